@@ -1,0 +1,78 @@
+// Package agent says what an agent is told and how far it may go: prompts, evidence and rails.
+package agent
+
+import (
+	"time"
+
+	"pablo/core/task"
+)
+
+// The harnesses that configuration can name.
+const (
+	OpenCode  task.Harness = "opencode"
+	Command   task.Harness = "command"
+	NoHarness task.Harness = "none"
+)
+
+// Launcher names a place where runs happen.
+type Launcher string
+
+// Headless runs happen in a detached process.
+const Headless Launcher = "headless"
+
+// Settings are one project's agents.
+type Settings struct {
+	// Default is what [agents] says, with nothing of any one agent's.
+	Default Profile
+	// Profiles holds every agent, built in or the user's, with all overrides applied.
+	Profiles    map[task.Agent]Profile
+	MaxParallel int
+	// DayBudget is what all runs together may cost in a day. Zero is no limit.
+	DayBudget task.USD
+}
+
+// Profile is how one agent runs.
+type Profile struct {
+	Harness  task.Harness
+	Launcher Launcher
+	// Model and Effort are empty for the harness's own default.
+	Model, Effort string
+	// Command is what the command harness runs.
+	Command []string
+	// Instructions is the content of the user's prompt file. Empty means the built-in prompt.
+	Instructions string
+	// Tools narrows the harness's tools, by the harness's own names.
+	Tools []string
+	// Writes are the globs that the agent may change. With none it is read-only.
+	Writes []string
+	Limits Limits
+}
+
+// Limits are one run's rails. Zero is no limit.
+type Limits struct {
+	Timeout time.Duration
+	// Silence is how long a harness with an event stream may say nothing.
+	Silence   time.Duration
+	MaxSteps  int
+	MaxTokens int
+	Budget    task.USD
+}
+
+// Analysts lists the built-in read-only agents.
+func Analysts() []task.Agent {
+	return []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback}
+}
+
+// DefaultSettings are the agents where nothing is configured.
+func DefaultSettings() Settings {
+	profile := Profile{
+		Harness:  OpenCode,
+		Launcher: Headless,
+		Limits:   Limits{Timeout: 15 * time.Minute, Silence: 5 * time.Minute, MaxSteps: 40, MaxTokens: 600_000, Budget: 2},
+	}
+	settings := Settings{Default: profile, Profiles: map[task.Agent]Profile{}, MaxParallel: 3, DayBudget: 10}
+	for _, name := range Analysts() {
+		settings.Profiles[name] = profile
+	}
+	return settings
+}

@@ -1,0 +1,101 @@
+package engine
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"pablo/core/task"
+)
+
+// Result is one answer of a batch. One item's failure leaves the others whole.
+type Result[T any] struct {
+	Value T
+	Err   error
+}
+
+// Forge is where pull requests live. Batches go to one host and are answered in the order asked;
+// their own error is for the host as a whole: missing CLI, logged out, offline, *RateLimitError.
+// All text comes back free of control characters.
+type Forge interface {
+	// Probe cheaply says which pull requests have changed, and finds those of branches.
+	Probe(ctx context.Context, host task.Host, probes []Probe) ([]Result[Probed], error)
+	// Fetch reads pull requests in full, through every page. A partial reply is that item's error.
+	Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]Result[task.PullRequest], error)
+	// Discussions reads what was written on pull requests.
+	Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]Result[task.Discussion], error)
+	// Mine lists the user's open pull requests in the repositories, through every page.
+	Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error)
+	// BranchChecks lists the checks on the tip of a branch.
+	BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) ([]task.Check, error)
+	// CheckLog streams a check's log as it is, or returns ErrNoLog.
+	CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error
+
+	// Create opens a draft pull request, or a ready one where the repository has no drafts.
+	Create(ctx context.Context, pull NewPull) (task.PullRequest, error)
+	// SetDraft returns the pull request as it is afterwards, or ErrNoDrafts.
+	SetDraft(ctx context.Context, pull task.PullRequest, draft bool) (task.PullRequest, error)
+	// Describe replaces the title and the body, leaving alone whichever is empty.
+	Describe(ctx context.Context, pull task.PullRequest, title, body string) error
+	RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error
+	// Rerun runs the failed jobs of a workflow run again.
+	Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error
+	// ParsePull recognises a pull request's URL.
+	ParsePull(url string) (task.PullRef, bool)
+}
+
+// Probe asks about one task. Number, Branch or both are set.
+type Probe struct {
+	Repo task.Repo
+	// Number asks for that pull request's fingerprint.
+	Number int
+	// Branch asks for the pull requests with a head of that name.
+	Branch task.Branch
+}
+
+// Probed answers a Probe.
+type Probed struct {
+	// Fingerprint equals the one that Fetch would give now.
+	Fingerprint task.Fingerprint
+	// Candidates are newest first, in any state, and may come from anyone's fork.
+	Candidates []task.PullSummary
+}
+
+// NewPull is a pull request to open.
+type NewPull struct {
+	Remotes      task.Remotes
+	Branch, Base task.Branch
+	Title, Body  string
+}
+
+// Tracker is where issues live. All text comes back free of control characters.
+type Tracker interface {
+	// Parse recognises a whole text as an issue's URL or key. A URL need not belong to the scope.
+	Parse(text string, scope Scope) (task.IssueRef, bool)
+	// Mentioned lists the issues that a branch, title and body seem to be about, likeliest first.
+	Mentioned(branch task.Branch, title, body string, scope Scope) []task.IssueRef
+	// Reference is the line that links a pull request in repo to the issue.
+	Reference(issue task.Issue, repo task.Repo) string
+
+	// Read fetches an issue with its comments and parents, or returns ErrNotFound.
+	Read(ctx context.Context, ref task.IssueRef) (task.IssueText, error)
+	// Observe is the batched poll. All watches share one Repo.Host. Its error is as for a Forge's batch.
+	Observe(ctx context.Context, watches []IssueWatch) ([]Result[task.Issue], error)
+	// Assigned lists the user's open issues in each scope, through every page. All scopes share one host.
+	Assigned(ctx context.Context, scopes []Scope) ([]Result[[]task.Issue], error)
+	// SetStatus does nothing if the issue has that status already.
+	SetStatus(ctx context.Context, ref task.IssueRef, status string) error
+}
+
+// Scope is the part of a tracker that belongs to one project.
+type Scope struct {
+	Repo task.Repo
+	Keys []string
+}
+
+// IssueWatch asks about one issue.
+type IssueWatch struct {
+	Ref task.IssueRef
+	// Since asks for every signal from that time on. Zero asks for none.
+	Since time.Time
+}

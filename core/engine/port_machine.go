@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"io"
+
+	"pablo/core/task"
+)
+
+// Files is the user's disk, apart from git.
+type Files interface {
+	Exists(path string) bool
+	// Copy brings the files that match the globs from one checkout to another, with their modes.
+	// It overwrites nothing, and a glob that matches a folder copies what is in it.
+	Copy(from, to string, globs []string) (task.Copies, error)
+	// SaveEdited puts the copies that have changed since into a new private folder under pablo's state.
+	// It returns that folder and their relative paths, or nothing if none has changed.
+	SaveEdited(id task.ID, worktree string, copies task.Copies) (dir string, saved []string, err error)
+	// EnvFiles returns the contents of those copies that are named like .env files.
+	EnvFiles(worktree string, copies task.Copies) []string
+	// PullTemplate is the repository's pull request template, or empty.
+	PullTemplate(worktree string) (string, error)
+}
+
+// Shell runs the user's own commands and quotes pablo's.
+type Shell interface {
+	// Run runs a script with sh, with no input, and waits for it. Cancelling ctx ends its process tree.
+	// What a script that has ended leaves running, such as a server, stays.
+	Run(ctx context.Context, script Script) error
+	// Line is `cd DIR && WORDS…`, on one line that any shell accepts.
+	Line(dir string, words []string) string
+}
+
+// Script is a command from the configuration.
+type Script struct {
+	Text, Dir string
+	// Env holds NAME=value pairs to add.
+	Env []string
+	// Tag marks the script's processes.
+	Tag string
+	// Output receives stdout and stderr.
+	Output io.Writer
+}
+
+// RunFiles keeps each run's log and evidence, readable by the user alone.
+type RunFiles interface {
+	// AppendLog opens a run's log. Past a cap it keeps the start and, once closed, the end.
+	AppendLog(id task.RunID) (io.WriteCloser, error)
+	// OpenLog reads a run's log, or returns ErrNotFound. At its end, a later Read gives what was added since.
+	OpenLog(id task.RunID) (io.ReadCloser, error)
+	// EvidenceDir makes and returns the folder that a run's agent may read.
+	EvidenceDir(id task.RunID) (string, error)
+	// CreateEvidence makes a file in that folder, capped like a log. Any name is safe to give.
+	CreateEvidence(id task.RunID, name string) (file io.WriteCloser, path string, err error)
+	// Prune deletes the files of runs that are old, or beyond a total size, sparing those given.
+	Prune(spare []task.RunID) error
+}
+
+// Launcher starts supervisors: processes that outlive their parent and call Engine.Supervise.
+type Launcher interface {
+	Launch(ctx context.Context, run task.Run) error
+}
+
+// Processes finds and ends what runs have started.
+type Processes interface {
+	// Self is this process's id.
+	Self() int
+	// Interrupt cancels the context of a running run's Supervise.
+	Interrupt(run task.Run) error
+	// KillTagged ends every process that carries the tag.
+	KillTagged(tag string) error
+}
+
+// Notifier gets the user's attention outside the cockpit.
+type Notifier interface {
+	Notify(ctx context.Context, settings NotifySettings, alert Alert) error
+}
+
+// Alert says that a task has become the user's turn.
+type Alert struct {
+	Task        task.ID
+	Title, Text string
+	// Env holds the task's variables as NAME=value pairs.
+	Env []string
+}

@@ -1,0 +1,83 @@
+package engine
+
+import (
+	"time"
+
+	"pablo/core/agent"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// Config is the user's configuration.
+type Config interface {
+	// Load is cheap while no file has changed. With an error, which is a *ConfigError,
+	// it still returns the last settings that were good, or else the defaults.
+	Load() (Settings, error)
+	// Register adds a project for the repository at path, without rewriting any file of the user's.
+	Register(name task.Project, path string) error
+}
+
+// Settings are everything that the engine can be told.
+type Settings struct {
+	PollInterval time.Duration
+	Notify       NotifySettings
+	// Defaults are the top-level settings. They also serve tasks whose project is no longer configured.
+	Defaults Project
+	// Projects are sorted by name.
+	Projects []Project
+}
+
+// NotifySettings say how the user hears that it is their turn.
+type NotifySettings struct {
+	Enabled bool
+	// Command is a shell command that replaces the desktop notification.
+	Command string
+}
+
+// Project is one repository and the way that its team works. Paths are absolute.
+type Project struct {
+	Name task.Project
+	Path string
+	// Repo is zero to detect it from the remote. Its host may be empty.
+	Repo task.Repo
+	// Base is empty for the remote's default branch.
+	Base    task.Branch
+	Tracker task.Tracker
+	Keys    []string
+	// BranchPattern may hold {key} and {slug}.
+	BranchPattern string
+	// Worktrees is the folder in which the project's worktrees are made.
+	Worktrees string
+	Copy      []string
+	// Setup, Teardown and LogCommand are shell commands.
+	Setup, Teardown, LogCommand string
+
+	Rules  lifecycle.Rules
+	Agents agent.Settings
+}
+
+// DefaultSettings are the settings where nothing is configured.
+func DefaultSettings() Settings {
+	return Settings{
+		PollInterval: 30 * time.Second,
+		Notify:       NotifySettings{Enabled: true},
+		Defaults: Project{
+			Tracker:       task.GitHubTracker,
+			BranchPattern: "{key}-{slug}",
+			Rules:         lifecycle.DefaultRules(),
+			Agents:        agent.DefaultSettings(),
+		},
+	}
+}
+
+// Project finds a project's settings. One that is not configured gets the defaults.
+func (s Settings) Project(name task.Project) (project Project, configured bool) {
+	for _, p := range s.Projects {
+		if p.Name == name {
+			return p, true
+		}
+	}
+	project = s.Defaults
+	project.Name = name
+	return project, false
+}

@@ -1,0 +1,69 @@
+// Package lifecycle decides what happens to a task: task + facts + time → transitions and effects.
+// It does no I/O and reads no clock.
+package lifecycle
+
+import "time"
+
+// Rules are one project's process.
+type Rules struct {
+	Table    Table
+	CI       CIRules
+	Review   ReviewRules
+	QA       QARules
+	Autonomy Autonomy
+}
+
+// CIRules say what green means.
+type CIRules struct {
+	IgnoreChecks []string
+	Settle       time.Duration
+	StuckAfter   time.Duration
+}
+
+// ReviewRules say which reviews count.
+type ReviewRules struct {
+	AllowBots []string
+	// Ignore names machine accounts, which the forge takes for people.
+	Ignore       []string
+	MinApprovals int
+	Rerequest    bool
+	NudgeAfter   time.Duration
+}
+
+// QARules say how testers give their verdict.
+type QARules struct {
+	// Configured is whether any qa key is set. Without one, an approved task is ready to merge at once.
+	Configured    bool
+	FailedLabel   string
+	FailedComment string
+	FailedStatus  []string
+	PassedLabel   string
+	PassedStatus  []string
+}
+
+// Level is how freely pablo takes one kind of action on its own.
+type Level string
+
+// The levels of autonomy.
+const (
+	Do    Level = "do"
+	Tell  Level = "tell"
+	Ask   Level = "ask"
+	Never Level = "never"
+)
+
+// Autonomy gives each kind of action its level.
+type Autonomy struct {
+	Write, Act, Delete Level
+}
+
+// DefaultRules are the rules where nothing is configured.
+func DefaultRules() Rules {
+	return Rules{
+		Table:    BuiltIn(),
+		CI:       CIRules{Settle: 90 * time.Second, StuckAfter: 2 * time.Hour},
+		Review:   ReviewRules{MinApprovals: 1, Rerequest: true, NudgeAfter: 24 * time.Hour},
+		QA:       QARules{FailedLabel: "qa-failed"},
+		Autonomy: Autonomy{Write: Do, Act: Tell, Delete: Tell},
+	}
+}

@@ -1,0 +1,104 @@
+package task
+
+import "time"
+
+// Actor is who brought a transition about.
+type Actor string
+
+// No model is ever one of them.
+const (
+	ByPoller Actor = "poller"
+	ByUser   Actor = "user"
+)
+
+// Evidence identifies one fact that pablo acted on: a review, a signal, a check failing on a commit.
+type Evidence string
+
+// Cause is why a task entered a state.
+type Cause struct {
+	By  Actor  `json:"by"`
+	Why string `json:"why"`
+	// Evidence is empty for a command, which the user may repeat at will.
+	Evidence []Evidence `json:"evidence,omitempty"`
+	// Reviews are the ones that counted.
+	Reviews []ReviewID `json:"reviews,omitempty"`
+	// At is when the evidence arose, on its source's clock.
+	At time.Time `json:"at,omitzero"`
+	// Green is set when the cause holds only as long as CI is green.
+	Green bool `json:"green,omitempty"`
+}
+
+// Transition is one line of a task's history.
+type Transition struct {
+	At   time.Time `json:"at"`
+	From State     `json:"from"`
+	To   State     `json:"to"`
+	By   Actor     `json:"by"`
+	Why  string    `json:"why"`
+}
+
+// Note records something that pablo did, or chose not to do, and why.
+type Note struct {
+	At   time.Time `json:"at"`
+	Text string    `json:"text"`
+}
+
+// Verb is a kind of effect.
+type Verb string
+
+// The verbs of the state table.
+const (
+	MarkReady     Verb = "mark-ready"
+	MarkDraft     Verb = "mark-draft"
+	QABaseline    Verb = "qa-baseline"
+	RerunFailed   Verb = "rerun-failed"
+	Notify        Verb = "notify"
+	LaunchAgent   Verb = "agent"
+	TrackerStatus Verb = "tracker-status"
+)
+
+// The verbs that pablo queues by itself.
+const (
+	RequestReviews Verb = "request-reviews"
+	StopRuns       Verb = "stop-runs"
+	Teardown       Verb = "teardown"
+	CleanUp        Verb = "clean-up"
+)
+
+// Action is a verb with its argument, such as agent:ci-analyst.
+type Action struct {
+	Verb Verb   `json:"verb"`
+	Arg  string `json:"arg,omitempty"`
+}
+
+// String is the action as the state table spells it.
+func (a Action) String() string {
+	if a.Arg == "" {
+		return string(a.Verb)
+	}
+	return string(a.Verb) + ":" + a.Arg
+}
+
+// Consent is the user's answer about one effect.
+type Consent string
+
+// An effect that needs no answer has none.
+const (
+	ConsentAsked    Consent = "asked"
+	ConsentGiven    Consent = "given"
+	ConsentDeclined Consent = "declined"
+)
+
+// Effect is an action that is still to be done.
+type Effect struct {
+	Action
+	// Entry is the task's revision when the effect was queued. It tells this effect from a later one like it.
+	Entry    int       `json:"entry"`
+	Consent  Consent   `json:"consent,omitempty"`
+	Attempts int       `json:"attempts,omitempty"`
+	Error    string    `json:"error,omitempty"`
+	RetryAt  time.Time `json:"retry_at,omitzero"`
+}
+
+// Is reports whether both are the same queued effect.
+func (e Effect) Is(other Effect) bool { return e.Action == other.Action && e.Entry == other.Entry }

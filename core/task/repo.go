@@ -1,0 +1,60 @@
+package task
+
+import "strings"
+
+// Host is a forge's host name, such as github.com.
+type Host string
+
+// Repo is a repository on a forge.
+type Repo struct {
+	Host  Host   `json:"host"`
+	Owner string `json:"owner"`
+	Name  string `json:"name"`
+}
+
+// String is "owner/name".
+func (r Repo) String() string { return r.Owner + "/" + r.Name }
+
+// Is compares as forges do, in any letter case.
+func (r Repo) Is(other Repo) bool {
+	return strings.EqualFold(string(r.Host), string(other.Host)) &&
+		strings.EqualFold(r.Owner, other.Owner) && strings.EqualFold(r.Name, other.Name)
+}
+
+// Remote is a git remote and the repository that it points to.
+type Remote struct {
+	Name string `json:"name"`
+	Repo Repo   `json:"repo"`
+}
+
+// Remotes are the two ends of a pull request. They differ when the user works from a fork.
+type Remotes struct {
+	Upstream Remote `json:"upstream"`
+	Push     Remote `json:"push"`
+}
+
+// Branch is a branch's name without refs/heads/.
+type Branch string
+
+// SHA is a commit's full id.
+type SHA string
+
+// Short is the id as people read it.
+func (s SHA) Short() string { return string(s[:min(len(s), 7)]) }
+
+// Login is an account on a forge or tracker. A deleted account has none.
+type Login string
+
+// Account is whoever wrote something.
+type Account struct {
+	Login Login `json:"login,omitempty"`
+	Bot   bool  `json:"bot,omitempty"`
+}
+
+// String names the account, a deleted one included.
+func (a Account) String() string {
+	if a.Login == "" {
+		return "a deleted account"
+	}
+	return string(a.Login)
+}

@@ -1,0 +1,69 @@
+package task
+
+import "time"
+
+// Shared is the small record of what belongs to no one task.
+type Shared struct {
+	Polled  time.Time             `json:"polled,omitzero"`
+	Sources map[SourceName]Source `json:"sources,omitempty"`
+	// Notices are standing conditions, each said once rather than on every task.
+	Notices map[NoticeKey]string `json:"notices,omitempty"`
+	Pause   *Pause               `json:"pause,omitempty"`
+	Spend   Spend                `json:"spend,omitzero"`
+}
+
+// SourceName names something that is polled, and that fails by itself: a host or a tracker.
+type SourceName string
+
+// Source is how polling one source has gone.
+type Source struct {
+	Answered time.Time `json:"answered,omitzero"`
+	// Error is the last failure with its cure, and empty once the source answers again.
+	Error    string    `json:"error,omitempty"`
+	Failures int       `json:"failures,omitempty"`
+	RetryAt  time.Time `json:"retry_at,omitzero"`
+	// Limited is set when the source itself asked for the wait, so that not even the user cuts it short.
+	Limited bool `json:"limited,omitempty"`
+}
+
+// NoticeKey names the condition that a notice is about.
+type NoticeKey string
+
+// Pause keeps queued agents from starting.
+type Pause struct {
+	Why string `json:"why"`
+	// Until is zero for a pause that only the user ends.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// Spend is what agents have cost on one local day.
+type Spend struct {
+	Day  string `json:"day"`
+	Cost USD    `json:"cost"`
+}
+
+// On is the cost on the day of now.
+func (s Spend) On(now time.Time) USD {
+	if s.Day != now.Format(time.DateOnly) {
+		return 0
+	}
+	return s.Cost
+}
+
+// Plus adds a cost incurred at now.
+func (s Spend) Plus(cost USD, now time.Time) Spend {
+	return Spend{Day: now.Format(time.DateOnly), Cost: s.On(now) + cost}
+}
+
+// Inbox is work that is the user's but has no task yet, as last fetched.
+type Inbox struct {
+	Fetched time.Time   `json:"fetched,omitzero"`
+	Items   []InboxItem `json:"items,omitempty"`
+}
+
+// InboxItem is an assigned issue or an open pull request. Exactly one of the two is set.
+type InboxItem struct {
+	Project Project      `json:"project"`
+	Issue   *Issue       `json:"issue,omitempty"`
+	Pull    *PullSummary `json:"pull,omitempty"`
+}

@@ -1,0 +1,157 @@
+// Package task holds pablo's nouns. Their JSON tags are the stored format:
+// add fields freely, but never rename or reuse one.
+package task
+
+import (
+	"strconv"
+	"time"
+)
+
+// ID numbers tasks from 1, across all projects.
+type ID int
+
+// Project is the name of a configured repository.
+type Project string
+
+// State names a row of the state table.
+type State string
+
+// The built-in states. A team's table may add more.
+const (
+	InProgress     State = "in-progress"
+	Waiting        State = "waiting"
+	Draft          State = "draft"
+	CIRed          State = "ci-red"
+	ReadyToReview  State = "ready-to-review"
+	WaitingReview  State = "waiting-review"
+	NeedsTesting   State = "needs-testing"
+	RequestChanges State = "request-changes"
+	TestingFailed  State = "testing-failed"
+	Closed         State = "closed"
+)
+
+// Task is one piece of work: an optional issue, a branch, a worktree, and later a pull request.
+type Task struct {
+	ID      ID      `json:"id"`
+	Project Project `json:"project"`
+	Title   string  `json:"title"`
+	// Request is the free text that a task with no issue was started with.
+	Request string    `json:"request,omitempty"`
+	Created time.Time `json:"created"`
+	Workplace
+
+	State State     `json:"state"`
+	Since time.Time `json:"since"`
+	// Cause is why the task entered State.
+	Cause Cause `json:"cause"`
+	// Effects are the entry effects of State that have not succeeded yet.
+	Effects []Effect `json:"effects,omitempty"`
+	// Revision grows whenever facts fetched earlier could mislead.
+	Revision int      `json:"revision"`
+	Parked   *Parking `json:"parked,omitempty"`
+	Ending   *Ending  `json:"ending,omitempty"`
+
+	// Issue and PR are the facts as last observed.
+	Issue *Issue       `json:"issue,omitempty"`
+	PR    *PullRequest `json:"pr,omitempty"`
+
+	CI    CIWatch  `json:"ci,omitzero"`
+	Round Round    `json:"round,omitzero"`
+	QA    QAWindow `json:"qa,omitzero"`
+	// Held keeps pablo from marking the pull request ready.
+	Held bool `json:"held,omitempty"`
+	// Unplaced is set when a person has marked the pull request ready and the state has yet to follow.
+	Unplaced bool `json:"unplaced,omitempty"`
+	// Spent is the evidence that has moved the task, and never moves it again.
+	Spent []Evidence `json:"spent,omitempty"`
+	// Launched is the evidence that each agent has already been started for.
+	Launched map[Agent][]Evidence `json:"launched,omitempty"`
+
+	// LastRun is the newest agent run, kept here so that the board reads one record a task.
+	LastRun    *RunSummary  `json:"last_run,omitempty"`
+	FailedRuns []RunSummary `json:"failed_runs,omitempty"`
+	Attention  Attention    `json:"attention,omitzero"`
+}
+
+// Open reports whether the task has not been closed.
+func (t Task) Open() bool { return t.State != Closed }
+
+// HasOpenPR reports whether there is a pull request to act on.
+func (t Task) HasOpenPR() bool { return t.PR != nil && t.PR.State == PullOpen }
+
+// Label is the shortest name that a person knows the task by, and that commands accept.
+func (t Task) Label() string {
+	if t.Issue != nil {
+		return string(t.Issue.Ref.Key)
+	}
+	return strconv.Itoa(int(t.ID))
+}
+
+// Workplace is where a task's work lives, and which of it pablo may remove.
+type Workplace struct {
+	// Clone is the user's repository, which the worktree belongs to.
+	Clone   string  `json:"clone"`
+	Remotes Remotes `json:"remotes"`
+	Branch  Branch  `json:"branch"`
+	Base    Branch  `json:"base"`
+	// Worktree is empty until an adopted task needs one.
+	Worktree     string `json:"worktree,omitempty"`
+	MadeBranch   bool   `json:"made_branch,omitempty"`
+	MadeWorktree bool   `json:"made_worktree,omitempty"`
+	Copied       Copies `json:"copied,omitempty"`
+	// Port is the first of PortsPerTask ports that no other open task has.
+	Port int `json:"port"`
+}
+
+// PortsPerTask is the size of each task's range of ports.
+const PortsPerTask = 10
+
+// Copies maps each file that pablo copied into a worktree, by relative path, to its content at the time.
+type Copies map[string]Digest
+
+// Digest is a hash of a file's content.
+type Digest string
+
+// Parking is what resuming restores.
+type Parking struct {
+	From  State `json:"from"`
+	Cause Cause `json:"cause"`
+	// Effects had not run when the task was parked, so running them on resume repeats nothing.
+	Effects []Effect `json:"effects,omitempty"`
+}
+
+// Ending is how a task closed.
+type Ending struct {
+	Merged bool `json:"merged,omitempty"`
+	// Kept says why the worktree or branch is still there.
+	Kept string `json:"kept,omitempty"`
+}
+
+// CIWatch is what pablo remembers about the head commit's checks.
+type CIWatch struct {
+	Verdict   Verdict   `json:"verdict,omitempty"`
+	Head      SHA       `json:"head,omitempty"`
+	FirstSeen time.Time `json:"first_seen,omitzero"`
+	// PendingSince is when the verdict last became pending.
+	PendingSince time.Time `json:"pending_since,omitzero"`
+	// Superseded are heads from before the last handover, which a lagging forge may still report.
+	Superseded []SHA `json:"superseded,omitempty"`
+}
+
+// Round is the current round of review.
+type Round struct {
+	// After is the time, on the forge's clock, of the last review from before the handover.
+	After time.Time `json:"after,omitzero"`
+	// Kept are approvals that were carried into this round.
+	Kept []ReviewID `json:"kept,omitempty"`
+	// Reviewers are the last round's, to be asked again.
+	Reviewers []Login `json:"reviewers,omitempty"`
+}
+
+// QAWindow says which QA signals are news.
+type QAWindow struct {
+	// Baseline is when this round of QA began.
+	Baseline time.Time `json:"baseline,omitzero"`
+	// Adopted is when pablo began to watch. A signal between the two flags the task but does not move it.
+	Adopted time.Time `json:"adopted,omitzero"`
+}
