@@ -61,7 +61,7 @@ type SessionStarted struct{ Session task.Session }
 // Said is text from the agent. The last message is its report.
 type Said struct {
 	Text string
-	// Continues is set when the text belongs to the previous message.
+	// Continues is set when the text is to be appended, as it is, to the previous message.
 	Continues bool
 }
 
@@ -76,8 +76,15 @@ type ToolUsed struct {
 	Wrote bool
 }
 
+// StepBegan says that the model has begun to answer. The next Consumed ends the step.
+type StepBegan struct{}
+
 // Consumed is usage to add to the run's.
-type Consumed struct{ Usage task.Usage }
+type Consumed struct {
+	Usage task.Usage
+	// Final is set when the agent has given its answer and will ask the model for nothing more.
+	Final bool
+}
 
 // Logged is a line for the run's log only, such as the harness's stderr.
 type Logged struct{ Line string }
@@ -85,5 +92,6 @@ type Logged struct{ Line string }
 func (SessionStarted) event() {}
 func (Said) event()           {}
 func (ToolUsed) event()       {}
+func (StepBegan) event()      {}
 func (Consumed) event()       {}
 func (Logged) event()         {}
