@@ -59,10 +59,9 @@ const (
 
 // The verbs that pablo queues by itself.
 const (
-	RequestReviews Verb = "request-reviews"
-	StopRuns       Verb = "stop-runs"
-	Teardown       Verb = "teardown"
-	CleanUp        Verb = "clean-up"
+	StopRuns Verb = "stop-runs"
+	Teardown Verb = "teardown"
+	CleanUp  Verb = "clean-up"
 )
 
 // Action is a verb with its argument, such as agent:ci-analyst.
@@ -84,9 +83,11 @@ type Consent string
 
 // An effect that needs no answer has none.
 const (
-	ConsentAsked    Consent = "asked"
-	ConsentGiven    Consent = "given"
-	ConsentDeclined Consent = "declined"
+	ConsentAsked  Consent = "asked"
+	ConsentGiven  Consent = "given"
+	ConsentDenied Consent = "denied"
+	// ConsentNever is the answer that the configuration gives.
+	ConsentNever Consent = "never"
 )
 
 // Effect is an action that is still to be done.
@@ -99,6 +100,9 @@ type Effect struct {
 	Error    string    `json:"error,omitempty"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`
 }
+
+// Declined reports whether the effect is left for the user to do.
+func (e Effect) Declined() bool { return e.Consent == ConsentDenied || e.Consent == ConsentNever }
 
 // Is reports whether both are the same queued effect.
 func (e Effect) Is(other Effect) bool { return e.Action == other.Action && e.Entry == other.Entry }

@@ -142,6 +142,8 @@ type CIWatch struct {
 type Round struct {
 	// After is the time, on the forge's clock, of the last review from before the handover.
 	After time.Time `json:"after,omitzero"`
+	// Began is set for a round that left no ready-for-review event on the forge.
+	Began time.Time `json:"began,omitzero"`
 	// Kept are approvals that were carried into this round.
 	Kept []ReviewID `json:"kept,omitempty"`
 	// Reviewers are the last round's, to be asked again.

@@ -1,0 +1,180 @@
+// Package board turns tasks into what every view shows: cards, lanes, whose turn it is, the queues.
+package board
+
+import (
+	"fmt"
+	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// Card is a task with all that the rules say about it.
+type Card struct {
+	task.Task
+	Emoji    string
+	YourTurn bool
+	Flags    []task.Flag
+	Checks   lifecycle.Checks
+	Reviews  lifecycle.Reviews
+	// Outdated is set when the latest diagnosis is about an earlier commit.
+	Outdated bool
+	// Asking is set while an effect waits for consent.
+	Asking                   bool
+	InReviewQueue, InQAQueue bool
+	// Destinations are the states that the task can be moved to.
+	Destinations []task.State
+}
+
+// NewCard applies the rules to a task.
+func NewCard(s lifecycle.Subject) Card {
+	row, _ := s.Rules.Table.Row(s.Task.State)
+	return Card{
+		Task: s.Task, Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(),
+		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: len(s.Asked()) > 0,
+		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(),
+	}
+}
+
+// Listed reports whether the card belongs on the board: it is open, or closed and flagged.
+func (c Card) Listed() bool { return c.Open() || len(c.Flags) > 0 }
+
+// Tone is how a piece of news should look.
+type Tone int
+
+// The tones, from the calmest.
+const (
+	Quiet Tone = iota
+	Busy
+	Good
+	Warning
+	Bad
+)
+
+// Remark is a few words with their tone.
+type Remark struct {
+	Text string
+	Tone Tone
+}
+
+// CIRemark is the checks in a few words, "9/9" or the name of what failed. Its tone is the verdict:
+// Good, Bad, Busy for pending, and Quiet with no text for unknown.
+func (c Card) CIRemark() Remark {
+	progress := fmt.Sprintf("%d/%d", len(c.Checks.Passed), c.Checks.Total())
+	if c.Checks.Total() == 0 {
+		progress = "no checks"
+	}
+	switch failed := c.Checks.Failed; {
+	case c.CI.Verdict == task.Unknown:
+		return Remark{}
+	case len(failed) == 1:
+		return Remark{failed[0].Name, Bad}
+	case len(failed) > 1:
+		return Remark{fmt.Sprintf("%s +%d", failed[0].Name, len(failed)-1), Bad}
+	case c.CI.Verdict == task.Green:
+		return Remark{progress, Good}
+	case c.Checks.Total() == 0:
+		return Remark{"waiting", Busy}
+	default:
+		return Remark{progress, Busy}
+	}
+}
+
+// Status is the one thing most worth knowing about the task, in a few words. Busy means that an agent is running.
+func (c Card) Status() Remark {
+	run := c.LastRun
+	switch {
+	case run != nil && run.Status == task.RunRunning:
+		return Remark{string(run.Name), Busy}
+	case len(c.Flags) > 0:
+		return c.flagRemark()
+	case run != nil && run.Status == task.RunQueued:
+		return Remark{string(run.Name) + " queued", Quiet}
+	case c.Parked != nil:
+		return Remark{"from " + string(c.Parked.From), Quiet}
+	case c.InReviewQueue && len(c.Reviews.Approvals) > 0:
+		return Remark{fmt.Sprintf("%d of %d approvals", len(c.Reviews.Approvals), c.Reviews.Needed), Quiet}
+	case c.InReviewQueue:
+		return Remark{"no review yet", Quiet}
+	case c.InQAQueue:
+		return Remark{"with QA", Quiet}
+	case c.State == task.Draft && c.Held:
+		return Remark{"held", Quiet}
+	case c.State == task.Draft:
+		return Remark{"waiting for CI", Quiet}
+	case !c.Open() && c.Ending.Merged:
+		return Remark{"merged", Good}
+	default:
+		return c.reportRemark()
+	}
+}
+
+func (c Card) reportRemark() Remark {
+	reports := map[task.State]struct {
+		by   task.Agent
+		what string
+	}{
+		task.InProgress:     {task.TaskAnalyst, "analysis"},
+		task.CIRed:          {task.CIAnalyst, "diagnosis"},
+		task.RequestChanges: {task.PRFeedback, "summary"},
+		task.TestingFailed:  {task.TaskFeedback, "diagnosis"},
+	}
+	report, run := reports[c.State], c.LastRun
+	switch {
+	case run == nil || run.Status != task.RunDone || run.Name != report.by:
+		return Remark{}
+	case c.Outdated:
+		return Remark{report.what + " outdated", Warning}
+	default:
+		return Remark{report.what + " ready", Good}
+	}
+}
+
+func (c Card) flagRemark() Remark {
+	switch flag := c.Flags[0]; flag.Kind {
+	case task.FlagEffectFailed:
+		return Remark{"action failed", Bad}
+	case task.FlagRunFailed:
+		return Remark{"run failed", Bad}
+	case task.FlagConflict:
+		return Remark{"conflicts", Bad}
+	case task.FlagQAFailed:
+		return Remark{"QA failed", Bad}
+	case task.FlagConsent:
+		return Remark{"needs consent", Warning}
+	case task.FlagHeld:
+		return Remark{"held for you", Warning}
+	case task.FlagWorkKept:
+		return Remark{"work kept", Warning}
+	case task.FlagPullClosed:
+		return Remark{"closed unmerged", Warning}
+	case task.FlagCIStuck:
+		return Remark{"CI stuck", Warning}
+	case task.FlagNoReview:
+		return Remark{"review overdue", Warning}
+	case task.FlagLateFeedback:
+		return Remark{"new feedback", Warning}
+	case task.FlagUnknownState:
+		return Remark{"unknown state", Warning}
+	case task.FlagReadyToMerge:
+		return Remark{"ready to merge", Good}
+	}
+	return Remark{string(c.Flags[0].Kind), Warning}
+}
+
+// Age is a duration in at most four characters: "8s", "25m", "5h", "3d".
+func Age(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", max(0, d/time.Second))
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 2*day:
+		return fmt.Sprintf("%dh", d/time.Hour)
+	case d < 365*day:
+		return fmt.Sprintf("%dd", d/day)
+	default:
+		return fmt.Sprintf("%dy", d/(365*day))
+	}
+}

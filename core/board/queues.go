@@ -1,0 +1,42 @@
+package board
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Queues is the message for a team's chat: what waits for a review, a separator, what waits for QA.
+// It is plain text, since pasted markup would show as typed.
+func (b Board) Queues() string {
+	var review, qa []Card
+	for _, card := range b.Cards() {
+		if card.InReviewQueue {
+			review = append(review, card)
+		}
+		if card.InQAQueue {
+			qa = append(qa, card)
+		}
+	}
+	return queue("👀 Waiting for review", review) + "\n──────────\n\n" + queue("🧪 Waiting for QA", qa)
+}
+
+func queue(heading string, cards []Card) string {
+	if len(cards) == 0 {
+		return heading + ": nothing\n"
+	}
+	var out strings.Builder
+	out.WriteString(heading + "\n")
+	for _, card := range cards {
+		title := card.PR.Title
+		if card.Issue != nil && !strings.Contains(title, card.Label()) {
+			title = card.Label() + " " + title
+		}
+		fmt.Fprintf(&out, "• %s\n   %s\n", harmless(title), card.PR.URL)
+	}
+	return out.String()
+}
+
+// harmless keeps a title from calling a whole channel.
+func harmless(title string) string {
+	return strings.NewReplacer("<!", "< !", "<@", "< @", "@channel", "@ channel", "@here", "@ here", "@everyone", "@ everyone").Replace(title)
+}

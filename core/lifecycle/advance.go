@@ -1,0 +1,163 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+
+	"pablo/core/task"
+)
+
+// Pass is one poll's dealings with one task. It spans several steps, since effects run between them.
+type Pass struct {
+	// IssueKnown is whether this poll could read the issue.
+	IssueKnown bool
+	entered    []task.State
+}
+
+// Entered reports whether the task came into a state during the pass.
+func (p *Pass) Entered(state task.State) bool { return slices.Contains(p.entered, state) }
+
+// Advance makes every transition that the stored facts call for, stopping at a state whose entry
+// effects have to run first. Call it only when this poll has confirmed the pull request.
+func (s *Step) Advance(pass *Pass) {
+	t := &s.Task
+	if !t.Open() {
+		return
+	}
+	if t.PR != nil {
+		s.judgeCI()
+		if t.PR.State == task.PullMerged {
+			s.close(task.Cause{By: task.ByPoller, Why: fmt.Sprintf("%s was merged into %s", t.PR.Ref, t.PR.Base)}, true)
+			return
+		}
+		if t.PR.State == task.PullClosed {
+			return
+		}
+	}
+	if t.State == task.Waiting {
+		return
+	}
+	if t.Unplaced {
+		s.place(task.ByPoller, fmt.Sprintf("%s was made ready for review by hand", t.PR.Ref))
+		pass.entered = append(pass.entered, t.State)
+	}
+	s.settleDeclined()
+	for s.FollowThen(pass) || s.check(pass) {
+		continue
+	}
+}
+
+// FollowThen moves on from a state whose effects have all succeeded, if its row says so.
+func (s *Step) FollowThen(pass *Pass) bool {
+	next := s.row().Then
+	if next == "" || len(s.Task.Effects) > 0 || pass.Entered(next) {
+		return false
+	}
+	// The evidence goes along, since the next state's effects are there for the same reason.
+	cause := s.Task.Cause
+	cause.Why = s.thenWhy()
+	s.Enter(next, cause)
+	pass.entered = append(pass.entered, next)
+	return true
+}
+
+func (s Subject) thenWhy() string {
+	if s.Task.PR != nil && slices.Contains(s.row().OnEnter, task.Action{Verb: task.MarkReady}) {
+		return fmt.Sprintf("%s is ready for review", s.Task.PR.Ref)
+	}
+	return fmt.Sprintf("%s is done (%s)", s.Task.State, s.Task.Cause.Why)
+}
+
+func (s *Step) check(pass *Pass) bool {
+	t := &s.Task
+	if pass.Entered(t.State) && len(t.Effects) > 0 {
+		return false
+	}
+	for _, check := range s.Rules.Table.ChecksIn(t.State) {
+		cause, holds := s.holds(check.When, pass)
+		if !holds {
+			continue
+		}
+		if check.Goto == t.State || pass.Entered(check.Goto) || s.holdsBack(check.Goto) {
+			return false
+		}
+		cause.By = task.ByPoller
+		s.Enter(check.Goto, cause)
+		pass.entered = append(pass.entered, check.Goto)
+		return true
+	}
+	return false
+}
+
+// holdsBack keeps a held draft where it is. From other states the task moves on and only its effect
+// waits, since nothing but a command leads back to draft.
+func (s Subject) holdsBack(to task.State) bool {
+	row, _ := s.Rules.Table.Row(to)
+	return s.Task.Held && s.Task.State == task.Draft && slices.Contains(row.OnEnter, task.Action{Verb: task.MarkReady})
+}
+
+func (s Subject) holds(condition Condition, pass *Pass) (task.Cause, bool) {
+	switch condition.Fact {
+	case CIRed:
+		return s.ciRed()
+	case CIGreen:
+		return s.ciGreen()
+	case Approved:
+		return s.approved()
+	case Feedback:
+		return s.feedback()
+	case QAFailed:
+		return s.qaFailed(pass.IssueKnown)
+	case Conflicting:
+		return s.conflicting()
+	case HasLabel:
+		return s.hasLabel(condition.Arg, pass.IssueKnown)
+	case HasStatus:
+		cause, holds := s.hasStatus(condition.Arg)
+		return cause, holds && pass.IssueKnown
+	}
+	return task.Cause{}, false
+}
+
+func (s Subject) conflicting() (task.Cause, bool) {
+	pr := s.Task.PR
+	if pr == nil || pr.Mergeability != task.Conflicting || s.lagging() {
+		return task.Cause{}, false
+	}
+	return task.Cause{
+		Why:      fmt.Sprintf("%s conflicts with %s", pr.Head.Short(), pr.Base),
+		Evidence: []task.Evidence{task.Evidence("conflict:" + pr.Head)},
+	}, true
+}
+
+// place puts the task where its pull request already is, and runs no entry effect but the QA baseline.
+func (s *Step) place(by task.Actor, occasion string) {
+	state, cause := s.placement()
+	cause.By, cause.Why = by, occasion+": "+cause.Why
+	s.move(state, cause)
+	s.Task.Unplaced = false
+	if state == task.NeedsTesting {
+		s.Task.QA = task.QAWindow{Baseline: cause.At}
+	}
+	// No agent starts until something new happens.
+	row, _ := s.Rules.Table.Row(state)
+	for _, action := range row.OnEnter {
+		if action.Verb == task.LaunchAgent {
+			s.NoteLaunch(task.Agent(action.Arg))
+		}
+	}
+}
+
+func (s Subject) placement() (task.State, task.Cause) {
+	if s.Task.PR.Draft {
+		return task.InProgress, task.Cause{Why: "it is a draft"}
+	}
+	// The team's table may send these conditions elsewhere.
+	for _, fallback := range []Check{{Condition{Fact: Feedback}, task.RequestChanges}, {Condition{Fact: Approved}, task.NeedsTesting}, {Condition{Fact: CIRed}, task.CIRed}} {
+		if cause, holds := s.holds(fallback.When, &Pass{}); holds {
+			checks := append(slices.Clip(s.Rules.Table.ChecksIn(task.WaitingReview)), fallback)
+			return checks[slices.IndexFunc(checks, func(c Check) bool { return c.When == fallback.When })].Goto, cause
+		}
+	}
+	return task.WaitingReview, task.Cause{Why: "it waits for a review"}
+}

@@ -1,0 +1,67 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+
+	"pablo/core/task"
+)
+
+// alertsKept bounds the record of what was announced. An old entry's loss costs at worst one more alert.
+const alertsKept = 200
+
+func (s Subject) dismissed(flag task.Flag) bool {
+	return slices.ContainsFunc(s.Task.Attention.Dismissed, func(d task.Dismissal) bool {
+		return d.Evidence == flag.Evidence && (flag.Kind != task.FlagNoReview || !s.overdue(d.At))
+	})
+}
+
+// Dismiss hides the present flags and returns them. A question stays, since hiding it would leave the task stuck in silence.
+func (s *Step) Dismiss() []task.Flag {
+	t := &s.Task
+	flags := filter(s.Flags(), func(flag task.Flag) bool { return flag.Kind != task.FlagConsent })
+	for _, flag := range flags {
+		others := filter(t.Attention.Dismissed, func(d task.Dismissal) bool { return d.Evidence != flag.Evidence })
+		t.Attention.Dismissed = append(others, task.Dismissal{Kind: flag.Kind, Evidence: flag.Evidence, At: s.Now}) //nolint:gocritic // others is a fresh slice
+		t.Attention.Alerted = filter(t.Attention.Alerted, func(e task.Evidence) bool { return e != flag.Evidence })
+		s.Notef("you dismissed: %s", flag.Text)
+	}
+	if !t.Open() && len(flags) > 0 && len(s.Asked()) == 0 {
+		t.Effects = nil // the user has taken over what was left
+	}
+	t.Attention.YourTurn = s.YourTurn()
+	return flags
+}
+
+// Announce returns what to tell the user if the task has become their turn, and never the same news twice.
+func (s *Step) Announce() (news string, announce bool) {
+	attention := &s.Task.Attention
+	was := attention.YourTurn
+	if attention.YourTurn = s.YourTurn(); !attention.YourTurn {
+		return "", false
+	}
+	fresh := func(evidence ...task.Evidence) bool {
+		known := len(attention.Alerted)
+		attention.Alerted = union(attention.Alerted, evidence)
+		return len(attention.Alerted) > known
+	}
+	for _, flag := range slices.Backward(s.Flags()) {
+		if fresh(flag.Evidence) {
+			attention.Unread = flag.Text
+			if !was {
+				news = flag.Text
+			}
+		}
+	}
+	if cause := s.Task.Cause; s.row().YourTurn && cause.By == task.ByPoller {
+		evidence := cause.Evidence
+		if len(evidence) == 0 {
+			evidence = []task.Evidence{task.Evidence(fmt.Sprintf("%s:%s", s.Task.State, cause.Why))}
+		}
+		if fresh(evidence...) {
+			news = cause.Why
+		}
+	}
+	attention.Alerted = attention.Alerted[max(0, len(attention.Alerted)-alertsKept-len(s.Task.Cause.Evidence)):]
+	return news, news != ""
+}

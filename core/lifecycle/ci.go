@@ -1,0 +1,164 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"pablo/core/task"
+)
+
+// Checks are one commit's checks, sorted by what they mean. Superseded re-runs are gone.
+type Checks struct {
+	Failed, Unfinished, Passed, Ignored []task.Check
+}
+
+// Total is how many count towards the verdict.
+func (c Checks) Total() int { return len(c.Failed) + len(c.Unfinished) + len(c.Passed) }
+
+// Sort applies the rules to a commit's checks.
+func (r CIRules) Sort(checks []task.Check) Checks {
+	var sorted Checks
+	for _, check := range newestRuns(checks) {
+		switch verdict := check.State.Verdict(); {
+		case r.ignores(check):
+			sorted.Ignored = append(sorted.Ignored, check)
+		case verdict == task.Red:
+			sorted.Failed = append(sorted.Failed, check)
+		case verdict == task.Green:
+			sorted.Passed = append(sorted.Passed, check)
+		default:
+			sorted.Unfinished = append(sorted.Unfinished, check)
+		}
+	}
+	return sorted
+}
+
+func (r CIRules) ignores(check task.Check) bool {
+	return slices.ContainsFunc(r.IgnoreChecks, func(part string) bool {
+		return mentions(check.Name, part) || mentions(check.Workflow, part)
+	})
+}
+
+func newestRuns(checks []task.Check) []task.Check {
+	type identity struct {
+		name, workflow, event, app string
+		status                     bool
+	}
+	at := make(map[identity]int, len(checks))
+	newest := make([]task.Check, 0, len(checks))
+	for _, check := range checks {
+		id := identity{check.Name, check.Workflow, check.Event, check.App, check.ID == 0}
+		i, seen := at[id]
+		switch {
+		case !seen:
+			at[id] = len(newest)
+			newest = append(newest, check)
+		// A re-run that is still queued has no start, so only a status context goes by its time.
+		case check.ID > newest[i].ID, check.ID == newest[i].ID && !check.Started.Before(newest[i].Started):
+			newest[i] = check
+		}
+	}
+	return newest
+}
+
+// Checks sorts the checks of the pull request's head.
+func (s Subject) Checks() Checks {
+	if s.Task.PR == nil || s.lagging() {
+		return Checks{}
+	}
+	return s.Rules.CI.Sort(s.Task.PR.Checks)
+}
+
+// lagging reports whether the forge still shows a head from before the last handover.
+func (s Subject) lagging() bool { return slices.Contains(s.Task.CI.Superseded, s.Task.PR.Head) }
+
+func (s Subject) verdict() task.Verdict {
+	checks := s.Checks()
+	switch {
+	case len(checks.Failed) > 0:
+		return task.Red
+	case len(checks.Unfinished) > 0, s.lagging(), s.Task.PR.Mergeability == task.Conflicting, s.headAge() < s.Rules.CI.Settle:
+		return task.Pending
+	default:
+		return task.Green
+	}
+}
+
+func (s Subject) headAge() time.Duration {
+	born := s.Task.CI.FirstSeen
+	for _, check := range s.Task.PR.Checks {
+		born = earliest(born, check.Started)
+	}
+	return max(0, s.Now.Sub(born))
+}
+
+// judgeCI brings the stored verdict up to date with the stored pull request.
+func (s *Step) judgeCI() {
+	watch, head := &s.Task.CI, s.Task.PR.Head
+	if watch.Head != head {
+		watch.Head, watch.FirstSeen, watch.PendingSince = head, s.Now, time.Time{}
+	}
+	if !s.lagging() {
+		watch.Superseded = nil
+	}
+	watch.FirstSeen = earliest(watch.FirstSeen, s.Now) // the clock may have been set back
+	watch.Verdict = s.verdict()
+	if watch.Verdict == task.Pending {
+		watch.PendingSince = earliest(watch.PendingSince, s.Now)
+	} else {
+		watch.PendingSince = time.Time{}
+	}
+}
+
+func (s Subject) ciRed() (task.Cause, bool) {
+	failed := s.Checks().Failed
+	if len(failed) == 0 {
+		return task.Cause{}, false
+	}
+	head := s.Task.PR.Head
+	return task.Cause{
+		Why: fmt.Sprintf("%s failed on %s", NameChecks(failed), head.Short()),
+		Evidence: each(failed, func(check task.Check) task.Evidence {
+			return task.Evidence(fmt.Sprintf("check:%s:%s/%s", head, check.Workflow, check.Name))
+		}),
+	}, true
+}
+
+func (s Subject) ciGreen() (task.Cause, bool) {
+	if s.Task.PR == nil || s.verdict() != task.Green {
+		return task.Cause{}, false
+	}
+	checks, head := s.Checks(), s.Task.PR.Head.Short()
+	why := fmt.Sprintf("all %d checks passed on %s", len(checks.Passed), head)
+	switch len(checks.Passed) {
+	case 0:
+		why = "there are no checks to wait for on " + head
+	case 1:
+		why = fmt.Sprintf("%s passed on %s", NameChecks(checks.Passed), head)
+	}
+	if len(checks.Ignored) > 0 {
+		why += fmt.Sprintf(" (%d ignored)", len(checks.Ignored))
+	}
+	return task.Cause{Why: why, Green: true}, true
+}
+
+// FailsAlike reports whether each check that fails on the pull request also fails among others.
+func (s Subject) FailsAlike(others []task.Check) bool {
+	failed, elsewhere := s.Checks().Failed, s.Rules.CI.Sort(others).Failed
+	return len(failed) > 0 && !slices.ContainsFunc(failed, func(check task.Check) bool {
+		// The event is left out, since a base branch runs on push.
+		return !slices.ContainsFunc(elsewhere, func(other task.Check) bool {
+			return other.Name == check.Name && other.Workflow == check.Workflow
+		})
+	})
+}
+
+// NameChecks is "check `unit`" or "checks `unit` and `lint`".
+func NameChecks(checks []task.Check) string {
+	names := union(nil, each(checks, func(check task.Check) string { return "`" + check.Name + "`" }))
+	if len(names) == 1 {
+		return "check " + names[0]
+	}
+	return "checks " + Enumerate(names)
+}

@@ -1,0 +1,184 @@
+package lifecycle
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pablo/core/task"
+)
+
+// Adopt places a new task by its pull request. asOf is when it was adopted, on the forge's clock if
+// that is known: no QA signal up to then moves it.
+func (s *Step) Adopt(asOf time.Time) {
+	s.place(task.ByUser, "adopted "+s.Task.PR.Ref.String())
+	if s.watches(QAFailed) {
+		s.Task.QA = task.QAWindow{Baseline: s.Task.Cause.At, Adopted: asOf}
+	}
+}
+
+// Move is the manual override.
+func (s *Step) Move(to task.State) error {
+	if err := s.MustBeOpen(); err != nil {
+		return err
+	}
+	if to == task.Waiting {
+		return s.Park()
+	}
+	if to == task.Draft {
+		s.Task.Held, s.Task.Round.Kept = false, nil
+	}
+	s.Enter(to, Command("moved by hand"))
+	return nil
+}
+
+// Park stops the checks. Parking a parked task does nothing.
+func (s *Step) Park() error {
+	t := &s.Task
+	if err := s.MustBeOpen(); err != nil || t.State == task.Waiting {
+		return err
+	}
+	parking := task.Parking{From: t.State, Cause: t.Cause, Effects: t.Effects}
+	s.move(task.Waiting, Command("parked"))
+	t.Parked = &parking
+	return nil
+}
+
+// Resume restores the state from before parking, and repeats none of its effects.
+func (s *Step) Resume() error {
+	t := &s.Task
+	if err := s.MustBeOpen(); err != nil {
+		return err
+	}
+	if t.Parked == nil {
+		return fmt.Errorf("task %d is not parked: it is in %s", t.ID, t.State)
+	}
+	parking, unplaced := *t.Parked, t.Unplaced
+	s.move(parking.From, Command("resumed"))
+	t.Cause, t.Effects, t.Unplaced = parking.Cause, parking.Effects, unplaced
+	return nil
+}
+
+// Handover is what the draft command has done.
+type Handover struct {
+	PR     task.PullRequest
+	Pushed task.SHA
+	// Before are commits that the branch's head has been, as far as is known.
+	Before []task.SHA
+	Hold   bool
+}
+
+// HandOver begins a new round after a push.
+func (s *Step) HandOver(h Handover) {
+	t := &s.Task
+	repeated := t.State == task.Draft && t.PR != nil && t.PR.Ref.Is(h.PR.Ref) && t.PR.Head == h.Pushed && t.Held == h.Hold
+	s.OwnPull(h.PR)
+	if h.PR.Head != h.Pushed {
+		t.CI.Superseded = filter(union(h.Before, []task.SHA{h.PR.Head}), func(sha task.SHA) bool { return sha != h.Pushed })
+	}
+	t.CI.Verdict, t.Held = task.Unknown, h.Hold
+	if repeated && h.PR.Draft {
+		return
+	}
+	why := fmt.Sprintf("handed over %s in %s", h.Pushed.Short(), h.PR.Ref)
+	if h.Hold {
+		why += ", held as a draft"
+	}
+	s.rememberReviewers()
+	s.Enter(task.Draft, Command("%s", why))
+	if h.PR.Draft {
+		s.drop(task.MarkDraft)
+	}
+	t.Round = task.Round{After: s.lastReviewAt(), Reviewers: t.Round.Reviewers}
+}
+
+// Ready marks the pull request ready as it is. The feedback so far is answered, and the approvals stand.
+func (s *Step) Ready() error {
+	t := &s.Task
+	if err := errors.Join(s.MustBeOpen(), s.MustHavePull()); err != nil {
+		return err
+	}
+	s.rememberReviewers()
+	approvals := s.lastWords().Approvals
+	t.Round.After = s.lastReviewAt()
+	t.Round.Kept = each(approvals, func(review task.Review) task.ReviewID { return review.ID })
+	t.Spent = filter(t.Spent, func(e task.Evidence) bool { return !slices.Contains(each(approvals, reviewEvidence), e) })
+	why := "marked ready by hand"
+	if len(approvals) > 0 {
+		why += ", keeping " + Count(len(approvals), "approval")
+	}
+	s.Enter(task.ReadyToReview, Command("%s", why))
+	return nil
+}
+
+// Link sets the task's issue. What already stands on it is no news.
+func (s *Step) Link(issue task.Issue) {
+	s.Task.Issue = nil
+	s.SeeIssue(issue)
+	if s.watches(QAFailed) {
+		s.Task.QA.Adopted = latest(s.Task.QA.Adopted, issue.Updated)
+	}
+	s.Task.Revision++
+	s.Notef("linked to %s by hand", issue.Ref.Key)
+}
+
+// Close drops a task. On one that is closed already, it asks for the clean-up again.
+func (s *Step) Close() {
+	if s.Task.Open() {
+		s.close(Command("closed by hand"), false)
+		return
+	}
+	if !s.pending(task.CleanUp) {
+		s.queue(task.Action{Verb: task.CleanUp})
+	}
+	for i := range s.Task.Effects {
+		s.Task.Effects[i].Consent, s.Task.Effects[i].RetryAt = task.ConsentGiven, time.Time{}
+	}
+}
+
+func (s *Step) close(cause task.Cause, merged bool) {
+	if merged {
+		s.Enter(task.Closed, cause)
+	} else {
+		s.move(task.Closed, cause) // the table's row is for a merge
+	}
+	s.Task.Ending = &task.Ending{Merged: merged}
+	tableEffects := s.Task.Effects
+	s.Task.Effects = nil
+	s.queue(task.Action{Verb: task.StopRuns})
+	s.Task.Effects = append(s.Task.Effects, tableEffects...)
+	s.queue(task.Action{Verb: task.Teardown})
+	s.queue(task.Action{Verb: task.CleanUp})
+}
+
+// Watched reports whether the poller still asks about the task.
+func (s Subject) Watched() bool {
+	return s.Task.Open() || s.Task.Ending.Merged && s.Now.Sub(s.Task.PR.Ended) < WatchAfterMerge
+}
+
+// Finished reports whether nothing more can happen to the task, so that it can be archived.
+func (s Subject) Finished() bool {
+	return !s.Watched() && len(s.Task.Effects) == 0 && len(s.Flags()) == 0
+}
+
+// MustBeOpen refuses a closed task.
+func (s Subject) MustBeOpen() error {
+	if !s.Task.Open() {
+		return fmt.Errorf("task %d is closed; `pablo start` or `pablo adopt` makes a new one", s.Task.ID)
+	}
+	return nil
+}
+
+// MustHavePull refuses a task with no open pull request.
+func (s Subject) MustHavePull() error {
+	switch pr := s.Task.PR; {
+	case pr == nil:
+		return fmt.Errorf("task %d has no pull request yet; `pablo draft` opens one", s.Task.ID)
+	case pr.State == task.PullMerged:
+		return fmt.Errorf("%s is already merged; `pablo start` makes a new task", pr.Ref)
+	case pr.State == task.PullClosed:
+		return fmt.Errorf("%s is closed; reopen it, or `pablo draft` opens a new one", pr.Ref)
+	}
+	return nil
+}

@@ -1,0 +1,243 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+const longestBackoff = 30 * time.Minute
+
+// Backoff is the wait after a number of failures in a row: none after the first, then doubling.
+func Backoff(failures int) time.Duration {
+	if failures <= 1 {
+		return 0
+	}
+	return min(time.Minute<<min(failures-2, 10), longestBackoff)
+}
+
+// Due reports whether a wait is over. One that is longer than any back-off means that the clock was set back.
+func Due(retryAt, now time.Time) bool {
+	return !now.Before(retryAt) || retryAt.Sub(now) > 2*time.Hour
+}
+
+// NextEffect picks the first effect that may run now, leaving out those already tried. On the way it
+// asks for consent where the rules want it.
+func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
+	for _, effect := range slices.Clone(s.Task.Effects) {
+		if slices.ContainsFunc(tried, effect.Is) || effect.Declined() || !Due(effect.RetryAt, s.Now) {
+			continue
+		}
+		if s.Waits(effect) {
+			// An answer was about the world as it was.
+			if effect.Verb == task.MarkReady {
+				s.edit(effect, func(e *task.Effect) { e.Consent, e.Error = "", "" })
+			}
+			continue
+		}
+		if s.permitted(effect) {
+			return effect, true
+		}
+	}
+	return task.Effect{}, false
+}
+
+// Waits reports whether an effect must not run as things stand, though it may later.
+func (s Subject) Waits(effect task.Effect) bool {
+	t := s.Task
+	if !slices.ContainsFunc(t.Effects, effect.Is) {
+		return true
+	}
+	switch effect.Verb {
+	case task.MarkReady:
+		if t.PR == nil || !t.PR.Draft && t.PR.State == task.PullOpen {
+			return false
+		}
+		return t.Held || t.PR.State != task.PullOpen || t.Cause.Green && s.verdict() != task.Green
+	case task.MarkDraft:
+		return t.Unplaced // a person has marked it ready since
+	case task.Teardown:
+		return s.pending(task.StopRuns)
+	case task.CleanUp:
+		return s.pending(task.StopRuns) || s.pending(task.Teardown)
+	default:
+		return false
+	}
+}
+
+func (s *Step) permitted(effect task.Effect) bool {
+	if effect.Consent == task.ConsentGiven || s.Task.Cause.By == task.ByUser || s.needless(effect) {
+		return true
+	}
+	switch s.level(effect) {
+	case Ask:
+		if effect.Consent != task.ConsentAsked {
+			s.edit(effect, func(e *task.Effect) { e.Consent = task.ConsentAsked })
+			s.Notef("asked before it would %s", s.Describe(effect))
+		}
+		return false
+	case Never:
+		s.decline(effect, task.ConsentNever)
+		s.Notef("did not %s, since [autonomy] says never", s.Describe(effect))
+		return false
+	default:
+		return true
+	}
+}
+
+// level is how freely pablo may take an effect on its own.
+func (s Subject) level(effect task.Effect) Level {
+	switch effect.Verb {
+	case task.MarkReady, task.MarkDraft, task.RerunFailed, task.TrackerStatus:
+		return s.Rules.Autonomy.Act
+	case task.CleanUp:
+		return s.Rules.Autonomy.Delete
+	default:
+		return Do
+	}
+}
+
+// needless reports whether running the effect would change nothing, so that nobody need be asked.
+func (s Subject) needless(effect task.Effect) bool {
+	return s.satisfied(effect) && (effect.Verb != task.MarkReady || len(s.Rerequest()) == 0)
+}
+
+// satisfied reports whether the stored facts show the effect's aim as reached.
+func (s Subject) satisfied(effect task.Effect) bool {
+	t := s.Task
+	switch effect.Verb {
+	case task.MarkReady:
+		return t.HasOpenPR() && !t.PR.Draft
+	case task.MarkDraft:
+		return !t.HasOpenPR() || t.PR.Draft
+	case task.TrackerStatus:
+		return t.Issue == nil || strings.EqualFold(t.Issue.Status, effect.Arg)
+	case task.CleanUp:
+		return !t.MadeBranch && !t.MadeWorktree
+	default:
+		return false
+	}
+}
+
+// decline keeps an effect only where `then` has to wait for the user to do it.
+func (s *Step) decline(effect task.Effect, answer task.Consent) {
+	if s.row().Then == "" || effect.Verb == task.RerunFailed { // a re-run by hand cannot be told from the facts
+		s.remove(effect)
+		return
+	}
+	s.edit(effect, func(e *task.Effect) { e.Consent, e.Error = answer, "" })
+}
+
+// settleDeclined forgets the effects that pablo was not to take, once the user has taken them.
+func (s *Step) settleDeclined() {
+	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool {
+		return !e.Declined() || !s.satisfied(e)
+	})
+}
+
+// Asked lists the effects that wait for consent.
+func (s Subject) Asked() []task.Effect {
+	return filter(s.Task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
+}
+
+// Answer approves or denies all that waits for consent.
+func (s *Step) Answer(approve bool) error {
+	asked := s.Asked()
+	if len(asked) == 0 {
+		return fmt.Errorf("nothing on task %d is waiting for consent", s.Task.ID)
+	}
+	for _, effect := range asked {
+		if approve {
+			s.edit(effect, func(e *task.Effect) { e.Consent = task.ConsentGiven })
+			s.Notef("you allowed it to %s", s.Describe(effect))
+		} else {
+			s.decline(effect, task.ConsentDenied)
+			s.Notef("you did not allow it to %s", s.Describe(effect))
+		}
+	}
+	return nil
+}
+
+// Succeed records an effect's end. did is what changed in the world, if anything.
+func (s *Step) Succeed(effect task.Effect, did string, because task.Cause) {
+	switch {
+	case did == "":
+	case because.By == task.ByPoller && s.level(effect) == Tell:
+		s.Tellf("%s, because %s", did, because.Why)
+	case because.By == task.ByPoller:
+		s.Notef("%s, because %s", did, because.Why)
+	default:
+		s.Notef("%s (%s)", did, because.Why)
+	}
+	s.remove(effect)
+	if parked := s.Task.Parked; parked != nil { // it was under way when the task was parked
+		parked.Effects = filter(parked.Effects, func(e task.Effect) bool { return !e.Is(effect) })
+	}
+}
+
+// Fail keeps an effect, visibly, for another try.
+func (s *Step) Fail(effect task.Effect, problem string, notBefore time.Time) {
+	s.edit(effect, func(e *task.Effect) {
+		if e.Error != problem {
+			s.Notef("could not %s: %s", s.Describe(effect), problem)
+		}
+		e.Attempts, e.Error = e.Attempts+1, problem
+		e.RetryAt = latest(s.Now.Add(Backoff(e.Attempts)), notBefore)
+	})
+}
+
+// Describe completes the sentence "pablo would …".
+func (s Subject) Describe(effect task.Effect) string {
+	pull := "the pull request"
+	if s.Task.PR != nil {
+		pull = s.Task.PR.Ref.String()
+	}
+	switch effect.Verb {
+	case task.MarkReady:
+		return "mark " + pull + " ready for review"
+	case task.MarkDraft:
+		return "turn " + pull + " into a draft"
+	case task.QABaseline:
+		return "record the QA baseline"
+	case task.RerunFailed:
+		return "re-run the failed checks"
+	case task.Notify:
+		return "notify you"
+	case task.LaunchAgent:
+		return "launch " + effect.Arg
+	case task.TrackerStatus:
+		return fmt.Sprintf("set %s to `%s`", s.Task.Label(), effect.Arg)
+	case task.StopRuns:
+		return "stop its agents"
+	case task.Teardown:
+		return "run the teardown command"
+	case task.CleanUp:
+		return "remove its worktree and branch"
+	}
+	return effect.Action.String()
+}
+
+func (s Subject) pending(verb task.Verb) bool {
+	effects := s.Task.Effects
+	if s.Task.Parked != nil {
+		effects = s.Task.Parked.Effects
+	}
+	return slices.ContainsFunc(effects, func(e task.Effect) bool { return e.Verb == verb })
+}
+
+func (s *Step) edit(effect task.Effect, change func(*task.Effect)) {
+	if i := slices.IndexFunc(s.Task.Effects, effect.Is); i >= 0 {
+		change(&s.Task.Effects[i])
+	}
+}
+
+func (s *Step) remove(effect task.Effect) {
+	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool { return !e.Is(effect) })
+}
+
+func (s *Step) drop(verb task.Verb) {
+	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool { return e.Verb != verb })
+}

@@ -1,0 +1,198 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+// Flags lists what calls for the user's attention and has not been dismissed, most pressing first.
+func (s Subject) Flags() []task.Flag {
+	flags := slices.Concat(s.effectFlags(), s.runFlags(), s.endingFlags())
+	if _, known := s.Rules.Table.Row(s.Task.State); !known {
+		flags = append(flags, flagf(task.FlagUnknownState, string(s.Task.State), "the state %s is no longer in the table; `pablo move` the task", s.Task.State))
+	}
+	if pr := s.Task.PR; s.Task.Open() && pr != nil && pr.State == task.PullClosed {
+		flags = append(flags, flagf(task.FlagPullClosed, fmt.Sprint(pr.Ref, pr.Ended.Unix()),
+			"%s was closed without a merge; reopen it, `pablo draft` a new one, or `pablo close` the task", pr.Ref))
+	}
+	if s.Task.Open() && s.Task.HasOpenPR() {
+		flags = slices.Concat(flags, s.conflictFlags(), s.ciFlags(), s.holdFlags(), s.reviewFlags(), s.qaFlags())
+	}
+	return filter(flags, func(flag task.Flag) bool { return !s.dismissed(flag) })
+}
+
+// YourTurn reports whether the task waits for its owner.
+func (s Subject) YourTurn() bool {
+	return s.Task.State != task.Waiting && (s.row().YourTurn && s.Task.Open() || len(s.Flags()) > 0)
+}
+
+func flagf(kind task.FlagKind, evidence, format string, args ...any) task.Flag {
+	return task.Flag{Kind: kind, Evidence: task.Evidence(string(kind) + ":" + evidence), Text: fmt.Sprintf(format, args...)}
+}
+
+func (s Subject) effectFlags() []task.Flag {
+	var flags []task.Flag
+	for _, effect := range s.Task.Effects {
+		id, what := fmt.Sprint(effect.Action, effect.Entry), s.Describe(effect)
+		switch {
+		case effect.Consent == task.ConsentAsked:
+			flags = append(flags, flagf(task.FlagConsent, id, "may pablo %s? `pablo approve` or `pablo deny`", what))
+		case effect.Consent == task.ConsentNever:
+			flags = append(flags, flagf(task.FlagHeld, id, "it is for you to %s", what))
+		case effect.Error != "":
+			flags = append(flags, flagf(task.FlagEffectFailed, id, "could not %s: %s", what, effect.Error))
+		}
+	}
+	return flags
+}
+
+func (s Subject) runFlags() []task.Flag {
+	return each(s.Task.FailedRuns, func(run task.RunSummary) task.Flag {
+		return flagf(task.FlagRunFailed, strconv.Itoa(int(run.ID)), "%s %s: %s (`pablo logs %d`)", run.Name, run.Status, run.Error, run.ID)
+	})
+}
+
+func (s Subject) endingFlags() []task.Flag {
+	ending := s.Task.Ending
+	if ending == nil {
+		return nil
+	}
+	var flags []task.Flag
+	if ending.Kept != "" {
+		flags = append(flags, flagf(task.FlagWorkKept, "", "kept %s", ending.Kept))
+	}
+	if ending.Merged {
+		merged := s.Task.PR.Ended
+		failures := filter(s.qaFailures(merged, true), func(g sighting) bool { return g.At.Sub(merged) <= WatchAfterMerge })
+		flags = append(flags, qaFailureFlags("after the merge", failures)...)
+	}
+	return flags
+}
+
+func qaFailureFlags(when string, failures []sighting) []task.Flag {
+	if len(failures) == 0 {
+		return nil
+	}
+	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(each(failures, sighting.evidence)), "QA failed %s: %s", when, describeSightings(failures))}
+}
+
+func (s Subject) conflictFlags() []task.Flag {
+	if _, conflicts := s.conflicting(); !conflicts {
+		return nil
+	}
+	return []task.Flag{flagf(task.FlagConflict, string(s.Task.PR.Head), "conflicts with %s", s.Task.PR.Base)}
+}
+
+func (s Subject) ciFlags() []task.Flag {
+	t := s.Task
+	if t.CI.Verdict != task.Pending || !s.watches(CIGreen) && !s.watches(CIRed) {
+		return nil
+	}
+	unfinished := s.Checks().Unfinished
+	since := t.CI.PendingSince
+	for _, check := range unfinished {
+		since = earliest(since, check.Started)
+	}
+	stuck := s.Rules.CI.StuckAfter > 0 && s.Now.Sub(since) >= s.Rules.CI.StuckAfter
+	cancelled := filter(unfinished, func(check task.Check) bool { return check.State == task.CheckCancelled })
+	id := func(checks []task.Check) string {
+		return fmt.Sprint(t.PR.Head, each(checks, func(check task.Check) string { return fmt.Sprint(check.Name, check.ID) }))
+	}
+	switch {
+	case len(cancelled) > 0:
+		return []task.Flag{flagf(task.FlagCIStuck, id(cancelled), "%s cancelled; `pablo rerun`, or set %s", NameChecks(cancelled), s.ignoreLine(cancelled))}
+	case stuck && len(unfinished) > 0:
+		return []task.Flag{flagf(task.FlagCIStuck, id(unfinished), "%s pending for over %s; if that is normal, set %s",
+			NameChecks(unfinished), Span(s.Rules.CI.StuckAfter), s.ignoreLine(unfinished))}
+	case stuck && s.lagging():
+		return []task.Flag{flagf(task.FlagCIStuck, id(nil), "the forge still shows %s, from before the last push; `pablo draft` pushes again", t.PR.Head.Short())}
+	}
+	return nil
+}
+
+func (s Subject) ignoreLine(checks []task.Check) string {
+	names := union(s.Rules.CI.IgnoreChecks, each(checks, func(check task.Check) string { return check.Name }))
+	return fmt.Sprintf("ci.ignore_checks = [%s]", strings.Join(each(names, strconv.Quote), ", "))
+}
+
+func (s Subject) holdFlags() []task.Flag {
+	t := s.Task
+	if !t.PR.Draft || t.State == task.Waiting || s.row().YourTurn {
+		return nil
+	}
+	// A draft gets no reviews, so nothing would ever happen to it.
+	if t.Held && t.CI.Verdict == task.Green || s.watches(Approved) && !s.pending(task.MarkReady) {
+		return []task.Flag{flagf(task.FlagHeld, string(t.PR.Head), "%s is held as a draft; `pablo ready` marks it ready", t.PR.Ref)}
+	}
+	return nil
+}
+
+func (s Subject) reviewFlags() []task.Flag {
+	if !s.InReviewQueue() || s.Rules.Review.NudgeAfter <= 0 {
+		return nil
+	}
+	since := latest(s.Task.PR.Created, s.Task.PR.ReadyAt, s.Task.Round.Began)
+	if round := s.roundReviews(); len(round) > 0 {
+		since = latest(since, round[len(round)-1].At)
+	}
+	if !s.overdue(since) {
+		return nil
+	}
+	return []task.Flag{flagf(task.FlagNoReview, strconv.FormatInt(since.Unix(), 10), "no review for over %s", Span(s.Rules.Review.NudgeAfter))}
+}
+
+func (s Subject) qaFlags() []task.Flag {
+	if s.Task.State != task.NeedsTesting || s.Task.PR.Draft {
+		return nil
+	}
+	flags := qaFailureFlags("before the task was adopted", s.qaFailedBeforeAdoption())
+	if late := s.lateFeedback(); len(late) > 0 {
+		flags = append(flags, flagf(task.FlagLateFeedback, fmt.Sprint(each(late, reviewEvidence)), "new feedback: %s", describeFeedback(late)))
+	}
+	if len(flags) > 0 {
+		return flags
+	}
+	caveat := ""
+	if s.Task.CI.Verdict == task.Red {
+		caveat = ", though CI is red"
+	}
+	if pass, passed := s.qaPassed(); passed {
+		return []task.Flag{flagf(task.FlagReadyToMerge, string(pass.evidence()), "ready to merge%s: %s", caveat, pass)}
+	}
+	if !s.Rules.QA.Configured {
+		return []task.Flag{flagf(task.FlagReadyToMerge, strconv.FormatInt(s.Task.QA.Baseline.Unix(), 10), "ready to merge%s", caveat)}
+	}
+	return nil
+}
+
+// overdue reports whether review.nudge_after has passed, weekends not counted.
+func (s Subject) overdue(since time.Time) bool {
+	var worked time.Duration
+	for at := since.In(s.Now.Location()); at.Before(s.Now) && worked < s.Rules.Review.NudgeAfter; {
+		year, month, day := at.Date()
+		// Where clocks change at midnight, the next midnight may not exist.
+		next := latest(time.Date(year, month, day+1, 0, 0, 0, 0, at.Location()), at.Add(time.Minute))
+		if weekday := at.Weekday(); weekday != time.Saturday && weekday != time.Sunday {
+			worked += earliest(next, s.Now).Sub(at)
+		}
+		at = next
+	}
+	return worked >= s.Rules.Review.NudgeAfter
+}
+
+// Span is a duration as configuration spells it: "2h", "1h30m".
+func Span(d time.Duration) string {
+	text := d.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
+}

@@ -1,0 +1,145 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+const (
+	// refetchEvery bounds how long a change that the fingerprint misses can go unseen.
+	refetchEvery = 5 * time.Minute
+	// clockSlack covers a local clock that is ahead of the tracker's.
+	clockSlack   = time.Hour
+	longestQuote = 160
+)
+
+// SeePull takes in a fresh observation of the task's pull request, and notices what people did to it.
+// It returns false, and changes nothing, for a reply that is older than what pablo already knows.
+func (s *Step) SeePull(pr task.PullRequest) bool {
+	known := s.Task.PR
+	if known == nil || !known.Ref.Is(pr.Ref) {
+		s.Task.Round = task.Round{}
+		s.Task.Unplaced = pr.State == task.PullOpen && !pr.Draft
+		s.storePull(pr)
+		return true
+	}
+	if pr.Updated.Before(known.Updated) && (pr.Draft != known.Draft || pr.State != known.State) {
+		return false
+	}
+	drafted := pr.Draft && (!known.Draft || pr.DraftAt.After(known.DraftAt))
+	readied := !pr.Draft && known.Draft
+	// While pablo's own effect is unfinished, the change may be its work from just before a crash.
+	switch {
+	case pr.State != task.PullOpen:
+	case drafted && !s.pending(task.MarkDraft):
+		s.Task.Held, s.Task.Unplaced, s.Task.Round.Kept = true, false, nil
+		s.Tellf("%s was turned into a draft by hand, so pablo will not mark it ready", pr.Ref)
+	case readied:
+		s.Task.Held, s.Task.Unplaced = false, !s.pending(task.MarkReady)
+	}
+	s.storePull(pr)
+	return true
+}
+
+// OwnPull takes in the pull request as pablo's own action has left it.
+func (s *Step) OwnPull(pr task.PullRequest) {
+	if known := s.Task.PR; known != nil && !known.Ref.Is(pr.Ref) {
+		s.Task.Round = task.Round{}
+	}
+	s.Task.Unplaced = false
+	s.Task.Revision++
+	s.storePull(pr)
+}
+
+func (s *Step) storePull(pr task.PullRequest) {
+	if known := s.Task.PR; known != nil && known.Ref.Is(pr.Ref) && pr.Mergeability == task.MergeUnknown {
+		pr.Mergeability = known.Mergeability
+	}
+	pr.Signals = s.sieve(pr.Signals)
+	pr.Fingerprint, pr.Fetched = s.salted(pr.Fingerprint), s.Now
+	s.Task.PR, s.Task.Base = &pr, pr.Base
+	s.judgeCI()
+}
+
+// Current reports whether the stored pull request can stand in for a fetch.
+func (s Subject) Current(fingerprint task.Fingerprint) bool {
+	pr := s.Task.PR
+	if pr == nil || pr.Fingerprint != s.salted(fingerprint) {
+		return false
+	}
+	age := s.Now.Sub(pr.Fetched)
+	return age >= 0 && (age < refetchEvery || pr.State != task.PullOpen)
+}
+
+// salted ties a fingerprint to the rule that comments were sieved by.
+func (s Subject) salted(fingerprint task.Fingerprint) task.Fingerprint {
+	return fingerprint + task.Fingerprint(s.Rules.QA.FailedComment)
+}
+
+// SeeIssue takes in a fresh observation of the task's issue.
+func (s *Step) SeeIssue(issue task.Issue) {
+	issue.Signals = s.sieve(issue.Signals)
+	isStatus := func(signal task.Signal) bool { return signal.Kind == task.StatusEntered }
+	// A tracker that keeps no history of statuses gets one from what pablo has seen.
+	if known := s.Task.Issue; known != nil && known.Ref.Is(issue.Ref) && !slices.ContainsFunc(issue.Signals, isStatus) {
+		issue.Signals = append(issue.Signals, filter(known.Signals, isStatus)...)
+		if known.Status != issue.Status {
+			issue.Signals = append(issue.Signals, task.Signal{Kind: task.StatusEntered, Text: issue.Status, At: issue.Updated})
+		}
+		slices.SortStableFunc(issue.Signals, func(a, b task.Signal) int { return a.At.Compare(b.At) })
+	}
+	s.Task.Issue = &issue
+}
+
+// SignalsSince is how far back the issue's signals matter. It never moves forward, so none is forgotten.
+func (s Subject) SignalsSince() time.Time {
+	since := s.Task.Created
+	if s.Task.PR != nil {
+		since = earliest(since, s.Task.PR.Created)
+	}
+	return since.Add(-clockSlack)
+}
+
+// sieve drops the comments that say nothing to pablo, and shortens the others to the line that does.
+func (s Subject) sieve(signals []task.Signal) []task.Signal {
+	marker := s.Rules.QA.FailedComment
+	var kept []task.Signal
+	for _, signal := range signals {
+		if signal.Kind != task.Commented {
+			kept = append(kept, signal)
+			continue
+		}
+		for line := range strings.Lines(signal.Text) {
+			// A reply that quotes the verdict is not a second verdict.
+			if line = strings.TrimSpace(line); mentions(line, marker) && !strings.HasPrefix(line, ">") {
+				if signal.Text = line; len(line) > longestQuote {
+					signal.Text = marker
+				}
+				kept = append(kept, signal)
+				break
+			}
+		}
+	}
+	return kept
+}
+
+// OwnCandidate picks the task's pull request from those that share its branch's name. taken says
+// which belong to other tasks.
+func (s Subject) OwnCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
+	t := s.Task
+	ours := filter(candidates, func(c task.PullSummary) bool {
+		return strings.EqualFold(c.HeadOwner, t.Remotes.Push.Repo.Owner) && !taken(c.Ref)
+	})
+	if i := slices.IndexFunc(ours, func(c task.PullSummary) bool { return c.State == task.PullOpen }); i >= 0 {
+		return ours[i], true
+	}
+	for _, c := range ours {
+		if c.Created.After(t.Created) && (t.PR == nil || c.Ref.Number > t.PR.Ref.Number) {
+			return c, true
+		}
+	}
+	return task.PullSummary{}, false
+}

@@ -1,0 +1,184 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+// WatchAfterMerge is how long a merged task is watched for a QA failure.
+const WatchAfterMerge = 14 * 24 * time.Hour
+
+// place is the issue or the pull request, as somewhere that signals are given.
+type place struct {
+	name string
+	task.Activity
+}
+
+// sighting is a signal with where it was given.
+type sighting struct {
+	where string
+	task.Signal
+}
+
+func (s Subject) places(withIssue bool) []place {
+	var places []place
+	if issue := s.Task.Issue; issue != nil && withIssue {
+		places = append(places, place{string(issue.Ref.Key), issue.Activity})
+	}
+	if pr := s.Task.PR; pr != nil {
+		places = append(places, place{"pull request " + pr.Ref.String(), pr.Activity})
+	}
+	return places
+}
+
+// last finds the newest signal of a kind with the given text.
+func (p place) last(kind task.SignalKind, text string) (sighting, bool) {
+	for _, signal := range slices.Backward(p.Signals) {
+		if signal.Kind == kind && strings.EqualFold(signal.Text, text) {
+			return sighting{p.name, signal}, true
+		}
+	}
+	return sighting{p.name, task.Signal{Kind: kind, Text: text}}, false
+}
+
+func (g sighting) evidence() task.Evidence {
+	what := strings.ToLower(g.Text)
+	if g.Kind == task.Commented {
+		what = string(g.Author.Login) // editing a comment does not make it a new one
+	}
+	return task.Evidence(fmt.Sprintf("%s:%s:%s:%d", g.Kind, g.where, what, g.At.Unix()))
+}
+
+func (g sighting) String() string {
+	switch g.Kind {
+	case task.LabelAdded:
+		return fmt.Sprintf("label `%s` was added to %s", g.Text, g.where)
+	case task.StatusEntered:
+		return fmt.Sprintf("%s entered the status `%s`", g.where, g.Text)
+	default:
+		return fmt.Sprintf("%s wrote “%s” on %s", g.Author, g.Text, g.where)
+	}
+}
+
+func describeSightings(sightings []sighting) string {
+	return Enumerate(each(sightings, sighting.String))
+}
+
+// qaFailures lists the signals of failure that came after a time.
+func (s Subject) qaFailures(after time.Time, withIssue bool) []sighting {
+	rules := s.Rules.QA
+	var failures []sighting
+	for _, p := range s.places(withIssue) {
+		if added, dated := p.last(task.LabelAdded, rules.FailedLabel); dated && containsFold(p.Labels, rules.FailedLabel) {
+			failures = append(failures, added)
+		}
+		for _, signal := range p.Signals {
+			if signal.Kind == task.Commented && mentions(signal.Text, rules.FailedComment) ||
+				signal.Kind == task.StatusEntered && containsFold(rules.FailedStatus, signal.Text) {
+				failures = append(failures, sighting{p.name, signal})
+			}
+		}
+	}
+	return filter(failures, func(g sighting) bool { return g.At.After(after) })
+}
+
+func (s Subject) qaFailed(withIssue bool) (task.Cause, bool) {
+	window := s.Task.QA
+	if s.pending(task.QABaseline) {
+		return task.Cause{}, false
+	}
+	after := latest(window.Baseline, window.Adopted)
+	if after.IsZero() { // a table that checks for a failure without ever taking a baseline
+		after = s.Task.Since
+	}
+	fresh := filter(s.qaFailures(after, withIssue), func(g sighting) bool { return !s.spent(g.evidence()) })
+	return task.Cause{Why: "QA failed: " + describeSightings(fresh), Evidence: each(fresh, sighting.evidence)}, len(fresh) > 0
+}
+
+// qaFailedBeforeAdoption lists failures that stand but were no news to pablo.
+func (s Subject) qaFailedBeforeAdoption() []sighting {
+	window := s.Task.QA
+	return filter(s.qaFailures(window.Baseline, true), func(g sighting) bool { return !g.At.After(window.Adopted) })
+}
+
+// qaPassed finds a sign of a pass that is not left over from an earlier round.
+func (s Subject) qaPassed() (sighting, bool) {
+	rules := s.Rules.QA
+	for _, p := range s.places(true) {
+		if added, dated := p.last(task.LabelAdded, rules.PassedLabel); containsFold(p.Labels, rules.PassedLabel) && (!dated || added.At.After(s.roundStart())) {
+			return added, true
+		}
+	}
+	if issue := s.Task.Issue; issue != nil && containsFold(rules.PassedStatus, issue.Status) {
+		entered, dated := s.places(true)[0].last(task.StatusEntered, issue.Status)
+		return entered, !dated || entered.At.After(s.roundStart())
+	}
+	return sighting{}, false
+}
+
+// InQAQueue reports whether the task waits for a tester: it has not passed, failed or drawn new feedback.
+func (s Subject) InQAQueue() bool {
+	if s.Task.State != task.NeedsTesting || !s.Task.HasOpenPR() || s.Task.PR.Draft {
+		return false
+	}
+	_, passed := s.qaPassed()
+	return !passed && len(s.lateFeedback()) == 0 && len(s.qaFailedBeforeAdoption()) == 0
+}
+
+func (s Subject) lateFeedback() []task.Review {
+	return filter(s.unspent(s.Reviews().Feedback), func(review task.Review) bool { return review.At.After(s.Task.QA.Baseline) })
+}
+
+// InReviewQueue reports whether the task waits for a reviewer.
+func (s Subject) InReviewQueue() bool {
+	return s.watches(Approved) && s.Task.HasOpenPR() && !s.Task.PR.Draft
+}
+
+// LastActivity is the newest time that the forge or the tracker has shown. Taken from fresh facts,
+// it is "now" on their clocks.
+func (s Subject) LastActivity() time.Time {
+	var at time.Time
+	if s.Task.PR != nil {
+		at = s.Task.PR.Updated
+	}
+	if s.Task.Issue != nil {
+		at = latest(at, s.Task.Issue.Updated)
+	}
+	for _, p := range s.places(true) {
+		at = latest(at, each(p.Signals, func(signal task.Signal) time.Time { return signal.At })...)
+	}
+	return at
+}
+
+// sighted makes a cause of a label or status that holds now, unless it has moved the task before.
+func (s Subject) sighted(g sighting, dated bool) (task.Cause, bool) {
+	undated := g
+	undated.At = time.Time{}
+	// The undated form is spent too, for when the event has scrolled out of view.
+	evidence := union([]task.Evidence{g.evidence()}, []task.Evidence{undated.evidence()})
+	cause := task.Cause{Why: g.String(), Evidence: evidence}
+	if dated {
+		cause.At = g.At
+	}
+	return cause, !s.spent(g.evidence())
+}
+
+func (s Subject) hasLabel(name string, withIssue bool) (task.Cause, bool) {
+	for _, p := range s.places(withIssue) {
+		if cause, fresh := s.sighted(p.last(task.LabelAdded, name)); fresh && containsFold(p.Labels, name) {
+			return cause, true
+		}
+	}
+	return task.Cause{}, false
+}
+
+func (s Subject) hasStatus(name string) (task.Cause, bool) {
+	if s.Task.Issue == nil || !strings.EqualFold(s.Task.Issue.Status, name) {
+		return task.Cause{}, false
+	}
+	return s.sighted(s.places(true)[0].last(task.StatusEntered, name))
+}

@@ -1,0 +1,176 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+// Reviews are each reviewer's last word in this round, oldest first.
+type Reviews struct {
+	Approvals, Feedback []task.Review
+	// Needed is how many approvals it takes.
+	Needed int
+}
+
+// Approved reports whether there are enough approvals and no feedback.
+func (r Reviews) Approved() bool { return len(r.Feedback) == 0 && len(r.Approvals) >= r.Needed }
+
+// Reviews applies the rules to the pull request's reviews.
+func (s Subject) Reviews() Reviews {
+	if s.Task.PR == nil || s.Task.PR.Draft {
+		return Reviews{Needed: s.Rules.Review.MinApprovals}
+	}
+	return s.lastWords()
+}
+
+// lastWords also works on a draft, where it gives the round that the draft ended.
+func (s Subject) lastWords() Reviews {
+	reviews := Reviews{Needed: s.Rules.Review.MinApprovals}
+	round := s.roundReviews()
+	for i, review := range round {
+		switch {
+		case slices.ContainsFunc(round[i+1:], func(later task.Review) bool { return sameAccount(later.Author, review.Author) }):
+		case review.State == task.ReviewApproved:
+			reviews.Approvals = append(reviews.Approvals, review)
+		default:
+			reviews.Feedback = append(reviews.Feedback, review)
+		}
+	}
+	return reviews
+}
+
+func (s Subject) roundReviews() []task.Review {
+	pr := s.Task.PR
+	if pr == nil {
+		return nil
+	}
+	start := s.roundStart()
+	round := filter(pr.Reviews, func(review task.Review) bool {
+		inRound := review.At.After(start) && (!pr.Draft || !review.At.After(pr.DraftAt))
+		return s.counts(review) && (inRound || slices.Contains(s.Task.Round.Kept, review.ID))
+	})
+	slices.SortStableFunc(round, func(a, b task.Review) int { return a.At.Compare(b.At) })
+	return round
+}
+
+func (s Subject) roundStart() time.Time { return latest(s.Task.PR.ReadyAt, s.Task.Round.After) }
+
+func (s Subject) counts(review task.Review) bool {
+	author, rules := review.Author, s.Rules.Review
+	switch {
+	case review.State == task.ReviewPending, review.State == task.ReviewDismissed:
+		return false
+	case author.Login == "":
+		return true
+	case sameAccount(author, s.Task.PR.Author), names(rules.Ignore, author):
+		return false
+	default:
+		return !author.Bot || names(rules.AllowBots, author)
+	}
+}
+
+func sameAccount(a, b task.Account) bool {
+	return a.Bot == b.Bot && strings.EqualFold(string(a.Login), string(b.Login))
+}
+
+func names(list []string, account task.Account) bool {
+	bare := func(login string) string {
+		return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(login), "@"), "[bot]")
+	}
+	return slices.Contains(each(list, bare), bare(string(account.Login)))
+}
+
+func reviewEvidence(review task.Review) task.Evidence { return task.Evidence("review:" + review.ID) }
+
+func (s Subject) unspent(reviews []task.Review) []task.Review {
+	return filter(reviews, func(review task.Review) bool { return !s.spent(reviewEvidence(review)) })
+}
+
+func (s Subject) feedback() (task.Cause, bool) {
+	fresh := s.unspent(s.Reviews().Feedback)
+	if len(fresh) == 0 {
+		return task.Cause{}, false
+	}
+	cause := task.Cause{Why: describeFeedback(fresh), Evidence: each(fresh, reviewEvidence)}
+	// A last word of "see above" means nothing without the same reviewer's earlier ones.
+	for _, review := range s.roundReviews() {
+		if slices.ContainsFunc(fresh, func(word task.Review) bool { return sameAccount(word.Author, review.Author) }) {
+			cause.Reviews = append(cause.Reviews, review.ID)
+		}
+	}
+	return cause, true
+}
+
+func describeFeedback(feedback []task.Review) string {
+	return Enumerate(each(feedback, func(review task.Review) string {
+		if review.State == task.ReviewChangesRequested {
+			return review.Author.String() + " requested changes"
+		}
+		return review.Author.String() + " commented"
+	}))
+}
+
+func (s Subject) approved() (task.Cause, bool) {
+	reviews := s.Reviews()
+	if s.Task.PR == nil || s.Task.PR.Draft || !reviews.Approved() {
+		return task.Cause{}, false
+	}
+	if len(reviews.Approvals) == 0 {
+		evidence := task.Evidence(fmt.Sprintf("unreviewed:%s:%d", s.Task.PR.Head, s.roundStart().Unix()))
+		return task.Cause{Why: "no approval is needed", Evidence: []task.Evidence{evidence}}, !s.spent(evidence)
+	}
+	fresh := s.unspent(reviews.Approvals)
+	if len(fresh) == 0 {
+		return task.Cause{}, false
+	}
+	return task.Cause{
+		Why:      Enumerate(each(reviews.Approvals, func(review task.Review) string { return review.Author.String() })) + " approved",
+		Evidence: each(reviews.Approvals, reviewEvidence),
+		Reviews:  each(reviews.Approvals, func(review task.Review) task.ReviewID { return review.ID }),
+		At:       latest(s.approvedAt(), fresh[0].At),
+	}, true
+}
+
+// approvedAt is the review that made the round approved. A poll that comes late must not move
+// the QA baseline on to an approval that merely piled on.
+func (s Subject) approvedAt() time.Time {
+	round, pr := s.roundReviews(), *s.Task.PR
+	var at time.Time
+	for n := len(round); n > 0; n-- {
+		pr.Reviews = round[:n]
+		s.Task.PR = &pr
+		if !s.lastWords().Approved() {
+			break
+		}
+		at = round[n-1].At
+	}
+	return at
+}
+
+// rememberReviewers notes whom to ask again, before the round's reviews stop counting.
+func (s *Step) rememberReviewers() {
+	for _, review := range s.roundReviews() {
+		if review.Author.Login != "" && !review.Author.Bot {
+			s.Task.Round.Reviewers = union(s.Task.Round.Reviewers, []task.Login{review.Author.Login})
+		}
+	}
+}
+
+// Rerequest lists the reviewers to ask again as a round begins. Those whose approval was kept are spared.
+func (s Subject) Rerequest() []task.Login {
+	if !s.Rules.Review.Rerequest {
+		return nil
+	}
+	approvals := s.Reviews().Approvals
+	return filter(s.Task.Round.Reviewers, func(login task.Login) bool {
+		return !slices.ContainsFunc(approvals, func(review task.Review) bool { return review.Author.Login == login })
+	})
+}
+
+func (s Subject) lastReviewAt() time.Time {
+	return latest(time.Time{}, each(s.Task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
+}

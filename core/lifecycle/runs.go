@@ -1,0 +1,65 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"pablo/core/task"
+)
+
+// AlreadyLaunched reports whether the agent has seen all the evidence that the task's state rests on.
+func (s Subject) AlreadyLaunched(name task.Agent) bool {
+	evidence, seen := s.Task.Cause.Evidence, s.Task.Launched[name]
+	return len(evidence) > 0 && !slices.ContainsFunc(evidence, func(e task.Evidence) bool { return !slices.Contains(seen, e) })
+}
+
+// NoteLaunch records that the agent needs no further launch for the present evidence.
+func (s *Step) NoteLaunch(name task.Agent) {
+	t := &s.Task
+	if len(t.Cause.Evidence) == 0 {
+		return
+	}
+	if t.Launched == nil {
+		t.Launched = map[task.Agent][]task.Evidence{}
+	}
+	t.Launched[name] = union(t.Launched[name], t.Cause.Evidence)
+}
+
+// SeeRun keeps the task's picture of its runs up to date.
+func (s *Step) SeeRun(run task.RunSummary) {
+	t := &s.Task
+	setup := run.Name == task.Setup
+	if !setup && (t.LastRun == nil || t.LastRun.ID <= run.ID) {
+		t.LastRun = &run
+	}
+	if run.Status.Active() || run.Status == task.RunStopped {
+		return
+	}
+	// An analyst's success says nothing about a broken setup, nor the reverse.
+	t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup })
+	switch {
+	case run.Status != task.RunDone && t.Open():
+		t.FailedRuns = append(t.FailedRuns, run)
+	case run.Status == task.RunDone && !setup:
+		t.Attention.Unread = string(run.Name) + " has reported"
+	}
+}
+
+// Outdated reports whether the latest diagnosis is about a commit that is no longer the head.
+func (s Subject) Outdated() bool {
+	run, pr := s.Task.LastRun, s.Task.PR
+	return run != nil && pr != nil && run.Name == task.CIAnalyst && run.Head != "" && run.Head != pr.Head
+}
+
+// Counted lists the reviews that an agent should hear of: those that moved the task, else the round's
+// feedback, else the last there was.
+func (s Subject) Counted(cause task.Cause) []task.ReviewID {
+	if len(cause.Reviews) > 0 || s.Task.PR == nil {
+		return cause.Reviews
+	}
+	asks := func(review task.Review) bool { return s.counts(review) && review.State != task.ReviewApproved }
+	reviews := filter(s.roundReviews(), asks)
+	if len(reviews) == 0 {
+		reviews = filter(s.Task.PR.Reviews, asks)
+	}
+	return each(reviews, func(review task.Review) task.ReviewID { return review.ID })
+}

@@ -1,0 +1,116 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"pablo/core/task"
+)
+
+// Step is one change to a task, built up by its methods and then recorded in one transaction.
+// It owns the task that it is given.
+type Step struct {
+	Subject
+	Transitions []task.Transition
+	Notes       []task.Note
+}
+
+// Subject is a task seen under its project's rules at one moment. Its methods only read.
+type Subject struct {
+	Task  task.Task
+	Rules Rules
+	Now   time.Time
+}
+
+// Begin starts a step.
+func Begin(t task.Task, rules Rules, now time.Time) *Step {
+	return &Step{Subject: Subject{Task: t, Rules: rules, Now: now}}
+}
+
+// Command is the cause of something that the user asked for.
+func Command(format string, args ...any) task.Cause {
+	return task.Cause{By: task.ByUser, Why: fmt.Sprintf(format, args...)}
+}
+
+// Enter is the one way into a state with its entry effects, for the poller and for commands alike.
+func (s *Step) Enter(to task.State, cause task.Cause) {
+	first := s.Task.State == ""
+	s.move(to, cause)
+	row, _ := s.Rules.Table.Row(to)
+	for _, action := range row.OnEnter {
+		switch {
+		case action == task.Action{Verb: task.LaunchAgent, Arg: string(task.TaskAnalyst)} && to == task.InProgress && !first:
+			continue
+		case action.Verb == task.QABaseline && !cause.At.IsZero():
+			s.Task.QA = task.QAWindow{Baseline: cause.At}
+			continue
+		case action.Verb == task.MarkDraft:
+			s.rememberReviewers()
+		case action.Verb == task.MarkReady && cause.By == task.ByUser:
+			s.Task.Held = false
+		}
+		s.queue(action)
+	}
+}
+
+// move changes the state and says why. It cancels the old state's effects and queues none.
+func (s *Step) move(to task.State, cause task.Cause) {
+	t := &s.Task
+	s.Transitions = append(s.Transitions, task.Transition{At: s.Now, From: t.State, To: to, By: cause.By, Why: cause.Why})
+	t.State, t.Since, t.Cause = to, s.Now, cause
+	t.Effects, t.Parked, t.FailedRuns = nil, nil, nil
+	t.Spent = union(t.Spent, cause.Evidence)
+	t.Revision++
+	if cause.By == task.ByPoller {
+		t.Attention.Unread = cause.Why
+	} else {
+		t.Attention.Unread, t.Unplaced = "", t.Unplaced && to == task.Waiting
+	}
+}
+
+func (s *Step) queue(action task.Action) {
+	s.Task.Effects = append(s.Task.Effects, task.Effect{Action: action, Entry: s.Task.Revision})
+}
+
+// Notef records what pablo did or left undone.
+func (s *Step) Notef(format string, args ...any) {
+	s.Notes = append(s.Notes, task.Note{At: s.Now, Text: fmt.Sprintf(format, args...)})
+}
+
+// Tellf is Notef, and marks the task unread.
+func (s *Step) Tellf(format string, args ...any) {
+	s.Notef(format, args...)
+	s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
+}
+
+func (s Subject) row() Row {
+	row, _ := s.Rules.Table.Row(s.Task.State)
+	return row
+}
+
+func (s Subject) watches(fact Fact) bool { return s.Rules.Table.Watches(s.Task.State, fact) }
+
+func (s Subject) spent(evidence task.Evidence) bool { return slices.Contains(s.Task.Spent, evidence) }
+
+func union[T comparable](have, more []T) []T {
+	have = slices.Clip(have)
+	for _, item := range more {
+		if !slices.Contains(have, item) {
+			have = append(have, item)
+		}
+	}
+	return have
+}
+
+func latest(first time.Time, others ...time.Time) time.Time {
+	return slices.MaxFunc(append(others, first), time.Time.Compare)
+}
+
+// earliest ignores times that are not set.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,56 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const namesShown = 3
+
+// Enumerate joins a few names into a phrase: "a, b and 3 more".
+func Enumerate(names []string) string {
+	switch {
+	case len(names) <= 1:
+		return strings.Join(names, "")
+	case len(names) > namesShown+1:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:namesShown], ", "), len(names)-namesShown)
+	default:
+		return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	}
+}
+
+// Count is "1 check" or "2 checks".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	var converted []To
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func containsFold(list []string, wanted string) bool {
+	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, wanted) })
+}
+
+// mentions reports whether s contains a part, in any letter case. Nothing contains the empty part.
+func mentions(s, part string) bool {
+	return part != "" && strings.Contains(strings.ToLower(s), strings.ToLower(part))
+}
