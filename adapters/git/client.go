@@ -1,0 +1,217 @@
+// Package git works on the user's repositories through the git program.
+//
+// It assumes that the user's configuration has changed every default, that other processes work in
+// the same repository, and that nobody is there to answer a prompt.
+package git
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/adapters/proc"
+	"pablo/core/engine"
+)
+
+const (
+	defaultLocalTimeout   = 2 * time.Minute
+	defaultNetworkTimeout = 5 * time.Minute
+	defaultHookTimeout    = 15 * time.Minute
+
+	contendedTries = 10
+	contendedPause = 40 * time.Millisecond
+)
+
+// Options says how git is run. The zero value suits an unattended process.
+type Options struct {
+	// Interactive lets git, ssh and gpg prompt. It is for a command typed on a terminal.
+	Interactive bool
+	// Env holds NAME=value pairs to add to git's environment.
+	Env []string
+	// LocalTimeout is the deadline for what stays on this disk, NetworkTimeout for reading a remote,
+	// and HookTimeout for what runs the user's hooks: a commit, a push, a checkout.
+	LocalTimeout, NetworkTimeout, HookTimeout time.Duration
+}
+
+// Client is safe for concurrent use.
+type Client struct{ options Options }
+
+var _ engine.Git = (*Client)(nil)
+
+// New starts no process.
+func New(options Options) *Client {
+	options.LocalTimeout = cmp.Or(options.LocalTimeout, defaultLocalTimeout)
+	options.NetworkTimeout = cmp.Or(options.NetworkTimeout, defaultNetworkTimeout)
+	options.HookTimeout = cmp.Or(options.HookTimeout, defaultHookTimeout)
+	return &Client{options: options}
+}
+
+// Run runs any git command, and returns its output without the last newline.
+func (c *Client) Run(ctx context.Context, dir string, args ...string) (string, error) {
+	return c.run(ctx, call{dir: dir, args: args, reach: hooks})
+}
+
+// reach is what a call may have to wait for.
+type reach int
+
+const (
+	local reach = iota
+	network
+	hooks
+)
+
+// call is one run of git. Its args start with the subcommand.
+type call struct {
+	dir   string
+	args  []string
+	reach reach
+	// config holds key=value pairs that override the user's.
+	config []string
+	env    []string
+	stdin  string
+	// stdout, if set, receives the output in place of the caller.
+	stdout io.Writer
+}
+
+// inherited would point git at another repository, or change what its arguments mean.
+// Hooks and aliases pass them on to whatever they start.
+var inherited = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
+	"GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_CONFIG", "GIT_DIFF_OPTS", "GIT_REFLOG_ACTION", "GIT_AUTHOR_DATE",
+	"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
+}
+
+var always = []string{
+	// Messages are matched in English. LC_ALL would change the hooks' encoding too.
+	"LANGUAGE=en",
+	// Otherwise a look at the status takes index.lock, and the user's own commit fails.
+	"GIT_OPTIONAL_LOCKS=0",
+	"GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
+}
+
+// noPrompts closes the ways to ask that are left to a process with no terminal.
+// The ssh command is left alone, so the user's own still works.
+var noPrompts = []string{
+	"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never",
+	"SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=never",
+	// The gpg agent draws on whatever terminal this names, even from another session.
+	"GPG_TTY=" + os.DevNull,
+}
+
+// read runs a local command.
+func (c *Client) read(ctx context.Context, dir string, args ...string) (string, error) {
+	return c.run(ctx, call{dir: dir, args: args})
+}
+
+// run returns the output without its last newline, also when git fails.
+func (c *Client) run(ctx context.Context, k call) (string, error) {
+	command := c.command(k)
+	var trace hookTrace
+	if k.reach == hooks {
+		trace = startHookTrace()
+		defer trace.remove()
+		command.Env = append(command.Env, trace.env()...)
+	}
+	var out []byte
+	var err error
+	if k.stdout != nil {
+		err = command.Run(ctx)
+	} else {
+		out, err = command.Output(ctx)
+	}
+	if err != nil {
+		err = explain(k, err, trace.culprit())
+	}
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// persist runs a call that is safe to repeat, again for as long as another git is in its way.
+func (c *Client) persist(ctx context.Context, k call) (string, error) {
+	for try := 1; ; try++ {
+		out, err := c.run(ctx, k)
+		if try == contendedTries || !says(err, contended...) {
+			return out, err
+		}
+		select {
+		case <-ctx.Done():
+			return "", context.Cause(ctx)
+		case <-time.After(rand.N(time.Duration(try) * contendedPause)):
+		}
+	}
+}
+
+func (c *Client) command(k call) proc.Command {
+	command := proc.Command{
+		Name:     "git",
+		Dir:      k.dir,
+		Unset:    inherited,
+		Env:      slices.Concat(c.options.Env, always, k.env),
+		Stdout:   k.stdout,
+		Terminal: c.options.Interactive,
+		Timeout: [...]time.Duration{
+			local: c.options.LocalTimeout, network: c.options.NetworkTimeout, hooks: c.options.HookTimeout,
+		}[k.reach],
+	}
+	if !c.options.Interactive {
+		command.Env = append(command.Env, noPrompts...)
+	}
+	if k.stdin != "" {
+		command.Stdin = strings.NewReader(k.stdin)
+	}
+	if isGitDir(k.dir) {
+		// With safe.bareRepository=explicit, git uses a bare repository only when it is named.
+		command.Args = []string{"--git-dir=."}
+	}
+	for _, pair := range k.config {
+		command.Args = append(command.Args, "-c", pair)
+	}
+	command.Args = append(command.Args, k.args...)
+	return command
+}
+
+func isGitDir(dir string) bool {
+	has := func(name string) bool { return exists(filepath.Join(dir, name)) }
+	return !has(".git") && has("HEAD") && has("objects") && has("refs")
+}
+
+// records splits output in which each record ends in a NUL.
+func records(out string) []string {
+	if out == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(out, "\x00"), "\x00")
+}
+
+// setting is one line of git's configuration.
+type setting struct{ key, value string }
+
+// settings lists those whose key matches, weakest first. from picks another file than the usual ones.
+func (c *Client) settings(ctx context.Context, dir, keyPattern string, from ...string) ([]setting, error) {
+	out, err := c.read(ctx, dir, slices.Concat([]string{"config"}, from, []string{"-z", "--get-regexp", keyPattern})...)
+	if err != nil && !answeredNo(err) {
+		return nil, err
+	}
+	var found []setting
+	for _, record := range records(out) {
+		key, value, _ := strings.Cut(record, "\n")
+		found = append(found, setting{key, value})
+	}
+	return found, nil
+}
+
+// valueOf is the value that counts, or empty.
+func valueOf(settings []setting, key string) string {
+	for _, s := range slices.Backward(settings) {
+		if s.key == key {
+			return s.value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,162 @@
+package git
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"pablo/adapters/proc"
+	"pablo/core/text"
+)
+
+// failure is a run of git that did not succeed, put in the user's terms.
+type failure struct {
+	process *proc.Error
+	// hook names the hook that failed or hung.
+	hook    string
+	message string
+}
+
+func (f *failure) Error() string { return f.message }
+func (f *failure) Unwrap() error { return f.process }
+
+// contended is what git says when another git is changing the same thing.
+var contended = []string{
+	".lock': File exists", "but expected", "reference already exists", "incorrect old value",
+	"could not lock config file", "shallow file has changed",
+	// Another worktree is half made.
+	"/commondir", "bad object worktrees/",
+}
+
+// diagnoses are tried in order, since a failure to log in also reads as a failure to connect.
+var diagnoses = []struct {
+	signs  []string
+	advice string
+}{
+	{
+		[]string{"Please tell me who you are", "empty ident name", "auto-detection is disabled", "unable to auto-detect email"},
+		"git does not know who you are; set user.name and user.email with `git config --global`",
+	},
+	{
+		[]string{"failed to sign the data", "failed to write commit object"},
+		"the commit could not be signed; unlock your signing key, or run the command in a terminal",
+	},
+	{
+		[]string{"Host key verification failed"},
+		"ssh does not trust the host's key; run `git fetch` in a terminal and check it",
+	},
+	{
+		[]string{"Permission denied (", "incorrect passphrase", "agent refused operation"},
+		"your ssh key is locked or not accepted; load it with `ssh-add`, or run the command in a terminal",
+	},
+	{
+		[]string{"terminal prompts disabled", "could not read Username", "could not read Password", "Authentication failed"},
+		"git has no valid login for the remote; run `gh auth setup-git`, or `git fetch` in a terminal",
+	},
+	{
+		[]string{
+			"Could not resolve", "Network is unreachable", "No route to host", "Connection refused", "timed out",
+			"Failed to connect", "Connection reset", "Connection closed",
+		},
+		"the remote cannot be reached; check your network or VPN and try again",
+	},
+	{
+		[]string{"Repository not found", "does not appear to be a git repository", "ERROR: Permission to", "returned error: 403", "returned error: 404"},
+		"the remote repository is missing or closed to you; check `git remote -v` and your access",
+	},
+	{
+		[]string{".lock': File exists", "could not lock config file"},
+		"another git is at work here; try again, or delete the lock file if none is running",
+	},
+	{
+		[]string{"No space left on device"},
+		"the disk is full; free some space and try again",
+	},
+	{
+		[]string{"unknown option", "unknown switch"},
+		"this git may be too old; install git 2.38 or later",
+	},
+}
+
+var missingLFS = []string{
+	"git-lfs: not found", "git-lfs: command not found", "'git-lfs' was not found", "'lfs' is not a git command",
+	"git-lfs: No such file", "cannot run git-lfs",
+}
+
+func explain(k call, err error, hook string) error {
+	if errors.Is(err, proc.ErrNotInstalled) {
+		return fmt.Errorf("%w; install git 2.38 or later", err)
+	}
+	process, ok := errors.AsType[*proc.Error](err)
+	if !ok {
+		return err
+	}
+	message := "git " + strings.Join(k.args[:min(1, len(k.args))], "")
+	if advice := advise(k.reach, process, hook); advice != "" {
+		message += ": " + advice
+		if process.Stderr != "" {
+			message += "\n" + shown(process.Stderr)
+		}
+	} else if process.Stderr != "" {
+		message += ": " + shown(process.Stderr)
+	} else {
+		message += fmt.Sprintf(" exited with status %d", process.Code)
+	}
+	return &failure{process: process, hook: hook, message: message}
+}
+
+func advise(reach reach, process *proc.Error, hook string) string {
+	switch {
+	case containsAny(process.Stderr, missingLFS):
+		return "this repository needs git-lfs, which is not on PATH; install it and try again"
+	case hook != "" && process.Timeout > 0:
+		return fmt.Sprintf("the %s hook did not finish within %s; run it by hand to see what it waits for", hook, process.Timeout)
+	case hook != "":
+		return fmt.Sprintf("the %s hook failed; fix what it reports and try again", hook)
+	case process.Timeout > 0 && reach == network:
+		return fmt.Sprintf("the remote did not answer within %s; check your network or VPN and try again", process.Timeout)
+	case process.Timeout > 0:
+		return fmt.Sprintf("did not finish within %s; run it in a terminal to see what it waits for", process.Timeout)
+	}
+	for _, diagnosis := range diagnoses {
+		if containsAny(process.Stderr, diagnosis.signs) {
+			return diagnosis.advice
+		}
+	}
+	return ""
+}
+
+var urlLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://)[^/\s]*@`) })
+
+// shown makes what git, a hook or a server said fit for the screen and the log.
+func shown(said string) string {
+	return text.NewMasker().Mask(urlLogin().ReplaceAllString(text.Clean(said), "$1"))
+}
+
+// says reports whether git itself, and not a hook, failed with one of the signs.
+func says(err error, signs ...string) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.hook == "" && containsAny(f.process.Stderr, signs)
+}
+
+// answeredNo reports status 1, with which git's questions say no. Status 128 is a real failure.
+func answeredNo(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.process.Code == 1
+}
+
+func containsAny(s string, signs []string) bool {
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(s, sign) })
+}
+
+// some names the first few of a list.
+func some(names []string) string {
+	const few = 3
+	if len(names) <= few {
+		return text.Line(strings.Join(names, ", "))
+	}
+	return fmt.Sprintf("%s and %d more", some(names[:few]), len(names)-few)
+}

@@ -1,0 +1,162 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// HasCommit reports whether the commit is in the repository.
+func (c *Client) HasCommit(ctx context.Context, clone string, commit task.SHA) (bool, error) {
+	if checkCommits(commit) != nil {
+		return false, nil
+	}
+	_, err := c.run(ctx, call{
+		dir:  clone,
+		args: []string{"rev-parse", "--quiet", "--verify", string(commit) + "^{commit}"},
+		env:  []string{"GIT_NO_LAZY_FETCH=1"}, // a partial clone would go to the network for it
+	})
+	if answeredNo(err) || says(err, "from promisor remote") {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Commits lists those reachable from tip and from none of outside, newest first.
+// An outside commit that is empty or not in the repository hides nothing, so no work is overlooked.
+func (c *Client) Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]engine.Commit, error) {
+	has, err := c.HasCommit(ctx, clone, tip)
+	if err != nil {
+		return nil, err
+	}
+	if !has {
+		return nil, fmt.Errorf("commit %q was %w in %s", tip.Short(), engine.ErrNotFound, clone)
+	}
+	out, err := c.walk(ctx, clone, tip, outside, "--date-order", "--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%s%x00%b%x00")
+	if err != nil {
+		return nil, err
+	}
+	var commits []engine.Commit
+	for fields := records(out); len(fields) >= 3; fields = fields[3:] {
+		commits = append(commits, engine.Commit{
+			SHA:     task.SHA(strings.TrimSpace(fields[0])),
+			Subject: fields[1],
+			Body:    strings.TrimRight(fields[2], "\n"),
+		})
+	}
+	return commits, nil
+}
+
+// EverHeld reports whether the branch contains the commit or, by its reflog, once did.
+func (c *Client) EverHeld(ctx context.Context, clone string, branch task.Branch, commit task.SHA) (bool, error) {
+	if has, err := c.HasCommit(ctx, clone, commit); !has {
+		return false, err
+	}
+	ref := heads + string(branch)
+	tip, err := c.tip(ctx, clone, ref)
+	if errors.Is(err, engine.ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	log, err := c.read(ctx, clone, "rev-list", "--walk-reflogs", ref, "--")
+	if err != nil {
+		return false, err
+	}
+	beyond, err := c.walk(ctx, clone, commit, append(commitsIn(log), tip), "--max-count=1")
+	return err == nil && beyond == "", err
+}
+
+func (c *Client) walk(ctx context.Context, dir string, tip task.SHA, outside []task.SHA, options ...string) (string, error) {
+	outside = present(outside)
+	if err := checkCommits(outside...); err != nil {
+		return "", err
+	}
+	var revisions strings.Builder
+	fmt.Fprintln(&revisions, tip)
+	for _, commit := range outside {
+		fmt.Fprintf(&revisions, "^%s\n", commit)
+	}
+	return c.run(ctx, call{dir: dir, stdin: revisions.String(), args: slices.Concat([]string{"rev-list", "--ignore-missing"}, options, []string{"--stdin"})})
+}
+
+// present leaves out empty ids and repeats.
+func present(commits []task.SHA) []task.SHA {
+	var kept []task.SHA
+	seen := map[task.SHA]bool{"": true}
+	for _, commit := range commits {
+		if !seen[commit] {
+			kept, seen[commit] = append(kept, commit), true
+		}
+	}
+	return kept
+}
+
+func commitsIn(list string) []task.SHA {
+	var commits []task.SHA
+	for commit := range strings.FieldsSeq(list) {
+		commits = append(commits, task.SHA(commit))
+	}
+	return commits
+}
+
+// Diff writes, as a plain patch, what changed since the merge base with base: up to head, or if
+// head is empty, up to dir's working files, untracked ones included.
+func (c *Client) Diff(ctx context.Context, dir string, base, head task.SHA, to io.Writer) error {
+	if err := checkCommits(append(present([]task.SHA{head}), base)...); err != nil {
+		return err
+	}
+	end := string(head)
+	if head == "" {
+		end = "HEAD"
+	}
+	start, err := c.read(ctx, dir, "merge-base", string(base), end)
+	if answeredNo(err) {
+		return fmt.Errorf("the branch has no history in common with %s; if the clone is shallow, run `git fetch --unshallow`", base.Short())
+	}
+	if err != nil {
+		return err
+	}
+	diff := call{
+		dir:    dir,
+		stdout: to,
+		config: []string{"core.quotePath=false", "diff.suppressBlankEmpty=false", "diff.autoRefreshIndex=true"},
+		args: []string{
+			"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/",
+			"--unified=3", "--find-renames", "--submodule=short", "--ignore-submodules=dirty", "-O" + os.DevNull, start,
+		},
+	}
+	if head != "" {
+		diff.args = append(diff.args, end, "--")
+		_, err = c.run(ctx, diff)
+		return err
+	}
+	diff.args = append(diff.args, "--")
+	return c.diffWorkingFiles(ctx, diff)
+}
+
+func (c *Client) diffWorkingFiles(ctx context.Context, diff call) error {
+	worktree, err := c.openCheckout(ctx, diff.dir)
+	if err != nil {
+		return err
+	}
+	index, err := c.copyIndex(worktree)
+	if err != nil {
+		return err
+	}
+	defer index.remove()
+	// Status 1 is for what cannot be added, such as an empty nested repository. The rest still is.
+	if _, err := index.run(ctx, call{args: []string{"add", "--all", "--intent-to-add", "--sparse", "--ignore-errors"}}); err != nil && !answeredNo(err) {
+		return err
+	}
+	_, err = index.run(ctx, diff)
+	return err
+}

@@ -1,0 +1,124 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// trustOnlyTheDisk turns off the shortcuts by which git can overlook an edit.
+var trustOnlyTheDisk = []string{"core.fsmonitor=false", "core.untrackedCache=false", "core.ignoreStat=false"}
+
+// entry is one path in the index.
+type entry struct {
+	path string
+	// info is "MODE ID STAGE".
+	info string
+	// unwatched is set for assume-unchanged and skip-worktree, whose edits git does not look for.
+	unwatched bool
+}
+
+func (e entry) isSubmodule() bool { return strings.HasPrefix(e.info, "160000 ") }
+
+// unusualEntries lists the submodules, and the unwatched files that are on disk.
+func (c *Client) unusualEntries(ctx context.Context, top string) (submodules, unwatched []entry, err error) {
+	out, err := c.read(ctx, top, "ls-files", "-z", "-v", "--stage")
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, record := range records(out) {
+		tag, rest, _ := strings.Cut(record, " ")
+		e := entry{unwatched: tag == "S" || tag == strings.ToLower(tag)}
+		e.info, e.path, _ = strings.Cut(rest, "\t")
+		if e.isSubmodule() {
+			submodules = append(submodules, e)
+		} else if e.unwatched && !gone(filepath.Join(top, e.path)) {
+			unwatched = append(unwatched, e)
+		}
+	}
+	// A conflict lists a path once for each side.
+	return slices.CompactFunc(submodules, func(a, b entry) bool { return a.path == b.path }), unwatched, nil
+}
+
+// spareIndex is an index of pablo's own for a worktree, so that the user's is never written.
+type spareIndex struct {
+	client   *Client
+	worktree checkout
+	dir      string
+}
+
+func (c *Client) emptyIndex(worktree checkout) (spareIndex, error) {
+	dir, err := os.MkdirTemp("", "pablo-index-")
+	if err != nil {
+		return spareIndex{}, fmt.Errorf("making a temporary folder; check TMPDIR: %w", err)
+	}
+	return spareIndex{client: c, worktree: worktree, dir: resolve(dir)}, nil
+}
+
+func (c *Client) copyIndex(worktree checkout) (spareIndex, error) {
+	index, err := c.emptyIndex(worktree)
+	if err != nil {
+		return index, err
+	}
+	if err := copyIndexFile(worktree.index(), index.file()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		index.remove()
+		return index, fmt.Errorf("copying git's index: %w", err)
+	}
+	return index, nil
+}
+
+func (w checkout) index() string  { return filepath.Join(w.gitDir, "index") }
+func (i spareIndex) file() string { return filepath.Join(i.dir, "index") }
+func (i spareIndex) remove()      { _ = os.RemoveAll(i.dir) }
+
+func (i spareIndex) run(ctx context.Context, k call) (string, error) {
+	k.dir = i.worktree.top
+	k.env = append(k.env, "GIT_INDEX_FILE="+i.file())
+	k.config = slices.Concat(k.config, trustOnlyTheDisk, []string{"core.splitIndex=false", "core.safecrlf=false"})
+	return i.client.run(ctx, k)
+}
+
+// watch enters the files afresh, without the marks that hide their edits.
+func (i spareIndex) watch(ctx context.Context, entries []entry) error {
+	var list strings.Builder
+	for _, e := range entries {
+		list.WriteString(e.info + "\t" + e.path + "\x00")
+	}
+	_, err := i.run(ctx, call{args: []string{"update-index", "-z", "--index-info"}, stdin: list.String()})
+	return err
+}
+
+// restore makes this the worktree's index again, taking the lock as git would.
+func (i spareIndex) restore() error {
+	lock := i.worktree.index() + ".lock"
+	if err := copyIndexFile(i.file(), lock); err != nil {
+		return err
+	}
+	return os.Rename(lock, i.worktree.index())
+}
+
+// copyIndexFile makes a new file. It keeps the time, by which git knows which entries are too fresh to trust.
+func copyIndexFile(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode())
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close(), os.Chtimes(to, info.ModTime(), info.ModTime())); err != nil {
+		_ = os.Remove(to)
+	}
+	return err
+}

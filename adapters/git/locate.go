@@ -1,0 +1,154 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"pablo/core/engine"
+)
+
+// Locate says which repository a folder is in.
+func (c *Client) Locate(ctx context.Context, dir string) (engine.Location, error) {
+	facts, err := c.revParse(ctx, dir, "--is-inside-work-tree", "--git-dir", "--git-common-dir")
+	if err != nil {
+		return engine.Location{}, err
+	}
+	inWorktree, gitDir, commonDir := facts[0] == "true", facts[1], facts[2]
+
+	var location engine.Location
+	if inWorktree {
+		top, err := c.revParse(ctx, dir, "--show-toplevel")
+		if err != nil {
+			return engine.Location{}, err
+		}
+		location.Worktree = resolve(top[0])
+		if gitDir == commonDir {
+			location.Clone = location.Worktree
+			return location, nil
+		}
+	}
+	location.Clone, err = c.cloneOf(ctx, commonDir)
+	return location, err
+}
+
+// cloneOf finds the main checkout of a git folder. Where there is none, the folder stands for it.
+func (c *Client) cloneOf(ctx context.Context, commonDir string) (string, error) {
+	core, err := c.settings(ctx, commonDir, `^core\.(bare|worktree)$`)
+	if err != nil {
+		return "", err
+	}
+	if checkout := valueOf(core, "core.worktree"); checkout != "" { // as in a submodule
+		return resolve(under(commonDir, checkout)), nil
+	}
+	if filepath.Base(commonDir) == ".git" && valueOf(core, "core.bare") != "true" {
+		return resolve(filepath.Dir(commonDir)), nil
+	}
+	return resolve(commonDir), nil
+}
+
+// revParse gives one answer for each question, with paths absolute.
+func (c *Client) revParse(ctx context.Context, dir string, questions ...string) ([]string, error) {
+	if info, err := os.Stat(dir); gone(dir) || err == nil && !info.IsDir() {
+		return nil, fmt.Errorf("%s is %w: there is no such folder", dir, engine.ErrNotARepository)
+	}
+	out, err := c.run(ctx, call{
+		dir:    dir,
+		args:   append([]string{"rev-parse", "--path-format=absolute"}, questions...),
+		config: []string{"safe.bareRepository=all"}, // rev-parse runs nothing that a repository configures
+	})
+	if says(err, "not a git repository", "invalid gitfile format") {
+		return nil, fmt.Errorf("%s is %w", dir, engine.ErrNotARepository)
+	}
+	if err != nil || len(questions) == 1 {
+		return []string{out}, err
+	}
+	if answers := strings.Split(out, "\n"); len(answers) == len(questions) {
+		return answers, nil
+	}
+	// A path holds a newline, and rev-parse has no -z.
+	var answers []string
+	for _, question := range questions {
+		answer, err := c.revParse(ctx, dir, question)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, answer...)
+	}
+	return answers, nil
+}
+
+// checkout is the top of a worktree and its own git folder.
+type checkout struct{ top, gitDir string }
+
+// openCheckout refuses a folder that has lost its .git, for which git would answer about a repository around it.
+func (c *Client) openCheckout(ctx context.Context, worktree string) (checkout, error) {
+	facts, err := c.revParse(ctx, worktree, "--show-toplevel", "--git-dir")
+	if err != nil {
+		return checkout{}, err
+	}
+	if !samePath(facts[0], worktree) {
+		return checkout{}, fmt.Errorf("%s is %w of its own; if it was a worktree, run `git worktree repair`", worktree, engine.ErrNotARepository)
+	}
+	return checkout{top: facts[0], gitDir: facts[1]}, nil
+}
+
+// note reads a one-line file that git keeps for a worktree. It is empty if there is none.
+func (w checkout) note(name string) string {
+	content, _ := os.ReadFile(filepath.Join(w.gitDir, name))
+	return strings.TrimSpace(string(content))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// gone is stricter than !exists: what cannot be looked at may still be there.
+func gone(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// vacant reports whether there is nothing at the path, or an empty folder.
+func vacant(path string) bool {
+	entries, err := os.ReadDir(path)
+	return gone(path) || err == nil && len(entries) == 0
+}
+
+// resolve follows the symbolic links in as much of the path as exists.
+func resolve(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// samePath also holds for two spellings on a disk that ignores letter case.
+func samePath(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	return resolve(a) == resolve(b)
+}
+
+// under takes a relative path as relative to dir.
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

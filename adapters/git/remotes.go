@@ -1,0 +1,98 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/task"
+)
+
+// candidate is a configured remote. A Repo is zero where the URL names none, as a local path does.
+type candidate struct {
+	name        string
+	fetch, push task.Repo
+}
+
+// Remotes works out where pull requests go and where branches are pushed.
+func (c *Client) Remotes(ctx context.Context, clone string, want task.Repo) (task.Remotes, error) {
+	config, err := c.settings(ctx, clone, `^(remote\.|core\.sshcommand$)`)
+	if err != nil {
+		return task.Remotes{}, err
+	}
+	candidates, err := c.candidates(ctx, clone, config)
+	if err != nil {
+		return task.Remotes{}, err
+	}
+	if len(candidates) == 0 {
+		return task.Remotes{}, fmt.Errorf("%s has no remote; add one with `git remote add origin URL`", clone)
+	}
+	base, repo := chooseUpstream(candidates, want)
+	if repo == (task.Repo{}) {
+		return task.Remotes{}, fmt.Errorf(`no remote of %s names a repository on a forge; set repo = "owner/name" for the project`, clone)
+	}
+	upstream := task.Remote{Name: base.name, Repo: repo}
+
+	pushTo := choosePush(candidates, base, valueOf(config, "remote.pushdefault"))
+	push := task.Remote{Name: pushTo.name, Repo: cmp.Or(pushTo.push, repo)}
+	if push.Repo.Is(base.fetch) {
+		push.Repo = repo // a renamed repository is no fork of itself
+	}
+	return task.Remotes{Upstream: upstream, Push: push}, nil
+}
+
+// candidates lists the remotes, the likeliest upstream first.
+func (c *Client) candidates(ctx context.Context, clone string, config []setting) ([]candidate, error) {
+	// This gives the URLs as url.*.insteadOf has rewritten them.
+	out, err := c.read(ctx, clone, "remote", "--verbose")
+	if err != nil {
+		return nil, err
+	}
+	var candidates []candidate
+	var fetchURL string
+	for line := range strings.SplitSeq(out, "\n") {
+		name, rest, _ := strings.Cut(line, "\t")
+		if url, _, ok := strings.Cut(rest, " (fetch)"); ok {
+			repo := c.repoAt(ctx, config, url, valueOf(config, "remote."+name+".url"))
+			candidates, fetchURL = append(candidates, candidate{name: name, fetch: repo, push: repo}), url
+		} else if url, ok := strings.CutSuffix(rest, " (push)"); ok && fetchURL != "" {
+			if last := &candidates[len(candidates)-1]; last.name == name && url != fetchURL {
+				last.push = cmp.Or(c.repoAt(ctx, config, url, valueOf(config, "remote."+name+".pushurl")), last.fetch)
+			}
+			fetchURL = "" // further push URLs are mirrors
+		}
+	}
+	rank := func(r candidate) int { return slices.Index([]string{"origin", "github", "upstream"}, r.name) }
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return rank(b) - rank(a) })
+	return candidates, nil
+}
+
+func chooseUpstream(candidates []candidate, want task.Repo) (candidate, task.Repo) {
+	fallback := candidates[max(0, slices.IndexFunc(candidates, func(r candidate) bool { return r.fetch.Host != "" }))]
+	if want.Name == "" {
+		return fallback, fallback.fetch
+	}
+	for _, r := range candidates {
+		if r.fetch.Is(task.Repo{Host: cmp.Or(want.Host, r.fetch.Host), Owner: want.Owner, Name: want.Name}) {
+			return r, r.fetch
+		}
+	}
+	want.Host = cmp.Or(want.Host, fallback.fetch.Host, github)
+	return fallback, want
+}
+
+func choosePush(candidates []candidate, upstream candidate, pushDefault string) candidate {
+	chosen := upstream
+	for _, r := range candidates {
+		if r.name == pushDefault {
+			return r
+		}
+		// No pull request can come from an origin on another host.
+		if r.name == "origin" && r.push.Host == upstream.fetch.Host {
+			chosen = r
+		}
+	}
+	return chosen
+}

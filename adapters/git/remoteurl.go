@@ -1,0 +1,115 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/adapters/proc"
+	"pablo/core/task"
+)
+
+const (
+	github           task.Host = "github.com"
+	sshConfigTimeout           = 10 * time.Second
+)
+
+// address is a URL that names a repository on a forge.
+type address struct {
+	// host is as written, since ssh tells its aliases apart by letter case.
+	host, owner, name string
+	overSSH           bool
+}
+
+// parseAddress reads a URL as git does, which takes some that net/url refuses. It drops any login.
+func parseAddress(url string) (address, bool) {
+	var authority, path string
+	var overSSH bool
+	if scheme, rest, ok := strings.Cut(url, "://"); ok {
+		switch strings.ToLower(scheme) {
+		case "ssh", "git+ssh", "ssh+git":
+			overSSH = true
+		case "https", "http", "git":
+		default:
+			return address{}, false
+		}
+		authority, path, _ = strings.Cut(rest, "/")
+	} else {
+		authority, path, ok = strings.Cut(url, ":")
+		if !ok || strings.Contains(authority, "/") {
+			return address{}, false
+		}
+		overSSH = true
+	}
+	host, _, _ := strings.Cut(authority[strings.LastIndex(authority, "@")+1:], ":")
+	owner, name, _ := strings.Cut(strings.TrimSuffix(strings.Trim(path, "/"), ".git"), "/")
+	if !plainName(host) || host[0] == '-' || !plainName(owner) || !plainName(name) {
+		return address{}, false
+	}
+	return address{host: host, owner: owner, name: name, overSSH: overSSH}, true
+}
+
+func plainName(s string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_."
+	return strings.Trim(s, ".") != "" && strings.Trim(strings.ToLower(s), allowed) == ""
+}
+
+// repoAt is the repository at the first of the URLs that names one, or the zero Repo.
+func (c *Client) repoAt(ctx context.Context, config []setting, urls ...string) task.Repo {
+	for _, url := range urls {
+		at, ok := parseAddress(url)
+		if !ok {
+			continue
+		}
+		host := forgeHost(at.host)
+		if at.overSSH && host != github {
+			host = forgeHost(c.sshHostName(ctx, valueOf(config, "core.sshcommand"), at.host))
+		}
+		return task.Repo{Host: host, Owner: at.owner, Name: at.name}
+	}
+	return task.Repo{}
+}
+
+func forgeHost(name string) task.Host {
+	host := task.Host(strings.ToLower(name))
+	if host == "ssh."+github || host == "www."+github {
+		return github
+	}
+	return host
+}
+
+// sshHostName asks the ssh that git would use what an alias stands for. With -G it connects to nothing.
+func (c *Client) sshHostName(ctx context.Context, configured, alias string) string {
+	command := proc.Command{
+		Name:    cmp.Or(c.getenv("GIT_SSH"), "ssh"),
+		Args:    []string{"-G", alias},
+		Env:     slices.Concat(c.options.Env, noPrompts),
+		Timeout: min(sshConfigTimeout, c.options.LocalTimeout),
+	}
+	if script := cmp.Or(c.getenv("GIT_SSH_COMMAND"), configured); script != "" {
+		command.Name, command.Args = "sh", []string{"-c", script + ` "$@"`, "ssh", "-G", alias}
+	}
+	out, _ := command.Output(ctx) // an ssh that cannot say leaves the name as it is
+	for line := range strings.Lines(string(out)) {
+		name, ok := strings.CutPrefix(strings.TrimSpace(line), "hostname ")
+		// A bare IP address is the way to a forge, and not its name.
+		if _, notAnIP := netip.ParseAddr(name); ok && notAnIP != nil {
+			return name
+		}
+	}
+	return alias
+}
+
+// getenv reads the environment that git gets.
+func (c *Client) getenv(name string) string {
+	for _, pair := range slices.Backward(c.options.Env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return os.Getenv(name)
+}

@@ -1,0 +1,179 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// RemoteBranches asks the remote itself, since the local copy of its HEAD may be absent or stale.
+func (c *Client) RemoteBranches(ctx context.Context, clone string, remote task.Remote) (engine.RemoteBranches, error) {
+	out, err := c.run(ctx, call{dir: clone, reach: network, args: []string{"ls-remote", "--symref", "--", remote.Name, "HEAD", heads + "*"}})
+	if err != nil {
+		return engine.RemoteBranches{}, err
+	}
+	found := engine.RemoteBranches{Tips: map[task.Branch]task.SHA{}}
+	for line := range strings.SplitSeq(out, "\n") {
+		value, ref, _ := strings.Cut(line, "\t")
+		if target, symbolic := strings.CutPrefix(value, "ref: "+heads); symbolic {
+			if ref == "HEAD" {
+				found.Default = task.Branch(target)
+			}
+		} else if name, ok := strings.CutPrefix(ref, heads); ok {
+			found.Tips[task.Branch(name)] = task.SHA(value)
+		}
+	}
+	if found.Default == "" {
+		found.Default = likelyDefault(found.Tips)
+	}
+	return found, nil
+}
+
+// likelyDefault is for a mirror whose HEAD names no branch.
+func likelyDefault(tips map[task.Branch]task.SHA) task.Branch {
+	for _, usual := range []task.Branch{"main", "master", "trunk"} {
+		if tips[usual] != "" {
+			return usual
+		}
+	}
+	return ""
+}
+
+// Fetch brings a branch's tip from the remote and updates its tracking ref.
+func (c *Client) Fetch(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error) {
+	if err := checkBranch(branch); err != nil {
+		return "", err
+	}
+	from, to := heads+string(branch), trackingRef(remote, branch)
+	tip, err := c.fetch(ctx, clone, remote, from, to)
+	if says(err, "exists; cannot create", "refname conflict", "git remote prune") {
+		if err = c.pruneInTheWay(ctx, clone, remote, to); err == nil {
+			tip, err = c.fetch(ctx, clone, remote, from, to)
+		}
+	}
+	if errors.Is(err, engine.ErrNotFound) {
+		return "", fmt.Errorf("branch %s was %w on %s", branch, engine.ErrNotFound, remote.Name)
+	}
+	return tip, err
+}
+
+// FetchPull brings a pull request's head, and keeps it under refs/pablo/pull.
+func (c *Client) FetchPull(ctx context.Context, clone string, remote task.Remote, number int) (task.SHA, error) {
+	tip, err := c.fetch(ctx, clone, remote, fmt.Sprintf("refs/pull/%d/head", number), fmt.Sprintf("refs/pablo/pull/%s/%d", remote.Name, number))
+	if errors.Is(err, engine.ErrNotFound) {
+		return "", fmt.Errorf("the head of pull request #%d was %w on %s", number, engine.ErrNotFound, remote.Name)
+	}
+	return tip, err
+}
+
+// fetch changes one ref and nothing else. The empty refmap matters in a bare clone, whose own
+// refspec may write to its local branches.
+func (c *Client) fetch(ctx context.Context, clone string, remote task.Remote, from, to string) (task.SHA, error) {
+	_, err := c.persist(ctx, call{dir: clone, reach: network, args: []string{
+		"fetch", "--no-write-fetch-head", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-auto-maintenance",
+		"--refmap=", "--", remote.Name, "+" + from + ":" + to,
+	}})
+	if says(err, "couldn't find remote ref") {
+		return "", engine.ErrNotFound
+	}
+	if err != nil {
+		return "", err
+	}
+	return c.tip(ctx, clone, to)
+}
+
+// pruneInTheWay drops the tracking refs that rule this one out, as origin/feat does origin/feat/x.
+// The remote cannot have both, so they are of deleted branches.
+func (c *Client) pruneInTheWay(ctx context.Context, clone string, remote task.Remote, ref string) error {
+	tracked, err := c.refs(ctx, clone, trackingRef(remote, ""))
+	if err != nil {
+		return err
+	}
+	for other, tip := range tracked {
+		if clash(ref, other) {
+			if err := c.deleteRef(ctx, clone, other, tip); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Push sets the remote's branch to a commit, and sends nothing else.
+func (c *Client) Push(ctx context.Context, push engine.Push) error {
+	// An empty commit in the refspec would delete the branch.
+	if err := errors.Join(checkBranch(push.Branch), checkCommits(push.Commit)); err != nil {
+		return err
+	}
+	ref := heads + string(push.Branch)
+	args := []string{"push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"}
+	if push.Lease != "" {
+		if err := checkCommits(push.Lease); err != nil {
+			return err
+		}
+		args = append(args, "--force-with-lease="+ref+":"+string(push.Lease))
+	}
+	out, err := c.run(ctx, call{
+		dir:    push.Dir,
+		reach:  hooks,
+		config: []string{"remote." + push.Remote.Name + ".mirror=false", "advice.pushUpdateRejected=false"},
+		args:   append(args, "--", push.Remote.Name, string(push.Commit)+":"+ref),
+	})
+	if err != nil {
+		return explainPush(push, out, err)
+	}
+	if err := c.track(ctx, push); err != nil {
+		return fmt.Errorf("%s is pushed, but its upstream could not be set: %w", push.Branch, err)
+	}
+	return nil
+}
+
+func explainPush(push engine.Push, out string, err error) error {
+	where := push.Remote.Name + "/" + string(push.Branch)
+	if f, ok := errors.AsType[*failure](err); ok && f.hook != "" {
+		// Unlike the other hooks, pre-push keeps its own stdout.
+		return fmt.Errorf("%w%s", err, strings.TrimRight("\n"+shown(lastLines(out)), "\n"))
+	}
+	_, reason, refused := strings.Cut(out, "[remote rejected] ")
+	switch {
+	case refused:
+		reason, _, _ = strings.Cut(reason, "\n")
+		return fmt.Errorf("the server refused the push to %s %s; check its rules for the branch\n%w", where, shown(reason), err)
+	case strings.Contains(out, "[rejected] (stale info)"):
+		return fmt.Errorf("the push was rejected: %s is no longer at %s, so nothing was overwritten; fetch it and look at what changed", where, push.Lease.Short())
+	case strings.Contains(out, "[rejected]"):
+		return fmt.Errorf("the push was rejected: %s has commits that yours lacks; bring them in with `git pull --rebase` and try again", where)
+	}
+	return err
+}
+
+func lastLines(out string) string {
+	const kept = 40
+	lines := strings.Split(out, "\n")
+	return strings.Join(lines[max(0, len(lines)-kept):], "\n")
+}
+
+func (c *Client) track(ctx context.Context, push engine.Push) error {
+	// Git does this itself only where the remote's refspec covers the branch: not in a single-branch or bare clone.
+	ref := trackingRef(push.Remote, push.Branch)
+	if err := c.pruneInTheWay(ctx, push.Dir, push.Remote, ref); err != nil {
+		return err
+	}
+	steps := [][]string{{"update-ref", "-m", "update by push", ref, string(push.Commit)}}
+	if push.Local != "" {
+		section := "branch." + string(push.Local)
+		steps = append(steps,
+			[]string{"config", "--local", "--replace-all", "--", section + ".remote", push.Remote.Name},
+			[]string{"config", "--local", "--replace-all", "--", section + ".merge", heads + string(push.Branch)})
+	}
+	for _, args := range steps {
+		if _, err := c.persist(ctx, call{dir: push.Dir, args: args}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// registration is what git has on record about a worktree.
+type registration struct {
+	engine.Worktree
+	main, bare, locked bool
+	// bisecting is the branch that a bisect will return to.
+	bisecting task.Branch
+}
+
+func (r registration) holds(branch task.Branch) bool {
+	return branch != "" && (r.Branch == branch || r.bisecting == branch)
+}
+
+// Worktrees lists all that are registered, the main checkout first. A bare repository has none of its own.
+func (c *Client) Worktrees(ctx context.Context, clone string) ([]engine.Worktree, error) {
+	registered, err := c.registrations(ctx, clone)
+	var worktrees []engine.Worktree
+	for _, r := range registered {
+		worktrees = append(worktrees, r.Worktree)
+	}
+	return worktrees, err
+}
+
+func (c *Client) registrations(ctx context.Context, clone string) ([]registration, error) {
+	out, err := c.persist(ctx, call{dir: clone, args: []string{"worktree", "list", "--porcelain", "-z"}})
+	if err != nil {
+		return nil, err
+	}
+	var registered []registration
+	for i, block := range strings.Split(strings.TrimSuffix(out, "\x00\x00"), "\x00\x00") {
+		r := parseRegistration(block)
+		if r.bare {
+			continue
+		}
+		if r.main = i == 0; r.main && isGitDir(r.Path) { // git names the git folder where that is kept apart
+			r.Path = clone
+		}
+		r.Path, r.Missing = resolve(r.Path), vacant(r.Path)
+		if r.Branch == "" && !r.Missing {
+			if worktree, err := c.openCheckout(ctx, r.Path); err == nil {
+				if name, ok := strings.CutPrefix(cmp.Or(worktree.note("rebase-merge/head-name"), worktree.note("rebase-apply/head-name")), heads); ok {
+					r.Branch = task.Branch(name)
+				}
+				r.bisecting = task.Branch(worktree.note("BISECT_START"))
+			}
+		}
+		registered = append(registered, r)
+	}
+	return registered, context.Cause(ctx)
+}
+
+func parseRegistration(block string) registration {
+	var r registration
+	for _, record := range records(block) {
+		switch key, value, _ := strings.Cut(record, " "); key {
+		case "worktree":
+			r.Path = value
+		case "HEAD":
+			if strings.Trim(value, "0") != "" {
+				r.Head = task.SHA(value)
+			}
+		case "branch":
+			r.Branch = task.Branch(strings.TrimPrefix(value, heads))
+		case "bare":
+			r.bare = true
+		case "locked":
+			r.locked = true
+		}
+	}
+	return r
+}
+
+// RemoveWorktree removes the folder and its registration, or just the registration if the folder is gone.
+// Whatever discard says, it spares the main checkout, a locked worktree, and one with another inside it.
+func (c *Client) RemoveWorktree(ctx context.Context, clone, path string, discard bool) error {
+	registered, err := c.registrations(ctx, clone)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(registered, func(r registration) bool { return samePath(r.Path, path) })
+	if i < 0 {
+		if vacant(path) {
+			return nil
+		}
+		return fmt.Errorf("%s is kept: it is not a worktree of %s", path, clone)
+	}
+	target := registered[i]
+	if err := target.checkRemovable(registered); err != nil {
+		return err
+	}
+	if target.Missing {
+		return c.unregister(ctx, clone, target.Path)
+	}
+	args := []string{"worktree", "remove"}
+	force := discard
+	if !discard {
+		found, err := c.inspect(ctx, target.Path)
+		if err != nil {
+			return err
+		}
+		if work := found.unsaved(); len(work) > 0 {
+			return fmt.Errorf("%s is kept: %s", path, some(work))
+		}
+		// Git refuses any worktree with submodules. Without them, it takes a last look of its own.
+		force = len(found.submodules) > 0 || exists(filepath.Join(found.gitDir, "modules"))
+	}
+	if force {
+		args = append(args, "--force")
+	}
+	_, err = c.persist(ctx, call{dir: clone, reach: hooks, config: []string{"status.showUntrackedFiles=all"}, args: append(args, "--", target.Path)})
+	if says(err, "failed to delete") { // git has dropped the registration, and given up at a read-only folder
+		return removeTree(target.Path)
+	}
+	return err
+}
+
+func (r registration) checkRemovable(registered []registration) error {
+	if r.main {
+		return fmt.Errorf("%s is kept: it is the main checkout", r.Path)
+	}
+	if r.locked {
+		return fmt.Errorf("%s is kept: it is locked; release it with `git worktree unlock`", r.Path)
+	}
+	for _, other := range registered {
+		// In an ignored folder, it would go unnoticed and be deleted along.
+		if !other.Missing && strings.HasPrefix(other.Path, r.Path+"/") {
+			return fmt.Errorf("%s is kept: the worktree %s is inside it; remove or move that first", r.Path, other.Path)
+		}
+	}
+	return nil
+}
+
+// unregister drops the one registration of a vacant path. Pruning would also drop those on a disk that is unplugged.
+func (c *Client) unregister(ctx context.Context, clone, path string) error {
+	if err := os.Remove(path); err != nil && !gone(path) {
+		return err
+	}
+	_, err := c.persist(ctx, call{dir: clone, args: []string{"worktree", "remove", "--force", "--force", "--", path}})
+	if says(err, "is not a working tree") {
+		return nil
+	}
+	return err
+}
+
+// removeTree also gets through the read-only folders that some package caches make.
+func removeTree(root string) error {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // RemoveAll reports what this could not open up
+		}
+		return nil
+	})
+	return os.RemoveAll(root)
+}
