@@ -1,0 +1,180 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+const graphQLPath = "graphql"
+
+// How many questions go in one request. GitHub's ten seconds bind long before its node limit does.
+const (
+	lightChunk = 100
+	pullChunk  = 17
+	wordyChunk = 10
+)
+
+// batch asks about each of the things and gives one result for each. Its error is the host's,
+// and only when nothing was answered: otherwise the things that went unanswered carry it.
+func batch[K, V any](ctx context.Context, c client, host task.Host, chunk int, things []K, inquire func(K, *V) *inquiry) ([]engine.Result[V], error) {
+	values := make([]V, len(things))
+	inquiries := make([]*inquiry, len(things))
+	for i, thing := range things {
+		inquiries[i] = inquire(thing, &values[i])
+	}
+	if err := c.settle(ctx, host, chunk, inquiries...); err != nil {
+		return nil, err
+	}
+	results := make([]engine.Result[V], len(things))
+	for i, in := range inquiries {
+		if results[i].Err = in.err; in.err == nil {
+			results[i].Value = values[i]
+		}
+	}
+	return results, nil
+}
+
+// one settles a single inquiry. A lone question is never sent twice, so it may be a mutation.
+func (c client) one(ctx context.Context, host task.Host, in *inquiry) error {
+	if err := c.settle(ctx, host, wordyChunk, in); err != nil {
+		return err
+	}
+	return in.err
+}
+
+// lookUpOne asks one question and returns its answer.
+func lookUpOne[R any](ctx context.Context, c client, host task.Host, subject string, op operation, vars variables) (R, error) {
+	var reply R
+	in := &inquiry{subject: subject}
+	ask(in, op, vars, store(&reply))
+	err := c.one(ctx, host, in)
+	return reply, err
+}
+
+// settle sends questions in serial chunks until each inquiry is answered or has failed.
+func (c client) settle(ctx context.Context, host task.Host, chunk int, inquiries ...*inquiry) error {
+	speed := pace{most: chunk, size: chunk}
+	var last error
+	for queue := refill(nil, inquiries); len(queue) > 0; queue = refill(queue, inquiries) {
+		sent := queue[:min(speed.next(), len(queue))]
+		last = c.send(ctx, host, sent)
+		switch why := causeOf(last); {
+		case ctx.Err() != nil && last != nil:
+			return context.Cause(ctx)
+		case last == nil:
+			speed.answered()
+			queue = queue[len(sent):]
+		case why != tooHeavy && why != silent, !speed.timedOut(len(sent), why):
+			abandon(queue, last)
+		case len(sent) == 1:
+			abandon(sent, last)
+		}
+	}
+	if slices.ContainsFunc(inquiries, func(in *inquiry) bool { return !in.lost }) {
+		return nil
+	}
+	return last
+}
+
+// refill adds the new questions, and drops those whose inquiry has failed.
+func refill(queue []question, inquiries []*inquiry) []question {
+	for _, in := range inquiries {
+		queue, in.unasked = append(queue, in.unasked...), nil
+	}
+	return slices.DeleteFunc(queue, func(q question) bool { return q.about.err != nil })
+}
+
+func abandon(questions []question, err error) {
+	for _, q := range questions {
+		q.about.err, q.about.lost = err, true
+	}
+}
+
+// pace sizes chunks. It halves them on a timeout, and tells a heavy query from a host that is down.
+type pace struct {
+	most, size int
+	// strikes are timeouts in a row that the size of a chunk does not explain well.
+	strikes int
+}
+
+// next is one question after a strike, to learn cheaply whether the host answers at all.
+func (p *pace) next() int {
+	if p.strikes > 0 {
+		return 1
+	}
+	return p.size
+}
+
+func (p *pace) answered() { p.strikes = 0 }
+
+// timedOut reports whether the host is worth another request.
+func (p *pace) timedOut(sent int, why cause) bool {
+	const mostStrikes = 2
+	if sent == 1 || why == silent {
+		p.strikes++
+	}
+	if p.size = sent / 2; sent == 1 {
+		p.size = p.most // the heavy one is found, and the others need not suffer for it
+	}
+	return p.strikes < mostStrikes
+}
+
+// send makes one request, and hands each question its answer or fails its inquiry. It returns an
+// error, having handed out nothing, if the request failed as a whole.
+func (c client) send(ctx context.Context, host task.Host, questions []question) error {
+	res, err := c.call(ctx, request{host: host, method: "POST", path: graphQLPath, body: compose(questions)})
+	if causeOf(err) == missing {
+		return fmt.Errorf("%s has no GitHub API; check the repository's remote", host)
+	}
+	if err != nil {
+		return err
+	}
+	var reply struct {
+		Data    map[string]json.RawMessage
+		Errors  []problem
+		Message string
+	}
+	if json.Unmarshal(res.body.Bytes(), &reply) != nil {
+		return garbled(host, res.body.String())
+	}
+	if reply.Message != "" {
+		reply.Errors = append(reply.Errors, problem{Message: reply.Message})
+	}
+	if i := slices.IndexFunc(reply.Errors, problem.rateLimited); i >= 0 {
+		return c.rateLimit(host, res, reply.Errors[i].Message)
+	}
+	problems := map[string][]problem{}
+	for _, p := range reply.Errors {
+		_, placed := reply.Data[p.alias()]
+		if err := p.failure(host); !placed || causeOf(err) == tooHeavy {
+			return err
+		}
+		problems[p.alias()] = append(problems[p.alias()], p)
+	}
+	if len(reply.Data) == 0 {
+		return garbled(host, res.body.String())
+	}
+	for i, q := range questions {
+		if err := q.answer(host, reply.Data[alias(i)], problems[alias(i)]); err != nil && q.about.err == nil {
+			q.about.err = fmt.Errorf("%s: %w", q.about.subject, err)
+		}
+	}
+	return nil
+}
+
+func (q question) answer(host task.Host, raw json.RawMessage, problems []problem) error {
+	for _, p := range problems {
+		if q.about.excuses == nil || !q.about.excuses(p) {
+			return p.failure(host)
+		}
+	}
+	if raw == nil {
+		return incomplete("all data")
+	}
+	return q.take(raw)
+}

@@ -1,0 +1,179 @@
+package github
+
+import (
+	"fmt"
+	"strings"
+)
+
+// operation names a row of documents. Nothing else can be sent, so testing the table tests it all.
+type operation int
+
+const (
+	opViewer operation = iota
+	opRepo
+	opHasDrafts
+	opPulse
+	opCandidates
+	opPull
+	opPullChecks
+	opReviews
+	opBranchChecks
+	opMine
+	opDiscussion
+	opWrittenReviews
+	opThreads
+	opThreadComments
+	opPullComments
+	opCreate
+	opMarkReady
+	opMarkDraft
+	opDescribe
+	opIssue
+	opIssueSince
+	opIssueText
+	opIssueTextAndParent
+	opIssueComments
+	opAssigned
+	opCloseIssue
+	opReopenIssue
+)
+
+// document is one top-level field with the variables that it takes.
+type document struct {
+	mutates       bool
+	params, field string
+}
+
+const (
+	repoParams   = "$owner:String! $name:String! "
+	numberParams = repoParams + "$number:Int! "
+	pagedParams  = numberParams + "$after:String "
+
+	inRepo = "repository(owner:$owner,name:$name)"
+	// Pull requests, issues and later pages go by the aliases item and page, so that they share Go types.
+	inPull    = inRepo + "{item:pullRequest(number:$number)"
+	inIssue   = inRepo + "{item:issue(number:$number)"
+	inEither  = inRepo + "{item:issueOrPullRequest(number:$number)"
+	pageInfo  = "pageInfo{hasNextPage endCursor}"
+	laterPage = "(first:100,after:$after){" + pageInfo
+
+	checksPage = "...on Commit{oid statusCheckRollup{contexts" + laterPage + " nodes{...Check}}}}"
+	issueText  = "__typename ...Issue ...on Issue{body comments(first:100){" + pageInfo + " nodes{...Said}}}"
+)
+
+var documents = [...]document{
+	opViewer:    {field: "viewer{login}"},
+	opRepo:      {params: repoParams, field: inRepo + "{id}"},
+	opHasDrafts: {params: repoParams, field: inRepo + "{planFeatures{draftPullRequests}}"},
+
+	opPulse: {params: numberParams, field: inPull + "{...Pulse}}"},
+	opCandidates: {params: repoParams + "$branch:String!", field: inRepo +
+		"{pullRequests(headRefName:$branch,first:100,orderBy:{field:CREATED_AT,direction:DESC}){nodes{...Summary}}}"},
+	opPull:         {params: numberParams, field: inPull + "{...Facts}}"},
+	opPullChecks:   {params: pagedParams, field: inPull + "{headRefOid commits(last:1){nodes{commit{" + checksPage + "}}}}}"},
+	opReviews:      {params: pagedParams, field: inPull + "{page:reviews" + laterPage + " nodes{...Review}}}}"},
+	opBranchChecks: {params: repoParams + "$ref:String! $after:String", field: inRepo + "{ref(qualifiedName:$ref){target{" + checksPage + "}}}"},
+	opMine: {params: "$after:String", field: "viewer{page:pullRequests(states:[OPEN],first:100,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" +
+		pageInfo + " nodes{repository{id} ...Summary}}}"},
+
+	opDiscussion: {params: numberParams, field: inPull + `{body
+		closingIssuesReferences(first:100){nodes{...Place}}
+		reviews(first:100){` + pageInfo + ` nodes{body ...Review}}
+		reviewThreads(first:30){` + pageInfo + ` nodes{...Thread}}
+		comments(first:100){` + pageInfo + ` nodes{...Said}}}}`},
+	opWrittenReviews: {params: pagedParams, field: inPull + "{page:reviews" + laterPage + " nodes{body ...Review}}}}"},
+	opThreads:        {params: pagedParams, field: inPull + "{page:reviewThreads" + laterPage + " nodes{...Thread}}}}"},
+	opThreadComments: {params: "$id:ID! $after:String", field: "node(id:$id){...on PullRequestReviewThread{page:comments" + laterPage + " nodes{...Inline}}}}"},
+	opPullComments:   {params: pagedParams, field: inPull + "{page:comments" + laterPage + " nodes{...Said}}}}"},
+
+	opCreate: {mutates: true, params: "$repo:ID! $headRepo:ID $head:String! $base:String! $title:String! $body:String $draft:Boolean",
+		field: `createPullRequest(input:{repositoryId:$repo,headRepositoryId:$headRepo,headRefName:$head,baseRefName:$base,
+			title:$title,body:$body,draft:$draft}){item:pullRequest{...Facts}}`},
+	opMarkReady: {mutates: true, params: "$id:ID!", field: "markPullRequestReadyForReview(input:{pullRequestId:$id}){item:pullRequest{...Facts}}"},
+	opMarkDraft: {mutates: true, params: "$id:ID!", field: "convertPullRequestToDraft(input:{pullRequestId:$id}){item:pullRequest{...Facts}}"},
+	opDescribe: {mutates: true, params: "$id:ID! $title:String $body:String",
+		field: "updatePullRequest(input:{pullRequestId:$id,title:$title,body:$body}){item:pullRequest{id}}"},
+
+	opIssue: {params: numberParams, field: inIssue + "{...Issue}}"},
+	opIssueSince: {params: pagedParams + "$since:DateTime", field: inIssue + `{...Issue
+		page:timelineItems(first:100,after:$after,since:$since,itemTypes:[LABELED_EVENT,ISSUE_COMMENT,CLOSED_EVENT,REOPENED_EVENT]){` + pageInfo + `
+			nodes{__typename ...Labeled ...Said
+				...on ClosedEvent{createdAt actor{...Who}} ...on ReopenedEvent{createdAt actor{...Who}}}}}}`},
+	opIssueText:          {params: numberParams, field: inEither + "{" + issueText + "}}"},
+	opIssueTextAndParent: {params: numberParams, field: inEither + "{" + issueText + " ...on Issue{parent{...Place}}}}"},
+	opIssueComments:      {params: pagedParams, field: inIssue + "{page:comments" + laterPage + " nodes{...Said}}}}"},
+	opAssigned: {params: repoParams + "$login:String! $after:String", field: inRepo +
+		"{page:issues(states:[OPEN],filterBy:{assignee:$login},first:100,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" + pageInfo + " nodes{...Issue}}}"},
+	opCloseIssue:  {mutates: true, params: "$id:ID!", field: "closeIssue(input:{issueId:$id}){item:issue{id}}"},
+	opReopenIssue: {mutates: true, params: "$id:ID!", field: "reopenIssue(input:{issueId:$id}){item:issue{id}}"},
+}
+
+// fragments come before those that they use, and no name starts with another.
+var fragments = [...]struct{ name, body string }{
+	{"Facts", `on PullRequest{id closedAt ...Summary ...Pulse
+		labels(first:100){nodes{name}}
+		ready:timelineItems(last:1,itemTypes:[READY_FOR_REVIEW_EVENT]){nodes{...on ReadyForReviewEvent{createdAt}}}
+		drafted:timelineItems(last:1,itemTypes:[CONVERT_TO_DRAFT_EVENT]){nodes{...on ConvertToDraftEvent{createdAt}}}
+		labeled:timelineItems(last:100,itemTypes:[LABELED_EVENT]){nodes{__typename ...Labeled}}
+		comments(last:50){nodes{__typename ...Said}}
+		reviews(first:100){` + pageInfo + ` nodes{...Review}}
+		commits(last:1){nodes{commit{oid statusCheckRollup{contexts(first:100){` + pageInfo + ` nodes{...Check}}}}}}}`},
+	// GitHub charges by the connection, and a pulse has two: fifty of them cost one point.
+	{"Pulse", `on PullRequest{state isDraft updatedAt headRefOid headRefName baseRefName mergeable reviewDecision isInMergeQueue
+		tally:commits(last:1){nodes{commit{oid statusCheckRollup{contexts(last:1){
+			checkRunCountsByState{state count} statusContextCountsByState{state count}
+			nodes{...on CheckRun{databaseId} ...on StatusContext{context createdAt}}}}}}}}`},
+	{"Summary", "on PullRequest{number url title state isDraft createdAt updatedAt headRefName headRepositoryOwner{login} author{...Who}}"},
+	{"Check", `on StatusCheckRollupContext{
+		...on StatusContext{context state createdAt description targetUrl}
+		...on CheckRun{databaseId name status conclusion startedAt title detailsUrl
+			checkSuite{app{slug} workflowRun{databaseId event workflow{name}}}}}`},
+	{"Thread", "on PullRequestReviewThread{id path line originalLine isResolved isOutdated comments(first:50){" + pageInfo + " nodes{...Inline}}}"},
+	{"Inline", "on PullRequestReviewComment{createdAt body author{...Who} pullRequestReview{id state}}"},
+	{"Review", "on PullRequestReview{id state submittedAt author{...Who}}"},
+	{"Issue", "on Issue{id number url title state updatedAt labels(first:100){nodes{name}}}"},
+	{"Place", "on Issue{number repository{name owner{login}}}"},
+	{"Labeled", "on LabeledEvent{createdAt label{name} actor{...Who}}"},
+	{"Said", "on IssueComment{createdAt body author{...Who}}"},
+	{"Who", "on Actor{__typename login}"},
+}
+
+// variables are the only way for outside text into a query.
+type variables map[string]any
+
+// graphQLRequest is the body of a request to the GraphQL endpoint.
+type graphQLRequest struct {
+	Query     string    `json:"query"`
+	Variables variables `json:"variables"`
+}
+
+func alias(position int) string { return fmt.Sprintf("q%d", position) }
+
+// compose puts the questions in one request, each under an alias and with variables of its own.
+func compose(questions []question) graphQLRequest {
+	var params, fields strings.Builder
+	vars := variables{}
+	for i, q := range questions {
+		prefix := alias(i) + "_"
+		doc := documents[q.op]
+		fmt.Fprintf(&params, "%s ", strings.ReplaceAll(doc.params, "$", "$"+prefix))
+		fmt.Fprintf(&fields, "%s:%s\n", alias(i), strings.ReplaceAll(doc.field, "$", "$"+prefix))
+		for name, value := range q.vars {
+			vars[prefix+name] = value
+		}
+	}
+	query := "query Pablo"
+	if documents[questions[0].op].mutates {
+		query = "mutation Pablo"
+	}
+	if declared := strings.TrimSpace(params.String()); declared != "" {
+		query += "(" + declared + ")"
+	}
+	query += "{\n" + fields.String() + "}"
+	for _, fragment := range fragments {
+		if strings.Contains(query, "..."+fragment.name) {
+			query += "\nfragment " + fragment.name + " " + fragment.body
+		}
+	}
+	return graphQLRequest{Query: query, Variables: vars}
+}

@@ -1,0 +1,129 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// Forge is GitHub's pull requests. It is safe for concurrent use.
+type Forge struct{ gh client }
+
+var _ engine.Forge = (*Forge)(nil)
+
+// NewForge starts no process: a missing gh shows at the first request.
+func NewForge(options Options) *Forge { return &Forge{gh: newClient(options)} }
+
+// Probe cheaply says which pull requests have changed, and finds those of branches.
+func (f *Forge) Probe(ctx context.Context, host task.Host, probes []engine.Probe) ([]engine.Result[engine.Probed], error) {
+	return batch(ctx, f.gh, host, lightChunk, probes, func(probe engine.Probe, probed *engine.Probed) *inquiry {
+		in := &inquiry{subject: probe.Repo.String()}
+		if probe.Number != 0 {
+			in.subject = numbered(probe.Repo, probe.Number)
+			ask(in, opPulse, numberVars(probe.Repo, probe.Number), func(reply item[pulseNode]) error {
+				probed.Fingerprint = reply.Item.fingerprint()
+				return nil
+			})
+		}
+		if probe.Branch != "" {
+			askCandidates(in, probe, probed)
+		}
+		return in
+	})
+}
+
+func askCandidates(in *inquiry, probe engine.Probe, probed *engine.Probed) {
+	ask(in, opCandidates, repoVars(probe.Repo).with("branch", probe.Branch), func(reply struct{ PullRequests list[summaryNode] }) error {
+		for _, node := range reply.PullRequests.Nodes {
+			candidate, err := node.summary(probe.Repo)
+			if err != nil {
+				return err
+			}
+			probed.Candidates = append(probed.Candidates, candidate)
+		}
+		return nil
+	})
+}
+
+// Fetch reads pull requests in full, through every page.
+func (f *Forge) Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]engine.Result[task.PullRequest], error) {
+	return batch(ctx, f.gh, host, pullChunk, pulls, func(ref task.PullRef, pull *task.PullRequest) *inquiry {
+		in := &inquiry{subject: numbered(ref.Repo, ref.Number)}
+		f.gh.askPull(in, opPull, numberVars(ref.Repo, ref.Number), ref.Repo, pull)
+		return in
+	})
+}
+
+// Mine lists the user's open pull requests in the repositories, oldest first. It reads the user's
+// own list, since the search index lags. A repository that is gone has none, unless all are gone.
+func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error) {
+	if len(repos) == 0 {
+		return nil, nil
+	}
+	var own ownPulls
+	listing := own.inquire()
+	// Repositories are matched by id, which a rename does not change.
+	byID := map[string]task.Repo{}
+	lookups := make([]*inquiry, len(repos))
+	for i, repo := range repos {
+		lookups[i] = &inquiry{subject: repo.String()}
+		ask(lookups[i], opRepo, repoVars(repo), func(reply identified) error {
+			byID[reply.ID] = cmp.Or(byID[reply.ID], repo)
+			return nil
+		})
+	}
+	if err := cmp.Or(f.gh.settle(ctx, host, lightChunk, append(lookups, listing)...), listing.err); err != nil {
+		return nil, err
+	}
+	for _, lookup := range lookups {
+		if lookup.err != nil && (len(byID) == 0 || !errors.Is(lookup.err, engine.ErrNotFound)) {
+			return nil, lookup.err
+		}
+	}
+	var mine []task.PullSummary
+	for _, node := range slices.Backward(own.nodes) {
+		if repo, wanted := byID[node.Repository.ID]; wanted {
+			summary, err := node.summary(repo)
+			if err != nil {
+				return nil, err
+			}
+			mine = append(mine, summary)
+		}
+	}
+	return mine, nil
+}
+
+// ownPulls are the user's open pull requests anywhere on a host, newest first.
+type ownPulls struct {
+	nodes []ownNode
+	// hidden counts those in organisations that gh is not authorised for, which come as nulls.
+	hidden int
+}
+
+type ownNode struct {
+	summaryNode
+	Repository identified
+}
+
+func (o *ownPulls) inquire() *inquiry {
+	in := &inquiry{subject: "your pull requests", excuses: func(p problem) bool {
+		o.hidden++
+		return p.Type == "FORBIDDEN"
+	}}
+	paging(in, opMine, variables{}, topPage[*ownNode], func(node *ownNode) error {
+		switch {
+		case node == nil && o.hidden == 0:
+			return incomplete("a pull request")
+		case node == nil:
+			o.hidden--
+		case !slices.ContainsFunc(o.nodes, func(seen ownNode) bool { return seen.URL == node.URL }):
+			o.nodes = append(o.nodes, *node)
+		}
+		return nil
+	}).start()
+	return in
+}

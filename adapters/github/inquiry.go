@@ -1,0 +1,134 @@
+package github
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+
+	"pablo/core/task"
+)
+
+// mostPages stops a connection that never ends.
+const mostPages = 200
+
+// inquiry is all that is asked about one thing. An answer may add questions, such as for its next page.
+type inquiry struct {
+	// subject names the thing in errors.
+	subject string
+	// excuses says which errors leave an answer usable. With none, no error does.
+	excuses func(problem) bool
+	unasked []question
+	err     error
+	// lost is set when err is the host's, and says nothing about the subject.
+	lost bool
+}
+
+// question is one aliased field of a request.
+type question struct {
+	about *inquiry
+	op    operation
+	vars  variables
+	take  func(json.RawMessage) error
+}
+
+// ask adds a question, whose answer reaches take only if nothing that R needs is missing from it.
+func ask[R any](in *inquiry, op operation, vars variables, take func(R) error) {
+	in.unasked = append(in.unasked, question{about: in, op: op, vars: vars, take: func(raw json.RawMessage) error {
+		reply, err := decode[R](raw)
+		if err != nil {
+			return err
+		}
+		return take(reply)
+	}})
+}
+
+// store is a take that only keeps the answer.
+func store[R any](into *R) func(R) error {
+	return func(reply R) error {
+		*into = reply
+		return nil
+	}
+}
+
+func repoVars(repo task.Repo) variables { return variables{"owner": repo.Owner, "name": repo.Name} }
+
+func numberVars(repo task.Repo, number int) variables { return repoVars(repo).with("number", number) }
+
+func numbered(repo task.Repo, number int) string { return fmt.Sprintf("%s#%d", repo, number) }
+
+func (v variables) with(name string, value any) variables {
+	more := variables{name: value}
+	maps.Copy(more, v)
+	return more
+}
+
+// item is an answer about one pull request or issue.
+type item[T any] struct{ Item T }
+
+// identified is a node of which only the id was asked for.
+type identified struct{ ID string }
+
+// list is a connection of which one page is enough.
+type list[N any] struct{ Nodes []N }
+
+// page is a part of a connection that is read to its end.
+type page[N any] struct {
+	Nodes    []N
+	PageInfo struct {
+		HasNextPage bool
+		EndCursor   string `gh:"optional"`
+	}
+}
+
+// paged is an answer that holds a page.
+type paged[N any] struct{ Page page[N] }
+
+func topPage[N any](reply paged[N]) (page[N], error) { return reply.Page, nil }
+
+func itemPage[N any](reply item[paged[N]]) (page[N], error) { return reply.Item.Page, nil }
+
+// pager reads a connection of N, whose pages come in answers of type R.
+type pager[R, N any] struct {
+	in    *inquiry
+	op    operation
+	vars  variables
+	pick  func(R) (page[N], error)
+	keep  func(N) error
+	pages int
+}
+
+func paging[R, N any](in *inquiry, op operation, vars variables, pick func(R) (page[N], error), keep func(N) error) *pager[R, N] {
+	return &pager[R, N]{in: in, op: op, vars: vars, pick: pick, keep: keep}
+}
+
+// start asks for the first page.
+func (p *pager[R, N]) start() { ask(p.in, p.op, p.vars, p.take) }
+
+// from keeps a page that is at hand, and asks for the next.
+func (p *pager[R, N]) from(current page[N]) error {
+	for _, node := range current.Nodes {
+		if err := p.keep(node); err != nil {
+			return err
+		}
+	}
+	if !current.PageInfo.HasNextPage {
+		return nil
+	}
+	cursor := current.PageInfo.EndCursor
+	if p.pages++; cursor == "" || cursor == p.vars["after"] || p.pages >= mostPages {
+		return errors.New("GitHub's pages do not come to an end")
+	}
+	p.vars = maps.Clone(p.vars)
+	p.vars["after"] = cursor
+	p.start()
+	return nil
+}
+
+func (p *pager[R, N]) take(reply R) error {
+	current, err := p.pick(reply)
+	if err != nil {
+		return err
+	}
+	return p.from(current)
+}

@@ -1,0 +1,188 @@
+package github
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// The only statuses that a GitHub issue has.
+const (
+	statusOpen   = "open"
+	statusClosed = "closed"
+)
+
+// mostParents is as deep as GitHub nests issues.
+const mostParents = 8
+
+// Issues is GitHub's issue tracker. It is safe for concurrent use.
+type Issues struct{ gh client }
+
+var _ engine.Tracker = (*Issues)(nil)
+
+// NewIssues starts no process: a missing gh shows at the first request.
+func NewIssues(options Options) *Issues { return &Issues{gh: newClient(options)} }
+
+type issueNode struct {
+	ID, URL, Title, State string
+	Number                int
+	UpdatedAt             time.Time
+	Labels                list[named]
+}
+
+func (n issueNode) issue(ref task.IssueRef) task.Issue {
+	return task.Issue{
+		Ref:      ref,
+		URL:      text.Line(n.URL),
+		Title:    text.Line(n.Title),
+		Status:   strings.ToLower(text.Line(n.State)),
+		Updated:  n.UpdatedAt,
+		Activity: task.Activity{Labels: labelNames(n.Labels)},
+	}
+}
+
+// aboutIssue begins an inquiry, which has failed already if ref is not a GitHub issue's.
+func aboutIssue(ref task.IssueRef) (*inquiry, variables) {
+	number, ok := parseNumber(strings.TrimPrefix(string(ref.Key), "#"))
+	in := &inquiry{subject: numbered(ref.Repo, number)}
+	if !ok || ref.Repo.Name == "" {
+		in.err = failf(missing, "%q is not a GitHub issue; give its URL", ref.Key)
+	}
+	return in, numberVars(ref.Repo, number)
+}
+
+// Observe reads the issues, each with its signals from the time that its watch names.
+func (i *Issues) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+	if len(watches) == 0 {
+		return nil, nil
+	}
+	return batch(ctx, i.gh, watches[0].Ref.Repo.Host, lightChunk, watches, watchIssue)
+}
+
+func watchIssue(watch engine.IssueWatch, issue *task.Issue) *inquiry {
+	in, vars := aboutIssue(watch.Ref)
+	if watch.Since.IsZero() {
+		ask(in, opIssue, vars, func(reply item[issueNode]) error {
+			*issue = reply.Item.issue(watch.Ref)
+			return nil
+		})
+		return in
+	}
+	type timeline struct {
+		issueNode
+		paged[eventNode]
+	}
+	since := watch.Since.Truncate(time.Second)
+	// GitHub does not say whether "since" includes its own second, so one more is asked for.
+	vars["since"] = since.Add(-time.Second).UTC().Format(time.RFC3339)
+	paging(in, opIssueSince, vars, func(reply item[timeline]) (page[eventNode], error) {
+		signals := issue.Signals
+		*issue = reply.Item.issue(watch.Ref)
+		issue.Signals = signals
+		return reply.Item.Page, nil
+	}, func(event eventNode) error {
+		if event.CreatedAt.Before(since) {
+			return nil
+		}
+		return event.addTo(&issue.Signals)
+	}).start()
+	return in
+}
+
+// Read fetches an issue with all its comments, and its parents likewise.
+func (i *Issues) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
+	issue, next, err := i.readOne(ctx, ref, opIssueTextAndParent)
+	if causeOf(err) == unknownField { // an Enterprise Server from before sub-issues
+		issue, next, err = i.readOne(ctx, ref, opIssueText)
+	}
+	for err == nil && next != nil && len(issue.Parents) < mostParents {
+		var parent task.IssueText
+		parent, next, err = i.readOne(ctx, next.ref(ref.Repo.Host), opIssueTextAndParent)
+		if errors.Is(err, engine.ErrNotFound) || causeOf(err) == forbidden {
+			return issue, nil // the work can go on without a parent that the user may not see
+		}
+		issue.Parents = append(issue.Parents, parent)
+	}
+	if err != nil {
+		return task.IssueText{}, err
+	}
+	return issue, nil
+}
+
+func (i *Issues) readOne(ctx context.Context, ref task.IssueRef, op operation) (issue task.IssueText, parent *placeNode, err error) {
+	type kind struct {
+		Kind string `json:"__typename"`
+	}
+	type written struct {
+		issueNode
+		Body     string
+		Comments page[commentNode]
+		Parent   *placeNode `gh:"optional"`
+	}
+	in, vars := aboutIssue(ref)
+	in.excuses = func(p problem) bool {
+		return slices.ContainsFunc(p.Path, func(step json.RawMessage) bool { return string(step) == `"parent"` })
+	}
+	ask(in, op, vars, func(reply item[json.RawMessage]) error {
+		if found, _ := decode[kind](reply.Item); found.Kind == "PullRequest" {
+			return failf(missing, "this is a pull request, not an issue; make a task of it with `pablo adopt https://%s/%s/pull/%d`", ref.Repo.Host, ref.Repo, vars["number"])
+		}
+		node, err := decode[written](reply.Item)
+		if err != nil {
+			return err
+		}
+		issue, parent = task.IssueText{Issue: node.issue(ref), Body: text.Clean(node.Body)}, node.Parent
+		return paging(in, opIssueComments, vars, itemPage[commentNode], keepComments(&issue.Comments)).from(node.Comments)
+	})
+	err = i.gh.one(ctx, ref.Repo.Host, in)
+	return issue, parent, err
+}
+
+// Assigned lists the user's open issues in each scope's repository, newest first.
+func (i *Issues) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.Result[[]task.Issue], error) {
+	if len(scopes) == 0 {
+		return nil, nil
+	}
+	host := scopes[0].Repo.Host
+	user, err := lookUpOne[actor](ctx, i.gh, host, "your account", opViewer, nil)
+	if err != nil {
+		return nil, err
+	}
+	return batch(ctx, i.gh, host, wordyChunk, scopes, func(scope engine.Scope, issues *[]task.Issue) *inquiry {
+		in := &inquiry{subject: scope.Repo.String()}
+		paging(in, opAssigned, repoVars(scope.Repo).with("login", user.Login), topPage[issueNode], func(node issueNode) error {
+			*issues = append(*issues, node.issue(issueRef(scope.Repo, node.Number)))
+			return nil
+		}).start()
+		return in
+	})
+}
+
+// SetStatus opens or closes an issue. "Done" means closed.
+func (i *Issues) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
+	var op operation
+	switch strings.ToLower(strings.TrimSpace(status)) {
+	case statusOpen:
+		op, status = opReopenIssue, statusOpen
+	case statusClosed, "done":
+		op, status = opCloseIssue, statusClosed
+	default:
+		return fmt.Errorf("a GitHub issue has no status %q; use tracker-status:open or tracker-status:closed", status)
+	}
+	in, vars := aboutIssue(ref)
+	ask(in, opIssue, vars, func(reply item[issueNode]) error {
+		if !strings.EqualFold(reply.Item.State, status) {
+			ask(in, op, variables{"id": reply.Item.ID}, func(item[identified]) error { return nil })
+		}
+		return nil
+	})
+	return i.gh.one(ctx, ref.Repo.Host, in)
+}
