@@ -56,6 +56,8 @@ type Limits struct {
 	MaxSteps  int
 	MaxTokens int
 	Budget    task.USD
+	// MaxAttempts is how often an agent may try to pass the gates, from 1 to 5.
+	MaxAttempts int
 }
 
 // Analysts lists the built-in read-only agents.
@@ -68,7 +70,7 @@ func DefaultSettings() Settings {
 	profile := Profile{
 		Harness:  OpenCode,
 		Launcher: Headless,
-		Limits:   Limits{Timeout: 15 * time.Minute, Silence: 5 * time.Minute, MaxSteps: 40, MaxTokens: 600_000, Budget: 2},
+		Limits:   Limits{Timeout: 15 * time.Minute, Silence: 5 * time.Minute, MaxSteps: 40, MaxTokens: 600_000, Budget: 2, MaxAttempts: 3},
 	}
 	settings := Settings{Default: profile, Profiles: map[task.Agent]Profile{}, MaxParallel: 3, DayBudget: 10}
 	for _, name := range Analysts() {

@@ -51,9 +51,20 @@ type Project struct {
 	Copy      []string
 	// Setup, Teardown and LogCommand are shell commands.
 	Setup, Teardown, LogCommand string
+	// Gates are shell commands that must pass before an agent's work lands.
+	Gates []string
 
 	Rules  lifecycle.Rules
 	Agents agent.Settings
+	Sync   SyncSettings
+}
+
+// SyncSettings say how branches keep up with their base.
+type SyncSettings struct {
+	// Every is the time between syncs. Zero leaves syncing to the user.
+	Every         time.Duration
+	AutoApply     bool
+	OnlyConflicts bool
 }
 
 // DefaultSettings are the settings where nothing is configured.
@@ -66,6 +77,7 @@ func DefaultSettings() Settings {
 			BranchPattern: "{key}-{slug}",
 			Rules:         lifecycle.DefaultRules(),
 			Agents:        agent.DefaultSettings(),
+			Sync:          SyncSettings{Every: 12 * time.Hour},
 		},
 	}
 }

@@ -1,0 +1,161 @@
+package config
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/BurntSushi/toml"
+	"github.com/bmatcuk/doublestar/v4"
+
+	"pablo/core/task"
+)
+
+// openProject goes on with a project that an earlier file began.
+func (l *loader) openProject(n node) (schema, error) {
+	name := task.Project(n.name())
+	if l.projects[name] == nil {
+		if err := validateProjectName(name); err != nil {
+			return nil, n.errorf("%v", err)
+		}
+		s := l.top.clone()
+		s.at, s.Name, s.Worktrees = n, name, filepath.Join(l.paths.Worktrees, string(name))
+		l.projects[name] = s
+	}
+	return l.projectKeys(l.projects[name]), nil
+}
+
+func (l *loader) refusePathless(s *scope) error {
+	var others []task.Project
+	for name, other := range l.projects {
+		if other.Path != "" {
+			others = append(others, name)
+		}
+	}
+	slices.Sort(others)
+	return s.at.errorf(`a project needs its repository's folder: add path = "~/code/%s"%s`, s.Name, orMeant(string(s.Name), others))
+}
+
+// validateProjectName accepts whatever can name a file and a folder, since projects are named after repositories.
+func validateProjectName(name task.Project) error {
+	const longest = 200
+	s := string(name)
+	if strings.Trim(s, ". ") == "" || len(s) > longest || strings.Contains(s, "/") || hasControl(s) || !utf8.ValidString(s) || isDropping(s+".toml") {
+		return fmt.Errorf("%q cannot be a project's name: use one that could be a folder's", s)
+	}
+	return nil
+}
+
+func hasControl(s string) bool { return strings.ContainsFunc(s, unicode.IsControl) }
+
+func header(name task.Project) string { return "[" + toml.Key{"projects", string(name)}.String() + "]" }
+
+// path trims nothing, since a folder's name may end in a space.
+func (l *loader) path(n node) (string, error) {
+	if _, err := phrase(n); err != nil {
+		return "", err
+	}
+	written, _ := verbatim(n)
+	return l.absolute(n, written)
+}
+
+func (l *loader) absolute(n node, written string) (string, error) {
+	if strings.HasPrefix(written, "$") {
+		return "", n.errorf("variables are not expanded in %q: write ~ for your home, or the path in full", written)
+	}
+	expanded, err := expandHome(written, l.paths.Home)
+	switch {
+	case err != nil:
+		return "", n.errorf("%v", err)
+	case filepath.IsAbs(expanded):
+		return filepath.Clean(expanded), nil
+	}
+	return filepath.Join(filepath.Dir(n.doc.file), expanded), nil
+}
+
+// repo also takes what a browser or `git remote -v` shows.
+func repo(n node) (task.Repo, error) {
+	written, err := line(n)
+	if err != nil || written == "" {
+		return task.Repo{}, err
+	}
+	rest := written
+	_, afterScheme, isURL := strings.Cut(rest, "://")
+	if isURL {
+		rest = afterScheme
+	} else {
+		rest = strings.Replace(rest, ":", "/", 1)
+	}
+	rest = rest[strings.LastIndex(rest, "@")+1:]
+	parts := strings.Split(strings.TrimSuffix(strings.TrimSuffix(rest, "/"), ".git"), "/")
+	var found task.Repo
+	if len(parts) == 3 {
+		host, _, _ := strings.Cut(parts[0], ":")
+		found.Host, parts = task.Host(strings.ToLower(host)), parts[1:]
+	}
+	if len(parts) != 2 || !isRepoWord(parts[0]) || !isRepoWord(parts[1]) || isURL && found.Host == "" || found.Host != "" && !isRepoWord(string(found.Host)) {
+		// The value is not repeated: a remote's URL may hold a token.
+		return task.Repo{}, n.errorf(`this is not a repository: write "OWNER/NAME" or "HOST/OWNER/NAME"`)
+	}
+	found.Owner, found.Name = parts[0], parts[1]
+	return found, nil
+}
+
+func isRepoWord(s string) bool {
+	foreign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}
+	return strings.Trim(s, ".") != "" && !strings.ContainsFunc(s, foreign)
+}
+
+func branch(n node) (task.Branch, error) {
+	s, err := line(n)
+	if err == nil && s != "" && !isBranchName(s) {
+		return "", n.errorf(`git allows no branch called %q: write a name such as "main"`, s)
+	}
+	return task.Branch(strings.TrimPrefix(s, "refs/heads/")), err
+}
+
+func branchPattern(n node) (string, error) {
+	pattern, err := phrase(n)
+	sample := strings.NewReplacer("{key}", "1", "{slug}", "a").Replace(pattern)
+	switch {
+	case err != nil:
+		return "", err
+	case strings.ContainsAny(sample, "{}"):
+		return "", n.errorf("%q has an unknown placeholder: use {key} and {slug}", pattern)
+	case sample == pattern:
+		return "", n.errorf("%q is the same for every task: add {key} or {slug}", pattern)
+	case !isBranchName(sample):
+		return "", n.errorf(`git allows no branch like %q: write a pattern such as "feature/{key}-{slug}"`, pattern)
+	}
+	return pattern, nil
+}
+
+// isBranchName follows git-check-ref-format, which is a process too many for every `pablo status`.
+func isBranchName(s string) bool {
+	if strings.ContainsAny(s, ` ~^:?*[\`) || hasControl(s) || strings.Contains(s, "..") || strings.Contains(s, "@{") ||
+		strings.HasPrefix(s, "-") || strings.HasSuffix(s, ".") {
+		return false
+	}
+	return !slices.ContainsFunc(strings.Split(s, "/"), func(part string) bool {
+		return part == "" || strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".lock")
+	})
+}
+
+func glob(n node) (string, error) {
+	pattern, err := phrase(n)
+	switch {
+	case err != nil:
+		return "", err
+	case !filepath.IsLocal(pattern) || strings.HasPrefix(pattern, "~/"):
+		return "", n.errorf("%q is outside the repository: write a path from its root", pattern)
+	case !doublestar.ValidatePattern(pattern):
+		return "", n.errorf("%q is not a valid pattern: close each [ and {, or put a backslash before it", pattern)
+	}
+	return path.Clean(pattern), nil
+}

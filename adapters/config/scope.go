@@ -1,0 +1,46 @@
+package config
+
+import (
+	"slices"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// scope is the top level or one project while it is being read.
+// Its agents and rows stay apart from the Project until finish, along with where they were written.
+type scope struct {
+	engine.Project
+	at         node
+	everyAgent profile
+	profiles   map[task.Agent]*profile
+	rows       []*row
+}
+
+func newScope(from engine.Project) *scope {
+	s := &scope{Project: from, everyAgent: profile{Profile: from.Agents.Default}, profiles: map[task.Agent]*profile{}}
+	for name, p := range from.Agents.Profiles {
+		s.profiles[name] = &profile{Profile: p}
+	}
+	return s
+}
+
+// clone may share lists with the original, since a key replaces a list and never changes it.
+func (s *scope) clone() *scope {
+	c := &scope{Project: s.Project, everyAgent: s.everyAgent, profiles: map[task.Agent]*profile{}}
+	for name, p := range s.profiles {
+		c.profiles[name] = new(*p)
+	}
+	for _, r := range s.rows {
+		c.rows = append(c.rows, &row{Row: r.Row, ownChecks: r.ownChecks, tables: slices.Clone(r.tables)})
+	}
+	return c
+}
+
+func (s *scope) finish() (engine.Project, error) {
+	if err := s.finishAgents(); err != nil {
+		return engine.Project{}, err
+	}
+	err := s.finishTable()
+	return s.Project, err
+}

@@ -1,0 +1,143 @@
+package config
+
+import (
+	"errors"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+const newStateEmoji = "📌"
+
+// row is a state that the configuration changes or adds.
+type row struct {
+	lifecycle.Row
+	ownChecks bool
+	// tables are where the state is written, the last word last.
+	tables []node
+}
+
+func (s *scope) openState(n node) (schema, error) {
+	state := task.State(n.name())
+	r := s.row(state)
+	if r == nil {
+		builtIn, known := s.Rules.Table.Row(state)
+		if !known {
+			if err := lifecycle.ValidateName(n.name()); err != nil {
+				return nil, n.errorf("%v%s", err, orMeant(n.name(), s.Rules.Table.Destinations()))
+			}
+			builtIn.Emoji = newStateEmoji
+		}
+		r = &row{Row: builtIn}
+		s.rows = append(s.rows, r)
+	}
+	r.tables = append(r.tables, n)
+	return stateKeys(r), nil
+}
+
+func (s *scope) row(state task.State) *row {
+	if i := slices.IndexFunc(s.rows, func(r *row) bool { return r.State == state }); i >= 0 {
+		return s.rows[i]
+	}
+	return nil
+}
+
+func (s *scope) finishTable() error {
+	for _, r := range s.rows {
+		if r.ownChecks {
+			r.ChecksOf = ""
+		}
+		s.Rules.Table = s.Rules.Table.With(r.Row)
+	}
+	if mistake, ok := errors.AsType[*lifecycle.RowError](s.Rules.Table.Validate(s.agentNames())); ok {
+		return s.row(mistake.State).blame(mistake).refuse(mistake.Err)
+	}
+	for _, r := range s.rows {
+		if meant, found := s.misspells(r); found {
+			return r.tables[0].errorf("nothing leads to this new state: did you mean %q? If not, give it an emoji of its own", meant)
+		}
+	}
+	return nil
+}
+
+// misspells catches a table that was meant to change a built-in state, and would silently add a lane instead.
+func (s *scope) misspells(r *row) (meant task.State, found bool) {
+	const slips = 2
+	builtIn := lifecycle.BuiltIn()
+	_, known := builtIn.Row(r.State)
+	_, hasEmoji := r.written("emoji")
+	leadsHere := func(from lifecycle.Row) bool {
+		return from.Then == r.State || slices.ContainsFunc(from.Checks, func(c lifecycle.Check) bool { return c.Goto == r.State })
+	}
+	if known || hasEmoji || slices.ContainsFunc(s.Rules.Table, leadsHere) {
+		return "", false
+	}
+	for _, other := range builtIn {
+		if levenshtein.ComputeDistance(string(r.State), string(other.State)) <= slips {
+			return other.State, true
+		}
+	}
+	return "", false
+}
+
+func (r *row) written(name string) (node, bool) {
+	for _, table := range slices.Backward(r.tables) {
+		if n, ok := table.child(name); ok {
+			return n, true
+		}
+	}
+	return r.tables[0], false
+}
+
+func (r *row) blame(mistake *lifecycle.RowError) node {
+	n, ok := r.written(string(mistake.Part))
+	if items := n.items(); ok && mistake.Index < len(items) {
+		n = items[mistake.Index]
+	}
+	if destination, ok := n.child("goto"); ok {
+		return destination
+	}
+	return n
+}
+
+func check(n node) (lifecycle.Check, error) {
+	const sample = `{ when = "approved", goto = "STATE" }`
+	var c lifecycle.Check
+	if !n.isTable() {
+		return c, n.mismatch("a check such as " + sample)
+	}
+	if err := checkKeys(&c).apply(n); err != nil {
+		return c, err
+	}
+	if c.When.Fact == "" || c.Goto == "" {
+		return c, n.errorf("a check needs both when and goto, as in %s", sample)
+	}
+	return c, nil
+}
+
+// spelled reads a word of the state table's vocabulary.
+func spelled[Word any](parse func(string) (Word, error)) parser[Word] {
+	return func(n node) (word Word, err error) {
+		s, err := phrase(n)
+		if err != nil {
+			return word, err
+		}
+		if word, err = parse(s); err != nil {
+			return word, n.refuse(err)
+		}
+		return word, nil
+	}
+}
+
+func emoji(n node) (string, error) {
+	const longestSequence = 10
+	s, err := phrase(n)
+	if err == nil && (utf8.RuneCountInString(s) > longestSequence || hasControl(s) || len(s) > 2 && s[0] == ':') {
+		return "", n.errorf(`%q is not one symbol: paste the emoji itself, as in "🚀"`, s)
+	}
+	return s, err
+}

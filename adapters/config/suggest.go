@@ -1,0 +1,90 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"pablo/core/lifecycle"
+)
+
+// nearest finds the name that was probably meant: one that is a few slips away, or else one that holds the other.
+func nearest(name string, known []string) (meant string, found bool) {
+	name = plain(name)
+	fewest := max(len(name)/3, min(len(name)/2, 2)) + 1
+	for _, candidate := range known {
+		if slips := levenshtein.ComputeDistance(name, plain(candidate)); slips < fewest {
+			meant, fewest, found = candidate, slips, true
+		}
+	}
+	if found {
+		return meant, true
+	}
+	const shortest = 4
+	for _, candidate := range known {
+		other := plain(candidate)
+		if min(len(name), len(other)) >= shortest && (strings.Contains(other, name) || strings.Contains(name, other)) {
+			return candidate, true
+		}
+	}
+	return "", false
+}
+
+func plain(name string) string { return strings.ReplaceAll(strings.ToLower(name), "-", "_") }
+
+// Suggest is the cure for a name that is not among the known ones: the nearest, or else all of them.
+func Suggest(name string, known []string) string {
+	if meant, found := nearest(name, known); found {
+		return fmt.Sprintf("did you mean %q?", meant)
+	}
+	return "use one of " + strings.Join(known, ", ")
+}
+
+// cureFor also looks beyond the key's own table, since a key that is added at the end of a file lands in the last one.
+func (keys schema) cureFor(unknown node, prefix string) string {
+	name, siblings := unknown.name(), keys.namesIn(prefix)
+	if strings.Contains(name, ".") {
+		return "a dotted key takes no quotes"
+	}
+	if slices.ContainsFunc(siblings, func(sibling string) bool { return plain(sibling) == plain(name) }) {
+		return Suggest(name, siblings)
+	}
+	for _, k := range keys {
+		if below, ok := strings.CutPrefix(k.name, prefix); ok && strings.HasSuffix(below, "."+name) {
+			return fmt.Sprintf("did you mean %q?", below)
+		}
+	}
+	switch table, found := homeOf(name); {
+	case !found:
+		return Suggest(name, siblings)
+	case table == "":
+		return name + " belongs at the top of pablo.toml, before the first [table]"
+	default:
+		cure := fmt.Sprintf("%s belongs under [%s]", name, table)
+		if meant, near := nearest(name, siblings); near {
+			cure += fmt.Sprintf("; or did you mean %q?", meant)
+		}
+		return cure
+	}
+}
+
+func homeOf(name string) (table string, found bool) {
+	for _, full := range everyKey() {
+		if table, found := strings.CutSuffix("."+full, "."+name); found {
+			return strings.TrimPrefix(table, "."), true
+		}
+	}
+	return "", false
+}
+
+// refuse blames a node for an error of the state table's.
+func (n node) refuse(err error) error {
+	unknown, ok := errors.AsType[*lifecycle.UnknownNameError](err)
+	if !ok {
+		return n.errorf("%v", err)
+	}
+	return n.errorf("%v: %s", unknown, Suggest(unknown.Name, unknown.Known))
+}
