@@ -1,0 +1,258 @@
+package githubtest
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+func nodeID(id int64) string { return fmt.Sprintf("N_%d", id) }
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+func orNull(at time.Time) *time.Time {
+	if at.IsZero() {
+		return nil
+	}
+	return &at
+}
+
+func (s *Server) queries(host task.Host) object {
+	return object{
+		"viewer": showActor(User).with(object{"pullRequests": func(args arguments) any {
+			return showPulls(args, filter(s.allPulls(), func(p *Pull) bool { return p.author == User && p.repo.name.Host == host }))
+		}}),
+		"repository": func(args arguments) any {
+			name := task.Repo{Host: host, Owner: args.text("owner"), Name: args.text("name")}
+			if repo := s.findRepo(name); repo != nil && !repo.gone {
+				return repo.show()
+			}
+			return problemf("NOT_FOUND", "Could not resolve to a Repository with the name '%s'.", name)
+		},
+		"node": func(args arguments) any {
+			for _, p := range s.allPulls() {
+				if found := find(p.threads, func(t *thread) bool { return nodeID(t.id) == args.text("id") }); found != nil {
+					return found.show()
+				}
+			}
+			return noNode(args.text("id"))
+		},
+	}
+}
+
+func noNode(id string) *problem {
+	return problemf("NOT_FOUND", "Could not resolve to a node with the global id of '%s'.", id)
+}
+
+func (s *Server) allPulls() []*Pull {
+	var pulls []*Pull
+	for _, repo := range s.repos {
+		if !repo.gone {
+			pulls = append(pulls, repo.pulls...)
+		}
+	}
+	slices.SortFunc(pulls, func(a, b *Pull) int { return cmp.Compare(a.id, b.id) })
+	return pulls
+}
+
+func showActor(login task.Login) object {
+	name, bot := strings.CutSuffix(string(login), "[bot]")
+	switch {
+	case login == "":
+		return nil
+	case bot:
+		return object{"__typename": "Bot", "login": name}
+	}
+	return object{"__typename": "User", "login": name}
+}
+
+func showLabel(name string) object { return object{"name": name} }
+
+func showPulls(args arguments, pulls []*Pull) object {
+	return connection(args, filter(pulls, func(p *Pull) bool {
+		return args.allows("states", p.state) && cmp.Or(task.Branch(args.text("headRefName")), p.branch) == p.branch
+	}), (*Pull).show)
+}
+
+func (r *Repo) show() object {
+	numbered := func(what string, issues, pulls bool) resolver {
+		return func(args arguments) any {
+			if issue := r.issue(args.number("number")); issues && issue != nil {
+				return issue.show()
+			}
+			if pull := r.pull(args.number("number")); pulls && pull != nil {
+				return pull.show()
+			}
+			return problemf("NOT_FOUND", "Could not resolve to %s with the number of %d.", what, args.number("number"))
+		}
+	}
+	return object{
+		"__typename": "Repository", "id": nodeID(r.id), "name": r.name.Name, "owner": showActor(task.Login(r.name.Owner)),
+		"planFeatures":       object{"draftPullRequests": !r.noDrafts},
+		"issue":              numbered("an Issue", true, false),
+		"pullRequest":        numbered("a PullRequest", false, true),
+		"issueOrPullRequest": numbered("an issue or pull request", true, true),
+		"pullRequests":       func(args arguments) any { return showPulls(args, r.pulls) },
+		"issues": func(args arguments) any {
+			return connection(args, filter(r.issues, func(i *Issue) bool {
+				return args.allows("states", i.state) && cmp.Or(task.Login(args.input("filterBy").text("assignee")), i.assignee) == i.assignee
+			}), (*Issue).show)
+		},
+		"ref": func(args arguments) any {
+			if tip := r.tip(task.Branch(strings.TrimPrefix(args.text("qualifiedName"), "refs/heads/"))); tip != "" {
+				return object{"target": r.showCommit(tip)}
+			}
+			return nil
+		},
+	}
+}
+
+func (r *Repo) showCommit(sha task.SHA) object {
+	commit := object{"__typename": "Commit", "oid": sha, "statusCheckRollup": nil}
+	if checks := r.checks[sha]; len(checks) > 0 {
+		commit["statusCheckRollup"] = object{"contexts": func(args arguments) any {
+			return connection(args, checks, r.showCheck).with(object{
+				"checkRunCountsByState": countStates(checks, false), "statusContextCountsByState": countStates(checks, true),
+			})
+		}}
+	}
+	return commit
+}
+
+// countStates lists its counts in a random order, since GitHub promises none.
+func countStates(checks []*checkRun, statuses bool) []object {
+	counts := map[task.CheckState]int{}
+	for _, check := range checks {
+		if check.Status == statuses {
+			counts[check.State]++
+		}
+	}
+	var list []object
+	for state, count := range counts {
+		list = append(list, object{"state": state, "count": count})
+	}
+	return list
+}
+
+func (r *Repo) showCheck(c *checkRun) object {
+	if c.Status {
+		return object{
+			"__typename": "StatusContext", "context": c.Name, "state": c.State, "createdAt": c.Started,
+			"description": nil, "targetUrl": fmt.Sprintf("https://ci.example.com/%d", c.id),
+		}
+	}
+	run := object{
+		"__typename": "CheckRun", "databaseId": c.id, "name": c.Name, "status": c.State, "conclusion": nil, "startedAt": c.Started,
+		"title": nil, "detailsUrl": r.url("actions/runs/%d/job/%d", c.run, c.id),
+		"checkSuite": object{"app": object{"slug": "github-actions"}, "workflowRun": object{
+			"databaseId": c.run, "event": cmp.Or(c.Event, "pull_request"), "workflow": object{"name": cmp.Or(c.Workflow, "CI")},
+		}},
+	}
+	if c.finished() {
+		run["status"], run["conclusion"] = "COMPLETED", c.State
+	}
+	return run
+}
+
+func (t *Ticket) show(kind string) object {
+	return object{
+		"__typename": kind, "id": nodeID(t.id), "number": t.number, "url": t.url, "title": t.title, "body": t.body, "state": t.state,
+		"author": showActor(t.author), "createdAt": t.created, "updatedAt": t.updated, "closedAt": orNull(t.ended),
+		"repository": func(arguments) any { return t.repo.show() },
+		"labels":     listed(t.labels, showLabel),
+		"comments":   listed(filter(t.timeline, func(e event) bool { return e.kind == "IssueComment" }), event.show),
+		"timelineItems": func(args arguments) any {
+			since, _ := time.Parse(time.RFC3339, args.text("since")) // zero if not given
+			return connection(args, filter(t.timeline, func(e event) bool { return args.allows("itemTypes", e.itemType()) && !e.at.Before(since) }), event.show)
+		},
+	}
+}
+
+// itemType turns LabeledEvent into LABELED_EVENT.
+func (e event) itemType() string {
+	var name strings.Builder
+	for i, letter := range e.kind {
+		if i > 0 && letter < 'a' {
+			name.WriteByte('_')
+		}
+		name.WriteRune(letter)
+	}
+	return strings.ToUpper(name.String())
+}
+
+func (e event) show() object {
+	if e.kind == "IssueComment" {
+		return object{"__typename": e.kind, "createdAt": e.at, "author": showActor(e.by), "body": e.text}
+	}
+	return object{"__typename": e.kind, "createdAt": e.at, "actor": showActor(e.by), "label": showLabel(e.text)}
+}
+
+func (i *Issue) show() object {
+	return i.Ticket.show("Issue").with(object{"parent": func(arguments) any {
+		if i.parent == nil {
+			return nil
+		}
+		return i.parent.show()
+	}})
+}
+
+func (p *Pull) show() object {
+	head := p.follow()
+	pull := p.Ticket.show("PullRequest").with(object{
+		"isDraft": p.draft, "headRefName": p.branch, "headRefOid": head, "baseRefName": p.base,
+		"headRepositoryOwner": showActor(task.Login(p.from.name.Owner)),
+		"mergeable":           "MERGEABLE", "reviewDecision": nil, "isInMergeQueue": false,
+		"commits":                 listed([]task.SHA{head}, func(sha task.SHA) object { return object{"commit": p.repo.showCommit(sha)} }),
+		"reviews":                 listed(p.reviews, (*review).show),
+		"reviewThreads":           listed(p.threads, (*thread).show),
+		"closingIssuesReferences": func(args arguments) any { return connection(args, p.closes(), (*Issue).show) },
+	})
+	if p.conflicting {
+		pull["mergeable"] = "CONFLICTING"
+	}
+	if p.from.gone {
+		pull["headRepositoryOwner"] = nil
+	}
+	return pull
+}
+
+func (p *Pull) closes() []*Issue {
+	var issues []*Issue
+	for _, match := range regexp.MustCompile(`(?i)\b(?:closes|fixes|resolves) ([\w.-]+/[\w.-]+)?#(\d+)`).FindAllStringSubmatch(p.body, -1) {
+		number, _ := strconv.Atoi(match[2]) // zero, which no issue has, if out of range
+		repo := p.repo.s.findRepo(parseName(string(p.repo.name.Host) + "/" + cmp.Or(match[1], p.repo.name.String())))
+		if repo != nil && repo.issue(number) != nil {
+			issues = append(issues, repo.issue(number))
+		}
+	}
+	return issues
+}
+
+func (r *review) show() object {
+	shown := object{"__typename": "PullRequestReview", "id": nodeID(r.id), "state": r.state, "body": r.body, "author": showActor(r.by), "submittedAt": r.at}
+	if r.state == task.ReviewPending {
+		shown["submittedAt"] = nil
+	}
+	return shown
+}
+
+func (t *thread) show() object {
+	return object{
+		"__typename": "PullRequestReviewThread", "id": nodeID(t.id), "path": t.path, "line": t.line, "originalLine": t.line,
+		"isResolved": false, "isOutdated": false,
+		"comments": listed(t.remarks, func(r remark) object {
+			return object{
+				"__typename": "PullRequestReviewComment", "body": r.body,
+				"createdAt": r.with.at, "author": showActor(r.with.by), "pullRequestReview": r.with.show(),
+			}
+		}),
+	}
+}
