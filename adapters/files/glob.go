@@ -1,0 +1,80 @@
+package files
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// matches lists the files and links that the globs name, or that are in a folder which they name.
+func matches(checkout *os.Root, globs []string) ([]string, error) {
+	view := checkoutView{FS: checkout.FS(), root: checkout}
+	var names []string
+	collect := func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && copyable(entry.Type()) {
+			names = append(names, name)
+		}
+		return err
+	}
+	for _, glob := range globs {
+		pattern := path.Clean(glob)
+		if pattern == "." || !fs.ValidPath(pattern) {
+			return nil, fmt.Errorf(`copy: %q names nothing inside the checkout; give a relative path such as ".env"`, glob)
+		}
+		if !doublestar.ValidatePattern(pattern) {
+			return nil, fmt.Errorf("copy: %q is not a valid glob; close its brackets, or put a backslash before them", glob)
+		}
+		found, err := doublestar.Glob(view, pattern, doublestar.WithNoFollow())
+		if err != nil {
+			return nil, fmt.Errorf("copy: matching %q: %w", glob, err)
+		}
+		for _, name := range found {
+			if err := fs.WalkDir(view, name, collect); err != nil && !absent(err) {
+				return nil, fmt.Errorf("copy: matching %q: %w", glob, err)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+func copyable(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }
+
+// checkoutView is a checkout without git's own files, or the worktrees that are kept inside it.
+type checkoutView struct {
+	fs.FS
+	root *os.Root
+}
+
+// Stat takes a link for itself, wherever it leads.
+func (v checkoutView) Stat(name string) (fs.FileInfo, error) {
+	if insideGit(name) {
+		return nil, fs.ErrNotExist
+	}
+	return v.root.Lstat(name)
+}
+
+func (v checkoutView) ReadDir(name string) ([]fs.DirEntry, error) {
+	if insideGit(name) {
+		return nil, fs.ErrNotExist
+	}
+	entries, err := fs.ReadDir(v.FS, name)
+	return slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
+		return insideGit(entry.Name()) || entry.IsDir() && v.isWorktree(path.Join(name, entry.Name()))
+	}), err
+}
+
+// isWorktree is false for a submodule, whose .git file points into a modules folder.
+func (v checkoutView) isWorktree(dir string) bool {
+	pointer, err := v.root.ReadFile(path.Join(dir, ".git"))
+	return err == nil && path.Base(path.Dir(strings.TrimSpace(string(pointer)))) == "worktrees"
+}
+
+func insideGit(name string) bool {
+	return slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git")
+}
