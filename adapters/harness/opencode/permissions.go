@@ -1,0 +1,102 @@
+package opencode
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/core/agent"
+)
+
+type action string
+
+const (
+	allow action = "allow"
+	deny  action = "deny"
+)
+
+type rule struct {
+	pattern string
+	action  action
+}
+
+type permission struct {
+	name  string
+	rules []rule
+}
+
+// permissions is a list and not a map because the last rule that matches wins.
+type permissions []permission
+
+func (p permissions) MarshalJSON() ([]byte, error) {
+	entries := make([]string, len(p))
+	for i, permission := range p {
+		entries[i] = string(encode(permission.name)) + ":" + permission.value()
+	}
+	return []byte("{" + strings.Join(entries, ",") + "}"), nil
+}
+
+// value is a bare action where it can be, since some permissions take no patterns.
+func (p permission) value() string {
+	if len(p.rules) == 1 && p.rules[0].pattern == "*" {
+		return string(encode(p.rules[0].action))
+	}
+	entries := make([]string, len(p.rules))
+	for i, rule := range p.rules {
+		entries[i] = string(encode(rule.pattern)) + ":" + string(encode(rule.action))
+	}
+	return "{" + strings.Join(entries, ",") + "}"
+}
+
+// permissionsFor denies all that it does not list, such as subagents and the user's MCP tools, and never asks.
+// A read-only agent gets no shell at all: no list of commands keeps one from writing.
+func permissionsFor(request agent.Request) permissions {
+	always := []rule{{"*", allow}}
+	tools := permissions{
+		{"read", []rule{{"*", allow}, {"*.env", deny}, {"*.env.*", deny}, {"*.envrc", deny}, {"*.env.example", allow}}},
+		{"glob", always}, {"grep", always}, {"list", always},
+	}
+	outside := []string{request.EvidenceDir}
+	if !request.Profile.ReadOnly() {
+		outside = append(outside, filepath.Join(os.TempDir(), program))
+		tools = append(tools, permission{"edit", always}, permission{"todowrite", always}, permission{"bash", []rule{
+			{"*", allow}, {"git push *", deny}, {"git -* push *", deny}, {"*/git push *", deny}, {"gh *", deny}, {"*/bin/gh *", deny},
+		}})
+	}
+	if wanted := request.Profile.Tools; len(wanted) > 0 {
+		tools = slices.DeleteFunc(tools, func(p permission) bool {
+			return !slices.ContainsFunc(wanted, func(tool string) bool { return permissionOf(tool) == p.name })
+		})
+	}
+	return append(permissions{
+		{"*", []rule{{"*", deny}}},
+		// pablo has its own rail for loops, which says what happened.
+		{"doom_loop", always},
+		{"external_directory", onlyWithin(outside)},
+	}, tools...)
+}
+
+func permissionOf(tool string) string {
+	switch tool = strings.ToLower(tool); tool {
+	case "write", "patch", "apply_patch", "multiedit":
+		return "edit"
+	default:
+		return tool
+	}
+}
+
+func onlyWithin(dirs []string) []rule {
+	rules := []rule{{"*", deny}}
+	for _, dir := range dirs {
+		if dir == "" {
+			continue
+		}
+		rules = append(rules, rule{filepath.Join(dir, "*"), allow})
+		// Search results give real paths.
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil && resolved != dir {
+			rules = append(rules, rule{filepath.Join(resolved, "*"), allow})
+		}
+	}
+	return rules
+}

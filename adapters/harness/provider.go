@@ -1,0 +1,49 @@
+package harness
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/text"
+)
+
+const (
+	statusPaymentRequired = 402
+	statusTooManyRequests = 429
+	maxProviderWords      = 2 << 10
+)
+
+// ProviderError is a model provider's refusal, in its own words.
+type ProviderError struct {
+	// Status is the HTTP status, or zero if the harness does not tell.
+	Status  int
+	Message string
+	// Body is the provider's whole reply, which may name a cause that Message does not.
+	Body string
+}
+
+func (e *ProviderError) Error() string {
+	what := "the model's provider failed"
+	if e.Status != 0 {
+		what = fmt.Sprintf("the model's provider answered %d", e.Status)
+	}
+	if e.Unwrap() != nil {
+		what = agent.ErrQuotaSpent.Error() + "; " + what
+	}
+	return what + ": " + text.Cut(text.Line(e.Message), maxProviderWords)
+}
+
+// Unwrap gives agent.ErrQuotaSpent if other runs would be refused too. Not all providers say so with a 429.
+func (e *ProviderError) Unwrap() error {
+	words := strings.ToLower(e.Message + " " + e.Body)
+	spent := slices.ContainsFunc([]string{
+		"insufficient_quota", "quota exceeded", "current quota", "credit balance", "insufficient balance", "insufficient credits",
+		"usage limit", "usagelimit", "too many requests",
+	}, func(sign string) bool { return strings.Contains(words, sign) })
+	if spent || e.Status == statusTooManyRequests || e.Status == statusPaymentRequired {
+		return agent.ErrQuotaSpent
+	}
+	return nil
+}
