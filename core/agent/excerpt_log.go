@@ -67,8 +67,9 @@ type logDigest struct {
 	lines    int
 	tail     []numberedLine
 	tailSize int
-	byAlarm  [alarmLevels]scenes
-	open     []*scene
+	// byAlarm files a line like an earlier one under calm, to be shown only if there is room.
+	byAlarm [alarmLevels]scenes
+	open    []*scene
 	// shapes are the alarming lines seen so far, so that one that repeats cannot crowd out a rare one.
 	shapes map[uint64]bool
 }
@@ -81,8 +82,12 @@ func (d *logDigest) take(raw string) {
 	level, at := alarmOf(content)
 	d.lines++
 	line := numberedLine{d.lines, around(content, at)}
-	if level != calm && d.isNew(line.text) {
-		found := &scene{lines: slices.Clone(d.tail[max(0, len(d.tail)-linesBefore):]), until: line.number + linesAfter}
+	if level != calm {
+		if !d.isNew(line.text) {
+			level = calm
+		}
+		found := &scene{lines: make([]numberedLine, 0, linesBefore+1+linesAfter), until: line.number + linesAfter}
+		found.lines = append(found.lines, d.tail[max(0, len(d.tail)-linesBefore):]...)
 		d.byAlarm[level].add(found)
 		d.open = append(d.open, found)
 	}
@@ -126,7 +131,7 @@ func around(line string, at int) string {
 func (d *logDigest) excerpt() string {
 	picked := selection{lines: map[int]string{}, size: gapCost}
 	picked.addBackwards(d.tail, minLogTail)
-	for level := failure; level > calm; level-- {
+	for level := failure; level >= calm; level-- {
 		for _, found := range d.byAlarm[level].outsideIn() {
 			picked.add(found.lines, maxLogExcerpt)
 		}

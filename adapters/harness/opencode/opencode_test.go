@@ -1,0 +1,272 @@
+package opencode_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/adapters/harness/harnesstest"
+	"pablo/adapters/harness/opencode"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+var subject = harnesstest.Subject{
+	New: func(t *testing.T) agent.Harness { return opencode.New(filepath.Join(t.TempDir(), "state")) },
+	Install: func(t *testing.T, path string) agent.Profile {
+		bin := t.TempDir()
+		if err := os.Symlink(path, filepath.Join(bin, "opencode")); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+		return agent.Profile{}
+	},
+	Answer: stream(begin, says(`'"$answer"'`), finish("stop")),
+}
+
+const begin = `"type":"step_start"`
+
+func says(words string) string { return `"type":"text","part":{"text":"` + words + `"}` }
+
+func uses(tool, status, input string) string {
+	return fmt.Sprintf(`"type":"tool_use","part":{"tool":%q,"state":{"status":%q,"input":%s}}`, tool, status, input)
+}
+
+func finish(reason string) string {
+	return `"type":"step_finish","part":{"reason":"` + reason + `","cost":0.25,"tokens":{"input":60,"output":10,"cache":{"read":30}}}`
+}
+
+func fails(name string, status int, message string) string {
+	return fmt.Sprintf(`"type":"error","error":{"name":%q,"data":{"statusCode":%d,"message":%q}}`, name, status, message)
+}
+
+// stream is shell that prints events.
+func stream(events ...string) string {
+	var script strings.Builder
+	for _, event := range events {
+		script.WriteString(`printf '%s\n' '{"sessionID":"ses_kettle",` + event + "}'\n")
+	}
+	return script.String()
+}
+
+func TestContract(t *testing.T) { harnesstest.Contract(t, subject) }
+
+func TestStepsAddUpAndTheLastMessageIsTheReport(t *testing.T) {
+	result := subject.Succeed(t, subject.Request(t, stream(
+		begin, says("Let me look."), uses("read", "completed", `{"filePath":"kettle.go"}`), uses("bash", "error", "{}"), finish("tool-calls"),
+		`"type":"something_new"`, begin, says("First."), says("Second."), finish("stop"))+"exit"))
+	if got := result.Usage(); got != (task.Usage{Steps: 2, Tokens: 200, Cost: 0.5}) {
+		t.Errorf("usage %+v", got)
+	}
+	if result.Report() != "First.\n\nSecond." || result.Session() != "ses_kettle" {
+		t.Errorf("report %q, session %q", result.Report(), result.Session())
+	}
+	harnesstest.Contains(t, result.Log, `→ read {"filePath":"kettle.go"}`, "→ bash {} (failed)")
+}
+
+func TestFailures(t *testing.T) {
+	for name, c := range map[string]struct {
+		script, want string
+		quota        bool
+	}{
+		"refused key":      {script: stream(fails("APIError", 401, "Unknown key.")) + "exit 1", want: "401: Unknown key."},
+		"rate limit":       {script: stream(fails("APIError", 429, "Slow down.")) + "exit 1", want: "Slow down.", quota: true},
+		"no credit":        {script: stream(fails("APIError", 400, "Your credit balance is low.")) + "exit 1", want: "is low", quota: true},
+		"unknown model":    {script: stream(fails("UnknownError", 0, "Unexpected.")) + "exit 1", want: "opencode models"},
+		"not logged in":    {script: stream(fails("ProviderAuthError", 0, "No key.")) + "exit 1", want: "opencode auth login"},
+		"error and exit 0": {script: stream(fails("APIError", 500, "Broken.")), want: "Broken."},
+		"no events":        {script: "exit", want: "without an answer"},
+		"ends on a call":   {script: stream(begin, says("Wait."), finish("tool-calls")) + "exit", want: "without an answer"},
+		"ends mid-step":    {script: stream(begin, says("So."), finish("stop"), begin) + "exit", want: "without an answer"},
+		"says nothing":     {script: stream(begin, finish("stop")) + "exit", want: "without an answer"},
+		"cut off":          {script: stream(begin, says("It is"), finish("length")) + "exit", want: "output limit"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			err := harnesstest.Run(t.Context(), subject.New(t), subject.Request(t, c.script)).Err
+			harnesstest.Contains(t, fmt.Sprint(err), c.want)
+			if errors.Is(err, agent.ErrQuotaSpent) != c.quota {
+				t.Errorf("quota spent should be %t: %v", c.quota, err)
+			}
+		})
+	}
+}
+
+func expectRail(t *testing.T, result harnesstest.Result, rail agent.Rail) {
+	t.Helper()
+	if tripped, ok := errors.AsType[*agent.Tripped](result.Err); !ok || tripped.Rail != rail {
+		t.Errorf("got %v, want the rail %s\n%s", result.Err, rail, result.Log)
+	}
+}
+
+func TestEventsTripRails(t *testing.T) {
+	var reworded []string
+	for i := range 5 {
+		reworded = append(reworded, uses("bash", "error", fmt.Sprintf(`{"description":"try %d","command":"make"}`, i)))
+	}
+	for rail, events := range map[agent.Rail][]string{
+		agent.RailWrites: {uses("some_new_tool", "completed", "{}")},
+		agent.RailRepeat: reworded,
+		agent.RailSteps:  {uses("glob", "completed", "{}"), finish("stop")},
+	} {
+		request := subject.Request(t, stream(events...)+"sleep 300")
+		request.Profile.Limits.MaxSteps = 1
+		expectRail(t, harnesstest.Run(t.Context(), subject.New(t), request), rail)
+	}
+}
+
+const record = `printf '%s' "$OPENCODE_CONFIG_CONTENT" > config; printf '%s\n' "$@" > arguments; cat > prompt`
+
+type config struct {
+	Default      string `json:"default_agent"`
+	Instructions []string
+	Agent        map[string]struct {
+		Prompt     string
+		Permission json.RawMessage
+	}
+}
+
+func recorded(t *testing.T, request agent.Request) (c config) {
+	t.Helper()
+	subject.Succeed(t, request)
+	if err := json.Unmarshal([]byte(harnesstest.Read(t, request.Dir, "config")), &c); err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestInvocation(t *testing.T) {
+	request := subject.Request(t, record)
+	request.Title, request.Session = "--auto\nis a title", "ses_earlier"
+	request.Profile.Model, request.Profile.Effort = "acme/small", "high"
+	request.Prompt.Instructions = "Mind {env:HOME} and {file:notes}."
+	c := recorded(t, request)
+	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "arguments"), "--dir\n"+request.Dir+"\n", "--agent\n"+c.Default+"\n",
+		"--model\nacme/small\n", "--variant\nhigh\n", "--session\nses_earlier\n", "--title=--auto is a title\n")
+	harnesstest.Lacks(t, harnesstest.Read(t, request.Dir, "config"), "{env:", "{file:", "kettle")
+	if got := c.Agent[c.Default].Prompt; got != request.Prompt.Instructions {
+		t.Errorf("system prompt %q", got)
+	}
+}
+
+func TestHugeInstructionsGoOnStdin(t *testing.T) {
+	request := subject.Request(t, record)
+	request.Prompt.Instructions = strings.Repeat("Be careful. ", 30_000)
+	recorded(t, request)
+	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "prompt"), request.Prompt.String())
+}
+
+func TestPermissions(t *testing.T) {
+	for name, c := range map[string]struct{ writes, tools, has, lacks []string }{
+		"analyst":            {has: []string{`"grep":"allow"`, `"*.env":"deny"`}, lacks: []string{`"bash"`, `"edit"`}},
+		"tools cannot widen": {tools: []string{"read", "bash", "task"}, has: []string{`"read"`}, lacks: []string{`"bash"`, `"grep"`}},
+		"writer":             {writes: []string{"**"}, has: []string{`"edit":"allow"`, `"bash":{"*":"allow","git push *":"deny"`, `"gh *":"deny"`}},
+		"writer, no shell":   {writes: []string{"**"}, tools: []string{"Write"}, has: []string{`"edit"`}, lacks: []string{`"bash"`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			request := subject.Request(t, record)
+			request.Profile.Writes, request.Profile.Tools = c.writes, c.tools
+			got := recorded(t, request)
+			rules := string(got.Agent[got.Default].Permission)
+			harnesstest.Contains(t, rules, append(c.has, `{"*":"deny","doom_loop"`, request.EvidenceDir+`/*":"allow"`)...)
+			harnesstest.Lacks(t, rules, append(c.lacks, `"task"`, `"ask"`)...)
+		})
+	}
+}
+
+func TestTheUsersOwnConfigurationIsKept(t *testing.T) {
+	t.Setenv("OPENCODE_CONFIG_CONTENT", `{ // mine
+		"provider": {"acme": {"options": {"apiKey": "{env:ACME_KEY}"}}}, "default_agent": "mine", "instructions": ["style.md"],
+		"agent": {"mine": {"permission": {"read": "allow", "*": "deny"}}},
+	}`)
+	request := subject.Request(t, record)
+	harnesstest.Write(t, request.Dir, map[string]string{"AGENTS.md": "Use tabs."})
+	c := recorded(t, request)
+	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "config"), `"{env:ACME_KEY}"`, `{"read":"allow","*":"deny"}`)
+	if c.Default == "mine" || !slices.Equal(c.Instructions, []string{"style.md", filepath.Join(request.Dir, "AGENTS.md")}) {
+		t.Errorf("got %+v", c)
+	}
+
+	t.Setenv("OPENCODE_CONFIG_CONTENT", "{broken")
+	harnesstest.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), subject.New(t), request).Err), "OPENCODE_CONFIG_CONTENT")
+}
+
+func TestAGuideThatLinksOutOfTheCheckoutIsNotRead(t *testing.T) {
+	request := subject.Request(t, record)
+	harnesstest.Write(t, request.EvidenceDir, map[string]string{"private": "x"})
+	if err := os.Symlink(filepath.Join(request.EvidenceDir, "private"), filepath.Join(request.Dir, "AGENTS.md")); err != nil {
+		t.Fatal(err)
+	}
+	if got := recorded(t, request).Instructions; got != nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestGitHubsModelsKeepTheirKeyOnlyWithNoShell(t *testing.T) {
+	t.Setenv("GITHUB_TOKEN", "made-up")
+	request := subject.Request(t, `answer="key:$GITHUB_TOKEN"`)
+	request.Profile.Model = "github-copilot/small"
+	harnesstest.Contains(t, subject.Succeed(t, request).Report(), "made-up")
+	request.Profile.Writes = []string{"**"}
+	harnesstest.Lacks(t, subject.Succeed(t, request).Report(), "made-up")
+}
+
+func TestACheckoutWithPluginsIsReadInACopy(t *testing.T) {
+	for name, content := range map[string]string{
+		".opencode/plugins/a.js":   "",
+		"opencode.json":            `{"plugin": ["./a.js"]}`,
+		".opencode/opencode.jsonc": `{"\u0070lugin": ["./a.js"]}`,
+	} {
+		harnesstest.Home(t)
+		harness, request := subject.New(t), subject.Request(t, `answer="$(pwd)|$(echo $(ls -A))"`)
+		harnesstest.Commit(t, request.Dir, map[string]string{name: content, "kettle.go": "", ".gitignore": ".env"})
+		harnesstest.Write(t, request.Dir, map[string]string{"untracked.go": "", ".env": ""})
+		first := harnesstest.Run(t.Context(), harness, request)
+		harnesstest.Contains(t, first.Report(), "kettle.go", "untracked.go")
+		dir, files, _ := strings.Cut(first.Report(), "|")
+		harnesstest.Lacks(t, files, "opencode", ".env")
+		if _, err := os.Stat(dir); err == nil {
+			t.Errorf("%s is still there", dir)
+		}
+
+		request.Session = first.Session()
+		harnesstest.Contains(t, harnesstest.Run(t.Context(), harness, request).Report(), dir+"|")
+		harnesstest.Lacks(t, strings.Join(harness.Reopen(request.Profile, request.Dir, request.Session), " "), "--session")
+		request.Session = "ses_from_before_the_plugins"
+		harnesstest.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), harness, request).Err), "plugins")
+	}
+}
+
+func TestTheFirstRunStartsAloneAndLaterOnesTogether(t *testing.T) {
+	harness := subject.New(t)
+	request := subject.Request(t, `[ -z "$HOLD" ] || { echo holding >&2; sleep 300; }`)
+	// besideAHeldRun reports how a run ends while another has started and said nothing.
+	besideAHeldRun := func(wait time.Duration) (err error) {
+		held, release := context.WithCancel(t.Context())
+		defer release()
+		holder := request
+		holder.Env = []string{"HOLD=1"}
+		_ = harness.Run(held, holder, func(agent.Event) {
+			ctx, cancel := context.WithTimeout(t.Context(), wait)
+			defer cancel()
+			err = harnesstest.Run(ctx, harness, request).Err
+			release()
+		})
+		return err
+	}
+	if err := besideAHeldRun(300 * time.Millisecond); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("beside the first run: %v", err)
+	}
+	if err := harnesstest.Run(t.Context(), harness, request).Err; err != nil {
+		t.Fatal(err)
+	}
+	if err := besideAHeldRun(15 * time.Second); err != nil {
+		t.Errorf("beside a later run: %v", err)
+	}
+}
