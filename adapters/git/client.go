@@ -71,6 +71,8 @@ type call struct {
 	dir   string
 	args  []string
 	reach reach
+	// discover has git search for the repository, even if dir looks like a git folder.
+	discover bool
 	// config holds key=value pairs that override the user's.
 	config []string
 	env    []string
@@ -165,7 +167,7 @@ func (c *Client) command(k call) proc.Command {
 	if k.stdin != "" {
 		command.Stdin = strings.NewReader(k.stdin)
 	}
-	if isGitDir(k.dir) {
+	if !k.discover && isGitDir(k.dir) {
 		// With safe.bareRepository=explicit, git uses a bare repository only when it is named.
 		command.Args = []string{"--git-dir=."}
 	}

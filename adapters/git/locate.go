@@ -58,9 +58,10 @@ func (c *Client) revParse(ctx context.Context, dir string, questions ...string) 
 		return nil, fmt.Errorf("%s is %w: there is no such folder", dir, engine.ErrNotARepository)
 	}
 	out, err := c.run(ctx, call{
-		dir:    dir,
-		args:   append([]string{"rev-parse", "--path-format=absolute"}, questions...),
-		config: []string{"safe.bareRepository=all"}, // rev-parse runs nothing that a repository configures
+		dir:      dir,
+		discover: true,
+		args:     append([]string{"rev-parse", "--path-format=absolute"}, questions...),
+		config:   []string{"safe.bareRepository=all"}, // rev-parse runs nothing that a repository configures
 	})
 	if says(err, "not a git repository", "invalid gitfile format") {
 		return nil, fmt.Errorf("%s is %w", dir, engine.ErrNotARepository)

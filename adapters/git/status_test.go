@@ -1,0 +1,136 @@
+package git_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/core/engine"
+)
+
+func TestStatusSeesEveryChange(t *testing.T) {
+	f := setUp(t)
+	head := f.Commit(f.Clone, "More", files{"gone": "gone", "old name": "moved", "untracked": "still here"})
+	worktree := f.worktree("work")
+	f.Write(worktree, files{"README.md": "edited", "dir/" + awkward: "new", "staged": "new", ".env": "ignored"})
+	f.Git(worktree, "add", "staged")
+	f.Git(worktree, "mv", "old name", "new name")
+	f.Git(worktree, "rm", "--cached", "untracked")
+	must(t, os.Remove(filepath.Join(worktree, "gone")))
+
+	equal(t, f.status(worktree), engine.Status{Branch: "work", Head: head, Changes: []engine.Change{
+		{Path: "README.md", Kind: engine.Modified},
+		{Path: "gone", Kind: engine.Deleted},
+		{Path: "new name", Kind: engine.Renamed},
+		{Path: "staged", Kind: engine.New},
+		{Path: "untracked", Kind: engine.Modified},
+		{Path: "dir/" + awkward, Kind: engine.New},
+	}})
+}
+
+func TestStatusLeavesTheIndexAlone(t *testing.T) {
+	f := setUp(t)
+	index, then := filepath.Join(f.Clone, ".git", "index"), time.Now().Add(-time.Hour)
+	must(t, os.Chtimes(filepath.Join(f.Clone, "README.md"), then, then))
+	before := f.Read(index)
+	equal(t, f.status(f.Clone).Changes, nil)
+	equal(t, f.Read(index), before)
+}
+
+func TestStatusNeverAnswersForTheRepositoryAround(t *testing.T) {
+	f := setUp(t)
+	f.Write(f.Clone, files{"build/tree/work": "mine"})
+	_, err := f.Client.Status(t.Context(), filepath.Join(f.Clone, "build", "tree"))
+	is(t, err, engine.ErrNotARepository)
+}
+
+func TestOperationsInProgress(t *testing.T) {
+	t.Parallel()
+	for _, command := range [][]string{{"rebase"}, {"rebase", "--apply"}, {"merge"}, {"cherry-pick"}, {"revert"}} {
+		t.Run(strings.Join(command, " "), func(t *testing.T) {
+			f := setUp(t)
+			worktree := f.worktree("work")
+			f.Commit(worktree, "Mine", files{"README.md": "mine\n"})
+			f.conflict(worktree, command...)
+			status := f.status(worktree)
+			equal(t, status.Operation, command[0])
+			equal(t, status.Changes, []engine.Change{{Path: "README.md", Kind: engine.Conflicted}})
+			refused(t, f.Client.CommitAll(t.Context(), worktree, "Markers"), "unresolved in README.md")
+		})
+	}
+}
+
+func TestCleanWorktreeInABisectIsKept(t *testing.T) {
+	f := setUp(t)
+	worktree := f.worktree("work")
+	f.Git(worktree, "bisect", "start")
+	refused(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "bisect in progress")
+}
+
+func TestEditsThatGitIsToldToOverlook(t *testing.T) {
+	t.Parallel()
+	for _, mark := range []string{"--assume-unchanged", "--skip-worktree"} {
+		t.Run(mark, func(t *testing.T) {
+			f := setUp(t)
+			worktree := f.worktree("work")
+			f.Git(worktree, "update-index", mark, "README.md", ".gitignore")
+			must(t, os.Remove(filepath.Join(worktree, ".gitignore")))
+			equal(t, f.status(worktree), engine.Status{Branch: "work", Head: f.First})
+
+			f.Write(worktree, files{"README.md": "mine"})
+			equal(t, len(f.status(worktree).Hidden), 1)
+			refused(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "README.md")
+			must(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
+			equal(t, f.Git(f.Clone, "show", "refs/saved:README.md"), "mine")
+		})
+	}
+}
+
+func TestWorkInASubmodule(t *testing.T) {
+	f := setUp(t)
+	worktree, lib := f.withSubmodule()
+	pinned := string(f.Head(lib))
+	kept := func(why string) {
+		t.Helper()
+		equal(t, f.status(worktree).Changes, nil)
+		refused(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "submodule lib", why)
+		refused(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"), "cannot hold", why)
+	}
+	f.Write(lib, files{"notes.txt": "mine"})
+	kept("notes.txt")
+	f.Git(lib, "stash", "--include-untracked")
+	kept("a stash")
+	f.Git(lib, "stash", "drop")
+
+	f.Git(lib, "switch", "--create", "mine")
+	f.Commit(lib, "Unpushed", nil)
+	f.Git(lib, "checkout", pinned)
+	f.Git(worktree, "submodule", "deinit", "lib")
+	kept("not pushed")
+	f.Git(worktree, "submodule", "update", "--init")
+	f.Git(lib, "push", "origin", "mine")
+
+	must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
+	equal(t, exists(worktree), false)
+}
+
+func TestSubmodulePinnedOffEveryBranchIsNotWork(t *testing.T) {
+	f := setUp(t)
+	lib := f.World.Repo("lib")
+	release := lib.Commit(lib.Clone, "Release", nil)
+	lib.Git(lib.Clone, "push", "origin", "HEAD:refs/tags/v1")
+	f.Write(f.Clone, files{".gitmodules": "[submodule \"third/lib\"]\npath = third/lib\nurl = " + lib.URL + "\n"})
+	for _, path := range []string{"third/lib", "undeclared"} {
+		f.Git(f.Clone, "update-index", "--add", "--cacheinfo", "160000,"+string(release)+","+path)
+	}
+	f.Git(f.Clone, "add", ".gitmodules")
+	f.Git(f.Clone, "commit", "-m", "Add lib")
+
+	worktree := f.worktree("work")
+	equal(t, f.Head(filepath.Join(worktree, "third", "lib")), release)
+	equal(t, f.status(worktree).Hidden, nil)
+	f.Write(worktree, files{"undeclared/notes.txt": "mine"})
+	contains(t, strings.Join(f.status(worktree).Hidden, "\n"), "undeclared")
+}

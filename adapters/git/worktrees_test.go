@@ -1,0 +1,186 @@
+package git_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pablo/adapters/git"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func (f fixture) worktrees() []engine.Worktree {
+	f.t.Helper()
+	worktrees, err := f.Client.Worktrees(f.t.Context(), f.Clone)
+	must(f.t, err)
+	return worktrees
+}
+
+func TestBranchNames(t *testing.T) {
+	f := setUp(t)
+	for name, valid := range map[task.Branch]bool{
+		"12-fix/é": true, "": false, "-x": false, "HEAD": false, "@{-1}": false, "a b": false, "a..b": false, "a.lock": false, "a/": false,
+	} {
+		if err := f.Client.CheckBranchName(t.Context(), name); (err == nil) != valid {
+			t.Errorf("%q: got %v", name, err)
+		}
+	}
+}
+
+func TestAnyExistingNameMakesTheRoundTrip(t *testing.T) {
+	t.Parallel()
+	for kind, branch := range map[string]task.Branch{"dash": "-f", "tag": "v1", "long": task.Branch(strings.Repeat("é.", 70) + "x")} {
+		t.Run(kind, func(t *testing.T) {
+			f := setUp(t)
+			f.Git(f.Clone, "tag", "v1")
+			tip := f.Commit(f.Clone, "Second", files{"a": "a"})
+			worktree := f.Path("tree")
+			must(t, f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: worktree, Branch: branch, From: tip}))
+			equal(t, f.status(worktree), engine.Status{Branch: branch, Head: tip})
+			equal(t, f.Git(f.Clone, "for-each-ref", "--format=%(upstream)", "refs/heads/"+string(branch)), "")
+			must(t, f.push(worktree, branch, ""))
+			equal(t, f.Tip(branch), tip)
+
+			must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
+			must(t, f.Client.DeleteBranch(t.Context(), f.Clone, branch, tip))
+			equal(t, strings.Contains(f.Read(filepath.Join(f.Clone, ".git", "config")), `"`+string(branch)), false)
+		})
+	}
+}
+
+func TestAddWorktreeNamesWhatIsInItsWay(t *testing.T) {
+	f := setUp(t)
+	f.Git(f.Clone, "branch", "feat")
+	f.Git(f.Clone, "branch", "fix/x")
+	f.Write(f.Path("full"), files{"mine": "mine"})
+	before := f.refs(f.Clone)
+	for problem, worktree := range map[string]engine.NewWorktree{
+		"feat already exists":       {Path: f.Path("new"), Branch: "feat", From: f.First},
+		"while branch feat exists":  {Path: f.Path("new"), Branch: "feat/x", From: f.First},
+		"while branch fix/x exists": {Path: f.Path("new"), Branch: "fix", From: f.First},
+		"checked out in " + f.Clone: {Path: f.Path("new"), Branch: "main"},
+		"absent was not found":      {Path: f.Path("new"), Branch: "absent"},
+		"not an empty folder":       {Path: f.Path("full"), Branch: "new", From: f.First},
+		"a..b":                      {Path: f.Path("new", "er"), Branch: "a..b", From: f.First},
+	} {
+		worktree.Clone = f.Clone
+		refused(t, f.Client.AddWorktree(t.Context(), worktree), problem)
+	}
+	equal(t, f.refs(f.Clone), before)
+	equal(t, exists(f.Path("new")), false)
+	equal(t, f.Read(f.Path("full", "mine")), "mine")
+}
+
+func TestFailedCheckoutLeavesNothing(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		hook, config string
+		timeout      time.Duration
+		words        []string
+	}{
+		"failing hook": {hook: "echo no licence; touch left; exit 3", words: []string{"post-checkout hook failed", "no licence"}},
+		"hanging hook": {hook: "echo waiting; sleep 60", timeout: 2 * time.Second, words: []string{"post-checkout hook did not finish", "waiting"}},
+		"missing lfs":  {config: "[filter \"lfs\"]\nrequired = true\nprocess = /absent/git-lfs filter-process", words: []string{"needs git-lfs"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := setUp(t)
+			tip := f.Commit(f.Clone, "Add a large file", files{".gitattributes": "*.bin filter=lfs\n", "a.bin": "a"})
+			hook, before := f.Hook("post-checkout", c.hook), f.refs(f.Clone)
+			f.Write(f.Path("home"), files{".config/trouble": c.config + "\n"})
+			f.Configure("[include]\npath = .config/trouble")
+			worktree := engine.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}
+
+			refused(t, f.client(git.Options{HookTimeout: c.timeout}).AddWorktree(t.Context(), worktree), c.words...)
+			equal(t, exists(f.Path("trees")), false)
+			equal(t, f.refs(f.Clone), before)
+			equal(t, len(f.worktrees()), 1)
+
+			must(t, os.Remove(hook))
+			must(t, os.Remove(f.Path("home", ".config", "trouble")))
+			must(t, f.Client.AddWorktree(t.Context(), worktree))
+		})
+	}
+}
+
+func TestLosingARaceForAFolderSparesTheWinner(t *testing.T) {
+	f := setUp(t)
+	f.Git(f.Clone, "branch", "work")
+	var made atomic.Int32
+	var racers sync.WaitGroup
+	for range 4 {
+		racers.Go(func() {
+			if f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: f.Path("tree"), Branch: "work"}) == nil {
+				made.Add(1)
+			}
+		})
+	}
+	racers.Wait()
+	equal(t, made.Load(), 1)
+	equal(t, f.status(f.Path("tree")), engine.Status{Branch: "work", Head: f.First})
+}
+
+func TestDeletedFolderDropsOnlyItsOwnRegistration(t *testing.T) {
+	f := setUp(t)
+	one, two := f.worktree("one"), f.worktree("two")
+	must(t, os.RemoveAll(f.Path("trees")))
+	must(t, f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: one, Branch: "one"}))
+	equal(t, f.worktrees(), []engine.Worktree{
+		{Path: f.Clone, Branch: "main", Head: f.First},
+		{Path: one, Branch: "one", Head: f.First},
+		{Path: two, Branch: "two", Head: f.First, Missing: true},
+	})
+	for range 2 {
+		must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, two, false))
+	}
+	equal(t, len(f.worktrees()), 2)
+}
+
+func TestRemoveWorktreeKeepsWork(t *testing.T) {
+	f := setUp(t)
+	worktree := f.worktree("work")
+	remove := func(path string, discard bool) error {
+		return f.Client.RemoveWorktree(t.Context(), f.Clone, path, discard)
+	}
+	f.Write(worktree, files{"notes.txt": "mine"})
+	refused(t, remove(worktree, false), "notes.txt")
+	refused(t, remove(f.Clone, true), "main checkout")
+	refused(t, remove(f.Path("home"), true), "not a worktree")
+
+	inner := filepath.Join(worktree, "build", "inner")
+	must(t, f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: inner, From: f.First}))
+	refused(t, remove(worktree, true), "is inside it")
+	must(t, remove(inner, false))
+
+	f.Git(f.Clone, "worktree", "lock", worktree)
+	refused(t, remove(worktree, true), "git worktree unlock")
+	f.Git(f.Clone, "worktree", "unlock", worktree)
+	equal(t, exists(worktree, "notes.txt"), true)
+
+	f.Write(worktree, files{"build/cache/file": ""})
+	must(t, os.Chmod(filepath.Join(worktree, "build", "cache"), 0o500))
+	must(t, remove(worktree, true))
+	equal(t, exists(worktree), false)
+}
+
+func TestDeleteBranch(t *testing.T) {
+	f := setUp(t)
+	worktree := f.worktree("work")
+	tip := f.Commit(worktree, "Unmerged, as after a squash", files{"README.md": "mine\n"})
+	remove := func(at task.SHA) error { return f.Client.DeleteBranch(t.Context(), f.Clone, "work", at) }
+	refused(t, remove(tip), "checked out")
+	f.conflict(worktree, "rebase")
+	equal(t, f.worktrees()[1].Branch, "work")
+	refused(t, remove(tip), "checked out")
+
+	must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, true))
+	refused(t, remove(f.First), "has moved")
+	refused(t, remove(""), "not a commit id")
+	must(t, remove(tip))
+	must(t, remove(tip))
+	equal(t, f.refs(f.Clone), []string{"refs/heads/main", "refs/remotes/origin/main"})
+}
