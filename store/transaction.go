@@ -2,8 +2,10 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"runtime/debug"
@@ -26,6 +28,8 @@ const (
 type damage string
 
 func (d damage) Error() string { return string(d) }
+
+const badHeader damage = "its header cannot be read"
 
 type access int
 
@@ -54,6 +58,9 @@ func begin(path string, how access) (*transaction, error) {
 	err := t.guard(func() error { return t.open(path, how) })
 	if err == nil && how != creating {
 		err = t.checkFormat(path)
+	}
+	if err == nil {
+		err = t.checkHeaders()
 	}
 	if err != nil {
 		t.close()
@@ -108,7 +115,7 @@ func cutShort(size int64) damage { return damage(fmt.Sprintf("it is cut short at
 func explainOpen(path string, err error) error {
 	switch {
 	case errors.Is(err, bolterrors.ErrInvalid), errors.Is(err, bolterrors.ErrChecksum), errors.Is(err, bolterrors.ErrVersionMismatch):
-		return damage("its header cannot be read")
+		return badHeader
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return fmt.Errorf("a program other than pablo has %s open: close it and try again", path)
 	default:
@@ -125,6 +132,23 @@ func (t *transaction) checkFormat(path string) error {
 		return damage("it does not say its format")
 	case format > formatVersion:
 		return &NewerError{File: path, Format: format}
+	}
+	return nil
+}
+
+// checkHeaders looks at both of bbolt's meta pages. With the newer one spoilt, bbolt would silently undo the last commit.
+func (t *transaction) checkHeaders() error {
+	const pageHeader, fields, sum = 16, 56, 8
+	meta := make([]byte, fields+sum)
+	for page := range int64(2) {
+		if _, err := t.file.ReadAt(meta, page*pageSize+pageHeader); err != nil {
+			return fmt.Errorf("read the store: %w", err)
+		}
+		hash := fnv.New64a()
+		hash.Write(meta[:fields])
+		if hash.Sum64() != binary.NativeEndian.Uint64(meta[fields:]) {
+			return badHeader
+		}
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"maps"
 	"os"
 	"slices"
@@ -34,15 +33,6 @@ func (l *loader) openAgent(s *scope, n node) (schema, error) {
 }
 
 func (s *scope) agentNames() []task.Agent { return slices.Sorted(maps.Keys(s.profiles)) }
-
-// orMeant is an afterthought for a new name that looks like a slip.
-func orMeant[Name ~string](name string, known []Name) string {
-	others := slices.DeleteFunc(asStrings(known), func(other string) bool { return other == name })
-	if meant, found := nearest(name, others); found {
-		return fmt.Sprintf("; or did you mean %q?", meant)
-	}
-	return ""
-}
 
 func (s *scope) finishAgents() error {
 	s.Agents.Default = s.everyAgent.Profile

@@ -39,7 +39,7 @@ func watch[Content string | []string](s *sources, read func() (Content, error)) 
 	return content, err
 }
 
-// readText returns UTF-8 with no byte-order mark and no CRLF. Its errors leave the path to the caller.
+// readText returns UTF-8 with no byte-order mark and no carriage return. Its errors leave the path to the caller.
 func readText(path string) (string, error) {
 	info, err := os.Stat(path)
 	switch {
@@ -64,7 +64,7 @@ func readText(path string) (string, error) {
 		line := slices.IndexFunc(bytes.Split(data, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
 		return "", fmt.Errorf("its line %d is not UTF-8: save it as UTF-8", line+1)
 	}
-	return strings.ReplaceAll(strings.TrimLeft(string(data), "\ufeff"), "\r\n", "\n"), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimLeft(string(data), "\ufeff")), nil
 }
 
 func tomlFilesIn(dir string) ([]string, error) {

@@ -14,7 +14,7 @@ import (
 // nearest finds the name that was probably meant: one that is a few slips away, or else one that holds the other.
 func nearest(name string, known []string) (meant string, found bool) {
 	name = plain(name)
-	fewest := max(len(name)/3, min(len(name)/2, 2)) + 1
+	fewest := max(len(name)/3, min(len(name)-1, 2)) + 1
 	for _, candidate := range known {
 		if slips := levenshtein.ComputeDistance(name, plain(candidate)); slips < fewest {
 			meant, fewest, found = candidate, slips, true
@@ -43,6 +43,15 @@ func Suggest(name string, known []string) string {
 	return "use one of " + strings.Join(known, ", ")
 }
 
+// orMeant is an afterthought for a name that looks like a slip.
+func orMeant[Name ~string](name string, known []Name) string {
+	others := slices.DeleteFunc(asStrings(known), func(other string) bool { return other == name })
+	if meant, found := nearest(name, others); found {
+		return fmt.Sprintf("; or did you mean %q?", meant)
+	}
+	return ""
+}
+
 // cureFor also looks beyond the key's own table, since a key that is added at the end of a file lands in the last one.
 func (keys schema) cureFor(unknown node, prefix string) string {
 	name, siblings := unknown.name(), keys.namesIn(prefix)
@@ -63,11 +72,7 @@ func (keys schema) cureFor(unknown node, prefix string) string {
 	case table == "":
 		return name + " belongs at the top of pablo.toml, before the first [table]"
 	default:
-		cure := fmt.Sprintf("%s belongs under [%s]", name, table)
-		if meant, near := nearest(name, siblings); near {
-			cure += fmt.Sprintf("; or did you mean %q?", meant)
-		}
-		return cure
+		return fmt.Sprintf("%s belongs under [%s]%s", name, table, orMeant(name, siblings))
 	}
 }
 

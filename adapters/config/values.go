@@ -131,7 +131,7 @@ func oneOf[Name ~string](names ...Name) parser[Name] {
 		if err != nil || slices.Contains(names, Name(s)) {
 			return Name(s), err
 		}
-		return "", n.errorf("unknown value %q: %s", s, Suggest(s, asStrings(names)))
+		return "", n.errorf("%q is not one of %s%s", s, strings.Join(asStrings(names), ", "), orMeant(s, names))
 	}
 }
 

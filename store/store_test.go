@@ -1,0 +1,270 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func newStore(t testing.TB) *Store { return New(filepath.Join(t.TempDir(), "state")) }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func same[Value any](t testing.TB, got, want Value) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("-want +got:\n%s", diff)
+	}
+}
+
+func read[Value any](t testing.TB, s *Store, query func(engine.Reader) (Value, error)) (got Value) {
+	t.Helper()
+	must(t, s.View(func(r engine.Reader) (err error) {
+		got, err = query(r)
+		return err
+	}))
+	return got
+}
+
+func contents(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return data
+}
+
+func version(t testing.TB, s *Store) uint64 {
+	t.Helper()
+	v, err := s.Version()
+	must(t, err)
+	return v
+}
+
+func addTasks(s *Store, titles ...string) error {
+	return s.Update(func(w engine.Writer) error {
+		for _, title := range titles {
+			id, _ := w.NextTaskID()
+			if err := w.PutTask(task.Task{ID: id, Title: title}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func titles(t testing.TB, s *Store) (all []string) {
+	t.Helper()
+	for _, each := range read(t, s, engine.Reader.Tasks) {
+		all = append(all, each.Title)
+	}
+	return all
+}
+
+func TestAMissingStoreReadsEmptyAndIsNotCreated(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	same(t, titles(t, s), nil)
+	same(t, read(t, s, func(r engine.Reader) ([]task.Run, error) { return r.Runs(3) }), nil)
+	same(t, read(t, s, engine.Reader.Shared), task.Shared{})
+	same(t, version(t, s), 0)
+	must(t, s.View(func(r engine.Reader) error {
+		_, noTask := r.Task(1)
+		_, noRun := r.Run(1)
+		same(t, errors.Is(noTask, engine.ErrNotFound) && errors.Is(noRun, engine.ErrNotFound), true)
+		return nil
+	}))
+	same(t, absent(filepath.Dir(s.path)), true)
+}
+
+func TestTasksMoveInAndOutOfTheArchiveAndKeepTheirHistory(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	must(t, addTasks(s, "one", "two", "three"))
+	history := []task.Transition{{To: task.InProgress}, {From: task.InProgress, To: task.Closed, Why: "merged"}}
+	must(t, s.Update(func(w engine.Writer) error {
+		same(t, errors.Is(w.Archive(9), engine.ErrNotFound), true)
+		return errors.Join(w.AddTransition(2, history[0]), w.AddTransition(1, history[0]), w.AddTransition(2, history[1]),
+			w.AddNote(2, task.Note{Text: "tidied"}), w.Archive(2))
+	}))
+	two := task.Task{ID: 2, Title: "two"}
+	same(t, titles(t, s), []string{"one", "three"})
+	same(t, read(t, s, engine.Reader.Archived), []task.Task{two})
+	same(t, read(t, s, func(r engine.Reader) (task.Task, error) { return r.Task(2) }), two)
+	same(t, read(t, s, func(r engine.Reader) ([]task.Transition, error) { return r.History(2) }), history)
+	same(t, read(t, s, func(r engine.Reader) ([]task.Note, error) { return r.Notes(2) }), []task.Note{{Text: "tidied"}})
+
+	must(t, s.Update(func(w engine.Writer) error { return w.PutTask(two) }))
+	same(t, titles(t, s), []string{"one", "two", "three"})
+	same(t, read(t, s, engine.Reader.Archived), nil)
+}
+
+func run(id task.RunID, of task.ID, status task.RunStatus) task.Run {
+	return task.Run{RunSummary: task.RunSummary{ID: id, Status: status}, Task: of}
+}
+
+func TestRunsAndTheirIndexes(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	var runs []task.Run
+	check := func(r engine.Reader) error {
+		for limit, want := range map[int][]task.Run{0: runs, 1: runs[299:], 120: runs[180:], 300: runs, 999: runs} {
+			got, err := r.Runs(limit)
+			if err != nil {
+				return err
+			}
+			same(t, got, want)
+		}
+		return nil
+	}
+	must(t, s.Update(func(w engine.Writer) error {
+		for range 300 {
+			id, _ := w.NextRunID()
+			runs = append(runs, run(id, task.ID(id%100), task.RunQueued))
+			must(t, w.PutRun(runs[id-1]))
+		}
+		return nil
+	}))
+	must(t, s.Update(func(w engine.Writer) error {
+		for i := range 298 {
+			runs[i].Status = task.RunDone
+			must(t, w.PutRun(runs[i]))
+		}
+		same(t, w.PutRun(run(1, 7, task.RunDone)) != nil, true)
+		return check(w)
+	}))
+	must(t, s.View(check))
+	same(t, read(t, s, engine.Reader.ActiveRuns), runs[298:])
+	same(t, read(t, s, func(r engine.Reader) ([]task.Run, error) { return r.RunsOf(56) }), []task.Run{runs[55], runs[155], runs[255]})
+}
+
+func TestOnlyAChangeIsCommitted(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	putAll := func(w engine.Writer) error {
+		return errors.Join(w.PutTask(task.Task{ID: 1}), w.PutRun(run(1, 1, task.RunDone)), w.PutInbox(task.Inbox{}),
+			w.PutShared(task.Shared{Notices: map[task.NoticeKey]string{"a": "1", "b": "2"}}))
+	}
+	must(t, s.Update(putAll))
+	first, before := version(t, s), contents(t, s.path)
+
+	must(t, s.Update(putAll))
+	refusal := errors.New("thought better of it")
+	err := s.Update(func(w engine.Writer) error { return errors.Join(w.Archive(1), refusal) })
+	same(t, errors.Is(err, refusal), true)
+	same(t, bytes.Equal(contents(t, s.path), before), true)
+
+	must(t, addTasks(s, "next"))
+	same(t, read(t, s, engine.Reader.Tasks)[1].ID, 2)
+	same(t, first != 0 && version(t, s) != first, true)
+}
+
+func TestACallersPanicIsNotDamage(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	must(t, addTasks(s, "kept"))
+	func() {
+		defer func() { same(t, recover(), "a bug") }()
+		_ = s.Update(func(w engine.Writer) error {
+			must(t, w.Archive(1))
+			panic("a bug")
+		})
+	}()
+	same(t, titles(t, s), []string{"kept"})
+	same(t, read(t, s, engine.Reader.Shared), task.Shared{})
+}
+
+func TestANewerFormatIsRefusedAndLeftUntouched(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	must(t, s.Update(func(w engine.Writer) error { return put(w.(*writer), kindFormat.key(), formatVersion+1) }))
+	before := contents(t, s.path)
+	_, viewErr := s.Version()
+	for _, err := range []error{viewErr, addTasks(s, "new")} {
+		if _, newer := errors.AsType[*NewerError](err); !newer || !strings.Contains(err.Error(), "upgrade pablo") {
+			t.Errorf("got %v", err)
+		}
+	}
+	same(t, bytes.Equal(contents(t, s.path), before), true)
+}
+
+func TestFilesArePrivate(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	dir := filepath.Dir(s.path)
+	unlock, err := NewLocks(dir).TryLock("poll")
+	must(t, errors.Join(err, addTasks(s, "one")))
+	unlock()
+	modes := map[string]fs.FileMode{}
+	must(t, filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+		modes[info.Name()] = info.Mode().Perm()
+		return err
+	}))
+	same(t, modes, map[string]fs.FileMode{
+		"state": 0o700, "locks": 0o700, "poll.lock": 0o600, "pablo.db": 0o600, "pablo.db.backup": 0o600, "pablo.db.gate": 0o600,
+	})
+}
+
+func TestABusyGateIsWaitedForOnlySoLong(t *testing.T) {
+	t.Parallel()
+	s := newStore(t)
+	impatient := New(filepath.Dir(s.path))
+	impatient.gateWait = 10 * time.Millisecond
+	must(t, s.Update(func(engine.Writer) error {
+		for range 3 {
+			if _, err := impatient.Version(); err == nil || !strings.Contains(err.Error(), "busy") {
+				t.Errorf("got %v", err)
+			}
+		}
+		return nil
+	}))
+	must(t, addTasks(s, "the wait that was given up holds nothing"))
+}
+
+func filled(t testing.TB, tasks, endedRuns int) *Store {
+	s := newStore(t)
+	must(t, s.Update(func(w engine.Writer) error {
+		for i := 1; i <= tasks; i++ {
+			must(t, w.PutTask(task.Task{ID: task.ID(i), Title: fmt.Sprint("task ", i), Request: strings.Repeat("words ", 150)}))
+		}
+		for i := 1; i <= endedRuns; i++ {
+			ended := run(task.RunID(i), 1, task.RunDone)
+			ended.Report = strings.Repeat("report ", 300)
+			must(t, w.PutRun(ended))
+		}
+		return nil
+	}))
+	return s
+}
+
+func BenchmarkBoard(b *testing.B) {
+	for _, endedRuns := range []int{0, 500, 10_000} {
+		s := filled(b, 50, endedRuns)
+		b.Run(fmt.Sprint("read/runs=", endedRuns), func(b *testing.B) {
+			for b.Loop() {
+				read(b, s, engine.Reader.Tasks)
+			}
+		})
+		b.Run(fmt.Sprint("note/runs=", endedRuns), func(b *testing.B) {
+			for b.Loop() {
+				must(b, s.Update(func(w engine.Writer) error { return w.AddNote(1, task.Note{}) }))
+			}
+		})
+	}
+}
