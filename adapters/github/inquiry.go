@@ -84,8 +84,10 @@ type page[N any] struct {
 // paged is an answer that holds a page.
 type paged[N any] struct{ Page page[N] }
 
+//nolint:unparam // it is a pager's pick
 func topPage[N any](reply paged[N]) (page[N], error) { return reply.Page, nil }
 
+//nolint:unparam // it is a pager's pick
 func itemPage[N any](reply item[paged[N]]) (page[N], error) { return reply.Item.Page, nil }
 
 // pager reads a connection of N, whose pages come in answers of type R.

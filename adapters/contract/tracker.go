@@ -1,0 +1,165 @@
+package contract
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// TrackerWorld is a tracker and the other people on it. Each thing that they do is later than the last.
+type TrackerWorld interface {
+	Tracker() engine.Tracker
+	// Scope is the project that issues are added to.
+	Scope() engine.Scope
+	// Statuses are that of a new issue and that of a finished one, as the tracker reports them.
+	Statuses() (fresh, finished string)
+	// AddIssue adds an issue that is assigned to the user.
+	AddIssue(title, body string) task.IssueRef
+	// Unused is an issue of the scope that does not exist.
+	Unused() task.IssueRef
+	// Reassign gives an issue to someone else.
+	Reassign(issue task.IssueRef)
+	SetParent(issue, parent task.IssueRef)
+	Comment(issue task.IssueRef, by task.Login, body string)
+	Label(issue task.IssueRef, by task.Login, name string, on bool)
+}
+
+type trackerCase struct {
+	TrackerWorld
+	t *testing.T
+}
+
+// Tracker tests an engine.Tracker.
+func Tracker(t *testing.T, newWorld func(*testing.T) TrackerWorld) {
+	run(t, func(t *testing.T) trackerCase { return trackerCase{newWorld(t), t} }, map[string]func(*testing.T, trackerCase){
+		"an issue is found by its key, its URL and its reference": naming,
+		"an issue is read with its comments and parents":          reading,
+		"signals count from the time asked for":                   issueSignals,
+		"a batch keeps its order and survives a loss":             observing,
+		"the user's open issues":                                  assigned,
+		"setting a status twice sets it once":                     statuses,
+		"outside text stays text":                                 issueText,
+	})
+}
+
+func (w trackerCase) read(ref task.IssueRef) task.IssueText {
+	w.t.Helper()
+	issue, err := w.Tracker().Read(w.t.Context(), ref)
+	succeed(w.t, err)
+	return issue
+}
+
+func (w trackerCase) observe(ref task.IssueRef, since time.Time) task.Issue {
+	w.t.Helper()
+	results, err := w.Tracker().Observe(w.t.Context(), []engine.IssueWatch{{Ref: ref, Since: since}})
+	return values(w.t, 1, results, err)[0]
+}
+
+func longAgo() time.Time { return time.Date(2001, time.January, 1, 0, 0, 0, 0, time.UTC) }
+
+func commentBody(c task.Comment) string { return c.Body }
+
+func describeSignal(s task.Signal) string { return fmt.Sprintf("%s %s %s", s.Author, s.Kind, s.Text) }
+
+func naming(t *testing.T, w trackerCase) {
+	ref := w.AddIssue("Round the total", "")
+	issue := w.read(ref).Issue
+	for _, text := range []string{string(ref.Key), issue.URL} {
+		parsed, ok := w.Tracker().Parse(text, w.Scope())
+		holds(t, text+" names the issue", ok && parsed.Is(ref))
+	}
+	for _, text := range []string{"", "Round the total", "see " + string(ref.Key), issue.URL + " is wrong"} {
+		_, ok := w.Tracker().Parse(text, w.Scope())
+		holds(t, fmt.Sprintf("%q is free text", text), !ok)
+	}
+	body := "Some words.\n\n" + w.Tracker().Reference(issue, w.Scope().Repo)
+	equal(t, "what a reference mentions", w.Tracker().Mentioned("work", "Round it", body, w.Scope()), []task.IssueRef{ref})
+	branch := task.Branch(strings.TrimPrefix(string(ref.Key), "#") + "-round-the-total")
+	equal(t, "what a branch mentions", w.Tracker().Mentioned(branch, "", "", w.Scope()), []task.IssueRef{ref})
+	equal(t, "what plain words mention", w.Tracker().Mentioned("work", "Round it", "Some words.", w.Scope()), nil)
+}
+
+func reading(t *testing.T, w trackerCase) {
+	epic, story, ref := w.AddIssue("Checkout", "All of it."), w.AddIssue("Totals", "Part of it."), w.AddIssue("Round the total", "Half up.\n\nAlways.")
+	w.SetParent(story, epic)
+	w.SetParent(ref, story)
+	w.Comment(ref, "planner", "Also in the basket.")
+	w.Comment(ref, "tester", "And on the invoice.")
+	w.Label(ref, "planner", "urgent", true)
+
+	issue := w.read(ref)
+	fresh, _ := w.Statuses()
+	equal(t, "the ref", issue.Ref, ref)
+	equal(t, "the words", []string{issue.Title, issue.Body, issue.Status}, []string{"Round the total", "Half up.\n\nAlways.", fresh})
+	equal(t, "the labels", issue.Labels, []string{"urgent"})
+	equal(t, "the comments", each(issue.Comments, commentBody), []string{"Also in the basket.", "And on the invoice."})
+	equal(t, "the last comment's author", issue.Comments[1].Author, task.Account{Login: "tester"})
+	equal(t, "the parents", each(issue.Parents, func(p task.IssueText) string { return p.Body }), []string{"Part of it.", "All of it."})
+	equal(t, "a parent's parents", issue.Parents[0].Parents, nil)
+
+	_, err := w.Tracker().Read(t.Context(), w.Unused())
+	holds(t, "an unused key is not found", errors.Is(err, engine.ErrNotFound))
+}
+
+func issueSignals(t *testing.T, w trackerCase) {
+	ref := w.AddIssue("Round the total", "")
+	w.Label(ref, "tester", "broken", true)
+	w.Comment(ref, "tester", "Off by a cent.")
+	w.Label(ref, "tester", "broken", false)
+	w.Label(ref, "planner", "urgent", true)
+
+	all := w.observe(ref, longAgo())
+	equal(t, "the labels", all.Labels, []string{"urgent"})
+	equal(t, "all signals", each(all.Signals, describeSignal), []string{"tester label broken", "tester comment Off by a cent.", "planner label urgent"})
+	equal(t, "those from the second on", w.observe(ref, all.Signals[1].At).Signals, all.Signals[1:])
+	none := w.observe(ref, time.Time{})
+	equal(t, "the activity when no signals are asked for", none.Activity, task.Activity{Labels: all.Labels})
+}
+
+func observing(t *testing.T, w trackerCase) {
+	first, second := w.AddIssue("First", ""), w.AddIssue("Second", "")
+	results, err := w.Tracker().Observe(t.Context(), []engine.IssueWatch{
+		{Ref: second}, {Ref: w.Unused()}, {Ref: w.Unused(), Since: longAgo()}, {Ref: first, Since: longAgo()},
+	})
+	onlyMiddleMissing(t, results, err)
+	equal(t, "the order", []string{results[0].Value.Title, results[3].Value.Title}, []string{"Second", "First"})
+	results, err = w.Tracker().Observe(t.Context(), nil)
+	values(t, 0, results, err)
+}
+
+func assigned(t *testing.T, w trackerCase) {
+	own, done := w.AddIssue("Own", ""), w.AddIssue("Done", "")
+	w.Reassign(w.AddIssue("Theirs", ""))
+	_, finished := w.Statuses()
+	succeed(t, w.Tracker().SetStatus(t.Context(), done, finished))
+	results, err := w.Tracker().Assigned(t.Context(), []engine.Scope{w.Scope()})
+	equal(t, "the assigned issues", values(t, 1, results, err)[0], []task.Issue{w.observe(own, time.Time{})})
+}
+
+func statuses(t *testing.T, w trackerCase) {
+	ref := w.AddIssue("Round the total", "")
+	fresh, finished := w.Statuses()
+	for _, status := range []string{fresh, finished, strings.ToUpper(finished), fresh} {
+		succeed(t, w.Tracker().SetStatus(t.Context(), ref, status))
+	}
+	issue := w.observe(ref, longAgo())
+	entered := slices.DeleteFunc(issue.Signals, func(s task.Signal) bool { return s.Kind != task.StatusEntered })
+	equal(t, "the statuses entered", each(entered, func(s task.Signal) string { return s.Text }), []string{finished, fresh})
+	equal(t, "the status", issue.Status, fresh)
+
+	err := w.Tracker().SetStatus(t.Context(), ref, "On the moon")
+	holds(t, "an unknown status is named in its error", err != nil && strings.Contains(err.Error(), "On the moon"))
+}
+
+func issueText(t *testing.T, w trackerCase) {
+	ref := w.AddIssue(hostile, hostile)
+	w.Comment(ref, "tester", hostile)
+	read, observed := w.read(ref), w.observe(ref, longAgo())
+	tamed(t, read.Title, read.Body, read.Comments[0].Body, observed.Title, observed.Signals[0].Text)
+}

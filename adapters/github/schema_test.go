@@ -1,0 +1,44 @@
+//go:build realtools
+
+package github
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/parser"
+	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/validator/rules"
+)
+
+func TestRealSchemaAllowsEveryDocument(t *testing.T) {
+	t.Parallel()
+	source, err := os.ReadFile(filepath.Join(os.Getenv("PABLO_TOOLS"), "npm/node_modules/@octokit/graphql-schema/schema.graphql"))
+	if err != nil {
+		t.Fatalf("PABLO_TOOLS must name the folder of test tools: %v", err)
+	}
+	parsed, err := parser.ParseSchemas(validator.Prelude, &ast.Source{Input: string(source)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The published schema defines a few fields twice.
+	for _, definition := range parsed.Definitions {
+		slices.SortFunc(definition.Fields, func(a, b *ast.FieldDefinition) int { return strings.Compare(a.Name, b.Name) })
+		definition.Fields = slices.CompactFunc(definition.Fields, func(a, b *ast.FieldDefinition) bool { return a.Name == b.Name })
+	}
+	schema, err := validator.ValidateSchemaDocument(parsed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for op := range documents {
+		twice := compose([]question{{op: operation(op)}, {op: operation(op)}})
+		if _, problems := gqlparser.LoadQueryWithRules(schema, twice.Query, rules.NewDefaultRules()); problems != nil {
+			t.Errorf("%v\n%s", problems, twice.Query)
+		}
+	}
+}
