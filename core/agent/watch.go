@@ -28,6 +28,7 @@ type Watch struct {
 
 	elapsed, quiet time.Duration
 	inStep         bool
+	answered       bool
 	lastCall       [sha256.Size]byte
 	repeats        int
 }
@@ -54,7 +55,7 @@ func (w *Watch) Observe(event Event) error {
 	case ToolUsed:
 		w.checkCall(event)
 	case Consumed:
-		w.inStep = false
+		w.inStep, w.answered = false, event.Final
 		w.usage = w.usage.Plus(event.Usage)
 		// Limits exist to prevent further spending. A final answer is paid for, and nothing follows it.
 		if !event.Final {
@@ -102,6 +103,13 @@ func (w *Watch) Usage() task.Usage {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.usage
+}
+
+// Answered reports whether the agent has given its final answer, so that ending it would save nothing.
+func (w *Watch) Answered() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.answered
 }
 
 func (w *Watch) hear(said Said) {

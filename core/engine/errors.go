@@ -3,7 +3,12 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // What a port can answer besides plain failure. Adapters wrap these with the particulars.
@@ -16,6 +21,8 @@ var (
 	ErrNoDrafts = errors.New("the repository has no draft pull requests")
 	// ErrNoLog is for a check whose log the forge does not hold.
 	ErrNoLog = errors.New("the forge holds no log for this check")
+	// ErrNoDesktop is for a notification that has nowhere to go.
+	ErrNoDesktop = errors.New("there is no desktop to notify")
 	// ErrLocked is for a lock that someone else holds.
 	ErrLocked = errors.New("locked")
 )
@@ -50,6 +57,55 @@ func (e *ConfigError) Error() string {
 type UsageError struct{ Problem string }
 
 func (e *UsageError) Error() string { return e.Problem }
+
+// AmbiguousError is a request that fits several projects or tasks.
+type AmbiguousError struct {
+	What       string
+	Candidates []Candidate
+}
+
+// Candidate is a project, or if Task is set, a task in it.
+type Candidate struct {
+	Project task.Project
+	Task    task.ID
+	Text    string
+}
+
+func (e *AmbiguousError) Error() string {
+	cure := "name one with --project"
+	if e.Candidates[0].Task != 0 {
+		cure = "name one by its id"
+	}
+	lines := []string{fmt.Sprintf("%s; %s:", e.What, cure)}
+	for _, candidate := range e.Candidates {
+		lines = append(lines, "  "+candidate.Text)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// UncommittedError is a handover that needs a commit message.
+type UncommittedError struct{ Changes []Change }
+
+func (e *UncommittedError) Error() string {
+	return fmt.Sprintf("there are uncommitted changes (%s); give a message with -m to commit them all, or commit them yourself", nameChanges(e.Changes))
+}
+
+func nameChanges(changes []Change) string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = text.Line(change.Path)
+	}
+	return lifecycle.Enumerate(paths)
+}
+
+// brief is an error as it can be stored and shown on one line.
+func brief(err error) string {
+	const longest = 400
+	return text.Cut(text.Line(noSecrets.Mask(err.Error())), longest)
+}
+
+// noSecrets knows no task's own values, and masks what looks like a token.
+var noSecrets *text.Masker
 
 func usagef(format string, args ...any) error {
 	return &UsageError{Problem: fmt.Sprintf(format, args...)}

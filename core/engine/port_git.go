@@ -25,6 +25,8 @@ type Git interface {
 
 	// Branches maps each local branch to its tip.
 	Branches(ctx context.Context, clone string) (map[task.Branch]task.SHA, error)
+	// Renamed finds the local branch whose reflog says that it once had the old name, or returns ErrNotFound.
+	Renamed(ctx context.Context, clone string, old task.Branch) (task.Branch, error)
 	// Tracking is the remote's branch as last fetched, or ErrNotFound.
 	Tracking(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
 	// CheckBranchName returns an error if git would not take the name.

@@ -34,11 +34,11 @@ func (s *Step) Dismiss() []task.Flag {
 }
 
 // Announce returns what to tell the user if the task has become their turn, and never the same news twice.
-func (s *Step) Announce() (news string, announce bool) {
+func (s *Step) Announce() (news string) {
 	attention := &s.Task.Attention
 	was := attention.YourTurn
 	if attention.YourTurn = s.YourTurn(); !attention.YourTurn {
-		return "", false
+		return ""
 	}
 	fresh := func(evidence ...task.Evidence) bool {
 		known := len(attention.Alerted)
@@ -63,5 +63,5 @@ func (s *Step) Announce() (news string, announce bool) {
 		}
 	}
 	attention.Alerted = attention.Alerted[max(0, len(attention.Alerted)-alertsKept-len(s.Task.Cause.Evidence)):]
-	return news, news != ""
+	return news
 }

@@ -18,6 +18,11 @@ func (s *Step) Adopt(asOf time.Time) {
 	}
 }
 
+// AdoptBranch places a new task that has no pull request.
+func (s *Step) AdoptBranch() {
+	s.move(task.InProgress, Command("adopted branch %s, which has no pull request", s.Task.Branch))
+}
+
 // Move is the manual override.
 func (s *Step) Move(to task.State) error {
 	if err := s.MustBeOpen(); err != nil {

@@ -163,19 +163,30 @@ func (s *Step) Answer(approve bool) error {
 
 // Succeed records an effect's end. did is what changed in the world, if anything.
 func (s *Step) Succeed(effect task.Effect, did string, because task.Cause) {
-	switch {
-	case did == "":
-	case because.By == task.ByPoller && s.level(effect) == Tell:
-		s.Tellf("%s, because %s", did, because.Why)
-	case because.By == task.ByPoller:
-		s.Notef("%s, because %s", did, because.Why)
-	default:
-		s.Notef("%s (%s)", did, because.Why)
+	if did != "" {
+		s.Didf(because, "%s", did)
+		if because.By == task.ByPoller && s.level(effect) == Tell {
+			s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
+		}
 	}
 	s.remove(effect)
 	if parked := s.Task.Parked; parked != nil { // it was under way when the task was parked
 		parked.Effects = filter(parked.Effects, func(e task.Effect) bool { return !e.Is(effect) })
 	}
+}
+
+// Didf records an action with its reason.
+func (s *Step) Didf(because task.Cause, format string, args ...any) {
+	if because.By == task.ByPoller {
+		s.Notef("%s, because %s", fmt.Sprintf(format, args...), because.Why)
+	} else {
+		s.Notef("%s (%s)", fmt.Sprintf(format, args...), because.Why)
+	}
+}
+
+// Postpone keeps an effect that found it was not yet time. That is no failure.
+func (s *Step) Postpone(effect task.Effect) {
+	s.edit(effect, func(e *task.Effect) { e.Error, e.RetryAt = "", time.Time{} })
 }
 
 // Fail keeps an effect, visibly, for another try.

@@ -30,7 +30,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 		return false
 	}
 	drafted := pr.Draft && (!known.Draft || pr.DraftAt.After(known.DraftAt))
-	readied := !pr.Draft && known.Draft
+	readied := !pr.Draft && (known.Draft || pr.ReadyAt.After(known.ReadyAt))
 	// While pablo's own effect is unfinished, the change may be its work from just before a crash.
 	switch {
 	case pr.State != task.PullOpen:

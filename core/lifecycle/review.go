@@ -174,3 +174,11 @@ func (s Subject) Rerequest() []task.Login {
 func (s Subject) lastReviewAt() time.Time {
 	return latest(time.Time{}, each(s.Task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
 }
+
+// BeginReview notes that the round is under way. announced is whether the forge has dated that itself.
+func (s *Step) BeginReview(announced bool) {
+	s.Task.Round.Reviewers = nil
+	if !announced {
+		s.Task.Round.Began = s.Now
+	}
+}

@@ -24,6 +24,18 @@ func (s *Step) NoteLaunch(name task.Agent) {
 	t.Launched[name] = union(t.Launched[name], t.Cause.Evidence)
 }
 
+// AskedFor is the cause of a run that the user launches. It carries what brought the task to its state.
+func (s Subject) AskedFor() task.Cause {
+	cause := Command("asked for by hand")
+	if s.Task.Cause.By == task.ByPoller {
+		cause.Why += ", after " + s.Task.Cause.Why
+	}
+	if !s.watches(QAFailed) { // there the reviews that counted are approvals
+		cause.Reviews = s.Task.Cause.Reviews
+	}
+	return cause
+}
+
 // SeeRun keeps the task's picture of its runs up to date.
 func (s *Step) SeeRun(run task.RunSummary) {
 	t := &s.Task

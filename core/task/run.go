@@ -76,6 +76,8 @@ type Run struct {
 	Ended   time.Time `json:"ended,omitzero"`
 	// Supervisor is the id of the process that owns a running run.
 	Supervisor int `json:"supervisor,omitempty"`
+	// Stopping tells the supervisor that the signal it gets is a request, not the machine shutting down.
+	Stopping bool `json:"stopping,omitempty"`
 	// Tag is in the environment of every process that the run starts, so that all can be found.
 	Tag string `json:"tag,omitempty"`
 

@@ -1,0 +1,247 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+const teardownTimeout = 5 * time.Minute
+
+func (o *operation) teardown(ctx context.Context, t task.Task, force bool) (effectResult, error) {
+	script := o.project(t).Teardown
+	// In a checkout of the user's own, pablo never ran the setup that this would undo.
+	if script == "" || !t.MadeWorktree || !o.Files.Exists(t.Worktree) {
+		return effectResult{}, nil
+	}
+	limited, cancel := context.WithTimeoutCause(ctx, teardownTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(teardownTimeout)))
+	defer cancel()
+	output := newTail()
+	masked := o.masker(t).Writer(output)
+	err := o.Shell.Run(limited, Script{Text: script, Dir: t.Worktree, Env: o.taskEnv(t), Output: masked})
+	_ = masked.Close() // a tail takes all that it is given
+	switch {
+	case err == nil:
+		return effectResult{did: "ran the teardown command"}, nil
+	case force:
+		return noted("the teardown command failed: %s", brief(output.explain(err))), nil
+	default:
+		return effectResult{}, fmt.Errorf("%w; fix it, or skip it with `pablo close %d --force`", output.explain(err), t.ID)
+	}
+}
+
+// leftovers is what a closed task still has on the disk.
+type leftovers struct {
+	// worktree is the one that pablo made, if it is still registered.
+	worktree *Worktree
+	// foreign is a checkout of the user's own that has the branch.
+	foreign string
+	// tip is empty if the branch is gone.
+	tip task.SHA
+}
+
+func (l leftovers) folder() string {
+	if l.worktree == nil || l.worktree.Missing {
+		return ""
+	}
+	return l.worktree.Path
+}
+
+func (l leftovers) heads() []task.SHA {
+	heads := []task.SHA{l.tip}
+	if l.worktree != nil && l.worktree.Branch == "" {
+		heads = append(heads, l.worktree.Head)
+	}
+	return slices.DeleteFunc(slices.Compact(heads), func(head task.SHA) bool { return head == "" })
+}
+
+// cleanUp removes the worktree and the branch, but only what pablo made, and only if nothing would be lost.
+// Otherwise it says why not, and stays queued until that has changed.
+func (o *operation) cleanUp(ctx context.Context, t task.Task, force bool) (effectResult, error) {
+	t, err := o.followRename(ctx, t)
+	if err != nil {
+		return effectResult{}, err
+	}
+	left, err := o.leftovers(ctx, t)
+	if err != nil {
+		return effectResult{}, err
+	}
+	switch {
+	case left.foreign != "" && !force:
+		return kept(fmt.Sprintf("%s, which has the branch: pablo did not make it; `pablo dismiss %d` hides this", left.foreign, t.ID)), nil
+	case left.foreign != "", left.worktree == nil && (left.tip == "" || !t.MadeBranch):
+		return effectResult{record: forgetLeftovers}, nil
+	}
+	atStake, err := o.atStake(ctx, t, left)
+	if err != nil && force {
+		atStake, err = "work that could not be checked", nil
+	}
+	if err != nil {
+		return effectResult{}, err
+	}
+	if atStake != "" && !force {
+		what := "branch " + string(t.Branch)
+		if left.folder() != "" {
+			what = left.folder()
+		}
+		return kept(fmt.Sprintf("%s: %s; `pablo close %d --force` saves the work under a ref and removes it", what, atStake, t.ID)), nil
+	}
+	if atStake != "" {
+		if err := o.rescue(ctx, t, left); err != nil {
+			return effectResult{}, err
+		}
+	}
+	return o.remove(ctx, t, left, atStake != "")
+}
+
+func kept(why string) effectResult {
+	return effectResult{later: true, record: func(_ Writer, s *lifecycle.Step) error {
+		if s.Task.Ending.Kept != why {
+			s.Task.Ending.Kept = why
+			s.Notef("kept %s", why)
+		}
+		return nil
+	}}
+}
+
+func forgetLeftovers(_ Writer, s *lifecycle.Step) error {
+	s.Task.Ending.Kept = ""
+	s.Task.Worktree, s.Task.MadeWorktree, s.Task.MadeBranch = "", false, false
+	return nil
+}
+
+func (o *operation) leftovers(ctx context.Context, t task.Task) (leftovers, error) {
+	worktrees, err := o.Git.Worktrees(ctx, o.clone(t))
+	if err != nil {
+		return leftovers{}, err
+	}
+	branches, err := o.Git.Branches(ctx, o.clone(t))
+	left := leftovers{tip: branches[t.Branch]}
+	for _, worktree := range worktrees {
+		switch {
+		case t.MadeWorktree && worktree.Path == t.Worktree:
+			left.worktree = &worktree
+		case worktree.Branch == t.Branch:
+			left.foreign = worktree.Path
+		}
+	}
+	return left, err
+}
+
+// atStake says what removing the leftovers would lose, or nothing.
+func (o *operation) atStake(ctx context.Context, t task.Task, left leftovers) (string, error) {
+	if left.folder() != "" {
+		status, err := o.Git.Status(ctx, left.folder())
+		switch {
+		case err != nil:
+			return "", err
+		case status.Operation != "":
+			return fmt.Sprintf("a %s is in progress", status.Operation), nil
+		case len(status.Changes) > 0:
+			return "it has uncommitted changes in " + nameChanges(status.Changes), nil
+		case len(status.Hidden) > 0:
+			return text.Line(lifecycle.Enumerate(status.Hidden)), nil
+		case status.Branch != "" && status.Branch != t.Branch:
+			return fmt.Sprintf("it is in use for branch %s", status.Branch), nil
+		}
+	}
+	for _, head := range left.heads() {
+		unsaved, err := o.unsavedCommits(ctx, t, head)
+		switch {
+		case err != nil:
+			return "", err
+		case len(unsaved) > 0 && t.Ending.Merged:
+			return fmt.Sprintf("it has %s that %s did not merge", lifecycle.Count(len(unsaved), "commit"), t.PR.Ref), nil
+		case len(unsaved) > 0:
+			return fmt.Sprintf("it has %s not pushed", lifecycle.Count(len(unsaved), "commit")), nil
+		}
+	}
+	return "", nil
+}
+
+// unsavedCommits lists the commits under head that the forge does not have: in the merged head, or
+// for a task that was dropped, on its branch.
+func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.SHA) ([]Commit, error) {
+	clone := o.clone(t)
+	var safe []task.SHA
+	if base, err := o.Git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base); err == nil {
+		safe = append(safe, base)
+	}
+	own, err := o.Git.Commits(ctx, clone, head, safe...)
+	if err != nil || len(own) == 0 {
+		return nil, err
+	}
+	if t.Ending.Merged {
+		if has, _ := o.Git.HasCommit(ctx, clone, t.PR.Head); !has {
+			if _, err := o.Git.FetchPull(ctx, clone, t.Remotes.Upstream, t.PR.Ref.Number); err != nil {
+				return nil, err
+			}
+		}
+		return o.Git.Commits(ctx, clone, head, append(safe, t.PR.Head)...)
+	}
+	// The tracking ref is believed when it says "not pushed". Before anything is deleted, the remote is asked.
+	for _, ask := range []func(context.Context, string, task.Remote, task.Branch) (task.SHA, error){o.Git.Tracking, o.Git.Fetch} {
+		pushed, err := ask(ctx, clone, t.Remotes.Push, remoteBranch(t))
+		if errors.Is(err, ErrNotFound) {
+			return own, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if unsaved, err := o.Git.Commits(ctx, clone, head, append(safe, pushed)...); err != nil || len(unsaved) > 0 {
+			return unsaved, err
+		}
+	}
+	return nil, nil
+}
+
+// rescue records where the work went before anything is removed, so that no crash can hide it.
+func (o *operation) rescue(ctx context.Context, t task.Task, left leftovers) error {
+	ref := fmt.Sprintf("refs/pablo/saved/%d-%s", t.ID, o.now().UTC().Format("20060102-150405"))
+	if err := o.Git.Rescue(ctx, o.clone(t), left.folder(), ref, left.heads()...); err != nil {
+		return err
+	}
+	_, err := o.change(t.ID, func(s *lifecycle.Step) error {
+		s.Notef("saved the work under %s; to get it back: %s", ref,
+			o.Shell.Line(o.clone(t), []string{"git", "switch", "-c", fmt.Sprintf("saved-%d", t.ID), ref}))
+		return nil
+	})
+	return err
+}
+
+func (o *operation) remove(ctx context.Context, t task.Task, left leftovers, discard bool) (effectResult, error) {
+	var removed []string
+	if left.folder() != "" {
+		// git would delete ignored files without a word.
+		dir, saved, err := o.Files.SaveEdited(t.ID, left.folder(), t.Copied)
+		if err == nil && len(saved) > 0 {
+			_, err = o.change(t.ID, func(s *lifecycle.Step) error {
+				s.Tellf("saved your edited %s in %s", text.Line(lifecycle.Enumerate(saved)), dir)
+				return nil
+			})
+		}
+		if err != nil {
+			return effectResult{}, err
+		}
+	}
+	if left.worktree != nil {
+		if err := o.Git.RemoveWorktree(ctx, o.clone(t), left.worktree.Path, discard); err != nil {
+			return effectResult{}, err
+		}
+		removed = append(removed, "the worktree")
+	}
+	if left.tip != "" && t.MadeBranch {
+		if err := o.Git.DeleteBranch(ctx, o.clone(t), t.Branch, left.tip); err != nil {
+			return effectResult{}, err
+		}
+		removed = append(removed, fmt.Sprintf("branch %s (was %s)", t.Branch, left.tip.Short()))
+	}
+	return effectResult{did: "removed " + strings.Join(removed, " and "), record: forgetLeftovers}, nil
+}

@@ -1,0 +1,161 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// command runs something that the user has asked for on one task.
+func (e *Engine) command(id task.ID, do func(*operation, task.Task) (task.Task, error)) (Outcome, error) {
+	o, err := e.act()
+	if err != nil {
+		return Outcome{}, err
+	}
+	t, err := o.task(id)
+	if err != nil {
+		return Outcome{}, err
+	}
+	t, err = do(o, t)
+	return o.outcome(t), err
+}
+
+// transition is a command that is one step, and then that step's effects.
+func (e *Engine) transition(ctx context.Context, id task.ID, edit func(*lifecycle.Step) error) (Outcome, error) {
+	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) { return o.transition(ctx, id, edit) })
+}
+
+// transition does not wait for the task's lock to make its step, so no slow poll can hold it up.
+func (o *operation) transition(ctx context.Context, id task.ID, edit func(*lifecycle.Step) error) (task.Task, error) {
+	t, err := o.change(id, edit)
+	if err != nil {
+		return t, err
+	}
+	return o.settle(ctx, t)
+}
+
+// settle runs the effects of the state that a command has entered.
+func (o *operation) settle(ctx context.Context, t task.Task) (task.Task, error) {
+	if row, _ := o.project(t).Rules.Table.Row(t.State); len(t.Effects) == 0 && row.Then == "" {
+		return t, nil
+	}
+	return o.locked(ctx, t.ID, func(task.Task) (task.Task, error) {
+		return o.runEffects(ctx, t.ID, effectOptions{pass: &lifecycle.Pass{}})
+	})
+}
+
+// Park stops a task's checks.
+func (e *Engine) Park(ctx context.Context, id task.ID) (Outcome, error) {
+	return e.transition(ctx, id, (*lifecycle.Step).Park)
+}
+
+// Resume takes a parked task back to where it was.
+func (e *Engine) Resume(ctx context.Context, id task.ID) (Outcome, error) {
+	return e.transition(ctx, id, (*lifecycle.Step).Resume)
+}
+
+// Move is the manual override, with the state's entry effects.
+func (e *Engine) Move(ctx context.Context, id task.ID, to task.State) (Outcome, error) {
+	return e.transition(ctx, id, func(s *lifecycle.Step) error {
+		states := s.Rules.Table.Destinations()
+		switch {
+		case to == task.Closed:
+			return usagef("a task is not moved to closed; `pablo close %d` closes it", id)
+		case !slices.Contains(states, to):
+			return usagef("there is no state %q; the states are %s", to, strings.Join(asStrings(states), ", "))
+		}
+		return s.Move(to)
+	})
+}
+
+// Ready marks the pull request ready as it is, and keeps this round's approvals.
+func (e *Engine) Ready(ctx context.Context, id task.ID) (Outcome, error) {
+	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
+		if err := o.catchUp(ctx, t); err != nil {
+			return t, err
+		}
+		return o.transition(ctx, id, (*lifecycle.Step).Ready)
+	})
+}
+
+// catchUp looks for a pull request that was opened by hand since the last poll.
+func (o *operation) catchUp(ctx context.Context, t task.Task) error {
+	if t.HasOpenPR() || !t.Open() {
+		return nil
+	}
+	pull, found, err := o.findPull(ctx, t)
+	if found {
+		_, err = o.change(t.ID, func(s *lifecycle.Step) error { s.SeePull(pull); return nil })
+	}
+	return err
+}
+
+// Rerun runs the failed and cancelled checks again.
+func (e *Engine) Rerun(ctx context.Context, id task.ID) (Outcome, error) {
+	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
+		if err := o.subject(t).MustHavePull(); err != nil {
+			return t, err
+		}
+		did, err := o.rerun(ctx, t)
+		if err != nil {
+			return t, err
+		}
+		return o.change(id, func(s *lifecycle.Step) error { s.Notef("%s, as you asked", did); return nil })
+	})
+}
+
+// Dismiss hides a task's flags until their evidence changes.
+func (e *Engine) Dismiss(_ context.Context, id task.ID) (Outcome, error) {
+	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
+		return o.change(id, func(s *lifecycle.Step) error {
+			if len(s.Dismiss()) == 0 && len(s.Asked()) > 0 {
+				return fmt.Errorf("a question is not dismissed; `pablo approve %d` or `pablo deny %d` answers it", id, id)
+			}
+			return nil
+		})
+	})
+}
+
+// Answer approves or denies what waits for consent.
+func (e *Engine) Answer(ctx context.Context, id task.ID, approve bool) (Outcome, error) {
+	return e.transition(ctx, id, func(s *lifecycle.Step) error { return s.Answer(approve) })
+}
+
+// Close drops a task, and removes what pablo made for it if nothing would be lost. With force, unsaved
+// work is first saved under a git ref.
+func (e *Engine) Close(ctx context.Context, id task.ID, force bool) (Outcome, error) {
+	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
+		return o.locked(ctx, id, func(task.Task) (task.Task, error) {
+			if t, err := o.change(id, func(s *lifecycle.Step) error { s.Close(); return nil }); err != nil {
+				return t, err
+			}
+			return o.runEffects(ctx, id, effectOptions{pass: &lifecycle.Pass{}, force: force})
+		})
+	})
+}
+
+// MarkRead notes that the user has seen the news given. Newer news stays unread.
+func (e *Engine) MarkRead(id task.ID, news string) error {
+	_, err := e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
+		return o.change(id, func(s *lifecycle.Step) error {
+			if s.Task.Attention.Unread == news {
+				s.Task.Attention.Unread = ""
+			}
+			return nil
+		})
+	})
+	return err
+}
+
+// DismissNotices clears the notices. One whose cause remains comes back when it next matters.
+func (e *Engine) DismissNotices() error {
+	o, err := e.act()
+	if err != nil {
+		return err
+	}
+	return o.changeShared(func(shared *task.Shared) { shared.Notices = nil })
+}

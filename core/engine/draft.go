@@ -1,0 +1,246 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// DraftRequest hands a task's work over.
+type DraftRequest struct {
+	// Message commits every change first. Without one, changes give an *UncommittedError.
+	Message string
+	// Title and Body are empty for pablo's own, or to leave an existing pull request's alone.
+	Title, Body string
+	Hold        bool
+}
+
+// Draft commits, pushes, and opens the draft pull request or turns the open one back into a draft.
+// If any of that fails, the state does not change.
+func (e *Engine) Draft(ctx context.Context, id task.ID, request DraftRequest) (Outcome, error) {
+	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
+		return o.locked(ctx, id, func(t task.Task) (task.Task, error) {
+			if t, err := o.handOver(ctx, t, request); err != nil {
+				return t, err
+			}
+			return o.runEffects(ctx, id, effectOptions{pass: &lifecycle.Pass{}})
+		})
+	})
+}
+
+// Changes lists what a draft with a message would commit, new files first.
+func (e *Engine) Changes(ctx context.Context, id task.ID) ([]Change, error) {
+	t, err := e.withWorktree(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	status, err := e.ports.Git.Status(ctx, t.Worktree)
+	return newFirst(status.Changes), err
+}
+
+// newFirst puts first the files that are likeliest to be committed by mistake.
+func newFirst(changes []Change) []Change {
+	isNew := func(change Change) bool { return change.Kind == New }
+	fresh := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return !isNew(change) })
+	return append(fresh, slices.DeleteFunc(changes, isNew)...)
+}
+
+func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequest) (task.Task, error) {
+	if err := o.subject(t).MustBeOpen(); err != nil {
+		return t, err
+	}
+	t, err := o.ensureWorktree(ctx, t)
+	if err != nil {
+		return t, err
+	}
+	status, err := o.fitToHandOver(ctx, t, request)
+	if err != nil {
+		return t, err
+	}
+	// The forge is asked before anything is changed, so that being logged out costs nothing.
+	pull, found, err := o.findPull(ctx, t)
+	if err != nil {
+		return t, err
+	}
+	if found {
+		if t.PR = &pull; pull.State == task.PullMerged {
+			return t, o.subject(t).MustHavePull()
+		}
+	}
+	if t.Remotes.Push, err = o.pushRemote(ctx, t); err != nil {
+		return t, err
+	}
+	if len(status.Changes) > 0 {
+		if err := o.Git.CommitAll(ctx, t.Worktree, request.Message); err != nil {
+			return t, err
+		}
+		if status, err = o.Git.Status(ctx, t.Worktree); err != nil {
+			return t, err
+		}
+	}
+	handover, err := o.publish(ctx, t, status.Head, request)
+	if err != nil {
+		return t, err
+	}
+	return o.change(t.ID, func(s *lifecycle.Step) error {
+		s.Task.Remotes.Push = t.Remotes.Push
+		s.HandOver(handover)
+		return nil
+	})
+}
+
+func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request DraftRequest) (Status, error) {
+	status, err := o.Git.Status(ctx, t.Worktree)
+	conflicted := slices.DeleteFunc(slices.Clone(status.Changes), func(change Change) bool { return change.Kind != Conflicted })
+	switch {
+	case err != nil:
+	case status.Operation != "":
+		err = fmt.Errorf("a %s is in progress in %s; finish or abort it first", status.Operation, t.Worktree)
+	case len(conflicted) > 0:
+		err = fmt.Errorf("there are unresolved conflicts in %s; resolve them first", nameChanges(conflicted))
+	case status.Branch != t.Branch:
+		err = fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", t.Worktree, t.Branch)
+	case len(status.Changes) > 0 && strings.TrimSpace(request.Message) == "":
+		err = &UncommittedError{Changes: newFirst(status.Changes)}
+	}
+	return status, err
+}
+
+// pushRemote looks again for a fork that had no remote when its pull request was adopted.
+func (o *operation) pushRemote(ctx context.Context, t task.Task) (task.Remote, error) {
+	if t.Remotes.Push.Name != "" {
+		return t.Remotes.Push, nil
+	}
+	remotes, err := o.Git.Remotes(ctx, o.clone(t), t.Remotes.Upstream.Repo)
+	remote, found := site{remotes: remotes}.remoteOf(t.Remotes.Push.Repo.Owner)
+	if err == nil && !found {
+		err = fmt.Errorf("no remote points to your fork %s; add one, and name it in `git config remote.pushDefault`", t.Remotes.Push.Repo)
+	}
+	return remote, err
+}
+
+// publish pushes head, and makes sure that a pull request shows it.
+func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, request DraftRequest) (lifecycle.Handover, error) {
+	handover := lifecycle.Handover{Pushed: head, Hold: request.Hold}
+	var err error
+	if t.HasOpenPR() {
+		handover.PR = *t.PR
+		if handover.Before, err = o.push(ctx, t, head); err != nil || request.Title == "" && request.Body == "" {
+			return handover, err
+		}
+		if request.Body != "" {
+			request.Body = o.withReference(t, request.Body)
+		}
+		return handover, o.Forge.Describe(ctx, *t.PR, request.Title, request.Body)
+	}
+	pull, err := o.newPull(ctx, t, head, request)
+	if err != nil {
+		return handover, err
+	}
+	if handover.Before, err = o.push(ctx, t, head); err != nil {
+		return handover, err
+	}
+	created, err := o.Forge.Create(ctx, pull)
+	handover.PR = maskPull(created)
+	return handover, err
+}
+
+// push replaces the user's own earlier commits, but never one that the local branch has never held.
+// It returns the commits that a lagging forge might still show as the head.
+func (o *operation) push(ctx context.Context, t task.Task, head task.SHA) (before []task.SHA, _ error) {
+	const remembered = 20
+	clone := o.clone(t)
+	push := Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: remoteBranch(t), Commit: head}
+	theirs, err := o.Git.Fetch(ctx, clone, push.Remote, push.Branch)
+	if errors.Is(err, ErrNotFound) {
+		return nil, o.Git.Push(ctx, push)
+	}
+	if err != nil || theirs == head {
+		return nil, err
+	}
+	replaced, err := o.Git.Commits(ctx, clone, theirs, head)
+	if err != nil {
+		return nil, err
+	}
+	if len(replaced) > 0 {
+		held, err := o.Git.EverHeld(ctx, clone, t.Branch, theirs)
+		if err != nil {
+			return nil, err
+		}
+		if !held {
+			return nil, fmt.Errorf("%s on %s has a commit that your branch has never held (%s %s); take it in with `git pull --rebase %s %s`, then draft again",
+				push.Branch, push.Remote.Name, theirs.Short(), text.Line(replaced[0].Subject), push.Remote.Name, push.Branch)
+		}
+		push.Lease = theirs
+	}
+	before = []task.SHA{theirs}
+	for _, commit := range replaced[:min(len(replaced), remembered)] {
+		before = append(before, commit.SHA)
+	}
+	return before, o.Git.Push(ctx, push)
+}
+
+func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, request DraftRequest) (NewPull, error) {
+	base, err := o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
+	if errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("the base branch %s is gone from %s; open the pull request by hand, and pablo will find it", t.Base, t.Remotes.Upstream.Repo)
+	}
+	if err != nil {
+		return NewPull{}, err
+	}
+	commits, err := o.Git.Commits(ctx, o.clone(t), head, base)
+	if err != nil {
+		return NewPull{}, err
+	}
+	if len(commits) == 0 {
+		return NewPull{}, fmt.Errorf("there is nothing to hand over: %s has no commit beyond %s; make a change in %s first", t.Branch, t.Base, t.Worktree)
+	}
+	body := request.Body
+	if body == "" {
+		template, err := o.Files.PullTemplate(t.Worktree)
+		if err != nil {
+			return NewPull{}, err
+		}
+		body = cmp.Or(template, describeCommits(commits))
+	}
+	return NewPull{Remotes: t.Remotes, Branch: t.Branch, Base: t.Base, Title: cmp.Or(request.Title, pullTitle(t)), Body: o.withReference(t, body)}, nil
+}
+
+// pullTitle leads with the key where the tracker links by it.
+func pullTitle(t task.Task) string {
+	title := t.Title
+	if t.Issue != nil && t.Issue.Ref.Repo == (task.Repo{}) && !strings.Contains(title, t.Label()) {
+		title = t.Label() + " " + title
+	}
+	return text.Cut(title, longestTitle)
+}
+
+func describeCommits(commits []Commit) string {
+	const most = 50
+	if len(commits) == 1 {
+		return commits[0].Body
+	}
+	var list strings.Builder
+	for _, commit := range slices.Backward(commits[:min(len(commits), most)]) {
+		fmt.Fprintf(&list, "- %s\n", commit.Subject)
+	}
+	return list.String()
+}
+
+func (o *operation) withReference(t task.Task, body string) string {
+	if t.Issue == nil || o.Trackers[t.Issue.Ref.Tracker] == nil {
+		return body
+	}
+	reference := o.Trackers[t.Issue.Ref.Tracker].Reference(*t.Issue, t.Remotes.Upstream.Repo)
+	if slices.ContainsFunc(strings.Split(body, "\n"), func(line string) bool { return strings.EqualFold(strings.TrimSpace(line), reference) }) {
+		return body
+	}
+	return strings.TrimSpace(reference + "\n\n" + body)
+}

@@ -1,0 +1,162 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+type effectOptions struct {
+	pass *lifecycle.Pass
+	// advance also runs the checks of the states that the poller enters.
+	advance bool
+	// force lets a clean-up discard work once it is saved under a ref.
+	force bool
+}
+
+// effectResult is what an effect has done.
+type effectResult struct {
+	// did is what changed in the world, in the past tense. It is empty if nothing had to.
+	did string
+	// later keeps the effect queued, though nothing went wrong.
+	later bool
+	// record goes into the transaction that takes the effect off the queue.
+	record func(Writer, *lifecycle.Step) error
+}
+
+func noted(format string, args ...any) effectResult {
+	return effectResult{record: func(_ Writer, s *lifecycle.Step) error { s.Notef(format, args...); return nil }}
+}
+
+// runEffects works through a task's queue, trying each effect once. The caller holds the task's lock.
+// The error is that of every effect that failed; they stay queued.
+func (o *operation) runEffects(ctx context.Context, id task.ID, options effectOptions) (task.Task, error) {
+	var tried []task.Effect
+	var failures []error
+	for {
+		var effect task.Effect
+		var more bool
+		t, err := o.change(id, func(s *lifecycle.Step) error {
+			effect, more = nextEffect(s, tried, options)
+			return nil
+		})
+		if err != nil || !more {
+			return t, errors.Join(append(failures, err)...)
+		}
+		tried = append(tried, effect)
+		if o.unreachable[sourceOf(t, effect)] {
+			continue
+		}
+		result, failure := o.perform(ctx, t, effect, options)
+		if failure != nil && ctx.Err() != nil {
+			return t, context.Cause(ctx)
+		}
+		if failure != nil {
+			failures = append(failures, fmt.Errorf("could not %s: %w", o.subject(t).Describe(effect), failure))
+		}
+		if err := o.recordEffect(t, effect, result, failure); err != nil {
+			return t, err
+		}
+		if effect.Verb == task.LaunchAgent {
+			failures = append(failures, o.dispatch(ctx))
+		}
+	}
+}
+
+// nextEffect also makes the transitions that the effects so far have cleared the way for.
+func nextEffect(s *lifecycle.Step, tried []task.Effect, options effectOptions) (task.Effect, bool) {
+	for {
+		if effect, more := s.NextEffect(tried); more {
+			return effect, true
+		}
+		moves := len(s.Transitions)
+		// A command that has moved the task meanwhile has the last word in this poll.
+		if options.advance && options.pass.Entered(s.Task.State) && s.Task.Cause.By == task.ByPoller {
+			s.Advance(options.pass)
+		} else {
+			s.FollowThen(options.pass)
+		}
+		if len(s.Transitions) == moves {
+			return task.Effect{}, false
+		}
+	}
+}
+
+func (o *operation) recordEffect(t task.Task, effect task.Effect, result effectResult, failure error) error {
+	var notBefore time.Time
+	if limit, limited := errors.AsType[*RateLimitError](failure); limited {
+		notBefore, o.unreachable[sourceOf(t, effect)] = limit.Until, true
+	}
+	_, err := o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+		if failure != nil {
+			s.Fail(effect, brief(failure), notBefore)
+			return nil
+		}
+		if result.record != nil {
+			if err := result.record(w, s); err != nil {
+				return err
+			}
+		}
+		if result.later {
+			s.Postpone(effect)
+		} else {
+			s.Succeed(effect, result.did, t.Cause)
+		}
+		return nil
+	})
+	return err
+}
+
+// localSource stands for this machine, which is never unreachable.
+const localSource task.SourceName = "local"
+
+func sourceOf(t task.Task, effect task.Effect) task.SourceName {
+	switch {
+	case effect.Verb == task.MarkReady, effect.Verb == task.MarkDraft, effect.Verb == task.RerunFailed:
+		return forgeSource(t.Remotes.Upstream.Repo.Host)
+	case effect.Verb == task.TrackerStatus && t.Issue != nil:
+		return trackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
+	default:
+		return localSource
+	}
+}
+
+// perform does one effect. Each looks at the world first, since a crash may have cut off an earlier try.
+func (o *operation) perform(ctx context.Context, t task.Task, effect task.Effect, options effectOptions) (effectResult, error) {
+	switch effect.Verb {
+	case task.MarkReady:
+		return o.markReady(ctx, t, effect)
+	case task.MarkDraft:
+		return o.markDraft(ctx, t, effect)
+	case task.QABaseline:
+		return o.takeBaseline(ctx, t), nil
+	case task.RerunFailed:
+		return o.rerunOnce(ctx, t)
+	case task.Notify:
+		return o.notify(ctx, t)
+	case task.TrackerStatus:
+		return o.setStatus(ctx, t, effect.Arg)
+	case task.LaunchAgent:
+		return o.launch(ctx, t, effect)
+	case task.StopRuns:
+		return o.stopRuns(ctx, t)
+	case task.Teardown:
+		return o.teardown(ctx, t, options.force)
+	case task.CleanUp:
+		return o.cleanUp(ctx, t, options.force)
+	}
+	return effectResult{}, fmt.Errorf("this pablo does not know the effect %s; upgrade it", effect.Action)
+}
+
+func (o *operation) notify(ctx context.Context, t task.Task) (effectResult, error) {
+	err := o.Notifier.Notify(ctx, o.settings.Notify, o.alert(t, t.Cause.Why))
+	if errors.Is(err, ErrNoDesktop) {
+		return noted("could not notify you: there is no desktop; set notify.command"), nil
+	}
+	// The task's becoming the user's turn is the same news.
+	return effectResult{record: func(_ Writer, s *lifecycle.Step) error { s.Announce(); return nil }}, err
+}

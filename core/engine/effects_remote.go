@@ -1,0 +1,181 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// lookAgain refreshes the pull request just before an effect on it, and says whether the effect must now wait.
+func (o *operation) lookAgain(ctx context.Context, t task.Task, effect task.Effect) (_ task.Task, waits bool, _ error) {
+	pull, found, err := o.findPull(ctx, t)
+	if err != nil || !found {
+		return t, false, err
+	}
+	t, err = o.change(t.ID, func(s *lifecycle.Step) error {
+		// What the user has just typed outranks what anyone did on the forge before.
+		if s.Task.Cause.By == task.ByUser && effect.Attempts == 0 && pull.State == task.PullOpen {
+			s.OwnPull(pull)
+		} else if !s.SeePull(pull) {
+			waits = true
+		}
+		waits = waits || s.Waits(effect)
+		return nil
+	})
+	return t, waits, err
+}
+
+func (o *operation) markDraft(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
+	t, waits, err := o.lookAgain(ctx, t, effect)
+	if err != nil || waits || !t.HasOpenPR() || t.PR.Draft {
+		return effectResult{later: waits}, err
+	}
+	pull, err := o.Forge.SetDraft(ctx, *t.PR, true)
+	if errors.Is(err, ErrNoDrafts) {
+		return effectResult{}, nil
+	}
+	return effectResult{
+		did:    fmt.Sprintf("turned %s into a draft", t.PR.Ref),
+		record: func(_ Writer, s *lifecycle.Step) error { s.OwnPull(maskPull(pull)); return nil },
+	}, err
+}
+
+func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
+	t, waits, err := o.lookAgain(ctx, t, effect)
+	if err != nil || waits {
+		return effectResult{later: waits}, err
+	}
+	if err := o.subject(t).MustHavePull(); err != nil {
+		return effectResult{}, err
+	}
+	var did []string
+	wasDraft, pull := t.PR.Draft, *t.PR
+	if wasDraft {
+		if pull, err = o.Forge.SetDraft(ctx, pull, false); err != nil {
+			return effectResult{}, err
+		}
+		did = append(did, fmt.Sprintf("marked %s ready for review", pull.Ref))
+	}
+	// A reviewer who has left the team must not keep the task from moving on.
+	var notAsked error
+	if reviewers := o.subject(t).Rerequest(); len(reviewers) > 0 {
+		if notAsked = o.Forge.RequestReviews(ctx, pull.Ref, reviewers); notAsked == nil {
+			did = append(did, fmt.Sprintf("asked %s to review again", lifecycle.Enumerate(asStrings(reviewers))))
+		}
+	}
+	return effectResult{did: strings.Join(did, " and "), record: func(_ Writer, s *lifecycle.Step) error {
+		if wasDraft {
+			s.OwnPull(maskPull(pull))
+		}
+		s.BeginReview(wasDraft)
+		if notAsked != nil {
+			s.Tellf("could not ask the last round's reviewers again: %s", brief(notAsked))
+		}
+		return nil
+	}}, nil
+}
+
+func asStrings[S ~string](items []S) []string {
+	converted := make([]string, len(items))
+	for i, item := range items {
+		converted[i] = string(item)
+	}
+	return converted
+}
+
+// takeBaseline dates a move by hand on the forge's and the tracker's own clocks. If they cannot be
+// reached it uses the local one, since waiting for them would swallow the signals in between.
+func (o *operation) takeBaseline(ctx context.Context, t task.Task) effectResult {
+	baseline := t.Since
+	if fresh, err := o.refreshed(ctx, t); err == nil && o.now().Sub(t.Since) < time.Minute {
+		baseline = o.subject(fresh).LastActivity()
+	}
+	if baseline.IsZero() {
+		baseline = t.Since
+	}
+	return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
+		s.Task.QA = task.QAWindow{Baseline: baseline}
+		return nil
+	}}
+}
+
+// refreshed is the task with its pull request and issue as they are now. Nothing is recorded.
+func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, error) {
+	if t.PR != nil {
+		pull, err := o.fetchPull(ctx, t.PR.Ref)
+		if err != nil {
+			return t, err
+		}
+		t.PR = &pull
+	}
+	if t.Issue != nil {
+		tracker, err := o.tracker(t.Issue.Ref)
+		if err != nil {
+			return t, err
+		}
+		issue, err := only(tracker.Observe(ctx, []IssueWatch{{Ref: t.Issue.Ref, Since: o.subject(t).SignalsSince()}}))
+		if err != nil {
+			return t, err
+		}
+		t.Issue = &issue
+	}
+	return t, nil
+}
+
+// rerunOnce keeps a check that fails for good from being re-run for ever.
+func (o *operation) rerunOnce(ctx context.Context, t task.Task) (effectResult, error) {
+	const key = task.Agent(task.RerunFailed)
+	if !t.HasOpenPR() || o.subject(t).AlreadyLaunched(key) {
+		return effectResult{}, nil
+	}
+	did, err := o.rerun(ctx, t)
+	if _, nothing := errors.AsType[*nothingToRerunError](err); nothing {
+		return noted("re-ran nothing: %s", err), nil
+	}
+	return effectResult{did: did, record: func(_ Writer, s *lifecycle.Step) error { s.NoteLaunch(key); return nil }}, err
+}
+
+type nothingToRerunError struct{ why string }
+
+func (e *nothingToRerunError) Error() string { return e.why }
+
+func (o *operation) rerun(ctx context.Context, t task.Task) (did string, _ error) {
+	pull, err := o.fetchPull(ctx, t.PR.Ref)
+	if err != nil {
+		return "", err
+	}
+	sorted := o.project(t).Rules.CI.Sort(pull.Checks)
+	broken := slices.Concat(sorted.Failed, slices.DeleteFunc(sorted.Unfinished, func(c task.Check) bool { return c.State != task.CheckCancelled }))
+	if len(broken) == 0 {
+		return "", &nothingToRerunError{fmt.Sprintf("no check has failed on %s", pull.Head.Short())}
+	}
+	rerunnable := slices.DeleteFunc(slices.Clone(broken), func(c task.Check) bool { return c.WorkflowRun == 0 })
+	if len(rerunnable) == 0 {
+		return "", &nothingToRerunError{fmt.Sprintf("the forge cannot re-run %s; do it at %s", lifecycle.NameChecks(broken), broken[0].URL)}
+	}
+	started := map[int64]bool{}
+	for _, check := range rerunnable {
+		if !started[check.WorkflowRun] {
+			started[check.WorkflowRun] = true
+			err = errors.Join(err, o.Forge.Rerun(ctx, pull.Ref.Repo, check.WorkflowRun))
+		}
+	}
+	return fmt.Sprintf("re-ran %s on %s", lifecycle.NameChecks(rerunnable), pull.Head.Short()), err
+}
+
+func (o *operation) setStatus(ctx context.Context, t task.Task, status string) (effectResult, error) {
+	if t.Issue == nil {
+		return effectResult{}, nil
+	}
+	tracker, err := o.tracker(t.Issue.Ref)
+	if err != nil {
+		return effectResult{}, err
+	}
+	return effectResult{did: fmt.Sprintf("set %s to `%s`", t.Label(), status)}, tracker.SetStatus(ctx, t.Issue.Ref, status)
+}

@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+const harnessNotice task.NoticeKey = "harness"
+
+var errAgentsOff = errors.New(`agents are switched off by harness = "none"`)
+
+// notInstalledError is no fault of any one task's.
+type notInstalledError struct{ error }
+
+// harnessFor finds how an agent runs, or says why it cannot.
+func (o *operation) harnessFor(project Project, name task.Agent) (agent.Harness, agent.Profile, error) {
+	profile, known := project.Agents.Profiles[name]
+	if !known {
+		return nil, profile, usagef("there is no agent %q; the agents are %s", name, strings.Join(asStrings(agentNames(project)), ", "))
+	}
+	if !profile.ReadOnly() {
+		return nil, profile, fmt.Errorf("%s may write, and pablo lets no agent write in a worktree where you may be typing; take away its `writes`", name)
+	}
+	harness, err := o.harness(profile)
+	return harness, profile, err
+}
+
+func (o *operation) harness(profile agent.Profile) (agent.Harness, error) {
+	harness, known := o.Harnesses[profile.Harness]
+	if !known {
+		return nil, errAgentsOff
+	}
+	if err := harness.Installed(profile); err != nil {
+		return nil, notInstalledError{err}
+	}
+	return harness, nil
+}
+
+func agentNames(project Project) []task.Agent {
+	return slices.Sorted(maps.Keys(project.Agents.Profiles))
+}
+
+func (o *operation) allHarnessesInstalled() bool {
+	for _, project := range o.settings.Projects {
+		for _, profile := range project.Agents.Profiles {
+			if _, err := o.harness(profile); err != nil && !errors.Is(err, errAgentsOff) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// launch queues a state's agent. The run is made in the transaction that ends the effect, so it is made once.
+func (o *operation) launch(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
+	name := task.Agent(effect.Arg)
+	_, _, err := o.harnessFor(o.project(t), name)
+	if missing, is := errors.AsType[notInstalledError](err); is {
+		return effectResult{record: func(w Writer, _ *lifecycle.Step) error { return o.noticeMissing(w, missing) }}, nil
+	}
+	switch {
+	case errors.Is(err, errAgentsOff):
+		return effectResult{}, nil
+	case err != nil:
+		return effectResult{}, err
+	case o.subject(t).AlreadyLaunched(name):
+		return noted("did not launch %s again for the same evidence", name), nil
+	case name == task.CIAnalyst && t.Cause.By == task.ByPoller && o.baseFailsAlike(ctx, t):
+		return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
+			s.Tellf("%s also failing on the base branch %s, so no %s was launched", lifecycle.NameChecks(s.Checks().Failed), t.Base, name)
+			return nil
+		}}, nil
+	}
+	return effectResult{record: func(w Writer, s *lifecycle.Step) error {
+		if s.Waits(effect) {
+			return nil // the task has moved on meanwhile
+		}
+		s.NoteLaunch(name)
+		_, err := o.queueRun(w, s, name, s.Task.Cause)
+		return err
+	}}, nil
+}
+
+func (o *operation) noticeMissing(w Writer, missing error) error {
+	notice := "no agent was launched: " + brief(missing)
+	return editShared(w, func(shared *task.Shared) {
+		if shared.Notices[harnessNotice] == notice {
+			return
+		}
+		if shared.Notices == nil {
+			shared.Notices = map[task.NoticeKey]string{}
+		}
+		shared.Notices[harnessNotice] = notice
+		o.warnf("%s", notice)
+	})
+}
+
+// baseFailsAlike is false when in doubt, since a needless diagnosis is better than a missing one.
+func (o *operation) baseFailsAlike(ctx context.Context, t task.Task) bool {
+	repo := t.Remotes.Upstream.Repo
+	if o.unreachable[forgeSource(repo.Host)] {
+		return false
+	}
+	checks, err := o.Forge.BranchChecks(ctx, repo, t.Base)
+	return err == nil && o.subject(t).FailsAlike(checks)
+}
+
+func (o *operation) queueRun(w Writer, s *lifecycle.Step, name task.Agent, cause task.Cause) (task.Run, error) {
+	id, err := w.NextRunID()
+	if err != nil {
+		return task.Run{}, err
+	}
+	run := task.Run{RunSummary: task.RunSummary{ID: id, Name: name, Status: task.RunQueued}, Task: s.Task.ID, Cause: cause, Queued: s.Now}
+	if s.Task.PR != nil {
+		run.Head = s.Task.PR.Head
+	}
+	s.SeeRun(run.RunSummary)
+	s.Didf(cause, "launched %s as run %d", name, id)
+	return run, w.PutRun(run)
+}
+
+func (o *operation) queueSetup(w Writer, s *lifecycle.Step) error {
+	if o.project(s.Task).Setup == "" {
+		return nil
+	}
+	_, err := o.queueRun(w, s, task.Setup, lifecycle.Command("the worktree is new"))
+	return err
+}
+
+// LaunchAgent runs an agent, or the setup command, for a task.
+func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, Outcome, error) {
+	var run task.Run
+	outcome, err := e.command(id, func(o *operation, t task.Task) (task.Task, error) {
+		if name != task.Setup || o.project(t).Setup == "" {
+			if _, _, err := o.harnessFor(o.project(t), name); err != nil {
+				return t, err
+			}
+		}
+		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+			active, err := w.ActiveRuns()
+			if err := errors.Join(err, s.MustBeOpen()); err != nil {
+				return err
+			}
+			if i := slices.IndexFunc(active, func(r task.Run) bool { return r.Task == id && r.Name == name }); i >= 0 {
+				return fmt.Errorf("%s is already %s for this task; see `pablo logs %d`", name, active[i].Status, active[i].ID)
+			}
+			run, err = o.queueRun(w, s, name, s.AskedFor())
+			return err
+		})
+		if err != nil {
+			return t, err
+		}
+		return t, o.dispatch(ctx)
+	})
+	return run.ID, outcome, err
+}

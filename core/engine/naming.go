@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"pablo/core/task"
+)
+
+const longestSlug = 40
+
+// slug is a title's first words in lower-case ASCII. It is empty for a title with none.
+func slug(title string) string {
+	unaccented := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) || r == '\'' || r == '’' {
+			return -1
+		}
+		return r
+	}, norm.NFKD.String(strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l").Replace(strings.ToLower(title))))
+	words := strings.FieldsFunc(strings.ToLower(unaccented), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	joined := strings.Join(words, "-")
+	if len(joined) <= longestSlug {
+		return joined
+	}
+	if cut := strings.LastIndexByte(joined[:longestSlug+1], '-'); cut > 0 {
+		return joined[:cut]
+	}
+	return joined[:longestSlug]
+}
+
+// branchFor fills in the project's pattern, and closes the gap that a missing key or slug leaves.
+func branchFor(pattern string, key task.IssueKey, title string) task.Branch {
+	name := slug(title)
+	if name == "" && (key == "" || !strings.Contains(pattern, "{key}")) {
+		name = "task"
+	}
+	filled := strings.NewReplacer("{key}", strings.TrimPrefix(string(key), "#"), "{slug}", name).Replace(pattern)
+	var parts []string
+	for part := range strings.SplitSeq(filled, "/") {
+		if part = strings.Trim(strings.ReplaceAll(part, "--", "-"), "-_."); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	if len(parts) == 0 {
+		return task.Branch(name)
+	}
+	// A bare number would be taken for a task's id.
+	if joined := strings.Join(parts, "/"); strings.Trim(joined, "0123456789") == "" {
+		return task.Branch("task-" + joined)
+	}
+	return task.Branch(strings.Join(parts, "/"))
+}
+
+// takenNames maps each branch name that is in use to a description of its holder.
+type takenNames map[task.Branch]string
+
+// obstacle describes what keeps a branch from being made. Case is ignored, as some disks do.
+func (taken takenNames) obstacle(branch task.Branch) (description string, blocked bool) {
+	wanted := strings.ToLower(string(branch))
+	for name, holder := range taken {
+		have := strings.ToLower(string(name))
+		if have == wanted {
+			return holder + " exists", true
+		}
+		if strings.HasPrefix(wanted, have+"/") || strings.HasPrefix(have, wanted+"/") {
+			description, blocked = holder+" is in the way, since git cannot have both a branch and a folder of one name", true
+		}
+	}
+	return description, blocked
+}
+
+// unused is the name, or the nearest one that is free.
+func (taken takenNames) unused(branch task.Branch) task.Branch {
+	for name := range taken {
+		if strings.HasPrefix(strings.ToLower(string(branch)), strings.ToLower(string(name))+"/") {
+			branch = task.Branch(strings.ReplaceAll(string(branch), "/", "-")) // no suffix would help
+		}
+	}
+	for candidate, n := branch, 2; ; n++ {
+		if _, blocked := taken.obstacle(candidate); !blocked {
+			return candidate
+		}
+		candidate = task.Branch(fmt.Sprintf("%s-%d", branch, n))
+	}
+}

@@ -1,0 +1,189 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/core/task"
+)
+
+// Where narrows a request.
+type Where struct {
+	// Project is the one that the user has named, if any.
+	Project task.Project
+	// Dir is the user's folder, with links resolved. It decides where several projects or tasks fit.
+	Dir string
+}
+
+// site is a project with what git knows about it.
+type site struct {
+	Project
+	clone   string
+	remotes task.Remotes
+}
+
+func (s site) scope() Scope { return Scope{Repo: s.remotes.Upstream.Repo, Keys: s.Keys} }
+
+func (o *operation) checkProject(name task.Project) error {
+	if _, configured := o.settings.Project(name); configured || name == "" {
+		return nil
+	}
+	var names []string
+	for _, project := range o.settings.Projects {
+		names = append(names, string(project.Name))
+	}
+	if len(names) == 0 {
+		return usagef("there is no project %q, nor any other; run pablo inside a repository to add it", name)
+	}
+	return usagef("there is no project %q; the projects are %s", name, strings.Join(names, ", "))
+}
+
+func (o *operation) site(ctx context.Context, project Project) (site, error) {
+	location, err := o.Git.Locate(ctx, project.Path)
+	if err != nil {
+		return site{}, fmt.Errorf("project %s: %w; correct its path, %s, in the configuration", project.Name, err, project.Path)
+	}
+	remotes, err := o.Git.Remotes(ctx, location.Clone, project.Repo)
+	if err != nil {
+		return site{}, fmt.Errorf("project %s: %w", project.Name, err)
+	}
+	return site{Project: project, clone: location.Clone, remotes: remotes}, nil
+}
+
+// neighbourhood is the projects that a request may be about.
+type neighbourhood struct {
+	sites []site
+	// here is the project of the user's folder.
+	here task.Project
+	// broken are the errors of projects that could not be looked at. They matter only if no other fits.
+	broken []error
+}
+
+// neighbourhood looks at the projects. With register, the repository that the user is in becomes one.
+func (o *operation) neighbourhood(ctx context.Context, where Where, register bool) (neighbourhood, error) {
+	if err := o.checkProject(where.Project); err != nil {
+		return neighbourhood{}, err
+	}
+	var n neighbourhood
+	for _, project := range o.settings.Projects {
+		if where.Project != "" && project.Name != where.Project {
+			continue
+		}
+		if s, err := o.site(ctx, project); err != nil {
+			n.broken = append(n.broken, err)
+		} else {
+			n.sites = append(n.sites, s)
+		}
+	}
+	if where.Project != "" || where.Dir == "" {
+		return n, nil
+	}
+	location, err := o.Git.Locate(ctx, where.Dir)
+	if err != nil {
+		if !errors.Is(err, ErrNotARepository) {
+			n.broken = append(n.broken, err)
+		}
+		return n, nil
+	}
+	if i := slices.IndexFunc(n.sites, func(s site) bool { return s.clone == location.Clone }); i >= 0 {
+		n.here = n.sites[i].Name
+	} else if register {
+		s, err := o.register(ctx, location.Clone)
+		if err != nil {
+			n.broken = append(n.broken, err)
+			return n, nil
+		}
+		n.sites, n.here = append(n.sites, s), s.Name
+	}
+	return n, nil
+}
+
+func (o *operation) register(ctx context.Context, clone string) (site, error) {
+	remotes, err := o.Git.Remotes(ctx, clone, task.Repo{})
+	if err != nil {
+		return site{}, err
+	}
+	unlock, err := o.Locks.Lock(ctx, startLock)
+	if err != nil {
+		return site{}, err
+	}
+	defer unlock()
+	// Another pablo may have been quicker.
+	if o.settings, err = o.Config.Load(); err != nil {
+		return site{}, err
+	}
+	if i := slices.IndexFunc(o.settings.Projects, func(p Project) bool { return p.Path == clone }); i >= 0 {
+		return o.site(ctx, o.settings.Projects[i])
+	}
+	name := o.unusedProjectName(remotes.Upstream.Repo)
+	if err := o.Config.Register(name, clone); err != nil {
+		return site{}, err
+	}
+	if o.settings, err = o.Config.Load(); err != nil {
+		return site{}, err
+	}
+	o.events = append(o.events, Event{Note: fmt.Sprintf("added %s as project %s", clone, name)})
+	project, _ := o.settings.Project(name)
+	return site{Project: project, clone: clone, remotes: remotes}, nil
+}
+
+func (o *operation) unusedProjectName(repo task.Repo) task.Project {
+	base := strings.TrimLeft(repo.Name, ".-")
+	name := task.Project(base)
+	for n := 2; slices.ContainsFunc(o.settings.Projects, func(p Project) bool { return strings.EqualFold(string(p.Name), string(name)) }); n++ {
+		name = task.Project(fmt.Sprintf("%s-%d", base, n))
+	}
+	return name
+}
+
+// Register makes a project of the repository that the folder is in, unless it is one already or the
+// folder is in none.
+func (e *Engine) Register(ctx context.Context, dir string) (Outcome, error) {
+	o, err := e.act()
+	if err != nil {
+		return Outcome{}, err
+	}
+	n, err := o.neighbourhood(ctx, Where{Dir: dir}, true)
+	for _, broken := range n.broken {
+		o.warnf("%s", brief(broken))
+	}
+	return o.outcome(task.Task{}), err
+}
+
+// none explains why no project is left to choose from.
+func (n neighbourhood) none() error {
+	if len(n.broken) > 0 {
+		return errors.Join(n.broken...)
+	}
+	return errors.New("there is no project yet; run this inside a git repository, which adds it")
+}
+
+// choose picks the only site that fits, or the user's own among several.
+func (n neighbourhood) choose(fitting []site, what string) (site, error) {
+	if i := slices.IndexFunc(fitting, func(s site) bool { return s.Name == n.here }); i >= 0 {
+		return fitting[i], nil
+	}
+	switch len(fitting) {
+	case 0:
+		return site{}, n.none()
+	case 1:
+		return fitting[0], nil
+	}
+	ambiguous := &AmbiguousError{What: fmt.Sprintf("%s fits several projects", what)}
+	for _, s := range fitting {
+		ambiguous.Candidates = append(ambiguous.Candidates, Candidate{Project: s.Name, Text: fmt.Sprintf("%s (%s)", s.Name, s.Path)})
+	}
+	return site{}, ambiguous
+}
+
+func (n neighbourhood) ofRepo(repo task.Repo) []site {
+	return slices.DeleteFunc(slices.Clone(n.sites), func(s site) bool { return !s.remotes.Upstream.Repo.Is(repo) })
+}
+
+func within(dir, parent string) bool {
+	return parent != "" && (dir == parent || strings.HasPrefix(dir, parent+string(filepath.Separator)))
+}

@@ -1,0 +1,145 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+func read[T any](store Store, get func(Reader) (T, error)) (T, error) {
+	var value T
+	err := store.View(func(r Reader) (err error) {
+		value, err = get(r)
+		return err
+	})
+	return value, err
+}
+
+func (o *operation) task(id task.ID) (task.Task, error) {
+	return read(o.Store, func(r Reader) (task.Task, error) { return findTask(r, id) })
+}
+
+func findTask(r Reader, id task.ID) (task.Task, error) {
+	t, err := r.Task(id)
+	if errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("there is no task %d; `pablo tasks --all` lists them", id)
+	}
+	return t, err
+}
+
+func findRun(r Reader, id task.RunID) (task.Run, error) {
+	run, err := r.Run(id)
+	if errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("there is no run %d; `pablo runs` lists them", id)
+	}
+	return run, err
+}
+
+// change applies a step to the task as it is now, and records all that follows from it in one transaction.
+func (o *operation) change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, error) {
+	return o.changeWith(id, func(_ Writer, s *lifecycle.Step) error { return edit(s) })
+}
+
+// changeWith is change for an edit that has other records to write as well.
+func (o *operation) changeWith(id task.ID, edit func(Writer, *lifecycle.Step) error) (task.Task, error) {
+	return o.commit(func(w Writer) (*lifecycle.Step, error) {
+		t, err := findTask(w, id)
+		if err != nil {
+			return nil, err
+		}
+		s := o.step(t)
+		return s, edit(w, s)
+	})
+}
+
+// create gives a new task its id and ports, and records its first step.
+func (o *operation) create(t task.Task, edit func(Writer, *lifecycle.Step) error) (task.Task, error) {
+	return o.commit(func(w Writer) (*lifecycle.Step, error) {
+		others, err := w.Tasks()
+		if err != nil {
+			return nil, err
+		}
+		if t.ID, err = w.NextTaskID(); err != nil {
+			return nil, err
+		}
+		t.Created, t.Port = o.now(), freePort(others)
+		s := o.step(t)
+		return s, edit(w, s)
+	})
+}
+
+func (o *operation) commit(decide func(Writer) (*lifecycle.Step, error)) (task.Task, error) {
+	var step *lifecycle.Step
+	err := o.Store.Update(func(w Writer) (err error) {
+		if step, err = decide(w); err != nil {
+			return err
+		}
+		return record(w, step)
+	})
+	if err != nil {
+		return task.Task{}, err
+	}
+	o.report(step)
+	return step.Task, nil
+}
+
+func record(w Writer, s *lifecycle.Step) error {
+	id := s.Task.ID
+	errs := []error{w.PutTask(s.Task)}
+	for _, transition := range s.Transitions {
+		errs = append(errs, w.AddTransition(id, transition))
+	}
+	for _, note := range s.Notes {
+		errs = append(errs, w.AddNote(id, note))
+	}
+	if s.Finished() {
+		errs = append(errs, w.Archive(id))
+	}
+	return errors.Join(errs...)
+}
+
+func (o *operation) report(s *lifecycle.Step) {
+	about := Event{Task: s.Task.ID, Label: s.Task.Label(), Title: s.Task.Title}
+	for _, note := range s.Notes {
+		event := about
+		event.Note = note.Text
+		o.events = append(o.events, event)
+	}
+	for _, transition := range s.Transitions {
+		row, _ := s.Rules.Table.Row(transition.To)
+		event := about
+		event.Transition, event.Emoji = &transition, row.Emoji
+		o.events = append(o.events, event)
+	}
+}
+
+func editShared(w Writer, edit func(*task.Shared)) error {
+	shared, err := w.Shared()
+	if err != nil {
+		return err
+	}
+	edit(&shared)
+	return w.PutShared(shared)
+}
+
+func (o *operation) changeShared(edit func(*task.Shared)) error {
+	return o.Store.Update(func(w Writer) error { return editShared(w, edit) })
+}
+
+// freePort is below the ports that systems hand out for outgoing connections, and above those that tools default to.
+func freePort(others []task.Task) int {
+	const firstPort = 21000
+	taken := map[int]bool{}
+	for _, t := range others {
+		if t.Open() || len(t.Effects) > 0 {
+			taken[t.Port] = true
+		}
+	}
+	port := firstPort
+	for taken[port] {
+		port += task.PortsPerTask
+	}
+	return port
+}

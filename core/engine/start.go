@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+const (
+	longestTitle   = 250
+	longestRequest = 32 << 10
+)
+
+// StartRequest is a new task.
+type StartRequest struct {
+	// Text is an issue's URL or key, or else says what is to be done.
+	Text string
+	// Branch and Base are empty for the project's own choice.
+	Branch, Base task.Branch
+	Where        Where
+}
+
+// Start makes a task with its branch and worktree. For an issue that has an open task, it returns that one.
+func (e *Engine) Start(ctx context.Context, request StartRequest) (Outcome, error) {
+	o, err := e.act()
+	if err != nil {
+		return Outcome{}, err
+	}
+	t, err := o.start(ctx, request)
+	return o.outcome(t), err
+}
+
+func (o *operation) start(ctx context.Context, request StartRequest) (task.Task, error) {
+	request.Text = strings.TrimSpace(text.Clean(request.Text))
+	switch {
+	case request.Text == "":
+		return task.Task{}, usagef("say what to start: an issue's URL or key, or a few words")
+	case len(request.Text) > longestRequest:
+		return task.Task{}, usagef("the text is over %d KiB; shorten it, or put it in an issue", longestRequest>>10)
+	}
+	n, err := o.neighbourhood(ctx, request.Where, true)
+	if err != nil {
+		return task.Task{}, err
+	}
+	s, ref, err := o.interpret(n, request)
+	if err != nil {
+		return task.Task{}, err
+	}
+	t := task.Task{Project: s.Name, Workplace: task.Workplace{Clone: s.clone, Remotes: s.remotes}}
+	if ref == nil {
+		t.Request = noSecrets.Mask(request.Text)
+		t.Title = text.Cut(text.FirstLine(t.Request), longestTitle)
+	} else {
+		if existing, found, err := o.taskOfIssue(s.Name, *ref); found || err != nil {
+			return existing, err
+		}
+		issue, err := o.readIssue(ctx, *ref)
+		if err != nil {
+			return task.Task{}, err
+		}
+		issue.Signals = nil
+		t.Issue, t.Title = &issue.Issue, issue.Title
+	}
+	t, made, err := o.makeTask(ctx, s, t, request)
+	if err != nil || !made {
+		return t, err
+	}
+	return o.settle(ctx, t)
+}
+
+// interpret finds the project, and the issue if the text names one.
+func (o *operation) interpret(n neighbourhood, request StartRequest) (site, *task.IssueRef, error) {
+	if _, isPull := o.Forge.ParsePull(request.Text); isPull {
+		return site{}, nil, usagef("that is a pull request; `pablo adopt %s` makes a task of it", request.Text)
+	}
+	var fitting []site
+	var elsewhere *task.IssueRef
+	refs := map[task.Project]task.IssueRef{}
+	for _, s := range n.sites {
+		ref, isIssue := o.parseIssue(s, request.Text)
+		switch {
+		case !isIssue:
+		case ref.Repo == task.Repo{}, ref.Repo.Is(s.remotes.Upstream.Repo), ref.Repo.Is(s.remotes.Push.Repo), request.Where.Project != "":
+			fitting, refs[s.Name] = append(fitting, s), ref
+		default:
+			elsewhere = &ref
+		}
+	}
+	switch {
+	case len(n.sites) == 0:
+		return site{}, nil, n.none()
+	case len(fitting) > 0:
+		s, err := n.choose(fitting, request.Text)
+		ref := refs[s.Name]
+		return s, &ref, err
+	case elsewhere != nil:
+		return site{}, nil, errors.Join(append(n.broken, fmt.Errorf(
+			"no project is for %s; run this inside its clone, or name the project to work in with --project", elsewhere.Repo))...)
+	case looksLikeURL(request.Text):
+		return site{}, nil, usagef("%s is not the URL of an issue in any project's tracker; check it, or describe the work in words", request.Text)
+	}
+	s, err := n.choose(n.sites, "the task")
+	return s, nil, err
+}
+
+func (o *operation) parseIssue(s site, name string) (task.IssueRef, bool) {
+	tracker, has := o.Trackers[s.Tracker]
+	if !has {
+		return task.IssueRef{}, false
+	}
+	return tracker.Parse(name, s.scope())
+}
+
+func looksLikeURL(s string) bool {
+	host, _, hasPath := strings.Cut(s, "/")
+	return !strings.ContainsAny(s, " \n") && (strings.Contains(s, "://") || hasPath && strings.HasSuffix(host, ".com"))
+}
+
+func (o *operation) taskOfIssue(project task.Project, ref task.IssueRef) (task.Task, bool, error) {
+	tasks, err := read(o.Store, Reader.Tasks)
+	t, found := ownerOfIssue(tasks, project, ref)
+	return t, found, err
+}
+
+func ownerOfIssue(tasks []task.Task, project task.Project, ref task.IssueRef) (task.Task, bool) {
+	i := slices.IndexFunc(tasks, func(t task.Task) bool {
+		return t.Open() && t.Project == project && t.Issue != nil && t.Issue.Ref.Is(ref)
+	})
+	if i < 0 {
+		return task.Task{}, false
+	}
+	return tasks[i], true
+}
+
+// makeTask gives the task its branch and worktree and records it, or leaves nothing.
+func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request StartRequest) (_ task.Task, made bool, _ error) {
+	taken := takenNames{}
+	for _, remote := range slices.Compact([]task.Remote{s.remotes.Upstream, s.remotes.Push}) {
+		listed, err := o.Git.RemoteBranches(ctx, s.clone, remote)
+		if err != nil {
+			return task.Task{}, false, err
+		}
+		for name := range listed.Tips {
+			taken[name] = fmt.Sprintf("branch %s on %s", name, remote.Name)
+		}
+		t.Base = cmp.Or(t.Base, request.Base, s.Base, listed.Default)
+	}
+	from, err := o.fetchBase(ctx, s, t.Base)
+	if err != nil {
+		return task.Task{}, false, err
+	}
+
+	unlock, err := o.Locks.Lock(ctx, startLock)
+	if err != nil {
+		return task.Task{}, false, err
+	}
+	defer unlock()
+	why := "started"
+	if t.Issue != nil {
+		if existing, found, err := o.taskOfIssue(s.Name, t.Issue.Ref); found || err != nil {
+			return existing, false, err
+		}
+		why = "started from " + string(t.Issue.Ref.Key)
+	}
+	if t.Branch, err = o.chooseBranch(ctx, s, t, request.Branch, taken); err != nil {
+		return task.Task{}, false, err
+	}
+	if t.Workplace, err = o.makeWorktree(ctx, s.Project, t.Workplace, from); err != nil {
+		return task.Task{}, false, err
+	}
+	created, err := o.create(t, func(w Writer, step *lifecycle.Step) error {
+		step.Enter(task.InProgress, lifecycle.Command("%s on %s at %s", why, t.Base, from.Short()))
+		return o.queueSetup(w, step)
+	})
+	if err != nil {
+		return task.Task{}, false, errors.Join(err, o.unmakeWorktree(ctx, t.Workplace, from))
+	}
+	return created, true, o.dispatch(ctx)
+}
+
+func (o *operation) fetchBase(ctx context.Context, s site, base task.Branch) (task.SHA, error) {
+	if base == "" {
+		return "", fmt.Errorf("%s has no default branch; push a first commit, or name one with --base", s.remotes.Upstream.Repo)
+	}
+	tip, err := o.Git.Fetch(ctx, s.clone, s.remotes.Upstream, base)
+	if errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("%s has no branch %s to start from; push it, or name another with --base", s.remotes.Upstream.Repo, base)
+	}
+	return tip, err
+}
+
+// chooseBranch takes the user's name as it is or not at all. A name of pablo's own also avoids those of past tasks.
+func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wanted task.Branch, taken takenNames) (task.Branch, error) {
+	local, err := o.Git.Branches(ctx, s.clone)
+	if err != nil {
+		return "", err
+	}
+	for name := range local {
+		taken[name] = "branch " + string(name)
+	}
+	others, err := read(o.Store, allTasks)
+	if err != nil {
+		return "", err
+	}
+	for _, other := range others {
+		if other.Project == s.Name && (other.Open() || wanted == "") {
+			taken[other.Branch] = fmt.Sprintf("branch %s of task %d", other.Branch, other.ID)
+		}
+	}
+	if wanted == "" {
+		var key task.IssueKey
+		if t.Issue != nil {
+			key = t.Issue.Ref.Key
+		}
+		wanted = taken.unused(branchFor(s.BranchPattern, key, t.Title))
+	}
+	if err := o.Git.CheckBranchName(ctx, wanted); err != nil {
+		return "", &UsageError{Problem: err.Error()}
+	}
+	if obstacle, blocked := taken.obstacle(wanted); blocked {
+		return "", fmt.Errorf("cannot make branch %s: %s; choose another --branch, or `pablo adopt` that one", wanted, obstacle)
+	}
+	return wanted, nil
+}
+
+func allTasks(r Reader) ([]task.Task, error) {
+	live, err := r.Tasks()
+	if err != nil {
+		return nil, err
+	}
+	archived, err := r.Archived()
+	return append(archived, live...), err
+}

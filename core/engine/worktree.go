@@ -1,0 +1,228 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// clone follows the configuration if the user has moved the repository.
+func (o *operation) clone(t task.Task) string {
+	if project, configured := o.settings.Project(t.Project); configured && !o.Files.Exists(t.Clone) {
+		return project.Path
+	}
+	return t.Clone
+}
+
+// remoteBranch is the task's branch on the forge, where an open pull request may know it by another name.
+func remoteBranch(t task.Task) task.Branch {
+	if t.HasOpenPR() {
+		return t.PR.Branch
+	}
+	return t.Branch
+}
+
+func (o *operation) taskEnv(t task.Task) []string {
+	return []string{
+		"PABLO_TASK=" + strconv.Itoa(int(t.ID)),
+		"PABLO_BRANCH=" + string(t.Branch),
+		"PABLO_WORKTREE=" + t.Worktree,
+		"PABLO_REPO=" + o.clone(t),
+		"PABLO_PORT=" + strconv.Itoa(t.Port),
+	}
+}
+
+func (o *operation) masker(t task.Task) *text.Masker {
+	return text.NewMasker(slices.Concat(o.Files.EnvFiles(t.Worktree, t.Copied), o.Files.EnvFiles(o.clone(t), t.Copied))...)
+}
+
+// Worktree returns the task's worktree, and makes it if there is none.
+func (e *Engine) Worktree(ctx context.Context, id task.ID) (string, error) {
+	t, err := e.withWorktree(ctx, id)
+	return t.Worktree, err
+}
+
+func (e *Engine) withWorktree(ctx context.Context, id task.ID) (task.Task, error) {
+	o, err := e.look()
+	if err != nil {
+		return task.Task{}, err
+	}
+	return o.withWorktree(ctx, id)
+}
+
+// withWorktree takes the task's lock only if there is something to make.
+func (o *operation) withWorktree(ctx context.Context, id task.ID) (task.Task, error) {
+	t, err := o.task(id)
+	if err != nil || t.MadeWorktree && o.Files.Exists(t.Worktree) {
+		return t, err
+	}
+	if o.CalledBy != "" && !o.Files.Exists(t.Worktree) {
+		return t, fmt.Errorf("task %d has no worktree, and an agent may not make one", id)
+	}
+	return o.locked(ctx, id, func(t task.Task) (task.Task, error) { return o.ensureWorktree(ctx, t) })
+}
+
+// ensureWorktree finds or makes a checkout of the task's branch. The caller holds the task's lock.
+func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task, error) {
+	t, err := o.followRename(ctx, t)
+	if err != nil || t.MadeWorktree && o.Files.Exists(t.Worktree) {
+		return t, err
+	}
+	existing, err := o.checkoutOf(ctx, o.clone(t), t.Branch)
+	if err != nil {
+		return t, err
+	}
+	if existing != "" {
+		return o.change(t.ID, func(s *lifecycle.Step) error {
+			s.Task.Worktree, s.Task.MadeWorktree = existing, false
+			return nil
+		})
+	}
+	if !t.Open() {
+		return t, fmt.Errorf("task %d is closed, and its worktree is gone", t.ID)
+	}
+	from, err := o.startingPoint(ctx, t)
+	if err != nil {
+		return t, err
+	}
+	place := t.Workplace
+	if !t.MadeWorktree {
+		place.Worktree = ""
+	}
+	place.Clone = o.clone(t)
+	if place, err = o.makeWorktree(ctx, o.project(t), place, from); err != nil {
+		return t, err
+	}
+	t, err = o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+		s.Task.Workplace = place
+		s.Notef("made the worktree %s", place.Worktree)
+		return o.queueSetup(w, s)
+	})
+	return t, errors.Join(err, o.dispatch(ctx))
+}
+
+// checkoutOf is the folder that has the branch checked out, if any has.
+func (o *operation) checkoutOf(ctx context.Context, clone string, branch task.Branch) (string, error) {
+	worktrees, err := o.Git.Worktrees(ctx, clone)
+	return holder(worktrees, branch), err
+}
+
+func holder(worktrees []Worktree, branch task.Branch) string {
+	for _, worktree := range worktrees {
+		if worktree.Branch == branch && !worktree.Missing {
+			return worktree.Path
+		}
+	}
+	return ""
+}
+
+// startingPoint is where to make the task's branch, or empty if it exists.
+func (o *operation) startingPoint(ctx context.Context, t task.Task) (task.SHA, error) {
+	clone := o.clone(t)
+	branches, err := o.Git.Branches(ctx, clone)
+	if err != nil || branches[t.Branch] != "" {
+		return "", err
+	}
+	if t.Remotes.Push.Name != "" {
+		if tip, err := o.Git.Fetch(ctx, clone, t.Remotes.Push, remoteBranch(t)); !errors.Is(err, ErrNotFound) {
+			return tip, err
+		}
+	}
+	if t.PR != nil {
+		return o.Git.FetchPull(ctx, clone, t.Remotes.Upstream, t.PR.Ref.Number)
+	}
+	return o.Git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base)
+}
+
+// makeWorktree checks the branch out, making it at from if that is set, and copies the project's files in.
+// If it fails, it leaves nothing.
+func (o *operation) makeWorktree(ctx context.Context, project Project, place task.Workplace, from task.SHA) (task.Workplace, error) {
+	if place.Worktree == "" {
+		if project.Worktrees == "" {
+			return place, fmt.Errorf("project %s is no longer configured; run pablo inside %s to add it again", project.Name, place.Clone)
+		}
+		place.Worktree = o.unusedFolder(project.Worktrees, place.Branch)
+	}
+	if err := o.Git.AddWorktree(ctx, NewWorktree{Clone: place.Clone, Path: place.Worktree, Branch: place.Branch, From: from}); err != nil {
+		return place, err
+	}
+	location, err := o.Git.Locate(ctx, place.Worktree)
+	if err == nil {
+		place.Worktree = location.Worktree // as git spells it, so that the two compare equal
+		place.Copied, err = o.Files.Copy(project.Path, place.Worktree, project.Copy)
+	}
+	if err != nil {
+		return place, errors.Join(err, o.unmakeWorktree(ctx, place, from))
+	}
+	place.MadeWorktree, place.MadeBranch = true, place.MadeBranch || from != ""
+	return place, nil
+}
+
+// unmakeWorktree takes back a worktree that nobody has been told of yet.
+func (o *operation) unmakeWorktree(ctx context.Context, place task.Workplace, from task.SHA) error {
+	ctx = context.WithoutCancel(ctx)
+	if err := o.Git.RemoveWorktree(ctx, place.Clone, place.Worktree, true); err != nil || from == "" {
+		return err
+	}
+	return o.Git.DeleteBranch(ctx, place.Clone, place.Branch, from)
+}
+
+func (o *operation) unusedFolder(parent string, branch task.Branch) string {
+	const longest = 80
+	name := strings.TrimSuffix(text.Cut(strings.ReplaceAll(string(branch), "/", "-"), longest), "…")
+	folder := filepath.Join(parent, name)
+	for n := 2; o.Files.Exists(folder); n++ {
+		folder = filepath.Join(parent, fmt.Sprintf("%s-%d", name, n))
+	}
+	return folder
+}
+
+// followRename keeps up with `git branch -m`.
+func (o *operation) followRename(ctx context.Context, t task.Task) (task.Task, error) {
+	branches, err := o.Git.Branches(ctx, o.clone(t))
+	if err != nil || branches[t.Branch] != "" {
+		return t, err
+	}
+	renamed, err := o.Git.Renamed(ctx, o.clone(t), t.Branch)
+	if errors.Is(err, ErrNotFound) {
+		return t, nil
+	}
+	if err != nil {
+		return t, err
+	}
+	return o.change(t.ID, func(s *lifecycle.Step) error {
+		s.Notef("followed the branch from %s to %s", s.Task.Branch, renamed)
+		s.Task.Branch = renamed
+		s.Task.Revision++
+		return nil
+	})
+}
+
+// followRenames looks after the tasks that still find their pull request by branch, with one look at each repository.
+func (p *poll) followRenames(ctx context.Context) error {
+	tasks, err := read(p.Store, Reader.Tasks)
+	branches := map[string]map[task.Branch]task.SHA{}
+	for _, t := range tasks {
+		if !t.Open() || probeFor(t).Branch == "" || t.Worktree == "" {
+			continue
+		}
+		clone := p.clone(t)
+		if _, asked := branches[clone]; !asked {
+			branches[clone], _ = p.Git.Branches(ctx, clone) // a repository that is gone must not stop the poll
+		}
+		if len(branches[clone]) > 0 && branches[clone][t.Branch] == "" {
+			if _, err := p.followRename(ctx, t); err != nil {
+				p.warnf("task %d: %s", t.ID, brief(err))
+			}
+		}
+	}
+	return err
+}
