@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -154,12 +155,13 @@ func (e *Engine) Detail(ctx context.Context, id task.ID) (Detail, error) {
 	return detail, configErr
 }
 
-// Table is a project's state table, or with no name the top-level one.
-func (e *Engine) Table(name task.Project) (lifecycle.Table, error) {
+// Table is the state table of the project that is named or that the user is in, else the top-level one.
+func (e *Engine) Table(ctx context.Context, where Where) (lifecycle.Table, error) {
 	o, err := e.look()
 	if err != nil {
 		return nil, err
 	}
-	project, _ := o.settings.Project(name)
-	return project.Rules.Table, o.checkProject(name)
+	n, err := o.neighbourhood(ctx, where, false)
+	project, _ := o.settings.Project(cmp.Or(where.Project, n.here))
+	return project.Rules.Table, err
 }

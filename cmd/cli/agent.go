@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func newAgent(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "agent NAME [TASK]",
+		Short: "Launch an agent for a task",
+		Long: `Launches an agent in the background, with the evidence as it is now. The built-in ones
+are task-analyst, ci-analyst, pr-feedback and task-feedback. The name setup runs the
+project's setup command again.`,
+		Example:           "  pablo agent ci-analyst 3",
+		Args:              needs(1, 2),
+		ValidArgsFunction: a.completeEach(agentNames, taskNames),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			t, err := a.resolve(ctx, e, args[1:])
+			if err != nil {
+				return err
+			}
+			_, outcome, err := e.LaunchAgent(ctx, t.ID, task.Agent(args[0]))
+			return a.tell(outcome, err)
+		}),
+	}
+}

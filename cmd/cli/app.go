@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"pablo/adapters/config"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// app is what every command shares.
+type app struct {
+	streams
+	getenv func(string) string
+	// world is wired on demand, so that --version and --help work in any environment.
+	world func() (*world, error)
+	// project is the --project flag.
+	project string
+	// parsed is set once the arguments have been accepted. An error before that is bad usage.
+	parsed bool
+}
+
+func newApp(io streams, getenv func(string) string) *app {
+	return &app{streams: io, getenv: getenv, world: sync.OnceValues(func() (*world, error) {
+		paths, err := config.Locate(getenv)
+		if err != nil {
+			return nil, &engine.UsageError{Problem: err.Error()}
+		}
+		return wire(paths, getenv), nil
+	})}
+}
+
+// engine is for a command that the user has typed.
+func (a *app) engine() (*engine.Engine, error) {
+	w, err := a.world()
+	if err != nil {
+		return nil, err
+	}
+	if a.canAsk() {
+		return w.attended(), nil
+	}
+	return w.unattended(), nil
+}
+
+// where has no folder if the user's has been removed.
+func (a *app) where() engine.Where {
+	dir, _ := os.Getwd()
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil && dir != "" {
+		dir = resolved
+	}
+	return engine.Where{Project: task.Project(a.project), Dir: dir}
+}
+
+type runFunc = func(*cobra.Command, []string) error
+
+// withEngine is the body of a command that needs the engine.
+func (a *app) withEngine(run func(ctx context.Context, e *engine.Engine, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		e, err := a.engine()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), e, args)
+	}
+}
+
+// resolve finds the task that the first of args names, or with none the task of the user's folder.
+func (a *app) resolve(ctx context.Context, e *engine.Engine, args []string) (task.Task, error) {
+	name := ""
+	if len(args) > 0 {
+		name = args[0]
+	}
+	t, err := e.Resolve(ctx, name, a.where())
+	if ambiguous, is := errors.AsType[*engine.AmbiguousError](err); is && a.canAsk() {
+		chosen, err := a.choose(ctx, ambiguous)
+		if err != nil {
+			return t, err
+		}
+		return e.Resolve(ctx, name, engine.Where{Project: chosen.Project})
+	}
+	return t, err
+}
+
+// onTask completes a command whose first argument is a task.
+func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, e *engine.Engine, t task.Task, rest []string) error) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args = needs(0, 1)
+	}
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = a.completeEach(taskNames)
+	}
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+		t, err := a.resolve(ctx, e, args)
+		if err != nil {
+			return err
+		}
+		return run(ctx, e, t, args[min(1, len(args)):])
+	})
+	return cmd
+}
+
+// action completes a command that does one thing to a task, and prints what came of it.
+func (a *app) action(cmd *cobra.Command, do func(*engine.Engine, context.Context, task.ID) (engine.Outcome, error)) *cobra.Command {
+	return a.onTask(cmd, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
+		return a.tell(do(e, ctx, t.ID))
+	})
+}
+
+// inProject runs a request again in the project that the user picks, if it fits several.
+func (a *app) inProject(ctx context.Context, run func(engine.Where) (engine.Outcome, error)) (engine.Outcome, error) {
+	outcome, err := run(a.where())
+	if ambiguous, is := errors.AsType[*engine.AmbiguousError](err); is && a.canAsk() {
+		chosen, err := a.choose(ctx, ambiguous)
+		if err != nil {
+			return outcome, err
+		}
+		return run(engine.Where{Project: chosen.Project})
+	}
+	return outcome, err
+}

@@ -1,0 +1,55 @@
+// Package cli is pablo's commands, a file for each, and the wiring of the engine to the world.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"pablo/core/engine"
+)
+
+// The exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// errReported is a failure whose causes have been printed already.
+var errReported = errors.New("failed")
+
+// Main runs pablo with the process's arguments, and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	a := newApp(streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}, os.Getenv)
+	root := newRoot(a)
+	ran, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if !a.parsed {
+		err = usagef("%s\nSee `%s --help`.", err, ran.CommandPath())
+	}
+	if !errors.Is(err, errReported) {
+		a.complain(err.Error())
+	}
+	return exitStatus(err)
+}
+
+func exitStatus(err error) int {
+	_, usage := errors.AsType[*engine.UsageError](err)
+	_, configuration := errors.AsType[*engine.ConfigError](err)
+	if usage || configuration {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func usagef(format string, args ...any) error {
+	return &engine.UsageError{Problem: fmt.Sprintf(format, args...)}
+}

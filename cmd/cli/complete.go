@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// completer offers the words for one argument.
+type completer func(engine.Snapshot) []string
+
+// completeEach gives each argument its own completer. Completion reads the store alone.
+func (a *app) completeEach(completers ...completer) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		e, err := a.engine()
+		if err != nil || len(args) >= len(completers) {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		snapshot, _ := e.Snapshot(cmd.Context(), engine.Filter{Project: task.Project(a.project)})
+		return completers[len(args)](snapshot), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (a *app) completeProjects(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	a.project = ""
+	return a.completeEach(projectNames)(cmd, nil, typed)
+}
+
+func projectNames(snapshot engine.Snapshot) []string {
+	return list(snapshot.Projects, func(name task.Project) string { return string(name) })
+}
+
+func taskNames(snapshot engine.Snapshot) []string {
+	var names []string
+	for _, card := range snapshot.Board.Cards() {
+		about := text.Line(card.Title)
+		names = append(names, cobra.CompletionWithDesc(strconv.Itoa(int(card.ID)), about), cobra.CompletionWithDesc(string(card.Branch), about))
+		if card.Issue != nil && card.Label()[0] != '#' { // a shell takes # for a comment
+			names = append(names, cobra.CompletionWithDesc(card.Label(), about))
+		}
+	}
+	return names
+}
+
+func stateNames(snapshot engine.Snapshot) []string {
+	var names []string
+	for _, lane := range snapshot.Board.Lanes {
+		if lane.State != task.Closed {
+			names = append(names, string(lane.State))
+		}
+	}
+	return names
+}
+
+func agentNames(snapshot engine.Snapshot) []string {
+	seen := map[task.Agent]bool{}
+	var names []string
+	for _, project := range snapshot.Projects {
+		for _, name := range snapshot.Agents[project] {
+			if !seen[name] {
+				seen[name], names = true, append(names, string(name))
+			}
+		}
+	}
+	return names
+}
+
+func activeRuns(snapshot engine.Snapshot) []string {
+	return list(snapshot.Active, func(run task.Run) string {
+		return cobra.CompletionWithDesc(strconv.Itoa(int(run.ID)), fmt.Sprintf("%s of task %d", run.Name, run.Task))
+	})
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func newApprove(a *app) *cobra.Command {
+	return a.action(&cobra.Command{
+		Use:     "approve [TASK]",
+		Short:   "Let pablo do what it has asked about",
+		Example: "  pablo approve 3",
+	}, answer(true))
+}
+
+func newDeny(a *app) *cobra.Command {
+	return a.action(&cobra.Command{
+		Use:     "deny [TASK]",
+		Short:   "Refuse what pablo has asked about",
+		Example: "  pablo deny 3",
+	}, answer(false))
+}
+
+func answer(approve bool) func(*engine.Engine, context.Context, task.ID) (engine.Outcome, error) {
+	return func(e *engine.Engine, ctx context.Context, id task.ID) (engine.Outcome, error) {
+		return e.Answer(ctx, id, approve)
+	}
+}

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// longestBody is the most that GitHub takes, in characters.
+const longestBody = 65536
+
+func newDraft(a *app) *cobra.Command {
+	var request engine.DraftRequest
+	var paragraphs []string
+	var bodyFile string
+	cmd := a.onTask(&cobra.Command{
+		Use:   "draft [TASK]",
+		Short: "Hand the work over: commit, push, open the draft pull request",
+		Long: `Pushes the task's branch and opens its draft pull request, or turns the open one back
+into a draft. Once CI is green, pablo marks it ready for review. After your own amend
+or rebase it pushes with a lease, but never over a commit that you have never had.`,
+		Example: `  pablo draft -m "Retry the stock sync on 429"
+  pablo draft 3 --title "Retry the stock sync" --body-file notes.md
+  pablo draft --hold`,
+	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) (err error) {
+		request.Message = strings.Join(paragraphs, "\n\n")
+		if request.Body, err = a.readBody(bodyFile); err != nil {
+			return err
+		}
+		a.progress("handing over")
+		outcome, err := e.Draft(ctx, t.ID, request)
+		if uncommitted, is := errors.AsType[*engine.UncommittedError](err); is && a.canAsk() {
+			if request.Message, err = a.askMessage(ctx, uncommitted.Changes); err != nil {
+				return err
+			}
+			outcome, err = e.Draft(ctx, t.ID, request)
+		}
+		if err := a.tell(outcome, err); err != nil {
+			return err
+		}
+		a.print(outcome.Task.PR.URL)
+		return nil
+	})
+	cmd.Flags().StringArrayVarP(&paragraphs, "message", "m", nil, "commit every change first, with this `message`")
+	cmd.Flags().StringVar(&request.Title, "title", "", "the pull request's `title`")
+	cmd.Flags().StringVar(&bodyFile, "body-file", "", "take its description from this `file`, or - for standard input")
+	cmd.Flags().BoolVar(&request.Hold, "hold", false, "watch CI, but leave it a draft until you say ready")
+	return cmd
+}
+
+func (a *app) askMessage(ctx context.Context, changes []engine.Change) (string, error) {
+	for _, change := range changes {
+		fmt.Fprintf(a.err, "  %-10s %s\n", change.Kind, text.Line(change.Path))
+	}
+	message, err := a.ask(ctx, "Message to commit all of these with (nothing to cancel):")
+	if message == "" {
+		return "", errNoAnswer
+	}
+	return message, err
+}
+
+func (a *app) readBody(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	file := a.in
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return "", usagef("--body-file: %s", err)
+		}
+		defer file.Close()
+	}
+	const bytesPerCharacter = 4
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	raw, err := io.ReadAll(io.LimitReader(decoded, bytesPerCharacter*longestBody+1))
+	if err != nil {
+		return "", usagef("--body-file: %s", err)
+	}
+	body := strings.TrimSpace(text.Clean(string(raw)))
+	if len([]rune(body)) > longestBody {
+		return "", usagef("--body-file: %s has over %d characters, which a pull request cannot hold; shorten it", path, longestBody)
+	}
+	return body, nil
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+type assignedJSON struct {
+	Project task.Project `json:"project"`
+	Title   string       `json:"title"`
+	issueJSON
+}
+
+func newIssues(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "issues",
+		Short:   "Ask the trackers for your assigned issues that have no task",
+		Example: "  pablo issues --json",
+		Args:    needs(0, 0),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			inbox, failure := e.RefreshInbox(ctx, task.Project(a.project))
+			inbox.Items = slices.DeleteFunc(inbox.Items, func(item task.InboxItem) bool { return item.Issue == nil })
+			switch {
+			case failure != nil && len(inbox.Items) == 0: // an empty list would be a lie
+			case asJSON:
+				if err := printJSON(a, list(inbox.Items, newAssignedJSON)); err != nil {
+					return err
+				}
+			default:
+				a.print(a.printer(a.out).Inbox(inbox))
+			}
+			return failure
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func newAssignedJSON(item task.InboxItem) assignedJSON {
+	issue := item.Issue
+	return assignedJSON{Project: item.Project, Title: issue.Title, issueJSON: issueJSON{Key: issue.Ref.Key, URL: issue.URL, Status: issue.Status}}
+}

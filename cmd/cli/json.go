@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"time"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// These shapes are a promise to programs that read them: fields may be added, never changed.
+
+type taskJSON struct {
+	ID        task.ID      `json:"id"`
+	Project   task.Project `json:"project"`
+	Title     string       `json:"title"`
+	State     task.State   `json:"state"`
+	Since     timeJSON     `json:"since"`
+	YourTurn  bool         `json:"your_turn"`
+	Attention []string     `json:"attention"`
+	Unread    string       `json:"unread"`
+	Branch    task.Branch  `json:"branch"`
+	Base      task.Branch  `json:"base"`
+	Worktree  string       `json:"worktree"`
+	Port      int          `json:"port"`
+	Issue     *issueJSON   `json:"issue"`
+	PR        *pullJSON    `json:"pr"`
+	CI        string       `json:"ci"`
+}
+
+type issueJSON struct {
+	Key    task.IssueKey `json:"key"`
+	URL    string        `json:"url"`
+	Status string        `json:"status"`
+}
+
+type pullJSON struct {
+	Number int            `json:"number"`
+	URL    string         `json:"url"`
+	Draft  bool           `json:"draft"`
+	State  task.PullState `json:"state"`
+	Head   task.SHA       `json:"head"`
+}
+
+func newTaskJSON(card board.Card) taskJSON {
+	j := taskJSON{
+		ID: card.ID, Project: card.Project, Title: card.Title, State: card.State, Since: timeJSON(card.Since),
+		YourTurn: card.YourTurn, Attention: list(card.Flags, func(flag task.Flag) string { return flag.Text }), Unread: card.Attention.Unread,
+		Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
+	}
+	if issue := card.Issue; issue != nil {
+		j.Issue = &issueJSON{Key: issue.Ref.Key, URL: issue.URL, Status: issue.Status}
+	}
+	if pr := card.PR; pr != nil {
+		j.PR = &pullJSON{Number: pr.Ref.Number, URL: pr.URL, Draft: pr.Draft, State: pr.State, Head: pr.Head}
+	}
+	return j
+}
+
+type transitionJSON struct {
+	At   timeJSON   `json:"at"`
+	From task.State `json:"from"`
+	To   task.State `json:"to"`
+	By   task.Actor `json:"by"`
+	Why  string     `json:"why"`
+}
+
+func newTransitionJSON(t task.Transition) transitionJSON {
+	return transitionJSON{At: timeJSON(t.At), From: t.From, To: t.To, By: t.By, Why: t.Why}
+}
+
+type runJSON struct {
+	ID      task.RunID     `json:"id"`
+	Task    task.ID        `json:"task"`
+	Name    task.Agent     `json:"name"`
+	Status  task.RunStatus `json:"status"`
+	Why     string         `json:"why"`
+	Started timeJSON       `json:"started"`
+	Ended   timeJSON       `json:"ended"`
+	Harness task.Harness   `json:"harness"`
+	Model   string         `json:"model"`
+	Session task.Session   `json:"session"`
+	Resume  string         `json:"resume"`
+	Report  string         `json:"report"`
+	Steps   int            `json:"steps"`
+	Tokens  int            `json:"tokens"`
+	Cost    task.USD       `json:"cost_usd"`
+}
+
+func newRunJSON(run engine.RunView) runJSON {
+	return runJSON{
+		ID: run.ID, Task: run.Task, Name: run.Name, Status: run.Status, Why: run.Cause.Why,
+		Started: timeJSON(run.Started), Ended: timeJSON(run.Ended), Harness: run.Harness, Model: run.Model,
+		Session: run.Session, Resume: run.Resume, Report: run.Report, Steps: run.Usage.Steps, Tokens: run.Usage.Tokens, Cost: run.Usage.Cost,
+	}
+}
+
+// timeJSON is RFC 3339 in UTC, and null for a time that has not come.
+type timeJSON time.Time
+
+func (t timeJSON) MarshalJSON() ([]byte, error) {
+	if time.Time(t).IsZero() {
+		return []byte("null"), nil
+	}
+	return time.Time(t).UTC().Truncate(time.Second).MarshalJSON()
+}
+
+// list converts a slice, and is never null in JSON.
+func list[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func same[T any](item T) T { return item }

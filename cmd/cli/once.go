@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+type onceOptions struct{ enabled, json, dryRun bool }
+
+type onceJSON struct {
+	Busy        bool           `json:"busy"`
+	DryRun      bool           `json:"dry_run"`
+	Transitions []movementJSON `json:"transitions"`
+	Notes       []taskNoteJSON `json:"notes"`
+	Problems    []string       `json:"problems"`
+}
+
+type movementJSON struct {
+	Task task.ID `json:"task"`
+	transitionJSON
+}
+
+type taskNoteJSON struct {
+	Task task.ID `json:"task"`
+	Text string  `json:"text"`
+}
+
+func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
+	w, err := a.world()
+	if err != nil {
+		return err
+	}
+	report, err := w.unattended().Poll(ctx, engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun})
+	switch {
+	case options.json && err == nil:
+		err = printJSON(a, newOnceJSON(report, options))
+	case report.Busy:
+		writeLines(a.err, "another pablo is polling already")
+	case len(report.Events) > 0:
+		a.print(a.printer(a.out).Events(report.Events))
+	case err == nil && len(report.Problems) == 0 && isTerminal(a.err):
+		writeLines(a.err, "nothing has changed")
+	}
+	if len(report.Unheard) > 0 && isTerminal(a.err) {
+		_, _ = a.err.WriteString("\a")
+	}
+	a.warn(report.Warnings)
+	for _, problem := range report.Problems {
+		a.complain(problem)
+	}
+	if err == nil && len(report.Problems) > 0 {
+		return errReported
+	}
+	return err
+}
+
+func newOnceJSON(report engine.PollReport, options onceOptions) onceJSON {
+	j := onceJSON{Busy: report.Busy, DryRun: options.dryRun, Transitions: []movementJSON{}, Notes: []taskNoteJSON{}, Problems: list(report.Problems, same)}
+	for _, event := range report.Events {
+		if event.Transition != nil {
+			j.Transitions = append(j.Transitions, movementJSON{event.Task, newTransitionJSON(*event.Transition)})
+		} else {
+			j.Notes = append(j.Notes, taskNoteJSON{event.Task, event.Note})
+		}
+	}
+	return j
+}

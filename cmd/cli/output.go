@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"pablo/core/engine"
+	"pablo/core/text"
+	"pablo/themes"
+	"pablo/tui/listing"
+)
+
+// printer draws for one stream in the user's theme. A theme that cannot be loaded must not keep an
+// error from being shown, so it falls back; the cockpit and doctor report it.
+func (a *app) printer(to *os.File) listing.Printer {
+	terminal := themes.Detect(to, a.getenv)
+	theme, err := themes.Load(a.themeName(), terminal)
+	if err != nil {
+		theme, _ = themes.Load("auto", terminal)
+	}
+	width, _, _ := term.GetSize(int(to.Fd()))
+	return listing.New(theme, width, time.Now())
+}
+
+func (a *app) themeName() string {
+	w, err := a.world()
+	if err != nil {
+		return "auto"
+	}
+	screen, _ := w.config.Screen()
+	return screen.Theme
+}
+
+func (a *app) complain(problem string) {
+	writeLines(a.err, a.printer(a.err).Error(text.NewMasker().Mask(problem)))
+}
+
+func (a *app) warn(warnings []string) {
+	for _, warning := range warnings {
+		writeLines(a.err, a.printer(a.err).Warning(warning))
+	}
+}
+
+// tell prints what a command did, also if it then failed.
+func (a *app) tell(outcome engine.Outcome, err error) error {
+	if len(outcome.Events) > 0 {
+		a.print(a.printer(a.out).Events(outcome.Events))
+	}
+	a.warn(outcome.Warnings)
+	return err
+}
+
+func printJSON[T any](a *app, value T) error {
+	encoder := json.NewEncoder(a.out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func newPark(a *app) *cobra.Command {
+	return a.onTask(&cobra.Command{
+		Use:     "park [TASK]",
+		Short:   "Set a task aside: only a merge moves it",
+		Example: "  pablo park 3",
+	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
+		outcome, err := e.Park(ctx, t.ID)
+		if err == nil && len(outcome.Events) == 0 {
+			a.print(fmt.Sprintf("task %d is parked already", t.ID))
+		}
+		return a.tell(outcome, err)
+	})
+}
+
+func newResume(a *app) *cobra.Command {
+	return a.action(&cobra.Command{
+		Use:     "resume [TASK]",
+		Short:   "Take a parked task back to where it was",
+		Example: "  pablo resume 3",
+	}, (*engine.Engine).Resume)
+}
+
+func newToggleWaiting(a *app) *cobra.Command {
+	return a.onTask(&cobra.Command{
+		Use:     "task:waiting [TASK]",
+		Short:   "Park a task, or resume one that is parked",
+		Example: "  pablo task:waiting",
+		Hidden:  true,
+	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
+		if t.State == task.Waiting {
+			return a.tell(e.Resume(ctx, t.ID))
+		}
+		return a.tell(e.Park(ctx, t.ID))
+	})
+}

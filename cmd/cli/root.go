@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the Makefile.
+var version string
+
+func newRoot(a *app) *cobra.Command {
+	var once onceOptions
+	root := &cobra.Command{
+		Use:   "pablo",
+		Short: "A cockpit that takes each task from its issue to its merge",
+		Long: `pablo gives each task a branch and a worktree, watches CI, reviews and QA, launches
+the right coding agent when something happens, and shows whose turn it is.
+
+With no command it opens the cockpit, or with no terminal lists the tasks.
+TASK is an id, an issue key, a branch, #PR or a URL. Inside a task's worktree
+it can be left out.`,
+		Example: `  pablo adopt --all    # put your open pull requests on the board
+  pablo                # open the cockpit
+  pablo --once         # poll once, as the timer does`,
+		Version:       programVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		Args:          unknownCommand,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := cmd.ValidateFlagGroups()
+			a.parsed = err == nil
+			return err
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch {
+			case once.enabled:
+				return a.pollOnce(cmd.Context(), once)
+			case once.dryRun:
+				return usagef("--dry-run goes with --once")
+			case once.json || !isTerminal(a.in) || !isTerminal(a.out):
+				return a.withEngine(a.listTasks(&tasksOptions{json: once.json}))(cmd, nil)
+			}
+			w, err := a.world()
+			if err != nil {
+				return err
+			}
+			return a.cockpit(cmd.Context(), w, cockpitOptions{where: a.where()})
+		},
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.err)
+	root.SetVersionTemplate("pablo {{.Version}}\n")
+	root.Flags().BoolVar(&once.enabled, "once", false, "poll once, act, and exit, leaving agents running")
+	root.Flags().BoolVar(&once.json, "json", false, "print JSON")
+	root.Flags().BoolVar(&once.dryRun, "dry-run", false, "with --once: say what would happen, and change nothing")
+	root.PersistentFlags().StringVar(&a.project, "project", "", "narrow the command to the project of this `name`")
+	_ = root.RegisterFlagCompletionFunc("project", a.completeProjects) // the flag exists
+
+	cobra.EnableCommandSorting = false
+	group(root, "Work on a task:", newStart(a), newAdopt(a), newDraft(a), newReady(a), newRerun(a), newLink(a),
+		newPark(a), newResume(a), newToggleWaiting(a), newMove(a), newDismiss(a), newApprove(a), newDeny(a), newClose(a))
+	group(root, "Look:", newTasks(a), newShow(a), newStatus(a), newIssues(a), newPRs(a), newPath(a), newStates(a))
+	group(root, "Agents:", newAgent(a), newRuns(a), newLogs(a), newStop(a), newSession(a), newOpen(a), newSupervise(a))
+	group(root, "Set up:", newDemo(a))
+	root.SetHelpCommandGroupID("Set up:")
+	root.SetCompletionCommandGroupID("Set up:")
+	return root
+}
+
+func group(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+func unknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return fmt.Errorf("there is no command %q", args[0])
+}
+
+// needs is an argument rule whose error shows the command's form.
+func needs(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
+		}
+		return nil
+	}
+}
+
+func programVersion() string {
+	if info, built := debug.ReadBuildInfo(); version == "" && built {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pablo/adapters/proc"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func newSession(a *app) *cobra.Command {
+	return a.onTask(&cobra.Command{
+		Use:     "session [TASK]",
+		Short:   "Print the command that reopens the agent's session",
+		Long:    "Prints one line that reopens the task's latest session in its worktree, or with none, starts the harness there.",
+		Example: `  eval "$(pablo session 3)"`,
+	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
+		session, err := e.Session(ctx, t.ID)
+		if err == nil {
+			a.print(session.Line)
+		}
+		return err
+	})
+}
+
+func newOpen(a *app) *cobra.Command {
+	return a.onTask(&cobra.Command{
+		Use:     "open [TASK]",
+		Short:   "Reopen the agent's session here",
+		Example: "  pablo open 3",
+	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
+		session, err := e.Session(ctx, t.ID)
+		if err != nil {
+			return err
+		}
+		return proc.Command{Name: session.Words[0], Args: session.Words[1:], Dir: session.Dir, Stdin: a.in, Stdout: a.out, Stderr: a.err}.Attach()
+	})
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+type detailJSON struct {
+	taskJSON
+	History []transitionJSON `json:"history"`
+	Notes   []noteJSON       `json:"notes"`
+	Checks  []checkJSON      `json:"checks"`
+	Reviews []reviewJSON     `json:"reviews"`
+	Runs    []runJSON        `json:"runs"`
+	// Outdated says that the latest diagnosis is about an earlier commit.
+	Outdated bool `json:"diagnosis_outdated"`
+}
+
+type noteJSON struct {
+	At   timeJSON `json:"at"`
+	Text string   `json:"text"`
+}
+
+type checkJSON struct {
+	Name     string          `json:"name"`
+	Workflow string          `json:"workflow"`
+	State    task.CheckState `json:"state"`
+	URL      string          `json:"url"`
+	Ignored  bool            `json:"ignored"`
+}
+
+type reviewJSON struct {
+	Author task.Login       `json:"author"`
+	State  task.ReviewState `json:"state"`
+	At     timeJSON         `json:"at"`
+}
+
+func newShow(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := a.onTask(&cobra.Command{
+		Use:   "show [TASK]",
+		Short: "Show a task's checks, reviews, history and reports",
+		Example: `  pablo show
+  pablo show '#31' --json`,
+	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
+		detail, err := e.Detail(ctx, t.ID)
+		if err != nil {
+			return err
+		}
+		if asJSON {
+			return printJSON(a, newDetailJSON(detail))
+		}
+		a.print(a.printer(a.out).Show(detail))
+		return nil
+	})
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func newDetailJSON(d engine.Detail) detailJSON {
+	checks := d.Checks
+	return detailJSON{
+		taskJSON: newTaskJSON(d.Card), History: list(d.History, newTransitionJSON), Runs: list(d.Runs, newRunJSON), Outdated: d.Outdated,
+		Notes: list(d.Notes, func(note task.Note) noteJSON { return noteJSON{timeJSON(note.At), note.Text} }),
+		Checks: list(slices.Concat(checks.Failed, checks.Unfinished, checks.Passed, checks.Ignored), func(check task.Check) checkJSON {
+			return checkJSON{check.Name, check.Workflow, check.State, check.URL, slices.Contains(checks.Ignored, check)}
+		}),
+		Reviews: list(slices.Concat(d.Reviews.Feedback, d.Reviews.Approvals), func(review task.Review) reviewJSON {
+			return reviewJSON{review.Author.Login, review.State, timeJSON(review.At)}
+		}),
+	}
+}

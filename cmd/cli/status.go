@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+type statusJSON struct {
+	Tasks     int                `json:"tasks"`
+	YourTurn  int                `json:"your_turn"`
+	Unread    int                `json:"unread"`
+	States    map[task.State]int `json:"states"`
+	Runs      int                `json:"active_runs"`
+	Paused    bool               `json:"paused"`
+	CostToday task.USD           `json:"cost_today_usd"`
+	Polled    timeJSON           `json:"polled"`
+	Troubles  []string           `json:"troubles"`
+	Notices   []string           `json:"notices"`
+}
+
+func newStatus(a *app) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Print one short line for a status bar or a prompt",
+		Example: `  pablo status
+  tmux set -g status-right '#(pablo status)'`,
+		Args: needs(0, 0),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			snapshot, err := e.Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(a, newStatusJSON(snapshot))
+			}
+			a.print(a.printer(a.out).Status(snapshot))
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+func newStatusJSON(s engine.Snapshot) statusJSON {
+	tally := s.Board.Tally()
+	j := statusJSON{
+		Tasks: tally.Tasks, YourTurn: tally.YourTurn, Unread: tally.Unread, States: map[task.State]int{},
+		Runs: len(s.Active), Paused: s.Pause != nil, CostToday: s.SpentToday, Polled: timeJSON(s.Polled),
+		Troubles: list(s.Troubles, func(trouble engine.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
+	}
+	for _, lane := range s.Board.Lanes {
+		j.States[lane.State] = len(lane.Cards)
+	}
+	return j
+}

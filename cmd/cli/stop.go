@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func newStop(a *app) *cobra.Command {
+	return a.onRun(&cobra.Command{
+		Use:     "stop RUN",
+		Short:   "End a run, with every process that it has started",
+		Example: "  pablo stop 4",
+	}, func(ctx context.Context, e *engine.Engine, id task.RunID) error {
+		run, err := e.StopRun(ctx, id)
+		if err == nil {
+			a.print(fmt.Sprintf("run %d (%s): %s", run.ID, run.Name, run.Status))
+		}
+		return err
+	})
+}
