@@ -62,7 +62,7 @@ func (s *Step) FollowThen(pass *Pass) bool {
 }
 
 func (s Subject) thenWhy() string {
-	if s.Task.PR != nil && slices.Contains(s.row().OnEnter, task.Action{Verb: task.MarkReady}) {
+	if s.Task.PR != nil && s.row().does(task.MarkReady) {
 		return fmt.Sprintf("%s is ready for review", s.Task.PR.Ref)
 	}
 	return fmt.Sprintf("%s is done (%s)", s.Task.State, s.Task.Cause.Why)
@@ -93,7 +93,7 @@ func (s *Step) check(pass *Pass) bool {
 // waits, since nothing but a command leads back to draft.
 func (s Subject) holdsBack(to task.State) bool {
 	row, _ := s.Rules.Table.Row(to)
-	return s.Task.Held && s.Task.State == task.Draft && slices.Contains(row.OnEnter, task.Action{Verb: task.MarkReady})
+	return s.Task.Held && s.Task.State == task.Draft && row.does(task.MarkReady)
 }
 
 func (s Subject) holds(condition Condition, pass *Pass) (task.Cause, bool) {
@@ -128,36 +128,4 @@ func (s Subject) conflicting() (task.Cause, bool) {
 		Why:      fmt.Sprintf("%s conflicts with %s", pr.Head.Short(), pr.Base),
 		Evidence: []task.Evidence{task.Evidence("conflict:" + pr.Head)},
 	}, true
-}
-
-// place puts the task where its pull request already is, and runs no entry effect but the QA baseline.
-func (s *Step) place(by task.Actor, occasion string) {
-	state, cause := s.placement()
-	cause.By, cause.Why = by, occasion+": "+cause.Why
-	s.move(state, cause)
-	s.Task.Unplaced = false
-	if state == task.NeedsTesting {
-		s.Task.QA = task.QAWindow{Baseline: cause.At}
-	}
-	// No agent starts until something new happens.
-	row, _ := s.Rules.Table.Row(state)
-	for _, action := range row.OnEnter {
-		if action.Verb == task.LaunchAgent {
-			s.NoteLaunch(task.Agent(action.Arg))
-		}
-	}
-}
-
-func (s Subject) placement() (task.State, task.Cause) {
-	if s.Task.PR.Draft {
-		return task.InProgress, task.Cause{Why: "it is a draft"}
-	}
-	// The team's table may send these conditions elsewhere.
-	for _, fallback := range []Check{{Condition{Fact: Feedback}, task.RequestChanges}, {Condition{Fact: Approved}, task.NeedsTesting}, {Condition{Fact: CIRed}, task.CIRed}} {
-		if cause, holds := s.holds(fallback.When, &Pass{}); holds {
-			checks := append(slices.Clip(s.Rules.Table.ChecksIn(task.WaitingReview)), fallback)
-			return checks[slices.IndexFunc(checks, func(c Check) bool { return c.When == fallback.When })].Goto, cause
-		}
-	}
-	return task.WaitingReview, task.Cause{Why: "it waits for a review"}
 }

@@ -14,7 +14,7 @@ import (
 func (s *Step) Adopt(asOf time.Time) {
 	s.place(task.ByUser, "adopted "+s.Task.PR.Ref.String())
 	if s.watches(QAFailed) {
-		s.Task.QA = task.QAWindow{Baseline: s.Task.Cause.At, Adopted: asOf}
+		s.Task.QA.Adopted = asOf
 	}
 }
 

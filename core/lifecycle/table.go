@@ -23,6 +23,10 @@ type Row struct {
 	Then task.State
 }
 
+func (r Row) does(verb task.Verb) bool {
+	return slices.ContainsFunc(r.OnEnter, func(action task.Action) bool { return action.Verb == verb })
+}
+
 // Check moves a task when its condition holds.
 type Check struct {
 	When Condition
