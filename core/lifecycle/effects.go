@@ -53,10 +53,10 @@ func (s Subject) Waits(effect task.Effect) bool {
 	}
 	switch effect.Verb {
 	case task.MarkReady:
-		if t.PR == nil || !t.PR.Draft && t.PR.State == task.PullOpen {
-			return false
+		if t.PR == nil {
+			return false // it is to fail, and say why
 		}
-		return t.Held || t.PR.State != task.PullOpen || t.Cause.Green && s.verdict() != task.Green
+		return t.Held || !t.HasOpenPR() || t.PR.Draft && t.Cause.Green && s.verdict() != task.Green
 	case task.MarkDraft:
 		return t.Unplaced // a person has marked it ready since
 	case task.Teardown:

@@ -122,14 +122,18 @@ func (s Subject) ignoreLine(checks []task.Check) string {
 
 func (s Subject) holdFlags() []task.Flag {
 	t := s.Task
-	if !t.PR.Draft || t.State == task.Waiting || s.row().YourTurn {
+	var stalled bool
+	switch {
+	case t.State == task.Waiting, s.row().YourTurn:
+	case t.State == task.Draft, s.pending(task.MarkReady):
+		stalled = t.Held && t.CI.Verdict == task.Green
+	default: // nobody reviews or tests a draft
+		stalled = t.PR.Draft && (t.Held || s.awaitsReview() || t.State == task.NeedsTesting)
+	}
+	if !stalled {
 		return nil
 	}
-	// A draft gets no reviews, so nothing would ever happen to it.
-	if t.Held && t.CI.Verdict == task.Green || s.watches(Approved) && !s.pending(task.MarkReady) {
-		return []task.Flag{flagf(task.FlagHeld, string(t.PR.Head), "%s is held as a draft; `pablo ready` marks it ready", t.PR.Ref)}
-	}
-	return nil
+	return []task.Flag{flagf(task.FlagHeld, string(t.PR.Head), "%s is held as a draft; `pablo ready` marks it ready", t.PR.Ref)}
 }
 
 func (s Subject) reviewFlags() []task.Flag {

@@ -133,11 +133,6 @@ func (s Subject) lateFeedback() []task.Review {
 	return filter(s.unspent(s.Reviews().Feedback), func(review task.Review) bool { return review.At.After(s.Task.QA.Baseline) })
 }
 
-// InReviewQueue reports whether the task waits for a reviewer.
-func (s Subject) InReviewQueue() bool {
-	return s.watches(Approved) && s.Task.HasOpenPR() && !s.Task.PR.Draft
-}
-
 // LastActivity is the newest time that the forge or the tracker has shown. Taken from fresh facts,
 // it is "now" on their clocks.
 func (s Subject) LastActivity() time.Time {

@@ -151,6 +151,15 @@ func (s Subject) approvedAt() time.Time {
 	return at
 }
 
+// InReviewQueue reports whether the task waits for a reviewer.
+func (s Subject) InReviewQueue() bool {
+	return s.awaitsReview() && s.Task.HasOpenPR() && !s.Task.PR.Draft
+}
+
+func (s Subject) awaitsReview() bool {
+	return s.Task.State == task.WaitingReview || s.watches(Approved)
+}
+
 // rememberReviewers notes whom to ask again, before the round's reviews stop counting.
 func (s *Step) rememberReviewers() {
 	for _, review := range s.roundReviews() {
