@@ -109,7 +109,9 @@ func (s Subject) holds(condition Condition, pass *Pass) (task.Cause, bool) {
 	case QAFailed:
 		return s.qaFailed(pass.IssueKnown)
 	case Conflicting:
-		return s.conflicting()
+		// Right after a push the forge has yet to work it out, and the value is the old head's.
+		cause, holds := s.conflicting()
+		return cause, holds && s.headAge() >= s.Rules.CI.Settle
 	case HasLabel:
 		return s.hasLabel(condition.Arg, pass.IssueKnown)
 	case HasStatus:

@@ -79,9 +79,8 @@ func (s *Step) HandOver(h Handover) {
 	t := &s.Task
 	repeated := t.State == task.Draft && t.PR != nil && t.PR.Ref.Is(h.PR.Ref) && t.PR.Head == h.Pushed && t.Held == h.Hold
 	s.OwnPull(h.PR)
-	if h.PR.Head != h.Pushed {
-		t.CI.Superseded = filter(union(h.Before, []task.SHA{h.PR.Head}), func(sha task.SHA) bool { return sha != h.Pushed })
-	}
+	earlier := union(t.CI.Superseded, append(slices.Clip(h.Before), h.PR.Head))
+	t.CI.Superseded = filter(earlier, func(sha task.SHA) bool { return sha != h.Pushed })
 	t.CI.Verdict, t.Held = task.Unknown, h.Hold
 	if repeated && h.PR.Draft {
 		return

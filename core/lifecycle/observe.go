@@ -26,7 +26,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 		s.storePull(pr)
 		return true
 	}
-	if pr.Updated.Before(known.Updated) && (pr.Draft != known.Draft || pr.State != known.State) {
+	if pr.Updated.Before(known.Updated) && (pr.Draft != known.Draft || pr.State != known.State || pr.Head != known.Head) {
 		return false
 	}
 	drafted := pr.Draft && (!known.Draft || pr.DraftAt.After(known.DraftAt))
