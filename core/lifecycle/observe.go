@@ -37,11 +37,21 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	case drafted && !s.pending(task.MarkDraft):
 		s.Task.Held, s.Task.Unplaced, s.Task.Round.Kept = true, false, nil
 		s.Tellf("%s was turned into a draft by hand, so pablo will not mark it ready", pr.Ref)
+	case readied && s.pending(task.MarkReady):
+		s.Task.Held, s.Task.Unplaced = false, false
+		if slices.ContainsFunc(s.Task.Effects, forbiddenMarkReady) {
+			s.BeginReview(true) // so it was a person, and nothing is left to ask about
+		}
 	case readied:
-		s.Task.Held, s.Task.Unplaced = false, !s.pending(task.MarkReady)
+		s.Task.Held, s.Task.Unplaced = false, true
+		s.Task.Round.Kept, s.Task.Round.Reviewers = nil, nil
 	}
 	s.storePull(pr)
 	return true
+}
+
+func forbiddenMarkReady(effect task.Effect) bool {
+	return effect.Verb == task.MarkReady && (effect.Consent == task.ConsentAsked || effect.Declined())
 }
 
 // OwnPull takes in the pull request as pablo's own action has left it.

@@ -174,9 +174,9 @@ func (s Subject) Rerequest() []task.Login {
 	if !s.Rules.Review.Rerequest {
 		return nil
 	}
-	approvals := s.Reviews().Approvals
+	kept := filter(s.lastWords().Approvals, func(review task.Review) bool { return slices.Contains(s.Task.Round.Kept, review.ID) })
 	return filter(s.Task.Round.Reviewers, func(login task.Login) bool {
-		return !slices.ContainsFunc(approvals, func(review task.Review) bool { return review.Author.Login == login })
+		return !slices.ContainsFunc(kept, func(review task.Review) bool { return review.Author.Login == login })
 	})
 }
 
