@@ -108,6 +108,7 @@ func (s *Step) Ready() error {
 	t.Round.After = s.lastReviewAt()
 	t.Round.Kept = each(approvals, func(review task.Review) task.ReviewID { return review.ID })
 	t.Spent = filter(t.Spent, func(e task.Evidence) bool { return !slices.Contains(each(approvals, reviewEvidence), e) })
+	s.spendFailedRound()
 	why := "marked ready by hand"
 	if len(approvals) > 0 {
 		why += ", keeping " + Count(len(approvals), "approval")

@@ -151,10 +151,13 @@ func (s Subject) reviewFlags() []task.Flag {
 }
 
 func (s Subject) qaFlags() []task.Flag {
-	if s.Task.State != task.NeedsTesting || s.Task.PR.Draft {
-		return nil
+	var flags []task.Flag
+	if s.watches(QAFailed) {
+		flags = qaFailureFlags("before the task was adopted", s.qaFailedBeforeAdoption())
 	}
-	flags := qaFailureFlags("before the task was adopted", s.qaFailedBeforeAdoption())
+	if s.Task.State != task.NeedsTesting || s.Task.PR.Draft {
+		return flags
+	}
 	if late := s.lateFeedback(); len(late) > 0 {
 		flags = append(flags, flagf(task.FlagLateFeedback, fmt.Sprint(each(late, reviewEvidence)), "new feedback: %s", describeFeedback(late)))
 	}

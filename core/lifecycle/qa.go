@@ -99,10 +99,22 @@ func (s Subject) qaFailed(withIssue bool) (task.Cause, bool) {
 	return task.Cause{Why: "QA failed: " + describeSightings(fresh), Evidence: each(fresh, sighting.evidence)}, len(fresh) > 0
 }
 
-// qaFailedBeforeAdoption lists failures that stand but were no news to pablo.
+// spendFailedRound settles all that testers said in a round that has failed already. An approval that
+// counts anew brings its baseline back, and their later signals would fail the next round too.
+func (s *Step) spendFailedRound() {
+	signals := each(s.qaFailures(s.Task.QA.Baseline, true), sighting.evidence)
+	if slices.ContainsFunc(signals, s.spent) {
+		s.Task.Spent = union(s.Task.Spent, signals)
+	}
+}
+
+// qaFailedBeforeAdoption lists failures that were no news to pablo, and that no pass has followed.
 func (s Subject) qaFailedBeforeAdoption() []sighting {
-	window := s.Task.QA
-	return filter(s.qaFailures(window.Baseline, true), func(g sighting) bool { return !g.At.After(window.Adopted) })
+	after := s.Task.QA.Baseline
+	if pass, passed := s.qaPassed(); passed {
+		after = latest(after, pass.At)
+	}
+	return filter(s.qaFailures(after, true), func(g sighting) bool { return !g.At.After(s.Task.QA.Adopted) })
 }
 
 // qaPassed finds a sign of a pass that is not left over from an earlier round.
