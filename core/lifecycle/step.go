@@ -62,6 +62,8 @@ func (s *Step) move(to task.State, cause task.Cause) {
 	t.Effects, t.Parked, t.FailedRuns = nil, nil, nil
 	t.Spent = union(t.Spent, cause.Evidence)
 	t.Revision++
+	// A flag in the new state is news, though no poll has seen the task be someone else's turn.
+	t.Attention.YourTurn = t.Attention.YourTurn && s.row().YourTurn
 	if cause.By == task.ByPoller {
 		t.Attention.Unread = cause.Why
 	} else {
