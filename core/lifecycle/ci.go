@@ -16,6 +16,10 @@ type Checks struct {
 // Total is how many count towards the verdict.
 func (c Checks) Total() int { return len(c.Failed) + len(c.Unfinished) + len(c.Passed) }
 
+func (c Checks) cancelled() []task.Check {
+	return filter(c.Unfinished, func(check task.Check) bool { return check.State == task.CheckCancelled })
+}
+
 // Sort applies the rules to a commit's checks.
 func (r CIRules) Sort(checks []task.Check) Checks {
 	var sorted Checks

@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"pablo/core/task"
@@ -34,6 +33,7 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 		if s.Waits(effect) {
 			// An answer was about the world as it was.
 			if effect.Verb == task.MarkReady {
+				s.withdraw(effect)
 				s.edit(effect, func(e *task.Effect) { e.Consent, e.Error = "", "" })
 			}
 			continue
@@ -66,99 +66,6 @@ func (s Subject) Waits(effect task.Effect) bool {
 	default:
 		return false
 	}
-}
-
-func (s *Step) permitted(effect task.Effect) bool {
-	if effect.Consent == task.ConsentGiven || s.Task.Cause.By == task.ByUser || s.needless(effect) {
-		return true
-	}
-	switch s.level(effect) {
-	case Ask:
-		if effect.Consent != task.ConsentAsked {
-			s.edit(effect, func(e *task.Effect) { e.Consent = task.ConsentAsked })
-			s.Notef("asked before it would %s", s.Describe(effect))
-		}
-		return false
-	case Never:
-		s.decline(effect, task.ConsentNever)
-		s.Notef("did not %s, since [autonomy] says never", s.Describe(effect))
-		return false
-	default:
-		return true
-	}
-}
-
-// level is how freely pablo may take an effect on its own.
-func (s Subject) level(effect task.Effect) Level {
-	switch effect.Verb {
-	case task.MarkReady, task.MarkDraft, task.RerunFailed, task.TrackerStatus:
-		return s.Rules.Autonomy.Act
-	case task.CleanUp:
-		return s.Rules.Autonomy.Delete
-	default:
-		return Do
-	}
-}
-
-// needless reports whether running the effect would change nothing, so that nobody need be asked.
-func (s Subject) needless(effect task.Effect) bool {
-	return s.satisfied(effect) && (effect.Verb != task.MarkReady || len(s.Rerequest()) == 0)
-}
-
-// satisfied reports whether the stored facts show the effect's aim as reached.
-func (s Subject) satisfied(effect task.Effect) bool {
-	t := s.Task
-	switch effect.Verb {
-	case task.MarkReady:
-		return t.HasOpenPR() && !t.PR.Draft
-	case task.MarkDraft:
-		return !t.HasOpenPR() || t.PR.Draft
-	case task.TrackerStatus:
-		return t.Issue == nil || strings.EqualFold(t.Issue.Status, effect.Arg)
-	case task.CleanUp:
-		return !t.MadeBranch && !t.MadeWorktree
-	default:
-		return false
-	}
-}
-
-// decline keeps an effect only where `then` has to wait for the user to do it.
-func (s *Step) decline(effect task.Effect, answer task.Consent) {
-	if s.row().Then == "" || effect.Verb == task.RerunFailed { // a re-run by hand cannot be told from the facts
-		s.remove(effect)
-		return
-	}
-	s.edit(effect, func(e *task.Effect) { e.Consent, e.Error = answer, "" })
-}
-
-// settleDeclined forgets the effects that pablo was not to take, once the user has taken them.
-func (s *Step) settleDeclined() {
-	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool {
-		return !e.Declined() || !s.satisfied(e)
-	})
-}
-
-// Asked lists the effects that wait for consent.
-func (s Subject) Asked() []task.Effect {
-	return filter(s.Task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
-}
-
-// Answer approves or denies all that waits for consent.
-func (s *Step) Answer(approve bool) error {
-	asked := s.Asked()
-	if len(asked) == 0 {
-		return fmt.Errorf("nothing on task %d is waiting for consent", s.Task.ID)
-	}
-	for _, effect := range asked {
-		if approve {
-			s.edit(effect, func(e *task.Effect) { e.Consent = task.ConsentGiven })
-			s.Notef("you allowed it to %s", s.Describe(effect))
-		} else {
-			s.decline(effect, task.ConsentDenied)
-			s.Notef("you did not allow it to %s", s.Describe(effect))
-		}
-	}
-	return nil
 }
 
 // Succeed records an effect's end. did is what changed in the world, if anything.
@@ -208,6 +115,9 @@ func (s Subject) Describe(effect task.Effect) string {
 	}
 	switch effect.Verb {
 	case task.MarkReady:
+		if reviewers := s.Rerequest(); len(reviewers) > 0 && s.satisfied(effect) {
+			return "ask " + Enumerate(each(reviewers, func(login task.Login) string { return string(login) })) + " to review " + pull + " again"
+		}
 		return "mark " + pull + " ready for review"
 	case task.MarkDraft:
 		return "turn " + pull + " into a draft"
@@ -228,7 +138,7 @@ func (s Subject) Describe(effect task.Effect) string {
 	case task.CleanUp:
 		return "remove its worktree and branch"
 	}
-	return effect.Action.String()
+	return effect.String()
 }
 
 func (s Subject) pending(verb task.Verb) bool {

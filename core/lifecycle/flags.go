@@ -93,13 +93,13 @@ func (s Subject) ciFlags() []task.Flag {
 	if t.CI.Verdict != task.Pending || !s.watches(CIGreen) && !s.watches(CIRed) {
 		return nil
 	}
-	unfinished := s.Checks().Unfinished
+	checks := s.Checks()
+	unfinished, cancelled := checks.Unfinished, checks.cancelled()
 	since := t.CI.PendingSince
 	for _, check := range unfinished {
 		since = earliest(since, check.Started)
 	}
 	stuck := s.Rules.CI.StuckAfter > 0 && s.Now.Sub(since) >= s.Rules.CI.StuckAfter
-	cancelled := filter(unfinished, func(check task.Check) bool { return check.State == task.CheckCancelled })
 	id := func(checks []task.Check) string {
 		return fmt.Sprint(t.PR.Head, each(checks, func(check task.Check) string { return fmt.Sprint(check.Name, check.ID) }))
 	}

@@ -57,6 +57,11 @@ func (s *Step) Enter(to task.State, cause task.Cause) {
 // move changes the state and says why. It cancels the old state's effects and queues none.
 func (s *Step) move(to task.State, cause task.Cause) {
 	t := &s.Task
+	if to != task.Waiting { // parking only puts a question off
+		for _, effect := range t.Effects {
+			s.withdraw(effect)
+		}
+	}
 	s.Transitions = append(s.Transitions, task.Transition{At: s.Now, From: t.State, To: to, By: cause.By, Why: cause.Why})
 	t.State, t.Since, t.Cause = to, s.Now, cause
 	t.Effects, t.Parked, t.FailedRuns = nil, nil, nil

@@ -1,0 +1,113 @@
+package lifecycle
+
+import (
+	"fmt"
+	"strings"
+
+	"pablo/core/task"
+)
+
+// permitted reports whether the effect may run. If not, it asks, declines, or drops what would change nothing.
+func (s *Step) permitted(effect task.Effect) bool {
+	level := s.level(effect)
+	switch {
+	case effect.Consent == task.ConsentGiven, s.Task.Cause.By == task.ByUser, level != Ask && level != Never:
+		return true
+	case s.needless(effect):
+		// Running it would act on fresher facts, for which nobody has been asked.
+		s.withdraw(effect)
+		s.remove(effect)
+	case level == Never:
+		s.decline(effect, task.ConsentNever)
+		s.Notef("did not %s, since [autonomy] says never", s.Describe(effect))
+	case effect.Consent != task.ConsentAsked:
+		s.edit(effect, func(e *task.Effect) { e.Consent = task.ConsentAsked })
+		s.Notef("asked before it would %s", s.Describe(effect))
+	}
+	return false
+}
+
+// level is how freely pablo may take an effect on its own.
+func (s Subject) level(effect task.Effect) Level {
+	switch verb := effect.Verb; {
+	case verb == task.MarkReady, verb == task.MarkDraft, verb == task.RerunFailed, verb == task.TrackerStatus:
+		return s.Rules.Autonomy.Act
+	case verb == task.CleanUp && (s.Task.MadeBranch || s.Task.MadeWorktree):
+		return s.Rules.Autonomy.Delete
+	default:
+		return Do
+	}
+}
+
+// needless reports whether running the effect would change nothing, so that nobody need be asked.
+func (s Subject) needless(effect task.Effect) bool {
+	return s.satisfied(effect) && (effect.Verb != task.MarkReady || len(s.Rerequest()) == 0)
+}
+
+// satisfied reports whether the stored facts show the effect's aim as reached.
+func (s Subject) satisfied(effect task.Effect) bool {
+	t := s.Task
+	switch effect.Verb {
+	case task.MarkReady:
+		return t.HasOpenPR() && !t.PR.Draft
+	case task.MarkDraft:
+		return !t.HasOpenPR() || t.PR.Draft
+	case task.RerunFailed:
+		checks := s.Checks()
+		return !t.HasOpenPR() || len(checks.Failed)+len(checks.cancelled()) == 0
+	case task.TrackerStatus:
+		return t.Issue == nil || strings.EqualFold(t.Issue.Status, effect.Arg)
+	default:
+		return false
+	}
+}
+
+// withdraw takes back the question about an effect, if there is one.
+func (s *Step) withdraw(effect task.Effect) {
+	if effect.Consent == task.ConsentAsked {
+		s.Notef("no longer asks whether to %s", s.Describe(effect))
+	}
+}
+
+// decline keeps an effect only where `then` has to wait for the user to do it.
+func (s *Step) decline(effect task.Effect, answer task.Consent) {
+	if s.row().Then == "" {
+		s.remove(effect)
+		return
+	}
+	s.edit(effect, func(e *task.Effect) { e.Consent, e.Error = answer, "" })
+}
+
+// settleDeclined forgets the effects that pablo was not to take, once the user has taken them.
+// One that the configuration no longer forbids is due again.
+func (s *Step) settleDeclined() {
+	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool { return !e.Declined() || !s.satisfied(e) })
+	for i, effect := range s.Task.Effects {
+		if effect.Consent == task.ConsentNever && s.level(effect) != Never {
+			s.Task.Effects[i].Consent = ""
+		}
+	}
+}
+
+// Asked lists the effects that wait for consent.
+func (s Subject) Asked() []task.Effect {
+	return filter(s.Task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
+}
+
+// Answer approves or denies all that waits for consent.
+func (s *Step) Answer(approve bool) error {
+	asked := s.Asked()
+	if len(asked) == 0 {
+		return fmt.Errorf("nothing on task %d is waiting for consent", s.Task.ID)
+	}
+	for _, effect := range asked {
+		if approve {
+			s.edit(effect, func(e *task.Effect) { e.Consent = task.ConsentGiven })
+			s.Notef("you allowed it to %s", s.Describe(effect))
+		} else {
+			s.decline(effect, task.ConsentDenied)
+			s.Notef("you did not allow it to %s", s.Describe(effect))
+		}
+	}
+	return nil
+}
