@@ -21,8 +21,8 @@ func (s *Step) Dismiss() []task.Flag {
 	t := &s.Task
 	flags := filter(s.Flags(), func(flag task.Flag) bool { return flag.Kind != task.FlagConsent })
 	for _, flag := range flags {
-		others := filter(t.Attention.Dismissed, func(d task.Dismissal) bool { return d.Evidence != flag.Evidence })
-		t.Attention.Dismissed = append(others, task.Dismissal{Kind: flag.Kind, Evidence: flag.Evidence, At: s.Now}) //nolint:gocritic // others is a fresh slice
+		t.Attention.Dismissed = filter(t.Attention.Dismissed, func(d task.Dismissal) bool { return d.Evidence != flag.Evidence })
+		t.Attention.Dismissed = append(t.Attention.Dismissed, task.Dismissal{Kind: flag.Kind, Evidence: flag.Evidence, At: s.Now})
 		t.Attention.Alerted = filter(t.Attention.Alerted, func(e task.Evidence) bool { return e != flag.Evidence })
 		s.Notef("you dismissed: %s", flag.Text)
 	}

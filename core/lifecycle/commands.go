@@ -23,7 +23,7 @@ func (s *Step) AdoptBranch() {
 	s.move(task.InProgress, Command("adopted branch %s, which has no pull request", s.Task.Branch))
 }
 
-// Move is the manual override.
+// Move is the manual override. to is one of the table's destinations.
 func (s *Step) Move(to task.State) error {
 	if err := s.MustBeOpen(); err != nil {
 		return err

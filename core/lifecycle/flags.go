@@ -191,15 +191,3 @@ func (s Subject) overdue(since time.Time) bool {
 	}
 	return worked >= s.Rules.Review.NudgeAfter
 }
-
-// Span is a duration as configuration spells it: "2h", "1h30m".
-func Span(d time.Duration) string {
-	text := d.String()
-	if strings.HasSuffix(text, "m0s") {
-		text = strings.TrimSuffix(text, "0s")
-	}
-	if strings.HasSuffix(text, "h0m") {
-		text = strings.TrimSuffix(text, "0m")
-	}
-	return text
-}

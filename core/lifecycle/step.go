@@ -99,25 +99,3 @@ func (s Subject) row() Row {
 func (s Subject) watches(fact Fact) bool { return s.Rules.Table.Watches(s.Task.State, fact) }
 
 func (s Subject) spent(evidence task.Evidence) bool { return slices.Contains(s.Task.Spent, evidence) }
-
-func union[T comparable](have, more []T) []T {
-	have = slices.Clip(have)
-	for _, item := range more {
-		if !slices.Contains(have, item) {
-			have = append(have, item)
-		}
-	}
-	return have
-}
-
-func latest(first time.Time, others ...time.Time) time.Time {
-	return slices.MaxFunc(append(others, first), time.Time.Compare)
-}
-
-// earliest ignores times that are not set.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 const namesShown = 3
@@ -28,22 +29,16 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func each[From, To any](items []From, convert func(From) To) []To {
-	var converted []To
-	for _, item := range items {
-		converted = append(converted, convert(item))
+// Span is a duration as configuration spells it: "2h", "1h30m".
+func Span(d time.Duration) string {
+	text := d.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
 	}
-	return converted
-}
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
 	}
-	return kept
+	return text
 }
 
 func containsFold(list []string, wanted string) bool {

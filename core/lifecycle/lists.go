@@ -1,0 +1,48 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+)
+
+// None of these writes to its argument, which a caller's copy of the task may share.
+
+func each[From, To any](items []From, convert func(From) To) []To {
+	var converted []To
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func union[T comparable](have, more []T) []T {
+	have = slices.Clip(have)
+	for _, item := range more {
+		if !slices.Contains(have, item) {
+			have = append(have, item)
+		}
+	}
+	return have
+}
+
+func latest(first time.Time, others ...time.Time) time.Time {
+	return slices.MaxFunc(append([]time.Time{first}, others...), time.Time.Compare)
+}
+
+// earliest ignores times that are not set.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
