@@ -28,8 +28,8 @@ func secretValues(file string) []string {
 				values = append(values, part)
 			}
 		}
-		if match := urlPassword().FindStringSubmatch(value); match != nil && worthHiding("PASSWORD", match[2]) {
-			values = append(values, match[2])
+		if match := urlPassword.pattern().FindStringSubmatch(value); match != nil && worthHiding("PASSWORD", match[1]) {
+			values = append(values, match[1])
 		}
 	}
 	return values

@@ -2,7 +2,6 @@ package text
 
 import (
 	"cmp"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,13 +11,11 @@ import (
 // Masked stands where a secret was.
 const Masked = "[masked]"
 
-const longestLine = 64 << 10
-
 // shape is a kind of secret that can be told by its looks.
 type shape struct {
 	// hints spare most text the cost of the pattern.
 	hints []string
-	// pattern's first group is kept, and the rest of the match is masked.
+	// pattern's first group is the secret.
 	pattern func() *regexp.Regexp
 }
 
@@ -26,22 +23,23 @@ func newShape(pattern string, hints ...string) shape {
 	return shape{hints: hints, pattern: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 }
 
-var shapes = []shape{
-	newShape(`()(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-	newShape(`()(?:glpat-|lin_api_|ATATT3)[\w=-]{20,}`, "glpat-", "lin_api_", "ATATT3"),
-	newShape(`()\bnpm_[A-Za-z0-9]{30,}`, "npm_"),
-	newShape(`()\b(?:sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})`, "sk-", "k_live_", "k_test_"),
-	newShape(`()\b(?:xox[abeprs]-[\w-]{10,})`, "xox"),
-	newShape(`(hooks\.slack\.com/services/)[\w/]+`, "hooks.slack.com"),
-	newShape(`()\b(?:A[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{35})`, "AKIA", "ASIA", "AIza"),
-	newShape(`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`, "eyJ"),
-	newShape(`((?i:authorization"?: *"?(?:bearer|basic|token) +))[\w.~+/=-]{8,}`, "uthorization", "UTHORIZATION"),
-	newShape(`(\bBearer +)[\w.~+/=-]{20,}`, "Bearer"),
-	newShape(`(\b[A-Z0-9_]*(?:SECRET|PASSWORD|TOKEN|API_KEY|ACCESS_KEY)[A-Z0-9_]*=["']?)[\w+/=.~!@#%-]{8,}`, "SECRET", "PASSWORD", "TOKEN", "_KEY"),
-	newShape(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----).*?(?:-----END [A-Z ]*-----|\z)`, "PRIVATE KEY"),
-}
+var urlPassword = newShape(`://[^\s:/@]*:([^\s/@]+)@`, "://")
 
-var urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(://[^\s:/@]*:)([^\s/@]+)@`) })
+var shapes = []shape{
+	newShape(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+	newShape(`((?:glpat-|lin_api_|ATATT3)[\w=-]{20,})`, "glpat-", "lin_api_", "ATATT3"),
+	newShape(`\b(npm_[A-Za-z0-9]{30,})`, "npm_"),
+	newShape(`\b(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})`, "sk-", "k_live_", "k_test_"),
+	newShape(`\b(xox[abeprs]-[\w-]{10,})`, "xox"),
+	newShape(`hooks\.slack\.com/services/([\w/]+)`, "hooks.slack.com"),
+	newShape(`\b(A[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{35})`, "AKIA", "ASIA", "AIza"),
+	newShape(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, "eyJ"),
+	newShape(`(?i:authorization"?: *"?(?:bearer|basic|token) +)([\w.~+/=-]{8,})`, "uthorization", "UTHORIZATION"),
+	newShape(`\bBearer +([\w.~+/=-]{20,})`, "Bearer"),
+	newShape(`\b[A-Z0-9_]*(?:SECRET|PASSWORD|TOKEN|API_KEY|ACCESS_KEY)[A-Z0-9_]*=["']?([\w+/=.~!@#%-]{8,})`, "SECRET", "PASSWORD", "TOKEN", "_KEY"),
+	newShape(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.*?(?:-----END [A-Z ]*-----|\z))`, "PRIVATE KEY"),
+	urlPassword,
+}
 
 // Masker hides token shapes and known values. A nil Masker hides the shapes alone.
 type Masker struct{ values []string }
@@ -52,51 +50,56 @@ func NewMasker(envFiles ...string) *Masker {
 	for _, file := range envFiles {
 		values = append(values, secretValues(file)...)
 	}
-	// A value that contains another must go first.
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	slices.Sort(values)
 	return &Masker{values: slices.Compact(values)}
 }
 
 // Mask cleans s and hides its secrets. Cleaning comes first, since a colour code may sit inside one.
 func (m *Masker) Mask(s string) string {
 	s = Clean(s)
+	secrets := m.find(s)
+	if len(secrets) == 0 {
+		return s
+	}
+	slices.SortFunc(secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	var out strings.Builder
+	done := 0
+	for _, secret := range secrets {
+		if secret.start >= done {
+			out.WriteString(s[done:secret.start])
+			out.WriteString(Masked)
+		}
+		done = max(done, secret.end)
+	}
+	return out.String() + s[done:]
+}
+
+type span struct{ start, end int }
+
+// find locates every secret before any is hidden, since hiding one could disguise another that overlaps it.
+func (m *Masker) find(s string) []span {
+	var found []span
 	if m != nil {
 		for _, value := range m.values {
-			s = strings.ReplaceAll(s, value, Masked)
+			for from := 0; ; {
+				i := strings.Index(s[from:], value)
+				if i < 0 {
+					break
+				}
+				found = append(found, span{from + i, from + i + len(value)})
+				from += i + len(value)
+			}
 		}
 	}
 	for _, shape := range shapes {
-		if slices.ContainsFunc(shape.hints, func(hint string) bool { return strings.Contains(s, hint) }) {
-			s = shape.pattern().ReplaceAllString(s, "${1}"+Masked)
+		if !slices.ContainsFunc(shape.hints, func(hint string) bool { return strings.Contains(s, hint) }) {
+			continue
+		}
+		for _, match := range shape.pattern().FindAllStringSubmatchIndex(s, -1) {
+			if match[2] < match[3] {
+				found = append(found, span{match[2], match[3]})
+			}
 		}
 	}
-	if strings.Contains(s, "://") && strings.Contains(s, "@") {
-		s = urlPassword().ReplaceAllString(s, "${1}"+Masked+"@")
-	}
-	return s
-}
-
-// Writer masks a stream line by line. Closing it flushes the last line, and leaves w open.
-func (m *Masker) Writer(w io.Writer) io.WriteCloser {
-	const longestKey = 100 // lines: a key that never ends must not hide the rest
-	keyLinesLeft := 0
-	return NewLines(longestLine, func(raw []byte) error {
-		line := string(raw)
-		ends := strings.Contains(line, "-----END ")
-		switch {
-		case keyLinesLeft > 0 && ends:
-			keyLinesLeft = 0
-			return nil
-		case keyLinesLeft > 0:
-			keyLinesLeft--
-			return nil
-		}
-		masked := m.Mask(line)
-		if !ends && strings.Contains(line, "-----BEGIN ") && strings.Contains(line, "PRIVATE KEY") {
-			keyLinesLeft = longestKey
-			masked = strings.TrimSuffix(masked, "\n") + "\n"
-		}
-		_, err := io.WriteString(w, masked)
-		return err
-	})
+	return found
 }

@@ -1,0 +1,94 @@
+package text
+
+import (
+	"errors"
+	"io"
+	"strings"
+)
+
+const (
+	longestLine = 64 << 10
+	// longestToken is how much of an overlong line waits for its next piece.
+	longestToken = 4 << 10
+	// longestKey, in lines, keeps a key that never ends from hiding the rest.
+	longestKey = 100
+)
+
+// Writer masks a stream line by line. Closing it flushes the last line, and leaves w open.
+func (m *Masker) Writer(w io.Writer) io.WriteCloser {
+	s := &stream{masker: m, out: w}
+	s.Lines = NewLines(longestLine, s.take)
+	return s
+}
+
+type stream struct {
+	*Lines
+	masker *Masker
+	out    io.Writer
+	// held is the end of the last piece of an overlong line, where a secret may have begun.
+	held         string
+	keyLinesLeft int
+}
+
+func (s *stream) Close() error {
+	err := s.Lines.Close()
+	held := s.held
+	s.held = ""
+	return errors.Join(err, s.emit(held))
+}
+
+func (s *stream) take(piece []byte) error {
+	raw := s.held + string(piece)
+	cut := len(raw)
+	if !strings.HasSuffix(raw, "\n") && cut > 2*longestToken {
+		cut = s.seam(raw)
+	}
+	s.held = raw[cut:]
+	return s.emit(raw[:cut])
+}
+
+// seam finds a place near the end where cutting splits no secret, escape sequence or character.
+func (s *stream) seam(raw string) int {
+	const step = 509 // a prime, so as not to fall in with text that repeats
+	whole := s.masker.Mask(raw)
+	for cut := len(raw) - longestToken; cut > len(raw)/2; cut -= step {
+		if s.masker.Mask(raw[:cut])+s.masker.Mask(raw[cut:]) == whole {
+			return cut
+		}
+	}
+	return len(raw)
+}
+
+// emit goes by the cleaned lines, since a bare carriage return ends one too.
+func (s *stream) emit(raw string) error {
+	var out strings.Builder
+	for line := range strings.Lines(Clean(raw)) {
+		inKey, opens := s.keyLinesLeft > 0, opensKey(line)
+		switch {
+		case opens:
+			s.keyLinesLeft = longestKey
+		case strings.Contains(line, "-----END "):
+			s.keyLinesLeft = 0
+		case inKey:
+			s.keyLinesLeft--
+		}
+		switch {
+		case inKey:
+		case opens:
+			out.WriteString(strings.TrimSuffix(s.masker.Mask(line), "\n") + "\n")
+		default:
+			out.WriteString(s.masker.Mask(line))
+		}
+	}
+	if out.Len() == 0 {
+		return nil
+	}
+	_, err := io.WriteString(s.out, out.String())
+	return err
+}
+
+// opensKey reports whether a private key begins on the line and goes on beyond it.
+func opensKey(line string) bool {
+	i := strings.LastIndex(line, "-----BEGIN ")
+	return i >= 0 && strings.Contains(line[i:], "PRIVATE KEY") && !strings.Contains(line[i:], "-----END ")
+}
