@@ -14,16 +14,15 @@ const (
 // secretValues lists what to hide of a .env file. A value of several lines is hidden line by line.
 func secretValues(file string) []string {
 	var values []string
+	unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, `\n`, "\n", `\r`, "\n")
 	for rest := Clean(file); rest != ""; {
-		line, after, _ := strings.Cut(rest, "\n")
-		name, value, assigns := strings.Cut(line, "=")
-		if !assigns {
-			rest = after
-			continue
-		}
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
 		// A commented-out setting is read too: it often holds last month's key.
-		value, rest = unquote(strings.TrimSpace(value), after)
-		for part := range strings.SplitSeq(value, "\n") {
+		name, value, _ := strings.Cut(line, "=")
+		value = unquote(strings.TrimSpace(value), rest)
+		// A log may show the value as the file spells it, or as a program has read it.
+		for part := range strings.SplitSeq(value+"\n"+unescape.Replace(value), "\n") {
 			if part = strings.TrimSpace(part); worthHiding(name, part) {
 				values = append(values, part)
 			}
@@ -36,26 +35,33 @@ func secretValues(file string) []string {
 }
 
 // unquote reads the value that starts a line, going on into the following lines if it is quoted so.
-func unquote(start, following string) (value, rest string) {
+// Those are still read by themselves afterwards, in case the quote was left open by mistake.
+func unquote(start, following string) string {
 	if start == "" || !strings.ContainsAny(start[:1], "\"'`") {
-		value, _, _ = strings.Cut(start, " #")
-		return value, following
+		start, _, _ = strings.Cut(start, " #")
+		start, _, _ = strings.Cut(start, "\t#")
+		return start
 	}
-	quote, start := start[:1], start[1:]
-	for i := 0; i < len(start); i++ {
+	quote, start := start[0], start[1:]
+	if value, closed := upToQuote(start, quote); closed {
+		return value
+	}
+	if more, closed := upToQuote(following, quote); closed {
+		return start + "\n" + more
+	}
+	return start
+}
+
+func upToQuote(s string, quote byte) (before string, found bool) {
+	for i := 0; i < len(s); i++ {
 		switch {
-		case start[i] == '\\' && quote == `"`:
+		case s[i] == '\\' && quote == '"':
 			i++
-		case start[i] == quote[0]:
-			return start[:i], following
+		case s[i] == quote:
+			return s[:i], true
 		}
 	}
-	more, _, closed := strings.Cut(following, quote)
-	if !closed {
-		return start, following
-	}
-	// The lines are read again, in case the quote was only left open by mistake.
-	return start + "\n" + more, following
+	return s, false
 }
 
 func worthHiding(name, value string) bool {
