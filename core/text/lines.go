@@ -1,6 +1,9 @@
 package text
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // Lines is a writer that hands on one line at a time, in bounded memory.
 type Lines struct {
@@ -27,16 +30,26 @@ func (l *Lines) Write(p []byte) (int, error) {
 			if end < l.limit {
 				continue
 			}
-			// Breaking at a space keeps a secret or a character in one piece.
-			if i := bytes.LastIndexAny(l.pending, " \t\r"); i >= end/2 {
-				end = i + 1
-			}
+			end = breakPoint(l.pending)
 		}
 		if err := l.hand(end); err != nil {
 			return len(p) - len(rest), err
 		}
 	}
 	return len(p), nil
+}
+
+// breakPoint keeps a word in one piece if that costs little, and else at least a character.
+func breakPoint(full []byte) int {
+	if i := bytes.LastIndexAny(full, " \t\r"); i >= len(full)/2 {
+		return i + 1
+	}
+	for i := len(full) - 1; i > 0 && i > len(full)-utf8.UTFMax; i-- {
+		if !utf8.FullRune(full[i:]) {
+			return i
+		}
+	}
+	return len(full)
 }
 
 // Close hands on a last line that has no newline.
