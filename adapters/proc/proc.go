@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -29,6 +30,7 @@ var ErrNotInstalled = errors.New("not installed, or not on PATH")
 
 // Command is a program to run. It never passes through a shell.
 type Command struct {
+	// Name is looked up on pablo's own PATH, whatever Env says.
 	Name string
 	Args []string
 	Dir  string
@@ -97,7 +99,7 @@ func (c Command) Run(ctx context.Context) error {
 	cmd.Stdout, cmd.Stderr = c.Stdout, stderr
 	if c.Stderr != nil {
 		cmd.Stderr = io.MultiWriter(stderr, c.Stderr)
-		if c.Stdout == c.Stderr {
+		if reflect.ValueOf(c.Stderr).Comparable() && c.Stdout == c.Stderr {
 			cmd.Stdout = cmd.Stderr // one pipe keeps the two in order
 		}
 	}
