@@ -2,6 +2,8 @@ package engine
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -19,7 +21,7 @@ func slug(title string) string {
 			return -1
 		}
 		return r
-	}, norm.NFKD.String(strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l").Replace(strings.ToLower(title))))
+	}, norm.NFKD.String(strings.NewReplacer("ß", "ss", "æ", "ae", "œ", "oe", "ø", "o", "ł", "l", "đ", "d", "ı", "i").Replace(strings.ToLower(title))))
 	words := strings.FieldsFunc(strings.ToLower(unaccented), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	joined := strings.Join(words, "-")
 	if len(joined) <= longestSlug {
@@ -40,18 +42,37 @@ func branchFor(pattern string, key task.IssueKey, title string) task.Branch {
 	filled := strings.NewReplacer("{key}", strings.TrimPrefix(string(key), "#"), "{slug}", name).Replace(pattern)
 	var parts []string
 	for part := range strings.SplitSeq(filled, "/") {
-		if part = strings.Trim(strings.ReplaceAll(part, "--", "-"), "-_."); part != "" {
+		if part = tidy(part); part != "" {
 			parts = append(parts, part)
 		}
 	}
-	if len(parts) == 0 {
-		return task.Branch(name)
+	name = strings.Join(parts, "/")
+	if mistakable(name) {
+		name = tidy("task-" + name)
 	}
-	// A bare number would be taken for a task's id.
-	if joined := strings.Join(parts, "/"); strings.Trim(joined, "0123456789") == "" {
-		return task.Branch("task-" + joined)
+	return task.Branch(name)
+}
+
+// tidy makes one part of a branch's name fit for git, whatever the pattern puts next to a placeholder.
+func tidy(part string) string {
+	for _, separator := range []string{"-", "."} {
+		for strings.Contains(part, separator+separator) {
+			part = strings.ReplaceAll(part, separator+separator, separator)
+		}
 	}
-	return task.Branch(strings.Join(parts, "/"))
+	part = strings.Trim(part, "-_.")
+	if stem, reserved := strings.CutSuffix(part, ".lock"); reserved {
+		return stem + "-lock"
+	}
+	return part
+}
+
+// mistakable reports whether pablo would take a name for a task's id, or git for a commit or a remote.
+func mistakable(name string) bool {
+	const hashLength = 40
+	return strings.Trim(name, "0123456789") == "" ||
+		len(name) == hashLength && strings.Trim(name, "0123456789abcdef") == "" ||
+		slices.Contains([]string{"head", "origin", "upstream"}, name)
 }
 
 // takenNames maps each branch name that is in use to a description of its holder.
@@ -60,8 +81,8 @@ type takenNames map[task.Branch]string
 // obstacle describes what keeps a branch from being made. Case is ignored, as some disks do.
 func (taken takenNames) obstacle(branch task.Branch) (description string, blocked bool) {
 	wanted := strings.ToLower(string(branch))
-	for name, holder := range taken {
-		have := strings.ToLower(string(name))
+	for _, name := range slices.Sorted(maps.Keys(taken)) {
+		have, holder := strings.ToLower(string(name)), taken[name]
 		if have == wanted {
 			return holder + " exists", true
 		}
