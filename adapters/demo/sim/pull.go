@@ -1,0 +1,215 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"hash/crc64"
+	"slices"
+	"strconv"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// Pull is a pull request on the forge.
+type Pull struct {
+	Ref  task.PullRef
+	Repo *Repo
+	Conversation
+
+	facts     task.PullRequest
+	body      string
+	reviews   []task.WrittenReview
+	threads   []task.Thread
+	requested []task.Login
+}
+
+// NewPull is a pull request to open.
+type NewPull struct {
+	Branch, Base task.Branch
+	By           task.Login
+	Title, Body  string
+	Draft        bool
+}
+
+// Remark is a review's comment on one line.
+type Remark struct {
+	Path string
+	Line int
+	Body string
+}
+
+// Open opens a pull request for a branch that has none open.
+func (r *Repo) Open(pull NewPull) (*Pull, error) {
+	r.world.mu.Lock()
+	defer r.world.mu.Unlock()
+	return r.open(pull)
+}
+
+func (r *Repo) open(pull NewPull) (*Pull, error) {
+	for _, branch := range []task.Branch{pull.Branch, pull.Base} {
+		if r.Tip(branch) == "" {
+			return nil, r.noBranch(branch)
+		}
+	}
+	if slices.ContainsFunc(r.pulls, func(p *Pull) bool { return p.isOpen() && p.facts.Branch == pull.Branch }) {
+		return nil, fmt.Errorf("%s already has an open pull request", pull.Branch)
+	}
+	r.lastNumber++
+	p := &Pull{Ref: task.PullRef{Repo: r.Ref, Number: r.lastNumber}, Repo: r, Conversation: Conversation{world: r.world}, body: text.Clean(pull.Body)}
+	p.facts = task.PullRequest{
+		PullSummary: task.PullSummary{
+			Ref: p.Ref, URL: fmt.Sprintf("%s/pull/%d", r.url(), p.Ref.Number), Title: text.Line(pull.Title),
+			State: task.PullOpen, Draft: pull.Draft && !r.noDrafts,
+			Author: task.Account{Login: pull.By}, Branch: pull.Branch, HeadOwner: r.Ref.Owner, Created: p.touch(),
+		},
+		NodeID: r.Ref.String() + p.Ref.String(), Base: pull.Base, Mergeability: task.Mergeable,
+	}
+	r.pulls = append(r.pulls, p)
+	return p, p.follow()
+}
+
+func (r *Repo) noBranch(branch task.Branch) error {
+	return fmt.Errorf("branch %s was %w in %s", branch, engine.ErrNotFound, r.Ref)
+}
+
+// Pull finds a pull request, or returns engine.ErrNotFound.
+func (w *World) Pull(ref task.PullRef) (*Pull, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.pull(ref)
+}
+
+func (w *World) pull(ref task.PullRef) (*Pull, error) {
+	r, err := w.repo(ref.Repo)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(r.pulls, func(p *Pull) bool { return p.Ref.Number == ref.Number }); i >= 0 {
+		return r.pulls[i], nil
+	}
+	return nil, fmt.Errorf("pull request %s was %w in %s", ref, engine.ErrNotFound, r.Ref)
+}
+
+func (p *Pull) isOpen() bool { return p.facts.State == task.PullOpen }
+
+// follow catches up with a push.
+func (p *Pull) follow() error {
+	tip := p.Repo.Tip(p.facts.Branch)
+	if !p.isOpen() || tip == "" || tip == p.facts.Head {
+		return nil
+	}
+	if err := p.Repo.publishHead(p.Ref.Number, tip); err != nil {
+		return err
+	}
+	if p.facts.Mergeability == task.Conflicting && p.Repo.contains(tip, p.Repo.Tip(p.facts.Base)) {
+		p.facts.Mergeability = task.Mergeable
+	}
+	p.facts.Head = tip
+	p.touch()
+	return nil
+}
+
+// Observe is the pull request as it is now, whatever fault is injected.
+func (p *Pull) Observe() (task.PullRequest, error) {
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	return p.observe()
+}
+
+func (p *Pull) observe() (task.PullRequest, error) {
+	if err := p.follow(); err != nil {
+		return task.PullRequest{}, err
+	}
+	seen := p.facts
+	seen.Updated, seen.Activity, seen.Checks = p.updated, p.activity(), p.Repo.checksOn(seen.Head)
+	for _, review := range p.reviews {
+		seen.Reviews = append(seen.Reviews, review.Review)
+	}
+	sum := crc64.Checksum(fmt.Append(nil, seen.Updated.UnixNano(), seen.Checks), crc64.MakeTable(crc64.ISO))
+	seen.Fingerprint, seen.Fetched = task.Fingerprint(strconv.FormatUint(sum, 36)), p.world.clock()
+	return seen, nil
+}
+
+// SetDraft turns the pull request into a draft, or marks it ready.
+func (p *Pull) SetDraft(draft bool) error {
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	return p.setDraft(draft)
+}
+
+func (p *Pull) setDraft(draft bool) error {
+	switch {
+	case !p.isOpen():
+		return fmt.Errorf("%s is %s", p.Ref, p.facts.State)
+	case draft && p.Repo.noDrafts:
+		return engine.ErrNoDrafts
+	case draft == p.facts.Draft:
+	case draft:
+		p.facts.Draft, p.facts.DraftAt = true, p.touch()
+	default:
+		p.facts.Draft, p.facts.ReadyAt = false, p.touch()
+	}
+	return nil
+}
+
+// Review adds a review.
+func (p *Pull) Review(by task.Login, state task.ReviewState, body string, remarks ...Remark) {
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	review := task.Review{ID: task.ReviewID(fmt.Sprint("review-", p.world.nextID())), Author: task.Account{Login: by}, State: state, At: p.touch()}
+	p.reviews = append(p.reviews, task.WrittenReview{Review: review, Body: text.Clean(body)})
+	for _, remark := range remarks {
+		comment := task.Comment{Author: review.Author, At: review.At, Body: text.Clean(remark.Body), Review: review.ID}
+		p.threads = append(p.threads, task.Thread{Path: text.Line(remark.Path), Line: remark.Line, Comments: []task.Comment{comment}})
+	}
+}
+
+// Requested are the reviewers that the user has asked, in order.
+func (p *Pull) Requested() []task.Login {
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	return slices.Clone(p.requested)
+}
+
+// Conflict declares a conflict, which lasts until a head is pushed that holds the base's tip.
+func (p *Pull) Conflict() error {
+	return p.change(func() error {
+		p.facts.Mergeability = task.Conflicting
+		return nil
+	})
+}
+
+// Merge squashes the pull request onto its base. A file that both have changed ends up as the head has it.
+func (p *Pull) Merge(ctx context.Context, by task.Login) error {
+	return p.change(func() error {
+		err := p.Repo.squash(ctx, p.facts.Head, Commit{Branch: p.facts.Base, By: by, Message: fmt.Sprintf("%s (%s)", p.facts.Title, p.Ref)})
+		if err == nil {
+			p.facts.State, p.facts.Ended = task.PullMerged, p.touch()
+		}
+		return err
+	})
+}
+
+// Close closes the pull request without a merge.
+func (p *Pull) Close() error {
+	return p.change(func() error {
+		p.facts.State, p.facts.Ended = task.PullClosed, p.touch()
+		return nil
+	})
+}
+
+// change edits an open pull request at its latest head.
+func (p *Pull) change(edit func() error) error {
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	if !p.isOpen() {
+		return fmt.Errorf("%s is %s", p.Ref, p.facts.State)
+	}
+	if err := p.follow(); err != nil {
+		return err
+	}
+	p.touch()
+	return edit()
+}
