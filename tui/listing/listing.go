@@ -1,0 +1,164 @@
+// Package listing is the text that commands print. No result ends in a newline.
+package listing
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/lipgloss"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/themes"
+	"pablo/tui/cells"
+)
+
+// Printer draws for one stream at one moment.
+type Printer struct {
+	theme *themes.Theme
+	width int
+	now   time.Time
+}
+
+// New takes the terminal's width. Zero means a pipe, where nothing is styled, truncated or wrapped.
+func New(theme *themes.Theme, width int, now time.Time) Printer {
+	if width <= 0 {
+		theme = theme.On(themes.Terminal{})
+	}
+	return Printer{theme: theme, width: max(0, width), now: now}
+}
+
+// Warning is a trouble that did not stop the command.
+func (p Printer) Warning(message string) string {
+	return p.theme.Warning.Bold(true).Render("warning:") + " " + strings.TrimSpace(text.Clean(message))
+}
+
+// Error is why a command failed. It is never wrapped, since its cure may be a command to copy.
+func (p Printer) Error(message string) string {
+	return p.theme.Bad.Bold(true).Render("error:") + " " + strings.TrimSpace(text.Clean(message))
+}
+
+// Events is one line for each thing that happened.
+func (p Printer) Events(events []engine.Event) string {
+	widest := 0
+	for _, event := range events {
+		widest = max(widest, cells.Width(p.line(event.Label)))
+	}
+	lines := make([]string, len(events))
+	for i, event := range events {
+		lines[i] = p.line(event.Note)
+		if move := event.Transition; move != nil {
+			lines[i] = spaced(p.move(*move, p.state(move.To, event.Emoji)), p.in(p.theme.Muted, move.Why))
+		}
+		if event.Task != 0 {
+			lines[i] = cells.Fit(p.in(p.theme.Accent, event.Label), widest, "") + gap + lines[i]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p Printer) move(move task.Transition, to string) string {
+	return strings.TrimLeft(p.line(string(move.From))+" "+p.theme.Muted.Render(p.theme.Glyphs.Arrow)+" "+to, " ")
+}
+
+func (p Printer) state(state task.State, emoji string) string {
+	return p.theme.Emoji(state, emoji) + " " + p.in(p.theme.Strong, string(state))
+}
+
+func (p Printer) piped() bool { return p.width == 0 }
+
+// line makes outside text safe. A pipe has no columns to upset, so it keeps every emoji.
+func (p Printer) line(s string) string {
+	if p.piped() {
+		return text.Line(s)
+	}
+	return cells.Line(s)
+}
+
+// in is outside text in a style. Nothing stays nothing, so that it can be left out.
+func (p Printer) in(style lipgloss.Style, s string) string {
+	if s = p.line(s); s == "" {
+		return ""
+	}
+	return style.Render(s)
+}
+
+func (p Printer) remark(remark board.Remark) string {
+	return p.in(p.theme.Tone(remark.Tone), remark.Text)
+}
+
+// verdict is a remark behind its mark.
+func (p Printer) verdict(remark board.Remark) string {
+	if remark.Text != "" {
+		remark.Text = p.theme.Mark(remark.Tone) + " " + remark.Text
+	}
+	return p.remark(remark)
+}
+
+// hanging puts content after a prefix, and wraps it under itself.
+func (p Printer) hanging(prefix, content string) []string {
+	const narrowest = 16
+	indent := cells.Width(prefix)
+	switch {
+	case p.piped():
+		return []string{prefix + content}
+	case p.width-indent < narrowest:
+		return cells.Wrap(prefix+content, p.width)
+	}
+	lines := cells.Wrap(content, p.width-indent)
+	for i := range lines {
+		lines[i], prefix = prefix+lines[i], cells.Spaces(indent)
+	}
+	return lines
+}
+
+func (p Printer) age(since time.Time) string {
+	if since.IsZero() {
+		return ""
+	}
+	return board.Age(p.now.Sub(since))
+}
+
+func (p Printer) ago(then time.Time) string {
+	if then.IsZero() {
+		return ""
+	}
+	return p.age(then) + " ago"
+}
+
+// dotted joins the parts that are not empty with the theme's separator.
+func (p Printer) dotted(parts ...string) string {
+	return joined(" "+p.theme.Muted.Render(p.theme.Glyphs.Separator)+" ", parts)
+}
+
+func spaced(parts ...string) string { return joined(gap, parts) }
+
+func joined(separator string, parts []string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// several reports whether the items are of more than one project, so that each must name its own.
+func several[T any](items []T, project func(T) task.Project) bool {
+	for _, item := range items {
+		if project(item) != project(items[0]) {
+			return true
+		}
+	}
+	return false
+}

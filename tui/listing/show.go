@@ -1,0 +1,209 @@
+package listing
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/tui/cells"
+	"pablo/tui/markdown"
+)
+
+// widestProse keeps a report readable on a very wide terminal.
+const widestProse = 110
+
+// Show is all that is known of one task. What a person may copy, such as a path or an address, is never broken.
+func (p Printer) Show(d engine.Detail) string {
+	parts := []string{
+		strings.Join(slices.Concat(p.header(d.Card), p.flags(d.Flags, "")), "\n"),
+		strings.Join(p.places(d.Card), "\n"),
+		p.section("Checks", p.checksSummary(d.Card), p.checks(d.Card)),
+		p.section("Reviews", p.reviewsSummary(d.Card), p.reviews(d.Card)),
+		p.section("History", "", p.history(d)),
+	}
+	for i, run := range d.Runs {
+		superseded := slices.ContainsFunc(d.Runs[i+1:], func(later engine.RunView) bool { return later.Name == run.Name && later.Status == task.RunDone })
+		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.report(run, superseded)))
+	}
+	return joined("\n\n", parts)
+}
+
+func (p Printer) section(title, summary string, body []string) string {
+	if len(body) == 0 && summary == "" {
+		return ""
+	}
+	return strings.Join(append(p.hanging("", spaced(p.in(p.theme.Heading, title), summary)), body...), "\n")
+}
+
+func (p Printer) header(card board.Card) []string {
+	t := p.theme
+	var key, turn string
+	if card.Issue != nil {
+		key = p.in(t.Heading, card.Label())
+	}
+	if card.YourTurn {
+		turn = t.Warning.Render(t.Glyphs.YourTurn + " your turn")
+	}
+	state := p.state(card.State, card.Emoji) + " " + p.in(t.Muted, "for "+p.age(card.Since))
+	return slices.Concat(
+		p.hanging("", spaced(key, p.in(t.Strong, card.Title))),
+		p.hanging("", p.dotted(state, turn, p.remark(card.Status()))),
+	)
+}
+
+func (p Printer) places(card board.Card) []string {
+	var lines []string
+	field := func(name, value string, remarks ...string) {
+		if value != "" {
+			lines = append(lines, cells.Fit(p.theme.Muted.Render(name), len("worktree"), "")+gap+spaced(value, p.in(p.theme.Muted, joined(", ", remarks))))
+		}
+	}
+	field("task", fmt.Sprintf("%d in %s", card.ID, p.line(string(card.Project))))
+	field("branch", p.line(string(card.Branch)), "onto "+string(card.Base))
+	field("worktree", text.Clean(card.Worktree))
+	if issue := card.Issue; issue != nil {
+		field("issue", p.in(p.theme.Link, issue.URL), issue.Status)
+	}
+	if pr := card.PR; pr != nil {
+		state := string(pr.State)
+		if pr.Draft && pr.State == task.PullOpen {
+			state = "draft"
+		}
+		field("pull", p.in(p.theme.Link, pr.URL), pr.Ref.String(), state)
+	}
+	return lines
+}
+
+func (p Printer) checksSummary(card board.Card) string {
+	if card.Checks.Total() == 0 {
+		return p.remark(card.CIRemark())
+	}
+	return p.in(p.theme.Tone(card.CIRemark().Tone), fmt.Sprintf("%d of %d passed", len(card.Checks.Passed), card.Checks.Total()))
+}
+
+func (p Printer) checks(card board.Card) []string {
+	var lines []string
+	list := func(checks []task.Check, tone board.Tone) {
+		for _, check := range checks {
+			lines = append(lines, p.hanging(gap, spaced(p.verdict(board.Remark{Text: check.Name, Tone: tone}), p.in(p.theme.Muted, words(check.State)), p.line(check.Description)))...)
+			if tone == board.Bad && check.URL != "" {
+				lines = append(lines, gap+gap+p.in(p.theme.Link, check.URL))
+			}
+		}
+	}
+	list(card.Checks.Failed, board.Bad)
+	list(card.Checks.Unfinished, board.Busy)
+	if passed := card.Checks.Passed; len(passed) > 0 {
+		lines = append(lines, p.hanging(gap+p.theme.Good.Render(p.theme.Glyphs.Pass)+" ", p.line(checkNames(passed)))...)
+	}
+	if ignored := card.Checks.Ignored; len(ignored) > 0 {
+		lines = append(lines, p.hanging(gap, p.in(p.theme.Muted, "ignored: "+checkNames(ignored)))...)
+	}
+	return lines
+}
+
+func checkNames(checks []task.Check) string {
+	names := make([]string, len(checks))
+	for i, check := range checks {
+		names[i] = check.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// words turns a forge's TIMED_OUT into "timed out".
+func words[State ~string](state State) string {
+	return strings.ToLower(strings.ReplaceAll(string(state), "_", " "))
+}
+
+func (p Printer) reviewsSummary(card board.Card) string {
+	if !card.HasOpenPR() || card.PR.Draft {
+		return ""
+	}
+	return p.in(p.theme.Muted, fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), count(card.Reviews.Needed, "approval")))
+}
+
+// reviews marks those that count in this round, and those that sent the task back. The others are muted.
+func (p Printer) reviews(card board.Card) []string {
+	if card.PR == nil {
+		return nil
+	}
+	var lines []string
+	for _, review := range card.PR.Reviews {
+		same := func(other task.Review) bool { return other.ID == review.ID }
+		what := review.Author.String() + " " + words(review.State)
+		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what)
+		switch {
+		case review.State == task.ReviewPending:
+			continue
+		case slices.ContainsFunc(card.Reviews.Approvals, same):
+			line = p.verdict(board.Remark{Text: what, Tone: board.Good})
+		case slices.ContainsFunc(card.Reviews.Feedback, same), review.State != task.ReviewApproved && slices.Contains(card.Cause.Reviews, review.ID):
+			line = p.verdict(board.Remark{Text: what, Tone: board.Bad})
+		}
+		lines = append(lines, p.hanging(gap, spaced(line, p.in(p.theme.Muted, p.ago(review.At))))...)
+	}
+	return lines
+}
+
+func (p Printer) history(d engine.Detail) []string {
+	type entry struct {
+		at   time.Time
+		text string
+	}
+	var entries []entry
+	for _, move := range d.History {
+		by := ""
+		if move.By == task.ByUser {
+			by = p.theme.Muted.Render("(you)")
+		}
+		entries = append(entries, entry{move.At, spaced(p.move(move, p.in(p.theme.Strong, string(move.To))), p.line(move.Why), by)})
+	}
+	for _, note := range d.Notes {
+		entries = append(entries, entry{note.At, p.in(p.theme.Muted, note.Text)})
+	}
+	slices.SortStableFunc(entries, func(x, y entry) int { return x.at.Compare(y.at) })
+	layout := "Jan _2 15:04"
+	if len(entries) > 0 && entries[0].at.In(p.now.Location()).Year() != p.now.Year() {
+		layout = "2006 " + layout
+	}
+	var lines []string
+	for _, e := range entries {
+		lines = append(lines, p.hanging(gap+p.theme.Muted.Render(e.at.In(p.now.Location()).Format(layout))+gap, e.text)...)
+	}
+	return lines
+}
+
+func (p Printer) runSummary(run engine.RunView, pr *task.PullRequest) string {
+	var outdated, used string
+	if run.Name == task.CIAnalyst && pr != nil && run.Head != "" && run.Head != pr.Head {
+		outdated = p.in(p.theme.Warning, fmt.Sprintf("outdated: about %s, and the head is now %s", run.Head.Short(), pr.Head.Short()))
+	}
+	if run.Usage.Tokens > 0 {
+		used = tokens(run.Usage.Tokens) + " tokens"
+	}
+	facts := joined(", ", []string{fmt.Sprintf("run %d", run.ID), p.ago(run.Started), took(run.Duration(p.now)), used, cost(run.Usage.Cost)})
+	return p.dotted(p.runStatus(run.Status), p.theme.Muted.Render(facts), outdated)
+}
+
+// report is rendered on a terminal, and left as the Markdown that it is for a pipe.
+func (p Printer) report(run engine.RunView, superseded bool) []string {
+	report := strings.TrimSpace(text.Clean(run.Report))
+	switch {
+	case report == "":
+		return nil
+	case p.piped():
+		return []string{"", report}
+	case superseded || run.Name == task.Setup && run.Status == task.RunDone:
+		return p.hanging(gap, p.theme.Muted.Render(fmt.Sprintf("`pablo logs %d` has its output", run.ID)))
+	}
+	lines := markdown.Render(report, min(p.width, widestProse)-len(gap), p.theme)
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(gap+line, " ")
+	}
+	return lines
+}

@@ -1,0 +1,84 @@
+package listing
+
+import (
+	"strings"
+
+	"pablo/tui/cells"
+)
+
+const gap = "  "
+
+type column struct {
+	heading string
+	right   bool
+	// least is how far the column may be narrowed. Zero keeps it whole.
+	least int
+	// spare is its turn to be left out where narrowing is not enough. Zero is never.
+	spare int
+}
+
+// table lays rows out, one line each. A column with nothing in it takes no room.
+func (p Printer) table(columns []column, rows [][]string) []string {
+	widths, headings := make([]int, len(columns)), make([]string, len(columns))
+	for i, c := range columns {
+		for _, row := range rows {
+			widths[i] = max(widths[i], cells.Width(row[i]))
+		}
+		if headings[i] = p.in(p.theme.Muted, c.heading); widths[i] > 0 {
+			widths[i] = max(widths[i], len(c.heading))
+		}
+	}
+	if columns[0].heading != "" {
+		rows = append([][]string{headings}, rows...)
+	}
+	if !p.piped() {
+		squeeze(columns, widths, p.width)
+	}
+	lines := make([]string, len(rows))
+	for n, row := range rows {
+		fitted := make([]string, len(columns))
+		for i, c := range columns {
+			fit := cells.Fit
+			if c.right {
+				fit = cells.FitRight
+			}
+			fitted[i] = fit(row[i], widths[i], p.theme.Glyphs.Ellipsis)
+		}
+		if lines[n] = strings.TrimRight(spaced(fitted...), " "); !p.piped() {
+			lines[n] = cells.Truncate(lines[n], p.width, p.theme.Glyphs.Ellipsis)
+		}
+	}
+	return lines
+}
+
+// squeeze leaves out as few columns as will do, then narrows whichever has most to give.
+func squeeze(columns []column, widths []int, room int) {
+	excess := func() (over, slack, roomiest int) {
+		over, most := -room-len(gap), 0
+		for i, c := range columns {
+			if widths[i] > 0 {
+				over += widths[i] + len(gap)
+			}
+			if give := widths[i] - c.least; c.least > 0 && give > 0 {
+				if slack += give; give > most {
+					most, roomiest = give, i
+				}
+			}
+		}
+		return over, slack, roomiest
+	}
+	for i := range widths {
+		widths[i] = min(widths[i], room)
+	}
+	for turn := 1; turn <= len(columns); turn++ {
+		over, slack, _ := excess()
+		for i, c := range columns {
+			if over > slack && c.spare == turn {
+				widths[i] = 0
+			}
+		}
+	}
+	for over, slack, i := excess(); over > 0 && slack > 0; over, slack, i = excess() {
+		widths[i]--
+	}
+}

@@ -1,0 +1,107 @@
+package listing
+
+import (
+	"strconv"
+	"strings"
+
+	"pablo/core/board"
+	"pablo/core/task"
+	"pablo/tui/cells"
+)
+
+// Tasks is the lanes that have tasks, with each task's flags beneath it.
+func (p Printer) Tasks(b board.Board) string {
+	cards := b.Cards()
+	if len(cards) == 0 {
+		return "no tasks; `pablo start ISSUE` or `pablo start \"some text\"` begins one, and `pablo adopt --all` takes on your open pull requests"
+	}
+	rows := p.taskRows(cards)
+	var lines []string
+	for _, lane := range b.Lanes {
+		if len(lane.Cards) > 0 {
+			lines = append(lines, p.hanging("", p.state(lane.State, lane.Emoji))...)
+		}
+		for _, card := range lane.Cards {
+			lines, rows = append(lines, rows[0]), rows[1:]
+			lines = append(lines, p.flags(card.Flags, "      ")...)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p Printer) taskRows(cards []board.Card) []string {
+	t := p.theme
+	projects := several(cards, func(card board.Card) task.Project { return card.Project })
+	idWidth := 0
+	for _, card := range cards {
+		idWidth = max(idWidth, len(strconv.Itoa(int(card.ID))))
+	}
+	rows := make([][]string, len(cards))
+	for i, card := range cards {
+		mark, title := " ", t.Text
+		if card.YourTurn {
+			mark, title = t.Warning.Render(t.Glyphs.YourTurn), t.Strong
+		}
+		var key, project, pull string
+		if card.Issue != nil {
+			key = string(card.Issue.Ref.Key)
+		}
+		if projects {
+			project = string(card.Project)
+		}
+		if card.PR != nil {
+			pull = card.PR.Ref.String()
+		}
+		rows[i] = []string{
+			" " + mark + " " + cells.FitRight(strconv.Itoa(int(card.ID)), idWidth, ""),
+			p.in(t.Accent, key), p.in(t.Muted, project), p.in(title, card.Title), p.in(t.Muted, pull),
+			p.verdict(card.CIRemark()), p.remark(card.Status()), p.in(t.Muted, p.age(card.Since)),
+		}
+	}
+	return p.table([]column{
+		{}, {spare: 6}, {least: 6, spare: 2}, {least: 18}, {right: true, spare: 3},
+		{least: 8, spare: 4}, {least: 14, spare: 5}, {right: true, spare: 1},
+	}, rows)
+}
+
+func (p Printer) flags(flags []task.Flag, indent string) []string {
+	var lines []string
+	for _, flag := range flags {
+		style := p.theme.Tone(board.Card{Flags: []task.Flag{flag}}.Status().Tone)
+		lines = append(lines, p.hanging(indent+style.Render(p.theme.Glyphs.Flag)+" ", p.in(style, flag.Text))...)
+	}
+	return lines
+}
+
+// Inbox is the work that has no task yet, each with the address that `start` or `adopt` takes.
+func (p Printer) Inbox(inbox task.Inbox) string {
+	if len(inbox.Items) == 0 {
+		return "nothing that is assigned to you is without a task"
+	}
+	t := p.theme
+	projects := several(inbox.Items, func(item task.InboxItem) task.Project { return item.Project })
+	rows := make([][]string, len(inbox.Items))
+	for i, item := range inbox.Items {
+		issue := asIssue(item)
+		if !projects {
+			item.Project = ""
+		}
+		rows[i] = []string{
+			p.in(t.Accent, string(issue.Ref.Key)), p.in(t.Muted, string(item.Project)), p.in(t.Text, issue.Title),
+			p.in(t.Muted, issue.Status), p.in(t.Muted, p.age(issue.Updated)), p.in(t.Link, issue.URL),
+		}
+	}
+	columns := []column{{}, {least: 8, spare: 4}, {least: 28}, {least: 12, spare: 3}, {right: true, spare: 2}, {spare: 1}}
+	return strings.Join(p.table(columns, rows), "\n")
+}
+
+func asIssue(item task.InboxItem) task.Issue {
+	if item.Issue != nil {
+		return *item.Issue
+	}
+	pull, status := item.Pull, "pull request"
+	if pull.Draft {
+		status = "draft " + status
+	}
+	return task.Issue{Ref: task.IssueRef{Key: task.IssueKey(pull.Ref.String())}, URL: pull.URL, Title: pull.Title, Status: status, Updated: pull.Updated}
+}

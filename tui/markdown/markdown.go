@@ -1,0 +1,208 @@
+// Package markdown draws GitHub's Markdown as lines for a terminal.
+package markdown
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+
+	"pablo/themes"
+	"pablo/tui/cells"
+)
+
+// narrowestText is the room that an indent must leave, or it is dropped.
+const narrowestText = 8
+
+// Render returns lines of at most width cells. Whatever the source holds, the only escapes are the theme's.
+func Render(source string, width int, theme *themes.Theme) []string {
+	if width <= 0 {
+		return nil
+	}
+	r := renderer{source: []byte(cells.Safe(source)), theme: theme, shown: map[string]bool{}}
+	return r.blocks(sharedParser().Parse(text.NewReader(r.source)), width, theme.Text)
+}
+
+type renderer struct {
+	source []byte
+	theme  *themes.Theme
+	// shown are the addresses that have been written out, each of which is worth its room once.
+	shown map[string]bool
+}
+
+func (r renderer) blocks(parent ast.Node, width int, style lipgloss.Style) []string {
+	var lines []string
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		block := r.block(node, width, style)
+		if len(lines) > 0 && len(block) > 0 && !inTightList(parent) {
+			lines = append(lines, "")
+		}
+		lines = append(lines, block...)
+	}
+	return lines
+}
+
+func inTightList(node ast.Node) bool {
+	if node.Kind() == ast.KindListItem {
+		node = node.Parent()
+	}
+	list, isList := node.(*ast.List)
+	return isList && list.IsTight
+}
+
+func (r renderer) block(node ast.Node, width int, style lipgloss.Style) []string {
+	switch node := node.(type) {
+	case *ast.Heading:
+		return paragraph(r.inlines(node, r.headingStyle(node.Level)), width)
+	case *ast.Paragraph, *ast.TextBlock:
+		return paragraph(r.inlines(node, style), width)
+	case *ast.ThematicBreak:
+		return []string{r.rule(width)}
+	case *ast.FencedCodeBlock:
+		language := strings.ToLower(string(node.Language(r.source)))
+		return r.code(node, width, language == "diff" || language == "patch")
+	case *ast.CodeBlock:
+		return r.code(node, width, false)
+	case *ast.HTMLBlock:
+		return paragraph(styled(r.html(node), style), width)
+	case *ast.Blockquote:
+		bar := r.theme.Faint.Render(r.theme.Glyphs.Vertical) + " "
+		return indented(bar, bar, width, func(width int) []string { return r.blocks(node, width, r.theme.Muted) })
+	case *ast.ListItem:
+		marker := r.marker(node)
+		return indented(marker, cells.Spaces(cells.Width(marker)), width, func(width int) []string { return r.blocks(node, width, style) })
+	case *gfm.Table:
+		return r.table(node, width, style)
+	default:
+		return r.blocks(node, width, style)
+	}
+}
+
+func (r renderer) headingStyle(level int) lipgloss.Style {
+	if level <= 2 {
+		return r.theme.Heading
+	}
+	return r.theme.Strong
+}
+
+func (r renderer) rule(width int) string {
+	return r.theme.Faint.Render(strings.Repeat(r.theme.Glyphs.Rule, width))
+}
+
+func paragraph(content string, width int) []string {
+	if cells.Width(strings.TrimSpace(content)) == 0 {
+		return nil
+	}
+	return cells.Wrap(content, width)
+}
+
+// indented puts first before the content's first line, and rest before the others.
+func indented(first, rest string, width int, content func(width int) []string) []string {
+	room := width - cells.Width(first)
+	if room < narrowestText {
+		return content(width)
+	}
+	lines := content(room)
+	if len(lines) == 0 {
+		lines = []string{""}
+	}
+	for i, prefix := 0, first; i < len(lines); i, prefix = i+1, rest {
+		lines[i] = strings.TrimRight(prefix+lines[i], " ")
+	}
+	return lines
+}
+
+func (r renderer) marker(item *ast.ListItem) string {
+	marker := r.theme.Muted.Render(r.theme.Glyphs.Bullet) + " "
+	list := item.Parent().(*ast.List)
+	if list.IsOrdered() {
+		number := list.Start
+		for before := item.PreviousSibling(); before != nil; before = before.PreviousSibling() {
+			number++
+		}
+		widest := len(strconv.Itoa(list.Start + list.ChildCount() - 1))
+		marker = r.theme.Muted.Render(cells.FitRight(strconv.Itoa(number), widest, "")+".") + " "
+	}
+	if !item.HasChildren() {
+		return marker
+	}
+	box, isTask := item.FirstChild().FirstChild().(*gfm.TaskCheckBox)
+	if isTask && !list.IsOrdered() {
+		marker = ""
+	}
+	switch {
+	case !isTask:
+		return marker
+	case box.IsChecked:
+		return marker + r.theme.Good.Render("[x]") + " "
+	default:
+		return marker + r.theme.Muted.Render("[ ]") + " "
+	}
+}
+
+func (r renderer) code(node ast.Node, width int, isDiff bool) []string {
+	const indent = "  "
+	code := strings.Trim(string(node.Lines().Value(r.source)), "\n")
+	return indented(indent, indent, width, func(width int) []string {
+		if isDiff {
+			return Diff(code, width, r.theme)
+		}
+		return cells.Break(styled(code, r.theme.Code), width)
+	})
+}
+
+// Diff colours a unified diff, in lines of at most width cells.
+func Diff(diff string, width int, theme *themes.Theme) []string {
+	var lines []string
+	for line := range strings.SplitSeq(cells.Safe(diff), "\n") {
+		style := theme.Text
+		switch first, _, _ := strings.Cut(line, " "); {
+		case first == "diff", first == "+++", first == "---":
+			style = theme.Strong
+		case first == "@@":
+			style = theme.DiffHunk
+		case strings.HasPrefix(line, "+"):
+			style = theme.DiffAdded
+		case strings.HasPrefix(line, "-"):
+			style = theme.DiffRemoved
+		}
+		lines = append(lines, cells.Break(styled(line, style), width)...)
+	}
+	return lines
+}
+
+func (r renderer) html(node *ast.HTMLBlock) string {
+	source := string(node.Lines().Value(r.source))
+	if node.HasClosure() {
+		source += string(node.ClosureLine.Value(r.source))
+	}
+	return strings.TrimSpace(withoutComments(source))
+}
+
+// withoutComments keeps a comment that is never closed, so that it cannot hide the rest.
+func withoutComments(html string) string {
+	var kept strings.Builder
+	for {
+		before, comment, _ := strings.Cut(html, "<!--")
+		_, after, closed := strings.Cut(comment, "-->")
+		if !closed {
+			return kept.String() + html
+		}
+		kept.WriteString(before)
+		html = after
+	}
+}
+
+// styled renders line by line, since lipgloss pads a block to its longest line.
+func styled(s string, style lipgloss.Style) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		if line != "" {
+			lines[i] = style.Render(line)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
