@@ -24,10 +24,11 @@ const (
 	maxExtension = 10
 )
 
-func (d *Disk) runsDir() string { return filepath.Join(d.stateDir, "runs") }
+// RunsDir holds the files of every run.
+func (d *Disk) RunsDir() string { return filepath.Join(d.stateDir, "runs") }
 
 func (d *Disk) runDir(id task.RunID) string {
-	return filepath.Join(d.runsDir(), strconv.Itoa(int(id)))
+	return filepath.Join(d.RunsDir(), strconv.Itoa(int(id)))
 }
 
 func (d *Disk) logPath(id task.RunID) string { return filepath.Join(d.runDir(id), "log") }
@@ -112,7 +113,7 @@ type usage struct {
 
 // Prune deletes the files of runs older than 30 days, then the oldest until 500 MB are left.
 func (d *Disk) Prune(spare []task.RunID) error {
-	entries, err := os.ReadDir(d.runsDir())
+	entries, err := os.ReadDir(d.RunsDir())
 	if err != nil && !absent(err) {
 		return fmt.Errorf("pruning old logs: %w", err)
 	}

@@ -13,11 +13,18 @@ import (
 )
 
 func newSupervise(a *app) *cobra.Command {
-	return a.onRun(&cobra.Command{
+	var envFile string
+	cmd := a.onRun(&cobra.Command{
 		Use:     supervisor.Subcommand + " RUN",
 		Short:   "Own a queued run until it ends; pablo starts this by itself",
 		Example: "  pablo supervise 4",
 		Hidden:  true,
+		PreRunE: func(*cobra.Command, []string) error {
+			if envFile == "" {
+				return nil
+			}
+			return supervisor.TakeEnv(envFile)
+		},
 	}, func(ctx context.Context, _ *engine.Engine, id task.RunID) error {
 		// Several of these live for minutes, and hold next to nothing.
 		debug.SetGCPercent(25)
@@ -31,4 +38,6 @@ func newSupervise(a *app) *cobra.Command {
 		}
 		return w.unattended().Supervise(ctx, id, echo)
 	})
+	cmd.Flags().StringVar(&envFile, supervisor.EnvFlag, "", "take the environment from this `file`, and delete it")
+	return cmd
 }

@@ -12,6 +12,9 @@ import (
 	"pablo/adapters/github"
 	"pablo/adapters/harness/command"
 	"pablo/adapters/harness/opencode"
+	"pablo/adapters/launcher/openchamber"
+	"pablo/adapters/launcher/orca"
+	"pablo/adapters/launcher/tmux"
 	"pablo/adapters/notify"
 	"pablo/adapters/shell"
 	"pablo/adapters/supervisor"
@@ -35,6 +38,8 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 	if getenv("PABLO_HOME") != "" {
 		sameHome = []string{"PABLO_HOME=" + paths.Config}
 	}
+	headless := supervisor.Headless{Env: sameHome}
+	elsewhere := supervisor.Elsewhere{Dir: filepath.Join(paths.State, "launch"), Env: sameHome}
 	disk := files.New(paths.State)
 	ports := engine.Ports{
 		Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
@@ -50,7 +55,10 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 			agent.Command:  command.New(),
 		},
 		Launchers: map[agent.Launcher]engine.Launcher{
-			agent.Headless: supervisor.Headless{Env: sameHome},
+			agent.Headless:    headless,
+			agent.Tmux:        tmux.Launcher{Elsewhere: elsewhere},
+			agent.Orca:        orca.Launcher{Elsewhere: elsewhere},
+			agent.OpenChamber: openchamber.Launcher{Headless: headless, AgentsDir: opencode.AgentsDir(getenv), EvidenceRoot: disk.RunsDir()},
 		},
 	}
 	configuration := config.New(paths, config.Choices{

@@ -17,8 +17,13 @@ const (
 // Launcher names a place where runs happen.
 type Launcher string
 
-// Headless runs happen in a detached process.
-const Headless Launcher = "headless"
+// The launchers that configuration can name. Headless runs happen in a detached process.
+const (
+	Headless    Launcher = "headless"
+	Tmux        Launcher = "tmux"
+	OpenChamber Launcher = "openchamber"
+	Orca        Launcher = "orca"
+)
 
 // Settings are one project's agents.
 type Settings struct {

@@ -49,7 +49,8 @@ func (o *operation) startableRuns(r Reader) ([]startable, error) {
 		case run.Name == task.Setup:
 			ready = append(ready, startable{run, agent.Headless})
 		case slots < agents.MaxParallel && !paused(shared, o.now()):
-			ready, slots = append(ready, startable{run, agents.Profiles[run.Name].Launcher}), slots+1
+			run.Dir = t.Worktree // for a launcher that shows runs by folder
+			ready, slots = append(ready, startable{run, o.launcherFor(agents, run.Name)}), slots+1
 		}
 	}
 	return ready, nil
@@ -70,11 +71,7 @@ func (o *operation) startSupervisor(ctx context.Context, run startable) error {
 		if refusal == nil {
 			return nil
 		}
-		_, err := o.change(run.Task, func(s *lifecycle.Step) error {
-			s.Tellf("run %d is headless, since the %s launcher failed: %s", run.ID, run.launcher, brief(refusal))
-			return nil
-		})
-		if err != nil {
+		if err := o.fellBack(run.Run, run.launcher, refusal); err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,7 @@ func (o *operation) runAgent(ctx context.Context, t task.Task, run task.Run, log
 	if err != nil {
 		return err
 	}
-	turn := &turn{operation: o, run: run, harness: harness, mask: mask, dayBudget: project.Agents.DayBudget, watch: agent.NewWatch(profile), request: agent.Request{
+	turn := &turn{operation: o, run: run, harness: o.hosted(harness, project, run), mask: mask, dayBudget: project.Agents.DayBudget, watch: agent.NewWatch(profile), request: agent.Request{
 		Name: run.Name, Profile: profile, Title: fmt.Sprintf("%s: %s %s", run.Name, t.Label(), t.Title),
 		Dir: t.Worktree, EvidenceDir: evidenceDir, Env: o.taskEnv(t), Tag: run.Tag,
 	}}

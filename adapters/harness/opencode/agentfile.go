@@ -1,0 +1,25 @@
+package opencode
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"pablo/core/agent"
+)
+
+// AnalystFile defines a read-only agent for an OpenCode that pablo does not start, and so cannot configure
+// through the environment. The agent may also read what is under evidenceRoot.
+func AnalystFile(evidenceRoot string) string {
+	// JSON is valid in the front matter, and keeps the rules in their order.
+	return fmt.Sprintf("---\n# pablo wrote this file\ndescription: Read-only analyst for pablo\nmode: primary\npermission: %s\n---\n",
+		literal(permissionsFor(agent.Request{EvidenceDir: evidenceRoot})))
+}
+
+// AgentsDir is where the user's OpenCode looks for such files.
+func AgentsDir(getenv func(string) string) string {
+	return filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config")), program, "agents")
+}
+
+// RunsPlugins reports whether OpenCode would run code of the checkout's own when started there.
+func RunsPlugins(checkout string) bool { return hasPlugins(checkout) }

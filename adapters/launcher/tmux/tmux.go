@@ -1,0 +1,29 @@
+// Package tmux runs each supervisor in a tmux window, where its log can be watched.
+package tmux
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"pablo/adapters/proc"
+	"pablo/adapters/supervisor"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+const timeout = 5 * time.Second
+
+// Launcher uses the server that pablo runs in, or else the user's default one. It starts no server.
+type Launcher struct{ Elsewhere supervisor.Elsewhere }
+
+var _ engine.Launcher = Launcher{}
+
+// Launch opens the window without switching to it. The window closes when the run ends.
+func (l Launcher) Launch(ctx context.Context, run task.Run) error {
+	return l.Elsewhere.Start(ctx, run.ID, func(words []string) error {
+		// tmux expands formats in a name. Given several words it runs them without a shell.
+		args := append([]string{"new-window", "-d", "-c", "/", "-n", strings.ReplaceAll(supervisor.Title(run), "#", "##"), "--"}, words...)
+		return proc.Command{Name: "tmux", Args: args, Timeout: timeout}.Run(ctx)
+	})
+}
