@@ -1,6 +1,7 @@
 package themes
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strconv"
@@ -26,27 +27,31 @@ const (
 // AskBackground returns the terminal with the background that it reports, or unchanged if it does not.
 // Only the cockpit calls it, before it starts to read keys. With keys typed ahead it asks nothing, and they stay.
 func AskBackground(terminal Terminal, in, out *os.File) Terminal {
+	if terminal.Profile >= ANSI {
+		terminal.Background = cmp.Or(reportedBy(in, out, firstAnswer), terminal.Background)
+	}
+	return terminal
+}
+
+func reportedBy(in, out *os.File, patience time.Duration) Background {
 	fd := int(in.Fd())
 	saved, err := unix.IoctlGetTermios(fd, getTermios)
-	if terminal.Profile < ANSI256 || err != nil {
-		return terminal
+	if err != nil {
+		return UnknownBackground
 	}
 	defer func() { _ = unix.IoctlSetTermios(fd, setTermios, saved) }() // the cockpit sets its own mode next
 	line := conversation{fd: fd, out: out, mode: *saved}
 	line.mode.Lflag &^= unix.ICANON | unix.ECHO
 	if line.waitFor(1, time.Now()) {
-		return terminal
+		return UnknownBackground
 	}
 	// A late colour would be read as keys, and a late identity is ignored. So the identity
 	// comes first alone, to learn whether the terminal answers promptly, then again to end the reply.
-	if _, answered := line.ask(askIdentity, firstAnswer); !answered {
-		return terminal
+	if _, answered := line.ask(askIdentity, patience); !answered {
+		return UnknownBackground
 	}
-	reply, _ := line.ask(askBackground+askIdentity, secondAnswer)
-	if background := reportedBackground(reply); background != UnknownBackground {
-		terminal.Background = background
-	}
-	return terminal
+	reply, _ := line.ask(askBackground+askIdentity, max(patience, secondAnswer))
+	return backgroundIn(reply)
 }
 
 type conversation struct {
@@ -89,8 +94,8 @@ func (c conversation) waitFor(count uint8, deadline time.Time) bool {
 	}
 }
 
-// reportedBackground reads "rgb:RRRR/GGGG/BBBB", in which a channel has one to four digits.
-func reportedBackground(reply string) Background {
+// backgroundIn reads "rgb:RRRR/GGGG/BBBB", in which a channel has one to four digits.
+func backgroundIn(reply string) Background {
 	_, value, found := strings.Cut(reply, "]11;rgb:")
 	channels := strings.FieldsFunc(value, func(r rune) bool { return r == '/' || r < ' ' })
 	weights := [...]float64{0.299, 0.587, 0.114}

@@ -91,7 +91,16 @@ func (d *document) value(in table, prefix, name string, read reader) error {
 		}
 		return nil
 	})
-	return d.meta.PrimitiveDecode(value, &named)
+	err := d.meta.PrimitiveDecode(value, &named)
+	if mistake, ok := errors.AsType[toml.ParseError](err); ok && mistake.Position.Line == 0 {
+		// A table that only a dotted key names has no line, but that key has.
+		var below table
+		if d.meta.PrimitiveDecode(value, &below) == nil && len(below) > 0 {
+			refuse := reader(func(any) error { return errors.New(mistake.Message) })
+			return d.meta.PrimitiveDecode(below[slices.Min(slices.Collect(maps.Keys(below)))], &refuse)
+		}
+	}
+	return err
 }
 
 func (d *document) section(top table, name string, key func(name string) reader) error {

@@ -11,9 +11,6 @@ import (
 	"pablo/adapters/proc"
 )
 
-// failureWindow is how long an opener is watched. One that lasts longer has become the browser, and is left to run.
-const failureWindow = time.Second
-
 // Browse opens a web address with $BROWSER, or else the desktop's opener.
 func (d *Desk) Browse(ctx context.Context, address string) error {
 	// Addresses come from forges and trackers, and an opener would also run a file or another scheme's handler.
@@ -35,7 +32,7 @@ func (d *Desk) Browse(ctx context.Context, address string) error {
 				return err
 			}
 			problem = fmt.Sprintf("the browser's opener exited with status %d", failure.Code)
-		case <-time.After(failureWindow):
+		case <-time.After(d.patience):
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)

@@ -19,11 +19,13 @@ type Desk struct {
 	system string
 	// terminal is the device that OSC 52 is written to.
 	terminal string
+	// patience is how long a browser's opener is watched. One that lasts longer has become the browser, and is left to run.
+	patience time.Duration
 }
 
 // New reads the environment through getenv each time it is asked something.
 func New(getenv func(string) string) *Desk {
-	return &Desk{getenv: getenv, system: runtime.GOOS, terminal: "/dev/tty"}
+	return &Desk{getenv: getenv, system: runtime.GOOS, terminal: "/dev/tty", patience: time.Second}
 }
 
 // Attach runs a program on the given streams, usually the user's terminal, and waits for it.

@@ -2,6 +2,7 @@ package cells
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -46,9 +47,12 @@ func split(line string, width int) []piece {
 	pieces := make([]piece, 0, len(line))
 	for line != "" {
 		var p piece
-		if line[0] == ansi.ESC {
+		switch {
+		case line[0] == ansi.ESC:
 			p.text, _, _, _ = ansi.DecodeSequence(line, ansi.NormalState, nil)
-		} else {
+		case line[0] < utf8.RuneSelf: // Width counts it by itself, whatever mark follows
+			p = piece{text: line[:1], width: 1}
+		default:
 			p.text, p.width = ansi.FirstGraphemeCluster(line, ansi.GraphemeWidth)
 		}
 		line = line[len(p.text):]
@@ -93,7 +97,7 @@ type folded struct {
 
 func (f *folded) add(pieces []piece, trim bool) {
 	visible := len(pieces)
-	for trim && visible > 0 && (pieces[visible-1].space() || pieces[visible-1].escape()) {
+	for trim && visible > 0 && (pieces[visible-1].space() || pieces[visible-1].width == 0) {
 		visible--
 	}
 	var line strings.Builder
@@ -101,6 +105,11 @@ func (f *folded) add(pieces []piece, trim bool) {
 	for _, p := range pieces[:visible] {
 		line.WriteString(p.text)
 		f.follow(p)
+	}
+	for _, p := range pieces[visible:] {
+		if !p.space() && !p.escape() {
+			line.WriteString(p.text) // an accent on the last letter
+		}
 	}
 	if f.open != "" {
 		line.WriteString(reset)

@@ -26,9 +26,8 @@ func (p Printer) Show(d engine.Detail) string {
 		p.section("Reviews", p.reviewsSummary(d.Card), p.reviews(d.Card)),
 		p.section("History", "", p.history(d)),
 	}
-	for i, run := range d.Runs {
-		superseded := slices.ContainsFunc(d.Runs[i+1:], func(later engine.RunView) bool { return later.Name == run.Name && later.Status == task.RunDone })
-		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.report(run, superseded)))
+	for _, run := range d.Runs {
+		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.report(run.Report)))
 	}
 	return joined("\n\n", parts)
 }
@@ -191,15 +190,13 @@ func (p Printer) runSummary(run engine.RunView, pr *task.PullRequest) string {
 }
 
 // report is rendered on a terminal, and left as the Markdown that it is for a pipe.
-func (p Printer) report(run engine.RunView, superseded bool) []string {
-	report := strings.TrimSpace(text.Clean(run.Report))
+func (p Printer) report(source string) []string {
+	report := strings.TrimSpace(text.Clean(source))
 	switch {
 	case report == "":
 		return nil
 	case p.piped():
 		return []string{"", report}
-	case superseded || run.Name == task.Setup && run.Status == task.RunDone:
-		return p.hanging(gap, p.theme.Muted.Render(fmt.Sprintf("`pablo logs %d` has its output", run.ID)))
 	}
 	lines := markdown.Render(report, min(p.width, widestProse)-len(gap), p.theme)
 	for i, line := range lines {

@@ -2,6 +2,7 @@
 package markdown
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -35,22 +36,16 @@ type renderer struct {
 
 func (r renderer) blocks(parent ast.Node, width int, style lipgloss.Style) []string {
 	var lines []string
+	list, inList := parent.Parent().(*ast.List)
+	tight := inList && list.IsTight
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		block := r.block(node, width, style)
-		if len(lines) > 0 && len(block) > 0 && !inTightList(parent) {
+		if len(lines) > 0 && len(block) > 0 && !tight {
 			lines = append(lines, "")
 		}
 		lines = append(lines, block...)
 	}
 	return lines
-}
-
-func inTightList(node ast.Node) bool {
-	if node.Kind() == ast.KindListItem {
-		node = node.Parent()
-	}
-	list, isList := node.(*ast.List)
-	return isList && list.IsTight
 }
 
 func (r renderer) block(node ast.Node, width int, style lipgloss.Style) []string {
@@ -71,9 +66,8 @@ func (r renderer) block(node ast.Node, width int, style lipgloss.Style) []string
 	case *ast.Blockquote:
 		bar := r.theme.Faint.Render(r.theme.Glyphs.Vertical) + " "
 		return indented(bar, bar, width, func(width int) []string { return r.blocks(node, width, r.theme.Muted) })
-	case *ast.ListItem:
-		marker := r.marker(node)
-		return indented(marker, cells.Spaces(cells.Width(marker)), width, func(width int) []string { return r.blocks(node, width, style) })
+	case *ast.List:
+		return r.list(node, width, style)
 	case *gfm.Table:
 		return r.table(node, width, style)
 	default:
@@ -115,31 +109,36 @@ func indented(first, rest string, width int, content func(width int) []string) [
 	return lines
 }
 
-func (r renderer) marker(item *ast.ListItem) string {
-	marker := r.theme.Muted.Render(r.theme.Glyphs.Bullet) + " "
-	list := item.Parent().(*ast.List)
-	if list.IsOrdered() {
-		number := list.Start
-		for before := item.PreviousSibling(); before != nil; before = before.PreviousSibling() {
-			number++
+func (r renderer) list(list *ast.List, width int, style lipgloss.Style) []string {
+	var lines []string
+	digits := len(strconv.Itoa(list.Start + list.ChildCount() - 1))
+	for item, number := list.FirstChild(), list.Start; item != nil; item, number = item.NextSibling(), number+1 {
+		marker := r.checkBox(item)
+		if list.IsOrdered() {
+			marker = r.theme.Muted.Render(fmt.Sprintf("%*d.", digits, number)) + " " + marker
+		} else if marker == "" {
+			marker = r.theme.Muted.Render(r.theme.Glyphs.Bullet) + " "
 		}
-		widest := len(strconv.Itoa(list.Start + list.ChildCount() - 1))
-		marker = r.theme.Muted.Render(cells.FitRight(strconv.Itoa(number), widest, "")+".") + " "
+		if len(lines) > 0 && !list.IsTight {
+			lines = append(lines, "")
+		}
+		content := func(width int) []string { return r.blocks(item, width, style) }
+		lines = append(lines, indented(marker, cells.Spaces(cells.Width(marker)), width, content)...)
 	}
+	return lines
+}
+
+func (r renderer) checkBox(item ast.Node) string {
 	if !item.HasChildren() {
-		return marker
+		return ""
 	}
-	box, isTask := item.FirstChild().FirstChild().(*gfm.TaskCheckBox)
-	if isTask && !list.IsOrdered() {
-		marker = ""
-	}
-	switch {
+	switch box, isTask := item.FirstChild().FirstChild().(*gfm.TaskCheckBox); {
 	case !isTask:
-		return marker
+		return ""
 	case box.IsChecked:
-		return marker + r.theme.Good.Render("[x]") + " "
+		return r.theme.Good.Render("[x]") + " "
 	default:
-		return marker + r.theme.Muted.Render("[ ]") + " "
+		return r.theme.Muted.Render("[ ]") + " "
 	}
 }
 

@@ -1,0 +1,207 @@
+package listing_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/google/go-cmp/cmp"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/themes"
+	"pablo/tui/cells"
+	"pablo/tui/listing"
+)
+
+var now = time.Date(2030, time.March, 4, 12, 0, 0, 0, time.UTC)
+
+func ago(minutes time.Duration) time.Time { return now.Add(-minutes * time.Minute) }
+
+func printer(t *testing.T, name string, width int) listing.Printer {
+	t.Helper()
+	theme, err := themes.Load(name, themes.Terminal{Profile: themes.TrueColor, Background: themes.Dark})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return listing.New(theme, width, now)
+}
+
+func check(t *testing.T, got, want string) {
+	t.Helper()
+	if diff := cmp.Diff(strings.TrimPrefix(want, "\n"), got); diff != "" {
+		t.Errorf("%s\nin full:\n%s", diff, got)
+	}
+}
+
+func failing() board.Card {
+	approval := task.Review{ID: "r1", Author: task.Account{Login: "reviewer-a"}, State: task.ReviewApproved, At: ago(30)}
+	return board.Card{
+		Task: task.Task{
+			ID: 12, Project: "shop", Title: "Cache the 在庫 lookup \x1b]2;x\abetween two requests", State: task.CIRed, Since: ago(12), Created: ago(600),
+			Workplace: task.Workplace{Branch: "cache-lookup", Base: "main", Worktree: "/w/cache-lookup"},
+			Issue:     &task.Issue{Ref: task.IssueRef{Key: "WEB-7"}, URL: "http://i.test/7", Status: "Doing"},
+			PR: &task.PullRequest{
+				PullSummary: task.PullSummary{Ref: task.PullRef{Number: 31}, URL: "http://f.test/31", State: task.PullOpen},
+				Head:        "bbbbbbbbb", Reviews: []task.Review{approval},
+			},
+			CI: task.CIWatch{Verdict: task.Red},
+		},
+		Emoji: "🔴", YourTurn: true,
+		Flags:   []task.Flag{{Kind: task.FlagConflict, Text: "conflicts with main in three files that were both changed"}},
+		Checks:  lifecycle.Checks{Failed: []task.Check{{Name: "unit", State: task.CheckTimedOut, URL: "http://ci.test/1"}}, Passed: []task.Check{{Name: "lint"}, {Name: "build"}}},
+		Reviews: lifecycle.Reviews{Approvals: []task.Review{approval}, Needed: 2},
+	}
+}
+
+func sampleBoard() board.Board {
+	parked := board.Card{Emoji: "🥱", Task: task.Task{ID: 3, Project: "api", Title: "Drop v1", State: task.Waiting, Since: ago(300), Parked: &task.Parking{From: task.Draft}}}
+	return board.New([]board.Card{failing(), parked}, lifecycle.BuiltIn())
+}
+
+func sampleRuns() []engine.RunView {
+	return []engine.RunView{
+		{Label: "WEB-7", Title: "Cache", Run: task.Run{
+			RunSummary: task.RunSummary{ID: 1, Name: task.CIAnalyst, Status: task.RunDone, Head: "aaaaaaaaa"}, Started: ago(11), Ended: ago(10),
+			Usage: task.Usage{Tokens: 18250, Cost: 0.012}, Report: "The **key** \x1b[2Jis stale.",
+		}},
+		{Label: "WEB-7", Title: "Cache", Run: task.Run{RunSummary: task.RunSummary{ID: 2, Name: task.PRFeedback, Status: task.RunFailed, Error: "out of quota"}}},
+	}
+}
+
+func sampleDetail() engine.Detail {
+	return engine.Detail{
+		Card: failing(), Runs: sampleRuns()[:1], Notes: []task.Note{{At: ago(40), Text: "opened #31"}},
+		History: []task.Transition{
+			{At: ago(50), To: task.Draft, By: task.ByUser, Why: "adopted"},
+			{At: ago(12), From: task.Draft, To: task.CIRed, By: task.ByPoller, Why: "unit failed"},
+		},
+	}
+}
+
+func sampleInbox() task.Inbox {
+	return task.Inbox{Items: []task.InboxItem{
+		{Issue: &task.Issue{Ref: task.IssueRef{Key: "WEB-9"}, Title: "Sort by price", Status: "To do", URL: "http://i.test/9", Updated: ago(5)}},
+		{Pull: &task.PullSummary{Ref: task.PullRef{Number: 4}, Title: "Bump", Draft: true, URL: "http://f.test/4", Updated: ago(90)}},
+	}}
+}
+
+func TestTasksInAPipeAreWhole(t *testing.T) {
+	t.Parallel()
+	check(t, printer(t, "auto", 0).Tasks(sampleBoard()), `
+🥱 waiting
+    3         api   Drop v1                                                  from draft   5h
+🔴 ci-red
+ ● 12  WEB-7  shop  Cache the 在庫 lookup between two requests  #31  ✗ unit  conflicts   12m
+      ! conflicts with main in three files that were both changed`)
+}
+
+func TestTasksOnANarrowTerminalKeepWhatMattersMost(t *testing.T) {
+	t.Parallel()
+	check(t, ansi.Strip(printer(t, "plain", 46).Tasks(sampleBoard())), `
+WA waiting
+    3         Drop v1               from draft
+CR ci-red
+ * 12  WEB-7  Cache the 在庫 lo...  conflicts
+      ! conflicts with main in three files
+        that were both changed`)
+}
+
+func TestShow(t *testing.T) {
+	t.Parallel()
+	check(t, ansi.Strip(printer(t, "auto", 120).Show(sampleDetail())), `
+WEB-7  Cache the 在庫 lookup between two requests
+🔴 ci-red for 12m · ● your turn · conflicts
+! conflicts with main in three files that were both changed
+
+task      12 in shop
+branch    cache-lookup  onto main
+worktree  /w/cache-lookup
+issue     http://i.test/7  Doing
+pull      http://f.test/31  #31, open
+
+Checks  2 of 3 passed
+  ✗ unit  timed out
+    http://ci.test/1
+  ✓ lint, build
+
+Reviews  1 of 2 approvals
+  ✓ reviewer-a approved  30m ago
+
+History
+  Mar  4 11:10  → draft  adopted  (you)
+  Mar  4 11:20  opened #31
+  Mar  4 11:48  draft → ci-red  unit failed
+
+ci-analyst  ✓ done · run 1, 11m ago, 1m00s, 18.2k tokens, $0.012 · outdated: about aaaaaaa, and the head is now bbbbbbb
+  The key is stale.`)
+	if piped := printer(t, "auto", 0).Show(sampleDetail()); !strings.HasSuffix(piped, "The **key** is stale.") || strings.Contains(piped, "\x1b") {
+		t.Errorf("in a pipe: %q", piped)
+	}
+}
+
+func TestRunsInboxAndEvents(t *testing.T) {
+	t.Parallel()
+	p := printer(t, "auto", 0)
+	check(t, p.Runs(sampleRuns()), `
+RUN  NAME         STATUS    TASK   TITLE  STARTED   TOOK  TOKENS    COST
+  1  ci-analyst   ✓ done    WEB-7  Cache  11m ago  1m00s   18.2k  $0.012
+  2  pr-feedback  ✗ failed  WEB-7  Cache
+     out of quota`)
+	check(t, p.Inbox(sampleInbox()), `
+WEB-9  Sort by price  To do               5m  http://i.test/9
+#4     Bump           draft pull request  1h  http://f.test/4`)
+	check(t, p.Events([]engine.Event{
+		{Note: "added a project"},
+		{Task: 12, Label: "WEB-7", Emoji: "🔴", Transition: &sampleDetail().History[1]},
+		{Task: 3, Label: "3", Note: "two\nlines"},
+	}), `
+added a project
+WEB-7  draft → 🔴 ci-red  unit failed
+3      two lines`)
+	check(t, p.Warning("slow \x1b[2Jhost")+"\n"+p.Error("which?\n  a"), "warning: slow host\nerror: which?\n  a")
+}
+
+func TestEmptyListsSayWhatToDo(t *testing.T) {
+	t.Parallel()
+	p := printer(t, "auto", 80)
+	if !strings.Contains(p.Tasks(board.Board{}), "pablo start") || !strings.Contains(p.Runs(nil), "pablo agent") || p.Inbox(task.Inbox{}) == "" || p.Events(nil) != "" {
+		t.Error("an empty list gives no hint, or no events give a line")
+	}
+}
+
+func TestListsFitEveryWidth(t *testing.T) {
+	t.Parallel()
+	for width := 1; width <= 110; width++ {
+		p := printer(t, "gruvbox", width)
+		for line := range strings.SplitSeq(strings.Join([]string{p.Tasks(sampleBoard()), p.Runs(sampleRuns()), p.Inbox(sampleInbox())}, "\n"), "\n") {
+			if cells.Width(line) > width {
+				t.Fatalf("at %d: %q", width, line)
+			}
+		}
+		if shown := p.Show(sampleDetail()); !strings.Contains(shown, "http://f.test/31") {
+			t.Fatalf("at %d, the address is broken: %s", width, shown)
+		}
+	}
+}
+
+func TestStatus(t *testing.T) {
+	t.Parallel()
+	numbered := failing()
+	numbered.Issue, numbered.Emoji = &task.Issue{Ref: task.IssueRef{Key: "#40"}}, "#\ufe0f\u20e3"
+	running := []task.Run{{RunSummary: task.RunSummary{Status: task.RunRunning}}, {RunSummary: task.RunSummary{Status: task.RunQueued}}}
+	calm := sampleBoard().Only(func(card board.Card) bool { return !card.YourTurn })
+	for want, snapshot := range map[string]engine.Snapshot{
+		"no tasks": {},
+		"1 needs you: 🔴 WEB-7 · 2 tasks · 1 running":                    {Board: sampleBoard(), Polled: ago(5), Active: running},
+		"4 need you:  12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":                {Board: board.New([]board.Card{numbered, failing(), failing(), failing()}), Polled: now},
+		"nothing needs you · 1 task · ! stale, polled 2h ago":           {Board: calm, Polled: ago(120)},
+		"nothing needs you · 1 task · ! never polled":                   {Board: calm},
+		"nothing needs you · 1 task · ! agents paused · ! poll failing": {Board: calm, Polled: now, Pause: &task.Pause{}, Troubles: []engine.Trouble{{Text: "offline"}}},
+	} {
+		check(t, printer(t, "auto", 20).Status(snapshot), want)
+	}
+}
