@@ -12,6 +12,8 @@ type Tracker string
 const (
 	NoTracker     Tracker = "none"
 	GitHubTracker Tracker = "github"
+	JiraTracker   Tracker = "jira"
+	LinearTracker Tracker = "linear"
 )
 
 // IssueKey is an issue's name within its tracker: "#12" or "SHOP-412".
