@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"unicode/utf8"
 
-	"github.com/BurntSushi/toml"
-
 	"pablo/core/task"
 )
 
@@ -29,12 +27,12 @@ func (c *Config) Register(name task.Project, path string) error {
 		return err
 	}
 
-	setting, err := toml.Marshal(map[string]string{"path": path})
+	content, err := NewProject{Name: name, Path: path}.render()
 	if err != nil {
 		return err
 	}
 	file := c.paths.ProjectFile(name)
-	err = createWhole(file, fmt.Sprintf("# Yours to edit: pablo never rewrites this file.\n%s\n%s", header(name), setting))
+	err = createWhole(file, content)
 	if errors.Is(err, fs.ErrExist) {
 		// Another pablo may have been quicker.
 		if done, err := c.registered(name, path); done || err != nil {

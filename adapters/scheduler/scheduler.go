@@ -1,0 +1,131 @@
+// Package scheduler has the system run `pablo --once` every five minutes.
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/adapters/owned"
+	"pablo/adapters/proc"
+	"pablo/adapters/shell"
+)
+
+// Interval is the time between polls.
+const Interval = 5 * time.Minute
+
+// TimerVariable is set for a pablo that the timer has started.
+const TimerVariable = "PABLO_TIMER"
+
+const commandTimeout = 30 * time.Second
+
+// Job is what the timer runs.
+type Job struct {
+	Program string
+	// Env holds NAME=value pairs. A scheduler's own environment lacks the user's tools.
+	Env []string
+}
+
+// Path is the job's PATH.
+func (j Job) Path() string {
+	for _, pair := range j.Env {
+		if path, found := strings.CutPrefix(pair, "PATH="); found {
+			return path
+		}
+	}
+	return ""
+}
+
+// Scheduler is systemd or launchd.
+type Scheduler interface {
+	Name() string
+	// Available reports whether it runs on this machine, for this user.
+	Available(ctx context.Context) bool
+	// Files are what Install writes.
+	Files() []string
+	// Install can be repeated.
+	Install(ctx context.Context, job Job) error
+	// Stop takes the timer out of the running scheduler.
+	Stop(ctx context.Context) error
+	// Installed reads the job back from pablo's files.
+	Installed() (job Job, installed bool)
+	// Active returns an error if the timer will not fire.
+	Active(ctx context.Context) error
+}
+
+// All lists the schedulers that pablo knows.
+func All(getenv func(string) string) []Scheduler {
+	home := getenv("HOME")
+	return []Scheduler{
+		systemd{dir: filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "systemd", "user")},
+		launchd{dir: filepath.Join(home, "Library", "LaunchAgents"), uid: os.Getuid()},
+	}
+}
+
+// ThisJob is this program with the settings of this environment. No token is recorded.
+func ThisJob(getenv func(string) string) (Job, error) {
+	program, err := stablePath()
+	if err != nil {
+		return Job{}, err
+	}
+	path := slices.DeleteFunc(filepath.SplitList(getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
+	job := Job{Program: program, Env: []string{"PATH=" + strings.Join(path, string(filepath.ListSeparator)), TimerVariable + "=1"}}
+	for _, name := range []string{"PABLO_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "GH_CONFIG_DIR", "GIT_CONFIG_GLOBAL", "LANG"} {
+		if value := getenv(name); value != "" {
+			job.Env = append(job.Env, name+"="+value)
+		}
+	}
+	// An agent's socket in a temporary folder is gone at the next login, and would hide the scheduler's own.
+	if socket := getenv("SSH_AUTH_SOCK"); socket != "" && !strings.Contains(socket, "/tmp/") && !strings.Contains(socket, "/var/folders/") {
+		job.Env = append(job.Env, "SSH_AUTH_SOCK="+socket)
+	}
+	if i := slices.IndexFunc(append(slices.Clip(job.Env), program), func(s string) bool { return strings.ContainsAny(s, "\r\n") }); i >= 0 {
+		return job, errors.New("pablo's path or environment has a line break in it, which a timer cannot hold")
+	}
+	return job, nil
+}
+
+// stablePath prefers a link on PATH, which survives an upgrade, to the file that it points to.
+func stablePath() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("finding pablo's own program: %w", err)
+	}
+	onPath, _ := proc.Find("pablo")
+	linked, linkErr := os.Stat(onPath)
+	real, realErr := os.Stat(self)
+	if linkErr == nil && realErr == nil && os.SameFile(linked, real) {
+		return filepath.Abs(onPath)
+	}
+	return self, nil
+}
+
+// CronLine is the job for a machine with no scheduler that pablo knows.
+func (j Job) CronLine() string {
+	command := shell.Quote(slices.Concat([]string{"env"}, j.Env, []string{j.Program, "--once"})...)
+	return "*/5 * * * * " + strings.ReplaceAll(command, "%", `\%`) + " >/dev/null 2>&1"
+}
+
+// Uninstall stops the timer and removes its files, if they are pablo's.
+func Uninstall(ctx context.Context, s Scheduler) (removed []string, err error) {
+	if _, installed := s.Installed(); installed && s.Available(ctx) {
+		err = s.Stop(ctx)
+	}
+	for _, file := range s.Files() {
+		gone, removeErr := owned.Remove(file)
+		if err = errors.Join(err, removeErr); gone {
+			removed = append(removed, file)
+		}
+	}
+	return removed, err
+}
+
+func run(ctx context.Context, name string, args ...string) error {
+	return proc.Command{Name: name, Args: args, Timeout: commandTimeout}.Run(ctx)
+}
