@@ -2,7 +2,11 @@ package board
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
+	"unicode"
 )
 
 // Queues is the message for a team's chat: what waits for a review, a separator, what waits for QA.
@@ -28,7 +32,7 @@ func queue(heading string, cards []Card) string {
 	out.WriteString(heading + "\n")
 	for _, card := range cards {
 		title := card.PR.Title
-		if card.Issue != nil && !strings.Contains(title, card.Label()) {
+		if card.Issue != nil && !mentions(title, card.Label()) {
 			title = card.Label() + " " + title
 		}
 		fmt.Fprintf(&out, "• %s\n   %s\n", harmless(title), card.PR.URL)
@@ -36,7 +40,15 @@ func queue(heading string, cards []Card) string {
 	return out.String()
 }
 
+// mentions looks for the whole key: WEB-12 does not mention WEB-1.
+func mentions(title, key string) bool {
+	followers := strings.Split(strings.ToLower(title), strings.ToLower(key))[1:]
+	return slices.ContainsFunc(followers, func(rest string) bool { return strings.IndexFunc(rest, unicode.IsDigit) != 0 })
+}
+
+var chatCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<[!@]|@(?:channel|here|everyone)`) })
+
 // harmless keeps a title from calling a whole channel.
 func harmless(title string) string {
-	return strings.NewReplacer("<!", "< !", "<@", "< @", "@channel", "@ channel", "@here", "@ here", "@everyone", "@ everyone").Replace(title)
+	return chatCall().ReplaceAllStringFunc(title, func(call string) string { return call[:1] + " " + call[1:] })
 }
