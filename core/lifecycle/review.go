@@ -123,27 +123,26 @@ func (s Subject) approved() (task.Cause, bool) {
 		evidence := task.Evidence(fmt.Sprintf("unreviewed:%s:%d", s.Task.PR.Head, s.roundStart().Unix()))
 		return task.Cause{Why: "no approval is needed", Evidence: []task.Evidence{evidence}}, !s.spent(evidence)
 	}
-	fresh := s.unspent(reviews.Approvals)
-	if len(fresh) == 0 {
+	if len(s.unspent(reviews.Approvals)) == 0 {
 		return task.Cause{}, false
 	}
 	return task.Cause{
 		Why:      Enumerate(each(reviews.Approvals, func(review task.Review) string { return review.Author.String() })) + " approved",
 		Evidence: each(reviews.Approvals, reviewEvidence),
 		Reviews:  each(reviews.Approvals, func(review task.Review) task.ReviewID { return review.ID }),
-		At:       latest(s.approvedAt(), fresh[0].At),
+		At:       s.approvedAt(),
 	}, true
 }
 
-// approvedAt is the review that made the round approved. A poll that comes late must not move
-// the QA baseline on to an approval that merely piled on.
+// approvedAt is the first unspent review since which the round has been approved. A poll that comes
+// late must not move the QA baseline on to an approval that merely piled on.
 func (s Subject) approvedAt() time.Time {
 	round, pr := s.roundReviews(), *s.Task.PR
 	var at time.Time
 	for n := len(round); n > 0; n-- {
 		pr.Reviews = round[:n]
 		s.Task.PR = &pr
-		if !s.lastWords().Approved() {
+		if !s.lastWords().Approved() || s.spent(reviewEvidence(round[n-1])) {
 			break
 		}
 		at = round[n-1].At
