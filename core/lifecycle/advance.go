@@ -70,7 +70,12 @@ func (s Subject) thenWhy() string {
 
 func (s *Step) check(pass *Pass) bool {
 	t := &s.Task
-	if pass.Entered(t.State) && len(t.Effects) > 0 {
+	reruns := func(state task.State) bool {
+		row, _ := s.Rules.Table.Row(state)
+		return row.does(task.RerunFailed)
+	}
+	// A re-run outdates the checks that this poll has fetched.
+	if pass.Entered(t.State) && len(t.Effects) > 0 || slices.ContainsFunc(pass.entered, reruns) {
 		return false
 	}
 	for _, check := range s.Rules.Table.ChecksIn(t.State) {
