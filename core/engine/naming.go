@@ -86,7 +86,7 @@ func (taken takenNames) obstacle(branch task.Branch) (description string, blocke
 		if have == wanted {
 			return holder + " exists", true
 		}
-		if strings.HasPrefix(wanted, have+"/") || strings.HasPrefix(have, wanted+"/") {
+		if !blocked && (strings.HasPrefix(wanted, have+"/") || strings.HasPrefix(have, wanted+"/")) {
 			description, blocked = holder+" is in the way, since git cannot have both a branch and a folder of one name", true
 		}
 	}
