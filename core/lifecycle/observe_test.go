@@ -1,0 +1,56 @@
+package lifecycle_test
+
+import (
+	"testing"
+	"time"
+
+	"pablo/core/task"
+)
+
+func TestWhichPullRequestIsTheTasks(t *testing.T) {
+	t.Parallel()
+	const anotherTasks = 9
+	subject := newStory(t).started().subject()
+	pull := func(number int, owner string, state task.PullState, sinceStart time.Duration) task.PullSummary {
+		return task.PullSummary{Ref: task.PullRef{Number: number}, HeadOwner: owner, State: state, Created: subject.Task.Created.Add(sinceStart)}
+	}
+	for name, test := range map[string]struct {
+		candidates []task.PullSummary
+		want       int
+	}{
+		"an open one, however old":  {[]task.PullSummary{pull(2, "acme", task.PullClosed, day), pull(1, "ACME", task.PullOpen, -day)}, 1},
+		"one merged between polls":  {[]task.PullSummary{pull(2, "acme", task.PullMerged, day)}, 2},
+		"not an old merged one":     {[]task.PullSummary{pull(2, "acme", task.PullMerged, -day), pull(1, "acme", task.PullClosed, -day)}, 0},
+		"not one from another fork": {[]task.PullSummary{pull(2, "stranger", task.PullOpen, day), pull(1, "", task.PullOpen, day)}, 0},
+		"not another task's":        {[]task.PullSummary{pull(anotherTasks, "acme", task.PullOpen, day)}, 0},
+	} {
+		got, found := subject.OwnCandidate(test.candidates, func(ref task.PullRef) bool { return ref.Number == anotherTasks })
+		if got.Ref.Number != test.want || found != (test.want != 0) {
+			t.Errorf("%s: got %v, %t", name, got.Ref, found)
+		}
+	}
+}
+
+func TestWhenAPullRequestIsFetchedAgain(t *testing.T) {
+	current := func(s *story, want bool) *story {
+		s.t.Helper()
+		return s.assert(s.subject().Current(s.pr.Fingerprint) == want, "want current to be %t", want)
+	}
+	stories{
+		"when its fingerprint changes": func(s *story) {
+			current(s.inReview(), true).pr.Fingerprint = "other"
+			current(s, false)
+		},
+		"every few minutes":              func(s *story) { current(s.inReview().wait(5*time.Minute), false) },
+		"when the clock was set back":    func(s *story) { current(s.inReview().wait(-time.Hour), false) },
+		"when other comments now matter": func(s *story) { current(s.inReview().withTesters(), false) },
+		"not for its age once merged":    func(s *story) { current(s.inReview().becomes(task.PullMerged).poll().wait(day), true) },
+	}.run(t)
+}
+
+func TestSignalsAreAskedForFromBeforeAnAdoptedPullRequest(t *testing.T) {
+	t.Parallel()
+	s := newStory(t).opens(false).wait(day)
+	s.task.Created = s.now
+	s.adopt().assert(s.subject().SignalsSince().Before(s.pr.Created), "since %s", s.subject().SignalsSince())
+}

@@ -1,0 +1,110 @@
+package lifecycle_test
+
+import (
+	"slices"
+	"testing"
+
+	"pablo/core/task"
+)
+
+func TestWhichReviewsCount(t *testing.T) {
+	stories{
+		"not the author's": func(s *story) { s.inReview().remarks("DEV").approves("dev").polls(task.WaitingReview) },
+		"not a bot's":      func(s *story) { s.inReview().objects("lint[bot]").approves("ann").polls(task.NeedsTesting) },
+		"an allowed bot's": func(s *story) {
+			s.inReview().objects("lint[bot]").rules.Review.AllowBots = []string{"LINT"}
+			s.polls(task.RequestChanges)
+		},
+		"an allowed bot's, named in full": func(s *story) {
+			s.inReview().approves("lint[bot]").rules.Review.AllowBots = []string{"Lint[Bot]"}
+			s.polls(task.NeedsTesting)
+		},
+		"not an ignored account's": func(s *story) {
+			s.rules.Review.Ignore = []string{"@robot"}
+			s.inReview().objects("Robot").polls(task.WaitingReview)
+		},
+		"not pending or dismissed ones": func(s *story) {
+			s.inReview().reviews("ann", task.ReviewPending).reviews("bob", task.ReviewDismissed).polls(task.WaitingReview)
+		},
+		"a deleted account's": func(s *story) {
+			s.inReview().remarks("").polls(task.RequestChanges).because(task.ByPoller, "a deleted account commented")
+		},
+		"none while it is a draft":      func(s *story) { s.inReview().approves("ann").marksDraft().objects("bob").polls(task.WaitingReview) },
+		"none from before it was ready": func(s *story) { s.drafted().objects("ann").approves("bob").ci(green).polls(task.WaitingReview) },
+		"none from the last round":      func(s *story) { s.inQA().draft().ci(green).polls(task.WaitingReview).polls(task.WaitingReview) },
+		"with no drafts, those after the last handover": func(s *story) {
+			s.noDrafts = true
+			s.inReview().objects("ann").draft().ci(green).polls(task.WaitingReview).approves("bob").polls(task.NeedsTesting)
+		},
+		"with no drafts, one that comes while CI runs": func(s *story) {
+			s.noDrafts = true
+			s.drafted().approves("ann").polls(task.Draft).ci(green).polls(task.NeedsTesting)
+		},
+	}.run(t)
+}
+
+func TestEachReviewersLastWord(t *testing.T) {
+	stories{
+		"an approval after feedback":  func(s *story) { s.inReview().objects("ann").approves("Ann").polls(task.NeedsTesting) },
+		"a comment after an approval": func(s *story) { s.inReview().approves("ann").remarks("ann").polls(task.RequestChanges) },
+		"a comment beats every approval": func(s *story) {
+			s.inReview().remarks("ann").approves("bob").approves("cy").polls(task.RequestChanges).because(task.ByPoller, "ann commented")
+		},
+		"approvals are counted by reviewer": func(s *story) {
+			s.rules.Review.MinApprovals = 2
+			s.inReview().approves("ann").approves("ann").polls(task.WaitingReview)
+			s.approves("bob").polls(task.NeedsTesting).because(task.ByPoller, "ann and bob approved")
+		},
+		"no approval needed": func(s *story) {
+			s.rules.Review.MinApprovals = 0
+			s.drafted().ci(green).polls(task.NeedsTesting).move(task.WaitingReview).polls(task.WaitingReview)
+		},
+		"the agent hears all that the reviewer said in the round": func(s *story) {
+			s.inReview().objects("ann").approves("bob").remarks("ann").poll()
+			for _, cause := range []task.Cause{s.task.Cause, s.subject().AskedFor(), {}} {
+				got := s.subject().Counted(cause)
+				s.assert(slices.Equal(got, []task.ReviewID{"r31-1", "r31-3"}), "counted %v for %+v", got, cause)
+			}
+		},
+	}.run(t)
+}
+
+func TestANewRound(t *testing.T) {
+	answered := func(s *story) *story {
+		return s.inReview().approves("ann").remarks("bob").polls(task.RequestChanges).forget()
+	}
+	stories{
+		"ready keeps the approvals, and asks the others again": func(s *story) {
+			s.rules.Review.MinApprovals = 2
+			answered(s).ready().is(task.WaitingReview).did("mark-ready", "ask:bob").polls(task.WaitingReview).approves("bob").polls(task.NeedsTesting)
+		},
+		"ready keeps them twice": func(s *story) {
+			answered(s).ready().remarks("cy").polls(task.RequestChanges).ready().polls(task.NeedsTesting)
+		},
+		"ready with no drafts": func(s *story) {
+			s.noDrafts = true
+			answered(s).ready().did("ask:bob").polls(task.NeedsTesting)
+		},
+		"a kept approval counts anew": func(s *story) { s.inQA().remarks("bob").poll().ready().polls(task.NeedsTesting) },
+		"a kept approval can be dismissed": func(s *story) {
+			answered(s).ready().pr.Reviews[0].State = task.ReviewDismissed
+			s.polls(task.WaitingReview)
+		},
+		"a handover keeps none, and asks every person again": func(s *story) {
+			s.rules.Review.AllowBots = []string{"lint"}
+			s.inReview().approves("ann").remarks("lint[bot]").remarks("").remarks("dev").remarks("bob").poll().forget()
+			s.draft().ci(green).polls(task.WaitingReview).did("mark-ready", "ask:ann", "ask:bob")
+		},
+		"reviewers are asked once": func(s *story) {
+			answered(s).draft().ci(green).poll().ci(red).poll().forget().ci(green).polls(task.WaitingReview).did()
+		},
+		"or not at all": func(s *story) {
+			s.rules.Review.Rerequest = false
+			answered(s).draft().ci(green).poll().did("mark-ready")
+		},
+		"a round that a person begins keeps nothing and asks nobody": func(s *story) {
+			answered(s).ready().remarks("cy").poll().marksReady().polls(task.WaitingReview)
+			s.ci(red).poll().forget().ci(green).polls(task.WaitingReview).did()
+		},
+	}.run(t)
+}
