@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -77,12 +78,20 @@ func (l *loader) absolute(n node, written string) (string, error) {
 	return filepath.Join(filepath.Dir(n.doc.file), expanded), nil
 }
 
-// repo also takes what a browser or `git remote -v` shows.
 func repo(n node) (task.Repo, error) {
 	written, err := line(n)
 	if err != nil || written == "" {
 		return task.Repo{}, err
 	}
+	found, err := ParseRepo(written)
+	if err != nil {
+		return found, n.errorf("%s", err)
+	}
+	return found, nil
+}
+
+// ParseRepo also takes what a browser or `git remote -v` shows.
+func ParseRepo(written string) (task.Repo, error) {
 	rest := written
 	_, afterScheme, isURL := strings.Cut(rest, "://")
 	if isURL {
@@ -99,7 +108,7 @@ func repo(n node) (task.Repo, error) {
 	}
 	if len(parts) != 2 || !isRepoWord(parts[0]) || !isRepoWord(parts[1]) || isURL && found.Host == "" || found.Host != "" && !isRepoWord(string(found.Host)) {
 		// The value is not repeated: a remote's URL may hold a token.
-		return task.Repo{}, n.errorf(`this is not a repository: write "OWNER/NAME" or "HOST/OWNER/NAME"`)
+		return task.Repo{}, errors.New(`this is not a repository: write "OWNER/NAME" or "HOST/OWNER/NAME"`)
 	}
 	found.Owner, found.Name = parts[0], parts[1]
 	return found, nil

@@ -33,3 +33,6 @@ func ReadLastRun(stateDir string) (LastRun, bool) {
 	problems, err := os.ReadFile(lastRunFile(stateDir))
 	return LastRun{At: info.ModTime(), Problems: string(problems)}, err == nil
 }
+
+// ForgetRuns is for a timer that has been removed.
+func ForgetRuns(stateDir string) error { return os.RemoveAll(lastRunFile(stateDir)) }

@@ -59,6 +59,17 @@ func (a *app) where() engine.Where {
 
 type runFunc = func(*cobra.Command, []string) error
 
+// withWorld is the body of a command that sets pablo up, and so needs more than the engine.
+func (a *app) withWorld(run func(ctx context.Context, w *world, args []string) error) runFunc {
+	return func(cmd *cobra.Command, args []string) error {
+		w, err := a.world()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), w, args)
+	}
+}
+
 // withEngine is the body of a command that needs the engine.
 func (a *app) withEngine(run func(ctx context.Context, e *engine.Engine, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"strings"
 
+	"pablo/adapters/scheduler"
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 type onceOptions struct{ enabled, json, dryRun bool }
@@ -33,6 +36,7 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 		return err
 	}
 	report, err := w.unattended().Poll(ctx, engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun})
+	a.recordTimerRun(w, report, err)
 	switch {
 	case options.json && err == nil:
 		err = printJSON(a, newOnceJSON(report, options))
@@ -54,6 +58,20 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 		return errReported
 	}
 	return err
+}
+
+// recordTimerRun leaves doctor what nobody was there to read.
+func (a *app) recordTimerRun(w *world, report engine.PollReport, failure error) {
+	if a.getenv(scheduler.TimerVariable) == "" {
+		return
+	}
+	problems := report.Problems
+	if failure != nil {
+		problems = append([]string{failure.Error()}, problems...)
+	}
+	if err := scheduler.RecordRun(w.paths.State, text.NewMasker().Mask(strings.Join(problems, "; "))); err != nil {
+		a.warn([]string{err.Error()})
+	}
 }
 
 func newOnceJSON(report engine.PollReport, options onceOptions) onceJSON {

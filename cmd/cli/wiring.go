@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pablo/adapters/config"
+	"pablo/adapters/doctor"
 	"pablo/adapters/files"
 	"pablo/adapters/git"
 	"pablo/adapters/github"
@@ -68,6 +69,21 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 	})
 	ports.Config = configuration
 	return &world{paths: paths, config: configuration, ports: ports}
+}
+
+// programs names the CLIs behind the adapters, for doctor and project add.
+func programs() doctor.Programs {
+	return doctor.Programs{
+		Forge:     "gh",
+		Trackers:  map[task.Tracker]string{task.JiraTracker: "acli", task.LinearTracker: "linear"},
+		Launchers: map[agent.Launcher]string{agent.Tmux: "tmux", agent.Orca: orca.Program(), agent.OpenChamber: openchamber.Program},
+		Harnesses: map[task.Harness]doctor.Program{
+			agent.OpenCode: {Name: "opencode", Tested: "1.18"},
+			"claude":       {Name: "claude", Tested: "2.1"},
+			"pi":           {Name: "pi", Tested: "0.73"},
+			"codex":        {Name: "codex", Tested: "0.177"},
+		},
+	}
 }
 
 // unattended is an engine that never prompts, as polls and the cockpit need.

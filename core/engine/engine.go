@@ -32,6 +32,14 @@ type Ports struct {
 	CalledBy task.Agent
 }
 
+// MayChange refuses an agent.
+func (p Ports) MayChange() error {
+	if p.CalledBy != "" {
+		return fmt.Errorf("an agent may not change anything through pablo, and PABLO_AGENT says that this is %s", p.CalledBy)
+	}
+	return nil
+}
+
 // Engine keeps no state of its own, so it is safe for concurrent use.
 type Engine struct{ ports Ports }
 
@@ -75,8 +83,8 @@ func (e *Engine) look() (*operation, error) {
 
 // act begins an operation that may change things.
 func (e *Engine) act() (*operation, error) {
-	if e.ports.CalledBy != "" {
-		return nil, fmt.Errorf("an agent may not change anything through pablo, and PABLO_AGENT says that this is %s", e.ports.CalledBy)
+	if err := e.ports.MayChange(); err != nil {
+		return nil, err
 	}
 	return e.look()
 }

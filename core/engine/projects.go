@@ -26,7 +26,9 @@ type site struct {
 	remotes task.Remotes
 }
 
-func (s site) scope() Scope { return Scope{Repo: s.remotes.Upstream.Repo, Keys: s.Keys} }
+func (s site) scope() Scope {
+	return Scope{Repo: s.remotes.Upstream.Repo, Keys: s.Keys, Folder: s.Path}
+}
 
 func (o *operation) checkProject(name task.Project) error {
 	if _, configured := o.settings.Project(name); configured || name == "" {
@@ -119,7 +121,7 @@ func (o *operation) register(ctx context.Context, clone string) (site, error) {
 	if i := slices.IndexFunc(o.settings.Projects, func(p Project) bool { return p.Path == clone }); i >= 0 {
 		return o.site(ctx, o.settings.Projects[i])
 	}
-	name := o.unusedProjectName(remotes.Upstream.Repo)
+	name := o.settings.UnusedName(remotes.Upstream.Repo)
 	if err := o.Config.Register(name, clone); err != nil {
 		return site{}, err
 	}
@@ -131,10 +133,11 @@ func (o *operation) register(ctx context.Context, clone string) (site, error) {
 	return site{Project: project, clone: clone, remotes: remotes}, nil
 }
 
-func (o *operation) unusedProjectName(repo task.Repo) task.Project {
+// UnusedName names a new project after its repository.
+func (s Settings) UnusedName(repo task.Repo) task.Project {
 	base := strings.TrimLeft(repo.Name, ".-")
 	name := task.Project(base)
-	for n := 2; slices.ContainsFunc(o.settings.Projects, func(p Project) bool { return strings.EqualFold(string(p.Name), string(name)) }); n++ {
+	for n := 2; slices.ContainsFunc(s.Projects, func(p Project) bool { return strings.EqualFold(string(p.Name), string(name)) }); n++ {
 		name = task.Project(fmt.Sprintf("%s-%d", base, n))
 	}
 	return name

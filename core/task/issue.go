@@ -25,11 +25,23 @@ type IssueRef struct {
 	Key     IssueKey `json:"key"`
 	// Repo is set where the tracker is part of a forge.
 	Repo Repo `json:"repo,omitzero"`
+	// Site is the Jira site or the Linear workspace. A bare key has none.
+	Site string `json:"site,omitempty"`
+	// ID outlasts the key, which changes when the issue moves. Only the tracker can tell it.
+	ID string `json:"id,omitempty"`
+	// Folder is where to run a CLI that picks its login by folder.
+	Folder string `json:"folder,omitempty"`
 }
 
 // Is reports whether both name the same issue.
 func (r IssueRef) Is(other IssueRef) bool {
-	return r.Tracker == other.Tracker && strings.EqualFold(string(r.Key), string(other.Key)) && r.Repo.Is(other.Repo)
+	switch {
+	case r.Tracker != other.Tracker, r.Site != "" && other.Site != "" && !strings.EqualFold(r.Site, other.Site):
+		return false
+	case r.ID != "" && other.ID != "":
+		return r.ID == other.ID
+	}
+	return strings.EqualFold(string(r.Key), string(other.Key)) && r.Repo.Is(other.Repo)
 }
 
 // Issue is an observation of an issue. Its times are the tracker's.
@@ -40,6 +52,10 @@ type Issue struct {
 	Status  string    `json:"status"`
 	Updated time.Time `json:"updated,omitzero"`
 	Activity
+	// Sieve is the text that its comments were sieved by.
+	Sieve string `json:"sieve,omitempty"`
+	// Memo is the adapter's note to itself, for the next observation.
+	Memo string `json:"memo,omitempty"`
 }
 
 // IssueText is an issue with its words, as Markdown. It is fetched when needed and never stored.

@@ -1,0 +1,65 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"syscall"
+
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// littleSpace is about one checkout with its dependencies.
+const littleSpace = 500 << 20
+
+func (v visit) configuration(loadErr error) []Finding {
+	findings := verdict("configuration", cmp.Or(loadErr, v.Screen()), "%s", lifecycle.Count(len(v.settings.Projects), "project"))
+	switch {
+	case loadErr != nil, len(v.projects) > 0:
+	case v.Project != "":
+		findings = append(findings, finding(Failed, "projects", "there is no project %s; `pablo project list` lists them", v.Project))
+	default:
+		findings = append(findings, finding(Note, "projects", "there is none yet; run `pablo project add` inside a repository"))
+	}
+	return findings
+}
+
+func (v visit) store(context.Context) []Finding {
+	var tasks []task.Task
+	var shared task.Shared
+	err := v.Ports.Store.View(func(r engine.Reader) (err error) {
+		if tasks, err = r.Tasks(); err == nil {
+			shared, err = r.Shared()
+		}
+		return err
+	})
+	findings := verdict("store", cmp.Or(err, writable(v.StateDir)), "%s in %s", lifecycle.Count(len(tasks), "task"), v.StateDir)
+	var disk syscall.Statfs_t
+	if syscall.Statfs(v.StateDir, &disk) == nil {
+		if free := disk.Bavail * uint64(disk.Bsize); free < littleSpace { //nolint:unconvert // its type differs between systems
+			findings = append(findings, finding(Note, "disk", "only %d MB are free; make room before a worktree or the store needs it", free>>20))
+		}
+	}
+	for _, notice := range shared.Notices {
+		findings = append(findings, finding(Note, "notice", "%s", notice))
+	}
+	return findings
+}
+
+func writable(dir string) error {
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		var probe *os.File
+		if probe, err = os.CreateTemp(dir, ".doctor-*"); err == nil {
+			_, err = probe.WriteString("probe")
+			err = cmp.Or(err, probe.Close(), os.Remove(probe.Name()))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be written to (%w); free space or correct its permissions", dir, err)
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/adapters/proc"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+const defaultHost task.Host = "github.com"
+
+func (v visit) findHosts(ctx context.Context) []task.Host {
+	var hosts []task.Host
+	for _, project := range v.projects {
+		if remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo); err == nil {
+			hosts = append(hosts, remotes.Upstream.Repo.Host)
+		}
+	}
+	if len(hosts) == 0 {
+		return []task.Host{defaultHost}
+	}
+	return distinct(hosts)
+}
+
+func (v visit) projectChecks() []check {
+	var checks []check
+	for _, project := range v.projects {
+		checks = append(checks, func(ctx context.Context) []Finding {
+			name := "project " + string(project.Name)
+			summary, err := v.repository(ctx, project)
+			findings := verdict(name, err, "%s", summary)
+			if dir := project.Worktrees + "/"; strings.HasPrefix(dir, "/tmp/") || strings.HasPrefix(dir, "/private/tmp/") {
+				findings = append(findings, finding(Note, name, "a restart may empty %s; set worktrees to somewhere durable", project.Worktrees))
+			}
+			return findings
+		})
+	}
+	return checks
+}
+
+// repository tries what start and draft will need, with nobody there to type a passphrase.
+func (v visit) repository(ctx context.Context, project engine.Project) (summary string, _ error) {
+	location, err := v.Git.Locate(ctx, project.Path)
+	if err != nil {
+		return "", fmt.Errorf("%w; correct its path, or `pablo project remove %s`", err, project.Name)
+	}
+	remotes, err := v.Git.Remotes(ctx, location.Clone, project.Repo)
+	if err != nil {
+		return "", err
+	}
+	var base task.Branch
+	for _, remote := range slices.Compact([]task.Remote{remotes.Upstream, remotes.Push}) {
+		listed, err := v.Git.RemoteBranches(ctx, location.Clone, remote)
+		if err != nil {
+			return "", fmt.Errorf("remote %s cannot be reached without a prompt: %w", remote.Name, err)
+		}
+		if remote == remotes.Upstream {
+			if base = cmp.Or(project.Base, listed.Default); listed.Tips[base] == "" {
+				return "", fmt.Errorf("%s has no branch %q; set base to one that it has", remote.Repo, base)
+			}
+		}
+	}
+	if _, err := v.Git.Run(ctx, location.Clone, "var", "GIT_COMMITTER_IDENT"); err != nil {
+		return "", fmt.Errorf("git cannot commit in %s; set user.name and user.email with `git config`", location.Clone)
+	}
+	attributes, _ := v.Git.Run(ctx, location.Clone, "cat-file", "blob", "HEAD:.gitattributes") // most have none
+	if _, err := proc.Find("git-lfs"); err != nil && strings.Contains(attributes, "filter=lfs") {
+		return "", fmt.Errorf("it uses LFS, and %w; install it", err)
+	}
+	return fmt.Sprintf("%s, from %s", remotes.Upstream.Repo, base), nil
+}

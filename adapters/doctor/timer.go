@@ -1,0 +1,95 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"pablo/adapters/proc"
+	"pablo/adapters/scheduler"
+	"pablo/core/board"
+	"pablo/core/lifecycle"
+)
+
+const reinstall = "run `pablo install` again"
+
+func (v visit) timer(ctx context.Context) []Finding {
+	for _, s := range v.Schedulers {
+		job, installed := s.Installed()
+		if !installed {
+			continue
+		}
+		err := s.Active(ctx)
+		if err != nil {
+			err = fmt.Errorf("%w; %s", err, reinstall)
+		}
+		return slices.Concat(verdict("timer", err, "%s, every five minutes", s.Name()), v.timerTools(job), v.timerLogin(ctx), v.timerRun())
+	}
+	if _, ran := scheduler.ReadLastRun(v.StateDir); ran { // from cron, or since uninstalled
+		return v.timerRun()
+	}
+	return []Finding{finding(Note, "timer", "not installed, so nothing is polled while no cockpit is open; `pablo install` sets it up")}
+}
+
+// timerTools looks for each program on the PATH that was recorded. One that is missing here too has its own finding.
+func (v visit) timerTools(job scheduler.Job) []Finding {
+	const name = "timer's PATH"
+	if !executable(job.Program) {
+		return verdict(name, fmt.Errorf("the timer runs %s, which is gone; %s", job.Program, reinstall), "")
+	}
+	needed := append([]string{"git", v.Programs.Forge}, v.launcherPrograms()...)
+	for _, tracker := range v.trackers() {
+		needed = append(needed, v.Programs.Trackers[tracker])
+	}
+	for _, profile := range v.profiles() {
+		needed = append(needed, v.programOf(profile))
+	}
+	missing := slices.DeleteFunc(distinct(needed), func(program string) bool {
+		_, err := proc.Find(program)
+		return err != nil || filepath.IsAbs(program) ||
+			slices.ContainsFunc(filepath.SplitList(job.Path()), func(dir string) bool { return executable(filepath.Join(dir, program)) })
+	})
+	if len(missing) > 0 {
+		return verdict(name, fmt.Errorf("it lacks %s; %s", lifecycle.Enumerate(missing), reinstall), "")
+	}
+	return verdict(name, nil, "has what your shell has of the tools needed")
+}
+
+func executable(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+// timerLogin finds a login that exists only as a token in this shell's environment.
+func (v visit) timerLogin(ctx context.Context) []Finding {
+	forge, can := v.Ports.Forge.(Account)
+	if !can || v.Tokenless == nil {
+		return nil
+	}
+	var findings []Finding
+	for _, host := range v.hosts {
+		if _, err := v.Tokenless.Login(ctx, host); err != nil {
+			if _, shellErr := forge.Login(ctx, host); shellErr == nil {
+				findings = append(findings, finding(Failed, "timer's login", "the timer does not get the token in your environment: %s", err))
+			}
+		}
+	}
+	return findings
+}
+
+func (v visit) timerRun() []Finding {
+	const name = "timer's last run"
+	last, ran := scheduler.ReadLastRun(v.StateDir)
+	age := v.Ports.Clock().Sub(last.At)
+	switch {
+	case !ran:
+		return []Finding{finding(Note, name, "it has not run yet")}
+	case age > 3*scheduler.Interval:
+		return []Finding{finding(Note, name, "%s ago; unless this machine was asleep or the timer is off, %s", board.Age(age), reinstall)}
+	case last.Problems != "":
+		return []Finding{finding(Failed, name, "%s ago: %s", board.Age(age), last.Problems)}
+	}
+	return verdict(name, nil, "%s ago", board.Age(age))
+}

@@ -1,0 +1,204 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pablo/adapters/config"
+	"pablo/adapters/git"
+	"pablo/adapters/inspect"
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/setup"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/tui/listing"
+)
+
+// projectForm is the settings as a person types them, on the form or as flags.
+type projectForm struct{ name, repo, base, tracker, keys, copy, setup, ignore string }
+
+type formField struct {
+	flag, question string
+	value          *string
+}
+
+func (f *projectForm) fields() []formField {
+	return []formField{
+		{"name", "Name", &f.name},
+		{"repo", "Repository", &f.repo},
+		{"base", "Branch that tasks start from", &f.base},
+		{"tracker", "Tracker (github, jira, linear or none)", &f.tracker},
+		{"keys", "The tracker's project or team keys", &f.keys},
+		{"copy", "Ignored files to copy into each worktree", &f.copy},
+		{"setup", "Command to run in each new worktree", &f.setup},
+		{"ignore-checks", "Checks that never finish", &f.ignore},
+	}
+}
+
+func newProjectAdd(a *app) *cobra.Command {
+	var given projectForm
+	var accept bool
+	cmd := &cobra.Command{
+		Use:   "add [PATH]",
+		Short: "Add a repository, with the settings that it shows",
+		Long: `Detects the repository, its base, tracker keys in recent branches, ignored .env files or
+.worktreeinclude, the setup command and checks that never finish. On a terminal it lets
+you correct each; elsewhere flags do. Lists are separated by commas. It writes a file of
+its own under projects/, and never rewrites one of yours.`,
+		Example: `  pablo project add
+  pablo project add ~/code/shop --tracker jira --keys SHOP --yes`,
+		Args: needs(0, 1),
+	}
+	for _, field := range given.fields() {
+		cmd.Flags().StringVar(field.value, field.flag, "", strings.ToLower(field.question[:1])+field.question[1:])
+	}
+	cmd.Flags().BoolVarP(&accept, "yes", "y", false, "ask nothing")
+	cmd.RunE = a.withWorld(func(ctx context.Context, w *world, args []string) error {
+		settings, err := w.config.Load()
+		if err := errors.Join(w.ports.MayChange(), err); err != nil {
+			return err
+		}
+		found, err := a.inspect(ctx, w, args, given.repo)
+		if err != nil {
+			return err
+		}
+		existing := projectAt(settings, found.Clone)
+		if existing != "" && !w.config.Bare(existing, found.Clone) {
+			if given != (projectForm{}) {
+				return fmt.Errorf("%s is project %s already; change its settings in its file, or `pablo project remove %s` first", found.Clone, existing, existing)
+			}
+			a.print(fmt.Sprintf("%s is project %s already", found.Clone, existing))
+			return nil
+		}
+		proposal := setup.Propose(found.Signs, cmp.Or(settings.Defaults.Rules.CI.StuckAfter, engine.DefaultSettings().Defaults.Rules.CI.StuckAfter), w.ports.Clock())
+		detected := newProjectForm(cmp.Or(existing, settings.UnusedName(found.Remotes.Upstream.Repo)), found, proposal)
+		form := detected
+		var open []formField
+		for i, field := range form.fields() {
+			if cmd.Flags().Changed(field.flag) {
+				*field.value = *given.fields()[i].value
+			} else if a.canAsk() && !accept {
+				open = append(open, field)
+			}
+		}
+		if err := a.fill(ctx, open); err != nil {
+			return err
+		}
+		if existing != "" && form.name != string(existing) {
+			return fmt.Errorf("%s is project %s already; to rename it, `pablo project remove %s` first", found.Clone, existing, existing)
+		}
+		return a.addProject(w, found.Clone, form, form.repo != detected.repo || given.repo != "", form.base != detected.base)
+	})
+	return cmd
+}
+
+func (a *app) inspect(ctx context.Context, w *world, args []string, repo string) (inspect.Repository, error) {
+	dir, err := filepath.Abs(cmp.Or(strings.Join(args, ""), "."))
+	if err != nil {
+		return inspect.Repository{}, err
+	}
+	var want task.Repo
+	if repo != "" {
+		if want, err = config.ParseRepo(repo); err != nil {
+			return inspect.Repository{}, usagef("--repo: %s", err)
+		}
+	}
+	a.progress("looking at the repository")
+	found, err := inspect.Inspector{Git: git.New(git.Options{}), Forge: w.ports.Forge, Programs: programs().Trackers}.Inspect(ctx, dir, want)
+	if errors.Is(err, engine.ErrNotARepository) {
+		return found, fmt.Errorf("%w; give the path of a clone", err)
+	}
+	a.warn(list(found.Unseen, error.Error))
+	return found, err
+}
+
+func projectAt(settings engine.Settings, clone string) task.Project {
+	here, err := os.Stat(clone)
+	for _, project := range settings.Projects {
+		if there, thereErr := os.Stat(project.Path); err == nil && thereErr == nil && os.SameFile(here, there) {
+			return project.Name
+		}
+	}
+	return ""
+}
+
+func newProjectForm(name task.Project, found inspect.Repository, p setup.Proposal) projectForm {
+	join := func(items []string) string { return strings.Join(list(items, commaEscaper.Replace), ", ") }
+	return projectForm{
+		name: string(name), repo: found.Remotes.Upstream.Repo.String(), base: string(found.Default), tracker: string(p.Tracker),
+		keys: join(p.Keys), copy: join(p.Copy), setup: p.Setup, ignore: join(p.IgnoreChecks),
+	}
+}
+
+// A matrix job's name has commas in it.
+var commaEscaper = strings.NewReplacer(",", `\,`)
+
+func splitList(typed string) []string {
+	var items []string
+	for item := range strings.SplitSeq(strings.ReplaceAll(typed, `\,`, "\x00"), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, strings.ReplaceAll(item, "\x00", ","))
+		}
+	}
+	return items
+}
+
+func (a *app) fill(ctx context.Context, fields []formField) error {
+	if len(fields) > 0 {
+		writeLines(a.err, "Enter keeps what is in brackets, - clears it, and commas separate a list.")
+	}
+	for _, field := range fields {
+		hint := ""
+		if *field.value != "" {
+			hint = " [" + text.Line(*field.value) + "]"
+		}
+		switch answer, err := a.ask(ctx, field.question+hint+":"); {
+		case err != nil:
+			return err
+		case answer == "-":
+			*field.value = ""
+		case answer != "":
+			*field.value = answer
+		}
+	}
+	return nil
+}
+
+// addProject writes the repository and the base only where they are not the remote's, so that they follow it.
+func (a *app) addProject(w *world, clone string, form projectForm, ownRepo, ownBase bool) error {
+	project := config.NewProject{Name: task.Project(form.name), Path: clone, Proposal: setup.Proposal{
+		Tracker: task.Tracker(form.tracker), Keys: splitList(form.keys), Copy: splitList(form.copy), Setup: form.setup, IgnoreChecks: splitList(form.ignore),
+	}}
+	if ownRepo {
+		project.Repo = form.repo
+	}
+	if ownBase {
+		project.Base = task.Branch(form.base)
+	}
+	if err := w.config.Add(project); err != nil {
+		if mistake, is := errors.AsType[*engine.ConfigError](err); is {
+			return usagef("%s; nothing was added", mistake.Problem)
+		}
+		return err
+	}
+	var items []listing.Item
+	for _, field := range form.fields()[1:] {
+		if *field.value != "" {
+			items = append(items, listing.Item{Tone: board.Good, Name: field.flag, Detail: *field.value})
+		}
+	}
+	a.print(fmt.Sprintf("added project %s in %s", project.Name, w.paths.ProjectFile(project.Name)))
+	a.print(a.printer(a.out).Checklist(items))
+	if len(project.Keys) > 0 && project.Tracker == task.GitHubTracker {
+		a.warn([]string{"the branches have tracker keys; with acli or linear installed, set tracker to jira or linear in that file"})
+	}
+	return nil
+}
