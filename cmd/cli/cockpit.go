@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 
+	"pablo/adapters/config"
+	"pablo/adapters/desk"
 	"pablo/core/engine"
+	"pablo/themes"
+	"pablo/tui"
 )
 
 type cockpitOptions struct {
@@ -13,6 +16,32 @@ type cockpitOptions struct {
 	banner string
 }
 
-func (a *app) cockpit(_ context.Context, _ *world, _ cockpitOptions) error {
-	return errors.New("no cockpit yet")
+func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) error {
+	e := w.unattended()
+	// The cockpit shows any other trouble in place, but a mistyped --project has no cure from inside it.
+	if project := options.where.Project; project != "" {
+		if _, err := e.Snapshot(ctx, engine.Filter{Project: project}); err != nil {
+			return err
+		}
+	}
+	return tui.Run(ctx, tui.Options{
+		Engine: e, Desk: desk.New(a.getenv), Preferences: w.preferences,
+		Where: options.where, Banner: options.banner,
+		Terminal: themes.AskBackground(themes.Detect(a.out, a.getenv), a.in, a.out), Input: a.in, Output: a.out,
+	})
+}
+
+// preferences are the last good ones even with an error.
+func (w *world) preferences() (tui.Preferences, error) {
+	settings, _ := w.config.Load() // Screen has the same error
+	screen, err := w.config.Screen()
+	return tui.Preferences{Settings: settings, Theme: screen.Theme, ThemeAt: tui.Place(screen.ThemeAt), Keys: screen.Keys, KeysAt: places(screen.KeysAt)}, err
+}
+
+func places(configured map[string]config.Place) map[string]tui.Place {
+	converted := make(map[string]tui.Place, len(configured))
+	for name, place := range configured {
+		converted[name] = tui.Place(place)
+	}
+	return converted
 }

@@ -1,0 +1,190 @@
+package tui
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/task"
+	"pablo/tui/keymap"
+)
+
+// action is one thing that a key can do. The table of them feeds dispatch, the footer, the help,
+// the [keys] configuration and docs/cockpit.md.
+type action struct {
+	name string
+	// keys are separated by spaces.
+	keys string
+	help string
+	// hint puts the action in the footer whenever it can apply, and urgent puts it first.
+	hint   string
+	urgent bool
+	// on is zero for every tab.
+	on    keymap.Scope
+	needs []need
+	do    func(*model, target) tea.Cmd
+	topic topic
+}
+
+const (
+	onBoard keymap.Scope = 1 << boardTab
+	onInbox keymap.Scope = 1 << inboxTab
+	onRuns  keymap.Scope = 1 << runsTab
+)
+
+func (t tab) scope() keymap.Scope { return 1 << t }
+
+// topic is a heading of the help.
+type topic string
+
+const (
+	tasksTopic   topic = "Tasks"
+	wayOutTopic  topic = "The way out"
+	movingTopic  topic = "Moving"
+	readingTopic topic = "Reading"
+	cockpitTopic topic = "The cockpit"
+)
+
+// actions is in the order of the help, and of the footer.
+func actions() []action {
+	open := []need{aRow, openTask}
+	return slices.Concat(
+		under(tasksTopic, []action{
+			{name: "approve", keys: "y", help: "approve what is waiting", hint: "approve", urgent: true, on: onBoard, needs: []need{aRow, aQuestion}, do: answer(true)},
+			{name: "deny", keys: "N", help: "deny what is waiting", hint: "deny", urgent: true, on: onBoard, needs: []need{aRow, aQuestion}, do: answer(false)},
+			{name: "dismiss", keys: "z", help: "dismiss the flags", hint: "dismiss", urgent: true, on: onBoard, needs: []need{aRow, aFlag}, do: simply("dismissing the flags of", Engine.Dismiss)},
+			{name: "rerun", keys: "R", help: "re-run failed checks", hint: "re-run", urgent: true, on: onBoard, needs: []need{aRow, openPull, failedChecks}, do: simply("re-running the checks of", Engine.Rerun)},
+			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", on: onBoard, needs: open, do: (*model).draft},
+			{name: "ready", keys: "D", help: "mark the pull request ready", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).ready},
+			{name: "park", keys: "p", help: "park or resume", hint: "park", on: onBoard, needs: open, do: (*model).park},
+			{name: "new", keys: "n", help: "new task: a URL, key or text", hint: "new", do: (*model).newTask},
+			{name: "move", keys: "m", help: "move to a state", on: onBoard, needs: open, do: (*model).move},
+			{name: "agent", keys: "a", help: "launch an agent", on: onBoard, needs: open, do: (*model).launch},
+			{name: "link", keys: "L", help: "set the issue", on: onBoard, needs: open, do: (*model).link},
+			{name: "close", keys: "x", help: "close the task", on: onBoard, needs: []need{aRow}, do: (*model).closeTask},
+			{name: "adopt-all", keys: "A", help: "adopt all your pull requests", hint: "adopt all", on: onBoard | onInbox, needs: []need{pullsToAdopt}, do: (*model).adoptAll},
+			{name: "stop", keys: "x", help: "stop the run, in Runs", hint: "stop", urgent: true, on: onRuns, needs: []need{aRow, activeRun}, do: (*model).stopRun},
+		}),
+		under(wayOutTopic, []action{
+			{name: "copy", keys: "c", help: "copy the session command", hint: "copy session", on: onBoard | onRuns, needs: []need{aRow, aSession}, do: (*model).copySession},
+			{name: "session", keys: "o", help: "open the session", hint: "open", on: onBoard, needs: []need{aRow}, do: (*model).openSession},
+			{name: "shell", keys: "t", help: "shell in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openShell},
+			{name: "editor", keys: "e", help: "editor in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openEditor},
+			{name: "browse", keys: "b", help: "open in the browser", on: onBoard | onInbox, needs: []need{aRow, aPage}, do: (*model).browse},
+			{name: "slack", keys: "P", help: "copy the Slack message", do: (*model).copyQueues},
+		}),
+		under(movingTopic, []action{
+			{name: "down", keys: "j down", help: "next row", do: step(1)},
+			{name: "up", keys: "k up", help: "previous row", do: step(-1)},
+			{name: "right", keys: "l right", help: "next lane", do: leap(1)},
+			{name: "left", keys: "h left", help: "previous lane", do: leap(-1)},
+			{name: "top", keys: "g home", help: "first row", do: step(-farthest)},
+			{name: "bottom", keys: "G end", help: "last row", do: step(farthest)},
+			{name: "next-turn", keys: "space", help: "next task that needs you", do: (*model).nextTurn},
+			{name: "next-tab", keys: "tab", help: "Board, Inbox, Runs", do: cycleTabs(1)},
+			{name: "previous-tab", keys: "shift+tab", help: "the tab before", do: cycleTabs(-1)},
+			{name: "filter", keys: "/", help: "fuzzy filter", hint: "filter", needs: []need{rowsToFilter}, do: (*model).startFilter},
+		}),
+		under(readingTopic, []action{
+			{name: "open", keys: "enter", help: "full screen; start or adopt", needs: []need{aRow}, do: (*model).enter},
+			{name: "back", keys: "esc", help: "back", do: (*model).back},
+			{name: "next-page", keys: "]", help: "next page of the detail", do: turnPage(1)},
+			{name: "previous-page", keys: "[", help: "previous page", do: turnPage(-1)},
+			{name: "scroll-down", keys: "J pgdown ctrl+d", help: "scroll the detail down", do: scroll(1)},
+			{name: "scroll-up", keys: "K pgup ctrl+u", help: "scroll the detail up", do: scroll(-1)},
+		}),
+		under(cockpitTopic, []action{
+			{name: "poll", keys: "r", help: "poll now", do: (*model).pollNow},
+			{name: "pause", keys: "H", help: "pause or resume agents", do: (*model).pauseAgents},
+			{name: "messages", keys: "!", help: "trouble and messages in full", do: (*model).showMessages},
+			{name: "dismiss-notices", keys: "Z", help: "dismiss the notices", needs: []need{aNotice}, do: (*model).dismissNotices},
+			{name: "help", keys: "?", help: "this help", do: (*model).showHelp},
+			{name: "quit", keys: "q", help: "quit; agents keep running", do: (*model).quit},
+		}),
+	)
+}
+
+func under(topic topic, actions []action) []action {
+	for i := range actions {
+		actions[i].topic = topic
+	}
+	return actions
+}
+
+func bindings(actions []action) []keymap.Binding {
+	bound := make([]keymap.Binding, len(actions))
+	for i, a := range actions {
+		bound[i] = keymap.Binding{Action: a.name, Keys: a.keys, Scope: a.on}
+	}
+	return bound
+}
+
+// need says why an action cannot apply, or nothing if it can.
+type need func(*model, target) (refusal string)
+
+func (a action) refusal(m *model, t target) string {
+	for _, need := range a.needs {
+		if why := need(m, t); why != "" {
+			return capital(why)
+		}
+	}
+	return ""
+}
+
+func unless(holds bool, refusal string) string {
+	if holds {
+		return ""
+	}
+	return refusal
+}
+
+func aRow(_ *model, t target) string { return unless(t.key != "", "nothing is selected") }
+
+func openTask(_ *model, t target) string { return unless(t.card.Open(), t.name+" is closed") }
+
+func openPull(_ *model, t target) string {
+	return unless(t.card.HasOpenPR(), t.name+" has no open pull request")
+}
+
+func aQuestion(_ *model, t target) string {
+	return unless(t.card.Asking, "nothing waits for your consent on "+t.name)
+}
+
+func aFlag(_ *model, t target) string {
+	if slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind != task.FlagConsent }) {
+		return ""
+	}
+	if t.card.Asking {
+		return "a question is not dismissed: approve or deny it"
+	}
+	return t.name + " has no flag to dismiss"
+}
+
+func failedChecks(_ *model, t target) string {
+	cancelled := slices.ContainsFunc(t.card.Checks.Unfinished, func(c task.Check) bool { return c.State == task.CheckCancelled })
+	return unless(cancelled || len(t.card.Checks.Failed) > 0, t.name+" has no failed or cancelled check")
+}
+
+func activeRun(_ *model, t target) string {
+	return unless(t.run.Status.Active(), t.name+" has ended already")
+}
+
+func aSession(_ *model, t target) string {
+	return unless(t.run == nil || t.run.Resume != "", t.name+" has no session")
+}
+
+func aPage(m *model, t target) string {
+	return unless(m.address(t) != "", t.name+" has no issue or pull request to show")
+}
+
+func pullsToAdopt(m *model, _ target) string {
+	return unless(len(m.unadopted()) > 0, "the inbox has no pull request to adopt")
+}
+
+func rowsToFilter(m *model, _ target) string {
+	return unless(m.list().total > 0, "there is nothing to filter")
+}
+
+func aNotice(m *model, _ target) string {
+	return unless(len(m.snapshot.Notices) > 0, "there is no notice to dismiss")
+}

@@ -1,0 +1,221 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/board"
+	"pablo/tui/keymap"
+	"pablo/tui/view"
+)
+
+// dialog takes every key while it is open. It holds its own target, whatever the selection does meanwhile.
+type dialog interface {
+	press(m *model, key tea.KeyMsg) tea.Cmd
+	view(m *model) view.Dialog
+}
+
+func (m *model) show(d dialog) tea.Cmd {
+	m.dialog, m.dialogTop, m.filtering = d, 0, false
+	return nil
+}
+
+func (m *model) pressInDialog(key tea.KeyMsg) tea.Cmd {
+	_, picking := m.dialog.(*picker)
+	by, scrolls := map[tea.KeyType]int{tea.KeyUp: -1, tea.KeyDown: 1, tea.KeyPgUp: -m.frame.Dialog.Shown, tea.KeyPgDown: m.frame.Dialog.Shown}[key.Type]
+	switch {
+	case key.Type == tea.KeyEsc || key.Type == tea.KeyCtrlC:
+		m.dialog = nil
+	case scrolls && !picking:
+		m.dialogTop += by
+	default:
+		return m.dialog.press(m, key)
+	}
+	return nil
+}
+
+func submits(key tea.KeyMsg) bool {
+	return !key.Alt && (key.Type == tea.KeyEnter || key.Type == tea.KeyCtrlJ)
+}
+
+func cancelHint() view.Hint { return view.Hint{Key: "esc", Text: "cancel"} }
+
+// confirmation asks before something that cannot be taken back.
+type confirmation struct {
+	title, text string
+	// items are listed under the text.
+	items []string
+	verb  string
+	// key replaces y and enter, for a question that must not be answered by habit.
+	key string
+	do  reply
+}
+
+func (c *confirmation) press(m *model, key tea.KeyMsg) tea.Cmd {
+	switch name := keymap.Name(key); {
+	case c.key == "" && (name == "y" || name == "Y" || submits(key)), c.key != "" && name == c.key:
+		m.dialog = nil
+		return c.do(m)
+	case name == "n" || name == "N" || name == "q":
+		m.dialog = nil
+	}
+	return nil
+}
+
+func (c *confirmation) view(m *model) view.Dialog {
+	yes := view.Hint{Key: "y", Text: c.verb}
+	if c.key != "" {
+		yes.Key = c.key
+	}
+	return view.Dialog{Title: c.title, Body: view.Stack(m.painter.Prose(c.text), m.painter.Items(c.items)), Hints: []view.Hint{yes, cancelHint()}}
+}
+
+// prompt asks for some text.
+type prompt struct {
+	title, text, placeholder, verb string
+	field                          field
+	do                             func(m *model, answer string) tea.Cmd
+}
+
+func (p *prompt) press(m *model, key tea.KeyMsg) tea.Cmd {
+	answer := strings.TrimSpace(p.field.String())
+	if !submits(key) || answer == "" {
+		p.field.edit(key)
+		return nil
+	}
+	m.dialog = nil
+	return p.do(m, answer)
+}
+
+func (p *prompt) view(m *model) view.Dialog {
+	return view.Dialog{Title: p.title, Body: m.painter.Aside(p.text), Field: p.field.view(p.placeholder), Hints: []view.Hint{{Key: "enter", Text: p.verb}, cancelHint()}}
+}
+
+// option is one of a picker's choices.
+type option struct {
+	view.Choice
+	do reply
+}
+
+// picker asks for one of several options. Typing narrows them.
+type picker struct {
+	title, verb string
+	options     []option
+	filter      field
+	// chosen is a position among those shown.
+	chosen int
+}
+
+func (p *picker) shown() []option {
+	names := make([][]string, len(p.options))
+	for i, o := range p.options {
+		names[i] = []string{o.Name}
+	}
+	var shown []option
+	for i, kept := range matching(p.filter.String(), names) {
+		if kept {
+			shown = append(shown, p.options[i])
+		}
+	}
+	return shown
+}
+
+func (p *picker) step(by int) { p.chosen = max(0, min(p.chosen+by, len(p.shown())-1)) }
+
+func (p *picker) press(m *model, key tea.KeyMsg) tea.Cmd {
+	name, untyped := keymap.Name(key), p.filter.String() == ""
+	switch shown := p.shown(); {
+	case submits(key) && len(shown) > 0:
+		m.dialog = nil
+		return shown[p.chosen].do(m)
+	case name == "down" || name == "ctrl+n" || name == "tab" || name == "j" && untyped:
+		p.step(1)
+	case name == "up" || name == "ctrl+p" || name == "shift+tab" || name == "k" && untyped:
+		p.step(-1)
+	default:
+		p.filter.edit(key)
+		p.chosen = max(0, slices.IndexFunc(p.shown(), func(o option) bool { return o.Name == p.filter.String() }))
+	}
+	return nil
+}
+
+func (p *picker) view(m *model) view.Dialog {
+	d := view.Dialog{Title: p.title, Chosen: p.chosen, Field: p.filter.view("type to narrow"), Hints: []view.Hint{{Key: "enter", Text: p.verb}, cancelHint()}}
+	for _, o := range p.shown() {
+		d.Choices = append(d.Choices, o.Choice)
+	}
+	if len(d.Choices) == 0 {
+		d.Body = m.painter.Aside("Nothing matches.")
+	}
+	return d
+}
+
+// sheet is something to read.
+type sheet struct {
+	title string
+	body  func(*model) view.Body
+}
+
+func (s *sheet) press(m *model, key tea.KeyMsg) tea.Cmd {
+	page := max(1, m.frame.Dialog.Shown/2)
+	moves := map[string]int{"down": 1, "up": -1, "scroll-down": page, "next-turn": page, "scroll-up": -page, "top": -farthest, "bottom": farthest}
+	for _, name := range m.keys.Actions(keymap.Name(key)) {
+		if m.dialogTop += moves[name]; slices.Contains([]string{"open", "back", "help", "messages", "quit"}, name) {
+			m.dialog = nil
+		}
+	}
+	return nil
+}
+
+func (s *sheet) view(m *model) view.Dialog {
+	return view.Dialog{Title: s.title, Body: s.body(m), Wide: true, Hints: []view.Hint{{Key: "esc", Text: "close"}}}
+}
+
+func (m *model) showHelp(target) tea.Cmd {
+	return m.show(&sheet{title: "Keys", body: func(m *model) view.Body {
+		var topics []view.Topic
+		for i, a := range m.actions {
+			if i == 0 || m.actions[i-1].topic != a.topic {
+				topics = append(topics, view.Topic{Name: string(a.topic)})
+			}
+			if keys := m.keys.Keys(a.name); len(keys) > 0 {
+				last := &topics[len(topics)-1]
+				last.Hints = append(last.Hints, view.Hint{Key: strings.Join(keys[:min(2, len(keys))], " "), Text: a.help})
+			}
+		}
+		return m.painter.Help(topics)
+	}})
+}
+
+func (m *model) showMessages(target) tea.Cmd {
+	m.toast = nil
+	return m.show(&sheet{title: "Messages", body: func(m *model) view.Body { return m.painter.Messages(m.banners(true), m.messages) }})
+}
+
+// farewell holds a quit back until the user's actions have ended.
+type farewell struct{}
+
+func (m *model) quit(target) tea.Cmd {
+	if _, m.insisted = m.dialog.(*farewell); m.insisted || len(m.unfinished()) == 0 {
+		return tea.Quit
+	}
+	return m.show(&farewell{})
+}
+
+func (*farewell) press(m *model, key tea.KeyMsg) tea.Cmd {
+	if keymap.Name(key) == "q" {
+		return m.quit(target{})
+	}
+	return nil
+}
+
+func (*farewell) view(m *model) view.Dialog {
+	still := view.Toast{Tone: board.Warning, Text: "Still " + strings.Join(m.unfinished(), ", ") + "."}
+	return view.Dialog{
+		Title: "Quitting",
+		Body:  view.Stack(m.painter.Message(still), m.painter.Prose("pablo quits as soon as that is done.")),
+		Hints: []view.Hint{{Key: "q", Text: "cut it off now"}, {Key: "esc", Text: "stay"}},
+	}
+}

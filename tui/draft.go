@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/engine"
+	"pablo/tui/view"
+)
+
+// draftDialog shows what a draft would commit before it does.
+type draftDialog struct {
+	of      target
+	listed  bool
+	changes []engine.Change
+	message field
+	hold    bool
+}
+
+func (m *model) draft(t target) tea.Cmd {
+	d, w := &draftDialog{of: t, message: suggestion(t.card.Title)}, m.world
+	if unsent, kept := m.unsent[t.key]; kept {
+		d.message = fieldOf(unsent)
+	}
+	m.show(d)
+	return w.background(func(ctx context.Context) reply {
+		changes, err := w.Engine.Changes(ctx, t.card.ID)
+		return func(m *model) tea.Cmd {
+			if d.listed, d.changes = true, changes; err == nil || m.dialog != d {
+				return nil
+			}
+			m.dialog = nil
+			return m.say(failed(err).toast)
+		}
+	})
+}
+
+func (d *draftDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
+	message := strings.TrimSpace(d.message.String())
+	switch {
+	case key.Type == tea.KeyTab:
+		d.hold = !d.hold
+	case !submits(key):
+		d.message.edit(key)
+	case d.listed && len(d.changes) == 0:
+		return d.submit(m, "")
+	case d.listed && message != "":
+		m.unsent[d.of.key] = message
+		return d.submit(m, message)
+	}
+	return nil
+}
+
+var errUnseenFiles = errors.New("more files have changed than the dialog showed; draft again to see them")
+
+func (d *draftDialog) submit(m *model, message string) tea.Cmd {
+	m.dialog = nil
+	t, shown, request := d.of, d.changes, engine.DraftRequest{Message: message, Hold: d.hold}
+	return m.begin(job{subject: t.key, doing: "drafting " + t.name}, func(ctx context.Context, w *world) result {
+		// The dialog may have been open for long, and only what the user saw may be committed.
+		changes, err := w.Engine.Changes(ctx, t.card.ID)
+		if err != nil {
+			return failed(err)
+		}
+		if slices.ContainsFunc(changes, func(c engine.Change) bool { return !slices.Contains(shown, c) }) {
+			return failed(errUnseenFiles)
+		}
+		outcome, err := w.Engine.Draft(ctx, t.card.ID, request)
+		r := concluded(outcome, err, capital(t.name)+" is drafted already")
+		if err == nil {
+			r.then = func(m *model, _ bool) tea.Cmd {
+				delete(m.unsent, t.key)
+				return nil
+			}
+		}
+		return r
+	})
+}
+
+func (d *draftDialog) view(m *model) view.Dialog {
+	hold := view.Hint{Key: "tab", Text: "hold: no"}
+	if d.hold {
+		hold.Text = "hold: yes"
+	}
+	v := view.Dialog{Title: "Draft " + d.of.name, Hints: []view.Hint{{Key: "enter", Text: "commit and push"}, hold, cancelHint()}}
+	switch {
+	case !d.listed:
+		v.Body, v.Hints = m.painter.Aside("Looking at the worktree…"), v.Hints[1:]
+	case len(d.changes) == 0:
+		v.Body, v.Hints[0].Text = m.painter.Prose("Nothing is uncommitted. This pushes "+string(d.of.card.Branch)+" and makes its pull request a draft."), "push"
+	default:
+		v.Body, v.Field = m.painter.Changes(d.changes), d.message.view("the commit message")
+	}
+	return v
+}

@@ -1,0 +1,196 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/text"
+	"pablo/tui/view"
+)
+
+// job is an action of the user's that is under way.
+type job struct {
+	// subject has one job at a time.
+	subject view.Key
+	// doing reads as "parking SHOP-412".
+	doing string
+	// errand is set for a job that changes nothing, so that quitting need not wait for it.
+	errand bool
+	// ended receives the result as well, for when the cockpit has left before it could show it.
+	ended chan view.Toast
+}
+
+// fate is nil for a job that needs no word after the cockpit has left.
+func (j job) fate() error {
+	if j.errand {
+		return nil
+	}
+	select {
+	case toast := <-j.ended:
+		if toast.Tone != board.Bad {
+			return nil
+		}
+		return fmt.Errorf("%s failed: %s", text.Line(j.doing), text.Clean(toast.Text))
+	default:
+		return fmt.Errorf("%s was cut off half-way; `pablo tasks` shows how things stand, and it is safe to do again", text.Line(j.doing))
+	}
+}
+
+// result is how a job ended.
+type result struct {
+	toast view.Toast
+	// then goes on from the result. undisturbed is whether the user has pressed nothing since the job began.
+	then func(m *model, undisturbed bool) tea.Cmd
+}
+
+func done(format string, args ...any) result {
+	return result{toast: view.Toast{Tone: board.Good, Text: fmt.Sprintf(format, args...)}}
+}
+
+func failed(err error) result {
+	return result{toast: view.Toast{Tone: board.Bad, Text: err.Error()}}
+}
+
+// concluded words what a command did. quiet is for one that had nothing to report.
+func concluded(outcome engine.Outcome, err error, quiet string) result {
+	said := describe(outcome.Events)
+	toast := view.Toast{Tone: board.Good, Text: cmp.Or(said, quiet)}
+	if len(outcome.Warnings) > 0 {
+		toast = view.Toast{Tone: board.Warning, Text: strings.Join(append([]string{toast.Text}, outcome.Warnings...), "\n")}
+	}
+	if err != nil {
+		toast = view.Toast{Tone: board.Bad, Text: strings.Join(slices.Concat([]string{err.Error()}, outcome.Warnings, []string{said}), "\n")}
+	}
+	return result{toast: toast}
+}
+
+// describe gives each task's events a line.
+func describe(events []engine.Event) string {
+	var out strings.Builder
+	for i, event := range events {
+		what := event.Note
+		if t := event.Transition; t != nil {
+			what = fmt.Sprintf("%s, now %s", t.Why, t.To)
+		}
+		switch {
+		case i > 0 && events[i-1].Task == event.Task:
+			out.WriteString("; " + what)
+		case event.Label != "":
+			out.WriteString("\n" + spoken(event.Label) + ": " + what)
+		default:
+			out.WriteString("\n" + what)
+		}
+	}
+	return strings.TrimSpace(out.String())
+}
+
+// begin runs a job, unless its subject has one. Its result and the board as it left it arrive together,
+// so that the next key never acts on what was there before.
+func (m *model) begin(j job, work func(context.Context, *world) result) tea.Cmd {
+	if i := slices.IndexFunc(m.jobs, func(other job) bool { return other.subject == j.subject }); i >= 0 {
+		return m.refuse("Still " + m.jobs[i].doing)
+	}
+	j.ended = make(chan view.Toast, 1)
+	m.jobs, m.toast = append(m.jobs, j), nil
+	w, presses := m.world, m.presses
+	run := func(ctx context.Context) reply {
+		r := work(ctx, w)
+		if ctx.Err() != nil && r.toast.Tone == board.Bad {
+			return nil
+		}
+		j.ended <- r.toast
+		fresh := w.read()
+		return func(m *model) tea.Cmd { return tea.Batch(m.absorb(fresh), m.finish(j, r, m.presses == presses)) }
+	}
+	if j.errand {
+		return w.background(run)
+	}
+	return tracked(w.acting, &w.actingWork, run)
+}
+
+func (m *model) finish(j job, r result, undisturbed bool) tea.Cmd {
+	m.jobs = slices.DeleteFunc(m.jobs, func(other job) bool { return other == j })
+	if r.toast.Tone == board.Bad {
+		r.toast.Text = capital(j.doing) + " failed: " + r.toast.Text
+	}
+	if _, leaving := m.dialog.(*farewell); leaving {
+		if r.toast.Tone == board.Good && len(m.unfinished()) == 0 {
+			return tea.Quit
+		}
+		if r.toast.Tone != board.Good {
+			m.dialog = nil // leaving now would hide what went wrong
+		}
+	}
+	var cmd tea.Cmd
+	if r.toast.Text != "" {
+		cmd = m.say(r.toast)
+	}
+	if r.then != nil {
+		cmd = tea.Batch(cmd, r.then(m, undisturbed && m.dialog == nil))
+	}
+	return cmd
+}
+
+// unfinished lists what quitting now would cut off.
+func (m *model) unfinished() []string {
+	var doing []string
+	for _, j := range m.jobs {
+		if !j.errand {
+			doing = append(doing, j.doing)
+		}
+	}
+	return doing
+}
+
+// command runs an engine command on a target. verb reads as "parking".
+func (m *model) command(t target, verb string, call func(context.Context, Engine) (engine.Outcome, error)) tea.Cmd {
+	return m.begin(job{subject: t.key, doing: verb + " " + t.name}, func(ctx context.Context, w *world) result {
+		outcome, err := call(ctx, w.Engine)
+		return concluded(outcome, err, capital(t.name)+": nothing to do")
+	})
+}
+
+// say shows a message, and keeps it for the list of messages.
+func (m *model) say(toast view.Toast) tea.Cmd {
+	m.remember(toast)
+	return m.flash(toast)
+}
+
+func (m *model) remember(toast view.Toast) {
+	const kept = 50
+	toast.At = m.painter.Now
+	m.messages = append(m.messages[max(0, len(m.messages)-kept+1):], toast)
+}
+
+// refuse says why a key did nothing.
+func (m *model) refuse(why string) tea.Cmd { return m.flash(view.Toast{Text: why}) }
+
+// flash shows a message. One that the user may need to read at leisure stays until their next action.
+func (m *model) flash(toast view.Toast) tea.Cmd {
+	const shownFor = 6 * time.Second
+	if m.toast = &toast; toast.Lasting() {
+		return nil
+	}
+	return m.after(shownFor, func(m *model) tea.Cmd {
+		if m.toast == &toast {
+			m.toast = nil
+		}
+		return nil
+	})
+}
+
+// capital begins a sentence of pablo's own, whose first letter is ASCII.
+func capital(s string) string {
+	if s == "" || s[0] < 'a' || s[0] > 'z' {
+		return s
+	}
+	return strings.ToUpper(s[:1]) + s[1:]
+}

@@ -1,0 +1,140 @@
+// Package keymap says which key does what, and checks the user's own bindings.
+package keymap
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// Scope is a set of places, one bit each. Zero is all of them.
+type Scope uint
+
+// Overlaps reports whether the two share a place.
+func (s Scope) Overlaps(other Scope) bool { return s == 0 || other == 0 || s&other != 0 }
+
+// Binding is an action with its built-in keys, which are separated by spaces.
+type Binding struct {
+	Action, Keys string
+	Scope        Scope
+}
+
+// Map is every action's keys. It never changes.
+type Map struct {
+	bindings []Binding
+	keys     map[string][]string
+}
+
+// New gives each action its built-in keys.
+func New(bindings []Binding) Map {
+	m := Map{bindings: bindings, keys: map[string][]string{}}
+	for _, b := range bindings {
+		m.keys[b.Action] = strings.Fields(b.Keys)
+	}
+	return m
+}
+
+// Error is a binding that cannot be used.
+type Error struct{ Action, Problem string }
+
+func (e *Error) Error() string { return "keys." + e.Action + ": " + e.Problem }
+
+// With replaces the keys of the actions named. Its error is an *Error.
+func (m Map) With(rebound map[string][]string) (Map, error) {
+	changed := Map{bindings: m.bindings, keys: maps.Clone(m.keys)}
+	actions := slices.Sorted(maps.Keys(rebound))
+	for _, action := range actions {
+		if _, known := m.keys[action]; !known {
+			return m, &Error{action, "there is no such action; the actions are " + strings.Join(slices.Sorted(maps.Keys(m.keys)), ", ")}
+		}
+		changed.keys[action] = nil
+		for _, written := range rebound[action] {
+			key, known := Parse(written)
+			if !known {
+				return m, &Error{action, fmt.Sprintf(`%q is not a key; write one character, or a name such as "enter", "space", "f2", "ctrl+n" or "alt+x"`, written)}
+			}
+			if key.Type == tea.KeyCtrlC && action != "quit" {
+				return m, &Error{action, "ctrl+c always quits; choose another key"}
+			}
+			changed.keys[action] = append(changed.keys[action], Name(key))
+		}
+	}
+	for _, action := range actions {
+		if err := changed.clash(action); err != nil {
+			return m, err
+		}
+	}
+	return changed, nil
+}
+
+func (m Map) clash(action string) error {
+	own := m.bindings[slices.IndexFunc(m.bindings, func(b Binding) bool { return b.Action == action })]
+	for _, other := range m.bindings {
+		for _, key := range m.keys[action] {
+			if other.Action != action && other.Scope.Overlaps(own.Scope) && slices.Contains(m.keys[other.Action], key) {
+				return &Error{action, fmt.Sprintf("%q is also the key of %s; give that another key, or none with %s = []", key, other.Action, other.Action)}
+			}
+		}
+	}
+	return nil
+}
+
+// Keys lists an action's keys.
+func (m Map) Keys(action string) []string { return m.keys[action] }
+
+// Label is an action's first key, or empty if it has none.
+func (m Map) Label(action string) string {
+	if keys := m.keys[action]; len(keys) > 0 {
+		return keys[0]
+	}
+	return ""
+}
+
+// Actions lists those that a key is bound to. No two of them share a place.
+func (m Map) Actions(key string) []string {
+	var actions []string
+	for _, b := range m.bindings {
+		if slices.Contains(m.keys[b.Action], key) {
+			actions = append(actions, b.Action)
+		}
+	}
+	return actions
+}
+
+// Name is a key as bindings spell it. A paste has no name.
+func Name(key tea.KeyMsg) string {
+	if key.Paste {
+		return ""
+	}
+	return strings.Replace(key.String(), " ", "space", 1)
+}
+
+// Parse is the reverse of Name. Names may be in any letter case.
+func Parse(name string) (key tea.KeyMsg, known bool) {
+	const alt = "alt+"
+	if len(name) > len(alt) && strings.EqualFold(name[:len(alt)], alt) {
+		key.Alt, name = true, name[len(alt):]
+	}
+	if key.Type, known = namedKeys()[strings.ToLower(name)]; known {
+		return key, true
+	}
+	r, size := utf8.DecodeRuneInString(name)
+	key.Type, key.Runes = tea.KeyRunes, []rune{r}
+	return key, size == len(name) && r != utf8.RuneError && unicode.IsPrint(r)
+}
+
+var namedKeys = sync.OnceValue(func() map[string]tea.KeyType {
+	named := map[string]tea.KeyType{"space": tea.KeySpace, "escape": tea.KeyEsc, "return": tea.KeyEnter}
+	for key := tea.KeyF20; key <= tea.KeyBackspace; key++ {
+		if name := key.String(); name != "" && key != tea.KeyRunes {
+			named[name] = key
+		}
+	}
+	return named
+})

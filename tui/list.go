@@ -1,0 +1,212 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sahilm/fuzzy"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/tui/view"
+)
+
+type tab int
+
+const (
+	boardTab tab = iota
+	inboxTab
+	runsTab
+	tabCount
+)
+
+func (t tab) String() string { return [tabCount]string{"Board", "Inbox", "Runs"}[t] }
+
+// target is what a key acts on: one of a task, an inbox item and a run, or with no key, nothing.
+type target struct {
+	key view.Key
+	// name is how a sentence speaks of it.
+	name string
+	// words are what the filter looks through.
+	words []string
+	// section counts the sections that are shown before its own.
+	section int
+
+	card *board.Card
+	item *task.InboxItem
+	run  *engine.RunView
+}
+
+func (t target) yourTurn() bool { return t.card != nil && t.card.YourTurn }
+
+func taskKey(id task.ID) view.Key { return view.Key(fmt.Sprint("task ", id)) }
+
+// spoken makes a name of a label that is a bare id.
+func spoken(label string) string {
+	if strings.Trim(label, "0123456789") == "" {
+		return "task " + label
+	}
+	return label
+}
+
+// entry is a target with its row.
+type entry struct {
+	target
+	row view.Row
+}
+
+// group is a section before filtering.
+type group struct {
+	view.Heading
+	entries []entry
+}
+
+// list is one tab's rows. Its selection is a key, never a position, so it follows its row.
+type list struct {
+	filter   field
+	table    view.Table
+	targets  []target
+	total    int
+	selected view.Key
+	top      int
+	// slipped is what was selected until it left the list a moment ago.
+	slipped *target
+}
+
+func (l *list) index() int {
+	return slices.IndexFunc(l.targets, func(t target) bool { return t.key == l.selected })
+}
+
+func (l *list) target() target {
+	if i := l.index(); i >= 0 {
+		return l.targets[i]
+	}
+	return target{}
+}
+
+func (l *list) selectAt(i int) {
+	l.selected, l.slipped = "", nil
+	if len(l.targets) > 0 {
+		l.selected = l.targets[max(0, min(i, len(l.targets)-1))].key
+	}
+}
+
+func (l *list) selectFirst(wanted func(target) bool) bool {
+	i := slices.IndexFunc(l.targets, wanted)
+	if i >= 0 {
+		l.selectAt(i)
+	}
+	return i >= 0
+}
+
+func (l *list) selectKey(key view.Key) bool {
+	return l.selectFirst(func(t target) bool { return t.key == key })
+}
+
+func (l *list) fill(columns []view.Column, groups []group) {
+	var words [][]string
+	for _, g := range groups {
+		for _, e := range g.entries {
+			words = append(words, e.words)
+		}
+	}
+	was, kept := l.index(), matching(l.filter.String(), words)
+	l.targets, l.total = nil, len(words)
+	var sections []view.Section
+	for _, g := range groups {
+		section := view.Section{Heading: g.Heading}
+		for i, e := range g.entries {
+			if kept[i] {
+				e.section, e.row.Key = len(sections), e.key
+				l.targets, section.Rows = append(l.targets, e.target), append(section.Rows, e.row)
+			}
+		}
+		if kept = kept[len(g.entries):]; len(section.Rows) > 0 {
+			sections = append(sections, section)
+		}
+	}
+	if l.table = view.NewTable(columns, sections); l.index() < 0 {
+		l.selectAt(was)
+	}
+}
+
+// matching says which candidates hold every word of the query. Letters may be left out, but only where
+// that is needed to find anything, since a few scattered letters occur in almost any title.
+func matching(query string, candidates [][]string) []bool {
+	kept := slices.Repeat([]bool{true}, len(candidates))
+	for word := range strings.FieldsSeq(strings.ToLower(query)) {
+		exact := make([]bool, len(candidates))
+		for i, texts := range candidates {
+			exact[i] = kept[i] && slices.ContainsFunc(texts, func(s string) bool { return strings.Contains(strings.ToLower(s), word) })
+		}
+		if slices.Contains(exact, true) {
+			kept = exact
+			continue
+		}
+		for i, texts := range candidates {
+			kept[i] = kept[i] && len(fuzzy.FindNoSort(word, texts)) > 0
+		}
+	}
+	return kept
+}
+
+func (m *model) relist() {
+	m.lists[boardTab].fill(view.TaskColumns(), m.taskGroups())
+	m.lists[inboxTab].fill(view.InboxColumns(), m.inboxGroups())
+	m.lists[runsTab].fill(view.RunColumns(), m.runGroups())
+}
+
+func (m *model) taskGroups() []group {
+	var groups []group
+	for _, lane := range m.snapshot.Board.Lanes {
+		g := group{Heading: view.Heading{Emoji: lane.Emoji, Name: string(lane.State), YourTurn: lane.YourTurn}}
+		for i := range lane.Cards {
+			card := &lane.Cards[i]
+			words := []string{card.Label(), card.Title, string(card.Branch), string(card.Project), string(card.State), card.Status().Text}
+			if card.PR != nil {
+				words = append(words, card.PR.Ref.String())
+			}
+			t := target{key: taskKey(card.ID), name: spoken(card.Label()), words: words, card: card}
+			g.entries = append(g.entries, entry{t, m.painter.TaskRow(*card, len(m.snapshot.Projects) > 1)})
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+func (m *model) inboxGroups() []group {
+	pulls, issues := group{Heading: view.Heading{Name: "your pull requests"}}, group{Heading: view.Heading{Name: "assigned to you"}}
+	for i := range m.snapshot.Inbox.Items {
+		item, g := &m.snapshot.Inbox.Items[i], &issues
+		if item.Pull != nil {
+			g = &pulls
+		}
+		row := m.painter.InboxRow(*item, len(m.snapshot.Projects) > 1)
+		key := view.Key(fmt.Sprint("inbox ", item.Project, " ", row.Label, " ", itemURL(*item)))
+		g.entries = append(g.entries, entry{target{key: key, name: row.Label, words: []string{row.Label, row.Title, string(item.Project)}, item: item}, row})
+	}
+	return []group{pulls, issues}
+}
+
+func itemURL(item task.InboxItem) string {
+	if item.Pull != nil {
+		return item.Pull.URL
+	}
+	return item.Issue.URL
+}
+
+func (m *model) runGroups() []group {
+	active, ended := group{Heading: view.Heading{Name: "under way"}}, group{Heading: view.Heading{Name: "ended"}}
+	for i := range slices.Backward(m.runs) {
+		run, g := &m.runs[i], &ended
+		if run.Status.Active() {
+			g = &active
+		}
+		name := fmt.Sprint("run ", run.ID)
+		words := []string{run.Label, run.Title, string(run.Name), string(run.Status), string(run.Project)}
+		g.entries = append(g.entries, entry{target{key: view.Key(name), name: name, words: words, run: run}, m.painter.RunRow(*run)})
+	}
+	return []group{active, ended}
+}

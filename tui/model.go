@@ -1,0 +1,117 @@
+package tui
+
+import (
+	"context"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/engine"
+	"pablo/tui/keymap"
+	"pablo/tui/view"
+)
+
+// reply is the message that a command returns: what to do with its result.
+type reply func(*model) tea.Cmd
+
+// model is everything that the cockpit knows. Only Update and what it calls may touch it.
+type model struct {
+	*world
+	actions []action
+	keys    keymap.Map
+	painter view.Painter
+
+	snapshot engine.Snapshot
+	runs     []engine.RunView
+	// applied numbers the reading that the two come from.
+	applied  uint64
+	seen     stamp
+	troubles troubles
+	poller   poller
+	inbox    inboxState
+
+	size      view.Size
+	tab       tab
+	lists     [tabCount]list
+	filtering bool
+	pane      pane
+	dialog    dialog
+	dialogTop int
+	// unsent is what was typed into dialogs whose action failed.
+	unsent map[view.Key]string
+	// presses counts keys and clicks, so that a late result can tell whether the user has moved on.
+	presses int
+
+	jobs     []job
+	spinner  spinner
+	toast    *view.Toast
+	messages []view.Toast
+	// insisted is set when the user has quit despite an action under way.
+	insisted bool
+
+	frame view.Frame
+}
+
+// newModel reads the store, so that the first frame is the board.
+func newModel(ctx context.Context, options Options) *model {
+	m := &model{world: newWorld(ctx, options), actions: actions(), unsent: map[view.Key]string{}}
+	m.seen = m.world.stamp()
+	m.restyle(loadStyle(m.seen.preferences, m.Terminal))
+	m.absorb(m.read())
+	m.lists[boardTab].selectFirst(target.yourTurn)
+	m.readPane()
+	return m
+}
+
+// readPane waits for the store, which only the first frame may do.
+func (m *model) readPane() {
+	t := m.target()
+	if m.pane.follow(t); t.card != nil {
+		m.pane.detail, m.pane.detailErr = m.readDetail(t.card.ID)
+	}
+}
+
+func (m *model) Init() tea.Cmd {
+	return tea.Batch(m.watch(), m.poll(false), m.register())
+}
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case reply:
+		cmd = msg(m)
+	case tea.WindowSizeMsg:
+		m.size = view.Size{Width: max(0, msg.Width), Height: max(0, msg.Height)}
+	case tea.KeyMsg:
+		cmd = m.typed(msg)
+	case tea.MouseMsg:
+		cmd = m.pointed(tea.MouseEvent(msg))
+	}
+	cmd = tea.Batch(cmd, m.fillPane(), m.spin())
+	m.draw()
+	return m, cmd
+}
+
+func (m *model) View() string { return m.frame.Text }
+
+func (m *model) list() *list { return &m.lists[m.tab] }
+
+func (m *model) target() target { return m.list().target() }
+
+// spinner turns only while the user waits for something.
+type spinner struct {
+	turning bool
+	step    int
+}
+
+func (m *model) spin() tea.Cmd {
+	const beat = 100 * time.Millisecond
+	if waiting := len(m.jobs) > 0 || m.poller.asked || m.pane.fetch.loading; m.spinner.turning || !waiting {
+		return nil
+	}
+	m.spinner.turning = true
+	return m.after(beat, func(m *model) tea.Cmd {
+		m.spinner = spinner{step: m.spinner.step + 1}
+		return nil
+	})
+}

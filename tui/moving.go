@@ -1,0 +1,124 @@
+package tui
+
+import (
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// farthest is a step beyond the end of any list or page.
+const farthest = 1 << 24
+
+// step moves through the rows, or on the full screen through the page.
+func step(by int) func(*model, target) tea.Cmd {
+	return func(m *model, _ target) tea.Cmd {
+		if m.pane.full {
+			m.scrollPane(by)
+		} else {
+			m.list().selectAt(m.list().index() + by)
+		}
+		return nil
+	}
+}
+
+// leap moves through the lanes, or on the full screen through the pages.
+func leap(by int) func(*model, target) tea.Cmd {
+	return func(m *model, from target) tea.Cmd {
+		if m.pane.full {
+			return turnPage(by)(m, from)
+		}
+		m.list().selectFirst(func(t target) bool { return t.section == from.section+by })
+		return nil
+	}
+}
+
+func turnPage(by int) func(*model, target) tea.Cmd {
+	return func(m *model, _ target) tea.Cmd {
+		pages := len(m.tab.pages())
+		m.pane.turnTo((m.pane.page + by + pages) % pages)
+		m.pane.full = m.pane.full || m.frame.Pane.Shown == 0 && m.tab != inboxTab
+		return nil
+	}
+}
+
+// scroll moves by half the pane, or in a window too small for one, by half the list.
+func scroll(direction int) func(*model, target) tea.Cmd {
+	return func(m *model, t target) tea.Cmd {
+		if m.frame.Pane.Shown == 0 {
+			return step(direction*max(1, m.frame.List.Shown/2))(m, t)
+		}
+		m.scrollPane(direction * max(1, m.frame.Pane.Shown/2))
+		return nil
+	}
+}
+
+func (m *model) scrollPane(by int) {
+	last := max(0, m.frame.Pane.Total-m.frame.Pane.Shown)
+	m.pane.top = max(0, min(m.pane.top+by, last))
+	m.pane.tail = by > 0 && m.pane.top == last && m.page() == logPage
+}
+
+func cycleTabs(by tab) func(*model, target) tea.Cmd {
+	return func(m *model, _ target) tea.Cmd {
+		m.showTab((m.tab + by + tabCount) % tabCount)
+		return nil
+	}
+}
+
+func (m *model) showTab(t tab) {
+	if m.tab != t {
+		m.tab, m.pane.full, m.filtering = t, false, false
+		m.pane.turnTo(0)
+	}
+}
+
+func (m *model) nextTurn(target) tea.Cmd {
+	l := &m.lists[boardTab]
+	from := l.index() + 1
+	if m.tab != boardTab {
+		from = max(0, from-1)
+	}
+	ahead := slices.Concat(l.targets[from:], l.targets[:from])
+	i := slices.IndexFunc(ahead, target.yourTurn)
+	switch {
+	case i >= 0:
+		m.showTab(boardTab)
+		l.selectKey(ahead[i].key)
+		return nil
+	case m.snapshot.Board.Tally().YourTurn > 0:
+		return m.refuse("Nothing that the filter shows needs you")
+	default:
+		return m.refuse("Nothing needs you")
+	}
+}
+
+func (m *model) startFilter(target) tea.Cmd {
+	m.filtering, m.pane.full = true, false
+	return nil
+}
+
+func (m *model) enter(t target) tea.Cmd {
+	if t.item != nil {
+		return m.takeOn(t)
+	}
+	m.pane.full = !m.pane.full
+	return nil
+}
+
+// back undoes one thing at a time, the most recent first.
+func (m *model) back(target) tea.Cmd {
+	switch l := m.list(); {
+	case m.toast != nil && m.toast.Lasting():
+	case m.pane.full:
+		m.pane.full = false
+	case l.filter.String() != "":
+		l.filter = field{}
+		m.relist()
+	case m.pane.page != 0:
+		m.pane.turnTo(0)
+	default:
+		m.showTab(boardTab)
+	}
+	m.toast = nil
+	return nil
+}

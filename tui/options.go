@@ -1,0 +1,105 @@
+// Package tui is the cockpit. It holds what the user has selected and asked for; tui/view draws it.
+//
+// All I/O runs in commands, which never touch the model: each returns a reply, which Update applies.
+package tui
+
+import (
+	"context"
+	"io"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/themes"
+)
+
+// Options are what a cockpit works with.
+type Options struct {
+	Engine Engine
+	Desk   Desk
+	// Preferences is asked a few times a second. With an error it returns the last ones that were good.
+	Preferences func() (Preferences, error)
+	// Where narrows the board to a project. Its folder becomes a project if it is a repository.
+	Where engine.Where
+	// Banner is a standing remark under the header.
+	Banner   string
+	Terminal themes.Terminal
+	Input    io.Reader
+	Output   io.Writer
+}
+
+// Preferences are the configuration as the cockpit sees it.
+type Preferences struct {
+	// Settings are only compared, to notice an edit.
+	Settings engine.Settings
+	Theme    string
+	ThemeAt  Place
+	// Keys maps an action to the keys that replace its own.
+	Keys   map[string][]string
+	KeysAt map[string]Place
+}
+
+// Place is where a preference was written.
+type Place struct {
+	File string
+	Line int
+}
+
+// Engine is the part of *engine.Engine that the cockpit calls.
+type Engine interface {
+	Views
+	Commands
+}
+
+// Views are the engine's methods that only read.
+type Views interface {
+	Version() (uint64, error)
+	Snapshot(ctx context.Context, filter engine.Filter) (engine.Snapshot, error)
+	Detail(ctx context.Context, id task.ID) (engine.Detail, error)
+	Runs(ctx context.Context, filter engine.RunFilter) ([]engine.RunView, error)
+	Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error
+	IssueText(ctx context.Context, id task.ID) (task.IssueText, error)
+	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)
+	Diff(ctx context.Context, id task.ID) (string, error)
+	Changes(ctx context.Context, id task.ID) ([]engine.Change, error)
+}
+
+// Commands are the engine's methods that may change something.
+type Commands interface {
+	Register(ctx context.Context, dir string) (engine.Outcome, error)
+	Poll(ctx context.Context, request engine.PollRequest) (engine.PollReport, error)
+	RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error)
+	Start(ctx context.Context, request engine.StartRequest) (engine.Outcome, error)
+	Adopt(ctx context.Context, request engine.AdoptRequest) (engine.Outcome, error)
+	Park(ctx context.Context, id task.ID) (engine.Outcome, error)
+	Resume(ctx context.Context, id task.ID) (engine.Outcome, error)
+	Move(ctx context.Context, id task.ID, to task.State) (engine.Outcome, error)
+	Draft(ctx context.Context, id task.ID, request engine.DraftRequest) (engine.Outcome, error)
+	Ready(ctx context.Context, id task.ID) (engine.Outcome, error)
+	Rerun(ctx context.Context, id task.ID) (engine.Outcome, error)
+	Link(ctx context.Context, id task.ID, name string) (engine.Outcome, error)
+	Dismiss(ctx context.Context, id task.ID) (engine.Outcome, error)
+	Answer(ctx context.Context, id task.ID, approve bool) (engine.Outcome, error)
+	Close(ctx context.Context, id task.ID, force bool) (engine.Outcome, error)
+	LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, engine.Outcome, error)
+	StopRun(ctx context.Context, id task.RunID) (task.Run, error)
+	PauseAgents(ctx context.Context, pause bool) error
+	Session(ctx context.Context, id task.ID) (engine.SessionCommand, error)
+	Worktree(ctx context.Context, id task.ID) (string, error)
+	MarkRead(id task.ID, news string) error
+	DismissNotices() error
+}
+
+var _ Engine = (*engine.Engine)(nil)
+
+// Desk is the user's machine around the cockpit.
+type Desk interface {
+	// Copy names the way that the text took to the clipboard.
+	Copy(ctx context.Context, text string) (via string, err error)
+	// Window runs a command in a tmux window, or goes to the one of that name. Outside tmux it opens none.
+	Window(ctx context.Context, name, dir string, words []string) (opened bool, err error)
+	// Attach runs a command on the cockpit's own terminal, and waits for it.
+	Attach(dir string, words []string, stdin io.Reader, stdout, stderr io.Writer) error
+	Shell() []string
+	Editor() []string
+	Browse(ctx context.Context, url string) error
+}

@@ -1,0 +1,314 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/tui/view"
+)
+
+// page is one of the detail pane's tabs.
+type page string
+
+const (
+	reportPage  page = "Report"
+	checksPage  page = "Checks"
+	reviewsPage page = "Reviews"
+	issuePage   page = "Issue"
+	diffPage    page = "Diff"
+	historyPage page = "History"
+	logPage     page = "Log"
+	aboutPage   page = "About"
+)
+
+func (t tab) pages() []page {
+	switch t {
+	case boardTab:
+		return []page{reportPage, checksPage, reviewsPage, issuePage, diffPage, historyPage}
+	case runsTab:
+		return []page{reportPage, logPage}
+	default:
+		return []page{aboutPage}
+	}
+}
+
+// pane is the detail of the selected row.
+type pane struct {
+	of   view.Key
+	full bool
+	// page is a position in the tab's pages.
+	page int
+	top  int
+	// tail keeps the end of a growing page in view.
+	tail bool
+	// news stays on show after it has been marked read, until the selection moves.
+	news string
+
+	detail    engine.Detail
+	detailErr error
+	// stale is set when the store has changed since detail was asked for, and reading while it is being read.
+	stale, reading bool
+	fetch          fetch
+	// body spares the page from being laid out for every frame. It is nil once that has to be done again.
+	body view.Body
+}
+
+// fetch is the part of a page that is not in the store.
+type fetch struct {
+	of      view.Key
+	page    page
+	number  int
+	cancel  context.CancelFunc
+	loading bool
+	content content
+	err     error
+	body    view.Body
+}
+
+// content draws what was fetched, in the theme of the moment.
+type content func(view.Painter) view.Body
+
+func (p *pane) follow(t target) {
+	if p.of != t.key {
+		p.of, p.news, p.stale = t.key, "", true
+		p.detail, p.detailErr = engine.Detail{}, nil
+		p.turnTo(p.page)
+	}
+	if t.card != nil && t.card.Attention.Unread != "" {
+		p.news = t.card.Attention.Unread
+	}
+	p.full = p.full && t.key != ""
+}
+
+func (p *pane) turnTo(page int) {
+	p.page, p.top, p.tail, p.body = page, 0, false, nil
+}
+
+func (p *pane) refetch() {
+	if p.fetch.cancel != nil {
+		p.fetch.cancel()
+	}
+	p.fetch = fetch{number: p.fetch.number + 1}
+}
+
+func (m *model) page() page { return m.tab.pages()[m.pane.page] }
+
+// fillPane asks for whatever the pane lacks.
+func (m *model) fillPane() tea.Cmd {
+	t := m.target()
+	m.pane.follow(t)
+	return tea.Batch(m.loadDetail(t), m.loadPage(t))
+}
+
+func (m *model) loadDetail(t target) tea.Cmd {
+	p := &m.pane
+	if !p.stale || p.reading {
+		return nil
+	}
+	if p.stale, p.body = false, nil; t.card == nil {
+		return nil
+	}
+	p.reading = true
+	w := m.world
+	return w.background(func(context.Context) reply {
+		detail, err := w.readDetail(t.card.ID)
+		return func(m *model) tea.Cmd {
+			if m.pane.reading = false; m.pane.of == t.key {
+				m.pane.detail, m.pane.detailErr, m.pane.body = detail, err, nil
+			}
+			return nil
+		}
+	})
+}
+
+func (m *model) loadPage(t target) tea.Cmd {
+	// Passing through a page or a task on the way to another asks for nothing.
+	const lingering = 150 * time.Millisecond
+	p, page := &m.pane, m.page()
+	if p.fetch.of == t.key && p.fetch.page == page {
+		return nil
+	}
+	p.refetch()
+	p.fetch.of, p.fetch.page = t.key, page
+	get := fetcher(t, page)
+	if get == nil {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(m.ambient)
+	p.fetch.cancel, p.fetch.loading, p.tail = cancel, true, page == logPage
+	return m.fetchPage(ctx, lingering, get)
+}
+
+type getter func(context.Context, Engine) (content, error)
+
+func (m *model) fetchPage(ctx context.Context, wait time.Duration, get getter) tea.Cmd {
+	const logEvery = time.Second
+	w, number, growing := m.world, m.pane.fetch.number, m.target().run != nil && m.target().run.Status.Active()
+	return w.background(func(context.Context) reply {
+		if !sleep(ctx, wait) {
+			return nil
+		}
+		got, err := get(ctx, w.Engine)
+		return func(m *model) tea.Cmd {
+			f := &m.pane.fetch
+			if f.number != number {
+				return nil
+			}
+			f.loading, f.content, f.err, f.body = false, got, err, nil
+			if growing {
+				return m.fetchPage(ctx, logEvery, get)
+			}
+			return nil
+		}
+	})
+}
+
+// fetcher is nil for a page that the store has all of.
+func fetcher(t target, page page) getter {
+	switch {
+	case page == logPage && t.run != nil:
+		return fetching(t.run.ID, readLog, view.Painter.Log)
+	case t.card == nil:
+		return nil
+	case page == reviewsPage && t.card.PR != nil:
+		return fetching(t.card.ID, Engine.Discussion, view.Painter.Discussion)
+	case page == issuePage && t.card.Issue != nil:
+		return fetching(t.card.ID, Engine.IssueText, view.Painter.IssueText)
+	case page == diffPage:
+		return fetching(t.card.ID, Engine.Diff, view.Painter.Diff)
+	default:
+		return nil
+	}
+}
+
+func fetching[ID, T any](id ID, get func(Engine, context.Context, ID) (T, error), draw func(view.Painter, T) view.Body) getter {
+	return func(ctx context.Context, e Engine) (content, error) {
+		got, err := get(e, ctx, id)
+		return func(p view.Painter) view.Body { return draw(p, got) }, err
+	}
+}
+
+func readLog(e Engine, ctx context.Context, id task.RunID) (string, error) { //nolint:revive // shaped like Engine's method expressions
+	var log logTail
+	err := e.Log(ctx, id, false, &log)
+	if log.cut {
+		return "…" + string(log.kept), err
+	}
+	return string(log.kept), err
+}
+
+// logTail keeps as much of a log's end as anyone scrolls through.
+type logTail struct {
+	kept []byte
+	cut  bool
+}
+
+func (l *logTail) Write(p []byte) (int, error) {
+	const most = 128 << 10
+	l.kept = append(l.kept, p...)
+	if extra := len(l.kept) - most; extra > 0 {
+		l.kept, l.cut = slices.Delete(l.kept, 0, extra), true
+	}
+	return len(p), nil
+}
+
+// paneView is nil with nothing selected.
+func (m *model) paneView() *view.Pane {
+	t, p := m.target(), &m.pane
+	var v view.Pane
+	switch {
+	case t.card != nil:
+		v = m.painter.TaskPane(*t.card)
+	case t.run != nil:
+		v = m.painter.RunPane(*t.run)
+	case t.item != nil:
+		v = m.painter.InboxPane(*t.item)
+	default:
+		return nil
+	}
+	for _, page := range m.tab.pages() {
+		v.Pages = append(v.Pages, string(page))
+	}
+	v.Page, v.Top, v.Tail, v.Loading = p.page, p.top, p.tail, p.fetch.loading
+	if p.body == nil {
+		p.body = view.Remembered(m.storedBody(t))
+	}
+	if p.fetch.body == nil {
+		p.fetch.body = view.Remembered(m.fetchedBody())
+	}
+	v.Body = view.Stack(p.body, p.fetch.body)
+	return &v
+}
+
+func (m *model) storedBody(t target) view.Body {
+	p, page := m.painter, m.page()
+	switch {
+	case t.item != nil:
+		return p.InboxItem(*t.item, m.keys.Label("open"))
+	case t.run != nil && page == reportPage:
+		return p.Run(*t.run)
+	case t.run != nil:
+		return nil
+	case m.pane.detailErr != nil:
+		return p.Failure(m.pane.detailErr.Error())
+	}
+	detail := m.pane.detail
+	read := detail.ID == t.card.ID
+	detail.Card = *t.card
+	switch page {
+	case reportPage:
+		return view.Stack(p.Situation(*t.card, m.pane.news), view.When(read, p.Report(detail, m.keys.Label("agent"))))
+	case checksPage:
+		return p.Checks(*t.card)
+	case reviewsPage:
+		return p.Reviews(*t.card)
+	case issuePage:
+		return p.Issue(*t.card)
+	case historyPage:
+		return p.History(detail)
+	default:
+		return nil
+	}
+}
+
+func (m *model) fetchedBody() view.Body {
+	switch f := m.pane.fetch; {
+	case f.loading:
+		return m.painter.Aside("Loading…")
+	case f.err != nil:
+		return m.painter.Failure(f.err.Error())
+	case f.content != nil:
+		return f.content(m.painter)
+	default:
+		return nil
+	}
+}
+
+// noteLook marks the selected task read if the user, who has just pressed something, stays on it.
+// A cockpit that merely sits open on a task never comes here.
+func (m *model) noteLook() tea.Cmd {
+	const dwell = time.Second
+	t := m.target()
+	if t.card == nil || t.card.Attention.Unread == "" || m.dialog != nil || m.filtering {
+		return nil
+	}
+	w, id, news := m.world, t.card.ID, t.card.Attention.Unread
+	mark := w.background(func(context.Context) reply {
+		_ = w.Engine.MarkRead(id, news) // the mark stays, and what is wrong with the store has a banner
+		return nil
+	})
+	if m.pane.full {
+		return mark
+	}
+	return w.after(dwell, func(m *model) tea.Cmd {
+		if m.target().key != t.key || m.frame.Pane.Shown == 0 {
+			return nil
+		}
+		return mark
+	})
+}

@@ -1,0 +1,84 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/text"
+)
+
+const (
+	// framesPerSecond sets both how soon a key shows and what an idle cockpit costs.
+	framesPerSecond = 30
+	// signalGrace is how long an action of the user's may go on after a signal.
+	signalGrace = 30 * time.Second
+	// killGrace is how long cancelled work gets to end its processes.
+	killGrace = 2 * time.Second
+)
+
+// Run shows the cockpit until the user quits, ctx ends, or a signal asks it to leave.
+// Its error says so if an action of the user's was cut off, or failed unseen.
+func Run(ctx context.Context, options Options) error {
+	m := newModel(context.WithoutCancel(ctx), options)
+	program := tea.NewProgram(m, tea.WithInput(options.Input), tea.WithOutput(options.Output),
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	go m.quitOnSignal(ctx, signals, program.Quit)
+
+	_, err := program.Run()
+	if cutOff := m.leave(); cutOff != nil {
+		return cutOff
+	}
+	if err != nil {
+		return fmt.Errorf("the cockpit lost its terminal: %w", err)
+	}
+	return nil
+}
+
+func (w *world) quitOnSignal(ctx context.Context, signals <-chan os.Signal, quit func()) {
+	for ended := ctx.Done(); ; {
+		var received os.Signal = os.Interrupt
+		select {
+		case <-w.ambient.Done():
+			return
+		case received = <-signals:
+		case <-ended:
+			ended = nil
+		}
+		// A ctrl+c is meant for the program that has the terminal.
+		if received != os.Interrupt || !w.attached.Load() {
+			quit()
+			return
+		}
+	}
+}
+
+// leave ends the polls at once, and the user's actions only if the user said so or they take too long.
+func (m *model) leave() error {
+	m.stopAmbient()
+	doing := text.Line(strings.Join(m.unfinished(), ", "))
+	if doing != "" && !m.insisted {
+		fmt.Fprintf(m.Output, "Still %s…\n", doing)
+		drained(&m.actingWork, signalGrace)
+	}
+	m.stopActing()
+	drained(&m.actingWork, killGrace)
+	drained(&m.ambientWork, killGrace)
+	var unseen []error
+	for _, j := range m.jobs {
+		if err := j.fate(); err != nil {
+			unseen = append(unseen, err)
+		}
+	}
+	return errors.Join(unseen...)
+}

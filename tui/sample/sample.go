@@ -1,0 +1,105 @@
+// Package sample is a made-up board that stands still, for the cockpit's picture, tests and benchmarks.
+package sample
+
+import (
+	"context"
+	"io"
+	"slices"
+	"time"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// World answers the engine's views from its fields, under the default rules.
+type World struct {
+	// Rest is the snapshot but for its board and active runs.
+	Rest    engine.Snapshot
+	Tasks   []task.Task
+	AllRuns []task.Run
+	// The others serve every task alike.
+	History  []task.Transition
+	Notes    []task.Note
+	Issue    task.IssueText
+	Written  task.Discussion
+	Patch    string
+	Output   string
+	Unsaved  []engine.Change
+	Revision uint64
+}
+
+func (w *World) card(t task.Task) board.Card {
+	return board.NewCard(lifecycle.Subject{Task: t, Rules: engine.DefaultSettings().Defaults.Rules, Now: w.Rest.Now})
+}
+
+// Task finds one, to read or to change.
+func (w *World) Task(id task.ID) *task.Task {
+	if i := slices.IndexFunc(w.Tasks, func(t task.Task) bool { return t.ID == id }); i >= 0 {
+		return &w.Tasks[i]
+	}
+	return &task.Task{}
+}
+
+// Version is Revision.
+func (w *World) Version() (uint64, error) { return w.Revision, nil }
+
+// Snapshot lays out the tasks.
+func (w *World) Snapshot(context.Context, engine.Filter) (engine.Snapshot, error) {
+	var cards []board.Card
+	for _, t := range w.Tasks {
+		if card := w.card(t); card.Listed() {
+			cards = append(cards, card)
+		}
+	}
+	snapshot := w.Rest
+	snapshot.Board = board.New(cards, lifecycle.BuiltIn())
+	snapshot.Active = slices.DeleteFunc(slices.Clone(w.AllRuns), func(run task.Run) bool { return !run.Status.Active() })
+	return snapshot, nil
+}
+
+// Detail is a task with its runs.
+func (w *World) Detail(ctx context.Context, id task.ID) (engine.Detail, error) {
+	runs, err := w.Runs(ctx, engine.RunFilter{Task: id})
+	return engine.Detail{Card: w.card(*w.Task(id)), History: w.History, Notes: w.Notes, Runs: runs}, err
+}
+
+// Runs lists all runs, or one task's.
+func (w *World) Runs(_ context.Context, filter engine.RunFilter) (views []engine.RunView, _ error) {
+	for _, run := range w.AllRuns {
+		if t := w.Task(run.Task); filter.Task == 0 || filter.Task == t.ID {
+			views = append(views, engine.RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title, Resume: "opencode --session " + string(run.Session)})
+		}
+	}
+	return views, nil
+}
+
+// Log writes Output.
+func (w *World) Log(_ context.Context, _ task.RunID, _ bool, to io.Writer) error {
+	_, err := io.WriteString(to, w.Output)
+	return err
+}
+
+// IssueText is Issue.
+func (w *World) IssueText(context.Context, task.ID) (task.IssueText, error) { return w.Issue, nil }
+
+// Discussion is Written.
+func (w *World) Discussion(context.Context, task.ID) (task.Discussion, error) { return w.Written, nil }
+
+// Diff is Patch.
+func (w *World) Diff(context.Context, task.ID) (string, error) { return w.Patch, nil }
+
+// Changes is Unsaved.
+func (w *World) Changes(context.Context, task.ID) ([]engine.Change, error) { return w.Unsaved, nil }
+
+// Crowded is the morning with its tasks repeated until there are so many.
+func Crowded(count int) *World {
+	w := Morning()
+	for i := len(w.Tasks); i < count; i++ {
+		t := w.Tasks[i%lastTask]
+		t.ID, t.Since = task.ID(i+1), t.Since.Add(time.Duration(i)*time.Millisecond)
+		w.Tasks = append(w.Tasks, t)
+	}
+	return w
+}

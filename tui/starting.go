@@ -1,0 +1,154 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/tui/view"
+)
+
+// newTaskKey stands for a task that does not exist yet.
+const newTaskKey view.Key = "new task"
+
+func (m *model) newTask(target) tea.Cmd { return m.askForTask(m.unsent[newTaskKey]) }
+
+func (m *model) askForTask(given string) tea.Cmd {
+	const longestName = 40
+	return m.show(&prompt{
+		title: "New task", text: "It gets a branch, a worktree and an analysis.", verb: "start",
+		placeholder: "an issue's URL or key, or a few words", field: fieldOf(given),
+		do: func(m *model, answer string) tea.Cmd {
+			delete(m.unsent, newTaskKey)
+			isPull := strings.HasPrefix(answer, "https://") && strings.Contains(answer, "/pull/") && len(strings.Fields(answer)) == 1
+			name := text.Cut(text.FirstLine(answer), longestName)
+			return m.create(creation{subject: view.Key("new " + answer), name: "“" + name + "”", text: answer, adopt: isPull, typed: true, where: m.Where})
+		},
+	})
+}
+
+func (m *model) takeOn(t target) tea.Cmd {
+	return m.create(creation{subject: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: engine.Where{Project: t.item.Project}})
+}
+
+// creation is a request for a task, by starting or by adopting.
+type creation struct {
+	subject    view.Key
+	name, text string
+	adopt      bool
+	// typed is set when the text is the user's own, which a failure must not lose.
+	typed bool
+	where engine.Where
+}
+
+func (c creation) call(ctx context.Context, e Engine) (engine.Outcome, error) {
+	if c.adopt {
+		return e.Adopt(ctx, engine.AdoptRequest{Text: c.text, Where: c.where})
+	}
+	return e.Start(ctx, engine.StartRequest{Text: c.text, Where: c.where})
+}
+
+func (m *model) create(c creation) tea.Cmd {
+	j := job{subject: c.subject, doing: "starting " + c.name}
+	if c.adopt {
+		j.doing = "adopting " + c.name
+	}
+	return m.begin(j, func(ctx context.Context, w *world) result {
+		outcome, err := c.call(ctx, w.Engine)
+		r := concluded(outcome, err, "That is "+spoken(outcome.Task.Label())+" already")
+		ambiguous, _ := errors.AsType[*engine.AmbiguousError](err)
+		if ambiguous != nil {
+			r.toast = view.Toast{Text: ambiguous.What}
+		}
+		r.then = func(m *model, undisturbed bool) tea.Cmd {
+			if outcome.Task.ID == 0 && c.typed {
+				m.unsent[newTaskKey] = c.text
+			}
+			switch {
+			case ambiguous != nil && m.dialog == nil:
+				m.toast = nil
+				return m.pickProject(c, ambiguous.Candidates)
+			case outcome.Task.ID != 0 && undisturbed:
+				m.reveal(outcome.Task.ID)
+			}
+			return nil
+		}
+		return r
+	})
+}
+
+func (m *model) pickProject(c creation, candidates []engine.Candidate) tea.Cmd {
+	p := &picker{title: "Which project is " + c.name + " for?", verb: "choose"}
+	for _, candidate := range candidates {
+		name := string(candidate.Project)
+		note := strings.Trim(strings.TrimPrefix(candidate.Text, name), " ()")
+		p.options = append(p.options, option{view.Choice{Name: name, Note: note}, func(m *model) tea.Cmd {
+			delete(m.unsent, newTaskKey)
+			c.where.Project = candidate.Project
+			return m.create(c)
+		}})
+	}
+	return m.show(p)
+}
+
+// reveal selects a task, whatever tab or filter is in the way.
+func (m *model) reveal(id task.ID) {
+	m.showTab(boardTab)
+	m.pane.full = false
+	if l := m.list(); !l.selectKey(taskKey(id)) {
+		l.filter = field{}
+		m.relist()
+		l.selectKey(taskKey(id))
+	}
+}
+
+// unadopted describes the pull requests in the inbox.
+func (m *model) unadopted() []string {
+	var pulls []string
+	for _, item := range m.snapshot.Inbox.Items {
+		if item.Pull != nil {
+			pulls = append(pulls, fmt.Sprintf("%s%s  %s", item.Project, item.Pull.Ref, item.Pull.Title))
+		}
+	}
+	return pulls
+}
+
+func (m *model) adoptAll(target) tea.Cmd {
+	pulls := m.unadopted()
+	return m.show(&confirmation{
+		title: "Adopt " + lifecycle.Count(len(pulls), "pull request") + "?", items: pulls, verb: "adopt",
+		text: "Nothing changes on the forge, and no agent starts until something new happens.",
+		do: func(m *model) tea.Cmd {
+			return m.begin(job{subject: "inbox", doing: "adopting your pull requests"}, adoptEvery)
+		},
+	})
+}
+
+func adoptEvery(ctx context.Context, w *world) result {
+	outcome, err := w.Engine.Adopt(ctx, engine.AdoptRequest{All: true, Where: engine.Where{Project: w.Where.Project}})
+	adopted := map[task.ID]bool{}
+	for _, event := range outcome.Events {
+		if event.Transition != nil {
+			adopted[event.Task] = true
+		}
+	}
+	outcome.Events = []engine.Event{{Note: "Adopted " + lifecycle.Count(len(adopted), "pull request")}}
+	r := concluded(outcome, err, "")
+	r.then = func(m *model, undisturbed bool) tea.Cmd {
+		if undisturbed && r.toast.Tone != board.Bad {
+			m.showTab(boardTab)
+			m.list().selectFirst(target.yourTurn)
+		}
+		return nil
+	}
+	return r
+}

@@ -1,0 +1,180 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/tui/view"
+)
+
+// simply makes an action of an engine command that needs nothing but the task.
+func simply(verb string, call func(Engine, context.Context, task.ID) (engine.Outcome, error)) func(*model, target) tea.Cmd {
+	return func(m *model, t target) tea.Cmd {
+		return m.command(t, verb, func(ctx context.Context, e Engine) (engine.Outcome, error) { return call(e, ctx, t.card.ID) })
+	}
+}
+
+func answer(approve bool) func(*model, target) tea.Cmd {
+	return simply("answering for", func(e Engine, ctx context.Context, id task.ID) (engine.Outcome, error) {
+		return e.Answer(ctx, id, approve)
+	})
+}
+
+func (m *model) park(t target) tea.Cmd {
+	if t.card.Parked != nil {
+		return simply("resuming", Engine.Resume)(m, t)
+	}
+	return simply("parking", Engine.Park)(m, t)
+}
+
+func (m *model) ready(t target) tea.Cmd {
+	return m.show(&confirmation{
+		title: "Mark " + t.card.PR.Ref.String() + " ready?", verb: "mark ready",
+		text: t.card.Title + "\n\nIt goes to its reviewers as it is, and keeps this round's approvals.",
+		do:   func(m *model) tea.Cmd { return simply("readying", Engine.Ready)(m, t) },
+	})
+}
+
+func (m *model) move(t target) tea.Cmd {
+	p := &picker{title: "Move " + t.name + " from " + string(t.card.State), verb: "move"}
+	for _, lane := range m.snapshot.Board.Lanes {
+		if lane.State == t.card.State || !slices.Contains(t.card.Destinations, lane.State) {
+			continue
+		}
+		choice := view.Choice{Emoji: lane.Emoji, Name: string(lane.State)}
+		if lane.YourTurn {
+			choice.Note = "your turn"
+		}
+		p.options = append(p.options, option{choice, func(m *model) tea.Cmd {
+			return m.command(t, "moving", func(ctx context.Context, e Engine) (engine.Outcome, error) { return e.Move(ctx, t.card.ID, lane.State) })
+		}})
+	}
+	return m.show(p)
+}
+
+func (m *model) launch(t target) tea.Cmd {
+	p := &picker{title: "Launch for " + t.name, verb: "launch"}
+	for _, name := range m.launchable(*t.card) {
+		choice := view.Choice{Name: string(name)}
+		if last := t.card.LastRun; last != nil && last.Name == name {
+			choice.Note, p.chosen = "last run: "+string(last.Status), len(p.options)
+		}
+		p.options = append(p.options, option{choice, func(m *model) tea.Cmd { return m.launchAgent(t, name) }})
+	}
+	if len(p.options) == 0 {
+		return m.refuse("Project " + string(t.card.Project) + " has no agent to launch")
+	}
+	return m.show(p)
+}
+
+// launchable adds the setup command where it has failed, since running it again is the cure.
+func (m *model) launchable(card board.Card) []task.Agent {
+	agents := m.snapshot.Agents[card.Project]
+	if slices.ContainsFunc(card.FailedRuns, func(run task.RunSummary) bool { return run.Name == task.Setup }) {
+		return append(slices.Clip(agents), task.Setup)
+	}
+	return agents
+}
+
+func (m *model) launchAgent(t target, name task.Agent) tea.Cmd {
+	return m.command(t, "launching "+string(name)+" for", func(ctx context.Context, e Engine) (engine.Outcome, error) {
+		run, outcome, err := e.LaunchAgent(ctx, t.card.ID, name)
+		if err == nil && len(outcome.Events) == 0 {
+			outcome.Events = []engine.Event{{Task: t.card.ID, Label: t.card.Label(), Note: fmt.Sprintf("%s is run %d", name, run)}}
+		}
+		return outcome, err
+	})
+}
+
+func (m *model) link(t target) tea.Cmd {
+	return m.show(&prompt{
+		title: "Set the issue of " + t.name, text: t.card.Title, placeholder: "an issue's URL or key", verb: "link",
+		do: func(m *model, issue string) tea.Cmd {
+			return m.command(t, "linking", func(ctx context.Context, e Engine) (engine.Outcome, error) { return e.Link(ctx, t.card.ID, issue) })
+		},
+	})
+}
+
+func keptWork(t task.Task) string {
+	if t.Ending == nil {
+		return ""
+	}
+	return t.Ending.Kept
+}
+
+func (m *model) closeTask(t target) tea.Cmd {
+	if kept := keptWork(t.card.Task); kept != "" {
+		return m.offerForce(t, kept)
+	}
+	lines := []string{t.card.Title, "", "Its agents stop. Its worktree and branch are removed if pablo made them and no work would be lost."}
+	if t.card.HasOpenPR() {
+		lines[2] += " " + t.card.PR.Ref.String() + " stays open."
+	}
+	return m.show(&confirmation{
+		title: "Close " + t.name + "?", text: strings.Join(lines, "\n"), verb: "close",
+		do: func(m *model) tea.Cmd { return m.closeNow(t, false) },
+	})
+}
+
+func (m *model) offerForce(t target, kept string) tea.Cmd {
+	return m.show(&confirmation{
+		title: capital(t.name) + " is closed, and its work kept", verb: "force", key: "f",
+		text: "Kept " + kept + "\n\nForcing saves that work under a git ref, and then removes the worktree and the branch.",
+		do:   func(m *model) tea.Cmd { return m.closeNow(t, true) },
+	})
+}
+
+func (m *model) closeNow(t target, force bool) tea.Cmd {
+	return m.begin(job{subject: t.key, doing: "closing " + t.name}, func(ctx context.Context, w *world) result {
+		outcome, err := w.Engine.Close(ctx, t.card.ID, force)
+		r := concluded(outcome, err, capital(t.name)+" is closed")
+		kept := keptWork(outcome.Task)
+		if err == nil && (force || kept != "") {
+			r.toast.Tone = board.Warning // it says where the work is, so it stays on show
+		}
+		r.then = func(m *model, undisturbed bool) tea.Cmd {
+			if err != nil || force || kept == "" || !undisturbed {
+				return nil
+			}
+			m.toast = nil
+			return m.offerForce(t, kept)
+		}
+		return r
+	})
+}
+
+func (m *model) stopRun(t target) tea.Cmd {
+	return m.show(&confirmation{
+		title: "Stop " + t.name + "?", verb: "stop",
+		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, spoken(t.run.Label), t.run.Title),
+		do: func(m *model) tea.Cmd {
+			return m.begin(job{subject: t.key, doing: "stopping " + t.name}, func(ctx context.Context, w *world) result {
+				run, err := w.Engine.StopRun(ctx, t.run.ID)
+				return concluded(engine.Outcome{}, err, fmt.Sprintf("Run %d is %s", run.ID, run.Status))
+			})
+		},
+	})
+}
+
+func (m *model) pauseAgents(target) tea.Cmd {
+	pause, doing, said := true, "pausing agents", "Agents are paused; those that are running go on"
+	if m.snapshot.Pause != nil {
+		pause, doing, said = false, "resuming agents", "Agents may start again"
+	}
+	return m.begin(job{subject: "agents", doing: doing}, func(ctx context.Context, w *world) result {
+		return concluded(engine.Outcome{}, w.Engine.PauseAgents(ctx, pause), said)
+	})
+}
+
+func (m *model) dismissNotices(target) tea.Cmd {
+	return m.begin(job{subject: "notices", doing: "dismissing the notices"}, func(_ context.Context, w *world) result {
+		return concluded(engine.Outcome{}, w.Engine.DismissNotices(), "The notices are dismissed")
+	})
+}

@@ -1,0 +1,121 @@
+package view
+
+import (
+	"strings"
+
+	"pablo/core/board"
+	"pablo/tui/cells"
+	"pablo/tui/markdown"
+)
+
+// Body is text that can be laid out at any width. A nil one is empty.
+type Body func(width int) []string
+
+func (b Body) at(width int) []string {
+	if b == nil || width <= 0 {
+		return nil
+	}
+	return b(width)
+}
+
+// Stack puts a blank line between bodies.
+func Stack(bodies ...Body) Body { return joined([]string{""}, bodies) }
+
+func tight(bodies ...Body) Body { return joined(nil, bodies) }
+
+func joined(gap []string, bodies []Body) Body {
+	return func(width int) (lines []string) {
+		for _, body := range bodies {
+			more := body.at(width)
+			if len(lines) > 0 && len(more) > 0 {
+				lines = append(lines, gap...)
+			}
+			lines = append(lines, more...)
+		}
+		return lines
+	}
+}
+
+// Remembered lays a body out again only when the width changes. It is not safe for concurrent use.
+func Remembered(body Body) Body {
+	var lines []string
+	laidOutAt := 0
+	return func(width int) []string {
+		if width != laidOutAt {
+			lines, laidOutAt = body.at(width), width
+		}
+		return lines
+	}
+}
+
+// When is the body if the condition holds, and else empty.
+func When(condition bool, body Body) Body {
+	if condition {
+		return body
+	}
+	return nil
+}
+
+// wrapped takes text that is safe already, and may be styled.
+func wrapped(styled string) Body {
+	return When(styled != "", func(width int) []string { return cells.Wrap(styled, width) })
+}
+
+// hanging puts a lead before the first line, and indents the others as far.
+func hanging(lead string, body Body) Body {
+	indent := cells.Width(lead)
+	return func(width int) []string {
+		lines := body.at(max(1, width-indent))
+		for i := range lines {
+			if i == 0 {
+				lines[i] = lead + lines[i]
+			} else {
+				lines[i] = cells.Spaces(indent) + lines[i]
+			}
+		}
+		return lines
+	}
+}
+
+func (p Painter) text(in ink, s string) Body { return wrapped(in.on(strings.TrimSpace(p.safe(s)))) }
+
+func (p Painter) markdown(source string) Body {
+	return When(strings.TrimSpace(source) != "", func(width int) []string { return markdown.Render(source, width, p.theme) })
+}
+
+// Prose is plain text.
+func (p Painter) Prose(s string) Body { return p.text(p.plain, s) }
+
+// Aside is text that matters less.
+func (p Painter) Aside(s string) Body { return p.text(p.muted, s) }
+
+// Failure is an error in place of what was wanted.
+func (p Painter) Failure(s string) Body { return p.marked(board.Bad, s) }
+
+func (p Painter) marked(tone board.Tone, s string) Body { return hanging(p.mark(tone)+" ", p.Prose(s)) }
+
+// Items is a list with a line for each.
+func (p Painter) Items(items []string) Body {
+	return func(width int) (lines []string) {
+		for _, item := range items {
+			lines = append(lines, p.cut(p.muted.on(p.glyphs.Bullet)+" "+p.plain.on(p.line(item)), width))
+		}
+		return lines
+	}
+}
+
+// code keeps every space, and breaks only what is too long.
+func code(in ink, s string) Body {
+	return func(width int) (lines []string) {
+		for line := range strings.SplitSeq(strings.TrimRight(cells.Safe(s), "\n"), "\n") {
+			if len(line) <= width {
+				lines = append(lines, in.on(line))
+				continue
+			}
+			for _, piece := range cells.Break(line, width) {
+				lines = append(lines, in.on(piece))
+			}
+		}
+		return lines
+	}
+}

@@ -1,0 +1,189 @@
+package view
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"pablo/tui/cells"
+)
+
+// Dialog is a box over the rest. Its body or choices scroll; its field and hints stay.
+type Dialog struct {
+	Title   string
+	Body    Body
+	Top     int
+	Choices []Choice
+	Chosen  int
+	Field   *Field
+	Hints   []Hint
+	// Wide is for something to read, rather than to answer.
+	Wide bool
+}
+
+// Choice is one line of a picker.
+type Choice struct{ Emoji, Name, Note string }
+
+// Field is text being typed, on either side of its cursor.
+type Field struct {
+	Before, After, Placeholder string
+	// Selected shows that typing replaces it all.
+	Selected bool
+}
+
+// Topic is one part of the help.
+type Topic struct {
+	Name  string
+	Hints []Hint
+}
+
+func (c *canvas) drawDialog(d Dialog) {
+	const usual, wide, edges, heightForGaps = 72, 132, 4, 12
+	width := min(usual, c.Width)
+	if d.Wide {
+		width = max(width, min(wide, c.Width-4))
+	}
+	inner := max(0, width-edges)
+	lines := d.Body.at(inner)
+	if len(d.Choices) > 0 {
+		lines = c.choices(d, inner)
+	}
+	var gap, field []string
+	if c.Height >= heightForGaps {
+		gap = []string{""}
+	}
+	if d.Field != nil {
+		field = slices.Concat(gap, hanging(c.key.on(">")+" ", c.field(*d.Field, max(1, c.Height/5))).at(inner))
+	}
+	pinned := slices.Concat(field, gap, []string{""})
+	shown := min(len(lines), c.Height-2-len(pinned)-3*len(gap))
+	if len(d.Choices) > 0 {
+		d.Top = min(max(d.Top, d.Chosen-shown+1), d.Chosen)
+	}
+	window := scrolled(d.Top, shown, len(lines))
+	content := slices.Concat(gap, lines[window.Top:window.Top+window.Shown], pinned)
+	x, y := (c.Width-width)/2, max(0, (c.Height-len(content)-2)*2/5)
+
+	behind := c.dim()
+	content[len(content)-1] = c.hints(x+2, y+len(content), d.Hints, inner)
+	for i, line := range c.boxed(d.Title, content, window, len(gap), width) {
+		if y+i < c.Height {
+			c.put(x, y+i, line+c.faint.on(rightOf(behind[y+i], x+width)))
+		}
+	}
+	for i := range min(window.Shown, len(d.Choices)) {
+		c.spot(rect{x, y + 1 + len(gap) + i, width, 1}, Spot{Kind: OnChoice, Index: window.Top + i})
+	}
+	c.frame.Dialog = window
+}
+
+// rightOf is a plain line from a column on. A wide character that straddles it becomes a space.
+func rightOf(line string, x int) string {
+	left := ansi.Truncate(line, x, "")
+	rest := strings.TrimPrefix(line, left)
+	if rest == "" || cells.Width(left) == x {
+		return rest
+	}
+	straddling, _ := ansi.FirstGraphemeCluster(rest, ansi.GraphemeWidth)
+	return " " + rest[len(straddling):]
+}
+
+// boxed frames the content, whose scrolling part begins at the row given.
+func (p Painter) boxed(title string, content []string, window Scroll, scrollsFrom, width int) []string {
+	b := p.glyphs.Border
+	edge := func(s string, count int) string { return strings.Repeat(s, max(0, count)) }
+	title = " " + p.cut(p.line(title), width-6) + " "
+	lines := []string{p.accent.on(b.TopLeft+b.Top) + p.strong.on(title) + p.accent.on(edge(b.Top, width-3-cells.Width(title))+b.TopRight)}
+	for i, line := range content {
+		lines = append(lines, p.accent.on(b.Left)+" "+p.fit(line, width-4)+p.scrollBar(window, i-scrollsFrom)+p.accent.on(b.Right))
+	}
+	return append(lines, p.accent.on(b.BottomLeft+edge(b.Bottom, width-2)+b.BottomRight))
+}
+
+func (p Painter) choices(d Dialog, width int) []string {
+	widest := 0
+	for _, choice := range d.Choices {
+		widest = max(widest, cells.Width(p.line(choice.Name)))
+	}
+	lines := make([]string, len(d.Choices))
+	for i, choice := range d.Choices {
+		line := p.plain.on(p.fit(p.line(choice.Name), widest+columnGap)) + p.note(choice.Note)
+		if choice.Emoji != "" {
+			line = p.emoji(choice.Name, choice.Emoji) + line
+		}
+		if lines[i] = "  " + line; i == d.Chosen {
+			lines[i] = p.theme.Highlight(p.fit(p.accent.on(p.glyphs.Selection)+" "+line, width))
+		}
+	}
+	return lines
+}
+
+// caret is the text from the cursor on, with the cursor drawn.
+func (p Painter) caret(in ink, after string) string {
+	if after == "" || after[0] == '\n' {
+		return p.bar.on(" ") + in.on(after)
+	}
+	_, size := utf8.DecodeRuneInString(after)
+	return p.bar.on(after[:size]) + in.on(after[size:])
+}
+
+// field shows the lines that end at the cursor's, up to so many.
+func (p Painter) field(f Field, most int) Body {
+	before, after := cells.Safe(f.Before), cells.Safe(f.After)
+	text := p.plain.on(before) + p.caret(p.plain, after)
+	switch {
+	case before+after == "":
+		text = p.caret(p.muted, p.line(f.Placeholder))
+	case f.Selected:
+		text = p.theme.Highlight(p.plain.on(before+after)) + p.caret(p.plain, "")
+	}
+	return func(width int) []string {
+		lines := cells.Break(text, width)
+		window := scrolled(len(cells.Break(before+" ", width))-most, most, len(lines))
+		return lines[window.Top:min(len(lines), window.Top+most)]
+	}
+}
+
+// fieldLine is a field on one line, which keeps the cursor in view.
+func (p Painter) fieldLine(f Field, typing bool, width int) string {
+	oneLine := strings.NewReplacer("\n", " ")
+	before, after := oneLine.Replace(cells.Safe(f.Before)), oneLine.Replace(cells.Safe(f.After))
+	if !typing {
+		return p.cut(p.plain.on(before+after), width)
+	}
+	before = rightOf(before, max(0, cells.Width(before)+2-width))
+	return p.cut(p.plain.on(before)+p.caret(p.plain, after), width)
+}
+
+// Help sets the topics in as many columns as fit.
+func (p Painter) Help(topics []Topic) Body {
+	const narrowest, between = 35, 2
+	return func(width int) (lines []string) {
+		count := max(1, (width+between)/(narrowest+between))
+		each := (width+between)/count - between
+		columns := make([][]string, count)
+		for _, topic := range topics {
+			shortest := 0
+			for i, column := range columns {
+				if len(column) < len(columns[shortest]) {
+					shortest = i
+				}
+			}
+			if len(columns[shortest]) > 0 {
+				columns[shortest] = append(columns[shortest], "")
+			}
+			columns[shortest] = append(columns[shortest], tight(p.text(p.strong, topic.Name), p.keyed(topic.Hints)).at(each)...)
+		}
+		for x, column := range columns {
+			for y, line := range column {
+				if y == len(lines) {
+					lines = append(lines, "")
+				}
+				lines[y] = p.fit(lines[y], x*(each+between)) + line
+			}
+		}
+		return lines
+	}
+}

@@ -1,0 +1,90 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/tui/cells"
+	"pablo/tui/markdown"
+)
+
+// diffFile is one file of a diff, less the lines that only repeat its name.
+type diffFile struct {
+	name           string
+	lines          []string
+	added, removed int
+}
+
+// splitDiff gives what comes before the first file a file with no name.
+func splitDiff(diff string) []diffFile {
+	files, inHunk := []diffFile{{}}, false
+	for line := range strings.SplitSeq(diff, "\n") {
+		file := &files[len(files)-1]
+		switch names, begins := strings.CutPrefix(line, "diff --git "); {
+		case begins:
+			if _, name, found := strings.Cut(names, " b/"); found {
+				names = name
+			}
+			files, inHunk = append(files, diffFile{name: names}), false
+			continue
+		case strings.HasPrefix(line, "@@"):
+			inHunk = true
+		case inHunk && strings.HasPrefix(line, "+"):
+			file.added++
+		case inHunk && strings.HasPrefix(line, "-"):
+			file.removed++
+		case strings.HasPrefix(line, "index ") || strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ "):
+			continue
+		}
+		file.lines = append(file.lines, line)
+	}
+	return files
+}
+
+// Diff is a unified diff, file by file.
+func (p Painter) Diff(diff string) Body {
+	if strings.TrimSpace(diff) == "" {
+		return p.Aside("No change against the base yet.")
+	}
+	files := splitDiff(diff)
+	var total diffFile
+	var bodies []Body
+	for _, file := range files {
+		total.added, total.removed = total.added+file.added, total.removed+file.removed
+		title := When(file.name != "", wrapped(p.strong.on(p.line(file.name))+"  "+p.tallied(file)))
+		bodies = append(bodies, tight(title, When(len(file.lines) > 0, func(width int) []string {
+			return markdown.Diff(strings.Join(file.lines, "\n"), width, p.theme)
+		})))
+	}
+	return Stack(When(len(files) > 2, wrapped(p.muted.on(lifecycle.Count(len(files)-1, "file"))+"  "+p.tallied(total))), Stack(bodies...))
+}
+
+func (p Painter) tallied(file diffFile) string {
+	return p.added.on(fmt.Sprint("+", file.added)) + " " + p.removed.on(fmt.Sprint("-", file.removed))
+}
+
+// Changes lists the files that a draft would commit. New ones stand out, as the likeliest to be there by mistake.
+func (p Painter) Changes(changes []engine.Change) Body {
+	widest := 0
+	for _, change := range changes {
+		widest = max(widest, len(change.Kind))
+	}
+	bodies := []Body{p.Aside(lifecycle.Count(len(changes), "file") + " will be committed")}
+	for _, change := range changes {
+		kind, path := p.muted, p.plain
+		switch change.Kind {
+		case engine.New:
+			kind, path = p.tones[board.Warning], p.strong
+		case engine.Deleted, engine.Conflicted:
+			kind = p.removed
+		default:
+		}
+		bodies = append(bodies, hanging(kind.on(p.fit(string(change.Kind), widest+columnGap)), func(width int) []string {
+			return cells.Break(path.on(p.line(change.Path)), width)
+		}))
+	}
+	return tight(bodies...)
+}

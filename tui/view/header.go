@@ -1,0 +1,162 @@
+package view
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"pablo/core/board"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/tui/cells"
+)
+
+// Header answers "does anything need me?".
+type Header struct {
+	Tally board.Tally
+	// Project is set when the board is narrowed to one.
+	Project task.Project
+	Tabs    []Tab
+	Tab     int
+	Polled  time.Time
+	Polling bool
+	Spent   task.USD
+}
+
+// Tab is one of the main lists. A count of zero is not shown.
+type Tab struct {
+	Name  string
+	Count int
+}
+
+// drawHeader takes the fullest wording that fits.
+func (c *canvas) drawHeader(h Header, spin int) {
+	const gap = 2
+	turn, polled, spent, unread := c.turn(h.Tally), c.polled(h, spin), "", ""
+	if h.Spent > 0 {
+		spent = c.muted.on(dollars(h.Spent) + " today")
+	}
+	if h.Tally.Unread > 0 {
+		unread = c.accent.on(fmt.Sprintf("%s %d new", c.glyphs.Unread, h.Tally.Unread))
+	}
+	name, tasks := c.badge.on(" pablo ")+"  ", c.muted.on(lifecycle.Count(h.Tally.Tasks, "task"))
+	if h.Project != "" {
+		tasks = c.note(lifecycle.Count(h.Tally.Tasks, "task") + " in " + string(h.Project))
+	}
+	all := c.tabs(h)
+	wordings := []struct {
+		left  string
+		tabs  []piece
+		right string
+	}{
+		{name + c.dotted(turn, tasks, unread), all, c.dotted(spent, polled)},
+		{name + c.dotted(turn, tasks), all, c.dotted(spent, polled)},
+		{name + turn, all, c.dotted(spent, polled)},
+		{name + turn, all, polled},
+		{name + turn, all, ""},
+		{name + turn, all[h.Tab : h.Tab+1], ""},
+		{turn, nil, ""},
+	}
+	for i, w := range wordings {
+		left, middle, right := cells.Width(w.left)+1, spanOf(w.tabs, gap), cells.Width(w.right)+1
+		if right > 1 {
+			right += 2 * gap
+		}
+		if left+2*gap+middle+right > c.Width && i < len(wordings)-1 {
+			continue
+		}
+		x := max(left+2*gap, min((c.Width-middle)/2, c.Width-right-middle))
+		if w.right == "" {
+			x = c.Width - 1 - middle
+		}
+		c.put(min(1, c.Width-1), 0, w.left)
+		if len(w.tabs) > 0 {
+			c.put(x, 0, c.string(x, 0, w.tabs, gap))
+		}
+		if w.right != "" {
+			c.put(c.Width-1-cells.Width(w.right), 0, w.right)
+		}
+		return
+	}
+}
+
+func (p Painter) turn(tally board.Tally) string {
+	switch tally.YourTurn {
+	case 0:
+		return p.muted.on("nothing needs you")
+	case 1:
+		return p.tones[board.Warning].on(p.glyphs.YourTurn) + p.strong.on(" 1 needs you")
+	default:
+		return p.tones[board.Warning].on(p.glyphs.YourTurn) + p.strong.on(fmt.Sprintf(" %d need you", tally.YourTurn))
+	}
+}
+
+// polled is a time of day, which unlike an age stays true without being drawn again.
+func (p Painter) polled(h Header, spin int) string {
+	switch {
+	case h.Polling:
+		return p.spinner(spin) + p.muted.on(" polling")
+	case h.Polled.IsZero():
+		return ""
+	default:
+		return p.muted.on("polled " + p.Clock(h.Polled))
+	}
+}
+
+func (p Painter) tabs(h Header) []piece {
+	pieces := make([]piece, len(h.Tabs))
+	for i, tab := range h.Tabs {
+		name := tab.Name
+		if tab.Count > 0 {
+			name += " " + strconv.Itoa(tab.Count)
+		}
+		pieces[i] = piece{p.tab(name, i == h.Tab), Spot{Kind: OnTab, Index: i}}
+	}
+	return pieces
+}
+
+func (p Painter) tab(name string, current bool) string {
+	if current {
+		return p.theme.Highlight(p.key.on(" " + name + " "))
+	}
+	return p.muted.on(" " + name + " ")
+}
+
+// drawStrip counts every lane, and names them where there is room.
+func (c *canvas) drawStrip(lanes []board.Lane, y int) {
+	for _, form := range []struct {
+		named, empty bool
+		gap          int
+	}{{true, true, 3}, {false, true, 3}, {false, true, 1}, {false, false, 1}} {
+		var pieces []piece
+		for _, lane := range lanes {
+			if len(lane.Cards) > 0 || form.empty && !lane.Passing {
+				pieces = append(pieces, c.laneCount(lane, form.named))
+			}
+		}
+		if spanOf(pieces, form.gap)+2 <= c.Width || !form.empty {
+			c.put(1, y, c.string(1, y, pieces, form.gap))
+			return
+		}
+	}
+}
+
+func (p Painter) laneCount(lane board.Lane, named bool) piece {
+	count := p.muted
+	if len(lane.Cards) > 0 {
+		count = p.plain
+	}
+	if len(lane.Cards) > 0 && lane.Cards[0].YourTurn {
+		count = p.strong
+	}
+	text := p.emoji(string(lane.State), lane.Emoji) + count.on(strconv.Itoa(len(lane.Cards)))
+	if named {
+		text += " " + p.note(string(lane.State))
+	}
+	return piece{text, Spot{Kind: OnLane, Key: Key(lane.State)}}
+}
+
+// emoji ends in a space.
+func (p Painter) emoji(state, emoji string) string {
+	return cells.Safe(p.theme.Emoji(task.State(state), emoji)) + " "
+}

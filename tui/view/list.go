@@ -1,0 +1,255 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/board"
+	"pablo/tui/cells"
+)
+
+// Row is one task, inbox item or run. Its text is safe and its cells are styled.
+type Row struct {
+	Key              Key
+	YourTurn, Unread bool
+	Label, Title     string
+	cells            []string
+	// reason goes on a line of its own where there is room.
+	reason string
+}
+
+// Column is one of those to the right of the title.
+type Column struct {
+	widest int
+	right  bool
+	// rank is the order in which columns give way to the title, lowest first.
+	rank int
+}
+
+// Heading names a lane, or another group of rows.
+type Heading struct {
+	Emoji, Name string
+	YourTurn    bool
+}
+
+// Section is a heading with its rows.
+type Section struct {
+	Heading
+	Rows []Row
+}
+
+// Table is sections whose columns have been measured.
+type Table struct {
+	sections     []Section
+	columns      []Column
+	widths       []int
+	label, title int
+}
+
+// NewTable measures once what every frame needs.
+func NewTable(columns []Column, sections []Section) Table {
+	const widestLabel = 14
+	t := Table{sections: sections, columns: columns, widths: make([]int, len(columns))}
+	for _, section := range sections {
+		for _, row := range section.Rows {
+			t.label, t.title = min(widestLabel, max(t.label, cells.Width(row.Label))), max(t.title, cells.Width(row.Title))
+			for i, cell := range row.cells {
+				t.widths[i] = min(columns[i].widest, max(t.widths[i], cells.Width(cell)))
+			}
+		}
+	}
+	return t
+}
+
+// List is a table as the user has left it.
+type List struct {
+	Table    Table
+	Selected Key
+	Top      int
+	// Busy are the rows that an action is at work on.
+	Busy  []Key
+	Empty Empty
+}
+
+// Empty stands in for a table with no rows.
+type Empty struct {
+	Title, Text string
+	Hints       []Hint
+}
+
+type density int
+
+const (
+	compact density = iota
+	spaced
+	explained
+)
+
+// slot is one line of a table: a heading, a row, a row's reason, or with no section a gap.
+type slot struct {
+	section *Section
+	row     *Row
+	reason  bool
+}
+
+func (t Table) slots(d density) (slots []slot) {
+	for i := range t.sections {
+		section := &t.sections[i]
+		if i > 0 && d >= spaced {
+			slots = append(slots, slot{})
+		}
+		slots = append(slots, slot{section: section})
+		for j := range section.Rows {
+			row := &section.Rows[j]
+			if slots = append(slots, slot{section, row, false}); d == explained && row.reason != "" {
+				slots = append(slots, slot{section, row, true})
+			}
+		}
+	}
+	return slots
+}
+
+func (t Table) height(d density) int { return len(t.slots(d)) }
+
+func (t Table) roomiest(height int) density {
+	d := explained
+	for d > compact && t.height(d) > height {
+		d--
+	}
+	return d
+}
+
+const (
+	gutter    = 3
+	columnGap = 2
+)
+
+// fitted is the table with only the columns that leave the title enough room.
+func (t Table) fitted(width int) Table {
+	const narrowestTitle = 28
+	wanted := min(t.title+2, narrowestTitle)
+	t.widths, t.label = slices.Clone(t.widths), min(t.label, width/4)
+	for rank := 0; ; rank++ {
+		t.title = width - gutter - t.label - columnGap
+		for _, w := range t.widths {
+			if w > 0 {
+				t.title -= w + columnGap
+			}
+		}
+		i := slices.IndexFunc(t.columns, func(c Column) bool { return c.rank == rank })
+		if t.title >= wanted || i < 0 {
+			return t
+		}
+		t.widths[i] = 0
+	}
+}
+
+func (c *canvas) drawList(l List, area rect, d density, spin string) {
+	if len(l.Table.sections) == 0 {
+		c.drawEmpty(l.Empty, area)
+		return
+	}
+	slots, table := l.Table.slots(d), l.Table.fitted(area.width-1)
+	selected := slices.IndexFunc(slots, func(s slot) bool { return s.row != nil && s.row.Key == l.Selected })
+	// The first line is always a heading, and a row beyond the selection stays in view.
+	margin := min(2, (area.height-1)/2)
+	top := min(max(l.Top, selected+margin-area.height+1), selected-min(max(1, margin), area.height-1))
+	window := scrolled(top, area.height, len(slots))
+	for i, s := range slots[window.Top:min(len(slots), window.Top+window.Shown)] {
+		var line string
+		switch chosen := s.row != nil && s.row.Key == l.Selected; {
+		case s.section == nil:
+		case s.row == nil || i == 0 && !chosen:
+			line = c.heading(*s.section, area.width-1)
+		default:
+			line = c.row(table, s, chosen, slices.Contains(l.Busy, s.row.Key), spin, area.width-1)
+			c.spot(rect{area.x, area.y + i, area.width, 1}, Spot{Kind: OnRow, Key: s.row.Key})
+		}
+		c.put(area.x, area.y+i, c.fit(line, area.width-1)+c.scrollBar(window, i))
+	}
+	c.frame.List = window
+}
+
+func (p Painter) heading(s Section, width int) string {
+	name, lead := p.muted, " "
+	if s.YourTurn {
+		name = p.strong
+	}
+	if s.Emoji != "" {
+		lead += p.emoji(s.Name, s.Emoji)
+	}
+	text := lead + name.on(p.line(s.Name)) + " "
+	return text + p.rule(width-cells.Width(text))
+}
+
+func (p Painter) row(t Table, s slot, selected, busy bool, spin string, width int) string {
+	bar, turn := " ", " "
+	if selected {
+		bar = p.accent.on(p.glyphs.Selection)
+	}
+	switch {
+	case busy:
+		turn = spin
+	case s.row.YourTurn:
+		turn = p.tones[board.Warning].on(p.glyphs.YourTurn)
+	}
+	line := bar + turn + " " + p.columns(t, *s.row)
+	if s.reason {
+		line = bar + cells.Spaces(gutter-1+t.label+columnGap) + p.muted.on(s.row.reason)
+	}
+	if selected {
+		return p.theme.Highlight(p.fit(line, width))
+	}
+	return line
+}
+
+func (p Painter) columns(t Table, row Row) string {
+	label, title, unread := p.muted, p.plain, ""
+	if row.YourTurn {
+		label, title = p.plain, p.strong
+	}
+	if row.Unread {
+		unread = " " + p.accent.on(p.glyphs.Unread)
+	}
+	var out strings.Builder
+	out.WriteString(label.on(p.fit(row.Label, t.label)) + cells.Spaces(columnGap))
+	out.WriteString(p.fit(title.on(p.cut(row.Title, t.title-cells.Width(unread)))+unread, t.title))
+	for i, cell := range row.cells {
+		switch {
+		case t.widths[i] == 0:
+		case t.columns[i].right:
+			out.WriteString(cells.Spaces(columnGap) + cells.FitRight(cell, t.widths[i], p.glyphs.Ellipsis))
+		default:
+			out.WriteString(cells.Spaces(columnGap) + p.fit(cell, t.widths[i]))
+		}
+	}
+	return out.String()
+}
+
+func (c *canvas) drawEmpty(e Empty, area rect) {
+	lines := Stack(tight(c.text(c.strong, e.Title), c.Aside(e.Text)), c.keyed(e.Hints)).at(area.width - 4)
+	lines = lines[:max(0, min(len(lines), area.height))]
+	widest := 0
+	for _, line := range lines {
+		widest = max(widest, cells.Width(line))
+	}
+	for i, line := range lines {
+		c.put(area.x+(area.width-widest)/2, area.y+(area.height-len(lines))*2/5+i, line)
+	}
+}
+
+// keyed lists hints with their texts in line.
+func (p Painter) keyed(hints []Hint) Body {
+	widest := 0
+	for _, h := range hints {
+		widest = max(widest, cells.Width(p.line(h.Key)))
+	}
+	var bodies []Body
+	for _, h := range hints {
+		bodies = append(bodies, When(h.Key != "", hanging(p.fit(p.key.on(p.line(h.Key)), widest+columnGap), p.Prose(h.Text))))
+	}
+	return tight(bodies...)
+}
+
+func ofTotal(part, total int) string { return fmt.Sprintf("%d of %d", part, total) }

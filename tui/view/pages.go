@@ -1,0 +1,241 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/tui/cells"
+)
+
+// Situation is why the task is where it is, and every flag in full. news is what the user has not seen.
+func (p Painter) Situation(card board.Card, news string) Body {
+	var bodies []Body
+	// A report is its own news.
+	told := news == "" || news == card.Cause.Why || card.LastRun != nil && strings.HasPrefix(news, string(card.LastRun.Name))
+	for _, flag := range card.Flags {
+		tone := board.Card{Flags: []task.Flag{flag}}.Status().Tone
+		bodies = append(bodies, hanging(p.tones[tone].on(p.glyphs.Flag)+" ", p.text(p.tones[tone], flag.Text)))
+		told = told || flag.Text == news
+	}
+	if !told {
+		bodies = append(bodies, hanging(p.accent.on(p.glyphs.Unread)+" ", p.Prose(news)))
+	}
+	return tight(append(bodies, wrapped(p.dotted(p.plain.on(p.line(card.Cause.Why)), p.muted.on(p.ago(card.Since)))))...)
+}
+
+// Report is the latest agent's answer. Until that has one, it is the one before.
+func (p Painter) Report(detail engine.Detail, launchKey string) Body {
+	var bodies []Body
+	for _, run := range slices.Backward(detail.Runs) {
+		if run.Name == task.Setup && !run.Status.Active() || len(bodies) > 0 && run.Report == "" {
+			continue
+		}
+		outdated := detail.Outdated && detail.LastRun != nil && detail.LastRun.ID == run.ID ||
+			run.Name == task.CIAnalyst && run.Head != "" && detail.PR != nil && run.Head != detail.PR.Head
+		warning := fmt.Sprintf("outdated: this is about %s, not the latest commit", run.Head.Short())
+		stale := hanging(p.mark(board.Warning)+" ", wrapped(p.dotted(p.tones[board.Warning].on(p.line(warning)), p.hint(Hint{launchKey, "run it again"}))))
+		if bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.markdown(run.Report)); run.Report != "" {
+			break
+		}
+	}
+	if len(bodies) == 0 {
+		return Stack(p.markdown(detail.Request), wrapped(p.dotted(p.muted.on("No agent has reported"), p.hint(Hint{launchKey, "launch one"}))))
+	}
+	return Stack(bodies...)
+}
+
+func (p Painter) byline(run engine.RunView) Body {
+	name, status := p.tones[board.Busy].on(p.line(string(run.Name))), ""
+	if run.Status != task.RunDone {
+		status = p.runStatus(run.Status)
+	}
+	return wrapped(p.dotted(name, status, p.note(p.ago(run.Ended)), p.note(tokens(run.Usage.Tokens)), p.note(dollars(run.Usage.Cost))))
+}
+
+// Run is one run's report, with why it ran and how it ended.
+func (p Painter) Run(run engine.RunView) Body {
+	facts := p.dotted(p.note(fmt.Sprint("run ", run.ID)), p.note(duration(run.Duration(p.Now))), p.note(run.Cause.Why))
+	report := p.markdown(run.Report)
+	if run.Report == "" {
+		report = p.Aside("No report.")
+	}
+	return Stack(tight(p.byline(run), wrapped(facts), When(run.Error != "", p.Failure(run.Error))), report)
+}
+
+// Checks lists those of the head commit, failures first.
+func (p Painter) Checks(card board.Card) Body {
+	checks := card.Checks
+	switch {
+	case card.PR == nil:
+		return p.Aside("No pull request yet, so no checks.")
+	case checks.Total()+len(checks.Ignored) == 0:
+		return p.Aside("No checks have been reported on " + card.PR.Head.Short() + ".")
+	}
+	widest := 0
+	for _, check := range slices.Concat(checks.Failed, checks.Unfinished, checks.Passed, checks.Ignored) {
+		widest = max(widest, cells.Width(p.line(check.Name)))
+	}
+	var counts []string
+	var rows []Body
+	for _, kind := range []struct {
+		checks []task.Check
+		tone   board.Tone
+		word   string
+	}{{checks.Failed, board.Bad, "failed"}, {checks.Unfinished, board.Busy, "unfinished"}, {checks.Passed, board.Good, "passed"}, {checks.Ignored, board.Quiet, "ignored"}} {
+		if len(kind.checks) > 0 {
+			counts = append(counts, p.tones[kind.tone].on(fmt.Sprint(len(kind.checks), " ", kind.word)))
+		}
+		for _, check := range kind.checks {
+			rows = append(rows, p.check(check, kind.tone, widest))
+		}
+	}
+	return Stack(wrapped(p.dotted(append(counts, p.note("on "+card.PR.Head.Short()))...)), tight(rows...))
+}
+
+func (p Painter) check(check task.Check, tone board.Tone, widest int) Body {
+	name, state := p.plain, strings.ReplaceAll(strings.ToLower(string(check.State)), "_", " ")
+	if tone == board.Quiet {
+		name, state = p.muted, "ignored, "+state
+	}
+	head := func(width int) []string {
+		return []string{p.fit(name.on(p.line(check.Name)), min(widest, width*2/3)) + "  " + p.dotted(p.note(state), p.note(check.Workflow))}
+	}
+	return hanging(p.mark(tone)+" ", tight(head, When(tone == board.Bad, tight(p.Aside(check.Description), p.Aside(check.URL)))))
+}
+
+// Reviews is each reviewer's last word in this round.
+func (p Painter) Reviews(card board.Card) Body {
+	if card.PR == nil {
+		return p.Aside("No pull request yet, so no reviews.")
+	}
+	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval"))
+	if card.PR.Draft {
+		summary = "No review counts while " + card.PR.Ref.String() + " is a draft"
+	}
+	bodies := []Body{p.Prose(summary)}
+	for _, review := range slices.Concat(card.Reviews.Feedback, card.Reviews.Approvals) {
+		bodies = append(bodies, p.review(task.WrittenReview{Review: review}))
+	}
+	return tight(bodies...)
+}
+
+func (p Painter) review(review task.WrittenReview) Body {
+	tone := map[task.ReviewState]board.Tone{task.ReviewApproved: board.Good, task.ReviewChangesRequested: board.Bad, task.ReviewCommented: board.Warning}[review.State]
+	verdict := p.tones[tone].on(p.line(strings.ReplaceAll(strings.ToLower(string(review.State)), "_", " ")))
+	return hanging(p.mark(tone)+" ", tight(wrapped(p.dotted(p.author(review.Author), verdict, p.note(p.ago(review.At)))), p.markdown(review.Body)))
+}
+
+func (p Painter) author(who task.Account) string { return p.strong.on(p.line(who.String())) }
+
+func (p Painter) comments(comments []task.Comment) Body {
+	bodies := make([]Body, len(comments))
+	for i, c := range comments {
+		bodies[i] = tight(wrapped(p.dotted(p.author(c.Author), p.note(p.ago(c.At)))), p.markdown(c.Body))
+	}
+	return Stack(bodies...)
+}
+
+// titled is empty if its body is.
+func (p Painter) titled(title string, body Body) Body {
+	return func(width int) []string {
+		lines := body.at(width)
+		if len(lines) == 0 {
+			return nil
+		}
+		name := p.note(title) + " "
+		return slices.Insert(lines, 0, name+p.rule(width-cells.Width(name)))
+	}
+}
+
+// Discussion is what was written on the pull request, open threads first.
+func (p Painter) Discussion(d task.Discussion) Body {
+	var open, resolved, reviews []Body
+	for _, thread := range d.Threads {
+		place, remark := thread.Path, ""
+		if thread.Line > 0 {
+			place += fmt.Sprint(":", thread.Line)
+		}
+		if thread.Outdated {
+			remark = p.note("outdated")
+		}
+		body := tight(wrapped(p.dotted(p.accent.on(p.line(place)), remark)), hanging("  ", p.comments(thread.Comments)))
+		if thread.Resolved {
+			resolved = append(resolved, body)
+		} else {
+			open = append(open, body)
+		}
+	}
+	for _, review := range slices.Backward(d.Reviews) {
+		reviews = append(reviews, When(strings.TrimSpace(review.Body) != "", p.review(review)))
+	}
+	return Stack(p.titled("open threads", Stack(open...)), p.titled("reviews", Stack(reviews...)), p.titled("comments", p.comments(d.Comments)),
+		p.titled("resolved threads", Stack(resolved...)), p.titled("description", p.markdown(d.Body)))
+}
+
+// Issue is what the store knows of the task's issue.
+func (p Painter) Issue(card board.Card) Body {
+	if card.Issue == nil {
+		return Stack(p.Aside("This task has no issue."), p.markdown(card.Request))
+	}
+	issue := card.Issue
+	return tight(wrapped(p.dotted(p.accent.on(p.line(string(issue.Ref.Key))), p.plain.on(p.line(issue.Status)), p.note(strings.Join(issue.Labels, ", ")))), p.Aside(issue.URL))
+}
+
+// IssueText is an issue's words, and those of its parents.
+func (p Painter) IssueText(issue task.IssueText) Body {
+	bodies := []Body{p.text(p.strong, issue.Title), p.markdown(issue.Body), p.titled("comments", p.comments(issue.Comments))}
+	for _, parent := range issue.Parents {
+		bodies = append(bodies, p.titled("part of "+string(parent.Ref.Key), Stack(p.text(p.strong, parent.Title), p.markdown(parent.Body))))
+	}
+	return Stack(bodies...)
+}
+
+// History is the task's transitions and notes, the latest first.
+func (p Painter) History(detail engine.Detail) Body {
+	type moment struct {
+		at   time.Time
+		body Body
+	}
+	var moments []moment
+	for _, t := range detail.History {
+		move := p.strong.on(p.line(string(t.To)))
+		if t.From != "" {
+			move = p.note(string(t.From)+" "+p.glyphs.Arrow) + " " + move
+		}
+		moments = append(moments, moment{t.At, tight(wrapped(p.dotted(move, p.note(string(t.By)))), p.Prose(t.Why))})
+	}
+	for _, note := range detail.Notes {
+		moments = append(moments, moment{note.At, p.Aside(note.Text)})
+	}
+	slices.SortStableFunc(moments, func(a, b moment) int { return a.at.Compare(b.at) })
+	var bodies []Body
+	for _, m := range slices.Backward(moments) {
+		when := cells.FitRight(p.Clock(m.at), max(len(p.Clock(m.at)), len(p.Clock(moments[0].at))), "")
+		bodies = append(bodies, hanging(p.muted.on(when)+"  ", m.body))
+	}
+	return tight(bodies...)
+}
+
+// InboxItem says what taking an item on would do.
+func (p Painter) InboxItem(item task.InboxItem, key string) Body {
+	if pull := item.Pull; pull != nil {
+		return Stack(tight(p.text(p.strong, pull.Title), p.Aside(string(pull.Branch)), p.Aside(pull.URL)),
+			p.keyed([]Hint{{key, "adopts it: nothing changes on the forge, and no agent starts until something new happens"}}))
+	}
+	return Stack(tight(p.text(p.strong, item.Issue.Title), p.Aside(strings.Join(item.Issue.Labels, ", ")), p.Aside(item.Issue.URL)),
+		p.keyed([]Hint{{key, "starts it: a branch, a worktree and an analysis"}}))
+}
+
+// Log is a run's output as it is.
+func (p Painter) Log(log string) Body {
+	if strings.TrimSpace(log) == "" {
+		return p.Aside("The log is empty.")
+	}
+	return code(p.plain, log)
+}

@@ -1,0 +1,112 @@
+package view
+
+import (
+	"slices"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/tui/cells"
+)
+
+// Pane is the detail of one row.
+type Pane struct {
+	label, title, facts string
+
+	Pages []string
+	Page  int
+	Body  Body
+	Top   int
+	// Tail shows the end of the body, wherever Top is.
+	Tail    bool
+	Loading bool
+}
+
+// TaskPane begins the pane of a task.
+func (p Painter) TaskPane(card board.Card) Pane {
+	state := p.emoji(string(card.State), card.Emoji) + p.plain.on(p.line(string(card.State)))
+	pull := ""
+	if card.PR != nil {
+		pull = p.note(card.PR.Ref.String() + " " + pullStatus(card.PR.PullSummary))
+	}
+	return Pane{label: p.line(card.Label()), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(string(card.Branch)))}
+}
+
+// RunPane begins the pane of a run.
+func (p Painter) RunPane(run engine.RunView) Pane {
+	return Pane{label: p.line(run.Label), title: p.line(run.Title), facts: p.dotted(p.runStatus(run.Status), p.note(string(run.Project)), p.note(string(run.Harness)), p.note(run.Model))}
+}
+
+// InboxPane begins the pane of an inbox item.
+func (p Painter) InboxPane(item task.InboxItem) Pane {
+	row := p.InboxRow(item, true)
+	return Pane{label: row.Label, title: row.Title, facts: p.dotted(row.cells[:2]...)}
+}
+
+// drawPane leaves the title out where the row is right above it.
+func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
+	// Lines longer than this are hard to read.
+	const widest, heightForTitle, heightForFacts, heightForGaps = 120, 4, 10, 12
+	if area.height <= 0 {
+		return
+	}
+	c.spot(area, Spot{Kind: OnPane})
+	x, y, width, end := area.x+1, area.y, min(widest, area.width-3), area.y+area.height
+	var head []string
+	if titled && area.height >= heightForTitle {
+		title := hanging(c.accent.on(pane.label)+"  ", wrapped(c.strong.on(pane.title))).at(width)
+		if most := max(1, area.height/8); len(title) > most {
+			title = append(title[:most-1], c.cut(title[most-1]+c.glyphs.Ellipsis, width))
+		}
+		head = title
+	}
+	if titled && area.height >= heightForFacts {
+		head = append(head, c.cut(pane.facts, width), "")
+	}
+	for _, line := range head {
+		c.put(x, y, line)
+		y++
+	}
+	c.drawPages(pane, rect{x, y, area.width - 2, 1}, !titled, spin)
+	if y++; area.height >= heightForGaps {
+		y++
+	}
+	lines := pane.Body.at(width)
+	if pane.Tail {
+		pane.Top = len(lines)
+	}
+	window := scrolled(pane.Top, end-y, len(lines))
+	for i, line := range lines[window.Top:min(len(lines), window.Top+window.Shown)] {
+		c.put(x, y+i, c.fit(line, area.width-2)+c.scrollBar(window, i))
+	}
+	c.frame.Pane = window
+}
+
+// drawPages shows as many of the current page's neighbours as fit.
+func (c *canvas) drawPages(pane Pane, at rect, labelled bool, spin string) {
+	pieces := make([]piece, len(pane.Pages))
+	for i, name := range pane.Pages {
+		pieces[i] = piece{c.tab(name, i == pane.Page), Spot{Kind: OnPage, Index: i}}
+	}
+	for len(pieces) > 1 && spanOf(pieces, 0) > at.width {
+		if last := len(pieces) - 1; pieces[last].spot.Index-pane.Page > pane.Page-pieces[0].spot.Index {
+			pieces = pieces[:last]
+		} else {
+			pieces = slices.Delete(pieces, 0, 1)
+		}
+	}
+	line, end := c.string(at.x, at.y, pieces, 0), ""
+	if pane.Loading {
+		end = " " + spin
+	}
+	const shortestRule = 4
+	room := at.width - cells.Width(line) - cells.Width(end) - 1
+	if labelled && room-shortestRule > cells.Width(pane.label) {
+		end = " " + c.muted.on(pane.label) + end
+		room -= cells.Width(pane.label) + 1
+	}
+	if room > 0 {
+		line += " " + c.rule(room) + end
+	}
+	c.put(at.x, at.y, line)
+}

@@ -1,0 +1,122 @@
+package view
+
+import "pablo/core/board"
+
+// Screen is everything that a frame shows.
+type Screen struct {
+	Size
+	Header  Header
+	Lanes   []board.Lane
+	Banners []Banner
+	List    List
+	// Pane is nil with nothing selected. With Full it takes the place of the list.
+	Pane *Pane
+	Full bool
+	// Doing are the actions under way, and Spin the step of their spinner.
+	Doing []string
+	Spin  int
+	Toast *Toast
+	// MoreKey shows messages in full.
+	MoreKey string
+	Filter  *Filter
+	Hints   []Hint
+	Dialog  *Dialog
+}
+
+// The heights from which there is room for each nicety.
+const (
+	heightForFooter  = 3
+	heightForBanners = 6
+	heightForStrip   = 12
+	heightForStatus  = 14
+	heightForAir     = 22
+)
+
+// Draw never exceeds the screen's size, however small.
+func (p Painter) Draw(s Screen) Frame {
+	if s.Width <= 0 || s.Height <= 0 {
+		return Frame{List: Scroll{Top: s.List.Top}}
+	}
+	c := newCanvas(p, s.Size)
+	c.frame.List.Top = s.List.Top
+	top, bottom := c.drawTop(s), s.Height
+	if s.Height >= heightForFooter {
+		bottom--
+	}
+	status := c.status(s)
+	if s.Height >= heightForStatus {
+		c.drawBody(s, rect{0, top, s.Width, bottom - top - 1}, max(0, len(status)-1))
+		c.drawStatus(status, bottom)
+		c.drawFooter(s, bottom)
+	} else if len(status) > 0 && s.Filter == nil {
+		c.drawBody(s, rect{0, top, s.Width, bottom - top}, len(status)-1)
+		c.drawStatus(status, s.Height)
+	} else {
+		c.drawBody(s, rect{0, top, s.Width, bottom - top}, len(status))
+		c.drawStatus(status, bottom)
+		c.drawFooter(s, bottom)
+	}
+	if s.Dialog != nil {
+		c.drawDialog(*s.Dialog)
+	}
+	return c.finish()
+}
+
+func (c *canvas) drawTop(s Screen) (rows int) {
+	c.drawHeader(s.Header, s.Spin)
+	rows = 1
+	if s.Height >= heightForStrip && len(s.Lanes) > 0 && !s.Full {
+		c.drawStrip(s.Lanes, rows)
+		rows++
+	}
+	if s.Height >= heightForBanners {
+		rows += c.drawBanners(s, rows)
+	}
+	if s.Height >= heightForAir {
+		rows++
+	}
+	return rows
+}
+
+// drawBody lays out the area as if all of it were free, so that a message over its last rows moves nothing.
+func (c *canvas) drawBody(s Screen, area rect, covered int) {
+	const (
+		alwaysBeside, besideWhenLow = 140, 100
+		widestList                  = 116
+		lowestPane, lowestStack     = 6, 15
+	)
+	spin, free := c.spinner(s.Spin), area
+	free.height -= covered
+	needed := s.List.Table.height(compact)
+	stacks := area.height >= lowestStack || area.height >= needed+lowestPane
+	switch {
+	case s.Pane == nil:
+		c.drawList(s.List, free, compact, spin)
+	case s.Full:
+		c.drawPane(*s.Pane, free, true, spin)
+	case area.width >= alwaysBeside || area.width >= besideWhenLow && !stacks:
+		list := free
+		list.width = min(widestList, area.width*56/100)
+		c.drawList(s.List, list, s.List.Table.roomiest(area.height), spin)
+		for y := range free.height {
+			c.put(list.width, free.y+y, c.faint.on(c.glyphs.Vertical))
+		}
+		c.drawPane(*s.Pane, rect{list.width + 2, free.y, free.width - list.width - 2, free.height}, true, spin)
+	case stacks:
+		most := max(area.height*3/5, min(needed, area.height-lowestPane-2))
+		density := s.List.Table.roomiest(area.height * 11 / 20)
+		list := free
+		list.height = min(s.List.Table.height(density), most, free.height)
+		c.drawList(s.List, list, density, spin)
+		if list.height < most {
+			list.height++
+		}
+		c.drawPane(*s.Pane, rect{0, free.y + list.height, free.width, free.height - list.height}, false, spin)
+	default:
+		c.drawList(s.List, free, compact, spin)
+	}
+}
+
+func (p Painter) spinner(step int) string {
+	return p.tones[board.Busy].on(p.glyphs.Spinner[step%len(p.glyphs.Spinner)])
+}

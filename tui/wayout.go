@@ -1,0 +1,164 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/tui/view"
+)
+
+// errand runs a job that leads out of the cockpit. It may run beside one that changes its target.
+func (m *model) errand(doing string, work func(context.Context, *world) result) tea.Cmd {
+	return m.begin(job{subject: view.Key(doing), doing: doing, errand: true}, work)
+}
+
+// copied shows the text whatever happens, since no terminal confirms a copy.
+func (w *world) copied(ctx context.Context, what, text string) result {
+	via, err := w.Desk.Copy(ctx, text)
+	r := done("Copied %s (%s)", what, via)
+	if err != nil {
+		r = failed(err)
+	}
+	r.toast.Quote = text
+	return r
+}
+
+func (m *model) copySession(t target) tea.Cmd {
+	return m.errand("copying the session of "+t.name, func(ctx context.Context, w *world) result {
+		if t.run != nil {
+			return w.copied(ctx, "the session command", t.run.Resume)
+		}
+		session, err := w.Engine.Session(ctx, t.card.ID)
+		if err != nil {
+			return failed(err)
+		}
+		return w.copied(ctx, "the session command", session.Line)
+	})
+}
+
+func (m *model) copyQueues(target) tea.Cmd {
+	message := m.snapshot.Board.Queues()
+	return m.errand("copying the Slack message", func(ctx context.Context, w *world) result {
+		return w.copied(ctx, "the Slack message", message)
+	})
+}
+
+// address is the web page of what the pane shows.
+func (m *model) address(t target) string {
+	if t.item != nil {
+		return itemURL(*t.item)
+	}
+	switch card := t.card; {
+	case m.page() == checksPage && len(card.Checks.Failed) > 0 && card.Checks.Failed[0].URL != "":
+		return card.Checks.Failed[0].URL
+	case card.Issue != nil && (card.PR == nil || m.page() == issuePage):
+		return card.Issue.URL
+	case card.PR != nil:
+		return card.PR.URL
+	default:
+		return ""
+	}
+}
+
+func (m *model) browse(t target) tea.Cmd {
+	url := m.address(t)
+	return m.errand("opening the page of "+t.name, func(ctx context.Context, w *world) result {
+		err := w.Desk.Browse(ctx, url)
+		if err == nil {
+			return done("Opened %s", url)
+		}
+		r := w.copied(ctx, "the address instead", url)
+		r.toast.Text = capital(err.Error()) + ". " + r.toast.Text
+		return r
+	})
+}
+
+func (m *model) openSession(t target) tea.Cmd {
+	return m.openOutside(t, "session", func(ctx context.Context, w *world) (program, error) {
+		session, err := w.Engine.Session(ctx, t.card.ID)
+		return program{session.Dir, session.Words}, err
+	})
+}
+
+func (m *model) openShell(t target) tea.Cmd {
+	return m.openOutside(t, "shell", func(ctx context.Context, w *world) (program, error) {
+		dir, err := w.Engine.Worktree(ctx, t.card.ID)
+		return program{dir, w.Desk.Shell()}, err
+	})
+}
+
+func (m *model) openEditor(t target) tea.Cmd {
+	return m.openOutside(t, "editor", func(ctx context.Context, w *world) (program, error) {
+		dir, err := w.Engine.Worktree(ctx, t.card.ID)
+		return program{dir, slices.Concat(w.Desk.Editor(), []string{"."})}, err
+	})
+}
+
+type program struct {
+	dir   string
+	words []string
+}
+
+// openOutside runs a program in a tmux window, or else in the cockpit's place.
+func (m *model) openOutside(t target, kind string, find func(context.Context, *world) (program, error)) tea.Cmd {
+	what := "the " + kind + " of " + t.name
+	return m.errand("opening "+what, func(ctx context.Context, w *world) result {
+		p, err := find(ctx, w)
+		if err != nil {
+			return failed(err)
+		}
+		window := fmt.Sprintf("%s-%d-%s", t.card.Project, t.card.ID, kind)
+		switch opened, err := w.Desk.Window(ctx, window, p.dir, p.words); {
+		case err != nil:
+			return failed(err)
+		case opened:
+			return done("Opened %s in the tmux window %s", what, window)
+		}
+		return result{then: func(m *model, _ bool) tea.Cmd { return m.attach(what, p) }}
+	})
+}
+
+func (m *model) attach(what string, p program) tea.Cmd {
+	return tea.Exec(&attachment{world: m.world, program: p, pollEvery: m.pollInterval()}, func(err error) tea.Msg {
+		return reply(func(m *model) tea.Cmd {
+			if err == nil {
+				return tea.EnableMouseCellMotion // which Bubble Tea does not restore
+			}
+			return tea.Batch(tea.EnableMouseCellMotion, m.say(view.Toast{Tone: board.Warning, Text: capital(what) + ": " + err.Error()}))
+		})
+	})
+}
+
+// attachment is a program that has the terminal. Bubble Tea stands still meanwhile, so it does the polling itself.
+type attachment struct {
+	*world
+	program
+	pollEvery      time.Duration
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+func (a *attachment) SetStdin(r io.Reader)  { a.stdin = r }
+func (a *attachment) SetStdout(w io.Writer) { a.stdout = w }
+func (a *attachment) SetStderr(w io.Writer) { a.stderr = w }
+
+func (a *attachment) Run() error {
+	waiting, stop := context.WithCancel(a.ambient)
+	defer stop()
+	go a.background(func(ctx context.Context) reply {
+		for sleep(waiting, a.pollEvery) {
+			_, _ = a.pollOnce(ctx, engine.PollRequest{Project: a.Where.Project}) // the cockpit's next poll says what is wrong
+		}
+		return nil
+	})()
+	a.attached.Store(true)
+	defer a.attached.Store(false)
+	return a.Desk.Attach(a.dir, a.words, a.stdin, a.stdout, a.stderr)
+}

@@ -1,0 +1,158 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// world is all that a command may use. It is safe for concurrent use.
+type world struct {
+	Options
+	// ambient ends when the cockpit leaves the screen. acting, which the user's own actions run under, ends later.
+	ambient, acting         context.Context
+	stopAmbient, stopActing context.CancelFunc
+	// Each command holds one of these for reading while it runs, so that taking it waits for them all.
+	ambientWork, actingWork sync.RWMutex
+	readings                atomic.Uint64
+	// attached is set while another program has the terminal.
+	attached atomic.Bool
+}
+
+func newWorld(ctx context.Context, options Options) *world {
+	w := &world{Options: options}
+	w.acting, w.stopActing = context.WithCancel(ctx)
+	w.ambient, w.stopAmbient = context.WithCancel(w.acting)
+	return w
+}
+
+// background makes a command of work that quitting may cut off.
+func (w *world) background(work func(context.Context) reply) tea.Cmd {
+	return tracked(w.ambient, &w.ambientWork, work)
+}
+
+func tracked(ctx context.Context, running *sync.RWMutex, work func(context.Context) reply) tea.Cmd {
+	return func() tea.Msg {
+		running.RLock()
+		defer running.RUnlock()
+		if ctx.Err() != nil {
+			return nil
+		}
+		if then := work(ctx); then != nil {
+			return then
+		}
+		return nil
+	}
+}
+
+// drained waits for the commands that are running, and reports whether they ended in time.
+func drained(running *sync.RWMutex, limit time.Duration) bool {
+	done := make(chan struct{})
+	go func() {
+		running.Lock()
+		defer running.Unlock()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+func (w *world) after(d time.Duration, then reply) tea.Cmd {
+	return func() tea.Msg {
+		if !sleep(w.ambient, d) {
+			return nil
+		}
+		return then
+	}
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// stamp differs whenever something outside the cockpit has changed what it should show.
+type stamp struct {
+	version  uint64
+	storeErr string
+	configuration
+}
+
+type configuration struct {
+	preferences Preferences
+	mistake     string
+	themeEdited time.Time
+}
+
+func (w *world) stamp() stamp {
+	version, storeErr := w.Engine.Version()
+	preferences, mistake := w.Preferences()
+	s := stamp{version, sentence(storeErr), configuration{preferences: preferences, mistake: sentence(mistake)}}
+	if filepath.IsAbs(preferences.Theme) {
+		if file, err := os.Stat(preferences.Theme); err == nil {
+			s.themeEdited = file.ModTime()
+		}
+	}
+	return s
+}
+
+func sentence(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}
+
+// reading is the store at one moment. Readings are numbered, so that a slow one cannot undo a later one.
+type reading struct {
+	number   uint64
+	snapshot engine.Snapshot
+	runs     []engine.RunView
+	err      error
+}
+
+func (w *world) read() reading {
+	const runsListed = 200
+	r := reading{number: w.readings.Add(1)}
+	if r.snapshot, r.err = w.Engine.Snapshot(w.ambient, engine.Filter{Project: w.Where.Project}); besidesConfig(r.err) != nil {
+		return r
+	}
+	r.runs, r.err = w.Engine.Runs(w.ambient, engine.RunFilter{Project: w.Where.Project, Limit: runsListed})
+	r.err = besidesConfig(r.err)
+	return r
+}
+
+func (w *world) readDetail(id task.ID) (engine.Detail, error) {
+	detail, err := w.Engine.Detail(w.ambient, id)
+	return detail, besidesConfig(err)
+}
+
+// besidesConfig drops a mistake in the configuration, which has a banner of its own.
+func besidesConfig(err error) error {
+	if _, is := errors.AsType[*engine.ConfigError](err); is {
+		return nil
+	}
+	return err
+}
+
+func (w *world) ring() {
+	_, _ = w.Output.Write([]byte{'\a'}) // a terminal that is gone needs no bell
+}
