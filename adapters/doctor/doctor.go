@@ -59,7 +59,7 @@ type Doctor struct {
 	Git      *git.Client
 	Programs Programs
 	// Tokenless is the forge as the timer reaches it: with no token from the environment.
-	Tokenless  Account
+	Tokenless  engine.Forge
 	Schedulers []scheduler.Scheduler
 	StateDir   string
 	// Screen checks the theme and the keys.

@@ -65,12 +65,13 @@ func executable(path string) bool {
 // timerLogin finds a login that exists only as a token in this shell's environment.
 func (v visit) timerLogin(ctx context.Context) []Finding {
 	forge, can := v.Ports.Forge.(Account)
-	if !can || v.Tokenless == nil {
+	tokenless, differs := v.Tokenless.(Account)
+	if !can || !differs {
 		return nil
 	}
 	var findings []Finding
 	for _, host := range v.hosts {
-		if _, err := v.Tokenless.Login(ctx, host); err != nil {
+		if _, err := tokenless.Login(ctx, host); err != nil {
 			if _, shellErr := forge.Login(ctx, host); shellErr == nil {
 				findings = append(findings, finding(Failed, "timer's login", "the timer does not get the token in your environment: %s", err))
 			}
