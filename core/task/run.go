@@ -30,14 +30,15 @@ type RunStatus string
 const (
 	RunQueued      RunStatus = "queued"
 	RunRunning     RunStatus = "running"
+	RunHeld        RunStatus = "held"
 	RunDone        RunStatus = "done"
 	RunFailed      RunStatus = "failed"
 	RunStopped     RunStatus = "stopped"
 	RunInterrupted RunStatus = "interrupted"
 )
 
-// Active reports whether the run has yet to end.
-func (s RunStatus) Active() bool { return s == RunQueued || s == RunRunning }
+// Active reports whether the run has yet to end. A held run has, though no process owns it.
+func (s RunStatus) Active() bool { return s == RunQueued || s == RunRunning || s == RunHeld }
 
 // USD is an amount of US dollars.
 type USD float64
@@ -63,9 +64,11 @@ type RunSummary struct {
 	Head SHA `json:"head,omitempty"`
 	// Error is one line on why the run did not end well.
 	Error string `json:"error,omitempty"`
+	// Hold is set while the run is held.
+	Hold Hold `json:"hold,omitzero"`
 }
 
-// Run is one execution of an agent or of the setup command.
+// Run is one execution of an agent, a workflow or the setup command.
 type Run struct {
 	RunSummary
 	Task  ID    `json:"task"`
@@ -88,4 +91,6 @@ type Run struct {
 	Usage   Usage   `json:"usage,omitzero"`
 	// Report is the agent's answer, or so much of it as there is, as Markdown.
 	Report string `json:"report,omitempty"`
+	// Phases are those that a workflow has begun, in order.
+	Phases []Phase `json:"phases,omitempty"`
 }
