@@ -1,20 +1,56 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
-LDFLAGS := -s -w -X pablo/cmd/cli.version=$(VERSION)
+PREFIX  ?= $(HOME)/.local
+VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || git log -1 --format=0.0.0-%cd.g%h --date=format:%Y%m%d 2>/dev/null || echo 0.0.0)
+BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X pablo/cmd/cli.version=$(VERSION)'
+NFPM    := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.1
 
-.PHONY: build demo test lint clean
+.PHONY: build demo test lint bench docs install uninstall dist clean
 
-build: ## bin/pablo
-	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/pablo ./cmd/pablo
+build:
+	$(BUILD) -o bin/pablo ./cmd/pablo
 
-demo: build ## the cockpit on a simulated morning
+demo: build
 	bin/pablo demo
 
-test: ## needs only Go, git and make
+# Needs only Go, git and make.
+test:
 	go test ./...
 
-lint: ## needs golangci-lint 2
+# Needs golangci-lint 2.
+lint:
 	go vet -tags realtools ./...
 	golangci-lint run ./...
+
+# Some figures are measured against the real gh, which .ci/tools installs.
+bench: export PABLO_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pablo-ci
+bench:
+	bash .ci/tools && mkdir -p bin
+	go test -tags realtools -run '^$$' -bench . -p 1 -timeout 30m ./... >bin/bench.txt; status=$$?; grep -Ev '^(\?|ok|PASS|goos|goarch|pkg|cpu)' bin/bench.txt; exit $$status
+
+docs:
+	go run ./cmd/reference >docs/commands.md
+
+install: build
+	go run ./cmd/reference man >bin/pablo.1
+	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/man/man1'
+	install -m 755 bin/pablo '$(DESTDIR)$(PREFIX)/bin/pablo'
+	install -m 644 bin/pablo.1 '$(DESTDIR)$(PREFIX)/share/man/man1/pablo.1'
+
+uninstall:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/pablo' '$(DESTDIR)$(PREFIX)/share/man/man1/pablo.1'
+
+# An archive for each system and processor, and a .deb for each Linux one.
+dist:
+	rm -rf dist && mkdir -p dist/stage
+	go run ./cmd/reference man >dist/stage/pablo.1
+	gzip -9nk dist/stage/pablo.1
+	cp -R README.md pablo.toml.example docs dist/stage
+	set -e; for os in linux darwin; do for arch in amd64 arm64; do \
+	  GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/stage/pablo ./cmd/pablo; \
+	  tar -C dist/stage -czf dist/pablo_$(VERSION)_$${os}_$$arch.tar.gz pablo pablo.1 README.md pablo.toml.example docs; \
+	  if [ $$os = linux ]; then VERSION=$(VERSION) ARCH=$$arch $(NFPM) package -f .ci/deb.yaml -p deb -t dist; fi; \
+	done; done
+	rm -r dist/stage
+	cd dist && { sha256sum pablo_* 2>/dev/null || shasum -a 256 pablo_*; } >SHA256SUMS
 
 clean:
 	rm -rf bin dist

@@ -9,6 +9,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"pablo/core/engine"
 )
 
@@ -52,4 +54,9 @@ func exitStatus(err error) int {
 
 func usagef(format string, args ...any) error {
 	return &engine.UsageError{Problem: fmt.Sprintf(format, args...)}
+}
+
+// Root is the tree of commands, for writing their manual.
+func Root() *cobra.Command {
+	return newRoot(newApp(streams{os.Stdin, os.Stdout, os.Stderr}, os.Getenv))
 }
