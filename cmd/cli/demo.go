@@ -48,20 +48,19 @@ With --once, or with no terminal, it plays one task's whole life as text.`,
 
 // inDemo moves the process into a throw-away home for the time of show.
 func (a *app) inDemo(ctx context.Context, show func(context.Context, *demo.Demo, *world) error) (err error) {
-	// These two would otherwise end the process before it has cleaned up.
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGPIPE, syscall.SIGQUIT)
+	// Either signal would otherwise end the process before it has cleaned up.
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGQUIT)
 	defer stop()
-	a.world = func() (*world, error) { return nil, errors.New("the demo has no home of the user's") }
-	defer func() {
-		if ctx.Err() != nil {
-			err = nil // whatever was cut short is thrown away
-		}
-	}()
+	brokenPipes := make(chan os.Signal, 1)
+	signal.Notify(brokenPipes, syscall.SIGPIPE)
+	defer signal.Stop(brokenPipes)
+	// Even an error is drawn without a look at the user's own theme.
+	a.world = func() (*world, error) { return nil, errors.New("the demo has no home yet") }
 	d, err := demo.New(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, d.Close()) }()
+	defer func() { err = cmp.Or(d.Close(), err) }()
 
 	// A shell that the cockpit opens inherits this, so a pablo typed there stays out of the user's home too.
 	if err := os.Setenv("PABLO_HOME", d.Home()); err != nil {
@@ -74,7 +73,10 @@ func (a *app) inDemo(ctx context.Context, show func(context.Context, *demo.Demo,
 	w := wire(paths, a.getenv)
 	w.config = d.Simulate(paths, &w.ports)
 	a.world = func() (*world, error) { return w, nil }
-	return show(ctx, d, w)
+	if err := show(ctx, d, w); err == nil || ctx.Err() == nil {
+		return err
+	}
+	return errReported // the user has interrupted it, and needs no account of what was cut short
 }
 
 func (a *app) openDemo(ctx context.Context, d *demo.Demo, w *world) error {
