@@ -15,8 +15,9 @@ type Briefing struct {
 	Threads []task.Thread
 	// Comments are those on the issue and the pull request since the QA baseline.
 	Comments []task.Comment
-	// Diff is the branch's change against its base.
-	Diff Attachment
+	// Diff is the branch's change against its base, or with Uncommitted, the worktree's against its last commit.
+	Diff        Attachment
+	Uncommitted bool
 	// Gaps say what could not be gathered, and why.
 	Gaps []string
 }

@@ -28,7 +28,10 @@ func Compose(name task.Agent, profile Profile, briefing Briefing, mask *text.Mas
 func instructions(name task.Agent, profile Profile, override string) string {
 	parts := []string{strings.TrimSpace(override)}
 	if parts[0] == "" {
-		parts = []string{builtIn(string(name)), builtIn("shared/method")}
+		parts = []string{builtIn(string(name))}
+		if name != task.CommitWriter { // its answer is no report
+			parts = append(parts, builtIn("shared/method"))
+		}
 	}
 	parts = append(parts, builtIn("shared/rules")+allowance(profile))
 	return strings.TrimSpace(strings.Join(parts, "\n\n"))

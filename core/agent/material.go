@@ -36,7 +36,7 @@ func (w materialWriter) material(b Briefing) block {
 		group{heading: "## Reviews", floor: commentFloor, newestLast: true}.of(each(b.Reviews, w.review)...),
 		w.threads(b.Threads, b.Reviews),
 		w.comments("## Comments since testing began", b.Comments),
-		group{heading: "## The branch's diff against its base"}.of(w.attachment("diff", b.Diff)),
+		group{heading: diffHeading(b)}.of(w.attachment("diff", b.Diff)),
 		group{heading: "## What could not be gathered"}.of(w.quoted("Allow for these gaps:", strings.Join(b.Gaps, "\n"))),
 	)
 }
@@ -192,4 +192,11 @@ func each[T any](items []T, layOut func(T) block) []block {
 		blocks[i] = layOut(item)
 	}
 	return blocks
+}
+
+func diffHeading(b Briefing) string {
+	if b.Uncommitted {
+		return "## The uncommitted changes"
+	}
+	return "## The branch's diff against its base"
 }

@@ -81,5 +81,6 @@ func DefaultSettings() Settings {
 	for _, name := range Analysts() {
 		settings.Profiles[name] = profile
 	}
+	settings.Profiles[task.CommitWriter] = profile
 	return settings
 }

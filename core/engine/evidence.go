@@ -31,6 +31,9 @@ type gathering struct {
 
 func (o *operation) gather(ctx context.Context, t task.Task, run task.Run, mask *text.Masker) agent.Briefing {
 	g := &gathering{operation: o, Briefing: agent.Briefing{Task: t, Cause: run.Cause}, run: run, mask: mask}
+	if run.Name == task.CommitWriter {
+		return g.uncommitted(ctx)
+	}
 	// An agent of the user's own gets everything.
 	wants := func(names ...task.Agent) bool {
 		return slices.Contains(names, run.Name) || !slices.Contains(agent.Analysts(), run.Name)

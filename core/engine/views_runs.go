@@ -154,7 +154,7 @@ func (e *Engine) Session(ctx context.Context, id task.ID) (SessionCommand, error
 	profile, session := agents.Default, task.Session("")
 	// A session cannot be taken to another folder.
 	for _, run := range slices.Backward(runs) {
-		if used, known := agents.Profiles[run.Name]; known && run.Session != "" && run.Dir == t.Worktree {
+		if used, known := agents.Profiles[run.Name]; known && run.Session != "" && run.Dir == t.Worktree && run.Name != task.CommitWriter {
 			profile, session = used, run.Session
 			profile.Harness = run.Harness
 			break

@@ -38,6 +38,9 @@ func (s Subject) AskedFor() task.Cause {
 
 // SeeRun keeps the task's picture of its runs up to date.
 func (s *Step) SeeRun(run task.RunSummary) {
+	if run.Name == task.CommitWriter {
+		return // whoever asked is waiting for it, and it is no news about the task
+	}
 	t := &s.Task
 	setup := run.Name == task.Setup
 	if !setup && (t.LastRun == nil || t.LastRun.ID <= run.ID) {

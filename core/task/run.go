@@ -14,6 +14,8 @@ const (
 	CIAnalyst    Agent = "ci-analyst"
 	PRFeedback   Agent = "pr-feedback"
 	TaskFeedback Agent = "task-feedback"
+	CommitWriter Agent = "commit-writer"
+	Resolver     Agent = "rebase-conflict-resolver"
 	Setup        Agent = "setup"
 )
 

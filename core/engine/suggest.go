@@ -1,0 +1,52 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+// SuggestMessage has an agent write the commit message for a task's uncommitted changes, and waits for it.
+// It is a run like any other, so it queues, keeps to the rails and counts towards the day's cost.
+func (e *Engine) SuggestMessage(ctx context.Context, id task.ID) (string, error) {
+	runID, _, err := e.LaunchAgent(ctx, id, task.CommitWriter)
+	if err != nil {
+		return "", err
+	}
+	_ = e.Log(ctx, runID, true, io.Discard) // only the waiting is wanted; the run says how it went
+	// Once the user has stopped waiting, nobody wants the answer. A run that has ended is left as it is.
+	run, err := e.StopRun(context.WithoutCancel(ctx), runID)
+	switch {
+	case err != nil:
+		return "", err
+	case run.Status != task.RunDone:
+		return "", errors.New("no message was written: " + run.Error)
+	}
+	return unfenced(run.Report), nil
+}
+
+// unfenced forgives the code fence that models like to put around an answer.
+func unfenced(answer string) string {
+	inside, closed := strings.CutSuffix(answer, "```")
+	if _, body, multiline := strings.Cut(inside, "\n"); closed && multiline && strings.HasPrefix(inside, "```") {
+		return strings.TrimSpace(body)
+	}
+	return answer
+}
+
+// uncommitted is the evidence for a commit message.
+func (g *gathering) uncommitted(ctx context.Context) agent.Briefing {
+	g.Uncommitted = true
+	status, err := g.Git.Status(ctx, g.Task.Worktree)
+	if err == nil {
+		g.Diff, err = g.attach("changes.diff", agent.NewHeadExcerpter(diffExcerpt), func(w io.Writer) error {
+			return g.Git.Diff(ctx, g.Task.Worktree, status.Head, "", w)
+		})
+	}
+	g.got("the diff", err)
+	return g.Briefing
+}
