@@ -21,6 +21,9 @@ func (o *operation) teardown(ctx context.Context, t task.Task, force bool) (effe
 	if script == "" || !t.MadeWorktree || !o.Files.Exists(t.Worktree) {
 		return effectResult{}, nil
 	}
+	if result, yields, err := o.makeWay(t); yields {
+		return result, err
+	}
 	limited, cancel := context.WithTimeoutCause(ctx, teardownTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(teardownTimeout)))
 	defer cancel()
 	output := newTail()
@@ -68,6 +71,9 @@ func (o *operation) cleanUp(ctx context.Context, t task.Task, force bool) (effec
 	t, err := o.followRename(ctx, t)
 	if err != nil {
 		return effectResult{}, err
+	}
+	if result, yields, err := o.makeWay(t); yields {
+		return result, err
 	}
 	left, err := o.leftovers(ctx, t)
 	if err != nil {

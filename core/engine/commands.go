@@ -129,8 +129,12 @@ func (e *Engine) Answer(ctx context.Context, id task.ID, approve bool) (Outcome,
 // work is first saved under a git ref.
 func (e *Engine) Close(ctx context.Context, id task.ID, force bool) (Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
-		return o.locked(ctx, id, func(task.Task) (task.Task, error) {
-			if t, err := o.change(id, func(s *lifecycle.Step) error { s.Close(); return nil }); err != nil {
+		return o.locked(ctx, id, func(before task.Task) (task.Task, error) {
+			t, err := o.change(id, func(s *lifecycle.Step) error { s.Close(); return nil })
+			if err == nil && !before.Open() { // its closing may have launched agents
+				_, err = o.stopRuns(ctx, t)
+			}
+			if err != nil {
 				return t, err
 			}
 			return o.runEffects(ctx, id, effectOptions{pass: &lifecycle.Pass{}, force: force})

@@ -94,7 +94,8 @@ func pickTask(fitting []task.Task, name string, here []task.Project) (task.Task,
 func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where Where) (task.Task, error) {
 	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool { return where.Project != "" && t.Project != where.Project })
 	slices.Reverse(tasks)
-	if i := slices.IndexFunc(tasks, func(t task.Task) bool { return t.MadeWorktree && within(where.Dir, t.Worktree) }); i >= 0 {
+	made := func(t task.Task) bool { return t.MadeWorktree && within(where.Dir, t.Worktree) }
+	if i := slices.IndexFunc(tasks, func(t task.Task) bool { return t.Open() && made(t) }); i >= 0 {
 		return tasks[i], nil
 	}
 	// A checkout of the user's own belongs to a task only while it has the task's branch.
@@ -108,6 +109,9 @@ func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where Where) 
 				return t, nil
 			}
 		}
+	}
+	if i := slices.IndexFunc(tasks, made); i >= 0 {
+		return tasks[i], nil
 	}
 	return task.Task{}, usagef("this folder is no task's worktree; name the task by its id, issue, branch or #PR (`pablo tasks` lists them)")
 }
