@@ -185,17 +185,15 @@ func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.S
 		return nil, err
 	}
 	if t.Ending.Merged {
-		if has, _ := o.Git.HasCommit(ctx, clone, t.PR.Head); !has {
-			if _, err := o.Git.FetchPull(ctx, clone, t.Remotes.Upstream, t.PR.Ref.Number); err != nil {
-				return nil, err
-			}
-		}
-		return o.Git.Commits(ctx, clone, head, append(safe, t.PR.Head)...)
+		return o.unmerged(ctx, t, *t.PR, head, safe)
 	}
 	// The tracking ref is believed when it says "not pushed". Before anything is deleted, the remote is asked.
 	for _, ask := range []func(context.Context, string, task.Remote, task.Branch) (task.SHA, error){o.Git.Tracking, o.Git.Fetch} {
 		pushed, err := ask(ctx, clone, t.Remotes.Push, remoteBranch(t))
 		if errors.Is(err, ErrNotFound) {
+			if pull, merged := o.mergedSince(ctx, t); merged {
+				return o.unmerged(ctx, t, pull, head, safe)
+			}
 			return own, nil
 		}
 		if err != nil {
@@ -206,6 +204,25 @@ func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.S
 		}
 	}
 	return nil, nil
+}
+
+// mergedSince finds a merge that no poll saw before the task was dropped, and that took its branch along.
+func (o *operation) mergedSince(ctx context.Context, t task.Task) (task.PullRequest, bool) {
+	if !t.HasOpenPR() || o.unreachable[forgeSource(t.PR.Ref.Repo.Host)] {
+		return task.PullRequest{}, false
+	}
+	pull, err := o.fetchPull(ctx, t.PR.Ref)
+	return pull, err == nil && pull.State == task.PullMerged
+}
+
+func (o *operation) unmerged(ctx context.Context, t task.Task, merged task.PullRequest, head task.SHA, safe []task.SHA) ([]Commit, error) {
+	clone := o.clone(t)
+	if has, _ := o.Git.HasCommit(ctx, clone, merged.Head); !has {
+		if _, err := o.Git.FetchPull(ctx, clone, t.Remotes.Upstream, merged.Ref.Number); err != nil {
+			return nil, err
+		}
+	}
+	return o.Git.Commits(ctx, clone, head, append(safe, merged.Head)...)
 }
 
 // rescue records where the work went before anything is removed, so that no crash can hide it.
