@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -231,9 +233,12 @@ func (o *operation) rescue(ctx context.Context, t task.Task, left leftovers) err
 	if err := o.Git.Rescue(ctx, o.clone(t), left.folder(), ref, left.heads()...); err != nil {
 		return err
 	}
+	// A worktree of its own leaves the user's checkout alone, and a bare repository has none to switch.
+	branch := task.Branch(fmt.Sprintf("saved-%d", t.ID))
+	folder := o.unusedFolder(cmp.Or(o.project(t).Worktrees, filepath.Dir(t.Worktree)), branch)
 	_, err := o.change(t.ID, func(s *lifecycle.Step) error {
-		s.Notef("saved the work under %s; to get it back: %s", ref,
-			o.Shell.Line(o.clone(t), []string{"git", "switch", "-c", fmt.Sprintf("saved-%d", t.ID), ref}))
+		s.Notef("saved the work under %s and this gets it back: %s", ref,
+			o.Shell.Line(o.clone(t), []string{"git", "worktree", "add", "-b", string(branch), folder, ref}))
 		return nil
 	})
 	return err
