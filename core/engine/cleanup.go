@@ -20,7 +20,7 @@ const teardownTimeout = 5 * time.Minute
 func (o *operation) teardown(ctx context.Context, t task.Task, force bool) (effectResult, error) {
 	script := o.project(t).Teardown
 	// In a checkout of the user's own, pablo never ran the setup that this would undo.
-	if script == "" || !t.MadeWorktree || !o.Files.Exists(t.Worktree) {
+	if script == "" || !t.MadeWorktree || !o.standing(t) {
 		return effectResult{}, nil
 	}
 	if result, yields, err := o.makeWay(t); yields {

@@ -58,13 +58,18 @@ func (e *Engine) withWorktree(ctx context.Context, id task.ID) (task.Task, error
 	return o.withWorktree(ctx, id)
 }
 
+// standing tells the task's worktree from a folder in its place, such as a server leaves by writing its log.
+func (o *operation) standing(t task.Task) bool {
+	return t.Worktree != "" && o.Files.Exists(filepath.Join(t.Worktree, ".git"))
+}
+
 // withWorktree takes the task's lock only if there is something to make.
 func (o *operation) withWorktree(ctx context.Context, id task.ID) (task.Task, error) {
 	t, err := o.task(id)
-	if err != nil || t.MadeWorktree && o.Files.Exists(t.Worktree) {
+	if err != nil || o.standing(t) && (t.MadeWorktree || o.CalledBy != "") {
 		return t, err
 	}
-	if o.CalledBy != "" && !o.Files.Exists(t.Worktree) {
+	if o.CalledBy != "" {
 		return t, fmt.Errorf("task %d has no worktree, and an agent may not make one", id)
 	}
 	return o.locked(ctx, id, func(t task.Task) (task.Task, error) { return o.ensureWorktree(ctx, t) })
@@ -73,7 +78,7 @@ func (o *operation) withWorktree(ctx context.Context, id task.ID) (task.Task, er
 // ensureWorktree finds or makes a checkout of the task's branch. The caller holds the task's lock.
 func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task, error) {
 	t, err := o.followRename(ctx, t)
-	if err != nil || t.MadeWorktree && o.Files.Exists(t.Worktree) {
+	if err != nil || t.MadeWorktree && o.standing(t) {
 		return t, err
 	}
 	existing, err := o.checkoutOf(ctx, o.clone(t), t.Branch)
@@ -94,7 +99,7 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 		return t, err
 	}
 	place := t.Workplace
-	if !t.MadeWorktree {
+	if !t.MadeWorktree || o.Files.Exists(t.Worktree) {
 		place.Worktree = ""
 	}
 	place.Clone = o.clone(t)
