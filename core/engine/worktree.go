@@ -192,6 +192,9 @@ func (o *operation) unusedFolder(parent string, branch task.Branch) string {
 
 // followRename keeps up with `git branch -m`.
 func (o *operation) followRename(ctx context.Context, t task.Task) (task.Task, error) {
+	if t.Worktree == "" {
+		return t, nil // any local branch that once had the name was other work
+	}
 	branches, err := o.Git.Branches(ctx, o.clone(t))
 	if err != nil || branches[t.Branch] != "" {
 		return t, err
@@ -203,7 +206,11 @@ func (o *operation) followRename(ctx context.Context, t task.Task) (task.Task, e
 	if err != nil {
 		return t, err
 	}
-	return o.change(t.ID, func(s *lifecycle.Step) error {
+	return o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+		tasks, err := w.Tasks()
+		if err != nil || slices.ContainsFunc(tasks, func(other task.Task) bool { return other.Open() && other.Clone == t.Clone && other.Branch == renamed }) {
+			return err
+		}
 		s.Notef("followed the branch from %s to %s", s.Task.Branch, renamed)
 		s.Task.Branch = renamed
 		s.Task.Revision++
@@ -211,12 +218,12 @@ func (o *operation) followRename(ctx context.Context, t task.Task) (task.Task, e
 	})
 }
 
-// followRenames looks after the tasks that still find their pull request by branch, with one look at each repository.
+// followRenames looks after every task that has a worktree, with one look at each repository.
 func (p *poll) followRenames(ctx context.Context) error {
 	tasks, err := read(p.Store, Reader.Tasks)
 	branches := map[string]map[task.Branch]task.SHA{}
 	for _, t := range tasks {
-		if !t.Open() || probeFor(t).Branch == "" || t.Worktree == "" {
+		if !t.Open() || t.Worktree == "" {
 			continue
 		}
 		clone := p.clone(t)
