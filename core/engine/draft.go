@@ -99,6 +99,7 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request DraftRequest) (Status, error) {
 	status, err := o.Git.Status(ctx, t.Worktree)
 	conflicted := slices.DeleteFunc(slices.Clone(status.Changes), func(change Change) bool { return change.Kind != Conflicted })
+	exposed := slices.DeleteFunc(slices.Clone(status.Changes), func(change Change) bool { return !o.copiedSecret(t, change) })
 	switch {
 	case err != nil:
 	case status.Operation != "":
@@ -107,10 +108,17 @@ func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request Draf
 		err = fmt.Errorf("there are unresolved conflicts in %s; resolve them first", nameChanges(conflicted))
 	case status.Branch != t.Branch:
 		err = fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", t.Worktree, t.Branch)
+	case len(exposed) > 0:
+		err = fmt.Errorf("pablo copied %s in, and will not commit secrets; have git ignore that in .gitignore, or commit it yourself", nameChanges(exposed))
 	case len(status.Changes) > 0 && strings.TrimSpace(request.Message) == "":
 		err = &UncommittedError{Changes: newFirst(status.Changes)}
 	}
 	return status, err
+}
+
+func (o *operation) copiedSecret(t task.Task, change Change) bool {
+	digest, copied := t.Copied[change.Path]
+	return copied && change.Kind == New && len(o.Files.EnvFiles(t.Worktree, task.Copies{change.Path: digest})) > 0
 }
 
 // pushRemote looks again for a fork that had no remote when its pull request was adopted.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -40,8 +41,17 @@ func (o *operation) taskEnv(t task.Task) []string {
 	}
 }
 
+// masker also knows the files that pablo would have copied, had it made the worktree.
 func (o *operation) masker(t task.Task) *text.Masker {
-	return text.NewMasker(slices.Concat(o.Files.EnvFiles(t.Worktree, t.Copied), o.Files.EnvFiles(o.clone(t), t.Copied))...)
+	files := task.Copies{}
+	for _, name := range slices.AppendSeq(slices.Clone(o.project(t).Copy), maps.Keys(t.Copied)) {
+		files[name] = ""
+	}
+	contents := o.Files.EnvFiles(o.clone(t), files)
+	if t.Worktree != "" {
+		contents = append(contents, o.Files.EnvFiles(t.Worktree, files)...)
+	}
+	return text.NewMasker(contents...)
 }
 
 // Worktree returns the task's worktree, and makes it if there is none.
