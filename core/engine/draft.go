@@ -74,7 +74,7 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 			return t, o.subject(t).MustHavePull()
 		}
 	}
-	if t.Remotes.Push, err = o.pushRemote(ctx, t); err != nil {
+	if t.Remotes, err = o.currentRemotes(ctx, t); err != nil {
 		return t, err
 	}
 	if len(status.Changes) > 0 {
@@ -85,15 +85,15 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 			return t, err
 		}
 	}
+	// The remotes are recorded first, so that a pull request whose opening is cut short is found again.
+	if _, err := o.change(t.ID, func(s *lifecycle.Step) error { s.Task.Remotes = t.Remotes; return nil }); err != nil {
+		return t, err
+	}
 	handover, err := o.publish(ctx, t, status.Head, request)
 	if err != nil {
 		return t, err
 	}
-	return o.change(t.ID, func(s *lifecycle.Step) error {
-		s.Task.Remotes.Push = t.Remotes.Push
-		s.HandOver(handover)
-		return nil
-	})
+	return o.change(t.ID, func(s *lifecycle.Step) error { s.HandOver(handover); return nil })
 }
 
 func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request DraftRequest) (Status, error) {
@@ -121,17 +121,20 @@ func (o *operation) copiedSecret(t task.Task, change Change) bool {
 	return copied && change.Kind == New && len(o.Files.EnvFiles(t.Worktree, task.Copies{change.Path: digest})) > 0
 }
 
-// pushRemote looks again for a fork that had no remote when its pull request was adopted.
-func (o *operation) pushRemote(ctx context.Context, t task.Task) (task.Remote, error) {
-	if t.Remotes.Push.Name != "" {
-		return t.Remotes.Push, nil
-	}
+// currentRemotes looks again, since forking a repository renames its remotes. An open pull request keeps its head's.
+func (o *operation) currentRemotes(ctx context.Context, t task.Task) (task.Remotes, error) {
 	remotes, err := o.Git.Remotes(ctx, o.clone(t), t.Remotes.Upstream.Repo)
-	remote, found := site{remotes: remotes}.remoteOf(t.Remotes.Push.Repo.Owner)
-	if err == nil && !found {
-		err = fmt.Errorf("no remote points to your fork %s; add one, and name it in `git config remote.pushDefault`", t.Remotes.Push.Repo)
+	if err != nil || !t.HasOpenPR() {
+		return remotes, err
 	}
-	return remote, err
+	push, found := site{remotes: remotes}.remoteOf(t.Remotes.Push.Repo.Owner)
+	if !found {
+		push = t.Remotes.Push
+	}
+	if remotes.Push = push; push.Name == "" {
+		err = fmt.Errorf("no remote points to your fork %s; add one, and name it in `git config remote.pushDefault`", push.Repo)
+	}
+	return remotes, err
 }
 
 // publish pushes head, and makes sure that a pull request shows it.
