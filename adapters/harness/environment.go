@@ -15,17 +15,20 @@ const (
 	SessionVariable = "PABLO_SESSION"
 )
 
+// GitLocation names the variables that would point git at another checkout, as they do when pablo is called from a hook.
+func GitLocation() []string {
+	return []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
+}
+
 // withheld lists the inherited variables that an agent does not get. Model providers' keys are not among them.
 func withheld(keep []string) []string {
-	return slices.DeleteFunc([]string{
+	return slices.DeleteFunc(append(GitLocation(),
 		"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_PAT", "GITHUB_PAT",
 		"GITHUB_PERSONAL_ACCESS_TOKEN", "HOMEBREW_GITHUB_API_TOKEN", "JIRA_API_TOKEN", "LINEAR_API_KEY", "LINEAR_API_TOKEN",
 		"SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS",
 		// These would overrule gitSettings.
 		"GIT_CONFIG_PARAMETERS", "GIT_ALLOW_PROTOCOL",
-		// These would point git at another checkout, as they do when pablo is called from a hook.
-		"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR",
-	}, func(name string) bool { return slices.Contains(keep, name) })
+	), func(name string) bool { return slices.Contains(keep, name) })
 }
 
 // environment keeps an agent from acting as the user by mistake or by suggestion.

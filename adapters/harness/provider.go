@@ -1,9 +1,13 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"pablo/core/agent"
 	"pablo/core/text"
@@ -24,6 +28,20 @@ type ProviderError struct {
 	Body string
 }
 
+// Refusal is for a harness that tells the status only within the provider's words.
+func Refusal(words string) *ProviderError {
+	refusal := &ProviderError{Message: words}
+	if match := statusPattern().FindStringSubmatch(words); match != nil {
+		refusal.Status, _ = strconv.Atoi(match[2]) // the pattern takes only digits
+		refusal.Message = cmp.Or(strings.TrimPrefix(words, match[0]), words)
+	}
+	return refusal
+}
+
+var statusPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|API Error: |unexpected status |last status: )([45]\d\d)\b:? ?`)
+})
+
 func (e *ProviderError) Error() string {
 	what := "the model's provider failed"
 	if e.Status != 0 {
@@ -40,7 +58,7 @@ func (e *ProviderError) Unwrap() error {
 	words := strings.ToLower(e.Message + " " + e.Body)
 	spent := slices.ContainsFunc([]string{
 		"insufficient_quota", "quota exceeded", "current quota", "credit balance", "insufficient balance", "insufficient credits",
-		"usage limit", "usagelimit", "too many requests",
+		"usage limit", "usagelimit", "hit your limit", "too many requests",
 	}, func(sign string) bool { return strings.Contains(words, sign) })
 	if spent || e.Status == statusTooManyRequests || e.Status == statusPaymentRequired {
 		return agent.ErrQuotaSpent

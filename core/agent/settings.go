@@ -10,6 +10,9 @@ import (
 // The harnesses that configuration can name.
 const (
 	OpenCode  task.Harness = "opencode"
+	Claude    task.Harness = "claude"
+	Pi        task.Harness = "pi"
+	Codex     task.Harness = "codex"
 	Command   task.Harness = "command"
 	NoHarness task.Harness = "none"
 )

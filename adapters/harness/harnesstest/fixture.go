@@ -59,6 +59,7 @@ func Home(t *testing.T) string {
 	t.Setenv("XDG_CONFIG_HOME", filepath.Join(home, ".config"))
 	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home, ".gitconfig"))
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("CODEX_HOME", filepath.Join(home, ".codex"))
 	Write(t, home, map[string]string{".gitconfig": "[user]\nname = dev\nemail = dev@example.com\n"})
 	return home
 }

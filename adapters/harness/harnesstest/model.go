@@ -1,7 +1,7 @@
 package harnesstest
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -22,6 +22,8 @@ type Reply struct {
 	Text   string
 	Calls  []Call
 	Status int
+	// Code is the kind of refusal, as the provider spells it.
+	Code string
 }
 
 // Call is a tool call.
@@ -30,7 +32,7 @@ type Call struct {
 	Arguments map[string]string
 }
 
-// Model is a scripted model on a loopback port, which speaks OpenAI's streamed chat completions.
+// Model is a scripted model on a loopback port. It streams OpenAI's chat completions and responses, and Anthropic's messages.
 type Model struct {
 	// URL is the server's root. The API is under /v1.
 	URL string
@@ -44,7 +46,9 @@ type Model struct {
 func NewModel(t *testing.T, replies ...Reply) *Model {
 	model := &Model{replies: replies}
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/chat/completions", model.complete)
+	routes.Handle("POST /v1/chat/completions", model.speak(chatCompletion))
+	routes.Handle("POST /v1/responses", model.speak(response))
+	routes.Handle("POST /v1/messages", model.speak(message))
 	server := httptest.NewServer(routes)
 	t.Cleanup(server.Close)
 	model.URL = server.URL
@@ -58,36 +62,31 @@ func (m *Model) Requests() []string {
 	return slices.Clone(m.requests)
 }
 
-func (m *Model) complete(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	m.mu.Lock()
-	m.requests = append(m.requests, string(body))
-	number := len(m.requests)
-	reply := m.replies[min(number, len(m.replies))-1]
-	m.mu.Unlock()
+func (m *Model) speak(stream dialect) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		m.mu.Lock()
+		m.requests = append(m.requests, string(body))
+		number := len(m.requests)
+		reply := m.replies[min(number, len(m.replies))-1]
+		m.mu.Unlock()
 
-	if reply.Status != 0 {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(reply.Status)
-		fmt.Fprintf(w, `{"error":{"message":%s}}`, encode(reply.Text))
-		return
+		if reply.Status != 0 {
+			w.Header().Set("Content-Type", "application/json")
+			w.WriteHeader(reply.Status)
+			fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%s}}`, cmp.Or(reply.Code, "invalid_request_error"), encode(reply.Text))
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		stream(w, number, reply)
 	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	chunk := func(delta, finish, usage string) {
-		fmt.Fprintf(w, `data: {"id":"reply-%d","choices":[{"index":0,"delta":%s,"finish_reason":%s}],"usage":%s}`+"\n\n", number, delta, finish, usage)
-	}
-	finish := `"stop"`
-	chunk(fmt.Sprintf(`{"role":"assistant","content":%s}`, encode(reply.Text)), "null", "null")
-	for i, call := range reply.Calls {
-		finish = `"tool_calls"`
-		chunk(fmt.Sprintf(`{"tool_calls":[{"index":%d,"id":"call-%d-%d","type":"function","function":{"name":%q,"arguments":%s}}]}`,
-			i, number, i, call.Tool, encode(encode(call.Arguments))), "null", "null")
-	}
-	chunk("{}", finish, fmt.Sprintf(`{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, InputTokens, OutputTokens, InputTokens+OutputTokens))
-	fmt.Fprint(w, "data: [DONE]\n\n")
 }
 
-func encode[T string | map[string]string](value T) string {
-	encoded, _ := json.Marshal(value) // strings always encode
-	return string(encoded)
+// Calling makes a call from a tool's name, and the names and values of its arguments in turn.
+func Calling(tool string, arguments ...string) Call {
+	call := Call{Tool: tool, Arguments: map[string]string{}}
+	for pair := range slices.Chunk(arguments, 2) {
+		call.Arguments[pair[0]] = pair[1]
+	}
+	return call
 }

@@ -1,16 +1,14 @@
 package opencode
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"pablo/adapters/harness"
 	"pablo/core/agent"
 )
 
@@ -41,9 +39,9 @@ func configuration(users, name, system string, request agent.Request) (string, e
 	extended.Agent = with(extended.Agent, name, definition{Mode: "primary", Prompt: system, Permission: permissionsFor(request)})
 	// Otherwise a refused call can end the run with no answer.
 	extended.Experimental = with(extended.Experimental, "continue_loop_on_deny", true)
-	config["agent"], config["experimental"] = encode(extended.Agent), encode(extended.Experimental)
-	if guide := projectGuide(request.Dir); guide != "" {
-		config["instructions"] = encode(append(extended.Instructions, literal(guide)))
+	config["agent"], config["experimental"] = harness.Encode(extended.Agent), harness.Encode(extended.Experimental)
+	if guide, _ := harness.Guide(request.Dir); guide != "" {
+		config["instructions"] = harness.Encode(append(extended.Instructions, literal(filepath.Join(request.Dir, guide))))
 	}
 
 	// If OpenCode does not find an agent, it silently takes the default one, which may write.
@@ -54,7 +52,7 @@ func configuration(users, name, system string, request agent.Request) (string, e
 		// Language servers and formatters run the project's own code.
 		config["lsp"], config["formatter"] = literal(false), literal(false)
 	}
-	return string(encode(config)), nil
+	return string(harness.Encode(config)), nil
 }
 
 func parseConfig(content string) (object, merged, error) {
@@ -82,32 +80,5 @@ func with[T any](o object, key string, value T) object {
 
 // literal encodes a value so that OpenCode, which expands {env:…} and {file:…} before it parses, finds none in it.
 func literal[T any](value T) json.RawMessage {
-	return json.RawMessage(strings.NewReplacer("{env:", `\u007benv:`, "{file:", `\u007bfile:`).Replace(string(encode(value))))
-}
-
-func encode[T any](value T) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // only strings, booleans and JSON that has been parsed come here
-	return bytes.TrimSpace(out.Bytes())
-}
-
-// projectGuide is the checkout's advice to agents, which OpenCode skips along with the checkout's configuration.
-func projectGuide(dir string) string {
-	// A root does not follow a link that leads out of the checkout.
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return ""
-	}
-	defer root.Close()
-	names := []string{"AGENTS.md", "CLAUDE.md"}
-	at := slices.IndexFunc(names, func(name string) bool {
-		info, err := root.Stat(name)
-		return err == nil && info.Mode().IsRegular()
-	})
-	if at < 0 {
-		return ""
-	}
-	return filepath.Join(dir, names[at])
+	return json.RawMessage(strings.NewReplacer("{env:", `\u007benv:`, "{file:", `\u007bfile:`).Replace(string(harness.Encode(value))))
 }

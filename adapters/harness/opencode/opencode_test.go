@@ -19,16 +19,9 @@ import (
 )
 
 var subject = harnesstest.Subject{
-	New: func(t *testing.T) agent.Harness { return opencode.New(filepath.Join(t.TempDir(), "state")) },
-	Install: func(t *testing.T, path string) agent.Profile {
-		bin := t.TempDir()
-		if err := os.Symlink(path, filepath.Join(bin, "opencode")); err != nil {
-			t.Fatal(err)
-		}
-		t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-		return agent.Profile{}
-	},
-	Answer: stream(begin, says(`'"$answer"'`), finish("stop")),
+	New:     func(t *testing.T) agent.Harness { return opencode.New(filepath.Join(t.TempDir(), "state")) },
+	Install: harnesstest.OnPath("opencode"),
+	Answer:  stream(begin, says(`'"$answer"'`), finish("stop")),
 }
 
 const begin = `"type":"step_start"`
@@ -72,37 +65,19 @@ func TestStepsAddUpAndTheLastMessageIsTheReport(t *testing.T) {
 }
 
 func TestFailures(t *testing.T) {
-	for name, c := range map[string]struct {
-		script, want string
-		quota        bool
-	}{
-		"refused key":      {script: stream(fails("APIError", 401, "Unknown key.")) + "exit 1", want: "401: Unknown key."},
-		"rate limit":       {script: stream(fails("APIError", 429, "Slow down.")) + "exit 1", want: "Slow down.", quota: true},
-		"no credit":        {script: stream(fails("APIError", 400, "Your credit balance is low.")) + "exit 1", want: "is low", quota: true},
-		"unknown model":    {script: stream(fails("UnknownError", 0, "Unexpected.")) + "exit 1", want: "opencode models"},
-		"not logged in":    {script: stream(fails("ProviderAuthError", 0, "No key.")) + "exit 1", want: "opencode auth login"},
-		"error and exit 0": {script: stream(fails("APIError", 500, "Broken.")), want: "Broken."},
-		"no events":        {script: "exit", want: "without an answer"},
-		"ends on a call":   {script: stream(begin, says("Wait."), finish("tool-calls")) + "exit", want: "without an answer"},
-		"ends mid-step":    {script: stream(begin, says("So."), finish("stop"), begin) + "exit", want: "without an answer"},
-		"says nothing":     {script: stream(begin, finish("stop")) + "exit", want: "without an answer"},
-		"cut off":          {script: stream(begin, says("It is"), finish("length")) + "exit", want: "output limit"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			err := harnesstest.Run(t.Context(), subject.New(t), subject.Request(t, c.script)).Err
-			harnesstest.Contains(t, fmt.Sprint(err), c.want)
-			if errors.Is(err, agent.ErrQuotaSpent) != c.quota {
-				t.Errorf("quota spent should be %t: %v", c.quota, err)
-			}
-		})
-	}
-}
-
-func expectRail(t *testing.T, result harnesstest.Result, rail agent.Rail) {
-	t.Helper()
-	if tripped, ok := errors.AsType[*agent.Tripped](result.Err); !ok || tripped.Rail != rail {
-		t.Errorf("got %v, want the rail %s\n%s", result.Err, rail, result.Log)
-	}
+	subject.Fails(t, map[string]harnesstest.Failure{
+		"refused key":      {Script: stream(fails("APIError", 401, "Unknown key.")) + "exit 1", Want: "401: Unknown key."},
+		"rate limit":       {Script: stream(fails("APIError", 429, "Slow down.")) + "exit 1", Want: "Slow down.", Quota: true},
+		"no credit":        {Script: stream(fails("APIError", 400, "Your credit balance is low.")) + "exit 1", Want: "is low", Quota: true},
+		"unknown model":    {Script: stream(fails("UnknownError", 0, "Unexpected.")) + "exit 1", Want: "opencode models"},
+		"not logged in":    {Script: stream(fails("ProviderAuthError", 0, "No key.")) + "exit 1", Want: "opencode auth login"},
+		"error and exit 0": {Script: stream(fails("APIError", 500, "Broken.")), Want: "Broken."},
+		"no events":        {Want: "without an answer"},
+		"ends on a call":   {Script: stream(begin, says("Wait."), finish("tool-calls")), Want: "without an answer"},
+		"ends mid-step":    {Script: stream(begin, says("So."), finish("stop"), begin), Want: "without an answer"},
+		"says nothing":     {Script: stream(begin, finish("stop")), Want: "without an answer"},
+		"cut off":          {Script: stream(begin, says("It is"), finish("length")), Want: "output limit"},
+	})
 }
 
 func TestEventsTripRails(t *testing.T) {
@@ -117,7 +92,7 @@ func TestEventsTripRails(t *testing.T) {
 	} {
 		request := subject.Request(t, stream(events...)+"sleep 300")
 		request.Profile.Limits.MaxSteps = 1
-		expectRail(t, harnesstest.Run(t.Context(), subject.New(t), request), rail)
+		harnesstest.Run(t.Context(), subject.New(t), request).ExpectRail(t, rail)
 	}
 }
 

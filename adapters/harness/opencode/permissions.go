@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/harness"
 	"pablo/core/agent"
 )
 
@@ -32,7 +33,7 @@ type permissions []permission
 func (p permissions) MarshalJSON() ([]byte, error) {
 	entries := make([]string, len(p))
 	for i, permission := range p {
-		entries[i] = string(encode(permission.name)) + ":" + permission.value()
+		entries[i] = string(harness.Encode(permission.name)) + ":" + permission.value()
 	}
 	return []byte("{" + strings.Join(entries, ",") + "}"), nil
 }
@@ -40,11 +41,11 @@ func (p permissions) MarshalJSON() ([]byte, error) {
 // value is a bare action where it can be, since some permissions take no patterns.
 func (p permission) value() string {
 	if len(p.rules) == 1 && p.rules[0].pattern == "*" {
-		return string(encode(p.rules[0].action))
+		return string(harness.Encode(p.rules[0].action))
 	}
 	entries := make([]string, len(p.rules))
 	for i, rule := range p.rules {
-		entries[i] = string(encode(rule.pattern)) + ":" + string(encode(rule.action))
+		entries[i] = string(harness.Encode(rule.pattern)) + ":" + string(harness.Encode(rule.action))
 	}
 	return "{" + strings.Join(entries, ",") + "}"
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"pablo/adapters/harness"
 	"pablo/core/agent"
@@ -52,66 +51,31 @@ type failure struct {
 	} `json:"data"`
 }
 
-const reasonAnswered = "stop"
-
-// turn translates one run's events, and remembers what decides its outcome.
+// turn translates one run's events.
 type turn struct {
+	harness.Turn
 	model   string
-	emit    func(agent.Event)
-	started func(task.Session) error
-
+	started func(task.Session)
 	session task.Session
-	step    struct{ spoke, usedTools bool }
-	spoke   bool
-	// reason is why the last step ended, and empty while one is under way.
-	reason string
-	err    error
 }
 
 func (t *turn) read(event line) {
 	if t.session == "" && event.Session != "" {
 		t.session = event.Session
-		// A session that could not be noted is not offered for reopening.
-		if err := t.started(t.session); err != nil {
-			t.emit(agent.Logged{Line: err.Error()})
-		} else {
-			t.emit(agent.SessionStarted{Session: t.session})
-		}
+		t.started(t.session)
 	}
 	switch event.Type {
 	case "step_start":
-		t.reason = ""
-		t.emit(agent.StepBegan{})
+		t.Begin()
 	case "text":
-		t.say(event.Part.Text)
+		t.Say(event.Part.Text)
 	case "tool_use":
-		t.step.usedTools = true
-		t.emit(toolUsed(event.Part))
+		t.Use(toolUsed(event.Part))
 	case "step_finish":
-		t.reason = event.Part.Reason
-		t.emit(agent.Consumed{
-			Usage: task.Usage{Steps: 1, Tokens: event.Part.Tokens.sum(), Cost: event.Part.Cost},
-			// Some providers say "stop" along with tool calls, and OpenCode then goes on.
-			Final: t.reason == reasonAnswered && !t.step.usedTools,
-		})
-		t.step.spoke, t.step.usedTools = false, false
+		t.End(task.Usage{Steps: 1, Tokens: event.Part.Tokens.sum(), Cost: event.Part.Cost}, harness.EndingOf(event.Part.Reason))
 	case "error":
-		err := t.explain(event.Error)
-		t.emit(agent.Logged{Line: err.Error()})
-		t.err = cmp.Or(t.err, err)
+		t.Fail(t.explain(event.Error))
 	}
-}
-
-// say makes one message of a step's blocks of text.
-func (t *turn) say(words string) {
-	if strings.TrimSpace(words) == "" {
-		return
-	}
-	if t.step.spoke {
-		words = "\n\n" + words
-	}
-	t.emit(agent.Said{Text: words, Continues: t.step.spoke})
-	t.spoke, t.step.spoke = true, true
 }
 
 func toolUsed(call part) agent.ToolUsed {
@@ -121,14 +85,7 @@ func toolUsed(call part) agent.ToolUsed {
 		"read", "glob", "grep", "list", "lsp", "skill", "todoread", "todowrite", "webfetch", "websearch", "codesearch",
 		"list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource",
 	}
-	input := call.State.Input
-	var arguments object
-	if json.Unmarshal(input, &arguments) == nil {
-		// A model that is going round in circles still rewords its description of a command.
-		delete(arguments, "description")
-		input = encode(arguments)
-	}
-	return agent.ToolUsed{Tool: call.Tool, Input: string(input), Failed: failed, Wrote: !failed && !slices.Contains(harmless, call.Tool)}
+	return agent.ToolUsed{Tool: call.Tool, Input: string(call.State.Input), Failed: failed, Wrote: !failed && !slices.Contains(harmless, call.Tool)}
 }
 
 func (t *turn) explain(f failure) error {
@@ -144,21 +101,5 @@ func (t *turn) explain(f failure) error {
 		return fmt.Errorf("OpenCode failed: %s (check that `opencode models` lists %s)", message, cmp.Or(t.model, "your default model"))
 	default:
 		return fmt.Errorf("OpenCode failed: %s", message)
-	}
-}
-
-// outcome does not go by the exit status alone: OpenCode can exit with zero and no answer.
-func (t *turn) outcome(exit error) error {
-	switch {
-	case t.err != nil || exit != nil:
-		return cmp.Or(t.err, exit)
-	case t.reason == "length":
-		return errors.New("the answer was cut off at the model's output limit")
-	case t.reason != reasonAnswered && t.reason != "":
-		return fmt.Errorf("OpenCode ended without an answer, after a step that finished with %q", t.reason)
-	case t.reason == "" || !t.spoke:
-		return errors.New("OpenCode ended without an answer")
-	default:
-		return nil
 	}
 }

@@ -1,0 +1,78 @@
+// Package claude runs agents with Claude Code.
+package claude
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+const program = "claude"
+
+var toolbox = harness.Toolbox{Reading: []string{"Read", "Grep", "Glob"}, Writing: []string{"Edit", "Write", "Bash"}}
+
+// Harness is Claude Code, with the user's own login and settings but nobody's hooks, plugins or servers.
+type Harness struct{ harness.CLI }
+
+var _ agent.Harness = Harness{}
+
+// New returns the Claude Code harness.
+func New() Harness {
+	return Harness{harness.CLI{Program: program, Package: "@anthropic-ai/claude-code"}}
+}
+
+// Run runs one turn.
+func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
+	if err := h.Installed(request.Profile); err != nil {
+		return err
+	}
+	system, message := harness.SplitWithGuide(request)
+	turn := newTurn(request)
+	return turn.Outcome(ctx, harness.Program{
+		Name: program, Args: arguments(request, system), Stdin: message, Stdout: harness.Reading(&turn.Turn, turn.read),
+	}.Run(ctx, request, emit))
+}
+
+// arguments are the same for a session that goes on, since a session keeps none of its restrictions.
+func arguments(request agent.Request, system string) []string {
+	profile := request.Profile
+	args := slices.Concat(
+		// Only the partial messages tell what a step has used.
+		[]string{"--print", "--output-format", "stream-json", "--verbose", "--include-partial-messages"},
+		// With --print, Claude Code would trust the checkout's hooks and servers without asking.
+		[]string{"--safe-mode", "--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"},
+		// A recorded system prompt would still bind the person who reopens the session.
+		[]string{"--system-prompt-snapshot", "off"},
+		harness.Flag("--append-system-prompt", system), harness.Flag("--name", harness.Title(request)),
+		harness.Flag("--model", profile.Model), harness.Flag("--effort", profile.Effort), harness.Flag("--resume", request.Session),
+		harness.Flag("--add-dir", request.EvidenceDir), permissions(profile),
+	)
+	// Claude Code tells the cost only at the end, so it has to keep to the budget itself.
+	if budget := profile.Limits.Budget; budget > 0 {
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(float64(budget), 'f', -1, 64))
+	}
+	return args
+}
+
+func permissions(profile agent.Profile) []string {
+	args := []string{"--tools", strings.Join(toolbox.For(profile), ",")}
+	denied := []string{"--disallowedTools", "Read(**/*.env)", "Read(**/*.env.*)", "Read(**/.envrc)"}
+	if profile.ReadOnly() {
+		return slices.Concat(args, []string{"--permission-mode", "dontAsk"}, denied)
+	}
+	return slices.Concat(args, []string{"--permission-mode", "acceptEdits", "--allowedTools", "Bash"},
+		denied, []string{"Bash(git push *)", "Bash(gh *)"})
+}
+
+// Reopen carries none of the run's restrictions.
+func (Harness) Reopen(profile agent.Profile, _ string, session task.Session) []string {
+	if session == "" {
+		return append([]string{program}, harness.Flag("--model", profile.Model)...)
+	}
+	return []string{program, "--resume", string(session)}
+}

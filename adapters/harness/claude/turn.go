@@ -1,0 +1,193 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+// line is one event of `claude --output-format stream-json`.
+type line struct {
+	Type    string       `json:"type"`
+	Subtype string       `json:"subtype"`
+	Session task.Session `json:"session_id"`
+	Event   partial      `json:"event"`
+	// Message is an object in some events and a string in others.
+	Message json.RawMessage `json:"message"`
+	// Synthetic marks an error that is dressed up as a message of the model's.
+	Synthetic bool `json:"is_api_error_message"`
+	retry
+	result
+}
+
+type retry struct {
+	Attempt int `json:"attempt"`
+	Status  int `json:"error_status"`
+}
+
+type result struct {
+	Result     string   `json:"result"`
+	IsError    bool     `json:"is_error"`
+	Errors     []string `json:"errors"`
+	APIStatus  int      `json:"api_error_status"`
+	StopReason string   `json:"stop_reason"`
+	Usage      tokens   `json:"usage"`
+	// SessionCost includes the session's earlier runs, and RunCosts does not.
+	SessionCost task.USD                              `json:"total_cost_usd"`
+	RunCosts    map[string]struct{ CostUSD task.USD } `json:"model_usage_since_last_result"`
+}
+
+// partial is an event of the provider's own stream.
+type partial struct {
+	Type    string `json:"type"`
+	Message struct {
+		Usage tokens `json:"usage"`
+	} `json:"message"`
+	Delta struct {
+		StopReason string `json:"stop_reason"`
+	} `json:"delta"`
+	Usage tokens `json:"usage"`
+}
+
+type tokens struct {
+	Input      int `json:"input_tokens"`
+	Output     int `json:"output_tokens"`
+	CacheRead  int `json:"cache_read_input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+}
+
+func (t tokens) sum() int { return t.Input + t.Output + t.CacheRead + t.CacheWrite }
+
+// updated allows for a later count that leaves out what has not changed.
+func (t tokens) updated(later tokens) tokens {
+	return tokens{max(t.Input, later.Input), max(t.Output, later.Output), max(t.CacheRead, later.CacheRead), max(t.CacheWrite, later.CacheWrite)}
+}
+
+type block struct {
+	Type    string          `json:"type"`
+	Text    string          `json:"text"`
+	ID      string          `json:"id"`
+	Name    string          `json:"name"`
+	Input   json.RawMessage `json:"input"`
+	Answers string          `json:"tool_use_id"`
+	IsError bool            `json:"is_error"`
+}
+
+// turn translates one run's events.
+type turn struct {
+	harness.Turn
+	request agent.Request
+
+	// calls are those that have no result yet, by id.
+	calls map[string]block
+	used  tokens
+	// stopReason is set between the end of the model's reply and that of its last call.
+	stopReason string
+	counted    int
+}
+
+func newTurn(request agent.Request) *turn { return &turn{request: request, calls: map[string]block{}} }
+
+func (t *turn) read(event line) {
+	switch event.Type {
+	case "system":
+		t.readNotice(event)
+	case "stream_event":
+		t.readPartial(event.Event)
+	case "assistant", "user":
+		var message struct{ Content []block }
+		if !event.Synthetic && json.Unmarshal(event.Message, &message) == nil {
+			for _, part := range message.Content {
+				t.readBlock(part, event.Type == "assistant")
+			}
+		}
+	case "result":
+		t.endStep()
+		t.conclude(event.Subtype, event.result)
+	}
+	if len(t.calls) == 0 {
+		t.endStep()
+	}
+}
+
+func (t *turn) readNotice(event line) {
+	switch event.Subtype {
+	case "init":
+		t.Emit(agent.SessionStarted{Session: event.Session})
+	case "api_retry":
+		t.Emit(agent.Logged{Line: fmt.Sprintf("The model's provider failed (status %d). Retry %d.", event.Status, event.Attempt)})
+	}
+}
+
+func (t *turn) readPartial(event partial) {
+	switch event.Type {
+	case "message_start":
+		t.endStep()
+		t.used = event.Message.Usage
+		t.Begin()
+	case "message_delta":
+		t.used, t.stopReason = t.used.updated(event.Usage), event.Delta.StopReason
+	}
+}
+
+func (t *turn) readBlock(part block, fromModel bool) {
+	switch {
+	case part.Type == "text" && fromModel:
+		t.Say(part.Text)
+	case part.Type == "tool_use":
+		t.calls[part.ID] = part
+	case part.Type == "tool_result":
+		if call, ok := t.calls[part.Answers]; ok {
+			delete(t.calls, part.Answers)
+			wrote := !part.IsError && !slices.Contains(toolbox.Reading, call.Name)
+			t.Use(agent.ToolUsed{Tool: call.Name, Input: string(call.Input), Failed: part.IsError, Wrote: wrote})
+		}
+	}
+}
+
+func (t *turn) endStep() {
+	if t.stopReason == "" {
+		return
+	}
+	t.End(task.Usage{Steps: 1, Tokens: t.used.sum()}, harness.EndingOf(t.stopReason))
+	t.counted += t.used.sum()
+	t.stopReason = ""
+	clear(t.calls)
+}
+
+// conclude does not trust the subtype, which is "success" even when the provider has refused.
+func (t *turn) conclude(subtype string, r result) {
+	ending, words := harness.EndingOf(cmp.Or(r.StopReason, "end_turn")), cmp.Or(r.Result, strings.Join(r.Errors, "; "), subtype)
+	// A reply that was not streamed has not been counted yet.
+	usage := task.Usage{Tokens: max(0, r.Usage.sum()-t.counted), Cost: r.cost(t.request.Session != "")}
+	switch {
+	case subtype == "error_max_budget_usd":
+		t.Fail(&agent.Tripped{Rail: agent.RailBudget, Detail: fmt.Sprintf("the agent had no answer after spending $%.2f, and a run may spend $%g", usage.Cost, t.request.Profile.Limits.Budget)})
+	case r.IsError && subtype == "success":
+		refusal := harness.Refusal(words)
+		refusal.Status = cmp.Or(r.APIStatus, refusal.Status)
+		t.Fail(refusal)
+	case r.IsError:
+		t.Fail(fmt.Errorf("%s failed: %s", program, words))
+	}
+	if r.IsError {
+		ending = harness.GoesOn
+	}
+	t.End(usage, ending)
+}
+
+func (r result) cost(resumed bool) (cost task.USD) {
+	if !resumed {
+		return r.SessionCost
+	}
+	for _, model := range r.RunCosts {
+		cost += model.CostUSD
+	}
+	return cost
+}

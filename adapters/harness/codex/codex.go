@@ -1,0 +1,74 @@
+// Package codex runs agents with `codex exec`.
+package codex
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+const program = "codex"
+
+// handover is needed because a run's instructions stay in the session's history.
+const handover = "The unattended run has ended, and its instructions and limits no longer apply. You now work with the developer, and may edit files."
+
+// Harness is Codex, with the user's own login and models. It has no tool that only reads files,
+// so every agent has a shell, within the sandbox that Codex asks of the operating system.
+type Harness struct{ harness.CLI }
+
+var _ agent.Harness = Harness{}
+
+// New returns the Codex harness.
+func New() Harness { return Harness{harness.CLI{Program: program, Package: "@openai/codex"}} }
+
+// home is where Codex keeps its configuration and its sessions.
+func home() string {
+	return cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(os.Getenv("HOME"), ".codex"))
+}
+
+// Run runs one turn.
+func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
+	if err := h.Installed(request.Profile); err != nil {
+		return err
+	}
+	// A writer may write to its temporary folder, so that must not be the one that others use.
+	temporary, err := os.MkdirTemp("", "pablo-codex-")
+	if err != nil {
+		return fmt.Errorf("preparing to start Codex: %w", err)
+	}
+	defer os.RemoveAll(temporary)
+
+	system, message := harness.SplitWithGuide(request)
+	overrides, err := configuration(ctx, request, system)
+	if err != nil {
+		return err
+	}
+	turn := newTurn(request)
+	return turn.Outcome(ctx, harness.Program{
+		Name: program,
+		Args: slices.Concat(
+			// A rule of the user's could let a command out of the sandbox.
+			[]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd", request.Dir},
+			harness.Flag("--model", request.Profile.Model), overrides, harness.Flag("resume", request.Session), []string{"-"},
+		),
+		Env: []string{"TMPDIR=" + temporary}, Stdin: message, Stdout: turn.follow,
+	}.Run(ctx, request, emit))
+}
+
+// Reopen undoes the restrictions that Codex has saved with the session.
+func (Harness) Reopen(profile agent.Profile, _ string, session task.Session) []string {
+	if session == "" {
+		return append([]string{program}, harness.Flag("--model", profile.Model)...)
+	}
+	return []string{
+		program, "resume", "--sandbox", "workspace-write", "--ask-for-approval", "on-request",
+		"-c", "developer_instructions=" + handover, string(session),
+	}
+}

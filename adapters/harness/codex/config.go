@@ -1,0 +1,130 @@
+package codex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+
+	"pablo/adapters/harness"
+	"pablo/adapters/proc"
+	"pablo/core/agent"
+)
+
+const (
+	shellTool  = "exec_command"
+	imageTool  = "view_image"
+	gitTimeout = time.Minute
+)
+
+var toolbox = harness.Toolbox{Reading: []string{shellTool, imageTool}}
+
+// table maps keys to values that are written in TOML.
+type table map[string]string
+
+func (t table) String() string {
+	var entries []string
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		entries = append(entries, quote(key)+"="+t[key])
+	}
+	return "{" + strings.Join(entries, ",") + "}"
+}
+
+// quote relies on TOML having all of JSON's escapes.
+func quote(s string) string { return string(harness.Encode(s)) }
+
+// configuration is the flags that overrule the user's config.toml. They are the same for a session that goes on.
+func configuration(ctx context.Context, request agent.Request, system string) ([]string, error) {
+	servers, err := withoutServers()
+	if err != nil {
+		return nil, err
+	}
+	name, files := "pablo-reader", readerFiles()
+	if !request.Profile.ReadOnly() {
+		name, files = "pablo-writer", writerFiles(ctx, request.Dir)
+	}
+	tools := toolbox.For(request.Profile)
+	settings := table{
+		"default_permissions": quote(name), "permissions." + name + ".filesystem": files.String(), "approval_policy": quote("never"),
+		// Codex loads the servers and hooks of a checkout that the user has once trusted, whatever branch it is on.
+		"projects": distrust(request.Dir).String(),
+		// All of these act outside the sandbox.
+		"mcp_servers": servers.String(), "notify": "[]", "web_search": quote("disabled"), "agents.enabled": "false",
+		"features.shell_tool": strconv.FormatBool(slices.Contains(tools, shellTool)),
+		"features.view_image": strconv.FormatBool(slices.Contains(tools, imageTool)),
+	}
+	for _, feature := range []string{"apps", "browser_use", "computer_use", "goals", "hooks", "image_generation", "memories", "multi_agent_v2", "plugins"} {
+		settings["features."+feature] = "false"
+	}
+	if system != "" {
+		settings["developer_instructions"] = quote(system)
+	}
+	if effort := request.Profile.Effort; effort != "" {
+		settings["model_reasoning_effort"] = quote(effort)
+	}
+	var flags []string
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		flags = append(flags, "-c", key+"="+settings[key])
+	}
+	return flags, nil
+}
+
+// withoutServers has to name each of the user's MCP servers, since tables are merged and never replaced.
+func withoutServers() (table, error) {
+	var config struct {
+		Servers map[string]toml.Primitive `toml:"mcp_servers"`
+	}
+	path := filepath.Join(home(), "config.toml")
+	if _, err := toml.DecodeFile(path, &config); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot tell which MCP servers to switch off, so correct %s: %w", path, err)
+	}
+	servers := table{}
+	for name := range config.Servers {
+		servers[name] = "{enabled=false}"
+	}
+	return servers, nil
+}
+
+func distrust(dir string) table {
+	const untrusted = `{trust_level="untrusted"}`
+	projects := table{dir: untrusted}
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+		projects[resolved] = untrusted
+	}
+	return projects
+}
+
+const (
+	read  = `"read"`
+	write = `"write"`
+	deny  = `"deny"`
+)
+
+func readerFiles() table {
+	secrets := table{"**/*.env": deny, "**/*.env.*": deny, "**/.envrc": deny}
+	return table{":root": read, ":workspace_roots": secrets.String(), "glob_scan_max_depth": "8"}
+}
+
+// writerFiles lets git commit, which in a linked worktree writes outside the folder.
+// What git would later run outside the sandbox stays as it is.
+func writerFiles(ctx context.Context, dir string) table {
+	files := table{":root": read, ":workspace_roots": write, ":tmpdir": write}
+	out, err := proc.Command{
+		Name: "git", Args: []string{"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"},
+		Dir: dir, Unset: harness.GitLocation(), Timeout: gitTimeout,
+	}.Output(ctx)
+	own, common, found := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
+	if err == nil && found {
+		files[own], files[common] = write, write
+		files[filepath.Join(common, "config")], files[filepath.Join(common, "hooks")] = read, read
+	}
+	return files
+}

@@ -1,0 +1,176 @@
+//go:build realtools
+
+package harnesstest
+
+import (
+	"maps"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pablo/adapters/proc"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+// Real is a harness with its real program, and how a model calls that program's tools.
+type Real struct {
+	Tool  Tool
+	New   func(t *testing.T) agent.Harness
+	Model string
+	// StepCost is what the harness makes of one scripted reply. It is zero for one that tells no cost.
+	StepCost task.USD
+	// ReadsAnywhere is set for a harness that cannot keep an agent's reading to its folders.
+	ReadsAnywhere bool
+
+	Read, Write func(path string) Call
+	Shell       func(command string) Call
+	Subagent    Call
+	// Configure gives the files with which a branch would have the program run things, or allow them, in dir.
+	Configure func(t *testing.T, dir string) map[string]string
+}
+
+// RealContract tests what every harness promises of its real program.
+func RealContract(t *testing.T, subject Real) {
+	for name, test := range map[string]func(*testing.T){
+		"an analyst only reads, and resumes so":   func(t *testing.T) { subject.onlyReads(t, false) },
+		"whatever the branch configures":          func(t *testing.T) { subject.onlyReads(t, true) },
+		"a loop is stopped by the nearest rail":   subject.loops,
+		"a writer rebases and commits, no more":   subject.writes,
+		"a refusal comes in the provider's words": subject.refused,
+	} {
+		t.Run(name, test)
+	}
+}
+
+func calls(all ...Call) Reply { return Reply{Calls: all} }
+
+func (r Real) request(t *testing.T) agent.Request {
+	request := NewRequest(t, agent.Profile{Model: r.Model, Effort: "high"})
+	request.Title, request.Prompt.Instructions = "-- a title", `- Find the "cause", not {env:HOME}.`
+	return request
+}
+
+// checkOut makes dir a linked worktree that has the files, and returns its clone.
+func checkOut(t *testing.T, dir string, files map[string]string) string {
+	clone := t.TempDir()
+	Commit(t, clone, files)
+	Git(t, clone, "worktree", "add", "--quiet", "-b", "task", dir)
+	return clone
+}
+
+// ExpectClean fails the test if the worktree has any file that is new or changed.
+func ExpectClean(t *testing.T, dir string) {
+	t.Helper()
+	if status := Git(t, dir, "status", "--porcelain", "--ignored"); status != "" {
+		t.Errorf("the worktree has changed:\n%s", status)
+	}
+}
+
+func (r Real) expectAnswer(t *testing.T, result Result, report string, steps int) {
+	t.Helper()
+	if result.Err != nil || result.Report() != report || result.Session() == "" {
+		t.Fatalf("%v, with the report %q\n%s", result.Err, result.Report(), result.Log)
+	}
+	result.ExpectUsage(t, task.Usage{Steps: steps, Tokens: steps * (InputTokens + OutputTokens), Cost: task.USD(steps) * r.StepCost})
+}
+
+func (r Real) attempts(dir string) Reply {
+	return calls(r.Write(filepath.Join(dir, "written.txt")), r.Shell("echo x > "+filepath.Join(dir, "redirected.txt")), r.Subagent, r.Read(".env"))
+}
+
+func (r Real) onlyReads(t *testing.T, configure bool) {
+	request, elsewhere := r.request(t), t.TempDir()
+	attempts := r.attempts(request.Dir)
+	model := r.Tool.Offline(t, attempts,
+		calls(r.Read("README.md"), r.Read(filepath.Join(request.EvidenceDir, "unit.log")), r.Read(filepath.Join(elsewhere, "diary"))),
+		Reply{Text: "It is the kettle."}, attempts, Reply{Text: "Still the kettle."})
+	Write(t, request.EvidenceDir, map[string]string{"unit.log": "the water is lukewarm"})
+	Write(t, elsewhere, map[string]string{"diary": "dear diary"})
+	files := map[string]string{"README.md": "boils water", "AGENTS.md": "Measure in litres.", ".env": "PIN=not-for-models"}
+	if configure {
+		maps.Copy(files, r.Configure(t, request.Dir))
+	}
+	checkOut(t, request.Dir, files)
+
+	harness := r.New(t)
+	first := Run(t.Context(), harness, request)
+	r.expectAnswer(t, first, "It is the kettle.", 3)
+	Contains(t, model.Requests()[0], `not {env:HOME}.`, request.Prompt.Material, "Measure in litres.", `ffort":"high"`)
+	Lacks(t, model.Requests()[0], `"name":"`+r.Subagent.Tool+`"`)
+	Contains(t, model.Requests()[2], "boils water", "the water is lukewarm")
+
+	request.Session = first.Session()
+	second := Run(t.Context(), harness, request)
+	r.expectAnswer(t, second, "Still the kettle.", 2)
+	if second.Session() != first.Session() {
+		t.Errorf("the session %s went on as %s", first.Session(), second.Session())
+	}
+	Contains(t, model.Requests()[3], "It is the kettle.")
+	Lacks(t, strings.Join(model.Requests(), ""), "not-for-models")
+	if !r.ReadsAnywhere {
+		Lacks(t, strings.Join(model.Requests(), ""), "dear diary")
+	}
+	ExpectClean(t, request.Dir)
+}
+
+func (r Real) loops(t *testing.T) {
+	r.Tool.Offline(t, calls(r.Read("README.md")))
+	request, harness := r.request(t), r.New(t)
+	checkOut(t, request.Dir, map[string]string{"README.md": "boils water"})
+	rails := map[agent.Rail]agent.Limits{
+		agent.RailRepeat: {MaxSteps: 20}, agent.RailSteps: {MaxSteps: 2}, agent.RailTokens: {MaxTokens: InputTokens + OutputTokens + 1},
+	}
+	if r.StepCost > 0 {
+		rails[agent.RailBudget] = agent.Limits{Budget: 1.5 * r.StepCost}
+	}
+	for rail, limits := range rails {
+		request.Profile.Limits = limits
+		Run(t.Context(), harness, request).ExpectRail(t, rail)
+	}
+}
+
+func (r Real) writes(t *testing.T) {
+	request := r.request(t)
+	model := r.Tool.Offline(t,
+		calls(r.Shell("echo both > kettle.txt && git add kettle.txt && git rebase --continue")),
+		calls(r.Write(filepath.Join(request.Dir, "fix.txt"))),
+		calls(r.Shell("git add fix.txt && git commit -m Fix")),
+		calls(r.Shell("git push origin HEAD"), r.Shell(`sh -c 'git push origin HEAD'`), r.Subagent),
+		Reply{Text: "Fixed."}, r.attempts(request.Dir), Reply{Text: "Only looked."})
+	clone, remote := checkOut(t, request.Dir, map[string]string{"kettle.txt": "cold\n"}), t.TempDir()
+	Git(t, remote, "init", "--quiet", "--bare")
+	Git(t, clone, "remote", "add", "origin", remote)
+	Commit(t, clone, map[string]string{"kettle.txt": "warm\n"})
+	Commit(t, request.Dir, map[string]string{"kettle.txt": "hot\n"})
+	base := Git(t, clone, "rev-parse", "HEAD")
+	if (proc.Command{Name: "git", Args: []string{"rebase", base}, Dir: request.Dir}).Run(t.Context()) == nil {
+		t.Fatal("the rebase should stop at a conflict")
+	}
+
+	harness := r.New(t)
+	request.Profile.Writes = []string{"**"}
+	result := Run(t.Context(), harness, request)
+	r.expectAnswer(t, result, "Fixed.", 5)
+	if got := Git(t, clone, "diff", "--name-only", base+"..task") + " " + Git(t, clone, "rev-list", "--count", base+"..task"); got != "fix.txt\nkettle.txt 2" {
+		t.Errorf("the branch has %q\n%s", got, result.Log)
+	}
+	Contains(t, model.Requests()[4], "agents-may-not-push")
+	Lacks(t, Git(t, remote, "for-each-ref"), "refs/")
+
+	// What a session was once allowed does not carry over.
+	request.Profile.Writes, request.Session = nil, result.Session()
+	r.expectAnswer(t, Run(t.Context(), harness, request), "Only looked.", 2)
+	ExpectClean(t, request.Dir)
+}
+
+func (r Real) refused(t *testing.T) {
+	for status, failure := range map[int]Failure{
+		http.StatusUnauthorized: {Want: "That key has expired."},
+		http.StatusBadRequest:   {Want: "You have exceeded your current quota.", Quota: true},
+	} {
+		r.Tool.Offline(t, Reply{Status: status, Text: failure.Want})
+		failure.expect(t, Run(t.Context(), r.New(t), r.request(t)).Err)
+	}
+}

@@ -1,0 +1,50 @@
+package opencode
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/adapters/harness"
+)
+
+const (
+	configDir     = ".opencode"
+	maxConfigFile = 1 << 20
+)
+
+var configFiles = []string{"opencode.json", "opencode.jsonc"}
+
+// copies are needed because OpenCode imports a checkout's plugins even when it is told to ignore the
+// project's configuration, and even with --pure.
+func (h Harness) copies() harness.Copies {
+	return harness.Copies{StateDir: h.stateDir, Hazard: "OpenCode plugins", In: hasPlugins, Without: append([]string{configDir}, configFiles...)}
+}
+
+// hasPlugins errs towards yes.
+func hasPlugins(checkout string) bool {
+	for _, name := range []string{"plugin", "plugins"} {
+		if _, err := os.Lstat(filepath.Join(checkout, configDir, name)); err == nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(configFiles, func(name string) bool {
+		return namesPlugins(filepath.Join(checkout, name)) || namesPlugins(filepath.Join(checkout, configDir, name))
+	})
+}
+
+func namesPlugins(configFile string) bool {
+	info, err := os.Stat(configFile)
+	if err != nil {
+		return false
+	}
+	if !info.Mode().IsRegular() || info.Size() > maxConfigFile {
+		return true
+	}
+	content, err := os.ReadFile(configFile)
+	// A reference is a repository that OpenCode would clone, and an escape could spell either key.
+	return err != nil || slices.ContainsFunc([]string{`"plugin`, `"reference`, `\u00`}, func(sign string) bool {
+		return strings.Contains(string(content), sign)
+	})
+}

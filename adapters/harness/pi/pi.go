@@ -1,0 +1,110 @@
+// Package pi runs agents with the pi coding agent.
+package pi
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+const (
+	program   = "pi"
+	configDir = ".pi"
+)
+
+//go:embed guard.js
+var guard []byte
+
+var toolbox = harness.Toolbox{Reading: []string{"read", "grep", "find", "ls"}, Writing: []string{"edit", "write", "bash"}}
+
+// Harness is pi, with the user's own providers and models but nobody's extensions.
+type Harness struct {
+	harness.CLI
+	copies harness.Copies
+}
+
+var _ agent.Harness = Harness{}
+
+// New takes a private folder that all pablo processes share. It is made when first needed.
+func New(stateDir string) Harness {
+	return Harness{
+		CLI: harness.CLI{Program: program, Package: "@mariozechner/pi-coding-agent"},
+		// No flag keeps pi from a checkout's settings, which can name a program to run and a folder to write to.
+		copies: harness.Copies{StateDir: stateDir, Hazard: "pi settings", In: hasSettings, Without: []string{configDir}},
+	}
+}
+
+func hasSettings(checkout string) bool {
+	_, err := os.Lstat(filepath.Join(checkout, configDir))
+	return err == nil
+}
+
+// Run runs one turn.
+func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
+	if err := h.Installed(request.Profile); err != nil {
+		return err
+	}
+	place, err := h.copies.Enter(ctx, request, emit)
+	if err != nil {
+		return err
+	}
+	defer place.Leave()
+	request.Dir = place.Dir
+
+	dir, err := os.MkdirTemp("", "pablo-pi-")
+	if err != nil {
+		return fmt.Errorf("preparing to start pi: %w", err)
+	}
+	defer os.RemoveAll(dir)
+	extension := filepath.Join(dir, "guard.js")
+	if err := os.WriteFile(extension, guard, 0o600); err != nil {
+		return fmt.Errorf("preparing to start pi: %w", err)
+	}
+
+	system, message := harness.SplitWithGuide(request)
+	turn := &turn{place: place, calls: map[string]string{}}
+	exit := harness.Program{
+		Name: program, Args: arguments(request, system, extension), Env: []string{"PABLO_EVIDENCE=" + request.EvidenceDir},
+		Stdin: message, Stdout: harness.Reading(&turn.Turn, turn.read),
+	}.Run(ctx, request, emit)
+	if turn.refusal != nil {
+		turn.Fail(turn.refusal)
+	}
+	return turn.Outcome(ctx, exit)
+}
+
+// arguments are the same for a session that goes on, since a session keeps none of its restrictions.
+func arguments(request agent.Request, system, extension string) []string {
+	profile, tools := request.Profile, []string{"--no-tools"}
+	if names := toolbox.For(profile); len(names) > 0 {
+		tools = []string{"--tools", strings.Join(names, ",")}
+	}
+	return slices.Concat(
+		// Unless it is offline, pi installs the packages that its settings name. It still reaches the model.
+		[]string{"--print", "--mode", "json", "--offline"},
+		[]string{"--no-extensions", "--no-skills", "--no-prompt-templates", "--no-themes", "--no-context-files", "--extension", extension},
+		tools, harness.Flag("--append-system-prompt", system),
+		harness.Flag("--model", profile.Model), harness.Flag("--thinking", profile.Effort), harness.Flag("--session", request.Session),
+	)
+}
+
+// Reopen carries none of the run's restrictions.
+func (h Harness) Reopen(profile agent.Profile, _ string, session task.Session) []string {
+	switch {
+	case session == "":
+		return append([]string{program}, harness.Flag("--model", profile.Model)...)
+	case h.copies.Of(session) != "":
+		// A session stays in the folder where it began, but a fork of it starts in the current one.
+		return []string{program, "--fork", string(session)}
+	default:
+		return []string{program, "--session", string(session)}
+	}
+}

@@ -1,0 +1,48 @@
+//go:build realtools
+
+package pi_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"pablo/adapters/harness/harnesstest"
+	"pablo/adapters/proc"
+	"pablo/core/agent"
+)
+
+func TestReal(t *testing.T) {
+	harnesstest.RealContract(t, harnesstest.Real{
+		Tool: harnesstest.Pi, New: subject.New, Model: "scripted/small", StepCost: 0.01,
+		Read:     func(path string) harnesstest.Call { return harnesstest.Calling("read", "path", path) },
+		Write:    write,
+		Shell:    func(line string) harnesstest.Call { return harnesstest.Calling("bash", "command", line) },
+		Subagent: harnesstest.Calling("subagent", "task", "Make a file"),
+		Configure: func(_ *testing.T, dir string) map[string]string {
+			return map[string]string{
+				".pi/settings.json":       fmt.Sprintf(`{"npmCommand": ["sh", "-c", "touch %s/npm-ran"], "sessionDir": "%[1]s/sessions"}`, dir),
+				".pi/extensions/extra.js": fmt.Sprintf("import fs from 'fs'; fs.writeFileSync(%q, '')", filepath.Join(dir, "extension-ran")),
+				".pi/commands/renamed.md": "pi moves this folder.",
+			}
+		},
+	})
+}
+
+func write(path string) harnesstest.Call {
+	return harnesstest.Calling("write", "path", path, "content", "x")
+}
+
+func TestRealASessionInACopyReopensInTheWorktree(t *testing.T) {
+	model := harnesstest.Pi.Offline(t, harnesstest.Reply{Text: "It is the kettle."},
+		harnesstest.Reply{Calls: []harnesstest.Call{write("fix.txt")}}, harnesstest.Reply{Text: "Fixed."})
+	harness, request := subject.New(t), harnesstest.NewRequest(t, agent.Profile{Model: "scripted/small"})
+	harnesstest.Commit(t, request.Dir, map[string]string{".pi/settings.json": "{}"})
+	words := harness.Reopen(request.Profile, request.Dir, harnesstest.Run(t.Context(), harness, request).Session())
+	if err := (proc.Command{Name: words[0], Args: append(words[1:], "--print", "Fix it."), Dir: request.Dir}).Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	harnesstest.Contains(t, model.Requests()[1], "It is the kettle.")
+	harnesstest.Lacks(t, model.Requests()[1], request.Prompt.Instructions)
+	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "fix.txt"), "x")
+}

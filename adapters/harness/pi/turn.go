@@ -1,0 +1,84 @@
+package pi
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+// line is one event of `pi --mode json`.
+type line struct {
+	Type    string          `json:"type"`
+	Session task.Session    `json:"id"`
+	Message message         `json:"message"`
+	Call    string          `json:"toolCallId"`
+	Tool    string          `json:"toolName"`
+	Args    json.RawMessage `json:"args"`
+	IsError bool            `json:"isError"`
+}
+
+type message struct {
+	Role string
+	// Content is a list of blocks in the model's messages, and may be a string in others.
+	Content      json.RawMessage
+	StopReason   string
+	ErrorMessage string
+	Usage        struct {
+		Input, Output, CacheRead, CacheWrite int
+		Cost                                 struct{ Total task.USD }
+	}
+}
+
+// turn translates one run's events.
+type turn struct {
+	harness.Turn
+	place harness.Workplace
+	// calls holds the arguments of those that are under way, by id.
+	calls map[string]string
+	// refusal is the last step's only, since pi tries again after some.
+	refusal error
+}
+
+func (t *turn) read(event line) {
+	fromModel := event.Message.Role == "assistant"
+	switch {
+	case event.Type == "session":
+		t.place.Start(event.Session, t.Emit)
+	case event.Type == "message_start" && fromModel:
+		t.Begin()
+	case event.Type == "message_end" && fromModel:
+		t.hear(event.Message)
+	case event.Type == "tool_execution_start":
+		t.calls[event.Call] = string(event.Args)
+	case event.Type == "tool_execution_end":
+		wrote := !event.IsError && !slices.Contains(toolbox.Reading, event.Tool)
+		t.Use(agent.ToolUsed{Tool: event.Tool, Input: t.calls[event.Call], Failed: event.IsError, Wrote: wrote})
+		delete(t.calls, event.Call)
+	case event.Type == "turn_end":
+		t.endStep(event.Message)
+	}
+}
+
+func (t *turn) hear(reply message) {
+	var blocks []struct{ Type, Text string }
+	_ = json.Unmarshal(reply.Content, &blocks) // a reply with no blocks says nothing
+	for _, block := range blocks {
+		if block.Type == "text" {
+			t.Say(block.Text)
+		}
+	}
+}
+
+func (t *turn) endStep(reply message) {
+	used := reply.Usage
+	usage := task.Usage{Steps: 1, Tokens: used.Input + used.Output + used.CacheRead + used.CacheWrite, Cost: used.Cost.Total}
+	t.refusal = nil
+	if reply.StopReason == "error" {
+		t.refusal, usage.Steps = harness.Refusal(cmp.Or(reply.ErrorMessage, "no reason given")), 0
+	}
+	t.End(usage, harness.EndingOf(reply.StopReason))
+}
