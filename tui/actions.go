@@ -62,7 +62,7 @@ func actions() []action {
 			{name: "agent", keys: "a", help: "launch an agent", on: onBoard, needs: open, do: (*model).launch},
 			{name: "link", keys: "L", help: "set the issue", on: onBoard, needs: open, do: (*model).link},
 			{name: "close", keys: "x", help: "close the task", on: onBoard, needs: []need{aRow}, do: (*model).closeTask},
-			{name: "adopt-all", keys: "A", help: "adopt all your pull requests", hint: "adopt all", on: onBoard | onInbox, needs: []need{pullsToAdopt}, do: (*model).adoptAll},
+			{name: "adopt-all", keys: "A", help: "adopt all your pull requests", on: onBoard | onInbox, needs: []need{pullsToAdopt}, do: (*model).adoptAll},
 			{name: "stop", keys: "x", help: "stop the run, in Runs", hint: "stop", urgent: true, on: onRuns, needs: []need{aRow, activeRun}, do: (*model).stopRun},
 		}),
 		under(wayOutTopic, []action{

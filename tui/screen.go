@@ -46,7 +46,7 @@ func (m *model) draw() {
 
 func (m *model) header() view.Header {
 	return view.Header{
-		Tally: m.snapshot.Board.Tally(), Project: m.Where.Project, Tab: int(m.tab),
+		Tally: m.snapshot.Board.Tally(), Unknown: m.snapshot.Now.IsZero(), Project: m.Where.Project, Tab: int(m.tab),
 		Tabs:   []view.Tab{{Name: boardTab.String()}, {Name: inboxTab.String(), Count: len(m.snapshot.Inbox.Items)}, {Name: runsTab.String(), Count: len(m.snapshot.Active)}},
 		Polled: m.snapshot.Polled, Polling: m.poller.asked, Spent: m.snapshot.SpentToday,
 	}
@@ -101,16 +101,16 @@ func (m *model) hints() []view.Hint {
 		return []view.Hint{{Key: "enter", Text: "keep"}, {Key: "esc", Text: "clear"}}
 	}
 	t := m.target()
-	var first, wayOut, rest []view.Hint
+	var first, wayOut, rest, last []view.Hint
 	switch {
 	case m.pane.full:
 		first = []view.Hint{m.hint("back", "back"), m.hint("right", "next page")}
 	case t.item != nil && t.item.Pull != nil:
-		first = []view.Hint{m.hint("open", "adopt")}
+		first = []view.Hint{m.hint("open", "adopt"), m.hint("adopt-all", "adopt all")}
 	case t.item != nil:
 		first = []view.Hint{m.hint("open", "start")}
 	case t.key != "":
-		rest = []view.Hint{m.hint("open", "read")}
+		last = []view.Hint{m.hint("open", "read")}
 	}
 	for _, a := range m.actions {
 		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" {
@@ -127,7 +127,7 @@ func (m *model) hints() []view.Hint {
 			rest = append(rest, hint)
 		}
 	}
-	hints := slices.Concat(first, wayOut, rest, []view.Hint{m.hint("help", "help")})
+	hints := slices.Concat(first, wayOut, rest, last, []view.Hint{m.hint("help", "help")})
 	return slices.DeleteFunc(hints, func(h view.Hint) bool { return h.Key == "" })
 }
 
@@ -137,7 +137,7 @@ func (m *model) empty() view.Empty {
 	switch pulls, items := len(m.unadopted()), len(m.snapshot.Inbox.Items); {
 	case m.list().total > 0:
 		return view.Empty{Title: "Nothing matches the filter", Hints: []view.Hint{m.hint("back", "clear it")}}
-	case m.troubles.store != "" && m.snapshot.Now.IsZero():
+	case m.snapshot.Now.IsZero():
 		return view.Empty{Title: "The board cannot be read", Hints: []view.Hint{m.hint("messages", "read why")}}
 	case m.tab == runsTab:
 		return view.Empty{Title: "No agent has run yet", Hints: []view.Hint{m.hint("agent", "on the Board launches one")}}

@@ -77,7 +77,7 @@ func hanging(lead string, body Body) Body {
 	}
 }
 
-func (p Painter) text(in ink, s string) Body { return wrapped(in.on(strings.TrimSpace(p.safe(s)))) }
+func (p Painter) text(in ink, s string) Body { return wrapped(p.sentence(in, s)) }
 
 func (p Painter) markdown(source string) Body {
 	return When(strings.TrimSpace(source) != "", func(width int) []string { return markdown.Render(source, width, p.theme) })

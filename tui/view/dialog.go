@@ -114,7 +114,7 @@ func (p Painter) choices(d Dialog, width int) []string {
 			line = p.emoji(choice.Name, choice.Emoji) + line
 		}
 		if lines[i] = "  " + line; i == d.Chosen {
-			lines[i] = p.theme.Highlight(p.fit(p.accent.on(p.glyphs.Selection)+" "+line, width))
+			lines[i] = p.selected(" "+line, width)
 		}
 	}
 	return lines

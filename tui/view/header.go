@@ -14,6 +14,8 @@ import (
 // Header answers "does anything need me?".
 type Header struct {
 	Tally board.Tally
+	// Unknown is set while the board has never been read, so that the tally means nothing.
+	Unknown bool
 	// Project is set when the board is narrowed to one.
 	Project task.Project
 	Tabs    []Tab
@@ -31,17 +33,20 @@ type Tab struct {
 
 // drawHeader takes the fullest wording that fits.
 func (c *canvas) drawHeader(h Header, spin int) {
-	const gap = 2
+	const gap, apart = 1, 3
 	turn, polled, spent, unread := c.turn(h.Tally), c.polled(h, spin), "", ""
 	if h.Spent > 0 {
 		spent = c.muted.on(dollars(h.Spent) + " today")
 	}
 	if h.Tally.Unread > 0 {
-		unread = c.accent.on(fmt.Sprintf("%s %d new", c.glyphs.Unread, h.Tally.Unread))
+		unread = c.accent.on(fmt.Sprintf("%d new", h.Tally.Unread))
 	}
 	name, tasks := c.badge.on(" pablo ")+"  ", c.muted.on(lifecycle.Count(h.Tally.Tasks, "task"))
 	if h.Project != "" {
 		tasks = c.note(lifecycle.Count(h.Tally.Tasks, "task") + " in " + string(h.Project))
+	}
+	if h.Unknown {
+		turn, tasks = "", ""
 	}
 	all := c.tabs(h)
 	wordings := []struct {
@@ -60,12 +65,12 @@ func (c *canvas) drawHeader(h Header, spin int) {
 	for i, w := range wordings {
 		left, middle, right := cells.Width(w.left)+1, spanOf(w.tabs, gap), cells.Width(w.right)+1
 		if right > 1 {
-			right += 2 * gap
+			right += apart
 		}
-		if left+2*gap+middle+right > c.Width && i < len(wordings)-1 {
+		if left+apart+middle+right > c.Width && i < len(wordings)-1 {
 			continue
 		}
-		x := max(left+2*gap, min((c.Width-middle)/2, c.Width-right-middle))
+		x := max(left+apart, min((c.Width-middle)/2, c.Width-right-middle))
 		if w.right == "" {
 			x = c.Width - 1 - middle
 		}
@@ -116,10 +121,14 @@ func (p Painter) tabs(h Header) []piece {
 }
 
 func (p Painter) tab(name string, current bool) string {
-	if current {
+	switch {
+	case !current:
+		return p.muted.on(" " + name + " ")
+	case p.reverses:
+		return " " + p.underlined.on(name) + " "
+	default:
 		return p.theme.Highlight(p.key.on(" " + name + " "))
 	}
-	return p.muted.on(" " + name + " ")
 }
 
 // drawStrip counts every lane, and names them where there is room.

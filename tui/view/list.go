@@ -121,14 +121,15 @@ func (t Table) roomiest(height int) density {
 }
 
 const (
-	gutter    = 3
-	columnGap = 2
+	gutter     = 3
+	columnGap  = 2
+	unreadMark = " new"
 )
 
 // fitted is the table with only the columns that leave the title enough room.
 func (t Table) fitted(width int) Table {
-	const narrowestTitle = 28
-	wanted := min(t.title+2, narrowestTitle)
+	const narrowestTitle = 30
+	wanted := min(t.title+len(unreadMark), narrowestTitle)
 	t.widths, t.label = slices.Clone(t.widths), min(t.label, width/4)
 	for rank := 0; ; rank++ {
 		t.title = width - gutter - t.label - columnGap
@@ -156,52 +157,76 @@ func (c *canvas) drawList(l List, area rect, d density, spin string) {
 	margin := min(2, (area.height-1)/2)
 	top := min(max(l.Top, selected+margin-area.height+1), selected-min(max(1, margin), area.height-1))
 	window := scrolled(top, area.height, len(slots))
-	for i, s := range slots[window.Top:min(len(slots), window.Top+window.Shown)] {
+	end := min(len(slots), window.Top+window.Shown)
+	for i, s := range slots[window.Top:end] {
 		var line string
 		switch chosen := s.row != nil && s.row.Key == l.Selected; {
 		case s.section == nil:
-		case s.row == nil || i == 0 && !chosen:
-			line = c.heading(*s.section, area.width-1)
+		case i == 0 && !chosen:
+			line = c.heading(*s.section, c.beyond(slots[:window.Top+1], "above"), area.width-1)
+		case i == window.Shown-1 && end < len(slots) && !chosen:
+			line = cells.Spaces(gutter) + c.beyond(slots[end-1:], "below")
+		case s.row == nil:
+			line = c.heading(*s.section, "", area.width-1)
 		default:
-			line = c.row(table, s, chosen, slices.Contains(l.Busy, s.row.Key), spin, area.width-1)
+			line = " " + c.row(table, s, slices.Contains(l.Busy, s.row.Key), spin)
+			if chosen {
+				line = c.selected(line[1:], area.width)
+			}
 			c.spot(rect{area.x, area.y + i, area.width, 1}, Spot{Kind: OnRow, Key: s.row.Key})
 		}
-		c.put(area.x, area.y+i, c.fit(line, area.width-1)+c.scrollBar(window, i))
+		c.put(area.x, area.y+i, c.cut(line, area.width))
 	}
 	c.frame.List = window
 }
 
-func (p Painter) heading(s Section, width int) string {
-	name, lead := p.muted, " "
+// beyond counts rows that are out of view, so that none needs the user unseen.
+func (p Painter) beyond(slots []slot, where string) string {
+	var tally board.Tally
+	for _, s := range slots {
+		if s.row == nil || s.reason {
+			continue
+		}
+		if tally.Tasks++; s.row.YourTurn {
+			tally.YourTurn++
+		}
+	}
+	switch count := p.muted.on(fmt.Sprint(tally.Tasks, " ", where)); {
+	case tally.Tasks == 0:
+		return ""
+	case tally.YourTurn == 0:
+		return count
+	default:
+		return count + "  " + p.turn(tally)
+	}
+}
+
+func (p Painter) heading(s Section, remark string, width int) string {
+	name, text := p.muted, " "
 	if s.YourTurn {
 		name = p.strong
 	}
 	if s.Emoji != "" {
-		lead += p.emoji(s.Name, s.Emoji)
+		text += p.emoji(s.Name, s.Emoji)
 	}
-	text := lead + name.on(p.line(s.Name)) + " "
-	return text + p.rule(width-cells.Width(text))
+	if text += name.on(p.line(s.Name)) + " "; remark != "" {
+		remark = " " + remark
+	}
+	return text + p.rule(width-cells.Width(text)-cells.Width(remark)) + remark
 }
 
-func (p Painter) row(t Table, s slot, selected, busy bool, spin string, width int) string {
-	bar, turn := " ", " "
-	if selected {
-		bar = p.accent.on(p.glyphs.Selection)
-	}
+// row leaves out the first column, which is the selection's.
+func (p Painter) row(t Table, s slot, busy bool, spin string) string {
 	switch {
+	case s.reason:
+		return cells.Spaces(gutter-1+t.label+columnGap) + s.row.reason
 	case busy:
-		turn = spin
+		return spin + " " + p.columns(t, *s.row)
 	case s.row.YourTurn:
-		turn = p.tones[board.Warning].on(p.glyphs.YourTurn)
+		return p.tones[board.Warning].on(p.glyphs.YourTurn) + " " + p.columns(t, *s.row)
+	default:
+		return "  " + p.columns(t, *s.row)
 	}
-	line := bar + turn + " " + p.columns(t, *s.row)
-	if s.reason {
-		line = bar + cells.Spaces(gutter-1+t.label+columnGap) + p.muted.on(s.row.reason)
-	}
-	if selected {
-		return p.theme.Highlight(p.fit(line, width))
-	}
-	return line
 }
 
 func (p Painter) columns(t Table, row Row) string {
@@ -210,7 +235,7 @@ func (p Painter) columns(t Table, row Row) string {
 		label, title = p.plain, p.strong
 	}
 	if row.Unread {
-		unread = " " + p.accent.on(p.glyphs.Unread)
+		unread = p.accent.on(unreadMark)
 	}
 	var out strings.Builder
 	out.WriteString(label.on(p.fit(row.Label, t.label)) + cells.Spaces(columnGap))

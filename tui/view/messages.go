@@ -59,7 +59,7 @@ func (p Painter) banner(b Banner) Body {
 	if !b.Since.IsZero() {
 		since = p.muted.on("last answered " + p.Clock(b.Since))
 	}
-	return hanging(p.sign(b.Tone), wrapped(p.dotted(p.tones[b.Tone].on(strings.TrimSpace(p.safe(b.Text))), since, p.hint(b.Hint))))
+	return hanging(p.sign(b.Tone), wrapped(p.dotted(p.sentence(p.tones[b.Tone], b.Text), since, p.hint(b.Hint))))
 }
 
 // Message is a toast in full.
@@ -98,7 +98,7 @@ func (c *canvas) drawBanners(s Screen, y int) (rows int) {
 	for i, b := range s.Banners {
 		bodies[i] = c.banner(b)
 	}
-	lines := c.abridged(tight(bodies...).at(c.Width-2), max(1, c.Height/5), c.Width-2, s.MoreKey)
+	lines := c.abridged(tight(bodies...).at(c.Width-2), max(1, (c.Height-2)/5), c.Width-2, s.MoreKey)
 	for i, line := range lines {
 		c.put(1, y+i, line)
 	}

@@ -27,6 +27,9 @@ type look struct {
 	plain, strong, muted, faint, accent ink
 	key, badge, added, removed, bar     ink
 	tones                               [board.Bad + 1]ink
+	code, underlined                    ink
+	// reverses is set where a highlight is reverse video, which is too loud for anything but the selection.
+	reverses bool
 }
 
 // NewPainter prepares a theme for drawing.
@@ -35,6 +38,7 @@ func NewPainter(theme *themes.Theme) Painter {
 		theme: theme, glyphs: theme.Glyphs,
 		plain: inkOf(theme.Text), strong: inkOf(theme.Strong), muted: inkOf(theme.Muted), faint: inkOf(theme.Faint), accent: inkOf(theme.Accent),
 		key: inkOf(theme.Key), badge: inkOf(theme.Badge), bar: inkOf(theme.Plain.Reverse(true)),
+		code: inkOf(theme.Code), underlined: inkOf(theme.Key.Underline(true)), reverses: theme.Selected.GetReverse(),
 		added: inkOf(theme.DiffAdded), removed: inkOf(theme.DiffRemoved),
 	}
 	for tone := range l.tones {
@@ -88,6 +92,27 @@ func (p Painter) dotted(parts ...string) string {
 		}
 	}
 	return strings.Join(out, p.muted.on(" "+p.glyphs.Separator+" "))
+}
+
+// selected draws a line of the width given, which begins with the selection's bar.
+func (p Painter) selected(line string, width int) string {
+	bar, line := p.accent.on(p.glyphs.Selection), p.fit(line, width-1)
+	if p.reverses {
+		return bar + p.theme.Highlight(line)
+	}
+	return p.theme.Highlight(bar + line)
+}
+
+// sentence is one of pablo's own, where backquotes mark a name or a command.
+func (p Painter) sentence(in ink, s string) string {
+	parts := strings.Split(strings.TrimSpace(p.safe(s)), "`")
+	if len(parts)%2 == 0 || p.code == (ink{}) {
+		return in.on(strings.Join(parts, "`"))
+	}
+	for i, part := range parts {
+		parts[i] = [2]ink{in, p.code}[i%2].on(part)
+	}
+	return strings.Join(parts, "")
 }
 
 // note is a few quiet words.

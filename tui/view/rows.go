@@ -31,9 +31,9 @@ func (p Painter) TaskRow(card board.Card, named bool) Row {
 	}
 	switch {
 	case len(card.Flags) > 0:
-		row.reason = p.line(card.Flags[0].Text)
+		row.reason = p.sentence(p.muted, p.line(card.Flags[0].Text))
 	case card.YourTurn && card.Cause.By == task.ByPoller:
-		row.reason = p.line(card.Cause.Why)
+		row.reason = p.sentence(p.muted, p.line(card.Cause.Why))
 	}
 	return row
 }

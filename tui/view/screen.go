@@ -30,6 +30,7 @@ const (
 	heightForStrip   = 12
 	heightForStatus  = 14
 	heightForAir     = 22
+	heightForMoreAir = 28
 )
 
 // Draw never exceeds the screen's size, however small.
@@ -66,6 +67,9 @@ func (c *canvas) drawTop(s Screen) (rows int) {
 	c.drawHeader(s.Header, s.Spin)
 	rows = 1
 	if s.Height >= heightForStrip && len(s.Lanes) > 0 && !s.Full {
+		if s.Height >= heightForMoreAir {
+			rows++
+		}
 		c.drawStrip(s.Lanes, rows)
 		rows++
 	}
