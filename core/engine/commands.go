@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,7 +36,26 @@ func (o *operation) transition(ctx context.Context, id task.ID, edit func(*lifec
 	if err != nil {
 		return t, err
 	}
-	return o.settle(ctx, t)
+	if t, err = o.settle(ctx, t); err == nil {
+		o.explainWait(t)
+	}
+	return t, err
+}
+
+// explainWait keeps a command from seeming to have done what is still to come.
+func (o *operation) explainWait(t task.Task) {
+	if !t.Open() || t.State == task.Waiting {
+		return
+	}
+	s := o.subject(t)
+	for _, effect := range t.Effects {
+		if !effect.Declined() && s.Waits(effect) {
+			o.warnf("did not %s, since it has changed meanwhile; `pablo show %d` says how it stands", s.Describe(effect), t.ID)
+		}
+	}
+	if t.PR == nil && !s.YourTurn() {
+		o.warnf("task %d has no pull request, so it may wait in %s for ever; `pablo draft %d` opens one", t.ID, t.State, t.ID)
+	}
 }
 
 // settle runs the effects of the state that a command has entered.
@@ -75,29 +95,31 @@ func (e *Engine) Move(ctx context.Context, id task.ID, to task.State) (Outcome, 
 // Ready marks the pull request ready as it is, and keeps this round's approvals.
 func (e *Engine) Ready(ctx context.Context, id task.ID) (Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
-		if err := o.catchUp(ctx, t); err != nil {
+		if t, err := o.catchUp(ctx, t); err != nil {
 			return t, err
 		}
 		return o.transition(ctx, id, (*lifecycle.Step).Ready)
 	})
 }
 
-// catchUp looks for a pull request that was opened by hand since the last poll.
-func (o *operation) catchUp(ctx context.Context, t task.Task) error {
-	if t.HasOpenPR() || !t.Open() {
-		return nil
+// catchUp learns whether the pull request has been opened, merged or closed since the last poll.
+// Other news is left to the poller, since the user's command is no answer to what they have not seen.
+func (o *operation) catchUp(ctx context.Context, t task.Task) (task.Task, error) {
+	if err := o.subject(t).MustBeOpen(); err != nil {
+		return t, err
 	}
 	pull, found, err := o.findPull(ctx, t)
-	if found {
-		_, err = o.change(t.ID, func(s *lifecycle.Step) error { s.SeePull(pull); return nil })
+	if !found || t.HasOpenPR() && pull.State == task.PullOpen && pull.Ref.Is(t.PR.Ref) {
+		return t, err
 	}
-	return err
+	return o.change(t.ID, func(s *lifecycle.Step) error { s.SeePull(pull); return nil })
 }
 
 // Rerun runs the failed and cancelled checks again.
 func (e *Engine) Rerun(ctx context.Context, id task.ID) (Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
-		if err := o.subject(t).MustHavePull(); err != nil {
+		t, err := o.catchUp(ctx, t)
+		if err := cmp.Or(err, o.subject(t).MustHavePull()); err != nil {
 			return t, err
 		}
 		did, err := o.rerun(ctx, t)

@@ -159,7 +159,9 @@ func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, req
 		return handover, err
 	}
 	created, err := o.Forge.Create(ctx, pull)
-	handover.PR = maskPull(created)
+	if handover.PR = maskPull(created); err == nil && !created.Draft {
+		o.warnf("%s has no draft pull requests, so reviewers can see %s already", created.Ref.Repo, created.Ref)
+	}
 	return handover, err
 }
 

@@ -144,6 +144,9 @@ func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (
 				return t, err
 			}
 		}
+		if err := o.reap(ctx); err != nil {
+			return t, err
+		}
 		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
 			active, err := w.ActiveRuns()
 			if err := errors.Join(err, s.MustBeOpen()); err != nil {

@@ -122,10 +122,14 @@ func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writ
 }
 
 func noLog(run task.Run) error {
-	if run.Started.IsZero() || run.Status.Active() {
-		return fmt.Errorf("run %d is %s and has no log; `pablo logs %d -f` waits for one", run.ID, run.Status, run.ID)
+	switch {
+	case run.Status.Active():
+		return fmt.Errorf("run %d is %s and has no log yet; `pablo logs %d -f` waits for one", run.ID, run.Status, run.ID)
+	case run.Started.IsZero():
+		return fmt.Errorf("run %d never started, so it has no log: %s", run.ID, run.Error)
+	default:
+		return fmt.Errorf("the log of run %d has been pruned; `pablo show %d` still has its report", run.ID, run.Task)
 	}
-	return fmt.Errorf("the log of run %d has been pruned; `pablo show %d` still has its report", run.ID, run.Task)
 }
 
 // SessionCommand is how a person goes on from where an agent left off.
