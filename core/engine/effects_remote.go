@@ -93,14 +93,18 @@ func asStrings[S ~string](items []S) []string {
 // reached it uses the local one, since waiting for them would swallow the signals in between.
 func (o *operation) takeBaseline(ctx context.Context, t task.Task) effectResult {
 	baseline := t.Since
+	var issue *task.Issue
 	if fresh, err := o.refreshed(ctx, t); err == nil && o.now().Sub(t.Since) < time.Minute {
-		baseline = o.subject(fresh).LastActivity()
+		baseline, issue = o.subject(fresh).LastActivity(), fresh.Issue
 	}
 	if baseline.IsZero() {
 		baseline = t.Since
 	}
 	return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
 		s.Task.QA = task.QAWindow{Baseline: baseline}
+		if issue != nil { // or a tracker with no history would date what stands now at its next edit
+			s.SeeIssue(maskIssue(*issue))
+		}
 		return nil
 	}}
 }
@@ -119,7 +123,9 @@ func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, erro
 		if err != nil {
 			return t, err
 		}
-		issue, err := only(tracker.Observe(ctx, []IssueWatch{{Ref: t.Issue.Ref, Since: o.subject(t).SignalsSince()}}))
+		watch := watchIssue(o.subject(t))
+		watch.Reread = true
+		issue, err := only(tracker.Observe(ctx, []IssueWatch{watch}))
 		if err != nil {
 			return t, err
 		}

@@ -56,10 +56,11 @@ func (o *operation) findIssues(ctx context.Context, adoptions []adoption) {
 	batches := map[task.SourceName]batch{}
 	for i := range adoptions {
 		a := &adoptions[i]
-		since := o.subject(task.Task{Created: o.now(), PR: &a.pull}).SignalsSince()
+		s := o.subject(task.Task{Project: a.site.Name, Created: o.now(), PR: &a.pull})
 		for _, ref := range a.mentioned {
 			name := trackerSource(ref.Tracker, ref.Repo.Host)
-			batches[name] = batch{append(batches[name].watches, IssueWatch{Ref: ref, Since: since}), append(batches[name].owners, a)}
+			watch := IssueWatch{Ref: ref, Since: s.SignalsSince(), Statuses: s.Rules.Statuses()}
+			batches[name] = batch{append(batches[name].watches, watch), append(batches[name].owners, a)}
 		}
 	}
 	for _, b := range batches {

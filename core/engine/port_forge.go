@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"pablo/core/task"
@@ -91,6 +93,14 @@ type Tracker interface {
 type Scope struct {
 	Repo task.Repo
 	Keys []string
+	// Folder is the user's own checkout.
+	Folder string
+}
+
+// Covers reports whether a key such as SHOP-12 is the project's. With no Keys, all are.
+func (s Scope) Covers(key task.IssueKey) bool {
+	prefix, _, _ := strings.Cut(string(key), "-")
+	return len(s.Keys) == 0 || slices.ContainsFunc(s.Keys, func(own string) bool { return strings.EqualFold(own, prefix) })
 }
 
 // IssueWatch asks about one issue.
@@ -98,4 +108,11 @@ type IssueWatch struct {
 	Ref task.IssueRef
 	// Since asks for every signal from that time on. Zero asks for none.
 	Since time.Time
+	// Known is the last stored observation, if any. What a tracker keeps no history of shows as a
+	// difference from it, and an issue that has not changed may be answered with it.
+	Known *task.Issue
+	// Reread forbids answering with Known.
+	Reread bool
+	// Statuses are those that the project's rules name. A tracker need not go out of its way for others.
+	Statuses []string
 }

@@ -87,7 +87,7 @@ func (o *operation) interpret(n neighbourhood, request StartRequest) (site, *tas
 		ref, isIssue := o.parseIssue(s, request.Text)
 		switch {
 		case !isIssue:
-		case ref.Repo == task.Repo{}, ref.Repo.Is(s.remotes.Upstream.Repo), ref.Repo.Is(s.remotes.Push.Repo), request.Where.Project != "":
+		case ref.Repo == task.Repo{} && s.scope().Covers(ref.Key), ref.Repo.Is(s.remotes.Upstream.Repo), ref.Repo.Is(s.remotes.Push.Repo), request.Where.Project != "":
 			fitting, refs[s.Name] = append(fitting, s), ref
 		default:
 			elsewhere = &ref
@@ -100,6 +100,9 @@ func (o *operation) interpret(n neighbourhood, request StartRequest) (site, *tas
 		s, err := n.choose(fitting, request.Text)
 		ref := refs[s.Name]
 		return s, &ref, err
+	case elsewhere != nil && elsewhere.Repo == task.Repo{}:
+		return site{}, nil, errors.Join(append(n.broken, fmt.Errorf(
+			"no project's keys cover %s; add its key to a project's `keys`, or name the project to work in with --project", elsewhere.Key))...)
 	case elsewhere != nil:
 		return site{}, nil, errors.Join(append(n.broken, fmt.Errorf(
 			"no project is for %s; run this inside its clone, or name the project to work in with --project", elsewhere.Repo))...)

@@ -207,10 +207,18 @@ func pullOf(s lifecycle.Subject, probed Probed, all []task.Task) (task.PullRef, 
 	return task.PullRef{}, false
 }
 
+func watchIssue(s lifecycle.Subject) IssueWatch {
+	known := s.Task.Issue
+	return IssueWatch{
+		Ref: known.Ref, Since: s.SignalsSince(), Known: known,
+		Reread: known.Sieve != s.Rules.QA.FailedComment, Statuses: s.Rules.Statuses(),
+	}
+}
+
 func (p *poll) askTracker(ctx context.Context, group []*sighting) (missed, error) {
 	watches := make([]IssueWatch, len(group))
 	for i, seen := range group {
-		watches[i] = IssueWatch{Ref: seen.task.Issue.Ref, Since: p.subject(seen.task).SignalsSince()}
+		watches[i] = watchIssue(p.subject(seen.task))
 	}
 	observed, err := p.Trackers[watches[0].Ref.Tracker].Observe(ctx, watches)
 	misses := missed{}

@@ -91,7 +91,7 @@ func (s Subject) salted(fingerprint task.Fingerprint) task.Fingerprint {
 
 // SeeIssue takes in a fresh observation of the task's issue.
 func (s *Step) SeeIssue(issue task.Issue) {
-	issue.Signals = s.sieve(issue.Signals)
+	issue.Signals, issue.Sieve = s.sieve(issue.Signals), s.Rules.QA.FailedComment
 	isStatus := func(signal task.Signal) bool { return signal.Kind == task.StatusEntered }
 	// A tracker that keeps no history of statuses gets one from what pablo has seen.
 	if known := s.Task.Issue; known != nil && known.Ref.Is(issue.Ref) && !slices.ContainsFunc(issue.Signals, isStatus) {

@@ -2,7 +2,12 @@
 // It does no I/O and reads no clock.
 package lifecycle
 
-import "time"
+import (
+	"slices"
+	"time"
+
+	"pablo/core/task"
+)
 
 // Rules are one project's process.
 type Rules struct {
@@ -11,6 +16,27 @@ type Rules struct {
 	Review   ReviewRules
 	QA       QARules
 	Autonomy Autonomy
+	// Writers are the agents whose launch is a write.
+	Writers []task.Agent
+}
+
+// Statuses lists the issue statuses that the rules wait for or set.
+func (r Rules) Statuses() []string {
+	names := slices.Concat(r.QA.FailedStatus, r.QA.PassedStatus)
+	for _, row := range r.Table {
+		for _, check := range row.Checks {
+			if check.When.Fact == HasStatus {
+				names = append(names, check.When.Arg)
+			}
+		}
+		for _, action := range row.OnEnter {
+			if action.Verb == task.TrackerStatus {
+				names = append(names, action.Arg)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // CIRules say what green means.
