@@ -11,14 +11,20 @@ import (
 	"pablo/adapters/files"
 	"pablo/adapters/git"
 	"pablo/adapters/github"
+	"pablo/adapters/harness/claude"
+	"pablo/adapters/harness/codex"
 	"pablo/adapters/harness/command"
 	"pablo/adapters/harness/opencode"
+	"pablo/adapters/harness/pi"
+	"pablo/adapters/jira"
 	"pablo/adapters/launcher/openchamber"
 	"pablo/adapters/launcher/orca"
 	"pablo/adapters/launcher/tmux"
+	"pablo/adapters/linear"
 	"pablo/adapters/notify"
 	"pablo/adapters/shell"
 	"pablo/adapters/supervisor"
+	"pablo/adapters/tracker"
 	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"
@@ -50,9 +56,14 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 		Forge: github.NewForge(github.Options{}),
 		Trackers: map[task.Tracker]engine.Tracker{
 			task.GitHubTracker: github.NewIssues(github.Options{}),
+			task.JiraTracker:   jira.New(tracker.Options{}),
+			task.LinearTracker: linear.New(tracker.Options{}),
 		},
 		Harnesses: map[task.Harness]agent.Harness{
 			agent.OpenCode: opencode.New(filepath.Join(paths.State, "opencode")),
+			agent.Claude:   claude.New(),
+			agent.Pi:       pi.New(filepath.Join(paths.State, "pi")),
+			agent.Codex:    codex.New(),
 			agent.Command:  command.New(),
 		},
 		Launchers: map[agent.Launcher]engine.Launcher{
