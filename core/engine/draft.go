@@ -64,6 +64,12 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 	if err != nil {
 		return t, err
 	}
+	if t, err = o.followRemotes(ctx, t); err != nil {
+		return t, err
+	}
+	if push := t.Remotes.Push; push.Name == "" {
+		return t, fmt.Errorf("no remote points to your fork %s; add one, and name it in `git config remote.pushDefault`", push.Repo)
+	}
 	// The forge is asked before anything is changed, so that being logged out costs nothing.
 	pull, found, err := o.findPull(ctx, t)
 	if err != nil {
@@ -74,9 +80,6 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 			return t, o.subject(t).MustHavePull()
 		}
 	}
-	if t.Remotes, err = o.currentRemotes(ctx, t); err != nil {
-		return t, err
-	}
 	if len(status.Changes) > 0 {
 		if err := o.Git.CommitAll(ctx, t.Worktree, request.Message); err != nil {
 			return t, err
@@ -84,10 +87,6 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 		if status, err = o.Git.Status(ctx, t.Worktree); err != nil {
 			return t, err
 		}
-	}
-	// The remotes are recorded first, so that a pull request whose opening is cut short is found again.
-	if _, err := o.change(t.ID, func(s *lifecycle.Step) error { s.Task.Remotes = t.Remotes; return nil }); err != nil {
-		return t, err
 	}
 	handover, err := o.publish(ctx, t, status.Head, request)
 	if err != nil {
@@ -119,22 +118,6 @@ func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request Draf
 func (o *operation) copiedSecret(t task.Task, change Change) bool {
 	digest, copied := t.Copied[change.Path]
 	return copied && change.Kind == New && len(o.Files.EnvFiles(t.Worktree, task.Copies{change.Path: digest})) > 0
-}
-
-// currentRemotes looks again, since forking a repository renames its remotes. An open pull request keeps its head's.
-func (o *operation) currentRemotes(ctx context.Context, t task.Task) (task.Remotes, error) {
-	remotes, err := o.Git.Remotes(ctx, o.clone(t), t.Remotes.Upstream.Repo)
-	if err != nil || !t.HasOpenPR() {
-		return remotes, err
-	}
-	push, found := site{remotes: remotes}.remoteOf(t.Remotes.Push.Repo.Owner)
-	if !found {
-		push = t.Remotes.Push
-	}
-	if remotes.Push = push; push.Name == "" {
-		err = fmt.Errorf("no remote points to your fork %s; add one, and name it in `git config remote.pushDefault`", push.Repo)
-	}
-	return remotes, err
 }
 
 // publish pushes head, and makes sure that a pull request shows it.

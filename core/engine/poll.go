@@ -73,7 +73,7 @@ func (p *poll) problem(text string) {
 
 func (p *poll) run(ctx context.Context) error {
 	if !p.request.DryRun {
-		if err := errors.Join(p.reap(ctx), p.followRenames(ctx)); err != nil {
+		if err := errors.Join(p.reap(ctx), p.followUser(ctx)); err != nil {
 			return err
 		}
 	}
