@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -93,7 +95,7 @@ func (a *app) resolve(ctx context.Context, e *engine.Engine, args []string) (tas
 		if err != nil {
 			return t, err
 		}
-		return e.Resolve(ctx, name, engine.Where{Project: chosen.Project})
+		return e.Resolve(ctx, strconv.Itoa(int(chosen.Task)), engine.Where{})
 	}
 	return t, err
 }
@@ -112,6 +114,26 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, e *engine
 			return err
 		}
 		return run(ctx, e, t, args[min(1, len(args)):])
+	})
+	return cmd
+}
+
+// onTaskWith completes a command of the form TASK WORD. Inside a task's worktree, the word is enough.
+func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *engine.Engine, id task.ID, word string) (engine.Outcome, error)) *cobra.Command {
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		// A lone number is likelier a task than what is to become of one.
+		if len(args) == 1 && strings.Trim(args[0], "0123456789") != "" {
+			return nil
+		}
+		return needs(2, 2)(cmd, args)
+	}
+	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+		last := len(args) - 1
+		t, err := a.resolve(ctx, e, args[:last])
+		if err != nil {
+			return err
+		}
+		return a.tell(do(ctx, e, t.ID, args[last]))
 	})
 	return cmd
 }

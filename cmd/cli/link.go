@@ -10,12 +10,12 @@ import (
 )
 
 func newLink(a *app) *cobra.Command {
-	return a.onTask(&cobra.Command{
-		Use:     "link TASK ISSUE",
-		Short:   "Set the task's issue",
-		Example: "  pablo link 3 https://github.com/acme/app/issues/12",
-		Args:    needs(2, 2),
-	}, func(ctx context.Context, e *engine.Engine, t task.Task, rest []string) error {
-		return a.tell(e.Link(ctx, t.ID, rest[0]))
+	return a.onTaskWith(&cobra.Command{
+		Use:               "link [TASK] ISSUE",
+		Short:             "Set the task's issue",
+		Example:           "  pablo link 3 https://github.com/acme/app/issues/12",
+		ValidArgsFunction: a.completeEach(taskNames),
+	}, func(ctx context.Context, e *engine.Engine, id task.ID, issue string) (engine.Outcome, error) {
+		return e.Link(ctx, id, issue)
 	})
 }

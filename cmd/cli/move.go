@@ -10,13 +10,12 @@ import (
 )
 
 func newMove(a *app) *cobra.Command {
-	return a.onTask(&cobra.Command{
-		Use:               "move TASK STATE",
+	return a.onTaskWith(&cobra.Command{
+		Use:               "move [TASK] STATE",
 		Short:             "Put a task in any state, with that state's entry effects",
 		Example:           "  pablo move 3 needs-testing",
-		Args:              needs(2, 2),
 		ValidArgsFunction: a.completeEach(taskNames, stateNames),
-	}, func(ctx context.Context, e *engine.Engine, t task.Task, rest []string) error {
-		return a.tell(e.Move(ctx, t.ID, task.State(rest[0])))
+	}, func(ctx context.Context, e *engine.Engine, id task.ID, state string) (engine.Outcome, error) {
+		return e.Move(ctx, id, task.State(state))
 	})
 }

@@ -45,6 +45,9 @@ func (e *Engine) Resolve(ctx context.Context, name string, where Where) (task.Ta
 		}
 		fitting = slices.DeleteFunc(archived, misfits)
 	}
+	if numbered := "#" + name; len(fitting) == 0 && slices.ContainsFunc(live, func(t task.Task) bool { return answersTo(t, numbered) }) {
+		return task.Task{}, fmt.Errorf("there is no task with the id %s; for the issue or pull request, write '%s'", name, numbered)
+	}
 	return pickTask(fitting, name, projectsAt(live, where.Dir))
 }
 
