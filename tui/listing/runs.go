@@ -1,14 +1,13 @@
 package listing
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
-	"pablo/core/board"
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/timeline"
+	"pablo/tui/phases"
 )
 
 // Runs is a table of runs, with the reason beneath each that did not end well.
@@ -26,7 +25,7 @@ func (p Printer) Runs(runs []engine.RunView) string {
 		rows[i] = []string{
 			strconv.Itoa(int(run.ID)), p.in(t.Text, string(run.Name)), p.runStatus(run.Status), p.in(t.Accent, run.Label),
 			p.in(t.Muted, string(run.Project)), p.in(t.Text, run.Title), p.in(t.Muted, p.ago(run.Started)),
-			took(run.Duration(p.now)), tokens(run.Usage.Tokens), cost(run.Usage.Cost),
+			timeline.Took(run.Duration(p.now)), timeline.Tokens(run.Usage.Tokens), timeline.Cost(run.Usage.Cost),
 		}
 	}
 	table := p.table([]column{
@@ -43,55 +42,17 @@ func (p Printer) Runs(runs []engine.RunView) string {
 	return strings.Join(lines, "\n")
 }
 
-func (p Printer) runStatus(status task.RunStatus) string {
-	tone := board.Warning
-	switch status {
-	case task.RunQueued:
-		tone = board.Quiet
-	case task.RunRunning:
-		tone = board.Busy
-	case task.RunDone:
-		tone = board.Good
-	case task.RunFailed:
-		tone = board.Bad
-	case task.RunStopped, task.RunInterrupted:
-	}
-	return p.verdict(board.Remark{Text: string(status), Tone: tone})
-}
+func (p Printer) runStatus(status task.RunStatus) string { return p.verdict(timeline.Status(status)) }
 
-func took(d time.Duration) string {
-	switch {
-	case d <= 0:
-		return ""
-	case d < time.Minute:
-		return board.Age(d)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm%02ds", d/time.Minute, d%time.Minute/time.Second)
-	default:
-		return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
-	}
-}
+// Phases is a workflow's phases as lanes over time, and what each came to. It is empty for any other run.
+func (p Printer) Phases(run task.Run) string { return strings.Join(p.phases(run, ""), "\n") }
 
-func tokens(n int) string {
-	switch {
-	case n <= 0:
-		return ""
-	case n < 1000:
-		return strconv.Itoa(n)
-	case n < 999_950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	default:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+func (p Printer) phases(run task.Run, indent string) []string {
+	// A pipe's lines are never broken. The lanes themselves grow only so far.
+	const endless = 1 << 20
+	width := min(p.width, widestProse) - len(indent)
+	if p.piped() {
+		width = endless
 	}
-}
-
-func cost(usd task.USD) string {
-	switch {
-	case usd <= 0:
-		return ""
-	case usd < 0.1:
-		return fmt.Sprintf("$%.3f", usd)
-	default:
-		return fmt.Sprintf("$%.2f", usd)
-	}
+	return indented(indent, phases.Draw(run, p.now, width, p.theme))
 }

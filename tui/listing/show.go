@@ -10,6 +10,7 @@ import (
 	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/timeline"
 	"pablo/tui/cells"
 	"pablo/tui/markdown"
 )
@@ -27,7 +28,7 @@ func (p Printer) Show(d engine.Detail) string {
 		p.section("History", "", p.history(d)),
 	}
 	for _, run := range d.Runs {
-		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.report(run.Report)))
+		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.runBody(run.Run)))
 	}
 	return joined("\n\n", parts)
 }
@@ -183,10 +184,18 @@ func (p Printer) runSummary(run engine.RunView, pr *task.PullRequest) string {
 		outdated = p.in(p.theme.Warning, fmt.Sprintf("outdated: about %s, and the head is now %s", run.Head.Short(), pr.Head.Short()))
 	}
 	if run.Usage.Tokens > 0 {
-		used = tokens(run.Usage.Tokens) + " tokens"
+		used = timeline.Tokens(run.Usage.Tokens) + " tokens"
 	}
-	facts := joined(", ", []string{fmt.Sprintf("run %d", run.ID), p.ago(run.Started), took(run.Duration(p.now)), used, cost(run.Usage.Cost)})
+	facts := joined(", ", []string{fmt.Sprintf("run %d", run.ID), p.ago(run.Started), timeline.Took(run.Duration(p.now)), used, timeline.Cost(run.Usage.Cost)})
 	return p.dotted(p.runStatus(run.Status), p.theme.Muted.Render(facts), outdated)
+}
+
+func (p Printer) runBody(run task.Run) []string {
+	lanes, report := p.phases(run, gap), p.report(run.Report)
+	if len(lanes) > 0 && len(report) > 0 && !p.piped() {
+		lanes = append(lanes, "")
+	}
+	return append(lanes, report...)
 }
 
 // report is rendered on a terminal, and left as the Markdown that it is for a pipe.
@@ -198,9 +207,12 @@ func (p Printer) report(source string) []string {
 	case p.piped():
 		return []string{"", report}
 	}
-	lines := markdown.Render(report, min(p.width, widestProse)-len(gap), p.theme)
+	return indented(gap, markdown.Render(report, min(p.width, widestProse)-len(gap), p.theme))
+}
+
+func indented(indent string, lines []string) []string {
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(gap+line, " ")
+		lines[i] = strings.TrimRight(indent+line, " ")
 	}
 	return lines
 }

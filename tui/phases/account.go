@@ -1,0 +1,107 @@
+package phases
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/board"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/timeline"
+	"pablo/tui/cells"
+)
+
+// A failure that was overcome gets fewer lines of its gate's output than one that stands.
+const overcomeLines, standingLines = 4, 20
+
+// account is what each phase came to, with the attempts that failed on the way.
+func (p pen) account(t timeline.Timeline) []string {
+	var lines []string
+	for _, lane := range t.Lanes {
+		var setbacks []string
+		for _, try := range lane.Tries {
+			if try.Standing.Tone == board.Bad {
+				setbacks = append(setbacks, p.setback(lane, try)...)
+			}
+		}
+		summary := p.in(lane.Standing.Tone, lane.Summary)
+		if lane.Verdict == task.PhasePassed {
+			summary = p.in(board.Quiet, lane.Summary)
+		}
+		if about := joined(" "+p.Muted.Render(p.Glyphs.Separator)+" ", cells.Line(lane.Title), summary); about != "" || len(setbacks) > 0 {
+			heading := joined(gap, p.Strong.Render(cells.Line(lane.Label)), about)
+			lines = slices.Concat(lines, p.hanging(p.mark(lane.Standing.Tone)+" ", heading), setbacks)
+		}
+	}
+	return lines
+}
+
+func (p pen) setback(lane timeline.Lane, try timeline.Try) []string {
+	most := overcomeLines
+	if lane.Verdict != task.PhasePassed && !slices.ContainsFunc(lane.Tries[try.Number:], isNewFailure) {
+		most = standingLines
+	}
+	var problem string
+	var gates []string
+	switch {
+	case try.Repeats:
+		problem = "just as before"
+	case try.Problem != lane.Summary:
+		problem = cells.Line(try.Problem)
+	}
+	for _, gate := range try.Gates {
+		if !gate.Passed && !try.Repeats {
+			gates = append(gates, p.gate(gate, most)...)
+		}
+	}
+	if len(lane.Tries) == 1 && problem == "" && !try.RolledBack {
+		return gates
+	}
+	heading := joined(": ", fmt.Sprintf("attempt %d %s", try.Number, try.Standing.Text), problem)
+	return append(p.hanging(gap+p.mark(board.Bad)+" ", heading), gates...)
+}
+
+func isNewFailure(try timeline.Try) bool { return try.Standing.Tone == board.Bad && !try.Repeats }
+
+func (p pen) gate(gate task.GateResult, most int) []string {
+	lines := p.hanging(gap+gap+p.Muted.Render("$")+" ", p.Code.Render(cells.Line(gate.Command)))
+	output := strings.Trim(cells.Safe(gate.Output), "\n")
+	if output == "" {
+		return lines
+	}
+	margin, printed := gap+gap+p.Faint.Render(p.Glyphs.Vertical)+" ", strings.Split(output, "\n")
+	if len(printed) > most+1 {
+		printed = append(printed[:most], p.Glyphs.Ellipsis+" "+lifecycle.Count(len(printed)-most, "more line"))
+	}
+	for _, line := range printed {
+		for _, piece := range cells.Break(line, p.width-cells.Width(margin)) {
+			lines = append(lines, margin+p.Muted.Render(piece))
+		}
+	}
+	return lines
+}
+
+func (p pen) hold(run task.Run) []string {
+	if run.Status != task.RunHeld {
+		return nil
+	}
+	why, answer := "held: "+run.Hold.Why, ""
+	if slices.ContainsFunc(run.Phases, func(phase task.Phase) bool { return phase.Summary == run.Hold.Why }) {
+		why = "held"
+	}
+	if run.Hold.ForPerson() {
+		answer = fmt.Sprintf("`pablo approve %d` goes on, `pablo deny %[1]d` ends it", run.Task)
+	}
+	return p.hanging(p.mark(board.Warning)+" ", p.in(board.Warning, joined("; ", why, answer)))
+}
+
+// hanging wraps styled text under itself, after a lead.
+func (p pen) hanging(lead, styled string) []string {
+	indent := cells.Width(lead)
+	lines := cells.Wrap(styled, p.width-indent)
+	for i := range lines {
+		lines[i], lead = lead+lines[i], cells.Spaces(indent)
+	}
+	return lines
+}
