@@ -139,7 +139,7 @@ func (o *operation) identify(ctx context.Context, n neighbourhood, name string) 
 	if name == "" || looksLikeURL(name) {
 		return adoption{}, usagef("%q is not a pull request's URL or number, nor a branch; for an issue use `pablo start`", name)
 	}
-	s, err := n.choose(n.sites, name)
+	s, err := n.chooseAny(name)
 	if err != nil {
 		return adoption{}, err
 	}

@@ -63,6 +63,8 @@ type neighbourhood struct {
 	here task.Project
 	// broken are the errors of projects that could not be looked at. They matter only if no other fits.
 	broken []error
+	// stranded is why the repository that the user is in could not become a project.
+	stranded error
 }
 
 // neighbourhood looks at the projects. With register, the repository that the user is in becomes one.
@@ -96,7 +98,7 @@ func (o *operation) neighbourhood(ctx context.Context, where Where, register boo
 	} else if register {
 		s, err := o.register(ctx, location.Clone)
 		if err != nil {
-			n.broken = append(n.broken, err)
+			n.broken, n.stranded = append(n.broken, err), err
 			return n, nil
 		}
 		n.sites, n.here = append(n.sites, s), s.Name
@@ -163,6 +165,14 @@ func (n neighbourhood) none() error {
 		return errors.Join(n.broken...)
 	}
 	return errors.New("there is no project yet; run this inside a git repository, which adds it")
+}
+
+// chooseAny is choose for a request that says nothing of its project, and so means the user's own repository.
+func (n neighbourhood) chooseAny(what string) (site, error) {
+	if n.stranded != nil {
+		return site{}, fmt.Errorf("%w; or name another project with --project", n.stranded)
+	}
+	return n.choose(n.sites, what)
 }
 
 // choose picks the only site that fits, or the user's own among several.

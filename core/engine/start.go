@@ -109,7 +109,7 @@ func (o *operation) interpret(n neighbourhood, request StartRequest) (site, *tas
 	case looksLikeURL(request.Text):
 		return site{}, nil, usagef("%s is not the URL of an issue in any project's tracker; check it, or describe the work in words", request.Text)
 	}
-	s, err := n.choose(n.sites, "the task")
+	s, err := n.chooseAny("the task")
 	return s, nil, err
 }
 
