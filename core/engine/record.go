@@ -102,17 +102,23 @@ func record(w Writer, s *lifecycle.Step) error {
 
 func (o *operation) report(s *lifecycle.Step) {
 	about := Event{Task: s.Task.ID, Label: s.Task.Label(), Title: s.Task.Title}
+	var notes, moves []Event
 	for _, note := range s.Notes {
 		event := about
 		event.Note = note.Text
-		o.events = append(o.events, event)
+		notes = append(notes, event)
 	}
 	for _, transition := range s.Transitions {
 		row, _ := s.Rules.Table.Row(transition.To)
 		event := about
 		event.Transition, event.Emoji = &transition, row.Emoji
-		o.events = append(o.events, event)
+		moves = append(moves, event)
 	}
+	// Notes lead up to a move, but nothing comes before a task's first.
+	if len(moves) > 0 && moves[0].Transition.From == "" {
+		notes, moves = moves, notes
+	}
+	o.events = append(append(o.events, notes...), moves...)
 }
 
 func editShared(w Writer, edit func(*task.Shared)) error {

@@ -34,6 +34,9 @@ func (e *Engine) Start(ctx context.Context, request StartRequest) (Outcome, erro
 		return Outcome{}, err
 	}
 	t, err := o.start(ctx, request)
+	if err == nil { // a task that was there already may have no worktree
+		t, err = o.withWorktree(ctx, t.ID)
+	}
 	return o.outcome(t), err
 }
 
@@ -153,7 +156,9 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 		for name := range listed.Tips {
 			taken[name] = fmt.Sprintf("branch %s on %s", name, remote.Name)
 		}
-		t.Base = cmp.Or(t.Base, request.Base, s.Base, listed.Default)
+		if t.Base == "" {
+			t.Base = plainBase(cmp.Or(request.Base, s.Base, listed.Default), remote, listed)
+		}
 	}
 	from, err := o.fetchBase(ctx, s, t.Base)
 	if err != nil {
@@ -186,6 +191,14 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 		return task.Task{}, false, errors.Join(err, o.unmakeWorktree(ctx, t.Workplace, from))
 	}
 	return created, true, o.dispatch(ctx)
+}
+
+// plainBase also takes a base as git spells it, such as origin/main.
+func plainBase(base task.Branch, remote task.Remote, listed RemoteBranches) task.Branch {
+	if listed.Tips[base] != "" {
+		return base
+	}
+	return task.Branch(strings.TrimPrefix(string(base), remote.Name+"/"))
 }
 
 func (o *operation) fetchBase(ctx context.Context, s site, base task.Branch) (task.SHA, error) {
