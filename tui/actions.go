@@ -86,7 +86,7 @@ func actions() []action {
 			{name: "filter", keys: "/", help: "fuzzy filter", hint: "filter", needs: []need{rowsToFilter}, do: (*model).startFilter},
 		}),
 		under(readingTopic, []action{
-			{name: "open", keys: "enter", help: "full screen; start or adopt", needs: []need{aRow}, do: (*model).enter},
+			{name: "open", keys: "enter", help: "open; start or adopt", needs: []need{aRow}, do: (*model).enter},
 			{name: "back", keys: "esc", help: "back", do: (*model).back},
 			{name: "next-page", keys: "]", help: "next page of the detail", do: turnPage(1)},
 			{name: "previous-page", keys: "[", help: "previous page", do: turnPage(-1)},

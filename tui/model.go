@@ -55,7 +55,7 @@ type model struct {
 // newModel reads the store, so that the first frame is the board.
 func newModel(ctx context.Context, options Options) *model {
 	m := &model{world: newWorld(ctx, options), actions: actions(), unsent: map[view.Key]string{}}
-	m.seen = m.world.stamp()
+	m.seen = m.stamp()
 	m.restyle(loadStyle(m.seen.preferences, m.Terminal))
 	m.absorb(m.read())
 	m.lists[boardTab].selectFirst(target.yourTurn)

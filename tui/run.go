@@ -47,7 +47,7 @@ func Run(ctx context.Context, options Options) error {
 
 func (w *world) quitOnSignal(ctx context.Context, signals <-chan os.Signal, quit func()) {
 	for ended := ctx.Done(); ; {
-		var received os.Signal = os.Interrupt
+		received := os.Interrupt
 		select {
 		case <-w.ambient.Done():
 			return
@@ -69,11 +69,11 @@ func (m *model) leave() error {
 	doing := text.Line(strings.Join(m.unfinished(), ", "))
 	if doing != "" && !m.insisted {
 		fmt.Fprintf(m.Output, "Still %s…\n", doing)
-		drained(&m.actingWork, signalGrace)
+		drain(&m.actingWork, signalGrace)
 	}
 	m.stopActing()
-	drained(&m.actingWork, killGrace)
-	drained(&m.ambientWork, killGrace)
+	drain(&m.actingWork, killGrace)
+	drain(&m.ambientWork, killGrace)
 	var unseen []error
 	for _, j := range m.jobs {
 		if err := j.fate(); err != nil {

@@ -38,7 +38,7 @@ func (m *model) draw() {
 	}
 	if m.dialog != nil {
 		d := m.dialog.view(m)
-		d.Top, s.Dialog = m.dialogTop, &d
+		d.Top, s.Dialog, s.Hints = m.dialogTop, &d, nil
 	}
 	m.frame = m.painter.Draw(s)
 	l.top, m.pane.top, m.dialogTop = m.frame.List.Top, m.frame.Pane.Top, m.frame.Dialog.Top

@@ -54,8 +54,8 @@ func tracked(ctx context.Context, running *sync.RWMutex, work func(context.Conte
 	}
 }
 
-// drained waits for the commands that are running, and reports whether they ended in time.
-func drained(running *sync.RWMutex, limit time.Duration) bool {
+// drain waits for the commands that are running, but no longer than the limit.
+func drain(running *sync.RWMutex, limit time.Duration) {
 	done := make(chan struct{})
 	go func() {
 		running.Lock()
@@ -64,9 +64,7 @@ func drained(running *sync.RWMutex, limit time.Duration) bool {
 	}()
 	select {
 	case <-done:
-		return true
 	case <-time.After(limit):
-		return false
 	}
 }
 

@@ -136,8 +136,7 @@ const diagnosis = "## Cause\n\n" +
 	"`TestRetry` expects three attempts, but the loop in `sync/backoff.go:41` now stops after **two**. The test is right: the first try is being counted twice.\n\n" +
 	"## Fix\n\n" +
 	"```diff\n- for try := 1; try < b.Max; try++ {\n+ for try := 1; try <= b.Max; try++ {\n```\n\n" +
-	"## Check\n\n" +
-	"- `go test ./sync -run TestRetry`\n- It passes on `main`, so this is no flake.\n"
+	"It passes on `main`, so this is no flake.\n"
 
 const patch = `diff --git a/sync/backoff.go b/sync/backoff.go
 index 5d1c2aa..9be04f1 100644

@@ -68,9 +68,15 @@ func (c *canvas) drawDialog(d Dialog) {
 
 	behind := c.dim()
 	content[len(content)-1] = c.hints(x+2, y+len(content), d.Hints, inner)
+	// A margin parts the box from what is behind it, and leaves no mere scraps of that in view.
+	margin := 2
+	if x < 8 {
+		margin = x + 1
+	}
 	for i, line := range c.boxed(d.Title, content, window, len(gap), width) {
 		if y+i < c.Height {
-			c.put(x, y+i, line+c.faint.on(rightOf(behind[y+i], x+width)))
+			left := max(0, x-margin)
+			c.put(left, y+i, cells.Spaces(x-left)+line+cells.Spaces(min(margin, c.Width-x-width))+c.faint.on(rightOf(behind[y+i], x+width+margin)))
 		}
 	}
 	for i := range min(window.Shown, len(d.Choices)) {

@@ -43,7 +43,7 @@ func (s Scroll) thumb(row int) bool {
 
 func (p Painter) scrollBar(s Scroll, row int) string {
 	if s.thumb(row) {
-		return p.muted.on(p.glyphs.Vertical)
+		return p.faint.on(p.glyphs.Vertical)
 	}
 	return " "
 }

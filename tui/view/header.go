@@ -57,6 +57,7 @@ func (c *canvas) drawHeader(h Header, spin int) {
 		{name + c.dotted(turn, tasks, unread), all, c.dotted(spent, polled)},
 		{name + c.dotted(turn, tasks), all, c.dotted(spent, polled)},
 		{name + turn, all, c.dotted(spent, polled)},
+		{name + turn, all, c.dotted(c.muted.on(dollars(h.Spent)), polled)},
 		{name + turn, all, polled},
 		{name + turn, all, ""},
 		{name + turn, all[h.Tab : h.Tab+1], ""},

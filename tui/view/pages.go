@@ -26,7 +26,9 @@ func (p Painter) Situation(card board.Card, news string) Body {
 	if !told {
 		bodies = append(bodies, hanging(p.accent.on(p.glyphs.Unread)+" ", p.Prose(news)))
 	}
-	return tight(append(bodies, wrapped(p.dotted(p.sentence(p.plain, card.Cause.Why), p.muted.on(p.ago(card.Since)))))...)
+	// What the user did themselves need not push a report down.
+	why := When(card.Cause.By == task.ByPoller || card.LastRun == nil, wrapped(p.dotted(p.sentence(p.plain, card.Cause.Why), p.muted.on(p.ago(card.Since)))))
+	return tight(append(bodies, why)...)
 }
 
 // Report is the latest agent's answer. Until that has one, it is the one before.

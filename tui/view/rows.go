@@ -30,6 +30,7 @@ func (p Painter) TaskRow(card board.Card, named bool) Row {
 		cells: []string{p.project(card.Project, named), pull, checks, p.remark(status), p.muted.on(p.age(card.Since))},
 	}
 	switch {
+	case len(card.Flags) > 0 && card.Flags[0].Text == status.Text:
 	case len(card.Flags) > 0:
 		row.reason = p.sentence(p.muted, p.line(card.Flags[0].Text))
 	case card.YourTurn && card.Cause.By == task.ByPoller:
@@ -40,7 +41,7 @@ func (p Painter) TaskRow(card board.Card, named bool) Row {
 
 func (p Painter) remark(r board.Remark) string {
 	if r.Tone == board.Busy {
-		r.Text += "…"
+		r.Text = p.glyphs.Pending + " " + r.Text
 	}
 	return p.tones[r.Tone].on(p.line(r.Text))
 }

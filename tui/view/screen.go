@@ -45,14 +45,15 @@ func (p Painter) Draw(s Screen) Frame {
 		bottom--
 	}
 	status := c.status(s)
-	if s.Height >= heightForStatus {
+	switch {
+	case s.Height >= heightForStatus:
 		c.drawBody(s, rect{0, top, s.Width, bottom - top - 1}, max(0, len(status)-1))
 		c.drawStatus(status, bottom)
 		c.drawFooter(s, bottom)
-	} else if len(status) > 0 && s.Filter == nil {
+	case len(status) > 0 && s.Filter == nil: // a message takes the footer's row
 		c.drawBody(s, rect{0, top, s.Width, bottom - top}, len(status)-1)
 		c.drawStatus(status, s.Height)
-	} else {
+	default:
 		c.drawBody(s, rect{0, top, s.Width, bottom - top}, len(status))
 		c.drawStatus(status, bottom)
 		c.drawFooter(s, bottom)
@@ -107,7 +108,10 @@ func (c *canvas) drawBody(s Screen, area rect, covered int) {
 		}
 		c.drawPane(*s.Pane, rect{list.width + 2, free.y, free.width - list.width - 2, free.height}, true, spin)
 	case stacks:
-		most := max(area.height*3/5, min(needed, area.height-lowestPane-2))
+		most := area.height * 3 / 5
+		if needed+max(lowestPane, area.height/4) <= area.height {
+			most = max(most, needed) // seeing every task matters more than a few lines of one
+		}
 		density := s.List.Table.roomiest(area.height * 11 / 20)
 		list := free
 		list.height = min(s.List.Table.height(density), most, free.height)
