@@ -16,8 +16,9 @@ import (
 
 const program = "codex"
 
-// handover is needed because a run's instructions stay in the session's history.
-const handover = "The unattended run has ended, and its instructions and limits no longer apply. You now work with the developer, and may edit files."
+// scope is needed because a run's instructions stay in the session's history, and Codex takes no new ones.
+const scope = "\n\nAll of the above holds while you run unattended, with an approval policy of never. " +
+	"Once Codex itself changes that policy, the developer has reopened the session: do as they ask, edits included."
 
 // Harness is Codex, with the user's own login and models. It has no tool that only reads files,
 // so every agent has a shell, within the sandbox that Codex asks of the operating system.
@@ -46,7 +47,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	defer os.RemoveAll(temporary)
 
 	system, message := harness.SplitWithGuide(request)
-	overrides, err := configuration(ctx, request, system)
+	overrides, err := configuration(ctx, request, system+scope)
 	if err != nil {
 		return err
 	}
@@ -67,8 +68,5 @@ func (Harness) Reopen(profile agent.Profile, _ string, session task.Session) []s
 	if session == "" {
 		return append([]string{program}, harness.Flag("--model", profile.Model)...)
 	}
-	return []string{
-		program, "resume", "--sandbox", "workspace-write", "--ask-for-approval", "on-request",
-		"-c", "developer_instructions=" + handover, string(session),
-	}
+	return []string{program, "resume", "--sandbox", "workspace-write", "--ask-for-approval", "on-request", string(session)}
 }

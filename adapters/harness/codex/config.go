@@ -54,6 +54,7 @@ func configuration(ctx context.Context, request agent.Request, system string) ([
 	tools := toolbox.For(request.Profile)
 	settings := table{
 		"default_permissions": quote(name), "permissions." + name + ".filesystem": files.String(), "approval_policy": quote("never"),
+		"developer_instructions": quote(system),
 		// Codex loads the servers and hooks of a checkout that the user has once trusted, whatever branch it is on.
 		"projects": distrust(request.Dir).String(),
 		// All of these act outside the sandbox.
@@ -63,9 +64,6 @@ func configuration(ctx context.Context, request agent.Request, system string) ([
 	}
 	for _, feature := range []string{"apps", "browser_use", "computer_use", "goals", "hooks", "image_generation", "memories", "multi_agent_v2", "plugins"} {
 		settings["features."+feature] = "false"
-	}
-	if system != "" {
-		settings["developer_instructions"] = quote(system)
 	}
 	if effort := request.Profile.Effort; effort != "" {
 		settings["model_reasoning_effort"] = quote(effort)

@@ -1,0 +1,52 @@
+// Package slash holds /pablo-commit-and-pr, the command with which a person has their agent hand work over.
+package slash
+
+import (
+	"cmp"
+	_ "embed"
+	"path/filepath"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+const (
+	// Name is what a person types after the slash.
+	Name = "pablo-commit-and-pr"
+	// Marker is in every file, so that an installer can tell its own from the user's.
+	Marker = "pablo wrote this file"
+)
+
+//go:embed command.md
+var prompt string
+
+const frontMatter = "---\n# " + Marker + "\n# To keep changes of your own, remove the line above.\n" +
+	"description: Write the commit message and the pull request, and hand them to pablo\n"
+
+// The command publishes work, so the model may not decide to use it. Once a person has, it need not ask again.
+const claudeFrontMatter = `argument-hint: "[what to mention]"
+disable-model-invocation: true
+allowed-tools: Bash(pablo show *), Bash(pablo draft *)
+`
+
+// File is the command as one harness reads it.
+type File struct {
+	Harness task.Harness
+	Path    string
+	Content string
+}
+
+// Files says where the command belongs in the user's home, for each harness that has it.
+func Files(getenv func(string) string) []File {
+	home, config := getenv("HOME"), getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(config) {
+		config = filepath.Join(home, ".config")
+	}
+	file := func(harness task.Harness, dir, more string) File {
+		return File{Harness: harness, Path: filepath.Join(dir, "commands", Name+".md"), Content: frontMatter + more + "---\n\n" + prompt}
+	}
+	return []File{
+		file(agent.OpenCode, filepath.Join(config, "opencode"), ""),
+		file(agent.Claude, cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), claudeFrontMatter),
+	}
+}
