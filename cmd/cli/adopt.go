@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +28,7 @@ on the forge, and no agent starts, until something new happens.`,
 			a.progress("asking the forge")
 			if all {
 				outcome, err := e.Adopt(ctx, engine.AdoptRequest{All: true, Where: a.where()})
-				if err == nil && len(outcome.Events) == 0 {
+				if err == nil && !slices.ContainsFunc(outcome.Events, func(event engine.Event) bool { return event.Task != 0 }) {
 					a.print("you have no open pull request that is not a task already")
 				}
 				return a.tell(outcome, err)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -23,7 +24,10 @@ func newIssues(a *app) *cobra.Command {
 		Short:   "Ask the trackers for your assigned issues that have no task",
 		Example: "  pablo issues --json",
 		Args:    needs(0, 0),
-		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+		RunE: a.withEngine(a.addingProject(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			if snapshot, err := e.Snapshot(ctx, engine.Filter{}); err != nil || len(snapshot.Projects) == 0 {
+				return cmp.Or(err, engine.ErrNoProject)
+			}
 			inbox, failure := e.RefreshInbox(ctx, task.Project(a.project))
 			inbox.Items = slices.DeleteFunc(inbox.Items, func(item task.InboxItem) bool { return item.Issue == nil })
 			switch {
@@ -36,7 +40,7 @@ func newIssues(a *app) *cobra.Command {
 				a.print(a.printer(a.out).Inbox(inbox))
 			}
 			return failure
-		}),
+		})),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

@@ -41,7 +41,7 @@ it can be left out.`,
 			case once.dryRun:
 				return usagef("--dry-run goes with --once")
 			case once.json || !isTerminal(a.in) || !isTerminal(a.out):
-				return a.withEngine(a.listTasks(&tasksOptions{json: once.json}))(cmd, nil)
+				return a.withEngine(a.addingProject(a.listTasks(&tasksOptions{json: once.json})))(cmd, nil)
 			}
 			w, err := a.world()
 			if err != nil {
@@ -67,6 +67,7 @@ it can be left out.`,
 	group(root, "Set up:", newDemo(a), newProject(a), newProjectNew(a), newDoctor(a))
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")
+	finishBuiltIns(root)
 	return root
 }
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -48,7 +50,21 @@ func (a *app) onRun(cmd *cobra.Command, run func(context.Context, *engine.Engine
 		if err != nil || id < 1 {
 			return usagef("%q is not a run's number; `pablo runs` lists them", args[0])
 		}
+		if err := a.checkRunsProject(ctx, e, task.RunID(id)); err != nil {
+			return err
+		}
 		return run(ctx, e, task.RunID(id))
 	})
 	return cmd
+}
+
+func (a *app) checkRunsProject(ctx context.Context, e *engine.Engine, id task.RunID) error {
+	if a.project == "" {
+		return nil
+	}
+	runs, err := e.Runs(ctx, engine.RunFilter{Project: task.Project(a.project)})
+	if err == nil && !slices.ContainsFunc(runs, func(run engine.RunView) bool { return run.ID == id }) {
+		err = fmt.Errorf("project %s has no run %d; `pablo runs` lists them", a.project, id)
+	}
+	return err
 }

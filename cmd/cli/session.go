@@ -31,6 +31,11 @@ func newOpen(a *app) *cobra.Command {
 		Short:   "Reopen the agent's session here",
 		Example: "  pablo open 3",
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
+		w, _ := a.world() // e was made of it
+		// What it opens acts as the user.
+		if err := w.ports.MayChange(); err != nil {
+			return err
+		}
 		session, err := e.Session(ctx, t.ID)
 		if err != nil {
 			return err

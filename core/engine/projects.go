@@ -159,12 +159,15 @@ func (e *Engine) Register(ctx context.Context, dir string) (Outcome, error) {
 	return o.outcome(task.Task{}), err
 }
 
+// ErrNoProject is for a request that needs a project before there is any.
+var ErrNoProject = errors.New("there is no project yet; run this inside a git repository, which adds it")
+
 // none explains why no project is left to choose from.
 func (n neighbourhood) none() error {
 	if len(n.broken) > 0 {
 		return errors.Join(n.broken...)
 	}
-	return errors.New("there is no project yet; run this inside a git repository, which adds it")
+	return ErrNoProject
 }
 
 // chooseAny is choose for a request that says nothing of its project, and so means the user's own repository.
