@@ -1,0 +1,71 @@
+//go:build realtools && linux
+
+package measure
+
+import (
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/store"
+)
+
+func BenchmarkStatusAndTasks(b *testing.B) {
+	fresh, aged := newMachine(b, 50), newMachine(b, 50)
+	aged.age(10_000, 100)
+	times := medians(101,
+		func() { fresh.run("gh", "--version") },
+		func() { fresh.run("pablo", "status") }, func() { fresh.run("pablo", "tasks") },
+		func() { aged.run("pablo", "status") }, func() { aged.run("pablo", "tasks") })
+	b.ReportMetric(milliseconds(times[1]), "status-ms")
+	for i, name := range []string{"status/gh", "tasks/gh", "aged-status/gh", "aged-tasks/gh"} {
+		b.ReportMetric(float64(times[i+1])/float64(times[0]), name)
+	}
+}
+
+// age fills the store with closed tasks and their histories.
+func (m *machine) age(tasks, entriesEach int) {
+	const batch = 500
+	s := store.New(m.at("pablo", "state"))
+	for range tasks / batch {
+		m.must(s.Update(func(w engine.Writer) error {
+			closed, err := w.Task(1)
+			closed.State, closed.Ending = task.Closed, &task.Ending{}
+			for range batch {
+				var idErr error
+				closed.ID, idErr = w.NextTaskID()
+				err = errors.Join(err, idErr, w.PutTask(closed), w.Archive(closed.ID))
+				for range entriesEach {
+					err = errors.Join(err, w.AddTransition(closed.ID, task.Transition{At: time.Now(), From: task.Draft, To: task.CIRed, By: task.ByPoller, Why: "a check failed"}))
+				}
+			}
+			return err
+		}))
+	}
+}
+
+func BenchmarkSupervisorOf500MB(b *testing.B) {
+	for name, output := range map[string]string{"lines": "yes 'a line that an agent might print, over and over again'", "one-line": `tr '\0' x </dev/zero`} {
+		b.Run(name, func(b *testing.B) {
+			m := newMachine(b, repositories)
+			m.agent("echo $PPID >" + m.at("pid.new") + "; mv " + m.at("pid.new") + " " + m.at("pid") + "\n" + output + " | head -c 500000000")
+			m.run("pablo", "agent", "task-analyst", "1")
+			var pid int
+			m.await("the agent", func() bool {
+				written, _ := os.ReadFile(m.at("pid"))
+				pid, _ = strconv.Atoi(strings.TrimSpace(string(written)))
+				return pid > 0
+			})
+			b.ReportMetric(m.peakUntilEnd(pid), "peak-MiB")
+			if runs := m.run("pablo", "runs", "--json"); !strings.Contains(runs, `"status": "done"`) {
+				b.Fatalf("the run did not end well: %.500s", runs)
+			}
+			b.ReportMetric(float64(len(m.run("pablo", "logs", "1")))/(1<<20), "log-MiB")
+		})
+	}
+}

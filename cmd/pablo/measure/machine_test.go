@@ -1,0 +1,179 @@
+//go:build realtools && linux
+
+// Package measure takes the figures of docs/performance.md from the real binary and the real gh. See `make bench`.
+package measure
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/adapters/github/githubtest"
+	"pablo/core/task"
+)
+
+const (
+	repositories = 5
+	checksEach   = 8
+)
+
+// machine is one user's home, with pull requests spread over five repositories.
+type machine struct {
+	b     *testing.B
+	dir   string
+	env   []string
+	forge *githubtest.Server
+	pulls []*githubtest.Pull
+}
+
+func newMachine(b *testing.B, pulls int) *machine {
+	b.Helper()
+	b.ReportMetric(0, "ns/op") // the figures are the metrics; the time includes making the machine
+	m := &machine{b: b, dir: b.TempDir(), forge: githubtest.New(b)}
+	m.env = append(m.forge.Env(), "HOME="+m.dir, "PABLO_HOME="+m.at("pablo"), "PATH="+m.at("bin")+":/usr/bin:/bin",
+		"TERM=xterm-256color", "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file")
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", m.at("bin", "pablo"), "pablo/cmd/pablo")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, out)
+	}
+	m.must(os.Symlink(filepath.Join(os.Getenv("PABLO_TOOLS"), "conda", "bin", "gh"), m.at("bin", "gh")))
+	m.write(".gitconfig", fmt.Sprintf("[user]\nname = Dev\nemail = dev@example.com\n[url %q]\ninsteadOf = https://github.com/\n", m.at("forge")+"/"))
+	for r := range repositories {
+		m.addRepository(fmt.Sprintf("app%d", r), pulls/repositories)
+	}
+	m.configure("")
+	m.agent("echo Looked.")
+	m.run("pablo", "adopt", "--all")
+	m.run("pablo", "--once")
+	return m
+}
+
+func (m *machine) addRepository(name string, pulls int) {
+	bare := m.at("forge", "acme", name+".git")
+	repo := m.forge.AddRepo("acme/"+name, bare)
+	m.run("git", "clone", "https://github.com/acme/"+name+".git", m.at("code", name))
+	for n := range pulls {
+		branch := fmt.Sprintf("topic-%d", n)
+		commit := m.run("git", "-C", bare, "commit-tree", "-p", "main", "-m", branch, "main^{tree}")
+		m.run("git", "-C", bare, "branch", branch, strings.TrimSpace(commit))
+		pull := repo.AddPull(githubtest.NewPull{Branch: task.Branch(branch), Title: fmt.Sprintf("Make part %d of %s quicker", n, name)})
+		pull.SetChecks(checks(task.CheckSuccess)...)
+		m.pulls = append(m.pulls, pull)
+	}
+}
+
+// checks has its first in the given state.
+func checks(first task.CheckState) []githubtest.Check {
+	all := make([]githubtest.Check, checksEach)
+	for i := range all {
+		all[i] = githubtest.Check{Name: fmt.Sprintf("job %d", i), State: task.CheckSuccess}
+	}
+	all[0].State, all[0].Log = first, "it went wrong"
+	return all
+}
+
+func (m *machine) configure(more string) {
+	config := fmt.Sprintf("%s\nagents.harness = \"command\"\nagents.command = [%q]\nnotify.enabled = false\n", more, m.at("bin", "agent"))
+	for r := range repositories {
+		config += fmt.Sprintf("projects.app%d.path = %q\n", r, m.at("code", fmt.Sprintf("app%d", r)))
+	}
+	m.write("pablo/pablo.toml", config)
+}
+
+func (m *machine) agent(script string) { m.write("bin/agent", "#!/bin/sh\n"+script+"\n") }
+
+func (m *machine) at(parts ...string) string { return filepath.Join(m.dir, filepath.Join(parts...)) }
+
+func (m *machine) write(name, content string) {
+	m.must(os.MkdirAll(filepath.Dir(m.at(name)), 0o700))
+	m.must(os.WriteFile(m.at(name), []byte(content), 0o700))
+}
+
+func (m *machine) must(err error) {
+	m.b.Helper()
+	if err != nil {
+		m.b.Fatal(err)
+	}
+}
+
+func (m *machine) command(program string, args ...string) *exec.Cmd {
+	if program != "git" {
+		program = m.at("bin", program)
+	}
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = m.dir, m.env
+	return cmd
+}
+
+func (m *machine) run(program string, args ...string) string {
+	m.b.Helper()
+	out, err := m.command(program, args...).CombinedOutput()
+	if err != nil {
+		m.b.Fatalf("%s %v: %v: %s", program, args, err, out)
+	}
+	return string(out)
+}
+
+func (m *machine) await(what string, done func() bool) {
+	m.b.Helper()
+	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			m.b.Fatalf("timed out waiting for %s", what)
+		}
+	}
+}
+
+// medians times the actions in turn, so that a busy moment weighs on all alike.
+func medians(rounds int, actions ...func()) []time.Duration {
+	samples := make([][]time.Duration, len(actions))
+	for range rounds {
+		for i, action := range actions {
+			start := time.Now()
+			action()
+			samples[i] = append(samples[i], time.Since(start))
+		}
+	}
+	middle := make([]time.Duration, len(actions))
+	for i := range samples {
+		middle[i] = median(samples[i])
+	}
+	return middle
+}
+
+func median[T time.Duration | float64](samples []T) T {
+	slices.Sort(samples)
+	return samples[len(samples)/2]
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+var peakLine = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+
+// peakMiB is the most that a process itself has had resident. It is zero once the process has ended.
+func peakMiB(pid int) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	match := peakLine.FindSubmatch(status)
+	if match == nil {
+		return 0
+	}
+	kB, _ := strconv.Atoi(string(match[1]))
+	return float64(kB) / 1024
+}
+
+// peakUntilEnd watches a process. The kernel's own account after an exit would include its children.
+func (m *machine) peakUntilEnd(pid int) (peak float64) {
+	m.await("a process to end", func() bool {
+		now := peakMiB(pid)
+		peak = max(peak, now)
+		return now == 0
+	})
+	return peak
+}
