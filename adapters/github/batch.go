@@ -160,6 +160,7 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 		return garbled(host, res.body.String())
 	}
 	for i, q := range questions {
+		q.about.scopes = res.header["x-oauth-scopes"]
 		if err := q.answer(host, reply.Data[alias(i)], problems[alias(i)]); err != nil && q.about.err == nil {
 			q.about.err = fmt.Errorf("%s: %w", q.about.subject, err)
 		}

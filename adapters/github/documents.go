@@ -30,6 +30,9 @@ const (
 	opDescribe
 	opIssue
 	opIssueSince
+	opIssueSinceAndCards
+	opCards
+	opMoveCard
 	opIssueText
 	opIssueTextAndParent
 	opIssueComments
@@ -58,7 +61,10 @@ const (
 	laterPage = "(first:100,after:$after){" + pageInfo
 
 	checksPage = "...on Commit{oid statusCheckRollup{contexts" + laterPage + " nodes{...Check}}}}"
-	issueText  = "__typename ...Issue ...on Issue{body comments(first:100){" + pageInfo + " nodes{...Said}}}"
+	timeline   = `page:timelineItems(first:100,after:$after,since:$since,itemTypes:[LABELED_EVENT,ISSUE_COMMENT,CLOSED_EVENT,REOPENED_EVENT]){` + pageInfo + `
+		nodes{__typename ...Labeled ...Said ...on ClosedEvent{createdAt actor{...Who}} ...on ReopenedEvent{createdAt actor{...Who}}}}`
+	cardsOfIssue = "projectItems(first:10,includeArchived:false)"
+	issueText    = "__typename ...Issue ...on Issue{body comments(first:100){" + pageInfo + " nodes{...Said}}}"
 )
 
 var documents = [...]document{
@@ -94,11 +100,13 @@ var documents = [...]document{
 	opDescribe: {mutates: true, params: "$id:ID! $title:String $body:String",
 		field: "updatePullRequest(input:{pullRequestId:$id,title:$title,body:$body}){item:pullRequest{id}}"},
 
-	opIssue: {params: numberParams, field: inIssue + "{...Issue}}"},
-	opIssueSince: {params: pagedParams + "$since:DateTime", field: inIssue + `{...Issue
-		page:timelineItems(first:100,after:$after,since:$since,itemTypes:[LABELED_EVENT,ISSUE_COMMENT,CLOSED_EVENT,REOPENED_EVENT]){` + pageInfo + `
-			nodes{__typename ...Labeled ...Said
-				...on ClosedEvent{createdAt actor{...Who}} ...on ReopenedEvent{createdAt actor{...Who}}}}}}`},
+	opIssue:              {params: numberParams, field: inIssue + "{...Issue}}"},
+	opIssueSince:         {params: pagedParams + "$since:DateTime", field: inIssue + "{...Issue " + timeline + "}}"},
+	opIssueSinceAndCards: {params: pagedParams + "$since:DateTime", field: inIssue + "{...Issue " + timeline + " " + cardsOfIssue + "{nodes{...Card}}}}"},
+	opCards: {params: numberParams, field: inIssue + "{" + cardsOfIssue +
+		`{nodes{...Card project{id field(name:"Status"){...on ProjectV2SingleSelectField{id options{id name}}}}}}}}`},
+	opMoveCard: {mutates: true, params: "$project:ID! $card:ID! $field:ID! $option:String!", field: `updateProjectV2ItemFieldValue(
+		input:{projectId:$project,itemId:$card,fieldId:$field,value:{singleSelectOptionId:$option}}){item:projectV2Item{...Card}}`},
 	opIssueText:          {params: numberParams, field: inEither + "{" + issueText + "}}"},
 	opIssueTextAndParent: {params: numberParams, field: inEither + "{" + issueText + " ...on Issue{parent{...Place}}}}"},
 	opIssueComments:      {params: pagedParams, field: inIssue + "{page:comments" + laterPage + " nodes{...Said}}}}"},
@@ -132,6 +140,7 @@ var fragments = [...]struct{ name, body string }{
 	{"Inline", "on PullRequestReviewComment{createdAt body author{...Who} pullRequestReview{id state}}"},
 	{"Review", "on PullRequestReview{id state submittedAt author{...Who}}"},
 	{"Issue", "on Issue{id number url title state updatedAt labels(first:100){nodes{name}}}"},
+	{"Card", `on ProjectV2Item{id status:fieldValueByName(name:"Status"){...on ProjectV2ItemFieldSingleSelectValue{name updatedAt}}}`},
 	{"Place", "on Issue{number repository{name owner{login}}}"},
 	{"Labeled", "on LabeledEvent{createdAt label{name} actor{...Who}}"},
 	{"Said", "on IssueComment{createdAt body author{...Who}}"},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -53,6 +54,7 @@ const (
 	rejected
 	unknownFlag
 	unknownField
+	noProjectScope
 )
 
 // failure is an error with a cause.
@@ -180,6 +182,10 @@ func (p problem) alias() string {
 	return strings.Trim(string(p.Path[0]), `"`)
 }
 
+func (p problem) within(field string) bool {
+	return slices.ContainsFunc(p.Path, func(step json.RawMessage) bool { return string(step) == strconv.Quote(field) })
+}
+
 func (p problem) rateLimited() bool {
 	return p.Type == "RATE_LIMIT" || p.Type == "RATE_LIMITED" || len(p.Path) == 0 && says(p.Message, "rate limit")
 }
@@ -193,6 +199,8 @@ func (p problem) failure(host task.Host) error {
 		return failf(tooHeavy, "%s gave up on the query: %s", host, said)
 	case p.Type == "NOT_FOUND" && len(p.Path) <= subjectDepth:
 		return notFound(host, said)
+	case p.Type == "INSUFFICIENT_SCOPES" && says(p.Message, "project'"):
+		return failf(noProjectScope, "gh's login may not use GitHub Projects; run `%s --scopes project`", authCommand("refresh", host))
 	case p.Type == "FORBIDDEN", p.Type == "INSUFFICIENT_SCOPES":
 		return refusal(host, said, false)
 	case says(said, "draft pull requests are not supported"):

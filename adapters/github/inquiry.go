@@ -22,6 +22,8 @@ type inquiry struct {
 	err     error
 	// lost is set when err is the host's, and says nothing about the subject.
 	lost bool
+	// scopes are the token's, as the last reply named them. A fine-grained token has none.
+	scopes string
 }
 
 // question is one aliased field of a request.

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,7 +15,7 @@ import (
 	"pablo/core/text"
 )
 
-// The only statuses that a GitHub issue has.
+// The statuses of an issue that is on no project.
 const (
 	statusOpen   = "open"
 	statusClosed = "closed"
@@ -64,10 +65,20 @@ func (i *Issues) Observe(ctx context.Context, watches []engine.IssueWatch) ([]en
 	if len(watches) == 0 {
 		return nil, nil
 	}
-	return batch(ctx, i.gh, watches[0].Ref.Repo.Host, lightChunk, watches, watchIssue)
+	observe := func(cards bool) ([]engine.Result[task.Issue], error) {
+		return batch(ctx, i.gh, watches[0].Ref.Repo.Host, lightChunk, watches, func(watch engine.IssueWatch, issue *task.Issue) *inquiry {
+			return watchIssue(watch, issue, cards && wantsCards(watch))
+		})
+	}
+	cards := slices.ContainsFunc(watches, wantsCards)
+	results, err := observe(cards)
+	if cards && (hidesCards(err) || slices.ContainsFunc(results, func(r engine.Result[task.Issue]) bool { return causeOf(r.Err) == noProjectScope })) {
+		return observe(false)
+	}
+	return results, err
 }
 
-func watchIssue(watch engine.IssueWatch, issue *task.Issue) *inquiry {
+func watchIssue(watch engine.IssueWatch, issue *task.Issue, withCards bool) *inquiry {
 	in, vars := aboutIssue(watch.Ref)
 	if watch.Since.IsZero() {
 		ask(in, opIssue, vars, func(reply item[issueNode]) error {
@@ -79,14 +90,22 @@ func watchIssue(watch engine.IssueWatch, issue *task.Issue) *inquiry {
 	type timeline struct {
 		issueNode
 		paged[eventNode]
+		ProjectItems cardList `gh:"optional"`
+	}
+	op := opIssueSince
+	if withCards {
+		op, in.excuses = opIssueSinceAndCards, problem.withholdsCard
 	}
 	since := watch.Since.Truncate(time.Second)
 	// GitHub does not say whether "since" includes its own second, so one more is asked for.
 	vars["since"] = since.Add(-time.Second).UTC().Format(time.RFC3339)
-	paging(in, opIssueSince, vars, func(reply item[timeline]) (page[eventNode], error) {
+	paging(in, op, vars, func(reply item[timeline]) (page[eventNode], error) {
 		signals := issue.Signals
 		*issue = reply.Item.issue(watch.Ref)
-		issue.Signals = signals
+		issue.Signals, issue.Memo = signals, cardsMemo(in.scopes)
+		if withCards {
+			placeOnCards(issue, reply.Item.ProjectItems, watch)
+		}
 		return reply.Item.Page, nil
 	}, func(event eventNode) error {
 		if event.CreatedAt.Before(since) {
@@ -128,9 +147,7 @@ func (i *Issues) readOne(ctx context.Context, ref task.IssueRef, op operation) (
 		Parent   *placeNode `gh:"optional"`
 	}
 	in, vars := aboutIssue(ref)
-	in.excuses = func(p problem) bool {
-		return slices.ContainsFunc(p.Path, func(step json.RawMessage) bool { return string(step) == `"parent"` })
-	}
+	in.excuses = func(p problem) bool { return p.within("parent") }
 	ask(in, op, vars, func(reply item[json.RawMessage]) error {
 		if found, _ := decode[kind](reply.Item); found.Kind == "PullRequest" {
 			return failf(missing, "this is a pull request, not an issue; make a task of it with `pablo adopt https://%s/%s/pull/%d`", ref.Repo.Host, ref.Repo, vars["number"])
@@ -140,6 +157,7 @@ func (i *Issues) readOne(ctx context.Context, ref task.IssueRef, op operation) (
 			return err
 		}
 		issue, parent = task.IssueText{Issue: node.issue(ref), Body: text.Clean(node.Body)}, node.Parent
+		issue.Memo = cardsMemo(in.scopes)
 		return paging(in, opIssueComments, vars, itemPage[commentNode], keepComments(&issue.Comments)).from(node.Comments)
 	})
 	err = i.gh.one(ctx, ref.Repo.Host, in)
@@ -166,17 +184,27 @@ func (i *Issues) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.
 	})
 }
 
-// SetStatus opens or closes an issue. "Done" means closed.
+// SetStatus moves an issue on the projects that have such a status, or else opens or closes it.
+// Where none has "Done", that means closed.
 func (i *Issues) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
-	var op operation
-	switch strings.ToLower(strings.TrimSpace(status)) {
-	case statusOpen:
-		op, status = opReopenIssue, statusOpen
-	case statusClosed, "done":
-		op, status = opCloseIssue, statusClosed
-	default:
-		return fmt.Errorf("a GitHub issue has no status %q; use tracker-status:open or tracker-status:closed", status)
+	status = strings.TrimSpace(status)
+	if strings.EqualFold(status, statusOpen) {
+		return i.setState(ctx, ref, opReopenIssue, statusOpen)
 	}
+	if !strings.EqualFold(status, statusClosed) {
+		offered, err := i.moveCards(ctx, ref, status)
+		if offered || err != nil && !hidesCards(err) {
+			return err
+		}
+		if !strings.EqualFold(status, "done") {
+			return fmt.Errorf("%s has no status %q but open and closed: %w", ref.Key, status,
+				cmp.Or(err, errors.New("add it to a project with that status, or correct the name")))
+		}
+	}
+	return i.setState(ctx, ref, opCloseIssue, statusClosed)
+}
+
+func (i *Issues) setState(ctx context.Context, ref task.IssueRef, op operation, status string) error {
 	in, vars := aboutIssue(ref)
 	ask(in, opIssue, vars, func(reply item[issueNode]) error {
 		if !strings.EqualFold(reply.Item.State, status) {

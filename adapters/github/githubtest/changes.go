@@ -12,11 +12,11 @@ const unprocessable = "UNPROCESSABLE"
 // changes are the GraphQL mutations.
 func (s *Server) changes() object {
 	return object{
-		"createPullRequest":             func(args arguments) any { return s.createPull(args.input("input")) },
+		"createPullRequest":             func(args arguments) any { return s.createPull(args.Input("input")) },
 		"markPullRequestReadyForReview": s.changePull(MarkedReady, func(p *Pull, _ arguments) *problem { return p.askDraft(false) }),
 		"convertPullRequestToDraft":     s.changePull(MarkedDraft, func(p *Pull, _ arguments) *problem { return p.askDraft(true) }),
 		"updatePullRequest": s.changePull(Described, func(p *Pull, input arguments) *problem {
-			p.title, p.updated = cmp.Or(input.text("title"), p.title), s.tick()
+			p.title, p.updated = cmp.Or(input.Text("title"), p.title), s.tick()
 			if body, given := input["body"].(string); given {
 				p.body = body
 			}
@@ -24,6 +24,8 @@ func (s *Server) changes() object {
 		}),
 		"closeIssue":  s.changeIssue(ClosedIssue, closed),
 		"reopenIssue": s.changeIssue(ReopenedIssue, open),
+
+		"updateProjectV2ItemFieldValue": s.moveCard,
 	}
 }
 
@@ -32,14 +34,14 @@ func (s *Server) repoByID(id string) *Repo {
 }
 
 func (s *Server) createPull(input arguments) any {
-	repo := s.repoByID(input.text("repositoryId"))
+	repo := s.repoByID(input.Text("repositoryId"))
 	if repo == nil {
-		return noNode(input.text("repositoryId"))
+		return noNode(input.Text("repositoryId"))
 	}
 	spec := NewPull{
-		Branch: task.Branch(input.text("headRefName")), Base: task.Branch(input.text("baseRefName")),
-		Title: input.text("title"), Body: input.text("body"), Draft: input["draft"] == true,
-		From: cmp.Or(s.repoByID(input.text("headRepositoryId")), repo),
+		Branch: task.Branch(input.Text("headRefName")), Base: task.Branch(input.Text("baseRefName")),
+		Title: input.Text("title"), Body: input.Text("body"), Draft: input["draft"] == true,
+		From: cmp.Or(s.repoByID(input.Text("headRepositoryId")), repo),
 	}
 	if owner, branch, forked := strings.Cut(string(spec.Branch), ":"); forked {
 		spec.Branch, spec.From = task.Branch(branch), s.findRepo(task.Repo{Host: repo.name.Host, Owner: owner, Name: repo.name.Name})
@@ -62,10 +64,10 @@ func (s *Server) createPull(input arguments) any {
 
 func (s *Server) changePull(kind Mutation, change func(*Pull, arguments) *problem) resolver {
 	return func(args arguments) any {
-		input := args.input("input")
-		p := find(s.allPulls(), func(p *Pull) bool { return nodeID(p.id) == input.text("pullRequestId") })
+		input := args.Input("input")
+		p := find(s.allPulls(), func(p *Pull) bool { return nodeID(p.id) == input.Text("pullRequestId") })
 		if p == nil {
-			return noNode(input.text("pullRequestId"))
+			return noNode(input.Text("pullRequestId"))
 		}
 		if refused := change(p, input); refused != nil {
 			return refused
@@ -88,7 +90,7 @@ func (p *Pull) askDraft(draft bool) *problem {
 
 func (s *Server) changeIssue(kind Mutation, state string) resolver {
 	return func(args arguments) any {
-		id := args.input("input").text("issueId")
+		id := args.Input("input").Text("issueId")
 		for _, repo := range s.repos {
 			if issue := find(repo.issues, func(i *Issue) bool { return nodeID(i.id) == id }); issue != nil {
 				issue.setState(User, state)

@@ -104,6 +104,7 @@ type Issue struct {
 	Ticket
 	assignee task.Login
 	parent   *Issue
+	cards    []*Card
 }
 
 // AddIssue adds an open issue that is assigned to the User.

@@ -42,6 +42,8 @@ type Server struct {
 	mutations []Mutation
 	clock     time.Time
 	lastID    int64
+	// readsProjects is whether the token has the project scope.
+	readsProjects bool
 	// tips are the branches of each repository, as read since the lock was taken.
 	tips map[*Repo]map[task.Branch]task.SHA
 }
@@ -59,6 +61,7 @@ const (
 	Reran          Mutation = "rerun"
 	ClosedIssue    Mutation = "close-issue"
 	ReopenedIssue  Mutation = "reopen-issue"
+	MovedCard      Mutation = "move-card"
 )
 
 // New starts a fake with no repositories, which ends with the test.

@@ -27,11 +27,11 @@ func orNull(at time.Time) *time.Time {
 
 func (s *Server) queries(host task.Host) object {
 	return object{
-		"viewer": showActor(User).with(object{"pullRequests": func(args arguments) any {
+		"viewer": showActor(User).With(object{"pullRequests": func(args arguments) any {
 			return showPulls(args, filter(s.allPulls(), func(p *Pull) bool { return p.author == User && p.repo.name.Host == host }))
 		}}),
 		"repository": func(args arguments) any {
-			name := task.Repo{Host: host, Owner: args.text("owner"), Name: args.text("name")}
+			name := task.Repo{Host: host, Owner: args.Text("owner"), Name: args.Text("name")}
 			if repo := s.findRepo(name); repo != nil && !repo.gone {
 				return repo.show()
 			}
@@ -39,11 +39,11 @@ func (s *Server) queries(host task.Host) object {
 		},
 		"node": func(args arguments) any {
 			for _, p := range s.allPulls() {
-				if found := find(p.threads, func(t *thread) bool { return nodeID(t.id) == args.text("id") }); found != nil {
+				if found := find(p.threads, func(t *thread) bool { return nodeID(t.id) == args.Text("id") }); found != nil {
 					return found.show()
 				}
 			}
-			return noNode(args.text("id"))
+			return noNode(args.Text("id"))
 		},
 	}
 }
@@ -78,20 +78,20 @@ func showLabel(name string) object { return object{"name": name} }
 
 func showPulls(args arguments, pulls []*Pull) object {
 	return connection(args, filter(pulls, func(p *Pull) bool {
-		return args.allows("states", p.state) && cmp.Or(task.Branch(args.text("headRefName")), p.branch) == p.branch
+		return args.Allows("states", p.state) && cmp.Or(task.Branch(args.Text("headRefName")), p.branch) == p.branch
 	}), (*Pull).show)
 }
 
 func (r *Repo) show() object {
 	numbered := func(what string, issues, pulls bool) resolver {
 		return func(args arguments) any {
-			if issue := r.issue(args.number("number")); issues && issue != nil {
+			if issue := r.issue(args.Number("number")); issues && issue != nil {
 				return issue.show()
 			}
-			if pull := r.pull(args.number("number")); pulls && pull != nil {
+			if pull := r.pull(args.Number("number")); pulls && pull != nil {
 				return pull.show()
 			}
-			return problemf("NOT_FOUND", "Could not resolve to %s with the number of %d.", what, args.number("number"))
+			return problemf("NOT_FOUND", "Could not resolve to %s with the number of %d.", what, args.Number("number"))
 		}
 	}
 	return object{
@@ -103,11 +103,11 @@ func (r *Repo) show() object {
 		"pullRequests":       func(args arguments) any { return showPulls(args, r.pulls) },
 		"issues": func(args arguments) any {
 			return connection(args, filter(r.issues, func(i *Issue) bool {
-				return args.allows("states", i.state) && cmp.Or(task.Login(args.input("filterBy").text("assignee")), i.assignee) == i.assignee
+				return args.Allows("states", i.state) && cmp.Or(task.Login(args.Input("filterBy").Text("assignee")), i.assignee) == i.assignee
 			}), (*Issue).show)
 		},
 		"ref": func(args arguments) any {
-			if tip := r.tip(task.Branch(strings.TrimPrefix(args.text("qualifiedName"), "refs/heads/"))); tip != "" {
+			if tip := r.tip(task.Branch(strings.TrimPrefix(args.Text("qualifiedName"), "refs/heads/"))); tip != "" {
 				return object{"target": r.showCommit(tip)}
 			}
 			return nil
@@ -119,7 +119,7 @@ func (r *Repo) showCommit(sha task.SHA) object {
 	commit := object{"__typename": "Commit", "oid": sha, "statusCheckRollup": nil}
 	if checks := r.checks[sha]; len(checks) > 0 {
 		commit["statusCheckRollup"] = object{"contexts": func(args arguments) any {
-			return connection(args, checks, r.showCheck).with(object{
+			return connection(args, checks, r.showCheck).With(object{
 				"checkRunCountsByState": countStates(checks, false), "statusContextCountsByState": countStates(checks, true),
 			})
 		}}
@@ -170,8 +170,8 @@ func (t *Ticket) show(kind string) object {
 		"labels":     listed(t.labels, showLabel),
 		"comments":   listed(filter(t.timeline, func(e event) bool { return e.kind == "IssueComment" }), event.show),
 		"timelineItems": func(args arguments) any {
-			since, _ := time.Parse(time.RFC3339, args.text("since")) // zero if not given
-			return connection(args, filter(t.timeline, func(e event) bool { return args.allows("itemTypes", e.itemType()) && !e.at.Before(since) }), event.show)
+			since, _ := time.Parse(time.RFC3339, args.Text("since")) // zero if not given
+			return connection(args, filter(t.timeline, func(e event) bool { return args.Allows("itemTypes", e.itemType()) && !e.at.Before(since) }), event.show)
 		},
 	}
 }
@@ -196,7 +196,7 @@ func (e event) show() object {
 }
 
 func (i *Issue) show() object {
-	return i.Ticket.show("Issue").with(object{"parent": func(arguments) any {
+	return i.Ticket.show("Issue").With(object{"projectItems": listed(i.cards, (*Card).show), "parent": func(arguments) any {
 		if i.parent == nil {
 			return nil
 		}
@@ -206,7 +206,7 @@ func (i *Issue) show() object {
 
 func (p *Pull) show() object {
 	head := p.follow()
-	pull := p.Ticket.show("PullRequest").with(object{
+	pull := p.Ticket.show("PullRequest").With(object{
 		"isDraft": p.draft, "headRefName": p.branch, "headRefOid": head, "baseRefName": p.base,
 		"headRepositoryOwner": showActor(task.Login(p.from.name.Owner)),
 		"mergeable":           "MERGEABLE", "reviewDecision": nil, "isInMergeQueue": false,
