@@ -60,6 +60,13 @@ func holds(t *testing.T, what string, condition bool) {
 	}
 }
 
+func failsWith(t *testing.T, err error, phrase string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), phrase) {
+		t.Fatalf("got the error %v, want one with %q", err, phrase)
+	}
+}
+
 func each[T, U any](items []T, pick func(T) U) []U {
 	picked := make([]U, len(items))
 	for i, item := range items {

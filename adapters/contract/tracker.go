@@ -41,6 +41,9 @@ func Tracker(t *testing.T, newWorld func(*testing.T) TrackerWorld) {
 		"an issue is found by its key, its URL and its reference": naming,
 		"an issue is read with its comments and parents":          reading,
 		"signals count from the time asked for":                   issueSignals,
+		"a signal keeps its time through later edits":             leftovers,
+		"a status entered between two polls is a signal":          unseenStatus,
+		"a quiet poll sees what the last one saw":                 quietPoll,
 		"a batch keeps its order and survives a loss":             observing,
 		"the user's open issues":                                  assigned,
 		"setting a status twice sets it once":                     statuses,
@@ -61,11 +64,55 @@ func (w trackerCase) observe(ref task.IssueRef, since time.Time) task.Issue {
 	return values(w.t, 1, results, err)[0]
 }
 
+// poller watches issues as the engine does, each time with what it saw the last time.
+type poller struct {
+	trackerCase
+	watches []engine.IssueWatch
+}
+
+func (w trackerCase) watch(refs ...task.IssueRef) *poller {
+	fresh, finished := w.Statuses()
+	p := &poller{trackerCase: w}
+	for _, ref := range refs {
+		p.watches = append(p.watches, engine.IssueWatch{Ref: ref, Since: longAgo(), Statuses: []string{fresh, finished}})
+	}
+	p.poll()
+	return p
+}
+
+func (p *poller) poll() []task.Issue {
+	p.t.Helper()
+	results, err := p.Tracker().Observe(p.t.Context(), p.watches)
+	issues := values(p.t, len(p.watches), results, err)
+	for i, issue := range issues {
+		p.watches[i].Ref, p.watches[i].Known = issue.Ref, &issue
+	}
+	return issues
+}
+
+func (w trackerCase) setStatus(ref task.IssueRef, statuses ...string) {
+	w.t.Helper()
+	for _, status := range statuses {
+		succeed(w.t, w.Tracker().SetStatus(w.t.Context(), ref, status))
+	}
+}
+
+func ofKind(issue task.Issue, kind task.SignalKind) []task.Signal {
+	return slices.DeleteFunc(slices.Clone(issue.Signals), func(s task.Signal) bool { return s.Kind != kind })
+}
+
+func signalText(s task.Signal) string { return s.Text }
+
+func refKey(ref task.IssueRef) task.IssueKey { return ref.Key }
+
 func longAgo() time.Time { return time.Date(2001, time.January, 1, 0, 0, 0, 0, time.UTC) }
 
 func commentBody(c task.Comment) string { return c.Body }
 
-func describeSignal(s task.Signal) string { return fmt.Sprintf("%s %s %s", s.Author, s.Kind, s.Text) }
+func describeSignal(s task.Signal) string { return fmt.Sprintf("%s %s", s.Author, kindAndText(s)) }
+
+// kindAndText leaves out the author, whom Jira names only for comments.
+func kindAndText(s task.Signal) string { return fmt.Sprintf("%s %s", s.Kind, s.Text) }
 
 func naming(t *testing.T, w trackerCase) {
 	ref := w.AddIssue("Round the total", "")
@@ -79,7 +126,7 @@ func naming(t *testing.T, w trackerCase) {
 		holds(t, fmt.Sprintf("%q is free text", text), !ok)
 	}
 	body := "Some words.\n\n" + w.Tracker().Reference(issue, w.Scope().Repo)
-	equal(t, "what a reference mentions", w.Tracker().Mentioned("work", "Round it", body, w.Scope()), []task.IssueRef{ref})
+	equal(t, "what a reference mentions", each(w.Tracker().Mentioned("work", "Round it", body, w.Scope()), refKey), []task.IssueKey{ref.Key})
 	branch := task.Branch(strings.TrimPrefix(string(ref.Key), "#") + "-round-the-total")
 	equal(t, "what a branch mentions", w.Tracker().Mentioned(branch, "", "", w.Scope()), []task.IssueRef{ref})
 	equal(t, "what plain words mention", w.Tracker().Mentioned("work", "Round it", "Some words.", w.Scope()), nil)
@@ -95,7 +142,7 @@ func reading(t *testing.T, w trackerCase) {
 
 	issue := w.read(ref)
 	fresh, _ := w.Statuses()
-	equal(t, "the ref", issue.Ref, ref)
+	holds(t, "it is the issue asked for", issue.Ref.Is(ref) && issue.Ref.Key == ref.Key)
 	equal(t, "the words", []string{issue.Title, issue.Body, issue.Status}, []string{"Round the total", "Half up.\n\nAlways.", fresh})
 	equal(t, "the labels", issue.Labels, []string{"urgent"})
 	equal(t, "the comments", each(issue.Comments, commentBody), []string{"Also in the basket.", "And on the invoice."})
@@ -109,17 +156,56 @@ func reading(t *testing.T, w trackerCase) {
 
 func issueSignals(t *testing.T, w trackerCase) {
 	ref := w.AddIssue("Round the total", "")
+	p := w.watch(ref)
 	w.Label(ref, "tester", "broken", true)
+	p.poll()
 	w.Comment(ref, "tester", "Off by a cent.")
 	w.Label(ref, "tester", "broken", false)
 	w.Label(ref, "planner", "urgent", true)
 
-	all := w.observe(ref, longAgo())
+	all := p.poll()[0]
 	equal(t, "the labels", all.Labels, []string{"urgent"})
-	equal(t, "all signals", each(all.Signals, describeSignal), []string{"tester label broken", "tester comment Off by a cent.", "planner label urgent"})
-	equal(t, "those from the second on", w.observe(ref, all.Signals[1].At).Signals, all.Signals[1:])
+	equal(t, "all signals", each(all.Signals, kindAndText), []string{"label broken", "comment Off by a cent.", "label urgent"})
+	equal(t, "the comment's author", all.Signals[1].Author, task.Account{Login: "tester"})
+	p.watches[0].Since = all.Signals[1].At
+	equal(t, "those from the second on", p.poll()[0].Signals, all.Signals[1:])
 	none := w.observe(ref, time.Time{})
 	equal(t, "the activity when no signals are asked for", none.Activity, task.Activity{Labels: all.Labels})
+}
+
+func leftovers(t *testing.T, w trackerCase) {
+	ref := w.AddIssue("Round the total", "")
+	p := w.watch(ref)
+	_, finished := w.Statuses()
+	w.setStatus(ref, finished)
+	w.Label(ref, "tester", "broken", true)
+	before := p.poll()[0]
+	w.Comment(ref, "dev", "Fixed.")
+	after := p.poll()[0]
+	equal(t, "the signals", each(after.Signals, kindAndText), []string{"status " + finished, "label broken", "comment Fixed."})
+	equal(t, "those from before the edit", after.Signals[:2], before.Signals)
+}
+
+func unseenStatus(t *testing.T, w trackerCase) {
+	ref := w.AddIssue("Round the total", "")
+	fresh, finished := w.Statuses()
+	p := w.watch(ref)
+	w.Comment(ref, "tester", "Before.")
+	w.setStatus(ref, finished, fresh)
+	w.Comment(ref, "tester", "After.")
+	equal(t, "the signals", each(p.poll()[0].Signals, kindAndText), []string{"comment Before.", "status " + finished, "status " + fresh, "comment After."})
+}
+
+func quietPoll(t *testing.T, w trackerCase) {
+	quiet, busy := w.AddIssue("Quiet", ""), w.AddIssue("Busy", "")
+	w.Comment(quiet, "tester", "Fine.")
+	p := w.watch(quiet, busy)
+	before := p.poll()
+	equal(t, "the issues", p.poll(), before)
+	w.Comment(busy, "tester", "Off by a cent.")
+	after := p.poll()
+	equal(t, "the quiet one", after[0], before[0])
+	equal(t, "the busy one's signals", each(after[1].Signals, signalText), []string{"Off by a cent."})
 }
 
 func observing(t *testing.T, w trackerCase) {
@@ -137,20 +223,22 @@ func assigned(t *testing.T, w trackerCase) {
 	own, done := w.AddIssue("Own", ""), w.AddIssue("Done", "")
 	w.Reassign(w.AddIssue("Theirs", ""))
 	_, finished := w.Statuses()
-	succeed(t, w.Tracker().SetStatus(t.Context(), done, finished))
+	w.setStatus(done, finished)
 	results, err := w.Tracker().Assigned(t.Context(), []engine.Scope{w.Scope()})
-	equal(t, "the assigned issues", values(t, 1, results, err)[0], []task.Issue{w.observe(own, time.Time{})})
+	// A list need not say when an issue was edited.
+	listed := func(issue task.Issue) task.Issue { issue.Updated, issue.Memo = time.Time{}, ""; return issue }
+	equal(t, "the assigned issues", each(values(t, 1, results, err)[0], listed), []task.Issue{listed(w.observe(own, time.Time{}))})
 }
 
 func statuses(t *testing.T, w trackerCase) {
 	ref := w.AddIssue("Round the total", "")
 	fresh, finished := w.Statuses()
-	for _, status := range []string{fresh, finished, strings.ToUpper(finished), fresh} {
-		succeed(t, w.Tracker().SetStatus(t.Context(), ref, status))
-	}
-	issue := w.observe(ref, longAgo())
-	entered := slices.DeleteFunc(issue.Signals, func(s task.Signal) bool { return s.Kind != task.StatusEntered })
-	equal(t, "the statuses entered", each(entered, func(s task.Signal) string { return s.Text }), []string{finished, fresh})
+	p := w.watch(ref)
+	w.setStatus(ref, fresh, finished)
+	p.poll()
+	w.setStatus(ref, strings.ToUpper(finished), fresh)
+	issue := p.poll()[0]
+	equal(t, "the statuses entered", each(ofKind(issue, task.StatusEntered), signalText), []string{finished, fresh})
 	equal(t, "the status", issue.Status, fresh)
 
 	err := w.Tracker().SetStatus(t.Context(), ref, "On the moon")
@@ -161,5 +249,5 @@ func issueText(t *testing.T, w trackerCase) {
 	ref := w.AddIssue(hostile, hostile)
 	w.Comment(ref, "tester", hostile)
 	read, observed := w.read(ref), w.observe(ref, longAgo())
-	tamed(t, read.Title, read.Body, read.Comments[0].Body, observed.Title, observed.Signals[0].Text)
+	tamed(t, read.Title, read.Body, read.Comments[0].Body, observed.Title, ofKind(observed, task.Commented)[0].Text)
 }

@@ -32,7 +32,7 @@ func (s session) noteStatuses(ctx context.Context, issue *task.Issue, statusID s
 	}
 	h := history{s, issue.Ref.Key}
 	if issue.Status == known.Status {
-		if moved, err := h.changed(ctx, "", known.Updated); err != nil || !moved {
+		if moved, err := h.changed(ctx, "FROM "+literal(statusID), known.Updated); err != nil || !moved {
 			return err
 		}
 	}
@@ -57,7 +57,7 @@ func (s session) noteStatuses(ctx context.Context, issue *task.Issue, statusID s
 // changed says no where Jira refuses the question, as it does for a status that it does not know.
 // What is left then is the difference between two observations.
 func (h history) changed(ctx context.Context, how string, after time.Time) (bool, error) {
-	jql := fmt.Sprintf("key = %s AND status %s AFTER %d", literal(h.key), strings.TrimSpace("CHANGED "+how), after.UnixMilli()+1)
+	jql := fmt.Sprintf("key = %s AND status CHANGED %s AFTER %d", literal(h.key), how, after.UnixMilli()+1)
 	items, err := h.search(ctx, jql, "--limit=1")
 	if _, refused := errors.AsType[*refusedError](err); refused {
 		return false, nil

@@ -67,8 +67,8 @@ func (s session) look(ctx context.Context, watch engine.IssueWatch) (task.Issue,
 	if err != nil || watch.Since.IsZero() {
 		return issue, err
 	}
-	// At first sight, all that stands on the issue is news.
-	known := task.Issue{Updated: watch.Since.Add(-time.Millisecond)}
+	// At first sight its labels are news, and its status only if Jira says that it has changed.
+	known := task.Issue{Status: issue.Status, Updated: watch.Since.Add(-time.Millisecond)}
 	if watch.Known != nil {
 		known = *watch.Known
 	}
