@@ -83,15 +83,12 @@ func (a *app) withEngine(run func(ctx context.Context, e *engine.Engine, args []
 	}
 }
 
-// addingProject first makes a project of the repository that the user is in, as the cockpit does.
-func (a *app) addingProject(run func(context.Context, *engine.Engine, []string) error) func(context.Context, *engine.Engine, []string) error {
-	return func(ctx context.Context, e *engine.Engine, args []string) error {
-		// An agent may look but not add, and run meets any other trouble itself.
-		if outcome, err := e.Register(ctx, a.where().Dir); err == nil {
-			writeLines(a.err, a.printer(a.err).Events(outcome.Events))
-			a.warn(outcome.Warnings)
-		}
-		return run(ctx, e, args)
+// addHere makes a project of the repository that the user is in, as the cockpit does. It is for commands
+// that only look: an agent may run them, and they meet any other trouble themselves.
+func (a *app) addHere(ctx context.Context, e *engine.Engine) {
+	if outcome, err := e.Register(ctx, a.where().Dir); err == nil {
+		writeLines(a.err, a.printer(a.err).Events(outcome.Events))
+		a.warn(outcome.Warnings)
 	}
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -24,9 +23,12 @@ func newIssues(a *app) *cobra.Command {
 		Short:   "Ask the trackers for your assigned issues that have no task",
 		Example: "  pablo issues --json",
 		Args:    needs(0, 0),
-		RunE: a.withEngine(a.addingProject(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			if snapshot, err := e.Snapshot(ctx, engine.Filter{}); err != nil || len(snapshot.Projects) == 0 {
-				return cmp.Or(err, engine.ErrNoProject)
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
+			if mustHaveProject(ctx, e) != nil {
+				a.addHere(ctx, e)
+				if err := mustHaveProject(ctx, e); err != nil {
+					return err
+				}
 			}
 			inbox, failure := e.RefreshInbox(ctx, task.Project(a.project))
 			inbox.Items = slices.DeleteFunc(inbox.Items, func(item task.InboxItem) bool { return item.Issue == nil })
@@ -40,10 +42,18 @@ func newIssues(a *app) *cobra.Command {
 				a.print(a.printer(a.out).Inbox(inbox))
 			}
 			return failure
-		})),
+		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+func mustHaveProject(ctx context.Context, e *engine.Engine) error {
+	snapshot, err := e.Snapshot(ctx, engine.Filter{})
+	if err == nil && len(snapshot.Projects) == 0 {
+		return engine.ErrNoProject
+	}
+	return err
 }
 
 func newAssignedJSON(item task.InboxItem) assignedJSON {

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
 )
 
 // version is set by the Makefile.
@@ -41,7 +44,10 @@ it can be left out.`,
 			case once.dryRun:
 				return usagef("--dry-run goes with --once")
 			case once.json || !isTerminal(a.in) || !isTerminal(a.out):
-				return a.withEngine(a.addingProject(a.listTasks(&tasksOptions{json: once.json})))(cmd, nil)
+				return a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+					a.addHere(ctx, e)
+					return a.listTasks(&tasksOptions{json: once.json})(ctx, e, args)
+				})(cmd, nil)
 			}
 			w, err := a.world()
 			if err != nil {
@@ -60,11 +66,11 @@ it can be left out.`,
 	_ = root.RegisterFlagCompletionFunc("project", a.completeProjects) // the flag exists
 
 	cobra.EnableCommandSorting = false
-	group(root, "Work on a task:", newStart(a), newAdopt(a), newDraft(a), newReady(a), newRerun(a), newLink(a),
+	group(root, "Work on a task:", newStart(a), newAdopt(a), newDraft(a), newReady(a), newRerun(a), newSync(a), newLink(a),
 		newPark(a), newResume(a), newToggleWaiting(a), newMove(a), newDismiss(a), newApprove(a), newDeny(a), newClose(a))
 	group(root, "Look:", newTasks(a), newShow(a), newStatus(a), newIssues(a), newPRs(a), newPath(a), newStates(a))
 	group(root, "Agents:", newAgent(a), newRuns(a), newLogs(a), newStop(a), newSession(a), newOpen(a), newSupervise(a))
-	group(root, "Set up:", newDemo(a), newProject(a), newProjectNew(a), newDoctor(a))
+	group(root, "Set up:", newDemo(a), newProject(a), newProjectNew(a), newDoctor(a), newInstall(a), newUninstall(a))
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")
 	finishBuiltIns(root)
