@@ -79,6 +79,11 @@ linters:
           files: ["**/core/agent/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, pablo/core/task, pablo/core/text]
+        workflow:
+          files: ["**/core/workflow/**", "!$test"]
+          deny:
+            - { pkg: "pablo/core/engine", desc: "the runner declares what it needs, and the engine hosts it" }
+            - { pkg: "pablo/core/board", desc: "the runner declares what it needs, and the engine hosts it" }
         store:
           files: ["**/store/**", "!$test"]
           deny:

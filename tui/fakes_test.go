@@ -11,6 +11,7 @@ import (
 
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/workflow/rebase"
 	"pablo/tui/sample"
 )
 
@@ -164,6 +165,18 @@ func (f *fake) Poll(ctx context.Context, request engine.PollRequest) (report eng
 	defer f.mu.Unlock()
 	report, f.report = f.report, engine.PollReport{}
 	return report, err
+}
+
+func (*fake) KeepUp(context.Context, engine.PollRequest) (engine.PollReport, error) {
+	return engine.PollReport{}, nil
+}
+
+func (f *fake) Sync(ctx context.Context, request engine.SyncRequest) (engine.SyncOutcome, error) {
+	report := task.SyncReport{Standing: task.Behind, Base: "main", Behind: 2}
+	if request.Apply {
+		report = task.SyncReport{Standing: task.UpToDate, Base: "main", Action: task.SyncRebased, Pushed: true}
+	}
+	return engine.SyncOutcome{Results: []rebase.Result{{SyncReport: report}}}, f.call(ctx, "Sync", request.Task, request.Apply)
 }
 
 func (f *fake) RefreshInbox(ctx context.Context, _ task.Project) (task.Inbox, error) {

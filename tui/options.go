@@ -67,6 +67,8 @@ type Views interface {
 type Commands interface {
 	Register(ctx context.Context, dir string) (engine.Outcome, error)
 	Poll(ctx context.Context, request engine.PollRequest) (engine.PollReport, error)
+	KeepUp(ctx context.Context, request engine.PollRequest) (engine.PollReport, error)
+	Sync(ctx context.Context, request engine.SyncRequest) (engine.SyncOutcome, error)
 	RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error)
 	Start(ctx context.Context, request engine.StartRequest) (engine.Outcome, error)
 	Adopt(ctx context.Context, request engine.AdoptRequest) (engine.Outcome, error)

@@ -94,7 +94,7 @@ func (m *model) poll(asked bool) tea.Cmd {
 		report, err := w.pollOnce(ctx, request)
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			return tea.Batch(m.absorb(fresh), m.polled(request, report, besidesConfig(err)))
+			return tea.Batch(m.absorb(fresh), m.polled(request, report, besidesConfig(err)), m.keepUp(request))
 		}
 	})
 }

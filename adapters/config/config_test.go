@@ -15,6 +15,7 @@ import (
 	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/rebase"
 )
 
 type fixture struct {
@@ -164,7 +165,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 					Autonomy: lifecycle.Autonomy{Write: lifecycle.Ask, Act: lifecycle.Never, Delete: lifecycle.Do},
 				},
 				Agents: agent.Settings{Default: base, MaxParallel: 1, DayBudget: 2.5},
-				Sync:   engine.SyncSettings{Every: time.Hour, AutoApply: true, OnlyConflicts: true},
+				Sync:   rebase.Settings{Every: time.Hour, AutoApply: true, OnlyConflicts: true},
 			})
 			same(t, f.settings().PollInterval, 90*time.Second)
 			same(t, f.settings().Notify, engine.NotifySettings{Command: "ring"})

@@ -89,7 +89,11 @@ func (c *Client) fetch(ctx context.Context, clone string, remote task.Remote, fr
 // pruneInTheWay drops the tracking refs that rule this one out, as origin/feat does origin/feat/x.
 // The remote cannot have both, so they are of deleted branches.
 func (c *Client) pruneInTheWay(ctx context.Context, clone string, remote task.Remote, ref string) error {
-	tracked, err := c.refs(ctx, clone, trackingRef(remote, ""))
+	return c.dropClashes(ctx, clone, trackingRef(remote, ""), ref)
+}
+
+func (c *Client) dropClashes(ctx context.Context, clone, prefix, ref string) error {
+	tracked, err := c.refs(ctx, clone, prefix)
 	if err != nil {
 		return err
 	}
@@ -163,7 +167,7 @@ func (c *Client) track(ctx context.Context, push engine.Push) error {
 	if err := c.pruneInTheWay(ctx, push.Dir, push.Remote, ref); err != nil {
 		return err
 	}
-	steps := [][]string{{"update-ref", "-m", "update by push", ref, string(push.Commit)}}
+	steps := [][]string{{"update-ref", "-m", byPush, ref, string(push.Commit)}}
 	if push.Local != "" {
 		section := "branch." + string(push.Local)
 		steps = append(steps,

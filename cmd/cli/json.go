@@ -26,6 +26,8 @@ type taskJSON struct {
 	Issue     *issueJSON   `json:"issue"`
 	PR        *pullJSON    `json:"pr"`
 	CI        string       `json:"ci"`
+	Parent    *task.ID     `json:"parent"`
+	Sync      *syncJSON    `json:"sync"`
 }
 
 type issueJSON struct {
@@ -47,6 +49,9 @@ func newTaskJSON(card board.Card) taskJSON {
 		ID: card.ID, Project: card.Project, Title: card.Title, State: card.State, Since: timeJSON(card.Since),
 		YourTurn: card.YourTurn, Attention: list(card.Flags, func(flag task.Flag) string { return flag.Text }), Unread: card.Attention.Unread,
 		Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
+	}
+	if j.Sync = newSyncJSON(card.Sync.Report); card.Stack.Parent != nil {
+		j.Parent = &card.Stack.Parent.ID
 	}
 	if issue := card.Issue; issue != nil {
 		j.Issue = &issueJSON{Key: issue.Ref.Key, URL: issue.URL, Status: issue.Status}

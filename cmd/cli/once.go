@@ -35,16 +35,24 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	if err != nil {
 		return err
 	}
-	report, err := w.unattended().Poll(ctx, engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun})
+	e, request := w.unattended(), engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun}
+	report, err := e.Poll(ctx, request)
+	// The forge's news is out before a sync can wait for a remote.
+	a.printEvents(report.Events, options)
+	if err == nil && !report.Busy {
+		var slow engine.PollReport
+		slow, err = e.KeepUp(ctx, request)
+		a.printEvents(slow.Events, options)
+		report.Events, report.Problems = append(report.Events, slow.Events...), append(report.Problems, slow.Problems...)
+		report.Warnings, report.Unheard = append(report.Warnings, slow.Warnings...), append(report.Unheard, slow.Unheard...)
+	}
 	a.recordTimerRun(w, report, err)
 	switch {
 	case options.json && err == nil:
 		err = printJSON(a, newOnceJSON(report, options))
 	case report.Busy:
 		writeLines(a.err, "another pablo is polling already")
-	case len(report.Events) > 0:
-		a.print(a.printer(a.out).Events(report.Events))
-	case err == nil && len(report.Problems) == 0 && isTerminal(a.err):
+	case err == nil && len(report.Events) == 0 && len(report.Problems) == 0 && isTerminal(a.err):
 		writeLines(a.err, "nothing has changed")
 	}
 	if len(report.Unheard) > 0 && isTerminal(a.err) {
@@ -71,6 +79,12 @@ func (a *app) recordTimerRun(w *world, report engine.PollReport, failure error) 
 	}
 	if err := scheduler.RecordRun(w.paths.State, text.NewMasker().Mask(strings.Join(problems, "; "))); err != nil {
 		a.warn([]string{err.Error()})
+	}
+}
+
+func (a *app) printEvents(events []engine.Event, options onceOptions) {
+	if len(events) > 0 && !options.json {
+		a.print(a.printer(a.out).Events(events))
 	}
 }
 

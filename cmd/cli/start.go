@@ -50,7 +50,7 @@ An issue that has an open task gives that task.`,
 		}),
 	}
 	cmd.Flags().StringVar(&branch, "branch", "", "name the `branch` yourself")
-	cmd.Flags().StringVar(&base, "base", "", "start from this `branch` instead of the project's base")
+	cmd.Flags().StringVar(&base, "base", "", "start from this `branch`, or stack on this task, instead of the project's base")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the task as JSON")
 	return cmd
 }

@@ -18,6 +18,8 @@ type Briefing struct {
 	// Diff is the branch's change against its base, or with Uncommitted, the worktree's against its last commit.
 	Diff        Attachment
 	Uncommitted bool
+	// Sections are what the job has to add.
+	Sections []Section
 	// Gaps say what could not be gathered, and why.
 	Gaps []string
 }

@@ -29,7 +29,7 @@ func instructions(name task.Agent, profile Profile, override string) string {
 	parts := []string{strings.TrimSpace(override)}
 	if parts[0] == "" {
 		parts = []string{builtIn(string(name))}
-		if name != task.CommitWriter { // its answer is no report
+		if profile.ReadOnly() && name != task.CommitWriter { // the method is for reading and reporting
 			parts = append(parts, builtIn("shared/method"))
 		}
 	}

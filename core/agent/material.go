@@ -30,6 +30,7 @@ func (w materialWriter) material(b Briefing) block {
 	return group{heading: "# Material"}.of(
 		w.task(b.Task),
 		group{heading: "## Why this run was started"}.of(w.quoted("Reason"+dated(b.Cause.At)+":", b.Cause.Why)),
+		w.sections(b.Sections),
 		w.issue(b.Issue, b.Comments),
 		w.parents(b.Issue),
 		group{heading: "## Failing checks", floor: failureFloor}.of(each(b.Failures, w.failure)...),

@@ -85,5 +85,8 @@ func DefaultSettings() Settings {
 		settings.Profiles[name] = profile
 	}
 	settings.Profiles[task.CommitWriter] = profile
+	// Each conflicting commit takes several steps, and each step pays for the conversation so far.
+	profile.Writes, profile.Limits.MaxSteps, profile.Limits.MaxTokens = []string{"**"}, 120, 3_000_000
+	settings.Profiles[task.Resolver] = profile
 	return settings
 }

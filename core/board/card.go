@@ -24,6 +24,7 @@ type Card struct {
 	InReviewQueue, InQAQueue bool
 	// Destinations are the states that the task can be moved to.
 	Destinations []task.State
+	Stack        Stack
 }
 
 // NewCard applies the rules to a task.
@@ -31,7 +32,7 @@ func NewCard(s lifecycle.Subject) Card {
 	row, _ := s.Rules.Table.Row(s.Task.State)
 	return Card{
 		Task: s.Task, Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(),
-		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: len(s.Asked()) > 0,
+		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(),
 		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(),
 	}
 }

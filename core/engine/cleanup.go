@@ -26,20 +26,27 @@ func (o *operation) teardown(ctx context.Context, t task.Task, force bool) (effe
 	if result, yields, err := o.makeWay(t); yields {
 		return result, err
 	}
-	limited, cancel := context.WithTimeoutCause(ctx, teardownTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(teardownTimeout)))
-	defer cancel()
-	output := newTail()
-	masked := o.masker(t).Writer(output)
-	err := o.Shell.Run(limited, Script{Text: script, Dir: t.Worktree, Env: o.taskEnv(t), Output: masked})
-	_ = masked.Close() // a tail takes all that it is given
-	switch {
+	switch err := o.runTeardown(ctx, t, t.Worktree, o.taskEnv(t)); {
 	case err == nil:
 		return effectResult{did: "ran the teardown command"}, nil
 	case force:
-		return noted("the teardown command failed: %s", brief(output.explain(err))), nil
+		return noted("the teardown command failed: %s", brief(err)), nil
 	default:
-		return effectResult{}, fmt.Errorf("%w; fix it, or skip it with `pablo close %d --force`", output.explain(err), t.ID)
+		return effectResult{}, fmt.Errorf("%w; fix it, or skip it with `pablo close %d --force`", err, t.ID)
 	}
+}
+
+func (o *operation) runTeardown(ctx context.Context, t task.Task, dir string, env []string) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, teardownTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(teardownTimeout)))
+	defer cancel()
+	output := newTail()
+	masked := o.masker(t).Writer(output)
+	err := o.Shell.Run(ctx, Script{Text: o.project(t).Teardown, Dir: dir, Env: env, Output: masked})
+	_ = masked.Close() // a tail takes all that it is given
+	if err != nil {
+		return output.explain(err)
+	}
+	return nil
 }
 
 // leftovers is what a closed task still has on the disk.
@@ -182,6 +189,15 @@ func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.S
 	if base, err := o.Git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base); err == nil {
 		safe = append(safe, base)
 	}
+	// In a stack, the parent's branch holds its own commits, pushed or not.
+	if t.Footing.Parent != 0 {
+		branches, _ := o.Git.Branches(ctx, clone)
+		safe = append(safe, branches[t.Footing.Base])
+	}
+	// A worktree that could not follow a sync's push has only commits that were replayed.
+	if last := t.Sync.Last; last != nil && last.Pushed && t.Ending.Merged && last.To == t.PR.Head {
+		safe = append(safe, last.From)
+	}
 	own, err := o.Git.Commits(ctx, clone, head, safe...)
 	if err != nil || len(own) == 0 {
 		return nil, err
@@ -191,7 +207,7 @@ func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.S
 	}
 	// The tracking ref is believed when it says "not pushed". Before anything is deleted, the remote is asked.
 	for _, ask := range []func(context.Context, string, task.Remote, task.Branch) (task.SHA, error){o.Git.Tracking, o.Git.Fetch} {
-		pushed, err := ask(ctx, clone, t.Remotes.Push, remoteBranch(t))
+		pushed, err := ask(ctx, clone, t.Remotes.Push, t.RemoteBranch())
 		if errors.Is(err, ErrNotFound) {
 			if pull, merged := o.mergedSince(ctx, t); merged {
 				return o.unmerged(ctx, t, pull, head, safe)

@@ -134,7 +134,7 @@ func (e *Engine) Rerun(ctx context.Context, id task.ID) (Outcome, error) {
 func (e *Engine) Dismiss(_ context.Context, id task.ID) (Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
 		return o.change(id, func(s *lifecycle.Step) error {
-			if len(s.Dismiss()) == 0 && len(s.Asked()) > 0 {
+			if len(s.Dismiss()) == 0 && s.Asking() {
 				return fmt.Errorf("a question is not dismissed; `pablo approve %d` or `pablo deny %d` answers it", id, id)
 			}
 			return nil
@@ -144,7 +144,13 @@ func (e *Engine) Dismiss(_ context.Context, id task.ID) (Outcome, error) {
 
 // Answer approves or denies what waits for consent.
 func (e *Engine) Answer(ctx context.Context, id task.ID, approve bool) (Outcome, error) {
-	return e.transition(ctx, id, func(s *lifecycle.Step) error { return s.Answer(approve) })
+	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
+		t, err := o.transition(ctx, id, func(s *lifecycle.Step) error { return s.Answer(approve) })
+		if err != nil {
+			return t, err
+		}
+		return t, o.goOn(ctx, t)
+	})
 }
 
 // Close drops a task, and removes what pablo made for it if nothing would be lost. With force, unsaved

@@ -56,7 +56,14 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 	if err := o.subject(t).MustBeOpen(); err != nil {
 		return t, err
 	}
-	t, err := o.ensureWorktree(ctx, t)
+	// Files that a landing has half moved must not be committed as the user's.
+	if err := o.resumeLanding(ctx, t); err != nil {
+		return t, err
+	}
+	t, err := o.task(t.ID)
+	if err == nil {
+		t, err = o.ensureWorktree(ctx, t)
+	}
 	if err != nil {
 		return t, err
 	}
@@ -153,7 +160,7 @@ func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, req
 func (o *operation) push(ctx context.Context, t task.Task, head task.SHA) (before []task.SHA, _ error) {
 	const remembered = 20
 	clone := o.clone(t)
-	push := Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: remoteBranch(t), Commit: head}
+	push := Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: t.RemoteBranch(), Commit: head}
 	theirs, err := o.Git.Fetch(ctx, clone, push.Remote, push.Branch)
 	if errors.Is(err, ErrNotFound) {
 		return nil, o.Git.Push(ctx, push)
@@ -166,7 +173,15 @@ func (o *operation) push(ctx context.Context, t task.Task, head task.SHA) (befor
 		return nil, err
 	}
 	if len(replaced) > 0 {
+		// The user's push wins over a rebase of pablo's that their worktree could not follow.
+		original := theirs
+		if last := t.Sync.Last; last != nil && last.To == theirs {
+			original = last.From
+		}
 		held, err := o.Git.EverHeld(ctx, clone, t.Branch, theirs)
+		if err == nil && !held && original != theirs {
+			held, err = o.Git.EverHeld(ctx, clone, t.Branch, original)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -184,6 +199,10 @@ func (o *operation) push(ctx context.Context, t task.Task, head task.SHA) (befor
 }
 
 func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, request DraftRequest) (NewPull, error) {
+	var err error
+	if t.Base, err = o.pullBase(ctx, t); err != nil {
+		return NewPull{}, err
+	}
 	base, err := o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
 	if errors.Is(err, ErrNotFound) {
 		err = fmt.Errorf("the base branch %s is gone from %s; open the pull request by hand, and pablo will find it", t.Base, t.Remotes.Upstream.Repo)

@@ -144,6 +144,8 @@ func (o *operation) perform(ctx context.Context, t task.Task, effect task.Effect
 		return o.launch(ctx, t, effect)
 	case task.StopRuns:
 		return o.stopRuns(ctx, t)
+	case task.DropScratch:
+		return o.dropScratches(ctx, t)
 	case task.Teardown:
 		return o.teardown(ctx, t, options.force)
 	case task.CleanUp:

@@ -102,7 +102,9 @@ func (o *operation) subject(t task.Task) lifecycle.Subject {
 }
 
 func (o *operation) step(t task.Task) *lifecycle.Step {
-	return lifecycle.Begin(t, o.project(t).Rules, o.now())
+	project := o.project(t)
+	project.Rules.Writers = writers(project)
+	return lifecycle.Begin(t, project.Rules, o.now())
 }
 
 func (o *operation) warnf(format string, args ...any) {

@@ -36,6 +36,9 @@ func (o *operation) gather(ctx context.Context, t task.Task, run task.Run, mask 
 	}
 	// An agent of the user's own gets everything.
 	wants := func(names ...task.Agent) bool {
+		if run.Name == task.Resolver { // the issue says what the branch is for
+			return slices.Contains(names, task.TaskAnalyst)
+		}
 		return slices.Contains(names, run.Name) || !slices.Contains(agent.Analysts(), run.Name)
 	}
 	if t.Issue != nil && wants(task.TaskAnalyst, task.PRFeedback, task.TaskFeedback) {
@@ -147,6 +150,10 @@ func (o *operation) writeDiff(ctx context.Context, t task.Task, w io.Writer) err
 		if fresh, fetchErr := o.Git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base); fetchErr == nil {
 			base, err = fresh, nil
 		}
+	}
+	// In a stack the parent may not be pushed, or no longer be what the branch rests on.
+	if t.Footing.Parent != 0 && t.Footing.Commit != "" {
+		base, err = t.Footing.Commit, nil
 	}
 	if err != nil {
 		return err

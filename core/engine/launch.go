@@ -26,8 +26,8 @@ func (o *operation) harnessFor(project Project, name task.Agent) (agent.Harness,
 	if !known {
 		return nil, profile, usagef("there is no agent %q; the agents are %s", name, strings.Join(asStrings(agentNames(project)), ", "))
 	}
-	if !profile.ReadOnly() {
-		return nil, profile, fmt.Errorf("%s may write, and pablo lets no agent write in a worktree where you may be typing; take away its `writes`", name)
+	if name == task.Resolver {
+		return nil, profile, usagef("%s needs a rebase that has stopped; `pablo sync --apply` starts it at a conflict", name)
 	}
 	harness, err := o.harness(profile)
 	return harness, profile, err
@@ -45,7 +45,7 @@ func (o *operation) harness(profile agent.Profile) (agent.Harness, error) {
 }
 
 func agentNames(project Project) []task.Agent {
-	return slices.Sorted(maps.Keys(project.Agents.Profiles))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(project.Agents.Profiles)), func(name task.Agent) bool { return name == task.Resolver })
 }
 
 func (o *operation) allHarnessesInstalled() bool {

@@ -5,11 +5,15 @@ import (
 	"io"
 
 	"pablo/core/task"
+	"pablo/core/workflow/rebase"
 )
 
 // Git is the user's repositories. A clone is the main checkout, or the folder of a bare repository.
-// Nothing here stashes, resets or touches the clone's own working files.
+// Nothing here stashes or resets, and only a landing's Move writes files in a folder of the user's.
 type Git interface {
+	rebase.Git
+	ScratchGit
+
 	// Locate says which repository a folder is in, or returns ErrNotARepository.
 	Locate(ctx context.Context, dir string) (Location, error)
 	// Remotes works out where pull requests go and where branches are pushed. want, if set, names the upstream.
@@ -18,13 +22,9 @@ type Git interface {
 	RemoteBranches(ctx context.Context, clone string, remote task.Remote) (RemoteBranches, error)
 	// Fetch brings a branch's tip from the remote and updates its tracking ref, or returns ErrNotFound.
 	Fetch(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
-	// FetchPull brings a pull request's head, which outlives its branch.
-	FetchPull(ctx context.Context, clone string, remote task.Remote, number int) (task.SHA, error)
 	// Push sets the remote's branch to a commit.
 	Push(ctx context.Context, push Push) error
 
-	// Branches maps each local branch to its tip.
-	Branches(ctx context.Context, clone string) (map[task.Branch]task.SHA, error)
 	// Renamed finds the local branch whose reflog says that it once had the old name, or returns ErrNotFound.
 	Renamed(ctx context.Context, clone string, old task.Branch) (task.Branch, error)
 	// Tracking is the remote's branch as last fetched, or ErrNotFound.
@@ -33,8 +33,6 @@ type Git interface {
 	CheckBranchName(ctx context.Context, branch task.Branch) error
 	// DeleteBranch deletes a branch and its configuration, but only if it is still at tip and checked out nowhere.
 	DeleteBranch(ctx context.Context, clone string, branch task.Branch, tip task.SHA) error
-	// HasCommit reports whether the commit is in the repository.
-	HasCommit(ctx context.Context, clone string, commit task.SHA) (bool, error)
 	// Commits lists those reachable from tip and from none of outside, newest first.
 	Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]Commit, error)
 	// EverHeld reports whether the branch contains the commit or, by its reflog, once did.
@@ -58,6 +56,20 @@ type Git interface {
 	// the commits in also as ancestors. It changes nothing else. With no worktree, it saves just those commits.
 	// It fails if there is work that a ref cannot hold, as in a submodule or a nested repository.
 	Rescue(ctx context.Context, clone, worktree, ref string, also ...task.SHA) error
+}
+
+// ScratchGit makes and removes what is pablo's own in a repository.
+type ScratchGit interface {
+	// AddScratch checks a commit out, detached, with no hooks and no submodules.
+	AddScratch(ctx context.Context, clone, path string, at task.SHA) error
+	// UpdateSubmodules checks a scratch worktree's submodules out as its HEAD has them.
+	UpdateSubmodules(ctx context.Context, dir string) error
+	// RemoveScratch removes one in any state, with all that is in it.
+	RemoveScratch(ctx context.Context, clone, path string) error
+	// ScratchEnv holds NAME=value pairs that keep an agent's git from running hooks or recording resolutions.
+	ScratchEnv() []string
+	// Forget deletes the refs at or under a prefix, and the mirror of a branch.
+	Forget(ctx context.Context, clone, prefix string, remote task.Remote, branch task.Branch) error
 }
 
 // Location is a place in a repository. Symbolic links are resolved.

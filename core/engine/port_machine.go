@@ -18,6 +18,8 @@ type Files interface {
 	SaveEdited(id task.ID, worktree string, copies task.Copies) (dir string, saved []string, err error)
 	// EnvFiles returns the contents of those copies that are named like .env files.
 	EnvFiles(worktree string, copies task.Copies) []string
+	// ScratchDir makes and returns the private folder that holds scratch worktrees.
+	ScratchDir() (string, error)
 	// PullTemplate is the repository's pull request template, or empty.
 	PullTemplate(worktree string) (string, error)
 }

@@ -140,8 +140,8 @@ func (o *operation) reap(ctx context.Context) error {
 		}
 		// It may have ended properly since the list was read, and a finished setup's servers must stay.
 		if run, readErr := read(o.Store, func(r Reader) (task.Run, error) { return r.Run(run.ID) }); readErr == nil && run.Status == task.RunRunning {
-			err = errors.Join(err, o.Processes.KillTagged(run.Tag),
-				o.endRun(run, task.RunRunning, task.RunInterrupted, fmt.Sprintf("its supervisor died; `pablo agent %s %d` runs it again", run.Name, run.Task)))
+			err = errors.Join(err, o.killAll(run),
+				o.endRun(run, task.RunRunning, task.RunInterrupted, fmt.Sprintf("its supervisor died; `%s` runs it again", again(run))))
 			reaped = true
 		}
 		unlock()
@@ -193,7 +193,7 @@ func (o *operation) stop(ctx context.Context, run task.Run) error {
 	if err == nil {
 		defer unlock()
 	}
-	return errors.Join(o.Processes.KillTagged(run.Tag), o.endRun(run, task.RunRunning, task.RunStopped, stoppedReport))
+	return errors.Join(o.killAll(run), o.endRun(run, task.RunRunning, task.RunStopped, stoppedReport))
 }
 
 func (o *operation) stopRuns(ctx context.Context, t task.Task) (effectResult, error) {

@@ -142,6 +142,9 @@ func freePort(others []task.Task) int {
 		if t.Open() || len(t.Effects) > 0 {
 			taken[t.Port] = true
 		}
+		for _, scratch := range t.Scratches {
+			taken[scratch.Port] = true
+		}
 	}
 	port := firstPort
 	for taken[port] {

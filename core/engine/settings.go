@@ -6,6 +6,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/rebase"
 )
 
 // Config is the user's configuration.
@@ -56,15 +57,7 @@ type Project struct {
 
 	Rules  lifecycle.Rules
 	Agents agent.Settings
-	Sync   SyncSettings
-}
-
-// SyncSettings say how branches keep up with their base.
-type SyncSettings struct {
-	// Every is the time between syncs. Zero leaves syncing to the user.
-	Every         time.Duration
-	AutoApply     bool
-	OnlyConflicts bool
+	Sync   rebase.Settings
 }
 
 // DefaultSettings are the settings where nothing is configured.
@@ -77,7 +70,7 @@ func DefaultSettings() Settings {
 			BranchPattern: "{key}-{slug}",
 			Rules:         lifecycle.DefaultRules(),
 			Agents:        agent.DefaultSettings(),
-			Sync:          SyncSettings{Every: 12 * time.Hour},
+			Sync:          rebase.Settings{Every: 12 * time.Hour},
 		},
 	}
 }

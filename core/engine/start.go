@@ -22,7 +22,7 @@ const (
 type StartRequest struct {
 	// Text is an issue's URL or key, or else says what is to be done.
 	Text string
-	// Branch and Base are empty for the project's own choice.
+	// Branch and Base are empty for the project's own choice. Base may also name a task to build on.
 	Branch, Base task.Branch
 	Where        Where
 }
@@ -148,6 +148,7 @@ func ownerOfIssue(tasks []task.Task, project task.Project, ref task.IssueRef) (t
 // makeTask gives the task its branch and worktree and records it, or leaves nothing.
 func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request StartRequest) (_ task.Task, made bool, _ error) {
 	taken := takenNames{}
+	var upstream map[task.Branch]task.SHA
 	for _, remote := range slices.Compact([]task.Remote{s.remotes.Upstream, s.remotes.Push}) {
 		listed, err := o.Git.RemoteBranches(ctx, s.clone, remote)
 		if err != nil {
@@ -157,13 +158,15 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 			taken[name] = fmt.Sprintf("branch %s on %s", name, remote.Name)
 		}
 		if t.Base == "" {
-			t.Base = plainBase(cmp.Or(request.Base, s.Base, listed.Default), remote, listed)
+			t.Base, upstream = plainBase(cmp.Or(request.Base, s.Base, listed.Default), remote, listed), listed.Tips
 		}
 	}
-	from, err := o.fetchBase(ctx, s, t.Base)
+	footing, err := o.footingOn(ctx, s, t.Base, upstream)
 	if err != nil {
 		return task.Task{}, false, err
 	}
+	from := footing.Commit
+	t.Base, t.Footing = footing.Base, footing
 
 	unlock, err := o.Locks.Lock(ctx, startLock)
 	if err != nil {
@@ -207,7 +210,7 @@ func (o *operation) fetchBase(ctx context.Context, s site, base task.Branch) (ta
 	}
 	tip, err := o.Git.Fetch(ctx, s.clone, s.remotes.Upstream, base)
 	if errors.Is(err, ErrNotFound) {
-		err = fmt.Errorf("%s has no branch %s to start from; push it, or name another with --base", s.remotes.Upstream.Repo, base)
+		err = fmt.Errorf("%s has no branch %s to start from; push it, or name another branch or an open task with --base", s.remotes.Upstream.Repo, base)
 	}
 	return tip, err
 }

@@ -78,9 +78,15 @@ func (o *operation) execute(ctx context.Context, run task.Run, echo io.Writer) e
 	if echo != nil {
 		log = io.MultiWriter(file, forgiving{echo})
 	}
-	t, err := o.withWorktree(ctx, run.Task)
-	switch {
+	// The resolver has its scratch worktree, and needs no other.
+	t, err := o.task(run.Task)
+	if err == nil && run.Name != task.Resolver {
+		t, err = o.withWorktree(ctx, run.Task)
+	}
+	switch job, writes := o.jobFor(o.project(t), run.Name); {
 	case err != nil:
+	case writes:
+		err = o.runJob(ctx, job, t, run, log)
 	case run.Name == task.Setup:
 		err = o.runSetup(ctx, t, run, log)
 	default:
@@ -137,7 +143,7 @@ func (o *operation) finishRun(ctx context.Context, run task.Run, failure error) 
 		case run.Stopping:
 			o.conclude(run, task.RunStopped, stoppedReport)
 		case ctx.Err() != nil:
-			o.conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor was told to end; `pablo agent %s %d` runs it again", run.Name, run.Task))
+			o.conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor was told to end; `%s` runs it again", again(*run)))
 		default:
 			o.conclude(run, task.RunFailed, failure.Error())
 			return o.pauseIfSpent(w, *run, failure)

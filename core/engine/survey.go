@@ -48,14 +48,7 @@ func trackerSource(tracker task.Tracker, host task.Host) task.SourceName {
 
 // survey asks all sources at once. Each fails and backs off by itself.
 func (p *poll) survey(ctx context.Context) (survey, error) {
-	var tasks []task.Task
-	var shared task.Shared
-	err := p.Store.View(func(r Reader) (err error) {
-		if tasks, err = r.Tasks(); err == nil {
-			shared, err = r.Shared()
-		}
-		return err
-	})
+	tasks, shared, err := p.tasksAndShared()
 	if err != nil {
 		return survey{}, err
 	}

@@ -26,19 +26,24 @@ func (o *operation) runAgent(ctx context.Context, t task.Task, run task.Run, log
 		return err
 	}
 	mask := o.masker(t)
-	evidenceDir, err := o.RunFiles.EvidenceDir(run.ID)
+	turn, err := o.newTurn(t, run, o.hosted(harness, project, run), mask, agent.Request{
+		Name: run.Name, Profile: profile, Dir: t.Worktree, Env: o.taskEnv(t), Tag: run.Tag,
+	})
 	if err != nil {
-		return err
-	}
-	turn := &turn{operation: o, run: run, harness: o.hosted(harness, project, run), mask: mask, dayBudget: project.Agents.DayBudget, watch: agent.NewWatch(profile), request: agent.Request{
-		Name: run.Name, Profile: profile, Title: fmt.Sprintf("%s: %s %s", run.Name, t.Label(), t.Title),
-		Dir: t.Worktree, EvidenceDir: evidenceDir, Env: o.taskEnv(t), Tag: run.Tag,
-	}}
-	if err := turn.recordProgress(true); err != nil {
 		return err
 	}
 	turn.request.Prompt = agent.Compose(run.Name, profile, o.gather(ctx, t, run, mask), mask)
 	return turn.take(ctx, log)
+}
+
+// newTurn readies a request that lacks only its prompt, unless the day's budget is spent.
+func (o *operation) newTurn(t task.Task, run task.Run, harness agent.Harness, mask *text.Masker, request agent.Request) (_ *turn, err error) {
+	request.Title = fmt.Sprintf("%s: %s %s", request.Name, t.Label(), t.Title)
+	if request.EvidenceDir, err = o.RunFiles.EvidenceDir(run.ID); err != nil {
+		return nil, err
+	}
+	turn := &turn{operation: o, run: run, harness: harness, mask: mask, dayBudget: o.project(t).Agents.DayBudget, watch: agent.NewWatch(request.Profile), request: request}
+	return turn, turn.recordProgress(true)
 }
 
 // turn is one call of a harness, on its rails.
@@ -104,21 +109,25 @@ func (t *turn) beat(ctx context.Context, trip context.CancelCauseFunc) {
 // recordProgress makes the report readable while it grows, and the cost count towards the day's.
 // With enforce, it returns a tripped rail once the day's budget is spent.
 func (t *turn) recordProgress(enforce bool) error {
-	now := progress{t.watch.Report(), t.watch.Session(), t.watch.Usage()}
+	now := progress{t.watch.Report(), cmp.Or(t.watch.Session(), t.request.Session), t.watch.Usage()}
 	if t.recorded != nil && *t.recorded == now {
 		return nil
 	}
+	// A run may take several turns, so each adds only what is new.
 	var spent task.USD
+	added := now.usage
+	if before := t.recorded; before != nil {
+		added = task.Usage{Steps: added.Steps - before.usage.Steps, Tokens: added.Tokens - before.usage.Tokens, Cost: added.Cost - before.usage.Cost}
+	}
 	_, err := t.changeRun(t.run, func(w Writer, run *task.Run) error {
-		added := now.usage.Cost - run.Usage.Cost
 		run.Harness, run.Model, run.Dir = t.request.Profile.Harness, t.request.Profile.Model, t.request.Dir
-		run.Session, run.Usage = now.session, now.usage
+		run.Session, run.Usage = now.session, run.Usage.Plus(added)
 		if run.Status == task.RunRunning {
 			run.Report = strings.TrimSpace(t.mask.Mask(now.report))
 		}
 		return editShared(w, func(shared *task.Shared) {
-			if added > 0 {
-				shared.Spend = shared.Spend.Plus(added, t.now())
+			if added.Cost > 0 {
+				shared.Spend = shared.Spend.Plus(added.Cost, t.now())
 			}
 			spent = shared.Spend.On(t.now())
 		})

@@ -85,6 +85,12 @@ func (o *operation) snapshot(r Reader, filter Filter) (Snapshot, error) {
 		Now: o.now(), Active: active, Inbox: unclaimed(inbox, tasks, filter.Project), Agents: map[task.Project][]task.Agent{},
 		Polled: shared.Polled, PollInterval: o.settings.PollInterval, Troubles: troubles(shared), SpentToday: shared.Spend.On(o.now()),
 	}
+	for _, name := range slices.Sorted(maps.Keys(shared.Syncs)) {
+		project, _ := o.settings.Project(name)
+		if failure := shared.Syncs[name].Error; failure != "" && project.Sync.Every > 0 && slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Project == name && syncable(t) }) {
+			snapshot.Notices = append(snapshot.Notices, failure)
+		}
+	}
 	for _, key := range slices.Sorted(maps.Keys(shared.Notices)) {
 		snapshot.Notices = append(snapshot.Notices, shared.Notices[key])
 	}
@@ -100,7 +106,7 @@ func (o *operation) snapshot(r Reader, filter Filter) (Snapshot, error) {
 	}
 	var cards []board.Card
 	for _, t := range tasks {
-		if card := board.NewCard(o.subject(t)); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
+		if card := o.card(t, tasks); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
 			cards = append(cards, card)
 		}
 	}
@@ -143,11 +149,12 @@ func (e *Engine) Detail(ctx context.Context, id task.ID) (Detail, error) {
 		history, historyErr := r.History(id)
 		notes, notesErr := r.Notes(id)
 		runs, runsErr := r.RunsOf(id)
-		detail := Detail{Card: board.NewCard(o.subject(t)), History: history, Notes: notes}
+		tasks, tasksErr := r.Tasks()
+		detail := Detail{Card: o.card(t, tasks), History: history, Notes: notes}
 		for _, run := range runs {
 			detail.Runs = append(detail.Runs, o.runView(t, run))
 		}
-		return detail, errors.Join(historyErr, notesErr, runsErr)
+		return detail, errors.Join(historyErr, notesErr, runsErr, tasksErr)
 	})
 	if err != nil {
 		return Detail{}, err

@@ -155,11 +155,11 @@ func (e *Engine) Session(ctx context.Context, id task.ID) (SessionCommand, error
 		return SessionCommand{}, err
 	}
 	agents := o.project(t).Agents
-	profile, session := agents.Default, task.Session("")
+	profile, session, dir := agents.Default, task.Session(""), t.Worktree
 	// A session cannot be taken to another folder.
 	for _, run := range slices.Backward(runs) {
-		if used, known := agents.Profiles[run.Name]; known && run.Session != "" && run.Dir == t.Worktree && run.Name != task.CommitWriter {
-			profile, session = used, run.Session
+		if used, known := agents.Profiles[run.Name]; known && run.Session != "" && t.WorksIn(run.Dir) && run.Name != task.CommitWriter {
+			profile, session, dir = used, run.Session, run.Dir
 			profile.Harness = run.Harness
 			break
 		}
@@ -168,6 +168,6 @@ func (e *Engine) Session(ctx context.Context, id task.ID) (SessionCommand, error
 	if !known {
 		return SessionCommand{}, fmt.Errorf("there is no session, since %w; `pablo path %d` prints the worktree", errAgentsOff, id)
 	}
-	words := harness.Reopen(profile, t.Worktree, session)
-	return SessionCommand{Dir: t.Worktree, Words: words, Line: o.Shell.Line(t.Worktree, words)}, nil
+	words := harness.Reopen(profile, dir, session)
+	return SessionCommand{Dir: dir, Words: words, Line: o.Shell.Line(dir, words)}, nil
 }

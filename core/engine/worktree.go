@@ -23,14 +23,6 @@ func (o *operation) clone(t task.Task) string {
 	return t.Clone
 }
 
-// remoteBranch is the task's branch on the forge, where an open pull request may know it by another name.
-func remoteBranch(t task.Task) task.Branch {
-	if t.HasOpenPR() {
-		return t.PR.Branch
-	}
-	return t.Branch
-}
-
 func (o *operation) taskEnv(t task.Task) []string {
 	return []string{
 		"PABLO_TASK=" + strconv.Itoa(int(t.ID)),
@@ -147,7 +139,7 @@ func (o *operation) startingPoint(ctx context.Context, t task.Task) (task.SHA, e
 		return "", err
 	}
 	if t.Remotes.Push.Name != "" {
-		if tip, err := o.Git.Fetch(ctx, clone, t.Remotes.Push, remoteBranch(t)); !errors.Is(err, ErrNotFound) {
+		if tip, err := o.Git.Fetch(ctx, clone, t.Remotes.Push, t.RemoteBranch()); !errors.Is(err, ErrNotFound) {
 			return tip, err
 		}
 	}

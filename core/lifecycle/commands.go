@@ -153,6 +153,10 @@ func (s *Step) close(cause task.Cause, merged bool) {
 	s.Task.Effects = nil
 	s.queue(task.Action{Verb: task.StopRuns})
 	s.Task.Effects = append(s.Task.Effects, tableEffects...)
+	s.withdrawQuestions()
+	if t := s.Task; len(t.Scratches) > 0 || t.Landing != nil || t.Sync != (task.Sync{}) {
+		s.queue(task.Action{Verb: task.DropScratch})
+	}
 	s.queue(task.Action{Verb: task.Teardown})
 	s.queue(task.Action{Verb: task.CleanUp})
 }

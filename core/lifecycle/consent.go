@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pablo/core/task"
@@ -34,6 +35,8 @@ func (s Subject) level(effect task.Effect) Level {
 		return s.Rules.Autonomy.Act
 	case verb == task.CleanUp && (s.Task.MadeBranch || s.Task.MadeWorktree):
 		return s.Rules.Autonomy.Delete
+	case verb == task.LaunchAgent && slices.Contains(s.Rules.Writers, task.Agent(effect.Arg)):
+		return s.Rules.Autonomy.Write
 	default:
 		return Do
 	}
@@ -96,11 +99,11 @@ func (s Subject) Asked() []task.Effect {
 
 // Answer approves or denies all that waits for consent.
 func (s *Step) Answer(approve bool) error {
-	asked := s.Asked()
-	if len(asked) == 0 {
+	if !s.Asking() {
 		return fmt.Errorf("nothing on task %d is waiting for consent", s.Task.ID)
 	}
-	for _, effect := range asked {
+	s.answerQuestions(approve)
+	for _, effect := range s.Asked() {
 		if approve {
 			s.edit(effect, func(e *task.Effect) { e.Consent = task.ConsentGiven })
 			s.Notef("you allowed it to %s", s.Describe(effect))

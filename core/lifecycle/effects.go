@@ -59,7 +59,7 @@ func (s Subject) Waits(effect task.Effect) bool {
 		return t.Held || !t.HasOpenPR() || t.PR.Draft && t.Cause.Green && s.verdict() != task.Green
 	case task.MarkDraft:
 		return t.Unplaced // a person has marked it ready since
-	case task.Teardown:
+	case task.Teardown, task.DropScratch:
 		return s.pending(task.StopRuns)
 	case task.CleanUp:
 		return s.pending(task.StopRuns) || s.pending(task.Teardown)
@@ -135,6 +135,8 @@ func (s Subject) Describe(effect task.Effect) string {
 		return "stop its agents"
 	case task.Teardown:
 		return "run the teardown command"
+	case task.DropScratch:
+		return "remove its scratch worktrees"
 	case task.CleanUp:
 		return "remove its worktree and branch"
 	}

@@ -12,7 +12,7 @@ import (
 
 // Flags lists what calls for the user's attention and has not been dismissed, most pressing first.
 func (s Subject) Flags() []task.Flag {
-	flags := slices.Concat(s.effectFlags(), s.runFlags(), s.endingFlags())
+	flags := slices.Concat(s.effectFlags(), s.questionFlags(), s.landingFlags(), s.runFlags(), s.endingFlags())
 	if _, known := s.Rules.Table.Row(s.Task.State); !known {
 		flags = append(flags, flagf(task.FlagUnknownState, string(s.Task.State), "the state %s is no longer in the table; `pablo move` the task", s.Task.State))
 	}
@@ -20,8 +20,9 @@ func (s Subject) Flags() []task.Flag {
 		flags = append(flags, flagf(task.FlagPullClosed, fmt.Sprint(pr.Ref, pr.Ended.Unix()),
 			"%s was closed without a merge; reopen it, `pablo draft` a new one, or `pablo close` the task", pr.Ref))
 	}
+	flags = append(flags, s.conflictFlags()...)
 	if s.Task.Open() && s.Task.HasOpenPR() {
-		flags = slices.Concat(flags, s.conflictFlags(), s.ciFlags(), s.holdFlags(), s.reviewFlags(), s.qaFlags())
+		flags = slices.Concat(flags, s.ciFlags(), s.holdFlags(), s.reviewFlags(), s.qaFlags())
 	}
 	return filter(flags, func(flag task.Flag) bool { return !s.dismissed(flag) })
 }
@@ -79,13 +80,6 @@ func qaFailureFlags(when string, failures []sighting) []task.Flag {
 		return nil
 	}
 	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(each(failures, sighting.evidence)), "QA failed %s: %s", when, describeSightings(failures))}
-}
-
-func (s Subject) conflictFlags() []task.Flag {
-	if _, conflicts := s.conflicting(); !conflicts {
-		return nil
-	}
-	return []task.Flag{flagf(task.FlagConflict, string(s.Task.PR.Head), "conflicts with %s", s.Task.PR.Base)}
 }
 
 func (s Subject) ciFlags() []task.Flag {

@@ -68,6 +68,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 	if known := s.Task.PR; known != nil && known.Ref.Is(pr.Ref) && pr.Mergeability == task.MergeUnknown {
 		pr.Mergeability = known.Mergeability
 	}
+	s.seeBranch(pr)
 	pr.Signals = s.sieve(pr.Signals)
 	pr.Fingerprint, pr.Fetched = s.salted(pr.Fingerprint), s.Now
 	s.Task.PR, s.Task.Base = &pr, pr.Base

@@ -62,6 +62,8 @@ const (
 	StopRuns Verb = "stop-runs"
 	Teardown Verb = "teardown"
 	CleanUp  Verb = "clean-up"
+	// DropScratch removes the scratch worktrees and the refs that pablo has kept for a task.
+	DropScratch Verb = "drop-scratch"
 )
 
 // Action is a verb with its argument, such as agent:ci-analyst.

@@ -6,6 +6,8 @@ import "time"
 type Shared struct {
 	Polled  time.Time             `json:"polled,omitzero"`
 	Sources map[SourceName]Source `json:"sources,omitempty"`
+	// Syncs is how each project's scheduled sync has gone.
+	Syncs map[Project]Source `json:"syncs,omitempty"`
 	// Notices are standing conditions, each said once rather than on every task.
 	Notices map[NoticeKey]string `json:"notices,omitempty"`
 	Pause   *Pause               `json:"pause,omitempty"`

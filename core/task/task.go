@@ -67,6 +67,12 @@ type Task struct {
 	// Launched is the evidence that each agent has already been started for.
 	Launched map[Agent][]Evidence `json:"launched,omitempty"`
 
+	Footing   Footing    `json:"footing,omitzero"`
+	Sync      Sync       `json:"sync,omitzero"`
+	Scratches []Scratch  `json:"scratches,omitempty"`
+	Landing   *Landing   `json:"landing,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+
 	// LastRun is the newest agent run, kept here so that the board reads one record a task.
 	LastRun    *RunSummary  `json:"last_run,omitempty"`
 	FailedRuns []RunSummary `json:"failed_runs,omitempty"`

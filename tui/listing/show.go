@@ -65,6 +65,9 @@ func (p Printer) places(card board.Card) []string {
 	}
 	field("task", fmt.Sprintf("%d in %s", card.ID, p.line(string(card.Project))))
 	field("branch", p.line(string(card.Branch)), "onto "+string(card.Base))
+	field("stack", p.line(card.Stack.String()))
+	finding, remarks := p.lastSync(card.Sync.Report)
+	field("sync", finding, remarks...)
 	field("worktree", text.Clean(card.Worktree))
 	if issue := card.Issue; issue != nil {
 		field("issue", p.in(p.theme.Link, issue.URL), issue.Status)

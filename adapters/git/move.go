@@ -1,0 +1,230 @@
+package git
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"pablo/core/engine"
+	"pablo/core/workflow"
+)
+
+// moving is a move with what git knows about it.
+type moving struct {
+	workflow.Move
+	// worktree has the branch checked out, if any has.
+	worktree string
+	// missing is set where there is no such branch, and arrived where it is at To already.
+	missing, arrived bool
+	changes          []difference
+}
+
+// CheckMove returns a *workflow.Obstacle if Move would.
+func (c *Client) CheckMove(ctx context.Context, move workflow.Move) (string, error) {
+	m, err := c.planMove(ctx, move)
+	if err == nil && m.worktree != "" && !m.arrived {
+		_, err = c.checkWorktree(ctx, m)
+	}
+	return m.worktree, err
+}
+
+func (c *Client) planMove(ctx context.Context, move workflow.Move) (moving, error) {
+	m := moving{Move: move}
+	if err := errors.Join(checkBranch(move.Branch), checkCommits(move.From, move.To)); err != nil {
+		return m, err
+	}
+	tip, err := c.tip(ctx, move.Clone, heads+string(move.Branch))
+	m.missing, m.arrived = errors.Is(err, engine.ErrNotFound), tip == move.To && tip != move.From
+	switch {
+	case m.missing && move.Optional:
+		return m, nil
+	case m.missing:
+		return m, workflow.Obstaclef("there is no longer a branch %s", move.Branch)
+	case err != nil:
+		return m, err
+	case tip != move.From && !m.arrived:
+		return m, workflow.Obstaclef("%s has moved from %s to %s meanwhile", move.Branch, move.From.Short(), tip.Short())
+	}
+	if m.worktree, err = c.holderOf(ctx, move); err == nil && m.worktree != "" && move.From != move.To {
+		m.changes, err = c.differences(ctx, move.Clone, workflow.Tree(move.From), workflow.Tree(move.To))
+	}
+	return m, err
+}
+
+func (c *Client) holderOf(ctx context.Context, move workflow.Move) (holder string, _ error) {
+	registered, err := c.registrations(ctx, move.Clone)
+	for _, r := range registered {
+		switch {
+		case !r.holds(move.Branch), r.Missing && !r.locked:
+		case r.Missing:
+			return "", workflow.Obstaclef("its worktree %s is locked, and not there now", r.Path)
+		case holder != "":
+			return "", workflow.Obstaclef("%s is checked out in both %s and %s", move.Branch, holder, r.Path)
+		default:
+			holder = r.Path
+		}
+	}
+	return holder, err
+}
+
+// checkWorktree also recognises a move that was cut short after the files had been written.
+func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ error) {
+	found, err := c.inspect(ctx, m.worktree)
+	switch {
+	case err != nil:
+		return false, err
+	case found.Operation != "":
+		return false, workflow.Obstaclef("a %s is in progress in its worktree", found.Operation)
+	case found.Branch != m.Branch || found.Head != m.From:
+		return false, workflow.Obstaclef("its worktree has left %s meanwhile", m.From.Short())
+	}
+	work := found.unsaved()
+	if len(work) == 0 {
+		return false, c.checkRoom(ctx, m)
+	}
+	if len(m.changes) > 0 {
+		_, err := c.read(ctx, m.worktree, "diff-index", "--cached", "--quiet", "--ignore-submodules=none", string(m.To), "--")
+		if !answeredNo(err) {
+			return err == nil, err
+		}
+	}
+	return false, workflow.Obstaclef("its worktree is dirty: %s", some(work))
+}
+
+// checkRoom looks for ignored files where the target has files of its own. Git would overwrite them without a word.
+func (c *Client) checkRoom(ctx context.Context, m moving) error {
+	var taken []string
+	for _, d := range m.changes {
+		if d.oldMode != noMode && d.oldMode != submoduleMode || d.newMode == noMode || d.oldMode == d.newMode {
+			continue
+		}
+		for place := d.path; place != "."; place = path.Dir(place) {
+			if info, err := os.Lstat(filepath.Join(m.worktree, place)); err == nil && (place == d.path || !info.IsDir()) {
+				if d.oldMode == submoduleMode {
+					return workflow.Obstaclef("the submodule %s would be replaced by a file", some([]string{place}))
+				}
+				taken = append(taken, place)
+			}
+		}
+	}
+	for chunk := range slices.Chunk(taken, 200) {
+		out, err := c.read(ctx, m.worktree, append([]string{"ls-files", "-z", "--others", "--"}, literally(chunk)...)...)
+		if err != nil || out != "" {
+			return cmp.Or(err, workflow.Obstaclef("it would overwrite your ignored %s; move that away", some(records(out))))
+		}
+	}
+	return nil
+}
+
+// Move moves a local branch and its worktree together. The branch is locked from before the last look
+// at the worktree until its files are written, so a commit either comes first and wins, or fails.
+func (c *Client) Move(ctx context.Context, move workflow.Move) error {
+	m, err := c.planMove(ctx, move)
+	if err != nil || m.missing {
+		return err
+	}
+	// Half a checkout is worse than a late answer to Ctrl-C.
+	ctx = context.WithoutCancel(ctx)
+	c = &Client{options: c.options}
+	c.options.Interactive = false
+	if !m.arrived {
+		if err := c.holdingBranch(ctx, m, func() error { return c.writeFiles(ctx, m) }); err != nil {
+			return err
+		}
+	}
+	return c.moveSubmodules(ctx, m)
+}
+
+func (c *Client) writeFiles(ctx context.Context, m moving) error {
+	if m.worktree == "" {
+		return nil
+	}
+	if written, err := c.checkWorktree(ctx, m); err != nil || written {
+		return err
+	}
+	if _, err := c.persist(ctx, call{dir: m.worktree, config: trustOnlyTheDisk, args: []string{"update-index", "--ignore-submodules", "--refresh"}}); err != nil && !answeredNo(err) {
+		return err
+	}
+	// This refuses, before it writes anything, to touch a file that has been edited even now.
+	_, err := c.persist(ctx, call{dir: m.worktree, reach: hooks, config: trustOnlyTheDisk, args: []string{
+		"read-tree", "-m", "-u", "--no-recurse-submodules", string(m.From), string(m.To),
+	}})
+	if says(err, "not uptodate", "would be overwritten", "would be removed", "would lose untracked") {
+		return workflow.Obstaclef("its worktree is dirty: it was edited just now")
+	}
+	return err
+}
+
+// holdingBranch moves the branch if work succeeds. Should pablo die, git sees its input end and lets go.
+func (c *Client) holdingBranch(ctx context.Context, m moving, work func() error) error {
+	input, orders, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	answers, output := io.Pipe()
+	k := call{dir: cmp.Or(m.worktree, m.Clone), reach: hooks, stdout: output, config: []string{"core.filesRefLockTimeout=2000"}, args: []string{
+		"update-ref", "--create-reflog", "-m", "pablo: move from " + m.From.Short(), "--stdin",
+	}}
+	command := c.command(k)
+	command.Stdin = input
+	ended := make(chan error, 1)
+	go func() {
+		err := command.Run(ctx)
+		_, _ = input.Close(), output.Close()
+		ended <- err
+	}()
+
+	// A write fails only once git has ended, and its own error says why.
+	_, _ = fmt.Fprintf(orders, "start\nupdate %s%s %s %s\nprepare\n", heads, m.Branch, m.To, m.From)
+	var failed error
+	for lines := bufio.NewScanner(answers); lines.Scan(); {
+		if lines.Text() != "prepare: ok" {
+			continue
+		}
+		if failed = work(); failed == nil {
+			_, _ = fmt.Fprintln(orders, "commit")
+		}
+		_ = orders.Close()
+	}
+	_ = orders.Close()
+	if err := <-ended; err != nil && failed == nil {
+		if failed = explain(k, err, ""); says(failed, "but expected") {
+			return workflow.Obstaclef("%s has moved just now", m.Branch)
+		}
+	}
+	return failed
+}
+
+// moveSubmodules brings along those that are new, or still where the old commit had them. One that
+// stayed behind would go into the user's next commit as a step back.
+func (c *Client) moveSubmodules(ctx context.Context, m moving) error {
+	var paths []string
+	for _, d := range m.changes {
+		if d.newMode != submoduleMode {
+			continue
+		}
+		dir := filepath.Join(m.worktree, d.path)
+		if !exists(filepath.Join(dir, ".git")) {
+			if d.oldMode != submoduleMode {
+				paths = append(paths, d.path)
+			}
+		} else if head, err := c.read(ctx, dir, "rev-parse", "HEAD"); err == nil && head == d.oldID {
+			paths = append(paths, d.path)
+		}
+	}
+	if paths == nil {
+		return nil
+	}
+	_, err := c.persist(ctx, call{dir: m.worktree, reach: hooks, args: append([]string{"submodule", "update", "--quiet", "--init", "--recursive", "--"}, literally(paths)...)})
+	if says(err, "No url found") { // a repository that was committed by accident
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package board
+
+import (
+	"strconv"
+	"strings"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// Stack is an open task's place among the open tasks that build on each other.
+type Stack struct {
+	// Parent is the task that it builds on, if any.
+	Parent   *Relative
+	Children []Relative
+}
+
+// Relative is another task of a stack.
+type Relative struct {
+	ID    task.ID
+	Label string
+}
+
+// StackOf finds a task's relatives.
+func StackOf(t task.Task, tasks []task.Task) Stack {
+	var stack Stack
+	for i := range tasks {
+		switch other := &tasks[i]; {
+		case !t.Open() || other.Base == t.Base || !other.Open():
+		case other.Carries(t, t.Base):
+			stack.Parent = &Relative{other.ID, other.Label()}
+		case t.Carries(*other, other.Base):
+			stack.Children = append(stack.Children, Relative{other.ID, other.Label()})
+		}
+	}
+	return stack
+}
+
+// String is "on #12, under #14", or empty for a task that is in no stack.
+func (s Stack) String() string {
+	var parts, children []string
+	if s.Parent != nil {
+		parts = append(parts, "on "+s.Parent.name())
+	}
+	for _, child := range s.Children {
+		children = append(children, child.name())
+	}
+	if len(children) > 0 {
+		parts = append(parts, "under "+lifecycle.Enumerate(children))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r Relative) name() string {
+	if r.Label == strconv.Itoa(int(r.ID)) {
+		return "task " + r.Label
+	}
+	return r.Label
+}

@@ -1,0 +1,200 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/workflow"
+	"pablo/core/workflow/rebase"
+)
+
+const (
+	syncLock LockName = "sync"
+	// fetchPatience is how long a sync that nobody has asked for waits for a remote.
+	fetchPatience = 45 * time.Second
+)
+
+// KeepUp is the slow half of a poll: it finishes the landings that were cut short, and runs the syncs
+// that are due. Call it after Poll. It has a lock of its own, so a remote that hangs holds up no poll.
+// With nothing due it starts no process.
+func (e *Engine) KeepUp(ctx context.Context, request PollRequest) (PollReport, error) {
+	o, err := e.act()
+	if err != nil {
+		return PollReport{}, err
+	}
+	p := &poll{operation: o, request: request}
+	if !request.DryRun {
+		unlock, err := o.Locks.TryLock(syncLock)
+		if errors.Is(err, ErrLocked) {
+			return PollReport{Busy: true}, nil
+		}
+		if err != nil {
+			return PollReport{}, err
+		}
+		defer unlock()
+	}
+	err = p.keepUp(ctx)
+	return PollReport{Events: o.events, Problems: p.problems, Warnings: o.warnings, Unheard: p.unheard}, err
+}
+
+func (p *poll) keepUp(ctx context.Context) error {
+	tasks, shared, err := p.tasksAndShared()
+	if err != nil {
+		return err
+	}
+	// due has the projects with work, and says whether that is all of their tasks.
+	due := map[task.Project]bool{}
+	branches := map[string]map[task.Branch]task.SHA{}
+	for _, t := range tasks {
+		if !t.Open() || p.request.Project != "" && t.Project != p.request.Project {
+			continue
+		}
+		if !p.request.DryRun {
+			t = p.tend(ctx, t, branches)
+		}
+		settings, last := p.project(t).Sync, shared.Syncs[t.Project]
+		switch {
+		case !syncable(t):
+		case settings.Due(last, p.now()):
+			due[t.Project] = true
+		case t.Sync.Due && settings.Every > 0 && !settings.Resting(last, p.now()):
+			due[t.Project] = false
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(due)) {
+		if p.request.DryRun {
+			p.events = append(p.events, Event{Note: fmt.Sprintf("would sync %s", name)})
+		} else if err := p.syncOnSchedule(ctx, name, due[name]); err != nil {
+			return err
+		}
+	}
+	if p.request.DryRun || len(due) == 0 && len(p.events) == 0 {
+		return nil
+	}
+	return p.announce(ctx)
+}
+
+// tend goes on with what a task's branch is in the middle of, and notices a conflict that the user has dealt with.
+func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[task.Branch]task.SHA) task.Task {
+	if waitsToGoOn(p.subject(t)) {
+		// Whoever holds the lock is at it already.
+		if unlock, err := p.Locks.TryLock(taskLock(t.ID)); err == nil {
+			unlock()
+			if err := p.goOn(ctx, t); err != nil {
+				p.problem(fmt.Sprintf("task %d (%s): %s", t.ID, t.Branch, brief(err)))
+			}
+		}
+		return t
+	}
+	report := t.Sync.Report
+	if question, _ := p.subject(t).Question(task.TopicSync); report == nil || !t.Sync.Conflicts() && question.Consent != task.ConsentAsked {
+		return t
+	}
+	clone := p.clone(t)
+	if _, asked := branches[clone]; !asked {
+		branches[clone], _ = p.Git.Branches(ctx, clone) // a repository that is gone must not stop the poll
+	}
+	if tip := branches[clone][t.Branch]; tip == "" || tip == report.Local || tip == report.Tip {
+		return t
+	}
+	changed, err := p.change(t.ID, func(s *lifecycle.Step) error {
+		s.DoubtConflict()
+		s.Withdraw(task.TopicSync)
+		return nil
+	})
+	if err != nil {
+		p.problem(brief(err))
+		return t
+	}
+	return changed
+}
+
+func waitsToGoOn(s lifecycle.Subject) bool {
+	question, _ := s.Question(task.TopicSync)
+	return workflow.Unfinished(s) || question.Consent == task.ConsentGiven && lifecycle.Due(question.RetryAt, s.Now)
+}
+
+// goOn takes up a landing or a sync that an answer or a crash has left ready. Giving a landing up is no failure.
+func (o *operation) goOn(ctx context.Context, t task.Task) error {
+	if workflow.Unfinished(o.subject(t)) {
+		_, err := o.locked(ctx, t.ID, func(t task.Task) (task.Task, error) { return t, o.resumeLanding(ctx, t) })
+		return err
+	}
+	if !waitsToGoOn(o.subject(t)) {
+		return nil
+	}
+	_, err := o.change(t.ID, func(s *lifecycle.Step) error { s.PutOff(task.TopicSync); return nil })
+	if err != nil {
+		return err
+	}
+	results, err := o.sync(ctx, func(other task.Task) bool { return other.ID == t.ID }, scheduled(true))
+	return errors.Join(err, syncFailures(results))
+}
+
+// resumeLanding is for a caller that holds the task's lock.
+func (o *operation) resumeLanding(ctx context.Context, t task.Task) error {
+	if t.Landing == nil {
+		return nil
+	}
+	err := o.lander().Resume(ctx, t.ID)
+	if _, blocked := errors.AsType[*workflow.Obstacle](err); blocked || errors.Is(err, workflow.ErrAsked) {
+		return nil
+	}
+	return err
+}
+
+func scheduled(apply bool) rebase.Syncer {
+	return rebase.Syncer{Cause: task.Cause{By: task.ByPoller, Why: "the scheduled sync"}, Apply: apply, Patience: fetchPatience}
+}
+
+func syncFailures(results []rebase.Result) error {
+	var failures []error
+	for _, result := range results {
+		if result.Action == task.SyncFailed {
+			failures = append(failures, fmt.Errorf("could not sync task %d (%s): %s", result.Task.ID, result.Task.Branch, result.Why))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// syncOnSchedule takes all of a project's tasks, or those that have asked for another look. A remote
+// that cannot be reached is a warning: the forge's news is whole without it.
+func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, all bool) error {
+	project, _ := p.settings.Project(name)
+	edit := func(change func(task.Source) task.Source) error {
+		return p.changeShared(func(shared *task.Shared) {
+			if shared.Syncs == nil {
+				shared.Syncs = map[task.Project]task.Source{}
+			}
+			shared.Syncs[name] = change(shared.Syncs[name])
+		})
+	}
+	if err := edit(func(last task.Source) task.Source { return project.Sync.Begun(last, p.now()) }); err != nil {
+		return err
+	}
+	results, failure := p.sync(ctx, func(t task.Task) bool { return t.Project == name && syncable(t) && (all || t.Sync.Due) }, scheduled(project.Sync.AutoApply))
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err := syncFailures(results); err != nil && project.Sync.AutoApply {
+		p.problem(brief(err))
+	} else if err = errors.Join(failure, err); err != nil {
+		p.warnf("%s", brief(err))
+	}
+	return edit(func(last task.Source) task.Source {
+		switch {
+		case failure != nil:
+			last.Error = brief(failure)
+			return last
+		case all:
+			return task.Source{Answered: p.now()}
+		}
+		return task.Source{Answered: last.Answered}
+	})
+}

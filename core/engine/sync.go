@@ -1,0 +1,248 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/workflow"
+	"pablo/core/workflow/rebase"
+)
+
+// SyncRequest is a sync that the user has asked for.
+type SyncRequest struct {
+	// Task is zero for every open task that is not parked, in Project if that is set.
+	Task    task.ID
+	Project task.Project
+	// Apply acts, where otherwise the sync is a dry run. Retry also gives the resolver a conflict again that it has left to a person.
+	Apply, Retry bool
+	// Tell, if set, is told what is taking a moment.
+	Tell func(doing string)
+}
+
+// SyncOutcome is what a sync found and did.
+type SyncOutcome struct {
+	Outcome
+	Results []rebase.Result
+}
+
+// Sync compares branches with their base, and rebases them if asked. It never changes a task's state.
+// What goes wrong for one task is in its result. The error is for the repositories that it could not sync.
+func (e *Engine) Sync(ctx context.Context, request SyncRequest) (SyncOutcome, error) {
+	o, err := e.act()
+	if err == nil {
+		err = errors.Join(o.checkProject(request.Project), o.reap(ctx))
+	}
+	if err != nil {
+		return SyncOutcome{}, err
+	}
+	wanted := func(t task.Task) bool {
+		return t.ID == request.Task || request.Task == 0 && syncable(t) && (request.Project == "" || t.Project == request.Project)
+	}
+	if request.Task != 0 {
+		t, err := o.task(request.Task)
+		if err == nil {
+			err = o.subject(t).MustBeOpen()
+		}
+		if err != nil {
+			return SyncOutcome{}, err
+		}
+	}
+	if err := o.refreshPulls(ctx, wanted); err != nil {
+		return SyncOutcome{}, err
+	}
+	results, err := o.sync(ctx, wanted, rebase.Syncer{
+		Cause: lifecycle.Command("synced by hand"), Apply: request.Apply || request.Retry, Retry: request.Retry, Tell: request.Tell,
+	})
+	return SyncOutcome{Outcome: o.outcome(task.Task{}), Results: results}, err
+}
+
+func syncable(t task.Task) bool { return t.Open() && t.State != task.Waiting }
+
+// refreshPulls takes in the approvals, bases and merges that have come since the last poll. It moves no task.
+func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) bool) error {
+	p := &poll{operation: o, request: PollRequest{Now: true}}
+	if err := p.followUser(ctx); err != nil {
+		return err
+	}
+	tasks, shared, err := o.tasksAndShared()
+	if err != nil {
+		return err
+	}
+	groups := map[task.Host][]*sighting{}
+	for _, t := range tasks {
+		// The others of its project may be under it in a stack.
+		if t.Open() && slices.ContainsFunc(tasks, func(other task.Task) bool { return other.Project == t.Project && wanted(other) }) {
+			host := t.Remotes.Upstream.Repo.Host
+			groups[host] = append(groups[host], &sighting{task: t})
+		}
+	}
+	fresh := map[task.ID]*sighting{}
+	for host, group := range groups {
+		name := forgeSource(host)
+		for _, source := range p.consult(ctx, name, shared.Sources[name], func(ctx context.Context) (missed, error) { return p.askForge(ctx, host, group, tasks) }) {
+			if source.Error != "" {
+				o.warnf("going by the last poll, since %s", source.Error)
+			}
+		}
+		for _, seen := range group {
+			if seen.pull != nil {
+				fresh[seen.task.ID] = seen
+			}
+		}
+	}
+	return o.changeEach(slices.Sorted(maps.Keys(fresh)), func(s *lifecycle.Step) {
+		if seen := fresh[s.Task.ID]; s.Task.Revision == seen.task.Revision {
+			s.SeePull(*seen.pull)
+		}
+	})
+}
+
+func (o *operation) tasksAndShared() (tasks []task.Task, shared task.Shared, _ error) {
+	err := o.Store.View(func(r Reader) (err error) {
+		if tasks, err = r.Tasks(); err == nil {
+			shared, err = r.Shared()
+		}
+		return err
+	})
+	return tasks, shared, err
+}
+
+// sync runs the syncer on the wanted tasks, one repository after the other.
+func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, syncer rebase.Syncer) (results []rebase.Result, _ error) {
+	tasks, err := read(o.Store, Reader.Tasks)
+	if err != nil {
+		return nil, err
+	}
+	type place struct {
+		project task.Project
+		clone   string
+	}
+	var places []place
+	groups := map[place][]task.Task{}
+	for _, t := range tasks {
+		if wanted(t) {
+			t = o.located(t)
+			at := place{t.Project, t.Clone}
+			if groups[at] = append(groups[at], t); len(groups[at]) == 1 {
+				places = append(places, at)
+			}
+		}
+	}
+	var failures []error
+	for _, at := range places {
+		syncer.Host, syncer.Git, syncer.Settings = syncHost{host{o}, tasks}, o.Git, o.project(groups[at][0]).Sync
+		done, err := syncer.Sync(ctx, groups[at])
+		if results = append(results, done...); err != nil {
+			failures = append(failures, fmt.Errorf("could not sync %s: %w", at.project, err))
+		}
+	}
+	return results, errors.Join(failures...)
+}
+
+// UndoSync takes a task's branch back to where it was before its last rebase, here and on the remote.
+func (e *Engine) UndoSync(ctx context.Context, id task.ID) (Outcome, error) {
+	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
+		return o.locked(ctx, id, func(t task.Task) (task.Task, error) {
+			if err := o.subject(t).MustBeOpen(); err != nil {
+				return t, err
+			}
+			if _, err := o.followRename(ctx, t); err != nil {
+				return t, err
+			}
+			if err := rebase.Undo(ctx, o.lander(), id); err != nil {
+				return t, err
+			}
+			return o.task(id)
+		})
+	})
+}
+
+// changeEach records a step for each task, all in one transaction.
+func (o *operation) changeEach(ids []task.ID, edit func(*lifecycle.Step)) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	var steps []*lifecycle.Step
+	err := o.Store.Update(func(w Writer) error {
+		for _, id := range ids {
+			t, err := findTask(w, id)
+			if err != nil {
+				return err
+			}
+			s := o.step(t)
+			edit(s)
+			if err := record(w, s); err != nil {
+				return err
+			}
+			steps = append(steps, s)
+		}
+		return nil
+	})
+	for _, s := range steps {
+		if err == nil {
+			o.report(s)
+		}
+	}
+	return err
+}
+
+// syncHost is the engine as a sync sees it.
+type syncHost struct {
+	host
+	// tasks are as they were when the sync began.
+	tasks []task.Task
+}
+
+func (h syncHost) ChangeEach(ids []task.ID, edit func(*lifecycle.Step)) error {
+	return h.changeEach(ids, edit)
+}
+
+func (h syncHost) Parent(child task.Task, branch task.Branch) (task.Task, bool) {
+	return h.parentOf(child, branch, h.tasks)
+}
+
+func (h syncHost) Merged(ctx context.Context, repo task.Repo, branch task.Branch) (task.PullRequest, bool, error) {
+	probed, err := only(h.Forge.Probe(ctx, repo.Host, []Probe{{Repo: repo, Branch: branch}}))
+	i := slices.IndexFunc(probed.Candidates, func(pull task.PullSummary) bool {
+		return repo.Is(task.Repo{Host: repo.Host, Owner: pull.HeadOwner, Name: repo.Name})
+	})
+	if err != nil || i < 0 || probed.Candidates[i].State != task.PullMerged {
+		return task.PullRequest{}, false, err
+	}
+	pull, err := h.fetchPull(ctx, probed.Candidates[i].Ref)
+	return pull, err == nil, err
+}
+
+func (h syncHost) Busy(id task.ID) (task.Agent, error) {
+	active, err := read(h.Store, Reader.ActiveRuns)
+	for _, run := range active {
+		if run.Task == id {
+			return run.Name, err
+		}
+	}
+	return "", err
+}
+
+func (h syncHost) CheckResolver(t task.Task) error {
+	if _, err := h.harness(h.project(t).Agents.Profiles[task.Resolver]); err != nil {
+		return workflow.Obstaclef("resolve it yourself, since there is no agent to: %s", brief(err))
+	}
+	return nil
+}
+
+func (h syncHost) QueueResolver(ctx context.Context, id task.ID, resolution task.Resolution, cause task.Cause) (task.RunID, error) {
+	_, err := h.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+		run, err := h.queueRun(w, s, task.Resolver, cause)
+		resolution.Run, s.Task.Sync.Resolution = run.ID, &resolution
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return resolution.Run, h.dispatch(ctx)
+}

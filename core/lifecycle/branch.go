@@ -1,0 +1,106 @@
+package lifecycle
+
+import (
+	"cmp"
+
+	"pablo/core/task"
+)
+
+// SeePush takes in that pablo has replaced the remote branch's tip. What the forge has said of the
+// old one no longer counts, however long it goes on saying it.
+func (s *Step) SeePush(old, pushed task.SHA) {
+	t := &s.Task
+	t.Revision++
+	if t.PR == nil {
+		return
+	}
+	t.CI.Superseded = filter(union(t.CI.Superseded, []task.SHA{old, t.PR.Head}), func(sha task.SHA) bool { return sha != pushed })
+	pr := *t.PR
+	pr.Mergeability, pr.Fingerprint = task.MergeUnknown, ""
+	t.PR, t.CI.Verdict = &pr, task.Unknown
+}
+
+// seeBranch notices what a fresh observation of the pull request means for the last sync's findings.
+func (s *Step) seeBranch(pr task.PullRequest) {
+	t := &s.Task
+	retargeted := t.Base != "" && t.Base != pr.Base
+	if retargeted {
+		t.Footing.Base, t.Sync.Due = cmp.Or(t.Footing.Base, t.Base), true
+	}
+	known := t.PR
+	if known == nil {
+		return
+	}
+	if known.Head != pr.Head && !s.lagging() || retargeted {
+		s.withdrawQuestions()
+	}
+	moved := known.Head != pr.Head && t.Sync.Report != nil && t.Sync.Report.Tip != pr.Head
+	if moved || retargeted || known.Mergeability == task.Conflicting && pr.Mergeability == task.Mergeable {
+		s.DoubtConflict()
+	}
+}
+
+// DoubtConflict drops a conflict whose cause may be gone, and asks for another look.
+func (s *Step) DoubtConflict() {
+	if s.Task.Sync.Conflicts() {
+		s.Task.Sync.Report, s.Task.Sync.Due = nil, true
+		s.forgetResolver()
+	}
+}
+
+// SeeSync keeps a sync's report, and notes a conflict that is new.
+func (s *Step) SeeSync(report task.SyncReport) {
+	sync := &s.Task.Sync
+	switch {
+	case report.Standing == task.InConflict && !sync.Conflicts():
+		s.Notef("found that %s %s", report.Tip.Short(), describeConflict(report))
+	case report.Standing == task.UpToDate:
+		s.Withdraw(task.TopicSync)
+		s.forgetResolver()
+	}
+	report.At = s.Now
+	sync.Report, sync.Due = &report, false
+}
+
+func (s *Step) forgetResolver() {
+	s.Task.FailedRuns = filter(s.Task.FailedRuns, func(run task.RunSummary) bool { return run.Name != task.Resolver })
+}
+
+func describeConflict(report task.SyncReport) string {
+	if len(report.Files) == 0 {
+		return "conflicts with " + string(report.Base)
+	}
+	return "conflicts with " + string(report.Base) + " in " + Enumerate(report.Files)
+}
+
+// conflictFlags gives one flag, whether the forge has found the conflict, or a sync, or both.
+func (s Subject) conflictFlags() []task.Flag {
+	t := s.Task
+	if !t.Open() || t.PR != nil && !t.HasOpenPR() {
+		return nil
+	}
+	var report task.SyncReport
+	if t.Sync.Conflicts() {
+		report = *t.Sync.Report
+	} else if _, conflicts := s.conflicting(); conflicts {
+		report.Base = t.PR.Base
+	} else {
+		return nil
+	}
+	if t.PR != nil {
+		report.Tip = t.PR.Head
+	}
+	return []task.Flag{flagf(task.FlagConflict, string(report.Tip), "%s", describeConflict(report))}
+}
+
+func (s Subject) landingFlags() []task.Flag {
+	t := s.Task
+	switch report := t.Sync.Report; {
+	case !t.Open():
+	case t.Landing != nil && t.Landing.Error != "":
+		return []task.Flag{flagf(task.FlagEffectFailed, string(t.Landing.To), "could not finish moving %s to %s: %s", t.Branch, t.Landing.To.Short(), t.Landing.Error)}
+	case report != nil && report.Action == task.SyncFailed && report.Standing != "":
+		return []task.Flag{flagf(task.FlagEffectFailed, "sync"+string(report.Tip), "could not sync: %s", report.Why)}
+	}
+	return nil
+}

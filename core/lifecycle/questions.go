@@ -1,0 +1,97 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"pablo/core/task"
+)
+
+// Permit says whether pablo may do something that is no effect of a state: it answers ConsentGiven, or
+// else asks or records the refusal. An answer holds for as long as the question's evidence does.
+func (s *Step) Permit(level Level, cause task.Cause, question task.Question) task.Consent {
+	earlier, _ := s.Question(question.Topic)
+	same := earlier.Evidence == question.Evidence
+	switch {
+	case cause.By == task.ByUser, level == Do, level == Tell:
+		s.forgetQuestion(question.Topic)
+		return task.ConsentGiven
+	case level == Never && same && earlier.Consent == task.ConsentNever, level == Ask && same && earlier.Consent != task.ConsentNever:
+		return earlier.Consent
+	}
+	s.Withdraw(question.Topic)
+	if level == Never {
+		question.Consent = task.ConsentNever
+		s.Notef("did not %s, since [autonomy] says never", question.What)
+	} else {
+		question.Consent = task.ConsentAsked
+		s.Notef("asked before it would %s", question.What)
+	}
+	s.Task.Questions = append(s.Task.Questions, question)
+	return question.Consent
+}
+
+// Question finds the one on a topic, answered or not.
+func (s Subject) Question(topic task.Topic) (task.Question, bool) {
+	i := slices.IndexFunc(s.Task.Questions, func(q task.Question) bool { return q.Topic == topic })
+	if i < 0 {
+		return task.Question{}, false
+	}
+	return s.Task.Questions[i], true
+}
+
+// Withdraw takes back a question that events have overtaken, or forgets its answer.
+func (s *Step) Withdraw(topic task.Topic) {
+	if question, _ := s.Question(topic); question.Consent == task.ConsentAsked {
+		s.Notef("no longer asks whether to %s", question.What)
+	}
+	s.forgetQuestion(topic)
+}
+
+// PutOff records a try at what was allowed, so that one that keeps failing is not made at every poll.
+func (s *Step) PutOff(topic task.Topic) {
+	s.Task.Questions = each(s.Task.Questions, func(question task.Question) task.Question {
+		if question.Topic == topic {
+			question.Attempts++
+			question.RetryAt = s.Now.Add(Backoff(question.Attempts))
+		}
+		return question
+	})
+}
+
+func (s *Step) forgetQuestion(topic task.Topic) {
+	s.Task.Questions = filter(s.Task.Questions, func(q task.Question) bool { return q.Topic != topic })
+}
+
+func (s *Step) withdrawQuestions() {
+	for _, question := range s.Task.Questions {
+		s.Withdraw(question.Topic)
+	}
+}
+
+// Asking reports whether anything waits for consent.
+func (s Subject) Asking() bool { return len(s.Asked()) > 0 || len(s.openQuestions()) > 0 }
+
+func (s Subject) openQuestions() []task.Question {
+	return filter(s.Task.Questions, func(q task.Question) bool { return q.Consent == task.ConsentAsked })
+}
+
+func (s *Step) answerQuestions(approve bool) {
+	s.Task.Questions = each(s.Task.Questions, func(question task.Question) task.Question {
+		switch {
+		case question.Consent != task.ConsentAsked:
+		case approve:
+			question.Consent = task.ConsentGiven
+			s.Notef("you allowed it to %s", question.What)
+		default:
+			question.Consent = task.ConsentDenied
+			s.Notef("you did not allow it to %s", question.What)
+		}
+		return question
+	})
+}
+
+func (s Subject) questionFlags() []task.Flag {
+	return each(s.openQuestions(), func(question task.Question) task.Flag {
+		return flagf(task.FlagConsent, string(question.Topic)+string(question.Evidence), "may pablo %s? `pablo approve` or `pablo deny`", question.What)
+	})
+}

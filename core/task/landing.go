@@ -1,0 +1,80 @@
+package task
+
+import (
+	"slices"
+	"time"
+)
+
+// Scratch is a detached worktree of pablo's own, where whatever writes does so.
+type Scratch struct {
+	// Name tells a task's scratch worktrees apart. A new one replaces the one of its name.
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// At is a commit that is safe elsewhere. If the worktree holds anything more, that is saved before it goes.
+	At SHA `json:"at"`
+	// Port is the first of its own PortsPerTask ports.
+	Port int `json:"port"`
+	// Made is set once the checkout is whole.
+	Made bool `json:"made,omitempty"`
+	// SetUp is set once the project's setup has been started there, so that a teardown is owed.
+	SetUp bool `json:"set_up,omitempty"`
+}
+
+// WorksIn reports whether dir is the task's worktree, or one of its scratch worktrees.
+func (t Task) WorksIn(dir string) bool {
+	return dir == t.Worktree || slices.ContainsFunc(t.Scratches, func(scratch Scratch) bool { return scratch.Path == dir })
+}
+
+// LandingKind is how a landing changes a branch.
+type LandingKind string
+
+// Only LandForward is sure to take no commit off the branch.
+const (
+	LandForward LandingKind = "forward"
+	// LandCatchUp brings the local branch to where the remote's is.
+	LandCatchUp LandingKind = "catch-up"
+	LandRebase  LandingKind = "rebase"
+	LandUndo    LandingKind = "undo"
+)
+
+// Landing is a move of the task's branch. It is recorded before its first step, so that whichever
+// process comes next can finish it.
+type Landing struct {
+	Kind  LandingKind `json:"kind"`
+	Cause Cause       `json:"cause"`
+	// Did is what the history will say, in the past tense.
+	Did  string `json:"did"`
+	From SHA    `json:"from"`
+	To   SHA    `json:"to"`
+	// Lease is the remote branch's tip when the work began. With none, nothing is pushed.
+	Lease SHA `json:"lease,omitempty"`
+	// Footing is what the branch rests on afterwards, where that changes.
+	Footing Footing `json:"footing,omitzero"`
+
+	Pushed   bool      `json:"pushed,omitempty"`
+	Attempts int       `json:"attempts,omitempty"`
+	Error    string    `json:"error,omitempty"`
+	RetryAt  time.Time `json:"retry_at,omitzero"`
+}
+
+// Topic names something that pablo may ask about, apart from a state's effects.
+type Topic string
+
+// The topics.
+const (
+	TopicSync Topic = "sync"
+	TopicPush Topic = "push"
+)
+
+// Question is a request for consent, or its answer. A task has at most one on each topic.
+type Question struct {
+	Topic Topic `json:"topic"`
+	// Evidence is what the answer holds for.
+	Evidence Evidence `json:"evidence"`
+	// What completes the sentence "may pablo …?".
+	What    string  `json:"what"`
+	Consent Consent `json:"consent,omitempty"`
+	// Attempts counts the tries since it was allowed.
+	Attempts int       `json:"attempts,omitempty"`
+	RetryAt  time.Time `json:"retry_at,omitzero"`
+}

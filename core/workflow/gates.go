@@ -1,0 +1,58 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// RedGate is a gate that has failed.
+type RedGate struct {
+	Command, Output string
+	Cause           error
+}
+
+func (g *RedGate) Error() string {
+	failed := fmt.Sprintf("the gate `%s` failed: %s", text.Line(g.Command), g.Cause)
+	if g.Output == "" {
+		return failed
+	}
+	return failed + "\n\n" + Fenced("", g.Output)
+}
+
+// Section tells an agent of the failure.
+func (g *RedGate) Section() agent.Section {
+	return agent.Section{
+		Heading: "A gate has failed",
+		Remark:  "pablo ran the project's gates on your work, and this one failed. Fix the cause. Do not weaken the gate.",
+		Quotes:  []agent.Quote{{Label: "Command", Text: g.Command}, {Label: "Output", Text: g.Output}},
+	}
+}
+
+// Gate runs the project's gates in order, and returns a *RedGate for the first that fails.
+func (r *Runner) Gate(ctx context.Context, scratch task.Scratch) error {
+	for _, command := range r.Gates {
+		r.Logf("running the gate %s", text.Line(command))
+		output, err := r.Script(ctx, scratch, command)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err != nil {
+			return &RedGate{Command: command, Output: output, Cause: err}
+		}
+	}
+	return nil
+}
+
+// Fenced is a Markdown code block that nothing in content can close.
+func Fenced(language, content string) string {
+	fence := "```"
+	for strings.Contains(content, fence) {
+		fence += "`"
+	}
+	return fence + language + "\n" + strings.Trim(content, "\n") + "\n" + fence
+}

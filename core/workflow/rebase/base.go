@@ -1,0 +1,224 @@
+package rebase
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// tallestStack ends the walk down a stack whose pull requests are based on each other in a ring.
+const tallestStack = 32
+
+// repository is the tips of one clone and its remotes, as one fetch has left them.
+type repository struct {
+	git     Git
+	host    Host
+	clone   string
+	fetched map[task.Remote][]task.Branch
+	local   map[task.Branch]task.SHA
+	remote  map[task.Remote]map[task.Branch]task.SHA
+	// dropped spares the tasks that share a base from each reading its reflogs.
+	dropped map[droppedKey][]task.SHA
+}
+
+type droppedKey struct {
+	tip  task.SHA
+	past Past
+}
+
+// fetch asks each remote once for all that the tasks and their ancestors in a stack rest on.
+func (r *repository) fetch(ctx context.Context, tasks []task.Task) error {
+	r.fetched = map[task.Remote][]task.Branch{}
+	want := func(remote task.Remote, branch task.Branch) {
+		if remote.Name != "" && !slices.Contains(r.fetched[remote], branch) {
+			r.fetched[remote] = append(r.fetched[remote], branch)
+		}
+	}
+	for _, t := range tasks {
+		for _, member := range append(ancestors(r.host, t), t) {
+			want(member.Remotes.Upstream, member.Base)
+			want(member.Remotes.Push, member.RemoteBranch())
+		}
+	}
+	r.remote, r.dropped = map[task.Remote]map[task.Branch]task.SHA{}, map[droppedKey][]task.SHA{}
+	for remote, branches := range r.fetched {
+		if err := r.git.Mirror(ctx, r.clone, remote, branches); err != nil {
+			return err
+		}
+	}
+	return r.read(ctx)
+}
+
+// read takes the tips as they are on this disk now.
+func (r *repository) read(ctx context.Context) (err error) {
+	for remote := range r.fetched {
+		if r.remote[remote], err = r.git.Mirrored(ctx, r.clone, remote); err != nil {
+			return err
+		}
+	}
+	r.local, err = r.git.Branches(ctx, r.clone)
+	return err
+}
+
+// ancestors lists the tasks under one in its stack, nearest first.
+func ancestors(host Host, t task.Task) []task.Task {
+	var found []task.Task
+	for parent, has := host.Parent(t, t.Base); has && len(found) < tallestStack; parent, has = host.Parent(parent, parent.Base) {
+		found = append(found, parent)
+	}
+	return found
+}
+
+func merged(t task.Task) bool { return t.PR != nil && t.PR.State == task.PullMerged }
+
+// base is what a branch should rest on.
+type base struct {
+	task.Footing
+	// former holds commits that are not the branch's own, though the base does not have them.
+	former map[task.SHA]bool
+	// origin is the merged parent that the branch has yet to come off.
+	origin task.Footing
+}
+
+func (b *base) disown(commits ...task.SHA) {
+	for _, commit := range commits {
+		if commit == "" {
+			continue
+		}
+		if b.former == nil {
+			b.former = map[task.SHA]bool{}
+		}
+		b.former[commit] = true
+	}
+}
+
+// baseOf finds a task's base, and which commits to leave behind. Those of a parent are left only where
+// the parent is still there or was merged: if it was dropped, the child may be all that holds them.
+func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
+	upstream := t.Remotes.Upstream
+	b, parent, passed, err := r.descend(ctx, t)
+	if err != nil {
+		return b, err
+	}
+	past, trustFooting := Past{Remote: upstream, Branch: b.Base}, t.Footing.Base == b.Base
+	b.Commit = r.remote[upstream][b.Base]
+	if parent.ID != 0 {
+		b.Parent, past.Mine = parent.ID, true
+		local := r.local[parent.Branch]
+		if !t.HasOpenPR() {
+			past.Local = parent.Branch
+			b.Commit, err = r.newer(ctx, parent, local, r.remote[parent.Remotes.Push][parent.RemoteBranch()])
+		} else if trustFooting && local != "" && t.Footing.Commit != "" {
+			// What the parent has yet to push has not been dropped from it.
+			var held bool
+			held, err = r.git.Contains(ctx, r.clone, local, t.Footing.Commit)
+			trustFooting = !held
+		}
+	}
+	if err != nil || b.Commit == "" {
+		return b, cmp.Or(err, workflow.Obstaclef("its base %s is gone from %s", b.Base, upstream.Name))
+	}
+	if trustFooting {
+		b.disown(t.Footing.Commit)
+	}
+	if err := r.disownPast(ctx, &b, past); err != nil {
+		return b, err
+	}
+	for _, gone := range passed {
+		if err := r.disownMerged(ctx, &b, t, gone); err != nil {
+			return b, err
+		}
+	}
+	return b, nil
+}
+
+// descend goes down the stack past the parents that have ended. It names the base, and returns the open
+// task that has it, if any, and the merged parents on the way.
+func (r *repository) descend(ctx context.Context, t task.Task) (b base, open task.Task, passed []task.Task, _ error) {
+	b.Base = t.Base
+	if was := t.Footing.Base; was != "" && was != t.Base {
+		parent, _, err := r.parent(ctx, t, was, true)
+		if err != nil {
+			return b, open, nil, err
+		}
+		if merged(parent) {
+			passed = append(passed, parent)
+		}
+	}
+	for child, depth := t, 0; depth < tallestStack; depth++ {
+		onRemote := r.remote[t.Remotes.Upstream][b.Base] != ""
+		parent, found, err := r.parent(ctx, child, b.Base, !onRemote)
+		pinned := depth == 0 && t.HasOpenPR() && onRemote
+		switch {
+		case err != nil || !found:
+			return b, open, passed, err
+		case merged(parent) && pinned:
+			return b, open, nil, workflow.Obstaclef("its base %s was merged into %s; change the base of %s to that", b.Base, parent.Base, t.PR.Ref)
+		case merged(parent):
+			passed = append(passed, parent)
+		case parent.Open():
+			return b, parent, passed, nil
+		case pinned:
+			return b, open, passed, nil
+		}
+		child, b.Base = parent, parent.Base
+		if err := r.fetchIfMissing(ctx, t.Remotes.Upstream, b.Base); err != nil {
+			return b, open, nil, err
+		}
+	}
+	return b, open, nil, workflow.Obstaclef("its stack has no bottom")
+}
+
+// parent also stands a merged pull request in for a task, if the forge is to be asked.
+func (r *repository) parent(ctx context.Context, child task.Task, branch task.Branch, ask bool) (task.Task, bool, error) {
+	if parent, found := r.host.Parent(child, branch); found || !ask {
+		return parent, found, nil
+	}
+	pull, found, err := r.host.Merged(ctx, child.Remotes.Upstream.Repo, branch)
+	if !found {
+		return task.Task{}, false, err
+	}
+	return task.Task{Project: child.Project, State: task.Closed, PR: &pull, Workplace: task.Workplace{Remotes: child.Remotes, Base: pull.Base}}, true, nil
+}
+
+// fetchIfMissing is for a base that only the forge could name.
+func (r *repository) fetchIfMissing(ctx context.Context, remote task.Remote, branch task.Branch) error {
+	if slices.Contains(r.fetched[remote], branch) {
+		return nil
+	}
+	r.fetched[remote] = append(r.fetched[remote], branch)
+	if err := r.git.Mirror(ctx, r.clone, remote, []task.Branch{branch}); err != nil {
+		return err
+	}
+	return r.read(ctx)
+}
+
+func (r *repository) disownMerged(ctx context.Context, b *base, t, parent task.Task) error {
+	pull := parent.PR
+	if t.Footing.Base == pull.Branch || parent.ID != 0 && t.Footing.Parent == parent.ID {
+		b.disown(t.Footing.Commit)
+	}
+	b.origin = cmp.Or(b.origin, task.Footing{Base: cmp.Or(t.Footing.Base, t.Base), Parent: parent.ID})
+	if has, err := r.git.HasCommit(ctx, r.clone, pull.Head); err == nil && !has {
+		if _, err := r.git.FetchPull(ctx, r.clone, t.Remotes.Upstream, pull.Ref.Number); err != nil {
+			return err
+		}
+	}
+	return r.disownPast(ctx, b, Past{Remote: t.Remotes.Upstream, Branch: pull.Branch, Mine: true, Head: pull.Head})
+}
+
+func (r *repository) disownPast(ctx context.Context, b *base, past Past) (err error) {
+	key := droppedKey{b.Commit, past}
+	dropped, known := r.dropped[key]
+	if !known {
+		if dropped, err = r.git.Dropped(ctx, r.clone, b.Commit, past); err != nil {
+			return err
+		}
+		r.dropped[key] = dropped
+	}
+	b.disown(dropped...)
+	return nil
+}

@@ -1,0 +1,206 @@
+package rebase
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/core/workflow"
+)
+
+const (
+	// unresolvable is the word with which the resolver hands a conflict to a person.
+	unresolvable     = "PABLO_CONFLICT_UNRESOLVABLE"
+	longestRangeDiff = 24 << 10
+)
+
+// resolving is one run of the resolver.
+type resolving struct {
+	*workflow.Runner
+	verifier
+	scratch task.Scratch
+	answers []string
+	resume  string
+	// changes is the range-diff.
+	changes string
+}
+
+// Resolve is the resolver's job. It finds the rebase stopped in the task's scratch worktree, where the sync left it.
+func Resolve(git Git) workflow.Job {
+	return func(ctx context.Context, runner *workflow.Runner) error {
+		t := runner.Task
+		i := slices.IndexFunc(t.Scratches, func(scratch task.Scratch) bool { return scratch.Name == scratchName })
+		if i < 0 || t.Sync.Resolution == nil || t.Sync.Resolution.Run != runner.Run.ID {
+			return fmt.Errorf("its rebase is gone; `pablo sync %d --apply` begins another", t.ID)
+		}
+		r := &resolving{Runner: runner, scratch: t.Scratches[i], verifier: verifier{git: git, dir: t.Scratches[i].Path, plan: t.Sync.Resolution.Rebase}}
+		err := r.resolve(ctx)
+		switch _, blocked := errors.AsType[*workflow.Obstacle](err); {
+		case blocked:
+			err = fmt.Errorf("nothing was pushed: %w", err)
+		case errors.Is(err, workflow.ErrAsked):
+			r.answers, err = append(r.answers, "The result passed pablo's checks, and "+err.Error()+"."), nil
+		}
+		return cmp.Or(err, r.Report(r.report()))
+	}
+}
+
+func (r *resolving) resolve(ctx context.Context) (err error) {
+	// The run may have waited in the queue for long.
+	if err := r.stillWanted(ctx, r.plan.Tip); err != nil {
+		return err
+	}
+	if r.merge, err = r.git.Merge(ctx, r.Task.Clone, r.plan); err != nil {
+		return err
+	}
+	progress, err := r.converse(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.resolved(ctx, progress); err != nil {
+		return err
+	}
+	result, err := r.git.Sign(ctx, r.dir, r.plan.Onto.Commit)
+	if err != nil {
+		return err
+	}
+	if r.changes, err = r.git.RangeDiff(ctx, r.dir, r.plan, result); err != nil {
+		return err
+	}
+	if err := r.gate(ctx, result); err != nil {
+		return err
+	}
+	if err := r.stillWanted(ctx, result); err != nil {
+		return err
+	}
+	landing := landingOf(r.Task, r.plan, result, r.Run.Cause)
+	landing.Did += fmt.Sprintf(" with the conflicts resolved by run %d", r.Run.ID)
+	return r.LandLocked(ctx, landing)
+}
+
+// stillWanted looks for what the user has done since the rebase began. A lease would not show the
+// first push of a branch, nor save the cost of an agent.
+func (r *resolving) stillWanted(ctx context.Context, to task.SHA) error {
+	s, err := r.Subject(r.Task.ID)
+	if err != nil {
+		return err
+	}
+	t := s.Task
+	if err := eligible(t); err != nil {
+		return err
+	}
+	if t.Base != r.Task.Base {
+		return workflow.Obstaclef("its base was changed to %s meanwhile", t.Base)
+	}
+	if theirs, err := r.RemoteTip(ctx, t); err != nil || theirs != r.plan.Lease {
+		return cmp.Or(err, workflow.Obstaclef("%s was pushed to meanwhile, and that push wins", t.RemoteBranch()))
+	}
+	_, err = r.git.CheckMove(ctx, workflow.Move{Clone: t.Clone, Branch: t.Branch, From: r.plan.Tip, To: to, Optional: r.plan.Lease != ""})
+	return err
+}
+
+// converse goes on with the same session for as long as each turn gets the rebase to a later commit.
+func (r *resolving) converse(ctx context.Context) (Progress, error) {
+	turn := workflow.Turn{Agent: task.Resolver, Profile: r.Agents.Profiles[task.Resolver], Scratch: r.scratch}
+	for {
+		progress, err := r.git.Progress(ctx, r.dir)
+		stuck := slices.ContainsFunc(r.stops, func(stop Progress) bool { return stop.Stopped == progress.Stopped })
+		switch {
+		case err == nil && len(r.stops) == 0 && !progress.Rebasing:
+			return progress, workflow.Obstaclef("someone else has ended the rebase in %s", r.dir)
+		case err != nil, !progress.Rebasing, stuck:
+			return progress, err
+		}
+		r.stops = append(r.stops, progress)
+		if turn.Sections, err = r.describe(ctx, progress); err != nil {
+			return progress, err
+		}
+		answer, err := r.Ask(ctx, turn)
+		turn.Session, r.resume = answer.Session, cmp.Or(answer.Resume, r.resume)
+		r.answers = append(r.answers, answer.Text)
+		if strings.Contains(answer.Text, unresolvable) {
+			return progress, r.leaveToAPerson(progress)
+		}
+		if err != nil {
+			return progress, err
+		}
+	}
+}
+
+func (r *resolving) leaveToAPerson(stop Progress) error {
+	_, err := r.Change(r.Task.ID, func(s *lifecycle.Step) error {
+		if tried := s.Task.Sync.Resolution; tried != nil {
+			tried.Unresolvable = true
+		}
+		return nil
+	})
+	return cmp.Or(err, workflow.Obstaclef("a person must decide the conflict in %s; `pablo session %d` reopens it", workflow.Name(stop.Conflicts), r.Task.ID))
+}
+
+// describe gives both sides' intent: their commits on the conflicting files, with messages and patches.
+func (r *resolving) describe(ctx context.Context, stop Progress) ([]agent.Section, error) {
+	onto := r.plan.Onto.Commit
+	own, err := r.git.Series(ctx, r.dir, r.plan.Tip, onto, r.plan.Fork)
+	if err != nil {
+		return nil, err
+	}
+	var series strings.Builder
+	for _, commit := range own {
+		if !commit.Merge {
+			here := map[bool]string{true: "   <- stopped here"}[commit.SHA == stop.Stopped]
+			fmt.Fprintf(&series, "%s %s%s\n", commit.SHA.Short(), commit.Subject, here)
+		}
+	}
+	paths := slices.Concat(stop.Conflicts, r.merge.Files)
+	mine, err := r.git.Story(ctx, r.dir, paths, r.plan.Tip, onto, r.plan.Fork)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := r.git.Story(ctx, r.dir, paths, onto, r.plan.Tip)
+	return []agent.Section{
+		{Heading: "The rebase", Remark: fmt.Sprintf("It replays %s onto %s, and is stopped at a conflict.", r.plan.Tip.Short(), onto.Short()), Quotes: []agent.Quote{
+			{Label: "The files that conflict now", Text: strings.Join(stop.Conflicts, "\n")},
+			{Label: "The branch's commits, oldest first", Text: series.String()},
+		}},
+		{Heading: "What the branch did to the conflicting files", Quotes: []agent.Quote{{Label: "Its commits, newest first", Text: mine}}},
+		{Heading: "What the base did to them meanwhile", Quotes: []agent.Quote{{Label: "Its commits, newest first", Text: theirs}}},
+	}, err
+}
+
+// gate sets the worktree up only now, since a setup would trip over conflict markers, and the
+// dependencies must be those of the result.
+func (r *resolving) gate(ctx context.Context, result task.SHA) error {
+	if len(r.Gates) == 0 {
+		return nil
+	}
+	// The gates are to judge what will be pushed, without the files that the agent has left lying about.
+	err := r.git.Restore(ctx, r.dir, workflow.Tree(result))
+	if err == nil {
+		err = r.SetUp(ctx, r.scratch)
+	}
+	if err == nil {
+		err = r.Gate(ctx, r.scratch)
+	}
+	if err != nil {
+		return fmt.Errorf("nothing was pushed: %w", err)
+	}
+	return nil
+}
+
+func (r *resolving) report() string {
+	parts := slices.DeleteFunc(slices.Clone(r.answers), func(answer string) bool { return answer == "" })
+	if r.changes != "" {
+		parts = append(parts, "## What the resolution changed", workflow.Fenced("diff", text.Cut(r.changes, longestRangeDiff)))
+	}
+	if r.resume != "" {
+		parts = append(parts, "## Its session", workflow.Fenced("sh", r.resume))
+	}
+	return strings.Join(parts, "\n\n")
+}

@@ -1,0 +1,213 @@
+package rebase
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+const (
+	// scratchName is the scratch worktree that a task's rebases happen in.
+	scratchName = "sync"
+	// comparers is how many branches are compared at once.
+	comparers = 4
+)
+
+// Syncer syncs the tasks of one project.
+type Syncer struct {
+	Host     Host
+	Git      Git
+	Settings Settings
+	// Cause is why. Only what the poller starts needs consent.
+	Cause task.Cause
+	// Apply acts, where otherwise the sync is a dry run.
+	Apply bool
+	// Retry gives the resolver a conflict again that it has left to a person.
+	Retry bool
+	// Patience, if set, bounds the fetch.
+	Patience time.Duration
+	// Tell is told what is taking a moment.
+	Tell func(doing string)
+}
+
+// Result is one task's part of a sync.
+type Result struct {
+	Task task.Task
+	task.SyncReport
+}
+
+func (s Syncer) lander() workflow.Lander { return workflow.Lander{Host: s.Host, Git: s.Git} }
+
+func (s Syncer) tellf(format string, args ...any) {
+	if s.Tell != nil {
+		s.Tell(fmt.Sprintf(format, args...))
+	}
+}
+
+// Sync takes the tasks of one clone, parents before their children, and keeps each one's report.
+// What goes wrong for one task is in its result. The error is for what kept it from all of them.
+func (s Syncer) Sync(ctx context.Context, tasks []task.Task) ([]Result, error) {
+	tasks = slices.Clone(tasks)
+	depth := map[task.ID]int{}
+	for _, t := range tasks {
+		depth[t.ID] = len(ancestors(s.Host, t))
+	}
+	slices.SortStableFunc(tasks, func(a, b task.Task) int { return depth[a.ID] - depth[b.ID] })
+
+	r := &repository{git: s.Git, host: s.Host, clone: tasks[0].Clone}
+	s.tellf("fetching %s", tasks[0].Remotes.Upstream.Repo)
+	if err := s.fetch(ctx, r, tasks); err != nil {
+		return nil, err
+	}
+	if !s.Apply {
+		return s.rehearse(ctx, r, tasks)
+	}
+	var results []Result
+	for _, t := range tasks {
+		if ctx.Err() != nil {
+			return results, context.Cause(ctx)
+		}
+		report, err := s.apply(ctx, r, t.ID)
+		if err != nil {
+			return results, err
+		}
+		results = append(results, Result{Task: t, SyncReport: report})
+	}
+	return results, nil
+}
+
+func (s Syncer) fetch(ctx context.Context, r *repository, tasks []task.Task) error {
+	if s.Patience > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, s.Patience, fmt.Errorf("the remote did not answer within %s; `pablo sync` waits longer", lifecycle.Span(s.Patience)))
+		defer cancel()
+	}
+	return r.fetch(ctx, tasks)
+}
+
+// rehearse is the dry run.
+func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) ([]Result, error) {
+	s.tellf("comparing %s", lifecycle.Count(len(tasks), "task"))
+	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
+	for i, t := range tasks {
+		if failures[i] = eligible(t); failures[i] == nil {
+			bases[i], failures[i] = r.baseOf(ctx, t)
+		}
+	}
+	var comparing sync.WaitGroup
+	for first := range comparers {
+		comparing.Go(func() {
+			for i := first; i < len(tasks); i += comparers {
+				if failures[i] == nil {
+					compared[i], failures[i] = r.compare(ctx, tasks[i], bases[i])
+				}
+			}
+		})
+	}
+	comparing.Wait()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	results, ids := make([]Result, len(tasks)), make([]task.ID, len(tasks))
+	for i, t := range tasks {
+		if failures[i] == nil && compared[i].report.Standing == task.Behind {
+			compared[i].report.Why = s.spared(t)
+		}
+		results[i], ids[i] = Result{Task: t, SyncReport: s.explain(t, compared[i].report, failures[i])}, t.ID
+	}
+	err := s.Host.ChangeEach(ids, func(step *lifecycle.Step) {
+		i := slices.Index(ids, step.Task.ID)
+		results[i].At = step.Now
+		// A landing meanwhile has made the comparison old.
+		if step.Task.Footing == tasks[i].Footing && step.Task.Landing == nil {
+			keep(step, results[i].SyncReport, compared[i].footing)
+		}
+	})
+	for _, result := range results {
+		err = cmp.Or(err, s.tidy(ctx, result.Task, result.SyncReport))
+	}
+	return results, err
+}
+
+// eligible says why a task is not even compared.
+func eligible(t task.Task) error {
+	switch {
+	case !t.Open():
+		return workflow.Obstaclef("the task is closed")
+	case t.State == task.Waiting:
+		return workflow.Obstaclef("the task is parked; `pablo resume %d` first", t.ID)
+	case t.PR != nil && !t.HasOpenPR():
+		return workflow.Obstaclef("%s is %s", t.PR.Ref, t.PR.State)
+	}
+	return nil
+}
+
+// spared says why a branch that does not conflict is left alone, if it is.
+func (s Syncer) spared(t task.Task) string {
+	approved := func(review task.Review) bool { return review.State == task.ReviewApproved }
+	switch {
+	case t.HasOpenPR() && t.PR.InMergeQueue:
+		return "spared, since it is in the merge queue"
+	case t.HasOpenPR() && slices.ContainsFunc(t.PR.Reviews, approved):
+		return "spared, since it is approved and a push can dismiss that"
+	case s.Settings.OnlyConflicts:
+		return "spared, since sync.only_conflicts is set"
+	}
+	return ""
+}
+
+// explain puts what stopped the sync of a task in its report.
+func (s Syncer) explain(t task.Task, report task.SyncReport, stopped error) task.SyncReport {
+	report.Base = cmp.Or(report.Base, t.Base)
+	if stopped == nil {
+		return report
+	}
+	report.Action, report.Why = task.SyncFailed, s.Host.Brief(stopped)
+	if _, blocked := errors.AsType[*workflow.Obstacle](stopped); blocked {
+		report.Action = task.SyncSkipped
+	} else if errors.Is(stopped, workflow.ErrAsked) || errors.Is(stopped, errAsked) {
+		report.Action = task.SyncAsked
+	}
+	return report
+}
+
+// keep records a report, and what the branch was seen to rest on.
+func keep(step *lifecycle.Step, report task.SyncReport, footing task.Footing) {
+	if footing.Commit != "" {
+		step.Task.Footing = footing
+	}
+	if report.Standing == "" && step.Task.Sync.Conflicts() { // not looking does not make it go away
+		step.Task.Sync.Due = false
+		return
+	}
+	step.SeeSync(report)
+}
+
+// tidy removes the scratch worktree of an earlier sync, unless its conflict still stands.
+func (s Syncer) tidy(ctx context.Context, t task.Task, report task.SyncReport) error {
+	has := slices.ContainsFunc(t.Scratches, func(scratch task.Scratch) bool { return scratch.Name == scratchName })
+	if !has || report.Standing == "" || report.Standing == task.InConflict {
+		return nil
+	}
+	unlock, err := s.Host.Lock(ctx, t.ID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return s.dropIdleScratch(ctx, t.ID)
+}
+
+func (s Syncer) dropIdleScratch(ctx context.Context, id task.ID) error {
+	if busy, err := s.Host.Busy(id); err != nil || busy != "" {
+		return err
+	}
+	return s.Host.DropScratch(ctx, id, scratchName)
+}

@@ -1,0 +1,82 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/workflow/rebase"
+	"pablo/tui/view"
+)
+
+// sync reports how a task's branch stands, and offers to rebase it if that would do anything.
+func (m *model) sync(t target) tea.Cmd {
+	return m.begin(job{subject: t.key, doing: "comparing " + t.name + " with its base", errand: true}, func(ctx context.Context, w *world) result {
+		outcome, err := w.Engine.Sync(ctx, engine.SyncRequest{Task: t.card.ID})
+		r := synced(t, outcome, err)
+		if err != nil || !slices.ContainsFunc(outcome.Results, func(r rebase.Result) bool { return board.Syncable(r.SyncReport) }) {
+			return r
+		}
+		return result{then: func(m *model, undisturbed bool) tea.Cmd {
+			if !undisturbed {
+				return m.say(r.toast)
+			}
+			return m.show(&confirmation{
+				title: "Rebase " + t.name + "?", verb: "rebase", do: func(m *model) tea.Cmd { return m.applySync(t) },
+				text: r.toast.Text + "\n\nIt is rebased in a scratch worktree, where an agent resolves any conflict, and pushed if it was pushed before.",
+			})
+		}}
+	})
+}
+
+func (m *model) applySync(t target) tea.Cmd {
+	return m.begin(job{subject: t.key, doing: "rebasing " + t.name}, func(ctx context.Context, w *world) result {
+		outcome, err := w.Engine.Sync(ctx, engine.SyncRequest{Task: t.card.ID, Apply: true})
+		return synced(t, outcome, err)
+	})
+}
+
+func synced(t target, outcome engine.SyncOutcome, err error) result {
+	if err != nil {
+		return failed(err)
+	}
+	toast, lines := view.Toast{Tone: board.Warning}, []string{}
+	for _, r := range outcome.Results {
+		remark := board.SyncRemark(r.SyncReport)
+		lines = append(lines, capital(t.name)+": "+remark.Text, board.SyncReason(r.SyncReport))
+		if r.Action == task.SyncFailed {
+			toast.Tone = board.Bad
+		} else if remark.Tone == board.Good {
+			toast.Tone = board.Good
+		}
+	}
+	toast.Text = strings.Join(slices.DeleteFunc(append(lines, outcome.Warnings...), func(line string) bool { return line == "" }), "\n")
+	return result{toast: toast}
+}
+
+// keepUp runs the syncs that are due. It runs beside the polls, so that a remote that hangs delays none of them.
+func (m *model) keepUp(request engine.PollRequest) tea.Cmd {
+	w := m.world
+	return w.background(func(ctx context.Context) reply {
+		report, err := w.Engine.KeepUp(ctx, request)
+		if len(report.Unheard) > 0 {
+			w.ring()
+		}
+		lines := slices.Concat(report.Problems, report.Warnings)
+		if err = besidesConfig(err); err != nil && ctx.Err() == nil {
+			lines = append(lines, err.Error())
+		}
+		if len(lines) == 0 {
+			return nil // what it has changed arrives by way of the store
+		}
+		return func(m *model) tea.Cmd {
+			m.remember(view.Toast{Tone: board.Warning, Text: strings.Join(lines, "\n")})
+			return nil
+		}
+	})
+}
