@@ -34,7 +34,7 @@ or rebase it pushes with a lease, but never over a commit that you have never ha
   pablo draft 3 --title "Retry the stock sync" --body-file notes.md
   pablo draft --hold`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) (err error) {
-		request.Message = strings.Join(paragraphs, "\n\n")
+		request.Message, request.Title = strings.Join(paragraphs, "\n\n"), text.Line(request.Title)
 		if request.Body, err = a.readBody(bodyFile); err != nil {
 			return err
 		}
