@@ -30,6 +30,8 @@ type Program struct {
 	Env []string
 	// Keep names logins that are otherwise withheld, for a model provider that needs one.
 	Keep []string
+	// Interrupt is for a program that tells what it has spent on Ctrl-C, and not when it is terminated.
+	Interrupt bool
 	// Stdin is the prompt, which is never an argument.
 	Stdin string
 	// Stdout makes the reader of the program's output, which is closed when the program has ended.
@@ -53,7 +55,7 @@ func (p Program) Run(ctx context.Context, request agent.Request, emit func(agent
 	})
 	tag := cmp.Or(request.Tag, rand.Text())
 	err = proc.Command{
-		Name: p.Name, Args: p.Args, Dir: request.Dir, Tag: tag,
+		Name: p.Name, Args: p.Args, Dir: request.Dir, Tag: tag, Interrupt: p.Interrupt,
 		Unset: withheld(p.Keep),
 		Env:   slices.Concat(request.Env, p.Env, environment(request, noLogin)),
 		Stdin: strings.NewReader(p.Stdin), Stdout: stdout, Stderr: stderr,

@@ -46,6 +46,8 @@ type Command struct {
 	Timeout time.Duration
 	// Terminal lets the process prompt on the user's terminal. Otherwise it has none.
 	Terminal bool
+	// Interrupt makes a cancel begin as Ctrl-C would, for a program that then has last words.
+	Interrupt bool
 	// Tag marks the process and all that it starts, so that even those that detach are ended on a cancel.
 	// To end what outlives a process that finished by itself, call KillTagged.
 	Tag string
@@ -104,7 +106,12 @@ func (c Command) Run(ctx context.Context) error {
 		}
 	}
 	cmd.WaitDelay = pipeGrace
-	cmd.Cancel = func() error { return killTree(cmd.Process.Pid, c.Tag) }
+	cmd.Cancel = func() error {
+		if c.Interrupt {
+			interrupt(cmd.Process)
+		}
+		return killTree(cmd.Process.Pid, c.Tag)
+	}
 
 	err := cmd.Run()
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {

@@ -38,6 +38,14 @@ func Terminate(pid int) error {
 	return syscall.Kill(pid, syscall.SIGTERM)
 }
 
+// interrupt waits a moment for the process to end by itself.
+func interrupt(process *os.Process) {
+	signal := syscall.SIGINT
+	for start := time.Now(); time.Since(start) < termGrace && process.Signal(signal) == nil; time.Sleep(lookEvery) {
+		signal = 0 // only asks whether it is still there
+	}
+}
+
 // killTree ends root, its group, the tagged processes and all their descendants. The group alone
 // is not enough, since agents run their shells in sessions of their own.
 func killTree(root int, tag string) error {

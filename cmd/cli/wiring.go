@@ -90,9 +90,9 @@ func programs() doctor.Programs {
 		Launchers: map[agent.Launcher]string{agent.Tmux: "tmux", agent.Orca: orca.Program(), agent.OpenChamber: openchamber.Program},
 		Harnesses: map[task.Harness]doctor.Program{
 			agent.OpenCode: {Name: "opencode", Tested: "1.18"},
-			"claude":       {Name: "claude", Tested: "2.1"},
-			"pi":           {Name: "pi", Tested: "0.73"},
-			"codex":        {Name: "codex", Tested: "0.177"},
+			agent.Claude:   {Name: "claude", Tested: "2.1"},
+			agent.Pi:       {Name: "pi", Tested: "0.73"},
+			agent.Codex:    {Name: "codex", Tested: "0.177"},
 		},
 	}
 }

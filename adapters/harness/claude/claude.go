@@ -34,7 +34,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	system, message := harness.SplitWithGuide(request)
 	turn := newTurn(request)
 	return turn.Outcome(ctx, harness.Program{
-		Name: program, Args: arguments(request, system), Stdin: message, Stdout: harness.Reading(&turn.Turn, turn.read),
+		Name: program, Args: arguments(request, system), Stdin: message, Interrupt: true, Stdout: harness.Reading(&turn.Turn, turn.read),
 	}.Run(ctx, request, emit))
 }
 

@@ -127,7 +127,11 @@ func (r Real) loops(t *testing.T) {
 	}
 	for rail, limits := range rails {
 		request.Profile.Limits = limits
-		Run(t.Context(), harness, request).ExpectRail(t, rail)
+		result := Run(t.Context(), harness, request)
+		result.ExpectRail(t, rail)
+		if result.Usage().Cost < r.StepCost {
+			t.Errorf("a run that %s stopped cost $%v, so it would escape the day's budget", rail, result.Usage().Cost)
+		}
 	}
 }
 
