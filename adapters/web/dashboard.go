@@ -1,0 +1,129 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"pablo/adapters/export"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// Views is the part of the engine that reads the store, and never the network.
+type Views interface {
+	Snapshot(ctx context.Context, filter engine.Filter) (engine.Snapshot, error)
+	Detail(ctx context.Context, id task.ID) (engine.Detail, error)
+	Runs(ctx context.Context, filter engine.RunFilter) ([]engine.RunView, error)
+	Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error
+}
+
+var _ Views = (*engine.Engine)(nil)
+
+//go:embed templates static
+var files embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(functions()).ParseFS(files, "templates/*.html"))
+})
+
+type dashboard struct {
+	views   Views
+	project task.Project
+	// known is the last board that could be read.
+	known atomic.Pointer[engine.Snapshot]
+}
+
+// Handler serves the pages and /metrics, for one project or with none named for all.
+func Handler(views Views, project task.Project) http.Handler {
+	d, mux := &dashboard{views: views, project: project}, http.NewServeMux()
+	d.known.Store(&engine.Snapshot{})
+	mux.Handle("/{$}", d.serve(d.board))
+	mux.Handle("/inbox", d.serve(d.inbox))
+	mux.Handle("/closed", d.serve(d.closed))
+	mux.Handle("/runs", d.serve(d.runs))
+	mux.Handle("/tasks/{task}", d.serve(d.task))
+	mux.Handle("/tasks/{task}/runs/{run}", d.serve(d.run))
+	mux.Handle("/", d.serve(func(*http.Request, *page) error { return errNoPage }))
+	mux.HandleFunc("/metrics", d.metrics)
+	mux.HandleFunc("/static/{name}", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, files, "static/"+r.PathValue("name"))
+	})
+	return guarded(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// A view also records the runs that have died, which a closed tab must not cut short.
+		mux.ServeHTTP(w, r.WithContext(context.WithoutCancel(r.Context())))
+	}))
+}
+
+// missing is a request for something that is not there.
+type missing struct{ error }
+
+var errNoPage = missing{errors.New("there is no such page")}
+
+// serve draws a page in the frame that all share. What goes wrong is shown in that frame.
+func (d *dashboard) serve(fill func(*http.Request, *page) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		snapshot, err := d.views.Snapshot(r.Context(), engine.Filter{Project: d.project})
+		p := &page{Project: d.project, Mistake: mistakeIn(err)}
+		if p.unreadable = besidesConfig(err); p.unreadable == nil {
+			d.known.Store(&snapshot)
+		}
+		p.Snapshot = *d.known.Load()
+		err = besidesConfig(fill(r, p))
+		status := http.StatusOK
+		if _, absent := errors.AsType[missing](err); absent && p.unreadable == nil {
+			status, p.Title, p.Body, p.Absent = http.StatusNotFound, "Not found", nil, err
+		} else if p.Failure = cmp.Or(p.unreadable, err); p.Failure != nil {
+			status = http.StatusServiceUnavailable
+		}
+		var html bytes.Buffer
+		if err := templates().ExecuteTemplate(&html, "page", p); err != nil {
+			http.Error(w, "the page could not be drawn: "+err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		if status != http.StatusOK {
+			w.WriteHeader(status)
+			_, _ = html.WriteTo(w) // a reader who has gone needs no page
+			return
+		}
+		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(html.Bytes())))
+		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(html.Bytes()))
+	}
+}
+
+func mistakeIn(err error) error {
+	if mistake, is := errors.AsType[*engine.ConfigError](err); is {
+		return mistake
+	}
+	return nil
+}
+
+// besidesConfig drops a mistake in the configuration, despite which the views answer.
+func besidesConfig(err error) error {
+	if mistakeIn(err) != nil {
+		return nil
+	}
+	return err
+}
+
+func (d *dashboard) metrics(w http.ResponseWriter, r *http.Request) {
+	snapshot, snapshotErr := d.views.Snapshot(r.Context(), engine.Filter{Project: d.project})
+	runs, runsErr := d.views.Runs(r.Context(), engine.RunFilter{Project: d.project})
+	if err := cmp.Or(besidesConfig(snapshotErr), besidesConfig(runsErr)); err != nil {
+		http.Error(w, masked(err.Error()), http.StatusServiceUnavailable)
+		return
+	}
+	w.Header().Set("Content-Type", export.PrometheusType)
+	_ = export.Prometheus(w, snapshot, runs) // a scraper that has gone needs no metrics
+}

@@ -1,0 +1,120 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/util"
+)
+
+var converter = sync.OnceValue(func() goldmark.Markdown {
+	// The policy forbids style attributes.
+	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
+	return goldmark.New(
+		goldmark.WithExtensions(tables, extension.Strikethrough, extension.TaskList, extension.Linkify),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(harmless{}, 0))),
+	)
+})
+
+// markdown renders what anyone may have written. It loads nothing, runs nothing, and links only to the web.
+func markdown(source string) template.HTML {
+	source = masked(source)
+	var html strings.Builder
+	if costly(source) || converter().Convert([]byte(source), &html) != nil {
+		return template.HTML("<pre>" + template.HTMLEscapeString(source) + "</pre>")
+	}
+	return template.HTML(html.String())
+}
+
+// costly finds the texts that could take seconds: each mark can send the parser over the rest of
+// its paragraph, and a table's short rows are filled up.
+func costly(source string) bool {
+	const mostSteps, mostCells = 20_000_000, 50_000
+	steps, cells := 0, 0
+	for paragraph := range strings.SplitSeq(source, "\n\n") {
+		marks, columns := 0, 0
+		for _, mark := range "*_~`[]<>+-." {
+			marks += strings.Count(paragraph, string(mark))
+		}
+		for row := range strings.Lines(paragraph) {
+			columns = max(columns, strings.Count(row, "|"))
+		}
+		steps, cells = steps+marks*len(paragraph), cells+columns*strings.Count(paragraph, "\n")
+	}
+	return steps > mostSteps || cells > mostCells
+}
+
+// harmless replaces the rendering of every node that holds an address or markup, and of headings and fenced code.
+type harmless struct{}
+
+func (harmless) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(ast.KindHeading, rendering(heading))
+	r.Register(ast.KindFencedCodeBlock, rendering(fenced))
+	r.Register(ast.KindHTMLBlock, rendering(func(node *ast.HTMLBlock, source []byte) (string, string) {
+		markup := string(node.Lines().Value(source))
+		if node.HasClosure() {
+			markup += string(node.ClosureLine.Value(source))
+		}
+		return "<pre>" + template.HTMLEscapeString(markup), "</pre>\n"
+	}))
+	r.Register(ast.KindRawHTML, rendering(func(node *ast.RawHTML, source []byte) (string, string) {
+		return template.HTMLEscapeString(string(node.Segments.Value(source))), ""
+	}))
+	r.Register(ast.KindLink, rendering(func(node *ast.Link, _ []byte) (string, string) { return anchor(node.Destination) }))
+	r.Register(ast.KindImage, rendering(func(node *ast.Image, _ []byte) (string, string) {
+		before, after := anchor(node.Destination)
+		return before + "[image: ", "]" + after
+	}))
+	r.Register(ast.KindAutoLink, rendering(func(node *ast.AutoLink, source []byte) (string, string) {
+		before, after := anchor(node.URL(source))
+		return before + template.HTMLEscapeString(string(node.Label(source))), after
+	}))
+}
+
+// rendering makes a renderer of what goes before and after a node's children.
+func rendering[Node ast.Node](around func(Node, []byte) (before, after string)) renderer.NodeRendererFunc {
+	return func(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+		html, after := around(node.(Node), source)
+		if !entering {
+			html = after
+		}
+		_, err := w.WriteString(html)
+		return ast.WalkContinue, err
+	}
+}
+
+func anchor(destination []byte) (before, after string) {
+	target := template.HTMLEscapeString(address(string(util.URLEscape(destination, true))))
+	if target == "" {
+		return "", ""
+	}
+	return fmt.Sprintf(`<a href="%s" title="%[1]s" rel="noreferrer">`, target), "</a>"
+}
+
+// heading ranks below the page's own.
+func heading(node *ast.Heading, _ []byte) (before, after string) {
+	level := min(node.Level+2, 6)
+	return fmt.Sprintf("<h%d>", level), fmt.Sprintf("</h%d>\n", level)
+}
+
+func fenced(node *ast.FencedCodeBlock, source []byte) (before, after string) {
+	var html strings.Builder
+	diff := string(node.Language(source)) == "diff"
+	for code := range strings.Lines(string(node.Lines().Value(source))) {
+		format := "%s"
+		switch {
+		case diff && code[0] == '+':
+			format = "<ins>%s</ins>"
+		case diff && code[0] == '-':
+			format = "<del>%s</del>"
+		}
+		fmt.Fprintf(&html, format, template.HTMLEscapeString(code))
+	}
+	return "<pre><code>" + html.String(), "</code></pre>\n"
+}

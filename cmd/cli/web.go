@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"pablo/adapters/web"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func newWeb(a *app) *cobra.Command {
+	var port int
+	cmd := &cobra.Command{
+		Use:   "web",
+		Short: "Serve a read-only dashboard to this machine's browser",
+		Long: `Serves the lanes, reports, history and runs on 127.0.0.1, and Prometheus metrics
+at /metrics. It shows what the store holds and polls nothing itself: the timer
+or an open cockpit keeps it current.`,
+		Example: `  pablo web
+  pablo web --port 0    # any free port`,
+		Args: needs(0, 0),
+		RunE: a.withWorld(func(ctx context.Context, w *world, _ []string) error {
+			if port < 0 || port > math.MaxUint16 {
+				return usagef("%d is no port; name one from 1 to %d, or 0 for any that is free", port, math.MaxUint16)
+			}
+			return a.serveWeb(ctx, w.unattended(), uint16(port))
+		}),
+	}
+	cmd.Flags().IntVar(&port, "port", 8321, "the port to listen on")
+	return cmd
+}
+
+func (a *app) serveWeb(ctx context.Context, e *engine.Engine, port uint16) error {
+	project := task.Project(a.project)
+	// A broken configuration or store is shown on the page, and can be mended while it is up.
+	_, trouble := e.Snapshot(ctx, engine.Filter{Project: project})
+	if _, usage := errors.AsType[*engine.UsageError](trouble); usage {
+		return trouble
+	}
+	listener, err := web.Listen(port)
+	if err != nil {
+		return err
+	}
+	if trouble != nil {
+		a.warn([]string{trouble.Error()})
+	}
+	a.print(fmt.Sprintf("http://%s", listener.Addr()))
+	a.progress("Serving the dashboard until ctrl+c")
+	return web.Serve(ctx, listener, web.Handler(e, project))
+}
