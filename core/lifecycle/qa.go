@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,22 +16,24 @@ const WatchAfterMerge = 14 * 24 * time.Hour
 // place is the issue or the pull request, as somewhere that signals are given.
 type place struct {
 	name string
+	// id is set where the name may change, as a key does when its issue moves.
+	id string
 	task.Activity
 }
 
 // sighting is a signal with where it was given.
 type sighting struct {
-	where string
+	where place
 	task.Signal
 }
 
 func (s Subject) places(withIssue bool) []place {
 	var places []place
 	if issue := s.Task.Issue; issue != nil && withIssue {
-		places = append(places, place{string(issue.Ref.Key), issue.Activity})
+		places = append(places, place{string(issue.Ref.Key), issue.Ref.ID, issue.Activity})
 	}
 	if pr := s.Task.PR; pr != nil {
-		places = append(places, place{"pull request " + pr.Ref.String(), pr.Activity})
+		places = append(places, place{"pull request " + pr.Ref.String(), "", pr.Activity})
 	}
 	return places
 }
@@ -39,10 +42,10 @@ func (s Subject) places(withIssue bool) []place {
 func (p place) last(kind task.SignalKind, text string) (sighting, bool) {
 	for _, signal := range slices.Backward(p.Signals) {
 		if signal.Kind == kind && strings.EqualFold(signal.Text, text) {
-			return sighting{p.name, signal}, true
+			return sighting{p, signal}, true
 		}
 	}
-	return sighting{p.name, task.Signal{Kind: kind, Text: text}}, false
+	return sighting{p, task.Signal{Kind: kind, Text: text}}, false
 }
 
 func (g sighting) evidence() task.Evidence {
@@ -50,17 +53,17 @@ func (g sighting) evidence() task.Evidence {
 	if g.Kind == task.Commented {
 		what = string(g.Author.Login) // editing a comment does not make it a new one
 	}
-	return task.Evidence(fmt.Sprintf("%s:%s:%s:%d", g.Kind, g.where, what, g.At.Unix()))
+	return task.Evidence(fmt.Sprintf("%s:%s:%s:%d", g.Kind, cmp.Or(g.where.id, g.where.name), what, g.At.Unix()))
 }
 
 func (g sighting) String() string {
 	switch g.Kind {
 	case task.LabelAdded:
-		return fmt.Sprintf("label `%s` was added to %s", g.Text, g.where)
+		return fmt.Sprintf("label `%s` was added to %s", g.Text, g.where.name)
 	case task.StatusEntered:
-		return fmt.Sprintf("%s entered the status `%s`", g.where, g.Text)
+		return fmt.Sprintf("%s entered the status `%s`", g.where.name, g.Text)
 	default:
-		return fmt.Sprintf("%s wrote “%s” on %s", g.Author, g.Text, g.where)
+		return fmt.Sprintf("%s wrote “%s” on %s", g.Author, g.Text, g.where.name)
 	}
 }
 
@@ -79,7 +82,7 @@ func (s Subject) qaFailures(after time.Time, withIssue bool) []sighting {
 		for _, signal := range p.Signals {
 			if signal.Kind == task.Commented && mentions(signal.Text, rules.FailedComment) ||
 				signal.Kind == task.StatusEntered && containsFold(rules.FailedStatus, signal.Text) {
-				failures = append(failures, sighting{p.name, signal})
+				failures = append(failures, sighting{p, signal})
 			}
 		}
 	}
