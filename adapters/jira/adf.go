@@ -43,9 +43,10 @@ func (n node) attr(names ...string) string {
 	return ""
 }
 
-func (n node) count(name string, least, most int) int {
+// count is an attribute that is a number from 1 to most.
+func (n node) count(name string, most int) int {
 	number, _ := strconv.Atoi(n.attr(name)) // zero if it has none
-	return min(max(number, least), most)
+	return min(max(number, 1), most)
 }
 
 // renderer writes a document as Markdown. The author's own characters are left unescaped, since
@@ -92,7 +93,7 @@ func (r renderer) block(n node) string {
 	}
 	switch n.Type {
 	case "heading":
-		return strings.Repeat("#", n.count("level", 1, 6)) + " " + text.Line(r.inlines(n.Content))
+		return strings.Repeat("#", n.count("level", 6)) + " " + text.Line(r.inlines(n.Content))
 	case "bulletList", "orderedList", "taskList", "decisionList":
 		return r.list(n)
 	case "codeBlock":
@@ -130,7 +131,7 @@ func (r renderer) list(list node) string {
 			lines = append(lines, prefixed(r.list(entry), "  ", "  "))
 			continue
 		case list.Type == "orderedList":
-			marker = fmt.Sprintf("%d. ", list.count("order", 1, highestStart)+i)
+			marker = fmt.Sprintf("%d. ", list.count("order", highestStart)+i)
 		case list.Type == "decisionList":
 			box = "Decided: "
 		case list.Type == "taskList" && entry.attr("state") == "DONE":
@@ -159,8 +160,8 @@ func (r renderer) table(table node) string {
 				rows[i] = append(rows[i], "")
 			}
 			words := strings.ReplaceAll(text.Line(r.blocks(cell.Content, " ")), "|", `\|`)
-			for range cell.count("colspan", 1, widestSpan) {
-				above[len(rows[i])] = i + cell.count("rowspan", 1, len(rows))
+			for range cell.count("colspan", widestSpan) {
+				above[len(rows[i])] = i + cell.count("rowspan", len(rows))
 				rows[i], words = append(rows[i], words), ""
 			}
 		}

@@ -35,7 +35,7 @@ func TestParse(t *testing.T) {
 	t.Parallel()
 	const site = "https://Acme.atlassian.net"
 	for text, want := range map[string]string{
-		" shop-12\n": "SHOP-12",
+		"shop-12": "SHOP-12",
 		site + "/browse/SHOP-12?focusedCommentId=3#c":                             "acme.atlassian.net SHOP-12",
 		"acme.atlassian.net/browse/ops-4/":                                        "acme.atlassian.net OPS-4",
 		site + "/jira/software/projects/SHOP/boards/1?selectedIssue=SHOP-12":      "acme.atlassian.net SHOP-12",

@@ -10,10 +10,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pablo/adapters/github/githubtest"
+	"pablo/adapters/jira/jiratest"
+	"pablo/adapters/linear/lineartest"
 )
 
 func TestMain(m *testing.M) {
 	githubtest.RunAsStandIn()
+	jiratest.RunAsStandIn()
+	lineartest.RunAsStandIn()
 	testscript.Main(m, map[string]func(){"pablo": main})
 }
 
@@ -77,6 +81,7 @@ func vocabulary() map[string]func(*testscript.TestScript, bool, []string) {
 		"comment": {2, 2, story.comment},
 		"label":   {2, 2, story.label},
 		"unlabel": {2, 2, story.unlabel},
+		"board":   {1, 1, story.board},
 		"forge":   {1, 2, story.changeForge},
 		// What should be so.
 		"task":     {1, many, story.expectTask},

@@ -38,6 +38,7 @@ type world struct {
 	// env is the environment that a story begins with.
 	env   []string
 	forge *githubtest.Server
+	card  *githubtest.Card
 	// settings are pablo.toml, by dotted key.
 	settings map[string]string
 	// changesSeen and callsSeen are how much of the forge's record the story has accounted for.

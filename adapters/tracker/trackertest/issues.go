@@ -16,8 +16,10 @@ const (
 	User task.Login = "dev"
 	// Prefix begins the key of each new issue.
 	Prefix = "SHOP"
-	// Fresh is the status of a new issue, and Finished that of one that is done.
-	Fresh, Finished = "To Do", "Done"
+	// Fresh is the status of a new issue.
+	Fresh = "To Do"
+	// Finished is the status of one that is done.
+	Finished = "Done"
 )
 
 // Workflow lists all statuses.
