@@ -58,6 +58,9 @@ func (o *operation) startableRuns(r Reader) ([]startable, error) {
 
 // dispatch starts a supervisor for each run whose turn has come. Two for one run do no harm: only one can claim it.
 func (o *operation) dispatch(ctx context.Context) error {
+	if err := o.withdrawOvertaken(); err != nil {
+		return err
+	}
 	ready, err := read(o.Store, o.startableRuns)
 	for _, run := range ready {
 		err = errors.Join(err, o.startSupervisor(ctx, run))
