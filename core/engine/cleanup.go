@@ -77,6 +77,9 @@ func (l leftovers) heads() []task.SHA {
 // cleanUp removes the worktree and the branch, but only what pablo made, and only if nothing would be lost.
 // Otherwise it says why not, and stays queued until that has changed.
 func (o *operation) cleanUp(ctx context.Context, t task.Task, force bool) (effectResult, error) {
+	if !o.Files.Exists(o.clone(t)) && !o.Files.Exists(t.Worktree) {
+		return effectResult{record: forgetLeftovers}, nil
+	}
 	t, err := o.followRename(ctx, t)
 	if err != nil {
 		return effectResult{}, err

@@ -50,7 +50,7 @@ func (o *operation) explainWait(t task.Task) {
 	s := o.subject(t)
 	for _, effect := range t.Effects {
 		if !effect.Declined() && s.Waits(effect) {
-			o.warnf("did not %s, since it has changed meanwhile; `pablo show %d` says how it stands", s.Describe(effect), t.ID)
+			o.warnf("did not %s yet; `pablo show %d` says how it stands", s.Describe(effect), t.ID)
 		}
 	}
 	if t.PR == nil && !s.YourTurn() {

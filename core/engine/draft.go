@@ -27,8 +27,8 @@ type DraftRequest struct {
 func (e *Engine) Draft(ctx context.Context, id task.ID, request DraftRequest) (Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
 		return o.locked(ctx, id, func(t task.Task) (task.Task, error) {
-			if t, err := o.handOver(ctx, t, request); err != nil {
-				return t, err
+			if after, err := o.handOver(ctx, t, request); err != nil {
+				return after, o.explainLost(t, err)
 			}
 			return o.runEffects(ctx, id, effectOptions{pass: &lifecycle.Pass{}})
 		})

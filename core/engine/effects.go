@@ -91,11 +91,13 @@ func (o *operation) recordEffect(t task.Task, effect task.Effect, result effectR
 	if limit, limited := errors.AsType[*RateLimitError](failure); limited {
 		notBefore, o.unreachable[sourceOf(t, effect)] = limit.Until, true
 	}
+	if failure != nil {
+		told := len(o.events)
+		_, err := o.change(t.ID, func(s *lifecycle.Step) error { s.Fail(effect, brief(failure), notBefore); return nil })
+		o.events = o.events[:told] // the operation's error says it
+		return err
+	}
 	_, err := o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
-		if failure != nil {
-			s.Fail(effect, brief(failure), notBefore)
-			return nil
-		}
 		if result.record != nil {
 			if err := result.record(w, s); err != nil {
 				return err
@@ -149,7 +151,8 @@ func (o *operation) perform(ctx context.Context, t task.Task, effect task.Effect
 	case task.Teardown:
 		return o.teardown(ctx, t, options.force)
 	case task.CleanUp:
-		return o.cleanUp(ctx, t, options.force)
+		result, err := o.cleanUp(ctx, t, options.force)
+		return result, o.explainLost(t, err)
 	}
 	return effectResult{}, fmt.Errorf("this pablo does not know the effect %s; upgrade it", effect.Action)
 }

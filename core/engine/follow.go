@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"pablo/core/lifecycle"
@@ -63,37 +64,44 @@ func (o *operation) useRemotes(t task.Task, remotes task.Remotes) (task.Task, er
 // followUser keeps each task that has a worktree up with its repository, with one look at each.
 // A repository that is gone must not stop the poll.
 func (p *poll) followUser(ctx context.Context) error {
-	type project struct {
-		clone string
-		repo  task.Repo
-	}
-	type look struct {
-		branches map[task.Branch]task.SHA
-		remotes  task.Remotes
-	}
 	tasks, err := read(p.Store, Reader.Tasks)
-	looks := map[project]look{}
+	branches, remotes := map[string]map[task.Branch]task.SHA{}, map[task.Project]task.Remotes{}
 	for _, t := range tasks {
 		if !t.Open() || t.Worktree == "" {
 			continue
 		}
-		at := project{p.clone(t), t.Remotes.Upstream.Repo}
-		seen, looked := looks[at]
-		if !looked {
-			seen.branches, _ = p.Git.Branches(ctx, at.clone)
-			seen.remotes, _ = p.Git.Remotes(ctx, at.clone, at.repo)
-			looks[at] = seen
+		clone := p.clone(t)
+		if _, asked := branches[clone]; !asked {
+			branches[clone], _ = p.Git.Branches(ctx, clone)
 		}
-		var remotesErr, renameErr error
-		if seen.remotes != (task.Remotes{}) {
-			_, remotesErr = p.useRemotes(t, seen.remotes)
-		}
-		if len(seen.branches) > 0 && seen.branches[t.Branch] == "" {
+		var renameErr, remotesErr error
+		if len(branches[clone]) > 0 && branches[clone][t.Branch] == "" {
 			_, renameErr = p.followRename(ctx, t)
 		}
-		if err := errors.Join(remotesErr, renameErr); err != nil {
+		// The remotes say whose pull request to look for.
+		if !t.HasOpenPR() {
+			if _, asked := remotes[t.Project]; !asked {
+				remotes[t.Project], _ = p.Git.Remotes(ctx, clone, t.Remotes.Upstream.Repo)
+			}
+			if now := remotes[t.Project]; now.Upstream.Repo.Is(t.Remotes.Upstream.Repo) {
+				_, remotesErr = p.useRemotes(t, now)
+			}
+		}
+		if err := errors.Join(renameErr, remotesErr); err != nil {
 			p.warnf("task %d: %s", t.ID, brief(err))
 		}
 	}
 	return err
+}
+
+// explainLost adds the cure to an error that comes of the user's having moved the repository or a worktree.
+func (o *operation) explainLost(t task.Task, err error) error {
+	switch clone := o.clone(t); {
+	case err != nil && !o.Files.Exists(clone):
+		return fmt.Errorf("the repository %s is not there; if it has moved, correct the path of project %s in the configuration", clone, t.Project)
+	case errors.Is(err, ErrNotARepository):
+		return fmt.Errorf("%w; if it has moved, this mends it: %s", err, o.Shell.Line(clone, []string{"git", "worktree", "repair", t.Worktree}))
+	default:
+		return err
+	}
 }
