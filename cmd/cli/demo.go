@@ -34,6 +34,8 @@ tracker, the agent and the people are simulated, and answer what you do. Your ow
 tasks and settings are neither read nor changed, and nothing is left behind.
 
 With --once, or with no terminal, it plays one task's whole life as text.`,
+		Example: `  pablo demo
+  pablo demo --once`,
 		Args: needs(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if once || !isTerminal(a.in) || !isTerminal(a.out) {
