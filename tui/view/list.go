@@ -128,7 +128,7 @@ const (
 
 // fitted is the table with only the columns that leave the title enough room.
 func (t Table) fitted(width int) Table {
-	const narrowestTitle = 30
+	const narrowestTitle = 27
 	wanted := min(t.title+len(unreadMark), narrowestTitle)
 	t.widths, t.label = slices.Clone(t.widths), min(t.label, width/4)
 	for rank := 0; ; rank++ {
