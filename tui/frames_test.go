@@ -241,7 +241,7 @@ func BenchmarkFrame(b *testing.B) {
 	}
 }
 
-// BenchmarkFirstFrame is also what a change to the store costs, less the reading itself.
+// BenchmarkFirstFrame includes applying the rules to every task, but no disk.
 func BenchmarkFirstFrame(b *testing.B) {
 	for _, tasks := range []int{50, 500} {
 		b.Run(fmt.Sprint(tasks, " tasks"), func(b *testing.B) {
