@@ -61,6 +61,7 @@ func vocabulary() map[string]func(*testscript.TestScript, bool, []string) {
 		"focus":   {1, 1, story.focus},
 		"poll":    {1, many, story.poll},
 		"exits":   {2, many, story.exits},
+		"answer":  {2, many, story.answer},
 		"git":     {1, many, story.git},
 		"sh":      {1, 1, story.sh},
 		"write":   {2, many, story.write},

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/creack/pty"
 )
 
 // The words for what the user does.
@@ -93,6 +96,20 @@ func (s story) exits(args []string) {
 	if s.Check(err); strconv.Itoa(status) != args[0] {
 		s.Fatalf("the exit status is %d, not %s", status, args[0])
 	}
+}
+
+// answer runs pablo on a terminal where a line has been typed. Its stdout is all that the terminal showed.
+func (s story) answer(args []string) {
+	cmd := exec.Command("pablo", args[1:]...)
+	cmd.Dir, cmd.Env = s.MkAbs("."), append(slices.Clone(s.env), "NO_COLOR=1")
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 200})
+	s.Check(err)
+	defer terminal.Close()
+	_, err = terminal.WriteString(args[0] + "\n")
+	s.Check(err)
+	_, _ = io.Copy(s.Stdout(), terminal) // on Linux, the end is an error
+	_ = cmd.Wait()
+	fmt.Fprintf(s.Stdout(), "[status %d]\n", cmd.ProcessState.ExitCode())
 }
 
 func (s story) write(args []string) {
