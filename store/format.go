@@ -25,6 +25,7 @@ const (
 	kindRestored   kind = 'D' // when the notice of a restore was left
 	kindShared     kind = 'S'
 	kindInbox      kind = 'i'
+	kindLessons    kind = 'l'
 	kindTask       kind = 'T' // task
 	kindArchived   kind = 'a' // task
 	kindTransition kind = 'h' // task, entry

@@ -76,6 +76,11 @@ func (r reader) Inbox() (task.Inbox, error) {
 	return inbox, err
 }
 
+func (r reader) Lessons() ([]task.Lesson, error) {
+	lessons, _, err := get[[]task.Lesson](r.tx, kindLessons.key())
+	return lessons, err
+}
+
 func get[Record any](t *transaction, k key) (record Record, found bool, err error) {
 	body, err := t.body(k)
 	if err != nil || body == nil {

@@ -102,6 +102,8 @@ func (w *writer) PutShared(shared task.Shared) error { return putSingle(w, kindS
 
 func (w *writer) PutInbox(inbox task.Inbox) error { return putSingle(w, kindInbox, inbox) }
 
+func (w *writer) PutLessons(lessons []task.Lesson) error { return put(w, kindLessons.key(), lessons) }
+
 func (w *writer) write(k key, body []byte) error {
 	added, err := w.tx.write(k, body)
 	w.milestone = w.milestone || added

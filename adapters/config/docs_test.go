@@ -12,7 +12,7 @@ import (
 )
 
 // reserved keys are accepted and checked, but nothing acts on them, so the manual leaves them out.
-var reserved = []string{"projects.NAME.gates", "sync.every", "sync.auto_apply", "sync.only_conflicts", "agents.max_attempts"}
+var reserved = []string{"sync.every", "sync.auto_apply", "sync.only_conflicts"}
 
 func readFromRoot(t *testing.T, name string) string {
 	t.Helper()
@@ -41,7 +41,7 @@ func TestTheManualListsExactlyTheKeys(t *testing.T) {
 		return ok && slices.Contains(all, original+rest)
 	}
 	distinct := slices.DeleteFunc(slices.Clone(all), func(name string) bool {
-		return repeats(name, "projects.NAME.", "") || repeats(name, "agents.NAME.", "agents.")
+		return repeats(name, "projects.NAME.", "") || repeats(name, "agents.NAME.", "agents.") || repeats(name, "rosters.NAME.NAME.", "agents.NAME.")
 	})
 	slices.Sort(documented)
 	slices.Sort(distinct)

@@ -9,6 +9,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 )
 
 // This file is the schema. A new key is a line here and a row in docs/configuration.md.
@@ -43,6 +44,10 @@ func (l *loader) projectKeys(s *scope) schema {
 		into("setup", &s.Setup, line),
 		into("teardown", &s.Teardown, line),
 		into("gates", &s.Gates, list(phrase)),
+		into("protect", &s.Workflows.Protect, protection),
+		into("bounds", &s.Workflows.Bounds, list(bound)),
+		into("brief", &s.Workflows.Brief, line),
+		into("hold_after", &s.Workflows.HoldAfter, list(oneOf(gated.Holdable()...))),
 	}, l.sharedKeys(s)...)
 }
 
@@ -55,12 +60,17 @@ func (l *loader) sharedKeys(s *scope) schema {
 		into("ci.settle", &ci.Settle, duration(0)),
 		into("ci.stuck_after", &ci.StuckAfter, duration(0)),
 		into("ci.log_command", &s.LogCommand, line),
+		into("ci.auto_fix", &s.autoFix, boolean),
 
 		into("review.allow_bots", &review.AllowBots, list(login)),
 		into("review.ignore", &review.Ignore, list(login)),
 		into("review.min_approvals", &review.MinApprovals, count(1, unbounded)),
 		into("review.rerequest", &review.Rerequest, boolean),
 		into("review.nudge_after", &review.NudgeAfter, duration(0)),
+		into("review.compliance", &s.Workflows.Compliance.Enabled, boolean),
+		into("review.compliance_model", &s.Workflows.Compliance.Model, line),
+		into("review.code", &s.Workflows.Code.Enabled, boolean),
+		into("review.code_model", &s.Workflows.Code.Model, line),
 
 		into("qa.failed_label", &qa.FailedLabel, noting(&qa.Configured, line)),
 		into("qa.failed_comment", &qa.FailedComment, noting(&qa.Configured, line)),
@@ -77,6 +87,7 @@ func (l *loader) sharedKeys(s *scope) schema {
 		into("autonomy.delete", &autonomy.Delete, level),
 
 		{name: "states." + anyName, open: s.openState},
+		{name: "rosters." + anyName, open: func(n node) (schema, error) { return l.openRoster(s, n) }},
 	}, under("agents", l.agentsKeys(s))...)
 }
 
@@ -124,7 +135,7 @@ func stateKeys(r *row) schema {
 	return schema{
 		into("emoji", &r.Emoji, emoji),
 		into("your_turn", &r.YourTurn, boolean),
-		into("on_enter", &r.OnEnter, list(spelled(lifecycle.ParseAction))),
+		into("on_enter", &r.OnEnter, list(action)),
 		into("checks", &r.Checks, noting(&r.ownChecks, list(check))),
 		into("then", &r.Then, as[task.State](line)),
 	}

@@ -65,6 +65,9 @@ func (k key) apply(n node) error {
 }
 
 func (keys schema) matches(k key, table node) []node {
+	if k.name == anyName {
+		return table.children()
+	}
 	parent, named := strings.CutSuffix(k.name, "."+anyName)
 	found, ok := table.find(parent)
 	switch {

@@ -15,6 +15,8 @@ type scope struct {
 	everyAgent profile
 	profiles   map[task.Agent]*profile
 	rows       []*row
+	overlays   []overlay
+	autoFix    bool
 }
 
 func newScope(from engine.Project) *scope {
@@ -27,7 +29,7 @@ func newScope(from engine.Project) *scope {
 
 // clone may share lists with the original, since a key replaces a list and never changes it.
 func (s *scope) clone() *scope {
-	c := &scope{Project: s.Project, everyAgent: s.everyAgent, profiles: map[task.Agent]*profile{}}
+	c := &scope{Project: s.Project, everyAgent: s.everyAgent, overlays: s.overlays, autoFix: s.autoFix, profiles: map[task.Agent]*profile{}}
 	for name, p := range s.profiles {
 		c.profiles[name] = new(*p)
 	}
@@ -41,6 +43,9 @@ func (s *scope) finish() (engine.Project, error) {
 	if err := s.finishAgents(); err != nil {
 		return engine.Project{}, err
 	}
-	err := s.finishTable()
+	if err := s.finishTable(); err != nil {
+		return engine.Project{}, err
+	}
+	err := s.finishWorkflows()
 	return s.Project, err
 }

@@ -70,6 +70,7 @@ it can be left out.`,
 		newPark(a), newResume(a), newToggleWaiting(a), newMove(a), newDismiss(a), newApprove(a), newDeny(a), newClose(a))
 	group(root, "Look:", newTasks(a), newShow(a), newStatus(a), newIssues(a), newPRs(a), newPath(a), newStates(a), newWeb(a), newExport(a))
 	group(root, "Agents:", newAgent(a), newRuns(a), newLogs(a), newStop(a), newSession(a), newOpen(a), newSupervise(a))
+	group(root, "Workflows:", newRun(a), newPlan(a), newBrief(a), newLessons(a))
 	group(root, "Set up:", newDemo(a), newProject(a), newProjectNew(a), newDoctor(a), newInstall(a), newUninstall(a))
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")

@@ -3,6 +3,7 @@ package agent
 import (
 	"embed"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pablo/core/task"
@@ -29,7 +30,9 @@ func instructions(name task.Agent, profile Profile, override string) string {
 	parts := []string{strings.TrimSpace(override)}
 	if parts[0] == "" {
 		parts = []string{builtIn(string(name))}
-		if profile.ReadOnly() && name != task.CommitWriter { // the method is for reading and reporting
+		if slices.Contains(PhaseAgents(), name) {
+			parts = append(parts, builtIn("shared/phase"))
+		} else if profile.ReadOnly() && name != task.CommitWriter { // the method is for reading and reporting
 			parts = append(parts, builtIn("shared/method"))
 		}
 	}

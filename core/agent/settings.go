@@ -84,6 +84,9 @@ func DefaultSettings() Settings {
 	for _, name := range Analysts() {
 		settings.Profiles[name] = profile
 	}
+	for _, name := range PhaseAgents() {
+		settings.Profiles[name] = phaseProfile(name, profile)
+	}
 	settings.Profiles[task.CommitWriter] = profile
 	// Each conflicting commit takes several steps, and each step pays for the conversation so far.
 	profile.Writes, profile.Limits.MaxSteps, profile.Limits.MaxTokens = []string{"**"}, 120, 3_000_000

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -144,12 +145,17 @@ func (e *Engine) Dismiss(_ context.Context, id task.ID) (Outcome, error) {
 
 // Answer approves or denies what waits for consent.
 func (e *Engine) Answer(ctx context.Context, id task.ID, approve bool) (Outcome, error) {
-	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
+	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
+		if approve {
+			if resumed, err := o.resumeInterrupted(ctx, id); resumed || err != nil {
+				return t, cmp.Or(err, o.dispatch(ctx))
+			}
+		}
 		t, err := o.transition(ctx, id, func(s *lifecycle.Step) error { return s.Answer(approve) })
 		if err != nil {
 			return t, err
 		}
-		return t, o.goOn(ctx, t)
+		return t, errors.Join(o.goOn(ctx, t), o.release(ctx), o.dispatch(ctx))
 	})
 }
 

@@ -61,7 +61,7 @@ func (o *operation) runEffects(ctx context.Context, id task.ID, options effectOp
 		if err := o.recordEffect(t, effect, result, failure); err != nil {
 			return t, err
 		}
-		if effect.Verb == task.LaunchAgent {
+		if effect.Verb == task.LaunchAgent || effect.Verb == task.LaunchWorkflow {
 			failures = append(failures, o.dispatch(ctx))
 		}
 	}
@@ -144,6 +144,8 @@ func (o *operation) perform(ctx context.Context, t task.Task, effect task.Effect
 		return o.setStatus(ctx, t, effect.Arg)
 	case task.LaunchAgent:
 		return o.launch(ctx, t, effect)
+	case task.LaunchWorkflow:
+		return o.launchFlow(ctx, t, effect)
 	case task.StopRuns:
 		return o.stopRuns(ctx, t)
 	case task.DropScratch:

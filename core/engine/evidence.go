@@ -36,7 +36,7 @@ func (o *operation) gather(ctx context.Context, t task.Task, run task.Run, mask 
 	}
 	// An agent of the user's own gets everything.
 	wants := func(names ...task.Agent) bool {
-		if run.Name == task.Resolver { // the issue says what the branch is for
+		if run.Name == task.Resolver || run.Flow != nil { // the issue says what the branch is for
 			return slices.Contains(names, task.TaskAnalyst)
 		}
 		return slices.Contains(names, run.Name) || !slices.Contains(agent.Analysts(), run.Name)
@@ -63,7 +63,9 @@ func (o *operation) gather(ctx context.Context, t task.Task, run task.Run, mask 
 		g.commentsSinceBaseline(g.Issue.Comments)
 		g.Issue.Comments = slices.DeleteFunc(g.Issue.Comments, func(c task.Comment) bool { return c.At.After(t.QA.Baseline) })
 	}
-	g.diff(ctx)
+	if run.Flow == nil { // a workflow has work of its own to show
+		g.diff(ctx)
+	}
 	return g.Briefing
 }
 
@@ -141,8 +143,8 @@ func (g *gathering) attach(name string, excerpt agent.Excerpter, write func(io.W
 	return agent.Attachment{Excerpt: excerpt.String(), Path: path}, err
 }
 
-// writeDiff writes the task's change against its base: the worktree's files if it has one, else the pull request's head.
-func (o *operation) writeDiff(ctx context.Context, t task.Task, w io.Writer) error {
+// diffBase is the commit that the task's change is measured from.
+func (o *operation) diffBase(ctx context.Context, t task.Task) (task.SHA, error) {
 	clone := o.clone(t)
 	base, err := o.Git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base)
 	// A branch that someone else has rebased may rest on a base newer than the one here.
@@ -155,6 +157,13 @@ func (o *operation) writeDiff(ctx context.Context, t task.Task, w io.Writer) err
 	if t.Footing.Parent != 0 && t.Footing.Commit != "" {
 		base, err = t.Footing.Commit, nil
 	}
+	return base, err
+}
+
+// writeDiff writes the task's change against its base: the worktree's files if it has one, else the pull request's head.
+func (o *operation) writeDiff(ctx context.Context, t task.Task, w io.Writer) error {
+	clone := o.clone(t)
+	base, err := o.diffBase(ctx, t)
 	if err != nil {
 		return err
 	}

@@ -47,13 +47,20 @@ func again(run task.Run) string {
 	if run.Name == task.Resolver {
 		return fmt.Sprintf("pablo sync %d --apply", run.Task)
 	}
+	if run.Flow != nil {
+		return fmt.Sprintf("pablo run %s %d", run.Name, run.Task)
+	}
 	return fmt.Sprintf("pablo agent %s %d", run.Name, run.Task)
 }
 
 func (o *operation) runJob(ctx context.Context, job workflow.Job, t task.Task, run task.Run, log io.Writer) error {
 	project := o.project(t)
-	s := &supervising{operation: o, task: t, run: run, log: log, mask: o.masker(t)}
-	return job(ctx, &workflow.Runner{Lander: o.lander(), Supervisor: s, Run: run, Task: o.located(t), Agents: project.Agents, Gates: project.Gates})
+	s := &supervising{operation: o, task: t, run: run, log: log, mask: o.masker(t), overhear: io.Discard}
+	runner := &workflow.Runner{Lander: o.lander(), Supervisor: s, Run: run, Task: o.located(t), Agents: project.Agents, Gates: project.Gates}
+	if run.Flow != nil {
+		return s.runFlow(ctx, runner)
+	}
+	return job(ctx, runner)
 }
 
 // supervising is a run as its job sees it.
@@ -65,6 +72,10 @@ type supervising struct {
 	mask *text.Masker
 	// spent is what the turns so far have cost.
 	spent task.USD
+	// overhear gets what the agents add to the log.
+	overhear io.Writer
+	// evidence is gathered for the first new session, and serves the later ones.
+	evidence *agent.Briefing
 }
 
 func (s *supervising) Logf(format string, args ...any) {
@@ -130,15 +141,16 @@ func (s *supervising) Ask(ctx context.Context, asked workflow.Turn) (workflow.An
 		return workflow.Answer{}, err
 	}
 	if asked.Session == "" {
-		of := s.run
-		of.Name = asked.Agent
-		briefing := s.gather(ctx, s.task, of, s.mask)
+		if s.evidence == nil {
+			s.evidence = new(s.gather(ctx, s.task, s.run, s.mask))
+		}
+		briefing := *s.evidence
 		briefing.Sections = asked.Sections
 		turn.request.Prompt = agent.Compose(asked.Agent, profile, briefing, s.mask)
 	} else {
 		turn.request.Prompt = agent.FollowUp(asked.Agent, profile, asked.Sections, s.mask)
 	}
-	err = turn.take(ctx, s.log)
+	err = turn.take(ctx, io.MultiWriter(s.overhear, s.log))
 	answer := workflow.Answer{Text: s.mask.Mask(turn.watch.Report()), Session: cmp.Or(turn.watch.Session(), asked.Session), Usage: turn.watch.Usage()}
 	if s.spent += answer.Usage.Cost; answer.Session != "" {
 		answer.Resume = s.Shell.Line(dir, harness.Reopen(asked.Profile, dir, answer.Session))

@@ -11,6 +11,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 )
 
 const harnessNotice task.NoticeKey = "harness"
@@ -29,6 +30,9 @@ func (o *operation) harnessFor(project Project, name task.Agent) (agent.Harness,
 	if name == task.Resolver {
 		return nil, profile, usagef("%s needs a rebase that has stopped; `pablo sync --apply` starts it at a conflict", name)
 	}
+	if slices.Contains(agent.PhaseAgents(), name) {
+		return nil, profile, usagef("%s is a phase of a workflow; `pablo run --help` lists those", name)
+	}
 	harness, err := o.harness(profile)
 	return harness, profile, err
 }
@@ -45,7 +49,9 @@ func (o *operation) harness(profile agent.Profile) (agent.Harness, error) {
 }
 
 func agentNames(project Project) []task.Agent {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(project.Agents.Profiles)), func(name task.Agent) bool { return name == task.Resolver })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(project.Agents.Profiles)), func(name task.Agent) bool {
+		return slices.Contains(agent.PhaseAgents(), name) || name == task.Resolver || name == task.CommitWriter
+	})
 }
 
 func (o *operation) allHarnessesInstalled() bool {
@@ -63,21 +69,8 @@ func (o *operation) allHarnessesInstalled() bool {
 func (o *operation) launch(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
 	name := task.Agent(effect.Arg)
 	_, _, err := o.harnessFor(o.project(t), name)
-	if missing, is := errors.AsType[notInstalledError](err); is {
-		return effectResult{record: func(w Writer, _ *lifecycle.Step) error { return o.noticeMissing(w, missing) }}, nil
-	}
-	switch {
-	case errors.Is(err, errAgentsOff):
-		return effectResult{}, nil
-	case err != nil:
-		return effectResult{}, err
-	case o.subject(t).AlreadyLaunched(name):
-		return noted("did not launch %s again for the same evidence", name), nil
-	case name == task.CIAnalyst && t.Cause.By == task.ByPoller && o.baseFailsAlike(ctx, t):
-		return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
-			s.Tellf("%s also failing on the base branch %s, so no %s was launched", lifecycle.NameChecks(s.Checks().Failed), t.Base, name)
-			return nil
-		}}, nil
+	if result, settled, err := o.spareLaunch(ctx, t, name, err); settled {
+		return result, err
 	}
 	return effectResult{record: func(w Writer, s *lifecycle.Step) error {
 		if s.Waits(effect) {
@@ -89,18 +82,29 @@ func (o *operation) launch(ctx context.Context, t task.Task, effect task.Effect)
 	}}, nil
 }
 
+// spareLaunch settles a launch that cannot or need not happen. err is why it cannot, if so.
+func (o *operation) spareLaunch(ctx context.Context, t task.Task, name task.Agent, err error) (_ effectResult, settled bool, _ error) {
+	if missing, is := errors.AsType[notInstalledError](err); is {
+		return effectResult{record: func(w Writer, _ *lifecycle.Step) error { return o.noticeMissing(w, missing) }}, true, nil
+	}
+	switch {
+	case errors.Is(err, errAgentsOff):
+		return effectResult{}, true, nil
+	case err != nil:
+		return effectResult{}, true, err
+	case o.subject(t).AlreadyLaunched(name):
+		return noted("did not launch %s again for the same evidence", name), true, nil
+	case (name == task.CIAnalyst || name == gated.Fix) && t.Cause.By == task.ByPoller && o.baseFailsAlike(ctx, t):
+		return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
+			s.Tellf("%s also failing on the base branch %s, so no %s was launched", lifecycle.NameChecks(s.Checks().Failed), t.Base, name)
+			return nil
+		}}, true, nil
+	}
+	return effectResult{}, false, nil
+}
+
 func (o *operation) noticeMissing(w Writer, missing error) error {
-	notice := "no agent was launched: " + brief(missing)
-	return editShared(w, func(shared *task.Shared) {
-		if shared.Notices[harnessNotice] == notice {
-			return
-		}
-		if shared.Notices == nil {
-			shared.Notices = map[task.NoticeKey]string{}
-		}
-		shared.Notices[harnessNotice] = notice
-		o.warnf("%s", notice)
-	})
+	return editShared(w, func(shared *task.Shared) { o.notice(shared, harnessNotice, "no agent was launched: "+brief(missing)) })
 }
 
 // baseFailsAlike is false when in doubt, since a needless diagnosis is better than a missing one.

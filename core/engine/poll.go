@@ -73,7 +73,7 @@ func (p *poll) problem(text string) {
 
 func (p *poll) run(ctx context.Context) error {
 	if !p.request.DryRun {
-		if err := errors.Join(p.reap(ctx), p.followUser(ctx)); err != nil {
+		if err := errors.Join(p.reap(ctx), p.tidy(ctx), p.followUser(ctx)); err != nil {
 			return err
 		}
 	}
@@ -111,7 +111,7 @@ func (p *poll) run(ctx context.Context) error {
 			}
 		}
 	}
-	return errors.Join(p.announce(ctx), p.dispatch(ctx))
+	return errors.Join(p.release(ctx), p.announce(ctx), p.dispatch(ctx))
 }
 
 // apply takes in what was seen of a task, and makes the transitions that follow.

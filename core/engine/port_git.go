@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 	"pablo/core/workflow/rebase"
 )
 
@@ -12,6 +13,7 @@ import (
 // Nothing here stashes or resets, and only a landing's Move writes files in a folder of the user's.
 type Git interface {
 	rebase.Git
+	gated.Trees
 	ScratchGit
 
 	// Locate says which repository a folder is in, or returns ErrNotARepository.
@@ -45,6 +47,9 @@ type Git interface {
 	Worktrees(ctx context.Context, clone string) ([]Worktree, error)
 	// AddWorktree makes one with its submodules. If it fails, it leaves no folder, registration or new branch.
 	AddWorktree(ctx context.Context, worktree NewWorktree) error
+	// TakeBackWorktree ends an AddWorktree whose caller has died, at whatever point, and removes what it has made.
+	// A worktree or branch that someone has worked on since is kept; if it is only half made, that is an error.
+	TakeBackWorktree(ctx context.Context, worktree NewWorktree) (kept bool, err error)
 	// RemoveWorktree removes the folder and its registration, or just the registration if the folder is gone.
 	// It refuses if Status would show changes, unless discard is set.
 	RemoveWorktree(ctx context.Context, clone, path string, discard bool) error

@@ -48,6 +48,8 @@ type Script struct {
 type RunFiles interface {
 	// AppendLog opens a run's log. Past a cap it keeps the start and, once closed, the end.
 	AppendLog(id task.RunID) (io.WriteCloser, error)
+	// AppendTrace opens a workflow's file of events.
+	AppendTrace(id task.RunID) (io.WriteCloser, error)
 	// OpenLog reads a run's log, or returns ErrNotFound. At its end, a later Read gives what was added since.
 	OpenLog(id task.RunID) (io.ReadCloser, error)
 	// EvidenceDir makes and returns the folder that a run's agent may read.

@@ -36,6 +36,7 @@ type Reader interface {
 
 	Shared() (task.Shared, error)
 	Inbox() (task.Inbox, error)
+	Lessons() ([]task.Lesson, error)
 }
 
 // Writer reads and writes within a transaction. Putting a record as it already is changes nothing.
@@ -51,6 +52,7 @@ type Writer interface {
 	PutRun(run task.Run) error
 	PutShared(shared task.Shared) error
 	PutInbox(inbox task.Inbox) error
+	PutLessons(lessons []task.Lesson) error
 }
 
 // LockName names a lock. It is safe to use as a file name.

@@ -182,6 +182,9 @@ func (o *operation) stop(ctx context.Context, run task.Run) error {
 		run.Stopping = run.Status == task.RunRunning
 		return nil
 	})
+	if err == nil && run.Status == task.RunHeld {
+		return o.endHeld(ctx, run, stoppedReport)
+	}
 	if err != nil || !run.Stopping {
 		return err
 	}

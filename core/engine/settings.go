@@ -6,6 +6,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 	"pablo/core/workflow/rebase"
 )
 
@@ -55,9 +56,10 @@ type Project struct {
 	// Gates are shell commands that must pass before an agent's work lands.
 	Gates []string
 
-	Rules  lifecycle.Rules
-	Agents agent.Settings
-	Sync   rebase.Settings
+	Rules     lifecycle.Rules
+	Agents    agent.Settings
+	Sync      rebase.Settings
+	Workflows gated.Settings
 }
 
 // DefaultSettings are the settings where nothing is configured.
@@ -70,6 +72,7 @@ func DefaultSettings() Settings {
 			BranchPattern: "{key}-{slug}",
 			Rules:         lifecycle.DefaultRules(),
 			Agents:        agent.DefaultSettings(),
+			Workflows:     gated.DefaultSettings(),
 			Sync:          rebase.Settings{Every: 12 * time.Hour},
 		},
 	}

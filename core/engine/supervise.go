@@ -11,6 +11,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 )
 
 const (
@@ -35,7 +36,7 @@ func (e *Engine) Supervise(ctx context.Context, id task.RunID, echo io.Writer) e
 	if next, loadErr := e.act(); loadErr == nil {
 		o = next
 	}
-	return errors.Join(err, o.dispatch(context.WithoutCancel(ctx)), o.prune())
+	return errors.Join(err, o.release(context.WithoutCancel(ctx)), o.dispatch(context.WithoutCancel(ctx)), o.prune())
 }
 
 func (o *operation) supervise(ctx context.Context, id task.RunID, echo io.Writer) (supervised bool, _ error) {
@@ -56,8 +57,11 @@ func (o *operation) supervise(ctx context.Context, id task.RunID, echo io.Writer
 	run, err = o.changeRun(run, func(w Writer, run *task.Run) error {
 		ready, err := o.startableRuns(w)
 		if supervised = slices.ContainsFunc(ready, func(s startable) bool { return s.ID == id }); supervised {
-			run.Status, run.Started, run.Supervisor = task.RunRunning, o.now(), o.Processes.Self()
-			run.Tag = fmt.Sprintf("%d-%d-%d", id, run.Supervisor, run.Started.UnixNano())
+			run.Status, run.Supervisor = task.RunRunning, o.Processes.Self()
+			if run.Started.IsZero() { // a workflow that goes on keeps its start, and the processes of its setup
+				run.Started = o.now()
+				run.Tag = fmt.Sprintf("%d-%d-%d", id, run.Supervisor, run.Started.UnixNano())
+			}
 		}
 		return err
 	})
@@ -85,7 +89,7 @@ func (o *operation) execute(ctx context.Context, run task.Run, echo io.Writer) e
 	}
 	switch job, writes := o.jobFor(o.project(t), run.Name); {
 	case err != nil:
-	case writes:
+	case writes, run.Flow != nil:
 		err = o.runJob(ctx, job, t, run, log)
 	case run.Name == task.Setup:
 		err = o.runSetup(ctx, t, run, log)
@@ -136,12 +140,14 @@ func (o *operation) runSetup(ctx context.Context, t task.Task, run task.Run, log
 
 func (o *operation) finishRun(ctx context.Context, run task.Run, failure error) error {
 	_, err := o.changeRun(run, func(w Writer, run *task.Run) error {
-		switch {
+		switch held, isHeld := errors.AsType[*gated.Held](failure); {
 		case run.Status != task.RunRunning:
 		case failure == nil:
 			o.conclude(run, task.RunDone, "")
 		case run.Stopping:
 			o.conclude(run, task.RunStopped, stoppedReport)
+		case isHeld:
+			hold(run, held.Hold)
 		case ctx.Err() != nil:
 			o.conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor was told to end; `%s` runs it again", again(*run)))
 		default:

@@ -35,7 +35,7 @@ func (s Subject) level(effect task.Effect) Level {
 		return s.Rules.Autonomy.Act
 	case verb == task.CleanUp && (s.Task.MadeBranch || s.Task.MadeWorktree):
 		return s.Rules.Autonomy.Delete
-	case verb == task.LaunchAgent && slices.Contains(s.Rules.Writers, task.Agent(effect.Arg)):
+	case verb == task.LaunchWorkflow, verb == task.LaunchAgent && slices.Contains(s.Rules.Writers, task.Agent(effect.Arg)):
 		return s.Rules.Autonomy.Write
 	default:
 		return Do

@@ -127,7 +127,7 @@ func (s Subject) Describe(effect task.Effect) string {
 		return "re-run the failed checks"
 	case task.Notify:
 		return "notify you"
-	case task.LaunchAgent:
+	case task.LaunchAgent, task.LaunchWorkflow:
 		return "launch " + effect.Arg
 	case task.TrackerStatus:
 		return fmt.Sprintf("set %s to `%s`", s.Task.Label(), effect.Arg)

@@ -64,7 +64,9 @@ func (s *Step) forgetQuestion(topic task.Topic) {
 
 func (s *Step) withdrawQuestions() {
 	for _, question := range s.Task.Questions {
-		s.Withdraw(question.Topic)
+		if !aboutHold(question) {
+			s.Withdraw(question.Topic)
+		}
 	}
 }
 

@@ -46,11 +46,13 @@ func (s *Step) SeeRun(run task.RunSummary) {
 	if !setup && (t.LastRun == nil || t.LastRun.ID <= run.ID) {
 		t.LastRun = &run
 	}
+	s.seeHold(run)
 	if run.Status.Active() || run.Status == task.RunStopped {
+		t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return failed.ID != run.ID }) // it was resumed
 		return
 	}
-	// An analyst's success says nothing about a broken setup, nor the reverse.
-	t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup })
+	// An analyst's success says nothing about a broken setup, nor the reverse, nor about a later run.
+	t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup || failed.ID > run.ID })
 	switch {
 	case run.Status != task.RunDone && t.Open():
 		t.FailedRuns = append(t.FailedRuns, run)

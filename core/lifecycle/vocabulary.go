@@ -50,6 +50,6 @@ func Conditions() []Word[Fact] {
 func Effects() []Word[task.Verb] {
 	return []Word[task.Verb]{
 		{Name: task.MarkReady}, {Name: task.MarkDraft}, {Name: task.QABaseline}, {Name: task.RerunFailed}, {Name: task.Notify},
-		{Name: task.LaunchAgent, Named: true}, {Name: task.TrackerStatus, Named: true},
+		{Name: task.LaunchAgent, Named: true}, {Name: task.LaunchWorkflow, Named: true}, {Name: task.TrackerStatus, Named: true},
 	}
 }

@@ -48,13 +48,14 @@ type Verb string
 
 // The verbs of the state table.
 const (
-	MarkReady     Verb = "mark-ready"
-	MarkDraft     Verb = "mark-draft"
-	QABaseline    Verb = "qa-baseline"
-	RerunFailed   Verb = "rerun-failed"
-	Notify        Verb = "notify"
-	LaunchAgent   Verb = "agent"
-	TrackerStatus Verb = "tracker-status"
+	MarkReady      Verb = "mark-ready"
+	MarkDraft      Verb = "mark-draft"
+	QABaseline     Verb = "qa-baseline"
+	RerunFailed    Verb = "rerun-failed"
+	Notify         Verb = "notify"
+	LaunchAgent    Verb = "agent"
+	TrackerStatus  Verb = "tracker-status"
+	LaunchWorkflow Verb = "workflow"
 )
 
 // The verbs that pablo queues by itself.

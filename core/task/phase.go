@@ -59,10 +59,11 @@ type Phase struct {
 	// Usage is the sum of its attempts'.
 	Usage Usage `json:"usage,omitzero"`
 
-	// Result is all that crosses to later phases: an agent's envelope, as JSON.
+	// Result is all that crosses to later phases: as JSON, and for an agent its envelope.
 	Result string `json:"result,omitempty"`
-	// Commit is where the scratch worktree stood when the phase had passed.
-	Commit SHA `json:"commit,omitempty"`
+	// Commit and Tree are the scratch worktree's head and files when the phase had ended.
+	Commit SHA    `json:"commit,omitempty"`
+	Tree   string `json:"tree,omitempty"`
 }
 
 // Attempt is one turn of an agent with the checks after it, or one run of the gates by a code phase.

@@ -93,6 +93,8 @@ type Run struct {
 	Usage   Usage   `json:"usage,omitzero"`
 	// Report is the agent's answer, or so much of it as there is, as Markdown.
 	Report string `json:"report,omitempty"`
+	// Flow is set for a workflow.
+	Flow *Flow `json:"flow,omitempty"`
 	// Phases are those that a workflow has begun, in order.
 	Phases []Phase `json:"phases,omitempty"`
 }

@@ -37,15 +37,20 @@ type Work struct {
 	Start, Head task.SHA
 }
 
+// Tip is where the task's branch is now.
+func (r *Runner) Tip(ctx context.Context) (task.SHA, error) {
+	branches, err := r.Git.Branches(ctx, r.Task.Clone)
+	if err == nil && branches[r.Task.Branch] == "" {
+		err = fmt.Errorf("branch %s is gone; `pablo path %d` makes it again", r.Task.Branch, r.Task.ID)
+	}
+	return branches[r.Task.Branch], err
+}
+
 // Begin makes a scratch worktree at the task's tip and sets it up, so that a broken setup costs no tokens.
 func (r *Runner) Begin(ctx context.Context, name string) (*Work, error) {
-	branches, err := r.Git.Branches(ctx, r.Task.Clone)
+	tip, err := r.Tip(ctx)
 	if err != nil {
 		return nil, err
-	}
-	tip := branches[r.Task.Branch]
-	if tip == "" {
-		return nil, fmt.Errorf("branch %s is gone; `pablo path %d` makes it again", r.Task.Branch, r.Task.ID)
 	}
 	scratch, err := r.OpenScratch(ctx, r.Task.ID, name, tip)
 	if err != nil {

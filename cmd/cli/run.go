@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/core/timeline"
+	"pablo/core/workflow/gated"
+)
+
+func newRun(a *app) *cobra.Command {
+	var request string
+	var rosters []string
+	var detach bool
+	about := "Runs a workflow in a scratch worktree, and follows it. Only a green run changes the task's\n" +
+		"branch, and only then is the exit status 0. Ctrl-C leaves the run going. The same command\nresumes a run that was interrupted.\n"
+	for _, w := range gated.All() {
+		about += fmt.Sprintf("\n  %-7s %s", w.Name, w.About)
+	}
+	cmd := &cobra.Command{
+		Use:   "run WORKFLOW [TASK]",
+		Short: "Run a workflow, in which agents propose and code decides",
+		Long:  about,
+		Example: `  pablo run sdlc 3 -m "Retry a failed upload three times"
+  pablo run fix --detach
+  pablo run bench --roster frontier,eco`,
+		Args:              needs(1, 2),
+		ValidArgsFunction: a.completeEach(workflowNames, taskNames),
+		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
+			name := task.Agent(args[0])
+			if _, err := gated.Find(name); err != nil {
+				return usagef("%s", err)
+			}
+			t, err := a.resolve(ctx, e, args[1:])
+			if err != nil {
+				return err
+			}
+			flow := task.Flow{Request: strings.TrimSpace(request)}
+			for _, roster := range rosters {
+				flow.Rosters = append(flow.Rosters, task.Roster(strings.TrimSpace(roster)))
+			}
+			id, outcome, err := e.LaunchWorkflow(ctx, t.ID, name, flow)
+			if err != nil || detach {
+				return a.tell(outcome, err)
+			}
+			writeLines(a.err, a.printer(a.err).Events(outcome.Events))
+			a.warn(outcome.Warnings)
+			return a.followRun(ctx, id)
+		}),
+	}
+	cmd.Flags().StringVarP(&request, "message", "m", "", "what is to be done, or the path of a plan; by default, the task's own `request`")
+	cmd.Flags().StringSliceVar(&rosters, "roster", nil, "use the agents of the roster of this `name`; bench takes several")
+	cmd.Flags().BoolVar(&detach, "detach", false, "start the run and return at once")
+	return cmd
+}
+
+func workflowNames(engine.Snapshot) []string {
+	return list(gated.All(), func(w gated.Workflow) string { return cobra.CompletionWithDesc(string(w.Name), w.About) })
+}
+
+// followRun prints a run's progress and then its result, and fails unless that is green.
+func (a *app) followRun(ctx context.Context, id task.RunID) error {
+	w, err := a.world()
+	if err != nil {
+		return err
+	}
+	run, err := w.unattended().WatchRun(ctx, id, a.runProgress())
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("run %d goes on without you; `pablo logs %[1]d -f` follows it, and `pablo stop %[1]d` ends it", id)
+	}
+	if err != nil {
+		return err
+	}
+	a.print(a.printer(a.out).Report(run))
+	switch run.Status {
+	case task.RunDone:
+		return nil
+	case task.RunHeld:
+		return fmt.Errorf("%s is held; `pablo approve %d` goes on, and `pablo deny %[2]d` ends it", run.Name, run.Task)
+	default:
+		return fmt.Errorf("%s %s, and did not land; `pablo logs %d` has the whole story", run.Name, run.Status, id)
+	}
+}
+
+// runProgress prints each thing that happens to a run once, a line at a time.
+func (a *app) runProgress() func(engine.RunView) {
+	said := map[string]bool{}
+	say := func(about, format string, args ...any) {
+		if !said[about] {
+			const longest = 200
+			said[about] = true
+			writeLines(a.err, text.Cut(text.FirstLine(fmt.Sprintf(format, args...)), longest))
+		}
+	}
+	return func(run engine.RunView) {
+		for _, phase := range run.Phases {
+			name := strings.TrimSpace(string(phase.Roster) + " " + phase.Name)
+			if phase.Kind == task.AgentPhase {
+				say(name, "%s: %s is at work", name, phase.Agent)
+			}
+			for i, attempt := range phase.Attempts[:max(0, len(phase.Attempts)-1)] {
+				if attempt.Problem != "" {
+					say(fmt.Sprint(name, "#", i), "%s: attempt %d went back: %s", name, i+1, attempt.Problem)
+				}
+			}
+			if phase.Verdict != "" {
+				say(name+string(phase.Verdict), "%s: %s after %s: %s", name, phase.Verdict, timeline.Took(phase.Ended.Sub(phase.Started)), phase.Summary)
+			}
+		}
+	}
+}

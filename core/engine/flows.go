@@ -1,0 +1,233 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/workflow/gated"
+)
+
+func flowStart(project Project, t task.Task, flow task.Flow) gated.Start {
+	return gated.Start{Flow: flow, Task: t, Gates: project.Gates, Agents: project.Agents, Settings: project.Workflows}
+}
+
+// checkFlow refuses what could only fail, before anything is queued.
+func (o *operation) checkFlow(t task.Task, name task.Agent, flow task.Flow) error {
+	w, err := gated.Find(name)
+	if err != nil {
+		return &UsageError{Problem: err.Error()}
+	}
+	profiles, err := w.Check(flowStart(o.project(t), t, flow))
+	if err != nil {
+		return &UsageError{Problem: err.Error()}
+	}
+	for _, profile := range profiles {
+		if _, err := o.harness(profile); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LaunchWorkflow runs a workflow for a task. If its last run was interrupted, and nothing else is asked for, that run goes on.
+func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, Outcome, error) {
+	var run task.Run
+	outcome, err := e.command(id, func(o *operation, t task.Task) (task.Task, error) {
+		if err := errors.Join(o.checkFlow(t, name, flow), o.reap(ctx)); err != nil {
+			return t, err
+		}
+		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+			last, err := lastRun(w, id, name)
+			switch err := errors.Join(err, s.MustBeOpen()); {
+			case err != nil:
+				return err
+			case last.Hold.ForPerson():
+				return fmt.Errorf("%s is held, since %s; `pablo approve %d` goes on, and `pablo deny %[3]d` ends it", name, last.Hold.Why, id)
+			case last.Status.Active():
+				return fmt.Errorf("%s is already %s for this task; see `pablo logs %d`", name, last.Status, last.ID)
+			case gated.Resumes(last, flow):
+				run = last
+				return o.requeue(w, s, run, "as you asked")
+			}
+			run, err = o.queueFlow(w, s, name, flow, s.AskedFor())
+			return err
+		})
+		if err != nil {
+			return t, err
+		}
+		return t, o.dispatch(ctx)
+	})
+	return run.ID, outcome, err
+}
+
+// lastRun is the task's newest run of that name, or zero. With no name, it is its newest workflow.
+func lastRun(r Reader, id task.ID, name task.Agent) (task.Run, error) {
+	runs, err := r.RunsOf(id)
+	for _, run := range slices.Backward(runs) {
+		if run.Name == name || name == "" && run.Flow != nil {
+			return run, err
+		}
+	}
+	return task.Run{}, err
+}
+
+func (o *operation) queueFlow(w Writer, s *lifecycle.Step, name task.Agent, flow task.Flow, cause task.Cause) (task.Run, error) {
+	run, err := o.queueRun(w, s, name, cause)
+	flow.Request = o.masker(s.Task).Mask(flow.Request)
+	run.Flow = &flow
+	return run, errors.Join(err, w.PutRun(run))
+}
+
+// launchFlow queues a state's workflow.
+func (o *operation) launchFlow(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
+	name := task.Agent(effect.Arg)
+	if result, settled, err := o.spareLaunch(ctx, t, name, o.checkFlow(t, name, task.Flow{})); settled {
+		return result, err
+	}
+	return effectResult{record: func(w Writer, s *lifecycle.Step) error {
+		last, err := lastRun(w, t.ID, name)
+		if err != nil || s.Waits(effect) {
+			return err
+		}
+		if s.NoteLaunch(name); last.Status.Active() {
+			s.Notef("did not launch %s, since run %d is still at it", name, last.ID)
+			return nil
+		}
+		// Whoever moved the task did not ask for the workflow's pushes.
+		cause := s.Task.Cause
+		cause.By = task.ByPoller
+		if _, err = o.queueFlow(w, s, name, task.Flow{}, cause); s.Rules.Autonomy.Write == lifecycle.Tell {
+			s.Task.Attention.Unread = "launched " + string(name)
+		}
+		return err
+	}}, nil
+}
+
+// requeue lets a held or interrupted run go on at its phase.
+func (o *operation) requeue(w Writer, s *lifecycle.Step, run task.Run, why string) error {
+	run.Flow.Released = run.Hold
+	run.Status, run.Hold, run.Error, run.Report, run.Stopping, run.Ended = task.RunQueued, task.Hold{}, "", "", false, time.Time{}
+	s.SeeRun(run.RunSummary)
+	s.Notef("%s goes on as run %d, %s", run.Name, run.ID, why)
+	return w.PutRun(run)
+}
+
+// hold frees a run's slot until what it waits for has come about.
+func hold(run *task.Run, held task.Hold) {
+	held.Why = brief(errors.New(held.Why))
+	run.Status, run.Hold, run.Supervisor = task.RunHeld, held, 0
+	run.Report = "Held, since " + held.Why + "\n\n" + run.Report
+}
+
+// release queues the held runs that have been approved or have heard from CI, and ends those that were denied.
+func (o *operation) release(ctx context.Context) error {
+	active, err := read(o.Store, Reader.ActiveRuns)
+	for _, run := range active {
+		if run.Status == task.RunHeld {
+			err = errors.Join(err, o.releaseRun(ctx, run))
+		}
+	}
+	return err
+}
+
+func (o *operation) releaseRun(ctx context.Context, seen task.Run) error {
+	t, err := o.task(seen.Task)
+	if err != nil {
+		return err
+	}
+	why, denied := gated.Release(o.subject(t), seen.RunSummary)
+	switch {
+	case denied:
+		return o.endHeld(ctx, seen, fmt.Sprintf("you did not let it go on after it was held, since %s", seen.Hold.Why))
+	case why == "":
+		return nil
+	}
+	_, err = o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+		run, err := findRun(w, seen.ID)
+		if err != nil || run.RunSummary != seen.RunSummary {
+			return err
+		}
+		return o.requeue(w, s, run, why)
+	})
+	return err
+}
+
+// endHeld ends a run that no supervisor owns. Its files stay, but nothing that it has started does.
+func (o *operation) endHeld(ctx context.Context, run task.Run, why string) error {
+	ended := false
+	_, err := o.changeRun(run, func(_ Writer, run *task.Run) error {
+		if ended = run.Status == task.RunHeld; ended {
+			_, run.Report, _ = strings.Cut(run.Report, "\n\n")
+			run.Hold = task.Hold{}
+			o.conclude(run, task.RunStopped, why)
+		}
+		return nil
+	})
+	if err != nil || !ended {
+		return err
+	}
+	return errors.Join(o.tearDownScratch(ctx, run.Task, string(run.Name)), o.killAll(run))
+}
+
+// resumeInterrupted is what `approve` means where nothing is being asked.
+func (o *operation) resumeInterrupted(ctx context.Context, id task.ID) (resumed bool, _ error) {
+	if err := o.reap(ctx); err != nil {
+		return false, err
+	}
+	_, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+		last, err := lastRun(w, id, "")
+		if resumed = err == nil && !s.Asking() && s.Task.Open() && gated.Resumes(last, task.Flow{}); resumed {
+			return o.requeue(w, s, last, "as you asked")
+		}
+		return err
+	})
+	return resumed, err
+}
+
+// WatchRun shows a run whenever it changes, until it has ended or waits for a person. While it waits
+// for CI, its project is polled. If ctx ends first, the run goes on and the error is ctx's.
+func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(RunView)) (RunView, error) {
+	const glance = 50 * time.Millisecond
+	var view RunView
+	var seen uint64
+	var polled time.Time
+	for beat := 0; ; beat++ {
+		o, _ := e.look() // the last good settings will do
+		version, err := o.Store.Version()
+		if err == nil && beat%10 == 0 {
+			err = o.reap(ctx)
+		}
+		if err == nil && (version != seen || beat == 0) {
+			seen = version
+			view, err = read(o.Store, func(r Reader) (RunView, error) {
+				run, runErr := findRun(r, id)
+				t, err := findTask(r, run.Task)
+				return o.runView(t, run), cmp.Or(runErr, err)
+			})
+		}
+		if err != nil {
+			return view, err
+		}
+		if show(view); !view.Status.Active() || view.Hold.ForPerson() {
+			return view, nil
+		}
+		if view.Status != task.RunHeld {
+			polled = o.now()
+		} else if o.now().Sub(polled) >= o.settings.PollInterval {
+			_, _ = e.Poll(ctx, PollRequest{Project: view.Project}) // the board shows a source that fails, and the next poll may not
+			polled = o.now()
+		}
+		select {
+		case <-ctx.Done():
+			return view, ctx.Err()
+		case <-time.After(glance):
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+	"pablo/core/workflow"
+	facts "pablo/core/workflow/brief"
+	"pablo/core/workflow/gated"
+	"pablo/core/workflow/plan"
+)
+
+// LintPlan holds a plan to the checkout that the first of dirs is in, or else the next, and to its project's bounds.
+func (e *Engine) LintPlan(ctx context.Context, project task.Project, document string, dirs ...string) (plan.Plan, error) {
+	o, err := e.look()
+	if err := errors.Join(err, o.checkProject(project)); err != nil {
+		return plan.Plan{}, err
+	}
+	settings, _ := o.settings.Project(project)
+	root := settings.Path
+	for _, dir := range dirs {
+		if location, err := o.Git.Locate(ctx, dir); err == nil && location.Worktree != "" {
+			owner, known := o.projectAt(ctx, location.Clone)
+			if project != "" && owner.Name != project {
+				continue
+			}
+			if root = location.Worktree; known {
+				settings = owner
+			}
+			break
+		}
+	}
+	if root == "" {
+		return plan.Plan{}, usagef("a plan is checked against a checkout: run this inside one, or name a project with --project")
+	}
+	parsed, err := plan.Parse(document)
+	if err != nil {
+		return parsed, err
+	}
+	exists := func(path string) bool { return o.Files.Exists(filepath.Join(root, path)) }
+	return parsed, parsed.Lint(settings.Workflows.PlanRules(exists, settings.Agents.Profiles[task.Builder]))
+}
+
+func (o *operation) projectAt(ctx context.Context, clone string) (Project, bool) {
+	for _, project := range o.settings.Projects {
+		if project.Path == clone {
+			return project, true
+		}
+	}
+	for _, project := range o.settings.Projects {
+		if location, err := o.Git.Locate(ctx, project.Path); err == nil && location.Clone == clone {
+			return project, true
+		}
+	}
+	return Project{}, false
+}
+
+// BriefRequest says what a brief is about.
+type BriefRequest struct {
+	// Files replace those that the task has touched, planned or mentioned.
+	Files     []string
+	SkipGates bool
+}
+
+// Brief computes, in the task's worktree, what a builder would be told.
+func (e *Engine) Brief(ctx context.Context, id task.ID, request BriefRequest) (string, error) {
+	o, err := e.look()
+	if err != nil {
+		return "", err
+	}
+	t, err := o.withWorktree(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	status, err := o.Git.Status(ctx, t.Worktree)
+	if err != nil {
+		return "", err
+	}
+	known := facts.Facts{Files: request.Files}
+	if known.Tree, err = o.Git.TreeFiles(ctx, t.Worktree, workflow.Tree(status.Head)); err != nil {
+		return "", err
+	}
+	if len(known.Files) == 0 {
+		known.Files = o.filesOf(ctx, t, status, known.Tree)
+	}
+	if known.Lessons, err = read(o.Store, Reader.Lessons); err != nil {
+		return "", err
+	}
+	project, mask := o.project(t), o.masker(t)
+	run := func(script string) (string, bool) {
+		excerpt := agent.NewLogExcerpter()
+		masked := mask.Writer(excerpt)
+		err := errors.Join(o.Shell.Run(ctx, Script{Text: script, Dir: t.Worktree, Env: o.taskEnv(t), Output: masked}), masked.Close())
+		return excerpt.String(), err == nil
+	}
+	for _, command := range project.Gates {
+		if !request.SkipGates {
+			output, passed := run(command)
+			known.Gates = append(known.Gates, task.GateResult{Command: command, Passed: passed, Output: output})
+		}
+	}
+	if command := project.Workflows.Brief; command != "" {
+		output, worked := run(gated.BriefScript(command, known.Files))
+		if known.Extra = output; !worked {
+			known.Extra += "\nThe brief command failed."
+		}
+	}
+	written, err := gated.WriteBrief(ctx, o.Git, t.Worktree, status.Head, known)
+	return mask.Mask(written), errors.Join(err, ctx.Err())
+}
+
+// filesOf lists what a task has touched, what its plans name, and what its request mentions.
+func (o *operation) filesOf(ctx context.Context, t task.Task, status Status, tree []string) (files []string) {
+	if base, err := o.diffBase(ctx, t); err == nil { // without a base the brief is only shorter
+		files, _ = o.Git.Touched(ctx, t.Worktree, base, status.Head)
+	}
+	for _, path := range files {
+		if strings.HasPrefix(path, "specs/") {
+			document, _ := o.Git.ReadBlob(ctx, t.Worktree, workflow.Tree(status.Head), path, plan.MaxSize)
+			parsed, _ := plan.Parse(document)
+			files = append(files, parsed.Whole("").Files()...)
+		}
+	}
+	for _, change := range status.Changes {
+		files = append(files, change.Path)
+	}
+	files = append(files, gated.Mentioned(t.Title+" "+t.Request, tree, nil)...)
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// Lessons lists what the fix loop has learnt, oldest first.
+func (e *Engine) Lessons(project task.Project) ([]task.Lesson, error) {
+	o, err := e.look()
+	if err := errors.Join(err, o.checkProject(project)); err != nil {
+		return nil, err
+	}
+	lessons, err := read(o.Store, Reader.Lessons)
+	return slices.DeleteFunc(lessons, func(l task.Lesson) bool { return project != "" && l.Project != project }), err
+}
+
+// ForgetLessons drops the lessons with those signatures, or none if one is unknown.
+func (e *Engine) ForgetLessons(signatures []task.Signature) error {
+	o, err := e.act()
+	if err != nil {
+		return err
+	}
+	return o.Store.Update(func(w Writer) error {
+		lessons, err := w.Lessons()
+		if err != nil {
+			return err
+		}
+		for _, signature := range signatures {
+			if !slices.ContainsFunc(lessons, func(l task.Lesson) bool { return l.Signature == signature }) {
+				return fmt.Errorf("there is no lesson %q; `pablo lessons` lists them", signature)
+			}
+		}
+		return w.PutLessons(slices.DeleteFunc(lessons, func(l task.Lesson) bool { return slices.Contains(signatures, l.Signature) }))
+	})
+}

@@ -1,0 +1,37 @@
+package lifecycle
+
+import (
+	"fmt"
+	"strings"
+
+	"pablo/core/task"
+)
+
+const holdTopics = "run-"
+
+func holdTopic(id task.RunID) task.Topic { return task.Topic(fmt.Sprint(holdTopics, id)) }
+
+// aboutHold reports whether a question is a held run's, which only an answer or the run's end takes away.
+func aboutHold(question task.Question) bool {
+	return strings.HasPrefix(string(question.Topic), holdTopics)
+}
+
+// seeHold keeps a question open for as long as a run is held at one of its phases. A push has a question of its own.
+func (s *Step) seeHold(run task.RunSummary) {
+	topic := holdTopic(run.ID)
+	s.forgetQuestion(topic)
+	if kind := run.Hold.Kind; kind != task.HoldBlocked && kind != task.HoldAfter {
+		return
+	}
+	s.Notef("held %s (run %d), since %s", run.Name, run.ID, run.Hold.Why)
+	s.Task.Questions = append(s.Task.Questions, task.Question{
+		Topic: topic, Evidence: task.Evidence(fmt.Sprint(s.Now.UnixNano())), Consent: task.ConsentAsked,
+		What: fmt.Sprintf("go on with the held %s (%s)", run.Name, run.Hold.Why),
+	})
+}
+
+// HoldAnswer is what the user has said about a held run.
+func (s Subject) HoldAnswer(id task.RunID) task.Consent {
+	question, _ := s.Question(holdTopic(id))
+	return question.Consent
+}

@@ -1,0 +1,108 @@
+// Package failure tells whether two failures are the same one.
+package failure
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// stagnantAfter is a failure and its return after each of the next two attempts.
+const stagnantAfter = 3
+
+// Failure is a gate or a check that is red.
+type Failure struct {
+	Name   string `json:"name"`
+	Output string `json:"output,omitempty"`
+	// Log is the file with all of the output, if there is one.
+	Log string `json:"log,omitempty"`
+}
+
+// Gate is the failure of a red gate.
+func Gate(gate task.GateResult) Failure {
+	return Failure{Name: "the gate `" + gate.Command + "`", Output: gate.Output}
+}
+
+// CheckName is what the failure of a check is called.
+func CheckName(check task.Check) string {
+	return "the check `" + strings.TrimPrefix(check.Workflow+" / "+check.Name, " / ") + "`"
+}
+
+// Among reports whether one of the failures has the name.
+func Among(failures []Failure, name string) bool {
+	return slices.ContainsFunc(failures, func(f Failure) bool { return f.Name == name })
+}
+
+// incidental matches what differs between two runs of one failure. Other numbers stay: a new value is progress.
+var incidental = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.Join([]string{
+		`\d{4}[-/]\d\d[-/]\d\d(?:[T ]|\b)`, `\d\d:\d\d:\d\d(?:[.,]\d+)?Z?`,
+		`\b\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|m|min)\b`,
+		`\b0x[0-9a-fA-F]+\b`, `\b[0-9a-f]{12,}\b`, `\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-`,
+		`(?:^|[\s"'(=])/(?:[^\s/:"']+/)+`, `\btmp\.\w+`,
+		`:\d+(?::\d+)?\b`, `\(\d+,\d+\)`, `(?i:\b(?:line|pid|goroutine|port|seed|duration_ms)[ :=]+[\d.]+)`,
+	}, "|"))
+})
+
+func sign(lines []string) task.Signature {
+	shapes := make([]string, len(lines))
+	for i, line := range lines {
+		shapes[i] = strings.Join(strings.Fields(incidental().ReplaceAllString(line, " ")), " ")
+	}
+	// Tests that run in parallel report in any order.
+	slices.Sort(shapes)
+	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(shapes), "\n")))
+	return task.Signature(hex.EncodeToString(sum[:6]))
+}
+
+// Exact is the same only while nothing that matters has changed about any of the failures.
+func Exact(failures ...Failure) task.Signature {
+	var lines []string
+	for _, f := range failures {
+		lines = append(lines, f.Name)
+		lines = append(lines, slices.DeleteFunc(strings.Split(f.Output, "\n"), agent.Passing)...)
+	}
+	return sign(lines)
+}
+
+// Signature looks at the error alone, so that it is the same in another log or project.
+func (f Failure) Signature() task.Signature { return sign(f.telling()) }
+
+// Headline is the failure on one line.
+func (f Failure) Headline() string {
+	const longest = 200
+	return text.Cut(text.Line(strings.Join(f.telling(), " · ")), longest)
+}
+
+func (f Failure) telling() []string {
+	const enough = 3
+	if lines := agent.Telling(f.Output, enough); len(lines) > 0 {
+		return lines
+	}
+	return []string{f.Name + " failed"}
+}
+
+// Stagnant reports whether the latest failure has come back unchanged after each of two attempts to mend it.
+func Stagnant(history []task.Signature) bool {
+	if len(history) < stagnantAfter {
+		return false
+	}
+	last := history[len(history)-stagnantAfter:]
+	return last[0] != "" && !slices.ContainsFunc(last, func(s task.Signature) bool { return s != last[0] })
+}
+
+// Remember adds lessons to those that are known, keeping the newest for each signature, and no more than fit a list.
+func Remember(known, learnt []task.Lesson) []task.Lesson {
+	const most = 200
+	for _, lesson := range learnt {
+		known = append(slices.DeleteFunc(known, func(old task.Lesson) bool { return old.Signature == lesson.Signature }), lesson)
+	}
+	return known[max(0, len(known)-most):]
+}

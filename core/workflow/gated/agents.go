@@ -1,0 +1,258 @@
+package gated
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/core/workflow"
+	"pablo/core/workflow/envelope"
+	"pablo/core/workflow/failure"
+	"pablo/core/workflow/plan"
+	"pablo/core/workflow/scope"
+)
+
+// assignment is a phase for an agent.
+type assignment struct {
+	name, title string
+	agent       task.Agent
+	// worker replaces the agent's own model and effort, as far as it is set.
+	worker plan.Worker
+	// attempts replaces the agent's max_attempts, if it is set.
+	attempts int
+	// scope needs no Writes, which are the agent's.
+	scope scope.Scope
+	// material is what a new session is given.
+	material func() ([]agent.Section, error)
+	// checks are made in order. An *objection goes back to the session, and any other error ends the phase.
+	checks []check
+	// message is the commit's, for an agent that has changed something.
+	message func(*proposal) string
+}
+
+type check func(context.Context, *proposal) error
+
+// proposal is what an agent has answered and done.
+type proposal struct {
+	envelope.Envelope
+	phase   *task.Phase
+	attempt *task.Attempt
+	files   workflow.Tree
+	changes []scope.Change
+}
+
+// outcome is what crosses from an agent's phase to later ones.
+type outcome struct {
+	envelope.Envelope
+	// Touched are the paths that really changed.
+	Touched []string `json:"touched,omitempty"`
+}
+
+// objection is a check's reason to send work back.
+type objection struct {
+	why       string
+	section   agent.Section
+	signature task.Signature
+}
+
+func (o *objection) Error() string { return o.why }
+
+// object makes an objection. remark is pablo's words to the agent, and detail may hold anyone's.
+func object(heading, remark, detail string) *objection {
+	return &objection{
+		why:       strings.ToLower(heading[:1]) + heading[1:] + ": " + detail,
+		section:   agent.Section{Heading: heading, Remark: remark, Quotes: []agent.Quote{{Label: "What is wrong", Text: detail}}},
+		signature: failure.Exact(failure.Failure{Name: heading, Output: detail}),
+	}
+}
+
+// assign runs an agent's phase, and holds after it if the project says so.
+func (f *flow) assign(ctx context.Context, a assignment) (outcome, error) {
+	result, fresh, err := f.delegate(ctx, a)
+	if err != nil || !fresh {
+		return result, err
+	}
+	kind, _, _ := strings.Cut(a.name, " ")
+	return result, f.holdAfter(a.name, kind, string(a.agent))
+}
+
+func (f *flow) delegate(ctx context.Context, a assignment) (result outcome, fresh bool, err error) {
+	profile := f.profiles[a.agent]
+	profile.Model, profile.Effort = cmp.Or(a.worker.Model, profile.Model), cmp.Or(a.worker.Effort, profile.Effort)
+	a.scope.Writes, a.attempts = profile.Writes, cmp.Or(a.attempts, profile.Limits.MaxAttempts)
+	head := task.Phase{Name: a.name, Title: a.title, Kind: task.AgentPhase, Agent: a.agent}
+	return phase(f, head, func(p *task.Phase) (outcome, error) {
+		p.Harness, p.Model = profile.Harness, profile.Model
+		result, err := f.converse(ctx, a, p, workflow.Turn{Agent: a.agent, Profile: profile, Scratch: f.work.Scratch})
+		return result, cut(ctx, err)
+	})
+}
+
+// converse sends each objection back to the same session, until the work passes or a limit is reached.
+func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn workflow.Turn) (outcome, error) {
+	if released := f.Run.Flow.Released; released.Kind == task.HoldBlocked && released.Phase == p.Name && p.Session != "" {
+		turn.Session = p.Session
+		turn.Sections = []agent.Section{{Heading: "Go on", Remark: "You answered `blocked`. The developer has read why, and lets you go on. " +
+			"Look again at what stood in your way, since they may have removed it. If it was a question, take the most reasonable answer and say which."}}
+	} else {
+		material, err := a.material()
+		if err != nil {
+			return outcome{}, err
+		}
+		turn.Sections = append(append([]agent.Section{f.requestSection()}, material...), scopeSection(a.scope))
+	}
+	for {
+		proposed := &proposal{phase: p}
+		turn.Sections = append(turn.Sections, answerSection(a.agent))
+		err := f.attempt(p, func(attempt *task.Attempt) error {
+			proposed.attempt = attempt
+			return f.try(ctx, a, turn, proposed)
+		})
+		result := outcome{Envelope: proposed.Envelope, Touched: scope.Paths(proposed.changes)}
+		objected, is := errors.AsType[*objection](err)
+		if !is {
+			return result, err
+		}
+		proposed.attempt.Signature = objected.signature
+		f.Logf("attempt %d was refused: %s", len(p.Attempts), text.FirstLine(objected.why))
+		if err := exhausted(a, refusals(p), objected.why); err != nil {
+			return result, err
+		}
+		turn.Session, turn.Sections = p.Session, []agent.Section{objected.section}
+	}
+}
+
+func refusals(p *task.Phase) (history []task.Signature) {
+	for _, attempt := range p.Attempts {
+		if attempt.Signature != "" {
+			history = append(history, attempt.Signature)
+		}
+	}
+	return history
+}
+
+func exhausted(a assignment, history []task.Signature, why string) error {
+	switch {
+	case failure.Stagnant(history):
+		return fmt.Errorf("%s stagnated, with the same failure after two more attempts: %s", a.name, why)
+	case len(history) >= a.attempts:
+		return fmt.Errorf("%s used up max_attempts (%d): %s", a.name, len(history), why)
+	}
+	return nil
+}
+
+// try takes one turn, makes the checks, and commits what passes them.
+func (f *flow) try(ctx context.Context, a assignment, turn workflow.Turn, p *proposal) error {
+	answer, err := f.Ask(ctx, turn)
+	p.attempt.Usage, p.phase.Session = answer.Usage, cmp.Or(answer.Session, p.phase.Session)
+	if err != nil {
+		return fmt.Errorf("%s failed: %w", a.agent, err)
+	}
+	if err := f.inspect(ctx, a, p); err != nil {
+		return err
+	}
+	if p.Envelope, err = envelope.Parse(a.agent, answer.Text); err != nil {
+		return object("The envelope is not valid", "pablo could not use your answer. Your files are as you left them, so do not redo the work: just answer again.", err.Error())
+	}
+	p.attempt.Summary, p.phase.Summary = text.Cut(text.Line(p.Summary), longestSummary), p.Summary
+	if p.Status == envelope.Blocked {
+		return &Held{task.Hold{Kind: task.HoldBlocked, Why: fmt.Sprintf("%s is blocked: %s", a.agent, p.attempt.Summary)}}
+	}
+	for _, check := range a.checks {
+		if err := check(ctx, p); err != nil {
+			return err
+		}
+	}
+	message := fmt.Sprintf("Apply the changes of %s", a.agent)
+	if a.message != nil {
+		message = a.message(p)
+	}
+	return f.commit(ctx, p.files, message)
+}
+
+const longestSummary = 600
+
+// inspect compares the files itself, whatever the agent says or has committed.
+func (f *flow) inspect(ctx context.Context, a assignment, p *proposal) (err error) {
+	if p.files, err = f.Git.Snapshot(ctx, f.work.Path); err != nil || p.files == f.files {
+		return err
+	}
+	if p.changes, err = f.trees.TreeChanges(ctx, f.work.Path, f.files, p.files); err != nil {
+		return err
+	}
+	breaches := a.scope.Breaches(p.changes)
+	if len(breaches) == 0 {
+		return nil
+	}
+	const shown = 10
+	if more := len(breaches) - shown; more > 0 {
+		breaches = append(breaches[:shown], fmt.Sprintf("and %d more", more))
+	}
+	return errors.Join(
+		fmt.Errorf("breach: %s %s. Its answer was refused and the files were restored", a.agent, strings.Join(breaches, "; ")),
+		f.Git.Restore(ctx, f.work.Path, f.files))
+}
+
+// request is what the workflow is to deliver.
+func (f *flow) request() string { return cmp.Or(f.Run.Flow.Request, f.Task.Request, f.Task.Title) }
+
+func (f *flow) requestSection() agent.Section {
+	return agent.Section{
+		Heading: "The request", Remark: "This is what the developer wants done. Where the task has an issue, that gives the details.",
+		Quotes: []agent.Quote{{Label: "Request", Text: f.request()}},
+	}
+}
+
+func scopeSection(s scope.Scope) agent.Section {
+	section := agent.Section{Heading: "What you may change", Remark: "Nothing. A changed file ends the run."}
+	if len(s.Writes) > 0 {
+		section.Remark = "One change outside these limits ends the run, and all your work is thrown away."
+		section.Quotes = []agent.Quote{
+			{Label: "Only files that match", Text: strings.Join(s.Writes, "  ")},
+			{Label: "None that match these, unless your step names it", Text: strings.Join(s.Protect.Always, "  ")},
+			{Label: "No existing file that matches these, unless your step names it; new ones are welcome", Text: strings.Join(s.Protect.Existing, "  ")},
+			{Label: "Never the acceptance tests", Text: strings.Join(s.Frozen, "\n")},
+		}
+	}
+	return section
+}
+
+func answerSection(name task.Agent) agent.Section {
+	return agent.Section{Heading: "Your answer", Remark: "End your last message with one JSON object of this shape, with nothing after it. " +
+		"It is all that is passed on, and paths in it start from the root of the checkout.\n\n" + workflow.Fenced("json", envelope.Sample(name).String()) +
+		"\n\nIf only a person can clear your way, give the `status` \"blocked\" instead, and say in `summary` what you need from them."}
+}
+
+// commitMessage has a subject that fits a log, and loses none of it.
+func commitMessage(subject string, paragraphs ...string) string {
+	const longest = 72
+	subject = strings.TrimSuffix(text.FirstLine(subject), ".")
+	message := text.Cut(subject, longest)
+	for _, paragraph := range paragraphs {
+		if paragraph != "" && strings.TrimSuffix(paragraph, ".") != message {
+			message += "\n\n" + paragraph
+		}
+	}
+	return message
+}
+
+// present objects to files that an envelope declares but that the work does not hold.
+func (f *flow) present(ctx context.Context, p *proposal, declared []string) error {
+	exists, err := f.existing(ctx, p.files)
+	var missing []string
+	for _, path := range declared {
+		if !exists(path) {
+			missing = append(missing, path)
+		}
+	}
+	if err != nil || len(missing) == 0 {
+		return err
+	}
+	return object("A declared file is missing", "Your answer names files that are not in the checkout, or that git ignores. Write them, or correct the answer.", lifecycle.Enumerate(missing))
+}

@@ -1,0 +1,97 @@
+package gated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/core/workflow"
+)
+
+func benchWorkflow() Workflow {
+	return Workflow{
+		Name: "bench", About: "build one request under several rosters and compare them; nothing lands",
+		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{someGates}, compares: true,
+		steps: []step{(*flow).bench},
+	}
+}
+
+// bench is green if any roster is. They take turns, so that none is slowed by another, and all start from one commit.
+func (f *flow) bench(ctx context.Context) error {
+	table := []string{"| Roster | Verdict | Attempts | Time | Tokens | Cost |", "|---|---|--:|--:|--:|--:|"}
+	var remarks []string
+	var from task.SHA
+	green := false
+	for _, roster := range f.workflow.rosters(f.start()) {
+		lane := &flow{Runner: f.Runner, journal: f.journal, trees: f.trees, settings: f.settings, workflow: f.workflow, lane: roster}
+		lane.profiles, _ = f.settings.Roster(roster, f.Agents) // checked before the run began
+		failure := lane.race(ctx, &from)
+		if ctx.Err() != nil || errors.Is(failure, agent.ErrQuotaSpent) {
+			return errors.Join(failure, lane.leave(ctx, ctx.Err()))
+		}
+		verdict := "green"
+		if failure != nil {
+			verdict, remarks = "red", append(remarks, fmt.Sprintf("- %s: %s", roster, text.FirstLine(failure.Error())))
+		}
+		green, table = green || failure == nil, append(table, lane.row(verdict))
+		if kept := lane.shelve(ctx); kept != "" {
+			remarks = append(remarks, fmt.Sprintf("- %s: %s", roster, kept))
+		}
+	}
+	f.notes = append(f.notes, strings.Join(table, "\n"), strings.Join(remarks, "\n"))
+	if !green {
+		return errors.New("no roster passed the gates")
+	}
+	return nil
+}
+
+func (f *flow) race(ctx context.Context, from *task.SHA) error {
+	began, err := f.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) {
+		if *from == "" {
+			return tip, nil
+		}
+		return *from, nil
+	})
+	if *from = began.From; err != nil {
+		return err
+	}
+	return f.take(ctx, []step{(*flow).lintPlan, (*flow).build})
+}
+
+// shelve keeps a roster's files under a ref, passing or not, and removes its worktree.
+func (f *flow) shelve(ctx context.Context) string {
+	if f.work.Path == "" {
+		return ""
+	}
+	ref := fmt.Sprintf("%sbench/%d/%s", workflow.Refs(f.Task.ID), f.Run.ID, f.lane)
+	files, err := f.Git.Snapshot(ctx, f.work.Path)
+	if err == nil && f.files != "" {
+		err = f.commit(ctx, files, "Keep what did not pass")
+	}
+	if err == nil {
+		err = f.Git.Keep(ctx, f.Task.Clone, ref, f.work.Head)
+	}
+	if err == nil {
+		err = f.DiscardScratch(ctx, f.Task.ID, f.work.Name)
+	}
+	if err != nil {
+		return fmt.Sprintf("its work stays in %s: %s", f.work.Path, f.Brief(err))
+	}
+	return "its work is " + ref
+}
+
+func (f *flow) row(verdict string) string {
+	var took time.Duration
+	phases := slices.DeleteFunc(f.own(), func(p *task.Phase) bool { return p.Kind != task.AgentPhase })
+	for _, p := range phases {
+		took += p.Ended.Sub(p.Started)
+	}
+	used := total(phases)
+	return fmt.Sprintf("| %s | %s | %d | %s | %d | $%.2f |", f.lane, verdict, turns(phases), took.Round(time.Second/10), used.Tokens, used.Cost)
+}

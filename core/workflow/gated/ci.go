@@ -1,0 +1,152 @@
+package gated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/workflow"
+	"pablo/core/workflow/failure"
+)
+
+// checks is what CI has said of one commit.
+type checks struct {
+	Failed []failure.Failure `json:"failed,omitempty"`
+	Passed []string          `json:"passed,omitempty"`
+}
+
+// pushedTip is the remote's tip where the local branch is only behind it, since that is what CI has judged.
+func (f *flow) pushedTip(ctx context.Context, local task.SHA) (task.SHA, error) {
+	if !f.Task.HasOpenPR() {
+		return local, nil
+	}
+	remote, err := f.RemoteTip(ctx, f.Task)
+	if err != nil || remote == "" {
+		return local, err
+	}
+	if behind, err := f.Git.Contains(ctx, f.Task.Clone, remote, local); err != nil || !behind {
+		return local, err
+	}
+	return remote, nil
+}
+
+func (f *flow) isPushed(ctx context.Context, commit task.SHA) (bool, error) {
+	if !f.Task.HasOpenPR() {
+		return false, nil
+	}
+	tips, err := f.Git.Mirrored(ctx, f.Task.Clone, f.Task.Remotes.Push)
+	return tips[f.Task.RemoteBranch()] == commit, err
+}
+
+// push sends the work to the remote as a fast-forward, and returns its phase.
+func (f *flow) push(ctx context.Context, name string) (*task.Phase, error) {
+	lease, resumed := f.find("setup").Commit, f.find(name) != nil
+	for _, p := range f.own() {
+		if p.Name != name && isPush(p) {
+			lease = p.Commit
+		}
+	}
+	_, err := f.act(ctx, name, func(*task.Phase) (string, error) {
+		err := f.deliver(ctx, name, lease, resumed)
+		if errors.Is(err, workflow.ErrAsked) {
+			err = &Held{task.Hold{Kind: task.HoldConsent, Why: "its push waits for your consent"}}
+		}
+		return "pushed " + f.work.Head.Short(), err
+	})
+	p := f.find(name)
+	if err == nil {
+		f.work.Start = p.Commit
+	}
+	return p, err
+}
+
+func isPush(p *task.Phase) bool {
+	return p.Kind == task.CodePhase && p.Verdict == task.PhasePassed && strings.HasPrefix(p.Name, "push ")
+}
+
+func (f *flow) deliver(ctx context.Context, name string, lease task.SHA, resumed bool) error {
+	if resumed {
+		if err := f.finishLanding(ctx); errors.Is(err, workflow.ErrAsked) {
+			return err
+		}
+		if remote, err := f.RemoteTip(ctx, f.Task); err != nil || remote == f.work.Head {
+			return err
+		}
+		if released := f.Run.Flow.Released; released.Kind == task.HoldConsent && released.Phase == name {
+			return errors.New("the fix was not pushed: that was not allowed, or the branch has changed meanwhile")
+		}
+	}
+	waiting, err := f.Deliver(ctx, f.work, lease)
+	if err == nil && waiting != "" {
+		err = fmt.Errorf("the fix was not pushed, since that was not allowed or %s or its worktree has changed; it waits on branch %s", f.Task.Branch, waiting)
+	}
+	return err
+}
+
+func (f *flow) finishLanding(ctx context.Context) error {
+	unlock, err := f.Lock(ctx, f.Task.ID)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return f.Resume(ctx, f.Task.ID)
+}
+
+// awaitCI reads what CI says of the work's head. With wait, it holds the run until that is red or green.
+func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, error) {
+	return code(ctx, f, name, func(*task.Phase) (found checks, summary string, err error) {
+		s, err := f.Subject(f.Task.ID)
+		head := f.work.Head
+		switch {
+		case err != nil:
+			return found, "", err
+		case !s.Task.HasOpenPR():
+			return found, "", errors.New("the pull request is no longer open")
+		case !spoken(s, head) && wait:
+			return found, "", &Held{task.Hold{Kind: task.HoldCI, Commit: head, Why: "it waits for CI on " + head.Short()}}
+		case s.Task.PR.Head != head && wait:
+			return f.overtaken(ctx, s)
+		case s.Task.PR.Head != head:
+			return found, "CI has not seen " + head.Short() + " yet", nil
+		}
+		for _, check := range s.Checks().Passed {
+			found.Passed = append(found.Passed, failure.CheckName(check))
+		}
+		if found.Failed = f.host.FailedChecks(ctx, s.Task); len(found.Failed) > 0 {
+			return found, "", &setback{describe(found.Failed)}
+		}
+		return found, fmt.Sprintf("CI is %s on %s", s.Task.CI.Verdict, head.Short()), nil
+	})
+}
+
+// overtaken tells a forge that lags from a push of someone else's, which ends the loop.
+func (f *flow) overtaken(ctx context.Context, s lifecycle.Subject) (checks, string, error) {
+	remote, err := f.RemoteTip(ctx, s.Task)
+	if err != nil {
+		return checks{}, "", err
+	}
+	if remote != f.work.Head {
+		return checks{}, "", fmt.Errorf("%s was pushed to %s meanwhile, so the fix loop stands back", remote.Short(), s.Task.RemoteBranch())
+	}
+	_, err = f.Change(s.Task.ID, func(step *lifecycle.Step) error { step.SeePush(s.Task.PR.Head, remote); return nil })
+	if err != nil {
+		return checks{}, "", err
+	}
+	return checks{}, "", &Held{task.Hold{Kind: task.HoldCI, Commit: remote, Why: "it waits for CI on " + remote.Short()}}
+}
+
+// spoken reports whether there is nothing more to wait for on a commit: CI is red or green, or the pull request has moved on.
+func spoken(s lifecycle.Subject, commit task.SHA) bool {
+	t := s.Task
+	switch {
+	case !t.HasOpenPR():
+		return true
+	case t.PR.Head != commit:
+		return !slices.Contains(t.CI.Superseded, t.PR.Head)
+	}
+	return t.CI.Head == commit && (t.CI.Verdict == task.Red || t.CI.Verdict == task.Green)
+}

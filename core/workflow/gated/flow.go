@@ -1,0 +1,233 @@
+package gated
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/core/workflow"
+	"pablo/core/workflow/envelope"
+	"pablo/core/workflow/plan"
+)
+
+// World is what a workflow reaches besides its runner.
+type World struct {
+	Host     Host
+	Trees    Trees
+	Settings Settings
+}
+
+// flow is one workflow under way, with one roster, in one scratch worktree.
+type flow struct {
+	*workflow.Runner
+	*journal
+	trees    Trees
+	settings Settings
+	workflow Workflow
+
+	// lane is the roster where a run tries several. Such a flow never holds.
+	lane     task.Roster
+	profiles map[task.Agent]agent.Profile
+	work     *workflow.Work
+	// files is what the scratch worktree held after the last phase, with whatever its setup left there.
+	files  workflow.Tree
+	listed struct {
+		tree  workflow.Tree
+		paths []string
+	}
+
+	carried
+}
+
+// carried is what phases leave for later ones. Going through the record restores it.
+type carried struct {
+	scouted envelope.Envelope
+	// spec is the path of the plan, if there is one.
+	spec  string
+	steps []plan.Step
+	// frozen are the acceptance tests.
+	frozen []string
+	// gates are the latest results.
+	gates   []task.GateResult
+	reviews []envelope.Envelope
+	// notes are paragraphs for the top of the report.
+	notes []string
+}
+
+// journal is a run's record, which all its flows share.
+type journal struct {
+	host   Host
+	phases []*task.Phase
+}
+
+func (j *journal) save() error { return j.host.Record(j.record()) }
+
+func (j *journal) record() []task.Phase {
+	phases := make([]task.Phase, len(j.phases))
+	for i, phase := range j.phases {
+		phases[i] = *phase
+	}
+	return phases
+}
+
+// Job runs the workflow from its start, or from where its record ends. Its error is a *Held for a hold.
+func (w Workflow) Job(world World) workflow.Job {
+	return func(ctx context.Context, r *workflow.Runner) error {
+		f := &flow{Runner: r, journal: &journal{host: world.Host}, trees: world.Trees, settings: world.Settings, workflow: w}
+		for _, phase := range r.Run.Phases {
+			f.phases = append(f.phases, &phase)
+		}
+		if _, err := w.Check(f.start()); err != nil {
+			return err
+		}
+		f.profiles, _ = f.settings.Roster(w.rosters(f.start())[0], r.Agents) // checked above
+		err := f.take(ctx, w.steps)
+		return errors.Join(f.leave(ctx, err), f.Report(f.report()))
+	}
+}
+
+func (f *flow) start() Start {
+	return Start{Flow: *f.Run.Flow, Task: f.Task, Gates: f.Gates, Agents: f.Agents, Settings: f.settings}
+}
+
+func (f *flow) take(ctx context.Context, steps []step) error {
+	for _, step := range steps {
+		if err := step(f, ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *flow) notef(format string, args ...any) {
+	f.notes = append(f.notes, fmt.Sprintf(format, args...))
+}
+
+// own lists this flow's phases.
+func (f *flow) own() []*task.Phase {
+	return slices.DeleteFunc(slices.Clone(f.phases), func(p *task.Phase) bool { return p.Roster != f.lane })
+}
+
+func (f *flow) find(name string) *task.Phase {
+	for _, phase := range f.own() {
+		if phase.Name == name {
+			return phase
+		}
+	}
+	return nil
+}
+
+// setback fails a phase without ending the run.
+type setback struct{ why string }
+
+func (s *setback) Error() string { return s.why }
+
+// phase does work once, however often the run is resumed, and records it as it goes. Its result is
+// stored. fresh is false where that came from the record. After a setback the phase has failed, but there is no error.
+func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result, error)) (result Result, fresh bool, err error) {
+	p := f.find(head.Name)
+	switch {
+	case p == nil:
+		head.Roster, head.Started = f.lane, f.host.Now()
+		p = &head
+		f.phases = append(f.phases, p)
+	case p.Result != "":
+		return result, false, json.Unmarshal([]byte(p.Result), &result)
+	case p.Verdict == task.PhaseFailed:
+		return result, false, errors.New(p.Summary)
+	}
+	f.Logf("── %s", strings.TrimSpace(string(f.lane)+" "+p.Name+" "+p.Title))
+	f.trace(p, Event{Kind: PhaseBegan})
+	p.Verdict, p.Summary, p.Ended = "", "", time.Time{}
+	if p.Kind == task.CodePhase { // an agent's phase is saved with its first attempt
+		if err := f.save(); err != nil {
+			return result, true, err
+		}
+	}
+	result, err = work(p)
+	if errors.Is(err, errCut) {
+		return result, true, err
+	}
+	if err = f.conclude(p, err); err == nil {
+		encoded, _ := json.Marshal(result) // results are plain data
+		p.Result = string(encoded)
+	}
+	f.trace(p, Event{Kind: PhaseEnded, Verdict: p.Verdict, Text: p.Summary, Usage: p.Usage})
+	return result, true, errors.Join(err, f.save())
+}
+
+// errCut marks the failure of a phase whose run was told to end. It has no verdict, and is taken again.
+var errCut = errors.New("cut off")
+
+func cut(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return errors.Join(errCut, err)
+	}
+	return err
+}
+
+func (f *flow) conclude(p *task.Phase, err error) error {
+	p.Ended, p.Verdict = f.host.Now(), task.PhasePassed
+	if err != nil {
+		p.Verdict, p.Summary = task.PhaseFailed, err.Error()
+	}
+	const longest = 4 << 10
+	p.Summary = text.Cut(p.Summary, longest)
+	if held, is := errors.AsType[*Held](err); is {
+		p.Verdict, held.Phase = task.PhaseHeld, p.Name
+	}
+	f.Logf("%s %s: %s", p.Name, p.Verdict, text.FirstLine(p.Summary))
+	if _, is := errors.AsType[*setback](err); err != nil && !is {
+		return err
+	}
+	p.Commit, p.Tree = f.work.Head, string(f.files)
+	return nil
+}
+
+// code is a phase with no agent. Its work gives a result and a summary.
+func code[Result any](ctx context.Context, f *flow, name string, work func(*task.Phase) (Result, string, error)) (Result, error) {
+	result, _, err := phase(f, task.Phase{Name: name, Kind: task.CodePhase}, func(p *task.Phase) (result Result, err error) {
+		result, p.Summary, err = work(p)
+		return result, cut(ctx, err)
+	})
+	return result, err
+}
+
+// act is a code phase that leaves nothing but its summary, which it returns.
+func (f *flow) act(ctx context.Context, name string, work func(*task.Phase) (string, error)) (string, error) {
+	return code(ctx, f, name, func(p *task.Phase) (string, string, error) {
+		summary, err := work(p)
+		return summary, summary, err
+	})
+}
+
+func (f *flow) trace(p *task.Phase, event Event) {
+	event.At, event.Phase, event.Roster = f.host.Now(), p.Name, f.lane
+	f.host.Trace(event)
+}
+
+// attempt adds one to a phase, and ends it with what try makes of it.
+func (f *flow) attempt(p *task.Phase, try func(*task.Attempt) error) error {
+	p.Attempts = append(p.Attempts, task.Attempt{Started: f.host.Now()})
+	number := len(p.Attempts)
+	a := &p.Attempts[number-1]
+	f.trace(p, Event{Kind: AttemptBegan, Attempt: number})
+	if err := f.save(); err != nil {
+		return err
+	}
+	err := try(a)
+	if _, held := errors.AsType[*Held](err); err != nil && !held {
+		a.Problem = cmp.Or(a.Problem, f.Brief(err))
+	}
+	a.Ended, p.Usage = f.host.Now(), p.Usage.Plus(a.Usage)
+	f.trace(p, Event{Kind: AttemptEnded, Attempt: number, Text: cmp.Or(a.Problem, a.Summary), Usage: a.Usage})
+	return err
+}

@@ -1,0 +1,141 @@
+package gated
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// origin is where a flow began.
+type origin struct {
+	// Start is the branch's tip, and From the commit that was checked out.
+	Start, From task.SHA
+}
+
+func (f *flow) scratchName() string {
+	return strings.TrimSuffix(string(f.Run.Name)+"-"+string(f.lane), "-")
+}
+
+// setUp makes the scratch worktree at the task's tip, so that a broken setup costs no tokens.
+func (f *flow) setUp(ctx context.Context) error {
+	_, err := f.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) { return tip, nil })
+	return err
+}
+
+func (f *flow) setUpAt(ctx context.Context, choose func(tip task.SHA) (task.SHA, error)) (origin, error) {
+	f.work = &workflow.Work{}
+	began, err := code(ctx, f, "setup", func(*task.Phase) (began origin, summary string, err error) {
+		if began.Start, err = f.Tip(ctx); err != nil {
+			return began, "", err
+		}
+		if began.From, err = choose(began.Start); err != nil {
+			return began, "", err
+		}
+		err = f.checkOut(ctx, began.From)
+		return began, fmt.Sprintf("checked out %s in %s", began.From.Short(), f.work.Path), err
+	})
+	f.work.Start = began.Start
+	if err != nil || f.work.Path != "" {
+		return began, err
+	}
+	return began, f.reopen(ctx)
+}
+
+func (f *flow) checkOut(ctx context.Context, at task.SHA) (err error) {
+	if f.work.Scratch, err = f.OpenScratch(ctx, f.Task.ID, f.scratchName(), at); err != nil {
+		return err
+	}
+	f.work.Head = at
+	if err := f.SetUp(ctx, f.work.Scratch); err != nil {
+		return err
+	}
+	f.files, err = f.Git.Snapshot(ctx, f.work.Path)
+	return err
+}
+
+// reopen finds the scratch worktree of a run that was held. After a kill, nothing in it can be
+// trusted to be whole or still running, so it is made again where the last phase left it.
+func (f *flow) reopen(ctx context.Context) error {
+	for _, p := range f.own() {
+		if p.Result != "" {
+			f.work.Head, f.files = p.Commit, workflow.Tree(p.Tree)
+		}
+	}
+	released := f.Run.Flow.Released
+	i := slices.IndexFunc(f.Task.Scratches, func(s task.Scratch) bool { return s.Name == f.scratchName() })
+	if released.Kind == "" || i < 0 || !f.host.Exists(f.Task.Scratches[i].Path) {
+		f.Logf("going on from %s in a fresh checkout", f.work.Head.Short())
+		return f.checkOut(ctx, f.work.Head)
+	}
+	f.work.Scratch = f.Task.Scratches[i]
+	if released.Kind != task.HoldAfter {
+		return nil
+	}
+	now, err := f.Git.Snapshot(ctx, f.work.Path)
+	if err != nil || now == f.files {
+		return err
+	}
+	_, err = f.act(ctx, "edits after "+released.Phase, func(*task.Phase) (string, error) {
+		return "took in what you changed while the run was held", f.commit(ctx, now, "Revise the result of "+released.Phase)
+	})
+	return err
+}
+
+// commit adds to the work what has changed since the last phase.
+func (f *flow) commit(ctx context.Context, files workflow.Tree, message string) error {
+	if files == f.files {
+		return nil
+	}
+	if err := f.Commit(ctx, f.work, f.files, files, message); err != nil {
+		return err
+	}
+	f.files = files
+	return nil
+}
+
+// land brings the work to the task's branch.
+func (f *flow) land(ctx context.Context) error {
+	summary, err := f.act(ctx, "land", func(*task.Phase) (string, error) {
+		tip, err := f.Tip(ctx)
+		if f.work.Head == f.work.Start {
+			return "No file was changed, so there is nothing to land.", nil
+		}
+		var waiting task.Branch
+		if err != nil || tip != f.work.Head {
+			waiting, err = f.Deliver(ctx, f.work, "")
+		}
+		if waiting != "" {
+			return fmt.Sprintf("%s or its worktree has changed meanwhile, so the result waits on branch %s; `git merge %[2]s` takes it in.", f.Task.Branch, waiting), err
+		}
+		return fmt.Sprintf("Fast-forwarded %s to %s.", f.Task.Branch, f.work.Head.Short()), err
+	})
+	f.notes = append([]string{summary}, f.notes...)
+	return err
+}
+
+// leave clears the scratch worktree away after a green run, and keeps it after any other.
+func (f *flow) leave(ctx context.Context, failure error) error {
+	if f.work == nil || f.work.Path == "" {
+		return failure
+	}
+	_, held := errors.AsType[*Held](failure)
+	var untidy error
+	switch {
+	case failure == nil:
+		untidy = f.DiscardScratch(ctx, f.Task.ID, f.work.Name)
+	case held:
+		f.notef("The work so far is in %s", f.work.Path)
+	default:
+		f.notef("The work is kept in %s", f.work.Path)
+		untidy = f.host.TearDown(context.WithoutCancel(ctx), f.work.Scratch)
+	}
+	if untidy != nil {
+		f.notef("%s could not be cleared away: %s", f.work.Path, f.Brief(untidy))
+	}
+	return failure
+}

@@ -1,0 +1,35 @@
+package gated
+
+import (
+	"context"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+func sdlcWorkflow() Workflow {
+	return Workflow{
+		Name: "sdlc", About: "plan, build, review and document the request",
+		Agents: []task.Agent{task.Scout, task.Planner, task.Builder, task.Reviewer, task.Documenter},
+		needs:  []func(Start) error{someGates},
+		steps: []step{
+			(*flow).setUp,
+			(*flow).scout, (*flow).plan,
+			(*flow).lintPlan, (*flow).build,
+			(*flow).review, (*flow).verdict,
+			(*flow).document,
+			(*flow).land,
+		},
+	}
+}
+
+func (f *flow) document(ctx context.Context) error {
+	_, err := f.assign(ctx, assignment{
+		name: "document", agent: task.Documenter,
+		material: func() ([]agent.Section, error) { return f.withChange(ctx) },
+		checks:   []check{func(ctx context.Context, p *proposal) error { return f.present(ctx, p, p.Docs) }},
+		message:  func(p *proposal) string { return commitMessage("Document: "+text.FirstLine(f.request()), p.Summary) },
+	})
+	return err
+}
