@@ -166,6 +166,7 @@ func TestDraft(t *testing.T) {
 		"enter":                            `Draft 1 "Export orders as CSV" false`,
 		"Add space it tab enter":           `Draft 1 "Add it" true`,
 		"ctrl+w TSV home ctrl+d e enter":   `Draft 1 "export orders as TSV" false`,
+		"ctrl+g space too enter":           `Draft 1 "Write orders as CSV too" false`,
 		"ctrl+u enter a alt+enter b enter": `Draft 1 "a\nb" false`,
 	} {
 		t.Run(keys, func(t *testing.T) {
@@ -191,6 +192,18 @@ func TestDraftCommitsOnlyWhatWasShown(t *testing.T) {
 		c.same(c.made("Draft"))
 		c.press("d")
 		c.sees("dump.sql", "> mine")
+	})
+}
+
+func TestAnAgentsMessageNeverReplacesWhatWasTypedMeanwhile(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		release := c.hang("SuggestMessage")
+		c.press("d ctrl+g ctrl+g mine")
+		c.sees("asking…")
+		release()
+		c.press("enter")
+		c.same(c.made("SuggestMessage"), "SuggestMessage 1")
+		c.same(c.made("Draft"), `Draft 1 "mine" false`)
 	})
 }
 

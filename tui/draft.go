@@ -19,6 +19,8 @@ type draftDialog struct {
 	changes []engine.Change
 	message field
 	hold    bool
+	// asking is set while an agent writes the message.
+	asking bool
 }
 
 func (m *model) draft(t target) tea.Cmd {
@@ -44,6 +46,8 @@ func (d *draftDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	switch {
 	case key.Type == tea.KeyTab:
 		d.hold = !d.hold
+	case key.Type == tea.KeyCtrlG:
+		return d.ask(m)
 	case !submits(key):
 		d.message.edit(key)
 	case d.listed && len(d.changes) == 0:
@@ -54,6 +58,32 @@ func (d *draftDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	}
 	return nil
 }
+
+// ask has an agent write the message. It is only ever a proposal: nothing is committed until the user accepts it.
+func (d *draftDialog) ask(m *model) tea.Cmd {
+	if d.asking || len(d.changes) == 0 {
+		return nil
+	}
+	d.asking = true
+	w, before := m.world, d.message.String()
+	return w.background(func(ctx context.Context) reply {
+		message, err := w.Engine.SuggestMessage(ctx, d.of.card.ID)
+		return func(m *model) tea.Cmd {
+			switch d.asking = false; {
+			case err != nil:
+				return m.say(failed(err).toast)
+			case d.message.String() != before:
+				return m.say(failed(errTypedMeanwhile).toast)
+			case m.dialog == d:
+				d.message = fieldOf(message)
+			}
+			m.unsent[d.of.key] = message // it has been paid for, so it outlives the dialog
+			return nil
+		}
+	})
+}
+
+var errTypedMeanwhile = errors.New("you typed meanwhile, so your message stays; the agent's is in Runs")
 
 var errUnseenFiles = errors.New("more files have changed than the dialog showed; draft again to see them")
 
@@ -94,6 +124,11 @@ func (d *draftDialog) view(m *model) view.Dialog {
 		v.Body, v.Hints[0].Text = m.painter.Prose("Nothing is uncommitted. This pushes "+string(d.of.card.Branch)+" and makes its pull request a draft."), "push"
 	default:
 		v.Body, v.Field = m.painter.Changes(d.changes), d.message.view("the commit message")
+		ask := view.Hint{Key: "ctrl+g", Text: "ask agent"}
+		if d.asking {
+			ask.Text = "asking…"
+		}
+		v.Hints = slices.Insert(v.Hints, 2, ask)
 	}
 	return v
 }

@@ -261,6 +261,10 @@ func (f *fake) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (ta
 	return 9, outcome, err
 }
 
+func (f *fake) SuggestMessage(ctx context.Context, id task.ID) (string, error) {
+	return "Write orders as CSV", f.call(ctx, "SuggestMessage", id)
+}
+
 func (f *fake) StopRun(ctx context.Context, id task.RunID) (task.Run, error) {
 	return task.Run{RunSummary: task.RunSummary{ID: id, Status: task.RunStopped}}, f.call(ctx, "StopRun", id)
 }
