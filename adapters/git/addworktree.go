@@ -16,6 +16,10 @@ import (
 // If it fails, it leaves no folder, registration or new branch.
 func (c *Client) AddWorktree(ctx context.Context, worktree engine.NewWorktree) error {
 	worktree.Path = resolve(worktree.Path)
+	return c.tagged(makingTag(worktree.Path)).addWorktree(ctx, worktree)
+}
+
+func (c *Client) addWorktree(ctx context.Context, worktree engine.NewWorktree) error {
 	start, err := c.startingPoint(ctx, worktree)
 	if err != nil {
 		return err
@@ -42,7 +46,7 @@ func (c *Client) AddWorktree(ctx context.Context, worktree engine.NewWorktree) e
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	undo := errors.Join(removeTree(worktree.Path), c.unregister(ctx, worktree.Clone, worktree.Path))
+	undo := c.discard(ctx, worktree.Clone, worktree.Path)
 	if newBranch && undo == nil {
 		undo = c.DeleteBranch(ctx, worktree.Clone, worktree.Branch, start)
 	}

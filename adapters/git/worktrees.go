@@ -103,28 +103,31 @@ func (c *Client) RemoveWorktree(ctx context.Context, clone, path string, discard
 	if err := target.checkRemovable(registered); err != nil {
 		return err
 	}
-	if target.Missing {
-		return c.unregister(ctx, clone, target.Path)
-	}
-	args := []string{"worktree", "remove"}
-	force := discard
-	if !discard {
-		found, err := c.inspect(ctx, target.Path)
-		if err != nil {
+	if !target.Missing {
+		if err := c.checkDisposable(ctx, target.Path, discard); err != nil {
 			return err
 		}
-		if work := found.unsaved(); len(work) > 0 {
-			return fmt.Errorf("%s is kept: %s", path, some(work))
-		}
-		// Git refuses any worktree with submodules. Without them, it takes a last look of its own.
-		force = len(found.submodules) > 0 || exists(filepath.Join(found.gitDir, "modules"))
 	}
-	if force {
-		args = append(args, "--force")
+	return c.discard(ctx, clone, target.Path)
+}
+
+func (c *Client) checkDisposable(ctx context.Context, path string, discard bool) error {
+	worktree, err := c.openCheckout(ctx, path)
+	if err != nil {
+		return err
 	}
-	_, err = c.persist(ctx, call{dir: clone, reach: hooks, config: []string{"status.showUntrackedFiles=all"}, args: append(args, "--", target.Path)})
-	if says(err, "failed to delete") { // git has dropped the registration, and given up at a read-only folder
-		return removeTree(target.Path)
+	if !worktree.pointsBack() {
+		return fmt.Errorf("%s is kept: another repository has taken the worktree's place", path)
+	}
+	if discard {
+		return nil
+	}
+	found, err := c.inspect(ctx, path)
+	if err == nil && len(found.unsaved()) == 0 {
+		found.Status, err = c.visibleStatus(ctx, worktree) // a last look, since submodules can take a while
+	}
+	if work := found.unsaved(); err == nil && len(work) > 0 {
+		return fmt.Errorf("%s is kept: %s", path, some(work))
 	}
 	return err
 }
@@ -149,6 +152,9 @@ func (r registration) checkRemovable(registered []registration) error {
 func (c *Client) unregister(ctx context.Context, clone, path string) error {
 	if err := os.Remove(path); err != nil && !gone(path) {
 		return err
+	}
+	if _, record, err := c.recordOf(ctx, clone, path); err == nil && record.halfMade() {
+		return removeTree(record.gitDir)
 	}
 	_, err := c.persist(ctx, call{dir: clone, args: []string{"worktree", "remove", "--force", "--force", "--", path}})
 	if says(err, "is not a working tree") {

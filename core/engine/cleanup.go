@@ -80,7 +80,10 @@ func (o *operation) cleanUp(ctx context.Context, t task.Task, force bool) (effec
 	if !o.Files.Exists(o.clone(t)) && !o.Files.Exists(t.Worktree) {
 		return effectResult{record: forgetLeftovers}, nil
 	}
-	t, err := o.followRename(ctx, t)
+	t, err := o.takeBack(ctx, t)
+	if err == nil {
+		t, err = o.followRename(ctx, t)
+	}
 	if err != nil {
 		return effectResult{}, err
 	}
@@ -248,7 +251,7 @@ func (o *operation) unmerged(ctx context.Context, t task.Task, merged task.PullR
 
 // rescue records where the work went before anything is removed, so that no crash can hide it.
 func (o *operation) rescue(ctx context.Context, t task.Task, left leftovers) error {
-	ref := fmt.Sprintf("refs/pablo/saved/%d-%s", t.ID, o.now().UTC().Format("20060102-150405"))
+	ref := fmt.Sprintf("refs/pablo/saved/%d-%s", t.ID, o.now().UTC().Format("20060102-150405.000"))
 	if err := o.Git.Rescue(ctx, o.clone(t), left.folder(), ref, left.heads()...); err != nil {
 		return err
 	}

@@ -147,6 +147,10 @@ func ownerOfIssue(tasks []task.Task, project task.Project, ref task.IssueRef) (t
 
 // makeTask gives the task its branch and worktree and records it, or leaves nothing.
 func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request StartRequest) (_ task.Task, made bool, _ error) {
+	// What a killed start has left can make the fetch fail.
+	if err := o.tidyStarts(ctx); err != nil {
+		return task.Task{}, false, err
+	}
 	taken := takenNames{}
 	var upstream map[task.Branch]task.SHA
 	for _, remote := range slices.Compact([]task.Remote{s.remotes.Upstream, s.remotes.Push}) {
@@ -173,6 +177,9 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 		return task.Task{}, false, err
 	}
 	defer unlock()
+	if err := o.takeBackStarts(ctx); err != nil {
+		return task.Task{}, false, err
+	}
 	why := "started"
 	if t.Issue != nil {
 		if existing, found, err := o.taskOfIssue(s.Name, t.Issue.Ref); found || err != nil {
@@ -183,15 +190,16 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 	if t.Branch, err = o.chooseBranch(ctx, s, t, request.Branch, taken); err != nil {
 		return task.Task{}, false, err
 	}
-	if t.Workplace, err = o.makeWorktree(ctx, s.Project, t.Workplace, from); err != nil {
+	log := o.logForStart(t.Workplace)
+	if t.Workplace, err = o.makeWorktree(ctx, s.Project, t.Workplace, from, log); err != nil {
 		return task.Task{}, false, err
 	}
 	created, err := o.create(t, func(w Writer, step *lifecycle.Step) error {
 		step.Enter(task.InProgress, lifecycle.Command("%s on %s at %s", why, t.Base, from.Short()))
-		return o.queueSetup(w, step)
+		return errors.Join(o.queueSetup(w, step), editShared(w, func(shared *task.Shared) { forgetStart(shared, t.Clone, t.Branch) }))
 	})
 	if err != nil {
-		return task.Task{}, false, errors.Join(err, o.unmakeWorktree(ctx, t.Workplace, from))
+		return task.Task{}, false, errors.Join(err, o.unmakeWorktree(ctx, t.Workplace, from, log))
 	}
 	return created, true, o.dispatch(ctx)
 }

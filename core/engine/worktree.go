@@ -62,7 +62,7 @@ func (e *Engine) withWorktree(ctx context.Context, id task.ID) (task.Task, error
 
 // standing tells the task's worktree from a folder in its place, such as a server leaves by writing its log.
 func (o *operation) standing(t task.Task) bool {
-	return t.Worktree != "" && o.Files.Exists(filepath.Join(t.Worktree, ".git"))
+	return t.Worktree != "" && t.Making == nil && o.Files.Exists(filepath.Join(t.Worktree, ".git"))
 }
 
 // withWorktree takes the task's lock only if there is something to make.
@@ -79,7 +79,10 @@ func (o *operation) withWorktree(ctx context.Context, id task.ID) (task.Task, er
 
 // ensureWorktree finds or makes a checkout of the task's branch. The caller holds the task's lock.
 func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task, error) {
-	t, err := o.followRename(ctx, t)
+	t, err := o.takeBack(ctx, t)
+	if err == nil {
+		t, err = o.followRename(ctx, t)
+	}
 	if err != nil || t.MadeWorktree && o.standing(t) {
 		return t, err
 	}
@@ -105,15 +108,31 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 		place.Worktree = ""
 	}
 	place.Clone = o.clone(t)
-	if place, err = o.makeWorktree(ctx, o.project(t), place, from); err != nil {
+	if place, err = o.makeWorktree(ctx, o.project(t), place, from, o.logForTask(t.ID)); err != nil {
 		return t, err
 	}
+	behind := from == "" && o.neverHeldHead(ctx, t)
 	t, err = o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
-		s.Task.Workplace = place
+		s.Task.Workplace, s.Task.Making = place, nil
 		s.Notef("made the worktree %s", place.Worktree)
+		if behind {
+			s.Tellf("your branch %s lacks the head of %s, %s; `git pull` in the worktree takes it in", t.Branch, t.PR.Ref, t.PR.Head.Short())
+		}
 		return o.queueSetup(w, s)
 	})
 	return t, errors.Join(err, o.dispatch(ctx))
+}
+
+// neverHeldHead reports whether the local branch was left behind by work that was pushed from elsewhere.
+func (o *operation) neverHeldHead(ctx context.Context, t task.Task) bool {
+	if !t.HasOpenPR() {
+		return false
+	}
+	if has, err := o.Git.HasCommit(ctx, o.clone(t), t.PR.Head); err != nil || !has {
+		return err == nil
+	}
+	held, err := o.Git.EverHeld(ctx, o.clone(t), t.Branch, t.PR.Head)
+	return err == nil && !held
 }
 
 // checkoutOf is the folder that has the branch checked out, if any has.
@@ -150,15 +169,20 @@ func (o *operation) startingPoint(ctx context.Context, t task.Task) (task.SHA, e
 }
 
 // makeWorktree checks the branch out, making it at from if that is set, and copies the project's files in.
-// If it fails, it leaves nothing.
-func (o *operation) makeWorktree(ctx context.Context, project Project, place task.Workplace, from task.SHA) (task.Workplace, error) {
+// If it fails, it leaves nothing. Otherwise the caller strikes it from the log as it records the worktree.
+func (o *operation) makeWorktree(ctx context.Context, project Project, place task.Workplace, from task.SHA, log makingLog) (task.Workplace, error) {
 	if place.Worktree == "" {
 		if project.Worktrees == "" {
 			return place, fmt.Errorf("project %s is no longer configured; run pablo inside %s to add it again", project.Name, place.Clone)
 		}
 		place.Worktree = o.unusedFolder(project.Worktrees, place.Branch)
 	}
-	if err := o.Git.AddWorktree(ctx, NewWorktree{Clone: place.Clone, Path: place.Worktree, Branch: place.Branch, From: from}); err != nil {
+	making := task.Making{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}
+	if err := log(&making); err != nil {
+		return place, err
+	}
+	if err := o.Git.AddWorktree(ctx, asNewWorktree(making)); err != nil {
+		_ = log(nil) // what stays on record is taken back later
 		return place, err
 	}
 	location, err := o.Git.Locate(ctx, place.Worktree)
@@ -167,19 +191,23 @@ func (o *operation) makeWorktree(ctx context.Context, project Project, place tas
 		place.Copied, err = o.Files.Copy(project.Path, place.Worktree, project.Copy)
 	}
 	if err != nil {
-		return place, errors.Join(err, o.unmakeWorktree(ctx, place, from))
+		return place, errors.Join(err, o.unmakeWorktree(ctx, place, from, log))
 	}
 	place.MadeWorktree, place.MadeBranch = true, place.MadeBranch || from != ""
 	return place, nil
 }
 
 // unmakeWorktree takes back a worktree that nobody has been told of yet.
-func (o *operation) unmakeWorktree(ctx context.Context, place task.Workplace, from task.SHA) error {
+func (o *operation) unmakeWorktree(ctx context.Context, place task.Workplace, from task.SHA, log makingLog) error {
 	ctx = context.WithoutCancel(ctx)
-	if err := o.Git.RemoveWorktree(ctx, place.Clone, place.Worktree, true); err != nil || from == "" {
-		return err
+	err := o.Git.RemoveWorktree(ctx, place.Clone, place.Worktree, true)
+	if err == nil && from != "" {
+		err = o.Git.DeleteBranch(ctx, place.Clone, place.Branch, from)
 	}
-	return o.Git.DeleteBranch(ctx, place.Clone, place.Branch, from)
+	if err == nil {
+		_ = log(nil) // at worst a later pablo finds nothing to take back
+	}
+	return err
 }
 
 func (o *operation) unusedFolder(parent string, branch task.Branch) string {

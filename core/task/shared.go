@@ -12,6 +12,8 @@ type Shared struct {
 	Notices map[NoticeKey]string `json:"notices,omitempty"`
 	Pause   *Pause               `json:"pause,omitempty"`
 	Spend   Spend                `json:"spend,omitzero"`
+	// Starting are the worktrees of starts that are under way, or were cut off.
+	Starting []Making `json:"starting,omitempty"`
 }
 
 // SourceName names something that is polled, and that fails by itself: a host or a tracker.

@@ -39,6 +39,8 @@ type Task struct {
 	Request string    `json:"request,omitempty"`
 	Created time.Time `json:"created"`
 	Workplace
+	// Making is set while the task's worktree is being made, and stays if that is cut off.
+	Making *Making `json:"making,omitempty"`
 
 	State State     `json:"state"`
 	Since time.Time `json:"since"`
@@ -107,6 +109,15 @@ type Workplace struct {
 	Copied       Copies `json:"copied,omitempty"`
 	// Port is the first of PortsPerTask ports that no other open task has.
 	Port int `json:"port"`
+}
+
+// Making is a worktree that has been begun, and that no task has yet.
+type Making struct {
+	Clone    string `json:"clone"`
+	Worktree string `json:"worktree"`
+	Branch   Branch `json:"branch"`
+	// From is set if the branch is being made too.
+	From SHA `json:"from,omitempty"`
 }
 
 // PortsPerTask is the size of each task's range of ports.

@@ -1,0 +1,103 @@
+package git_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"pablo/core/engine"
+)
+
+// begun is a worktree that was made whole, for a test to wind back to where a crash would leave it.
+type begun struct {
+	fixture
+	engine.NewWorktree
+}
+
+func begin(t *testing.T) begun {
+	f := setUp(t)
+	tip := f.Commit(f.Clone, "More files", files{"long.txt": "one\ntwo\n", ".gitignore": ".env\n"})
+	f.Write(f.Clone, files{".env": "KEY=1\n", "local.ini": "mine\n"})
+	b := begun{f, engine.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}}
+	must(t, f.Client.AddWorktree(t.Context(), b.NewWorktree))
+	return b
+}
+
+func (b begun) folder() string { return b.NewWorktree.Path }
+
+func (b begun) record() string {
+	return filepath.Join(b.NewWorktree.Clone, ".git", "worktrees", "work")
+}
+
+func (b begun) cutOffInCheckout() {
+	b.Write(b.record(), files{"locked": "initializing\n"})
+	b.Write(b.folder(), files{"long.txt": "one\nt"})
+	must(b.t, os.Remove(filepath.Join(b.record(), "index")))
+	must(b.t, os.Remove(filepath.Join(b.folder(), "README.md")))
+}
+
+func TestAWorktreeThatWasCutOffIsTakenBack(t *testing.T) {
+	t.Parallel()
+	for name, windBack := range map[string]func(begun){
+		"only the branch": func(b begun) { must(b.t, os.RemoveAll(b.record())); must(b.t, os.RemoveAll(b.folder())) },
+		"a torn record":   func(b begun) { b.cutOffInCheckout(); b.Write(b.record(), files{"commondir": ""}) },
+		"in the checkout": begun.cutOffInCheckout,
+		"in the copying":  func(b begun) { b.Write(b.folder(), files{".env": "KEY=1\n", "local.ini": "mi"}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := begin(t)
+			windBack(b)
+			for range 2 {
+				kept, err := b.Client.TakeBackWorktree(t.Context(), b.NewWorktree)
+				must(t, err)
+				equal(t, kept, false)
+			}
+			equal(t, exists(b.folder()), false)
+			equal(t, len(b.worktrees()), 1)
+			must(t, b.Client.AddWorktree(t.Context(), b.NewWorktree))
+		})
+	}
+}
+
+func TestWorkDoneSinceIsNeverTakenBack(t *testing.T) {
+	t.Parallel()
+	for name, work := range map[string]func(begun){
+		"a commit":       func(b begun) { b.Commit(b.folder(), "Mine", files{"long.txt": "mine\n"}) },
+		"a line deleted": func(b begun) { b.Write(b.folder(), files{"long.txt": "one\n"}) },
+		"a new file":     func(b begun) { b.Write(b.folder(), files{"notes.txt": "mine\n"}) },
+		"an edited copy": func(b begun) { b.Write(b.folder(), files{".env": "KEY=2\n"}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := begin(t)
+			work(b)
+			kept, err := b.Client.TakeBackWorktree(t.Context(), b.NewWorktree)
+			must(t, err)
+			equal(t, kept, true)
+			equal(t, len(b.worktrees()), 2)
+		})
+	}
+	t.Run("in a half-made one", func(t *testing.T) {
+		b := begin(t)
+		b.cutOffInCheckout()
+		b.Write(b.folder(), files{"notes.txt": "mine\n"})
+		_, err := b.Client.TakeBackWorktree(t.Context(), b.NewWorktree)
+		refused(t, err, "notes.txt", "delete the folder")
+		equal(t, exists(b.folder(), "notes.txt"), true)
+	})
+}
+
+func TestARemovalThatWasCutOffIsFinished(t *testing.T) {
+	b := begin(t)
+	doomed := filepath.Join(filepath.Dir(b.folder()), ".work.pablo-removing")
+	must(t, os.Rename(b.folder(), doomed))
+	must(t, b.Client.RemoveWorktree(t.Context(), b.NewWorktree.Clone, b.folder(), false))
+	equal(t, exists(doomed), false)
+	equal(t, len(b.worktrees()), 1)
+}
+
+func TestARepositoryInAWorktreesPlaceIsKept(t *testing.T) {
+	b := begin(t)
+	must(t, os.RemoveAll(b.folder()))
+	b.Git(b.NewWorktree.Clone, "clone", ".", b.folder())
+	refused(t, b.Client.RemoveWorktree(t.Context(), b.NewWorktree.Clone, b.folder(), true), "another repository")
+}
