@@ -16,7 +16,7 @@ const (
 	privateDir  = 0o700
 )
 
-// fileLock is an exclusive flock. Its file is never deleted, or two holders could each lock a file of that name.
+// fileLock is an exclusive flock. Only its holder may delete its file.
 type fileLock struct {
 	path string
 	// waiter admits one goroutine to flock, which cannot be cancelled and occupies a thread while it waits.
@@ -67,19 +67,34 @@ func (l *fileLock) wait(ctx context.Context) (*os.File, error) {
 	}
 }
 
+// take tries again if the last holder has deleted the file, or two could each hold a file of that name.
 func (l *fileLock) take(how int) (*os.File, error) {
-	file, err := l.open()
-	if err != nil {
-		return nil, err
-	}
-	if err := flock(file, how); err != nil {
-		file.Close()
-		if errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, engine.ErrLocked
+	for {
+		file, err := l.open()
+		if err != nil {
+			return nil, err
 		}
-		return nil, &fs.PathError{Op: "lock", Path: l.path, Err: err}
+		if err := flock(file, how); err != nil {
+			file.Close()
+			if errors.Is(err, syscall.EWOULDBLOCK) {
+				return nil, engine.ErrLocked
+			}
+			return nil, &fs.PathError{Op: "lock", Path: l.path, Err: err}
+		}
+		if !deleted(file) {
+			return file, nil
+		}
+		release(file)
 	}
-	return file, nil
+}
+
+func deleted(file *os.File) bool {
+	named, err := os.Stat(file.Name())
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	held, err := file.Stat()
+	return err == nil && !os.SameFile(held, named)
 }
 
 func (l *fileLock) open() (*os.File, error) {

@@ -10,44 +10,60 @@ import (
 	"pablo/core/engine"
 )
 
-// Locks are files in the state folder, locked with flock.
+// Locks are files in the state folder, locked with flock. A file lasts only while it is held, since
+// every task and run has a lock of its own.
 type Locks struct {
-	dir   string
-	mu    sync.Mutex
-	known map[engine.LockName]*fileLock
+	dir    string
+	mu     sync.Mutex
+	wanted map[engine.LockName]*wantedLock
+}
+
+// wantedLock is shared by the goroutines that are trying to take it.
+type wantedLock struct {
+	*fileLock
+	takers int
 }
 
 var _ engine.Locks = (*Locks)(nil)
 
 // NewLocks touches nothing on disk until a lock is taken.
 func NewLocks(stateDir string) *Locks {
-	return &Locks{dir: filepath.Join(stateDir, "locks"), known: map[engine.LockName]*fileLock{}}
+	return &Locks{dir: filepath.Join(stateDir, "locks"), wanted: map[engine.LockName]*wantedLock{}}
 }
 
 // Lock waits for the lock until ctx is done.
 func (l *Locks) Lock(ctx context.Context, name engine.LockName) (unlock func(), err error) {
-	file, err := l.named(name).wait(ctx)
-	return unlocker(name, file, err)
+	return l.take(name, func(lock *fileLock) (*os.File, error) { return lock.wait(ctx) })
 }
 
 // TryLock returns engine.ErrLocked rather than wait.
 func (l *Locks) TryLock(name engine.LockName) (unlock func(), err error) {
-	file, err := l.named(name).try()
-	return unlocker(name, file, err)
+	return l.take(name, (*fileLock).try)
 }
 
-func (l *Locks) named(name engine.LockName) *fileLock {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.known[name] == nil {
-		l.known[name] = newFileLock(filepath.Join(l.dir, string(name)+".lock"))
-	}
-	return l.known[name]
-}
-
-func unlocker(name engine.LockName, file *os.File, err error) (func(), error) {
+func (l *Locks) take(name engine.LockName, how func(*fileLock) (*os.File, error)) (unlock func(), _ error) {
+	lock := l.count(name, +1)
+	defer l.count(name, -1)
+	file, err := how(lock)
 	if err != nil {
 		return nil, fmt.Errorf("take the lock %s: %w", name, err)
 	}
-	return sync.OnceFunc(func() { release(file) }), nil
+	return sync.OnceFunc(func() {
+		_ = os.Remove(lock.path) // one that stays does no harm
+		release(file)
+	}), nil
+}
+
+func (l *Locks) count(name engine.LockName, takers int) *fileLock {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	lock := l.wanted[name]
+	if lock == nil {
+		lock = &wantedLock{fileLock: newFileLock(filepath.Join(l.dir, string(name)+".lock"))}
+		l.wanted[name] = lock
+	}
+	if lock.takers += takers; lock.takers == 0 {
+		delete(l.wanted, name)
+	}
+	return lock.fileLock
 }

@@ -210,7 +210,7 @@ func TestFilesArePrivate(t *testing.T) {
 	dir := filepath.Dir(s.path)
 	unlock, err := NewLocks(dir).TryLock("poll")
 	must(t, errors.Join(err, addTasks(s, "one")))
-	unlock()
+	defer unlock()
 	modes := map[string]fs.FileMode{}
 	must(t, filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
 		modes[info.Name()] = info.Mode().Perm()
