@@ -114,7 +114,7 @@ func (m *model) polled(request engine.PollRequest, report engine.PollReport, err
 		return slices.ContainsFunc(m.snapshot.Troubles, func(t engine.Trouble) bool { return t.Text == problem })
 	})
 	if err != nil {
-		m.troubles.poll = append(m.troubles.poll, err.Error())
+		m.troubles.poll = append(m.troubles.poll, sentence(err))
 	}
 	var said tea.Cmd
 	if news, worth := m.pollNews(request, report, err); worth && (request.Now || m.toast == nil) {

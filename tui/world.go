@@ -13,6 +13,7 @@ import (
 
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // world is all that a command may use. It is safe for concurrent use.
@@ -116,7 +117,7 @@ func sentence(err error) string {
 	if err == nil {
 		return ""
 	}
-	return err.Error()
+	return text.WithCure(err.Error())
 }
 
 // reading is the store at one moment. Readings are numbered, so that a slow one cannot undo a later one.

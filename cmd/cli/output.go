@@ -35,7 +35,7 @@ func (a *app) themeName() string {
 }
 
 func (a *app) complain(problem string) {
-	writeLines(a.err, a.printer(a.err).Error(text.NewMasker().Mask(problem)))
+	writeLines(a.err, a.printer(a.err).Error(text.NewMasker().Mask(text.WithCure(problem))))
 }
 
 func (a *app) warn(warnings []string) {
