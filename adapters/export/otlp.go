@@ -100,9 +100,12 @@ func rootSpan(identity, name string, start, end time.Time) span {
 }
 
 func (s span) child(position int, name string, start, end time.Time) span {
+	if end.Before(start) {
+		end = start
+	}
 	return span{
 		Trace: s.Trace, Parent: s.ID, ID: hashID(spanIDBytes, fmt.Sprintf("%s/%s/%d", s.Trace, s.ID, position)),
-		Name: name, Kind: kindInternal, Start: start.UnixNano(), End: max(start.UnixNano(), end.UnixNano()),
+		Name: name, Kind: kindInternal, Start: start.UnixNano(), End: end.UnixNano(),
 	}
 }
 

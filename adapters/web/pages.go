@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"time"
 
 	"pablo/core/board"
 	"pablo/core/engine"
@@ -50,6 +51,13 @@ func newest[T any](oldestFirst []T) *list[T] {
 // YourTurn is the cards that wait for the user, in the order of the lanes.
 func (p *page) YourTurn() []board.Card {
 	return p.Board.Only(func(card board.Card) bool { return card.YourTurn }).Cards()
+}
+
+// Stale reports whether there have been tasks to poll for a good while, and no poll.
+func (p *page) Stale() bool {
+	const threeOfTheTimers = 15 * time.Minute
+	long := func(since time.Time) bool { return p.Now.Sub(since) > max(threeOfTheTimers, 3*p.PollInterval) }
+	return len(p.Troubles) == 0 && long(p.Polled) && slices.ContainsFunc(p.Board.Cards(), func(card board.Card) bool { return long(card.Created) })
 }
 
 // Several reports whether a task has to name its project.

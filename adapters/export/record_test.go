@@ -1,0 +1,56 @@
+package export_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/adapters/export"
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/timeline/timelinetest"
+)
+
+var start = time.Date(2030, time.March, 4, 12, 0, 0, 0, time.UTC)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func inShop(run task.Run) engine.RunView {
+	return engine.RunView{Run: run, Project: "shop", Label: "WEB-7"}
+}
+
+func delivery() engine.RunView { return inShop(timelinetest.Delivery(1, 1, start)) }
+
+func failure() engine.RunView {
+	return inShop(task.Run{
+		RunSummary: task.RunSummary{ID: 2, Name: task.CIAnalyst, Status: task.RunFailed, Error: "it ran out of steps"}, Task: 1,
+		Queued: start.Add(time.Hour), Started: start.Add(time.Hour), Ended: start.Add(time.Hour + 20*time.Second), Usage: task.Usage{Tokens: 900, Cost: 0.1},
+	})
+}
+
+// underWay is the delivery while it builds.
+func underWay(status task.RunStatus) engine.RunView {
+	run := delivery()
+	run.Status, run.Ended, run.Phases = status, time.Time{}, run.Phases[:3]
+	run.Phases[2].Verdict, run.Phases[2].Ended = "", time.Time{}
+	return run
+}
+
+func metrics(t testing.TB, runs ...engine.RunView) string {
+	t.Helper()
+	red := board.Card{Task: task.Task{ID: 1, Project: "shop", State: task.CIRed}, YourTurn: true, Flags: []task.Flag{{Kind: task.FlagConflict}}}
+	snapshot := engine.Snapshot{
+		Now: start.Add(2 * time.Hour), Polled: start, Projects: []task.Project{"api", "shop"}, SpentToday: 1.5,
+		Board: board.New([]board.Card{red}, lifecycle.BuiltIn()),
+	}
+	var out strings.Builder
+	must(t, export.Prometheus(&out, snapshot, runs))
+	return out.String()
+}
