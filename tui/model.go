@@ -46,6 +46,8 @@ type model struct {
 	spinner  spinner
 	toast    *view.Toast
 	messages []view.Toast
+	// live is set while a reading is due for the sake of a workflow on show.
+	live bool
 	// insisted is set when the user has quit despite an action under way.
 	insisted bool
 
@@ -87,7 +89,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		cmd = m.pointed(tea.MouseEvent(msg))
 	}
-	cmd = tea.Batch(cmd, m.fillPane(), m.spin())
+	cmd = tea.Batch(cmd, m.fillPane(), m.spin(), m.keepLive())
 	m.draw()
 	return m, cmd
 }

@@ -11,6 +11,7 @@ import (
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/tui/cells"
+	"pablo/tui/phases"
 )
 
 // Situation is why the task is where it is, and every flag in full. news is what the user has not seen.
@@ -42,7 +43,7 @@ func (p Painter) Report(detail engine.Detail, launchKey string) Body {
 			run.Name == task.CIAnalyst && run.Head != "" && detail.PR != nil && run.Head != detail.PR.Head
 		warning := fmt.Sprintf("outdated: this is about %s, not the latest commit", run.Head.Short())
 		stale := hanging(p.mark(board.Warning)+" ", wrapped(p.dotted(p.tones[board.Warning].on(p.line(warning)), p.hint(Hint{launchKey, "run it again"}))))
-		if bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.markdown(run.Report)); run.Report != "" {
+		if bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.markdown(run.Report)); run.Report != "" || len(run.Phases) > 0 {
 			break
 		}
 	}
@@ -64,10 +65,14 @@ func (p Painter) byline(run engine.RunView) Body {
 func (p Painter) Run(run engine.RunView) Body {
 	facts := p.dotted(p.note(fmt.Sprint("run ", run.ID)), p.note(duration(run.Duration(p.Now))), p.note(run.Cause.Why))
 	report := p.markdown(run.Report)
-	if run.Report == "" {
+	if run.Report == "" && len(run.Phases) == 0 {
 		report = p.Aside("No report.")
 	}
-	return Stack(tight(p.byline(run), wrapped(facts), When(run.Error != "", p.Failure(run.Error))), report)
+	return Stack(tight(p.byline(run), wrapped(facts), When(run.Error != "", p.Failure(run.Error))), p.phases(run.Run), report)
+}
+
+func (p Painter) phases(run task.Run) Body {
+	return func(width int) []string { return phases.Draw(run, p.Now, width, p.theme) }
 }
 
 // Checks lists those of the head commit, failures first.
