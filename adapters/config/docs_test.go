@@ -11,9 +11,6 @@ import (
 	"pablo/core/task"
 )
 
-// reserved keys are accepted and checked, but nothing acts on them, so the manual leaves them out.
-var reserved = []string{"sync.every", "sync.auto_apply", "sync.only_conflicts"}
-
 func readFromRoot(t *testing.T, name string) string {
 	t.Helper()
 	content, err := os.ReadFile("../../" + name)
@@ -26,7 +23,7 @@ func readFromRoot(t *testing.T, name string) string {
 func TestTheManualListsExactlyTheKeys(t *testing.T) {
 	t.Parallel()
 	manual := readFromRoot(t, "docs/configuration.md")
-	documented := slices.Clone(reserved)
+	var documented []string
 	var withDefaults strings.Builder
 	for _, row := range regexp.MustCompile("(?m)^\\| `([^`]+)` \\|(?: `([^`]+)` \\|)?").FindAllStringSubmatch(manual, -1) {
 		documented = append(documented, row[1])

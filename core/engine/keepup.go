@@ -49,7 +49,7 @@ func (p *poll) keepUp(ctx context.Context) error {
 		return err
 	}
 	// due has the projects with work, and says whether that is all of their tasks.
-	due := map[task.Project]bool{}
+	due, outdated := map[task.Project]bool{}, map[task.ID]bool{}
 	branches := map[string]map[task.Branch]task.SHA{}
 	for _, t := range tasks {
 		if !t.Open() || p.request.Project != "" && t.Project != p.request.Project {
@@ -63,14 +63,14 @@ func (p *poll) keepUp(ctx context.Context) error {
 		case !syncable(t):
 		case settings.Due(last, p.now()):
 			due[t.Project] = true
-		case t.Sync.Due && settings.Every > 0 && !settings.Resting(last, p.now()):
-			due[t.Project] = false
+		case settings.Every > 0 && !settings.Resting(last, p.now()) && rebase.Outdated(t, tasks):
+			due[t.Project], outdated[t.ID] = false, true
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(due)) {
 		if p.request.DryRun {
 			p.events = append(p.events, Event{Note: fmt.Sprintf("would sync %s", name)})
-		} else if err := p.syncOnSchedule(ctx, name, due[name]); err != nil {
+		} else if err := p.syncOnSchedule(ctx, name, due[name], outdated); err != nil {
 			return err
 		}
 	}
@@ -80,7 +80,7 @@ func (p *poll) keepUp(ctx context.Context) error {
 	return p.announce(ctx)
 }
 
-// tend goes on with what a task's branch is in the middle of, and notices a conflict that the user has dealt with.
+// tend goes on with what a task's branch is in the middle of, and notices a commit that overtakes a conflict or a question.
 func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[task.Branch]task.SHA) task.Task {
 	if waitsToGoOn(p.subject(t)) {
 		// Whoever holds the lock is at it already.
@@ -92,20 +92,26 @@ func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[ta
 		}
 		return t
 	}
-	report := t.Sync.Report
-	if question, _ := p.subject(t).Question(task.TopicSync); report == nil || !t.Sync.Conflicts() && question.Consent != task.ConsentAsked {
+	var known []task.SHA
+	switch report := t.Sync.Report; {
+	case t.Landing != nil:
+		known = []task.SHA{t.Landing.From, t.Landing.To}
+	case report != nil && (t.Sync.Conflicts() || p.subject(t).Asking()):
+		known = []task.SHA{report.Local, report.Tip}
+	default:
 		return t
 	}
 	clone := p.clone(t)
 	if _, asked := branches[clone]; !asked {
 		branches[clone], _ = p.Git.Branches(ctx, clone) // a repository that is gone must not stop the poll
 	}
-	if tip := branches[clone][t.Branch]; tip == "" || tip == report.Local || tip == report.Tip {
+	if tip := branches[clone][t.Branch]; tip == "" || slices.Contains(known, tip) {
 		return t
 	}
 	changed, err := p.change(t.ID, func(s *lifecycle.Step) error {
 		s.DoubtConflict()
 		s.Withdraw(task.TopicSync)
+		s.Withdraw(task.TopicPush)
 		return nil
 	})
 	if err != nil {
@@ -163,9 +169,9 @@ func syncFailures(results []rebase.Result) error {
 	return errors.Join(failures...)
 }
 
-// syncOnSchedule takes all of a project's tasks, or those that have asked for another look. A remote
+// syncOnSchedule takes all of a project's tasks, or those that are outdated. A remote
 // that cannot be reached is a warning: the forge's news is whole without it.
-func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, all bool) error {
+func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, all bool, outdated map[task.ID]bool) error {
 	project, _ := p.settings.Project(name)
 	edit := func(change func(task.Source) task.Source) error {
 		return p.changeShared(func(shared *task.Shared) {
@@ -178,7 +184,7 @@ func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, all bool) 
 	if err := edit(func(last task.Source) task.Source { return project.Sync.Begun(last, p.now()) }); err != nil {
 		return err
 	}
-	results, failure := p.sync(ctx, func(t task.Task) bool { return t.Project == name && syncable(t) && (all || t.Sync.Due) }, scheduled(project.Sync.AutoApply))
+	results, failure := p.sync(ctx, func(t task.Task) bool { return t.Project == name && syncable(t) && (all || outdated[t.ID]) }, scheduled(project.Sync.AutoApply))
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

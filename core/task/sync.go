@@ -74,6 +74,8 @@ type Resolution struct {
 	Run      RunID    `json:"run,omitempty"`
 	// Unresolvable is set once the resolver has said that a person must decide.
 	Unresolvable bool `json:"unresolvable,omitempty"`
+	// LeftStopped is set if it left the rebase stopped, so that a finished one is a person's work.
+	LeftStopped bool `json:"left_stopped,omitempty"`
 }
 
 // Rewrite is a rebase that has landed, as undoing it needs it.

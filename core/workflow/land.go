@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"pablo/core/lifecycle"
@@ -191,7 +192,7 @@ func (l Lander) permit(t task.Task, landing task.Landing) error {
 	var consent task.Consent
 	_, err := l.Change(t.ID, func(s *lifecycle.Step) error {
 		consent = s.Permit(s.Rules.Autonomy.Act, landing.Cause, task.Question{
-			Topic: task.TopicPush, Evidence: task.Evidence(landing.To),
+			Topic: task.TopicPush, Evidence: task.Evidence(landing.From + ".." + landing.To),
 			What: fmt.Sprintf("push %s to %s, having %s", landing.To.Short(), t.RemoteBranch(), landing.Did),
 		})
 		return nil
@@ -205,10 +206,18 @@ func (l Lander) permit(t task.Task, landing task.Landing) error {
 	return l.abandon(t, landing, Obstaclef("the push was not allowed"))
 }
 
+// PushDenied reports whether the user has refused the push of work that began at a tip.
+func PushDenied(s lifecycle.Subject, tip task.SHA) bool {
+	question, _ := s.Question(task.TopicPush)
+	return question.Consent == task.ConsentDenied && strings.HasPrefix(string(question.Evidence), string(tip))
+}
+
 func (l Lander) abandon(t task.Task, landing task.Landing, why error) error {
 	_, err := l.Change(t.ID, func(s *lifecycle.Step) error {
 		s.Task.Landing = nil
-		s.Withdraw(task.TopicPush)
+		if !PushDenied(s.Subject, landing.From) {
+			s.Withdraw(task.TopicPush)
+		}
 		s.Notef("did not move %s to %s: %s", t.Branch, landing.To.Short(), l.Brief(why))
 		return nil
 	})

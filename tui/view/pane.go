@@ -29,7 +29,7 @@ func (p Painter) TaskPane(card board.Card) Pane {
 	if card.PR != nil {
 		pull = p.note(card.PR.Ref.String() + " " + pullStatus(card.PR.PullSummary))
 	}
-	return Pane{label: p.line(card.Label()), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(string(card.Branch)))}
+	return Pane{label: p.line(card.Label()), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(string(card.Branch)), p.note(card.Stack.String()))}
 }
 
 // RunPane begins the pane of a run.

@@ -35,6 +35,8 @@ func (p Painter) TaskRow(card board.Card, named bool) Row {
 		row.reason = p.sentence(p.muted, p.line(card.Flags[0].Text))
 	case card.YourTurn && card.Cause.By == task.ByPoller:
 		row.reason = p.sentence(p.muted, p.line(card.Cause.Why))
+	case card.Stack.Parent != nil:
+		row.reason = p.note("stacked " + card.Stack.String())
 	}
 	return row
 }

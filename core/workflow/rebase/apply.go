@@ -73,8 +73,12 @@ func (a *application) run(ctx context.Context, r *repository, id task.ID) (err e
 	if a.comparison, err = r.compare(ctx, a.task, base); err != nil {
 		return err
 	}
+	return a.act(ctx)
+}
+
+func (a *application) act(ctx context.Context) error {
 	if a.report.Standing != task.InConflict {
-		if err := a.dropIdleScratch(ctx, id); err != nil {
+		if err := a.dropIdleScratch(ctx, a.task.ID); err != nil {
 			return err
 		}
 	}
@@ -82,6 +86,12 @@ func (a *application) run(ctx context.Context, r *repository, id task.ID) (err e
 		return nil
 	}
 	if err := a.mustBeFree(ctx); err != nil {
+		return err
+	}
+	if scratch, progress, found := a.finishedByHand(ctx); found {
+		return a.landByHand(ctx, scratch, progress)
+	}
+	if err := a.mustBeNew(); err != nil {
 		return err
 	}
 	if err := a.permit(); err != nil {
@@ -109,7 +119,7 @@ func (a *application) allowPush(ctx context.Context) error {
 
 // mustBeFree gives the reasons to leave a branch alone.
 func (a *application) mustBeFree(ctx context.Context) error {
-	t, byPoller := a.task, a.Cause.By == task.ByPoller
+	t := a.task
 	forgeConflict := t.HasOpenPR() && t.PR.Mergeability == task.Conflicting && t.PR.Head == a.plan.Tip
 	if why := a.spared(t); why != "" && a.report.Standing == task.Behind && !forgeConflict {
 		return &workflow.Obstacle{Why: why}
@@ -120,17 +130,27 @@ func (a *application) mustBeFree(ctx context.Context) error {
 	if _, err := a.Git.CheckMove(ctx, workflow.Move{Clone: t.Clone, Branch: t.Branch, From: cmp.Or(a.local, a.plan.Tip), To: a.plan.Tip, Optional: true}); err != nil {
 		return err
 	}
-	tried, last := t.Sync.Resolution, t.Sync.Last
-	again := a.report.Standing == task.InConflict && tried != nil && tried.Run != 0 && tried.Conflict == a.conflict()
 	switch {
 	case t.HasOpenPR() && a.pushed == "":
 		return workflow.Obstaclef("no remote that pablo can push to has the branch of %s", t.PR.Ref)
 	case a.pushed != "" && a.pushed != a.plan.Tip:
 		return workflow.Obstaclef("%s has unpushed commits; push them first", t.Branch)
+	}
+	return nil
+}
+
+// mustBeNew keeps a sync from repeating what has failed, or what the user has turned down.
+func (a *application) mustBeNew() error {
+	t, byPoller := a.task, a.Cause.By == task.ByPoller
+	tried, last := t.Sync.Resolution, t.Sync.Last
+	again := a.report.Standing == task.InConflict && tried != nil && tried.Run != 0 && tried.Conflict == a.conflict()
+	switch {
+	case byPoller && workflow.PushDenied(a.subject, a.plan.Tip):
+		return workflow.Obstaclef("you did not allow its push; `pablo sync %d --apply` rebases it", t.ID)
 	case byPoller && last != nil && last.Undone && last.To == a.plan.Tip:
 		return workflow.Obstaclef("you undid its last sync; `pablo sync %d --apply` rebases it again", t.ID)
 	case again && tried.Unresolvable && !a.Retry:
-		return workflow.Obstaclef("run %d has left this conflict to you; `pablo session %d` reopens it, and `pablo sync %d --retry` tries again", tried.Run, t.ID, t.ID)
+		return workflow.Obstaclef("run %d has left this conflict to you; `pablo open %d` takes you to it, and `pablo sync %d --retry` tries again", tried.Run, t.ID, t.ID)
 	case again && byPoller:
 		return workflow.Obstaclef("run %d has had this conflict already; `pablo sync %d --apply` tries again", tried.Run, t.ID)
 	}

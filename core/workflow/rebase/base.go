@@ -108,7 +108,8 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 	if parent.ID != 0 {
 		b.Parent, past.Mine = parent.ID, true
 		local := r.local[parent.Branch]
-		if !t.HasOpenPR() {
+		// A child that others can see must not show them what its parent has yet to push.
+		if !t.HasOpenPR() && (b.Commit == "" || r.remote[t.Remotes.Push][t.Branch] == "") {
 			past.Local = parent.Branch
 			b.Commit, err = r.newer(ctx, parent, local, r.remote[parent.Remotes.Push][parent.RemoteBranch()])
 		} else if trustFooting && local != "" && t.Footing.Commit != "" {

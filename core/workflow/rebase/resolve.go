@@ -36,11 +36,11 @@ type resolving struct {
 func Resolve(git Git) workflow.Job {
 	return func(ctx context.Context, runner *workflow.Runner) error {
 		t := runner.Task
-		i := slices.IndexFunc(t.Scratches, func(scratch task.Scratch) bool { return scratch.Name == scratchName })
-		if i < 0 || t.Sync.Resolution == nil || t.Sync.Resolution.Run != runner.Run.ID {
+		scratch, has := scratchOf(t)
+		if !has || t.Sync.Resolution == nil || t.Sync.Resolution.Run != runner.Run.ID {
 			return fmt.Errorf("its rebase is gone; `pablo sync %d --apply` begins another", t.ID)
 		}
-		r := &resolving{Runner: runner, scratch: t.Scratches[i], verifier: verifier{git: git, dir: t.Scratches[i].Path, plan: t.Sync.Resolution.Rebase}}
+		r := &resolving{Runner: runner, scratch: scratch, verifier: verifier{git: git, dir: scratch.Path, plan: t.Sync.Resolution.Rebase}}
 		err := r.resolve(ctx)
 		switch _, blocked := errors.AsType[*workflow.Obstacle](err); {
 		case blocked:
@@ -126,7 +126,7 @@ func (r *resolving) converse(ctx context.Context) (Progress, error) {
 		turn.Session, r.resume = answer.Session, cmp.Or(answer.Resume, r.resume)
 		r.answers = append(r.answers, answer.Text)
 		if strings.Contains(answer.Text, unresolvable) {
-			return progress, r.leaveToAPerson(progress)
+			return progress, r.leaveToAPerson(ctx, progress)
 		}
 		if err != nil {
 			return progress, err
@@ -134,14 +134,19 @@ func (r *resolving) converse(ctx context.Context) (Progress, error) {
 	}
 }
 
-func (r *resolving) leaveToAPerson(stop Progress) error {
+func (r *resolving) leaveToAPerson(ctx context.Context, stop Progress) error {
+	now, unread := r.git.Progress(ctx, r.dir)
+	if len(now.Conflicts) > 0 {
+		stop = now
+	}
 	_, err := r.Change(r.Task.ID, func(s *lifecycle.Step) error {
 		if tried := s.Task.Sync.Resolution; tried != nil {
-			tried.Unresolvable = true
+			tried.Unresolvable, tried.LeftStopped = true, unread == nil && now.Rebasing
 		}
 		return nil
 	})
-	return cmp.Or(err, workflow.Obstaclef("a person must decide the conflict in %s; `pablo session %d` reopens it", workflow.Name(stop.Conflicts), r.Task.ID))
+	return cmp.Or(err, workflow.Obstaclef("a person must decide the conflict in %s; `pablo open %d` takes you to it, and once the rebase is finished there, `pablo sync %[2]d --apply` lands it",
+		workflow.Name(stop.Conflicts), r.Task.ID))
 }
 
 // describe gives both sides' intent: their commits on the conflicting files, with messages and patches.

@@ -181,20 +181,21 @@ func (s Syncer) explain(t task.Task, report task.SyncReport, stopped error) task
 
 // keep records a report, and what the branch was seen to rest on.
 func keep(step *lifecycle.Step, report task.SyncReport, footing task.Footing) {
+	t := &step.Task
 	if footing.Commit != "" {
-		step.Task.Footing = footing
+		if t.Footing = footing; !t.HasOpenPR() {
+			t.Base = footing.Base
+		}
 	}
-	if report.Standing == "" && step.Task.Sync.Conflicts() { // not looking does not make it go away
-		step.Task.Sync.Due = false
-		return
+	if report.Standing == "" && t.Sync.Conflicts() { // not looking does not make it go away
+		report = *t.Sync.Report
 	}
 	step.SeeSync(report)
 }
 
 // tidy removes the scratch worktree of an earlier sync, unless its conflict still stands.
 func (s Syncer) tidy(ctx context.Context, t task.Task, report task.SyncReport) error {
-	has := slices.ContainsFunc(t.Scratches, func(scratch task.Scratch) bool { return scratch.Name == scratchName })
-	if !has || report.Standing == "" || report.Standing == task.InConflict {
+	if _, has := scratchOf(t); !has || report.Standing == "" || report.Standing == task.InConflict {
 		return nil
 	}
 	unlock, err := s.Host.Lock(ctx, t.ID)

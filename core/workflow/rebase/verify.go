@@ -26,9 +26,8 @@ func (v verifier) conflicted(path string) bool {
 		slices.ContainsFunc(v.stops, func(stop Progress) bool { return slices.Contains(stop.Conflicts, path) })
 }
 
-// rebased holds for every rebase: it is finished, it rests on the base, and the files that did not
-// conflict are as a merge would leave them.
-func (v verifier) rebased(ctx context.Context, progress Progress) error {
+// finished wants the rebase at its end, and resting on the base.
+func (v verifier) finished(ctx context.Context, progress Progress) error {
 	onto := v.plan.Onto
 	switch {
 	case len(progress.Conflicts) > 0:
@@ -38,6 +37,14 @@ func (v verifier) rebased(ctx context.Context, progress Progress) error {
 	}
 	if rests, err := v.git.Contains(ctx, v.dir, progress.Head, onto.Commit); err != nil || !rests {
 		return cmp.Or(err, workflow.Obstaclef("the result does not rest on %s", onto.Base))
+	}
+	return nil
+}
+
+// rebased also wants the files that did not conflict as a merge would leave them.
+func (v verifier) rebased(ctx context.Context, progress Progress) error {
+	if err := v.finished(ctx, progress); err != nil {
+		return err
 	}
 	changed, err := v.git.Changed(ctx, v.dir, v.merge.Tree, workflow.Tree(progress.Head))
 	if changed = slices.DeleteFunc(changed, v.conflicted); len(changed) > 0 {

@@ -1,0 +1,172 @@
+package rebase_test
+
+import (
+	"os"
+	"testing"
+
+	"pablo/adapters/demo/sim"
+	"pablo/core/agent"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func TestTheResolverGoesThroughEveryConflict(t *testing.T) {
+	w := setUp(t)
+	job := w.start("Work", "")
+	w.commit(job, "#12 First", content{"notes.txt": mine})
+	w.commit(job, "Second", content{"other.txt": mine})
+	job = w.draft(job)
+	trunk := w.push(sim.Trunk, content{"notes.txt": theirs, "other.txt": theirs})
+	w.write(w.clone, content{".env": "TOKEN=local\n"})
+	w.configure(func(p *engine.Project) {
+		p.Copy, p.Setup, p.Teardown = []string{".env"}, `echo "$PABLO_PORT" > `+w.dir+"/port", "pwd >> "+w.dir+"/torn-down"
+		p.Gates = []string{"test -e .env && test ! -e litter && grep -q both other.txt"}
+	})
+	w.agent(`file=$(git diff --name-only --diff-filter=U); printf 'one\nboth\nthree\n' > $file; git add $file; touch litter
+		git rebase --continue >/dev/null || true; echo "Resolved $file."`)
+	w.apply(job)
+
+	w.landed(job, trunk, "#12 First,Second")
+	equal(t, w.flags(job), "")
+	turns, run := w.turns(), w.lastRun(job)
+	equal(t, len(turns), 2)
+	equal(t, turns[1].Session, run.Session)
+	contains(t, turns[0].Prompt.Material, "First   <- stopped here", "> +mine", "> +theirs", "Work on main")
+	contains(t, run.Report, "Resolved notes.txt", "Resolved other.txt", "What the resolution changed", "++both", run.Resume)
+	equal(t, run.Usage.Steps, 2)
+	equal(t, w.read(w.dir, "port"), "21010\n")
+	session, err := w.Session(t.Context(), job.ID)
+	w.must(err)
+	equal(t, session.Dir, turns[0].Dir)
+
+	_, err = w.Close(t.Context(), job.ID, false)
+	w.must(err)
+	contains(t, w.read(w.dir, "torn-down"), session.Dir)
+	equal(t, w.sh(w.clone, "git worktree list | grep -c ."), "1")
+}
+
+func TestAResolverThatLiesPushesNothing(t *testing.T) {
+	w := setUp(t)
+	job := w.start("Work", "")
+	w.commit(job, "First", content{"notes.txt": mine})
+	w.commit(job, "Second", content{"work.txt": "work\n"})
+	job = w.draft(job)
+	w.push(sim.Trunk, content{"notes.txt": theirs})
+	w.configure(func(p *engine.Project) { p.Gates = []string{"! grep broken notes.txt"} })
+	for _, lie := range []struct{ script, why string }{
+		{"true", "not finished"},
+		{"echo fine > notes.txt; git add -A", "not finished"},
+		{"git rebase --abort", "does not rest on main"},
+		{"git add -A; git rebase --continue", "conflict marker is left in notes.txt"},
+		{"git add -A; git rebase --continue; echo fine > notes.txt; git commit -am Tidy", "conflict marker"},
+		{"git rebase --skip", "(First) was dropped"},
+		{resolve + "; git reset --hard HEAD^", "work.txt, which did not conflict"},
+		{"echo sneaky > other.txt; git add other.txt; " + resolve, "other.txt, which did not conflict"},
+		{"git rebase --abort; git merge -X ours origin/main", "merge commit"},
+		{resolve + "; echo better > notes.txt", "uncommitted changes"},
+		{"echo broken > notes.txt; git add -A; git rebase --continue", "the gate `! grep broken notes.txt` failed"},
+		{resolve + "; exit 3", "status 3"},
+	} {
+		w.agent(lie.script + "; echo All resolved.")
+		w.apply(job)
+		run := w.lastRun(job)
+		equal(t, run.Status, task.RunFailed)
+		contains(t, run.Error, lie.why)
+		w.stands(job, job.PR.Head)
+	}
+	turns := len(w.turns())
+	w.autoApply()
+	w.poll(day)
+	equal(t, len(w.turns()), turns)
+}
+
+func TestAConflictForAPersonWaitsForThem(t *testing.T) {
+	w := setUp(t)
+	w.autoApply()
+	job, tip, trunk := w.conflicting()
+	w.agent("echo Both redefine it.; echo PABLO_CONFLICT_UNRESOLVABLE")
+	w.poll(0)
+	contains(t, w.flags(job), "a person must decide the conflict in notes.txt")
+	w.skipped(job, "has left this conflict to you")
+	w.sync(engine.SyncRequest{Task: job.ID, Retry: true})
+	equal(t, len(w.turns()), 2)
+
+	// It is the same conflict while neither side of it changes.
+	w.push(sim.Trunk, content{"new.txt": "new\n"})
+	w.poll(day)
+	equal(t, len(w.turns()), 2)
+	w.stands(job, tip)
+
+	w.sh(w.turns()[1].Dir, "echo adapted > other.txt; git add other.txt; %s", resolve)
+	w.rebased(job)
+	w.landed(job, trunk, "Work")
+	equal(t, w.read(job.Worktree, "notes.txt"), both)
+	equal(t, w.flags(job), "")
+}
+
+func TestWorkInAScratchWorktreeIsSavedBeforeItGoes(t *testing.T) {
+	w := setUp(t)
+	job, _, _ := w.conflicting()
+	w.agent("echo PABLO_CONFLICT_UNRESOLVABLE")
+	w.apply(job)
+	scratch := w.turns()[0].Dir
+	w.write(scratch, content{"notes.txt": "half resolved\n"})
+	w.push(sim.Trunk, content{"notes.txt": original})
+	equal(t, w.dryRun(job).Standing, task.Behind)
+	_, err := os.Stat(scratch)
+	equal(t, os.IsNotExist(err), true)
+	equal(t, w.sh(w.clone, "git show $(git for-each-ref --format='%%(refname)' refs/pablo/saved):notes.txt"), "half resolved")
+}
+
+func TestAFirstPushDuringTheResolutionWins(t *testing.T) {
+	w := setUp(t)
+	job := w.start("Work", "")
+	tip := w.commit(job, "Work", content{"notes.txt": mine})
+	w.push(sim.Trunk, content{"notes.txt": theirs})
+	w.agent("git -C " + job.Worktree + " push -q origin HEAD; " + resolve)
+	w.apply(job)
+	contains(t, w.lastRun(job).Error, "that push wins")
+	w.stands(job, tip)
+}
+
+func TestWithNoAgentAConflictIsSkipped(t *testing.T) {
+	w := setUp(t)
+	job, _, _ := w.conflicting()
+	_, _, err := w.LaunchAgent(t.Context(), job.ID, task.Resolver)
+	contains(t, errorText(err), "pablo sync --apply")
+	w.configure(func(p *engine.Project) { p.Agents = agent.DefaultSettings() })
+	w.skipped(job, "resolve it yourself")
+	equal(t, len(w.detail(job).Scratches), 0)
+	equal(t, w.flags(job), "conflicts with main in notes.txt")
+}
+
+func TestAWritingAgent(t *testing.T) {
+	w := setUp(t)
+	job := w.start("Work", "")
+	w.configure(func(p *engine.Project) {
+		profile := p.Agents.Profiles[task.Resolver]
+		profile.Writes, profile.Instructions = []string{"docs/**"}, "Write the docs."
+		p.Agents.Profiles["scribe"] = profile
+		p.Setup, p.Gates = "touch from-setup", []string{"touch from-gate; grep -H good docs/page.md || { echo the page is bad; exit 1; }"}
+	})
+	launch := func(script string) engine.RunView {
+		w.agent("mkdir -p docs; " + script)
+		_, _, err := w.LaunchAgent(t.Context(), job.ID, "scribe")
+		w.must(err)
+		w.must(w.supervisors.Wait())
+		return w.lastRun(job)
+	}
+	start := w.head(job)
+	equal(t, launch(`if [ $TURN = 1 ]; then echo bad; else echo good; fi > docs/page.md`).Status, task.RunDone)
+	contains(t, w.turns()[1].Prompt.Material, "the page is bad")
+	equal(t, w.sh(job.Worktree, "git diff --name-only %s", start), "docs/page.md")
+
+	landed := w.head(job)
+	contains(t, launch("echo sneaky > notes.txt; git commit -qam Sneak").Error, "changed notes.txt, which it may not")
+	equal(t, w.read(w.turns()[2].Dir, "notes.txt"), original)
+
+	run := launch("echo very good > docs/page.md; echo typing > " + job.Worktree + "/notes.txt")
+	equal(t, run.Status, task.RunDone)
+	equal(t, w.head(job), landed)
+	equal(t, w.sh(w.clone, "git show pablo-scribe-%d:docs/page.md", run.ID), "very good")
+}
