@@ -11,7 +11,8 @@ build:
 demo: build
 	bin/pablo demo
 
-# Needs only Go, git and make.
+# Needs only Go, git and make. The properties are seeded; RAPID_SEED=0 explores.
+test: export RAPID_SEED ?= 1
 test:
 	go test ./...
 

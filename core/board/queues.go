@@ -42,8 +42,8 @@ func queue(heading string, cards []Card) string {
 
 // mentions looks for the whole key: WEB-12 does not mention WEB-1.
 func mentions(title, key string) bool {
-	followers := strings.Split(strings.ToLower(title), strings.ToLower(key))[1:]
-	return slices.ContainsFunc(followers, func(rest string) bool { return strings.IndexFunc(rest, unicode.IsDigit) != 0 })
+	parts := strings.Split(strings.ToLower(title), strings.ToLower(key))
+	return len(parts) > 1 && slices.ContainsFunc(parts[1:], func(rest string) bool { return strings.IndexFunc(rest, unicode.IsDigit) != 0 })
 }
 
 var chatCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<[!@]|@(?:channel|here|everyone)`) })
