@@ -79,10 +79,10 @@ func (s *Step) HandOver(h Handover) {
 	t := &s.Task
 	repeated := t.State == task.Draft && t.PR != nil && t.PR.Ref.Is(h.PR.Ref) && t.PR.Head == h.Pushed && t.Held == h.Hold
 	s.OwnPull(h.PR)
-	earlier := union(t.CI.Superseded, append(slices.Clip(h.Before), h.PR.Head))
+	earlier := union(t.CI.Superseded, append(slices.Clip(h.Before), h.PR.Head, t.PR.Head))
 	t.CI.Superseded = filter(earlier, func(sha task.SHA) bool { return sha != h.Pushed })
 	t.CI.Verdict, t.Held = task.Unknown, h.Hold
-	if repeated && h.PR.Draft {
+	if repeated && t.PR.Draft {
 		return
 	}
 	why := fmt.Sprintf("handed over %s in %s", h.Pushed.Short(), h.PR.Ref)
@@ -91,7 +91,7 @@ func (s *Step) HandOver(h Handover) {
 	}
 	s.rememberReviewers()
 	s.Enter(task.Draft, Command("%s", why))
-	if h.PR.Draft {
+	if t.PR.Draft {
 		s.drop(task.MarkDraft)
 	}
 	t.Round = task.Round{After: s.lastReviewAt(), Reviewers: t.Round.Reviewers}

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +27,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 		s.storePull(pr)
 		return true
 	}
-	if pr.Updated.Before(known.Updated) && (pr.Draft != known.Draft || pr.State != known.State || pr.Head != known.Head) {
+	if s.behind(pr) {
 		return false
 	}
 	drafted := pr.Draft && (!known.Draft || pr.DraftAt.After(known.DraftAt))
@@ -50,23 +51,37 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	return true
 }
 
+// behind reports whether a reply lacks a change that pablo has already seen.
+func (s Subject) behind(pr task.PullRequest) bool {
+	known := s.Task.PR
+	if known == nil || !known.Ref.Is(pr.Ref) || !pr.Updated.Before(known.Updated) {
+		return false
+	}
+	// The date alone is not enough, since checks change without it.
+	return pr.Draft != known.Draft || pr.State != known.State || pr.Head != known.Head ||
+		pr.ReadyAt.Before(known.ReadyAt) || pr.DraftAt.Before(known.DraftAt) || len(pr.Reviews) < len(known.Reviews)
+}
+
 func forbiddenMarkReady(effect task.Effect) bool {
 	return effect.Verb == task.MarkReady && (effect.Consent == task.ConsentAsked || effect.Declined())
 }
 
-// OwnPull takes in the pull request as pablo's own action has left it.
+// OwnPull takes in the pull request as pablo's own action has left it, or a command has found it.
+// A reply that is older than what pablo already knows leaves that as it is.
 func (s *Step) OwnPull(pr task.PullRequest) {
 	if known := s.Task.PR; known != nil && !known.Ref.Is(pr.Ref) {
 		s.Task.Round = task.Round{}
 	}
 	s.Task.Unplaced = false
 	s.Task.Revision++
-	s.storePull(pr)
+	if !s.behind(pr) {
+		s.storePull(pr)
+	}
 }
 
 func (s *Step) storePull(pr task.PullRequest) {
-	if known := s.Task.PR; known != nil && known.Ref.Is(pr.Ref) && pr.Mergeability == task.MergeUnknown {
-		pr.Mergeability = known.Mergeability
+	if known := s.Task.PR; known != nil && known.Ref.Is(pr.Ref) {
+		pr.Mergeability, pr.Updated = cmp.Or(pr.Mergeability, known.Mergeability), latest(pr.Updated, known.Updated)
 	}
 	s.seeBranch(pr)
 	pr.Signals = s.sieve(pr.Signals)

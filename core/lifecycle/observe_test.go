@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -53,4 +54,34 @@ func TestSignalsAreAskedForFromBeforeAnAdoptedPullRequest(t *testing.T) {
 	s := newStory(t).opens(false).wait(day)
 	s.task.Created = s.now
 	s.adopt().assert(s.subject().SignalsSince().Before(s.pr.Created), "since %s", s.subject().SignalsSince())
+}
+
+func TestAReplyFromBeforeWhatIsKnownChangesNothing(t *testing.T) {
+	shows := func(s *story, old *task.PullRequest) *story {
+		fresh := s.pr
+		s.pr = old
+		s.poll().pr = fresh
+		return s
+	}
+	stories{
+		"when a command gets it": func(s *story) {
+			old := stored(s, *s.drafted().pr)
+			s.ci(green).polls(task.WaitingReview).forget().command(func(step *lifecycle.Step) {
+				step.HandOver(lifecycle.Handover{PR: old, Pushed: old.Head})
+			}).assert(s.pr.Draft, "the pull request was left ready")
+		},
+		"when the pull request has been a draft before": func(s *story) {
+			old := stored(s, s.drafted().pr)
+			s.ci(green).polls(task.WaitingReview).objects("ann").polls(task.RequestChanges)
+			shows(s, old).poll().assert(!s.task.Held, "pablo took its own draft for a person's")
+		},
+		"when it lacks a review": func(s *story) {
+			old := stored(s, s.inReview().pr)
+			shows(s.approves("ann").poll(), old).assert(len(s.task.PR.Reviews) == 1, "the review is forgotten")
+		},
+		"nor does it make way for an older one": func(s *story) {
+			old := stored(s, s.inReview().pr)
+			shows(s.onPull(task.LabelAdded, "small").poll(), old).assert(s.task.PR.Updated.Equal(s.pr.Updated), "the date went back")
+		},
+	}.run(t)
 }
