@@ -34,7 +34,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	readied := !pr.Draft && (known.Draft || pr.ReadyAt.After(known.ReadyAt))
 	// While pablo's own effect is unfinished, the change may be its work from just before a crash.
 	switch {
-	case pr.State != task.PullOpen:
+	case pr.State == task.PullMerged:
 	case drafted && !s.pending(task.MarkDraft):
 		s.Task.Held, s.Task.Unplaced, s.Task.Round.Kept = true, false, nil
 		s.Tellf("%s was turned into a draft by hand, so pablo will not mark it ready", pr.Ref)

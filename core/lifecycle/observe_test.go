@@ -85,3 +85,14 @@ func TestAReplyFromBeforeWhatIsKnownChangesNothing(t *testing.T) {
 		},
 	}.run(t)
 }
+
+func TestWhatAPersonDidBeforeClosingAPullRequestCountsOnceItIsReopened(t *testing.T) {
+	stories{
+		"a draft is held": func(s *story) {
+			s.drafted().marksReady().marksDraft().becomes(task.PullClosed).poll().becomes(task.PullOpen).ci(green).polls(task.Draft).did()
+		},
+		"a ready one is placed": func(s *story) {
+			s.drafted().marksReady().becomes(task.PullClosed).polls(task.Draft).becomes(task.PullOpen).polls(task.WaitingReview)
+		},
+	}.run(t)
+}
