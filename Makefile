@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || git log -1 --forma
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X pablo/cmd/cli.version=$(VERSION)'
 NFPM    := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.1
 
-.PHONY: build demo test lint bench docs install uninstall dist clean
+.PHONY: build demo test soak lint bench docs install uninstall dist clean
 
 build:
 	$(BUILD) -o bin/pablo ./cmd/pablo
@@ -15,6 +15,11 @@ demo: build
 test: export RAPID_SEED ?= 1
 test:
 	go test ./...
+
+# The simulation, at length.
+SEEDS ?= 100000
+soak:
+	go test ./core/engine/simulation -run '^TestSeeds$$' -count 1 -timeout 0 -seeds $(SEEDS)
 
 # Needs golangci-lint 2.
 lint:

@@ -1,0 +1,316 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+const (
+	clone             = "/shop"
+	trunk task.Branch = "main"
+)
+
+var shop = task.Repo{Host: "forge.test", Owner: "team", Name: "shop"}
+
+// work is a set of edits that people have made, one bit each.
+type work uint64
+
+type revision struct {
+	parent task.SHA
+	work   work
+}
+
+type worktree struct {
+	path    string
+	branch  task.Branch
+	dirty   work
+	missing bool
+	// claimedBy has just made it, or was told to force it away. Nobody types there meanwhile.
+	claimedBy *process
+}
+
+// repository is the user's clone and its remote.
+type repository struct {
+	revisions               map[task.SHA]revision
+	local, remote, tracking map[task.Branch]task.SHA
+	reflog                  map[task.Branch][]task.SHA
+	worktrees               []*worktree
+	// done is all the work there has ever been, and rescued what refs of pablo's hold.
+	done, rescued work
+}
+
+func newRepository() repository {
+	r := repository{
+		revisions: map[task.SHA]revision{}, reflog: map[task.Branch][]task.SHA{},
+		local: map[task.Branch]task.SHA{}, remote: map[task.Branch]task.SHA{}, tracking: map[task.Branch]task.SHA{},
+	}
+	r.remote[trunk] = r.commit("", 0)
+	return r
+}
+
+// edit is empty once the bits are used up.
+func (r *repository) edit() work {
+	next := r.done + 1
+	r.done |= next
+	return next
+}
+
+func (r *repository) commit(parent task.SHA, added work) task.SHA {
+	sha := task.SHA(fmt.Sprintf("c%06d", len(r.revisions)))
+	r.revisions[sha] = revision{parent, r.workIn(parent) | added}
+	return sha
+}
+
+func (r *repository) workIn(sha task.SHA) work { return r.revisions[sha].work }
+
+func (r *repository) contains(tip, sha task.SHA) bool {
+	for tip != "" && tip != sha {
+		tip = r.revisions[tip].parent
+	}
+	return tip != ""
+}
+
+func (r *repository) setBranch(branch task.Branch, tip task.SHA) {
+	r.local[branch], r.reflog[branch] = tip, append(r.reflog[branch], tip)
+}
+
+func (r *repository) commitAll(tree *worktree) {
+	r.setBranch(tree.branch, r.commit(r.local[tree.branch], tree.dirty))
+	tree.dirty = 0
+}
+
+func (r *repository) worktreeAt(path string) *worktree {
+	if i := slices.IndexFunc(r.worktrees, func(tree *worktree) bool { return tree.path == path }); i >= 0 {
+		return r.worktrees[i]
+	}
+	return nil
+}
+
+func (r *repository) checkedOut(branch task.Branch) bool {
+	return slices.ContainsFunc(r.worktrees, func(tree *worktree) bool { return tree.branch == branch })
+}
+
+// lost is the work that no worktree, branch or ref holds.
+func (r *repository) lost() work {
+	held := r.rescued
+	for _, tree := range r.worktrees {
+		held |= tree.dirty
+	}
+	for _, branches := range []map[task.Branch]task.SHA{r.local, r.remote} {
+		for _, tip := range branches {
+			held |= r.workIn(tip)
+		}
+	}
+	return r.done &^ held
+}
+
+// git refuses only what the real one's contract refuses.
+type git struct {
+	engine.Git
+	*repository
+	p *process
+}
+
+func (g git) checkNothingLost(did string) {
+	g.p.world.require(g.lost() == 0, keepsWork, "%s lost the edits %b by %s", g.p, g.lost(), did)
+}
+
+func (git) Locate(_ context.Context, dir string) (engine.Location, error) {
+	return engine.Location{Clone: clone, Worktree: dir}, nil
+}
+
+func (git) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
+	origin := task.Remote{Name: "origin", Repo: shop}
+	return task.Remotes{Upstream: origin, Push: origin}, nil
+}
+
+func (g git) RemoteBranches(context.Context, string, task.Remote) (engine.RemoteBranches, error) {
+	err := g.p.try("RemoteBranches")
+	return engine.RemoteBranches{Default: trunk, Tips: *deepCopy(g.remote)}, err
+}
+
+func (g git) Branches(context.Context, string) (map[task.Branch]task.SHA, error) {
+	g.p.block("Branches", nil)
+	return *deepCopy(g.local), nil
+}
+
+func (g git) Fetch(ctx context.Context, dir string, remote task.Remote, branch task.Branch) (task.SHA, error) {
+	if err := g.p.try("git fetch"); err != nil {
+		return "", err
+	}
+	g.tracking[branch] = g.remote[branch]
+	return g.Tracking(ctx, dir, remote, branch)
+}
+
+func (g git) Tracking(_ context.Context, _ string, _ task.Remote, branch task.Branch) (task.SHA, error) {
+	if g.tracking[branch] == "" {
+		return "", engine.ErrNotFound
+	}
+	return g.tracking[branch], nil
+}
+
+func (g git) FetchPull(_ context.Context, _ string, _ task.Remote, number int) (task.SHA, error) {
+	err := g.p.try("FetchPull")
+	return g.p.world.pulls[number-1].Head, err
+}
+
+func (g git) Push(_ context.Context, push engine.Push) error {
+	if err := g.p.try("Push"); err != nil {
+		return err
+	}
+	theirs := g.remote[push.Branch]
+	if theirs != push.Lease && (push.Lease != "" || !g.contains(push.Commit, theirs)) {
+		return errors.New("the push was rejected")
+	}
+	g.tracking[push.Branch] = push.Commit
+	g.p.world.push(push.Branch, push.Commit)
+	g.checkNothingLost("pushing")
+	return g.p.world.reply()
+}
+
+func (git) Renamed(context.Context, string, task.Branch) (task.Branch, error) {
+	return "", engine.ErrNotFound
+}
+
+func (git) CheckBranchName(context.Context, task.Branch) error { return nil }
+
+func (git) HasCommit(context.Context, string, task.SHA) (bool, error) { return true, nil }
+
+func (g git) Contains(_ context.Context, _ string, tip, sha task.SHA) (bool, error) {
+	return g.contains(tip, sha), nil
+}
+
+func (git) Diff(context.Context, string, task.SHA, task.SHA, io.Writer) error { return nil }
+
+func (g git) DeleteBranch(_ context.Context, _ string, branch task.Branch, tip task.SHA) error {
+	if err := g.p.try("DeleteBranch"); err != nil || g.local[branch] == "" {
+		return err
+	}
+	if g.local[branch] != tip || g.checkedOut(branch) {
+		return errors.New("the branch has moved or is checked out")
+	}
+	delete(g.local, branch)
+	delete(g.reflog, branch)
+	g.checkNothingLost("deleting " + string(branch))
+	return nil
+}
+
+func (g git) Commits(_ context.Context, _ string, tip task.SHA, outside ...task.SHA) (commits []engine.Commit, _ error) {
+	for ; tip != "" && !slices.ContainsFunc(outside, func(other task.SHA) bool { return g.contains(other, tip) }); tip = g.revisions[tip].parent {
+		commits = append(commits, engine.Commit{SHA: tip})
+	}
+	return commits, nil
+}
+
+func (g git) EverHeld(_ context.Context, _ string, branch task.Branch, sha task.SHA) (bool, error) {
+	g.p.enter("EverHeld")
+	return slices.ContainsFunc(g.reflog[branch], func(tip task.SHA) bool { return g.contains(tip, sha) }), nil
+}
+
+func (g git) Worktrees(context.Context, string) (all []engine.Worktree, _ error) {
+	g.p.enter("Worktrees")
+	for _, tree := range g.worktrees {
+		all = append(all, engine.Worktree{Path: tree.path, Branch: tree.branch, Head: g.local[tree.branch], Missing: tree.missing})
+	}
+	return all, nil
+}
+
+func (g git) AddWorktree(_ context.Context, wanted engine.NewWorktree) error {
+	if err := g.p.try("AddWorktree"); err != nil {
+		return err
+	}
+	g.worktrees = slices.DeleteFunc(g.worktrees, func(tree *worktree) bool {
+		return tree.missing && (tree.path == wanted.Path || tree.branch == wanted.Branch)
+	})
+	if g.worktreeAt(wanted.Path) != nil || g.checkedOut(wanted.Branch) || (wanted.From == "") == (g.local[wanted.Branch] == "") {
+		return errors.New("the folder or the branch is not as expected")
+	}
+	if wanted.From != "" {
+		g.setBranch(wanted.Branch, wanted.From)
+	}
+	g.worktrees = append(g.worktrees, &worktree{path: wanted.Path, branch: wanted.Branch, claimedBy: g.p})
+	return nil
+}
+
+func (g git) TakeBackWorktree(_ context.Context, made engine.NewWorktree) (kept bool, _ error) {
+	if err := g.p.try("TakeBackWorktree"); err != nil {
+		return false, err
+	}
+	tree, tip := g.worktreeAt(made.Path), g.local[made.Branch]
+	if made.From != "" && tip != "" && tip != made.From || tree != nil && !tree.missing && (tree.dirty != 0 || tree.branch != made.Branch) {
+		return true, nil
+	}
+	g.worktrees = slices.DeleteFunc(g.worktrees, func(other *worktree) bool { return other == tree })
+	if kept = made.From != "" && g.checkedOut(made.Branch); made.From != "" && !kept {
+		delete(g.local, made.Branch)
+		delete(g.reflog, made.Branch)
+	}
+	g.checkNothingLost("taking back " + made.Path)
+	return kept, nil
+}
+
+func (g git) RemoveWorktree(_ context.Context, _, path string, discard bool) error {
+	if err := g.p.try("RemoveWorktree"); err != nil {
+		return err
+	}
+	tree := g.worktreeAt(path)
+	if tree != nil && tree.dirty != 0 && !discard {
+		return errors.New("the worktree has changes")
+	}
+	if tree != nil && tree.claimedBy != g.p {
+		g.p.world.model.checkConsent(g.p, "remove "+path)
+	}
+	g.worktrees = slices.DeleteFunc(g.worktrees, func(other *worktree) bool { return other == tree })
+	g.checkNothingLost("removing " + path)
+	return nil
+}
+
+// inWorktree is the start of a call that needs the folder.
+func (g git) inWorktree(name, path string) (*worktree, error) {
+	err := g.p.try(name)
+	tree := g.worktreeAt(path)
+	if tree == nil || tree.missing {
+		err = engine.ErrNotARepository
+	}
+	return tree, err
+}
+
+func (g git) Status(_ context.Context, path string) (engine.Status, error) {
+	tree, err := g.inWorktree("Status", path)
+	if err != nil {
+		return engine.Status{}, err
+	}
+	status := engine.Status{Branch: tree.branch, Head: g.local[tree.branch]}
+	if g.p.head = status.Head; tree.dirty != 0 {
+		status.Changes = []engine.Change{{Path: "cart.go", Kind: engine.Modified}}
+	}
+	return status, nil
+}
+
+func (g git) CommitAll(_ context.Context, path, _ string) error {
+	tree, err := g.inWorktree("CommitAll", path)
+	if err == nil {
+		g.commitAll(tree)
+	}
+	return err
+}
+
+func (g git) Rescue(_ context.Context, _, path, _ string, also ...task.SHA) error {
+	if err := g.p.try("Rescue"); err != nil {
+		return err
+	}
+	if tree := g.worktreeAt(path); tree != nil {
+		g.rescued |= tree.dirty | g.workIn(g.local[tree.branch])
+		tree.claimedBy = g.p
+	}
+	for _, sha := range also {
+		g.rescued |= g.workIn(sha)
+	}
+	return nil
+}

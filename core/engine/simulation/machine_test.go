@@ -1,0 +1,138 @@
+package simulation
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// ports is the world as one process sees it. The fakes embed their interfaces, and so hold only the
+// methods that the simulated commands reach.
+func (p *process) ports() engine.Ports {
+	m := machine{p: p}
+	return engine.Ports{
+		Config: m, Files: m, Shell: m, RunFiles: m, Processes: m, Notifier: m,
+		Store: watchedStore{p.world.store, p}, Locks: locks{p}, Git: git{p: p, repository: &p.world.repo}, Forge: forge{p: p},
+		Trackers:  map[task.Tracker]engine.Tracker{task.JiraTracker: tracker{p: p}},
+		Harnesses: map[task.Harness]agent.Harness{agent.OpenCode: harness{p: p}},
+		Launchers: map[agent.Launcher]engine.Launcher{agent.Headless: m},
+		Clock:     p.world.localTime,
+	}
+}
+
+var errInjected = errors.New("it failed by the seed's choice")
+
+// try is the start of a call that may fail.
+func (p *process) try(name string) error {
+	if p.enter(name); !p.world.chance(p.world.odds.failure / 4) {
+		return nil
+	}
+	p.world.logf("    FAILS")
+	return errInjected
+}
+
+type machine struct {
+	engine.Config
+	engine.Files
+	engine.Shell
+	engine.RunFiles
+	engine.Processes
+	p *process
+}
+
+func (m machine) Load() (engine.Settings, error) { return m.p.world.settings, nil }
+
+func (m machine) Exists(path string) bool {
+	tree := m.p.world.repo.worktreeAt(strings.TrimSuffix(path, "/.git"))
+	return path == clone || tree != nil && !tree.missing
+}
+
+func (m machine) Copy(string, string, []string) (task.Copies, error) { return nil, m.p.try("Copy") }
+
+func (machine) SaveEdited(task.ID, string, task.Copies) (string, []string, error) {
+	return "", nil, nil
+}
+
+func (machine) EnvFiles(string, task.Copies) []string { return nil }
+
+func (machine) PullTemplate(string) (string, error) { return "", nil }
+
+func (m machine) Run(_ context.Context, script engine.Script) error { return m.p.try(script.Text) }
+
+func (machine) Line(string, []string) string { return "" }
+
+type discard struct{ io.Writer }
+
+func (discard) Close() error { return nil }
+
+func (machine) AppendLog(task.RunID) (io.WriteCloser, error) { return discard{io.Discard}, nil }
+
+func (machine) EvidenceDir(task.RunID) (string, error) { return "/evidence", nil }
+
+func (machine) CreateEvidence(_ task.RunID, name string) (io.WriteCloser, string, error) {
+	return discard{io.Discard}, "/evidence/" + name, nil
+}
+
+func (machine) Prune([]task.RunID) error { return nil }
+
+func (m machine) Launch(_ context.Context, run task.Run) error {
+	if err := m.p.try("Launch"); err != nil {
+		return err
+	}
+	m.p.world.spawn(intent{role: supervising, run: run.ID}, func(ctx context.Context, e *engine.Engine) error {
+		return e.Supervise(ctx, run.ID, nil)
+	})
+	return nil
+}
+
+func (m machine) Self() int { return m.p.id }
+
+func (m machine) Interrupt(run task.Run) error {
+	m.p.enter("Interrupt")
+	all := m.p.world.processes
+	if i := slices.IndexFunc(all, func(p *process) bool { return p.id == run.Supervisor }); i >= 0 {
+		all[i].stalledUntil = 0
+		all[i].interrupt()
+	}
+	return nil
+}
+
+func (m machine) KillTagged(string) error {
+	m.p.enter("KillTagged")
+	return nil
+}
+
+func (m machine) Notify(_ context.Context, _ engine.NotifySettings, alert engine.Alert) error {
+	m.p.enter("Notify: " + alert.Text)
+	m.p.world.model.alerted(alert)
+	return nil
+}
+
+type harness struct {
+	agent.Harness
+	p *process
+}
+
+func (harness) Installed(agent.Profile) error { return nil }
+
+func (harness) Streams() bool { return true }
+
+func (h harness) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
+	w := h.p.world
+	h.p.enter("starts " + string(request.Name))
+	w.model.agentStarted(h.p.run)
+	if ctx.Err() == nil {
+		h.p.stalledUntil = w.turn + w.dice.IntN(6)
+	}
+	if err := errors.Join(h.p.try("the agent ends"), ctx.Err()); err != nil {
+		return err
+	}
+	emit(agent.Said{Text: "a report"})
+	return nil
+}

@@ -1,0 +1,263 @@
+package simulation
+
+import (
+	"slices"
+	"time"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// model watches every commit and every outward act, and says whether the rules allow it.
+type model struct {
+	world *world
+	tasks []*tracked
+	runs  map[task.RunID]task.RunStatus
+	begun map[task.RunID]bool
+	// firstSeen is the lowest that the laptop's clock has read since a head was first shown.
+	firstSeen map[task.SHA]time.Time
+	pushes    map[task.Branch][]task.SHA
+}
+
+func newModel(w *world) model {
+	return model{
+		world: w, runs: map[task.RunID]task.RunStatus{}, begun: map[task.RunID]bool{},
+		firstSeen: map[task.SHA]time.Time{}, pushes: map[task.Branch][]task.SHA{},
+	}
+}
+
+// tracked is the model's own account of a task, beside the record that pablo has stored.
+type tracked struct {
+	stored  task.Task
+	history []task.Transition
+	// stay is the present one, and parked the one that resuming goes back to.
+	stay, parked *stay
+
+	spent, launched proofs
+	alerts          map[string]int
+	round           round
+	superseded      []task.SHA
+	// held is set while pablo must not mark it ready, and everHeld once `draft --hold` has been used.
+	held, everHeld bool
+	// newest is the latest version of each pull request that pablo has recorded.
+	newest map[*pull]*version
+	// A QA signal up to qaFrom must not move the task, and one after qaBy must.
+	qaFrom, qaBy time.Time
+	// answered is the last `ready`, which may settle the QA signals before it.
+	answered time.Time
+}
+
+// stay is one visit to a state, with what entering it has left to do.
+type stay struct {
+	state    task.State
+	by       task.Actor
+	from     int
+	evidence []proof
+
+	owesAgent                           task.Agent
+	owesDraft, owesBaseline, owesStatus bool
+	// allowed and waived are the user's answers.
+	allowed, waived bool
+}
+
+// knowledge is what one process has been told.
+type knowledge struct {
+	began int
+	// highest is the most that its clock has read.
+	highest time.Time
+	pulls   map[*pull]*version
+	issues  map[task.IssueKey]bool
+	head    task.SHA
+	toggled *version
+	// obeyed is set once a command has made its own transition.
+	obeyed bool
+	// acting is the task as the process last recorded it. What others record later, it cannot know.
+	acting *tracked
+}
+
+func newKnowledge(w *world) knowledge {
+	return knowledge{began: w.moment, highest: w.localTime(), pulls: map[*pull]*version{}, issues: map[task.IssueKey]bool{}}
+}
+
+func (p *process) latestTime() time.Time { return later(p.highest, p.world.localTime()) }
+
+func (m *model) setClock(skew time.Duration) {
+	w := m.world
+	for _, p := range w.processes {
+		p.highest = p.latestTime()
+	}
+	w.skew = skew
+	for head, seen := range m.firstSeen {
+		m.firstSeen[head] = earlier(seen, w.localTime())
+	}
+}
+
+func (m *model) shown(p *process, pr *version) {
+	p.pulls[pr.of], pr.shown = pr, m.world.moment
+	m.firstSeen[pr.Head] = earlier(m.firstSeen[pr.Head], m.world.localTime())
+}
+
+func (m *model) committed(p *process, c commit) {
+	w := m.world
+	for _, note := range c.notes {
+		w.logf("%s notes: %s", p, note.Text)
+	}
+	for _, stored := range c.tasks {
+		if int(stored.ID) > len(m.tasks) {
+			m.tasks = append(m.tasks, &tracked{stay: &stay{}, spent: proofs{}, launched: proofs{}, alerts: map[string]int{}, newest: map[*pull]*version{}})
+			m.checkUnique(stored)
+		}
+		t := m.tasks[stored.ID-1]
+		m.recorded(p, t, stored)
+		for _, transition := range c.transitions[stored.ID] {
+			m.moved(p, t, transition)
+		}
+		w.require(stored.State == t.stay.state, saysWhy, "task %d is in %s, but its history ends in %s", stored.ID, stored.State, t.stay.state)
+		for _, run := range c.runs {
+			if run.Task == stored.ID {
+				m.ran(t, run)
+			}
+		}
+		m.checkDebts(t)
+		known := *t
+		p.acting = &known
+	}
+}
+
+func (m *model) checkUnique(added task.Task) {
+	for _, t := range m.tasks {
+		other := t.stored
+		sameIssue := other.Issue != nil && added.Issue != nil && other.Issue.Ref.Key == added.Issue.Ref.Key
+		samePull := other.PR != nil && added.PR != nil && other.PR.Ref == added.PR.Ref
+		m.world.require(!other.Open() || !sameIssue && !samePull && other.Port != added.Port, actsOnce,
+			"task %d shares its issue, pull request or ports with task %d", added.ID, other.ID)
+	}
+}
+
+// recorded takes in the facts of a new record, and the user's answers.
+func (m *model) recorded(p *process, t *tracked, stored task.Task) {
+	w, before := m.world, t.stored
+	t.stored = stored
+	if p.task == stored.ID {
+		t.everHeld = t.everHeld || p.hold
+		t.stay.allowed = t.stay.allowed || p.role == approving || p.role == closing
+		t.stay.waived = t.stay.waived || p.role == denying || p.role == dismissing && !stored.Open()
+	}
+	was, is := w.versionOf(before.PR), w.versionOf(stored.PR)
+	if is == was {
+		return
+	}
+	w.logf("%s records %s v%s for task %d", p, is.Ref, is.Fingerprint, stored.ID)
+	if newest := t.newest[is.of]; newest == nil || newest.from < is.from {
+		t.newest[is.of] = is
+	}
+	if is == p.toggled {
+		is.of.unowned, p.toggled = is.of.unowned-1, nil
+	}
+	switch {
+	case was == nil || was.of != is.of:
+		t.round = round{}
+	case !is.Draft && is.ReadyAt.After(was.ReadyAt):
+		t.held = false
+	case is.Draft && is.DraftAt.After(was.DraftAt) && slices.Contains(is.of.draftedByHand, is.DraftAt):
+		// Unless pablo was about to do the same, or the user has asked for something since.
+		t.held = t.held || p.role == polling && len(before.Effects) == 0 && (before.Parked == nil || len(before.Parked.Effects) == 0)
+	}
+	w.require(!stored.Held || t.everHeld || m.byHand(t), saysWhy, "task %d is held, though nobody but pablo has touched %s", stored.ID, is.Ref)
+}
+
+// byHand reports whether pablo has cause to think that a person has changed a draft status.
+func (m *model) byHand(t *tracked) bool {
+	return slices.ContainsFunc(m.world.pullsOf(t.stored.Branch), func(pr *pull) bool { return pr.unowned > 0 })
+}
+
+func (m *model) ran(t *tracked, run task.Run) {
+	w := m.world
+	before, known := m.runs[run.ID]
+	if m.runs[run.ID] = run.Status; before != run.Status {
+		w.logf("    run %d of task %d, %s, is %s", run.ID, run.Task, run.Name, run.Status)
+		w.require(!known || before.Active() && run.Status != task.RunQueued, actsOnce, "run %d was %s and is now %s", run.ID, before, run.Status)
+	}
+	if known || run.Name == task.Setup {
+		return
+	}
+	s := t.stay
+	w.require(run.Name == s.owesAgent, actsOnce, "%s was launched for task %d in %s, which calls for none or has had its own", run.Name, run.Task, s.state)
+	w.require(s.by == task.ByUser || len(t.launched.lacking(s.evidence)) > 0, actsOnce, "%s was launched again for %q", run.Name, s.evidence)
+	t.launched.add(s.evidence)
+	s.owesAgent = ""
+}
+
+func (m *model) agentStarted(id task.RunID) {
+	m.world.require(!m.begun[id], actsOnce, "the agent of run %d was started twice", id)
+	m.begun[id] = true
+}
+
+func (m *model) alerted(alert engine.Alert) {
+	t := m.tasks[alert.Task-1]
+	t.alerts[alert.Text]++
+	occasions := where(t.history, func(move task.Transition) bool { return move.Why == alert.Text })
+	if len(occasions) > 0 && occasions[0].To == task.CIRed {
+		occasions = occasions[:1] // the same words are the same checks on the same commit
+	}
+	m.world.require(len(occasions) == 0 || t.alerts[alert.Text] <= len(occasions), actsOnce, "the alert %q was repeated", alert.Text)
+}
+
+// checkDebts looks at the world as each effect leaves the queue.
+func (m *model) checkDebts(t *tracked) {
+	w, s, id := m.world, t.stay, t.stored.ID
+	gone := func(verb task.Verb) bool {
+		return !slices.ContainsFunc(t.stored.Effects, func(e task.Effect) bool { return e.Verb == verb })
+	}
+	if s.owesAgent != "" && gone(task.LaunchAgent) {
+		w.require(s.by == task.ByPoller && len(t.launched.lacking(s.evidence)) == 0, losesNoEffect, "task %d never got its %s", id, s.owesAgent)
+		s.owesAgent = ""
+	}
+	if s.owesDraft && gone(task.MarkDraft) {
+		s.owesDraft = false
+		w.require(s.waived || w.team.noDrafts || t.stored.PR == nil || m.reached(t, func(pr *version) bool { return pr.Draft || pr.State != task.PullOpen }),
+			losesNoEffect, "task %d is in %s, and its pull request was never made a draft", id, s.state)
+	}
+	if s.owesBaseline && gone(task.QABaseline) {
+		s.owesBaseline, t.qaBy = false, later(t.qaBy, w.now)
+	}
+	if s.owesStatus && gone(task.TrackerStatus) {
+		s.owesStatus = false
+		w.require(s.waived || t.stored.Issue.Status == mergedStatus || w.issue(t.stored.Issue.Ref).finished >= s.from,
+			losesNoEffect, "the issue of task %d was never set to %s", id, mergedStatus)
+	}
+}
+
+// reached reports whether an effect's aim has held during the stay, or a reply has said so that pablo
+// had no way of knowing to be out of date.
+func (m *model) reached(t *tracked, aim func(*version) bool) bool {
+	known := m.world.versionOf(t.stored.PR)
+	for _, pr := range slices.Backward(known.of.versions) {
+		if aim(pr) {
+			return true
+		}
+		if pr.from < t.stay.from {
+			break
+		}
+	}
+	return aim(known) && aim(t.newest[known.of])
+}
+
+func (m *model) checkConsent(p *process, what string) {
+	s := p.acting.stay
+	m.world.require(!m.world.team.asks || s.by == task.ByUser || s.allowed, peopleOutrank, "%s went to %s without consent", p, what)
+}
+
+func (m *model) settingDraft(p *process, pr *pull, draft bool) {
+	w, t := m.world, p.acting
+	m.checkConsent(p, "change a draft status")
+	if draft {
+		w.require(turnsIntoDraft(t.stay.state), actsOnce, "%s was made a draft in %s", pr.Ref, t.stay.state)
+		return
+	}
+	w.require(t.stay.state == task.ReadyToReview, readyOnGreen, "%s was marked ready in %s", pr.Ref, t.stay.state)
+	if t.stay.by == task.ByPoller {
+		w.require(m.green(t, p.pulls[pr], p.latestTime()), readyOnGreen, "%s was not green as the forge last showed it to %s", pr.Ref, p)
+		w.require(!t.held, peopleOutrank, "%s was marked ready while it was held", pr.Ref)
+	}
+}

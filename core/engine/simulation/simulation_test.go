@@ -1,0 +1,136 @@
+package simulation
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/store"
+)
+
+var (
+	seeds  = flag.Uint64("seeds", 200, "how many seeds to simulate")
+	replay = flag.Uint64("seed", 0, "simulate only this seed, and print its whole trace")
+)
+
+const (
+	// onDiskEvery is the share of seeds that use the real store.
+	onDiskEvery  = 200
+	linesShown   = 60
+	mostFailures = 5
+)
+
+func TestMain(m *testing.M) {
+	// A seed keeps little and discards much, so the collector's default would slow it down.
+	debug.SetGCPercent(800)
+	m.Run()
+}
+
+func simulate(t *testing.T, seed uint64, records engine.Store) (w *world) {
+	synctest.Test(t, func(*testing.T) {
+		w = newWorld(seed, records)
+		w.play()
+	})
+	return w
+}
+
+func storeFor(t *testing.T, seed uint64) engine.Store {
+	if seed%onDiskEvery == 0 {
+		return store.New(t.TempDir())
+	}
+	return newMemoryStore()
+}
+
+func report(t *testing.T, seed uint64, w *world, lines int) {
+	t.Helper()
+	t.Errorf("seed %d breaks %q: %s\nreplay it with: go test ./core/engine/simulation -run TestSeeds -v -seed %d\n%s",
+		seed, w.broken.promise, w.broken.how, seed, w.traceEnd(lines))
+}
+
+func TestSeeds(t *testing.T) {
+	t.Parallel()
+	if seed := *replay; seed != 0 {
+		w := simulate(t, seed, storeFor(t, seed))
+		if t.Log(w.traceEnd(math.MaxInt)); w.broken != nil {
+			report(t, seed, w, 0)
+		}
+		return
+	}
+	var last, failures atomic.Uint64
+	for worker := range runtime.GOMAXPROCS(0) {
+		t.Run(fmt.Sprint("worker ", worker), func(t *testing.T) {
+			t.Parallel()
+			for seed := last.Add(1); seed <= *seeds && failures.Load() < mostFailures; seed = last.Add(1) {
+				if w := simulate(t, seed, storeFor(t, seed)); w.broken != nil {
+					failures.Add(1)
+					report(t, seed, w, linesShown)
+				}
+			}
+		})
+	}
+}
+
+func sameTrace(t *testing.T, seed uint64, first, second engine.Store) {
+	t.Helper()
+	lines := func(records engine.Store) []string {
+		return strings.Split(simulate(t, seed, records).traceEnd(math.MaxInt), "\n")
+	}
+	if diff := cmp.Diff(lines(first), lines(second)); diff != "" {
+		t.Fatalf("seed %d has two traces:\n%s", seed, diff)
+	}
+}
+
+func TestASeedAlwaysGivesTheSameTrace(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(15) {
+		sameTrace(t, seed+1, newMemoryStore(), newMemoryStore())
+	}
+}
+
+func TestTheStoreInMemoryGivesTheTraceOfTheRealOne(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(2) {
+		sameTrace(t, seed+1, store.New(t.TempDir()), newMemoryStore())
+	}
+}
+
+// A simulation that never left in-progress would break no promise either.
+func TestSeedsTakeEveryWayThroughTheTableAndMeetEveryFault(t *testing.T) {
+	t.Parallel()
+	unmet := map[string]bool{}
+	for _, words := range []string{
+		"CRASHES", "FAILS", "NO REPLY", "RATE LIMITED", "DISK FULL", "CLOCK", "does not get the lock", "is interrupted", "is stopped",
+		"for review by hand", "into a draft by hand", "again for the same evidence", "you allowed it", "notes: kept", "saved the work", "notes: removed",
+	} {
+		unmet[words] = true
+	}
+	for from, destinations := range map[task.State][]task.State{
+		task.Draft: {task.CIRed, task.ReadyToReview}, task.CIRed: {task.ReadyToReview}, task.ReadyToReview: {task.WaitingReview},
+		task.WaitingReview: {task.CIRed, task.RequestChanges, task.NeedsTesting}, task.NeedsTesting: {task.TestingFailed, task.Closed},
+	} {
+		for _, to := range destinations {
+			unmet[fmt.Sprintf("%s → %s, by poller", from, to)] = true
+		}
+	}
+	for seed := uint64(1); seed <= *seeds && len(unmet) > 0; seed++ {
+		trace := simulate(t, seed, newMemoryStore()).traceEnd(math.MaxInt)
+		for words := range unmet {
+			if strings.Contains(trace, words) {
+				delete(unmet, words)
+			}
+		}
+	}
+	for words := range unmet {
+		t.Errorf("no trace has %q", words)
+	}
+}

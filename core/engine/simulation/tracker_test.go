@@ -1,0 +1,86 @@
+package simulation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+type issue struct {
+	task.Issue
+	// finished is the last moment at which a pablo gave it mergedStatus.
+	finished int
+}
+
+func (w *world) addIssue(number int) {
+	ref := task.IssueRef{Tracker: task.JiraTracker, Key: task.IssueKey(fmt.Sprint("SHOP-", number))}
+	w.issues = append(w.issues, &issue{Issue: task.Issue{Ref: ref, Title: "Mend the cart", Status: "To do", Updated: w.stamp()}})
+}
+
+func (w *world) issue(ref task.IssueRef) *issue {
+	return w.issues[slices.IndexFunc(w.issues, func(i *issue) bool { return i.Ref.Key == ref.Key })]
+}
+
+func (w *world) signal(on *issue, kind task.SignalKind, text string) {
+	w.logf("%s gets the %s %q", on.Ref.Key, kind, text)
+	on.Updated = w.stamp()
+	on.Signals = append(on.Signals, task.Signal{Kind: kind, Text: text, At: on.Updated})
+	if kind == task.StatusEntered {
+		on.Status = text
+	}
+}
+
+type tracker struct {
+	engine.Tracker
+	p *process
+}
+
+func (tracker) Parse(text string, _ engine.Scope) (task.IssueRef, bool) {
+	return task.IssueRef{Tracker: task.JiraTracker, Key: task.IssueKey(text)}, strings.HasPrefix(text, "SHOP-")
+}
+
+func (t tracker) Mentioned(branch task.Branch, _, _ string, _ engine.Scope) []task.IssueRef {
+	return t.p.world.issuesOf(branch)
+}
+
+func (w *world) issuesOf(branch task.Branch) (refs []task.IssueRef) {
+	for _, i := range w.issues {
+		if strings.HasPrefix(strings.ToUpper(string(branch)), string(i.Ref.Key)) {
+			refs = append(refs, i.Ref)
+		}
+	}
+	return refs
+}
+
+func (tracker) Reference(issue task.Issue, _ task.Repo) string { return string(issue.Ref.Key) }
+
+func (t tracker) Read(_ context.Context, ref task.IssueRef) (task.IssueText, error) {
+	err := t.p.request(theTracker, "Read")
+	return task.IssueText{Issue: *deepCopy(t.p.world.issue(ref).Issue)}, err
+}
+
+func (t tracker) Observe(_ context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+	return batch(t.p, theTracker, "Observe", watches, func(watch engine.IssueWatch) task.Issue {
+		seen := t.p.world.issue(watch.Ref).Issue
+		t.p.issues[seen.Ref.Key] = true
+		seen.Signals = where(seen.Signals, func(signal task.Signal) bool { return !signal.At.Before(watch.Since) })
+		return seen
+	})
+}
+
+func (t tracker) SetStatus(_ context.Context, ref task.IssueRef, status string) error {
+	w := t.p.world
+	if err := t.p.request(theTracker, "SetStatus"); err != nil {
+		return err
+	}
+	w.model.checkConsent(t.p, "set a status")
+	target := w.issue(ref)
+	if target.finished = w.moment; target.Status != status {
+		w.signal(target, task.StatusEntered, status)
+	}
+	return w.reply()
+}

@@ -1,0 +1,164 @@
+package simulation
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// team is the configuration of one seed.
+type team struct {
+	approvals, parallel int
+	asks, noDrafts      bool
+}
+
+// odds are in a thousand calls. Each seed switches some off, since one fault can hide another.
+type odds struct{ crash, failure, stale, diskFull int }
+
+// world is all that one seed runs in. Only one goroutine touches it at a time.
+type world struct {
+	scheduler
+	dice     *rand.Rand
+	team     team
+	odds     odds
+	settings engine.Settings
+	store    engine.Store
+	repo     repository
+	model    model
+
+	pulls  []*pull
+	checks map[task.SHA][]task.Check
+	issues []*issue
+	// limited is when each source's rate limit ends.
+	limited map[source]time.Time
+
+	// now is the forge's and the tracker's time. The laptop's is off by skew.
+	now  time.Time
+	skew time.Duration
+	// moment orders all that happens, whatever the clocks say.
+	moment int
+	serial int
+
+	trace  []line
+	broken *violation
+}
+
+const (
+	ignoredCheck  = "flaky"
+	failedLabel   = "qa-failed"
+	failedComment = "QA failed"
+	failedStatus  = "Rejected"
+	mergedStatus  = "Done"
+	settleTime    = 90 * time.Second
+)
+
+func newWorld(seed uint64, store engine.Store) *world {
+	w := &world{
+		dice: rand.New(rand.NewPCG(seed, 0)), store: store, repo: newRepository(),
+		checks: map[task.SHA][]task.Check{}, limited: map[source]time.Time{},
+		now: time.Date(2030, time.March, 4, 9, 0, 0, 0, time.UTC),
+	}
+	w.locks, w.model = map[engine.LockName]*process{}, newModel(w)
+	w.team = team{approvals: pick(w, 1, 1, 2), parallel: pick(w, 1, 3), asks: w.chance(200), noDrafts: w.chance(100)}
+	w.odds = odds{crash: pick(w, 0, 5, 25), failure: pick(w, 0, 40, 150), stale: pick(w, 0, 100, 300), diskFull: pick(w, 0, 0, 20)}
+	w.settings = w.team.settings()
+	for number := range 3 {
+		w.addIssue(number + 1)
+	}
+	w.logf("%+v, odds in a thousand %+v", w.team, w.odds)
+	return w
+}
+
+func (t team) settings() engine.Settings {
+	settings := engine.DefaultSettings()
+	project := settings.Defaults
+	project.Name, project.Path, project.Worktrees, project.Tracker = "shop", clone, "/worktrees", task.JiraTracker
+	project.Setup, project.Teardown = "setup", "teardown"
+	project.Sync.Every = 0
+	project.Agents.MaxParallel = t.parallel
+
+	rules := &project.Rules
+	rules.CI.IgnoreChecks, rules.CI.Settle, rules.Review.MinApprovals = []string{ignoredCheck}, settleTime, t.approvals
+	rules.QA = lifecycle.QARules{Configured: true, FailedLabel: failedLabel, FailedComment: failedComment, FailedStatus: []string{failedStatus}}
+	rules.Table = rules.Table.With(lifecycle.Row{State: task.Closed, OnEnter: []task.Action{{Verb: task.TrackerStatus, Arg: mergedStatus}}})
+	if t.asks {
+		rules.Autonomy.Act, rules.Autonomy.Delete = lifecycle.Ask, lifecycle.Ask
+	}
+	settings.Projects = []engine.Project{project}
+	return settings
+}
+
+func (w *world) chance(inAThousand int) bool { return w.dice.IntN(1000) < inAThousand }
+
+func pick[T any](w *world, options ...T) T { return options[w.dice.IntN(len(options))] }
+
+func (w *world) upTo(longest time.Duration) time.Duration {
+	return time.Duration(1+w.dice.Int64N(int64(longest/time.Second))) * time.Second
+}
+
+func (w *world) localTime() time.Time { return w.now.Add(w.skew) }
+
+// stamp dates an event. No two share a second.
+func (w *world) stamp() time.Time {
+	w.now = w.now.Add(time.Second)
+	return w.now
+}
+
+func (w *world) nextSerial() int {
+	w.serial++
+	return w.serial
+}
+
+// line is formatted only if someone reads it.
+type line struct {
+	at     time.Time
+	format string
+	args   []any
+}
+
+func (w *world) logf(format string, args ...any) {
+	w.moment++
+	if w.broken == nil {
+		w.trace = append(w.trace, line{w.now, format, args})
+	}
+}
+
+func (w *world) traceEnd(lines int) string {
+	var text strings.Builder
+	for _, l := range w.trace[max(0, len(w.trace)-lines):] {
+		fmt.Fprintf(&text, "%s %s\n", l.at.Format("Mon 15:04:05"), fmt.Sprintf(l.format, l.args...))
+	}
+	return text.String()
+}
+
+// promise is something that pablo must never break.
+type promise string
+
+const (
+	actsOnce      promise = "one launch for one piece of evidence"
+	losesNoEffect promise = "no effect is lost"
+	readyOnGreen  promise = "never marked ready without green"
+	keepsWork     promise = "nothing is deleted that holds work"
+	saysWhy       promise = "every transition has its reason"
+	needsAnswer   promise = "a failed poll moves nothing"
+	peopleOutrank promise = "people outrank pablo"
+	convergence   promise = "each task reaches the state that the facts imply"
+	keepsRunning  promise = "no panic and no deadlock"
+)
+
+type violation struct {
+	promise promise
+	how     string
+}
+
+// require ends the run at the first promise that is broken.
+func (w *world) require(holds bool, p promise, format string, args ...any) {
+	if !holds && w.broken == nil {
+		w.broken = &violation{p, fmt.Sprintf(format, args...)}
+	}
+}
