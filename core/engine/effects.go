@@ -26,6 +26,9 @@ type effectResult struct {
 	later bool
 	// record goes into the transaction that takes the effect off the queue.
 	record func(Writer, *lifecycle.Step) error
+	// unbegun is set when record is the whole effect. If the task has been moved meanwhile, nothing is
+	// recorded, and a task that was parked still has the effect when it is resumed.
+	unbegun bool
 }
 
 func noted(format string, args ...any) effectResult {
@@ -98,6 +101,9 @@ func (o *operation) recordEffect(t task.Task, effect task.Effect, result effectR
 		return err
 	}
 	_, err := o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+		if result.unbegun && s.Waits(effect) {
+			return nil
+		}
 		if result.record != nil {
 			if err := result.record(w, s); err != nil {
 				return err

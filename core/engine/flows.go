@@ -91,9 +91,9 @@ func (o *operation) launchFlow(ctx context.Context, t task.Task, effect task.Eff
 	if result, settled, err := o.spareLaunch(ctx, t, name, o.checkFlow(t, name, task.Flow{})); settled {
 		return result, err
 	}
-	return effectResult{record: func(w Writer, s *lifecycle.Step) error {
+	return effectResult{unbegun: true, record: func(w Writer, s *lifecycle.Step) error {
 		last, err := lastRun(w, t.ID, name)
-		if err != nil || s.Waits(effect) {
+		if err != nil {
 			return err
 		}
 		if s.NoteLaunch(name); last.Status.Active() {

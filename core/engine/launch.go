@@ -72,10 +72,7 @@ func (o *operation) launch(ctx context.Context, t task.Task, effect task.Effect)
 	if result, settled, err := o.spareLaunch(ctx, t, name, err); settled {
 		return result, err
 	}
-	return effectResult{record: func(w Writer, s *lifecycle.Step) error {
-		if s.Waits(effect) {
-			return nil // the task has moved on meanwhile
-		}
+	return effectResult{unbegun: true, record: func(w Writer, s *lifecycle.Step) error {
 		s.NoteLaunch(name)
 		_, err := o.queueRun(w, s, name, s.Task.Cause)
 		return err
