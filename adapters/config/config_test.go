@@ -15,7 +15,10 @@ import (
 	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
+	"pablo/core/workflow/plan"
 	"pablo/core/workflow/rebase"
+	guard "pablo/core/workflow/scope"
 )
 
 type fixture struct {
@@ -106,8 +109,12 @@ make
 make seed"""
 teardown = "make stop"
 gates = ["make test"]
+protect = "golden/**"
+brief = "make notes"
+hold_after = ["plan", "builder"]
+bounds = [{ files = "auth/**", models = "large", effort = ["medium", "high"] }]
 ci = { ignore_checks = "preview", settle = "0s", stuck_after = "1d12h", log_command = "logs" }
-review = { allow_bots = ["lint[bot]"], ignore = ["@deployer"], min_approvals = 2, rerequest = false, nudge_after = "0.5d" }
+review = { allow_bots = ["lint[bot]"], ignore = ["@deployer"], min_approvals = 2, rerequest = false, nudge_after = "0.5d", compliance = false, compliance_model = "one", code = true, code_model = "two" }
 qa = { failed_label = "no", failed_comment = "KO", failed_status = "Rejected", passed_label = "yes", passed_status = ["Done", "Live"] }
 sync = { every = "1h", auto_apply = true, only_conflicts = true }
 autonomy = { write = "ask", act = "never", delete = "do" }
@@ -166,6 +173,11 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 				},
 				Agents: agent.Settings{Default: base, MaxParallel: 1, DayBudget: 2.5},
 				Sync:   rebase.Settings{Every: time.Hour, AutoApply: true, OnlyConflicts: true},
+				Workflows: gated.Settings{
+					Protect: guard.Protection{Always: []string{"golden/**"}}, Brief: "make notes", HoldAfter: []string{"plan", "builder"},
+					Bounds:     []plan.Bound{{Files: []string{"auth/**"}, Models: []string{"large"}, Least: "medium", Most: "high"}},
+					Compliance: gated.Review{Model: "one"}, Code: gated.Review{Enabled: true, Model: "two"},
+				},
 			})
 			same(t, f.settings().PollInterval, 90*time.Second)
 			same(t, f.settings().Notify, engine.NotifySettings{Command: "ring"})

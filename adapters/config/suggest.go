@@ -78,7 +78,8 @@ func (keys schema) cureFor(unknown node, prefix string) string {
 
 func homeOf(name string) (table string, found bool) {
 	for _, full := range everyKey() {
-		if table, found := strings.CutSuffix("."+full, "."+name); found {
+		// A roster only repeats the keys of [agents.NAME].
+		if table, found := strings.CutSuffix("."+full, "."+name); found && !strings.Contains(table, ".rosters.") {
 			return strings.TrimPrefix(table, "."), true
 		}
 	}

@@ -85,7 +85,7 @@ func (a *app) followRun(ctx context.Context, id task.RunID) error {
 	case task.RunHeld:
 		return fmt.Errorf("%s is held; `pablo approve %d` goes on, and `pablo deny %[2]d` ends it", run.Name, run.Task)
 	default:
-		return fmt.Errorf("%s %s, and did not land; `pablo logs %d` has the whole story", run.Name, run.Status, id)
+		return fmt.Errorf("%s did not end green; `pablo logs %d` has the whole story", run.Name, id)
 	}
 }
 

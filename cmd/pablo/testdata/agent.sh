@@ -16,6 +16,10 @@ hold() {
   while [ -d "$WORK" ] && [ ! -e "$WORK/release" ]; do sleep 0.1; done
 }
 
+# Ends a phase of a workflow, with a summary and the envelope's other fields.
+ok() { printf 'Here it is.\n{"status": "ok", "summary": "%s", %s}\n' "$1" "$2"; }
+blocked() { printf '{"status": "blocked", "summary": "%s"}\n' "$1"; }
+
 if [ -e "$WORK/agents/$PABLO_AGENT" ]; then
   . "$WORK/agents/$PABLO_AGENT"
 else

@@ -1,6 +1,7 @@
 package gated
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,17 +32,15 @@ func (f *flow) bench(ctx context.Context) error {
 	for _, roster := range f.workflow.rosters(f.start()) {
 		lane := &flow{Runner: f.Runner, journal: f.journal, trees: f.trees, settings: f.settings, workflow: f.workflow, lane: roster}
 		lane.profiles, _ = f.settings.Roster(roster, f.Agents) // checked before the run began
-		failure := lane.race(ctx, &from)
-		if ctx.Err() != nil || errors.Is(failure, agent.ErrQuotaSpent) {
-			return errors.Join(failure, lane.leave(ctx, ctx.Err()))
+		result, err := lane.race(ctx, &from)
+		if err != nil {
+			return lane.leave(ctx, err)
 		}
-		verdict := "green"
-		if failure != nil {
-			verdict, remarks = "red", append(remarks, fmt.Sprintf("- %s: %s", roster, text.FirstLine(failure.Error())))
-		}
-		green, table = green || failure == nil, append(table, lane.row(verdict))
-		if kept := lane.shelve(ctx); kept != "" {
-			remarks = append(remarks, fmt.Sprintf("- %s: %s", roster, kept))
+		green, table = green || result.Failure == "", append(table, lane.row(result))
+		for _, remark := range []string{result.Failure, result.Kept} {
+			if remark != "" {
+				remarks = append(remarks, fmt.Sprintf("- %s: %s", roster, remark))
+			}
 		}
 	}
 	f.notes = append(f.notes, strings.Join(table, "\n"), strings.Join(remarks, "\n"))
@@ -51,17 +50,35 @@ func (f *flow) bench(ctx context.Context) error {
 	return nil
 }
 
-func (f *flow) race(ctx context.Context, from *task.SHA) error {
-	began, err := f.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) {
-		if *from == "" {
-			return tip, nil
+// entry is how one roster has fared.
+type entry struct {
+	From          task.SHA
+	Failure, Kept string
+}
+
+// race builds with one roster. Its error is for what ends the whole bench.
+func (f *flow) race(ctx context.Context, from *task.SHA) (entry, error) {
+	const last = "shelve"
+	var failure error
+	if p := f.find(last); p == nil || p.Result == "" {
+		var began origin
+		began, failure = f.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) { return cmp.Or(*from, tip), nil })
+		if *from = cmp.Or(*from, began.From); failure == nil {
+			failure = f.take(ctx, []step{(*flow).lintPlan, (*flow).build})
 		}
-		return *from, nil
-	})
-	if *from = began.From; err != nil {
-		return err
+		if ctx.Err() != nil || errors.Is(failure, agent.ErrQuotaSpent) {
+			return entry{}, cmp.Or(failure, ctx.Err())
+		}
 	}
-	return f.take(ctx, []step{(*flow).lintPlan, (*flow).build})
+	result, err := code(ctx, f, last, func(*task.Phase) (entry, string, error) {
+		result := entry{From: *from, Kept: f.shelve(ctx)}
+		if failure != nil {
+			result.Failure = text.FirstLine(failure.Error())
+		}
+		return result, result.Kept, nil
+	})
+	*from = result.From
+	return result, err
 }
 
 // shelve keeps a roster's files under a ref, passing or not, and removes its worktree.
@@ -86,7 +103,11 @@ func (f *flow) shelve(ctx context.Context) string {
 	return "its work is " + ref
 }
 
-func (f *flow) row(verdict string) string {
+func (f *flow) row(result entry) string {
+	verdict := "green"
+	if result.Failure != "" {
+		verdict = "red"
+	}
 	var took time.Duration
 	phases := slices.DeleteFunc(f.own(), func(p *task.Phase) bool { return p.Kind != task.AgentPhase })
 	for _, p := range phases {

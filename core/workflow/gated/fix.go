@@ -100,10 +100,14 @@ func (l *loop) observe(ctx context.Context) error {
 		if seen.Pushes, err = l.isPushed(ctx, began.From); err != nil {
 			return seen, "", err
 		}
-		if !seen.Pushes && (len(l.Gates) == 0 || l.Run.Cause.By != task.ByUser) {
-			return seen, "", fmt.Errorf("%s has commits that CI has not seen, and the fix loop pushes only its own; `pablo draft` pushes them", l.Task.Branch)
+		unpushed := fmt.Errorf("%s has commits that CI has not seen, and the fix loop pushes only its own; `pablo draft` pushes them", l.Task.Branch)
+		local := !seen.Pushes && l.Task.HasOpenPR()
+		if local && (len(l.Gates) == 0 || l.Run.Cause.By != task.ByUser) {
+			return seen, "", unpushed
 		}
-		err = l.observeGates(ctx, p)
+		if err = l.observeGates(ctx, p); err == nil && local && len(redGates(l.gates)) == 0 && l.Task.CI.Verdict == task.Red {
+			err = fmt.Errorf("the gates pass and CI is red, but %w", unpushed)
+		}
 		seen.Gates, l.pushes = l.gates, seen.Pushes
 		return seen, "done means that " + l.criterion(), err
 	})

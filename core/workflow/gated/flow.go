@@ -154,7 +154,7 @@ func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result,
 	}
 	result, err = work(p)
 	if errors.Is(err, errCut) {
-		return result, true, err
+		return result, true, errors.Join(err, f.save())
 	}
 	if err = f.conclude(p, err); err == nil {
 		encoded, _ := json.Marshal(result) // results are plain data
@@ -165,11 +165,11 @@ func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result,
 }
 
 // errCut marks the failure of a phase whose run was told to end. It has no verdict, and is taken again.
-var errCut = errors.New("cut off")
+var errCut = errors.New("the phase was cut off")
 
 func cut(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
-		return errors.Join(errCut, err)
+		return fmt.Errorf("%w: %w", errCut, err)
 	}
 	return err
 }
@@ -216,6 +216,9 @@ func (f *flow) trace(p *task.Phase, event Event) {
 
 // attempt adds one to a phase, and ends it with what try makes of it.
 func (f *flow) attempt(p *task.Phase, try func(*task.Attempt) error) error {
+	if last := len(p.Attempts) - 1; last >= 0 && p.Attempts[last].Ended.IsZero() {
+		p.Attempts[last].Ended, p.Attempts[last].Problem = p.Attempts[last].Started, "it was cut off"
+	}
 	p.Attempts = append(p.Attempts, task.Attempt{Started: f.host.Now()})
 	number := len(p.Attempts)
 	a := &p.Attempts[number-1]

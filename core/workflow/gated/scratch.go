@@ -101,12 +101,12 @@ func (f *flow) commit(ctx context.Context, files workflow.Tree, message string) 
 // land brings the work to the task's branch.
 func (f *flow) land(ctx context.Context) error {
 	summary, err := f.act(ctx, "land", func(*task.Phase) (string, error) {
-		tip, err := f.Tip(ctx)
 		if f.work.Head == f.work.Start {
 			return "No file was changed, so there is nothing to land.", nil
 		}
 		var waiting task.Branch
-		if err != nil || tip != f.work.Head {
+		tip, err := f.Tip(ctx)
+		if err != nil || tip != f.work.Head { // else it landed just before a kill
 			waiting, err = f.Deliver(ctx, f.work, "")
 		}
 		if waiting != "" {
