@@ -149,7 +149,7 @@ func (c *Client) Markers(ctx context.Context, dir string, tip task.SHA, outside 
 func likeAMarker(line string) bool {
 	const size = 7
 	run, _, _ := strings.Cut(line, " ")
-	return line == strings.Repeat("=", size) || len(run) >= size && strings.Contains("<>|", run[:1]) && strings.Trim(run, run[:1]) == ""
+	return line == strings.Repeat("=", size) || len(run) >= size && strings.ContainsAny(run[:1], "<>|") && strings.Trim(run, run[:1]) == ""
 }
 
 // Story is the newest commits that touch the paths, each with its message and its patch of those paths.

@@ -205,7 +205,7 @@ func (r *resolving) report() string {
 		parts = append(parts, "## What the resolution changed", workflow.Fenced("diff", text.Cut(r.changes, longestRangeDiff)))
 	}
 	if r.resume != "" {
-		parts = append(parts, "## Its session", workflow.Fenced("sh", r.resume))
+		parts = append(parts, "## Its session", fmt.Sprintf("`pablo open %d` runs this:", r.Task.ID), workflow.Fenced("sh", r.resume))
 	}
 	return strings.Join(parts, "\n\n")
 }
