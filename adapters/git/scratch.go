@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -102,6 +101,10 @@ func (c *Client) Restore(ctx context.Context, dir string, to workflow.Tree) erro
 		return err
 	}
 	defer index.remove()
+	// Mostly nothing has changed, and finding that out is much quicker than a checkout.
+	if _, err := index.run(ctx, call{args: []string{"diff-index", "--cached", "--quiet", "--ignore-submodules=none", "--end-of-options", string(to), "--"}}); !answeredNo(err) {
+		return err
+	}
 	_, err = index.run(ctx, call{reach: hooks, config: inScratch, args: []string{"read-tree", "--reset", "-u", "--end-of-options", string(to)}})
 	return err
 }
@@ -157,13 +160,21 @@ func (c *Client) CommitChange(ctx context.Context, dir string, parent task.SHA, 
 	if _, err := c.scratch(ctx, dir, "update-ref", "--no-deref", "-m", "pablo: commit", "HEAD", commit); err != nil {
 		return "", err
 	}
-	_, err = c.scratch(ctx, dir, "reset", "--quiet", "--mixed")
+	_, err = c.scratch(ctx, dir, "reset", "--quiet", "--mixed", "--no-refresh")
 	return task.SHA(commit), err
 }
 
 func (c *Client) applyChange(ctx context.Context, dir string, parent task.SHA, from, to workflow.Tree) (tree string, _ error) {
+	if err := checkCommits(parent); err != nil {
+		return "", err
+	}
+	// Where the setup has left nothing lying about, the snapshot is the tree.
+	trees, err := c.read(ctx, dir, "rev-parse", string(parent)+"^{tree}", string(to)+"^{tree}")
+	if before, after, _ := strings.Cut(trees, "\n"); err != nil || before == string(from) {
+		return after, err
+	}
 	worktree, err := c.openCheckout(ctx, dir)
-	if err = errors.Join(err, checkCommits(parent)); err != nil {
+	if err != nil {
 		return "", err
 	}
 	changes, err := c.differences(ctx, dir, from, to)

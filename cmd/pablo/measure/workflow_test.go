@@ -1,0 +1,66 @@
+//go:build realtools && linux
+
+package measure
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"pablo/core/workflow/gated"
+)
+
+// BenchmarkPhaseOverhead builds a plan of ten steps in a repository of 10,000 files. The agent and the gate
+// take no time, so what is left after the checkout is pablo's. The builder's phase is the costliest kind.
+func BenchmarkPhaseOverhead(b *testing.B) {
+	const files, steps = 10_000, 10
+	m := newMachine(b, repositories)
+	var plan strings.Builder
+	for n := range steps {
+		fmt.Fprintf(&plan, "[[step]]\ntitle = \"Step %d\"\nmodify = [\"part%[1]d/file%[1]d.txt\"]\n", n)
+	}
+	var stream strings.Builder
+	stream.WriteString("commit refs/heads/main\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 4\nGrow\nfrom refs/heads/main^0\n")
+	add := func(path, content string) {
+		fmt.Fprintf(&stream, "M 644 inline %s\ndata %d\n%s\n", path, len(content), content)
+	}
+	add("specs/plan.md", "+++\n"+plan.String()+"+++\n")
+	for n := range files {
+		add(fmt.Sprintf("part%d/file%d.txt", n%100, n), fmt.Sprintln("file", n))
+	}
+	grow := m.command("git", "-C", m.at("forge", "acme", "app0.git"), "fast-import", "--quiet")
+	grow.Stdin = strings.NewReader(stream.String())
+	m.must(grow.Run())
+	m.configure("projects.app0.gates = [\"true\"]\nstates.in-progress.on_enter = []")
+	m.run("pablo", "start", "--project", "app0", "--branch", "grow", "Grow some more")
+	m.write("count", "0\n")
+	m.agent(fmt.Sprintf(`read n <%[1]s; echo $((n + 1)) >%[1]s; echo more >>part$n/file$n.txt
+echo '{"status": "ok", "summary": "Done", "changed": []}'`, m.at("count")))
+	m.run("pablo", "run", "build", "grow", "-m", "specs/plan.md")
+
+	trace, err := os.ReadFile(m.at("pablo", "state", "runs", "1", "events.jsonl"))
+	m.must(err)
+	var all time.Duration
+	var builds []time.Duration
+	var last time.Time
+	phases := 0
+	for line := range strings.Lines(string(trace)) {
+		var event gated.Event
+		if m.must(json.Unmarshal([]byte(line), &event)); event.Kind != gated.PhaseEnded {
+			continue
+		}
+		// From end to end, so that what happens between two phases counts too.
+		took := event.At.Sub(last)
+		if last = event.At; event.Phase != "setup" {
+			all, phases = all+took, phases+1
+		}
+		if strings.HasPrefix(event.Phase, "build") {
+			builds = append(builds, took)
+		}
+	}
+	b.ReportMetric(milliseconds(all)/float64(phases), "ms/phase")
+	b.ReportMetric(milliseconds(median(builds)), "ms/build-phase")
+}
