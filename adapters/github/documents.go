@@ -123,7 +123,7 @@ var fragments = [...]struct{ name, body string }{
 		ready:timelineItems(last:1,itemTypes:[READY_FOR_REVIEW_EVENT]){nodes{...on ReadyForReviewEvent{createdAt}}}
 		drafted:timelineItems(last:1,itemTypes:[CONVERT_TO_DRAFT_EVENT]){nodes{...on ConvertToDraftEvent{createdAt}}}
 		labeled:timelineItems(last:100,itemTypes:[LABELED_EVENT]){nodes{__typename ...Labeled}}
-		comments(last:50){nodes{__typename ...Said}}
+		comments(first:100){` + pageInfo + ` nodes{...Said}}
 		reviews(first:100){` + pageInfo + ` nodes{...Review}}
 		commits(last:1){nodes{commit{oid statusCheckRollup{contexts(first:100){` + pageInfo + ` nodes{...Check}}}}}}}`},
 	// GitHub charges by the connection, and a pulse has two: fifty of them cost one point.

@@ -31,7 +31,7 @@ func TestEveryPageIsRead(t *testing.T) {
 	}
 	fetched, err := w.Forge().SetDraft(t.Context(), w.fetch(pull.Ref()), true)
 	succeed(t, err)
-	equal(t, "checks and reviews", []int{len(fetched.Checks), len(fetched.Reviews)}, []int{230, 130})
+	equal(t, "checks, reviews and signals", []int{len(fetched.Checks), len(fetched.Reviews), len(fetched.Signals)}, []int{230, 130, 130})
 	equal(t, "the newest signal", fetched.Signals[len(fetched.Signals)-1].Text, "129")
 	onBranch, err := w.Forge().BranchChecks(t.Context(), w.app.Name(), "work")
 	succeed(t, err)

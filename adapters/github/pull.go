@@ -110,17 +110,18 @@ func lastTime(events list[dated]) time.Time {
 	return events.Nodes[len(events.Nodes)-1].CreatedAt
 }
 
-// pullNode is a whole pull request, but for the later pages of its checks and reviews.
+// pullNode is a whole pull request, but for the later pages of its checks, reviews and comments.
 type pullNode struct {
 	pulseNode
 	summaryFields
-	ID                string
-	ClosedAt          time.Time `gh:"optional"`
-	Labels            list[named]
-	Ready, Drafted    list[dated]
-	Labeled, Comments list[eventNode]
-	Reviews           page[reviewNode]
-	Commits           lastCommit[page[checkNode]]
+	ID             string
+	ClosedAt       time.Time `gh:"optional"`
+	Labels         list[named]
+	Ready, Drafted list[dated]
+	Labeled        list[eventNode]
+	Comments       page[commentNode]
+	Reviews        page[reviewNode]
+	Commits        lastCommit[page[checkNode]]
 }
 
 // askPull reads a pull request into pull, from an operation that answers with its facts.
@@ -148,12 +149,12 @@ func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Rep
 		if pull.State != task.PullOpen {
 			pull.Ended = cmp.Or(node.ClosedAt, node.UpdatedAt)
 		}
-		for _, event := range slices.Concat(node.Labeled.Nodes, node.Comments.Nodes) {
+		for _, event := range node.Labeled.Nodes {
 			if err := event.addTo(&pull.Signals); err != nil {
 				return err
 			}
 		}
-		return cmp.Or(readChecks(in, pull, node.Commits), readReviews(in, pull, node.Reviews))
+		return cmp.Or(readChecks(in, pull, node.Commits), readReviews(in, pull, node.Reviews), readComments(in, pull, node.Comments))
 	})
 }
 
@@ -175,5 +176,12 @@ func readReviews(in *inquiry, pull *task.PullRequest, first page[reviewNode]) er
 			pull.Reviews = insertByTime(pull.Reviews, review, func(r task.Review) time.Time { return r.At })
 		}
 		return err
+	}).from(first)
+}
+
+// readComments reads them all, since bots can bury a tester's verdict overnight.
+func readComments(in *inquiry, pull *task.PullRequest, first page[commentNode]) error {
+	return paging(in, opPullComments, numberVars(pull.Ref.Repo, pull.Ref.Number), itemPage[commentNode], func(node commentNode) error {
+		return eventNode{CreatedAt: node.CreatedAt, Author: node.Author, Body: &node.Body}.addTo(&pull.Signals)
 	}).from(first)
 }
