@@ -33,8 +33,17 @@ func (s *Step) Dismiss() []task.Flag {
 	return flags
 }
 
+// forgetResolvedConflict lets a conflict that comes back count as news, though the commit is the same.
+func (s *Step) forgetResolvedConflict() {
+	if len(s.conflictFlags()) == 0 {
+		attention := &s.Task.Attention
+		attention.Dismissed = slices.DeleteFunc(slices.Clone(attention.Dismissed), func(d task.Dismissal) bool { return d.Kind == task.FlagConflict })
+	}
+}
+
 // Announce returns what to tell the user if the task has become their turn, and never the same news twice.
 func (s *Step) Announce() (news string) {
+	s.forgetResolvedConflict()
 	attention := &s.Task.Attention
 	was := attention.YourTurn
 	if attention.YourTurn = s.YourTurn(); !attention.YourTurn {

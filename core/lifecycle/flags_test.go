@@ -116,6 +116,11 @@ func TestADismissedFlagReturnsWithNewEvidence(t *testing.T) {
 		"a conflict": func(s *story) {
 			returns(s.drafted().mergeability(task.Conflicting), task.FlagConflict, func() { s.pushes() })
 		},
+		"a conflict that went and came back": func(s *story) {
+			returns(s.inReview().mergeability(task.Conflicting), task.FlagConflict, func() {
+				s.mergeability(task.Mergeable).poll().mergeability(task.Conflicting)
+			})
+		},
 		"a cancelled check": func(s *story) {
 			returns(s.drafted().ci(cancelled), task.FlagCIStuck, func() { s.pr.Checks[0].ID++ })
 		},
