@@ -29,6 +29,7 @@ func functions() template.FuncMap {
 		"age":      age,
 		"ago":      ago,
 		"clock":    clock,
+		"gist":     timeline.Gist,
 		"took":     timeline.Took,
 		"tokens":   timeline.Tokens,
 		"cost":     timeline.Cost,

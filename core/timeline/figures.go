@@ -1,8 +1,10 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"pablo/core/board"
@@ -24,6 +26,12 @@ func Status(status task.RunStatus) board.Remark {
 	case task.RunHeld, task.RunStopped, task.RunInterrupted:
 	}
 	return board.Remark{Text: string(status), Tone: tone}
+}
+
+// Gist is a reason without the output that it quotes, for where that has a place of its own.
+func Gist(reason string) string {
+	gist, _, _ := strings.Cut(reason, "```")
+	return cmp.Or(strings.TrimSpace(gist), reason)
 }
 
 // Took is "8s", "2m05s" or "1h12m", and empty for no time at all.

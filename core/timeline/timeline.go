@@ -48,6 +48,11 @@ type Try struct {
 	Repeats bool
 }
 
+// RedGate reports whether a gate failed, whose command and output then tell more than the problem.
+func (t Try) RedGate() bool {
+	return slices.ContainsFunc(t.Gates, func(gate task.GateResult) bool { return !gate.Passed })
+}
+
 // Of lays a run out. What is still under way ends at now.
 func Of(run task.Run, now time.Time) Timeline {
 	if run.Status != task.RunRunning {
@@ -88,7 +93,7 @@ func laneOf(phase task.Phase, status task.RunStatus, latest time.Time) Lane {
 			until = phase.Attempts[i+1].Started
 		}
 		try.Stretch = stretch(later(attempt.Started, phase.Started), attempt.Ended, until)
-		try.Standing = tryStanding(attempt, last, lane.Standing)
+		try.Standing = tryStanding(try, last, lane.Standing)
 		try.Repeats = i > 0 && attempt.Signature != "" && attempt.Signature == phase.Attempts[i-1].Signature
 		lane.Tries, lane.End = append(lane.Tries, try), later(lane.End, try.End)
 	}
@@ -126,16 +131,15 @@ func standing(verdict task.PhaseVerdict, status task.RunStatus) board.Remark {
 }
 
 // tryStanding does not go by the last attempt's gates, since a phase may want them to fail.
-func tryStanding(attempt task.Attempt, last bool, phase board.Remark) board.Remark {
-	redGate := slices.ContainsFunc(attempt.Gates, func(gate task.GateResult) bool { return !gate.Passed })
+func tryStanding(try Try, last bool, phase board.Remark) board.Remark {
 	switch {
-	case attempt.RolledBack:
+	case try.RolledBack:
 		return board.Remark{Text: "rolled back", Tone: board.Bad}
-	case attempt.Problem != "", !last && redGate:
+	case try.Problem != "", !last && try.RedGate():
 		return standing(task.PhaseFailed, "")
 	case last:
 		return phase
-	case attempt.Ended.IsZero():
+	case try.Ended.IsZero():
 		return standing("", "")
 	default:
 		return board.Remark{Text: "ended", Tone: board.Quiet}

@@ -25,10 +25,11 @@ func (p pen) account(t timeline.Timeline) []string {
 				setbacks = append(setbacks, p.setback(lane, try)...)
 			}
 		}
-		summary := p.in(lane.Standing.Tone, lane.Summary)
-		if lane.Verdict == task.PhasePassed {
-			summary = p.in(board.Quiet, lane.Summary)
+		tone := board.Quiet
+		if lane.Verdict == task.PhaseFailed || lane.Verdict == task.PhaseHeld {
+			tone = lane.Standing.Tone
 		}
+		summary := p.in(tone, timeline.Gist(lane.Summary))
 		if about := joined(" "+p.Muted.Render(p.Glyphs.Separator)+" ", cells.Line(lane.Title), summary); about != "" || len(setbacks) > 0 {
 			heading := joined(gap, p.Strong.Render(cells.Line(lane.Label)), about)
 			lines = slices.Concat(lines, p.hanging(p.mark(lane.Standing.Tone)+" ", heading), setbacks)
@@ -47,7 +48,7 @@ func (p pen) setback(lane timeline.Lane, try timeline.Try) []string {
 	switch {
 	case try.Repeats:
 		problem = "just as before"
-	case try.Problem != lane.Summary:
+	case !try.RedGate() && cells.Line(try.Problem) != cells.Line(lane.Summary):
 		problem = cells.Line(try.Problem)
 	}
 	for _, gate := range try.Gates {

@@ -136,7 +136,13 @@ func (p pen) track(lane timeline.Lane, width int) string {
 		}
 		return end
 	}
-	fill(lane.Stretch, 0, cell{glyph: p.Glyphs.Separator})
+	wait := lane.To - lane.From
+	for _, try := range lane.Work() {
+		wait -= try.To - try.From
+	}
+	if wait*float64(width) >= 1 {
+		fill(lane.Stretch, 0, cell{glyph: p.Glyphs.Separator})
+	}
 	end := 0
 	for _, try := range lane.Work() {
 		tone := try.Standing.Tone

@@ -56,7 +56,7 @@ func TestAGreenRun(t *testing.T) {
 ✓ scout  Orders are listed in orders/list.go.
 ✓ plan  One step.
 ✓ build 1  Write the rows · Added the writer.
-  ✗ attempt 1 failed: 'go test ./...' is red
+  ✗ attempt 1 failed
     $ go test ./...
     │ --- FAIL: TestQuoting
     │     csv_test.go:31: a comma split the field
@@ -73,8 +73,7 @@ func TestARunUnderWayInANarrowPlainPane(t *testing.T) {
   total    ---------------  3m30s  $0.50
 
 ~ build 1  Write the rows
-  x attempt 1 failed: 'go test ./...' is
-    red
+  x attempt 1 failed
     $ go test ./...
     | --- FAIL: TestQuoting
     |     csv_test.go:31: a comma split
@@ -83,7 +82,7 @@ func TestARunUnderWayInANarrowPlainPane(t *testing.T) {
 
 func TestAFailureThatComesBackIsShownOnce(t *testing.T) {
 	t.Parallel()
-	run, build := building(task.RunFailed, task.PhaseFailed, "the failure came back unchanged")
+	run, build := building(task.RunFailed, task.PhaseFailed, "the failure came back unchanged\n\n```\nthe output again\n```")
 	again := &build.Attempts[1]
 	again.Problem, again.Signature, again.Gates, again.RolledBack = build.Attempts[0].Problem, build.Attempts[0].Signature, build.Attempts[0].Gates, true
 	check(t, run, "auto", 70, `
@@ -92,7 +91,7 @@ func TestAFailureThatComesBackIsShownOnce(t *testing.T) {
   total    ────────────────                   3m20s  100.0k tok  $0.50
 
 ✗ build 1  Write the rows · the failure came back unchanged
-  ✗ attempt 1 failed: 'go test ./...' is red
+  ✗ attempt 1 failed
     $ go test ./...
     │ --- FAIL: TestQuoting
     │     csv_test.go:31: a comma split the field
