@@ -37,6 +37,15 @@ var diagnoses = []struct {
 	advice string
 }{
 	{
+		[]string{"No space left on device", "Disk quota exceeded", "Out of diskspace"},
+		"the disk is full; free some space and try again",
+	},
+	{
+		// Git does not pass on the system's reason for these.
+		[]string{"unable to write file", "unable to write new index file", "unable to write new_index file", "couldn't write '", "failed to write new configuration file"},
+		"a write failed; see whether the disk is full, and try again",
+	},
+	{
 		[]string{"Please tell me who you are", "empty ident name", "auto-detection is disabled", "unable to auto-detect email"},
 		"git does not know who you are; set user.name and user.email with `git config --global`",
 	},
@@ -70,10 +79,6 @@ var diagnoses = []struct {
 	{
 		[]string{".lock': File exists", "could not lock config file"},
 		"another git is at work here; try again, or delete the lock file if none is running",
-	},
-	{
-		[]string{"No space left on device"},
-		"the disk is full; free some space and try again",
 	},
 	{
 		[]string{"unknown option", "unknown switch"},
