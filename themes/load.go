@@ -17,6 +17,8 @@ const (
 	Auto      = "auto"
 	extension = ".toml"
 	folder    = "builtin"
+
+	largestFile = 64 << 10
 )
 
 //go:embed builtin/*.toml
@@ -63,6 +65,9 @@ func named(name string) (design, error) {
 }
 
 func fromFile(path string) (design, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > largestFile) {
+		return design{}, &engine.ConfigError{File: path, Problem: fmt.Sprintf("a theme is a regular file of at most %d KB; check that this is the right one", largestFile>>10)}
+	}
 	content, err := os.ReadFile(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return design{}, &engine.ConfigError{File: path, Problem: fmt.Sprintf("cannot read this theme: %s; correct the theme setting", failure.Err)}
