@@ -62,10 +62,13 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	for _, problem := range report.Problems {
 		a.complain(problem)
 	}
-	if err == nil && len(report.Problems) > 0 {
+	switch {
+	case err != nil:
+		return err
+	case len(report.Problems) > 0:
 		return errReported
 	}
-	return err
+	return a.screenMistake()
 }
 
 // recordTimerRun leaves doctor what nobody was there to read.

@@ -14,7 +14,7 @@ import (
 )
 
 // printer draws for one stream in the user's theme. A theme that cannot be loaded must not keep an
-// error from being shown, so it falls back; the cockpit and doctor report it.
+// error from being shown, so it falls back; screenMistake reports it.
 func (a *app) printer(to *os.File) listing.Printer {
 	terminal := themes.Detect(to, a.getenv)
 	theme, err := themes.Load(a.themeName(), terminal)
@@ -32,6 +32,15 @@ func (a *app) themeName() string {
 	}
 	screen, _ := w.config.Screen()
 	return screen.Theme
+}
+
+// screenMistake is for a command to end with, so that a slip in the theme or the keys is named and stops no work.
+func (a *app) screenMistake() error {
+	w, err := a.world()
+	if err != nil {
+		return err
+	}
+	return w.checkScreen()
 }
 
 func (a *app) complain(problem string) {

@@ -56,7 +56,7 @@ func newShow(a *app) *cobra.Command {
 			return printJSON(a, newDetailJSON(detail))
 		}
 		a.print(a.printer(a.out).Show(detail))
-		return nil
+		return a.screenMistake()
 	})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

@@ -52,6 +52,6 @@ func (a *app) listTasks(options *tasksOptions) func(context.Context, *engine.Eng
 		if snapshot.Pause != nil {
 			a.warn([]string{"agents are paused: " + snapshot.Pause.Why})
 		}
-		return nil
+		return a.screenMistake()
 	}
 }
