@@ -292,6 +292,10 @@ func TestACommandAsOneString(t *testing.T) {
 	same(t, f.settings().Defaults.Agents.Default.Command, []string{"python3", "/home/dev/agent.py"})
 }
 
+func TestTheNotifyCommandAsAList(t *testing.T) {
+	same(t, setUp(t, `notify.command = ["ring", "the bell"]`).settings().Notify.Command, "ring 'the bell'")
+}
+
 func TestScreenKnowsItsLines(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, "\ntheme = 'looks/mine.toml'\n[keys]\nquit = ['q', 'Q']\nnext = ' '\nhelp = []")

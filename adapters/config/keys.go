@@ -22,7 +22,7 @@ func (l *loader) topKeys() schema {
 		{name: "keys." + anyName, read: l.readBinding},
 		into("poll.interval", &l.settings.PollInterval, duration(100*time.Millisecond)),
 		into("notify.enabled", &l.settings.Notify.Enabled, boolean),
-		into("notify.command", &l.settings.Notify.Command, line),
+		into("notify.command", &l.settings.Notify.Command, script),
 	}, l.sharedKeys(l.top), l.projectsKeys())
 }
 

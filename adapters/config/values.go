@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"pablo/adapters/shell"
 	"pablo/core/task"
 )
 
@@ -23,6 +24,15 @@ func verbatim(n node) (string, error) {
 func line(n node) (string, error) {
 	s, err := verbatim(n)
 	return strings.TrimSpace(s), err
+}
+
+// script is a line for the shell, or a program and its arguments as a list.
+func script(n node) (string, error) {
+	if _, isList := n.value.([]any); !isList {
+		return line(n)
+	}
+	words, err := list(verbatim)(n)
+	return shell.Quote(words...), err
 }
 
 func phrase(n node) (string, error) {
