@@ -68,7 +68,13 @@ func (o *operation) allHarnessesInstalled() bool {
 // launch queues a state's agent. The run is made in the transaction that ends the effect, so it is made once.
 func (o *operation) launch(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
 	name := task.Agent(effect.Arg)
-	_, _, err := o.harnessFor(o.project(t), name)
+	_, profile, err := o.harnessFor(o.project(t), name)
+	// Whoever chose a harness expects its runs. Whoever has none at all is spared a list of failures.
+	if missing, is := errors.AsType[notInstalledError](err); is && profile.Harness != agent.OpenCode {
+		return effectResult{record: func(w Writer, s *lifecycle.Step) error {
+			return errors.Join(o.noticeMissing(w, missing), o.recordMissed(w, s.Task, name, missing))
+		}}, nil
+	}
 	if result, settled, err := o.spareLaunch(ctx, t, name, err); settled {
 		return result, err
 	}
@@ -102,6 +108,17 @@ func (o *operation) spareLaunch(ctx context.Context, t task.Task, name task.Agen
 
 func (o *operation) noticeMissing(w Writer, missing error) error {
 	return editShared(w, func(shared *task.Shared) { o.notice(shared, harnessNotice, "no agent was launched: "+brief(missing)) })
+}
+
+// recordMissed lists a run that could not begin. The task is not told, since the notice stands for its flag.
+func (o *operation) recordMissed(w Writer, t task.Task, name task.Agent, missing error) error {
+	id, err := w.NextRunID()
+	if err != nil {
+		return err
+	}
+	run := task.Run{RunSummary: task.RunSummary{ID: id, Name: name}, Task: t.ID, Cause: t.Cause, Queued: o.now()}
+	o.conclude(&run, task.RunFailed, missing.Error())
+	return w.PutRun(run)
 }
 
 // baseFailsAlike is false when in doubt, since a needless diagnosis is better than a missing one.
