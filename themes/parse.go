@@ -11,6 +11,7 @@ import (
 
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // reader takes in one value, as the TOML library decoded it.
@@ -33,6 +34,8 @@ func parse(file, content string) (design, error) {
 	var err error
 	if doc.meta, err = toml.Decode(content, &top); err == nil {
 		err = doc.read(top)
+	} else {
+		err = explainSyntax(content, err)
 	}
 	if mistake, ok := errors.AsType[toml.ParseError](err); ok {
 		return design{}, &engine.ConfigError{File: file, Line: mistake.Position.Line, Problem: mistake.Message}
@@ -40,6 +43,19 @@ func parse(file, content string) (design, error) {
 		return design{}, &engine.ConfigError{File: file, Problem: err.Error()}
 	}
 	return doc.design, nil
+}
+
+// explainSyntax puts the likely cause in place of the library's words, where the line shows one.
+func explainSyntax(content string, err error) error {
+	mistake, ok := errors.AsType[toml.ParseError](err)
+	lines := strings.Split(strings.TrimPrefix(content, "\ufeff"), "\n")
+	if line := mistake.Position.Line; ok && line > 0 && line <= len(lines) {
+		if slip, found := text.TypingSlip(lines[line-1]); found {
+			mistake.Message = slip
+			return mistake
+		}
+	}
+	return err
 }
 
 // read takes the keys in the order in which they override one another, whatever their order in the file.

@@ -179,6 +179,8 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"[lanes]\ndraft = \"\"":            "is empty",
 		"\nextends = \"nrod\"":             "nord",
 		"\nemoji = \"no\"":                 "true or false",
+		"\nextends = “nord”":               "curly quotes",
+		"\nemoji\u00a0= true":              "no-break",
 		"\ndark = true":                    "must be a table",
 		"[dark]\ngood = #00ff00":           "expected value",
 	} {

@@ -61,13 +61,12 @@ func explainSyntax(file, content string, err error) error {
 	at, line := Place{File: file, Line: number}, lines[number-1]
 	_, value, assigns := strings.Cut(line, "=")
 	value = strings.TrimSpace(value)
+	slip, slipped := text.TypingSlip(line)
 	switch {
 	case strings.Contains(syntax.Message, "already"):
 		return at.Errorf("%s Keep only one.", syntax.Message)
-	case strings.ContainsAny(line, "“”„‘’«»"):
-		return at.Errorf(`this is not valid TOML: replace the curly quotes with straight ones (")`)
-	case strings.ContainsAny(line, "\u00a0\u202f\u200b\u3000\ufeff"):
-		return at.Errorf("this is not valid TOML: the line holds a no-break or invisible space; type it again")
+	case slipped:
+		return at.Errorf("this is not valid TOML: %s", slip)
 	case assigns && value != "" && !strings.ContainsAny(value, `"'[{`):
 		return at.Errorf("this is not valid TOML: %s; text and durations go in quotes", syntax.Message)
 	default:
