@@ -255,8 +255,13 @@ func (w *world) overtake() {
 	mover := w.last
 	t := mover.acting.stored
 	w.run(w.dice.IntN(10))
-	mover.stalledUntil = w.turn + 1 + w.dice.IntN(2)
-	w.logf("%s stalls", mover)
+	if w.odds.crash > 0 && w.chance(300) {
+		w.logf("%s CRASHES", mover)
+		w.kill(mover)
+	} else {
+		mover.stalledUntil = w.turn + 1 + w.dice.IntN(2)
+		w.logf("%s stalls", mover)
+	}
 	if open := where(w.pullsOf(t.Branch), (*pull).open); len(open) > 0 && w.chance(400) {
 		pick(w, (*world).toggleByHand, (*world).toggleByHand, (*world).runCheck, (*world).review, (*world).closePull, (*world).colleaguePushes)(w, open[0])
 	} else {

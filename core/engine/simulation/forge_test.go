@@ -253,7 +253,7 @@ func (f forge) SetDraft(_ context.Context, known task.PullRequest, draft bool) (
 		return task.PullRequest{}, engine.ErrNoDrafts
 	case draft != pr.Draft:
 		w.toggleDraft(pr)
-		f.p.toggled = pr.latest()
+		f.p.toggled, f.p.acting.stay.toggled = pr.latest(), pr.latest()
 	}
 	return f.changed(pr)
 }

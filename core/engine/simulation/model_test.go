@@ -34,6 +34,7 @@ type tracked struct {
 	stay, parked *stay
 
 	spent, launched proofs
+	given           map[task.RunID][]proof
 	alerts          map[string]int
 	round           round
 	superseded      []task.SHA
@@ -56,6 +57,8 @@ type stay struct {
 
 	owesAgent                           task.Agent
 	owesDraft, owesBaseline, owesStatus bool
+	// toggled is what the pull request became when pablo changed its draft status.
+	toggled *version
 	// allowed and waived are the user's answers.
 	allowed, waived bool
 }
@@ -104,7 +107,9 @@ func (m *model) committed(p *process, c commit) {
 	}
 	for _, stored := range c.tasks {
 		if int(stored.ID) > len(m.tasks) {
-			m.tasks = append(m.tasks, &tracked{stay: &stay{}, spent: proofs{}, launched: proofs{}, alerts: map[string]int{}, newest: map[*pull]*version{}})
+			m.tasks = append(m.tasks, &tracked{
+				stay: &stay{}, spent: proofs{}, launched: proofs{}, given: map[task.RunID][]proof{}, alerts: map[string]int{}, newest: map[*pull]*version{},
+			})
 			m.checkUnique(stored)
 		}
 		t := m.tasks[stored.ID-1]
@@ -178,6 +183,10 @@ func (m *model) ran(t *tracked, run task.Run) {
 		w.logf("    run %d of task %d, %s, is %s", run.ID, run.Task, run.Name, run.Status)
 		w.require(!known || before.Active() && run.Status != task.RunQueued, actsOnce, "run %d was %s and is now %s", run.ID, before, run.Status)
 	}
+	// An agent that was withdrawn before it started has yet to see its evidence.
+	if before == task.RunQueued && run.Status == task.RunStopped {
+		t.withdraw(run.ID)
+	}
 	if known || run.Name == task.Setup {
 		return
 	}
@@ -185,7 +194,17 @@ func (m *model) ran(t *tracked, run task.Run) {
 	w.require(run.Name == s.owesAgent, actsOnce, "%s was launched for task %d in %s, which calls for none or has had its own", run.Name, run.Task, s.state)
 	w.require(s.by == task.ByUser || len(t.launched.lacking(s.evidence)) > 0, actsOnce, "%s was launched again for %q", run.Name, s.evidence)
 	t.launched.add(s.evidence)
-	s.owesAgent = ""
+	t.given[run.ID], s.owesAgent = s.evidence, ""
+}
+
+func (t *tracked) withdraw(id task.RunID) {
+	for _, unseen := range t.given[id] {
+		delete(t.launched, unseen)
+	}
+	delete(t.given, id)
+	for _, seen := range t.given {
+		t.launched.add(seen)
+	}
 }
 
 func (m *model) agentStarted(id task.RunID) {
@@ -251,6 +270,9 @@ func (m *model) checkConsent(p *process, what string) {
 func (m *model) settingDraft(p *process, pr *pull, draft bool) {
 	w, t := m.world, p.acting
 	m.checkConsent(p, "change a draft status")
+	if own := t.stay.toggled; own != nil && own.of == pr {
+		w.require(p.pulls[pr].from < own.from, peopleOutrank, "%s changed %s again, after a person had changed it back", p, pr.Ref)
+	}
 	if draft {
 		w.require(turnsIntoDraft(t.stay.state), actsOnce, "%s was made a draft in %s", pr.Ref, t.stay.state)
 		return

@@ -17,10 +17,10 @@ func (m *model) moved(p *process, t *tracked, move task.Transition) {
 	t.history = append(t.history, move)
 
 	next := &stay{state: move.To, by: move.By, from: w.moment}
-	switch commanded := !p.obeyed && (p.to != "" || p.role == resuming || p.role == adopting); {
+	switch commanded := !p.obeyed && (p.to == move.To || p.role == resuming || p.role == adopting); {
 	case commanded:
 		p.obeyed = true
-		w.require(move.By == task.ByUser && (p.to == "" || p.to == move.To), saysWhy, "%s moved the task to %s as the %s", p, move.To, move.By)
+		w.require(move.By == task.ByUser, saysWhy, "%s moved the task as the %s", p, move.By)
 		next = m.commanded(p, t, next, pr)
 	case move.From == task.ReadyToReview && move.To == task.WaitingReview && !placedByHand(move):
 		w.require(pr != nil && m.reached(t, func(pr *version) bool { return !pr.Draft || pr.State != task.PullOpen }), losesNoEffect, "the pull request was never marked ready")
