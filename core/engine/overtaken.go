@@ -28,11 +28,22 @@ func (o *operation) withdrawIfOvertaken(queued task.Run) error {
 		o.conclude(&run, task.RunStopped, "no check was failing any more when its turn came")
 		s.SeeRun(run.RunSummary)
 		s.Notef("withdrew run %d, since no check fails any more", run.ID)
-		// Should the same checks fail again, they have yet to be diagnosed.
-		if seen := s.Task.Launched[run.Name]; seen != nil {
-			s.Task.Launched[run.Name] = slices.DeleteFunc(seen, func(e task.Evidence) bool { return slices.Contains(run.Cause.Evidence, e) })
-		}
-		return w.PutRun(run)
+		return errors.Join(w.PutRun(run), forgetLaunch(w, s, run))
 	})
+	return err
+}
+
+// forgetLaunch lets a withdrawn run's checks be diagnosed should they fail again, unless another run has them too.
+func forgetLaunch(r Reader, s *lifecycle.Step, withdrawn task.Run) error {
+	runs, err := r.RunsOf(withdrawn.Task)
+	unseen := func(e task.Evidence) bool {
+		return slices.Contains(withdrawn.Cause.Evidence, e) && !slices.ContainsFunc(runs, func(run task.Run) bool {
+			neverRan := run.Status == task.RunStopped && run.Started.IsZero()
+			return run.Name == withdrawn.Name && !neverRan && slices.Contains(run.Cause.Evidence, e)
+		})
+	}
+	if seen := s.Task.Launched[withdrawn.Name]; seen != nil {
+		s.Task.Launched[withdrawn.Name] = slices.DeleteFunc(seen, unseen)
+	}
 	return err
 }

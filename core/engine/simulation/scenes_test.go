@@ -39,3 +39,33 @@ func TestParkingAtAnyPointOfALaunchLosesNoAgent(t *testing.T) {
 		})
 	}
 }
+
+func TestAWithdrawnRunForgetsOnlyWhatNoOtherHasSeen(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.start()
+		w.drain()
+		w.repo.worktrees[0].dirty = w.repo.edit()
+		w.command(intent{role: drafting, task: 1})
+		w.drain()
+		checks := func(unit, lint task.CheckState) {
+			w.addCheck(w.pulls[0].Head, "unit", unit)
+			w.addCheck(w.pulls[0].Head, "lint", lint)
+			w.now = w.now.Add(settleTime)
+			w.poll()
+			w.drain()
+		}
+		const red, green = task.CheckFailure, task.CheckSuccess
+		checks(red, green)
+		checks(green, green)
+		w.settings.Projects[0].Agents.MaxParallel = 0
+		checks(red, red)
+		checks(green, green)
+		w.settings = w.team.settings()
+		checks(red, green)
+		w.require(len(w.model.begun) == 2, actsOnce, "%d agents ran", len(w.model.begun))
+		checks(green, green)
+		checks(green, red)
+		w.require(len(w.model.begun) == 3, losesNoEffect, "%d agents ran", len(w.model.begun))
+	})
+}
