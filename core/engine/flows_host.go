@@ -34,10 +34,12 @@ type flowHost struct {
 
 var _ gated.Host = (*flowHost)(nil)
 
-func (s *supervising) runFlow(ctx context.Context, runner *workflow.Runner) error {
-	w, err := gated.Find(s.run.Name)
-	if err != nil {
-		return err
+func (s *supervising) runFlow(ctx context.Context, runner *workflow.Runner) (err error) {
+	w := gated.Writer(s.run.Name)
+	if s.run.Flow != nil {
+		if w, err = gated.Find(s.run.Name); err != nil {
+			return err
+		}
 	}
 	h := &flowHost{supervising: s, trace: io.Discard}
 	if file, err := s.RunFiles.AppendTrace(s.run.ID); err == nil {

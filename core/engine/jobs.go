@@ -20,15 +20,9 @@ import (
 
 const scriptTimeout = 30 * time.Minute
 
-// jobFor finds the job of a run that writes. Any other run is an analyst's, or the setup command.
-func (o *operation) jobFor(project Project, name task.Agent) (workflow.Job, bool) {
-	switch profile, isAgent := project.Agents.Profiles[name]; {
-	case name == task.Resolver:
-		return rebase.Resolve(o.Git), true
-	case isAgent && !profile.ReadOnly():
-		return workflow.Write, true
-	}
-	return nil, false
+// isJob reports whether a run works in a scratch worktree. Any other is an analyst's, or the setup command.
+func isJob(project Project, run task.Run) bool {
+	return run.Flow != nil || run.Name == task.Resolver || !project.Agents.Profiles[run.Name].ReadOnly()
 }
 
 // writers lists the agents whose launch needs consent as a write.
@@ -53,14 +47,14 @@ func again(run task.Run) string {
 	return fmt.Sprintf("pablo agent %s %d", run.Name, run.Task)
 }
 
-func (o *operation) runJob(ctx context.Context, job workflow.Job, t task.Task, run task.Run, log io.Writer) error {
+func (o *operation) runJob(ctx context.Context, t task.Task, run task.Run, log io.Writer) error {
 	project := o.project(t)
 	s := &supervising{operation: o, task: t, run: run, log: log, mask: o.masker(t), overhear: io.Discard}
 	runner := &workflow.Runner{Lander: o.lander(), Supervisor: s, Run: run, Task: o.located(t), Agents: project.Agents, Gates: project.Gates}
-	if run.Flow != nil {
-		return s.runFlow(ctx, runner)
+	if run.Name == task.Resolver {
+		return rebase.Resolve(o.Git)(ctx, runner)
 	}
-	return job(ctx, runner)
+	return s.runFlow(ctx, runner)
 }
 
 // supervising is a run as its job sees it.

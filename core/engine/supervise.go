@@ -87,10 +87,10 @@ func (o *operation) execute(ctx context.Context, run task.Run, echo io.Writer) e
 	if err == nil && run.Name != task.Resolver {
 		t, err = o.withWorktree(ctx, run.Task)
 	}
-	switch job, writes := o.jobFor(o.project(t), run.Name); {
+	switch {
 	case err != nil:
-	case writes, run.Flow != nil:
-		err = o.runJob(ctx, job, t, run, log)
+	case isJob(o.project(t), run):
+		err = o.runJob(ctx, t, run, log)
 	case run.Name == task.Setup:
 		err = o.runSetup(ctx, t, run, log)
 	default:

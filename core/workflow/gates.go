@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"pablo/core/agent"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -22,15 +21,6 @@ func (g *RedGate) Error() string {
 		return failed
 	}
 	return failed + "\n\n" + Fenced("", g.Output)
-}
-
-// Section tells an agent of the failure.
-func (g *RedGate) Section() agent.Section {
-	return agent.Section{
-		Heading: "A gate has failed",
-		Remark:  "pablo ran the project's gates on your work, and this one failed. Fix the cause. Do not weaken the gate.",
-		Quotes:  []agent.Quote{{Label: "Command", Text: g.Command}, {Label: "Output", Text: g.Output}},
-	}
 }
 
 // Gate runs the project's gates in order, and returns a *RedGate for the first that fails.

@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
@@ -46,64 +43,8 @@ func (r *Runner) Tip(ctx context.Context) (task.SHA, error) {
 	return branches[r.Task.Branch], err
 }
 
-// Begin makes a scratch worktree at the task's tip and sets it up, so that a broken setup costs no tokens.
-func (r *Runner) Begin(ctx context.Context, name string) (*Work, error) {
-	tip, err := r.Tip(ctx)
-	if err != nil {
-		return nil, err
-	}
-	scratch, err := r.OpenScratch(ctx, r.Task.ID, name, tip)
-	if err != nil {
-		return nil, err
-	}
-	r.Logf("working in %s, at %s", scratch.Path, tip.Short())
-	return &Work{Scratch: scratch, Start: tip, Head: tip}, r.SetUp(ctx, scratch)
-}
-
-// Edit is what one turn did to the files.
-type Edit struct {
-	Answer
-	Before, After Tree
-	Paths         []string
-}
-
-// Breach is a write outside an agent's scope.
-type Breach struct {
-	Agent task.Agent
-	Paths []string
-}
-
-func (b *Breach) Error() string {
-	return fmt.Sprintf("%s changed %s, which it may not, so its work was undone", b.Agent, Name(b.Paths))
-}
-
 // Name lists a few paths on one line.
 func Name(paths []string) string { return text.Line(lifecycle.Enumerate(paths)) }
-
-// Edit takes a turn and compares the files itself, whatever the agent says or commits. If a path has
-// changed that is outside the profile's writes, or protected, it restores all and returns a *Breach.
-func (r *Runner) Edit(ctx context.Context, turn Turn, protected func(path string) bool) (edit Edit, err error) {
-	dir := turn.Scratch.Path
-	if edit.Before, err = r.Git.Snapshot(ctx, dir); err != nil {
-		return edit, err
-	}
-	if edit.Answer, err = r.Ask(ctx, turn); err != nil {
-		return edit, err
-	}
-	if edit.After, err = r.Git.Snapshot(ctx, dir); err != nil {
-		return edit, err
-	}
-	if edit.Paths, err = r.Git.Changed(ctx, dir, edit.Before, edit.After); err != nil {
-		return edit, err
-	}
-	outside := slices.DeleteFunc(slices.Clone(edit.Paths), func(path string) bool {
-		return slices.ContainsFunc(turn.Profile.Writes, func(glob string) bool { return doublestar.MatchUnvalidated(glob, path) }) && (protected == nil || !protected(path))
-	})
-	if len(outside) > 0 {
-		return edit, errors.Join(&Breach{Agent: turn.Agent, Paths: outside}, r.Git.Restore(ctx, dir, edit.Before))
-	}
-	return edit, nil
-}
 
 // Commit adds to the work what changed between two snapshots. What the setup left lying about stays out.
 func (r *Runner) Commit(ctx context.Context, work *Work, before, after Tree, message string) error {

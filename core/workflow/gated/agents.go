@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pablo/core/agent"
@@ -28,7 +29,9 @@ type assignment struct {
 	attempts int
 	// scope needs no Writes, which are the agent's.
 	scope scope.Scope
-	// material is what a new session is given.
+	// plain is set for an agent that knows of no envelope and no request. Its answer is its summary.
+	plain bool
+	// material, if set, is what a new session is given.
 	material func() ([]agent.Section, error)
 	// checks are made in order. An *objection goes back to the session, and any other error ends the phase.
 	checks []check
@@ -96,20 +99,14 @@ func (f *flow) delegate(ctx context.Context, a assignment) (result outcome, fres
 
 // converse sends each objection back to the same session, until the work passes or a limit is reached.
 func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn workflow.Turn) (outcome, error) {
-	if released := f.Run.Flow.Released; released.Kind == task.HoldBlocked && released.Phase == p.Name && p.Session != "" {
-		turn.Session = p.Session
-		turn.Sections = []agent.Section{{Heading: "Go on", Remark: "You answered `blocked`. The developer has read why, and lets you go on. " +
-			"Look again at what stood in your way, since they may have removed it. If it was a question, take the most reasonable answer and say which."}}
-	} else {
-		material, err := a.material()
-		if err != nil {
-			return outcome{}, err
-		}
-		turn.Sections = append(append([]agent.Section{f.requestSection()}, material...), scopeSection(a.scope))
+	if err := f.open(a, p, &turn); err != nil {
+		return outcome{}, err
 	}
 	for {
 		proposed := &proposal{phase: p}
-		turn.Sections = append(turn.Sections, answerSection(a.agent))
+		if !a.plain {
+			turn.Sections = append(turn.Sections, answerSection(a.agent))
+		}
 		err := f.attempt(p, func(attempt *task.Attempt) error {
 			proposed.attempt = attempt
 			return f.try(ctx, a, turn, proposed)
@@ -126,6 +123,21 @@ func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn w
 		}
 		turn.Session, turn.Sections = p.Session, []agent.Section{objected.section}
 	}
+}
+
+// open readies a phase's first turn, which begins a session unless it goes on with one that was blocked.
+func (f *flow) open(a assignment, p *task.Phase, turn *workflow.Turn) (err error) {
+	if released := f.asked.Released; released.Kind == task.HoldBlocked && released.Phase == p.Name && p.Session != "" {
+		turn.Session, turn.Sections = p.Session, []agent.Section{goOnSection()}
+		return nil
+	}
+	if a.material != nil {
+		turn.Sections, err = a.material()
+	}
+	if !a.plain {
+		turn.Sections = slices.Concat([]agent.Section{f.requestSection()}, turn.Sections, []agent.Section{scopeSection(a.scope)})
+	}
+	return err
 }
 
 func refusals(p *task.Phase) (history []task.Signature) {
@@ -157,7 +169,9 @@ func (f *flow) try(ctx context.Context, a assignment, turn workflow.Turn, p *pro
 	if err := f.inspect(ctx, a, p); err != nil {
 		return err
 	}
-	if p.Envelope, err = envelope.Parse(a.agent, answer.Text); err != nil {
+	if a.plain {
+		p.Summary = answer.Text
+	} else if p.Envelope, err = envelope.Parse(a.agent, answer.Text); err != nil {
 		return object("The envelope is not valid", "pablo could not use your answer. Your files are as you left them, so do not redo the work: just answer again.", err.Error())
 	}
 	p.attempt.Summary, p.phase.Summary = text.Cut(text.Line(p.Summary), longestSummary), p.Summary
@@ -197,49 +211,6 @@ func (f *flow) inspect(ctx context.Context, a assignment, p *proposal) (err erro
 	return errors.Join(
 		fmt.Errorf("breach: %s %s. Its answer was refused and the files were restored", a.agent, strings.Join(breaches, "; ")),
 		f.Git.Restore(ctx, f.work.Path, f.files))
-}
-
-// request is what the workflow is to deliver.
-func (f *flow) request() string { return cmp.Or(f.Run.Flow.Request, f.Task.Request, f.Task.Title) }
-
-func (f *flow) requestSection() agent.Section {
-	return agent.Section{
-		Heading: "The request", Remark: "This is what the developer wants done. Where the task has an issue, that gives the details.",
-		Quotes: []agent.Quote{{Label: "Request", Text: f.request()}},
-	}
-}
-
-func scopeSection(s scope.Scope) agent.Section {
-	section := agent.Section{Heading: "What you may change", Remark: "Nothing. A changed file ends the run."}
-	if len(s.Writes) > 0 {
-		section.Remark = "One change outside these limits ends the run, and all your work is thrown away."
-		section.Quotes = []agent.Quote{
-			{Label: "Only files that match", Text: strings.Join(s.Writes, "  ")},
-			{Label: "None that match these, unless your step names it", Text: strings.Join(s.Protect.Always, "  ")},
-			{Label: "No existing file that matches these, unless your step names it; new ones are welcome", Text: strings.Join(s.Protect.Existing, "  ")},
-			{Label: "Never the acceptance tests", Text: strings.Join(s.Frozen, "\n")},
-		}
-	}
-	return section
-}
-
-func answerSection(name task.Agent) agent.Section {
-	return agent.Section{Heading: "Your answer", Remark: "End your last message with one JSON object of this shape, with nothing after it. " +
-		"It is all that is passed on, and paths in it start from the root of the checkout.\n\n" + workflow.Fenced("json", envelope.Sample(name).String()) +
-		"\n\nIf only a person can clear your way, give the `status` \"blocked\" instead, and say in `summary` what you need from them."}
-}
-
-// commitMessage has a subject that fits a log, and loses none of it.
-func commitMessage(subject string, paragraphs ...string) string {
-	const longest = 72
-	subject = strings.TrimSuffix(text.FirstLine(subject), ".")
-	message := text.Cut(subject, longest)
-	for _, paragraph := range paragraphs {
-		if paragraph != "" && strings.TrimSuffix(paragraph, ".") != message {
-			message += "\n\n" + paragraph
-		}
-	}
-	return message
 }
 
 // present objects to files that an envelope declares but that the work does not hold.

@@ -30,7 +30,7 @@ func (f *flow) bench(ctx context.Context) error {
 	var from task.SHA
 	green := false
 	for _, roster := range f.workflow.rosters(f.start()) {
-		lane := &flow{Runner: f.Runner, journal: f.journal, trees: f.trees, settings: f.settings, workflow: f.workflow, lane: roster}
+		lane := &flow{Runner: f.Runner, journal: f.journal, trees: f.trees, settings: f.settings, workflow: f.workflow, asked: f.asked, lane: roster}
 		lane.profiles, _ = f.settings.Roster(roster, f.Agents) // checked before the run began
 		result, err := lane.race(ctx, &from)
 		if err != nil {

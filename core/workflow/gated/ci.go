@@ -76,7 +76,7 @@ func (f *flow) deliver(ctx context.Context, name string, lease task.SHA, resumed
 		if remote, err := f.RemoteTip(ctx, f.Task); err != nil || remote == f.work.Head {
 			return err
 		}
-		if released := f.Run.Flow.Released; released.Kind == task.HoldConsent && released.Phase == name {
+		if released := f.asked.Released; released.Kind == task.HoldConsent && released.Phase == name {
 			return errors.New("the fix was not pushed: that was not allowed, or the branch has changed meanwhile")
 		}
 	}

@@ -32,6 +32,7 @@ type flow struct {
 	trees    Trees
 	settings Settings
 	workflow Workflow
+	asked    task.Flow
 
 	// lane is the roster where a run tries several. Such a flow never holds.
 	lane     task.Roster
@@ -82,6 +83,9 @@ func (j *journal) record() []task.Phase {
 func (w Workflow) Job(world World) workflow.Job {
 	return func(ctx context.Context, r *workflow.Runner) error {
 		f := &flow{Runner: r, journal: &journal{host: world.Host}, trees: world.Trees, settings: world.Settings, workflow: w}
+		if r.Run.Flow != nil {
+			f.asked = *r.Run.Flow
+		}
 		for _, phase := range r.Run.Phases {
 			f.phases = append(f.phases, &phase)
 		}
@@ -95,7 +99,7 @@ func (w Workflow) Job(world World) workflow.Job {
 }
 
 func (f *flow) start() Start {
-	return Start{Flow: *f.Run.Flow, Task: f.Task, Gates: f.Gates, Agents: f.Agents, Settings: f.settings}
+	return Start{Flow: f.asked, Task: f.Task, Gates: f.Gates, Agents: f.Agents, Settings: f.settings}
 }
 
 func (f *flow) take(ctx context.Context, steps []step) error {

@@ -105,9 +105,9 @@ func (f *flow) failureSection(heading, remark string, failures []failure.Failure
 
 // script runs one of the project's commands for no longer than the agent whose work it judges may take.
 func (f *flow) script(ctx context.Context, command string) (string, error) {
-	doer := task.Builder
-	if f.workflow.Name == Fix {
-		doer = task.Fixer
+	doer := f.workflow.Agents[0]
+	if slices.Contains(f.workflow.Agents, task.Builder) {
+		doer = task.Builder
 	}
 	if limit := f.profiles[doer].Limits.Timeout; limit > 0 {
 		var cancel context.CancelFunc

@@ -135,7 +135,7 @@ func (f *flow) lintPlan(ctx context.Context) error {
 // findPlan takes the plan that the request names. Failing that, it takes the branch's own, unless
 // the request is another than the one that was planned, or toBuild is set and it has been built.
 func (f *flow) findPlan(ctx context.Context, toBuild bool) (string, error) {
-	request := f.Run.Flow.Request
+	request := f.asked.Request
 	if named, err := f.firstPlan(ctx, strings.Fields(request)); err != nil || named != "" {
 		return named, err
 	}
@@ -190,7 +190,7 @@ func (f *flow) firstPlan(ctx context.Context, words []string) (string, error) {
 			continue
 		}
 		document, err := f.readPlan(ctx, f.files, path)
-		if err != nil || plan.Is(document) || f.Run.Flow.Request == word && strings.HasPrefix(path, "specs/") {
+		if err != nil || plan.Is(document) || f.asked.Request == word && strings.HasPrefix(path, "specs/") {
 			return path, err
 		}
 	}

@@ -15,7 +15,7 @@ func (f *flow) report() string {
 	parts := slices.DeleteFunc(slices.Clone(f.notes), func(note string) bool { return note == "" })
 	var lines []string
 	for _, p := range f.own() {
-		if p.Kind == task.AgentPhase && p.Verdict == task.PhasePassed && !slices.Contains(parts, p.Summary) {
+		if p.Kind == task.AgentPhase && p.Verdict == task.PhasePassed && !f.workflow.reports {
 			said := strings.ReplaceAll(text.Cut(p.Summary, 2*longestSummary), "\n", "\n  ")
 			lines = append(lines, fmt.Sprintf("- **%s**: %s", p.Name, said))
 		}

@@ -4,20 +4,19 @@ import (
 	"context"
 	"strings"
 
-	"pablo/core/agent"
 	"pablo/core/task"
 )
 
 func scoutWorkflow() Workflow {
 	return Workflow{
 		Name: "scout", About: "find where things live, and which files the request concerns",
-		Agents: []task.Agent{task.Scout},
-		steps:  []step{(*flow).setUp, (*flow).scout, (*flow).tellFindings},
+		Agents: []task.Agent{task.Scout}, reports: true,
+		steps: []step{(*flow).setUp, (*flow).scout, (*flow).tellFindings},
 	}
 }
 
 func (f *flow) scout(ctx context.Context) error {
-	result, err := f.assign(ctx, assignment{name: "scout", agent: task.Scout, material: func() ([]agent.Section, error) { return nil, nil }})
+	result, err := f.assign(ctx, assignment{name: "scout", agent: task.Scout})
 	f.scouted = result.Envelope
 	return err
 }

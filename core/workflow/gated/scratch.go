@@ -66,7 +66,7 @@ func (f *flow) reopen(ctx context.Context) error {
 			f.work.Head, f.files = p.Commit, workflow.Tree(p.Tree)
 		}
 	}
-	released := f.Run.Flow.Released
+	released := f.asked.Released
 	i := slices.IndexFunc(f.Task.Scratches, func(s task.Scratch) bool { return s.Name == f.scratchName() })
 	if released.Kind == "" || i < 0 || !f.host.Exists(f.Task.Scratches[i].Path) {
 		f.Logf("going on from %s in a fresh checkout", f.work.Head.Short())

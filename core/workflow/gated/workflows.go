@@ -40,7 +40,9 @@ type Workflow struct {
 	needs []func(Start) error
 	// compares is set for a workflow that takes several rosters.
 	compares bool
-	steps    []step
+	// reports is set for one whose agent's answer is itself the result.
+	reports bool
+	steps   []step
 }
 
 // step is one entry of a workflow's list: a phase, or a few that belong together.

@@ -1,0 +1,26 @@
+package gated
+
+import (
+	"context"
+
+	"pablo/core/task"
+)
+
+// Writer is the workflow of an agent of the user's own that has `writes`. Its answer is a report,
+// not an envelope. What passes the gates, if there are any, lands as one commit.
+func Writer(name task.Agent) Workflow {
+	return Workflow{Name: name, Agents: []task.Agent{name}, reports: true, steps: []step{(*flow).setUp, (*flow).write, (*flow).land}}
+}
+
+func (f *flow) write(ctx context.Context) error {
+	result, _, err := f.delegate(ctx, assignment{name: "write", agent: f.Run.Name, plain: true, checks: []check{
+		func(ctx context.Context, p *proposal) error {
+			if len(p.changes) == 0 {
+				return nil
+			}
+			return f.gatesPass(ctx, p)
+		},
+	}})
+	f.notef("%s", result.Summary)
+	return err
+}
