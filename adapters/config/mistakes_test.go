@@ -85,6 +85,8 @@ var mistakes = []struct {
 	{"states.x.checks = { when = 'approved' }", 1, "both when and goto"},
 	{"states.x.checks = ['approved']", 1, "a check such as"},
 	{"[states.x]\non_enter = [\n'notify',\n'agent:ci-analist',\n]", 4, `did you mean "ci-analyst"?`},
+	{"[states.x]\non_enter = [\n'notify',\n'agent:fixer',\n]", 4, "a phase of a workflow"},
+	{"states.x.on_enter = 'agent:rebase-conflict-resolver'", 1, "needs a rebase"},
 	{"[states.a]\nthen = 'b'\n[states.b]\n" + app + "states.b.then = 'a'", 2, "a → b → a"},
 	{"[states.waiting-reveiw]\nchecks = []", 1, `did you mean "waiting-review"?`},
 	{"[states.'In Progress']", 1, `did you mean "in-progress"?`},

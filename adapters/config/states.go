@@ -7,6 +7,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -57,8 +58,23 @@ func (s *scope) finishTable() error {
 		return s.row(mistake.State).blame(mistake).refuse(mistake.Err)
 	}
 	for _, r := range s.rows {
+		if err := s.checkLaunches(r); err != nil {
+			return err
+		}
 		if meant, found := s.misspells(r); found {
 			return r.tables[0].errorf("nothing leads to this new state: did you mean %q? If not, give it an emoji of its own", meant)
+		}
+	}
+	return nil
+}
+
+// checkLaunches refuses now what would fail each time that the state is entered.
+func (s *scope) checkLaunches(r *row) error {
+	for i, action := range r.OnEnter {
+		if name := task.Agent(action.Arg); action.Verb == task.LaunchAgent {
+			if err := agent.CheckStandsAlone(name, s.profiles[name].Profile); err != nil {
+				return r.blame(&lifecycle.RowError{State: r.State, Part: lifecycle.PartOnEnter, Index: i}).refuse(err)
+			}
 		}
 	}
 	return nil

@@ -1,12 +1,27 @@
 package agent
 
 import (
+	"fmt"
+	"slices"
+
 	"pablo/core/task"
 )
 
 // PhaseAgents lists the built-in agents that only workflows run.
 func PhaseAgents() []task.Agent {
 	return []task.Agent{task.Scout, task.Planner, task.Tester, task.Builder, task.Reviewer, task.Documenter, task.Fixer}
+}
+
+// CheckStandsAlone says why a state or a command cannot launch an agent. A phase that only reads and
+// has the user's prompt is as good as an agent of their own; one that writes keeps to its gates.
+func CheckStandsAlone(name task.Agent, profile Profile) error {
+	switch {
+	case name == task.Resolver:
+		return fmt.Errorf("%s needs a rebase that has stopped; `pablo sync --apply` starts it at a conflict", name)
+	case slices.Contains(PhaseAgents(), name) && (profile.Instructions == "" || !profile.ReadOnly()):
+		return fmt.Errorf("%s is a phase of a workflow; `pablo run --help` lists those, and an agent of your own needs another name", name)
+	}
+	return nil
 }
 
 // phaseProfile is a workflow's agent where nothing is configured. One that writes code needs longer than an analyst.

@@ -27,11 +27,8 @@ func (o *operation) harnessFor(project Project, name task.Agent) (agent.Harness,
 	if !known {
 		return nil, profile, usagef("there is no agent %q; the agents are %s", name, strings.Join(asStrings(agentNames(project)), ", "))
 	}
-	if name == task.Resolver {
-		return nil, profile, usagef("%s needs a rebase that has stopped; `pablo sync --apply` starts it at a conflict", name)
-	}
-	if slices.Contains(agent.PhaseAgents(), name) {
-		return nil, profile, usagef("%s is a phase of a workflow; `pablo run --help` lists those", name)
+	if err := agent.CheckStandsAlone(name, profile); err != nil {
+		return nil, profile, usagef("%s", err)
 	}
 	harness, err := o.harness(profile)
 	return harness, profile, err
@@ -50,7 +47,7 @@ func (o *operation) harness(profile agent.Profile) (agent.Harness, error) {
 
 func agentNames(project Project) []task.Agent {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(project.Agents.Profiles)), func(name task.Agent) bool {
-		return slices.Contains(agent.PhaseAgents(), name) || name == task.Resolver || name == task.CommitWriter
+		return agent.CheckStandsAlone(name, project.Agents.Profiles[name]) != nil || name == task.CommitWriter
 	})
 }
 
