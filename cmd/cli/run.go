@@ -10,8 +10,6 @@ import (
 
 	"pablo/core/engine"
 	"pablo/core/task"
-	"pablo/core/text"
-	"pablo/core/timeline"
 	"pablo/core/workflow/gated"
 )
 
@@ -71,7 +69,9 @@ func (a *app) followRun(ctx context.Context, id task.RunID) error {
 	if err != nil {
 		return err
 	}
-	run, err := w.unattended().WatchRun(ctx, id, a.runProgress())
+	show, erase := a.runProgress()
+	run, err := w.unattended().WatchRun(ctx, id, show)
+	erase()
 	if errors.Is(err, context.Canceled) {
 		return fmt.Errorf("run %d goes on without you; `pablo logs %[1]d -f` follows it, and `pablo stop %[1]d` ends it", id)
 	}
@@ -86,33 +86,5 @@ func (a *app) followRun(ctx context.Context, id task.RunID) error {
 		return fmt.Errorf("%s is held; `pablo approve %d` goes on, and `pablo deny %[2]d` ends it", run.Name, run.Task)
 	default:
 		return fmt.Errorf("%s did not end green; `pablo logs %d` has the whole story", run.Name, id)
-	}
-}
-
-// runProgress prints each thing that happens to a run once, a line at a time.
-func (a *app) runProgress() func(engine.RunView) {
-	said := map[string]bool{}
-	say := func(about, format string, args ...any) {
-		if !said[about] {
-			const longest = 200
-			said[about] = true
-			writeLines(a.err, text.Cut(text.FirstLine(fmt.Sprintf(format, args...)), longest))
-		}
-	}
-	return func(run engine.RunView) {
-		for _, phase := range run.Phases {
-			name := strings.TrimSpace(string(phase.Roster) + " " + phase.Name)
-			if phase.Kind == task.AgentPhase {
-				say(name, "%s: %s is at work", name, phase.Agent)
-			}
-			for i, attempt := range phase.Attempts[:max(0, len(phase.Attempts)-1)] {
-				if attempt.Problem != "" {
-					say(fmt.Sprint(name, "#", i), "%s: attempt %d went back: %s", name, i+1, attempt.Problem)
-				}
-			}
-			if phase.Verdict != "" {
-				say(name+string(phase.Verdict), "%s: %s after %s: %s", name, phase.Verdict, timeline.Took(phase.Ended.Sub(phase.Started)), phase.Summary)
-			}
-		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
@@ -190,6 +191,19 @@ func (o *operation) resumeInterrupted(ctx context.Context, id task.ID) (resumed 
 	})
 	return resumed, err
 }
+
+// lastProfile is that of the agent whose session a run has.
+func lastProfile(project Project, run task.Run) agent.Profile {
+	for _, phase := range slices.Backward(run.Phases) {
+		if phase.Agent != "" {
+			return project.Agents.Profiles[phase.Agent]
+		}
+	}
+	return project.Agents.Profiles[run.Name]
+}
+
+// clearedAway reports whether a run's folder has gone, and with it the way back into its session.
+func clearedAway(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
 
 // WatchRun shows a run whenever it changes, until it has ended or waits for a person. While it waits
 // for CI, its project is polled. If ctx ends first, the run goes on and the error is ctx's.

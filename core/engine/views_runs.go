@@ -34,8 +34,8 @@ func (v RunView) Duration(now time.Time) time.Duration {
 
 func (o *operation) runView(t task.Task, run task.Run) RunView {
 	view := RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title}
-	if harness, known := o.Harnesses[run.Harness]; known && run.Session != "" {
-		view.Resume = o.Shell.Line(run.Dir, harness.Reopen(o.project(t).Agents.Profiles[run.Name], run.Dir, run.Session))
+	if harness, known := o.Harnesses[run.Harness]; known && run.Session != "" && !clearedAway(run) {
+		view.Resume = o.Shell.Line(run.Dir, harness.Reopen(lastProfile(o.project(t), run), run.Dir, run.Session))
 	}
 	return view
 }

@@ -31,6 +31,12 @@ func New(theme *themes.Theme, width int, now time.Time) Printer {
 	return Printer{theme: theme, width: max(0, width), now: now}
 }
 
+// At is the printer for a later frame, which may have another width.
+func (p Printer) At(width int, now time.Time) Printer {
+	p.width, p.now = width, now
+	return p
+}
+
 // Warning is a trouble that did not stop the command.
 func (p Printer) Warning(message string) string {
 	return p.theme.Warning.Bold(true).Render("warning:") + " " + strings.TrimSpace(text.Clean(message))
