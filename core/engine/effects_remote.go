@@ -20,12 +20,14 @@ func (o *operation) lookAgain(ctx context.Context, t task.Task, effect task.Effe
 	}
 	t, err = o.change(t.ID, func(s *lifecycle.Step) error {
 		// What the user has just typed outranks what anyone did on the forge before.
-		if s.Task.Cause.By == task.ByUser && effect.Attempts == 0 && pull.State == task.PullOpen {
+		if s.Task.Cause.By == task.ByUser && effect.Attempts == 0 && !effect.Begun && pull.State == task.PullOpen {
 			s.OwnPull(pull)
 		} else if !s.SeePull(pull) {
 			waits = true
 		}
-		waits = waits || s.Waits(effect)
+		if waits = waits || s.Waits(effect); !waits {
+			s.Attempt(effect)
+		}
 		return nil
 	})
 	return t, waits, err

@@ -91,6 +91,11 @@ func (s *Step) Didf(because task.Cause, format string, args ...any) {
 	}
 }
 
+// Attempt records that an effect is about to change the world.
+func (s *Step) Attempt(effect task.Effect) {
+	s.edit(effect, func(e *task.Effect) { e.Begun = true })
+}
+
 // Postpone keeps an effect that found it was not yet time. That is no failure.
 func (s *Step) Postpone(effect task.Effect) {
 	s.edit(effect, func(e *task.Effect) { e.Error, e.RetryAt = "", time.Time{} })

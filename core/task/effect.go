@@ -102,6 +102,8 @@ type Effect struct {
 	Attempts int       `json:"attempts,omitempty"`
 	Error    string    `json:"error,omitempty"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`
+	// Begun is set once the effect may have changed the world, though a crash has left no record of it.
+	Begun bool `json:"begun,omitempty"`
 }
 
 // Declined reports whether the effect is left for the user to do.

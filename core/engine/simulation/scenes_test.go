@@ -21,6 +21,14 @@ func scene(t *testing.T, tell func(*world)) {
 	})
 }
 
+func (w *world) handOverFirstTask() {
+	w.start()
+	w.drain()
+	w.repo.worktrees[0].dirty = w.repo.edit()
+	w.command(intent{role: drafting, task: 1})
+	w.drain()
+}
+
 func TestParkingAtAnyPointOfALaunchLosesNoAgent(t *testing.T) {
 	t.Parallel()
 	for steps, overtaken := 0, true; overtaken && !t.Failed(); steps++ {
@@ -43,11 +51,7 @@ func TestParkingAtAnyPointOfALaunchLosesNoAgent(t *testing.T) {
 func TestAWithdrawnRunForgetsOnlyWhatNoOtherHasSeen(t *testing.T) {
 	t.Parallel()
 	scene(t, func(w *world) {
-		w.start()
-		w.drain()
-		w.repo.worktrees[0].dirty = w.repo.edit()
-		w.command(intent{role: drafting, task: 1})
-		w.drain()
+		w.handOverFirstTask()
 		checks := func(unit, lint task.CheckState) {
 			w.addCheck(w.pulls[0].Head, "unit", unit)
 			w.addCheck(w.pulls[0].Head, "lint", lint)
@@ -67,5 +71,24 @@ func TestAWithdrawnRunForgetsOnlyWhatNoOtherHasSeen(t *testing.T) {
 		checks(green, green)
 		checks(green, red)
 		w.require(len(w.model.begun) == 3, losesNoEffect, "%d agents ran", len(w.model.begun))
+	})
+}
+
+func TestACommandThatCrashedIsNotRepeatedOverAPerson(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.command(intent{role: readying, task: 1})
+		pr := w.pulls[0]
+		for pr.Draft && w.step() {
+			continue
+		}
+		w.kill(w.last)
+		w.toggleByHand(pr)
+		for _, next := range []role{parking, resuming} {
+			w.command(intent{role: next, task: 1})
+			w.drain()
+		}
+		w.require(pr.Draft, peopleOutrank, "the pull request is ready again")
 	})
 }
