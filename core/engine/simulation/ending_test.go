@@ -92,9 +92,12 @@ func (m *model) checkEffectsEnded(t *tracked) {
 
 func (m *model) checkSettled(t *tracked) {
 	w, id, pr := m.world, t.stored.ID, m.world.versionOf(t.stored.PR)
-	for _, other := range w.pullsOf(t.stored.Branch) {
+	pulls := w.pullsOf(t.stored.Branch)
+	for _, other := range pulls {
 		owned := slices.ContainsFunc(m.tasks, func(t *tracked) bool { return t.stored.PR != nil && t.stored.PR.Ref == other.Ref })
-		w.require(owned || !other.open() || t.stored.HasOpenPR(), convergence, "task %d has not found %s", id, other.Ref)
+		// Of a pull request that is over, only its date says that it is not an old one of the same name.
+		mergedUnseen := other.State == task.PullMerged && other.Created.After(t.stored.Created) && other == pulls[len(pulls)-1]
+		w.require(owned || !other.open() && !mergedUnseen || t.stored.HasOpenPR(), convergence, "task %d has not found %s", id, other.Ref)
 	}
 	if pr == nil {
 		return
