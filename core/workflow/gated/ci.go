@@ -109,7 +109,7 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 		case !spoken(s, head) && wait:
 			return found, "", &Held{task.Hold{Kind: task.HoldCI, Commit: head, Why: "it waits for CI on " + head.Short()}}
 		case s.Task.PR.Head != head && wait:
-			return f.overtaken(ctx, s)
+			return found, "", f.overtaken(ctx, s)
 		case s.Task.PR.Head != head:
 			return found, "CI has not seen " + head.Short() + " yet", nil
 		}
@@ -124,19 +124,19 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 }
 
 // overtaken tells a forge that lags from a push of someone else's, which ends the loop.
-func (f *flow) overtaken(ctx context.Context, s lifecycle.Subject) (checks, string, error) {
+func (f *flow) overtaken(ctx context.Context, s lifecycle.Subject) error {
 	remote, err := f.RemoteTip(ctx, s.Task)
 	if err != nil {
-		return checks{}, "", err
+		return err
 	}
 	if remote != f.work.Head {
-		return checks{}, "", fmt.Errorf("%s was pushed to %s meanwhile, so the fix loop stands back", remote.Short(), s.Task.RemoteBranch())
+		return fmt.Errorf("%s was pushed to %s meanwhile, so the fix loop stands back", remote.Short(), s.Task.RemoteBranch())
 	}
 	_, err = f.Change(s.Task.ID, func(step *lifecycle.Step) error { step.SeePush(s.Task.PR.Head, remote); return nil })
 	if err != nil {
-		return checks{}, "", err
+		return err
 	}
-	return checks{}, "", &Held{task.Hold{Kind: task.HoldCI, Commit: remote, Why: "it waits for CI on " + remote.Short()}}
+	return &Held{task.Hold{Kind: task.HoldCI, Commit: remote, Why: "it waits for CI on " + remote.Short()}}
 }
 
 // spoken reports whether there is nothing more to wait for on a commit: CI is red or green, or the pull request has moved on.
