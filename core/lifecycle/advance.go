@@ -62,7 +62,7 @@ func (s *Step) FollowThen(pass *Pass) bool {
 }
 
 func (s Subject) thenWhy() string {
-	if s.Task.PR != nil && s.row().does(task.MarkReady) {
+	if s.Task.PR != nil && !s.Task.PR.Draft && s.row().does(task.MarkReady) {
 		return fmt.Sprintf("%s is ready for review", s.Task.PR.Ref)
 	}
 	return fmt.Sprintf("%s is done (%s)", s.Task.State, s.Task.Cause.Why)

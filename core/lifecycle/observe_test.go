@@ -96,3 +96,13 @@ func TestWhatAPersonDidBeforeClosingAPullRequestCountsOnceItIsReopened(t *testin
 		},
 	}.run(t)
 }
+
+func TestADraftThatReplacesAReadyPullRequestIsNotSaidToBeReady(t *testing.T) {
+	t.Parallel()
+	s := newStory(t).inReview().change(func(step *lifecycle.Step) {
+		step.Enter(task.ReadyToReview, lifecycle.Command("moved by hand"))
+		step.Succeed(step.Task.Effects[0], "", step.Task.Cause)
+	})
+	s.opens(true).polls(task.WaitingReview).flagged(task.FlagHeld)
+	s.assert(s.task.Cause.Why == "ready-to-review is done (moved by hand)", "the reason is %q", s.task.Cause.Why)
+}
