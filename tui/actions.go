@@ -59,7 +59,7 @@ func actions() []action {
 			{name: "park", keys: "p", help: "park or resume", hint: "park", on: onBoard, needs: open, do: (*model).park},
 			{name: "new", keys: "n", help: "new task: a URL, key or text", hint: "new", do: (*model).newTask},
 			{name: "move", keys: "m", help: "move to a state", on: onBoard, needs: open, do: (*model).move},
-			{name: "agent", keys: "a", help: "launch an agent", on: onBoard, needs: open, do: (*model).launch},
+			{name: "agent", keys: "a", help: "launch agent or workflow", on: onBoard, needs: open, do: (*model).launch},
 			{name: "sync", keys: "s", help: "compare with the base, rebase", on: onBoard, needs: open, do: (*model).sync},
 			{name: "link", keys: "L", help: "set the issue", on: onBoard, needs: open, do: (*model).link},
 			{name: "close", keys: "x", help: "close the task", on: onBoard, needs: []need{aRow}, do: (*model).closeTask},

@@ -29,6 +29,8 @@ func TestKeysCallTheEngine(t *testing.T) {
 		{sample.Red, "m zzz enter esc", nil},
 		{sample.Red, "a enter", []string{"LaunchAgent 3 ci-analyst"}},
 		{sample.Analysed, "a enter", []string{"LaunchAgent 1 task-analyst"}},
+		{sample.Red, "a sdlc enter enter", []string{`LaunchWorkflow 3 sdlc ""`}},
+		{sample.Red, "a build enter mend enter", []string{`LaunchWorkflow 3 build "mend"`}},
 		{sample.Red, "s y", []string{"Sync 3 false", "Sync 3 true"}},
 		{sample.Red, "s n", []string{"Sync 3 false"}},
 		{sample.Red, "D y", []string{"Ready 3"}},

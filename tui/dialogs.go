@@ -76,12 +76,14 @@ func (c *confirmation) view(m *model) view.Dialog {
 type prompt struct {
 	title, text, placeholder, verb string
 	field                          field
-	do                             func(m *model, answer string) tea.Cmd
+	// optional takes an empty answer too.
+	optional bool
+	do       func(m *model, answer string) tea.Cmd
 }
 
 func (p *prompt) press(m *model, key tea.KeyMsg) tea.Cmd {
 	answer := strings.TrimSpace(p.field.String())
-	if !submits(key) || answer == "" {
+	if !submits(key) || answer == "" && !p.optional {
 		p.field.edit(key)
 		return nil
 	}

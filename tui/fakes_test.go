@@ -261,6 +261,11 @@ func (f *fake) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (ta
 	return 9, outcome, err
 }
 
+func (f *fake) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, engine.Outcome, error) {
+	outcome, err := f.command(ctx, nil, "LaunchWorkflow", id, name, fmt.Sprintf("%q", flow.Request))
+	return 9, outcome, err
+}
+
 func (f *fake) SuggestMessage(ctx context.Context, id task.ID) (string, error) {
 	return "Write orders as CSV", f.call(ctx, "SuggestMessage", id)
 }

@@ -241,6 +241,17 @@ func BenchmarkFrame(b *testing.B) {
 	}
 }
 
+// BenchmarkKey moves the selection among 500 tasks, and draws the result.
+func BenchmarkKey(b *testing.B) {
+	const sweep = 100
+	still := NewStill(b.Context(), sample.Crowded(500), colourful)
+	still.Frame(120, 40)
+	for i := 0; b.Loop(); i++ {
+		still.model.Update(tea.KeyMsg{Type: []tea.KeyType{tea.KeyDown, tea.KeyUp}[i/sweep%2]})
+		still.model.View()
+	}
+}
+
 // BenchmarkFirstFrame includes applying the rules to every task, but no disk.
 func BenchmarkFirstFrame(b *testing.B) {
 	for _, tasks := range []int{50, 500} {

@@ -83,6 +83,7 @@ type Commands interface {
 	Answer(ctx context.Context, id task.ID, approve bool) (engine.Outcome, error)
 	Close(ctx context.Context, id task.ID, force bool) (engine.Outcome, error)
 	LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, engine.Outcome, error)
+	LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, engine.Outcome, error)
 	SuggestMessage(ctx context.Context, id task.ID) (string, error)
 	StopRun(ctx context.Context, id task.RunID) (task.Run, error)
 	PauseAgents(ctx context.Context, pause bool) error

@@ -11,6 +11,7 @@ import (
 	"pablo/core/board"
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 	"pablo/tui/view"
 )
 
@@ -68,10 +69,26 @@ func (m *model) launch(t target) tea.Cmd {
 		}
 		p.options = append(p.options, option{choice, func(m *model) tea.Cmd { return m.launchAgent(t, name) }})
 	}
-	if len(p.options) == 0 {
-		return m.refuse("Project " + string(t.card.Project) + " has no agent to launch")
+	for _, workflow := range gated.All() {
+		p.options = append(p.options, option{
+			view.Choice{Name: string(workflow.Name), Note: workflow.About},
+			func(m *model) tea.Cmd { return m.askRequest(t, workflow) },
+		})
 	}
 	return m.show(p)
+}
+
+func (m *model) askRequest(t target, workflow gated.Workflow) tea.Cmd {
+	return m.show(&prompt{
+		title: fmt.Sprintf("Run %s for %s", workflow.Name, t.name), text: capital(workflow.About) + ".",
+		placeholder: "what is to be done; by default, the task itself", verb: "run", optional: true,
+		do: func(m *model, request string) tea.Cmd {
+			return m.command(t, "launching "+string(workflow.Name)+" for", func(ctx context.Context, e Engine) (engine.Outcome, error) {
+				_, outcome, err := e.LaunchWorkflow(ctx, t.card.ID, workflow.Name, task.Flow{Request: request})
+				return outcome, err
+			})
+		},
+	})
 }
 
 // launchable adds the setup command where it has failed, since running it again is the cure.

@@ -27,6 +27,12 @@ func (d *Demo) script(ctx context.Context, request agent.Request) (sim.Script, e
 	if p == nil {
 		return script, nil
 	}
+	if slices.Contains(agent.PhaseAgents(), request.Name) {
+		return p.phase(request, detail.ID)
+	}
+	if request.Name == task.CommitWriter {
+		return sim.Script{Report: p.Rounds[0].Message}, nil
+	}
 	for _, file := range p.files() {
 		if _, exists := p.project.Files[file]; exists || detail.PR != nil {
 			script.Calls = append(script.Calls, agent.ToolUsed{Tool: "read", Input: file})

@@ -31,11 +31,13 @@ states.closed.on_enter = ["tracker-status:Done"]
 path = "code/depot"
 tracker = "simulated"
 keys = ["DEPOT"]
+gates = ["! git grep -n --untracked FIXME"]
 
 [projects.shop]
 path = "code/shop"
 tracker = "simulated"
 keys = ["SHOP"]
+gates = ["! git grep -n --untracked FIXME"]
 review.min_approvals = 2
 `
 

@@ -134,8 +134,10 @@ func (v visit) draft(id task.ID) {
 
 func TestTheMorningUnfoldsByItself(t *testing.T) {
 	v := open(t)
+	v.must(v.supervisors.Wait()) // the workflow that begins with the morning
 	equal(t, "the board at first", v.board(), []string{
 		"SHOP-231 in-progress: analysis ready",
+		"SHOP-238 in-progress: sdlc done",
 		"SHOP-204 waiting: from in-progress",
 		"DEPOT-88 draft: waiting for CI",
 		"DEPOT-81 ci-red: diagnosis ready",
@@ -151,6 +153,7 @@ func TestTheMorningUnfoldsByItself(t *testing.T) {
 	v.watch()
 	equal(t, "what is left for the user", v.board(), []string{
 		"SHOP-231 in-progress: analysis ready",
+		"SHOP-238 in-progress: sdlc done",
 		"SHOP-204 waiting: from in-progress",
 		"DEPOT-81 ci-red: diagnosis ready",
 		"DEPOT-79 request-changes: summary ready",
@@ -167,7 +170,8 @@ func TestTheMorningUnfoldsByItself(t *testing.T) {
 	runs, err := v.engine.Runs(t.Context(), engine.RunFilter{})
 	v.must(err)
 	for _, run := range runs {
-		if run.Status != task.RunDone || run.Usage.Cost == 0 || !strings.Contains(run.Report, "\n## ") {
+		ownReport := strings.Contains(run.Report, "\n## ") || run.Name == "sdlc" && strings.Contains(run.Report, "took 7 turns")
+		if run.Status != task.RunDone || run.Usage.Cost == 0 || !ownReport {
 			t.Errorf("%s on %s is %s with no report of its own: %s", run.Name, run.Label, run.Status, run.Report)
 		}
 	}

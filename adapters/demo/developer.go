@@ -18,6 +18,8 @@ func (s scene) developersBeat(handsOver bool) *beat {
 	sentBack := s.card.Cause.By == task.ByPoller &&
 		(s.card.State == task.CIRed || s.card.State == task.RequestChanges || s.card.State == task.TestingFailed)
 	switch {
+	case s.written == 0 && s.card.State == task.InProgress && s.Workflow != "":
+		return newBeat(beginWork, s.written, s.delegate)
 	case s.written == 0 && s.card.State == task.InProgress:
 		return newBeat(beginWork, s.written, s.write)
 	case s.card.LastRun != nil && s.card.LastRun.Status.Active():

@@ -41,6 +41,8 @@ type plot struct {
 	Past []milestone
 	// Unattended has the simulated developer hand each round over. Otherwise that is left to the user.
 	Unattended bool
+	// Workflow writes the first round, if it is set.
+	Workflow task.Agent
 	// Waits replaces the usual time before a kind of beat.
 	Waits   map[beatKind]time.Duration
 	Rounds  []round `toml:"round"`

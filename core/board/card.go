@@ -122,7 +122,11 @@ func (c Card) reportRemark() Remark {
 	}
 	report, run := reports[c.State], c.LastRun
 	switch {
-	case run == nil || run.Status != task.RunDone || run.Name != report.by:
+	case run == nil || run.Status != task.RunDone:
+		return Remark{}
+	case run.Name != report.by && c.State == task.InProgress: // a workflow, or an agent of the user's own
+		return Remark{string(run.Name) + " done", Good}
+	case run.Name != report.by:
 		return Remark{}
 	case c.Outdated:
 		return Remark{report.what + " outdated", Warning}

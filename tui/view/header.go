@@ -8,6 +8,7 @@ import (
 	"pablo/core/board"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/timeline"
 	"pablo/tui/cells"
 )
 
@@ -36,7 +37,7 @@ func (c *canvas) drawHeader(h Header, spin int) {
 	const gap, apart = 1, 3
 	turn, polled, spent, unread := c.turn(h.Tally), c.polled(h, spin), "", ""
 	if h.Spent > 0 {
-		spent = c.muted.on(dollars(h.Spent) + " today")
+		spent = c.muted.on(timeline.Cost(h.Spent) + " today")
 	}
 	if h.Tally.Unread > 0 {
 		unread = c.accent.on(fmt.Sprintf("%d new", h.Tally.Unread))
@@ -57,7 +58,7 @@ func (c *canvas) drawHeader(h Header, spin int) {
 		{name + c.dotted(turn, tasks, unread), all, c.dotted(spent, polled)},
 		{name + c.dotted(turn, tasks), all, c.dotted(spent, polled)},
 		{name + turn, all, c.dotted(spent, polled)},
-		{name + turn, all, c.dotted(c.muted.on(dollars(h.Spent)), polled)},
+		{name + turn, all, c.dotted(c.muted.on(timeline.Cost(h.Spent)), polled)},
 		{name + turn, all, polled},
 		{name + turn, all, ""},
 		{name + turn, all[h.Tab : h.Tab+1], ""},

@@ -10,6 +10,7 @@ import (
 	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/timeline"
 	"pablo/tui/cells"
 	"pablo/tui/phases"
 )
@@ -58,12 +59,12 @@ func (p Painter) byline(run engine.RunView) Body {
 	if run.Status != task.RunDone {
 		status = p.runStatus(run.Status)
 	}
-	return wrapped(p.dotted(name, status, p.note(p.ago(run.Ended)), p.note(tokens(run.Usage.Tokens)), p.note(dollars(run.Usage.Cost))))
+	return wrapped(p.dotted(name, status, p.note(p.ago(run.Ended)), p.note(tokens(run.Usage.Tokens)), p.note(timeline.Cost(run.Usage.Cost))))
 }
 
 // Run is one run's report, with why it ran and how it ended.
 func (p Painter) Run(run engine.RunView) Body {
-	facts := p.dotted(p.note(fmt.Sprint("run ", run.ID)), p.note(duration(run.Duration(p.Now))), p.note(run.Cause.Why))
+	facts := p.dotted(p.note(fmt.Sprint("run ", run.ID)), p.note(timeline.Took(run.Duration(p.Now))), p.note(run.Cause.Why))
 	report := p.markdown(run.Report)
 	if run.Report == "" && len(run.Phases) == 0 {
 		report = p.Aside("No report.")

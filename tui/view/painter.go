@@ -3,14 +3,13 @@
 package view
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/lipgloss"
 
 	"pablo/core/board"
-	"pablo/core/task"
+	"pablo/core/timeline"
 	"pablo/themes"
 	"pablo/tui/cells"
 )
@@ -151,39 +150,9 @@ func (p Painter) Clock(t time.Time) string {
 	return t.Format("Jan 2 15:04")
 }
 
-func dollars(cost task.USD) string {
-	switch {
-	case cost <= 0:
-		return ""
-	case cost < 0.01:
-		return "<$0.01"
-	default:
-		return fmt.Sprintf("$%.2f", cost)
-	}
-}
-
 func tokens(count int) string {
-	switch {
-	case count <= 0:
+	if count <= 0 {
 		return ""
-	case count < 1000:
-		return fmt.Sprintf("%d tok", count)
-	case count < 999_500:
-		return fmt.Sprintf("%.0fk tok", float64(count)/1e3)
-	default:
-		return fmt.Sprintf("%.1fM tok", float64(count)/1e6)
 	}
-}
-
-func duration(d time.Duration) string {
-	switch {
-	case d <= 0:
-		return ""
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(1, d/time.Second))
-	case d < time.Hour:
-		return fmt.Sprintf("%dm%02ds", d/time.Minute, d%time.Minute/time.Second)
-	default:
-		return fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute)
-	}
+	return timeline.Tokens(count) + " tok"
 }

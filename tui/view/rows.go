@@ -4,6 +4,7 @@ import (
 	"pablo/core/board"
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/timeline"
 )
 
 // TaskColumns are project, pull request, checks, status and age.
@@ -87,8 +88,8 @@ func RunColumns() []Column {
 // RunRow is a run on one line.
 func (p Painter) RunRow(run engine.RunView) Row {
 	return Row{Label: p.line(run.Label), Title: p.line(run.Title), cells: []string{
-		p.plain.on(p.line(string(run.Name))), p.runStatus(run.Status), p.note(duration(run.Duration(p.Now))),
-		p.note(tokens(run.Usage.Tokens)), p.note(dollars(run.Usage.Cost)), p.note(p.age(run.Queued)),
+		p.plain.on(p.line(string(run.Name))), p.runStatus(run.Status), p.note(timeline.Took(run.Duration(p.Now))),
+		p.note(tokens(run.Usage.Tokens)), p.note(timeline.Cost(run.Usage.Cost)), p.note(p.age(run.Queued)),
 	}}
 }
 
