@@ -55,8 +55,8 @@ type stay struct {
 	from     int
 	evidence []proof
 
-	owesAgent                           task.Agent
-	owesDraft, owesBaseline, owesStatus bool
+	owesAgent                                      task.Agent
+	owesDraft, owesReady, owesBaseline, owesStatus bool
 	// toggled is what the pull request became when pablo changed its draft status.
 	toggled *version
 	// allowed and waived are the user's answers.
@@ -171,9 +171,11 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 	w.require(!stored.Held || t.everHeld || m.byHand(t), saysWhy, "task %d is held, though nobody but pablo has touched %s", stored.ID, is.Ref)
 }
 
-// byHand reports whether pablo has cause to think that a person has changed a draft status.
+// byHand reports whether a draft status has changed in a way that this task has no record of making.
 func (m *model) byHand(t *tracked) bool {
-	return slices.ContainsFunc(m.world.pullsOf(t.stored.Branch), func(pr *pull) bool { return pr.unowned > 0 })
+	return slices.ContainsFunc(m.world.pullsOf(t.stored.Branch), func(pr *pull) bool {
+		return pr.unowned > 0 || slices.ContainsFunc(m.tasks, func(other *tracked) bool { return other != t && other.newest[pr] != nil })
+	})
 }
 
 func (m *model) ran(t *tracked, run task.Run) {
@@ -237,6 +239,9 @@ func (m *model) checkDebts(t *tracked) {
 		w.require(s.waived || w.team.noDrafts || t.stored.PR == nil || m.reached(t, func(pr *version) bool { return pr.Draft || pr.State != task.PullOpen }),
 			losesNoEffect, "task %d is in %s, and its pull request was never made a draft", id, s.state)
 	}
+	if gone(task.MarkReady) {
+		m.checkMarkedReady(t)
+	}
 	if s.owesBaseline && gone(task.QABaseline) {
 		s.owesBaseline, t.qaBy = false, later(t.qaBy, w.now)
 	}
@@ -245,6 +250,12 @@ func (m *model) checkDebts(t *tracked) {
 		w.require(s.waived || t.stored.Issue.Status == mergedStatus || w.issue(t.stored.Issue.Ref).finished >= s.from,
 			losesNoEffect, "the issue of task %d was never set to %s", id, mergedStatus)
 	}
+}
+
+func (m *model) checkMarkedReady(t *tracked) {
+	m.world.require(!t.stay.owesReady || t.stored.PR != nil && m.reached(t, func(pr *version) bool { return !pr.Draft || pr.State != task.PullOpen }),
+		losesNoEffect, "the pull request of task %d was never marked ready", t.stored.ID)
+	t.stay.owesReady = false
 }
 
 // reached reports whether an effect's aim has held during the stay, or a reply has said so that pablo

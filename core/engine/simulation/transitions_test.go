@@ -23,7 +23,7 @@ func (m *model) moved(p *process, t *tracked, move task.Transition) {
 		w.require(move.By == task.ByUser, saysWhy, "%s moved the task as the %s", p, move.By)
 		next = m.commanded(p, t, next, pr)
 	case move.From == task.ReadyToReview && move.To == task.WaitingReview && !placedByHand(move):
-		w.require(pr != nil && m.reached(t, func(pr *version) bool { return !pr.Draft || pr.State != task.PullOpen }), losesNoEffect, "the pull request was never marked ready")
+		m.checkMarkedReady(t)
 	default:
 		w.require(p.role == polling && move.By == task.ByPoller, saysWhy, "%s made a move that nobody asked for", p)
 		w.require(pr == nil || p.pulls[pr.of] != nil && pr.shown >= p.began, needsAnswer, "%s moved the task on facts that the forge has not confirmed", p)
@@ -37,7 +37,7 @@ func placedByHand(move task.Transition) bool {
 }
 
 func (s *stay) oweEntryEffects() {
-	s.owesAgent, s.owesDraft = agentOf[s.state], turnsIntoDraft(s.state)
+	s.owesAgent, s.owesDraft, s.owesReady = agentOf[s.state], turnsIntoDraft(s.state), s.state == task.ReadyToReview
 }
 
 func (m *model) commanded(p *process, t *tracked, next *stay, pr *version) *stay {
