@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -38,7 +39,8 @@ func BenchmarkPhaseOverhead(b *testing.B) {
 	m.run("pablo", "start", "--project", "app0", "--branch", "grow", "Grow some more")
 	m.write("count", "0\n")
 	m.agent(fmt.Sprintf(`read n <%[1]s; echo $((n + 1)) >%[1]s; echo more >>part$n/file$n.txt
-echo '{"status": "ok", "summary": "Done", "changed": []}'`, m.at("count")))
+read stat </proc/$PPID/stat; echo "$stat" >>%[2]s
+echo '{"status": "ok", "summary": "Done", "changed": []}'`, m.at("count"), m.at("stats")))
 	m.run("pablo", "run", "build", "grow", "-m", "specs/plan.md")
 
 	trace, err := os.ReadFile(m.at("pablo", "state", "runs", "1", "events.jsonl"))
@@ -63,4 +65,20 @@ echo '{"status": "ok", "summary": "Done", "changed": []}'`, m.at("count")))
 	}
 	b.ReportMetric(milliseconds(all)/float64(phases), "ms/phase")
 	b.ReportMetric(milliseconds(median(builds)), "ms/build-phase")
+
+	// Processor time means something on a busy machine too. Between two calls of the agent lie a brief and a build.
+	stats, err := os.ReadFile(m.at("stats"))
+	m.must(err)
+	calls := strings.Split(strings.TrimSpace(string(stats)), "\n")
+	b.ReportMetric(milliseconds(processorTime(calls[steps-1])-processorTime(calls[0]))/(2*(steps-1)), "cpu-ms/phase")
+}
+
+// processorTime is what a process and the children that it has waited for have used, by its line in /proc.
+func processorTime(stat string) (used time.Duration) {
+	const tick = 10 * time.Millisecond
+	for _, field := range strings.Fields(stat)[13:17] {
+		ticks, _ := strconv.Atoi(field)
+		used += time.Duration(ticks) * tick
+	}
+	return used
 }
