@@ -23,10 +23,10 @@ func begin(t *testing.T) begun {
 	return b
 }
 
-func (b begun) folder() string { return b.NewWorktree.Path }
+func (b begun) folder() string { return b.Path }
 
 func (b begun) record() string {
-	return filepath.Join(b.NewWorktree.Clone, ".git", "worktrees", "work")
+	return filepath.Join(b.Clone, ".git", "worktrees", "work")
 }
 
 func (b begun) cutOffInCheckout() {
@@ -90,7 +90,7 @@ func TestARemovalThatWasCutOffIsFinished(t *testing.T) {
 	b := begin(t)
 	doomed := filepath.Join(filepath.Dir(b.folder()), ".work.pablo-removing")
 	must(t, os.Rename(b.folder(), doomed))
-	must(t, b.Client.RemoveWorktree(t.Context(), b.NewWorktree.Clone, b.folder(), false))
+	must(t, b.Client.RemoveWorktree(t.Context(), b.Clone, b.folder(), false))
 	equal(t, exists(doomed), false)
 	equal(t, len(b.worktrees()), 1)
 }
@@ -98,6 +98,6 @@ func TestARemovalThatWasCutOffIsFinished(t *testing.T) {
 func TestARepositoryInAWorktreesPlaceIsKept(t *testing.T) {
 	b := begin(t)
 	must(t, os.RemoveAll(b.folder()))
-	b.Git(b.NewWorktree.Clone, "clone", ".", b.folder())
-	refused(t, b.Client.RemoveWorktree(t.Context(), b.NewWorktree.Clone, b.folder(), true), "another repository")
+	b.Git(b.Clone, "clone", ".", b.folder())
+	refused(t, b.Client.RemoveWorktree(t.Context(), b.Clone, b.folder(), true), "another repository")
 }

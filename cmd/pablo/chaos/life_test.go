@@ -25,8 +25,6 @@ type step struct {
 	args []string
 }
 
-func (s step) polls() bool { return s.args[0] == "--once" }
-
 // ordeal runs a step, any number of times, while something is wrong. It puts the machine right before it returns.
 type ordeal func(step)
 
