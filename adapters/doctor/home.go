@@ -39,7 +39,7 @@ func (v visit) store(context.Context) []Finding {
 	findings := verdict("store", cmp.Or(err, writable(v.StateDir)), "%s in %s", lifecycle.Count(len(tasks), "task"), v.StateDir)
 	var disk syscall.Statfs_t
 	if syscall.Statfs(v.StateDir, &disk) == nil {
-		if free := disk.Bavail * uint64(disk.Bsize); free < littleSpace { //nolint:unconvert // its type differs between systems
+		if free := disk.Bavail * uint64(disk.Bsize); free < littleSpace {
 			findings = append(findings, finding(Note, "disk", "only %d MB are free; make room before a worktree or the store needs it", free>>20))
 		}
 	}

@@ -99,8 +99,8 @@ func stablePath() (string, error) {
 	}
 	onPath, _ := proc.Find("pablo")
 	linked, linkErr := os.Stat(onPath)
-	real, realErr := os.Stat(self)
-	if linkErr == nil && realErr == nil && os.SameFile(linked, real) {
+	target, targetErr := os.Stat(self)
+	if linkErr == nil && targetErr == nil && os.SameFile(linked, target) {
 		return filepath.Abs(onPath)
 	}
 	return self, nil
