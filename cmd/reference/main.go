@@ -30,7 +30,9 @@ func markdown(root *cobra.Command) string {
 }
 
 func manPage(root *cobra.Command) string {
-	source := fmt.Sprintf("PABLO 1 \"\" pablo \"User Commands\"\n=======\n\n# NAME\n\npablo - %s\n\n# DESCRIPTION\n\n%s\n# COMMANDS\n\n%s", root.Short, conventions, manual(root)) +
+	// md2man makes a section of the first two levels of heading.
+	subsections := strings.ReplaceAll("\n"+manual(root), "\n## ", "\n### ")
+	source := fmt.Sprintf("PABLO 1 \"\" pablo \"User Commands\"\n=======\n\n# NAME\n\npablo - %s\n\n# DESCRIPTION\n\n%s\n# COMMANDS\n\n%s", root.Short, conventions, subsections) +
 		"# FILES\n\n`~/.config/pablo/pablo.toml` and `projects/*.toml` beside it hold the configuration, `~/.local/state/pablo` the store and logs, " +
 		"and `~/.local/share/pablo/worktrees` the worktrees. `PABLO_HOME` puts all three under one folder.\n"
 	return string(md2man.Render([]byte(source)))

@@ -162,7 +162,7 @@ func TestAWritingAgent(t *testing.T) {
 	equal(t, w.sh(job.Worktree, "git diff --name-only %s", start), "docs/page.md")
 
 	landed := w.head(job)
-	contains(t, launch("echo sneaky > notes.txt; git commit -qam Sneak").Error, "changed notes.txt, which it may not")
+	contains(t, launch("echo sneaky > notes.txt; git commit -qam Sneak").Error, "modified notes.txt, which is outside its `writes`")
 	equal(t, w.read(w.turns()[2].Dir, "notes.txt"), original)
 
 	run := launch("echo very good > docs/page.md; echo typing > " + job.Worktree + "/notes.txt")
