@@ -2,8 +2,11 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"runtime"
+	"sync"
 
 	"pablo/core/engine"
 	"pablo/core/task"
@@ -102,11 +105,21 @@ func listFrom[Record any](t *transaction, from, prefix key) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Decoding is most of what a large board waits for, so it is shared among the processors.
+	const fewestEach = 64
 	records := make([]Record, len(bodies))
-	for i, body := range bodies {
-		if err := decode(body, &records[i]); err != nil {
-			return nil, err
-		}
+	failures := make([]error, min(runtime.GOMAXPROCS(0), 1+len(bodies)/fewestEach))
+	var decoding sync.WaitGroup
+	for worker := range failures {
+		decoding.Go(func() {
+			for i := worker; i < len(bodies) && failures[worker] == nil; i += len(failures) {
+				failures[worker], bodies[i] = decode(bodies[i], &records[i]), nil
+			}
+		})
+	}
+	decoding.Wait()
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
 	}
 	return records, nil
 }

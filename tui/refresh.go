@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	watchEvery = 300 * time.Millisecond
+	watchEvery = 500 * time.Millisecond
 	inboxEvery = 5 * time.Minute
 )
 

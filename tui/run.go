@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -17,7 +18,8 @@ import (
 
 const (
 	// framesPerSecond sets both how soon a key shows and what an idle cockpit costs.
-	framesPerSecond = 30
+	framesPerSecond = 20
+	gcPercent       = 20
 	// signalGrace is how long an action of the user's may go on after a signal.
 	signalGrace = 30 * time.Second
 	// killGrace is how long cancelled work gets to end its processes.
@@ -28,6 +30,8 @@ const (
 // Its error says so if an action of the user's was cut off, or failed unseen.
 func Run(ctx context.Context, options Options) error {
 	m := newModel(context.WithoutCancel(ctx), options)
+	// From the first frame on, staying small all day matters more than a few milliseconds of a poll.
+	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	program := tea.NewProgram(m, tea.WithInput(options.Input), tea.WithOutput(options.Output),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	signals := make(chan os.Signal, 1)

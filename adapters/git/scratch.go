@@ -1,11 +1,13 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -74,19 +76,25 @@ func (c *Client) indexOfTheDisk(ctx context.Context, dir string) (spareIndex, er
 	if err != nil {
 		return spareIndex{}, err
 	}
-	_, unwatched, err := c.unusualEntries(ctx, worktree.top)
-	if err != nil {
-		return spareIndex{}, err
-	}
 	index, err := c.copyIndex(worktree)
 	if err != nil {
 		return index, err
 	}
-	if len(unwatched) > 0 {
-		err = index.watch(ctx, unwatched)
+	addAll := func() error {
+		_, err := index.run(ctx, call{reach: hooks, config: inScratch, args: []string{"add", "--all", "--sparse", "--no-ignore-errors"}})
+		return err
 	}
-	if err == nil {
-		_, err = index.run(ctx, call{reach: hooks, config: inScratch, args: []string{"add", "--all", "--sparse", "--no-ignore-errors"}})
+	// Such marks are rare, so they are looked for while the files are scanned, and not before.
+	var unwatched []entry
+	var lookErr error
+	var looking sync.WaitGroup
+	looking.Go(func() { _, unwatched, lookErr = c.unusualEntries(ctx, worktree.top) })
+	err = addAll()
+	looking.Wait()
+	if err = cmp.Or(err, lookErr); err == nil && len(unwatched) > 0 {
+		if err = index.watch(ctx, unwatched); err == nil {
+			err = addAll()
+		}
 	}
 	if err != nil {
 		index.remove()

@@ -134,3 +134,16 @@ func TestSubmodulePinnedOffEveryBranchIsNotWork(t *testing.T) {
 	f.Write(worktree, files{"undeclared/notes.txt": "mine"})
 	contains(t, strings.Join(f.status(worktree).Hidden, "\n"), "undeclared")
 }
+
+func TestASnapshotHasEditsThatAreHiddenFromGit(t *testing.T) {
+	for _, mark := range []string{"--assume-unchanged", "--skip-worktree"} {
+		t.Run(mark, func(t *testing.T) {
+			f := setUp(t)
+			f.Git(f.Clone, "update-index", mark, "README.md")
+			f.Write(f.Clone, files{"README.md": "hidden", "new": "plain"})
+			tree, err := f.Client.Snapshot(t.Context(), f.Clone)
+			must(t, err)
+			equal(t, f.Git(f.Clone, "show", string(tree)+":README.md", string(tree)+":new"), "hiddenplain")
+		})
+	}
+}

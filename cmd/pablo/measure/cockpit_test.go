@@ -92,7 +92,9 @@ func BenchmarkCockpitOf500(b *testing.B) {
 	time.Sleep(idling)
 	b.ReportMetric(100*float64(cpuTime(pid)-before)/float64(idling), "idle-%cpu")
 	time.Sleep(time.Minute) // two more polls
-	b.ReportMetric(peakMiB(pid), "peak-MiB")
+	used := memoryOf(pid)
+	b.ReportMetric(used.resident, "resident-MiB")
+	b.ReportMetric(used.own, "own-MiB")
 }
 
 // Each check turns red just after a poll has looked, which is the worst moment.

@@ -61,7 +61,9 @@ func BenchmarkSupervisorOf500MB(b *testing.B) {
 				pid, _ = strconv.Atoi(strings.TrimSpace(string(written)))
 				return pid > 0
 			})
-			b.ReportMetric(m.peakUntilEnd(pid), "peak-MiB")
+			peak := m.peakUntilEnd(pid)
+			b.ReportMetric(peak.resident, "resident-MiB")
+			b.ReportMetric(peak.own, "own-MiB")
 			if runs := m.run("pablo", "runs", "--json"); !strings.Contains(runs, `"status": "done"`) {
 				b.Fatalf("the run did not end well: %.500s", runs)
 			}

@@ -8,9 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -155,25 +153,27 @@ func median[T time.Duration | float64](samples []T) T {
 
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
-var peakLine = regexp.MustCompile(`VmHWM:\s+(\d+) kB`)
+// memory is in MiB. Resident includes the pages of the program's file, which all pablo processes share; own does not.
+type memory struct{ resident, own float64 }
 
-// peakMiB is the most that a process itself has had resident. It is zero once the process has ended.
-func peakMiB(pid int) float64 {
+// memoryOf has the most that a process itself has had resident, and what it owns now. It is zero once the process has ended.
+func memoryOf(pid int) memory {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	match := peakLine.FindSubmatch(status)
-	if match == nil {
-		return 0
+	field := func(name string) float64 {
+		var kB float64
+		_, rest, _ := strings.Cut(string(status), name)
+		_, _ = fmt.Sscan(rest, &kB) // a process that has ended has no such line
+		return kB / 1024
 	}
-	kB, _ := strconv.Atoi(string(match[1]))
-	return float64(kB) / 1024
+	return memory{resident: field("VmHWM:"), own: field("RssAnon:")}
 }
 
 // peakUntilEnd watches a process. The kernel's own account after an exit would include its children.
-func (m *machine) peakUntilEnd(pid int) (peak float64) {
+func (m *machine) peakUntilEnd(pid int) (peak memory) {
 	m.await("a process to end", func() bool {
-		now := peakMiB(pid)
-		peak = max(peak, now)
-		return now == 0
+		now := memoryOf(pid)
+		peak = memory{max(peak.resident, now.resident), max(peak.own, now.own)}
+		return now.resident == 0
 	})
 	return peak
 }
