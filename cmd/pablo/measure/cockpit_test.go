@@ -91,9 +91,10 @@ func BenchmarkCockpitOf500(b *testing.B) {
 	before := cpuTime(pid)
 	time.Sleep(idling)
 	b.ReportMetric(100*float64(cpuTime(pid)-before)/float64(idling), "idle-%cpu")
-	time.Sleep(time.Minute) // two more polls
+	time.Sleep(time.Minute) // two more polls, and most of the wait for a third
 	used := memoryOf(pid)
 	b.ReportMetric(used.resident, "resident-MiB")
+	b.ReportMetric(used.peak, "peak-resident-MiB")
 	b.ReportMetric(used.own, "own-MiB")
 }
 

@@ -62,7 +62,7 @@ func BenchmarkSupervisorOf500MB(b *testing.B) {
 				return pid > 0
 			})
 			peak := m.peakUntilEnd(pid)
-			b.ReportMetric(peak.resident, "resident-MiB")
+			b.ReportMetric(peak.peak, "peak-resident-MiB")
 			b.ReportMetric(peak.own, "own-MiB")
 			if runs := m.run("pablo", "runs", "--json"); !strings.Contains(runs, `"status": "done"`) {
 				b.Fatalf("the run did not end well: %.500s", runs)

@@ -154,9 +154,9 @@ func median[T time.Duration | float64](samples []T) T {
 func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
 
 // memory is in MiB. Resident includes the pages of the program's file, which all pablo processes share; own does not.
-type memory struct{ resident, own float64 }
+type memory struct{ peak, resident, own float64 }
 
-// memoryOf has the most that a process itself has had resident, and what it owns now. It is zero once the process has ended.
+// memoryOf is what a process itself has now, and the most that it has had resident. It is zero once the process has ended.
 func memoryOf(pid int) memory {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	field := func(name string) float64 {
@@ -165,14 +165,14 @@ func memoryOf(pid int) memory {
 		_, _ = fmt.Sscan(rest, &kB) // a process that has ended has no such line
 		return kB / 1024
 	}
-	return memory{resident: field("VmHWM:"), own: field("RssAnon:")}
+	return memory{peak: field("VmHWM:"), resident: field("VmRSS:"), own: field("RssAnon:")}
 }
 
 // peakUntilEnd watches a process. The kernel's own account after an exit would include its children.
 func (m *machine) peakUntilEnd(pid int) (peak memory) {
 	m.await("a process to end", func() bool {
 		now := memoryOf(pid)
-		peak = memory{max(peak.resident, now.resident), max(peak.own, now.own)}
+		peak = memory{peak: max(peak.peak, now.peak), own: max(peak.own, now.own)}
 		return now.resident == 0
 	})
 	return peak

@@ -49,7 +49,7 @@ func BenchmarkQuietPollOf500Against50(b *testing.B) {
 		return func() {
 			cmd := machines[i].command("pablo", "--once")
 			machines[i].must(cmd.Start())
-			peaks[i] = append(peaks[i], machines[i].peakUntilEnd(cmd.Process.Pid).resident)
+			peaks[i] = append(peaks[i], machines[i].peakUntilEnd(cmd.Process.Pid).peak)
 			machines[i].must(cmd.Wait())
 		}
 	}
