@@ -1,7 +1,7 @@
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || git log -1 --format=0.0.0-%cd.g%h --date=format:%Y%m%d 2>/dev/null || echo 0.0.0)
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X pablo/cmd/cli.version=$(VERSION)'
-NFPM    := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.1
+NFPM    := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3
 
 .PHONY: build demo test soak lint bench docs install uninstall dist clean
 
