@@ -10,7 +10,6 @@ import (
 
 	"pablo/adapters/git"
 	"pablo/adapters/scheduler"
-	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -41,17 +40,6 @@ type Account interface {
 	Login(ctx context.Context, host task.Host) (string, error)
 }
 
-// Programs are the CLIs behind the adapters' names.
-type Programs struct {
-	Forge     string
-	Trackers  map[task.Tracker]string
-	Harnesses map[task.Harness]Program
-	Launchers map[agent.Launcher]string
-}
-
-// Program is a CLI and the version that pablo is tested with.
-type Program struct{ Name, Tested string }
-
 // Doctor examines one home. It changes nothing.
 type Doctor struct {
 	Ports engine.Ports
@@ -79,7 +67,7 @@ func (d Doctor) Examine(ctx context.Context) []Finding {
 		v.inUse = []engine.Project{settings.Defaults}
 	}
 	v.hosts = v.findHosts(ctx)
-	checks := []check{func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.store}
+	checks := []check{func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store}
 	checks = slices.Concat(checks, v.loginChecks(), v.projectChecks(), v.harnessChecks(), []check{v.launchers, v.timer})
 
 	results := make([][]Finding, len(checks))

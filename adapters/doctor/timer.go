@@ -11,6 +11,7 @@ import (
 	"pablo/adapters/scheduler"
 	"pablo/core/board"
 	"pablo/core/lifecycle"
+	"pablo/core/task"
 )
 
 const reinstall = "run `pablo install` again"
@@ -39,14 +40,7 @@ func (v visit) timerTools(job scheduler.Job) []Finding {
 	if !executable(job.Program) {
 		return verdict(name, fmt.Errorf("the timer runs %s, which is gone; %s", job.Program, reinstall), "")
 	}
-	needed := append([]string{"git", v.Programs.Forge}, v.launcherPrograms()...)
-	for _, tracker := range v.trackers() {
-		needed = append(needed, v.Programs.Trackers[tracker])
-	}
-	for _, profile := range v.profiles() {
-		needed = append(needed, v.programOf(profile))
-	}
-	missing := slices.DeleteFunc(distinct(needed), func(program string) bool {
+	missing := slices.DeleteFunc(append([]string{"git"}, v.needed()...), func(program string) bool {
 		_, err := proc.Find(program)
 		return err != nil || filepath.IsAbs(program) ||
 			slices.ContainsFunc(filepath.SplitList(job.Path()), func(dir string) bool { return executable(filepath.Join(dir, program)) })
@@ -64,17 +58,33 @@ func executable(path string) bool {
 
 // timerLogin finds a login that exists only as a token in this shell's environment.
 func (v visit) timerLogin(ctx context.Context) []Finding {
-	forge, can := v.Ports.Forge.(Account)
-	tokenless, differs := v.Tokenless.(Account)
-	if !can || !differs {
-		return nil
-	}
 	var findings []Finding
-	for _, host := range v.hosts {
-		if _, err := tokenless.Login(ctx, host); err != nil {
-			if _, shellErr := forge.Login(ctx, host); shellErr == nil {
+	compare := func(here, there Account, host task.Host) {
+		if here == nil || there == nil {
+			return
+		}
+		if _, err := there.Login(ctx, host); err != nil {
+			if _, shellErr := here.Login(ctx, host); shellErr == nil {
 				findings = append(findings, finding(Failed, "timer's login", "the timer does not get the token in your environment: %s", err))
 			}
+		}
+	}
+	forge, _ := v.Ports.Forge.(Account)
+	tokenless, _ := v.Tokenless.(Account)
+	for _, host := range v.hosts {
+		compare(forge, tokenless, host)
+	}
+	for _, t := range v.Programs.trackers {
+		var blanks []string
+		for _, name := range t.Tokens {
+			if os.Getenv(name) != "" {
+				blanks = append(blanks, name+"=")
+			}
+		}
+		if len(blanks) > 0 && slices.Contains(v.trackers(), t.Name) {
+			here, _ := v.Ports.Trackers[t.Name].(Account)
+			there, _ := t.Open(blanks).(Account)
+			compare(here, there, "")
 		}
 	}
 	return findings

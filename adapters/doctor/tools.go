@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"pablo/adapters/proc"
 	"pablo/core/agent"
@@ -17,25 +14,8 @@ import (
 // oldestGit is the first that can try a merge without a worktree.
 const oldestGit = "2.38"
 
-func versionOf(ctx context.Context, program string) (string, error) {
-	out, err := proc.Command{Name: program, Args: []string{"--version"}, Dir: "/"}.Output(ctx)
-	return regexp.MustCompile(`\d+(\.\d+)+`).FindString(string(out)), err
-}
-
-// older compares two versions by the parts that the second has.
-func older(version, than string) bool {
-	parts := func(v string) (numbers []int) {
-		for part := range strings.SplitSeq(v, ".") {
-			n, _ := strconv.Atoi(part)
-			numbers = append(numbers, n)
-		}
-		return numbers
-	}
-	return version != "" && slices.Compare(parts(version), parts(than)) < 0
-}
-
 func (v visit) gitVersion(ctx context.Context) []Finding {
-	version, err := versionOf(ctx, "git")
+	version, err := v.versionOf(ctx, "git")
 	switch {
 	case err != nil:
 		err = fmt.Errorf("%w; install git %s or later", err, oldestGit)
@@ -115,7 +95,7 @@ func (v visit) harness(ctx context.Context, profile agent.Profile) []Finding {
 	if err := v.Ports.Harnesses[profile.Harness].Installed(profile); err != nil || !known {
 		return verdict(name, err, "%s", v.programOf(profile))
 	}
-	version, err := versionOf(ctx, program.Name)
+	version, err := v.versionOf(ctx, program.Name)
 	switch {
 	case err != nil:
 		err = fmt.Errorf("%w; install it again", err)

@@ -41,7 +41,7 @@ type Options struct {
 type client Options
 
 func newClient(options Options) client {
-	options.Program = cmp.Or(options.Program, "gh")
+	options.Program = cmp.Or(options.Program, program)
 	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	if options.Now == nil {
 		options.Now = time.Now

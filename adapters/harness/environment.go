@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -29,6 +30,31 @@ func withheld(keep []string) []string {
 		// These would overrule gitSettings.
 		"GIT_CONFIG_PARAMETERS", "GIT_ALLOW_PROTOCOL",
 	), func(name string) bool { return slices.Contains(keep, name) })
+}
+
+// Withholding keeps more logins from a harness's agents, beside those that no agent ever gets.
+func Withholding(h agent.Harness, variables []string) agent.Harness {
+	always := withheld(nil)
+	var blanks []string
+	for _, name := range variables {
+		if !slices.Contains(always, name) {
+			blanks = append(blanks, name+"=")
+		}
+	}
+	if len(blanks) == 0 {
+		return h
+	}
+	return withholding{h, blanks}
+}
+
+type withholding struct {
+	agent.Harness
+	blanks []string
+}
+
+func (w withholding) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
+	request.Env = slices.Concat(request.Env, w.blanks)
+	return w.Harness.Run(ctx, request, emit)
 }
 
 // environment keeps an agent from acting as the user by mistake or by suggestion.

@@ -10,12 +10,16 @@ import (
 	"strconv"
 	"strings"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/tracker"
 	"pablo/core/engine"
 	"pablo/core/task"
 )
 
-const assignedJQL = "assignee = currentUser() AND statusCategory != Done ORDER BY updated DESC"
+const (
+	program     = "acli"
+	assignedJQL = "assignee = currentUser() AND statusCategory != Done ORDER BY updated DESC"
+)
 
 // Tracker is Jira. It is safe for concurrent use.
 type Tracker struct {
@@ -25,12 +29,21 @@ type Tracker struct {
 
 var _ engine.Tracker = (*Tracker)(nil)
 
+// Describe is the tracker's entry in the catalog.
+func Describe() catalog.Tracker {
+	return catalog.Tracker{
+		Name:    task.JiraTracker,
+		Program: catalog.Program{Name: program},
+		Open:    func(env []string) engine.Tracker { return New(tracker.Options{Env: env}) },
+	}
+}
+
 // New starts no process: a missing acli shows at the first request.
 func New(options tracker.Options) *Tracker {
 	return &Tracker{
 		Keys: tracker.Keys{Tracker: task.JiraTracker, Locate: locate},
 		acli: tracker.CLI{
-			Options: options, Service: "Jira", Name: "acli",
+			Options: options, Service: "Jira", Name: program,
 			Download: "https://developer.atlassian.com/cloud/acli/", LogIn: "acli jira auth login",
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/tracker"
 	"pablo/core/engine"
 	"pablo/core/task"
@@ -19,6 +20,7 @@ import (
 )
 
 const (
+	program          = "linear"
 	webHost          = "linear.app"
 	endpointVariable = "LINEAR_GRAPHQL_ENDPOINT"
 )
@@ -31,6 +33,16 @@ type Tracker struct {
 
 var _ engine.Tracker = (*Tracker)(nil)
 
+// Describe is the tracker's entry in the catalog.
+func Describe() catalog.Tracker {
+	return catalog.Tracker{
+		Name:    task.LinearTracker,
+		Program: catalog.Program{Name: program, Oldest: "1.10"},
+		Tokens:  []string{"LINEAR_API_KEY"},
+		Open:    func(env []string) engine.Tracker { return New(tracker.Options{Env: env}) },
+	}
+}
+
 // New starts no process: a missing CLI shows at the first request.
 func New(options tracker.Options) *Tracker {
 	// Set, even to nothing, it cannot be set by the .env of whatever branch is checked out, which
@@ -39,7 +51,7 @@ func New(options tracker.Options) *Tracker {
 	return &Tracker{
 		Keys: tracker.Keys{Tracker: task.LinearTracker, Locate: locate, ByFolder: true},
 		cli: tracker.CLI{
-			Options: options, Service: "Linear", Name: "linear",
+			Options: options, Service: "Linear", Name: program,
 			Download: "https://github.com/schpet/linear-cli", LogIn: "linear auth login",
 		},
 	}

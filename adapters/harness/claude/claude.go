@@ -7,7 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
+	"pablo/adapters/harness/slash"
 	"pablo/core/agent"
 	"pablo/core/task"
 )
@@ -20,6 +22,16 @@ var toolbox = harness.Toolbox{Reading: []string{"Read", "Grep", "Glob"}, Writing
 type Harness struct{ harness.CLI }
 
 var _ agent.Harness = Harness{}
+
+// Describe is the harness's entry in the catalog.
+func Describe() catalog.Harness {
+	return catalog.Harness{
+		Name:    agent.Claude,
+		Program: catalog.Program{Name: program, Tested: "2.1"},
+		Open:    func(string) agent.Harness { return New() },
+		Command: slash.ForClaude,
+	}
+}
 
 // New returns the Claude Code harness.
 func New() Harness {

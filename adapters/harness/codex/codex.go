@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
 	"pablo/core/agent"
 	"pablo/core/task"
@@ -25,6 +26,15 @@ const scope = "\n\nAll of the above holds while you run unattended, with an appr
 type Harness struct{ harness.CLI }
 
 var _ agent.Harness = Harness{}
+
+// Describe is the harness's entry in the catalog.
+func Describe() catalog.Harness {
+	return catalog.Harness{
+		Name:    agent.Codex,
+		Program: catalog.Program{Name: program, Tested: "0.177"},
+		Open:    func(string) agent.Harness { return New() },
+	}
+}
 
 // New returns the Codex harness.
 func New() Harness { return Harness{harness.CLI{Program: program, Package: "@openai/codex"}} }

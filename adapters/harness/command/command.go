@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
 	"pablo/adapters/proc"
 	"pablo/core/agent"
@@ -24,6 +25,14 @@ var errNoCommand = errors.New(`harness = "command" has nothing to run: set agent
 type Harness struct{}
 
 var _ agent.Harness = Harness{}
+
+// Describe is the harness's entry in the catalog.
+func Describe() catalog.Harness {
+	return catalog.Harness{
+		Name: agent.Command,
+		Open: func(string) agent.Harness { return New() },
+	}
+}
 
 // New returns the command harness.
 func New() Harness { return Harness{} }

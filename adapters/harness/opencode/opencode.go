@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
+	"pablo/adapters/harness/slash"
 	"pablo/core/agent"
 	"pablo/core/task"
 )
@@ -22,6 +24,16 @@ type Harness struct {
 }
 
 var _ agent.Harness = Harness{}
+
+// Describe is the harness's entry in the catalog.
+func Describe() catalog.Harness {
+	return catalog.Harness{
+		Name:    agent.OpenCode,
+		Program: catalog.Program{Name: program, Tested: "1.18"},
+		Open:    func(dir string) agent.Harness { return New(dir) },
+		Command: slash.ForOpenCode,
+	}
+}
 
 // New takes a private folder that all pablo processes share. It is made when first needed.
 func New(stateDir string) Harness {

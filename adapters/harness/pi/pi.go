@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
 	"pablo/core/agent"
 	"pablo/core/task"
@@ -32,6 +33,15 @@ type Harness struct {
 }
 
 var _ agent.Harness = Harness{}
+
+// Describe is the harness's entry in the catalog.
+func Describe() catalog.Harness {
+	return catalog.Harness{
+		Name:    agent.Pi,
+		Program: catalog.Program{Name: program, Tested: "0.73"},
+		Open:    func(dir string) agent.Harness { return New(dir) },
+	}
+}
 
 // New takes a private folder that all pablo processes share. It is made when first needed.
 func New(stateDir string) Harness {

@@ -36,17 +36,24 @@ type File struct {
 	Content string
 }
 
-// Files says where the command belongs in the user's home, for each harness that has it.
-func Files(getenv func(string) string) []File {
-	home, config := getenv("HOME"), getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(config) {
-		config = filepath.Join(home, ".config")
-	}
-	file := func(harness task.Harness, dir, more string) File {
-		return File{Harness: harness, Path: filepath.Join(dir, "commands", Name+".md"), Content: frontMatter + more + "---\n\n" + prompt}
-	}
-	return []File{
-		file(agent.OpenCode, filepath.Join(config, "opencode"), ""),
-		file(agent.Claude, cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), claudeFrontMatter),
-	}
+// In is the command for a harness that reads Markdown from dir/commands. more is front matter of its own.
+func In(harness task.Harness, dir, more string) File {
+	return File{Harness: harness, Path: filepath.Join(dir, "commands", Name+".md"), Content: frontMatter + more + "---\n\n" + prompt}
 }
+
+// ForOpenCode is the command in the user's OpenCode configuration.
+func ForOpenCode(getenv func(string) string) File {
+	config := getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(config) {
+		config = filepath.Join(getenv("HOME"), ".config")
+	}
+	return In(agent.OpenCode, filepath.Join(config, "opencode"), "")
+}
+
+// ForClaude is the command in the user's Claude Code configuration.
+func ForClaude(getenv func(string) string) File {
+	return In(agent.Claude, cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(getenv("HOME"), ".claude")), claudeFrontMatter)
+}
+
+// Files is the command for both of those.
+func Files(getenv func(string) string) []File { return []File{ForOpenCode(getenv), ForClaude(getenv)} }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/harness/opencode"
 	"pablo/adapters/proc"
 	"pablo/adapters/supervisor"
@@ -43,6 +44,20 @@ type Launcher struct {
 }
 
 var _ engine.SessionManager = Launcher{}
+
+// Describe is the launcher's entry in the catalog.
+func Describe() catalog.Launcher {
+	return catalog.Launcher{
+		Name:    agent.OpenChamber,
+		Program: catalog.Program{Name: Program},
+		Open:    func(home catalog.Home) engine.Launcher { return open(home) },
+		Leaves:  func(home catalog.Home) []string { return []string{open(home).AgentFile()} },
+	}
+}
+
+func open(home catalog.Home) Launcher {
+	return Launcher{Headless: home.Headless(), AgentsDir: opencode.AgentsDir(home.Getenv), EvidenceRoot: home.Runs}
+}
 
 // Host runs the turn in the app.
 func (l Launcher) Host() (agent.Harness, bool) { return session{l}, true }

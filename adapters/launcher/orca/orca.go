@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"time"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/proc"
 	"pablo/adapters/shell"
 	"pablo/adapters/supervisor"
@@ -25,6 +26,15 @@ const timeout = 20 * time.Second
 type Launcher struct{ Elsewhere supervisor.Elsewhere }
 
 var _ engine.SessionManager = Launcher{}
+
+// Describe is the launcher's entry in the catalog.
+func Describe() catalog.Launcher {
+	return catalog.Launcher{
+		Name:    agent.Orca,
+		Program: catalog.Program{Name: Program()},
+		Open:    func(home catalog.Home) engine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
+	}
+}
 
 // Program is Orca's CLI. On Linux, plain `orca` is usually the screen reader.
 func Program() string {

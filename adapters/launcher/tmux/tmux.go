@@ -6,24 +6,38 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/proc"
 	"pablo/adapters/supervisor"
+	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"
 )
 
-const timeout = 5 * time.Second
+const (
+	program = "tmux"
+	timeout = 5 * time.Second
+)
 
 // Launcher uses the server that pablo runs in, or else the user's default one. It starts no server.
 type Launcher struct{ Elsewhere supervisor.Elsewhere }
 
 var _ engine.Launcher = Launcher{}
 
+// Describe is the launcher's entry in the catalog.
+func Describe() catalog.Launcher {
+	return catalog.Launcher{
+		Name:    agent.Tmux,
+		Program: catalog.Program{Name: program, Oldest: "2.0", VersionFlag: "-V"},
+		Open:    func(home catalog.Home) engine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
+	}
+}
+
 // Launch opens the window without switching to it. The window closes when the run ends.
 func (l Launcher) Launch(ctx context.Context, run task.Run) error {
 	return l.Elsewhere.Start(ctx, run.ID, func(words []string) error {
 		// tmux expands formats in a name. Given several words it runs them without a shell.
 		args := append([]string{"new-window", "-d", "-c", "/", "-n", strings.ReplaceAll(supervisor.Title(run), "#", "##"), "--"}, words...)
-		return proc.Command{Name: "tmux", Args: args, Timeout: timeout}.Run(ctx)
+		return proc.Command{Name: program, Args: args, Timeout: timeout}.Run(ctx)
 	})
 }

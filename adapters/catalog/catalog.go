@@ -1,0 +1,122 @@
+// Package catalog is how a tracker, a harness or a launcher describes itself. The engine's ports, the
+// names that configuration accepts, doctor and install are all made from one list of these.
+package catalog
+
+import (
+	"path/filepath"
+
+	"pablo/adapters/harness"
+	"pablo/adapters/harness/slash"
+	"pablo/adapters/supervisor"
+	"pablo/core/agent"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// Catalog is every adapter that the program has.
+type Catalog struct {
+	// Forge is the forge's CLI.
+	Forge     Program
+	Trackers  []Tracker
+	Harnesses []Harness
+	Launchers []Launcher
+}
+
+// Program is the CLI behind an adapter. It is zero where the adapter has none of its own.
+type Program struct {
+	Name string
+	// Oldest is the first version that has all that pablo uses. An older one fails doctor.
+	Oldest string
+	// Tested is for a program whose Oldest is not known. An older one gets a note.
+	Tested string
+	// VersionFlag is empty for --version.
+	VersionFlag string
+}
+
+// Tracker describes an issue tracker. Doctor checks its login if what Open returns has a Login method.
+type Tracker struct {
+	Name    task.Tracker
+	Program Program
+	// Tokens name the variables that can log its CLI in. Neither agents nor the timer get them.
+	Tokens []string
+	// Open starts no process. env holds NAME=value pairs to add to the CLI's environment.
+	Open func(env []string) engine.Tracker
+}
+
+// Harness describes a program that runs agents.
+type Harness struct {
+	Name    task.Harness
+	Program Program
+	// Open is given a private folder, which it has to make if it needs one.
+	Open func(dir string) agent.Harness
+	// Command, if set, is the slash command that install writes and uninstall removes.
+	Command func(getenv func(string) string) slash.File
+}
+
+// Launcher describes a place where runs happen.
+type Launcher struct {
+	Name    agent.Launcher
+	Program Program
+	Open    func(Home) engine.Launcher
+	// Leaves, if set, lists the files that it writes in other programs' folders, for uninstall.
+	Leaves func(Home) []string
+}
+
+// Home is what adapters may know of the home that they serve.
+type Home struct {
+	Getenv func(string) string
+	// State is pablo's own folder, and Runs the one that holds every run's evidence.
+	State, Runs string
+	// Env holds NAME=value pairs that make another pablo process find this home.
+	Env []string
+}
+
+// Headless starts a supervisor with no window.
+func (h Home) Headless() supervisor.Headless { return supervisor.Headless{Env: h.Env} }
+
+// Elsewhere has another program start a supervisor.
+func (h Home) Elsewhere() supervisor.Elsewhere {
+	return supervisor.Elsewhere{Dir: filepath.Join(h.State, "launch"), Env: h.Env}
+}
+
+// Plug gives the ports every adapter, and the headless launcher, to which all others fall back.
+func (c Catalog) Plug(ports *engine.Ports, home Home) {
+	var tokens []string
+	ports.Trackers = map[task.Tracker]engine.Tracker{}
+	for _, t := range c.Trackers {
+		ports.Trackers[t.Name], tokens = t.Open(nil), append(tokens, t.Tokens...)
+	}
+	ports.Harnesses = map[task.Harness]agent.Harness{}
+	for _, h := range c.Harnesses {
+		ports.Harnesses[h.Name] = harness.Withholding(h.Open(filepath.Join(home.State, string(h.Name))), tokens)
+	}
+	ports.Launchers = map[agent.Launcher]engine.Launcher{agent.Headless: home.Headless()}
+	for _, l := range c.Launchers {
+		ports.Launchers[l.Name] = l.Open(home)
+	}
+}
+
+// Commands are the slash commands of all harnesses that have one.
+func (c Catalog) Commands(getenv func(string) string) []slash.File {
+	var files []slash.File
+	for _, h := range c.Harnesses {
+		if h.Command != nil {
+			files = append(files, h.Command(getenv))
+		}
+	}
+	return files
+}
+
+// Files lists all that the adapters may have written in other programs' folders.
+func (c Catalog) Files(home Home) []string {
+	var paths []string
+	for _, file := range c.Commands(home.Getenv) {
+		paths = append(paths, file.Path)
+	}
+	for _, l := range c.Launchers {
+		if l.Leaves != nil {
+			paths = append(paths, l.Leaves(home)...)
+		}
+	}
+	return paths
+}

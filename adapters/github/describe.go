@@ -1,0 +1,21 @@
+package github
+
+import (
+	"pablo/adapters/catalog"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+const program = "gh"
+
+// Program is the CLI behind both the forge and the tracker.
+func Program() catalog.Program { return catalog.Program{Name: program} }
+
+// Describe is the tracker's entry in the catalog.
+func Describe() catalog.Tracker {
+	return catalog.Tracker{
+		Name:   task.GitHubTracker,
+		Tokens: []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"},
+		Open:   func(env []string) engine.Tracker { return NewIssues(Options{Env: env}) },
+	}
+}
