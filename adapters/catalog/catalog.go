@@ -39,8 +39,8 @@ type Tracker struct {
 	Program Program
 	// Tokens name the variables that can log its CLI in. Neither agents nor the timer get them.
 	Tokens []string
-	// Open starts no process. env holds NAME=value pairs to add to the CLI's environment.
-	Open func(env []string) engine.Tracker
+	// Open starts no process. The CLI is not to inherit the variables that unset names.
+	Open func(unset []string) engine.Tracker
 }
 
 // Harness describes a program that runs agents.

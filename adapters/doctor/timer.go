@@ -75,19 +75,14 @@ func (v visit) timerLogin(ctx context.Context) []Finding {
 		compare(forge, tokenless, host)
 	}
 	for _, t := range v.Programs.trackers {
-		var blanks []string
-		for _, name := range t.Tokens {
-			if os.Getenv(name) != "" {
-				blanks = append(blanks, name+"=")
+		if slices.Contains(v.trackers(), t.Name) && slices.ContainsFunc(t.Tokens, func(name string) bool { return os.Getenv(name) != "" }) {
+			there := v.accounts(t.Name, t.Open(t.Tokens))
+			for i, here := range v.accounts(t.Name, v.Ports.Trackers[t.Name]) {
+				compare(here, there[i], "")
 			}
 		}
-		if len(blanks) > 0 && slices.Contains(v.trackers(), t.Name) {
-			here, _ := v.Ports.Trackers[t.Name].(Account)
-			there, _ := t.Open(blanks).(Account)
-			compare(here, there, "")
-		}
 	}
-	return findings
+	return distinct(findings)
 }
 
 func (v visit) timerRun() []Finding {

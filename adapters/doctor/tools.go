@@ -8,6 +8,7 @@ import (
 
 	"pablo/adapters/proc"
 	"pablo/core/agent"
+	"pablo/core/engine"
 	"pablo/core/task"
 )
 
@@ -39,11 +40,43 @@ func (v visit) loginChecks() []check {
 		}
 	}
 	for _, name := range v.trackers() {
-		if tracker, can := v.Ports.Trackers[name].(Account); can {
-			checks = append(checks, login(v.Programs.Trackers[name], tracker, ""))
-		}
+		checks = append(checks, func(ctx context.Context) (findings []Finding) {
+			for _, account := range v.accounts(name, v.Ports.Trackers[name]) {
+				findings = append(findings, login(v.Programs.Trackers[name], account, "")(ctx)...)
+			}
+			return distinct(findings)
+		})
 	}
 	return checks
+}
+
+// folderLogins is a tracker whose CLI picks its login by the folder that it runs in.
+type folderLogins interface {
+	LoginIn(ctx context.Context, folder string) (string, error)
+}
+
+type folderAccount struct {
+	tracker folderLogins
+	folder  string
+}
+
+func (a folderAccount) Login(ctx context.Context, _ task.Host) (string, error) {
+	return a.tracker.LoginIn(ctx, a.folder)
+}
+
+// accounts are the logins that the projects of a tracker will use.
+func (v visit) accounts(name task.Tracker, tracker engine.Tracker) (accounts []Account) {
+	switch tracker := tracker.(type) {
+	case folderLogins:
+		for _, project := range v.inUse {
+			if project.Tracker == name {
+				accounts = append(accounts, folderAccount{tracker, project.Path})
+			}
+		}
+	case Account:
+		accounts = append(accounts, tracker)
+	}
+	return accounts
 }
 
 // trackers are those in use that have a CLI of their own.

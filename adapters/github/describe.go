@@ -16,6 +16,6 @@ func Describe() catalog.Tracker {
 	return catalog.Tracker{
 		Name:   task.GitHubTracker,
 		Tokens: []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"},
-		Open:   func(env []string) engine.Tracker { return NewIssues(Options{Env: env}) },
+		Open:   func(unset []string) engine.Tracker { return NewIssues(Options{Unset: unset}) },
 	}
 }

@@ -31,6 +31,8 @@ type Options struct {
 	Program string
 	// Env holds NAME=value pairs to add to gh's environment.
 	Env []string
+	// Unset names variables that it is not to inherit.
+	Unset []string
 	// Timeout is the deadline of one request. A log may take several times as long.
 	Timeout time.Duration
 	// Now is the local clock.
@@ -67,7 +69,7 @@ func (c client) call(ctx context.Context, req request) (*response, error) {
 	cmd := proc.Command{
 		Name:  c.Program,
 		Args:  append([]string{"api", req.path, "--hostname", string(req.host), "--method", req.method, "--include"}, req.flags...),
-		Unset: []string{"GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG", "GH_REPO"},
+		Unset: append([]string{"GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG", "GH_REPO"}, c.Unset...),
 		Env: append([]string{
 			"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_SPINNER_DISABLED=1", "GH_TELEMETRY=false", "NO_COLOR=1", "GH_PAGER=cat",
 		}, c.Env...),

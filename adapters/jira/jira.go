@@ -34,7 +34,7 @@ func Describe() catalog.Tracker {
 	return catalog.Tracker{
 		Name:    task.JiraTracker,
 		Program: catalog.Program{Name: program},
-		Open:    func(env []string) engine.Tracker { return New(tracker.Options{Env: env}) },
+		Open:    func(unset []string) engine.Tracker { return New(tracker.Options{Unset: unset}) },
 	}
 }
 

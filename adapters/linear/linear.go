@@ -39,7 +39,7 @@ func Describe() catalog.Tracker {
 		Name:    task.LinearTracker,
 		Program: catalog.Program{Name: program, Oldest: "1.10"},
 		Tokens:  []string{"LINEAR_API_KEY"},
-		Open:    func(env []string) engine.Tracker { return New(tracker.Options{Env: env}) },
+		Open:    func(unset []string) engine.Tracker { return New(tracker.Options{Unset: unset}) },
 	}
 }
 
@@ -84,7 +84,12 @@ func (c client) account(ctx context.Context) (account, error) {
 
 // Login names the account and the workspace that the CLI uses in the current folder. Its error names the cure.
 func (t *Tracker) Login(ctx context.Context, _ task.Host) (account string, err error) {
-	user, err := t.in(".").account(ctx)
+	return t.LoginIn(ctx, ".")
+}
+
+// LoginIn is Login for a project's folder, which may hold a key or choose a workspace.
+func (t *Tracker) LoginIn(ctx context.Context, folder string) (account string, err error) {
+	user, err := t.in(folder).account(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	Program string
 	// Env holds NAME=value pairs to add to its environment.
 	Env []string
+	// Unset names variables that it is not to inherit.
+	Unset []string
 	// Timeout is the deadline of one process.
 	Timeout time.Duration
 }
@@ -53,7 +55,7 @@ type Reply struct {
 func (c CLI) Run(ctx context.Context, folder string, args ...string) (Reply, error) {
 	stdout, err := proc.Command{
 		Name: cmp.Or(c.Program, c.Name), Args: args, Dir: folder, Timeout: cmp.Or(c.Timeout, defaultTimeout),
-		Unset: []string{"CLICOLOR_FORCE", "FORCE_COLOR", "LINEAR_DEBUG"}, Env: append([]string{"NO_COLOR=1"}, c.Env...),
+		Unset: append([]string{"CLICOLOR_FORCE", "FORCE_COLOR", "LINEAR_DEBUG"}, c.Unset...), Env: append([]string{"NO_COLOR=1"}, c.Env...),
 	}.Output(ctx)
 	exit, exited := errors.AsType[*proc.Error](err)
 	switch {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,14 +15,30 @@ import (
 	"pablo/adapters/git"
 	"pablo/adapters/harness/command"
 	"pablo/adapters/harness/slash"
+	"pablo/adapters/scheduler"
 	"pablo/core/agent"
 	"pablo/core/engine"
-	"pablo/core/task"
 )
 
-type pinboard struct{ engine.Tracker }
+// pinboard's only login is a token, and its folder chooses the board.
+type pinboard struct {
+	engine.Tracker
+	unset []string
+}
 
-func (pinboard) Login(context.Context, task.Host) (string, error) { return "dev", nil }
+func (p pinboard) LoginIn(_ context.Context, folder string) (string, error) {
+	if slices.Contains(p.unset, "PINS_KEY") {
+		return "", errors.New("pins has no key")
+	}
+	return "dev in " + filepath.Base(folder), nil
+}
+
+// ticking is a timer that is installed.
+type ticking struct{ scheduler.Scheduler }
+
+func (ticking) Name() string                     { return "ticking" }
+func (ticking) Installed() (scheduler.Job, bool) { return scheduler.Job{}, true }
+func (ticking) Active(context.Context) error     { return nil }
 
 // withMadeUpAdapters wires a home that uses a tracker, a harness and a launcher which only the list knows.
 func withMadeUpAdapters(t *testing.T) *world {
@@ -30,7 +47,7 @@ func withMadeUpAdapters(t *testing.T) *world {
 	t.Cleanup(func() { adapters = builtIn })
 	adapters.Trackers = append(slices.Clip(adapters.Trackers), catalog.Tracker{
 		Name: "pinboard", Program: catalog.Program{Name: "pins", Oldest: "3.10"}, Tokens: []string{"PINS_KEY"},
-		Open: func([]string) engine.Tracker { return pinboard{} },
+		Open: func(unset []string) engine.Tracker { return pinboard{unset: unset} },
 	})
 	adapters.Harnesses = append(slices.Clip(adapters.Harnesses), catalog.Harness{
 		Name: "parrot", Program: catalog.Program{Name: "polly", Tested: "4"},
@@ -42,7 +59,7 @@ func withMadeUpAdapters(t *testing.T) *world {
 		Open: func(h catalog.Home) engine.Launcher { return h.Headless() },
 	})
 	for name, content := range map[string]string{
-		"pablo.toml": "[projects.shop]\npath = '.'\ntracker = 'pinboard'\n[agents]\nharness = 'parrot'\nlauncher = 'perch'\ncommand = ['polly']\n",
+		"pablo.toml": "[projects.shop]\npath = 'shop'\ntracker = 'pinboard'\n[agents]\nharness = 'parrot'\nlauncher = 'perch'\ncommand = ['polly']\n",
 		"pins":       "#!/bin/sh\necho pins 3.9.1\n",
 		"polly":      "#!/bin/sh\necho \"3.2 key=$PINS_KEY.\"\n",
 		"perch":      "#!/bin/sh\n",
@@ -64,12 +81,14 @@ func withMadeUpAdapters(t *testing.T) *world {
 func TestDoctorKnowsANewAdapterFromTheListAlone(t *testing.T) {
 	w := withMadeUpAdapters(t)
 	examiner := doctor.Doctor{Ports: w.ports, Git: git.New(git.Options{}), Programs: programs(), StateDir: w.paths.State, Screen: w.checkScreen}
+	examiner.Schedulers = []scheduler.Scheduler{ticking{}}
 	var report strings.Builder
 	for _, f := range examiner.Examine(t.Context()) {
 		report.WriteString(string(f.Status) + " " + f.Name + ": " + f.Detail + "\n")
 	}
 	for _, want := range []string{
-		"ok pins: logged in as dev", "failed pins: pins 3.9.1 is too old; install 3.10", "note harness parrot: 3.2 is older than 4", "ok launcher: ",
+		"ok pins: logged in as dev in shop", "in your environment: pins has no key",
+		"failed pins: pins 3.9.1 is too old; install 3.10", "note harness parrot: 3.2 is older than 4", "ok launcher: ",
 	} {
 		if !strings.Contains(report.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &report)
