@@ -12,9 +12,12 @@ import (
 	"pablo/core/task"
 )
 
-type reader struct{ tx *transaction }
+type reader struct {
+	tx    *transaction
+	memos *memos
+}
 
-func (r reader) Tasks() ([]task.Task, error) { return list[task.Task](r.tx, kindTask.key()) }
+func (r reader) Tasks() ([]task.Task, error) { return r.memos.tasks.list(r.tx, kindTask.key()) }
 
 func (r reader) Archived() ([]task.Task, error) { return list[task.Task](r.tx, kindArchived.key()) }
 
@@ -75,8 +78,11 @@ func (r reader) Shared() (task.Shared, error) {
 }
 
 func (r reader) Inbox() (task.Inbox, error) {
-	inbox, _, err := get[task.Inbox](r.tx, kindInbox.key())
-	return inbox, err
+	stored, err := r.memos.inbox.list(r.tx, kindInbox.key())
+	if len(stored) == 0 {
+		return task.Inbox{}, err
+	}
+	return stored[0], nil
 }
 
 func (r reader) Lessons() ([]task.Lesson, error) {
@@ -105,23 +111,27 @@ func listFrom[Record any](t *transaction, from, prefix key) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Decoding is most of what a large board waits for, so it is shared among the processors.
-	const fewestEach = 64
 	records := make([]Record, len(bodies))
+	if err := decodeInto(bodies, func(i int) *Record { return &records[i] }); err != nil {
+		return nil, err
+	}
+	return records, nil
+}
+
+// decodeInto shares the work among the processors, since it is most of what a large board's first frame waits for.
+func decodeInto[Record any](bodies [][]byte, place func(i int) *Record) error {
+	const fewestEach = 64
 	failures := make([]error, min(runtime.GOMAXPROCS(0), 1+len(bodies)/fewestEach))
 	var decoding sync.WaitGroup
 	for worker := range failures {
 		decoding.Go(func() {
 			for i := worker; i < len(bodies) && failures[worker] == nil; i += len(failures) {
-				failures[worker], bodies[i] = decode(bodies[i], &records[i]), nil
+				failures[worker], bodies[i] = decode(bodies[i], place(i)), nil
 			}
 		})
 	}
 	decoding.Wait()
-	if err := cmp.Or(failures...); err != nil {
-		return nil, err
-	}
-	return records, nil
+	return cmp.Or(failures...)
 }
 
 // decode's failure is no damage: the checksum has shown that this is what was written.

@@ -132,7 +132,7 @@ func build(path string, records []record, finish func(*writer) error) error {
 			return err
 		}
 	}
-	w, err := newWriter(t, counters{})
+	w, err := newWriter(reader{t, &memos{}}, counters{})
 	if err != nil {
 		return err
 	}
@@ -202,7 +202,7 @@ func (d *damagedFile) stillIn(path string) error {
 		return nil
 	}
 	info, err := os.Stat(path)
-	if err != nil || !os.SameFile(info, d.info) || info.Size() != d.info.Size() || !info.ModTime().Equal(d.info.ModTime()) {
+	if err != nil || !untouched(d.info, info) {
 		return nil
 	}
 	return d.found

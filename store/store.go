@@ -29,6 +29,8 @@ type Store struct {
 	now      func() time.Time
 	// unrepaired keeps a damaged file from being opened again, which can leak a memory map each time.
 	unrepaired atomic.Pointer[damagedFile]
+	settled    atomic.Pointer[settled]
+	memos      memos
 }
 
 var _ engine.Store = (*Store)(nil)
@@ -44,17 +46,7 @@ func (s *Store) Path() string { return s.path }
 
 // View reads. A store that does not exist yet reads as empty and is not created.
 func (s *Store) View(read func(engine.Reader) error) error {
-	return s.view(func(t *transaction) error { return read(reader{t}) })
-}
-
-// Version differs after every commit, by any process, and after a restore.
-func (s *Store) Version() (uint64, error) {
-	var stored counters
-	err := s.view(func(t *transaction) (err error) {
-		stored, _, err = get[counters](t, kindCounters.key())
-		return err
-	})
-	return stored.Commit, err
+	return s.view(func(t *transaction) error { return read(reader{t, &s.memos}) })
 }
 
 func (s *Store) view(read func(*transaction) error) error {
@@ -82,7 +74,7 @@ func (s *Store) Update(write func(engine.Writer) error) error {
 		}
 	}
 	return s.transact(gate, writing, func(t *transaction) error {
-		w, err := newWriter(t, countersIn(gate))
+		w, err := newWriter(reader{t, &s.memos}, countersIn(gate))
 		if err != nil {
 			return err
 		}

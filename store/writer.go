@@ -17,9 +17,9 @@ type writer struct {
 
 var _ engine.Writer = (*writer)(nil)
 
-func newWriter(t *transaction, floor counters) (*writer, error) {
-	stored, _, err := get[counters](t, kindCounters.key())
-	return &writer{reader: reader{t}, counters: stored.atLeast(floor)}, err
+func newWriter(r reader, floor counters) (*writer, error) {
+	stored, _, err := get[counters](r.tx, kindCounters.key())
+	return &writer{reader: r, counters: stored.atLeast(floor)}, err
 }
 
 func (w *writer) commit() error {

@@ -23,7 +23,8 @@ type model struct {
 
 	snapshot engine.Snapshot
 	runs     []engine.RunView
-	// applied numbers the reading that the two come from.
+	runsRead bool
+	// applied numbers the reading that the snapshot comes from.
 	applied  uint64
 	seen     stamp
 	troubles troubles
@@ -89,7 +90,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		cmd = m.pointed(tea.MouseEvent(msg))
 	}
-	cmd = tea.Batch(cmd, m.fillPane(), m.spin(), m.keepLive())
+	cmd = tea.Batch(cmd, m.followTab(), m.fillPane(), m.spin(), m.keepLive())
 	m.draw()
 	return m, cmd
 }

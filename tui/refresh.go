@@ -29,7 +29,11 @@ func (m *model) watch() tea.Cmd {
 	w, seen := m.world, m.seen
 	return w.background(func(ctx context.Context) reply {
 		for sleep(ctx, watchEvery) {
-			if now := w.stamp(); !reflect.DeepEqual(now, seen) {
+			now := w.stamp()
+			if now.version == w.lastRead.Load() {
+				seen.version = now.version
+			}
+			if !reflect.DeepEqual(now, seen) {
 				return w.noticed(seen, now)
 			}
 		}
@@ -66,7 +70,10 @@ func (m *model) absorb(r reading) tea.Cmd {
 	if m.troubles.store = sentence(r.err); r.err != nil {
 		return nil
 	}
-	m.snapshot, m.runs, m.painter.Now = r.snapshot, r.runs, r.snapshot.Now
+	m.snapshot, m.painter.Now = r.snapshot, r.snapshot.Now
+	if r.runs != nil {
+		m.runs, m.runsRead = *r.runs, true
+	}
 	m.pane.stale = true
 	before := m.target()
 	m.relist()
@@ -74,6 +81,18 @@ func (m *model) absorb(r reading) tea.Cmd {
 		return nil
 	}
 	return m.selectionSlipped(before)
+}
+
+// followTab reads the runs when the user turns to them.
+func (m *model) followTab() tea.Cmd {
+	w, wanted := m.world, m.tab == runsTab
+	if w.wantsRuns.Swap(wanted) || !wanted {
+		return nil
+	}
+	return w.background(func(context.Context) reply {
+		fresh := w.read()
+		return func(m *model) tea.Cmd { return m.absorb(fresh) }
+	})
 }
 
 // poller keeps polls from overlapping.

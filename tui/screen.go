@@ -139,6 +139,8 @@ func (m *model) empty() view.Empty {
 		return view.Empty{Title: "Nothing matches the filter", Hints: []view.Hint{m.hint("back", "clear it")}}
 	case m.snapshot.Now.IsZero():
 		return view.Empty{Title: "The board cannot be read", Hints: []view.Hint{m.hint("messages", "read why")}}
+	case m.tab == runsTab && !m.runsRead:
+		return view.Empty{}
 	case m.tab == runsTab:
 		return view.Empty{Title: "No agent has run yet", Hints: []view.Hint{m.hint("agent", "on the Board launches one")}}
 	case items == 0 && !m.inbox.asked:

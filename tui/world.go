@@ -25,6 +25,10 @@ type world struct {
 	// Each command holds one of these for reading while it runs, so that taking it waits for them all.
 	ambientWork, actingWork sync.RWMutex
 	readings                atomic.Uint64
+	// lastRead is the store's version as of the latest reading, which the watcher need not read again.
+	lastRead atomic.Uint64
+	// wantsRuns is set while the runs are on show. The board does not wait for them or hold them.
+	wantsRuns atomic.Bool
 	// attached is set while another program has the terminal.
 	attached atomic.Bool
 }
@@ -124,18 +128,24 @@ func sentence(err error) string {
 type reading struct {
 	number   uint64
 	snapshot engine.Snapshot
-	runs     []engine.RunView
-	err      error
+	// runs is nil if they were not wanted.
+	runs *[]engine.RunView
+	err  error
 }
 
 func (w *world) read() reading {
 	const runsListed = 200
+	// The version comes before the number, so that any reading that overtakes this one has that version too.
+	version, _ := w.Engine.Version() // if this fails, so does the snapshot
 	r := reading{number: w.readings.Add(1)}
-	if r.snapshot, r.err = w.Engine.Snapshot(w.ambient, engine.Filter{Project: w.Where.Project}); besidesConfig(r.err) != nil {
-		return r
+	r.snapshot, r.err = w.Engine.Snapshot(w.ambient, engine.Filter{Project: w.Where.Project})
+	if r.err = besidesConfig(r.err); r.err == nil && w.wantsRuns.Load() {
+		runs, err := w.Engine.Runs(w.ambient, engine.RunFilter{Project: w.Where.Project, Limit: runsListed})
+		r.runs, r.err = &runs, besidesConfig(err)
 	}
-	r.runs, r.err = w.Engine.Runs(w.ambient, engine.RunFilter{Project: w.Where.Project, Limit: runsListed})
-	r.err = besidesConfig(r.err)
+	if r.err == nil {
+		w.lastRead.Store(version)
+	}
 	return r
 }
 

@@ -140,24 +140,3 @@ func compareInbox(a, b task.InboxItem) int {
 	kindB, atB := rank(b)
 	return cmp.Or(kindA-kindB, atB.Compare(atA))
 }
-
-func unclaimed(inbox task.Inbox, tasks []task.Task, project task.Project) task.Inbox {
-	inbox.Items = slices.DeleteFunc(slices.Clone(inbox.Items), func(item task.InboxItem) bool {
-		if project != "" && item.Project != project {
-			return true
-		}
-		// A list from before a task was merged may still show its work as open.
-		merged := slices.ContainsFunc(tasks, func(t task.Task) bool {
-			return !t.Open() && t.Ending.Merged && t.Since.After(inbox.Fetched) &&
-				(item.Pull != nil && t.PR.Ref.Is(item.Pull.Ref) || item.Issue != nil && t.Issue != nil && t.Issue.Ref.Is(item.Issue.Ref))
-		})
-		var claimed bool
-		if item.Pull != nil {
-			_, claimed = ownerOfPull(tasks, *item.Pull)
-		} else {
-			_, claimed = ownerOfIssue(tasks, item.Project, item.Issue.Ref)
-		}
-		return claimed || merged
-	})
-	return inbox
-}

@@ -104,7 +104,7 @@ func (o *operation) snapshot(r Reader, filter Filter) (Snapshot, error) {
 			snapshot.Agents[project.Name] = agentNames(project)
 		}
 	}
-	var cards []board.Card
+	cards := make([]board.Card, 0, len(tasks))
 	for _, t := range tasks {
 		if card := o.card(t, tasks); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
 			cards = append(cards, card)
