@@ -46,10 +46,13 @@ type Demo struct {
 	home        string
 	clock       clock
 	world       *sim.World
-	git         *git.Client
+	git         *quickGit
 	supervisors *sim.Supervisors
+	ports       engine.Ports
 	engine      *engine.Engine
-	projects    []*project
+	// past is the engine's git while Open plays the past, and otherwise nil.
+	past     *pastGit
+	projects []*project
 	// tell hears of all that happens.
 	tell func(Moment)
 	// heard is the last run whose report was told.
@@ -80,20 +83,25 @@ func New(ctx context.Context) (*Demo, error) {
 
 func (d *Demo) furnish(ctx context.Context) error {
 	home, err := filepath.Abs(d.home)
+	if err == nil {
+		home, err = filepath.EvalSymlinks(home) // as git spells it
+	}
 	if err != nil {
 		return err
 	}
 	d.home = home
 	d.clock.setBack(beginning)
 	d.world = sim.NewWorld(filepath.Join(home, "forge"), d.clock.now)
-	d.git = git.New(git.Options{Env: d.world.GitEnv()})
+	d.git = &quickGit{Client: git.New(git.Options{Env: d.world.GitEnv()}), forges: map[string]*sim.Repo{}, remotes: map[string]task.Remotes{}}
 	for _, p := range d.projects {
 		if p.repo, err = d.world.AddRepo(ctx, sim.NewRepo{Name: string(p.Name), Files: p.Files, LastNumber: p.LastPull}); err != nil {
 			return err
 		}
-		if err := p.repo.Clone(ctx, filepath.Join(home, "code", string(p.Name))); err != nil {
+		clone := filepath.Join(home, "code", string(p.Name))
+		if err := p.repo.Clone(ctx, clone); err != nil {
 			return err
 		}
+		d.git.forges[clone] = p.repo
 		for _, plot := range p.Plots {
 			if err := d.announce(ctx, plot); err != nil {
 				return err
@@ -134,7 +142,7 @@ func (d *Demo) Simulate(paths config.Paths, ports *engine.Ports) *config.Config 
 	ports.Launchers = map[agent.Launcher]engine.Launcher{agent.Headless: d.supervisors}
 	ports.Processes, ports.Notifier = d.supervisors, noDesktop{}
 	ports.Config = settings
-	d.engine = engine.On(*ports)
+	d.ports, d.engine = *ports, engine.On(*ports)
 	return settings
 }
 

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,20 +64,26 @@ func equal[T any](t *testing.T, what string, got, want T) {
 // watch lets the morning go by until nobody has anything left to do.
 func (v visit) watch() {
 	v.t.Helper()
+	v.must(v.supervisors.Wait())
+	v.must(v.hurriedly(v.git, v.passTime))
+}
+
+func (v visit) passTime() error {
 	const stride, quietTurns = 30 * time.Second, 4
 	for turn, quiet := 0, 0; quiet < quietTurns; turn++ {
 		if turn == mostSteps {
-			v.t.Fatal("the morning never ends")
+			return errors.New("the morning never ends")
 		}
 		before := v.beatsPlayed()
 		v.clock.skip(stride)
-		v.must(v.tick(v.t.Context()))
-		v.must(v.poll(v.t.Context(), ""))
-		v.must(v.supervisors.Wait())
+		if err := errors.Join(v.tick(v.t.Context()), v.poll(v.t.Context(), ""), v.supervisors.Wait()); err != nil {
+			return err
+		}
 		if quiet++; v.beatsPlayed() > before {
 			quiet = 0
 		}
 	}
+	return nil
 }
 
 func (v visit) beatsPlayed() (n int) {
@@ -132,8 +139,13 @@ func (v visit) draft(id task.ID) {
 	v.did(v.engine.Draft(v.t.Context(), id, engine.DraftRequest{Message: "Hand it over"}))
 }
 
-func TestTheMorningUnfoldsByItself(t *testing.T) {
+func TestTheMorningUnfoldsAndThenTheWorldAnswersTheUser(t *testing.T) {
 	v := open(t)
+	unfoldsByItself(t, v)
+	answersTheUser(t, v)
+}
+
+func unfoldsByItself(t *testing.T, v visit) {
 	v.must(v.supervisors.Wait()) // the workflow that begins with the morning
 	equal(t, "the board at first", v.board(), []string{
 		"SHOP-231 in-progress: analysis ready",
@@ -177,8 +189,7 @@ func TestTheMorningUnfoldsByItself(t *testing.T) {
 	}
 }
 
-func TestTheWorldAnswersTheUser(t *testing.T) {
-	v := open(t)
+func answersTheUser(t *testing.T, v visit) {
 	ctx, shop := t.Context(), engine.Where{Project: "shop"}
 	fresh := []task.ID{v.did(v.engine.Start(ctx, engine.StartRequest{Text: "Sell teapots, at last", Where: shop}))}
 	for _, item := range v.snapshot().Inbox.Items {
@@ -233,6 +244,36 @@ func TestTheStoryNeverFightsTheUser(t *testing.T) {
 	for _, id := range []task.ID{parked, edited} {
 		equal(t, "the state once the user has handed it back", v.detail(id).State, task.Closed)
 	}
+}
+
+func TestTheShortcutsAgreeWithGit(t *testing.T) {
+	v := open(t)
+	v.must(v.supervisors.Wait())
+	ctx, handedOver := t.Context(), v.detail(v.id("DEPOT-74"))
+	clone, remote := handedOver.Clone, handedOver.Remotes.Upstream
+	answers := func(git engine.Git) []any {
+		location, locateErr := git.Locate(ctx, clone)
+		remotes, remotesErr := git.Remotes(ctx, clone, task.Repo{})
+		local, localErr := git.Branches(ctx, clone)
+		listed, listErr := git.RemoteBranches(ctx, clone, remote)
+		tracked, trackedErr := git.Tracking(ctx, clone, remote, handedOver.Branch)
+		fetched, fetchErr := git.Fetch(ctx, clone, remote, handedOver.Base)
+		_, missing := git.Fetch(ctx, clone, remote, "no-such-branch")
+		v.must(errors.Join(locateErr, remotesErr, localErr, listErr, trackedErr, fetchErr))
+		return []any{location, remotes, local, listed, tracked, fetched, missing.Error()}
+	}
+	want := answers(v.git.Client)
+	equal(t, "the answers", answers(v.git), want)
+	_, err := v.git.Run(ctx, clone, "pack-refs", "--all")
+	v.must(err)
+	equal(t, "the answers once the refs are packed", answers(v.git), want)
+
+	status, err := v.git.Status(ctx, handedOver.Worktree)
+	v.must(err)
+	equal(t, "a worktree of the past", status, engine.Status{Branch: handedOver.Branch, Head: handedOver.PR.Head})
+	upstream, err := v.git.Run(ctx, handedOver.Worktree, "rev-parse", "@{upstream}")
+	v.must(err)
+	equal(t, "its upstream", task.SHA(upstream), status.Head)
 }
 
 func TestEveryEditFindsItsPlace(t *testing.T) {

@@ -36,12 +36,8 @@ func (s scene) developersBeat(handsOver bool) *beat {
 
 // write leaves the next round in the worktree, uncommitted.
 func (s scene) write(ctx context.Context) error {
-	status, err := s.git.Status(ctx, s.card.Worktree)
-	if err != nil {
+	if err := s.claimWorktree(ctx); err != nil {
 		return err
-	}
-	if len(status.Changes) > 0 || status.Operation != "" || status.Branch != s.card.Branch {
-		return errInUse
 	}
 	if s.facts.Mergeability == task.Conflicting {
 		if _, err := s.git.Run(ctx, s.card.Worktree, "pull", "--quiet", "--no-rebase", "--no-edit", "--strategy-option=ours", "origin", string(s.card.Base)); err != nil {
@@ -62,6 +58,19 @@ func (s scene) write(ctx context.Context) error {
 		return err
 	}
 	return issue.SetStatus(sim.User, sim.InProgress)
+}
+
+// claimWorktree makes sure that the user has no work of their own there.
+func (s scene) claimWorktree(ctx context.Context) error {
+	if s.past != nil {
+		s.past.setChanges(s.card.Worktree, []engine.Change{{Path: s.Rounds[s.written].Edits[0].File, Kind: engine.Modified}})
+		return nil
+	}
+	status, err := s.git.Status(ctx, s.card.Worktree)
+	if err == nil && (len(status.Changes) > 0 || status.Operation != "" || status.Branch != s.card.Branch) {
+		return errInUse
+	}
+	return err
 }
 
 func (e edit) applyIn(dir string) error {

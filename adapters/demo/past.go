@@ -37,6 +37,17 @@ type Moment struct {
 
 // Open plays the last few days through the engine, which fills the board and the inbox.
 func (d *Demo) Open(ctx context.Context) error {
+	d.past = &pastGit{quickGit: d.git, worktrees: map[string]*pastWorktree{}}
+	err := d.hurriedly(d.past, func() error { return d.playPast(ctx) })
+	if d.past = nil; err != nil {
+		return err
+	}
+	d.clock.release()
+	_, err = d.engine.RefreshInbox(ctx, "")
+	return errors.Join(err, d.markOldNewsRead(ctx), d.tick(ctx))
+}
+
+func (d *Demo) playPast(ctx context.Context) error {
 	type step struct {
 		milestone
 		plot *plot
@@ -62,9 +73,7 @@ func (d *Demo) Open(ctx context.Context) error {
 			return fmt.Errorf("playing the past of “%s”: %w", step.plot.Title, err)
 		}
 	}
-	d.clock.release()
-	_, err := d.engine.RefreshInbox(ctx, "")
-	return errors.Join(err, d.markOldNewsRead(ctx), d.tick(ctx))
+	return nil
 }
 
 // Narrate plays one task's whole life at once, and tells of each moment.
@@ -72,11 +81,13 @@ func (d *Demo) Narrate(ctx context.Context, tell func(Moment)) error {
 	d.tell = tell
 	d.clock.setBack(time.Hour)
 	plots := d.plots()
-	id, err := d.start(ctx, plots[slices.IndexFunc(plots, func(p *plot) bool { return p.Key == hero })])
-	if err != nil {
-		return err
-	}
-	return d.hurry(ctx, id, task.Closed)
+	return d.hurriedly(d.git, func() error {
+		id, err := d.start(ctx, plots[slices.IndexFunc(plots, func(p *plot) bool { return p.Key == hero })])
+		if err != nil {
+			return err
+		}
+		return d.hurry(ctx, id, task.Closed)
+	})
 }
 
 func (d *Demo) plots() []*plot {

@@ -122,6 +122,9 @@ func (r *Repo) Clone(ctx context.Context, dir string) error {
 	return err
 }
 
+// Dir is the bare repository.
+func (r *Repo) Dir() string { return r.bare }
+
 // Tip is a branch's commit, or empty if there is no such branch.
 func (r *Repo) Tip(branch task.Branch) task.SHA {
 	content, _ := os.ReadFile(filepath.Join(r.bare, "refs", "heads", string(branch)))
