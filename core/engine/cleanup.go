@@ -17,10 +17,13 @@ import (
 
 const teardownTimeout = 5 * time.Minute
 
+// needsTeardown is false in a checkout of the user's own, where pablo never ran the setup that it would undo.
+func (o *operation) needsTeardown(t task.Task) bool {
+	return o.project(t).Teardown != "" && t.MadeWorktree && o.standing(t)
+}
+
 func (o *operation) teardown(ctx context.Context, t task.Task, force bool) (effectResult, error) {
-	script := o.project(t).Teardown
-	// In a checkout of the user's own, pablo never ran the setup that this would undo.
-	if script == "" || !t.MadeWorktree || !o.standing(t) {
+	if !o.needsTeardown(t) {
 		return effectResult{}, nil
 	}
 	if result, yields, err := o.makeWay(t); yields {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"pablo/core/lifecycle"
@@ -16,6 +17,8 @@ type effectOptions struct {
 	advance bool
 	// force lets a clean-up discard work once it is saved under a ref.
 	force bool
+	// tried are left alone.
+	tried []task.Effect
 }
 
 // effectResult is what an effect has done.
@@ -38,7 +41,7 @@ func noted(format string, args ...any) effectResult {
 // runEffects works through a task's queue, trying each effect once. The caller holds the task's lock.
 // The error is that of every effect that failed; they stay queued.
 func (o *operation) runEffects(ctx context.Context, id task.ID, options effectOptions) (task.Task, error) {
-	var tried []task.Effect
+	tried := slices.Clip(options.tried)
 	var failures []error
 	for {
 		var effect task.Effect
@@ -163,13 +166,4 @@ func (o *operation) perform(ctx context.Context, t task.Task, effect task.Effect
 		return result, o.explainLost(t, err)
 	}
 	return effectResult{}, fmt.Errorf("this pablo does not know the effect %s; upgrade it", effect.Action)
-}
-
-func (o *operation) notify(ctx context.Context, t task.Task) (effectResult, error) {
-	err := o.Notifier.Notify(ctx, o.settings.Notify, o.alert(t, t.Cause.Why))
-	if errors.Is(err, ErrNoDesktop) {
-		return noted("could not notify you: there is no desktop; set notify.command"), nil
-	}
-	// The task's becoming the user's turn is the same news.
-	return effectResult{record: func(_ Writer, s *lifecycle.Step) error { s.Announce(); return nil }}, err
 }

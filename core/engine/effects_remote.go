@@ -91,28 +91,33 @@ func asStrings[S ~string](items []S) []string {
 	return converted
 }
 
-// takeBaseline dates a move by hand on the forge's and the tracker's own clocks. If they cannot be
-// reached it uses the local one, since waiting for them would swallow the signals in between.
+// takeBaseline dates a move by hand on the forge's and the tracker's own clocks. If they cannot be reached
+// at once, the guess that was made on entering stands, since waiting would swallow the signals in between.
 func (o *operation) takeBaseline(ctx context.Context, t task.Task) effectResult {
-	baseline := t.Since
-	var issue *task.Issue
-	if fresh, err := o.refreshed(ctx, t); err == nil && o.now().Sub(t.Since) < time.Minute {
-		baseline, issue = o.subject(fresh).LastActivity(), fresh.Issue
-	}
-	if baseline.IsZero() {
-		baseline = t.Since
-	}
-	return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
-		s.Task.QA = task.QAWindow{Baseline: baseline}
-		if issue != nil { // or a tracker with no history would date what stands now at its next edit
-			s.SeeIssue(maskIssue(*issue))
+	fresh, err := o.refreshed(ctx, t)
+	baseline := o.subject(fresh).LastActivity()
+	timely := err == nil && o.now().Sub(t.Since) < time.Minute && !baseline.IsZero()
+	return effectResult{unbegun: true, record: func(_ Writer, s *lifecycle.Step) error {
+		switch {
+		case timely:
+			s.Task.QA = task.QAWindow{Baseline: baseline}
+			if fresh.Issue != nil { // or a tracker with no history would date what stands now at its next edit
+				s.SeeIssue(*fresh.Issue)
+			}
+		case !s.Task.QA.Guessed: // an older pablo queued the effect
+			s.GuessBaseline()
 		}
 		return nil
 	}}
 }
 
+var errUnreachable = errors.New("it has not answered this poll")
+
 // refreshed is the task with its pull request and issue as they are now. Nothing is recorded.
 func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, error) {
+	if o.unreachable[forgeSource(t.Remotes.Upstream.Repo.Host)] || t.Issue != nil && o.unreachable[trackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)] {
+		return t, errUnreachable
+	}
 	if t.PR != nil {
 		pull, err := o.fetchPull(ctx, t.PR.Ref)
 		if err != nil {
@@ -121,13 +126,7 @@ func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, erro
 		t.PR = &pull
 	}
 	if t.Issue != nil {
-		tracker, err := o.tracker(t.Issue.Ref)
-		if err != nil {
-			return t, err
-		}
-		watch := watchIssue(o.subject(t))
-		watch.Reread = true
-		issue, err := only(tracker.Observe(ctx, []IssueWatch{watch}))
+		issue, err := o.observeIssue(ctx, t)
 		if err != nil {
 			return t, err
 		}
@@ -177,6 +176,12 @@ func (o *operation) rerun(ctx context.Context, t task.Task) (did string, _ error
 	return fmt.Sprintf("re-ran %s on %s", lifecycle.NameChecks(rerunnable), pull.Head.Short()), err
 }
 
+// StatusChanger is a Tracker that can say whether setting a status changed anything.
+type StatusChanger interface {
+	// ChangeStatus is SetStatus, and reports false if the issue had the status already.
+	ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error)
+}
+
 func (o *operation) setStatus(ctx context.Context, t task.Task, status string) (effectResult, error) {
 	if t.Issue == nil {
 		return effectResult{}, nil
@@ -185,5 +190,14 @@ func (o *operation) setStatus(ctx context.Context, t task.Task, status string) (
 	if err != nil {
 		return effectResult{}, err
 	}
-	return effectResult{did: fmt.Sprintf("set %s to `%s`", t.Label(), status)}, tracker.SetStatus(ctx, t.Issue.Ref, status)
+	changed := !strings.EqualFold(t.Issue.Status, status)
+	if changer, tells := tracker.(StatusChanger); tells {
+		changed, err = changer.ChangeStatus(ctx, t.Issue.Ref, status)
+	} else {
+		err = tracker.SetStatus(ctx, t.Issue.Ref, status)
+	}
+	if !changed {
+		return noted("found %s set to `%s` already", t.Label(), status), err
+	}
+	return effectResult{did: fmt.Sprintf("set %s to `%s`", t.Label(), status)}, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -43,7 +44,57 @@ func (o *operation) findPull(ctx context.Context, t task.Task) (pull task.PullRe
 		return pull, false, nil
 	}
 	pull, err = o.fetchPull(ctx, ref)
-	return pull, err == nil, err
+	return pull, err == nil && o.owns(ctx, t, pull), err
+}
+
+// probeFor asks about the task's pull request, and about its branch while a new one could turn up.
+func probeFor(t task.Task) Probe {
+	probe := Probe{Repo: t.Remotes.Upstream.Repo}
+	if t.PR != nil {
+		probe.Number = t.PR.Ref.Number
+	}
+	if t.PR == nil || t.PR.State == task.PullClosed {
+		probe.Branch = t.Branch
+	}
+	return probe
+}
+
+// pullOf says which pull request is the task's, going by the answer to probeFor. Once that is fetched, owns has the last word.
+func pullOf(s lifecycle.Subject, probed Probed, all []task.Task) (task.PullRef, bool) {
+	taken := func(ref task.PullRef) bool {
+		return slices.ContainsFunc(all, func(other task.Task) bool {
+			return other.ID != s.Task.ID && other.PR != nil && other.PR.Ref.Is(ref) && (other.Open() || other.PR.State != task.PullOpen)
+		})
+	}
+	if own, found := s.OwnCandidate(probed.Candidates, taken); found {
+		return own.Ref, true
+	}
+	if s.Task.PR != nil {
+		return s.Task.PR.Ref, true
+	}
+	doubtful, found := s.DoubtfulCandidate(probed.Candidates, taken)
+	return doubtful.Ref, found
+}
+
+// owns settles by the commits what two clocks cannot: a merged pull request that seems older than the
+// task is its own if the head is work that the task's branch has held.
+func (o *operation) owns(ctx context.Context, t task.Task, pull task.PullRequest) bool {
+	if !o.subject(t).Predates(pull.PullSummary) {
+		return true
+	}
+	if held, _ := o.heldHead(ctx, t, pull); !held {
+		return false
+	}
+	work, err := o.Git.Commits(ctx, o.clone(t), pull.Head, t.Footing.Commit)
+	return err == nil && len(work) > 0
+}
+
+// heldHead reports whether the task's local branch has ever held the pull request's head.
+func (o *operation) heldHead(ctx context.Context, t task.Task, pull task.PullRequest) (bool, error) {
+	if has, err := o.Git.HasCommit(ctx, o.clone(t), pull.Head); err != nil || !has {
+		return false, err
+	}
+	return o.Git.EverHeld(ctx, o.clone(t), t.Branch, pull.Head)
 }
 
 func (o *operation) discussion(ctx context.Context, ref task.PullRef) (task.Discussion, error) {
@@ -68,10 +119,23 @@ func (o *operation) readIssue(ctx context.Context, ref task.IssueRef) (task.Issu
 	return issue, err
 }
 
-// maskPull keeps secrets that people have pasted out of the store.
+// observeIssue asks the tracker for the task's issue as it is now.
+func (o *operation) observeIssue(ctx context.Context, t task.Task) (task.Issue, error) {
+	tracker, err := o.tracker(t.Issue.Ref)
+	if err != nil {
+		return task.Issue{}, err
+	}
+	watch := watchIssue(o.subject(t))
+	watch.Reread = true
+	issue, err := only(tracker.Observe(ctx, []IssueWatch{watch}))
+	return maskIssue(issue), err
+}
+
+// maskPull keeps secrets that people have pasted out of the store. It also makes empty lists nil, as
+// they come back from there, so that a quiet task compares equal.
 func maskPull(pull task.PullRequest) task.PullRequest {
 	pull.Title, pull.Activity = noSecrets.Mask(pull.Title), maskActivity(pull.Activity)
-	pull.Checks = slices.Clone(pull.Checks)
+	pull.Checks, pull.Reviews = append([]task.Check(nil), pull.Checks...), append([]task.Review(nil), pull.Reviews...)
 	for i, check := range pull.Checks {
 		pull.Checks[i].Description, pull.Checks[i].URL = noSecrets.Mask(check.Description), noSecrets.Mask(check.URL)
 	}
@@ -83,7 +147,6 @@ func maskIssue(issue task.Issue) task.Issue {
 	return issue
 }
 
-// maskActivity also makes empty lists nil, as they come back from the store, so that a quiet task compares equal.
 func maskActivity(activity task.Activity) task.Activity {
 	masked := task.Activity{Labels: append([]string(nil), activity.Labels...)}
 	for _, signal := range activity.Signals {

@@ -61,37 +61,39 @@ func (o *operation) useRemotes(t task.Task, remotes task.Remotes) (task.Task, er
 	return o.change(t.ID, func(s *lifecycle.Step) error { s.Task.Remotes = remotes; return nil })
 }
 
-// followUser keeps each task that has a worktree up with its repository, with one look at each.
-// A repository that is gone must not stop the poll.
-func (p *poll) followUser(ctx context.Context) error {
-	tasks, err := read(p.Store, Reader.Tasks)
+// followUser keeps each task that has a worktree up with its repository, with one look at each, and
+// updates the list. A repository that is gone must not stop the poll.
+func (o *operation) followUser(ctx context.Context, tasks []task.Task) {
 	branches, remotes := map[string]map[task.Branch]task.SHA{}, map[task.Project]task.Remotes{}
-	for _, t := range tasks {
+	for i := range tasks {
+		t := &tasks[i]
 		if !t.Open() || t.Worktree == "" {
 			continue
 		}
-		clone := p.clone(t)
-		if _, asked := branches[clone]; !asked {
-			branches[clone], _ = p.Git.Branches(ctx, clone)
+		take := func(followed task.Task, err error) {
+			if err != nil {
+				o.warnf("task %d: %s", t.ID, brief(err))
+			} else {
+				*t = followed
+			}
 		}
-		var renameErr, remotesErr error
+		clone := o.clone(*t)
+		if _, asked := branches[clone]; !asked {
+			branches[clone], _ = o.Git.Branches(ctx, clone)
+		}
 		if len(branches[clone]) > 0 && branches[clone][t.Branch] == "" {
-			_, renameErr = p.followRename(ctx, t)
+			take(o.followRename(ctx, *t))
 		}
 		// The remotes say whose pull request to look for.
 		if !t.HasOpenPR() {
 			if _, asked := remotes[t.Project]; !asked {
-				remotes[t.Project], _ = p.Git.Remotes(ctx, clone, t.Remotes.Upstream.Repo)
+				remotes[t.Project], _ = o.Git.Remotes(ctx, clone, t.Remotes.Upstream.Repo)
 			}
 			if now := remotes[t.Project]; now.Upstream.Repo.Is(t.Remotes.Upstream.Repo) {
-				_, remotesErr = p.useRemotes(t, now)
+				take(o.useRemotes(*t, now))
 			}
 		}
-		if err := errors.Join(renameErr, remotesErr); err != nil {
-			p.warnf("task %d: %s", t.ID, brief(err))
-		}
 	}
-	return err
 }
 
 // explainLost adds the cure to an error that comes of the user's having moved the repository or a worktree.

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -71,37 +73,80 @@ func (p *poll) problem(text string) {
 	}
 }
 
+// run decodes the stored tasks once, and reads again only those that have news.
 func (p *poll) run(ctx context.Context) error {
-	if !p.request.DryRun {
-		if err := errors.Join(p.reap(ctx), p.tidy(ctx), p.followUser(ctx)); err != nil {
-			return err
-		}
-	}
-	survey, err := p.survey(ctx)
+	tasks, shared, err := p.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx) // being told to stop is no source's fault
-	}
-	if p.request.DryRun {
-		for _, seen := range survey.sightings {
-			p.rehearse(seen)
+	survey := p.beginSurvey(ctx, tasks, shared.Sources)
+	defer survey.end()
+	for {
+		answered := p.await(survey)
+		last := len(survey.pending) == 0
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx) // being told to stop is no source's fault
+		case !p.request.DryRun:
+			err = p.round(ctx, survey, answered)
+		case last:
+			err = p.rehearse(answered)
 		}
-		return nil
-	}
-	// Every task moves before any effect runs, so that a slow one holds up no other's news.
-	var busy []*sighting
-	for _, seen := range survey.sightings {
-		hasEffects, err := p.decide(seen)
-		if err != nil {
+		if last || err != nil {
 			return err
 		}
-		if hasEffects {
-			busy = append(busy, seen)
-		}
 	}
-	if err := p.changeShared(func(shared *task.Shared) { p.updateShared(shared, survey) }); err != nil {
+}
+
+// prepare clears up after processes that have died, and catches up with what the user has done in git.
+func (p *poll) prepare(ctx context.Context) ([]task.Task, task.Shared, error) {
+	if p.request.DryRun {
+		return p.tasksAndShared()
+	}
+	if err := p.reap(ctx); err != nil {
+		return nil, task.Shared{}, err
+	}
+	tasks, shared, err := p.tasksAndShared()
+	if err != nil {
+		return nil, shared, err
+	}
+	p.followUser(ctx, tasks)
+	if len(shared.Starting) == 0 && !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Making != nil }) {
+		return tasks, shared, nil
+	}
+	if err := p.tidy(ctx); err != nil {
+		return nil, shared, err
+	}
+	return p.tasksAndShared()
+}
+
+// round acts on the answers so far. A poll has a second one only if a source is slow.
+func (p *poll) round(ctx context.Context, survey *survey, answered []*sighting) error {
+	// Every task moves before any effect runs, so that a slow one holds up no other's news.
+	var busy, refetched []*sighting
+	for _, seen := range answered {
+		if !seen.due {
+			continue
+		}
+		switch seen.due = false; p.weigh(seen) {
+		case noNews:
+		case sameAgain:
+			refetched = append(refetched, seen)
+		case news:
+			hasEffects, err := p.decide(seen)
+			if err != nil {
+				return err
+			}
+			if hasEffects {
+				busy = append(busy, seen)
+			}
+		}
+		seen.pull, seen.issue = nil, nil
+	}
+	err := p.Store.Update(func(w Writer) error {
+		return errors.Join(p.redate(w, refetched), editShared(w, func(shared *task.Shared) { p.updateShared(shared, survey) }))
+	})
+	if err != nil {
 		return err
 	}
 	for _, closed := range []bool{false, true} { // a teardown can take minutes
@@ -111,7 +156,11 @@ func (p *poll) run(ctx context.Context) error {
 			}
 		}
 	}
-	return errors.Join(p.release(ctx), p.announce(ctx), p.dispatch(ctx))
+	released := p.release(ctx)
+	for i := 0; i < len(answered) && err == nil; i++ {
+		err = p.announceTask(ctx, answered[i].task)
+	}
+	return errors.Join(released, err, p.dispatch(ctx))
 }
 
 // apply takes in what was seen of a task, and makes the transitions that follow.
@@ -126,33 +175,64 @@ func (seen *sighting) apply(s *lifecycle.Step, pass *lifecycle.Pass) (confirmed 
 	return true
 }
 
-func (seen *sighting) newPass() *lifecycle.Pass {
-	return &lifecycle.Pass{IssueKnown: seen.issue != nil}
+// weight is what a sighting asks of the store.
+type weight int
+
+const (
+	// noNews is most tasks in most polls.
+	noNews weight = iota
+	// sameAgain is a pull request that was fetched in full, and is as it was.
+	sameAgain
+	news
+)
+
+func (p *poll) weigh(seen *sighting) weight {
+	trial, pass := p.step(*seen.task), seen.pass
+	confirmed := seen.apply(trial, &pass)
+	refetched := confirmed && seen.pull != nil && seen.task.PR != nil
+	if refetched {
+		trial.Task.PR.Fetched = seen.task.PR.Fetched
+	}
+	if len(trial.Task.Effects) > 0 || trial.Finished() || !reflect.DeepEqual(&trial.Task, seen.task) {
+		return news
+	}
+	if seen.confirmed = confirmed; refetched {
+		return sameAgain
+	}
+	return noNews
+}
+
+// redate spares pull requests that were found unchanged another fetch for a while, and a transaction each.
+func (p *poll) redate(w Writer, refetched []*sighting) error {
+	for _, seen := range refetched {
+		t, err := w.Task(seen.task.ID)
+		if err == nil && t.Revision == seen.task.Revision && t.PR.Fingerprint == seen.task.PR.Fingerprint {
+			t.PR.Fetched = p.now()
+			err = record(w, p.step(t))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // decide records one task's news, and reports whether it has effects to run.
 func (p *poll) decide(seen *sighting) (hasEffects bool, err error) {
-	// Most tasks are quiet in most polls, and need no transaction.
-	trial := p.step(seen.task)
-	seen.apply(trial, seen.newPass())
-	seen.pass = seen.newPass()
-	if len(trial.Task.Effects) == 0 && !trial.Finished() && reflect.DeepEqual(trial.Task, seen.task) {
-		return false, nil
-	}
 	// A command that is at work on the task is changing the very facts that were fetched.
-	unlock, err := p.Locks.TryLock(taskLock(seen.task.ID))
-	if errors.Is(err, ErrLocked) {
-		return false, nil
-	}
-	if err != nil {
-		return false, err
-	}
-	defer unlock()
-	seen.task, err = p.change(seen.task.ID, func(s *lifecycle.Step) error {
-		seen.confirmed = s.Task.Revision == seen.task.Revision && seen.apply(s, seen.pass)
-		return nil
+	confirmed := false
+	err = p.ifFree(taskLock(seen.task.ID), func() error {
+		t, err := p.change(seen.task.ID, func(s *lifecycle.Step) error {
+			confirmed = s.Task.Revision == seen.task.Revision && seen.apply(s, &seen.pass)
+			return nil
+		})
+		if err == nil {
+			seen.task, hasEffects = &t, len(t.Effects) > 0
+		}
+		return err
 	})
-	return len(seen.task.Effects) > 0, err
+	seen.confirmed = confirmed && err == nil
+	return hasEffects, err
 }
 
 // carryOut runs a task's effects, and goes on through the states that they lead to.
@@ -162,71 +242,29 @@ func (p *poll) carryOut(ctx context.Context, seen *sighting) {
 		return // whoever holds it runs the effects
 	}
 	defer unlock()
-	_, err = p.runEffects(ctx, seen.task.ID, effectOptions{pass: seen.pass, advance: seen.confirmed})
+	_, failure := p.runEffects(ctx, seen.task.ID, effectOptions{pass: &seen.pass, advance: seen.confirmed, tried: seen.failed})
+	t, err := p.task(seen.task.ID)
+	if failure = cmp.Or(failure, err); failure != nil {
+		p.problem(fmt.Sprintf("task %d (%s): %s", seen.task.ID, seen.task.Branch, brief(failure)))
+	}
 	if err != nil {
-		p.problem(fmt.Sprintf("task %d (%s): %s", seen.task.ID, seen.task.Branch, brief(err)))
+		return
 	}
+	overtaken := t.Revision != seen.task.Revision && t.Cause.By == task.ByUser
+	seen.task, seen.confirmed = &t, seen.confirmed && !overtaken
+	seen.failed = slices.DeleteFunc(slices.Clone(t.Effects), func(e task.Effect) bool { return e.Error == "" || p.unreachable[sourceOf(t, e)] })
 }
 
-func (p *poll) rehearse(seen *sighting) {
-	s := p.step(seen.task)
-	seen.apply(s, seen.newPass())
-	p.report(s)
-	effects := p.step(s.Task)
-	for _, effect := range s.Task.Effects {
-		if !effect.Declined() {
-			effects.Notef("would %s", s.Describe(effect))
-		}
-	}
-	p.report(effects)
-}
-
-func (p *poll) updateShared(shared *task.Shared, survey survey) {
+func (p *poll) updateShared(shared *task.Shared, survey *survey) {
 	shared.Polled = p.now()
 	if p.request.Project == "" || shared.Sources == nil {
-		shared.Sources = map[task.SourceName]task.Source{}
+		shared.Sources = standings{}
 	}
-	for name, source := range survey.sources {
-		shared.Sources[name] = source
-	}
+	maps.Copy(shared.Sources, survey.sources)
 	if pause := shared.Pause; pause != nil && !paused(*shared, p.now()) {
 		shared.Pause = nil
 	}
 	if _, said := shared.Notices[harnessNotice]; said && p.allHarnessesInstalled() {
 		delete(shared.Notices, harnessNotice)
 	}
-}
-
-// announce alerts the user to each task that has become their turn. It records first, so that a
-// crash can lose an alert but never repeat one.
-func (p *poll) announce(ctx context.Context) error {
-	tasks, err := read(p.Store, Reader.Tasks)
-	if err != nil {
-		return err
-	}
-	for _, t := range tasks {
-		trial := p.step(t)
-		if trial.Announce(); reflect.DeepEqual(trial.Task.Attention, t.Attention) {
-			continue
-		}
-		var news string
-		if t, err = p.change(t.ID, func(s *lifecycle.Step) error { news = s.Announce(); return nil }); err != nil {
-			return err
-		}
-		if news == "" || !p.settings.Notify.Enabled {
-			continue
-		}
-		alert := p.alert(t, news)
-		switch err := p.Notifier.Notify(ctx, p.settings.Notify, alert); {
-		case errors.Is(err, ErrNoDesktop):
-			p.unheard = append(p.unheard, alert)
-		case err != nil:
-			p.warnf("could not notify you about %s: %s", t.Label(), brief(err))
-		}
-	}
-	return nil
-}
-
-func (o *operation) alert(t task.Task, news string) Alert {
-	return Alert{Task: t.ID, Title: fmt.Sprintf("%s %s: %s", t.Label(), t.State, t.Title), Text: news, Env: o.taskEnv(t)}
 }

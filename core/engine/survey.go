@@ -13,22 +13,28 @@ import (
 	"pablo/core/task"
 )
 
-// longestSourceBackoff keeps a laptop that is back online from waiting long.
-const longestSourceBackoff = 4 * time.Minute
+const (
+	// longestSourceBackoff keeps a laptop that is back online from waiting long.
+	longestSourceBackoff = 4 * time.Minute
+	// stragglerPatience is how long one source's news waits for the others'.
+	stragglerPatience = 2 * time.Second
+)
 
 // sighting is what one poll has learnt about one task.
 type sighting struct {
-	task task.Task
+	// task is replaced and never edited, since sources that have yet to answer still read it.
+	task *task.Task
+	// forge is the source that is asked for its pull request, if any is.
+	forge task.SourceName
+	// due is set while there is news to decide on.
+	due bool
 	// confirmed is set when the forge has answered for the task: with pull, or that nothing has changed.
 	confirmed bool
 	pull      *task.PullRequest
 	issue     *task.Issue
-	pass      *lifecycle.Pass
-}
-
-type survey struct {
-	sightings []*sighting
-	sources   map[task.SourceName]task.Source
+	pass      lifecycle.Pass
+	// failed are the effects that have had their try in this poll.
+	failed []task.Effect
 }
 
 // missed maps what a source could not answer for, such as one repository, to the reason.
@@ -36,6 +42,25 @@ type missed map[task.SourceName]error
 
 // inquiry asks one source about its tasks.
 type inquiry func(context.Context) (missed, error)
+
+// standings say how a source has done, and what it has missed.
+type standings map[task.SourceName]task.Source
+
+// survey is the asking of all sources at once. Each fails and backs off by itself, and none waits long for another.
+type survey struct {
+	sightings []*sighting
+	sources   standings
+	// pending has the sources that have yet to answer, each with the issues that it is asked for.
+	pending map[task.SourceName][]issueQuery
+	answers chan sourceAnswer
+	// end stops the asking, and waits for that.
+	end func()
+}
+
+type sourceAnswer struct {
+	from      task.SourceName
+	standings standings
+}
 
 func forgeSource(host task.Host) task.SourceName { return task.SourceName(host) }
 
@@ -46,69 +71,93 @@ func trackerSource(tracker task.Tracker, host task.Host) task.SourceName {
 	return task.SourceName(host + " issues")
 }
 
-// survey asks all sources at once. Each fails and backs off by itself.
-func (p *poll) survey(ctx context.Context) (survey, error) {
-	tasks, shared, err := p.tasksAndShared()
-	if err != nil {
-		return survey{}, err
-	}
-	result := survey{sources: map[task.SourceName]task.Source{}}
-	for _, t := range tasks {
-		if p.request.Project == "" || t.Project == p.request.Project {
-			result.sightings = append(result.sightings, &sighting{task: t})
-		}
-	}
+func (p *poll) beginSurvey(ctx context.Context, tasks []task.Task, last standings) *survey {
+	s := &survey{sources: standings{}, pending: map[task.SourceName][]issueQuery{}}
+	inquiries := p.inquiries(s, tasks)
+	s.answers = make(chan sourceAnswer, len(inquiries))
+	ctx, cancel := context.WithCancel(ctx)
 	var asking sync.WaitGroup
-	var recording sync.Mutex
-	for name, ask := range p.inquiries(result.sightings, tasks) {
+	s.end = func() { cancel(); asking.Wait() }
+	for name, ask := range inquiries {
+		s.sources[name], p.unreachable[name] = last[name], true
 		asking.Go(func() {
-			answers := p.consult(ctx, name, shared.Sources[name], ask)
-			recording.Lock()
-			defer recording.Unlock()
-			maps.Copy(result.sources, answers)
+			answer := sourceAnswer{from: name}
+			defer func() { s.answers <- answer }()
+			answer.standings = p.consult(ctx, name, last[name], ask)
 		})
 	}
-	asking.Wait()
-	for _, name := range slices.Sorted(maps.Keys(result.sources)) {
-		if source := result.sources[name]; source.Error != "" {
-			p.unreachable[name] = true
-			p.problem(source.Error)
-		}
-	}
-	return result, nil
+	return s
 }
 
-func (p *poll) inquiries(sightings []*sighting, all []task.Task) map[task.SourceName]inquiry {
-	onForge, onTracker := map[task.Host][]*sighting{}, map[task.SourceName][]*sighting{}
-	for _, seen := range sightings {
-		t := seen.task
-		if !p.subject(t).Watched() {
+// inquiries sorts the tasks by their sources.
+func (p *poll) inquiries(s *survey, tasks []task.Task) map[task.SourceName]inquiry {
+	onForge := map[task.Host][]*sighting{}
+	asked := p.now()
+	for i := range tasks {
+		t := &tasks[i]
+		seen := &sighting{task: t, due: p.request.Project == "" || t.Project == p.request.Project, pass: lifecycle.Pass{Asked: asked}}
+		s.sightings = append(s.sightings, seen)
+		subject := p.subject(*t)
+		if !seen.due || !subject.Watched() {
 			continue
 		}
 		host := t.Remotes.Upstream.Repo.Host
-		onForge[host] = append(onForge[host], seen)
+		seen.forge, onForge[host] = forgeSource(host), append(onForge[host], seen)
 		if t.Issue != nil && p.Trackers[t.Issue.Ref.Tracker] != nil {
 			name := trackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
-			onTracker[name] = append(onTracker[name], seen)
+			s.pending[name] = append(s.pending[name], issueQuery{seen: seen, task: t})
 		}
 	}
 	inquiries := map[task.SourceName]inquiry{}
-	for host, group := range onForge {
-		inquiries[forgeSource(host)] = func(ctx context.Context) (missed, error) { return p.askForge(ctx, host, group, all) }
+	for name, queries := range s.pending {
+		inquiries[name] = func(ctx context.Context) (missed, error) { return p.askTracker(ctx, queries) }
 	}
-	for name, group := range onTracker {
-		inquiries[name] = func(ctx context.Context) (missed, error) { return p.askTracker(ctx, group) }
+	for host, group := range onForge {
+		s.pending[forgeSource(host)] = nil
+		inquiries[forgeSource(host)] = func(ctx context.Context) (missed, error) { return p.askForge(ctx, host, group, tasks) }
 	}
 	return inquiries
 }
 
-// consult asks a source unless it is to be left alone for now, and returns its new standing.
-func (p *poll) consult(ctx context.Context, name task.SourceName, source task.Source, ask inquiry) map[task.SourceName]task.Source {
+// await returns once all sources have answered, or one has and the others take their time. It lists
+// the tasks whose forge is not among those.
+func (p *poll) await(s *survey) []*sighting {
+	var impatient <-chan time.Time
+	heard := standings{}
+	for waiting := true; waiting && len(s.pending) > 0; {
+		select {
+		case answer := <-s.answers:
+			for _, query := range s.pending[answer.from] {
+				query.deliver()
+			}
+			delete(s.pending, answer.from)
+			maps.Copy(heard, answer.standings)
+			if impatient == nil {
+				impatient = time.After(stragglerPatience)
+			}
+		case <-impatient:
+			waiting = false
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(heard)) {
+		source := heard[name]
+		if s.sources[name], p.unreachable[name] = source, source.Error != ""; source.Error != "" {
+			p.problem(source.Error)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.sightings), func(seen *sighting) bool {
+		_, pending := s.pending[seen.forge]
+		return pending
+	})
+}
+
+// consult asks a source unless it is to be left alone for now.
+func (p *poll) consult(ctx context.Context, name task.SourceName, source task.Source, ask inquiry) standings {
 	if !lifecycle.Due(source.RetryAt, p.now()) && (source.Limited || !p.request.Now) {
-		return map[task.SourceName]task.Source{name: source}
+		return standings{name: source}
 	}
 	misses, err := ask(ctx)
-	standing := map[task.SourceName]task.Source{name: {Answered: p.now()}}
+	standing := standings{name: {Answered: p.now()}}
 	for what, reason := range misses {
 		standing[what] = task.Source{Error: fmt.Sprintf("%s: %s", what, brief(reason))}
 		if _, limited := errors.AsType[*RateLimitError](reason); limited {
@@ -121,7 +170,7 @@ func (p *poll) consult(ctx context.Context, name task.SourceName, source task.So
 		if limit, limited := errors.AsType[*RateLimitError](err); limited {
 			source.RetryAt, source.Limited = limit.Until, true
 		}
-		return map[task.SourceName]task.Source{name: source}
+		return standings{name: source}
 	}
 	return standing
 }
@@ -136,7 +185,7 @@ func (p *poll) askForge(ctx context.Context, host task.Host, group []*sighting, 
 	}
 	probes := make([]Probe, len(group))
 	for i, seen := range group {
-		probes[i] = probeFor(seen.task)
+		probes[i] = probeFor(*seen.task)
 	}
 	probed, err := p.Forge.Probe(ctx, host, probes)
 	if err != nil {
@@ -149,7 +198,7 @@ func (p *poll) askForge(ctx context.Context, host task.Host, group []*sighting, 
 			miss(seen, probed[i].Err)
 			continue
 		}
-		s := p.subject(seen.task)
+		s := p.subject(*seen.task)
 		ref, has := pullOf(s, probed[i].Value, all)
 		if !has || seen.task.PR != nil && seen.task.PR.Ref.Is(ref) && s.Current(probed[i].Value.Fingerprint) {
 			seen.confirmed = true
@@ -161,43 +210,31 @@ func (p *poll) askForge(ctx context.Context, host task.Host, group []*sighting, 
 		return misses, nil
 	}
 	fetched, err := p.Forge.Fetch(ctx, host, refs)
-	for i, result := range fetched {
+	for i, seen := range changed[:len(fetched)] {
+		result := &fetched[i]
 		if result.Err != nil {
-			miss(changed[i], result.Err)
+			miss(seen, result.Err)
 			continue
 		}
-		pull := maskPull(result.Value)
-		changed[i].pull, changed[i].confirmed = &pull, true
+		if seen.confirmed = true; p.owns(ctx, *seen.task, result.Value) {
+			result.Value = maskPull(result.Value)
+			seen.pull = &result.Value
+		}
 	}
 	return misses, err
 }
 
-// probeFor asks about the task's pull request, and about its branch while a new one could turn up.
-func probeFor(t task.Task) Probe {
-	probe := Probe{Repo: t.Remotes.Upstream.Repo}
-	if t.PR != nil {
-		probe.Number = t.PR.Ref.Number
-	}
-	if t.PR == nil || t.PR.State == task.PullClosed {
-		probe.Branch = t.Branch
-	}
-	return probe
+// issueQuery is one task's part in the asking of a tracker. The task may move on before the answer comes.
+type issueQuery struct {
+	seen   *sighting
+	task   *task.Task
+	answer *task.Issue
 }
 
-// pullOf says which pull request is the task's, going by the answer to probeFor.
-func pullOf(s lifecycle.Subject, probed Probed, all []task.Task) (task.PullRef, bool) {
-	taken := func(ref task.PullRef) bool {
-		return slices.ContainsFunc(all, func(other task.Task) bool {
-			return other.ID != s.Task.ID && other.PR != nil && other.PR.Ref.Is(ref) && (other.Open() || other.PR.State != task.PullOpen)
-		})
+func (q issueQuery) deliver() {
+	if now := q.seen.task.Issue; q.answer != nil && now != nil && now.Ref == q.task.Issue.Ref {
+		q.seen.issue, q.seen.pass.IssueKnown, q.seen.due = q.answer, true, true
 	}
-	if own, found := s.OwnCandidate(probed.Candidates, taken); found {
-		return own.Ref, true
-	}
-	if s.Task.PR != nil {
-		return s.Task.PR.Ref, true
-	}
-	return task.PullRef{}, false
 }
 
 func watchIssue(s lifecycle.Subject) IssueWatch {
@@ -208,22 +245,23 @@ func watchIssue(s lifecycle.Subject) IssueWatch {
 	}
 }
 
-func (p *poll) askTracker(ctx context.Context, group []*sighting) (missed, error) {
-	watches := make([]IssueWatch, len(group))
-	for i, seen := range group {
-		watches[i] = watchIssue(p.subject(seen.task))
+func (p *poll) askTracker(ctx context.Context, queries []issueQuery) (missed, error) {
+	watches := make([]IssueWatch, len(queries))
+	for i, query := range queries {
+		watches[i] = watchIssue(p.subject(*query.task))
 	}
 	observed, err := p.Trackers[watches[0].Ref.Tracker].Observe(ctx, watches)
 	misses := missed{}
-	for i, result := range observed {
-		switch t := group[i].task; {
+	for i := range observed {
+		result, t := &observed[i], queries[i].task
+		switch {
 		case result.Err == nil:
-			issue := maskIssue(result.Value)
-			group[i].issue = &issue
-		case !t.Open():
-		case errors.Is(result.Err, ErrNotFound):
-			misses[task.SourceName(fmt.Sprintf("issue %s of task %d", t.Label(), t.ID))] = fmt.Errorf("%w; if it has moved, `pablo link %d ISSUE`", result.Err, t.ID)
-		default:
+			result.Value = maskIssue(result.Value)
+			queries[i].answer = &result.Value
+		case t.Open():
+			if errors.Is(result.Err, ErrNotFound) {
+				result.Err = fmt.Errorf("%w; if it has moved, `pablo link %d ISSUE`", result.Err, t.ID)
+			}
 			misses[task.SourceName(fmt.Sprintf("issue %s of task %d", t.Label(), t.ID))] = result.Err
 		}
 	}

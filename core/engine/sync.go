@@ -66,19 +66,17 @@ func syncable(t task.Task) bool { return t.Open() && t.State != task.Waiting }
 // refreshPulls takes in the approvals, bases and merges that have come since the last poll. It moves no task.
 func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) bool) error {
 	p := &poll{operation: o, request: PollRequest{Now: true}}
-	if err := p.followUser(ctx); err != nil {
-		return err
-	}
 	tasks, shared, err := o.tasksAndShared()
 	if err != nil {
 		return err
 	}
+	o.followUser(ctx, tasks)
 	groups := map[task.Host][]*sighting{}
 	for _, t := range tasks {
 		// The others of its project may be under it in a stack.
 		if t.Open() && slices.ContainsFunc(tasks, func(other task.Task) bool { return other.Project == t.Project && wanted(other) }) {
 			host := t.Remotes.Upstream.Repo.Host
-			groups[host] = append(groups[host], &sighting{task: t})
+			groups[host] = append(groups[host], &sighting{task: &t})
 		}
 	}
 	fresh := map[task.ID]*sighting{}

@@ -128,10 +128,7 @@ func (o *operation) neverHeldHead(ctx context.Context, t task.Task) bool {
 	if !t.HasOpenPR() {
 		return false
 	}
-	if has, err := o.Git.HasCommit(ctx, o.clone(t), t.PR.Head); err != nil || !has {
-		return err == nil
-	}
-	held, err := o.Git.EverHeld(ctx, o.clone(t), t.Branch, t.PR.Head)
+	held, err := o.heldHead(ctx, t, *t.PR)
 	return err == nil && !held
 }
 

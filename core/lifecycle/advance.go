@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"pablo/core/task"
 )
@@ -11,7 +12,9 @@ import (
 type Pass struct {
 	// IssueKnown is whether this poll could read the issue.
 	IssueKnown bool
-	entered    []task.State
+	// Asked is when the poll asked the forge. However long ago that is, a head has settled only if it had by then.
+	Asked   time.Time
+	entered []task.State
 }
 
 // Entered reports whether the task came into a state during the pass.
@@ -24,7 +27,7 @@ func (s *Step) Advance(pass *Pass) {
 	if !t.Open() {
 		return
 	}
-	if t.PR != nil {
+	if s.asked = pass.Asked; t.PR != nil {
 		s.judgeCI()
 		if t.PR.State == task.PullMerged {
 			s.close(task.Cause{By: task.ByPoller, Why: fmt.Sprintf("%s was merged into %s", t.PR.Ref, t.PR.Base)}, true)

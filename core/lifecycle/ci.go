@@ -94,7 +94,7 @@ func (s Subject) headAge() time.Duration {
 	for _, check := range s.Task.PR.Checks {
 		born = earliest(born, check.Started)
 	}
-	return max(0, s.Now.Sub(born))
+	return max(0, earliest(s.asked, s.Now).Sub(born))
 }
 
 // judgeCI brings the stored verdict up to date with the stored pull request.

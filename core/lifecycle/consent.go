@@ -10,9 +10,8 @@ import (
 
 // permitted reports whether the effect may run. If not, it asks, declines, or drops what would change nothing.
 func (s *Step) permitted(effect task.Effect) bool {
-	level := s.level(effect)
-	switch {
-	case effect.Consent == task.ConsentGiven, s.Task.Cause.By == task.ByUser, level != Ask && level != Never:
+	switch level := s.restraint(effect); {
+	case level == Do:
 		return true
 	case s.needless(effect):
 		// Running it would act on fresher facts, for which nobody has been asked.
@@ -26,6 +25,14 @@ func (s *Step) permitted(effect task.Effect) bool {
 		s.Notef("asked before it would %s", s.Describe(effect))
 	}
 	return false
+}
+
+// restraint is Ask or Never where that keeps pablo from an effect, and otherwise Do.
+func (s Subject) restraint(effect task.Effect) Level {
+	if level := s.level(effect); effect.Consent != task.ConsentGiven && s.Task.Cause.By != task.ByUser && (level == Ask || level == Never) {
+		return level
+	}
+	return Do
 }
 
 // level is how freely pablo may take an effect on its own.

@@ -147,7 +147,11 @@ func (s Subject) reviewFlags() []task.Flag {
 func (s Subject) qaFlags() []task.Flag {
 	var flags []task.Flag
 	if s.watches(QAFailed) {
-		flags = qaFailureFlags("before the task was adopted", s.qaFailedBeforeAdoption())
+		when := "before the task was adopted"
+		if s.Task.QA.Guessed {
+			when = "just before or after this round began"
+		}
+		flags = qaFailureFlags(when, s.qaFailedBeforeAdoption())
 	}
 	if s.Task.State != task.NeedsTesting || s.Task.PR.Draft {
 		return flags

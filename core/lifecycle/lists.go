@@ -25,6 +25,13 @@ func filter[T any](items []T, keep func(T) bool) []T {
 	return kept
 }
 
+func find[T any](items []T, wanted func(T) bool) (none T, _ bool) {
+	if i := slices.IndexFunc(items, wanted); i >= 0 {
+		return items[i], true
+	}
+	return none, false
+}
+
 func union[T comparable](have, more []T) []T {
 	have = slices.Clip(have)
 	for _, item := range more {

@@ -151,21 +151,3 @@ func (s Subject) sieve(signals []task.Signal) []task.Signal {
 	}
 	return kept
 }
-
-// OwnCandidate picks the task's pull request from those that share its branch's name. taken says
-// which belong to other tasks.
-func (s Subject) OwnCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
-	t := s.Task
-	ours := filter(candidates, func(c task.PullSummary) bool {
-		return strings.EqualFold(c.HeadOwner, t.Remotes.Push.Repo.Owner) && !taken(c.Ref)
-	})
-	if i := slices.IndexFunc(ours, func(c task.PullSummary) bool { return c.State == task.PullOpen }); i >= 0 {
-		return ours[i], true
-	}
-	for _, c := range ours {
-		if c.Created.After(t.Created) && (t.PR == nil || c.Ref.Number > t.PR.Ref.Number) {
-			return c, true
-		}
-	}
-	return task.PullSummary{}, false
-}

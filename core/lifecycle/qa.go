@@ -164,6 +164,13 @@ func (s Subject) LastActivity() time.Time {
 	return at
 }
 
+// GuessBaseline begins a round of QA without asking the forge or the tracker. What pablo has seen is no news,
+// whatever the clocks say. What it has not, and is dated before the local time, could be either, and flags the task.
+func (s *Step) GuessBaseline() {
+	seen := s.LastActivity()
+	s.Task.QA = task.QAWindow{Baseline: cmp.Or(seen, s.Task.Since), Adopted: latest(seen, s.Task.Since), Guessed: true}
+}
+
 // sighted makes a cause of a label or status that holds now, unless it has moved the task before.
 func (s Subject) sighted(g sighting, dated bool) (task.Cause, bool) {
 	undated := g

@@ -21,6 +21,8 @@ type Subject struct {
 	Task  task.Task
 	Rules Rules
 	Now   time.Time
+	// asked is when the facts were asked for, if that was before now.
+	asked time.Time
 }
 
 // Begin starts a step.
@@ -45,6 +47,8 @@ func (s *Step) Enter(to task.State, cause task.Cause) {
 		case action.Verb == task.QABaseline && !cause.At.IsZero():
 			s.Task.QA = task.QAWindow{Baseline: cause.At}
 			continue
+		case action.Verb == task.QABaseline:
+			s.GuessBaseline()
 		case action.Verb == task.MarkDraft:
 			s.rememberReviewers()
 		case action.Verb == task.MarkReady && cause.By == task.ByUser:

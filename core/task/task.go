@@ -173,4 +173,6 @@ type QAWindow struct {
 	Baseline time.Time `json:"baseline,omitzero"`
 	// Adopted is when pablo began to watch. A signal between the two flags the task but does not move it.
 	Adopted time.Time `json:"adopted,omitzero"`
+	// Guessed is set when the round began with the forge or the tracker out of reach, so that Adopted is on the local clock.
+	Guessed bool `json:"guessed,omitempty"`
 }

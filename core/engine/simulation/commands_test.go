@@ -17,10 +17,15 @@ func (w *world) poll() {
 }
 
 func (w *world) start() {
-	request := engine.StartRequest{Text: string(pick(w, w.issues...).Ref.Key)}
+	text := string(pick(w, w.issues...).Ref.Key)
 	if w.chance(150) {
-		request.Text = "tidy up"
+		text = "tidy up"
 	}
+	w.startOn(text)
+}
+
+func (w *world) startOn(text string) {
+	request := engine.StartRequest{Text: text}
 	w.spawn(intent{role: starting, to: task.InProgress}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Start(ctx, request)
 		return err
@@ -32,7 +37,11 @@ func (w *world) adopt() {
 		w.openForeign()
 		return
 	}
-	request := engine.AdoptRequest{Text: strconv.Itoa(pick(w, w.pulls...).Ref.Number)}
+	w.adoptPull(pick(w, w.pulls...))
+}
+
+func (w *world) adoptPull(pr *pull) {
+	request := engine.AdoptRequest{Text: strconv.Itoa(pr.Ref.Number)}
 	w.spawn(intent{role: adopting}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Adopt(ctx, request)
 		return err

@@ -12,7 +12,7 @@ import (
 func (w *world) calmDown() {
 	const mostPolls = 8
 	w.logf("THE FAULTS STOP")
-	w.odds = odds{}
+	w.odds, w.hangsUntil = odds{}, 0
 	for _, pr := range w.pulls {
 		w.follow(pr)
 	}

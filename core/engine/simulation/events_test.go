@@ -28,7 +28,7 @@ func events() []event {
 		{3, onPull((*world).toggleByHand)}, {1, onPull((*world).merge)}, {1, onPull((*world).closePull)}, {2, (*world).reopen},
 		{1, onPull((*world).conflict)}, {1, onPull((*world).colleaguePushes)}, {3, onPull((*world).follow)},
 		{7, (*world).workLocally}, {1, (*world).openForeign},
-		{3, (*world).stall}, {1, (*world).sleep}, {1, (*world).jumpClock},
+		{3, (*world).stall}, {2, (*world).hangTracker}, {1, (*world).sleep}, {1, (*world).jumpClock},
 	}
 }
 

@@ -45,7 +45,7 @@ var bugs = []bug{
 		"t.Spent = union(t.Spent, cause.Evidence)", "", saysWhy,
 	},
 	{
-		"a closed pull request's replacement is not looked for", "engine/survey.go",
+		"a closed pull request's replacement is not looked for", "engine/facts.go",
 		"t.PR == nil || t.PR.State == task.PullClosed", "t.PR == nil", convergence,
 	},
 }

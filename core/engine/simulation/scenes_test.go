@@ -22,7 +22,7 @@ func scene(t *testing.T, tell func(*world)) {
 }
 
 func (w *world) handOverFirstTask() {
-	w.start()
+	w.startOn(string(w.issues[0].Ref.Key))
 	w.drain()
 	w.repo.worktrees[0].dirty = w.repo.edit()
 	w.command(intent{role: drafting, task: 1})

@@ -16,7 +16,7 @@ import (
 )
 
 // scheduler stops every process at every port call, and lets one go on at a time.
-// It runs in a synctest bubble, whose own time never advances, so the engine's timers never fire.
+// It runs in a synctest bubble, whose own time stands still, so the engine's timers fire only when the world lets them.
 type scheduler struct {
 	processes []*process
 	last      *process

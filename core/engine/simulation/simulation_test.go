@@ -109,7 +109,7 @@ func TestSeedsTakeEveryWayThroughTheTableAndMeetEveryFault(t *testing.T) {
 	t.Parallel()
 	unmet := map[string]bool{}
 	for _, words := range []string{
-		"CRASHES", "FAILS", "NO REPLY", "RATE LIMITED", "DISK FULL", "CLOCK", "does not get the lock", "is interrupted", "is stopped",
+		"CRASHES", "FAILS", "NO REPLY", "RATE LIMITED", "DISK FULL", "CLOCK", "HANGS", "does not get the lock", "is interrupted", "is stopped",
 		"for review by hand", "into a draft by hand", "again for the same evidence", "you allowed it", "notes: kept", "saved the work", "notes: removed",
 	} {
 		unmet[words] = true

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"pablo/core/engine"
 	"pablo/core/task"
@@ -32,6 +33,22 @@ func (w *world) signal(on *issue, kind task.SignalKind, text string) {
 	if kind == task.StatusEntered {
 		on.Status = text
 	}
+}
+
+func (w *world) trackerHangs() bool { return w.hangsUntil > w.turn }
+
+// hangTracker lets a poll lose its patience with the tracker, whose answer comes some turns later.
+func (w *world) hangTracker() {
+	w.logf("the tracker HANGS")
+	w.hangsUntil = w.turn + 1 + w.dice.IntN(4)
+	w.nextStep()
+	w.outlastPatience()
+}
+
+// outlastPatience is the only thing that moves the time of the engine's timers.
+func (w *world) outlastPatience() {
+	w.run(mostSteps)
+	time.Sleep(3 * time.Second)
 }
 
 type tracker struct {
@@ -63,7 +80,10 @@ func (t tracker) Read(_ context.Context, ref task.IssueRef) (task.IssueText, err
 	return task.IssueText{Issue: *deepCopy(t.p.world.issue(ref).Issue)}, err
 }
 
-func (t tracker) Observe(_ context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+func (t tracker) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+	if w := t.p.world; w.trackerHangs() {
+		t.p.block("Observe, slowly", func() bool { return !w.trackerHangs() || ctx.Err() != nil })
+	}
 	return batch(t.p, theTracker, "Observe", watches, func(watch engine.IssueWatch) task.Issue {
 		seen := t.p.world.issue(watch.Ref).Issue
 		t.p.issues[seen.Ref.Key] = true

@@ -36,6 +36,8 @@ type world struct {
 	issues []*issue
 	// limited is when each source's rate limit ends.
 	limited map[source]time.Time
+	// hangsUntil is the turn before which the tracker answers no poll.
+	hangsUntil int
 
 	// now is the forge's and the tracker's time. The laptop's is off by skew.
 	now  time.Time

@@ -1,0 +1,130 @@
+package simulation
+
+import (
+	"testing"
+	"time"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func (w *world) pollAndWait() {
+	w.poll()
+	w.drain()
+}
+
+func (w *world) expectState(want task.State) {
+	got := w.model.tasks[0].stored.State
+	w.require(got == want, convergence, "the task is in %s, not %s", got, want)
+}
+
+// meteredStore counts what is asked of a store.
+type meteredStore struct {
+	engine.Store
+	listings, updates, tasksPut int
+}
+
+type meter struct {
+	engine.Writer
+	store *meteredStore
+}
+
+func (s *meteredStore) View(read func(engine.Reader) error) error {
+	return s.Store.View(func(r engine.Reader) error { return read(meter{r.(engine.Writer), s}) })
+}
+
+func (s *meteredStore) Update(write func(engine.Writer) error) error {
+	s.updates++
+	return s.Store.Update(func(w engine.Writer) error { return write(meter{w, s}) })
+}
+
+func (m meter) Tasks() ([]task.Task, error) {
+	m.store.listings++
+	return m.Writer.Tasks()
+}
+
+func (m meter) PutTask(t task.Task) error {
+	m.store.tasksPut++
+	return m.Writer.PutTask(t)
+}
+
+func TestAQuietPollListsTheTasksOnceAndWritesOnce(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		const adopted = 3
+		for range adopted {
+			w.openForeign()
+			w.adoptPull(w.pulls[len(w.pulls)-1])
+			w.drain()
+		}
+		w.now = w.now.Add(settleTime)
+		w.pollAndWait()
+		records := w.store
+		for _, poll := range []struct {
+			after    time.Duration
+			tasksPut int
+		}{{time.Minute, 0}, {10 * time.Minute, adopted}, {time.Minute, 0}} {
+			metered := &meteredStore{Store: records}
+			w.store, w.now = metered, w.now.Add(poll.after)
+			w.pollAndWait()
+			w.require(*metered == meteredStore{records, 1, 1, poll.tasksPut}, keepsRunning, "a poll after %s took %+v", poll.after, metered)
+		}
+	})
+}
+
+func TestATrackerThatHangsHoldsUpOnlyItsOwnNews(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		pr := w.pulls[0]
+		w.now = w.now.Add(settleTime)
+		w.pollAndWait()
+		pr.Reviews = []task.Review{{ID: "review", Author: task.Account{Login: "reviewer-a"}, State: task.ReviewApproved, At: w.stamp()}}
+		w.touch(pr)
+		w.signal(w.issue(w.model.tasks[0].stored.Issue.Ref), task.StatusEntered, failedStatus)
+
+		w.hangsUntil = w.turn + 1
+		w.poll()
+		w.outlastPatience()
+		w.run(mostSteps)
+		w.expectState(task.NeedsTesting)
+		w.drain()
+		w.expectState(task.TestingFailed)
+	})
+}
+
+func TestSleepingInThePollSettlesNoHead(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.hangsUntil = w.turn + 1
+		w.poll()
+		w.run(mostSteps)
+		w.addCheck(w.pulls[0].Head, "unit", task.CheckInProgress)
+		w.now = w.now.Add(time.Hour)
+		w.drain()
+		w.expectState(task.Draft)
+	})
+}
+
+func TestAMergeThatSeemsOlderThanTheTaskIsToldByItsCommits(t *testing.T) {
+	t.Parallel()
+	for own, want := range map[bool]task.State{true: task.Closed, false: task.InProgress} {
+		scene(t, func(w *world) {
+			w.model.setClock(3 * time.Hour)
+			w.start()
+			w.drain()
+			r, tree := &w.repo, w.repo.worktrees[0]
+			tree.dirty = r.edit()
+			r.commitAll(tree)
+			head := r.local[tree.branch]
+			if !own {
+				head = r.commit(r.remote[trunk], r.edit())
+			}
+			w.push(tree.branch, head)
+			w.merge(w.openPull(tree.branch, false))
+			w.pollAndWait()
+			w.expectState(want)
+		})
+	}
+}

@@ -1,0 +1,46 @@
+package lifecycle
+
+import (
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+// worstSkew is how far ahead of the forge's a laptop's clock is thought to get, a wrong zone or day included.
+const worstSkew = 48 * time.Hour
+
+// OwnCandidate picks the task's pull request from those that share its branch's name. taken says
+// which belong to other tasks.
+func (s Subject) OwnCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
+	free := s.free(candidates, taken)
+	if open, found := find(free, func(c task.PullSummary) bool { return c.State == task.PullOpen }); found {
+		return open, true
+	}
+	return find(free, func(c task.PullSummary) bool {
+		if known := s.Task.PR; known != nil {
+			return c.Ref.Number > known.Ref.Number
+		}
+		return !s.Predates(c)
+	})
+}
+
+// DoubtfulCandidate picks a merged pull request that may seem older than the task only because the
+// local clock is ahead. Its commits can tell, on a branch that began with the task.
+func (s Subject) DoubtfulCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
+	t := s.Task
+	return find(s.free(candidates, taken), func(c task.PullSummary) bool {
+		return t.MadeBranch && t.Footing.Commit != "" && c.State == task.PullMerged && s.Predates(c) && t.Created.Sub(c.Created) < worstSkew
+	})
+}
+
+// Predates reports whether a pull request that has ended unseen is dated before the task.
+func (s Subject) Predates(pull task.PullSummary) bool {
+	return s.Task.PR == nil && pull.State != task.PullOpen && !pull.Created.After(s.Task.Created)
+}
+
+func (s Subject) free(candidates []task.PullSummary, taken func(task.PullRef) bool) []task.PullSummary {
+	return filter(candidates, func(c task.PullSummary) bool {
+		return strings.EqualFold(c.HeadOwner, s.Task.Remotes.Push.Repo.Owner) && !taken(c.Ref)
+	})
+}

@@ -1,0 +1,54 @@
+package lifecycle
+
+import "pablo/core/task"
+
+// Rehearse notes what would come of each queued effect. idle says which would find nothing to do,
+// for reasons outside the task.
+func (s *Step) Rehearse(idle func(task.Effect) bool) {
+	for _, effect := range s.Task.Effects {
+		if effect.Declined() || !Due(effect.RetryAt, s.Now) || s.needless(effect) || s.moot(effect) || idle(effect) {
+			continue
+		}
+		switch what := s.Describe(effect); {
+		case s.Task.Open() && s.Waits(effect): // those of a closed task only wait for each other
+			s.Notef("would not %s yet, since %s", what, s.whyItWaits(effect))
+		case s.restraint(effect) == Never:
+			s.Notef("would not %s, since [autonomy] says never", what)
+		case effect.Consent == task.ConsentAsked && s.restraint(effect) == Ask:
+			s.Notef("would go on waiting for your consent to %s", what)
+		case s.restraint(effect) == Ask:
+			s.Notef("would ask for your consent to %s", what)
+		case effect.Verb == task.CleanUp:
+			s.Notef("would %s, unless work would be lost", what)
+		default:
+			s.Notef("would %s", what)
+		}
+	}
+}
+
+// moot reports whether the task's own record shows that an effect has nothing to act on.
+func (s Subject) moot(effect task.Effect) bool {
+	switch effect.Verb {
+	case task.LaunchAgent, task.LaunchWorkflow:
+		return s.AlreadyLaunched(task.Agent(effect.Arg))
+	case task.RerunFailed:
+		return s.AlreadyLaunched(task.Agent(effect.Verb))
+	case task.CleanUp:
+		return !s.Task.MadeBranch && !s.Task.MadeWorktree
+	default:
+		return false
+	}
+}
+
+func (s Subject) whyItWaits(effect task.Effect) string {
+	switch {
+	case effect.Verb == task.MarkDraft:
+		return "it was marked ready by hand"
+	case s.Task.Held:
+		return "it is held as a draft"
+	case !s.Task.HasOpenPR():
+		return "it is " + string(s.Task.PR.State)
+	default:
+		return "CI is no longer green"
+	}
+}
