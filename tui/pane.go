@@ -2,13 +2,13 @@ package tui
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/tui/view"
 )
 
@@ -194,27 +194,13 @@ func fetching[ID, T any](id ID, get func(Engine, context.Context, ID) (T, error)
 }
 
 func readLog(e Engine, ctx context.Context, id task.RunID) (string, error) { //nolint:revive // shaped like Engine's method expressions
-	var log logTail
-	err := e.Log(ctx, id, false, &log)
-	if log.cut {
-		return "…" + string(log.kept), err
+	const scrolledThrough = 128 << 10
+	log := text.NewTail(scrolledThrough)
+	err := e.Log(ctx, id, false, log)
+	if log.Cut() {
+		return "…\n" + log.Lines(), err
 	}
-	return string(log.kept), err
-}
-
-// logTail keeps as much of a log's end as anyone scrolls through.
-type logTail struct {
-	kept []byte
-	cut  bool
-}
-
-func (l *logTail) Write(p []byte) (int, error) {
-	const most = 128 << 10
-	l.kept = append(l.kept, p...)
-	if extra := len(l.kept) - most; extra > 0 {
-		l.kept, l.cut = slices.Delete(l.kept, 0, extra), true
-	}
-	return len(p), nil
+	return log.Lines(), err
 }
 
 // paneView is nil with nothing selected.

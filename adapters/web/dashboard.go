@@ -8,10 +8,8 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"html/template"
 	"io"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -30,12 +28,8 @@ type Views interface {
 
 var _ Views = (*engine.Engine)(nil)
 
-//go:embed templates static
+//go:embed static
 var files embed.FS
-
-var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(functions()).ParseFS(files, "templates/*.html"))
-})
 
 type dashboard struct {
 	views   Views
@@ -74,20 +68,20 @@ var errNoPage = missing{errors.New("there is no such page")}
 func (d *dashboard) serve(fill func(*http.Request, *page) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		snapshot, err := d.views.Snapshot(r.Context(), engine.Filter{Project: d.project})
-		p := &page{Project: d.project, Mistake: mistakeIn(err)}
-		if p.unreadable = besidesConfig(err); p.unreadable == nil {
+		unreadable := besidesConfig(err)
+		if unreadable == nil {
 			d.known.Store(&snapshot)
 		}
-		p.Snapshot = *d.known.Load()
+		p := &page{Snapshot: *d.known.Load(), project: d.project, mistake: mistakeIn(err)}
 		err = besidesConfig(fill(r, p))
 		status := http.StatusOK
-		if _, absent := errors.AsType[missing](err); absent && p.unreadable == nil {
-			status, p.Title, p.Body, p.Absent = http.StatusNotFound, "Not found", nil, err
-		} else if p.Failure = cmp.Or(p.unreadable, err); p.Failure != nil {
+		if _, absent := errors.AsType[missing](err); absent && unreadable == nil {
+			status, p.title, p.body = http.StatusNotFound, "Not found", notFound(err)
+		} else if p.failure = cmp.Or(unreadable, err); p.failure != nil {
 			status = http.StatusServiceUnavailable
 		}
 		var html bytes.Buffer
-		if err := templates().ExecuteTemplate(&html, "page", p); err != nil {
+		if err := p.document().Render(&html); err != nil {
 			http.Error(w, "the page could not be drawn: "+err.Error(), http.StatusInternalServerError)
 			return
 		}

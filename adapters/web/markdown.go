@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"html/template"
 	"strings"
 	"sync"
 
@@ -23,14 +22,16 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 })
 
 // markdown renders what anyone may have written. It loads nothing, runs nothing, and links only to the web.
-func markdown(source string) template.HTML {
+func markdown(source string) string {
 	source = masked(source)
 	var html strings.Builder
 	if costly(source) || converter().Convert([]byte(source), &html) != nil {
-		return template.HTML("<pre>" + template.HTMLEscapeString(source) + "</pre>")
+		return "<pre>" + escaped(source) + "</pre>"
 	}
-	return template.HTML(html.String())
+	return html.String()
 }
+
+func escaped(s string) string { return string(util.EscapeHTML([]byte(s))) }
 
 // costly finds the texts that could take seconds: each mark can send the parser over the rest of
 // its paragraph, and a table's short rows are filled up.
@@ -61,10 +62,10 @@ func (harmless) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 		if node.HasClosure() {
 			markup += string(node.ClosureLine.Value(source))
 		}
-		return "<pre>" + template.HTMLEscapeString(markup), "</pre>\n"
+		return "<pre>" + escaped(markup), "</pre>\n"
 	}))
 	r.Register(ast.KindRawHTML, rendering(func(node *ast.RawHTML, source []byte) (string, string) {
-		return template.HTMLEscapeString(string(node.Segments.Value(source))), ""
+		return escaped(string(node.Segments.Value(source))), ""
 	}))
 	r.Register(ast.KindLink, rendering(func(node *ast.Link, _ []byte) (string, string) { return anchor(node.Destination) }))
 	r.Register(ast.KindImage, rendering(func(node *ast.Image, _ []byte) (string, string) {
@@ -73,7 +74,7 @@ func (harmless) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	}))
 	r.Register(ast.KindAutoLink, rendering(func(node *ast.AutoLink, source []byte) (string, string) {
 		before, after := anchor(node.URL(source))
-		return before + template.HTMLEscapeString(string(node.Label(source))), after
+		return before + escaped(string(node.Label(source))), after
 	}))
 }
 
@@ -90,7 +91,7 @@ func rendering[Node ast.Node](around func(Node, []byte) (before, after string)) 
 }
 
 func anchor(destination []byte) (before, after string) {
-	target := template.HTMLEscapeString(address(string(util.URLEscape(destination, true))))
+	target := escaped(address(string(util.URLEscape(destination, true))))
 	if target == "" {
 		return "", ""
 	}
@@ -114,7 +115,7 @@ func fenced(node *ast.FencedCodeBlock, source []byte) (before, after string) {
 		case diff && code[0] == '-':
 			format = "<del>%s</del>"
 		}
-		fmt.Fprintf(&html, format, template.HTMLEscapeString(code))
+		fmt.Fprintf(&html, format, escaped(code))
 	}
 	return "<pre><code>" + html.String(), "</code></pre>\n"
 }

@@ -27,7 +27,7 @@ var markdownCases = map[string]string{
 func TestMarkdown(t *testing.T) {
 	t.Parallel()
 	for source, want := range markdownCases {
-		if got := strings.TrimSpace(string(markdown(source))); got != want {
+		if got := strings.TrimSpace(markdown(source)); got != want {
 			t.Errorf("%q became\n%s\nand not\n%s", source, got, want)
 		}
 	}
@@ -37,12 +37,12 @@ func TestMarkdownThatWouldTakeLongStaysText(t *testing.T) {
 	t.Parallel()
 	wide := strings.Repeat("|a", 300) + "\n" + strings.Repeat("|-", 300) + strings.Repeat("\nx", 1000)
 	for _, source := range []string{strings.Repeat("[a](", 20_000), strings.Repeat("> ", 20_000), wide} {
-		if got := markdown(source); !strings.HasPrefix(string(got), "<pre>") {
+		if got := markdown(source); !strings.HasPrefix(got, "<pre>") {
 			t.Errorf("%.20q was parsed", source)
 		}
 	}
 	long := strings.Repeat("- `list.go:12` drops **one** row, see [this](https://docs.example/a.b).\n", 60)
-	if got := markdown(strings.Repeat("## Findings\n\n"+long+"\n", 3)); !strings.HasPrefix(string(got), "<h4>") {
+	if got := markdown(strings.Repeat("## Findings\n\n"+long+"\n", 3)); !strings.HasPrefix(got, "<h4>") {
 		t.Error("a long report was left as text")
 	}
 }

@@ -67,7 +67,7 @@ func TestWhatIsNotThere(t *testing.T) {
 	s := newSite(t).busy()
 	for path, want := range map[string]string{
 		"/tasks/9": "no task 9", "/tasks/x": "no such page", "/tasks/-1": "no such page", "/elsewhere": "no such page",
-		"/tasks/2/runs/1": "task 2 has no such run", "/static/none.css": "not found", "/static/..%2Ftemplates%2Fpage.html": "",
+		"/tasks/2/runs/1": "task 2 has no such run", "/static/none.css": "not found", "/static/..%2Fdashboard.go": "",
 	} {
 		if response := s.ask(http.MethodGet, path, nil); response.Code/100 != 4 || !strings.Contains(response.Body.String(), want) {
 			t.Errorf("%s: %d\n%s", path, response.Code, response.Body)

@@ -1,0 +1,107 @@
+package web
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	g "maragu.dev/gomponents"
+	h "maragu.dev/gomponents/html"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/core/timeline"
+)
+
+// runView is a run at one moment.
+type runView struct {
+	engine.RunView
+	now time.Time
+	// outdated is set for a diagnosis of CI on an earlier commit.
+	outdated bool
+}
+
+func viewsOf(runs []engine.RunView, pr *task.PullRequest, now time.Time) []runView {
+	views := make([]runView, len(runs))
+	for i, run := range runs {
+		views[i] = runView{run, now, run.Name == task.CIAnalyst && pr != nil && run.Head != "" && run.Head != pr.Head}
+	}
+	return views
+}
+
+func (r runView) id(of string) g.Node { return h.ID(fmt.Sprintf("%s-%d", of, r.ID)) }
+func (r runView) link() g.Node        { return h.Href(fmt.Sprintf("/tasks/%d/runs/%d", r.Task, r.ID)) }
+func (r runView) took() string        { return timeline.Took(r.Duration(r.now)) }
+
+// since is when something began, and why.
+func since(now, then time.Time, cause task.Cause) g.Node {
+	return span("muted", line(ago(now, then)), g.If(cause.Why != "", g.Group{g.Text(": "), prose(cause.Why)}))
+}
+
+func usage(u task.Usage) g.Node {
+	return g.Group{with(timeline.Tokens(u.Tokens), func(n string) g.Node { return fact(n + " tokens") }), fact(timeline.Cost(u.Cost))}
+}
+
+func (r runView) body(log *text.Tail, logErr error) g.Node {
+	total := func(name, figure string) g.Node {
+		return g.If(figure != "", div("panel", h.Dt(g.Text(name)), h.Dd(g.Text(figure))))
+	}
+	return g.Group{
+		h.Header(h.Class("heading"), h.ID("heading"),
+			para("facts", h.A(taskPath(r.Task), span("key", line(r.Label)), space(), line(r.Title))),
+			h.H1(line(r.Name), remark(g.Textf("run %d", r.ID))),
+			para("standing", pill(timeline.Status(r.Status)), since(r.now, r.Queued, r.Cause)),
+		),
+		div("main", h.ID("run"),
+			h.Dl(h.Class("totals"), h.ID("totals"),
+				total("Took", r.took()), total("Tokens", timeline.Tokens(r.Usage.Tokens)), total("Cost", timeline.Cost(r.Usage.Cost)),
+				g.If(r.Usage.Steps != 0, total("Steps", fmt.Sprint(r.Usage.Steps))),
+			),
+			h.Section(h.Class("panel box inside"), h.ID("outcome"), r.outcome()),
+			g.If(r.Harness != "" || r.Resume != "", box("session",
+				h.H2(g.Text("Session "), h.Span(line(r.Harness), space(), line(r.Model))),
+				either(r.Resume != "", h.Code(h.Class("copy"), output(r.Resume)), para("muted", g.Text("There is none to reopen."))),
+			)),
+			box("log", h.H2(g.Text("Log "), g.If(log.Cut(), h.Span(prose(fmt.Sprintf("its end; `pablo logs %d` prints it all", r.ID))))), logBody(log, logErr)),
+		),
+	}
+}
+
+func logBody(log *text.Tail, err error) g.Node {
+	switch lines := log.Lines(); {
+	case err != nil:
+		return para("muted", prose(err.Error()))
+	case strings.Trim(lines, "\n") == "":
+		return para("muted", g.Text("The log is empty."))
+	default:
+		return div("log", h.TabIndex("0"), h.Pre(output(lines)))
+	}
+}
+
+func (r runView) outcome() g.Node {
+	var report g.Node
+	switch {
+	case r.Report != "" && r.Report != r.Error:
+		report = div("markdown", r.id("report"), g.Raw(markdown(r.Report)))
+	case len(r.Phases) == 0 && r.Error == "":
+		report = para("muted", either(r.Status.Active(), g.Text("No report yet."), g.Text("No report.")))
+	}
+	return g.Group{
+		g.If(r.outdated, banner(board.Warning, "Outdated.", g.Text("This is about "), h.Code(line(r.Head.Short())), g.Text(", not the latest commit."))),
+		g.If(r.Error != "", banner(timeline.Status(r.Status).Tone, "", prose(timeline.Gist(r.Error)))),
+		g.If(r.Status == task.RunHeld, r.hold()),
+		g.Iff(len(r.Phases) > 0, r.phases),
+		report,
+	}
+}
+
+func (r runView) hold() g.Node {
+	lead := "Held."
+	if r.Hold.Phase != "" {
+		lead = "Held at " + text.Line(r.Hold.Phase) + "."
+	}
+	return banner(board.Warning, lead, prose(r.Hold.Why),
+		g.If(r.Hold.ForPerson(), remark(prose(fmt.Sprintf("`pablo approve %d` goes on, `pablo deny %[1]d` ends it.", r.Task)))))
+}
