@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"pablo/adapters/catalog"
@@ -26,8 +27,10 @@ const Program = "openchamber"
 
 const (
 	callTimeout = time.Minute
-	// longestWait is the most that the CLI takes, in seconds. The run's own timeout comes first.
-	longestWait = "86400"
+	// oneWait is in seconds. The CLI would take a day, but Node's fetch gives up on an answer after 300.
+	oneWait = "240"
+	// The CLI gives up on a new session after four seconds, while the app goes on to start it.
+	lateLooks = 15
 	// A session also reads as idle just before it begins, so one with no answer is asked again.
 	idleLooks = 5
 )
@@ -49,7 +52,7 @@ var _ engine.SessionManager = Launcher{}
 func Describe() catalog.Launcher {
 	return catalog.Launcher{
 		Name:    agent.OpenChamber,
-		Program: catalog.Program{Name: Program},
+		Program: catalog.Program{Name: Program, Oldest: "1.17"},
 		Open:    func(home catalog.Home) engine.Launcher { return open(home) },
 		Leaves:  func(home catalog.Home) []string { return []string{open(home).AgentFile()} },
 	}
@@ -95,6 +98,11 @@ type reply struct {
 		Text        string
 		CompletedAt int64
 	}
+	Sessions []struct {
+		ID    task.Session
+		Title string
+		Time  struct{ Created int64 }
+	}
 }
 
 func (s session) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
@@ -103,22 +111,50 @@ func (s session) Run(ctx context.Context, request agent.Request, emit func(agent
 		return err
 	}
 	emit(agent.SessionStarted{Session: id})
-	for range idleLooks {
-		answer, err := call(ctx, 0, "messages", "--session="+string(id), "--dir="+request.Dir, "--wait", "--timeout="+longestWait, "--last-assistant")
-		if err != nil {
+	for looks := 0; looks < idleLooks; {
+		answer, err := call(ctx, 0, "messages", "--session="+string(id), "--dir="+request.Dir, "--wait", "--timeout="+oneWait, "--last-assistant")
+		switch {
+		case says(err, "did not become idle"): // the run's own timeout ends this
+		case err != nil:
 			return err
-		}
-		if len(answer.Messages) > 0 && answer.Messages[0].CompletedAt != 0 {
+		case len(answer.Messages) > 0 && answer.Messages[0].CompletedAt != 0:
 			emit(agent.Said{Text: answer.Messages[0].Text})
 			return nil
+		default:
+			looks++
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(cmp.Or(s.Pause, time.Second)):
+		if err := s.pause(ctx); err != nil {
+			return err
 		}
 	}
 	return errors.New("the session ended with no answer; look at it in OpenChamber")
+}
+
+func (s session) pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(cmp.Or(s.Pause, time.Second)):
+		return nil
+	}
+}
+
+func says(err error, phrase string) bool { return err != nil && strings.Contains(err.Error(), phrase) }
+
+// findLate looks for the session that the app has made since the CLI gave up on it.
+func (s session) findLate(ctx context.Context, request agent.Request, asked time.Time) (task.Session, error) {
+	for range lateLooks {
+		listed, _ := call(ctx, callTimeout, "list", "--dir="+request.Dir) // an app that is still starting times this out too
+		for _, found := range listed.Sessions {
+			if found.Title == strings.TrimSpace(request.Title) && found.Time.Created >= asked.UnixMilli() {
+				return found.ID, nil
+			}
+		}
+		if err := s.pause(ctx); err != nil {
+			return "", err
+		}
+	}
+	return "", errors.New("OpenChamber was slow to start the session, and may yet run it; look for it in the app")
 }
 
 // create wraps engine.ErrRefused wherever it is certain that no model has been asked.
@@ -140,11 +176,14 @@ func (s session) create(ctx context.Context, request agent.Request) (task.Sessio
 	if effort := request.Profile.Effort; effort != "" {
 		args = append(args, "--variant="+effort)
 	}
+	asked := time.Now()
 	created, err := call(ctx, callTimeout, "create", args...)
 	if failure, ran := errors.AsType[*proc.Error](err); ran && failure.Timeout > 0 || ctx.Err() != nil {
 		return "", cmp.Or(err, context.Cause(ctx))
 	}
 	switch {
+	case says(err, "timed out after"):
+		return s.findLate(ctx, request, asked)
 	case err != nil:
 		return refused(err)
 	case !created.PromptDispatched:

@@ -18,6 +18,8 @@ const (
 	created  = `echo '{"status":"ok","sessionId":"ses_1","promptDispatched":true}'`
 	answered = `echo '{"status":"ok","messages":[{"role":"assistant","completedAt":5,"text":"The kettle leaks."}]}'`
 	silent   = `echo '{"status":"ok","messages":[]}'`
+	busy     = `echo '{"status":"error","error":{"message":"Session did not become idle within 240 seconds"}}'; exit 1`
+	slow     = `echo '{"status":"error","error":{"message":"Request to /api/openchamber/control timed out after 4000ms."}}'; exit 1`
 )
 
 type scene struct {
@@ -30,7 +32,7 @@ type scene struct {
 func standIn(t *testing.T, create, messages string) scene {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), openchamber.Program)
-	script := "#!/bin/sh\nprintf '%s\\n' \"$@\" >>\"$0.args\"\ncase $2 in create) " + create + ";; messages) " + messages + ";; esac\n"
+	script := "#!/bin/sh\nprintf '%s\\n' \"$@\" >>\"$0.args\"\ncase $2 in create) " + create + ";; messages) " + messages + ";; list) cat \"$0.sessions\";; esac\n"
 	if err := os.WriteFile(program, []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -82,6 +84,7 @@ func TestOnlyATurnThatNeverBeganIsRefused(t *testing.T) {
 	}{
 		"no server":      {`echo '{"status":"error","error":{"message":"No server is running."}}'; exit 1`, silent, "No server is running.", true},
 		"not dispatched": {`echo '{"status":"ok","sessionId":"ses_1","promptDispatched":false,"promptError":"It never appeared."}'`, silent, "It never appeared.", false},
+		"slow to start":  {slow, answered, "may yet run it", false},
 		"no answer":      {created, silent, "no answer", false},
 		"server lost":    {created, `echo '{"status":"error","error":{"message":"Gone."}}'; exit 1`, "Gone.", false},
 	}
@@ -102,5 +105,18 @@ func TestACheckoutWithPluginsIsRefused(t *testing.T) {
 	}
 	if _, err := s.run(t); !errors.Is(err, engine.ErrRefused) {
 		t.Errorf("error: %v", err)
+	}
+}
+
+func TestASlowSessionIsFoundAndWaitedFor(t *testing.T) {
+	s := standIn(t, slow, `echo >>"$0.looks"; if [ $(wc -l <"$0.looks") -gt 7 ]; then `+answered+`; else `+busy+`; fi`)
+	const sessions = `{"status":"ok","sessions":[{"id":"ses_earlier","title":"-why","time":{"created":5}},
+{"id":"ses_other","title":"Mine","time":{"created":9999999999999}},{"id":"ses_2","title":"-why","time":{"created":9999999999999}}]}`
+	if err := os.WriteFile(s.program+".sessions", []byte(sessions), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	events, err := s.run(t)
+	if want := []agent.Event{agent.SessionStarted{Session: "ses_2"}, agent.Said{Text: "The kettle leaks."}}; err != nil || !slices.Equal(events, want) {
+		t.Errorf("events %v, error %v", events, err)
 	}
 }
