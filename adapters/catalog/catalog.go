@@ -4,6 +4,7 @@ package catalog
 
 import (
 	"path/filepath"
+	"slices"
 
 	"pablo/adapters/harness"
 	"pablo/adapters/harness/slash"
@@ -25,12 +26,14 @@ type Catalog struct {
 // Program is the CLI behind an adapter. It is zero where the adapter has none of its own.
 type Program struct {
 	Name string
-	// Oldest is the first version that has all that pablo uses. An older one fails doctor.
+	// Oldest is the version before which something that pablo uses is missing. An older one fails doctor.
 	Oldest string
-	// Tested is for a program whose Oldest is not known. An older one gets a note.
+	// Tested is the oldest version of a harness that pablo has been run with. An older one gets a note.
 	Tested string
 	// VersionFlag is empty for --version.
 	VersionFlag string
+	// Variables name those that say where it keeps its settings and login, so that the timer gets them. None is a secret.
+	Variables []string
 }
 
 // Tracker describes an issue tracker. Doctor checks its login if what Open returns has a Login method.
@@ -94,6 +97,21 @@ func (c Catalog) Plug(ports *engine.Ports, home Home) {
 	for _, l := range c.Launchers {
 		ports.Launchers[l.Name] = l.Open(home)
 	}
+}
+
+// Variables are those of all programs.
+func (c Catalog) Variables() []string {
+	names := slices.Clone(c.Forge.Variables)
+	for _, t := range c.Trackers {
+		names = append(names, t.Program.Variables...)
+	}
+	for _, h := range c.Harnesses {
+		names = append(names, h.Program.Variables...)
+	}
+	for _, l := range c.Launchers {
+		names = append(names, l.Program.Variables...)
+	}
+	return names
 }
 
 // Commands are the slash commands of all harnesses that have one.

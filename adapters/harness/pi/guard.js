@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 
 const secret = /\.env$|\.env\.(?!example$)|\.envrc$/i;
 
@@ -14,9 +15,20 @@ function real(file) {
   }
 }
 
-// resolve reads a path as pi's tools do.
-function resolve(given) {
-  return real(path.resolve(given.replace(/^@/, "").replace(/^~(?=\/|$)/, os.homedir())));
+// meanings lists the files that pi's tools may take a path for. Older ones know no file: addresses,
+// and where there is no such file, read tries the spellings that macOS gives to screenshots.
+function meanings(given) {
+  const plain = given.replace(/[\u00A0\u2000-\u200A\u202F\u205F\u3000]/g, " ").replace(/^@/, "").replace(/^~(?=\/|$)/, os.homedir());
+  return [plain, ...(plain.startsWith("file://") ? [fileURLToPath(plain)] : [])]
+    .map((name) => path.resolve(name))
+    .flatMap((file) => {
+      if (fs.existsSync(file)) return [file];
+      const curly = (name) => name.replace(/'/g, "\u2019");
+      const decomposed = file.normalize("NFD");
+      const others = [file.replace(/ (AM|PM)\./gi, "\u202F$1."), decomposed, curly(file), curly(decomposed)];
+      return [file, ...others.filter((other) => fs.existsSync(other))];
+    })
+    .map(real);
 }
 
 function within(folder, file) {
@@ -26,13 +38,14 @@ function within(folder, file) {
 export default function (pi) {
   pi.on("tool_call", ({ toolName, input }) => {
     if (toolName === "bash") return;
-    const file = resolve(input.path ?? ".");
     const writes = toolName === "edit" || toolName === "write";
-    if (secret.test(path.basename(file))) {
-      return { block: true, reason: "That file may hold secrets." };
-    }
-    if (!within(process.cwd(), file) && (writes || !within(process.env.PABLO_EVIDENCE, file))) {
-      return { block: true, reason: "That path is outside your folders." };
+    for (const file of meanings(input.path ?? ".")) {
+      if (secret.test(path.basename(file))) {
+        return { block: true, reason: "That file may hold secrets." };
+      }
+      if (!within(process.cwd(), file) && (writes || !within(process.env.PABLO_EVIDENCE, file))) {
+        return { block: true, reason: "That path is outside your folders." };
+      }
     }
   });
 }

@@ -19,6 +19,8 @@ import (
 const (
 	program   = "pi"
 	configDir = ".pi"
+	// ownTools are pi's defaults. Unless it is given some, a recent pi goes on with those that the session had.
+	ownTools = "read,bash,edit,write"
 )
 
 //go:embed guard.js
@@ -38,7 +40,7 @@ var _ agent.Harness = Harness{}
 func Describe() catalog.Harness {
 	return catalog.Harness{
 		Name:    agent.Pi,
-		Program: catalog.Program{Name: program, Tested: "0.73"},
+		Program: catalog.Program{Name: program, Oldest: "0.67.4", Tested: "0.73", Variables: []string{"PI_CODING_AGENT_DIR"}},
 		Open:    func(dir string) agent.Harness { return New(dir) },
 	}
 }
@@ -46,7 +48,7 @@ func Describe() catalog.Harness {
 // New takes a private folder that all pablo processes share. It is made when first needed.
 func New(stateDir string) Harness {
 	return Harness{
-		CLI: harness.CLI{Program: program, Package: "@mariozechner/pi-coding-agent"},
+		CLI: harness.CLI{Program: program, Package: "@earendil-works/pi-coding-agent"},
 		// No flag keeps pi from a checkout's settings, which can name a program to run and a folder to write to.
 		copies: harness.Copies{StateDir: stateDir, Hazard: "pi settings", In: hasSettings, Without: []string{configDir}},
 	}
@@ -91,7 +93,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	return turn.Outcome(ctx, exit)
 }
 
-// arguments are the same for a session that goes on, since a session keeps none of its restrictions.
+// arguments are the same for a session that goes on, since a session does not keep all of its restrictions.
 func arguments(request agent.Request, system, extension string) []string {
 	profile, tools := request.Profile, []string{"--no-tools"}
 	if names := toolbox.For(profile); len(names) > 0 {
@@ -113,8 +115,8 @@ func (h Harness) Reopen(profile agent.Profile, _ string, session task.Session) [
 		return append([]string{program}, harness.Flag("--model", profile.Model)...)
 	case h.copies.Of(session) != "":
 		// A session stays in the folder where it began, but a fork of it starts in the current one.
-		return []string{program, "--fork", string(session)}
+		return []string{program, "--fork", string(session), "--tools", ownTools}
 	default:
-		return []string{program, "--session", string(session)}
+		return []string{program, "--session", string(session), "--tools", ownTools}
 	}
 }

@@ -4,6 +4,7 @@ package pi_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -45,4 +46,21 @@ func TestRealASessionInACopyReopensInTheWorktree(t *testing.T) {
 	harnesstest.Contains(t, model.Requests()[1], "It is the kettle.")
 	harnesstest.Lacks(t, model.Requests()[1], request.Prompt.Instructions)
 	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "fix.txt"), "x")
+}
+
+func TestRealEverySpellingOfAPathIsGuarded(t *testing.T) {
+	request, elsewhere := harnesstest.NewRequest(t, agent.Profile{Model: "scripted/small"}), t.TempDir()
+	var reads []harnesstest.Call
+	for _, path := range []string{"file://" + elsewhere + "/diary", "file://" + request.Dir + "/%2Eenv", "dev's", "README.md"} {
+		reads = append(reads, harnesstest.Calling("read", "path", path))
+	}
+	model := harnesstest.Pi.Offline(t, harnesstest.Reply{Calls: reads}, harnesstest.Reply{Text: "It is the kettle."})
+	harnesstest.Write(t, elsewhere, map[string]string{"diary": "dear diary"})
+	harnesstest.Write(t, request.Dir, map[string]string{".env": "PIN=not-for-models", "README.md": "boils water"})
+	if err := os.Symlink(filepath.Join(elsewhere, "diary"), filepath.Join(request.Dir, "dev\u2019s")); err != nil {
+		t.Fatal(err)
+	}
+	harnesstest.Run(t.Context(), subject.New(t), request)
+	harnesstest.Contains(t, model.Requests()[1], "boils water")
+	harnesstest.Lacks(t, model.Requests()[1], "dear diary", "not-for-models")
 }
