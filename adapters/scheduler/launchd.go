@@ -7,12 +7,17 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"pablo/adapters/owned"
 	"pablo/adapters/proc"
 )
 
-const label = "pablo.poll"
+const (
+	label = "pablo.poll"
+	// For some seconds after a bootout, launchd still holds the label and refuses to load it.
+	loadTries = 15
+)
 
 // AbandonProcessGroup lets the supervisors of agents outlive the poll that launched them.
 const plist = `<?xml version="1.0" encoding="UTF-8"?>
@@ -36,6 +41,8 @@ const plist = `<?xml version="1.0" encoding="UTF-8"?>
 type launchd struct {
 	dir string
 	uid int
+	// pause is the wait between tries to load the job.
+	pause time.Duration
 }
 
 func (launchd) Name() string { return "launchd" }
@@ -60,17 +67,35 @@ func (l launchd) Install(ctx context.Context, job Job) error {
 		return err
 	}
 	// launchd reads the file only when it is loaded, and refuses to load it twice.
-	if err := l.Stop(ctx); err != nil {
-		return err
+	tries := 1
+	if l.Active(ctx) == nil {
+		if err := l.bootOut(ctx); err != nil {
+			return err
+		}
+		tries = loadTries
 	}
-	return run(ctx, "launchctl", "bootstrap", l.domain(), l.Files()[0])
+	for {
+		err := run(ctx, "launchctl", "bootstrap", l.domain(), l.Files()[0])
+		if tries--; err == nil || tries == 0 {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(l.pause):
+		}
+	}
+}
+
+func (l launchd) bootOut(ctx context.Context) error {
+	return run(ctx, "launchctl", "bootout", l.domain()+"/"+label)
 }
 
 func (l launchd) Stop(ctx context.Context) error {
 	if l.Active(ctx) != nil {
 		return nil
 	}
-	return run(ctx, "launchctl", "bootout", l.domain()+"/"+label)
+	return l.bootOut(ctx)
 }
 
 func (l launchd) Installed() (job Job, installed bool) {

@@ -2,7 +2,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,34 +60,61 @@ type Scheduler interface {
 
 // All lists the schedulers that pablo knows.
 func All(getenv func(string) string) []Scheduler {
-	home := getenv("HOME")
+	home, config := getenv("HOME"), getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(config) { // as systemd has it
+		config = filepath.Join(home, ".config")
+	}
 	return []Scheduler{
-		systemd{dir: filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "systemd", "user")},
-		launchd{dir: filepath.Join(home, "Library", "LaunchAgents"), uid: os.Getuid()},
+		systemd{dir: filepath.Join(config, "systemd", "user")},
+		launchd{dir: filepath.Join(home, "Library", "LaunchAgents"), uid: os.Getuid(), pause: time.Second},
 	}
 }
 
 // ThisJob is this program with the settings of this environment. No token is recorded.
-func ThisJob(getenv func(string) string) (Job, error) {
+func ThisJob(getenv func(string) string) (Job, error) { return ThisJobWith(getenv, nil) }
+
+// ThisJobWith also records the named variables.
+func ThisJobWith(getenv func(string) string, variables []string) (Job, error) {
 	program, err := stablePath()
 	if err != nil {
 		return Job{}, err
 	}
-	path := slices.DeleteFunc(filepath.SplitList(getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
-	job := Job{Program: program, Env: []string{"PATH=" + strings.Join(path, string(filepath.ListSeparator)), TimerVariable + "=1"}}
-	for _, name := range []string{"PABLO_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "GH_CONFIG_DIR", "GIT_CONFIG_GLOBAL", "LANG"} {
-		if value := getenv(name); value != "" {
-			job.Env = append(job.Env, name+"="+value)
+	var path []string
+	for _, dir := range filepath.SplitList(getenv("PATH")) {
+		if filepath.IsAbs(dir) && !slices.Contains(path, dir) {
+			path = append(path, dir)
 		}
 	}
-	// An agent's socket in a temporary folder is gone at the next login, and would hide the scheduler's own.
-	if socket := getenv("SSH_AUTH_SOCK"); socket != "" && !strings.Contains(socket, "/tmp/") && !strings.Contains(socket, "/var/folders/") {
-		job.Env = append(job.Env, "SSH_AUTH_SOCK="+socket)
+	job := Job{Program: program, Env: []string{"PATH=" + strings.Join(path, string(filepath.ListSeparator)), TimerVariable + "=1"}}
+	for _, name := range slices.Concat(settings(), variables) {
+		if value := getenv(name); value != "" && recordable(name, value) && !slices.Contains(job.Env, name+"="+value) {
+			job.Env = append(job.Env, name+"="+value)
+		}
 	}
 	if i := slices.IndexFunc(append(slices.Clip(job.Env), program), func(s string) bool { return strings.ContainsAny(s, "\r\n") }); i >= 0 {
 		return job, errors.New("pablo's path or environment has a line break in it, which a timer cannot hold")
 	}
 	return job, nil
+}
+
+// settings name the variables that all of pablo's tools go by.
+func settings() []string {
+	return []string{
+		"PABLO_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "GH_CONFIG_DIR", "GIT_CONFIG_GLOBAL", "GNUPGHOME", "LANG", "SSH_AUTH_SOCK",
+		"HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS",
+	}
+}
+
+func recordable(name, value string) bool {
+	switch {
+	case strings.EqualFold(name, "HTTPS_PROXY"):
+		return !strings.Contains(value, "@") // it holds a password
+	case name == "SSH_AUTH_SOCK":
+		// A socket with a random name is gone at the next login, and would hide the scheduler's own.
+		random := []string{"/tmp/", "/var/folders/", "/com.apple.launchd.", "/.ssh/agent/s."}
+		return !slices.ContainsFunc(random, func(part string) bool { return strings.Contains(value, part) })
+	}
+	return true
 }
 
 // stablePath prefers a link on PATH, which survives an upgrade, to the file that it points to.

@@ -73,3 +73,21 @@ func TestNoTokenIsRecorded(t *testing.T) {
 		t.Errorf("environment %q (%v), want %q", job.Env, err, want)
 	}
 }
+
+func TestOnlyWhatLastsAndIsNoSecretIsRecorded(t *testing.T) {
+	for pair, want := range map[string]bool{
+		"SSH_AUTH_SOCK=/run/user/1000/keyring/ssh":                  true,
+		"SSH_AUTH_SOCK=/var/run/com.apple.launchd.a1b2c3/Listeners": false,
+		"SSH_AUTH_SOCK=/home/dev/.ssh/agent/s.a1b2.agent.c3d4":      false,
+		"HTTPS_PROXY=http://proxy.example.com:3128":                 true,
+		"https_proxy=http://dev:made-up@proxy.example.com":          false,
+		"PARROT_HOME=/perch":                                        true,
+		"PARROT_KEY=made-up":                                        false,
+	} {
+		name, value, _ := strings.Cut(pair, "=")
+		job, err := scheduler.ThisJobWith(func(asked string) string { return map[string]string{name: value}[asked] }, []string{"PARROT_HOME"})
+		if err != nil || slices.Contains(job.Env, pair) != want {
+			t.Errorf("with %s the environment is %q (%v)", pair, job.Env, err)
+		}
+	}
+}

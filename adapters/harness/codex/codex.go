@@ -31,7 +31,7 @@ var _ agent.Harness = Harness{}
 func Describe() catalog.Harness {
 	return catalog.Harness{
 		Name:    agent.Codex,
-		Program: catalog.Program{Name: program, Tested: "0.177"},
+		Program: catalog.Program{Name: program, Tested: "0.177", Variables: []string{"CODEX_HOME"}},
 		Open:    func(string) agent.Harness { return New() },
 	}
 }

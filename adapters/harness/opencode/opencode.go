@@ -29,7 +29,7 @@ var _ agent.Harness = Harness{}
 func Describe() catalog.Harness {
 	return catalog.Harness{
 		Name:    agent.OpenCode,
-		Program: catalog.Program{Name: program, Tested: "1.18"},
+		Program: catalog.Program{Name: program, Tested: "1.18", Variables: []string{"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"}},
 		Open:    func(dir string) agent.Harness { return New(dir) },
 		Command: slash.ForOpenCode,
 	}

@@ -28,7 +28,7 @@ var _ engine.Launcher = Launcher{}
 func Describe() catalog.Launcher {
 	return catalog.Launcher{
 		Name:    agent.Tmux,
-		Program: catalog.Program{Name: program, Oldest: "2.0", VersionFlag: "-V"},
+		Program: catalog.Program{Name: program, Oldest: "2.0", VersionFlag: "-V", Variables: []string{"TMUX_TMPDIR"}},
 		Open:    func(home catalog.Home) engine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
 	}
 }
