@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -95,6 +96,10 @@ func (w trackerCase) setStatus(ref task.IssueRef, statuses ...string) {
 	for _, status := range statuses {
 		succeed(w.t, w.Tracker().SetStatus(w.t.Context(), ref, status))
 	}
+}
+
+type statusChanger interface {
+	ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, err error)
 }
 
 func ofKind(issue task.Issue, kind task.SignalKind) []task.Signal {
@@ -240,6 +245,14 @@ func statuses(t *testing.T, w trackerCase) {
 	issue := p.poll()[0]
 	equal(t, "the statuses entered", each(ofKind(issue, task.StatusEntered), signalText), []string{finished, fresh})
 	equal(t, "the status", issue.Status, fresh)
+
+	if changer, tells := w.Tracker().(statusChanger); tells {
+		for _, news := range []bool{true, false} {
+			changed, err := changer.ChangeStatus(t.Context(), ref, finished)
+			succeed(t, err)
+			equal(t, "whether the status changed", changed, news)
+		}
+	}
 
 	err := w.Tracker().SetStatus(t.Context(), ref, "On the moon")
 	holds(t, "an unknown status is named in its error", err != nil && strings.Contains(err.Error(), "On the moon"))

@@ -96,6 +96,13 @@ func (f *Forge) Describe(ctx context.Context, pull task.PullRequest, title, body
 	return err
 }
 
+// Retarget changes the base of an open pull request.
+func (f *Forge) Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error {
+	vars := variables{"id": pull.NodeID, "base": base}
+	_, err := lookUpOne[item[identified]](ctx, f.gh, pull.Ref.Repo.Host, numbered(pull.Ref.Repo, pull.Ref.Number), opRetarget, vars)
+	return err
+}
+
 // RequestReviews asks those of the reviewers who can be asked. Anyone may review a public pull
 // request, but GitHub takes a request only for a collaborator.
 func (f *Forge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error {

@@ -9,7 +9,9 @@ import (
 const program = "gh"
 
 // Program is the CLI behind both the forge and the tracker.
-func Program() catalog.Program { return catalog.Program{Name: program} }
+func Program() catalog.Program {
+	return catalog.Program{Name: program, Oldest: "2.0", Variables: []string{"GH_CONFIG_DIR"}}
+}
 
 // Describe is the tracker's entry in the catalog.
 func Describe() catalog.Tracker {

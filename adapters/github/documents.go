@@ -28,6 +28,7 @@ const (
 	opMarkReady
 	opMarkDraft
 	opDescribe
+	opRetarget
 	opIssue
 	opIssueSince
 	opIssueSinceAndCards
@@ -99,6 +100,8 @@ var documents = [...]document{
 	opMarkDraft: {mutates: true, params: "$id:ID!", field: "convertPullRequestToDraft(input:{pullRequestId:$id}){item:pullRequest{...Facts}}"},
 	opDescribe: {mutates: true, params: "$id:ID! $title:String $body:String",
 		field: "updatePullRequest(input:{pullRequestId:$id,title:$title,body:$body}){item:pullRequest{id}}"},
+	opRetarget: {mutates: true, params: "$id:ID! $base:String!",
+		field: "updatePullRequest(input:{pullRequestId:$id,baseRefName:$base}){item:pullRequest{id}}"},
 
 	opIssue:              {params: numberParams, field: inIssue + "{...Issue}}"},
 	opIssueSince:         {params: pagedParams + "$since:DateTime", field: inIssue + "{...Issue " + timeline + "}}"},

@@ -32,6 +32,8 @@ const (
 )
 
 const (
+	// oldestServer has merge queues, and so isInMergeQueue, the newest field that every poll needs.
+	oldestServer = "3.12"
 	exitNoToken  = 4
 	longestQuote = 300
 	defaultWait  = time.Minute
@@ -206,7 +208,7 @@ func (p problem) failure(host task.Host) error {
 	case says(said, "draft pull requests are not supported"):
 		return engine.ErrNoDrafts
 	case says(said, "doesn't exist on type"):
-		return failf(unknownField, "%s is too old for this query: %s", host, said)
+		return failf(unknownField, "%s is too old for this query: %s; pablo needs Enterprise Server %s or later", host, said, oldestServer)
 	}
 	return fmt.Errorf("%s answered: %s", host, said)
 }

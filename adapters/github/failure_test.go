@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"pablo/adapters/github"
 	"pablo/adapters/github/githubtest"
 	"pablo/adapters/proc"
 	"pablo/core/engine"
@@ -37,6 +38,7 @@ func runFailures(t *testing.T, gh program) {
 		"no token":                          noToken,
 		"offline":                           offline,
 		"an Enterprise host":                enterprise,
+		"a new base":                        retargeted,
 		"logs":                              logs,
 		"a renamed repository":              renamed,
 	} {
@@ -60,6 +62,7 @@ func hostErrors(t *testing.T, w *world) {
 		{reply(404, "no such page"), "has no GitHub API"},
 		{reply(503, "<html>Back soon</html>"), "is having trouble: (HTTP 503)"},
 		{reply(200, "<html>Log in to the hotel's network</html>"), "hotel"},
+		{reply(200, `{"errors":[{"message":"Field 'isInMergeQueue' doesn't exist on type 'PullRequest'"}]}`), "Enterprise Server 3.12"},
 		{reply(200, `{}`), "no answer from github.com"},
 		{reply(200, `{"data":null}`), "no answer from github.com"},
 		{reply(200, `{"data":{"q0":{"it`), "github.com"},
@@ -128,6 +131,14 @@ func enterprise(t *testing.T, w *world) {
 	failsWith(t, err, "`gh auth login --hostname git.example.com`")
 }
 
+func retargeted(t *testing.T, w *world) {
+	pull, forge := w.fetch(w.pull().Ref()), github.NewForge(w.options)
+	failsWith(t, forge.Retarget(t.Context(), pull, "trunk"), "trunk")
+	w.app.Push("trunk")
+	succeed(t, forge.Retarget(t.Context(), pull, "trunk"))
+	equal(t, "the base", w.fetch(pull.Ref).Base, "trunk")
+}
+
 func logs(t *testing.T, w *world) {
 	pull := w.pull()
 	long := strings.Repeat("\x1b[32mok\x1b[0m\n", 20000)
@@ -151,7 +162,8 @@ func logs(t *testing.T, w *world) {
 	w.Fail(nil)
 
 	// An older gh refuses the flag, and prints colours unasked.
-	w.wrap(`case "$*" in *--allow-escape*) exec "$gh" "$@" --newer-than-this-gh;; esac; exec "$gh" "$@" --allow-escape-sequences`)
+	w.wrap(`case "$*" in *--allow-escape*) exec "$gh" "$@" --newer-than-this-gh;; esac
+		"$gh" "$@" --allow-escape-sequences 2>/dev/null || exec "$gh" "$@"`)
 	succeed(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log))
 	equal(t, "the lines through an older gh", strings.Count(log.String(), "\n"), 20001)
 }

@@ -184,33 +184,43 @@ func (i *Issues) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.
 	})
 }
 
-// SetStatus moves an issue on the projects that have such a status, or else opens or closes it.
-// Where none has "Done", that means closed.
+// SetStatus is ChangeStatus for a caller who need not know.
 func (i *Issues) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
+	_, err := i.ChangeStatus(ctx, ref, status)
+	return err
+}
+
+// ChangeStatus moves an issue on the projects that have such a status, or else opens or closes it.
+// Where none has "Done", that means closed.
+func (i *Issues) ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
 	status = strings.TrimSpace(status)
 	if strings.EqualFold(status, statusOpen) {
 		return i.setState(ctx, ref, opReopenIssue, statusOpen)
 	}
 	if !strings.EqualFold(status, statusClosed) {
-		offered, err := i.moveCards(ctx, ref, status)
+		offered, moved, err := i.moveCards(ctx, ref, status)
 		if offered || err != nil && !hidesCards(err) {
-			return err
+			return moved, err
 		}
 		if !strings.EqualFold(status, "done") {
-			return fmt.Errorf("%s has no status %q but open and closed: %w", ref.Key, status,
+			return false, fmt.Errorf("%s has no status %q but open and closed: %w", ref.Key, status,
 				cmp.Or(err, errors.New("add it to a project with that status, or correct the name")))
 		}
 	}
 	return i.setState(ctx, ref, opCloseIssue, statusClosed)
 }
 
-func (i *Issues) setState(ctx context.Context, ref task.IssueRef, op operation, status string) error {
+func (i *Issues) setState(ctx context.Context, ref task.IssueRef, op operation, status string) (changed bool, _ error) {
 	in, vars := aboutIssue(ref)
 	ask(in, opIssue, vars, func(reply item[issueNode]) error {
 		if !strings.EqualFold(reply.Item.State, status) {
-			ask(in, op, variables{"id": reply.Item.ID}, func(item[identified]) error { return nil })
+			ask(in, op, variables{"id": reply.Item.ID}, func(item[identified]) error {
+				changed = true
+				return nil
+			})
 		}
 		return nil
 	})
-	return i.gh.one(ctx, ref.Repo.Host, in)
+	err := i.gh.one(ctx, ref.Repo.Host, in)
+	return changed, err
 }

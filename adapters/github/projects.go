@@ -96,7 +96,7 @@ func placeOnCards(issue *task.Issue, cards cardList, watch engine.IssueWatch) {
 }
 
 // moveCards sets the status on each of the issue's projects that offers it, and says whether any does.
-func (i *Issues) moveCards(ctx context.Context, ref task.IssueRef, status string) (offered bool, _ error) {
+func (i *Issues) moveCards(ctx context.Context, ref task.IssueRef, status string) (offered, changed bool, _ error) {
 	var reply item[struct {
 		ProjectItems cardList `gh:"optional"`
 	}]
@@ -104,7 +104,7 @@ func (i *Issues) moveCards(ctx context.Context, ref task.IssueRef, status string
 	in.excuses = problem.withholdsCard
 	ask(in, opCards, vars, store(&reply))
 	if err := i.gh.one(ctx, ref.Repo.Host, in); err != nil {
-		return false, err
+		return false, false, err
 	}
 	for _, c := range reply.Item.ProjectItems.visible() {
 		field := c.Project.Field
@@ -115,11 +115,12 @@ func (i *Issues) moveCards(ctx context.Context, ref task.IssueRef, status string
 		moved, err := lookUpOne[item[card]](ctx, i.gh, ref.Repo.Host, in.subject, opMoveCard,
 			variables{"project": c.Project.ID, "card": c.ID, "field": field.ID, "option": field.Options[option].ID})
 		if err != nil {
-			return true, err
+			return true, changed, err
 		}
 		if !strings.EqualFold(moved.Item.Status.Name, status) {
-			return true, fmt.Errorf("%s did not move to %q on its project; try it by hand to see why", in.subject, status)
+			return true, changed, fmt.Errorf("%s did not move to %q on its project; try it by hand to see why", in.subject, status)
 		}
+		changed = true
 	}
-	return offered, nil
+	return offered, changed, nil
 }

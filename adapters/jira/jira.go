@@ -148,28 +148,34 @@ func (t *Tracker) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine
 	return results, nil
 }
 
-// SetStatus moves an issue, and believes only what it reads afterwards.
+// SetStatus is ChangeStatus for a caller who need not know.
 func (t *Tracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
+	_, err := t.ChangeStatus(ctx, ref, status)
+	return err
+}
+
+// ChangeStatus moves an issue, and believes only what it reads afterwards.
+func (t *Tracker) ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
 	s, err := open(ctx, t.acli)
 	if err != nil {
-		return err
+		return false, err
 	}
 	before, err := s.view(ctx, ref)
 	if err != nil || strings.EqualFold(before.Fields.Status.Name, status) {
-		return err
+		return false, err
 	}
 	refused := s.transition(ctx, before.Key, status)
 	after, err := s.view(ctx, ref)
 	switch now := after.Fields.Status; {
 	case strings.EqualFold(now.Name, status):
-		return nil
+		return true, nil
 	case refused != nil:
 		err = refused
 	case err != nil:
 	case now != before.Fields.Status:
-		return nil // the name is a translation, or a rule of Jira's has moved it on; asking again would act twice
+		return true, nil // the name is a translation, or a rule of Jira's has moved it on; asking again would act twice
 	default:
 		err = fmt.Errorf("acli reported success, but it is still %q; look for a rule in Jira that moves it back", tracker.Quote(now.Name))
 	}
-	return fmt.Errorf("cannot move %s from %q to %q: %w", before.Key, tracker.Quote(before.Fields.Status.Name), status, err)
+	return false, fmt.Errorf("cannot move %s from %q to %q: %w", before.Key, tracker.Quote(before.Fields.Status.Name), status, err)
 }

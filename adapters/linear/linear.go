@@ -182,12 +182,18 @@ func (t *Tracker) assigned(ctx context.Context, scope engine.Scope) ([]task.Issu
 	return issues, err
 }
 
-// SetStatus moves an issue to the status of that name in its own team.
+// SetStatus is ChangeStatus for a caller who need not know.
 func (t *Tracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
+	_, err := t.ChangeStatus(ctx, ref, status)
+	return err
+}
+
+// ChangeStatus moves an issue to the status of that name in its own team.
+func (t *Tracker) ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
 	c := t.in(ref.Folder)
 	node, err := c.find(ctx, opStates, ref)
 	if err != nil || strings.EqualFold(node.State.Name, status) {
-		return err
+		return false, err
 	}
 	var names []string
 	for _, state := range node.Team.States.Nodes {
@@ -199,9 +205,9 @@ func (t *Tracker) SetStatus(ctx context.Context, ref task.IssueRef, status strin
 			err = errors.New("the change was not made; try it by hand in Linear to see why")
 		}
 		if err != nil {
-			return fmt.Errorf("cannot move %s to %q: %w", node.Identifier, status, err)
+			return false, fmt.Errorf("cannot move %s to %q: %w", node.Identifier, status, err)
 		}
-		return nil
+		return true, nil
 	}
-	return fmt.Errorf("the team of %s has no status %q; use one of %s", node.Identifier, status, tracker.Quote(strings.Join(names, ", ")))
+	return false, fmt.Errorf("the team of %s has no status %q; use one of %s", node.Identifier, status, tracker.Quote(strings.Join(names, ", ")))
 }

@@ -16,6 +16,12 @@ func (s *Server) changes() object {
 		"markPullRequestReadyForReview": s.changePull(MarkedReady, func(p *Pull, _ arguments) *problem { return p.askDraft(false) }),
 		"convertPullRequestToDraft":     s.changePull(MarkedDraft, func(p *Pull, _ arguments) *problem { return p.askDraft(true) }),
 		"updatePullRequest": s.changePull(Described, func(p *Pull, input arguments) *problem {
+			if base := task.Branch(input.Text("baseRefName")); base != "" {
+				if p.state != open || p.repo.tip(base) == "" {
+					return problemf(unprocessable, "The base cannot be changed to %s.", base)
+				}
+				p.base = base
+			}
 			p.title, p.updated = cmp.Or(input.Text("title"), p.title), s.tick()
 			if body, given := input["body"].(string); given {
 				p.body = body
