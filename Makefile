@@ -40,6 +40,7 @@ install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(DESTDIR)$(PREFIX)/share/man/man1'
 	install -m 755 bin/pablo '$(DESTDIR)$(PREFIX)/bin/pablo'
 	install -m 644 bin/pablo.1 '$(DESTDIR)$(PREFIX)/share/man/man1/pablo.1'
+	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.';; esac
 
 uninstall:
 	rm -f '$(DESTDIR)$(PREFIX)/bin/pablo' '$(DESTDIR)$(PREFIX)/share/man/man1/pablo.1'

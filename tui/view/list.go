@@ -123,13 +123,13 @@ func (t Table) roomiest(height int) density {
 const (
 	gutter     = 3
 	columnGap  = 2
-	unreadMark = " new"
+	unreadMark = "new"
 )
 
 // fitted is the table with only the columns that leave the title enough room.
 func (t Table) fitted(width int) Table {
 	const narrowestTitle = 27
-	wanted := min(t.title+len(unreadMark), narrowestTitle)
+	wanted := min(t.title+len(" . "+unreadMark), narrowestTitle)
 	t.widths, t.label = slices.Clone(t.widths), min(t.label, width/4)
 	for rank := 0; ; rank++ {
 		t.title = width - gutter - t.label - columnGap
@@ -169,10 +169,7 @@ func (c *canvas) drawList(l List, area rect, d density, spin string) {
 		case s.row == nil:
 			line = c.heading(*s.section, "", area.width-1)
 		default:
-			line = " " + c.row(table, s, slices.Contains(l.Busy, s.row.Key), spin)
-			if chosen {
-				line = c.selected(line[1:], area.width)
-			}
+			line = c.row(table, s, rowState{chosen, slices.Contains(l.Busy, s.row.Key), spin}, area.width)
 			c.spot(rect{area.x, area.y + i, area.width, 1}, Spot{Kind: OnRow, Key: s.row.Key})
 		}
 		c.put(area.x, area.y+i, c.cut(line, area.width))
@@ -215,27 +212,46 @@ func (p Painter) heading(s Section, remark string, width int) string {
 	return text + p.rule(width-cells.Width(text)-cells.Width(remark)) + remark
 }
 
-// row leaves out the first column, which is the selection's.
-func (p Painter) row(t Table, s slot, busy bool, spin string) string {
+// rowState is what the user is doing with a row.
+type rowState struct {
+	chosen, busy bool
+	spin         string
+}
+
+func (p Painter) row(t Table, s slot, state rowState, width int) string {
+	// Where the background is unknown no tint is safe, and a reversed row glares all day.
+	pointed := state.chosen && p.reverses && p.accent != ink{}
+	var line string
 	switch {
 	case s.reason:
-		return cells.Spaces(gutter-1+t.label+columnGap) + s.row.reason
-	case busy:
-		return spin + " " + p.columns(t, *s.row)
+		line = cells.Spaces(gutter-1+t.label+columnGap) + s.row.reason
+	case state.busy:
+		line = state.spin + " " + p.columns(t, *s.row, pointed)
 	case s.row.YourTurn:
-		return p.tones[board.Warning].on(p.glyphs.YourTurn) + " " + p.columns(t, *s.row)
+		line = p.tones[board.Warning].on(p.glyphs.YourTurn) + " " + p.columns(t, *s.row, pointed)
 	default:
-		return "  " + p.columns(t, *s.row)
+		line = "  " + p.columns(t, *s.row, pointed)
+	}
+	switch {
+	case pointed:
+		return p.accent.on(p.glyphs.Selection) + line
+	case state.chosen:
+		return p.selected(line, width)
+	default:
+		return " " + line
 	}
 }
 
-func (p Painter) columns(t Table, row Row) string {
+func (p Painter) columns(t Table, row Row, pointed bool) string {
 	label, title, unread := p.muted, p.plain, ""
-	if row.YourTurn {
+	switch {
+	case pointed:
+		label, title = p.key, p.underlined
+	case row.YourTurn:
 		label, title = p.plain, p.strong
 	}
 	if row.Unread {
-		unread = p.accent.on(unreadMark)
+		unread = p.muted.on(" "+p.glyphs.Separator+" ") + p.accent.on(unreadMark)
 	}
 	var out strings.Builder
 	out.WriteString(label.on(p.fit(row.Label, t.label)) + cells.Spaces(columnGap))

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 
 	"pablo/core/board"
@@ -25,11 +26,14 @@ type Pane struct {
 // TaskPane begins the pane of a task.
 func (p Painter) TaskPane(card board.Card) Pane {
 	state := p.emoji(string(card.State), card.Emoji) + p.plain.on(p.line(string(card.State)))
-	pull := ""
+	pull, id := "", ""
+	if card.Issue != nil { // otherwise it is the label
+		id = fmt.Sprint("task ", card.ID)
+	}
 	if card.PR != nil {
 		pull = p.note(card.PR.Ref.String() + " " + pullStatus(card.PR.PullSummary))
 	}
-	return Pane{label: p.line(card.Label()), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(string(card.Branch)), p.note(card.Stack.String()))}
+	return Pane{label: p.line(card.Label()), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(id), p.note(string(card.Branch)), p.note(card.Stack.String()))}
 }
 
 // RunPane begins the pane of a run.
