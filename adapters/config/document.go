@@ -65,6 +65,8 @@ func explainSyntax(file, content string, err error) error {
 	switch {
 	case strings.Contains(syntax.Message, "already"):
 		return at.Errorf("%s Keep only one.", syntax.Message)
+	case strings.HasPrefix(line, "```"):
+		return at.Errorf("this is not valid TOML: the line is a Markdown fence that was copied along; remove it")
 	case slipped:
 		return at.Errorf("this is not valid TOML: %s", slip)
 	case assigns && value != "" && !strings.ContainsAny(value, `"'[{`):

@@ -11,8 +11,8 @@ import (
 	"pablo/core/lifecycle"
 )
 
-// nearest finds the name that was probably meant: one that is a few slips away, or else one that holds the other.
-func nearest(name string, known []string) (meant string, found bool) {
+// Nearest finds the name that was probably meant: one that is a few slips away, or else one that holds the other.
+func Nearest(name string, known []string) (meant string, found bool) {
 	name = plain(name)
 	fewest := max(len(name)/3, min(len(name)-1, 2)) + 1
 	for _, candidate := range known {
@@ -37,7 +37,7 @@ func plain(name string) string { return strings.ReplaceAll(strings.ToLower(name)
 
 // Suggest is the cure for a name that is not among the known ones: the nearest, or else all of them.
 func Suggest(name string, known []string) string {
-	if meant, found := nearest(name, known); found {
+	if meant, found := Nearest(name, known); found {
 		return fmt.Sprintf("did you mean %q?", meant)
 	}
 	return "use one of " + strings.Join(known, ", ")
@@ -46,7 +46,7 @@ func Suggest(name string, known []string) string {
 // orMeant is an afterthought for a name that looks like a slip.
 func orMeant[Name ~string](name string, known []Name) string {
 	others := slices.DeleteFunc(asStrings(known), func(other string) bool { return other == name })
-	if meant, found := nearest(name, others); found {
+	if meant, found := Nearest(name, others); found {
 		return fmt.Sprintf("; or did you mean %q?", meant)
 	}
 	return ""

@@ -50,6 +50,8 @@ type Doctor struct {
 	Tokenless  engine.Forge
 	Schedulers []scheduler.Scheduler
 	StateDir   string
+	// ConfigFile is where the user's settings go. It need not exist.
+	ConfigFile string
 	// Screen checks the theme and the keys.
 	Screen func() error
 	// Project narrows the examination.

@@ -16,7 +16,7 @@ import (
 const littleSpace = 500 << 20
 
 func (v visit) configuration(loadErr error) []Finding {
-	findings := verdict("configuration", cmp.Or(loadErr, v.Screen()), "%s", lifecycle.Count(len(v.settings.Projects), "project"))
+	findings := verdict("configuration", cmp.Or(loadErr, v.Screen()), "%s; settings go in %s", lifecycle.Count(len(v.settings.Projects), "project"), v.ConfigFile)
 	switch {
 	case loadErr != nil, len(v.projects) > 0:
 	case v.Project != "":

@@ -9,6 +9,7 @@ import (
 
 	"pablo/adapters/proc"
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -31,16 +32,24 @@ func (v visit) projectChecks() []check {
 	var checks []check
 	for _, project := range v.projects {
 		checks = append(checks, func(ctx context.Context) []Finding {
-			name := "project " + string(project.Name)
 			summary, err := v.repository(ctx, project)
-			findings := verdict(name, err, "%s", summary)
-			if dir := project.Worktrees + "/"; strings.HasPrefix(dir, "/tmp/") || strings.HasPrefix(dir, "/private/tmp/") {
-				findings = append(findings, finding(Note, name, "a restart may empty %s; set worktrees to somewhere durable", project.Worktrees))
-			}
-			return findings
+			return verdict("project "+string(project.Name), err, "%s", summary)
 		})
 	}
-	return checks
+	return append(checks, v.fleetingWorktrees)
+}
+
+func (v visit) fleetingWorktrees(context.Context) []Finding {
+	var names []string
+	for _, project := range v.projects {
+		if dir := project.Worktrees + "/"; strings.HasPrefix(dir, "/tmp/") || strings.HasPrefix(dir, "/private/tmp/") {
+			names = append(names, string(project.Name))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []Finding{finding(Note, "worktrees", "those of %s are under /tmp, which a restart may empty; set worktrees to somewhere durable", lifecycle.Enumerate(names))}
 }
 
 // repository tries what start and draft will need, with nobody there to type a passphrase.
@@ -57,7 +66,7 @@ func (v visit) repository(ctx context.Context, project engine.Project) (summary 
 	for _, remote := range slices.Compact([]task.Remote{remotes.Upstream, remotes.Push}) {
 		listed, err := v.Git.RemoteBranches(ctx, location.Clone, remote)
 		if err != nil {
-			return "", fmt.Errorf("remote %s cannot be reached without a prompt: %w", remote.Name, err)
+			return "", fmt.Errorf("remote %s cannot be reached unattended: %w", remote.Name, err)
 		}
 		if remote == remotes.Upstream {
 			if base = cmp.Or(project.Base, listed.Default); listed.Tips[base] == "" {

@@ -31,7 +31,11 @@ func (v visit) timer(ctx context.Context) []Finding {
 	if _, ran := scheduler.ReadLastRun(v.StateDir); ran { // from cron, or since uninstalled
 		return v.timerRun()
 	}
-	return []Finding{finding(Note, "timer", "not installed, so nothing is polled while no cockpit is open; `pablo install` sets it up")}
+	cure := "`pablo install` sets it up"
+	if !slices.ContainsFunc(v.Schedulers, func(s scheduler.Scheduler) bool { return s.Available(ctx) }) {
+		cure = "give cron the line that `pablo install` prints"
+	}
+	return []Finding{finding(Note, "timer", "not installed, so nothing is polled while no cockpit is open; %s", cure)}
 }
 
 // timerTools looks for each program on the PATH that was recorded. One that is missing here too has its own finding.

@@ -9,6 +9,7 @@ import (
 	"pablo/adapters/proc"
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -126,6 +127,9 @@ func (v visit) harness(ctx context.Context, profile agent.Profile) []Finding {
 	name := "harness " + string(profile.Harness)
 	program, known := v.Programs.Harnesses[profile.Harness]
 	if err := v.Ports.Harnesses[profile.Harness].Installed(profile); err != nil || !known {
+		if others := v.installedHarnesses(); err != nil && len(others) > 0 {
+			err = fmt.Errorf("%w; you have %s, so agents.harness = %q in %s would do", err, lifecycle.Enumerate(others), others[0], v.ConfigFile)
+		}
 		return verdict(name, err, "%s", v.programOf(profile))
 	}
 	version, err := v.versionOf(ctx, program.Name)
@@ -136,6 +140,15 @@ func (v visit) harness(ctx context.Context, profile agent.Profile) []Finding {
 		return []Finding{finding(Note, name, "%s is older than %s, which pablo is tested with; upgrade it if runs fail", version, program.Tested)}
 	}
 	return verdict(name, err, "%s; its login is first tried by a run", version)
+}
+
+func (v visit) installedHarnesses() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(v.Programs.Harnesses)) {
+		if _, err := proc.Find(v.Programs.Harnesses[name].Name); err == nil {
+			names = append(names, string(name))
+		}
+	}
+	return names
 }
 
 func (v visit) analystModel(context.Context) []Finding {

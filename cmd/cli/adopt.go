@@ -2,47 +2,100 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
 )
 
 func newAdopt(a *app) *cobra.Command {
-	var all bool
+	var all, asJSON bool
 	cmd := &cobra.Command{
-		Use:   "adopt PR|BRANCH",
+		Use:   "adopt PR|BRANCH...",
 		Short: "Make tasks of pull requests that you have open",
 		Long: `Puts existing work on the board, in the state that it is really in. Nothing changes
 on the forge, and no agent starts, until something new happens.`,
 		Example: `  pablo adopt --all
-  pablo adopt 31
+  pablo adopt 31 34
   pablo adopt fix-login`,
-		Args:              needs(0, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			if all == (len(args) == 1) {
-				return usagef("name one pull request or branch, or give --all")
+			if all == (len(args) > 0) {
+				return usagef("name pull requests or branches, or give --all")
 			}
-			a.progress("asking the forge")
+			var ids []task.ID
+			var err error
 			if all {
-				outcome, err := e.Adopt(ctx, engine.AdoptRequest{All: true, Where: a.where()})
-				if err == nil && !slices.ContainsFunc(outcome.Events, func(event engine.Event) bool { return event.Task != 0 }) {
-					a.print("you have no open pull request that is not a task already")
-				}
-				return a.tell(outcome, err)
+				ids, err = a.adoptAll(ctx, e, asJSON)
+			} else {
+				ids, err = a.adoptEach(ctx, e, args, asJSON)
 			}
-			outcome, err := a.inProject(ctx, func(where engine.Where) (engine.Outcome, error) {
-				return e.Adopt(ctx, engine.AdoptRequest{Text: args[0], Where: where})
-			})
-			if err := a.tell(outcome, err); err != nil {
-				return err
+			if asJSON && (err == nil || len(ids) > 0) {
+				return errors.Join(err, a.printTasksJSON(ctx, e, ids))
 			}
-			a.print(introduce(outcome))
-			return nil
+			return err
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "adopt every open pull request of yours in the projects")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the tasks as JSON")
 	return cmd
+}
+
+func (a *app) adoptAll(ctx context.Context, e *engine.Engine, quiet bool) ([]task.ID, error) {
+	a.progress("asking the forge")
+	outcome, err := e.Adopt(ctx, engine.AdoptRequest{All: true, Where: a.where()})
+	var ids []task.ID
+	for _, event := range outcome.Events {
+		if event.Task != 0 && !slices.Contains(ids, event.Task) {
+			ids = append(ids, event.Task)
+		}
+	}
+	if !quiet {
+		a.print(a.printer(a.out).News(outcome.Events))
+		switch {
+		case len(ids) > 0:
+			a.hint("adopted %s; `pablo` opens the cockpit", lifecycle.Count(len(ids), "pull request"))
+		case err == nil:
+			a.print("you have no open pull request that is not a task already")
+			a.hint("only projects are searched; run this inside another clone to add it")
+		}
+	}
+	a.warn(outcome.Warnings)
+	return ids, err
+}
+
+// adoptEach goes on past one that fails.
+func (a *app) adoptEach(ctx context.Context, e *engine.Engine, names []string, quiet bool) (ids []task.ID, failures error) {
+	for _, name := range names {
+		a.progress("asking the forge")
+		outcome, err := a.inProject(ctx, func(where engine.Where) (engine.Outcome, error) {
+			return e.Adopt(ctx, engine.AdoptRequest{Text: name, Where: where})
+		})
+		if quiet {
+			outcome.Events = nil
+		}
+		if failures = errors.Join(failures, a.tell(outcome, err)); err != nil {
+			continue
+		}
+		if ids = append(ids, outcome.Task.ID); !quiet {
+			a.print(introduce(outcome))
+		}
+	}
+	return ids, failures
+}
+
+func (a *app) printTasksJSON(ctx context.Context, e *engine.Engine, ids []task.ID) error {
+	tasks := make([]taskJSON, len(ids))
+	for i, id := range ids {
+		detail, err := e.Detail(ctx, id)
+		if err != nil {
+			return err
+		}
+		tasks[i] = newTaskJSON(detail.Card)
+	}
+	return printJSON(a, tasks)
 }

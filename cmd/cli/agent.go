@@ -21,11 +21,20 @@ project's setup command again.`,
 		ValidArgsFunction: a.completeEach(agentNames, taskNames),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			t, err := a.resolve(ctx, e, args[1:])
+			if err != nil && len(args) == 1 {
+				if _, notATask := e.Resolve(ctx, args[0], a.where()); notATask == nil {
+					return usagef("the agent's name comes first, as in `pablo agent ci-analyst %s`", args[0])
+				}
+			}
 			if err != nil {
 				return err
 			}
-			_, outcome, err := e.LaunchAgent(ctx, t.ID, task.Agent(args[0]))
-			return a.tell(outcome, err)
+			id, outcome, err := e.LaunchAgent(ctx, t.ID, task.Agent(args[0]))
+			if err := a.tell(outcome, err); err != nil {
+				return err
+			}
+			a.hint("`pablo logs %d -f` follows it, and `pablo show %d` will have its report", id, t.ID)
+			return nil
 		}),
 	}
 }

@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +28,8 @@ type app struct {
 	project string
 	// parsed is set once the arguments have been accepted. An error before that is bad usage.
 	parsed bool
+	// progressing is set while a line of progress is on the terminal.
+	progressing atomic.Bool
 }
 
 func newApp(io streams, getenv func(string) string) *app {
@@ -72,6 +76,18 @@ func (a *app) withWorld(run func(ctx context.Context, w *world, args []string) e
 	}
 }
 
+// checkProject is for a command that goes on whatever else is wrong, and would pass over a mistyped --project.
+func (a *app) checkProject(ctx context.Context, w *world) error {
+	if a.project == "" {
+		return nil
+	}
+	_, err := w.unattended().Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
+	if _, mistyped := errors.AsType[*engine.UsageError](err); !mistyped {
+		return nil
+	}
+	return err
+}
+
 // withEngine is the body of a command that needs the engine.
 func (a *app) withEngine(run func(ctx context.Context, e *engine.Engine, args []string) error) runFunc {
 	return func(cmd *cobra.Command, args []string) error {
@@ -87,7 +103,7 @@ func (a *app) withEngine(run func(ctx context.Context, e *engine.Engine, args []
 // that only look: an agent may run them, and they meet any other trouble themselves.
 func (a *app) addHere(ctx context.Context, e *engine.Engine) {
 	if outcome, err := e.Register(ctx, a.where().Dir); err == nil {
-		writeLines(a.err, a.printer(a.err).Events(outcome.Events))
+		a.say(a.printer(a.err).Events(outcome.Events))
 		a.warn(outcome.Warnings)
 	}
 }
@@ -107,6 +123,21 @@ func (a *app) resolve(ctx context.Context, e *engine.Engine, args []string) (tas
 		return e.Resolve(ctx, strconv.Itoa(int(chosen.Task)), engine.Where{})
 	}
 	return t, err
+}
+
+// taskOrAll is resolve for a command that can take every task. Zero stands for that.
+func (a *app) taskOrAll(ctx context.Context, e *engine.Engine, args []string, all bool) (task.ID, error) {
+	switch {
+	case all && len(args) > 0:
+		return 0, usagef("name a task or give --all, not both")
+	case all:
+		return 0, nil
+	}
+	t, err := a.resolve(ctx, e, args)
+	if errors.Is(err, engine.ErrNoTaskHere) {
+		return 0, nil
+	}
+	return t.ID, err
 }
 
 // onTask completes a command whose first argument is a task.
@@ -134,6 +165,9 @@ func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *eng
 		if len(args) == 1 && strings.Trim(args[0], "0123456789") != "" {
 			return nil
 		}
+		if len(args) < 2 {
+			return misuse(cmd, "%s is missing", firstRequired(cmd))
+		}
 		return needs(2, 2)(cmd, args)
 	}
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
@@ -150,7 +184,11 @@ func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *eng
 // action completes a command that does one thing to a task, and prints what came of it.
 func (a *app) action(cmd *cobra.Command, do func(*engine.Engine, context.Context, task.ID) (engine.Outcome, error)) *cobra.Command {
 	return a.onTask(cmd, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
-		return a.tell(do(e, ctx, t.ID))
+		outcome, err := do(e, ctx, t.ID)
+		if err == nil && len(outcome.Events) == 0 && len(outcome.Warnings) == 0 {
+			a.print(fmt.Sprintf("task %d stays in %s", t.ID, outcome.Task.State))
+		}
+		return a.tell(outcome, err)
 	})
 }
 

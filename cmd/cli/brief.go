@@ -27,10 +27,10 @@ of the project's brief command. It runs the gates in the task's worktree, and no
 				return usagef("%s", err)
 			}
 		}
-		a.progress("Working the brief out")
+		a.progress("working the brief out")
 		written, err := e.Brief(ctx, t.ID, request)
 		if err == nil {
-			a.print(cmp.Or(written, "There is nothing to tell yet: the task has touched no file. --file names some."))
+			a.print(cmp.Or(written, "there is nothing to tell yet: the task has touched no file, and --file names none"))
 		}
 		return err
 	})

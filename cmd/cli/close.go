@@ -13,8 +13,9 @@ import (
 func newClose(a *app) *cobra.Command {
 	var force bool
 	cmd := a.onTask(&cobra.Command{
-		Use:   "close [TASK]",
-		Short: "Drop a task",
+		Use:        "close [TASK]",
+		SuggestFor: []string{"rm", "remove", "delete", "drop", "done"},
+		Short:      "Drop a task",
 		Long: `Stops the task's agents, runs the project's teardown, and removes the worktree and
 branch that pablo made, unless that would lose work: then both are kept, and the task
 stays listed with the reason. Its pull request is left as it is.`,

@@ -82,10 +82,11 @@ func (a *app) inDemo(ctx context.Context, show func(context.Context, *demo.Demo,
 }
 
 func (a *app) openDemo(ctx context.Context, d *demo.Demo, w *world) error {
-	a.progress("Making up a few days of work")
+	a.progress("making up a few days of work")
 	if err := d.Open(ctx); err != nil {
 		return err
 	}
+	a.endProgress()
 	morning, end := context.WithCancel(ctx)
 	var playing sync.WaitGroup
 	defer playing.Wait()

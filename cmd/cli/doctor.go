@@ -38,12 +38,15 @@ its cure, and makes the exit status 1. A note does not.`,
 }
 
 func (a *app) examine(ctx context.Context, w *world, asJSON bool) error {
+	if err := a.checkProject(ctx, w); err != nil {
+		return err
+	}
 	a.progress("checking")
 	examiner := doctor.Doctor{
 		Ports: w.ports, Git: git.New(git.Options{}), Programs: programs(), Schedulers: scheduler.All(a.getenv),
-		StateDir: w.paths.State, Project: task.Project(a.project), Screen: w.checkScreen,
+		ConfigFile: w.paths.File(), StateDir: w.paths.State, Project: task.Project(a.project), Screen: w.checkScreen,
 	}
-	tokens := []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
+	tokens := github.Describe().Tokens
 	if slices.ContainsFunc(tokens, func(name string) bool { return a.getenv(name) != "" }) {
 		examiner.Tokenless = github.NewForge(github.Options{Env: list(tokens, func(name string) string { return name + "=" })})
 	}

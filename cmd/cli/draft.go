@@ -25,8 +25,9 @@ func newDraft(a *app) *cobra.Command {
 	var paragraphs []string
 	var bodyFile string
 	cmd := a.onTask(&cobra.Command{
-		Use:   "draft [TASK]",
-		Short: "Hand the work over: commit, push, open the draft pull request",
+		Use:        "draft [TASK]",
+		SuggestFor: []string{"push", "submit", "commit", "pr"},
+		Short:      "Hand the work over: commit, push, open the draft pull request",
 		Long: `Pushes the task's branch and opens its draft pull request, or turns the open one back
 into a draft. Once CI is green, pablo marks it ready for review. After your own amend
 or rebase it pushes with a lease, but never over a commit that you have never had.`,
@@ -50,6 +51,11 @@ or rebase it pushes with a lease, but never over a commit that you have never ha
 			return err
 		}
 		a.print(outcome.Task.PR.URL)
+		if outcome.Task.Held {
+			a.hint("it stays a draft until `pablo ready %d`", t.ID)
+		} else {
+			a.hint("pablo takes it on from here, once CI has answered")
+		}
 		return nil
 	})
 	cmd.Flags().StringArrayVarP(&paragraphs, "message", "m", nil, "commit every change first, with this `message`")
@@ -61,7 +67,7 @@ or rebase it pushes with a lease, but never over a commit that you have never ha
 
 func (a *app) askMessage(ctx context.Context, changes []engine.Change) (string, error) {
 	for _, change := range changes {
-		fmt.Fprintf(a.err, "  %-10s %s\n", change.Kind, text.Line(change.Path))
+		a.say(fmt.Sprintf("  %-10s %s", change.Kind, text.Line(change.Path)))
 	}
 	message, err := a.ask(ctx, "Message to commit all of these with (nothing to cancel):")
 	if message == "" {

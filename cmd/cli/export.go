@@ -28,7 +28,7 @@ func newExport(a *app) *cobra.Command {
 		Args: needs(0, 0),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			if format = strings.ToLower(format); !slices.Contains(formats, format) {
-				return usagef("--format must be otlp, prometheus or jsonl")
+				return usagef("give --format otlp, prometheus or jsonl")
 			}
 			return a.export(ctx, e, format)
 		}),

@@ -9,8 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/harness/slash"
-	"pablo/adapters/launcher/openchamber"
 	"pablo/adapters/owned"
 	"pablo/adapters/scheduler"
 	"pablo/core/agent"
@@ -21,8 +19,9 @@ import (
 
 func newInstall(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "install",
-		Short: "Set up the timer, the harness's command and shell completion",
+		Use:        "install",
+		SuggestFor: []string{"init", "setup"},
+		Short:      "Set up the timer, the harness's command and shell completion",
 		Long: `Has systemd or launchd poll every five minutes, with the PATH that you have now, adds
 /pablo-commit-and-pr to the harness, and installs completion for your shells. It ends
 with doctor. It can be run again, and touches no file that pablo did not write.`,
@@ -31,7 +30,7 @@ with doctor. It can be run again, and touches no file that pablo did not write.`
 	}
 	cmd.RunE = a.withWorld(func(ctx context.Context, w *world, _ []string) error {
 		settings, err := w.config.Load()
-		if err := errors.Join(w.ports.MayChange(), err); err != nil {
+		if err := errors.Join(w.ports.MayChange(), err, a.checkProject(ctx, w)); err != nil {
 			return err
 		}
 		items := slices.Concat(a.installCommands(w, settings), a.installCompletions(cmd.Root()))
@@ -79,7 +78,7 @@ func (a *app) installTimer(ctx context.Context, w *world) (_ listing.Item, cronL
 // installCommands serves the harnesses that are configured, and those that the user merely has.
 func (a *app) installCommands(w *world, settings engine.Settings) []listing.Item {
 	var items []listing.Item
-	for _, file := range slash.Files(a.getenv) {
+	for _, file := range adapters.Commands(a.getenv) {
 		configured := slices.ContainsFunc(append(slices.Clip(settings.Projects), settings.Defaults), func(p engine.Project) bool {
 			return p.Agents.Default.Harness == file.Harness
 		})
@@ -98,7 +97,7 @@ func newUninstall(a *app) *cobra.Command {
 		Example: "  pablo uninstall",
 		Args:    needs(0, 0),
 		RunE: a.withWorld(func(ctx context.Context, w *world, _ []string) error {
-			if err := w.ports.MayChange(); err != nil {
+			if err := errors.Join(w.ports.MayChange(), a.checkProject(ctx, w)); err != nil {
 				return err
 			}
 			removed, err := a.uninstall(ctx, w)
@@ -120,12 +119,7 @@ func (a *app) uninstall(ctx context.Context, w *world) (removed []string, err er
 			err = errors.Join(err, fmt.Errorf("%s: %w", s.Name(), timerErr))
 		}
 	}
-	paths := slices.Concat(
-		list(slash.Files(a.getenv), func(file slash.File) string { return file.Path }),
-		list(a.completions(), func(c completion) string { return c.path }))
-	if launcher, wired := w.ports.Launchers[agent.OpenChamber].(openchamber.Launcher); wired {
-		paths = append(paths, launcher.AgentFile())
-	}
+	paths := slices.Concat(adapters.Files(w.home), list(a.completions(), func(c completion) string { return c.path }))
 	for _, path := range paths {
 		gone, removeErr := owned.Remove(path)
 		if err = errors.Join(err, removeErr); gone {

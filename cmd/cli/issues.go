@@ -19,10 +19,11 @@ type assignedJSON struct {
 func newIssues(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:     "issues",
-		Short:   "Ask the trackers for your assigned issues that have no task",
-		Example: "  pablo issues --json",
-		Args:    needs(0, 0),
+		Use:        "issues",
+		SuggestFor: []string{"inbox"},
+		Short:      "Ask the trackers for your assigned issues that have no task",
+		Example:    "  pablo issues --json",
+		Args:       needs(0, 0),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			if mustHaveProject(ctx, e) != nil {
 				a.addHere(ctx, e)
@@ -30,6 +31,7 @@ func newIssues(a *app) *cobra.Command {
 					return err
 				}
 			}
+			a.progress("asking the trackers")
 			inbox, failure := e.RefreshInbox(ctx, task.Project(a.project))
 			inbox.Items = slices.DeleteFunc(inbox.Items, func(item task.InboxItem) bool { return item.Issue == nil })
 			switch {
@@ -40,6 +42,12 @@ func newIssues(a *app) *cobra.Command {
 				}
 			default:
 				a.print(a.printer(a.out).Inbox(inbox))
+				if len(inbox.Items) > 0 && failure == nil {
+					a.hint("`pablo start URL` begins one")
+				}
+			}
+			if failure != nil && len(inbox.Items) > 0 {
+				a.warn([]string{"what a failing tracker said last time is listed in place of its answer"})
 			}
 			return failure
 		}),

@@ -42,7 +42,7 @@ func newLessons(a *app) *cobra.Command {
 					return lessonJSON{l.Signature, l.Failure, l.Fix, append([]string{}, l.Files...), l.Project, l.Run, timeJSON(l.At)}
 				}))
 			case len(lessons) == 0:
-				a.print("There are no lessons yet. `pablo run fix` keeps one for each failure that it solves.")
+				a.print("no lessons yet; `pablo run fix` keeps one for each failure that it solves")
 			}
 			a.print(strings.Join(list(lessons, func(l task.Lesson) string {
 				return fmt.Sprintf("%s  %s, %s\n  failure: %s\n  fix:     %s\n", l.Signature, l.Project, l.At.Local().Format(time.DateOnly), l.Failure, l.Fix)

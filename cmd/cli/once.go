@@ -36,6 +36,7 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 		return err
 	}
 	e, request := w.unattended(), engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun}
+	a.progress("polling")
 	report, err := e.Poll(ctx, request)
 	// The forge's news is out before a sync can wait for a remote.
 	a.printEvents(report.Events, options)
@@ -51,9 +52,9 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	case options.json && err == nil:
 		err = printJSON(a, newOnceJSON(report, options))
 	case report.Busy:
-		writeLines(a.err, "another pablo is polling already")
+		a.say("another pablo is polling already")
 	case err == nil && len(report.Events) == 0 && len(report.Problems) == 0 && isTerminal(a.err):
-		writeLines(a.err, "nothing has changed")
+		a.say("nothing has changed")
 	}
 	if len(report.Unheard) > 0 && isTerminal(a.err) {
 		_, _ = a.err.WriteString("\a")
@@ -87,7 +88,7 @@ func (a *app) recordTimerRun(w *world, report engine.PollReport, failure error) 
 
 func (a *app) printEvents(events []engine.Event, options onceOptions) {
 	if len(events) > 0 && !options.json {
-		a.print(a.printer(a.out).Events(events))
+		a.print(a.printer(a.out).News(events))
 	}
 }
 

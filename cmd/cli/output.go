@@ -44,12 +44,12 @@ func (a *app) screenMistake() error {
 }
 
 func (a *app) complain(problem string) {
-	writeLines(a.err, a.printer(a.err).Error(text.NewMasker().Mask(text.WithCure(problem))))
+	a.say(a.printer(a.err).Error(text.NewMasker().Mask(text.WithCure(problem))))
 }
 
 func (a *app) warn(warnings []string) {
 	for _, warning := range warnings {
-		writeLines(a.err, a.printer(a.err).Warning(warning))
+		a.say(a.printer(a.err).Warning(warning))
 	}
 }
 
@@ -63,6 +63,7 @@ func (a *app) tell(outcome engine.Outcome, err error) error {
 }
 
 func printJSON[T any](a *app, value T) error {
+	a.endProgress()
 	encoder := json.NewEncoder(a.out)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

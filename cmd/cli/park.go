@@ -12,9 +12,10 @@ import (
 
 func newPark(a *app) *cobra.Command {
 	return a.onTask(&cobra.Command{
-		Use:     "park [TASK]",
-		Short:   "Set a task aside: only a merge moves it",
-		Example: "  pablo park 3",
+		Use:        "park [TASK]",
+		SuggestFor: []string{"pause", "snooze"},
+		Short:      "Set a task aside: only a merge moves it",
+		Example:    "  pablo park 3",
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		outcome, err := e.Park(ctx, t.ID)
 		if err == nil && len(outcome.Events) == 0 {
@@ -26,9 +27,10 @@ func newPark(a *app) *cobra.Command {
 
 func newResume(a *app) *cobra.Command {
 	return a.action(&cobra.Command{
-		Use:     "resume [TASK]",
-		Short:   "Take a parked task back to where it was",
-		Example: "  pablo resume 3",
+		Use:        "resume [TASK]",
+		SuggestFor: []string{"unpark"},
+		Short:      "Take a parked task back to where it was",
+		Example:    "  pablo resume 3",
 	}, (*engine.Engine).Resume)
 }
 

@@ -29,7 +29,7 @@ func newProject(a *app) *cobra.Command {
 
 func newProjectNew(a *app) *cobra.Command {
 	cmd := newProjectAdd(a)
-	cmd.Use, cmd.Hidden = "project:new [PATH]", true
+	cmd.Use, cmd.Example, cmd.SuggestFor, cmd.Hidden = "project:new [PATH]", "  pablo project:new ~/code/app", nil, true
 	return cmd
 }
 
@@ -57,10 +57,11 @@ func projectsOf(ctx context.Context, w *world, only task.Project) ([]projectJSON
 func newProjectList(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List the projects",
-		Example: "  pablo project list",
-		Args:    needs(0, 0),
+		Use:        "list",
+		SuggestFor: []string{"ls"},
+		Short:      "List the projects",
+		Example:    "  pablo project list",
+		Args:       needs(0, 0),
 		RunE: a.withWorld(func(ctx context.Context, w *world, _ []string) error {
 			projects, err := projectsOf(ctx, w, task.Project(a.project))
 			switch {
@@ -87,6 +88,7 @@ func newProjectList(a *app) *cobra.Command {
 func newProjectRemove(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:               "remove NAME",
+		SuggestFor:        []string{"rm", "delete"},
 		Short:             "Remove a project that has no task",
 		Long:              "Takes away the file that pablo wrote for the project, and keeps a copy. The repository is not touched.",
 		Example:           "  pablo project remove app",

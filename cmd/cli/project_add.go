@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/adapters/catalog"
 	"pablo/adapters/config"
 	"pablo/adapters/git"
 	"pablo/adapters/inspect"
@@ -35,7 +36,7 @@ func (f *projectForm) fields() []formField {
 		{"name", "Name", &f.name},
 		{"repo", "Repository", &f.repo},
 		{"base", "Branch that tasks start from", &f.base},
-		{"tracker", "Tracker (github, jira, linear or none)", &f.tracker},
+		{"tracker", "Tracker (" + strings.Join(list(adapters.Trackers, func(t catalog.Tracker) string { return string(t.Name) }), ", ") + " or none)", &f.tracker},
 		{"keys", "The tracker's project or team keys", &f.keys},
 		{"copy", "Ignored files to copy into each worktree", &f.copy},
 		{"setup", "Command to run in each new worktree", &f.setup},
@@ -47,8 +48,9 @@ func newProjectAdd(a *app) *cobra.Command {
 	var given projectForm
 	var accept bool
 	cmd := &cobra.Command{
-		Use:   "add [PATH]",
-		Short: "Add a repository, with the settings that it shows",
+		Use:        "add [PATH]",
+		SuggestFor: []string{"new", "create"},
+		Short:      "Add a repository, with the settings that it shows",
 		Long: `Detects the repository, its base, tracker keys in recent branches, ignored .env files or
 .worktreeinclude, the setup command and checks that never finish. On a terminal it lets
 you correct each; elsewhere flags do. Lists are separated by commas. It writes a file of
@@ -66,13 +68,16 @@ its own under projects/, and never rewrites one of yours.`,
 		if err := errors.Join(w.ports.MayChange(), err); err != nil {
 			return err
 		}
+		if a.project != "" && !cmd.Flags().Changed("name") {
+			_ = cmd.Flags().Set("name", a.project) // the flag exists, and takes any text
+		}
 		found, err := a.inspect(ctx, w, args, given.repo)
 		if err != nil {
 			return err
 		}
 		existing := projectAt(settings, found.Clone)
 		if existing != "" && !w.config.Bare(existing, found.Clone) {
-			if given != (projectForm{}) {
+			if given != (projectForm{}) && given != (projectForm{name: string(existing)}) {
 				return fmt.Errorf("%s is project %s already; change its settings in its file, or `pablo project remove %s` first", found.Clone, existing, existing)
 			}
 			a.print(fmt.Sprintf("%s is project %s already", found.Clone, existing))
@@ -153,7 +158,7 @@ func splitList(typed string) []string {
 
 func (a *app) fill(ctx context.Context, fields []formField) error {
 	if len(fields) > 0 {
-		writeLines(a.err, "Enter keeps what is in brackets, - clears it, and commas separate a list.")
+		a.say("Enter keeps what is in brackets, - clears it, and commas separate a list.")
 	}
 	for _, field := range fields {
 		hint := ""
@@ -198,7 +203,15 @@ func (a *app) addProject(w *world, clone string, form projectForm, ownRepo, ownB
 	a.print(fmt.Sprintf("added project %s in %s", project.Name, w.paths.ProjectFile(project.Name)))
 	a.print(a.printer(a.out).Checklist(items))
 	if len(project.Keys) > 0 && project.Tracker == task.GitHubTracker {
-		a.warn([]string{"the branches have tracker keys; with acli or linear installed, set tracker to jira or linear in that file"})
+		var names, programs []string
+		for _, tracker := range adapters.Trackers {
+			if tracker.Program.Name != "" {
+				names, programs = append(names, string(tracker.Name)), append(programs, tracker.Program.Name)
+			}
+		}
+		a.warn([]string{fmt.Sprintf("the branches have tracker keys; with %s installed, set tracker to %s in that file",
+			strings.Join(programs, " or "), strings.Join(names, " or "))})
 	}
+	a.hint("`pablo adopt --all --project %s` takes on your open pull requests", project.Name)
 	return nil
 }

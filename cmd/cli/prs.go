@@ -20,6 +20,7 @@ func newPRs(a *app) *cobra.Command {
 			snapshot, err := e.Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
 			if err == nil {
 				a.print(snapshot.Board.Queues())
+				a.warnIfStale(snapshot)
 			}
 			return err
 		}),

@@ -8,8 +8,9 @@ import (
 
 func newRerun(a *app) *cobra.Command {
 	return a.action(&cobra.Command{
-		Use:     "rerun [TASK]",
-		Short:   "Run the failed and cancelled checks again",
-		Example: "  pablo rerun 3",
+		Use:        "rerun [TASK]",
+		SuggestFor: []string{"retry"},
+		Short:      "Run the failed and cancelled checks again",
+		Example:    "  pablo rerun 3",
 	}, (*engine.Engine).Rerun)
 }

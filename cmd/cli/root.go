@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +14,7 @@ var version string
 
 func newRoot(a *app) *cobra.Command {
 	var once onceOptions
+	var showVersion bool
 	root := &cobra.Command{
 		Use:   "pablo",
 		Short: "A cockpit that takes each task from its issue to its merge",
@@ -23,12 +22,16 @@ func newRoot(a *app) *cobra.Command {
 the right coding agent when something happens, and shows whose turn it is.
 
 With no command it opens the cockpit, or with no terminal lists the tasks.
-TASK is an id, an issue key, a branch, #PR or a URL. Inside a task's worktree
-it can be left out.`,
-		Example: `  pablo adopt --all    # put your open pull requests on the board
+TASK is an id, an issue key, a branch, a URL, or '#12' for an issue or pull request,
+in quotes for the shell. Inside a task's worktree it can be left out.
+
+No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
+"pablo doctor" checks them.`,
+		Example: `  pablo demo           # try it on made-up work
+  pablo adopt --all    # put your open pull requests on the board
   pablo                # open the cockpit
+  pablo start 12       # begin work on issue #12
   pablo --once         # poll once, as the timer does`,
-		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		Args:          unknownCommand,
@@ -39,6 +42,9 @@ it can be left out.`,
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
+			case showVersion:
+				a.print("pablo " + programVersion())
+				return nil
 			case once.enabled:
 				return a.pollOnce(cmd.Context(), once)
 			case once.dryRun:
@@ -58,7 +64,9 @@ it can be left out.`,
 	}
 	root.SetOut(a.out)
 	root.SetErr(a.err)
-	root.SetVersionTemplate("pablo {{.Version}}\n")
+	root.SetFlagErrorFunc(unknownFlag)
+	// Cobra's own flag can be worded only with a template, which would link text/template in.
+	root.Flags().BoolVarP(&showVersion, "version", "v", false, "print the version")
 	root.Flags().BoolVar(&once.enabled, "once", false, "poll once, act, and exit, leaving agents running")
 	root.Flags().BoolVar(&once.json, "json", false, "print JSON")
 	root.Flags().BoolVar(&once.dryRun, "dry-run", false, "with --once: say what would happen, and change nothing")
@@ -83,27 +91,6 @@ func group(root *cobra.Command, title string, commands ...*cobra.Command) {
 	for _, cmd := range commands {
 		cmd.GroupID = title
 		root.AddCommand(cmd)
-	}
-}
-
-func unknownCommand(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return nil
-	}
-	cmd.SuggestionsMinimumDistance = 2
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
-	}
-	return fmt.Errorf("there is no command %q", args[0])
-}
-
-// needs is an argument rule whose error shows the command's form.
-func needs(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("usage: %s", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
-		}
-		return nil
 	}
 }
 

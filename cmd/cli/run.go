@@ -46,9 +46,12 @@ func newRun(a *app) *cobra.Command {
 			}
 			id, outcome, err := e.LaunchWorkflow(ctx, t.ID, name, flow)
 			if err != nil || detach {
-				return a.tell(outcome, err)
+				if err = a.tell(outcome, err); err == nil {
+					a.hint("`pablo logs %d -f` follows it, and `pablo show %d` will have its result", id, t.ID)
+				}
+				return err
 			}
-			writeLines(a.err, a.printer(a.err).Events(outcome.Events))
+			a.say(a.printer(a.err).Events(outcome.Events))
 			a.warn(outcome.Warnings)
 			return a.followRun(ctx, id)
 		}),

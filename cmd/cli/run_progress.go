@@ -46,7 +46,7 @@ func (a *app) progressLines() func(engine.RunView) {
 		if !said[about] {
 			const longest = 200
 			said[about] = true
-			writeLines(a.err, text.Cut(text.FirstLine(fmt.Sprintf(format, args...)), longest))
+			a.say(text.Cut(text.FirstLine(fmt.Sprintf(format, args...)), longest))
 		}
 	}
 	return func(run engine.RunView) {

@@ -13,7 +13,7 @@ import (
 )
 
 func newRuns(a *app) *cobra.Command {
-	var asJSON bool
+	var all, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "runs [TASK]",
 		Short: "List runs with their time, tokens and cost",
@@ -23,11 +23,7 @@ func newRuns(a *app) *cobra.Command {
 		Args:              needs(0, 1),
 		ValidArgsFunction: a.completeEach(taskNames),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			t, err := a.resolve(ctx, e, args)
-			if err != nil && len(args) > 0 {
-				return err
-			}
-			runs, err := e.Runs(ctx, engine.RunFilter{Project: task.Project(a.project), Task: t.ID})
+			runs, err := a.runsOf(ctx, e, args, all)
 			if err != nil {
 				return err
 			}
@@ -38,33 +34,44 @@ func newRuns(a *app) *cobra.Command {
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "list every task's, also inside one's worktree")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
+}
+
+func (a *app) runsOf(ctx context.Context, e *engine.Engine, args []string, all bool) ([]engine.RunView, error) {
+	id, err := a.taskOrAll(ctx, e, args, all)
+	if err != nil {
+		return nil, err
+	}
+	return e.Runs(ctx, engine.RunFilter{Project: task.Project(a.project), Task: id})
 }
 
 // onRun completes a command whose one argument is a run.
 func (a *app) onRun(cmd *cobra.Command, run func(context.Context, *engine.Engine, task.RunID) error) *cobra.Command {
 	cmd.Args, cmd.ValidArgsFunction = needs(1, 1), a.completeEach(activeRuns)
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-		id, err := strconv.Atoi(args[0])
-		if err != nil || id < 1 {
-			return usagef("%q is not a run's number; `pablo runs` lists them", args[0])
-		}
-		if err := a.checkRunsProject(ctx, e, task.RunID(id)); err != nil {
+		id, err := a.runNamed(ctx, e, args[0])
+		if err != nil {
 			return err
 		}
-		return run(ctx, e, task.RunID(id))
+		return run(ctx, e, id)
 	})
 	return cmd
 }
 
-func (a *app) checkRunsProject(ctx context.Context, e *engine.Engine, id task.RunID) error {
+func (a *app) runNamed(ctx context.Context, e *engine.Engine, name string) (task.RunID, error) {
+	number, err := strconv.Atoi(name)
+	if err != nil || number < 1 {
+		return 0, usagef("%q is not a run's number; `pablo runs` lists them", name)
+	}
+	id := task.RunID(number)
 	if a.project == "" {
-		return nil
+		return id, nil
 	}
 	runs, err := e.Runs(ctx, engine.RunFilter{Project: task.Project(a.project)})
 	if err == nil && !slices.ContainsFunc(runs, func(run engine.RunView) bool { return run.ID == id }) {
 		err = fmt.Errorf("project %s has no run %d; `pablo runs` lists them", a.project, id)
 	}
-	return err
+	return id, err
 }

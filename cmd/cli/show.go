@@ -43,8 +43,9 @@ type reviewJSON struct {
 func newShow(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := a.onTask(&cobra.Command{
-		Use:   "show [TASK]",
-		Short: "Show a task's checks, reviews, history and reports",
+		Use:        "show [TASK]",
+		SuggestFor: []string{"view", "info", "history"},
+		Short:      "Show a task's checks, reviews, history and reports",
 		Example: `  pablo show
   pablo show '#31' --json`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
@@ -56,6 +57,13 @@ func newShow(a *app) *cobra.Command {
 			return printJSON(a, newDetailJSON(detail))
 		}
 		a.print(a.printer(a.out).Show(detail))
+		snapshot, err := e.Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
+		if err != nil {
+			return err
+		}
+		if t.Open() {
+			a.warnIfStale(snapshot)
+		}
 		return a.screenMistake()
 	})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

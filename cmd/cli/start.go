@@ -17,13 +17,15 @@ func newStart(a *app) *cobra.Command {
 	var branch, base string
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:     "start ISSUE|TEXT",
-		Aliases: []string{"task:start"},
-		Short:   "Make a task, with its branch and worktree",
+		Use:        "start ISSUE|TEXT",
+		SuggestFor: []string{"new", "create", "add"},
+		Aliases:    []string{"task:start"},
+		Short:      "Make a task, with its branch and worktree",
 		Long: `Makes a task from an issue's URL or key, or from a few words for work with no issue.
 It branches from the fresh base, makes a worktree, copies the project's files in,
 runs its setup and launches the task analyst. Your own checkout is not touched.
-An issue that has an open task gives that task.`,
+An issue that has an open task gives that task, as does repeating a start that
+was cut off.`,
 		Example: `  pablo start https://github.com/acme/app/issues/12
   pablo start 12
   pablo start "Tidy the changelog" --branch tidy`,
@@ -46,6 +48,7 @@ An issue that has an open task gives that task.`,
 				return err
 			}
 			a.print(introduce(outcome))
+			a.hint("`cd \"$(pablo path %d)\"` goes there, and `pablo draft -m MESSAGE` then hands the work over", outcome.Task.ID)
 			return nil
 		}),
 	}
@@ -58,7 +61,7 @@ An issue that has an open task gives that task.`,
 // introduce says which task a start or an adoption has led to.
 func introduce(outcome engine.Outcome) string {
 	t := outcome.Task
-	lead := fmt.Sprintf("task %d is there already, in %s", t.ID, t.State)
+	lead := fmt.Sprintf("task %d is there already (%s)", t.ID, t.State)
 	for _, event := range outcome.Events {
 		if event.Transition != nil {
 			lead = fmt.Sprintf("task %d", t.ID)

@@ -27,34 +27,13 @@ func newStates(a *app) *cobra.Command {
 			case mermaid:
 				a.print(tableGraph(table))
 			default:
-				a.print(tableText(table))
+				a.print(a.printer(a.out).States(table))
 			}
 			return err
 		}),
 	}
 	cmd.Flags().BoolVar(&mermaid, "mermaid", false, "print it as a Mermaid graph")
 	return cmd
-}
-
-func tableText(table lifecycle.Table) string {
-	var out strings.Builder
-	for _, row := range table {
-		fmt.Fprintf(&out, "%s %s", row.Emoji, row.State)
-		if row.YourTurn {
-			out.WriteString("  (your turn)")
-		}
-		out.WriteString("\n")
-		if len(row.OnEnter) > 0 {
-			fmt.Fprintf(&out, "     on entry  %s\n", strings.Join(list(row.OnEnter, task.Action.String), ", "))
-		}
-		if row.Then != "" {
-			fmt.Fprintf(&out, "     then      → %s\n", row.Then)
-		}
-		for _, check := range table.ChecksIn(row.State) {
-			fmt.Fprintf(&out, "     when      %s → %s\n", check.When, check.Goto)
-		}
-	}
-	return out.String()
 }
 
 // tableGraph draws the poller's transitions, and the commands that lead into them.

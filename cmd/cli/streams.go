@@ -24,46 +24,71 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 func (s streams) canAsk() bool { return isTerminal(s.in) && isTerminal(s.err) }
 
 // print writes a result, ending it with a newline if it lacks one.
-func (s streams) print(result string) { writeLines(s.out, result) }
+func (a *app) print(result string) { a.writeLines(a.out, result) }
 
-// progress says what is taking a moment, but only to a person.
-func (s streams) progress(doing string) {
-	if isTerminal(s.err) {
-		writeLines(s.err, doing+"…")
+// say writes what is no result.
+func (a *app) say(remark string) { a.writeLines(a.err, remark) }
+
+// hint tells a person what they can do next.
+func (a *app) hint(format string, args ...any) {
+	if isTerminal(a.err) {
+		a.say(a.printer(a.err).Hint(fmt.Sprintf(format, args...)))
 	}
 }
 
-func writeLines(f *os.File, lines string) {
+func (a *app) writeLines(f *os.File, lines string) {
 	if lines != "" {
+		a.endProgress()
 		fmt.Fprintln(f, strings.TrimSuffix(lines, "\n"))
+	}
+}
+
+// progress shows a person what is taking a moment, until the next thing is written.
+func (a *app) progress(doing string) {
+	switch {
+	case !isTerminal(a.err):
+	case a.getenv("TERM") == "dumb":
+		a.say(doing + "…")
+	default:
+		a.endProgress()
+		a.progressing.Store(true)
+		// The cursor goes back, so that ssh asking for a passphrase writes over it.
+		fmt.Fprint(a.err, a.printer(a.err).Progress(doing)+"\r")
+	}
+}
+
+func (a *app) endProgress() {
+	if a.progressing.Swap(false) {
+		fmt.Fprint(a.err, "\r\x1b[K")
 	}
 }
 
 var errNoAnswer = errors.New("no answer was given, so nothing was done")
 
 // ask reads one line, and gives up when ctx is done.
-func (s streams) ask(ctx context.Context, question string) (string, error) {
-	fmt.Fprint(s.err, question+" ")
+func (a *app) ask(ctx context.Context, question string) (string, error) {
+	a.endProgress()
+	fmt.Fprint(a.err, question+" ")
 	answered := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(s.in).ReadString('\n')
+		line, _ := bufio.NewReader(a.in).ReadString('\n')
 		answered <- strings.TrimSpace(line)
 	}()
 	select {
 	case <-ctx.Done():
-		fmt.Fprintln(s.err)
+		fmt.Fprintln(a.err)
 		return "", errNoAnswer
 	case answer := <-answered:
 		return answer, nil
 	}
 }
 
-func (s streams) choose(ctx context.Context, ambiguous *engine.AmbiguousError) (engine.Candidate, error) {
-	writeLines(s.err, text.Line(ambiguous.What)+":")
+func (a *app) choose(ctx context.Context, ambiguous *engine.AmbiguousError) (engine.Candidate, error) {
+	a.say(text.Line(ambiguous.What) + ":")
 	for i, candidate := range ambiguous.Candidates {
-		fmt.Fprintf(s.err, "  %d) %s\n", i+1, text.Line(candidate.Text))
+		fmt.Fprintf(a.err, "  %d) %s\n", i+1, text.Line(candidate.Text))
 	}
-	answer, err := s.ask(ctx, "Which one?")
+	answer, err := a.ask(ctx, "Which one?")
 	if n, _ := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(ambiguous.Candidates) {
 		return ambiguous.Candidates[n-1], nil
 	}

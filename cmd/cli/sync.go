@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -45,8 +44,9 @@ func newSyncJSON(r *task.SyncReport) *syncJSON {
 func newSync(a *app) *cobra.Command {
 	var options syncOptions
 	cmd := &cobra.Command{
-		Use:   "sync [TASK]",
-		Short: "Compare branches with their base; --apply rebases them",
+		Use:        "sync [TASK]",
+		SuggestFor: []string{"rebase", "restack"},
+		Short:      "Compare branches with their base; --apply rebases them",
 		Long: `Says of each open task whether its branch is up to date, behind or conflicting. Inside a
 task's worktree it is that task alone. Nothing changes without --apply, which rebases
 in a scratch worktree, has an agent resolve conflicts, and pushes with a lease.
@@ -77,20 +77,18 @@ Uncommitted work and other people's pushes are never overwritten.`,
 }
 
 func (a *app) sync(ctx context.Context, e *engine.Engine, args []string, options syncOptions) error {
-	if options.all && len(args) > 0 {
-		return usagef("name a task or give --all, not both")
-	}
-	request := engine.SyncRequest{Project: task.Project(a.project), Apply: options.apply, Retry: options.retry, Tell: a.progress}
-	if !options.all {
+	if options.undo {
 		t, err := a.resolve(ctx, e, args)
-		if _, elsewhere := errors.AsType[*engine.UsageError](err); err != nil && (!elsewhere || len(args) > 0 || options.undo) {
+		if err != nil {
 			return err
 		}
-		request.Task = t.ID
+		return a.undoSync(ctx, e, t.ID, options.json)
 	}
-	if options.undo {
-		return a.undoSync(ctx, e, request.Task, options.json)
+	id, err := a.taskOrAll(ctx, e, args, options.all)
+	if err != nil {
+		return err
 	}
+	request := engine.SyncRequest{Project: task.Project(a.project), Task: id, Apply: options.apply, Retry: options.retry, Tell: a.progress}
 	outcome, err := e.Sync(ctx, request)
 	a.warn(outcome.Warnings)
 	switch {
@@ -124,14 +122,14 @@ func (a *app) undoSync(ctx context.Context, e *engine.Engine, id task.ID, asJSON
 // afterSync tells a person what comes next, and stays to show them what the resolvers come to.
 func (a *app) afterSync(ctx context.Context, e *engine.Engine, request engine.SyncRequest, results []rebase.Result) error {
 	if !request.Apply && !request.Retry && slices.ContainsFunc(results, func(r rebase.Result) bool { return board.Syncable(r.SyncReport) }) {
-		writeLines(a.err, "This was a dry run; --apply rebases.")
+		a.hint("nothing was changed; --apply rebases")
 	}
 	var failure error
 	for _, result := range results {
 		if result.Run == 0 || ctx.Err() != nil {
 			continue
 		}
-		a.progress(fmt.Sprintf("\nwaiting for run %d, which goes on if you press Ctrl-C", result.Run))
+		a.hint("waiting for run %d, which goes on if you press Ctrl-C", result.Run)
 		if err := e.Log(ctx, result.Run, true, a.err); err != nil || ctx.Err() != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"pablo/core/board"
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/tui/listing"
 )
 
 type tasksOptions struct{ all, mine, json bool }
@@ -17,8 +18,10 @@ type tasksOptions struct{ all, mine, json bool }
 func newTasks(a *app) *cobra.Command {
 	var options tasksOptions
 	cmd := &cobra.Command{
-		Use:   "tasks",
-		Short: "List the tasks, from the store",
+		Use:        "tasks",
+		SuggestFor: []string{"list", "ls", "board"},
+		Short:      "List the tasks, and whose turn each is",
+		Long:       "Lists the tasks in lanes by state, as of the last poll, and marks those that are your turn.\nIt uses no network.",
 		Example: `  pablo tasks --mine
   pablo tasks --all --json`,
 		Args: needs(0, 0),
@@ -47,11 +50,21 @@ func (a *app) listTasks(options *tasksOptions) func(context.Context, *engine.Eng
 		default:
 			a.print(a.printer(a.out).Tasks(shown))
 		}
-		a.warn(list(snapshot.Troubles, func(trouble engine.Trouble) string { return "the last poll failed: " + trouble.Text }))
+		a.warnIfStale(snapshot)
 		a.warn(snapshot.Notices)
 		if snapshot.Pause != nil {
 			a.warn([]string{"agents are paused: " + snapshot.Pause.Why})
 		}
 		return a.screenMistake()
+	}
+}
+
+// warnIfStale is for a view of the store, which would otherwise pass old facts off as current.
+func (a *app) warnIfStale(snapshot engine.Snapshot) {
+	for _, trouble := range snapshot.Troubles {
+		a.warn([]string{"the last poll failed: " + trouble.Text})
+	}
+	if age, stale := listing.Stale(snapshot); stale && len(snapshot.Troubles) == 0 {
+		a.warn([]string{"this may be out of date (" + age + "); `pablo --once` polls now, and `pablo install` every five minutes"})
 	}
 }

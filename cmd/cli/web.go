@@ -50,6 +50,6 @@ func (a *app) serveWeb(ctx context.Context, e *engine.Engine, port uint16) error
 		a.warn([]string{trouble.Error()})
 	}
 	a.print(fmt.Sprintf("http://%s", listener.Addr()))
-	a.progress("Serving the dashboard until ctrl+c")
+	a.hint("serving the dashboard until you press Ctrl-C")
 	return web.Serve(ctx, listener, web.Handler(e, project))
 }

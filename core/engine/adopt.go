@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,8 +61,9 @@ func (o *operation) adoptAll(ctx context.Context, n neighbourhood) error {
 		return err
 	}
 	failures := slices.Clone(n.broken)
-	for host, sites := range byHost(n.sites) {
-		mine, err := o.Forge.Mine(ctx, host, upstreams(sites))
+	hosts := byHost(n.sites)
+	for _, host := range slices.Sorted(maps.Keys(hosts)) {
+		mine, err := o.Forge.Mine(ctx, host, upstreams(hosts[host]))
 		failures = append(failures, err)
 		slices.SortFunc(mine, func(a, b task.PullSummary) int { return a.Created.Compare(b.Created) })
 		var wanted []adoption
@@ -120,6 +122,11 @@ func (o *operation) adoptOne(ctx context.Context, n neighbourhood, name string) 
 		return o.adoptBranch(ctx, wanted.site, task.Branch(name))
 	}
 	adopted, err := o.adoptPulls(ctx, wanted.ref.Repo.Host, []adoption{wanted})
+	if ref, couldBe := o.parseIssue(wanted.site, wanted.ref.String()); couldBe && errors.Is(err, ErrNotFound) {
+		if issue, unread := o.readIssue(ctx, ref); unread == nil {
+			err = fmt.Errorf("%s is an issue, not a pull request; `pablo start %s` begins work on it", ref.Key, issue.URL)
+		}
+	}
 	if err != nil {
 		return task.Task{}, err
 	}

@@ -160,7 +160,7 @@ func (e *Engine) Register(ctx context.Context, dir string) (Outcome, error) {
 }
 
 // ErrNoProject is for a request that needs a project before there is any.
-var ErrNoProject = errors.New("there is no project yet; run this inside a git repository, which adds it")
+var ErrNoProject = errors.New("there is no project yet; run this inside a git repository, which adds it, or `pablo project add PATH`")
 
 // none explains why no project is left to choose from.
 func (n neighbourhood) none() error {

@@ -21,10 +21,11 @@ func (e *Engine) Resolve(ctx context.Context, name string, where Where) (task.Ta
 		return task.Task{}, err
 	}
 	name = strings.TrimSpace(name)
+	var elsewhere task.Task
 	if id, err := strconv.Atoi(name); err == nil && id > 0 {
-		t, err := read(o.Store, func(r Reader) (task.Task, error) { return r.Task(task.ID(id)) })
-		if err == nil && (where.Project == "" || t.Project == where.Project) {
-			return t, nil
+		elsewhere, err = read(o.Store, func(r Reader) (task.Task, error) { return r.Task(task.ID(id)) })
+		if err == nil && (where.Project == "" || elsewhere.Project == where.Project) {
+			return elsewhere, nil
 		}
 	}
 	live, err := read(o.Store, Reader.Tasks)
@@ -34,9 +35,8 @@ func (e *Engine) Resolve(ctx context.Context, name string, where Where) (task.Ta
 	if name == "" {
 		return o.taskAt(ctx, live, where)
 	}
-	misfits := func(t task.Task) bool {
-		return where.Project != "" && t.Project != where.Project || !answersTo(t, name)
-	}
+	foreign := func(t task.Task) bool { return where.Project != "" && t.Project != where.Project }
+	misfits := func(t task.Task) bool { return foreign(t) || !answersTo(t, name) }
 	fitting := slices.DeleteFunc(slices.Clone(live), misfits)
 	if len(fitting) == 0 {
 		archived, err := read(o.Store, Reader.Archived)
@@ -45,22 +45,61 @@ func (e *Engine) Resolve(ctx context.Context, name string, where Where) (task.Ta
 		}
 		fitting = slices.DeleteFunc(archived, misfits)
 	}
-	if numbered := "#" + name; len(fitting) == 0 && slices.ContainsFunc(live, func(t task.Task) bool { return answersTo(t, numbered) }) {
-		return task.Task{}, fmt.Errorf("there is no task with the id %s; for the issue or pull request, write '%s'", name, numbered)
+	if len(fitting) > 0 {
+		return pickTask(fitting, name, projectsAt(live, where.Dir))
 	}
-	return pickTask(fitting, name, projectsAt(live, where.Dir))
+	if i := slices.IndexFunc(live, func(t task.Task) bool { return answersTo(t, name) }); i >= 0 && elsewhere.ID == 0 {
+		elsewhere = live[i]
+	}
+	if elsewhere.ID != 0 {
+		return task.Task{}, fmt.Errorf("task %d is in project %s, not %s", elsewhere.ID, elsewhere.Project, where.Project)
+	}
+	return task.Task{}, noSuchTask(slices.DeleteFunc(live, foreign), name)
+}
+
+// noSuchTask says what may have been meant. It never picks one, since the command may be close.
+func noSuchTask(tasks []task.Task, name string) error {
+	const shortestHint = 3
+	if numbered := "#" + name; slices.ContainsFunc(tasks, func(t task.Task) bool { return answersTo(t, numbered) }) {
+		return fmt.Errorf("there is no task with the id %s; for the issue or pull request, write '%s'", name, numbered)
+	}
+	if looksLikeURL(name) {
+		return fmt.Errorf("no task has %s; `pablo start` makes one of an issue, and `pablo adopt` of a pull request", name)
+	}
+	similar := slices.DeleteFunc(tasks, func(t task.Task) bool {
+		return !strings.Contains(strings.ToLower(t.Title+"\n"+string(t.Branch)), strings.ToLower(name))
+	})
+	if len(similar) == 1 && len(name) >= shortestHint {
+		return fmt.Errorf("there is no task %q; did you mean %d (%s)?", name, similar[0].ID, similar[0].Title)
+	}
+	return fmt.Errorf("there is no task %q; `pablo tasks` lists them", name)
 }
 
 func answersTo(t task.Task, name string) bool {
-	address, _, _ := strings.Cut(name, "?")
-	address, _, _ = strings.Cut(address, "#")
-	under := func(url string) bool { return url != "" && within(strings.ToLower(address), strings.ToLower(url)) }
+	address := plainAddress(name)
+	under := func(url string) bool { return url != "" && within(address, plainAddress(url)) }
 	keyed := func(repo task.Repo, key string) bool {
-		return strings.EqualFold(name, key) || strings.EqualFold(name, repo.String()+key)
+		prefixes := []string{""}
+		if strings.HasPrefix(key, "#") {
+			prefixes = append(prefixes, repo.String(), repo.Name, string(t.Project))
+		}
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.EqualFold(name, prefix+key) })
 	}
-	return string(t.Branch) == name ||
+	return string(t.Branch) == name || name == t.Remotes.Push.Name+"/"+string(t.RemoteBranch()) || t.MadeWorktree && name == t.Worktree ||
 		t.Issue != nil && (keyed(t.Issue.Ref.Repo, string(t.Issue.Ref.Key)) || under(t.Issue.URL)) ||
 		t.PR != nil && (keyed(t.PR.Ref.Repo, t.PR.Ref.String()) || under(t.PR.URL) || string(t.PR.Branch) == name)
+}
+
+// plainAddress is what is left of a URL however it was copied: from a browser's bar, or from a chat in angle brackets.
+func plainAddress(url string) string {
+	url = strings.ToLower(strings.Trim(url, "<>"))
+	if i := strings.IndexAny(url, "?#"); i >= 0 {
+		url = url[:i]
+	}
+	if _, rest, hasScheme := strings.Cut(url, "://"); hasScheme {
+		url = rest
+	}
+	return strings.TrimPrefix(url, "www.")
 }
 
 func projectsAt(tasks []task.Task, dir string) []task.Project {
@@ -74,9 +113,6 @@ func projectsAt(tasks []task.Task, dir string) []task.Project {
 }
 
 func pickTask(fitting []task.Task, name string, here []task.Project) (task.Task, error) {
-	if len(fitting) == 0 {
-		return task.Task{}, fmt.Errorf("there is no task %q; `pablo tasks` lists them", name)
-	}
 	for _, better := range []func(task.Task) bool{task.Task.Open, func(t task.Task) bool { return slices.Contains(here, t.Project) }} {
 		if slices.ContainsFunc(fitting, better) {
 			fitting = slices.DeleteFunc(fitting, func(t task.Task) bool { return !better(t) })
@@ -92,6 +128,11 @@ func pickTask(fitting []task.Task, name string, here []task.Project) (task.Task,
 		ambiguous.Candidates = append(ambiguous.Candidates, Candidate{Project: t.Project, Task: t.ID, Text: fmt.Sprintf("%d  %s  %s", t.ID, t.Project, t.Title)})
 	}
 	return task.Task{}, ambiguous
+}
+
+// ErrNoTaskHere is for a request that names no task, from a folder that is none's.
+var ErrNoTaskHere error = &UsageError{
+	Problem: "this folder is no task's worktree; name the task by its id, issue, branch or '#PR', which a shell needs quoted (`pablo tasks` lists them)",
 }
 
 func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where Where) (task.Task, error) {
@@ -116,5 +157,5 @@ func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where Where) 
 	if i := slices.IndexFunc(tasks, made); i >= 0 {
 		return tasks[i], nil
 	}
-	return task.Task{}, usagef("this folder is no task's worktree; name the task by its id, issue, branch or #PR (`pablo tasks` lists them)")
+	return task.Task{}, ErrNoTaskHere
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -58,24 +59,52 @@ func (o *operation) start(ctx context.Context, request StartRequest) (task.Task,
 	}
 	t := task.Task{Project: s.Name, Workplace: task.Workplace{Clone: s.clone, Remotes: s.remotes}}
 	if ref == nil {
-		t.Request = noSecrets.Mask(request.Text)
-		t.Title = text.Cut(text.FirstLine(t.Request), longestTitle)
-	} else {
-		if existing, found, err := o.taskOfIssue(s.Name, *ref); found || err != nil {
-			return existing, err
-		}
-		issue, err := o.readIssue(ctx, *ref)
-		if err != nil {
-			return task.Task{}, err
-		}
-		issue.Signals = nil
-		t.Issue, t.Title = &issue.Issue, issue.Title
+		return o.startFromText(ctx, s, t, request)
 	}
+	if existing, found, err := o.taskOfIssue(s.Name, *ref); found || err != nil {
+		return existing, err
+	}
+	issue, err := o.readIssue(ctx, *ref)
+	if err != nil {
+		return task.Task{}, err
+	}
+	issue.Signals = nil
+	t.Issue, t.Title = &issue.Issue, issue.Title
 	t, made, err := o.makeTask(ctx, s, t, request)
 	if err != nil || !made {
 		return t, err
 	}
 	return o.settle(ctx, t)
+}
+
+// startFromText makes a task each time, unless an earlier start with the same words was cut off after it had made one.
+func (o *operation) startFromText(ctx context.Context, s site, t task.Task, request StartRequest) (task.Task, error) {
+	t.Request, t.Unconfirmed = noSecrets.Mask(request.Text), true
+	t.Title = text.Cut(text.FirstLine(t.Request), longestTitle)
+	// With this lock, a start that has not confirmed its task is known to be dead.
+	unlock, err := o.Locks.Lock(ctx, LockName(fmt.Sprintf("%s-%x", startLock, crc32.ChecksumIEEE([]byte(t.Request)))))
+	if err != nil {
+		return task.Task{}, err
+	}
+	defer unlock()
+	tasks, err := read(o.Store, Reader.Tasks)
+	if err != nil {
+		return task.Task{}, err
+	}
+	if i := slices.IndexFunc(tasks, func(other task.Task) bool {
+		return other.Unconfirmed && other.Open() && other.Project == t.Project && other.Request == t.Request && cmp.Or(request.Branch, other.Branch) == other.Branch
+	}); i >= 0 {
+		t, err = tasks[i], o.dispatch(ctx)
+	} else {
+		t, _, err = o.makeTask(ctx, s, t, request)
+	}
+	if err == nil {
+		t, err = o.settle(ctx, t)
+	}
+	if err != nil {
+		return t, err
+	}
+	return o.change(t.ID, func(step *lifecycle.Step) error { step.Task.Unconfirmed = false; return nil })
 }
 
 // interpret finds the project, and the issue if the text names one.
@@ -252,7 +281,11 @@ func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wante
 		return "", &UsageError{Problem: err.Error()}
 	}
 	if obstacle, blocked := taken.obstacle(wanted); blocked {
-		return "", fmt.Errorf("cannot make branch %s: %s; choose another --branch, or `pablo adopt` that one", wanted, obstacle)
+		cure := "choose another --branch"
+		if taken[wanted] != "" && wanted != t.Base && !slices.ContainsFunc(others, func(other task.Task) bool { return other.Open() && other.Branch == wanted }) {
+			cure += fmt.Sprintf(", or go on with that one: `pablo adopt %s`", wanted)
+		}
+		return "", fmt.Errorf("cannot make branch %s: %s; %s", wanted, obstacle, cure)
 	}
 	return wanted, nil
 }

@@ -50,6 +50,7 @@ func Propose(signs Signs, stuckAfter time.Duration, now time.Time) Proposal {
 	if lowerCase {
 		slices.Reverse(likeliest)
 	}
+	likeliest = append(likeliest, signs.Trackers...)
 	if i := slices.IndexFunc(likeliest, func(t task.Tracker) bool { return slices.Contains(signs.Trackers, t) }); i >= 0 && len(keys) > 0 {
 		proposal.Tracker = likeliest[i]
 	}

@@ -36,8 +36,10 @@ type Task struct {
 	Project Project `json:"project"`
 	Title   string  `json:"title"`
 	// Request is the free text that a task with no issue was started with.
-	Request string    `json:"request,omitempty"`
-	Created time.Time `json:"created"`
+	Request string `json:"request,omitempty"`
+	// Unconfirmed is set until the start from Request has ended, so that repeating one that was cut off finds its task.
+	Unconfirmed bool      `json:"unconfirmed,omitempty"`
+	Created     time.Time `json:"created"`
 	Workplace
 	// Making is set while the task's worktree is being made, and stays if that is cut off.
 	Making *Making `json:"making,omitempty"`

@@ -2,14 +2,12 @@
 package listing
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/lipgloss"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/themes"
@@ -42,28 +40,21 @@ func (p Printer) Warning(message string) string {
 	return p.theme.Warning.Bold(true).Render("warning:") + " " + strings.TrimSpace(text.Clean(message))
 }
 
+// Hint is what the user can do next. It is never wrapped, since it holds a command to copy.
+func (p Printer) Hint(message string) string { return p.in(p.theme.Muted, message) }
+
+// Progress is what is taking a moment. It fits one line, so that it can be erased.
+func (p Printer) Progress(doing string) string {
+	line := p.in(p.theme.Muted, doing+p.theme.Glyphs.Ellipsis)
+	if p.piped() {
+		return line
+	}
+	return cells.Truncate(line, p.width-1, p.theme.Glyphs.Ellipsis)
+}
+
 // Error is why a command failed. It is never wrapped, since its cure may be a command to copy.
 func (p Printer) Error(message string) string {
 	return p.theme.Bad.Bold(true).Render("error:") + " " + strings.TrimSpace(text.Clean(message))
-}
-
-// Events is one line for each thing that happened.
-func (p Printer) Events(events []engine.Event) string {
-	widest := 0
-	for _, event := range events {
-		widest = max(widest, cells.Width(p.line(event.Label)))
-	}
-	lines := make([]string, len(events))
-	for i, event := range events {
-		lines[i] = p.line(event.Note)
-		if move := event.Transition; move != nil {
-			lines[i] = spaced(p.move(*move, p.state(move.To, event.Emoji)), p.in(p.theme.Muted, move.Why))
-		}
-		if event.Task != 0 {
-			lines[i] = cells.Fit(p.in(p.theme.Accent, event.Label), widest, "") + gap + lines[i]
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (p Printer) move(move task.Transition, to string) string {
@@ -150,13 +141,6 @@ func joined(separator string, parts []string) string {
 		}
 	}
 	return strings.Join(kept, separator)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // several reports whether the items are of more than one project, so that each must name its own.

@@ -65,10 +65,10 @@ func sampleBoard() board.Board {
 func sampleRuns() []engine.RunView {
 	return []engine.RunView{
 		{Label: "WEB-7", Title: "Cache", Run: task.Run{
-			RunSummary: task.RunSummary{ID: 1, Name: task.CIAnalyst, Status: task.RunDone, Head: "aaaaaaaaa"}, Started: ago(11), Ended: ago(10),
+			RunSummary: task.RunSummary{ID: 1, Name: task.CIAnalyst, Status: task.RunDone, Head: "aaaaaaaaa"}, Task: 12, Started: ago(11), Ended: ago(10),
 			Usage: task.Usage{Tokens: 18250, Cost: 0.012}, Report: "The **key** \x1b[2Jis stale.",
 		}},
-		{Label: "WEB-7", Title: "Cache", Run: task.Run{RunSummary: task.RunSummary{ID: 2, Name: task.PRFeedback, Status: task.RunFailed, Error: "out of quota"}}},
+		{Label: "3", Title: "Drop", Run: task.Run{Task: 3, RunSummary: task.RunSummary{ID: 2, Name: task.PRFeedback, Status: task.RunFailed, Error: "out of quota"}}},
 	}
 }
 
@@ -102,6 +102,7 @@ func TestTasksInAPipeAreWhole(t *testing.T) {
 func TestTasksOnANarrowTerminalKeepWhatMattersMost(t *testing.T) {
 	t.Parallel()
 	check(t, ansi.Strip(printer(t, "plain", 46).Tasks(sampleBoard())), `
+   ID  ISSUE  TITLE                 STATUS
 WA waiting
     3         Drop v1               from draft
 CR ci-red
@@ -137,7 +138,12 @@ History
   Mar  4 11:48  draft → ci-red  unit failed
 
 ci-analyst  ✓ done · run 1, 11m ago, 1m00s, 18.2k tokens, $0.012 · outdated: about aaaaaaa, and the head is now bbbbbbb
-  The key is stale.`)
+  The key is stale.
+
+Next
+  pablo sync 12 --apply  rebase it, with an agent for the conflicts
+  pablo rerun 12         run the failed checks again
+  cd "$(pablo path 12)"  mend it and push; green CI moves it on`)
 	if piped := printer(t, "auto", 0).Show(sampleDetail()); !strings.HasSuffix(piped, "The **key** is stale.") || strings.Contains(piped, "\x1b") {
 		t.Errorf("in a pipe: %q", piped)
 	}
@@ -147,9 +153,9 @@ func TestRunsInboxAndEvents(t *testing.T) {
 	t.Parallel()
 	p := printer(t, "auto", 0)
 	check(t, p.Runs(sampleRuns()), `
-RUN  NAME         STATUS    TASK   TITLE  STARTED   TOOK  TOKENS    COST
-  1  ci-analyst   ✓ done    WEB-7  Cache  11m ago  1m00s   18.2k  $0.012
-  2  pr-feedback  ✗ failed  WEB-7  Cache
+RUN  NAME         STATUS    TASK  ISSUE  TITLE  STARTED   TOOK  TOKENS    COST
+  1  ci-analyst   ✓ done      12  WEB-7  Cache  11m ago  1m00s   18.2k  $0.012
+  2  pr-feedback  ✗ failed     3         Drop
      out of quota`)
 	check(t, p.Inbox(sampleInbox()), `
 WEB-9  Sort by price  To do               5m  http://i.test/9
@@ -163,6 +169,43 @@ added a project
 WEB-7  draft → 🔴 ci-red  unit failed
 3      two lines`)
 	check(t, p.Warning("slow \x1b[2Jhost")+"\n"+p.Error("which?\n  a"), "warning: slow host\nerror: which?\n  a")
+}
+
+func TestNewsTellsApartTasksWhoseIssuesHaveOneNumber(t *testing.T) {
+	t.Parallel()
+	events := []engine.Event{
+		{Task: 3, Label: "#14", Title: "Upgrade", Emoji: "🔴", Transition: &sampleDetail().History[1]},
+		{Task: 10, Label: "#14", Title: "Round", Note: "removed the worktree"},
+		{Task: 5, Label: "5", Title: "Tidy", Note: "re-ran unit"},
+		{Task: 3, Label: "#14", Title: "Upgrade", Note: "launched ci-analyst"},
+	}
+	check(t, printer(t, "auto", 0).News(events), `
+ 3  #14  draft → 🔴 ci-red  unit failed
+10  #14  removed the worktree
+ 5       re-ran unit
+ 3  #14  launched ci-analyst`)
+	check(t, ansi.Strip(printer(t, "auto", 80).News(events)), `
+ 3  #14  Upgrade
+    draft → 🔴 ci-red  unit failed
+    launched ci-analyst
+10  #14  Round
+    removed the worktree
+ 5  Tidy
+    re-ran unit`)
+}
+
+func TestAFlagIsNotSaidTwice(t *testing.T) {
+	t.Parallel()
+	card := failing()
+	card.Flags = []task.Flag{{Kind: task.FlagReadyToMerge, Text: "ready to merge"}}
+	for _, width := range []int{0, 30, 120} {
+		p := printer(t, "auto", width)
+		for _, shown := range []string{p.Tasks(board.New([]board.Card{card}, lifecycle.BuiltIn())), p.Show(engine.Detail{Card: card})} {
+			if strings.Count(strings.Join(strings.Fields(ansi.Strip(shown)), " "), "ready to merge") != 1 {
+				t.Errorf("at %d:\n%s", width, shown)
+			}
+		}
+	}
 }
 
 func TestEmptyListsSayWhatToDo(t *testing.T) {
@@ -197,7 +240,7 @@ func TestStatus(t *testing.T) {
 	for want, snapshot := range map[string]engine.Snapshot{
 		"no tasks": {},
 		"1 needs you: 🔴 WEB-7 · 2 tasks · 1 running":                    {Board: sampleBoard(), Polled: ago(5), Active: running},
-		"4 need you:  12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":                {Board: board.New([]board.Card{numbered, failing(), failing(), failing()}), Polled: now},
+		"4 need you:  task 12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":           {Board: board.New([]board.Card{numbered, failing(), failing(), failing()}), Polled: now},
 		"nothing needs you · 1 task · ! stale, polled 2h ago":           {Board: calm, Polled: ago(120)},
 		"nothing needs you · 1 task · ! never polled":                   {Board: calm},
 		"nothing needs you · 1 task · ! agents paused · ! poll failing": {Board: calm, Polled: now, Pause: &task.Pause{}, Troubles: []engine.Trouble{{Text: "offline"}}},

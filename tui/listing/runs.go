@@ -23,15 +23,15 @@ func (p Printer) Runs(runs []engine.RunView) string {
 			run.Project = ""
 		}
 		rows[i] = []string{
-			strconv.Itoa(int(run.ID)), p.in(t.Text, string(run.Name)), p.runStatus(run.Status), p.in(t.Accent, run.Label),
+			strconv.Itoa(int(run.ID)), p.in(t.Text, string(run.Name)), p.runStatus(run.Status), strconv.Itoa(int(run.Task)), p.key(run.Task, run.Label),
 			p.in(t.Muted, string(run.Project)), p.in(t.Text, run.Title), p.in(t.Muted, p.ago(run.Started)),
 			timeline.Took(run.Duration(p.now)), timeline.Tokens(run.Usage.Tokens), timeline.Cost(run.Usage.Cost),
 		}
 	}
 	table := p.table([]column{
-		{heading: "RUN", right: true}, {heading: "NAME", least: 13}, {heading: "STATUS"}, {heading: "TASK"},
-		{heading: "PROJECT", least: 7, spare: 2}, {heading: "TITLE", least: 16, spare: 1}, {heading: "STARTED", right: true, spare: 4},
-		{heading: "TOOK", right: true, spare: 5}, {heading: "TOKENS", right: true, spare: 3}, {heading: "COST", right: true, spare: 6},
+		{heading: "RUN", right: true}, {heading: "NAME", least: 13}, {heading: "STATUS"}, {heading: "TASK", right: true}, {heading: "ISSUE", spare: 3},
+		{heading: "PROJECT", least: 7, spare: 2}, {heading: "TITLE", least: 16, spare: 1}, {heading: "STARTED", right: true, spare: 5},
+		{heading: "TOOK", right: true, spare: 6}, {heading: "TOKENS", right: true, spare: 4}, {heading: "COST", right: true, spare: 7},
 	}, rows)
 	lines := []string{table[0]}
 	for i, run := range runs {

@@ -8,6 +8,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/timeline"
@@ -21,7 +22,7 @@ const widestProse = 110
 // Show is all that is known of one task. What a person may copy, such as a path or an address, is never broken.
 func (p Printer) Show(d engine.Detail) string {
 	parts := []string{
-		strings.Join(slices.Concat(p.header(d.Card), p.flags(d.Flags, "")), "\n"),
+		strings.Join(slices.Concat(p.header(d.Card), p.flags(d.Card, "", d.Status().Text)), "\n"),
 		strings.Join(p.places(d.Card), "\n"),
 		p.section("Checks", p.checksSummary(d.Card), p.checks(d.Card)),
 		p.section("Reviews", p.reviewsSummary(d.Card), p.reviews(d.Card)),
@@ -30,7 +31,7 @@ func (p Printer) Show(d engine.Detail) string {
 	for _, run := range d.Runs {
 		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.runBody(run.Run)))
 	}
-	return joined("\n\n", parts)
+	return joined("\n\n", append(parts, p.section("Next", "", p.next(d))))
 }
 
 func (p Printer) section(title, summary string, body []string) string {
@@ -127,7 +128,7 @@ func (p Printer) reviewsSummary(card board.Card) string {
 	if !card.HasOpenPR() || card.PR.Draft {
 		return ""
 	}
-	return p.in(p.theme.Muted, fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), count(card.Reviews.Needed, "approval")))
+	return p.in(p.theme.Muted, fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval")))
 }
 
 // reviews marks those that count in this round, and those that sent the task back. The others are muted.
@@ -139,7 +140,7 @@ func (p Printer) reviews(card board.Card) []string {
 	for _, review := range card.PR.Reviews {
 		same := func(other task.Review) bool { return other.ID == review.ID }
 		what := review.Author.String() + " " + words(review.State)
-		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what)
+		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+standing(review.Author, card.PR.Author))
 		switch {
 		case review.State == task.ReviewPending:
 			continue
@@ -151,6 +152,17 @@ func (p Printer) reviews(card board.Card) []string {
 		lines = append(lines, p.hanging(gap, spaced(line, p.in(p.theme.Muted, p.ago(review.At))))...)
 	}
 	return lines
+}
+
+// standing is the likely reason why an account's review does not count.
+func standing(reviewer, author task.Account) string {
+	switch {
+	case reviewer.Bot:
+		return " (a bot)"
+	case reviewer.Login != "" && reviewer == author:
+		return " (the author)"
+	}
+	return ""
 }
 
 func (p Printer) history(d engine.Detail) []string {

@@ -3,12 +3,12 @@ package listing
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"pablo/core/board"
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/tui/cells"
 )
@@ -27,7 +27,7 @@ func (p Printer) Status(s engine.Snapshot) string {
 	cards := s.Board.Cards()
 	parts := []string{"no tasks"}
 	if len(cards) > 0 {
-		parts = []string{p.whoNeedsYou(cards), count(len(cards), "task")}
+		parts = []string{p.whoNeedsYou(cards), lifecycle.Count(len(cards), "task")}
 	}
 	running := slices.DeleteFunc(slices.Clone(s.Active), func(run task.Run) bool { return run.Status != task.RunRunning })
 	if len(running) > 0 {
@@ -36,7 +36,7 @@ func (p Printer) Status(s engine.Snapshot) string {
 	if s.Pause != nil {
 		parts = append(parts, p.verdict(board.Remark{Text: "agents paused", Tone: board.Warning}))
 	}
-	parts = append(parts, p.verdict(board.Remark{Text: p.staleness(s, cards), Tone: board.Warning}))
+	parts = append(parts, p.verdict(board.Remark{Text: p.staleness(s), Tone: board.Warning}))
 	return strings.ReplaceAll(cells.Line(p.dotted(parts...)), "#", "")
 }
 
@@ -47,8 +47,8 @@ func (p Printer) whoNeedsYou(cards []board.Card) string {
 			continue
 		}
 		name := card.Label()
-		if strings.Trim(name, harmless) != "" {
-			name = strconv.Itoa(int(card.ID)) // "12" for "#12" would name another task
+		if card.Issue == nil || strings.Trim(name, harmless) != "" {
+			name = fmt.Sprintf("task %d", card.ID) // "12" for "#12" would name another task, or read as a count
 		}
 		names = append(names, p.theme.Emoji(card.State, card.Emoji)+" "+name)
 	}
@@ -64,18 +64,29 @@ func (p Printer) whoNeedsYou(cards []board.Card) string {
 	}
 }
 
-func (p Printer) staleness(s engine.Snapshot, cards []board.Card) string {
-	limit := max(staleAfter, 3*s.PollInterval)
-	switch {
+func (p Printer) staleness(s engine.Snapshot) string {
+	s.Now = p.now
+	switch lastPoll, stale := Stale(s); {
 	case len(s.Troubles) > 0:
 		return "poll failing"
-	case !slices.ContainsFunc(cards, func(card board.Card) bool { return p.now.Sub(card.Created) > limit }):
-		return ""
-	case s.Polled.IsZero():
-		return "never polled"
-	case p.now.Sub(s.Polled) > limit:
-		return "stale, polled " + p.ago(s.Polled)
+	case stale && !s.Polled.IsZero():
+		return "stale, " + lastPoll
 	default:
-		return ""
+		return lastPoll
+	}
+}
+
+// Stale reports whether polling seems to have stopped, and if so says since when.
+func Stale(s engine.Snapshot) (lastPoll string, stale bool) {
+	limit := max(staleAfter, 3*s.PollInterval)
+	switch {
+	case !slices.ContainsFunc(s.Board.Cards(), func(card board.Card) bool { return s.Now.Sub(card.Created) > limit }):
+		return "", false
+	case s.Polled.IsZero():
+		return "never polled", true
+	case s.Now.Sub(s.Polled) > limit:
+		return "polled " + board.Age(s.Now.Sub(s.Polled)) + " ago", true
+	default:
+		return "", false
 	}
 }

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"strconv"
 	"strings"
 
 	"pablo/core/board"
@@ -12,14 +13,21 @@ import (
 // Sync is a line for each task's branch. A reason is wrapped and never cut, since it may hold its cure.
 func (p Printer) Sync(results []rebase.Result) string {
 	if len(results) == 0 {
-		return p.theme.Muted.Render("There is no open task to sync.")
+		return p.theme.Muted.Render("there is no open task to sync")
 	}
+	projects := several(results, func(result rebase.Result) task.Project { return result.Task.Project })
 	rows := make([][]string, len(results))
 	for i, result := range results {
-		rows[i] = []string{p.in(p.theme.Accent, result.Task.Label()), p.line(string(result.Task.Branch)), p.verdict(board.SyncRemark(result.SyncReport))}
+		t := result.Task
+		if !projects {
+			t.Project = ""
+		}
+		rows[i] = []string{
+			strconv.Itoa(int(t.ID)), p.key(t.ID, t.Label()), p.in(p.theme.Muted, string(t.Project)), p.line(string(t.Branch)), p.verdict(board.SyncRemark(result.SyncReport)),
+		}
 	}
 	var lines []string
-	for i, line := range p.table([]column{{}, {least: 12}, {least: 30}}, rows) {
+	for i, line := range p.table([]column{{right: true}, {spare: 2}, {least: 6, spare: 1}, {least: 12}, {least: 30}}, rows) {
 		switch why := board.SyncReason(results[i].SyncReport); {
 		case why == "":
 			lines = append(lines, line)

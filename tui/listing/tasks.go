@@ -17,18 +17,22 @@ func (p Printer) Tasks(b board.Board) string {
 	}
 	rows := p.taskRows(cards)
 	var lines []string
+	if !p.piped() {
+		lines, rows = append(lines, rows[0]), rows[1:]
+	}
 	for _, lane := range b.Lanes {
 		if len(lane.Cards) > 0 {
 			lines = append(lines, p.hanging("", p.state(lane.State, lane.Emoji))...)
 		}
 		for _, card := range lane.Cards {
-			lines, rows = append(lines, rows[0]), rows[1:]
-			lines = append(lines, p.flags(card.Flags, "      ")...)
+			lines = append(append(lines, rows[0]), p.flags(card, "      ", rows[0])...)
+			rows = rows[1:]
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
+// taskRows begins with the headings on a terminal, where a row has three kinds of number to tell apart.
 func (p Printer) taskRows(cards []board.Card) []string {
 	t := p.theme
 	projects := several(cards, func(card board.Card) task.Project { return card.Project })
@@ -58,15 +62,25 @@ func (p Printer) taskRows(cards []board.Card) []string {
 			p.verdict(card.CIRemark()), p.remark(card.Status()), p.in(t.Muted, p.age(card.Since)),
 		}
 	}
-	return p.table([]column{
-		{}, {spare: 6}, {least: 6, spare: 2}, {least: 18}, {right: true, spare: 3},
-		{least: 8, spare: 4}, {least: 14, spare: 5}, {right: true, spare: 1},
-	}, rows)
+	columns := []column{
+		{heading: "ID", right: true}, {heading: "ISSUE", spare: 6}, {heading: "PROJECT", least: 7, spare: 2}, {heading: "TITLE", least: 18},
+		{heading: "PR", right: true, spare: 3}, {heading: "CI", least: 8, spare: 4}, {heading: "STATUS", least: 14, spare: 5}, {heading: "FOR", right: true, spare: 1},
+	}
+	if p.piped() {
+		for i := range columns {
+			columns[i].heading = ""
+		}
+	}
+	return p.table(columns, rows)
 }
 
-func (p Printer) flags(flags []task.Flag, indent string) []string {
+// flags leaves out one that the line above it has said in full.
+func (p Printer) flags(card board.Card, indent, above string) []string {
 	var lines []string
-	for _, flag := range flags {
+	for _, flag := range card.Flags {
+		if flag.Text == card.Status().Text && strings.Contains(above, flag.Text) {
+			continue
+		}
 		style := p.theme.Tone(board.Card{Flags: []task.Flag{flag}}.Status().Tone)
 		lines = append(lines, p.hanging(indent+style.Render(p.theme.Glyphs.Flag)+" ", p.in(style, flag.Text))...)
 	}
@@ -76,7 +90,7 @@ func (p Printer) flags(flags []task.Flag, indent string) []string {
 // Inbox is the work that has no task yet, each with the address that `start` or `adopt` takes.
 func (p Printer) Inbox(inbox task.Inbox) string {
 	if len(inbox.Items) == 0 {
-		return "nothing that is assigned to you is without a task"
+		return "no issue that is assigned to you is waiting for a task"
 	}
 	t := p.theme
 	projects := several(inbox.Items, func(item task.InboxItem) task.Project { return item.Project })

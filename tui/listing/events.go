@@ -1,0 +1,76 @@
+package listing
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/tui/cells"
+)
+
+// Events is one line for each thing that happened to a task that the user has named.
+func (p Printer) Events(events []engine.Event) string {
+	return p.eventLines(events, func(event engine.Event) string { return p.in(p.theme.Accent, event.Label) })
+}
+
+// News is what happened to any number of tasks. An issue's number does not tell a task from one in another
+// project, so each has its id. A terminal gets them under their titles, and a pipe gets lines that stand alone.
+func (p Printer) News(events []engine.Event) string {
+	idWidth := 0
+	for _, event := range events {
+		idWidth = max(idWidth, len(strconv.Itoa(int(event.Task))))
+	}
+	name := func(event engine.Event) string {
+		return spaced(cells.FitRight(strconv.Itoa(int(event.Task)), idWidth, ""), p.key(event.Task, event.Label))
+	}
+	if p.piped() {
+		return p.eventLines(events, name)
+	}
+	var lines []string
+	for i, event := range events {
+		sameTask := func(other engine.Event) bool { return other.Task == event.Task }
+		switch {
+		case event.Task == 0:
+			lines = append(lines, p.event(event))
+		case slices.IndexFunc(events, sameTask) == i:
+			lines = append(lines, cells.Truncate(spaced(name(event), p.in(p.theme.Strong, event.Title)), p.width, p.theme.Glyphs.Ellipsis))
+			for _, own := range events[i:] {
+				if sameTask(own) {
+					lines = append(lines, cells.Spaces(idWidth)+gap+p.event(own))
+				}
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// key is a task's label, unless that only repeats its id.
+func (p Printer) key(id task.ID, label string) string {
+	if label == strconv.Itoa(int(id)) {
+		return ""
+	}
+	return p.in(p.theme.Accent, label)
+}
+
+func (p Printer) eventLines(events []engine.Event, name func(engine.Event) string) string {
+	widest := 0
+	for _, event := range events {
+		widest = max(widest, cells.Width(name(event)))
+	}
+	lines := make([]string, len(events))
+	for i, event := range events {
+		if lines[i] = p.event(event); event.Task != 0 {
+			lines[i] = cells.Fit(name(event), widest, "") + gap + lines[i]
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p Printer) event(event engine.Event) string {
+	if move := event.Transition; move != nil {
+		return spaced(p.move(*move, p.state(move.To, event.Emoji)), p.in(p.theme.Muted, move.Why))
+	}
+	return p.line(event.Note)
+}

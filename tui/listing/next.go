@@ -1,0 +1,78 @@
+package listing
+
+import (
+	"fmt"
+	"slices"
+
+	"pablo/core/board"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/tui/cells"
+)
+
+// step is a command, with %d for the task, and what it is good for.
+type step struct{ command, purpose string }
+
+// next is for a person. A pipe may lead to an agent, which is not to be prompted to act.
+func (p Printer) next(d engine.Detail) []string {
+	if p.piped() {
+		return nil
+	}
+	steps := slices.Concat(flagSteps(d.Card), stateSteps(d))
+	widest := 0
+	for i, s := range steps {
+		steps[i].command = fmt.Sprintf(s.command, d.ID)
+		widest = max(widest, len(steps[i].command))
+	}
+	var lines []string
+	for _, s := range steps {
+		lines = append(lines, p.hanging(gap+cells.Fit(p.in(p.theme.Accent, s.command), widest, "")+gap, p.in(p.theme.Muted, s.purpose))...)
+	}
+	return lines
+}
+
+// flagSteps are for the flags whose own text names no cure.
+func flagSteps(card board.Card) []step {
+	flagged := func(kinds ...task.FlagKind) bool {
+		return slices.ContainsFunc(card.Flags, func(flag task.Flag) bool { return slices.Contains(kinds, flag.Kind) })
+	}
+	var steps []step
+	if flagged(task.FlagConflict) {
+		steps = append(steps, step{"pablo sync %d --apply", "rebase it, with an agent for the conflicts"})
+	}
+	if flagged(task.FlagRunFailed, task.FlagCIStuck, task.FlagNoReview, task.FlagLateFeedback, task.FlagQAFailed) {
+		steps = append(steps, step{"pablo dismiss %d", "hide the flags until something changes"})
+	}
+	return steps
+}
+
+func stateSteps(d engine.Detail) []step {
+	var steps []step
+	unlessReported := func(name task.Agent, purpose string) {
+		if d.Outdated && name == task.CIAnalyst || !slices.ContainsFunc(d.Runs, func(run engine.RunView) bool { return run.Name == name }) {
+			steps = append(steps, step{"pablo agent " + string(name) + " %d", purpose})
+		}
+	}
+	goThere := step{`cd "$(pablo path %d)"`, "work on it"}
+	handOver := step{"pablo draft %d -m MESSAGE", "commit, push and hand it over"}
+	switch d.State {
+	case task.InProgress:
+		return []step{goThere, handOver}
+	case task.Waiting:
+		return []step{{"pablo resume %d", "take it up again"}}
+	case task.Draft:
+		if d.Held {
+			return []step{{"pablo ready %d", "end the hold, and ask for a review"}}
+		}
+	case task.CIRed:
+		unlessReported(task.CIAnalyst, "have the failure diagnosed")
+		return append(steps, step{"pablo rerun %d", "run the failed checks again"}, step{goThere.command, "mend it and push; green CI moves it on"})
+	case task.RequestChanges:
+		unlessReported(task.PRFeedback, "have the review summarised")
+		return append(steps, goThere, handOver, step{"pablo ready %d", "ask again with no new code"})
+	case task.TestingFailed:
+		unlessReported(task.TaskFeedback, "have the failure diagnosed")
+		return append(steps, goThere, handOver)
+	}
+	return nil
+}
