@@ -32,14 +32,23 @@ func New(cards []Card, tables ...lifecycle.Table) Board {
 			b.lane(row)
 		}
 	}
-	for _, card := range cards {
-		lane := b.lane(lifecycle.Row{State: card.State, Emoji: card.Emoji})
-		lane.Cards = append(lane.Cards, card)
+	// A card is large, so each is copied once, into a lane of the right size.
+	order, sizes := make([]*Card, len(cards)), map[task.State]int{}
+	for i := range cards {
+		card := &cards[i]
+		b.lane(lifecycle.Row{State: card.State, Emoji: card.Emoji})
+		order[i] = card
+		sizes[card.State]++
 	}
-	for _, lane := range b.Lanes {
-		slices.SortFunc(lane.Cards, func(x, y Card) int {
-			return cmp.Or(first(x.YourTurn, y.YourTurn), x.Since.Compare(y.Since), cmp.Compare(x.ID, y.ID))
-		})
+	slices.SortFunc(order, func(x, y *Card) int {
+		return cmp.Or(first(x.YourTurn, y.YourTurn), x.Since.Compare(y.Since), cmp.Compare(x.ID, y.ID))
+	})
+	for _, card := range order {
+		lane := b.lane(lifecycle.Row{State: card.State})
+		if lane.Cards == nil {
+			lane.Cards = make([]Card, 0, sizes[card.State])
+		}
+		lane.Cards = append(lane.Cards, *card)
 	}
 	slices.SortStableFunc(b.Lanes, func(x, y Lane) int { return first(x.State != task.Closed, y.State != task.Closed) })
 	return b
@@ -67,18 +76,20 @@ func (b *Board) lane(row lifecycle.Row) *Lane {
 
 // Cards lists every card, lane by lane.
 func (b Board) Cards() []Card {
-	var cards []Card
-	for _, lane := range b.Lanes {
-		cards = append(cards, lane.Cards...)
+	lanes := make([][]Card, len(b.Lanes))
+	for i, lane := range b.Lanes {
+		lanes[i] = lane.Cards
 	}
-	return cards
+	return slices.Concat(lanes...)
 }
 
-// Only returns the board with just the cards that keep accepts.
+// Only returns the board with just the cards that keep accepts. Lanes that lose none are shared.
 func (b Board) Only(keep func(Card) bool) Board {
 	lanes := slices.Clone(b.Lanes)
 	for i, lane := range lanes {
-		lanes[i].Cards = slices.DeleteFunc(slices.Clone(lane.Cards), func(card Card) bool { return !keep(card) })
+		if drop := func(card Card) bool { return !keep(card) }; slices.ContainsFunc(lane.Cards, drop) {
+			lanes[i].Cards = slices.DeleteFunc(slices.Clone(lane.Cards), drop)
+		}
 	}
 	return Board{Lanes: lanes}
 }

@@ -24,9 +24,16 @@ type Relative struct {
 // StackOf finds a task's relatives.
 func StackOf(t task.Task, tasks []task.Task) Stack {
 	var stack Stack
+	if !t.Open() {
+		return stack
+	}
+	// This runs for all pairs, and a task is too large to copy for each: names rule most out first.
+	branch := t.RemoteBranch()
 	for i := range tasks {
 		switch other := &tasks[i]; {
-		case !t.Open() || other.Base == t.Base || !other.Open():
+		case other.Base == t.Base || other.State == task.Closed:
+		case other.Base != branch && other.Footing.Parent != t.ID && t.Footing.Parent != other.ID &&
+			other.Branch != t.Base && (other.PR == nil || other.PR.Branch != t.Base):
 		case other.Carries(t, t.Base):
 			stack.Parent = &Relative{other.ID, other.Label()}
 		case t.Carries(*other, other.Base):

@@ -40,17 +40,24 @@ func (p *poll) announceTask(ctx context.Context, known *task.Task) error {
 	return nil
 }
 
-// notify is the state table's effect.
-func (o *operation) notify(ctx context.Context, t task.Task) (effectResult, error) {
-	if !o.settings.Notify.Enabled {
+// notify is the state table's effect. A check that flaps is news once.
+func (o *operation) notify(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
+	key := o.subject(t).OnceKey(effect.Action)
+	switch {
+	case !o.settings.Notify.Enabled:
 		return noted("did not notify you, since notify.enabled is false"), nil
+	case o.subject(t).AlreadyLaunched(key):
+		return effectResult{}, nil
 	}
 	err := o.Notifier.Notify(ctx, o.settings.Notify, o.alert(t, t.Cause.Why))
 	if errors.Is(err, ErrNoDesktop) {
 		return noted("could not notify you: there is no desktop; set notify.command"), nil
 	}
-	// The task's becoming the user's turn is the same news.
-	return effectResult{record: func(_ Writer, s *lifecycle.Step) error { s.Announce(); return nil }}, err
+	return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
+		s.NoteLaunch(key)
+		s.Announce() // the task's becoming the user's turn is the same news
+		return nil
+	}}, err
 }
 
 func (o *operation) alert(t task.Task, news string) Alert {

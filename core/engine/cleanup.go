@@ -262,7 +262,7 @@ func (o *operation) rescue(ctx context.Context, t task.Task, left leftovers) err
 	branch := task.Branch(fmt.Sprintf("saved-%d", t.ID))
 	folder := o.unusedFolder(cmp.Or(o.project(t).Worktrees, filepath.Dir(t.Worktree)), branch)
 	_, err := o.change(t.ID, func(s *lifecycle.Step) error {
-		s.Notef("saved the work under %s and this gets it back: %s", ref,
+		s.Notef("saved the work under %s; this gets it back: %s", ref,
 			o.Shell.Line(o.clone(t), []string{"git", "worktree", "add", "-b", string(branch), folder, ref}))
 		return nil
 	})

@@ -96,7 +96,7 @@ func (e *Engine) Move(ctx context.Context, id task.ID, to task.State) (Outcome, 
 // Ready marks the pull request ready as it is, and keeps this round's approvals.
 func (e *Engine) Ready(ctx context.Context, id task.ID) (Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
-		if t, err := o.catchUp(ctx, t); err != nil {
+		if t, pull, err := o.catchUp(ctx, t); err != nil || o.subject(t).ReadyAlready(pull) {
 			return t, err
 		}
 		return o.transition(ctx, id, (*lifecycle.Step).Ready)
@@ -105,21 +105,22 @@ func (e *Engine) Ready(ctx context.Context, id task.ID) (Outcome, error) {
 
 // catchUp learns whether the pull request has been opened, merged or closed since the last poll.
 // Other news is left to the poller, since the user's command is no answer to what they have not seen.
-func (o *operation) catchUp(ctx context.Context, t task.Task) (task.Task, error) {
+func (o *operation) catchUp(ctx context.Context, t task.Task) (task.Task, task.PullRequest, error) {
 	if err := o.subject(t).MustBeOpen(); err != nil {
-		return t, err
+		return t, task.PullRequest{}, err
 	}
 	pull, found, err := o.findPull(ctx, t)
 	if !found || t.HasOpenPR() && pull.State == task.PullOpen && pull.Ref.Is(t.PR.Ref) {
-		return t, err
+		return t, pull, err
 	}
-	return o.change(t.ID, func(s *lifecycle.Step) error { s.SeePull(pull); return nil })
+	t, err = o.change(t.ID, func(s *lifecycle.Step) error { s.SeePull(pull); return nil })
+	return t, pull, err
 }
 
 // Rerun runs the failed and cancelled checks again.
 func (e *Engine) Rerun(ctx context.Context, id task.ID) (Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
-		t, err := o.catchUp(ctx, t)
+		t, _, err := o.catchUp(ctx, t)
 		if err := cmp.Or(err, o.subject(t).MustHavePull()); err != nil {
 			return t, err
 		}

@@ -146,9 +146,9 @@ func (o *operation) perform(ctx context.Context, t task.Task, effect task.Effect
 	case task.QABaseline:
 		return o.takeBaseline(ctx, t), nil
 	case task.RerunFailed:
-		return o.rerunOnce(ctx, t)
+		return o.rerunOnce(ctx, t, effect)
 	case task.Notify:
-		return o.notify(ctx, t)
+		return o.notify(ctx, t, effect)
 	case task.TrackerStatus:
 		return o.setStatus(ctx, t, effect.Arg)
 	case task.LaunchAgent:

@@ -25,7 +25,7 @@ func (o *operation) lookAgain(ctx context.Context, t task.Task, effect task.Effe
 		} else if !s.SeePull(pull) {
 			waits = true
 		}
-		if waits = waits || s.Waits(effect); !waits {
+		if waits = waits || s.Waits(effect); !waits && s.Task.PR.Draft == (effect.Verb == task.MarkReady) {
 			s.Attempt(effect)
 		}
 		return nil
@@ -33,10 +33,18 @@ func (o *operation) lookAgain(ctx context.Context, t task.Task, effect task.Effe
 	return t, waits, err
 }
 
+// cutOff reports whether an earlier try may have acted, and died before it could say so.
+func cutOff(effect task.Effect) bool { return effect.Begun && effect.Error == "" }
+
 func (o *operation) markDraft(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
 	t, waits, err := o.lookAgain(ctx, t, effect)
-	if err != nil || waits || !t.HasOpenPR() || t.PR.Draft {
+	switch {
+	case err != nil, waits, !t.HasOpenPR():
 		return effectResult{later: waits}, err
+	case t.PR.Draft && cutOff(effect):
+		return effectResult{did: fmt.Sprintf("finished turning %s into a draft", t.PR.Ref)}, nil
+	case t.PR.Draft:
+		return effectResult{}, nil
 	}
 	pull, err := o.Forge.SetDraft(ctx, *t.PR, true)
 	if errors.Is(err, ErrNoDrafts) {
@@ -63,6 +71,8 @@ func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effe
 			return effectResult{}, err
 		}
 		did = append(did, fmt.Sprintf("marked %s ready for review", pull.Ref))
+	} else if cutOff(effect) {
+		did = append(did, fmt.Sprintf("finished marking %s ready for review", pull.Ref))
 	}
 	// A reviewer who has left the team must not keep the task from moving on.
 	var notAsked error
@@ -136,8 +146,8 @@ func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, erro
 }
 
 // rerunOnce keeps a check that fails for good from being re-run for ever.
-func (o *operation) rerunOnce(ctx context.Context, t task.Task) (effectResult, error) {
-	const key = task.Agent(task.RerunFailed)
+func (o *operation) rerunOnce(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
+	key := o.subject(t).OnceKey(effect.Action)
 	if !t.HasOpenPR() || o.subject(t).AlreadyLaunched(key) {
 		return effectResult{}, nil
 	}
@@ -157,8 +167,7 @@ func (o *operation) rerun(ctx context.Context, t task.Task) (did string, _ error
 	if err != nil {
 		return "", err
 	}
-	sorted := o.project(t).Rules.CI.Sort(pull.Checks)
-	broken := slices.Concat(sorted.Failed, slices.DeleteFunc(sorted.Unfinished, func(c task.Check) bool { return c.State != task.CheckCancelled }))
+	broken := o.project(t).Rules.CI.Sort(pull.Checks).Broken()
 	if len(broken) == 0 {
 		return "", &nothingToRerunError{fmt.Sprintf("no check has failed on %s", pull.Head.Short())}
 	}

@@ -210,6 +210,7 @@ func (p *poll) askForge(ctx context.Context, host task.Host, group []*sighting, 
 		return misses, nil
 	}
 	fetched, err := p.Forge.Fetch(ctx, host, refs)
+	var bereft []*sighting
 	for i, seen := range changed[:len(fetched)] {
 		result := &fetched[i]
 		if result.Err != nil {
@@ -220,8 +221,31 @@ func (p *poll) askForge(ctx context.Context, host task.Host, group []*sighting, 
 			result.Value = maskPull(result.Value)
 			seen.pull = &result.Value
 		}
+		if seen.task.HasOpenPR() && result.Value.State == task.PullClosed {
+			bereft = append(bereft, seen)
+		}
+	}
+	if len(bereft) > 0 && err == nil {
+		p.findReplacements(ctx, host, bereft, all)
 	}
 	return misses, err
+}
+
+// findReplacements spares the user the alarm about a pull request that was closed in favour of another.
+// Should the forge fail, the next poll looks again.
+func (p *poll) findReplacements(ctx context.Context, host task.Host, bereft []*sighting, all []task.Task) {
+	again := make([]*sighting, len(bereft))
+	for i, seen := range bereft {
+		t := *seen.task
+		t.PR = seen.pull
+		again[i] = &sighting{task: &t}
+	}
+	_, _ = p.askForge(ctx, host, again, all)
+	for i, seen := range bereft {
+		if found := again[i].pull; found != nil && found.Ref.Number > seen.pull.Ref.Number {
+			seen.pull = found
+		}
+	}
 }
 
 // issueQuery is one task's part in the asking of a tracker. The task may move on before the answer comes.

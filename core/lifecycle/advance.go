@@ -25,12 +25,14 @@ func (p *Pass) Entered(state task.State) bool { return slices.Contains(p.entered
 func (s *Step) Advance(pass *Pass) {
 	t := &s.Task
 	if !t.Open() {
+		s.endWatch(pass)
 		return
 	}
 	if s.asked = pass.Asked; t.PR != nil {
 		s.judgeCI()
 		if t.PR.State == task.PullMerged {
 			s.close(task.Cause{By: task.ByPoller, Why: fmt.Sprintf("%s was merged into %s", t.PR.Ref, t.PR.Base)}, true)
+			s.endWatch(pass)
 			return
 		}
 		if t.PR.State == task.PullClosed {
@@ -90,8 +92,16 @@ func (s *Step) check(pass *Pass) bool {
 			return false
 		}
 		cause.By = task.ByPoller
-		s.Enter(check.Goto, cause)
-		pass.entered = append(pass.entered, check.Goto)
+		to := check.Goto
+		if s.inherited(cause) {
+			if to = s.endOfChain(to); to == t.State || pass.Entered(to) {
+				continue
+			}
+			s.rest(to, cause)
+		} else {
+			s.Enter(to, cause)
+		}
+		pass.entered = append(pass.entered, to)
 		return true
 	}
 	return false

@@ -41,6 +41,13 @@ func (s Subject) Predates(pull task.PullSummary) bool {
 
 func (s Subject) free(candidates []task.PullSummary, taken func(task.PullRef) bool) []task.PullSummary {
 	return filter(candidates, func(c task.PullSummary) bool {
-		return strings.EqualFold(c.HeadOwner, s.Task.Remotes.Push.Repo.Owner) && !taken(c.Ref)
+		return strings.EqualFold(c.HeadOwner, s.Task.Remotes.Push.Repo.Owner) && !taken(c.Ref) && !s.replaced(c)
 	})
+}
+
+// replaced reports whether a pull request is an earlier one that nobody has touched since the task's was
+// opened. A reply that shows it open is from before it was closed, since reopening would have dated it.
+func (s Subject) replaced(pull task.PullSummary) bool {
+	known := s.Task.PR
+	return known != nil && pull.Ref.Repo.Is(known.Ref.Repo) && pull.Ref.Number < known.Ref.Number && pull.Updated.Before(known.Created)
 }

@@ -20,19 +20,28 @@ func (c Checks) cancelled() []task.Check {
 	return filter(c.Unfinished, func(check task.Check) bool { return check.State == task.CheckCancelled })
 }
 
-// Sort applies the rules to a commit's checks.
+// Broken lists those that a re-run could mend.
+func (c Checks) Broken() []task.Check { return slices.Concat(c.Failed, c.cancelled()) }
+
+// Sort applies the rules to a commit's checks. Every view does so for every task, so the lists share
+// the memory of checks where they can: read them, and never edit them.
 func (r CIRules) Sort(checks []task.Check) Checks {
 	var sorted Checks
-	for _, check := range newestRuns(checks) {
+	checks = newestRuns(checks)
+	for i, check := range checks {
+		list := &sorted.Unfinished
 		switch verdict := check.State.Verdict(); {
 		case r.ignores(check):
-			sorted.Ignored = append(sorted.Ignored, check)
+			list = &sorted.Ignored
 		case verdict == task.Red:
-			sorted.Failed = append(sorted.Failed, check)
+			list = &sorted.Failed
 		case verdict == task.Green:
-			sorted.Passed = append(sorted.Passed, check)
-		default:
-			sorted.Unfinished = append(sorted.Unfinished, check)
+			list = &sorted.Passed
+		}
+		if from := i - len(*list); from == i || &checks[from] == &(*list)[0] {
+			*list = checks[from : i+1 : i+1]
+		} else {
+			*list = append(*list, check)
 		}
 	}
 	return sorted
@@ -44,15 +53,40 @@ func (r CIRules) ignores(check task.Check) bool {
 	})
 }
 
+// identity is what the re-runs of one check have in common.
+type identity struct {
+	name, workflow, event, app string
+	status                     bool
+}
+
+func identify(check *task.Check) identity {
+	return identity{check.Name, check.Workflow, check.Event, check.App, check.ID == 0}
+}
+
+// fewAndDistinct finds the usual case without a map.
+func fewAndDistinct(checks []task.Check) bool {
+	const few = 32
+	if len(checks) > few {
+		return false
+	}
+	for i := range checks {
+		for j := range i {
+			if checks[i].Name == checks[j].Name && identify(&checks[i]) == identify(&checks[j]) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func newestRuns(checks []task.Check) []task.Check {
-	type identity struct {
-		name, workflow, event, app string
-		status                     bool
+	if fewAndDistinct(checks) {
+		return checks
 	}
 	at := make(map[identity]int, len(checks))
 	newest := make([]task.Check, 0, len(checks))
 	for _, check := range checks {
-		id := identity{check.Name, check.Workflow, check.Event, check.App, check.ID == 0}
+		id := identify(&check)
 		i, seen := at[id]
 		switch {
 		case !seen:

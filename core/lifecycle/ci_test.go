@@ -1,9 +1,13 @@
 package lifecycle_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -73,6 +77,11 @@ func TestGreenWaitsForTheHeadToSettle(t *testing.T) {
 			started.Started = s.now.Add(-settle)
 			settling(s).ci(started).polls(task.WaitingReview)
 		},
+		"so the first checks to pass are not taken for all": func(s *story) {
+			started := green
+			started.Started = s.now
+			settling(s).ci(started).wait(9 * time.Second).polls(task.Draft).verdict(task.Pending)
+		},
 		"a start in the future delays nothing": func(s *story) {
 			started := green
 			started.Started = s.now.Add(time.Hour)
@@ -86,6 +95,24 @@ func TestGreenWaitsForTheHeadToSettle(t *testing.T) {
 		},
 		"red never waits": func(s *story) { settling(s).ci(red).polls(task.CIRed) },
 	}.run(t)
+}
+
+func TestSortingLeavesTheChecksAloneAndUsuallyCopiesNone(t *testing.T) {
+	var checks []task.Check
+	for i, state := range []task.CheckState{"SUCCESS", "SUCCESS", "FAILURE", "SUCCESS", "QUEUED", "FAILURE", "SUCCESS"} {
+		checks = append(checks, check(string(rune('a'+i)), state))
+	}
+	before, rules := slices.Clone(checks), lifecycle.CIRules{}
+	sorted := rules.Sort(checks)
+	want := lifecycle.Checks{
+		Passed: []task.Check{before[0], before[1], before[3], before[6]}, Failed: []task.Check{before[2], before[5]}, Unfinished: before[4:5],
+	}
+	if diff := cmp.Diff(want, sorted) + cmp.Diff(before, checks); diff != "" {
+		t.Error(diff)
+	}
+	if copies := testing.AllocsPerRun(10, func() { rules.Sort(checks[:3]) }); copies > 0 {
+		t.Errorf("%v allocations", copies)
+	}
 }
 
 func TestConflictsAndALaggingForge(t *testing.T) {

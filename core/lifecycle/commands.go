@@ -117,6 +117,13 @@ func (s *Step) Ready() error {
 	return nil
 }
 
+// ReadyAlready reports whether Ready has nothing to do, given the pull request as it is now.
+func (s Subject) ReadyAlready(pull task.PullRequest) bool {
+	t := s.Task
+	return t.State == task.WaitingReview && t.HasOpenPR() && t.PR.Ref.Is(pull.Ref) && pull.State == task.PullOpen &&
+		!pull.Draft && !t.PR.Draft && !t.Held && len(s.Reviews().Feedback) == 0 && len(t.Round.Reviewers) == 0
+}
+
 // Link sets the task's issue. What already stands on it is no news.
 func (s *Step) Link(issue task.Issue) {
 	s.Task.Issue = nil
@@ -161,9 +168,19 @@ func (s *Step) close(cause task.Cause, merged bool) {
 	s.queue(task.Action{Verb: task.CleanUp})
 }
 
-// Watched reports whether the poller still asks about the task.
+// Watched reports whether the poller still asks about the task. A merge gets a last look when its time
+// is up, for a failure that came while the laptop slept, unless its issue or repository stays out of reach.
 func (s Subject) Watched() bool {
-	return s.Task.Open() || s.Task.Ending.Merged && s.Now.Sub(s.Task.PR.Ended) < WatchAfterMerge
+	const givenUp = 4 * WatchAfterMerge
+	return s.Task.Open() || s.Task.Ending.Merged && !s.Task.Ending.Final && s.Now.Sub(s.Task.PR.Ended) < givenUp
+}
+
+func (s *Step) endWatch(pass *Pass) {
+	t := &s.Task
+	if t.Ending.Merged && (pass.IssueKnown || t.Issue == nil) && earliest(pass.Asked, s.Now).Sub(t.PR.Ended) >= WatchAfterMerge {
+		ending := *t.Ending
+		ending.Final, t.Ending = true, &ending
+	}
 }
 
 // Finished reports whether nothing more can happen to the task, so that it can be archived.

@@ -63,8 +63,7 @@ func (s Subject) satisfied(effect task.Effect) bool {
 	case task.MarkDraft:
 		return !t.HasOpenPR() || t.PR.Draft
 	case task.RerunFailed:
-		checks := s.Checks()
-		return !t.HasOpenPR() || len(checks.Failed)+len(checks.cancelled()) == 0
+		return !t.HasOpenPR() || len(s.Checks().Broken()) == 0
 	case task.TrackerStatus:
 		return t.Issue == nil || strings.EqualFold(t.Issue.Status, effect.Arg)
 	default:

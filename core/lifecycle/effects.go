@@ -34,7 +34,7 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 			// An answer was about the world as it was.
 			if effect.Verb == task.MarkReady {
 				s.withdraw(effect)
-				s.edit(effect, func(e *task.Effect) { e.Consent, e.Error = "", "" })
+				s.edit(effect, func(e *task.Effect) { e.Consent, e.Error, e.RetryAt = "", "", time.Time{} })
 			}
 			continue
 		}
@@ -84,10 +84,13 @@ func (s *Step) Succeed(effect task.Effect, did string, because task.Cause) {
 
 // Didf records an action with its reason.
 func (s *Step) Didf(because task.Cause, format string, args ...any) {
-	if because.By == task.ByPoller {
-		s.Notef("%s, because %s", fmt.Sprintf(format, args...), because.Why)
-	} else {
-		s.Notef("%s (%s)", fmt.Sprintf(format, args...), because.Why)
+	switch did := fmt.Sprintf(format, args...); {
+	case because.By == task.ByPoller:
+		s.Notef("%s, because %s", did, because.Why)
+	case because.Why == s.Task.Cause.Why: // the history has just said which command it was
+		s.Notef("%s, on your command", did)
+	default:
+		s.Notef("%s (%s)", did, because.Why)
 	}
 }
 

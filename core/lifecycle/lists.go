@@ -43,7 +43,12 @@ func union[T comparable](have, more []T) []T {
 }
 
 func latest(first time.Time, others ...time.Time) time.Time {
-	return slices.MaxFunc(append([]time.Time{first}, others...), time.Time.Compare)
+	for _, other := range others {
+		if other.After(first) {
+			first = other
+		}
+	}
+	return first
 }
 
 // earliest ignores times that are not set.

@@ -21,14 +21,15 @@ const (
 // It returns false, and changes nothing, for a reply that is older than what pablo already knows.
 func (s *Step) SeePull(pr task.PullRequest) bool {
 	known := s.Task.PR
+	if s.behind(pr) {
+		return false
+	}
 	if known == nil || !known.Ref.Is(pr.Ref) {
 		s.Task.Round = task.Round{}
 		s.Task.Unplaced = pr.State == task.PullOpen && !pr.Draft
+		s.Task.Held = s.Task.Held && !s.Task.Unplaced
 		s.storePull(pr)
 		return true
-	}
-	if s.behind(pr) {
-		return false
 	}
 	drafted := pr.Draft && (!known.Draft || pr.DraftAt.After(known.DraftAt))
 	readied := !pr.Draft && (known.Draft || pr.ReadyAt.After(known.ReadyAt))
@@ -54,7 +55,10 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 // behind reports whether a reply lacks a change that pablo has already seen.
 func (s Subject) behind(pr task.PullRequest) bool {
 	known := s.Task.PR
-	if known == nil || !known.Ref.Is(pr.Ref) || !pr.Updated.Before(known.Updated) {
+	if known == nil || !known.Ref.Is(pr.Ref) {
+		return s.replaced(pr.PullSummary)
+	}
+	if !pr.Updated.Before(known.Updated) {
 		return false
 	}
 	// The date alone is not enough, since checks change without it.

@@ -79,6 +79,11 @@ func TestAReplyFromBeforeWhatIsKnownChangesNothing(t *testing.T) {
 			old := stored(s, s.inReview().pr)
 			shows(s.approves("ann").poll(), old).assert(len(s.task.PR.Reviews) == 1, "the review is forgotten")
 		},
+		"when it shows the one that was replaced": func(s *story) {
+			old := stored(s, s.drafted().ci(red).pr)
+			s.becomes(task.PullClosed).poll().draft().becomes(task.PullClosed).poll()
+			shows(s, old).is(task.Draft).assert(s.task.PR.Ref == s.pr.Ref, "it went back to %s", s.task.PR.Ref)
+		},
 		"nor does it make way for an older one": func(s *story) {
 			old := stored(s, s.inReview().pr)
 			shows(s.onPull(task.LabelAdded, "small").poll(), old).assert(s.task.PR.Updated.Equal(s.pr.Updated), "the date went back")
@@ -95,6 +100,12 @@ func TestWhatAPersonDidBeforeClosingAPullRequestCountsOnceItIsReopened(t *testin
 			s.drafted().marksReady().becomes(task.PullClosed).polls(task.Draft).becomes(task.PullOpen).polls(task.WaitingReview)
 		},
 	}.run(t)
+}
+
+func TestAReadyPullRequestThatReplacesAHeldOneIsNotHeld(t *testing.T) {
+	t.Parallel()
+	s := newStory(t).started().hold().becomes(task.PullClosed).poll()
+	s.opens(false).ci(red).polls(task.CIRed).ci(green).polls(task.WaitingReview).flagged()
 }
 
 func TestADraftThatReplacesAReadyPullRequestIsNotSaidToBeReady(t *testing.T) {

@@ -10,12 +10,21 @@ import (
 func (s *Step) place(by task.Actor, occasion string) {
 	state, cause := s.placement()
 	cause.By, cause.Why = by, occasion+": "+cause.Why
-	// Stopping short of the end of a chain would have the next poll run the effects along it.
+	s.rest(s.endOfChain(state), cause)
+	s.Task.Unplaced, s.Task.Inherited = false, s.standingEvidence()
+}
+
+// endOfChain is where `then` leads. Stopping short of it would have the next poll run the effects along the way.
+func (s Subject) endOfChain(state task.State) task.State {
 	for row, _ := s.Rules.Table.Row(state); row.Then != ""; row, _ = s.Rules.Table.Row(state) {
 		state = row.Then
 	}
+	return state
+}
+
+// rest moves the task with no entry effect but the QA baseline.
+func (s *Step) rest(state task.State, cause task.Cause) {
 	s.move(state, cause)
-	s.Task.Unplaced = false
 	if s.watches(QAFailed) || s.row().does(task.QABaseline) {
 		s.Task.QA = task.QAWindow{Baseline: cause.At}
 	}
@@ -26,6 +35,32 @@ func (s *Step) place(by task.Actor, occasion string) {
 		}
 	}
 }
+
+// standingEvidence is what would move the task on at once, or after that. Only a team's own checks give any:
+// the built-in ones have just placed it, and a QA failure has a rule of its own.
+func (s Subject) standingEvidence() []task.Evidence {
+	var evidence []task.Evidence
+	for states := []task.State{s.Task.State}; ; {
+		known := len(states)
+		for _, state := range states {
+			for _, check := range s.Rules.Table.ChecksIn(state) {
+				cause, holds := s.holds(check.When, &Pass{IssueKnown: true})
+				if check.When.Fact == Conflicting { // though its head may have yet to settle
+					cause, holds = s.conflicting()
+				}
+				if holds && check.When.Fact != QAFailed {
+					evidence, states = union(evidence, cause.Evidence), union(states, []task.State{s.endOfChain(check.Goto)})
+				}
+			}
+		}
+		if len(states) == known {
+			return evidence
+		}
+	}
+}
+
+// inherited reports whether a cause is nothing new since the task was placed.
+func (s Subject) inherited(cause task.Cause) bool { return covers(s.Task.Inherited, cause.Evidence) }
 
 func (s Subject) placement() (task.State, task.Cause) {
 	if s.Task.PR.Draft {

@@ -29,10 +29,8 @@ func (s *Step) Rehearse(idle func(task.Effect) bool) {
 // moot reports whether the task's own record shows that an effect has nothing to act on.
 func (s Subject) moot(effect task.Effect) bool {
 	switch effect.Verb {
-	case task.LaunchAgent, task.LaunchWorkflow:
-		return s.AlreadyLaunched(task.Agent(effect.Arg))
-	case task.RerunFailed:
-		return s.AlreadyLaunched(task.Agent(effect.Verb))
+	case task.LaunchAgent, task.LaunchWorkflow, task.RerunFailed, task.Notify:
+		return s.AlreadyLaunched(s.OnceKey(effect.Action))
 	case task.CleanUp:
 		return !s.Task.MadeBranch && !s.Task.MadeWorktree
 	default:

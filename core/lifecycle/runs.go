@@ -8,8 +8,24 @@ import (
 
 // AlreadyLaunched reports whether the agent has seen all the evidence that the task's state rests on.
 func (s Subject) AlreadyLaunched(name task.Agent) bool {
-	evidence, seen := s.Task.Cause.Evidence, s.Task.Launched[name]
-	return len(evidence) > 0 && !slices.ContainsFunc(evidence, func(e task.Evidence) bool { return !slices.Contains(seen, e) })
+	return covers(s.Task.Launched[name], s.Task.Cause.Evidence)
+}
+
+// covers reports whether there is evidence, and all of it is known.
+func covers(known, evidence []task.Evidence) bool {
+	return len(evidence) > 0 && !slices.ContainsFunc(evidence, func(e task.Evidence) bool { return !slices.Contains(known, e) })
+}
+
+// OnceKey is the name under which an effect that is taken once for each piece of evidence counts as launched.
+func (s Subject) OnceKey(action task.Action) task.Agent {
+	switch action.Verb {
+	case task.LaunchAgent, task.LaunchWorkflow:
+		return task.Agent(action.Arg)
+	case task.Notify: // each state's is other news
+		return task.Agent(string(action.Verb) + ":" + string(s.Task.State))
+	default:
+		return task.Agent(action.Verb)
+	}
 }
 
 // NoteLaunch records that the agent needs no further launch for the present evidence.

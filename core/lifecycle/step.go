@@ -39,6 +39,7 @@ func Command(format string, args ...any) task.Cause {
 func (s *Step) Enter(to task.State, cause task.Cause) {
 	first := s.Task.State == ""
 	s.move(to, cause)
+	s.Task.Inherited = nil
 	row, _ := s.Rules.Table.Row(to)
 	for _, action := range row.OnEnter {
 		switch {

@@ -91,7 +91,7 @@ func (t Table) Watches(state task.State, fact Fact) bool {
 
 // Destinations lists the states that a task can be moved to.
 func (t Table) Destinations() []task.State {
-	var states []task.State
+	states := make([]task.State, 0, len(t))
 	for _, row := range t {
 		if row.State != task.Closed {
 			states = append(states, row.State)

@@ -68,6 +68,8 @@ type Task struct {
 	Unplaced bool `json:"unplaced,omitempty"`
 	// Spent is the evidence that has moved the task, and never moves it again.
 	Spent []Evidence `json:"spent,omitempty"`
+	// Inherited is the evidence that was there when the task was placed. It can move the task, but sets nothing off.
+	Inherited []Evidence `json:"inherited,omitempty"`
 	// Launched is the evidence that each agent has already been started for.
 	Launched map[Agent][]Evidence `json:"launched,omitempty"`
 
@@ -144,6 +146,8 @@ type Ending struct {
 	Merged bool `json:"merged,omitempty"`
 	// Kept says why the worktree or branch is still there.
 	Kept string `json:"kept,omitempty"`
+	// Final is set once a poll has seen all of the time in which QA could still fail the merge.
+	Final bool `json:"final,omitempty"`
 }
 
 // CIWatch is what pablo remembers about the head commit's checks.

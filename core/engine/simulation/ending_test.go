@@ -21,10 +21,10 @@ func (w *world) calmDown() {
 	w.now = w.now.Add(3 * time.Hour)
 	for polls, quiet := 0, 0; quiet < 2 && w.broken == nil; polls++ {
 		w.require(polls < mostPolls, convergence, "tasks still move after %d polls of a world that does not", polls)
-		before := w.model.moves()
+		before := w.model.progress()
 		w.poll()
 		w.drain()
-		if quiet++; w.model.moves() != before {
+		if quiet++; w.model.progress() != before {
 			quiet = 0
 		}
 		w.now = w.now.Add(time.Hour)
@@ -43,6 +43,15 @@ func (w *world) drain() {
 func (m *model) moves() (count int) {
 	for _, t := range m.tasks {
 		count += len(t.history)
+	}
+	return count
+}
+
+// progress also counts the pull requests found, since one's head may have yet to settle.
+func (m *model) progress() int {
+	count := m.moves()
+	for _, t := range m.tasks {
+		count += len(t.newest)
 	}
 	return count
 }

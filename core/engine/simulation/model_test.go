@@ -161,7 +161,7 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 	}
 	switch {
 	case was == nil || was.of != is.of:
-		t.round = round{}
+		t.round, t.held = round{}, t.held && (is.Draft || is.State != task.PullOpen)
 	case !is.Draft && is.ReadyAt.After(was.ReadyAt):
 		t.held = false
 	case is.Draft && is.DraftAt.After(was.DraftAt) && slices.Contains(is.of.draftedByHand, is.DraftAt):

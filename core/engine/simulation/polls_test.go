@@ -128,3 +128,31 @@ func TestAMergeThatSeemsOlderThanTheTaskIsToldByItsCommits(t *testing.T) {
 		})
 	}
 }
+
+func TestAReplacementIsFoundInThePollThatSeesTheClosing(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.closePull(w.pulls[0])
+		w.openPull(w.pulls[0].Branch, false)
+		w.pollAndWait()
+		w.expectState(task.WaitingReview)
+		w.require(len(w.model.tasks[0].alerts) == 0, actsOnce, "the user was alerted: %v", w.model.tasks[0].alerts)
+	})
+}
+
+func TestAgeRemovesNoWorktree(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.repo.worktrees[0].dirty = w.repo.edit()
+		w.merge(w.pulls[0])
+		w.startOn("tidy up")
+		w.drain()
+		for range 3 {
+			w.pollAndWait()
+			w.now = w.now.AddDate(1, 0, 0)
+		}
+		w.require(len(w.repo.worktrees) == 2, keepsWork, "%d worktrees are left", len(w.repo.worktrees))
+	})
+}

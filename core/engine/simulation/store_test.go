@@ -5,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"time"
 
 	"pablo/core/engine"
 	"pablo/core/task"
@@ -186,41 +185,4 @@ func copies[T any](all []*T, wanted func(*T) bool) []T {
 		}
 	}
 	return found
-}
-
-func deepCopy[T any](record T) *T {
-	detach(reflect.ValueOf(&record).Elem())
-	return &record
-}
-
-// detach replaces all that a value shares by copies. What is empty becomes nil, as it does in the file.
-func detach(v reflect.Value) {
-	switch kind := v.Kind(); {
-	case kind == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]():
-		for i := range v.NumField() {
-			detach(v.Field(i))
-		}
-	case kind == reflect.Pointer && !v.IsNil():
-		own := reflect.New(v.Type().Elem())
-		own.Elem().Set(v.Elem())
-		detach(own.Elem())
-		v.Set(own)
-	case kind != reflect.Slice && kind != reflect.Map:
-	case v.Len() == 0:
-		v.SetZero()
-	case kind == reflect.Slice:
-		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
-		for i := range v.Len() {
-			detach(v.Index(i))
-		}
-	default:
-		own := reflect.MakeMap(v.Type())
-		for key, shared := range v.Seq2() {
-			value := reflect.New(shared.Type()).Elem()
-			value.Set(shared)
-			detach(value)
-			own.SetMapIndex(key, value)
-		}
-		v.Set(own)
-	}
 }

@@ -1,0 +1,103 @@
+package simulation
+
+import (
+	"reflect"
+	"sync"
+	"time"
+)
+
+func deepCopy[T any](record T) *T {
+	detach(reflect.ValueOf(&record).Elem())
+	return &record
+}
+
+// detach replaces all that a value shares by copies. What is empty becomes nil, as it does in the file.
+func detach(v reflect.Value) {
+	if detacher := detacherOf(v.Type()); detacher != nil {
+		detacher(v)
+	}
+}
+
+// detachers are worked out once for each type, since copying is much of what a seed costs.
+var detachers sync.Map
+
+// detacherOf is nil for a type that shares nothing.
+func detacherOf(t reflect.Type) func(reflect.Value) {
+	known, found := detachers.Load(t)
+	if !found {
+		known, _ = detachers.LoadOrStore(t, newDetacher(t))
+	}
+	return known.(func(reflect.Value))
+}
+
+func newDetacher(t reflect.Type) func(reflect.Value) {
+	switch kind := t.Kind(); {
+	case kind == reflect.Struct && t != reflect.TypeFor[time.Time]():
+		return structDetacher(t)
+	case kind == reflect.Pointer:
+		return func(v reflect.Value) {
+			if !v.IsNil() {
+				own := reflect.New(t.Elem())
+				own.Elem().Set(v.Elem())
+				detach(own.Elem())
+				v.Set(own)
+			}
+		}
+	case kind == reflect.Slice:
+		return detachSlice
+	case kind == reflect.Map:
+		return detachMap
+	}
+	return nil
+}
+
+func structDetacher(t reflect.Type) func(reflect.Value) {
+	type sharing struct {
+		index  int
+		detach func(reflect.Value)
+	}
+	var fields []sharing
+	for i := range t.NumField() {
+		if detacher := detacherOf(t.Field(i).Type); detacher != nil {
+			fields = append(fields, sharing{i, detacher})
+		}
+	}
+	if len(fields) == 0 {
+		return nil
+	}
+	return func(v reflect.Value) {
+		for _, field := range fields {
+			field.detach(v.Field(field.index))
+		}
+	}
+}
+
+func detachSlice(v reflect.Value) {
+	length := v.Len()
+	if length == 0 {
+		v.SetZero()
+		return
+	}
+	v.SetCap(length)
+	v.Grow(1) // which moves it
+	if detacher := detacherOf(v.Type().Elem()); detacher != nil {
+		for i := range length {
+			detacher(v.Index(i))
+		}
+	}
+}
+
+func detachMap(v reflect.Value) {
+	if v.Len() == 0 {
+		v.SetZero()
+		return
+	}
+	own := reflect.MakeMap(v.Type())
+	for key, shared := range v.Seq2() {
+		value := reflect.New(shared.Type()).Elem()
+		value.Set(shared)
+		detach(value)
+		own.SetMapIndex(key, value)
+	}
+	v.Set(own)
+}
