@@ -33,18 +33,13 @@ func (o *operation) lookAgain(ctx context.Context, t task.Task, effect task.Effe
 	return t, waits, err
 }
 
-// cutOff reports whether an earlier try may have acted, and died before it could say so.
-func cutOff(effect task.Effect) bool { return effect.Begun && effect.Error == "" }
-
 func (o *operation) markDraft(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
 	t, waits, err := o.lookAgain(ctx, t, effect)
-	switch {
-	case err != nil, waits, !t.HasOpenPR():
+	if err != nil || waits {
 		return effectResult{later: waits}, err
-	case t.PR.Draft && cutOff(effect):
-		return effectResult{did: fmt.Sprintf("finished turning %s into a draft", t.PR.Ref)}, nil
-	case t.PR.Draft:
-		return effectResult{}, nil
+	}
+	if !t.HasOpenPR() || t.PR.Draft {
+		return effectResult{did: o.subject(t).Untold(effect)}, nil
 	}
 	pull, err := o.Forge.SetDraft(ctx, *t.PR, true)
 	if errors.Is(err, ErrNoDrafts) {
@@ -71,8 +66,8 @@ func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effe
 			return effectResult{}, err
 		}
 		did = append(did, fmt.Sprintf("marked %s ready for review", pull.Ref))
-	} else if cutOff(effect) {
-		did = append(did, fmt.Sprintf("finished marking %s ready for review", pull.Ref))
+	} else if untold := o.subject(t).Untold(effect); untold != "" {
+		did = append(did, untold)
 	}
 	// A reviewer who has left the team must not keep the task from moving on.
 	var notAsked error

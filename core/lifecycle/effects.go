@@ -99,6 +99,18 @@ func (s *Step) Attempt(effect task.Effect) {
 	s.edit(effect, func(e *task.Effect) { e.Begun = true })
 }
 
+// Untold is what an effect has done, going by the pull request, if its process died before it could say so.
+func (s Subject) Untold(effect task.Effect) string {
+	switch pr := s.Task.PR; {
+	case !effect.Begun || effect.Error != "" || pr == nil:
+	case effect.Verb == task.MarkReady && !pr.Draft:
+		return fmt.Sprintf("finished marking %s ready for review", pr.Ref)
+	case effect.Verb == task.MarkDraft && pr.Draft:
+		return fmt.Sprintf("finished turning %s into a draft", pr.Ref)
+	}
+	return ""
+}
+
 // Postpone keeps an effect that found it was not yet time. That is no failure.
 func (s *Step) Postpone(effect task.Effect) {
 	s.edit(effect, func(e *task.Effect) { e.Error, e.RetryAt = "", time.Time{} })

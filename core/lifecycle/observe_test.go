@@ -117,3 +117,12 @@ func TestADraftThatReplacesAReadyPullRequestIsNotSaidToBeReady(t *testing.T) {
 	s.opens(true).polls(task.WaitingReview).flagged(task.FlagHeld)
 	s.assert(s.task.Cause.Why == "ready-to-review is done (moved by hand)", "the reason is %q", s.task.Cause.Why)
 }
+
+func TestWhatACrashLeftUnsaidIsSaidThoughTheTaskMovesOn(t *testing.T) {
+	t.Parallel()
+	s := newStory(t).drafted().ci(green).change(func(step *lifecycle.Step) {
+		step.Enter(task.ReadyToReview, task.Cause{By: task.ByPoller, Why: "it is green"})
+		step.Attempt(step.Task.Effects[0])
+	})
+	s.marksReady().objects("ann").polls(task.RequestChanges).noted("finished marking #31 ready for review, because it is green")
+}

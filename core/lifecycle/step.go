@@ -65,6 +65,9 @@ func (s *Step) move(to task.State, cause task.Cause) {
 	if to != task.Waiting { // parking only puts a question off
 		for _, effect := range t.Effects {
 			s.withdraw(effect)
+			if untold := s.Untold(effect); untold != "" {
+				s.Didf(t.Cause, "%s", untold)
+			}
 		}
 	}
 	s.Transitions = append(s.Transitions, task.Transition{At: s.Now, From: t.State, To: to, By: cause.By, Why: cause.Why})
