@@ -93,6 +93,7 @@ func TestNetworkFailuresNameTheCure(t *testing.T) {
 	} {
 		_, err := f.overSSH("echo '"+said+"' >&2; exit 255", git.Options{}).Fetch(t.Context(), f.Clone, f.Origin, "main")
 		refused(t, err, cure, said)
+		equal(t, strings.Contains(err.Error(), "access rights"), false)
 	}
 	_, err := f.overSSH("sleep 60", git.Options{NetworkTimeout: 200 * time.Millisecond}).RemoteBranches(t.Context(), f.Clone, f.Origin)
 	refused(t, err, "did not answer within 200ms")

@@ -86,6 +86,9 @@ var diagnoses = []struct {
 	},
 }
 
+// guesswork is what git adds to any failure of ssh. Where the cause is known, it only misleads.
+const guesswork = "fatal: Could not read from remote repository.\n\nPlease make sure you have the correct access rights\nand the repository exists."
+
 var missingLFS = []string{
 	"git-lfs: not found", "git-lfs: command not found", "'git-lfs' was not found", "'lfs' is not a git command",
 	"git-lfs: No such file", "cannot run git-lfs",
@@ -102,8 +105,8 @@ func explain(k call, err error, hook string) error {
 	message := "git " + strings.Join(k.args[:min(1, len(k.args))], "")
 	if advice := advise(k.reach, process, hook); advice != "" {
 		message += ": " + advice
-		if process.Stderr != "" {
-			message += "\n" + shown(process.Stderr)
+		if said := strings.TrimSpace(strings.Replace(process.Stderr, guesswork, "", 1)); said != "" {
+			message += "\n" + shown(said)
 		}
 	} else if process.Stderr != "" {
 		message += ": " + shown(process.Stderr)

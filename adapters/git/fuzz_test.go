@@ -42,7 +42,7 @@ func FuzzWorktreeList(f *testing.F) {
 	f.Add("HEAD 0000\x00branch refs/heads/a\x00locked why\x00bare", "/a b\nbare")
 	f.Fuzz(func(t *testing.T, block, path string) {
 		parseRegistration(block)
-		if r := parseRegistration("worktree " + path + "\x00detached"); !strings.Contains(path, "\x00") && r != (registration{Worktree: engine.Worktree{Path: path}}) {
+		if r := parseRegistration("worktree " + path + "\x00detached"); !strings.Contains(path, "\x00") && r != (registration{Worktree: engine.Worktree{Path: path}, detached: true}) {
 			t.Errorf("%q is read as %+v", path, r)
 		}
 	})

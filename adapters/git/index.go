@@ -61,11 +61,15 @@ func (c *Client) emptyIndex(worktree checkout) (spareIndex, error) {
 }
 
 func (c *Client) copyIndex(worktree checkout) (spareIndex, error) {
+	return c.copyOfIndex(worktree, worktree.index())
+}
+
+func (c *Client) copyOfIndex(worktree checkout, file string) (spareIndex, error) {
 	index, err := c.emptyIndex(worktree)
 	if err != nil {
 		return index, err
 	}
-	if err := copyIndexFile(worktree.index(), index.file()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := copyIndexFile(file, index.file()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		index.remove()
 		return index, fmt.Errorf("copying git's index: %w", err)
 	}

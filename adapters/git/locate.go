@@ -89,6 +89,9 @@ type checkout struct{ top, gitDir string }
 
 // openCheckout refuses a folder that has lost its .git, for which git would answer about a repository around it.
 func (c *Client) openCheckout(ctx context.Context, worktree string) (checkout, error) {
+	if linked, is := linkedCheckout(worktree); is {
+		return linked, nil
+	}
 	facts, err := c.revParse(ctx, worktree, "--show-toplevel", "--git-dir")
 	if err != nil {
 		return checkout{}, err
@@ -97,6 +100,18 @@ func (c *Client) openCheckout(ctx context.Context, worktree string) (checkout, e
 		return checkout{}, fmt.Errorf("%s is %w of its own; if it was a worktree, run `git worktree repair`", worktree, engine.ErrNotARepository)
 	}
 	return checkout{top: facts[0], gitDir: facts[1]}, nil
+}
+
+// linkedCheckout spares a process for the usual worktree, which names a git folder that names it in turn.
+func linkedCheckout(dir string) (checkout, bool) {
+	link, err := os.ReadFile(filepath.Join(dir, ".git"))
+	gitDir, named := strings.CutPrefix(strings.TrimSuffix(string(link), "\n"), "gitdir: ")
+	if err != nil || !named {
+		return checkout{}, false
+	}
+	top := resolve(dir)
+	found := checkout{top: top, gitDir: resolve(under(top, gitDir))}
+	return found, found.pointsBack() && found.note("HEAD") != "" && found.note("commondir") != ""
 }
 
 // note reads a one-line file that git keeps for a worktree. It is empty if there is none.

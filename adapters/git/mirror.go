@@ -66,13 +66,10 @@ func (c *Client) Track(ctx context.Context, clone string, remote task.Remote, br
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil
 	}
-	if err == nil {
-		err = c.pruneInTheWay(ctx, clone, remote, trackingRef(remote, branch))
-	}
 	if err != nil {
 		return err
 	}
-	return c.setRef(ctx, clone, trackingRef(remote, branch), tip, "pablo: fetch")
+	return c.setTracking(ctx, clone, remote, branch, tip, "pablo: fetch")
 }
 
 // Publish replaces exactly the commit lease on the remote's branch.

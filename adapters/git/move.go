@@ -40,7 +40,14 @@ func (c *Client) planMove(ctx context.Context, move workflow.Move) (moving, erro
 	if err := errors.Join(checkBranch(move.Branch), checkCommits(move.From, move.To)); err != nil {
 		return m, err
 	}
-	tip, err := c.tip(ctx, move.Clone, heads+string(move.Branch))
+	holder, err := c.holderOf(ctx, move)
+	if err != nil {
+		return m, err
+	}
+	tip := holder.Head
+	if holder.detached || tip == "" {
+		tip, err = c.tip(ctx, move.Clone, heads+string(move.Branch))
+	}
 	m.missing, m.arrived = errors.Is(err, engine.ErrNotFound), tip == move.To && tip != move.From
 	switch {
 	case m.missing && move.Optional:
@@ -52,23 +59,23 @@ func (c *Client) planMove(ctx context.Context, move workflow.Move) (moving, erro
 	case tip != move.From && !m.arrived:
 		return m, workflow.Obstaclef("%s has moved from %s to %s meanwhile", move.Branch, move.From.Short(), tip.Short())
 	}
-	if m.worktree, err = c.holderOf(ctx, move); err == nil && m.worktree != "" && move.From != move.To {
+	if m.worktree = holder.Path; m.worktree != "" && move.From != move.To {
 		m.changes, err = c.differences(ctx, move.Clone, workflow.Tree(move.From), workflow.Tree(move.To))
 	}
 	return m, err
 }
 
-func (c *Client) holderOf(ctx context.Context, move workflow.Move) (holder string, _ error) {
+func (c *Client) holderOf(ctx context.Context, move workflow.Move) (holder registration, _ error) {
 	registered, err := c.registrations(ctx, move.Clone)
 	for _, r := range registered {
 		switch {
 		case !r.holds(move.Branch), r.Missing && !r.locked:
 		case r.Missing:
-			return "", workflow.Obstaclef("its worktree %s is locked, and not there now", r.Path)
-		case holder != "":
-			return "", workflow.Obstaclef("%s is checked out in both %s and %s", move.Branch, holder, r.Path)
+			return r, workflow.Obstaclef("its worktree %s is locked, and not there now", r.Path)
+		case holder.Path != "":
+			return r, workflow.Obstaclef("%s is checked out in both %s and %s", move.Branch, holder.Path, r.Path)
 		default:
-			holder = r.Path
+			holder = r
 		}
 	}
 	return holder, err
@@ -85,6 +92,7 @@ func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ e
 	case found.Branch != m.Branch || found.Head != m.From:
 		return false, workflow.Obstaclef("its worktree has left %s meanwhile", m.From.Short())
 	}
+	found.Changes = slices.DeleteFunc(found.Changes, m.wasLyingThere)
 	work := found.unsaved()
 	if len(work) == 0 {
 		return false, c.checkRoom(ctx, m)
@@ -96,6 +104,15 @@ func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ e
 		}
 	}
 	return false, workflow.Obstaclef("its worktree is dirty: %s", some(work))
+}
+
+// wasLyingThere spots an untracked file from before the work began, such as one that the setup has made.
+func (m moving) wasLyingThere(change engine.Change) bool {
+	if change.Kind != engine.New || slices.ContainsFunc(m.changes, func(d difference) bool { return d.path == change.Path }) {
+		return false
+	}
+	info, err := os.Lstat(filepath.Join(m.worktree, change.Path))
+	return err == nil && info.ModTime().Before(m.Since)
 }
 
 // checkRoom looks for ignored files where the target has files of its own. Git would overwrite them without a word.
@@ -117,7 +134,7 @@ func (c *Client) checkRoom(ctx context.Context, m moving) error {
 	for chunk := range slices.Chunk(taken, 200) {
 		out, err := c.read(ctx, m.worktree, append([]string{"ls-files", "-z", "--others", "--"}, literally(chunk)...)...)
 		if err != nil || out != "" {
-			return cmp.Or(err, workflow.Obstaclef("it would overwrite your ignored %s; move that away", some(records(out))))
+			return cmp.Or(err, workflow.Obstaclef("it would overwrite your untracked or ignored %s; move that away", some(records(out))))
 		}
 	}
 	return nil

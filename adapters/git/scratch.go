@@ -1,13 +1,11 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -48,8 +46,12 @@ func (c *Client) AddScratch(ctx context.Context, clone, path string, at task.SHA
 // RemoveScratch removes one in any state, half made included.
 func (c *Client) RemoveScratch(ctx context.Context, clone, path string) error {
 	path = resolve(path)
+	linked, whole := linkedCheckout(path)
 	if err := removeTree(path); err != nil || gone(clone) {
 		return err
+	}
+	if whole { // which is all that git would do
+		return removeTree(linked.gitDir)
 	}
 	return c.unregister(ctx, clone, path)
 }
@@ -57,64 +59,6 @@ func (c *Client) RemoveScratch(ctx context.Context, clone, path string) error {
 // UpdateSubmodules checks a scratch worktree's submodules out as its HEAD has them.
 func (c *Client) UpdateSubmodules(ctx context.Context, dir string) error {
 	return c.initSubmodules(ctx, dir)
-}
-
-// Snapshot stores a worktree's files as they are on the disk, ignored ones aside.
-func (c *Client) Snapshot(ctx context.Context, dir string) (workflow.Tree, error) {
-	index, err := c.indexOfTheDisk(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	defer index.remove()
-	tree, err := index.run(ctx, call{args: []string{"write-tree"}})
-	return workflow.Tree(tree), err
-}
-
-// indexOfTheDisk sees through the marks with which an edit can be hidden from git.
-func (c *Client) indexOfTheDisk(ctx context.Context, dir string) (spareIndex, error) {
-	worktree, err := c.openCheckout(ctx, dir)
-	if err != nil {
-		return spareIndex{}, err
-	}
-	index, err := c.copyIndex(worktree)
-	if err != nil {
-		return index, err
-	}
-	addAll := func() error {
-		_, err := index.run(ctx, call{reach: hooks, config: inScratch, args: []string{"add", "--all", "--sparse", "--no-ignore-errors"}})
-		return err
-	}
-	// Such marks are rare, so they are looked for while the files are scanned, and not before.
-	var unwatched []entry
-	var lookErr error
-	var looking sync.WaitGroup
-	looking.Go(func() { _, unwatched, lookErr = c.unusualEntries(ctx, worktree.top) })
-	err = addAll()
-	looking.Wait()
-	if err = cmp.Or(err, lookErr); err == nil && len(unwatched) > 0 {
-		if err = index.watch(ctx, unwatched); err == nil {
-			err = addAll()
-		}
-	}
-	if err != nil {
-		index.remove()
-	}
-	return index, err
-}
-
-// Restore puts a scratch worktree's files back as they were in a snapshot.
-func (c *Client) Restore(ctx context.Context, dir string, to workflow.Tree) error {
-	index, err := c.indexOfTheDisk(ctx, dir)
-	if err != nil {
-		return err
-	}
-	defer index.remove()
-	// Mostly nothing has changed, and finding that out is much quicker than a checkout.
-	if _, err := index.run(ctx, call{args: []string{"diff-index", "--cached", "--quiet", "--ignore-submodules=none", "--end-of-options", string(to), "--"}}); !answeredNo(err) {
-		return err
-	}
-	_, err = index.run(ctx, call{reach: hooks, config: inScratch, args: []string{"read-tree", "--reset", "-u", "--end-of-options", string(to)}})
-	return err
 }
 
 // difference is one path that differs between two trees.
@@ -148,7 +92,11 @@ func (c *Client) Changed(ctx context.Context, dir string, from, to workflow.Tree
 
 // CommitChange commits the difference between two snapshots on top of parent, and detaches HEAD there.
 func (c *Client) CommitChange(ctx context.Context, dir string, parent task.SHA, from, to workflow.Tree, message string) (task.SHA, error) {
-	tree, err := c.applyChange(ctx, dir, parent, from, to)
+	b, err := c.openBench(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	tree, err := c.applyChange(ctx, b.checkout, parent, from, to)
 	if err != nil {
 		return "", err
 	}
@@ -168,24 +116,19 @@ func (c *Client) CommitChange(ctx context.Context, dir string, parent task.SHA, 
 	if _, err := c.scratch(ctx, dir, "update-ref", "--no-deref", "-m", "pablo: commit", "HEAD", commit); err != nil {
 		return "", err
 	}
-	_, err = c.scratch(ctx, dir, "reset", "--quiet", "--mixed", "--no-refresh")
-	return task.SHA(commit), err
+	return task.SHA(commit), b.accept(ctx, to, tree == string(to))
 }
 
-func (c *Client) applyChange(ctx context.Context, dir string, parent task.SHA, from, to workflow.Tree) (tree string, _ error) {
+func (c *Client) applyChange(ctx context.Context, worktree checkout, parent task.SHA, from, to workflow.Tree) (tree string, _ error) {
 	if err := checkCommits(parent); err != nil {
 		return "", err
 	}
 	// Where the setup has left nothing lying about, the snapshot is the tree.
-	trees, err := c.read(ctx, dir, "rev-parse", string(parent)+"^{tree}", string(to)+"^{tree}")
+	trees, err := c.read(ctx, worktree.top, "rev-parse", string(parent)+"^{tree}", string(to)+"^{tree}")
 	if before, after, _ := strings.Cut(trees, "\n"); err != nil || before == string(from) {
 		return after, err
 	}
-	worktree, err := c.openCheckout(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	changes, err := c.differences(ctx, dir, from, to)
+	changes, err := c.differences(ctx, worktree.top, from, to)
 	if err != nil {
 		return "", err
 	}

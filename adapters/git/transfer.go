@@ -92,6 +92,18 @@ func (c *Client) pruneInTheWay(ctx context.Context, clone string, remote task.Re
 	return c.dropClashes(ctx, clone, trackingRef(remote, ""), ref)
 }
 
+// setTracking looks for a ref in the way only once git has met one.
+func (c *Client) setTracking(ctx context.Context, dir string, remote task.Remote, branch task.Branch, commit task.SHA, why string) error {
+	ref := trackingRef(remote, branch)
+	if err := c.setRef(ctx, dir, ref, commit, why); !says(err, "cannot lock ref", "refname conflict", "exists; cannot create") {
+		return err
+	}
+	if err := c.pruneInTheWay(ctx, dir, remote, ref); err != nil {
+		return err
+	}
+	return c.setRef(ctx, dir, ref, commit, why)
+}
+
 func (c *Client) dropClashes(ctx context.Context, clone, prefix, ref string) error {
 	tracked, err := c.refs(ctx, clone, prefix)
 	if err != nil {
@@ -163,19 +175,12 @@ func lastLines(out string) string {
 
 func (c *Client) track(ctx context.Context, push engine.Push) error {
 	// Git does this itself only where the remote's refspec covers the branch: not in a single-branch or bare clone.
-	ref := trackingRef(push.Remote, push.Branch)
-	if err := c.pruneInTheWay(ctx, push.Dir, push.Remote, ref); err != nil {
+	if err := c.setTracking(ctx, push.Dir, push.Remote, push.Branch, push.Commit, byPush); err != nil || push.Local == "" {
 		return err
 	}
-	steps := [][]string{{"update-ref", "-m", byPush, ref, string(push.Commit)}}
-	if push.Local != "" {
-		section := "branch." + string(push.Local)
-		steps = append(steps,
-			[]string{"config", "--local", "--replace-all", "--", section + ".remote", push.Remote.Name},
-			[]string{"config", "--local", "--replace-all", "--", section + ".merge", heads + string(push.Branch)})
-	}
-	for _, args := range steps {
-		if _, err := c.persist(ctx, call{dir: push.Dir, args: args}); err != nil {
+	section := "branch." + string(push.Local)
+	for _, s := range []setting{{section + ".remote", push.Remote.Name}, {section + ".merge", heads + string(push.Branch)}} {
+		if _, err := c.persist(ctx, call{dir: push.Dir, args: []string{"config", "--local", "--replace-all", "--", s.key, s.value}}); err != nil {
 			return err
 		}
 	}

@@ -14,17 +14,19 @@ import (
 
 // TreeChanges lists how two trees differ, with renames found.
 func (c *Client) TreeChanges(ctx context.Context, dir string, from, to workflow.Tree) ([]scope.Change, error) {
-	out, err := c.read(ctx, dir, "diff-tree", "-r", "-z", "--name-status", "--find-renames", "--ignore-submodules=none", "--end-of-options", string(from), string(to), "--")
+	out, err := c.read(ctx, dir, "diff-tree", "-r", "-z", "--raw", "--find-renames", "--ignore-submodules=none", "--end-of-options", string(from), string(to), "--")
 	var changes []scope.Change
 	for fields := records(out); len(fields) >= 2; fields = fields[2:] {
-		change := scope.Change{Kind: scope.Modified, Path: fields[1]}
-		switch letter := fields[0][0]; {
+		facts := strings.Fields(fields[0]) // both modes, both ids, and a letter
+		change := scope.Change{Kind: scope.Modified, Path: fields[1], Repository: facts[1] == submoduleMode}
+		switch letter := facts[4][0]; {
 		case letter == 'A':
 			change.Kind = scope.Created
 		case letter == 'D':
 			change.Kind = scope.Deleted
 		case letter == 'R' && len(fields) >= 3:
-			change, fields = scope.Change{Kind: scope.Renamed, From: fields[1], Path: fields[2]}, fields[1:]
+			change.Kind, change.From, change.Path = scope.Renamed, fields[1], fields[2]
+			fields = fields[1:]
 		}
 		changes = append(changes, change)
 	}

@@ -17,7 +17,7 @@ import (
 // registration is what git has on record about a worktree.
 type registration struct {
 	engine.Worktree
-	main, bare, locked bool
+	main, bare, locked, detached bool
 	// bisecting is the branch that a bisect will return to.
 	bisecting task.Branch
 }
@@ -78,6 +78,8 @@ func parseRegistration(block string) registration {
 			r.Branch = task.Branch(strings.TrimPrefix(value, heads))
 		case "bare":
 			r.bare = true
+		case "detached":
+			r.detached = true
 		case "locked":
 			r.locked = true
 		}

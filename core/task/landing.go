@@ -50,6 +50,8 @@ type Landing struct {
 	Lease SHA `json:"lease,omitempty"`
 	// Footing is what the branch rests on afterwards, where that changes.
 	Footing Footing `json:"footing,omitzero"`
+	// Since, if set, is when the work began. An untracked file that is older does not stand in its way.
+	Since time.Time `json:"since,omitzero"`
 
 	Pushed   bool      `json:"pushed,omitempty"`
 	Attempts int       `json:"attempts,omitempty"`

@@ -85,6 +85,8 @@ type Run struct {
 	Stopping bool `json:"stopping,omitempty"`
 	// Tag is in the environment of every process that the run starts, so that all can be found.
 	Tag string `json:"tag,omitempty"`
+	// Fallback says why the run is headless, where another launcher was asked for.
+	Fallback string `json:"fallback,omitempty"`
 
 	Harness Harness `json:"harness,omitempty"`
 	Model   string  `json:"model,omitempty"`

@@ -93,7 +93,7 @@ func (l Lander) finish(ctx context.Context, t task.Task, landing task.Landing, r
 	if !t.Open() {
 		return l.abandon(t, landing, Obstaclef("the task was closed"))
 	}
-	move := Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != ""}
+	move := Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since}
 	if landing.Lease != "" && !landing.Pushed {
 		if err := l.publish(ctx, t, landing, move, resumed); err != nil {
 			return err

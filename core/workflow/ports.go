@@ -5,6 +5,7 @@ package workflow
 
 import (
 	"context"
+	"time"
 
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
@@ -86,6 +87,7 @@ type Git interface {
 	Publish(ctx context.Context, dir string, remote task.Remote, branch task.Branch, commit, lease task.SHA) error
 
 	// Snapshot stores a scratch worktree's files as they are on the disk, ignored ones aside.
+	// It returns an *Obstacle for files that no tree can hold.
 	Snapshot(ctx context.Context, dir string) (Tree, error)
 	// Changed lists the paths that differ between two trees. A rename is two paths.
 	Changed(ctx context.Context, dir string, from, to Tree) ([]string, error)
@@ -106,6 +108,8 @@ type Move struct {
 	From, To task.SHA
 	// Optional is set where the branch may exist only on its remote.
 	Optional bool
+	// Since lets the worktree hold untracked files that are older, and that the move does not touch.
+	Since time.Time
 }
 
 // Obstacle is a reason to leave a branch alone. It is nobody's failure.

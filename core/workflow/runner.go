@@ -58,22 +58,56 @@ func (r *Runner) Commit(ctx context.Context, work *Work, before, after Tree, mes
 // Deliver fast-forwards the task's branch and worktree to the work, and with a lease, the remote's branch too.
 // If the user has changed any of them meanwhile, the work waits on the branch that it returns.
 func (r *Runner) Deliver(ctx context.Context, work *Work, lease task.SHA) (waiting task.Branch, _ error) {
+	aside, err := r.Forward(ctx, work, lease)
+	if aside == nil {
+		return "", err
+	}
+	return aside.Branch, err
+}
+
+// Aside is work that could not land, and waits on a branch of its own.
+type Aside struct {
+	Branch task.Branch
+	Why    string
+}
+
+func (a *Aside) String() string {
+	return fmt.Sprintf("waits on branch %s, since %s; `git merge %[1]s` takes it in", a.Branch, a.Why)
+}
+
+// Forward is Deliver with the reason that the work was set aside, if it was.
+func (r *Runner) Forward(ctx context.Context, work *Work, lease task.SHA) (*Aside, error) {
 	err := r.LandLocked(ctx, task.Landing{
-		Kind: task.LandForward, Cause: r.Run.Cause, From: work.Start, To: work.Head, Lease: lease,
+		Kind: task.LandForward, Cause: r.Run.Cause, From: work.Start, To: work.Head, Lease: lease, Since: r.Run.Started,
 		Did: fmt.Sprintf("fast-forwarded %s to the work of %s", r.Task.Branch, r.Run.Name),
 	})
-	if _, blocked := errors.AsType[*Obstacle](err); !blocked {
+	obstacle, blocked := errors.AsType[*Obstacle](err)
+	if !blocked {
+		return nil, err
+	}
+	aside := &Aside{Why: fmt.Sprintf("%s could not take it (%s)", r.Task.Branch, obstacle.Why)}
+	if aside.Branch, err = r.branchFor(ctx, work.Head); err != nil {
+		return nil, err
+	}
+	_, err = r.Change(r.Task.ID, func(s *lifecycle.Step) error { s.Tellf("the work of %s %s", r.Run.Name, aside); return nil })
+	return aside, err
+}
+
+// branchFor makes a branch at a commit, or finds the one that this run made before it was killed.
+func (r *Runner) branchFor(ctx context.Context, commit task.SHA) (task.Branch, error) {
+	branches, err := r.Git.Branches(ctx, r.Task.Clone)
+	if err != nil {
 		return "", err
 	}
-	waiting = task.Branch(fmt.Sprintf("pablo-%s-%d", r.Run.Name, r.Run.ID))
-	if err := r.Git.Keep(ctx, r.Task.Clone, "refs/heads/"+string(waiting), work.Head); err != nil {
-		return "", err
+	first := task.Branch(fmt.Sprintf("pablo-%s-%d", r.Run.Name, r.Run.ID))
+	for name, n := first, 2; ; name, n = task.Branch(fmt.Sprintf("%s-%d", first, n)), n+1 {
+		switch branches[name] {
+		case commit:
+			return name, nil
+		case "":
+			return name, r.Git.Keep(ctx, r.Task.Clone, "refs/heads/"+string(name), commit)
+		}
 	}
-	_, err = r.Change(r.Task.ID, func(s *lifecycle.Step) error {
-		s.Tellf("the work of %s waits on branch %s; `git merge %s` takes it in", r.Run.Name, waiting, waiting)
-		return nil
-	})
-	return waiting, err
 }
 
 // LandLocked takes the task's lock, finishes any landing that was cut short, and then makes this one.

@@ -30,6 +30,15 @@ func NewRepo(t testing.TB) *Repo {
 // Repo makes acme/NAME.
 func (w *World) Repo(name string) *Repo {
 	w.t.Helper()
+	r, made := w.placeRepo(name), templateOf(w.t, name)
+	made.writeTo(w)
+	r.First = made.first
+	return r
+}
+
+// placeRepo says where a repository is to be.
+func (w *World) placeRepo(name string) *Repo {
+	w.t.Helper()
 	r := &Repo{
 		World:  w,
 		URL:    "https://github.com/acme/" + name + ".git",
@@ -38,11 +47,6 @@ func (w *World) Repo(name string) *Repo {
 		Origin: task.Remote{Name: "origin", Repo: task.Repo{Host: "github.com", Owner: "acme", Name: name}},
 	}
 	w.Configure(fmt.Sprintf("[url %q]\ninsteadOf = %s", r.Bare, r.URL))
-	w.Git(w.Dir, "init", "--bare", r.Bare)
-	w.Git(w.Dir, "init", r.Clone)
-	w.Git(r.Clone, "remote", "add", "origin", r.URL)
-	r.First = w.Commit(r.Clone, "Start "+name, Files{"README.md": "first\nsecond\nthird\n", ".gitignore": ".env\nbuild/\n"})
-	w.Git(r.Clone, "push", "--set-upstream", "origin", string(Trunk))
 	return r
 }
 

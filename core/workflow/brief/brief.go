@@ -61,11 +61,16 @@ func Write(f Facts) string {
 
 func (f Facts) gates() (lines []string) {
 	for _, gate := range f.Gates {
+		// A red gate has to be mended whatever it covers.
+		covers := f.covers(gate.Command)
+		if !covers && gate.Passed {
+			continue
+		}
 		state := "passes"
 		if !gate.Passed {
 			state = "fails: " + failure.Gate(gate).Headline()
 		}
-		if !f.covers(gate.Command) {
+		if !covers {
 			state += " (it names only other folders)"
 		}
 		lines = append(lines, fmt.Sprintf("- `%s` %s", gate.Command, state))
@@ -76,8 +81,16 @@ func (f Facts) gates() (lines []string) {
 // covers holds for a gate that names no folder, or one that holds a file in question.
 func (f Facts) covers(command string) bool {
 	narrowed := false
-	for _, word := range strings.Fields(command)[1:] {
-		folder := path.Clean(strings.TrimSuffix(strings.Trim(word, `"';`), "...")) + "/"
+	for i, word := range strings.Fields(command) {
+		if i == 0 {
+			continue
+		}
+		_, value, _ := strings.Cut(word, "=") // as in --prefix=web
+		named := strings.Trim(cmp.Or(value, word), `"';`)
+		if glob := strings.IndexAny(named, "*{"); glob >= 0 {
+			named = path.Dir(named[:glob] + "x")
+		}
+		folder := path.Clean(strings.TrimSuffix(named, "...")) + "/"
 		within := func(file string) bool { return strings.HasPrefix(file, folder) }
 		if folder == "./" || slices.ContainsFunc(f.Files, within) {
 			return true

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"pablo/core/agent"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -35,6 +34,8 @@ type assignment struct {
 	material func() ([]agent.Section, error)
 	// checks are made in order. An *objection goes back to the session, and any other error ends the phase.
 	checks []check
+	// handedBack is the files as a person left them, for an agent that goes on after it was blocked.
+	handedBack workflow.Tree
 	// message is the commit's, for an agent that has changed something.
 	message func(*proposal) string
 }
@@ -47,7 +48,8 @@ type proposal struct {
 	phase   *task.Phase
 	attempt *task.Attempt
 	files   workflow.Tree
-	changes []scope.Change
+	// changes are all since the last phase, and own those that the agent answers for.
+	changes, own []scope.Change
 }
 
 // outcome is what crosses from an agent's phase to later ones.
@@ -77,15 +79,15 @@ func object(heading, remark, detail string) *objection {
 
 // assign runs an agent's phase, and holds after it if the project says so.
 func (f *flow) assign(ctx context.Context, a assignment) (outcome, error) {
-	result, fresh, err := f.delegate(ctx, a)
-	if err != nil || !fresh {
+	result, err := f.delegate(ctx, a)
+	if err != nil {
 		return result, err
 	}
 	kind, _, _ := strings.Cut(a.name, " ")
 	return result, f.holdAfter(a.name, kind, string(a.agent))
 }
 
-func (f *flow) delegate(ctx context.Context, a assignment) (result outcome, fresh bool, err error) {
+func (f *flow) delegate(ctx context.Context, a assignment) (outcome, error) {
 	profile := f.profiles[a.agent]
 	profile.Model, profile.Effort = cmp.Or(a.worker.Model, profile.Model), cmp.Or(a.worker.Effort, profile.Effort)
 	a.scope.Writes, a.attempts = profile.Writes, cmp.Or(a.attempts, profile.Limits.MaxAttempts)
@@ -99,7 +101,7 @@ func (f *flow) delegate(ctx context.Context, a assignment) (result outcome, fres
 
 // converse sends each objection back to the same session, until the work passes or a limit is reached.
 func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn workflow.Turn) (outcome, error) {
-	if err := f.open(a, p, &turn); err != nil {
+	if err := f.open(ctx, &a, p, &turn); err != nil {
 		return outcome{}, err
 	}
 	for {
@@ -126,10 +128,15 @@ func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn w
 }
 
 // open readies a phase's first turn, which begins a session unless it goes on with one that was blocked.
-func (f *flow) open(a assignment, p *task.Phase, turn *workflow.Turn) (err error) {
-	if released := f.asked.Released; released.Kind == task.HoldBlocked && released.Phase == p.Name && p.Session != "" {
-		turn.Session, turn.Sections = p.Session, []agent.Section{goOnSection()}
-		return nil
+func (f *flow) open(ctx context.Context, a *assignment, p *task.Phase, turn *workflow.Turn) (err error) {
+	if f.releasedFrom(task.HoldBlocked, p.Name) {
+		if a.handedBack, err = f.Git.Snapshot(ctx, f.work.Path); err != nil {
+			return err
+		}
+		if p.Session != "" {
+			turn.Session, turn.Sections = p.Session, []agent.Section{goOnSection()}
+			return nil
+		}
 	}
 	if a.material != nil {
 		turn.Sections, err = a.material()
@@ -152,9 +159,9 @@ func refusals(p *task.Phase) (history []task.Signature) {
 func exhausted(a assignment, history []task.Signature, why string) error {
 	switch {
 	case failure.Stagnant(history):
-		return fmt.Errorf("%s stagnated, with the same failure after two more attempts: %s", a.name, why)
+		return fmt.Errorf("%s stagnated, with the same failure after two more attempts: %s", a.agent, why)
 	case len(history) >= a.attempts:
-		return fmt.Errorf("%s used up max_attempts (%d): %s", a.name, len(history), why)
+		return fmt.Errorf("%s used up max_attempts (%d): %s", a.agent, len(history), why)
 	}
 	return nil
 }
@@ -178,6 +185,9 @@ func (f *flow) try(ctx context.Context, a assignment, turn workflow.Turn, p *pro
 	if p.Status == envelope.Blocked {
 		return &Held{task.Hold{Kind: task.HoldBlocked, Why: fmt.Sprintf("%s is blocked: %s", a.agent, p.attempt.Summary)}}
 	}
+	if err := f.committable(a, p); err != nil {
+		return err
+	}
 	for _, check := range a.checks {
 		if err := check(ctx, p); err != nil {
 			return err
@@ -191,39 +201,3 @@ func (f *flow) try(ctx context.Context, a assignment, turn workflow.Turn, p *pro
 }
 
 const longestSummary = 600
-
-// inspect compares the files itself, whatever the agent says or has committed.
-func (f *flow) inspect(ctx context.Context, a assignment, p *proposal) (err error) {
-	if p.files, err = f.Git.Snapshot(ctx, f.work.Path); err != nil || p.files == f.files {
-		return err
-	}
-	if p.changes, err = f.trees.TreeChanges(ctx, f.work.Path, f.files, p.files); err != nil {
-		return err
-	}
-	breaches := a.scope.Breaches(p.changes)
-	if len(breaches) == 0 {
-		return nil
-	}
-	const shown = 10
-	if more := len(breaches) - shown; more > 0 {
-		breaches = append(breaches[:shown], fmt.Sprintf("and %d more", more))
-	}
-	return errors.Join(
-		fmt.Errorf("breach: %s %s. Its answer was refused and the files were restored", a.agent, strings.Join(breaches, "; ")),
-		f.Git.Restore(ctx, f.work.Path, f.files))
-}
-
-// present objects to files that an envelope declares but that the work does not hold.
-func (f *flow) present(ctx context.Context, p *proposal, declared []string) error {
-	exists, err := f.existing(ctx, p.files)
-	var missing []string
-	for _, path := range declared {
-		if !exists(path) {
-			missing = append(missing, path)
-		}
-	}
-	if err != nil || len(missing) == 0 {
-		return err
-	}
-	return object("A declared file is missing", "Your answer names files that are not in the checkout, or that git ignores. Write them, or correct the answer.", lifecycle.Enumerate(missing))
-}

@@ -111,7 +111,9 @@ func (f *flow) row(result entry) string {
 	var took time.Duration
 	phases := slices.DeleteFunc(f.own(), func(p *task.Phase) bool { return p.Kind != task.AgentPhase })
 	for _, p := range phases {
-		took += p.Ended.Sub(p.Started)
+		for _, attempt := range p.Attempts { // not the time that the run lay interrupted
+			took += attempt.Ended.Sub(attempt.Started)
+		}
 	}
 	used := total(phases)
 	return fmt.Sprintf("| %s | %s | %d | %s | %d | $%.2f |", f.lane, verdict, turns(phases), took.Round(time.Second/10), used.Tokens, used.Cost)

@@ -76,13 +76,29 @@ func (f *flow) deliver(ctx context.Context, name string, lease task.SHA, resumed
 		if remote, err := f.RemoteTip(ctx, f.Task); err != nil || remote == f.work.Head {
 			return err
 		}
-		if released := f.asked.Released; released.Kind == task.HoldConsent && released.Phase == name {
+		if f.releasedFrom(task.HoldConsent, name) {
 			return errors.New("the fix was not pushed: that was not allowed, or the branch has changed meanwhile")
 		}
 	}
-	waiting, err := f.Deliver(ctx, f.work, lease)
-	if err == nil && waiting != "" {
-		err = fmt.Errorf("the fix was not pushed, since that was not allowed or %s or its worktree has changed; it waits on branch %s", f.Task.Branch, waiting)
+	// Taking back a push that did harm is finished even so.
+	if err := f.mustNotBeParked(); err != nil && !strings.HasPrefix(name, revertPush) {
+		return err
+	}
+	aside, err := f.Forward(ctx, f.work, lease)
+	if err == nil && aside != nil {
+		err = fmt.Errorf("the fix was not pushed, and %s", aside)
+	}
+	return err
+}
+
+// revertPush begins the name of a phase that pushes a revert.
+const revertPush = "push revert"
+
+// mustNotBeParked ends a loop that nobody has asked for, once the user has put its task aside.
+func (f *flow) mustNotBeParked() error {
+	s, err := f.Subject(f.Task.ID)
+	if err == nil && f.Run.Cause.By != task.ByUser && s.Task.State == task.Waiting {
+		err = errors.New("the task was parked, so the fix loop stands back")
 	}
 	return err
 }
@@ -112,6 +128,8 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 			return found, "", f.overtaken(ctx, s)
 		case s.Task.PR.Head != head:
 			return found, "CI has not seen " + head.Short() + " yet", nil
+		case wait && !judged(s.Task, head):
+			return found, "", fmt.Errorf("%s conflicts with %s, so CI will not run; `pablo sync %d --apply` rebases it", s.Task.PR.Ref, s.Task.Base, s.Task.ID)
 		}
 		for _, check := range s.Checks().Passed {
 			found.Passed = append(found.Passed, failure.CheckName(check))
@@ -139,7 +157,8 @@ func (f *flow) overtaken(ctx context.Context, s lifecycle.Subject) error {
 	return &Held{task.Hold{Kind: task.HoldCI, Commit: remote, Why: "it waits for CI on " + remote.Short()}}
 }
 
-// spoken reports whether there is nothing more to wait for on a commit: CI is red or green, or the pull request has moved on.
+// spoken reports whether there is nothing more to wait for on a commit: CI is red or green or cannot
+// run, or the pull request has moved on.
 func spoken(s lifecycle.Subject, commit task.SHA) bool {
 	t := s.Task
 	switch {
@@ -148,5 +167,9 @@ func spoken(s lifecycle.Subject, commit task.SHA) bool {
 	case t.PR.Head != commit:
 		return !slices.Contains(t.CI.Superseded, t.PR.Head)
 	}
+	return judged(t, commit) || t.PR.Mergeability == task.Conflicting
+}
+
+func judged(t task.Task, commit task.SHA) bool {
 	return t.CI.Head == commit && (t.CI.Verdict == task.Red || t.CI.Verdict == task.Green)
 }

@@ -241,7 +241,8 @@ func (l *loop) verify(ctx context.Context, number int, remember func([]failure.F
 	}
 	broken := slices.DeleteFunc(slices.Clone(ci.Failed), func(f failure.Failure) bool { return !slices.Contains(l.then.CI.Passed, f.Name) })
 	if len(broken) == 0 {
-		l.now.CI = ci
+		// A check that has yet to report on this commit still counts as one that passed.
+		l.now.CI = checks{Failed: ci.Failed, Passed: slices.Concat(l.then.CI.Passed, ci.Passed)}
 		l.pushed, l.then, l.keptWhenPushed = pushed, l.now, len(l.kept)
 		if len(ci.Failed) == 0 {
 			remember(nil, "CI turned green")
@@ -265,11 +266,14 @@ func (l *loop) verify(ctx context.Context, number int, remember func([]failure.F
 		return err
 	}
 	l.now, l.kept = l.then, l.kept[:l.keptWhenPushed]
-	_, err = l.push(ctx, fmt.Sprintf("push revert %d", number))
+	_, err = l.push(ctx, fmt.Sprintf("%s %d", revertPush, number))
 	return err
 }
 
 func (l *loop) material(ctx context.Context) ([]agent.Section, error) {
+	if err := l.mustNotBeParked(); err != nil {
+		return nil, err
+	}
 	failing, err := l.failureSection("What is red", "The loop ends when "+l.criterion()+".", l.now.failures())
 	sections := []agent.Section{failing, {Heading: "The gates", Quotes: []agent.Quote{{Label: "Commands", Text: strings.Join(l.Gates, "\n")}}}}
 	if len(l.tried) > 0 {

@@ -54,6 +54,9 @@ type carried struct {
 	// spec is the path of the plan, if there is one.
 	spec  string
 	steps []plan.Step
+	// agreed is the files among which the plan passed its lint, and planText the plan, once it has been read.
+	agreed   workflow.Tree
+	planText string
 	// frozen are the acceptance tests.
 	frozen []string
 	// gates are the latest results.
@@ -135,8 +138,8 @@ type setback struct{ why string }
 func (s *setback) Error() string { return s.why }
 
 // phase does work once, however often the run is resumed, and records it as it goes. Its result is
-// stored. fresh is false where that came from the record. After a setback the phase has failed, but there is no error.
-func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result, error)) (result Result, fresh bool, err error) {
+// stored. After a setback the phase has failed, but there is no error.
+func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result, error)) (result Result, err error) {
 	p := f.find(head.Name)
 	switch {
 	case p == nil:
@@ -144,28 +147,28 @@ func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result,
 		p = &head
 		f.phases = append(f.phases, p)
 	case p.Result != "":
-		return result, false, json.Unmarshal([]byte(p.Result), &result)
+		return result, json.Unmarshal([]byte(p.Result), &result)
 	case p.Verdict == task.PhaseFailed:
-		return result, false, errors.New(p.Summary)
+		return result, errors.New(p.Summary)
 	}
 	f.Logf("── %s", strings.TrimSpace(string(f.lane)+" "+p.Name+" "+p.Title))
 	f.trace(p, Event{Kind: PhaseBegan})
 	p.Verdict, p.Summary, p.Ended = "", "", time.Time{}
 	if p.Kind == task.CodePhase { // an agent's phase is saved with its first attempt
 		if err := f.save(); err != nil {
-			return result, true, err
+			return result, err
 		}
 	}
 	result, err = work(p)
 	if errors.Is(err, errCut) {
-		return result, true, errors.Join(err, f.save())
+		return result, errors.Join(err, f.save())
 	}
 	if err = f.conclude(p, err); err == nil {
 		encoded, _ := json.Marshal(result) // results are plain data
 		p.Result = string(encoded)
 	}
 	f.trace(p, Event{Kind: PhaseEnded, Verdict: p.Verdict, Text: p.Summary, Usage: p.Usage})
-	return result, true, errors.Join(err, f.save())
+	return result, errors.Join(err, f.save())
 }
 
 // errCut marks the failure of a phase whose run was told to end. It has no verdict, and is taken again.
@@ -198,11 +201,10 @@ func (f *flow) conclude(p *task.Phase, err error) error {
 
 // code is a phase with no agent. Its work gives a result and a summary.
 func code[Result any](ctx context.Context, f *flow, name string, work func(*task.Phase) (Result, string, error)) (Result, error) {
-	result, _, err := phase(f, task.Phase{Name: name, Kind: task.CodePhase}, func(p *task.Phase) (result Result, err error) {
+	return phase(f, task.Phase{Name: name, Kind: task.CodePhase}, func(p *task.Phase) (result Result, err error) {
 		result, p.Summary, err = work(p)
 		return result, cut(ctx, err)
 	})
-	return result, err
 }
 
 // act is a code phase that leaves nothing but its summary, which it returns.

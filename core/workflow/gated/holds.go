@@ -12,12 +12,20 @@ type Held struct{ task.Hold }
 
 func (h *Held) Error() string { return h.Why }
 
-// holdAfter holds the run if hold_after has one of the names. Only a phase that has just passed calls it.
+// holdAfter holds the run after a phase that has passed, if hold_after has one of the names. It goes
+// by the record, so that a kill just before the hold does not do away with it.
 func (f *flow) holdAfter(phase string, names ...string) error {
-	if f.lane != "" || !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.settings.HoldAfter, name) }) {
+	listed := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.settings.HoldAfter, name) })
+	wentOn := f.phases[len(f.phases)-1].Name != phase || f.releasedFrom(task.HoldAfter, phase)
+	if f.lane != "" || !listed || wentOn {
 		return nil
 	}
 	return &Held{task.Hold{Kind: task.HoldAfter, Phase: phase, Why: "hold_after lists " + phase}}
+}
+
+// releasedFrom reports whether the run is going on from that hold.
+func (f *flow) releasedFrom(kind task.HoldKind, phase string) bool {
+	return f.asked.Released.Kind == kind && f.asked.Released.Phase == phase
 }
 
 // Release says why a held run may go on now, or that the user has ended it. With neither, it waits on.

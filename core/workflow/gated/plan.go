@@ -1,6 +1,7 @@
 package gated
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -128,7 +129,7 @@ func (f *flow) lintPlan(ctx context.Context) error {
 		found.Steps = steps
 		return found, fmt.Sprintf("%s passes, with %s", found.Spec, lifecycle.Count(len(steps), "step")), err
 	})
-	f.spec, f.steps = found.Spec, found.Steps
+	f.spec, f.steps, f.agreed = found.Spec, found.Steps, workflow.Tree(f.find("lint").Tree)
 	return err
 }
 
@@ -206,11 +207,14 @@ func (f *flow) touched(ctx context.Context) ([]string, error) {
 	return f.trees.Touched(ctx, f.work.Path, base, f.work.Head)
 }
 
-// withPlan adds the plan to a session's material, if there is one.
-func (f *flow) withPlan(ctx context.Context, sections ...agent.Section) ([]agent.Section, error) {
+// withPlan adds the plan to a session's material, if there is one. It is the plan as it was linted,
+// so that a builder cannot change what it is reviewed against.
+func (f *flow) withPlan(ctx context.Context, sections ...agent.Section) (_ []agent.Section, err error) {
 	if f.spec == "" {
 		return sections, nil
 	}
-	document, err := f.readPlan(ctx, f.files, f.spec)
-	return append(sections, agent.Section{Heading: "The plan", Quotes: []agent.Quote{{Label: "File", Text: f.spec}, {Label: "Text", Text: document}}}), err
+	if f.planText == "" {
+		f.planText, err = f.readPlan(ctx, cmp.Or(f.agreed, f.files), f.spec)
+	}
+	return append(sections, agent.Section{Heading: "The plan", Quotes: []agent.Quote{{Label: "File", Text: f.spec}, {Label: "Text", Text: f.planText}}}), err
 }

@@ -40,7 +40,7 @@ func (f *flow) review(ctx context.Context) error {
 		if !kind.Enabled {
 			continue
 		}
-		result, fresh, err := f.delegate(ctx, assignment{
+		result, err := f.delegate(ctx, assignment{
 			name: kind.name, agent: task.Reviewer, worker: plan.Worker{Model: kind.Model},
 			material: func() ([]agent.Section, error) {
 				return f.withChange(ctx, agent.Section{Heading: "Your review", Remark: kind.order})
@@ -49,9 +49,7 @@ func (f *flow) review(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if f.reviews = append(f.reviews, result.Envelope); fresh {
-			last = kind.name
-		}
+		f.reviews, last = append(f.reviews, result.Envelope), kind.name
 	}
 	if last == "" {
 		return nil

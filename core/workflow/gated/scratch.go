@@ -104,13 +104,13 @@ func (f *flow) land(ctx context.Context) error {
 		if f.work.Head == f.work.Start {
 			return "No file was changed, so there is nothing to land.", nil
 		}
-		var waiting task.Branch
+		var aside *workflow.Aside
 		tip, err := f.Tip(ctx)
 		if err != nil || tip != f.work.Head { // else it landed just before a kill
-			waiting, err = f.Deliver(ctx, f.work, "")
+			aside, err = f.Forward(ctx, f.work, "")
 		}
-		if waiting != "" {
-			return fmt.Sprintf("%s or its worktree has changed meanwhile, so the result waits on branch %s; `git merge %[2]s` takes it in.", f.Task.Branch, waiting), err
+		if aside != nil {
+			return fmt.Sprintf("The result %s.", aside), err
 		}
 		return fmt.Sprintf("Fast-forwarded %s to %s.", f.Task.Branch, f.work.Head.Short()), err
 	})

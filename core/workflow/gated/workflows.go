@@ -9,9 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pablo/core/agent"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -66,7 +66,7 @@ func Find(name task.Agent) (Workflow, error) {
 		}
 		names = append(names, string(w.Name))
 	}
-	return Workflow{}, fmt.Errorf("there is no workflow %q; the workflows are %s", name, lifecycle.Enumerate(names))
+	return Workflow{}, fmt.Errorf("there is no workflow %q; the workflows are %s", name, strings.Join(names, ", "))
 }
 
 // Start is what a workflow would start from.

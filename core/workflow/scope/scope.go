@@ -30,6 +30,8 @@ type Change struct {
 	Path string
 	// From is a renamed file's old path.
 	From string
+	// Repository is set where the path now holds a submodule, or another repository, and not a file.
+	Repository bool
 }
 
 // Split gives a rename as its deletion and its creation, and any other change as it is.
