@@ -113,7 +113,7 @@ func (o *operation) launchFlow(ctx context.Context, t task.Task, effect task.Eff
 
 // requeue lets a held or interrupted run go on at its phase.
 func (o *operation) requeue(w Writer, s *lifecycle.Step, run task.Run, why string) error {
-	run.Flow.Released = run.Hold
+	run.Flow.Released, run.Fallback = run.Hold, ""
 	run.Status, run.Hold, run.Error, run.Report, run.Stopping, run.Ended = task.RunQueued, task.Hold{}, "", "", false, time.Time{}
 	s.SeeRun(run.RunSummary)
 	s.Notef("%s goes on as run %d, %s", run.Name, run.ID, why)

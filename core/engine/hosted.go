@@ -35,9 +35,14 @@ func (o *operation) launcherFor(agents agent.Settings, name task.Agent) agent.La
 
 // fellBack says that a run is headless after all.
 func (o *operation) fellBack(run task.Run, launcher agent.Launcher, refusal error) error {
-	_, err := o.change(run.Task, func(s *lifecycle.Step) error {
-		s.Tellf("run %d fell back to headless, since the %s launcher failed: %s", run.ID, launcher, brief(refusal))
-		return nil
+	_, err := o.changeWith(run.Task, func(w Writer, s *lifecycle.Step) error {
+		run, err := findRun(w, run.ID)
+		if err != nil {
+			return err
+		}
+		run.Fallback = fmt.Sprintf("fell back to headless, since the %s launcher failed: %s", launcher, brief(refusal))
+		s.Tellf("run %d %s", run.ID, run.Fallback)
+		return w.PutRun(run)
 	})
 	return err
 }

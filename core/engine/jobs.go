@@ -52,9 +52,17 @@ func (o *operation) runJob(ctx context.Context, t task.Task, run task.Run, log i
 	s := &supervising{operation: o, task: t, run: run, log: log, mask: o.masker(t), overhear: io.Discard}
 	runner := &workflow.Runner{Lander: o.lander(), Supervisor: s, Run: run, Task: o.located(t), Agents: project.Agents, Gates: project.Gates}
 	if run.Name == task.Resolver {
+		defer s.windDown(context.WithoutCancel(ctx))
 		return rebase.Resolve(o.Git)(ctx, runner)
 	}
 	return s.runFlow(ctx, runner)
+}
+
+// windDown ends what the resolver's setup and gates have started. The folder stays, for its session.
+func (s *supervising) windDown(ctx context.Context) {
+	if err := errors.Join(s.tearDownScratch(ctx, s.task.ID, rebase.ScratchName), s.killAll(s.run)); err != nil {
+		s.Logf("%s", brief(err))
+	}
 }
 
 // supervising is a run as its job sees it.

@@ -10,6 +10,11 @@ import (
 	"pablo/core/task"
 )
 
+// Retargeter is a Forge that can change the base of an open pull request.
+type Retargeter interface {
+	Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error
+}
+
 // parentOf finds the task that child builds on by way of a branch. live are the tasks that are not archived.
 func (o *operation) parentOf(child task.Task, branch task.Branch, live []task.Task) (task.Task, bool) {
 	if i := slices.IndexFunc(live, func(t task.Task) bool { return t.Carries(child, branch) }); i >= 0 {

@@ -82,6 +82,9 @@ func (o *operation) execute(ctx context.Context, run task.Run, echo io.Writer) e
 	if echo != nil {
 		log = io.MultiWriter(file, forgiving{echo})
 	}
+	if run.Fallback != "" {
+		fmt.Fprintf(log, "pablo: this run %s\n", run.Fallback)
+	}
 	// The resolver has its scratch worktree, and needs no other.
 	t, err := o.task(run.Task)
 	if err == nil && run.Name != task.Resolver {

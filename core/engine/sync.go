@@ -131,6 +131,9 @@ func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, synce
 			}
 		}
 	}
+	if forge, can := o.Forge.(Retargeter); can {
+		syncer.Retarget = forge.Retarget
+	}
 	var failures []error
 	for _, at := range places {
 		syncer.Host, syncer.Git, syncer.Settings = syncHost{host{o}, tasks}, o.Git, o.project(groups[at][0]).Sync

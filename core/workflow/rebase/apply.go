@@ -82,7 +82,7 @@ func (a *application) act(ctx context.Context) error {
 			return err
 		}
 	}
-	if a.report.Standing == task.UpToDate && !a.lagging() {
+	if a.report.Standing == task.UpToDate && !a.lagging() && !a.stranded {
 		return nil
 	}
 	if err := a.mustBeFree(ctx); err != nil {
@@ -95,6 +95,9 @@ func (a *application) act(ctx context.Context) error {
 		return err
 	}
 	if err := a.permit(); err != nil {
+		return err
+	}
+	if err := a.retarget(ctx); err != nil {
 		return err
 	}
 	if err := a.catchUp(ctx); err != nil || a.report.Standing == task.UpToDate {
@@ -125,7 +128,7 @@ func (a *application) mustBeFree(ctx context.Context) error {
 		return &workflow.Obstacle{Why: why}
 	}
 	if busy, err := a.Host.Busy(t.ID); err != nil || busy != "" {
-		return cmp.Or(err, workflow.Obstaclef("the agent %s is running or queued", busy))
+		return cmp.Or(err, workflow.Obstaclef("its run of %s is running, queued or held", busy))
 	}
 	if _, err := a.Git.CheckMove(ctx, workflow.Move{Clone: t.Clone, Branch: t.Branch, From: cmp.Or(a.local, a.plan.Tip), To: a.plan.Tip, Optional: true}); err != nil {
 		return err
@@ -165,6 +168,12 @@ func (a *application) permit() error {
 	t, autonomy := a.task, a.subject.Rules.Autonomy
 	level, what := autonomy.Write, fmt.Sprintf("rebase %s onto %s", t.Branch, a.plan.Onto.Base)
 	switch {
+	case a.stranded:
+		what = fmt.Sprintf("change the base of %s to %s, rebase %s onto that and push it", t.PR.Ref, a.plan.Onto.Base, t.Branch)
+		// The new base is an act that comes before the rebase, so one answer has to cover all.
+		if level != lifecycle.Never && (autonomy.Act == lifecycle.Ask || autonomy.Act == lifecycle.Never) {
+			level = autonomy.Act
+		}
 	case a.report.Standing == task.UpToDate:
 		what = fmt.Sprintf("fast-forward %s to its remote", t.Branch)
 	case a.pushed != "":
@@ -194,6 +203,8 @@ func (a *application) permit() error {
 
 func (a *application) finding() string {
 	switch {
+	case a.stranded:
+		return "on a base that was merged"
 	case a.report.Standing == task.UpToDate:
 		return "behind its remote"
 	case a.report.Standing == task.InConflict:
@@ -238,7 +249,7 @@ func (a *application) rebase(ctx context.Context) error {
 	if err != nil || merge != "" {
 		return cmp.Or(err, workflow.Obstaclef("its merge commit %s holds changes of its own, which a rebase would lose; merge %s into it yourself", merge.Short(), a.plan.Onto.Base))
 	}
-	scratch, err := a.Host.OpenScratch(ctx, t.ID, scratchName, a.plan.Tip)
+	scratch, err := a.Host.OpenScratch(ctx, t.ID, ScratchName, a.plan.Tip)
 	if err != nil {
 		return err
 	}
@@ -247,7 +258,7 @@ func (a *application) rebase(ctx context.Context) error {
 		return err
 	}
 	// No agent has worked there, so nothing in it is worth keeping.
-	return cmp.Or(err, a.Host.DiscardScratch(context.WithoutCancel(ctx), t.ID, scratchName))
+	return cmp.Or(err, a.Host.DiscardScratch(context.WithoutCancel(ctx), t.ID, ScratchName))
 }
 
 func (a *application) replay(ctx context.Context, scratch task.Scratch) error {

@@ -49,7 +49,7 @@ func (r *repository) fetch(ctx context.Context, tasks []task.Task) error {
 			return err
 		}
 	}
-	return r.read(ctx)
+	return nil
 }
 
 // read takes the tips as they are on this disk now.
@@ -81,6 +81,8 @@ type base struct {
 	former map[task.SHA]bool
 	// origin is the merged parent that the branch has yet to come off.
 	origin task.Footing
+	// stranded is set where the task's pull request still goes onto the branch of that parent.
+	stranded bool
 }
 
 func (b *base) disown(commits ...task.SHA) {
@@ -156,10 +158,10 @@ func (r *repository) descend(ctx context.Context, t task.Task) (b base, open tas
 		switch {
 		case err != nil || !found:
 			return b, open, passed, err
-		case merged(parent) && pinned:
-			return b, open, nil, workflow.Obstaclef("its base %s was merged into %s; change the base of %s to that", b.Base, parent.Base, t.PR.Ref)
+		case merged(parent) && pinned && r.remote[t.Remotes.Upstream][b.Base] != parent.PR.Head:
+			return b, open, passed, nil // the branch has a life after its merge
 		case merged(parent):
-			passed = append(passed, parent)
+			passed, b.stranded = append(passed, parent), b.stranded || pinned
 		case parent.Open():
 			return b, parent, passed, nil
 		case pinned:

@@ -40,7 +40,7 @@ func (a *application) landByHand(ctx context.Context, scratch task.Scratch, prog
 }
 
 func scratchOf(t task.Task) (task.Scratch, bool) {
-	i := slices.IndexFunc(t.Scratches, func(scratch task.Scratch) bool { return scratch.Name == scratchName })
+	i := slices.IndexFunc(t.Scratches, func(scratch task.Scratch) bool { return scratch.Name == ScratchName })
 	if i < 0 {
 		return task.Scratch{}, false
 	}

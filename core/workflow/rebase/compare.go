@@ -20,6 +20,8 @@ type comparison struct {
 	footing task.Footing
 	// own counts the commits to replay, and left those of the old base that stay behind.
 	own, left int
+	// stranded is set where the pull request has yet to be pointed at the base.
+	stranded bool
 }
 
 // lagging reports whether the local branch has only to catch up with its remote.
@@ -33,7 +35,7 @@ func (c comparison) conflict() task.Evidence {
 // compare changes nothing but the repository's objects, and is safe for concurrent use.
 func (r *repository) compare(ctx context.Context, t task.Task, base base) (c comparison, err error) {
 	c.local, c.pushed = r.local[t.Branch], r.remote[t.Remotes.Push][t.RemoteBranch()]
-	c.plan = task.Rebase{Lease: c.pushed, Onto: base.Footing}
+	c.plan, c.stranded = task.Rebase{Lease: c.pushed, Onto: base.Footing}, base.stranded
 	c.report = task.SyncReport{Base: base.Base, Local: c.local}
 	if c.plan.Tip, err = r.newer(ctx, t, c.local, c.pushed); err != nil {
 		return c, err

@@ -107,10 +107,18 @@ func (p *people) commitAll() {
 
 func (p *people) check() {
 	p.Helper()
-	here := p.sh(p.job.Worktree, `git symbolic-ref --short HEAD; test ! -e "$(git rev-parse --git-path rebase-merge)"; cat ./*.txt`)
-	contains(p, here, append([]string{string(p.job.Branch)}, p.typed...)...)
-	contains(p, p.sh(p.dir+"/forge/app.git", "git grep -h . %s", p.job.Branch), p.pushed...)
-	reachable := p.sh(p.clone, "git rev-list --all")
+	p.head(p.job)
+	equal(p, p.read(p.gitDir(p.job), "rebase-merge/onto"), "")
+	for _, typed := range p.typed {
+		contains(p, p.read(p.job.Worktree, typed)+p.read(p.job.Worktree, "other.txt"), typed)
+	}
+	if len(p.pushed) > 0 {
+		contains(p, p.git(p.dir+"/forge/app.git", "grep", "-h", ".", string(p.job.Branch)), p.pushed...)
+	}
+	if len(p.commits) == 0 {
+		return
+	}
+	reachable := p.git(p.clone, "rev-list", "--all")
 	for _, commit := range p.commits {
 		contains(p, reachable, string(commit))
 	}

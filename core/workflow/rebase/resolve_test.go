@@ -2,6 +2,7 @@ package rebase_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"pablo/adapters/demo/sim"
@@ -39,9 +40,10 @@ func TestTheResolverGoesThroughEveryConflict(t *testing.T) {
 	w.must(err)
 	equal(t, session.Dir, turns[0].Dir)
 
+	equal(t, w.read(w.dir, "torn-down"), session.Dir+"\n")
 	_, err = w.Close(t.Context(), job.ID, false)
 	w.must(err)
-	contains(t, w.read(w.dir, "torn-down"), session.Dir)
+	equal(t, strings.Count(w.read(w.dir, "torn-down"), session.Dir), 1)
 	equal(t, w.sh(w.clone, "git worktree list | grep -c ."), "1")
 }
 

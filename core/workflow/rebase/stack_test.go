@@ -5,6 +5,7 @@ import (
 
 	"pablo/adapters/demo/sim"
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -117,4 +118,29 @@ func TestARewrittenTrunk(t *testing.T) {
 	trunk := w.push(sim.Trunk, content{"new.txt": "new\n"})
 	w.rebased(job)
 	w.landed(job, trunk, "Work")
+}
+
+func TestAChildComesOffAMergedParentWhoseBranchIsKept(t *testing.T) {
+	w := setUp(t)
+	w.configure(func(p *engine.Project) {
+		p.Sync.AutoApply, p.Rules.Autonomy.Act, p.Rules.CI.Settle = true, lifecycle.Ask, day
+	})
+	parent, child := w.stacked()
+	parent, child = w.draft(parent), w.draft(child)
+	base := func() task.Branch {
+		seen, err := w.pull(child).Observe()
+		w.must(err)
+		return seen.Base
+	}
+	w.must(w.pull(parent).Merge(t.Context(), "reviewer-a"))
+	w.poll(0)
+	contains(t, w.flags(child), "may pablo change the base of #2 to main")
+	equal(t, base(), parent.Branch)
+
+	// A kill after the change of base leaves a child like any other.
+	w.at("before checkout", func() { panic(killed{}) })
+	survive(func() { w.answer(child, true) })
+	equal(t, base(), sim.Trunk)
+	w.rebased(child)
+	w.landed(child, w.repo.Tip(sim.Trunk), "Child")
 }

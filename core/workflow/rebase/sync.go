@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// scratchName is the scratch worktree that a task's rebases happen in.
-	scratchName = "sync"
+	// ScratchName is the scratch worktree that a task's rebases happen in.
+	ScratchName = "sync"
 	// comparers is how many branches are compared at once.
 	comparers = 4
 )
@@ -36,6 +36,8 @@ type Syncer struct {
 	Patience time.Duration
 	// Tell is told what is taking a moment.
 	Tell func(doing string)
+	// Retarget changes the base of a task's pull request. It is nil where the forge cannot.
+	Retarget func(ctx context.Context, pull task.PullRequest, base task.Branch) error
 }
 
 // Result is one task's part of a sync.
@@ -95,6 +97,9 @@ func (s Syncer) fetch(ctx context.Context, r *repository, tasks []task.Task) err
 
 // rehearse is the dry run.
 func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) ([]Result, error) {
+	if err := r.read(ctx); err != nil {
+		return nil, err
+	}
 	s.tellf("comparing %s", lifecycle.Count(len(tasks), "task"))
 	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
 	for i, t := range tasks {
@@ -152,16 +157,24 @@ func eligible(t task.Task) error {
 
 // spared says why a branch that does not conflict is left alone, if it is.
 func (s Syncer) spared(t task.Task) string {
-	approved := func(review task.Review) bool { return review.State == task.ReviewApproved }
 	switch {
 	case t.HasOpenPR() && t.PR.InMergeQueue:
 		return "spared, since it is in the merge queue"
-	case t.HasOpenPR() && slices.ContainsFunc(t.PR.Reviews, approved):
+	case t.HasOpenPR() && hasApproval(t.PR.Reviews):
 		return "spared, since it is approved and a push can dismiss that"
 	case s.Settings.OnlyConflicts:
 		return "spared, since sync.only_conflicts is set"
 	}
 	return ""
+}
+
+// hasApproval counts as the forge does: an approval stands until its author requests changes.
+func hasApproval(reviews []task.Review) bool {
+	return slices.ContainsFunc(reviews, func(approval task.Review) bool {
+		return approval.State == task.ReviewApproved && !slices.ContainsFunc(reviews, func(later task.Review) bool {
+			return later.State == task.ReviewChangesRequested && later.Author == approval.Author && !later.At.Before(approval.At)
+		})
+	})
 }
 
 // explain puts what stopped the sync of a task in its report.
@@ -210,5 +223,5 @@ func (s Syncer) dropIdleScratch(ctx context.Context, id task.ID) error {
 	if busy, err := s.Host.Busy(id); err != nil || busy != "" {
 		return err
 	}
-	return s.Host.DropScratch(ctx, id, scratchName)
+	return s.Host.DropScratch(ctx, id, ScratchName)
 }

@@ -93,12 +93,14 @@ func TestEachSkipNamesItsReason(t *testing.T) {
 	w.skipped(job, "only_conflicts")
 	w.pull(job).Review("reviewer-a", task.ReviewApproved, "")
 	w.skipped(job, "approved")
+	w.pull(job).Review("reviewer-a", task.ReviewChangesRequested, "")
+	w.skipped(job, "only_conflicts")
 	w.stands(job, tip)
 
 	w.push(sim.Trunk, content{"work.txt": "theirs\n"})
 	w.must(w.PauseAgents(t.Context(), true))
 	equal(t, w.apply(job).Action, task.SyncResolving)
-	w.skipped(job, "running or queued")
+	w.skipped(job, "running, queued or held")
 }
 
 func TestABranchIsBroughtUpToItsRemoteFirst(t *testing.T) {

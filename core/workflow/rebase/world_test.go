@@ -39,9 +39,12 @@ const (
 type world struct {
 	testing.TB
 	*engine.Engine
-	sim         *sim.World
-	repo        *sim.Repo
-	dir, clone  string
+	sim        *sim.World
+	repo       *sim.Repo
+	dir, clone string
+	store      engine.Store
+	// first is where the trunk began.
+	first       task.SHA
 	supervisors *sim.Supervisors
 	skew        atomic.Int64
 	fetches     atomic.Int32
@@ -60,11 +63,14 @@ func setUp(t *testing.T) *world {
 }
 
 func newWorld(t testing.TB) *world {
+	return newWorldOn(t, func(_ *world, forge engine.Forge) engine.Forge { return forge })
+}
+
+func newWorldOn(t testing.TB, wrap func(*world, engine.Forge) engine.Forge) *world {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	w := &world{TB: t, dir: dir, clone: filepath.Join(dir, "app")}
 	w.must(err)
-	clock := func() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }
-	w.sim = sim.NewWorld(filepath.Join(dir, "forge"), clock)
+	w.sim = sim.NewWorld(filepath.Join(dir, "forge"), w.now)
 	w.repo, err = w.sim.AddRepo(t.Context(), sim.NewRepo{Name: "app", Files: content{"notes.txt": original, "other.txt": original, ".gitignore": ".env\n"}})
 	w.must(err)
 	w.must(w.repo.Clone(t.Context(), w.clone))
@@ -78,19 +84,22 @@ func newWorld(t testing.TB) *world {
 
 	state := filepath.Join(dir, "state")
 	disk := files.New(state)
+	w.store, w.first = store.New(state), w.repo.Tip(sim.Trunk)
 	w.supervisors = sim.NewSupervisors(func(ctx context.Context, id task.RunID) (err error) {
 		survive(func() { err = w.Supervise(ctx, id, nil) })
 		return err
 	})
 	t.Cleanup(w.supervisors.Close)
 	w.Engine = engine.On(engine.Ports{
-		Config: w, Store: store.New(state), Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Shell: shell.Shell{},
-		Git: watchedGit{git.New(git.Options{Env: w.env()}), w}, Forge: w.sim.Forge(), Clock: clock,
+		Config: w, Store: w.store, Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Shell: shell.Shell{},
+		Git: watchedGit{git.New(git.Options{Env: w.env()}), w}, Forge: wrap(w, w.sim.Forge()), Clock: w.now,
 		Harnesses: map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: w.play, Sleep: func(context.Context, time.Duration) error { return nil }}},
 		Launchers: map[agent.Launcher]engine.Launcher{agent.Headless: w.supervisors}, Processes: w.supervisors,
 	})
 	return w
 }
+
+func (w *world) now() time.Time { return time.Now().Add(time.Duration(w.skew.Load())) }
 
 func (w *world) env() []string { return append(w.sim.GitEnv(), "GIT_EDITOR=true", "GIT_TEST_FSYNC=0") }
 
@@ -122,6 +131,7 @@ func (w *world) play(ctx context.Context, request agent.Request) (sim.Script, er
 	w.requests = append(w.requests, request)
 	script, turn := w.script, len(w.requests)
 	w.mu.Unlock()
+	w.step("agent")
 	out, err := w.shell(ctx, request.Dir, script, append(request.Env, fmt.Sprint("TURN=", turn))...)
 	return sim.Script{Report: out}, err
 }
@@ -142,6 +152,13 @@ func (w *world) sh(dir, format string, args ...any) string {
 	out, err := w.shell(w.Context(), dir, fmt.Sprintf(format, args...))
 	w.must(err)
 	return out
+}
+
+func (w *world) git(dir string, args ...string) string {
+	w.Helper()
+	out, err := proc.Command{Name: "git", Args: args, Dir: dir, Unset: []string{"GIT_*"}, Env: w.env()}.Output(w.Context())
+	w.must(err)
+	return strings.TrimSpace(string(out))
 }
 
 func (w *world) must(err error) {
@@ -170,14 +187,25 @@ func (w *world) hook(name, script string) {
 func (w *world) commit(t task.Task, message string, files content) task.SHA {
 	w.Helper()
 	w.write(t.Worktree, files)
-	return task.SHA(w.sh(t.Worktree, "git add -A; git commit -q --cleanup=whitespace -m '%s'; git rev-parse HEAD", message))
+	w.sh(t.Worktree, "git add -A; git commit -q --cleanup=whitespace -m '%s'", message)
+	return w.head(t)
 }
 
-func (w *world) head(t task.Task) task.SHA { return task.SHA(w.sh(t.Worktree, "git rev-parse HEAD")) }
+func (w *world) gitDir(t task.Task) string {
+	return filepath.Join(w.clone, ".git", "worktrees", filepath.Base(t.Worktree))
+}
+
+// head is read from git's files, which spares a process. It wants the worktree on its branch.
+func (w *world) head(t task.Task) task.SHA {
+	w.Helper()
+	equal(w, w.read(w.gitDir(t), "HEAD"), "ref: refs/heads/"+string(t.Branch)+"\n")
+	return task.SHA(strings.TrimSpace(w.read(w.clone, ".git/refs/heads/"+string(t.Branch))))
+}
 
 // subjects are those of a task's commits beyond a base, oldest first.
 func (w *world) subjects(t task.Task, base task.SHA) string {
-	return w.sh(t.Worktree, "git merge-base --is-ancestor %s HEAD; git log --reverse --format=%%s %[1]s..HEAD | paste -sd, -", base)
+	// A commit that only the base has would be listed too.
+	return strings.ReplaceAll(w.git(t.Worktree, "log", "--reverse", "--format=%s", string(base)+"...HEAD"), "\n", ",")
 }
 
 func (w *world) push(branch task.Branch, files content) task.SHA {
@@ -199,14 +227,6 @@ func (w *world) draft(t task.Task) task.Task {
 	outcome, err := w.Draft(w.Context(), t.ID, engine.DraftRequest{})
 	w.must(err)
 	return outcome.Task
-}
-
-// drafted is a task with one commit and a pull request.
-func (w *world) drafted(title string, files content) task.Task {
-	w.Helper()
-	t := w.start(title, "")
-	w.commit(t, title, files)
-	return w.draft(t)
 }
 
 // behind is a drafted task whose base has moved on, and conflicting one whose base has changed the same line.
@@ -316,7 +336,7 @@ func (w *world) landed(t task.Task, base task.SHA, subjects string) {
 	w.Helper()
 	equal(w, w.subjects(t, base), subjects)
 	equal(w, w.repo.Tip(t.Branch), w.head(t))
-	equal(w, w.sh(t.Worktree, "git status --porcelain"), "")
+	equal(w, w.git(t.Worktree, "status", "--porcelain"), "")
 }
 
 func equal[T comparable](t testing.TB, got, want T) {

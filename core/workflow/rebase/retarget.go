@@ -1,0 +1,40 @@
+package rebase
+
+import (
+	"context"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// retarget points a pull request at the branch that its base was merged into, as the forge would have
+// done had that base been deleted. It comes before the rebase, which after a kill follows as in any stack.
+func (a *application) retarget(ctx context.Context) error {
+	if !a.stranded {
+		return nil
+	}
+	t, base := a.task, a.plan.Onto.Base
+	if a.Retarget == nil {
+		return workflow.Obstaclef("its base %s was merged into %s; change the base of %s to that", t.Base, base, t.PR.Ref)
+	}
+	// What the branch rests on must be on record by then, since the pull request will no longer say.
+	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.Footing = a.footing; return nil }); err != nil {
+		return err
+	}
+	if err := a.Retarget(ctx, *t.PR, base); err != nil {
+		return err
+	}
+	_, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error {
+		if pull := s.Task.PR; pull != nil && pull.Ref.Is(t.PR.Ref) {
+			pull.Base, s.Task.Base = base, base
+		}
+		s.Task.Revision++
+		s.Didf(a.Cause, "changed the base of %s from %s to %s", t.PR.Ref, t.Base, base)
+		if a.Cause.By == task.ByPoller && s.Rules.Autonomy.Act == lifecycle.Tell {
+			s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
+		}
+		return nil
+	})
+	return err
+}
