@@ -22,7 +22,7 @@ on the forge, and no agent starts, until something new happens.`,
 		Example: `  pablo adopt --all
   pablo adopt 31 34
   pablo adopt fix-login`,
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: a.completeEach(inboxNames(true)),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if all == (len(args) > 0) {
 				return usagef("name pull requests or branches, or give --all")

@@ -112,7 +112,10 @@ func (a *app) addHere(ctx context.Context, e *engine.Engine) {
 func (a *app) resolve(ctx context.Context, e *engine.Engine, args []string) (task.Task, error) {
 	name := ""
 	if len(args) > 0 {
-		name = args[0]
+		// In a script, that is a variable that was never set, and must not stand for the folder's task.
+		if name = args[0]; strings.TrimSpace(name) == "" {
+			return task.Task{}, usagef("the task's name is empty; give one, or leave it out")
+		}
 	}
 	t, err := e.Resolve(ctx, name, a.where())
 	if ambiguous, is := errors.AsType[*engine.AmbiguousError](err); is && a.canAsk() {

@@ -36,5 +36,6 @@ of the project's brief command. It runs the gates in the task's worktree, and no
 	})
 	cmd.Flags().StringArrayVar(&request.Files, "file", nil, "look into this `path`, from the root, instead; can be repeated")
 	cmd.Flags().BoolVar(&request.SkipGates, "skip-gates", false, "do not run the gates")
+	completeFlag(cmd, "file", fileNames)
 	return cmd
 }

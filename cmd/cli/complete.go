@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,9 +27,42 @@ func (a *app) completeEach(completers ...completer) cobra.CompletionFunc {
 	}
 }
 
+// fileNames leaves completion to the shell.
+func fileNames(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // it fails only for a flag that does not exist
+}
+
 func (a *app) completeProjects(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	a.project = ""
 	return a.completeEach(projectNames)(cmd, nil, typed)
+}
+
+func (a *app) completeTasks(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return a.completeEach(taskNames)(cmd, nil, typed)
+}
+
+// inboxNames offers the issues, or the pull requests, that had no task when the inbox was last fetched.
+func inboxNames(pulls bool) completer {
+	return func(snapshot engine.Snapshot) []string {
+		var names []string
+		for _, item := range snapshot.Inbox.Items {
+			switch {
+			case pulls && item.Pull != nil:
+				names = append(names, cobra.CompletionWithDesc(string(item.Pull.Branch), text.Line(item.Pull.Title)))
+			case !pulls && item.Issue != nil:
+				key := string(item.Issue.Ref.Key)
+				if strings.HasPrefix(key, "#") {
+					key = string(item.Project) + key
+				}
+				names = append(names, cobra.CompletionWithDesc(key, text.Line(item.Issue.Title)))
+			}
+		}
+		return names
+	}
 }
 
 func projectNames(snapshot engine.Snapshot) []string {

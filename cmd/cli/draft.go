@@ -62,6 +62,7 @@ or rebase it pushes with a lease, but never over a commit that you have never ha
 	cmd.Flags().StringVar(&request.Title, "title", "", "the pull request's `title`")
 	cmd.Flags().StringVar(&bodyFile, "body-file", "", "take its description from this `file`, or - for standard input")
 	cmd.Flags().BoolVar(&request.Hold, "hold", false, "watch CI, but leave it a draft until you say ready")
+	completeFlag(cmd, "body-file", fileNames)
 	return cmd
 }
 

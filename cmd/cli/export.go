@@ -34,7 +34,7 @@ func newExport(a *app) *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&format, "format", "", "otlp, prometheus or jsonl")
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	completeFlag(cmd, "format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 

@@ -58,12 +58,12 @@ func installed(name, detail string, err error) listing.Item {
 }
 
 func (a *app) installTimer(ctx context.Context, w *world) (_ listing.Item, cronLine string) {
-	job, err := scheduler.ThisJob(func(name string) string {
+	job, err := scheduler.ThisJobWith(func(name string) string {
 		if name == "PABLO_HOME" && a.getenv(name) != "" {
 			return w.paths.Config // it may have been relative
 		}
 		return a.getenv(name)
-	})
+	}, adapters.Variables())
 	if err != nil {
 		return installed("timer", "", err), ""
 	}

@@ -43,7 +43,7 @@ func newIssues(a *app) *cobra.Command {
 			default:
 				a.print(a.printer(a.out).Inbox(inbox))
 				if len(inbox.Items) > 0 && failure == nil {
-					a.hint("`pablo start URL` begins one")
+					a.hint("`pablo start KEY` in its repository, or `pablo start URL` anywhere, begins one")
 				}
 			}
 			if failure != nil && len(inbox.Items) > 0 {

@@ -11,6 +11,7 @@ import (
 	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 type lessonJSON struct {
@@ -45,7 +46,7 @@ func newLessons(a *app) *cobra.Command {
 				a.print("no lessons yet; `pablo run fix` keeps one for each failure that it solves")
 			}
 			a.print(strings.Join(list(lessons, func(l task.Lesson) string {
-				return fmt.Sprintf("%s  %s, %s\n  failure: %s\n  fix:     %s\n", l.Signature, l.Project, l.At.Local().Format(time.DateOnly), l.Failure, l.Fix)
+				return fmt.Sprintf("%s  %s, %s\n  failure: %s\n  fix:     %s\n", l.Signature, l.Project, l.At.Local().Format(time.DateOnly), text.Line(l.Failure), text.Line(l.Fix))
 			}), "\n"))
 			return nil
 		}),

@@ -31,8 +31,9 @@ func newPlan(a *app) *cobra.Command {
 		Long: `Checks that each step modifies or deletes only files that exist by then, creates none
 that does, and keeps within the project's bounds or gives a reason. The files are those
 of the checkout that holds the plan, or else of the one that you are in.`,
-		Example: "  pablo plan lint specs/retry.md",
-		Args:    needs(1, 1),
+		Example:           "  pablo plan lint specs/retry.md",
+		Args:              needs(1, 1),
+		ValidArgsFunction: fileNames,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			return a.lintPlan(ctx, e, args[0])
 		}),

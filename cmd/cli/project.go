@@ -97,7 +97,7 @@ func newProjectRemove(a *app) *cobra.Command {
 		RunE: a.withWorld(func(ctx context.Context, w *world, args []string) error {
 			name := task.Project(args[0])
 			projects, err := projectsOf(ctx, w, name)
-			if err := errors.Join(w.ports.MayChange(), err); err != nil {
+			if err := errors.Join(w.ports.MayChange(), err, a.checkProject(ctx, w)); err != nil {
 				return err
 			}
 			if slices.ContainsFunc(projects, func(p projectJSON) bool { return p.Name == name && p.Tasks > 0 }) {

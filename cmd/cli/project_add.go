@@ -28,20 +28,27 @@ type projectForm struct{ name, repo, base, tracker, keys, copy, setup, ignore st
 
 type formField struct {
 	flag, question string
-	value          *string
+	// usage is the flag's help.
+	usage string
+	value *string
 }
 
 func (f *projectForm) fields() []formField {
+	trackers := strings.Join(trackerNames(), ", ")
 	return []formField{
-		{"name", "Name", &f.name},
-		{"repo", "Repository", &f.repo},
-		{"base", "Branch that tasks start from", &f.base},
-		{"tracker", "Tracker (" + strings.Join(list(adapters.Trackers, func(t catalog.Tracker) string { return string(t.Name) }), ", ") + " or none)", &f.tracker},
-		{"keys", "The tracker's project or team keys", &f.keys},
-		{"copy", "Ignored files to copy into each worktree", &f.copy},
-		{"setup", "Command to run in each new worktree", &f.setup},
-		{"ignore-checks", "Checks that never finish", &f.ignore},
+		{"name", "Name", "call the project by this `name`, not its repository's", &f.name},
+		{"repo", "Repository", "the `owner/name` that pull requests go to", &f.repo},
+		{"base", "Branch that tasks start from", "the `branch` that tasks start from", &f.base},
+		{"tracker", "Tracker (" + trackers + ")", "the issue tracker's `name`: " + trackers, &f.tracker},
+		{"keys", "The tracker's project or team keys", "the tracker's project or team `keys`, such as SHOP", &f.keys},
+		{"copy", "Ignored files to copy into each worktree", "`globs` of ignored files to copy into each worktree", &f.copy},
+		{"setup", "Command to run in each new worktree", "a shell `command` to run in each new worktree", &f.setup},
+		{"ignore-checks", "Checks that never finish", "the `names` of checks that never finish", &f.ignore},
 	}
+}
+
+func trackerNames() []string {
+	return append(list(adapters.Trackers, func(t catalog.Tracker) string { return string(t.Name) }), "none")
 }
 
 func newProjectAdd(a *app) *cobra.Command {
@@ -57,11 +64,13 @@ you correct each; elsewhere flags do. Lists are separated by commas. It writes a
 its own under projects/, and never rewrites one of yours.`,
 		Example: `  pablo project add
   pablo project add ~/code/shop --tracker jira --keys SHOP --yes`,
-		Args: needs(0, 1),
+		Args:              needs(0, 1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
 	for _, field := range given.fields() {
-		cmd.Flags().StringVar(field.value, field.flag, "", strings.ToLower(field.question[:1])+field.question[1:])
+		cmd.Flags().StringVar(field.value, field.flag, "", field.usage)
 	}
+	completeFlag(cmd, "tracker", cobra.FixedCompletions(trackerNames(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().BoolVarP(&accept, "yes", "y", false, "ask nothing")
 	cmd.RunE = a.withWorld(func(ctx context.Context, w *world, args []string) error {
 		settings, err := w.config.Load()

@@ -71,7 +71,8 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 	root.Flags().BoolVar(&once.json, "json", false, "print JSON")
 	root.Flags().BoolVar(&once.dryRun, "dry-run", false, "with --once: say what would happen, and change nothing")
 	root.PersistentFlags().StringVar(&a.project, "project", "", "narrow the command to the project of this `name`")
-	_ = root.RegisterFlagCompletionFunc("project", a.completeProjects) // the flag exists
+	completeFlag(root, "project", a.completeProjects)
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 
 	cobra.EnableCommandSorting = false
 	group(root, "Work on a task:", newStart(a), newAdopt(a), newDraft(a), newReady(a), newRerun(a), newSync(a), newLink(a),

@@ -59,6 +59,7 @@ func newRun(a *app) *cobra.Command {
 	cmd.Flags().StringVarP(&request, "message", "m", "", "what is to be done, or the path of a plan; by default, the task's own `request`")
 	cmd.Flags().StringSliceVar(&rosters, "roster", nil, "use the agents of the roster of this `name`; bench takes several")
 	cmd.Flags().BoolVar(&detach, "detach", false, "start the run and return at once")
+	completeFlag(cmd, "message", fileNames)
 	return cmd
 }
 

@@ -28,9 +28,10 @@ An issue that has an open task gives that task, as does repeating a start that
 was cut off.`,
 		Example: `  pablo start https://github.com/acme/app/issues/12
   pablo start 12
+  pablo start shop#12    # from any folder
   pablo start "Tidy the changelog" --branch tidy`,
 		Args:              needs(1, math.MaxInt),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: a.completeEach(inboxNames(false)),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			a.progress("fetching and making the worktree")
 			outcome, err := a.inProject(ctx, func(where engine.Where) (engine.Outcome, error) {
@@ -55,6 +56,7 @@ was cut off.`,
 	cmd.Flags().StringVar(&branch, "branch", "", "name the `branch` yourself")
 	cmd.Flags().StringVar(&base, "base", "", "start from this `branch`, or stack on this task, instead of the project's base")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the task as JSON")
+	completeFlag(cmd, "base", a.completeTasks)
 	return cmd
 }
 

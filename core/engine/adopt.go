@@ -114,12 +114,13 @@ func ownerOfPull(tasks []task.Task, pull task.PullSummary) (task.Task, bool) {
 }
 
 func (o *operation) adoptOne(ctx context.Context, n neighbourhood, name string) (task.Task, error) {
+	n, name = n.narrow(name)
 	wanted, err := o.identify(ctx, n, name)
 	if err != nil {
 		return task.Task{}, err
 	}
 	if wanted.ref.Number == 0 {
-		return o.adoptBranch(ctx, wanted.site, task.Branch(name))
+		return o.adoptBranch(ctx, wanted.site, wanted.site.plainBranch(name))
 	}
 	adopted, err := o.adoptPulls(ctx, wanted.ref.Repo.Host, []adoption{wanted})
 	if ref, couldBe := o.parseIssue(wanted.site, wanted.ref.String()); couldBe && errors.Is(err, ErrNotFound) {
@@ -154,13 +155,18 @@ func (o *operation) identify(ctx context.Context, n neighbourhood, name string) 
 	if number, err := strconv.Atoi(strings.TrimPrefix(name, "#")); err == nil && number > 0 {
 		return adoption{site: s, ref: task.PullRef{Repo: repo, Number: number}}, nil
 	}
-	probed, err := only(o.Forge.Probe(ctx, repo.Host, []Probe{{Repo: repo, Branch: task.Branch(name)}}))
+	probed, err := only(o.Forge.Probe(ctx, repo.Host, []Probe{{Repo: repo, Branch: s.plainBranch(name)}}))
 	for _, candidate := range probed.Candidates {
 		if _, pushable := s.remoteOf(candidate.HeadOwner); pushable && candidate.State == task.PullOpen {
 			return adoption{site: s, ref: candidate.Ref}, nil
 		}
 	}
 	return adoption{site: s}, err
+}
+
+// plainBranch also takes a branch as `git branch --remotes` spells it.
+func (s site) plainBranch(name string) task.Branch {
+	return task.Branch(strings.TrimPrefix(name, s.remotes.Push.Name+"/"))
 }
 
 // remoteOf finds the remote of an owner's copy of the repository. Without one, it has no name.

@@ -15,7 +15,8 @@ import (
 func (e *Engine) Link(ctx context.Context, id task.ID, name string) (Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		s := site{Project: o.project(t), remotes: t.Remotes}
-		ref, isIssue := o.parseIssue(s, strings.TrimSpace(name))
+		_, key := neighbourhood{sites: []site{s}}.narrow(strings.TrimSpace(name))
+		ref, isIssue := o.parseIssue(s, key)
 		if !isIssue {
 			return t, usagef("%q is not the URL or key of an issue in project %s's tracker (%s)", name, t.Project, s.Tracker)
 		}

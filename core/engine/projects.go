@@ -196,6 +196,24 @@ func (n neighbourhood) choose(fitting []site, what string) (site, error) {
 	return site{}, ambiguous
 }
 
+// narrow takes shop#12 or acme/shop#12 apart, into the projects of that name and what is left for their tracker or forge.
+func (n neighbourhood) narrow(name string) (neighbourhood, string) {
+	prefix, number, _ := strings.Cut(name, "#")
+	named := slices.DeleteFunc(slices.Clone(n.sites), func(s site) bool { return !namesRepo(prefix, s.Name, s.remotes.Upstream.Repo) })
+	if len(named) == 0 || !isNumber(number) {
+		return n, name
+	}
+	n.sites, n.stranded = named, nil
+	return n, "#" + number
+}
+
+// namesRepo reports whether a word is what a person would put before the # of an issue or pull request.
+func namesRepo(word string, project task.Project, repo task.Repo) bool {
+	return word != "" && slices.ContainsFunc([]string{repo.String(), repo.Name, string(project)}, func(name string) bool { return strings.EqualFold(word, name) })
+}
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
 func (n neighbourhood) ofRepo(repo task.Repo) []site {
 	return slices.DeleteFunc(slices.Clone(n.sites), func(s site) bool { return !s.remotes.Upstream.Repo.Is(repo) })
 }

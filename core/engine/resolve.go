@@ -79,11 +79,8 @@ func answersTo(t task.Task, name string) bool {
 	address := plainAddress(name)
 	under := func(url string) bool { return url != "" && within(address, plainAddress(url)) }
 	keyed := func(repo task.Repo, key string) bool {
-		prefixes := []string{""}
-		if strings.HasPrefix(key, "#") {
-			prefixes = append(prefixes, repo.String(), repo.Name, string(t.Project))
-		}
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.EqualFold(name, prefix+key) })
+		prefix, number, _ := strings.Cut(name, "#")
+		return strings.EqualFold(name, key) || key == "#"+number && namesRepo(prefix, t.Project, repo)
 	}
 	return string(t.Branch) == name || name == t.Remotes.Push.Name+"/"+string(t.RemoteBranch()) || t.MadeWorktree && name == t.Worktree ||
 		t.Issue != nil && (keyed(t.Issue.Ref.Repo, string(t.Issue.Ref.Key)) || under(t.Issue.URL)) ||

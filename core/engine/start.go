@@ -74,6 +74,9 @@ func (o *operation) start(ctx context.Context, request StartRequest) (task.Task,
 	if err != nil || !made {
 		return t, err
 	}
+	if slices.Contains([]string{"closed", "done", "resolved", "canceled", "cancelled", "duplicate"}, strings.ToLower(issue.Status)) {
+		o.warnf("the status of %s is %s; if you meant another issue, `pablo close %d` takes this back", ref.Key, issue.Status, t.ID)
+	}
 	return o.settle(ctx, t)
 }
 
@@ -104,6 +107,9 @@ func (o *operation) startFromText(ctx context.Context, s site, t task.Task, requ
 	if err != nil {
 		return t, err
 	}
+	if looksLikeKey(t.Request) {
+		o.warnf("%s is no issue of project %s's tracker (%s), so it was taken for a title; `pablo close %d` takes this back", t.Request, s.Name, s.Tracker, t.ID)
+	}
 	return o.change(t.ID, func(step *lifecycle.Step) error { step.Task.Unconfirmed = false; return nil })
 }
 
@@ -112,6 +118,7 @@ func (o *operation) interpret(n neighbourhood, request StartRequest) (site, *tas
 	if _, isPull := o.Forge.ParsePull(request.Text); isPull {
 		return site{}, nil, usagef("that is a pull request; `pablo adopt %s` makes a task of it", request.Text)
 	}
+	n, request.Text = n.narrow(request.Text)
 	var fitting []site
 	var elsewhere *task.IssueRef
 	refs := map[task.Project]task.IssueRef{}
@@ -151,6 +158,12 @@ func (o *operation) parseIssue(s site, name string) (task.IssueRef, bool) {
 		return task.IssueRef{}, false
 	}
 	return tracker.Parse(name, s.scope())
+}
+
+// looksLikeKey knows 12, #12, shop#12 and SHOP-12.
+func looksLikeKey(s string) bool {
+	team, number, _ := strings.Cut(s, "-")
+	return !strings.ContainsAny(s, " \n") && (isNumber(s[strings.IndexByte(s, '#')+1:]) || isNumber(number) && team == strings.ToUpper(team))
 }
 
 func looksLikeURL(s string) bool {
