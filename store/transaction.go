@@ -20,6 +20,9 @@ const (
 	// pageSize is fixed, so that the smallest whole file has one size on every machine.
 	pageSize     = 4096
 	smallestFile = 4 * pageSize
+	// The file grows by growthStep where bbolt would double it, and its pages are filled well, since most records are appended.
+	growthStep = 32 * pageSize
+	pageFill   = 0.9
 	// foreignLockWait is for programs that open the file without passing the gate.
 	foreignLockWait = 3 * time.Second
 )
@@ -93,6 +96,7 @@ func (t *transaction) open(path string, how access) error {
 	if err != nil {
 		return explainOpen(path, err)
 	}
+	db.AllocSize = growthStep
 	if t.tx, err = db.Begin(how != reading); err != nil {
 		return errors.Join(err, db.Close())
 	}
@@ -107,6 +111,7 @@ func (t *transaction) open(path string, how access) error {
 	if t.bucket = t.tx.Bucket([]byte(bucketName)); t.bucket == nil {
 		return damage("it holds none of pablo's records")
 	}
+	t.bucket.FillPercent = pageFill
 	return nil
 }
 
