@@ -79,6 +79,10 @@ linters:
           files: ["**/core/agent/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, pablo/core/task, pablo/core/text]
+        runs-and-evidence:
+          files: ["**/core/runs/*.go", "**/core/evidence/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent]
         workflow:
           files: ["**/core/workflow/**", "!$test"]
           deny:

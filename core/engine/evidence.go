@@ -5,142 +5,61 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
-	"pablo/core/agent"
+	"pablo/core/evidence"
 	"pablo/core/task"
-	"pablo/core/text"
 )
 
-const (
-	// mostLogs is plenty: when more checks than this fail, they fail alike.
-	mostLogs          = 6
-	diffExcerpt       = 24 << 10
-	logCommandTimeout = 2 * time.Minute
-)
+const logCommandTimeout = 2 * time.Minute
 
-// gathering collects an agent's evidence, so that it needs neither a shell nor the forge.
-// What cannot be had becomes a gap that the agent is told of.
-type gathering struct {
+// gatherer collects a run's evidence about its task as given, which may be newer than the run.
+func (s *supervising) gatherer(t task.Task) evidence.Gatherer {
+	return evidence.Gatherer{Sources: sources{s.operation, t, s.run}, Subject: s.subject(t), Mask: s.mask}
+}
+
+// sources is the engine as the gathering of evidence sees it.
+type sources struct {
 	*operation
-	agent.Briefing
+	task task.Task
 	run  task.Run
-	mask *text.Masker
 }
 
-func (o *operation) gather(ctx context.Context, t task.Task, run task.Run, mask *text.Masker) agent.Briefing {
-	g := &gathering{operation: o, Briefing: agent.Briefing{Task: t, Cause: run.Cause}, run: run, mask: mask}
-	if run.Name == task.CommitWriter {
-		return g.uncommitted(ctx)
-	}
-	// An agent of the user's own gets everything.
-	wants := func(names ...task.Agent) bool {
-		if run.Name == task.Resolver || run.Flow != nil { // the issue says what the branch is for
-			return slices.Contains(names, task.TaskAnalyst)
-		}
-		return slices.Contains(names, run.Name) || !slices.Contains(agent.Analysts(), run.Name)
-	}
-	if t.Issue != nil && wants(task.TaskAnalyst, task.PRFeedback, task.TaskFeedback) {
-		issue, err := o.readIssue(ctx, t.Issue.Ref)
-		if g.got("the issue", err) {
-			g.Issue = &issue
-		}
-	}
-	if t.PR != nil && wants(task.CIAnalyst) {
-		g.failures(ctx)
-	}
-	if t.PR != nil && wants(task.PRFeedback, task.TaskFeedback) {
-		discussion, err := o.discussion(ctx, t.PR.Ref)
-		if g.got("the pull request's discussion", err) && wants(task.PRFeedback) {
-			g.reviews(discussion)
-		}
-		if wants(task.TaskFeedback) {
-			g.commentsSinceBaseline(discussion.Comments)
-		}
-	}
-	if g.Issue != nil && run.Name == task.TaskFeedback {
-		g.commentsSinceBaseline(g.Issue.Comments)
-		g.Issue.Comments = slices.DeleteFunc(g.Issue.Comments, func(c task.Comment) bool { return c.At.After(t.QA.Baseline) })
-	}
-	if run.Flow == nil { // a workflow has work of its own to show
-		g.diff(ctx)
-	}
-	return g.Briefing
+func (s sources) Issue(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
+	return s.readIssue(ctx, ref)
 }
 
-func (g *gathering) got(what string, err error) bool {
+func (s sources) Discussion(ctx context.Context, ref task.PullRef) (task.Discussion, error) {
+	return s.discussion(ctx, ref)
+}
+
+func (s sources) Create(name string) (io.WriteCloser, string, error) {
+	return s.RunFiles.CreateEvidence(s.run.ID, name)
+}
+
+func (s sources) Diff(ctx context.Context, to io.Writer) error { return s.writeDiff(ctx, s.task, to) }
+
+func (s sources) Uncommitted(ctx context.Context, to io.Writer) error {
+	status, err := s.Git.Status(ctx, s.task.Worktree)
 	if err != nil {
-		g.Gaps = append(g.Gaps, fmt.Sprintf("%s could not be read: %s", what, brief(err)))
-	}
-	return err == nil
-}
-
-func (g *gathering) failures(ctx context.Context) {
-	for i, check := range g.subject(g.Task).Checks().Failed {
-		failure := agent.Failure{Check: check}
-		if i < mostLogs {
-			log, err := g.attach(fmt.Sprintf("log-%d-%s.txt", i+1, slug(check.Name)), agent.NewLogExcerpter(), func(w io.Writer) error { return g.checkLog(ctx, check, w) })
-			if !errors.Is(err, ErrNoLog) && g.got("the log of "+check.Name, err) {
-				failure.Log = log
-			}
-		}
-		g.Failures = append(g.Failures, failure)
-	}
-}
-
-func (g *gathering) checkLog(ctx context.Context, check task.Check, w io.Writer) error {
-	err := g.Forge.CheckLog(ctx, g.Task.PR.Ref.Repo, check, w)
-	project := g.project(g.Task)
-	if !errors.Is(err, ErrNoLog) || project.LogCommand == "" {
 		return err
+	}
+	return s.Git.Diff(ctx, s.task.Worktree, status.Head, "", to)
+}
+
+func (s sources) CheckLog(ctx context.Context, check task.Check, to io.Writer) (found bool, _ error) {
+	project := s.project(s.task)
+	switch err := s.Forge.CheckLog(ctx, s.task.PR.Ref.Repo, check, to); {
+	case !errors.Is(err, ErrNoLog):
+		return true, err
+	case project.LogCommand == "":
+		return false, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, logCommandTimeout)
 	defer cancel()
 	// It runs in the user's own checkout, since a branch must not choose what runs.
-	env := append(g.taskEnv(g.Task), "PABLO_CHECK_URL="+check.URL, "PABLO_CHECK_NAME="+check.Name)
-	return g.Shell.Run(ctx, Script{Text: project.LogCommand, Dir: project.Path, Env: env, Tag: g.run.Tag, Output: w})
-}
-
-func (g *gathering) reviews(discussion task.Discussion) {
-	counted := g.subject(g.Task).Counted(g.Cause)
-	for _, review := range discussion.Reviews {
-		if slices.Contains(counted, review.ID) {
-			g.Reviews = append(g.Reviews, review)
-		}
-	}
-	for _, thread := range discussion.Threads {
-		if slices.ContainsFunc(thread.Comments, func(c task.Comment) bool { return slices.Contains(counted, c.Review) }) {
-			g.Threads = append(g.Threads, thread)
-		}
-	}
-}
-
-func (g *gathering) commentsSinceBaseline(comments []task.Comment) {
-	for _, comment := range comments {
-		if comment.At.After(g.Task.QA.Baseline) {
-			g.Comments = append(g.Comments, comment)
-		}
-	}
-	slices.SortStableFunc(g.Comments, func(a, b task.Comment) int { return a.At.Compare(b.At) })
-}
-
-func (g *gathering) diff(ctx context.Context) {
-	diff, err := g.attach("changes.diff", agent.NewHeadExcerpter(diffExcerpt), func(w io.Writer) error { return g.writeDiff(ctx, g.Task, w) })
-	if g.got("the diff", err) && diff.Excerpt != "" {
-		g.Diff = diff
-	}
-}
-
-// attach streams a long text, masked, into a file that the agent may read, and keeps an excerpt.
-func (g *gathering) attach(name string, excerpt agent.Excerpter, write func(io.Writer) error) (agent.Attachment, error) {
-	file, path, err := g.RunFiles.CreateEvidence(g.run.ID, name)
-	if err != nil {
-		return agent.Attachment{}, err
-	}
-	masked := g.mask.Writer(io.MultiWriter(excerpt, file))
-	err = errors.Join(write(masked), masked.Close(), file.Close())
-	return agent.Attachment{Excerpt: excerpt.String(), Path: path}, err
+	env := append(s.taskEnv(s.task), "PABLO_CHECK_URL="+check.URL, "PABLO_CHECK_NAME="+check.Name)
+	return true, s.Shell.Run(ctx, Script{Text: project.LogCommand, Dir: project.Path, Env: env, Tag: s.run.Tag, Output: to})
 }
 
 // diffBase is the commit that the task's change is measured from.

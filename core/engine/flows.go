@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"pablo/core/agent"
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
@@ -46,14 +43,10 @@ func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent
 		}
 		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
 			last, err := lastRun(w, id, name)
-			switch err := errors.Join(err, s.MustBeOpen()); {
-			case err != nil:
+			if err := cmp.Or(err, s.MustBeOpen(), runs.MustBeOver(last)); err != nil {
 				return err
-			case last.Hold.ForPerson():
-				return fmt.Errorf("%s is held, since %s; `pablo approve %d` goes on, and `pablo deny %[3]d` ends it", name, last.Hold.Why, id)
-			case last.Status.Active():
-				return fmt.Errorf("%s is already %s for this task; see `pablo logs %d`", name, last.Status, last.ID)
-			case gated.Resumes(last, flow):
+			}
+			if gated.Resumes(last, flow) {
 				run = last
 				return o.requeue(w, s, run, "as you asked")
 			}
@@ -68,15 +61,9 @@ func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent
 	return run.ID, outcome, err
 }
 
-// lastRun is the task's newest run of that name, or zero. With no name, it is its newest workflow.
 func lastRun(r Reader, id task.ID, name task.Agent) (task.Run, error) {
-	runs, err := r.RunsOf(id)
-	for _, run := range slices.Backward(runs) {
-		if run.Name == name || name == "" && run.Flow != nil {
-			return run, err
-		}
-	}
-	return task.Run{}, err
+	all, err := r.RunsOf(id)
+	return runs.Last(all, name), err
 }
 
 func (o *operation) queueFlow(w Writer, s *lifecycle.Step, name task.Agent, flow task.Flow, cause task.Cause) (task.Run, error) {
@@ -113,18 +100,10 @@ func (o *operation) launchFlow(ctx context.Context, t task.Task, effect task.Eff
 
 // requeue lets a held or interrupted run go on at its phase.
 func (o *operation) requeue(w Writer, s *lifecycle.Step, run task.Run, why string) error {
-	run.Flow.Released, run.Fallback = run.Hold, ""
-	run.Status, run.Hold, run.Error, run.Report, run.Stopping, run.Ended = task.RunQueued, task.Hold{}, "", "", false, time.Time{}
+	runs.Requeue(&run)
 	s.SeeRun(run.RunSummary)
 	s.Notef("%s goes on as run %d, %s", run.Name, run.ID, why)
 	return w.PutRun(run)
-}
-
-// hold frees a run's slot until what it waits for has come about.
-func hold(run *task.Run, held task.Hold) {
-	held.Why = brief(errors.New(held.Why))
-	run.Status, run.Hold, run.Supervisor = task.RunHeld, held, 0
-	run.Report = "Held, since " + held.Why + "\n\n" + run.Report
 }
 
 // release queues the held runs that have been approved or have heard from CI, and ends those that were denied.
@@ -146,7 +125,7 @@ func (o *operation) releaseRun(ctx context.Context, seen task.Run) error {
 	why, denied := gated.Release(o.subject(t), seen.RunSummary)
 	switch {
 	case denied:
-		return o.endHeld(ctx, seen, fmt.Sprintf("you did not let it go on after it was held, since %s", seen.Hold.Why))
+		return o.endHeld(ctx, seen, true)
 	case why == "":
 		return nil
 	}
@@ -161,16 +140,9 @@ func (o *operation) releaseRun(ctx context.Context, seen task.Run) error {
 }
 
 // endHeld ends a run that no supervisor owns. Its files stay, but nothing that it has started does.
-func (o *operation) endHeld(ctx context.Context, run task.Run, why string) error {
+func (o *operation) endHeld(ctx context.Context, run task.Run, denied bool) error {
 	ended := false
-	_, err := o.changeRun(run, func(_ Writer, run *task.Run) error {
-		if ended = run.Status == task.RunHeld; ended {
-			_, run.Report, _ = strings.Cut(run.Report, "\n\n")
-			run.Hold = task.Hold{}
-			o.conclude(run, task.RunStopped, why)
-		}
-		return nil
-	})
+	_, err := o.moveRun(run, func(run *task.Run, now time.Time) { ended = runs.EndHeld(run, denied, now) })
 	if err != nil || !ended {
 		return err
 	}
@@ -190,58 +162,4 @@ func (o *operation) resumeInterrupted(ctx context.Context, id task.ID) (resumed 
 		return err
 	})
 	return resumed, err
-}
-
-// lastProfile is that of the agent whose session a run has.
-func lastProfile(project Project, run task.Run) agent.Profile {
-	for _, phase := range slices.Backward(run.Phases) {
-		if phase.Agent != "" {
-			return project.Agents.Profiles[phase.Agent]
-		}
-	}
-	return project.Agents.Profiles[run.Name]
-}
-
-// clearedAway reports whether a run's folder has gone, and with it the way back into its session.
-func clearedAway(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
-
-// WatchRun shows a run whenever it changes, until it has ended or waits for a person. While it waits
-// for CI, its project is polled. If ctx ends first, the run goes on and the error is ctx's.
-func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(RunView)) (RunView, error) {
-	const glance = 50 * time.Millisecond
-	var view RunView
-	var seen uint64
-	var polled time.Time
-	for beat := 0; ; beat++ {
-		o, _ := e.look() // the last good settings will do
-		version, err := o.Store.Version()
-		if err == nil && beat%10 == 0 {
-			err = o.reap(ctx)
-		}
-		if err == nil && (version != seen || beat == 0) {
-			seen = version
-			view, err = read(o.Store, func(r Reader) (RunView, error) {
-				run, runErr := findRun(r, id)
-				t, err := findTask(r, run.Task)
-				return o.runView(t, run), cmp.Or(runErr, err)
-			})
-		}
-		if err != nil {
-			return view, err
-		}
-		if show(view); !view.Status.Active() || view.Hold.ForPerson() {
-			return view, nil
-		}
-		if view.Status != task.RunHeld {
-			polled = o.now()
-		} else if o.now().Sub(polled) >= o.settings.PollInterval {
-			_, _ = e.Poll(ctx, PollRequest{Project: view.Project}) // the board shows a source that fails, and the next poll may not
-			polled = o.now()
-		}
-		select {
-		case <-ctx.Done():
-			return view, ctx.Err()
-		case <-time.After(glance):
-		}
-	}
 }

@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"pablo/core/agent"
 	"pablo/core/task"
-	"pablo/core/workflow"
-	facts "pablo/core/workflow/brief"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/plan"
 )
@@ -82,57 +79,28 @@ func (e *Engine) Brief(ctx context.Context, id task.ID, request BriefRequest) (s
 	if err != nil {
 		return "", err
 	}
-	known := facts.Facts{Files: request.Files}
-	if known.Tree, err = o.Git.TreeFiles(ctx, t.Worktree, workflow.Tree(status.Head)); err != nil {
-		return "", err
-	}
-	if len(known.Files) == 0 {
-		known.Files = o.filesOf(ctx, t, status, known.Tree)
-	}
-	if known.Lessons, err = read(o.Store, Reader.Lessons); err != nil {
-		return "", err
-	}
 	project, mask := o.project(t), o.masker(t)
-	run := func(script string) (string, bool) {
+	preview := gated.Preview{Trees: o.Git, Task: t, Head: status.Head, Settings: project.Workflows}
+	if preview.Lessons, err = read(o.Store, Reader.Lessons); err != nil {
+		return "", err
+	}
+	if len(request.Files) == 0 {
+		preview.Base, _ = o.diffBase(ctx, t)
+	}
+	if !request.SkipGates {
+		preview.Gates = project.Gates
+	}
+	for _, change := range status.Changes {
+		preview.Uncommitted = append(preview.Uncommitted, change.Path)
+	}
+	preview.Run = func(script string) (string, bool) {
 		excerpt := agent.NewLogExcerpter()
 		masked := mask.Writer(excerpt)
 		err := errors.Join(o.Shell.Run(ctx, Script{Text: script, Dir: t.Worktree, Env: o.taskEnv(t), Output: masked}), masked.Close())
 		return excerpt.String(), err == nil
 	}
-	for _, command := range project.Gates {
-		if !request.SkipGates {
-			output, passed := run(command)
-			known.Gates = append(known.Gates, task.GateResult{Command: command, Passed: passed, Output: output})
-		}
-	}
-	if command := project.Workflows.Brief; command != "" {
-		output, worked := run(gated.BriefScript(command, known.Files))
-		if known.Extra = output; !worked {
-			known.Extra += "\nThe brief command failed."
-		}
-	}
-	written, err := gated.WriteBrief(ctx, o.Git, t.Worktree, status.Head, known)
+	written, err := preview.Write(ctx, request.Files)
 	return mask.Mask(written), errors.Join(err, ctx.Err())
-}
-
-// filesOf lists what a task has touched, what its plans name, and what its request mentions.
-func (o *operation) filesOf(ctx context.Context, t task.Task, status Status, tree []string) (files []string) {
-	if base, err := o.diffBase(ctx, t); err == nil { // without a base the brief is only shorter
-		files, _ = o.Git.Touched(ctx, t.Worktree, base, status.Head)
-	}
-	for _, path := range files {
-		if strings.HasPrefix(path, "specs/") {
-			document, _ := o.Git.ReadBlob(ctx, t.Worktree, workflow.Tree(status.Head), path, plan.MaxSize)
-			parsed, _ := plan.Parse(document)
-			files = append(files, parsed.Whole("").Files()...)
-		}
-	}
-	for _, change := range status.Changes {
-		files = append(files, change.Path)
-	}
-	files = append(files, gated.Mentioned(t.Title+" "+t.Request, tree, nil)...)
-	slices.Sort(files)
-	return slices.Compact(files)
 }
 
 // Lessons lists what the fix loop has learnt, oldest first.

@@ -1,10 +1,7 @@
 package engine
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
@@ -19,7 +16,7 @@ type SessionManager interface {
 }
 
 // ErrRefused is wrapped by the error of a session manager that has not begun a turn, so that it can be taken here.
-var ErrRefused = errors.New("refused")
+var ErrRefused = agent.ErrRefused
 
 // launcherFor keeps all but read-only agents away from session managers.
 func (o *operation) launcherFor(agents agent.Settings, name task.Agent) agent.Launcher {
@@ -58,34 +55,5 @@ func (o *operation) hosted(here agent.Harness, project Project, run task.Run) ag
 	if !hosts {
 		return here
 	}
-	return &hostedHarness{Harness: here, there: there, tell: func(refusal error) error { return o.fellBack(run, name, refusal) }}
-}
-
-type hostedHarness struct {
-	agent.Harness
-	there   agent.Harness
-	tell    func(refusal error) error
-	refused atomic.Bool
-}
-
-func (h *hostedHarness) Streams() bool {
-	if h.refused.Load() {
-		return h.Harness.Streams()
-	}
-	return h.there.Streams()
-}
-
-func (h *hostedHarness) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
-	refusal := h.there.Installed(request.Profile)
-	if refusal == nil {
-		if refusal = h.there.Run(ctx, request, emit); !errors.Is(refusal, ErrRefused) {
-			return refusal
-		}
-	}
-	h.refused.Store(true)
-	emit(agent.Logged{Line: fmt.Sprintf("falling back to headless: %s", refusal)})
-	if err := h.tell(refusal); err != nil {
-		return err
-	}
-	return h.Harness.Run(ctx, request, emit)
+	return agent.Hosted(there, here, func(refusal error) error { return o.fellBack(run, name, refusal) })
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"time"
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -14,11 +12,7 @@ import (
 	"pablo/core/workflow/rebase"
 )
 
-const (
-	syncLock LockName = "sync"
-	// fetchPatience is how long a sync that nobody has asked for waits for a remote.
-	fetchPatience = 45 * time.Second
-)
+const syncLock LockName = "sync"
 
 // KeepUp is the slow half of a poll: it finishes the landings that were cut short, and runs the syncs
 // that are due. Call it after Poll. It has a lock of its own, so a remote that hangs holds up no poll.
@@ -48,8 +42,7 @@ func (p *poll) keepUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// due has the projects with work, and says whether that is all of their tasks.
-	due, outdated := map[task.Project]bool{}, map[task.ID]bool{}
+	var agenda rebase.Agenda
 	branches := map[string]map[task.Branch]task.SHA{}
 	for _, t := range tasks {
 		if !t.Open() || p.request.Project != "" && t.Project != p.request.Project {
@@ -58,19 +51,13 @@ func (p *poll) keepUp(ctx context.Context) error {
 		if !p.request.DryRun {
 			t = p.tend(ctx, t, branches)
 		}
-		settings, last := p.project(t).Sync, shared.Syncs[t.Project]
-		switch {
-		case !syncable(t):
-		case settings.Due(last, p.now()):
-			due[t.Project] = true
-		case settings.Every > 0 && !settings.Resting(last, p.now()) && rebase.Outdated(t, tasks):
-			due[t.Project], outdated[t.ID] = false, true
-		}
+		agenda.Consider(t, tasks, p.project(t).Sync, shared.Syncs[t.Project], p.now())
 	}
-	for _, name := range slices.Sorted(maps.Keys(due)) {
+	due := agenda.Projects()
+	for _, name := range due {
 		if p.request.DryRun {
 			p.events = append(p.events, Event{Note: fmt.Sprintf("would sync %s", name)})
-		} else if err := p.syncOnSchedule(ctx, name, due[name], outdated); err != nil {
+		} else if err := p.syncOnSchedule(ctx, name, agenda); err != nil {
 			return err
 		}
 	}
@@ -82,7 +69,7 @@ func (p *poll) keepUp(ctx context.Context) error {
 
 // tend goes on with what a task's branch is in the middle of, and notices a commit that overtakes a conflict or a question.
 func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[task.Branch]task.SHA) task.Task {
-	if waitsToGoOn(p.subject(t)) {
+	if rebase.WaitsToGoOn(p.subject(t)) {
 		// Whoever holds the lock is at it already.
 		if unlock, err := p.Locks.TryLock(taskLock(t.ID)); err == nil {
 			unlock()
@@ -92,13 +79,8 @@ func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[ta
 		}
 		return t
 	}
-	var known []task.SHA
-	switch report := t.Sync.Report; {
-	case t.Landing != nil:
-		known = []task.SHA{t.Landing.From, t.Landing.To}
-	case report != nil && (t.Sync.Conflicts() || p.subject(t).Asking()):
-		known = []task.SHA{report.Local, report.Tip}
-	default:
+	known := rebase.KnownTips(p.subject(t))
+	if known == nil {
 		return t
 	}
 	clone := p.clone(t)
@@ -121,26 +103,21 @@ func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[ta
 	return changed
 }
 
-func waitsToGoOn(s lifecycle.Subject) bool {
-	question, _ := s.Question(task.TopicSync)
-	return workflow.Unfinished(s) || question.Consent == task.ConsentGiven && lifecycle.Due(question.RetryAt, s.Now)
-}
-
 // goOn takes up a landing or a sync that an answer or a crash has left ready. Giving a landing up is no failure.
 func (o *operation) goOn(ctx context.Context, t task.Task) error {
 	if workflow.Unfinished(o.subject(t)) {
 		_, err := o.locked(ctx, t.ID, func(t task.Task) (task.Task, error) { return t, o.resumeLanding(ctx, t) })
 		return err
 	}
-	if !waitsToGoOn(o.subject(t)) {
+	if !rebase.WaitsToGoOn(o.subject(t)) {
 		return nil
 	}
 	_, err := o.change(t.ID, func(s *lifecycle.Step) error { s.PutOff(task.TopicSync); return nil })
 	if err != nil {
 		return err
 	}
-	results, err := o.sync(ctx, func(other task.Task) bool { return other.ID == t.ID }, scheduled(true))
-	return errors.Join(err, syncFailures(results))
+	results, err := o.sync(ctx, func(other task.Task) bool { return other.ID == t.ID }, rebase.Scheduled(true))
+	return errors.Join(err, rebase.Failures(results))
 }
 
 // resumeLanding is for a caller that holds the task's lock.
@@ -155,23 +132,9 @@ func (o *operation) resumeLanding(ctx context.Context, t task.Task) error {
 	return err
 }
 
-func scheduled(apply bool) rebase.Syncer {
-	return rebase.Syncer{Cause: task.Cause{By: task.ByPoller, Why: "the scheduled sync"}, Apply: apply, Patience: fetchPatience}
-}
-
-func syncFailures(results []rebase.Result) error {
-	var failures []error
-	for _, result := range results {
-		if result.Action == task.SyncFailed {
-			failures = append(failures, fmt.Errorf("could not sync task %d (%s): %s", result.Task.ID, result.Task.Branch, result.Why))
-		}
-	}
-	return errors.Join(failures...)
-}
-
 // syncOnSchedule takes all of a project's tasks, or those that are outdated. A remote
 // that cannot be reached is a warning: the forge's news is whole without it.
-func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, all bool, outdated map[task.ID]bool) error {
+func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, agenda rebase.Agenda) error {
 	project, _ := p.settings.Project(name)
 	edit := func(change func(task.Source) task.Source) error {
 		return p.changeShared(func(shared *task.Shared) {
@@ -184,23 +147,14 @@ func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, all bool, 
 	if err := edit(func(last task.Source) task.Source { return project.Sync.Begun(last, p.now()) }); err != nil {
 		return err
 	}
-	results, failure := p.sync(ctx, func(t task.Task) bool { return t.Project == name && syncable(t) && (all || outdated[t.ID]) }, scheduled(project.Sync.AutoApply))
+	results, failure := p.sync(ctx, func(t task.Task) bool { return t.Project == name && agenda.Has(t) }, rebase.Scheduled(project.Sync.AutoApply))
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if err := syncFailures(results); err != nil && project.Sync.AutoApply {
+	if err := rebase.Failures(results); err != nil && project.Sync.AutoApply {
 		p.problem(brief(err))
 	} else if err = errors.Join(failure, err); err != nil {
 		p.warnf("%s", brief(err))
 	}
-	return edit(func(last task.Source) task.Source {
-		switch {
-		case failure != nil:
-			last.Error = brief(failure)
-			return last
-		case all:
-			return task.Source{Answered: p.now()}
-		}
-		return task.Source{Answered: last.Answered}
-	})
+	return edit(func(last task.Source) task.Source { return agenda.Ended(name, last, failure, p.now()) })
 }

@@ -3,21 +3,19 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
 )
 
 // stopGrace is how long a supervisor may take to end its agent and say so.
 const stopGrace = 10 * time.Second
 
-func paused(shared task.Shared, now time.Time) bool {
-	return shared.Pause != nil && (shared.Pause.Until.IsZero() || !lifecycle.Due(shared.Pause.Until, now))
-}
+func paused(shared task.Shared, now time.Time) bool { return runs.Paused(shared, now) }
 
 // startable is a queued run whose turn has come.
 type startable struct {
@@ -25,33 +23,33 @@ type startable struct {
 	launcher agent.Launcher
 }
 
-// startableRuns goes through the queue in order. Setup commands take no slot.
-func (o *operation) startableRuns(r Reader) ([]startable, error) {
-	active, err := r.ActiveRuns()
-	if err != nil {
-		return nil, err
-	}
+func (o *operation) startableRuns(r Reader) (ready []startable, _ error) {
+	active, activeErr := r.ActiveRuns()
 	shared, err := r.Shared()
-	if err != nil {
+	if err := errors.Join(activeErr, err); err != nil {
 		return nil, err
 	}
-	slots := len(slices.DeleteFunc(slices.Clone(active), func(run task.Run) bool { return run.Status != task.RunRunning || run.Name == task.Setup }))
-	var ready []startable
+	tasks := map[task.ID]task.Task{}
 	for _, run := range active {
-		if run.Status != task.RunQueued {
-			continue
+		if run.Status == task.RunQueued {
+			if tasks[run.Task], err = r.Task(run.Task); err != nil {
+				return nil, err
+			}
 		}
-		t, err := r.Task(run.Task)
-		if err != nil {
-			return nil, err
+	}
+	slots := func(run task.Run) int {
+		if paused(shared, o.now()) {
+			return 0
 		}
-		switch agents := o.project(t).Agents; {
-		case run.Name == task.Setup:
-			ready = append(ready, startable{run, agent.Headless})
-		case slots < agents.MaxParallel && !paused(shared, o.now()):
-			run.Dir = t.Worktree // for a launcher that shows runs by folder
-			ready, slots = append(ready, startable{run, o.launcherFor(agents, run.Name)}), slots+1
+		return o.project(tasks[run.Task]).Agents.MaxParallel
+	}
+	for _, run := range runs.Startable(active, slots) {
+		t, launcher := tasks[run.Task], agent.Headless
+		if run.Name != task.Setup {
+			// The folder is for a launcher that shows runs by that.
+			run.Dir, launcher = t.Worktree, o.launcherFor(o.project(t).Agents, run.Name)
 		}
+		ready = append(ready, startable{run, launcher})
 	}
 	return ready, nil
 }
@@ -78,10 +76,16 @@ func (o *operation) startSupervisor(ctx context.Context, run startable) error {
 			return err
 		}
 	}
-	if err := o.Launchers[agent.Headless].Launch(ctx, run.Run); err != nil {
-		return o.endRun(run.Run, task.RunQueued, task.RunFailed, "its supervisor could not be started: "+brief(err))
+	failure := o.Launchers[agent.Headless].Launch(ctx, run.Run)
+	if failure == nil {
+		return nil
 	}
-	return nil
+	_, err := o.moveRun(run.Run, func(run *task.Run, now time.Time) {
+		if run.Status == task.RunQueued {
+			runs.Conclude(run, task.RunFailed, "its supervisor could not be started: "+brief(failure), now)
+		}
+	})
+	return err
 }
 
 // changeRun edits a run, and keeps its task's picture of it in step.
@@ -102,28 +106,20 @@ func (o *operation) changeRun(run task.Run, edit func(Writer, *task.Run) error) 
 	return run, err
 }
 
-// endRun ends a run on its supervisor's behalf, provided that it still has the status that was seen.
-func (o *operation) endRun(run task.Run, seen, status task.RunStatus, why string) error {
-	_, err := o.changeRun(run, func(_ Writer, run *task.Run) error {
-		if run.Status == seen {
-			o.conclude(run, status, why)
-		}
-		return nil
-	})
-	return err
+// moveRun applies one of the steps in a run's life to the run as it is now.
+func (o *operation) moveRun(run task.Run, step func(*task.Run, time.Time)) (task.Run, error) {
+	return o.changeRun(run, func(_ Writer, run *task.Run) error { step(run, o.now()); return nil })
 }
 
-// conclude puts the reason for a bad end at the top of the report.
+// endRun ends all that a run has started, and then its record, on its supervisor's behalf.
+func (o *operation) endRun(run task.Run, end func(*task.Run, time.Time)) error {
+	killErr := o.killAll(run)
+	_, err := o.moveRun(run, end)
+	return errors.Join(killErr, err)
+}
+
 func (o *operation) conclude(run *task.Run, status task.RunStatus, why string) {
-	run.Status, run.Ended, run.Supervisor = status, o.now(), 0
-	if why == "" {
-		return
-	}
-	run.Error = brief(errors.New(why))
-	if run.Report != "" {
-		why += "\n\n" + run.Report
-	}
-	run.Report = why
+	runs.Conclude(run, status, why, o.now())
 }
 
 // reap finds the runs whose supervisor has died. They are not repeated, and what they left running is ended.
@@ -143,9 +139,7 @@ func (o *operation) reap(ctx context.Context) error {
 		}
 		// It may have ended properly since the list was read, and a finished setup's servers must stay.
 		if run, readErr := read(o.Store, func(r Reader) (task.Run, error) { return r.Run(run.ID) }); readErr == nil && run.Status == task.RunRunning {
-			err = errors.Join(err, o.killAll(run),
-				o.endRun(run, task.RunRunning, task.RunInterrupted, fmt.Sprintf("its supervisor died; `%s` runs it again", again(run))))
-			reaped = true
+			err, reaped = errors.Join(err, o.endRun(run, runs.Orphan)), true
 		}
 		unlock()
 	}
@@ -172,18 +166,10 @@ func (e *Engine) StopRun(ctx context.Context, id task.RunID) (task.Run, error) {
 	return read(o.Store, get)
 }
 
-const stoppedReport = "it was stopped before it had finished"
-
 func (o *operation) stop(ctx context.Context, run task.Run) error {
-	run, err := o.changeRun(run, func(_ Writer, run *task.Run) error {
-		if run.Status == task.RunQueued {
-			o.conclude(run, task.RunStopped, "it was stopped before it had started")
-		}
-		run.Stopping = run.Status == task.RunRunning
-		return nil
-	})
+	run, err := o.moveRun(run, runs.AskToStop)
 	if err == nil && run.Status == task.RunHeld {
-		return o.endHeld(ctx, run, stoppedReport)
+		return o.endHeld(ctx, run, false)
 	}
 	if err != nil || !run.Stopping {
 		return err
@@ -199,7 +185,7 @@ func (o *operation) stop(ctx context.Context, run task.Run) error {
 	if err == nil {
 		defer unlock()
 	}
-	return errors.Join(o.killAll(run), o.endRun(run, task.RunRunning, task.RunStopped, stoppedReport))
+	return o.endRun(run, runs.ForceStop)
 }
 
 func (o *operation) stopRuns(ctx context.Context, t task.Task) (effectResult, error) {

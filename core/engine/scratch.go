@@ -122,6 +122,19 @@ func (o *operation) removeScratch(ctx context.Context, id task.ID, name string, 
 	return err
 }
 
+// tearDownScratch runs the teardown that a scratch worktree is owed, and leaves its files.
+func (o *operation) tearDownScratch(ctx context.Context, id task.ID, name string) error {
+	t, err := o.task(id)
+	i := slices.IndexFunc(t.Scratches, func(s task.Scratch) bool { return s.Name == name && s.SetUp })
+	if err != nil || i < 0 || o.project(t).Teardown == "" || !o.Files.Exists(t.Scratches[i].Path) {
+		return err
+	}
+	if err := o.runTeardown(ctx, t, t.Scratches[i].Path, o.scratchEnv(t, t.Scratches[i])); err != nil {
+		return fmt.Errorf("the teardown command failed: %w", err)
+	}
+	return o.editScratch(id, name, func(s *task.Scratch) { s.SetUp = false })
+}
+
 // saveScratch keeps what only the worktree holds, since a person may have gone on with a session there.
 func (o *operation) saveScratch(ctx context.Context, t task.Task, scratch task.Scratch) error {
 	status, err := o.Git.Status(ctx, scratch.Path)

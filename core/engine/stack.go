@@ -2,12 +2,12 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"pablo/core/board"
 	"pablo/core/task"
+	"pablo/core/workflow/rebase"
 )
 
 // Retargeter is a Forge that can change the base of an open pull request.
@@ -48,56 +48,16 @@ func (o *operation) footingOn(ctx context.Context, s site, name task.Branch, rem
 	if err != nil {
 		return task.Footing{}, err
 	}
-	footing := task.Footing{Base: parent.RemoteBranch(), Parent: parent.ID}
-	branches, err := o.Git.Branches(ctx, s.clone)
-	if err != nil {
-		return footing, err
-	}
-	var pushed task.SHA
-	if parent.Remotes.Push.Name != "" {
-		if pushed, err = o.lander().RemoteTip(ctx, o.located(parent)); err != nil {
-			return footing, err
-		}
-	}
-	// Its commits that are not pushed count, unless the local branch is only behind.
-	footing.Commit = branches[parent.Branch]
-	behind := footing.Commit == ""
-	if !behind && pushed != "" {
-		behind, err = o.Git.Contains(ctx, s.clone, pushed, footing.Commit)
-	}
-	if behind {
-		footing.Commit = pushed
-	}
-	if err == nil && footing.Commit == "" {
-		err = fmt.Errorf("task %d has no branch to build on; `pablo path %d` makes it again", parent.ID, parent.ID)
-	}
-	return footing, err
+	parent.Clone = s.clone
+	return rebase.FootingOn(ctx, o.lander(), parent)
 }
 
-// pullBase is the branch that a task's new pull request goes onto: its parent's, or what that has gone into.
 func (o *operation) pullBase(ctx context.Context, t task.Task) (task.Branch, error) {
 	tasks, err := read(o.Store, Reader.Tasks)
 	if err != nil {
 		return "", err
 	}
-	base, child := t.Base, t
-	for range len(tasks) + 1 {
-		parent, stacked := o.parentOf(child, base, tasks)
-		switch {
-		case !stacked:
-			return base, nil
-		// A pull request cannot go onto a branch of a fork.
-		case !parent.Open(), parent.PR != nil && parent.PR.State == task.PullMerged, !parent.Remotes.Push.Repo.Is(t.Remotes.Upstream.Repo):
-			base, child = parent.Base, parent
-			continue
-		}
-		pushed, err := o.lander().RemoteTip(ctx, o.located(parent))
-		if err == nil && pushed == "" {
-			err = fmt.Errorf("task %d builds on task %d, which is not pushed yet; `pablo draft %d` first", t.ID, parent.ID, parent.ID)
-		}
-		return parent.RemoteBranch(), err
-	}
-	return base, nil
+	return rebase.PullBase(ctx, syncHost{host{o}, tasks}, o.Git, t)
 }
 
 // card is a task's card, with its place in a stack among the tasks given.

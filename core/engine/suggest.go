@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"pablo/core/agent"
 	"pablo/core/task"
 )
 
@@ -36,17 +35,4 @@ func unfenced(answer string) string {
 		return strings.TrimSpace(body)
 	}
 	return answer
-}
-
-// uncommitted is the evidence for a commit message.
-func (g *gathering) uncommitted(ctx context.Context) agent.Briefing {
-	g.Uncommitted = true
-	status, err := g.Git.Status(ctx, g.Task.Worktree)
-	if err == nil {
-		g.Diff, err = g.attach("changes.diff", agent.NewHeadExcerpter(diffExcerpt), func(w io.Writer) error {
-			return g.Git.Diff(ctx, g.Task.Worktree, status.Head, "", w)
-		})
-	}
-	g.got("the diff", err)
-	return g.Briefing
 }

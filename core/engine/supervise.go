@@ -8,18 +8,14 @@ import (
 	"slices"
 	"time"
 
-	"pablo/core/agent"
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
 
-const (
-	// claimPatience covers a supervisor that holds the run's lock only to find that it is too early.
-	claimPatience = 2 * time.Second
-	setupTimeout  = 30 * time.Minute
-	quotaPause    = 30 * time.Minute
-)
+// claimPatience covers a supervisor that holds the run's lock only to find that it is too early.
+const claimPatience = 2 * time.Second
 
 // Supervise owns a queued run from its start to its recorded end, and then starts the next. It does
 // nothing if the run is someone else's or must still wait. The run's log is copied to echo, if set.
@@ -57,11 +53,7 @@ func (o *operation) supervise(ctx context.Context, id task.RunID, echo io.Writer
 	run, err = o.changeRun(run, func(w Writer, run *task.Run) error {
 		ready, err := o.startableRuns(w)
 		if supervised = slices.ContainsFunc(ready, func(s startable) bool { return s.ID == id }); supervised {
-			run.Status, run.Supervisor = task.RunRunning, o.Processes.Self()
-			if run.Started.IsZero() { // a workflow that goes on keeps its start, and the processes of its setup
-				run.Started = o.now()
-				run.Tag = fmt.Sprintf("%d-%d-%d", id, run.Supervisor, run.Started.UnixNano())
-			}
+			runs.Claim(run, o.Processes.Self(), o.now())
 		}
 		return err
 	})
@@ -90,17 +82,18 @@ func (o *operation) execute(ctx context.Context, run task.Run, echo io.Writer) e
 	if err == nil && run.Name != task.Resolver {
 		t, err = o.withWorktree(ctx, run.Task)
 	}
+	s := &supervising{operation: o, task: t, run: run, log: log, mask: o.masker(t)}
 	switch {
 	case err != nil:
 	case isJob(o.project(t), run):
-		err = o.runJob(ctx, t, run, log)
+		err = s.runJob(ctx)
 	case run.Name == task.Setup:
-		err = o.runSetup(ctx, t, run, log)
+		err = s.runSetup(ctx)
 	default:
-		err = o.runAgent(ctx, t, run, log)
+		err = s.runAnalyst(ctx)
 	}
 	if err != nil {
-		err = maskedError{err, o.masker(t).Mask(err.Error())}
+		err = maskedError{err, s.mask.Mask(err.Error())}
 		fmt.Fprintf(log, "pablo: %s\n", err)
 	}
 	return err
@@ -122,15 +115,11 @@ type maskedError struct {
 func (e maskedError) Error() string { return e.text }
 func (e maskedError) Unwrap() error { return e.cause }
 
-func (o *operation) runSetup(ctx context.Context, t task.Task, run task.Run, log io.Writer) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, setupTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(setupTimeout)))
-	defer cancel()
+func (s *supervising) runSetup(ctx context.Context) error {
 	output := newTail()
-	masked := o.masker(t).Writer(io.MultiWriter(output, log))
-	failure := o.Shell.Run(ctx, Script{Text: o.project(t).Setup, Dir: t.Worktree, Env: o.taskEnv(t), Tag: run.Tag, Output: masked})
-	failure = errors.Join(failure, masked.Close())
-	_, err := o.changeRun(run, func(_ Writer, run *task.Run) error {
-		if run.Dir = t.Worktree; output.String() != "" {
+	failure := s.runScript(ctx, Script{Text: s.project(s.task).Setup, Dir: s.task.Worktree, Env: s.taskEnv(s.task), Output: output})
+	_, err := s.changeRun(s.run, func(_ Writer, run *task.Run) error {
+		if run.Dir = s.task.Worktree; output.String() != "" {
 			run.Report = "````\n" + output.String() + "\n````"
 		}
 		return nil
@@ -141,38 +130,34 @@ func (o *operation) runSetup(ctx context.Context, t task.Task, run task.Run, log
 	return err
 }
 
-func (o *operation) finishRun(ctx context.Context, run task.Run, failure error) error {
-	_, err := o.changeRun(run, func(w Writer, run *task.Run) error {
-		switch held, isHeld := errors.AsType[*gated.Held](failure); {
-		case run.Status != task.RunRunning:
-		case failure == nil:
-			o.conclude(run, task.RunDone, "")
-		case run.Stopping:
-			o.conclude(run, task.RunStopped, stoppedReport)
-		case isHeld:
-			hold(run, held.Hold)
-		case ctx.Err() != nil:
-			o.conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor was told to end; `%s` runs it again", again(*run)))
-		default:
-			o.conclude(run, task.RunFailed, failure.Error())
-			return o.pauseIfSpent(w, *run, failure)
-		}
-		return nil
-	})
-	return err
+// runScript runs one of the project's commands as a part of the run. Its output is masked, and goes to the log too.
+func (s *supervising) runScript(ctx context.Context, script Script) error {
+	const timeout = 30 * time.Minute
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(timeout)))
+	defer cancel()
+	masked := s.mask.Writer(io.MultiWriter(script.Output, s.log))
+	script.Tag, script.Output = s.run.Tag, masked
+	return errors.Join(s.Shell.Run(ctx, script), masked.Close())
 }
 
-// pauseIfSpent spares the queue a failure that every run would meet. Some harnesses wait out a spent quota in silence.
-func (o *operation) pauseIfSpent(w Writer, run task.Run, failure error) error {
-	tripped, _ := errors.AsType[*agent.Tripped](failure)
-	if !errors.Is(failure, agent.ErrQuotaSpent) && (tripped == nil || tripped.Rail != agent.RailSilence) {
-		return nil
+func (o *operation) finishRun(ctx context.Context, run task.Run, failure error) error {
+	exit := runs.Exit{Failure: failure, Cancelled: ctx.Err() != nil}
+	if held, is := errors.AsType[*gated.Held](failure); is {
+		exit.Hold = held.Hold
 	}
-	return editShared(w, func(shared *task.Shared) {
-		if !paused(*shared, o.now()) {
-			shared.Pause = &task.Pause{Why: fmt.Sprintf("run %d: %s", run.ID, run.Error), Until: o.now().Add(quotaPause)}
+	_, err := o.changeRun(run, func(w Writer, run *task.Run) error {
+		runs.Finish(run, exit, o.now())
+		pause := runs.PauseFor(*run, failure, o.now())
+		if pause == nil {
+			return nil
 		}
+		return editShared(w, func(shared *task.Shared) {
+			if !paused(*shared, o.now()) {
+				shared.Pause = pause
+			}
+		})
 	})
+	return err
 }
 
 func (o *operation) prune() error {

@@ -61,7 +61,7 @@ func (e *Engine) Sync(ctx context.Context, request SyncRequest) (SyncOutcome, er
 	return SyncOutcome{Outcome: o.outcome(task.Task{}), Results: results}, err
 }
 
-func syncable(t task.Task) bool { return t.Open() && t.State != task.Waiting }
+func syncable(t task.Task) bool { return rebase.Syncable(t) }
 
 // refreshPulls takes in the approvals, bases and merges that have come since the last poll. It moves no task.
 func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) bool) error {
@@ -204,7 +204,8 @@ func (h syncHost) ChangeEach(ids []task.ID, edit func(*lifecycle.Step)) error {
 }
 
 func (h syncHost) Parent(child task.Task, branch task.Branch) (task.Task, bool) {
-	return h.parentOf(child, branch, h.tasks)
+	parent, found := h.parentOf(child, branch, h.tasks)
+	return h.located(parent), found
 }
 
 func (h syncHost) Merged(ctx context.Context, repo task.Repo, branch task.Branch) (task.PullRequest, bool, error) {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/agent"
+	"pablo/core/runs"
 	"pablo/core/task"
 )
 
@@ -40,6 +43,27 @@ func (o *operation) runView(t task.Task, run task.Run) RunView {
 	return view
 }
 
+// lastProfile is that of the agent whose session a run has, in the roster that it ran with.
+func lastProfile(project Project, run task.Run) agent.Profile {
+	for _, phase := range slices.Backward(run.Phases) {
+		if phase.Agent == "" {
+			continue
+		}
+		roster := phase.Roster
+		if run.Flow != nil && len(run.Flow.Rosters) == 1 {
+			roster = run.Flow.Rosters[0]
+		}
+		if profiles, err := project.Workflows.Roster(roster, project.Agents); err == nil {
+			return profiles[phase.Agent]
+		}
+		return project.Agents.Profiles[phase.Agent]
+	}
+	return project.Agents.Profiles[run.Name]
+}
+
+// clearedAway reports whether a run's folder has gone, and with it the way back into its session.
+func clearedAway(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
+
 // RunFilter says which runs to list.
 type RunFilter struct {
 	Project task.Project
@@ -57,14 +81,14 @@ func (e *Engine) Runs(ctx context.Context, filter RunFilter) ([]RunView, error) 
 		}
 	}
 	views, err := read(o.Store, func(r Reader) (views []RunView, err error) {
-		var runs []task.Run
+		var listed []task.Run
 		if filter.Task != 0 {
-			runs, err = r.RunsOf(filter.Task)
+			listed, err = r.RunsOf(filter.Task)
 		} else {
-			runs, err = r.Runs(filter.Limit)
+			listed, err = r.Runs(filter.Limit)
 		}
 		tasks := map[task.ID]task.Task{}
-		for _, run := range runs {
+		for _, run := range listed {
 			if _, have := tasks[run.Task]; !have {
 				if tasks[run.Task], err = findTask(r, run.Task); err != nil {
 					return nil, err
@@ -106,14 +130,14 @@ func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writ
 		last := !follow || !run.Status.Active()
 		switch {
 		case errors.Is(err, ErrNotFound) && last:
-			return noLog(run)
+			return runs.NoLog(run)
 		case err != nil && !errors.Is(err, ErrNotFound), last:
 			return err
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(heartbeat):
+		case <-time.After(agent.Heartbeat):
 		}
 		if err := o.reap(ctx); err != nil {
 			return err
@@ -121,14 +145,44 @@ func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writ
 	}
 }
 
-func noLog(run task.Run) error {
-	switch {
-	case run.Status.Active():
-		return fmt.Errorf("run %d is %s and has no log yet; `pablo logs %d -f` waits for one", run.ID, run.Status, run.ID)
-	case run.Started.IsZero():
-		return fmt.Errorf("run %d never started, so it has no log: %s", run.ID, run.Error)
-	default:
-		return fmt.Errorf("the log of run %d has been pruned; `pablo show %d` still has its report", run.ID, run.Task)
+// WatchRun shows a run whenever it changes, until it has ended or waits for a person. While it waits
+// for CI, its project is polled. If ctx ends first, the run goes on and the error is ctx's.
+func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(RunView)) (RunView, error) {
+	const glance = 50 * time.Millisecond
+	var view RunView
+	var seen uint64
+	var polled time.Time
+	for beat := 0; ; beat++ {
+		o, _ := e.look() // the last good settings will do
+		version, err := o.Store.Version()
+		if err == nil && beat%10 == 0 {
+			err = o.reap(ctx)
+		}
+		if err == nil && (version != seen || beat == 0) {
+			seen = version
+			view, err = read(o.Store, func(r Reader) (RunView, error) {
+				run, runErr := findRun(r, id)
+				t, err := findTask(r, run.Task)
+				return o.runView(t, run), cmp.Or(runErr, err)
+			})
+		}
+		if err != nil {
+			return view, err
+		}
+		if show(view); !view.Status.Active() || view.Hold.ForPerson() {
+			return view, nil
+		}
+		if view.Status != task.RunHeld {
+			polled = o.now()
+		} else if o.now().Sub(polled) >= o.settings.PollInterval {
+			_, _ = e.Poll(ctx, PollRequest{Project: view.Project}) // the board shows a source that fails, and the next poll may not
+			polled = o.now()
+		}
+		select {
+		case <-ctx.Done():
+			return view, ctx.Err()
+		case <-time.After(glance):
+		}
 	}
 }
 
@@ -150,14 +204,14 @@ func (e *Engine) Session(ctx context.Context, id task.ID) (SessionCommand, error
 	if err != nil {
 		return SessionCommand{}, err
 	}
-	runs, err := read(o.Store, func(r Reader) ([]task.Run, error) { return r.RunsOf(id) })
+	listed, err := read(o.Store, func(r Reader) ([]task.Run, error) { return r.RunsOf(id) })
 	if err != nil {
 		return SessionCommand{}, err
 	}
 	agents := o.project(t).Agents
 	profile, session, dir := agents.Default, task.Session(""), t.Worktree
 	// A session cannot be taken to another folder.
-	for _, run := range slices.Backward(runs) {
+	for _, run := range slices.Backward(listed) {
 		if used, known := agents.Profiles[run.Name]; known && run.Session != "" && t.WorksIn(run.Dir) && run.Name != task.CommitWriter {
 			profile, session, dir = used, run.Session, run.Dir
 			profile.Harness = run.Harness

@@ -113,7 +113,7 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 		// A child that others can see must not show them what its parent has yet to push.
 		if !t.HasOpenPR() && (b.Commit == "" || r.remote[t.Remotes.Push][t.Branch] == "") {
 			past.Local = parent.Branch
-			b.Commit, err = r.newer(ctx, parent, local, r.remote[parent.Remotes.Push][parent.RemoteBranch()])
+			b.Commit, err = newer(ctx, r.git, parent, local, r.remote[parent.Remotes.Push][parent.RemoteBranch()])
 		} else if trustFooting && local != "" && t.Footing.Commit != "" {
 			// What the parent has yet to push has not been dropped from it.
 			var held bool

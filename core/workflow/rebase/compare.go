@@ -37,7 +37,7 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 	c.local, c.pushed = r.local[t.Branch], r.remote[t.Remotes.Push][t.RemoteBranch()]
 	c.plan, c.stranded = task.Rebase{Lease: c.pushed, Onto: base.Footing}, base.stranded
 	c.report = task.SyncReport{Base: base.Base, Local: c.local}
-	if c.plan.Tip, err = r.newer(ctx, t, c.local, c.pushed); err != nil {
+	if c.plan.Tip, err = newer(ctx, r.git, t, c.local, c.pushed); err != nil {
 		return c, err
 	}
 	if c.report.Tip = c.plan.Tip; c.plan.Tip == "" {
@@ -81,22 +81,4 @@ func (c *comparison) seeConflict(files []string) {
 	for _, path := range files[:min(len(files), kept)] {
 		c.report.Files = append(c.report.Files, workflow.Name([]string{path}))
 	}
-}
-
-// newer picks the tip that holds all of a task's work: the local one, unless that is only behind.
-func (r *repository) newer(ctx context.Context, t task.Task, local, pushed task.SHA) (task.SHA, error) {
-	if local == "" || pushed == "" || local == pushed {
-		return cmp.Or(local, pushed), nil
-	}
-	// A worktree that could not follow pablo's own push is only behind as well.
-	if last := t.Sync.Last; last != nil && last.Pushed && last.From == local {
-		if followed, err := r.git.Contains(ctx, r.clone, pushed, last.To); err != nil || followed {
-			return pushed, err
-		}
-	}
-	behind, err := r.git.Contains(ctx, r.clone, pushed, local)
-	if behind {
-		return pushed, err
-	}
-	return local, err
 }

@@ -1,16 +1,21 @@
 package rebase
 
 import (
+	"maps"
 	"slices"
 	"time"
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/text"
+	"pablo/core/workflow"
 )
 
 const (
 	firstRetry   = 10 * time.Minute
 	longestRetry = 2 * time.Hour
+	// fetchPatience is how long a sync that nobody has asked for waits for a remote.
+	fetchPatience = 45 * time.Second
 )
 
 // Resting reports whether a project's last scheduled sync failed, or never ended, too lately for another.
@@ -47,4 +52,71 @@ func (s Settings) Begun(last task.Source, now time.Time) task.Source {
 	last.RetryAt = now.Add(min(s.Every, firstRetry<<min(last.Failures, 4), longestRetry))
 	last.Failures++
 	return last
+}
+
+// Scheduled is the sync that nobody has asked for.
+func Scheduled(apply bool) Syncer {
+	return Syncer{Cause: task.Cause{By: task.ByPoller, Why: "the scheduled sync"}, Apply: apply, Patience: fetchPatience}
+}
+
+// Syncable reports whether a sync takes a task without its being named.
+func Syncable(t task.Task) bool { return t.Open() && t.State != task.Waiting }
+
+// Agenda is what the schedule has to do now. The zero value is empty.
+type Agenda struct {
+	// whole has the projects with work, and says whether that is all of their tasks.
+	whole    map[task.Project]bool
+	outdated []task.ID
+}
+
+// Consider adds one of the tasks if its project's sync is due, or it is outdated. last is that project's record.
+func (a *Agenda) Consider(t task.Task, tasks []task.Task, settings Settings, last task.Source, now time.Time) {
+	if a.whole == nil {
+		a.whole = map[task.Project]bool{}
+	}
+	switch {
+	case !Syncable(t):
+	case settings.Due(last, now):
+		a.whole[t.Project] = true
+	case settings.Every > 0 && !settings.Resting(last, now) && Outdated(t, tasks):
+		a.whole[t.Project], a.outdated = false, append(a.outdated, t.ID)
+	}
+}
+
+// Projects lists those with work, by name.
+func (a Agenda) Projects() []task.Project { return slices.Sorted(maps.Keys(a.whole)) }
+
+// Has reports whether a task is to be synced.
+func (a Agenda) Has(t task.Task) bool {
+	return Syncable(t) && (a.whole[t.Project] || slices.Contains(a.outdated, t.ID))
+}
+
+// Ended is a project's record after its sync. Only a sync of all its tasks starts the interval anew.
+func (a Agenda) Ended(project task.Project, last task.Source, failure error, now time.Time) task.Source {
+	switch {
+	case failure != nil:
+		last.Error = text.Brief(failure.Error())
+		return last
+	case a.whole[project]:
+		return task.Source{Answered: now}
+	}
+	return task.Source{Answered: last.Answered}
+}
+
+// WaitsToGoOn reports whether an answer or a crash has left a task's landing or sync ready to be taken up.
+func WaitsToGoOn(s lifecycle.Subject) bool {
+	question, _ := s.Question(task.TopicSync)
+	return workflow.Unfinished(s) || question.Consent == task.ConsentGiven && lifecycle.Due(question.RetryAt, s.Now)
+}
+
+// KnownTips are the commits that a task's conflict or question is about, so that a branch at any other has
+// overtaken it. They are nil where there is nothing to overtake.
+func KnownTips(s lifecycle.Subject) []task.SHA {
+	switch t := s.Task; {
+	case t.Landing != nil:
+		return []task.SHA{t.Landing.From, t.Landing.To}
+	case t.Sync.Report != nil && (t.Sync.Conflicts() || s.Asking()):
+		return []task.SHA{t.Sync.Report.Local, t.Sync.Report.Tip}
+	}
+	return nil
 }

@@ -46,6 +46,17 @@ type Result struct {
 	task.SyncReport
 }
 
+// Failures joins what went wrong for single tasks. A skip is no failure.
+func Failures(results []Result) error {
+	var failures []error
+	for _, result := range results {
+		if result.Action == task.SyncFailed {
+			failures = append(failures, fmt.Errorf("could not sync task %d (%s): %s", result.Task.ID, result.Task.Branch, result.Why))
+		}
+	}
+	return errors.Join(failures...)
+}
+
 func (s Syncer) lander() workflow.Lander { return workflow.Lander{Host: s.Host, Git: s.Git} }
 
 func (s Syncer) tellf(format string, args ...any) {

@@ -1,0 +1,144 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// Heartbeat is how often a running agent's rails are checked and its progress is recorded.
+// Time is counted in beats, so time asleep does not count.
+const Heartbeat = 250 * time.Millisecond
+
+// Progress is how far a turn has come. Its report is masked.
+type Progress struct {
+	Report  string
+	Session task.Session
+	Usage   task.Usage
+}
+
+// Turn is one call of a harness, on its rails.
+type Turn struct {
+	Harness Harness
+	// Request needs no prompt.
+	Request Request
+	// Prompt is not called once the day's budget is spent, since gathering evidence takes time.
+	Prompt func() Prompt
+	Mask   *text.Masker
+	// Log receives the turn's events, masked.
+	Log io.Writer
+	// DayBudget is what all runs together may cost in a day. Zero is no limit.
+	DayBudget task.USD
+	// Record keeps the progress, of whose usage added is new. It returns what all runs have cost today.
+	Record func(progress Progress, added task.Usage) (task.USD, error)
+}
+
+// Take runs the turn to its end, or until a rail trips. With an error, the progress is as far as it got.
+func (t Turn) Take(ctx context.Context) (Progress, error) {
+	taken := &taking{Turn: t, watch: NewWatch(t.Request.Profile)}
+	if err := taken.record(true); err != nil {
+		return taken.progress(), err
+	}
+	taken.Request.Prompt = t.Prompt()
+	failure := taken.run(ctx)
+	return taken.progress(), errors.Join(failure, taken.record(false))
+}
+
+type taking struct {
+	Turn
+	watch *Watch
+	// recorded is nil until the first record.
+	recorded *Progress
+}
+
+func (t *taking) run(ctx context.Context) error {
+	running, trip := context.WithCancelCause(ctx)
+	var beating sync.WaitGroup
+	defer beating.Wait()
+	defer trip(nil)
+	beating.Go(func() { t.beat(running, trip) })
+
+	masked := t.Mask.Writer(t.Log)
+	defer masked.Close()
+	failure := t.Harness.Run(running, t.Request, func(event Event) {
+		if line := LogLine(event); line != "" {
+			_, _ = io.WriteString(masked, line+"\n") // a full disk must not cost the report
+		}
+		if err := t.watch.Observe(event); err != nil {
+			trip(err)
+		}
+	})
+	return cmp.Or(context.Cause(running), failure)
+}
+
+func (t *taking) beat(ctx context.Context, trip context.CancelCauseFunc) {
+	ticker := time.NewTicker(Heartbeat)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if err := t.watch.Tick(Heartbeat, t.Harness.Streams()); err != nil {
+			trip(err)
+		}
+		// A store that is busy now may not be at the next beat, so only a rail ends the run.
+		if tripped, is := errors.AsType[*Tripped](t.record(true)); is {
+			trip(tripped)
+		}
+	}
+}
+
+func (t *taking) unmasked() Progress {
+	return Progress{t.watch.Report(), cmp.Or(t.watch.Session(), t.Request.Session), t.watch.Usage()}
+}
+
+func (t *taking) mask(progress Progress) Progress {
+	progress.Report = strings.TrimSpace(t.Mask.Mask(progress.Report))
+	return progress
+}
+
+func (t *taking) progress() Progress { return t.mask(t.unmasked()) }
+
+// record makes the report readable while it grows, and the cost count towards the day's.
+// With enforce, it returns a tripped rail once the day's budget is spent.
+func (t *taking) record(enforce bool) error {
+	now := t.unmasked()
+	added := now.Usage
+	if before := t.recorded; before != nil {
+		if *before == now {
+			return nil
+		}
+		added = task.Usage{Steps: added.Steps - before.Usage.Steps, Tokens: added.Tokens - before.Usage.Tokens, Cost: added.Cost - before.Usage.Cost}
+	}
+	spent, err := t.Record(t.mask(now), added)
+	if err != nil {
+		return err
+	}
+	t.recorded = &now
+	if enforce && t.DayBudget > 0 && spent >= t.DayBudget && !t.watch.Answered() {
+		return &Tripped{Rail: RailBudget, Detail: fmt.Sprintf("agents have cost $%.2f today, and the day's budget is $%.2f", spent, t.DayBudget)}
+	}
+	return nil
+}
+
+// After is the profile for a later turn of a run, which has one budget however many turns it takes.
+func (p Profile) After(spent task.USD) (Profile, error) {
+	budget := p.Limits.Budget
+	if budget <= 0 {
+		return p, nil
+	}
+	if p.Limits.Budget -= spent; p.Limits.Budget <= 0 {
+		return p, &Tripped{Rail: RailBudget, Detail: fmt.Sprintf("the run has cost $%.2f, and may spend $%g", spent, budget)}
+	}
+	return p, nil
+}

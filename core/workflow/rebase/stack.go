@@ -1,0 +1,66 @@
+package rebase
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// FootingOn is where a task begins that builds on another. The parent's commits that are not pushed
+// count, unless its local branch is only behind.
+func FootingOn(ctx context.Context, lander workflow.Lander, parent task.Task) (task.Footing, error) {
+	footing := task.Footing{Base: parent.RemoteBranch(), Parent: parent.ID}
+	branches, err := lander.Git.Branches(ctx, parent.Clone)
+	if err != nil {
+		return footing, err
+	}
+	var pushed task.SHA
+	if parent.Remotes.Push.Name != "" {
+		if pushed, err = lander.RemoteTip(ctx, parent); err != nil {
+			return footing, err
+		}
+	}
+	footing.Commit, err = newer(ctx, lander.Git, parent, branches[parent.Branch], pushed)
+	if err == nil && footing.Commit == "" {
+		err = fmt.Errorf("task %d has no branch to build on; `pablo path %[1]d` makes it again", parent.ID)
+	}
+	return footing, err
+}
+
+// PullBase is the branch that a task's new pull request goes onto: its parent's, or what that has gone into.
+func PullBase(ctx context.Context, host Host, git workflow.Git, t task.Task) (task.Branch, error) {
+	base := t.Base
+	for _, parent := range ancestors(host, t) {
+		// A pull request cannot go onto a branch of a fork.
+		if base = parent.Base; !parent.Open() || merged(parent) || !parent.Remotes.Push.Repo.Is(t.Remotes.Upstream.Repo) {
+			continue
+		}
+		pushed, err := workflow.Lander{Host: host, Git: git}.RemoteTip(ctx, parent)
+		if err == nil && pushed == "" {
+			err = fmt.Errorf("task %d builds on task %d, which is not pushed yet; `pablo draft %[2]d` first", t.ID, parent.ID)
+		}
+		return parent.RemoteBranch(), err
+	}
+	return base, nil
+}
+
+// newer picks the tip that holds all of a task's work: the local one, unless that is only behind.
+func newer(ctx context.Context, git workflow.Git, t task.Task, local, pushed task.SHA) (task.SHA, error) {
+	if local == "" || pushed == "" || local == pushed {
+		return cmp.Or(local, pushed), nil
+	}
+	// A worktree that could not follow pablo's own push is only behind as well.
+	if last := t.Sync.Last; last != nil && last.Pushed && last.From == local {
+		if followed, err := git.Contains(ctx, t.Clone, pushed, last.To); err != nil || followed {
+			return pushed, err
+		}
+	}
+	behind, err := git.Contains(ctx, t.Clone, pushed, local)
+	if behind {
+		return pushed, err
+	}
+	return local, err
+}
