@@ -90,7 +90,7 @@ type week struct {
 func newWeek(b *testing.B) *week {
 	w := &week{machine: &machine{b: b, dir: b.TempDir()}}
 	w.ctx, w.end = context.WithCancel(b.Context())
-	began := time.Now()
+	began := time.Now().UTC().Truncate(time.Second)
 	now := func() time.Time { return began.Add(time.Duration(w.passed.Load())) }
 	w.world = sim.NewWorld(w.at("forge"), now)
 	var err error
