@@ -5,13 +5,15 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/text"
 	"pablo/tui/view"
 )
 
-// field is text being typed. Unlike bubbles' textinput it keeps the lines of a paste, and costs other commands nothing at start.
+// field is text being typed. bubbles' textinput would join the lines of a paste, and it and textarea search the PATH
+// for a clipboard at the start of every command.
 type field struct {
 	runes  []rune
 	cursor int
@@ -62,45 +64,50 @@ func (f *field) word(direction int) int {
 	}
 }
 
-func editsWords(key tea.KeyMsg) bool {
-	return slices.Contains([]string{"alt+b", "alt+f", "alt+left", "alt+right", "alt+backspace", "alt+enter"}, key.String())
+// edit is what some keys do to a field.
+type edit struct {
+	key.Binding
+	apply func(*field)
 }
 
-func (f *field) edit(key tea.KeyMsg) {
-	if !key.Alt && key.Type == tea.KeyRunes {
-		f.insert(string(key.Runes))
-		return
+// edits are readline's.
+func edits() []edit {
+	on := func(apply func(*field), keys ...string) edit {
+		return edit{key.NewBinding(key.WithKeys(keys...)), apply}
 	}
-	switch key.String() {
-	case " ":
-		f.insert(" ")
-	case "alt+enter":
+	return []edit{
+		on(func(f *field) { f.insert(" ") }, " "),
+		on(func(f *field) { f.suggested = false; f.insert("\n") }, "alt+enter"),
+		on(func(f *field) { f.cursor = max(0, f.cursor-1) }, "left", "ctrl+b"),
+		on(func(f *field) { f.cursor = min(len(f.runes), f.cursor+1) }, "right", "ctrl+f"),
+		on(func(f *field) { f.cursor = f.word(-1) }, "alt+b", "alt+left", "ctrl+left"),
+		on(func(f *field) { f.cursor = f.word(1) }, "alt+f", "alt+right", "ctrl+right"),
+		on(func(f *field) { f.cursor = 0 }, "home", "ctrl+a"),
+		on(func(f *field) { f.cursor = len(f.runes) }, "end", "ctrl+e"),
+		on(func(f *field) { f.erase(f.cursor-1, f.cursor) }, "backspace", "ctrl+h"),
+		on(func(f *field) { f.erase(f.cursor, f.cursor+1) }, "delete", "ctrl+d"),
+		on(func(f *field) { f.erase(f.word(-1), f.cursor) }, "ctrl+w", "alt+backspace"),
+		on(func(f *field) { f.erase(0, f.cursor) }, "ctrl+u"),
+		on(func(f *field) { f.erase(f.cursor, len(f.runes)) }, "ctrl+k"),
+	}
+}
+
+// editOf is nil for a key that means nothing in a field.
+func editOf(pressed tea.KeyMsg) func(*field) {
+	if !pressed.Alt && pressed.Type == tea.KeyRunes {
+		return func(f *field) { f.insert(string(pressed.Runes)) }
+	}
+	for _, e := range edits() {
+		if key.Matches(pressed, e.Binding) {
+			return e.apply
+		}
+	}
+	return nil
+}
+
+func (f *field) edit(pressed tea.KeyMsg) {
+	if apply := editOf(pressed); apply != nil {
+		apply(f)
 		f.suggested = false
-		f.insert("\n")
-	case "left", "ctrl+b":
-		f.cursor = max(0, f.cursor-1)
-	case "right", "ctrl+f":
-		f.cursor = min(len(f.runes), f.cursor+1)
-	case "alt+b", "alt+left", "ctrl+left":
-		f.cursor = f.word(-1)
-	case "alt+f", "alt+right", "ctrl+right":
-		f.cursor = f.word(1)
-	case "home", "ctrl+a":
-		f.cursor = 0
-	case "end", "ctrl+e":
-		f.cursor = len(f.runes)
-	case "backspace", "ctrl+h":
-		f.erase(f.cursor-1, f.cursor)
-	case "delete", "ctrl+d":
-		f.erase(f.cursor, f.cursor+1)
-	case "ctrl+w", "alt+backspace":
-		f.erase(f.word(-1), f.cursor)
-	case "ctrl+u":
-		f.erase(0, f.cursor)
-	case "ctrl+k":
-		f.erase(f.cursor, len(f.runes))
-	default:
-		return
 	}
-	f.suggested = false
 }

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
 )
 
@@ -28,14 +29,14 @@ type Binding struct {
 // Map is every action's keys. It never changes.
 type Map struct {
 	bindings []Binding
-	keys     map[string][]string
+	keys     map[string]key.Binding
 }
 
 // New gives each action its built-in keys.
 func New(bindings []Binding) Map {
-	m := Map{bindings: bindings, keys: map[string][]string{}}
+	m := Map{bindings: bindings, keys: map[string]key.Binding{}}
 	for _, b := range bindings {
-		m.keys[b.Action] = strings.Fields(b.Keys)
+		m.keys[b.Action] = key.NewBinding(key.WithKeys(strings.Fields(b.Keys)...))
 	}
 	return m
 }
@@ -53,17 +54,18 @@ func (m Map) With(rebound map[string][]string) (Map, error) {
 		if _, known := m.keys[action]; !known {
 			return m, &Error{action, "there is no such action; the actions are " + strings.Join(slices.Sorted(maps.Keys(m.keys)), ", ")}
 		}
-		changed.keys[action] = nil
+		var names []string
 		for _, written := range rebound[action] {
-			key, known := Parse(written)
+			pressed, known := Parse(written)
 			if !known {
 				return m, &Error{action, fmt.Sprintf(`%q is not a key; write one character, or a name such as "enter", "space", "f2", "ctrl+n" or "alt+x"`, written)}
 			}
-			if key.Type == tea.KeyCtrlC && action != "quit" {
+			if pressed.Type == tea.KeyCtrlC && action != "quit" {
 				return m, &Error{action, "ctrl+c always quits; choose another key"}
 			}
-			changed.keys[action] = append(changed.keys[action], Name(key))
+			names = append(names, Name(pressed))
 		}
+		changed.keys[action] = key.NewBinding(key.WithKeys(names...))
 	}
 	for _, action := range actions {
 		if err := changed.clash(action); err != nil {
@@ -76,9 +78,9 @@ func (m Map) With(rebound map[string][]string) (Map, error) {
 func (m Map) clash(action string) error {
 	own := m.bindings[slices.IndexFunc(m.bindings, func(b Binding) bool { return b.Action == action })]
 	for _, other := range m.bindings {
-		for _, key := range m.keys[action] {
-			if other.Action != action && other.Scope.Overlaps(own.Scope) && slices.Contains(m.keys[other.Action], key) {
-				return &Error{action, fmt.Sprintf("%q is also the key of %s; give that another key, or none with %s = []", key, other.Action, other.Action)}
+		for _, name := range m.Keys(action) {
+			if other.Action != action && other.Scope.Overlaps(own.Scope) && key.Matches(spelling(name), m.keys[other.Action]) {
+				return &Error{action, fmt.Sprintf("%q is also the key of %s; give that another key, or none with %s = []", name, other.Action, other.Action)}
 			}
 		}
 	}
@@ -86,54 +88,59 @@ func (m Map) clash(action string) error {
 }
 
 // Keys lists an action's keys.
-func (m Map) Keys(action string) []string { return m.keys[action] }
+func (m Map) Keys(action string) []string { return m.keys[action].Keys() }
 
 // Label is an action's first key, or empty if it has none.
 func (m Map) Label(action string) string {
-	if keys := m.keys[action]; len(keys) > 0 {
+	if keys := m.Keys(action); len(keys) > 0 {
 		return keys[0]
 	}
 	return ""
 }
 
 // Actions lists those that a key is bound to. No two of them share a place.
-func (m Map) Actions(key string) []string {
+func (m Map) Actions(name string) []string {
 	var actions []string
 	for _, b := range m.bindings {
-		if slices.Contains(m.keys[b.Action], key) {
+		if key.Matches(spelling(name), m.keys[b.Action]) {
 			actions = append(actions, b.Action)
 		}
 	}
 	return actions
 }
 
+// spelling is a key by its Name.
+type spelling string
+
+func (s spelling) String() string { return string(s) }
+
 // Name is a key as bindings spell it. A paste has no name.
-func Name(key tea.KeyMsg) string {
-	if key.Paste {
+func Name(k tea.KeyMsg) string {
+	if k.Paste {
 		return ""
 	}
-	return strings.Replace(key.String(), " ", "space", 1)
+	return strings.Replace(k.String(), " ", "space", 1)
 }
 
 // Parse is the reverse of Name. Names may be in any letter case.
-func Parse(name string) (key tea.KeyMsg, known bool) {
+func Parse(name string) (k tea.KeyMsg, known bool) {
 	const alt = "alt+"
 	if len(name) > len(alt) && strings.EqualFold(name[:len(alt)], alt) {
-		key.Alt, name = true, name[len(alt):]
+		k.Alt, name = true, name[len(alt):]
 	}
-	if key.Type, known = namedKeys()[strings.ToLower(name)]; known {
-		return key, true
+	if k.Type, known = namedKeys()[strings.ToLower(name)]; known {
+		return k, true
 	}
 	r, size := utf8.DecodeRuneInString(name)
-	key.Type, key.Runes = tea.KeyRunes, []rune{r}
-	return key, size == len(name) && r != utf8.RuneError && unicode.IsPrint(r)
+	k.Type, k.Runes = tea.KeyRunes, []rune{r}
+	return k, size == len(name) && r != utf8.RuneError && unicode.IsPrint(r)
 }
 
 var namedKeys = sync.OnceValue(func() map[string]tea.KeyType {
 	named := map[string]tea.KeyType{"space": tea.KeySpace, "escape": tea.KeyEsc, "return": tea.KeyEnter}
-	for key := tea.KeyF20; key <= tea.KeyBackspace; key++ {
-		if name := key.String(); name != "" && key != tea.KeyRunes {
-			named[name] = key
+	for k := tea.KeyF20; k <= tea.KeyBackspace; k++ {
+		if name := k.String(); name != "" && k != tea.KeyRunes {
+			named[name] = k
 		}
 	}
 	return named
