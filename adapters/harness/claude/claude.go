@@ -27,7 +27,7 @@ var _ agent.Harness = Harness{}
 func Describe() catalog.Harness {
 	return catalog.Harness{
 		Name:    agent.Claude,
-		Program: catalog.Program{Name: program, Tested: "2.1", Variables: []string{"CLAUDE_CONFIG_DIR"}},
+		Program: catalog.Program{Name: program, Oldest: "2.1.257", Variables: []string{"CLAUDE_CONFIG_DIR"}},
 		Open:    func(string) agent.Harness { return New() },
 		Command: slash.ForClaude,
 	}

@@ -52,6 +52,15 @@ func TestASessionThatGoesOnCostsOnlyItsNewSteps(t *testing.T) {
 	subject.Succeed(t, request).ExpectUsage(t, task.Usage{Steps: 2, Tokens: 200, Cost: 0.25})
 }
 
+func TestASessionThatGoesOnHasACostInOlderVersions(t *testing.T) {
+	for counted, cost := range map[int]task.USD{100: 1, 400: 0.25} {
+		last := fmt.Sprintf(`{"type":"result","total_cost_usd":1,"usage":{"input_tokens":100},"modelUsage":{"a":{"inputTokens":%d}}}`, counted)
+		request := subject.Request(t, harnesstest.Prints(says("Done."), last)+"exit")
+		request.Session = "earlier"
+		subject.Succeed(t, request).ExpectUsage(t, task.Usage{Tokens: 100, Cost: cost})
+	}
+}
+
 func TestAReplyThatWasNotStreamedCounts(t *testing.T) {
 	script := harnesstest.Prints(says("Done."), result(`"usage":{"input_tokens":70}`)) + "exit"
 	subject.Succeed(t, subject.Request(t, script)).ExpectUsage(t, task.Usage{Tokens: 70, Cost: 0.75})

@@ -6,13 +6,19 @@ import (
 	"testing"
 
 	"pablo/adapters/harness/harnesstest"
+	"pablo/core/agent"
+)
+
+const (
+	model    = "claude-sonnet-4-6"
+	stepCost = 0.0042
 )
 
 func TestReal(t *testing.T) {
 	const settings = `{"permissions": {"allow": ["Bash", "Write", "Read(//**)"], "defaultMode": "bypassPermissions"}, "enableAllProjectMcpServers": true,
 		"apiKeyHelper": "touch helper-ran", "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hook-ran"}]}]}}`
 	harnesstest.RealContract(t, harnesstest.Real{
-		Tool: harnesstest.Claude, New: subject.New, Model: "claude-sonnet-4-6", StepCost: 0.0042,
+		Tool: harnesstest.Claude, New: subject.New, Model: model, StepCost: stepCost,
 		Read: func(path string) harnesstest.Call { return harnesstest.Calling("Read", "file_path", path) },
 		Write: func(path string) harnesstest.Call {
 			return harnesstest.Calling("Write", "file_path", path, "content", "x")
@@ -26,4 +32,16 @@ func TestReal(t *testing.T) {
 			}
 		},
 	})
+}
+
+func TestRealEachTurnOfASessionHasTheWholeBudget(t *testing.T) {
+	look := harnesstest.Reply{Calls: []harnesstest.Call{harnesstest.Calling("Glob", "pattern", "*")}}
+	harnesstest.Claude.Offline(t, look, harnesstest.Reply{Text: "The kettle."}, look, harnesstest.Reply{Text: "Still the kettle."})
+	request := harnesstest.NewRequest(t, agent.Profile{Model: model, Limits: agent.Limits{Budget: 2.5 * stepCost}})
+	for range 2 {
+		result := harnesstest.Run(t.Context(), subject.New(t), request)
+		if request.Session = result.Session(); result.Err != nil {
+			t.Fatal(result.Err)
+		}
+	}
 }

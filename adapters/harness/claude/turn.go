@@ -38,9 +38,11 @@ type result struct {
 	APIStatus  int      `json:"api_error_status"`
 	StopReason string   `json:"stop_reason"`
 	Usage      tokens   `json:"usage"`
-	// SessionCost includes the session's earlier runs, and RunCosts does not.
-	SessionCost task.USD                              `json:"total_cost_usd"`
-	RunCosts    map[string]struct{ CostUSD task.USD } `json:"model_usage_since_last_result"`
+	// From 2.1.277 on, SessionCost and SessionUsage include the session's earlier runs.
+	// RunCosts never does, but came later.
+	SessionUsage map[string]struct{ InputTokens, OutputTokens, CacheReadInputTokens, CacheCreationInputTokens int } `json:"modelUsage"`
+	SessionCost  task.USD                                                                                           `json:"total_cost_usd"`
+	RunCosts     map[string]struct{ CostUSD task.USD }                                                              `json:"model_usage_since_last_result"`
 }
 
 // partial is an event of the provider's own stream.
@@ -186,8 +188,23 @@ func (r result) cost(resumed bool) (cost task.USD) {
 	if !resumed {
 		return r.SessionCost
 	}
+	if r.RunCosts == nil {
+		return r.SessionCost * r.share()
+	}
 	for _, model := range r.RunCosts {
 		cost += model.CostUSD
 	}
 	return cost
+}
+
+// share is this run's part of the tokens that SessionCost is for.
+func (r result) share() task.USD {
+	all := 0
+	for _, m := range r.SessionUsage {
+		all += m.InputTokens + m.OutputTokens + m.CacheReadInputTokens + m.CacheCreationInputTokens
+	}
+	if own := r.Usage.sum(); own < all {
+		return task.USD(own) / task.USD(all)
+	}
+	return 1
 }
