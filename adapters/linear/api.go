@@ -32,8 +32,9 @@ func (t *Tracker) in(folder string) client {
 
 // problem is one entry of a reply's errors.
 type problem struct {
-	Message    string
-	Extensions struct{ Code, UserPresentableMessage string }
+	Message string
+	// Type is what Linear's own SDK goes by, and Code what its documentation names.
+	Extensions struct{ Type, Code, UserPresentableMessage string }
 }
 
 // ask sends one document. A reply with any error in it is no answer.
@@ -68,13 +69,14 @@ func ask[R any](ctx context.Context, c client, op operation, vars variables) (R,
 }
 
 func (c client) explain(p problem) error {
+	kind := p.Extensions.Type + " " + p.Extensions.Code
 	switch said := cmp.Or(p.Extensions.UserPresentableMessage, p.Message); {
 	case tracker.Says(p.Message, "entity not found"):
 		return engine.ErrNotFound
-	case tracker.Says(p.Extensions.Code, "forbidden"):
+	case tracker.Says(kind, "forbidden"):
 		return fmt.Errorf("the login may not do this on Linear (%s); run `%s` with a key that may", tracker.Quote(said), c.cli.LogIn)
 	default:
-		return c.cli.Explain(p.Extensions.Code + " " + said)
+		return c.cli.Explain(kind + " " + said)
 	}
 }
 

@@ -113,7 +113,7 @@ func TestRepliesThatAreNoIssue(t *testing.T) {
 		"is incomplete":    rewriting(`"labels":{"nodes":[]}`, `"labels":null`),
 		"not come to an e": rewriting(`"hasNextPage":false`, `"hasNextPage":true`),
 		"is not logged in": trackertest.Always(trackertest.Failure(`{"errors":[{"message":"No.","extensions":{"code":"AUTHENTICATION_ERROR"}}]}`)),
-		"a key that may":   trackertest.Always(trackertest.Failure(`{"errors":[{"message":"No.","extensions":{"code":"FORBIDDEN"}}]}`)),
+		"a key that may":   trackertest.Always(trackertest.Failure(`{"errors":[{"message":"No.","extensions":{"type":"forbidden"}}]}`)),
 		"having trouble":   trackertest.Always(trackertest.Failure("<html>502 Bad Gateway</html>")),
 	} {
 		w.Fail("", fault)

@@ -38,7 +38,7 @@ func answer(state *trackertest.State, call trackertest.Call) trackertest.Reply {
 	case state.Condition == trackertest.Offline:
 		return trackertest.Failure("✗ API request failed: error sending request: dns error")
 	case state.Condition == trackertest.RateLimited:
-		return trackertest.Failure(`{"errors":[{"message":"Slow down","extensions":{"code":"RATELIMITED"}}]}`)
+		return trackertest.Failure(`{"errors":[{"message":"Slow down","extensions":{"type":"ratelimited","code":"RATELIMITED"}}]}`)
 	}
 	w := workspace{state}
 	data, problems := gql.Run(call.Args[1], variables, w.queries(), gql.Object{"issueUpdate": w.update})
