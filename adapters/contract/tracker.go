@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -96,10 +95,6 @@ func (w trackerCase) setStatus(ref task.IssueRef, statuses ...string) {
 	for _, status := range statuses {
 		succeed(w.t, w.Tracker().SetStatus(w.t.Context(), ref, status))
 	}
-}
-
-type statusChanger interface {
-	ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, err error)
 }
 
 func ofKind(issue task.Issue, kind task.SignalKind) []task.Signal {
@@ -246,7 +241,7 @@ func statuses(t *testing.T, w trackerCase) {
 	equal(t, "the statuses entered", each(ofKind(issue, task.StatusEntered), signalText), []string{finished, fresh})
 	equal(t, "the status", issue.Status, fresh)
 
-	if changer, tells := w.Tracker().(statusChanger); tells {
+	if changer, tells := w.Tracker().(engine.StatusChanger); tells {
 		for _, news := range []bool{true, false} {
 			changed, err := changer.ChangeStatus(t.Context(), ref, finished)
 			succeed(t, err)

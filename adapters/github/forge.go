@@ -13,7 +13,10 @@ import (
 // Forge is GitHub's pull requests. It is safe for concurrent use.
 type Forge struct{ gh client }
 
-var _ engine.Forge = (*Forge)(nil)
+var (
+	_ engine.Forge      = (*Forge)(nil)
+	_ engine.Retargeter = (*Forge)(nil)
+)
 
 // NewForge starts no process: a missing gh shows at the first request.
 func NewForge(options Options) *Forge { return &Forge{gh: newClient(options)} }

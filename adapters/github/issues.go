@@ -27,7 +27,10 @@ const mostParents = 8
 // Issues is GitHub's issue tracker. It is safe for concurrent use.
 type Issues struct{ gh client }
 
-var _ engine.Tracker = (*Issues)(nil)
+var (
+	_ engine.Tracker       = (*Issues)(nil)
+	_ engine.StatusChanger = (*Issues)(nil)
+)
 
 // NewIssues starts no process: a missing gh shows at the first request.
 func NewIssues(options Options) *Issues { return &Issues{gh: newClient(options)} }

@@ -2,6 +2,7 @@ package jira
 
 import (
 	"cmp"
+	"encoding/json"
 	"reflect"
 	"strconv"
 	"strings"
@@ -50,7 +51,9 @@ func (r renderer) inline(n node) string {
 	case "placeholder": // a template's hint, which nobody wrote
 		return ""
 	}
-	if address := n.attr("url"); address != "" {
+	var card struct{ URL string }
+	_ = json.Unmarshal(n.Attrs["data"], &card) // a card has an address, or else data that may hold one
+	if address := cmp.Or(n.attr("url"), card.URL); address != "" {
 		return "<" + destination(address) + ">"
 	}
 	return cmp.Or(n.Text, n.attr("text", "shortName", "title")) + r.inlines(n.Content)

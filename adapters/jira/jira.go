@@ -27,7 +27,10 @@ type Tracker struct {
 	acli tracker.CLI
 }
 
-var _ engine.Tracker = (*Tracker)(nil)
+var (
+	_ engine.Tracker       = (*Tracker)(nil)
+	_ engine.StatusChanger = (*Tracker)(nil)
+)
 
 // Describe is the tracker's entry in the catalog.
 func Describe() catalog.Tracker {
