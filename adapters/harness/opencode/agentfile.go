@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"pablo/adapters/owned"
 	"pablo/core/agent"
 )
 
@@ -12,8 +13,8 @@ import (
 // through the environment. The agent may also read what is under evidenceRoot.
 func AnalystFile(evidenceRoot string) string {
 	// JSON is valid in the front matter, and keeps the rules in their order.
-	return fmt.Sprintf("---\n# pablo wrote this file\ndescription: Read-only analyst for pablo\nmode: primary\npermission: %s\n---\n",
-		literal(permissionsFor(agent.Request{EvidenceDir: evidenceRoot})))
+	return fmt.Sprintf("---\n# %s\ndescription: Read-only analyst for pablo\nmode: primary\npermission: %s\n---\n",
+		owned.Marker, literal(permissionsFor(agent.Request{EvidenceDir: evidenceRoot})))
 }
 
 // AgentsDir is where the user's OpenCode looks for such files.

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"path/filepath"
 
+	"pablo/adapters/owned"
 	"pablo/core/agent"
 	"pablo/core/task"
 )
@@ -14,7 +15,7 @@ const (
 	// Name is what a person types after the slash.
 	Name = "pablo-commit-and-pr"
 	// Marker is in every file, so that an installer can tell its own from the user's.
-	Marker = "pablo wrote this file"
+	Marker = owned.Marker
 )
 
 //go:embed command.md

@@ -15,6 +15,7 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/harness/opencode"
+	"pablo/adapters/owned"
 	"pablo/adapters/proc"
 	"pablo/adapters/supervisor"
 	"pablo/core/agent"
@@ -165,7 +166,7 @@ func (s session) create(ctx context.Context, request agent.Request) (task.Sessio
 	}
 	// The prompt is an argument, which others can see and in which the app expands #snippets, so outside text goes in a file.
 	material := filepath.Join(request.EvidenceDir, "material.md")
-	if err := errors.Join(s.installAgent(), os.WriteFile(material, []byte(request.Prompt.Material), 0o600)); err != nil {
+	if err := errors.Join(owned.Write(s.AgentFile(), opencode.AnalystFile(s.EvidenceRoot)), os.WriteFile(material, []byte(request.Prompt.Material), 0o600)); err != nil {
 		return refused(err)
 	}
 	args := []string{"--dir=" + request.Dir, "--title=" + request.Title, "--agent=" + s.agentName(),
@@ -190,19 +191,6 @@ func (s session) create(ctx context.Context, request agent.Request) (task.Sessio
 		return "", fmt.Errorf("OpenChamber made a session but did not start it: %s", cmp.Or(created.PromptError, "it gave no reason"))
 	}
 	return created.SessionID, nil
-}
-
-func (s session) installAgent() error {
-	definition := opencode.AnalystFile(s.EvidenceRoot)
-	if have, err := os.ReadFile(s.AgentFile()); err == nil && string(have) == definition {
-		return nil
-	}
-	// Half a definition would be an agent with no restrictions, so it is renamed into place.
-	partial := fmt.Sprintf("%s.%d.tmp", s.AgentFile(), os.Getpid())
-	if err := errors.Join(os.MkdirAll(s.AgentsDir, 0o755), os.WriteFile(partial, []byte(definition), 0o644)); err != nil {
-		return err
-	}
-	return os.Rename(partial, s.AgentFile())
 }
 
 func call(ctx context.Context, timeout time.Duration, action string, args ...string) (reply, error) {
