@@ -153,7 +153,7 @@ func (p *poll) await(s *survey) []*sighting {
 
 // consult asks a source unless it is to be left alone for now.
 func (p *poll) consult(ctx context.Context, name task.SourceName, source task.Source, ask inquiry) standings {
-	if !lifecycle.Due(source.RetryAt, p.now()) && (source.Limited || !p.request.Now) {
+	if !lifecycle.DueAfter(source.FailedAt, source.RetryAt, p.now()) && (source.Limited || !p.request.Now) {
 		return standings{name: source}
 	}
 	misses, err := ask(ctx)
@@ -165,7 +165,7 @@ func (p *poll) consult(ctx context.Context, name task.SourceName, source task.So
 		}
 	}
 	if err != nil {
-		source.Error, source.Failures = brief(err), source.Failures+1
+		source.Error, source.Failures, source.FailedAt = brief(err), source.Failures+1, p.now()
 		source.RetryAt, source.Limited = p.now().Add(min(lifecycle.Backoff(source.Failures), longestSourceBackoff)), false
 		if limit, limited := errors.AsType[*RateLimitError](err); limited {
 			source.RetryAt, source.Limited = limit.Until, true

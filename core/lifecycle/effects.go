@@ -23,11 +23,16 @@ func Due(retryAt, now time.Time) bool {
 	return !now.Before(retryAt) || retryAt.Sub(now) > 2*time.Hour
 }
 
+// DueAfter is Due for a wait whose beginning is known, so that no setting back of the clock prolongs it.
+func DueAfter(failedAt, retryAt, now time.Time) bool {
+	return now.Before(failedAt) || Due(retryAt, now)
+}
+
 // NextEffect picks the first effect that may run now, leaving out those already tried. On the way it
 // asks for consent where the rules want it.
 func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 	for _, effect := range slices.Clone(s.Task.Effects) {
-		if slices.ContainsFunc(tried, effect.Is) || effect.Declined() || !Due(effect.RetryAt, s.Now) {
+		if slices.ContainsFunc(tried, effect.Is) || effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) {
 			continue
 		}
 		if s.Waits(effect) {
@@ -123,7 +128,7 @@ func (s *Step) Fail(effect task.Effect, problem string, notBefore time.Time) {
 			s.Notef("could not %s: %s", s.Describe(effect), problem)
 		}
 		e.Attempts, e.Error = e.Attempts+1, problem
-		e.RetryAt = latest(s.Now.Add(Backoff(e.Attempts)), notBefore)
+		e.FailedAt, e.RetryAt = s.Now, latest(s.Now.Add(Backoff(e.Attempts)), notBefore)
 	})
 }
 

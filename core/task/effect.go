@@ -101,6 +101,7 @@ type Effect struct {
 	Consent  Consent   `json:"consent,omitempty"`
 	Attempts int       `json:"attempts,omitempty"`
 	Error    string    `json:"error,omitempty"`
+	FailedAt time.Time `json:"failed_at,omitzero"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`
 	// Begun is set once the effect may have changed the world, though a crash has left no record of it.
 	Begun bool `json:"begun,omitempty"`

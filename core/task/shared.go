@@ -25,6 +25,7 @@ type Source struct {
 	// Error is the last failure with its cure, and empty once the source answers again.
 	Error    string    `json:"error,omitempty"`
 	Failures int       `json:"failures,omitempty"`
+	FailedAt time.Time `json:"failed_at,omitzero"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`
 	// Limited is set when the source itself asked for the wait, so that not even the user cuts it short.
 	Limited bool `json:"limited,omitempty"`

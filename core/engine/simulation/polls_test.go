@@ -156,3 +156,18 @@ func TestAgeRemovesNoWorktree(t *testing.T) {
 		w.require(len(w.repo.worktrees) == 2, keepsWork, "%d worktrees are left", len(w.repo.worktrees))
 	})
 }
+
+func TestAClockThatIsSetBackProlongsNoWait(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.limited[theForge] = w.now.Add(time.Minute)
+		w.command(intent{role: moving, task: 1, to: task.ReadyToReview})
+		w.drain()
+		w.pollAndWait()
+		w.model.setClock(-time.Hour)
+		w.now = w.now.Add(2 * time.Minute)
+		w.pollAndWait()
+		w.expectState(task.WaitingReview)
+	})
+}
