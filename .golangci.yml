@@ -64,7 +64,7 @@ linters:
             - { pkg: "pablo/adapters", desc: "core declares interfaces; adapters implement them" }
             - { pkg: "pablo/store", desc: "core declares interfaces; the store implements them" }
         leaves:
-          files: ["**/core/task/*.go", "**/core/text/*.go", "**/adapters/proc/*.go", "!$test"]
+          files: ["**/core/task/*.go", "**/core/text/*.go", "**/core/markup/*.go", "**/adapters/proc/*.go", "!$test"]
           deny:
             - { pkg: "pablo/", desc: "this package imports nothing of pablo's" }
         lifecycle:

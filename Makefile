@@ -3,7 +3,7 @@ VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || git log -1 --forma
 BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X pablo/cmd/cli.version=$(VERSION)'
 NFPM    := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3
 
-.PHONY: build demo test soak lint bench docs install uninstall dist clean
+.PHONY: build demo test soak fuzz lint bench docs install uninstall dist clean
 
 build:
 	$(BUILD) -o bin/pablo ./cmd/pablo
@@ -20,6 +20,13 @@ test:
 SEEDS ?= 100000
 soak:
 	go test ./core/engine/simulation -run '^TestSeeds$$' -count 1 -timeout 0 -seeds $(SEEDS)
+
+# Each fuzz target in turn.
+FUZZTIME ?= 30s
+fuzz:
+	@set -e; grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func||' | while read -r package target; do \
+	  echo "$$package $$target"; go test "$$package" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); \
+	done
 
 # Needs golangci-lint 2.
 lint:

@@ -10,14 +10,21 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
+
+	"pablo/core/markup"
 )
 
 var converter = sync.OnceValue(func() goldmark.Markdown {
-	// The policy forbids style attributes.
-	tables := extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
 	return goldmark.New(
-		goldmark.WithExtensions(tables, extension.Strikethrough, extension.TaskList, extension.Linkify),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(harmless{}, 0))),
+		goldmark.WithParser(markup.NewParser()),
+		goldmark.WithExtensions(extension.Linkify),
+		goldmark.WithRendererOptions(renderer.WithNodeRenderers(
+			util.Prioritized(harmless{}, 0),
+			// The policy forbids style attributes.
+			util.Prioritized(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), 1),
+			util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 1),
+			util.Prioritized(extension.NewTaskCheckBoxHTMLRenderer(), 1),
+		)),
 	)
 })
 
@@ -25,31 +32,13 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 func markdown(source string) string {
 	source = masked(source)
 	var html strings.Builder
-	if costly(source) || converter().Convert([]byte(source), &html) != nil {
+	if converter().Convert([]byte(source), &html) != nil {
 		return "<pre>" + escaped(source) + "</pre>"
 	}
 	return html.String()
 }
 
 func escaped(s string) string { return string(util.EscapeHTML([]byte(s))) }
-
-// costly finds the texts that could take seconds: each mark can send the parser over the rest of
-// its paragraph, and a table's short rows are filled up.
-func costly(source string) bool {
-	const mostSteps, mostCells = 20_000_000, 50_000
-	steps, cells := 0, 0
-	for paragraph := range strings.SplitSeq(source, "\n\n") {
-		marks, columns := 0, 0
-		for _, mark := range "*_~`[]<>+-." {
-			marks += strings.Count(paragraph, string(mark))
-		}
-		for row := range strings.Lines(paragraph) {
-			columns = max(columns, strings.Count(row, "|"))
-		}
-		steps, cells = steps+marks*len(paragraph), cells+columns*strings.Count(paragraph, "\n")
-	}
-	return steps > mostSteps || cells > mostCells
-}
 
 // harmless replaces the rendering of every node that holds an address or markup, and of headings and fenced code.
 type harmless struct{}
@@ -58,11 +47,11 @@ func (harmless) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindHeading, rendering(heading))
 	r.Register(ast.KindFencedCodeBlock, rendering(fenced))
 	r.Register(ast.KindHTMLBlock, rendering(func(node *ast.HTMLBlock, source []byte) (string, string) {
-		markup := string(node.Lines().Value(source))
+		raw := string(node.Lines().Value(source))
 		if node.HasClosure() {
-			markup += string(node.ClosureLine.Value(source))
+			raw += string(node.ClosureLine.Value(source))
 		}
-		return "<pre>" + escaped(markup), "</pre>\n"
+		return "<pre>" + escaped(raw), "</pre>\n"
 	}))
 	r.Register(ast.KindRawHTML, rendering(func(node *ast.RawHTML, source []byte) (string, string) {
 		return escaped(string(node.Segments.Value(source))), ""

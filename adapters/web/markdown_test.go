@@ -36,9 +36,9 @@ func TestMarkdown(t *testing.T) {
 func TestMarkdownThatWouldTakeLongStaysText(t *testing.T) {
 	t.Parallel()
 	wide := strings.Repeat("|a", 300) + "\n" + strings.Repeat("|-", 300) + strings.Repeat("\nx", 1000)
-	for _, source := range []string{strings.Repeat("[a](", 20_000), strings.Repeat("> ", 20_000), wide} {
-		if got := markdown(source); !strings.HasPrefix(got, "<pre>") {
-			t.Errorf("%.20q was parsed", source)
+	for source, element := range map[string]string{strings.Repeat("*a* ", 20_000): "<em>", strings.Repeat("> ", 20_000): "<blockquote>", wide: "<td>"} {
+		if made := strings.Count(markdown(source), element); made > 1000 {
+			t.Errorf("%.20q made %d of %s", source, made, element)
 		}
 	}
 	long := strings.Repeat("- `list.go:12` drops **one** row, see [this](https://docs.example/a.b).\n", 60)

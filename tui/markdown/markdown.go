@@ -5,18 +5,22 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 
+	"pablo/core/markup"
 	"pablo/themes"
 	"pablo/tui/cells"
 )
 
 // narrowestText is the room that an indent must leave, or it is dropped.
 const narrowestText = 8
+
+var sharedParser = sync.OnceValue(markup.NewParser)
 
 // Render returns lines of at most width cells. Whatever the source holds, the only escapes are the theme's.
 func Render(source string, width int, theme *themes.Theme) []string {

@@ -39,9 +39,15 @@ const (
 )
 
 // BenchmarkWeek leaves the real cockpit open on the real engine, store and git, while a simulated week goes by.
+// The steady week shows what time alone costs, and the busy one what each task leaves behind.
 func BenchmarkWeek(b *testing.B) {
+	b.Run("steady", func(b *testing.B) { newWeek(b, (*week).steady).pass() })
+	b.Run("busy", func(b *testing.B) { newWeek(b, (*week).busy).pass() })
+}
+
+func (w *week) pass() {
+	b := w.b
 	b.ReportMetric(0, "ns/op")
-	w := newWeek(b)
 	user, screen, err := pty.Open()
 	w.must(err)
 	defer user.Close()
@@ -82,13 +88,15 @@ type week struct {
 	repo        *sim.Repo
 	supervisors *sim.Supervisors
 	keyboard    io.Writer
-	passed      atomic.Int64
-	started     int
-	days        []usage
+	// hourly is what the people do.
+	hourly  func(w *week, ctx context.Context, passed time.Duration) error
+	passed  atomic.Int64
+	started int
+	days    []usage
 }
 
-func newWeek(b *testing.B) *week {
-	w := &week{machine: &machine{b: b, dir: b.TempDir()}}
+func newWeek(b *testing.B, hourly func(*week, context.Context, time.Duration) error) *week {
+	w := &week{machine: &machine{b: b, dir: b.TempDir()}, hourly: hourly}
 	w.ctx, w.end = context.WithCancel(b.Context())
 	began := time.Now().UTC().Truncate(time.Second)
 	now := func() time.Time { return began.Add(time.Duration(w.passed.Load())) }
@@ -154,24 +162,54 @@ func (w *week) act(ctx context.Context, passed time.Duration) error {
 	if _, err := w.RefreshInbox(ctx, ""); err != nil {
 		return err
 	}
-	if passed%taskEvery == 0 {
-		w.started++
-		key := task.IssueKey(fmt.Sprint("APP-", w.started))
-		w.world.AddIssue(key, "Change part "+string(key), "It should change.")
-		if _, err := w.Start(ctx, engine.StartRequest{Text: string(key)}); err != nil {
-			return err
-		}
-	}
-	snapshot, err := w.Engine.Snapshot(ctx, engine.Filter{})
-	for _, card := range snapshot.Board.Cards() {
-		if err == nil && card.Open() && snapshot.Now.Sub(card.Since) >= stayFor {
-			err = w.advance(ctx, card.Task)
-		}
-	}
-	if err != nil {
+	if err := w.hourly(w, ctx, passed); err != nil {
 		return err
 	}
 	return w.supervisors.Wait()
+}
+
+// steady brings ten tasks up for review on the first day. From then on their checks run again every hour.
+func (w *week) steady(ctx context.Context, passed time.Duration) error {
+	if w.started < 10 {
+		if err := w.start(ctx); err != nil {
+			return err
+		}
+	}
+	return w.eachDue(ctx, func(t task.Task) error {
+		if t.State != task.WaitingReview {
+			return w.advance(ctx, t)
+		}
+		w.repo.SetChecks(t.PR.Head, sim.Job{Name: "unit", State: []task.CheckState{task.CheckInProgress, task.CheckSuccess}[passed/time.Hour%2]})
+		return nil
+	})
+}
+
+// busy begins a task every few hours, and takes each to its merge.
+func (w *week) busy(ctx context.Context, passed time.Duration) error {
+	if passed%taskEvery == 0 {
+		if err := w.start(ctx); err != nil {
+			return err
+		}
+	}
+	return w.eachDue(ctx, func(t task.Task) error { return w.advance(ctx, t) })
+}
+
+func (w *week) start(ctx context.Context) error {
+	w.started++
+	key := task.IssueKey(fmt.Sprint("APP-", w.started))
+	w.world.AddIssue(key, "Change part "+string(key), "It should change.")
+	_, err := w.Start(ctx, engine.StartRequest{Text: string(key)})
+	return err
+}
+
+func (w *week) eachDue(ctx context.Context, do func(task.Task) error) error {
+	snapshot, err := w.Engine.Snapshot(ctx, engine.Filter{})
+	for _, card := range snapshot.Board.Cards() {
+		if err == nil && card.Open() && snapshot.Now.Sub(card.Since) >= stayFor {
+			err = do(card.Task)
+		}
+	}
+	return err
 }
 
 // advance takes a task by way of red CI and a review to its merge.

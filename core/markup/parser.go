@@ -1,8 +1,8 @@
-package markdown
+// Package markup parses the Markdown that anyone may have written, for the terminal and the web page alike.
+package markup
 
 import (
 	"bytes"
-	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -18,7 +18,8 @@ const (
 	mostCells      = 10_000
 )
 
-var sharedParser = sync.OnceValue(func() parser.Parser {
+// NewParser reads GitHub's tables, task lists and strikethrough too. It is safe for concurrent use.
+func NewParser() parser.Parser {
 	blocks := parser.DefaultBlockParsers()
 	for i, block := range blocks {
 		if opener := block.Value.(parser.BlockParser); opener == parser.NewBlockquoteParser() || opener == parser.NewListParser() {
@@ -37,7 +38,7 @@ var sharedParser = sync.OnceValue(func() parser.Parser {
 		parser.WithParagraphTransformers(util.Prioritized(modest{extension.NewTableParagraphTransformer()}, 200)),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	)
-})
+}
 
 // shallow opens no container that is nested too deeply.
 type shallow struct{ parser.BlockParser }
