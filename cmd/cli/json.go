@@ -75,27 +75,28 @@ func newTransitionJSON(t task.Transition) transitionJSON {
 }
 
 type runJSON struct {
-	ID      task.RunID     `json:"id"`
-	Task    task.ID        `json:"task"`
-	Name    task.Agent     `json:"name"`
-	Status  task.RunStatus `json:"status"`
-	Why     string         `json:"why"`
-	Started timeJSON       `json:"started"`
-	Ended   timeJSON       `json:"ended"`
-	Harness task.Harness   `json:"harness"`
-	Model   string         `json:"model"`
-	Session task.Session   `json:"session"`
-	Resume  string         `json:"resume"`
-	Report  string         `json:"report"`
-	Steps   int            `json:"steps"`
-	Tokens  int            `json:"tokens"`
-	Cost    task.USD       `json:"cost_usd"`
+	ID       task.RunID     `json:"id"`
+	Task     task.ID        `json:"task"`
+	Name     task.Agent     `json:"name"`
+	Status   task.RunStatus `json:"status"`
+	Why      string         `json:"why"`
+	Started  timeJSON       `json:"started"`
+	Ended    timeJSON       `json:"ended"`
+	Harness  task.Harness   `json:"harness"`
+	Model    string         `json:"model"`
+	Fallback string         `json:"fallback"`
+	Session  task.Session   `json:"session"`
+	Resume   string         `json:"resume"`
+	Report   string         `json:"report"`
+	Steps    int            `json:"steps"`
+	Tokens   int            `json:"tokens"`
+	Cost     task.USD       `json:"cost_usd"`
 }
 
 func newRunJSON(run engine.RunView) runJSON {
 	return runJSON{
 		ID: run.ID, Task: run.Task, Name: run.Name, Status: run.Status, Why: run.Cause.Why,
-		Started: timeJSON(run.Started), Ended: timeJSON(run.Ended), Harness: run.Harness, Model: run.Model,
+		Started: timeJSON(run.Started), Ended: timeJSON(run.Ended), Harness: run.Harness, Model: run.Model, Fallback: run.Fallback,
 		Session: run.Session, Resume: run.Resume, Report: run.Report, Steps: run.Usage.Steps, Tokens: run.Usage.Tokens, Cost: run.Usage.Cost,
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/catalog"
 	"pablo/adapters/config"
 	"pablo/adapters/git"
 	"pablo/adapters/inspect"
@@ -19,37 +18,8 @@ import (
 	"pablo/core/engine"
 	"pablo/core/setup"
 	"pablo/core/task"
-	"pablo/core/text"
 	"pablo/tui/listing"
 )
-
-// projectForm is the settings as a person types them, on the form or as flags.
-type projectForm struct{ name, repo, base, tracker, keys, copy, setup, ignore string }
-
-type formField struct {
-	flag, question string
-	// usage is the flag's help.
-	usage string
-	value *string
-}
-
-func (f *projectForm) fields() []formField {
-	trackers := strings.Join(trackerNames(), ", ")
-	return []formField{
-		{"name", "Name", "call the project by this `name`, not its repository's", &f.name},
-		{"repo", "Repository", "the `owner/name` that pull requests go to", &f.repo},
-		{"base", "Branch that tasks start from", "the `branch` that tasks start from", &f.base},
-		{"tracker", "Tracker (" + trackers + ")", "the issue tracker's `name`: " + trackers, &f.tracker},
-		{"keys", "The tracker's project or team keys", "the tracker's project or team `keys`, such as SHOP", &f.keys},
-		{"copy", "Ignored files to copy into each worktree", "`globs` of ignored files to copy into each worktree", &f.copy},
-		{"setup", "Command to run in each new worktree", "a shell `command` to run in each new worktree", &f.setup},
-		{"ignore-checks", "Checks that never finish", "the `names` of checks that never finish", &f.ignore},
-	}
-}
-
-func trackerNames() []string {
-	return append(list(adapters.Trackers, func(t catalog.Tracker) string { return string(t.Name) }), "none")
-}
 
 func newProjectAdd(a *app) *cobra.Command {
 	var given projectForm
@@ -103,13 +73,12 @@ its own under projects/, and never rewrites one of yours.`,
 				open = append(open, field)
 			}
 		}
-		if err := a.fill(ctx, open); err != nil {
-			return err
-		}
-		if existing != "" && form.name != string(existing) {
-			return fmt.Errorf("%s is project %s already; to rename it, `pablo project remove %s` first", found.Clone, existing, existing)
-		}
-		return a.addProject(w, found.Clone, form, form.repo != detected.repo || given.repo != "", form.base != detected.base)
+		return a.fillUntil(ctx, open, func() error {
+			if existing != "" && form.name != string(existing) {
+				return fmt.Errorf("%s is project %s already; to rename it, `pablo project remove %s` first", found.Clone, existing, existing)
+			}
+			return a.addProject(w, found.Clone, form, form.repo != detected.repo || given.repo != "", form.base != detected.base)
+		})
 	})
 	return cmd
 }
@@ -144,48 +113,6 @@ func projectAt(settings engine.Settings, clone string) task.Project {
 	return ""
 }
 
-func newProjectForm(name task.Project, found inspect.Repository, p setup.Proposal) projectForm {
-	join := func(items []string) string { return strings.Join(list(items, commaEscaper.Replace), ", ") }
-	return projectForm{
-		name: string(name), repo: found.Remotes.Upstream.Repo.String(), base: string(found.Default), tracker: string(p.Tracker),
-		keys: join(p.Keys), copy: join(p.Copy), setup: p.Setup, ignore: join(p.IgnoreChecks),
-	}
-}
-
-// A matrix job's name has commas in it.
-var commaEscaper = strings.NewReplacer(",", `\,`)
-
-func splitList(typed string) []string {
-	var items []string
-	for item := range strings.SplitSeq(strings.ReplaceAll(typed, `\,`, "\x00"), ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, strings.ReplaceAll(item, "\x00", ","))
-		}
-	}
-	return items
-}
-
-func (a *app) fill(ctx context.Context, fields []formField) error {
-	if len(fields) > 0 {
-		a.say("Enter keeps what is in brackets, - clears it, and commas separate a list.")
-	}
-	for _, field := range fields {
-		hint := ""
-		if *field.value != "" {
-			hint = " [" + text.Line(*field.value) + "]"
-		}
-		switch answer, err := a.ask(ctx, field.question+hint+":"); {
-		case err != nil:
-			return err
-		case answer == "-":
-			*field.value = ""
-		case answer != "":
-			*field.value = answer
-		}
-	}
-	return nil
-}
-
 // addProject writes the repository and the base only where they are not the remote's, so that they follow it.
 func (a *app) addProject(w *world, clone string, form projectForm, ownRepo, ownBase bool) error {
 	project := config.NewProject{Name: task.Project(form.name), Path: clone, Proposal: setup.Proposal{
@@ -199,7 +126,7 @@ func (a *app) addProject(w *world, clone string, form projectForm, ownRepo, ownB
 	}
 	if err := w.config.Add(project); err != nil {
 		if mistake, is := errors.AsType[*engine.ConfigError](err); is {
-			return usagef("%s; nothing was added", mistake.Problem)
+			return usagef("nothing was added: %s", mistake.Problem)
 		}
 		return err
 	}

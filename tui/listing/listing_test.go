@@ -68,7 +68,7 @@ func sampleRuns() []engine.RunView {
 			RunSummary: task.RunSummary{ID: 1, Name: task.CIAnalyst, Status: task.RunDone, Head: "aaaaaaaaa"}, Task: 12, Started: ago(11), Ended: ago(10),
 			Usage: task.Usage{Tokens: 18250, Cost: 0.012}, Report: "The **key** \x1b[2Jis stale.",
 		}},
-		{Label: "3", Title: "Drop", Run: task.Run{Task: 3, RunSummary: task.RunSummary{ID: 2, Name: task.PRFeedback, Status: task.RunFailed, Error: "out of quota"}}},
+		{Label: "3", Title: "Drop", Run: task.Run{Task: 3, Fallback: "fell back to headless", RunSummary: task.RunSummary{ID: 2, Name: task.PRFeedback, Status: task.RunFailed, Error: "out of quota"}}},
 	}
 }
 
@@ -156,7 +156,8 @@ func TestRunsInboxAndEvents(t *testing.T) {
 RUN  NAME         STATUS    TASK  ISSUE  TITLE  STARTED   TOOK  TOKENS    COST
   1  ci-analyst   ✓ done      12  WEB-7  Cache  11m ago  1m00s   18.2k  $0.012
   2  pr-feedback  ✗ failed     3         Drop
-     out of quota`)
+     out of quota
+     fell back to headless`)
 	check(t, p.Inbox(sampleInbox()), `
 WEB-9  Sort by price  To do               5m  http://i.test/9
 #4     Bump           draft pull request  1h  http://f.test/4`)

@@ -31,12 +31,15 @@ func (p Printer) next(d engine.Detail) []string {
 	return lines
 }
 
-// flagSteps are for the flags whose own text names no cure.
+// flagSteps are for the flags that one command answers.
 func flagSteps(card board.Card) []step {
 	flagged := func(kinds ...task.FlagKind) bool {
 		return slices.ContainsFunc(card.Flags, func(flag task.Flag) bool { return slices.Contains(kinds, flag.Kind) })
 	}
 	var steps []step
+	if flagged(task.FlagConsent) {
+		steps = append(steps, step{"pablo approve %d", "let it go on"}, step{"pablo deny %d", "refuse"})
+	}
 	if flagged(task.FlagConflict) {
 		steps = append(steps, step{"pablo sync %d --apply", "rebase it, with an agent for the conflicts"})
 	}

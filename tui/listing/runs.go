@@ -35,8 +35,11 @@ func (p Printer) Runs(runs []engine.RunView) string {
 	}, rows)
 	lines := []string{table[0]}
 	for i, run := range runs {
-		if lines = append(lines, table[i+1]); run.Error != "" {
-			lines = append(lines, p.hanging("     ", p.in(t.Muted, run.Error))...)
+		lines = append(lines, table[i+1])
+		for _, remark := range []string{run.Error, run.Fallback} {
+			if remark != "" {
+				lines = append(lines, p.hanging("     ", p.in(t.Muted, remark))...)
+			}
 		}
 	}
 	return strings.Join(lines, "\n")
