@@ -65,13 +65,9 @@ its own under projects/, and never rewrites one of yours.`,
 		proposal := setup.Propose(found.Signs, cmp.Or(settings.Defaults.Rules.CI.StuckAfter, engine.DefaultSettings().Defaults.Rules.CI.StuckAfter), w.ports.Clock())
 		detected := newProjectForm(cmp.Or(existing, settings.UnusedName(found.Remotes.Upstream.Repo)), found, proposal)
 		form := detected
-		var open []formField
-		for i, field := range form.fields() {
-			if cmd.Flags().Changed(field.flag) {
-				*field.value = *given.fields()[i].value
-			} else if a.canAsk() && !accept {
-				open = append(open, field)
-			}
+		open := form.takeFlags(cmd, given)
+		if accept || !a.canAsk() {
+			open = nil
 		}
 		return a.fillUntil(ctx, open, func() error {
 			if existing != "" && form.name != string(existing) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"pablo/adapters/catalog"
 	"pablo/adapters/inspect"
 	"pablo/core/setup"
@@ -34,6 +36,18 @@ func (f *projectForm) fields() []formField {
 		{"setup", "Command to run in each new worktree", "a shell `command` to run in each new worktree", &f.setup},
 		{"ignore-checks", "Checks that never finish", "the `names` of checks that never finish", &f.ignore},
 	}
+}
+
+// takeFlags copies in what the command line has given, and returns the fields that it has left open.
+func (f *projectForm) takeFlags(cmd *cobra.Command, given projectForm) (open []formField) {
+	for i, field := range f.fields() {
+		if cmd.Flags().Changed(field.flag) {
+			*field.value = *given.fields()[i].value
+		} else {
+			open = append(open, field)
+		}
+	}
+	return open
 }
 
 func trackerNames() []string {

@@ -65,8 +65,9 @@ func stateSteps(d engine.Detail) []step {
 		return []step{{"pablo resume %d", "take it up again"}}
 	case task.Draft:
 		if d.Held {
-			return []step{{"pablo ready %d", "end the hold, and ask for a review"}}
+			steps = append(steps, step{"pablo ready %d", "end the hold, and ask for a review"})
 		}
+		return steps
 	case task.CIRed:
 		unlessReported(task.CIAnalyst, "have the failure diagnosed")
 		return append(steps, step{"pablo rerun %d", "run the failed checks again"}, step{goThere.command, "mend it and push; green CI moves it on"})
@@ -76,6 +77,7 @@ func stateSteps(d engine.Detail) []step {
 	case task.TestingFailed:
 		unlessReported(task.TaskFeedback, "have the failure diagnosed")
 		return append(steps, goThere, handOver)
+	default:
+		return nil
 	}
-	return nil
 }
