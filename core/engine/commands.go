@@ -113,8 +113,13 @@ func (o *operation) catchUp(ctx context.Context, t task.Task) (task.Task, task.P
 	if !found || t.HasOpenPR() && pull.State == task.PullOpen && pull.Ref.Is(t.PR.Ref) {
 		return t, pull, err
 	}
-	t, err = o.change(t.ID, func(s *lifecycle.Step) error { s.SeePull(pull); return nil })
-	return t, pull, err
+	now, err := o.change(t.ID, func(s *lifecycle.Step) error {
+		if s.Task.Revision == t.Revision { // or another pablo has fresher facts
+			s.SeePull(pull)
+		}
+		return nil
+	})
+	return now, pull, err
 }
 
 // Rerun runs the failed and cancelled checks again.

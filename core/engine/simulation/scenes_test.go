@@ -92,3 +92,21 @@ func TestACommandThatCrashedIsNotRepeatedOverAPerson(t *testing.T) {
 		w.require(pr.Draft, peopleOutrank, "the pull request is ready again")
 	})
 }
+
+func TestASlowCommandBringsNoReplacedPullRequestBack(t *testing.T) {
+	t.Parallel()
+	for steps, overtaken := 0, true; overtaken && !t.Failed(); steps++ {
+		scene(t, func(w *world) {
+			w.handOverFirstTask()
+			w.closePull(w.pulls[0])
+			w.command(intent{role: readying, task: 1})
+			slow := w.processes[0]
+			overtaken = !w.run(steps)
+			slow.stalledUntil = w.turn + 2
+			w.command(intent{role: drafting, task: 1})
+			w.drain()
+			known := w.model.tasks[0].stored.PR.Ref
+			w.require(known == w.pulls[1].Ref, convergence, "the task has %s", known)
+		})
+	}
+}
