@@ -12,6 +12,7 @@ var markdownCases = map[string]string{
 	"[docs](https://docs.example/?a&b)":  `<p><a href="https://docs.example/?a&amp;b" title="https://docs.example/?a&amp;b" rel="noreferrer">docs</a></p>`,
 	"![chart](https://i.example/p)":      `<p><a href="https://i.example/p" title="https://i.example/p" rel="noreferrer">[image: chart]</a></p>`,
 	"![x](data:image/png;base64,AAAA)":   "<p>[image: x]</p>",
+	"- [x] ~~a~~":                        "<ul>\n<li><input checked=\"\" disabled=\"\" type=\"checkbox\"> <del>a</del></li>\n</ul>",
 	"[x](javascript:alert(1))":           "<p>x</p>",
 	"[x](JaVa&#83;cript&colon;alert(1))": "<p>x</p>",
 	"[x][r]\n\n[r]: data:text/html,y":    "<p>x</p>",
