@@ -116,7 +116,7 @@ func (c *Client) read(ctx context.Context, dir string, args ...string) (string, 
 func (c *Client) run(ctx context.Context, k call) (string, error) {
 	command := c.command(k)
 	var trace hookTrace
-	if k.reach == hooks {
+	if k.reach == hooks && !slices.Contains(k.config, noHooks) {
 		trace = startHookTrace()
 		defer trace.remove()
 		command.Env = append(command.Env, trace.env()...)

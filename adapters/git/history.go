@@ -153,8 +153,19 @@ func (c *Client) diffWorkingFiles(ctx context.Context, diff call) error {
 		return err
 	}
 	defer index.remove()
-	// Status 1 is for what cannot be added, such as an empty nested repository. The rest still is.
-	if _, err := index.run(ctx, call{args: []string{"add", "--all", "--intent-to-add", "--sparse", "--ignore-errors"}}); err != nil && !answeredNo(err) {
+	untracked, err := index.run(ctx, call{args: []string{"ls-files", "-z", "--others", "--exclude-standard"}})
+	if err != nil {
+		return err
+	}
+	// A nested repository, the only folder that is listed, would fail the whole diff if it has no commit.
+	add := []string{"add", "--all", "--intent-to-add", "--sparse", "--ignore-errors", "--", "."}
+	for _, path := range records(untracked) {
+		if strings.HasSuffix(path, "/") {
+			add = append(add, ":(exclude,literal)"+path)
+		}
+	}
+	// Status 1 is for a file that cannot be added. The rest still are.
+	if _, err := index.run(ctx, call{args: add}); err != nil && !answeredNo(err) {
 		return err
 	}
 	_, err = index.run(ctx, diff)

@@ -11,10 +11,12 @@ import (
 	"pablo/core/workflow"
 )
 
+const noHooks = "core.hooksPath=" + os.DevNull
+
 // inScratch keeps the user's settings from acting on work that may be thrown away.
 var inScratch = []string{
 	// Hooks would rewrite messages, or tell other tools of commits that never land.
-	"core.hooksPath=" + os.DevNull,
+	noHooks,
 	// Rerere would replay old resolutions unchecked, and teach an agent's to the user's own rebases.
 	"rerere.enabled=false",
 	// Going on after a conflict takes a line such as "#12 Retry" for a comment.
