@@ -61,7 +61,7 @@ func taskPath(id task.ID) g.Node { return h.Href(fmt.Sprint("/tasks/", id)) }
 func (p *page) card(c board.Card) g.Node {
 	return h.A(h.Class("card"), h.ID(fmt.Sprint("turn-", c.ID)), taskPath(c.ID),
 		para("top", span("key", line(c.Label())), span("state", state(c.Emoji, c.State)), span("age", line(age(p.Now, c.Since)))),
-		h.H2(line(c.Title)),
+		h.H2(p.titled(c.Title, c.Project)),
 		div("why", either(len(c.Flags) > 0, flags(c.Flags), h.P(prose(c.Cause.Why)))),
 		para("foot", pill(c.Status()), news(c)),
 	)

@@ -112,10 +112,7 @@ func (a *app) addHere(ctx context.Context, e *engine.Engine) {
 func (a *app) resolve(ctx context.Context, e *engine.Engine, args []string) (task.Task, error) {
 	name := ""
 	if len(args) > 0 {
-		// In a script, that is a variable that was never set, and must not stand for the folder's task.
-		if name = args[0]; strings.TrimSpace(name) == "" {
-			return task.Task{}, usagef("the task's name is empty; give one, or leave it out")
-		}
+		name = args[0]
 	}
 	t, err := e.Resolve(ctx, name, a.where())
 	if ambiguous, is := errors.AsType[*engine.AmbiguousError](err); is && a.canAsk() {
@@ -137,7 +134,7 @@ func (a *app) taskOrAll(ctx context.Context, e *engine.Engine, args []string, al
 		return 0, nil
 	}
 	t, err := a.resolve(ctx, e, args)
-	if errors.Is(err, engine.ErrNoTaskHere) {
+	if len(args) == 0 && errors.Is(err, engine.ErrNoTaskHere) {
 		return 0, nil
 	}
 	return t.ID, err
