@@ -101,12 +101,13 @@ func asStrings[S ~string](items []S) []string {
 func (o *operation) takeBaseline(ctx context.Context, t task.Task) effectResult {
 	fresh, err := o.refreshed(ctx, t)
 	baseline := o.subject(fresh).LastActivity()
-	timely := err == nil && o.now().Sub(t.Since) < time.Minute && !baseline.IsZero()
+	timely := err == nil && o.now().Sub(t.Since).Abs() < time.Minute && !baseline.IsZero()
 	return effectResult{unbegun: true, record: func(_ Writer, s *lifecycle.Step) error {
 		switch {
 		case timely:
 			s.Task.QA = task.QAWindow{Baseline: baseline}
-			if fresh.Issue != nil { // or a tracker with no history would date what stands now at its next edit
+			// Or a tracker with no history would date what stands now at its next edit. A `link` meanwhile wins.
+			if fresh.Issue != nil && s.Task.Revision == t.Revision {
 				s.SeeIssue(*fresh.Issue)
 			}
 		case !s.Task.QA.Guessed: // an older pablo queued the effect
