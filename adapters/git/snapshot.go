@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"pablo/core/workflow"
@@ -40,7 +41,37 @@ func (c *Client) Snapshot(ctx context.Context, dir string) (workflow.Tree, error
 	if err != nil {
 		return "", err
 	}
+	if err := b.checkSubmodules(ctx); err != nil {
+		return "", err
+	}
 	return b.snapshot(ctx)
+}
+
+// checkSubmodules objects to edits inside one, unless it had some at the first look: those are the setup's.
+func (b bench) checkSubmodules(ctx context.Context) error {
+	const note = "pablo-patched"
+	if !exists(filepath.Join(b.top, ".gitmodules")) {
+		return nil
+	}
+	out, err := b.client.read(ctx, b.top, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=untracked")
+	if err != nil {
+		return err
+	}
+	var edited []string
+	for _, record := range records(out) {
+		// For a submodule the third field is like S.M., where M stands for edits to its tracked files.
+		if fields := strings.SplitN(record, " ", 9); len(fields) == 9 && fields[0] == "1" && strings.Contains(fields[2], "M") {
+			edited = append(edited, fields[8])
+		}
+	}
+	if !exists(b.accepted()) {
+		return os.WriteFile(filepath.Join(b.gitDir, note), []byte(strings.Join(edited, "\x00")), 0o600)
+	}
+	patched := records(b.note(note))
+	if edited = slices.DeleteFunc(edited, func(path string) bool { return slices.Contains(patched, path) }); len(edited) > 0 {
+		return workflow.Obstaclef("files are edited in the submodule %s, and a commit would leave that out", some(edited))
+	}
+	return nil
 }
 
 func (b bench) snapshot(ctx context.Context) (workflow.Tree, error) {

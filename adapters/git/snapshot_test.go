@@ -74,3 +74,18 @@ func TestARepositoryInAScratchWorktreeIsToldApart(t *testing.T) {
 	must(t, err)
 	equal(t, changes[0].Repository, true)
 }
+
+func TestOnlyASetupMayEditASubmodule(t *testing.T) {
+	f := setUp(t)
+	worktree, lib := f.withSubmodule()
+	f.snapshot(worktree)
+	f.Write(lib, files{"built": "by a gate\n"})
+	f.snapshot(worktree)
+	f.Write(lib, files{"README.md": "edited\n"})
+	_, err := f.Client.Snapshot(t.Context(), worktree)
+	refused(t, err, "edited in the submodule lib")
+
+	patched := f.worktree("patched")
+	f.Write(patched, files{"lib/README.md": "patched\n"})
+	equal(t, f.snapshot(patched), f.snapshot(patched))
+}
