@@ -41,7 +41,10 @@ func (e *Engine) LintPlan(ctx context.Context, project task.Project, document st
 		return parsed, err
 	}
 	exists := func(path string) bool { return o.Files.Exists(filepath.Join(root, path)) }
-	return parsed, parsed.Lint(settings.Workflows.PlanRules(exists, settings.Agents.Profiles[task.Builder]))
+	rules := settings.Workflows.PlanRules(exists, settings.Agents.Profiles[task.Builder])
+	// To git a submodule is one entry, like a file.
+	rules.Folder = func(path string) bool { return o.Files.Exists(filepath.Join(root, path)+"/.") && !exists(path+"/.git") }
+	return parsed, parsed.Lint(rules)
 }
 
 func (o *operation) projectAt(ctx context.Context, clone string) (Project, bool) {

@@ -84,6 +84,9 @@ func (f *flow) lint(ctx context.Context, files workflow.Tree, path string) (step
 		return nil, mistakes, nil
 	}
 	rules := f.settings.PlanRules(exists, f.profiles[task.Builder])
+	rules.Folder = func(path string) bool {
+		return slices.ContainsFunc(f.listed.paths, func(file string) bool { return strings.HasPrefix(file, path+"/") })
+	}
 	for _, step := range parsed.Steps {
 		worker := step.Worker(rules)
 		step.Model, step.Effort = worker.Model, worker.Effort

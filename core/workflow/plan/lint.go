@@ -30,6 +30,8 @@ type Worker struct{ Model, Effort string }
 type Rules struct {
 	// Exists reports whether a file is there before the first step.
 	Exists func(path string) bool
+	// Folder, if set, reports whether a folder is there. A step names files.
+	Folder func(path string) bool
 	Bounds []Bound
 	// Builder works on the steps that name no other.
 	Builder Worker
@@ -54,6 +56,8 @@ func (p Plan) Lint(rules Rules) error {
 				verb = "deletes"
 			}
 			switch _, named := planned[file]; {
+			case !creates && !named && rules.Folder != nil && rules.Folder(file):
+				refuse(verb+" %s, which is a folder; name its files", file)
 			case creates && exists(file):
 				refuse("creates %s, which exists by then; list it under modify", file)
 			case !creates && !exists(file) && named:

@@ -159,3 +159,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAStepNamesFilesAndNotFolders(t *testing.T) {
+	t.Parallel()
+	isSource := func(path string) bool { return path == "src" }
+	err := plan.Plan{Steps: []plan.Step{{Title: "Tidy", Delete: []string{"src"}}}}.Lint(plan.Rules{Exists: isSource, Folder: isSource})
+	if err == nil || err.Error() != "step 1 (Tidy): deletes src, which is a folder; name its files" {
+		t.Errorf("got %v", err)
+	}
+}
