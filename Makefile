@@ -1,12 +1,14 @@
 PREFIX  ?= $(HOME)/.local
 VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || git log -1 --format=0.0.0-%cd.g%h --date=format:%Y%m%d 2>/dev/null || echo 0.0.0)
-BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X pablo/cmd/cli.version=$(VERSION)'
+# The dashboard is plain HTTP on loopback, so HTTP/2 would only make every process larger.
+BUILD   := CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '-s -w -X pablo/cmd/cli.version=$(VERSION)'
+PROGRAM := bin/pablo
 NFPM    := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3
 
 .PHONY: build demo test soak fuzz lint bench docs install uninstall dist clean
 
 build:
-	$(BUILD) -o bin/pablo ./cmd/pablo
+	$(BUILD) -o '$(PROGRAM)' ./cmd/pablo
 
 demo: build
 	bin/pablo demo

@@ -9,30 +9,25 @@ import (
 	"pablo/core/task"
 )
 
-// memos are the records that every view reads, as they were last decoded. Decoding them is most of what a poll and a
-// frame would cost, and few change from one read to the next.
-type memos struct {
-	tasks memo[task.Task]
-	inbox memo[task.Inbox]
-}
-
-// memo goes by a hash of what is stored now, so it cannot be out of date, whichever process has written.
-type memo[Record any] struct {
+// memo is the tasks that every view reads, as they were last decoded. Decoding them is most of what a poll and a
+// frame would cost, and few change from one read to the next. It goes by a hash of what is stored now, so it cannot
+// be out of date, whichever process has written.
+type memo struct {
 	mu      sync.Mutex
-	decoded map[digest]*Record
+	decoded map[digest]*task.Task
 }
 
 type digest uint64
 
 var digestSeed = maphash.MakeSeed()
 
-// list reads the records under a prefix, and forgets any others.
-func (m *memo[Record]) list(t *transaction, prefix key) ([]Record, error) {
+// tasks reads those that are not archived, and forgets any others.
+func (m *memo) tasks(t *transaction) ([]task.Task, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var stored, unknown []digest
 	var bodies [][]byte
-	err := t.walk(prefix, prefix, func(_ key, body []byte) bool {
+	err := t.walk(kindTask.key(), kindTask.key(), func(_ key, body []byte) bool {
 		sum := digest(maphash.Bytes(digestSeed, body))
 		if stored = append(stored, sum); m.decoded[sum] == nil {
 			unknown, bodies = append(unknown, sum), append(bodies, bytes.Clone(body))
@@ -42,23 +37,23 @@ func (m *memo[Record]) list(t *transaction, prefix key) ([]Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	fresh := make([]*Record, len(bodies))
-	if err := decodeInto(bodies, func(i int) *Record { fresh[i] = new(Record); return fresh[i] }); err != nil {
+	fresh := make([]*task.Task, len(bodies))
+	if err := decodeInto(bodies, func(i int) *task.Task { fresh[i] = new(task.Task); return fresh[i] }); err != nil {
 		return nil, err
 	}
 	if len(unknown) > 0 || len(stored) != len(m.decoded) {
 		m.renew(stored, unknown, fresh)
 	}
-	records := make([]Record, len(stored))
+	tasks := make([]task.Task, len(stored))
 	for i, sum := range stored {
-		records[i] = *m.decoded[sum]
-		detach(reflect.ValueOf(&records[i]).Elem())
+		tasks[i] = *m.decoded[sum]
+		detach(reflect.ValueOf(&tasks[i]).Elem())
 	}
-	return records, nil
+	return tasks, nil
 }
 
-func (m *memo[Record]) renew(stored, unknown []digest, fresh []*Record) {
-	kept := make(map[digest]*Record, len(stored))
+func (m *memo) renew(stored, unknown []digest, fresh []*task.Task) {
+	kept := make(map[digest]*task.Task, len(stored))
 	for _, sum := range stored {
 		kept[sum] = m.decoded[sum]
 	}

@@ -13,11 +13,11 @@ import (
 )
 
 type reader struct {
-	tx    *transaction
-	memos *memos
+	tx   *transaction
+	memo *memo
 }
 
-func (r reader) Tasks() ([]task.Task, error) { return r.memos.tasks.list(r.tx, kindTask.key()) }
+func (r reader) Tasks() ([]task.Task, error) { return r.memo.tasks(r.tx) }
 
 func (r reader) Archived() ([]task.Task, error) { return list[task.Task](r.tx, kindArchived.key()) }
 
@@ -78,11 +78,8 @@ func (r reader) Shared() (task.Shared, error) {
 }
 
 func (r reader) Inbox() (task.Inbox, error) {
-	stored, err := r.memos.inbox.list(r.tx, kindInbox.key())
-	if len(stored) == 0 {
-		return task.Inbox{}, err
-	}
-	return stored[0], nil
+	inbox, _, err := get[task.Inbox](r.tx, kindInbox.key())
+	return inbox, err
 }
 
 func (r reader) Lessons() ([]task.Lesson, error) {

@@ -30,7 +30,7 @@ type Store struct {
 	// unrepaired keeps a damaged file from being opened again, which can leak a memory map each time.
 	unrepaired atomic.Pointer[damagedFile]
 	settled    atomic.Pointer[settled]
-	memos      memos
+	memo       memo
 }
 
 var _ engine.Store = (*Store)(nil)
@@ -46,7 +46,7 @@ func (s *Store) Path() string { return s.path }
 
 // View reads. A store that does not exist yet reads as empty and is not created.
 func (s *Store) View(read func(engine.Reader) error) error {
-	return s.view(func(t *transaction) error { return read(reader{t, &s.memos}) })
+	return s.view(func(t *transaction) error { return read(reader{t, &s.memo}) })
 }
 
 func (s *Store) view(read func(*transaction) error) error {
@@ -74,7 +74,7 @@ func (s *Store) Update(write func(engine.Writer) error) error {
 		}
 	}
 	return s.transact(gate, writing, func(t *transaction) error {
-		w, err := newWriter(reader{t, &s.memos}, countersIn(gate))
+		w, err := newWriter(reader{t, &s.memo}, countersIn(gate))
 		if err != nil {
 			return err
 		}

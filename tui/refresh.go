@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +18,6 @@ import (
 
 const (
 	watchEvery = 500 * time.Millisecond
-	// tidyAfter is when a poll's garbage is handed back, since an idle program never collects any.
 	tidyAfter  = 3 * time.Second
 	inboxEvery = 5 * time.Minute
 )
@@ -123,7 +121,6 @@ func (m *model) poll(asked bool) tea.Cmd {
 
 func (w *world) pollOnce(ctx context.Context, request engine.PollRequest) (engine.PollReport, error) {
 	report, err := w.Engine.Poll(ctx, request)
-	time.AfterFunc(tidyAfter, debug.FreeOSMemory)
 	if len(report.Unheard) > 0 {
 		w.ring()
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
 
 	"pablo/core/text"
 )
@@ -33,7 +32,7 @@ func Run(ctx context.Context, options Options) error {
 	m := newModel(context.WithoutCancel(ctx), options)
 	// From the first frame on, staying small all day matters more than a few milliseconds of a poll.
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
-	program := tea.NewProgram(eager{m}, tea.WithInput(options.Input), tea.WithOutput(options.Output),
+	program := tea.NewProgram(&rendered{model: m}, tea.WithInput(options.Input), tea.WithOutput(options.Output),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -48,18 +47,6 @@ func Run(ctx context.Context, options Options) error {
 		return fmt.Errorf("the cockpit lost its terminal: %w", err)
 	}
 	return nil
-}
-
-// eager puts the first frame on the screen itself, since Bubble Tea would keep it until its next tick.
-type eager struct{ *model }
-
-func (e eager) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	_, cmd := e.model.Update(msg)
-	if _, sized := msg.(tea.WindowSizeMsg); !sized {
-		return e, cmd
-	}
-	fmt.Fprint(e.Output, ansi.CursorHomePosition+strings.ReplaceAll(e.View(), "\n", "\r\n"))
-	return e.model, cmd
 }
 
 func (w *world) quitOnSignal(ctx context.Context, signals <-chan os.Signal, quit func()) {

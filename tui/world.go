@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,10 +32,12 @@ type world struct {
 	wantsRuns atomic.Bool
 	// attached is set while another program has the terminal.
 	attached atomic.Bool
+	// tidying hands garbage back to the system once work has ended, since an idle program never collects any.
+	tidying *time.Timer
 }
 
 func newWorld(ctx context.Context, options Options) *world {
-	w := &world{Options: options}
+	w := &world{Options: options, tidying: time.AfterFunc(tidyAfter, debug.FreeOSMemory)}
 	w.acting, w.stopActing = context.WithCancel(ctx)
 	w.ambient, w.stopAmbient = context.WithCancel(w.acting)
 	return w
@@ -146,6 +149,7 @@ func (w *world) read() reading {
 	if r.err == nil {
 		w.lastRead.Store(version)
 	}
+	w.tidying.Reset(tidyAfter)
 	return r
 }
 

@@ -71,3 +71,9 @@ func (c *Config) current() (loaded, error) {
 	}
 	return c.good, c.err
 }
+
+// Both is Load and Screen, from one look at the files.
+func (c *Config) Both() (engine.Settings, Screen, error) {
+	current, err := c.current()
+	return current.settings, current.screen, err
+}

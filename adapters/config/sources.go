@@ -64,7 +64,8 @@ func readText(path string) (string, error) {
 		line := slices.IndexFunc(bytes.Split(data, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
 		return "", fmt.Errorf("its line %d is not UTF-8: save it as UTF-8", line+1)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimLeft(string(data), "\ufeff")), nil
+	content := strings.TrimLeft(string(data), "\ufeff")
+	return strings.ReplaceAll(strings.ReplaceAll(content, "\r\n", "\n"), "\r", "\n"), nil
 }
 
 func tomlFilesIn(dir string) ([]string, error) {

@@ -33,8 +33,7 @@ func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) err
 
 // preferences are the last good ones even with an error.
 func (w *world) preferences() (tui.Preferences, error) {
-	settings, _ := w.config.Load() // Screen has the same error
-	screen, err := w.config.Screen()
+	settings, screen, err := w.config.Both()
 	return tui.Preferences{Settings: settings, Theme: screen.Theme, ThemeAt: tui.Place(screen.ThemeAt), Keys: screen.Keys, KeysAt: places(screen.KeysAt)}, err
 }
 

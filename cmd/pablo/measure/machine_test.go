@@ -37,8 +37,7 @@ func newMachine(b *testing.B, pulls int) *machine {
 	m := &machine{b: b, dir: b.TempDir(), forge: githubtest.New(b)}
 	m.env = append(m.forge.Env(), "HOME="+m.dir, "PABLO_HOME="+m.at("pablo"), "PATH="+m.at("bin")+":/usr/bin:/bin",
 		"TERM=xterm-256color", "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file")
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", m.at("bin", "pablo"), "pablo/cmd/pablo")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.Command("make", "-C", "../../..", "build", "PROGRAM="+m.at("bin", "pablo"))
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
