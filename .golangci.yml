@@ -71,6 +71,10 @@ linters:
           files: ["**/core/lifecycle/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, pablo/core/task]
+        naming:
+          files: ["**/core/naming/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, pablo/core/task, golang.org/x/text]
         board:
           files: ["**/core/board/*.go", "!$test"]
           list-mode: strict

@@ -1,5 +1,17 @@
 // Package engine runs pablo's loop: observe, decide, record, act, record the result. The cockpit,
 // the commands and the timer all go through it, and it reaches the world only through its ports.
+//
+// A file's name begins with its part:
+//
+//	port_     the interfaces that adapters implement
+//	poll      observing all tasks, and moving those with news
+//	effect    what entering a state does
+//	command   what the user asks of a task
+//	find_     which project, task or issue a person means
+//	worktree  making, following and removing the places where work lives
+//	run_      the queue of runs, and the supervisor's side of one
+//	host_     what sync and the workflows get from the engine
+//	view      reading, for every screen
 package engine
 
 import (

@@ -99,10 +99,7 @@ func nameChanges(changes []Change) string {
 }
 
 // brief is an error as it can be stored and shown on one line.
-func brief(err error) string {
-	const longest = 400
-	return text.Cut(text.Line(noSecrets.Mask(err.Error())), longest)
-}
+func brief(err error) string { return text.Brief(err.Error()) }
 
 // noSecrets knows no task's own values, and masks what looks like a token.
 var noSecrets *text.Masker

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
 )
 
@@ -261,7 +262,7 @@ func (p *poll) updateShared(shared *task.Shared, survey *survey) {
 		shared.Sources = standings{}
 	}
 	maps.Copy(shared.Sources, survey.sources)
-	if pause := shared.Pause; pause != nil && !paused(*shared, p.now()) {
+	if pause := shared.Pause; pause != nil && !runs.Paused(*shared, p.now()) {
 		shared.Pause = nil
 	}
 	if _, said := shared.Notices[harnessNotice]; said && p.allHarnessesInstalled() {

@@ -29,6 +29,15 @@ func findTask(r Reader, id task.ID) (task.Task, error) {
 	return t, err
 }
 
+func allTasks(r Reader) ([]task.Task, error) {
+	live, err := r.Tasks()
+	if err != nil {
+		return nil, err
+	}
+	archived, err := r.Archived()
+	return append(archived, live...), err
+}
+
 func findRun(r Reader, id task.RunID) (task.Run, error) {
 	run, err := r.Run(id)
 	if errors.Is(err, ErrNotFound) {
@@ -151,4 +160,14 @@ func freePort(others []task.Task) int {
 		port += task.PortsPerTask
 	}
 	return port
+}
+
+func (o *operation) tasksAndShared() (tasks []task.Task, shared task.Shared, _ error) {
+	err := o.Store.View(func(r Reader) (err error) {
+		if tasks, err = r.Tasks(); err == nil {
+			shared, err = r.Shared()
+		}
+		return err
+	})
+	return tasks, shared, err
 }

@@ -33,7 +33,7 @@ var bugs = []bug{
 		" || t.PR.Draft && t.Cause.Green && s.verdict() != task.Green", "", readyOnGreen,
 	},
 	{
-		"clean-up takes every commit for merged", "engine/cleanup.go",
+		"clean-up takes every commit for merged", "engine/effect_cleanup.go",
 		"append(safe, merged.Head)", "append(safe, head)", keepsWork,
 	},
 	{
@@ -45,7 +45,7 @@ var bugs = []bug{
 		"t.Spent = union(t.Spent, cause.Evidence)", "", saysWhy,
 	},
 	{
-		"a closed pull request's replacement is not looked for", "engine/facts.go",
+		"a closed pull request's replacement is not looked for", "engine/poll_facts.go",
 		"t.PR == nil || t.PR.State == task.PullClosed", "t.PR == nil", convergence,
 	},
 }

@@ -10,7 +10,9 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
+	"pablo/core/workflow/rebase"
 )
 
 // Filter says which tasks a view holds.
@@ -87,14 +89,14 @@ func (o *operation) snapshot(r Reader, filter Filter) (Snapshot, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(shared.Syncs)) {
 		project, _ := o.settings.Project(name)
-		if failure := shared.Syncs[name].Error; failure != "" && project.Sync.Every > 0 && slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Project == name && syncable(t) }) {
+		if failure := shared.Syncs[name].Error; failure != "" && project.Sync.Every > 0 && slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Project == name && rebase.Syncable(t) }) {
 			snapshot.Notices = append(snapshot.Notices, failure)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(shared.Notices)) {
 		snapshot.Notices = append(snapshot.Notices, shared.Notices[key])
 	}
-	if paused(shared, snapshot.Now) {
+	if runs.Paused(shared, snapshot.Now) {
 		snapshot.Pause = shared.Pause
 	}
 	tables := []lifecycle.Table{o.settings.Defaults.Rules.Table}
@@ -171,4 +173,11 @@ func (e *Engine) Table(ctx context.Context, where Where) (lifecycle.Table, error
 	n, err := o.neighbourhood(ctx, where, false)
 	project, _ := o.settings.Project(cmp.Or(where.Project, n.here))
 	return project.Rules.Table, err
+}
+
+// card is a task's card, with its place in a stack among the tasks given.
+func (o *operation) card(t task.Task, tasks []task.Task) board.Card {
+	card := board.NewCard(o.subject(t))
+	card.Stack = board.StackOf(t, tasks)
+	return card
 }

@@ -1,4 +1,5 @@
-package engine
+// Package naming turns any title into a branch name that is valid, short and unused.
+package naming
 
 import (
 	"fmt"
@@ -14,8 +15,8 @@ import (
 
 const longestSlug = 40
 
-// slug is a title's first words in lower-case ASCII. It is empty for a title with none.
-func slug(title string) string {
+// Slug is a title's first words in lower-case ASCII. It is empty for a title with none.
+func Slug(title string) string {
 	unaccented := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) || r == '\'' || r == '’' {
 			return -1
@@ -33,9 +34,9 @@ func slug(title string) string {
 	return joined[:longestSlug]
 }
 
-// branchFor fills in the project's pattern, and closes the gap that a missing key or slug leaves.
-func branchFor(pattern string, key task.IssueKey, title string) task.Branch {
-	name := slug(title)
+// Branch fills in the project's pattern, and closes the gap that a missing key or slug leaves.
+func Branch(pattern string, key task.IssueKey, title string) task.Branch {
+	name := Slug(title)
 	if name == "" && (key == "" || !strings.Contains(pattern, "{key}")) {
 		name = "task"
 	}
@@ -75,11 +76,11 @@ func mistakable(name string) bool {
 		slices.Contains([]string{"head", "origin", "upstream"}, name)
 }
 
-// takenNames maps each branch name that is in use to a description of its holder.
-type takenNames map[task.Branch]string
+// Taken maps each branch name that is in use to a description of its holder.
+type Taken map[task.Branch]string
 
-// obstacle describes what keeps a branch from being made. Case is ignored, as some disks do.
-func (taken takenNames) obstacle(branch task.Branch) (description string, blocked bool) {
+// Obstacle describes what keeps a branch from being made. Case is ignored, as some disks do.
+func (taken Taken) Obstacle(branch task.Branch) (description string, blocked bool) {
 	wanted := strings.ToLower(string(branch))
 	for _, name := range slices.Sorted(maps.Keys(taken)) {
 		have, holder := strings.ToLower(string(name)), taken[name]
@@ -93,15 +94,15 @@ func (taken takenNames) obstacle(branch task.Branch) (description string, blocke
 	return description, blocked
 }
 
-// unused is the name, or the nearest one that is free.
-func (taken takenNames) unused(branch task.Branch) task.Branch {
+// Unused is the name, or the nearest one that is free.
+func (taken Taken) Unused(branch task.Branch) task.Branch {
 	for name := range taken {
 		if strings.HasPrefix(strings.ToLower(string(branch)), strings.ToLower(string(name))+"/") {
 			branch = task.Branch(strings.ReplaceAll(string(branch), "/", "-")) // no suffix would help
 		}
 	}
 	for candidate, n := branch, 2; ; n++ {
-		if _, blocked := taken.obstacle(candidate); !blocked {
+		if _, blocked := taken.Obstacle(candidate); !blocked {
 			return candidate
 		}
 		candidate = task.Branch(fmt.Sprintf("%s-%d", branch, n))

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pablo/core/lifecycle"
+	"pablo/core/naming"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -193,7 +194,7 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 	if err := o.tidyStarts(ctx); err != nil {
 		return task.Task{}, false, err
 	}
-	taken := takenNames{}
+	taken := naming.Taken{}
 	var upstream map[task.Branch]task.SHA
 	for _, remote := range slices.Compact([]task.Remote{s.remotes.Upstream, s.remotes.Push}) {
 		listed, err := o.Git.RemoteBranches(ctx, s.clone, remote)
@@ -266,7 +267,7 @@ func (o *operation) fetchBase(ctx context.Context, s site, base task.Branch) (ta
 }
 
 // chooseBranch takes the user's name as it is or not at all. A name of pablo's own also avoids those of past tasks.
-func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wanted task.Branch, taken takenNames) (task.Branch, error) {
+func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wanted task.Branch, taken naming.Taken) (task.Branch, error) {
 	local, err := o.Git.Branches(ctx, s.clone)
 	if err != nil {
 		return "", err
@@ -288,12 +289,12 @@ func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wante
 		if t.Issue != nil {
 			key = t.Issue.Ref.Key
 		}
-		wanted = taken.unused(branchFor(s.BranchPattern, key, t.Title))
+		wanted = taken.Unused(naming.Branch(s.BranchPattern, key, t.Title))
 	}
 	if err := o.Git.CheckBranchName(ctx, wanted); err != nil {
 		return "", &UsageError{Problem: err.Error()}
 	}
-	if obstacle, blocked := taken.obstacle(wanted); blocked {
+	if obstacle, blocked := taken.Obstacle(wanted); blocked {
 		cure := "choose another --branch"
 		if taken[wanted] != "" && wanted != t.Base && !slices.ContainsFunc(others, func(other task.Task) bool { return other.Open() && other.Branch == wanted }) {
 			cure += fmt.Sprintf(", or go on with that one: `pablo adopt %s`", wanted)
@@ -301,13 +302,4 @@ func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wante
 		return "", fmt.Errorf("cannot make branch %s: %s; %s", wanted, obstacle, cure)
 	}
 	return wanted, nil
-}
-
-func allTasks(r Reader) ([]task.Task, error) {
-	live, err := r.Tasks()
-	if err != nil {
-		return nil, err
-	}
-	archived, err := r.Archived()
-	return append(archived, live...), err
 }

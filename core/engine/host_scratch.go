@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pablo/core/lifecycle"
+	"pablo/core/naming"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
@@ -48,7 +49,7 @@ func (h host) OpenScratch(ctx context.Context, id task.ID, name string, at task.
 	if err != nil {
 		return task.Scratch{}, err
 	}
-	scratch := task.Scratch{Name: name, At: at, Path: h.unusedFolder(parent, task.Branch(fmt.Sprintf("%d-%s", id, slug(name))))}
+	scratch := task.Scratch{Name: name, At: at, Path: h.unusedFolder(parent, task.Branch(fmt.Sprintf("%d-%s", id, naming.Slug(name))))}
 	t, err := h.changeWith(id, func(w Writer, s *lifecycle.Step) error {
 		others, err := w.Tasks()
 		scratch.Port = freePort(others)
@@ -141,7 +142,7 @@ func (o *operation) saveScratch(ctx context.Context, t task.Task, scratch task.S
 	if err != nil || status.Head == scratch.At && len(status.Changes)+len(status.Hidden) == 0 {
 		return err
 	}
-	ref := fmt.Sprintf("refs/pablo/saved/%d-%s-%s", t.ID, slug(scratch.Name), o.now().UTC().Format("20060102-150405.000"))
+	ref := fmt.Sprintf("refs/pablo/saved/%d-%s-%s", t.ID, naming.Slug(scratch.Name), o.now().UTC().Format("20060102-150405.000"))
 	if err := o.Git.Rescue(ctx, o.clone(t), scratch.Path, ref); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package engine
+package naming
 
 import (
 	"os/exec"
@@ -33,7 +33,7 @@ func TestBranchFor(t *testing.T) {
 		{"{key}.{slug}", "#12", "Lock", "12-lock"},
 		{"{key}", "", "Tidy up", "task"},
 	} {
-		if got := branchFor(test.pattern, test.key, test.title); got != test.want {
+		if got := Branch(test.pattern, test.key, test.title); got != test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}
@@ -45,15 +45,15 @@ func TestAnyTitleGivesAValidShortUnusedBranch(t *testing.T) {
 		"", "lock", "HEAD", "@", "--force", "../..", "a..b ~^:?*[\\ @{1} x.lock.", "$(id) `id` 'a' \"b\"", "\x00\x1b[0m\xff\n", "{key}/{slug}",
 		"合計", "🎉", strings.Repeat("z", 5000), strings.Repeat("at main.run(main.go:12)\n", 300),
 	}
-	taken := takenNames{"dev": "branch dev", "task/old": "branch task/old"}
+	taken := Taken{"dev": "branch dev", "task/old": "branch task/old"}
 	for _, pattern := range []string{"{key}-{slug}", "dev/{key}/{slug}", "a.{key}.{slug}"} {
 		for _, key := range []task.IssueKey{"", "#12"} {
 			for _, title := range titles {
-				name := taken.unused(branchFor(pattern, key, title))
+				name := taken.Unused(Branch(pattern, key, title))
 				check := exec.Command("git", "check-ref-format", "--branch", string(name))
 				check.Dir = t.TempDir()
 				out, err := check.CombinedOutput()
-				if _, blocked := taken.obstacle(name); err != nil || blocked || len(name) > 60 {
+				if _, blocked := taken.Obstacle(name); err != nil || blocked || len(name) > 60 {
 					t.Errorf("%s, %q, %.40q: got %q (blocked: %t), and git says %s", pattern, key, title, name, blocked, out)
 				}
 				taken[name] = "an earlier case"
@@ -64,7 +64,7 @@ func TestAnyTitleGivesAValidShortUnusedBranch(t *testing.T) {
 
 func TestANameInUseIsNamedAndAvoided(t *testing.T) {
 	t.Parallel()
-	taken := takenNames{"Fix": "Fix", "fix-2": "fix-2", "docs/b": "docs/b", "docs/a": "docs/a"}
+	taken := Taken{"Fix": "Fix", "fix-2": "fix-2", "docs/b": "docs/b", "docs/a": "docs/a"}
 	for _, test := range []struct {
 		wanted, unused task.Branch
 		obstacle       string
@@ -75,8 +75,8 @@ func TestANameInUseIsNamedAndAvoided(t *testing.T) {
 		{"docs", "docs-2", "docs/a is in the way"},
 		{"fix/2", "fix-2-2", "Fix is in the way"},
 	} {
-		obstacle, blocked := taken.obstacle(test.wanted)
-		if got := taken.unused(test.wanted); got != test.unused || blocked != (test.obstacle != "") || !strings.HasPrefix(obstacle, test.obstacle) {
+		obstacle, blocked := taken.Obstacle(test.wanted)
+		if got := taken.Unused(test.wanted); got != test.unused || blocked != (test.obstacle != "") || !strings.HasPrefix(obstacle, test.obstacle) {
 			t.Errorf("%s: got %s and %q", test.wanted, got, obstacle)
 		}
 	}

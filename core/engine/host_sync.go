@@ -5,10 +5,68 @@ import (
 	"slices"
 	"strconv"
 
-	"pablo/core/board"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
 )
+
+// syncHost is the engine as a sync sees it.
+type syncHost struct {
+	host
+	// tasks are as they were when the sync began.
+	tasks []task.Task
+}
+
+func (h syncHost) ChangeEach(ids []task.ID, edit func(*lifecycle.Step)) error {
+	return h.changeEach(ids, edit)
+}
+
+func (h syncHost) Parent(child task.Task, branch task.Branch) (task.Task, bool) {
+	parent, found := h.parentOf(child, branch, h.tasks)
+	return h.located(parent), found
+}
+
+func (h syncHost) Merged(ctx context.Context, repo task.Repo, branch task.Branch) (task.PullRequest, bool, error) {
+	probed, err := only(h.Forge.Probe(ctx, repo.Host, []Probe{{Repo: repo, Branch: branch}}))
+	i := slices.IndexFunc(probed.Candidates, func(pull task.PullSummary) bool {
+		return repo.Is(task.Repo{Host: repo.Host, Owner: pull.HeadOwner, Name: repo.Name})
+	})
+	if err != nil || i < 0 || probed.Candidates[i].State != task.PullMerged {
+		return task.PullRequest{}, false, err
+	}
+	pull, err := h.fetchPull(ctx, probed.Candidates[i].Ref)
+	return pull, err == nil, err
+}
+
+func (h syncHost) Busy(id task.ID) (task.Agent, error) {
+	active, err := read(h.Store, Reader.ActiveRuns)
+	for _, run := range active {
+		if run.Task == id {
+			return run.Name, err
+		}
+	}
+	return "", err
+}
+
+func (h syncHost) CheckResolver(t task.Task) error {
+	if _, err := h.harness(h.project(t).Agents.Profiles[task.Resolver]); err != nil {
+		return workflow.Obstaclef("resolve it yourself, since there is no agent to: %s", brief(err))
+	}
+	return nil
+}
+
+func (h syncHost) QueueResolver(ctx context.Context, id task.ID, resolution task.Resolution, cause task.Cause) (task.RunID, error) {
+	_, err := h.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+		run, err := h.queueRun(w, s, task.Resolver, cause)
+		resolution.Run, s.Task.Sync.Resolution = run.ID, &resolution
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return resolution.Run, h.dispatch(ctx)
+}
 
 // Retargeter is a Forge that can change the base of an open pull request.
 type Retargeter interface {
@@ -58,11 +116,4 @@ func (o *operation) pullBase(ctx context.Context, t task.Task) (task.Branch, err
 		return "", err
 	}
 	return rebase.PullBase(ctx, syncHost{host{o}, tasks}, o.Git, t)
-}
-
-// card is a task's card, with its place in a stack among the tasks given.
-func (o *operation) card(t task.Task, tasks []task.Task) board.Card {
-	card := board.NewCard(o.subject(t))
-	card.Stack = board.StackOf(t, tasks)
-	return card
 }

@@ -9,7 +9,6 @@ import (
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
-	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
 )
 
@@ -41,7 +40,7 @@ func (e *Engine) Sync(ctx context.Context, request SyncRequest) (SyncOutcome, er
 		return SyncOutcome{}, err
 	}
 	wanted := func(t task.Task) bool {
-		return t.ID == request.Task || request.Task == 0 && syncable(t) && (request.Project == "" || t.Project == request.Project)
+		return t.ID == request.Task || request.Task == 0 && rebase.Syncable(t) && (request.Project == "" || t.Project == request.Project)
 	}
 	if request.Task != 0 {
 		t, err := o.task(request.Task)
@@ -60,8 +59,6 @@ func (e *Engine) Sync(ctx context.Context, request SyncRequest) (SyncOutcome, er
 	})
 	return SyncOutcome{Outcome: o.outcome(task.Task{}), Results: results}, err
 }
-
-func syncable(t task.Task) bool { return rebase.Syncable(t) }
 
 // refreshPulls takes in the approvals, bases and merges that have come since the last poll. It moves no task.
 func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) bool) error {
@@ -98,16 +95,6 @@ func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) boo
 			s.SeePull(*seen.pull)
 		}
 	})
-}
-
-func (o *operation) tasksAndShared() (tasks []task.Task, shared task.Shared, _ error) {
-	err := o.Store.View(func(r Reader) (err error) {
-		if tasks, err = r.Tasks(); err == nil {
-			shared, err = r.Shared()
-		}
-		return err
-	})
-	return tasks, shared, err
 }
 
 // sync runs the syncer on the wanted tasks, one repository after the other.
@@ -190,61 +177,4 @@ func (o *operation) changeEach(ids []task.ID, edit func(*lifecycle.Step)) error 
 		}
 	}
 	return err
-}
-
-// syncHost is the engine as a sync sees it.
-type syncHost struct {
-	host
-	// tasks are as they were when the sync began.
-	tasks []task.Task
-}
-
-func (h syncHost) ChangeEach(ids []task.ID, edit func(*lifecycle.Step)) error {
-	return h.changeEach(ids, edit)
-}
-
-func (h syncHost) Parent(child task.Task, branch task.Branch) (task.Task, bool) {
-	parent, found := h.parentOf(child, branch, h.tasks)
-	return h.located(parent), found
-}
-
-func (h syncHost) Merged(ctx context.Context, repo task.Repo, branch task.Branch) (task.PullRequest, bool, error) {
-	probed, err := only(h.Forge.Probe(ctx, repo.Host, []Probe{{Repo: repo, Branch: branch}}))
-	i := slices.IndexFunc(probed.Candidates, func(pull task.PullSummary) bool {
-		return repo.Is(task.Repo{Host: repo.Host, Owner: pull.HeadOwner, Name: repo.Name})
-	})
-	if err != nil || i < 0 || probed.Candidates[i].State != task.PullMerged {
-		return task.PullRequest{}, false, err
-	}
-	pull, err := h.fetchPull(ctx, probed.Candidates[i].Ref)
-	return pull, err == nil, err
-}
-
-func (h syncHost) Busy(id task.ID) (task.Agent, error) {
-	active, err := read(h.Store, Reader.ActiveRuns)
-	for _, run := range active {
-		if run.Task == id {
-			return run.Name, err
-		}
-	}
-	return "", err
-}
-
-func (h syncHost) CheckResolver(t task.Task) error {
-	if _, err := h.harness(h.project(t).Agents.Profiles[task.Resolver]); err != nil {
-		return workflow.Obstaclef("resolve it yourself, since there is no agent to: %s", brief(err))
-	}
-	return nil
-}
-
-func (h syncHost) QueueResolver(ctx context.Context, id task.ID, resolution task.Resolution, cause task.Cause) (task.RunID, error) {
-	_, err := h.changeWith(id, func(w Writer, s *lifecycle.Step) error {
-		run, err := h.queueRun(w, s, task.Resolver, cause)
-		resolution.Run, s.Task.Sync.Resolution = run.ID, &resolution
-		return err
-	})
-	if err != nil {
-		return 0, err
-	}
-	return resolution.Run, h.dispatch(ctx)
 }

@@ -152,7 +152,7 @@ func (o *operation) finishRun(ctx context.Context, run task.Run, failure error) 
 			return nil
 		}
 		return editShared(w, func(shared *task.Shared) {
-			if !paused(*shared, o.now()) {
+			if !runs.Paused(*shared, o.now()) {
 				shared.Pause = pause
 			}
 		})

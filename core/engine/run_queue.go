@@ -15,8 +15,6 @@ import (
 // stopGrace is how long a supervisor may take to end its agent and say so.
 const stopGrace = 10 * time.Second
 
-func paused(shared task.Shared, now time.Time) bool { return runs.Paused(shared, now) }
-
 // startable is a queued run whose turn has come.
 type startable struct {
 	task.Run
@@ -38,7 +36,7 @@ func (o *operation) startableRuns(r Reader) (ready []startable, _ error) {
 		}
 	}
 	slots := func(run task.Run) int {
-		if paused(shared, o.now()) {
+		if runs.Paused(shared, o.now()) {
 			return 0
 		}
 		return o.project(tasks[run.Task]).Agents.MaxParallel
