@@ -24,7 +24,7 @@ type scheduler struct {
 	// turn counts the events of the world.
 	turn int
 
-	// mu is for the goroutines that a process starts, until they reach their first call.
+	// mu is for the goroutines that a process starts or a timer wakes, until they reach their next call.
 	mu      sync.Mutex
 	waiting []*call
 }
@@ -112,11 +112,14 @@ func (p *process) enter(name string) {
 }
 
 func (p *process) block(name string, ready func() bool) {
-	if w := p.world; !p.dead && !p.inTransaction {
-		c := &call{by: p, name: name, ready: ready, wake: make(chan struct{})}
-		w.mu.Lock()
+	w, c := p.world, &call{by: p, name: name, ready: ready, wake: make(chan struct{})}
+	w.mu.Lock()
+	waits := !p.dead && !p.inTransaction
+	if waits {
 		w.waiting = append(w.waiting, c)
-		w.mu.Unlock()
+	}
+	w.mu.Unlock()
+	if waits {
 		<-c.wake
 	}
 	if p.dead {
@@ -127,8 +130,10 @@ func (p *process) block(name string, ready func() bool) {
 // step lets one call go ahead, or crashes its process instead, which is also a crash just after its last call.
 func (w *world) step() bool {
 	synctest.Wait()
+	w.mu.Lock()
 	slices.SortFunc(w.waiting, func(a, b *call) int { return cmp.Or(a.by.id-b.by.id, cmp.Compare(a.name, b.name)) })
 	runnable := where(w.waiting, func(c *call) bool { return !c.by.stalled() && (c.ready == nil || c.ready()) })
+	w.mu.Unlock()
 	if len(runnable) == 0 || w.broken != nil {
 		return false
 	}

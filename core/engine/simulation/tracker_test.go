@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"testing/synctest"
 	"time"
 
 	"pablo/core/engine"
@@ -49,6 +50,7 @@ func (w *world) hangTracker() {
 func (w *world) outlastPatience() {
 	w.run(mostSteps)
 	time.Sleep(3 * time.Second)
+	synctest.Wait()
 }
 
 type tracker struct {

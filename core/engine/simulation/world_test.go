@@ -103,7 +103,11 @@ func (w *world) upTo(longest time.Duration) time.Duration {
 	return time.Duration(1+w.dice.Int64N(int64(longest/time.Second))) * time.Second
 }
 
-func (w *world) localTime() time.Time { return w.now.Add(w.skew) }
+func (w *world) localTime() time.Time {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.now.Add(w.skew)
+}
 
 // stamp dates an event. No two share a second.
 func (w *world) stamp() time.Time {
