@@ -224,7 +224,8 @@ func (p *poll) decide(seen *sighting) (hasEffects bool, err error) {
 	confirmed := false
 	err = p.ifFree(taskLock(seen.task.ID), func() error {
 		t, err := p.change(seen.task.ID, func(s *lifecycle.Step) error {
-			confirmed = s.Task.Revision == seen.task.Revision && seen.apply(s, &seen.pass)
+			seen.overtaken = s.Task.Revision != seen.task.Revision
+			confirmed = !seen.overtaken && seen.apply(s, &seen.pass)
 			return nil
 		})
 		if err == nil {
@@ -251,8 +252,8 @@ func (p *poll) carryOut(ctx context.Context, seen *sighting) {
 	if err != nil {
 		return
 	}
-	overtaken := t.Revision != seen.task.Revision && t.Cause.By == task.ByUser
-	seen.task, seen.confirmed = &t, seen.confirmed && !overtaken
+	seen.overtaken = seen.overtaken || t.Revision != seen.task.Revision && t.Cause.By == task.ByUser
+	seen.task, seen.confirmed = &t, seen.confirmed && !seen.overtaken
 	seen.failed = slices.DeleteFunc(slices.Clone(t.Effects), func(e task.Effect) bool { return e.Error == "" || p.unreachable[sourceOf(t, e)] })
 }
 

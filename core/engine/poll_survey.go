@@ -33,6 +33,8 @@ type sighting struct {
 	pull      *task.PullRequest
 	issue     *task.Issue
 	pass      lifecycle.Pass
+	// overtaken is set once a command has changed the task, so that answers which are still to come are out of date.
+	overtaken bool
 	// failed are the effects that have had their try in this poll.
 	failed []task.Effect
 }
@@ -256,7 +258,7 @@ type issueQuery struct {
 }
 
 func (q issueQuery) deliver() {
-	if now := q.seen.task.Issue; q.answer != nil && now != nil && now.Ref == q.task.Issue.Ref {
+	if now := q.seen.task.Issue; q.answer != nil && !q.seen.overtaken && now != nil && now.Ref == q.task.Issue.Ref {
 		q.seen.issue, q.seen.pass.IssueKnown, q.seen.due = q.answer, true, true
 	}
 }

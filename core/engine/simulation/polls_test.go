@@ -171,3 +171,23 @@ func TestAClockThatIsSetBackProlongsNoWait(t *testing.T) {
 		w.expectState(task.WaitingReview)
 	})
 }
+
+func TestACommandOutdatesWhatASlowTrackerWasAskedBefore(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.now = w.now.Add(settleTime)
+		known := *w.model.tasks[0].stored.Issue
+		w.signal(w.issue(known.Ref), task.StatusEntered, "Under review")
+
+		w.hangsUntil = w.turn + 1
+		w.poll()
+		w.run(mostSteps)
+		w.command(intent{role: parking, task: 1})
+		w.outlastPatience()
+		w.run(mostSteps)
+		w.drain()
+		got := w.model.tasks[0].stored.Issue.Status
+		w.require(got == known.Status, convergence, "the poll has stored the status %q", got)
+	})
+}
