@@ -81,12 +81,14 @@ func (o *operation) start(ctx context.Context, request StartRequest) (task.Task,
 	return o.settle(ctx, t)
 }
 
-// startFromText makes a task each time, unless an earlier start with the same words was cut off after it had made one.
+// startFromText makes a task each time, unless the same request was cut off after it had made one,
+// which has no pull request yet.
 func (o *operation) startFromText(ctx context.Context, s site, t task.Task, request StartRequest) (task.Task, error) {
-	t.Request, t.Unconfirmed = noSecrets.Mask(request.Text), true
+	t.Request = noSecrets.Mask(request.Text)
+	t.Unconfirmed = fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Appendf(nil, "%q %q %q", t.Request, request.Branch, request.Base)))
 	t.Title = text.Cut(text.FirstLine(t.Request), longestTitle)
 	// With this lock, a start that has not confirmed its task is known to be dead.
-	unlock, err := o.Locks.Lock(ctx, LockName(fmt.Sprintf("%s-%x", startLock, crc32.ChecksumIEEE([]byte(t.Request)))))
+	unlock, err := o.Locks.Lock(ctx, startLock+LockName("-"+t.Unconfirmed))
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -96,7 +98,7 @@ func (o *operation) startFromText(ctx context.Context, s site, t task.Task, requ
 		return task.Task{}, err
 	}
 	if i := slices.IndexFunc(tasks, func(other task.Task) bool {
-		return other.Unconfirmed && other.Open() && other.Project == t.Project && other.Request == t.Request && cmp.Or(request.Branch, other.Branch) == other.Branch
+		return other.Unconfirmed == t.Unconfirmed && other.Request == t.Request && other.Project == t.Project && other.Open() && other.PR == nil
 	}); i >= 0 {
 		t, err = tasks[i], o.dispatch(ctx)
 	} else {
@@ -111,7 +113,7 @@ func (o *operation) startFromText(ctx context.Context, s site, t task.Task, requ
 	if looksLikeKey(t.Request) {
 		o.warnf("%s is no issue of project %s's tracker (%s), so it was taken for a title; `pablo close %d` takes this back", t.Request, s.Name, s.Tracker, t.ID)
 	}
-	return o.change(t.ID, func(step *lifecycle.Step) error { step.Task.Unconfirmed = false; return nil })
+	return o.change(t.ID, func(step *lifecycle.Step) error { step.Task.Unconfirmed = ""; return nil })
 }
 
 // interpret finds the project, and the issue if the text names one.

@@ -37,8 +37,8 @@ type Task struct {
 	Title   string  `json:"title"`
 	// Request is the free text that a task with no issue was started with.
 	Request string `json:"request,omitempty"`
-	// Unconfirmed is set until the start from Request has ended, so that repeating one that was cut off finds its task.
-	Unconfirmed bool      `json:"unconfirmed,omitempty"`
+	// Unconfirmed is a digest of the start from Request until that has ended, so that repeating one that was cut off finds its task.
+	Unconfirmed string    `json:"unconfirmed_start,omitempty"`
 	Created     time.Time `json:"created"`
 	Workplace
 	// Making is set while the task's worktree is being made, and stays if that is cut off.
