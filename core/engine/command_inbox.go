@@ -29,7 +29,7 @@ func (e *Engine) RefreshInbox(ctx context.Context, project task.Project) (task.I
 	}
 	fresh := freshInbox{answered: map[inboxPart]bool{}, failures: n.broken}
 	for host, sites := range byHost(n.sites) {
-		if source := shared.Sources[forgeSource(host)]; source.Limited && !lifecycle.Due(source.RetryAt, o.now()) {
+		if source := shared.Sources[forgeSource(host)]; source.Limited && !lifecycle.DueAfter(source.FailedAt, source.RetryAt, o.now()) {
 			fresh.fail(errors.New(source.Error))
 			continue
 		}

@@ -28,6 +28,11 @@ func DueAfter(failedAt, retryAt, now time.Time) bool {
 	return now.Before(failedAt) || Due(retryAt, now)
 }
 
+// BackedOff is DueAfter for a wait that was the Backoff of so many failures.
+func BackedOff(failures int, retryAt, now time.Time) bool {
+	return DueAfter(retryAt.Add(-Backoff(failures)), retryAt, now)
+}
+
 // NextEffect picks the first effect that may run now, leaving out those already tried. On the way it
 // asks for consent where the rules want it.
 func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {

@@ -15,7 +15,8 @@ const quotaPause = 30 * time.Minute
 
 // Paused reports whether queued agents must wait.
 func Paused(shared task.Shared, now time.Time) bool {
-	return shared.Pause != nil && (shared.Pause.Until.IsZero() || !lifecycle.Due(shared.Pause.Until, now))
+	pause := shared.Pause
+	return pause != nil && (pause.Until.IsZero() || !lifecycle.DueAfter(pause.Until.Add(-quotaPause), pause.Until, now))
 }
 
 // PauseFor is the pause that spares the queue a failure which every run would meet, or nil for any other

@@ -64,6 +64,16 @@ func TestEachExitHasItsStatusAndReason(t *testing.T) {
 	}
 }
 
+func TestAClockThatIsSetBackProlongsNoPause(t *testing.T) {
+	t.Parallel()
+	shared := task.Shared{Pause: runs.PauseFor(run(1, task.CIAnalyst, task.RunFailed), agent.ErrQuotaSpent, noon)}
+	for since, want := range map[time.Duration]bool{-time.Hour: false, 29 * time.Minute: true, 30 * time.Minute: false} {
+		if got := runs.Paused(shared, noon.Add(since)); got != want {
+			t.Errorf("%s after the failure, Paused is %t", since, got)
+		}
+	}
+}
+
 func TestARunThatGoesOnKeepsItsStartAndItsProcesses(t *testing.T) {
 	t.Parallel()
 	got, hold := run(1, "build", task.RunQueued), task.Hold{Kind: task.HoldBlocked, Why: "it asks"}

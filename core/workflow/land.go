@@ -77,7 +77,7 @@ func (l Lander) mustLoseNothing(ctx context.Context, t task.Task, landing task.L
 // Unfinished reports whether a task has a landing that Resume could take further now.
 func Unfinished(s lifecycle.Subject) bool {
 	question, _ := s.Question(task.TopicPush)
-	return s.Task.Landing != nil && question.Consent != task.ConsentAsked && lifecycle.Due(s.Task.Landing.RetryAt, s.Now)
+	return s.Task.Landing != nil && question.Consent != task.ConsentAsked && lifecycle.BackedOff(s.Task.Landing.Attempts, s.Task.Landing.RetryAt, s.Now)
 }
 
 // Resume finishes the task's landing, if it has one, or gives it up. Its errors are as Land's.

@@ -20,7 +20,7 @@ const (
 
 // Resting reports whether a project's last scheduled sync failed, or never ended, too lately for another.
 func (s Settings) Resting(last task.Source, now time.Time) bool {
-	return !lifecycle.Due(last.RetryAt, now)
+	return !lifecycle.DueAfter(last.FailedAt, last.RetryAt, now)
 }
 
 // Due reports whether it is time for a project's scheduled sync. A time in the future means that the clock was set back.
@@ -49,7 +49,7 @@ func Outdated(t task.Task, tasks []task.Task) bool {
 // Begun is the record of a sync that has yet to succeed. It is kept beforehand, so that neither a
 // failure nor a crash is repeated at every poll.
 func (s Settings) Begun(last task.Source, now time.Time) task.Source {
-	last.RetryAt = now.Add(min(s.Every, firstRetry<<min(last.Failures, 4), longestRetry))
+	last.FailedAt, last.RetryAt = now, now.Add(min(s.Every, firstRetry<<min(last.Failures, 4), longestRetry))
 	last.Failures++
 	return last
 }
@@ -106,7 +106,7 @@ func (a Agenda) Ended(project task.Project, last task.Source, failure error, now
 // WaitsToGoOn reports whether an answer or a crash has left a task's landing or sync ready to be taken up.
 func WaitsToGoOn(s lifecycle.Subject) bool {
 	question, _ := s.Question(task.TopicSync)
-	return workflow.Unfinished(s) || question.Consent == task.ConsentGiven && lifecycle.Due(question.RetryAt, s.Now)
+	return workflow.Unfinished(s) || question.Consent == task.ConsentGiven && lifecycle.BackedOff(question.Attempts, question.RetryAt, s.Now)
 }
 
 // KnownTips are the commits that a task's conflict or question is about, so that a branch at any other has
