@@ -89,6 +89,15 @@ func TestAKeyThatCannotApplySaysWhy(t *testing.T) {
 	}
 }
 
+func TestAConflictPutsItsCureInTheFooter(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		c.choose(sample.Drafted)
+		c.lacks("s rebase")
+		c.elsewhere(func() { c.Task(sample.Drafted).PR.Mergeability = task.Conflicting })
+		c.sees("s rebase")
+	})
+}
+
 func TestAnActionShowsProgressAndRunsOnce(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		release := c.hang("Park")

@@ -7,6 +7,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/lifecycle"
+	"pablo/core/task"
 	"pablo/tui/view"
 )
 
@@ -111,6 +112,9 @@ func (m *model) hints() []view.Hint {
 		first = []view.Hint{m.hint("open", "start")}
 	case t.key != "":
 		last = []view.Hint{m.hint("open", "read")}
+	}
+	if m.tab == boardTab && t.card != nil && slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagConflict }) {
+		first = append(first, m.hint("sync", "rebase"))
 	}
 	for _, a := range m.actions {
 		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" {
