@@ -34,7 +34,12 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
   pablo --once         # poll once, as the timer does`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		Args:          unknownCommand,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if showVersion {
+				return nil
+			}
+			return unknownCommand(cmd, args)
+		},
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmd.ValidateFlagGroups()
 			a.parsed = err == nil

@@ -13,8 +13,8 @@ import (
 
 type effectOptions struct {
 	pass *lifecycle.Pass
-	// advance also runs the checks of the states that the poller enters.
-	advance bool
+	// confirmed is the task as a poll has it from the forge. With it, the checks of the states that the poller enters run too.
+	confirmed *task.Task
 	// force lets a clean-up discard work once it is saved under a ref.
 	force bool
 	// tried are left alone.
@@ -81,7 +81,7 @@ func nextEffect(s *lifecycle.Step, tried []task.Effect, options effectOptions) (
 		}
 		moves := len(s.Transitions)
 		// A command that has moved the task meanwhile has the last word in this poll.
-		if options.advance && options.pass.Entered(s.Task.State) && s.Task.Cause.By == task.ByPoller {
+		if samePull(options.confirmed, &s.Task) && options.pass.Entered(s.Task.State) && s.Task.Cause.By == task.ByPoller {
 			s.Advance(options.pass)
 		} else {
 			s.FollowThen(options.pass)
@@ -90,6 +90,14 @@ func nextEffect(s *lifecycle.Step, tried []task.Effect, options effectOptions) (
 			return task.Effect{}, false
 		}
 	}
+}
+
+// samePull is false once a command has found the task another pull request, which is the next poll's to judge.
+func samePull(confirmed, now *task.Task) bool {
+	if confirmed == nil || confirmed.PR == nil || now.PR == nil {
+		return confirmed != nil && confirmed.PR == now.PR
+	}
+	return confirmed.PR.Ref.Is(now.PR.Ref)
 }
 
 func (o *operation) recordEffect(t task.Task, effect task.Effect, result effectResult, failure error) error {

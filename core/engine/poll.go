@@ -244,7 +244,11 @@ func (p *poll) carryOut(ctx context.Context, seen *sighting) {
 		return // whoever holds it runs the effects
 	}
 	defer unlock()
-	_, failure := p.runEffects(ctx, seen.task.ID, effectOptions{pass: &seen.pass, advance: seen.confirmed, tried: seen.failed})
+	options := effectOptions{pass: &seen.pass, tried: seen.failed}
+	if seen.confirmed {
+		options.confirmed = seen.task
+	}
+	_, failure := p.runEffects(ctx, seen.task.ID, options)
 	t, err := p.task(seen.task.ID)
 	if failure = cmp.Or(failure, err); failure != nil {
 		p.problem(fmt.Sprintf("task %d (%s): %s", seen.task.ID, seen.task.Branch, brief(failure)))
@@ -252,7 +256,7 @@ func (p *poll) carryOut(ctx context.Context, seen *sighting) {
 	if err != nil {
 		return
 	}
-	seen.overtaken = seen.overtaken || t.Revision != seen.task.Revision && t.Cause.By == task.ByUser
+	seen.overtaken = seen.overtaken || t.Revision != seen.task.Revision && t.Cause.By == task.ByUser || !samePull(seen.task, &t)
 	seen.task, seen.confirmed = &t, seen.confirmed && !seen.overtaken
 	seen.failed = slices.DeleteFunc(slices.Clone(t.Effects), func(e task.Effect) bool { return e.Error == "" || p.unreachable[sourceOf(t, e)] })
 }
