@@ -24,11 +24,12 @@ type fake struct {
 	failing map[string]error
 	hanging map[string]chan struct{}
 
-	report      engine.PollReport
-	preferences Preferences
-	mistake     error
-	storeErr    error
-	rung        int
+	report              engine.PollReport
+	preferences         Preferences
+	mistake             error
+	storeErr            error
+	rung                int
+	snapshots, runLists int
 }
 
 func newFake(w *sample.World) *fake {
@@ -92,6 +93,7 @@ func (f *fake) Snapshot(ctx context.Context, filter engine.Filter) (engine.Snaps
 	if f.storeErr != nil {
 		return engine.Snapshot{}, f.storeErr
 	}
+	f.snapshots++
 	snapshot, _ := f.World.Snapshot(ctx, filter)
 	return snapshot, f.mistake
 }
@@ -105,6 +107,7 @@ func (f *fake) Detail(ctx context.Context, id task.ID) (engine.Detail, error) {
 func (f *fake) Runs(ctx context.Context, filter engine.RunFilter) ([]engine.RunView, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.runLists++
 	return f.World.Runs(ctx, filter)
 }
 

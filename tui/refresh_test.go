@@ -61,6 +61,29 @@ func TestAnIdleCockpitGetsNoMessageBetweenPolls(t *testing.T) {
 	})
 }
 
+func TestWhatAnActionHasReadIsNotReadAgain(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		c.press("p")
+		read := c.snapshots
+		if c.pass(10 * time.Second); c.snapshots != read {
+			c.t.Fatalf("%d more readings", c.snapshots-read)
+		}
+	})
+}
+
+func TestRunsAreReadOnlyWhileTheyAreOnShow(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		c.press("r tab")
+		before := c.runLists
+		c.press("tab")
+		c.sees("under way", "ci-analyst")
+		c.press("tab r")
+		if before != 0 || c.runLists != 1 {
+			c.t.Fatalf("the runs were read %d times before their tab was shown, and %d in all", before, c.runLists)
+		}
+	})
+}
+
 func TestASlowReadingCannotUndoALaterOne(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		slow := c.model.read()
