@@ -1,29 +1,51 @@
 package tui
 
 import (
-	"fmt"
+	"io"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 )
 
-// rendered is the model as Bubble Tea's renderer gets it. It makes up for two habits of that renderer.
+// mendsPerSecond is how often Bubble Tea's renderer wakes, which it does even when there is nothing to draw.
+const mendsPerSecond = 4
+
+// rendered is the model as Bubble Tea gets it. That renderer draws only at its ticks, so it is either slow to show a key
+// or costly when idle. Each frame is therefore written at once, and the renderer follows slowly with the same lines.
 type rendered struct {
 	*model
-	sized   bool
-	updates int
+	onScreen []string
+	updates  int
 }
 
-// Update puts the first frame on the screen itself, where the renderer would keep it until its next tick.
 func (r *rendered) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	_, cmd := r.model.Update(msg)
 	r.updates++
-	if _, sizing := msg.(tea.WindowSizeMsg); sizing && !r.sized {
-		r.sized = true
-		fmt.Fprint(r.Output, ansi.CursorHomePosition+strings.ReplaceAll(r.model.View(), "\n", "\r\n"))
+	// This also comes when another program has given the terminal back.
+	if _, resized := msg.(tea.WindowSizeMsg); resized {
+		r.onScreen = nil
+	}
+	if r.size.Height > 0 {
+		r.writeChanges(strings.Split(r.model.View(), "\n"))
 	}
 	return r, cmd
+}
+
+func (r *rendered) writeChanges(lines []string) {
+	var changes strings.Builder
+	for i, line := range lines {
+		if i < len(r.onScreen) && line == r.onScreen[i] {
+			continue
+		}
+		// On a full line, erasing would take its last cell.
+		if changes.WriteString(ansi.CursorPosition(1, i+1) + line); ansi.StringWidth(line) < r.size.Width {
+			changes.WriteString(ansi.EraseLineRight)
+		}
+	}
+	if r.onScreen = lines; changes.Len() > 0 {
+		_, _ = io.WriteString(r.Output, changes.String()) // Bubble Tea notices a terminal that is gone
+	}
 }
 
 // View ends in resets, which show nothing. Their number varies, since the renderer keeps a frame that is the same as

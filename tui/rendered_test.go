@@ -11,19 +11,26 @@ import (
 	"pablo/tui/sample"
 )
 
-func TestTheFirstFrameIsWrittenAtOnceAndNoViewRepeatsTheLast(t *testing.T) {
+func TestEachFrameIsWrittenAtOnceAndOnlyWhereItDiffers(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		var terminal strings.Builder
 		c.model.Output = &terminal
 		r, size := &rendered{model: c.model}, tea.WindowSizeMsg{Width: 100, Height: 30}
-		r.Update(size)
-		first := r.View()
-		r.Update(size)
-		if written := strings.ReplaceAll(ansi.Strip(terminal.String()), "\r", ""); written != c.screen() {
-			c.t.Fatalf("the terminal got\n%s", written)
+		written := func(msg tea.Msg) string {
+			terminal.Reset()
+			r.Update(msg)
+			return ansi.Strip(terminal.String())
 		}
-		if second := r.View(); second == first || ansi.Strip(second) != ansi.Strip(first) {
-			c.t.Fatalf("the views must look alike and differ:\n%q\n%q", first, second)
+		whole := strings.ReplaceAll(c.screen(), "\n", "")
+		if first, afterResize := written(size), written(size); first != whole || afterResize != whole {
+			c.t.Fatalf("the terminal got\n%s\nand then\n%s", first, afterResize)
+		}
+		before := r.View()
+		if nothing := written(tea.FocusMsg{}); nothing != "" || r.View() == before || ansi.Strip(r.View()) != ansi.Strip(before) {
+			c.t.Fatalf("with no change the terminal got %q, and the views must look alike yet differ", nothing)
+		}
+		if moved := written(tea.KeyMsg{Type: tea.KeyDown}); !strings.Contains(moved, "▌") || strings.Contains(moved, "Inbox") {
+			c.t.Fatalf("after a key the terminal got\n%s", moved)
 		}
 	})
 }

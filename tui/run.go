@@ -17,9 +17,7 @@ import (
 )
 
 const (
-	// framesPerSecond sets both how soon a key shows and what an idle cockpit costs.
-	framesPerSecond = 20
-	gcPercent       = 20
+	gcPercent = 20
 	// signalGrace is how long an action of the user's may go on after a signal.
 	signalGrace = 30 * time.Second
 	// killGrace is how long cancelled work gets to end its processes.
@@ -33,7 +31,7 @@ func Run(ctx context.Context, options Options) error {
 	// From the first frame on, staying small all day matters more than a few milliseconds of a poll.
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	program := tea.NewProgram(&rendered{model: m}, tea.WithInput(options.Input), tea.WithOutput(options.Output),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(mendsPerSecond), tea.WithoutSignalHandler())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
