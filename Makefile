@@ -13,10 +13,10 @@ build:
 demo: build
 	bin/pablo demo
 
-# Needs only Go, git and make. The properties are seeded; RAPID_SEED=0 explores.
+# Needs only Go, git and make. The properties are seeded; RAPID_SEED=0 explores. Vetting is lint's job.
 test: export RAPID_SEED ?= 1
 test:
-	go test ./...
+	go test -vet=off ./...
 
 # The simulation, at length.
 SEEDS ?= 100000
