@@ -56,7 +56,7 @@ func FuzzMarkdown(f *testing.F) {
 		`|<ol start="\d+">|<t[hd] align="\w+">|<input (checked="" )?disabled="" type="checkbox">` +
 		`|<a href="https?://[^"<>]+" title="[^"<>]+" rel="noreferrer">`)
 	f.Fuzz(func(t *testing.T, source string) {
-		if html := string(markdown(source)); strings.ContainsAny(allowed.ReplaceAllString(html, ""), "<>") {
+		if html := markdown(source); strings.ContainsAny(allowed.ReplaceAllString(html, ""), "<>") {
 			t.Errorf("%q became %q", source, html)
 		}
 	})
