@@ -102,23 +102,6 @@ func (d *Disk) save(id task.ID, source *os.Root, names []string) (string, error)
 	return dir, nil
 }
 
-// EnvFiles returns the contents of those copies that are named like .env files.
-// It follows links, since a secret needs masking wherever it is kept.
-func (*Disk) EnvFiles(worktree string, copies task.Copies) []string {
-	var contents []string
-	for _, name := range slices.Sorted(maps.Keys(copies)) {
-		base, file := strings.ToLower(path.Base(name)), filepath.Join(worktree, name)
-		named := strings.HasPrefix(base, ".env") || strings.Contains(base+".", ".env.")
-		if !named || !isFile(file) {
-			continue
-		}
-		if content, err := readText(file); err == nil {
-			contents = append(contents, string(content))
-		}
-	}
-	return contents
-}
-
 // copyOne returns fs.ErrExist if the name is taken, and leaves no half-written file.
 func copyOne(source, target *os.Root, name string) (task.Digest, error) {
 	info, err := source.Lstat(name)

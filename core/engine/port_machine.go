@@ -9,6 +9,7 @@ import (
 
 // Files is the user's disk, apart from git.
 type Files interface {
+	SecretFiles
 	Exists(path string) bool
 	// Copy brings the files that match the globs from one checkout to another, with their modes.
 	// It overwrites nothing, and a glob that matches a folder copies what is in it.
@@ -16,8 +17,6 @@ type Files interface {
 	// SaveEdited puts the copies that have changed since into a new private folder under pablo's state.
 	// It returns that folder and their relative paths, or nothing if none has changed.
 	SaveEdited(id task.ID, worktree string, copies task.Copies) (dir string, saved []string, err error)
-	// EnvFiles returns the contents of those copies that are named like .env files.
-	EnvFiles(worktree string, copies task.Copies) []string
 	// ScratchDir makes and returns the private folder that holds scratch worktrees.
 	ScratchDir() (string, error)
 	// PullTemplate is the repository's pull request template, or empty.

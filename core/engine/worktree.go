@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,19 +29,6 @@ func (o *operation) taskEnv(t task.Task) []string {
 		"PABLO_REPO=" + o.clone(t),
 		"PABLO_PORT=" + strconv.Itoa(t.Port),
 	}
-}
-
-// masker also knows the files that pablo would have copied, had it made the worktree.
-func (o *operation) masker(t task.Task) *text.Masker {
-	files := task.Copies{}
-	for _, name := range slices.AppendSeq(slices.Clone(o.project(t).Copy), maps.Keys(t.Copied)) {
-		files[name] = ""
-	}
-	contents := o.Files.EnvFiles(o.clone(t), files)
-	if t.Worktree != "" {
-		contents = append(contents, o.Files.EnvFiles(t.Worktree, files)...)
-	}
-	return text.NewMasker(contents...)
 }
 
 // Worktree returns the task's worktree, and makes it if there is none.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"pablo/core/engine"
@@ -125,57 +124,9 @@ func (git) Locate(_ context.Context, dir string) (engine.Location, error) {
 	return engine.Location{Clone: clone, Worktree: dir}, nil
 }
 
-func (git) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
-	origin := task.Remote{Name: "origin", Repo: shop}
-	return task.Remotes{Upstream: origin, Push: origin}, nil
-}
-
-func (g git) RemoteBranches(context.Context, string, task.Remote) (engine.RemoteBranches, error) {
-	err := g.p.try("RemoteBranches")
-	return engine.RemoteBranches{Default: trunk, Tips: *deepCopy(g.remote)}, err
-}
-
 func (g git) Branches(context.Context, string) (map[task.Branch]task.SHA, error) {
 	g.p.block("Branches", nil)
 	return *deepCopy(g.local), nil
-}
-
-func (g git) Fetch(ctx context.Context, dir string, remote task.Remote, branch task.Branch) (task.SHA, error) {
-	if err := g.p.try("git fetch"); err != nil {
-		return "", err
-	}
-	g.tracking[branch] = g.remote[branch]
-	return g.Tracking(ctx, dir, remote, branch)
-}
-
-func (g git) Tracking(_ context.Context, _ string, _ task.Remote, branch task.Branch) (task.SHA, error) {
-	if g.tracking[branch] == "" {
-		return "", engine.ErrNotFound
-	}
-	return g.tracking[branch], nil
-}
-
-func (g git) FetchPull(_ context.Context, _ string, _ task.Remote, number int) (task.SHA, error) {
-	err := g.p.try("FetchPull")
-	return g.p.world.pulls[number-1].Head, err
-}
-
-func (g git) Push(_ context.Context, push engine.Push) error {
-	if err := g.p.try("Push"); err != nil {
-		return err
-	}
-	theirs := g.remote[push.Branch]
-	if theirs != push.Lease && (push.Lease != "" || !g.contains(push.Commit, theirs)) {
-		return errors.New("the push was rejected")
-	}
-	g.tracking[push.Branch] = push.Commit
-	g.p.world.push(push.Branch, push.Commit)
-	g.checkNothingLost("pushing")
-	return g.p.world.reply()
-}
-
-func (git) Renamed(context.Context, string, task.Branch) (task.Branch, error) {
-	return "", engine.ErrNotFound
 }
 
 func (git) CheckBranchName(context.Context, task.Branch) error { return nil }
@@ -185,8 +136,6 @@ func (git) HasCommit(context.Context, string, task.SHA) (bool, error) { return t
 func (g git) Contains(_ context.Context, _ string, tip, sha task.SHA) (bool, error) {
 	return g.contains(tip, sha), nil
 }
-
-func (git) Diff(context.Context, string, task.SHA, task.SHA, io.Writer) error { return nil }
 
 func (g git) DeleteBranch(_ context.Context, _ string, branch task.Branch, tip task.SHA) error {
 	if err := g.p.try("DeleteBranch"); err != nil || g.local[branch] == "" {
@@ -199,18 +148,6 @@ func (g git) DeleteBranch(_ context.Context, _ string, branch task.Branch, tip t
 	delete(g.reflog, branch)
 	g.checkNothingLost("deleting " + string(branch))
 	return nil
-}
-
-func (g git) Commits(_ context.Context, _ string, tip task.SHA, outside ...task.SHA) (commits []engine.Commit, _ error) {
-	for ; tip != "" && !slices.ContainsFunc(outside, func(other task.SHA) bool { return g.contains(other, tip) }); tip = g.revisions[tip].parent {
-		commits = append(commits, engine.Commit{SHA: tip})
-	}
-	return commits, nil
-}
-
-func (g git) EverHeld(_ context.Context, _ string, branch task.Branch, sha task.SHA) (bool, error) {
-	g.p.enter("EverHeld")
-	return slices.ContainsFunc(g.reflog[branch], func(tip task.SHA) bool { return g.contains(tip, sha) }), nil
 }
 
 func (g git) Worktrees(context.Context, string) (all []engine.Worktree, _ error) {
@@ -291,14 +228,6 @@ func (g git) Status(_ context.Context, path string) (engine.Status, error) {
 		status.Changes = []engine.Change{{Path: "cart.go", Kind: engine.Modified}}
 	}
 	return status, nil
-}
-
-func (g git) CommitAll(_ context.Context, path, _ string) error {
-	tree, err := g.inWorktree("CommitAll", path)
-	if err == nil {
-		g.commitAll(tree)
-	}
-	return err
 }
 
 func (g git) Rescue(_ context.Context, _, path, _ string, also ...task.SHA) error {

@@ -59,8 +59,6 @@ func (machine) SaveEdited(task.ID, string, task.Copies) (string, []string, error
 	return "", nil, nil
 }
 
-func (machine) EnvFiles(string, task.Copies) []string { return nil }
-
 func (machine) PullTemplate(string) (string, error) { return "", nil }
 
 func (m machine) Run(_ context.Context, script engine.Script) error { return m.p.try(script.Text) }

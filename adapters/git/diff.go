@@ -1,0 +1,75 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"pablo/core/task"
+)
+
+// Diff writes, as a plain patch, what changed since the merge base with base: up to head, or if
+// head is empty, up to dir's working files, untracked ones included.
+func (c *Client) Diff(ctx context.Context, dir string, base, head task.SHA, to io.Writer) error {
+	if err := checkCommits(append(present([]task.SHA{head}), base)...); err != nil {
+		return err
+	}
+	end := string(head)
+	if head == "" {
+		end = "HEAD"
+	}
+	start, err := c.read(ctx, dir, "merge-base", string(base), end)
+	if answeredNo(err) {
+		return fmt.Errorf("the branch has no history in common with %s; if the clone is shallow, run `git fetch --unshallow`", base.Short())
+	}
+	if err != nil {
+		return err
+	}
+	diff := call{
+		dir:    dir,
+		stdout: to,
+		config: []string{"core.quotePath=false", "diff.suppressBlankEmpty=false", "diff.autoRefreshIndex=true"},
+		args: []string{
+			"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/",
+			"--unified=3", "--find-renames", "--submodule=short", "--ignore-submodules=dirty", "-O" + os.DevNull, start,
+		},
+	}
+	if head != "" {
+		diff.args = append(diff.args, end, "--")
+		_, err = c.run(ctx, diff)
+		return err
+	}
+	diff.args = append(diff.args, "--")
+	return c.diffWorkingFiles(ctx, diff)
+}
+
+func (c *Client) diffWorkingFiles(ctx context.Context, diff call) error {
+	worktree, err := c.openCheckout(ctx, diff.dir)
+	if err != nil {
+		return err
+	}
+	index, err := c.copyIndex(worktree)
+	if err != nil {
+		return err
+	}
+	defer index.remove()
+	untracked, err := index.run(ctx, call{args: []string{"ls-files", "-z", "--others", "--exclude-standard"}})
+	if err != nil {
+		return err
+	}
+	// A nested repository, the only folder that is listed, would fail the whole diff if it has no commit.
+	add := []string{"add", "--all", "--intent-to-add", "--sparse", "--ignore-errors", "--", "."}
+	for _, path := range records(untracked) {
+		if strings.HasSuffix(path, "/") {
+			add = append(add, ":(exclude,literal)"+path)
+		}
+	}
+	// Status 1 is for a file that cannot be added. The rest still are.
+	if _, err := index.run(ctx, call{args: add}); err != nil && !answeredNo(err) {
+		return err
+	}
+	_, err = index.run(ctx, diff)
+	return err
+}

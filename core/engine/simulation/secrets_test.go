@@ -1,0 +1,12 @@
+package simulation
+
+import (
+	"context"
+	"io"
+
+	"pablo/core/task"
+)
+
+func (git) Diff(context.Context, string, task.SHA, task.SHA, io.Writer) error { return nil }
+
+func (machine) EnvFiles(string, task.Copies) []string { return nil }
