@@ -58,7 +58,7 @@ func (o *operation) start(ctx context.Context, request StartRequest) (task.Task,
 	if err != nil {
 		return task.Task{}, err
 	}
-	t := task.Task{Project: s.Name, Workplace: task.Workplace{Clone: s.clone, Remotes: s.remotes}}
+	t := task.Task{Project: s.Name, Owned: true, Workplace: task.Workplace{Clone: s.clone, Remotes: s.remotes}}
 	if ref == nil {
 		return o.startFromText(ctx, s, t, request)
 	}

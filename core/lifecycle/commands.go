@@ -196,6 +196,14 @@ func (s Subject) MustBeOpen() error {
 	return nil
 }
 
+// MustBeMine refuses a pull request that is only watched.
+func (s Subject) MustBeMine() error {
+	if pr := s.Task.PR; s.Task.OnlyWatched() {
+		return fmt.Errorf("%s was opened by %s, so pablo only watches it; `pablo adopt --take-over %s` makes it yours", pr.Ref, pr.Author, pr.URL)
+	}
+	return nil
+}
+
 // MustHavePull refuses a task with no open pull request.
 func (s Subject) MustHavePull() error {
 	switch pr := s.Task.PR; {

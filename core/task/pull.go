@@ -48,7 +48,9 @@ type PullSummary struct {
 	State  PullState `json:"state"`
 	Draft  bool      `json:"draft,omitempty"`
 	Author Account   `json:"author"`
-	Branch Branch    `json:"branch"`
+	// Theirs is set when somebody other than the user opened it.
+	Theirs bool   `json:"theirs,omitempty"`
+	Branch Branch `json:"branch"`
 	// HeadOwner owns the repository that holds Branch. It is empty when that fork was deleted.
 	HeadOwner string    `json:"head_owner,omitempty"`
 	Created   time.Time `json:"created"`
@@ -78,6 +80,13 @@ type PullRequest struct {
 
 	Fingerprint Fingerprint `json:"fingerprint"`
 	Fetched     time.Time   `json:"fetched"`
+}
+
+// BranchUse is what a branch on the forge means to other people.
+type BranchUse struct {
+	Default, Protected bool
+	// BaseOf are other people's open pull requests that have it as their base.
+	BaseOf []PullRef
 }
 
 // ReviewID is the forge's id of a review.

@@ -62,6 +62,8 @@ type Task struct {
 	CI    CIWatch  `json:"ci,omitzero"`
 	Round Round    `json:"round,omitzero"`
 	QA    QAWindow `json:"qa,omitzero"`
+	// Owned is set once the user has started the task or taken its pull request over, whoever opened that.
+	Owned bool `json:"owned,omitempty"`
 	// Held keeps pablo from marking the pull request ready.
 	Held bool `json:"held,omitempty"`
 	// Unplaced is set when a person has marked the pull request ready and the state has yet to follow.
@@ -90,6 +92,9 @@ func (t Task) Open() bool { return t.State != Closed }
 
 // HasOpenPR reports whether there is a pull request to act on.
 func (t Task) HasOpenPR() bool { return t.PR != nil && t.PR.State == PullOpen }
+
+// OnlyWatched reports whether the pull request is somebody else's, so that pablo leaves it and its branch alone.
+func (t Task) OnlyWatched() bool { return t.PR != nil && t.PR.Theirs && !t.Owned }
 
 // Label is the shortest name that a person knows the task by, and that commands accept.
 func (t Task) Label() string {
