@@ -67,6 +67,7 @@ func Forge(t *testing.T, newWorld func(*testing.T) ForgeWorld) {
 		"labels and comments are signals":                 pullSignals,
 		"merged and closed":                               endings,
 		"the user's own pull requests":                    mine,
+		"what a branch means to others":                   branchUse,
 		"outside text stays text":                         pullText,
 	})
 }
@@ -309,6 +310,21 @@ func mine(t *testing.T, w forgeCase) {
 	found, err := w.Forge().Mine(t.Context(), w.repo.Host, []task.Repo{w.repo})
 	succeed(t, err)
 	equal(t, "the user's own", found, []task.PullSummary{w.fetch(own).PullSummary})
+}
+
+func branchUse(t *testing.T, w forgeCase) {
+	use := func(branch task.Branch) task.BranchUse {
+		found, err := w.Forge().BranchUse(t.Context(), w.repo, branch)
+		succeed(t, err)
+		return found
+	}
+	own := w.opened("own")
+	w.Push(w.repo, "theirs")
+	theirs := w.Open(w.repo, "theirs", "colleague")
+	equal(t, "which are somebody else's", []bool{w.fetch(own).Theirs, w.fetch(theirs).Theirs}, []bool{false, true})
+	equal(t, "the trunk", use(Trunk), task.BranchUse{Default: true, BaseOf: []task.PullRef{theirs}})
+	equal(t, "a branch of the user's", use("own"), task.BranchUse{})
+	equal(t, "one that does not exist", use("unused"), task.BranchUse{})
 }
 
 func pullText(t *testing.T, w forgeCase) {

@@ -18,6 +18,7 @@ const (
 	opPullChecks
 	opReviews
 	opBranchChecks
+	opBranchUse
 	opMine
 	opDiscussion
 	opWrittenReviews
@@ -80,6 +81,9 @@ var documents = [...]document{
 	opPullChecks:   {params: pagedParams, field: inPull + "{headRefOid commits(last:1){nodes{commit{" + checksPage + "}}}}}"},
 	opReviews:      {params: pagedParams, field: inPull + "{page:reviews" + laterPage + " nodes{...Review}}}}"},
 	opBranchChecks: {params: repoParams + "$ref:String! $after:String", field: inRepo + "{ref(qualifiedName:$ref){target{" + checksPage + "}}}"},
+	opBranchUse: {params: repoParams + "$ref:String! $branch:String!", field: inRepo + `{defaultBranchRef{name}
+		ref(qualifiedName:$ref){refUpdateRule{pattern} rules(first:100){nodes{type}}}
+		pullRequests(baseRefName:$branch,states:[OPEN],first:100){nodes{number viewerDidAuthor}}}`},
 	opMine: {params: "$after:String", field: "viewer{page:pullRequests(states:[OPEN],first:100,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" +
 		pageInfo + " nodes{repository{id} ...Summary}}}"},
 
@@ -134,7 +138,7 @@ var fragments = [...]struct{ name, body string }{
 		tally:commits(last:1){nodes{commit{oid statusCheckRollup{contexts(last:1){
 			checkRunCountsByState{state count} statusContextCountsByState{state count}
 			nodes{...on CheckRun{databaseId} ...on StatusContext{context createdAt}}}}}}}}`},
-	{"Summary", "on PullRequest{number url title state isDraft createdAt updatedAt headRefName headRepositoryOwner{login} author{...Who}}"},
+	{"Summary", "on PullRequest{number url title state isDraft createdAt updatedAt headRefName isCrossRepository headRepositoryOwner{login} viewerDidAuthor author{...Who}}"},
 	{"Check", `on StatusCheckRollupContext{
 		...on StatusContext{context state createdAt description targetUrl}
 		...on CheckRun{databaseId name status conclusion startedAt title detailsUrl

@@ -197,3 +197,14 @@ func TestMine(t *testing.T) {
 	succeed(t, err)
 	equal(t, "those beside one that single sign-on hides", n, 101)
 }
+
+func TestBothKindsOfProtectionProtectABranch(t *testing.T) {
+	w := standInWorld(t)
+	for branch, ruleset := range map[task.Branch]bool{"classic": false, "ruled": true} {
+		w.app.Push(branch)
+		w.app.Protect(branch, githubtest.Protection{Ruleset: ruleset})
+		use, err := w.Forge().BranchUse(t.Context(), w.app.Name(), branch)
+		succeed(t, err)
+		equal(t, string(branch), use, task.BranchUse{Protected: true})
+	}
+}

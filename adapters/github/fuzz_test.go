@@ -33,7 +33,7 @@ func FuzzPullReply(f *testing.F) {
 		at   = `"2026-01-02T03:04:05Z"`
 		last = `"pageInfo":{"hasNextPage":false,"endCursor":"x"}`
 		seed = `{"item":{"id":"P","number":1,"url":"u","title":"T","state":"OPEN","isDraft":false,"createdAt":` + at + `,"updatedAt":` + at + `,
-"author":null,"headRepositoryOwner":null,"headRefName":"b","headRefOid":"a1","baseRefName":"main","mergeable":"MERGEABLE","isInMergeQueue":false,
+"author":null,"viewerDidAuthor":true,"isCrossRepository":false,"headRepositoryOwner":null,"headRefName":"b","headRefOid":"a1","baseRefName":"main","mergeable":"MERGEABLE","isInMergeQueue":false,
 "tally":{"nodes":[{"commit":{"oid":"a1","statusCheckRollup":null}}]},"labels":{"nodes":[{"name":"bug"}]},
 "ready":{"nodes":[{"createdAt":` + at + `}]},"drafted":{"nodes":[]},"labeled":{"nodes":[]},"comments":{"nodes":[],` + last + `},"reviews":{"nodes":[],` + last + `},
 "commits":{"nodes":[{"commit":{"oid":"a1","statusCheckRollup":{"contexts":{"nodes":[

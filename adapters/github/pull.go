@@ -26,6 +26,8 @@ type summaryFields struct {
 	URL, Title          string
 	CreatedAt           time.Time
 	Author              *actor
+	ViewerDidAuthor     bool
+	IsCrossRepository   bool
 	HeadRepositoryOwner *actor
 }
 
@@ -40,6 +42,11 @@ func (n summaryNode) summary(repo task.Repo) (task.PullSummary, error) {
 	if !slices.Contains([]task.PullState{task.PullOpen, task.PullClosed, task.PullMerged}, state) {
 		return task.PullSummary{}, fmt.Errorf("GitHub gave the unknown state %q", quote(n.State))
 	}
+	// After a transfer GitHub names the new owner, while the remote still has the old one.
+	headOwner := repo.Owner
+	if n.IsCrossRepository {
+		headOwner = string(n.HeadRepositoryOwner.account().Login)
+	}
 	return task.PullSummary{
 		Ref:       task.PullRef{Repo: repo, Number: n.Number},
 		URL:       text.Line(n.URL),
@@ -47,8 +54,9 @@ func (n summaryNode) summary(repo task.Repo) (task.PullSummary, error) {
 		State:     state,
 		Draft:     n.IsDraft,
 		Author:    n.Author.account(),
+		Theirs:    !n.ViewerDidAuthor,
 		Branch:    task.Branch(text.Line(n.HeadRefName)),
-		HeadOwner: string(n.HeadRepositoryOwner.account().Login),
+		HeadOwner: headOwner,
 		Created:   n.CreatedAt,
 		Updated:   n.UpdatedAt,
 	}, nil

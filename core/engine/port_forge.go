@@ -30,6 +30,8 @@ type Forge interface {
 	Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error)
 	// BranchChecks lists the checks on the tip of a branch.
 	BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) ([]task.Check, error)
+	// BranchUse says what a branch means to other people.
+	BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error)
 	// CheckLog streams a check's log as it is, or returns ErrNoLog.
 	CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error
 

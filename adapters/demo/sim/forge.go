@@ -132,6 +132,19 @@ func (f forge) BranchChecks(ctx context.Context, repo task.Repo, branch task.Bra
 	return checks, err
 }
 
+func (f forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (use task.BranchUse, _ error) {
+	err := f.inRepo(ctx, "BranchUse", repo, func(r *Repo) error {
+		use.Default = branch == Trunk
+		for _, p := range r.pulls {
+			if p.isOpen() && p.facts.Base == branch && p.facts.Theirs {
+				use.BaseOf = append(use.BaseOf, p.Ref)
+			}
+		}
+		return nil
+	})
+	return use, err
+}
+
 func (f forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error {
 	var log string
 	err := f.inRepo(ctx, "CheckLog", repo, func(r *Repo) error {

@@ -62,7 +62,7 @@ func (r *Repo) open(pull NewPull) (*Pull, error) {
 		PullSummary: task.PullSummary{
 			Ref: p.Ref, URL: fmt.Sprintf("%s/pull/%d", r.url(), p.Ref.Number), Title: text.Line(pull.Title),
 			State: task.PullOpen, Draft: pull.Draft && !r.noDrafts,
-			Author: task.Account{Login: pull.By}, Branch: pull.Branch, HeadOwner: r.Ref.Owner, Created: p.touch(),
+			Author: task.Account{Login: pull.By}, Theirs: pull.By != User, Branch: pull.Branch, HeadOwner: r.Ref.Owner, Created: p.touch(),
 		},
 		NodeID: r.Ref.String() + p.Ref.String(), Base: pull.Base, Mergeability: task.Mergeable,
 	}

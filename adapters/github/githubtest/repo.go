@@ -25,6 +25,7 @@ type Repo struct {
 	issues         []*Issue
 	pulls          []*Pull
 	checks         map[task.SHA][]*checkRun
+	protections    map[task.Branch]Protection
 }
 
 // AddRepo adds owner/name, or host/owner/name, backed by the bare repository in a folder. If there
@@ -50,7 +51,7 @@ func (r *Repo) Fork(name, bare string) *Repo {
 }
 
 func (s *Server) addRepo(name, bare string) *Repo {
-	repo := &Repo{s: s, id: s.newID(), bare: bare, name: parseName(name), checks: map[task.SHA][]*checkRun{}}
+	repo := &Repo{s: s, id: s.newID(), bare: bare, name: parseName(name), checks: map[task.SHA][]*checkRun{}, protections: map[task.Branch]Protection{}}
 	if bare == "" {
 		repo.bare = filepath.Join(s.dir, fmt.Sprintf("%d.git", repo.id))
 	}

@@ -78,7 +78,8 @@ func showLabel(name string) object { return object{"name": name} }
 
 func showPulls(args arguments, pulls []*Pull) object {
 	return connection(args, filter(pulls, func(p *Pull) bool {
-		return args.Allows("states", p.state) && cmp.Or(task.Branch(args.Text("headRefName")), p.branch) == p.branch
+		return args.Allows("states", p.state) && cmp.Or(task.Branch(args.Text("headRefName")), p.branch) == p.branch &&
+			cmp.Or(task.Branch(args.Text("baseRefName")), p.base) == p.base
 	}), (*Pull).show)
 }
 
@@ -106,11 +107,9 @@ func (r *Repo) show() object {
 				return args.Allows("states", i.state) && cmp.Or(task.Login(args.Input("filterBy").Text("assignee")), i.assignee) == i.assignee
 			}), (*Issue).show)
 		},
+		"defaultBranchRef": func(arguments) any { return r.showRef(task.Branch(r.git("symbolic-ref", "--short", "HEAD"))) },
 		"ref": func(args arguments) any {
-			if tip := r.tip(task.Branch(strings.TrimPrefix(args.Text("qualifiedName"), "refs/heads/"))); tip != "" {
-				return object{"target": r.showCommit(tip)}
-			}
-			return nil
+			return r.showRef(task.Branch(strings.TrimPrefix(args.Text("qualifiedName"), "refs/heads/")))
 		},
 	}
 }
@@ -208,8 +207,8 @@ func (p *Pull) show() object {
 	head := p.follow()
 	pull := p.Ticket.show("PullRequest").With(object{
 		"isDraft": p.draft, "headRefName": p.branch, "headRefOid": head, "baseRefName": p.base,
-		"headRepositoryOwner": showActor(task.Login(p.from.name.Owner)),
-		"mergeable":           "MERGEABLE", "reviewDecision": nil, "isInMergeQueue": false,
+		"headRepositoryOwner": showActor(task.Login(p.from.name.Owner)), "isCrossRepository": p.from != p.repo, "viewerDidAuthor": p.author == User,
+		"mergeable": "MERGEABLE", "reviewDecision": nil, "isInMergeQueue": false,
 		"commits":                 listed([]task.SHA{head}, func(sha task.SHA) object { return object{"commit": p.repo.showCommit(sha)} }),
 		"reviews":                 listed(p.reviews, (*review).show),
 		"reviewThreads":           listed(p.threads, (*thread).show),

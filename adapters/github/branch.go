@@ -1,0 +1,40 @@
+package github
+
+import (
+	"context"
+	"slices"
+
+	"pablo/core/task"
+)
+
+// BranchUse says what a branch means to other people. One that does not exist means nothing to them.
+func (f *Forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error) {
+	type rule struct{ Type string }
+	type answer struct {
+		DefaultBranchRef *named
+		Ref              *struct {
+			RefUpdateRule *struct{}
+			Rules         list[rule]
+		}
+		PullRequests list[struct {
+			Number          int
+			ViewerDidAuthor bool
+		}]
+	}
+	reply, err := lookUpOne[answer](ctx, f.gh, repo.Host, repo.String(), opBranchUse, repoVars(repo).with("branch", branch).with("ref", "refs/heads/"+branch))
+	if err != nil {
+		return task.BranchUse{}, err
+	}
+	use := task.BranchUse{Default: reply.DefaultBranchRef != nil && reply.DefaultBranchRef.Name == string(branch)}
+	if ref := reply.Ref; ref != nil {
+		// Other rules, such as those on signatures or names, often cover every branch.
+		guards := []string{"NON_FAST_FORWARD", "UPDATE", "PULL_REQUEST", "MERGE_QUEUE", "REQUIRED_STATUS_CHECKS"}
+		use.Protected = ref.RefUpdateRule != nil || slices.ContainsFunc(ref.Rules.Nodes, func(r rule) bool { return slices.Contains(guards, r.Type) })
+	}
+	for _, pull := range reply.PullRequests.Nodes {
+		if !pull.ViewerDidAuthor {
+			use.BaseOf = append(use.BaseOf, task.PullRef{Repo: repo, Number: pull.Number})
+		}
+	}
+	return use, nil
+}
