@@ -25,14 +25,19 @@ func newShape(pattern string, hints ...string) shape {
 
 var urlPassword = newShape(`://[^\s:/@]*:([^\s/@]+)@`, "://")
 
-var shapes = []shape{
+// tokens are shapes that nothing but a secret has.
+var tokens = []shape{
 	newShape(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
 	newShape(`((?:glpat-|lin_api_|ATATT3)[\w=-]{20,})`, "glpat-", "lin_api_", "ATATT3"),
 	newShape(`\b(npm_[A-Za-z0-9]{30,})`, "npm_"),
-	newShape(`\b(sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{16,})`, "sk-", "k_live_", "k_test_"),
+	newShape(`\b(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{32,})|[sr]k_live_\w{16,})`, "sk-", "k_live_"),
 	newShape(`\b(xox[abeprs]-[\w-]{10,})`, "xox"),
 	newShape(`hooks\.slack\.com/services/([\w/]+)`, "hooks.slack.com"),
 	newShape(`\b(A[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{35})`, "AKIA", "ASIA", "AIza"),
+}
+
+var shapes = []shape{
+	newShape(`\b(sk-[\w-]{20,}|[sr]k_test_\w{16,})`, "sk-", "k_test_"),
 	newShape(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, "eyJ"),
 	newShape(`(?i:authorization"?: *"?(?:bearer|basic|token) +)([\w.~+/=-]{8,})`, "uthorization", "UTHORIZATION"),
 	newShape(`\bBearer +([\w.~+/=-]{20,})`, "Bearer"),
@@ -91,14 +96,19 @@ func (m *Masker) find(s string) []span {
 			}
 		}
 	}
-	for _, shape := range shapes {
-		if !slices.ContainsFunc(shape.hints, func(hint string) bool { return strings.Contains(s, hint) }) {
-			continue
-		}
-		for _, match := range shape.pattern().FindAllStringSubmatchIndex(s, -1) {
-			if match[2] < match[3] {
-				found = append(found, span{match[2], match[3]})
-			}
+	for _, shape := range slices.Concat(tokens, shapes) {
+		found = shape.find(found, s)
+	}
+	return found
+}
+
+func (h shape) find(found []span, s string) []span {
+	if !slices.ContainsFunc(h.hints, func(hint string) bool { return strings.Contains(s, hint) }) {
+		return found
+	}
+	for _, match := range h.pattern().FindAllStringSubmatchIndex(s, -1) {
+		if match[2] < match[3] {
+			found = append(found, span{match[2], match[3]})
 		}
 	}
 	return found
