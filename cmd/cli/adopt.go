@@ -13,26 +13,29 @@ import (
 )
 
 func newAdopt(a *app) *cobra.Command {
-	var all, asJSON bool
+	var request engine.AdoptRequest
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "adopt PR|BRANCH...",
 		Short: "Make tasks of pull requests that you have open",
 		Long: `Puts existing work on the board, in the state that it is really in. Nothing changes
-on the forge, and no agent starts, until something new happens.`,
+on the forge, and no agent starts, until something new happens. A pull request that
+somebody else opened is only watched, unless you take it over.`,
 		Example: `  pablo adopt --all
   pablo adopt 31 34
-  pablo adopt fix-login`,
+  pablo adopt fix-login
+  pablo adopt --take-over 35`,
 		ValidArgsFunction: a.completeEach(inboxNames(true)),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-			if all == (len(args) > 0) {
+			if request.All == (len(args) > 0) {
 				return usagef("name pull requests or branches, or give --all")
 			}
 			var ids []task.ID
 			var err error
-			if all {
-				ids, err = a.adoptAll(ctx, e, asJSON)
+			if request.All {
+				ids, err = a.adoptAll(ctx, e, request, asJSON)
 			} else {
-				ids, err = a.adoptEach(ctx, e, args, asJSON)
+				ids, err = a.adoptEach(ctx, e, request, args, asJSON)
 			}
 			if asJSON && (err == nil || len(ids) > 0) {
 				return errors.Join(err, a.printTasksJSON(ctx, e, ids))
@@ -40,14 +43,16 @@ on the forge, and no agent starts, until something new happens.`,
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "adopt every open pull request of yours in the projects")
+	cmd.Flags().BoolVar(&request.All, "all", false, "adopt every open pull request of yours in the projects")
+	cmd.Flags().BoolVar(&request.TakeOver, "take-over", false, "treat somebody else's pull request as yours: push to it, and run agents on it")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the tasks as JSON")
 	return cmd
 }
 
-func (a *app) adoptAll(ctx context.Context, e *engine.Engine, quiet bool) ([]task.ID, error) {
+func (a *app) adoptAll(ctx context.Context, e *engine.Engine, request engine.AdoptRequest, quiet bool) ([]task.ID, error) {
 	a.progress("asking the forge")
-	outcome, err := e.Adopt(ctx, engine.AdoptRequest{All: true, Where: a.where()})
+	request.Where = a.where()
+	outcome, err := e.Adopt(ctx, request)
 	var ids []task.ID
 	for _, event := range outcome.Events {
 		if event.Task != 0 && !slices.Contains(ids, event.Task) {
@@ -69,11 +74,12 @@ func (a *app) adoptAll(ctx context.Context, e *engine.Engine, quiet bool) ([]tas
 }
 
 // adoptEach goes on past one that fails.
-func (a *app) adoptEach(ctx context.Context, e *engine.Engine, names []string, quiet bool) (ids []task.ID, failures error) {
+func (a *app) adoptEach(ctx context.Context, e *engine.Engine, request engine.AdoptRequest, names []string, quiet bool) (ids []task.ID, failures error) {
 	for _, name := range names {
 		a.progress("asking the forge")
 		outcome, err := a.inProject(ctx, func(where engine.Where) (engine.Outcome, error) {
-			return e.Adopt(ctx, engine.AdoptRequest{Text: name, Where: where})
+			request.Text, request.Where = name, where
+			return e.Adopt(ctx, request)
 		})
 		if quiet {
 			outcome.Events = nil

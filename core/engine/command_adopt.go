@@ -19,13 +19,18 @@ type AdoptRequest struct {
 	// Text is a pull request's URL or number, or a branch. It is empty with All.
 	Text string
 	// All takes every open pull request of the user's.
-	All   bool
-	Where Where
+	All bool
+	// TakeOver makes the work the user's, whoever opened its pull request.
+	TakeOver bool
+	Where    Where
 }
 
 // Adopt makes tasks of pull requests that exist. It changes nothing on the forge and starts no agent.
 // With All it goes on past a pull request that fails, and returns those errors at the end.
 func (e *Engine) Adopt(ctx context.Context, request AdoptRequest) (Outcome, error) {
+	if request.All && request.TakeOver {
+		return Outcome{}, usagef("--all adopts only your own pull requests; name the ones to take over")
+	}
 	o, err := e.act()
 	if err != nil {
 		return Outcome{}, err
@@ -41,7 +46,16 @@ func (e *Engine) Adopt(ctx context.Context, request AdoptRequest) (Outcome, erro
 		err := o.adoptAll(ctx, n)
 		return o.outcome(task.Task{}), err
 	}
-	t, err := o.adoptOne(ctx, n, strings.TrimSpace(request.Text))
+	t, err := o.adoptOne(ctx, n, strings.TrimSpace(request.Text), request.TakeOver)
+	switch {
+	case err != nil:
+	case request.TakeOver:
+		t, err = o.change(t.ID, (*lifecycle.Step).TakeOver)
+	case t.OnlyWatched() && t.Remotes.Push.Name == "":
+		o.warnf("%s comes from someone else's fork, so pablo only watches it", t.PR.Ref)
+	case t.OnlyWatched():
+		o.warnf("%s", o.subject(t).MustBeMine())
+	}
 	return o.outcome(t), err
 }
 
@@ -53,6 +67,7 @@ type adoption struct {
 	issue *task.Issue
 	// mentioned are the issues that it may be about, likeliest first.
 	mentioned []task.IssueRef
+	takeOver  bool
 }
 
 func (o *operation) adoptAll(ctx context.Context, n neighbourhood) error {
@@ -113,7 +128,7 @@ func ownerOfPull(tasks []task.Task, pull task.PullSummary) (task.Task, bool) {
 	return task.Task{}, false
 }
 
-func (o *operation) adoptOne(ctx context.Context, n neighbourhood, name string) (task.Task, error) {
+func (o *operation) adoptOne(ctx context.Context, n neighbourhood, name string, takeOver bool) (task.Task, error) {
 	n, name = n.narrow(name)
 	wanted, err := o.identify(ctx, n, name)
 	if err != nil {
@@ -122,6 +137,7 @@ func (o *operation) adoptOne(ctx context.Context, n neighbourhood, name string) 
 	if wanted.ref.Number == 0 {
 		return o.adoptBranch(ctx, wanted.site, wanted.site.plainBranch(name))
 	}
+	wanted.takeOver = takeOver
 	adopted, err := o.adoptPulls(ctx, wanted.ref.Repo.Host, []adoption{wanted})
 	if ref, couldBe := o.parseIssue(wanted.site, wanted.ref.String()); couldBe && errors.Is(err, ErrNotFound) {
 		if issue, unread := o.readIssue(ctx, ref); unread == nil {
@@ -203,7 +219,7 @@ func (o *operation) adoptPulls(ctx context.Context, host task.Host, wanted []ado
 		a.pull = maskPull(pulls[i].Value)
 		err := cmp.Or(pulls[i].Err, discussions[i].Err)
 		if err == nil {
-			err = o.checkAdoptable(ctx, a)
+			err = a.check()
 		}
 		if failures = append(failures, err); err == nil {
 			a.mentioned = o.mentionedIssues(a.site, a.pull.PullSummary, discussions[i].Value)
@@ -219,25 +235,29 @@ func (o *operation) adoptPulls(ctx context.Context, host task.Host, wanted []ado
 	return adopted, errors.Join(failures...)
 }
 
-func (o *operation) checkAdoptable(ctx context.Context, a adoption) error {
-	if a.pull.State != task.PullOpen {
+func (a adoption) check() error {
+	switch {
+	case a.pull.State != task.PullOpen:
 		return fmt.Errorf("%s is %s; only an open pull request can be adopted", a.pull.URL, a.pull.State)
+	case a.fromOthersFork() && (a.takeOver || !a.pull.Theirs):
+		return fmt.Errorf("%s comes from someone else's fork, which pablo cannot push to", a.pull.URL)
 	}
-	if _, pushable := a.site.remoteOf(a.pull.HeadOwner); pushable || strings.EqualFold(a.pull.HeadOwner, string(a.pull.Author.Login)) && o.isMine(ctx, a.ref) {
-		return nil
-	}
-	return fmt.Errorf("%s comes from someone else's fork, which pablo cannot push to", a.pull.URL)
+	return nil
 }
 
-func (o *operation) isMine(ctx context.Context, ref task.PullRef) bool {
-	mine, _ := o.Forge.Mine(ctx, ref.Repo.Host, []task.Repo{ref.Repo})
-	return slices.ContainsFunc(mine, func(pull task.PullSummary) bool { return pull.Ref.Is(ref) })
+// fromOthersFork is false for the user's own fork, even if no remote points to it yet.
+func (a adoption) fromOthersFork() bool {
+	_, pushable := a.site.remoteOf(a.pull.HeadOwner)
+	return !pushable && (a.pull.Theirs || !strings.EqualFold(a.pull.HeadOwner, string(a.pull.Author.Login)))
 }
 
 func (o *operation) recordAdoption(ctx context.Context, a adoption) (task.Task, error) {
 	t := task.Task{Project: a.site.Name, Title: a.pull.Title}
 	t.Clone, t.Branch, t.Remotes.Upstream = a.site.clone, a.pull.Branch, a.site.remotes.Upstream
 	t.Remotes.Push, _ = a.site.remoteOf(a.pull.HeadOwner)
+	if a.fromOthersFork() { // its branch may well be called main
+		t.Branch = task.Branch(fmt.Sprintf("pr-%d", a.ref.Number))
+	}
 	owner := func(tasks []task.Task) (task.Task, bool) { return ownerOfPull(tasks, a.pull.PullSummary) }
 	return o.createAdopted(ctx, t, a.issue, owner, func(s *lifecycle.Step) {
 		s.OwnPull(a.pull)

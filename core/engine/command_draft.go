@@ -53,7 +53,7 @@ func newFirst(changes []Change) []Change {
 }
 
 func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequest) (task.Task, error) {
-	if err := o.subject(t).MustBeOpen(); err != nil {
+	if err := cmp.Or(o.subject(t).MustBeOpen(), o.subject(t).MustBeMine()); err != nil {
 		return t, err
 	}
 	// Files that a landing has half moved must not be committed as the user's.
@@ -83,8 +83,12 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 		return t, err
 	}
 	if found {
-		if t.PR = &pull; pull.State == task.PullMerged {
+		t.PR = &pull
+		if pull.State == task.PullMerged {
 			return t, o.subject(t).MustHavePull()
+		}
+		if err := o.subject(t).MustBeMine(); err != nil {
+			return t, err
 		}
 	}
 	if len(status.Changes) > 0 {
