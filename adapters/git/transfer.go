@@ -178,9 +178,21 @@ func (c *Client) track(ctx context.Context, push engine.Push) error {
 	if err := c.setTracking(ctx, push.Dir, push.Remote, push.Branch, push.Commit, byPush); err != nil || push.Local == "" {
 		return err
 	}
-	section := "branch." + string(push.Local)
-	for _, s := range []setting{{section + ".remote", push.Remote.Name}, {section + ".merge", heads + string(push.Branch)}} {
-		if _, err := c.persist(ctx, call{dir: push.Dir, args: []string{"config", "--local", "--replace-all", "--", s.key, s.value}}); err != nil {
+	return c.replaceUpstream(ctx, push.Dir, push.Local, push.Remote, push.Branch)
+}
+
+// SetUpstream has a local branch track the remote's, unless it tracks one already.
+func (c *Client) SetUpstream(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) error {
+	if _, err := c.read(ctx, clone, "config", "--get", "branch."+string(local)+".merge"); !answeredNo(err) {
+		return err
+	}
+	return c.replaceUpstream(ctx, clone, local, remote, branch)
+}
+
+func (c *Client) replaceUpstream(ctx context.Context, dir string, local task.Branch, remote task.Remote, branch task.Branch) error {
+	section := "branch." + string(local)
+	for _, s := range []setting{{section + ".remote", remote.Name}, {section + ".merge", heads + string(branch)}} {
+		if _, err := c.persist(ctx, call{dir: dir, args: []string{"config", "--local", "--replace-all", "--", s.key, s.value}}); err != nil {
 			return err
 		}
 	}

@@ -169,8 +169,12 @@ func (o *operation) push(ctx context.Context, t task.Task, head task.SHA) (befor
 	if errors.Is(err, ErrNotFound) {
 		return nil, o.Git.Push(ctx, push)
 	}
-	if err != nil || theirs == head {
+	if err != nil {
 		return nil, err
+	}
+	if theirs == head {
+		o.setUpstream(ctx, t)
+		return nil, nil
 	}
 	replaced, err := o.Git.Commits(ctx, clone, theirs, head)
 	if err != nil {
@@ -209,6 +213,13 @@ func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, req
 	}
 	base, err := o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
 	if errors.Is(err, ErrNotFound) {
+		var moved task.Task
+		if moved, err = o.followBase(ctx, t); err == nil {
+			t.Base = moved.Base
+			base, err = o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
+		}
+	}
+	if errors.Is(err, ErrNotFound) {
 		err = fmt.Errorf("the base branch %s is gone from %s; open the pull request by hand, and pablo will find it", t.Base, t.Remotes.Upstream.Repo)
 	}
 	if err != nil {
@@ -229,7 +240,7 @@ func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, req
 		}
 		body = cmp.Or(template, describeCommits(commits))
 	}
-	return NewPull{Remotes: t.Remotes, Branch: t.Branch, Base: t.Base, Title: cmp.Or(request.Title, pullTitle(t)), Body: o.withReference(t, body)}, nil
+	return NewPull{Remotes: t.Remotes, Branch: t.RemoteBranch(), Base: t.Base, Title: cmp.Or(request.Title, pullTitle(t)), Body: o.withReference(t, body)}, nil
 }
 
 // pullTitle leads with the key where the tracker links by it.

@@ -25,6 +25,8 @@ type Git interface {
 	Fetch(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
 	// Push sets the remote's branch to a commit.
 	Push(ctx context.Context, push Push) error
+	// SetUpstream has a local branch track the remote's, unless it tracks one already.
+	SetUpstream(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) error
 
 	// Renamed finds the local branch whose reflog says that it once had the old name, or returns ErrNotFound.
 	Renamed(ctx context.Context, clone string, old task.Branch) (task.Branch, error)

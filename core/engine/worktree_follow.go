@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,6 +60,48 @@ func (o *operation) useRemotes(t task.Task, remotes task.Remotes) (task.Task, er
 		return t, nil
 	}
 	return o.change(t.ID, func(s *lifecycle.Step) error { s.Task.Remotes = remotes; return nil })
+}
+
+// setUpstream makes `git pull` and `git push` work on a branch that was on the remote before it was here.
+func (o *operation) setUpstream(ctx context.Context, t task.Task) {
+	if _, err := o.Git.Tracking(ctx, o.clone(t), t.Remotes.Push, t.RemoteBranch()); err != nil {
+		return // it has yet to be pushed, which sets one
+	}
+	if err := o.Git.SetUpstream(ctx, o.clone(t), t.Branch, t.Remotes.Push, t.RemoteBranch()); err != nil {
+		o.warnf("could not set the upstream of %s: %s", t.Branch, brief(err))
+	}
+}
+
+// followBase finds where a task with no pull request goes once its base is gone from the remote: onto the
+// default branch, if that holds all that the base had, as after a rename. Otherwise it returns ErrNotFound.
+func (o *operation) followBase(ctx context.Context, t task.Task) (task.Task, error) {
+	clone, upstream := o.clone(t), t.Remotes.Upstream
+	remote, err := o.Git.RemoteBranches(ctx, clone, upstream)
+	if err != nil || remote.Tips[t.Base] != "" {
+		return t, err
+	}
+	last, err := o.Git.Tracking(ctx, clone, upstream, t.Base)
+	if errors.Is(err, ErrNotFound) { // it has been pruned
+		last, err = t.Footing.Commit, nil
+	}
+	if err != nil || remote.Default == "" {
+		return t, cmp.Or(err, ErrNotFound)
+	}
+	tip, err := o.Git.Fetch(ctx, clone, upstream, remote.Default)
+	if err != nil || last == "" {
+		return t, cmp.Or(err, ErrNotFound)
+	}
+	if holds, err := o.Git.Contains(ctx, clone, tip, last); !holds {
+		return t, cmp.Or(err, ErrNotFound)
+	}
+	return o.change(t.ID, func(s *lifecycle.Step) error {
+		s.Notef("changed the base to %s, since %s is gone from %s and %[1]s has its commits", remote.Default, t.Base, upstream.Name)
+		if s.Task.Footing.Base == t.Base {
+			s.Task.Footing.Base = remote.Default
+		}
+		s.Task.Base, s.Task.Sync.Due = remote.Default, true
+		return nil
+	})
 }
 
 // followUser keeps each task that has a worktree up with its repository, with one look at each, and

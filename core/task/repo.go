@@ -31,6 +31,8 @@ type Remote struct {
 type Remotes struct {
 	Upstream Remote `json:"upstream"`
 	Push     Remote `json:"push"`
+	// Branch is the name of a task's branch on Push, if that is not its local name.
+	Branch Branch `json:"branch,omitempty"`
 }
 
 // Branch is a branch's name without refs/heads/.

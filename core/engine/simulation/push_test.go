@@ -53,6 +53,10 @@ func (g git) Push(_ context.Context, push engine.Push) error {
 	return g.p.world.reply()
 }
 
+func (git) SetUpstream(context.Context, string, task.Branch, task.Remote, task.Branch) error {
+	return nil
+}
+
 func (git) Renamed(context.Context, string, task.Branch) (task.Branch, error) {
 	return "", engine.ErrNotFound
 }
