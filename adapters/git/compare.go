@@ -40,15 +40,20 @@ func (c *Client) Diverge(ctx context.Context, clone string, base, tip task.SHA) 
 	if err := checkCommits(base, tip); err != nil || base == tip {
 		return rebase.Divergence{Common: tip}, err
 	}
-	out, err := c.read(ctx, clone, "rev-list", "--left-right", "--boundary", "--topo-order", string(base+"..."+tip), "--")
-	var found rebase.Divergence
+	out, err := c.read(ctx, clone, "rev-list", "--left-right", "--boundary", "--topo-order", "--encoding=UTF-8", "--no-commit-header",
+		"--format=%m%H%x00%P%x00"+authorFormat+"%x00", string(base+"..."+tip), "--")
+	found := rebase.Divergence{Authors: map[task.SHA]workflow.Person{}}
 	boundaries := 0
-	for line := range strings.FieldsSeq(out) {
+	for fields := records(out); len(fields) >= 3; fields = fields[3:] {
+		line := strings.TrimSpace(fields[0])
 		switch commit := task.SHA(line[1:]); line[0] {
 		case '<':
 			found.Behind++
 		case '>':
 			found.Ahead = append(found.Ahead, commit)
+			if merge := strings.Contains(fields[1], " "); !merge {
+				found.Authors[commit] = person(fields[2])
+			}
 		default:
 			found.Common, boundaries = commit, boundaries+1
 		}

@@ -21,6 +21,8 @@ type moving struct {
 	workflow.Move
 	// worktree has the branch checked out, if any has.
 	worktree string
+	// away is where that worktree was, if its folder is gone. One that was moved with mv still follows the branch.
+	away string
 	// missing is set where there is no such branch, and arrived where it is at To already.
 	missing, arrived bool
 	changes          []difference
@@ -59,6 +61,10 @@ func (c *Client) planMove(ctx context.Context, move workflow.Move) (moving, erro
 	case tip != move.From && !m.arrived:
 		return m, workflow.Obstaclef("%s has moved from %s to %s meanwhile", move.Branch, move.From.Short(), tip.Short())
 	}
+	if holder.Missing {
+		m.away = holder.Path
+		return m, nil
+	}
 	if m.worktree = holder.Path; m.worktree != "" && move.From != move.To {
 		m.changes, err = c.differences(ctx, move.Clone, workflow.Tree(move.From), workflow.Tree(move.To))
 	}
@@ -69,10 +75,10 @@ func (c *Client) holderOf(ctx context.Context, move workflow.Move) (holder regis
 	registered, err := c.registrations(ctx, move.Clone)
 	for _, r := range registered {
 		switch {
-		case !r.holds(move.Branch), r.Missing && !r.locked:
-		case r.Missing:
+		case !r.holds(move.Branch), r.Missing && !r.locked && holder.Path != "":
+		case r.Missing && r.locked:
 			return r, workflow.Obstaclef("its worktree %s is locked, and not there now", r.Path)
-		case holder.Path != "":
+		case holder.Path != "" && !holder.Missing:
 			return r, workflow.Obstaclef("%s is checked out in both %s and %s", move.Branch, holder.Path, r.Path)
 		default:
 			holder = r
@@ -102,6 +108,9 @@ func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ e
 		if !answeredNo(err) {
 			return err == nil, err
 		}
+	}
+	if m.AroundEdits {
+		return false, c.checkRoom(ctx, m)
 	}
 	return false, workflow.Obstaclef("its worktree is dirty: %s", some(work))
 }
@@ -147,36 +156,64 @@ func (c *Client) Move(ctx context.Context, move workflow.Move) error {
 	if err != nil || m.missing {
 		return err
 	}
-	// Half a checkout is worse than a late answer to Ctrl-C.
-	ctx = context.WithoutCancel(ctx)
-	c = &Client{options: c.options}
-	c.options.Interactive = false
-	if !m.arrived {
-		if err := c.holdingBranch(ctx, m, func() error { return c.writeFiles(ctx, m) }); err != nil {
-			return err
-		}
+	if m.away != "" && !m.arrived {
+		return workflow.Obstaclef("its worktree is no longer at %s, and may have been moved; run `git worktree repair` where it is now, or `git worktree prune` if you deleted it", m.away)
+	}
+	ctx, c = context.WithoutCancel(ctx), c.uninterrupted()
+	switch {
+	case m.arrived:
+	case m.worktree == "":
+		err = c.holdingBranch(ctx, m, func() error { return nil })
+	default:
+		err = c.moveWorktree(ctx, m)
+	}
+	if err != nil {
+		return err
 	}
 	return c.moveSubmodules(ctx, m)
 }
 
-func (c *Client) writeFiles(ctx context.Context, m moving) error {
-	if m.worktree == "" {
-		return nil
-	}
-	if written, err := c.checkWorktree(ctx, m); err != nil || written {
+// uninterrupted starts git away from the terminal: half a checkout is worse than a late answer to Ctrl-C.
+func (c *Client) uninterrupted() *Client {
+	options := c.options
+	options.Interactive = false
+	return &Client{options: options}
+}
+
+// moveWorktree leaves the worktree whole if it fails, or else the note by which Mend finds it.
+func (c *Client) moveWorktree(ctx context.Context, m moving) error {
+	worktree, err := c.openCheckout(ctx, m.worktree)
+	if err != nil {
 		return err
 	}
-	if _, err := c.persist(ctx, call{dir: m.worktree, config: trustOnlyTheDisk, args: []string{"update-index", "--ignore-submodules", "--refresh"}}); err != nil && !answeredNo(err) {
+	files, err := c.openRewriting(worktree)
+	if err != nil {
 		return err
 	}
-	// This refuses, before it writes anything, to touch a file that has been edited even now.
-	_, err := c.persist(ctx, call{dir: m.worktree, reach: hooks, config: trustOnlyTheDisk, args: []string{
-		"read-tree", "-m", "-u", "--no-recurse-submodules", string(m.From), string(m.To),
-	}})
-	if says(err, "not uptodate", "would be overwritten", "would be removed", "would lose untracked") {
-		return workflow.Obstaclef("its worktree is dirty: it was edited just now")
+	defer files.close()
+	touched := false
+	err = c.holdingBranch(ctx, m, func() error {
+		if written, err := c.checkWorktree(ctx, m); err != nil || written {
+			return err
+		}
+		if _, err := c.persist(ctx, call{dir: m.worktree, config: trustOnlyTheDisk, args: []string{"update-index", "--ignore-submodules", "--refresh"}}); err != nil && !answeredNo(err) {
+			return err
+		}
+		if err := files.begin(m.Move); err != nil {
+			return err
+		}
+		err := files.write(ctx, m.Move)
+		if editedJustNow(err) {
+			return workflow.Obstaclef("its worktree is dirty: it has edits to a file that the move would write")
+		}
+		touched = true
+		return err
+	})
+	if err == nil || !touched {
+		return cmp.Or(files.end(), err)
 	}
-	return err
+	_, unmended := files.mend(ctx, m.Move)
+	return errors.Join(err, unmended)
 }
 
 // holdingBranch moves the branch if work succeeds. Should pablo die, git sees its input end and lets go.
@@ -228,12 +265,12 @@ func (c *Client) moveSubmodules(ctx context.Context, m moving) error {
 			continue
 		}
 		dir := filepath.Join(m.worktree, d.path)
-		if !exists(filepath.Join(dir, ".git")) {
-			if d.oldMode != submoduleMode {
+		if d.oldMode != submoduleMode { // also one that was cut off between its clone and its checkout
+			paths = append(paths, d.path)
+		} else if exists(filepath.Join(dir, ".git")) {
+			if head, err := c.read(ctx, dir, "rev-parse", "HEAD"); err == nil && head == d.oldID {
 				paths = append(paths, d.path)
 			}
-		} else if head, err := c.read(ctx, dir, "rev-parse", "HEAD"); err == nil && head == d.oldID {
-			paths = append(paths, d.path)
 		}
 	}
 	if paths == nil {

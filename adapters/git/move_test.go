@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -34,4 +35,28 @@ func TestAMoveSparesIgnoredFilesInItsWay(t *testing.T) {
 	refused(t, err, "ignored build/out")
 	equal(t, f.Head(worktree), f.First)
 	equal(t, f.Read(filepath.Join(worktree, "build", "out")), "costly\n")
+}
+
+func TestAMoveThatFailsPutsFilesFoldersAndLinksBack(t *testing.T) {
+	f := setUp(t)
+	outside := f.Path("outside")
+	f.Write(outside, files{"same": "same\n"})
+	must(t, os.Symlink(outside, filepath.Join(f.Clone, "link")))
+	from := f.Commit(f.Clone, "Before", files{"file": "a file\n", "folder/deep/file": "in a folder\n", awkward: "old\n"})
+	f.Git(f.Clone, "rm", "-rq", "file", "folder", "link")
+	to := f.Commit(f.Clone, "After", files{"file/inner": "inner\n", "folder": "a file now\n", "link/same": "same\n", awkward: "new\n", "z.dat": "last\n"})
+	worktree := f.Path("work")
+	f.Git(f.Clone, "worktree", "add", "--quiet", "-b", "work", worktree, string(from))
+	f.Write(f.Clone, files{".git/info/attributes": "*.dat filter=dying\n"})
+	f.Git(f.Clone, "config", "filter.dying.smudge", "kill -9 $PPID")
+
+	move := workflow.Move{Clone: f.Clone, Branch: "work", From: from, To: to}
+	refused(t, f.Client.Move(t.Context(), move), "read-tree")
+	equal(t, f.Head(worktree), from)
+	equal(t, len(f.status(worktree).Changes), 0)
+	equal(t, f.Read(filepath.Join(outside, "same")), "same\n")
+
+	f.Git(f.Clone, "config", "--unset", "filter.dying.smudge")
+	must(t, f.Client.Move(t.Context(), move))
+	equal(t, len(f.status(worktree).Changes), 0)
 }

@@ -39,6 +39,14 @@ func (h syncHost) Merged(ctx context.Context, repo task.Repo, branch task.Branch
 	return pull, err == nil, err
 }
 
+// BranchUse finds no use of a branch on a remote that is on no forge.
+func (h host) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error) {
+	if repo == (task.Repo{}) {
+		return task.BranchUse{}, nil
+	}
+	return h.Forge.BranchUse(ctx, repo, branch)
+}
+
 func (h syncHost) Busy(id task.ID) (task.Agent, error) {
 	active, err := read(h.Store, Reader.ActiveRuns)
 	for _, run := range active {
@@ -67,6 +75,9 @@ func (h syncHost) QueueResolver(ctx context.Context, id task.ID, resolution task
 	}
 	return resolution.Run, h.dispatch(ctx)
 }
+
+// ErrStacked is a Retargeter's error for a pull request whose base the forge sets itself.
+var ErrStacked = rebase.ErrStacked
 
 // Retargeter is a Forge that can change the base of an open pull request.
 type Retargeter interface {

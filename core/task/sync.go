@@ -1,6 +1,9 @@
 package task
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Footing is what a branch was last seen to rest on. Once its base has been rewritten or
 // squash-merged, this is what tells the branch's own commits from the base's old ones.
@@ -51,6 +54,8 @@ type SyncReport struct {
 	Pushed bool       `json:"pushed,omitempty"`
 	// Why explains a skip, a failure or a wait.
 	Why string `json:"why,omitempty"`
+	// Shared is set where the reason is that other people rely on the branch, or may.
+	Shared bool `json:"shared,omitempty"`
 	// Run is the resolver's.
 	Run RunID `json:"run,omitempty"`
 }
@@ -106,7 +111,7 @@ func (t Task) RemoteBranch() Branch {
 	if t.HasOpenPR() {
 		return t.PR.Branch
 	}
-	return t.Branch
+	return cmp.Or(t.Remotes.Branch, t.Branch)
 }
 
 // Carries reports whether branch, as child's base, is this task's.

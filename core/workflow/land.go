@@ -42,6 +42,9 @@ func (l Lander) Land(ctx context.Context, id task.ID, landing task.Landing) erro
 	if err != nil {
 		return err
 	}
+	if err := MustBeMine(s); err != nil {
+		return err
+	}
 	if landing.Kind == task.LandForward {
 		if err := l.mustLoseNothing(ctx, s.Task, landing); err != nil {
 			return err
@@ -62,7 +65,15 @@ func (l Lander) Land(ctx context.Context, id task.ID, landing task.Landing) erro
 	if err != nil {
 		return err
 	}
-	return l.finish(ctx, s.Task, landing, false)
+	return l.finish(ctx, s, landing, try{})
+}
+
+// MustBeMine returns an *Obstacle for a pull request that is only watched.
+func MustBeMine(s lifecycle.Subject) error {
+	if err := s.MustBeMine(); err != nil {
+		return &Obstacle{Why: err.Error()}
+	}
+	return nil
 }
 
 func (l Lander) mustLoseNothing(ctx context.Context, t task.Task, landing task.Landing) error {
@@ -86,16 +97,51 @@ func (l Lander) Resume(ctx context.Context, id task.ID) error {
 	if err != nil || s.Task.Landing == nil {
 		return err
 	}
-	return l.finish(ctx, s.Task, *s.Task.Landing, true)
+	t, landing := s.Task, *s.Task.Landing
+	mended, err := l.Git.Mend(ctx, moveOf(t, landing))
+	if err != nil {
+		return l.postpone(t, landing, err)
+	}
+	err = l.finish(ctx, s, landing, try{resumed: true, cut: mended.Cut})
+	if _, blocked := errors.AsType[*Obstacle](err); blocked && landing.Kind == task.LandForward && t.Open() && !PushDenied(s, landing.From) {
+		err = cmp.Or(l.keepWork(ctx, t, landing), err)
+	}
+	if len(mended.Edited) == 0 {
+		return err
+	}
+	// It is an error, so that a draft stops for the user to look.
+	doubt := fmt.Errorf("you changed %s while a move of %s was cut off; pablo has kept that, but check that no part of it is missing", Name(mended.Edited), t.Branch)
+	_, err = l.Change(id, func(s *lifecycle.Step) error { s.Tellf("%s", doubt); return nil })
+	return cmp.Or(err, doubt)
 }
 
-func (l Lander) finish(ctx context.Context, t task.Task, landing task.Landing, resumed bool) error {
-	if !t.Open() {
+// keepWork puts an agent's commits on a branch, where their landing is given up and their run is no longer there to do that.
+func (l Lander) keepWork(ctx context.Context, t task.Task, landing task.Landing) error {
+	aside := &Aside{Branch: task.Branch("pablo-work-" + landing.To.Short()), Why: fmt.Sprintf("%s could not take it", t.Branch)}
+	branches, err := l.Git.Branches(ctx, t.Clone)
+	if err == nil && branches[aside.Branch] != landing.To {
+		err = l.Git.Keep(ctx, t.Clone, "refs/heads/"+string(aside.Branch), landing.To)
+	}
+	if err == nil {
+		_, err = l.Change(t.ID, func(s *lifecycle.Step) error { s.Tellf("an agent's work %s", aside); return nil })
+	}
+	return err
+}
+
+// try says what came before a try at a landing. cut is set if an earlier one had begun to write the worktree's files.
+type try struct{ resumed, cut bool }
+
+func moveOf(t task.Task, landing task.Landing) Move {
+	return Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since}
+}
+
+func (l Lander) finish(ctx context.Context, s lifecycle.Subject, landing task.Landing, this try) error {
+	t, move := s.Task, moveOf(s.Task, landing)
+	if move.AroundEdits = this.cut; !t.Open() && !this.cut {
 		return l.abandon(t, landing, Obstaclef("the task was closed"))
 	}
-	move := Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since}
 	if landing.Lease != "" && !landing.Pushed {
-		if err := l.publish(ctx, t, landing, move, resumed); err != nil {
+		if err := l.publish(ctx, s, landing, this.resumed); err != nil {
 			return err
 		}
 		landing.Pushed = true
@@ -121,15 +167,19 @@ func (l Lander) finish(ctx context.Context, t task.Task, landing task.Landing, r
 }
 
 // publish returns nil once the remote has the result.
-func (l Lander) publish(ctx context.Context, t task.Task, landing task.Landing, move Move, resumed bool) error {
+func (l Lander) publish(ctx context.Context, s lifecycle.Subject, landing task.Landing, resumed bool) error {
+	t := s.Task
 	if resumed {
 		if settled, err := l.look(ctx, t, landing); settled {
 			return err
 		}
 	}
-	worktree, err := l.Git.CheckMove(ctx, move)
-	if err != nil {
+	worktree, err := l.Git.CheckMove(ctx, moveOf(t, landing))
+	if err = cmp.Or(MustBeMine(s), err); err != nil {
 		return l.abandon(t, landing, err)
+	}
+	if err := l.mustHarmNobody(ctx, t, landing); err != nil {
+		return err
 	}
 	if err := l.permit(t, landing); err != nil {
 		return err
@@ -145,6 +195,22 @@ func (l Lander) publish(ctx context.Context, t task.Task, landing task.Landing, 
 		return err
 	}
 	return l.abandon(t, landing, failure)
+}
+
+// mustHarmNobody gives up a push that would rewrite a shared branch. A rebase, which may have cost
+// an agent's time, is put off while that cannot be told.
+func (l Lander) mustHarmNobody(ctx context.Context, t task.Task, landing task.Landing) error {
+	if landing.Kind == task.LandForward {
+		return nil
+	}
+	err := l.MustNotBeShared(ctx, t, landing.To, landing.Footing.Commit)
+	switch _, shared := errors.AsType[*Obstacle](err); {
+	case err == nil:
+		return nil
+	case shared, landing.Kind == task.LandUndo:
+		return l.abandon(t, landing, err)
+	}
+	return l.postpone(t, landing, err)
 }
 
 // look asks the remote. Unless it still has the leased commit, that settles the push: as done, given up, or put off.

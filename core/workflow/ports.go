@@ -27,6 +27,8 @@ type Host interface {
 	DropScratch(ctx context.Context, id task.ID, name string) error
 	// DiscardScratch is DropScratch without the saving.
 	DiscardScratch(ctx context.Context, id task.ID, name string) error
+	// BranchUse asks the forge what a branch means to other people.
+	BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error)
 	// Brief is an error as it can be stored: masked, and on one line.
 	Brief(err error) string
 }
@@ -75,14 +77,21 @@ type Git interface {
 	Mirrored(ctx context.Context, clone string, remote task.Remote) (map[task.Branch]task.SHA, error)
 	// Contains reports whether commit is tip or one of its ancestors.
 	Contains(ctx context.Context, dir string, tip, commit task.SHA) (bool, error)
+	// Authors has the author of each commit under tip and under none of outside, merges aside.
+	Authors(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]Person, error)
+	// Identities lists the names and addresses that the user commits under.
+	Identities(ctx context.Context, dir string) ([]Person, error)
 	// Keep points a ref, given by its full name, at a commit.
 	Keep(ctx context.Context, clone, ref string, commit task.SHA) error
 
 	// CheckMove returns an *Obstacle if Move would. It names the worktree that has the branch, if any has.
 	CheckMove(ctx context.Context, move Move) (worktree string, err error)
 	// Move moves a local branch and its worktree together, or returns an *Obstacle and changes nothing.
-	// It finishes a move that was cut short.
+	// After any other error, or a crash, Mend comes first.
 	Move(ctx context.Context, move Move) error
+	// Mend makes a worktree whole again whose files a move was writing when it was cut off. It keeps
+	// what the user has edited since. After an error the worktree may still be half moved.
+	Mend(ctx context.Context, move Move) (Mended, error)
 	// Publish replaces exactly the commit lease on the remote's branch. The hooks run in dir.
 	Publish(ctx context.Context, dir string, remote task.Remote, branch task.Branch, commit, lease task.SHA) error
 
@@ -110,6 +119,16 @@ type Move struct {
 	Optional bool
 	// Since lets the worktree hold untracked files that are older, and that the move does not touch.
 	Since time.Time
+	// AroundEdits lets it hold any change to the files that the move does not touch.
+	AroundEdits bool
+}
+
+// Mended is what was found of an earlier try at a move.
+type Mended struct {
+	// Cut is set if that had begun to write files.
+	Cut bool
+	// Edited are those of its files that the user has changed since, perhaps when they were half written.
+	Edited []string
 }
 
 // Obstacle is a reason to leave a branch alone. It is nobody's failure.

@@ -63,7 +63,7 @@ func (a *application) run(ctx context.Context, r *repository, id task.ID) (err e
 	if a.task.Landing != nil {
 		return unfinished
 	}
-	if err := cmp.Or(eligible(a.task), r.read(ctx)); err != nil {
+	if err := cmp.Or(eligible(a.subject), r.read(ctx)); err != nil {
 		return err
 	}
 	base, err := r.baseOf(ctx, a.task)
@@ -86,6 +86,9 @@ func (a *application) act(ctx context.Context) error {
 		return nil
 	}
 	if err := a.mustBeFree(ctx); err != nil {
+		return err
+	}
+	if err := a.mustNotBeShared(ctx); err != nil {
 		return err
 	}
 	if scratch, progress, found := a.finishedByHand(ctx); found {
@@ -124,7 +127,7 @@ func (a *application) allowPush(ctx context.Context) error {
 func (a *application) mustBeFree(ctx context.Context) error {
 	t := a.task
 	forgeConflict := t.HasOpenPR() && t.PR.Mergeability == task.Conflicting && t.PR.Head == a.plan.Tip
-	if why := a.spared(t); why != "" && a.report.Standing == task.Behind && !forgeConflict {
+	if why := a.spared(t, a.comparison); why != "" && a.report.Standing == task.Behind && !forgeConflict {
 		return &workflow.Obstacle{Why: why}
 	}
 	if busy, err := a.Host.Busy(t.ID); err != nil || busy != "" {
@@ -138,6 +141,18 @@ func (a *application) mustBeFree(ctx context.Context) error {
 		return workflow.Obstaclef("no remote that pablo can push to has the branch of %s", t.PR.Ref)
 	case a.pushed != "" && a.pushed != a.plan.Tip:
 		return workflow.Obstaclef("%s has unpushed commits; push them first", t.Branch)
+	}
+	return nil
+}
+
+// mustNotBeShared finds out before any work is done what the landing would refuse.
+func (a *application) mustNotBeShared(ctx context.Context) error {
+	if !a.rewritesRemote() {
+		return nil
+	}
+	err := a.lander().MustNotBeShared(ctx, a.task, a.plan.Tip, a.plan.Onto.Commit, a.plan.Fork)
+	if a.report.Shared = err != nil; err != nil {
+		return &workflow.Obstacle{Why: a.Host.Brief(err)}
 	}
 	return nil
 }

@@ -111,7 +111,7 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 		b.Parent, past.Mine = parent.ID, true
 		local := r.local[parent.Branch]
 		// A child that others can see must not show them what its parent has yet to push.
-		if !t.HasOpenPR() && (b.Commit == "" || r.remote[t.Remotes.Push][t.Branch] == "") {
+		if !t.HasOpenPR() && (b.Commit == "" || r.remote[t.Remotes.Push][t.RemoteBranch()] == "") {
 			past.Local = parent.Branch
 			b.Commit, err = newer(ctx, r.git, parent, local, r.remote[parent.Remotes.Push][parent.RemoteBranch()])
 		} else if trustFooting && local != "" && t.Footing.Commit != "" {
@@ -155,8 +155,12 @@ func (r *repository) descend(ctx context.Context, t task.Task) (b base, open tas
 		onRemote := r.remote[t.Remotes.Upstream][b.Base] != ""
 		parent, found, err := r.parent(ctx, child, b.Base, !onRemote)
 		pinned := depth == 0 && t.HasOpenPR() && onRemote
+		var lasts bool
+		if found && merged(parent) && onRemote {
+			lasts, err = outlivesMerge(ctx, r.host, parent)
+		}
 		switch {
-		case err != nil || !found:
+		case err != nil || !found || lasts:
 			return b, open, passed, err
 		case merged(parent) && pinned && r.remote[t.Remotes.Upstream][b.Base] != parent.PR.Head:
 			return b, open, passed, nil // the branch has a life after its merge

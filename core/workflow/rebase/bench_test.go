@@ -23,7 +23,7 @@ func BenchmarkSyncDryRun(b *testing.B) {
 		if i%5 == 0 {
 			files["notes.txt"] = mine
 		}
-		tips = append(tips, w.push(branch, files))
+		tips = append(tips, w.pushAs(sim.User, branch, files))
 		_, err := w.repo.Open(sim.NewPull{Branch: branch, Base: sim.Trunk, By: sim.User, Title: string(branch)})
 		w.must(err)
 	}

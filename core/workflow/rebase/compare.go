@@ -20,12 +20,22 @@ type comparison struct {
 	footing task.Footing
 	// own counts the commits to replay, and left those of the old base that stay behind.
 	own, left int
+	// authors are those of its own commits.
+	authors []workflow.Person
 	// stranded is set where the pull request has yet to be pointed at the base.
 	stranded bool
 }
 
 // lagging reports whether the local branch has only to catch up with its remote.
 func (c comparison) lagging() bool { return c.local != "" && c.local != c.plan.Tip }
+
+// rewritesRemote reports whether a sync would end in a forced push.
+func (c comparison) rewritesRemote() bool {
+	return c.pushed != "" && c.report.Standing != task.UpToDate
+}
+
+// restacks reports whether the branch is a child in a stack, or has yet to come off its parent.
+func (c comparison) restacks() bool { return c.plan.Onto.Parent != 0 || c.left > 0 || c.stranded }
 
 // conflict names the conflict. One that only a rebase meets is known by the tip.
 func (c comparison) conflict() task.Evidence {
@@ -39,6 +49,15 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 	c.report = task.SyncReport{Base: base.Base, Local: c.local}
 	if c.plan.Tip, err = newer(ctx, r.git, t, c.local, c.pushed); err != nil {
 		return c, err
+	}
+	if c.pushed != "" && c.pushed != c.plan.Tip {
+		rebased, err := r.rebasedOnRemote(ctx, t, c, base)
+		if err != nil {
+			return c, err
+		}
+		if rebased {
+			c.plan.Tip = c.pushed
+		}
 	}
 	if c.report.Tip = c.plan.Tip; c.plan.Tip == "" {
 		return c, workflow.Obstaclef("branch %s is neither here nor on a remote that pablo can push to", t.Branch)
@@ -54,6 +73,11 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 		c.plan.Fork, c.own, c.left = divergence.Ahead[i], i, len(divergence.Ahead)-i
 		c.footing = cmp.Or(base.origin, base.Footing)
 		c.footing.Commit = c.plan.Fork
+	}
+	for _, commit := range divergence.Ahead[:c.own] {
+		if author, counts := divergence.Authors[commit]; counts {
+			c.authors = append(c.authors, author)
+		}
 	}
 	if c.footing.Commit == "" {
 		return c, workflow.Obstaclef("it has no history in common with %s; if the clone is shallow, run `git fetch --unshallow`", base.Base)
@@ -73,6 +97,34 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 		c.seeConflict(tried.Files)
 	}
 	return c, nil
+}
+
+// rebasedOnRemote reports whether the remote has had all of the local branch, and has rebased it since, as a
+// forge does in its own stacks. Then the local branch has nothing to push, and is only behind.
+func (r *repository) rebasedOnRemote(ctx context.Context, t task.Task, c comparison, base base) (bool, error) {
+	replaced, err := r.git.Dropped(ctx, r.clone, c.pushed, Past{Remote: t.Remotes.Push, Branch: t.RemoteBranch(), Mine: true})
+	if err != nil || !slices.Contains(replaced, c.local) {
+		return false, err
+	}
+	// A user who has gone back from the remote's tip means to.
+	left, err := r.git.Dropped(ctx, r.clone, c.local, Past{Local: t.Branch})
+	if err != nil || slices.Contains(left, c.pushed) {
+		return false, err
+	}
+	here, err := r.git.Series(ctx, r.clone, c.local, c.pushed, base.Commit)
+	if err != nil {
+		return false, err
+	}
+	there, err := r.git.Series(ctx, r.clone, c.pushed, c.local, base.Commit)
+	for _, commit := range here {
+		i := slices.IndexFunc(there, func(other Commit) bool { return other.Author == commit.Author && other.Subject == commit.Subject })
+		if i >= 0 {
+			there = slices.Delete(there, i, i+1)
+		} else if !base.former[commit.SHA] {
+			return false, err
+		}
+	}
+	return err == nil, err
 }
 
 func (c *comparison) seeConflict(files []string) {

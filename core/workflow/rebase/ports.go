@@ -92,6 +92,8 @@ type Divergence struct {
 	// Ahead are the commits that only the tip has, children first.
 	Ahead  []task.SHA
 	Behind int
+	// Authors has those of Ahead, merges aside.
+	Authors map[task.SHA]workflow.Person
 	// Common is the newest commit that both have. It is empty if they have none.
 	Common task.SHA
 }

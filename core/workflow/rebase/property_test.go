@@ -66,6 +66,8 @@ type people struct {
 	// typed are the user's files, committed or not, and pushed the files that have reached the forge.
 	typed, pushed []string
 	commits       []task.SHA
+	// builtOn is the branch's tip when a colleague opened a pull request onto it.
+	builtOn task.SHA
 }
 
 func (p *people) newFile(by string) (string, content) {
@@ -74,8 +76,8 @@ func (p *people) newFile(by string) (string, content) {
 	return name, content{name: name}
 }
 
-func (p *people) act() {
-	switch p.random.IntN(5) {
+func (p *people) act(step string) {
+	switch p.random.IntN(6) {
 	case 0:
 		name, file := p.newFile("edit")
 		p.write(p.job.Worktree, file)
@@ -97,12 +99,23 @@ func (p *people) act() {
 		p.push(p.job.Branch, file)
 		p.sh(p.clone, "git fetch -q")
 		p.pushed = append(p.pushed, name)
+	case 5:
+		// Nothing can stop a push that is under way.
+		if p.builtOn == "" && step != "before push" {
+			p.builtOn = p.repo.Tip(p.job.Branch)
+			p.openOnto(p.job.Branch)
+		}
 	}
 }
 
 func (p *people) commitAll() {
 	name, file := p.newFile("commit")
-	p.commits, p.typed = append(p.commits, p.commit(p.job, name, file)), append(p.typed, name)
+	p.write(p.job.Worktree, file)
+	p.typed = append(p.typed, name)
+	// Git refuses while the worktree is half moved.
+	if p.read(p.gitDir(p.job), "index.lock") == "" {
+		p.commits = append(p.commits, p.commit(p.job, name, nil))
+	}
 }
 
 func (p *people) check() {
@@ -114,6 +127,9 @@ func (p *people) check() {
 	}
 	if len(p.pushed) > 0 {
 		contains(p, p.git(p.dir+"/forge/app.git", "grep", "-h", ".", string(p.job.Branch)), p.pushed...)
+	}
+	if p.builtOn != "" {
+		equal(p, task.SHA(p.git(p.dir+"/forge/app.git", "merge-base", string(p.builtOn), string(p.job.Branch))), p.builtOn)
 	}
 	if len(p.commits) == 0 {
 		return
@@ -131,7 +147,8 @@ func TestNoInterleavingLosesWork(t *testing.T) {
 			w := setUp(t)
 			p := &people{world: w, random: rand.New(rand.NewPCG(uint64(seed), 1))}
 			p.job = w.drafted("Work", content{"notes.txt": mine})
-			base := content{"other.txt": "zero\n" + original}
+			base := content{"other.txt": "zero\n" + original, "added.txt": "whole\n", lastFile: "whole\n"}
+			w.cutting.Store(seed%4 == 0)
 			if seed%3 == 2 {
 				base["notes.txt"] = theirs
 			}
@@ -143,7 +160,7 @@ func TestNoInterleavingLosesWork(t *testing.T) {
 			var seen []string
 			w.onStep(func(step string) {
 				if seen = append(seen, step); step == acting || p.random.IntN(12) == 0 {
-					p.act()
+					p.act(step)
 				}
 				if step == dying && seed%2 == 1 {
 					dying = ""
@@ -166,6 +183,10 @@ func TestNoInterleavingLosesWork(t *testing.T) {
 			w.onStep(nil)
 			w.poll(0)
 			p.check()
+			equal(t, w.git(p.job.Worktree, "status", "--porcelain", "added.txt", lastFile), "")
+			if got := w.read(p.job.Worktree, "added.txt") + w.read(p.job.Worktree, lastFile); got != "" {
+				equal(t, got, "whole\nwhole\n")
+			}
 			if landing := w.detail(p.job).Landing; landing != nil {
 				t.Errorf("a landing is left unfinished: %+v", landing)
 			}

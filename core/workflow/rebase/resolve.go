@@ -93,7 +93,7 @@ func (r *resolving) stillWanted(ctx context.Context, to task.SHA) error {
 		return err
 	}
 	t := s.Task
-	if err := eligible(t); err != nil {
+	if err := eligible(s); err != nil {
 		return err
 	}
 	if t.Base != r.Task.Base {

@@ -84,6 +84,8 @@ func TestAResolverThatLiesPushesNothing(t *testing.T) {
 
 func TestAConflictForAPersonWaitsForThem(t *testing.T) {
 	w := setUp(t)
+	// It stays a draft, since on some weekdays a day's wait for a review would flag it.
+	w.configure(func(p *engine.Project) { p.Rules.CI.Settle, p.Rules.CI.StuckAfter = 100*day, 0 })
 	w.autoApply()
 	job, tip, trunk := w.conflicting()
 	w.agent("echo Both redefine it.; echo PABLO_CONFLICT_UNRESOLVABLE")

@@ -2,11 +2,15 @@ package rebase
 
 import (
 	"context"
+	"errors"
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
+
+// ErrStacked is for a pull request whose base the forge sets itself.
+var ErrStacked = errors.New("the pull request is in one of the forge's own stacks")
 
 // retarget points a pull request at the branch that its base was merged into, as the forge would have
 // done had that base been deleted. It comes before the rebase, which after a kill follows as in any stack.
@@ -22,10 +26,14 @@ func (a *application) retarget(ctx context.Context) error {
 	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.Footing = a.footing; return nil }); err != nil {
 		return err
 	}
-	if err := a.Retarget(ctx, *t.PR, base); err != nil {
+	err := a.Retarget(ctx, *t.PR, base)
+	if errors.Is(err, ErrStacked) {
+		return workflow.Obstaclef("%s is in one of the forge's own stacks, which moves it onto %s itself; if it stays on %s, rebase the stack or unstack it at %s", t.PR.Ref, base, t.Base, t.PR.URL)
+	}
+	if err != nil {
 		return err
 	}
-	_, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error {
+	_, err = a.Host.Change(t.ID, func(s *lifecycle.Step) error {
 		if pull := s.Task.PR; pull != nil && pull.Ref.Is(t.PR.Ref) {
 			pull.Base, s.Task.Base = base, base
 		}

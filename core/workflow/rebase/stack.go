@@ -34,6 +34,11 @@ func FootingOn(ctx context.Context, lander workflow.Lander, parent task.Task) (t
 func PullBase(ctx context.Context, host Host, git workflow.Git, t task.Task) (task.Branch, error) {
 	base := t.Base
 	for _, parent := range ancestors(host, t) {
+		if merged(parent) {
+			if lasts, err := outlivesMerge(ctx, host, parent); err != nil || lasts {
+				return parent.PR.Branch, err
+			}
+		}
 		// A pull request cannot go onto a branch of a fork.
 		if base = parent.Base; !parent.Open() || merged(parent) || !parent.Remotes.Push.Repo.Is(t.Remotes.Upstream.Repo) {
 			continue
@@ -45,6 +50,16 @@ func PullBase(ctx context.Context, host Host, git workflow.Git, t task.Task) (ta
 		return parent.RemoteBranch(), err
 	}
 	return base, nil
+}
+
+// outlivesMerge reports whether a merged parent's branch stays the base, as develop does after a release.
+func outlivesMerge(ctx context.Context, host Host, parent task.Task) (bool, error) {
+	use, err := host.BranchUse(ctx, parent.Remotes.Upstream.Repo, parent.PR.Branch)
+	if err != nil {
+		return false, workflow.Obstaclef("the forge could not say whether %s is still in use after its merge: %s", parent.PR.Branch, host.Brief(err))
+	}
+	// A branch that was made for a task ends with it, even if a colleague has built on it.
+	return use.Default || !parent.Owned && (use.Protected || len(use.BaseOf) > 0), nil
 }
 
 // newer picks the tip that holds all of a task's work: the local one, unless that is only behind.

@@ -95,7 +95,7 @@ func TestAnAdoptedChildOfSomeoneElsesBranch(t *testing.T) {
 	w := setUp(t)
 	w.push("under", content{"notes.txt": theirs})
 	w.sh(w.dir+"/forge/app.git", "git branch over %s", w.push("under", content{"notes.txt": mine}))
-	w.push("over", content{"child.txt": "child\n"})
+	w.pushAs(sim.User, "over", content{"child.txt": "child\n"})
 	under, err := w.repo.Open(sim.NewPull{Branch: "under", Base: sim.Trunk, By: "colleague", Title: "Under"})
 	w.must(err)
 	_, err = w.repo.Open(sim.NewPull{Branch: "over", Base: "under", By: sim.User, Title: "Over"})

@@ -82,7 +82,12 @@ func (g watchedGit) Publish(ctx context.Context, dir string, remote task.Remote,
 }
 
 func (g watchedGit) Move(ctx context.Context, move workflow.Move) error {
-	return g.watch("move", func() error { return g.Client.Move(ctx, move) })
+	return g.watch("move", func() error {
+		if g.w.cutting.CompareAndSwap(true, false) {
+			g.w.cutOff(move, func() { _ = g.Client.Move(ctx, move) })
+		}
+		return g.Client.Move(ctx, move)
+	})
 }
 
 func (g watchedGit) RemoveScratch(ctx context.Context, clone, path string) error {

@@ -19,6 +19,8 @@ const (
 	ScratchName = "sync"
 	// comparers is how many branches are compared at once.
 	comparers = 4
+	// fewTasks is the most for which a dry run that the user has asked for takes each to the forge.
+	fewTasks = 8
 )
 
 // Syncer syncs the tasks of one project.
@@ -114,16 +116,21 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 	s.tellf("comparing %s", lifecycle.Count(len(tasks), "task"))
 	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
 	for i, t := range tasks {
-		if failures[i] = eligible(t); failures[i] == nil {
+		if failures[i] = eligible(lifecycle.Subject{Task: t}); failures[i] == nil {
 			bases[i], failures[i] = r.baseOf(ctx, t)
 		}
 	}
+	user := sync.OnceValues(func() ([]workflow.Person, error) { return s.Git.Identities(ctx, r.clone) })
+	thorough := s.Cause.By == task.ByUser && len(tasks) <= fewTasks
 	var comparing sync.WaitGroup
 	for first := range comparers {
 		comparing.Go(func() {
 			for i := first; i < len(tasks); i += comparers {
 				if failures[i] == nil {
 					compared[i], failures[i] = r.compare(ctx, tasks[i], bases[i])
+				}
+				if failures[i] == nil && compared[i].rewritesRemote() {
+					s.foresee(ctx, tasks[i], &compared[i], user, thorough)
 				}
 			}
 		})
@@ -135,7 +142,7 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 	results, ids := make([]Result, len(tasks)), make([]task.ID, len(tasks))
 	for i, t := range tasks {
 		if failures[i] == nil && compared[i].report.Standing == task.Behind {
-			compared[i].report.Why = s.spared(t)
+			compared[i].report.Why = cmp.Or(compared[i].report.Why, s.spared(t, compared[i]))
 		}
 		results[i], ids[i] = Result{Task: t, SyncReport: s.explain(t, compared[i].report, failures[i])}, t.ID
 	}
@@ -153,9 +160,23 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 	return results, err
 }
 
+// foresee puts in a dry run's report that the branch is shared. Asking the forge takes a request for each
+// branch, so unless it is to be thorough it does that only where somebody else has committed, or it was shared before.
+func (s Syncer) foresee(ctx context.Context, t task.Task, c *comparison, user func() ([]workflow.Person, error), thorough bool) {
+	identities, unknown := user()
+	count := workflow.CountAuthors(t, identities, c.authors)
+	refusal := cmp.Or(unknown, count.MustBeMostlyMine(t))
+	if last := t.Sync.Report; thorough || refusal == nil && (len(count.Others) > 0 || last != nil && last.Shared) {
+		refusal = cmp.Or(s.lander().MustBeUnused(ctx, t), refusal)
+	}
+	if refusal != nil {
+		c.report.Why, c.report.Shared = s.Host.Brief(refusal), true
+	}
+}
+
 // eligible says why a task is not even compared.
-func eligible(t task.Task) error {
-	switch {
+func eligible(s lifecycle.Subject) error {
+	switch t := s.Task; {
 	case !t.Open():
 		return workflow.Obstaclef("the task is closed")
 	case t.State == task.Waiting:
@@ -163,16 +184,19 @@ func eligible(t task.Task) error {
 	case t.PR != nil && !t.HasOpenPR():
 		return workflow.Obstaclef("%s is %s", t.PR.Ref, t.PR.State)
 	}
-	return nil
+	return workflow.MustBeMine(s)
 }
 
 // spared says why a branch that does not conflict is left alone, if it is.
-func (s Syncer) spared(t task.Task) string {
+func (s Syncer) spared(t task.Task, c comparison) string {
+	approved := t.HasOpenPR() && hasApproval(t.PR.Reviews)
 	switch {
 	case t.HasOpenPR() && t.PR.InMergeQueue:
 		return "spared, since it is in the merge queue"
-	case t.HasOpenPR() && hasApproval(t.PR.Reviews):
+	case approved && !c.restacks():
 		return "spared, since it is approved and a push can dismiss that"
+	case approved && s.Cause.By != task.ByUser:
+		return fmt.Sprintf("spared, since it is approved and a push can dismiss that; `pablo sync %d --apply` restacks it", t.ID)
 	case s.Settings.OnlyConflicts:
 		return "spared, since sync.only_conflicts is set"
 	}
@@ -211,7 +235,7 @@ func keep(step *lifecycle.Step, report task.SyncReport, footing task.Footing) {
 			t.Base = footing.Base
 		}
 	}
-	if report.Standing == "" && t.Sync.Conflicts() { // not looking does not make it go away
+	if report.Standing == "" && t.Sync.Conflicts() && !t.OnlyWatched() { // not looking does not make it go away
 		report = *t.Sync.Report
 	}
 	step.SeeSync(report)

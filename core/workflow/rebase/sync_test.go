@@ -125,7 +125,7 @@ func TestABranchThatWasNeverPushedIsOnlyRebased(t *testing.T) {
 
 func TestAnAdoptedTaskNeedsNoWorktree(t *testing.T) {
 	w := setUp(t)
-	tip := w.push("topic", content{"notes.txt": mine})
+	tip := w.pushAs(sim.User, "topic", content{"notes.txt": mine})
 	_, err := w.repo.Open(sim.NewPull{Branch: "topic", Base: sim.Trunk, By: sim.User, Title: "Topic"})
 	w.must(err)
 	trunk := w.push(sim.Trunk, content{"notes.txt": theirs})

@@ -48,6 +48,8 @@ type world struct {
 	supervisors *sim.Supervisors
 	skew        atomic.Int64
 	fetches     atomic.Int32
+	// cutting has the next move cut off among its files.
+	cutting atomic.Bool
 
 	mu       sync.Mutex
 	project  engine.Project
@@ -210,7 +212,12 @@ func (w *world) subjects(t task.Task, base task.SHA) string {
 
 func (w *world) push(branch task.Branch, files content) task.SHA {
 	w.Helper()
-	commit, err := w.repo.Push(w.Context(), sim.Commit{Branch: branch, By: "colleague", Message: "Work on " + string(branch), Files: files})
+	return w.pushAs("colleague", branch, files)
+}
+
+func (w *world) pushAs(author task.Login, branch task.Branch, files content) task.SHA {
+	w.Helper()
+	commit, err := w.repo.Push(w.Context(), sim.Commit{Branch: branch, By: author, Message: "Work on " + string(branch), Files: files})
 	w.must(err)
 	return commit
 }

@@ -1,0 +1,51 @@
+package git
+
+import (
+	"context"
+	"strings"
+
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// authorFormat goes by .mailmap.
+const authorFormat = "%aN <%aE>"
+
+// Authors has the author of each commit under tip and under none of outside, merges aside, as .mailmap names them.
+func (c *Client) Authors(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]workflow.Person, error) {
+	out, err := c.readLog(ctx, dir, tip, outside, "--no-merges", "--format="+authorFormat)
+	return people(out), err
+}
+
+// Identities lists the names and addresses that the user commits under: the present ones, those that
+// they override in the configuration, and what .mailmap makes of each.
+func (c *Client) Identities(ctx context.Context, dir string) ([]workflow.Person, error) {
+	present, err := c.read(ctx, dir, "var", "GIT_AUTHOR_IDENT")
+	if err != nil {
+		return nil, err
+	}
+	configured, err := c.settings(ctx, dir, `^(user|author)\.email$`)
+	if err != nil {
+		return nil, err
+	}
+	contacts := present[:strings.LastIndexByte(present, '>')+1] + "\n"
+	for _, address := range configured {
+		contacts += "<" + address.value + ">\n"
+	}
+	mapped, err := c.run(ctx, call{dir: dir, stdin: contacts, args: []string{"check-mailmap", "--stdin"}})
+	return people(contacts + mapped), err
+}
+
+// person reads "Name <address>".
+func person(line string) workflow.Person {
+	name, address, _ := strings.Cut(line, "<")
+	return workflow.Person{Name: strings.TrimSpace(name), Email: strings.TrimRight(address, ">\n")}
+}
+
+func people(lines string) []workflow.Person {
+	var found []workflow.Person
+	for line := range strings.Lines(lines) {
+		found = append(found, person(line))
+	}
+	return found
+}

@@ -1,0 +1,99 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/task"
+)
+
+// Person is who a commit is by.
+type Person struct{ Name, Email string }
+
+// login is the account in a forge's private address, such as 123+ada@users.noreply.github.com.
+func (p Person) login() string {
+	account, host, _ := strings.Cut(p.Email, "@")
+	if !strings.Contains(host, "noreply.") {
+		return ""
+	}
+	return account[strings.LastIndexByte(account, '+')+1:]
+}
+
+// is goes by the name as well, since one person has an address for each machine, employer and forge.
+func (p Person) is(other Person) bool {
+	same := func(a, b string) bool { return a != "" && strings.EqualFold(a, b) }
+	return same(p.Email, other.Email) || same(p.Name, other.Name) || same(p.login(), other.login()) || same(p.login(), other.Name)
+}
+
+func (p Person) isBot() bool { return strings.Contains(p.Name+p.Email, "[bot]") }
+
+// Authorship is whose a branch's own commits are. Those of bots are nobody's.
+type Authorship struct {
+	Mine int
+	// Others has an address for each of the other commits.
+	Others []string
+}
+
+// CountAuthors sorts a task's commits into the user's and other people's. user are the identities that git knows.
+func CountAuthors(t task.Task, user, authors []Person) (count Authorship) {
+	if t.PR != nil && !t.PR.Theirs {
+		user = append(slices.Clip(user), Person{Name: string(t.PR.Author.Login)})
+	}
+	for _, author := range authors {
+		if slices.ContainsFunc(user, author.is) {
+			count.Mine++
+		} else if !author.isBot() {
+			count.Others = append(count.Others, author.Email)
+		}
+	}
+	return count
+}
+
+// MustBeMostlyMine returns an *Obstacle for a branch that is mostly other people's commits, unless the user has taken it over.
+func (a Authorship) MustBeMostlyMine(t task.Task) error {
+	if takenOver := t.Owned && t.PR != nil && t.PR.Theirs; takenOver || len(a.Others) <= a.Mine {
+		return nil
+	}
+	return neverRewritten(t, fmt.Sprintf("is mostly other people's commits (%d of %d, by %s; a .mailmap can say that an address is yours)",
+		len(a.Others), len(a.Others)+a.Mine, Name(slices.Compact(slices.Sorted(slices.Values(a.Others))))))
+}
+
+func neverRewritten(t task.Task, since string) error {
+	return Obstaclef("%s %s, so pablo never rewrites it; merge its base into it yourself", t.RemoteBranch(), since)
+}
+
+// MustBeUnused returns an *Obstacle for a branch that the forge shows other people to rely on. If the
+// forge cannot be asked, its error is no obstacle.
+func (l Lander) MustBeUnused(ctx context.Context, t task.Task) error {
+	use, err := l.BranchUse(ctx, t.Remotes.Push.Repo, t.RemoteBranch())
+	switch {
+	case err != nil:
+		return fmt.Errorf("the forge could not say whether other people rely on %s: %w", t.RemoteBranch(), err)
+	case use.Default:
+		return neverRewritten(t, "is the default branch")
+	case use.Protected:
+		return neverRewritten(t, "is protected")
+	case len(use.BaseOf) > 0:
+		return neverRewritten(t, fmt.Sprintf("is the base of somebody else's pull request, %s", use.BaseOf[0]))
+	}
+	return nil
+}
+
+// MustNotBeShared returns an *Obstacle if a pushed branch is not the user's alone to rewrite. Its own
+// commits are those under tip and under none of outside.
+func (l Lander) MustNotBeShared(ctx context.Context, t task.Task, tip task.SHA, outside ...task.SHA) error {
+	if err := l.MustBeUnused(ctx, t); err != nil {
+		return err
+	}
+	authors, err := l.Git.Authors(ctx, t.Clone, tip, outside...)
+	if err != nil {
+		return err
+	}
+	user, err := l.Git.Identities(ctx, t.Clone)
+	if err != nil {
+		return err
+	}
+	return CountAuthors(t, user, authors).MustBeMostlyMine(t)
+}
