@@ -1,0 +1,12 @@
+package simulation
+
+import (
+	"context"
+
+	"pablo/core/task"
+)
+
+func (g git) Unpushed(ctx context.Context, dir string, tip, head task.SHA) (int, error) {
+	commits, err := g.Commits(ctx, dir, tip, head)
+	return len(commits), err
+}
