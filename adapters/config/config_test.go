@@ -103,7 +103,7 @@ tracker = "jira"
 keys = "APP"
 branch = "dev/{slug}"
 worktrees = "../trees"
-copy = ["./.env", "conf/**"]
+copy = [".env", "conf/**"]
 setup = """
 make
 make seed"""

@@ -100,6 +100,9 @@ func (f *Forge) Describe(ctx context.Context, pull task.PullRequest, title, body
 func (f *Forge) Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error {
 	vars := variables{"id": pull.NodeID, "base": base}
 	_, err := lookUpOne[item[identified]](ctx, f.gh, pull.Ref.Repo.Host, numbered(pull.Ref.Repo, pull.Ref.Number), opRetarget, vars)
+	if err != nil && says(err.Error(), "part of a stack") {
+		return engine.ErrStacked
+	}
 	return err
 }
 

@@ -54,7 +54,7 @@ func probeFor(t task.Task) Probe {
 		probe.Number = t.PR.Ref.Number
 	}
 	if t.PR == nil || t.PR.State == task.PullClosed {
-		probe.Branch = t.Branch
+		probe.Branch = t.RemoteBranch()
 	}
 	return probe
 }
