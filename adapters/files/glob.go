@@ -3,6 +3,7 @@ package files
 import (
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"path"
 	"slices"
@@ -41,6 +42,34 @@ func matches(checkout *os.Root, globs []string) ([]string, error) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
+}
+
+// notOwn are the usual folders of dependencies, builds and caches.
+var notOwn = strings.Fields(`.git node_modules bower_components vendor Pods deps site-packages venv .venv .tox __pycache__ .bundle .yarn .pnpm-store
+	.terraform .gradle .cache .direnv .turbo .next .nuxt .output .svelte-kit .dart_tool target build _build dist out obj coverage`)
+
+// ownFiles names a checkout's files and folders. It stays out of what tools have filled, other repositories, and what cannot be read.
+func ownFiles(checkout fs.FS) iter.Seq[string] {
+	isForeign := func(entry fs.DirEntry) bool {
+		return entry.Name() == ".git" || entry.Name() == "CACHEDIR.TAG" || entry.Name() == "pyvenv.cfg"
+	}
+	return func(yield func(string) bool) {
+		for folders := []string{"."}; len(folders) > 0; folders = folders[1:] {
+			entries, _ := fs.ReadDir(checkout, folders[0])
+			if folders[0] != "." && slices.ContainsFunc(entries, isForeign) {
+				continue
+			}
+			for _, entry := range entries {
+				name := path.Join(folders[0], entry.Name())
+				if !yield(name) {
+					return
+				}
+				if entry.IsDir() && !slices.Contains(notOwn, entry.Name()) {
+					folders = append(folders, name)
+				}
+			}
+		}
+	}
 }
 
 func copyable(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }

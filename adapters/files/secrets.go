@@ -2,25 +2,48 @@ package files
 
 import (
 	"maps"
-	"path"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // EnvFiles returns the contents of those copies that are named like .env files.
 // It follows links, since a secret needs masking wherever it is kept.
 func (*Disk) EnvFiles(worktree string, copies task.Copies) []string {
-	var contents []string
-	for _, name := range slices.Sorted(maps.Keys(copies)) {
-		base, file := strings.ToLower(path.Base(name)), filepath.Join(worktree, name)
-		named := strings.HasPrefix(base, ".env") || strings.Contains(base+".", ".env.")
-		if !named || !isFile(file) {
+	return readEnvFiles(worktree, slices.Sorted(maps.Keys(copies)))
+}
+
+// FindEnvFiles returns the contents of the .env files in a checkout, whoever put them there.
+func (*Disk) FindEnvFiles(checkout string) []string {
+	root, err := os.OpenRoot(checkout)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	var names []string
+	// The view shows a submodule as a plain folder, and no other task's worktree.
+	for name := range ownFiles(checkoutView{FS: os.DirFS(checkout), root: root}) {
+		if text.EnvFile(name) {
+			names = append(names, name)
+		}
+	}
+	return readEnvFiles(checkout, names)
+}
+
+func readEnvFiles(dir string, names []string) (contents []string) {
+	for _, name := range names {
+		file := filepath.Join(dir, name)
+		if !text.EnvFile(name) || !isFile(file) {
 			continue
 		}
 		if content, err := readText(file); err == nil {
+			content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 			contents = append(contents, string(content))
 		}
 	}

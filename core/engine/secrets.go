@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"io"
-	"maps"
 	"slices"
 
 	"pablo/core/task"
@@ -21,17 +20,15 @@ type DiffGit interface {
 type SecretFiles interface {
 	// EnvFiles returns the contents of those copies that are named like .env files.
 	EnvFiles(worktree string, copies task.Copies) []string
+	// FindEnvFiles returns the contents of the .env files in a checkout, whoever put them there.
+	FindEnvFiles(checkout string) []string
 }
 
-// masker also knows the files that pablo would have copied, had it made the worktree.
+// masker knows the .env files of the user's own checkout and of the task's.
 func (o *operation) masker(t task.Task) *text.Masker {
-	files := task.Copies{}
-	for _, name := range slices.AppendSeq(slices.Clone(o.project(t).Copy), maps.Keys(t.Copied)) {
-		files[name] = ""
-	}
-	contents := o.Files.EnvFiles(o.clone(t), files)
+	contents := o.Files.FindEnvFiles(o.clone(t))
 	if t.Worktree != "" {
-		contents = append(contents, o.Files.EnvFiles(t.Worktree, files)...)
+		contents = slices.Concat(contents, o.Files.FindEnvFiles(t.Worktree), o.Files.EnvFiles(t.Worktree, t.Copied))
 	}
 	return text.NewMasker(contents...)
 }

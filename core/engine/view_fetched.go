@@ -48,7 +48,7 @@ func (e *Engine) Discussion(ctx context.Context, id task.ID) (task.Discussion, e
 func (e *Engine) Diff(ctx context.Context, id task.ID) (string, error) {
 	return reading(e, id, func(o *operation, t task.Task) (string, error) {
 		excerpt := agent.NewHeadExcerpter(longestDiff)
-		masked := o.masker(t).Writer(excerpt)
+		masked := o.masker(t).PatchWriter(excerpt)
 		err := errors.Join(o.writeDiff(ctx, t, masked), masked.Close())
 		return strings.TrimRight(excerpt.String(), "\n"), err
 	})

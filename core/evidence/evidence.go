@@ -110,16 +110,16 @@ func (from Gatherer) FailedChecks(ctx context.Context) []agent.Failure {
 
 // AttachDiff keeps the diff that is written, and its beginning for the prompt.
 func (from Gatherer) AttachDiff(write func(io.Writer) error) (agent.Attachment, error) {
-	return from.attach("changes.diff", agent.NewHeadExcerpter(diffExcerpt), write)
+	return from.attach("changes.diff", agent.NewHeadExcerpter(diffExcerpt), from.Mask.PatchWriter, write)
 }
 
 // attach streams a long text, masked, into a file that the agent may read, and keeps an excerpt.
-func (from Gatherer) attach(name string, excerpt agent.Excerpter, write func(io.Writer) error) (agent.Attachment, error) {
+func (from Gatherer) attach(name string, excerpt agent.Excerpter, mask func(io.Writer) io.WriteCloser, write func(io.Writer) error) (agent.Attachment, error) {
 	file, path, err := from.Sources.Create(name)
 	if err != nil {
 		return agent.Attachment{}, err
 	}
-	masked := from.Mask.Writer(io.MultiWriter(excerpt, file))
+	masked := mask(io.MultiWriter(excerpt, file))
 	err = errors.Join(write(masked), masked.Close(), file.Close())
 	return agent.Attachment{Excerpt: excerpt.String(), Path: path}, err
 }
@@ -143,7 +143,7 @@ func (g *gathering) failures(ctx context.Context) {
 
 func (g *gathering) log(ctx context.Context, number int, check task.Check) agent.Attachment {
 	found := false
-	log, err := g.attach(fmt.Sprintf("log-%d-%s.txt", number, check.Name), agent.NewLogExcerpter(), func(w io.Writer) (err error) {
+	log, err := g.attach(fmt.Sprintf("log-%d-%s.txt", number, check.Name), agent.NewLogExcerpter(), g.Mask.Writer, func(w io.Writer) (err error) {
 		found, err = g.Sources.CheckLog(ctx, check, w)
 		return err
 	})

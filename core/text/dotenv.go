@@ -27,8 +27,10 @@ func secretValues(file string) []string {
 				values = append(values, part)
 			}
 		}
-		if match := urlPassword.pattern().FindStringSubmatch(value); match != nil && worthHiding("PASSWORD", match[1]) {
-			values = append(values, match[1])
+		for _, at := range urlPassword.find(nil, value) {
+			if password := value[at.start:at.end]; worthHiding("PASSWORD", password) {
+				values = append(values, password)
+			}
 		}
 	}
 	return values
@@ -64,13 +66,20 @@ func upToQuote(s string, quote byte) (before string, found bool) {
 	return s, false
 }
 
+// plainValue is an address of this machine, or another variable.
+var plainValue = lazily(`^(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?[a-z/]*$|^\$\{\w+\}$`)
+
 func worthHiding(name, value string) bool {
-	ordinary := []string{"true", "false", "none", "null", "test", "localhost", "127.0.0.1", "development", "production", "disabled", "password", "postgres"}
-	if slices.Contains(ordinary, strings.ToLower(value)) {
+	if isOrdinary(value) || plainValue().MatchString(value) {
 		return false
 	}
 	named := slices.ContainsFunc([]string{"SECRET", "PASS", "TOKEN", "KEY", "PWD", "CREDENTIAL"}, func(word string) bool {
 		return strings.Contains(strings.ToUpper(name), word)
 	})
+	// APP_NAME=storefront is a word that the code and its errors are full of.
+	words := appendWords(nil, name)
+	if len(words) > 0 && isAny(words[len(words)-1], aboutASecret...) && !strings.ContainsAny(value, "0123456789@=") {
+		return false
+	}
 	return len(value) >= shortestValue || named && len(value) >= shortestNamedSecret
 }

@@ -12,7 +12,8 @@ var (
 	filler   = strings.Repeat("x7", 20)
 	token    = "ghp_" + filler
 	keyBegin = "-----BEGIN " + "PRIVATE KEY-----"
-	key      = keyBegin + "\n" + filler + "\n" + filler + "\n-----END PRIVATE KEY-----"
+	keyEnd   = "-----END PRIVATE KEY-----"
+	key      = keyBegin + "\n" + filler + "\n" + filler + "\n" + keyEnd
 )
 
 func TestSecretsAreToldByTheirShape(t *testing.T) {
@@ -35,7 +36,7 @@ func TestSecretsAreToldByTheirShape(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	}
-	if got := shapes.Mask("a\n" + key + "\nb"); got != "a\n"+keyBegin+"[masked]\nb" {
+	if got := shapes.Mask("a\n" + key + "\nb"); got != "a\n"+keyBegin+"[masked]\n"+keyEnd+"\nb" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -63,7 +64,9 @@ var envFiles = []struct{ file, in, want string }{
 	{"URL=postgres://app:plum@db/app", "bad password plum", "bad password [masked]"},
 	{"A=lemon-tree\nB=tree-house\nC=lemon-tree-h", "lemon-tree-house", "[masked]"},
 	{"A=" + token[:12], token, "[masked]"},
-	{"A=\"" + keyBegin + "\nlemon-tree\"", key, "[masked][masked]"},
+	{"A=\"" + keyBegin + "\nlemon-tree\"", key, "[masked][masked]\n" + keyEnd},
+	{"DB_PASS=plum", "plumbing, plum", "plumbing, [masked]"},
+	{"APP_NAME=storefront\nAPP_URL=http://localhost:3000\nDB_PASSWORD=secret", "storefront http://localhost:3000 secret", "storefront http://localhost:3000 secret"},
 }
 
 func TestTheValuesOfEnvFilesAreHidden(t *testing.T) {

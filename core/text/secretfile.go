@@ -2,10 +2,8 @@ package text
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 )
 
@@ -39,8 +37,11 @@ func SecretFile(name string) bool {
 // EnvFile reports whether a path is named like a .env file that holds real values.
 func EnvFile(name string) bool {
 	base := fileName(name)
+	if !strings.Contains(base, ".env") {
+		return false
+	}
 	isSource := slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".tsx", ".py", ".rb", ".go", ".md"}, path.Ext(base))
-	named := strings.HasPrefix(base, ".env") && hasWord(base, "env", "envrc") || path.Ext(base) == ".env" || strings.HasSuffix(base, ".env.local")
+	named := strings.HasPrefix(base, ".env") && hasWord(base, "env", "envrc") || strings.Contains(base+".", ".env.")
 	return named && !isSource && !isSample(base)
 }
 
@@ -64,16 +65,16 @@ func hasWord(name string, words ...string) bool {
 }
 
 // keyWithBody tells a private key from code that only names its first line.
-var keyWithBody = newShape(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|["',+]|[\w-]+: .*)*([A-Za-z0-9+/=]{40}|[A-Za-z0-9+/=]{8,}(?:\s|\\[nr])+-----END )`, "PRIVATE KEY")
+var keyWithBody = newShape(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|["',+]|[\w-]+: .*)*([A-Za-z0-9+/=]{40}|[A-Za-z0-9+/=]{8,}(?:\s|\\[nr])+-----END )`)
 
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)example|your[-_]|x{8}|0{12}`) })
+var placeholder = lazily(`(?i)example|your[-_]|x{8}|0{12}`)
 
 // HoldsSecret reports whether content has a private key, or a token in a shape that nothing else has.
 func HoldsSecret(content []byte) bool {
 	s := string(content)
-	found := keyWithBody.find(nil, s)
-	for _, token := range tokens {
-		found = token.find(found, s)
+	found := allShapes().find(nil, s, len(tokens))
+	if strings.Contains(s, "PRIVATE KEY") {
+		found = keyWithBody.find(found, s)
 	}
 	return slices.ContainsFunc(found, func(secret span) bool { return !placeholder().MatchString(s[secret.start:secret.end]) })
 }

@@ -10,8 +10,6 @@ const (
 	longestLine = 64 << 10
 	// longestToken is how much of an overlong line waits for its next piece.
 	longestToken = 4 << 10
-	// longestKey, in lines, keeps a key that never ends from hiding the rest.
-	longestKey = 100
 )
 
 // Writer masks a stream line by line. Closing it flushes the last line, and leaves w open.
@@ -26,8 +24,8 @@ type stream struct {
 	masker *Masker
 	out    io.Writer
 	// held is the end of the last piece of an overlong line, where a secret may have begun.
-	held         string
-	keyLinesLeft int
+	held string
+	key  openKey
 }
 
 func (s *stream) Close() error {
@@ -63,20 +61,9 @@ func (s *stream) seam(raw string) int {
 func (s *stream) emit(raw string) error {
 	var out strings.Builder
 	for line := range strings.Lines(Clean(raw)) {
-		inKey, opens := s.keyLinesLeft > 0, opensKey(line)
-		switch {
-		case opens:
-			s.keyLinesLeft = longestKey
-		case strings.Contains(line, "-----END "):
-			s.keyLinesLeft = 0
-		case inKey:
-			s.keyLinesLeft--
-		}
-		switch {
-		case inKey:
-		case opens:
-			out.WriteString(strings.TrimSuffix(s.masker.Mask(line), "\n") + "\n")
-		default:
+		if s.key.holds(line) {
+			out.WriteString(Masked + "\n")
+		} else {
 			out.WriteString(s.masker.Mask(line))
 		}
 	}
@@ -85,10 +72,4 @@ func (s *stream) emit(raw string) error {
 	}
 	_, err := io.WriteString(s.out, out.String())
 	return err
-}
-
-// opensKey reports whether a private key begins on the line and goes on beyond it.
-func opensKey(line string) bool {
-	i := strings.LastIndex(line, "-----BEGIN ")
-	return i >= 0 && strings.Contains(line[i:], "PRIVATE KEY") && !strings.Contains(line[i:], "-----END ")
 }

@@ -17,15 +17,20 @@ func streamed(t *testing.T, in string, size int) string {
 func TestAStreamIsMaskedHoweverItIsWritten(t *testing.T) {
 	t.Parallel()
 	const certificate = "-----BEGIN CERTIFICATE-----\n-----END CERTIFICATE-----\n"
-	hidden := keyBegin + "[masked]\n"
+	hidden := keyBegin + "\n[masked]\n[masked]\n" + keyEnd + "\n"
+	const stamp = "2030-03-04T12:00:00.1Z "
+	mention := "error: no " + keyBegin + " line\n\tat read (pem.js:3)\nFAIL\n"
 	for in, want := range map[string]string{
-		"a " + token + "\r\nlemon tree house":                     "a [masked]\n[masked]",
-		"1%\r" + token + "\r\x1b[32mdone\x1b[0m\n":                "1%\n[masked]\ndone\n",
-		"a\n" + key + "\nb\n":                                     "a\n" + hidden + "b\n",
-		strings.ReplaceAll(key, "\n", `\n`) + "\nb\n":             hidden + "b\n",
-		strings.Replace(key, "BEGIN", "\x1b[1mBEGIN", 1) + "\nb":  hidden + "b",
-		strings.ReplaceAll(certificate, "\n", "\r") + key + "\nb": certificate + hidden + "b",
-		key + key + "\nb":                                         hidden + "b",
+		"a " + token + "\r\nlemon tree house":                                      "a [masked]\n[masked]",
+		"1%\r" + token + "\r\x1b[32mdone\x1b[0m\n":                                 "1%\n[masked]\ndone\n",
+		"a\n" + key + "\nb\n":                                                      "a\n" + hidden + "b\n",
+		strings.ReplaceAll(key, "\n", `\n`) + "\nb\n":                              keyBegin + "[masked]" + keyEnd + "\nb\n",
+		strings.Replace(key, "BEGIN", "\x1b[1mBEGIN", 1) + "\nb":                   hidden + "b",
+		strings.ReplaceAll(certificate, "\n", "\r") + key + "\nb":                  certificate + hidden + "b",
+		key + key + "\nb":                                                          strings.TrimSuffix(hidden, "\n") + hidden + "b",
+		keyBegin + "\n" + strings.Repeat(filler+"\n", 300):                         keyBegin + "\n" + strings.Repeat("[masked]\n", 300),
+		keyBegin + "\ndb | is up\n" + stamp + filler + "\n" + stamp + "c2hvcnQ=\n": keyBegin + "\ndb | is up\n[masked]\n[masked]\n",
+		mention: mention,
 	} {
 		for _, size := range []int{1, 7, 4096} {
 			if got := streamed(t, in, size); got != want {
@@ -35,10 +40,12 @@ func TestAStreamIsMaskedHoweverItIsWritten(t *testing.T) {
 	}
 }
 
-func TestAKeyThatNeverEndsDoesNotHideTheWholeLog(t *testing.T) {
+func TestAKeyThatNeverEndsDoesNotHideTheRestOfTheLog(t *testing.T) {
 	t.Parallel()
-	if got := streamed(t, keyBegin+"\n"+strings.Repeat("line\n", 200)+"the failure\n", 4096); !strings.HasSuffix(got, "line\nthe failure\n") {
-		t.Errorf("got %q", got)
+	in := keyBegin + "\n" + filler + "\nthe failure\n"
+	want := keyBegin + "\n[masked]\nthe failure\n"
+	if got, whole := streamed(t, in, 4096), text.NewMasker().Mask(in); got != want || whole != want {
+		t.Errorf("got %q and %q", got, whole)
 	}
 }
 

@@ -1,0 +1,95 @@
+package text_test
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"pablo/core/text"
+)
+
+func TestASecretIsToldByItsName(t *testing.T) {
+	t.Parallel()
+	anyValue := []string{
+		"DB_PASSWORD=%", "export MAIL_PASS='%'", "DB_PASSWORD: %", "-DB_PASSWORD = %", "  password: %", `{"password": "%", "user": "me"}`, `{\"clientSecret\":\"%\"}`,
+		"Server=db;User Id=sa;Password=%;Encrypt=true", "GET /items?access_token=%&page=2", "x-api-key: %", "psql --password=% -h db", "deploy --api-key %",
+		"aws_secret_access_key = %", "'password' => '%',", `password := "%"`, "<password>%</password>", "java -Ddb.password=%", "//npm.test/:_authToken=%",
+		"curl -u me:% https://a.test", "mysql -u root -p% shop", "docker login -u me -p % registry.test", "machine a.test login me password %",
+		"redis://:%@cache:6379", "CREATE USER app PASSWORD '%';", "GITHUB_TOKEN=%", `env["API_KEY"] = "%"`, "PGPASSWORD=% psql",
+	}
+	random := []string{"token: %", "token=% user=me", `"auth": "%"`, "?sv=1&sig=%", "STRIPE_SECRET_LIVE=%", "secret_key_base: %", "APP_KEY=%", "Pwd=%;", "Set-Cookie: session=%; Path=/"}
+	check := func(spellings []string, values ...string) {
+		for _, spelling := range spellings {
+			for _, value := range values {
+				in := strings.ReplaceAll(spelling, "%", value)
+				if got := text.NewMasker().Mask(in); got != strings.ReplaceAll(spelling, "%", text.Masked) {
+					t.Errorf("%s: got %s", in, got)
+				}
+			}
+		}
+	}
+	check(anyValue, "QUINCE07orchard", "quince-orchard-9", "quinceorchard", "Xy$9q@r!ch#rd", "hunter22", strings.Repeat("aB3+", 100))
+	check([]string{"DB_PASSWORD=%"}, "quince.orchard", "ab3(x9!k")
+	check(random, "QUINCE07orchard", "9f86d081884c7d659a2feaa0c55ad015", "cXVpbmNlOm9yY2hhcmQ=")
+	check([]string{`password = "%"`, "DB_PASSWORD='%'"}, "correct horse battery staple", "12345678", "supersecret")
+}
+
+const codeAndErrors = `password = request.form["password"]
+token = lexer.next()
+this.secret = toUint8Array(secret);
+echo "API_TOKEN=" >> "$GITHUB_ENV"
+const apiKey = process.env.API_KEY;
+	Password: cfg.Password,
+	Token:    oauth2.Token{AccessToken: accessToken},
+connect(user=user, password=db_password, token=token2)
+SECRET_KEY = os.environ["SECRET_KEY"]
+API_KEY=settings.API_KEY,
+  password: string;
+  secret: Optional[str] = None
+if password == other || token != expected {
+const PASSWORD_FIELD = "user_password"
+const ACCESS_TOKEN = "access_token"
+"password": "Password is required",
+fmt.Printf("password: %s, token: %q", a, b)
+print("password: " + masked + "!")
+token: ${{ secrets.GITHUB_TOKEN }}
+DB_PASSWORD=$DB_PASSWORD GH_TOKEN=*** PASSWORD_FILE=/run/secrets/db PWD=/home/me/app2
+id-token: write
+url = f"postgres://{user}:{password}@db/app"
+SyntaxError: Unexpected token: identifier
+error: invalid token: expired at 12:30
+error: reading password: permission denied
+FATAL: password authentication failed for user "app"
+--- PASS: TestRefresh2 (0.01s)
+tests/test_auth.py::test_token::case1 PASSED
+src/token:1234567:12: undefined
+max_tokens: 4096, eos_token: "<|end2|>", cache key: linux-x64-9f86d081
+docker login --password-stdin registry.test
+pem.replace("-----BEGIN ` + `PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")
+.sk-fading-circle-before-animation {}
+`
+
+func TestCodeAndErrorsAboutSecretsAreLeftAlone(t *testing.T) {
+	t.Parallel()
+	for line := range strings.Lines(codeAndErrors) {
+		if got := text.NewMasker().Mask(line); got != line {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func BenchmarkMask(b *testing.B) {
+	for name, unit := range map[string]string{
+		"log": "2030-03-04T12:00:00.1Z tests/test_orders.py::test_export PASSED [ 12%]\n   Compiling serde v1.0.2\n", "code": codeAndErrors, "names": "token=a(",
+	} {
+		b.Run(name, func(b *testing.B) {
+			in := strings.Repeat(unit, 1<<20/len(unit))
+			b.SetBytes(int64(len(in)))
+			for b.Loop() {
+				if _, err := io.WriteString(text.NewMasker().Writer(io.Discard), in); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,85 @@
+package text
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// shape is a kind of secret that can be told by its looks.
+type shape struct {
+	// hints, of three bytes or more, spare most text the cost of find.
+	hints []string
+	find  func(found []span, s string) []span
+}
+
+// newShape takes a pattern whose first group is the secret.
+func newShape(pattern string, hints ...string) shape {
+	compiled := lazily(pattern)
+	return shape{hints, func(found []span, s string) []span {
+		for _, match := range compiled().FindAllStringSubmatchIndex(s, -1) {
+			if match[2] < match[3] && !isReference(s[match[2]:match[3]]) {
+				found = append(found, span{match[2], match[3]})
+			}
+		}
+		return found
+	}}
+}
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// tokens are shapes that nothing but a secret has.
+var tokens = []shape{
+	newShape(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+	newShape(`((?:gl(?:pat|rt|ptt|dt)-|lin_api_|ATATT3)[\w=-]{20,})`, "glpat-", "glrt-", "glptt-", "gldt-", "lin_api_", "ATATT3"),
+	newShape(`\b((?:npm|hf|gsk)_[A-Za-z0-9]{30,})`, "npm_", "hf_", "gsk_"),
+	newShape(`\b(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{32,})|[sr]k_live_\w{16,})`, "sk-", "k_live_"),
+	newShape(`\b((?:xox[abeprs]|xapp-\d)-[\w-]{10,})`, "xox", "xapp-"),
+	newShape(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, "hooks.slack.com", "/api/webhooks/"),
+	newShape(`\b(A[KS]IA[0-9A-Z]{16}\b|AIza[\w-]{35})`, "AKIA", "ASIA", "AIza"),
+	newShape(`\b((?:pypi-AgE|GOCSPX-|ya29\.|dckr_pat_|do[opr]_v1_|shp(?:at|ss|ca)_|whsec_|hvs\.|sntry[su]_|glsa_|AGE-SECRET-KEY-1)[\w+/=-]{24,}|SG\.[\w-]{22}\.[\w-]{43})`,
+		"pypi-AgE", "GOCSPX-", "ya29.", "dckr_pat_", "doo_v1_", "dop_v1_", "dor_v1_", "shpat_", "shpss_", "shpca_", "whsec_", "hvs.", "sntry", "glsa_", "AGE-SECRET", "SG."),
+}
+
+// urlPassword is the password in an address, or a token in the place of the user's name.
+var urlPassword = shape{[]string{"://"}, func(found []span, s string) []span {
+	for from := 0; ; {
+		i := strings.Index(s[from:], "://")
+		if i < 0 {
+			return found
+		}
+		from += i + len("://")
+		host := s[from:]
+		if end := strings.IndexAny(host, "/ \t\n\"<>"); end >= 0 {
+			host = host[:end]
+		}
+		login := host[:max(0, strings.LastIndexByte(host, '@'))]
+		user, password, _ := strings.Cut(login, ":")
+		if len(user) >= 32 && !isReference(user) {
+			found = append(found, span{from, from + len(user)})
+		}
+		if password != "" && !isReference(password) {
+			found = append(found, span{from + len(user) + 1, from + len(login)})
+		}
+	}
+}}
+
+// likelySecrets are worth hiding, though a test or a manual may hold a harmless one.
+var likelySecrets = []shape{
+	newShape(`\b(sk-[\w-]*[A-Z\d][\w-]{19,}|[sr]k_test_\w{16,})`, "sk-", "k_test_"),
+	newShape(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, "eyJ"),
+	newShape(`(?i:authorization\\?["']?\]? *(?::|=>?) *\[?\\?["']?(?:bearer|basic|token) +)([\w.~+/=-]{8,})`, "uthorization", "UTHORIZATION"),
+	newShape(`\bBearer +([\w.~+/=-]{20,})`, "Bearer"),
+	newShape(`\b[Cc]ookie: +[\w.-]+=((?:[^\s;"']*; *[\w.-]+=)*[\w.%+/=-]{12,})`, "ookie: "),
+	newShape(`\bcurl .*?(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`, "curl "),
+	newShape(`\b(?:mysql|mariadb)(?:dump|admin)? (?:[^|;&\n]* )?-p["']?([^\s"']{4,})`, "mysql", "mariadb"),
+	newShape(`\b(?:(?:docker|podman|registry|az) login (?:[^|;&\n]* )?-p|sshpass -p|redis-cli (?:[^|;&\n]* )?-a) +["']?([^\s"']{4,})`, " login ", "sshpass", "redis-cli"),
+	newShape(`\bmachine \S+\s+login \S+\s+password +(\S+)`, "machine "),
+	newShape(`\b(?:IDENTIFIED BY|PASSWORD) '([^'\n]{4,})'`, "IDENTIFIED BY", "PASSWORD '"),
+	newShape(`::add-mask::(\S+)`, "::add-mask::"),
+	urlPassword,
+	{[]string{"PRIVATE KEY"}, findKeys},
+	{spellings("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig"), findNamed},
+}
