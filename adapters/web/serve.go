@@ -1,4 +1,4 @@
-// Package web is the dashboard: read-only pages, rendered from the store, for this machine alone.
+// Package web is the dashboard: read-only pages, rendered from the store, for its owner alone.
 package web
 
 import (
@@ -30,10 +30,10 @@ func Listen(port uint16) (net.Listener, error) {
 }
 
 // Serve answers until ctx ends, and then lets the requests finish that are under way.
-func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func Serve(ctx context.Context, listener net.Listener, access Access, handler http.Handler) error {
 	const lastRequests = 2 * time.Second
 	server := &http.Server{
-		Handler: handler, MaxHeaderBytes: 64 << 10,
+		Handler: access.guard(handler), ConnContext: withCaller, MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: 5 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 	}
 	failed := make(chan error, 1)

@@ -78,8 +78,8 @@ func TestItListensOnLoopbackUntilItIsStopped(t *testing.T) {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
-	go func() { ended <- web.Serve(ctx, listener, s) }()
-	response, err := http.Get("http://" + listener.Addr().String())
+	go func() { ended <- web.Serve(ctx, listener, web.Access{Token: "quince"}, s) }()
+	response, err := http.Get("http://" + listener.Addr().String() + "/?token=quince")
 	s.must(err)
 	if response.Body.Close(); response.StatusCode != http.StatusOK {
 		t.Errorf("the status is %d", response.StatusCode)

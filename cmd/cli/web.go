@@ -20,7 +20,8 @@ func newWeb(a *app) *cobra.Command {
 		Short: "Serve a read-only dashboard to this machine's browser",
 		Long: `Serves the lanes, reports, history and runs on 127.0.0.1, and Prometheus metrics
 at /metrics. It shows what the store holds and polls nothing itself: the timer
-or an open cockpit keeps it current.`,
+or an open cockpit keeps it current. Only you can read it, and whoever has the
+token that it prints.`,
 		Example: `  pablo web
   pablo web --port 0    # any free port`,
 		Args: needs(0, 0),
@@ -28,19 +29,23 @@ or an open cockpit keeps it current.`,
 			if port < 0 || port > math.MaxUint16 {
 				return usagef("%d is no port; name one from 1 to %d, or 0 for any that is free", port, math.MaxUint16)
 			}
-			return a.serveWeb(ctx, w.unattended(), uint16(port))
+			return a.serveWeb(ctx, w.unattended(), w.paths.State, uint16(port))
 		}),
 	}
 	cmd.Flags().IntVar(&port, "port", 8321, "the port to listen on")
 	return cmd
 }
 
-func (a *app) serveWeb(ctx context.Context, e *engine.Engine, port uint16) error {
+func (a *app) serveWeb(ctx context.Context, e *engine.Engine, stateDir string, port uint16) error {
 	project := task.Project(a.project)
 	// A broken configuration or store is shown on the page, and can be mended while it is up.
 	_, trouble := e.Snapshot(ctx, engine.Filter{Project: project})
 	if _, usage := errors.AsType[*engine.UsageError](trouble); usage {
 		return trouble
+	}
+	access, err := web.OwnAccess(stateDir)
+	if err != nil {
+		return err
 	}
 	listener, err := web.Listen(port)
 	if err != nil {
@@ -49,7 +54,14 @@ func (a *app) serveWeb(ctx context.Context, e *engine.Engine, port uint16) error
 	if trouble != nil {
 		a.warn([]string{trouble.Error()})
 	}
-	a.print(fmt.Sprintf("http://%s", listener.Addr()))
+	address := fmt.Sprintf("http://%s", listener.Addr())
+	withToken := address + "/?token=" + access.Token
+	if access.NeedsToken(listener) {
+		a.print(withToken)
+	} else {
+		a.print(address)
+		a.say("only you can read it; another account, such as a scraper's, needs " + withToken)
+	}
 	a.hint("serving the dashboard until you press Ctrl-C")
-	return web.Serve(ctx, listener, web.Handler(e, project))
+	return web.Serve(ctx, listener, access, web.Handler(e, project))
 }
