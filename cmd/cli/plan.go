@@ -47,12 +47,12 @@ func (a *app) lintPlan(ctx context.Context, e *engine.Engine, path string) error
 		return fmt.Errorf("reading the plan: %w", err)
 	}
 	defer file.Close()
-	document, err := io.ReadAll(io.LimitReader(file, plan.MaxSize+1))
+	document, err := io.ReadAll(io.LimitReader(file, plan.MaxFileSize))
 	if err != nil {
 		return fmt.Errorf("reading the plan: %w", err)
 	}
 	folder, _ := filepath.Abs(filepath.Dir(path))
-	linted, err := e.LintPlan(ctx, task.Project(a.project), string(document), folder, a.where().Dir)
+	linted, err := e.LintPlan(ctx, task.Project(a.project), plan.Decode(string(document)), folder, a.where().Dir)
 	switch {
 	case err == nil:
 		a.print(fmt.Sprintf("%s passes, with %s", path, lifecycle.Count(len(linted.Steps), "step")))

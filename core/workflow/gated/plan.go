@@ -66,7 +66,8 @@ func (f *flow) planPasses(ctx context.Context, p *proposal) error {
 }
 
 func (f *flow) readPlan(ctx context.Context, files workflow.Tree, path string) (string, error) {
-	return f.trees.ReadBlob(ctx, f.work.Path, files, path, plan.MaxSize+1)
+	file, err := f.trees.ReadBlob(ctx, f.work.Path, files, path, plan.MaxFileSize)
+	return plan.Decode(file), err
 }
 
 // lint reads a plan and holds it to the files beside it. Each step comes back with its worker.

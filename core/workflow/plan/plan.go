@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"pablo/core/text"
 	"pablo/core/workflow/scope"
@@ -17,6 +19,8 @@ import (
 const (
 	MaxSize  = 256 << 10
 	MaxSteps = 50
+	// MaxFileSize is as much of a file as shows that it is too long, even in UTF-16.
+	MaxFileSize = 2*MaxSize + 4
 )
 
 const fence = "+++"
@@ -39,6 +43,12 @@ type Step struct {
 
 // Files lists every path that the step names.
 func (s Step) Files() []string { return slices.Concat(s.Create, s.Modify, s.Delete) }
+
+// Decode gives the text of a plan's file, in the encoding that its byte-order mark names.
+func Decode(file string) string {
+	document, _, _ := transform.String(unicode.BOMOverride(transform.Nop), file) // what is malformed is replaced
+	return document
+}
 
 // Is reports whether a document is meant as a plan, however badly it is written.
 func Is(document string) bool {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
@@ -166,5 +168,21 @@ func TestAStepNamesFilesAndNotFolders(t *testing.T) {
 	err := plan.Plan{Steps: []plan.Step{{Title: "Tidy", Delete: []string{"src"}}}}.Lint(plan.Rules{Exists: isSource, Folder: isSource})
 	if err == nil || err.Error() != "step 1 (Tidy): deletes src, which is a folder; name its files" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAPlanSavedAsUTF16IsRead(t *testing.T) {
+	t.Parallel()
+	const document = "+++\r\n[[step]]\r\ntitle = 'Café'\r\ncreate = 'a.go'\r\n+++\r\n"
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		encoder := unicode.UTF16(order, unicode.UseBOM).NewEncoder()
+		file, _ := encoder.String(document)
+		if p, err := plan.Parse(plan.Decode(file)); err != nil || p.Steps[0].Title != "Café" || !plan.Is(plan.Decode(file)) {
+			t.Errorf("got %+v, %v", p, err)
+		}
+		file, _ = encoder.String(document + strings.Repeat("a", 2*plan.MaxSize))
+		if _, err := plan.Parse(plan.Decode(file[:plan.MaxFileSize])); err == nil {
+			t.Error("a plan that is too long was cut short in silence")
+		}
 	}
 }
