@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
@@ -52,6 +53,8 @@ type Harness struct {
 	Program Program
 	// Open is given a private folder, which it has to make if it needs one.
 	Open func(dir string) agent.Harness
+	// Check, if set, tells doctor whether the installed program takes the flags that a run passes.
+	Check func(context.Context) error
 	// Command, if set, is the slash command that install writes and uninstall removes.
 	Command func(getenv func(string) string) slash.File
 }

@@ -22,8 +22,9 @@ type Programs struct {
 	Launchers map[agent.Launcher]string
 
 	// described has each of them by its own name.
-	described map[string]catalog.Program
-	trackers  []catalog.Tracker
+	described  map[string]catalog.Program
+	trackers   []catalog.Tracker
+	flagChecks map[task.Harness]func(context.Context) error
 }
 
 // Program is a CLI and the version that pablo is tested with.
@@ -33,7 +34,7 @@ type Program struct{ Name, Tested string }
 func ProgramsOf(adapters catalog.Catalog) Programs {
 	p := Programs{
 		Forge: adapters.Forge.Name, Trackers: map[task.Tracker]string{}, Harnesses: map[task.Harness]Program{}, Launchers: map[agent.Launcher]string{},
-		described: map[string]catalog.Program{adapters.Forge.Name: adapters.Forge},
+		described: map[string]catalog.Program{adapters.Forge.Name: adapters.Forge}, flagChecks: map[task.Harness]func(context.Context) error{},
 	}
 	for _, t := range adapters.Trackers {
 		if name := t.Program.Name; name != "" {
@@ -43,6 +44,7 @@ func ProgramsOf(adapters catalog.Catalog) Programs {
 	for _, h := range adapters.Harnesses {
 		if name := h.Program.Name; name != "" {
 			p.Harnesses[h.Name], p.described[name] = Program{Name: name, Tested: h.Program.Tested}, h.Program
+			p.flagChecks[h.Name] = h.Check
 		}
 	}
 	for _, l := range adapters.Launchers {

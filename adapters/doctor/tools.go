@@ -2,10 +2,12 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"pablo/adapters/harness"
 	"pablo/adapters/proc"
 	"pablo/core/agent"
 	"pablo/core/engine"
@@ -133,13 +135,21 @@ func (v visit) harness(ctx context.Context, profile agent.Profile) []Finding {
 		return verdict(name, err, "%s", v.programOf(profile))
 	}
 	version, err := v.versionOf(ctx, program.Name)
+	if err != nil {
+		return []Finding{finding(Failed, name, "%v; install it again", err)}
+	}
+	if check := v.Programs.flagChecks[profile.Harness]; check != nil {
+		err = check(ctx)
+	}
 	switch {
-	case err != nil:
-		err = fmt.Errorf("%w; install it again", err)
+	case err != nil && !errors.Is(err, harness.ErrNoHelp):
+		return []Finding{finding(Failed, name, "pablo cannot use %s %s: %v", program.Name, version, err)}
 	case older(version, program.Tested):
 		return []Finding{finding(Note, name, "%s is older than %s, which pablo is tested with; upgrade it if runs fail", version, program.Tested)}
+	case err != nil:
+		return []Finding{finding(Note, name, "%s; %v, so only a run will tell whether pablo can use it", version, err)}
 	}
-	return verdict(name, err, "%s; its login is first tried by a run", version)
+	return verdict(name, nil, "%s; its login is first tried by a run", version)
 }
 
 func (v visit) installedHarnesses() (names []string) {

@@ -26,6 +26,8 @@ type ProviderError struct {
 	Message string
 	// Body is the provider's whole reply, which may name a cause that Message does not.
 	Body string
+	// Spent is set where the harness itself has found that a quota or a limit is the cause.
+	Spent bool
 }
 
 // Refusal is for a harness that tells the status only within the provider's words.
@@ -60,7 +62,7 @@ func (e *ProviderError) Unwrap() error {
 		"insufficient_quota", "quota exceeded", "current quota", "credit balance", "insufficient balance", "insufficient credits",
 		"usage limit", "usagelimit", "hit your limit", "too many requests",
 	}, func(sign string) bool { return strings.Contains(words, sign) })
-	if spent || e.Status == statusTooManyRequests || e.Status == statusPaymentRequired {
+	if spent || e.Spent || e.Status == statusTooManyRequests || e.Status == statusPaymentRequired {
 		return agent.ErrQuotaSpent
 	}
 	return nil

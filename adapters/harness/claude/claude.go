@@ -29,8 +29,13 @@ func Describe() catalog.Harness {
 		Name:    agent.Claude,
 		Program: catalog.Program{Name: program, Oldest: "2.1.257", Variables: []string{"CLAUDE_CONFIG_DIR"}},
 		Open:    func(string) agent.Harness { return New() },
+		Check:   checkFlags,
 		Command: slash.ForClaude,
 	}
+}
+
+func checkFlags(ctx context.Context) error {
+	return New().Takes(ctx, "", func(request agent.Request) []string { return arguments(request, "instructions") })
 }
 
 // New returns the Claude Code harness.

@@ -33,7 +33,12 @@ func Describe() catalog.Harness {
 		Name:    agent.Codex,
 		Program: catalog.Program{Name: program, Tested: "0.177", Variables: []string{"CODEX_HOME"}},
 		Open:    func(string) agent.Harness { return New() },
+		Check:   checkFlags,
 	}
+}
+
+func checkFlags(ctx context.Context) error {
+	return New().Takes(ctx, "exec", func(request agent.Request) []string { return arguments(request, []string{"-c", "key=value"}) })
 }
 
 // New returns the Codex harness.
@@ -63,14 +68,17 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	}
 	turn := newTurn(request)
 	return turn.Outcome(ctx, harness.Program{
-		Name: program,
-		Args: slices.Concat(
-			// A rule of the user's could let a command out of the sandbox.
-			[]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd", request.Dir},
-			harness.Flag("--model", request.Profile.Model), overrides, harness.Flag("resume", request.Session), []string{"-"},
-		),
+		Name: program, Args: arguments(request, overrides),
 		Env: []string{"TMPDIR=" + temporary}, Stdin: message, Stdout: turn.follow,
 	}.Run(ctx, request, emit))
+}
+
+func arguments(request agent.Request, overrides []string) []string {
+	return slices.Concat(
+		// A rule of the user's could let a command out of the sandbox.
+		[]string{"exec", "--json", "--ignore-rules", "--skip-git-repo-check", "--cd", request.Dir},
+		harness.Flag("--model", request.Profile.Model), overrides, harness.Flag("resume", request.Session), []string{"-"},
+	)
 }
 
 // Reopen undoes the restrictions that Codex has saved with the session.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"testing"
 
+	"pablo/adapters/harness/codex"
 	"pablo/adapters/harness/harnesstest"
 )
 
@@ -14,7 +15,7 @@ func shell(line string) harnesstest.Call { return harnesstest.Calling("exec_comm
 
 func TestReal(t *testing.T) {
 	harnesstest.RealContract(t, harnesstest.Real{
-		Tool: harnesstest.Codex, New: subject.New, Model: "small", ReadsAnywhere: true,
+		Tool: harnesstest.Codex, New: subject.New, Check: codex.Describe().Check, Model: "small", ReadsAnywhere: true,
 		Read: func(path string) harnesstest.Call { return shell("cat '" + path + "'") },
 		Write: func(path string) harnesstest.Call {
 			return shell("apply_patch <<END\n*** Begin Patch\n*** Add File: " + path + "\n+x\n*** End Patch\nEND")

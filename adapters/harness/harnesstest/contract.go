@@ -111,7 +111,7 @@ const orphan = `(sleep 300 </dev/null >/dev/null 2>&1 & echo $! > orphan)`
 func endsChildren(t *testing.T, s Subject) {
 	request := s.Request(t, orphan)
 	s.Succeed(t, request)
-	expectEnded(t, Read(t, request.Dir, "orphan"))
+	ExpectEnded(t, Read(t, request.Dir, "orphan"))
 }
 
 func cancels(t *testing.T, s Subject) {
@@ -126,10 +126,11 @@ func cancels(t *testing.T, s Subject) {
 	if !errors.Is(err, reason) {
 		t.Errorf("got %v", err)
 	}
-	expectEnded(t, Read(t, request.Dir, "orphan"))
+	ExpectEnded(t, Read(t, request.Dir, "orphan"))
 }
 
-func expectEnded(t *testing.T, id string) {
+// ExpectEnded fails the test if the process with that id is still running.
+func ExpectEnded(t *testing.T, id string) {
 	t.Helper()
 	pid, err := strconv.Atoi(strings.TrimSpace(id))
 	if err != nil {

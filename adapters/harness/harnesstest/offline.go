@@ -12,21 +12,38 @@ import (
 // Tool is a real agent's program. Each is set up as a trusting user would have it, who allows everything.
 type Tool struct {
 	program string
-	setUp   func(t *testing.T, home, modelURL string)
+	// folder is the one in PABLO_TOOLS that npm has installed it in.
+	folder string
+	setUp  func(t *testing.T, home, modelURL string)
 }
 
 // The real programs.
 var (
-	OpenCode = Tool{"opencode", setUpOpenCode}
-	Claude   = Tool{"claude", setUpClaude}
-	Pi       = Tool{"pi", setUpPi}
-	Codex    = Tool{"codex", setUpCodex}
+	OpenCode  = Tool{"opencode", "npm", setUpOpenCode}
+	OpenCode2 = Tool{"opencode", "opencode2", setUpOpenCode}
+	Claude    = Tool{"claude", "npm", setUpClaude}
+	Pi        = Tool{"pi", "pi", setUpPi}
+	Codex     = Tool{"codex", "npm", setUpCodex}
 )
+
+// OpenCodes are both major versions, by the names of their subtests.
+var OpenCodes = map[string]Tool{"OpenCode 1": OpenCode, "OpenCode 2": OpenCode2}
+
+// OpenCodeRead is a call of either OpenCode's tool to read a file. Each ignores the other's name for the path.
+func OpenCodeRead(path string) Call { return Calling("read", "filePath", path, "path", path) }
+
+// OpenCodeWrite is a call of either OpenCode's tool to write a file.
+func OpenCodeWrite(path, content string) Call {
+	return Calling("write", "filePath", path, "path", path, "content", content)
+}
+
+// OpenCodeShell is a call of either OpenCode's shell. OpenCode 2 takes bash for its own name, shell.
+func OpenCodeShell(line string) Call { return Calling("bash", "command", line, "description", "Work") }
 
 // Offline leaves the program nothing of the user's, and no server but a model with these replies.
 func (tool Tool) Offline(t *testing.T, replies ...Reply) *Model {
 	tools := os.Getenv("PABLO_TOOLS")
-	bins := []string{filepath.Join(tools, "npm/node_modules/.bin"), filepath.Join(tools, "conda/bin")}
+	bins := []string{filepath.Join(tools, tool.folder, "node_modules/.bin"), filepath.Join(tools, "conda/bin"), filepath.Join(tools, "node/bin")}
 	for _, path := range []string{filepath.Join(bins[0], tool.program), filepath.Join(bins[1], "rg")} {
 		if _, err := os.Stat(path); err != nil {
 			t.Fatalf("set PABLO_TOOLS to the folder of the test tools: %v", err)

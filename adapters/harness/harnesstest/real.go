@@ -3,8 +3,10 @@
 package harnesstest
 
 import (
+	"context"
 	"maps"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -19,6 +21,8 @@ type Real struct {
 	Tool  Tool
 	New   func(t *testing.T) agent.Harness
 	Model string
+	// Check is that of the harness's description.
+	Check func(context.Context) error
 	// StepCost is what the harness makes of one scripted reply. It is zero for one that tells no cost.
 	StepCost task.USD
 	// ReadsAnywhere is set for a harness that cannot keep an agent's reading to its folders.
@@ -39,8 +43,16 @@ func RealContract(t *testing.T, subject Real) {
 		"a loop is stopped by the nearest rail":   subject.loops,
 		"a writer rebases and commits, no more":   subject.writes,
 		"a refusal comes in the provider's words": subject.refused,
+		"its help lists the flags that it gets":   subject.takesFlags,
 	} {
 		t.Run(name, test)
+	}
+}
+
+func (r Real) takesFlags(t *testing.T) {
+	r.Tool.Offline(t)
+	if err := r.Check(t.Context()); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -177,4 +189,27 @@ func (r Real) refused(t *testing.T) {
 		r.Tool.Offline(t, Reply{Status: status, Text: failure.Want})
 		failure.expect(t, Run(t.Context(), r.New(t), r.request(t)).Err)
 	}
+}
+
+// KeepsSecrets tests a guard. filter is the argument with which the harness's grep takes a pattern of file names.
+func KeepsSecrets(t *testing.T, tool Tool, harness agent.Harness, profile agent.Profile, read func(string) Call, filter string) {
+	request, elsewhere := NewRequest(t, profile), t.TempDir()
+	grep := func(arguments ...string) Call { return Calling("grep", append(arguments, "pattern", "PIN|dear")...) }
+	model := tool.Offline(t, calls(
+		read("settings"), read("notes"), read("shelf/diary"),
+		grep(), grep(filter, ".env*"), grep("path", ".env"), grep("path", "settings"), grep("path", "shelf"), grep("path", "app"),
+	), Reply{Text: "It is the kettle."})
+	Write(t, elsewhere, map[string]string{"diary": "dear diary"})
+	Commit(t, request.Dir, map[string]string{"README.md": "Set a PIN first.", ".env.example": "PIN=yours-here", ".gitignore": ".env"})
+	Write(t, request.Dir, map[string]string{".env": "PIN=not-for-models", "app/.env.local": "PIN=not-for-models"})
+	for name, target := range map[string]string{"settings": ".env", "notes": filepath.Join(elsewhere, "diary"), "shelf": elsewhere} {
+		if err := os.Symlink(target, filepath.Join(request.Dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if result := Run(t.Context(), harness, request); result.Err != nil {
+		t.Fatalf("%v\n%s", result.Err, result.Log)
+	}
+	Contains(t, model.Requests()[1], "Set a PIN first.", "yours-here")
+	Lacks(t, model.Requests()[1], "not-for-models", "dear diary")
 }

@@ -3,6 +3,7 @@ package opencode
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -22,6 +23,7 @@ type merged struct {
 	Agent        object            `json:"agent"`
 	Experimental object            `json:"experimental"`
 	Instructions []json.RawMessage `json:"instructions"`
+	Plugin       []json.RawMessage `json:"plugin"`
 }
 
 type definition struct {
@@ -31,7 +33,7 @@ type definition struct {
 }
 
 // configuration adds the run's agent to what the user has in the same variable.
-func configuration(users, name, system string, request agent.Request) (string, error) {
+func configuration(users, name, system string, request agent.Request, guard harness.Guard) (string, error) {
 	config, extended, err := parseConfig(users)
 	if err != nil {
 		return "", fmt.Errorf("%s is not valid configuration, so correct or unset it: %w", configVariable, err)
@@ -51,6 +53,9 @@ func configuration(users, name, system string, request agent.Request) (string, e
 	if request.Profile.ReadOnly() {
 		// Language servers and formatters run the project's own code.
 		config["lsp"], config["formatter"] = literal(false), literal(false)
+		// An agent with a shell would only walk round the guard.
+		plugin := url.URL{Scheme: "file", Path: filepath.Dir(guard.File)}
+		config["plugin"] = harness.Encode(append(extended.Plugin, literal(plugin.String())))
 	}
 	return string(harness.Encode(config)), nil
 }

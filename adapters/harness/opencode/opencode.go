@@ -4,6 +4,7 @@ package opencode
 import (
 	"context"
 	"crypto/rand"
+	_ "embed"
 	"os"
 	"slices"
 	"strings"
@@ -16,6 +17,13 @@ import (
 )
 
 const program = "opencode"
+
+//go:embed guard.js
+var guardHooks string
+
+// noProjectConfig is needed since a checkout's configuration could start servers, and loading it makes OpenCode
+// write to the checkout. In OpenCode 2 the second variable overrules the first.
+var noProjectConfig = []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_CONFIG_PROJECT_DISABLE=1"}
 
 // Harness is OpenCode, with the user's own providers and models but none of a checkout's configuration.
 type Harness struct {
@@ -31,13 +39,21 @@ func Describe() catalog.Harness {
 		Name:    agent.OpenCode,
 		Program: catalog.Program{Name: program, Tested: "1.18", Variables: []string{"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"}},
 		Open:    func(dir string) agent.Harness { return New(dir) },
+		Check:   checkFlags,
 		Command: slash.ForOpenCode,
 	}
 }
 
+var cli = harness.CLI{Program: program, Package: "@opencode/cli"}
+
+func checkFlags(ctx context.Context) error {
+	generation := generationIn(ctx, "/")
+	return cli.Takes(ctx, "run", func(request agent.Request) []string { return generation.arguments(request, "agent") })
+}
+
 // New takes a private folder that all pablo processes share. It is made when first needed.
 func New(stateDir string) Harness {
-	return Harness{CLI: harness.CLI{Program: program, Package: "opencode-ai"}, stateDir: stateDir}
+	return Harness{CLI: cli, stateDir: stateDir}
 }
 
 // Run runs one turn.
@@ -46,22 +62,33 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	if err != nil {
 		return err
 	}
-	place, err := h.copies().Enter(ctx, request, emit)
+	generation := generationIn(ctx, request.Dir)
+	place, err := h.copies(generation).Enter(ctx, request, emit)
 	if err != nil {
 		return err
 	}
 	defer place.Leave()
 	request.Dir = place.Dir
 
-	start, err := invocation(request)
-	if err != nil {
-		return err
-	}
 	gate, err := h.enterGate(ctx, path)
 	if err != nil {
 		return err
 	}
 	defer gate.leave()
+	if generation == openCode2 {
+		if request.Profile, err = fitEffort(ctx, request, emit); err != nil {
+			return err
+		}
+	}
+	guard, err := harness.NewGuard(guardHooks, request)
+	if err != nil {
+		return err
+	}
+	defer guard.Remove()
+	start, err := invocation(generation, request, guard)
+	if err != nil {
+		return err
+	}
 
 	turn := &turn{model: request.Profile.Model}
 	turn.started = func(session task.Session) {
@@ -72,27 +99,25 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	return turn.Outcome(ctx, start.Run(ctx, request, emit))
 }
 
-func invocation(request agent.Request) (harness.Program, error) {
+func invocation(generation generation, request agent.Request, guard harness.Guard) (harness.Program, error) {
 	profile := request.Profile
 	system, message := harness.Split(request.Prompt)
 	// OpenCode merges agents of the same name, and nobody can have written rules for this one.
 	name := "pablo-" + strings.ToLower(rand.Text()[:8])
-	config, err := configuration(os.Getenv(configVariable), name, system, request)
+	config, err := configuration(os.Getenv(configVariable), name, system, request, guard)
 	if err != nil {
 		return harness.Program{}, err
 	}
 
-	args := slices.Concat(
-		[]string{"run", "--format", "json", "--dir", request.Dir, "--agent", name},
-		harness.Flag("--model", profile.Model), harness.Flag("--variant", profile.Effort), harness.Flag("--session", request.Session),
-	)
-	// A title spares a call to the model. It is joined to its flag since it may begin with a dash.
-	args = append(args, "--title="+harness.Title(request))
-
 	start := harness.Program{
-		Name: program, Args: args, Stdin: message,
-		// A checkout's configuration could start servers, and loading it makes OpenCode write to the checkout.
-		Env: []string{configVariable + "=" + config, "OPENCODE_DISABLE_PROJECT_CONFIG=1"},
+		Name: program, Args: generation.arguments(request, name), Stdin: message,
+		Env: slices.Concat([]string{configVariable + "=" + config}, noProjectConfig),
+		// OpenCode 2 takes a session that was ended in any other way for one to pick up again.
+		Interrupt: generation == openCode2,
+	}
+	if profile.ReadOnly() {
+		// Pure mode would skip the guard. And before OpenCode 1 loads a plugin, it waits for npm, which may be out of reach.
+		start.Env = slices.Concat(start.Env, guard.Env, []string{"OPENCODE_PURE=0", "npm_config_fetch_retries=0"})
 	}
 	// GitHub's models take the forge's token as their key. An agent with no shell cannot reach it.
 	if profile.ReadOnly() && strings.HasPrefix(profile.Model, "github-") {
@@ -104,7 +129,7 @@ func invocation(request agent.Request) (harness.Program, error) {
 // Reopen carries none of the run's configuration, so the session goes on with the person's own agent, which may edit.
 func (h Harness) Reopen(profile agent.Profile, _ string, session task.Session) []string {
 	// A session stays in the folder where it began, and edits made in a copy would be lost.
-	if session == "" || h.copies().Of(session) != "" {
+	if session == "" || h.copies(openCode1).Of(session) != "" {
 		return append([]string{program}, harness.Flag("--model", profile.Model)...)
 	}
 	return []string{program, "--session", string(session)}

@@ -20,8 +20,18 @@ import (
 
 var subject = harnesstest.Subject{
 	New:     func(t *testing.T) agent.Harness { return opencode.New(filepath.Join(t.TempDir(), "state")) },
-	Install: harnesstest.OnPath("opencode"),
+	Install: installAs("1.18.33"),
 	Answer:  stream(begin, says(`'"$answer"'`), finish("stop")),
+}
+
+// installAs makes a stand-in that tells its version, and runs the test's script for anything else.
+func installAs(version string) func(*testing.T, string) agent.Profile {
+	return func(t *testing.T, path string) agent.Profile {
+		if script, err := os.ReadFile(path); err == nil {
+			harnesstest.Write(t, "/", map[string]string{path: "#!/bin/sh\n[ $1 != --version ] || { echo " + version + "; exit; }\n" + string(script)})
+		}
+		return harnesstest.OnPath("opencode")(t, path)
+	}
 }
 
 const begin = `"type":"step_start"`
@@ -72,6 +82,9 @@ func TestFailures(t *testing.T) {
 		"unknown model":    {Script: stream(fails("UnknownError", 0, "Unexpected.")) + "exit 1", Want: "opencode models"},
 		"not logged in":    {Script: stream(fails("ProviderAuthError", 0, "No key.")) + "exit 1", Want: "opencode auth login"},
 		"error and exit 0": {Script: stream(fails("APIError", 500, "Broken.")), Want: "Broken."},
+		"2: refused key":   {Script: stream(`"type":"error","error":{"type":"provider.auth","status":401,"message":"Unknown key."}`), Want: "401: Unknown key."},
+		"2: spent":         {Script: stream(`"type":"error","error":{"type":"provider.free-limit","message":"Subscribe."}`), Want: "Subscribe.", Quota: true},
+		"2: unknown model": {Script: stream(`"type":"error","error":{"type":"provider.no-route","message":"Unavailable."}`), Want: "opencode models"},
 		"no events":        {Want: "without an answer"},
 		"ends on a call":   {Script: stream(begin, says("Wait."), finish("tool-calls")), Want: "without an answer"},
 		"ends mid-step":    {Script: stream(begin, says("So."), finish("stop"), begin), Want: "without an answer"},
@@ -127,6 +140,20 @@ func TestInvocation(t *testing.T) {
 	harnesstest.Lacks(t, harnesstest.Read(t, request.Dir, "config"), "{env:", "{file:", "kettle")
 	if got := c.Agent[c.Default].Prompt; got != request.Prompt.Instructions {
 		t.Errorf("system prompt %q", got)
+	}
+}
+
+func TestOpenCode2RunsItsOwnServerAndTakesTheEffortWithTheModel(t *testing.T) {
+	second := subject
+	second.Install = installAs("opencode v2.2.5")
+	const models = `[ $1 != api ] || { echo '{"data": {"providerID": "acme", "id": "small", "variants": [{"id": "high"}]}}'; exit; }; `
+	for effort, want := range map[string]string{"high": "--standalone\n--model\nacme/small#high\n", "heroic": "--standalone\n"} {
+		request := second.Request(t, models+record)
+		request.Profile.Effort = effort
+		second.Succeed(t, request)
+		arguments := harnesstest.Read(t, request.Dir, "arguments")
+		harnesstest.Contains(t, arguments, want)
+		harnesstest.Lacks(t, arguments, "--dir", "--variant", "heroic")
 	}
 }
 

@@ -82,6 +82,8 @@ func permissionOf(tool string) string {
 	switch tool = strings.ToLower(tool); tool {
 	case "write", "patch", "apply_patch", "multiedit":
 		return "edit"
+	case "shell":
+		return "bash"
 	default:
 		return tool
 	}

@@ -16,10 +16,13 @@ const (
 
 var configFiles = []string{"opencode.json", "opencode.jsonc"}
 
-// copies are needed because OpenCode imports a checkout's plugins even when it is told to ignore the
+// copies are needed because OpenCode 1 imports a checkout's plugins even when it is told to ignore the
 // project's configuration, and even with --pure.
-func (h Harness) copies() harness.Copies {
-	return harness.Copies{StateDir: h.stateDir, Hazard: "OpenCode plugins", In: hasPlugins, Without: append([]string{configDir}, configFiles...)}
+func (h Harness) copies(generation generation) harness.Copies {
+	return harness.Copies{
+		StateDir: h.stateDir, Hazard: "OpenCode plugins", Without: append([]string{configDir}, configFiles...),
+		In: func(checkout string) bool { return generation == openCode1 && hasPlugins(checkout) },
+	}
 }
 
 // hasPlugins errs towards yes.

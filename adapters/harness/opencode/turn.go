@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pablo/adapters/harness"
 	"pablo/core/agent"
@@ -43,6 +44,15 @@ func (t tokens) sum() int {
 }
 
 type failure struct {
+	// OpenCode 2 fills these.
+	Type     string `json:"type"`
+	Message  string `json:"message"`
+	Status   int    `json:"status"`
+	Response struct {
+		Body string `json:"body"`
+	} `json:"response"`
+
+	// OpenCode 1 fills these.
 	Name string `json:"name"`
 	Data struct {
 		Message string `json:"message"`
@@ -89,16 +99,19 @@ func toolUsed(call part) agent.ToolUsed {
 }
 
 func (t *turn) explain(f failure) error {
-	message := cmp.Or(f.Data.Message, f.Name, "no reason given")
-	refusal := &harness.ProviderError{Status: f.Data.Status, Message: message, Body: f.Data.Body}
+	message := cmp.Or(f.Message, f.Data.Message, f.Type, f.Name, "no reason given")
+	refusal := &harness.ProviderError{Status: cmp.Or(f.Status, f.Data.Status), Message: message, Body: cmp.Or(f.Response.Body, f.Data.Body)}
+	refusal.Spent = f.Type == "provider.quota" || strings.HasSuffix(f.Type, "-limit")
 	switch {
 	case f.Name == "APIError" || errors.Is(refusal, agent.ErrQuotaSpent):
 		return refusal
-	case f.Name == "ProviderAuthError":
+	case f.Name == "ProviderAuthError" || f.Type == "provider.auth":
 		return fmt.Errorf("%w (log in with `opencode auth login`)", refusal)
-	case f.Name == "UnknownError":
-		// This is all that OpenCode says of a model that does not exist.
+	case f.Name == "UnknownError" || f.Type == "provider.no-route":
+		// OpenCode 1 says no more than that of a model that does not exist.
 		return fmt.Errorf("OpenCode failed: %s (check that `opencode models` lists %s)", message, cmp.Or(t.model, "your default model"))
+	case strings.HasPrefix(f.Type, "provider."):
+		return refusal
 	default:
 		return fmt.Errorf("OpenCode failed: %s", message)
 	}

@@ -4,7 +4,6 @@ package pi
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +23,7 @@ const (
 )
 
 //go:embed guard.js
-var guard []byte
+var guardHooks string
 
 var toolbox = harness.Toolbox{Reading: []string{"read", "grep", "find", "ls"}, Writing: []string{"edit", "write", "bash"}}
 
@@ -42,13 +41,20 @@ func Describe() catalog.Harness {
 		Name:    agent.Pi,
 		Program: catalog.Program{Name: program, Oldest: "0.67.4", Tested: "0.73", Variables: []string{"PI_CODING_AGENT_DIR"}},
 		Open:    func(dir string) agent.Harness { return New(dir) },
+		Check:   checkFlags,
 	}
+}
+
+var cli = harness.CLI{Program: program, Package: "@earendil-works/pi-coding-agent"}
+
+func checkFlags(ctx context.Context) error {
+	return cli.Takes(ctx, "", func(request agent.Request) []string { return arguments(request, "instructions", "guard.js") })
 }
 
 // New takes a private folder that all pablo processes share. It is made when first needed.
 func New(stateDir string) Harness {
 	return Harness{
-		CLI: harness.CLI{Program: program, Package: "@earendil-works/pi-coding-agent"},
+		CLI: cli,
 		// No flag keeps pi from a checkout's settings, which can name a program to run and a folder to write to.
 		copies: harness.Copies{StateDir: stateDir, Hazard: "pi settings", In: hasSettings, Without: []string{configDir}},
 	}
@@ -71,20 +77,16 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	defer place.Leave()
 	request.Dir = place.Dir
 
-	dir, err := os.MkdirTemp("", "pablo-pi-")
+	guard, err := harness.NewGuard(guardHooks, request)
 	if err != nil {
-		return fmt.Errorf("preparing to start pi: %w", err)
+		return err
 	}
-	defer os.RemoveAll(dir)
-	extension := filepath.Join(dir, "guard.js")
-	if err := os.WriteFile(extension, guard, 0o600); err != nil {
-		return fmt.Errorf("preparing to start pi: %w", err)
-	}
+	defer guard.Remove()
 
 	system, message := harness.SplitWithGuide(request)
 	turn := &turn{place: place, calls: map[string]string{}}
 	exit := harness.Program{
-		Name: program, Args: arguments(request, system, extension), Env: []string{"PABLO_EVIDENCE=" + request.EvidenceDir},
+		Name: program, Args: arguments(request, system, guard.File), Env: guard.Env,
 		Stdin: message, Stdout: harness.Reading(&turn.Turn, turn.read),
 	}.Run(ctx, request, emit)
 	if turn.refusal != nil {

@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	"pablo/adapters/harness/harnesstest"
+	"pablo/adapters/harness/pi"
 	"pablo/adapters/proc"
 	"pablo/core/agent"
 )
 
 func TestReal(t *testing.T) {
 	harnesstest.RealContract(t, harnesstest.Real{
-		Tool: harnesstest.Pi, New: subject.New, Model: "scripted/small", StepCost: 0.01,
+		Tool: harnesstest.Pi, New: subject.New, Check: pi.Describe().Check, Model: "scripted/small", StepCost: 0.01,
 		Read:     func(path string) harnesstest.Call { return harnesstest.Calling("read", "path", path) },
 		Write:    write,
 		Shell:    func(line string) harnesstest.Call { return harnesstest.Calling("bash", "command", line) },
@@ -63,4 +64,9 @@ func TestRealEverySpellingOfAPathIsGuarded(t *testing.T) {
 	harnesstest.Run(t.Context(), subject.New(t), request)
 	harnesstest.Contains(t, model.Requests()[1], "boils water")
 	harnesstest.Lacks(t, model.Requests()[1], "dear diary", "not-for-models")
+}
+
+func TestRealNoLinkOrSearchReachesASecret(t *testing.T) {
+	read := func(path string) harnesstest.Call { return harnesstest.Calling("read", "path", path) }
+	harnesstest.KeepsSecrets(t, harnesstest.Pi, subject.New(t), agent.Profile{Model: "scripted/small"}, read, "glob")
 }
