@@ -17,6 +17,8 @@ type draftDialog struct {
 	of      target
 	listed  bool
 	changes []engine.Change
+	// unfit is set if there are files that stop the draft.
+	unfit   *engine.UnfitFilesError
 	message field
 	hold    bool
 	// asking is set while an agent writes the message.
@@ -32,7 +34,9 @@ func (m *model) draft(t target) tea.Cmd {
 	return w.background(func(ctx context.Context) reply {
 		changes, err := w.Engine.Changes(ctx, t.card.ID)
 		return func(m *model) tea.Cmd {
-			if d.listed, d.changes = true, changes; err == nil || m.dialog != d {
+			d.unfit, _ = errors.AsType[*engine.UnfitFilesError](err)
+			d.listed, d.changes = true, changes
+			if err == nil || d.unfit != nil || m.dialog != d {
 				return nil
 			}
 			m.dialog = nil
@@ -44,6 +48,7 @@ func (m *model) draft(t target) tea.Cmd {
 func (d *draftDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	message := strings.TrimSpace(d.message.String())
 	switch {
+	case d.unfit != nil:
 	case key.Type == tea.KeyTab:
 		d.hold = !d.hold
 	case key.Type == tea.KeyCtrlG:
@@ -96,7 +101,7 @@ func (d *draftDialog) submit(m *model, message string) tea.Cmd {
 		if err != nil {
 			return failed(err)
 		}
-		if slices.ContainsFunc(changes, func(c engine.Change) bool { return !slices.Contains(shown, c) }) {
+		if slices.ContainsFunc(changes, func(c engine.Change) bool { return !among(shown, c) }) {
 			return failed(errUnseenFiles)
 		}
 		outcome, err := w.Engine.Draft(ctx, t.card.ID, request)
@@ -111,6 +116,10 @@ func (d *draftDialog) submit(m *model, message string) tea.Cmd {
 	})
 }
 
+func among(shown []engine.Change, change engine.Change) bool {
+	return slices.ContainsFunc(shown, func(c engine.Change) bool { return c.Path == change.Path && c.Kind == change.Kind })
+}
+
 func (d *draftDialog) view(m *model) view.Dialog {
 	hold := view.Hint{Key: "tab", Text: "hold: no"}
 	if d.hold {
@@ -120,6 +129,8 @@ func (d *draftDialog) view(m *model) view.Dialog {
 	switch {
 	case !d.listed:
 		v.Body, v.Hints = m.painter.Aside("Looking at the worktree…"), v.Hints[1:]
+	case d.unfit != nil:
+		v.Body, v.Hints = m.painter.Failure(capital(d.unfit.Error())), v.Hints[2:]
 	case len(d.changes) == 0:
 		v.Body, v.Hints[0].Text = m.painter.Prose("Nothing is uncommitted. This pushes "+string(d.of.card.Branch)+" and makes its pull request a draft."), "push"
 	default:

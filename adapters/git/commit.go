@@ -28,6 +28,10 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 	if nested := pathsOf(before.Changes, isRepository); nested != nil {
 		return fmt.Errorf("%s is a repository of its own, whose files a commit would leave out; ignore it, move it or make it a submodule", some(nested))
 	}
+	config, err := c.borrowedHooks(ctx, worktree.top)
+	if err != nil {
+		return err
+	}
 	staged, err := c.copyIndex(worktree)
 	if err != nil {
 		return err
@@ -42,7 +46,7 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 		return err
 	}
 	// The other kinds of cleanup take a line such as "#12 Retry" for a comment.
-	_, err = c.persist(ctx, call{dir: worktree.top, reach: hooks, stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}})
+	_, err = c.persist(ctx, call{dir: worktree.top, reach: hooks, config: config, stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}})
 	if err == nil {
 		return nil
 	}

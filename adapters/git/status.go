@@ -89,15 +89,15 @@ func (c *Client) visibleStatus(ctx context.Context, worktree checkout) (engine.S
 func parseStatus(records []string) engine.Status {
 	var status engine.Status
 	position := map[string]int{}
-	add := func(record string, fieldsBeforePath int, kind engine.ChangeKind) {
+	add := func(record string, fieldsBeforePath int, kind engine.ChangeKind, staged bool) {
 		fields := strings.SplitN(record, " ", fieldsBeforePath+1)
 		path := fields[len(fields)-1]
 		if i, twice := position[path]; twice { // dropped from the index, and still on disk
-			status.Changes[i].Kind = engine.Modified
+			status.Changes[i] = engine.Change{Path: path, Kind: engine.New}
 			return
 		}
 		position[path] = len(status.Changes)
-		status.Changes = append(status.Changes, engine.Change{Path: path, Kind: kind})
+		status.Changes = append(status.Changes, engine.Change{Path: path, Kind: kind, Staged: staged})
 	}
 	for i := 0; i < len(records); i++ {
 		record := records[i]
@@ -109,14 +109,14 @@ func parseStatus(records []string) engine.Status {
 		case kind == "#" && field == "branch.head" && value != "(detached)":
 			status.Branch = task.Branch(value)
 		case kind == "1":
-			add(record, 8, changeKind(field))
+			add(record, 8, changeKind(field), field[0] != '.')
 		case kind == "2":
-			add(record, 9, changeKind(field))
+			add(record, 9, changeKind(field), field[0] != '.')
 			i++ // the old name
 		case kind == "u":
-			add(record, 10, engine.Conflicted)
+			add(record, 10, engine.Conflicted, false)
 		case kind == "?":
-			add(record, 1, engine.New)
+			add(record, 1, engine.New, false)
 		}
 	}
 	return status

@@ -23,9 +23,9 @@ func TestStatusSeesEveryChange(t *testing.T) {
 	equal(t, f.status(worktree), engine.Status{Branch: "work", Head: head, Changes: []engine.Change{
 		{Path: "README.md", Kind: engine.Modified},
 		{Path: "gone", Kind: engine.Deleted},
-		{Path: "new name", Kind: engine.Renamed},
-		{Path: "staged", Kind: engine.New},
-		{Path: "untracked", Kind: engine.Modified},
+		{Path: "new name", Kind: engine.Renamed, Staged: true},
+		{Path: "staged", Kind: engine.New, Staged: true},
+		{Path: "untracked", Kind: engine.New},
 		{Path: "dir/" + awkward, Kind: engine.New},
 	}})
 }

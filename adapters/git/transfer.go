@@ -133,10 +133,17 @@ func (c *Client) Push(ctx context.Context, push engine.Push) error {
 		}
 		args = append(args, "--force-with-lease="+ref+":"+string(push.Lease))
 	}
+	if err := c.checkPointers(ctx, push); err != nil {
+		return err
+	}
+	config, err := c.borrowedHooks(ctx, push.Dir)
+	if err != nil {
+		return err
+	}
 	out, err := c.run(ctx, call{
 		dir:    push.Dir,
 		reach:  hooks,
-		config: []string{"remote." + push.Remote.Name + ".mirror=false", "advice.pushUpdateRejected=false"},
+		config: append(config, "remote."+push.Remote.Name+".mirror=false", "advice.pushUpdateRejected=false"),
 		args:   append(args, "--", push.Remote.Name, string(push.Commit)+":"+ref),
 	})
 	if err != nil {

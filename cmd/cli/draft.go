@@ -30,7 +30,9 @@ func newDraft(a *app) *cobra.Command {
 		Short:      "Hand the work over: commit, push, open the draft pull request",
 		Long: `Pushes the task's branch and opens its draft pull request, or turns the open one back
 into a draft. Once CI is green, pablo marks it ready for review. After your own amend
-or rebase it pushes with a lease, but never over a commit that you have never had.`,
+or rebase it pushes with a lease, but drops no commit of somebody else's. With -m it
+stops at a new file that looks like a secret, is too large for the forge or links
+outside the repository, unless you have staged it.`,
 		Example: `  pablo draft -m "Retry the stock sync on 429"
   pablo draft 3 --title "Retry the stock sync" --body-file notes.md
   pablo draft --hold`,
@@ -62,6 +64,7 @@ or rebase it pushes with a lease, but never over a commit that you have never ha
 	cmd.Flags().StringVar(&request.Title, "title", "", "the pull request's `title`")
 	cmd.Flags().StringVar(&bodyFile, "body-file", "", "take its description from this `file`, or - for standard input")
 	cmd.Flags().BoolVar(&request.Hold, "hold", false, "watch CI, but leave it a draft until you say ready")
+	cmd.Flags().BoolVar(&request.Overwrite, "overwrite", false, "push even if that drops other people's commits")
 	completeFlag(cmd, "body-file", fileNames)
 	return cmd
 }

@@ -20,6 +20,8 @@ type DraftRequest struct {
 	// Title and Body are empty for pablo's own, or to leave an existing pull request's alone.
 	Title, Body string
 	Hold        bool
+	// Overwrite lets the push drop commits that are not the user's own.
+	Overwrite bool
 }
 
 // Draft commits, pushes, and opens the draft pull request or turns the open one back into a draft.
@@ -33,23 +35,6 @@ func (e *Engine) Draft(ctx context.Context, id task.ID, request DraftRequest) (O
 			return o.runEffects(ctx, id, effectOptions{pass: &lifecycle.Pass{}})
 		})
 	})
-}
-
-// Changes lists what a draft with a message would commit, new files first.
-func (e *Engine) Changes(ctx context.Context, id task.ID) ([]Change, error) {
-	t, err := e.withWorktree(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	status, err := e.ports.Git.Status(ctx, t.Worktree)
-	return newFirst(status.Changes), err
-}
-
-// newFirst puts first the files that are likeliest to be committed by mistake.
-func newFirst(changes []Change) []Change {
-	isNew := func(change Change) bool { return change.Kind == New }
-	fresh := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return !isNew(change) })
-	return append(fresh, slices.DeleteFunc(changes, isNew)...)
 }
 
 func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequest) (task.Task, error) {
@@ -92,10 +77,7 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 		}
 	}
 	if len(status.Changes) > 0 {
-		if err := o.Git.CommitAll(ctx, t.Worktree, request.Message); err != nil {
-			return t, err
-		}
-		if status, err = o.Git.Status(ctx, t.Worktree); err != nil {
+		if status.Head, err = o.commitAll(ctx, t, request); err != nil {
 			return t, err
 		}
 	}
@@ -103,13 +85,16 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 	if err != nil {
 		return t, err
 	}
-	return o.change(t.ID, func(s *lifecycle.Step) error { s.HandOver(handover); return nil })
+	t, err = o.change(t.ID, func(s *lifecycle.Step) error { s.HandOver(handover); return nil })
+	if err == nil {
+		o.tellLeftBehind(ctx, t)
+	}
+	return t, err
 }
 
 func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request DraftRequest) (Status, error) {
 	status, err := o.Git.Status(ctx, t.Worktree)
-	conflicted := slices.DeleteFunc(slices.Clone(status.Changes), func(change Change) bool { return change.Kind != Conflicted })
-	exposed := slices.DeleteFunc(slices.Clone(status.Changes), func(change Change) bool { return !o.copiedSecret(t, change) })
+	conflicted := ofKind(status.Changes, Conflicted)
 	switch {
 	case err != nil:
 	case status.Operation != "":
@@ -118,17 +103,13 @@ func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request Draf
 		err = fmt.Errorf("there are unresolved conflicts in %s; resolve them first", nameChanges(conflicted))
 	case status.Branch != t.Branch:
 		err = fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", t.Worktree, t.Branch)
-	case len(exposed) > 0:
-		err = fmt.Errorf("pablo copied %s in, and will not commit secrets; have git ignore that in .gitignore, or commit it yourself", nameChanges(exposed))
-	case len(status.Changes) > 0 && strings.TrimSpace(request.Message) == "":
+	default:
+		err = o.checkFiles(ctx, t, status.Changes)
+	}
+	if err == nil && len(status.Changes) > 0 && strings.TrimSpace(request.Message) == "" {
 		err = &UncommittedError{Changes: newFirst(status.Changes)}
 	}
 	return status, err
-}
-
-func (o *operation) copiedSecret(t task.Task, change Change) bool {
-	digest, copied := t.Copied[change.Path]
-	return copied && change.Kind == New && len(o.Files.EnvFiles(t.Worktree, task.Copies{change.Path: digest})) > 0
 }
 
 // publish pushes head, and makes sure that a pull request shows it.
@@ -137,7 +118,7 @@ func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, req
 	var err error
 	if t.HasOpenPR() {
 		handover.PR = *t.PR
-		if handover.Before, err = o.push(ctx, t, head); err != nil || request.Title == "" && request.Body == "" {
+		if handover.Before, err = o.push(ctx, t, head, request.Overwrite); err != nil || request.Title == "" && request.Body == "" {
 			return handover, err
 		}
 		if request.Body != "" {
@@ -149,7 +130,7 @@ func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, req
 	if err != nil {
 		return handover, err
 	}
-	if handover.Before, err = o.push(ctx, t, head); err != nil {
+	if handover.Before, err = o.push(ctx, t, head, request.Overwrite); err != nil {
 		return handover, err
 	}
 	created, err := o.Forge.Create(ctx, pull)
@@ -157,53 +138,6 @@ func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, req
 		o.warnf("%s has no draft pull requests, so reviewers can see %s already", created.Ref.Repo, created.Ref)
 	}
 	return handover, err
-}
-
-// push replaces the user's own earlier commits, but never one that the local branch has never held.
-// It returns the commits that a lagging forge might still show as the head.
-func (o *operation) push(ctx context.Context, t task.Task, head task.SHA) (before []task.SHA, _ error) {
-	const remembered = 20
-	clone := o.clone(t)
-	push := Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: t.RemoteBranch(), Commit: head}
-	theirs, err := o.Git.Fetch(ctx, clone, push.Remote, push.Branch)
-	if errors.Is(err, ErrNotFound) {
-		return nil, o.Git.Push(ctx, push)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if theirs == head {
-		o.setUpstream(ctx, t)
-		return nil, nil
-	}
-	replaced, err := o.Git.Commits(ctx, clone, theirs, head)
-	if err != nil {
-		return nil, err
-	}
-	if len(replaced) > 0 {
-		// The user's push wins over a rebase of pablo's that their worktree could not follow.
-		original := theirs
-		if last := t.Sync.Last; last != nil && last.To == theirs {
-			original = last.From
-		}
-		held, err := o.Git.EverHeld(ctx, clone, t.Branch, theirs)
-		if err == nil && !held && original != theirs {
-			held, err = o.Git.EverHeld(ctx, clone, t.Branch, original)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !held {
-			return nil, fmt.Errorf("%s on %s has a commit that your branch has never held (%s %s); take it in with `git pull --rebase %s %s`, then draft again",
-				push.Branch, push.Remote.Name, theirs.Short(), text.Line(replaced[0].Subject), push.Remote.Name, push.Branch)
-		}
-		push.Lease = theirs
-	}
-	before = []task.SHA{theirs}
-	for _, commit := range replaced[:min(len(replaced), remembered)] {
-		before = append(before, commit.SHA)
-	}
-	return before, o.Git.Push(ctx, push)
 }
 
 func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, request DraftRequest) (NewPull, error) {

@@ -90,6 +90,24 @@ func (e *UncommittedError) Error() string {
 	return fmt.Sprintf("there are uncommitted changes (%s); give a message with -m to commit them all, or commit them yourself", nameChanges(e.Changes))
 }
 
+// UnfitFilesError is a commit that pablo will not make unasked.
+type UnfitFilesError struct{ Files []UnfitFile }
+
+// UnfitFile is one file, with a phrase that says what is wrong with it.
+type UnfitFile struct{ Path, Why string }
+
+func (e *UnfitFilesError) Error() string {
+	const most = 20
+	lines := []string{fmt.Sprintf("nothing is committed, because of %s:", lifecycle.Count(len(e.Files), "file"))}
+	for _, file := range e.Files[:min(len(e.Files), most)] {
+		lines = append(lines, "  "+text.Line(file.Path)+" "+file.Why)
+	}
+	if len(e.Files) > most {
+		lines = append(lines, fmt.Sprintf("  and %d more", len(e.Files)-most))
+	}
+	return strings.Join(append(lines, "move each away or list it in .gitignore, or `git add` it if it belongs in the commit; then draft again"), "\n")
+}
+
 func nameChanges(changes []Change) string {
 	paths := make([]string, len(changes))
 	for i, change := range changes {

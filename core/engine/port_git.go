@@ -23,7 +23,7 @@ type Git interface {
 	RemoteBranches(ctx context.Context, clone string, remote task.Remote) (RemoteBranches, error)
 	// Fetch brings a branch's tip from the remote and updates its tracking ref, or returns ErrNotFound.
 	Fetch(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
-	// Push sets the remote's branch to a commit.
+	// Push sets the remote's branch to a commit, unless that needs a submodule's commit that nobody could fetch.
 	Push(ctx context.Context, push Push) error
 	// SetUpstream has a local branch track the remote's, unless it tracks one already.
 	SetUpstream(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) error
@@ -40,6 +40,10 @@ type Git interface {
 	Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]Commit, error)
 	// EverHeld reports whether the branch contains the commit or, by its reflog, once did.
 	EverHeld(ctx context.Context, clone string, branch task.Branch, commit task.SHA) (bool, error)
+	// Unmatched lists, newest first, the commits under old and under none of outside whose patch is in no commit under head.
+	Unmatched(ctx context.Context, worktree string, old, head task.SHA, outside ...task.SHA) ([]Replaced, error)
+	// ReadChanges hands over the changed files one by one. It leaves out folders, and files that have gone.
+	ReadChanges(ctx context.Context, worktree string, changes []Change, each func(ChangedFile)) error
 	// CommitAll commits every change, untracked files included, and runs the hooks.
 	CommitAll(ctx context.Context, worktree, message string) error
 }
@@ -68,6 +72,14 @@ type Commit struct {
 	Subject, Body string
 }
 
+// Replaced is a commit that a push would drop.
+type Replaced struct {
+	SHA             task.SHA
+	Subject, Author string
+	// Mine is set if its author has the user's name and e-mail address.
+	Mine bool
+}
+
 // Status is the state of a worktree.
 type Status struct {
 	// Branch is empty when detached.
@@ -86,6 +98,20 @@ type Status struct {
 type Change struct {
 	Path string
 	Kind ChangeKind
+	// Staged is set if the user has staged some of it.
+	Staged bool
+}
+
+// ChangedFile is a change as it is on disk.
+type ChangedFile struct {
+	Change
+	// Link is what a symbolic link points to.
+	Link string
+	Size int64
+	// Start is the content, or the first megabytes of it.
+	Start []byte
+	// Filter names the one that git puts it through, such as lfs.
+	Filter string
 }
 
 // ChangeKind is how a path differs.

@@ -3,11 +3,33 @@ package simulation
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"pablo/core/engine"
 	"pablo/core/task"
 )
+
+// byColleague ends the id of a commit that has another author.
+const byColleague = "-colleague"
+
+// resetTooFar has the user pull a colleague's commit, and then drop it in place of their own.
+// Only the remote holds it afterwards, so a push over it loses work.
+func (w *world) resetTooFar(pr *pull) {
+	r := &w.repo
+	mine := r.local[pr.Branch]
+	if mine == "" || mine != r.remote[pr.Branch] {
+		return
+	}
+	w.logf("a colleague pushes, and the user pulls that and resets it away")
+	theirs := task.SHA(fmt.Sprintf("c%06d%s", len(r.revisions), byColleague))
+	r.revisions[theirs] = revision{parent: mine, work: r.workIn(mine) | r.edit()}
+	w.push(pr.Branch, theirs)
+	r.tracking[pr.Branch] = theirs
+	r.setBranch(pr.Branch, theirs)
+	r.setBranch(pr.Branch, mine)
+}
 
 func (git) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
 	origin := task.Remote{Name: "origin", Repo: shop}
@@ -71,6 +93,22 @@ func (g git) Commits(_ context.Context, _ string, tip task.SHA, outside ...task.
 func (g git) EverHeld(_ context.Context, _ string, branch task.Branch, sha task.SHA) (bool, error) {
 	g.p.enter("EverHeld")
 	return slices.ContainsFunc(g.reflog[branch], func(tip task.SHA) bool { return g.contains(tip, sha) }), nil
+}
+
+// Unmatched goes by the edits that each commit adds.
+func (g git) Unmatched(ctx context.Context, dir string, old, head task.SHA, outside ...task.SHA) (unmatched []engine.Replaced, _ error) {
+	commits, err := g.Commits(ctx, dir, old, append(outside, head)...)
+	for _, commit := range commits {
+		added := g.workIn(commit.SHA) &^ g.workIn(g.revisions[commit.SHA].parent)
+		if added&^g.workIn(head) != 0 {
+			unmatched = append(unmatched, engine.Replaced{SHA: commit.SHA, Mine: !strings.HasSuffix(string(commit.SHA), byColleague)})
+		}
+	}
+	return unmatched, err
+}
+
+func (git) ReadChanges(context.Context, string, []engine.Change, func(engine.ChangedFile)) error {
+	return nil
 }
 
 func (g git) CommitAll(_ context.Context, path, _ string) error {
