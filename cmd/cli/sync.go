@@ -50,7 +50,8 @@ func newSync(a *app) *cobra.Command {
 		Long: `Says of each open task whether its branch is up to date, behind or conflicting. Inside a
 task's worktree it is that task alone. Nothing changes without --apply, which rebases
 in a scratch worktree, has an agent resolve conflicts, and pushes with a lease.
-Uncommitted work and other people's pushes are never overwritten.`,
+Uncommitted work and other people's pushes are never overwritten, and a branch that
+other people rely on is never rewritten.`,
 		Example: `  pablo sync
   pablo sync 3 --apply
   pablo sync 3 --undo`,

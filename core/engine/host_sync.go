@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 
@@ -45,6 +46,14 @@ func (h host) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch)
 		return task.BranchUse{}, nil
 	}
 	return h.Forge.BranchUse(ctx, repo, branch)
+}
+
+func (h syncHost) FollowBase(ctx context.Context, t task.Task) (task.Task, error) {
+	followed, err := h.followBase(ctx, t)
+	if errors.Is(err, ErrNotFound) {
+		return t, nil
+	}
+	return h.located(followed), err
 }
 
 func (h syncHost) Busy(id task.ID) (task.Agent, error) {

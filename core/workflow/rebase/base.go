@@ -49,6 +49,22 @@ func (r *repository) fetch(ctx context.Context, tasks []task.Task) error {
 			return err
 		}
 	}
+	return r.read(ctx)
+}
+
+// followBases updates the tasks whose base was renamed. A pull request's is the forge's to change, and a parent's is followed down its stack.
+func (r *repository) followBases(ctx context.Context, tasks []task.Task) (err error) {
+	for i, t := range tasks {
+		if t.HasOpenPR() || t.Footing.Parent != 0 || r.remote[t.Remotes.Upstream][t.Base] != "" {
+			continue
+		}
+		if tasks[i], err = r.host.FollowBase(ctx, t); err != nil {
+			return err
+		}
+		if err := r.fetchIfMissing(ctx, t.Remotes.Upstream, tasks[i].Base); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

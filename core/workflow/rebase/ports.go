@@ -28,6 +28,8 @@ type Host interface {
 	Parent(child task.Task, branch task.Branch) (parent task.Task, found bool)
 	// Merged asks the forge for the pull request by which a branch was last merged.
 	Merged(ctx context.Context, repo task.Repo, branch task.Branch) (pull task.PullRequest, found bool, err error)
+	// FollowBase gives a task whose base is gone the default branch, if that has taken its place. Otherwise it returns the task as it is.
+	FollowBase(ctx context.Context, t task.Task) (task.Task, error)
 	// Busy names an agent that is running or queued for the task, if one is.
 	Busy(id task.ID) (task.Agent, error)
 	// CheckResolver returns an *Obstacle if the resolver cannot be run.

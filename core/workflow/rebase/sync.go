@@ -105,37 +105,16 @@ func (s Syncer) fetch(ctx context.Context, r *repository, tasks []task.Task) err
 		ctx, cancel = context.WithTimeoutCause(ctx, s.Patience, fmt.Errorf("the remote did not answer within %s; `pablo sync` waits longer", lifecycle.Span(s.Patience)))
 		defer cancel()
 	}
-	return r.fetch(ctx, tasks)
+	if err := r.fetch(ctx, tasks); err != nil {
+		return err
+	}
+	return r.followBases(ctx, tasks)
 }
 
 // rehearse is the dry run.
 func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) ([]Result, error) {
-	if err := r.read(ctx); err != nil {
-		return nil, err
-	}
 	s.tellf("comparing %s", lifecycle.Count(len(tasks), "task"))
-	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
-	for i, t := range tasks {
-		if failures[i] = eligible(lifecycle.Subject{Task: t}); failures[i] == nil {
-			bases[i], failures[i] = r.baseOf(ctx, t)
-		}
-	}
-	user := sync.OnceValues(func() ([]workflow.Person, error) { return s.Git.Identities(ctx, r.clone) })
-	thorough := s.Cause.By == task.ByUser && len(tasks) <= fewTasks
-	var comparing sync.WaitGroup
-	for first := range comparers {
-		comparing.Go(func() {
-			for i := first; i < len(tasks); i += comparers {
-				if failures[i] == nil {
-					compared[i], failures[i] = r.compare(ctx, tasks[i], bases[i])
-				}
-				if failures[i] == nil && compared[i].rewritesRemote() {
-					s.foresee(ctx, tasks[i], &compared[i], user, thorough)
-				}
-			}
-		})
-	}
-	comparing.Wait()
+	compared, failures := s.compareAll(ctx, r, tasks)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -158,6 +137,33 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 		err = cmp.Or(err, s.tidy(ctx, result.Task, result.SyncReport))
 	}
 	return results, err
+}
+
+// compareAll has a comparison or a failure for each task.
+func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task) ([]comparison, []error) {
+	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
+	for i, t := range tasks {
+		if failures[i] = eligible(lifecycle.Subject{Task: t}); failures[i] == nil {
+			bases[i], failures[i] = r.baseOf(ctx, t)
+		}
+	}
+	user := sync.OnceValues(func() ([]workflow.Person, error) { return s.Git.Identities(ctx, r.clone) })
+	thorough := s.Cause.By == task.ByUser && len(tasks) <= fewTasks
+	var comparing sync.WaitGroup
+	for first := range comparers {
+		comparing.Go(func() {
+			for i := first; i < len(tasks); i += comparers {
+				if failures[i] == nil {
+					compared[i], failures[i] = r.compare(ctx, tasks[i], bases[i])
+				}
+				if failures[i] == nil && compared[i].rewritesRemote() {
+					s.foresee(ctx, tasks[i], &compared[i], user, thorough)
+				}
+			}
+		})
+	}
+	comparing.Wait()
+	return compared, failures
 }
 
 // foresee puts in a dry run's report that the branch is shared. Asking the forge takes a request for each

@@ -123,6 +123,17 @@ func TestABranchThatWasNeverPushedIsOnlyRebased(t *testing.T) {
 	equal(t, w.repo.Tip(job.Branch), "")
 }
 
+func TestATaskFollowsADefaultBranchThatWasRenamed(t *testing.T) {
+	w := setUp(t)
+	job := w.start("Work", "")
+	w.commit(job, "Work", content{"work.txt": "work\n"})
+	trunk := w.push(sim.Trunk, content{"new.txt": "new\n"})
+	w.git(w.dir+"/forge/app.git", "branch", "-m", string(sim.Trunk), "stable")
+	w.rebased(job)
+	equal(t, w.subjects(job, trunk), "Work")
+	equal(t, w.detail(job).Base, "stable")
+}
+
 func TestAnAdoptedTaskNeedsNoWorktree(t *testing.T) {
 	w := setUp(t)
 	tip := w.pushAs(sim.User, "topic", content{"notes.txt": mine})
