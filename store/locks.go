@@ -2,10 +2,12 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"pablo/core/engine"
 )
@@ -16,7 +18,14 @@ type Locks struct {
 	dir    string
 	mu     sync.Mutex
 	wanted map[engine.LockName]*wantedLock
+	// Waiting, if set, is told of a wait that is long enough for a person to notice.
+	Waiting func(engine.Holder)
 }
+
+const (
+	lockSuffix = ".lock"
+	noticeable = time.Second
+)
 
 // wantedLock is shared by the goroutines that are trying to take it.
 type wantedLock struct {
@@ -33,10 +42,15 @@ func NewLocks(stateDir string) *Locks {
 
 // Lock waits for the lock until ctx is done.
 func (l *Locks) Lock(ctx context.Context, name engine.LockName) (unlock func(), err error) {
-	return l.take(name, func(lock *fileLock) (*os.File, error) { return lock.wait(ctx) })
+	return l.take(name, func(lock *fileLock) (*os.File, error) {
+		if l.Waiting != nil {
+			defer time.AfterFunc(noticeable, func() { l.Waiting(holderOf(lock.path)) }).Stop()
+		}
+		return lock.wait(ctx)
+	})
 }
 
-// TryLock returns engine.ErrLocked rather than wait.
+// TryLock returns an *engine.LockedError rather than wait.
 func (l *Locks) TryLock(name engine.LockName) (unlock func(), err error) {
 	return l.take(name, (*fileLock).try)
 }
@@ -45,9 +59,15 @@ func (l *Locks) take(name engine.LockName, how func(*fileLock) (*os.File, error)
 	lock := l.count(name, +1)
 	defer l.count(name, -1)
 	file, err := how(lock)
-	if err != nil {
+	switch {
+	case errors.Is(err, engine.ErrLocked):
+		return nil, &engine.LockedError{Holder: holderOf(lock.path)}
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return nil, fmt.Errorf("gave up waiting (%w): %s", err, holderOf(lock.path))
+	case err != nil:
 		return nil, fmt.Errorf("take the lock %s: %w", name, err)
 	}
+	sign(file)
 	return sync.OnceFunc(func() {
 		_ = os.Remove(lock.path) // one that stays does no harm
 		release(file)
@@ -59,7 +79,7 @@ func (l *Locks) count(name engine.LockName, takers int) *fileLock {
 	defer l.mu.Unlock()
 	lock := l.wanted[name]
 	if lock == nil {
-		lock = &wantedLock{fileLock: newFileLock(filepath.Join(l.dir, string(name)+".lock"))}
+		lock = &wantedLock{fileLock: newFileLock(filepath.Join(l.dir, string(name)+lockSuffix))}
 		l.wanted[name] = lock
 	}
 	if lock.takers += takers; lock.takers == 0 {

@@ -106,6 +106,10 @@ func (s *Store) enter() (gate *os.File, err error) {
 	defer cancel()
 	gate, err = s.gate.wait(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
+		// The gate is not signed as other locks are, since every read would then be a write.
+		if pid := lockedBy(s.gate.path); pid != 0 {
+			return nil, fmt.Errorf("the store has been busy for %s: %s", s.gateWait, engine.Holder{Lock: "store", PID: pid, Suspended: suspended(pid)})
+		}
 		return nil, fmt.Errorf("the store has been busy for %s: another pablo is stuck or suspended; resume or end it (`lsof %s` finds it)",
 			s.gateWait, s.gate.path)
 	}

@@ -114,17 +114,40 @@ func (m *model) poll(asked bool) tea.Cmd {
 		report, err := w.pollOnce(ctx, request)
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			return tea.Batch(m.absorb(fresh), m.polled(request, report, besidesConfig(err)), m.keepUp(request))
+			return tea.Batch(m.absorb(fresh), m.polled(request, report, besidesConfig(err)), m.keepUp(request), m.cleanUp(report))
 		}
 	})
 }
 
 func (w *world) pollOnce(ctx context.Context, request engine.PollRequest) (engine.PollReport, error) {
+	request.LeaveCleanUp = true
 	report, err := w.Engine.Poll(ctx, request)
 	if len(report.Unheard) > 0 {
 		w.ring()
 	}
 	return report, err
+}
+
+// cleanUp runs beside the polls, so that a slow teardown delays none of them.
+func (m *model) cleanUp(polled engine.PollReport) tea.Cmd {
+	if polled.CleanUp == nil {
+		return nil
+	}
+	w := m.world
+	return w.background(func(ctx context.Context) reply {
+		report, _ := polled.CleanUp(ctx) // what fails is flagged on its task
+		if len(report.Unheard) > 0 {
+			w.ring()
+		}
+		fresh := w.read()
+		return func(m *model) tea.Cmd {
+			cmd := m.absorb(fresh)
+			if news, worth := m.pollNews(engine.PollRequest{}, report, nil); worth {
+				return tea.Batch(cmd, m.say(news))
+			}
+			return cmd
+		}
+	})
 }
 
 func (m *model) polled(request engine.PollRequest, report engine.PollReport, err error) tea.Cmd {
@@ -179,7 +202,7 @@ func (m *model) pollNews(request engine.PollRequest, report engine.PollReport, e
 	case !request.Now:
 		return view.Toast{}, false
 	case report.Busy:
-		return view.Toast{Text: "Another pablo is polling; its news will show here"}, true
+		return view.Toast{Text: fmt.Sprintf("Another pablo is polling, as process %d; its news will show here", report.Holder.PID)}, true
 	case err != nil || m.seen.mistake != "" || len(m.troubles.poll)+len(m.snapshot.Troubles) > 0:
 		return view.Toast{Text: "The poll ran into the trouble shown above"}, true
 	case len(report.Events) == 0:

@@ -154,7 +154,10 @@ func (a *attachment) Run() error {
 	defer stop()
 	go a.background(func(ctx context.Context) reply {
 		for sleep(waiting, a.pollEvery) {
-			_, _ = a.pollOnce(ctx, engine.PollRequest{Project: a.Where.Project}) // the cockpit's next poll says what is wrong
+			report, _ := a.pollOnce(ctx, engine.PollRequest{Project: a.Where.Project}) // the cockpit's next poll says what is wrong
+			if report.CleanUp != nil {
+				go a.background(func(ctx context.Context) reply { _, _ = report.CleanUp(ctx); return nil })()
+			}
 		}
 		return nil
 	})()

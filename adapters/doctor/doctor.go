@@ -69,7 +69,7 @@ func (d Doctor) Examine(ctx context.Context) []Finding {
 		v.inUse = []engine.Project{settings.Defaults}
 	}
 	v.hosts = v.findHosts(ctx)
-	checks := []check{func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store}
+	checks := []check{func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store, v.saved}
 	checks = slices.Concat(checks, v.loginChecks(), v.projectChecks(), v.harnessChecks(), []check{v.launchers, v.timer})
 
 	results := make([][]Finding, len(checks))

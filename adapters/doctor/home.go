@@ -15,6 +15,9 @@ import (
 // littleSpace is about one checkout with its dependencies.
 const littleSpace = 500 << 20
 
+// muchSaved is where what was set aside is worth a look.
+const muchSaved = 500_000_000
+
 func (v visit) configuration(loadErr error) []Finding {
 	findings := verdict("configuration", cmp.Or(loadErr, v.Screen()), "%s; settings go in %s", lifecycle.Count(len(v.settings.Projects), "project"), v.ConfigFile)
 	switch {
@@ -47,6 +50,21 @@ func (v visit) store(context.Context) []Finding {
 		findings = append(findings, finding(Note, "notice", "%s", notice))
 	}
 	return findings
+}
+
+func (v visit) saved(context.Context) []Finding {
+	all, err := v.Ports.Files.SavedFiles()
+	var size int64
+	for _, saved := range all {
+		size += saved.Size
+	}
+	switch {
+	case err != nil:
+		return verdict("saved", err, "")
+	case size < muchSaved:
+		return nil
+	}
+	return []Finding{finding(Note, "saved", "%s of ignored files from removed worktrees are set aside, and never expire; `pablo saved` lists them, to restore or delete", engine.Bytes(size))}
 }
 
 func writable(dir string) error {

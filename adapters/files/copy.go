@@ -7,13 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 
+	"pablo/core/engine"
 	"pablo/core/task"
 )
 
@@ -28,6 +25,10 @@ func (*Disk) Copy(from, to string, globs []string) (task.Copies, error) {
 		return nil, fmt.Errorf("copy: %w", err)
 	}
 	defer source.Close()
+	// A monorepo's folder may be newer than the commit that is checked out.
+	if err := os.MkdirAll(to, 0o777); err != nil {
+		return nil, fmt.Errorf("copy: %w", err)
+	}
 	target, err := os.OpenRoot(to)
 	if err != nil {
 		return nil, fmt.Errorf("copy: %w", err)
@@ -51,55 +52,23 @@ func (*Disk) Copy(from, to string, globs []string) (task.Copies, error) {
 	return copies, nil
 }
 
-// SaveEdited puts the copies that have changed since into a new private folder under pablo's state.
-func (d *Disk) SaveEdited(id task.ID, worktree string, copies task.Copies) (dir string, saved []string, err error) {
-	source, err := os.OpenRoot(worktree)
-	if absent(err) {
-		return "", nil, nil
-	}
+// CopyStates says which copies have changed since. One that cannot be read has; one that is gone is left out.
+func (*Disk) CopyStates(worktree string, copies task.Copies) engine.CopyStates {
+	root, err := os.OpenRoot(worktree)
 	if err != nil {
-		return "", nil, fmt.Errorf("looking for edited copies: %w", err)
+		return nil
 	}
-	defer source.Close()
-
-	for _, name := range slices.Sorted(maps.Keys(copies)) {
-		now, err := digestOf(source, name)
-		if err != nil {
-			return "", nil, fmt.Errorf("cannot tell whether %s was edited: %w", name, err)
-		}
-		if now != "" && now != copies[name] {
-			saved = append(saved, name)
+	defer root.Close()
+	states := engine.CopyStates{}
+	for name, digest := range copies {
+		switch now, err := digestOf(root, name); {
+		case err == nil && now == digest:
+			states[name] = engine.Unchanged
+		case err != nil || now != "":
+			states[name] = engine.Edited
 		}
 	}
-	if saved == nil {
-		return "", nil, nil
-	}
-	if dir, err = d.save(id, source, saved); err != nil {
-		return "", nil, fmt.Errorf("cannot save the edited %s: %w", strings.Join(saved, ", "), err)
-	}
-	return dir, saved, nil
-}
-
-func (d *Disk) save(id task.ID, source *os.Root, names []string) (string, error) {
-	parent := filepath.Join(d.stateDir, "saved")
-	if err := os.MkdirAll(parent, privateDir); err != nil {
-		return "", err
-	}
-	dir, err := os.MkdirTemp(parent, fmt.Sprintf("task-%d-", id))
-	if err != nil {
-		return "", err
-	}
-	target, err := os.OpenRoot(dir)
-	if err != nil {
-		return "", err
-	}
-	defer target.Close()
-	for _, name := range names {
-		if _, err := copyOne(source, target, name); err != nil {
-			return "", errors.Join(err, os.RemoveAll(dir))
-		}
-	}
-	return dir, nil
+	return states
 }
 
 // copyOne returns fs.ErrExist if the name is taken, and leaves no half-written file.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pablo/adapters/files"
+	"pablo/core/engine"
 )
 
 func must(t *testing.T, err error) {
@@ -79,7 +80,7 @@ func TestCopyMatches(t *testing.T) {
 		"elsewhere/*":       nil,
 		".git":              nil,
 		".git/*":            nil,
-		".*":                {".env"},
+		"./.*":              {".env"},
 		"absent":            nil,
 	} {
 		copies, err := files.New(t.TempDir()).Copy(from, t.TempDir(), []string{glob})
@@ -122,36 +123,18 @@ func TestCopyStaysInsideBothCheckouts(t *testing.T) {
 	equal(t, disk.Exists(filepath.Join(outside, "key")), false)
 }
 
-func TestSaveEdited(t *testing.T) {
+func TestCopyStates(t *testing.T) {
 	t.Parallel()
 	disk, worktree := files.New(t.TempDir()), t.TempDir()
 	from := fill(t, t.TempDir(), map[string]string{"api/.env": "A=1", "same": "x", "deleted": "x", "link": "-> same", "was-link": "-> same"})
 	copies, err := disk.Copy(from, worktree, []string{"**"})
 	must(t, err)
-	dir, saved, err := disk.SaveEdited(7, worktree, copies)
-	if dir != "" || saved != nil || err != nil {
-		t.Fatalf("with no edit: %q, %q, %v", dir, saved, err)
-	}
-
 	must(t, os.Remove(filepath.Join(worktree, "deleted")))
 	must(t, os.Remove(filepath.Join(worktree, "was-link")))
 	fill(t, worktree, map[string]string{"api/.env": "A=2", "was-link": "a file now"})
-	dir, saved, err = disk.SaveEdited(7, worktree, copies)
-	must(t, err)
-	equal(t, saved, []string{"api/.env", "was-link"})
-	equal(t, mode(t, dir), 0o700)
-
-	fill(t, worktree, map[string]string{"api/.env": "A=3"})
-	again, _, err := disk.SaveEdited(7, worktree, copies)
-	must(t, err)
-	equal(t, read(t, dir, "api/.env")+" "+read(t, again, "api/.env"), "A=2 A=3")
-
-	if _, saved, err = disk.SaveEdited(7, filepath.Join(worktree, "gone"), copies); saved != nil || err != nil {
-		t.Errorf("with no worktree: %q, %v", saved, err)
-	}
-	if _, _, err = files.New(filepath.Join(worktree, "same")).SaveEdited(7, worktree, copies); err == nil {
-		t.Error("a state folder that cannot be made went unreported")
-	}
+	equal(t, disk.CopyStates(worktree, copies), engine.CopyStates{
+		"api/.env": engine.Edited, "was-link": engine.Edited, "same": engine.Unchanged, "link": engine.Unchanged,
+	})
 }
 
 func TestEnvFiles(t *testing.T) {

@@ -1,5 +1,5 @@
-// Package files is the user's disk, apart from git: the files that are copied into worktrees,
-// pull request templates, and the logs and evidence of runs.
+// Package files is the user's disk, apart from git: the files that are copied into worktrees
+// or set aside from them, pull request templates, and the logs and evidence of runs.
 package files
 
 import (

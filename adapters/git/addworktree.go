@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,7 +95,7 @@ func (c *Client) clearTheWay(ctx context.Context, worktree engine.NewWorktree) e
 		case !r.holds(worktree.Branch) && !samePath(r.Path, worktree.Path):
 			continue
 		case r.Missing:
-			if err = r.checkRemovable(nil); err == nil {
+			if err = cmp.Or(r.checkRemovable(nil), c.checkVacated(ctx, worktree.Clone, r.Path)); err == nil {
 				err = c.unregister(ctx, worktree.Clone, r.Path)
 			}
 		case r.holds(worktree.Branch):
@@ -113,7 +114,7 @@ func (c *Client) checkOut(ctx context.Context, worktree engine.NewWorktree, star
 	if byName {
 		args = []string{"worktree", "add", "--quiet", "--", worktree.Path, string(worktree.Branch)}
 	}
-	if _, err := c.persist(ctx, call{dir: worktree.Clone, reach: hooks, args: args}); err != nil {
+	if err := c.worktreeAdd(ctx, call{dir: worktree.Clone, reach: hooks, args: args}, worktree.Path, start); err != nil {
 		return err
 	}
 	if worktree.Branch != "" && !byName {

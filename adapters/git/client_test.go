@@ -47,7 +47,7 @@ func TestLocate(t *testing.T) {
 	for dir, want := range map[string]engine.Location{
 		f.Clone:                        {Clone: f.Clone, Worktree: f.Clone},
 		filepath.Join(f.Clone, ".git"): {Clone: f.Clone},
-		f.Path("link", "deep", "er"):   {Clone: f.Clone, Worktree: worktree},
+		f.Path("link", "deep", "er"):   {Clone: f.Clone, Worktree: worktree, Folder: "deep/er"},
 		lib:                            {Clone: lib, Worktree: lib},
 		f.Bare:                         {Clone: f.Bare},
 		filepath.Join(f.Bare, "refs"):  {Clone: f.Bare},

@@ -28,6 +28,9 @@ func (c *Client) Locate(ctx context.Context, dir string) (engine.Location, error
 			return engine.Location{}, err
 		}
 		location.Worktree = resolve(top[0])
+		if folder, inside := strings.CutPrefix(resolve(dir), location.Worktree+"/"); inside {
+			location.Folder = folder
+		}
 		if gitDir == commonDir {
 			location.Clone = location.Worktree
 			return location, nil
@@ -50,6 +53,18 @@ func (c *Client) cloneOf(ctx context.Context, commonDir string) (string, error) 
 		return resolve(filepath.Dir(commonDir)), nil
 	}
 	return resolve(commonDir), nil
+}
+
+// commonDir is the git folder that a repository's worktrees share. The usual clone needs no process for it.
+func (c *Client) commonDir(ctx context.Context, clone string) (string, error) {
+	if dir := filepath.Join(clone, ".git"); isGitDir(dir) {
+		return resolve(dir), nil
+	}
+	answers, err := c.revParse(ctx, clone, "--git-common-dir")
+	if err != nil {
+		return "", err
+	}
+	return answers[0], nil
 }
 
 // revParse gives one answer for each question, with paths absolute.

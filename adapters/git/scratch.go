@@ -40,14 +40,23 @@ func (c *Client) AddScratch(ctx context.Context, clone, path string, at task.SHA
 	if err := checkCommits(at); err != nil {
 		return err
 	}
+	if err := c.checkVacated(ctx, clone, path); err != nil {
+		return err
+	}
 	// Forcing takes over the registration of a folder that is gone.
-	_, err := c.persist(ctx, call{dir: clone, reach: hooks, config: inScratch, args: []string{"worktree", "add", "--quiet", "--force", "--force", "--detach", "--", path, string(at)}})
-	return err
+	args := []string{"worktree", "add", "--quiet", "--force", "--force", "--detach", "--", path, string(at)}
+	return c.worktreeAdd(ctx, call{dir: clone, reach: hooks, config: inScratch, args: args}, path, at)
 }
 
-// RemoveScratch removes one in any state, half made included.
+// RemoveScratch removes one in any state, half made included. One that has been moved away with work in it stays registered.
 func (c *Client) RemoveScratch(ctx context.Context, clone, path string) error {
 	path = resolve(path)
+	if vacant(path) && !gone(clone) {
+		if why, err := c.stillInUse(ctx, clone, path); why != "" || err != nil {
+			return err
+		}
+	}
+	noteRemoval(path)
 	linked, whole := linkedCheckout(path)
 	if err := removeTree(path); err != nil || gone(clone) {
 		return err

@@ -5,10 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"pablo/adapters/proc"
 	"pablo/core/engine"
@@ -39,10 +39,8 @@ func (c *Client) TakeBackWorktree(ctx context.Context, worktree engine.NewWorktr
 	if worktree.From != "" && tip != "" && tip != worktree.From {
 		return true, nil
 	}
-	if !vacant(worktree.Path) {
-		if used, err := c.usedSince(ctx, worktree, tip); used || err != nil {
-			return used, err
-		}
+	if used, err := c.usedSince(ctx, worktree, tip); used || err != nil {
+		return used, err
 	}
 	if err := c.discard(ctx, worktree.Clone, worktree.Path); err != nil || worktree.From == "" {
 		return false, err
@@ -56,6 +54,10 @@ func (c *Client) TakeBackWorktree(ctx context.Context, worktree engine.NewWorktr
 
 // usedSince reports whether the folder holds anything that checking out and copying did not put there.
 func (c *Client) usedSince(ctx context.Context, worktree engine.NewWorktree, tip task.SHA) (bool, error) {
+	if vacant(worktree.Path) {
+		why, err := c.stillInUse(ctx, worktree.Clone, worktree.Path)
+		return why != "", err
+	}
 	common, record, err := c.recordOf(ctx, worktree.Clone, worktree.Path)
 	if err != nil {
 		return false, err
@@ -74,20 +76,25 @@ func (c *Client) usedSince(ctx context.Context, worktree engine.NewWorktree, tip
 	if err != nil {
 		return false, err
 	}
-	ignored, err := c.read(ctx, worktree.Path, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	copied := func(path string) bool {
+		file, source := filepath.Join(worktree.Path, path), filepath.Join(worktree.Clone, path)
+		if link, err := os.Readlink(file); err == nil {
+			original, _ := os.Readlink(source) // empty for anything but a link
+			return link == original
+		}
+		original, err := os.ReadFile(source)
+		return err == nil && beginningOf(original, file)
+	}
+	ignored, err := c.irreplaceable(ctx, worktree.Path, nil, func(path string, _ fs.FileInfo) bool { return copied(path) })
 	if err != nil {
 		return false, err
 	}
-	copied := func(path string) bool {
-		original, err := os.ReadFile(filepath.Join(worktree.Clone, path))
-		return err == nil && beginningOf(original, filepath.Join(worktree.Path, path))
+	stranded, err := c.Stranded(ctx, engine.Going{Clone: worktree.Clone, Worktree: worktree.Path})
+	if err != nil || len(stranded) > 0 {
+		return err == nil, err
 	}
-	editedCopy := func(path string) bool {
-		return !strings.HasSuffix(path, "/") && exists(filepath.Join(worktree.Clone, path)) && !copied(path)
-	}
-	return found.Head != tip || found.Branch != worktree.Branch || found.Operation != "" || len(found.Hidden) > 0 || record.locked() ||
-		slices.ContainsFunc(found.Changes, func(change engine.Change) bool { return change.Kind != engine.New || !copied(change.Path) }) ||
-		slices.ContainsFunc(records(ignored), editedCopy), nil
+	return found.Head != tip || found.Branch != worktree.Branch || found.Operation != "" || len(found.Hidden) > 0 || record.locked() || len(ignored) > 0 ||
+		slices.ContainsFunc(found.Changes, func(change engine.Change) bool { return change.Kind != engine.New || !copied(change.Path) }), nil
 }
 
 // changedInHalfMade needs no index, HEAD or registration. A file that is missing or cut short is no change.
@@ -121,17 +128,17 @@ func beginningOf(whole []byte, file string) bool {
 
 // recordOf finds a worktree's own git folder, if it has one, without git, which fails on one that is half written.
 func (c *Client) recordOf(ctx context.Context, clone, path string) (commonDir string, _ checkout, _ error) {
-	common, err := c.revParse(ctx, clone, "--git-common-dir")
+	common, err := c.commonDir(ctx, clone)
 	if err != nil {
 		return "", checkout{}, err
 	}
-	entries, _ := os.ReadDir(filepath.Join(common[0], "worktrees")) // with no worktrees, there is no such folder
+	entries, _ := os.ReadDir(filepath.Join(common, "worktrees")) // with no worktrees, there is no such folder
 	for _, entry := range entries {
-		if record := (checkout{top: path, gitDir: filepath.Join(common[0], "worktrees", entry.Name())}); record.pointsBack() {
-			return common[0], record, nil
+		if record := (checkout{top: path, gitDir: filepath.Join(common, "worktrees", entry.Name())}); record.pointsBack() {
+			return common, record, nil
 		}
 	}
-	return common[0], checkout{}, nil
+	return common, checkout{}, nil
 }
 
 // pointsBack reports whether the git folder is on record as that of this very worktree.
@@ -148,11 +155,12 @@ func (w checkout) halfMade() bool { return w.gitDir != "" && w.note("locked") ==
 // discard renames the folder before it deletes it, so that a crash cannot leave what looks like a
 // worktree with files deleted. The registration goes last, and so leads the next try here.
 func (c *Client) discard(ctx context.Context, clone, path string) error {
-	doomed := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".pablo-removing")
+	doomed := doomedName(path)
 	if err := removeTree(doomed); err != nil {
 		return err
 	}
 	if !vacant(path) {
+		noteRemoval(path)
 		if err := os.Rename(path, doomed); err != nil {
 			return err
 		}
@@ -161,4 +169,8 @@ func (c *Client) discard(ctx context.Context, clone, path string) error {
 		}
 	}
 	return c.unregister(ctx, clone, path)
+}
+
+func doomedName(path string) string {
+	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".pablo-removing")
 }

@@ -62,9 +62,14 @@ func TestAWorktreeThatWasCutOffIsTakenBack(t *testing.T) {
 func TestWorkDoneSinceIsNeverTakenBack(t *testing.T) {
 	t.Parallel()
 	for name, work := range map[string]func(begun){
-		"a commit":       func(b begun) { b.Commit(b.folder(), "Mine", files{"long.txt": "mine\n"}) },
-		"a line deleted": func(b begun) { b.Write(b.folder(), files{"long.txt": "one\n"}) },
-		"a new file":     func(b begun) { b.Write(b.folder(), files{"notes.txt": "mine\n"}) },
+		"a commit":        func(b begun) { b.Commit(b.folder(), "Mine", files{"long.txt": "mine\n"}) },
+		"a line deleted":  func(b begun) { b.Write(b.folder(), files{"long.txt": "one\n"}) },
+		"a new file":      func(b begun) { b.Write(b.folder(), files{"notes.txt": "mine\n"}) },
+		"an ignored file": func(b begun) { b.Write(b.folder(), files{"api/.env": "KEY=2\n"}) },
+		"a commit that was reset away": func(b begun) {
+			b.Commit(b.folder(), "Mine", files{"long.txt": "mine\n"})
+			b.Git(b.folder(), "reset", "--hard", "HEAD~")
+		},
 		"an edited copy": func(b begun) { b.Write(b.folder(), files{".env": "KEY=2\n"}) },
 	} {
 		t.Run(name, func(t *testing.T) {

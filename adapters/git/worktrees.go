@@ -31,6 +31,9 @@ func (c *Client) Worktrees(ctx context.Context, clone string) ([]engine.Worktree
 	registered, err := c.registrations(ctx, clone)
 	var worktrees []engine.Worktree
 	for _, r := range registered {
+		if r.Missing && err == nil {
+			r.InUse, err = c.stillInUse(ctx, clone, r.Path)
+		}
 		worktrees = append(worktrees, r.Worktree)
 	}
 	return worktrees, err
@@ -90,43 +93,55 @@ func parseRegistration(block string) registration {
 // RemoveWorktree removes the folder and its registration, or just the registration if the folder is gone.
 // Whatever discard says, it spares the main checkout, a locked worktree, and one with another inside it.
 func (c *Client) RemoveWorktree(ctx context.Context, clone, path string, discard bool) error {
-	registered, err := c.registrations(ctx, clone)
-	if err != nil {
+	target, err := c.removable(ctx, clone, path)
+	if err != nil || target.Path == "" {
 		return err
 	}
-	i := slices.IndexFunc(registered, func(r registration) bool { return samePath(r.Path, path) })
-	if i < 0 {
-		if vacant(path) {
-			return nil
-		}
-		return fmt.Errorf("%s is kept: it is not a worktree of %s", path, clone)
-	}
-	target := registered[i]
-	if err := target.checkRemovable(registered); err != nil {
-		return err
-	}
-	if !target.Missing {
-		if err := c.checkDisposable(ctx, target.Path, discard); err != nil {
+	if !target.Missing && !discard {
+		if err := c.checkClean(ctx, target.Path); err != nil {
 			return err
 		}
 	}
 	return c.discard(ctx, clone, target.Path)
 }
 
-func (c *Client) checkDisposable(ctx context.Context, path string, discard bool) error {
-	worktree, err := c.openCheckout(ctx, path)
+// CheckRemovable returns the error that RemoveWorktree would, even with discard.
+func (c *Client) CheckRemovable(ctx context.Context, clone, path string) error {
+	_, err := c.removable(ctx, clone, path)
+	return err
+}
+
+// removable is zero if there is nothing to remove.
+func (c *Client) removable(ctx context.Context, clone, path string) (registration, error) {
+	registered, err := c.registrations(ctx, clone)
 	if err != nil {
-		return err
+		return registration{}, err
 	}
-	if !worktree.pointsBack() {
-		return fmt.Errorf("%s is kept: another repository has taken the worktree's place", path)
+	i := slices.IndexFunc(registered, func(r registration) bool { return samePath(r.Path, path) })
+	if i < 0 {
+		if vacant(path) {
+			return registration{}, nil
+		}
+		return registration{}, fmt.Errorf("%s is kept: it is not a worktree of %s", path, clone)
 	}
-	if discard {
-		return nil
+	target := registered[i]
+	if err := target.checkRemovable(registered); err != nil {
+		return target, err
 	}
+	if target.Missing {
+		return target, c.checkVacated(ctx, clone, target.Path)
+	}
+	worktree, err := c.openCheckout(ctx, target.Path)
+	if err == nil && !worktree.pointsBack() {
+		err = fmt.Errorf("%s is kept: another repository has taken the worktree's place", target.Path)
+	}
+	return target, err
+}
+
+func (c *Client) checkClean(ctx context.Context, path string) error {
 	found, err := c.inspect(ctx, path)
 	if err == nil && len(found.unsaved()) == 0 {
-		found.Status, err = c.visibleStatus(ctx, worktree) // a last look, since submodules can take a while
+		found.Status, err = c.visibleStatus(ctx, found.checkout) // a last look, since submodules can take a while
 	}
 	if work := found.unsaved(); err == nil && len(work) > 0 {
 		return fmt.Errorf("%s is kept: %s", path, some(work))

@@ -16,6 +16,7 @@ import (
 	"pablo/adapters/config"
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/store"
 )
 
 // app is what every command shares.
@@ -48,6 +49,9 @@ func (a *app) engine() (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	locks := store.NewLocks(w.paths.State)
+	locks.Waiting = func(holder engine.Holder) { a.say("waiting: " + holder.String()) }
+	w.ports.Locks = locks
 	if a.canAsk() {
 		return w.attended(), nil
 	}

@@ -18,7 +18,8 @@ func newClose(a *app) *cobra.Command {
 		Short:      "Drop a task",
 		Long: `Stops the task's agents, runs the project's teardown, and removes the worktree and
 branch that pablo made, unless that would lose work: then both are kept, and the task
-stays listed with the reason. Its pull request is left as it is.`,
+stays listed with the reason. Ignored files such as a .env are set aside: see "pablo saved".
+Its pull request is left as it is.`,
 		Example: `  pablo close 3
   pablo close 3 --force`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {

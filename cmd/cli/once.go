@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"pablo/adapters/scheduler"
@@ -35,14 +36,18 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	if err != nil {
 		return err
 	}
-	e, request := w.unattended(), engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun}
+	e, request := w.unattended(), engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun, LeaveCleanUp: true}
 	a.progress("polling")
 	report, err := e.Poll(ctx, request)
-	// The forge's news is out before a sync can wait for a remote.
+	// The forge's news is out before a teardown can take its time, or a sync wait for a remote.
 	a.printEvents(report.Events, options)
-	if err == nil && !report.Busy {
+	keepUp := func(ctx context.Context) (engine.PollReport, error) { return e.KeepUp(ctx, request) }
+	for _, next := range []func(context.Context) (engine.PollReport, error){report.CleanUp, keepUp} {
+		if next == nil || err != nil || report.Busy {
+			continue
+		}
 		var slow engine.PollReport
-		slow, err = e.KeepUp(ctx, request)
+		slow, err = next(ctx)
 		a.printEvents(slow.Events, options)
 		report.Events, report.Problems = append(report.Events, slow.Events...), append(report.Problems, slow.Problems...)
 		report.Warnings, report.Unheard = append(report.Warnings, slow.Warnings...), append(report.Unheard, slow.Unheard...)
@@ -52,7 +57,7 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	case options.json && err == nil:
 		err = printJSON(a, newOnceJSON(report, options))
 	case report.Busy:
-		a.say("another pablo is polling already")
+		a.say(fmt.Sprintf("another pablo is polling already, as process %d", report.Holder.PID))
 	case err == nil && len(report.Events) == 0 && len(report.Problems) == 0 && isTerminal(a.err):
 		a.say("nothing has changed")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/tui/listing"
 )
 
 type statusJSON struct {
@@ -18,6 +19,7 @@ type statusJSON struct {
 	Paused    bool               `json:"paused"`
 	CostToday task.USD           `json:"cost_today_usd"`
 	Polled    timeJSON           `json:"polled"`
+	Stale     bool               `json:"stale"`
 	Troubles  []string           `json:"troubles"`
 	Notices   []string           `json:"notices"`
 }
@@ -55,6 +57,7 @@ func newStatusJSON(s engine.Snapshot) statusJSON {
 		Runs: len(s.Active), Paused: s.Pause != nil, CostToday: s.SpentToday, Polled: timeJSON(s.Polled),
 		Troubles: list(s.Troubles, func(trouble engine.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
 	}
+	_, j.Stale = listing.Stale(s)
 	for _, lane := range s.Board.Lanes {
 		j.States[lane.State] = len(lane.Cards)
 	}

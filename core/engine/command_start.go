@@ -62,6 +62,12 @@ func (o *operation) start(ctx context.Context, request StartRequest) (task.Task,
 	if ref == nil {
 		return o.startFromText(ctx, s, t, request)
 	}
+	// Another start of the issue may be under way.
+	unlock, err := o.Locks.Lock(ctx, startLockOn(s.Name, strings.ToLower(string(ref.Key))))
+	if err != nil {
+		return task.Task{}, err
+	}
+	defer unlock()
 	if existing, found, err := o.taskOfIssue(s.Name, *ref); found || err != nil {
 		return existing, err
 	}
@@ -217,36 +223,87 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 	from := footing.Commit
 	t.Base, t.Footing = footing.Base, footing
 
+	place, unlock, err := o.reservePlace(ctx, s, t, request.Branch, taken, from)
+	if err != nil {
+		return task.Task{}, false, err
+	}
+	defer unlock()
+	log := o.logForStart(place)
+	// The checkout runs the user's hooks, which may take any time.
+	if t.Workplace, err = o.makeWorktree(ctx, s.Project, place, from, log); err != nil {
+		return task.Task{}, false, err
+	}
+	recorded, made, err := o.recordStart(ctx, t, from)
+	if !made && recorded.Branch != t.Branch {
+		return recorded, false, errors.Join(err, o.unmakeWorktree(ctx, t.Workplace, from, log))
+	}
+	if !made { // the branch was adopted meanwhile, and the worktree is that task's
+		return recorded, false, log(nil)
+	}
+	return recorded, true, o.dispatch(ctx)
+}
+
+// reservePlace chooses the branch and the folder, and puts them on record so that no other start does.
+func (o *operation) reservePlace(ctx context.Context, s site, t task.Task, wanted task.Branch, taken naming.Taken, from task.SHA) (_ task.Workplace, unlockMaking func(), _ error) {
+	place := t.Workplace
+	unlock, err := o.Locks.Lock(ctx, startLock)
+	if err != nil {
+		return place, nil, err
+	}
+	defer unlock()
+	if err := o.takeBackStarts(ctx); err != nil {
+		return place, nil, err
+	}
+	shared, err := read(o.Store, Reader.Shared)
+	if err != nil {
+		return place, nil, err
+	}
+	var folders []string
+	for _, making := range shared.Starting {
+		if folders = append(folders, making.Worktree); making.Clone == place.Clone {
+			taken[making.Branch] = fmt.Sprintf("branch %s of another start", making.Branch)
+		}
+	}
+	if place.Branch, err = o.chooseBranch(ctx, s, t, wanted, taken); err != nil {
+		return place, nil, err
+	}
+	place.Worktree = o.unusedFolder(s.Worktrees, place.Branch, folders...)
+	if unlockMaking, err = o.Locks.Lock(ctx, makingLock(place.Clone, place.Branch)); err != nil {
+		return place, nil, err
+	}
+	if err := o.logForStart(place)(&task.Making{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}); err != nil {
+		unlockMaking()
+		return place, nil, err
+	}
+	return place, unlockMaking, nil
+}
+
+// recordStart makes the task, unless one has been adopted for its branch or its issue meanwhile.
+func (o *operation) recordStart(ctx context.Context, t task.Task, from task.SHA) (_ task.Task, made bool, _ error) {
 	unlock, err := o.Locks.Lock(ctx, startLock)
 	if err != nil {
 		return task.Task{}, false, err
 	}
 	defer unlock()
-	if err := o.takeBackStarts(ctx); err != nil {
+	tasks, err := read(o.Store, Reader.Tasks)
+	if err != nil {
 		return task.Task{}, false, err
+	}
+	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return other.Open() && other.Clone == t.Clone && other.Branch == t.Branch }); i >= 0 {
+		return tasks[i], false, nil
 	}
 	why := "started"
 	if t.Issue != nil {
-		if existing, found, err := o.taskOfIssue(s.Name, t.Issue.Ref); found || err != nil {
-			return existing, false, err
+		if existing, found := ownerOfIssue(tasks, t.Project, t.Issue.Ref); found {
+			return existing, false, nil
 		}
 		why = "started from " + string(t.Issue.Ref.Key)
-	}
-	if t.Branch, err = o.chooseBranch(ctx, s, t, request.Branch, taken); err != nil {
-		return task.Task{}, false, err
-	}
-	log := o.logForStart(t.Workplace)
-	if t.Workplace, err = o.makeWorktree(ctx, s.Project, t.Workplace, from, log); err != nil {
-		return task.Task{}, false, err
 	}
 	created, err := o.create(t, func(w Writer, step *lifecycle.Step) error {
 		step.Enter(task.InProgress, lifecycle.Command("%s on %s at %s", why, t.Base, from.Short()))
 		return errors.Join(o.queueSetup(w, step), editShared(w, func(shared *task.Shared) { forgetStart(shared, t.Clone, t.Branch) }))
 	})
-	if err != nil {
-		return task.Task{}, false, errors.Join(err, o.unmakeWorktree(ctx, t.Workplace, from, log))
-	}
-	return created, true, o.dispatch(ctx)
+	return created, err == nil, err
 }
 
 // plainBase also takes a base as git spells it, such as origin/main.

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +42,7 @@ func (o *operation) runTeardown(ctx context.Context, t task.Task, dir string, en
 	defer cancel()
 	output := newTail()
 	masked := o.masker(t).Writer(output)
-	err := o.Shell.Run(ctx, Script{Text: o.project(t).Teardown, Dir: dir, Env: env, Output: masked})
+	err := o.Shell.Run(ctx, Script{Text: o.project(t).Teardown, Dir: o.commandDir(ctx, t, dir), Env: env, Output: masked})
 	_ = masked.Close() // a tail takes all that it is given
 	if err != nil {
 		return output.explain(err)
@@ -56,6 +54,8 @@ func (o *operation) runTeardown(ctx context.Context, t task.Task, dir string, en
 type leftovers struct {
 	// worktree is the one that pablo made, if it is still registered.
 	worktree *Worktree
+	// inUse is that one too, if its folder is gone and yet its registration must stay.
+	inUse *Worktree
 	// foreign is a checkout of the user's own that has the branch.
 	foreign string
 	// tip is empty if the branch is gone.
@@ -75,6 +75,21 @@ func (l leftovers) heads() []task.SHA {
 		heads = append(heads, l.worktree.Head)
 	}
 	return slices.DeleteFunc(slices.Compact(heads), func(head task.SHA) bool { return head == "" })
+}
+
+// going is what the clean-up is about to remove, once the heads have been found pushed, merged or saved.
+func (l leftovers) going(t task.Task) Going {
+	going := Going{Safe: l.heads()}
+	if t.Ending.Merged {
+		going.Safe = []task.SHA{t.PR.Head} // a rebase on the forge may have changed the heads on the way
+	}
+	if l.worktree != nil {
+		going.Worktree = l.worktree.Path
+	}
+	if t.MadeBranch {
+		going.Branch = t.Branch
+	}
+	return going
 }
 
 // cleanUp removes the worktree and the branch, but only what pablo made, and only if nothing would be lost.
@@ -98,6 +113,11 @@ func (o *operation) cleanUp(ctx context.Context, t task.Task, force bool) (effec
 		return effectResult{}, err
 	}
 	switch {
+	case left.inUse != nil && !force:
+		return kept(fmt.Sprintf("the worktree %s: %s", left.inUse.Path, left.inUse.InUse)), nil
+	case left.inUse != nil:
+		o.warnf("left the worktree %s and its branch to you: %s", left.inUse.Path, left.inUse.InUse)
+		return effectResult{record: forgetLeftovers}, nil
 	case left.foreign != "" && !force:
 		return kept(fmt.Sprintf("%s, which has the branch: pablo did not make it; `pablo dismiss %d` hides this", left.foreign, t.ID)), nil
 	case left.foreign != "", left.worktree == nil && (left.tip == "" || !t.MadeBranch):
@@ -151,7 +171,9 @@ func (o *operation) leftovers(ctx context.Context, t task.Task) (leftovers, erro
 	for _, worktree := range worktrees {
 		switch {
 		case t.MadeWorktree && worktree.Path == t.Worktree:
-			left.worktree = &worktree
+			if left.worktree = &worktree; worktree.InUse != "" {
+				left.inUse = &worktree
+			}
 		case worktree.Branch == t.Branch:
 			left.foreign = worktree.Path
 		}
@@ -249,18 +271,26 @@ func (o *operation) unmerged(ctx context.Context, t task.Task, merged task.PullR
 			return nil, err
 		}
 	}
-	return o.Git.Commits(ctx, clone, head, append(safe, merged.Head)...)
+	commits, err := o.Git.Commits(ctx, clone, head, append(safe, merged.Head)...)
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	// Someone may have rebased the branch on the forge before merging it.
+	ids := make([]task.SHA, len(commits))
+	for i, commit := range commits {
+		ids[i] = commit.SHA
+	}
+	ids, err = o.Git.NotCarriedOver(ctx, clone, ids, merged.Head, t.Remotes.Push, t.RemoteBranch())
+	return slices.DeleteFunc(commits, func(commit Commit) bool { return !slices.Contains(ids, commit.SHA) }), err
 }
 
 // rescue records where the work went before anything is removed, so that no crash can hide it.
 func (o *operation) rescue(ctx context.Context, t task.Task, left leftovers) error {
-	ref := fmt.Sprintf("refs/pablo/saved/%d-%s", t.ID, o.now().UTC().Format("20060102-150405.000"))
+	ref := o.savedRef(t, "")
 	if err := o.Git.Rescue(ctx, o.clone(t), left.folder(), ref, left.heads()...); err != nil {
 		return err
 	}
-	// A worktree of its own leaves the user's checkout alone, and a bare repository has none to switch.
-	branch := task.Branch(fmt.Sprintf("saved-%d", t.ID))
-	folder := o.unusedFolder(cmp.Or(o.project(t).Worktrees, filepath.Dir(t.Worktree)), branch)
+	branch, folder := o.restoringPlace(t, nil)
 	_, err := o.change(t.ID, func(s *lifecycle.Step) error {
 		s.Notef("saved the work under %s; this gets it back: %s", ref,
 			o.Shell.Line(o.clone(t), []string{"git", "worktree", "add", "-b", string(branch), folder, ref}))
@@ -271,16 +301,11 @@ func (o *operation) rescue(ctx context.Context, t task.Task, left leftovers) err
 
 func (o *operation) remove(ctx context.Context, t task.Task, left leftovers, discard bool) (effectResult, error) {
 	var removed []string
+	if err := o.saveStranded(ctx, t, left.going(t)); err != nil {
+		return effectResult{}, err
+	}
 	if left.folder() != "" {
-		// git would delete ignored files without a word.
-		dir, saved, err := o.Files.SaveEdited(t.ID, left.folder(), t.Copied)
-		if err == nil && len(saved) > 0 {
-			_, err = o.change(t.ID, func(s *lifecycle.Step) error {
-				s.Tellf("saved your edited %s in %s", text.Line(lifecycle.Enumerate(saved)), dir)
-				return nil
-			})
-		}
-		if err != nil {
+		if err := o.setAside(ctx, t, left.folder(), t.Copied); err != nil {
 			return effectResult{}, err
 		}
 	}

@@ -11,12 +11,13 @@
 //	worktree  making, following and removing the places where work lives
 //	run_      the queue of runs, and the supervisor's side of one
 //	host_     what sync and the workflows get from the engine
+//	lock      who may do what at once
 //	view      reading, for every screen
 package engine
 
 import (
-	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"pablo/core/agent"
@@ -85,12 +86,14 @@ type operation struct {
 	warnings []string
 	// unreachable are the sources that have failed during the operation.
 	unreachable map[task.SourceName]bool
+	// opened holds the paths of the scratch worktrees that the operation has made itself.
+	opened *sync.Map
 }
 
 // look begins an operation that changes nothing. It can go on with the last good settings despite its error.
 func (e *Engine) look() (*operation, error) {
 	settings, err := e.ports.Config.Load()
-	return &operation{Ports: e.ports, settings: settings, unreachable: map[task.SourceName]bool{}}, err
+	return &operation{Ports: e.ports, settings: settings, unreachable: map[task.SourceName]bool{}, opened: &sync.Map{}}, err
 }
 
 // act begins an operation that may change things.
@@ -125,26 +128,4 @@ func (o *operation) warnf(format string, args ...any) {
 
 func (o *operation) outcome(t task.Task) Outcome {
 	return Outcome{Task: t, Events: o.events, Warnings: o.warnings}
-}
-
-const (
-	pollLock  LockName = "poll"
-	startLock LockName = "start"
-)
-
-func taskLock(id task.ID) LockName   { return LockName(fmt.Sprintf("task-%d", id)) }
-func runLock(id task.RunID) LockName { return LockName(fmt.Sprintf("run-%d", id)) }
-
-// locked runs work on the task as it is once its lock is held.
-func (o *operation) locked(ctx context.Context, id task.ID, work func(task.Task) (task.Task, error)) (task.Task, error) {
-	unlock, err := o.Locks.Lock(ctx, taskLock(id))
-	if err != nil {
-		return task.Task{}, fmt.Errorf("waiting for another pablo to finish with task %d: %w", id, err)
-	}
-	defer unlock()
-	t, err := o.task(id)
-	if err != nil {
-		return t, err
-	}
-	return work(t)
 }

@@ -22,7 +22,9 @@ type Where struct {
 // site is a project with what git knows about it.
 type site struct {
 	Project
-	clone   string
+	clone string
+	// folder is the path from the top of a monorepo.
+	folder  string
 	remotes task.Remotes
 }
 
@@ -53,7 +55,7 @@ func (o *operation) site(ctx context.Context, project Project) (site, error) {
 	if err != nil {
 		return site{}, fmt.Errorf("project %s: %w", project.Name, err)
 	}
-	return site{Project: project, clone: location.Clone, remotes: remotes}, nil
+	return site{Project: project, clone: location.Clone, folder: location.Folder, remotes: remotes}, nil
 }
 
 // neighbourhood is the projects that a request may be about.
@@ -93,8 +95,8 @@ func (o *operation) neighbourhood(ctx context.Context, where Where, register boo
 		}
 		return n, nil
 	}
-	if i := slices.IndexFunc(n.sites, func(s site) bool { return s.clone == location.Clone }); i >= 0 {
-		n.here = n.sites[i].Name
+	if here, found := nearest(n.sites, location); found {
+		n.here = here.Name
 	} else if register {
 		s, err := o.register(ctx, location.Clone)
 		if err != nil {
@@ -104,6 +106,17 @@ func (o *operation) neighbourhood(ctx context.Context, where Where, register boo
 		n.sites, n.here = append(n.sites, s), s.Name
 	}
 	return n, nil
+}
+
+// nearest picks, among the projects of a monorepo, the innermost one that the place is in, or else the first.
+func nearest(sites []site, location Location) (best site, found bool) {
+	holds := func(s site) bool { return s.folder == "" || within(location.Folder, s.folder) }
+	for _, s := range sites {
+		if s.clone == location.Clone && (!found || holds(s) && (!holds(best) || len(s.folder) > len(best.folder))) {
+			best, found = s, true
+		}
+	}
+	return best, found
 }
 
 func (o *operation) register(ctx context.Context, clone string) (site, error) {

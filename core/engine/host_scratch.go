@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,7 @@ func (h host) OpenScratch(ctx context.Context, id task.ID, name string, at task.
 	if err := h.Git.AddScratch(ctx, h.clone(t), scratch.Path, at); err != nil {
 		return scratch, errors.Join(err, h.DiscardScratch(context.WithoutCancel(ctx), id, name))
 	}
+	h.opened.Store(scratch.Path, true)
 	return scratch, h.editScratch(id, name, func(s *task.Scratch) { s.Made = true })
 }
 
@@ -104,6 +106,10 @@ func (o *operation) removeScratch(ctx context.Context, id task.ID, name string, 
 		if save {
 			unsaved = o.saveScratch(ctx, t, scratch)
 		}
+		// One that is done with in the run that made it was never handed to a person.
+		if _, own := o.opened.Load(scratch.Path); unsaved == nil && (save || !own) {
+			unsaved = o.saveUnseen(ctx, t, scratch)
+		}
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -142,7 +148,7 @@ func (o *operation) saveScratch(ctx context.Context, t task.Task, scratch task.S
 	if err != nil || status.Head == scratch.At && len(status.Changes)+len(status.Hidden) == 0 {
 		return err
 	}
-	ref := fmt.Sprintf("refs/pablo/saved/%d-%s-%s", t.ID, naming.Slug(scratch.Name), o.now().UTC().Format("20060102-150405.000"))
+	ref := o.savedRef(t, naming.Slug(scratch.Name))
 	if err := o.Git.Rescue(ctx, o.clone(t), scratch.Path, ref); err != nil {
 		return err
 	}
@@ -151,6 +157,18 @@ func (o *operation) saveScratch(ctx context.Context, t task.Task, scratch task.S
 		return nil
 	})
 	return err
+}
+
+// saveUnseen keeps what git's status does not show of a scratch worktree.
+func (o *operation) saveUnseen(ctx context.Context, t task.Task, scratch task.Scratch) error {
+	status, err := o.Git.Status(ctx, scratch.Path)
+	if err == nil {
+		err = o.saveStranded(ctx, t, Going{Worktree: scratch.Path, Safe: []task.SHA{scratch.At, status.Head}})
+	}
+	if err != nil {
+		return err
+	}
+	return o.setAside(ctx, t, scratch.Path, nil)
 }
 
 // scratchEnv is the task's variables, with the scratch worktree's folder and ports in place of its own.
@@ -173,7 +191,7 @@ func (o *operation) dropScratches(ctx context.Context, t task.Task) (effectResul
 		refs += "result"
 	}
 	if clone := o.clone(t); o.Files.Exists(clone) {
-		if err := o.Git.Forget(ctx, clone, refs, t.Remotes.Push, t.Branch); err != nil {
+		if err := o.Git.Forget(ctx, clone, refs, t.Remotes.Push, cmp.Or(t.Remotes.Branch, t.Branch)); err != nil {
 			return effectResult{}, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
@@ -22,18 +23,24 @@ type PollRequest struct {
 	Now bool
 	// DryRun reports the first transitions and the effects that they would have, and changes nothing.
 	DryRun bool
+	// LeaveCleanUp returns before the effects of closed tasks, since a teardown can take minutes.
+	LeaveCleanUp bool
 }
 
 // PollReport is what one poll did.
 type PollReport struct {
 	// Busy is set when another process was polling, so that this one did nothing.
-	Busy   bool
+	Busy bool
+	// Holder is that process.
+	Holder Holder
 	Events []Event
 	// Problems are what could not be polled or done, each with its cure.
 	Problems []string
 	Warnings []string
 	// Unheard are alerts for which there was no desktop.
 	Unheard []Alert
+	// CleanUp, if set, does what LeaveCleanUp has left. Other polls may run meanwhile.
+	CleanUp func(context.Context) (PollReport, error)
 }
 
 // Poll observes every task once, makes the transitions that are due and runs their effects.
@@ -47,18 +54,26 @@ func (e *Engine) Poll(ctx context.Context, request PollRequest) (PollReport, err
 		return PollReport{}, err
 	}
 	p := &poll{operation: o, request: request}
-	if !request.DryRun {
-		unlock, err := o.Locks.TryLock(pollLock)
-		if errors.Is(err, ErrLocked) {
-			return PollReport{Busy: true}, nil
-		}
-		if err != nil {
-			return PollReport{}, err
-		}
-		defer unlock()
+	err = p.runInTurn(ctx)
+	if locked, busy := errors.AsType[*LockedError](err); busy {
+		return PollReport{Busy: true, Holder: locked.Holder}, nil
 	}
-	err = p.run(ctx)
-	return PollReport{Events: o.events, Problems: p.problems, Warnings: o.warnings, Unheard: p.unheard}, err
+	if errors.Is(err, errOvertaken) {
+		return p.takeReport(), nil
+	}
+	if err != nil || len(p.closing) == 0 {
+		return p.takeReport(), err
+	}
+	if !request.LeaveCleanUp {
+		err = p.closeDown(ctx)
+		return p.takeReport(), err
+	}
+	report := p.takeReport()
+	report.CleanUp = func(ctx context.Context) (PollReport, error) {
+		err := p.closeDown(ctx)
+		return p.takeReport(), err
+	}
+	return report, nil
 }
 
 type poll struct {
@@ -66,6 +81,50 @@ type poll struct {
 	request  PollRequest
 	problems []string
 	unheard  []Alert
+	// polled is when the last poll ended, as far as this one knows.
+	polled time.Time
+	// closing are the closed tasks that have effects to run.
+	closing []*sighting
+}
+
+// errOvertaken ends a poll that was suspended while another went past it, since its facts are the older ones.
+var errOvertaken = errors.New("another poll has gone past this one")
+
+// takeReport is what has happened since the last one.
+func (p *poll) takeReport() PollReport {
+	report := PollReport{Events: p.events, Problems: p.problems, Warnings: p.warnings, Unheard: p.unheard}
+	p.events, p.problems, p.warnings, p.unheard = nil, nil, nil, nil
+	return report
+}
+
+func (p *poll) runInTurn(ctx context.Context) error {
+	if !p.request.DryRun {
+		unlock, err := p.takeTurnAt(pollLock)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	return p.run(ctx)
+}
+
+// closeDown runs the effects of closed tasks. It needs only their own locks, and so holds up no other poll.
+func (p *poll) closeDown(ctx context.Context) error {
+	var err error
+	for _, seen := range p.closing {
+		p.carryOut(ctx, seen)
+		err = errors.Join(err, p.announceTask(ctx, seen.task))
+	}
+	return errors.Join(err, p.release(ctx), p.dispatch(ctx))
+}
+
+// checkTurn is for each transaction that stores what the poll has fetched.
+func (p *poll) checkTurn(r Reader) error {
+	shared, err := r.Shared()
+	if err == nil && !shared.Polled.Equal(p.polled) {
+		return errOvertaken
+	}
+	return err
 }
 
 func (p *poll) problem(text string) {
@@ -80,6 +139,7 @@ func (p *poll) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	p.polled = shared.Polled
 	survey := p.beginSurvey(ctx, tasks, shared.Sources)
 	defer survey.end()
 	for {
@@ -145,21 +205,26 @@ func (p *poll) round(ctx context.Context, survey *survey, answered []*sighting) 
 		seen.pull, seen.issue = nil, nil
 	}
 	err := p.Store.Update(func(w Writer) error {
+		if err := p.checkTurn(w); err != nil {
+			return err
+		}
 		return errors.Join(p.redate(w, refetched), editShared(w, func(shared *task.Shared) { p.updateShared(shared, survey) }))
 	})
 	if err != nil {
 		return err
 	}
-	for _, closed := range []bool{false, true} { // a teardown can take minutes
-		for _, seen := range busy {
-			if seen.task.Open() != closed {
-				p.carryOut(ctx, seen)
-			}
+	for _, seen := range busy {
+		if seen.task.Open() {
+			p.carryOut(ctx, seen)
+		} else if !slices.Contains(p.closing, seen) {
+			p.closing = append(p.closing, seen)
 		}
 	}
 	released := p.release(ctx)
 	for i := 0; i < len(answered) && err == nil; i++ {
-		err = p.announceTask(ctx, answered[i].task)
+		if !slices.Contains(p.closing, answered[i]) {
+			err = p.announceTask(ctx, answered[i].task)
+		}
 	}
 	return errors.Join(released, err, p.dispatch(ctx))
 }
@@ -223,7 +288,10 @@ func (p *poll) decide(seen *sighting) (hasEffects bool, err error) {
 	// A command that is at work on the task is changing the very facts that were fetched.
 	confirmed := false
 	err = p.ifFree(taskLock(seen.task.ID), func() error {
-		t, err := p.change(seen.task.ID, func(s *lifecycle.Step) error {
+		t, err := p.changeWith(seen.task.ID, func(w Writer, s *lifecycle.Step) error {
+			if err := p.checkTurn(w); err != nil {
+				return err
+			}
 			seen.overtaken = s.Task.Revision != seen.task.Revision
 			confirmed = !seen.overtaken && seen.apply(s, &seen.pass)
 			return nil
@@ -262,7 +330,8 @@ func (p *poll) carryOut(ctx context.Context, seen *sighting) {
 }
 
 func (p *poll) updateShared(shared *task.Shared, survey *survey) {
-	shared.Polled = p.now()
+	p.polled = p.now()
+	shared.Polled = p.polled
 	if p.request.Project == "" || shared.Sources == nil {
 		shared.Sources = standings{}
 	}

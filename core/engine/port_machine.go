@@ -14,14 +14,33 @@ type Files interface {
 	// Copy brings the files that match the globs from one checkout to another, with their modes.
 	// It overwrites nothing, and a glob that matches a folder copies what is in it.
 	Copy(from, to string, globs []string) (task.Copies, error)
-	// SaveEdited puts the copies that have changed since into a new private folder under pablo's state.
-	// It returns that folder and their relative paths, or nothing if none has changed.
-	SaveEdited(id task.ID, worktree string, copies task.Copies) (dir string, saved []string, err error)
+	// CopyStates says which copies have changed since. One that cannot be read has; one that is gone is left out.
+	CopyStates(worktree string, copies task.Copies) CopyStates
+	// SetAside moves files and folders out of a worktree into a new private folder under pablo's state.
+	// When it fails, it still returns what it has moved.
+	SetAside(id task.ID, worktree string, names []string) (Saved, error)
+	// SavedFiles lists those folders.
+	SavedFiles() ([]Saved, error)
+	// Restore moves what is in one into a folder, and lists what stays behind because its name is taken there.
+	Restore(saved Saved, to string) (taken []string, err error)
+	DeleteSaved(saved Saved) error
 	// ScratchDir makes and returns the private folder that holds scratch worktrees.
 	ScratchDir() (string, error)
 	// PullTemplate is the repository's pull request template, or empty.
 	PullTemplate(worktree string) (string, error)
 }
+
+// CopyStates maps the files that pablo copied into a worktree to what has become of them.
+type CopyStates map[string]CopyState
+
+// CopyState is zero for a file that is no copy.
+type CopyState int
+
+// The states of a copy.
+const (
+	Unchanged CopyState = iota + 1
+	Edited
+)
 
 // Shell runs the user's own commands and quotes pablo's.
 type Shell interface {

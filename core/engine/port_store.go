@@ -62,6 +62,8 @@ type LockName string
 type Locks interface {
 	// Lock waits for the lock until ctx is done.
 	Lock(ctx context.Context, name LockName) (unlock func(), err error)
-	// TryLock returns ErrLocked rather than wait.
+	// TryLock returns a *LockedError rather than wait.
 	TryLock(name LockName) (unlock func(), err error)
+	// Suspended lists the locks whose holders are suspended. Asking is cheap.
+	Suspended() []Holder
 }

@@ -2,12 +2,15 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"pablo/core/task"
 )
 
 // WorktreeGit makes, inspects and removes the checkouts that people work in.
 type WorktreeGit interface {
+	KeepingGit
+
 	// Locate says which repository a folder is in, or returns ErrNotARepository.
 	Locate(ctx context.Context, dir string) (Location, error)
 	// Worktrees lists all that are registered, the main checkout included.
@@ -18,7 +21,7 @@ type WorktreeGit interface {
 	// A worktree or branch that someone has worked on since is kept; if it is only half made, that is an error.
 	TakeBackWorktree(ctx context.Context, worktree NewWorktree) (kept bool, err error)
 	// RemoveWorktree removes the folder and its registration, or just the registration if the folder is gone.
-	// It refuses if Status would show changes, unless discard is set.
+	// It refuses if Status would show changes, unless discard is set, and one that is InUse. Ignored files go with it.
 	RemoveWorktree(ctx context.Context, clone, path string, discard bool) error
 	// Status looks at a worktree without taking git's locks, whatever the user's configuration hides.
 	Status(ctx context.Context, worktree string) (Status, error)
@@ -28,13 +31,51 @@ type WorktreeGit interface {
 	Rescue(ctx context.Context, clone, worktree, ref string, also ...task.SHA) error
 }
 
+// KeepingGit finds what removing a worktree or a branch would lose although git's status shows nothing.
+type KeepingGit interface {
+	// Irreplaceable lists the ignored files and folders, those in submodules too, that nothing could make again:
+	// all but dependencies, builds, caches, and what was copied or set up and has not changed.
+	Irreplaceable(ctx context.Context, worktree string, copies CopyStates) ([]string, error)
+	// NoteSetup records, for Irreplaceable, what a setup has made.
+	NoteSetup(ctx context.Context, setup SetupRun) error
+	// CheckRemovable returns the error that RemoveWorktree would, even with discard.
+	CheckRemovable(ctx context.Context, clone, path string) error
+	// Stranded lists the newest of the commits that only the reflogs of what is going hold, and of which no safe commit is a copy.
+	Stranded(ctx context.Context, going Going) ([]task.SHA, error)
+	// NotCarriedOver lists those of the commits that no rebase of the remote's branch has carried over into tip.
+	NotCarriedOver(ctx context.Context, clone string, commits []task.SHA, tip task.SHA, remote task.Remote, branch task.Branch) ([]task.SHA, error)
+	// SavedRefs lists the refs under a prefix, with what git knows of them.
+	SavedRefs(ctx context.Context, clone, prefix string) ([]Saved, error)
+	// DeleteRef deletes a ref that is still at the commit.
+	DeleteRef(ctx context.Context, clone, ref string, at task.SHA) error
+}
+
+// SetupRun is one run of a project's setup.
+type SetupRun struct {
+	Worktree, Command string
+	Began             time.Time
+	// Before is what was irreplaceable when it began, and Copies how the copies stand at its end.
+	Before []string
+	Copies CopyStates
+	// Unattended is set where nobody can have been at work meanwhile.
+	Unattended bool
+}
+
+// Going is a worktree and a branch that are about to be removed. Either may be empty.
+type Going struct {
+	Clone, Worktree string
+	Branch          task.Branch
+	// Safe are commits that are kept elsewhere, be it only on the forge.
+	Safe []task.SHA
+}
+
 // ScratchGit makes and removes what is pablo's own in a repository.
 type ScratchGit interface {
 	// AddScratch checks a commit out, detached, with no hooks and no submodules.
 	AddScratch(ctx context.Context, clone, path string, at task.SHA) error
 	// UpdateSubmodules checks a scratch worktree's submodules out as its HEAD has them.
 	UpdateSubmodules(ctx context.Context, dir string) error
-	// RemoveScratch removes one in any state, with all that is in it.
+	// RemoveScratch removes one in any state, with all that is in it. A registration that is InUse stays.
 	RemoveScratch(ctx context.Context, clone, path string) error
 	// ScratchEnv holds NAME=value pairs that keep an agent's git from running hooks or recording resolutions.
 	ScratchEnv() []string
@@ -47,6 +88,8 @@ type Location struct {
 	Clone string
 	// Worktree is the top of the checkout that holds the folder. It is empty in a bare repository.
 	Worktree string
+	// Folder is the path from that top, and empty at the top itself.
+	Folder string
 }
 
 // Worktree is one registered checkout.
@@ -57,9 +100,11 @@ type Worktree struct {
 	Head   task.SHA
 	// Missing is set when the folder is gone.
 	Missing bool
+	// InUse says, with the cure, why a missing one must stay registered: it has staged work, or was only moved.
+	InUse string
 }
 
-// NewWorktree is a worktree to make. A registration whose folder is gone does not stand in its way.
+// NewWorktree is a worktree to make. A registration whose folder is gone does not stand in its way, unless it is InUse.
 type NewWorktree struct {
 	Clone, Path string
 	Branch      task.Branch

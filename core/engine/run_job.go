@@ -75,11 +75,15 @@ func (j *job) Report(markdown string) error {
 }
 
 func (j *job) SetUp(ctx context.Context, scratch task.Scratch) error {
+	return j.noteSetup(ctx, SetupRun{Worktree: scratch.Path, Unattended: true}, nil, func() error { return j.setUp(ctx, scratch) })
+}
+
+func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
 	project := j.project(j.task)
 	if err := j.Git.UpdateSubmodules(ctx, scratch.Path); err != nil {
 		return err
 	}
-	if _, err := j.Files.Copy(project.Path, scratch.Path, project.Copy); err != nil {
+	if _, err := j.copyIn(ctx, project, j.task.Clone, scratch.Path); err != nil {
 		return err
 	}
 	if err := j.editScratch(j.task.ID, scratch.Name, func(scratch *task.Scratch) { scratch.SetUp = true }); err != nil || project.Setup == "" {
@@ -94,7 +98,7 @@ func (j *job) SetUp(ctx context.Context, scratch task.Scratch) error {
 
 func (j *job) Script(ctx context.Context, scratch task.Scratch, command string) (string, error) {
 	excerpt := agent.NewLogExcerpter()
-	err := j.runScript(ctx, Script{Text: command, Dir: scratch.Path, Env: j.scratchEnv(j.task, scratch), Output: excerpt})
+	err := j.runScript(ctx, Script{Text: command, Dir: j.commandDir(ctx, j.task, scratch.Path), Env: j.scratchEnv(j.task, scratch), Output: excerpt})
 	return strings.TrimSpace(excerpt.String()), err
 }
 
@@ -129,7 +133,7 @@ func (j *job) prompt(ctx context.Context, asked workflow.Turn) agent.Prompt {
 	}
 	briefing := *j.evidence
 	briefing.Sections = asked.Sections
-	return agent.Compose(asked.Agent, asked.Profile, briefing, j.mask)
+	return agent.Compose(asked.Agent, asked.Profile, j.pointToFolder(ctx, j.task, briefing), j.mask)
 }
 
 // turnTag marks the processes of a job's agents, apart from those of its scripts.

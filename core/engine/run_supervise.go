@@ -117,7 +117,10 @@ func (e maskedError) Unwrap() error { return e.cause }
 
 func (s *supervising) runSetup(ctx context.Context) error {
 	output := newTail()
-	failure := s.runScript(ctx, Script{Text: s.project(s.task).Setup, Dir: s.task.Worktree, Env: s.taskEnv(s.task), Output: output})
+	t, command := s.task, s.project(s.task).Setup
+	failure := s.noteSetup(ctx, SetupRun{Worktree: t.Worktree, Command: command}, t.Copied, func() error {
+		return s.runScript(ctx, Script{Text: command, Dir: s.commandDir(ctx, t, t.Worktree), Env: s.taskEnv(t), Output: output})
+	})
 	_, err := s.changeRun(s.run, func(_ Writer, run *task.Run) error {
 		if run.Dir = s.task.Worktree; output.String() != "" {
 			run.Report = "````\n" + output.String() + "\n````"

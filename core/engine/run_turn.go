@@ -27,7 +27,7 @@ func (s *supervising) runAnalyst(ctx context.Context) error {
 	}
 	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.taskEnv(s.task), Tag: s.run.Tag}
 	_, err = s.takeTurn(ctx, s.hosted(harness, project, s.run), request, s.log, func() agent.Prompt {
-		return agent.Compose(s.run.Name, profile, s.gatherer(s.task).For(ctx, s.run), s.mask)
+		return agent.Compose(s.run.Name, profile, s.pointToFolder(ctx, s.task, s.gatherer(s.task).For(ctx, s.run)), s.mask)
 	})
 	return err
 }

@@ -37,6 +37,8 @@ type Snapshot struct {
 
 	Polled       time.Time
 	PollInterval time.Duration
+	// SuspendedPoller is the id of a process that was suspended in a poll, if there is one.
+	SuspendedPoller int
 	// Troubles are why some of the board may be out of date, each with its cure.
 	Troubles []Trouble
 	// Notices are standing conditions that concern no one task.
@@ -67,6 +69,11 @@ func (e *Engine) Snapshot(ctx context.Context, filter Filter) (Snapshot, error) 
 	snapshot, err := read(o.Store, func(r Reader) (Snapshot, error) { return o.snapshot(r, filter) })
 	if err != nil {
 		return Snapshot{}, err
+	}
+	suspended := o.Locks.Suspended()
+	snapshot.Notices = append(snapshot.Notices, suspensions(suspended)...)
+	if i := slices.IndexFunc(suspended, Holder.isPolling); i >= 0 {
+		snapshot.SuspendedPoller = suspended[i].PID
 	}
 	return snapshot, configErr
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,11 +72,11 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 	if err != nil || t.MadeWorktree && o.standing(t) {
 		return t, err
 	}
-	existing, err := o.checkoutOf(ctx, o.clone(t), t.Branch)
+	worktrees, err := o.Git.Worktrees(ctx, o.clone(t))
 	if err != nil {
 		return t, err
 	}
-	if existing != "" {
+	if existing := holder(worktrees, t.Branch); existing != "" {
 		return o.change(t.ID, func(s *lifecycle.Step) error {
 			s.Task.Worktree, s.Task.MadeWorktree = existing, false
 			return nil
@@ -88,6 +89,13 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 	if err != nil {
 		return t, err
 	}
+	for _, old := range worktrees {
+		if old.Missing && old.InUse == "" && (old.Branch == t.Branch || old.Path == t.Worktree) { // it is about to be replaced
+			if err := o.saveStranded(ctx, t, Going{Worktree: old.Path}); err != nil {
+				return t, err
+			}
+		}
+	}
 	place := t.Workplace
 	if !t.MadeWorktree || o.Files.Exists(t.Worktree) {
 		place.Worktree = ""
@@ -96,6 +104,7 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 	if place, err = o.makeWorktree(ctx, o.project(t), place, from, o.logForTask(t.ID)); err != nil {
 		return t, err
 	}
+	o.setUpstream(ctx, t)
 	behind := from == "" && o.neverHeldHead(ctx, t)
 	t, err = o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
 		s.Task.Workplace, s.Task.Making = place, nil
@@ -170,7 +179,7 @@ func (o *operation) makeWorktree(ctx context.Context, project Project, place tas
 	location, err := o.Git.Locate(ctx, place.Worktree)
 	if err == nil {
 		place.Worktree = location.Worktree // as git spells it, so that the two compare equal
-		place.Copied, err = o.Files.Copy(project.Path, place.Worktree, project.Copy)
+		place.Copied, err = o.copyIn(ctx, project, place.Clone, place.Worktree)
 	}
 	if err != nil {
 		return place, errors.Join(err, o.unmakeWorktree(ctx, place, from, log))
@@ -192,11 +201,11 @@ func (o *operation) unmakeWorktree(ctx context.Context, place task.Workplace, fr
 	return err
 }
 
-func (o *operation) unusedFolder(parent string, branch task.Branch) string {
+func (o *operation) unusedFolder(parent string, branch task.Branch, reserved ...string) string {
 	const longest = 80
 	name := strings.TrimSuffix(text.Cut(strings.ReplaceAll(string(branch), "/", "-"), longest), "…")
 	folder := filepath.Join(parent, name)
-	for n := 2; o.Files.Exists(folder); n++ {
+	for n := 2; o.Files.Exists(folder) || slices.Contains(reserved, folder); n++ {
 		folder = filepath.Join(parent, fmt.Sprintf("%s-%d", name, n))
 	}
 	return folder

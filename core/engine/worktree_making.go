@@ -41,35 +41,41 @@ func asNewWorktree(making task.Making) NewWorktree {
 	return NewWorktree{Clone: making.Clone, Path: making.Worktree, Branch: making.Branch, From: making.From}
 }
 
+// makingLock is held by a start from before its worktree is on record until that is struck out.
+func makingLock(clone string, branch task.Branch) LockName { return startLockOn(clone, branch) }
+
 // takeBackStarts undoes the starts that died before they had recorded their task. One that cannot be
 // undone yet is in no other's way. The caller holds the start lock.
 func (o *operation) takeBackStarts(ctx context.Context) error {
+	shared, err := read(o.Store, Reader.Shared)
+	for i := 0; i < len(shared.Starting) && err == nil; i++ {
+		making := shared.Starting[i]
+		err = o.ifFree(makingLock(making.Clone, making.Branch), func() error { return o.takeBackStart(ctx, making) })
+	}
+	return err
+}
+
+func (o *operation) takeBackStart(ctx context.Context, making task.Making) error {
 	tasks, shared, err := o.tasksAndShared()
-	if err != nil {
+	if err != nil || !slices.Contains(shared.Starting, making) {
 		return err
 	}
-	for _, making := range shared.Starting {
-		adopted := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Clone == making.Clone && t.Branch == making.Branch })
-		kept := false
-		if !adopted && o.Files.Exists(making.Clone) {
-			if kept, err = o.Git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
-				if warning := fmt.Sprintf("could not undo the start of %s, which was cut off: %s", making.Branch, brief(err)); !slices.Contains(o.warnings, warning) {
-					o.warnf("%s", warning)
-				}
-				continue
+	adopted := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Clone == making.Clone && t.Branch == making.Branch })
+	kept := false
+	if !adopted && o.Files.Exists(making.Clone) {
+		if kept, err = o.Git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
+			if warning := fmt.Sprintf("could not undo the start of %s, which was cut off: %s", making.Branch, brief(err)); !slices.Contains(o.warnings, warning) {
+				o.warnf("%s", warning)
 			}
-		}
-		err := o.changeShared(func(shared *task.Shared) {
-			if forgetStart(shared, making.Clone, making.Branch); kept {
-				o.notice(shared, task.NoticeKey("start "+making.Worktree), fmt.Sprintf(
-					"the start of %s was cut off before it had made a task; there is work on that branch or in %s, so both are kept", making.Branch, making.Worktree))
-			}
-		})
-		if err != nil {
-			return err
+			return nil
 		}
 	}
-	return nil
+	return o.changeShared(func(shared *task.Shared) {
+		if forgetStart(shared, making.Clone, making.Branch); kept {
+			o.notice(shared, task.NoticeKey("start "+making.Worktree), fmt.Sprintf(
+				"the start of %s was cut off before it had made a task; there is work on that branch or in %s, so both are kept", making.Branch, making.Worktree))
+		}
+	})
 }
 
 // tidyStarts waits for no start that is under way.
@@ -113,18 +119,6 @@ func (p *poll) tidy(ctx context.Context) error {
 		}
 	}
 	return errors.Join(err, p.tidyStarts(ctx))
-}
-
-func (o *operation) ifFree(name LockName, work func() error) error {
-	unlock, err := o.Locks.TryLock(name)
-	if errors.Is(err, ErrLocked) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return work()
 }
 
 // notice says a standing condition once.

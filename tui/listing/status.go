@@ -67,8 +67,10 @@ func (p Printer) whoNeedsYou(cards []board.Card) string {
 func (p Printer) staleness(s engine.Snapshot) string {
 	s.Now = p.now
 	switch lastPoll, stale := Stale(s); {
+	case s.SuspendedPoller != 0:
+		return p.dotted(fmt.Sprintf("poll suspended in process %d", s.SuspendedPoller), lastPoll)
 	case len(s.Troubles) > 0:
-		return "poll failing"
+		return p.dotted("poll failing", lastPoll)
 	case stale && !s.Polled.IsZero():
 		return "stale, " + lastPoll
 	default:

@@ -26,10 +26,16 @@ type revision struct {
 }
 
 type worktree struct {
-	path    string
-	branch  task.Branch
-	dirty   work
-	missing bool
+	path   string
+	branch task.Branch
+	dirty  work
+	// ignored is in files that git's status does not show, and staged in the index of a folder that was moved.
+	ignored, staged work
+	// stranded is in commits that only the worktree's reflog holds.
+	stranded work
+	missing  bool
+	// leaving has looked for what to keep. Nobody writes an ignored file or drops a commit in the moment that follows.
+	leaving *process
 	// claimedBy has just made it, or was told to force it away. Nobody types there meanwhile.
 	claimedBy *process
 }
@@ -99,7 +105,7 @@ func (r *repository) checkedOut(branch task.Branch) bool {
 func (r *repository) lost() work {
 	held := r.rescued
 	for _, tree := range r.worktrees {
-		held |= tree.dirty
+		held |= tree.dirty | tree.ignored | tree.staged | tree.stranded
 	}
 	for _, branches := range []map[task.Branch]task.SHA{r.local, r.remote} {
 		for _, tip := range branches {
@@ -154,6 +160,9 @@ func (g git) Worktrees(context.Context, string) (all []engine.Worktree, _ error)
 	g.p.enter("Worktrees")
 	for _, tree := range g.worktrees {
 		all = append(all, engine.Worktree{Path: tree.path, Branch: tree.branch, Head: g.local[tree.branch], Missing: tree.missing})
+		if tree.staged != 0 {
+			all[len(all)-1].InUse = "it has staged changes"
+		}
 	}
 	return all, nil
 }
@@ -163,8 +172,9 @@ func (g git) AddWorktree(_ context.Context, wanted engine.NewWorktree) error {
 		return err
 	}
 	g.worktrees = slices.DeleteFunc(g.worktrees, func(tree *worktree) bool {
-		return tree.missing && (tree.path == wanted.Path || tree.branch == wanted.Branch)
+		return tree.missing && tree.staged == 0 && (tree.path == wanted.Path || tree.branch == wanted.Branch)
 	})
+	g.checkNothingLost("making way for " + wanted.Path)
 	if g.worktreeAt(wanted.Path) != nil || g.checkedOut(wanted.Branch) || (wanted.From == "") == (g.local[wanted.Branch] == "") {
 		return errors.New("the folder or the branch is not as expected")
 	}
@@ -180,7 +190,7 @@ func (g git) TakeBackWorktree(_ context.Context, made engine.NewWorktree) (kept 
 		return false, err
 	}
 	tree, tip := g.worktreeAt(made.Path), g.local[made.Branch]
-	if made.From != "" && tip != "" && tip != made.From || tree != nil && !tree.missing && (tree.dirty != 0 || tree.branch != made.Branch) {
+	if made.From != "" && tip != "" && tip != made.From || tree != nil && (tree.staged != 0 || !tree.missing && (tree.dirty|tree.ignored|tree.stranded != 0 || tree.branch != made.Branch)) {
 		return true, nil
 	}
 	g.worktrees = slices.DeleteFunc(g.worktrees, func(other *worktree) bool { return other == tree })
@@ -197,7 +207,7 @@ func (g git) RemoveWorktree(_ context.Context, _, path string, discard bool) err
 		return err
 	}
 	tree := g.worktreeAt(path)
-	if tree != nil && tree.dirty != 0 && !discard {
+	if tree != nil && (tree.dirty != 0 && !discard || tree.staged != 0) {
 		return errors.New("the worktree has changes")
 	}
 	if tree != nil && tree.claimedBy != g.p {
@@ -242,4 +252,55 @@ func (g git) Rescue(_ context.Context, _, path, _ string, also ...task.SHA) erro
 		g.rescued |= g.workIn(sha)
 	}
 	return nil
+}
+
+func (g git) Irreplaceable(_ context.Context, path string, _ engine.CopyStates) ([]string, error) {
+	tree, err := g.inWorktree("Irreplaceable", path)
+	if err != nil || tree.ignored == 0 {
+		return nil, err
+	}
+	return []string{".env"}, nil
+}
+
+func (git) NoteSetup(context.Context, engine.SetupRun) error { return nil }
+
+func (git) CheckRemovable(context.Context, string, string) error { return nil }
+
+func (g git) Stranded(_ context.Context, going engine.Going) ([]task.SHA, error) {
+	if err := g.p.try("Stranded"); err != nil {
+		return nil, err
+	}
+	tree := g.worktreeAt(going.Worktree)
+	if tree == nil {
+		return nil, nil
+	}
+	if tree.leaving = g.p; tree.stranded&^g.rescued == 0 {
+		return nil, nil
+	}
+	return []task.SHA{g.commit("", tree.stranded)}, nil
+}
+
+func (g git) NotCarriedOver(_ context.Context, _ string, commits []task.SHA, tip task.SHA, _ task.Remote, _ task.Branch) ([]task.SHA, error) {
+	return where(commits, func(sha task.SHA) bool { return g.workIn(sha)&^g.workIn(tip) != 0 }), nil
+}
+
+// workUnseen is the user doing what git's status does not show.
+func (w *world) workUnseen() {
+	r := &w.repo
+	trees := where(r.worktrees, func(tree *worktree) bool { return tree.free() && (tree.leaving == nil || tree.leaving.dead) })
+	if len(trees) == 0 {
+		return
+	}
+	tree := pick(w, trees...)
+	act := pick(w, "writes an ignored file", "writes an ignored file", "commits and resets", "commits and resets", "moves the folder and stages an edit")
+	w.logf("the user, in %s, %s", tree.path, act)
+	switch act {
+	case "writes an ignored file":
+		tree.ignored |= r.edit()
+	case "commits and resets":
+		tree.stranded |= r.edit()
+	default:
+		tree.staged = r.edit()
+		tree.missing = tree.staged != 0
+	}
 }

@@ -55,8 +55,17 @@ func (m machine) Exists(path string) bool {
 
 func (m machine) Copy(string, string, []string) (task.Copies, error) { return nil, m.p.try("Copy") }
 
-func (machine) SaveEdited(task.ID, string, task.Copies) (string, []string, error) {
-	return "", nil, nil
+func (machine) CopyStates(string, task.Copies) engine.CopyStates { return nil }
+
+func (m machine) SetAside(id task.ID, path string, names []string) (engine.Saved, error) {
+	if err := m.p.try("SetAside"); err != nil {
+		return engine.Saved{}, err
+	}
+	r := &m.p.world.repo
+	if tree := r.worktreeAt(path); tree != nil {
+		r.rescued, tree.ignored = r.rescued|tree.ignored, 0
+	}
+	return engine.Saved{Task: id, Files: names}, nil
 }
 
 func (machine) PullTemplate(string) (string, error) { return "", nil }

@@ -192,8 +192,14 @@ func (l locks) Lock(ctx context.Context, name engine.LockName) (func(), error) {
 
 func (l locks) TryLock(name engine.LockName) (func(), error) {
 	l.block("TryLock", nil)
-	return l.take(name, engine.ErrLocked)
+	refusal := &engine.LockedError{}
+	if holder := l.world.locks[name]; holder != nil {
+		refusal.Holder = engine.Holder{Lock: name, PID: holder.id, Suspended: holder.stalled()}
+	}
+	return l.take(name, refusal)
 }
+
+func (locks) Suspended() []engine.Holder { return nil }
 
 func (l locks) take(name engine.LockName, refusal error) (func(), error) {
 	w := l.world

@@ -1,0 +1,30 @@
+package git_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"pablo/core/engine"
+)
+
+// The filter stands in for git-crypt, which likewise looks for its key in the worktree's own git folder.
+func TestWorktreesOfAnUnlockedRepositoryAreDecrypted(t *testing.T) {
+	f := setUp(t)
+	const filter = `test -e "$(git rev-parse --git-dir)/git-crypt/keys/default" && tr a-z n-za-m`
+	f.Write(f.Clone, files{".git/git-crypt/keys/default": "key"})
+	for key, value := range map[string]string{"smudge": filter, "clean": filter, "required": "true"} {
+		f.Git(f.Clone, "config", "filter.git-crypt."+key, value)
+	}
+	tip := f.Commit(f.Clone, "Add the vault", files{".gitattributes": "vault filter=git-crypt\n", "vault": "plain"})
+	f.Hook("post-checkout", `echo "$2 $3 $(cat vault)" >> "`+f.Path("hooked")+`"`)
+
+	worktree, scratch := f.worktree("work"), f.Path("scratch")
+	must(t, f.Client.AddScratch(t.Context(), f.Clone, scratch, tip))
+	equal(t, f.Read(filepath.Join(scratch, "vault")), "plain")
+	equal(t, f.status(worktree), engine.Status{Branch: "work", Head: tip})
+	equal(t, f.Read(f.Path("hooked")), string(tip)+" 1 plain\n")
+
+	must(t, f.Client.RemoveScratch(t.Context(), f.Clone, scratch))
+	must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
+	equal(t, f.Read(filepath.Join(f.Clone, ".git/git-crypt/keys/default")), "key")
+}

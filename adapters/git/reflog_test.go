@@ -1,0 +1,65 @@
+package git_test
+
+import (
+	"os"
+	"slices"
+	"testing"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+func TestCommitsThatOnlyAReflogHoldsAreFound(t *testing.T) {
+	f := setUp(t)
+	worktree := f.worktree("work")
+	stranded := func() []task.SHA {
+		tips, err := f.Client.Stranded(t.Context(), engine.Going{Clone: f.Clone, Worktree: worktree, Branch: "work", Safe: []task.SHA{task.SHA(f.Git(f.Clone, "rev-parse", "work"))}})
+		must(t, err)
+		return slices.Sorted(slices.Values(tips))
+	}
+	f.Commit(worktree, "Rebased later", files{"a.py": "a\n"})
+	f.Commit(f.Clone, "Theirs", files{"b": "b"})
+	f.Git(worktree, "merge", "main")
+	f.Git(worktree, "rebase", "main")
+	equal(t, stranded(), nil)
+
+	f.Git(worktree, "switch", "--detach")
+	f.Commit(worktree, "An experiment", files{"c": "c"})
+	detached := f.Commit(worktree, "More of it", files{"c": "cc"})
+	f.Git(worktree, "switch", "work")
+	amended := f.Commit(worktree, "Indented later", files{"d.py": "d\n"})
+	f.Write(worktree, files{"d.py": "  d\n"})
+	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")
+	want := slices.Sorted(slices.Values([]task.SHA{detached, amended}))
+	equal(t, stranded(), want)
+
+	must(t, os.RemoveAll(worktree))
+	equal(t, stranded(), want)
+	must(t, f.Client.Rescue(t.Context(), f.Clone, "", "refs/pablo/saved/1", want...))
+	equal(t, stranded(), nil)
+}
+
+func TestARebaseElsewhereCarriesOverOnlyWhatItWasGiven(t *testing.T) {
+	f := setUp(t)
+	worktree := f.worktree("work")
+	clean := f.Commit(worktree, "Applies cleanly", files{"a": "a\n"})
+	resolved := f.Commit(worktree, "Needs resolving", files{"b": "b\n"})
+	dropped := f.Commit(worktree, "Left out", files{"c": "c\n"})
+	must(t, f.push(worktree, "work", ""))
+
+	f.Commit(f.Clone, "Theirs", files{"d": "d\n"})
+	f.Git(f.Clone, "cherry-pick", string(clean), string(resolved))
+	f.Write(f.Clone, files{"b": "resolved\n"})
+	f.Git(f.Clone, "commit", "--all", "--amend", "--no-edit")
+	left := func(commits ...task.SHA) []task.SHA {
+		found, err := f.Client.NotCarriedOver(t.Context(), f.Clone, commits, f.Head(f.Clone), f.Origin, "work")
+		must(t, err)
+		return found
+	}
+	equal(t, left(dropped, resolved, clean), []task.SHA{dropped})
+
+	f.Git(worktree, "reset", "--hard", string(resolved))
+	f.Write(worktree, files{"b": "never pushed\n"})
+	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")
+	equal(t, left(f.Head(worktree), clean), []task.SHA{f.Head(worktree)})
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// savedRefs holds the commits that would have gone with a worktree or a branch.
+const savedRefs = "refs/pablo/saved/"
+
+// savedRef is a new ref's name. what tells it from the task's others, and may be empty.
+func (o *operation) savedRef(t task.Task, what string) string {
+	if what != "" {
+		what += "-"
+	}
+	return fmt.Sprintf("%s%d-%s%s", savedRefs, t.ID, what, o.now().UTC().Format("20060102-150405.000"))
+}
+
+// setAside takes out of a worktree that is about to go the ignored files that nothing could make again.
+// They may be secrets, so they go into no ref.
+func (o *operation) setAside(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
+	names, err := o.Git.Irreplaceable(ctx, worktree, o.Files.CopyStates(worktree, copies))
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	if err := o.Git.CheckRemovable(ctx, o.clone(t), worktree); err != nil {
+		return err
+	}
+	saved, failure := o.Files.SetAside(t.ID, worktree, names)
+	if len(saved.Files) > 0 {
+		_, err = o.change(t.ID, func(s *lifecycle.Step) error {
+			s.Tellf("saved the ignored %s (`pablo saved restore %s` gets that back) in %s", text.Line(lifecycle.Enumerate(saved.Files)), saved.Name, saved.Place)
+			return nil
+		})
+	}
+	return errors.Join(failure, err)
+}
+
+// saveStranded keeps the commits that only a reflog holds, since that goes with its worktree or branch.
+func (o *operation) saveStranded(ctx context.Context, t task.Task, going Going) error {
+	going.Clone = o.clone(t)
+	tips, err := o.Git.Stranded(ctx, going)
+	if err != nil || len(tips) == 0 {
+		return err
+	}
+	ref := o.savedRef(t, "reflog")
+	if err := o.Git.Rescue(ctx, going.Clone, "", ref, tips...); err != nil {
+		return err
+	}
+	short := make([]string, len(tips))
+	for i, tip := range tips {
+		short[i] = tip.Short()
+	}
+	_, err = o.change(t.ID, func(s *lifecycle.Step) error {
+		s.Notef("saved %s, which no branch holds, under %s", lifecycle.Enumerate(short), ref)
+		return nil
+	})
+	return err
+}
+
+// restoringPlace is a branch and a folder for work that was saved under a ref. A worktree of its own leaves
+// the user's checkout alone, and a bare repository has none to switch.
+func (o *operation) restoringPlace(t task.Task, branches map[task.Branch]task.SHA) (task.Branch, string) {
+	branch := task.Branch(fmt.Sprintf("saved-%d", t.ID))
+	for n := 2; branches[branch] != ""; n++ {
+		branch = task.Branch(fmt.Sprintf("saved-%d-%d", t.ID, n))
+	}
+	return branch, o.unusedFolder(cmp.Or(o.project(t).Worktrees, filepath.Dir(cmp.Or(t.Worktree, t.Clone))), branch)
+}
+
+// noteSetup runs a setup, and has what it made put on record. Without that record, more is set aside.
+func (o *operation) noteSetup(ctx context.Context, setup SetupRun, copies task.Copies, run func() error) error {
+	var err error
+	if !setup.Unattended {
+		setup.Before, err = o.Git.Irreplaceable(ctx, setup.Worktree, o.Files.CopyStates(setup.Worktree, copies))
+	}
+	setup.Began = o.now()
+	failure := run()
+	if err == nil {
+		setup.Copies = o.Files.CopyStates(setup.Worktree, copies)
+		_ = o.Git.NoteSetup(ctx, setup)
+	}
+	return failure
+}
