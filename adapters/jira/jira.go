@@ -3,12 +3,14 @@
 package jira
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/tracker"
@@ -43,6 +45,8 @@ func Describe() catalog.Tracker {
 
 // New starts no process: a missing acli shows at the first request.
 func New(options tracker.Options) *Tracker {
+	// Beside a slow search, acli may have to renew its login first.
+	options.Timeout = cmp.Or(options.Timeout, time.Minute)
 	return &Tracker{
 		Keys: tracker.Keys{Tracker: task.JiraTracker, Locate: locate},
 		acli: tracker.CLI{

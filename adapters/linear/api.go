@@ -45,7 +45,7 @@ func ask[R any](ctx context.Context, c client, op operation, vars variables) (R,
 		return none, err
 	}
 	// --variable would turn numbers into numbers and read @names as files.
-	reply, err := c.cli.Run(ctx, c.folder, "api", documents[op], "--variables-json", string(encoded))
+	reply, err := c.run(ctx, "api", documents[op], "--variables-json", string(encoded))
 	if err != nil {
 		return none, err
 	}

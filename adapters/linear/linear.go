@@ -87,7 +87,8 @@ func (c client) account(ctx context.Context) (account, error) {
 
 // Login names the account and the workspace that the CLI uses in the current folder. Its error names the cure.
 func (t *Tracker) Login(ctx context.Context, _ task.Host) (account string, err error) {
-	return t.LoginIn(ctx, ".")
+	here, _ := os.Getwd() // a folder that is gone chooses no workspace
+	return t.LoginIn(ctx, here)
 }
 
 // LoginIn is Login for a project's folder, which may hold a key or choose a workspace.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pablo/adapters/contract"
+	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/linear"
 	"pablo/adapters/linear/lineartest"
 	"pablo/adapters/tracker"
@@ -128,5 +129,38 @@ func TestAMoveIsBelievedOnlyWhenItShows(t *testing.T) {
 	w.Fail("mutation", rewriting("In QA", trackertest.Fresh))
 	if err := w.Tracker().SetStatus(t.Context(), ref, "in qa"); err == nil || !strings.Contains(err.Error(), "was not made") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestLinearIsKeptFromADotenvThatItCannotRead(t *testing.T) {
+	t.Setenv("LINEAR_WORKSPACE", "from-the-shell")
+	t.Setenv("LINEAR_API_KEY", "") // restores it afterwards
+	os.Unsetenv("LINEAR_API_KEY")
+	const script = "export PATH=$PATH:bin\nKEY='made-up' # mine\nexport LINEAR_API_KEY=${KEY}\nLINEAR_WORKSPACE=from-the-file\n"
+	for name, c := range map[string]struct{ file, project, key string }{
+		"a folder":              {file: ".env/bin/python"},
+		"a script":              {file: ".env", key: "made-up"},
+		"at the checkout's top": {file: ".env", project: "services/shop", key: "made-up"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, added := withIssue(t)
+			clone := t.TempDir()
+			harnesstest.Write(t, clone, map[string]string{c.file: script, ".git/HEAD": "", "services/shop/README": "", ".linear.toml": "workspace = 'acme'"})
+			w.Fail("", func(call trackertest.Call, answer func() trackertest.Reply) trackertest.Reply {
+				dotenv, err := os.ReadFile(filepath.Join(call.Folder, ".env"))
+				settings, _ := os.ReadFile(filepath.Join(call.Folder, ".linear.toml"))
+				if err != nil || len(dotenv) > 0 || string(settings) != "workspace = 'acme'" {
+					return trackertest.Failure("started beside %q (%v), with the settings %q", dotenv, err, settings)
+				}
+				if slices.Contains(call.Env, "LINEAR_API_KEY=made-up") != (c.key != "") || !slices.Contains(call.Env, "LINEAR_WORKSPACE=from-the-shell") {
+					return trackertest.Failure("started for another workspace")
+				}
+				return answer()
+			})
+			ref, _ := w.Tracker().Parse(string(added.Key), engine.Scope{Folder: filepath.Join(clone, c.project)})
+			if _, err := w.Tracker().Read(t.Context(), ref); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }
