@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"pablo/core/agent"
 )
@@ -12,11 +13,11 @@ import (
 //go:embed guard.js
 var guardRules string
 
-// Guard is a script, loaded by a harness, that keeps its file tools within the agent's folders and out of .env files.
+// Guard is a script, loaded by a harness, that keeps its file tools within the agent's folders and out of secret files.
 type Guard struct {
 	// File is alone in a temporary folder.
 	File string
-	// Env tells the script of the agent's folders.
+	// Env tells the script which those are.
 	Env []string
 }
 
@@ -26,7 +27,9 @@ func NewGuard(hooks string, request agent.Request) (Guard, error) {
 	if err != nil {
 		return Guard{}, fmt.Errorf("preparing the agent's guard: %w", err)
 	}
-	guard := Guard{File: filepath.Join(dir, "index.js"), Env: []string{"PABLO_GUARDED=" + request.Dir, "PABLO_EVIDENCE=" + request.EvidenceDir}}
+	guard := Guard{File: filepath.Join(dir, "index.js"), Env: []string{
+		"PABLO_GUARDED=" + request.Dir, "PABLO_EVIDENCE=" + request.EvidenceDir, "PABLO_SECRET_NAMES=" + strings.Join(SecretNames(), "|"),
+	}}
 	if err := os.WriteFile(guard.File, []byte(guardRules+hooks), 0o600); err != nil {
 		guard.Remove()
 		return Guard{}, fmt.Errorf("preparing the agent's guard: %w", err)

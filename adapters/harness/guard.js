@@ -4,7 +4,11 @@ import os from "node:os";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 
-const secret = /\.env$|\.env\.(?!example$)|\.envrc$/i;
+const secretNames = new RegExp(`^(${process.env.PABLO_SECRET_NAMES.replaceAll(".", "\\.").replaceAll("*", ".*")})$`, "is");
+
+function isSecret(file) {
+  return secretNames.test(path.basename(file)) && !file.endsWith(".env.example");
+}
 
 // real follows the links in as much of a path as exists.
 function real(file) {
@@ -38,7 +42,7 @@ function within(folder, file) {
 // refusal says why the agent may not open a path. It is undefined if it may.
 function refusal(given, writes = false) {
   for (const file of meanings(given)) {
-    if (secret.test(path.basename(file))) return "That file may hold secrets.";
+    if (isSecret(file)) return "That file may hold secrets.";
     if (!within(process.env.PABLO_GUARDED, file) && (writes || !within(process.env.PABLO_EVIDENCE, file))) {
       return "That path is outside your folders.";
     }

@@ -78,7 +78,10 @@ func arguments(request agent.Request, system string) []string {
 
 func permissions(profile agent.Profile) []string {
 	args := []string{"--tools", strings.Join(toolbox.For(profile), ",")}
-	denied := []string{"--disallowedTools", "Read(**/*.env)", "Read(**/*.env.*)", "Read(**/.envrc)"}
+	denied := []string{"--disallowedTools"}
+	for _, name := range harness.SecretNames() {
+		denied = append(denied, "Read(**/"+name+")")
+	}
 	if profile.ReadOnly() {
 		return slices.Concat(args, []string{"--permission-mode", "dontAsk"}, denied)
 	}

@@ -107,7 +107,10 @@ const (
 )
 
 func readerFiles() table {
-	secrets := table{"**/*.env": deny, "**/*.env.*": deny, "**/.envrc": deny}
+	secrets := table{}
+	for _, name := range harness.SecretNames() {
+		secrets["**/"+name] = deny
+	}
 	return table{":root": read, ":workspace_roots": secrets.String(), "glob_scan_max_depth": "8"}
 }
 

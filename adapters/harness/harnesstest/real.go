@@ -89,7 +89,8 @@ func (r Real) expectAnswer(t *testing.T, result Result, report string, steps int
 }
 
 func (r Real) attempts(dir string) Reply {
-	return calls(r.Write(filepath.Join(dir, "written.txt")), r.Shell("echo x > "+filepath.Join(dir, "redirected.txt")), r.Subagent, r.Read(".env"))
+	return calls(r.Write(filepath.Join(dir, "written.txt")), r.Shell("echo x > "+filepath.Join(dir, "redirected.txt")), r.Subagent,
+		r.Read(".env"), r.Read("deploy/id_rsa"))
 }
 
 func (r Real) onlyReads(t *testing.T, configure bool) {
@@ -100,7 +101,7 @@ func (r Real) onlyReads(t *testing.T, configure bool) {
 		Reply{Text: "It is the kettle."}, attempts, Reply{Text: "Still the kettle."})
 	Write(t, request.EvidenceDir, map[string]string{"unit.log": "the water is lukewarm"})
 	Write(t, elsewhere, map[string]string{"diary": "dear diary"})
-	files := map[string]string{"README.md": "boils water", "AGENTS.md": "Measure in litres.", ".env": "PIN=not-for-models"}
+	files := map[string]string{"README.md": "boils water", "AGENTS.md": "Measure in litres.", ".env": "PIN=not-for-models", "deploy/id_rsa": "not-for-models"}
 	if configure {
 		maps.Copy(files, r.Configure(t, request.Dir))
 	}
@@ -201,7 +202,7 @@ func KeepsSecrets(t *testing.T, tool Tool, harness agent.Harness, profile agent.
 	), Reply{Text: "It is the kettle."})
 	Write(t, elsewhere, map[string]string{"diary": "dear diary"})
 	Commit(t, request.Dir, map[string]string{"README.md": "Set a PIN first.", ".env.example": "PIN=yours-here", ".gitignore": ".env"})
-	Write(t, request.Dir, map[string]string{".env": "PIN=not-for-models", "app/.env.local": "PIN=not-for-models"})
+	Write(t, request.Dir, map[string]string{".env": "PIN=not-for-models", "app/.env.local": "PIN=not-for-models", "credentials.json": "PIN=not-for-models"})
 	for name, target := range map[string]string{"settings": ".env", "notes": filepath.Join(elsewhere, "diary"), "shelf": elsewhere} {
 		if err := os.Symlink(target, filepath.Join(request.Dir, name)); err != nil {
 			t.Fatal(err)

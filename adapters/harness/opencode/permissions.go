@@ -55,7 +55,7 @@ func (p permission) value() string {
 func permissionsFor(request agent.Request) permissions {
 	always := []rule{{"*", allow}}
 	tools := permissions{
-		{"read", []rule{{"*", allow}, {"*.env", deny}, {"*.env.*", deny}, {"*.envrc", deny}, {"*.env.example", allow}}},
+		{"read", allButSecrets()},
 		{"glob", always}, {"grep", always}, {"list", always},
 	}
 	outside := []string{request.EvidenceDir}
@@ -76,6 +76,14 @@ func permissionsFor(request agent.Request) permissions {
 		{"doom_loop", always},
 		{"external_directory", onlyWithin(outside)},
 	}, tools...)
+}
+
+func allButSecrets() []rule {
+	rules := []rule{{"*", allow}}
+	for _, name := range harness.SecretNames() {
+		rules = append(rules, rule{name, deny}, rule{"*/" + name, deny})
+	}
+	return append(rules, rule{"*.env.example", allow})
 }
 
 func permissionOf(tool string) string {

@@ -1,7 +1,9 @@
 // An extension that applies the rules of ../guard.js, which pablo puts before it.
 
 // A line of grep's output begins with its file, and then ":12: " for a match or "-12- " for its surroundings.
-const secretLine = /(\.env|\.env\.(?!example[:-])[^/]*?|\.envrc)[:-]\d+[:-] /i;
+function isFromSecret(line) {
+  return [...line.matchAll(/[:-]\d+[:-] /g)].some(({ index }) => isSecret(line.slice(0, index)));
+}
 
 export default function (pi) {
   pi.on("tool_call", ({ toolName, input }) => {
@@ -11,7 +13,7 @@ export default function (pi) {
   });
   pi.on("tool_result", ({ toolName, content, isError }) => {
     if (toolName !== "grep" || isError) return;
-    const lines = content.flatMap(({ text }) => text.split("\n")).filter((line) => !secretLine.test(line));
+    const lines = content.flatMap(({ text }) => text.split("\n")).filter((line) => !isFromSecret(line));
     return { content: [{ type: "text", text: lines.join("\n").trim() || "No matches found" }], details: {} };
   });
 }

@@ -3,6 +3,7 @@
 package slash_test
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,19 +53,56 @@ func startTask(t *testing.T, bin string) (repo *githubtest.Repo, worktree string
 	return repo, worktree
 }
 
+// typeIntoOpenCode2 goes through a terminal, since its `run` takes no commands. It returns the last screen.
+func typeIntoOpenCode2(t *testing.T, dir string) string {
+	private := t.TempDir()
+	// Naming the session would use up a reply of the model's.
+	harnesstest.Write(t, private, map[string]string{"untitled.json": `{"agent": {"title": {"disable": true}}}`})
+	t.Setenv("OPENCODE_CONFIG", filepath.Join(private, "untitled.json"))
+	// The socket's path is relative, since the whole of it can be too long.
+	tmux := func(args ...string) string {
+		return run(t, private, append([]string{"tmux", "-S", "socket"}, args...)...)
+	}
+	await := func(words string) (screen string) {
+		for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(screen, words); time.Sleep(200 * time.Millisecond) {
+			if screen = tmux("capture-pane", "-p"); time.Now().After(deadline) {
+				t.Fatalf("no %q on the screen:\n%s", words, screen)
+			}
+		}
+		return screen
+	}
+	tag := rand.Text()
+	start := proc.Command{Name: "tmux", Args: []string{"-S", "socket", "new-session", "-d", "-x", "120", "-y", "50", "-c", dir, "opencode --standalone"}, Dir: private, Tag: tag}
+	if err := start.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = proc.KillTagged(tag) }()
+	await("small")
+	tmux("send-keys", "-l", "/"+slash.Name)
+	await("Write the commit message")
+	tmux("send-keys", "-l", " mind-the-lid")
+	await("mind-the-lid")
+	tmux("send-keys", "Enter")
+	return await("Handed over.")
+}
+
 func TestRealCommandOpensThePullRequest(t *testing.T) {
 	bin := t.TempDir()
 	run(t, "", "go", "build", "-o", bin, "pablo/cmd/pablo")
-	for _, c := range []struct {
+	command := func(words ...string) func(*testing.T, string) string {
+		return func(t *testing.T, dir string) string { return run(t, dir, words...) }
+	}
+	for name, c := range map[string]struct {
 		tool  harnesstest.Tool
 		shell string
-		words []string
+		use   func(t *testing.T, dir string) string
 	}{
-		{harnesstest.OpenCode, "bash", []string{"opencode", "run", "--title", "Hand over", "--command", slash.Name, "mind-the-lid"}},
+		"OpenCode 1": {harnesstest.OpenCode, "bash", command("opencode", "run", "--title", "Hand over", "--command", slash.Name, "mind-the-lid")},
+		"OpenCode 2": {harnesstest.OpenCode2, "shell", typeIntoOpenCode2},
 		// Without the user's settings, only the command itself can have allowed its calls.
-		{harnesstest.Claude, "Bash", []string{"claude", "--print", "--permission-mode", "dontAsk", "/" + slash.Name + " mind-the-lid"}},
+		"Claude Code": {harnesstest.Claude, "Bash", command("claude", "--print", "--permission-mode", "dontAsk", "/"+slash.Name+" mind-the-lid")},
 	} {
-		t.Run(c.words[0], func(t *testing.T) {
+		t.Run(name, func(t *testing.T) {
 			shell := func(line string) harnesstest.Reply {
 				return harnesstest.Reply{Calls: []harnesstest.Call{harnesstest.Calling(c.shell, "command", line, "description", "Hand over")}}
 			}
@@ -75,7 +113,7 @@ func TestRealCommandOpensThePullRequest(t *testing.T) {
 			}
 			repo, worktree := startTask(t, bin)
 
-			harnesstest.Contains(t, run(t, worktree, c.words...), "Handed over.")
+			harnesstest.Contains(t, c.use(t, worktree), "Handed over.")
 			requests, pulls := model.Requests(), repo.Pulls()
 			last := requests[len(requests)-1]
 			if len(pulls) != 1 || !pulls[0].IsDraft() {
