@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/engine"
 	"pablo/core/task"
 )
 
@@ -18,29 +19,42 @@ type candidate struct {
 
 // Remotes works out where pull requests go and where branches are pushed.
 func (c *Client) Remotes(ctx context.Context, clone string, want task.Repo) (task.Remotes, error) {
-	config, err := c.settings(ctx, clone, `^(remote\.|core\.sshcommand$)`)
+	routes, err := c.routes(ctx, clone, want, `^(remote\.|core\.sshcommand$)`)
+	return routes.Remotes, err
+}
+
+// Routes is Remotes, with the settings of single branches.
+func (c *Client) Routes(ctx context.Context, clone string, want task.Repo) (engine.Routes, error) {
+	return c.routes(ctx, clone, want, `^(remote\.|core\.sshcommand$|branch\..*\.(pushremote|remote|merge)$)`)
+}
+
+func (c *Client) routes(ctx context.Context, clone string, want task.Repo, keys string) (engine.Routes, error) {
+	config, err := c.settings(ctx, clone, keys)
 	if err != nil {
-		return task.Remotes{}, err
+		return engine.Routes{}, err
 	}
 	candidates, err := c.candidates(ctx, clone, config)
 	if err != nil {
-		return task.Remotes{}, err
+		return engine.Routes{}, err
 	}
 	if len(candidates) == 0 {
-		return task.Remotes{}, fmt.Errorf("%s has no remote; add one with `git remote add origin URL`", clone)
+		return engine.Routes{}, fmt.Errorf("%s has no remote; add one with `git remote add origin URL`", clone)
 	}
 	base, repo := chooseUpstream(candidates, want)
 	if repo == (task.Repo{}) {
-		return task.Remotes{}, fmt.Errorf(`no remote of %s names a repository on a forge; set repo = "owner/name" for the project`, clone)
+		return engine.Routes{}, fmt.Errorf(`no remote of %s names a repository on a forge; set repo = "owner/name" for the project`, clone)
 	}
-	upstream := task.Remote{Name: base.name, Repo: repo}
-
+	asPushed := func(r candidate) task.Remote {
+		if r.push == (task.Repo{}) || r.push.Is(base.fetch) { // a renamed repository is no fork of itself
+			return task.Remote{Name: r.name, Repo: repo}
+		}
+		return task.Remote{Name: r.name, Repo: r.push}
+	}
 	pushTo := choosePush(candidates, base, valueOf(config, "remote.pushdefault"))
-	push := task.Remote{Name: pushTo.name, Repo: cmp.Or(pushTo.push, repo)}
-	if push.Repo.Is(base.fetch) {
-		push.Repo = repo // a renamed repository is no fork of itself
-	}
-	return task.Remotes{Upstream: upstream, Push: push}, nil
+	return engine.Routes{
+		Remotes:  task.Remotes{Upstream: task.Remote{Name: base.name, Repo: repo}, Push: asPushed(pushTo)},
+		Branches: c.branchRoutes(ctx, config, candidates, asPushed),
+	}, nil
 }
 
 // candidates lists the remotes, the likeliest upstream first.

@@ -48,7 +48,7 @@ func (c *Client) Unmatched(ctx context.Context, dir string, old, head task.SHA, 
 type patch struct {
 	engine.Replaced
 	ident, id string
-	merge       bool
+	merge     bool
 }
 
 // patches leaves the lines around a change out of its id, since a rebase changes them.

@@ -65,6 +65,8 @@ type adoption struct {
 	ref   task.PullRef
 	pull  task.PullRequest
 	issue *task.Issue
+	// local is its branch in the clone, which may have another name.
+	local task.Branch
 	// mentioned are the issues that it may be about, likeliest first.
 	mentioned []task.IssueRef
 	takeOver  bool
@@ -119,7 +121,7 @@ func upstreams(sites []site) []task.Repo {
 // ownerOfPull finds the open task that has the pull request, or will find it by its branch.
 func ownerOfPull(tasks []task.Task, pull task.PullSummary) (task.Task, bool) {
 	for _, t := range tasks {
-		byBranch := !t.HasOpenPR() && t.Branch == pull.Branch && t.Remotes.Upstream.Repo.Is(pull.Ref.Repo) &&
+		byBranch := !t.HasOpenPR() && t.RemoteBranch() == pull.Branch && t.Remotes.Upstream.Repo.Is(pull.Ref.Repo) &&
 			strings.EqualFold(t.Remotes.Push.Repo.Owner, pull.HeadOwner)
 		if t.Open() && (byBranch || t.PR != nil && t.PR.Ref.Is(pull.Ref)) {
 			return t, true
@@ -171,13 +173,7 @@ func (o *operation) identify(ctx context.Context, n neighbourhood, name string) 
 	if number, err := strconv.Atoi(strings.TrimPrefix(name, "#")); err == nil && number > 0 {
 		return adoption{site: s, ref: task.PullRef{Repo: repo, Number: number}}, nil
 	}
-	probed, err := only(o.Forge.Probe(ctx, repo.Host, []Probe{{Repo: repo, Branch: s.plainBranch(name)}}))
-	for _, candidate := range probed.Candidates {
-		if _, pushable := s.remoteOf(candidate.HeadOwner); pushable && candidate.State == task.PullOpen {
-			return adoption{site: s, ref: candidate.Ref}, nil
-		}
-	}
-	return adoption{site: s}, err
+	return o.pullOfBranch(ctx, s, s.plainBranch(name))
 }
 
 // plainBranch also takes a branch as `git branch --remotes` spells it.
@@ -215,9 +211,16 @@ func (o *operation) adoptPulls(ctx context.Context, host task.Host, wanted []ado
 	}
 	var fit []adoption
 	var failures []error
+	routes := map[string]Routes{}
 	for i, a := range wanted {
 		a.pull = maskPull(pulls[i].Value)
 		err := cmp.Or(pulls[i].Err, discussions[i].Err)
+		if _, known := routes[a.site.clone]; !known && err == nil {
+			routes[a.site.clone], err = o.Git.Routes(ctx, a.site.clone, a.site.remotes.Upstream.Repo)
+		}
+		if err == nil {
+			err = o.findLocal(ctx, &a, routes[a.site.clone])
+		}
 		if err == nil {
 			err = a.check()
 		}
@@ -253,10 +256,10 @@ func (a adoption) fromOthersFork() bool {
 
 func (o *operation) recordAdoption(ctx context.Context, a adoption) (task.Task, error) {
 	t := task.Task{Project: a.site.Name, Title: a.pull.Title}
-	t.Clone, t.Branch, t.Remotes.Upstream = a.site.clone, a.pull.Branch, a.site.remotes.Upstream
+	t.Clone, t.Branch, t.Remotes.Upstream = a.site.clone, a.local, a.site.remotes.Upstream
 	t.Remotes.Push, _ = a.site.remoteOf(a.pull.HeadOwner)
-	if a.fromOthersFork() { // its branch may well be called main
-		t.Branch = task.Branch(fmt.Sprintf("pr-%d", a.ref.Number))
+	if a.local != a.pull.Branch && t.Remotes.Push.Name != "" {
+		t.Remotes.Branch = a.pull.Branch
 	}
 	owner := func(tasks []task.Task) (task.Task, bool) { return ownerOfPull(tasks, a.pull.PullSummary) }
 	return o.createAdopted(ctx, t, a.issue, owner, func(s *lifecycle.Step) {
@@ -288,8 +291,15 @@ func (o *operation) adoptBranch(ctx context.Context, s site, branch task.Branch)
 	if issue := found[0].issue; issue != nil {
 		t.Title = issue.Title
 	}
+	routes, err := o.Git.Routes(ctx, s.clone, s.remotes.Upstream.Repo)
+	if err == nil {
+		t.Remotes, err = o.remotesOf(ctx, t, routes)
+	}
+	if err != nil {
+		return task.Task{}, err
+	}
 	owner := func(tasks []task.Task) (task.Task, bool) {
-		return ownerOfPull(tasks, task.PullSummary{Ref: task.PullRef{Repo: s.remotes.Upstream.Repo}, Branch: branch, HeadOwner: s.remotes.Push.Repo.Owner})
+		return ownerOfPull(tasks, task.PullSummary{Ref: task.PullRef{Repo: s.remotes.Upstream.Repo}, Branch: t.RemoteBranch(), HeadOwner: t.Remotes.Push.Repo.Owner})
 	}
 	return o.createAdopted(ctx, t, found[0].issue, owner, func(step *lifecycle.Step) { step.AdoptBranch() })
 }
@@ -304,6 +314,9 @@ func (o *operation) createAdopted(ctx context.Context, t task.Task, issue *task.
 	tasks, err := read(o.Store, Reader.Tasks)
 	if existing, has := owner(tasks); has || err != nil {
 		return existing, err
+	}
+	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return other.Open() && other.Clone == t.Clone && other.Branch == t.Branch }); i >= 0 && t.Remotes.Branch != "" {
+		return tasks[i], nil // its upstream is only what it builds on
 	}
 	if t.Worktree, err = o.checkoutOf(ctx, t.Clone, t.Branch); err != nil {
 		return t, err

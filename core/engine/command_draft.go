@@ -49,6 +49,9 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 	if err == nil {
 		t, err = o.ensureWorktree(ctx, t)
 	}
+	if err == nil {
+		t, err = o.followSwitchToDraft(ctx, t)
+	}
 	if err != nil {
 		return t, err
 	}

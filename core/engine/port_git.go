@@ -19,6 +19,10 @@ type Git interface {
 
 	// Remotes works out where pull requests go and where branches are pushed. want, if set, names the upstream.
 	Remotes(ctx context.Context, clone string, want task.Repo) (task.Remotes, error)
+	// Routes is Remotes, with the settings of single branches.
+	Routes(ctx context.Context, clone string, want task.Repo) (Routes, error)
+	// PushedTo reports whether a local branch has been pushed to the remote's branch under the name that it has now.
+	PushedTo(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) (bool, error)
 	// RemoteBranches asks the remote itself.
 	RemoteBranches(ctx context.Context, clone string, remote task.Remote) (RemoteBranches, error)
 	// Fetch brings a branch's tip from the remote and updates its tracking ref, or returns ErrNotFound.
@@ -30,6 +34,10 @@ type Git interface {
 
 	// Renamed finds the local branch whose reflog says that it once had the old name, or returns ErrNotFound.
 	Renamed(ctx context.Context, clone string, old task.Branch) (task.Branch, error)
+	// CheckedOut is the branch of a linked worktree, or empty. It starts no process.
+	CheckedOut(worktree string) task.Branch
+	// BegunHere reports whether a branch was made in this clone, and is no checkout of a remote's branch of its name.
+	BegunHere(ctx context.Context, clone string, branch task.Branch) (bool, error)
 	// Tracking is the remote's branch as last fetched, or ErrNotFound.
 	Tracking(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
 	// CheckBranchName returns an error if git would not take the name.
@@ -38,6 +46,8 @@ type Git interface {
 	DeleteBranch(ctx context.Context, clone string, branch task.Branch, tip task.SHA) error
 	// Commits lists those reachable from tip and from none of outside, newest first.
 	Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]Commit, error)
+	// Unpushed counts the commits under tip that head has neither as they are nor rebased.
+	Unpushed(ctx context.Context, clone string, tip, head task.SHA) (int, error)
 	// EverHeld reports whether the branch contains the commit or, by its reflog, once did.
 	EverHeld(ctx context.Context, clone string, branch task.Branch, commit task.SHA) (bool, error)
 	// Unmatched lists, newest first, the commits under old and under none of outside whose patch is in no commit under head.
@@ -46,6 +56,21 @@ type Git interface {
 	ReadChanges(ctx context.Context, worktree string, changes []Change, each func(ChangedFile)) error
 	// CommitAll commits every change, untracked files included, and runs the hooks.
 	CommitAll(ctx context.Context, worktree, message string) error
+}
+
+// Routes says where a clone's branches go: to Remotes, unless a branch's own settings say otherwise.
+type Routes struct {
+	task.Remotes
+	Branches map[task.Branch]Route
+}
+
+// Route is a branch's settings. What is not set is zero.
+type Route struct {
+	// Push is its pushRemote, or else pushDefault. It has no name if that is a URL which no remote has.
+	Push task.Remote
+	// Upstream is the branch that it tracks on Remote.
+	Remote   task.Remote
+	Upstream task.Branch
 }
 
 // RemoteBranches is what a remote has now.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -27,39 +26,7 @@ func (o *operation) followRename(ctx context.Context, t task.Task) (task.Task, e
 	if err != nil {
 		return t, err
 	}
-	return o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
-		tasks, err := w.Tasks()
-		if err != nil || slices.ContainsFunc(tasks, func(other task.Task) bool { return other.Open() && other.Clone == t.Clone && other.Branch == renamed }) {
-			return err
-		}
-		s.Notef("followed the branch from %s to %s", s.Task.Branch, renamed)
-		s.Task.Branch = renamed
-		s.Task.Revision++
-		return nil
-	})
-}
-
-// followRemotes keeps up with the user's forking the repository, which renames its remotes.
-func (o *operation) followRemotes(ctx context.Context, t task.Task) (task.Task, error) {
-	remotes, err := o.Git.Remotes(ctx, o.clone(t), t.Remotes.Upstream.Repo)
-	if err != nil {
-		return t, err
-	}
-	return o.useRemotes(t, remotes)
-}
-
-// useRemotes leaves an open pull request with the repository that holds its head.
-func (o *operation) useRemotes(t task.Task, remotes task.Remotes) (task.Task, error) {
-	if t.HasOpenPR() {
-		push, found := site{remotes: remotes}.remoteOf(t.Remotes.Push.Repo.Owner)
-		if remotes.Push = t.Remotes.Push; found {
-			remotes.Push = push
-		}
-	}
-	if remotes == t.Remotes {
-		return t, nil
-	}
-	return o.change(t.ID, func(s *lifecycle.Step) error { s.Task.Remotes = remotes; return nil })
+	return o.moveTo(t, renamed, t.MadeBranch)
 }
 
 // setUpstream makes `git pull` and `git push` work on a branch that was on the remote before it was here.
@@ -107,7 +74,7 @@ func (o *operation) followBase(ctx context.Context, t task.Task) (task.Task, err
 // followUser keeps each task that has a worktree up with its repository, with one look at each, and
 // updates the list. A repository that is gone must not stop the poll.
 func (o *operation) followUser(ctx context.Context, tasks []task.Task) {
-	branches, remotes := map[string]map[task.Branch]task.SHA{}, map[task.Project]task.Remotes{}
+	branches, routes := map[string]map[task.Branch]task.SHA{}, map[task.Project]Routes{}
 	for i := range tasks {
 		t := &tasks[i]
 		if !t.Open() || t.Worktree == "" {
@@ -129,11 +96,12 @@ func (o *operation) followUser(ctx context.Context, tasks []task.Task) {
 		}
 		// The remotes say whose pull request to look for.
 		if !t.HasOpenPR() {
-			if _, asked := remotes[t.Project]; !asked {
-				remotes[t.Project], _ = o.Git.Remotes(ctx, clone, t.Remotes.Upstream.Repo)
+			if _, asked := routes[t.Project]; !asked {
+				routes[t.Project], _ = o.Git.Routes(ctx, clone, t.Remotes.Upstream.Repo)
 			}
-			if now := remotes[t.Project]; now.Upstream.Repo.Is(t.Remotes.Upstream.Repo) {
-				take(o.useRemotes(*t, now))
+			if now := routes[t.Project]; now.Upstream.Repo.Is(t.Remotes.Upstream.Repo) {
+				take(o.followPushedSwitch(ctx, *t, now))
+				take(o.useRoutes(ctx, *t, now))
 			}
 		}
 	}

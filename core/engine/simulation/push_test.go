@@ -36,6 +36,13 @@ func (git) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
 	return task.Remotes{Upstream: origin, Push: origin}, nil
 }
 
+func (g git) Routes(ctx context.Context, clone string, want task.Repo) (engine.Routes, error) {
+	remotes, err := g.Remotes(ctx, clone, want)
+	return engine.Routes{Remotes: remotes}, err
+}
+
+func (git) CheckedOut(string) task.Branch { return "" }
+
 func (g git) RemoteBranches(context.Context, string, task.Remote) (engine.RemoteBranches, error) {
 	err := g.p.try("RemoteBranches")
 	return engine.RemoteBranches{Default: trunk, Tips: *deepCopy(g.remote)}, err
