@@ -78,7 +78,7 @@ func worthHiding(name, value string) bool {
 	})
 	// APP_NAME=storefront is a word that the code and its errors are full of.
 	words := appendWords(nil, name)
-	if len(words) > 0 && isAny(words[len(words)-1], aboutASecret...) && !strings.ContainsAny(value, "0123456789@=") {
+	if len(words) > 0 && isAny(words[len(words)-1], aboutASecret...) && !hasDigit(value) && !strings.ContainsAny(value, "@=") {
 		return false
 	}
 	return len(value) >= shortestValue || named && len(value) >= shortestNamedSecret

@@ -15,7 +15,8 @@ func TestASecretIsToldByItsName(t *testing.T) {
 		"Server=db;User Id=sa;Password=%;Encrypt=true", "GET /items?access_token=%&page=2", "x-api-key: %", "psql --password=% -h db", "deploy --api-key %",
 		"aws_secret_access_key = %", "'password' => '%',", `password := "%"`, "<password>%</password>", "java -Ddb.password=%", "//npm.test/:_authToken=%",
 		"curl -u me:% https://a.test", "mysql -u root -p% shop", "docker login -u me -p % registry.test", "machine a.test login me password %",
-		"redis://:%@cache:6379", "CREATE USER app PASSWORD '%';", "GITHUB_TOKEN=%", `env["API_KEY"] = "%"`, "PGPASSWORD=% psql",
+		"redis://:%@cache:6379", "CREATE USER app PASSWORD '%';", "GITHUB_TOKEN=%", `env["API_KEY"] = "%"`, "PGPASSWORD=% psql", "level=error password=% user=me", "ENV DB_PASSWORD %", "--token=%",
+		`{"summary": "Set password: '%", "changed": []}`,
 	}
 	random := []string{"token: %", "token=% user=me", `"auth": "%"`, "?sv=1&sig=%", "STRIPE_SECRET_LIVE=%", "secret_key_base: %", "APP_KEY=%", "Pwd=%;", "Set-Cookie: session=%; Path=/"}
 	check := func(spellings []string, values ...string) {
@@ -30,7 +31,8 @@ func TestASecretIsToldByItsName(t *testing.T) {
 	}
 	check(anyValue, "QUINCE07orchard", "quince-orchard-9", "quinceorchard", "Xy$9q@r!ch#rd", "hunter22", strings.Repeat("aB3+", 100))
 	check([]string{"DB_PASSWORD=%"}, "quince.orchard", "ab3(x9!k")
-	check(random, "QUINCE07orchard", "9f86d081884c7d659a2feaa0c55ad015", "cXVpbmNlOm9yY2hhcmQ=")
+	check([]string{"DB_PASSWORD: %", "password: %"}, "Quince.Orchard42", "QuinceOrchardGate", "quince_orchard")
+	check(random, "QUINCE07orchard", "qWnCeoRcHaRdGaTeXy", "9f86d081884c7d659a2feaa0c55ad015", "cXVpbmNlOm9yY2hhcmQ=")
 	check([]string{`password = "%"`, "DB_PASSWORD='%'"}, "correct horse battery staple", "12345678", "supersecret")
 }
 
@@ -64,6 +66,7 @@ FATAL: password authentication failed for user "app"
 tests/test_auth.py::test_token::case1 PASSED
 src/token:1234567:12: undefined
 max_tokens: 4096, eos_token: "<|end2|>", cache key: linux-x64-9f86d081
+curl https://build-utils.test:8443/health
 docker login --password-stdin registry.test
 pem.replace("-----BEGIN ` + `PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")
 .sk-fading-circle-before-animation {}

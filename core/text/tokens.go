@@ -68,12 +68,12 @@ var urlPassword = shape{[]string{"://"}, func(found []span, s string) []span {
 
 // likelySecrets are worth hiding, though a test or a manual may hold a harmless one.
 var likelySecrets = []shape{
-	newShape(`\b(sk-[\w-]*[A-Z\d][\w-]{19,}|[sr]k_test_\w{16,})`, "sk-", "k_test_"),
+	newShape(`\b(sk-[\w-]*(?:\w{16}|[A-Z\d][\w-]{19})[\w-]*|[sr]k_test_\w{16,})`, "sk-", "k_test_"),
 	newShape(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, "eyJ"),
 	newShape(`(?i:authorization\\?["']?\]? *(?::|=>?) *\[?\\?["']?(?:bearer|basic|token) +)([\w.~+/=-]{8,})`, "uthorization", "UTHORIZATION"),
 	newShape(`\bBearer +([\w.~+/=-]{20,})`, "Bearer"),
 	newShape(`\b[Cc]ookie: +[\w.-]+=((?:[^\s;"']*; *[\w.-]+=)*[\w.%+/=-]{12,})`, "ookie: "),
-	newShape(`\bcurl .*?(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`, "curl "),
+	newShape(`\bcurl (?:.*? )??(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`, "curl "),
 	newShape(`\b(?:mysql|mariadb)(?:dump|admin)? (?:[^|;&\n]* )?-p["']?([^\s"']{4,})`, "mysql", "mariadb"),
 	newShape(`\b(?:(?:docker|podman|registry|az) login (?:[^|;&\n]* )?-p|sshpass -p|redis-cli (?:[^|;&\n]* )?-a) +["']?([^\s"']{4,})`, " login ", "sshpass", "redis-cli"),
 	newShape(`\bmachine \S+\s+login \S+\s+password +(\S+)`, "machine "),

@@ -1,0 +1,201 @@
+package text
+
+import (
+	"slices"
+	"strings"
+)
+
+// nameKind is what a name says of its value.
+type nameKind int
+
+const (
+	harmless nameKind = iota
+	// doubtful names, such as "token", have harmless meanings too.
+	doubtful
+	secretName
+)
+
+// aboutASecret are the last words of names whose values describe a secret, or are settings like any other.
+var aboutASecret = strings.Fields(`algorithm arn bucket connection count database db dir driver enabled endpoint env environment expiry field file header
+	host hostname id language length level locale mode name path policy port prefix provider regex region scope timeout timezone ttl type tz version`)
+
+func kindOf(name string) nameKind {
+	var buffer [8]string
+	words := appendWords(buffer[:0], name)
+	if len(words) == 0 {
+		return harmless
+	}
+	last := len(words) - 1
+	kind := kindOfWord(words, last)
+	// STRIPE_SECRET_LIVE and secret_key_base are secrets still.
+	if kind == harmless && (isUpper(name) && !isAny(words[last], aboutASecret...) || isAny(words[last], "base", "value", "confirmation")) {
+		for i := range last {
+			kind = max(kind, min(doubtful, kindOfWord(words, i)))
+		}
+	}
+	if kind == harmless && last > 0 && words[last] == "KEY" && !isAny(words[last-1], "cache", "public", "primary", "gpg") || kind == doubtful && last > 0 && words[last] == "TOKEN" {
+		return kind + 1
+	}
+	return kind
+}
+
+func kindOfWord(words []string, i int) nameKind {
+	word, before := words[i], ""
+	if i > 0 {
+		before = words[i-1]
+	}
+	switch {
+	case hasEnding(word, "password", "passwd", "passphrase", "secret", "apikey", "accesskey", "secretkey", "authtoken", "accesstoken"),
+		isAny(word, "pass", "pwd") && before != "" && isUpper(word),
+		isAny(word, "key") && isAny(before, "api", "access", "secret", "private", "account", "master", "encryption", "signing", "license", "subscription"),
+		isAny(word, "token") && isAny(before, "access", "api", "auth", "bearer", "bot", "refresh", "session", "security", "private"):
+		return secretName
+	case hasEnding(word, "token"), isAny(word, "pass", "pwd", "credential", "credentials", "auth", "authorization"), isAny(word, "sig") && before == "",
+		isAny(word, "signature") && isAny(before, "amz", "goog"):
+		return doubtful
+	}
+	return harmless
+}
+
+// appendWords splits a name in snake, kebab or camel case.
+func appendWords(words []string, name string) []string {
+	start := 0
+	for i := 0; i <= len(name); i++ {
+		ends := i == len(name) || !isLetter(name[i])
+		if ends || i > start && name[i] <= 'Z' && name[i-1] >= 'a' {
+			if i > start {
+				words = append(words, name[start:i])
+			}
+			start = i
+		}
+		if ends {
+			start = i + 1
+		}
+	}
+	return words
+}
+
+var (
+	// reference is a variable, a template, a path, an address, or a value that was hidden before.
+	reference = lazily(`^(?:\\?\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+[A-Z][A-Za-z]*|\d)(?:$|[-/.:\[])|[{<]|\[(?:\W|[A-Za-z]+\b|$)|#\{|%[({]|%[a-z]$|%\w+%$|\*{3}|\.{2}|(?i:x{4,}$)|(?:~|\.|/[a-z]+)/|https?://)`)
+	// expression is a call, an index, a member, a pointer or an operator of some programming language.
+	expression = lazily(`^[*&!@:(]*[A-Za-z_]\w*(?:[(\[{<]|!\(|(?:\??\.|::|->)[A-Za-z_]\w*(?:$|[^\w@#$%]))|^[*&!@:(-]+[A-Za-z_]*$|^[(/]\W`)
+	// variable is a name made of words, or a type.
+	variable = lazily(`^(?:_*[A-Za-z][a-z]*(?:_*[A-Z][a-z]+|_[a-z]+|[A-Z]+)*_?[?!=]?|[A-Z_]+|(?i:u?int|float|bytes|base|sha|utf|[iu])-?\d+|[A-Za-z_]*(?i:password|secret|token|key)\d)$`)
+	number   = lazily(`^(?:0x[[:xdigit:]]+|-?[\d.]+[a-z]{0,2})$`)
+)
+
+func isReference(value string) bool { return reference().MatchString(value) }
+
+// secret tells a secret from code that handles one, and from an error about one.
+func (s setting) secret(kind nameKind) bool {
+	v := s.value
+	switch {
+	case len(v) < shortestNamedSecret, isOrdinary(v), isReference(v), v[0] == ' ', !s.quoted && s.isCode():
+		return false
+	case number().MatchString(v):
+		return (s.quoted || s.literal || isUpper(s.name)) && kind == secretName && !strings.HasPrefix(v, "0x") || len(v) > 24
+	case kind == doubtful:
+		return s.isToken()
+	case s.literal, looksRandom(v):
+		return true
+	case strings.Contains(v, " "): // a pass phrase, unless it is a sentence for a person, or the text between two strings
+		return isAlphanumeric(v[0]) && !mentionsSecret(v) && (v == strings.ToLower(v) || hasDigit(v)) && strings.Count(v, " ") < 6
+	case s.quoted:
+		return hasDigit(v) || !s.namesAField()
+	case variable().MatchString(v):
+		return s.last && !hasDigit(v) && s.isPlainWord()
+	}
+	return len(v) >= 6 && (hasDigit(v) || s.last && !mentionsSecret(v) || isUpper(s.name))
+}
+
+// isCode judges a bare value.
+func (s setting) isCode() bool {
+	v := s.value
+	isCall := strings.ContainsAny(v, "([<")
+	switch {
+	case !expression().MatchString(v):
+		return !s.literal && !s.last && isLetter(v[len(v)-1]) && strings.Contains(letters(v), letters(s.name))
+	case s.literal: // a password may hold any sign
+		return !hasDigit(v) && (isCall || mentionsSecret(v))
+	}
+	return isCall || !s.last || !s.colon || !hasDigit(v[len(v)-1:]) || mentionsSecret(v)
+}
+
+// isToken asks more of a value, since its name says less.
+func (s setting) isToken() bool {
+	v := s.value
+	switch {
+	case len(v) < shortestValue, strings.Contains(v, " "), strings.ContainsAny(v[:1], "<[|("):
+		return false
+	case s.literal && (isUpper(s.name) || s.name[0] == '-') && hasEnding(s.name, "token"):
+		return true
+	case variable().MatchString(v):
+		return looksRandom(v) || (s.quoted || s.literal) && len(v) >= 20 && v == letters(v)
+	}
+	return hasDigit(v) || looksRandom(v)
+}
+
+// namesAField is for a value such as that of ACCESS_TOKEN = "access_token".
+func (s setting) namesAField() bool {
+	name, value := letters(s.name), letters(s.value)
+	return strings.Contains(name, value) || mentionsSecret(value) && (isUpper(s.value) || strings.HasSuffix(value, name) && strings.ContainsAny(s.value, "_-."))
+}
+
+// isPlainWord tells a password of letters alone from a variable or a type.
+func (s setting) isPlainWord() bool {
+	v := s.value
+	switch {
+	case v == letters(v):
+		return isUpper(s.name) && len(v) >= 6 || len(v) >= 10 && !mentionsSecret(v)
+	case !s.colon, mentionsSecret(v):
+		return false
+	}
+	return isUpper(s.name) && len(v) >= shortestValue || hasEnding(s.name, "password") && len(v) >= 12
+}
+
+// looksRandom is true of a long run of letters with as many capitals as no name has.
+func looksRandom(v string) bool {
+	capitals := 0
+	for i := range len(v) {
+		if !isLetter(v[i]) {
+			return false
+		}
+		if v[i] <= 'Z' {
+			capitals++
+		}
+	}
+	return len(v) >= 16 && capitals*3 > len(v) && capitals*4 < len(v)*3 && !mentionsSecret(v)
+}
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+func mentionsSecret(value string) bool {
+	value = strings.ToLower(value)
+	return slices.ContainsFunc([]string{"pass", "secret", "token", "key"}, func(word string) bool { return strings.Contains(value, word) })
+}
+
+// ordinary are values that hide nothing, and that logs and code are full of.
+var ordinary = strings.Fields(`true false none null nil undefined empty string boolean number optional required missing invalid expired unauthorized
+	unauthenticated unavailable incorrect unspecified redacted read write inherit include enabled disabled default
+	test testing example changeme secret password root admin user postgres mysql localhost 127.0.0.1 development production`)
+
+func isOrdinary(value string) bool { return isAny(value, ordinary...) }
+
+func isAny(word string, words ...string) bool {
+	return slices.ContainsFunc(words, func(other string) bool { return len(word) == len(other) && strings.EqualFold(word, other) })
+}
+
+func hasEnding(word string, endings ...string) bool {
+	return slices.ContainsFunc(endings, func(end string) bool {
+		return len(word) >= len(end) && strings.EqualFold(word[len(word)-len(end):], end)
+	})
+}
+
+func letters(s string) string { return strings.ToLower(strings.Join(appendWords(nil, s), "")) }
+
+func isUpper(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= 'a' && r <= 'z' })
+}
+func isLetter(c byte) bool       { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+func isAlphanumeric(c byte) bool { return isLetter(c) || c >= '0' && c <= '9' }
