@@ -52,8 +52,7 @@ func Decode(file string) string {
 
 // Is reports whether a document is meant as a plan, however badly it is written.
 func Is(document string) bool {
-	first, _, _ := strings.Cut(strings.TrimLeft(document, "\ufeff \t\r\n"), "\n")
-	return strings.TrimSpace(first) == fence && strings.Contains(document, "[[step]]")
+	return text.FirstLine(document) == fence && strings.Contains(document, "[[step]]")
 }
 
 // Parse reads a plan. Its error names the line or the step.
@@ -93,7 +92,7 @@ func Parse(document string) (Plan, error) {
 
 // split keeps the front matter on its own line numbers.
 func split(document string) (front, body string, err error) {
-	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(document, "\ufeff"), "\r\n", "\n"), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(document, "\ufeff")), "\n")
 	isFence := func(line string) bool { return strings.TrimSpace(line) == fence }
 	open := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
 	switch {

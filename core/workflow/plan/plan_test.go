@@ -173,7 +173,7 @@ func TestAStepNamesFilesAndNotFolders(t *testing.T) {
 
 func TestAPlanSavedAsUTF16IsRead(t *testing.T) {
 	t.Parallel()
-	const document = "+++\r\n[[step]]\r\ntitle = 'Café'\r\ncreate = 'a.go'\r\n+++\r\n"
+	const document = "+++\r\n[[step]]\r\ntitle = 'Café'\rcreate = 'a.go'\r\n+++\r\n"
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		encoder := unicode.UTF16(order, unicode.UseBOM).NewEncoder()
 		file, _ := encoder.String(document)
