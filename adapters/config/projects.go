@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
-	"github.com/bmatcuk/doublestar/v4"
 
 	"pablo/core/task"
 )
@@ -154,17 +152,4 @@ func isBranchName(s string) bool {
 	return !slices.ContainsFunc(strings.Split(s, "/"), func(part string) bool {
 		return part == "" || strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".lock")
 	})
-}
-
-func glob(n node) (string, error) {
-	pattern, err := phrase(n)
-	switch {
-	case err != nil:
-		return "", err
-	case !filepath.IsLocal(pattern) || strings.HasPrefix(pattern, "~/"):
-		return "", n.errorf("%q is outside the repository: write a path from its root", pattern)
-	case !doublestar.ValidatePattern(pattern):
-		return "", n.errorf("%q is not a valid pattern: close each [ and {, or put a backslash before it", pattern)
-	}
-	return path.Clean(pattern), nil
 }

@@ -8,13 +8,16 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
 // matches lists the files and links that the globs name, or that are in a folder which they name.
+// As in .gitignore, one with no slash matches at any depth, but only among the project's own files.
 func matches(checkout *os.Root, globs []string) ([]string, error) {
 	view := checkoutView{FS: checkout.FS(), root: checkout}
+	own := sync.OnceValue(func() []string { return slices.Collect(ownFiles(checkout.FS())) })
 	var names []string
 	collect := func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && copyable(entry.Type()) {
@@ -33,6 +36,9 @@ func matches(checkout *os.Root, globs []string) ([]string, error) {
 		found, err := doublestar.Glob(view, pattern, doublestar.WithNoFollow())
 		if err != nil {
 			return nil, fmt.Errorf("copy: matching %q: %w", glob, err)
+		}
+		if !strings.Contains(glob, "/") {
+			found = append(found, slices.DeleteFunc(slices.Clone(own()), func(name string) bool { return !doublestar.MatchUnvalidated(pattern, path.Base(name)) })...)
 		}
 		for _, name := range found {
 			if err := fs.WalkDir(view, name, collect); err != nil && !absent(err) {

@@ -92,7 +92,7 @@ func (s Step) Worker(rules Rules) Worker {
 // under is the first of the step's files that the bound covers.
 func (s Step) under(bound Bound) string {
 	for _, file := range s.Files() {
-		if scope.Matches(bound.Files, file) {
+		if scope.Covers(bound.Files, file) {
 			return file
 		}
 	}

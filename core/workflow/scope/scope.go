@@ -112,16 +112,29 @@ func (s Scope) forbids(c Change) (why string) {
 		return "which belongs to the acceptance tests"
 	case slices.Contains(s.Named, c.Path):
 		return ""
-	case Matches(s.Protect.Always, c.Path), c.Kind != Created && Matches(s.Protect.Existing, c.Path):
+	case Covers(s.Protect.Always, c.Path), c.Kind != Created && Covers(s.Protect.Existing, c.Path):
 		return "which `protect` covers"
 	}
 	return ""
 }
 
-// Matches reports whether any glob matches the path or a folder that holds it. A folder counts only where it is spelled out.
+// Matches reports whether any glob, read from the root, matches the path. A folder that holds it counts only where it is spelled out.
 func Matches(globs []string, file string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		return glob == file || strings.HasPrefix(file, glob+"/") || doublestar.MatchUnvalidated(glob, file)
+	})
+}
+
+// Covers reads the globs as .gitignore does: one with no slash matches at any depth, and a folder takes in all that it holds.
+func Covers(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		anchored, pattern := strings.Contains(glob, "/"), []string{strings.TrimPrefix(glob, "./")}
+		for name := file; name != "." && name != "/"; name = path.Dir(name) {
+			if Matches(pattern, name) || !anchored && Matches(pattern, path.Base(name)) {
+				return true
+			}
+		}
+		return false
 	})
 }
 
