@@ -17,7 +17,7 @@ import (
 // As in .gitignore, one with no slash matches at any depth, but only among the project's own files.
 func matches(checkout *os.Root, globs []string) ([]string, error) {
 	view := checkoutView{FS: checkout.FS(), root: checkout}
-	own := sync.OnceValue(func() []string { return slices.Collect(ownFiles(checkout.FS())) })
+	own := sync.OnceValue(func() []string { return slices.Collect(ownFiles(checkout.FS(), func(string) bool { return true })) })
 	var names []string
 	collect := func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && copyable(entry.Type()) {
@@ -54,14 +54,14 @@ func matches(checkout *os.Root, globs []string) ([]string, error) {
 var notOwn = strings.Fields(`.git node_modules bower_components vendor Pods deps site-packages venv .venv .tox __pycache__ .bundle .yarn .pnpm-store
 	.terraform .gradle .cache .direnv .turbo .next .nuxt .output .svelte-kit .dart_tool target build _build dist out obj coverage`)
 
-// ownFiles names a checkout's files and folders. It stays out of what tools have filled, other repositories, and what cannot be read.
-func ownFiles(checkout fs.FS) iter.Seq[string] {
-	isForeign := func(entry fs.DirEntry) bool {
-		return entry.Name() == ".git" || entry.Name() == "CACHEDIR.TAG" || entry.Name() == "pyvenv.cfg"
-	}
+// ownFiles names a checkout's files and folders. It stays out of what tools have filled, what cannot be read, and the repositories to skip.
+func ownFiles(checkout fs.FS, skip func(repository string) bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for folders := []string{"."}; len(folders) > 0; folders = folders[1:] {
 			entries, _ := fs.ReadDir(checkout, folders[0])
+			isForeign := func(entry fs.DirEntry) bool {
+				return entry.Name() == "CACHEDIR.TAG" || entry.Name() == "pyvenv.cfg" || entry.Name() == ".git" && skip(folders[0])
+			}
 			if folders[0] != "." && slices.ContainsFunc(entries, isForeign) {
 				continue
 			}

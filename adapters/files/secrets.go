@@ -27,8 +27,7 @@ func (*Disk) FindEnvFiles(checkout string) []string {
 	}
 	defer root.Close()
 	var names []string
-	// The view shows a submodule as a plain folder, and no other task's worktree.
-	for name := range ownFiles(checkoutView{FS: os.DirFS(checkout), root: root}) {
+	for name := range ownFiles(os.DirFS(checkout), checkoutView{root: root}.isWorktree) {
 		if text.EnvFile(name) {
 			names = append(names, name)
 		}
