@@ -250,7 +250,7 @@ func (m *model) storedBody(t target) view.Body {
 	case reportPage:
 		return view.Stack(p.Situation(*t.card, m.pane.news), view.When(read, p.Report(detail, m.keys.Label("agent"))))
 	case checksPage:
-		return p.Checks(*t.card)
+		return view.Stack(p.Checks(*t.card), p.MergeBox(*t.card))
 	case reviewsPage:
 		return p.Reviews(*t.card)
 	case issuePage:

@@ -78,6 +78,8 @@ func (l *loader) sharedKeys(s *scope) schema {
 		into("qa.passed_label", &qa.PassedLabel, noting(&qa.Configured, line)),
 		into("qa.passed_status", &qa.PassedStatus, noting(&qa.Configured, list(phrase))),
 
+		into("merge.hold_labels", &s.Rules.Merge.HoldLabels, list(phrase)),
+
 		into("sync.every", &s.Sync.Every, duration(0)),
 		into("sync.auto_apply", &s.Sync.AutoApply, boolean),
 		into("sync.only_conflicts", &s.Sync.OnlyConflicts, boolean),

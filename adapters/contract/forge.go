@@ -154,13 +154,15 @@ func noDrafts(t *testing.T, w forgeCase) {
 
 func fingerprints(t *testing.T, w forgeCase) {
 	ref := w.opened("work")
-	probe := func() task.Fingerprint { return w.probe(engine.Probe{Repo: w.repo, Number: ref.Number}).Fingerprint }
+	known := w.fetch(ref)
+	probe := func() task.Fingerprint {
+		return w.probe(engine.Probe{Repo: w.repo, Number: ref.Number, Known: &known}).Fingerprint
+	}
 	unit := func(state task.CheckState) func() {
 		return func() {
 			w.SetChecks(w.repo, "work", Job{Name: "lint", State: task.CheckSuccess}, Job{Name: "unit", State: state})
 		}
 	}
-	last := probe()
 	for _, step := range []struct {
 		name string
 		do   func()
@@ -169,17 +171,16 @@ func fingerprints(t *testing.T, w forgeCase) {
 		{"a check that starts", unit(task.CheckInProgress)},
 		{"a check that fails", unit(task.CheckFailure)},
 		{"a check that fails again", unit(task.CheckFailure)},
-		{"a review", func() { w.Review(ref, "reviewer-a", task.ReviewCommented, "Why?") }},
+		{"a review", func() { w.Review(ref, "reviewer-a", task.ReviewCommented, "Why?", "total.go") }},
 		{"a comment", func() { w.Comment(ref, "tester", "Looking.") }},
 		{"a label", func() { w.Label(ref, "tester", "tested", true) }},
 		{"a conflict", func() { w.Conflict(ref) }},
 		{"closing", func() { w.End(ref, task.PullClosed) }},
 	} {
 		step.do()
-		now := probe()
-		holds(t, step.name+" changes the fingerprint", now != last)
-		equal(t, "the fetched fingerprint after "+step.name, w.fetch(ref).Fingerprint, now)
-		last = now
+		holds(t, step.name+" changes the fingerprint", probe() != known.Fingerprint)
+		known = w.fetch(ref)
+		equal(t, "the fetched fingerprint after "+step.name, known.Fingerprint, probe())
 	}
 }
 

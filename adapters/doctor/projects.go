@@ -34,7 +34,7 @@ func (v visit) projectChecks() []check {
 		checks = append(checks, func(ctx context.Context) []Finding {
 			summary, err := v.repository(ctx, project)
 			return verdict("project "+string(project.Name), err, "%s", summary)
-		})
+		}, func(ctx context.Context) []Finding { return v.permissions(ctx, project) })
 	}
 	return append(checks, v.fleetingWorktrees)
 }
@@ -82,4 +82,23 @@ func (v visit) repository(ctx context.Context, project engine.Project) (summary 
 		return "", fmt.Errorf("it uses LFS, and %w; install it", err)
 	}
 	return fmt.Sprintf("%s, from %s", remotes.Upstream.Repo, base), nil
+}
+
+// accessChecker is a forge that can say what its login may not read.
+type accessChecker interface {
+	// MissingAccess names the permissions with their cure, or nothing.
+	MissingAccess(ctx context.Context, repo task.Repo) (string, error)
+}
+
+// permissions leaves a repository or a login that does not work at all to their own checks.
+func (v visit) permissions(ctx context.Context, project engine.Project) []Finding {
+	forge, can := v.Ports.Forge.(accessChecker)
+	remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo)
+	if !can || err != nil {
+		return nil
+	}
+	if missing, _ := forge.MissingAccess(ctx, remotes.Upstream.Repo); missing != "" {
+		return []Finding{finding(Failed, "permissions", "%s", missing)}
+	}
+	return nil
 }

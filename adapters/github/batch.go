@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -81,9 +82,19 @@ func (c client) settle(ctx context.Context, host task.Host, chunk int, inquiries
 	return last
 }
 
-// refill adds the new questions, and drops those whose inquiry has failed.
+// refill adds the new questions, takes the next step of inquiries that have none open, and drops the
+// questions of those that have failed.
 func refill(queue []question, inquiries []*inquiry) []question {
+	waiting := map[*inquiry]bool{}
+	for _, q := range queue {
+		waiting[q.about] = true
+	}
 	for _, in := range inquiries {
+		for in.err == nil && !waiting[in] && len(in.unasked) == 0 && len(in.next) > 0 {
+			step := in.next[0]
+			in.next = in.next[1:]
+			step()
+		}
 		queue, in.unasked = append(queue, in.unasked...), nil
 	}
 	return slices.DeleteFunc(queue, func(q question) bool { return q.about.err != nil })
@@ -127,7 +138,11 @@ func (p *pace) timedOut(sent int, why cause) bool {
 // send makes one request, and hands each question its answer or fails its inquiry. It returns an
 // error, having handed out nothing, if the request failed as a whole.
 func (c client) send(ctx context.Context, host task.Host, questions []question) error {
-	res, err := c.call(ctx, request{host: host, method: "POST", path: graphQLPath, body: compose(questions)})
+	req := request{host: host, method: "POST", path: graphQLPath, body: compose(questions)}
+	if host != publicHost { // an older server has mergeStateStatus only as a preview, which gh's own commands ask for too
+		req.flags = []string{"--header", "Accept: application/vnd.github.merge-info-preview+json"}
+	}
+	res, err := c.call(ctx, req)
 	if causeOf(err) == missing {
 		return fmt.Errorf("%s has no GitHub API; check the repository's remote", host)
 	}
@@ -168,14 +183,22 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 	return nil
 }
 
+// answer leaves it to the question's type whether it can do without a detail that is withheld.
 func (q question) answer(host task.Host, raw json.RawMessage, problems []problem) error {
+	var refusal error
 	for _, p := range problems {
-		if q.about.excuses == nil || !q.about.excuses(p) {
+		switch {
+		case p.withholdsDetail():
+			q.about.withheld, refusal = append(q.about.withheld, p), cmp.Or(refusal, p.failure(host))
+		case q.about.excuses == nil || !q.about.excuses(p):
 			return p.failure(host)
 		}
 	}
 	if raw == nil {
 		return incomplete("all data")
 	}
-	return q.take(raw)
+	if err := q.take(raw); err != nil {
+		return cmp.Or(refusal, err)
+	}
+	return nil
 }

@@ -137,19 +137,15 @@ func TestAPartialAnswerIsThatItemsError(t *testing.T) {
 	pulls[0].Review("reviewer-a", task.ReviewApproved, "")
 	pulls[0].Label("tester", "tested")
 	faults := map[string]githubtest.Fault{
-		"a null check":    rewrite(`"contexts":\{"nodes":\[`, `"contexts":{"nodes":[null,`),
-		"an empty check":  rewrite(`"contexts":\{"nodes":\[`, `"contexts":{"nodes":[{},`),
-		"a null review":   rewrite(`"reviews":\{"nodes":\[`, `"reviews":{"nodes":[null,`),
-		"no commits":      rewrite(`"commits":\{"nodes":`, `"commits":{"nodes":[],"unasked":`),
+		"an empty check":  rewrite(`"statusCheckRollup":\{"contexts":\{"nodes":\[`, `"statusCheckRollup":{"contexts":{"nodes":[{},`),
 		"no rollup field": rewrite(`"statusCheckRollup":`, `"unasked":`),
 		"no alias":        rewrite(`"q0":`, `"unasked":`),
-		"another commit":  rewrite(`"oid":"`, `"oid":"0`),
 		"a wrong type":    rewrite(`"isDraft":false`, `"isDraft":"no"`),
 		"an odd state":    rewrite(`"state":"OPEN"`, `"state":"LIMBO"`),
 		"an error beside a null rollup": rewrite(`^\{`,
 			`{"errors":[{"type":"NOT_FOUND","message":"Gone.","path":["q0","item","commits","nodes",0,"commit","statusCheckRollup"]}],`),
 	}
-	for _, field := range []string{"q0", "item", "commits", "commit", "contexts", "pageInfo", "checkSuite", "reviews", "submittedAt", "labels", "label", "ready", "headRefOid"} {
+	for _, field := range []string{"q0", "item", "commit", "contexts", "pageInfo", "checkSuite", "reviews", "submittedAt", "ready", "headRefOid"} {
 		faults["null "+field] = nullify(field)
 	}
 	for name, fault := range faults {
@@ -162,19 +158,18 @@ func TestAPartialAnswerIsThatItemsError(t *testing.T) {
 	}
 }
 
-func TestAHeadThatMovesBetweenPagesIsAnError(t *testing.T) {
+func TestAHeadThatMovesBetweenPagesKeepsItsOwnChecks(t *testing.T) {
 	w := standInWorld(t)
 	pull := w.pull()
 	pull.SetChecks(shards(101)...)
+	head := pull.Head()
 	w.Fail(githubtest.When(`_after":`, func(_ githubtest.Request, answer func() githubtest.Reply) githubtest.Reply {
 		w.app.Push("work")
-		w.app.SetChecks("work", shards(101)...)
+		w.app.SetChecks("work", shards(105)...)
 		return answer()
 	}))
-	_, err := w.tryFetch(pull.Ref())
-	failsWith(t, err, "around a push")
-	_, err = w.Forge().BranchChecks(t.Context(), w.app.Name(), "work")
-	failsWith(t, err, "around a push")
+	got := w.fetch(pull.Ref())
+	equal(t, "the head and its checks", []any{got.Head, len(got.Checks)}, []any{head, 101})
 }
 
 func TestALaterPageThatIsLostIsAnError(t *testing.T) {
@@ -182,9 +177,9 @@ func TestALaterPageThatIsLostIsAnError(t *testing.T) {
 	pull := w.pull()
 	pull.SetChecks(shards(101)...)
 	for want, fault := range map[string]githubtest.Fault{
-		"a page of checks":      nullify("statusCheckRollup"),
-		"do not come to an end": rewrite(`"endCursor":"101","hasNextPage":false`, `"endCursor":"100","hasNextPage":true`),
-		"HTTP 502":              githubtest.BadGateway,
+		"lacks statusCheckRollup": nullify("statusCheckRollup"),
+		"do not come to an end":   rewrite(`"endCursor":"101","hasNextPage":false`, `"endCursor":"100","hasNextPage":true`),
+		"HTTP 502":                githubtest.BadGateway,
 	} {
 		w.Fail(githubtest.When(`_after":`, fault))
 		_, err := w.tryFetch(pull.Ref())

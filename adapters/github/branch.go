@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // BranchUse says what a branch means to other people. One that does not exist means nothing to them.
@@ -37,4 +38,47 @@ func (f *Forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branc
 		}
 	}
 	return use, nil
+}
+
+// rulesNode has what a branch requires, by a classic protection rule and by rulesets.
+type rulesNode struct {
+	RefUpdateRule *struct {
+		RequiredStatusCheckContexts    nodes[string] `gh:"optional"`
+		RequiredApprovingReviewCount   int           `gh:"optional"`
+		RequiresConversationResolution bool
+	}
+	Rules list[struct {
+		Parameters struct {
+			RequiredStatusChecks           []struct{ Context string } `gh:"optional"`
+			RequiredApprovingReviewCount   int                        `gh:"optional"`
+			RequiredReviewThreadResolution bool                       `gh:"optional"`
+		} `gh:"optional"`
+	}] `gh:"optional"`
+}
+
+// rules are the strictest of all that apply.
+func (n *rulesNode) rules() *task.BranchRules {
+	if n == nil {
+		return nil
+	}
+	var rules task.BranchRules
+	require := func(check string) {
+		if name := text.Line(check); !slices.Contains(rules.Checks, name) {
+			rules.Checks = append(rules.Checks, name)
+		}
+	}
+	if classic := n.RefUpdateRule; classic != nil {
+		rules.Approvals, rules.Resolved = classic.RequiredApprovingReviewCount, classic.RequiresConversationResolution
+		for _, check := range classic.RequiredStatusCheckContexts {
+			require(check)
+		}
+	}
+	for _, rule := range n.Rules.Nodes {
+		wants := rule.Parameters
+		rules.Approvals, rules.Resolved = max(rules.Approvals, wants.RequiredApprovingReviewCount), rules.Resolved || wants.RequiredReviewThreadResolution
+		for _, check := range wants.RequiredStatusChecks {
+			require(check.Context)
+		}
+	}
+	return &rules
 }

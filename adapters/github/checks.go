@@ -3,25 +3,24 @@ package github
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
+	"slices"
+	"strings"
 	"time"
 
-	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
-// commitNode is a commit with some view of its checks.
-type commitNode[C any] struct {
+// headNode is a commit with the first pages of its checks.
+type headNode struct {
+	tallyNode
 	Oid task.SHA
 	// StatusCheckRollup is null for a commit that has no checks.
-	StatusCheckRollup *struct{ Contexts C }
+	StatusCheckRollup *rollupNode
+	CheckSuites       page[suiteNode] `gh:"optional"`
 }
 
-type lastCommit[C any] struct {
-	Nodes []struct{ Commit commitNode[C] }
-}
+type rollupNode struct{ Contexts page[*checkNode] }
 
 // checkNode is a check run or a status context, and has the fields of only one.
 type checkNode struct {
@@ -31,149 +30,205 @@ type checkNode struct {
 	Description string    `gh:"optional"`
 	TargetURL   string    `gh:"optional"`
 
-	DatabaseID int64      `gh:"optional"`
-	Name       string     `gh:"optional"`
-	Status     string     `gh:"optional"`
-	Conclusion string     `gh:"optional"`
-	StartedAt  time.Time  `gh:"optional"`
-	Title      string     `gh:"optional"`
-	DetailsURL string     `gh:"optional"`
-	CheckSuite *suiteNode `gh:"optional"`
+	ID          string      `gh:"optional"`
+	DatabaseID  int64       `gh:"optional"`
+	Name        string      `gh:"optional"`
+	Status      string      `gh:"optional"`
+	Conclusion  string      `gh:"optional"`
+	StartedAt   time.Time   `gh:"optional"`
+	CompletedAt time.Time   `gh:"optional"`
+	Title       string      `gh:"optional"`
+	DetailsURL  string      `gh:"optional"`
+	CheckSuite  *originNode `gh:"optional"`
 }
 
-type suiteNode struct {
+// originNode says what made a check.
+type originNode struct {
 	App         *struct{ Slug string }
 	WorkflowRun *struct {
 		DatabaseID int64
-		Event      string
-		Workflow   named
+		URL, Event string
+		Workflow   struct {
+			DatabaseID int64
+			Name       string
+		}
 	}
+}
+
+func (n originNode) stamp(check task.Check) task.Check {
+	if n.App != nil {
+		check.App = text.Line(n.App.Slug)
+	}
+	if run := n.WorkflowRun; run != nil {
+		check.WorkflowRun, check.Event = run.DatabaseID, text.Line(run.Event)
+		check.WorkflowID, check.Workflow = run.Workflow.DatabaseID, text.Line(run.Workflow.Name)
+	}
+	return check
+}
+
+type suiteNode struct {
+	originNode
+	Status     string
+	Conclusion string `gh:"optional"`
+	CreatedAt  time.Time
+}
+
+func checkState(status, conclusion string) task.CheckState {
+	if status == "COMPLETED" {
+		status = cmp.Or(conclusion, status)
+	}
+	return task.CheckState(text.Line(status))
 }
 
 func (n checkNode) check() (task.Check, error) {
-	state := cmp.Or(n.State, n.Status)
-	if n.Status == "COMPLETED" {
-		state = cmp.Or(n.Conclusion, state)
-	}
-	if state == "" || n.Context == "" && n.CheckSuite == nil {
-		return task.Check{}, incomplete("the details of a check")
-	}
 	check := task.Check{
 		ID:          n.DatabaseID,
 		Name:        text.Line(cmp.Or(n.Context, n.Name)),
-		State:       task.CheckState(text.Line(state)),
+		State:       checkState(cmp.Or(n.State, n.Status), n.Conclusion),
 		Started:     cmp.Or(n.CreatedAt, n.StartedAt),
+		Ended:       n.CompletedAt,
 		Description: text.Line(cmp.Or(n.Description, n.Title)),
 		URL:         text.Line(cmp.Or(n.TargetURL, n.DetailsURL)),
 	}
-	if n.CheckSuite == nil {
+	switch {
+	case check.State == "" || n.Context == "" && n.CheckSuite == nil:
+		return task.Check{}, incomplete("the details of a check")
+	case n.CheckSuite == nil:
 		return check, nil
 	}
-	if app := n.CheckSuite.App; app != nil {
-		check.App = text.Line(app.Slug)
-	}
-	if run := n.CheckSuite.WorkflowRun; run != nil {
-		check.WorkflowRun, check.Workflow, check.Event = run.DatabaseID, text.Line(run.Workflow.Name), text.Line(run.Event)
-	}
-	return check, nil
+	return n.CheckSuite.stamp(check), nil
 }
 
-// checkList gathers the pages of one commit's checks.
-type checkList struct {
-	commit task.SHA
-	into   *[]task.Check
+// commitChecks gathers all that is known of one commit's checks.
+type commitChecks struct {
+	in     *inquiry
+	checks []task.Check
+	suites []suiteNode
+	// nodeIDs are the jobs', by their check's id.
+	nodeIDs map[int64]string
+	// partial is set if a check could not be read.
+	partial bool
 }
 
-func (l *checkList) keep(node checkNode) error {
+// read calls done once the checks are complete.
+func (c *commitChecks) read(repo task.Repo, head headNode, done func()) error {
+	type laterChecks struct{ StatusCheckRollup rollupNode }
+	pick := func(reply item[laterChecks]) (page[*checkNode], error) {
+		return reply.Item.StatusCheckRollup.Contexts, nil
+	}
+	keepSuite := func(suite suiteNode) error { c.suites = append(c.suites, suite); return nil }
+	c.nodeIDs = map[int64]string{}
+	c.in.then(func() {
+		c.addRuns()
+		c.askWhyCancelled()
+		c.in.then(done)
+	})
+	vars := repoVars(repo).with("commit", head.Oid)
+	return cmp.Or(
+		paging(c.in, opChecks, vars, pick, c.keep).from(cmp.Or(head.StatusCheckRollup, new(rollupNode)).Contexts),
+		paging(c.in, opSuites, vars, itemPage[suiteNode], keepSuite).from(head.CheckSuites),
+	)
+}
+
+func (c *commitChecks) keep(node *checkNode) error {
+	if node == nil {
+		c.partial = true
+		return nil
+	}
 	check, err := node.check()
-	*l.into = append(*l.into, check)
+	c.checks, c.nodeIDs[check.ID] = append(c.checks, check), node.ID
 	return err
 }
 
-func (l *checkList) pageOf(commit commitNode[page[checkNode]]) (page[checkNode], error) {
-	switch {
-	case commit.Oid != l.commit:
-		return page[checkNode]{}, l.moved(commit.Oid)
-	case commit.StatusCheckRollup != nil:
-		return commit.StatusCheckRollup.Contexts, nil
-	case len(*l.into) > 0:
-		return page[checkNode]{}, incomplete("a page of checks")
-	}
-	return page[checkNode]{}, nil
+// hidden reports whether there may be checks that the login cannot see. Who started one is a mere detail.
+func (c *commitChecks) hidden() bool {
+	return c.partial || slices.ContainsFunc(c.in.withheld, problem.withholdsChecks)
 }
 
-func (l *checkList) moved(to task.SHA) error {
-	return fmt.Errorf("GitHub answered for %s when the head was %s, as it does around a push; try again later", quote(to.Short()), quote(l.commit.Short()))
+func (p problem) withholdsChecks() bool {
+	return (p.within("statusCheckRollup") || p.within("checkSuites")) && !p.within("workflowRun") && !p.within("app")
 }
 
-func readChecks(in *inquiry, pull *task.PullRequest, first lastCommit[page[checkNode]]) error {
-	type head struct {
-		HeadRefOid task.SHA
-		Commits    lastCommit[page[checkNode]]
+// addRuns adds a check for each workflow run whose state none of its jobs shows: it has none yet, could not
+// start, or is between two of them. Apps get a suite for every commit, whether or not they ever run anything.
+func (c *commitChecks) addRuns() {
+	jobs := map[int64][]task.Check{}
+	for _, check := range c.checks {
+		jobs[check.WorkflowRun] = append(jobs[check.WorkflowRun], check)
 	}
-	checks := &checkList{commit: pull.Head, into: &pull.Checks}
-	pick := func(reply item[head]) (page[checkNode], error) {
-		switch commits := reply.Item.Commits.Nodes; {
-		case reply.Item.HeadRefOid != pull.Head:
-			return page[checkNode]{}, checks.moved(reply.Item.HeadRefOid)
-		case len(commits) > 0:
-			return checks.pageOf(commits[len(commits)-1].Commit)
-		case pull.State == task.PullOpen:
-			return page[checkNode]{}, incomplete("the head commit")
+	for _, suite := range c.suites {
+		run := suite.stamp(task.Check{State: checkState(suite.Status, suite.Conclusion), Started: suite.CreatedAt})
+		own := jobs[run.WorkflowRun]
+		switch {
+		case suite.WorkflowRun != nil:
+			run.Name, run.URL = run.Workflow, text.Line(suite.WorkflowRun.URL)
+		case run.App == "github-actions" && c.in.withholds("workflowRun"):
+			run.Name = "GitHub Actions"
+		default:
+			continue
 		}
-		return page[checkNode]{}, nil // resetting a branch to its base closes its pull request, with no commits
+		if len(own) == 0 && (run.State == task.CheckActionRequired || run.State == "WAITING") {
+			run.State = task.CheckAwaitingApproval
+		}
+		if len(own) == 0 && showsOnPulls(run.Event) || len(own) > 0 && !shows(own, run) {
+			c.checks = append(c.checks, run)
+		}
 	}
-	return paging(in, opPullChecks, numberVars(pull.Ref.Repo, pull.Ref.Number), pick, checks.keep).take(item[head]{head{pull.Head, first}})
+}
+
+// showsOnPulls is false for runs such as those started by hand, whose jobs GitHub does not list on a pull request.
+func showsOnPulls(event string) bool {
+	return event == "" || event == "push" || strings.HasPrefix(event, "pull_request") || strings.HasPrefix(event, "deployment")
+}
+
+// shows reports whether a run's jobs tell how it stands.
+func shows(jobs []task.Check, run task.Check) bool {
+	if run.Running() {
+		return slices.ContainsFunc(jobs, task.Check.Running)
+	}
+	return run.State.Verdict() == task.Green || slices.ContainsFunc(jobs, func(job task.Check) bool { return job.State.Verdict() != task.Green })
+}
+
+// askWhyCancelled finds the jobs that hit their time limit. GitHub calls those cancelled too, and only an annotation tells.
+func (c *commitChecks) askWhyCancelled() {
+	type annotated struct {
+		DatabaseID  int64
+		Annotations list[struct{ Message string }] `gh:"optional"`
+	}
+	var ids []string
+	for _, check := range task.LatestChecks(c.checks) {
+		if check.State == task.CheckCancelled && check.ID != 0 {
+			ids = append(ids, c.nodeIDs[check.ID])
+		}
+	}
+	c.in.excuses = gone
+	for some := range slices.Chunk(ids, mostIDs) {
+		ask(c.in, opAnnotations, variables{"ids": some}, func(jobs nodes[annotated]) error {
+			for _, job := range jobs {
+				for _, note := range job.Annotations.Nodes {
+					i := slices.IndexFunc(c.checks, func(check task.Check) bool { return check.ID == job.DatabaseID })
+					if i >= 0 && says(note.Message, "exceeded the maximum execution time") {
+						c.checks[i].State, c.checks[i].Description = task.CheckTimedOut, text.Line(note.Message)
+					}
+				}
+			}
+			return nil
+		})
+	}
 }
 
 // BranchChecks lists the checks on the tip of a branch.
 func (f *Forge) BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) ([]task.Check, error) {
-	type tip struct {
-		Ref *struct{ Target commitNode[page[checkNode]] }
-	}
-	var found []task.Check
-	checks := &checkList{into: &found}
-	in := &inquiry{subject: repo.String()}
-	paging(in, opBranchChecks, repoVars(repo).with("ref", "refs/heads/"+branch), func(reply tip) (page[checkNode], error) {
+	type tip struct{ Ref *struct{ Target headNode } }
+	found := &commitChecks{in: &inquiry{subject: repo.String()}}
+	ask(found.in, opBranchChecks, repoVars(repo).with("ref", "refs/heads/"+branch), func(reply tip) error {
 		if reply.Ref == nil {
-			return page[checkNode]{}, failf(missing, "there is no branch %s", branch)
+			return failf(missing, "there is no branch %s", branch)
 		}
-		checks.commit = cmp.Or(checks.commit, reply.Ref.Target.Oid)
-		return checks.pageOf(reply.Ref.Target)
-	}, checks.keep).start()
-	if err := f.gh.one(ctx, repo.Host, in); err != nil {
+		return found.read(repo, reply.Ref.Target, func() {})
+	})
+	if err := f.gh.one(ctx, repo.Host, found.in); err != nil {
 		return nil, err
 	}
-	return found, nil
-}
-
-// CheckLog streams the log of a job, which is there as soon as the job ends, before its run does.
-func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error {
-	const timeoutsPerLog = 8
-	if check.ID == 0 || check.WorkflowRun == 0 {
-		return engine.ErrNoLog
-	}
-	req := request{
-		host: repo.Host, method: "GET", path: restPath(repo, fmt.Sprintf("actions/jobs/%d/logs", check.ID)),
-		// A recent gh prints a coloured log only with this flag, and an older one does not know it.
-		flags:  []string{"--allow-escape-sequences"},
-		stream: to, timeout: timeoutsPerLog * f.gh.Timeout,
-	}
-	_, err := f.gh.call(ctx, req)
-	if causeOf(err) == unknownFlag {
-		req.flags = nil
-		_, err = f.gh.call(ctx, req)
-	}
-	if causeOf(err) == missing {
-		return engine.ErrNoLog
-	}
-	return err
-}
-
-// Rerun runs the failed jobs of a workflow run again.
-func (f *Forge) Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error {
-	if err := f.gh.post(ctx, repo, fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", workflowRun), nil); err != nil {
-		return fmt.Errorf("re-running workflow run %d of %s: %w", workflowRun, repo, err)
-	}
-	return nil
+	return found.checks, nil
 }

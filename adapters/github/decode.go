@@ -9,7 +9,7 @@ import (
 )
 
 // decode reads an answer, and refuses one that lacks anything: encoding/json alone would turn a
-// null list of checks into an empty one. A pointer may be null, a field tagged `gh:"optional"` may
+// null list of checks into an empty one. A pointer or an item of a list may be null, a field tagged `gh:"optional"` may
 // also be absent, and everything else must be there.
 func decode[R any](raw json.RawMessage) (R, error) {
 	var reply R
@@ -40,7 +40,7 @@ func findGap(want reflect.Type, value any, name string) string {
 		return name
 	case []any:
 		for _, element := range value {
-			if gap := findGap(want.Elem(), element, "one of "+name); gap != "" {
+			if gap := findGap(want.Elem(), element, "one of "+name); gap != "" && element != nil {
 				return gap
 			}
 		}

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"pablo/core/engine"
@@ -11,16 +12,44 @@ import (
 )
 
 type discussionNode struct {
+	talkFields
 	Body                    string
-	ClosingIssuesReferences list[placeNode]
-	Reviews                 page[writtenReviewNode]
-	ReviewThreads           page[threadNode]
-	Comments                page[commentNode]
+	ClosingIssuesReferences list[placeNode] `gh:"optional"`
 }
 
-type writtenReviewNode struct {
-	reviewNode
-	Body string
+// talkFields are the first pages of what was written on a pull request.
+type talkFields struct {
+	Reviews       *page[reviewNode]
+	ReviewThreads page[threadNode]
+	Comments      page[commentNode]
+}
+
+// read goes through every page, since bots can bury a person's words overnight.
+func (n talkFields) read(in *inquiry, ref task.PullRef, talk *task.Discussion) error {
+	if n.Reviews == nil && !in.withholds("reviews") {
+		return incomplete("reviews")
+	}
+	vars := numberVars(ref.Repo, ref.Number)
+	in.then(func() { markReplies(talk) })
+	return cmp.Or(
+		paging(in, opReviews, vars, itemPage[reviewNode], keepReviews(&talk.Reviews)).from(*cmp.Or(n.Reviews, new(page[reviewNode]))),
+		paging(in, opThreads, vars, itemPage[threadNode], keepThreads(in, talk)).from(n.ReviewThreads),
+		paging(in, opPullComments, vars, itemPage[commentNode], keepComments(&talk.Comments)).from(n.Comments),
+	)
+}
+
+// markReplies finds the reviews that GitHub makes up to carry a reply in a thread.
+func markReplies(talk *task.Discussion) {
+	opens, replies := map[task.ReviewID]bool{}, map[task.ReviewID]bool{}
+	for _, thread := range talk.Threads {
+		opens[thread.Comments[0].Review] = true
+		for _, comment := range thread.Comments[1:] {
+			replies[comment.Review] = true
+		}
+	}
+	for i, review := range talk.Reviews {
+		talk.Reviews[i].Reply = review.State == task.ReviewCommented && strings.TrimSpace(review.Body) == "" && replies[review.ID] && !opens[review.ID]
+	}
 }
 
 type threadNode struct {
@@ -34,8 +63,9 @@ type threadNode struct {
 type inlineNode struct {
 	commentNode
 	PullRequestReview *struct {
-		ID    task.ReviewID
-		State task.ReviewState
+		ID          task.ReviewID
+		State       task.ReviewState
+		SubmittedAt time.Time `gh:"optional"`
 	}
 }
 
@@ -43,32 +73,16 @@ type inlineNode struct {
 func (f *Forge) Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]engine.Result[task.Discussion], error) {
 	return batch(ctx, f.gh, host, wordyChunk, pulls, func(ref task.PullRef, talk *task.Discussion) *inquiry {
 		in := &inquiry{subject: numbered(ref.Repo, ref.Number)}
-		vars := numberVars(ref.Repo, ref.Number)
-		ask(in, opDiscussion, vars, func(reply item[discussionNode]) error {
+		ask(in, opDiscussion, numberVars(ref.Repo, ref.Number), func(reply item[discussionNode]) error {
 			node := reply.Item
 			talk.Body = text.Clean(node.Body)
 			for _, issue := range node.ClosingIssuesReferences.Nodes {
 				talk.Closes = append(talk.Closes, issue.ref(host))
 			}
-			return cmp.Or(
-				paging(in, opWrittenReviews, vars, itemPage[writtenReviewNode], keepWrittenReviews(talk)).from(node.Reviews),
-				paging(in, opThreads, vars, itemPage[threadNode], keepThreads(in, talk)).from(node.ReviewThreads),
-				paging(in, opPullComments, vars, itemPage[commentNode], keepComments(&talk.Comments)).from(node.Comments),
-			)
+			return node.read(in, ref, talk)
 		})
 		return in
 	})
-}
-
-func keepWrittenReviews(talk *task.Discussion) func(writtenReviewNode) error {
-	return func(node writtenReviewNode) error {
-		review, sent, err := node.submitted()
-		if sent {
-			written := task.WrittenReview{Review: review, Body: text.Clean(node.Body)}
-			talk.Reviews = insertByTime(talk.Reviews, written, func(r task.WrittenReview) time.Time { return r.At })
-		}
-		return err
-	}
 }
 
 func keepThreads(in *inquiry, talk *task.Discussion) func(threadNode) error {
@@ -81,12 +95,13 @@ func keepThreads(in *inquiry, talk *task.Discussion) func(threadNode) error {
 				if review.State == task.ReviewPending {
 					return nil
 				}
-				comment.Review = review.ID
+				// A comment is dated by its writing, though nobody saw it before its review was sent.
+				comment.Review, comment.At = review.ID, cmp.Or(review.SubmittedAt, comment.At)
 			}
 			if place < 0 {
 				place = len(talk.Threads)
 				talk.Threads = append(talk.Threads, task.Thread{
-					Path: text.Line(node.Path), Line: cmp.Or(node.Line, node.OriginalLine), Resolved: node.IsResolved, Outdated: node.IsOutdated,
+					ID: task.ThreadID(node.ID), Path: text.Line(node.Path), Line: cmp.Or(node.Line, node.OriginalLine), Resolved: node.IsResolved, Outdated: node.IsOutdated,
 				})
 			}
 			talk.Threads[place].Comments = append(talk.Threads[place].Comments, comment)

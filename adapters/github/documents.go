@@ -13,15 +13,20 @@ const (
 	opRepo
 	opHasDrafts
 	opPulse
+	opPulseAndHead
+	opThreadStates
 	opCandidates
 	opPull
-	opPullChecks
+	opHead
+	opChecks
+	opSuites
+	opAnnotations
+	opAccess
 	opReviews
 	opBranchChecks
 	opBranchUse
 	opMine
 	opDiscussion
-	opWrittenReviews
 	opThreads
 	opThreadComments
 	opPullComments
@@ -52,6 +57,7 @@ type document struct {
 const (
 	repoParams   = "$owner:String! $name:String! "
 	numberParams = repoParams + "$number:Int! "
+	commitParams = repoParams + "$commit:GitObjectID! "
 	pagedParams  = numberParams + "$after:String "
 
 	inRepo = "repository(owner:$owner,name:$name)"
@@ -62,8 +68,8 @@ const (
 	pageInfo  = "pageInfo{hasNextPage endCursor}"
 	laterPage = "(first:100,after:$after){" + pageInfo
 
-	checksPage = "...on Commit{oid statusCheckRollup{contexts" + laterPage + " nodes{...Check}}}}"
-	timeline   = `page:timelineItems(first:100,after:$after,since:$since,itemTypes:[LABELED_EVENT,ISSUE_COMMENT,CLOSED_EVENT,REOPENED_EVENT]){` + pageInfo + `
+	inCommit = inRepo + "{item:object(oid:$commit)"
+	timeline = `page:timelineItems(first:100,after:$after,since:$since,itemTypes:[LABELED_EVENT,ISSUE_COMMENT,CLOSED_EVENT,REOPENED_EVENT]){` + pageInfo + `
 		nodes{__typename ...Labeled ...Said ...on ClosedEvent{createdAt actor{...Who}} ...on ReopenedEvent{createdAt actor{...Who}}}}`
 	cardsOfIssue = "projectItems(first:10,includeArchived:false)"
 	issueText    = "__typename ...Issue ...on Issue{body comments(first:100){" + pageInfo + " nodes{...Said}}}"
@@ -74,13 +80,20 @@ var documents = [...]document{
 	opRepo:      {params: repoParams, field: inRepo + "{id}"},
 	opHasDrafts: {params: repoParams, field: inRepo + "{planFeatures{draftPullRequests}}"},
 
-	opPulse: {params: numberParams, field: inPull + "{...Pulse}}"},
+	opPulse:        {params: numberParams, field: inPull + "{...Pulse}}"},
+	opPulseAndHead: {params: numberParams + "$commit:GitObjectID!", field: inPull + "{...Pulse} head:object(oid:$commit){...Tally}}"},
+	opThreadStates: {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on PullRequestReviewThread{id isResolved}}"},
 	opCandidates: {params: repoParams + "$branch:String!", field: inRepo +
 		"{pullRequests(headRefName:$branch,first:100,orderBy:{field:CREATED_AT,direction:DESC}){nodes{...Summary}}}"},
-	opPull:         {params: numberParams, field: inPull + "{...Facts}}"},
-	opPullChecks:   {params: pagedParams, field: inPull + "{headRefOid commits(last:1){nodes{commit{" + checksPage + "}}}}}"},
+	opPull:        {params: numberParams, field: inPull + "{...Facts}}"},
+	opHead:        {params: commitParams, field: inCommit + "{...Head}}"},
+	opChecks:      {params: commitParams + "$after:String", field: inCommit + "{...on Commit{statusCheckRollup{contexts" + laterPage + " nodes{...Check}}}}}}"},
+	opSuites:      {params: commitParams + "$after:String", field: inCommit + "{...on Commit{page:checkSuites" + laterPage + " nodes{...Suite}}}}}"},
+	opAnnotations: {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on CheckRun{databaseId annotations(first:50){nodes{message}}}}"},
+	opAccess: {params: repoParams, field: inRepo + `{defaultBranchRef{target{...Head} ...Rules}
+		pullRequests(last:3){nodes{labels(first:1){nodes{name}} reviews(first:1){nodes{id}} commits(last:1){nodes{commit{...Head}}}}}}`},
 	opReviews:      {params: pagedParams, field: inPull + "{page:reviews" + laterPage + " nodes{...Review}}}}"},
-	opBranchChecks: {params: repoParams + "$ref:String! $after:String", field: inRepo + "{ref(qualifiedName:$ref){target{" + checksPage + "}}}"},
+	opBranchChecks: {params: repoParams + "$ref:String!", field: inRepo + "{ref(qualifiedName:$ref){target{...Head}}}"},
 	opBranchUse: {params: repoParams + "$ref:String! $branch:String!", field: inRepo + `{defaultBranchRef{name}
 		ref(qualifiedName:$ref){refUpdateRule{pattern} rules(first:100){nodes{type}}}
 		pullRequests(baseRefName:$branch,states:[OPEN],first:100){nodes{number viewerDidAuthor}}}`},
@@ -89,11 +102,10 @@ var documents = [...]document{
 
 	opDiscussion: {params: numberParams, field: inPull + `{body
 		closingIssuesReferences(first:100){nodes{...Place}}
-		reviews(first:100){` + pageInfo + ` nodes{body ...Review}}
+		reviews(first:100){` + pageInfo + ` nodes{...Review}}
 		reviewThreads(first:30){` + pageInfo + ` nodes{...Thread}}
 		comments(first:100){` + pageInfo + ` nodes{...Said}}}}`},
-	opWrittenReviews: {params: pagedParams, field: inPull + "{page:reviews" + laterPage + " nodes{body ...Review}}}}"},
-	opThreads:        {params: pagedParams, field: inPull + "{page:reviewThreads" + laterPage + " nodes{...Thread}}}}"},
+	opThreads:        {params: pagedParams, field: inPull + "{page:reviewThreads(first:30,after:$after){" + pageInfo + " nodes{...Thread}}}}"},
 	opThreadComments: {params: "$id:ID! $after:String", field: "node(id:$id){...on PullRequestReviewThread{page:comments" + laterPage + " nodes{...Inline}}}}"},
 	opPullComments:   {params: pagedParams, field: inPull + "{page:comments" + laterPage + " nodes{...Said}}}}"},
 
@@ -132,20 +144,31 @@ var fragments = [...]struct{ name, body string }{
 		labeled:timelineItems(last:100,itemTypes:[LABELED_EVENT]){nodes{__typename ...Labeled}}
 		comments(first:100){` + pageInfo + ` nodes{...Said}}
 		reviews(first:100){` + pageInfo + ` nodes{...Review}}
-		commits(last:1){nodes{commit{oid statusCheckRollup{contexts(first:100){` + pageInfo + ` nodes{...Check}}}}}}}`},
-	// GitHub charges by the connection, and a pulse has two: fifty of them cost one point.
-	{"Pulse", `on PullRequest{state isDraft updatedAt headRefOid headRefName baseRefName mergeable reviewDecision isInMergeQueue
-		tally:commits(last:1){nodes{commit{oid statusCheckRollup{contexts(last:1){
-			checkRunCountsByState{state count} statusContextCountsByState{state count}
-			nodes{...on CheckRun{databaseId} ...on StatusContext{context createdAt}}}}}}}}`},
+		reviewThreads(first:10){` + pageInfo + ` nodes{...Thread}}
+		baseRepository{defaultBranchRef{name}} baseRef{...Rules}
+		commits(last:1){nodes{commit{...Head}}}}`},
+	{"Pulse", `on PullRequest{state isDraft updatedAt headRefOid headRefName baseRefName mergeable mergeStateStatus reviewDecision
+		isInMergeQueue autoMergeRequest{enabledAt}}`},
+	{"Head", `on Commit{oid ...Tally
+		statusCheckRollup{contexts(first:100){` + pageInfo + ` nodes{...Check}}}
+		checkSuites(first:100){` + pageInfo + ` nodes{...Suite}}}`},
+	// GitHub charges by the connection, and a tally has two: fifty of them cost one point.
+	{"Tally", `on Commit{
+		counts:statusCheckRollup{contexts(last:1){checkRunCountsByState{state count} statusContextCountsByState{state count}
+			nodes{...on CheckRun{databaseId} ...on StatusContext{context createdAt}}}}
+		lastSuites:checkSuites(last:30){nodes{databaseId status conclusion}}}`},
+	{"Rules", `on Ref{refUpdateRule{requiredStatusCheckContexts requiredApprovingReviewCount requiresConversationResolution}
+		rules(first:100){nodes{parameters{...on RequiredStatusChecksParameters{requiredStatusChecks{context}}
+			...on PullRequestParameters{requiredApprovingReviewCount requiredReviewThreadResolution}}}}}`},
 	{"Summary", "on PullRequest{number url title state isDraft createdAt updatedAt headRefName isCrossRepository headRepositoryOwner{login} viewerDidAuthor author{...Who}}"},
 	{"Check", `on StatusCheckRollupContext{
 		...on StatusContext{context state createdAt description targetUrl}
-		...on CheckRun{databaseId name status conclusion startedAt title detailsUrl
-			checkSuite{app{slug} workflowRun{databaseId event workflow{name}}}}}`},
+		...on CheckRun{id databaseId name status conclusion startedAt completedAt title detailsUrl checkSuite{...Origin}}}`},
+	{"Suite", "on CheckSuite{status conclusion createdAt ...Origin}"},
+	{"Origin", "on CheckSuite{app{slug} workflowRun{databaseId url event workflow{databaseId name}}}"},
 	{"Thread", "on PullRequestReviewThread{id path line originalLine isResolved isOutdated comments(first:50){" + pageInfo + " nodes{...Inline}}}"},
-	{"Inline", "on PullRequestReviewComment{createdAt body author{...Who} pullRequestReview{id state}}"},
-	{"Review", "on PullRequestReview{id state submittedAt author{...Who}}"},
+	{"Inline", "on PullRequestReviewComment{createdAt body author{...Who} pullRequestReview{id state submittedAt}}"},
+	{"Review", "on PullRequestReview{id state submittedAt body authorCanPushToRepository author{...Who}}"},
 	{"Issue", "on Issue{id number url title state updatedAt labels(first:100){nodes{name}}}"},
 	{"Card", `on ProjectV2Item{id status:fieldValueByName(name:"Status"){...on ProjectV2ItemFieldSingleSelectValue{name updatedAt}}}`},
 	{"Place", "on Issue{number repository{name owner{login}}}"},

@@ -192,9 +192,12 @@ func (p problem) rateLimited() bool {
 	return p.Type == "RATE_LIMIT" || p.Type == "RATE_LIMITED" || len(p.Path) == 0 && says(p.Message, "rate limit")
 }
 
+// subjectDepth is the longest path of the thing that was asked for. Anything deeper is a detail of it.
+const subjectDepth = 2
+
+func (p problem) withholdsDetail() bool { return p.Type == "FORBIDDEN" && len(p.Path) > subjectDepth }
+
 func (p problem) failure(host task.Host) error {
-	// Deeper down, what is missing is a detail and not the thing that was asked for.
-	const subjectDepth = 2
 	said := quote(p.Message)
 	switch {
 	case p.Type == "RESOURCE_LIMITS_EXCEEDED", p.Type == "MAX_NODE_LIMIT_EXCEEDED", says(said, "timeout"), says(said, "timed out"):

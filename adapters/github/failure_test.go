@@ -155,7 +155,7 @@ func logs(t *testing.T, w *world) {
 	if err := w.Forge().CheckLog(t.Context(), w.app.Name(), checks[1], &log); !errors.Is(err, engine.ErrNoLog) {
 		t.Errorf("a running job's log: %v", err)
 	}
-	failsWith(t, w.Forge().Rerun(t.Context(), w.app.Name(), checks[0].WorkflowRun), "already running")
+	equal(t, "whether a re-run must wait", errors.Is(w.Forge().Rerun(t.Context(), w.app.Name(), checks[0].WorkflowRun), engine.ErrStillRunning), true)
 	w.Fail(githubtest.Unauthorized)
 	failsWith(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log), "gh auth login")
 	equal(t, "what failures wrote", log.String(), "")

@@ -27,10 +27,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []engine.Probe
 		in := &inquiry{subject: probe.Repo.String()}
 		if probe.Number != 0 {
 			in.subject = numbered(probe.Repo, probe.Number)
-			ask(in, opPulse, numberVars(probe.Repo, probe.Number), func(reply item[pulseNode]) error {
-				probed.Fingerprint = reply.Item.fingerprint()
-				return nil
-			})
+			askPulse(in, probe, probed)
 		}
 		if probe.Branch != "" {
 			askCandidates(in, probe, probed)
@@ -100,12 +97,9 @@ func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]
 	return mine, nil
 }
 
-// ownPulls are the user's open pull requests anywhere on a host, newest first.
-type ownPulls struct {
-	nodes []ownNode
-	// hidden counts those in organisations that gh is not authorised for, which come as nulls.
-	hidden int
-}
+// ownPulls are the user's open pull requests anywhere on a host, newest first, but for those in organisations
+// that gh is not authorised for.
+type ownPulls struct{ nodes []ownNode }
 
 type ownNode struct {
 	summaryNode
@@ -113,18 +107,10 @@ type ownNode struct {
 }
 
 func (o *ownPulls) inquire() *inquiry {
-	in := &inquiry{subject: "your pull requests", excuses: func(p problem) bool {
-		o.hidden++
-		return p.Type == "FORBIDDEN"
-	}}
-	paging(in, opMine, variables{}, topPage[*ownNode], func(node *ownNode) error {
-		switch {
-		case node == nil && o.hidden == 0:
-			return incomplete("a pull request")
-		case node == nil:
-			o.hidden--
-		case !slices.ContainsFunc(o.nodes, func(seen ownNode) bool { return seen.URL == node.URL }):
-			o.nodes = append(o.nodes, *node)
+	in := &inquiry{subject: "your pull requests"}
+	paging(in, opMine, variables{}, topPage[ownNode], func(node ownNode) error {
+		if !slices.ContainsFunc(o.nodes, func(seen ownNode) bool { return seen.URL == node.URL }) {
+			o.nodes = append(o.nodes, node)
 		}
 		return nil
 	}).start()

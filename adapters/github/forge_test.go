@@ -54,7 +54,7 @@ func TestChecksOfBothKinds(t *testing.T) {
 	got := w.fetch(pull.Ref()).Checks
 	equal(t, "the checks", got, []task.Check{
 		{
-			ID: got[0].ID, Name: "unit", Workflow: "Tests", Event: "push", App: "github-actions", State: task.CheckTimedOut, Started: started,
+			ID: got[0].ID, Name: "unit", Workflow: "Tests", Event: "push", App: "github-actions", State: task.CheckTimedOut, Started: started, Ended: started, WorkflowID: 1,
 			WorkflowRun: got[0].WorkflowRun, URL: fmt.Sprintf("https://github.com/acme/main/actions/runs/%d/job/%d", got[0].WorkflowRun, got[0].ID),
 		},
 		{Name: "outside/deploy", State: "PENDING", Started: started, URL: got[1].URL},
@@ -69,15 +69,15 @@ func TestTheFingerprintIgnoresTheOrderOfCounts(t *testing.T) {
 		checks = append(checks, githubtest.Check{Name: string(state), State: state})
 	}
 	pull.SetChecks(checks...)
-	want := w.fetch(pull.Ref()).Fingerprint
+	known := w.fetch(pull.Ref())
 	probes := make([]engine.Probe, 30)
 	for i := range probes {
-		probes[i] = engine.Probe{Repo: w.app.Name(), Number: pull.Number()}
+		probes[i] = engine.Probe{Repo: w.app.Name(), Number: pull.Number(), Known: &known}
 	}
 	results, err := w.Forge().Probe(t.Context(), githubtest.Host, probes)
 	succeed(t, err)
 	for _, result := range results {
-		equal(t, "the fingerprint", result.Value.Fingerprint, want)
+		equal(t, "the fingerprint", result.Value.Fingerprint, known.Fingerprint)
 	}
 }
 
@@ -184,10 +184,6 @@ func TestMine(t *testing.T) {
 	failsWith(t, err, "acme/lost")
 
 	null := rewrite(`"nodes":\[`, `"nodes":[null,`)
-	w.Fail(null)
-	_, err = mine(w.app.Name())
-	failsWith(t, err, "incomplete")
-
 	w.Fail(func(req githubtest.Request, answer func() githubtest.Reply) githubtest.Reply {
 		viewer := map[bool]string{true: "q1", false: "q0"}[strings.Contains(req.Body, "q1:viewer")]
 		explained := rewrite(`^\{`, `{"errors":[{"type":"FORBIDDEN","message":"SAML","path":["`+viewer+`","page","nodes",0]}],`)

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -34,15 +35,19 @@ func FuzzPullReply(f *testing.F) {
 		last = `"pageInfo":{"hasNextPage":false,"endCursor":"x"}`
 		seed = `{"item":{"id":"P","number":1,"url":"u","title":"T","state":"OPEN","isDraft":false,"createdAt":` + at + `,"updatedAt":` + at + `,
 "author":null,"viewerDidAuthor":true,"isCrossRepository":false,"headRepositoryOwner":null,"headRefName":"b","headRefOid":"a1","baseRefName":"main","mergeable":"MERGEABLE","isInMergeQueue":false,
-"tally":{"nodes":[{"commit":{"oid":"a1","statusCheckRollup":null}}]},"labels":{"nodes":[{"name":"bug"}]},
+"mergeStateStatus":"CLEAN","autoMergeRequest":null,"baseRepository":null,"baseRef":{"refUpdateRule":null,"rules":{"nodes":[null]}},
+"reviewThreads":{"nodes":[],` + last + `},"labels":{"nodes":[{"name":"bug"}]},
 "ready":{"nodes":[{"createdAt":` + at + `}]},"drafted":{"nodes":[]},"labeled":{"nodes":[]},"comments":{"nodes":[],` + last + `},"reviews":{"nodes":[],` + last + `},
-"commits":{"nodes":[{"commit":{"oid":"a1","statusCheckRollup":{"contexts":{"nodes":[
+"commits":{"nodes":[{"commit":{"oid":"a1","counts":null,"statusCheckRollup":{"contexts":{"nodes":[
 {"__typename":"StatusContext","context":"unit","state":"FAILURE","createdAt":` + at + `}],` + last + `}}}}]}}}`
 	)
 	read := func(reply string) (pull task.PullRequest, _ error) {
 		in := &inquiry{}
 		newClient(Options{}).askPull(in, 0, variables{}, fuzzedRepo, &pull)
 		err := in.unasked[0].take([]byte(reply))
+		if in.unasked = in.unasked[1:]; err == nil && len(refill(nil, []*inquiry{in})) > 0 {
+			err = errors.New("it asks for more")
+		}
 		return pull, err
 	}
 	if pull, err := read(seed); err != nil || len(pull.Checks) != 1 {

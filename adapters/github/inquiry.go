@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 
 	"pablo/core/task"
 )
@@ -16,14 +18,25 @@ const mostPages = 200
 type inquiry struct {
 	// subject names the thing in errors.
 	subject string
-	// excuses says which errors leave an answer usable. With none, no error does.
+	// excuses says which other errors leave an answer usable, besides a detail that is withheld.
 	excuses func(problem) bool
-	unasked []question
-	err     error
+	// withheld are the details that the login may not read.
+	withheld []problem
+	unasked  []question
+	// next are steps that need all answers so far. Each runs once no question is open, and may ask more.
+	next []func()
+	err  error
 	// lost is set when err is the host's, and says nothing about the subject.
 	lost bool
 	// scopes are the token's, as the last reply named them. A fine-grained token has none.
 	scopes string
+}
+
+func (in *inquiry) then(step func()) { in.next = append(in.next, step) }
+
+// withholds reports whether anything in one of the fields was withheld.
+func (in *inquiry) withholds(fields ...string) bool {
+	return slices.ContainsFunc(in.withheld, func(p problem) bool { return slices.ContainsFunc(fields, p.within) })
 }
 
 // question is one aliased field of a request.
@@ -72,11 +85,33 @@ type item[T any] struct{ Item T }
 type identified struct{ ID string }
 
 // list is a connection of which one page is enough.
-type list[N any] struct{ Nodes []N }
+type list[N any] struct{ Nodes nodes[N] }
+
+// nodes leaves out the nulls that stand for what was deleted or is hidden, unless it holds pointers.
+type nodes[N any] []N
+
+func (n *nodes[N]) UnmarshalJSON(data []byte) error {
+	var all []*N
+	err := json.Unmarshal(data, &all)
+	for _, node := range all {
+		if node != nil {
+			*n = append(*n, *node)
+		} else if reflect.TypeFor[N]().Kind() == reflect.Pointer {
+			*n = append(*n, *new(N))
+		}
+	}
+	return err
+}
+
+// mostIDs is how many nodes GitHub looks up at once.
+const mostIDs = 100
+
+// gone excuses a node that was deleted between two questions.
+func gone(p problem) bool { return p.Type == "NOT_FOUND" && says(p.Message, "global id") }
 
 // page is a part of a connection that is read to its end.
 type page[N any] struct {
-	Nodes    []N
+	Nodes    nodes[N]
 	PageInfo struct {
 		HasNextPage bool
 		EndCursor   string `gh:"optional"`

@@ -39,7 +39,7 @@ type issueNode struct {
 	ID, URL, Title, State string
 	Number                int
 	UpdatedAt             time.Time
-	Labels                list[named]
+	Labels                list[named] `gh:"optional"`
 }
 
 func (n issueNode) issue(ref task.IssueRef) task.Issue {
@@ -97,7 +97,7 @@ func watchIssue(watch engine.IssueWatch, issue *task.Issue, withCards bool) *inq
 	}
 	op := opIssueSince
 	if withCards {
-		op, in.excuses = opIssueSinceAndCards, problem.withholdsCard
+		op = opIssueSinceAndCards
 	}
 	since := watch.Since.Truncate(time.Second)
 	// GitHub does not say whether "since" includes its own second, so one more is asked for.
@@ -114,7 +114,8 @@ func watchIssue(watch engine.IssueWatch, issue *task.Issue, withCards bool) *inq
 		if event.CreatedAt.Before(since) {
 			return nil
 		}
-		return event.addTo(&issue.Signals)
+		event.addTo(&issue.Signals)
+		return nil
 	}).start()
 	return in
 }

@@ -60,8 +60,8 @@ type eventNode struct {
 	Body      *string `gh:"optional"`
 }
 
-// addTo puts the event in its place among signals, which are oldest first.
-func (n eventNode) addTo(signals *[]task.Signal) error {
+// addTo puts the event in its place among signals, which are oldest first. One whose label is gone says nothing.
+func (n eventNode) addTo(signals *[]task.Signal) {
 	signal := task.Signal{Author: cmp.Or(n.Actor, n.Author).account(), At: n.CreatedAt}
 	switch {
 	case n.Label != nil:
@@ -73,10 +73,9 @@ func (n eventNode) addTo(signals *[]task.Signal) error {
 	case n.Kind == "ReopenedEvent":
 		signal.Kind, signal.Text = task.StatusEntered, statusOpen
 	default:
-		return incomplete("the text of a label or comment")
+		return
 	}
 	*signals = insertByTime(*signals, signal, func(s task.Signal) time.Time { return s.At })
-	return nil
 }
 
 // insertByTime keeps sorted oldest first, and what happened within one second in the order given.
@@ -89,21 +88,30 @@ func insertByTime[T any](sorted []T, element T, at func(T) time.Time) []T {
 }
 
 type reviewNode struct {
-	ID          task.ReviewID
-	State       task.ReviewState
-	SubmittedAt time.Time `gh:"optional"`
-	Author      *actor
+	ID                        task.ReviewID
+	State                     task.ReviewState
+	SubmittedAt               time.Time `gh:"optional"`
+	Body                      string
+	Author                    *actor
+	AuthorCanPushToRepository bool
 }
 
-// submitted is false for a review that the user has begun and not sent, which nobody else can see.
-func (n reviewNode) submitted() (review task.Review, sent bool, err error) {
-	if n.State == task.ReviewPending {
-		return review, false, nil
+// keepReviews leaves out a review that the user has begun and not sent, which nobody else can see.
+func keepReviews(into *[]task.WrittenReview) func(reviewNode) error {
+	return func(n reviewNode) error {
+		if n.State == task.ReviewPending {
+			return nil
+		}
+		if n.SubmittedAt.IsZero() {
+			return incomplete("the time of a review")
+		}
+		review := task.Review{ID: n.ID, Author: n.Author.account(), State: task.ReviewState(text.Line(string(n.State))), At: n.SubmittedAt}
+		// An app's approval counts by its permissions, which this field does not tell.
+		review.Outsider = !n.AuthorCanPushToRepository && !review.Author.Bot
+		// GitHub lists reviews by when they were begun.
+		*into = insertByTime(*into, task.WrittenReview{Review: review, Body: text.Clean(n.Body)}, func(r task.WrittenReview) time.Time { return r.At })
+		return nil
 	}
-	if n.SubmittedAt.IsZero() {
-		return review, false, incomplete("the time of a review")
-	}
-	return task.Review{ID: n.ID, Author: n.Author.account(), State: task.ReviewState(text.Line(string(n.State))), At: n.SubmittedAt}, true, nil
 }
 
 // placeNode says where an issue is.

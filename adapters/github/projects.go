@@ -41,8 +41,6 @@ func (l cardList) visible() []*card {
 	return slices.DeleteFunc(l.Nodes, func(c *card) bool { return c == nil })
 }
 
-func (p problem) withholdsCard() bool { return p.Type == "FORBIDDEN" && p.within("projectItems") }
-
 // hidesCards reports whether a request failed for asking about projects, which an old server may not have.
 func hidesCards(err error) bool {
 	return causeOf(err) == noProjectScope || causeOf(err) == unknownField
@@ -101,7 +99,6 @@ func (i *Issues) moveCards(ctx context.Context, ref task.IssueRef, status string
 		ProjectItems cardList `gh:"optional"`
 	}]
 	in, vars := aboutIssue(ref)
-	in.excuses = problem.withholdsCard
 	ask(in, opCards, vars, store(&reply))
 	if err := i.gh.one(ctx, ref.Repo.Host, in); err != nil {
 		return false, false, err

@@ -2,8 +2,6 @@ package github
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,53 +60,6 @@ func (n summaryNode) summary(repo task.Repo) (task.PullSummary, error) {
 	}, nil
 }
 
-// pulseNode is the little that tells whether a pull request has changed.
-type pulseNode struct {
-	standing
-	HeadRefOid     task.SHA
-	BaseRefName    string
-	Mergeable      string
-	ReviewDecision string `gh:"optional"`
-	IsInMergeQueue bool
-	Tally          lastCommit[tally]
-}
-
-// tally stands for a commit's checks, which come and go without touching updatedAt.
-type tally struct {
-	CheckRunCountsByState      []stateCount `gh:"optional"`
-	StatusContextCountsByState []stateCount `gh:"optional"`
-	// Nodes is the last check: a re-run that fails again may leave the counts as they were.
-	Nodes []struct {
-		DatabaseID int64  `gh:"optional"`
-		Context    string `gh:"optional"`
-		CreatedAt  string `gh:"optional"`
-	}
-}
-
-type stateCount struct {
-	State string
-	Count int
-}
-
-func canonical(counts []stateCount) []stateCount {
-	counts = slices.DeleteFunc(slices.Clone(counts), func(c stateCount) bool { return c.Count == 0 })
-	slices.SortFunc(counts, func(a, b stateCount) int { return cmp.Compare(a.State, b.State) })
-	return counts
-}
-
-func (n pulseNode) fingerprint() task.Fingerprint {
-	hash := sha256.New()
-	fmt.Fprintln(hash, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName, n.Mergeable, n.ReviewDecision, n.IsInMergeQueue)
-	for _, node := range n.Tally.Nodes {
-		fmt.Fprintln(hash, node.Commit.Oid)
-		if rollup := node.Commit.StatusCheckRollup; rollup != nil {
-			checks := rollup.Contexts
-			fmt.Fprintln(hash, canonical(checks.CheckRunCountsByState), canonical(checks.StatusContextCountsByState), checks.Nodes)
-		}
-	}
-	return task.Fingerprint(hex.EncodeToString(hash.Sum(nil)[:12]))
-}
-
 type dated struct{ CreatedAt time.Time }
 
 func lastTime(events list[dated]) time.Time {
@@ -118,52 +69,119 @@ func lastTime(events list[dated]) time.Time {
 	return events.Nodes[len(events.Nodes)-1].CreatedAt
 }
 
-// pullNode is a whole pull request, but for the later pages of its checks, reviews and comments.
+// pullNode is a whole pull request, but for the later pages of its checks and its discussion.
 type pullNode struct {
 	pulseNode
 	summaryFields
+	talkFields
 	ID             string
-	ClosedAt       time.Time `gh:"optional"`
-	Labels         list[named]
+	ClosedAt       time.Time   `gh:"optional"`
+	Labels         list[named] `gh:"optional"`
 	Ready, Drafted list[dated]
 	Labeled        list[eventNode]
-	Comments       page[commentNode]
-	Reviews        page[reviewNode]
-	Commits        lastCommit[page[checkNode]]
+	BaseRepository *struct{ DefaultBranchRef *named }
+	BaseRef        *rulesNode
+	Commits        list[struct{ Commit headNode }] `gh:"optional"`
+}
+
+func (n pullNode) facts(repo task.Repo) (task.PullRequest, error) {
+	summary, err := summaryNode{n.standing, n.summaryFields}.summary(repo)
+	pull := task.PullRequest{
+		PullSummary:    summary,
+		NodeID:         n.ID,
+		Head:           task.SHA(text.Line(string(n.HeadRefOid))),
+		Base:           task.Branch(text.Line(n.BaseRefName)),
+		Mergeability:   mergeability(n.Mergeable),
+		MergeState:     mergeState(n.MergeStateStatus),
+		ReviewDecision: task.ReviewDecision(strings.ReplaceAll(strings.ToLower(text.Line(n.ReviewDecision)), "_", "-")),
+		InMergeQueue:   n.IsInMergeQueue,
+		AutoMerge:      n.AutoMergeRequest != nil,
+		Rules:          n.BaseRef.rules(),
+		ReadyAt:        lastTime(n.Ready),
+		DraftAt:        lastTime(n.Drafted),
+		Activity:       task.Activity{Labels: labelNames(n.Labels)},
+		User:           summary.Author.Login,
+		Discussion:     &task.Discussion{},
+	}
+	if home := n.BaseRepository; pull.Rules != nil && home != nil && home.DefaultBranchRef != nil {
+		pull.Rules.Default = home.DefaultBranchRef.Name == n.BaseRefName
+	}
+	if pull.State != task.PullOpen {
+		pull.Ended = cmp.Or(n.ClosedAt, n.UpdatedAt)
+	}
+	for _, event := range n.Labeled.Nodes {
+		event.addTo(&pull.Signals)
+	}
+	return pull, err
 }
 
 // askPull reads a pull request into pull, from an operation that answers with its facts.
 func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Repo, pull *task.PullRequest) {
 	asked := c.Now()
-	ask(in, op, vars, func(reply item[pullNode]) error {
+	ask(in, op, vars, func(reply item[pullNode]) (err error) {
 		node := reply.Item
-		summary, err := summaryNode{node.standing, node.summaryFields}.summary(repo)
-		if err != nil {
+		if *pull, err = node.facts(repo); err != nil {
 			return err
 		}
-		*pull = task.PullRequest{
-			PullSummary:  summary,
-			NodeID:       node.ID,
-			Head:         task.SHA(text.Line(string(node.HeadRefOid))),
-			Base:         task.Branch(text.Line(node.BaseRefName)),
-			Mergeability: mergeability(node.Mergeable),
-			InMergeQueue: node.IsInMergeQueue,
-			ReadyAt:      lastTime(node.Ready),
-			DraftAt:      lastTime(node.Drafted),
-			Activity:     task.Activity{Labels: labelNames(node.Labels)},
-			Fingerprint:  node.fingerprint(),
-			Fetched:      asked,
+		pull.Fetched = asked
+		if pull.Theirs {
+			ask(in, opViewer, nil, func(user actor) error { pull.User = user.account().Login; return nil })
 		}
-		if pull.State != task.PullOpen {
-			pull.Ended = cmp.Or(node.ClosedAt, node.UpdatedAt)
+		checks := &commitChecks{in: in}
+		readHead := func(head headNode) error {
+			return checks.read(repo, head, func() {
+				complete(pull, checks)
+				pull.Fingerprint = pulse{node.pulseNode, head.tallyNode, pull.OpenThreads}.fingerprint()
+			})
 		}
-		for _, event := range node.Labeled.Nodes {
-			if err := event.addTo(&pull.Signals); err != nil {
-				return err
-			}
-		}
-		return cmp.Or(readChecks(in, pull, node.Commits), readReviews(in, pull, node.Reviews), readComments(in, pull, node.Comments))
+		return cmp.Or(node.read(in, pull.Ref, pull.Discussion), node.findHead(checks, repo, readHead))
 	})
+}
+
+// findHead asks for the head itself where the last commit listed is another, as it can be after a change of base.
+func (n pullNode) findHead(checks *commitChecks, repo task.Repo, read func(headNode) error) error {
+	if listed := n.Commits.Nodes; len(listed) > 0 && listed[0].Commit.Oid == n.HeadRefOid {
+		return read(listed[0].Commit)
+	}
+	checks.in.excuses = func(p problem) bool { return p.Type == "FORBIDDEN" }
+	ask(checks.in, opHead, repoVars(repo).with("commit", n.HeadRefOid), func(reply item[*headNode]) error {
+		checks.partial = reply.Item == nil
+		return read(*cmp.Or(reply.Item, &headNode{}))
+	})
+	return nil
+}
+
+// complete fills in what took more than one answer.
+func complete(pull *task.PullRequest, checks *commitChecks) {
+	pull.Checks, pull.OpenThreads = checks.checks, pull.Discussion.OpenThreads()
+	for _, review := range pull.Discussion.Reviews {
+		pull.Reviews = append(pull.Reviews, review.Review)
+	}
+	for _, comment := range pull.Discussion.Comments {
+		signal := task.Signal{Kind: task.Commented, Text: comment.Body, Author: comment.Author, At: comment.At}
+		pull.Signals = insertByTime(pull.Signals, signal, func(s task.Signal) time.Time { return s.At })
+	}
+	if checks.hidden() {
+		pull.Hidden = append(pull.Hidden, task.PartChecks)
+	}
+	if checks.in.withholds("reviews") {
+		pull.Hidden = append(pull.Hidden, task.PartReviews)
+	}
+	if checks.in.withholds("labels") {
+		pull.Hidden = append(pull.Hidden, task.PartLabels)
+	}
+}
+
+func mergeState(status string) task.MergeState {
+	switch status {
+	case "BEHIND":
+		return task.MergeBehind
+	case "BLOCKED", "DIRTY", "DRAFT":
+		return task.MergeBlocked
+	case "CLEAN", "UNSTABLE", "HAS_HOOKS":
+		return task.MergeAllowed
+	}
+	return task.MergeUndecided
 }
 
 func mergeability(state string) task.Mergeability {
@@ -174,22 +192,4 @@ func mergeability(state string) task.Mergeability {
 		return task.Conflicting
 	}
 	return task.MergeUnknown
-}
-
-func readReviews(in *inquiry, pull *task.PullRequest, first page[reviewNode]) error {
-	return paging(in, opReviews, numberVars(pull.Ref.Repo, pull.Ref.Number), itemPage[reviewNode], func(node reviewNode) error {
-		review, sent, err := node.submitted()
-		if sent {
-			// GitHub lists reviews by when they were begun.
-			pull.Reviews = insertByTime(pull.Reviews, review, func(r task.Review) time.Time { return r.At })
-		}
-		return err
-	}).from(first)
-}
-
-// readComments reads them all, since bots can bury a tester's verdict overnight.
-func readComments(in *inquiry, pull *task.PullRequest, first page[commentNode]) error {
-	return paging(in, opPullComments, numberVars(pull.Ref.Repo, pull.Ref.Number), itemPage[commentNode], func(node commentNode) error {
-		return eventNode{CreatedAt: node.CreatedAt, Author: node.Author, Body: &node.Body}.addTo(&pull.Signals)
-	}).from(first)
 }

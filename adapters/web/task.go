@@ -35,7 +35,7 @@ func (t taskView) body() g.Node {
 				g.If(t.Request != "" && t.Request != t.Title, box("request", h.H2(g.Text("Request")), div("markdown", g.Raw(markdown(t.Request))))),
 				t.runs(), t.history(),
 			),
-			h.Aside(g.Iff(t.PR != nil, t.checks), g.Iff(t.PR != nil, t.reviews), t.places()),
+			h.Aside(g.Iff(t.Merge != nil, t.merge), g.Iff(t.PR != nil, t.checks), g.Iff(t.PR != nil, t.reviews), t.places()),
 		),
 	}
 }
@@ -85,6 +85,12 @@ func (t taskView) history() g.Node {
 	return g.If(len(items) > 0, box("history", h.H2(g.Text("History")), h.Ol(h.Class("history"), items)))
 }
 
+func (t taskView) merge() g.Node {
+	return box("merge", h.H2(g.Text("Merge "), h.Span(line(t.MergeRemark().Text))), g.Map(t.Blockers(), func(blocker board.Remark) g.Node {
+		return div("entry", mark(blocker.Tone), h.Span(prose(blocker.Text)))
+	}))
+}
+
 func (t taskView) checks() g.Node {
 	entries := func(checks []task.Check, t board.Tone) g.Node {
 		return g.Map(checks, func(check task.Check) g.Node {
@@ -106,7 +112,7 @@ func (t taskView) checks() g.Node {
 func (t taskView) reviews() g.Node {
 	var entries g.Group
 	for _, review := range slices.Backward(t.PR.Reviews) {
-		if review.State != task.ReviewPending {
+		if review.State != task.ReviewPending && !review.Reply {
 			entries = append(entries, div("entry", mark(t.weight(review)),
 				h.Span(line(review.Author.String()), remark(spelled(review.State))), span("muted", line(age(t.now, review.At)))))
 		}

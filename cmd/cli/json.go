@@ -5,6 +5,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -19,6 +20,7 @@ type taskJSON struct {
 	YourTurn  bool         `json:"your_turn"`
 	Attention []string     `json:"attention"`
 	Unread    string       `json:"unread"`
+	Watched   bool         `json:"watched"`
 	Branch    task.Branch  `json:"branch"`
 	Base      task.Branch  `json:"base"`
 	Worktree  string       `json:"worktree"`
@@ -26,6 +28,7 @@ type taskJSON struct {
 	Issue     *issueJSON   `json:"issue"`
 	PR        *pullJSON    `json:"pr"`
 	CI        string       `json:"ci"`
+	Merge     *mergeJSON   `json:"merge"`
 	Parent    *task.ID     `json:"parent"`
 	Sync      *syncJSON    `json:"sync"`
 }
@@ -44,14 +47,27 @@ type pullJSON struct {
 	Head   task.SHA       `json:"head"`
 }
 
+type mergeJSON struct {
+	Ready    bool          `json:"ready"`
+	Blockers []blockerJSON `json:"blockers"`
+}
+
+type blockerJSON struct {
+	Kind lifecycle.BlockerKind `json:"kind"`
+	Text string                `json:"text"`
+}
+
 func newTaskJSON(card board.Card) taskJSON {
 	j := taskJSON{
 		ID: card.ID, Project: card.Project, Title: card.Title, State: card.State, Since: timeJSON(card.Since),
 		YourTurn: card.YourTurn, Attention: list(card.Flags, func(flag task.Flag) string { return flag.Text }), Unread: card.Attention.Unread,
-		Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
+		Watched: card.OnlyWatched(), Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
 	}
 	if j.Sync = newSyncJSON(card.Sync.Report); card.Stack.Parent != nil {
 		j.Parent = &card.Stack.Parent.ID
+	}
+	if box := card.Merge; box != nil {
+		j.Merge = &mergeJSON{Ready: box.Ready(), Blockers: list(box.Blockers, func(b lifecycle.Blocker) blockerJSON { return blockerJSON{b.Kind, b.Text} })}
 	}
 	if issue := card.Issue; issue != nil {
 		j.Issue = &issueJSON{Key: issue.Ref.Key, URL: issue.URL, Status: issue.Status}

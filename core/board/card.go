@@ -17,6 +17,8 @@ type Card struct {
 	Flags    []task.Flag
 	Checks   lifecycle.Checks
 	Reviews  lifecycle.Reviews
+	// Merge is nil with no open pull request.
+	Merge *lifecycle.MergeBox
 	// Outdated is set when the latest diagnosis is about an earlier commit.
 	Outdated bool
 	// Asking is set while an effect waits for consent.
@@ -31,7 +33,7 @@ type Card struct {
 func NewCard(s lifecycle.Subject) Card {
 	row, _ := s.Rules.Table.Row(s.Task.State)
 	return Card{
-		Task: s.Task, Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(),
+		Task: s.Task, Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
 		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(),
 		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(),
 	}
@@ -93,12 +95,20 @@ func (c Card) Status() Remark {
 		return Remark{string(run.Name) + " queued", Quiet}
 	case c.Parked != nil:
 		return Remark{"from " + string(c.Parked.From), Quiet}
+	case c.OnlyWatched() && c.Open():
+		return Remark{"watching " + c.PR.Author.String() + "'s", Quiet}
+	case c.Merge != nil && c.Merge.Automatic != "" && c.State == task.NeedsTesting:
+		return Remark{c.Merge.Automatic, Quiet}
+	case c.InQAQueue && c.blockedBy(lifecycle.BlockedByQA):
+		return Remark{"with QA", Quiet}
+	case c.Merge != nil && !c.Merge.Ready() && c.State == task.NeedsTesting:
+		return Remark{blockerWords(c.Merge.Blockers[0]), Quiet}
 	case c.InReviewQueue && len(c.Reviews.Approvals) > 0:
 		return Remark{fmt.Sprintf("%d of %d approvals", len(c.Reviews.Approvals), c.Reviews.Needed), Quiet}
 	case c.InReviewQueue:
 		return Remark{"no review yet", Quiet}
-	case c.InQAQueue:
-		return Remark{"with QA", Quiet}
+	case c.State == task.NeedsTesting && c.Merge != nil:
+		return Remark{"ready to merge", Quiet}
 	case c.State == task.Draft && c.Held:
 		return Remark{"held", Quiet}
 	case c.State == task.Draft:
@@ -159,6 +169,10 @@ func (c Card) flagRemark() Remark {
 		return Remark{"review overdue", Warning}
 	case task.FlagLateFeedback:
 		return Remark{"new feedback", Warning}
+	case task.FlagUnanswered:
+		return Remark{"needs an answer", Warning}
+	case task.FlagMergeBlocked:
+		return Remark{c.liftable(), Warning}
 	case task.FlagUnknownState:
 		return Remark{"unknown state", Warning}
 	case task.FlagReadyToMerge:

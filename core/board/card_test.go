@@ -15,6 +15,9 @@ func TestStatusIsTheThingMostWorthKnowing(t *testing.T) {
 	ran := func(name task.Agent, status task.RunStatus, head task.SHA) edit {
 		return func(s *lifecycle.Subject) { s.Task.LastRun = &task.RunSummary{Name: name, Status: status, Head: head} }
 	}
+	approved := func(s *lifecycle.Subject) { reviewed(task.ReviewApproved)(s); s.Rules.Review.MinApprovals = 1 }
+	unpushed := func(s *lifecycle.Subject) { s.Task.Local.Unpushed = 1 }
+	autoMerge := func(s *lifecycle.Subject) { s.Task.PR.AutoMerge = true }
 	held := func(s *lifecycle.Subject) { s.Task.Held = true }
 	for _, test := range []struct {
 		card board.Card
@@ -34,7 +37,10 @@ func TestStatusIsTheThingMostWorthKnowing(t *testing.T) {
 		{card(1, task.WaitingReview), "no review yet", board.Quiet},
 		{card(1, task.WaitingReview, reviewed(task.ReviewApproved)), "1 of 2 approvals", board.Quiet},
 		{card(1, task.NeedsTesting), "with QA", board.Quiet},
-		{card(1, task.NeedsTesting, passed), "ready to merge", board.Good},
+		{card(1, task.NeedsTesting, passed), "needs approval", board.Quiet},
+		{card(1, task.NeedsTesting, passed, approved), "ready to merge", board.Good},
+		{card(1, task.NeedsTesting, passed, approved, unpushed), "not pushed", board.Warning},
+		{card(1, task.NeedsTesting, passed, approved, autoMerge), "auto-merge is on", board.Quiet},
 		{card(1, task.Closed, merged), "merged", board.Good},
 	} {
 		if got := test.card.Status(); got.Text != test.text || got.Tone != test.tone {

@@ -15,7 +15,7 @@ func TestQueuesListWhatWaitsForOthers(t *testing.T) {
 	got := board.New([]board.Card{
 		card(1, task.NeedsTesting), card(2, task.WaitingReview),
 		card(3, task.WaitingReview, draft), card(4, task.WaitingReview, noPull), card(5, task.Waiting, parked), card(6, task.CIRed),
-		card(7, task.NeedsTesting, passed), card(8, task.NeedsTesting, reviewed(task.ReviewCommented)), card(9, task.NeedsTesting, noPull),
+		card(7, task.NeedsTesting, passed), card(8, task.NeedsTesting, reviewed(task.ReviewChangesRequested)), card(9, task.NeedsTesting, noPull),
 	}).Queues()
 	const want = `👀 Waiting for review
 • Change 2

@@ -96,8 +96,12 @@ func (e *Engine) Move(ctx context.Context, id task.ID, to task.State) (Outcome, 
 // Ready marks the pull request ready as it is, and keeps this round's approvals.
 func (e *Engine) Ready(ctx context.Context, id task.ID) (Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
-		if t, pull, err := o.catchUp(ctx, t); err != nil || o.subject(t).ReadyAlready(pull) {
+		t, pull, err := o.catchUp(ctx, t)
+		if err != nil {
 			return t, err
+		}
+		if s := o.subject(t); s.ReadyAlready(pull) {
+			return t, s.MustBeMine()
 		}
 		return o.transition(ctx, id, (*lifecycle.Step).Ready)
 	})
@@ -120,21 +124,6 @@ func (o *operation) catchUp(ctx context.Context, t task.Task) (task.Task, task.P
 		return nil
 	})
 	return now, pull, err
-}
-
-// Rerun runs the failed and cancelled checks again.
-func (e *Engine) Rerun(ctx context.Context, id task.ID) (Outcome, error) {
-	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
-		t, _, err := o.catchUp(ctx, t)
-		if err := cmp.Or(err, o.subject(t).MustHavePull()); err != nil {
-			return t, err
-		}
-		did, err := o.rerun(ctx, t)
-		if err != nil {
-			return t, err
-		}
-		return o.change(id, func(s *lifecycle.Step) error { s.Notef("%s, as you asked", did); return nil })
-	})
 }
 
 // Dismiss hides a task's flags until their evidence changes.

@@ -135,7 +135,7 @@ const localSource task.SourceName = "local"
 
 func sourceOf(t task.Task, effect task.Effect) task.SourceName {
 	switch {
-	case effect.Verb == task.MarkReady, effect.Verb == task.MarkDraft, effect.Verb == task.RerunFailed:
+	case effect.Verb == task.MarkReady, effect.Verb == task.MarkDraft, effect.Verb == task.RerunFailed, effect.Verb == task.RerunWaiting:
 		return forgeSource(t.Remotes.Upstream.Repo.Host)
 	case effect.Verb == task.TrackerStatus && t.Issue != nil:
 		return trackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
@@ -155,6 +155,8 @@ func (o *operation) perform(ctx context.Context, t task.Task, effect task.Effect
 		return o.takeBaseline(ctx, t), nil
 	case task.RerunFailed:
 		return o.rerunOnce(ctx, t, effect)
+	case task.RerunWaiting:
+		return o.rerunWaiting(ctx, t)
 	case task.Notify:
 		return o.notify(ctx, t, effect)
 	case task.TrackerStatus:

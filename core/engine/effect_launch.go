@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -164,7 +165,7 @@ func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (
 		}
 		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
 			active, err := w.ActiveRuns()
-			if err := errors.Join(err, s.MustBeOpen()); err != nil {
+			if err := cmp.Or(err, s.MustBeOpen(), s.MayLaunch(name)); err != nil {
 				return err
 			}
 			if i := slices.IndexFunc(active, func(r task.Run) bool { return r.Task == id && r.Name == name }); i >= 0 {

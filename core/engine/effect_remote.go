@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -139,46 +138,6 @@ func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, erro
 		t.Issue = &issue
 	}
 	return t, nil
-}
-
-// rerunOnce keeps a check that fails for good from being re-run for ever.
-func (o *operation) rerunOnce(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
-	key := o.subject(t).OnceKey(effect.Action)
-	if !t.HasOpenPR() || o.subject(t).AlreadyLaunched(key) {
-		return effectResult{}, nil
-	}
-	did, err := o.rerun(ctx, t)
-	if _, nothing := errors.AsType[*nothingToRerunError](err); nothing {
-		return noted("re-ran nothing: %s", err), nil
-	}
-	return effectResult{did: did, record: func(_ Writer, s *lifecycle.Step) error { s.NoteLaunch(key); return nil }}, err
-}
-
-type nothingToRerunError struct{ why string }
-
-func (e *nothingToRerunError) Error() string { return e.why }
-
-func (o *operation) rerun(ctx context.Context, t task.Task) (did string, _ error) {
-	pull, err := o.fetchPull(ctx, t.PR.Ref)
-	if err != nil {
-		return "", err
-	}
-	broken := o.project(t).Rules.CI.Sort(pull.Checks).Broken()
-	if len(broken) == 0 {
-		return "", &nothingToRerunError{fmt.Sprintf("no check has failed on %s", pull.Head.Short())}
-	}
-	rerunnable := slices.DeleteFunc(slices.Clone(broken), func(c task.Check) bool { return c.WorkflowRun == 0 })
-	if len(rerunnable) == 0 {
-		return "", &nothingToRerunError{fmt.Sprintf("the forge cannot re-run %s; do it at %s", lifecycle.NameChecks(broken), broken[0].URL)}
-	}
-	started := map[int64]bool{}
-	for _, check := range rerunnable {
-		if !started[check.WorkflowRun] {
-			started[check.WorkflowRun] = true
-			err = errors.Join(err, o.Forge.Rerun(ctx, pull.Ref.Repo, check.WorkflowRun))
-		}
-	}
-	return fmt.Sprintf("re-ran %s on %s", lifecycle.NameChecks(rerunnable), pull.Head.Short()), err
 }
 
 // StatusChanger is a Tracker that can say whether setting a status changed anything.

@@ -51,7 +51,7 @@ func (o *operation) findPull(ctx context.Context, t task.Task) (pull task.PullRe
 func probeFor(t task.Task) Probe {
 	probe := Probe{Repo: t.Remotes.Upstream.Repo}
 	if t.PR != nil {
-		probe.Number = t.PR.Ref.Number
+		probe.Number, probe.Known = t.PR.Ref.Number, t.PR
 	}
 	if t.PR == nil || t.PR.State == task.PullClosed {
 		probe.Branch = t.RemoteBranch()
@@ -139,7 +139,26 @@ func maskPull(pull task.PullRequest) task.PullRequest {
 	for i, check := range pull.Checks {
 		pull.Checks[i].Description, pull.Checks[i].URL = noSecrets.Mask(check.Description), noSecrets.Mask(check.URL)
 	}
+	if talk := pull.Discussion; talk != nil {
+		pull.Discussion = &task.Discussion{Comments: maskComments(talk.Comments)}
+		for _, review := range talk.Reviews {
+			review.Body = noSecrets.Mask(review.Body)
+			pull.Discussion.Reviews = append(pull.Discussion.Reviews, review)
+		}
+		for _, thread := range talk.Threads {
+			thread.Comments = maskComments(thread.Comments)
+			pull.Discussion.Threads = append(pull.Discussion.Threads, thread)
+		}
+	}
 	return pull
+}
+
+func maskComments(comments []task.Comment) (masked []task.Comment) {
+	for _, comment := range comments {
+		comment.Body = noSecrets.Mask(comment.Body)
+		masked = append(masked, comment)
+	}
+	return masked
 }
 
 func maskIssue(issue task.Issue) task.Issue {

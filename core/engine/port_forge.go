@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -9,6 +10,9 @@ import (
 
 	"pablo/core/task"
 )
+
+// ErrStillRunning is for a workflow run that cannot be run again before it has ended.
+var ErrStillRunning = errors.New("the workflow run is still going")
 
 // Result is one answer of a batch. One item's failure leaves the others whole.
 type Result[T any] struct {
@@ -42,7 +46,7 @@ type Forge interface {
 	// Describe replaces the title and the body, leaving alone whichever is empty.
 	Describe(ctx context.Context, pull task.PullRequest, title, body string) error
 	RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error
-	// Rerun runs the failed jobs of a workflow run again.
+	// Rerun runs the failed jobs of a workflow run again, or returns ErrStillRunning.
 	Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error
 	// ParsePull recognises a pull request's URL.
 	ParsePull(url string) (task.PullRef, bool)
@@ -53,13 +57,15 @@ type Probe struct {
 	Repo task.Repo
 	// Number asks for that pull request's fingerprint.
 	Number int
+	// Known is that pull request as last fetched. Without it, the fingerprint of an open one leaves out its checks and threads.
+	Known *task.PullRequest
 	// Branch asks for the pull requests with a head of that name.
 	Branch task.Branch
 }
 
 // Probed answers a Probe.
 type Probed struct {
-	// Fingerprint equals the one that Fetch would give now.
+	// Fingerprint equals the one that Known was fetched with, unless the pull request has changed.
 	Fingerprint task.Fingerprint
 	// Candidates are newest first, in any state, and may come from anyone's fork.
 	Candidates []task.PullSummary

@@ -43,7 +43,7 @@ func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent
 		}
 		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
 			last, err := lastRun(w, id, name)
-			if err := cmp.Or(err, s.MustBeOpen(), runs.MustBeOver(last)); err != nil {
+			if err := cmp.Or(err, s.MustBeOpen(), s.MustBeMine(), runs.MustBeOver(last)); err != nil {
 				return err
 			}
 			if gated.Resumes(last, flow) {

@@ -42,6 +42,11 @@ func (s *Step) Advance(pass *Pass) {
 	if t.State == task.Waiting {
 		return
 	}
+	defer s.queueDueReruns() // last, since a move cancels what is queued
+	if t.OnlyWatched() {
+		s.mirror()
+		return
+	}
 	if t.Unplaced {
 		s.place(task.ByPoller, fmt.Sprintf("%s was made ready for review by hand", t.PR.Ref))
 		pass.entered = append(pass.entered, t.State)

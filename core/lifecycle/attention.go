@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"pablo/core/task"
 )
@@ -21,10 +22,16 @@ func (s *Step) Dismiss() []task.Flag {
 	t := &s.Task
 	flags := filter(s.Flags(), func(flag task.Flag) bool { return flag.Kind != task.FlagConsent })
 	for _, flag := range flags {
+		s.Notef("you dismissed: %s", flag.Text)
+		if flag.Kind == task.FlagUnanswered {
+			continue // those are settled together, below
+		}
 		t.Attention.Dismissed = filter(t.Attention.Dismissed, func(d task.Dismissal) bool { return d.Evidence != flag.Evidence })
 		t.Attention.Dismissed = append(t.Attention.Dismissed, task.Dismissal{Kind: flag.Kind, Evidence: flag.Evidence, At: s.Now})
 		t.Attention.Alerted = filter(t.Attention.Alerted, func(e task.Evidence) bool { return e != flag.Evidence })
-		s.Notef("you dismissed: %s", flag.Text)
+	}
+	if remarks := s.Unanswered(); len(remarks) > 0 {
+		t.Attention.DismissedUpTo = remarks[len(remarks)-1].At
 	}
 	if !t.Open() && len(flags) > 0 && len(s.Asked()) == 0 {
 		t.Effects = nil // the user has taken over what was left
@@ -38,6 +45,19 @@ func (s *Step) forgetResolvedConflict() {
 	if len(s.conflictFlags()) == 0 {
 		attention := &s.Task.Attention
 		attention.Dismissed = slices.DeleteFunc(slices.Clone(attention.Dismissed), func(d task.Dismissal) bool { return d.Kind == task.FlagConflict })
+	}
+}
+
+// takeAsAnnounced is for a pull request that was stored without its discussion and merge state, as format 1 began.
+// What those show for the first time is no news, but for remarks since the time given.
+func (s *Step) takeAsAnnounced(upTo time.Time) {
+	if slices.ContainsFunc(s.Unanswered(), func(remark task.Remark) bool { return remark.At.After(upTo) }) {
+		return
+	}
+	for _, flag := range s.Flags() {
+		if flag.Kind == task.FlagUnanswered || flag.Kind == task.FlagMergeBlocked {
+			s.Task.Attention.Alerted = union(s.Task.Attention.Alerted, []task.Evidence{flag.Evidence})
+		}
 	}
 }
 
@@ -62,7 +82,7 @@ func (s *Step) Announce() (news string) {
 			}
 		}
 	}
-	if cause := s.Task.Cause; s.row().YourTurn && cause.By == task.ByPoller {
+	if cause := s.Task.Cause; s.ownTurn() && cause.By == task.ByPoller {
 		evidence := cause.Evidence
 		if len(evidence) == 0 {
 			evidence = []task.Evidence{task.Evidence(fmt.Sprintf("%s:%s", s.Task.State, cause.Why))}

@@ -8,6 +8,9 @@ import (
 	"pablo/core/task"
 )
 
+// requiredPatience is how long a required check that has not reported holds green back. Some never report on a draft.
+const requiredPatience = 10 * time.Minute
+
 // Checks are one commit's checks, sorted by what they mean. Superseded re-runs are gone.
 type Checks struct {
 	Failed, Unfinished, Passed, Ignored []task.Check
@@ -16,18 +19,20 @@ type Checks struct {
 // Total is how many count towards the verdict.
 func (c Checks) Total() int { return len(c.Failed) + len(c.Unfinished) + len(c.Passed) }
 
-func (c Checks) cancelled() []task.Check {
-	return filter(c.Unfinished, func(check task.Check) bool { return check.State == task.CheckCancelled })
+func (c Checks) unfinishedAs(state task.CheckState) []task.Check {
+	return filter(c.Unfinished, func(check task.Check) bool { return check.State == state })
 }
 
 // Broken lists those that a re-run could mend.
-func (c Checks) Broken() []task.Check { return slices.Concat(c.Failed, c.cancelled()) }
+func (c Checks) Broken() []task.Check {
+	return slices.Concat(c.Failed, c.unfinishedAs(task.CheckCancelled))
+}
 
 // Sort applies the rules to a commit's checks. Every view does so for every task, so the lists share
 // the memory of checks where they can: read them, and never edit them.
 func (r CIRules) Sort(checks []task.Check) Checks {
 	var sorted Checks
-	checks = newestRuns(checks)
+	checks = task.LatestChecks(checks)
 	for i, check := range checks {
 		list := &sorted.Unfinished
 		switch verdict := check.State.Verdict(); {
@@ -53,53 +58,6 @@ func (r CIRules) ignores(check task.Check) bool {
 	})
 }
 
-// identity is what the re-runs of one check have in common.
-type identity struct {
-	name, workflow, event, app string
-	status                     bool
-}
-
-func identify(check *task.Check) identity {
-	return identity{check.Name, check.Workflow, check.Event, check.App, check.ID == 0}
-}
-
-// fewAndDistinct finds the usual case without a map.
-func fewAndDistinct(checks []task.Check) bool {
-	const few = 32
-	if len(checks) > few {
-		return false
-	}
-	for i := range checks {
-		for j := range i {
-			if checks[i].Name == checks[j].Name && identify(&checks[i]) == identify(&checks[j]) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func newestRuns(checks []task.Check) []task.Check {
-	if fewAndDistinct(checks) {
-		return checks
-	}
-	at := make(map[identity]int, len(checks))
-	newest := make([]task.Check, 0, len(checks))
-	for _, check := range checks {
-		id := identify(&check)
-		i, seen := at[id]
-		switch {
-		case !seen:
-			at[id] = len(newest)
-			newest = append(newest, check)
-		// A re-run that is still queued has no start, so only a status context goes by its time.
-		case check.ID > newest[i].ID, check.ID == newest[i].ID && !check.Started.Before(newest[i].Started):
-			newest[i] = check
-		}
-	}
-	return newest
-}
-
 // Checks sorts the checks of the pull request's head.
 func (s Subject) Checks() Checks {
 	if s.Task.PR == nil || s.lagging() {
@@ -116,19 +74,55 @@ func (s Subject) verdict() task.Verdict {
 	switch {
 	case len(checks.Failed) > 0:
 		return task.Red
-	case len(checks.Unfinished) > 0, s.lagging(), s.Task.PR.Mergeability == task.Conflicting, s.headAge() < s.Rules.CI.Settle:
+	case s.hidden(task.PartChecks):
+		return task.Unknown
+	case len(checks.Unfinished) > 0, s.lagging(), s.Task.PR.Mergeability == task.Conflicting, s.headAge() < s.Rules.CI.Settle, s.awaitsRequired():
 		return task.Pending
 	default:
 		return task.Green
 	}
 }
 
-func (s Subject) headAge() time.Duration {
-	born := s.Task.CI.FirstSeen
-	for _, check := range s.Task.PR.Checks {
-		born = earliest(born, check.Started)
+func (s Subject) hidden(part task.Part) bool { return slices.Contains(s.Task.PR.Hidden, part) }
+
+func (s Subject) baseRules() task.BranchRules {
+	if rules := s.Task.PR.Rules; rules != nil {
+		return *rules
 	}
-	return max(0, earliest(s.asked, s.Now).Sub(born))
+	return task.BranchRules{}
+}
+
+// missingChecks lists the required checks that have not reported on the head.
+func (s Subject) missingChecks() (missing []task.Check) {
+	for _, name := range s.baseRules().Checks {
+		if !slices.ContainsFunc(s.Task.PR.Checks, func(check task.Check) bool { return check.Name == name }) {
+			missing = append(missing, task.Check{Name: name})
+		}
+	}
+	return missing
+}
+
+func (s Subject) awaitsRequired() bool {
+	return s.headAge() < requiredPatience && slices.ContainsFunc(s.missingChecks(), func(check task.Check) bool { return !s.Rules.CI.ignores(check) })
+}
+
+// headAge goes by the local clock alone. The forge's may differ from it, and a commit may have checks from
+// before it had a pull request.
+func (s Subject) headAge() time.Duration {
+	return max(0, earliest(s.asked, s.Now).Sub(s.Task.CI.FirstSeen))
+}
+
+// backdateHead credits an adopted head with the time that the forge's own dates show it to have been there.
+func (s *Step) backdateHead() {
+	var first time.Time
+	last := s.Task.PR.Updated
+	for _, check := range s.Task.PR.Checks {
+		first, last = earliest(first, check.Started), latest(last, check.Started, check.Ended)
+	}
+	if !first.IsZero() {
+		s.Task.CI.FirstSeen = s.Now.Add(-last.Sub(first))
+		s.judgeCI()
+	}
 }
 
 // judgeCI brings the stored verdict up to date with the stored pull request.
@@ -139,6 +133,9 @@ func (s *Step) judgeCI() {
 	}
 	if !s.lagging() {
 		watch.Superseded = nil
+	}
+	if len(watch.Reruns) > 0 && !s.hidden(task.PartChecks) {
+		watch.Reruns = each(s.waitingReruns(), checkID)
 	}
 	watch.FirstSeen = earliest(watch.FirstSeen, s.Now) // the clock may have been set back
 	watch.Verdict = s.verdict()
@@ -151,7 +148,7 @@ func (s *Step) judgeCI() {
 
 func (s Subject) ciRed() (task.Cause, bool) {
 	failed := s.Checks().Failed
-	if len(failed) == 0 {
+	if !slices.ContainsFunc(failed, func(check task.Check) bool { return !s.awaitsRerun(check) }) {
 		return task.Cause{}, false
 	}
 	head := s.Task.PR.Head
@@ -177,6 +174,9 @@ func (s Subject) ciGreen() (task.Cause, bool) {
 	}
 	if len(checks.Ignored) > 0 {
 		why += fmt.Sprintf(" (%d ignored)", len(checks.Ignored))
+	}
+	if missing := s.missingChecks(); len(missing) > 0 {
+		why += fmt.Sprintf("; the required %s did not report", NameChecks(missing))
 	}
 	return task.Cause{Why: why, Green: true}, true
 }

@@ -47,6 +47,11 @@ func TestWhichChecksCount(t *testing.T) {
 		"the highest id, listed first": {[]c{{ID: 2, State: fail, Started: early}, {ID: 1, State: pass, Started: late}}, task.Red},
 		"a re-run that has no start":   {[]c{{ID: 1, State: fail, Started: late}, {ID: 2, State: task.CheckQueued}}, task.Pending},
 		"a status goes by its time":    {[]c{{State: pass, Started: late}, {State: fail, Started: early}}, task.Green},
+		"a re-run of a job":            {[]c{{ID: 1, WorkflowRun: 1, State: fail, Started: early, Ended: late}, {ID: 2, WorkflowRun: 1, State: pass, Started: late}}, task.Green},
+		"two jobs side by side":        {[]c{{ID: 1, WorkflowRun: 1, State: fail, Started: early, Ended: late}, {ID: 2, WorkflowRun: 1, State: pass, Started: early.Add(time.Second)}}, task.Red},
+		"a superseded run":             {[]c{{ID: 1, WorkflowRun: 1, Name: "all passed", State: fail}, {ID: 2, WorkflowRun: 2, State: pass}}, task.Green},
+		"by one with no job yet":       {[]c{{ID: 1, WorkflowRun: 1, Name: "unit", State: pass}, {WorkflowRun: 2, State: task.CheckQueued}}, task.Pending},
+		"two workflows of one name":    {[]c{{ID: 1, WorkflowRun: 1, WorkflowID: 7, State: fail}, {ID: 2, WorkflowRun: 2, WorkflowID: 8, State: pass}}, task.Red},
 		"another event":                {[]c{{ID: 1, Event: "push", State: fail}, {ID: 2, State: pass}}, task.Red},
 		"another workflow":             {[]c{{ID: 1, Workflow: "Nightly", State: fail}, {ID: 2, State: pass}}, task.Red},
 		"another app":                  {[]c{{ID: 1, App: "buildbot", State: fail}, {ID: 2, State: pass}}, task.Red},
@@ -72,10 +77,16 @@ func TestGreenWaitsForTheHeadToSettle(t *testing.T) {
 		"from when it was first seen": func(s *story) {
 			settling(s).ci().poll().wait(settle - time.Second).polls(task.Draft).verdict(task.Pending).wait(time.Second).polls(task.WaitingReview)
 		},
-		"or from its first check's start": func(s *story) {
+		"however old its checks seem": func(s *story) {
 			started := green
-			started.Started = s.now.Add(-settle)
-			settling(s).ci(started).polls(task.WaitingReview)
+			started.Started = s.now.Add(-day)
+			settling(s).ci(started).polls(task.Draft).wait(settle).polls(task.WaitingReview)
+		},
+		"but not an adopted one that the forge's own dates show to be old": func(s *story) {
+			s.rules.CI.Settle = settle
+			old := green
+			old.Started, old.Ended = s.now.Add(-time.Hour), s.now.Add(settle-time.Hour)
+			s.opens(false).ci(old).adopt().verdict(task.Green)
 		},
 		"so the first checks to pass are not taken for all": func(s *story) {
 			started := green
@@ -185,4 +196,62 @@ func TestTheBaseFailsAlikeOnlyIfEveryFailureIsThereToo(t *testing.T) {
 	s.assert(!s.subject().FailsAlike([]task.Check{red}), "alike with nothing failing")
 	s.ci(red, lint).poll().assert(!s.subject().FailsAlike([]task.Check{onPush}), "alike with one of two")
 	s.assert(s.subject().FailsAlike([]task.Check{onPush, lint}), "not alike with both")
+}
+
+func TestARequiredCheckThatHasNotReported(t *testing.T) {
+	rules := task.BranchRules{Checks: []string{"unit", "deploy"}}
+	stories{
+		"holds green back until it does": func(s *story) {
+			s.drafted().requires(rules).ci(green).polls(task.Draft).ci(green, check("deploy", task.CheckSkipped)).polls(task.WaitingReview)
+		},
+		"for ten minutes at most, though it goes on blocking the merge": func(s *story) {
+			s.drafted().requires(rules).ci(green).wait(10*time.Minute - 2*time.Second).polls(task.Draft).wait(2 * time.Second).polls(task.WaitingReview)
+			s.noted("the required check `deploy` did not report").approves("ann").polls(task.NeedsTesting).blocked(lifecycle.BlockedByCI).flagged(task.FlagMergeBlocked)
+		},
+		"ignored, it blocks only the merge": func(s *story) {
+			s.rules.CI.IgnoreChecks = []string{"deploy"}
+			s.drafted().requires(rules).ci(green).polls(task.WaitingReview).approves("ann").poll().blocked(lifecycle.BlockedByCI)
+			s.ci(green, check("deploy", task.CheckFailure)).poll().blocked(lifecycle.BlockedByCI).saying("check `deploy` failed")
+		},
+	}.run(t)
+}
+
+func TestChecksThatMayNotBeRead(t *testing.T) {
+	hidden := func(s *story) *story {
+		s.pr.Hidden = []task.Part{task.PartChecks}
+		return s
+	}
+	stories{
+		"are never green": func(s *story) {
+			hidden(s.drafted().ci(green)).polls(task.Draft).verdict(task.Unknown).saying("may not read its checks")
+			s.ready().is(task.WaitingReview).poll().flagged().approves("ann").polls(task.NeedsTesting).blocked(lifecycle.BlockedByCI)
+		},
+		"but one that is seen to fail is red": func(s *story) { hidden(s.drafted().ci(red)).polls(task.CIRed) },
+	}.run(t)
+}
+
+func TestAReRunWaitsForItsWorkflowRunToEnd(t *testing.T) {
+	lint, unit := task.Check{ID: 1, Name: "lint", WorkflowRun: 9, State: task.CheckFailure}, task.Check{ID: 2, Name: "unit", WorkflowRun: 9}
+	with := func(state task.CheckState) task.Check {
+		unit := unit
+		unit.State = state
+		return unit
+	}
+	asked := func(s *story) *story {
+		return s.ci(lint, with(task.CheckInProgress)).command(func(step *lifecycle.Step) { step.RerunLater([]task.Check{lint}) }).poll().did()
+	}
+	stories{
+		"and is then done once": func(s *story) {
+			asked(s.drafted()).is(task.Draft).ci(lint, with(task.CheckSuccess)).poll().did("rerun-waiting").poll().did("ci-analyst")
+		},
+		"though the task moves meanwhile": func(s *story) {
+			asked(s.drafted()).ci(lint, with(task.CheckFailure)).polls(task.CIRed).did("ci-analyst", "rerun-waiting")
+		},
+		"not once somebody else has re-run it": func(s *story) {
+			again := lint
+			again.ID = 3
+			asked(s.drafted()).ci(lint, again, with(task.CheckSuccess)).polls(task.CIRed).did("ci-analyst")
+		},
+		"nor on another commit": func(s *story) { asked(s.drafted()).pushes().ci(running).poll().did() },
+	}.run(t)
 }

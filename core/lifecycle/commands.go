@@ -1,7 +1,7 @@
 package lifecycle
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -12,6 +12,7 @@ import (
 // Adopt places a new task by its pull request. asOf is when it was adopted, on the forge's clock if
 // that is known: no QA signal up to then moves it.
 func (s *Step) Adopt(asOf time.Time) {
+	s.backdateHead()
 	s.place(task.ByUser, "adopted "+s.Task.PR.Ref.String())
 	if s.watches(QAFailed) {
 		s.Task.QA.Adopted = asOf
@@ -30,6 +31,9 @@ func (s *Step) Move(to task.State) error {
 	}
 	if to == task.Waiting {
 		return s.Park()
+	}
+	if err := s.MustBeMine(); err != nil {
+		return err
 	}
 	if to == task.Draft {
 		s.Task.Held, s.Task.Round.Kept = false, nil
@@ -82,6 +86,7 @@ func (s *Step) HandOver(h Handover) {
 	earlier := union(t.CI.Superseded, append(slices.Clip(h.Before), h.PR.Head, t.PR.Head))
 	t.CI.Superseded = filter(earlier, func(sha task.SHA) bool { return sha != h.Pushed })
 	t.CI.Verdict, t.Held = task.Unknown, h.Hold
+	t.Local = task.Local{Parent: t.Local.Parent}
 	if repeated && t.PR.Draft {
 		return
 	}
@@ -100,7 +105,7 @@ func (s *Step) HandOver(h Handover) {
 // Ready marks the pull request ready as it is. The feedback so far is answered, and the approvals stand.
 func (s *Step) Ready() error {
 	t := &s.Task
-	if err := errors.Join(s.MustBeOpen(), s.MustHavePull()); err != nil {
+	if err := cmp.Or(s.MustBeOpen(), s.MustBeMine(), s.MustHavePull()); err != nil {
 		return err
 	}
 	s.rememberReviewers()

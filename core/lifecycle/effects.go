@@ -40,6 +40,11 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 		if slices.ContainsFunc(tried, effect.Is) || effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) {
 			continue
 		}
+		if s.forAuthor(effect) {
+			s.withdraw(effect)
+			s.remove(effect)
+			continue
+		}
 		if s.Waits(effect) {
 			// An answer was about the world as it was.
 			if effect.Verb == task.MarkReady {
@@ -58,7 +63,7 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 // Waits reports whether an effect must not run as things stand, though it may later.
 func (s Subject) Waits(effect task.Effect) bool {
 	t := s.Task
-	if !slices.ContainsFunc(t.Effects, effect.Is) {
+	if !slices.ContainsFunc(t.Effects, effect.Is) || s.forAuthor(effect) {
 		return true
 	}
 	switch effect.Verb {
@@ -155,6 +160,8 @@ func (s Subject) Describe(effect task.Effect) string {
 		return "record the QA baseline"
 	case task.RerunFailed:
 		return "re-run the failed checks"
+	case task.RerunWaiting:
+		return "re-run the checks that waited for their run to end"
 	case task.Notify:
 		return "notify you"
 	case task.LaunchAgent, task.LaunchWorkflow:

@@ -20,17 +20,24 @@ func (s Subject) Flags() []task.Flag {
 		flags = append(flags, flagf(task.FlagPullClosed, fmt.Sprint(pr.Ref, pr.Ended.Unix()),
 			"%s was closed without a merge; reopen it, `pablo draft` a new one, or `pablo close` the task", pr.Ref))
 	}
-	flags = append(flags, s.conflictFlags()...)
-	if s.Task.Open() && s.Task.HasOpenPR() {
-		flags = slices.Concat(flags, s.ciFlags(), s.holdFlags(), s.reviewFlags(), s.qaFlags())
+	switch {
+	case s.Task.OnlyWatched():
+		flags = append(flags, s.remarkFlags()...)
+	case s.Task.Open() && s.Task.HasOpenPR():
+		flags = slices.Concat(flags, s.conflictFlags(), s.ciFlags(), s.holdFlags(), s.qaFlags(), s.remarkFlags(), s.reviewFlags(), s.mergeFlags())
+	default:
+		flags = append(flags, s.conflictFlags()...)
 	}
 	return filter(flags, func(flag task.Flag) bool { return !s.dismissed(flag) })
 }
 
 // YourTurn reports whether the task waits for its owner.
 func (s Subject) YourTurn() bool {
-	return s.Task.State != task.Waiting && (s.row().YourTurn && s.Task.Open() || len(s.Flags()) > 0)
+	return s.Task.State != task.Waiting && (s.ownTurn() || len(s.Flags()) > 0)
 }
+
+// ownTurn reports whether the state alone makes it the user's turn.
+func (s Subject) ownTurn() bool { return s.row().YourTurn && s.Task.Open() && !s.Task.OnlyWatched() }
 
 func flagf(kind task.FlagKind, evidence, format string, args ...any) task.Flag {
 	return task.Flag{Kind: kind, Evidence: task.Evidence(string(kind) + ":" + evidence), Text: fmt.Sprintf(format, args...)}
@@ -67,7 +74,7 @@ func (s Subject) endingFlags() []task.Flag {
 	if ending.Kept != "" {
 		flags = append(flags, flagf(task.FlagWorkKept, "", "kept %s", ending.Kept))
 	}
-	if ending.Merged {
+	if ending.Merged && !s.Task.OnlyWatched() {
 		merged := s.Task.PR.Ended
 		failures := filter(s.qaFailures(merged, true), func(g sighting) bool { return g.At.Sub(merged) <= WatchAfterMerge })
 		flags = append(flags, qaFailureFlags("after the merge", failures)...)
@@ -82,22 +89,25 @@ func qaFailureFlags(when string, failures []sighting) []task.Flag {
 	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(each(failures, sighting.evidence)), "QA failed %s: %s", when, describeSightings(failures))}
 }
 
+const checksHidden = "pablo may not read its checks; `pablo doctor` says why"
+
 func (s Subject) ciFlags() []task.Flag {
 	t := s.Task
+	if s.hidden(task.PartChecks) && t.State == task.Draft {
+		return []task.Flag{flagf(task.FlagCIStuck, "hidden"+string(t.PR.Head), "%s, and `pablo ready` goes on without them", checksHidden)}
+	}
 	if t.CI.Verdict != task.Pending || !s.watches(CIGreen) && !s.watches(CIRed) {
 		return nil
 	}
 	checks := s.Checks()
-	unfinished, cancelled := checks.Unfinished, checks.cancelled()
-	since := t.CI.PendingSince
-	for _, check := range unfinished {
-		since = earliest(since, check.Started)
-	}
-	stuck := s.Rules.CI.StuckAfter > 0 && s.Now.Sub(since) >= s.Rules.CI.StuckAfter
+	unfinished, unapproved := checks.Unfinished, checks.unfinishedAs(task.CheckAwaitingApproval)
+	cancelled := filter(checks.unfinishedAs(task.CheckCancelled), func(check task.Check) bool { return !s.awaitsRerun(check) })
 	id := func(checks []task.Check) string {
 		return fmt.Sprint(t.PR.Head, each(checks, func(check task.Check) string { return fmt.Sprint(check.Name, check.ID) }))
 	}
-	switch {
+	switch stuck := s.stuck(unfinished); {
+	case len(unapproved) > 0:
+		return []task.Flag{flagf(task.FlagCIStuck, id(unapproved), "%s", describeUnapproved(unapproved))}
 	case len(cancelled) > 0:
 		return []task.Flag{flagf(task.FlagCIStuck, id(cancelled), "%s cancelled; `pablo rerun`, or set %s", NameChecks(cancelled), s.ignoreLine(cancelled))}
 	case stuck && len(unfinished) > 0:
@@ -107,6 +117,22 @@ func (s Subject) ciFlags() []task.Flag {
 		return []task.Flag{flagf(task.FlagCIStuck, id(nil), "the forge still shows %s, from before the last push; `pablo draft` pushes again", t.PR.Head.Short())}
 	}
 	return nil
+}
+
+func describeUnapproved(runs []task.Check) string {
+	return fmt.Sprintf("a maintainer must approve %s before it runs", Enumerate(each(runs, func(run task.Check) string { return "`" + run.Name + "`" })))
+}
+
+// stuck reports whether CI has been pending for ci.stuck_after. A check may have begun before pablo saw it
+// pending, but is taken to be no older than the head, since its start is on another clock.
+func (s Subject) stuck(unfinished []task.Check) bool {
+	since := s.Task.CI.PendingSince
+	for _, check := range unfinished {
+		if !check.Started.IsZero() {
+			since = earliest(since, latest(check.Started, s.Task.CI.FirstSeen))
+		}
+	}
+	return s.Rules.CI.StuckAfter > 0 && !since.IsZero() && s.Now.Sub(since) >= s.Rules.CI.StuckAfter
 }
 
 func (s Subject) ignoreLine(checks []task.Check) string {
@@ -153,26 +179,31 @@ func (s Subject) qaFlags() []task.Flag {
 		}
 		flags = qaFailureFlags(when, s.qaFailedBeforeAdoption())
 	}
-	if s.Task.State != task.NeedsTesting || s.Task.PR.Draft {
-		return flags
-	}
 	if late := s.lateFeedback(); len(late) > 0 {
 		flags = append(flags, flagf(task.FlagLateFeedback, fmt.Sprint(each(late, reviewEvidence)), "new feedback: %s", describeFeedback(late)))
 	}
-	if len(flags) > 0 {
+	return flags
+}
+
+// mergeFlags tell of an approved task that it is ready to merge, or what the user must do before it is.
+func (s Subject) mergeFlags() (flags []task.Flag) {
+	t := s.Task
+	if t.State != task.NeedsTesting || t.PR.Draft {
+		return nil
+	}
+	box := s.MergeBox()
+	for _, blocker := range box.Blockers {
+		if blocker.Yours {
+			flags = append(flags, flagf(task.FlagMergeBlocked, fmt.Sprint(blocker.Kind, t.PR.Head, blocker.Text), "cannot merge yet: %s", blocker.Text))
+		}
+	}
+	if !box.Ready() || box.Automatic != "" {
 		return flags
 	}
-	caveat := ""
-	if s.Task.CI.Verdict == task.Red {
-		caveat = ", though CI is red"
-	}
 	if pass, passed := s.qaPassed(); passed {
-		return []task.Flag{flagf(task.FlagReadyToMerge, string(pass.evidence()), "ready to merge%s: %s", caveat, pass)}
+		return []task.Flag{flagf(task.FlagReadyToMerge, string(pass.evidence()), "ready to merge: %s", pass)}
 	}
-	if !s.Rules.QA.Configured {
-		return []task.Flag{flagf(task.FlagReadyToMerge, strconv.FormatInt(s.Task.QA.Baseline.Unix(), 10), "ready to merge%s", caveat)}
-	}
-	return nil
+	return []task.Flag{flagf(task.FlagReadyToMerge, strconv.FormatInt(t.QA.Baseline.Unix(), 10), "ready to merge")}
 }
 
 // overdue reports whether review.nudge_after has passed, weekends not counted.

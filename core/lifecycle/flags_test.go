@@ -65,7 +65,17 @@ func TestStuckCI(t *testing.T) {
 		"cancelled, at once": func(s *story) {
 			s.drafted().ci(check("e2e", task.CheckCancelled)).poll().flagged(task.FlagCIStuck).saying("check `e2e` cancelled").ci(running).poll().flagged()
 		},
-		"not where nothing waits for CI": func(s *story) { s.withTesters().inQA().ci(running).poll().wait(day).poll().flagged() },
+		"not sooner for a clock that is ahead": func(s *story) {
+			started := running
+			started.Started = s.now.Add(-day)
+			s.drafted().ci(started).poll().flagged()
+		},
+		"once approved, as what blocks the merge": func(s *story) {
+			s.withTesters().inQA().ci(running).poll().flagged().wait(day).poll().flagged(task.FlagMergeBlocked)
+		},
+		"a run that a maintainer must approve, at once and with no analyst": func(s *story) {
+			s.drafted().ci(check("CI", task.CheckAwaitingApproval)).polls(task.Draft).flagged(task.FlagCIStuck).saying("maintainer must approve `CI`").did()
+		},
 		"not when turned off": func(s *story) {
 			s.rules.CI.StuckAfter = 0
 			s.drafted().poll().wait(day).poll().flagged()
@@ -124,8 +134,10 @@ func TestADismissedFlagReturnsWithNewEvidence(t *testing.T) {
 		"a cancelled check": func(s *story) {
 			returns(s.drafted().ci(cancelled), task.FlagCIStuck, func() { s.pr.Checks[0].ID++ })
 		},
-		"a hold":        func(s *story) { returns(s.started().hold(), task.FlagHeld, func() { s.pushes() }) },
-		"late feedback": func(s *story) { returns(s.inQA().remarks("bob"), task.FlagLateFeedback, func() { s.remarks("bob") }) },
+		"a hold": func(s *story) { returns(s.started().hold(), task.FlagHeld, func() { s.pushes() }) },
+		"late feedback": func(s *story) {
+			returns(s.withTesters().inQA().remarks("bob"), task.FlagLateFeedback, func() { s.remarks("bob") })
+		},
 		"ready to merge": func(s *story) {
 			returns(s.inQA(), task.FlagReadyToMerge, func() { s.draft().poll().approves("ann") })
 		},

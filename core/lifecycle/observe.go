@@ -35,7 +35,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	readied := !pr.Draft && (known.Draft || pr.ReadyAt.After(known.ReadyAt))
 	// While pablo's own effect is unfinished, the change may be its work from just before a crash.
 	switch {
-	case pr.State == task.PullMerged:
+	case pr.State == task.PullMerged, pr.Theirs && !s.Task.Owned:
 	case drafted && !s.pending(task.MarkDraft):
 		s.Task.Held, s.Task.Unplaced, s.Task.Round.Kept = true, false, nil
 		s.Tellf("%s was turned into a draft by hand, so pablo will not mark it ready", pr.Ref)
@@ -84,14 +84,39 @@ func (s *Step) OwnPull(pr task.PullRequest) {
 }
 
 func (s *Step) storePull(pr task.PullRequest) {
-	if known := s.Task.PR; known != nil && known.Ref.Is(pr.Ref) {
-		pr.Mergeability, pr.Updated = cmp.Or(pr.Mergeability, known.Mergeability), latest(pr.Updated, known.Updated)
+	known := s.Task.PR
+	switch {
+	case known == nil:
+	case known.Ref.Is(pr.Ref):
+		keepLastKnown(&pr, known)
+	default:
+		s.Task.CI.Head = "" // its workflows start anew, though the commit is the same
 	}
 	s.seeBranch(pr)
+	if talk := pr.Discussion; talk != nil {
+		pr.Discussion, pr.Unanswered = nil, s.unansweredIn(pr, *talk)
+	}
 	pr.Signals = s.sieve(pr.Signals)
 	pr.Fingerprint, pr.Fetched = s.salted(pr.Fingerprint), s.Now
 	s.Task.PR, s.Task.Base = &pr, pr.Base
 	s.judgeCI()
+	if known != nil && known.User == "" && pr.User != "" {
+		s.takeAsAnnounced(known.Updated)
+	}
+}
+
+// keepLastKnown fills in what the forge has not worked out again yet, or no longer shows.
+func keepLastKnown(pr, known *task.PullRequest) {
+	pr.Mergeability, pr.Updated = cmp.Or(pr.Mergeability, known.Mergeability), latest(pr.Updated, known.Updated)
+	if pr.MergeState == task.MergeUndecided && pr.Head == known.Head && pr.Draft == known.Draft {
+		pr.MergeState = cmp.Or(known.MergeState, pr.MergeState)
+	}
+	if slices.Contains(pr.Hidden, task.PartReviews) {
+		pr.Reviews = known.Reviews
+	}
+	if slices.Contains(pr.Hidden, task.PartLabels) {
+		pr.Labels = known.Labels
+	}
 }
 
 // Current reports whether the stored pull request can stand in for a fetch.

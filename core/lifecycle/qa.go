@@ -144,8 +144,16 @@ func (s Subject) InQAQueue() bool {
 	return !passed && len(s.lateFeedback()) == 0 && len(s.qaFailedBeforeAdoption()) == 0
 }
 
+// lateFeedback is what reviewers have asked for since the approval. A person's that only comments is done with once it is answered.
 func (s Subject) lateFeedback() []task.Review {
-	return filter(s.unspent(s.Reviews().Feedback), func(review task.Review) bool { return review.At.After(s.Task.QA.Baseline) })
+	if s.Task.State != task.NeedsTesting {
+		return nil
+	}
+	return filter(s.unspent(s.Reviews().Feedback), func(review task.Review) bool {
+		waits := review.State == task.ReviewChangesRequested || review.Author.Bot ||
+			slices.ContainsFunc(s.Unanswered(), func(remark task.Remark) bool { return remark.Author == review.Author })
+		return waits && review.At.After(s.Task.QA.Baseline)
+	})
 }
 
 // LastActivity is the newest time that the forge or the tracker has shown. Taken from fresh facts,

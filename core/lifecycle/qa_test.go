@@ -94,7 +94,7 @@ func TestTheQABaseline(t *testing.T) {
 func TestTheFlagsOfQA(t *testing.T) {
 	stories{
 		"ready to merge at once with no testers": func(s *story) {
-			s.inQA().flagged(task.FlagReadyToMerge).yourTurn(true).withQA(true).ci(red).poll().saying("though CI is red")
+			s.inQA().flagged(task.FlagReadyToMerge).yourTurn(true).withQA(true).ci(red).poll().flagged(task.FlagMergeBlocked)
 		},
 		"or on their label": func(s *story) {
 			s.withTesters().inQA().flagged().yourTurn(false).withQA(true).labels("qa-passed").poll().flagged(task.FlagReadyToMerge).withQA(false)

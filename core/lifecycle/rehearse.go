@@ -6,7 +6,7 @@ import "pablo/core/task"
 // for reasons outside the task.
 func (s *Step) Rehearse(idle func(task.Effect) bool) {
 	for _, effect := range s.Task.Effects {
-		if effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) || s.needless(effect) || s.moot(effect) || idle(effect) {
+		if effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) || s.needless(effect) || s.forAuthor(effect) || s.moot(effect) || idle(effect) {
 			continue
 		}
 		switch what := s.Describe(effect); {

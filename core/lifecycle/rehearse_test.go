@@ -62,7 +62,7 @@ func TestABaselineTakenOfflineFlagsWhatItCannotDate(t *testing.T) {
 		},
 		"one that is behind revives none": func(s *story) {
 			s.skew = day
-			offline(s.inReview().labels("qa-failed").poll()).polls(task.NeedsTesting).flagged(task.FlagReadyToMerge)
+			offline(s.inReview().labels("qa-failed").poll()).polls(task.NeedsTesting).flagged()
 		},
 		"one that is right misses none": func(s *story) { offline(s.inReview()).labels("qa-failed").polls(task.TestingFailed) },
 	}.run(t)

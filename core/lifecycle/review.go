@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,10 +8,10 @@ import (
 	"pablo/core/task"
 )
 
-// Reviews are each reviewer's last word in this round, oldest first.
+// Reviews are each reviewer's verdict in this round, oldest first.
 type Reviews struct {
 	Approvals, Feedback []task.Review
-	// Needed is how many approvals it takes.
+	// Needed is how many approvals this round takes.
 	Needed int
 }
 
@@ -22,25 +21,68 @@ func (r Reviews) Approved() bool { return len(r.Feedback) == 0 && len(r.Approval
 // Reviews applies the rules to the pull request's reviews.
 func (s Subject) Reviews() Reviews {
 	if s.Task.PR == nil || s.Task.PR.Draft {
-		return Reviews{Needed: s.Rules.Review.MinApprovals}
+		return Reviews{Needed: s.needed(nil)}
 	}
 	return s.lastWords()
 }
 
 // lastWords also works on a draft, where it gives the round that the draft ended.
 func (s Subject) lastWords() Reviews {
-	reviews := Reviews{Needed: s.Rules.Review.MinApprovals}
-	round := s.roundReviews()
-	for i, review := range round {
+	var reviews Reviews
+	for _, review := range lastOfEach(s.roundReviews()) {
 		switch {
-		case slices.ContainsFunc(round[i+1:], func(later task.Review) bool { return sameAccount(later.Author, review.Author) }):
-		case review.State == task.ReviewApproved:
-			reviews.Approvals = append(reviews.Approvals, review)
-		default:
+		case review.State != task.ReviewApproved:
 			reviews.Feedback = append(reviews.Feedback, review)
+		case !review.Outsider || s.Rules.Review.MinApprovals > 0:
+			reviews.Approvals = append(reviews.Approvals, review)
 		}
 	}
+	reviews.Needed = s.needed(reviews.Approvals)
 	return reviews
+}
+
+// lastOfEach keeps each reviewer's last review, but a comment does not take back their own approval.
+func lastOfEach(reviews []task.Review) (last []task.Review) {
+	for _, review := range reviews {
+		i := slices.IndexFunc(last, func(earlier task.Review) bool { return sameAccount(earlier.Author, review.Author) })
+		switch {
+		case i < 0:
+			last = append(last, review)
+		case review.State != task.ReviewCommented || last[i].State != task.ReviewApproved:
+			last = append(slices.Delete(last, i, i+1), review)
+		}
+	}
+	return last
+}
+
+// needed is how many approvals the round takes, given those that it has.
+func (s Subject) needed(approvals []task.Review) int {
+	if least := s.Rules.Review.MinApprovals; least > 0 || s.Task.PR == nil {
+		return max(1, least)
+	}
+	return max(1, len(approvals)+s.forgeLacks())
+}
+
+// standingVerdicts are the approvals and requests for changes that the forge counts, of whatever round.
+func (s Subject) standingVerdicts() []task.Review {
+	verdicts := lastOfEach(filter(s.Task.PR.Reviews, func(review task.Review) bool {
+		return review.State != task.ReviewCommented && review.State != task.ReviewPending
+	}))
+	return filter(verdicts, func(review task.Review) bool { return !review.Outsider && review.State != task.ReviewDismissed })
+}
+
+// forgeLacks is how many more approvals the forge wants. Only its decision knows of code owners, and only
+// the rules know the count.
+func (s Subject) forgeLacks() int {
+	decision, required := s.Task.PR.ReviewDecision, s.baseRules().Approvals
+	lacking := 0
+	if required > 0 {
+		lacking = required - len(filter(s.standingVerdicts(), func(review task.Review) bool { return review.State == task.ReviewApproved }))
+	}
+	if decision == task.DecidedReviewRequired || decision == task.DecidedChangesRequested && required > 0 {
+		return max(1, lacking)
+	}
+	return max(0, lacking)
 }
 
 func (s Subject) roundReviews() []task.Review {
@@ -62,11 +104,11 @@ func (s Subject) roundStart() time.Time { return latest(s.Task.PR.ReadyAt, s.Tas
 func (s Subject) counts(review task.Review) bool {
 	author, rules := review.Author, s.Rules.Review
 	switch {
-	case review.State == task.ReviewPending, review.State == task.ReviewDismissed:
+	case review.State == task.ReviewPending, review.State == task.ReviewDismissed, review.Reply:
 		return false
 	case author.Login == "":
 		return true
-	case sameAccount(author, s.Task.PR.Author), names(rules.Ignore, author):
+	case sameAccount(author, s.Task.PR.Author), s.Task.Owned && sameAccount(author, task.Account{Login: s.Task.PR.User}), names(rules.Ignore, author):
 		return false
 	default:
 		return !author.Bot || names(rules.AllowBots, author)
@@ -119,10 +161,6 @@ func (s Subject) approved() (task.Cause, bool) {
 	if s.Task.PR == nil || s.Task.PR.Draft || !reviews.Approved() {
 		return task.Cause{}, false
 	}
-	if len(reviews.Approvals) == 0 {
-		evidence := task.Evidence(fmt.Sprintf("unreviewed:%s:%d", s.Task.PR.Head, s.roundStart().Unix()))
-		return task.Cause{Why: "no approval is needed", Evidence: []task.Evidence{evidence}}, !s.spent(evidence)
-	}
 	if len(s.unspent(reviews.Approvals)) == 0 {
 		return task.Cause{}, false
 	}
@@ -138,9 +176,10 @@ func (s Subject) approved() (task.Cause, bool) {
 // late must not move the QA baseline on to an approval that merely piled on.
 func (s Subject) approvedAt() time.Time {
 	round, pr := s.roundReviews(), *s.Task.PR
+	all := pr.Reviews
 	var at time.Time
 	for n := len(round); n > 0; n-- {
-		pr.Reviews = round[:n]
+		pr.Reviews = filter(all, func(review task.Review) bool { return !review.At.After(round[n-1].At) })
 		s.Task.PR = &pr
 		if !s.lastWords().Approved() || s.spent(reviewEvidence(round[n-1])) {
 			break

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -45,8 +46,16 @@ func TestWhichReviewsCount(t *testing.T) {
 
 func TestEachReviewersLastWord(t *testing.T) {
 	stories{
-		"an approval after feedback":  func(s *story) { s.inReview().objects("ann").approves("Ann").polls(task.NeedsTesting) },
-		"a comment after an approval": func(s *story) { s.inReview().approves("ann").remarks("ann").polls(task.RequestChanges) },
+		"an approval after feedback": func(s *story) { s.inReview().objects("ann").approves("Ann").polls(task.NeedsTesting) },
+		"a comment after an approval": func(s *story) {
+			s.inReview().approves("ann").remarks("ann").polls(task.NeedsTesting).flagged(task.FlagUnanswered)
+		},
+		"a request for changes after one": func(s *story) { s.inReview().approves("ann").objects("ann").polls(task.RequestChanges) },
+		"a reply in a thread is no review": func(s *story) {
+			reply := func(review *task.Review) { review.Reply = true }
+			s.inReview().remarks("bob").lastReview(reply).polls(task.WaitingReview)
+			s.objects("ann").approves("ann").remarks("bob").lastReview(reply).polls(task.NeedsTesting)
+		},
 		"a comment beats every approval": func(s *story) {
 			s.inReview().remarks("ann").approves("bob").approves("cy").polls(task.RequestChanges).because(task.ByPoller, "ann commented")
 		},
@@ -54,10 +63,6 @@ func TestEachReviewersLastWord(t *testing.T) {
 			s.rules.Review.MinApprovals = 2
 			s.inReview().approves("ann").approves("ann").polls(task.WaitingReview)
 			s.approves("bob").polls(task.NeedsTesting).because(task.ByPoller, "ann and bob approved")
-		},
-		"no approval needed": func(s *story) {
-			s.rules.Review.MinApprovals = 0
-			s.drafted().ci(green).polls(task.NeedsTesting).move(task.WaitingReview).polls(task.WaitingReview)
 		},
 		"the agent hears all that the reviewer said in the round": func(s *story) {
 			s.inReview().objects("ann").approves("bob").remarks("ann").poll()
@@ -105,6 +110,45 @@ func TestANewRound(t *testing.T) {
 		"a round that a person begins keeps nothing and asks nobody": func(s *story) {
 			answered(s).ready().remarks("cy").poll().marksReady().polls(task.WaitingReview)
 			s.ci(red).poll().forget().ci(green).polls(task.WaitingReview).did()
+		},
+	}.run(t)
+}
+
+func TestApprovedIsWhatTheForgeRequires(t *testing.T) {
+	two := task.BranchRules{Approvals: 2}
+	outsider := func(review *task.Review) { review.Outsider = true }
+	stories{
+		"its count": func(s *story) {
+			s.inReview().requires(two).approves("ann").polls(task.WaitingReview).approves("bob").polls(task.NeedsTesting)
+		},
+		"of people who may write": func(s *story) {
+			s.inReview().approves("eve").lastReview(outsider).polls(task.WaitingReview).approves("ann").polls(task.NeedsTesting).because(task.ByPoller, "ann approved")
+		},
+		"its code owners": func(s *story) {
+			s.inReview().decides(task.DecidedReviewRequired).approves("ann").approves("bob").polls(task.WaitingReview)
+			s.approves("owner").decides(task.DecidedApproved).polls(task.NeedsTesting)
+		},
+		"an earlier round's approvals count, but never alone": func(s *story) {
+			s.inReview().requires(two).approves("ann").approves("bob").decides(task.DecidedApproved).polls(task.NeedsTesting)
+			s.draft().ci(green).polls(task.WaitingReview).poll().is(task.WaitingReview).approves("ann").polls(task.NeedsTesting)
+		},
+		"a dismissed one does not": func(s *story) {
+			s.inReview().requires(two).approves("ann").lastReview(func(r *task.Review) { r.State = task.ReviewDismissed }).approves("bob").polls(task.WaitingReview)
+		},
+		"an earlier round's request for changes holds where reviews are required": func(s *story) {
+			s.inReview().requires(task.BranchRules{Approvals: 1}).objects("ann").decides(task.DecidedChangesRequested).poll()
+			s.draft().ci(green).poll().approves("bob").polls(task.WaitingReview)
+		},
+		"and elsewhere blocks only the merge": func(s *story) {
+			s.inReview().objects("ann").decides(task.DecidedChangesRequested).poll()
+			s.draft().ci(green).poll().approves("bob").polls(task.NeedsTesting).blocked(lifecycle.BlockedByReview).yourTurn(false)
+		},
+		"QA begins at the approval that made up the count": func(s *story) {
+			s.inReview().requires(two).approves("ann").labels("qa-failed").approves("bob").decides(task.DecidedApproved).polls(task.NeedsTesting).polls(task.NeedsTesting)
+		},
+		"the user's own count moves the task, and the forge's still blocks the merge": func(s *story) {
+			s.rules.Review.MinApprovals = 1
+			s.inReview().requires(two).approves("ann").polls(task.NeedsTesting).blocked(lifecycle.BlockedByReview)
 		},
 	}.run(t)
 }

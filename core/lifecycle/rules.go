@@ -15,6 +15,7 @@ type Rules struct {
 	CI       CIRules
 	Review   ReviewRules
 	QA       QARules
+	Merge    MergeRules
 	Autonomy Autonomy
 	// Writers are the agents whose launch is a write.
 	Writers []task.Agent
@@ -50,7 +51,8 @@ type CIRules struct {
 type ReviewRules struct {
 	AllowBots []string
 	// Ignore names machine accounts, which the forge takes for people.
-	Ignore       []string
+	Ignore []string
+	// MinApprovals is zero to go by what the forge requires.
 	MinApprovals int
 	Rerequest    bool
 	NudgeAfter   time.Duration
@@ -65,6 +67,11 @@ type QARules struct {
 	FailedStatus  []string
 	PassedLabel   string
 	PassedStatus  []string
+}
+
+// MergeRules say what else holds a merge up.
+type MergeRules struct {
+	HoldLabels []string
 }
 
 // Level is how freely pablo takes one kind of action on its own.
@@ -88,8 +95,9 @@ func DefaultRules() Rules {
 	return Rules{
 		Table:    BuiltIn(),
 		CI:       CIRules{Settle: 90 * time.Second, StuckAfter: 2 * time.Hour},
-		Review:   ReviewRules{MinApprovals: 1, Rerequest: true, NudgeAfter: 24 * time.Hour},
+		Review:   ReviewRules{Rerequest: true, NudgeAfter: 24 * time.Hour},
 		QA:       QARules{FailedLabel: "qa-failed"},
+		Merge:    MergeRules{HoldLabels: []string{"do not merge", "don't merge", "no merge", "dnm", "hold", "on hold", "blocked", "wip", "work in progress"}},
 		Autonomy: Autonomy{Write: Do, Act: Tell, Delete: Tell},
 	}
 }

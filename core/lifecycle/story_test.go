@@ -30,6 +30,7 @@ type story struct {
 
 	// pr and issue are how things really stand. The task learns of them by a poll.
 	pr          *task.PullRequest
+	talk        task.Discussion
 	issue       task.Issue
 	noDrafts    bool
 	trackerDown bool
@@ -160,7 +161,7 @@ func (s *story) handOver(head task.SHA, hold bool) *story {
 	if s.pr == nil || s.pr.State == task.PullClosed {
 		s.opens(!s.noDrafts).pr.Head = head
 	}
-	before := stored(s, *s.pr)
+	before := s.fetched()
 	if head != before.Head {
 		s.pushes().pr.Head = head
 	}
@@ -172,7 +173,7 @@ func (s *story) handOver(head task.SHA, hold bool) *story {
 func (s *story) adopt() *story {
 	return s.command(func(step *lifecycle.Step) {
 		step.SeeIssue(stored(s, s.issue))
-		step.OwnPull(stored(s, *s.pr))
+		step.OwnPull(s.fetched())
 		step.Adopt(step.LastActivity())
 		step.Announce()
 	})
@@ -193,7 +194,7 @@ func (s *story) poll() *story {
 		if pass.IssueKnown {
 			step.SeeIssue(stored(s, s.issue))
 		}
-		if confirmed = s.pr == nil || step.SeePull(stored(s, *s.pr)); confirmed {
+		if confirmed = s.pr == nil || step.SeePull(s.fetched()); confirmed {
 			step.Advance(pass)
 		}
 	})
@@ -235,7 +236,7 @@ func (s *story) perform(step *lifecycle.Step, effect task.Effect) {
 	case task.MarkReady:
 		wasDraft, reviewers := s.pr.Draft, step.Rerequest()
 		if wasDraft {
-			step.OwnPull(stored(s, *s.marksReady().pr))
+			step.OwnPull(s.marksReady().fetched())
 			did = append(did, effect.String())
 		}
 		for _, login := range reviewers {
@@ -244,9 +245,12 @@ func (s *story) perform(step *lifecycle.Step, effect task.Effect) {
 		step.BeginReview(wasDraft)
 	case task.MarkDraft:
 		if step.Task.HasOpenPR() && !s.pr.Draft && !s.noDrafts {
-			step.OwnPull(stored(s, *s.marksDraft().pr))
+			step.OwnPull(s.marksDraft().fetched())
 			did = append(did, effect.String())
 		}
+	case task.RerunWaiting:
+		step.Reran(step.DueReruns())
+		did = append(did, effect.String())
 	case task.QABaseline:
 		step.Task.QA = task.QAWindow{Baseline: s.stamp()}
 	case task.LaunchAgent:

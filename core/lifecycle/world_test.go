@@ -45,9 +45,9 @@ func (s *story) opens(draft bool) *story {
 	if s.pr != nil {
 		number = s.pr.Ref.Number + 1
 	}
-	s.pr = &task.PullRequest{Head: "c000000", Base: "main", Mergeability: task.Mergeable}
+	s.pr = &task.PullRequest{Head: "c000000", Base: "main", Mergeability: task.Mergeable, User: "dev"}
 	s.pr.Ref.Number, s.pr.State, s.pr.Draft, s.pr.Author.Login = number, task.PullOpen, draft, "dev"
-	s.pr.Created = s.touch()
+	s.pr.Created, s.talk = s.touch(), task.Discussion{}
 	return s
 }
 
@@ -87,12 +87,62 @@ func (s *story) reviews(login string, state task.ReviewState) *story {
 	login, bot := strings.CutSuffix(login, "[bot]")
 	id := task.ReviewID(fmt.Sprintf("r%d-%d", s.pr.Ref.Number, len(s.pr.Reviews)+1))
 	s.pr.Reviews = append(s.pr.Reviews, task.Review{ID: id, Author: task.Account{Login: task.Login(login), Bot: bot}, State: state, At: s.touch()})
+	s.talk.Reviews = append(s.talk.Reviews, task.WrittenReview{Review: s.pr.Reviews[len(s.pr.Reviews)-1], Body: "My thoughts."})
 	return s
 }
 
 func (s *story) approves(login string) *story { return s.reviews(login, task.ReviewApproved) }
 func (s *story) objects(login string) *story  { return s.reviews(login, task.ReviewChangesRequested) }
 func (s *story) remarks(login string) *story  { return s.reviews(login, task.ReviewCommented) }
+
+// lastReview edits the review that has just been added.
+func (s *story) lastReview(edit func(*task.Review)) *story {
+	edit(&s.pr.Reviews[len(s.pr.Reviews)-1])
+	edit(&s.talk.Reviews[len(s.talk.Reviews)-1].Review)
+	return s
+}
+
+func (s *story) words(login, body string) task.Comment {
+	login, bot := strings.CutSuffix(login, "[bot]")
+	return task.Comment{Author: task.Account{Login: task.Login(login), Bot: bot}, At: s.touch(), Body: body}
+}
+
+// writes comments on the pull request, and inThread in the thread on a line of total.go.
+func (s *story) writes(login, body string) *story {
+	s.talk.Comments = append(s.talk.Comments, s.words(login, body))
+	return s
+}
+
+func (s *story) inThread(line int, login, body string) *story {
+	for len(s.talk.Threads) < line {
+		n := len(s.talk.Threads) + 1
+		s.talk.Threads = append(s.talk.Threads, task.Thread{ID: task.ThreadID(fmt.Sprint(n)), Path: "total.go", Line: n})
+	}
+	s.talk.Threads[line-1].Comments = append(s.talk.Threads[line-1].Comments, s.words(login, body))
+	return s
+}
+
+func (s *story) resolves(line int) *story {
+	s.talk.Threads[line-1].Resolved = true
+	return s
+}
+
+func (s *story) requires(rules task.BranchRules) *story {
+	s.pr.Rules = &rules
+	return s
+}
+
+func (s *story) decides(decision task.ReviewDecision) *story {
+	s.pr.ReviewDecision = decision
+	return s
+}
+
+// fetched is the pull request as the forge would give it now.
+func (s *story) fetched() task.PullRequest {
+	pr := stored(s, *s.pr)
+	pr.Discussion, pr.OpenThreads = new(stored(s, s.talk)), s.talk.OpenThreads()
+	return pr
+}
 
 func signal(on *task.Activity, kind task.SignalKind, text string, at time.Time) {
 	on.Signals = append(on.Signals, task.Signal{Kind: kind, Text: text, Author: task.Account{Login: "tess"}, At: at})

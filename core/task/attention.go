@@ -17,6 +17,8 @@ const (
 	FlagCIStuck      FlagKind = "ci-stuck"
 	FlagNoReview     FlagKind = "no-review"
 	FlagReadyToMerge FlagKind = "ready-to-merge"
+	FlagMergeBlocked FlagKind = "merge-blocked"
+	FlagUnanswered   FlagKind = "unanswered"
 	FlagLateFeedback FlagKind = "late-feedback"
 	FlagQAFailed     FlagKind = "qa-failed"
 	FlagUnknownState FlagKind = "unknown-state"
@@ -40,6 +42,8 @@ type Dismissal struct {
 // Attention is what the user has been told about a task, and has answered.
 type Attention struct {
 	Dismissed []Dismissal `json:"dismissed,omitempty"`
+	// DismissedUpTo is the time of the newest remark that the user has dismissed, on the forge's clock.
+	DismissedUpTo time.Time `json:"dismissed_up_to,omitzero"`
 	// Alerted is the evidence that has already been announced.
 	Alerted []Evidence `json:"alerted,omitempty"`
 	// YourTurn is whose turn it was at the last look.

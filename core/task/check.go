@@ -1,6 +1,9 @@
 package task
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Verdict is what a commit's checks add up to.
 type Verdict string
@@ -36,8 +39,10 @@ const (
 	CheckActionRequired CheckState = "ACTION_REQUIRED"
 	CheckCancelled      CheckState = "CANCELLED"
 	CheckStale          CheckState = "STALE"
-	CheckQueued         CheckState = "QUEUED"
-	CheckInProgress     CheckState = "IN_PROGRESS"
+	// CheckAwaitingApproval is a workflow run that a maintainer has yet to allow.
+	CheckAwaitingApproval CheckState = "AWAITING_APPROVAL"
+	CheckQueued           CheckState = "QUEUED"
+	CheckInProgress       CheckState = "IN_PROGRESS"
 )
 
 // Verdict is what one check in this state contributes.
@@ -52,19 +57,28 @@ func (s CheckState) Verdict() Verdict {
 	}
 }
 
-// Check is a check run or a status context.
+// Check is a check run or a status context. A workflow run whose state none of its jobs shows is one too,
+// under the workflow's name.
 type Check struct {
-	// ID grows with each re-run. A status context has none.
+	// ID grows with each re-run. Only a check run has one.
 	ID int64 `json:"id,omitempty"`
 	// Name is a check run's name or a status's context.
-	Name     string     `json:"name"`
-	Workflow string     `json:"workflow,omitempty"`
-	Event    string     `json:"event,omitempty"`
-	App      string     `json:"app,omitempty"`
-	State    CheckState `json:"state"`
-	Started  time.Time  `json:"started,omitzero"`
-	// WorkflowRun is set for a check whose log the forge holds and which it can re-run.
+	Name     string `json:"name"`
+	Workflow string `json:"workflow,omitempty"`
+	// WorkflowID tells two workflows of one name apart.
+	WorkflowID int64      `json:"workflow_id,omitempty"`
+	Event      string     `json:"event,omitempty"`
+	App        string     `json:"app,omitempty"`
+	State      CheckState `json:"state"`
+	Started    time.Time  `json:"started,omitzero"`
+	Ended      time.Time  `json:"ended,omitzero"`
+	// WorkflowRun is set for a check whose log the forge holds and which it can re-run. It grows with each run.
 	WorkflowRun int64  `json:"workflow_run,omitempty"`
 	Description string `json:"description,omitempty"`
 	URL         string `json:"url,omitempty"`
+}
+
+// Running reports whether the check has yet to end.
+func (c Check) Running() bool {
+	return c.State.Verdict() == Pending && !slices.Contains([]CheckState{CheckCancelled, CheckStale, CheckAwaitingApproval}, c.State)
 }

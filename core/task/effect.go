@@ -63,6 +63,8 @@ const (
 	StopRuns Verb = "stop-runs"
 	Teardown Verb = "teardown"
 	CleanUp  Verb = "clean-up"
+	// RerunWaiting re-runs the checks that had to wait for their workflow run to end.
+	RerunWaiting Verb = "rerun-waiting"
 	// DropScratch removes the scratch worktrees and the refs that pablo has kept for a task.
 	DropScratch Verb = "drop-scratch"
 )

@@ -57,16 +57,64 @@ type PullSummary struct {
 	Updated   time.Time `json:"updated"`
 }
 
-// PullRequest is a complete observation: a reply with anything missing never becomes one.
+// MergeState is the forge's own word on whether it would merge a pull request now.
+type MergeState string
+
+// The merge states. A forge that has no say gives none.
+const (
+	MergeAllowed MergeState = "allowed"
+	// MergeBehind is a branch that lacks commits of a base which wants it up to date.
+	MergeBehind  MergeState = "behind"
+	MergeBlocked MergeState = "blocked"
+	// MergeUndecided is a forge that is still working it out.
+	MergeUndecided MergeState = "undecided"
+)
+
+// ReviewDecision is the forge's own word on the reviews, code owners included.
+type ReviewDecision string
+
+// The decisions. Where no rule asks for a review, there may be none.
+const (
+	DecidedApproved         ReviewDecision = "approved"
+	DecidedChangesRequested ReviewDecision = "changes-requested"
+	DecidedReviewRequired   ReviewDecision = "review-required"
+)
+
+// BranchRules are what a base branch requires of a pull request.
+type BranchRules struct {
+	// Default is set for the repository's default branch.
+	Default   bool     `json:"default,omitempty"`
+	Checks    []string `json:"checks,omitempty"`
+	Approvals int      `json:"approvals,omitempty"`
+	// Resolved wants every thread resolved.
+	Resolved bool `json:"resolved,omitempty"`
+}
+
+// Part is a part of a pull request that a login may be forbidden to read.
+type Part string
+
+// The parts.
+const (
+	PartChecks  Part = "checks"
+	PartReviews Part = "reviews"
+	PartLabels  Part = "labels"
+)
+
+// PullRequest is a complete observation: a reply that lacks anything but its Hidden parts never becomes one.
 // Its times are the forge's, apart from Fetched.
 type PullRequest struct {
 	PullSummary
 	// NodeID is the forge's own handle on it.
-	NodeID       string       `json:"node_id"`
-	Head         SHA          `json:"head"`
-	Base         Branch       `json:"base"`
-	Mergeability Mergeability `json:"mergeability,omitempty"`
-	InMergeQueue bool         `json:"in_merge_queue,omitempty"`
+	NodeID         string         `json:"node_id"`
+	Head           SHA            `json:"head"`
+	Base           Branch         `json:"base"`
+	Mergeability   Mergeability   `json:"mergeability,omitempty"`
+	InMergeQueue   bool           `json:"in_merge_queue,omitempty"`
+	AutoMerge      bool           `json:"auto_merge,omitempty"`
+	MergeState     MergeState     `json:"merge_state,omitempty"`
+	ReviewDecision ReviewDecision `json:"review_decision,omitempty"`
+	// Rules are Base's. There are none if that branch is gone, or may not be read.
+	Rules *BranchRules `json:"rules,omitempty"`
 	// Ended is when it was merged or closed.
 	Ended time.Time `json:"ended,omitzero"`
 	// ReadyAt and DraftAt are the last times that it was marked ready and turned into a draft.
@@ -77,6 +125,16 @@ type PullRequest struct {
 	// Reviews are all of them, oldest first.
 	Reviews []Review `json:"reviews,omitempty"`
 	Activity
+	// User is the account that it was read as.
+	User Login `json:"user,omitempty"`
+	// Hidden are the parts that User may not read, or not all of.
+	Hidden []Part `json:"hidden,omitempty"`
+
+	// Discussion comes with a fresh observation. Of its words, only Unanswered are kept.
+	Discussion  *Discussion `json:"-"`
+	OpenThreads []ThreadID  `json:"open_threads,omitempty"`
+	// Unanswered are oldest first.
+	Unanswered []Remark `json:"unanswered,omitempty"`
 
 	Fingerprint Fingerprint `json:"fingerprint"`
 	Fetched     time.Time   `json:"fetched"`
@@ -110,37 +168,8 @@ type Review struct {
 	Author Account     `json:"author"`
 	State  ReviewState `json:"state"`
 	At     time.Time   `json:"at"`
-}
-
-// Discussion is everything written on a pull request. It is fetched when needed and never stored.
-type Discussion struct {
-	Body string
-	// Closes are the issues that the forge has linked to the pull request.
-	Closes   []IssueRef
-	Reviews  []WrittenReview
-	Threads  []Thread
-	Comments []Comment
-}
-
-// WrittenReview is a review with its words.
-type WrittenReview struct {
-	Review
-	Body string
-}
-
-// Thread is an inline conversation on one line of the diff.
-type Thread struct {
-	Path               string
-	Line               int
-	Resolved, Outdated bool
-	Comments           []Comment
-}
-
-// Comment is a remark on an issue, a pull request or a line.
-type Comment struct {
-	Author Account
-	At     time.Time
-	Body   string
-	// Review is the review that an inline comment came with.
-	Review ReviewID
+	// Reply is set for one that only carries replies in existing threads.
+	Reply bool `json:"reply,omitempty"`
+	// Outsider is set if the forge does not count its author's approval.
+	Outsider bool `json:"outsider,omitempty"`
 }

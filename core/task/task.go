@@ -75,6 +75,7 @@ type Task struct {
 	// Launched is the evidence that each agent has already been started for.
 	Launched map[Agent][]Evidence `json:"launched,omitempty"`
 
+	Local     Local      `json:"local,omitzero"`
 	Footing   Footing    `json:"footing,omitzero"`
 	Sync      Sync       `json:"sync,omitzero"`
 	Scratches []Scratch  `json:"scratches,omitempty"`
@@ -121,6 +122,25 @@ type CIWatch struct {
 	PendingSince time.Time `json:"pending_since,omitzero"`
 	// Superseded are heads from before the last handover, which a lagging forge may still report.
 	Superseded []SHA `json:"superseded,omitempty"`
+	// Reruns are the ids of the checks to run again once their workflow run has ended.
+	Reruns []int64 `json:"reruns,omitempty"`
+}
+
+// Local is what only this machine knows to stand between a pull request and its merge, as of the last poll.
+type Local struct {
+	// Unpushed counts the commits under the local branch's Tip that the pull request's Head lacks.
+	Unpushed int `json:"unpushed,omitempty"`
+	Tip      SHA `json:"tip,omitempty"`
+	Head     SHA `json:"head,omitempty"`
+	// Parent is the task whose branch is the pull request's base.
+	Parent Parent `json:"parent,omitzero"`
+}
+
+// Parent is the task under another in a stack.
+type Parent struct {
+	ID     ID     `json:"id"`
+	Branch Branch `json:"branch"`
+	Merged bool   `json:"merged,omitempty"`
 }
 
 // Round is the current round of review.

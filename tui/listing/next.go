@@ -43,7 +43,7 @@ func flagSteps(card board.Card) []step {
 	if flagged(task.FlagConflict) {
 		steps = append(steps, step{"pablo sync %d --apply", "rebase it, with an agent for the conflicts"})
 	}
-	if flagged(task.FlagRunFailed, task.FlagCIStuck, task.FlagNoReview, task.FlagLateFeedback, task.FlagQAFailed) {
+	if flagged(task.FlagRunFailed, task.FlagCIStuck, task.FlagNoReview, task.FlagUnanswered, task.FlagLateFeedback, task.FlagQAFailed) {
 		steps = append(steps, step{"pablo dismiss %d", "hide the flags until something changes"})
 	}
 	return steps
@@ -58,6 +58,9 @@ func stateSteps(d engine.Detail) []step {
 	}
 	goThere := step{`cd "$(pablo path %d)"`, "work on it"}
 	handOver := step{"pablo draft %d -m MESSAGE", "commit, push and hand it over"}
+	if d.OnlyWatched() && d.Open() && d.State != task.Waiting {
+		return []step{{"pablo close %d", "stop watching it"}}
+	}
 	switch d.State {
 	case task.InProgress:
 		return []step{goThere, handOver}

@@ -24,6 +24,7 @@ func (p Printer) Show(d engine.Detail) string {
 	parts := []string{
 		strings.Join(slices.Concat(p.header(d.Card), p.flags(d.Card, "", d.Status().Text)), "\n"),
 		strings.Join(p.places(d.Card), "\n"),
+		p.section("Merge", p.remark(d.MergeRemark()), p.blockers(d.Card)),
 		p.section("Checks", p.checksSummary(d.Card), p.checks(d.Card)),
 		p.section("Reviews", p.reviewsSummary(d.Card), p.reviews(d.Card)),
 		p.section("History", "", p.history(d)),
@@ -78,7 +79,17 @@ func (p Printer) places(card board.Card) []string {
 		if pr.Draft && pr.State == task.PullOpen {
 			state = "draft"
 		}
+		if card.OnlyWatched() {
+			state += ", by " + pr.Author.String()
+		}
 		field("pull", p.in(p.theme.Link, pr.URL), pr.Ref.String(), state)
+	}
+	return lines
+}
+
+func (p Printer) blockers(card board.Card) (lines []string) {
+	for _, blocker := range card.Blockers() {
+		lines = append(lines, p.hanging(gap, p.verdict(blocker))...)
 	}
 	return lines
 }
@@ -140,9 +151,9 @@ func (p Printer) reviews(card board.Card) []string {
 	for _, review := range card.PR.Reviews {
 		same := func(other task.Review) bool { return other.ID == review.ID }
 		what := review.Author.String() + " " + words(review.State)
-		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+standing(review.Author, card.PR.Author))
+		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+standing(review, card.PR.Author))
 		switch {
-		case review.State == task.ReviewPending:
+		case review.State == task.ReviewPending, review.Reply:
 			continue
 		case slices.ContainsFunc(card.Reviews.Approvals, same):
 			line = p.verdict(board.Remark{Text: what, Tone: board.Good})
@@ -154,13 +165,15 @@ func (p Printer) reviews(card board.Card) []string {
 	return lines
 }
 
-// standing is the likely reason why an account's review does not count.
-func standing(reviewer, author task.Account) string {
+// standing is the likely reason why a review does not count.
+func standing(review task.Review, author task.Account) string {
 	switch {
-	case reviewer.Bot:
+	case review.Author.Bot:
 		return " (a bot)"
-	case reviewer.Login != "" && reviewer == author:
+	case review.Author.Login != "" && review.Author == author:
 		return " (the author)"
+	case review.Outsider && review.State == task.ReviewApproved:
+		return " (no write access)"
 	}
 	return ""
 }

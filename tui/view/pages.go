@@ -20,17 +20,35 @@ func (p Painter) Situation(card board.Card, news string) Body {
 	var bodies []Body
 	// A report is its own news.
 	told := news == "" || news == card.Cause.Why || card.LastRun != nil && strings.HasPrefix(news, string(card.LastRun.Name))
+	// Once a task is approved, its merge is what it is about, and the box says what its flags would.
+	boxed := card.State == task.NeedsTesting && card.Merge != nil
 	for _, flag := range card.Flags {
+		told = told || flag.Text == news
+		if boxed && (flag.Kind == task.FlagMergeBlocked || flag.Kind == task.FlagReadyToMerge) {
+			continue
+		}
 		tone := board.Card{Flags: []task.Flag{flag}}.Status().Tone
 		bodies = append(bodies, hanging(p.tones[tone].on(p.glyphs.Flag)+" ", p.text(p.tones[tone], flag.Text)))
-		told = told || flag.Text == news
 	}
 	if !told {
 		bodies = append(bodies, hanging(p.accent.on(p.glyphs.Unread)+" ", p.Prose(news)))
 	}
 	// What the user did themselves need not push a report down.
 	why := When(card.Cause.By == task.ByPoller || card.LastRun == nil, wrapped(p.dotted(p.sentence(p.plain, card.Cause.Why), p.muted.on(p.ago(card.Since)))))
-	return tight(append(bodies, why)...)
+	return Stack(tight(append(bodies, why)...), When(boxed, p.MergeBox(card)))
+}
+
+// MergeBox is what stands between the pull request and its merge.
+func (p Painter) MergeBox(card board.Card) Body {
+	remark, lines := card.MergeRemark(), card.Blockers()
+	if card.Merge != nil && (card.Merge.Ready() || card.Merge.Automatic != "") {
+		lines = slices.Insert(lines, 0, remark)
+	}
+	bodies := make([]Body, len(lines))
+	for i, line := range lines {
+		bodies[i] = hanging(p.mark(line.Tone)+" ", wrapped(p.sentence(p.plain, line.Text)))
+	}
+	return p.titled("merge", tight(bodies...))
 }
 
 // Report is the latest agent's answer. Until that has one, it is the one before.
@@ -82,6 +100,8 @@ func (p Painter) Checks(card board.Card) Body {
 	switch {
 	case card.PR == nil:
 		return p.Aside("No pull request yet, so no checks.")
+	case checks.Total()+len(checks.Ignored) == 0 && slices.Contains(card.PR.Hidden, task.PartChecks):
+		return p.Aside("pablo may not read the checks.")
 	case checks.Total()+len(checks.Ignored) == 0:
 		return p.Aside("No checks have been reported on " + card.PR.Head.Short() + ".")
 	}

@@ -78,7 +78,7 @@ func (f forge) Fetch(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]
 
 func (f forge) Discussions(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]engine.Result[task.Discussion], error) {
 	return batch(ctx, f.world, "Discussions", pulls, about(f.world, func(p *Pull) (task.Discussion, error) {
-		return task.Discussion{Body: p.body, Reviews: slices.Clone(p.reviews), Threads: slices.Clone(p.threads), Comments: slices.Clone(p.comments)}, nil
+		return p.discussion(), nil
 	}))
 }
 

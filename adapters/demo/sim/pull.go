@@ -124,12 +124,18 @@ func (p *Pull) observe() (task.PullRequest, error) {
 	}
 	seen := p.facts
 	seen.Updated, seen.Activity, seen.Checks = p.updated, p.activity(), p.Repo.checksOn(seen.Head)
+	seen.User, seen.Discussion = User, new(p.discussion())
+	seen.OpenThreads = seen.Discussion.OpenThreads()
 	for _, review := range p.reviews {
 		seen.Reviews = append(seen.Reviews, review.Review)
 	}
 	sum := crc64.Checksum(fmt.Append(nil, seen.Updated.UnixNano(), seen.Checks), crc64.MakeTable(crc64.ISO))
 	seen.Fingerprint, seen.Fetched = task.Fingerprint(strconv.FormatUint(sum, 36)), p.world.clock()
 	return seen, nil
+}
+
+func (p *Pull) discussion() task.Discussion {
+	return task.Discussion{Body: p.body, Reviews: slices.Clone(p.reviews), Threads: slices.Clone(p.threads), Comments: slices.Clone(p.comments)}
 }
 
 // SetDraft turns the pull request into a draft, or marks it ready.
@@ -162,7 +168,7 @@ func (p *Pull) Review(by task.Login, state task.ReviewState, body string, remark
 	p.reviews = append(p.reviews, task.WrittenReview{Review: review, Body: text.Clean(body)})
 	for _, remark := range remarks {
 		comment := task.Comment{Author: review.Author, At: review.At, Body: text.Clean(remark.Body), Review: review.ID}
-		p.threads = append(p.threads, task.Thread{Path: text.Line(remark.Path), Line: remark.Line, Comments: []task.Comment{comment}})
+		p.threads = append(p.threads, task.Thread{ID: task.ThreadID(fmt.Sprint("thread-", p.world.nextID())), Path: text.Line(remark.Path), Line: remark.Line, Comments: []task.Comment{comment}})
 	}
 }
 

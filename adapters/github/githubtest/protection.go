@@ -1,6 +1,11 @@
 package githubtest
 
-import "pablo/core/task"
+import (
+	"maps"
+	"slices"
+
+	"pablo/core/task"
+)
 
 // Protection is what a branch requires of the pull requests into it.
 type Protection struct {
@@ -36,7 +41,7 @@ func (r *Repo) showRef(branch task.Branch) object {
 			"requiredApprovingReviewCount": protection.Approvals, "requiresConversationResolution": protection.Resolved,
 		}
 	}
-	return object{"name": branch, "target": r.showCommit(tip), "refUpdateRule": classic, "rules": listed(rules, func(rule object) object { return rule })}
+	return object{"__typename": "Ref", "name": branch, "target": r.showCommit(tip), "refUpdateRule": classic, "rules": listed(rules, func(rule object) object { return rule })}
 }
 
 func (p Protection) showRules() []object {
@@ -51,4 +56,38 @@ func (p Protection) showRules() []object {
 			"__typename": "PullRequestParameters", "requiredApprovingReviewCount": p.Approvals, "requiredReviewThreadResolution": p.Resolved,
 		}},
 	}
+}
+
+func (p *Pull) reviewDecision() any {
+	verdicts := map[task.Login]task.ReviewState{}
+	for _, r := range p.reviews {
+		if r.by != Outsider && (r.state == task.ReviewApproved || r.state == task.ReviewChangesRequested) {
+			verdicts[r.by] = r.state
+		}
+	}
+	switch wants := p.repo.protections[p.base]; {
+	case wants.Approvals == 0:
+		return nil
+	case slices.Contains(slices.Collect(maps.Values(verdicts)), task.ReviewChangesRequested):
+		return "CHANGES_REQUESTED"
+	case len(verdicts) < wants.Approvals, wants.CodeOwner != "" && verdicts[wants.CodeOwner] == "":
+		return "REVIEW_REQUIRED"
+	}
+	return "APPROVED"
+}
+
+func (p *Pull) mergeState() string {
+	wants, states := p.repo.protections[p.base], map[string]task.CheckState{}
+	for _, check := range p.repo.checks[p.head] {
+		states[check.Name] = check.State
+	}
+	switch decision := p.reviewDecision(); {
+	case p.conflicting:
+		return "DIRTY"
+	case decision != nil && decision != "APPROVED",
+		slices.ContainsFunc(wants.Checks, func(name string) bool { return states[name].Verdict() != task.Green }),
+		wants.Resolved && slices.ContainsFunc(p.threads, func(t *thread) bool { return !t.resolved }):
+		return "BLOCKED"
+	}
+	return "CLEAN"
 }

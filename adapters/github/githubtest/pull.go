@@ -24,13 +24,13 @@ type NewPull struct {
 // Pull is a pull request on the fake.
 type Pull struct {
 	Ticket
-	from                        *Repo
-	branch, base                task.Branch
-	head                        task.SHA
-	draft, conflicting, lagging bool
-	reviews                     []*review
-	threads                     []*thread
-	requested                   []task.Login
+	from                                   *Repo
+	branch, base                           task.Branch
+	head, lastListed                       task.SHA
+	draft, conflicting, lagging, autoMerge bool
+	reviews                                []*review
+	threads                                []*thread
+	requested                              []task.Login
 }
 
 // Inline is a comment on a line of the diff. Those on the same line form a thread.
@@ -49,10 +49,11 @@ type review struct {
 }
 
 type thread struct {
-	id      int64
-	path    string
-	line    int
-	remarks []remark
+	id       int64
+	path     string
+	line     int
+	resolved bool
+	remarks  []remark
 }
 
 type remark struct {
@@ -68,7 +69,7 @@ func (r *Repo) AddPull(pull NewPull) *Pull {
 
 func (r *Repo) addPull(spec NewPull) *Pull {
 	if spec.Base == "" {
-		spec.Base = task.Branch(r.git("symbolic-ref", "--short", "HEAD"))
+		spec.Base = r.trunk()
 	}
 	p := &Pull{
 		Ticket: r.newTicket("pull", cmp.Or(spec.By, User), cmp.Or(spec.Title, string(spec.Branch)), spec.Body),
@@ -177,6 +178,26 @@ func (p *Pull) Review(by task.Login, state task.ReviewState, body string, inline
 	}
 }
 
+// Resolve resolves every thread. As on GitHub, that does not count as an update.
+func (p *Pull) Resolve() {
+	defer p.repo.s.lock()()
+	for _, t := range p.threads {
+		t.resolved = true
+	}
+}
+
+// EnableAutoMerge switches auto-merge on. The fake never merges by itself.
+func (p *Pull) EnableAutoMerge() {
+	defer p.repo.s.lock()()
+	p.autoMerge = true
+}
+
+// ListLast makes a commit the last that it lists, whatever its head is.
+func (p *Pull) ListLast(commit task.SHA) {
+	defer p.repo.s.lock()()
+	p.lastListed = commit
+}
+
 // SetDraft turns it into a draft, or marks it ready.
 func (p *Pull) SetDraft(by task.Login, draft bool) {
 	defer p.repo.s.lock()()
@@ -191,7 +212,7 @@ func (p *Pull) setDraft(by task.Login, draft bool) {
 	default:
 		p.record("ReadyForReviewEvent", by, "")
 	}
-	p.draft = draft
+	p.draft, p.autoMerge = draft, p.autoMerge && !draft
 }
 
 // SetConflicting says whether it conflicts with its base. The fake does not work that out itself.

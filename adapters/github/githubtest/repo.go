@@ -20,12 +20,12 @@ type Repo struct {
 	bare string
 	name task.Repo
 	// formerly are the names that it still answers to.
-	formerly       []task.Repo
-	gone, noDrafts bool
-	issues         []*Issue
-	pulls          []*Pull
-	checks         map[task.SHA][]*checkRun
-	protections    map[task.Branch]Protection
+	formerly                     []task.Repo
+	gone, noDrafts, checksHidden bool
+	issues                       []*Issue
+	pulls                        []*Pull
+	checks                       map[task.SHA][]*checkRun
+	protections                  map[task.Branch]Protection
 }
 
 // AddRepo adds owner/name, or host/owner/name, backed by the bare repository in a folder. If there
@@ -147,6 +147,13 @@ func (r *Repo) commitTo(branch task.Branch, tree, subject string, parents ...str
 	return task.SHA(sha)
 }
 
+// trunk reads HEAD itself, since every pull request in a reply asks.
+func (r *Repo) trunk() task.Branch {
+	head, err := os.ReadFile(filepath.Join(r.bare, "HEAD"))
+	r.s.must(err)
+	return task.Branch(strings.TrimSpace(strings.TrimPrefix(string(head), "ref: refs/heads/")))
+}
+
 func (r *Repo) exists() bool {
 	_, err := os.Stat(filepath.Join(r.bare, "HEAD"))
 	return err == nil
@@ -163,49 +170,4 @@ func (r *Repo) git(args ...string) string {
 
 func (r *Repo) url(format string, args ...any) string {
 	return fmt.Sprintf("https://%s/%s/", r.name.Host, r.name) + fmt.Sprintf(format, args...)
-}
-
-// Check is a job of a workflow, or with Status set a commit status from outside.
-type Check struct {
-	Name   string
-	State  task.CheckState
-	Status bool
-	// Workflow is "CI" and Event "pull_request" unless given.
-	Workflow, Event string
-	// Started is a moment ago unless given.
-	Started time.Time
-	// Log is served once the job has ended.
-	Log string
-}
-
-// checkRun is a Check that has been given an id. The checks that are set together share a run.
-type checkRun struct {
-	Check
-	id, run int64
-}
-
-func (c *checkRun) finished() bool {
-	return !slices.Contains([]task.CheckState{task.CheckQueued, task.CheckInProgress, "PENDING", "WAITING", "REQUESTED"}, c.State)
-}
-
-// SetChecks replaces the checks on the tip of a branch.
-func (r *Repo) SetChecks(branch task.Branch, checks ...Check) {
-	defer r.s.lock()()
-	r.setChecks(r.tip(branch), checks)
-}
-
-func (r *Repo) setChecks(sha task.SHA, checks []Check) {
-	r.checks[sha] = nil
-	run := r.s.newID()
-	for _, check := range checks {
-		r.addCheck(sha, run, check)
-	}
-}
-
-func (r *Repo) addCheck(sha task.SHA, run int64, check Check) {
-	if check.Started.IsZero() {
-		check.Started = time.Now().Add(-time.Second)
-	}
-	check.Started = check.Started.UTC().Truncate(time.Second)
-	r.checks[sha] = append(r.checks[sha], &checkRun{Check: check, id: r.s.newID(), run: run})
 }

@@ -78,6 +78,7 @@ func api(args []string) error {
 	flags.SetOutput(io.Discard)
 	host, method := flags.String("hostname", string(Host), ""), flags.String("method", http.MethodGet, "")
 	input := flags.String("input", "", "")
+	flags.String("header", "", "")
 	include, escapes := flags.Bool("include", false, ""), flags.Bool("allow-escape-sequences", false, "")
 	if err := flags.Parse(args[2:]); err != nil {
 		return fmt.Errorf("unknown flag: %w", err)

@@ -38,14 +38,37 @@ func (s *Server) queries(host task.Host) object {
 			return problemf("NOT_FOUND", "Could not resolve to a Repository with the name '%s'.", name)
 		},
 		"node": func(args arguments) any {
-			for _, p := range s.allPulls() {
-				if found := find(p.threads, func(t *thread) bool { return nodeID(t.id) == args.Text("id") }); found != nil {
-					return found.show()
-				}
+			if found := s.node(args.Text("id")); found != nil {
+				return found
 			}
 			return noNode(args.Text("id"))
 		},
+		"nodes": func(args arguments) any {
+			ids, _ := args["ids"].([]any)
+			found := make([]object, len(ids))
+			for i, id := range ids {
+				found[i] = s.node(fmt.Sprint(id))
+			}
+			return found
+		},
 	}
+}
+
+// node finds a thread or a job.
+func (s *Server) node(id string) object {
+	for _, p := range s.allPulls() {
+		if found := find(p.threads, func(t *thread) bool { return nodeID(t.id) == id }); found != nil {
+			return found.show()
+		}
+	}
+	for _, repo := range s.repos {
+		for _, checks := range repo.checks {
+			if found := find(checks, func(c *checkRun) bool { return nodeID(c.id) == id }); found != nil {
+				return repo.showCheck(found)
+			}
+		}
+	}
+	return nil
 }
 
 func noNode(id string) *problem {
@@ -107,58 +130,12 @@ func (r *Repo) show() object {
 				return args.Allows("states", i.state) && cmp.Or(task.Login(args.Input("filterBy").Text("assignee")), i.assignee) == i.assignee
 			}), (*Issue).show)
 		},
-		"defaultBranchRef": func(arguments) any { return r.showRef(task.Branch(r.git("symbolic-ref", "--short", "HEAD"))) },
+		"defaultBranchRef": func(arguments) any { return r.showRef(r.trunk()) },
+		"object":           func(args arguments) any { return r.showCommit(task.SHA(args.Text("oid"))) },
 		"ref": func(args arguments) any {
 			return r.showRef(task.Branch(strings.TrimPrefix(args.Text("qualifiedName"), "refs/heads/")))
 		},
 	}
-}
-
-func (r *Repo) showCommit(sha task.SHA) object {
-	commit := object{"__typename": "Commit", "oid": sha, "statusCheckRollup": nil}
-	if checks := r.checks[sha]; len(checks) > 0 {
-		commit["statusCheckRollup"] = object{"contexts": func(args arguments) any {
-			return connection(args, checks, r.showCheck).With(object{
-				"checkRunCountsByState": countStates(checks, false), "statusContextCountsByState": countStates(checks, true),
-			})
-		}}
-	}
-	return commit
-}
-
-// countStates lists its counts in a random order, since GitHub promises none.
-func countStates(checks []*checkRun, statuses bool) []object {
-	counts := map[task.CheckState]int{}
-	for _, check := range checks {
-		if check.Status == statuses {
-			counts[check.State]++
-		}
-	}
-	var list []object
-	for state, count := range counts {
-		list = append(list, object{"state": state, "count": count})
-	}
-	return list
-}
-
-func (r *Repo) showCheck(c *checkRun) object {
-	if c.Status {
-		return object{
-			"__typename": "StatusContext", "context": c.Name, "state": c.State, "createdAt": c.Started,
-			"description": nil, "targetUrl": fmt.Sprintf("https://ci.example.com/%d", c.id),
-		}
-	}
-	run := object{
-		"__typename": "CheckRun", "databaseId": c.id, "name": c.Name, "status": c.State, "conclusion": nil, "startedAt": c.Started,
-		"title": nil, "detailsUrl": r.url("actions/runs/%d/job/%d", c.run, c.id),
-		"checkSuite": object{"app": object{"slug": "github-actions"}, "workflowRun": object{
-			"databaseId": c.run, "event": cmp.Or(c.Event, "pull_request"), "workflow": object{"name": cmp.Or(c.Workflow, "CI")},
-		}},
-	}
-	if c.finished() {
-		run["status"], run["conclusion"] = "COMPLETED", c.State
-	}
-	return run
 }
 
 func (t *Ticket) show(kind string) object {
@@ -208,14 +185,18 @@ func (p *Pull) show() object {
 	pull := p.Ticket.show("PullRequest").With(object{
 		"isDraft": p.draft, "headRefName": p.branch, "headRefOid": head, "baseRefName": p.base,
 		"headRepositoryOwner": showActor(task.Login(p.from.name.Owner)), "isCrossRepository": p.from != p.repo, "viewerDidAuthor": p.author == User,
-		"mergeable": "MERGEABLE", "reviewDecision": nil, "isInMergeQueue": false,
-		"commits":                 listed([]task.SHA{head}, func(sha task.SHA) object { return object{"commit": p.repo.showCommit(sha)} }),
+		"mergeable": "MERGEABLE", "mergeStateStatus": p.mergeState(), "reviewDecision": p.reviewDecision(), "isInMergeQueue": false, "autoMergeRequest": nil,
+		"baseRepository": func(arguments) any { return p.repo.show() }, "baseRef": func(arguments) any { return p.repo.showRef(p.base) },
+		"commits":                 listed([]task.SHA{cmp.Or(p.lastListed, head)}, func(sha task.SHA) object { return object{"commit": p.repo.showCommit(sha)} }),
 		"reviews":                 listed(p.reviews, (*review).show),
 		"reviewThreads":           listed(p.threads, (*thread).show),
 		"closingIssuesReferences": func(args arguments) any { return connection(args, p.closes(), (*Issue).show) },
 	})
 	if p.conflicting {
 		pull["mergeable"] = "CONFLICTING"
+	}
+	if p.autoMerge {
+		pull["autoMergeRequest"] = object{"enabledAt": p.updated}
 	}
 	if p.from.gone {
 		pull["headRepositoryOwner"] = nil
@@ -236,7 +217,8 @@ func (p *Pull) closes() []*Issue {
 }
 
 func (r *review) show() object {
-	shown := object{"__typename": "PullRequestReview", "id": nodeID(r.id), "state": r.state, "body": r.body, "author": showActor(r.by), "submittedAt": r.at}
+	shown := object{"__typename": "PullRequestReview", "id": nodeID(r.id), "state": r.state, "body": r.body, "author": showActor(r.by), "submittedAt": r.at,
+		"authorCanPushToRepository": r.by != Outsider}
 	if r.state == task.ReviewPending {
 		shown["submittedAt"] = nil
 	}
@@ -246,7 +228,7 @@ func (r *review) show() object {
 func (t *thread) show() object {
 	return object{
 		"__typename": "PullRequestReviewThread", "id": nodeID(t.id), "path": t.path, "line": t.line, "originalLine": t.line,
-		"isResolved": false, "isOutdated": false,
+		"isResolved": t.resolved, "isOutdated": false,
 		"comments": listed(t.remarks, func(r remark) object {
 			return object{
 				"__typename": "PullRequestReviewComment", "body": r.body,

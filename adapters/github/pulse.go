@@ -1,0 +1,114 @@
+package github
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// pulseNode is the little that tells whether a pull request has changed.
+type pulseNode struct {
+	standing
+	HeadRefOid       task.SHA
+	BaseRefName      string
+	Mergeable        string
+	MergeStateStatus string
+	ReviewDecision   string `gh:"optional"`
+	IsInMergeQueue   bool
+	AutoMergeRequest *struct{}
+}
+
+// tallyNode stands for a commit's checks.
+type tallyNode struct {
+	Counts *struct {
+		Contexts struct {
+			CheckRunCountsByState      []stateCount `gh:"optional"`
+			StatusContextCountsByState []stateCount `gh:"optional"`
+			// Nodes is the last check: a re-run that fails again may leave the counts as they were.
+			Nodes nodes[struct {
+				DatabaseID int64  `gh:"optional"`
+				Context    string `gh:"optional"`
+				CreatedAt  string `gh:"optional"`
+			}]
+		}
+	}
+	LastSuites list[struct {
+		DatabaseID int64 `gh:"optional"`
+		Status     string
+		Conclusion string `gh:"optional"`
+	}] `gh:"optional"`
+}
+
+type stateCount struct {
+	State string
+	Count int
+}
+
+func canonical(counts []stateCount) []stateCount {
+	counts = slices.DeleteFunc(slices.Clone(counts), func(c stateCount) bool { return c.Count == 0 })
+	slices.SortFunc(counts, func(a, b stateCount) int { return cmp.Compare(a.State, b.State) })
+	return counts
+}
+
+// pulse is all that a fingerprint is made of. Checks come and go, and threads are resolved, without touching updatedAt.
+type pulse struct {
+	pull pulseNode
+	head tallyNode
+	open []task.ThreadID
+}
+
+func (p pulse) fingerprint() task.Fingerprint {
+	hash, n := sha256.New(), p.pull
+	fmt.Fprintln(hash, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName)
+	if n.State == "OPEN" {
+		fmt.Fprintln(hash, n.Mergeable, n.MergeStateStatus, n.ReviewDecision, n.IsInMergeQueue, n.AutoMergeRequest != nil)
+		fmt.Fprintln(hash, p.head.LastSuites.Nodes, watchedThreads(p.open))
+		if counts := p.head.Counts; counts != nil {
+			checks := counts.Contexts
+			fmt.Fprintln(hash, canonical(checks.CheckRunCountsByState), canonical(checks.StatusContextCountsByState), checks.Nodes)
+		}
+	}
+	return task.Fingerprint(hex.EncodeToString(hash.Sum(nil)[:12]))
+}
+
+func watchedThreads(open []task.ThreadID) []task.ThreadID { return open[max(0, len(open)-mostIDs):] }
+
+// askPulse looks the known head and open threads up by their ids. That costs no connection, and the last
+// commit that a pull request lists need not be its head.
+func askPulse(in *inquiry, probe engine.Probe, probed *engine.Probed) {
+	type answer struct {
+		Item pulseNode
+		Head tallyNode `gh:"optional"`
+	}
+	type threadState struct {
+		ID         task.ThreadID
+		IsResolved bool
+	}
+	var found pulse
+	in.excuses = func(p problem) bool { return gone(p) || p.Type == "FORBIDDEN" && p.within("head") }
+	op, vars, known := opPulse, numberVars(probe.Repo, probe.Number), probe.Known
+	open := known != nil && known.State == task.PullOpen
+	if open {
+		op, vars["commit"] = opPulseAndHead, known.Head
+	}
+	ask(in, op, vars, func(reply answer) error {
+		found.pull, found.head = reply.Item, reply.Head
+		return nil
+	})
+	if open && len(known.OpenThreads) > 0 {
+		ask(in, opThreadStates, variables{"ids": watchedThreads(known.OpenThreads)}, func(threads nodes[threadState]) error {
+			for _, thread := range threads {
+				if !thread.IsResolved {
+					found.open = append(found.open, thread.ID)
+				}
+			}
+			return nil
+		})
+	}
+	in.then(func() { probed.Fingerprint = found.fingerprint() })
+}

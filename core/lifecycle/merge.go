@@ -1,0 +1,229 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"pablo/core/task"
+)
+
+// BlockerKind is one sort of thing that keeps a pull request from being merged.
+type BlockerKind string
+
+// The kinds of blocker, in the order that they are listed in.
+const (
+	BlockedByDraft    BlockerKind = "draft"
+	BlockedByConflict BlockerKind = "conflict"
+	BlockedByBehind   BlockerKind = "behind"
+	BlockedByCI       BlockerKind = "ci"
+	BlockedByReview   BlockerKind = "review"
+	BlockedByThreads  BlockerKind = "threads"
+	BlockedByQA       BlockerKind = "qa"
+	BlockedByUnpushed BlockerKind = "unpushed"
+	BlockedByParent   BlockerKind = "parent"
+	BlockedByHold     BlockerKind = "hold"
+	BlockedByForge    BlockerKind = "forge"
+)
+
+// Blocker is one thing between a pull request and its merge.
+type Blocker struct {
+	Kind BlockerKind
+	Text string
+	// Yours is set if it will stay until the user does something, and no flag of its own tells them.
+	Yours bool
+}
+
+// MergeBox is all that stands between a pull request and its merge, with at most one blocker of each kind.
+type MergeBox struct {
+	Blockers []Blocker
+	// Automatic says how the forge is going to merge it by itself, if it is.
+	Automatic string
+}
+
+// Ready reports whether nothing stands in the way.
+func (b MergeBox) Ready() bool { return len(b.Blockers) == 0 }
+
+// MergeBox is nil for a task with no open pull request.
+func (s Subject) MergeBox() *MergeBox {
+	if !s.Task.Open() || !s.Task.HasOpenPR() {
+		return nil
+	}
+	var box MergeBox
+	add := func(kind BlockerKind, found Blocker) {
+		if found.Kind = kind; found.Text != "" {
+			box.Blockers = append(box.Blockers, found)
+		}
+	}
+	pr := s.Task.PR
+	if pr.Draft {
+		add(BlockedByDraft, waitf("it is a draft"))
+	}
+	for _, flag := range s.conflictFlags() {
+		add(BlockedByConflict, waitf("it %s", flag.Text))
+	}
+	if pr.MergeState == task.MergeBehind && !s.lagging() {
+		add(BlockedByBehind, yoursf("it must be up to date with %s; `pablo sync %d --apply` rebases it", pr.Base, s.Task.ID))
+	}
+	add(BlockedByCI, s.ciBlocker())
+	add(BlockedByReview, s.reviewBlocker())
+	add(BlockedByThreads, s.threadsBlocker())
+	explained := !box.Ready() // those so far are what a forge blocks for
+	add(BlockedByQA, s.qaBlocker())
+	if local := s.Task.Local; local.Unpushed > 0 && local.Tip != pr.Head {
+		add(BlockedByUnpushed, yoursf("%s not pushed", counted(local.Unpushed, "commit", "is", "are")))
+	}
+	add(BlockedByParent, s.parentBlocker())
+	if label, held := find(pr.Labels, s.Rules.Merge.holds); held {
+		add(BlockedByHold, waitf("it has the label `%s`", label))
+	}
+	switch {
+	case pr.InMergeQueue:
+		box.Automatic = "in the merge queue"
+	case pr.AutoMerge:
+		box.Automatic = "auto-merge is on"
+	}
+	if !explained && !pr.InMergeQueue {
+		add(BlockedByForge, s.forgeBlocker())
+	}
+	return &box
+}
+
+func waitf(format string, args ...any) Blocker { return Blocker{Text: fmt.Sprintf(format, args...)} }
+
+func yoursf(format string, args ...any) Blocker {
+	return Blocker{Text: fmt.Sprintf(format, args...), Yours: true}
+}
+
+// counted is "1 commit is" or "2 commits are".
+func counted(n int, noun, one, many string) string {
+	if n == 1 {
+		return Count(n, noun) + " " + one
+	}
+	return Count(n, noun) + " " + many
+}
+
+func (s Subject) ciBlocker() Blocker {
+	checks, missing := s.Checks(), s.missingChecks()
+	// The forge goes on requiring a check that the user ignores.
+	required := filter(checks.Ignored, func(check task.Check) bool {
+		return check.State.Verdict() != task.Green && slices.Contains(s.baseRules().Checks, check.Name)
+	})
+	failed := slices.Concat(checks.Failed, filter(required, func(check task.Check) bool { return check.State.Verdict() == task.Red }))
+	cancelled, unapproved := checks.unfinishedAs(task.CheckCancelled), checks.unfinishedAs(task.CheckAwaitingApproval)
+	switch {
+	case s.lagging():
+		return waitf("the forge does not show the last push yet")
+	case len(failed) > 0 && len(s.waitingReruns()) >= len(failed):
+		return waitf("%s failed, and will be re-run", NameChecks(failed))
+	case len(failed) > 0:
+		return yoursf("%s failed", NameChecks(failed))
+	case s.hidden(task.PartChecks):
+		return yoursf("%s", checksHidden)
+	case len(cancelled) > 0:
+		return yoursf("%s cancelled; `pablo rerun %d` runs it again", NameChecks(cancelled), s.Task.ID)
+	case len(unapproved) > 0:
+		return yoursf("%s", describeUnapproved(unapproved))
+	case len(checks.Unfinished)+len(required) > 0:
+		unfinished := slices.Concat(checks.Unfinished, required)
+		return Blocker{Text: "waiting for " + NameChecks(unfinished), Yours: s.stuck(unfinished)}
+	case len(missing) > 0:
+		return Blocker{Text: fmt.Sprintf("the required %s did not report", NameChecks(missing)), Yours: s.headAge() >= requiredPatience && !s.Task.PR.Draft}
+	case s.headAge() < s.Rules.CI.Settle:
+		return waitf("its last commit is new, and more checks may start")
+	}
+	return Blocker{}
+}
+
+func (s Subject) reviewBlocker() Blocker {
+	// A request for changes outlasts its round on the forge, until its author approves.
+	objections := filter(s.standingVerdicts(), func(review task.Review) bool {
+		return review.State == task.ReviewChangesRequested && (s.counts(review) || s.baseRules().Approvals > 0)
+	})
+	reviews := s.Reviews()
+	objections = union(objections, filter(reviews.Feedback, func(review task.Review) bool { return review.State == task.ReviewChangesRequested }))
+	switch lacking := max(reviews.Needed-len(reviews.Approvals), s.forgeLacks()); {
+	case len(objections) > 0:
+		return waitf("%s", describeFeedback(objections))
+	case s.hidden(task.PartReviews):
+		return yoursf("pablo may not read its reviews; `pablo doctor` says why")
+	case lacking > 0 && len(reviews.Approvals) > 0:
+		return waitf("it needs %s", Count(lacking, "more approval"))
+	case lacking > 0:
+		return waitf("it needs %s", Count(lacking, "approval"))
+	}
+	return Blocker{}
+}
+
+func (s Subject) threadsBlocker() Blocker {
+	if remarks := s.Unanswered(); len(remarks) > 0 {
+		authors := union(nil, each(remarks, func(remark task.Remark) string { return remark.Author.String() }))
+		threads, noun := len(filter(remarks, func(remark task.Remark) bool { return remark.Place != "" })), "comment"
+		if threads == len(remarks) {
+			noun = "thread"
+		}
+		return waitf("%s an answer, from %s", counted(len(remarks), noun, "needs", "need"), Enumerate(authors))
+	}
+	if open := len(s.Task.PR.OpenThreads); open > 0 && s.baseRules().Resolved {
+		return yoursf("%s not resolved", counted(open, "thread", "is", "are"))
+	}
+	return Blocker{}
+}
+
+func (s Subject) qaBlocker() Blocker {
+	_, passed := s.qaPassed()
+	switch {
+	case s.Task.State == task.TestingFailed, s.watches(QAFailed) && len(s.qaFailedBeforeAdoption()) > 0:
+		return waitf("QA has failed it")
+	case s.Rules.QA.Configured && !passed:
+		return waitf("QA has not passed it")
+	}
+	return Blocker{}
+}
+
+func (s Subject) parentBlocker() Blocker {
+	switch parent, pr := s.Task.Local.Parent, s.Task.PR; {
+	case parent.ID == 0 || parent.Branch != pr.Base:
+	case !parent.Merged:
+		return waitf("it is stacked on task %d, which has not merged", parent.ID)
+	case pr.Rules != nil: // the forge has kept the parent's branch, and would merge into that
+		return yoursf("its base is still %s, which has merged; `pablo sync %d --apply` moves it on", pr.Base, s.Task.ID)
+	}
+	return Blocker{}
+}
+
+func (s Subject) forgeBlocker() Blocker {
+	switch pr := s.Task.PR; {
+	case pr.MergeState == task.MergeBlocked:
+		return Blocker{Text: "the forge blocks it, by a rule that only its page shows", Yours: !pr.AutoMerge}
+	case pr.MergeState == task.MergeUndecided:
+		return waitf("the forge has yet to say whether it can merge")
+	case s.hidden(task.PartLabels):
+		return yoursf("pablo may not read its labels; `pablo doctor` says why")
+	}
+	return Blocker{}
+}
+
+// holds goes by letters and digits alone, and by each part of a label such as "status: on hold" or
+// "do-not-merge/release". A name of several words also counts at the start of a longer label.
+func (r MergeRules) holds(label string) bool {
+	parts := each(strings.FieldsFunc(label, func(r rune) bool { return strings.ContainsRune("/:|()[]", r) }), bareLetters)
+	whole := bareLetters(label)
+	return slices.ContainsFunc(r.HoldLabels, func(name string) bool {
+		bare := bareLetters(name)
+		if bare == "" {
+			return name == label
+		}
+		return bare == whole || slices.Contains(parts, bare) || strings.ContainsAny(name, " -_") && strings.HasPrefix(whole, bare)
+	})
+}
+
+func bareLetters(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, s)
+}

@@ -1,0 +1,53 @@
+package lifecycle
+
+import (
+	"slices"
+
+	"pablo/core/task"
+)
+
+// The forge re-runs nothing in a workflow run that is still going, so such a re-run waits on the task.
+// It is kept by the ids of its checks: once those are replaced, by pablo or anyone, nothing is left to do.
+
+func checkID(check task.Check) int64 { return check.ID }
+
+// StillRunning reports whether a check's workflow run is still going, among a commit's checks.
+func StillRunning(check task.Check, all []task.Check) bool {
+	return check.ID != 0 && slices.ContainsFunc(task.LatestChecks(all), func(other task.Check) bool {
+		return other.WorkflowRun == check.WorkflowRun && other.Running()
+	})
+}
+
+// RerunLater keeps checks for a re-run when their workflow run has ended.
+func (s *Step) RerunLater(checks []task.Check) {
+	s.Task.CI.Reruns = union(s.Task.CI.Reruns, each(checks, checkID))
+	s.Task.Revision++ // a poll under way may not have seen them yet
+}
+
+// Reran forgets that checks were waiting for a re-run.
+func (s *Step) Reran(checks []task.Check) {
+	done := each(checks, checkID)
+	s.Task.CI.Reruns = filter(s.Task.CI.Reruns, func(id int64) bool { return !slices.Contains(done, id) })
+}
+
+func (s Subject) awaitsRerun(check task.Check) bool {
+	return slices.Contains(s.Task.CI.Reruns, check.ID)
+}
+
+func (s Subject) waitingReruns() []task.Check {
+	if len(s.Task.CI.Reruns) == 0 || !s.Task.HasOpenPR() {
+		return nil
+	}
+	return filter(s.Checks().Broken(), s.awaitsRerun)
+}
+
+// DueReruns lists the waiting checks whose workflow run has ended.
+func (s Subject) DueReruns() []task.Check {
+	return filter(s.waitingReruns(), func(check task.Check) bool { return !StillRunning(check, s.Task.PR.Checks) })
+}
+
+func (s *Step) queueDueReruns() {
+	if len(s.DueReruns()) > 0 && !s.pending(task.RerunWaiting) {
+		s.queue(task.Action{Verb: task.RerunWaiting})
+	}
+}
