@@ -27,7 +27,7 @@ func events() []event {
 		{5, onPull((*world).runCheck)}, {4, onPull((*world).review)}, {2, onPull((*world).testIt)},
 		{3, onPull((*world).toggleByHand)}, {1, onPull((*world).merge)}, {1, onPull((*world).closePull)}, {2, (*world).reopen},
 		{1, onPull((*world).conflict)}, {1, onPull((*world).colleaguePushes)}, {3, onPull((*world).follow)},
-		{7, (*world).workLocally}, {1, (*world).openForeign},
+		{7, (*world).workLocally}, {2, onPull((*world).resetTooFar)}, {1, (*world).openForeign},
 		{3, (*world).stall}, {2, (*world).hangTracker}, {1, (*world).sleep}, {1, (*world).jumpClock},
 	}
 }
@@ -124,7 +124,8 @@ func (w *world) review(pr *pull) {
 		ID: task.ReviewID(fmt.Sprint("review-", w.nextSerial())), Author: task.Account{Login: author, Bot: author == "linter"}, At: w.stamp(),
 		State: pick(w, task.ReviewApproved, task.ReviewApproved, task.ReviewApproved, task.ReviewApproved, task.ReviewChangesRequested, task.ReviewCommented),
 	}
-	w.logf("%s by %s: %s", review.ID, author, review.State)
+	review.Reply = review.State == task.ReviewCommented && w.chance(400)
+	w.logf("%s by %s: %s, a reply: %t", review.ID, author, review.State, review.Reply)
 	pr.Reviews = append(pr.Reviews, review)
 	w.touch(pr)
 }

@@ -118,7 +118,7 @@ func (w *world) toggleDraft(pr *pull) {
 func (w *world) addCheck(sha task.SHA, name string, state task.CheckState) {
 	w.logf("check %s on %s: %s", name, sha, state)
 	id := int64(w.nextSerial())
-	w.checks[sha] = append(w.checks[sha], task.Check{ID: id, Name: name, State: state, Started: w.now, WorkflowRun: id})
+	w.checks[sha] = append(w.checks[sha], task.Check{ID: id, Name: name, Workflow: name, State: state, Started: w.now, WorkflowRun: id})
 	for _, pr := range w.pulls {
 		if pr.Head == sha {
 			w.publish(pr)

@@ -38,6 +38,8 @@ type tracked struct {
 	alerts          map[string]int
 	round           round
 	superseded      []task.SHA
+	// credit is how old the forge's own dates showed a head to be when it was adopted.
+	credit map[task.SHA]time.Duration
 	// held is set while pablo must not mark it ready, and everHeld once `draft --hold` has been used.
 	held, everHeld bool
 	// newest is the latest version of each pull request that pablo has recorded.

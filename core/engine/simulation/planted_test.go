@@ -41,6 +41,14 @@ var bugs = []bug{
 		"if !seen.confirmed || ", "if ", needsAnswer,
 	},
 	{
+		"draft takes every commit for the user's own", "engine/command_draft_push.go",
+		"mayDrop := commit.Mine", "mayDrop := true", keepsWork,
+	},
+	{
+		"a reply in a thread counts as a review", "lifecycle/review.go",
+		"review.State == task.ReviewDismissed, review.Reply:", "review.State == task.ReviewDismissed:", saysWhy,
+	},
+	{
 		"a review can move a task twice", "lifecycle/step.go",
 		"t.Spent = union(t.Spent, cause.Evidence)", "", saysWhy,
 	},

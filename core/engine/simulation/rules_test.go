@@ -56,12 +56,8 @@ func (m *model) green(t *tracked, pr *version, now time.Time) bool {
 	if pr == nil || slices.Contains(t.superseded, pr.Head) {
 		return false
 	}
-	born := m.firstSeen[pr.Head]
-	for _, check := range pr.Checks {
-		born = earlier(born, check.Started)
-	}
 	_, passed := judge(pr)
-	return passed && now.Sub(born) >= settleTime
+	return passed && now.Sub(m.firstSeen[pr.Head])+t.credit[pr.Head] >= settleTime
 }
 
 // round is which reviews count.
@@ -83,8 +79,11 @@ func (r round) lastWords(pr *version) (said words) {
 	last := map[task.Login]task.Review{}
 	for _, review := range pr.Reviews {
 		within := review.At.After(later(pr.ReadyAt, r.after)) && (!pr.Draft || review.At.Before(pr.DraftAt))
-		if review.Author.Login == user || review.Author.Bot || review.State == "PENDING" || review.State == "DISMISSED" ||
+		if review.Author.Login == user || review.Author.Bot || review.Reply || review.State == "PENDING" || review.State == "DISMISSED" ||
 			!within && !slices.Contains(r.kept, proof(review.ID)) {
+			continue
+		}
+		if review.State == "COMMENTED" && last[review.Author.Login].State == "APPROVED" {
 			continue
 		}
 		if last[review.Author.Login] = review; review.State == "APPROVED" {

@@ -47,6 +47,9 @@ func (m *model) commanded(p *process, t *tracked, next *stay, pr *version) *stay
 	case p.role == starting:
 		next.owesAgent = task.TaskAnalyst
 	case p.role == adopting:
+		if checks := pr.Checks; len(checks) > 0 {
+			t.credit = map[task.SHA]time.Duration{pr.Head: later(pr.Updated, checks[len(checks)-1].Started).Sub(checks[0].Started)}
+		}
 		m.placed(t, next, pr)
 		t.qaFrom, t.qaBy = later(t.qaFrom, pr.Updated), w.now
 	case p.role == resuming:
