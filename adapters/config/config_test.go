@@ -115,6 +115,7 @@ hold_after = ["plan", "builder"]
 bounds = [{ files = "auth/**", models = "large", effort = ["medium", "high"] }]
 ci = { ignore_checks = "preview", settle = "0s", stuck_after = "1d12h", log_command = "logs" }
 review = { allow_bots = ["lint[bot]"], ignore = ["@deployer"], min_approvals = 2, rerequest = false, nudge_after = "0.5d", compliance = false, compliance_model = "one", code = true, code_model = "two" }
+merge.hold_labels = ["frozen"]
 qa = { failed_label = "no", failed_comment = "KO", failed_status = "Rejected", passed_label = "yes", passed_status = ["Done", "Live"] }
 sync = { every = "1h", auto_apply = true, only_conflicts = true }
 autonomy = { write = "ask", act = "never", delete = "do" }
@@ -169,6 +170,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 					Review: lifecycle.ReviewRules{AllowBots: []string{"lint[bot]"}, Ignore: []string{"deployer"}, MinApprovals: 2, NudgeAfter: 12 * time.Hour},
 					QA: lifecycle.QARules{Configured: true, FailedLabel: "no", FailedComment: "KO", FailedStatus: []string{"Rejected"},
 						PassedLabel: "yes", PassedStatus: []string{"Done", "Live"}},
+					Merge:    lifecycle.MergeRules{HoldLabels: []string{"frozen"}},
 					Autonomy: lifecycle.Autonomy{Write: lifecycle.Ask, Act: lifecycle.Never, Delete: lifecycle.Do},
 				},
 				Agents: agent.Settings{Default: base, MaxParallel: 1, DayBudget: 2.5},

@@ -188,7 +188,9 @@ func (s Subject) qaFlags() []task.Flag {
 // mergeFlags tell of an approved task that it is ready to merge, or what the user must do before it is.
 func (s Subject) mergeFlags() (flags []task.Flag) {
 	t := s.Task
-	if t.State != task.NeedsTesting || t.PR.Draft {
+	// A team's own states, such as one for staging, may come after the approval too.
+	approved := t.State == task.NeedsTesting || !slices.Contains(builtInStates, t.State) && s.Reviews().Approved()
+	if !approved || t.PR.Draft {
 		return nil
 	}
 	box := s.MergeBox()
@@ -197,7 +199,7 @@ func (s Subject) mergeFlags() (flags []task.Flag) {
 			flags = append(flags, flagf(task.FlagMergeBlocked, fmt.Sprint(blocker.Kind, t.PR.Head, blocker.Text), "cannot merge yet: %s", blocker.Text))
 		}
 	}
-	if !box.Ready() || box.Automatic != "" {
+	if !box.Ready() || box.Automatic != "" || t.State != task.NeedsTesting {
 		return flags
 	}
 	if pass, passed := s.qaPassed(); passed {

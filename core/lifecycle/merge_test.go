@@ -86,3 +86,9 @@ func TestLabelsThatHoldAMerge(t *testing.T) {
 	s.rules.Merge.HoldLabels = []string{"Frozen"}
 	s.onPull(task.LabelAdded, "wip").poll().blocked().onPull(task.LabelAdded, "frozen").poll().blocked(lifecycle.BlockedByHold)
 }
+
+func TestABlockerIsFlaggedInATeamsOwnStateAfterTheApproval(t *testing.T) {
+	t.Parallel()
+	s := newStory(t).state(task.WaitingReview, "approved → staging").state("staging")
+	s.inReview().approves("ann").polls("staging").flagged().ci(red).polls("staging").flagged(task.FlagMergeBlocked)
+}

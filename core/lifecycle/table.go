@@ -57,6 +57,8 @@ func BuiltIn() Table {
 	}
 }
 
+var builtInStates = each(BuiltIn(), func(row Row) task.State { return row.State })
+
 // Row finds a state's row. A state that has left the table gets an empty one, so its tasks stay visible.
 func (t Table) Row(state task.State) (row Row, known bool) {
 	if i := t.index(state); i >= 0 {

@@ -49,6 +49,14 @@ var bugs = []bug{
 		"review.State == task.ReviewDismissed, review.Reply:", "review.State == task.ReviewDismissed:", saysWhy,
 	},
 	{
+		"ignored files go with their worktree", "engine/worktree_saved.go",
+		"err != nil || len(names) == 0", "err != nil || len(names) >= 0", keepsWork,
+	},
+	{
+		"commits that only a reflog holds go with it", "engine/worktree_saved.go",
+		"err != nil || len(tips) == 0", "err != nil || len(tips) >= 0", keepsWork,
+	},
+	{
 		"a review can move a task twice", "lifecycle/step.go",
 		"t.Spent = union(t.Spent, cause.Evidence)", "", saysWhy,
 	},
