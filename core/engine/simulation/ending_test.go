@@ -137,6 +137,6 @@ func (m *model) checkCleanedUp(t *tracked) {
 		return
 	}
 	w.require(stored.Ending.Kept != "", losesNoEffect, "the worktree of task %d is left, with no word of why", stored.ID)
-	w.require(tree.dirty != 0 || !stored.Ending.Merged || !w.repo.contains(stored.PR.Head, tip), convergence,
+	w.require(tree.dirty|tree.staged != 0 || !stored.Ending.Merged || !w.repo.contains(stored.PR.Head, tip), convergence,
 		"task %d kept %s, though all of it is merged", stored.ID, stored.Ending.Kept)
 }

@@ -27,7 +27,7 @@ func events() []event {
 		{5, onPull((*world).runCheck)}, {4, onPull((*world).review)}, {2, onPull((*world).testIt)},
 		{3, onPull((*world).toggleByHand)}, {1, onPull((*world).merge)}, {1, onPull((*world).closePull)}, {2, (*world).reopen},
 		{1, onPull((*world).conflict)}, {1, onPull((*world).colleaguePushes)}, {3, onPull((*world).follow)},
-		{7, (*world).workLocally}, {2, onPull((*world).resetTooFar)}, {1, (*world).openForeign},
+		{7, (*world).workLocally}, {3, (*world).workUnseen}, {2, onPull((*world).resetTooFar)}, {1, (*world).openForeign},
 		{3, (*world).stall}, {2, (*world).hangTracker}, {1, (*world).sleep}, {1, (*world).jumpClock},
 	}
 }
@@ -229,7 +229,7 @@ func (w *world) workLocally() {
 		r.setBranch(branch, r.commit(theirs, r.workIn(mine)))
 	case act == "opens a pull request" && w.mayOpen(branch):
 		w.openPull(branch, w.chance(500))
-	case act == "deletes the folder" && tree.dirty == 0:
+	case act == "deletes the folder" && tree.dirty|tree.ignored == 0:
 		tree.missing = true
 	}
 }
