@@ -82,6 +82,8 @@ func vocabulary() map[string]func(*testscript.TestScript, bool, []string) {
 		"comment": {2, 2, story.comment},
 		"label":   {2, 2, story.label},
 		"unlabel": {2, 2, story.unlabel},
+		"protect": {1, many, story.protect},
+		"reply":   {1, 1, story.reply},
 		"board":   {1, 1, story.board},
 		"forge":   {1, 2, story.changeForge},
 		// What should be so.

@@ -137,6 +137,9 @@ func (s story) changePull(args []string) {
 		"readied":     func() { pull.SetDraft(colleague, false) },
 		"conflicts":   func() { pull.SetConflicting(true) },
 		"merges-fine": func() { pull.SetConflicting(false) },
+		"jobs-pass":   pull.PassRunningJobs,
+		"resolved":    pull.Resolve,
+		"auto-merges": pull.EnableAutoMerge,
 		"lags":        func() { pull.SetLagging(true) },
 		"catches-up":  func() { pull.SetLagging(false) },
 	})
@@ -160,6 +163,8 @@ func (s story) checks(args []string) []githubtest.Check {
 		switch name, value, _ := strings.Cut(arg, "="); name {
 		case "-log":
 			checks[len(checks)-1].Log = value
+		case "-no-job":
+			checks[len(checks)-1].Suite, checks[len(checks)-1].Workflow = true, checks[len(checks)-1].Name
 		case "-external":
 			checks[len(checks)-1].Status = true
 		case "-age":
@@ -192,6 +197,16 @@ func (s story) comment(args []string) { s.ticket(args[0]).Comment("tester", args
 func (s story) label(args []string)   { s.ticket(args[0]).Label("tester", args[1]) }
 func (s story) unlabel(args []string) { s.ticket(args[0]).Unlabel("tester", args[1]) }
 
+// reply is the user's own comment, made in a browser.
+func (s story) reply(args []string) { s.pull().Comment(githubtest.User, args[0]) }
+
+// protect has main require so many approvals, and the checks named.
+func (s story) protect(args []string) {
+	approvals, err := strconv.Atoi(args[0])
+	s.Check(err)
+	s.repo().Protect("main", githubtest.Protection{Approvals: approvals, Checks: args[1:]})
+}
+
 func (s story) changeForge(args []string) {
 	fail := func(fault githubtest.Fault) func() {
 		return func() { s.forge.Fail(githubtest.When(append(args, "")[1], fault)) }
@@ -206,9 +221,11 @@ func (s story) changeForge(args []string) {
 			answer()
 			return githubtest.BadGateway(req, nil)
 		}),
-		"logs-out":   s.forge.LogOut,
-		"loses-repo": func() { s.repo().SetGone(true) },
-		"no-drafts":  func() { s.repo().ForbidDrafts() },
+		"logs-out":     s.forge.LogOut,
+		"loses-repo":   func() { s.repo().SetGone(true) },
+		"hides-checks": func() { s.repo().HideChecks(true) },
+		"transfers":    func() { s.repo().Rename("newco/" + s.repo().Name().Name) },
+		"no-drafts":    func() { s.repo().ForbidDrafts() },
 	})
 }
 

@@ -161,6 +161,16 @@ func (p *Pull) SetChecks(checks ...Check) {
 	p.repo.setChecks(p.follow(), checks)
 }
 
+// PassRunningJobs ends the head's unfinished checks, which keep their ids.
+func (p *Pull) PassRunningJobs() {
+	defer p.repo.s.lock()()
+	for _, check := range p.repo.checks[p.follow()] {
+		if !check.finished() {
+			check.State = task.CheckSuccess
+		}
+	}
+}
+
 // Review adds a review.
 func (p *Pull) Review(by task.Login, state task.ReviewState, body string, inline ...Inline) {
 	s := p.repo.s
