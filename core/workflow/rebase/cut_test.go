@@ -34,6 +34,7 @@ func (w *world) cutOff(move workflow.Move, run func()) {
 		return
 	}
 	w.sh(w.dir, "rm -r %s && tar xf cut.tar && rm cut.tar && : > trees/%s/%s", folders, move.Branch, lastFile)
+	w.step("amid move")
 	panic(killed{})
 }
 

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,9 +61,9 @@ func TestAMoveThatWasCutShortIsFinishedAroundLaterEdits(t *testing.T) {
 // people act on a task, and remember all that they have made.
 type people struct {
 	*world
-	job    task.Task
-	random *rand.Rand
-	made   int
+	job               task.Task
+	random            *rand.Rand
+	seed, acted, made int
 	// typed are the user's files, committed or not, and pushed the files that have reached the forge.
 	typed, pushed []string
 	commits       []task.SHA
@@ -77,7 +78,13 @@ func (p *people) newFile(by string) (string, content) {
 }
 
 func (p *people) act(step string) {
-	switch p.random.IntN(6) {
+	const deeds = 6
+	deed := p.random.IntN(deeds)
+	p.acted++
+	if p.acted == 1 { // the seeds take the first deed in turn
+		deed = (p.seed + 2) % deeds
+	}
+	switch deed {
 	case 0:
 		name, file := p.newFile("edit")
 		p.write(p.job.Worktree, file)
@@ -145,10 +152,10 @@ func TestNoInterleavingLosesWork(t *testing.T) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			w := setUp(t)
-			p := &people{world: w, random: rand.New(rand.NewPCG(uint64(seed), 1))}
+			p := &people{world: w, seed: seed, random: rand.New(rand.NewPCG(uint64(seed), 1))}
 			p.job = w.drafted("Work", content{"notes.txt": mine})
 			base := content{"other.txt": "zero\n" + original, "added.txt": "whole\n", lastFile: "whole\n"}
-			w.cutting.Store(seed%4 == 0)
+			w.cutting.Store(seed%4 < 2)
 			if seed%3 == 2 {
 				base["notes.txt"] = theirs
 			}
@@ -159,7 +166,9 @@ func TestNoInterleavingLosesWork(t *testing.T) {
 			acting, dying := steps[seed%len(steps)], steps[p.random.IntN(len(steps))]
 			var seen []string
 			w.onStep(func(step string) {
-				if seen = append(seen, step); step == acting || p.random.IntN(12) == 0 {
+				seen = append(seen, step)
+				// People wait for the seed's step, since nearly anything that they do ends the sync.
+				if step == acting || step == "amid move" || slices.Contains(seen, acting) && p.random.IntN(12) == 0 {
 					p.act(step)
 				}
 				if step == dying && seed%2 == 1 {
