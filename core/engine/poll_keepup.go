@@ -24,7 +24,7 @@ func (e *Engine) KeepUp(ctx context.Context, request PollRequest) (PollReport, e
 	}
 	p := &poll{operation: o, request: request}
 	if !request.DryRun {
-		unlock, err := o.Locks.TryLock(syncLock)
+		unlock, err := o.takeTurnAt(syncLock)
 		if errors.Is(err, ErrLocked) {
 			return PollReport{Busy: true}, nil
 		}
