@@ -131,7 +131,7 @@ func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Rep
 		readHead := func(head headNode) error {
 			return checks.read(repo, head, func() {
 				complete(pull, checks)
-				pull.Fingerprint = pulse{node.pulseNode, head.tallyNode, pull.OpenThreads}.fingerprint()
+				pull.Fingerprint = pulse{node.pulseNode, head.tallyNode, pull.OpenThreads, in.withholdsTally()}.fingerprint()
 			})
 		}
 		return cmp.Or(node.read(in, pull.Ref, pull.Discussion), node.findHead(checks, repo, readHead))

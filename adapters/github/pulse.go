@@ -60,6 +60,8 @@ type pulse struct {
 	pull pulseNode
 	head tallyNode
 	open []task.ThreadID
+	// hidden tells checks that may not be read from none.
+	hidden bool
 }
 
 func (p pulse) fingerprint() task.Fingerprint {
@@ -67,7 +69,7 @@ func (p pulse) fingerprint() task.Fingerprint {
 	fmt.Fprintln(hash, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName)
 	if n.State == "OPEN" {
 		fmt.Fprintln(hash, n.Mergeable, n.MergeStateStatus, n.ReviewDecision, n.IsInMergeQueue, n.AutoMergeRequest != nil)
-		fmt.Fprintln(hash, p.head.LastSuites.Nodes, watchedThreads(p.open))
+		fmt.Fprintln(hash, p.head.LastSuites.Nodes, watchedThreads(p.open), p.hidden)
 		if counts := p.head.Counts; counts != nil {
 			checks := counts.Contexts
 			fmt.Fprintln(hash, canonical(checks.CheckRunCountsByState), canonical(checks.StatusContextCountsByState), checks.Nodes)
@@ -75,6 +77,8 @@ func (p pulse) fingerprint() task.Fingerprint {
 	}
 	return task.Fingerprint(hex.EncodeToString(hash.Sum(nil)[:12]))
 }
+
+func (in *inquiry) withholdsTally() bool { return in.withholds("counts", "lastSuites") }
 
 func watchedThreads(open []task.ThreadID) []task.ThreadID { return open[max(0, len(open)-mostIDs):] }
 
@@ -110,5 +114,8 @@ func askPulse(in *inquiry, probe engine.Probe, probed *engine.Probed) {
 			return nil
 		})
 	}
-	in.then(func() { probed.Fingerprint = found.fingerprint() })
+	in.then(func() {
+		found.hidden = in.withholdsTally()
+		probed.Fingerprint = found.fingerprint()
+	})
 }

@@ -112,7 +112,9 @@ func TestATokenThatMayNotReadChecks(t *testing.T) {
 	equal(t, "what an ordinary token lacks", missing, "")
 
 	pull.Review("reviewer-a", task.ReviewApproved, "")
+	before := w.fetch(pull.Ref())
 	w.app.HideChecks(true)
+	equal(t, "whether a poll takes hidden checks for none", w.unchanged(before), false)
 	got, err := forge.SetDraft(t.Context(), w.fetch(pull.Ref()), true)
 	succeed(t, err)
 	equal(t, "what is hidden, and the reviews", []any{got.Hidden, len(got.Reviews)}, []any{[]task.Part{task.PartChecks}, 1})

@@ -67,8 +67,7 @@ func (v *localView) unpushed(ctx context.Context, t task.Task, tip task.SHA) (in
 
 func (v *localView) parent(t task.Task) task.Parent {
 	base, known := t.PR.Base, t.Local.Parent
-	// A release pull request from a branch that the whole team builds on makes no stack.
-	if rules := t.PR.Rules; base == v.o.project(t).Base || rules != nil && (rules.Default || rules.Approvals > 0 || len(rules.Checks) > 0) {
+	if base == v.o.project(t).Base || t.PR.Rules.Shared() {
 		return task.Parent{}
 	}
 	for _, other := range v.byBranch[base] {

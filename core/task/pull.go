@@ -90,6 +90,11 @@ type BranchRules struct {
 	Resolved bool `json:"resolved,omitempty"`
 }
 
+// Shared reports whether the whole team builds on the branch. A release pull request from it makes no stack.
+func (r *BranchRules) Shared() bool {
+	return r != nil && (r.Default || r.Approvals > 0 || len(r.Checks) > 0)
+}
+
 // Part is a part of a pull request that a login may be forbidden to read.
 type Part string
 

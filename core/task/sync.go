@@ -116,6 +116,9 @@ func (t Task) RemoteBranch() Branch {
 
 // Carries reports whether branch, as child's base, is this task's.
 func (t Task) Carries(child Task, branch Branch) bool {
+	if child.PR != nil && child.PR.Base == branch && child.PR.Rules.Shared() {
+		return false
+	}
 	if child.Footing.Parent != 0 && child.Footing.Base == branch {
 		return t.ID == child.Footing.Parent
 	}
