@@ -5,6 +5,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io"
+	"math"
+	"os"
 
 	"slices"
 	"strings"
@@ -25,23 +28,26 @@ func (m model) name() string { return m.ProviderID + "/" + m.ID }
 
 // fitEffort gives the profile that OpenCode 2 can take. There an effort is a variant of a named model,
 // and one that the model lacks fails the run, where OpenCode 1 goes on without it.
-func fitEffort(ctx context.Context, request agent.Request, emit func(agent.Event)) (agent.Profile, error) {
+func fitEffort(ctx context.Context, request agent.Request, emit func(agent.Event)) agent.Profile {
 	profile := request.Profile
 	if profile.Effort == "" || strings.Contains(profile.Model, "#") {
 		profile.Effort = ""
-		return profile, nil
+		return profile
 	}
-	chosen, err := findModel(ctx, request.Dir, profile.Model)
-	if err != nil {
-		return profile, fmt.Errorf("asking OpenCode which efforts the model has: %w", err)
-	}
-	if slices.Contains(chosen.Variants, variant{profile.Effort}) {
+	var why string
+	switch chosen, err := findModel(ctx, request.Dir, profile.Model); {
+	case err != nil:
+		// On a busy machine OpenCode gives up on this question, although a run would wait.
+		why = fmt.Sprintf("OpenCode did not tell the model's variants (%v)", err)
+	case !slices.Contains(chosen.Variants, variant{profile.Effort}):
+		why = fmt.Sprintf("The model has no variant %q", profile.Effort)
+	default:
 		profile.Model = chosen.name()
-		return profile, nil
+		return profile
 	}
-	emit(agent.Logged{Line: fmt.Sprintf("The model has no variant %q, so it runs with its usual effort.", profile.Effort)})
+	emit(agent.Logged{Line: why + ", so the model runs with its usual effort."})
 	profile.Effort = ""
-	return profile, nil
+	return profile
 }
 
 // findModel gives the default model for an empty name, and nothing for an unknown one, which the run will report.
@@ -59,11 +65,19 @@ func findModel(ctx context.Context, dir, name string) (model, error) {
 // ask keeps the reply out of logs and errors, since it holds the providers' keys.
 func ask[T any](ctx context.Context, dir, path string) (T, error) {
 	var reply struct{ Data T }
-	out, err := proc.Command{
-		Name: program, Args: []string{"api", "--standalone", "get", path}, Dir: dir, Env: noProjectConfig, Tag: rand.Text(), Timeout: time.Minute,
-	}.Output(ctx)
+	// OpenCode exits before a long reply has got through a pipe, so it writes to a file that has no name.
+	out, err := os.CreateTemp("", "pablo-opencode-")
+	if err != nil {
+		return reply.Data, err
+	}
+	defer out.Close()
+	os.Remove(out.Name())
+	err = proc.Command{
+		Name: program, Args: []string{"api", "--standalone", "get", path}, Dir: dir, Env: noProjectConfig,
+		Stdout: out, Tag: rand.Text(), Timeout: time.Minute,
+	}.Run(ctx)
 	if err == nil {
-		err = json.Unmarshal(out, &reply)
+		err = json.NewDecoder(io.NewSectionReader(out, 0, math.MaxInt64)).Decode(&reply)
 	}
 	return reply.Data, err
 }

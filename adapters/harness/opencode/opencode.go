@@ -76,9 +76,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	}
 	defer gate.leave()
 	if generation == openCode2 {
-		if request.Profile, err = fitEffort(ctx, request, emit); err != nil {
-			return err
-		}
+		request.Profile = fitEffort(ctx, request, emit)
 	}
 	guard, err := harness.NewGuard(guardHooks, request)
 	if err != nil {

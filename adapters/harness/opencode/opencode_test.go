@@ -157,6 +157,16 @@ func TestOpenCode2RunsItsOwnServerAndTakesTheEffortWithTheModel(t *testing.T) {
 	}
 }
 
+func TestOpenCode2StillRunsWhenItCannotListItsModels(t *testing.T) {
+	second := subject
+	second.Install = installAs("opencode v2.2.5")
+	request := second.Request(t, `[ $1 != api ] || { echo '{"apiKey": "made-up"'; echo HTTP 503 >&2; exit 1; }`)
+	request.Profile.Effort = "high"
+	log := second.Succeed(t, request).Log
+	harnesstest.Contains(t, log, "HTTP 503", "usual effort")
+	harnesstest.Lacks(t, log, "made-up")
+}
+
 func TestHugeInstructionsGoOnStdin(t *testing.T) {
 	request := subject.Request(t, record)
 	request.Prompt.Instructions = strings.Repeat("Be careful. ", 30_000)
@@ -247,7 +257,7 @@ func TestACheckoutWithPluginsIsReadInACopy(t *testing.T) {
 
 func TestTheFirstRunStartsAloneAndLaterOnesTogether(t *testing.T) {
 	harness := subject.New(t)
-	request := subject.Request(t, `[ -z "$HOLD" ] || { echo holding >&2; sleep 300; }`)
+	request := subject.Request(t, `[ -z "$HOLD" ] || { echo holding >&2; exec sleep 300; }`)
 	// besideAHeldRun reports how a run ends while another has started and said nothing.
 	besideAHeldRun := func(wait time.Duration) (err error) {
 		held, release := context.WithCancel(t.Context())
