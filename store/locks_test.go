@@ -1,11 +1,15 @@
 package store
 
 import (
+	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"pablo/core/engine"
 )
 
 func TestALockLeavesNothingAndStillHasOneHolder(t *testing.T) {
@@ -38,4 +42,24 @@ func TestALockLeavesNothingAndStillHasOneHolder(t *testing.T) {
 	same(t, overlaps.Load(), 0)
 	left, _ := filepath.Glob(filepath.Join(dir, "locks", "*"))
 	same(t, left, nil)
+}
+
+func TestALockSaysWhoHasIt(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	unlock, err := NewLocks(dir).TryLock("task-3")
+	same(t, err, nil)
+	defer unlock()
+	want := engine.Holder{Lock: "task-3", PID: os.Getpid()}
+
+	locks := NewLocks(dir)
+	_, err = locks.TryLock("task-3")
+	same(t, err, error(&engine.LockedError{Holder: want}))
+	same(t, locks.Suspended(), nil)
+
+	ctx, giveUp := context.WithCancel(t.Context())
+	locks.Waiting = func(holder engine.Holder) { same(t, holder, want); giveUp() }
+	if _, err = locks.Lock(ctx, "task-3"); err == nil || !strings.Contains(err.Error(), want.String()) {
+		t.Errorf("after giving up: %v", err)
+	}
 }

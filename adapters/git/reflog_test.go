@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -62,4 +63,21 @@ func TestARebaseElsewhereCarriesOverOnlyWhatItWasGiven(t *testing.T) {
 	f.Write(worktree, files{"b": "never pushed\n"})
 	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")
 	equal(t, left(f.Head(worktree), clean), []task.SHA{f.Head(worktree)})
+}
+
+func TestACommitThatOnlyASubmodulesReflogHoldsIsBundled(t *testing.T) {
+	f := setUp(t)
+	worktree, lib := f.withSubmodule()
+	_, names, err := f.Client.BundleSubmodules(t.Context(), worktree)
+	must(t, err)
+	equal(t, names, nil)
+
+	mine := f.Commit(lib, "Patch the library", files{"patch": "mine"})
+	f.Git(worktree, "submodule", "update")
+	dir, names, err := f.Client.BundleSubmodules(t.Context(), worktree)
+	must(t, err)
+	equal(t, names, []string{"lib.bundle"})
+	other := filepath.Join(f.Clone, "lib")
+	f.Git(other, "fetch", filepath.Join(dir, names[0]), "refs/saved/*:refs/heads/saved/*")
+	equal(t, f.Git(other, "rev-parse", "saved/"+mine.Short()), string(mine))
 }

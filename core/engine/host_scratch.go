@@ -110,6 +110,8 @@ func (o *operation) removeScratch(ctx context.Context, id task.ID, name string, 
 		if _, own := o.opened.Load(scratch.Path); unsaved == nil && (save || !own) {
 			unsaved = o.saveUnseen(ctx, t, scratch)
 		}
+	} else if scratch.Made && o.Files.Exists(o.clone(t)) { // its commits outlast its folder
+		unsaved = o.saveStranded(ctx, t, Going{Worktree: scratch.Path, Safe: []task.SHA{scratch.At}})
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

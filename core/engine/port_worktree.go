@@ -42,6 +42,8 @@ type KeepingGit interface {
 	CheckRemovable(ctx context.Context, clone, path string) error
 	// Stranded lists the newest of the commits that only the reflogs of what is going hold, and of which no safe commit is a copy.
 	Stranded(ctx context.Context, going Going) ([]task.SHA, error)
+	// BundleSubmodules writes the commits that only a submodule's reflog holds into files, and returns their folder and names.
+	BundleSubmodules(ctx context.Context, worktree string) (dir string, names []string, err error)
 	// NotCarriedOver lists those of the commits that no rebase of the remote's branch has carried over into tip.
 	NotCarriedOver(ctx context.Context, clone string, commits []task.SHA, tip task.SHA, remote task.Remote, branch task.Branch) ([]task.SHA, error)
 	// SavedRefs lists the refs under a prefix, with what git knows of them.

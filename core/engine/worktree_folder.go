@@ -4,9 +4,12 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 )
 
 // A project may be one folder of a monorepo. A worktree is still of the whole repository, and the
@@ -51,4 +54,20 @@ func (o *operation) pointToFolder(ctx context.Context, t task.Task, briefing age
 		}}, briefing.Sections...)
 	}
 	return briefing
+}
+
+// workflowSettings has `protect` guard its files whether the user wrote them from the top or from the folder.
+func (o *operation) workflowSettings(ctx context.Context, t task.Task) gated.Settings {
+	settings := o.project(t).Workflows
+	if folder := o.folderOf(ctx, o.project(t), t.Clone); folder != "" {
+		literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(folder)
+		globs := slices.Clone(settings.Protect.Always)
+		for _, glob := range settings.Protect.Always {
+			if !strings.HasPrefix(glob, "**/") {
+				globs = append(globs, literal+"/"+glob)
+			}
+		}
+		settings.Protect.Always = globs
+	}
+	return settings
 }

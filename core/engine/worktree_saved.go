@@ -23,23 +23,38 @@ func (o *operation) savedRef(t task.Task, what string) string {
 	return fmt.Sprintf("%s%d-%s%s", savedRefs, t.ID, what, o.now().UTC().Format("20060102-150405.000"))
 }
 
-// setAside takes out of a worktree that is about to go the ignored files that nothing could make again.
-// They may be secrets, so they go into no ref.
+// setAside takes out of a worktree that is about to go the ignored files that nothing could make again, which
+// may be secrets and so go into no ref, and the commits that would go with its submodules.
 func (o *operation) setAside(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
-	names, err := o.Git.Irreplaceable(ctx, worktree, o.Files.CopyStates(worktree, copies))
-	if err != nil || len(names) == 0 {
+	ignored, err := o.Git.Irreplaceable(ctx, worktree, o.Files.CopyStates(worktree, copies))
+	if err != nil {
+		return err
+	}
+	dir, bundles, err := o.Git.BundleSubmodules(ctx, worktree)
+	if err != nil || len(ignored)+len(bundles) == 0 {
 		return err
 	}
 	if err := o.Git.CheckRemovable(ctx, o.clone(t), worktree); err != nil {
 		return err
 	}
-	saved, failure := o.Files.SetAside(t.ID, worktree, names)
-	if len(saved.Files) > 0 {
-		_, err = o.change(t.ID, func(s *lifecycle.Step) error {
-			s.Tellf("saved the ignored %s (`pablo saved restore %s` gets that back) in %s", text.Line(lifecycle.Enumerate(saved.Files)), saved.Name, saved.Place)
-			return nil
-		})
+	if err := o.saveFiles(t, "the ignored", worktree, ignored); err != nil {
+		return err
 	}
+	return o.saveFiles(t, "commits that no branch of a submodule holds, as", dir, bundles)
+}
+
+func (o *operation) saveFiles(t task.Task, what, dir string, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	saved, failure := o.Files.SetAside(t.ID, dir, names)
+	if len(saved.Files) == 0 {
+		return failure
+	}
+	_, err := o.change(t.ID, func(s *lifecycle.Step) error {
+		s.Tellf("saved %s %s (`pablo saved restore %s` gets that back) in %s", what, text.Line(lifecycle.Enumerate(saved.Files)), saved.Name, saved.Place)
+		return nil
+	})
 	return errors.Join(failure, err)
 }
 

@@ -121,6 +121,13 @@ func (l *life) poll(name string, entered ...task.State) {
 func (l *life) end(how ending) {
 	const unsaved = "not committed yet"
 	worktree := l.task.Worktree
+	ignored := []string{"notes.local", "src/3/keys.local"}
+	for _, name := range ignored {
+		l.write(filepath.Join(worktree, name), unsaved)
+	}
+	l.git(worktree, "commit", "--allow-empty", "--message", "Second thoughts")
+	stranded := l.git(worktree, "rev-parse", "HEAD")
+	l.git(worktree, "reset", "--hard", "HEAD~")
 	if how != merged {
 		l.write(filepath.Join(worktree, "more.txt"), unsaved)
 	}
@@ -135,10 +142,16 @@ func (l *life) end(how ending) {
 	if how != merged {
 		l.take(step{"close", []string{"close", l.id(), "--force"}})
 		l.check(task.Closed)
-		saved := strings.Fields(l.git(l.clone(), "for-each-ref", "--format=%(refname)", "refs/pablo/saved/"+l.id()+"-*"))
+		saved := strings.Fields(l.git(l.clone(), "for-each-ref", "--format=%(refname)", "refs/pablo/saved/"+l.id()+"-[0-9]*"))
 		l.same("whether the work was saved", len(saved) > 0, true)
 		l.same("the saved work", l.git(l.clone(), "show", saved[len(saved)-1]+":more.txt"), unsaved)
 	}
+	for _, name := range ignored {
+		saved, err := filepath.Glob(l.at("pablo", "state", "saved", "task-"+l.id()+"*", name))
+		l.must(err)
+		l.same("whether "+name+" was set aside", len(saved) > 0, true)
+	}
+	l.same("whether the commit that was reset away is saved", l.git(l.clone(), "for-each-ref", "--contains", stranded, "refs/pablo/saved/") != "", true)
 	l.checkLeftovers()
 }
 

@@ -92,7 +92,7 @@ projects.app = { path = %q, copy = [".env"] }
 	for n := range 12 { // enough that a checkout and a removal can be caught halfway
 		m.write(filepath.Join(m.clone(), "src", strconv.Itoa(n), "part.txt"), strings.Repeat(fmt.Sprintln("line of part", n), 300*n))
 	}
-	m.write(filepath.Join(m.clone(), ".gitignore"), ".env\n")
+	m.write(filepath.Join(m.clone(), ".gitignore"), ".env\n*.local\n")
 	m.write(filepath.Join(m.clone(), ".env"), "KEY=made-up\n")
 	m.git(m.clone(), "add", "--all")
 	m.git(m.clone(), "commit", "--message", "Add the parts")

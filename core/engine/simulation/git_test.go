@@ -262,6 +262,8 @@ func (g git) Irreplaceable(_ context.Context, path string, _ engine.CopyStates) 
 	return []string{".env"}, nil
 }
 
+func (git) BundleSubmodules(context.Context, string) (string, []string, error) { return "", nil, nil }
+
 func (git) NoteSetup(context.Context, engine.SetupRun) error { return nil }
 
 func (git) CheckRemovable(context.Context, string, string) error { return nil }
