@@ -220,6 +220,7 @@ func (p *poll) round(ctx context.Context, survey *survey, answered []*sighting) 
 			p.closing = append(p.closing, seen)
 		}
 	}
+	p.compareLocal(ctx, answered)
 	released := p.release(ctx)
 	for i := 0; i < len(answered) && err == nil; i++ {
 		if !slices.Contains(p.closing, answered[i]) {
