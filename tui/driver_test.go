@@ -31,6 +31,7 @@ type cockpit struct {
 	t        failer
 	model    *model
 	messages chan tea.Msg
+	waits    chan engine.Holder
 	updates  int
 	quit     bool
 }
@@ -38,8 +39,9 @@ type cockpit struct {
 var colourful = themes.Terminal{Profile: themes.TrueColor, Background: themes.Dark}
 
 func launch(t failer, f *fake) *cockpit {
-	options := Options{Engine: f, Desk: f, Preferences: f.Preferences, Where: engine.Where{Dir: "/code/shop"}, Terminal: colourful, Output: f}
-	c := &cockpit{fake: f, t: t, model: newModel(context.Background(), options), messages: make(chan tea.Msg, 1024)}
+	waits := make(chan engine.Holder, 1)
+	options := Options{Waits: waits, Engine: f, Desk: f, Preferences: f.Preferences, Where: engine.Where{Dir: "/code/shop"}, Terminal: colourful, Output: f}
+	c := &cockpit{fake: f, t: t, model: newModel(context.Background(), options), messages: make(chan tea.Msg, 1024), waits: waits}
 	t.Cleanup(c.model.stopActing)
 	c.run(c.model.Init())
 	c.resize(100, 30)

@@ -75,7 +75,7 @@ func (m *model) readPane() {
 }
 
 func (m *model) Init() tea.Cmd {
-	return tea.Batch(m.watch(), m.poll(false), m.register())
+	return tea.Batch(m.watch(), m.poll(false), m.register(), m.hearWaits())
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

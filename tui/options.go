@@ -20,6 +20,8 @@ type Options struct {
 	Preferences func() (Preferences, error)
 	// Where narrows the board to a project. Its folder becomes a project if it is a repository.
 	Where engine.Where
+	// Waits says whom an action is waiting for.
+	Waits <-chan engine.Holder
 	// Banner is a standing remark under the header.
 	Banner   string
 	Terminal themes.Terminal

@@ -39,6 +39,20 @@ func (m *model) watch() tea.Cmd {
 	})
 }
 
+func (m *model) hearWaits() tea.Cmd {
+	w := m.world
+	return w.background(func(ctx context.Context) reply {
+		select {
+		case <-ctx.Done():
+			return nil
+		case holder := <-w.Waits:
+			return func(m *model) tea.Cmd {
+				return tea.Batch(m.say(view.Toast{Tone: board.Warning, Text: "Waiting: " + holder.String()}), m.hearWaits())
+			}
+		}
+	})
+}
+
 func (w *world) noticed(before, now stamp) reply {
 	fresh := w.read()
 	if reflect.DeepEqual(before.configuration, now.configuration) {

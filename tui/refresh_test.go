@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -23,6 +24,31 @@ func TestPollsComeAtOnceThenByTheInterval(t *testing.T) {
 		c.same(c.made("Poll"), "Poll false", "Poll true")
 		c.pass(2 * time.Second)
 		c.same(c.made("Poll"), "Poll false", "Poll true", "Poll false")
+	})
+}
+
+func TestASlowCleanUpDelaysNoPoll(t *testing.T) {
+	begun := make(chan struct{}, 1)
+	scene(t, func(f *fake) {
+		f.report.CleanUp = func(ctx context.Context) (engine.PollReport, error) {
+			begun <- struct{}{}
+			<-ctx.Done()
+			return engine.PollReport{}, nil
+		}
+	}, func(c *cockpit) {
+		c.pass(31 * time.Second)
+		c.same(c.made("Poll"), "Poll false", "Poll false")
+		if len(begun) == 0 {
+			c.t.Fatalf("the clean-up never began")
+		}
+	})
+}
+
+func TestAWaitForALockNamesTheProcess(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		c.waits <- engine.Holder{Lock: "task-3", PID: 4242}
+		c.send(nil)
+		c.sees("process 4242 is at work on task 3")
 	})
 }
 

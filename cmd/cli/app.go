@@ -49,13 +49,18 @@ func (a *app) engine() (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	locks := store.NewLocks(w.paths.State)
-	locks.Waiting = func(holder engine.Holder) { a.say("waiting: " + holder.String()) }
-	w.ports.Locks = locks
+	w = w.tellingOfWaits(func(holder engine.Holder) { a.say("waiting: " + holder.String()) })
 	if a.canAsk() {
 		return w.attended(), nil
 	}
 	return w.unattended(), nil
+}
+
+// tellingOfWaits is the world for a person, who should hear whose lock keeps them waiting.
+func (w *world) tellingOfWaits(tell func(engine.Holder)) *world {
+	locks, telling := store.NewLocks(w.paths.State), *w
+	locks.Waiting, telling.ports.Locks = tell, locks
+	return &telling
 }
 
 // where has no folder if the user's has been removed.

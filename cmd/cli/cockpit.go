@@ -17,7 +17,13 @@ type cockpitOptions struct {
 }
 
 func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) error {
-	e := w.unattended()
+	waits := make(chan engine.Holder, 1)
+	e := w.tellingOfWaits(func(holder engine.Holder) {
+		select {
+		case waits <- holder:
+		default: // another is about to be shown
+		}
+	}).unattended()
 	// The cockpit shows any other trouble in place, but a mistyped --project has no cure from inside it.
 	if project := options.where.Project; project != "" {
 		if _, err := e.Snapshot(ctx, engine.Filter{Project: project}); err != nil {
@@ -26,7 +32,7 @@ func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) err
 	}
 	return tui.Run(ctx, tui.Options{
 		Engine: e, Desk: desk.New(a.getenv), Preferences: w.preferences,
-		Where: options.where, Banner: options.banner,
+		Where: options.where, Banner: options.banner, Waits: waits,
 		Terminal: themes.AskBackground(themes.Detect(a.out, a.getenv), a.in, a.out), Input: a.in, Output: a.out,
 	})
 }
