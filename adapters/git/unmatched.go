@@ -36,7 +36,8 @@ func (c *Client) Unmatched(ctx context.Context, dir string, old, head task.SHA, 
 	var unmatched []engine.Replaced
 	for _, p := range before {
 		kept := slices.ContainsFunc(after, func(other patch) bool { return other.id == p.id })
-		if slices.Contains(left, p.SHA) && !kept && !(p.merge && p.id == "") {
+		plainMerge := p.merge && p.id == ""
+		if slices.Contains(left, p.SHA) && !kept && !plainMerge {
 			p.Mine = strings.EqualFold(p.ident, me)
 			unmatched = append(unmatched, p.Replaced)
 		}

@@ -262,7 +262,7 @@ func (o *operation) recordAdoption(ctx context.Context, a adoption) (task.Task, 
 		t.Remotes.Branch = a.pull.Branch
 	}
 	owner := func(tasks []task.Task) (task.Task, bool) { return ownerOfPull(tasks, a.pull.PullSummary) }
-	return o.createAdopted(ctx, t, a.issue, owner, func(s *lifecycle.Step) {
+	return o.createAdopted(ctx, t, &a.pull, a.issue, owner, func(s *lifecycle.Step) {
 		s.OwnPull(a.pull)
 		s.Adopt(s.LastActivity())
 	})
@@ -301,11 +301,11 @@ func (o *operation) adoptBranch(ctx context.Context, s site, branch task.Branch)
 	owner := func(tasks []task.Task) (task.Task, bool) {
 		return ownerOfPull(tasks, task.PullSummary{Ref: task.PullRef{Repo: s.remotes.Upstream.Repo}, Branch: t.RemoteBranch(), HeadOwner: t.Remotes.Push.Repo.Owner})
 	}
-	return o.createAdopted(ctx, t, found[0].issue, owner, func(step *lifecycle.Step) { step.AdoptBranch() })
+	return o.createAdopted(ctx, t, nil, found[0].issue, owner, func(step *lifecycle.Step) { step.AdoptBranch() })
 }
 
 // createAdopted records the task, unless owner finds one that has the work already.
-func (o *operation) createAdopted(ctx context.Context, t task.Task, issue *task.Issue, owner func([]task.Task) (task.Task, bool), place func(*lifecycle.Step)) (task.Task, error) {
+func (o *operation) createAdopted(ctx context.Context, t task.Task, pull *task.PullRequest, issue *task.Issue, owner func([]task.Task) (task.Task, bool), place func(*lifecycle.Step)) (task.Task, error) {
 	unlock, err := o.Locks.Lock(ctx, startLock)
 	if err != nil {
 		return t, err
@@ -320,6 +320,11 @@ func (o *operation) createAdopted(ctx context.Context, t task.Task, issue *task.
 	}
 	if t.Worktree, err = o.checkoutOf(ctx, t.Clone, t.Branch); err != nil {
 		return t, err
+	}
+	if pull != nil { // or it might be announced as ready to merge over unpushed commits
+		withPull := t
+		withPull.PR, withPull.Base = pull, pull.Base
+		t.Local = o.newLocalView(tasks).of(ctx, withPull)
 	}
 	return o.create(t, func(_ Writer, s *lifecycle.Step) error {
 		if issue != nil {
