@@ -17,6 +17,8 @@ import (
 	"pablo/core/agent"
 )
 
+const mostTries = 3
+
 type model struct {
 	ID, ProviderID string
 	Variants       []variant
@@ -35,10 +37,16 @@ func fitEffort(ctx context.Context, request agent.Request, emit func(agent.Event
 		return profile
 	}
 	var why string
-	switch chosen, err := findModel(ctx, request.Dir, profile.Model); {
+	chosen, err := findModel(ctx, request.Dir, profile.Model)
+	// On a busy machine OpenCode gives up on this question, although a run would wait.
+	for tries := 1; err != nil && tries < mostTries; tries++ {
+		chosen, err = findModel(ctx, request.Dir, profile.Model)
+	}
+	switch {
+	case err != nil && profile.Model != "":
+		return profile // the run will say so if the model lacks the variant
 	case err != nil:
-		// On a busy machine OpenCode gives up on this question, although a run would wait.
-		why = fmt.Sprintf("OpenCode did not tell the model's variants (%v)", err)
+		why = fmt.Sprintf("OpenCode did not tell its default model (%v)", err)
 	case !slices.Contains(chosen.Variants, variant{profile.Effort}):
 		why = fmt.Sprintf("The model has no variant %q", profile.Effort)
 	default:

@@ -78,7 +78,7 @@ func TestRealNoLinkOrSearchReachesASecret(t *testing.T) {
 func TestRealAnEffortThatTheModelLacksIsLeftOut(t *testing.T) {
 	model := harnesstest.OpenCode2.Offline(t, harnesstest.Reply{Text: "It is the kettle."})
 	for _, effort := range []string{"high", "heroic"} {
-		subject.Succeed(t, harnesstest.NewRequest(t, agent.Profile{Model: "scripted/small", Effort: effort}))
+		t.Log(subject.Succeed(t, harnesstest.NewRequest(t, agent.Profile{Model: "scripted/small", Effort: effort})).Log)
 	}
 	harnesstest.Contains(t, model.Requests()[0], `ffort":"high"`)
 	harnesstest.Lacks(t, model.Requests()[1], `ffort":`)
