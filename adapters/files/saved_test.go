@@ -11,7 +11,7 @@ import (
 // otherDisk is a folder that no rename reaches from a test's own.
 func otherDisk(t *testing.T) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("/dev/shm", "pablo-test-")
+	dir, err := os.MkdirTemp("/dev/shm", "pablo-test-") //nolint:usetesting // t.TempDir is on the first disk
 	if err != nil {
 		t.Skip("there is no second file system:", err)
 	}

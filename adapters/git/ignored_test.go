@@ -56,9 +56,11 @@ func TestWhatASetupMadeMayGoUntilItIsChanged(t *testing.T) {
 	f.Commit(f.Clone, "Ignore", files{".gitignore": "*.env\n*.db\ngenerated/\n"})
 	worktree := f.worktree("work")
 	f.Write(worktree, files{"before.db": "\x00mine"})
-	setup := engine.SetupRun{Worktree: worktree, Command: "touch quick.env late.env; make", Before: f.irreplaceable(worktree, nil), Began: time.Now().Add(-time.Minute)}
+	setup := engine.SetupRun{Clone: f.Clone, Worktree: worktree, Command: "touch quick.env late.env; make", Before: f.irreplaceable(worktree, nil), Began: time.Now().Add(-time.Minute)}
 
 	made := files{"seeded.db": "\x00", "used.db": "\x00", "quick.env": "A=1", "late.env": "edited meanwhile", "typed.env": "mine", "moved-in.db": "\x00mine"}
+	made["usual.env"] = "as in the clone"
+	f.Write(f.Clone, files{"usual.env": made["usual.env"], "typed.env": "ours"})
 	for n := range 60 {
 		made[fmt.Sprintf("generated/%d.ts", n)] = "code"
 	}

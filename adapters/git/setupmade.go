@@ -65,7 +65,7 @@ func (c *Client) NoteSetup(ctx context.Context, setup engine.SetupRun) error {
 		for name, info := range fresh {
 			atOnce := named && info.ModTime().Before(setup.Began.Add(headStart))
 			movedIn := info.ModTime().Before(setup.Began.Add(-headStart))
-			if setup.Unattended || len(fresh) > mostTypedFiles || !movedIn && (atOnce || !couldBeTyped(filepath.Join(worktree.top, name), info)) {
+			if setup.Unattended || len(fresh) > mostTypedFiles || !movedIn && (atOnce || !couldBeTyped(setup, name, info)) {
 				made[name] = stampOf(info)
 			}
 		}
@@ -78,10 +78,19 @@ func (c *Client) NoteSetup(ctx context.Context, setup engine.SetupRun) error {
 }
 
 // couldBeTyped matters since the setup runs in the background, and the disk does not say who wrote a file.
-func couldBeTyped(file string, info fs.FileInfo) bool {
+// One that the user's clone has too, such as a generated hook, is no only copy.
+func couldBeTyped(setup engine.SetupRun, name string, info fs.FileInfo) bool {
 	if !info.Mode().IsRegular() || info.Size() > mostTypedBytes {
 		return false
 	}
-	content, err := os.ReadFile(file)
-	return err != nil || !bytes.Contains(content, []byte{0})
+	content, err := os.ReadFile(filepath.Join(setup.Worktree, name))
+	return err != nil || !bytes.Contains(content, []byte{0}) && !holdsExactly(filepath.Join(setup.Clone, name), content)
+}
+
+func holdsExactly(file string, content []byte) bool {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(content)) {
+		return false
+	}
+	other, err := os.ReadFile(file)
+	return err == nil && bytes.Equal(other, content)
 }

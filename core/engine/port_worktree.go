@@ -54,8 +54,8 @@ type KeepingGit interface {
 
 // SetupRun is one run of a project's setup.
 type SetupRun struct {
-	Worktree, Command string
-	Began             time.Time
+	Clone, Worktree, Command string
+	Began                    time.Time
 	// Before is what was irreplaceable when it began, and Copies how the copies stand at its end.
 	Before []string
 	Copies CopyStates

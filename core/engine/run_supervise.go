@@ -118,7 +118,7 @@ func (e maskedError) Unwrap() error { return e.cause }
 func (s *supervising) runSetup(ctx context.Context) error {
 	output := newTail()
 	t, command := s.task, s.project(s.task).Setup
-	failure := s.noteSetup(ctx, SetupRun{Worktree: t.Worktree, Command: command}, t.Copied, func() error {
+	failure := s.noteSetup(ctx, SetupRun{Clone: s.clone(t), Worktree: t.Worktree, Command: command}, t.Copied, func() error {
 		return s.runScript(ctx, Script{Text: command, Dir: s.commandDir(ctx, t, t.Worktree), Env: s.taskEnv(t), Output: output})
 	})
 	_, err := s.changeRun(s.run, func(_ Writer, run *task.Run) error {
