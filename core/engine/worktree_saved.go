@@ -23,29 +23,31 @@ func (o *operation) savedRef(t task.Task, what string) string {
 	return fmt.Sprintf("%s%d-%s%s", savedRefs, t.ID, what, o.now().UTC().Format("20060102-150405.000"))
 }
 
-// setAside takes out of a worktree that is about to go the ignored files that nothing could make again, which
-// may be secrets and so go into no ref, and the commits that would go with its submodules.
+// setAside takes out of a worktree that is about to go what no ref of the repository is to hold.
 func (o *operation) setAside(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
-	ignored, err := o.Git.Irreplaceable(ctx, worktree, o.Files.CopyStates(worktree, copies))
-	if err != nil {
+	if err := o.saveIgnored(ctx, t, worktree, copies); err != nil {
 		return err
 	}
 	dir, bundles, err := o.Git.BundleSubmodules(ctx, worktree)
-	if err != nil || len(ignored)+len(bundles) == 0 {
+	if err != nil || len(bundles) == 0 {
 		return err
 	}
-	if err := o.Git.CheckRemovable(ctx, o.clone(t), worktree); err != nil {
-		return err
-	}
-	if err := o.saveFiles(t, "the ignored", worktree, ignored); err != nil {
-		return err
-	}
-	return o.saveFiles(t, "commits that no branch of a submodule holds, as", dir, bundles)
+	return o.saveFiles(ctx, t, worktree, "commits that no branch of a submodule holds, as", dir, bundles)
 }
 
-func (o *operation) saveFiles(t task.Task, what, dir string, names []string) error {
-	if len(names) == 0 {
-		return nil
+// saveIgnored keeps the ignored files that nothing could make again. They may be secrets, and a ref can be pushed.
+func (o *operation) saveIgnored(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
+	names, err := o.Git.Irreplaceable(ctx, worktree, o.Files.CopyStates(worktree, copies))
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	return o.saveFiles(ctx, t, worktree, "the ignored", worktree, names)
+}
+
+// saveFiles moves nothing unless the worktree can go.
+func (o *operation) saveFiles(ctx context.Context, t task.Task, worktree, what, dir string, names []string) error {
+	if err := o.Git.CheckRemovable(ctx, o.clone(t), worktree); err != nil {
+		return err
 	}
 	saved, failure := o.Files.SetAside(t.ID, dir, names)
 	if len(saved.Files) == 0 {
