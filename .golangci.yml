@@ -64,7 +64,7 @@ linters:
             - { pkg: "pablo/adapters", desc: "core declares interfaces; adapters implement them" }
             - { pkg: "pablo/store", desc: "core declares interfaces; the store implements them" }
         leaves:
-          files: ["**/core/task/*.go", "**/core/text/*.go", "**/core/markup/*.go", "**/adapters/proc/*.go", "!$test"]
+          files: ["**/core/task/*.go", "**/core/text/*.go", "**/core/markup/*.go", "**/adapters/machine/proc/*.go", "!$test"]
           deny:
             - { pkg: "pablo/", desc: "this package imports nothing of pablo's" }
         lifecycle:
@@ -120,9 +120,9 @@ linters:
           deny:
             - { pkg: "github.com/charmbracelet", desc: "the Charm libraries stay in tui and themes" }
         only-proc-starts-processes:
-          files: ["$all", "!**/adapters/proc/**", "!$test"]
+          files: ["$all", "!**/adapters/machine/proc/**", "!$test"]
           deny:
-            - { pkg: "os/exec", desc: "use adapters/proc" }
+            - { pkg: "os/exec", desc: "use adapters/machine/proc" }
         only-the-store-uses-bbolt:
           files: ["$all", "!**/store/**"]
           deny:

@@ -9,7 +9,7 @@ import (
 
 	"pablo/adapters/harness"
 	"pablo/adapters/harness/slash"
-	"pablo/adapters/supervisor"
+	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"

@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"pablo/adapters/shell"
+	"pablo/adapters/machine/shell"
 	"pablo/core/task"
 )
 

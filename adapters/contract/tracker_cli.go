@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/tracker"
+	"pablo/adapters/tracker/trackerkit"
 	"pablo/adapters/tracker/trackertest"
 	"pablo/core/engine"
 	"pablo/core/task"
@@ -22,7 +22,7 @@ type CLITracker interface {
 // CLIWorld is such a tracker on its fake.
 type CLIWorld struct {
 	*trackertest.Server
-	New func(tracker.Options) CLITracker
+	New func(trackerkit.Options) CLITracker
 }
 
 // Tracker is the adapter on the fake's stand-in.
@@ -56,7 +56,7 @@ func outages(t *testing.T, w cliCase) {
 	watches, options := w.asks.watch(first, second).watches, w.Options()
 	account, err := w.New(options).Login(t.Context(), "")
 	succeed(t, err)
-	holds(t, account+" is the user on the site", tracker.Says(account, string(trackertest.User)) && tracker.Says(account, watches[0].Ref.Site))
+	holds(t, account+" is the user on the site", trackerkit.Says(account, string(trackertest.User)) && trackerkit.Says(account, watches[0].Ref.Site))
 
 	allFail := func(phrase string) error {
 		t.Helper()

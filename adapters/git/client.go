@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/engine"
 )
 

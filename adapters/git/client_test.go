@@ -11,7 +11,7 @@ import (
 
 	"pablo/adapters/git"
 	"pablo/adapters/git/gittest"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/engine"
 )
 

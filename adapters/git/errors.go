@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/text"
 )
 

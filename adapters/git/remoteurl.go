@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/task"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/engine"
 	"pablo/core/task"
 )

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pablo/adapters/shell"
+	"pablo/adapters/machine/shell"
 )
 
 // removalNote marks, in a worktree's git folder, that it is pablo who is taking the files away.

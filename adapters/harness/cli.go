@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
 

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 	"pablo/core/text"
 )

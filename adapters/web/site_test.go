@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pablo/adapters/config"
-	"pablo/adapters/files"
+	"pablo/adapters/machine/files"
 	"pablo/adapters/web"
 	"pablo/core/engine"
 	"pablo/core/task"

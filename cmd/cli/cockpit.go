@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"pablo/adapters/config"
-	"pablo/adapters/desk"
+	"pablo/adapters/machine/desk"
 	"pablo/core/engine"
 	"pablo/themes"
 	"pablo/tui"

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"pablo/adapters/config"
-	"pablo/adapters/demo"
+	"pablo/cmd/cli/demo"
 	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/themes"

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/doctor"
+	"pablo/adapters/forge/github"
 	"pablo/adapters/git"
-	"pablo/adapters/github"
-	"pablo/adapters/scheduler"
+	"pablo/adapters/machine/scheduler"
+	"pablo/adapters/setup/doctor"
 	"pablo/core/board"
 	"pablo/core/task"
 	"pablo/tui/listing"

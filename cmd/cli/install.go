@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/owned"
-	"pablo/adapters/scheduler"
+	"pablo/adapters/machine/owned"
+	"pablo/adapters/machine/scheduler"
 	"pablo/core/agent"
 	"pablo/core/board"
 	"pablo/core/engine"

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/owned"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/owned"
+	"pablo/adapters/machine/proc"
 	"pablo/tui/listing"
 )
 

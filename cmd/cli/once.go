@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pablo/adapters/scheduler"
+	"pablo/adapters/machine/scheduler"
 	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"

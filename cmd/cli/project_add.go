@@ -13,7 +13,7 @@ import (
 
 	"pablo/adapters/config"
 	"pablo/adapters/git"
-	"pablo/adapters/inspect"
+	"pablo/adapters/setup/inspect"
 	"pablo/core/board"
 	"pablo/core/engine"
 	"pablo/core/setup"

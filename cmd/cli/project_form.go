@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/adapters/catalog"
-	"pablo/adapters/inspect"
+	"pablo/adapters/setup/inspect"
 	"pablo/core/setup"
 	"pablo/core/task"
 	"pablo/core/text"

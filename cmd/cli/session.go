@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/engine"
 	"pablo/core/task"
 )

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/supervisor"
+	"pablo/adapters/machine/supervisor"
 	"pablo/core/engine"
 	"pablo/core/task"
 )

@@ -11,11 +11,11 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/config"
-	"pablo/adapters/doctor"
 	"pablo/adapters/git"
 	"pablo/adapters/harness/command"
 	"pablo/adapters/harness/slash"
-	"pablo/adapters/scheduler"
+	"pablo/adapters/machine/scheduler"
+	"pablo/adapters/setup/doctor"
 	"pablo/core/agent"
 	"pablo/core/engine"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pablo/adapters/github/githubtest"
-	"pablo/adapters/jira/jiratest"
-	"pablo/adapters/linear/lineartest"
+	"pablo/adapters/forge/github/githubtest"
+	"pablo/adapters/tracker/jira/jiratest"
+	"pablo/adapters/tracker/linear/lineartest"
 )
 
 func TestMain(m *testing.M) {

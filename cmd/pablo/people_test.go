@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/task"
 )
 

@@ -18,7 +18,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/engine"
 	"pablo/store"
 )

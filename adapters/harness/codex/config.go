@@ -15,7 +15,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"pablo/adapters/harness"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 	"pablo/core/task"
 	"pablo/core/text"

@@ -7,7 +7,7 @@ import (
 
 	"pablo/adapters/harness/command"
 	"pablo/adapters/harness/harnesstest"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
 

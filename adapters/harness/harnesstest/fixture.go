@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 	"pablo/core/task"
 )

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 	"pablo/core/task"
 )

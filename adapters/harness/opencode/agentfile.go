@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"pablo/adapters/owned"
+	"pablo/adapters/machine/owned"
 	"pablo/core/agent"
 )
 

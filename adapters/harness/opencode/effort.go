@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
 

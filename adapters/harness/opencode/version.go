@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"pablo/adapters/harness"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
 

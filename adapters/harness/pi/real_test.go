@@ -10,7 +10,7 @@ import (
 
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/pi"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
 

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/slash"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
 )
 
 const draft = `pablo draft -m 'Boil faster' -m 'It isn'\''t quick.' --title 'Speed the kettle up' --body-file - <<'PABLO_DESCRIPTION'

@@ -6,7 +6,7 @@ import (
 	_ "embed"
 	"path/filepath"
 
-	"pablo/adapters/owned"
+	"pablo/adapters/machine/owned"
 	"pablo/core/agent"
 	"pablo/core/task"
 )

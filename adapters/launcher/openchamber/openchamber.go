@@ -15,9 +15,9 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/harness/opencode"
-	"pablo/adapters/owned"
-	"pablo/adapters/proc"
-	"pablo/adapters/supervisor"
+	"pablo/adapters/machine/owned"
+	"pablo/adapters/machine/proc"
+	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"pablo/adapters/catalog"
-	"pablo/adapters/proc"
-	"pablo/adapters/shell"
-	"pablo/adapters/supervisor"
+	"pablo/adapters/machine/proc"
+	"pablo/adapters/machine/shell"
+	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"

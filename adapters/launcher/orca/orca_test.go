@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"pablo/adapters/launcher/orca"
-	"pablo/adapters/supervisor"
+	"pablo/adapters/machine/supervisor"
 	"pablo/core/task"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pablo/adapters/launcher/tmux"
-	"pablo/adapters/supervisor"
+	"pablo/adapters/machine/supervisor"
 	"pablo/core/task"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"pablo/adapters/catalog"
-	"pablo/adapters/proc"
-	"pablo/adapters/supervisor"
+	"pablo/adapters/machine/proc"
+	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/tracker"
+	"pablo/adapters/tracker/trackerkit"
 	"pablo/core/task"
 )
 
@@ -111,8 +111,8 @@ func New(t testing.TB, cli CLI, site string) *Server {
 func (s *Server) socket() string { return filepath.Join(s.dir, "sock") }
 
 // Options lead to the stand-in, and the stand-in to the fake.
-func (s *Server) Options() tracker.Options {
-	return tracker.Options{
+func (s *Server) Options() trackerkit.Options {
+	return trackerkit.Options{
 		Program: filepath.Join(s.dir, s.cli.Program),
 		Env:     []string{socketVariable + "=" + s.socket(), "GORACE=atexit_sleep_ms=0"},
 		Timeout: time.Minute,
@@ -140,7 +140,7 @@ func (s *Server) SwitchSite(site string) {
 func (s *Server) Fail(part string, fault Fault) {
 	defer s.lock()()
 	s.fault = func(call Call, answer func() Reply) Reply {
-		if fault != nil && slices.ContainsFunc(call.Args, func(arg string) bool { return tracker.Says(arg, part) }) {
+		if fault != nil && slices.ContainsFunc(call.Args, func(arg string) bool { return trackerkit.Says(arg, part) }) {
 			return fault(call, answer)
 		}
 		return answer()

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/engine"
 	"pablo/core/task"
 )

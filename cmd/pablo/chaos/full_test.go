@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"testing"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 )
 
 func TestRealThousandKills(t *testing.T) {

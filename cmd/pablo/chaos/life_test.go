@@ -14,7 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/engine"
 	"pablo/core/task"
 )

@@ -20,7 +20,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 	_ "pablo/cmd/cli" // so that go test knows when the binary has changed
 	"pablo/core/engine"
 	"pablo/store"

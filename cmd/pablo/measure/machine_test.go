@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/github/githubtest"
+	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/task"
 )
 

@@ -18,10 +18,10 @@ import (
 	"github.com/creack/pty"
 
 	"pablo/adapters/config"
-	"pablo/adapters/demo/sim"
-	"pablo/adapters/files"
 	"pablo/adapters/git"
-	"pablo/adapters/shell"
+	"pablo/adapters/machine/files"
+	"pablo/adapters/machine/shell"
+	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/demo/sim"
-	"pablo/adapters/proc"
+	"pablo/adapters/machine/proc"
+	"pablo/adapters/sim"
 	"pablo/core/engine"
 	"pablo/core/task"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/adapters/demo/sim"
+	"pablo/adapters/sim"
 	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/workflow"

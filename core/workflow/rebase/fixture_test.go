@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pablo/adapters/demo/sim"
+	"pablo/adapters/sim"
 	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"

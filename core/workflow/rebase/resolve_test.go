@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/adapters/demo/sim"
+	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/task"

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pablo/adapters/demo/sim"
+	"pablo/adapters/sim"
 	"pablo/core/board"
 	"pablo/core/engine"
 	"pablo/core/lifecycle"

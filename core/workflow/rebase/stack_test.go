@@ -3,7 +3,7 @@ package rebase_test
 import (
 	"testing"
 
-	"pablo/adapters/demo/sim"
+	"pablo/adapters/sim"
 	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"

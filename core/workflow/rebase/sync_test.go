@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/demo/sim"
+	"pablo/adapters/sim"
 	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"

@@ -1,0 +1,217 @@
+package github
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"pablo/adapters/machine/proc"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// Importing net/http for its constants would slow the start of every command.
+const (
+	statusRedirect       = 300
+	statusMoved          = 307
+	statusUnauthorized   = 401
+	statusForbidden      = 403
+	statusNotFound       = 404
+	statusGone           = 410
+	statusUnprocessable  = 422
+	statusTooMany        = 429
+	statusServerError    = 500
+	statusBadGateway     = 502
+	statusGatewayTimeout = 504
+)
+
+const (
+	// oldestServer has merge queues, and so isInMergeQueue, the newest field that every poll needs.
+	oldestServer = "3.12"
+	exitNoToken  = 4
+	longestQuote = 300
+	defaultWait  = time.Minute
+	// The primary limit's window is an hour, so a longer wait is a wrong clock or header.
+	longestWait = time.Hour
+)
+
+// cause is what the package needs to know of a failure in order to go on.
+type cause int
+
+const (
+	unexplained cause = iota
+	// tooHeavy is a query that GitHub gave up on. A smaller one may pass.
+	tooHeavy
+	// silent is a request that met its deadline.
+	silent
+	missing
+	forbidden
+	// rejected is a change that GitHub understood and will not make.
+	rejected
+	unknownFlag
+	unknownField
+	noProjectScope
+)
+
+// failure is an error with a cause.
+type failure struct {
+	cause cause
+	text  string
+}
+
+func failf(why cause, format string, args ...any) error {
+	return &failure{cause: why, text: fmt.Sprintf(format, args...)}
+}
+
+func (f *failure) Error() string { return f.text }
+
+func (f *failure) Is(target error) bool { return f.cause == missing && target == engine.ErrNotFound }
+
+func causeOf(err error) cause {
+	if f, ok := errors.AsType[*failure](err); ok {
+		return f.cause
+	}
+	return unexplained
+}
+
+// quote makes GitHub's or gh's words fit for an error.
+func quote(said string) string {
+	var shapes *text.Masker
+	return strings.TrimSuffix(text.Cut(text.Line(shapes.Mask(said)), longestQuote), ".")
+}
+
+func says(said, phrase string) bool { return strings.Contains(strings.ToLower(said), phrase) }
+
+func authCommand(verb string, host task.Host) string {
+	if host == publicHost {
+		return "gh auth " + verb
+	}
+	return fmt.Sprintf("gh auth %s --hostname %s", verb, host)
+}
+
+func loginCommand(host task.Host) string { return authCommand("login", host) }
+
+func garbled(host task.Host, output string) error {
+	return fmt.Errorf("gh printed %q, which is no answer from %s; check that `gh api user` works and that no proxy is in the way", quote(output), host)
+}
+
+// exitFailure explains a gh that failed with no whole response to show for it.
+func exitFailure(host task.Host, exit *proc.Error) error {
+	switch {
+	case exit.Code == exitNoToken:
+		return fmt.Errorf("gh is not logged in to %s; run `%s`", host, loginCommand(host))
+	case says(exit.Stderr, "unknown flag"):
+		return failf(unknownFlag, "gh is too old (%s); update it", quote(text.FirstLine(exit.Stderr)))
+	}
+	for _, sign := range []string{"error connecting", "dial ", "connection re", "tls", "timeout", "eof", "no such host", "unreachable"} {
+		if says(exit.Stderr, sign) {
+			return fmt.Errorf("cannot reach %s (%s); check the network", host, quote(text.FirstLine(exit.Stderr)))
+		}
+	}
+	return fmt.Errorf("asking %s: %s", host, quote(exit.Error()))
+}
+
+// statusFailure explains a response whose status is not 2xx.
+func (c client) statusFailure(host task.Host, res *response) error {
+	var body struct{ Message string }
+	_ = json.Unmarshal(res.body.Bytes(), &body) // a gateway answers in HTML, which is not worth quoting
+	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", quote(body.Message), res.status))
+	limited := says(said, "rate limit") || res.header["retry-after"] != "" || res.header["x-ratelimit-remaining"] == "0"
+	switch status := res.status; {
+	case status == statusTooMany, status == statusForbidden && limited:
+		return c.rateLimit(host, res, said)
+	case status == statusUnauthorized:
+		return fmt.Errorf("%s refused gh's login: %s; run `%s`, or correct the token that the environment gives gh", host, said, loginCommand(host))
+	case status == statusForbidden:
+		return refusal(host, said, res.header["x-github-sso"] != "")
+	case status == statusNotFound, status == statusGone:
+		return notFound(host, said)
+	case status == statusUnprocessable:
+		return failf(rejected, "%s", said)
+	case status == statusBadGateway, status == statusGatewayTimeout:
+		return failf(tooHeavy, "%s timed out or is down (HTTP %d); try again later", host, status)
+	case status >= statusServerError:
+		return fmt.Errorf("%s is having trouble: %s; try again later", host, said)
+	}
+	return fmt.Errorf("%s answered: %s", host, said)
+}
+
+func notFound(host task.Host, said string) error {
+	return failf(missing, "not found on %s: %s; check the name, and with `%s` that this account can see it", host, said, authCommand("status", host))
+}
+
+func refusal(host task.Host, said string, sso bool) error {
+	if sso || says(said, "saml") {
+		return failf(forbidden, "%s; authorise gh for the organisation's single sign-on with `%s`", said, authCommand("refresh", host))
+	}
+	return failf(forbidden, "%s refused: %s; `%s` shows the account and its scopes", host, said, authCommand("status", host))
+}
+
+func (c client) rateLimit(host task.Host, res *response, said string) error {
+	now, wait := c.Now(), time.Duration(0)
+	// Every response says when the primary limit resets, also when another limit was met.
+	primary := res.header["x-ratelimit-remaining"] == "0" || res.status < statusRedirect && !says(said, "secondary")
+	if seconds, err := strconv.Atoi(res.header["retry-after"]); err == nil {
+		wait = time.Duration(seconds) * time.Second
+	} else if reset, err := strconv.ParseInt(res.header["x-ratelimit-reset"], 10, 64); err == nil && primary {
+		theirNow, err := time.Parse(time.RFC1123, res.header["date"])
+		if err != nil {
+			theirNow = now
+		}
+		wait = time.Unix(reset, 0).Sub(theirNow)
+	}
+	return &engine.RateLimitError{Source: string(host), Until: now.Add(cmp.Or(min(max(wait, 0), longestWait), defaultWait))}
+}
+
+// problem is one entry of a GraphQL reply's errors.
+type problem struct {
+	Type    string
+	Message string
+	// Path holds field names and list indexes, starting with the alias.
+	Path []json.RawMessage
+}
+
+func (p problem) alias() string {
+	if len(p.Path) == 0 {
+		return ""
+	}
+	return strings.Trim(string(p.Path[0]), `"`)
+}
+
+func (p problem) within(field string) bool {
+	return slices.ContainsFunc(p.Path, func(step json.RawMessage) bool { return string(step) == strconv.Quote(field) })
+}
+
+func (p problem) rateLimited() bool {
+	return p.Type == "RATE_LIMIT" || p.Type == "RATE_LIMITED" || len(p.Path) == 0 && says(p.Message, "rate limit")
+}
+
+// subjectDepth is the longest path of the thing that was asked for. Anything deeper is a detail of it.
+const subjectDepth = 2
+
+func (p problem) withholdsDetail() bool { return p.Type == "FORBIDDEN" && len(p.Path) > subjectDepth }
+
+func (p problem) failure(host task.Host) error {
+	said := quote(p.Message)
+	switch {
+	case p.Type == "RESOURCE_LIMITS_EXCEEDED", p.Type == "MAX_NODE_LIMIT_EXCEEDED", says(said, "timeout"), says(said, "timed out"):
+		return failf(tooHeavy, "%s gave up on the query: %s", host, said)
+	case p.Type == "NOT_FOUND" && len(p.Path) <= subjectDepth:
+		return notFound(host, said)
+	case p.Type == "INSUFFICIENT_SCOPES" && says(p.Message, "project'"):
+		return failf(noProjectScope, "gh's login may not use GitHub Projects; run `%s --scopes project`", authCommand("refresh", host))
+	case p.Type == "FORBIDDEN", p.Type == "INSUFFICIENT_SCOPES":
+		return refusal(host, said, false)
+	case says(said, "draft pull requests are not supported"):
+		return engine.ErrNoDrafts
+	case says(said, "doesn't exist on type"):
+		return failf(unknownField, "%s is too old for this query: %s; pablo needs Enterprise Server %s or later", host, said, oldestServer)
+	}
+	return fmt.Errorf("%s answered: %s", host, said)
+}

@@ -1,0 +1,117 @@
+// Package doctor finds, while the user is there to mend it, what would fail when pablo runs unattended.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"pablo/adapters/git"
+	"pablo/adapters/machine/scheduler"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// patience is for each check, so that one hanging tool is a finding and not a wait.
+const patience = 30 * time.Second
+
+// Status is a finding's weight.
+type Status string
+
+// Only Failed makes the doctor fail.
+const (
+	OK     Status = "ok"
+	Note   Status = "note"
+	Failed Status = "failed"
+)
+
+// Finding is the result of one check. Unless it is OK, Detail has the cure.
+type Finding struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Account is a forge or tracker that can say who is logged in.
+type Account interface {
+	Login(ctx context.Context, host task.Host) (string, error)
+}
+
+// Doctor examines one home. It changes nothing.
+type Doctor struct {
+	Ports engine.Ports
+	// Git must be one that never prompts.
+	Git      *git.Client
+	Programs Programs
+	// Tokenless is the forge as the timer reaches it: with no token from the environment.
+	Tokenless  engine.Forge
+	Schedulers []scheduler.Scheduler
+	StateDir   string
+	// ConfigFile is where the user's settings go. It need not exist.
+	ConfigFile string
+	// Screen checks the theme and the keys.
+	Screen func() error
+	// Project narrows the examination.
+	Project task.Project
+}
+
+type check func(context.Context) []Finding
+
+// Examine runs all checks at once, and lists their findings in a fixed order.
+func (d Doctor) Examine(ctx context.Context) []Finding {
+	settings, configErr := d.Ports.Config.Load()
+	projects := slices.DeleteFunc(slices.Clone(settings.Projects), func(p engine.Project) bool { return d.Project != "" && p.Name != d.Project })
+	v := visit{Doctor: d, settings: settings, projects: projects, inUse: projects}
+	if len(projects) == 0 {
+		v.inUse = []engine.Project{settings.Defaults}
+	}
+	v.hosts = v.findHosts(ctx)
+	checks := []check{func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store, v.saved}
+	checks = slices.Concat(checks, v.loginChecks(), v.projectChecks(), v.harnessChecks(), []check{v.launchers, v.timer})
+
+	results := make([][]Finding, len(checks))
+	var running sync.WaitGroup
+	for i, check := range checks {
+		running.Go(func() {
+			limited, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer within %s; check the network, and that nothing waits for a passphrase", patience))
+			defer cancel()
+			results[i] = check(limited)
+		})
+	}
+	running.Wait()
+	return slices.Concat(results...)
+}
+
+type visit struct {
+	Doctor
+	settings engine.Settings
+	projects []engine.Project
+	// inUse is the projects, or with none the defaults that the first will get.
+	inUse []engine.Project
+	hosts []task.Host
+}
+
+func finding(status Status, name, format string, args ...any) Finding {
+	return Finding{Name: name, Status: status, Detail: text.Line(text.NewMasker().Mask(fmt.Sprintf(format, args...)))}
+}
+
+// verdict is a failure with the error, or else OK with the detail.
+func verdict(name string, err error, format string, args ...any) []Finding {
+	if err != nil {
+		return []Finding{finding(Failed, name, "%s", err)}
+	}
+	return []Finding{finding(OK, name, format, args...)}
+}
+
+func distinct[T comparable](items []T) []T {
+	var kept []T
+	for _, item := range items {
+		if !slices.Contains(kept, item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

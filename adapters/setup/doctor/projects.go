@@ -1,0 +1,104 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/adapters/machine/proc"
+	"pablo/core/engine"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+const defaultHost task.Host = "github.com"
+
+func (v visit) findHosts(ctx context.Context) []task.Host {
+	var hosts []task.Host
+	for _, project := range v.projects {
+		if remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo); err == nil {
+			hosts = append(hosts, remotes.Upstream.Repo.Host)
+		}
+	}
+	if len(hosts) == 0 {
+		return []task.Host{defaultHost}
+	}
+	return distinct(hosts)
+}
+
+func (v visit) projectChecks() []check {
+	var checks []check
+	for _, project := range v.projects {
+		checks = append(checks, func(ctx context.Context) []Finding {
+			summary, err := v.repository(ctx, project)
+			return verdict("project "+string(project.Name), err, "%s", summary)
+		}, func(ctx context.Context) []Finding { return v.permissions(ctx, project) })
+	}
+	return append(checks, v.fleetingWorktrees)
+}
+
+func (v visit) fleetingWorktrees(context.Context) []Finding {
+	var names []string
+	for _, project := range v.projects {
+		if dir := project.Worktrees + "/"; strings.HasPrefix(dir, "/tmp/") || strings.HasPrefix(dir, "/private/tmp/") {
+			names = append(names, string(project.Name))
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []Finding{finding(Note, "worktrees", "those of %s are under /tmp, which a restart may empty; set worktrees to somewhere durable", lifecycle.Enumerate(names))}
+}
+
+// repository tries what start and draft will need, with nobody there to type a passphrase.
+func (v visit) repository(ctx context.Context, project engine.Project) (summary string, _ error) {
+	location, err := v.Git.Locate(ctx, project.Path)
+	if err != nil {
+		return "", fmt.Errorf("%w; correct its path, or `pablo project remove %s`", err, project.Name)
+	}
+	remotes, err := v.Git.Remotes(ctx, location.Clone, project.Repo)
+	if err != nil {
+		return "", err
+	}
+	var base task.Branch
+	for _, remote := range slices.Compact([]task.Remote{remotes.Upstream, remotes.Push}) {
+		listed, err := v.Git.RemoteBranches(ctx, location.Clone, remote)
+		if err != nil {
+			return "", fmt.Errorf("remote %s cannot be reached unattended: %w", remote.Name, err)
+		}
+		if remote == remotes.Upstream {
+			if base = cmp.Or(project.Base, listed.Default); listed.Tips[base] == "" {
+				return "", fmt.Errorf("%s has no branch %q; set base to one that it has", remote.Repo, base)
+			}
+		}
+	}
+	if _, err := v.Git.Run(ctx, location.Clone, "var", "GIT_COMMITTER_IDENT"); err != nil {
+		return "", fmt.Errorf("git cannot commit in %s; set user.name and user.email with `git config`", location.Clone)
+	}
+	attributes, _ := v.Git.Run(ctx, location.Clone, "cat-file", "blob", "HEAD:.gitattributes") // most have none
+	if _, err := proc.Find("git-lfs"); err != nil && strings.Contains(attributes, "filter=lfs") {
+		return "", fmt.Errorf("it uses LFS, and %w; install it", err)
+	}
+	return fmt.Sprintf("%s, from %s", remotes.Upstream.Repo, base), nil
+}
+
+// accessChecker is a forge that can say what its login may not read.
+type accessChecker interface {
+	// MissingAccess names the permissions with their cure, or nothing.
+	MissingAccess(ctx context.Context, repo task.Repo) (string, error)
+}
+
+// permissions leaves a repository or a login that does not work at all to their own checks.
+func (v visit) permissions(ctx context.Context, project engine.Project) []Finding {
+	forge, can := v.Ports.Forge.(accessChecker)
+	remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo)
+	if !can || err != nil {
+		return nil
+	}
+	if missing, _ := forge.MissingAccess(ctx, remotes.Upstream.Repo); missing != "" {
+		return []Finding{finding(Failed, "permissions", "%s", missing)}
+	}
+	return nil
+}

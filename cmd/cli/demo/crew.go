@@ -1,0 +1,90 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/adapters/sim"
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+// slip is what the demo's gate refuses. The builder leaves it in at its first attempt.
+const slip = "// FIXME: finish this\n"
+
+// envelope is the end of a workflow agent's answer.
+type envelope struct {
+	Status   string    `json:"status"`
+	Summary  string    `json:"summary"`
+	Files    []string  `json:"files,omitzero"`
+	Spec     string    `json:"spec,omitzero"`
+	Changed  []string  `json:"changed,omitzero"`
+	Verdict  string    `json:"verdict,omitzero"`
+	Findings []finding `json:"findings,omitzero"`
+	Docs     []string  `json:"docs,omitzero"`
+}
+
+type finding struct{}
+
+// delegate has a workflow write the first round, in the developer's place.
+func (s scene) delegate(ctx context.Context) error {
+	s.say(sim.User, "runs `pablo run %s`", s.Workflow)
+	_, outcome, err := s.engine.LaunchWorkflow(ctx, s.card.ID, s.Workflow, task.Flow{})
+	if s.relay(outcome.Events); err == nil {
+		s.written = 1
+	}
+	return err
+}
+
+// phase plays one agent of a workflow, which really writes the plot's first round in its scratch worktree.
+func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
+	work := p.Rounds[0].change
+	files := (&plot{Rounds: p.Rounds[:1]}).files()
+	answer, script := envelope{Status: "ok"}, sim.Script{Calls: []agent.ToolUsed{{Tool: "read", Input: "README.md"}, {Tool: "grep", Input: p.Title}}}
+	var edits []edit
+	switch request.Name {
+	case task.Scout:
+		answer.Summary, answer.Files = "The README says what this project is, and nothing does this yet.", []string{"README.md"}
+	case task.Planner:
+		answer.Summary, answer.Spec = "One step is enough.", fmt.Sprintf("specs/task-%d.md", id)
+		edits = []edit{{File: answer.Spec, New: planFor(work.Message, files, request.Dir)}}
+	case task.Builder:
+		answer.Summary, answer.Changed = work.Message+".", files
+		if edits = []edit{{File: files[0], Old: slip}}; request.Session == "" {
+			edits = append(slices.Clone(work.Edits), edit{File: files[0], New: slip})
+		}
+	case task.Reviewer:
+		answer.Summary, answer.Verdict, answer.Findings = "It does what was asked, and no more.", "approve", []finding{}
+	case task.Documenter:
+		answer.Summary, answer.Docs = "Added a page.", []string{fmt.Sprintf("docs/task-%d.md", id)}
+		edits = []edit{{File: answer.Docs[0], New: fmt.Sprintf("# %s\n\n%s\n", p.Title, p.Issue)}}
+	default:
+		answer = envelope{Status: "blocked", Summary: "This simulated agent has no part in the demo; try scout, plan, build, review or sdlc."}
+	}
+	var err error
+	for i, e := range edits {
+		err = errors.Join(err, e.applyIn(request.Dir))
+		script.Calls = append(script.Calls, agent.ToolUsed{Tool: "edit", Input: fmt.Sprint(e.File, " ", i+1), Wrote: true})
+	}
+	encoded, encodeErr := json.Marshal(answer)
+	script.Report = answer.Summary + "\n\n" + string(encoded)
+	return script, errors.Join(err, encodeErr)
+}
+
+func planFor(title string, files []string, dir string) string {
+	var create, modify []string
+	for _, file := range files {
+		if _, err := os.Stat(filepath.Join(dir, file)); err == nil {
+			modify = append(modify, fmt.Sprintf("%q", file))
+		} else {
+			create = append(create, fmt.Sprintf("%q", file))
+		}
+	}
+	return fmt.Sprintf("+++\n[[step]]\ntitle = %q\ncreate = [%s]\nmodify = [%s]\n+++\n# %s\n", title, strings.Join(create, ", "), strings.Join(modify, ", "), title)
+}

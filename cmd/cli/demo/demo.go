@@ -1,0 +1,169 @@
+// Package demo is a throw-away world for the real engine: temporary repositories, the simulated
+// adapters of package sim, and made-up people who follow a story and answer what the user does.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"pablo/adapters/config"
+	"pablo/adapters/git"
+	"pablo/adapters/sim"
+	"pablo/core/agent"
+	"pablo/core/engine"
+	"pablo/core/task"
+)
+
+// configuration is the demo's pablo.toml. Its paths start from the home.
+const configuration = `poll.interval = "1s"
+notify.enabled = false
+ci.settle = "5s"
+qa = { failed_label = "qa-failed", passed_label = "qa-passed" }
+agents = { harness = "simulated", model = "no-model" }
+states.closed.on_enter = ["tracker-status:Done"]
+
+[projects.depot]
+path = "code/depot"
+tracker = "simulated"
+keys = ["DEPOT"]
+gates = ["! git grep -n --untracked FIXME"]
+
+[projects.shop]
+path = "code/shop"
+tracker = "simulated"
+keys = ["SHOP"]
+gates = ["! git grep -n --untracked FIXME"]
+review.min_approvals = 2
+`
+
+// Demo is one temporary home and the world around it. Call Simulate, and then either Open and Play, or Narrate.
+type Demo struct {
+	home        string
+	clock       clock
+	world       *sim.World
+	git         *quickGit
+	supervisors *sim.Supervisors
+	ports       engine.Ports
+	engine      *engine.Engine
+	// past is the engine's git while Open plays the past, and otherwise nil.
+	past     *pastGit
+	projects []*project
+	// tell hears of all that happens.
+	tell func(Moment)
+	// heard is the last run whose report was told.
+	heard task.RunID
+
+	// mu guards parts, which the agents read too.
+	mu    sync.Mutex
+	parts map[task.ID]*part
+}
+
+// New makes the home with its repositories. Close removes it.
+func New(ctx context.Context) (*Demo, error) {
+	projects, err := readStory()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "pablo-demo-")
+	if err != nil {
+		return nil, fmt.Errorf("the demo needs a temporary folder; set TMPDIR to one that you can write in: %w", err)
+	}
+	d := &Demo{home: dir, projects: projects, tell: func(Moment) {}, parts: map[task.ID]*part{}}
+	d.supervisors = sim.NewSupervisors(func(ctx context.Context, id task.RunID) error { return d.engine.Supervise(ctx, id, nil) })
+	if err := d.furnish(ctx); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Demo) furnish(ctx context.Context) error {
+	home, err := filepath.Abs(d.home)
+	if err == nil {
+		home, err = filepath.EvalSymlinks(home) // as git spells it
+	}
+	if err != nil {
+		return err
+	}
+	d.home = home
+	d.clock.setBack(beginning)
+	d.world = sim.NewWorld(filepath.Join(home, "forge"), d.clock.now)
+	d.git = &quickGit{Client: git.New(git.Options{Env: d.world.GitEnv()}), forges: map[string]*sim.Repo{}, remotes: map[string]task.Remotes{}}
+	for _, p := range d.projects {
+		if p.repo, err = d.world.AddRepo(ctx, sim.NewRepo{Name: string(p.Name), Files: p.Files, LastNumber: p.LastPull}); err != nil {
+			return err
+		}
+		clone := filepath.Join(home, "code", string(p.Name))
+		if err := p.repo.Clone(ctx, clone); err != nil {
+			return err
+		}
+		d.git.forges[clone] = p.repo
+		for _, plot := range p.Plots {
+			if err := d.announce(ctx, plot); err != nil {
+				return err
+			}
+		}
+	}
+	return os.WriteFile(filepath.Join(home, "pablo.toml"), []byte(configuration), 0o600)
+}
+
+// announce puts a plot's issue in the tracker, or its pull request on the forge.
+func (d *Demo) announce(ctx context.Context, plot *plot) error {
+	if plot.Key != "" {
+		d.world.AddIssue(plot.Key, plot.Title, plot.Issue)
+	}
+	if plot.Branch == "" {
+		return nil
+	}
+	p := plot.project
+	head, err := p.repo.Push(ctx, p.commit(plot.Rounds[0].change, plot.Branch, sim.User))
+	if err != nil {
+		return err
+	}
+	p.repo.SetChecks(head, p.jobs(task.CheckSuccess)...)
+	_, err = p.repo.Open(sim.NewPull{Branch: plot.Branch, Base: sim.Trunk, By: sim.User, Title: plot.Title, Body: plot.Issue})
+	return err
+}
+
+// Home is what PABLO_HOME would name.
+func (d *Demo) Home() string { return d.home }
+
+// Simulate takes the ports of the demo's home, and replaces each that reaches beyond it.
+// It returns the configuration that they then have.
+func (d *Demo) Simulate(paths config.Paths, ports *engine.Ports) *config.Config {
+	settings := config.New(paths, config.Choices{Trackers: []task.Tracker{sim.TrackerName}, Harnesses: []task.Harness{sim.HarnessName}})
+	ports.Git, ports.Forge, ports.Clock, ports.CalledBy = d.git, d.world.Forge(), d.clock.now, ""
+	ports.Trackers = map[task.Tracker]engine.Tracker{sim.TrackerName: d.world.Tracker()}
+	ports.Harnesses = map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: d.script, Sleep: d.clock.sleep}}
+	ports.Launchers = map[agent.Launcher]engine.Launcher{agent.Headless: d.supervisors}
+	ports.Processes, ports.Notifier = d.supervisors, noDesktop{}
+	ports.Config = settings
+	d.ports, d.engine = *ports, engine.On(*ports)
+	return settings
+}
+
+// Close stops the agents and removes the home.
+func (d *Demo) Close() error {
+	d.supervisors.Close()
+	return os.RemoveAll(d.home)
+}
+
+type noDesktop struct{}
+
+func (noDesktop) Notify(context.Context, engine.NotifySettings, engine.Alert) error {
+	return engine.ErrNoDesktop
+}
+
+// partOf is nil for a task in a project that the user has added.
+func (d *Demo) partOf(t task.Task) *part {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if i := slices.IndexFunc(d.projects, func(p *project) bool { return p.Name == t.Project }); i >= 0 && d.parts[t.ID] == nil {
+		d.parts[t.ID] = newPart(d.projects[i].plotOf(t))
+	}
+	return d.parts[t.ID]
+}

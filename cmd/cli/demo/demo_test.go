@@ -1,0 +1,301 @@
+package demo
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"pablo/adapters/config"
+	"pablo/adapters/machine/files"
+	"pablo/adapters/machine/shell"
+	"pablo/core/engine"
+	"pablo/core/task"
+	"pablo/store"
+)
+
+// visit is an open demo, with the test in the place of the cockpit and its user.
+type visit struct {
+	*Demo
+	t *testing.T
+}
+
+func open(t *testing.T) visit {
+	t.Helper()
+	t.Parallel()
+	d, err := New(t.Context())
+	v := visit{d, t}
+	v.must(err)
+	t.Cleanup(func() { v.must(d.Close()) })
+	paths, err := config.Locate(func(name string) string { return map[string]string{"PABLO_HOME": d.Home()}[name] })
+	v.must(err)
+	disk := files.New(paths.State)
+	d.Simulate(paths, &engine.Ports{Store: store.New(paths.State), Locks: store.NewLocks(paths.State), Files: disk, RunFiles: disk, Shell: shell.Shell{}})
+	v.must(d.Open(t.Context()))
+	d.clock.hurried.Store(true)
+	return v
+}
+
+func (v visit) must(err error) {
+	v.t.Helper()
+	if err != nil {
+		v.t.Fatal(err)
+	}
+}
+
+func (v visit) did(outcome engine.Outcome, err error) task.ID {
+	v.t.Helper()
+	v.must(err)
+	return outcome.Task.ID
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// watch lets the morning go by until nobody has anything left to do.
+func (v visit) watch() {
+	v.t.Helper()
+	v.must(v.supervisors.Wait())
+	v.must(v.hurriedly(v.git, v.passTime))
+}
+
+func (v visit) passTime() error {
+	const stride, quietTurns = 30 * time.Second, 4
+	for turn, quiet := 0, 0; quiet < quietTurns; turn++ {
+		if turn == mostSteps {
+			return errors.New("the morning never ends")
+		}
+		before := v.beatsPlayed()
+		v.clock.skip(stride)
+		if err := errors.Join(v.tick(v.t.Context()), v.poll(v.t.Context(), ""), v.supervisors.Wait()); err != nil {
+			return err
+		}
+		if quiet++; v.beatsPlayed() > before {
+			quiet = 0
+		}
+	}
+	return nil
+}
+
+func (v visit) beatsPlayed() (n int) {
+	for _, p := range v.parts {
+		for _, played := range p.played {
+			if played {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+func (v visit) snapshot() engine.Snapshot {
+	snapshot, err := v.engine.Snapshot(v.t.Context(), engine.Filter{})
+	v.must(err)
+	return snapshot
+}
+
+// board gives each task as "label state: status".
+func (v visit) board() (lines []string) {
+	for _, card := range v.snapshot().Board.Cards() {
+		lines = append(lines, card.Label()+" "+string(card.State)+": "+card.Status().Text)
+	}
+	return lines
+}
+
+func (v visit) id(name string) task.ID {
+	v.t.Helper()
+	found, err := v.engine.Resolve(v.t.Context(), name, engine.Where{})
+	v.must(err)
+	return found.ID
+}
+
+func (v visit) detail(id task.ID) engine.Detail {
+	detail, err := v.engine.Detail(v.t.Context(), id)
+	v.must(err)
+	return detail
+}
+
+func (v visit) states(id task.ID) string {
+	var states []string
+	for _, transition := range v.detail(id).History {
+		if transition.To != task.ReadyToReview {
+			states = append(states, string(transition.To))
+		}
+	}
+	return strings.Join(states, " ")
+}
+
+func (v visit) draft(id task.ID) {
+	v.t.Helper()
+	v.did(v.engine.Draft(v.t.Context(), id, engine.DraftRequest{Message: "Hand it over"}))
+}
+
+func TestTheMorningUnfoldsAndThenTheWorldAnswersTheUser(t *testing.T) {
+	v := open(t)
+	unfoldsByItself(t, v)
+	answersTheUser(t, v)
+}
+
+func unfoldsByItself(t *testing.T, v visit) {
+	v.must(v.supervisors.Wait()) // the workflow that begins with the morning
+	equal(t, "the board at first", v.board(), []string{
+		"SHOP-231 in-progress: analysis ready",
+		"SHOP-238 in-progress: sdlc done",
+		"SHOP-204 waiting: from in-progress",
+		"DEPOT-88 draft: waiting for CI",
+		"DEPOT-81 ci-red: diagnosis ready",
+		"SHOP-219 waiting-review: no review yet",
+		"DEPOT-74 waiting-review: no review yet",
+		"6 needs-testing: with QA",
+		"SHOP-212 needs-testing: with QA",
+		"DEPOT-79 request-changes: summary ready",
+	})
+	equal(t, "the items in the inbox", len(v.snapshot().Inbox.Items), 4)
+	retry, paging, banner := v.id("DEPOT-88"), v.id("DEPOT-74"), v.detail(6)
+
+	v.watch()
+	equal(t, "what is left for the user", v.board(), []string{
+		"SHOP-231 in-progress: analysis ready",
+		"SHOP-238 in-progress: sdlc done",
+		"SHOP-204 waiting: from in-progress",
+		"DEPOT-81 ci-red: diagnosis ready",
+		"DEPOT-79 request-changes: summary ready",
+		"SHOP-212 testing-failed: diagnosis ready",
+	})
+	equal(t, "the life with every setback", v.states(retry), "in-progress draft ci-red waiting-review request-changes "+
+		"draft waiting-review needs-testing testing-failed draft waiting-review needs-testing closed")
+	if alerted := v.detail(paging).Attention.Alerted; !slices.ContainsFunc(alerted, func(e task.Evidence) bool { return strings.HasPrefix(string(e), "conflict:") }) {
+		t.Errorf("no conflict was flagged: %v", alerted)
+	}
+	if _, err := os.Stat(banner.Worktree); !os.IsNotExist(err) {
+		t.Errorf("a merged task's worktree is still there: %v", err)
+	}
+	runs, err := v.engine.Runs(t.Context(), engine.RunFilter{})
+	v.must(err)
+	for _, run := range runs {
+		ownReport := strings.Contains(run.Report, "\n## ") || run.Name == "sdlc" && strings.Contains(run.Report, "took 7 turns")
+		if run.Status != task.RunDone || run.Usage.Cost == 0 || !ownReport {
+			t.Errorf("%s on %s is %s with no report of its own: %s", run.Name, run.Label, run.Status, run.Report)
+		}
+	}
+}
+
+func answersTheUser(t *testing.T, v visit) {
+	ctx, shop := t.Context(), engine.Where{Project: "shop"}
+	fresh := []task.ID{v.did(v.engine.Start(ctx, engine.StartRequest{Text: "Sell teapots, at last", Where: shop}))}
+	for _, item := range v.snapshot().Inbox.Items {
+		if item.Pull != nil {
+			v.did(v.engine.Adopt(ctx, engine.AdoptRequest{Text: item.Pull.URL}))
+		} else {
+			fresh = append(fresh, v.did(v.engine.Start(ctx, engine.StartRequest{Text: item.Issue.URL})))
+		}
+	}
+	v.did(v.engine.Resume(ctx, v.id("SHOP-204")))
+	v.did(v.engine.Rerun(ctx, v.id("DEPOT-81")))
+	v.watch()
+
+	for _, id := range fresh {
+		equal(t, "a new task's status", v.detail(id).Status().Text, "analysis ready")
+	}
+	for _, card := range v.snapshot().Board.Cards() {
+		v.draft(card.ID)
+	}
+	v.watch()
+	equal(t, "the board once all is drafted", v.board(), nil)
+	equal(t, "the life of a task of the user's own", v.states(fresh[0]), "in-progress draft waiting-review needs-testing closed")
+	inbox, err := v.engine.RefreshInbox(ctx, "")
+	v.must(err)
+	equal(t, "the items left in the inbox", len(inbox.Items), 0)
+}
+
+func TestTheStoryNeverFightsTheUser(t *testing.T) {
+	v := open(t)
+	ctx := t.Context()
+	parked, movedBack, movedOn, closed, edited := v.id("6"), v.id("SHOP-219"), v.id("DEPOT-74"), v.id("SHOP-212"), v.id("DEPOT-88")
+	v.did(v.engine.Park(ctx, parked))
+	v.did(v.engine.Move(ctx, movedBack, task.InProgress))
+	v.did(v.engine.Move(ctx, movedOn, task.NeedsTesting))
+	v.did(v.engine.Close(ctx, closed, false))
+	own := filepath.Join(v.detail(edited).Worktree, "courier", "label.go")
+	v.must(os.WriteFile(own, []byte("package mine\n"), 0o600))
+	v.watch()
+
+	for id, state := range map[task.ID]task.State{parked: task.Waiting, movedBack: task.InProgress, movedOn: task.NeedsTesting, closed: task.Closed, edited: task.CIRed} {
+		detail := v.detail(id)
+		equal(t, "the state of "+detail.Label(), detail.State, state)
+		equal(t, "the pull request of "+detail.Label(), detail.PR.State, task.PullOpen)
+	}
+	content, err := os.ReadFile(own)
+	v.must(err)
+	equal(t, "the user's own edit", string(content), "package mine\n")
+
+	v.did(v.engine.Resume(ctx, parked))
+	v.draft(edited)
+	v.watch()
+	for _, id := range []task.ID{parked, edited} {
+		equal(t, "the state once the user has handed it back", v.detail(id).State, task.Closed)
+	}
+}
+
+func TestTheShortcutsAgreeWithGit(t *testing.T) {
+	v := open(t)
+	v.must(v.supervisors.Wait())
+	ctx, handedOver := t.Context(), v.detail(v.id("DEPOT-74"))
+	clone, remote := handedOver.Clone, handedOver.Remotes.Upstream
+	answers := func(git engine.Git) []any {
+		location, locateErr := git.Locate(ctx, clone)
+		remotes, remotesErr := git.Remotes(ctx, clone, task.Repo{})
+		local, localErr := git.Branches(ctx, clone)
+		listed, listErr := git.RemoteBranches(ctx, clone, remote)
+		tracked, trackedErr := git.Tracking(ctx, clone, remote, handedOver.Branch)
+		fetched, fetchErr := git.Fetch(ctx, clone, remote, handedOver.Base)
+		_, missing := git.Fetch(ctx, clone, remote, "no-such-branch")
+		v.must(errors.Join(locateErr, remotesErr, localErr, listErr, trackedErr, fetchErr))
+		return []any{location, remotes, local, listed, tracked, fetched, missing.Error()}
+	}
+	want := answers(v.git.Client)
+	equal(t, "the answers", answers(v.git), want)
+	_, err := v.git.Run(ctx, clone, "pack-refs", "--all")
+	v.must(err)
+	equal(t, "the answers once the refs are packed", answers(v.git), want)
+
+	status, err := v.git.Status(ctx, handedOver.Worktree)
+	v.must(err)
+	equal(t, "a worktree of the past", status, engine.Status{Branch: handedOver.Branch, Head: handedOver.PR.Head})
+	upstream, err := v.git.Run(ctx, handedOver.Worktree, "rev-parse", "@{upstream}")
+	v.must(err)
+	equal(t, "its upstream", task.SHA(upstream), status.Head)
+}
+
+func TestEveryEditFindsItsPlace(t *testing.T) {
+	t.Parallel()
+	projects, err := readStory()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range projects {
+		editor := map[string]*plot{}
+		for _, plot := range p.Plots {
+			for _, r := range plot.Rounds {
+				for _, e := range r.Edits {
+					if other := editor[e.File]; other != nil && other != plot {
+						t.Errorf("both %q and %q edit %s", other.Title, plot.Title, e.File)
+					}
+					if !strings.Contains(p.Files[e.File], e.Old) {
+						t.Errorf("%q: %s has no %q", r.Message, e.File, e.Old)
+					}
+					editor[e.File], p.Files[e.File] = plot, e.apply(p.Files[e.File])
+				}
+			}
+		}
+	}
+}

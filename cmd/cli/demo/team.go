@@ -1,0 +1,81 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+
+	"pablo/adapters/sim"
+	"pablo/core/task"
+)
+
+const (
+	colleague  task.Login = "colleague"
+	tester     task.Login = "tester"
+	maintainer task.Login = "maintainer"
+
+	failedLabel = "qa-failed"
+	passedLabel = "qa-passed"
+)
+
+// teamsBeat is the part of reviewers, testers and maintainers, who look only at what is ready and can be merged.
+func (s scene) teamsBeat() *beat {
+	stay := s.card.Since.UnixNano()
+	switch {
+	case s.pull == nil || s.facts.Draft || s.facts.Mergeability == task.Conflicting || s.card.CI.Verdict != task.Green:
+		return nil
+	case s.card.InReviewQueue && s.setback().Rival != nil:
+		return newBeat(overtake, s.written, s.overtake)
+	case s.card.InReviewQueue:
+		return newBeat(review, fmt.Sprint(stay, len(s.card.Reviews.Approvals)), s.review)
+	case s.card.InQAQueue:
+		return newBeat(test, stay, s.test)
+	case s.card.State == task.NeedsTesting:
+		return newBeat(merge, stay, func(ctx context.Context) error {
+			s.say(maintainer, "merges %s", s.pull.Ref)
+			return s.pull.Merge(ctx, maintainer)
+		})
+	}
+	return nil
+}
+
+func (s scene) overtake(ctx context.Context) error {
+	if _, err := s.pull.Repo.Push(ctx, s.project.commit(*s.setback().Rival, sim.Trunk, colleague)); err != nil {
+		return err
+	}
+	s.struck = true
+	return s.pull.Conflict()
+}
+
+func (s scene) review(context.Context) error {
+	reviewer := task.Login(fmt.Sprintf("reviewer-%c", 'a'+len(s.card.Reviews.Approvals)))
+	if objection := s.setback().Objection; objection != nil {
+		s.struck = true
+		s.say(reviewer, "asks for changes: “%s”", objection.Summary)
+		s.pull.Review(reviewer, task.ReviewChangesRequested, objection.Summary, objection.Remark)
+		return nil
+	}
+	s.say(reviewer, "approves")
+	s.pull.Review(reviewer, task.ReviewApproved, "Looks right to me.")
+	return nil
+}
+
+func (s scene) test(context.Context) error {
+	ticket := &s.pull.Conversation
+	if s.card.Issue != nil {
+		issue, err := s.world.Issue(s.card.Issue.Ref)
+		if err != nil {
+			return err
+		}
+		ticket = &issue.Conversation
+	}
+	verdict, words := passedLabel, "Tried it on staging, and it works."
+	if defect := s.setback().Defect; defect != "" {
+		verdict, words, s.struck = failedLabel, defect, true
+	}
+	s.say(tester, "adds the label `%s`: “%s”", verdict, words)
+	ticket.Comment(tester, words)
+	for _, label := range []string{failedLabel, passedLabel} {
+		ticket.Label(tester, label, label == verdict)
+	}
+	return nil
+}
