@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -41,13 +41,13 @@ func TestTheStoresOfEarlierVersionsOpenWhole(t *testing.T) {
 		t.Run(filepath.Base(fixture), func(t *testing.T) {
 			s := openFixture(t, fixture)
 			must(t, s.view(func(tx *transaction) error { return tx.walk(nil, nil, losesNothing(t)) }))
-			must(t, s.Update(func(w engine.Writer) error { checkFixture(t, w); return nil }))
+			must(t, s.Update(func(w storage.Writer) error { checkFixture(t, w); return nil }))
 		})
 	}
 }
 
 // checkFixture finds everything in the way that the engine would.
-func checkFixture(t *testing.T, w engine.Writer) {
+func checkFixture(t *testing.T, w storage.Writer) {
 	live, archived, runs := got(w.Tasks())(t), got(w.Archived())(t), got(w.Runs(0))(t)
 	same(t, []int{len(live), len(archived), len(runs)}, []int{9, 1, 7})
 	for i, stored := range append(live, archived...) {
@@ -132,7 +132,7 @@ func openFixture(t *testing.T, path string) *Store {
 
 func writeFixture(t *testing.T, path string) {
 	s := newStore(t)
-	must(t, s.Update(func(w engine.Writer) error {
+	must(t, s.Update(func(w storage.Writer) error {
 		errs := []error{w.PutShared(complete[task.Shared]()), w.PutInbox(complete[task.Inbox]())}
 		for i, state := range fixtureStates {
 			stored, transition := complete[task.Task](), complete[task.Transition]()

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 const (
@@ -34,7 +34,7 @@ func (l *fileLock) try() (*os.File, error) {
 
 // wait blocks in the kernel, which wakes waiters in turn where polling would starve some of them.
 func (l *fileLock) wait(ctx context.Context) (*os.File, error) {
-	if file, err := l.try(); !errors.Is(err, engine.ErrLocked) {
+	if file, err := l.try(); !errors.Is(err, storage.ErrLocked) {
 		return file, err
 	}
 	select {
@@ -77,7 +77,7 @@ func (l *fileLock) take(how int) (*os.File, error) {
 		if err := flock(file, how); err != nil {
 			file.Close()
 			if errors.Is(err, syscall.EWOULDBLOCK) {
-				return nil, engine.ErrLocked
+				return nil, storage.ErrLocked
 			}
 			return nil, &fs.PathError{Op: "lock", Path: l.path, Err: err}
 		}

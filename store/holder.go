@@ -7,15 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 // sign writes into a lock's file whose it is. On a full disk the lock holds all the same.
 func sign(file *os.File) { _, _ = file.WriteAt(fmt.Appendf(nil, "%-10d", os.Getpid()), 0) }
 
 // holderOf reads the signature, which a process that was killed leaves behind.
-func holderOf(path string) engine.Holder {
-	holder := engine.Holder{Lock: engine.LockName(strings.TrimSuffix(filepath.Base(path), lockSuffix))}
+func holderOf(path string) storage.Holder {
+	holder := storage.Holder{Lock: storage.LockName(strings.TrimSuffix(filepath.Base(path), lockSuffix))}
 	file, err := os.Open(path)
 	if err != nil {
 		return holder
@@ -28,9 +28,9 @@ func holderOf(path string) engine.Holder {
 }
 
 // Suspended lists the locks that are held by a process that has been stopped, as by Ctrl-Z.
-func (l *Locks) Suspended() []engine.Holder {
+func (l *Locks) Suspended() []storage.Holder {
 	entries, _ := os.ReadDir(l.dir) // there is none before the first lock
-	var holders []engine.Holder
+	var holders []storage.Holder
 	for _, entry := range entries {
 		holder := holderOf(filepath.Join(l.dir, entry.Name()))
 		if !holder.Suspended {
@@ -40,7 +40,7 @@ func (l *Locks) Suspended() []engine.Holder {
 		unlock, err := l.TryLock(holder.Lock)
 		if err == nil {
 			unlock()
-		} else if errors.Is(err, engine.ErrLocked) {
+		} else if errors.Is(err, storage.ErrLocked) {
 			holders = append(holders, holder)
 		}
 	}

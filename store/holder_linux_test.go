@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 func TestABusyStoreNamesTheProcess(t *testing.T) {
@@ -17,7 +17,7 @@ func TestABusyStoreNamesTheProcess(t *testing.T) {
 	same(t, err, nil)
 	defer release(gate)
 	s.gateWait = time.Millisecond
-	err = s.Update(func(engine.Writer) error { return nil })
+	err = s.Update(func(storage.Writer) error { return nil })
 	if err == nil || !strings.Contains(err.Error(), fmt.Sprint("process ", os.Getpid())) {
 		t.Errorf("got %v", err)
 	}

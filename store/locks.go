@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 // Locks are files in the state folder, locked with flock. A file lasts only while it is held, since
@@ -17,9 +17,9 @@ import (
 type Locks struct {
 	dir    string
 	mu     sync.Mutex
-	wanted map[engine.LockName]*wantedLock
+	wanted map[storage.LockName]*wantedLock
 	// Waiting, if set, is told of a wait that is long enough for a person to notice.
-	Waiting func(engine.Holder)
+	Waiting func(storage.Holder)
 }
 
 const (
@@ -33,15 +33,15 @@ type wantedLock struct {
 	takers int
 }
 
-var _ engine.Locks = (*Locks)(nil)
+var _ storage.Locks = (*Locks)(nil)
 
 // NewLocks touches nothing on disk until a lock is taken.
 func NewLocks(stateDir string) *Locks {
-	return &Locks{dir: filepath.Join(stateDir, "locks"), wanted: map[engine.LockName]*wantedLock{}}
+	return &Locks{dir: filepath.Join(stateDir, "locks"), wanted: map[storage.LockName]*wantedLock{}}
 }
 
 // Lock waits for the lock until ctx is done.
-func (l *Locks) Lock(ctx context.Context, name engine.LockName) (unlock func(), err error) {
+func (l *Locks) Lock(ctx context.Context, name storage.LockName) (unlock func(), err error) {
 	return l.take(name, func(lock *fileLock) (*os.File, error) {
 		if l.Waiting != nil {
 			defer time.AfterFunc(noticeable, func() { l.Waiting(holderOf(lock.path)) }).Stop()
@@ -51,17 +51,17 @@ func (l *Locks) Lock(ctx context.Context, name engine.LockName) (unlock func(), 
 }
 
 // TryLock returns an *engine.LockedError rather than wait.
-func (l *Locks) TryLock(name engine.LockName) (unlock func(), err error) {
+func (l *Locks) TryLock(name storage.LockName) (unlock func(), err error) {
 	return l.take(name, (*fileLock).try)
 }
 
-func (l *Locks) take(name engine.LockName, how func(*fileLock) (*os.File, error)) (unlock func(), _ error) {
+func (l *Locks) take(name storage.LockName, how func(*fileLock) (*os.File, error)) (unlock func(), _ error) {
 	lock := l.count(name, +1)
 	defer l.count(name, -1)
 	file, err := how(lock)
 	switch {
-	case errors.Is(err, engine.ErrLocked):
-		return nil, &engine.LockedError{Holder: holderOf(lock.path)}
+	case errors.Is(err, storage.ErrLocked):
+		return nil, &storage.LockedError{Holder: holderOf(lock.path)}
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return nil, fmt.Errorf("gave up waiting (%w): %s", err, holderOf(lock.path))
 	case err != nil:
@@ -74,7 +74,7 @@ func (l *Locks) take(name engine.LockName, how func(*fileLock) (*os.File, error)
 	}), nil
 }
 
-func (l *Locks) count(name engine.LockName, takers int) *fileLock {
+func (l *Locks) count(name storage.LockName, takers int) *fileLock {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	lock := l.wanted[name]

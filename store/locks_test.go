@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 func TestALockLeavesNothingAndStillHasOneHolder(t *testing.T) {
@@ -50,15 +50,15 @@ func TestALockSaysWhoHasIt(t *testing.T) {
 	unlock, err := NewLocks(dir).TryLock("task-3")
 	same(t, err, nil)
 	defer unlock()
-	want := engine.Holder{Lock: "task-3", PID: os.Getpid()}
+	want := storage.Holder{Lock: "task-3", PID: os.Getpid()}
 
 	locks := NewLocks(dir)
 	_, err = locks.TryLock("task-3")
-	same(t, err, error(&engine.LockedError{Holder: want}))
+	same(t, err, error(&storage.LockedError{Holder: want}))
 	same(t, locks.Suspended(), nil)
 
 	ctx, giveUp := context.WithCancel(t.Context())
-	locks.Waiting = func(holder engine.Holder) { same(t, holder, want); giveUp() }
+	locks.Waiting = func(holder storage.Holder) { same(t, holder, want); giveUp() }
 	if _, err = locks.Lock(ctx, "task-3"); err == nil || !strings.Contains(err.Error(), want.String()) {
 		t.Errorf("after giving up: %v", err)
 	}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -52,11 +52,11 @@ func TestChangingWhatWasReadChangesNoLaterReading(t *testing.T) {
 	t.Parallel()
 	s, stored := newStore(t), task.Task{ID: 1}
 	scribble(reflect.ValueOf(&stored).Elem(), "stored")
-	must(t, s.Update(func(w engine.Writer) error { return w.PutTask(stored) }))
+	must(t, s.Update(func(w storage.Writer) error { return w.PutTask(stored) }))
 	want, err := json.Marshal(stored)
 	must(t, err)
 	for range 3 {
-		mine := read(t, s, engine.Reader.Tasks)[0]
+		mine := read(t, s, storage.Reader.Tasks)[0]
 		got, err := json.Marshal(mine)
 		must(t, err)
 		same(t, string(got), string(want))
@@ -69,18 +69,18 @@ func TestAReadingHasWhatAnotherProcessWroteAndNothingThatWasRolledBack(t *testin
 	s := newStore(t)
 	other := New(filepath.Dir(s.Path()))
 	must(t, addTasks(s, "one", "two"))
-	read(t, s, engine.Reader.Tasks)
-	must(t, other.Update(func(w engine.Writer) error {
+	read(t, s, storage.Reader.Tasks)
+	must(t, other.Update(func(w storage.Writer) error {
 		must(t, w.Archive(1))
 		return w.PutTask(task.Task{ID: 2, Title: "owt"})
 	}))
-	_ = s.Update(func(w engine.Writer) error {
+	_ = s.Update(func(w storage.Writer) error {
 		must(t, w.PutTask(task.Task{ID: 2, Title: "never"}))
 		_, err := w.Tasks()
 		must(t, err)
 		return os.ErrClosed
 	})
-	same(t, read(t, s, engine.Reader.Tasks), []task.Task{{ID: 2, Title: "owt"}})
+	same(t, read(t, s, storage.Reader.Tasks), []task.Task{{ID: 2, Title: "owt"}})
 	same(t, len(s.memo.decoded), 1)
 }
 
@@ -108,7 +108,7 @@ func TestTwoCommitsWithOneFileTimeAreTwoVersions(t *testing.T) {
 	s.now = func() time.Time { return instant }
 	var versions []uint64
 	for range 8 {
-		must(t, s.Update(func(w engine.Writer) error { _, err := w.NextRunID(); return err }))
+		must(t, s.Update(func(w storage.Writer) error { _, err := w.NextRunID(); return err }))
 		must(t, os.Chtimes(s.Path(), instant, instant))
 		versions = append(versions, version(t, s))
 	}

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -40,7 +40,7 @@ func play(role, dir string) error {
 	}
 	switch role {
 	case "hang-in-transaction":
-		return s.Update(func(w engine.Writer) error {
+		return s.Update(func(w storage.Writer) error {
 			return errors.Join(w.PutTask(task.Task{ID: 1, Title: "half done"}), hang())
 		})
 	case "hang-with-lock":
@@ -117,7 +117,7 @@ func TestALockDiesWithItsProcess(t *testing.T) {
 	locks := NewLocks(dir)
 	kill := hanging(t, "hang-with-lock", dir)
 	_, err := locks.TryLock("poll")
-	same(t, errors.Is(err, engine.ErrLocked), true)
+	same(t, errors.Is(err, storage.ErrLocked), true)
 
 	taken := make(chan error)
 	go func() {
@@ -151,5 +151,5 @@ func TestLocksExcludeGoroutinesAndCanBeGivenUpOn(t *testing.T) {
 	defer unlockAgain()
 	unlock()
 	_, err = locks.TryLock("task-1")
-	same(t, errors.Is(err, engine.ErrLocked), true)
+	same(t, errors.Is(err, storage.ErrLocked), true)
 }

@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"sync"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -27,7 +27,7 @@ func (r reader) Task(id task.ID) (task.Task, error) {
 			return t, err
 		}
 	}
-	return task.Task{}, fmt.Errorf("task %d: %w", id, engine.ErrNotFound)
+	return task.Task{}, fmt.Errorf("task %d: %w", id, fault.ErrNotFound)
 }
 
 func (r reader) History(id task.ID) ([]task.Transition, error) {
@@ -41,7 +41,7 @@ func (r reader) Notes(id task.ID) ([]task.Note, error) {
 func (r reader) Run(id task.RunID) (task.Run, error) {
 	run, found, err := get[task.Run](r.tx, kindRun.key(int(id)))
 	if err == nil && !found {
-		err = fmt.Errorf("run %d: %w", id, engine.ErrNotFound)
+		err = fmt.Errorf("run %d: %w", id, fault.ErrNotFound)
 	}
 	return run, err
 }

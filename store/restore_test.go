@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -24,7 +24,7 @@ func damaged(t *testing.T, err error) *DamageError {
 }
 
 func viewTasks(s *Store) error {
-	return s.View(func(r engine.Reader) error {
+	return s.View(func(r storage.Reader) error {
 		_, err := r.Tasks()
 		return err
 	})
@@ -32,7 +32,7 @@ func viewTasks(s *Store) error {
 
 func markPolled(t *testing.T, s *Store, second int64) {
 	t.Helper()
-	must(t, s.Update(func(w engine.Writer) error {
+	must(t, s.Update(func(w storage.Writer) error {
 		shared, err := w.Shared()
 		shared.Polled = time.Unix(second, 0).UTC()
 		return errors.Join(err, w.PutShared(shared))
@@ -44,10 +44,10 @@ func survives(t *testing.T, original *Store, spoilt []byte, write bool) (reporte
 	t.Helper()
 	s := New(t.TempDir())
 	must(t, errors.Join(os.WriteFile(s.path, spoilt, privateFile), os.Link(original.backup, s.backup)))
-	want := read(t, original, engine.Reader.Tasks)
+	want := read(t, original, storage.Reader.Tasks)
 	var err error
 	if write {
-		err = s.Update(func(w engine.Writer) error { return w.AddNote(1, task.Note{}) })
+		err = s.Update(func(w storage.Writer) error { return w.AddNote(1, task.Note{}) })
 	} else {
 		err = viewTasks(s)
 	}
@@ -55,7 +55,7 @@ func survives(t *testing.T, original *Store, spoilt []byte, write bool) (reporte
 		report := damaged(t, err)
 		same(t, write || bytes.Equal(contents(t, report.SetAside), spoilt), true)
 	}
-	same(t, read(t, s, engine.Reader.Tasks), want)
+	same(t, read(t, s, storage.Reader.Tasks), want)
 	return err != nil
 }
 
@@ -116,7 +116,7 @@ func TestARestoreIsSaidOnceLeavesANoticeAndReusesNoNumber(t *testing.T) {
 	must(t, addTasks(s, "saved"))
 	older := contents(t, s.backup)
 	must(t, addTasks(s, "lost"))
-	must(t, s.Update(func(w engine.Writer) error { return w.PutRun(run(4, 2, task.RunRunning)) }))
+	must(t, s.Update(func(w storage.Writer) error { return w.PutRun(run(4, 2, task.RunRunning)) }))
 	before := version(t, s)
 	must(t, errors.Join(os.WriteFile(s.backup, older, privateFile), os.Truncate(s.path, 0)))
 
@@ -126,20 +126,20 @@ func TestARestoreIsSaidOnceLeavesANoticeAndReusesNoNumber(t *testing.T) {
 			t.Errorf("%q does not say %q", report, want)
 		}
 	}
-	same(t, read(t, s, engine.Reader.Shared).Notices, map[task.NoticeKey]string{"store": report.Error()})
+	same(t, read(t, s, storage.Reader.Shared).Notices, map[task.NoticeKey]string{"store": report.Error()})
 	same(t, version(t, s) > before, true)
 	must(t, addTasks(s, "new"))
-	same(t, read(t, s, engine.Reader.Tasks), []task.Task{{ID: 1, Title: "saved"}, {ID: 3, Title: "new"}})
-	must(t, s.Update(func(w engine.Writer) error {
+	same(t, read(t, s, storage.Reader.Tasks), []task.Task{{ID: 1, Title: "saved"}, {ID: 3, Title: "new"}})
+	must(t, s.Update(func(w storage.Writer) error {
 		id, err := w.NextRunID()
 		same(t, id, 5)
 		return err
 	}))
 
-	same(t, len(read(t, s, engine.Reader.Shared).Notices), 1)
+	same(t, len(read(t, s, storage.Reader.Shared).Notices), 1)
 	s.now = func() time.Time { return time.Now().Add(noticeLife) }
 	markPolled(t, s, 1)
-	same(t, read(t, s, engine.Reader.Shared).Notices, nil)
+	same(t, read(t, s, storage.Reader.Shared).Notices, nil)
 }
 
 func TestAMissingFileIsRestored(t *testing.T) {
@@ -159,7 +159,7 @@ func TestWithNoUsableBackupTheEmptyBoardIsExplained(t *testing.T) {
 	must(t, addTasks(s, "gone"))
 	must(t, errors.Join(os.Truncate(s.path, 9000), os.Truncate(s.backup, 9000)))
 	_ = damaged(t, viewTasks(s))
-	same(t, strings.Contains(read(t, s, engine.Reader.Shared).Notices["store"], "starts empty"), true)
+	same(t, strings.Contains(read(t, s, storage.Reader.Shared).Notices["store"], "starts empty"), true)
 	kept, _ := filepath.Glob(s.path + "*.damaged-*")
 	same(t, len(kept), 2)
 }
@@ -185,7 +185,7 @@ func TestDamageIsActedOnEvenIfTheCallerDropsTheError(t *testing.T) {
 	t.Parallel()
 	s := filled(t, 12, 0)
 	must(t, os.WriteFile(s.path, bytes.ReplaceAll(contents(t, s.path), []byte("task 7"), []byte("task 8")), privateFile))
-	_ = damaged(t, s.View(func(r engine.Reader) error {
+	_ = damaged(t, s.View(func(r storage.Reader) error {
 		_, _ = r.Tasks()
 		return nil
 	}))
@@ -197,7 +197,7 @@ func TestDamageInUnreadRecordsNeverReachesTheBackup(t *testing.T) {
 	must(t, os.WriteFile(s.path, bytes.ReplaceAll(contents(t, s.path), []byte("report report"), []byte("report retort")), privateFile))
 	must(t, viewTasks(s))
 	_ = damaged(t, addTasks(s, "new"))
-	same(t, len(read(t, s, func(r engine.Reader) ([]task.Run, error) { return r.Runs(0) })), 9)
+	same(t, len(read(t, s, func(r storage.Reader) ([]task.Run, error) { return r.Runs(0) })), 9)
 }
 
 func TestRoutineCommitsAreBackedUpOnlyNowAndThen(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 // gateWait is far longer than any transaction, so only a process that is stuck or suspended exhausts it.
@@ -33,7 +33,7 @@ type Store struct {
 	memo       memo
 }
 
-var _ engine.Store = (*Store)(nil)
+var _ storage.Store = (*Store)(nil)
 
 // New touches nothing on disk.
 func New(stateDir string) *Store {
@@ -45,7 +45,7 @@ func New(stateDir string) *Store {
 func (s *Store) Path() string { return s.path }
 
 // View reads. A store that does not exist yet reads as empty and is not created.
-func (s *Store) View(read func(engine.Reader) error) error {
+func (s *Store) View(read func(storage.Reader) error) error {
 	return s.view(func(t *transaction) error { return read(reader{t, &s.memo}) })
 }
 
@@ -62,7 +62,7 @@ func (s *Store) view(read func(*transaction) error) error {
 }
 
 // Update commits all of write's changes or none. If nothing was changed, nothing is committed.
-func (s *Store) Update(write func(engine.Writer) error) error {
+func (s *Store) Update(write func(storage.Writer) error) error {
 	gate, err := s.enter()
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (s *Store) enter() (gate *os.File, err error) {
 	if errors.Is(err, context.DeadlineExceeded) {
 		// The gate is not signed as other locks are, since every read would then be a write.
 		if pid := lockedBy(s.gate.path); pid != 0 {
-			return nil, fmt.Errorf("the store has been busy for %s: %s", s.gateWait, engine.Holder{Lock: "store", PID: pid, Suspended: suspended(pid)})
+			return nil, fmt.Errorf("the store has been busy for %s: %s", s.gateWait, storage.Holder{Lock: "store", PID: pid, Suspended: suspended(pid)})
 		}
 		return nil, fmt.Errorf("the store has been busy for %s: another pablo is stuck or suspended; resume or end it (`lsof %s` finds it)",
 			s.gateWait, s.gate.path)

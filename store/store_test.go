@@ -14,7 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -34,9 +35,9 @@ func same[Value any](t testing.TB, got, want Value) {
 	}
 }
 
-func read[Value any](t testing.TB, s *Store, query func(engine.Reader) (Value, error)) (got Value) {
+func read[Value any](t testing.TB, s *Store, query func(storage.Reader) (Value, error)) (got Value) {
 	t.Helper()
-	must(t, s.View(func(r engine.Reader) (err error) {
+	must(t, s.View(func(r storage.Reader) (err error) {
 		got, err = query(r)
 		return err
 	}))
@@ -58,7 +59,7 @@ func version(t testing.TB, s *Store) uint64 {
 }
 
 func addTasks(s *Store, titles ...string) error {
-	return s.Update(func(w engine.Writer) error {
+	return s.Update(func(w storage.Writer) error {
 		for _, title := range titles {
 			id, _ := w.NextTaskID()
 			if err := w.PutTask(task.Task{ID: id, Title: title}); err != nil {
@@ -71,7 +72,7 @@ func addTasks(s *Store, titles ...string) error {
 
 func titles(t testing.TB, s *Store) (all []string) {
 	t.Helper()
-	for _, each := range read(t, s, engine.Reader.Tasks) {
+	for _, each := range read(t, s, storage.Reader.Tasks) {
 		all = append(all, each.Title)
 	}
 	return all
@@ -81,13 +82,13 @@ func TestAMissingStoreReadsEmptyAndIsNotCreated(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
 	same(t, titles(t, s), nil)
-	same(t, read(t, s, func(r engine.Reader) ([]task.Run, error) { return r.Runs(3) }), nil)
-	same(t, read(t, s, engine.Reader.Shared), task.Shared{})
+	same(t, read(t, s, func(r storage.Reader) ([]task.Run, error) { return r.Runs(3) }), nil)
+	same(t, read(t, s, storage.Reader.Shared), task.Shared{})
 	same(t, version(t, s), 0)
-	must(t, s.View(func(r engine.Reader) error {
+	must(t, s.View(func(r storage.Reader) error {
 		_, noTask := r.Task(1)
 		_, noRun := r.Run(1)
-		same(t, errors.Is(noTask, engine.ErrNotFound) && errors.Is(noRun, engine.ErrNotFound), true)
+		same(t, errors.Is(noTask, fault.ErrNotFound) && errors.Is(noRun, fault.ErrNotFound), true)
 		return nil
 	}))
 	same(t, absent(filepath.Dir(s.path)), true)
@@ -98,21 +99,21 @@ func TestTasksMoveInAndOutOfTheArchiveAndKeepTheirHistory(t *testing.T) {
 	s := newStore(t)
 	must(t, addTasks(s, "one", "two", "three"))
 	history := []task.Transition{{To: task.InProgress}, {From: task.InProgress, To: task.Closed, Why: "merged"}}
-	must(t, s.Update(func(w engine.Writer) error {
-		same(t, errors.Is(w.Archive(9), engine.ErrNotFound), true)
+	must(t, s.Update(func(w storage.Writer) error {
+		same(t, errors.Is(w.Archive(9), fault.ErrNotFound), true)
 		return errors.Join(w.AddTransition(2, history[0]), w.AddTransition(1, history[0]), w.AddTransition(2, history[1]),
 			w.AddNote(2, task.Note{Text: "tidied"}), w.Archive(2))
 	}))
 	two := task.Task{ID: 2, Title: "two"}
 	same(t, titles(t, s), []string{"one", "three"})
-	same(t, read(t, s, engine.Reader.Archived), []task.Task{two})
-	same(t, read(t, s, func(r engine.Reader) (task.Task, error) { return r.Task(2) }), two)
-	same(t, read(t, s, func(r engine.Reader) ([]task.Transition, error) { return r.History(2) }), history)
-	same(t, read(t, s, func(r engine.Reader) ([]task.Note, error) { return r.Notes(2) }), []task.Note{{Text: "tidied"}})
+	same(t, read(t, s, storage.Reader.Archived), []task.Task{two})
+	same(t, read(t, s, func(r storage.Reader) (task.Task, error) { return r.Task(2) }), two)
+	same(t, read(t, s, func(r storage.Reader) ([]task.Transition, error) { return r.History(2) }), history)
+	same(t, read(t, s, func(r storage.Reader) ([]task.Note, error) { return r.Notes(2) }), []task.Note{{Text: "tidied"}})
 
-	must(t, s.Update(func(w engine.Writer) error { return w.PutTask(two) }))
+	must(t, s.Update(func(w storage.Writer) error { return w.PutTask(two) }))
 	same(t, titles(t, s), []string{"one", "two", "three"})
-	same(t, read(t, s, engine.Reader.Archived), nil)
+	same(t, read(t, s, storage.Reader.Archived), nil)
 }
 
 func run(id task.RunID, of task.ID, status task.RunStatus) task.Run {
@@ -123,7 +124,7 @@ func TestRunsAndTheirIndexes(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
 	var runs []task.Run
-	check := func(r engine.Reader) error {
+	check := func(r storage.Reader) error {
 		for limit, want := range map[int][]task.Run{0: runs, 1: runs[299:], 120: runs[180:], 300: runs, 999: runs} {
 			got, err := r.Runs(limit)
 			if err != nil {
@@ -133,7 +134,7 @@ func TestRunsAndTheirIndexes(t *testing.T) {
 		}
 		return nil
 	}
-	must(t, s.Update(func(w engine.Writer) error {
+	must(t, s.Update(func(w storage.Writer) error {
 		for range 300 {
 			id, _ := w.NextRunID()
 			runs = append(runs, run(id, task.ID(id%100), task.RunQueued))
@@ -141,7 +142,7 @@ func TestRunsAndTheirIndexes(t *testing.T) {
 		}
 		return nil
 	}))
-	must(t, s.Update(func(w engine.Writer) error {
+	must(t, s.Update(func(w storage.Writer) error {
 		for i := range 298 {
 			runs[i].Status = task.RunDone
 			must(t, w.PutRun(runs[i]))
@@ -150,14 +151,14 @@ func TestRunsAndTheirIndexes(t *testing.T) {
 		return check(w)
 	}))
 	must(t, s.View(check))
-	same(t, read(t, s, engine.Reader.ActiveRuns), runs[298:])
-	same(t, read(t, s, func(r engine.Reader) ([]task.Run, error) { return r.RunsOf(56) }), []task.Run{runs[55], runs[155], runs[255]})
+	same(t, read(t, s, storage.Reader.ActiveRuns), runs[298:])
+	same(t, read(t, s, func(r storage.Reader) ([]task.Run, error) { return r.RunsOf(56) }), []task.Run{runs[55], runs[155], runs[255]})
 }
 
 func TestOnlyAChangeIsCommitted(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	putAll := func(w engine.Writer) error {
+	putAll := func(w storage.Writer) error {
 		return errors.Join(w.PutTask(task.Task{ID: 1}), w.PutRun(run(1, 1, task.RunDone)), w.PutInbox(task.Inbox{}),
 			w.PutShared(task.Shared{Notices: map[task.NoticeKey]string{"a": "1", "b": "2"}}))
 	}
@@ -166,12 +167,12 @@ func TestOnlyAChangeIsCommitted(t *testing.T) {
 
 	must(t, s.Update(putAll))
 	refusal := errors.New("thought better of it")
-	err := s.Update(func(w engine.Writer) error { return errors.Join(w.Archive(1), refusal) })
+	err := s.Update(func(w storage.Writer) error { return errors.Join(w.Archive(1), refusal) })
 	same(t, errors.Is(err, refusal), true)
 	same(t, bytes.Equal(contents(t, s.path), before), true)
 
 	must(t, addTasks(s, "next"))
-	same(t, read(t, s, engine.Reader.Tasks)[1].ID, 2)
+	same(t, read(t, s, storage.Reader.Tasks)[1].ID, 2)
 	same(t, first != 0 && version(t, s) != first, true)
 }
 
@@ -181,19 +182,19 @@ func TestACallersPanicIsNotDamage(t *testing.T) {
 	must(t, addTasks(s, "kept"))
 	func() {
 		defer func() { same(t, recover(), "a bug") }()
-		_ = s.Update(func(w engine.Writer) error {
+		_ = s.Update(func(w storage.Writer) error {
 			must(t, w.Archive(1))
 			panic("a bug")
 		})
 	}()
 	same(t, titles(t, s), []string{"kept"})
-	same(t, read(t, s, engine.Reader.Shared), task.Shared{})
+	same(t, read(t, s, storage.Reader.Shared), task.Shared{})
 }
 
 func TestANewerFormatIsRefusedAndLeftUntouched(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, s.Update(func(w engine.Writer) error { return put(w.(*writer), kindFormat.key(), formatVersion+1) }))
+	must(t, s.Update(func(w storage.Writer) error { return put(w.(*writer), kindFormat.key(), formatVersion+1) }))
 	before := contents(t, s.path)
 	_, viewErr := s.Version()
 	for _, err := range []error{viewErr, addTasks(s, "new")} {
@@ -226,7 +227,7 @@ func TestABusyGateIsWaitedForOnlySoLong(t *testing.T) {
 	s := newStore(t)
 	impatient := New(filepath.Dir(s.path))
 	impatient.gateWait = 10 * time.Millisecond
-	must(t, s.Update(func(engine.Writer) error {
+	must(t, s.Update(func(storage.Writer) error {
 		for range 3 {
 			if _, err := impatient.Version(); err == nil || !strings.Contains(err.Error(), "busy") {
 				t.Errorf("got %v", err)
@@ -239,7 +240,7 @@ func TestABusyGateIsWaitedForOnlySoLong(t *testing.T) {
 
 func filled(t testing.TB, tasks, endedRuns int) *Store {
 	s := newStore(t)
-	must(t, s.Update(func(w engine.Writer) error {
+	must(t, s.Update(func(w storage.Writer) error {
 		for i := 1; i <= tasks; i++ {
 			must(t, w.PutTask(task.Task{ID: task.ID(i), Title: fmt.Sprint("task ", i), Request: strings.Repeat("words ", 150)}))
 		}
@@ -258,12 +259,12 @@ func BenchmarkBoard(b *testing.B) {
 		s := filled(b, 50, endedRuns)
 		b.Run(fmt.Sprint("read/runs=", endedRuns), func(b *testing.B) {
 			for b.Loop() {
-				read(b, s, engine.Reader.Tasks)
+				read(b, s, storage.Reader.Tasks)
 			}
 		})
 		b.Run(fmt.Sprint("note/runs=", endedRuns), func(b *testing.B) {
 			for b.Loop() {
-				must(b, s.Update(func(w engine.Writer) error { return w.AddNote(1, task.Note{}) }))
+				must(b, s.Update(func(w storage.Writer) error { return w.AddNote(1, task.Note{}) }))
 			}
 		})
 	}

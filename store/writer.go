@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -15,7 +15,7 @@ type writer struct {
 	milestone bool
 }
 
-var _ engine.Writer = (*writer)(nil)
+var _ storage.Writer = (*writer)(nil)
 
 func newWriter(r reader, floor counters) (*writer, error) {
 	stored, _, err := get[counters](r.tx, kindCounters.key())

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 )
 
 func FuzzTheme(f *testing.F) {
@@ -17,7 +17,7 @@ func FuzzTheme(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content string) {
 		d, err := parse("mine.toml", content)
-		if _, named := errors.AsType[*engine.ConfigError](err); err != nil && !named {
+		if _, named := errors.AsType[*fault.ConfigError](err); err != nil && !named {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 		if err == nil && !strings.Contains(d.on(Terminal{Profile: TrueColor, Background: Dark}).Accent.Render("text"), "text") {

@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 )
 
 const (
@@ -66,11 +66,11 @@ func named(name string) (design, error) {
 
 func fromFile(path string) (design, error) {
 	if info, err := os.Stat(path); err == nil && !info.IsDir() && (!info.Mode().IsRegular() || info.Size() > largestFile) {
-		return design{}, &engine.ConfigError{File: path, Problem: fmt.Sprintf("a theme is a regular file of at most %d KB; check that this is the right one", largestFile>>10)}
+		return design{}, &fault.ConfigError{File: path, Problem: fmt.Sprintf("a theme is a regular file of at most %d KB; check that this is the right one", largestFile>>10)}
 	}
 	content, err := os.ReadFile(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return design{}, &engine.ConfigError{File: path, Problem: fmt.Sprintf("cannot read this theme: %s; correct the theme setting", failure.Err)}
+		return design{}, &fault.ConfigError{File: path, Problem: fmt.Sprintf("cannot read this theme: %s; correct the theme setting", failure.Err)}
 	}
 	return parse(path, string(content))
 }

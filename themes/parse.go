@@ -9,7 +9,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -38,9 +38,9 @@ func parse(file, content string) (design, error) {
 		err = explainSyntax(content, err)
 	}
 	if mistake, ok := errors.AsType[toml.ParseError](err); ok {
-		return design{}, &engine.ConfigError{File: file, Line: mistake.Position.Line, Problem: mistake.Message}
+		return design{}, &fault.ConfigError{File: file, Line: mistake.Position.Line, Problem: mistake.Message}
 	} else if err != nil {
-		return design{}, &engine.ConfigError{File: file, Problem: err.Error()}
+		return design{}, &fault.ConfigError{File: file, Problem: err.Error()}
 	}
 	return doc.design, nil
 }

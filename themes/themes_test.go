@@ -15,7 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -185,7 +185,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"[dark]\ngood = #00ff00":           "expected value",
 	} {
 		theme, err := Load(file(t, content), darkTerminal)
-		mistake, ok := errors.AsType[*engine.ConfigError](err)
+		mistake, ok := errors.AsType[*fault.ConfigError](err)
 		if !ok || mistake.Line != 2 || !strings.Contains(mistake.Problem, want) || theme == nil {
 			t.Errorf("%q: %v, want line 2 and %q", content, err, want)
 		}

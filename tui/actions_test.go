@@ -6,7 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/git"
+	"pablo/core/lookup"
 	"pablo/core/task"
 	"pablo/tui/sample"
 )
@@ -199,7 +200,7 @@ func TestDraftCommitsOnlyWhatWasShown(t *testing.T) {
 		release()
 		c.press("mine")
 		c.sees("export/csv.go")
-		c.change(func() { c.Unsaved = append(c.Unsaved, engine.Change{Path: "dump.sql", Kind: engine.New}) })
+		c.change(func() { c.Unsaved = append(c.Unsaved, git.Change{Path: "dump.sql", Kind: git.New}) })
 		c.press("enter")
 		c.sees("more files have changed")
 		c.same(c.made("Draft"))
@@ -260,7 +261,7 @@ func TestALateStartLeavesTheSelectionAlone(t *testing.T) {
 }
 
 func ambiguous(f *fake) {
-	f.failing["Start"] = &engine.AmbiguousError{What: "that fits several projects", Candidates: []engine.Candidate{
+	f.failing["Start"] = &lookup.AmbiguousError{What: "that fits several projects", Candidates: []lookup.Candidate{
 		{Project: "api", Text: "api (/code/api)"}, {Project: "shop", Text: "shop (/code/shop)"},
 	}}
 }

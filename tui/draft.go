@@ -8,7 +8,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"pablo/core/engine"
+	"pablo/core/git"
+	"pablo/core/handover"
 	"pablo/tui/view"
 )
 
@@ -16,9 +17,9 @@ import (
 type draftDialog struct {
 	of      target
 	listed  bool
-	changes []engine.Change
+	changes []git.Change
 	// unfit is set if there are files that stop the draft.
-	unfit   *engine.UnfitFilesError
+	unfit   *handover.UnfitFilesError
 	message field
 	hold    bool
 	// asking is set while an agent writes the message.
@@ -34,7 +35,7 @@ func (m *model) draft(t target) tea.Cmd {
 	return w.background(func(ctx context.Context) reply {
 		changes, err := w.Engine.Changes(ctx, t.card.ID)
 		return func(m *model) tea.Cmd {
-			d.unfit, _ = errors.AsType[*engine.UnfitFilesError](err)
+			d.unfit, _ = errors.AsType[*handover.UnfitFilesError](err)
 			d.listed, d.changes = true, changes
 			if err == nil || d.unfit != nil || m.dialog != d {
 				return nil
@@ -94,14 +95,14 @@ var errUnseenFiles = errors.New("more files have changed than the dialog showed;
 
 func (d *draftDialog) submit(m *model, message string) tea.Cmd {
 	m.dialog = nil
-	t, shown, request := d.of, d.changes, engine.DraftRequest{Message: message, Hold: d.hold}
+	t, shown, request := d.of, d.changes, handover.Request{Message: message, Hold: d.hold}
 	return m.begin(job{subject: t.key, doing: "drafting " + t.name}, func(ctx context.Context, w *world) result {
 		// The dialog may have been open for long, and only what the user saw may be committed.
 		changes, err := w.Engine.Changes(ctx, t.card.ID)
 		if err != nil {
 			return failed(err)
 		}
-		if slices.ContainsFunc(changes, func(c engine.Change) bool { return !among(shown, c) }) {
+		if slices.ContainsFunc(changes, func(c git.Change) bool { return !among(shown, c) }) {
 			return failed(errUnseenFiles)
 		}
 		outcome, err := w.Engine.Draft(ctx, t.card.ID, request)
@@ -116,8 +117,8 @@ func (d *draftDialog) submit(m *model, message string) tea.Cmd {
 	})
 }
 
-func among(shown []engine.Change, change engine.Change) bool {
-	return slices.ContainsFunc(shown, func(c engine.Change) bool { return c.Path == change.Path && c.Kind == change.Kind })
+func among(shown []git.Change, change git.Change) bool {
+	return slices.ContainsFunc(shown, func(c git.Change) bool { return c.Path == change.Path && c.Kind == change.Kind })
 }
 
 func (d *draftDialog) view(m *model) view.Dialog {

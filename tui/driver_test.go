@@ -11,7 +11,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
-	"pablo/core/engine"
+	"pablo/core/lookup"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/themes"
 	"pablo/tui/keymap"
@@ -31,7 +32,7 @@ type cockpit struct {
 	t        failer
 	model    *model
 	messages chan tea.Msg
-	waits    chan engine.Holder
+	waits    chan storage.Holder
 	updates  int
 	quit     bool
 }
@@ -39,8 +40,8 @@ type cockpit struct {
 var colourful = themes.Terminal{Profile: themes.TrueColor, Background: themes.Dark}
 
 func launch(t failer, f *fake) *cockpit {
-	waits := make(chan engine.Holder, 1)
-	options := Options{Waits: waits, Engine: f, Desk: f, Preferences: f.Preferences, Where: engine.Where{Dir: "/code/shop"}, Terminal: colourful, Output: f}
+	waits := make(chan storage.Holder, 1)
+	options := Options{Waits: waits, Engine: f, Desk: f, Preferences: f.Preferences, Where: lookup.Where{Dir: "/code/shop"}, Terminal: colourful, Output: f}
 	c := &cockpit{fake: f, t: t, model: newModel(context.Background(), options), messages: make(chan tea.Msg, 1024), waits: waits}
 	t.Cleanup(c.model.stopActing)
 	c.run(c.model.Init())

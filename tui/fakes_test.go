@@ -9,7 +9,14 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/core/engine"
+	"pablo/core/command"
+	"pablo/core/git"
+	"pablo/core/handover"
+	"pablo/core/intake"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/poll"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 	"pablo/tui/sample"
@@ -24,7 +31,7 @@ type fake struct {
 	failing map[string]error
 	hanging map[string]chan struct{}
 
-	report              engine.PollReport
+	report              poll.Report
 	preferences         Preferences
 	mistake             error
 	storeErr            error
@@ -87,24 +94,24 @@ func (f *fake) Version() (uint64, error) {
 	return f.Revision, f.storeErr
 }
 
-func (f *fake) Snapshot(ctx context.Context, filter engine.Filter) (engine.Snapshot, error) {
+func (f *fake) Snapshot(ctx context.Context, filter query.Filter) (query.Snapshot, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.storeErr != nil {
-		return engine.Snapshot{}, f.storeErr
+		return query.Snapshot{}, f.storeErr
 	}
 	f.snapshots++
 	snapshot, _ := f.World.Snapshot(ctx, filter)
 	return snapshot, f.mistake
 }
 
-func (f *fake) Detail(ctx context.Context, id task.ID) (engine.Detail, error) {
+func (f *fake) Detail(ctx context.Context, id task.ID) (query.Detail, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.World.Detail(ctx, id)
 }
 
-func (f *fake) Runs(ctx context.Context, filter engine.RunFilter) ([]engine.RunView, error) {
+func (f *fake) Runs(ctx context.Context, filter query.RunFilter) ([]query.RunView, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.runLists++
@@ -136,7 +143,7 @@ func (f *fake) Diff(ctx context.Context, id task.ID) (string, error) {
 	return f.Patch, f.call(ctx, "Diff", id)
 }
 
-func (f *fake) Changes(ctx context.Context, id task.ID) ([]engine.Change, error) {
+func (f *fake) Changes(ctx context.Context, id task.ID) ([]git.Change, error) {
 	err := f.call(ctx, "Changes", id)
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -144,7 +151,7 @@ func (f *fake) Changes(ctx context.Context, id task.ID) ([]engine.Change, error)
 }
 
 // command notes a call on a task, and then edits the task unless the call failed.
-func (f *fake) command(ctx context.Context, edit func(*task.Task), name string, id task.ID, args ...any) (outcome engine.Outcome, err error) {
+func (f *fake) command(ctx context.Context, edit func(*task.Task), name string, id task.ID, args ...any) (outcome ledger.Outcome, err error) {
 	if err := f.call(ctx, name, append([]any{id}, args...)...); err != nil {
 		return outcome, err
 	}
@@ -153,105 +160,105 @@ func (f *fake) command(ctx context.Context, edit func(*task.Task), name string, 
 		if edit != nil {
 			edit(t)
 		}
-		outcome = engine.Outcome{Task: *t, Events: []engine.Event{{Task: id, Label: t.Label(), Note: "did " + name}}}
+		outcome = ledger.Outcome{Task: *t, Events: []ledger.Event{{Task: id, Label: t.Label(), Note: "did " + name}}}
 	})
 	return outcome, nil
 }
 
-func (f *fake) Register(ctx context.Context, dir string) (engine.Outcome, error) {
-	return engine.Outcome{}, f.call(ctx, "Register", dir)
+func (f *fake) Register(ctx context.Context, dir string) (ledger.Outcome, error) {
+	return ledger.Outcome{}, f.call(ctx, "Register", dir)
 }
 
-func (f *fake) Poll(ctx context.Context, request engine.PollRequest) (report engine.PollReport, err error) {
+func (f *fake) Poll(ctx context.Context, request poll.Request) (report poll.Report, err error) {
 	err = f.call(ctx, "Poll", request.Now)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	report, f.report = f.report, engine.PollReport{}
+	report, f.report = f.report, poll.Report{}
 	return report, err
 }
 
-func (*fake) KeepUp(context.Context, engine.PollRequest) (engine.PollReport, error) {
-	return engine.PollReport{}, nil
+func (*fake) SyncDue(context.Context, poll.Request) (poll.Report, error) {
+	return poll.Report{}, nil
 }
 
-func (f *fake) Sync(ctx context.Context, request engine.SyncRequest) (engine.SyncOutcome, error) {
+func (f *fake) Sync(ctx context.Context, request command.SyncRequest) (command.SyncOutcome, error) {
 	report := task.SyncReport{Standing: task.Behind, Base: "main", Behind: 2}
 	if request.Apply {
 		report = task.SyncReport{Standing: task.UpToDate, Base: "main", Action: task.SyncRebased, Pushed: true}
 	}
-	return engine.SyncOutcome{Results: []rebase.Result{{SyncReport: report}}}, f.call(ctx, "Sync", request.Task, request.Apply)
+	return command.SyncOutcome{Results: []rebase.Result{{SyncReport: report}}}, f.call(ctx, "Sync", request.Task, request.Apply)
 }
 
 func (f *fake) RefreshInbox(ctx context.Context, _ task.Project) (task.Inbox, error) {
 	return task.Inbox{}, f.call(ctx, "RefreshInbox")
 }
 
-func (f *fake) add(title string) (outcome engine.Outcome) {
+func (f *fake) add(title string) (outcome ledger.Outcome) {
 	f.change(func() {
 		t := task.Task{ID: task.ID(len(f.Tasks) + 1), Project: "shop", Title: title, State: task.InProgress, Since: f.Rest.Now}
 		f.Tasks = append(f.Tasks, t)
 		f.Rest.Inbox.Items = slices.DeleteFunc(slices.Clone(f.Rest.Inbox.Items), func(item task.InboxItem) bool { return itemURL(item) == title })
-		outcome = engine.Outcome{Task: t, Events: []engine.Event{{Task: t.ID, Label: t.Label(), Transition: &task.Transition{To: t.State, Why: "started"}}}}
+		outcome = ledger.Outcome{Task: t, Events: []ledger.Event{{Task: t.ID, Label: t.Label(), Transition: &task.Transition{To: t.State, Why: "started"}}}}
 	})
 	return outcome
 }
 
-func (f *fake) Start(ctx context.Context, request engine.StartRequest) (engine.Outcome, error) {
+func (f *fake) Start(ctx context.Context, request intake.StartRequest) (ledger.Outcome, error) {
 	err := f.call(ctx, "Start", request.Text, request.Where.Project)
-	if _, ambiguous := errors.AsType[*engine.AmbiguousError](err); err != nil && (!ambiguous || request.Where.Project == "") {
-		return engine.Outcome{}, err
+	if _, ambiguous := errors.AsType[*lookup.AmbiguousError](err); err != nil && (!ambiguous || request.Where.Project == "") {
+		return ledger.Outcome{}, err
 	}
 	return f.add(request.Text), nil
 }
 
-func (f *fake) Adopt(ctx context.Context, request engine.AdoptRequest) (engine.Outcome, error) {
+func (f *fake) Adopt(ctx context.Context, request intake.AdoptRequest) (ledger.Outcome, error) {
 	if request.All {
 		request.Text = "all"
 	}
 	if err := f.call(ctx, "Adopt", request.Text, request.Where.Project); err != nil {
-		return engine.Outcome{}, err
+		return ledger.Outcome{}, err
 	}
 	return f.add(request.Text), nil
 }
 
-func (f *fake) Park(ctx context.Context, id task.ID) (engine.Outcome, error) {
+func (f *fake) Park(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return f.command(ctx, func(t *task.Task) { t.Parked, t.State = &task.Parking{From: t.State}, task.Waiting }, "Park", id)
 }
 
-func (f *fake) Resume(ctx context.Context, id task.ID) (engine.Outcome, error) {
+func (f *fake) Resume(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return f.command(ctx, func(t *task.Task) { t.State, t.Parked = t.Parked.From, nil }, "Resume", id)
 }
 
-func (f *fake) Move(ctx context.Context, id task.ID, to task.State) (engine.Outcome, error) {
+func (f *fake) Move(ctx context.Context, id task.ID, to task.State) (ledger.Outcome, error) {
 	return f.command(ctx, func(t *task.Task) { t.State = to }, "Move", id, to)
 }
 
-func (f *fake) Draft(ctx context.Context, id task.ID, request engine.DraftRequest) (engine.Outcome, error) {
+func (f *fake) Draft(ctx context.Context, id task.ID, request handover.Request) (ledger.Outcome, error) {
 	return f.command(ctx, nil, "Draft", id, fmt.Sprintf("%q", request.Message), request.Hold)
 }
 
-func (f *fake) Ready(ctx context.Context, id task.ID) (engine.Outcome, error) {
+func (f *fake) Ready(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return f.command(ctx, nil, "Ready", id)
 }
 
-func (f *fake) Rerun(ctx context.Context, id task.ID) (engine.Outcome, error) {
+func (f *fake) Rerun(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return f.command(ctx, nil, "Rerun", id)
 }
 
-func (f *fake) Link(ctx context.Context, id task.ID, name string) (engine.Outcome, error) {
+func (f *fake) Link(ctx context.Context, id task.ID, name string) (ledger.Outcome, error) {
 	return f.command(ctx, nil, "Link", id, name)
 }
 
-func (f *fake) Dismiss(ctx context.Context, id task.ID) (engine.Outcome, error) {
+func (f *fake) Dismiss(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return f.command(ctx, nil, "Dismiss", id)
 }
 
-func (f *fake) Answer(ctx context.Context, id task.ID, approve bool) (engine.Outcome, error) {
+func (f *fake) Answer(ctx context.Context, id task.ID, approve bool) (ledger.Outcome, error) {
 	return f.command(ctx, nil, "Answer", id, approve)
 }
 
 // Close keeps the work of a task that has no pull request.
-func (f *fake) Close(ctx context.Context, id task.ID, force bool) (engine.Outcome, error) {
+func (f *fake) Close(ctx context.Context, id task.ID, force bool) (ledger.Outcome, error) {
 	return f.command(ctx, func(t *task.Task) {
 		if t.State, t.Ending = task.Closed, (&task.Ending{}); t.PR == nil && !force {
 			t.Ending.Kept = "the worktree, for its 2 changed files"
@@ -259,12 +266,12 @@ func (f *fake) Close(ctx context.Context, id task.ID, force bool) (engine.Outcom
 	}, "Close", id, force)
 }
 
-func (f *fake) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, engine.Outcome, error) {
+func (f *fake) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, ledger.Outcome, error) {
 	outcome, err := f.command(ctx, nil, "LaunchAgent", id, name)
 	return 9, outcome, err
 }
 
-func (f *fake) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, engine.Outcome, error) {
+func (f *fake) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, ledger.Outcome, error) {
 	outcome, err := f.command(ctx, nil, "LaunchWorkflow", id, name, fmt.Sprintf("%q", flow.Request))
 	return 9, outcome, err
 }
@@ -286,9 +293,9 @@ func (f *fake) PauseAgents(ctx context.Context, pause bool) error {
 	return f.call(ctx, "PauseAgents", pause)
 }
 
-func (f *fake) Session(_ context.Context, id task.ID) (engine.SessionCommand, error) {
+func (f *fake) Session(_ context.Context, id task.ID) (command.Session, error) {
 	dir := fmt.Sprint("/trees/", id)
-	return engine.SessionCommand{Dir: dir, Words: []string{"agent"}, Line: "cd " + dir + " && agent"}, nil
+	return command.Session{Dir: dir, Words: []string{"agent"}, Line: "cd " + dir + " && agent"}, nil
 }
 
 func (f *fake) Worktree(_ context.Context, id task.ID) (string, error) {
@@ -317,7 +324,8 @@ func (f *fake) Attach(dir string, words []string, _ io.Reader, _, _ io.Writer) e
 	return f.call(context.Background(), "Attach", dir, words)
 }
 
-func (*fake) Shell() []string  { return []string{"sh"} }
+func (*fake) Shell() []string { return []string{"sh"} }
+
 func (*fake) Editor() []string { return []string{"ed"} }
 
 func (f *fake) Browse(ctx context.Context, url string) error { return f.call(ctx, "Browse", url) }

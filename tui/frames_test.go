@@ -17,7 +17,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"pablo/core/engine"
+	"pablo/core/lookup"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/themes"
 	"pablo/tui/sample"
@@ -155,9 +156,9 @@ func scrawl(f *fake, texts []string) {
 		Reviews: []task.WrittenReview{{Review: task.Review{Author: someone(), State: task.ReviewState(next())}, Body: next()}},
 	}
 	f.History[1].Why, f.Notes[0].Text, f.Patch, f.Output, f.Unsaved[0].Path = next(), next(), next(), next(), next()
-	f.Rest.Troubles, f.Rest.Notices = []engine.Trouble{{Text: next()}}, []string{next()}
+	f.Rest.Troubles, f.Rest.Notices = []query.Trouble{{Text: next()}}, []string{next()}
 	f.failing["Park"] = fmt.Errorf("%s", next())
-	f.failing["Start"] = &engine.AmbiguousError{What: next(), Candidates: []engine.Candidate{{Project: task.Project(next()), Text: next()}}}
+	f.failing["Start"] = &lookup.AmbiguousError{What: next(), Candidates: []lookup.Candidate{{Project: task.Project(next()), Text: next()}}}
 	f.hanging["Rerun"] = make(chan struct{})
 }
 

@@ -11,7 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/text"
 	"pablo/tui/view"
 )
@@ -60,7 +60,7 @@ func failed(err error) result {
 }
 
 // concluded words what a command did. quiet is for one that had nothing to report.
-func concluded(outcome engine.Outcome, err error, quiet string) result {
+func concluded(outcome ledger.Outcome, err error, quiet string) result {
 	said := describe(outcome.Events)
 	toast := view.Toast{Tone: board.Good, Text: cmp.Or(said, quiet)}
 	if len(outcome.Warnings) > 0 {
@@ -73,7 +73,7 @@ func concluded(outcome engine.Outcome, err error, quiet string) result {
 }
 
 // describe gives each task's events a line.
-func describe(events []engine.Event) string {
+func describe(events []ledger.Event) string {
 	var out strings.Builder
 	for i, event := range events {
 		what := event.Note
@@ -151,7 +151,7 @@ func (m *model) unfinished() []string {
 }
 
 // command runs an engine command on a target. verb reads as "parking".
-func (m *model) command(t target, verb string, call func(context.Context, Engine) (engine.Outcome, error)) tea.Cmd {
+func (m *model) command(t target, verb string, call func(context.Context, Engine) (ledger.Outcome, error)) tea.Cmd {
 	return m.begin(job{subject: t.key, doing: verb + " " + t.name}, func(ctx context.Context, w *world) result {
 		outcome, err := call(ctx, w.Engine)
 		return concluded(outcome, err, capital(t.name)+": nothing to do")

@@ -8,7 +8,7 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/view"
 )
@@ -36,7 +36,7 @@ type target struct {
 
 	card *board.Card
 	item *task.InboxItem
-	run  *engine.RunView
+	run  *query.RunView
 }
 
 func (t target) yourTurn() bool { return t.card != nil && t.card.YourTurn }

@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/tui/keymap"
 	"pablo/tui/view"
 )
@@ -21,8 +21,8 @@ type model struct {
 	keys    keymap.Map
 	painter view.Painter
 
-	snapshot engine.Snapshot
-	runs     []engine.RunView
+	snapshot query.Snapshot
+	runs     []query.RunView
 	runsRead bool
 	// applied numbers the reading that the snapshot comes from.
 	applied  uint64

@@ -7,7 +7,16 @@ import (
 	"context"
 	"io"
 
-	"pablo/core/engine"
+	"pablo/core/command"
+	"pablo/core/git"
+	"pablo/core/handover"
+	"pablo/core/intake"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/poll"
+	"pablo/core/query"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/themes"
 )
@@ -19,9 +28,9 @@ type Options struct {
 	// Preferences is asked a few times a second. With an error it returns the last ones that were good.
 	Preferences func() (Preferences, error)
 	// Where narrows the board to a project. Its folder becomes a project if it is a repository.
-	Where engine.Where
+	Where lookup.Where
 	// Waits says whom an action is waiting for.
-	Waits <-chan engine.Holder
+	Waits <-chan storage.Holder
 	// Banner is a standing remark under the header.
 	Banner   string
 	Terminal themes.Terminal
@@ -32,7 +41,7 @@ type Options struct {
 // Preferences are the configuration as the cockpit sees it.
 type Preferences struct {
 	// Settings are only compared, to notice an edit.
-	Settings engine.Settings
+	Settings settings.Settings
 	Theme    string
 	ThemeAt  Place
 	// Keys maps an action to the keys that replace its own.
@@ -46,7 +55,7 @@ type Place struct {
 	Line int
 }
 
-// Engine is the part of *engine.Engine that the cockpit calls.
+// Engine is the part of the engine that the cockpit calls.
 type Engine interface {
 	Views
 	Commands
@@ -55,47 +64,45 @@ type Engine interface {
 // Views are the engine's methods that only read.
 type Views interface {
 	Version() (uint64, error)
-	Snapshot(ctx context.Context, filter engine.Filter) (engine.Snapshot, error)
-	Detail(ctx context.Context, id task.ID) (engine.Detail, error)
-	Runs(ctx context.Context, filter engine.RunFilter) ([]engine.RunView, error)
+	Snapshot(ctx context.Context, filter query.Filter) (query.Snapshot, error)
+	Detail(ctx context.Context, id task.ID) (query.Detail, error)
+	Runs(ctx context.Context, filter query.RunFilter) ([]query.RunView, error)
 	Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error
 	IssueText(ctx context.Context, id task.ID) (task.IssueText, error)
 	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)
 	Diff(ctx context.Context, id task.ID) (string, error)
-	Changes(ctx context.Context, id task.ID) ([]engine.Change, error)
+	Changes(ctx context.Context, id task.ID) ([]git.Change, error)
 }
 
 // Commands are the engine's methods that may change something.
 type Commands interface {
-	Register(ctx context.Context, dir string) (engine.Outcome, error)
-	Poll(ctx context.Context, request engine.PollRequest) (engine.PollReport, error)
-	KeepUp(ctx context.Context, request engine.PollRequest) (engine.PollReport, error)
-	Sync(ctx context.Context, request engine.SyncRequest) (engine.SyncOutcome, error)
+	Register(ctx context.Context, dir string) (ledger.Outcome, error)
+	Poll(ctx context.Context, request poll.Request) (poll.Report, error)
+	SyncDue(ctx context.Context, request poll.Request) (poll.Report, error)
+	Sync(ctx context.Context, request command.SyncRequest) (command.SyncOutcome, error)
 	RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error)
-	Start(ctx context.Context, request engine.StartRequest) (engine.Outcome, error)
-	Adopt(ctx context.Context, request engine.AdoptRequest) (engine.Outcome, error)
-	Park(ctx context.Context, id task.ID) (engine.Outcome, error)
-	Resume(ctx context.Context, id task.ID) (engine.Outcome, error)
-	Move(ctx context.Context, id task.ID, to task.State) (engine.Outcome, error)
-	Draft(ctx context.Context, id task.ID, request engine.DraftRequest) (engine.Outcome, error)
-	Ready(ctx context.Context, id task.ID) (engine.Outcome, error)
-	Rerun(ctx context.Context, id task.ID) (engine.Outcome, error)
-	Link(ctx context.Context, id task.ID, name string) (engine.Outcome, error)
-	Dismiss(ctx context.Context, id task.ID) (engine.Outcome, error)
-	Answer(ctx context.Context, id task.ID, approve bool) (engine.Outcome, error)
-	Close(ctx context.Context, id task.ID, force bool) (engine.Outcome, error)
-	LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, engine.Outcome, error)
-	LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, engine.Outcome, error)
+	Start(ctx context.Context, request intake.StartRequest) (ledger.Outcome, error)
+	Adopt(ctx context.Context, request intake.AdoptRequest) (ledger.Outcome, error)
+	Park(ctx context.Context, id task.ID) (ledger.Outcome, error)
+	Resume(ctx context.Context, id task.ID) (ledger.Outcome, error)
+	Move(ctx context.Context, id task.ID, to task.State) (ledger.Outcome, error)
+	Draft(ctx context.Context, id task.ID, request handover.Request) (ledger.Outcome, error)
+	Ready(ctx context.Context, id task.ID) (ledger.Outcome, error)
+	Rerun(ctx context.Context, id task.ID) (ledger.Outcome, error)
+	Link(ctx context.Context, id task.ID, name string) (ledger.Outcome, error)
+	Dismiss(ctx context.Context, id task.ID) (ledger.Outcome, error)
+	Answer(ctx context.Context, id task.ID, approve bool) (ledger.Outcome, error)
+	Close(ctx context.Context, id task.ID, force bool) (ledger.Outcome, error)
+	LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, ledger.Outcome, error)
+	LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, ledger.Outcome, error)
 	SuggestMessage(ctx context.Context, id task.ID) (string, error)
 	StopRun(ctx context.Context, id task.RunID) (task.Run, error)
 	PauseAgents(ctx context.Context, pause bool) error
-	Session(ctx context.Context, id task.ID) (engine.SessionCommand, error)
+	Session(ctx context.Context, id task.ID) (command.Session, error)
 	Worktree(ctx context.Context, id task.ID) (string, error)
 	MarkRead(id task.ID, news string) error
 	DismissNotices() error
 }
-
-var _ Engine = (*engine.Engine)(nil)
 
 // Desk is the user's machine around the cockpit.
 type Desk interface {

@@ -6,7 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/tui/view"
@@ -49,7 +49,7 @@ type pane struct {
 	// news stays on show after it has been marked read, until the selection moves.
 	news string
 
-	detail    engine.Detail
+	detail    query.Detail
 	detailErr error
 	// stale is set when the store has changed since detail was asked for, and reading while it is being read.
 	stale, reading bool
@@ -76,7 +76,7 @@ type content func(view.Painter) view.Body
 func (p *pane) follow(t target) {
 	if p.of != t.key {
 		p.of, p.news, p.stale = t.key, "", true
-		p.detail, p.detailErr = engine.Detail{}, nil
+		p.detail, p.detailErr = query.Detail{}, nil
 		p.turnTo(p.page)
 	}
 	if t.card != nil && t.card.Attention.Unread != "" {

@@ -11,8 +11,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/poll"
+	"pablo/core/query"
+	"pablo/core/settings"
 	"pablo/tui/view"
 )
 
@@ -123,7 +125,7 @@ func (m *model) poll(asked bool) tea.Cmd {
 	}
 	m.poller.running = true
 	m.poller.round++
-	w, request := m.world, engine.PollRequest{Project: m.Where.Project, Now: m.poller.asked}
+	w, request := m.world, poll.Request{Project: m.Where.Project, Now: m.poller.asked}
 	return w.background(func(ctx context.Context) reply {
 		report, err := w.pollOnce(ctx, request)
 		fresh := w.read()
@@ -133,7 +135,7 @@ func (m *model) poll(asked bool) tea.Cmd {
 	})
 }
 
-func (w *world) pollOnce(ctx context.Context, request engine.PollRequest) (engine.PollReport, error) {
+func (w *world) pollOnce(ctx context.Context, request poll.Request) (poll.Report, error) {
 	request.LeaveCleanUp = true
 	report, err := w.Engine.Poll(ctx, request)
 	if len(report.Unheard) > 0 {
@@ -143,7 +145,7 @@ func (w *world) pollOnce(ctx context.Context, request engine.PollRequest) (engin
 }
 
 // cleanUp runs beside the polls, so that a slow teardown delays none of them.
-func (m *model) cleanUp(polled engine.PollReport) tea.Cmd {
+func (m *model) cleanUp(polled poll.Report) tea.Cmd {
 	if polled.CleanUp == nil {
 		return nil
 	}
@@ -156,7 +158,7 @@ func (m *model) cleanUp(polled engine.PollReport) tea.Cmd {
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
 			cmd := m.absorb(fresh)
-			if news, worth := m.pollNews(engine.PollRequest{}, report, nil); worth {
+			if news, worth := m.pollNews(poll.Request{}, report, nil); worth {
 				return tea.Batch(cmd, m.say(news))
 			}
 			return cmd
@@ -164,11 +166,11 @@ func (m *model) cleanUp(polled engine.PollReport) tea.Cmd {
 	})
 }
 
-func (m *model) polled(request engine.PollRequest, report engine.PollReport, err error) tea.Cmd {
+func (m *model) polled(request poll.Request, report poll.Report, err error) tea.Cmd {
 	m.poller.running = false
 	// A source's failure is in the snapshot, which also knows when it is over.
 	m.troubles.poll = slices.DeleteFunc(report.Problems, func(problem string) bool {
-		return slices.ContainsFunc(m.snapshot.Troubles, func(t engine.Trouble) bool { return t.Text == problem })
+		return slices.ContainsFunc(m.snapshot.Troubles, func(t query.Trouble) bool { return t.Text == problem })
 	})
 	if err != nil {
 		m.troubles.poll = append(m.troubles.poll, sentence(err))
@@ -196,11 +198,11 @@ func (m *model) pollInterval() time.Duration {
 	if m.snapshot.PollInterval > 0 {
 		return m.snapshot.PollInterval
 	}
-	return engine.DefaultSettings().PollInterval
+	return settings.Defaults().PollInterval
 }
 
 // pollNews is what a poll has to say. One that the user did not ask for is quiet about what the board shows anyway.
-func (m *model) pollNews(request engine.PollRequest, report engine.PollReport, err error) (view.Toast, bool) {
+func (m *model) pollNews(request poll.Request, report poll.Report, err error) (view.Toast, bool) {
 	lines := slices.Clone(report.Warnings)
 	for _, alert := range report.Unheard {
 		lines = append(lines, alert.Title+": "+alert.Text)

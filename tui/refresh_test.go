@@ -9,7 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/ledger"
+	"pablo/core/machine"
+	"pablo/core/poll"
+	"pablo/core/query"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/tui/sample"
 )
@@ -30,10 +35,10 @@ func TestPollsComeAtOnceThenByTheInterval(t *testing.T) {
 func TestASlowCleanUpDelaysNoPoll(t *testing.T) {
 	begun := make(chan struct{}, 1)
 	scene(t, func(f *fake) {
-		f.report.CleanUp = func(ctx context.Context) (engine.PollReport, error) {
+		f.report.CleanUp = func(ctx context.Context) (poll.Report, error) {
 			begun <- struct{}{}
 			<-ctx.Done()
-			return engine.PollReport{}, nil
+			return poll.Report{}, nil
 		}
 	}, func(c *cockpit) {
 		c.pass(31 * time.Second)
@@ -46,7 +51,7 @@ func TestASlowCleanUpDelaysNoPoll(t *testing.T) {
 
 func TestAWaitForALockNamesTheProcess(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
-		c.waits <- engine.Holder{Lock: "task-3", PID: 4242}
+		c.waits <- storage.Holder{Lock: "task-3", PID: 4242}
 		c.send(nil)
 		c.sees("process 4242 is at work on task 3")
 	})
@@ -122,7 +127,7 @@ func TestASlowReadingCannotUndoALaterOne(t *testing.T) {
 
 func TestAnAlertWithNoDesktopRingsOnce(t *testing.T) {
 	scene(t, func(f *fake) {
-		f.report.Unheard = []engine.Alert{{Title: "SHOP-412 ci-red", Text: "unit failed"}, {Title: "API-77", Text: "feedback"}}
+		f.report.Unheard = []machine.Alert{{Title: "SHOP-412 ci-red", Text: "unit failed"}, {Title: "API-77", Text: "feedback"}}
 	}, func(c *cockpit) {
 		c.sees("SHOP-412 ci-red: unit failed")
 		if c.pass(time.Hour); c.rung != 1 {
@@ -135,7 +140,7 @@ func TestAMergeDoesNotGoUnsaid(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		c.change(func() {
 			merge(c.Task(sample.Approved))
-			c.report.Events = []engine.Event{{Task: sample.Approved, Label: "SHOP-377", Transition: &task.Transition{To: task.Closed, Why: "#204 was merged"}}}
+			c.report.Events = []ledger.Event{{Task: sample.Approved, Label: "SHOP-377", Transition: &task.Transition{To: task.Closed, Why: "#204 was merged"}}}
 		})
 		c.pass(31 * time.Second)
 		c.sees("SHOP-377 has left the board: #204 was merged")
@@ -146,9 +151,9 @@ func TestTroubleShowsWhileTheBoardStays(t *testing.T) {
 	t.Parallel()
 	for want, cause := range map[string]func(*fake){
 		"run gh auth login · last answered 10:42": func(f *fake) {
-			f.Rest.Troubles = []engine.Trouble{{Text: "run `gh auth login`", Answered: f.Rest.Now}}
+			f.Rest.Troubles = []query.Trouble{{Text: "run `gh auth login`", Answered: f.Rest.Now}}
 		},
-		"pablo.toml:3: no such key":            func(f *fake) { f.mistake = &engine.ConfigError{File: "pablo.toml", Line: 3, Problem: "no such key"} },
+		"pablo.toml:3: no such key":            func(f *fake) { f.mistake = &fault.ConfigError{File: "pablo.toml", Line: 3, Problem: "no such key"} },
 		"the store is damaged":                 func(f *fake) { f.storeErr = errors.New("the store is damaged") },
 		"cannot take the lock":                 func(f *fake) { f.failing["Poll"] = errors.New("cannot take the lock") },
 		"opencode is missing · Z dismiss":      func(f *fake) { f.Rest.Notices = []string{"opencode is missing"} },
@@ -219,7 +224,7 @@ func TestCheckNamesFileAndLine(t *testing.T) {
 		t.Errorf("the example's keys: %v", err)
 	}
 	err := Preferences{Keys: map[string][]string{"exit": {"q"}}, KeysAt: map[string]Place{"exit": {"pablo.toml", 4}}}.Check()
-	if mistake, is := errors.AsType[*engine.ConfigError](err); !is || !strings.HasPrefix(mistake.Error(), "pablo.toml:4: keys.exit: there is no such action") {
+	if mistake, is := errors.AsType[*fault.ConfigError](err); !is || !strings.HasPrefix(mistake.Error(), "pablo.toml:4: keys.exit: there is no such action") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,8 +10,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/intake"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/lookup"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/tui/view"
@@ -37,7 +39,7 @@ func (m *model) askForTask(given string) tea.Cmd {
 }
 
 func (m *model) takeOn(t target) tea.Cmd {
-	return m.create(creation{subject: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: engine.Where{Project: t.item.Project}})
+	return m.create(creation{subject: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: lookup.Where{Project: t.item.Project}})
 }
 
 // creation is a request for a task, by starting or by adopting.
@@ -47,14 +49,14 @@ type creation struct {
 	adopt      bool
 	// typed is set when the text is the user's own, which a failure must not lose.
 	typed bool
-	where engine.Where
+	where lookup.Where
 }
 
-func (c creation) call(ctx context.Context, e Engine) (engine.Outcome, error) {
+func (c creation) call(ctx context.Context, e Engine) (ledger.Outcome, error) {
 	if c.adopt {
-		return e.Adopt(ctx, engine.AdoptRequest{Text: c.text, Where: c.where})
+		return e.Adopt(ctx, intake.AdoptRequest{Text: c.text, Where: c.where})
 	}
-	return e.Start(ctx, engine.StartRequest{Text: c.text, Where: c.where})
+	return e.Start(ctx, intake.StartRequest{Text: c.text, Where: c.where})
 }
 
 func (m *model) create(c creation) tea.Cmd {
@@ -65,7 +67,7 @@ func (m *model) create(c creation) tea.Cmd {
 	return m.begin(j, func(ctx context.Context, w *world) result {
 		outcome, err := c.call(ctx, w.Engine)
 		r := concluded(outcome, err, "That is "+spoken(outcome.Task.Label())+" already")
-		ambiguous, _ := errors.AsType[*engine.AmbiguousError](err)
+		ambiguous, _ := errors.AsType[*lookup.AmbiguousError](err)
 		if ambiguous != nil {
 			r.toast = view.Toast{Text: ambiguous.What}
 		}
@@ -86,7 +88,7 @@ func (m *model) create(c creation) tea.Cmd {
 	})
 }
 
-func (m *model) pickProject(c creation, candidates []engine.Candidate) tea.Cmd {
+func (m *model) pickProject(c creation, candidates []lookup.Candidate) tea.Cmd {
 	p := &picker{title: "Which project is " + c.name + " for?", verb: "choose"}
 	for _, candidate := range candidates {
 		name := string(candidate.Project)
@@ -134,14 +136,14 @@ func (m *model) adoptAll(target) tea.Cmd {
 }
 
 func adoptEvery(ctx context.Context, w *world) result {
-	outcome, err := w.Engine.Adopt(ctx, engine.AdoptRequest{All: true, Where: engine.Where{Project: w.Where.Project}})
+	outcome, err := w.Engine.Adopt(ctx, intake.AdoptRequest{All: true, Where: lookup.Where{Project: w.Where.Project}})
 	adopted := map[task.ID]bool{}
 	for _, event := range outcome.Events {
 		if event.Transition != nil {
 			adopted[event.Task] = true
 		}
 	}
-	outcome.Events = []engine.Event{{Note: "Adopted " + lifecycle.Count(len(adopted), "pull request")}}
+	outcome.Events = []ledger.Event{{Note: "Adopted " + lifecycle.Count(len(adopted), "pull request")}}
 	r := concluded(outcome, err, "")
 	r.then = func(m *model, undisturbed bool) tea.Cmd {
 		if undisturbed && r.toast.Tone != board.Bad {

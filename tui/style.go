@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/themes"
 	"pablo/tui/keymap"
 	"pablo/tui/view"
@@ -31,7 +31,7 @@ func loadStyle(p Preferences, terminal themes.Terminal) style {
 }
 
 func (p Place) blame(err error) error {
-	return &engine.ConfigError{File: p.File, Line: p.Line, Problem: err.Error()}
+	return &fault.ConfigError{File: p.File, Line: p.Line, Problem: err.Error()}
 }
 
 // Check returns the mistakes in the theme and the keys, each an *engine.ConfigError.

@@ -8,7 +8,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/command"
+	"pablo/core/poll"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 	"pablo/tui/view"
@@ -17,7 +18,7 @@ import (
 // sync reports how a task's branch stands, and offers to rebase it if that would do anything.
 func (m *model) sync(t target) tea.Cmd {
 	return m.begin(job{subject: t.key, doing: "comparing " + t.name + " with its base", errand: true}, func(ctx context.Context, w *world) result {
-		outcome, err := w.Engine.Sync(ctx, engine.SyncRequest{Task: t.card.ID})
+		outcome, err := w.Engine.Sync(ctx, command.SyncRequest{Task: t.card.ID})
 		r := synced(t, outcome, err)
 		if err != nil || !slices.ContainsFunc(outcome.Results, func(r rebase.Result) bool { return board.Syncable(r.SyncReport) }) {
 			return r
@@ -36,12 +37,12 @@ func (m *model) sync(t target) tea.Cmd {
 
 func (m *model) applySync(t target) tea.Cmd {
 	return m.begin(job{subject: t.key, doing: "rebasing " + t.name}, func(ctx context.Context, w *world) result {
-		outcome, err := w.Engine.Sync(ctx, engine.SyncRequest{Task: t.card.ID, Apply: true})
+		outcome, err := w.Engine.Sync(ctx, command.SyncRequest{Task: t.card.ID, Apply: true})
 		return synced(t, outcome, err)
 	})
 }
 
-func synced(t target, outcome engine.SyncOutcome, err error) result {
+func synced(t target, outcome command.SyncOutcome, err error) result {
 	if err != nil {
 		return failed(err)
 	}
@@ -60,10 +61,10 @@ func synced(t target, outcome engine.SyncOutcome, err error) result {
 }
 
 // keepUp runs the syncs that are due. It runs beside the polls, so that a remote that hangs delays none of them.
-func (m *model) keepUp(request engine.PollRequest) tea.Cmd {
+func (m *model) keepUp(request poll.Request) tea.Cmd {
 	w := m.world
 	return w.background(func(ctx context.Context) reply {
-		report, err := w.Engine.KeepUp(ctx, request)
+		report, err := w.Engine.SyncDue(ctx, request)
 		if len(report.Unheard) > 0 {
 			w.ring()
 		}

@@ -9,21 +9,21 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/tui/view"
 )
 
 // simply makes an action of an engine command that needs nothing but the task.
-func simply(verb string, call func(Engine, context.Context, task.ID) (engine.Outcome, error)) func(*model, target) tea.Cmd {
+func simply(verb string, call func(Engine, context.Context, task.ID) (ledger.Outcome, error)) func(*model, target) tea.Cmd {
 	return func(m *model, t target) tea.Cmd {
-		return m.command(t, verb, func(ctx context.Context, e Engine) (engine.Outcome, error) { return call(e, ctx, t.card.ID) })
+		return m.command(t, verb, func(ctx context.Context, e Engine) (ledger.Outcome, error) { return call(e, ctx, t.card.ID) })
 	}
 }
 
 func answer(approve bool) func(*model, target) tea.Cmd {
-	return simply("answering for", func(e Engine, ctx context.Context, id task.ID) (engine.Outcome, error) {
+	return simply("answering for", func(e Engine, ctx context.Context, id task.ID) (ledger.Outcome, error) {
 		return e.Answer(ctx, id, approve)
 	})
 }
@@ -54,7 +54,7 @@ func (m *model) move(t target) tea.Cmd {
 			choice.Note = "your turn"
 		}
 		p.options = append(p.options, option{choice, func(m *model) tea.Cmd {
-			return m.command(t, "moving", func(ctx context.Context, e Engine) (engine.Outcome, error) { return e.Move(ctx, t.card.ID, lane.State) })
+			return m.command(t, "moving", func(ctx context.Context, e Engine) (ledger.Outcome, error) { return e.Move(ctx, t.card.ID, lane.State) })
 		}})
 	}
 	return m.show(p)
@@ -83,7 +83,7 @@ func (m *model) askRequest(t target, workflow gated.Workflow) tea.Cmd {
 		title: fmt.Sprintf("Run %s for %s", workflow.Name, t.name), text: capital(workflow.About) + ".",
 		placeholder: "what is to be done; by default, the task itself", verb: "run", optional: true,
 		do: func(m *model, request string) tea.Cmd {
-			return m.command(t, "launching "+string(workflow.Name)+" for", func(ctx context.Context, e Engine) (engine.Outcome, error) {
+			return m.command(t, "launching "+string(workflow.Name)+" for", func(ctx context.Context, e Engine) (ledger.Outcome, error) {
 				_, outcome, err := e.LaunchWorkflow(ctx, t.card.ID, workflow.Name, task.Flow{Request: request})
 				return outcome, err
 			})
@@ -101,10 +101,10 @@ func (m *model) launchable(card board.Card) []task.Agent {
 }
 
 func (m *model) launchAgent(t target, name task.Agent) tea.Cmd {
-	return m.command(t, "launching "+string(name)+" for", func(ctx context.Context, e Engine) (engine.Outcome, error) {
+	return m.command(t, "launching "+string(name)+" for", func(ctx context.Context, e Engine) (ledger.Outcome, error) {
 		run, outcome, err := e.LaunchAgent(ctx, t.card.ID, name)
 		if err == nil && len(outcome.Events) == 0 {
-			outcome.Events = []engine.Event{{Task: t.card.ID, Label: t.card.Label(), Note: fmt.Sprintf("%s is run %d", name, run)}}
+			outcome.Events = []ledger.Event{{Task: t.card.ID, Label: t.card.Label(), Note: fmt.Sprintf("%s is run %d", name, run)}}
 		}
 		return outcome, err
 	})
@@ -114,7 +114,7 @@ func (m *model) link(t target) tea.Cmd {
 	return m.show(&prompt{
 		title: "Set the issue of " + t.name, text: t.card.Title, placeholder: "an issue's URL or key", verb: "link",
 		do: func(m *model, issue string) tea.Cmd {
-			return m.command(t, "linking", func(ctx context.Context, e Engine) (engine.Outcome, error) { return e.Link(ctx, t.card.ID, issue) })
+			return m.command(t, "linking", func(ctx context.Context, e Engine) (ledger.Outcome, error) { return e.Link(ctx, t.card.ID, issue) })
 		},
 	})
 }
@@ -174,7 +174,7 @@ func (m *model) stopRun(t target) tea.Cmd {
 		do: func(m *model) tea.Cmd {
 			return m.begin(job{subject: t.key, doing: "stopping " + t.name}, func(ctx context.Context, w *world) result {
 				run, err := w.Engine.StopRun(ctx, t.run.ID)
-				return concluded(engine.Outcome{}, err, fmt.Sprintf("Run %d is %s", run.ID, run.Status))
+				return concluded(ledger.Outcome{}, err, fmt.Sprintf("Run %d is %s", run.ID, run.Status))
 			})
 		},
 	})
@@ -186,12 +186,12 @@ func (m *model) pauseAgents(target) tea.Cmd {
 		pause, doing, said = false, "resuming agents", "Agents may start again"
 	}
 	return m.begin(job{subject: "agents", doing: doing}, func(ctx context.Context, w *world) result {
-		return concluded(engine.Outcome{}, w.Engine.PauseAgents(ctx, pause), said)
+		return concluded(ledger.Outcome{}, w.Engine.PauseAgents(ctx, pause), said)
 	})
 }
 
 func (m *model) dismissNotices(target) tea.Cmd {
 	return m.begin(job{subject: "notices", doing: "dismissing the notices"}, func(_ context.Context, w *world) result {
-		return concluded(engine.Outcome{}, w.Engine.DismissNotices(), "The notices are dismissed")
+		return concluded(ledger.Outcome{}, w.Engine.DismissNotices(), "The notices are dismissed")
 	})
 }

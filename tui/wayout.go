@@ -10,7 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/poll"
 	"pablo/tui/view"
 )
 
@@ -145,8 +145,10 @@ type attachment struct {
 	stdout, stderr io.Writer
 }
 
-func (a *attachment) SetStdin(r io.Reader)  { a.stdin = r }
+func (a *attachment) SetStdin(r io.Reader) { a.stdin = r }
+
 func (a *attachment) SetStdout(w io.Writer) { a.stdout = w }
+
 func (a *attachment) SetStderr(w io.Writer) { a.stderr = w }
 
 func (a *attachment) Run() error {
@@ -154,7 +156,7 @@ func (a *attachment) Run() error {
 	defer stop()
 	go a.background(func(ctx context.Context) reply {
 		for sleep(waiting, a.pollEvery) {
-			report, _ := a.pollOnce(ctx, engine.PollRequest{Project: a.Where.Project}) // the cockpit's next poll says what is wrong
+			report, _ := a.pollOnce(ctx, poll.Request{Project: a.Where.Project}) // the cockpit's next poll says what is wrong
 			if report.CleanUp != nil {
 				go a.background(func(ctx context.Context) reply { _, _ = report.CleanUp(ctx); return nil })()
 			}

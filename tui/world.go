@@ -12,7 +12,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -130,9 +131,9 @@ func sentence(err error) string {
 // reading is the store at one moment. Readings are numbered, so that a slow one cannot undo a later one.
 type reading struct {
 	number   uint64
-	snapshot engine.Snapshot
+	snapshot query.Snapshot
 	// runs is nil if they were not wanted.
-	runs *[]engine.RunView
+	runs *[]query.RunView
 	err  error
 }
 
@@ -141,9 +142,9 @@ func (w *world) read() reading {
 	// The version comes before the number, so that any reading that overtakes this one has that version too.
 	version, _ := w.Engine.Version() // if this fails, so does the snapshot
 	r := reading{number: w.readings.Add(1)}
-	r.snapshot, r.err = w.Engine.Snapshot(w.ambient, engine.Filter{Project: w.Where.Project})
+	r.snapshot, r.err = w.Engine.Snapshot(w.ambient, query.Filter{Project: w.Where.Project})
 	if r.err = besidesConfig(r.err); r.err == nil && w.wantsRuns.Load() {
-		runs, err := w.Engine.Runs(w.ambient, engine.RunFilter{Project: w.Where.Project, Limit: runsListed})
+		runs, err := w.Engine.Runs(w.ambient, query.RunFilter{Project: w.Where.Project, Limit: runsListed})
 		r.runs, r.err = &runs, besidesConfig(err)
 	}
 	if r.err == nil {
@@ -153,14 +154,14 @@ func (w *world) read() reading {
 	return r
 }
 
-func (w *world) readDetail(id task.ID) (engine.Detail, error) {
+func (w *world) readDetail(id task.ID) (query.Detail, error) {
 	detail, err := w.Engine.Detail(w.ambient, id)
 	return detail, besidesConfig(err)
 }
 
 // besidesConfig drops a mistake in the configuration, which has a banner of its own.
 func besidesConfig(err error) error {
-	if _, is := errors.AsType[*engine.ConfigError](err); is {
+	if _, is := errors.AsType[*fault.ConfigError](err); is {
 		return nil
 	}
 	return err

@@ -11,8 +11,9 @@ import (
 	"pablo/adapters/harness/slash"
 	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // Catalog is every adapter that the program has.
@@ -44,7 +45,7 @@ type Tracker struct {
 	// Tokens name the variables that can log its CLI in. Neither agents nor the timer get them.
 	Tokens []string
 	// Open starts no process. The CLI is not to inherit the variables that unset names.
-	Open func(unset []string) engine.Tracker
+	Open func(unset []string) tracker.Tracker
 }
 
 // Harness describes a program that runs agents.
@@ -63,7 +64,7 @@ type Harness struct {
 type Launcher struct {
 	Name    agent.Launcher
 	Program Program
-	Open    func(Home) engine.Launcher
+	Open    func(Home) machine.Launcher
 	// Leaves, if set, lists the files that it writes in other programs' folders, for uninstall.
 	Leaves func(Home) []string
 }
@@ -85,21 +86,32 @@ func (h Home) Elsewhere() supervisor.Elsewhere {
 	return supervisor.Elsewhere{Dir: filepath.Join(h.State, "launch"), Env: h.Env}
 }
 
-// Plug gives the ports every adapter, and the headless launcher, to which all others fall back.
-func (c Catalog) Plug(ports *engine.Ports, home Home) {
+// Opened is every adapter of a catalog, by name.
+type Opened struct {
+	Trackers  map[task.Tracker]tracker.Tracker
+	Harnesses map[task.Harness]agent.Harness
+	Launchers map[agent.Launcher]machine.Launcher
+}
+
+// Open makes every adapter, and the headless launcher, to which all others fall back.
+func (c Catalog) Open(home Home) Opened {
+	opened := Opened{
+		Trackers:  map[task.Tracker]tracker.Tracker{},
+		Harnesses: map[task.Harness]agent.Harness{},
+		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: home.Headless()},
+	}
 	var tokens []string
-	ports.Trackers = map[task.Tracker]engine.Tracker{}
 	for _, t := range c.Trackers {
-		ports.Trackers[t.Name], tokens = t.Open(nil), append(tokens, t.Tokens...)
+		opened.Trackers[t.Name] = t.Open(nil)
+		tokens = append(tokens, t.Tokens...)
 	}
-	ports.Harnesses = map[task.Harness]agent.Harness{}
 	for _, h := range c.Harnesses {
-		ports.Harnesses[h.Name] = harness.Withholding(h.Open(filepath.Join(home.State, string(h.Name))), tokens)
+		opened.Harnesses[h.Name] = harness.Withholding(h.Open(filepath.Join(home.State, string(h.Name))), tokens)
 	}
-	ports.Launchers = map[agent.Launcher]engine.Launcher{agent.Headless: home.Headless()}
 	for _, l := range c.Launchers {
-		ports.Launchers[l.Name] = l.Open(home)
+		opened.Launchers[l.Name] = l.Open(home)
 	}
+	return opened
 }
 
 // Variables are those of all programs.

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
@@ -39,7 +39,7 @@ type Config struct {
 	good loaded
 }
 
-var _ engine.Config = (*Config)(nil)
+var _ settings.Config = (*Config)(nil)
 
 // New reads nothing yet.
 func New(paths Paths, choices Choices) *Config {
@@ -48,7 +48,7 @@ func New(paths Paths, choices Choices) *Config {
 
 // Load parses again only if a file has changed. With an error, which is a *engine.ConfigError,
 // it still returns the last settings that were good, or else the defaults.
-func (c *Config) Load() (engine.Settings, error) {
+func (c *Config) Load() (settings.Settings, error) {
 	current, err := c.current()
 	return current.settings, err
 }
@@ -73,7 +73,7 @@ func (c *Config) current() (loaded, error) {
 }
 
 // Both is Load and Screen, from one look at the files.
-func (c *Config) Both() (engine.Settings, Screen, error) {
+func (c *Config) Both() (settings.Settings, Screen, error) {
 	current, err := c.current()
 	return current.settings, current.screen, err
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
+	"pablo/core/machine"
+	"pablo/core/settings"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/plan"
@@ -47,7 +49,7 @@ func (f fixture) write(name, content string) {
 	}
 }
 
-func (f fixture) settings() engine.Settings {
+func (f fixture) settings() settings.Settings {
 	f.t.Helper()
 	settings, err := f.Load()
 	if err != nil {
@@ -56,7 +58,7 @@ func (f fixture) settings() engine.Settings {
 	return settings
 }
 
-func (f fixture) project(name task.Project) engine.Project {
+func (f fixture) project(name task.Project) settings.Project {
 	f.t.Helper()
 	project, configured := f.settings().Project(name)
 	if !configured {
@@ -68,7 +70,7 @@ func (f fixture) project(name task.Project) engine.Project {
 func (f fixture) refuses(file string, line int, want string) {
 	f.t.Helper()
 	_, err := f.Load()
-	got, ok := errors.AsType[*engine.ConfigError](err)
+	got, ok := errors.AsType[*fault.ConfigError](err)
 	if !ok || got.File != f.at(file) || got.Line != line || !strings.Contains(got.Problem, want) {
 		f.t.Errorf("got %v\nwant %s:%d: … %s …", err, file, line, want)
 	}
@@ -88,7 +90,7 @@ func TestNoFileMeansTheDefaultsAndCreatesNothing(t *testing.T) {
 	if _, statErr := os.Stat(dir); err != nil || statErr == nil {
 		t.Fatal(err, statErr)
 	}
-	same(t, got, engine.DefaultSettings())
+	same(t, got, settings.Defaults())
 }
 
 const everything = `
@@ -160,7 +162,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 			same(t, got.Agents.Profiles[task.CIAnalyst], analyst)
 			same(t, got.Agents.Profiles["writer"], writer)
 			got.Agents.Profiles = nil
-			same(t, got, engine.Project{
+			same(t, got, settings.Project{
 				Name: "app", Path: "/home/dev/code/app", Repo: task.Repo{Host: "git.example.com", Owner: "acme", Name: "app"},
 				Base: "trunk", Tracker: "jira", Keys: []string{"APP"}, BranchPattern: "dev/{slug}", Worktrees: f.at("../trees"),
 				Copy: []string{".env", "conf/**"}, Setup: "make\nmake seed", Teardown: "make stop", LogCommand: "logs", Gates: []string{"make test"},
@@ -182,7 +184,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 				},
 			})
 			same(t, f.settings().PollInterval, 90*time.Second)
-			same(t, f.settings().Notify, engine.NotifySettings{Command: "ring"})
+			same(t, f.settings().Notify, machine.NotifySettings{Command: "ring"})
 			same(t, f.settings().Defaults, defaults(f.paths).settings.Defaults)
 		})
 	}
@@ -317,7 +319,7 @@ func TestLoadFollowsEveryFileAndKeepsTheLastGoodSettings(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, "[agents.poet]\nprompt = 'poet.md'")
 	f.refuses("pablo.toml", 2, "no such file")
-	if got, _ := f.Load(); got.PollInterval != engine.DefaultSettings().PollInterval {
+	if got, _ := f.Load(); got.PollInterval != settings.Defaults().PollInterval {
 		t.Errorf("got %+v before any good load", got)
 	}
 	for _, prompt := range []string{"one", "two"} {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/text"
 )
 
@@ -23,7 +23,7 @@ type Place struct {
 // Errorf returns a *engine.ConfigError at this place.
 func (p Place) Errorf(format string, args ...any) error {
 	const longest = 600
-	return &engine.ConfigError{File: p.File, Line: p.Line, Problem: text.Cut(text.Line(fmt.Sprintf(format, args...)), longest)}
+	return &fault.ConfigError{File: p.File, Line: p.Line, Problem: text.Cut(text.Line(fmt.Sprintf(format, args...)), longest)}
 }
 
 type document struct{ file, text string }

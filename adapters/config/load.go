@@ -8,19 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
 const autoTheme = "auto"
 
 type loaded struct {
-	settings engine.Settings
+	settings settings.Settings
 	screen   Screen
 }
 
 func defaults(paths Paths) loaded {
-	settings := engine.DefaultSettings()
+	settings := settings.Defaults()
 	settings.Defaults.Worktrees = paths.Worktrees
 	return loaded{
 		settings: settings,

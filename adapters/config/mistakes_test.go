@@ -8,7 +8,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 )
 
 const app = "[projects.app]\npath = '/app'\n"
@@ -130,7 +130,7 @@ func FuzzLoad(f *testing.F) {
 		if err == nil {
 			return
 		}
-		mistake, ok := errors.AsType[*engine.ConfigError](err)
+		mistake, ok := errors.AsType[*fault.ConfigError](err)
 		if !ok || mistake.Problem == "" || hasControl(mistake.Problem) || mistake.Line > 1+strings.Count(content, "\n")+strings.Count(content, "\r") {
 			t.Fatalf("got %#v", err)
 		}

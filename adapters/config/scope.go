@@ -3,14 +3,14 @@ package config
 import (
 	"slices"
 
-	"pablo/core/engine"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
 // scope is the top level or one project while it is being read.
 // Its agents and rows stay apart from the Project until finish, along with where they were written.
 type scope struct {
-	engine.Project
+	settings.Project
 	at         node
 	everyAgent profile
 	profiles   map[task.Agent]*profile
@@ -19,7 +19,7 @@ type scope struct {
 	autoFix    bool
 }
 
-func newScope(from engine.Project) *scope {
+func newScope(from settings.Project) *scope {
 	s := &scope{Project: from, everyAgent: profile{Profile: from.Agents.Default}, profiles: map[task.Agent]*profile{}}
 	for name, p := range from.Agents.Profiles {
 		s.profiles[name] = &profile{Profile: p}
@@ -39,12 +39,12 @@ func (s *scope) clone() *scope {
 	return c
 }
 
-func (s *scope) finish() (engine.Project, error) {
+func (s *scope) finish() (settings.Project, error) {
 	if err := s.finishAgents(); err != nil {
-		return engine.Project{}, err
+		return settings.Project{}, err
 	}
 	if err := s.finishTable(); err != nil {
-		return engine.Project{}, err
+		return settings.Project{}, err
 	}
 	err := s.finishWorkflows()
 	return s.Project, err

@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"pablo/core/engine"
+	"pablo/core/task"
 )
 
 // hostile is text that would harm a terminal, a shell or a query if it were ever more than text.
@@ -34,7 +34,7 @@ func succeed(t *testing.T, err error) {
 }
 
 // values unpacks a batch of n in which nothing may have failed.
-func values[T any](t *testing.T, n int, results []engine.Result[T], err error) []T {
+func values[T any](t *testing.T, n int, results []task.Result[T], err error) []T {
 	t.Helper()
 	succeed(t, err)
 	equal(t, "the number of results", len(results), n)

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -15,7 +16,7 @@ const Trunk task.Branch = "main"
 
 // ForgeWorld is a forge and the other people on it. Each thing that they do is later than the last.
 type ForgeWorld interface {
-	Forge() engine.Forge
+	Forge() forge.Forge
 	// User is who the forge acts as.
 	User() task.Login
 	// AddRepo adds a repository, with or without draft pull requests.
@@ -79,7 +80,7 @@ func (w forgeCase) opened(branch task.Branch) task.PullRef {
 
 func (w forgeCase) create(repo task.Repo, title, body string) (task.PullRequest, error) {
 	origin := task.Remote{Name: "origin", Repo: repo}
-	return w.Forge().Create(w.t.Context(), engine.NewPull{
+	return w.Forge().Create(w.t.Context(), forge.NewPull{
 		Remotes: task.Remotes{Upstream: origin, Push: origin}, Branch: "work", Base: Trunk, Title: title, Body: body,
 	})
 }
@@ -90,9 +91,9 @@ func (w forgeCase) fetch(ref task.PullRef) task.PullRequest {
 	return values(w.t, 1, results, err)[0]
 }
 
-func (w forgeCase) probe(probe engine.Probe) engine.Probed {
+func (w forgeCase) probe(probe forge.Probe) forge.Probed {
 	w.t.Helper()
-	results, err := w.Forge().Probe(w.t.Context(), w.repo.Host, []engine.Probe{probe})
+	results, err := w.Forge().Probe(w.t.Context(), w.repo.Host, []forge.Probe{probe})
 	return values(w.t, 1, results, err)[0]
 }
 
@@ -149,14 +150,14 @@ func noDrafts(t *testing.T, w forgeCase) {
 	succeed(t, err)
 	holds(t, "it opens ready", !pull.Draft)
 	_, err = w.Forge().SetDraft(t.Context(), pull, true)
-	holds(t, "it cannot become a draft", errors.Is(err, engine.ErrNoDrafts))
+	holds(t, "it cannot become a draft", errors.Is(err, forge.ErrNoDrafts))
 }
 
 func fingerprints(t *testing.T, w forgeCase) {
 	ref := w.opened("work")
 	known := w.fetch(ref)
 	probe := func() task.Fingerprint {
-		return w.probe(engine.Probe{Repo: w.repo, Number: ref.Number, Known: &known}).Fingerprint
+		return w.probe(forge.Probe{Repo: w.repo, Number: ref.Number, Known: &known}).Fingerprint
 	}
 	unit := func(state task.CheckState) func() {
 		return func() {
@@ -188,12 +189,12 @@ func candidates(t *testing.T, w forgeCase) {
 	old := w.opened("work")
 	w.End(old, task.PullClosed)
 	other, current := w.opened("other"), w.opened("work")
-	both := w.probe(engine.Probe{Repo: w.repo, Number: other.Number, Branch: "work"})
+	both := w.probe(forge.Probe{Repo: w.repo, Number: other.Number, Branch: "work"})
 	equal(t, "the candidates", each(both.Candidates, summaryRef), []task.PullRef{current, old})
 	equal(t, "the newest", both.Candidates[0], w.fetch(current).PullSummary)
 	equal(t, "the older one's state", both.Candidates[1].State, task.PullClosed)
 	equal(t, "the fingerprint asked for with them", both.Fingerprint, w.fetch(other).Fingerprint)
-	equal(t, "those of an unused branch", w.probe(engine.Probe{Repo: w.repo, Branch: "unused"}).Candidates, nil)
+	equal(t, "those of an unused branch", w.probe(forge.Probe{Repo: w.repo, Branch: "unused"}).Candidates, nil)
 }
 
 func batches(t *testing.T, w forgeCase) {
@@ -206,7 +207,7 @@ func batches(t *testing.T, w forgeCase) {
 	equal(t, "the order", []task.PullRef{pulls[0].Value.Ref, pulls[3].Value.Ref}, []task.PullRef{second, first})
 	holds(t, "the error names the lost repository", strings.Contains(pulls[1].Err.Error(), lost.String()))
 
-	probed, err := w.Forge().Probe(t.Context(), w.repo.Host, each(refs, func(r task.PullRef) engine.Probe { return engine.Probe{Repo: r.Repo, Number: r.Number} }))
+	probed, err := w.Forge().Probe(t.Context(), w.repo.Host, each(refs, func(r task.PullRef) forge.Probe { return forge.Probe{Repo: r.Repo, Number: r.Number} }))
 	onlyMiddleMissing(t, probed, err)
 	talks, err := w.Forge().Discussions(t.Context(), w.repo.Host, refs)
 	onlyMiddleMissing(t, talks, err)
@@ -214,10 +215,10 @@ func batches(t *testing.T, w forgeCase) {
 	values(t, 0, pulls, err)
 }
 
-func onlyMiddleMissing[T any](t *testing.T, results []engine.Result[T], err error) {
+func onlyMiddleMissing[T any](t *testing.T, results []task.Result[T], err error) {
 	t.Helper()
 	succeed(t, err)
-	equal(t, "which are not found", each(results, func(r engine.Result[T]) bool { return errors.Is(r.Err, engine.ErrNotFound) }), []bool{false, true, true, false})
+	equal(t, "which are not found", each(results, func(r task.Result[T]) bool { return errors.Is(r.Err, fault.ErrNotFound) }), []bool{false, true, true, false})
 	succeed(t, errors.Join(results[0].Err, results[3].Err))
 }
 
@@ -234,11 +235,11 @@ func checks(t *testing.T, w forgeCase) {
 	succeed(t, err)
 	equal(t, "the trunk's checks", outcomes(onTrunk), []string{"nightly QUEUED"})
 	_, err = w.Forge().BranchChecks(t.Context(), w.repo, "unused")
-	holds(t, "an unused branch is not found", errors.Is(err, engine.ErrNotFound))
+	holds(t, "an unused branch is not found", errors.Is(err, fault.ErrNotFound))
 
 	failed := found[slices.IndexFunc(found, func(c task.Check) bool { return c.Name == "unit" })]
 	var log strings.Builder
-	holds(t, "an outside check has no log", errors.Is(w.Forge().CheckLog(t.Context(), w.repo, task.Check{Name: "outside"}, &log), engine.ErrNoLog))
+	holds(t, "an outside check has no log", errors.Is(w.Forge().CheckLog(t.Context(), w.repo, task.Check{Name: "outside"}, &log), forge.ErrNoLog))
 	succeed(t, w.Forge().CheckLog(t.Context(), w.repo, failed, &log))
 	holds(t, "the log comes as it is", strings.Contains(log.String(), "\x1b[31mwant 3"))
 

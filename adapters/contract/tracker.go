@@ -8,15 +8,16 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // TrackerWorld is a tracker and the other people on it. Each thing that they do is later than the last.
 type TrackerWorld interface {
-	Tracker() engine.Tracker
+	Tracker() tracker.Tracker
 	// Scope is the project that issues are added to.
-	Scope() engine.Scope
+	Scope() tracker.Scope
 	// Statuses are that of a new issue and that of a finished one, as the tracker reports them.
 	Statuses() (fresh, finished string)
 	// AddIssue adds an issue that is assigned to the user.
@@ -60,21 +61,21 @@ func (w trackerCase) read(ref task.IssueRef) task.IssueText {
 
 func (w trackerCase) observe(ref task.IssueRef, since time.Time) task.Issue {
 	w.t.Helper()
-	results, err := w.Tracker().Observe(w.t.Context(), []engine.IssueWatch{{Ref: ref, Since: since}})
+	results, err := w.Tracker().Observe(w.t.Context(), []tracker.Watch{{Ref: ref, Since: since}})
 	return values(w.t, 1, results, err)[0]
 }
 
 // poller watches issues as the engine does, each time with what it saw the last time.
 type poller struct {
 	trackerCase
-	watches []engine.IssueWatch
+	watches []tracker.Watch
 }
 
 func (w trackerCase) watch(refs ...task.IssueRef) *poller {
 	fresh, finished := w.Statuses()
 	p := &poller{trackerCase: w}
 	for _, ref := range refs {
-		p.watches = append(p.watches, engine.IssueWatch{Ref: ref, Since: longAgo(), Statuses: []string{fresh, finished}})
+		p.watches = append(p.watches, tracker.Watch{Ref: ref, Since: longAgo(), Statuses: []string{fresh, finished}})
 	}
 	p.poll()
 	return p
@@ -151,7 +152,7 @@ func reading(t *testing.T, w trackerCase) {
 	equal(t, "a parent's parents", issue.Parents[0].Parents, nil)
 
 	_, err := w.Tracker().Read(t.Context(), w.Unused())
-	holds(t, "an unused key is not found", errors.Is(err, engine.ErrNotFound))
+	holds(t, "an unused key is not found", errors.Is(err, fault.ErrNotFound))
 }
 
 func issueSignals(t *testing.T, w trackerCase) {
@@ -210,7 +211,7 @@ func quietPoll(t *testing.T, w trackerCase) {
 
 func observing(t *testing.T, w trackerCase) {
 	first, second := w.AddIssue("First", ""), w.AddIssue("Second", "")
-	results, err := w.Tracker().Observe(t.Context(), []engine.IssueWatch{
+	results, err := w.Tracker().Observe(t.Context(), []tracker.Watch{
 		{Ref: second}, {Ref: w.Unused()}, {Ref: w.Unused(), Since: longAgo()}, {Ref: first, Since: longAgo()},
 	})
 	onlyMiddleMissing(t, results, err)
@@ -224,7 +225,7 @@ func assigned(t *testing.T, w trackerCase) {
 	w.Reassign(w.AddIssue("Theirs", ""))
 	_, finished := w.Statuses()
 	w.setStatus(done, finished)
-	results, err := w.Tracker().Assigned(t.Context(), []engine.Scope{w.Scope()})
+	results, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{w.Scope()})
 	// A list need not say when an issue was edited.
 	listed := func(issue task.Issue) task.Issue { issue.Updated, issue.Memo = time.Time{}, ""; return issue }
 	equal(t, "the assigned issues", each(values(t, 1, results, err)[0], listed), []task.Issue{listed(w.observe(own, time.Time{}))})
@@ -241,7 +242,7 @@ func statuses(t *testing.T, w trackerCase) {
 	equal(t, "the statuses entered", each(ofKind(issue, task.StatusEntered), signalText), []string{finished, fresh})
 	equal(t, "the status", issue.Status, fresh)
 
-	if changer, tells := w.Tracker().(engine.StatusChanger); tells {
+	if changer, tells := w.Tracker().(tracker.StatusChanger); tells {
 		for _, news := range []bool{true, false} {
 			changed, err := changer.ChangeStatus(t.Context(), ref, finished)
 			succeed(t, err)

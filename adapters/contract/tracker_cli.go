@@ -9,13 +9,14 @@ import (
 
 	"pablo/adapters/tracker/trackerkit"
 	"pablo/adapters/tracker/trackertest"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // CLITracker is a tracker with a CLI of its own, and keys such as SHOP-12.
 type CLITracker interface {
-	engine.Tracker
+	tracker.Tracker
 	Login(ctx context.Context, host task.Host) (account string, err error)
 }
 
@@ -26,7 +27,7 @@ type CLIWorld struct {
 }
 
 // Tracker is the adapter on the fake's stand-in.
-func (w CLIWorld) Tracker() engine.Tracker { return w.New(w.Options()) }
+func (w CLIWorld) Tracker() tracker.Tracker { return w.New(w.Options()) }
 
 type cliCase struct {
 	CLIWorld
@@ -63,11 +64,11 @@ func outages(t *testing.T, w cliCase) {
 		broken := w.New(options)
 		_, loginErr := broken.Login(t.Context(), "")
 		_, readErr := broken.Read(t.Context(), first)
-		_, assignedErr := broken.Assigned(t.Context(), []engine.Scope{w.Scope()})
+		_, assignedErr := broken.Assigned(t.Context(), []tracker.Scope{w.Scope()})
 		_, observeErr := broken.Observe(t.Context(), watches)
 		for _, err := range []error{loginErr, readErr, assignedErr, observeErr, broken.SetStatus(t.Context(), first, trackertest.Finished)} {
 			failsWith(t, err, phrase)
-			holds(t, "the issue is not taken to be gone", !errors.Is(err, engine.ErrNotFound))
+			holds(t, "the issue is not taken to be gone", !errors.Is(err, fault.ErrNotFound))
 		}
 		return observeErr
 	}
@@ -76,7 +77,7 @@ func outages(t *testing.T, w cliCase) {
 	w.Set(trackertest.Offline)
 	_ = allFail("check the network")
 	w.Set(trackertest.RateLimited)
-	_, limited := errors.AsType[*engine.RateLimitError](allFail("rate limit"))
+	_, limited := errors.AsType[*fault.RateLimitError](allFail("rate limit"))
 	holds(t, "the poller is told to wait", limited)
 
 	w.Set(trackertest.Working)
@@ -130,7 +131,7 @@ func deletedIssue(t *testing.T, w cliCase) {
 	w.Calls()
 	results, err := w.Tracker().Observe(t.Context(), p.watches)
 	values(t, len(refs)-1, results[1:], err)
-	holds(t, "it is not found", errors.Is(results[0].Err, engine.ErrNotFound))
+	holds(t, "it is not found", errors.Is(results[0].Err, fault.ErrNotFound))
 	holds(t, "the others are not read one by one", len(w.Calls()) <= 4)
 }
 
@@ -168,13 +169,13 @@ func manyPages(t *testing.T, w cliCase) {
 	equal(t, "the earlier signals", after[:n], before)
 	holds(t, "the new comment is the one new signal", len(after) == n+1 && after[n].At.After(before[n-1].At))
 
-	results, err := w.Tracker().Assigned(t.Context(), []engine.Scope{w.Scope()})
+	results, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{w.Scope()})
 	equal(t, "the number of assigned issues", len(values(t, 1, results, err)[0]), n)
 }
 
 func inboxKeys(t *testing.T, w cliCase) {
 	w.Move(w.addIssues(2)[0], "OPS-7")
-	results, err := w.Tracker().Assigned(t.Context(), []engine.Scope{{Keys: []string{"ops"}}, {Keys: []string{`" OR key = "SHOP-2`}}, {}})
+	results, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{{Keys: []string{"ops"}}, {Keys: []string{`" OR key = "SHOP-2`}}, {}})
 	counts := each(values(t, 3, results, err), func(issues []task.Issue) int { return len(issues) })
 	equal(t, "the numbers of issues", counts, []int{1, 0, 2})
 }

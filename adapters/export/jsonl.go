@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
 )
@@ -81,7 +81,7 @@ type effort struct {
 }
 
 // JSONL writes one object for each run and each transition of the tasks, oldest first.
-func JSONL(to io.Writer, tasks []engine.Detail, now time.Time) error {
+func JSONL(to io.Writer, tasks []query.Detail, now time.Time) error {
 	var entries []entry
 	for _, t := range tasks {
 		for _, move := range t.History {
@@ -101,7 +101,7 @@ func JSONL(to io.Writer, tasks []engine.Detail, now time.Time) error {
 	return writeJSON(to, entries...)
 }
 
-func newRunFields(run engine.RunView, now time.Time) *runFields {
+func newRunFields(run query.RunView, now time.Time) *runFields {
 	fields := &runFields{
 		ID: run.ID, Name: run.Name, Status: run.Status, Error: run.Error, Harness: run.Harness, Model: run.Model,
 		effort: newEffort(run.Started, run.Ended, run.Duration(now), run.Usage), Report: run.Report, Phases: []phaseFields{},

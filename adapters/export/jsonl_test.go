@@ -9,15 +9,15 @@ import (
 
 	"pablo/adapters/export"
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
 func TestRunsAndTransitionsAreLinesInTheOrderOfTime(t *testing.T) {
 	t.Parallel()
-	queued := engine.RunView{Run: task.Run{RunSummary: task.RunSummary{ID: 3, Name: "scout", Status: task.RunQueued}, Queued: start.Add(time.Hour)}}
-	tasks := []engine.Detail{
-		{Card: board.Card{Task: task.Task{ID: 1, Project: "shop"}}, Runs: []engine.RunView{delivery(), queued}},
+	queued := query.RunView{Run: task.Run{RunSummary: task.RunSummary{ID: 3, Name: "scout", Status: task.RunQueued}, Queued: start.Add(time.Hour)}}
+	tasks := []query.Detail{
+		{Card: board.Card{Task: task.Task{ID: 1, Project: "shop"}}, Runs: []query.RunView{delivery(), queued}},
 		{Card: board.Card{Task: task.Task{ID: 2, Project: "api"}}, History: []task.Transition{
 			{At: start.Add(time.Minute).In(time.FixedZone("east", 3600)), To: task.InProgress, By: task.ByUser, Why: "two\nlines"},
 		}},

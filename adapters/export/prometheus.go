@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
 )
@@ -14,7 +14,7 @@ import (
 const PrometheusType = "text/plain; version=0.0.4; charset=utf-8"
 
 // Prometheus writes the board as gauges, and the runs, which are oldest first, as counters.
-func Prometheus(to io.Writer, snapshot engine.Snapshot, runs []engine.RunView) error {
+func Prometheus(to io.Writer, snapshot query.Snapshot, runs []query.RunView) error {
 	e := &exposition{known: map[string][]string{}}
 	measureBoard(e, snapshot)
 	measureRuns(e, snapshot, runs)
@@ -22,7 +22,7 @@ func Prometheus(to io.Writer, snapshot engine.Snapshot, runs []engine.RunView) e
 	return e.write(to)
 }
 
-func measureBoard(e *exposition, s engine.Snapshot) {
+func measureBoard(e *exposition, s query.Snapshot) {
 	tasks := e.gauge("pablo_tasks", "Tasks on the board.", "project", "state")
 	yourTurn := e.gauge("pablo_tasks_your_turn", "Tasks that wait for their owner.", "project")
 	flags := e.gauge("pablo_task_flags", "Flags that are raised on tasks.", "project", "kind")
@@ -50,7 +50,7 @@ func measureBoard(e *exposition, s engine.Snapshot) {
 	e.gauge("pablo_cost_today_usd", "What agents have cost on this local day, across all projects.").add(float64(s.SpentToday))
 }
 
-func measureRuns(e *exposition, s engine.Snapshot, runs []engine.RunView) {
+func measureRuns(e *exposition, s query.Snapshot, runs []query.RunView) {
 	open := e.gauge("pablo_open_runs", "Runs that have yet to end, and interrupted workflows.", "project", "status")
 	ended := e.counter("pablo_runs_total", "Runs that have ended.", "project", "name", "status")
 	took := e.histogram("pablo_run_duration_seconds", "How long the runs took that have ended.",
@@ -81,7 +81,7 @@ func measureRuns(e *exposition, s engine.Snapshot, runs []engine.RunView) {
 	}
 }
 
-func measurePhases(e *exposition, s engine.Snapshot, runs []engine.RunView) {
+func measurePhases(e *exposition, s query.Snapshot, runs []query.RunView) {
 	labels := []string{"project", "name", "phase"}
 	phases := e.counter("pablo_phases_total", "Phases of workflows that have passed or failed.", slices.Concat(labels, []string{"verdict"})...)
 	attempts := e.counter("pablo_phase_attempts_total", "Attempts that those phases made.", labels...)

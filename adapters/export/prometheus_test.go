@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -55,8 +55,8 @@ func TestAWorkflowThatMayGoOnIsNotCountedYet(t *testing.T) {
 }
 
 // odd are runs with a name that needs escaping, and then with more names than a label keeps.
-func odd() []engine.RunView {
-	runs := slices.Repeat([]engine.RunView{failure()}, 200)
+func odd() []query.RunView {
+	runs := slices.Repeat([]query.RunView{failure()}, 200)
 	for i := range runs {
 		runs[i].Name = task.Agent(fmt.Sprint("agent-", i))
 	}

@@ -7,8 +7,8 @@ import (
 
 	"pablo/adapters/export"
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline/timelinetest"
 )
@@ -22,13 +22,13 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func inShop(run task.Run) engine.RunView {
-	return engine.RunView{Run: run, Project: "shop", Label: "WEB-7"}
+func inShop(run task.Run) query.RunView {
+	return query.RunView{Run: run, Project: "shop", Label: "WEB-7"}
 }
 
-func delivery() engine.RunView { return inShop(timelinetest.Delivery(1, 1, start)) }
+func delivery() query.RunView { return inShop(timelinetest.Delivery(1, 1, start)) }
 
-func failure() engine.RunView {
+func failure() query.RunView {
 	return inShop(task.Run{
 		RunSummary: task.RunSummary{ID: 2, Name: task.CIAnalyst, Status: task.RunFailed, Error: "it ran out of steps"}, Task: 1,
 		Queued: start.Add(time.Hour), Started: start.Add(time.Hour), Ended: start.Add(time.Hour + 20*time.Second), Usage: task.Usage{Tokens: 900, Cost: 0.1},
@@ -36,17 +36,17 @@ func failure() engine.RunView {
 }
 
 // underWay is the delivery while it builds.
-func underWay(status task.RunStatus) engine.RunView {
+func underWay(status task.RunStatus) query.RunView {
 	run := delivery()
 	run.Status, run.Ended, run.Phases = status, time.Time{}, run.Phases[:3]
 	run.Phases[2].Verdict, run.Phases[2].Ended = "", time.Time{}
 	return run
 }
 
-func metrics(t testing.TB, runs ...engine.RunView) string {
+func metrics(t testing.TB, runs ...query.RunView) string {
 	t.Helper()
 	red := board.Card{Task: task.Task{ID: 1, Project: "shop", State: task.CIRed}, YourTurn: true, Flags: []task.Flag{{Kind: task.FlagConflict}}}
-	snapshot := engine.Snapshot{
+	snapshot := query.Snapshot{
 		Now: start.Add(2 * time.Hour), Polled: start, Projects: []task.Project{"api", "shop"}, SpentToday: 1.5,
 		Board: board.New([]board.Card{red}, lifecycle.BuiltIn()),
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/timeline"
@@ -15,7 +15,7 @@ import (
 
 // OTLP writes one line of OTLP JSON: a trace for each run, with spans for its phases, attempts and gates.
 // What is still under way is left for a later export, in which all else has the same ids.
-func OTLP(to io.Writer, runs []engine.RunView, version string) error {
+func OTLP(to io.Writer, runs []query.RunView, version string) error {
 	spans := []span{}
 	for _, run := range runs {
 		spans = append(spans, runSpans(run)...)
@@ -23,7 +23,7 @@ func OTLP(to io.Writer, runs []engine.RunView, version string) error {
 	return writeSpans(to, spans, version)
 }
 
-func runSpans(run engine.RunView) []span {
+func runSpans(run query.RunView) []span {
 	// The time tells this home's run 1 from another's.
 	root := rootSpan(fmt.Sprintf("%d/%d", run.ID, run.Queued.UnixNano()), string(run.Name), cmp.Or(run.Started, run.Queued), run.Ended)
 	if root.Status = statusOf(timeline.Status(run.Status).Tone, run.Error); run.Status == task.RunInterrupted {

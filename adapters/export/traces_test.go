@@ -13,13 +13,13 @@ import (
 	"pgregory.net/rapid"
 
 	"pablo/adapters/export"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline/timelinetest"
 )
 
 // readBack exports the runs, and has OpenTelemetry's own decoder read them.
-func readBack(t rapid.TB, runs ...engine.RunView) (spans []ptrace.Span) {
+func readBack(t rapid.TB, runs ...query.RunView) (spans []ptrace.Span) {
 	t.Helper()
 	var out bytes.Buffer
 	if err := export.OTLP(&out, runs, "1.2.3"); err != nil {

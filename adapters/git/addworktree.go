@@ -9,18 +9,19 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // AddWorktree makes one with its submodules. With no Branch it is detached at From.
 // If it fails, it leaves no folder, registration or new branch.
-func (c *Client) AddWorktree(ctx context.Context, worktree engine.NewWorktree) error {
+func (c *Client) AddWorktree(ctx context.Context, worktree git.NewWorktree) error {
 	worktree.Path = resolve(worktree.Path)
 	return c.tagged(makingTag(worktree.Path)).addWorktree(ctx, worktree)
 }
 
-func (c *Client) addWorktree(ctx context.Context, worktree engine.NewWorktree) error {
+func (c *Client) addWorktree(ctx context.Context, worktree git.NewWorktree) error {
 	start, err := c.startingPoint(ctx, worktree)
 	if err != nil {
 		return err
@@ -56,7 +57,7 @@ func (c *Client) addWorktree(ctx context.Context, worktree engine.NewWorktree) e
 }
 
 // startingPoint is the commit to check out, once it is clear that the branch can be had.
-func (c *Client) startingPoint(ctx context.Context, worktree engine.NewWorktree) (task.SHA, error) {
+func (c *Client) startingPoint(ctx context.Context, worktree git.NewWorktree) (task.SHA, error) {
 	if worktree.Branch == "" {
 		return worktree.From, checkCommits(worktree.From)
 	}
@@ -70,7 +71,7 @@ func (c *Client) startingPoint(ctx context.Context, worktree engine.NewWorktree)
 	tip, taken := branches[worktree.Branch]
 	switch {
 	case worktree.From == "" && !taken:
-		return "", fmt.Errorf("branch %s was %w in %s", worktree.Branch, engine.ErrNotFound, worktree.Clone)
+		return "", fmt.Errorf("branch %s was %w in %s", worktree.Branch, fault.ErrNotFound, worktree.Clone)
 	case worktree.From == "":
 		return tip, nil
 	case taken:
@@ -85,7 +86,7 @@ func (c *Client) startingPoint(ctx context.Context, worktree engine.NewWorktree)
 }
 
 // clearTheWay drops the registrations that hold the path or the branch for a folder that is gone.
-func (c *Client) clearTheWay(ctx context.Context, worktree engine.NewWorktree) error {
+func (c *Client) clearTheWay(ctx context.Context, worktree git.NewWorktree) error {
 	registered, err := c.registrations(ctx, worktree.Clone)
 	if err != nil {
 		return err
@@ -108,7 +109,7 @@ func (c *Client) clearTheWay(ctx context.Context, worktree engine.NewWorktree) e
 	return nil
 }
 
-func (c *Client) checkOut(ctx context.Context, worktree engine.NewWorktree, start task.SHA) error {
+func (c *Client) checkOut(ctx context.Context, worktree git.NewWorktree, start task.SHA) error {
 	byName := worktree.Branch != "" && nameable(worktree.Branch)
 	args := []string{"worktree", "add", "--quiet", "--detach", "--", worktree.Path, string(start)}
 	if byName {

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/git"
+	gitcli "pablo/adapters/git"
 	"pablo/adapters/git/gittest"
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 func TestInheritedRepositoryIsIgnored(t *testing.T) {
@@ -30,7 +30,7 @@ func TestInheritedRepositoryIsIgnored(t *testing.T) {
 
 func TestMissingGit(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	_, err := git.New(git.Options{}).Branches(t.Context(), t.TempDir())
+	_, err := gitcli.New(gitcli.Options{}).Branches(t.Context(), t.TempDir())
 	is(t, err, proc.ErrNotInstalled)
 	refused(t, err, "install git")
 }
@@ -44,7 +44,7 @@ func TestLocate(t *testing.T) {
 	f.Git(f.Dir, "clone", "--bare", f.URL, hidden)
 	f.Git(hidden, "worktree", "add", f.Path("layout", "main"), "main")
 
-	for dir, want := range map[string]engine.Location{
+	for dir, want := range map[string]git.Location{
 		f.Clone:                        {Clone: f.Clone, Worktree: f.Clone},
 		filepath.Join(f.Clone, ".git"): {Clone: f.Clone},
 		f.Path("link", "deep", "er"):   {Clone: f.Clone, Worktree: worktree, Folder: "deep/er"},
@@ -60,12 +60,12 @@ func TestLocate(t *testing.T) {
 	}
 	for _, dir := range []string{f.Dir, f.Path("absent"), filepath.Join(f.Clone, "README.md")} {
 		_, err := f.Client.Locate(t.Context(), dir)
-		is(t, err, engine.ErrNotARepository)
+		is(t, err, git.ErrNotARepository)
 	}
 }
 
 // overSSH makes origin an ssh remote, with a script for the user's own ssh command.
-func (f fixture) overSSH(script string, options git.Options) *git.Client {
+func (f fixture) overSSH(script string, options gitcli.Options) *gitcli.Client {
 	f.Git(f.Clone, "remote", "set-url", "origin", "git@forge.invalid:app.git")
 	options.Env = append(options.Env, "GIT_ALLOW_PROTOCOL=ssh", "GIT_SSH_VARIANT=simple", "GIT_SSH_COMMAND="+f.Script(f.Path("my-ssh"), script))
 	return f.client(options)
@@ -75,7 +75,7 @@ func TestUsersOwnSSHWorksAndCannotPrompt(t *testing.T) {
 	f := setUp(t)
 	client := f.overSSH(`(: </dev/tty) 2>/dev/null && echo "has a terminal" >`+f.Path("seen")+`
 echo "$SSH_ASKPASS_REQUIRE $GPG_TTY $GIT_EDITOR" >>`+f.Path("seen")+`
-cd `+f.Path("forge")+` && exec sh -c "$2"`, git.Options{Env: []string{"SSH_ASKPASS_REQUIRE=force", "GPG_TTY=/dev/pts/1", "GIT_EDITOR=vi"}})
+cd `+f.Path("forge")+` && exec sh -c "$2"`, gitcli.Options{Env: []string{"SSH_ASKPASS_REQUIRE=force", "GPG_TTY=/dev/pts/1", "GIT_EDITOR=vi"}})
 
 	tip, err := client.Fetch(t.Context(), f.Clone, f.Origin, "main")
 	must(t, err)
@@ -91,11 +91,11 @@ func TestNetworkFailuresNameTheCure(t *testing.T) {
 		"Host key verification failed.":                     "host's key",
 		"ERROR: Repository not found.":                      "git remote -v",
 	} {
-		_, err := f.overSSH("echo '"+said+"' >&2; exit 255", git.Options{}).Fetch(t.Context(), f.Clone, f.Origin, "main")
+		_, err := f.overSSH("echo '"+said+"' >&2; exit 255", gitcli.Options{}).Fetch(t.Context(), f.Clone, f.Origin, "main")
 		refused(t, err, cure, said)
 		equal(t, strings.Contains(err.Error(), "access rights"), false)
 	}
-	_, err := f.overSSH("sleep 60", git.Options{NetworkTimeout: 200 * time.Millisecond}).RemoteBranches(t.Context(), f.Clone, f.Origin)
+	_, err := f.overSSH("sleep 60", gitcli.Options{NetworkTimeout: 200 * time.Millisecond}).RemoteBranches(t.Context(), f.Clone, f.Origin)
 	refused(t, err, "did not answer within 200ms")
 }
 
@@ -111,7 +111,7 @@ func TestOnlyAnInteractiveClientAsksForALogin(t *testing.T) {
 	f.Git(f.Clone, "config", "core.askPass", askpass)
 
 	for _, interactive := range []bool{false, true} {
-		client := f.client(git.Options{Interactive: interactive, Env: []string{"GIT_ALLOW_PROTOCOL=http", "no_proxy=*", "GIT_ASKPASS=" + askpass}})
+		client := f.client(gitcli.Options{Interactive: interactive, Env: []string{"GIT_ALLOW_PROTOCOL=http", "no_proxy=*", "GIT_ASKPASS=" + askpass}})
 		_, err := client.Fetch(t.Context(), f.Clone, f.Origin, "main")
 		refused(t, err, "no valid login")
 		equal(t, strings.Contains(err.Error(), "made-up"), false)

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 )
 
 // CommitAll commits every change, untracked files included, and runs the hooks. With nothing to
 // commit it does nothing. If it fails, what was staged before is staged again, and only that.
 func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 	if strings.TrimSpace(message) == "" {
-		return &engine.UsageError{Problem: "the commit message is empty; say what the change does"}
+		return &fault.UsageError{Problem: "the commit message is empty; say what the change does"}
 	}
 	worktree, err := c.openCheckout(ctx, dir)
 	if err != nil {

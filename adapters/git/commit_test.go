@@ -7,8 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/git"
-	"pablo/core/engine"
+	gitcli "pablo/adapters/git"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -25,21 +26,21 @@ func TestCommitAllKeepsTheMessage(t *testing.T) {
 
 	commits, err := f.Client.Commits(t.Context(), f.Clone, third, f.First, "", task.SHA(strings.Repeat("1", 40)))
 	must(t, err)
-	equal(t, commits, []engine.Commit{{SHA: third, Subject: "Third"}, {SHA: second, Subject: "#12 Réessayer", Body: "# Why\nBecause."}})
+	equal(t, commits, []git.Commit{{SHA: third, Subject: "Third"}, {SHA: second, Subject: "#12 Réessayer", Body: "# Why\nBecause."}})
 	_, err = f.Client.Commits(t.Context(), f.Clone, task.SHA(strings.Repeat("1", 40)))
-	is(t, err, engine.ErrNotFound)
+	is(t, err, fault.ErrNotFound)
 }
 
 func TestFailedCommitLeavesAllAsItWas(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		hook, config string
-		options      git.Options
+		options      gitcli.Options
 		words        []string
 	}{
 		"failing hook": {hook: `printf '\033[31mlint failed\n'; exit 1`, words: []string{"commit-msg hook failed", "\nlint failed"}},
-		"hanging hook": {hook: "sleep 60", options: git.Options{HookTimeout: 2 * time.Second}, words: []string{"commit-msg hook did not finish"}},
-		"no identity":  {options: git.Options{Env: []string{"GIT_AUTHOR_NAME="}}, words: []string{"user.name"}},
+		"hanging hook": {hook: "sleep 60", options: gitcli.Options{HookTimeout: 2 * time.Second}, words: []string{"commit-msg hook did not finish"}},
+		"no identity":  {options: gitcli.Options{Env: []string{"GIT_AUTHOR_NAME="}}, words: []string{"user.name"}},
 		"locked key":   {config: "[commit]\ngpgSign = true\n[gpg]\nprogram = false", words: []string{"unlock your signing key"}},
 	} {
 		t.Run(name, func(t *testing.T) {

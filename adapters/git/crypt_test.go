@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 // The filter stands in for git-crypt, which likewise looks for its key in the worktree's own git folder.
@@ -21,7 +21,7 @@ func TestWorktreesOfAnUnlockedRepositoryAreDecrypted(t *testing.T) {
 	worktree, scratch := f.worktree("work"), f.Path("scratch")
 	must(t, f.Client.AddScratch(t.Context(), f.Clone, scratch, tip))
 	equal(t, f.Read(filepath.Join(scratch, "vault")), "plain")
-	equal(t, f.status(worktree), engine.Status{Branch: "work", Head: tip})
+	equal(t, f.status(worktree), git.Status{Branch: "work", Head: tip})
 	equal(t, f.Read(f.Path("hooked")), string(tip)+" 1 plain\n")
 
 	must(t, f.Client.RemoveScratch(t.Context(), f.Clone, scratch))

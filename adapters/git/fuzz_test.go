@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 func FuzzRemoteURL(f *testing.F) {
@@ -32,7 +32,7 @@ func FuzzStatus(f *testing.F) {
 			return
 		}
 		changes := parseStatus(records("1 .M N... 100644 100644 100644 a b " + path + "\x00")).Changes
-		if !slices.Equal(changes, []engine.Change{{Path: path, Kind: engine.Modified}}) {
+		if !slices.Equal(changes, []git.Change{{Path: path, Kind: git.Modified}}) {
 			t.Errorf("%q is read as %v", path, changes)
 		}
 	})
@@ -42,7 +42,7 @@ func FuzzWorktreeList(f *testing.F) {
 	f.Add("HEAD 0000\x00branch refs/heads/a\x00locked why\x00bare", "/a b\nbare")
 	f.Fuzz(func(t *testing.T, block, path string) {
 		parseRegistration(block)
-		if r := parseRegistration("worktree " + path + "\x00detached"); !strings.Contains(path, "\x00") && r != (registration{Worktree: engine.Worktree{Path: path}, detached: true}) {
+		if r := parseRegistration("worktree " + path + "\x00detached"); !strings.Contains(path, "\x00") && r != (registration{Worktree: git.Worktree{Path: path}, detached: true}) {
 			t.Errorf("%q is read as %+v", path, r)
 		}
 	})

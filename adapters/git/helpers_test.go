@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pablo/adapters/git"
+	gitcli "pablo/adapters/git"
 	"pablo/adapters/git/gittest"
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -69,16 +69,16 @@ func setUp(t *testing.T) fixture {
 }
 
 // client is the fixture's, with other options.
-func (f fixture) client(options git.Options) *git.Client {
+func (f fixture) client(options gitcli.Options) *gitcli.Client {
 	options.Env = slices.Concat(f.Env, options.Env)
-	return git.New(options)
+	return gitcli.New(options)
 }
 
 // worktree makes a branch at the clone's HEAD, and a worktree for it.
 func (f fixture) worktree(branch task.Branch) string {
 	f.t.Helper()
 	path := f.Path("trees", awkward, string(branch))
-	must(f.t, f.Client.AddWorktree(f.t.Context(), engine.NewWorktree{Clone: f.Clone, Path: path, Branch: branch, From: f.Head(f.Clone)}))
+	must(f.t, f.Client.AddWorktree(f.t.Context(), git.NewWorktree{Clone: f.Clone, Path: path, Branch: branch, From: f.Head(f.Clone)}))
 	return path
 }
 
@@ -100,7 +100,7 @@ func (f fixture) conflict(worktree string, command ...string) {
 	}
 }
 
-func (f fixture) status(worktree string) engine.Status {
+func (f fixture) status(worktree string) git.Status {
 	f.t.Helper()
 	status, err := f.Client.Status(f.t.Context(), worktree)
 	must(f.t, err)
@@ -108,7 +108,7 @@ func (f fixture) status(worktree string) engine.Status {
 }
 
 func (f fixture) push(worktree string, branch task.Branch, lease task.SHA) error {
-	return f.Client.Push(f.t.Context(), engine.Push{Dir: worktree, Remote: f.Origin, Local: branch, Branch: branch, Commit: f.Head(worktree), Lease: lease})
+	return f.Client.Push(f.t.Context(), git.Push{Dir: worktree, Remote: f.Origin, Local: branch, Branch: branch, Commit: f.Head(worktree), Lease: lease})
 }
 
 func (f fixture) refs(dir string) []string {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -29,21 +30,21 @@ func (c *Client) HasCommit(ctx context.Context, clone string, commit task.SHA) (
 
 // Commits lists those reachable from tip and from none of outside, newest first.
 // An outside commit that is empty or not in the repository hides nothing, so no work is overlooked.
-func (c *Client) Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]engine.Commit, error) {
+func (c *Client) Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]git.Commit, error) {
 	has, err := c.HasCommit(ctx, clone, tip)
 	if err != nil {
 		return nil, err
 	}
 	if !has {
-		return nil, fmt.Errorf("commit %q was %w in %s", tip.Short(), engine.ErrNotFound, clone)
+		return nil, fmt.Errorf("commit %q was %w in %s", tip.Short(), fault.ErrNotFound, clone)
 	}
 	out, err := c.walk(ctx, clone, tip, outside, "--date-order", "--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%s%x00%b%x00")
 	if err != nil {
 		return nil, err
 	}
-	var commits []engine.Commit
+	var commits []git.Commit
 	for fields := records(out); len(fields) >= 3; fields = fields[3:] {
-		commits = append(commits, engine.Commit{
+		commits = append(commits, git.Commit{
 			SHA:     task.SHA(strings.TrimSpace(fields[0])),
 			Subject: fields[1],
 			Body:    strings.TrimRight(fields[2], "\n"),
@@ -59,7 +60,7 @@ func (c *Client) EverHeld(ctx context.Context, clone string, branch task.Branch,
 	}
 	ref := heads + string(branch)
 	tip, err := c.tip(ctx, clone, ref)
-	if errors.Is(err, engine.ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		return false, nil
 	}
 	if err != nil {

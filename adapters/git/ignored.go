@@ -9,18 +9,18 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/task"
 )
 
 // Irreplaceable lists the ignored files and folders, those in submodules too, that nothing could make again.
-func (c *Client) Irreplaceable(ctx context.Context, worktree string, copies engine.CopyStates) ([]string, error) {
+func (c *Client) Irreplaceable(ctx context.Context, worktree string, copies task.CopyStates) ([]string, error) {
 	opened, err := c.openCheckout(ctx, worktree)
 	if err != nil {
 		return nil, err
 	}
 	made := opened.madeBySetup()
 	return c.irreplaceable(ctx, opened.top, copies, func(name string, info fs.FileInfo) bool {
-		return copies[name] == engine.Unchanged || made[name] == stampOf(info)
+		return copies[name] == task.Unchanged || made[name] == stampOf(info)
 	})
 }
 
@@ -32,7 +32,7 @@ type sieve struct {
 	remade func(name string, info fs.FileInfo) bool
 }
 
-func (c *Client) irreplaceable(ctx context.Context, top string, copies engine.CopyStates, remade func(string, fs.FileInfo) bool) ([]string, error) {
+func (c *Client) irreplaceable(ctx context.Context, top string, copies task.CopyStates, remade func(string, fs.FileInfo) bool) ([]string, error) {
 	ignored, err := c.ignoredIn(ctx, top, "")
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func (c *Client) irreplaceable(ctx context.Context, top string, copies engine.Co
 	}
 	// An edited copy counts even in a build folder.
 	for name, state := range copies {
-		if state == engine.Edited && covers(ignored, name) && !covers(kept, name) {
+		if state == task.Edited && covers(ignored, name) && !covers(kept, name) {
 			kept = append(kept, name)
 		}
 	}

@@ -7,10 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/git"
+	"pablo/core/task"
 )
 
-func (f fixture) irreplaceable(worktree string, copies engine.CopyStates) []string {
+func (f fixture) irreplaceable(worktree string, copies task.CopyStates) []string {
 	f.t.Helper()
 	names, err := f.Client.Irreplaceable(f.t.Context(), worktree, copies)
 	must(f.t, err)
@@ -28,7 +29,7 @@ func TestOnlyWhatCanBeRebuiltMayGo(t *testing.T) {
 		"old/todo.txt": "mine", "old/node_modules/a/index.js": "", "node_modules/a/.env": "", "dist/app.js": "", "a.pyc": "", "env/pyvenv.cfg": "", "env/lib/x": "",
 		".ruff_cache/.gitignore": "*", ".ruff_cache/x": "", ".env.copied": "", "dist/edited.json": "",
 	})
-	copies := engine.CopyStates{".env.copied": engine.Unchanged, "dist/edited.json": engine.Edited, "README.md": engine.Edited}
+	copies := task.CopyStates{".env.copied": task.Unchanged, "dist/edited.json": task.Edited, "README.md": task.Edited}
 	equal(t, f.irreplaceable(worktree, copies), []string{".env", awkward, "bin", "build/.env", "dist/edited.json", "notes", "old/todo.txt"})
 }
 
@@ -56,7 +57,7 @@ func TestWhatASetupMadeMayGoUntilItIsChanged(t *testing.T) {
 	f.Commit(f.Clone, "Ignore", files{".gitignore": "*.env\n*.db\ngenerated/\n"})
 	worktree := f.worktree("work")
 	f.Write(worktree, files{"before.db": "\x00mine"})
-	setup := engine.SetupRun{Clone: f.Clone, Worktree: worktree, Command: "touch quick.env late.env; make", Before: f.irreplaceable(worktree, nil), Began: time.Now().Add(-time.Minute)}
+	setup := git.SetupRun{Clone: f.Clone, Worktree: worktree, Command: "touch quick.env late.env; make", Before: f.irreplaceable(worktree, nil), Began: time.Now().Add(-time.Minute)}
 
 	made := files{"seeded.db": "\x00", "used.db": "\x00", "quick.env": "A=1", "late.env": "edited meanwhile", "typed.env": "mine", "moved-in.db": "\x00mine"}
 	made["usual.env"] = "as in the clone"

@@ -10,22 +10,22 @@ import (
 	"strings"
 	"syscall"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 // Locate says which repository a folder is in.
-func (c *Client) Locate(ctx context.Context, dir string) (engine.Location, error) {
+func (c *Client) Locate(ctx context.Context, dir string) (git.Location, error) {
 	facts, err := c.revParse(ctx, dir, "--is-inside-work-tree", "--git-dir", "--git-common-dir")
 	if err != nil {
-		return engine.Location{}, err
+		return git.Location{}, err
 	}
 	inWorktree, gitDir, commonDir := facts[0] == "true", facts[1], facts[2]
 
-	var location engine.Location
+	var location git.Location
 	if inWorktree {
 		top, err := c.revParse(ctx, dir, "--show-toplevel")
 		if err != nil {
-			return engine.Location{}, err
+			return git.Location{}, err
 		}
 		location.Worktree = resolve(top[0])
 		if folder, inside := strings.CutPrefix(resolve(dir), location.Worktree+"/"); inside {
@@ -70,7 +70,7 @@ func (c *Client) commonDir(ctx context.Context, clone string) (string, error) {
 // revParse gives one answer for each question, with paths absolute.
 func (c *Client) revParse(ctx context.Context, dir string, questions ...string) ([]string, error) {
 	if info, err := os.Stat(dir); gone(dir) || err == nil && !info.IsDir() {
-		return nil, fmt.Errorf("%s is %w: there is no such folder", dir, engine.ErrNotARepository)
+		return nil, fmt.Errorf("%s is %w: there is no such folder", dir, git.ErrNotARepository)
 	}
 	out, err := c.run(ctx, call{
 		dir:      dir,
@@ -79,7 +79,7 @@ func (c *Client) revParse(ctx context.Context, dir string, questions ...string) 
 		config:   []string{"safe.bareRepository=all"}, // rev-parse runs nothing that a repository configures
 	})
 	if says(err, "not a git repository", "invalid gitfile format") {
-		return nil, fmt.Errorf("%s is %w", dir, engine.ErrNotARepository)
+		return nil, fmt.Errorf("%s is %w", dir, git.ErrNotARepository)
 	}
 	if err != nil || len(questions) == 1 {
 		return []string{out}, err
@@ -112,7 +112,7 @@ func (c *Client) openCheckout(ctx context.Context, worktree string) (checkout, e
 		return checkout{}, err
 	}
 	if !samePath(facts[0], worktree) {
-		return checkout{}, fmt.Errorf("%s is %w of its own; if it was a worktree, run `git worktree repair`", worktree, engine.ErrNotARepository)
+		return checkout{}, fmt.Errorf("%s is %w of its own; if it was a worktree, run `git worktree repair`", worktree, git.ErrNotARepository)
 	}
 	return checkout{top: facts[0], gitDir: facts[1]}, nil
 }

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 )
@@ -63,7 +64,7 @@ func (c *Client) Mirrored(ctx context.Context, clone string, remote task.Remote)
 // Track brings the user's tracking ref of a branch up to its mirror, as a fetch would.
 func (c *Client) Track(ctx context.Context, clone string, remote task.Remote, branch task.Branch) error {
 	tip, err := c.tip(ctx, clone, mirrorRef(remote, branch))
-	if errors.Is(err, engine.ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		return nil
 	}
 	if err != nil {
@@ -77,7 +78,7 @@ func (c *Client) Publish(ctx context.Context, dir string, remote task.Remote, br
 	if err := checkCommits(lease); err != nil {
 		return err
 	}
-	if err := c.Push(ctx, engine.Push{Dir: dir, Remote: remote, Branch: branch, Commit: commit, Lease: lease}); err != nil {
+	if err := c.Push(ctx, git.Push{Dir: dir, Remote: remote, Branch: branch, Commit: commit, Lease: lease}); err != nil {
 		return err
 	}
 	return c.setRef(ctx, dir, mirrorRef(remote, branch), commit, byPush)

@@ -12,7 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/workflow"
 )
 
@@ -50,7 +51,7 @@ func (c *Client) planMove(ctx context.Context, move workflow.Move) (moving, erro
 	if holder.detached || tip == "" {
 		tip, err = c.tip(ctx, move.Clone, heads+string(move.Branch))
 	}
-	m.missing, m.arrived = errors.Is(err, engine.ErrNotFound), tip == move.To && tip != move.From
+	m.missing, m.arrived = errors.Is(err, fault.ErrNotFound), tip == move.To && tip != move.From
 	switch {
 	case m.missing && move.Optional:
 		return m, nil
@@ -116,8 +117,8 @@ func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ e
 }
 
 // wasLyingThere spots an untracked file from before the work began, such as one that the setup has made.
-func (m moving) wasLyingThere(change engine.Change) bool {
-	if change.Kind != engine.New || slices.ContainsFunc(m.changes, func(d difference) bool { return d.path == change.Path }) {
+func (m moving) wasLyingThere(change git.Change) bool {
+	if change.Kind != git.New || slices.ContainsFunc(m.changes, func(d difference) bool { return d.path == change.Path }) {
 		return false
 	}
 	info, err := os.Lstat(filepath.Join(m.worktree, change.Path))

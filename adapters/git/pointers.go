@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -23,7 +23,7 @@ type pointer struct {
 
 // checkPointers refuses a push that points a submodule at a commit that nobody else could fetch.
 // Git's own check is content with any remote, as it was when last fetched.
-func (c *Client) checkPointers(ctx context.Context, push engine.Push) error {
+func (c *Client) checkPointers(ctx context.Context, push git.Push) error {
 	if !exists(filepath.Join(push.Dir, ".gitmodules")) {
 		return nil
 	}

@@ -3,7 +3,7 @@ package git_test
 import (
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -11,7 +11,7 @@ func TestPushNeedsEverySubmoduleCommitPublished(t *testing.T) {
 	f := setUp(t)
 	worktree, lib := f.withSubmodule()
 	push := func(commit, lease task.SHA) error {
-		return f.Client.Push(t.Context(), engine.Push{Dir: worktree, Remote: f.Origin, Branch: "work", Commit: commit, Lease: lease})
+		return f.Client.Push(t.Context(), git.Push{Dir: worktree, Remote: f.Origin, Branch: "work", Commit: commit, Lease: lease})
 	}
 	first := f.Head(worktree)
 	must(t, push(first, ""))

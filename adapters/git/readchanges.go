@@ -9,17 +9,17 @@ import (
 	"path/filepath"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 // ReadChanges hands over the changed files one by one. It leaves out folders, and files that have gone.
-func (c *Client) ReadChanges(ctx context.Context, worktree string, changes []engine.Change, each func(engine.ChangedFile)) error {
-	filters, err := c.filtersOf(ctx, worktree, pathsOf(changes, func(engine.Change) bool { return true }))
+func (c *Client) ReadChanges(ctx context.Context, worktree string, changes []git.Change, each func(git.ChangedFile)) error {
+	filters, err := c.filtersOf(ctx, worktree, pathsOf(changes, func(git.Change) bool { return true }))
 	if err != nil {
 		return err
 	}
 	for _, change := range changes {
-		file := engine.ChangedFile{Change: change, Filter: filters[change.Path]}
+		file := git.ChangedFile{Change: change, Filter: filters[change.Path]}
 		path := filepath.Join(worktree, change.Path)
 		info, err := os.Lstat(path)
 		switch {

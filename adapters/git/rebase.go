@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
@@ -50,7 +50,7 @@ func (c *Client) Progress(ctx context.Context, dir string) (rebase.Progress, err
 	return rebase.Progress{
 		Head: status.Head, Rebasing: status.Operation != "", Stopped: task.SHA(worktree.note("rebase-merge/stopped-sha")),
 		Conflicts: pathsOf(status.Changes, isConflict),
-		Edited:    pathsOf(status.Changes, func(change engine.Change) bool { return change.Kind != engine.New && !isConflict(change) }),
+		Edited:    pathsOf(status.Changes, func(change git.Change) bool { return change.Kind != git.New && !isConflict(change) }),
 	}, err
 }
 

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // Stranded lists the newest of the commits that removing a worktree and a branch would leave with no ref or reflog.
 // A commit of which a rebase has made an exact copy among the safe ones is not counted.
-func (c *Client) Stranded(ctx context.Context, going engine.Going) ([]task.SHA, error) {
+func (c *Client) Stranded(ctx context.Context, going git.Removal) ([]task.SHA, error) {
 	if err := checkCommits(present(going.Safe)...); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -14,7 +14,7 @@ func TestCommitsThatOnlyAReflogHoldsAreFound(t *testing.T) {
 	f := setUp(t)
 	worktree := f.worktree("work")
 	stranded := func() []task.SHA {
-		tips, err := f.Client.Stranded(t.Context(), engine.Going{Clone: f.Clone, Worktree: worktree, Branch: "work", Safe: []task.SHA{task.SHA(f.Git(f.Clone, "rev-parse", "work"))}})
+		tips, err := f.Client.Stranded(t.Context(), git.Removal{Clone: f.Clone, Worktree: worktree, Branch: "work", Safe: []task.SHA{task.SHA(f.Git(f.Clone, "rev-parse", "work"))}})
 		must(t, err)
 		return slices.Sorted(slices.Values(tips))
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -60,7 +60,7 @@ func (c *Client) DeleteBranch(ctx context.Context, clone string, branch task.Bra
 	}
 	ref := heads + string(branch)
 	now, err := c.tip(ctx, clone, ref)
-	if errors.Is(err, engine.ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		return nil
 	}
 	if err != nil {
@@ -108,7 +108,7 @@ func (c *Client) tip(ctx context.Context, dir, ref string) (task.SHA, error) {
 		return "", err
 	}
 	if refs[ref] == "" {
-		return "", fmt.Errorf("%s was %w", ref, engine.ErrNotFound)
+		return "", fmt.Errorf("%s was %w", ref, fault.ErrNotFound)
 	}
 	return refs[ref], nil
 }
@@ -144,7 +144,7 @@ func checkBranch(branch task.Branch) error {
 }
 
 func badBranchName(branch task.Branch) error {
-	return &engine.UsageError{Problem: fmt.Sprintf("%q is not a valid branch name; use letters, digits, dashes and slashes, starting with a letter or digit", branch)}
+	return &fault.UsageError{Problem: fmt.Sprintf("%q is not a valid branch name; use letters, digits, dashes and slashes, starting with a letter or digit", branch)}
 }
 
 // checkCommits keeps anything but commit ids from being read as an option or a name.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -24,25 +24,25 @@ func (c *Client) Remotes(ctx context.Context, clone string, want task.Repo) (tas
 }
 
 // Routes is Remotes, with the settings of single branches.
-func (c *Client) Routes(ctx context.Context, clone string, want task.Repo) (engine.Routes, error) {
+func (c *Client) Routes(ctx context.Context, clone string, want task.Repo) (git.Routes, error) {
 	return c.routes(ctx, clone, want, `^(remote\.|core\.sshcommand$|branch\..*\.(pushremote|remote|merge)$)`)
 }
 
-func (c *Client) routes(ctx context.Context, clone string, want task.Repo, keys string) (engine.Routes, error) {
+func (c *Client) routes(ctx context.Context, clone string, want task.Repo, keys string) (git.Routes, error) {
 	config, err := c.settings(ctx, clone, keys)
 	if err != nil {
-		return engine.Routes{}, err
+		return git.Routes{}, err
 	}
 	candidates, err := c.candidates(ctx, clone, config)
 	if err != nil {
-		return engine.Routes{}, err
+		return git.Routes{}, err
 	}
 	if len(candidates) == 0 {
-		return engine.Routes{}, fmt.Errorf("%s has no remote; add one with `git remote add origin URL`", clone)
+		return git.Routes{}, fmt.Errorf("%s has no remote; add one with `git remote add origin URL`", clone)
 	}
 	base, repo := chooseUpstream(candidates, want)
 	if repo == (task.Repo{}) {
-		return engine.Routes{}, fmt.Errorf(`no remote of %s names a repository on a forge; set repo = "owner/name" for the project`, clone)
+		return git.Routes{}, fmt.Errorf(`no remote of %s names a repository on a forge; set repo = "owner/name" for the project`, clone)
 	}
 	asPushed := func(r candidate) task.Remote {
 		if r.push == (task.Repo{}) || r.push.Is(base.fetch) { // a renamed repository is no fork of itself
@@ -51,7 +51,7 @@ func (c *Client) routes(ctx context.Context, clone string, want task.Repo, keys 
 		return task.Remote{Name: r.name, Repo: r.push}
 	}
 	pushTo := choosePush(candidates, base, valueOf(config, "remote.pushdefault"))
-	return engine.Routes{
+	return git.Routes{
 		Remotes:  task.Remotes{Upstream: task.Remote{Name: base.name, Repo: repo}, Push: asPushed(pushTo)},
 		Branches: c.branchRoutes(ctx, config, candidates, asPushed),
 	}, nil

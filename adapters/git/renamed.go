@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -20,7 +20,7 @@ func (c *Client) Renamed(ctx context.Context, clone string, old task.Branch) (ta
 	selector, _, _ := strings.Cut(out, "\n")
 	name, _, found := strings.Cut(strings.TrimPrefix(selector, "refs/heads/"), "@{")
 	if !found {
-		return "", fmt.Errorf("branch %s: %w", old, engine.ErrNotFound)
+		return "", fmt.Errorf("branch %s: %w", old, fault.ErrNotFound)
 	}
 	return task.Branch(name), nil
 }

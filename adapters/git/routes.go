@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // branchRoutes reads the settings of single branches. asPushed gives a remote as a place to push to.
-func (c *Client) branchRoutes(ctx context.Context, config []setting, candidates []candidate, asPushed func(candidate) task.Remote) map[task.Branch]engine.Route {
+func (c *Client) branchRoutes(ctx context.Context, config []setting, candidates []candidate, asPushed func(candidate) task.Remote) map[task.Branch]git.Route {
 	// Where git takes a remote's name, it also takes a URL.
 	remote := func(value string) task.Remote {
 		if i := slices.IndexFunc(candidates, func(r candidate) bool { return r.name == value }); i >= 0 {
@@ -23,7 +23,7 @@ func (c *Client) branchRoutes(ctx context.Context, config []setting, candidates 
 		}
 		return task.Remote{Repo: repo}
 	}
-	routes := map[task.Branch]engine.Route{}
+	routes := map[task.Branch]git.Route{}
 	for _, s := range config {
 		section := s.key[:strings.LastIndex(s.key, ".")]
 		name, isBranch := strings.CutPrefix(section, "branch.")
@@ -31,7 +31,7 @@ func (c *Client) branchRoutes(ctx context.Context, config []setting, candidates 
 			continue
 		}
 		pushRemote := valueOf(config, section+".pushremote")
-		route := engine.Route{Push: remote(cmp.Or(pushRemote, valueOf(config, "remote.pushdefault")))}
+		route := git.Route{Push: remote(cmp.Or(pushRemote, valueOf(config, "remote.pushdefault")))}
 		if pushRemote != "" && route.Push == (task.Remote{}) { // people name no remote on purpose, so that a push fails
 			route.Push = asPushed(candidate{name: pushRemote})
 		}

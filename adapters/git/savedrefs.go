@@ -6,17 +6,16 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
 	"pablo/core/task"
 )
 
 // SavedRefs lists the refs under a prefix, each with the size of what no branch holds.
-func (c *Client) SavedRefs(ctx context.Context, clone, prefix string) ([]engine.Saved, error) {
+func (c *Client) SavedRefs(ctx context.Context, clone, prefix string) ([]task.Saved, error) {
 	out, err := c.read(ctx, clone, "for-each-ref", "--format=%(refname) %(objectname) %(committerdate:unix)", prefix)
 	if err != nil {
 		return nil, err
 	}
-	var all []engine.Saved
+	var all []task.Saved
 	for line := range strings.Lines(out) {
 		fields := strings.Fields(line)
 		if len(fields) != 3 {
@@ -28,7 +27,7 @@ func (c *Client) SavedRefs(ctx context.Context, clone, prefix string) ([]engine.
 		}
 		size, _ := strconv.ParseInt(usage, 10, 64)
 		seconds, _ := strconv.ParseInt(fields[2], 10, 64)
-		all = append(all, engine.Saved{Ref: fields[0], Commit: task.SHA(fields[1]), Place: clone, At: time.Unix(seconds, 0), Size: size})
+		all = append(all, task.Saved{Ref: fields[0], Commit: task.SHA(fields[1]), Place: clone, At: time.Unix(seconds, 0), Size: size})
 	}
 	return all, nil
 }

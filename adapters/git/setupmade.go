@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 const (
@@ -40,7 +40,7 @@ func (w checkout) madeBySetup() map[string]stamp {
 }
 
 // NoteSetup records the ignored files that a setup has made, so that they can go with the worktree while unchanged.
-func (c *Client) NoteSetup(ctx context.Context, setup engine.SetupRun) error {
+func (c *Client) NoteSetup(ctx context.Context, setup git.SetupRun) error {
 	worktree, err := c.openCheckout(ctx, setup.Worktree)
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (c *Client) NoteSetup(ctx context.Context, setup engine.SetupRun) error {
 
 // couldBeTyped matters since the setup runs in the background, and the disk does not say who wrote a file.
 // One that the user's clone has too, such as a generated hook, is no only copy.
-func couldBeTyped(setup engine.SetupRun, name string, info fs.FileInfo) bool {
+func couldBeTyped(setup git.SetupRun, name string, info fs.FileInfo) bool {
 	if !info.Mode().IsRegular() || info.Size() > mostTypedBytes {
 		return false
 	}

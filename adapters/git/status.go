@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // inspection is a worktree's status, with what it hides told apart.
 type inspection struct {
-	engine.Status
+	git.Status
 	checkout
 	submodules, unwatched []entry
 	// inSubmodules is the part of Hidden that no commit of this repository can hold.
@@ -20,7 +20,7 @@ type inspection struct {
 }
 
 // Status looks at a worktree without taking git's locks, whatever the user's configuration hides.
-func (c *Client) Status(ctx context.Context, worktree string) (engine.Status, error) {
+func (c *Client) Status(ctx context.Context, worktree string) (git.Status, error) {
 	found, err := c.inspect(ctx, worktree)
 	return found.Status, err
 }
@@ -73,31 +73,31 @@ func (c *Client) inspectFiles(ctx context.Context, worktree checkout) (inspectio
 }
 
 // visibleStatus is all of a Status but Hidden.
-func (c *Client) visibleStatus(ctx context.Context, worktree checkout) (engine.Status, error) {
+func (c *Client) visibleStatus(ctx context.Context, worktree checkout) (git.Status, error) {
 	out, err := c.run(ctx, call{dir: worktree.top, config: trustOnlyTheDisk, args: []string{
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
 		"--untracked-files=all", "--ignore-submodules=dirty", "--find-renames",
 	}})
 	if err != nil {
-		return engine.Status{}, err
+		return git.Status{}, err
 	}
 	status := parseStatus(records(out))
 	status.Operation = worktree.operation()
 	return status, nil
 }
 
-func parseStatus(records []string) engine.Status {
-	var status engine.Status
+func parseStatus(records []string) git.Status {
+	var status git.Status
 	position := map[string]int{}
-	add := func(record string, fieldsBeforePath int, kind engine.ChangeKind, staged bool) {
+	add := func(record string, fieldsBeforePath int, kind git.ChangeKind, staged bool) {
 		fields := strings.SplitN(record, " ", fieldsBeforePath+1)
 		path := fields[len(fields)-1]
 		if i, twice := position[path]; twice { // dropped from the index, and still on disk
-			status.Changes[i] = engine.Change{Path: path, Kind: engine.New}
+			status.Changes[i] = git.Change{Path: path, Kind: git.New}
 			return
 		}
 		position[path] = len(status.Changes)
-		status.Changes = append(status.Changes, engine.Change{Path: path, Kind: kind, Staged: staged})
+		status.Changes = append(status.Changes, git.Change{Path: path, Kind: kind, Staged: staged})
 	}
 	for i := 0; i < len(records); i++ {
 		record := records[i]
@@ -114,24 +114,24 @@ func parseStatus(records []string) engine.Status {
 			add(record, 9, changeKind(field), field[0] != '.')
 			i++ // the old name
 		case kind == "u":
-			add(record, 10, engine.Conflicted, false)
+			add(record, 10, git.Conflicted, false)
 		case kind == "?":
-			add(record, 1, engine.New, false)
+			add(record, 1, git.New, false)
 		}
 	}
 	return status
 }
 
-func changeKind(letters string) engine.ChangeKind {
+func changeKind(letters string) git.ChangeKind {
 	switch {
 	case strings.Contains(letters, "D"):
-		return engine.Deleted
+		return git.Deleted
 	case strings.ContainsAny(letters, "AC"):
-		return engine.New
+		return git.New
 	case strings.Contains(letters, "R"):
-		return engine.Renamed
+		return git.Renamed
 	}
-	return engine.Modified
+	return git.Modified
 }
 
 // operationMarks are tried in order: a rebase that has stopped also looks like a merge or a cherry-pick.
@@ -184,13 +184,13 @@ func (found inspection) unsaved() []string {
 	if found.Operation != "" {
 		work = append(work, found.Operation+" in progress")
 	}
-	if changed := pathsOf(found.Changes, func(engine.Change) bool { return true }); changed != nil {
+	if changed := pathsOf(found.Changes, func(git.Change) bool { return true }); changed != nil {
 		work = append(work, "uncommitted changes to "+some(changed))
 	}
 	return slices.Concat(work, found.Hidden)
 }
 
-func pathsOf(changes []engine.Change, wanted func(engine.Change) bool) []string {
+func pathsOf(changes []git.Change, wanted func(git.Change) bool) []string {
 	var paths []string
 	for _, change := range changes {
 		if wanted(change) {
@@ -200,7 +200,7 @@ func pathsOf(changes []engine.Change, wanted func(engine.Change) bool) []string 
 	return paths
 }
 
-func isConflict(change engine.Change) bool { return change.Kind == engine.Conflicted }
+func isConflict(change git.Change) bool { return change.Kind == git.Conflicted }
 
 // isRepository spots an untracked repository: the only folder that git lists in place of its files.
-func isRepository(change engine.Change) bool { return strings.HasSuffix(change.Path, "/") }
+func isRepository(change git.Change) bool { return strings.HasSuffix(change.Path, "/") }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 func TestStatusSeesEveryChange(t *testing.T) {
@@ -20,13 +20,13 @@ func TestStatusSeesEveryChange(t *testing.T) {
 	f.Git(worktree, "rm", "--cached", "untracked")
 	must(t, os.Remove(filepath.Join(worktree, "gone")))
 
-	equal(t, f.status(worktree), engine.Status{Branch: "work", Head: head, Changes: []engine.Change{
-		{Path: "README.md", Kind: engine.Modified},
-		{Path: "gone", Kind: engine.Deleted},
-		{Path: "new name", Kind: engine.Renamed, Staged: true},
-		{Path: "staged", Kind: engine.New, Staged: true},
-		{Path: "untracked", Kind: engine.New},
-		{Path: "dir/" + awkward, Kind: engine.New},
+	equal(t, f.status(worktree), git.Status{Branch: "work", Head: head, Changes: []git.Change{
+		{Path: "README.md", Kind: git.Modified},
+		{Path: "gone", Kind: git.Deleted},
+		{Path: "new name", Kind: git.Renamed, Staged: true},
+		{Path: "staged", Kind: git.New, Staged: true},
+		{Path: "untracked", Kind: git.New},
+		{Path: "dir/" + awkward, Kind: git.New},
 	}})
 }
 
@@ -43,7 +43,7 @@ func TestStatusNeverAnswersForTheRepositoryAround(t *testing.T) {
 	f := setUp(t)
 	f.Write(f.Clone, files{"build/tree/work": "mine"})
 	_, err := f.Client.Status(t.Context(), filepath.Join(f.Clone, "build", "tree"))
-	is(t, err, engine.ErrNotARepository)
+	is(t, err, git.ErrNotARepository)
 }
 
 func TestOperationsInProgress(t *testing.T) {
@@ -56,7 +56,7 @@ func TestOperationsInProgress(t *testing.T) {
 			f.conflict(worktree, command...)
 			status := f.status(worktree)
 			equal(t, status.Operation, command[0])
-			equal(t, status.Changes, []engine.Change{{Path: "README.md", Kind: engine.Conflicted}})
+			equal(t, status.Changes, []git.Change{{Path: "README.md", Kind: git.Conflicted}})
 			refused(t, f.Client.CommitAll(t.Context(), worktree, "Markers"), "unresolved in README.md")
 		})
 	}
@@ -77,7 +77,7 @@ func TestEditsThatGitIsToldToOverlook(t *testing.T) {
 			worktree := f.worktree("work")
 			f.Git(worktree, "update-index", mark, "README.md", ".gitignore")
 			must(t, os.Remove(filepath.Join(worktree, ".gitignore")))
-			equal(t, f.status(worktree), engine.Status{Branch: "work", Head: f.First})
+			equal(t, f.status(worktree), git.Status{Branch: "work", Head: f.First})
 
 			f.Write(worktree, files{"README.md": "mine"})
 			equal(t, len(f.status(worktree).Hidden), 1)

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -26,7 +26,7 @@ func (c *Client) tagged(tag string) *Client {
 
 // TakeBackWorktree ends an AddWorktree whose caller has died, and removes what it has made.
 // A whole worktree or a branch that someone has worked on since is kept.
-func (c *Client) TakeBackWorktree(ctx context.Context, worktree engine.NewWorktree) (kept bool, _ error) {
+func (c *Client) TakeBackWorktree(ctx context.Context, worktree git.NewWorktree) (kept bool, _ error) {
 	worktree.Path = resolve(worktree.Path)
 	if err := proc.KillTagged(makingTag(worktree.Path)); err != nil {
 		return false, err
@@ -53,7 +53,7 @@ func (c *Client) TakeBackWorktree(ctx context.Context, worktree engine.NewWorktr
 }
 
 // usedSince reports whether the folder holds anything that checking out and copying did not put there.
-func (c *Client) usedSince(ctx context.Context, worktree engine.NewWorktree, tip task.SHA) (bool, error) {
+func (c *Client) usedSince(ctx context.Context, worktree git.NewWorktree, tip task.SHA) (bool, error) {
 	if vacant(worktree.Path) {
 		why, err := c.stillInUse(ctx, worktree.Clone, worktree.Path)
 		return why != "", err
@@ -89,12 +89,12 @@ func (c *Client) usedSince(ctx context.Context, worktree engine.NewWorktree, tip
 	if err != nil {
 		return false, err
 	}
-	stranded, err := c.Stranded(ctx, engine.Going{Clone: worktree.Clone, Worktree: worktree.Path})
+	stranded, err := c.Stranded(ctx, git.Removal{Clone: worktree.Clone, Worktree: worktree.Path})
 	if err != nil || len(stranded) > 0 {
 		return err == nil, err
 	}
 	return found.Head != tip || found.Branch != worktree.Branch || found.Operation != "" || len(found.Hidden) > 0 || record.locked() || len(ignored) > 0 ||
-		slices.ContainsFunc(found.Changes, func(change engine.Change) bool { return change.Kind != engine.New || !copied(change.Path) }), nil
+		slices.ContainsFunc(found.Changes, func(change git.Change) bool { return change.Kind != git.New || !copied(change.Path) }), nil
 }
 
 // changedInHalfMade needs no index, HEAD or registration. A file that is missing or cut short is no change.

@@ -5,20 +5,20 @@ import (
 	"path/filepath"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 )
 
 // begun is a worktree that was made whole, for a test to wind back to where a crash would leave it.
 type begun struct {
 	fixture
-	engine.NewWorktree
+	git.NewWorktree
 }
 
 func begin(t *testing.T) begun {
 	f := setUp(t)
 	tip := f.Commit(f.Clone, "More files", files{"long.txt": "one\ntwo\n", ".gitignore": ".env\n"})
 	f.Write(f.Clone, files{".env": "KEY=1\n", "local.ini": "mine\n"})
-	b := begun{f, engine.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}}
+	b := begun{f, git.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}}
 	must(t, f.Client.AddWorktree(t.Context(), b.NewWorktree))
 	return b
 }

@@ -6,17 +6,18 @@ import (
 	"fmt"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // RemoteBranches asks the remote itself, since the local copy of its HEAD may be absent or stale.
-func (c *Client) RemoteBranches(ctx context.Context, clone string, remote task.Remote) (engine.RemoteBranches, error) {
+func (c *Client) RemoteBranches(ctx context.Context, clone string, remote task.Remote) (git.RemoteBranches, error) {
 	out, err := c.run(ctx, call{dir: clone, reach: network, args: []string{"ls-remote", "--symref", "--", remote.Name, "HEAD", heads + "*"}})
 	if err != nil {
-		return engine.RemoteBranches{}, err
+		return git.RemoteBranches{}, err
 	}
-	found := engine.RemoteBranches{Tips: map[task.Branch]task.SHA{}}
+	found := git.RemoteBranches{Tips: map[task.Branch]task.SHA{}}
 	for line := range strings.SplitSeq(out, "\n") {
 		value, ref, _ := strings.Cut(line, "\t")
 		if target, symbolic := strings.CutPrefix(value, "ref: "+heads); symbolic {
@@ -55,8 +56,8 @@ func (c *Client) Fetch(ctx context.Context, clone string, remote task.Remote, br
 			tip, err = c.fetch(ctx, clone, remote, from, to)
 		}
 	}
-	if errors.Is(err, engine.ErrNotFound) {
-		return "", fmt.Errorf("branch %s was %w on %s", branch, engine.ErrNotFound, remote.Name)
+	if errors.Is(err, fault.ErrNotFound) {
+		return "", fmt.Errorf("branch %s was %w on %s", branch, fault.ErrNotFound, remote.Name)
 	}
 	return tip, err
 }
@@ -64,8 +65,8 @@ func (c *Client) Fetch(ctx context.Context, clone string, remote task.Remote, br
 // FetchPull brings a pull request's head, and keeps it under refs/pablo/pull.
 func (c *Client) FetchPull(ctx context.Context, clone string, remote task.Remote, number int) (task.SHA, error) {
 	tip, err := c.fetch(ctx, clone, remote, fmt.Sprintf("refs/pull/%d/head", number), fmt.Sprintf("refs/pablo/pull/%s/%d", remote.Name, number))
-	if errors.Is(err, engine.ErrNotFound) {
-		return "", fmt.Errorf("the head of pull request #%d was %w on %s", number, engine.ErrNotFound, remote.Name)
+	if errors.Is(err, fault.ErrNotFound) {
+		return "", fmt.Errorf("the head of pull request #%d was %w on %s", number, fault.ErrNotFound, remote.Name)
 	}
 	return tip, err
 }
@@ -78,7 +79,7 @@ func (c *Client) fetch(ctx context.Context, clone string, remote task.Remote, fr
 		"--refmap=", "--", remote.Name, "+" + from + ":" + to,
 	}})
 	if says(err, "couldn't find remote ref") {
-		return "", engine.ErrNotFound
+		return "", fault.ErrNotFound
 	}
 	if err != nil {
 		return "", err
@@ -120,7 +121,7 @@ func (c *Client) dropClashes(ctx context.Context, clone, prefix, ref string) err
 }
 
 // Push sets the remote's branch to a commit, and sends nothing else.
-func (c *Client) Push(ctx context.Context, push engine.Push) error {
+func (c *Client) Push(ctx context.Context, push git.Push) error {
 	// An empty commit in the refspec would delete the branch.
 	if err := errors.Join(checkBranch(push.Branch), checkCommits(push.Commit)); err != nil {
 		return err
@@ -155,7 +156,7 @@ func (c *Client) Push(ctx context.Context, push engine.Push) error {
 	return nil
 }
 
-func explainPush(push engine.Push, out string, err error) error {
+func explainPush(push git.Push, out string, err error) error {
 	where := push.Remote.Name + "/" + string(push.Branch)
 	if f, ok := errors.AsType[*failure](err); ok && f.hook != "" {
 		// Unlike the other hooks, pre-push keeps its own stdout.
@@ -180,7 +181,7 @@ func lastLines(out string) string {
 	return strings.Join(lines[max(0, len(lines)-kept):], "\n")
 }
 
-func (c *Client) track(ctx context.Context, push engine.Push) error {
+func (c *Client) track(ctx context.Context, push git.Push) error {
 	// Git does this itself only where the remote's refspec covers the branch: not in a single-branch or bare clone.
 	if err := c.setTracking(ctx, push.Dir, push.Remote, push.Branch, push.Commit, byPush); err != nil || push.Local == "" {
 		return err

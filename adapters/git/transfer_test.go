@@ -5,7 +5,8 @@ import (
 	"sync"
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -19,7 +20,7 @@ func TestDefaultBranchComesFromTheRemote(t *testing.T) {
 		f.Git(f.Bare, "symbolic-ref", "HEAD", "refs/heads/"+head)
 		got, err := f.Client.RemoteBranches(t.Context(), f.Clone, f.Origin)
 		must(t, err)
-		equal(t, got, engine.RemoteBranches{Default: want, Tips: tips})
+		equal(t, got, git.RemoteBranches{Default: want, Tips: tips})
 	}
 }
 
@@ -30,7 +31,7 @@ func TestFetchChangesOneRef(t *testing.T) {
 	f.Git(f.Clone, "tag", "mine")
 	f.Git(f.Clone, "config", "--add", "remote.origin.fetch", "+refs/heads/*:refs/heads/*")
 	_, err := f.Client.Tracking(t.Context(), f.Clone, f.Origin, "topic")
-	is(t, err, engine.ErrNotFound)
+	is(t, err, fault.ErrNotFound)
 
 	tip, err := f.Client.Fetch(t.Context(), f.Clone, f.Origin, "topic")
 	must(t, err)
@@ -39,7 +40,7 @@ func TestFetchChangesOneRef(t *testing.T) {
 	equal(t, exists(f.Clone, ".git", "FETCH_HEAD"), false)
 
 	_, err = f.Client.Fetch(t.Context(), f.Clone, f.Origin, "absent")
-	is(t, err, engine.ErrNotFound)
+	is(t, err, fault.ErrNotFound)
 	_, err = f.Client.Fetch(t.Context(), f.Clone, f.Origin, "*")
 	refused(t, err, "not a valid branch name")
 }
@@ -78,7 +79,7 @@ func TestPullHeadOutlivesItsBranch(t *testing.T) {
 	must(t, err)
 	equal(t, got, head)
 	_, err = f.Client.FetchPull(t.Context(), f.Clone, f.Origin, 5)
-	is(t, err, engine.ErrNotFound)
+	is(t, err, fault.ErrNotFound)
 }
 
 func TestPushSendsOneBranch(t *testing.T) {
@@ -96,7 +97,7 @@ func TestPushSendsOneBranch(t *testing.T) {
 	equal(t, []task.SHA{f.Tip("main"), f.Tip("topic")}, []task.SHA{f.First, commit})
 	equal(t, f.Git(f.Clone, "for-each-ref", "--format=%(upstream)", "refs/heads/topic"), "refs/remotes/origin/topic")
 
-	refused(t, f.Client.Push(t.Context(), engine.Push{Dir: worktree, Remote: f.Origin, Branch: "topic"}), "not a commit id")
+	refused(t, f.Client.Push(t.Context(), git.Push{Dir: worktree, Remote: f.Origin, Branch: "topic"}), "not a commit id")
 	equal(t, f.Tip("topic"), commit)
 }
 
@@ -148,7 +149,7 @@ func TestUnusualClones(t *testing.T) {
 			tip, err := f.Client.Fetch(ctx, clone, f.Origin, "topic")
 			must(t, err)
 			equal(t, tip, theirs)
-			must(t, f.Client.AddWorktree(ctx, engine.NewWorktree{Clone: clone, Path: worktree, Branch: "topic", From: tip}))
+			must(t, f.Client.AddWorktree(ctx, git.NewWorktree{Clone: clone, Path: worktree, Branch: "topic", From: tip}))
 			f.Git(worktree, "commit", "--amend", "-m", "Mine now")
 			held, err := f.Client.EverHeld(ctx, clone, "topic", theirs)
 			must(t, err)

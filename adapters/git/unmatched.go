@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // Unmatched lists the commits under old, and under none of outside, whose patch is in no commit under head.
-func (c *Client) Unmatched(ctx context.Context, dir string, old, head task.SHA, outside ...task.SHA) ([]engine.Replaced, error) {
+func (c *Client) Unmatched(ctx context.Context, dir string, old, head task.SHA, outside ...task.SHA) ([]git.Replaced, error) {
 	outside = present(outside)
 	if err := checkCommits(append([]task.SHA{old, head}, outside...)...); err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (c *Client) Unmatched(ctx context.Context, dir string, old, head task.SHA, 
 	if err != nil {
 		return nil, err
 	}
-	var unmatched []engine.Replaced
+	var unmatched []git.Replaced
 	for _, p := range before {
 		kept := slices.ContainsFunc(after, func(other patch) bool { return other.id == p.id })
 		plainMerge := p.merge && p.id == ""
@@ -47,7 +47,7 @@ func (c *Client) Unmatched(ctx context.Context, dir string, old, head task.SHA, 
 
 // patch is a commit, and an id of the lines that it changes. It has none if it changes nothing, as most merges do.
 type patch struct {
-	engine.Replaced
+	git.Replaced
 	ident, id string
 	merge     bool
 }
@@ -61,7 +61,7 @@ func (c *Client) patches(ctx context.Context, dir string, tip task.SHA, outside 
 	var patches []patch
 	var commits strings.Builder
 	for fields := records(list); len(fields) >= 5; fields = fields[5:] {
-		commit := engine.Replaced{SHA: task.SHA(strings.TrimSpace(fields[0])), Author: fields[2], Subject: fields[4]}
+		commit := git.Replaced{SHA: task.SHA(strings.TrimSpace(fields[0])), Author: fields[2], Subject: fields[4]}
 		patches = append(patches, patch{Replaced: commit, ident: fields[2] + " <" + fields[3] + ">", merge: strings.Contains(fields[1], " ")})
 		commits.WriteString(string(commit.SHA) + "\n")
 	}

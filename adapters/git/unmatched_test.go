@@ -3,7 +3,7 @@ package git_test
 import (
 	"testing"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -30,7 +30,7 @@ func TestUnmatchedCommits(t *testing.T) {
 
 	unmatched, err := f.Client.Unmatched(t.Context(), worktree, edited, head, later, "")
 	must(t, err)
-	equal(t, unmatched, []engine.Replaced{
+	equal(t, unmatched, []git.Replaced{
 		{SHA: edited, Subject: "Merge and mend", Author: "Zoé"},
 		{SHA: image, Subject: "Image", Author: "Zoé"},
 		{SHA: mine, Subject: "Mine", Author: "dev", Mine: true},

@@ -10,13 +10,13 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // registration is what git has on record about a worktree.
 type registration struct {
-	engine.Worktree
+	git.Worktree
 	main, bare, locked, detached bool
 	// bisecting is the branch that a bisect will return to.
 	bisecting task.Branch
@@ -27,9 +27,9 @@ func (r registration) holds(branch task.Branch) bool {
 }
 
 // Worktrees lists all that are registered, the main checkout first. A bare repository has none of its own.
-func (c *Client) Worktrees(ctx context.Context, clone string) ([]engine.Worktree, error) {
+func (c *Client) Worktrees(ctx context.Context, clone string) ([]git.Worktree, error) {
 	registered, err := c.registrations(ctx, clone)
-	var worktrees []engine.Worktree
+	var worktrees []git.Worktree
 	for _, r := range registered {
 		if r.Missing && err == nil {
 			r.InUse, err = c.stillInUse(ctx, clone, r.Path)

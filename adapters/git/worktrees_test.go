@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/git"
-	"pablo/core/engine"
+	gitcli "pablo/adapters/git"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
-func (f fixture) worktrees() []engine.Worktree {
+func (f fixture) worktrees() []git.Worktree {
 	f.t.Helper()
 	worktrees, err := f.Client.Worktrees(f.t.Context(), f.Clone)
 	must(f.t, err)
@@ -40,8 +40,8 @@ func TestAnyExistingNameMakesTheRoundTrip(t *testing.T) {
 			f.Git(f.Clone, "tag", "v1")
 			tip := f.Commit(f.Clone, "Second", files{"a": "a"})
 			worktree := f.Path("tree")
-			must(t, f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: worktree, Branch: branch, From: tip}))
-			equal(t, f.status(worktree), engine.Status{Branch: branch, Head: tip})
+			must(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: worktree, Branch: branch, From: tip}))
+			equal(t, f.status(worktree), git.Status{Branch: branch, Head: tip})
 			equal(t, f.Git(f.Clone, "for-each-ref", "--format=%(upstream)", "refs/heads/"+string(branch)), "")
 			must(t, f.push(worktree, branch, ""))
 			equal(t, f.Tip(branch), tip)
@@ -59,7 +59,7 @@ func TestAddWorktreeNamesWhatIsInItsWay(t *testing.T) {
 	f.Git(f.Clone, "branch", "fix/x")
 	f.Write(f.Path("full"), files{"mine": "mine"})
 	before := f.refs(f.Clone)
-	for problem, worktree := range map[string]engine.NewWorktree{
+	for problem, worktree := range map[string]git.NewWorktree{
 		"feat already exists":       {Path: f.Path("new"), Branch: "feat", From: f.First},
 		"while branch feat exists":  {Path: f.Path("new"), Branch: "feat/x", From: f.First},
 		"while branch fix/x exists": {Path: f.Path("new"), Branch: "fix", From: f.First},
@@ -93,9 +93,9 @@ func TestFailedCheckoutLeavesNothing(t *testing.T) {
 			hook, before := f.Hook("post-checkout", c.hook), f.refs(f.Clone)
 			f.Write(f.Path("home"), files{".config/trouble": c.config + "\n"})
 			f.Configure("[include]\npath = .config/trouble")
-			worktree := engine.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}
+			worktree := git.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}
 
-			refused(t, f.client(git.Options{HookTimeout: c.timeout}).AddWorktree(t.Context(), worktree), c.words...)
+			refused(t, f.client(gitcli.Options{HookTimeout: c.timeout}).AddWorktree(t.Context(), worktree), c.words...)
 			equal(t, exists(f.Path("trees")), false)
 			equal(t, f.refs(f.Clone), before)
 			equal(t, len(f.worktrees()), 1)
@@ -114,22 +114,22 @@ func TestLosingARaceForAFolderSparesTheWinner(t *testing.T) {
 	var racers sync.WaitGroup
 	for range 4 {
 		racers.Go(func() {
-			if f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: f.Path("tree"), Branch: "work"}) == nil {
+			if f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: f.Path("tree"), Branch: "work"}) == nil {
 				made.Add(1)
 			}
 		})
 	}
 	racers.Wait()
 	equal(t, made.Load(), 1)
-	equal(t, f.status(f.Path("tree")), engine.Status{Branch: "work", Head: f.First})
+	equal(t, f.status(f.Path("tree")), git.Status{Branch: "work", Head: f.First})
 }
 
 func TestDeletedFolderDropsOnlyItsOwnRegistration(t *testing.T) {
 	f := setUp(t)
 	one, two := f.worktree("one"), f.worktree("two")
 	must(t, os.RemoveAll(f.Path("trees")))
-	must(t, f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: one, Branch: "one"}))
-	equal(t, f.worktrees(), []engine.Worktree{
+	must(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: one, Branch: "one"}))
+	equal(t, f.worktrees(), []git.Worktree{
 		{Path: f.Clone, Branch: "main", Head: f.First},
 		{Path: one, Branch: "one", Head: f.First},
 		{Path: two, Branch: "two", Head: f.First, Missing: true},
@@ -152,7 +152,7 @@ func TestRemoveWorktreeKeepsWork(t *testing.T) {
 	refused(t, remove(f.Path("home"), true), "not a worktree")
 
 	inner := filepath.Join(worktree, "build", "inner")
-	must(t, f.Client.AddWorktree(t.Context(), engine.NewWorktree{Clone: f.Clone, Path: inner, From: f.First}))
+	must(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: inner, From: f.First}))
 	refused(t, remove(worktree, true), "is inside it")
 	must(t, remove(inner, false))
 

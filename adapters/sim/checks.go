@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -78,7 +78,7 @@ func (r *Repo) rerun(run int64) error {
 		}
 	}
 	if len(seen) == 0 {
-		return fmt.Errorf("workflow run %d was %w in %s", run, engine.ErrNotFound, r.Ref)
+		return fmt.Errorf("workflow run %d was %w in %s", run, fault.ErrNotFound, r.Ref)
 	}
 	return nil
 }

@@ -7,8 +7,9 @@ import (
 
 	"pablo/adapters/contract"
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // newWorld has a clock that stands still, which is the hardest case for the order of events.
@@ -43,8 +44,9 @@ func newForgeWorld(t *testing.T) forgeWorld {
 	return forgeWorld{t, newWorld(t), map[task.Repo]*sim.Repo{}}
 }
 
-func (w forgeWorld) Forge() engine.Forge { return w.world.Forge() }
-func (w forgeWorld) User() task.Login    { return sim.User }
+func (w forgeWorld) Forge() forge.Forge { return w.world.Forge() }
+
+func (w forgeWorld) User() task.Login { return sim.User }
 
 func (w forgeWorld) AddRepo(name string, drafts bool) task.Repo {
 	repo, err := w.world.AddRepo(w.t.Context(), sim.NewRepo{Name: name, NoDrafts: !drafts, Files: sim.Files{"README.md": name}})
@@ -95,7 +97,8 @@ func (w forgeWorld) Label(ref task.PullRef, by task.Login, name string, on bool)
 	w.pull(ref).Label(by, name, on)
 }
 
-func (w forgeWorld) Conflict(ref task.PullRef)               { succeed(w.t, w.pull(ref).Conflict()) }
+func (w forgeWorld) Conflict(ref task.PullRef) { succeed(w.t, w.pull(ref).Conflict()) }
+
 func (w forgeWorld) Requested(ref task.PullRef) []task.Login { return w.pull(ref).Requested() }
 
 func (w forgeWorld) End(ref task.PullRef, state task.PullState) {
@@ -112,11 +115,15 @@ type trackerWorld struct {
 	added int
 }
 
-func (w *trackerWorld) Tracker() engine.Tracker            { return w.world.Tracker() }
-func (w *trackerWorld) Scope() engine.Scope                { return engine.Scope{Keys: []string{"APP"}} }
+func (w *trackerWorld) Tracker() tracker.Tracker { return w.world.Tracker() }
+
+func (w *trackerWorld) Scope() tracker.Scope { return tracker.Scope{Keys: []string{"APP"}} }
+
 func (w *trackerWorld) Statuses() (fresh, finished string) { return sim.ToDo, sim.Done }
-func (w *trackerWorld) Reassign(ref task.IssueRef)         { w.issue(ref).Assign("colleague") }
-func (w *trackerWorld) SetParent(ref, up task.IssueRef)    { w.issue(ref).SetParent(w.issue(up)) }
+
+func (w *trackerWorld) Reassign(ref task.IssueRef) { w.issue(ref).Assign("colleague") }
+
+func (w *trackerWorld) SetParent(ref, up task.IssueRef) { w.issue(ref).SetParent(w.issue(up)) }
 
 func (w *trackerWorld) Unused() task.IssueRef {
 	return task.IssueRef{Tracker: sim.TrackerName, Key: "APP-9999"}

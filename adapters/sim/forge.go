@@ -8,19 +8,19 @@ import (
 	"strconv"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
 // Forge is the world's pull requests as the engine sees them.
-func (w *World) Forge() engine.Forge { return forge{w} }
+func (w *World) Forge() forge.Forge { return simForge{w} }
 
-type forge struct{ world *World }
+type simForge struct{ world *World }
 
-func batch[Q, A any](ctx context.Context, w *World, call Call, questions []Q, ask func(Q) (A, error)) ([]engine.Result[A], error) {
-	return answer(ctx, w, call, func() ([]engine.Result[A], error) {
-		results := make([]engine.Result[A], len(questions))
+func batch[Q, A any](ctx context.Context, w *World, call Call, questions []Q, ask func(Q) (A, error)) ([]task.Result[A], error) {
+	return answer(ctx, w, call, func() ([]task.Result[A], error) {
+		results := make([]task.Result[A], len(questions))
 		for i, question := range questions {
 			results[i].Value, results[i].Err = ask(question)
 		}
@@ -39,8 +39,8 @@ func about[A any](w *World, ask func(*Pull) (A, error)) func(task.PullRef) (A, e
 	}
 }
 
-func (f forge) Probe(ctx context.Context, _ task.Host, probes []engine.Probe) ([]engine.Result[engine.Probed], error) {
-	return batch(ctx, f.world, "Probe", probes, func(probe engine.Probe) (probed engine.Probed, err error) {
+func (f simForge) Probe(ctx context.Context, _ task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
+	return batch(ctx, f.world, "Probe", probes, func(probe forge.Probe) (probed forge.Probed, err error) {
 		if probe.Number != 0 {
 			seen, err := about(f.world, (*Pull).observe)(task.PullRef{Repo: probe.Repo, Number: probe.Number})
 			if err != nil {
@@ -54,7 +54,7 @@ func (f forge) Probe(ctx context.Context, _ task.Host, probes []engine.Probe) ([
 }
 
 // list is newest first.
-func (f forge) list(repo task.Repo, wanted func(*Pull) bool) ([]task.PullSummary, error) {
+func (f simForge) list(repo task.Repo, wanted func(*Pull) bool) ([]task.PullSummary, error) {
 	r, err := f.world.repo(repo)
 	if err != nil {
 		return nil, err
@@ -72,17 +72,17 @@ func (f forge) list(repo task.Repo, wanted func(*Pull) bool) ([]task.PullSummary
 	return found, nil
 }
 
-func (f forge) Fetch(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]engine.Result[task.PullRequest], error) {
+func (f simForge) Fetch(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]task.Result[task.PullRequest], error) {
 	return batch(ctx, f.world, "Fetch", pulls, about(f.world, (*Pull).observe))
 }
 
-func (f forge) Discussions(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]engine.Result[task.Discussion], error) {
+func (f simForge) Discussions(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error) {
 	return batch(ctx, f.world, "Discussions", pulls, about(f.world, func(p *Pull) (task.Discussion, error) {
 		return p.discussion(), nil
 	}))
 }
 
-func (f forge) Mine(ctx context.Context, _ task.Host, repos []task.Repo) ([]task.PullSummary, error) {
+func (f simForge) Mine(ctx context.Context, _ task.Host, repos []task.Repo) ([]task.PullSummary, error) {
 	return answer(ctx, f.world, "Mine", func() (mine []task.PullSummary, _ error) {
 		for _, repo := range repos {
 			found, err := f.list(repo, func(p *Pull) bool { return p.isOpen() && p.facts.Author.Login == User })
@@ -96,7 +96,7 @@ func (f forge) Mine(ctx context.Context, _ task.Host, repos []task.Repo) ([]task
 }
 
 // inRepo makes a call about one repository.
-func (f forge) inRepo(ctx context.Context, call Call, repo task.Repo, work func(*Repo) error) error {
+func (f simForge) inRepo(ctx context.Context, call Call, repo task.Repo, work func(*Repo) error) error {
 	return obey(ctx, f.world, call, func() error {
 		r, err := f.world.repo(repo)
 		if err != nil {
@@ -107,7 +107,7 @@ func (f forge) inRepo(ctx context.Context, call Call, repo task.Repo, work func(
 }
 
 // onPull makes a change to a pull request, and returns it as it is afterwards.
-func (f forge) onPull(ctx context.Context, call Call, ref task.PullRef, edit func(*Pull) error) (task.PullRequest, error) {
+func (f simForge) onPull(ctx context.Context, call Call, ref task.PullRef, edit func(*Pull) error) (task.PullRequest, error) {
 	return answer(ctx, f.world, call, func() (task.PullRequest, error) {
 		p, err := f.world.pull(ref)
 		if err == nil {
@@ -120,7 +120,7 @@ func (f forge) onPull(ctx context.Context, call Call, ref task.PullRef, edit fun
 	})
 }
 
-func (f forge) BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) (checks []task.Check, _ error) {
+func (f simForge) BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) (checks []task.Check, _ error) {
 	err := f.inRepo(ctx, "BranchChecks", repo, func(r *Repo) error {
 		tip := r.Tip(branch)
 		if tip == "" {
@@ -132,7 +132,7 @@ func (f forge) BranchChecks(ctx context.Context, repo task.Repo, branch task.Bra
 	return checks, err
 }
 
-func (f forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (use task.BranchUse, _ error) {
+func (f simForge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (use task.BranchUse, _ error) {
 	err := f.inRepo(ctx, "BranchUse", repo, func(r *Repo) error {
 		use.Default = branch == Trunk
 		for _, p := range r.pulls {
@@ -145,12 +145,12 @@ func (f forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch
 	return use, err
 }
 
-func (f forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error {
+func (f simForge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error {
 	var log string
 	err := f.inRepo(ctx, "CheckLog", repo, func(r *Repo) error {
 		j, found := r.job(check)
 		if !found {
-			return engine.ErrNoLog
+			return forge.ErrNoLog
 		}
 		log = j.log
 		return nil
@@ -161,7 +161,7 @@ func (f forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, t
 	return err
 }
 
-func (f forge) Create(ctx context.Context, pull engine.NewPull) (created task.PullRequest, _ error) {
+func (f simForge) Create(ctx context.Context, pull forge.NewPull) (created task.PullRequest, _ error) {
 	err := f.inRepo(ctx, "Create", pull.Remotes.Upstream.Repo, func(r *Repo) error {
 		p, err := r.open(NewPull{Branch: pull.Branch, Base: pull.Base, By: User, Title: pull.Title, Body: pull.Body, Draft: true})
 		if err == nil {
@@ -172,11 +172,11 @@ func (f forge) Create(ctx context.Context, pull engine.NewPull) (created task.Pu
 	return created, err
 }
 
-func (f forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool) (task.PullRequest, error) {
+func (f simForge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool) (task.PullRequest, error) {
 	return f.onPull(ctx, "SetDraft", pull.Ref, func(p *Pull) error { return p.setDraft(draft) })
 }
 
-func (f forge) Describe(ctx context.Context, pull task.PullRequest, title, body string) error {
+func (f simForge) Describe(ctx context.Context, pull task.PullRequest, title, body string) error {
 	_, err := f.onPull(ctx, "Describe", pull.Ref, func(p *Pull) error {
 		p.facts.Title, p.body = cmp.Or(text.Line(title), p.facts.Title), cmp.Or(text.Clean(body), p.body)
 		p.touch()
@@ -185,7 +185,7 @@ func (f forge) Describe(ctx context.Context, pull task.PullRequest, title, body 
 	return err
 }
 
-func (f forge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error {
+func (f simForge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error {
 	_, err := f.onPull(ctx, "RequestReviews", pull, func(p *Pull) error {
 		p.requested = append(p.requested, reviewers...)
 		return nil
@@ -193,11 +193,11 @@ func (f forge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers 
 	return err
 }
 
-func (f forge) Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error {
+func (f simForge) Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error {
 	return f.inRepo(ctx, "Rerun", repo, func(r *Repo) error { return r.rerun(workflowRun) })
 }
 
-func (forge) ParsePull(url string) (task.PullRef, bool) {
+func (simForge) ParsePull(url string) (task.PullRef, bool) {
 	path, onHost := strings.CutPrefix(url, "https://"+string(Host)+"/")
 	parts := strings.Split(path, "/")
 	if !onHost || len(parts) != 4 || parts[2] != "pull" {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -71,7 +72,7 @@ func (r *Repo) open(pull NewPull) (*Pull, error) {
 }
 
 func (r *Repo) noBranch(branch task.Branch) error {
-	return fmt.Errorf("branch %s was %w in %s", branch, engine.ErrNotFound, r.Ref)
+	return fmt.Errorf("branch %s was %w in %s", branch, fault.ErrNotFound, r.Ref)
 }
 
 // Pull finds a pull request, or returns engine.ErrNotFound.
@@ -89,7 +90,7 @@ func (w *World) pull(ref task.PullRef) (*Pull, error) {
 	if i := slices.IndexFunc(r.pulls, func(p *Pull) bool { return p.Ref.Number == ref.Number }); i >= 0 {
 		return r.pulls[i], nil
 	}
-	return nil, fmt.Errorf("pull request %s was %w in %s", ref, engine.ErrNotFound, r.Ref)
+	return nil, fmt.Errorf("pull request %s was %w in %s", ref, fault.ErrNotFound, r.Ref)
 }
 
 func (p *Pull) isOpen() bool { return p.facts.State == task.PullOpen }
@@ -150,7 +151,7 @@ func (p *Pull) setDraft(draft bool) error {
 	case !p.isOpen():
 		return fmt.Errorf("%s is %s", p.Ref, p.facts.State)
 	case draft && p.Repo.noDrafts:
-		return engine.ErrNoDrafts
+		return forge.ErrNoDrafts
 	case draft == p.facts.Draft:
 	case draft:
 		p.facts.Draft, p.facts.DraftAt = true, p.touch()

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -109,7 +109,7 @@ func (w *World) repo(ref task.Repo) (*Repo, error) {
 	if i := slices.IndexFunc(w.repos, func(r *Repo) bool { return r.Ref.Is(ref) }); i >= 0 {
 		return w.repos[i], nil
 	}
-	return nil, fmt.Errorf("repository %s was %w on %s", ref, engine.ErrNotFound, Host)
+	return nil, fmt.Errorf("repository %s was %w on %s", ref, fault.ErrNotFound, Host)
 }
 
 func (r *Repo) url() string { return fmt.Sprintf("https://%s/%s", Host, r.Ref) }

@@ -3,13 +3,13 @@ package sim
 import (
 	"context"
 
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
-var _ engine.Retargeter = forge{}
+var _ forge.Retargeter = simForge{}
 
-func (f forge) Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error {
+func (f simForge) Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error {
 	_, err := f.onPull(ctx, "Retarget", pull.Ref, func(p *Pull) error {
 		if p.Repo.Tip(base) == "" {
 			return p.Repo.noBranch(base)

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
 )
 
@@ -28,8 +28,8 @@ type supervisor struct {
 }
 
 var (
-	_ engine.Launcher  = (*Supervisors)(nil)
-	_ engine.Processes = (*Supervisors)(nil)
+	_ machine.Launcher  = (*Supervisors)(nil)
+	_ machine.Processes = (*Supervisors)(nil)
 )
 
 // NewSupervisors takes a function that calls Engine.Supervise.

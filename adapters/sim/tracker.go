@@ -9,9 +9,10 @@ import (
 	"sync"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 // The statuses that an issue can have.
@@ -59,7 +60,7 @@ func (w *World) issue(ref task.IssueRef) (*Issue, error) {
 	if i := slices.IndexFunc(w.issues, func(issue *Issue) bool { return issue.Ref.Is(ref) }); i >= 0 {
 		return w.issues[i], nil
 	}
-	return nil, fmt.Errorf("issue %s was %w", ref.Key, engine.ErrNotFound)
+	return nil, fmt.Errorf("issue %s was %w", ref.Key, fault.ErrNotFound)
 }
 
 // Assign gives the issue to someone.
@@ -107,20 +108,20 @@ func (i *Issue) text() task.IssueText {
 }
 
 // Tracker is the world's issues as the engine sees them.
-func (w *World) Tracker() engine.Tracker { return tracker{w} }
+func (w *World) Tracker() tracker.Tracker { return simTracker{w} }
 
-type tracker struct{ world *World }
+type simTracker struct{ world *World }
 
 func issueRef(key string) task.IssueRef {
 	return task.IssueRef{Tracker: TrackerName, Key: task.IssueKey(strings.ToUpper(key))}
 }
 
-func inScope(ref task.IssueRef, scope engine.Scope) bool {
+func inScope(ref task.IssueRef, scope tracker.Scope) bool {
 	prefix, _, _ := strings.Cut(string(ref.Key), "-")
 	return slices.ContainsFunc(scope.Keys, func(key string) bool { return strings.EqualFold(key, prefix) })
 }
 
-func (tracker) Parse(words string, scope engine.Scope) (task.IssueRef, bool) {
+func (simTracker) Parse(words string, scope tracker.Scope) (task.IssueRef, bool) {
 	key := strings.TrimPrefix(strings.TrimSpace(words), trackerURL)
 	if ref := issueRef(key); keyPattern().FindString(key) == key && inScope(ref, scope) {
 		return ref, true
@@ -128,7 +129,7 @@ func (tracker) Parse(words string, scope engine.Scope) (task.IssueRef, bool) {
 	return task.IssueRef{}, false
 }
 
-func (tracker) Mentioned(branch task.Branch, title, body string, scope engine.Scope) []task.IssueRef {
+func (simTracker) Mentioned(branch task.Branch, title, body string, scope tracker.Scope) []task.IssueRef {
 	var refs []task.IssueRef
 	for _, key := range keyPattern().FindAllString(fmt.Sprintln(branch, title, body), -1) {
 		if ref := issueRef(key); inScope(ref, scope) && !slices.Contains(refs, ref) {
@@ -138,9 +139,9 @@ func (tracker) Mentioned(branch task.Branch, title, body string, scope engine.Sc
 	return refs
 }
 
-func (tracker) Reference(issue task.Issue, _ task.Repo) string { return "For " + issue.URL }
+func (simTracker) Reference(issue task.Issue, _ task.Repo) string { return "For " + issue.URL }
 
-func (t tracker) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
+func (t simTracker) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
 	return answer(ctx, t.world, "Read", func() (task.IssueText, error) {
 		issue, err := t.world.issue(ref)
 		if err != nil {
@@ -154,8 +155,8 @@ func (t tracker) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, e
 	})
 }
 
-func (t tracker) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
-	return batch(ctx, t.world, "Observe", watches, func(watch engine.IssueWatch) (task.Issue, error) {
+func (t simTracker) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Result[task.Issue], error) {
+	return batch(ctx, t.world, "Observe", watches, func(watch tracker.Watch) (task.Issue, error) {
 		issue, err := t.world.issue(watch.Ref)
 		if err != nil {
 			return task.Issue{}, err
@@ -164,8 +165,8 @@ func (t tracker) Observe(ctx context.Context, watches []engine.IssueWatch) ([]en
 	})
 }
 
-func (t tracker) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.Result[[]task.Issue], error) {
-	return batch(ctx, t.world, "Assigned", scopes, func(scope engine.Scope) (found []task.Issue, _ error) {
+func (t simTracker) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.Result[[]task.Issue], error) {
+	return batch(ctx, t.world, "Assigned", scopes, func(scope tracker.Scope) (found []task.Issue, _ error) {
 		for _, issue := range t.world.issues {
 			if issue.assignee == User && issue.status != Done && inScope(issue.Ref, scope) {
 				found = append(found, issue.observe(time.Time{}))
@@ -175,7 +176,7 @@ func (t tracker) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.
 	})
 }
 
-func (t tracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
+func (t simTracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
 	return obey(ctx, t.world, "SetStatus", func() error {
 		issue, err := t.world.issue(ref)
 		if err != nil {

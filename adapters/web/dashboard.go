@@ -14,19 +14,18 @@ import (
 	"time"
 
 	"pablo/adapters/export"
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
 // Views is the part of the engine that reads the store, and never the network.
 type Views interface {
-	Snapshot(ctx context.Context, filter engine.Filter) (engine.Snapshot, error)
-	Detail(ctx context.Context, id task.ID) (engine.Detail, error)
-	Runs(ctx context.Context, filter engine.RunFilter) ([]engine.RunView, error)
+	Snapshot(ctx context.Context, filter query.Filter) (query.Snapshot, error)
+	Detail(ctx context.Context, id task.ID) (query.Detail, error)
+	Runs(ctx context.Context, filter query.RunFilter) ([]query.RunView, error)
 	Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error
 }
-
-var _ Views = (*engine.Engine)(nil)
 
 //go:embed static
 var files embed.FS
@@ -35,13 +34,13 @@ type dashboard struct {
 	views   Views
 	project task.Project
 	// known is the last board that could be read.
-	known atomic.Pointer[engine.Snapshot]
+	known atomic.Pointer[query.Snapshot]
 }
 
 // Handler serves the pages and /metrics, for one project or with none named for all.
 func Handler(views Views, project task.Project) http.Handler {
 	d, mux := &dashboard{views: views, project: project}, http.NewServeMux()
-	d.known.Store(&engine.Snapshot{})
+	d.known.Store(&query.Snapshot{})
 	mux.Handle("/{$}", d.serve(d.board))
 	mux.Handle("/inbox", d.serve(d.inbox))
 	mux.Handle("/closed", d.serve(d.closed))
@@ -67,7 +66,7 @@ var errNoPage = missing{errors.New("there is no such page")}
 // serve draws a page in the frame that all share. What goes wrong is shown in that frame.
 func (d *dashboard) serve(fill func(*http.Request, *page) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		snapshot, err := d.views.Snapshot(r.Context(), engine.Filter{Project: d.project})
+		snapshot, err := d.views.Snapshot(r.Context(), query.Filter{Project: d.project})
 		unreadable := besidesConfig(err)
 		if unreadable == nil {
 			d.known.Store(&snapshot)
@@ -97,7 +96,7 @@ func (d *dashboard) serve(fill func(*http.Request, *page) error) http.HandlerFun
 }
 
 func mistakeIn(err error) error {
-	if mistake, is := errors.AsType[*engine.ConfigError](err); is {
+	if mistake, is := errors.AsType[*fault.ConfigError](err); is {
 		return mistake
 	}
 	return nil
@@ -112,8 +111,8 @@ func besidesConfig(err error) error {
 }
 
 func (d *dashboard) metrics(w http.ResponseWriter, r *http.Request) {
-	snapshot, snapshotErr := d.views.Snapshot(r.Context(), engine.Filter{Project: d.project})
-	runs, runsErr := d.views.Runs(r.Context(), engine.RunFilter{Project: d.project})
+	snapshot, snapshotErr := d.views.Snapshot(r.Context(), query.Filter{Project: d.project})
+	runs, runsErr := d.views.Runs(r.Context(), query.RunFilter{Project: d.project})
 	if err := cmp.Or(besidesConfig(snapshotErr), besidesConfig(runsErr)); err != nil {
 		http.Error(w, masked(err.Error()), http.StatusServiceUnavailable)
 		return

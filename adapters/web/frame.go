@@ -9,7 +9,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -25,7 +25,7 @@ const (
 
 // page is a body, and what the frame shows around it.
 type page struct {
-	engine.Snapshot
+	query.Snapshot
 	project task.Project
 	title   string
 	tab     tab
@@ -82,7 +82,7 @@ func (p *page) banners() g.Node {
 		with(p.mistake, func(err error) g.Node {
 			return banner(board.Bad, "The configuration has a mistake.", h.ID("mistake"), prose(err.Error()))
 		}),
-		g.Map(p.Troubles, func(trouble engine.Trouble) g.Node {
+		g.Map(p.Troubles, func(trouble query.Trouble) g.Node {
 			return banner(board.Warning, "Polling fails.", prose(trouble.Text),
 				with(ago(p.Now, trouble.Answered), func(when string) g.Node { return remark(g.Textf("It last answered %s.", when)) }))
 		}),

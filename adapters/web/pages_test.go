@@ -15,6 +15,8 @@ import (
 
 	"pablo/adapters/web"
 	"pablo/core/engine"
+	"pablo/core/query"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/timeline/timelinetest"
 )
@@ -59,7 +61,7 @@ func TestARunsPageHasTheEndOfItsLog(t *testing.T) {
 func TestAHeldRunSaysHowToAnswer(t *testing.T) {
 	s, run := newSite(t).busy(), delivery()
 	run.Status, run.Ended, run.Hold = task.RunHeld, time.Time{}, task.Hold{Kind: task.HoldBlocked, Phase: "plan", Why: "which delimiter?"}
-	s.write(func(w engine.Writer) error { return w.PutRun(run) })
+	s.write(func(w storage.Writer) error { return w.PutRun(run) })
 	s.shows("/tasks/1", http.StatusOK, "Held at plan", "which delimiter?", "pablo approve 1")
 }
 
@@ -86,9 +88,9 @@ func TestOneProject(t *testing.T) {
 
 func TestTroubleIsShownAboveTheBoard(t *testing.T) {
 	s := newSite(t).busy()
-	s.write(func(w engine.Writer) error { return w.PutShared(task.Shared{Polled: now.Add(-time.Hour)}) })
+	s.write(func(w storage.Writer) error { return w.PutShared(task.Shared{Polled: now.Add(-time.Hour)}) })
 	s.shows("/", http.StatusOK, "Nothing is polling", "pablo install")
-	s.write(func(w engine.Writer) error {
+	s.write(func(w storage.Writer) error {
 		return w.PutShared(task.Shared{
 			Sources: map[task.SourceName]task.Source{"forge": {Error: "logged out; run `gh auth login`", Answered: now.Add(-time.Hour)}},
 			Pause:   &task.Pause{Why: "the day's budget is spent"}, Notices: map[task.NoticeKey]string{"drafts": "no drafts here"},
@@ -130,7 +132,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 	hostile.Issue.URL, hostile.PR.URL, hostile.PR.Reviews[0].Author.Login = script, " "+script, markup
 	hostile.PR.Checks = []task.Check{{Name: markup, State: markup, Description: markup, URL: script}, {Name: "b", URL: "data:text/html,x"}}
 	run.Name, run.Error, run.Report, run.Model, run.Phases[2].Attempts[0].Gates[1].Output = markup, markup, markup+"?", markup, markup
-	s.write(func(w engine.Writer) error {
+	s.write(func(w storage.Writer) error {
 		return errors.Join(w.PutTask(hostile), w.PutRun(run), w.AddNote(1, task.Note{Text: markup}),
 			w.PutInbox(task.Inbox{Items: []task.InboxItem{{Issue: &task.Issue{Title: markup, URL: script}}}}))
 	})
@@ -146,12 +148,12 @@ type withRun struct {
 	run task.Run
 }
 
-func (withRun) Snapshot(context.Context, engine.Filter) (engine.Snapshot, error) {
-	return engine.Snapshot{Now: now}, nil
+func (withRun) Snapshot(context.Context, query.Filter) (query.Snapshot, error) {
+	return query.Snapshot{Now: now}, nil
 }
 
-func (w withRun) Detail(context.Context, task.ID) (engine.Detail, error) {
-	return engine.Detail{Runs: []engine.RunView{{Run: w.run}}}, nil
+func (w withRun) Detail(context.Context, task.ID) (query.Detail, error) {
+	return query.Detail{Runs: []query.RunView{{Run: w.run}}}, nil
 }
 
 func (withRun) Log(context.Context, task.RunID, bool, io.Writer) error { return nil }

@@ -17,14 +17,14 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
 func TestRealBrowserKeepsTheReadersPlace(t *testing.T) {
 	s, done := newSite(t).busy(), make(chan struct{})
 	var stopped atomic.Bool
-	change := func(write func(engine.Writer) error) http.HandlerFunc {
+	change := func(write func(storage.Writer) error) http.HandlerFunc {
 		return func(http.ResponseWriter, *http.Request) {
 			if err := s.ports.Store.Update(write); err != nil {
 				t.Error(err)
@@ -35,8 +35,8 @@ func TestRealBrowserKeepsTheReadersPlace(t *testing.T) {
 	resumed.State, resumed.Parked, rewritten.Report = task.InProgress, nil, "A second thought"
 
 	mux := http.NewServeMux()
-	mux.Handle("/test/resume", change(func(w engine.Writer) error { return w.PutTask(resumed) }))
-	mux.Handle("/test/rewrite", change(func(w engine.Writer) error {
+	mux.Handle("/test/resume", change(func(w storage.Writer) error { return w.PutTask(resumed) }))
+	mux.Handle("/test/rewrite", change(func(w storage.Writer) error {
 		return errors.Join(w.PutRun(rewritten), w.AddNote(1, task.Note{At: now, Text: "a later note"}))
 	}))
 	mux.HandleFunc("/test/stop", func(http.ResponseWriter, *http.Request) { stopped.Store(true) })

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -28,7 +28,7 @@ func (d *dashboard) inbox(_ *http.Request, p *page) error {
 
 func (d *dashboard) closed(r *http.Request, p *page) error {
 	p.title, p.tab = "Closed", closedTab
-	all, err := d.views.Snapshot(r.Context(), engine.Filter{Project: d.project, All: true})
+	all, err := d.views.Snapshot(r.Context(), query.Filter{Project: d.project, All: true})
 	if besidesConfig(err) != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func (d *dashboard) closed(r *http.Request, p *page) error {
 
 func (d *dashboard) runs(r *http.Request, p *page) error {
 	p.title, p.tab = "Runs", runsTab
-	filter := engine.RunFilter{Project: d.project}
+	filter := query.RunFilter{Project: d.project}
 	if d.project == "" { // the limit counts the runs of all projects
 		filter.Limit = mostListed + 1
 	}
@@ -52,10 +52,10 @@ func (d *dashboard) runs(r *http.Request, p *page) error {
 	return nil
 }
 
-func (d *dashboard) detail(r *http.Request) (engine.Detail, error) {
+func (d *dashboard) detail(r *http.Request) (query.Detail, error) {
 	id, err := strconv.Atoi(r.PathValue("task"))
 	if err != nil || id < 1 {
-		return engine.Detail{}, errNoPage
+		return query.Detail{}, errNoPage
 	}
 	detail, err := d.views.Detail(r.Context(), task.ID(id))
 	switch {

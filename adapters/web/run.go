@@ -9,7 +9,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/timeline"
@@ -17,13 +17,13 @@ import (
 
 // runView is a run at one moment.
 type runView struct {
-	engine.RunView
+	query.RunView
 	now time.Time
 	// outdated is set for a diagnosis of CI on an earlier commit.
 	outdated bool
 }
 
-func viewsOf(runs []engine.RunView, pr *task.PullRequest, now time.Time) []runView {
+func viewsOf(runs []query.RunView, pr *task.PullRequest, now time.Time) []runView {
 	views := make([]runView, len(runs))
 	for i, run := range runs {
 		views[i] = runView{run, now, run.Name == task.CIAnalyst && pr != nil && run.Head != "" && run.Head != pr.Head}
@@ -32,8 +32,10 @@ func viewsOf(runs []engine.RunView, pr *task.PullRequest, now time.Time) []runVi
 }
 
 func (r runView) id(of string) g.Node { return h.ID(fmt.Sprintf("%s-%d", of, r.ID)) }
-func (r runView) link() g.Node        { return h.Href(fmt.Sprintf("/tasks/%d/runs/%d", r.Task, r.ID)) }
-func (r runView) took() string        { return timeline.Took(r.Duration(r.now)) }
+
+func (r runView) link() g.Node { return h.Href(fmt.Sprintf("/tasks/%d/runs/%d", r.Task, r.ID)) }
+
+func (r runView) took() string { return timeline.Took(r.Duration(r.now)) }
 
 // since is when something began, and why.
 func since(now, then time.Time, cause task.Cause) g.Node {

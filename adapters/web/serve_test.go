@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"pablo/adapters/web"
-	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 func TestOnlyThisMachinesNamesAreAnswered(t *testing.T) {
@@ -62,7 +62,7 @@ func TestAPageIsSentAgainOnlyOnceItHasChanged(t *testing.T) {
 	}
 	before, renamed := again(), parked()
 	renamed.Title = "Keep version one"
-	s.write(func(w engine.Writer) error { return w.PutTask(renamed) })
+	s.write(func(w storage.Writer) error { return w.PutTask(renamed) })
 	if after := again(); before != http.StatusNotModified || after != http.StatusOK {
 		t.Errorf("the status was %d, and after the change %d", before, after)
 	}

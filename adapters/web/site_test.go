@@ -15,6 +15,7 @@ import (
 	"pablo/adapters/machine/files"
 	"pablo/adapters/web"
 	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/timeline/timelinetest"
 	"pablo/store"
@@ -56,7 +57,7 @@ func (s *site) configure(toml string) {
 	s.must(os.WriteFile(filepath.Join(s.paths.Config, "pablo.toml"), []byte(toml), 0o600))
 }
 
-func (s *site) write(change func(engine.Writer) error) {
+func (s *site) write(change func(storage.Writer) error) {
 	s.Helper()
 	s.must(s.ports.Store.Update(change))
 }
@@ -91,7 +92,7 @@ func delivery() task.Run { return timelinetest.Delivery(1, 1, now.Add(-time.Hour
 
 // busy has a red task with a workflow's run, a parked task and a closed one.
 func (s *site) busy() *site {
-	s.write(func(w engine.Writer) error {
+	s.write(func(w storage.Writer) error {
 		return errors.Join(
 			w.PutTask(red()), w.PutTask(parked()), w.PutRun(delivery()), w.PutShared(task.Shared{Polled: now}),
 			w.PutTask(task.Task{ID: 3, Project: "api", Title: "Rename the header", State: task.Closed, PR: &task.PullRequest{}, Ending: &task.Ending{Merged: true}}), w.Archive(3),

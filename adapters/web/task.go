@@ -9,15 +9,15 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
 )
 
 // taskView is a task at one moment. Its page lists the newest first.
 type taskView struct {
-	engine.Detail
+	query.Detail
 	now time.Time
 }
 

@@ -8,12 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/intake"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/lookup"
 	"pablo/core/task"
 )
 
 func newAdopt(a *app) *cobra.Command {
-	var request engine.AdoptRequest
+	var request intake.AdoptRequest
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "adopt PR|BRANCH...",
@@ -49,7 +52,7 @@ somebody else opened is only watched, unless you take it over.`,
 	return cmd
 }
 
-func (a *app) adoptAll(ctx context.Context, e *engine.Engine, request engine.AdoptRequest, quiet bool) ([]task.ID, error) {
+func (a *app) adoptAll(ctx context.Context, e *engine.Engine, request intake.AdoptRequest, quiet bool) ([]task.ID, error) {
 	a.progress("asking the forge")
 	request.Where = a.where()
 	outcome, err := e.Adopt(ctx, request)
@@ -74,10 +77,10 @@ func (a *app) adoptAll(ctx context.Context, e *engine.Engine, request engine.Ado
 }
 
 // adoptEach goes on past one that fails.
-func (a *app) adoptEach(ctx context.Context, e *engine.Engine, request engine.AdoptRequest, names []string, quiet bool) (ids []task.ID, failures error) {
+func (a *app) adoptEach(ctx context.Context, e *engine.Engine, request intake.AdoptRequest, names []string, quiet bool) (ids []task.ID, failures error) {
 	for _, name := range names {
 		a.progress("asking the forge")
-		outcome, err := a.inProject(ctx, func(where engine.Where) (engine.Outcome, error) {
+		outcome, err := a.inProject(ctx, func(where lookup.Where) (ledger.Outcome, error) {
 			request.Text, request.Where = name, where
 			return e.Adopt(ctx, request)
 		})

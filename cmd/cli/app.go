@@ -15,6 +15,11 @@ import (
 
 	"pablo/adapters/config"
 	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/query"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/store"
 )
@@ -37,7 +42,7 @@ func newApp(io streams, getenv func(string) string) *app {
 	return &app{streams: io, getenv: getenv, world: sync.OnceValues(func() (*world, error) {
 		paths, err := config.Locate(getenv)
 		if err != nil {
-			return nil, &engine.UsageError{Problem: err.Error()}
+			return nil, &fault.UsageError{Problem: err.Error()}
 		}
 		return wire(paths, getenv), nil
 	})}
@@ -49,7 +54,7 @@ func (a *app) engine() (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	w = w.tellingOfWaits(func(holder engine.Holder) { a.say("waiting: " + holder.String()) })
+	w = w.tellingOfWaits(func(holder storage.Holder) { a.say("waiting: " + holder.String()) })
 	if a.canAsk() {
 		return w.attended(), nil
 	}
@@ -57,19 +62,19 @@ func (a *app) engine() (*engine.Engine, error) {
 }
 
 // tellingOfWaits is the world for a person, who should hear whose lock keeps them waiting.
-func (w *world) tellingOfWaits(tell func(engine.Holder)) *world {
+func (w *world) tellingOfWaits(tell func(storage.Holder)) *world {
 	locks, telling := store.NewLocks(w.paths.State), *w
 	locks.Waiting, telling.ports.Locks = tell, locks
 	return &telling
 }
 
 // where has no folder if the user's has been removed.
-func (a *app) where() engine.Where {
+func (a *app) where() lookup.Where {
 	dir, _ := os.Getwd()
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil && dir != "" {
 		dir = resolved
 	}
-	return engine.Where{Project: task.Project(a.project), Dir: dir}
+	return lookup.Where{Project: task.Project(a.project), Dir: dir}
 }
 
 type runFunc = func(*cobra.Command, []string) error
@@ -90,8 +95,8 @@ func (a *app) checkProject(ctx context.Context, w *world) error {
 	if a.project == "" {
 		return nil
 	}
-	_, err := w.unattended().Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
-	if _, mistyped := errors.AsType[*engine.UsageError](err); !mistyped {
+	_, err := w.unattended().Snapshot(ctx, query.Filter{Project: task.Project(a.project)})
+	if _, mistyped := errors.AsType[*fault.UsageError](err); !mistyped {
 		return nil
 	}
 	return err
@@ -124,12 +129,12 @@ func (a *app) resolve(ctx context.Context, e *engine.Engine, args []string) (tas
 		name = args[0]
 	}
 	t, err := e.Resolve(ctx, name, a.where())
-	if ambiguous, is := errors.AsType[*engine.AmbiguousError](err); is && a.canAsk() {
+	if ambiguous, is := errors.AsType[*lookup.AmbiguousError](err); is && a.canAsk() {
 		chosen, err := a.choose(ctx, ambiguous)
 		if err != nil {
 			return t, err
 		}
-		return e.Resolve(ctx, strconv.Itoa(int(chosen.Task)), engine.Where{})
+		return e.Resolve(ctx, strconv.Itoa(int(chosen.Task)), lookup.Where{})
 	}
 	return t, err
 }
@@ -143,7 +148,7 @@ func (a *app) taskOrAll(ctx context.Context, e *engine.Engine, args []string, al
 		return 0, nil
 	}
 	t, err := a.resolve(ctx, e, args)
-	if len(args) == 0 && errors.Is(err, engine.ErrNoTaskHere) {
+	if len(args) == 0 && errors.Is(err, lookup.ErrNoTaskHere) {
 		return 0, nil
 	}
 	return t.ID, err
@@ -168,7 +173,7 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, e *engine
 }
 
 // onTaskWith completes a command of the form TASK WORD. Inside a task's worktree, the word is enough.
-func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *engine.Engine, id task.ID, word string) (engine.Outcome, error)) *cobra.Command {
+func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *engine.Engine, id task.ID, word string) (ledger.Outcome, error)) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		// A lone number is likelier a task than what is to become of one.
 		if len(args) == 1 && strings.Trim(args[0], "0123456789") != "" {
@@ -191,7 +196,7 @@ func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *eng
 }
 
 // action completes a command that does one thing to a task, and prints what came of it.
-func (a *app) action(cmd *cobra.Command, do func(*engine.Engine, context.Context, task.ID) (engine.Outcome, error)) *cobra.Command {
+func (a *app) action(cmd *cobra.Command, do func(*engine.Engine, context.Context, task.ID) (ledger.Outcome, error)) *cobra.Command {
 	return a.onTask(cmd, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		outcome, err := do(e, ctx, t.ID)
 		if err == nil && len(outcome.Events) == 0 && len(outcome.Warnings) == 0 {
@@ -202,14 +207,14 @@ func (a *app) action(cmd *cobra.Command, do func(*engine.Engine, context.Context
 }
 
 // inProject runs a request again in the project that the user picks, if it fits several.
-func (a *app) inProject(ctx context.Context, run func(engine.Where) (engine.Outcome, error)) (engine.Outcome, error) {
+func (a *app) inProject(ctx context.Context, run func(lookup.Where) (ledger.Outcome, error)) (ledger.Outcome, error) {
 	outcome, err := run(a.where())
-	if ambiguous, is := errors.AsType[*engine.AmbiguousError](err); is && a.canAsk() {
+	if ambiguous, is := errors.AsType[*lookup.AmbiguousError](err); is && a.canAsk() {
 		chosen, err := a.choose(ctx, ambiguous)
 		if err != nil {
 			return outcome, err
 		}
-		return run(engine.Where{Project: chosen.Project})
+		return run(lookup.Where{Project: chosen.Project})
 	}
 	return outcome, err
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/core/command"
 	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/workflow/scope"
 )
 
 func newBrief(a *app) *cobra.Command {
-	var request engine.BriefRequest
+	var request command.BriefRequest
 	cmd := a.onTask(&cobra.Command{
 		Use:   "brief [TASK]",
 		Short: "Print what a builder would be told about a task's files",

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 )
 
 // The exit statuses.
@@ -44,8 +44,8 @@ func Main() int {
 }
 
 func exitStatus(err error) int {
-	_, usage := errors.AsType[*engine.UsageError](err)
-	_, configuration := errors.AsType[*engine.ConfigError](err)
+	_, usage := errors.AsType[*fault.UsageError](err)
+	_, configuration := errors.AsType[*fault.ConfigError](err)
 	if usage || configuration {
 		return exitUsage
 	}
@@ -53,7 +53,7 @@ func exitStatus(err error) int {
 }
 
 func usagef(format string, args ...any) error {
-	return &engine.UsageError{Problem: fmt.Sprintf(format, args...)}
+	return &fault.UsageError{Problem: fmt.Sprintf(format, args...)}
 }
 
 // Root is the tree of commands, for writing their manual.

@@ -5,20 +5,22 @@ import (
 
 	"pablo/adapters/config"
 	"pablo/adapters/machine/desk"
-	"pablo/core/engine"
+	"pablo/core/lookup"
+	"pablo/core/query"
+	"pablo/core/storage"
 	"pablo/themes"
 	"pablo/tui"
 )
 
 type cockpitOptions struct {
-	where engine.Where
+	where lookup.Where
 	// banner stays on the screen, for a world that is not the user's own.
 	banner string
 }
 
 func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) error {
-	waits := make(chan engine.Holder, 1)
-	e := w.tellingOfWaits(func(holder engine.Holder) {
+	waits := make(chan storage.Holder, 1)
+	e := w.tellingOfWaits(func(holder storage.Holder) {
 		select {
 		case waits <- holder:
 		default: // another is about to be shown
@@ -26,7 +28,7 @@ func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) err
 	}).unattended()
 	// The cockpit shows any other trouble in place, but a mistyped --project has no cure from inside it.
 	if project := options.where.Project; project != "" {
-		if _, err := e.Snapshot(ctx, engine.Filter{Project: project}); err != nil {
+		if _, err := e.Snapshot(ctx, query.Filter{Project: project}); err != nil {
 			return err
 		}
 	}

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
 // completer offers the words for one argument.
-type completer func(engine.Snapshot) []string
+type completer func(query.Snapshot) []string
 
 // completeEach gives each argument its own completer. Completion reads the store alone.
 func (a *app) completeEach(completers ...completer) cobra.CompletionFunc {
@@ -22,7 +22,7 @@ func (a *app) completeEach(completers ...completer) cobra.CompletionFunc {
 		if err != nil || len(args) >= len(completers) {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		snapshot, _ := e.Snapshot(cmd.Context(), engine.Filter{Project: task.Project(a.project)})
+		snapshot, _ := e.Snapshot(cmd.Context(), query.Filter{Project: task.Project(a.project)})
 		return completers[len(args)](snapshot), cobra.ShellCompDirectiveNoFileComp
 	}
 }
@@ -47,7 +47,7 @@ func (a *app) completeTasks(cmd *cobra.Command, _ []string, typed string) ([]str
 
 // inboxNames offers the issues, or the pull requests, that had no task when the inbox was last fetched.
 func inboxNames(pulls bool) completer {
-	return func(snapshot engine.Snapshot) []string {
+	return func(snapshot query.Snapshot) []string {
 		var names []string
 		for _, item := range snapshot.Inbox.Items {
 			switch {
@@ -65,11 +65,11 @@ func inboxNames(pulls bool) completer {
 	}
 }
 
-func projectNames(snapshot engine.Snapshot) []string {
+func projectNames(snapshot query.Snapshot) []string {
 	return list(snapshot.Projects, func(name task.Project) string { return string(name) })
 }
 
-func taskNames(snapshot engine.Snapshot) []string {
+func taskNames(snapshot query.Snapshot) []string {
 	var names []string
 	for _, card := range snapshot.Board.Cards() {
 		about := text.Line(card.Title)
@@ -81,7 +81,7 @@ func taskNames(snapshot engine.Snapshot) []string {
 	return names
 }
 
-func stateNames(snapshot engine.Snapshot) []string {
+func stateNames(snapshot query.Snapshot) []string {
 	var names []string
 	for _, lane := range snapshot.Board.Lanes {
 		if lane.State != task.Closed {
@@ -91,7 +91,7 @@ func stateNames(snapshot engine.Snapshot) []string {
 	return names
 }
 
-func agentNames(snapshot engine.Snapshot) []string {
+func agentNames(snapshot query.Snapshot) []string {
 	seen := map[task.Agent]bool{}
 	var names []string
 	for _, project := range snapshot.Projects {
@@ -104,7 +104,7 @@ func agentNames(snapshot engine.Snapshot) []string {
 	return names
 }
 
-func activeRuns(snapshot engine.Snapshot) []string {
+func activeRuns(snapshot query.Snapshot) []string {
 	return list(snapshot.Active, func(run task.Run) string {
 		return cobra.CompletionWithDesc(strconv.Itoa(int(run.ID)), fmt.Sprintf("%s of task %d", run.Name, run.Task))
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/task"
 )
 
@@ -28,8 +29,8 @@ func newDeny(a *app) *cobra.Command {
 	}, answer(false))
 }
 
-func answer(approve bool) func(*engine.Engine, context.Context, task.ID) (engine.Outcome, error) {
-	return func(e *engine.Engine, ctx context.Context, id task.ID) (engine.Outcome, error) {
+func answer(approve bool) func(*engine.Engine, context.Context, task.ID) (ledger.Outcome, error) {
+	return func(e *engine.Engine, ctx context.Context, id task.ID) (ledger.Outcome, error) {
 		return e.Answer(ctx, id, approve)
 	}
 }

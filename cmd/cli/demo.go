@@ -17,7 +17,8 @@ import (
 
 	"pablo/adapters/config"
 	"pablo/cmd/cli/demo"
-	"pablo/core/engine"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
 	"pablo/core/task"
 	"pablo/themes"
 	"pablo/tui/listing"
@@ -93,7 +94,7 @@ func (a *app) openDemo(ctx context.Context, d *demo.Demo, w *world) error {
 	defer end()
 	playing.Go(func() { d.Play(morning) })
 	return a.cockpit(ctx, w, cockpitOptions{
-		where:  engine.Where{Project: task.Project(a.project)},
+		where:  lookup.Where{Project: task.Project(a.project)},
 		banner: "Demo: the forge, tracker, agent and people are simulated. Try any key.",
 	})
 }
@@ -124,7 +125,7 @@ func momentText(moment demo.Moment, theme *themes.Theme, width int) string {
 	if moment.Event != nil {
 		event := *moment.Event
 		event.Task = 0 // there is only one, so it goes unnamed
-		did = listing.New(theme, width, moment.At).Events([]engine.Event{event})
+		did = listing.New(theme, width, moment.At).Events([]ledger.Event{event})
 	}
 	lines := []string{theme.Muted.Render(moment.At.Format(time.TimeOnly[:5])) + "  " + theme.Accent.Render(fmt.Sprintf("%-*s", actorWidth, cmp.Or(moment.Who, "pablo"))) + did}
 	report := moment.Report

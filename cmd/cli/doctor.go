@@ -43,7 +43,7 @@ func (a *app) examine(ctx context.Context, w *world, asJSON bool) error {
 	}
 	a.progress("checking")
 	examiner := doctor.Doctor{
-		Ports: w.ports, Git: git.New(git.Options{}), Programs: programs(), Schedulers: scheduler.All(a.getenv),
+		Ports: w.forDoctor(), Git: git.New(git.Options{}), Programs: programs(), Schedulers: scheduler.All(a.getenv),
 		ConfigFile: w.paths.File(), StateDir: w.paths.State, Project: task.Project(a.project), Screen: w.checkScreen,
 	}
 	tokens := github.Describe().Tokens
@@ -74,4 +74,9 @@ func (w *world) checkScreen() error {
 		return err
 	}
 	return preferences.Check()
+}
+
+func (w *world) forDoctor() doctor.Ports {
+	p := w.ports
+	return doctor.Ports{Config: p.Config, Store: p.Store, Files: p.Files, Forge: p.Forge, Trackers: p.Trackers, Harnesses: p.Harnesses, Clock: p.Clock}
 }

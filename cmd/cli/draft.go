@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"pablo/core/engine"
+	"pablo/core/git"
+	"pablo/core/handover"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -21,7 +23,7 @@ import (
 const longestBody = 65536
 
 func newDraft(a *app) *cobra.Command {
-	var request engine.DraftRequest
+	var request handover.Request
 	var paragraphs []string
 	var bodyFile string
 	cmd := a.onTask(&cobra.Command{
@@ -43,7 +45,7 @@ outside the repository, unless you have staged it.`,
 		}
 		a.progress("handing over")
 		outcome, err := e.Draft(ctx, t.ID, request)
-		if uncommitted, is := errors.AsType[*engine.UncommittedError](err); is && a.canAsk() {
+		if uncommitted, is := errors.AsType[*handover.UncommittedError](err); is && a.canAsk() {
 			if request.Message, err = a.askMessage(ctx, uncommitted.Changes); err != nil {
 				return err
 			}
@@ -69,7 +71,7 @@ outside the repository, unless you have staged it.`,
 	return cmd
 }
 
-func (a *app) askMessage(ctx context.Context, changes []engine.Change) (string, error) {
+func (a *app) askMessage(ctx context.Context, changes []git.Change) (string, error) {
 	for _, change := range changes {
 		a.say(fmt.Sprintf("  %-10s %s", change.Kind, text.Line(change.Path)))
 	}

@@ -9,6 +9,7 @@ import (
 
 	"pablo/adapters/export"
 	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -40,13 +41,13 @@ func newExport(a *app) *cobra.Command {
 
 func (a *app) export(ctx context.Context, e *engine.Engine, format string) error {
 	project := task.Project(a.project)
-	snapshot, err := e.Snapshot(ctx, engine.Filter{Project: project, All: format == "jsonl"})
+	snapshot, err := e.Snapshot(ctx, query.Filter{Project: project, All: format == "jsonl"})
 	if err != nil {
 		return err
 	}
 	if format == "jsonl" {
 		cards := snapshot.Board.Cards()
-		details := make([]engine.Detail, len(cards))
+		details := make([]query.Detail, len(cards))
 		for i, card := range cards {
 			if details[i], err = e.Detail(ctx, card.ID); err != nil {
 				return err
@@ -54,7 +55,7 @@ func (a *app) export(ctx context.Context, e *engine.Engine, format string) error
 		}
 		return export.JSONL(a.out, details, snapshot.Now)
 	}
-	runs, err := e.Runs(ctx, engine.RunFilter{Project: project})
+	runs, err := e.Runs(ctx, query.RunFilter{Project: project})
 	switch {
 	case err != nil:
 		return err

@@ -13,7 +13,7 @@ import (
 	"pablo/adapters/machine/scheduler"
 	"pablo/core/agent"
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/settings"
 	"pablo/tui/listing"
 )
 
@@ -76,10 +76,10 @@ func (a *app) installTimer(ctx context.Context, w *world) (_ listing.Item, cronL
 }
 
 // installCommands serves the harnesses that are configured, and those that the user merely has.
-func (a *app) installCommands(w *world, settings engine.Settings) []listing.Item {
+func (a *app) installCommands(w *world, loaded settings.Settings) []listing.Item {
 	var items []listing.Item
 	for _, file := range adapters.Commands(a.getenv) {
-		configured := slices.ContainsFunc(append(slices.Clip(settings.Projects), settings.Defaults), func(p engine.Project) bool {
+		configured := slices.ContainsFunc(append(slices.Clip(loaded.Projects), loaded.Defaults), func(p settings.Project) bool {
 			return p.Agents.Default.Harness == file.Harness
 		})
 		if configured || w.ports.Harnesses[file.Harness].Installed(agent.Profile{Harness: file.Harness}) == nil {

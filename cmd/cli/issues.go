@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/lookup"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -57,9 +59,9 @@ func newIssues(a *app) *cobra.Command {
 }
 
 func mustHaveProject(ctx context.Context, e *engine.Engine) error {
-	snapshot, err := e.Snapshot(ctx, engine.Filter{})
+	snapshot, err := e.Snapshot(ctx, query.Filter{})
 	if err == nil && len(snapshot.Projects) == 0 {
-		return engine.ErrNoProject
+		return lookup.ErrNoProject
 	}
 	return err
 }

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -109,7 +109,7 @@ type runJSON struct {
 	Cost     task.USD       `json:"cost_usd"`
 }
 
-func newRunJSON(run engine.RunView) runJSON {
+func newRunJSON(run query.RunView) runJSON {
 	return runJSON{
 		ID: run.ID, Task: run.Task, Name: run.Name, Status: run.Status, Why: run.Cause.Why,
 		Started: timeJSON(run.Started), Ended: timeJSON(run.Ended), Harness: run.Harness, Model: run.Model, Fallback: run.Fallback,

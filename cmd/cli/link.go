@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/task"
 )
 
@@ -17,7 +18,7 @@ func newLink(a *app) *cobra.Command {
 ISSUE is its URL or key.`,
 		Example:           "  pablo link 3 https://github.com/acme/app/issues/12",
 		ValidArgsFunction: a.completeEach(taskNames),
-	}, func(ctx context.Context, e *engine.Engine, id task.ID, issue string) (engine.Outcome, error) {
+	}, func(ctx context.Context, e *engine.Engine, id task.ID, issue string) (ledger.Outcome, error) {
 		return e.Link(ctx, id, issue)
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/task"
 )
 
@@ -17,7 +18,7 @@ func newMove(a *app) *cobra.Command {
 the pull request. "pablo states" lists the states and their effects.`,
 		Example:           "  pablo move 3 needs-testing",
 		ValidArgsFunction: a.completeEach(taskNames, stateNames),
-	}, func(ctx context.Context, e *engine.Engine, id task.ID, state string) (engine.Outcome, error) {
+	}, func(ctx context.Context, e *engine.Engine, id task.ID, state string) (ledger.Outcome, error) {
 		return e.Move(ctx, id, task.State(state))
 	})
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"pablo/adapters/machine/scheduler"
-	"pablo/core/engine"
+	"pablo/core/ledger"
+	"pablo/core/poll"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -36,17 +37,17 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	if err != nil {
 		return err
 	}
-	e, request := w.unattended(), engine.PollRequest{Project: task.Project(a.project), Now: true, DryRun: options.dryRun, LeaveCleanUp: true}
+	e, request := w.unattended(), poll.Request{Project: task.Project(a.project), Now: true, DryRun: options.dryRun, LeaveCleanUp: true}
 	a.progress("polling")
 	report, err := e.Poll(ctx, request)
 	// The forge's news is out before a teardown can take its time, or a sync wait for a remote.
 	a.printEvents(report.Events, options)
-	keepUp := func(ctx context.Context) (engine.PollReport, error) { return e.KeepUp(ctx, request) }
-	for _, next := range []func(context.Context) (engine.PollReport, error){report.CleanUp, keepUp} {
+	keepUp := func(ctx context.Context) (poll.Report, error) { return e.SyncDue(ctx, request) }
+	for _, next := range []func(context.Context) (poll.Report, error){report.CleanUp, keepUp} {
 		if next == nil || err != nil || report.Busy {
 			continue
 		}
-		var slow engine.PollReport
+		var slow poll.Report
 		slow, err = next(ctx)
 		a.printEvents(slow.Events, options)
 		report.Events, report.Problems = append(report.Events, slow.Events...), append(report.Problems, slow.Problems...)
@@ -78,7 +79,7 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 }
 
 // recordTimerRun leaves doctor what nobody was there to read.
-func (a *app) recordTimerRun(w *world, report engine.PollReport, failure error) {
+func (a *app) recordTimerRun(w *world, report poll.Report, failure error) {
 	if a.getenv(scheduler.TimerVariable) == "" {
 		return
 	}
@@ -91,13 +92,13 @@ func (a *app) recordTimerRun(w *world, report engine.PollReport, failure error) 
 	}
 }
 
-func (a *app) printEvents(events []engine.Event, options onceOptions) {
+func (a *app) printEvents(events []ledger.Event, options onceOptions) {
 	if len(events) > 0 && !options.json {
 		a.print(a.printer(a.out).News(events))
 	}
 }
 
-func newOnceJSON(report engine.PollReport, options onceOptions) onceJSON {
+func newOnceJSON(report poll.Report, options onceOptions) onceJSON {
 	j := onceJSON{Busy: report.Busy, DryRun: options.dryRun, Transitions: []movementJSON{}, Notes: []taskNoteJSON{}, Problems: list(report.Problems, same)}
 	for _, event := range report.Events {
 		if event.Transition != nil {

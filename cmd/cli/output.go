@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/term"
 
-	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/text"
 	"pablo/themes"
 	"pablo/tui/listing"
@@ -54,7 +54,7 @@ func (a *app) warn(warnings []string) {
 }
 
 // tell prints what a command did, also if it then failed.
-func (a *app) tell(outcome engine.Outcome, err error) error {
+func (a *app) tell(outcome ledger.Outcome, err error) error {
 	if len(outcome.Events) > 0 {
 		a.print(a.printer(a.out).Events(outcome.Events))
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/listing"
 )
@@ -42,7 +42,7 @@ type projectJSON struct {
 }
 
 func projectsOf(ctx context.Context, w *world, only task.Project) ([]projectJSON, error) {
-	snapshot, err := w.unattended().Snapshot(ctx, engine.Filter{Project: only})
+	snapshot, err := w.unattended().Snapshot(ctx, query.Filter{Project: only})
 	if err != nil {
 		return nil, err
 	}

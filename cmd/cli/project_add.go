@@ -12,10 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/adapters/config"
-	"pablo/adapters/git"
+	gitcli "pablo/adapters/git"
 	"pablo/adapters/setup/inspect"
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/settings"
 	"pablo/core/setup"
 	"pablo/core/task"
 	"pablo/tui/listing"
@@ -43,7 +45,7 @@ its own under projects/, and never rewrites one of yours.`,
 	completeFlag(cmd, "tracker", cobra.FixedCompletions(trackerNames(), cobra.ShellCompDirectiveNoFileComp))
 	cmd.Flags().BoolVarP(&accept, "yes", "y", false, "ask nothing")
 	cmd.RunE = a.withWorld(func(ctx context.Context, w *world, args []string) error {
-		settings, err := w.config.Load()
+		loaded, err := w.config.Load()
 		if err := errors.Join(w.ports.MayChange(), err); err != nil {
 			return err
 		}
@@ -54,7 +56,7 @@ its own under projects/, and never rewrites one of yours.`,
 		if err != nil {
 			return err
 		}
-		existing := projectAt(settings, found.Clone)
+		existing := projectAt(loaded, found.Clone)
 		if existing != "" && !w.config.Bare(existing, found.Clone) {
 			if given != (projectForm{}) && given != (projectForm{name: string(existing)}) {
 				return fmt.Errorf("%s is project %s already; change its settings in its file, or `pablo project remove %s` first", found.Clone, existing, existing)
@@ -62,8 +64,8 @@ its own under projects/, and never rewrites one of yours.`,
 			a.print(fmt.Sprintf("%s is project %s already", found.Clone, existing))
 			return nil
 		}
-		proposal := setup.Propose(found.Signs, cmp.Or(settings.Defaults.Rules.CI.StuckAfter, engine.DefaultSettings().Defaults.Rules.CI.StuckAfter), w.ports.Clock())
-		detected := newProjectForm(cmp.Or(existing, settings.UnusedName(found.Remotes.Upstream.Repo)), found, proposal)
+		proposal := setup.Propose(found.Signs, cmp.Or(loaded.Defaults.Rules.CI.StuckAfter, settings.Defaults().Defaults.Rules.CI.StuckAfter), w.ports.Clock())
+		detected := newProjectForm(cmp.Or(existing, loaded.UnusedName(found.Remotes.Upstream.Repo)), found, proposal)
 		form := detected
 		open := form.takeFlags(cmd, given)
 		if accept || !a.canAsk() {
@@ -91,15 +93,15 @@ func (a *app) inspect(ctx context.Context, w *world, args []string, repo string)
 		}
 	}
 	a.progress("looking at the repository")
-	found, err := inspect.Inspector{Git: git.New(git.Options{}), Forge: w.ports.Forge, Programs: programs().Trackers}.Inspect(ctx, dir, want)
-	if errors.Is(err, engine.ErrNotARepository) {
+	found, err := inspect.Inspector{Git: gitcli.New(gitcli.Options{}), Forge: w.ports.Forge, Programs: programs().Trackers}.Inspect(ctx, dir, want)
+	if errors.Is(err, git.ErrNotARepository) {
 		return found, fmt.Errorf("%w; give the path of a clone", err)
 	}
 	a.warn(list(found.Unseen, error.Error))
 	return found, err
 }
 
-func projectAt(settings engine.Settings, clone string) task.Project {
+func projectAt(settings settings.Settings, clone string) task.Project {
 	here, err := os.Stat(clone)
 	for _, project := range settings.Projects {
 		if there, thereErr := os.Stat(project.Path); err == nil && thereErr == nil && os.SameFile(here, there) {
@@ -121,7 +123,7 @@ func (a *app) addProject(w *world, clone string, form projectForm, ownRepo, ownB
 		project.Base = task.Branch(form.base)
 	}
 	if err := w.config.Add(project); err != nil {
-		if mistake, is := errors.AsType[*engine.ConfigError](err); is {
+		if mistake, is := errors.AsType[*fault.ConfigError](err); is {
 			return usagef("nothing was added: %s", mistake.Problem)
 		}
 		return err

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -17,7 +18,7 @@ func newPRs(a *app) *cobra.Command {
 		Example: "  pablo prs",
 		Args:    needs(0, 0),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			snapshot, err := e.Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
+			snapshot, err := e.Snapshot(ctx, query.Filter{Project: task.Project(a.project)})
 			if err == nil {
 				a.print(snapshot.Board.Queues())
 				a.warnIfStale(snapshot)

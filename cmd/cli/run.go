@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
@@ -63,7 +64,7 @@ func newRun(a *app) *cobra.Command {
 	return cmd
 }
 
-func workflowNames(engine.Snapshot) []string {
+func workflowNames(query.Snapshot) []string {
 	return list(gated.All(), func(w gated.Workflow) string { return cobra.CompletionWithDesc(string(w.Name), w.About) })
 }
 

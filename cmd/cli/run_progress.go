@@ -8,14 +8,14 @@ import (
 
 	"golang.org/x/term"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/timeline"
 )
 
 // runProgress shows a run on stderr as it goes. erase takes away what the result will say better.
-func (a *app) runProgress() (show func(engine.RunView), erase func()) {
+func (a *app) runProgress() (show func(query.RunView), erase func()) {
 	if !isTerminal(a.err) || a.getenv("TERM") == "dumb" {
 		return a.progressLines(), func() {}
 	}
@@ -28,7 +28,7 @@ func (a *app) runProgress() (show func(engine.RunView), erase func()) {
 		height, drawn = len(lines), time.Now()
 	}
 	printer := a.printer(a.err)
-	return func(run engine.RunView) {
+	return func(run query.RunView) {
 		if time.Since(drawn) < frame {
 			return
 		}
@@ -40,7 +40,7 @@ func (a *app) runProgress() (show func(engine.RunView), erase func()) {
 }
 
 // progressLines prints each thing that happens to a run once, a line at a time.
-func (a *app) progressLines() func(engine.RunView) {
+func (a *app) progressLines() func(query.RunView) {
 	said := map[string]bool{}
 	say := func(about, format string, args ...any) {
 		if !said[about] {
@@ -49,7 +49,7 @@ func (a *app) progressLines() func(engine.RunView) {
 			a.say(text.Cut(text.FirstLine(fmt.Sprintf(format, args...)), longest))
 		}
 	}
-	return func(run engine.RunView) {
+	return func(run query.RunView) {
 		for _, phase := range run.Phases {
 			name := strings.TrimSpace(string(phase.Roster) + " " + phase.Name)
 			if phase.Kind == task.AgentPhase {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -39,12 +40,12 @@ func newRuns(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) runsOf(ctx context.Context, e *engine.Engine, args []string, all bool) ([]engine.RunView, error) {
+func (a *app) runsOf(ctx context.Context, e *engine.Engine, args []string, all bool) ([]query.RunView, error) {
 	id, err := a.taskOrAll(ctx, e, args, all)
 	if err != nil {
 		return nil, err
 	}
-	return e.Runs(ctx, engine.RunFilter{Project: task.Project(a.project), Task: id})
+	return e.Runs(ctx, query.RunFilter{Project: task.Project(a.project), Task: id})
 }
 
 // onRun completes a command whose one argument is a run.
@@ -69,8 +70,8 @@ func (a *app) runNamed(ctx context.Context, e *engine.Engine, name string) (task
 	if a.project == "" {
 		return id, nil
 	}
-	runs, err := e.Runs(ctx, engine.RunFilter{Project: task.Project(a.project)})
-	if err == nil && !slices.ContainsFunc(runs, func(run engine.RunView) bool { return run.ID == id }) {
+	runs, err := e.Runs(ctx, query.RunFilter{Project: task.Project(a.project)})
+	if err == nil && !slices.ContainsFunc(runs, func(run query.RunView) bool { return run.ID == id }) {
 		err = fmt.Errorf("project %s has no run %d; `pablo runs` lists them", a.project, id)
 	}
 	return id, err

@@ -47,7 +47,7 @@ branch holds. Nothing of this expires.`,
 			case err != nil:
 				return err
 			case asJSON:
-				return printJSON(a, list(all, func(s engine.Saved) savedJSON {
+				return printJSON(a, list(all, func(s task.Saved) savedJSON {
 					return savedJSON{s.Name, s.Task, s.Project, s.Title, timeJSON(s.At), s.Size, s.Place, list(s.Files, same), s.Ref}
 				}))
 			case len(all) == 0:
@@ -62,12 +62,12 @@ branch holds. Nothing of this expires.`,
 	return cmd
 }
 
-func describeSaved(s engine.Saved) string {
+func describeSaved(s task.Saved) string {
 	what := lifecycle.Enumerate(s.Files)
 	if s.Ref != "" {
 		what = "commits under " + s.Ref
 	}
-	heading := fmt.Sprintf("%s  %s  %s  %s", text.Line(s.Name), engine.Bytes(s.Size), s.At.Local().Format(time.DateOnly), text.Line(s.Title))
+	heading := fmt.Sprintf("%s  %s  %s  %s", text.Line(s.Name), text.Bytes(s.Size), s.At.Local().Format(time.DateOnly), text.Line(s.Title))
 	return fmt.Sprintf("%s\n  %s\n", strings.TrimSpace(heading), text.Line(what+" in "+s.Place))
 }
 
@@ -112,11 +112,11 @@ func newDeleteSaved(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				names = list(listed, func(s engine.Saved) string { return s.Name })
+				names = list(listed, func(s task.Saved) string { return s.Name })
 			}
 			deleted, err := e.DeleteSaved(ctx, names)
 			for _, s := range deleted {
-				a.print(fmt.Sprintf("deleted %s (%s)", text.Line(s.Name), engine.Bytes(s.Size)))
+				a.print(fmt.Sprintf("deleted %s (%s)", text.Line(s.Name), text.Bytes(s.Size)))
 			}
 			if len(names) == 0 {
 				a.print("nothing is saved")

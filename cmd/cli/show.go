@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -57,7 +58,7 @@ func newShow(a *app) *cobra.Command {
 			return printJSON(a, newDetailJSON(detail))
 		}
 		a.print(a.printer(a.out).Show(detail))
-		snapshot, err := e.Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
+		snapshot, err := e.Snapshot(ctx, query.Filter{Project: task.Project(a.project)})
 		if err != nil {
 			return err
 		}
@@ -70,7 +71,7 @@ func newShow(a *app) *cobra.Command {
 	return cmd
 }
 
-func newDetailJSON(d engine.Detail) detailJSON {
+func newDetailJSON(d query.Detail) detailJSON {
 	checks := d.Checks
 	return detailJSON{
 		taskJSON: newTaskJSON(d.Card), History: list(d.History, newTransitionJSON), Runs: list(d.Runs, newRunJSON), Outdated: d.Outdated,

@@ -9,6 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/intake"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -34,8 +37,8 @@ was cut off.`,
 		ValidArgsFunction: a.completeEach(inboxNames(false)),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			a.progress("fetching and making the worktree")
-			outcome, err := a.inProject(ctx, func(where engine.Where) (engine.Outcome, error) {
-				return e.Start(ctx, engine.StartRequest{Text: strings.Join(args, " "), Branch: task.Branch(branch), Base: task.Branch(base), Where: where})
+			outcome, err := a.inProject(ctx, func(where lookup.Where) (ledger.Outcome, error) {
+				return e.Start(ctx, intake.StartRequest{Text: strings.Join(args, " "), Branch: task.Branch(branch), Base: task.Branch(base), Where: where})
 			})
 			if asJSON && err == nil {
 				a.warn(outcome.Warnings)
@@ -61,7 +64,7 @@ was cut off.`,
 }
 
 // introduce says which task a start or an adoption has led to.
-func introduce(outcome engine.Outcome) string {
+func introduce(outcome ledger.Outcome) string {
 	t := outcome.Task
 	lead := fmt.Sprintf("task %d is there already (%s)", t.ID, t.State)
 	for _, event := range outcome.Events {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/listing"
 )
@@ -35,7 +36,7 @@ network, and prints no escape and no # for tmux to act on.`,
   tmux set -g status-right '#(pablo status)'`,
 		Args: needs(0, 0),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			snapshot, err := e.Snapshot(ctx, engine.Filter{Project: task.Project(a.project)})
+			snapshot, err := e.Snapshot(ctx, query.Filter{Project: task.Project(a.project)})
 			if err != nil {
 				return err
 			}
@@ -50,12 +51,12 @@ network, and prints no escape and no # for tmux to act on.`,
 	return cmd
 }
 
-func newStatusJSON(s engine.Snapshot) statusJSON {
+func newStatusJSON(s query.Snapshot) statusJSON {
 	tally := s.Board.Tally()
 	j := statusJSON{
 		Tasks: tally.Tasks, YourTurn: tally.YourTurn, Unread: tally.Unread, States: map[task.State]int{},
 		Runs: len(s.Active), Paused: s.Pause != nil, CostToday: s.SpentToday, Polled: timeJSON(s.Polled),
-		Troubles: list(s.Troubles, func(trouble engine.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
+		Troubles: list(s.Troubles, func(trouble query.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
 	}
 	_, j.Stale = listing.Stale(s)
 	for _, lane := range s.Board.Lanes {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/term"
 
-	"pablo/core/engine"
+	"pablo/core/lookup"
 	"pablo/core/text"
 )
 
@@ -83,7 +83,7 @@ func (a *app) ask(ctx context.Context, question string) (string, error) {
 	}
 }
 
-func (a *app) choose(ctx context.Context, ambiguous *engine.AmbiguousError) (engine.Candidate, error) {
+func (a *app) choose(ctx context.Context, ambiguous *lookup.AmbiguousError) (lookup.Candidate, error) {
 	a.say(text.Line(ambiguous.What) + ":")
 	for i, candidate := range ambiguous.Candidates {
 		fmt.Fprintf(a.err, "  %d) %s\n", i+1, text.Line(candidate.Text))
@@ -92,5 +92,5 @@ func (a *app) choose(ctx context.Context, ambiguous *engine.AmbiguousError) (eng
 	if n, _ := strconv.Atoi(answer); err == nil && n >= 1 && n <= len(ambiguous.Candidates) {
 		return ambiguous.Candidates[n-1], nil
 	}
-	return engine.Candidate{}, errNoAnswer
+	return lookup.Candidate{}, errNoAnswer
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/board"
+	"pablo/core/command"
 	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
@@ -89,7 +90,7 @@ func (a *app) sync(ctx context.Context, e *engine.Engine, args []string, options
 	if err != nil {
 		return err
 	}
-	request := engine.SyncRequest{Project: task.Project(a.project), Task: id, Apply: options.apply, Retry: options.retry, Tell: a.progress}
+	request := command.SyncRequest{Project: task.Project(a.project), Task: id, Apply: options.apply, Retry: options.retry, Tell: a.progress}
 	outcome, err := e.Sync(ctx, request)
 	a.warn(outcome.Warnings)
 	switch {
@@ -121,7 +122,7 @@ func (a *app) undoSync(ctx context.Context, e *engine.Engine, id task.ID, asJSON
 }
 
 // afterSync tells a person what comes next, and stays to show them what the resolvers come to.
-func (a *app) afterSync(ctx context.Context, e *engine.Engine, request engine.SyncRequest, results []rebase.Result) error {
+func (a *app) afterSync(ctx context.Context, e *engine.Engine, request command.SyncRequest, results []rebase.Result) error {
 	if !request.Apply && !request.Retry && slices.ContainsFunc(results, func(r rebase.Result) bool { return board.Syncable(r.SyncReport) }) {
 		a.hint("nothing was changed; --apply rebases")
 	}

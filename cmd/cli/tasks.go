@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/listing"
 )
@@ -35,7 +36,7 @@ func newTasks(a *app) *cobra.Command {
 
 func (a *app) listTasks(options *tasksOptions) func(context.Context, *engine.Engine, []string) error {
 	return func(ctx context.Context, e *engine.Engine, _ []string) error {
-		snapshot, err := e.Snapshot(ctx, engine.Filter{Project: task.Project(a.project), All: options.all})
+		snapshot, err := e.Snapshot(ctx, query.Filter{Project: task.Project(a.project), All: options.all})
 		if err != nil {
 			return err
 		}
@@ -60,7 +61,7 @@ func (a *app) listTasks(options *tasksOptions) func(context.Context, *engine.Eng
 }
 
 // warnIfStale is for a view of the store, which would otherwise pass old facts off as current.
-func (a *app) warnIfStale(snapshot engine.Snapshot) {
+func (a *app) warnIfStale(snapshot query.Snapshot) {
 	for _, trouble := range snapshot.Troubles {
 		a.warn([]string{"the last poll failed: " + trouble.Text})
 	}

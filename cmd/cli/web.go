@@ -10,6 +10,8 @@ import (
 
 	"pablo/adapters/web"
 	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -39,8 +41,8 @@ token that it prints.`,
 func (a *app) serveWeb(ctx context.Context, e *engine.Engine, stateDir string, port uint16) error {
 	project := task.Project(a.project)
 	// A broken configuration or store is shown on the page, and can be mended while it is up.
-	_, trouble := e.Snapshot(ctx, engine.Filter{Project: project})
-	if _, usage := errors.AsType[*engine.UsageError](trouble); usage {
+	_, trouble := e.Snapshot(ctx, query.Filter{Project: project})
+	if _, usage := errors.AsType[*fault.UsageError](trouble); usage {
 		return trouble
 	}
 	access, err := web.OwnAccess(stateDir)

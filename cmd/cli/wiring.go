@@ -66,14 +66,15 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 	if getenv("PABLO_HOME") != "" {
 		home.Env = []string{"PABLO_HOME=" + paths.Config}
 	}
+	opened := adapters.Open(home)
 	ports := engine.Ports{
+		Trackers: opened.Trackers, Harnesses: opened.Harnesses, Launchers: opened.Launchers,
 		Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
 		Files: disk, RunFiles: disk, Shell: shell.Shell{}, Processes: supervisor.Processes{},
 		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")),
 		Git:   git.New(git.Options{}),
 		Forge: github.NewForge(github.Options{}),
 	}
-	adapters.Plug(&ports, home)
 	configuration := config.New(paths, config.Choices{
 		Trackers:  slices.Sorted(maps.Keys(ports.Trackers)),
 		Harnesses: slices.Sorted(maps.Keys(ports.Harnesses)),

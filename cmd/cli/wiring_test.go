@@ -17,12 +17,13 @@ import (
 	"pablo/adapters/machine/scheduler"
 	"pablo/adapters/setup/doctor"
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/machine"
+	"pablo/core/tracker"
 )
 
 // pinboard's only login is a token, and its folder chooses the board.
 type pinboard struct {
-	engine.Tracker
+	tracker.Tracker
 	unset []string
 }
 
@@ -36,9 +37,11 @@ func (p pinboard) LoginIn(_ context.Context, folder string) (string, error) {
 // ticking is a timer that is installed.
 type ticking struct{ scheduler.Scheduler }
 
-func (ticking) Name() string                     { return "ticking" }
+func (ticking) Name() string { return "ticking" }
+
 func (ticking) Installed() (scheduler.Job, bool) { return scheduler.Job{}, true }
-func (ticking) Active(context.Context) error     { return nil }
+
+func (ticking) Active(context.Context) error { return nil }
 
 // withMadeUpAdapters wires a home that uses a tracker, a harness and a launcher which only the list knows.
 func withMadeUpAdapters(t *testing.T) *world {
@@ -47,7 +50,7 @@ func withMadeUpAdapters(t *testing.T) *world {
 	t.Cleanup(func() { adapters = builtIn })
 	adapters.Trackers = append(slices.Clip(adapters.Trackers), catalog.Tracker{
 		Name: "pinboard", Program: catalog.Program{Name: "pins", Oldest: "3.10"}, Tokens: []string{"PINS_KEY"},
-		Open: func(unset []string) engine.Tracker { return pinboard{unset: unset} },
+		Open: func(unset []string) tracker.Tracker { return pinboard{unset: unset} },
 	})
 	adapters.Harnesses = append(slices.Clip(adapters.Harnesses), catalog.Harness{
 		Name: "parrot", Program: catalog.Program{Name: "polly", Tested: "4"},
@@ -56,7 +59,7 @@ func withMadeUpAdapters(t *testing.T) *world {
 	})
 	adapters.Launchers = append(slices.Clip(adapters.Launchers), catalog.Launcher{
 		Name: "perch", Program: catalog.Program{Name: "perch"},
-		Open: func(h catalog.Home) engine.Launcher { return h.Headless() },
+		Open: func(h catalog.Home) machine.Launcher { return h.Headless() },
 	})
 	for name, content := range map[string]string{
 		"pablo.toml": "[projects.shop]\npath = 'shop'\ntracker = 'pinboard'\n[agents]\nharness = 'parrot'\nlauncher = 'perch'\ncommand = ['polly']\n",
@@ -80,7 +83,7 @@ func withMadeUpAdapters(t *testing.T) *world {
 
 func TestDoctorKnowsANewAdapterFromTheListAlone(t *testing.T) {
 	w := withMadeUpAdapters(t)
-	examiner := doctor.Doctor{Ports: w.ports, Git: git.New(git.Options{}), Programs: programs(), StateDir: w.paths.State, Screen: w.checkScreen}
+	examiner := doctor.Doctor{Ports: w.forDoctor(), Git: git.New(git.Options{}), Programs: programs(), StateDir: w.paths.State, Screen: w.checkScreen}
 	examiner.Schedulers = []scheduler.Scheduler{ticking{}}
 	var report strings.Builder
 	for _, f := range examiner.Examine(t.Context()) {

@@ -19,7 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/store"
 )
 
@@ -140,7 +140,7 @@ func (w *world) makeRepo(name, trunk string) error {
 }
 
 func (w *world) noRunIsActive() error {
-	return store.New(w.at("pablo", "state")).View(func(r engine.Reader) error {
+	return store.New(w.at("pablo", "state")).View(func(r storage.Reader) error {
 		active, err := r.ActiveRuns()
 		if len(active) > 0 {
 			return fmt.Errorf("run %d (%s) is %s", active[0].ID, active[0].Name, active[0].Status)

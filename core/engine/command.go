@@ -8,26 +8,28 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/fault"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
 // command runs something that the user has asked for on one task.
-func (e *Engine) command(id task.ID, do func(*operation, task.Task) (task.Task, error)) (Outcome, error) {
+func (e *Engine) command(id task.ID, do func(*operation, task.Task) (task.Task, error)) (ledger.Outcome, error) {
 	o, err := e.act()
 	if err != nil {
-		return Outcome{}, err
+		return ledger.Outcome{}, err
 	}
 	t, err := o.task(id)
 	if err != nil {
-		return Outcome{}, err
+		return ledger.Outcome{}, err
 	}
 	t, err = do(o, t)
 	return o.outcome(t), err
 }
 
 // transition is a command that is one step, and then that step's effects.
-func (e *Engine) transition(ctx context.Context, id task.ID, edit func(*lifecycle.Step) error) (Outcome, error) {
+func (e *Engine) transition(ctx context.Context, id task.ID, edit func(*lifecycle.Step) error) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) { return o.transition(ctx, id, edit) })
 }
 
@@ -70,31 +72,31 @@ func (o *operation) settle(ctx context.Context, t task.Task) (task.Task, error) 
 }
 
 // Park stops a task's checks.
-func (e *Engine) Park(ctx context.Context, id task.ID) (Outcome, error) {
+func (e *Engine) Park(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.transition(ctx, id, (*lifecycle.Step).Park)
 }
 
 // Resume takes a parked task back to where it was.
-func (e *Engine) Resume(ctx context.Context, id task.ID) (Outcome, error) {
+func (e *Engine) Resume(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.transition(ctx, id, (*lifecycle.Step).Resume)
 }
 
 // Move is the manual override, with the state's entry effects.
-func (e *Engine) Move(ctx context.Context, id task.ID, to task.State) (Outcome, error) {
+func (e *Engine) Move(ctx context.Context, id task.ID, to task.State) (ledger.Outcome, error) {
 	return e.transition(ctx, id, func(s *lifecycle.Step) error {
 		states := s.Rules.Table.Destinations()
 		switch {
 		case to == task.Closed:
-			return usagef("a task is not moved to closed; `pablo close %d` closes it", id)
+			return fault.Usagef("a task is not moved to closed; `pablo close %d` closes it", id)
 		case !slices.Contains(states, to):
-			return usagef("there is no state %q; the states are %s", to, strings.Join(asStrings(states), ", "))
+			return fault.Usagef("there is no state %q; the states are %s", to, strings.Join(asStrings(states), ", "))
 		}
 		return s.Move(to)
 	})
 }
 
 // Ready marks the pull request ready as it is, and keeps this round's approvals.
-func (e *Engine) Ready(ctx context.Context, id task.ID) (Outcome, error) {
+func (e *Engine) Ready(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		t, pull, err := o.catchUp(ctx, t)
 		if err != nil {
@@ -127,7 +129,7 @@ func (o *operation) catchUp(ctx context.Context, t task.Task) (task.Task, task.P
 }
 
 // Dismiss hides a task's flags until their evidence changes.
-func (e *Engine) Dismiss(_ context.Context, id task.ID) (Outcome, error) {
+func (e *Engine) Dismiss(_ context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
 		return o.change(id, func(s *lifecycle.Step) error {
 			if len(s.Dismiss()) == 0 && s.Asking() {
@@ -139,7 +141,7 @@ func (e *Engine) Dismiss(_ context.Context, id task.ID) (Outcome, error) {
 }
 
 // Answer approves or denies what waits for consent.
-func (e *Engine) Answer(ctx context.Context, id task.ID, approve bool) (Outcome, error) {
+func (e *Engine) Answer(ctx context.Context, id task.ID, approve bool) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		if approve {
 			if resumed, err := o.resumeInterrupted(ctx, id); resumed || err != nil {
@@ -156,7 +158,7 @@ func (e *Engine) Answer(ctx context.Context, id task.ID, approve bool) (Outcome,
 
 // Close drops a task, and removes what pablo made for it if nothing would be lost. With force, unsaved
 // work is first saved under a git ref.
-func (e *Engine) Close(ctx context.Context, id task.ID, force bool) (Outcome, error) {
+func (e *Engine) Close(ctx context.Context, id task.ID, force bool) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
 		return o.locked(ctx, id, func(before task.Task) (task.Task, error) {
 			t, err := o.change(id, func(s *lifecycle.Step) error { s.Close(); return nil })

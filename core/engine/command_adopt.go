@@ -10,30 +10,24 @@ import (
 	"strconv"
 	"strings"
 
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/intake"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
-// AdoptRequest names existing work to make tasks of.
-type AdoptRequest struct {
-	// Text is a pull request's URL or number, or a branch. It is empty with All.
-	Text string
-	// All takes every open pull request of the user's.
-	All bool
-	// TakeOver makes the work the user's, whoever opened its pull request.
-	TakeOver bool
-	Where    Where
-}
-
 // Adopt makes tasks of pull requests that exist. It changes nothing on the forge and starts no agent.
 // With All it goes on past a pull request that fails, and returns those errors at the end.
-func (e *Engine) Adopt(ctx context.Context, request AdoptRequest) (Outcome, error) {
+func (e *Engine) Adopt(ctx context.Context, request intake.AdoptRequest) (ledger.Outcome, error) {
 	if request.All && request.TakeOver {
-		return Outcome{}, usagef("--all adopts only your own pull requests; name the ones to take over")
+		return ledger.Outcome{}, fault.Usagef("--all adopts only your own pull requests; name the ones to take over")
 	}
 	o, err := e.act()
 	if err != nil {
-		return Outcome{}, err
+		return ledger.Outcome{}, err
 	}
 	n, err := o.neighbourhood(ctx, request.Where, true)
 	if err == nil && len(n.sites) == 0 {
@@ -73,7 +67,7 @@ type adoption struct {
 }
 
 func (o *operation) adoptAll(ctx context.Context, n neighbourhood) error {
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return err
 	}
@@ -141,7 +135,7 @@ func (o *operation) adoptOne(ctx context.Context, n neighbourhood, name string, 
 	}
 	wanted.takeOver = takeOver
 	adopted, err := o.adoptPulls(ctx, wanted.ref.Repo.Host, []adoption{wanted})
-	if ref, couldBe := o.parseIssue(wanted.site, wanted.ref.String()); couldBe && errors.Is(err, ErrNotFound) {
+	if ref, couldBe := o.parseIssue(wanted.site, wanted.ref.String()); couldBe && errors.Is(err, fault.ErrNotFound) {
 		if issue, unread := o.readIssue(ctx, ref); unread == nil {
 			err = fmt.Errorf("%s is an issue, not a pull request; `pablo start %s` begins work on it", ref.Key, issue.URL)
 		}
@@ -163,7 +157,7 @@ func (o *operation) identify(ctx context.Context, n neighbourhood, name string) 
 		return adoption{site: s, ref: task.PullRef{Repo: s.remotes.Upstream.Repo, Number: ref.Number}}, err
 	}
 	if name == "" || looksLikeURL(name) {
-		return adoption{}, usagef("%q is not a pull request's URL or number, nor a branch; for an issue use `pablo start`", name)
+		return adoption{}, fault.Usagef("%q is not a pull request's URL or number, nor a branch; for an issue use `pablo start`", name)
 	}
 	s, err := n.chooseAny(name)
 	if err != nil {
@@ -211,7 +205,7 @@ func (o *operation) adoptPulls(ctx context.Context, host task.Host, wanted []ado
 	}
 	var fit []adoption
 	var failures []error
-	routes := map[string]Routes{}
+	routes := map[string]git.Routes{}
 	for i, a := range wanted {
 		a.pull = maskPull(pulls[i].Value)
 		err := cmp.Or(pulls[i].Err, discussions[i].Err)
@@ -306,12 +300,12 @@ func (o *operation) adoptBranch(ctx context.Context, s site, branch task.Branch)
 
 // createAdopted records the task, unless owner finds one that has the work already.
 func (o *operation) createAdopted(ctx context.Context, t task.Task, pull *task.PullRequest, issue *task.Issue, owner func([]task.Task) (task.Task, bool), place func(*lifecycle.Step)) (task.Task, error) {
-	unlock, err := o.Locks.Lock(ctx, startLock)
+	unlock, err := o.Locks.Lock(ctx, storage.StartLock)
 	if err != nil {
 		return t, err
 	}
 	defer unlock()
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if existing, has := owner(tasks); has || err != nil {
 		return existing, err
 	}
@@ -326,7 +320,7 @@ func (o *operation) createAdopted(ctx context.Context, t task.Task, pull *task.P
 		withPull.PR, withPull.Base = pull, pull.Base
 		t.Local = o.newLocalView(tasks).of(ctx, withPull)
 	}
-	return o.create(t, func(_ Writer, s *lifecycle.Step) error {
+	return o.create(t, func(_ storage.Writer, s *lifecycle.Step) error {
 		if issue != nil {
 			if other, has := ownerOfIssue(tasks, t.Project, issue.Ref); has {
 				s.Notef("did not link %s, since task %d has it", issue.Ref.Key, other.ID)

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/forge"
+	"pablo/core/git"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -18,9 +21,9 @@ func (o *operation) pullOfBranch(ctx context.Context, s site, branch task.Branch
 		return adoption{}, err
 	}
 	route := routes.Branches[branch]
-	probes := []Probe{{Repo: repo, Branch: branch}}
+	probes := []forge.Probe{{Repo: repo, Branch: branch}}
 	if route.Upstream != "" && route.Upstream != branch {
-		probes = append(probes, Probe{Repo: repo, Branch: route.Upstream})
+		probes = append(probes, forge.Probe{Repo: repo, Branch: route.Upstream})
 	}
 	probed, err := o.Forge.Probe(ctx, repo.Host, probes)
 	if err != nil {
@@ -46,7 +49,7 @@ func (o *operation) pullOfBranch(ctx context.Context, s site, branch task.Branch
 }
 
 // headRemote is the remote by which a local branch reaches the pull request's head, or has no name.
-func headRemote(local task.Branch, route Route, pull task.PullSummary) task.Remote {
+func headRemote(local task.Branch, route git.Route, pull task.PullSummary) task.Remote {
 	switch {
 	case route.Upstream == pull.Branch && strings.EqualFold(route.Remote.Repo.Owner, pull.HeadOwner):
 		return route.Remote
@@ -57,7 +60,7 @@ func headRemote(local task.Branch, route Route, pull task.PullSummary) task.Remo
 }
 
 // feeds reports whether a local branch is the pull request's. One that tracks a branch which others build on only began there.
-func (o *operation) feeds(ctx context.Context, s site, local task.Branch, route Route, pull task.PullSummary) (bool, error) {
+func (o *operation) feeds(ctx context.Context, s site, local task.Branch, route git.Route, pull task.PullSummary) (bool, error) {
 	remote := headRemote(local, route, pull)
 	if remote.Name == "" || local == pull.Branch {
 		return remote.Name != "", nil
@@ -67,7 +70,7 @@ func (o *operation) feeds(ctx context.Context, s site, local task.Branch, route 
 }
 
 // findLocal names the local branch of a pull request, and the remote that it is pushed to.
-func (o *operation) findLocal(ctx context.Context, a *adoption, routes Routes) (err error) {
+func (o *operation) findLocal(ctx context.Context, a *adoption, routes git.Routes) (err error) {
 	if a.local == "" {
 		if a.local, err = o.localOf(ctx, *a, routes); err != nil {
 			return err
@@ -82,7 +85,7 @@ func (o *operation) findLocal(ctx context.Context, a *adoption, routes Routes) (
 }
 
 // localOf is the pull request's own name, unless no local branch has that and just one tracks it.
-func (o *operation) localOf(ctx context.Context, a adoption, routes Routes) (task.Branch, error) {
+func (o *operation) localOf(ctx context.Context, a adoption, routes git.Routes) (task.Branch, error) {
 	pull := a.pull.PullSummary
 	tracking := slices.DeleteFunc(slices.Collect(maps.Keys(routes.Branches)), func(local task.Branch) bool {
 		return headRemote(local, routes.Branches[local], pull).Name == ""
@@ -94,7 +97,7 @@ func (o *operation) localOf(ctx context.Context, a adoption, routes Routes) (tas
 	if err != nil {
 		return "", err
 	}
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil || tips[pull.Branch] != "" || tips[tracking[0]] == "" || hasBranch(tasks, a.site.clone, tracking[0]) {
 		return pull.Branch, err
 	}

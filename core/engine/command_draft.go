@@ -8,25 +8,19 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/fault"
+	"pablo/core/forge"
+	"pablo/core/git"
+	"pablo/core/handover"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
-// DraftRequest hands a task's work over.
-type DraftRequest struct {
-	// Message commits every change first. Without one, changes give an *UncommittedError.
-	Message string
-	// Title and Body are empty for pablo's own, or to leave an existing pull request's alone.
-	Title, Body string
-	Hold        bool
-	// Overwrite lets the push drop commits that are not the user's own.
-	Overwrite bool
-}
-
 // Draft commits, pushes, and opens the draft pull request or turns the open one back into a draft.
 // If any of that fails, the state does not change.
-func (e *Engine) Draft(ctx context.Context, id task.ID, request DraftRequest) (Outcome, error) {
+func (e *Engine) Draft(ctx context.Context, id task.ID, request handover.Request) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
 		return o.locked(ctx, id, func(t task.Task) (task.Task, error) {
 			if after, err := o.handOver(ctx, t, request); err != nil {
@@ -37,7 +31,7 @@ func (e *Engine) Draft(ctx context.Context, id task.ID, request DraftRequest) (O
 	})
 }
 
-func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequest) (task.Task, error) {
+func (o *operation) handOver(ctx context.Context, t task.Task, request handover.Request) (task.Task, error) {
 	if err := cmp.Or(o.subject(t).MustBeOpen(), o.subject(t).MustBeMine()); err != nil {
 		return t, err
 	}
@@ -95,28 +89,28 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request DraftRequ
 	return t, err
 }
 
-func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request DraftRequest) (Status, error) {
+func (o *operation) fitToHandOver(ctx context.Context, t task.Task, request handover.Request) (git.Status, error) {
 	status, err := o.Git.Status(ctx, t.Worktree)
-	conflicted := ofKind(status.Changes, Conflicted)
+	conflicted := git.OfKind(status.Changes, git.Conflicted)
 	switch {
 	case err != nil:
 	case status.Operation != "":
 		err = fmt.Errorf("a %s is in progress in %s; finish or abort it first", status.Operation, t.Worktree)
 	case len(conflicted) > 0:
-		err = fmt.Errorf("there are unresolved conflicts in %s; resolve them first", nameChanges(conflicted))
+		err = fmt.Errorf("there are unresolved conflicts in %s; resolve them first", git.NameChanges(conflicted))
 	case status.Branch != t.Branch:
 		err = fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", t.Worktree, t.Branch)
 	default:
 		err = o.checkFiles(ctx, t, status.Changes)
 	}
 	if err == nil && len(status.Changes) > 0 && strings.TrimSpace(request.Message) == "" {
-		err = &UncommittedError{Changes: newFirst(status.Changes)}
+		err = &handover.UncommittedError{Changes: newFirst(status.Changes)}
 	}
 	return status, err
 }
 
 // publish pushes head, and makes sure that a pull request shows it.
-func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, request DraftRequest) (lifecycle.Handover, error) {
+func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, request handover.Request) (lifecycle.Handover, error) {
 	handover := lifecycle.Handover{Pushed: head, Hold: request.Hold}
 	var err error
 	if t.HasOpenPR() {
@@ -143,41 +137,41 @@ func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, req
 	return handover, err
 }
 
-func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, request DraftRequest) (NewPull, error) {
+func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, request handover.Request) (forge.NewPull, error) {
 	var err error
 	if t.Base, err = o.pullBase(ctx, t); err != nil {
-		return NewPull{}, err
+		return forge.NewPull{}, err
 	}
 	base, err := o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		var moved task.Task
 		if moved, err = o.followBase(ctx, t); err == nil {
 			t.Base = moved.Base
 			base, err = o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
 		}
 	}
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		err = fmt.Errorf("the base branch %s is gone from %s; open the pull request by hand, and pablo will find it", t.Base, t.Remotes.Upstream.Repo)
 	}
 	if err != nil {
-		return NewPull{}, err
+		return forge.NewPull{}, err
 	}
 	commits, err := o.Git.Commits(ctx, o.clone(t), head, base)
 	if err != nil {
-		return NewPull{}, err
+		return forge.NewPull{}, err
 	}
 	if len(commits) == 0 {
-		return NewPull{}, fmt.Errorf("there is nothing to hand over: %s has no commit beyond %s; make a change in %s first", t.Branch, t.Base, t.Worktree)
+		return forge.NewPull{}, fmt.Errorf("there is nothing to hand over: %s has no commit beyond %s; make a change in %s first", t.Branch, t.Base, t.Worktree)
 	}
 	body := request.Body
 	if body == "" {
 		template, err := o.Files.PullTemplate(t.Worktree)
 		if err != nil {
-			return NewPull{}, err
+			return forge.NewPull{}, err
 		}
 		body = cmp.Or(template, describeCommits(commits))
 	}
-	return NewPull{Remotes: t.Remotes, Branch: t.RemoteBranch(), Base: t.Base, Title: cmp.Or(request.Title, pullTitle(t)), Body: o.withReference(t, body)}, nil
+	return forge.NewPull{Remotes: t.Remotes, Branch: t.RemoteBranch(), Base: t.Base, Title: cmp.Or(request.Title, pullTitle(t)), Body: o.withReference(t, body)}, nil
 }
 
 // pullTitle leads with the key where the tracker links by it.
@@ -189,7 +183,7 @@ func pullTitle(t task.Task) string {
 	return text.Cut(title, longestTitle)
 }
 
-func describeCommits(commits []Commit) string {
+func describeCommits(commits []git.Commit) string {
 	const most = 50
 	if len(commits) == 1 {
 		return commits[0].Body

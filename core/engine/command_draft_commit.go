@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/git"
+	"pablo/core/handover"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -17,7 +19,7 @@ import (
 const largestFile = 100 << 20
 
 // Changes lists what a draft with a message would commit, new files first, or returns the *UnfitFilesError that would stop it.
-func (e *Engine) Changes(ctx context.Context, id task.ID) ([]Change, error) {
+func (e *Engine) Changes(ctx context.Context, id task.ID) ([]git.Change, error) {
 	o, err := e.look()
 	if err != nil {
 		return nil, err
@@ -37,34 +39,30 @@ func (e *Engine) Changes(ctx context.Context, id task.ID) ([]Change, error) {
 }
 
 // newFirst puts first the files that are likeliest to be committed by mistake.
-func newFirst(changes []Change) []Change {
-	others := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.Kind == New })
-	return append(ofKind(changes, New), others...)
-}
-
-func ofKind(changes []Change, kind ChangeKind) []Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.Kind != kind })
+func newFirst(changes []git.Change) []git.Change {
+	others := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return change.Kind == git.New })
+	return append(git.OfKind(changes, git.New), others...)
 }
 
 // checkFiles stops at what would do harm once pushed. What the user has staged is their choice.
-func (o *operation) checkFiles(ctx context.Context, t task.Task, changes []Change) error {
-	unstaged := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.Staged || change.Kind == Deleted })
+func (o *operation) checkFiles(ctx context.Context, t task.Task, changes []git.Change) error {
+	unstaged := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return change.Staged || change.Kind == git.Deleted })
 	if len(unstaged) == 0 {
 		return nil
 	}
-	var unfit []UnfitFile
-	err := o.Git.ReadChanges(ctx, t.Worktree, unstaged, func(file ChangedFile) {
+	var unfit []handover.UnfitFile
+	err := o.Git.ReadChanges(ctx, t.Worktree, unstaged, func(file git.ChangedFile) {
 		if why := whyUnfit(file, t.Copied); why != "" {
-			unfit = append(unfit, UnfitFile{Path: file.Path, Why: why})
+			unfit = append(unfit, handover.UnfitFile{Path: file.Path, Why: why})
 		}
 	})
 	if err != nil || len(unfit) == 0 {
 		return err
 	}
-	return &UnfitFilesError{Files: unfit}
+	return &handover.UnfitFilesError{Files: unfit}
 }
 
-func whyUnfit(file ChangedFile, copied task.Copies) string {
+func whyUnfit(file git.ChangedFile, copied task.Copies) string {
 	switch {
 	case file.Link != "":
 		if path.IsAbs(file.Link) || !filepath.IsLocal(path.Join(path.Dir(file.Path), file.Link)) {
@@ -72,7 +70,7 @@ func whyUnfit(file ChangedFile, copied task.Copies) string {
 		}
 	case file.Size > largestFile && file.Filter != "lfs":
 		return fmt.Sprintf("is %d MB, and the forge takes at most %d", file.Size>>20, largestFile>>20)
-	case file.Kind == Modified, strings.Contains(file.Filter, "crypt"): // git-crypt and transcrypt commit it encrypted
+	case file.Kind == git.Modified, strings.Contains(file.Filter, "crypt"): // git-crypt and transcrypt commit it encrypted
 	case text.SecretFile(file.Path), copied[file.Path] != "" && strings.Contains(path.Base(file.Path), ".env"):
 		return "is named like a file of secrets"
 	case text.HoldsSecret(file.Start):
@@ -82,7 +80,7 @@ func whyUnfit(file ChangedFile, copied task.Copies) string {
 }
 
 // commitAll commits every change and says which files that adds. It returns the new head.
-func (o *operation) commitAll(ctx context.Context, t task.Task, request DraftRequest) (task.SHA, error) {
+func (o *operation) commitAll(ctx context.Context, t task.Task, request handover.Request) (task.SHA, error) {
 	// Files may have come while the forge was asked.
 	before, err := o.fitToHandOver(ctx, t, request)
 	if err == nil {
@@ -92,7 +90,7 @@ func (o *operation) commitAll(ctx context.Context, t task.Task, request DraftReq
 		return "", err
 	}
 	after, err := o.Git.Status(ctx, t.Worktree)
-	added := ofKind(before.Changes, New)
+	added := git.OfKind(before.Changes, git.New)
 	if err != nil || len(added) == 0 || after.Head == before.Head {
 		return after.Head, err
 	}
@@ -104,7 +102,7 @@ func (o *operation) commitAll(ctx context.Context, t task.Task, request DraftReq
 }
 
 // listChanges names every file, unless there are more than anyone would read.
-func listChanges(changes []Change) string {
+func listChanges(changes []git.Change) string {
 	const most = 100
 	var paths []string
 	for _, change := range changes[:min(len(changes), most)] {
@@ -123,5 +121,5 @@ func (o *operation) tellLeftBehind(ctx context.Context, t task.Task) {
 	if err != nil || len(status.Changes) == 0 {
 		return
 	}
-	o.warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", nameChanges(status.Changes))
+	o.warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", git.NameChanges(status.Changes))
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -15,9 +17,9 @@ import (
 func (o *operation) push(ctx context.Context, t task.Task, head task.SHA, overwrite bool) (before []task.SHA, _ error) {
 	const remembered = 20
 	clone := o.clone(t)
-	push := Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: t.RemoteBranch(), Commit: head}
+	push := git.Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: t.RemoteBranch(), Commit: head}
 	theirs, err := o.Git.Fetch(ctx, clone, push.Remote, push.Branch)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		return nil, o.Git.Push(ctx, push)
 	}
 	if err != nil {
@@ -58,7 +60,7 @@ func (o *operation) push(ctx context.Context, t task.Task, head task.SHA, overwr
 
 // loss is what a push would take from the remote that is not the user's to drop.
 type loss struct {
-	commits    []Replaced
+	commits    []git.Replaced
 	what, cure string
 }
 
@@ -76,7 +78,7 @@ func (o *operation) lossOf(ctx context.Context, t task.Task, theirs, head task.S
 	var onBase []task.SHA
 	if held { // the user has chosen to leave these behind, and the base keeps them
 		base, err := o.Git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base)
-		if err != nil && !errors.Is(err, ErrNotFound) {
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return loss{}, err
 		}
 		onBase = []task.SHA{base, t.Footing.Commit}
@@ -103,7 +105,7 @@ func (o *operation) lossOf(ctx context.Context, t task.Task, theirs, head task.S
 	return lost, nil
 }
 
-func nameCommits(commits []Replaced) string {
+func nameCommits(commits []git.Replaced) string {
 	names := make([]string, len(commits))
 	for i, commit := range commits {
 		names[i] = fmt.Sprintf("%s (%s, by %s)", commit.SHA.Short(), text.Line(commit.Subject), text.Line(commit.Author))

@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"pablo/core/lifecycle"
+	"pablo/core/lookup"
+	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // RefreshInbox asks for the user's assigned issues and open pull requests, and returns those that have
@@ -19,17 +22,17 @@ func (e *Engine) RefreshInbox(ctx context.Context, project task.Project) (task.I
 	if err != nil {
 		return task.Inbox{}, err
 	}
-	n, err := o.neighbourhood(ctx, Where{Project: project}, false)
+	n, err := o.neighbourhood(ctx, lookup.Where{Project: project}, false)
 	if err != nil {
 		return task.Inbox{}, err
 	}
-	shared, err := read(o.Store, Reader.Shared)
+	shared, err := storage.Read(o.Store, storage.Reader.Shared)
 	if err != nil {
 		return task.Inbox{}, err
 	}
 	fresh := freshInbox{answered: map[inboxPart]bool{}, failures: n.broken}
 	for host, sites := range byHost(n.sites) {
-		if source := shared.Sources[forgeSource(host)]; source.Limited && !lifecycle.DueAfter(source.FailedAt, source.RetryAt, o.now()) {
+		if source := shared.Sources[task.ForgeSource(host)]; source.Limited && !lifecycle.DueAfter(source.FailedAt, source.RetryAt, o.now()) {
 			fresh.fail(errors.New(source.Error))
 			continue
 		}
@@ -76,16 +79,16 @@ func (o *operation) askForPulls(ctx context.Context, host task.Host, sites []sit
 }
 
 func (o *operation) askForIssues(ctx context.Context, sites []site, fresh *freshInbox) {
-	for name, tracker := range o.Trackers {
+	for name, issues := range o.Trackers {
 		served := slices.DeleteFunc(slices.Clone(sites), func(s site) bool { return s.Tracker != name })
 		if len(served) == 0 {
 			continue
 		}
-		scopes := make([]Scope, len(served))
+		scopes := make([]tracker.Scope, len(served))
 		for i, s := range served {
 			scopes[i] = s.scope()
 		}
-		results, err := tracker.Assigned(ctx, scopes)
+		results, err := issues.Assigned(ctx, scopes)
 		if err != nil {
 			fresh.fail(err)
 			continue
@@ -105,7 +108,7 @@ func (o *operation) askForIssues(ctx context.Context, sites []site, fresh *fresh
 }
 
 func (o *operation) storeInbox(fresh freshInbox, project task.Project) (inbox task.Inbox, _ error) {
-	err := o.Store.Update(func(w Writer) error {
+	err := o.Store.Update(func(w storage.Writer) error {
 		stored, err := w.Inbox()
 		if err != nil {
 			return err

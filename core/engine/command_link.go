@@ -7,24 +7,28 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/fault"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // Link sets a task's issue.
-func (e *Engine) Link(ctx context.Context, id task.ID, name string) (Outcome, error) {
+func (e *Engine) Link(ctx context.Context, id task.ID, name string) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		s := site{Project: o.project(t), remotes: t.Remotes}
 		_, key := neighbourhood{sites: []site{s}}.narrow(strings.TrimSpace(name))
 		ref, isIssue := o.parseIssue(s, key)
 		if !isIssue {
-			return t, usagef("%q is not the URL or key of an issue in project %s's tracker (%s)", name, t.Project, s.Tracker)
+			return t, fault.Usagef("%q is not the URL or key of an issue in project %s's tracker (%s)", name, t.Project, s.Tracker)
 		}
 		issue, err := o.readIssue(ctx, ref)
 		if err != nil {
 			return t, err
 		}
-		return o.changeWith(id, func(w Writer, step *lifecycle.Step) error {
+		return o.changeWith(id, func(w storage.Writer, step *lifecycle.Step) error {
 			tasks, err := w.Tasks()
 			if other, has := ownerOfIssue(tasks, t.Project, issue.Ref); has && other.ID != id {
 				return fmt.Errorf("task %d has %s already; link that one to another issue, or close it", other.ID, issue.Ref.Key)
@@ -51,7 +55,7 @@ func (o *operation) mentionedIssues(s site, pull task.PullSummary, discussion ta
 // leaves them unlinked.
 func (o *operation) findIssues(ctx context.Context, adoptions []adoption) {
 	type batch struct {
-		watches []IssueWatch
+		watches []tracker.Watch
 		owners  []*adoption
 	}
 	batches := map[task.SourceName]batch{}
@@ -59,8 +63,8 @@ func (o *operation) findIssues(ctx context.Context, adoptions []adoption) {
 		a := &adoptions[i]
 		s := o.subject(task.Task{Project: a.site.Name, Created: o.now(), PR: &a.pull})
 		for _, ref := range a.mentioned {
-			name := trackerSource(ref.Tracker, ref.Repo.Host)
-			watch := IssueWatch{Ref: ref, Since: s.SignalsSince(), Statuses: s.Rules.Statuses()}
+			name := task.TrackerSource(ref.Tracker, ref.Repo.Host)
+			watch := tracker.Watch{Ref: ref, Since: s.SignalsSince(), Statuses: s.Rules.Statuses()}
 			batches[name] = batch{append(batches[name].watches, watch), append(batches[name].owners, a)}
 		}
 	}
@@ -71,12 +75,12 @@ func (o *operation) findIssues(ctx context.Context, adoptions []adoption) {
 			case result.Err == nil && b.owners[i].issue == nil:
 				issue := maskIssue(result.Value)
 				b.owners[i].issue = &issue
-			case result.Err != nil && !errors.Is(result.Err, ErrNotFound):
+			case result.Err != nil && !errors.Is(result.Err, fault.ErrNotFound):
 				err = result.Err
 			}
 		}
 		if err != nil {
-			o.warnf("some issues could not be looked up, and `pablo link` can set them later: %s", brief(err))
+			o.warnf("some issues could not be looked up, and `pablo link` can set them later: %s", fault.Brief(err))
 		}
 	}
 }

@@ -8,6 +8,11 @@ import (
 	"slices"
 
 	"pablo/core/agent"
+	"pablo/core/command"
+	"pablo/core/fault"
+	"pablo/core/machine"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/plan"
@@ -34,7 +39,7 @@ func (e *Engine) LintPlan(ctx context.Context, project task.Project, document st
 		}
 	}
 	if root == "" {
-		return plan.Plan{}, usagef("a plan is checked against a checkout: run this inside one, or name a project with --project")
+		return plan.Plan{}, fault.Usagef("a plan is checked against a checkout: run this inside one, or name a project with --project")
 	}
 	parsed, err := plan.Parse(document)
 	if err != nil {
@@ -47,7 +52,7 @@ func (e *Engine) LintPlan(ctx context.Context, project task.Project, document st
 	return parsed, parsed.Lint(rules)
 }
 
-func (o *operation) projectAt(ctx context.Context, clone string) (Project, bool) {
+func (o *operation) projectAt(ctx context.Context, clone string) (settings.Project, bool) {
 	for _, project := range o.settings.Projects {
 		if project.Path == clone {
 			return project, true
@@ -58,18 +63,11 @@ func (o *operation) projectAt(ctx context.Context, clone string) (Project, bool)
 			return project, true
 		}
 	}
-	return Project{}, false
-}
-
-// BriefRequest says what a brief is about.
-type BriefRequest struct {
-	// Files replace those that the task has touched, planned or mentioned.
-	Files     []string
-	SkipGates bool
+	return settings.Project{}, false
 }
 
 // Brief computes, in the task's worktree, what a builder would be told.
-func (e *Engine) Brief(ctx context.Context, id task.ID, request BriefRequest) (string, error) {
+func (e *Engine) Brief(ctx context.Context, id task.ID, request command.BriefRequest) (string, error) {
 	o, err := e.look()
 	if err != nil {
 		return "", err
@@ -84,7 +82,7 @@ func (e *Engine) Brief(ctx context.Context, id task.ID, request BriefRequest) (s
 	}
 	project, mask := o.project(t), o.masker(t)
 	preview := gated.Preview{Trees: o.Git, Task: t, Head: status.Head, Settings: project.Workflows}
-	if preview.Lessons, err = read(o.Store, Reader.Lessons); err != nil {
+	if preview.Lessons, err = storage.Read(o.Store, storage.Reader.Lessons); err != nil {
 		return "", err
 	}
 	if len(request.Files) == 0 {
@@ -99,7 +97,7 @@ func (e *Engine) Brief(ctx context.Context, id task.ID, request BriefRequest) (s
 	preview.Run = func(script string) (string, bool) {
 		excerpt := agent.NewLogExcerpter()
 		masked := mask.Writer(excerpt)
-		err := errors.Join(o.Shell.Run(ctx, Script{Text: script, Dir: t.Worktree, Env: o.taskEnv(t), Output: masked}), masked.Close())
+		err := errors.Join(o.Shell.Run(ctx, machine.Script{Text: script, Dir: t.Worktree, Env: o.taskEnv(t), Output: masked}), masked.Close())
 		return excerpt.String(), err == nil
 	}
 	written, err := preview.Write(ctx, request.Files)
@@ -112,7 +110,7 @@ func (e *Engine) Lessons(project task.Project) ([]task.Lesson, error) {
 	if err := errors.Join(err, o.checkProject(project)); err != nil {
 		return nil, err
 	}
-	lessons, err := read(o.Store, Reader.Lessons)
+	lessons, err := storage.Read(o.Store, storage.Reader.Lessons)
 	return slices.DeleteFunc(lessons, func(l task.Lesson) bool { return project != "" && l.Project != project }), err
 }
 
@@ -122,7 +120,7 @@ func (e *Engine) ForgetLessons(signatures []task.Signature) error {
 	if err != nil {
 		return err
 	}
-	return o.Store.Update(func(w Writer) error {
+	return o.Store.Update(func(w storage.Writer) error {
 		lessons, err := w.Lessons()
 		if err != nil {
 			return err

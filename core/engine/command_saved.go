@@ -6,35 +6,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/lookup"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
-// Saved is work that pablo kept when it removed a worktree: a folder of ignored files, or commits under a ref.
-type Saved struct {
-	// Name is what commands know it by.
-	Name string
-	Task task.ID
-	// Project and Title are empty if the task is not known.
-	Project task.Project
-	Title   string
-	At      time.Time
-	// Size is in bytes.
-	Size int64
-	// Place is the folder that holds the files, or the repository that holds the ref.
-	Place string
-	// Files are relative to Place.
-	Files []string
-	// Ref and Commit are empty for a folder.
-	Ref    string
-	Commit task.SHA
-}
-
 // Saved lists all that was kept, oldest first. The warnings name the repositories that could not be asked.
-func (e *Engine) Saved(ctx context.Context, project task.Project) (_ []Saved, warnings []string, _ error) {
+func (e *Engine) Saved(ctx context.Context, project task.Project) (_ []task.Saved, warnings []string, _ error) {
 	o, err := e.look()
 	if err != nil {
 		return nil, nil, err
@@ -43,11 +26,11 @@ func (e *Engine) Saved(ctx context.Context, project task.Project) (_ []Saved, wa
 	return all, o.warnings, err
 }
 
-func (o *operation) saved(ctx context.Context, project task.Project) ([]Saved, error) {
+func (o *operation) saved(ctx context.Context, project task.Project) ([]task.Saved, error) {
 	if err := o.checkProject(project); err != nil {
 		return nil, err
 	}
-	tasks, err := read(o.Store, allTasks)
+	tasks, err := storage.Read(o.Store, storage.AllTasks)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +47,7 @@ func (o *operation) saved(ctx context.Context, project task.Project) ([]Saved, e
 		asked[clone] = true
 		refs, err := o.Git.SavedRefs(ctx, clone, savedRefs)
 		if err != nil {
-			o.warnf("could not look for saved commits in %s: %s", clone, brief(err))
+			o.warnf("could not look for saved commits in %s: %s", clone, fault.Brief(err))
 		}
 		for _, saved := range refs {
 			saved.Name = strings.TrimPrefix(saved.Ref, savedRefs)
@@ -77,19 +60,19 @@ func (o *operation) saved(ctx context.Context, project task.Project) ([]Saved, e
 			all[i].Project, all[i].Title = tasks[j].Project, tasks[j].Title
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Saved) int { return a.At.Compare(b.At) })
-	return slices.DeleteFunc(all, func(saved Saved) bool { return project != "" && saved.Project != project }), nil
+	slices.SortStableFunc(all, func(a, b task.Saved) int { return a.At.Compare(b.At) })
+	return slices.DeleteFunc(all, func(saved task.Saved) bool { return project != "" && saved.Project != project }), nil
 }
 
 // findSaved finds all of the names, or none.
-func (o *operation) findSaved(ctx context.Context, names ...string) ([]Saved, error) {
+func (o *operation) findSaved(ctx context.Context, names ...string) ([]task.Saved, error) {
 	all, err := o.saved(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	var found []Saved
+	var found []task.Saved
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		i := slices.IndexFunc(all, func(saved Saved) bool { return name != "" && (saved.Name == name || saved.Ref == name) })
+		i := slices.IndexFunc(all, func(saved task.Saved) bool { return name != "" && (saved.Name == name || saved.Ref == name) })
 		if i < 0 {
 			return nil, fmt.Errorf("nothing is saved as %q; `pablo saved` lists the names", name)
 		}
@@ -100,7 +83,7 @@ func (o *operation) findSaved(ctx context.Context, names ...string) ([]Saved, er
 
 // RestoreSaved moves files into a folder, by default the user's, and overwrites nothing. Commits get a
 // new branch and worktree, by default beside the project's others, and their ref stays.
-func (e *Engine) RestoreSaved(ctx context.Context, name, folder string, where Where) (did string, _ error) {
+func (e *Engine) RestoreSaved(ctx context.Context, name, folder string, where lookup.Where) (did string, _ error) {
 	o, err := e.act()
 	if err != nil {
 		return "", err
@@ -114,7 +97,7 @@ func (e *Engine) RestoreSaved(ctx context.Context, name, folder string, where Wh
 		return o.restoreRef(ctx, saved, folder)
 	}
 	if folder = cmp.Or(folder, where.Dir); folder == "" {
-		return "", usagef("your folder is gone; name the one to restore into")
+		return "", fault.Usagef("your folder is gone; name the one to restore into")
 	}
 	taken, err := o.Files.Restore(saved, folder)
 	if err == nil && len(taken) > 0 {
@@ -124,18 +107,18 @@ func (e *Engine) RestoreSaved(ctx context.Context, name, folder string, where Wh
 	return fmt.Sprintf("restored %s in %s", text.Line(lifecycle.Enumerate(saved.Files)), folder), err
 }
 
-func (o *operation) restoreRef(ctx context.Context, saved Saved, folder string) (string, error) {
+func (o *operation) restoreRef(ctx context.Context, saved task.Saved, folder string) (string, error) {
 	branches, err := o.Git.Branches(ctx, saved.Place)
 	if err != nil {
 		return "", err
 	}
 	branch, unused := o.restoringPlace(task.Task{ID: saved.Task, Project: saved.Project, Workplace: task.Workplace{Clone: saved.Place}}, branches)
-	worktree := NewWorktree{Clone: saved.Place, Path: cmp.Or(folder, unused), Branch: branch, From: saved.Commit}
+	worktree := git.NewWorktree{Clone: saved.Place, Path: cmp.Or(folder, unused), Branch: branch, From: saved.Commit}
 	return fmt.Sprintf("restored %s as branch %s in %s", saved.Name, branch, worktree.Path), o.Git.AddWorktree(ctx, worktree)
 }
 
 // DeleteSaved deletes for good, and returns what it has deleted. If a name is unknown, it deletes nothing.
-func (e *Engine) DeleteSaved(ctx context.Context, names []string) ([]Saved, error) {
+func (e *Engine) DeleteSaved(ctx context.Context, names []string) ([]task.Saved, error) {
 	o, err := e.act()
 	if err != nil {
 		return nil, err
@@ -152,16 +135,4 @@ func (e *Engine) DeleteSaved(ctx context.Context, names []string) ([]Saved, erro
 		}
 	}
 	return found, err
-}
-
-// Bytes is a size as people read it.
-func Bytes(size int64) string {
-	value, units := float64(size), []string{"B", "kB", "MB", "GB", "TB"}
-	for ; value >= 1000 && len(units) > 1; units = units[1:] {
-		value /= 1000
-	}
-	if value < 10 && units[0] != "B" {
-		return fmt.Sprintf("%.1f %s", value, units[0])
-	}
-	return fmt.Sprintf("%.0f %s", value, units[0])
 }

@@ -9,8 +9,13 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/intake"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/naming"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -20,20 +25,11 @@ const (
 	longestRequest = 32 << 10
 )
 
-// StartRequest is a new task.
-type StartRequest struct {
-	// Text is an issue's URL or key, or else says what is to be done.
-	Text string
-	// Branch and Base are empty for the project's own choice. Base may also name a task to build on.
-	Branch, Base task.Branch
-	Where        Where
-}
-
 // Start makes a task with its branch and worktree. For an issue that has an open task, it returns that one.
-func (e *Engine) Start(ctx context.Context, request StartRequest) (Outcome, error) {
+func (e *Engine) Start(ctx context.Context, request intake.StartRequest) (ledger.Outcome, error) {
 	o, err := e.act()
 	if err != nil {
-		return Outcome{}, err
+		return ledger.Outcome{}, err
 	}
 	t, err := o.start(ctx, request)
 	if err == nil { // a task that was there already may have no worktree
@@ -42,13 +38,13 @@ func (e *Engine) Start(ctx context.Context, request StartRequest) (Outcome, erro
 	return o.outcome(t), err
 }
 
-func (o *operation) start(ctx context.Context, request StartRequest) (task.Task, error) {
+func (o *operation) start(ctx context.Context, request intake.StartRequest) (task.Task, error) {
 	request.Text = strings.TrimSpace(text.Clean(request.Text))
 	switch {
 	case request.Text == "":
-		return task.Task{}, usagef("say what to start: an issue's URL or key, or a few words")
+		return task.Task{}, fault.Usagef("say what to start: an issue's URL or key, or a few words")
 	case len(request.Text) > longestRequest:
-		return task.Task{}, usagef("the text is over %d KiB; shorten it, or put it in an issue", longestRequest>>10)
+		return task.Task{}, fault.Usagef("the text is over %d KiB; shorten it, or put it in an issue", longestRequest>>10)
 	}
 	n, err := o.neighbourhood(ctx, request.Where, true)
 	if err != nil {
@@ -63,7 +59,7 @@ func (o *operation) start(ctx context.Context, request StartRequest) (task.Task,
 		return o.startFromText(ctx, s, t, request)
 	}
 	// Another start of the issue may be under way.
-	unlock, err := o.Locks.Lock(ctx, startLockOn(s.Name, strings.ToLower(string(ref.Key))))
+	unlock, err := o.Locks.Lock(ctx, storage.StartLockOn(s.Name, strings.ToLower(string(ref.Key))))
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -89,17 +85,17 @@ func (o *operation) start(ctx context.Context, request StartRequest) (task.Task,
 
 // startFromText makes a task each time, unless the same request was cut off after it had made one,
 // which has no pull request yet.
-func (o *operation) startFromText(ctx context.Context, s site, t task.Task, request StartRequest) (task.Task, error) {
+func (o *operation) startFromText(ctx context.Context, s site, t task.Task, request intake.StartRequest) (task.Task, error) {
 	t.Request = noSecrets.Mask(request.Text)
 	t.Unconfirmed = fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Appendf(nil, "%q %q %q", t.Request, request.Branch, request.Base)))
 	t.Title = text.Cut(text.FirstLine(t.Request), longestTitle)
 	// With this lock, a start that has not confirmed its task is known to be dead.
-	unlock, err := o.Locks.Lock(ctx, startLock+LockName("-"+t.Unconfirmed))
+	unlock, err := o.Locks.Lock(ctx, storage.StartLock+storage.LockName("-"+t.Unconfirmed))
 	if err != nil {
 		return task.Task{}, err
 	}
 	defer unlock()
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -123,9 +119,9 @@ func (o *operation) startFromText(ctx context.Context, s site, t task.Task, requ
 }
 
 // interpret finds the project, and the issue if the text names one.
-func (o *operation) interpret(n neighbourhood, request StartRequest) (site, *task.IssueRef, error) {
+func (o *operation) interpret(n neighbourhood, request intake.StartRequest) (site, *task.IssueRef, error) {
 	if _, isPull := o.Forge.ParsePull(request.Text); isPull {
-		return site{}, nil, usagef("that is a pull request; `pablo adopt %s` makes a task of it", request.Text)
+		return site{}, nil, fault.Usagef("that is a pull request; `pablo adopt %s` makes a task of it", request.Text)
 	}
 	n, request.Text = n.narrow(request.Text)
 	var fitting []site
@@ -155,7 +151,7 @@ func (o *operation) interpret(n neighbourhood, request StartRequest) (site, *tas
 		return site{}, nil, errors.Join(append(n.broken, fmt.Errorf(
 			"no project is for %s; run this inside its clone, or name the project to work in with --project", elsewhere.Repo))...)
 	case looksLikeURL(request.Text):
-		return site{}, nil, usagef("%s is not the URL of an issue in any project's tracker; check it, or describe the work in words", request.Text)
+		return site{}, nil, fault.Usagef("%s is not the URL of an issue in any project's tracker; check it, or describe the work in words", request.Text)
 	}
 	s, err := n.chooseAny("the task")
 	return s, nil, err
@@ -181,7 +177,7 @@ func looksLikeURL(s string) bool {
 }
 
 func (o *operation) taskOfIssue(project task.Project, ref task.IssueRef) (task.Task, bool, error) {
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	t, found := ownerOfIssue(tasks, project, ref)
 	return t, found, err
 }
@@ -197,7 +193,7 @@ func ownerOfIssue(tasks []task.Task, project task.Project, ref task.IssueRef) (t
 }
 
 // makeTask gives the task its branch and worktree and records it, or leaves nothing.
-func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request StartRequest) (_ task.Task, made bool, _ error) {
+func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request intake.StartRequest) (_ task.Task, made bool, _ error) {
 	// What a killed start has left can make the fetch fail.
 	if err := o.tidyStarts(ctx); err != nil {
 		return task.Task{}, false, err
@@ -246,7 +242,7 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request S
 // reservePlace chooses the branch and the folder, and puts them on record so that no other start does.
 func (o *operation) reservePlace(ctx context.Context, s site, t task.Task, wanted task.Branch, taken naming.Taken, from task.SHA) (_ task.Workplace, unlockMaking func(), _ error) {
 	place := t.Workplace
-	unlock, err := o.Locks.Lock(ctx, startLock)
+	unlock, err := o.Locks.Lock(ctx, storage.StartLock)
 	if err != nil {
 		return place, nil, err
 	}
@@ -254,7 +250,7 @@ func (o *operation) reservePlace(ctx context.Context, s site, t task.Task, wante
 	if err := o.takeBackStarts(ctx); err != nil {
 		return place, nil, err
 	}
-	shared, err := read(o.Store, Reader.Shared)
+	shared, err := storage.Read(o.Store, storage.Reader.Shared)
 	if err != nil {
 		return place, nil, err
 	}
@@ -280,12 +276,12 @@ func (o *operation) reservePlace(ctx context.Context, s site, t task.Task, wante
 
 // recordStart makes the task, unless one has been adopted for its branch or its issue meanwhile.
 func (o *operation) recordStart(ctx context.Context, t task.Task, from task.SHA) (_ task.Task, made bool, _ error) {
-	unlock, err := o.Locks.Lock(ctx, startLock)
+	unlock, err := o.Locks.Lock(ctx, storage.StartLock)
 	if err != nil {
 		return task.Task{}, false, err
 	}
 	defer unlock()
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return task.Task{}, false, err
 	}
@@ -299,7 +295,7 @@ func (o *operation) recordStart(ctx context.Context, t task.Task, from task.SHA)
 		}
 		why = "started from " + string(t.Issue.Ref.Key)
 	}
-	created, err := o.create(t, func(w Writer, step *lifecycle.Step) error {
+	created, err := o.create(t, func(w storage.Writer, step *lifecycle.Step) error {
 		step.Enter(task.InProgress, lifecycle.Command("%s on %s at %s", why, t.Base, from.Short()))
 		return errors.Join(o.queueSetup(w, step), editShared(w, func(shared *task.Shared) { forgetStart(shared, t.Clone, t.Branch) }))
 	})
@@ -307,7 +303,7 @@ func (o *operation) recordStart(ctx context.Context, t task.Task, from task.SHA)
 }
 
 // plainBase also takes a base as git spells it, such as origin/main.
-func plainBase(base task.Branch, remote task.Remote, listed RemoteBranches) task.Branch {
+func plainBase(base task.Branch, remote task.Remote, listed git.RemoteBranches) task.Branch {
 	if listed.Tips[base] != "" {
 		return base
 	}
@@ -319,7 +315,7 @@ func (o *operation) fetchBase(ctx context.Context, s site, base task.Branch) (ta
 		return "", fmt.Errorf("%s has no default branch; push a first commit, or name one with --base", s.remotes.Upstream.Repo)
 	}
 	tip, err := o.Git.Fetch(ctx, s.clone, s.remotes.Upstream, base)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		err = fmt.Errorf("%s has no branch %s to start from; push it, or name another branch or an open task with --base", s.remotes.Upstream.Repo, base)
 	}
 	return tip, err
@@ -334,7 +330,7 @@ func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wante
 	for name := range local {
 		taken[name] = "branch " + string(name)
 	}
-	others, err := read(o.Store, allTasks)
+	others, err := storage.Read(o.Store, storage.AllTasks)
 	if err != nil {
 		return "", err
 	}
@@ -351,7 +347,7 @@ func (o *operation) chooseBranch(ctx context.Context, s site, t task.Task, wante
 		wanted = taken.Unused(naming.Branch(s.BranchPattern, key, t.Title))
 	}
 	if err := o.Git.CheckBranchName(ctx, wanted); err != nil {
-		return "", &UsageError{Problem: err.Error()}
+		return "", &fault.UsageError{Problem: err.Error()}
 	}
 	if obstacle, blocked := taken.Obstacle(wanted); blocked {
 		cure := "choose another --branch"

@@ -7,37 +7,25 @@ import (
 	"maps"
 	"slices"
 
+	"pablo/core/command"
+	"pablo/core/forge"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/poll"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 )
 
-// SyncRequest is a sync that the user has asked for.
-type SyncRequest struct {
-	// Task is zero for every open task that is not parked, in Project if that is set.
-	Task    task.ID
-	Project task.Project
-	// Apply acts, where otherwise the sync is a dry run. Retry also gives the resolver a conflict again that it has left to a person.
-	Apply, Retry bool
-	// Tell, if set, is told what is taking a moment.
-	Tell func(doing string)
-}
-
-// SyncOutcome is what a sync found and did.
-type SyncOutcome struct {
-	Outcome
-	Results []rebase.Result
-}
-
 // Sync compares branches with their base, and rebases them if asked. It never changes a task's state.
 // What goes wrong for one task is in its result. The error is for the repositories that it could not sync.
-func (e *Engine) Sync(ctx context.Context, request SyncRequest) (SyncOutcome, error) {
+func (e *Engine) Sync(ctx context.Context, request command.SyncRequest) (command.SyncOutcome, error) {
 	o, err := e.act()
 	if err == nil {
 		err = errors.Join(o.checkProject(request.Project), o.reap(ctx))
 	}
 	if err != nil {
-		return SyncOutcome{}, err
+		return command.SyncOutcome{}, err
 	}
 	wanted := func(t task.Task) bool {
 		return t.ID == request.Task || request.Task == 0 && rebase.Syncable(t) && (request.Project == "" || t.Project == request.Project)
@@ -48,21 +36,21 @@ func (e *Engine) Sync(ctx context.Context, request SyncRequest) (SyncOutcome, er
 			err = o.subject(t).MustBeOpen()
 		}
 		if err != nil {
-			return SyncOutcome{}, err
+			return command.SyncOutcome{}, err
 		}
 	}
 	if err := o.refreshPulls(ctx, wanted); err != nil {
-		return SyncOutcome{}, err
+		return command.SyncOutcome{}, err
 	}
 	results, err := o.sync(ctx, wanted, rebase.Syncer{
 		Cause: lifecycle.Command("synced by hand"), Apply: request.Apply || request.Retry, Retry: request.Retry, Tell: request.Tell,
 	})
-	return SyncOutcome{Outcome: o.outcome(task.Task{}), Results: results}, err
+	return command.SyncOutcome{Outcome: o.outcome(task.Task{}), Results: results}, err
 }
 
 // refreshPulls takes in the approvals, bases and merges that have come since the last poll. It moves no task.
 func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) bool) error {
-	p := &poll{operation: o, request: PollRequest{Now: true}}
+	p := &poller{operation: o, request: poll.Request{Now: true}}
 	tasks, shared, err := o.tasksAndShared()
 	if err != nil {
 		return err
@@ -78,7 +66,7 @@ func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) boo
 	}
 	fresh := map[task.ID]*sighting{}
 	for host, group := range groups {
-		name := forgeSource(host)
+		name := task.ForgeSource(host)
 		for _, source := range p.consult(ctx, name, shared.Sources[name], func(ctx context.Context) (missed, error) { return p.askForge(ctx, host, group, tasks) }) {
 			if source.Error != "" {
 				o.warnf("going by the last poll, since %s", source.Error)
@@ -99,7 +87,7 @@ func (o *operation) refreshPulls(ctx context.Context, wanted func(task.Task) boo
 
 // sync runs the syncer on the wanted tasks, one repository after the other.
 func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, syncer rebase.Syncer) (results []rebase.Result, _ error) {
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +106,7 @@ func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, synce
 			}
 		}
 	}
-	if forge, can := o.Forge.(Retargeter); can {
+	if forge, can := o.Forge.(forge.Retargeter); can {
 		syncer.Retarget = forge.Retarget
 	}
 	var failures []error
@@ -133,7 +121,7 @@ func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, synce
 }
 
 // UndoSync takes a task's branch back to where it was before its last rebase, here and on the remote.
-func (e *Engine) UndoSync(ctx context.Context, id task.ID) (Outcome, error) {
+func (e *Engine) UndoSync(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
 		return o.locked(ctx, id, func(t task.Task) (task.Task, error) {
 			if err := o.subject(t).MustBeOpen(); err != nil {
@@ -156,9 +144,9 @@ func (o *operation) changeEach(ids []task.ID, edit func(*lifecycle.Step)) error 
 		return nil
 	}
 	var steps []*lifecycle.Step
-	err := o.Store.Update(func(w Writer) error {
+	err := o.Store.Update(func(w storage.Writer) error {
 		for _, id := range ids {
-			t, err := findTask(w, id)
+			t, err := storage.FindTask(w, id)
 			if err != nil {
 				return err
 			}

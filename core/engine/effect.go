@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -28,14 +30,14 @@ type effectResult struct {
 	// later keeps the effect queued, though nothing went wrong.
 	later bool
 	// record goes into the transaction that takes the effect off the queue.
-	record func(Writer, *lifecycle.Step) error
+	record func(storage.Writer, *lifecycle.Step) error
 	// unbegun is set when record is the whole effect. If the task has been moved meanwhile, nothing is
 	// recorded, and a task that was parked still has the effect when it is resumed.
 	unbegun bool
 }
 
 func noted(format string, args ...any) effectResult {
-	return effectResult{record: func(_ Writer, s *lifecycle.Step) error { s.Notef(format, args...); return nil }}
+	return effectResult{record: func(_ storage.Writer, s *lifecycle.Step) error { s.Notef(format, args...); return nil }}
 }
 
 // runEffects works through a task's queue, trying each effect once. The caller holds the task's lock.
@@ -102,16 +104,16 @@ func samePull(confirmed, now *task.Task) bool {
 
 func (o *operation) recordEffect(t task.Task, effect task.Effect, result effectResult, failure error) error {
 	var notBefore time.Time
-	if limit, limited := errors.AsType[*RateLimitError](failure); limited {
+	if limit, limited := errors.AsType[*fault.RateLimitError](failure); limited {
 		notBefore, o.unreachable[sourceOf(t, effect)] = limit.Until, true
 	}
 	if failure != nil {
 		told := len(o.events)
-		_, err := o.change(t.ID, func(s *lifecycle.Step) error { s.Fail(effect, brief(failure), notBefore); return nil })
+		_, err := o.change(t.ID, func(s *lifecycle.Step) error { s.Fail(effect, fault.Brief(failure), notBefore); return nil })
 		o.events = o.events[:told] // the operation's error says it
 		return err
 	}
-	_, err := o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+	_, err := o.changeWith(t.ID, func(w storage.Writer, s *lifecycle.Step) error {
 		if result.unbegun && s.Waits(effect) {
 			return nil
 		}
@@ -136,9 +138,9 @@ const localSource task.SourceName = "local"
 func sourceOf(t task.Task, effect task.Effect) task.SourceName {
 	switch {
 	case effect.Verb == task.MarkReady, effect.Verb == task.MarkDraft, effect.Verb == task.RerunFailed, effect.Verb == task.RerunWaiting:
-		return forgeSource(t.Remotes.Upstream.Repo.Host)
+		return task.ForgeSource(t.Remotes.Upstream.Repo.Host)
 	case effect.Verb == task.TrackerStatus && t.Issue != nil:
-		return trackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
+		return task.TrackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
 	default:
 		return localSource
 	}

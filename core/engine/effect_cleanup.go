@@ -8,7 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/machine"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -31,7 +35,7 @@ func (o *operation) teardown(ctx context.Context, t task.Task, force bool) (effe
 	case err == nil:
 		return effectResult{did: "ran the teardown command"}, nil
 	case force:
-		return noted("the teardown command failed: %s", brief(err)), nil
+		return noted("the teardown command failed: %s", fault.Brief(err)), nil
 	default:
 		return effectResult{}, fmt.Errorf("%w; fix it, or skip it with `pablo close %d --force`", err, t.ID)
 	}
@@ -42,7 +46,7 @@ func (o *operation) runTeardown(ctx context.Context, t task.Task, dir string, en
 	defer cancel()
 	output := newTail()
 	masked := o.masker(t).Writer(output)
-	err := o.Shell.Run(ctx, Script{Text: o.project(t).Teardown, Dir: o.commandDir(ctx, t, dir), Env: env, Output: masked})
+	err := o.Shell.Run(ctx, machine.Script{Text: o.project(t).Teardown, Dir: o.commandDir(ctx, t, dir), Env: env, Output: masked})
 	_ = masked.Close() // a tail takes all that it is given
 	if err != nil {
 		return output.explain(err)
@@ -53,9 +57,9 @@ func (o *operation) runTeardown(ctx context.Context, t task.Task, dir string, en
 // leftovers is what a closed task still has on the disk.
 type leftovers struct {
 	// worktree is the one that pablo made, if it is still registered.
-	worktree *Worktree
+	worktree *git.Worktree
 	// inUse is that one too, if its folder is gone and yet its registration must stay.
-	inUse *Worktree
+	inUse *git.Worktree
 	// foreign is a checkout of the user's own that has the branch.
 	foreign string
 	// tip is empty if the branch is gone.
@@ -78,8 +82,8 @@ func (l leftovers) heads() []task.SHA {
 }
 
 // going is what the clean-up is about to remove, once the heads have been found pushed, merged or saved.
-func (l leftovers) going(t task.Task) Going {
-	going := Going{Safe: l.heads()}
+func (l leftovers) going(t task.Task) git.Removal {
+	going := git.Removal{Safe: l.heads()}
 	if t.Ending.Merged {
 		going.Safe = []task.SHA{t.PR.Head} // a rebase on the forge may have changed the heads on the way
 	}
@@ -146,7 +150,7 @@ func (o *operation) cleanUp(ctx context.Context, t task.Task, force bool) (effec
 }
 
 func kept(why string) effectResult {
-	return effectResult{later: true, record: func(_ Writer, s *lifecycle.Step) error {
+	return effectResult{later: true, record: func(_ storage.Writer, s *lifecycle.Step) error {
 		if s.Task.Ending.Kept != why {
 			s.Task.Ending.Kept = why
 			s.Notef("kept %s", why)
@@ -155,7 +159,7 @@ func kept(why string) effectResult {
 	}}
 }
 
-func forgetLeftovers(_ Writer, s *lifecycle.Step) error {
+func forgetLeftovers(_ storage.Writer, s *lifecycle.Step) error {
 	s.Task.Ending.Kept = ""
 	s.Task.Worktree, s.Task.MadeWorktree, s.Task.MadeBranch = "", false, false
 	return nil
@@ -191,7 +195,7 @@ func (o *operation) atStake(ctx context.Context, t task.Task, left leftovers) (s
 		case status.Operation != "":
 			return fmt.Sprintf("a %s is in progress", status.Operation), nil
 		case len(status.Changes) > 0:
-			return "it has uncommitted changes in " + nameChanges(status.Changes), nil
+			return "it has uncommitted changes in " + git.NameChanges(status.Changes), nil
 		case len(status.Hidden) > 0:
 			return text.Line(lifecycle.Enumerate(status.Hidden)), nil
 		case status.Branch != "" && status.Branch != t.Branch:
@@ -214,7 +218,7 @@ func (o *operation) atStake(ctx context.Context, t task.Task, left leftovers) (s
 
 // unsavedCommits lists the commits under head that the forge does not have: in the merged head, or
 // for a task that was dropped, on its branch.
-func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.SHA) ([]Commit, error) {
+func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.SHA) ([]git.Commit, error) {
 	clone := o.clone(t)
 	var safe []task.SHA
 	if base, err := o.Git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base); err == nil {
@@ -239,7 +243,7 @@ func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.S
 	// The tracking ref is believed when it says "not pushed". Before anything is deleted, the remote is asked.
 	for _, ask := range []func(context.Context, string, task.Remote, task.Branch) (task.SHA, error){o.Git.Tracking, o.Git.Fetch} {
 		pushed, err := ask(ctx, clone, t.Remotes.Push, t.RemoteBranch())
-		if errors.Is(err, ErrNotFound) {
+		if errors.Is(err, fault.ErrNotFound) {
 			if pull, merged := o.mergedSince(ctx, t); merged {
 				return o.unmerged(ctx, t, pull, head, safe)
 			}
@@ -257,14 +261,14 @@ func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.S
 
 // mergedSince finds a merge that no poll saw before the task was dropped, and that took its branch along.
 func (o *operation) mergedSince(ctx context.Context, t task.Task) (task.PullRequest, bool) {
-	if !t.HasOpenPR() || o.unreachable[forgeSource(t.PR.Ref.Repo.Host)] {
+	if !t.HasOpenPR() || o.unreachable[task.ForgeSource(t.PR.Ref.Repo.Host)] {
 		return task.PullRequest{}, false
 	}
 	pull, err := o.fetchPull(ctx, t.PR.Ref)
 	return pull, err == nil && pull.State == task.PullMerged
 }
 
-func (o *operation) unmerged(ctx context.Context, t task.Task, merged task.PullRequest, head task.SHA, safe []task.SHA) ([]Commit, error) {
+func (o *operation) unmerged(ctx context.Context, t task.Task, merged task.PullRequest, head task.SHA, safe []task.SHA) ([]git.Commit, error) {
 	clone := o.clone(t)
 	if has, _ := o.Git.HasCommit(ctx, clone, merged.Head); !has {
 		if _, err := o.Git.FetchPull(ctx, clone, t.Remotes.Upstream, merged.Ref.Number); err != nil {
@@ -281,7 +285,7 @@ func (o *operation) unmerged(ctx context.Context, t task.Task, merged task.PullR
 		ids[i] = commit.SHA
 	}
 	ids, err = o.Git.NotCarriedOver(ctx, clone, ids, merged.Head, t.Remotes.Push, t.RemoteBranch())
-	return slices.DeleteFunc(commits, func(commit Commit) bool { return !slices.Contains(ids, commit.SHA) }), err
+	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return !slices.Contains(ids, commit.SHA) }), err
 }
 
 // rescue records where the work went before anything is removed, so that no crash can hide it.

@@ -10,7 +10,11 @@ import (
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/fault"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
@@ -23,13 +27,13 @@ var errAgentsOff = errors.New(`agents are switched off by harness = "none"`)
 type notInstalledError struct{ error }
 
 // harnessFor finds how an agent runs, or says why it cannot.
-func (o *operation) harnessFor(project Project, name task.Agent) (agent.Harness, agent.Profile, error) {
+func (o *operation) harnessFor(project settings.Project, name task.Agent) (agent.Harness, agent.Profile, error) {
 	profile, known := project.Agents.Profiles[name]
 	if !known {
-		return nil, profile, usagef("there is no agent %q; the agents are %s", name, strings.Join(asStrings(agentNames(project)), ", "))
+		return nil, profile, fault.Usagef("there is no agent %q; the agents are %s", name, strings.Join(asStrings(agentNames(project)), ", "))
 	}
 	if err := agent.CheckStandsAlone(name, profile); err != nil {
-		return nil, profile, usagef("%s", err)
+		return nil, profile, fault.Usagef("%s", err)
 	}
 	harness, err := o.harness(profile)
 	return harness, profile, err
@@ -46,7 +50,7 @@ func (o *operation) harness(profile agent.Profile) (agent.Harness, error) {
 	return harness, nil
 }
 
-func agentNames(project Project) []task.Agent {
+func agentNames(project settings.Project) []task.Agent {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(project.Agents.Profiles)), func(name task.Agent) bool {
 		return agent.CheckStandsAlone(name, project.Agents.Profiles[name]) != nil || name == task.CommitWriter
 	})
@@ -69,14 +73,14 @@ func (o *operation) launch(ctx context.Context, t task.Task, effect task.Effect)
 	_, profile, err := o.harnessFor(o.project(t), name)
 	// Whoever chose a harness expects its runs. Whoever has none at all is spared a list of failures.
 	if missing, is := errors.AsType[notInstalledError](err); is && profile.Harness != agent.OpenCode {
-		return effectResult{record: func(w Writer, s *lifecycle.Step) error {
+		return effectResult{record: func(w storage.Writer, s *lifecycle.Step) error {
 			return errors.Join(o.noticeMissing(w, missing), o.recordMissed(w, s.Task, name, missing))
 		}}, nil
 	}
 	if result, settled, err := o.spareLaunch(ctx, t, name, err); settled {
 		return result, err
 	}
-	return effectResult{unbegun: true, record: func(w Writer, s *lifecycle.Step) error {
+	return effectResult{unbegun: true, record: func(w storage.Writer, s *lifecycle.Step) error {
 		s.NoteLaunch(name)
 		_, err := o.queueRun(w, s, name, s.Task.Cause)
 		return err
@@ -86,7 +90,7 @@ func (o *operation) launch(ctx context.Context, t task.Task, effect task.Effect)
 // spareLaunch settles a launch that cannot or need not happen. err is why it cannot, if so.
 func (o *operation) spareLaunch(ctx context.Context, t task.Task, name task.Agent, err error) (_ effectResult, settled bool, _ error) {
 	if missing, is := errors.AsType[notInstalledError](err); is {
-		return effectResult{record: func(w Writer, _ *lifecycle.Step) error { return o.noticeMissing(w, missing) }}, true, nil
+		return effectResult{record: func(w storage.Writer, _ *lifecycle.Step) error { return o.noticeMissing(w, missing) }}, true, nil
 	}
 	switch {
 	case errors.Is(err, errAgentsOff):
@@ -96,7 +100,7 @@ func (o *operation) spareLaunch(ctx context.Context, t task.Task, name task.Agen
 	case o.subject(t).AlreadyLaunched(name):
 		return noted("did not launch %s again for the same evidence", name), true, nil
 	case (name == task.CIAnalyst || name == gated.Fix) && t.Cause.By == task.ByPoller && o.baseFailsAlike(ctx, t):
-		return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
+		return effectResult{record: func(_ storage.Writer, s *lifecycle.Step) error {
 			s.Tellf("%s also failing on the base branch %s, so no %s was launched", lifecycle.NameChecks(s.Checks().Failed), t.Base, name)
 			return nil
 		}}, true, nil
@@ -104,12 +108,14 @@ func (o *operation) spareLaunch(ctx context.Context, t task.Task, name task.Agen
 	return effectResult{}, false, nil
 }
 
-func (o *operation) noticeMissing(w Writer, missing error) error {
-	return editShared(w, func(shared *task.Shared) { o.notice(shared, harnessNotice, "no agent was launched: "+brief(missing)) })
+func (o *operation) noticeMissing(w storage.Writer, missing error) error {
+	return editShared(w, func(shared *task.Shared) {
+		o.notice(shared, harnessNotice, "no agent was launched: "+fault.Brief(missing))
+	})
 }
 
 // recordMissed lists a run that could not begin. The task is not told, since the notice stands for its flag.
-func (o *operation) recordMissed(w Writer, t task.Task, name task.Agent, missing error) error {
+func (o *operation) recordMissed(w storage.Writer, t task.Task, name task.Agent, missing error) error {
 	id, err := w.NextRunID()
 	if err != nil {
 		return err
@@ -122,14 +128,14 @@ func (o *operation) recordMissed(w Writer, t task.Task, name task.Agent, missing
 // baseFailsAlike is false when in doubt, since a needless diagnosis is better than a missing one.
 func (o *operation) baseFailsAlike(ctx context.Context, t task.Task) bool {
 	repo := t.Remotes.Upstream.Repo
-	if o.unreachable[forgeSource(repo.Host)] {
+	if o.unreachable[task.ForgeSource(repo.Host)] {
 		return false
 	}
 	checks, err := o.Forge.BranchChecks(ctx, repo, t.Base)
 	return err == nil && o.subject(t).FailsAlike(checks)
 }
 
-func (o *operation) queueRun(w Writer, s *lifecycle.Step, name task.Agent, cause task.Cause) (task.Run, error) {
+func (o *operation) queueRun(w storage.Writer, s *lifecycle.Step, name task.Agent, cause task.Cause) (task.Run, error) {
 	id, err := w.NextRunID()
 	if err != nil {
 		return task.Run{}, err
@@ -143,7 +149,7 @@ func (o *operation) queueRun(w Writer, s *lifecycle.Step, name task.Agent, cause
 	return run, w.PutRun(run)
 }
 
-func (o *operation) queueSetup(w Writer, s *lifecycle.Step) error {
+func (o *operation) queueSetup(w storage.Writer, s *lifecycle.Step) error {
 	if o.project(s.Task).Setup == "" {
 		return nil
 	}
@@ -152,7 +158,7 @@ func (o *operation) queueSetup(w Writer, s *lifecycle.Step) error {
 }
 
 // LaunchAgent runs an agent, or the setup command, for a task.
-func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, Outcome, error) {
+func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, ledger.Outcome, error) {
 	var run task.Run
 	outcome, err := e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		if name != task.Setup || o.project(t).Setup == "" {
@@ -163,7 +169,7 @@ func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (
 		if err := o.reap(ctx); err != nil {
 			return t, err
 		}
-		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+		t, err := o.changeWith(id, func(w storage.Writer, s *lifecycle.Step) error {
 			active, err := w.ActiveRuns()
 			if err := cmp.Or(err, s.MustBeOpen(), s.MayLaunch(name)); err != nil {
 				return err

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
 // withdrawOvertaken spares the cost of a diagnosis that waited in the queue until nothing failed any more.
 func (o *operation) withdrawOvertaken() error {
-	active, err := read(o.Store, Reader.ActiveRuns)
+	active, err := storage.Read(o.Store, storage.Reader.ActiveRuns)
 	for _, run := range active {
 		if run.Status == task.RunQueued && run.Name == task.CIAnalyst && run.Cause.By == task.ByPoller {
 			err = errors.Join(err, o.withdrawIfOvertaken(run))
@@ -20,8 +21,8 @@ func (o *operation) withdrawOvertaken() error {
 }
 
 func (o *operation) withdrawIfOvertaken(queued task.Run) error {
-	_, err := o.changeWith(queued.Task, func(w Writer, s *lifecycle.Step) error {
-		run, err := findRun(w, queued.ID)
+	_, err := o.changeWith(queued.Task, func(w storage.Writer, s *lifecycle.Step) error {
+		run, err := storage.FindRun(w, queued.ID)
 		if err != nil || run.Status != task.RunQueued || len(s.Checks().Failed) > 0 {
 			return err
 		}
@@ -34,7 +35,7 @@ func (o *operation) withdrawIfOvertaken(queued task.Run) error {
 }
 
 // forgetLaunch lets a withdrawn run's checks be diagnosed should they fail again, unless another run has them too.
-func forgetLaunch(r Reader, s *lifecycle.Step, withdrawn task.Run) error {
+func forgetLaunch(r storage.Reader, s *lifecycle.Step, withdrawn task.Run) error {
 	runs, err := r.RunsOf(withdrawn.Task)
 	unseen := func(e task.Evidence) bool {
 		return slices.Contains(withdrawn.Cause.Evidence, e) && !slices.ContainsFunc(runs, func(run task.Run) bool {

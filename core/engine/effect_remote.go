@@ -7,8 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // lookAgain refreshes the pull request just before an effect on it, and says whether the effect must now wait.
@@ -41,12 +45,12 @@ func (o *operation) markDraft(ctx context.Context, t task.Task, effect task.Effe
 		return effectResult{did: o.subject(t).Untold(effect)}, nil
 	}
 	pull, err := o.Forge.SetDraft(ctx, *t.PR, true)
-	if errors.Is(err, ErrNoDrafts) {
+	if errors.Is(err, forge.ErrNoDrafts) {
 		return effectResult{}, nil
 	}
 	return effectResult{
 		did:    fmt.Sprintf("turned %s into a draft", t.PR.Ref),
-		record: func(_ Writer, s *lifecycle.Step) error { s.OwnPull(maskPull(pull)); return nil },
+		record: func(_ storage.Writer, s *lifecycle.Step) error { s.OwnPull(maskPull(pull)); return nil },
 	}, err
 }
 
@@ -75,13 +79,13 @@ func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effe
 			did = append(did, fmt.Sprintf("asked %s to review again", lifecycle.Enumerate(asStrings(reviewers))))
 		}
 	}
-	return effectResult{did: strings.Join(did, " and "), record: func(_ Writer, s *lifecycle.Step) error {
+	return effectResult{did: strings.Join(did, " and "), record: func(_ storage.Writer, s *lifecycle.Step) error {
 		if wasDraft {
 			s.OwnPull(maskPull(pull))
 		}
 		s.BeginReview(wasDraft)
 		if notAsked != nil {
-			s.Tellf("could not ask the last round's reviewers again: %s", brief(notAsked))
+			s.Tellf("could not ask the last round's reviewers again: %s", fault.Brief(notAsked))
 		}
 		return nil
 	}}, nil
@@ -101,7 +105,7 @@ func (o *operation) takeBaseline(ctx context.Context, t task.Task) effectResult 
 	fresh, err := o.refreshed(ctx, t)
 	baseline := o.subject(fresh).LastActivity()
 	timely := err == nil && o.now().Sub(t.Since).Abs() < time.Minute && !baseline.IsZero()
-	return effectResult{unbegun: true, record: func(_ Writer, s *lifecycle.Step) error {
+	return effectResult{unbegun: true, record: func(_ storage.Writer, s *lifecycle.Step) error {
 		switch {
 		case timely:
 			s.Task.QA = task.QAWindow{Baseline: baseline}
@@ -120,7 +124,7 @@ var errUnreachable = errors.New("it has not answered this poll")
 
 // refreshed is the task with its pull request and issue as they are now. Nothing is recorded.
 func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, error) {
-	if o.unreachable[forgeSource(t.Remotes.Upstream.Repo.Host)] || t.Issue != nil && o.unreachable[trackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)] {
+	if o.unreachable[task.ForgeSource(t.Remotes.Upstream.Repo.Host)] || t.Issue != nil && o.unreachable[task.TrackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)] {
 		return t, errUnreachable
 	}
 	if t.PR != nil {
@@ -140,25 +144,19 @@ func (o *operation) refreshed(ctx context.Context, t task.Task) (task.Task, erro
 	return t, nil
 }
 
-// StatusChanger is a Tracker that can say whether setting a status changed anything.
-type StatusChanger interface {
-	// ChangeStatus is SetStatus, and reports false if the issue had the status already.
-	ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error)
-}
-
 func (o *operation) setStatus(ctx context.Context, t task.Task, status string) (effectResult, error) {
 	if t.Issue == nil {
 		return effectResult{}, nil
 	}
-	tracker, err := o.tracker(t.Issue.Ref)
+	issues, err := o.tracker(t.Issue.Ref)
 	if err != nil {
 		return effectResult{}, err
 	}
 	changed := !strings.EqualFold(t.Issue.Status, status)
-	if changer, tells := tracker.(StatusChanger); tells {
+	if changer, tells := issues.(tracker.StatusChanger); tells {
 		changed, err = changer.ChangeStatus(ctx, t.Issue.Ref, status)
 	} else {
-		err = tracker.SetStatus(ctx, t.Issue.Ref, status)
+		err = issues.SetStatus(ctx, t.Issue.Ref, status)
 	}
 	if !changed {
 		return noted("found %s set to `%s` already", t.Label(), status), err

@@ -16,30 +16,40 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/forge"
+	"pablo/core/git"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/machine"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/core/tracker"
+	"pablo/core/workflow/gated"
+	"pablo/core/workflow/rebase"
 )
 
 // Ports is the world as the engine sees it.
 type Ports struct {
-	Config    Config
-	Store     Store
-	Locks     Locks
+	Config    settings.Config
+	Store     storage.Store
+	Locks     storage.Locks
 	Git       Git
-	Forge     Forge
-	Trackers  map[task.Tracker]Tracker
-	Files     Files
-	Shell     Shell
-	RunFiles  RunFiles
+	Forge     forge.Forge
+	Trackers  map[task.Tracker]tracker.Tracker
+	Files     machine.Files
+	Shell     machine.Shell
+	RunFiles  machine.RunFiles
 	Harnesses map[task.Harness]agent.Harness
-	Launchers map[agent.Launcher]Launcher
-	Processes Processes
-	Notifier  Notifier
+	Launchers map[agent.Launcher]machine.Launcher
+	Processes machine.Processes
+	Notifier  machine.Notifier
 	Clock     func() time.Time
 	// CalledBy names the agent that runs this process, if one does. Nothing can then be changed.
 	CalledBy task.Agent
@@ -59,30 +69,11 @@ type Engine struct{ ports Ports }
 // On makes an engine that works on the given world.
 func On(ports Ports) *Engine { return &Engine{ports: ports} }
 
-// Event is one thing that happened to a task: a transition, or else a note.
-type Event struct {
-	Task       task.ID
-	Label      string
-	Title      string
-	Emoji      string
-	Transition *task.Transition
-	Note       string
-}
-
-// Outcome is what a command did.
-type Outcome struct {
-	// Task is the task as the command left it. It is zero for a command on several.
-	Task   task.Task
-	Events []Event
-	// Warnings are troubles that did not keep the command from its work.
-	Warnings []string
-}
-
 // operation is one call into the engine: the settings that it runs under, and what it has done so far.
 type operation struct {
 	Ports
-	settings Settings
-	events   []Event
+	settings settings.Settings
+	events   []ledger.Event
 	warnings []string
 	// unreachable are the sources that have failed during the operation.
 	unreachable map[task.SourceName]bool
@@ -107,7 +98,7 @@ func (e *Engine) act() (*operation, error) {
 // now has no monotonic reading, so that time asleep counts.
 func (o *operation) now() time.Time { return o.Clock().Round(0) }
 
-func (o *operation) project(t task.Task) Project {
+func (o *operation) project(t task.Task) settings.Project {
 	project, _ := o.settings.Project(t.Project)
 	return project
 }
@@ -126,6 +117,56 @@ func (o *operation) warnf(format string, args ...any) {
 	o.warnings = append(o.warnings, fmt.Sprintf(format, args...))
 }
 
-func (o *operation) outcome(t task.Task) Outcome {
-	return Outcome{Task: t, Events: o.events, Warnings: o.warnings}
+func (o *operation) outcome(t task.Task) ledger.Outcome {
+	return ledger.Outcome{Task: t, Events: o.events, Warnings: o.warnings}
+}
+
+// Git is the user's repositories. A clone is the main checkout, or the folder of a bare repository.
+// Nothing here stashes or resets, and only a landing's Move writes files in a folder of the user's.
+type Git interface {
+	rebase.Git
+	gated.Trees
+	git.Scratches
+	git.Worktrees
+	git.Differ
+
+	// Remotes works out where pull requests go and where branches are pushed. want, if set, names the upstream.
+	Remotes(ctx context.Context, clone string, want task.Repo) (task.Remotes, error)
+	// Routes is Remotes, with the settings of single branches.
+	Routes(ctx context.Context, clone string, want task.Repo) (git.Routes, error)
+	// PushedTo reports whether a local branch has been pushed to the remote's branch under the name that it has now.
+	PushedTo(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) (bool, error)
+	// RemoteBranches asks the remote itself.
+	RemoteBranches(ctx context.Context, clone string, remote task.Remote) (git.RemoteBranches, error)
+	// Fetch brings a branch's tip from the remote and updates its tracking ref, or returns ErrNotFound.
+	Fetch(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
+	// Push sets the remote's branch to a commit, unless that needs a submodule's commit that nobody could fetch.
+	Push(ctx context.Context, push git.Push) error
+	// SetUpstream has a local branch track the remote's, unless it tracks one already.
+	SetUpstream(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) error
+
+	// Renamed finds the local branch whose reflog says that it once had the old name, or returns ErrNotFound.
+	Renamed(ctx context.Context, clone string, old task.Branch) (task.Branch, error)
+	// CheckedOut is the branch of a linked worktree, or empty. It starts no process.
+	CheckedOut(worktree string) task.Branch
+	// BegunHere reports whether a branch was made in this clone, and is no checkout of a remote's branch of its name.
+	BegunHere(ctx context.Context, clone string, branch task.Branch) (bool, error)
+	// Tracking is the remote's branch as last fetched, or ErrNotFound.
+	Tracking(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
+	// CheckBranchName returns an error if git would not take the name.
+	CheckBranchName(ctx context.Context, branch task.Branch) error
+	// DeleteBranch deletes a branch and its configuration, but only if it is still at tip and checked out nowhere.
+	DeleteBranch(ctx context.Context, clone string, branch task.Branch, tip task.SHA) error
+	// Commits lists those reachable from tip and from none of outside, newest first.
+	Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]git.Commit, error)
+	// Unpushed counts the commits under tip that head has neither as they are nor rebased.
+	Unpushed(ctx context.Context, clone string, tip, head task.SHA) (int, error)
+	// EverHeld reports whether the branch contains the commit or, by its reflog, once did.
+	EverHeld(ctx context.Context, clone string, branch task.Branch, commit task.SHA) (bool, error)
+	// Unmatched lists, newest first, the commits under old and under none of outside whose patch is in no commit under head.
+	Unmatched(ctx context.Context, worktree string, old, head task.SHA, outside ...task.SHA) ([]git.Replaced, error)
+	// ReadChanges hands over the changed files one by one. It leaves out folders, and files that have gone.
+	ReadChanges(ctx context.Context, worktree string, changes []git.Change, each func(git.ChangedFile)) error
+	// CommitAll commits every change, untracked files included, and runs the hooks.
+	CommitAll(ctx context.Context, worktree, message string) error
 }

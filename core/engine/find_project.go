@@ -8,28 +8,27 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
-
-// Where narrows a request.
-type Where struct {
-	// Project is the one that the user has named, if any.
-	Project task.Project
-	// Dir is the user's folder, with links resolved. It decides where several projects or tasks fit.
-	Dir string
-}
 
 // site is a project with what git knows about it.
 type site struct {
-	Project
+	settings.Project
 	clone string
 	// folder is the path from the top of a monorepo.
 	folder  string
 	remotes task.Remotes
 }
 
-func (s site) scope() Scope {
-	return Scope{Repo: s.remotes.Upstream.Repo, Keys: s.Keys, Folder: s.Path}
+func (s site) scope() tracker.Scope {
+	return tracker.Scope{Repo: s.remotes.Upstream.Repo, Keys: s.Keys, Folder: s.Path}
 }
 
 func (o *operation) checkProject(name task.Project) error {
@@ -41,12 +40,12 @@ func (o *operation) checkProject(name task.Project) error {
 		names = append(names, string(project.Name))
 	}
 	if len(names) == 0 {
-		return usagef("there is no project %q, nor any other; run pablo inside a repository to add it", name)
+		return fault.Usagef("there is no project %q, nor any other; run pablo inside a repository to add it", name)
 	}
-	return usagef("there is no project %q; the projects are %s", name, strings.Join(names, ", "))
+	return fault.Usagef("there is no project %q; the projects are %s", name, strings.Join(names, ", "))
 }
 
-func (o *operation) site(ctx context.Context, project Project) (site, error) {
+func (o *operation) site(ctx context.Context, project settings.Project) (site, error) {
 	location, err := o.Git.Locate(ctx, project.Path)
 	if err != nil {
 		return site{}, fmt.Errorf("project %s: %w; correct its path, %s, in the configuration", project.Name, err, project.Path)
@@ -70,7 +69,7 @@ type neighbourhood struct {
 }
 
 // neighbourhood looks at the projects. With register, the repository that the user is in becomes one.
-func (o *operation) neighbourhood(ctx context.Context, where Where, register bool) (neighbourhood, error) {
+func (o *operation) neighbourhood(ctx context.Context, where lookup.Where, register bool) (neighbourhood, error) {
 	if err := o.checkProject(where.Project); err != nil {
 		return neighbourhood{}, err
 	}
@@ -90,7 +89,7 @@ func (o *operation) neighbourhood(ctx context.Context, where Where, register boo
 	}
 	location, err := o.Git.Locate(ctx, where.Dir)
 	if err != nil {
-		if !errors.Is(err, ErrNotARepository) {
+		if !errors.Is(err, git.ErrNotARepository) {
 			n.broken = append(n.broken, err)
 		}
 		return n, nil
@@ -109,7 +108,7 @@ func (o *operation) neighbourhood(ctx context.Context, where Where, register boo
 }
 
 // nearest picks, among the projects of a monorepo, the innermost one that the place is in, or else the first.
-func nearest(sites []site, location Location) (best site, found bool) {
+func nearest(sites []site, location git.Location) (best site, found bool) {
 	holds := func(s site) bool { return s.folder == "" || within(location.Folder, s.folder) }
 	for _, s := range sites {
 		if s.clone == location.Clone && (!found || holds(s) && (!holds(best) || len(s.folder) > len(best.folder))) {
@@ -124,7 +123,7 @@ func (o *operation) register(ctx context.Context, clone string) (site, error) {
 	if err != nil {
 		return site{}, err
 	}
-	unlock, err := o.Locks.Lock(ctx, startLock)
+	unlock, err := o.Locks.Lock(ctx, storage.StartLock)
 	if err != nil {
 		return site{}, err
 	}
@@ -133,7 +132,7 @@ func (o *operation) register(ctx context.Context, clone string) (site, error) {
 	if o.settings, err = o.Config.Load(); err != nil {
 		return site{}, err
 	}
-	if i := slices.IndexFunc(o.settings.Projects, func(p Project) bool { return p.Path == clone }); i >= 0 {
+	if i := slices.IndexFunc(o.settings.Projects, func(p settings.Project) bool { return p.Path == clone }); i >= 0 {
 		return o.site(ctx, o.settings.Projects[i])
 	}
 	name := o.settings.UnusedName(remotes.Upstream.Repo)
@@ -143,44 +142,31 @@ func (o *operation) register(ctx context.Context, clone string) (site, error) {
 	if o.settings, err = o.Config.Load(); err != nil {
 		return site{}, err
 	}
-	o.events = append(o.events, Event{Note: fmt.Sprintf("added %s as project %s", clone, name)})
+	o.events = append(o.events, ledger.Event{Note: fmt.Sprintf("added %s as project %s", clone, name)})
 	project, _ := o.settings.Project(name)
 	return site{Project: project, clone: clone, remotes: remotes}, nil
 }
 
-// UnusedName names a new project after its repository.
-func (s Settings) UnusedName(repo task.Repo) task.Project {
-	base := strings.TrimLeft(repo.Name, ".-")
-	name := task.Project(base)
-	for n := 2; slices.ContainsFunc(s.Projects, func(p Project) bool { return strings.EqualFold(string(p.Name), string(name)) }); n++ {
-		name = task.Project(fmt.Sprintf("%s-%d", base, n))
-	}
-	return name
-}
-
 // Register makes a project of the repository that the folder is in, unless it is one already or the
 // folder is in none.
-func (e *Engine) Register(ctx context.Context, dir string) (Outcome, error) {
+func (e *Engine) Register(ctx context.Context, dir string) (ledger.Outcome, error) {
 	o, err := e.act()
 	if err != nil {
-		return Outcome{}, err
+		return ledger.Outcome{}, err
 	}
-	n, err := o.neighbourhood(ctx, Where{Dir: dir}, true)
+	n, err := o.neighbourhood(ctx, lookup.Where{Dir: dir}, true)
 	for _, broken := range n.broken {
-		o.warnf("%s", brief(broken))
+		o.warnf("%s", fault.Brief(broken))
 	}
 	return o.outcome(task.Task{}), err
 }
-
-// ErrNoProject is for a request that needs a project before there is any.
-var ErrNoProject = errors.New("there is no project yet; run this inside a git repository, which adds it, or `pablo project add PATH`")
 
 // none explains why no project is left to choose from.
 func (n neighbourhood) none() error {
 	if len(n.broken) > 0 {
 		return errors.Join(n.broken...)
 	}
-	return ErrNoProject
+	return lookup.ErrNoProject
 }
 
 // chooseAny is choose for a request that says nothing of its project, and so means the user's own repository.
@@ -202,9 +188,9 @@ func (n neighbourhood) choose(fitting []site, what string) (site, error) {
 	case 1:
 		return fitting[0], nil
 	}
-	ambiguous := &AmbiguousError{What: fmt.Sprintf("%s fits several projects", what)}
+	ambiguous := &lookup.AmbiguousError{What: fmt.Sprintf("%s fits several projects", what)}
 	for _, s := range fitting {
-		ambiguous.Candidates = append(ambiguous.Candidates, Candidate{Project: s.Name, Text: fmt.Sprintf("%s (%s)", s.Name, s.Path)})
+		ambiguous.Candidates = append(ambiguous.Candidates, lookup.Candidate{Project: s.Name, Text: fmt.Sprintf("%s (%s)", s.Name, s.Path)})
 	}
 	return site{}, ambiguous
 }

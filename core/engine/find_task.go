@@ -7,12 +7,15 @@ import (
 	"strconv"
 	"strings"
 
+	"pablo/core/git"
+	"pablo/core/lookup"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
 // Resolve finds the task that a person means by an id, an issue key, a branch, #PR or a URL, or with
 // no name, by the folder that they are in.
-func (e *Engine) Resolve(ctx context.Context, name string, where Where) (task.Task, error) {
+func (e *Engine) Resolve(ctx context.Context, name string, where lookup.Where) (task.Task, error) {
 	o, err := e.look()
 	if err == nil {
 		err = o.checkProject(where.Project)
@@ -23,12 +26,12 @@ func (e *Engine) Resolve(ctx context.Context, name string, where Where) (task.Ta
 	name = strings.TrimSpace(name)
 	var elsewhere task.Task
 	if id, err := strconv.Atoi(name); err == nil && id > 0 {
-		elsewhere, err = read(o.Store, func(r Reader) (task.Task, error) { return r.Task(task.ID(id)) })
+		elsewhere, err = storage.Read(o.Store, func(r storage.Reader) (task.Task, error) { return r.Task(task.ID(id)) })
 		if err == nil && (where.Project == "" || elsewhere.Project == where.Project) {
 			return elsewhere, nil
 		}
 	}
-	live, err := read(o.Store, Reader.Tasks)
+	live, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -39,7 +42,7 @@ func (e *Engine) Resolve(ctx context.Context, name string, where Where) (task.Ta
 	misfits := func(t task.Task) bool { return foreign(t) || !answersTo(t, name) }
 	fitting := slices.DeleteFunc(slices.Clone(live), misfits)
 	if len(fitting) == 0 {
-		archived, err := read(o.Store, Reader.Archived)
+		archived, err := storage.Read(o.Store, storage.Reader.Archived)
 		if err != nil {
 			return task.Task{}, err
 		}
@@ -120,19 +123,14 @@ func pickTask(fitting []task.Task, name string, here []task.Project) (task.Task,
 	if len(fitting) == 1 || !newest.Open() && sameProject {
 		return newest, nil
 	}
-	ambiguous := &AmbiguousError{What: fmt.Sprintf("%q fits several tasks", name)}
+	ambiguous := &lookup.AmbiguousError{What: fmt.Sprintf("%q fits several tasks", name)}
 	for _, t := range fitting {
-		ambiguous.Candidates = append(ambiguous.Candidates, Candidate{Project: t.Project, Task: t.ID, Text: fmt.Sprintf("%d  %s  %s", t.ID, t.Project, t.Title)})
+		ambiguous.Candidates = append(ambiguous.Candidates, lookup.Candidate{Project: t.Project, Task: t.ID, Text: fmt.Sprintf("%d  %s  %s", t.ID, t.Project, t.Title)})
 	}
 	return task.Task{}, ambiguous
 }
 
-// ErrNoTaskHere is for a request that names no task, from a folder that is none's.
-var ErrNoTaskHere error = &UsageError{
-	Problem: "this folder is no task's worktree; name the task by its id, issue, branch or '#PR', which a shell needs quoted (`pablo tasks` lists them)",
-}
-
-func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where Where) (task.Task, error) {
+func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where lookup.Where) (task.Task, error) {
 	tasks = slices.DeleteFunc(tasks, func(t task.Task) bool { return where.Project != "" && t.Project != where.Project })
 	slices.Reverse(tasks)
 	made := func(t task.Task) bool { return t.MadeWorktree && within(where.Dir, t.Worktree) }
@@ -146,7 +144,7 @@ func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where Where) 
 			return task.Task{}, err
 		}
 		for _, t := range tasks {
-			if o.clone(t) == location.Clone && holder(worktrees, t.Branch) == location.Worktree {
+			if o.clone(t) == location.Clone && git.CheckoutOf(worktrees, t.Branch) == location.Worktree {
 				return t, nil
 			}
 		}
@@ -154,5 +152,5 @@ func (o *operation) taskAt(ctx context.Context, tasks []task.Task, where Where) 
 	if i := slices.IndexFunc(tasks, made); i >= 0 {
 		return tasks[i], nil
 	}
-	return task.Task{}, ErrNoTaskHere
+	return task.Task{}, lookup.ErrNoTaskHere
 }

@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/naming"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
@@ -36,10 +39,10 @@ func (h host) Change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, e
 }
 
 func (h host) Lock(ctx context.Context, id task.ID) (func(), error) {
-	return h.Locks.Lock(ctx, taskLock(id))
+	return h.Locks.Lock(ctx, storage.TaskLock(id))
 }
 
-func (host) Brief(err error) string { return brief(err) }
+func (host) Brief(err error) string { return fault.Brief(err) }
 
 // OpenScratch records the worktree before it makes it, so that no crash leaves one that nobody knows of.
 func (h host) OpenScratch(ctx context.Context, id task.ID, name string, at task.SHA) (task.Scratch, error) {
@@ -51,7 +54,7 @@ func (h host) OpenScratch(ctx context.Context, id task.ID, name string, at task.
 		return task.Scratch{}, err
 	}
 	scratch := task.Scratch{Name: name, At: at, Path: h.unusedFolder(parent, task.Branch(fmt.Sprintf("%d-%s", id, naming.Slug(name))))}
-	t, err := h.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+	t, err := h.changeWith(id, func(w storage.Writer, s *lifecycle.Step) error {
 		others, err := w.Tasks()
 		scratch.Port = freePort(others)
 		s.Task.Scratches = append(s.Task.Scratches, scratch)
@@ -100,7 +103,7 @@ func (o *operation) removeScratch(ctx context.Context, id task.ID, name string, 
 	if scratch.Made && o.Files.Exists(scratch.Path) {
 		if script := o.project(t).Teardown; scratch.SetUp && script != "" {
 			if err := o.runTeardown(ctx, t, scratch.Path, o.scratchEnv(t, scratch)); err != nil {
-				troubles = append(troubles, fmt.Sprintf("the teardown command failed in %s: %s", scratch.Path, brief(err)))
+				troubles = append(troubles, fmt.Sprintf("the teardown command failed in %s: %s", scratch.Path, fault.Brief(err)))
 			}
 		}
 		if save {
@@ -111,13 +114,13 @@ func (o *operation) removeScratch(ctx context.Context, id task.ID, name string, 
 			unsaved = o.saveUnseen(ctx, t, scratch)
 		}
 	} else if scratch.Made && o.Files.Exists(o.clone(t)) { // its commits outlast its folder
-		unsaved = o.saveStranded(ctx, t, Going{Worktree: scratch.Path, Safe: []task.SHA{scratch.At}})
+		unsaved = o.saveStranded(ctx, t, git.Removal{Worktree: scratch.Path, Safe: []task.SHA{scratch.At}})
 	}
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	if unsaved != nil {
-		troubles = append(troubles, fmt.Sprintf("left %s for you to remove, since its work could not be saved: %s", scratch.Path, brief(unsaved)))
+		troubles = append(troubles, fmt.Sprintf("left %s for you to remove, since its work could not be saved: %s", scratch.Path, fault.Brief(unsaved)))
 	} else if err := o.Git.RemoveScratch(ctx, o.clone(t), scratch.Path); err != nil {
 		return err
 	}
@@ -165,7 +168,7 @@ func (o *operation) saveScratch(ctx context.Context, t task.Task, scratch task.S
 func (o *operation) saveUnseen(ctx context.Context, t task.Task, scratch task.Scratch) error {
 	status, err := o.Git.Status(ctx, scratch.Path)
 	if err == nil {
-		err = o.saveStranded(ctx, t, Going{Worktree: scratch.Path, Safe: []task.SHA{scratch.At, status.Head}})
+		err = o.saveStranded(ctx, t, git.Removal{Worktree: scratch.Path, Safe: []task.SHA{scratch.At, status.Head}})
 	}
 	if err != nil {
 		return err

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strconv"
 
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
@@ -29,7 +32,7 @@ func (h syncHost) Parent(child task.Task, branch task.Branch) (task.Task, bool) 
 }
 
 func (h syncHost) Merged(ctx context.Context, repo task.Repo, branch task.Branch) (task.PullRequest, bool, error) {
-	probed, err := only(h.Forge.Probe(ctx, repo.Host, []Probe{{Repo: repo, Branch: branch}}))
+	probed, err := task.Only(h.Forge.Probe(ctx, repo.Host, []forge.Probe{{Repo: repo, Branch: branch}}))
 	i := slices.IndexFunc(probed.Candidates, func(pull task.PullSummary) bool {
 		return repo.Is(task.Repo{Host: repo.Host, Owner: pull.HeadOwner, Name: repo.Name})
 	})
@@ -50,14 +53,14 @@ func (h host) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch)
 
 func (h syncHost) FollowBase(ctx context.Context, t task.Task) (task.Task, error) {
 	followed, err := h.followBase(ctx, t)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		return t, nil
 	}
 	return h.located(followed), err
 }
 
 func (h syncHost) Busy(id task.ID) (task.Agent, error) {
-	active, err := read(h.Store, Reader.ActiveRuns)
+	active, err := storage.Read(h.Store, storage.Reader.ActiveRuns)
 	for _, run := range active {
 		if run.Task == id {
 			return run.Name, err
@@ -68,13 +71,13 @@ func (h syncHost) Busy(id task.ID) (task.Agent, error) {
 
 func (h syncHost) CheckResolver(t task.Task) error {
 	if _, err := h.harness(h.project(t).Agents.Profiles[task.Resolver]); err != nil {
-		return workflow.Obstaclef("resolve it yourself, since there is no agent to: %s", brief(err))
+		return workflow.Obstaclef("resolve it yourself, since there is no agent to: %s", fault.Brief(err))
 	}
 	return nil
 }
 
 func (h syncHost) QueueResolver(ctx context.Context, id task.ID, resolution task.Resolution, cause task.Cause) (task.RunID, error) {
-	_, err := h.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+	_, err := h.changeWith(id, func(w storage.Writer, s *lifecycle.Step) error {
 		run, err := h.queueRun(w, s, task.Resolver, cause)
 		resolution.Run, s.Task.Sync.Resolution = run.ID, &resolution
 		return err
@@ -83,14 +86,6 @@ func (h syncHost) QueueResolver(ctx context.Context, id task.ID, resolution task
 		return 0, err
 	}
 	return resolution.Run, h.dispatch(ctx)
-}
-
-// ErrStacked is a Retargeter's error for a pull request whose base the forge sets itself.
-var ErrStacked = rebase.ErrStacked
-
-// Retargeter is a Forge that can change the base of an open pull request.
-type Retargeter interface {
-	Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error
 }
 
 // parentOf finds the task that child builds on by way of a branch. live are the tasks that are not archived.
@@ -108,7 +103,7 @@ func (o *operation) parentOf(child task.Task, branch task.Branch, live []task.Ta
 // footingOn finds where a new task begins: on a branch of the remote, or on the open task that is named.
 // A branch on the remote outranks a task's id, key or pull request of the same name.
 func (o *operation) footingOn(ctx context.Context, s site, name task.Branch, remote map[task.Branch]task.SHA) (task.Footing, error) {
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return task.Footing{}, err
 	}
@@ -131,7 +126,7 @@ func (o *operation) footingOn(ctx context.Context, s site, name task.Branch, rem
 }
 
 func (o *operation) pullBase(ctx context.Context, t task.Task) (task.Branch, error) {
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return "", err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/failure"
@@ -44,11 +45,12 @@ func (j *job) runFlow(ctx context.Context, runner *workflow.Runner) (err error) 
 	return err
 }
 
-func (h *flowHost) Now() time.Time         { return h.now() }
+func (h *flowHost) Now() time.Time { return h.now() }
+
 func (h *flowHost) Exists(dir string) bool { return h.Files.Exists(dir) }
 
 func (h *flowHost) Record(phases []task.Phase) error {
-	_, err := h.changeRun(h.run, func(_ Writer, run *task.Run) error { run.Phases = phases; return nil })
+	_, err := h.changeRun(h.run, func(_ storage.Writer, run *task.Run) error { run.Phases = phases; return nil })
 	return err
 }
 
@@ -81,13 +83,15 @@ func (h *flowHost) FailedChecks(ctx context.Context, t task.Task) (failed []fail
 }
 
 func (h *flowHost) Runs() ([]task.Run, error) {
-	return read(h.Store, func(r Reader) ([]task.Run, error) { return r.RunsOf(h.task.ID) })
+	return storage.Read(h.Store, func(r storage.Reader) ([]task.Run, error) { return r.RunsOf(h.task.ID) })
 }
 
-func (h *flowHost) Lessons() ([]task.Lesson, error) { return read(h.Store, Reader.Lessons) }
+func (h *flowHost) Lessons() ([]task.Lesson, error) {
+	return storage.Read(h.Store, storage.Reader.Lessons)
+}
 
 func (h *flowHost) Learn(learnt []task.Lesson) error {
-	return h.Store.Update(func(w Writer) error {
+	return h.Store.Update(func(w storage.Writer) error {
 		known, err := w.Lessons()
 		if err != nil {
 			return err

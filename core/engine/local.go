@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -82,7 +83,7 @@ func (v *localView) parent(t task.Task) task.Parent {
 }
 
 // compareLocal brings each open pull request's Local up to date, once the forge's news is in.
-func (p *poll) compareLocal(ctx context.Context, sightings []*sighting) {
+func (p *poller) compareLocal(ctx context.Context, sightings []*sighting) {
 	view := p.newLocalView(nil)
 	for _, seen := range sightings {
 		view.add(seen.task)
@@ -103,7 +104,7 @@ func (p *poll) compareLocal(ctx context.Context, sightings []*sighting) {
 			return nil
 		})
 		if err != nil {
-			p.problem(brief(err))
+			p.problem(fault.Brief(err))
 			return
 		}
 		seen.overtaken = seen.overtaken || changed.Revision != t.Revision

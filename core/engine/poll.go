@@ -10,53 +10,29 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
+	"pablo/core/machine"
+	"pablo/core/poll"
 	"pablo/core/runs"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
-// PollRequest says how to poll.
-type PollRequest struct {
-	// Project narrows the poll to one project.
-	Project task.Project
-	// Now cuts short the back-off of sources that have been failing, though never a rate limit.
-	Now bool
-	// DryRun reports the first transitions and the effects that they would have, and changes nothing.
-	DryRun bool
-	// LeaveCleanUp returns before the effects of closed tasks, since a teardown can take minutes.
-	LeaveCleanUp bool
-}
-
-// PollReport is what one poll did.
-type PollReport struct {
-	// Busy is set when another process was polling, so that this one did nothing.
-	Busy bool
-	// Holder is that process.
-	Holder Holder
-	Events []Event
-	// Problems are what could not be polled or done, each with its cure.
-	Problems []string
-	Warnings []string
-	// Unheard are alerts for which there was no desktop.
-	Unheard []Alert
-	// CleanUp, if set, does what LeaveCleanUp has left. Other polls may run meanwhile.
-	CleanUp func(context.Context) (PollReport, error)
-}
-
 // Poll observes every task once, makes the transitions that are due and runs their effects.
 // What fails is in the report; the error is for what kept it from polling at all.
-func (e *Engine) Poll(ctx context.Context, request PollRequest) (PollReport, error) {
+func (e *Engine) Poll(ctx context.Context, request poll.Request) (poll.Report, error) {
 	o, err := e.act()
 	if err != nil {
-		return PollReport{}, err
+		return poll.Report{}, err
 	}
 	if err := o.checkProject(request.Project); err != nil {
-		return PollReport{}, err
+		return poll.Report{}, err
 	}
-	p := &poll{operation: o, request: request}
+	p := &poller{operation: o, request: request}
 	err = p.runInTurn(ctx)
-	if locked, busy := errors.AsType[*LockedError](err); busy {
-		return PollReport{Busy: true, Holder: locked.Holder}, nil
+	if locked, busy := errors.AsType[*storage.LockedError](err); busy {
+		return poll.Report{Busy: true, Holder: locked.Holder}, nil
 	}
 	if errors.Is(err, errOvertaken) {
 		return p.takeReport(), nil
@@ -69,18 +45,18 @@ func (e *Engine) Poll(ctx context.Context, request PollRequest) (PollReport, err
 		return p.takeReport(), err
 	}
 	report := p.takeReport()
-	report.CleanUp = func(ctx context.Context) (PollReport, error) {
+	report.CleanUp = func(ctx context.Context) (poll.Report, error) {
 		err := p.closeDown(ctx)
 		return p.takeReport(), err
 	}
 	return report, nil
 }
 
-type poll struct {
+type poller struct {
 	*operation
-	request  PollRequest
+	request  poll.Request
 	problems []string
-	unheard  []Alert
+	unheard  []machine.Alert
 	// polled is when the last poll ended, as far as this one knows.
 	polled time.Time
 	// closing are the closed tasks that have effects to run.
@@ -91,15 +67,15 @@ type poll struct {
 var errOvertaken = errors.New("another poll has gone past this one")
 
 // takeReport is what has happened since the last one.
-func (p *poll) takeReport() PollReport {
-	report := PollReport{Events: p.events, Problems: p.problems, Warnings: p.warnings, Unheard: p.unheard}
+func (p *poller) takeReport() poll.Report {
+	report := poll.Report{Events: p.events, Problems: p.problems, Warnings: p.warnings, Unheard: p.unheard}
 	p.events, p.problems, p.warnings, p.unheard = nil, nil, nil, nil
 	return report
 }
 
-func (p *poll) runInTurn(ctx context.Context) error {
+func (p *poller) runInTurn(ctx context.Context) error {
 	if !p.request.DryRun {
-		unlock, err := p.takeTurnAt(pollLock)
+		unlock, err := p.takeTurnAt(storage.PollLock)
 		if err != nil {
 			return err
 		}
@@ -109,7 +85,7 @@ func (p *poll) runInTurn(ctx context.Context) error {
 }
 
 // closeDown runs the effects of closed tasks. It needs only their own locks, and so holds up no other poll.
-func (p *poll) closeDown(ctx context.Context) error {
+func (p *poller) closeDown(ctx context.Context) error {
 	var err error
 	for _, seen := range p.closing {
 		p.carryOut(ctx, seen)
@@ -119,7 +95,7 @@ func (p *poll) closeDown(ctx context.Context) error {
 }
 
 // checkTurn is for each transaction that stores what the poll has fetched.
-func (p *poll) checkTurn(r Reader) error {
+func (p *poller) checkTurn(r storage.Reader) error {
 	shared, err := r.Shared()
 	if err == nil && !shared.Polled.Equal(p.polled) {
 		return errOvertaken
@@ -127,14 +103,14 @@ func (p *poll) checkTurn(r Reader) error {
 	return err
 }
 
-func (p *poll) problem(text string) {
+func (p *poller) problem(text string) {
 	if !slices.Contains(p.problems, text) {
 		p.problems = append(p.problems, text)
 	}
 }
 
 // run decodes the stored tasks once, and reads again only those that have news.
-func (p *poll) run(ctx context.Context) error {
+func (p *poller) run(ctx context.Context) error {
 	tasks, shared, err := p.prepare(ctx)
 	if err != nil {
 		return err
@@ -160,7 +136,7 @@ func (p *poll) run(ctx context.Context) error {
 }
 
 // prepare clears up after processes that have died, and catches up with what the user has done in git.
-func (p *poll) prepare(ctx context.Context) ([]task.Task, task.Shared, error) {
+func (p *poller) prepare(ctx context.Context) ([]task.Task, task.Shared, error) {
 	if p.request.DryRun {
 		return p.tasksAndShared()
 	}
@@ -182,7 +158,7 @@ func (p *poll) prepare(ctx context.Context) ([]task.Task, task.Shared, error) {
 }
 
 // round acts on the answers so far. A poll has a second one only if a source is slow.
-func (p *poll) round(ctx context.Context, survey *survey, answered []*sighting) error {
+func (p *poller) round(ctx context.Context, survey *survey, answered []*sighting) error {
 	// Every task moves before any effect runs, so that a slow one holds up no other's news.
 	var busy, refetched []*sighting
 	for _, seen := range answered {
@@ -204,7 +180,7 @@ func (p *poll) round(ctx context.Context, survey *survey, answered []*sighting) 
 		}
 		seen.pull, seen.issue = nil, nil
 	}
-	err := p.Store.Update(func(w Writer) error {
+	err := p.Store.Update(func(w storage.Writer) error {
 		if err := p.checkTurn(w); err != nil {
 			return err
 		}
@@ -253,7 +229,7 @@ const (
 	news
 )
 
-func (p *poll) weigh(seen *sighting) weight {
+func (p *poller) weigh(seen *sighting) weight {
 	trial, pass := p.step(*seen.task), seen.pass
 	confirmed := seen.apply(trial, &pass)
 	refetched := confirmed && seen.pull != nil && seen.task.PR != nil
@@ -270,7 +246,7 @@ func (p *poll) weigh(seen *sighting) weight {
 }
 
 // redate spares pull requests that were found unchanged another fetch for a while, and a transaction each.
-func (p *poll) redate(w Writer, refetched []*sighting) error {
+func (p *poller) redate(w storage.Writer, refetched []*sighting) error {
 	for _, seen := range refetched {
 		t, err := w.Task(seen.task.ID)
 		if err == nil && t.Revision == seen.task.Revision && t.PR.Fingerprint == seen.task.PR.Fingerprint {
@@ -285,11 +261,11 @@ func (p *poll) redate(w Writer, refetched []*sighting) error {
 }
 
 // decide records one task's news, and reports whether it has effects to run.
-func (p *poll) decide(seen *sighting) (hasEffects bool, err error) {
+func (p *poller) decide(seen *sighting) (hasEffects bool, err error) {
 	// A command that is at work on the task is changing the very facts that were fetched.
 	confirmed := false
-	err = p.ifFree(taskLock(seen.task.ID), func() error {
-		t, err := p.changeWith(seen.task.ID, func(w Writer, s *lifecycle.Step) error {
+	err = p.ifFree(storage.TaskLock(seen.task.ID), func() error {
+		t, err := p.changeWith(seen.task.ID, func(w storage.Writer, s *lifecycle.Step) error {
 			if err := p.checkTurn(w); err != nil {
 				return err
 			}
@@ -307,8 +283,8 @@ func (p *poll) decide(seen *sighting) (hasEffects bool, err error) {
 }
 
 // carryOut runs a task's effects, and goes on through the states that they lead to.
-func (p *poll) carryOut(ctx context.Context, seen *sighting) {
-	unlock, err := p.Locks.TryLock(taskLock(seen.task.ID))
+func (p *poller) carryOut(ctx context.Context, seen *sighting) {
+	unlock, err := p.Locks.TryLock(storage.TaskLock(seen.task.ID))
 	if err != nil {
 		return // whoever holds it runs the effects
 	}
@@ -320,7 +296,7 @@ func (p *poll) carryOut(ctx context.Context, seen *sighting) {
 	_, failure := p.runEffects(ctx, seen.task.ID, options)
 	t, err := p.task(seen.task.ID)
 	if failure = cmp.Or(failure, err); failure != nil {
-		p.problem(fmt.Sprintf("task %d (%s): %s", seen.task.ID, seen.task.Branch, brief(failure)))
+		p.problem(fmt.Sprintf("task %d (%s): %s", seen.task.ID, seen.task.Branch, fault.Brief(failure)))
 	}
 	if err != nil {
 		return
@@ -330,7 +306,7 @@ func (p *poll) carryOut(ctx context.Context, seen *sighting) {
 	seen.failed = slices.DeleteFunc(slices.Clone(t.Effects), func(e task.Effect) bool { return e.Error == "" || p.unreachable[sourceOf(t, e)] })
 }
 
-func (p *poll) updateShared(shared *task.Shared, survey *survey) {
+func (p *poller) updateShared(shared *task.Shared, survey *survey) {
 	p.polled = p.now()
 	shared.Polled = p.polled
 	if p.request.Project == "" || shared.Sources == nil {

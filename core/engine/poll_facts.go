@@ -5,21 +5,15 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/forge"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
-// only unwraps the answer to a batch of one.
-func only[T any](results []Result[T], err error) (T, error) {
-	if err != nil {
-		var none T
-		return none, err
-	}
-	return results[0].Value, results[0].Err
-}
-
 func (o *operation) fetchPull(ctx context.Context, ref task.PullRef) (task.PullRequest, error) {
-	pull, err := only(o.Forge.Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
+	pull, err := task.Only(o.Forge.Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
 	return maskPull(pull), err
 }
 
@@ -31,11 +25,11 @@ func (o *operation) findPull(ctx context.Context, t task.Task) (pull task.PullRe
 		}
 		t.PR = &pull
 	}
-	probed, err := only(o.Forge.Probe(ctx, t.Remotes.Upstream.Repo.Host, []Probe{probeFor(t)}))
+	probed, err := task.Only(o.Forge.Probe(ctx, t.Remotes.Upstream.Repo.Host, []forge.Probe{probeFor(t)}))
 	if err != nil {
 		return pull, false, err
 	}
-	all, err := read(o.Store, Reader.Tasks)
+	all, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return pull, false, err
 	}
@@ -48,8 +42,8 @@ func (o *operation) findPull(ctx context.Context, t task.Task) (pull task.PullRe
 }
 
 // probeFor asks about the task's pull request, and about its branch while a new one could turn up.
-func probeFor(t task.Task) Probe {
-	probe := Probe{Repo: t.Remotes.Upstream.Repo}
+func probeFor(t task.Task) forge.Probe {
+	probe := forge.Probe{Repo: t.Remotes.Upstream.Repo}
 	if t.PR != nil {
 		probe.Number, probe.Known = t.PR.Ref.Number, t.PR
 	}
@@ -60,7 +54,7 @@ func probeFor(t task.Task) Probe {
 }
 
 // pullOf says which pull request is the task's, going by the answer to probeFor. Once that is fetched, owns has the last word.
-func pullOf(s lifecycle.Subject, probed Probed, all []task.Task) (task.PullRef, bool) {
+func pullOf(s lifecycle.Subject, probed forge.Probed, all []task.Task) (task.PullRef, bool) {
 	taken := func(ref task.PullRef) bool {
 		return slices.ContainsFunc(all, func(other task.Task) bool {
 			return other.ID != s.Task.ID && other.PR != nil && other.PR.Ref.Is(ref) && (other.Open() || other.PR.State != task.PullOpen)
@@ -98,10 +92,10 @@ func (o *operation) heldHead(ctx context.Context, t task.Task, pull task.PullReq
 }
 
 func (o *operation) discussion(ctx context.Context, ref task.PullRef) (task.Discussion, error) {
-	return only(o.Forge.Discussions(ctx, ref.Repo.Host, []task.PullRef{ref}))
+	return task.Only(o.Forge.Discussions(ctx, ref.Repo.Host, []task.PullRef{ref}))
 }
 
-func (o *operation) tracker(ref task.IssueRef) (Tracker, error) {
+func (o *operation) tracker(ref task.IssueRef) (tracker.Tracker, error) {
 	tracker, known := o.Trackers[ref.Tracker]
 	if !known {
 		return nil, fmt.Errorf("this pablo has no tracker %q, which %s is in; upgrade it, or `pablo link` another issue", ref.Tracker, ref.Key)
@@ -121,13 +115,13 @@ func (o *operation) readIssue(ctx context.Context, ref task.IssueRef) (task.Issu
 
 // observeIssue asks the tracker for the task's issue as it is now.
 func (o *operation) observeIssue(ctx context.Context, t task.Task) (task.Issue, error) {
-	tracker, err := o.tracker(t.Issue.Ref)
+	issues, err := o.tracker(t.Issue.Ref)
 	if err != nil {
 		return task.Issue{}, err
 	}
 	watch := watchIssue(o.subject(t))
 	watch.Reread = true
-	issue, err := only(tracker.Observe(ctx, []IssueWatch{watch}))
+	issue, err := task.Only(issues.Observe(ctx, []tracker.Watch{watch}))
 	return maskIssue(issue), err
 }
 

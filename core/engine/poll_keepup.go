@@ -6,38 +6,40 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/fault"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/poll"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
 )
 
-const syncLock LockName = "sync"
-
-// KeepUp is the slow half of a poll: it finishes the landings that were cut short, and runs the syncs
+// SyncDue is the slow half of a poll: it finishes the landings that were cut short, and runs the syncs
 // that are due. Call it after Poll. It has a lock of its own, so a remote that hangs holds up no poll.
 // With nothing due it starts no process.
-func (e *Engine) KeepUp(ctx context.Context, request PollRequest) (PollReport, error) {
+func (e *Engine) SyncDue(ctx context.Context, request poll.Request) (poll.Report, error) {
 	o, err := e.act()
 	if err != nil {
-		return PollReport{}, err
+		return poll.Report{}, err
 	}
-	p := &poll{operation: o, request: request}
+	p := &poller{operation: o, request: request}
 	if !request.DryRun {
-		unlock, err := o.takeTurnAt(syncLock)
-		if errors.Is(err, ErrLocked) {
-			return PollReport{Busy: true}, nil
+		unlock, err := o.takeTurnAt(storage.SyncLock)
+		if errors.Is(err, storage.ErrLocked) {
+			return poll.Report{Busy: true}, nil
 		}
 		if err != nil {
-			return PollReport{}, err
+			return poll.Report{}, err
 		}
 		defer unlock()
 	}
 	err = p.keepUp(ctx)
-	return PollReport{Events: o.events, Problems: p.problems, Warnings: o.warnings, Unheard: p.unheard}, err
+	return poll.Report{Events: o.events, Problems: p.problems, Warnings: o.warnings, Unheard: p.unheard}, err
 }
 
-func (p *poll) keepUp(ctx context.Context) error {
+func (p *poller) keepUp(ctx context.Context) error {
 	tasks, shared, err := p.tasksAndShared()
 	if err != nil {
 		return err
@@ -56,7 +58,7 @@ func (p *poll) keepUp(ctx context.Context) error {
 	due := agenda.Projects()
 	for _, name := range due {
 		if p.request.DryRun {
-			p.events = append(p.events, Event{Note: fmt.Sprintf("would sync %s", name)})
+			p.events = append(p.events, ledger.Event{Note: fmt.Sprintf("would sync %s", name)})
 		} else if err := p.syncOnSchedule(ctx, name, agenda); err != nil {
 			return err
 		}
@@ -68,13 +70,13 @@ func (p *poll) keepUp(ctx context.Context) error {
 }
 
 // tend goes on with what a task's branch is in the middle of, and notices a commit that overtakes a conflict or a question.
-func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[task.Branch]task.SHA) task.Task {
+func (p *poller) tend(ctx context.Context, t task.Task, branches map[string]map[task.Branch]task.SHA) task.Task {
 	if rebase.WaitsToGoOn(p.subject(t)) {
 		// Whoever holds the lock is at it already.
-		if unlock, err := p.Locks.TryLock(taskLock(t.ID)); err == nil {
+		if unlock, err := p.Locks.TryLock(storage.TaskLock(t.ID)); err == nil {
 			unlock()
 			if err := p.goOn(ctx, t); err != nil {
-				p.problem(fmt.Sprintf("task %d (%s): %s", t.ID, t.Branch, brief(err)))
+				p.problem(fmt.Sprintf("task %d (%s): %s", t.ID, t.Branch, fault.Brief(err)))
 			}
 		}
 		return t
@@ -97,7 +99,7 @@ func (p *poll) tend(ctx context.Context, t task.Task, branches map[string]map[ta
 		return nil
 	})
 	if err != nil {
-		p.problem(brief(err))
+		p.problem(fault.Brief(err))
 		return t
 	}
 	return changed
@@ -134,7 +136,7 @@ func (o *operation) resumeLanding(ctx context.Context, t task.Task) error {
 
 // syncOnSchedule takes all of a project's tasks, or those that are outdated. A remote
 // that cannot be reached is a warning: the forge's news is whole without it.
-func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, agenda rebase.Agenda) error {
+func (p *poller) syncOnSchedule(ctx context.Context, name task.Project, agenda rebase.Agenda) error {
 	project, _ := p.settings.Project(name)
 	edit := func(change func(task.Source) task.Source) error {
 		return p.changeShared(func(shared *task.Shared) {
@@ -152,9 +154,9 @@ func (p *poll) syncOnSchedule(ctx context.Context, name task.Project, agenda reb
 		return context.Cause(ctx)
 	}
 	if err := rebase.Failures(results); err != nil && project.Sync.AutoApply {
-		p.problem(brief(err))
+		p.problem(fault.Brief(err))
 	} else if err = errors.Join(failure, err); err != nil {
-		p.warnf("%s", brief(err))
+		p.warnf("%s", fault.Brief(err))
 	}
 	return edit(func(last task.Source) task.Source { return agenda.Ended(name, last, failure, p.now()) })
 }

@@ -3,12 +3,13 @@ package engine
 import (
 	"slices"
 
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
 // rehearse reports what a poll would make of the news, and records nothing.
-func (p *poll) rehearse(sightings []*sighting) error {
-	active, err := read(p.Store, Reader.ActiveRuns)
+func (p *poller) rehearse(sightings []*sighting) error {
+	active, err := storage.Read(p.Store, storage.Reader.ActiveRuns)
 	for _, seen := range sightings {
 		if !seen.due {
 			continue
@@ -24,7 +25,7 @@ func (p *poll) rehearse(sightings []*sighting) error {
 }
 
 // idle reports whether an effect would find nothing to do on this machine.
-func (p *poll) idle(t task.Task, effect task.Effect, active []task.Run) bool {
+func (p *poller) idle(t task.Task, effect task.Effect, active []task.Run) bool {
 	switch effect.Verb {
 	case task.LaunchAgent:
 		_, _, err := p.harnessFor(p.project(t), task.Agent(effect.Arg))

@@ -9,8 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 const (
@@ -64,16 +67,7 @@ type sourceAnswer struct {
 	standings standings
 }
 
-func forgeSource(host task.Host) task.SourceName { return task.SourceName(host) }
-
-func trackerSource(tracker task.Tracker, host task.Host) task.SourceName {
-	if host == "" {
-		return task.SourceName(tracker)
-	}
-	return task.SourceName(host + " issues")
-}
-
-func (p *poll) beginSurvey(ctx context.Context, tasks []task.Task, last standings) *survey {
+func (p *poller) beginSurvey(ctx context.Context, tasks []task.Task, last standings) *survey {
 	s := &survey{sources: standings{}, pending: map[task.SourceName][]issueQuery{}}
 	inquiries := p.inquiries(s, tasks)
 	s.answers = make(chan sourceAnswer, len(inquiries))
@@ -92,7 +86,7 @@ func (p *poll) beginSurvey(ctx context.Context, tasks []task.Task, last standing
 }
 
 // inquiries sorts the tasks by their sources.
-func (p *poll) inquiries(s *survey, tasks []task.Task) map[task.SourceName]inquiry {
+func (p *poller) inquiries(s *survey, tasks []task.Task) map[task.SourceName]inquiry {
 	onForge := map[task.Host][]*sighting{}
 	asked := p.now()
 	for i := range tasks {
@@ -104,9 +98,9 @@ func (p *poll) inquiries(s *survey, tasks []task.Task) map[task.SourceName]inqui
 			continue
 		}
 		host := t.Remotes.Upstream.Repo.Host
-		seen.forge, onForge[host] = forgeSource(host), append(onForge[host], seen)
+		seen.forge, onForge[host] = task.ForgeSource(host), append(onForge[host], seen)
 		if t.Issue != nil && p.Trackers[t.Issue.Ref.Tracker] != nil {
-			name := trackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
+			name := task.TrackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
 			s.pending[name] = append(s.pending[name], issueQuery{seen: seen, task: t})
 		}
 	}
@@ -115,15 +109,15 @@ func (p *poll) inquiries(s *survey, tasks []task.Task) map[task.SourceName]inqui
 		inquiries[name] = func(ctx context.Context) (missed, error) { return p.askTracker(ctx, queries) }
 	}
 	for host, group := range onForge {
-		s.pending[forgeSource(host)] = nil
-		inquiries[forgeSource(host)] = func(ctx context.Context) (missed, error) { return p.askForge(ctx, host, group, tasks) }
+		s.pending[task.ForgeSource(host)] = nil
+		inquiries[task.ForgeSource(host)] = func(ctx context.Context) (missed, error) { return p.askForge(ctx, host, group, tasks) }
 	}
 	return inquiries
 }
 
 // await returns once all sources have answered, or one has and the others take their time. It lists
 // the tasks whose forge is not among those.
-func (p *poll) await(s *survey) []*sighting {
+func (p *poller) await(s *survey) []*sighting {
 	var impatient <-chan time.Time
 	heard := standings{}
 	for waiting := true; waiting && len(s.pending) > 0; {
@@ -154,22 +148,22 @@ func (p *poll) await(s *survey) []*sighting {
 }
 
 // consult asks a source unless it is to be left alone for now.
-func (p *poll) consult(ctx context.Context, name task.SourceName, source task.Source, ask inquiry) standings {
+func (p *poller) consult(ctx context.Context, name task.SourceName, source task.Source, ask inquiry) standings {
 	if !lifecycle.DueAfter(source.FailedAt, source.RetryAt, p.now()) && (source.Limited || !p.request.Now) {
 		return standings{name: source}
 	}
 	misses, err := ask(ctx)
 	standing := standings{name: {Answered: p.now()}}
 	for what, reason := range misses {
-		standing[what] = task.Source{Error: fmt.Sprintf("%s: %s", what, brief(reason))}
-		if _, limited := errors.AsType[*RateLimitError](reason); limited {
+		standing[what] = task.Source{Error: fmt.Sprintf("%s: %s", what, fault.Brief(reason))}
+		if _, limited := errors.AsType[*fault.RateLimitError](reason); limited {
 			err = reason
 		}
 	}
 	if err != nil {
-		source.Error, source.Failures, source.FailedAt = brief(err), source.Failures+1, p.now()
+		source.Error, source.Failures, source.FailedAt = fault.Brief(err), source.Failures+1, p.now()
 		source.RetryAt, source.Limited = p.now().Add(min(lifecycle.Backoff(source.Failures), longestSourceBackoff)), false
-		if limit, limited := errors.AsType[*RateLimitError](err); limited {
+		if limit, limited := errors.AsType[*fault.RateLimitError](err); limited {
 			source.RetryAt, source.Limited = limit.Until, true
 		}
 		return standings{name: source}
@@ -178,14 +172,14 @@ func (p *poll) consult(ctx context.Context, name task.SourceName, source task.So
 }
 
 // askForge probes all of a host's tasks, and fetches those that have changed.
-func (p *poll) askForge(ctx context.Context, host task.Host, group []*sighting, all []task.Task) (missed, error) {
+func (p *poller) askForge(ctx context.Context, host task.Host, group []*sighting, all []task.Task) (missed, error) {
 	misses := missed{}
 	miss := func(seen *sighting, err error) {
 		if seen.task.Open() { // a merged task's repository may go without anyone minding
 			misses[task.SourceName(seen.task.Remotes.Upstream.Repo.String())] = err
 		}
 	}
-	probes := make([]Probe, len(group))
+	probes := make([]forge.Probe, len(group))
 	for i, seen := range group {
 		probes[i] = probeFor(*seen.task)
 	}
@@ -235,7 +229,7 @@ func (p *poll) askForge(ctx context.Context, host task.Host, group []*sighting, 
 
 // findReplacements spares the user the alarm about a pull request that was closed in favour of another.
 // Should the forge fail, the next poll looks again.
-func (p *poll) findReplacements(ctx context.Context, host task.Host, bereft []*sighting, all []task.Task) {
+func (p *poller) findReplacements(ctx context.Context, host task.Host, bereft []*sighting, all []task.Task) {
 	again := make([]*sighting, len(bereft))
 	for i, seen := range bereft {
 		t := *seen.task
@@ -263,16 +257,16 @@ func (q issueQuery) deliver() {
 	}
 }
 
-func watchIssue(s lifecycle.Subject) IssueWatch {
+func watchIssue(s lifecycle.Subject) tracker.Watch {
 	known := s.Task.Issue
-	return IssueWatch{
+	return tracker.Watch{
 		Ref: known.Ref, Since: s.SignalsSince(), Known: known,
 		Reread: known.Sieve != s.Rules.QA.FailedComment, Statuses: s.Rules.Statuses(),
 	}
 }
 
-func (p *poll) askTracker(ctx context.Context, queries []issueQuery) (missed, error) {
-	watches := make([]IssueWatch, len(queries))
+func (p *poller) askTracker(ctx context.Context, queries []issueQuery) (missed, error) {
+	watches := make([]tracker.Watch, len(queries))
 	for i, query := range queries {
 		watches[i] = watchIssue(p.subject(*query.task))
 	}
@@ -285,7 +279,7 @@ func (p *poll) askTracker(ctx context.Context, queries []issueQuery) (missed, er
 			result.Value = maskIssue(result.Value)
 			queries[i].answer = &result.Value
 		case t.Open():
-			if errors.Is(result.Err, ErrNotFound) {
+			if errors.Is(result.Err, fault.ErrNotFound) {
 				result.Err = fmt.Errorf("%w; if it has moved, `pablo link %d ISSUE`", result.Err, t.ID)
 			}
 			misses[task.SourceName(fmt.Sprintf("issue %s of task %d", t.Label(), t.ID))] = result.Err

@@ -2,59 +2,26 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
-func read[T any](store Store, get func(Reader) (T, error)) (T, error) {
-	var value T
-	err := store.View(func(r Reader) (err error) {
-		value, err = get(r)
-		return err
-	})
-	return value, err
-}
-
 func (o *operation) task(id task.ID) (task.Task, error) {
-	return read(o.Store, func(r Reader) (task.Task, error) { return findTask(r, id) })
-}
-
-func findTask(r Reader, id task.ID) (task.Task, error) {
-	t, err := r.Task(id)
-	if errors.Is(err, ErrNotFound) {
-		err = fmt.Errorf("there is no task %d; `pablo tasks --all` lists them", id)
-	}
-	return t, err
-}
-
-func allTasks(r Reader) ([]task.Task, error) {
-	live, err := r.Tasks()
-	if err != nil {
-		return nil, err
-	}
-	archived, err := r.Archived()
-	return append(archived, live...), err
-}
-
-func findRun(r Reader, id task.RunID) (task.Run, error) {
-	run, err := r.Run(id)
-	if errors.Is(err, ErrNotFound) {
-		err = fmt.Errorf("there is no run %d; `pablo runs` lists them", id)
-	}
-	return run, err
+	return storage.Read(o.Store, func(r storage.Reader) (task.Task, error) { return storage.FindTask(r, id) })
 }
 
 // change applies a step to the task as it is now, and records all that follows from it in one transaction.
 func (o *operation) change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, error) {
-	return o.changeWith(id, func(_ Writer, s *lifecycle.Step) error { return edit(s) })
+	return o.changeWith(id, func(_ storage.Writer, s *lifecycle.Step) error { return edit(s) })
 }
 
 // changeWith is change for an edit that has other records to write as well.
-func (o *operation) changeWith(id task.ID, edit func(Writer, *lifecycle.Step) error) (task.Task, error) {
-	return o.commit(func(w Writer) (*lifecycle.Step, error) {
-		t, err := findTask(w, id)
+func (o *operation) changeWith(id task.ID, edit func(storage.Writer, *lifecycle.Step) error) (task.Task, error) {
+	return o.commit(func(w storage.Writer) (*lifecycle.Step, error) {
+		t, err := storage.FindTask(w, id)
 		if err != nil {
 			return nil, err
 		}
@@ -64,8 +31,8 @@ func (o *operation) changeWith(id task.ID, edit func(Writer, *lifecycle.Step) er
 }
 
 // create gives a new task its id and ports, and records its first step.
-func (o *operation) create(t task.Task, edit func(Writer, *lifecycle.Step) error) (task.Task, error) {
-	return o.commit(func(w Writer) (*lifecycle.Step, error) {
+func (o *operation) create(t task.Task, edit func(storage.Writer, *lifecycle.Step) error) (task.Task, error) {
+	return o.commit(func(w storage.Writer) (*lifecycle.Step, error) {
 		others, err := w.Tasks()
 		if err != nil {
 			return nil, err
@@ -79,9 +46,9 @@ func (o *operation) create(t task.Task, edit func(Writer, *lifecycle.Step) error
 	})
 }
 
-func (o *operation) commit(decide func(Writer) (*lifecycle.Step, error)) (task.Task, error) {
+func (o *operation) commit(decide func(storage.Writer) (*lifecycle.Step, error)) (task.Task, error) {
 	var step *lifecycle.Step
-	err := o.Store.Update(func(w Writer) (err error) {
+	err := o.Store.Update(func(w storage.Writer) (err error) {
 		if step, err = decide(w); err != nil {
 			return err
 		}
@@ -94,7 +61,7 @@ func (o *operation) commit(decide func(Writer) (*lifecycle.Step, error)) (task.T
 	return step.Task, nil
 }
 
-func record(w Writer, s *lifecycle.Step) error {
+func record(w storage.Writer, s *lifecycle.Step) error {
 	id := s.Task.ID
 	errs := []error{w.PutTask(s.Task)}
 	for _, transition := range s.Transitions {
@@ -110,8 +77,8 @@ func record(w Writer, s *lifecycle.Step) error {
 }
 
 func (o *operation) report(s *lifecycle.Step) {
-	about := Event{Task: s.Task.ID, Label: s.Task.Label(), Title: s.Task.Title}
-	var notes, moves []Event
+	about := ledger.Event{Task: s.Task.ID, Label: s.Task.Label(), Title: s.Task.Title}
+	var notes, moves []ledger.Event
 	for _, note := range s.Notes {
 		event := about
 		event.Note = note.Text
@@ -130,7 +97,7 @@ func (o *operation) report(s *lifecycle.Step) {
 	o.events = append(append(o.events, notes...), moves...)
 }
 
-func editShared(w Writer, edit func(*task.Shared)) error {
+func editShared(w storage.Writer, edit func(*task.Shared)) error {
 	shared, err := w.Shared()
 	if err != nil {
 		return err
@@ -140,7 +107,7 @@ func editShared(w Writer, edit func(*task.Shared)) error {
 }
 
 func (o *operation) changeShared(edit func(*task.Shared)) error {
-	return o.Store.Update(func(w Writer) error { return editShared(w, edit) })
+	return o.Store.Update(func(w storage.Writer) error { return editShared(w, edit) })
 }
 
 // freePort is below the ports that systems hand out for outgoing connections, and above those that tools default to.
@@ -163,7 +130,7 @@ func freePort(others []task.Task) int {
 }
 
 func (o *operation) tasksAndShared() (tasks []task.Task, shared task.Shared, _ error) {
-	err := o.Store.View(func(r Reader) (err error) {
+	err := o.Store.View(func(r storage.Reader) (err error) {
 		if tasks, err = r.Tasks(); err == nil {
 			shared, err = r.Shared()
 		}

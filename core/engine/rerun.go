@@ -8,12 +8,15 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/forge"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
 // Rerun runs the failed and cancelled checks again. Those of a workflow run that is still going wait for its end.
-func (e *Engine) Rerun(ctx context.Context, id task.ID) (Outcome, error) {
+func (e *Engine) Rerun(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		t, pull, err := o.catchUp(ctx, t)
 		if err := cmp.Or(err, o.subject(t).MustHavePull()); err != nil {
@@ -51,7 +54,7 @@ func (o *operation) rerunOnce(ctx context.Context, t task.Task, effect task.Effe
 		return noted("re-ran nothing: %s", whyNot), nil
 	}
 	done, err := o.rerun(ctx, pull, checks)
-	return effectResult{did: done.String(), record: func(_ Writer, s *lifecycle.Step) error {
+	return effectResult{did: done.String(), record: func(_ storage.Writer, s *lifecycle.Step) error {
 		done.record(s)
 		s.NoteLaunch(key)
 		return nil
@@ -69,7 +72,7 @@ func (o *operation) rerunWaiting(ctx context.Context, t task.Task) (effectResult
 	}
 	t.PR = &pull
 	done, err := o.rerun(ctx, pull, o.subject(t).DueReruns())
-	return effectResult{record: func(_ Writer, s *lifecycle.Step) error {
+	return effectResult{record: func(_ storage.Writer, s *lifecycle.Step) error {
 		done.record(s)
 		if len(done.started) > 0 {
 			s.Tellf("re-ran %s on %s, now that its workflow run has ended", lifecycle.NameChecks(done.started), pull.Head.Short())
@@ -123,7 +126,7 @@ func (o *operation) rerun(ctx context.Context, pull task.PullRequest, checks []t
 		switch {
 		case asked:
 		case lifecycle.StillRunning(check, pull.Checks):
-			answer = ErrStillRunning
+			answer = forge.ErrStillRunning
 		default:
 			answer = o.Forge.Rerun(ctx, pull.Ref.Repo, check.WorkflowRun)
 		}
@@ -131,7 +134,7 @@ func (o *operation) rerun(ctx context.Context, pull task.PullRequest, checks []t
 		switch {
 		case answer == nil:
 			done.started = append(done.started, check)
-		case errors.Is(answer, ErrStillRunning) && check.ID != 0:
+		case errors.Is(answer, forge.ErrStillRunning) && check.ID != 0:
 			done.waiting = append(done.waiting, check)
 		case !asked:
 			failures = append(failures, answer)

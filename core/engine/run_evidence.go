@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"pablo/core/evidence"
+	"pablo/core/fault"
+	"pablo/core/forge"
+	"pablo/core/machine"
 	"pablo/core/task"
 )
 
@@ -50,7 +53,7 @@ func (s sources) Uncommitted(ctx context.Context, to io.Writer) error {
 func (s sources) CheckLog(ctx context.Context, check task.Check, to io.Writer) (found bool, _ error) {
 	project := s.project(s.task)
 	switch err := s.Forge.CheckLog(ctx, s.task.PR.Ref.Repo, check, to); {
-	case !errors.Is(err, ErrNoLog):
+	case !errors.Is(err, forge.ErrNoLog):
 		return true, err
 	case project.LogCommand == "":
 		return false, nil
@@ -59,7 +62,7 @@ func (s sources) CheckLog(ctx context.Context, check task.Check, to io.Writer) (
 	defer cancel()
 	// It runs in the user's own checkout, since a branch must not choose what runs.
 	env := append(s.taskEnv(s.task), "PABLO_CHECK_URL="+check.URL, "PABLO_CHECK_NAME="+check.Name)
-	return true, s.Shell.Run(ctx, Script{Text: project.LogCommand, Dir: project.Path, Env: env, Tag: s.run.Tag, Output: to})
+	return true, s.Shell.Run(ctx, machine.Script{Text: project.LogCommand, Dir: project.Path, Env: env, Tag: s.run.Tag, Output: to})
 }
 
 // diffBase is the commit that the task's change is measured from.
@@ -67,7 +70,7 @@ func (o *operation) diffBase(ctx context.Context, t task.Task) (task.SHA, error)
 	clone := o.clone(t)
 	base, err := o.Git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base)
 	// A branch that someone else has rebased may rest on a base newer than the one here.
-	if errors.Is(err, ErrNotFound) || t.PR != nil {
+	if errors.Is(err, fault.ErrNotFound) || t.PR != nil {
 		if fresh, fetchErr := o.Git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base); fetchErr == nil {
 			base, err = fresh, nil
 		}

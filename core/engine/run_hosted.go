@@ -4,19 +4,13 @@ import (
 	"fmt"
 
 	"pablo/core/agent"
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
+	"pablo/core/machine"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
-
-// SessionManager is a launcher that belongs to an app for agents' sessions. Writing agents never go to one.
-type SessionManager interface {
-	Launcher
-	// Host is the harness through which the app runs a turn itself, if it does.
-	Host() (agent.Harness, bool)
-}
-
-// ErrRefused is wrapped by the error of a session manager that has not begun a turn, so that it can be taken here.
-var ErrRefused = agent.ErrRefused
 
 // launcherFor keeps all but read-only agents away from session managers.
 func (o *operation) launcherFor(agents agent.Settings, name task.Agent) agent.Launcher {
@@ -24,7 +18,7 @@ func (o *operation) launcherFor(agents agent.Settings, name task.Agent) agent.La
 	if !isAgent {
 		profile = agents.Default
 	}
-	if _, manages := o.Launchers[profile.Launcher].(SessionManager); manages && (!isAgent || !profile.ReadOnly()) {
+	if _, manages := o.Launchers[profile.Launcher].(machine.SessionManager); manages && (!isAgent || !profile.ReadOnly()) {
 		return agent.Headless
 	}
 	return profile.Launcher
@@ -32,12 +26,12 @@ func (o *operation) launcherFor(agents agent.Settings, name task.Agent) agent.La
 
 // fellBack says that a run is headless after all.
 func (o *operation) fellBack(run task.Run, launcher agent.Launcher, refusal error) error {
-	_, err := o.changeWith(run.Task, func(w Writer, s *lifecycle.Step) error {
-		run, err := findRun(w, run.ID)
+	_, err := o.changeWith(run.Task, func(w storage.Writer, s *lifecycle.Step) error {
+		run, err := storage.FindRun(w, run.ID)
 		if err != nil {
 			return err
 		}
-		run.Fallback = fmt.Sprintf("fell back to headless, since the %s launcher failed: %s", launcher, brief(refusal))
+		run.Fallback = fmt.Sprintf("fell back to headless, since the %s launcher failed: %s", launcher, fault.Brief(refusal))
 		s.Tellf("run %d %s", run.ID, run.Fallback)
 		return w.PutRun(run)
 	})
@@ -45,9 +39,9 @@ func (o *operation) fellBack(run task.Run, launcher agent.Launcher, refusal erro
 }
 
 // hosted gives an analyst's turn to the session manager that is configured, if one is.
-func (o *operation) hosted(here agent.Harness, project Project, run task.Run) agent.Harness {
+func (o *operation) hosted(here agent.Harness, project settings.Project, run task.Run) agent.Harness {
 	name := o.launcherFor(project.Agents, run.Name)
-	manager, manages := o.Launchers[name].(SessionManager)
+	manager, manages := o.Launchers[name].(machine.SessionManager)
 	if !manages {
 		return here
 	}

@@ -9,18 +9,23 @@ import (
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/machine"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
 )
 
 // isJob reports whether a run works in a scratch worktree. Any other is an analyst's, or the setup command.
-func isJob(project Project, run task.Run) bool {
+func isJob(project settings.Project, run task.Run) bool {
 	return run.Flow != nil || run.Name == task.Resolver || !project.Agents.Profiles[run.Name].ReadOnly()
 }
 
 // writers lists the agents whose launch needs consent as a write.
-func writers(project Project) []task.Agent {
+func writers(project settings.Project) []task.Agent {
 	var names []task.Agent
 	for name, profile := range project.Agents.Profiles {
 		if !profile.ReadOnly() {
@@ -56,7 +61,7 @@ func (s *supervising) runJob(ctx context.Context) error {
 // windDown ends what the resolver's setup and gates have started. The folder stays, for its session.
 func (j *job) windDown(ctx context.Context) {
 	if err := errors.Join(j.tearDownScratch(ctx, j.task.ID, rebase.ScratchName), j.killAll(j.run)); err != nil {
-		j.Logf("%s", brief(err))
+		j.Logf("%s", fault.Brief(err))
 	}
 }
 
@@ -65,7 +70,7 @@ func (j *job) Logf(format string, args ...any) {
 }
 
 func (j *job) Report(markdown string) error {
-	_, err := j.changeRun(j.run, func(_ Writer, run *task.Run) error {
+	_, err := j.changeRun(j.run, func(_ storage.Writer, run *task.Run) error {
 		if run.Status == task.RunRunning {
 			run.Report = strings.TrimSpace(j.mask.Mask(markdown))
 		}
@@ -75,7 +80,7 @@ func (j *job) Report(markdown string) error {
 }
 
 func (j *job) SetUp(ctx context.Context, scratch task.Scratch) error {
-	return j.noteSetup(ctx, SetupRun{Worktree: scratch.Path, Unattended: true}, nil, func() error { return j.setUp(ctx, scratch) })
+	return j.noteSetup(ctx, git.SetupRun{Worktree: scratch.Path, Unattended: true}, nil, func() error { return j.setUp(ctx, scratch) })
 }
 
 func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
@@ -98,7 +103,7 @@ func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
 
 func (j *job) Script(ctx context.Context, scratch task.Scratch, command string) (string, error) {
 	excerpt := agent.NewLogExcerpter()
-	err := j.runScript(ctx, Script{Text: command, Dir: j.commandDir(ctx, j.task, scratch.Path), Env: j.scratchEnv(j.task, scratch), Output: excerpt})
+	err := j.runScript(ctx, machine.Script{Text: command, Dir: j.commandDir(ctx, j.task, scratch.Path), Env: j.scratchEnv(j.task, scratch), Output: excerpt})
 	return strings.TrimSpace(excerpt.String()), err
 }
 

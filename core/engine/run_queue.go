@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -21,7 +23,7 @@ type startable struct {
 	launcher agent.Launcher
 }
 
-func (o *operation) startableRuns(r Reader) (ready []startable, _ error) {
+func (o *operation) startableRuns(r storage.Reader) (ready []startable, _ error) {
 	active, activeErr := r.ActiveRuns()
 	shared, err := r.Shared()
 	if err := errors.Join(activeErr, err); err != nil {
@@ -57,7 +59,7 @@ func (o *operation) dispatch(ctx context.Context) error {
 	if err := o.withdrawOvertaken(); err != nil {
 		return err
 	}
-	ready, err := read(o.Store, o.startableRuns)
+	ready, err := storage.Read(o.Store, o.startableRuns)
 	for _, run := range ready {
 		err = errors.Join(err, o.startSupervisor(ctx, run))
 	}
@@ -80,16 +82,16 @@ func (o *operation) startSupervisor(ctx context.Context, run startable) error {
 	}
 	_, err := o.moveRun(run.Run, func(run *task.Run, now time.Time) {
 		if run.Status == task.RunQueued {
-			runs.Conclude(run, task.RunFailed, "its supervisor could not be started: "+brief(failure), now)
+			runs.Conclude(run, task.RunFailed, "its supervisor could not be started: "+fault.Brief(failure), now)
 		}
 	})
 	return err
 }
 
 // changeRun edits a run, and keeps its task's picture of it in step.
-func (o *operation) changeRun(run task.Run, edit func(Writer, *task.Run) error) (task.Run, error) {
-	_, err := o.changeWith(run.Task, func(w Writer, s *lifecycle.Step) (err error) {
-		if run, err = findRun(w, run.ID); err != nil {
+func (o *operation) changeRun(run task.Run, edit func(storage.Writer, *task.Run) error) (task.Run, error) {
+	_, err := o.changeWith(run.Task, func(w storage.Writer, s *lifecycle.Step) (err error) {
+		if run, err = storage.FindRun(w, run.ID); err != nil {
 			return err
 		}
 		before := run.RunSummary
@@ -106,7 +108,7 @@ func (o *operation) changeRun(run task.Run, edit func(Writer, *task.Run) error) 
 
 // moveRun applies one of the steps in a run's life to the run as it is now.
 func (o *operation) moveRun(run task.Run, step func(*task.Run, time.Time)) (task.Run, error) {
-	return o.changeRun(run, func(_ Writer, run *task.Run) error { step(run, o.now()); return nil })
+	return o.changeRun(run, func(_ storage.Writer, run *task.Run) error { step(run, o.now()); return nil })
 }
 
 // endRun ends all that a run has started, and then its record, on its supervisor's behalf.
@@ -125,18 +127,18 @@ func (o *operation) reap(ctx context.Context) error {
 	if o.CalledBy != "" {
 		return nil
 	}
-	active, err := read(o.Store, Reader.ActiveRuns)
+	active, err := storage.Read(o.Store, storage.Reader.ActiveRuns)
 	reaped := false
 	for _, run := range active {
 		if run.Status != task.RunRunning {
 			continue
 		}
-		unlock, lockErr := o.Locks.TryLock(runLock(run.ID))
+		unlock, lockErr := o.Locks.TryLock(storage.RunLock(run.ID))
 		if lockErr != nil {
 			continue
 		}
 		// It may have ended properly since the list was read, and a finished setup's servers must stay.
-		if run, readErr := read(o.Store, func(r Reader) (task.Run, error) { return r.Run(run.ID) }); readErr == nil && run.Status == task.RunRunning {
+		if run, readErr := storage.Read(o.Store, func(r storage.Reader) (task.Run, error) { return r.Run(run.ID) }); readErr == nil && run.Status == task.RunRunning {
 			err, reaped = errors.Join(err, o.endRun(run, runs.Orphan)), true
 		}
 		unlock()
@@ -153,15 +155,15 @@ func (e *Engine) StopRun(ctx context.Context, id task.RunID) (task.Run, error) {
 	if err != nil {
 		return task.Run{}, err
 	}
-	get := func(r Reader) (task.Run, error) { return findRun(r, id) }
-	run, err := read(o.Store, get)
+	get := func(r storage.Reader) (task.Run, error) { return storage.FindRun(r, id) }
+	run, err := storage.Read(o.Store, get)
 	if err != nil || !run.Status.Active() {
 		return run, err
 	}
 	if err := errors.Join(o.stop(ctx, run), o.dispatch(ctx)); err != nil {
 		return run, err
 	}
-	return read(o.Store, get)
+	return storage.Read(o.Store, get)
 }
 
 func (o *operation) stop(ctx context.Context, run task.Run) error {
@@ -173,12 +175,12 @@ func (o *operation) stop(ctx context.Context, run task.Run) error {
 		return err
 	}
 	// A process id means nothing once its process is gone, and the lock says whether it is.
-	unlock, err := o.Locks.TryLock(runLock(run.ID))
-	if errors.Is(err, ErrLocked) {
+	unlock, err := o.Locks.TryLock(storage.RunLock(run.ID))
+	if errors.Is(err, storage.ErrLocked) {
 		_ = o.Processes.Interrupt(run) // if it has just ended, so much the better
 		patience, cancel := context.WithTimeout(ctx, stopGrace)
 		defer cancel()
-		unlock, err = o.Locks.Lock(patience, runLock(run.ID))
+		unlock, err = o.Locks.Lock(patience, storage.RunLock(run.ID))
 	}
 	if err == nil {
 		defer unlock()
@@ -187,7 +189,7 @@ func (o *operation) stop(ctx context.Context, run task.Run) error {
 }
 
 func (o *operation) stopRuns(ctx context.Context, t task.Task) (effectResult, error) {
-	active, err := read(o.Store, Reader.ActiveRuns)
+	active, err := storage.Read(o.Store, storage.Reader.ActiveRuns)
 	var stopped []string
 	// The queued go first, so that none starts in the place of one that is stopped.
 	for _, run := range slices.Backward(active) {

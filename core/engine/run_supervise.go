@@ -8,8 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/machine"
 	"pablo/core/runs"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
@@ -36,13 +39,13 @@ func (e *Engine) Supervise(ctx context.Context, id task.RunID, echo io.Writer) e
 }
 
 func (o *operation) supervise(ctx context.Context, id task.RunID, echo io.Writer) (supervised bool, _ error) {
-	run, err := read(o.Store, func(r Reader) (task.Run, error) { return findRun(r, id) })
+	run, err := storage.Read(o.Store, func(r storage.Reader) (task.Run, error) { return storage.FindRun(r, id) })
 	if err != nil || run.Status != task.RunQueued {
 		return false, err
 	}
 	patience, cancel := context.WithTimeout(ctx, claimPatience)
 	defer cancel()
-	unlock, err := o.Locks.Lock(patience, runLock(id))
+	unlock, err := o.Locks.Lock(patience, storage.RunLock(id))
 	if err != nil {
 		if patience.Err() != nil {
 			err = nil
@@ -50,7 +53,7 @@ func (o *operation) supervise(ctx context.Context, id task.RunID, echo io.Writer
 		return false, err
 	}
 	defer unlock()
-	run, err = o.changeRun(run, func(w Writer, run *task.Run) error {
+	run, err = o.changeRun(run, func(w storage.Writer, run *task.Run) error {
 		ready, err := o.startableRuns(w)
 		if supervised = slices.ContainsFunc(ready, func(s startable) bool { return s.ID == id }); supervised {
 			runs.Claim(run, o.Processes.Self(), o.now())
@@ -113,15 +116,16 @@ type maskedError struct {
 }
 
 func (e maskedError) Error() string { return e.text }
+
 func (e maskedError) Unwrap() error { return e.cause }
 
 func (s *supervising) runSetup(ctx context.Context) error {
 	output := newTail()
 	t, command := s.task, s.project(s.task).Setup
-	failure := s.noteSetup(ctx, SetupRun{Clone: s.clone(t), Worktree: t.Worktree, Command: command}, t.Copied, func() error {
-		return s.runScript(ctx, Script{Text: command, Dir: s.commandDir(ctx, t, t.Worktree), Env: s.taskEnv(t), Output: output})
+	failure := s.noteSetup(ctx, git.SetupRun{Clone: s.clone(t), Worktree: t.Worktree, Command: command}, t.Copied, func() error {
+		return s.runScript(ctx, machine.Script{Text: command, Dir: s.commandDir(ctx, t, t.Worktree), Env: s.taskEnv(t), Output: output})
 	})
-	_, err := s.changeRun(s.run, func(_ Writer, run *task.Run) error {
+	_, err := s.changeRun(s.run, func(_ storage.Writer, run *task.Run) error {
 		if run.Dir = s.task.Worktree; output.String() != "" {
 			run.Report = "````\n" + output.String() + "\n````"
 		}
@@ -134,7 +138,7 @@ func (s *supervising) runSetup(ctx context.Context) error {
 }
 
 // runScript runs one of the project's commands as a part of the run. Its output is masked, and goes to the log too.
-func (s *supervising) runScript(ctx context.Context, script Script) error {
+func (s *supervising) runScript(ctx context.Context, script machine.Script) error {
 	const timeout = 30 * time.Minute
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(timeout)))
 	defer cancel()
@@ -148,7 +152,7 @@ func (o *operation) finishRun(ctx context.Context, run task.Run, failure error) 
 	if held, is := errors.AsType[*gated.Held](failure); is {
 		exit.Hold = held.Hold
 	}
-	_, err := o.changeRun(run, func(w Writer, run *task.Run) error {
+	_, err := o.changeRun(run, func(w storage.Writer, run *task.Run) error {
 		runs.Finish(run, exit, o.now())
 		pause := runs.PauseFor(*run, failure, o.now())
 		if pause == nil {
@@ -164,7 +168,7 @@ func (o *operation) finishRun(ctx context.Context, run task.Run, failure error) 
 }
 
 func (o *operation) prune() error {
-	active, err := read(o.Store, Reader.ActiveRuns)
+	active, err := storage.Read(o.Store, storage.Reader.ActiveRuns)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"pablo/core/agent"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -39,7 +40,7 @@ func (s *supervising) takeTurn(ctx context.Context, harness agent.Harness, reque
 		return agent.Progress{}, err
 	}
 	record := func(progress agent.Progress, added task.Usage) (today task.USD, err error) {
-		_, err = s.changeRun(s.run, func(w Writer, run *task.Run) error {
+		_, err = s.changeRun(s.run, func(w storage.Writer, run *task.Run) error {
 			run.Harness, run.Model, run.Dir = request.Profile.Harness, request.Profile.Model, request.Dir
 			run.Session, run.Usage = progress.Session, run.Usage.Plus(added)
 			if run.Status == task.RunRunning {

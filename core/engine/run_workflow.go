@@ -6,13 +6,17 @@ import (
 	"errors"
 	"time"
 
+	"pablo/core/fault"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
 
-func flowStart(project Project, t task.Task, flow task.Flow) gated.Start {
+func flowStart(project settings.Project, t task.Task, flow task.Flow) gated.Start {
 	return gated.Start{Flow: flow, Task: t, Gates: project.Gates, Agents: project.Agents, Settings: project.Workflows}
 }
 
@@ -20,11 +24,11 @@ func flowStart(project Project, t task.Task, flow task.Flow) gated.Start {
 func (o *operation) checkFlow(t task.Task, name task.Agent, flow task.Flow) error {
 	w, err := gated.Find(name)
 	if err != nil {
-		return &UsageError{Problem: err.Error()}
+		return &fault.UsageError{Problem: err.Error()}
 	}
 	profiles, err := w.Check(flowStart(o.project(t), t, flow))
 	if err != nil {
-		return &UsageError{Problem: err.Error()}
+		return &fault.UsageError{Problem: err.Error()}
 	}
 	for _, profile := range profiles {
 		if _, err := o.harness(profile); err != nil {
@@ -35,13 +39,13 @@ func (o *operation) checkFlow(t task.Task, name task.Agent, flow task.Flow) erro
 }
 
 // LaunchWorkflow runs a workflow for a task. If its last run was interrupted, and nothing else is asked for, that run goes on.
-func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, Outcome, error) {
+func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, ledger.Outcome, error) {
 	var run task.Run
 	outcome, err := e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		if err := errors.Join(o.checkFlow(t, name, flow), o.reap(ctx)); err != nil {
 			return t, err
 		}
-		t, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+		t, err := o.changeWith(id, func(w storage.Writer, s *lifecycle.Step) error {
 			last, err := lastRun(w, id, name)
 			if err := cmp.Or(err, s.MustBeOpen(), s.MustBeMine(), runs.MustBeOver(last)); err != nil {
 				return err
@@ -61,12 +65,12 @@ func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent
 	return run.ID, outcome, err
 }
 
-func lastRun(r Reader, id task.ID, name task.Agent) (task.Run, error) {
+func lastRun(r storage.Reader, id task.ID, name task.Agent) (task.Run, error) {
 	all, err := r.RunsOf(id)
 	return runs.Last(all, name), err
 }
 
-func (o *operation) queueFlow(w Writer, s *lifecycle.Step, name task.Agent, flow task.Flow, cause task.Cause) (task.Run, error) {
+func (o *operation) queueFlow(w storage.Writer, s *lifecycle.Step, name task.Agent, flow task.Flow, cause task.Cause) (task.Run, error) {
 	run, err := o.queueRun(w, s, name, cause)
 	flow.Request = o.masker(s.Task).Mask(flow.Request)
 	run.Flow = &flow
@@ -79,7 +83,7 @@ func (o *operation) launchFlow(ctx context.Context, t task.Task, effect task.Eff
 	if result, settled, err := o.spareLaunch(ctx, t, name, o.checkFlow(t, name, task.Flow{})); settled {
 		return result, err
 	}
-	return effectResult{unbegun: true, record: func(w Writer, s *lifecycle.Step) error {
+	return effectResult{unbegun: true, record: func(w storage.Writer, s *lifecycle.Step) error {
 		last, err := lastRun(w, t.ID, name)
 		if err != nil {
 			return err
@@ -99,7 +103,7 @@ func (o *operation) launchFlow(ctx context.Context, t task.Task, effect task.Eff
 }
 
 // requeue lets a held or interrupted run go on at its phase.
-func (o *operation) requeue(w Writer, s *lifecycle.Step, run task.Run, why string) error {
+func (o *operation) requeue(w storage.Writer, s *lifecycle.Step, run task.Run, why string) error {
 	runs.Requeue(&run)
 	s.SeeRun(run.RunSummary)
 	s.Notef("%s goes on as run %d, %s", run.Name, run.ID, why)
@@ -108,7 +112,7 @@ func (o *operation) requeue(w Writer, s *lifecycle.Step, run task.Run, why strin
 
 // release queues the held runs that have been approved or have heard from CI, and ends those that were denied.
 func (o *operation) release(ctx context.Context) error {
-	active, err := read(o.Store, Reader.ActiveRuns)
+	active, err := storage.Read(o.Store, storage.Reader.ActiveRuns)
 	for _, run := range active {
 		if run.Status == task.RunHeld {
 			err = errors.Join(err, o.releaseRun(ctx, run))
@@ -129,8 +133,8 @@ func (o *operation) releaseRun(ctx context.Context, seen task.Run) error {
 	case why == "":
 		return nil
 	}
-	_, err = o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
-		run, err := findRun(w, seen.ID)
+	_, err = o.changeWith(t.ID, func(w storage.Writer, s *lifecycle.Step) error {
+		run, err := storage.FindRun(w, seen.ID)
 		if err != nil || run.RunSummary != seen.RunSummary {
 			return err
 		}
@@ -154,7 +158,7 @@ func (o *operation) resumeInterrupted(ctx context.Context, id task.ID) (resumed 
 	if err := o.reap(ctx); err != nil {
 		return false, err
 	}
-	_, err := o.changeWith(id, func(w Writer, s *lifecycle.Step) error {
+	_, err := o.changeWith(id, func(w storage.Writer, s *lifecycle.Step) error {
 		last, err := lastRun(w, id, "")
 		if resumed = err == nil && !s.Asking() && s.Task.Open() && gated.Resumes(last, task.Flow{}); resumed {
 			return o.requeue(w, s, last, "as you asked")

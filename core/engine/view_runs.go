@@ -10,33 +10,18 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/command"
+	"pablo/core/fault"
+	"pablo/core/poll"
+	"pablo/core/query"
 	"pablo/core/runs"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
-// RunView is a run with what a list shows beside it.
-type RunView struct {
-	task.Run
-	Project      task.Project
-	Label, Title string
-	// Resume is the line that reopens its session, if it has one.
-	Resume string
-}
-
-// Duration is how long the run has been going, or went.
-func (v RunView) Duration(now time.Time) time.Duration {
-	switch {
-	case v.Started.IsZero():
-		return 0
-	case v.Ended.IsZero():
-		return now.Sub(v.Started)
-	default:
-		return v.Ended.Sub(v.Started)
-	}
-}
-
-func (o *operation) runView(t task.Task, run task.Run) RunView {
-	view := RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title}
+func (o *operation) runView(t task.Task, run task.Run) query.RunView {
+	view := query.RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title}
 	if harness, known := o.Harnesses[run.Harness]; known && run.Session != "" && !clearedAway(run) {
 		view.Resume = o.Shell.Line(run.Dir, harness.Reopen(lastProfile(o.project(t), run), run.Dir, run.Session))
 	}
@@ -44,7 +29,7 @@ func (o *operation) runView(t task.Task, run task.Run) RunView {
 }
 
 // lastProfile is that of the agent whose session a run has, in the roster that it ran with.
-func lastProfile(project Project, run task.Run) agent.Profile {
+func lastProfile(project settings.Project, run task.Run) agent.Profile {
 	for _, phase := range slices.Backward(run.Phases) {
 		if phase.Agent == "" {
 			continue
@@ -64,23 +49,15 @@ func lastProfile(project Project, run task.Run) agent.Profile {
 // clearedAway reports whether a run's folder has gone, and with it the way back into its session.
 func clearedAway(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
 
-// RunFilter says which runs to list.
-type RunFilter struct {
-	Project task.Project
-	Task    task.ID
-	// Limit keeps only so many of the newest, where no task is named. Zero keeps all.
-	Limit int
-}
-
 // Runs lists runs, oldest first. With a *ConfigError it still returns them, as Snapshot does.
-func (e *Engine) Runs(ctx context.Context, filter RunFilter) ([]RunView, error) {
+func (e *Engine) Runs(ctx context.Context, filter query.RunFilter) ([]query.RunView, error) {
 	o, configErr := e.look()
 	if configErr == nil {
 		if err := errors.Join(o.checkProject(filter.Project), o.reap(ctx)); err != nil {
 			return nil, err
 		}
 	}
-	views, err := read(o.Store, func(r Reader) (views []RunView, err error) {
+	views, err := storage.Read(o.Store, func(r storage.Reader) (views []query.RunView, err error) {
 		var listed []task.Run
 		if filter.Task != 0 {
 			listed, err = r.RunsOf(filter.Task)
@@ -90,7 +67,7 @@ func (e *Engine) Runs(ctx context.Context, filter RunFilter) ([]RunView, error) 
 		tasks := map[task.ID]task.Task{}
 		for _, run := range listed {
 			if _, have := tasks[run.Task]; !have {
-				if tasks[run.Task], err = findTask(r, run.Task); err != nil {
+				if tasks[run.Task], err = storage.FindTask(r, run.Task); err != nil {
 					return nil, err
 				}
 			}
@@ -115,7 +92,7 @@ func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writ
 	var log io.ReadCloser
 	for {
 		// The status is read first, so that nothing written before the end is missed.
-		run, err := read(o.Store, func(r Reader) (task.Run, error) { return findRun(r, id) })
+		run, err := storage.Read(o.Store, func(r storage.Reader) (task.Run, error) { return storage.FindRun(r, id) })
 		if err != nil {
 			return err
 		}
@@ -129,9 +106,9 @@ func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writ
 		}
 		last := !follow || !run.Status.Active()
 		switch {
-		case errors.Is(err, ErrNotFound) && last:
+		case errors.Is(err, fault.ErrNotFound) && last:
 			return runs.NoLog(run)
-		case err != nil && !errors.Is(err, ErrNotFound), last:
+		case err != nil && !errors.Is(err, fault.ErrNotFound), last:
 			return err
 		}
 		select {
@@ -147,9 +124,9 @@ func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writ
 
 // WatchRun shows a run whenever it changes, until it has ended or waits for a person. While it waits
 // for CI, its project is polled. If ctx ends first, the run goes on and the error is ctx's.
-func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(RunView)) (RunView, error) {
+func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(query.RunView)) (query.RunView, error) {
 	const glance = 50 * time.Millisecond
-	var view RunView
+	var view query.RunView
 	var seen uint64
 	var polled time.Time
 	for beat := 0; ; beat++ {
@@ -160,9 +137,9 @@ func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(RunView)
 		}
 		if err == nil && (version != seen || beat == 0) {
 			seen = version
-			view, err = read(o.Store, func(r Reader) (RunView, error) {
-				run, runErr := findRun(r, id)
-				t, err := findTask(r, run.Task)
+			view, err = storage.Read(o.Store, func(r storage.Reader) (query.RunView, error) {
+				run, runErr := storage.FindRun(r, id)
+				t, err := storage.FindTask(r, run.Task)
 				return o.runView(t, run), cmp.Or(runErr, err)
 			})
 		}
@@ -175,7 +152,7 @@ func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(RunView)
 		if view.Status != task.RunHeld {
 			polled = o.now()
 		} else if o.now().Sub(polled) >= o.settings.PollInterval {
-			_, _ = e.Poll(ctx, PollRequest{Project: view.Project}) // the board shows a source that fails, and the next poll may not
+			_, _ = e.Poll(ctx, poll.Request{Project: view.Project}) // the board shows a source that fails, and the next poll may not
 			polled = o.now()
 		}
 		select {
@@ -186,27 +163,19 @@ func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(RunView)
 	}
 }
 
-// SessionCommand is how a person goes on from where an agent left off.
-type SessionCommand struct {
-	Dir   string
-	Words []string
-	// Line is the two together, for any shell.
-	Line string
-}
-
 // Session reopens the task's latest session in its worktree. With none to reopen, it starts the harness there.
-func (e *Engine) Session(ctx context.Context, id task.ID) (SessionCommand, error) {
+func (e *Engine) Session(ctx context.Context, id task.ID) (command.Session, error) {
 	o, err := e.look()
 	if err != nil {
-		return SessionCommand{}, err
+		return command.Session{}, err
 	}
 	t, err := o.withWorktree(ctx, id)
 	if err != nil {
-		return SessionCommand{}, err
+		return command.Session{}, err
 	}
-	listed, err := read(o.Store, func(r Reader) ([]task.Run, error) { return r.RunsOf(id) })
+	listed, err := storage.Read(o.Store, func(r storage.Reader) ([]task.Run, error) { return r.RunsOf(id) })
 	if err != nil {
-		return SessionCommand{}, err
+		return command.Session{}, err
 	}
 	agents := o.project(t).Agents
 	profile, session, dir := agents.Default, task.Session(""), t.Worktree
@@ -220,8 +189,8 @@ func (e *Engine) Session(ctx context.Context, id task.ID) (SessionCommand, error
 	}
 	harness, known := o.Harnesses[profile.Harness]
 	if !known {
-		return SessionCommand{}, fmt.Errorf("there is no session, since %w; `pablo path %d` prints the worktree", errAgentsOff, id)
+		return command.Session{}, fmt.Errorf("there is no session, since %w; `pablo path %d` prints the worktree", errAgentsOff, id)
 	}
 	words := harness.Reopen(profile, dir, session)
-	return SessionCommand{Dir: dir, Words: words, Line: o.Shell.Line(dir, words)}, nil
+	return command.Session{Dir: dir, Words: words, Line: o.Shell.Line(dir, words)}, nil
 }

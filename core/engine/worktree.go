@@ -9,7 +9,11 @@ import (
 	"strconv"
 	"strings"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -76,7 +80,7 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 	if err != nil {
 		return t, err
 	}
-	if existing := holder(worktrees, t.Branch); existing != "" {
+	if existing := git.CheckoutOf(worktrees, t.Branch); existing != "" {
 		return o.change(t.ID, func(s *lifecycle.Step) error {
 			s.Task.Worktree, s.Task.MadeWorktree = existing, false
 			return nil
@@ -91,7 +95,7 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 	}
 	for _, old := range worktrees {
 		if old.Missing && old.InUse == "" && (old.Branch == t.Branch || old.Path == t.Worktree) { // it is about to be replaced
-			if err := o.saveStranded(ctx, t, Going{Worktree: old.Path}); err != nil {
+			if err := o.saveStranded(ctx, t, git.Removal{Worktree: old.Path}); err != nil {
 				return t, err
 			}
 		}
@@ -106,7 +110,7 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 	}
 	o.setUpstream(ctx, t)
 	behind := from == "" && o.neverHeldHead(ctx, t)
-	t, err = o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+	t, err = o.changeWith(t.ID, func(w storage.Writer, s *lifecycle.Step) error {
 		s.Task.Workplace, s.Task.Making = place, nil
 		s.Notef("made the worktree %s", place.Worktree)
 		if behind {
@@ -129,16 +133,7 @@ func (o *operation) neverHeldHead(ctx context.Context, t task.Task) bool {
 // checkoutOf is the folder that has the branch checked out, if any has.
 func (o *operation) checkoutOf(ctx context.Context, clone string, branch task.Branch) (string, error) {
 	worktrees, err := o.Git.Worktrees(ctx, clone)
-	return holder(worktrees, branch), err
-}
-
-func holder(worktrees []Worktree, branch task.Branch) string {
-	for _, worktree := range worktrees {
-		if worktree.Branch == branch && !worktree.Missing {
-			return worktree.Path
-		}
-	}
-	return ""
+	return git.CheckoutOf(worktrees, branch), err
 }
 
 // startingPoint is where to make the task's branch, or empty if it exists.
@@ -149,7 +144,7 @@ func (o *operation) startingPoint(ctx context.Context, t task.Task) (task.SHA, e
 		return "", err
 	}
 	if t.Remotes.Push.Name != "" {
-		if tip, err := o.Git.Fetch(ctx, clone, t.Remotes.Push, t.RemoteBranch()); !errors.Is(err, ErrNotFound) {
+		if tip, err := o.Git.Fetch(ctx, clone, t.Remotes.Push, t.RemoteBranch()); !errors.Is(err, fault.ErrNotFound) {
 			return tip, err
 		}
 	}
@@ -161,7 +156,7 @@ func (o *operation) startingPoint(ctx context.Context, t task.Task) (task.SHA, e
 
 // makeWorktree checks the branch out, making it at from if that is set, and copies the project's files in.
 // If it fails, it leaves nothing. Otherwise the caller strikes it from the log as it records the worktree.
-func (o *operation) makeWorktree(ctx context.Context, project Project, place task.Workplace, from task.SHA, log makingLog) (task.Workplace, error) {
+func (o *operation) makeWorktree(ctx context.Context, project settings.Project, place task.Workplace, from task.SHA, log makingLog) (task.Workplace, error) {
 	if place.Worktree == "" {
 		if project.Worktrees == "" {
 			return place, fmt.Errorf("project %s is no longer configured; run pablo inside %s to add it again", project.Name, place.Clone)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/settings"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
@@ -16,7 +17,7 @@ import (
 // project's files and commands belong in that folder of it.
 
 // folderOf is the project's path from the top of its repository, or empty if it is the top.
-func (o *operation) folderOf(ctx context.Context, project Project, clone string) string {
+func (o *operation) folderOf(ctx context.Context, project settings.Project, clone string) string {
 	if project.Path == clone || project.Path == "" {
 		return ""
 	}
@@ -30,7 +31,7 @@ func (o *operation) commandDir(ctx context.Context, t task.Task, worktree string
 }
 
 // copyIn brings the project's files into a worktree, and names them from its top.
-func (o *operation) copyIn(ctx context.Context, project Project, clone, worktree string) (task.Copies, error) {
+func (o *operation) copyIn(ctx context.Context, project settings.Project, clone, worktree string) (task.Copies, error) {
 	folder := o.folderOf(ctx, project, clone)
 	if folder == "" {
 		return o.Files.Copy(project.Path, worktree, project.Copy)

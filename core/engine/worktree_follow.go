@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -20,7 +22,7 @@ func (o *operation) followRename(ctx context.Context, t task.Task) (task.Task, e
 		return t, err
 	}
 	renamed, err := o.Git.Renamed(ctx, o.clone(t), t.Branch)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		return t, nil
 	}
 	if err != nil {
@@ -35,7 +37,7 @@ func (o *operation) setUpstream(ctx context.Context, t task.Task) {
 		return // it has yet to be pushed, which sets one
 	}
 	if err := o.Git.SetUpstream(ctx, o.clone(t), t.Branch, t.Remotes.Push, t.RemoteBranch()); err != nil {
-		o.warnf("could not set the upstream of %s: %s", t.Branch, brief(err))
+		o.warnf("could not set the upstream of %s: %s", t.Branch, fault.Brief(err))
 	}
 }
 
@@ -48,18 +50,18 @@ func (o *operation) followBase(ctx context.Context, t task.Task) (task.Task, err
 		return t, err
 	}
 	last, err := o.Git.Tracking(ctx, clone, upstream, t.Base)
-	if errors.Is(err, ErrNotFound) { // it has been pruned
+	if errors.Is(err, fault.ErrNotFound) { // it has been pruned
 		last, err = t.Footing.Commit, nil
 	}
 	if err != nil || remote.Default == "" {
-		return t, cmp.Or(err, ErrNotFound)
+		return t, cmp.Or(err, fault.ErrNotFound)
 	}
 	tip, err := o.Git.Fetch(ctx, clone, upstream, remote.Default)
 	if err != nil || last == "" {
-		return t, cmp.Or(err, ErrNotFound)
+		return t, cmp.Or(err, fault.ErrNotFound)
 	}
 	if holds, err := o.Git.Contains(ctx, clone, tip, last); !holds {
-		return t, cmp.Or(err, ErrNotFound)
+		return t, cmp.Or(err, fault.ErrNotFound)
 	}
 	return o.change(t.ID, func(s *lifecycle.Step) error {
 		s.Notef("changed the base to %s, since %s is gone from %s and %[1]s has its commits", remote.Default, t.Base, upstream.Name)
@@ -74,7 +76,7 @@ func (o *operation) followBase(ctx context.Context, t task.Task) (task.Task, err
 // followUser keeps each task that has a worktree up with its repository, with one look at each, and
 // updates the list. A repository that is gone must not stop the poll.
 func (o *operation) followUser(ctx context.Context, tasks []task.Task) {
-	branches, routes := map[string]map[task.Branch]task.SHA{}, map[task.Project]Routes{}
+	branches, routes := map[string]map[task.Branch]task.SHA{}, map[task.Project]git.Routes{}
 	for i := range tasks {
 		t := &tasks[i]
 		if !t.Open() || t.Worktree == "" {
@@ -82,7 +84,7 @@ func (o *operation) followUser(ctx context.Context, tasks []task.Task) {
 		}
 		take := func(followed task.Task, err error) {
 			if err != nil {
-				o.warnf("task %d: %s", t.ID, brief(err))
+				o.warnf("task %d: %s", t.ID, fault.Brief(err))
 			} else {
 				*t = followed
 			}
@@ -112,7 +114,7 @@ func (o *operation) explainLost(t task.Task, err error) error {
 	switch clone := o.clone(t); {
 	case err != nil && !o.Files.Exists(clone):
 		return fmt.Errorf("the repository %s is not there; if it has moved, correct the path of project %s in the configuration", clone, t.Project)
-	case errors.Is(err, ErrNotARepository):
+	case errors.Is(err, git.ErrNotARepository):
 		return fmt.Errorf("%w; if it has moved, this mends it: %s", err, o.Shell.Line(clone, []string{"git", "worktree", "repair", t.Worktree}))
 	default:
 		return err

@@ -5,20 +5,21 @@ import (
 	"slices"
 
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
 // makeWay keeps a closed task's teardown and clean-up from what others are using: an open task that has
 // taken its work up again, or an agent that its closing has launched. If it yields, the result stands in for the effect's.
 func (o *operation) makeWay(t task.Task) (_ effectResult, yields bool, _ error) {
-	tasks, err := read(o.Store, Reader.Tasks)
+	tasks, err := storage.Read(o.Store, storage.Reader.Tasks)
 	if err != nil {
 		return effectResult{}, true, err
 	}
 	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return other.Open() && sharePlace(t, other) }); i >= 0 {
 		return effectResult{record: bequeath(tasks[i].ID)}, true, nil
 	}
-	active, err := read(o.Store, Reader.ActiveRuns)
+	active, err := storage.Read(o.Store, storage.Reader.ActiveRuns)
 	busy := slices.ContainsFunc(active, func(run task.Run) bool { return run.Task == t.ID })
 	return effectResult{later: true}, busy || err != nil, err
 }
@@ -28,8 +29,8 @@ func sharePlace(closed, other task.Task) bool {
 }
 
 // bequeath makes what pablo made for a closed task the heir's, to be removed at its own end.
-func bequeath(id task.ID) func(Writer, *lifecycle.Step) error {
-	return func(w Writer, s *lifecycle.Step) error {
+func bequeath(id task.ID) func(storage.Writer, *lifecycle.Step) error {
+	return func(w storage.Writer, s *lifecycle.Step) error {
 		heir, err := w.Task(id)
 		if err != nil {
 			return err

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -37,17 +40,19 @@ func (o *operation) logForTask(id task.ID) makingLog {
 	}
 }
 
-func asNewWorktree(making task.Making) NewWorktree {
-	return NewWorktree{Clone: making.Clone, Path: making.Worktree, Branch: making.Branch, From: making.From}
+func asNewWorktree(making task.Making) git.NewWorktree {
+	return git.NewWorktree{Clone: making.Clone, Path: making.Worktree, Branch: making.Branch, From: making.From}
 }
 
 // makingLock is held by a start from before its worktree is on record until that is struck out.
-func makingLock(clone string, branch task.Branch) LockName { return startLockOn(clone, branch) }
+func makingLock(clone string, branch task.Branch) storage.LockName {
+	return storage.StartLockOn(clone, branch)
+}
 
 // takeBackStarts undoes the starts that died before they had recorded their task. One that cannot be
 // undone yet is in no other's way. The caller holds the start lock.
 func (o *operation) takeBackStarts(ctx context.Context) error {
-	shared, err := read(o.Store, Reader.Shared)
+	shared, err := storage.Read(o.Store, storage.Reader.Shared)
 	for i := 0; i < len(shared.Starting) && err == nil; i++ {
 		making := shared.Starting[i]
 		err = o.ifFree(makingLock(making.Clone, making.Branch), func() error { return o.takeBackStart(ctx, making) })
@@ -64,7 +69,7 @@ func (o *operation) takeBackStart(ctx context.Context, making task.Making) error
 	kept := false
 	if !adopted && o.Files.Exists(making.Clone) {
 		if kept, err = o.Git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
-			if warning := fmt.Sprintf("could not undo the start of %s, which was cut off: %s", making.Branch, brief(err)); !slices.Contains(o.warnings, warning) {
+			if warning := fmt.Sprintf("could not undo the start of %s, which was cut off: %s", making.Branch, fault.Brief(err)); !slices.Contains(o.warnings, warning) {
 				o.warnf("%s", warning)
 			}
 			return nil
@@ -80,11 +85,11 @@ func (o *operation) takeBackStart(ctx context.Context, making task.Making) error
 
 // tidyStarts waits for no start that is under way.
 func (o *operation) tidyStarts(ctx context.Context) error {
-	shared, err := read(o.Store, Reader.Shared)
+	shared, err := storage.Read(o.Store, storage.Reader.Shared)
 	if err != nil || len(shared.Starting) == 0 {
 		return err
 	}
-	return o.ifFree(startLock, func() error { return o.takeBackStarts(ctx) })
+	return o.ifFree(storage.StartLock, func() error { return o.takeBackStarts(ctx) })
 }
 
 // takeBack undoes the making of a task's worktree, if that was cut off. The caller holds the task's lock.
@@ -101,13 +106,13 @@ func (o *operation) takeBack(ctx context.Context, t task.Task) (task.Task, error
 }
 
 // tidy does not leave half-made worktrees until they are next needed, since one can make every git fetch fail.
-func (p *poll) tidy(ctx context.Context) error {
-	tasks, err := read(p.Store, Reader.Tasks)
+func (p *poller) tidy(ctx context.Context) error {
+	tasks, err := storage.Read(p.Store, storage.Reader.Tasks)
 	for _, t := range tasks {
 		if t.Making == nil {
 			continue
 		}
-		failure := p.ifFree(taskLock(t.ID), func() error {
+		failure := p.ifFree(storage.TaskLock(t.ID), func() error {
 			t, err := p.task(t.ID)
 			if err == nil {
 				_, err = p.takeBack(ctx, t)
@@ -115,7 +120,7 @@ func (p *poll) tidy(ctx context.Context) error {
 			return err
 		})
 		if failure != nil {
-			p.warnf("task %d: %s", t.ID, brief(failure))
+			p.warnf("task %d: %s", t.ID, fault.Brief(failure))
 		}
 	}
 	return errors.Join(err, p.tidyStarts(ctx))

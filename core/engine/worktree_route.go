@@ -6,7 +6,10 @@ import (
 	"errors"
 	"slices"
 
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -20,7 +23,7 @@ func (o *operation) followRemotes(ctx context.Context, t task.Task) (task.Task, 
 }
 
 // useRoutes leaves an open pull request with the repository that holds its head.
-func (o *operation) useRoutes(ctx context.Context, t task.Task, routes Routes) (task.Task, error) {
+func (o *operation) useRoutes(ctx context.Context, t task.Task, routes git.Routes) (task.Task, error) {
 	remotes, err := o.remotesOf(ctx, t, routes)
 	if err != nil {
 		return t, err
@@ -42,7 +45,7 @@ func (o *operation) useRoutes(ctx context.Context, t task.Task, routes Routes) (
 
 // remotesOf says where the task's branch goes. An upstream of another name is mostly only what the
 // branch began from, so it counts only once the branch has been pushed there.
-func (o *operation) remotesOf(ctx context.Context, t task.Task, routes Routes) (task.Remotes, error) {
+func (o *operation) remotesOf(ctx context.Context, t task.Task, routes git.Routes) (task.Remotes, error) {
 	remotes, route := routes.Remotes, routes.Branches[t.Branch]
 	// No pull request can come from another host.
 	usable := route.Remote.Repo.Host == remotes.Upstream.Repo.Host && route.Upstream != t.Base
@@ -77,7 +80,7 @@ func (o *operation) switchedTo(t task.Task) task.Branch {
 }
 
 // followPushedSwitch waits for a push, since until then the other branch may be a detour.
-func (o *operation) followPushedSwitch(ctx context.Context, t task.Task, routes Routes) (task.Task, error) {
+func (o *operation) followPushedSwitch(ctx context.Context, t task.Task, routes git.Routes) (task.Task, error) {
 	switched := t
 	if switched.Branch, switched.Remotes.Branch = o.switchedTo(t), ""; switched.Branch == "" {
 		return t, nil
@@ -86,7 +89,7 @@ func (o *operation) followPushedSwitch(ctx context.Context, t task.Task, routes 
 	if switched.Remotes, err = o.remotesOf(ctx, switched, routes); err == nil {
 		_, err = o.Git.Tracking(ctx, o.clone(t), switched.Remotes.Push, cmp.Or(switched.Remotes.Branch, switched.Branch))
 	}
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, fault.ErrNotFound) {
 		return t, nil
 	}
 	if err != nil {
@@ -127,7 +130,7 @@ func (o *operation) followSwitch(ctx context.Context, t task.Task, branch task.B
 
 // moveTo gives the task another local branch, unless some task has that.
 func (o *operation) moveTo(t task.Task, branch task.Branch, made bool) (task.Task, error) {
-	return o.changeWith(t.ID, func(w Writer, s *lifecycle.Step) error {
+	return o.changeWith(t.ID, func(w storage.Writer, s *lifecycle.Step) error {
 		tasks, err := w.Tasks()
 		if err != nil || hasBranch(tasks, t.Clone, branch) {
 			return err

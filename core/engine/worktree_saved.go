@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -61,7 +62,7 @@ func (o *operation) saveFiles(ctx context.Context, t task.Task, worktree, what, 
 }
 
 // saveStranded keeps the commits that only a reflog holds, since that goes with its worktree or branch.
-func (o *operation) saveStranded(ctx context.Context, t task.Task, going Going) error {
+func (o *operation) saveStranded(ctx context.Context, t task.Task, going git.Removal) error {
 	going.Clone = o.clone(t)
 	tips, err := o.Git.Stranded(ctx, going)
 	if err != nil || len(tips) == 0 {
@@ -93,7 +94,7 @@ func (o *operation) restoringPlace(t task.Task, branches map[task.Branch]task.SH
 }
 
 // noteSetup runs a setup, and has what it made put on record. Without that record, more is set aside.
-func (o *operation) noteSetup(ctx context.Context, setup SetupRun, copies task.Copies, run func() error) error {
+func (o *operation) noteSetup(ctx context.Context, setup git.SetupRun, copies task.Copies, run func() error) error {
 	var err error
 	if !setup.Unattended {
 		setup.Before, err = o.Git.Irreplaceable(ctx, setup.Worktree, o.Files.CopyStates(setup.Worktree, copies))

@@ -1,6 +1,8 @@
 package task
 
-import "time"
+import (
+	"time"
+)
 
 // Shared is the small record of what belongs to no one task.
 type Shared struct {
@@ -71,4 +73,13 @@ type InboxItem struct {
 	Project Project      `json:"project"`
 	Issue   *Issue       `json:"issue,omitempty"`
 	Pull    *PullSummary `json:"pull,omitempty"`
+}
+
+func ForgeSource(host Host) SourceName { return SourceName(host) }
+
+func TrackerSource(tracker Tracker, host Host) SourceName {
+	if host == "" {
+		return SourceName(tracker)
+	}
+	return SourceName(host + " issues")
 }

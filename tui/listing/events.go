@@ -5,24 +5,24 @@ import (
 	"strconv"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/task"
 	"pablo/tui/cells"
 )
 
 // Events is one line for each thing that happened to a task that the user has named.
-func (p Printer) Events(events []engine.Event) string {
-	return p.eventLines(events, func(event engine.Event) string { return p.in(p.theme.Accent, event.Label) })
+func (p Printer) Events(events []ledger.Event) string {
+	return p.eventLines(events, func(event ledger.Event) string { return p.in(p.theme.Accent, event.Label) })
 }
 
 // News is what happened to any number of tasks. An issue's number does not tell a task from one in another
 // project, so each has its id. A terminal gets them under their titles, and a pipe gets lines that stand alone.
-func (p Printer) News(events []engine.Event) string {
+func (p Printer) News(events []ledger.Event) string {
 	idWidth := 0
 	for _, event := range events {
 		idWidth = max(idWidth, len(strconv.Itoa(int(event.Task))))
 	}
-	name := func(event engine.Event) string {
+	name := func(event ledger.Event) string {
 		return spaced(cells.FitRight(strconv.Itoa(int(event.Task)), idWidth, ""), p.key(event.Task, event.Label))
 	}
 	if p.piped() {
@@ -30,7 +30,7 @@ func (p Printer) News(events []engine.Event) string {
 	}
 	var lines []string
 	for i, event := range events {
-		sameTask := func(other engine.Event) bool { return other.Task == event.Task }
+		sameTask := func(other ledger.Event) bool { return other.Task == event.Task }
 		switch {
 		case event.Task == 0:
 			lines = append(lines, p.event(event))
@@ -54,7 +54,7 @@ func (p Printer) key(id task.ID, label string) string {
 	return p.in(p.theme.Accent, label)
 }
 
-func (p Printer) eventLines(events []engine.Event, name func(engine.Event) string) string {
+func (p Printer) eventLines(events []ledger.Event, name func(ledger.Event) string) string {
 	widest := 0
 	for _, event := range events {
 		widest = max(widest, cells.Width(name(event)))
@@ -68,7 +68,7 @@ func (p Printer) eventLines(events []engine.Event, name func(engine.Event) strin
 	return strings.Join(lines, "\n")
 }
 
-func (p Printer) event(event engine.Event) string {
+func (p Printer) event(event ledger.Event) string {
 	if move := event.Transition; move != nil {
 		return spaced(p.move(*move, p.state(move.To, event.Emoji)), p.in(p.theme.Muted, move.Why))
 	}

@@ -9,8 +9,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/themes"
 	"pablo/tui/cells"
@@ -62,8 +63,8 @@ func sampleBoard() board.Board {
 	return board.New([]board.Card{failing(), parked}, lifecycle.BuiltIn())
 }
 
-func sampleRuns() []engine.RunView {
-	return []engine.RunView{
+func sampleRuns() []query.RunView {
+	return []query.RunView{
 		{Label: "WEB-7", Title: "Cache", Run: task.Run{
 			RunSummary: task.RunSummary{ID: 1, Name: task.CIAnalyst, Status: task.RunDone, Head: "aaaaaaaaa"}, Task: 12, Started: ago(11), Ended: ago(10),
 			Usage: task.Usage{Tokens: 18250, Cost: 0.012}, Report: "The **key** \x1b[2Jis stale.",
@@ -72,8 +73,8 @@ func sampleRuns() []engine.RunView {
 	}
 }
 
-func sampleDetail() engine.Detail {
-	return engine.Detail{
+func sampleDetail() query.Detail {
+	return query.Detail{
 		Card: failing(), Runs: sampleRuns()[:1], Notes: []task.Note{{At: ago(40), Text: "opened #31"}},
 		History: []task.Transition{
 			{At: ago(50), To: task.Draft, By: task.ByUser, Why: "adopted"},
@@ -161,7 +162,7 @@ RUN  NAME         STATUS    TASK  ISSUE  TITLE  STARTED   TOOK  TOKENS    COST
 	check(t, p.Inbox(sampleInbox()), `
 WEB-9  Sort by price  To do               5m  http://i.test/9
 #4     Bump           draft pull request  1h  http://f.test/4`)
-	check(t, p.Events([]engine.Event{
+	check(t, p.Events([]ledger.Event{
 		{Note: "added a project"},
 		{Task: 12, Label: "WEB-7", Emoji: "🔴", Transition: &sampleDetail().History[1]},
 		{Task: 3, Label: "3", Note: "two\nlines"},
@@ -174,7 +175,7 @@ WEB-7  draft → 🔴 ci-red  unit failed
 
 func TestNewsTellsApartTasksWhoseIssuesHaveOneNumber(t *testing.T) {
 	t.Parallel()
-	events := []engine.Event{
+	events := []ledger.Event{
 		{Task: 3, Label: "#14", Title: "Upgrade", Emoji: "🔴", Transition: &sampleDetail().History[1]},
 		{Task: 10, Label: "#14", Title: "Round", Note: "removed the worktree"},
 		{Task: 5, Label: "5", Title: "Tidy", Note: "re-ran unit"},
@@ -201,7 +202,7 @@ func TestAFlagIsNotSaidTwice(t *testing.T) {
 	card.Flags = []task.Flag{{Kind: task.FlagReadyToMerge, Text: "ready to merge"}}
 	for _, width := range []int{0, 30, 120} {
 		p := printer(t, "auto", width)
-		for _, shown := range []string{p.Tasks(board.New([]board.Card{card}, lifecycle.BuiltIn())), p.Show(engine.Detail{Card: card})} {
+		for _, shown := range []string{p.Tasks(board.New([]board.Card{card}, lifecycle.BuiltIn())), p.Show(query.Detail{Card: card})} {
 			if strings.Count(strings.Join(strings.Fields(ansi.Strip(shown)), " "), "ready to merge") != 1 {
 				t.Errorf("at %d:\n%s", width, shown)
 			}
@@ -238,13 +239,13 @@ func TestStatus(t *testing.T) {
 	numbered.Issue, numbered.Emoji = &task.Issue{Ref: task.IssueRef{Key: "#40"}}, "#\ufe0f\u20e3"
 	running := []task.Run{{RunSummary: task.RunSummary{Status: task.RunRunning}}, {RunSummary: task.RunSummary{Status: task.RunQueued}}}
 	calm := sampleBoard().Only(func(card board.Card) bool { return !card.YourTurn })
-	for want, snapshot := range map[string]engine.Snapshot{
+	for want, snapshot := range map[string]query.Snapshot{
 		"no tasks": {},
 		"1 needs you: 🔴 WEB-7 · 2 tasks · 1 running":                    {Board: sampleBoard(), Polled: ago(5), Active: running},
 		"4 need you:  task 12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":           {Board: board.New([]board.Card{numbered, failing(), failing(), failing()}), Polled: now},
 		"nothing needs you · 1 task · ! stale, polled 2h ago":           {Board: calm, Polled: ago(120)},
 		"nothing needs you · 1 task · ! never polled":                   {Board: calm},
-		"nothing needs you · 1 task · ! agents paused · ! poll failing": {Board: calm, Polled: now, Pause: &task.Pause{}, Troubles: []engine.Trouble{{Text: "offline"}}},
+		"nothing needs you · 1 task · ! agents paused · ! poll failing": {Board: calm, Polled: now, Pause: &task.Pause{}, Troubles: []query.Trouble{{Text: "offline"}}},
 	} {
 		check(t, printer(t, "auto", 20).Status(snapshot), want)
 	}

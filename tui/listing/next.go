@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/cells"
 )
@@ -14,7 +14,7 @@ import (
 type step struct{ command, purpose string }
 
 // next is for a person. A pipe may lead to an agent, which is not to be prompted to act.
-func (p Printer) next(d engine.Detail) []string {
+func (p Printer) next(d query.Detail) []string {
 	if p.piped() {
 		return nil
 	}
@@ -49,10 +49,10 @@ func flagSteps(card board.Card) []step {
 	return steps
 }
 
-func stateSteps(d engine.Detail) []step {
+func stateSteps(d query.Detail) []step {
 	var steps []step
 	unlessReported := func(name task.Agent, purpose string) {
-		if d.Outdated && name == task.CIAnalyst || !slices.ContainsFunc(d.Runs, func(run engine.RunView) bool { return run.Name == name }) {
+		if d.Outdated && name == task.CIAnalyst || !slices.ContainsFunc(d.Runs, func(run query.RunView) bool { return run.Name == name }) {
 			steps = append(steps, step{"pablo agent " + string(name) + " %d", purpose})
 		}
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/timeline/timelinetest"
 )
 
@@ -14,7 +14,7 @@ func TestShowDrawsAWorkflowsPhasesBeforeItsReport(t *testing.T) {
 	t.Parallel()
 	run := timelinetest.Delivery(1, 12, ago(10))
 	for _, width := range []int{0, 80} {
-		shown := ansi.Strip(printer(t, "auto", width).Show(engine.Detail{Card: failing(), Runs: []engine.RunView{{Run: run}}}))
+		shown := ansi.Strip(printer(t, "auto", width).Show(query.Detail{Card: failing(), Runs: []query.RunView{{Run: run}}}))
 		if _, after, _ := strings.Cut(shown, "2 tries"); !strings.Contains(after, "a comma split the field") || !strings.Contains(after, "\n\n  Orders can") && !strings.Contains(after, "\n\nOrders can") {
 			t.Errorf("at width %d:\n%s", width, shown)
 		}

@@ -4,19 +4,19 @@ import (
 	"strconv"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
 	"pablo/tui/phases"
 )
 
 // Runs is a table of runs, with the reason beneath each that did not end well.
-func (p Printer) Runs(runs []engine.RunView) string {
+func (p Printer) Runs(runs []query.RunView) string {
 	if len(runs) == 0 {
 		return "no runs; `pablo agent NAME` launches one"
 	}
 	t := p.theme
-	projects := several(runs, func(run engine.RunView) task.Project { return run.Project })
+	projects := several(runs, func(run query.RunView) task.Project { return run.Project })
 	rows := make([][]string, len(runs))
 	for i, run := range runs {
 		if !projects {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/timeline"
@@ -20,7 +20,7 @@ import (
 const widestProse = 110
 
 // Show is all that is known of one task. What a person may copy, such as a path or an address, is never broken.
-func (p Printer) Show(d engine.Detail) string {
+func (p Printer) Show(d query.Detail) string {
 	parts := []string{
 		strings.Join(slices.Concat(p.header(d.Card), p.flags(d.Card, "", d.Status().Text)), "\n"),
 		strings.Join(p.places(d.Card), "\n"),
@@ -178,7 +178,7 @@ func standing(review task.Review, author task.Account) string {
 	return ""
 }
 
-func (p Printer) history(d engine.Detail) []string {
+func (p Printer) history(d query.Detail) []string {
 	type entry struct {
 		at   time.Time
 		text string
@@ -206,7 +206,7 @@ func (p Printer) history(d engine.Detail) []string {
 	return lines
 }
 
-func (p Printer) runSummary(run engine.RunView, pr *task.PullRequest) string {
+func (p Printer) runSummary(run query.RunView, pr *task.PullRequest) string {
 	var outdated, used string
 	if run.Name == task.CIAnalyst && pr != nil && run.Head != "" && run.Head != pr.Head {
 		outdated = p.in(p.theme.Warning, fmt.Sprintf("outdated: about %s, and the head is now %s", run.Head.Short(), pr.Head.Short()))

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/cells"
 )
@@ -22,7 +22,7 @@ const (
 )
 
 // Status is one short line for a status bar or a prompt. It has no escapes, and no # for tmux to act on.
-func (p Printer) Status(s engine.Snapshot) string {
+func (p Printer) Status(s query.Snapshot) string {
 	p = New(p.theme, 0, p.now)
 	cards := s.Board.Cards()
 	parts := []string{"no tasks"}
@@ -64,7 +64,7 @@ func (p Printer) whoNeedsYou(cards []board.Card) string {
 	}
 }
 
-func (p Printer) staleness(s engine.Snapshot) string {
+func (p Printer) staleness(s query.Snapshot) string {
 	s.Now = p.now
 	switch lastPoll, stale := Stale(s); {
 	case s.SuspendedPoller != 0:
@@ -79,7 +79,7 @@ func (p Printer) staleness(s engine.Snapshot) string {
 }
 
 // Stale reports whether polling seems to have stopped, and if so says since when.
-func Stale(s engine.Snapshot) (lastPoll string, stale bool) {
+func Stale(s query.Snapshot) (lastPoll string, stale bool) {
 	limit := max(staleAfter, 3*s.PollInterval)
 	switch {
 	case !slices.ContainsFunc(s.Board.Cards(), func(card board.Card) bool { return s.Now.Sub(card.Created) > limit }):

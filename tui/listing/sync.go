@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 )
@@ -41,7 +41,7 @@ func (p Printer) Sync(results []rebase.Result) string {
 }
 
 // Report is one run with what it came to.
-func (p Printer) Report(run engine.RunView) string {
+func (p Printer) Report(run query.RunView) string {
 	return p.section(string(run.Name), p.runSummary(run, nil), p.runBody(run.Run))
 }
 

@@ -5,7 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/git"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -32,7 +33,7 @@ func ago(minutes int) time.Time {
 func Morning() *World {
 	agents := []task.Agent{task.CIAnalyst, task.PRFeedback, task.TaskAnalyst, task.TaskFeedback}
 	w := &World{
-		Rest: engine.Snapshot{
+		Rest: query.Snapshot{
 			Now: ago(0), Polled: ago(0), PollInterval: 30 * time.Second, SpentToday: 0.42,
 			Projects: []task.Project{"api", "shop"}, Agents: map[task.Project][]task.Agent{"api": agents, "shop": agents},
 			Inbox: task.Inbox{Fetched: ago(2), Items: []task.InboxItem{
@@ -59,7 +60,7 @@ func Morning() *World {
 		}}}},
 		Patch:   patch,
 		Output:  "read sync/backoff.go\nread sync/backoff_test.go\n",
-		Unsaved: []engine.Change{{Path: "export/csv.go", Kind: engine.New}, {Path: "orders/routes.go", Kind: engine.Modified}},
+		Unsaved: []git.Change{{Path: "export/csv.go", Kind: git.New}, {Path: "orders/routes.go", Kind: git.Modified}},
 	}
 	running := &w.AllRuns[2]
 	running.Status, running.Ended = task.RunRunning, time.Time{}

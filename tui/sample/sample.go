@@ -8,15 +8,17 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
 // World answers the engine's views from its fields, under the default rules.
 type World struct {
 	// Rest is the snapshot but for its board and active runs.
-	Rest    engine.Snapshot
+	Rest    query.Snapshot
 	Tasks   []task.Task
 	AllRuns []task.Run
 	// The others serve every task alike.
@@ -26,12 +28,12 @@ type World struct {
 	Written  task.Discussion
 	Patch    string
 	Output   string
-	Unsaved  []engine.Change
+	Unsaved  []git.Change
 	Revision uint64
 }
 
 func (w *World) card(t task.Task) board.Card {
-	return board.NewCard(lifecycle.Subject{Task: t, Rules: engine.DefaultSettings().Defaults.Rules, Now: w.Rest.Now})
+	return board.NewCard(lifecycle.Subject{Task: t, Rules: settings.Defaults().Defaults.Rules, Now: w.Rest.Now})
 }
 
 // Task finds one, to read or to change.
@@ -46,7 +48,7 @@ func (w *World) Task(id task.ID) *task.Task {
 func (w *World) Version() (uint64, error) { return w.Revision, nil }
 
 // Snapshot lays out the tasks.
-func (w *World) Snapshot(context.Context, engine.Filter) (engine.Snapshot, error) {
+func (w *World) Snapshot(context.Context, query.Filter) (query.Snapshot, error) {
 	var cards []board.Card
 	for _, t := range w.Tasks {
 		if card := w.card(t); card.Listed() {
@@ -60,16 +62,16 @@ func (w *World) Snapshot(context.Context, engine.Filter) (engine.Snapshot, error
 }
 
 // Detail is a task with its runs.
-func (w *World) Detail(ctx context.Context, id task.ID) (engine.Detail, error) {
-	runs, err := w.Runs(ctx, engine.RunFilter{Task: id})
-	return engine.Detail{Card: w.card(*w.Task(id)), History: w.History, Notes: w.Notes, Runs: runs}, err
+func (w *World) Detail(ctx context.Context, id task.ID) (query.Detail, error) {
+	runs, err := w.Runs(ctx, query.RunFilter{Task: id})
+	return query.Detail{Card: w.card(*w.Task(id)), History: w.History, Notes: w.Notes, Runs: runs}, err
 }
 
 // Runs lists all runs, or one task's.
-func (w *World) Runs(_ context.Context, filter engine.RunFilter) (views []engine.RunView, _ error) {
+func (w *World) Runs(_ context.Context, filter query.RunFilter) (views []query.RunView, _ error) {
 	for _, run := range w.AllRuns {
 		if t := w.Task(run.Task); filter.Task == 0 || filter.Task == t.ID {
-			views = append(views, engine.RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title, Resume: "opencode --session " + string(run.Session)})
+			views = append(views, query.RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title, Resume: "opencode --session " + string(run.Session)})
 		}
 	}
 	return views, nil
@@ -91,7 +93,7 @@ func (w *World) Discussion(context.Context, task.ID) (task.Discussion, error) { 
 func (w *World) Diff(context.Context, task.ID) (string, error) { return w.Patch, nil }
 
 // Changes is Unsaved.
-func (w *World) Changes(context.Context, task.ID) ([]engine.Change, error) { return w.Unsaved, nil }
+func (w *World) Changes(context.Context, task.ID) ([]git.Change, error) { return w.Unsaved, nil }
 
 // Crowded is the morning with its tasks repeated until there are so many.
 func Crowded(count int) *World {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/tui/cells"
 	"pablo/tui/markdown"
@@ -67,7 +67,7 @@ func (p Painter) tallied(file diffFile) string {
 }
 
 // Changes lists the files that a draft would commit. New ones stand out, as the likeliest to be there by mistake.
-func (p Painter) Changes(changes []engine.Change) Body {
+func (p Painter) Changes(changes []git.Change) Body {
 	widest := 0
 	for _, change := range changes {
 		widest = max(widest, len(change.Kind))
@@ -76,9 +76,9 @@ func (p Painter) Changes(changes []engine.Change) Body {
 	for _, change := range changes {
 		kind, path := p.muted, p.plain
 		switch change.Kind {
-		case engine.New:
+		case git.New:
 			kind, path = p.tones[board.Warning], p.strong
-		case engine.Deleted, engine.Conflicted:
+		case git.Deleted, git.Conflicted:
 			kind = p.removed
 		default:
 		}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
 	"pablo/tui/cells"
@@ -52,7 +52,7 @@ func (p Painter) MergeBox(card board.Card) Body {
 }
 
 // Report is the latest agent's answer. Until that has one, it is the one before.
-func (p Painter) Report(detail engine.Detail, launchKey string) Body {
+func (p Painter) Report(detail query.Detail, launchKey string) Body {
 	var bodies []Body
 	for _, run := range slices.Backward(detail.Runs) {
 		if run.Name == task.Setup && !run.Status.Active() || len(bodies) > 0 && run.Report == "" {
@@ -72,7 +72,7 @@ func (p Painter) Report(detail engine.Detail, launchKey string) Body {
 	return Stack(bodies...)
 }
 
-func (p Painter) byline(run engine.RunView) Body {
+func (p Painter) byline(run query.RunView) Body {
 	name, status := p.tones[board.Busy].on(p.line(string(run.Name))), ""
 	if run.Status != task.RunDone {
 		status = p.runStatus(run.Status)
@@ -81,7 +81,7 @@ func (p Painter) byline(run engine.RunView) Body {
 }
 
 // Run is one run's report, with why it ran and how it ended.
-func (p Painter) Run(run engine.RunView) Body {
+func (p Painter) Run(run query.RunView) Body {
 	facts := p.dotted(p.note(fmt.Sprint("run ", run.ID)), p.note(timeline.Took(run.Duration(p.Now))), p.note(run.Cause.Why))
 	report := p.markdown(run.Report)
 	if run.Report == "" && len(run.Phases) == 0 {
@@ -225,7 +225,7 @@ func (p Painter) IssueText(issue task.IssueText) Body {
 }
 
 // History is the task's transitions and notes, the latest first.
-func (p Painter) History(detail engine.Detail) Body {
+func (p Painter) History(detail query.Detail) Body {
 	type moment struct {
 		at   time.Time
 		body Body

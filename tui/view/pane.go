@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/cells"
 )
@@ -37,7 +37,7 @@ func (p Painter) TaskPane(card board.Card) Pane {
 }
 
 // RunPane begins the pane of a run.
-func (p Painter) RunPane(run engine.RunView) Pane {
+func (p Painter) RunPane(run query.RunView) Pane {
 	return Pane{label: p.line(run.Label), title: p.line(run.Title), facts: p.dotted(p.runStatus(run.Status), p.note(string(run.Project)), p.note(string(run.Harness)), p.note(run.Model))}
 }
 

@@ -2,7 +2,7 @@ package view
 
 import (
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
 )
@@ -86,7 +86,7 @@ func RunColumns() []Column {
 }
 
 // RunRow is a run on one line.
-func (p Painter) RunRow(run engine.RunView) Row {
+func (p Painter) RunRow(run query.RunView) Row {
 	return Row{Label: p.line(run.Label), Title: p.line(run.Title), cells: []string{
 		p.plain.on(p.line(string(run.Name))), p.runStatus(run.Status), p.note(timeline.Took(run.Duration(p.Now))),
 		p.note(tokens(run.Usage.Tokens)), p.note(timeline.Cost(run.Usage.Cost)), p.note(p.age(run.Queued)),

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pablo/core/engine"
+	"pablo/core/task"
 )
 
 func succeed(t *testing.T, err error) {
@@ -35,7 +35,7 @@ func failsWith(t *testing.T, err error, phrases ...string) {
 }
 
 // failed lists the positions of the results that are errors.
-func failed[T any](results []engine.Result[T]) []int {
+func failed[T any](results []task.Result[T]) []int {
 	var positions []int
 	for i, result := range results {
 		if result.Err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"pablo/core/engine"
 	"pablo/core/task"
 )
 
@@ -22,7 +21,7 @@ const (
 
 // batch asks about each of the things and gives one result for each. Its error is the host's,
 // and only when nothing was answered: otherwise the things that went unanswered carry it.
-func batch[K, V any](ctx context.Context, c client, host task.Host, chunk int, things []K, inquire func(K, *V) *inquiry) ([]engine.Result[V], error) {
+func batch[K, V any](ctx context.Context, c client, host task.Host, chunk int, things []K, inquire func(K, *V) *inquiry) ([]task.Result[V], error) {
 	values := make([]V, len(things))
 	inquiries := make([]*inquiry, len(things))
 	for i, thing := range things {
@@ -31,7 +30,7 @@ func batch[K, V any](ctx context.Context, c client, host task.Host, chunk int, t
 	if err := c.settle(ctx, host, chunk, inquiries...); err != nil {
 		return nil, err
 	}
-	results := make([]engine.Result[V], len(things))
+	results := make([]task.Result[V], len(things))
 	for i, in := range inquiries {
 		if results[i].Err = in.err; in.err == nil {
 			results[i].Value = values[i]

@@ -9,19 +9,21 @@ import (
 	"time"
 
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func TestAPollOfFiftyTakesFiveProcesses(t *testing.T) {
 	w := standInWorld(t)
 	pulls, refs := w.pulls(50)
 	pulls[0].SetChecks(shards(8)...)
-	var probes []engine.Probe
-	var watches []engine.IssueWatch
+	var probes []forge.Probe
+	var watches []tracker.Watch
 	for _, ref := range refs {
-		probes = append(probes, engine.Probe{Repo: ref.Repo, Number: ref.Number})
-		watches = append(watches, engine.IssueWatch{Ref: issueRef(ref.Repo, w.app.AddIssue("Work", "").Number()), Since: w.Now()})
+		probes = append(probes, forge.Probe{Repo: ref.Repo, Number: ref.Number})
+		watches = append(watches, tracker.Watch{Ref: issueRef(ref.Repo, w.app.AddIssue("Work", "").Number()), Since: w.Now()})
 	}
 	probed, err := w.Forge().Probe(t.Context(), githubtest.Host, probes)
 	succeed(t, err)
@@ -103,7 +105,7 @@ func TestAnswersAreKeptWhenALaterChunkFails(t *testing.T) {
 	results, err := w.fetchAll(refs...)
 	succeed(t, err)
 	equal(t, "the failures", failed(results), []int{17, 18})
-	_, limited := errors.AsType[*engine.RateLimitError](results[18].Err)
+	_, limited := errors.AsType[*fault.RateLimitError](results[18].Err)
 	equal(t, "whether they carry the limit", limited, true)
 }
 
@@ -148,13 +150,13 @@ func TestAPartialAnswerIsThatItemsError(t *testing.T) {
 	for _, field := range []string{"q0", "item", "commit", "contexts", "pageInfo", "checkSuite", "reviews", "submittedAt", "ready", "headRefOid"} {
 		faults["null "+field] = nullify(field)
 	}
-	for name, fault := range faults {
-		w.Fail(fault)
+	for name, harm := range faults {
+		w.Fail(harm)
 		results, err := w.fetchAll(refs...)
 		succeed(t, err)
 		equal(t, "the failures with "+name, failed(results), []int{0})
 		failsWith(t, results[0].Err, "acme/main#1")
-		equal(t, "whether "+name+" means that it does not exist", errors.Is(results[0].Err, engine.ErrNotFound), false)
+		equal(t, "whether "+name+" means that it does not exist", errors.Is(results[0].Err, fault.ErrNotFound), false)
 	}
 }
 

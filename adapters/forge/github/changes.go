@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
 // Create opens a draft pull request, or a ready one where the repository has no drafts.
-func (f *Forge) Create(ctx context.Context, pull engine.NewPull) (task.PullRequest, error) {
+func (f *Forge) Create(ctx context.Context, pull forge.NewPull) (task.PullRequest, error) {
 	upstream := pull.Remotes.Upstream.Repo
 	fork := cmp.Or(pull.Remotes.Push.Repo, upstream)
 	id, err := f.repoID(ctx, upstream)
@@ -32,7 +32,7 @@ func (f *Forge) Create(ctx context.Context, pull engine.NewPull) (task.PullReque
 	}
 	subject := "opening a pull request in " + upstream.String()
 	created, err := f.change(ctx, upstream, subject, opCreate, vars.with("draft", true))
-	if errors.Is(err, engine.ErrNoDrafts) {
+	if errors.Is(err, forge.ErrNoDrafts) {
 		return f.change(ctx, upstream, subject, opCreate, vars.with("draft", false))
 	}
 	return created, err
@@ -64,7 +64,7 @@ func (f *Forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool)
 	after, err := f.change(ctx, repo, subject, op, variables{"id": pull.NodeID})
 	switch {
 	case draft && causeOf(err) == forbidden && f.lacksDrafts(ctx, repo):
-		return task.PullRequest{}, fmt.Errorf("%s: %w", subject, engine.ErrNoDrafts)
+		return task.PullRequest{}, fmt.Errorf("%s: %w", subject, forge.ErrNoDrafts)
 	case err == nil && after.Draft != draft && after.State == task.PullOpen:
 		return task.PullRequest{}, fmt.Errorf("%s: GitHub took the change but does not show it yet; try again later", subject)
 	}
@@ -101,7 +101,7 @@ func (f *Forge) Retarget(ctx context.Context, pull task.PullRequest, base task.B
 	vars := variables{"id": pull.NodeID, "base": base}
 	_, err := lookUpOne[item[identified]](ctx, f.gh, pull.Ref.Repo.Host, numbered(pull.Ref.Repo, pull.Ref.Number), opRetarget, vars)
 	if err != nil && says(err.Error(), "part of a stack") {
-		return engine.ErrStacked
+		return forge.ErrStacked
 	}
 	return err
 }

@@ -2,8 +2,8 @@ package github
 
 import (
 	"pablo/adapters/catalog"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 const program = "gh"
@@ -18,6 +18,6 @@ func Describe() catalog.Tracker {
 	return catalog.Tracker{
 		Name:   task.GitHubTracker,
 		Tokens: []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"},
-		Open:   func(unset []string) engine.Tracker { return NewIssues(Options{Unset: unset}) },
+		Open:   func(unset []string) tracker.Tracker { return NewIssues(Options{Unset: unset}) },
 	}
 }

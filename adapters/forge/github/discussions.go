@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -70,7 +69,7 @@ type inlineNode struct {
 }
 
 // Discussions reads what was written on pull requests, through every page.
-func (f *Forge) Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]engine.Result[task.Discussion], error) {
+func (f *Forge) Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error) {
 	return batch(ctx, f.gh, host, wordyChunk, pulls, func(ref task.PullRef, talk *task.Discussion) *inquiry {
 		in := &inquiry{subject: numbered(ref.Repo, ref.Number)}
 		ask(in, opDiscussion, numberVars(ref.Repo, ref.Number), func(reply item[discussionNode]) error {

@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -71,7 +72,7 @@ func failf(why cause, format string, args ...any) error {
 
 func (f *failure) Error() string { return f.text }
 
-func (f *failure) Is(target error) bool { return f.cause == missing && target == engine.ErrNotFound }
+func (f *failure) Is(target error) bool { return f.cause == missing && target == fault.ErrNotFound }
 
 func causeOf(err error) cause {
 	if f, ok := errors.AsType[*failure](err); ok {
@@ -166,7 +167,7 @@ func (c client) rateLimit(host task.Host, res *response, said string) error {
 		}
 		wait = time.Unix(reset, 0).Sub(theirNow)
 	}
-	return &engine.RateLimitError{Source: string(host), Until: now.Add(cmp.Or(min(max(wait, 0), longestWait), defaultWait))}
+	return &fault.RateLimitError{Source: string(host), Until: now.Add(cmp.Or(min(max(wait, 0), longestWait), defaultWait))}
 }
 
 // problem is one entry of a GraphQL reply's errors.
@@ -209,7 +210,7 @@ func (p problem) failure(host task.Host) error {
 	case p.Type == "FORBIDDEN", p.Type == "INSUFFICIENT_SCOPES":
 		return refusal(host, said, false)
 	case says(said, "draft pull requests are not supported"):
-		return engine.ErrNoDrafts
+		return forge.ErrNoDrafts
 	case says(said, "doesn't exist on type"):
 		return failf(unknownField, "%s is too old for this query: %s; pablo needs Enterprise Server %s or later", host, said, oldestServer)
 	}

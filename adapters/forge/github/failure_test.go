@@ -14,7 +14,8 @@ import (
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -72,7 +73,7 @@ func hostErrors(t *testing.T, w *world) {
 		w.Fail(c.fault)
 		results, err := w.fetchAll(refs...)
 		failsWith(t, err, c.want)
-		if results != nil || errors.Is(err, engine.ErrNotFound) || w.Requests() != before+1 {
+		if results != nil || errors.Is(err, fault.ErrNotFound) || w.Requests() != before+1 {
 			t.Errorf("%q: got %d results from %d requests, and %v", c.want, len(results), w.Requests()-before, err)
 		}
 	}
@@ -103,8 +104,8 @@ func rateLimits(t *testing.T, w *world) {
 	} {
 		w.Fail(c.fault)
 		_, err := w.fetchAll(ref)
-		limit, _ := errors.AsType[*engine.RateLimitError](err)
-		equal(t, name, limit, &engine.RateLimitError{Source: "github.com", Until: local.Add(c.wait)})
+		limit, _ := errors.AsType[*fault.RateLimitError](err)
+		equal(t, name, limit, &fault.RateLimitError{Source: "github.com", Until: local.Add(c.wait)})
 	}
 }
 
@@ -152,10 +153,10 @@ func logs(t *testing.T, w *world) {
 	}
 
 	log.Reset()
-	if err := w.Forge().CheckLog(t.Context(), w.app.Name(), checks[1], &log); !errors.Is(err, engine.ErrNoLog) {
+	if err := w.Forge().CheckLog(t.Context(), w.app.Name(), checks[1], &log); !errors.Is(err, forge.ErrNoLog) {
 		t.Errorf("a running job's log: %v", err)
 	}
-	equal(t, "whether a re-run must wait", errors.Is(w.Forge().Rerun(t.Context(), w.app.Name(), checks[0].WorkflowRun), engine.ErrStillRunning), true)
+	equal(t, "whether a re-run must wait", errors.Is(w.Forge().Rerun(t.Context(), w.app.Name(), checks[0].WorkflowRun), forge.ErrStillRunning), true)
 	w.Fail(githubtest.Unauthorized)
 	failsWith(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log), "gh auth login")
 	equal(t, "what failures wrote", log.String(), "")

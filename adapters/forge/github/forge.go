@@ -6,7 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -14,16 +15,16 @@ import (
 type Forge struct{ gh client }
 
 var (
-	_ engine.Forge      = (*Forge)(nil)
-	_ engine.Retargeter = (*Forge)(nil)
+	_ forge.Forge      = (*Forge)(nil)
+	_ forge.Retargeter = (*Forge)(nil)
 )
 
 // NewForge starts no process: a missing gh shows at the first request.
 func NewForge(options Options) *Forge { return &Forge{gh: newClient(options)} }
 
 // Probe cheaply says which pull requests have changed, and finds those of branches.
-func (f *Forge) Probe(ctx context.Context, host task.Host, probes []engine.Probe) ([]engine.Result[engine.Probed], error) {
-	return batch(ctx, f.gh, host, lightChunk, probes, func(probe engine.Probe, probed *engine.Probed) *inquiry {
+func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
+	return batch(ctx, f.gh, host, lightChunk, probes, func(probe forge.Probe, probed *forge.Probed) *inquiry {
 		in := &inquiry{subject: probe.Repo.String()}
 		if probe.Number != 0 {
 			in.subject = numbered(probe.Repo, probe.Number)
@@ -36,7 +37,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []engine.Probe
 	})
 }
 
-func askCandidates(in *inquiry, probe engine.Probe, probed *engine.Probed) {
+func askCandidates(in *inquiry, probe forge.Probe, probed *forge.Probed) {
 	ask(in, opCandidates, repoVars(probe.Repo).with("branch", probe.Branch), func(reply struct{ PullRequests list[summaryNode] }) error {
 		for _, node := range reply.PullRequests.Nodes {
 			candidate, err := node.summary(probe.Repo)
@@ -50,7 +51,7 @@ func askCandidates(in *inquiry, probe engine.Probe, probed *engine.Probed) {
 }
 
 // Fetch reads pull requests in full, through every page.
-func (f *Forge) Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]engine.Result[task.PullRequest], error) {
+func (f *Forge) Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.PullRequest], error) {
 	return batch(ctx, f.gh, host, pullChunk, pulls, func(ref task.PullRef, pull *task.PullRequest) *inquiry {
 		in := &inquiry{subject: numbered(ref.Repo, ref.Number)}
 		f.gh.askPull(in, opPull, numberVars(ref.Repo, ref.Number), ref.Repo, pull)
@@ -80,7 +81,7 @@ func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]
 		return nil, err
 	}
 	for _, lookup := range lookups {
-		if lookup.err != nil && (len(byID) == 0 || !errors.Is(lookup.err, engine.ErrNotFound)) {
+		if lookup.err != nil && (len(byID) == 0 || !errors.Is(lookup.err, fault.ErrNotFound)) {
 			return nil, lookup.err
 		}
 	}

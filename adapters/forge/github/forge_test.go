@@ -9,7 +9,7 @@ import (
 
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -70,9 +70,9 @@ func TestTheFingerprintIgnoresTheOrderOfCounts(t *testing.T) {
 	}
 	pull.SetChecks(checks...)
 	known := w.fetch(pull.Ref())
-	probes := make([]engine.Probe, 30)
+	probes := make([]forge.Probe, 30)
 	for i := range probes {
-		probes[i] = engine.Probe{Repo: w.app.Name(), Number: pull.Number(), Known: &known}
+		probes[i] = forge.Probe{Repo: w.app.Name(), Number: pull.Number(), Known: &known}
 	}
 	results, err := w.Forge().Probe(t.Context(), githubtest.Host, probes)
 	succeed(t, err)
@@ -116,7 +116,7 @@ func TestCreatingFromAFork(t *testing.T) {
 			fork := w.app.Fork(name, "")
 			w.app.Push("work")
 			head := fork.Push("work")
-			pull, err := w.Forge().Create(t.Context(), engine.NewPull{
+			pull, err := w.Forge().Create(t.Context(), forge.NewPull{
 				Remotes: task.Remotes{Upstream: task.Remote{Repo: w.app.Name()}, Push: task.Remote{Repo: fork.Name()}},
 				Branch:  "work", Base: "main", Title: "Round the total",
 			})

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 var fuzzedRepo = task.Repo{Host: publicHost, Owner: "acme", Name: "app"}
@@ -74,7 +74,7 @@ func FuzzReferences(f *testing.F) {
 	for _, seed := range []string{"#12", "acme/app#3", "https://github.com/acme/app/pull/4/files", "Fixes https://elsewhere.example/a/b/issues/1", "github.com/orgs/a/projects/1?issue=a|b|7"} {
 		f.Add(seed)
 	}
-	issues, scope := NewIssues(Options{}), engine.Scope{Repo: fuzzedRepo}
+	issues, scope := NewIssues(Options{}), tracker.Scope{Repo: fuzzedRepo}
 	f.Fuzz(func(t *testing.T, words string) {
 		if ref, is := issues.Parse(words, scope); is && strings.ContainsAny(string(ref.Repo.Host)+ref.Repo.Owner+ref.Repo.Name, " /\"\\?#\n") {
 			t.Errorf("%q is read as %+v", words, ref)

@@ -10,9 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 // The statuses of an issue that is on no project.
@@ -28,8 +29,8 @@ const mostParents = 8
 type Issues struct{ gh client }
 
 var (
-	_ engine.Tracker       = (*Issues)(nil)
-	_ engine.StatusChanger = (*Issues)(nil)
+	_ tracker.Tracker       = (*Issues)(nil)
+	_ tracker.StatusChanger = (*Issues)(nil)
 )
 
 // NewIssues starts no process: a missing gh shows at the first request.
@@ -64,24 +65,24 @@ func aboutIssue(ref task.IssueRef) (*inquiry, variables) {
 }
 
 // Observe reads the issues, each with its signals from the time that its watch names.
-func (i *Issues) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+func (i *Issues) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Result[task.Issue], error) {
 	if len(watches) == 0 {
 		return nil, nil
 	}
-	observe := func(cards bool) ([]engine.Result[task.Issue], error) {
-		return batch(ctx, i.gh, watches[0].Ref.Repo.Host, lightChunk, watches, func(watch engine.IssueWatch, issue *task.Issue) *inquiry {
+	observe := func(cards bool) ([]task.Result[task.Issue], error) {
+		return batch(ctx, i.gh, watches[0].Ref.Repo.Host, lightChunk, watches, func(watch tracker.Watch, issue *task.Issue) *inquiry {
 			return watchIssue(watch, issue, cards && wantsCards(watch))
 		})
 	}
 	cards := slices.ContainsFunc(watches, wantsCards)
 	results, err := observe(cards)
-	if cards && (hidesCards(err) || slices.ContainsFunc(results, func(r engine.Result[task.Issue]) bool { return causeOf(r.Err) == noProjectScope })) {
+	if cards && (hidesCards(err) || slices.ContainsFunc(results, func(r task.Result[task.Issue]) bool { return causeOf(r.Err) == noProjectScope })) {
 		return observe(false)
 	}
 	return results, err
 }
 
-func watchIssue(watch engine.IssueWatch, issue *task.Issue, withCards bool) *inquiry {
+func watchIssue(watch tracker.Watch, issue *task.Issue, withCards bool) *inquiry {
 	in, vars := aboutIssue(watch.Ref)
 	if watch.Since.IsZero() {
 		ask(in, opIssue, vars, func(reply item[issueNode]) error {
@@ -129,7 +130,7 @@ func (i *Issues) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, e
 	for err == nil && next != nil && len(issue.Parents) < mostParents {
 		var parent task.IssueText
 		parent, next, err = i.readOne(ctx, next.ref(ref.Repo.Host), opIssueTextAndParent)
-		if errors.Is(err, engine.ErrNotFound) || causeOf(err) == forbidden {
+		if errors.Is(err, fault.ErrNotFound) || causeOf(err) == forbidden {
 			return issue, nil // the work can go on without a parent that the user may not see
 		}
 		issue.Parents = append(issue.Parents, parent)
@@ -169,7 +170,7 @@ func (i *Issues) readOne(ctx context.Context, ref task.IssueRef, op operation) (
 }
 
 // Assigned lists the user's open issues in each scope's repository, newest first.
-func (i *Issues) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.Result[[]task.Issue], error) {
+func (i *Issues) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.Result[[]task.Issue], error) {
 	if len(scopes) == 0 {
 		return nil, nil
 	}
@@ -178,7 +179,7 @@ func (i *Issues) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.
 	if err != nil {
 		return nil, err
 	}
-	return batch(ctx, i.gh, host, wordyChunk, scopes, func(scope engine.Scope, issues *[]task.Issue) *inquiry {
+	return batch(ctx, i.gh, host, wordyChunk, scopes, func(scope tracker.Scope, issues *[]task.Issue) *inquiry {
 		in := &inquiry{subject: scope.Repo.String()}
 		paging(in, opAssigned, repoVars(scope.Repo).with("login", user.Login), topPage[issueNode], func(node issueNode) error {
 			*issues = append(*issues, node.issue(issueRef(scope.Repo, node.Number)))

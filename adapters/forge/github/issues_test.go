@@ -6,8 +6,9 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func TestEveryPageOfIssuesIsRead(t *testing.T) {
@@ -22,9 +23,9 @@ func TestEveryPageOfIssuesIsRead(t *testing.T) {
 	}
 	read, err := w.Tracker().Read(t.Context(), ref)
 	succeed(t, err)
-	observed, err := w.Tracker().Observe(t.Context(), []engine.IssueWatch{{Ref: ref, Since: since}})
+	observed, err := w.Tracker().Observe(t.Context(), []tracker.Watch{{Ref: ref, Since: since}})
 	succeed(t, err)
-	assigned, err := w.Tracker().Assigned(t.Context(), []engine.Scope{{Repo: w.app.Name()}})
+	assigned, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{{Repo: w.app.Name()}})
 	succeed(t, err)
 	equal(t, "comments, signals and issues", []int{len(read.Comments), len(observed[0].Value.Signals), len(assigned[0].Value)}, []int{120, 121, 121})
 	equal(t, "the oldest signal", observed[0].Value.Signals[0], task.Signal{Kind: task.LabelAdded, Text: "broken", Author: task.Account{Login: "tester"}, At: since})
@@ -34,10 +35,10 @@ func TestReadingAPullRequestPointsToAdopt(t *testing.T) {
 	w := standInWorld(t)
 	pull := w.pull()
 	for _, text := range []string{pull.URL(), "#1"} {
-		ref, _ := w.Tracker().Parse(text, engine.Scope{Repo: w.app.Name()})
+		ref, _ := w.Tracker().Parse(text, tracker.Scope{Repo: w.app.Name()})
 		_, err := w.Tracker().Read(t.Context(), ref)
 		failsWith(t, err, "`pablo adopt "+pull.URL()+"`")
-		equal(t, "whether there is no such issue", errors.Is(err, engine.ErrNotFound), true)
+		equal(t, "whether there is no such issue", errors.Is(err, fault.ErrNotFound), true)
 	}
 }
 

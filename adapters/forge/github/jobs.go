@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -13,7 +13,7 @@ import (
 func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error {
 	const timeoutsPerLog = 8
 	if check.ID == 0 || check.WorkflowRun == 0 {
-		return engine.ErrNoLog
+		return forge.ErrNoLog
 	}
 	req := request{
 		host: repo.Host, method: "GET", path: restPath(repo, fmt.Sprintf("actions/jobs/%d/logs", check.ID)),
@@ -27,7 +27,7 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 		_, err = f.gh.call(ctx, req)
 	}
 	if causeOf(err) == missing {
-		return engine.ErrNoLog
+		return forge.ErrNoLog
 	}
 	return err
 }
@@ -36,7 +36,7 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 func (f *Forge) Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error {
 	err := f.gh.post(ctx, repo, fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", workflowRun), nil)
 	if causeOf(err) == forbidden && says(err.Error(), "already running") {
-		err = engine.ErrStillRunning
+		err = forge.ErrStillRunning
 	}
 	if err != nil {
 		return fmt.Errorf("re-running workflow run %d of %s: %w", workflowRun, repo, err)

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 // hiddenCards is the memo of an issue that was read with a login that lacks read:project, as gh's
@@ -57,14 +57,14 @@ func isState(status string) bool {
 	return strings.EqualFold(status, statusOpen) || strings.EqualFold(status, statusClosed)
 }
 
-func wantsCards(watch engine.IssueWatch) bool {
+func wantsCards(watch tracker.Watch) bool {
 	hidden := watch.Known != nil && watch.Known.Memo == hiddenCards
 	return !hidden && slices.ContainsFunc(watch.Statuses, func(status string) bool { return !isState(status) })
 }
 
 // placeOnCards gives the issue a signal for its status on each project. Of those, the last set first,
 // and then open or closed, the first that the rules name becomes its status, or else the very first.
-func placeOnCards(issue *task.Issue, cards cardList, watch engine.IssueWatch) {
+func placeOnCards(issue *task.Issue, cards cardList, watch tracker.Watch) {
 	at := func(s task.Signal) time.Time { return s.At }
 	var entered []task.Signal
 	for _, c := range cards.visible() {

@@ -5,8 +5,8 @@ import (
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // board is an issue on a project, watched by rules that name the status Rejected.
@@ -14,7 +14,7 @@ type board struct {
 	*world
 	issue *githubtest.Issue
 	card  *githubtest.Card
-	watch engine.IssueWatch
+	watch tracker.Watch
 }
 
 func newBoard(t *testing.T, allowed bool) *board {
@@ -22,14 +22,14 @@ func newBoard(t *testing.T, allowed bool) *board {
 	b.AllowProjects(allowed)
 	b.issue = b.app.AddIssue("Round the total", "")
 	b.card = b.issue.AddCard("In QA", "Rejected", "Done")
-	b.watch = engine.IssueWatch{Ref: issueRef(b.app.Name(), 1), Since: b.Now(), Statuses: []string{"rejected"}}
+	b.watch = tracker.Watch{Ref: issueRef(b.app.Name(), 1), Since: b.Now(), Statuses: []string{"rejected"}}
 	return b
 }
 
 func (b *board) poll(status string, requests int) task.Issue {
 	b.t.Helper()
 	before := b.Requests()
-	results, err := b.Tracker().Observe(b.t.Context(), []engine.IssueWatch{b.watch})
+	results, err := b.Tracker().Observe(b.t.Context(), []tracker.Watch{b.watch})
 	succeed(b.t, err)
 	succeed(b.t, results[0].Err)
 	b.watch.Known = &results[0].Value

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -84,7 +84,7 @@ func watchedThreads(open []task.ThreadID) []task.ThreadID { return open[max(0, l
 
 // askPulse looks the known head and open threads up by their ids. That costs no connection, and the last
 // commit that a pull request lists need not be its head.
-func askPulse(in *inquiry, probe engine.Probe, probed *engine.Probed) {
+func askPulse(in *inquiry, probe forge.Probe, probed *forge.Probed) {
 	type answer struct {
 		Item pulseNode
 		Head tallyNode `gh:"optional"`

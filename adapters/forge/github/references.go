@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -40,7 +40,7 @@ func (f *Forge) ParsePull(address string) (task.PullRef, bool) {
 
 // Parse recognises 12, #12, owner/name#12, an issue's URL and that of a project board showing one.
 // It also takes a pull request's URL, so that Read can say what to do with it.
-func (i *Issues) Parse(text string, scope engine.Scope) (task.IssueRef, bool) {
+func (i *Issues) Parse(text string, scope tracker.Scope) (task.IssueRef, bool) {
 	text = strings.TrimSpace(text)
 	found, ok := parseURL(text)
 	if !ok {
@@ -57,7 +57,7 @@ func (i *Issues) Parse(text string, scope engine.Scope) (task.IssueRef, bool) {
 
 // Mentioned lists the issues that follow a closing keyword, then the one that the branch is named
 // after, then those in the title and in the body.
-func (i *Issues) Mentioned(branch task.Branch, title, body string, scope engine.Scope) []task.IssueRef {
+func (i *Issues) Mentioned(branch task.Branch, title, body string, scope tracker.Scope) []task.IssueRef {
 	body = notProse().ReplaceAllString(body, " ")
 	var refs []task.IssueRef
 	for _, mention := range slices.Concat(

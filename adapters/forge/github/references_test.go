@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/github"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
-var home = engine.Scope{Repo: task.Repo{Host: "github.com", Owner: "acme", Name: "app"}}
+var home = tracker.Scope{Repo: task.Repo{Host: "github.com", Owner: "acme", Name: "app"}}
 
 func TestParse(t *testing.T) {
 	t.Parallel()
@@ -41,7 +41,7 @@ func TestParse(t *testing.T) {
 		}
 		equal(t, text, got, want)
 	}
-	_, ok := issues.Parse("12", engine.Scope{})
+	_, ok := issues.Parse("12", tracker.Scope{})
 	equal(t, "whether a number means anything outside a repository", ok, false)
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -21,7 +21,7 @@ func outcomes(checks []task.Check) (list []string) {
 // unchanged reports whether a poll would take the pull request to be as it was fetched.
 func (w *world) unchanged(known task.PullRequest) bool {
 	w.t.Helper()
-	results, err := w.Forge().Probe(w.t.Context(), githubtest.Host, []engine.Probe{{Repo: known.Ref.Repo, Number: known.Ref.Number, Known: &known}})
+	results, err := w.Forge().Probe(w.t.Context(), githubtest.Host, []forge.Probe{{Repo: known.Ref.Repo, Number: known.Ref.Number, Known: &known}})
 	succeed(w.t, err)
 	succeed(w.t, results[0].Err)
 	return results[0].Value.Fingerprint == known.Fingerprint
@@ -155,7 +155,7 @@ func TestAnIssueThatSingleSignOnHidesIsLeftOut(t *testing.T) {
 	})
 	results, err := w.Forge().Discussions(t.Context(), githubtest.Host, []task.PullRef{ref})
 	succeed(t, err)
-	equal(t, "the answer", results[0], engine.Result[task.Discussion]{})
+	equal(t, "the answer", results[0], task.Result[task.Discussion]{})
 }
 
 func TestATransferredRepositoryKeepsItsOwnBranches(t *testing.T) {

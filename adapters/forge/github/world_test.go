@@ -12,8 +12,9 @@ import (
 	"pablo/adapters/contract"
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func TestMain(m *testing.M) {
@@ -51,8 +52,9 @@ func standInWorld(t *testing.T) *world {
 	return newWorld(t, githubtest.StandIn)
 }
 
-func (w *world) Forge() engine.Forge     { return github.NewForge(w.options) }
-func (w *world) Tracker() engine.Tracker { return github.NewIssues(w.options) }
+func (w *world) Forge() forge.Forge { return github.NewForge(w.options) }
+
+func (w *world) Tracker() tracker.Tracker { return github.NewIssues(w.options) }
 
 // wrap puts shell in front of gh, which it can reach as "$gh".
 func (w *world) wrap(shell string) {
@@ -77,7 +79,7 @@ func (w *world) pull() *githubtest.Pull {
 	return pulls[0]
 }
 
-func (w *world) fetchAll(refs ...task.PullRef) ([]engine.Result[task.PullRequest], error) {
+func (w *world) fetchAll(refs ...task.PullRef) ([]task.Result[task.PullRequest], error) {
 	return w.Forge().Fetch(w.t.Context(), refs[0].Repo.Host, refs)
 }
 
@@ -191,10 +193,14 @@ func (w trackerWorld) find(ref task.IssueRef) *githubtest.Issue {
 	return w.app.Issue(number)
 }
 
-func (w trackerWorld) Scope() engine.Scope              { return engine.Scope{Repo: w.app.Name()} }
+func (w trackerWorld) Scope() tracker.Scope { return tracker.Scope{Repo: w.app.Name()} }
+
 func (trackerWorld) Statuses() (fresh, finished string) { return "open", "closed" }
-func (w trackerWorld) Unused() task.IssueRef            { return issueRef(w.app.Name(), 9999) }
-func (w trackerWorld) Reassign(ref task.IssueRef)       { w.find(ref).Assign("colleague") }
+
+func (w trackerWorld) Unused() task.IssueRef { return issueRef(w.app.Name(), 9999) }
+
+func (w trackerWorld) Reassign(ref task.IssueRef) { w.find(ref).Assign("colleague") }
+
 func (w trackerWorld) SetParent(ref, parent task.IssueRef) {
 	w.find(ref).SetParent(w.find(parent))
 }

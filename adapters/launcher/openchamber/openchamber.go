@@ -19,7 +19,7 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
 )
 
@@ -47,14 +47,14 @@ type Launcher struct {
 	Pause time.Duration
 }
 
-var _ engine.SessionManager = Launcher{}
+var _ machine.SessionManager = Launcher{}
 
 // Describe is the launcher's entry in the catalog.
 func Describe() catalog.Launcher {
 	return catalog.Launcher{
 		Name:    agent.OpenChamber,
 		Program: catalog.Program{Name: Program, Oldest: "1.17"},
-		Open:    func(home catalog.Home) engine.Launcher { return open(home) },
+		Open:    func(home catalog.Home) machine.Launcher { return open(home) },
 		Leaves:  func(home catalog.Home) []string { return []string{open(home).AgentFile()} },
 	}
 }
@@ -158,9 +158,9 @@ func (s session) findLate(ctx context.Context, request agent.Request, asked time
 	return "", errors.New("OpenChamber was slow to start the session, and may yet run it; look for it in the app")
 }
 
-// create wraps engine.ErrRefused wherever it is certain that no model has been asked.
+// create wraps agent.ErrRefused wherever it is certain that no model has been asked.
 func (s session) create(ctx context.Context, request agent.Request) (task.Session, error) {
-	refused := func(err error) (task.Session, error) { return "", fmt.Errorf("%w: %w", engine.ErrRefused, err) }
+	refused := func(err error) (task.Session, error) { return "", fmt.Errorf("%w: %w", agent.ErrRefused, err) }
 	if opencode.RunsPlugins(request.Dir) {
 		return refused(errors.New("the checkout has OpenCode plugins, which the app would run"))
 	}

@@ -11,7 +11,6 @@ import (
 
 	"pablo/adapters/launcher/openchamber"
 	"pablo/core/agent"
-	"pablo/core/engine"
 )
 
 const (
@@ -91,7 +90,7 @@ func TestOnlyATurnThatNeverBeganIsRefused(t *testing.T) {
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
 			_, err := standIn(t, c.create, c.messages).run(t)
-			if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, engine.ErrRefused) != c.refused {
+			if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, agent.ErrRefused) != c.refused {
 				t.Errorf("error %v, want %q and refused = %t", err, c.want, c.refused)
 			}
 		})
@@ -103,7 +102,7 @@ func TestACheckoutWithPluginsIsRefused(t *testing.T) {
 	if err := os.MkdirAll(filepath.Join(s.request.Dir, ".opencode", "plugins"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := s.run(t); !errors.Is(err, engine.ErrRefused) {
+	if _, err := s.run(t); !errors.Is(err, agent.ErrRefused) {
 		t.Errorf("error: %v", err)
 	}
 }

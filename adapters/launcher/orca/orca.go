@@ -15,7 +15,7 @@ import (
 	"pablo/adapters/machine/shell"
 	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
 )
 
@@ -25,14 +25,14 @@ const timeout = 20 * time.Second
 // Launcher needs the app to be running, and to know the repository.
 type Launcher struct{ Elsewhere supervisor.Elsewhere }
 
-var _ engine.SessionManager = Launcher{}
+var _ machine.SessionManager = Launcher{}
 
 // Describe is the launcher's entry in the catalog.
 func Describe() catalog.Launcher {
 	return catalog.Launcher{
 		Name:    agent.Orca,
 		Program: catalog.Program{Name: Program()},
-		Open:    func(home catalog.Home) engine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
+		Open:    func(home catalog.Home) machine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
 	}
 }
 

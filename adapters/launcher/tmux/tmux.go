@@ -10,7 +10,7 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
 )
 
@@ -22,14 +22,14 @@ const (
 // Launcher uses the server that pablo runs in, or else the user's default one. It starts no server.
 type Launcher struct{ Elsewhere supervisor.Elsewhere }
 
-var _ engine.Launcher = Launcher{}
+var _ machine.Launcher = Launcher{}
 
 // Describe is the launcher's entry in the catalog.
 func Describe() catalog.Launcher {
 	return catalog.Launcher{
 		Name:    agent.Tmux,
 		Program: catalog.Program{Name: program, Oldest: "2.0", VersionFlag: "-V", Variables: []string{"TMUX_TMPDIR"}},
-		Open:    func(home catalog.Home) engine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
+		Open:    func(home catalog.Home) machine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
 	}
 }
 

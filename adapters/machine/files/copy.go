@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 
-	"pablo/core/engine"
 	"pablo/core/task"
 )
 
@@ -53,19 +52,19 @@ func (*Disk) Copy(from, to string, globs []string) (task.Copies, error) {
 }
 
 // CopyStates says which copies have changed since. One that cannot be read has; one that is gone is left out.
-func (*Disk) CopyStates(worktree string, copies task.Copies) engine.CopyStates {
+func (*Disk) CopyStates(worktree string, copies task.Copies) task.CopyStates {
 	root, err := os.OpenRoot(worktree)
 	if err != nil {
 		return nil
 	}
 	defer root.Close()
-	states := engine.CopyStates{}
+	states := task.CopyStates{}
 	for name, digest := range copies {
 		switch now, err := digestOf(root, name); {
 		case err == nil && now == digest:
-			states[name] = engine.Unchanged
+			states[name] = task.Unchanged
 		case err != nil || now != "":
-			states[name] = engine.Edited
+			states[name] = task.Edited
 		}
 	}
 	return states

@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"pablo/adapters/machine/files"
-	"pablo/core/engine"
+	"pablo/core/task"
 )
 
 func must(t *testing.T, err error) {
@@ -132,8 +132,8 @@ func TestCopyStates(t *testing.T) {
 	must(t, os.Remove(filepath.Join(worktree, "deleted")))
 	must(t, os.Remove(filepath.Join(worktree, "was-link")))
 	fill(t, worktree, map[string]string{"api/.env": "A=2", "was-link": "a file now"})
-	equal(t, disk.CopyStates(worktree, copies), engine.CopyStates{
-		"api/.env": engine.Edited, "was-link": engine.Edited, "same": engine.Unchanged, "link": engine.Unchanged,
+	equal(t, disk.CopyStates(worktree, copies), task.CopyStates{
+		"api/.env": task.Edited, "was-link": task.Edited, "same": task.Unchanged, "link": task.Unchanged,
 	})
 }
 

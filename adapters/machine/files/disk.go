@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"pablo/core/engine"
+	"pablo/core/machine"
 )
 
 const (
@@ -24,8 +24,8 @@ const (
 type Disk struct{ stateDir string }
 
 var (
-	_ engine.Files    = (*Disk)(nil)
-	_ engine.RunFiles = (*Disk)(nil)
+	_ machine.Files    = (*Disk)(nil)
+	_ machine.RunFiles = (*Disk)(nil)
 )
 
 // New keeps pablo's own files under stateDir, which is made when first needed.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -50,7 +50,7 @@ func (d *Disk) AppendLog(id task.RunID) (io.WriteCloser, error) {
 func (d *Disk) OpenLog(id task.RunID) (io.ReadCloser, error) {
 	file, err := os.Open(d.logPath(id))
 	if absent(err) {
-		return nil, fmt.Errorf("the log of run %d was %w", id, engine.ErrNotFound)
+		return nil, fmt.Errorf("the log of run %d was %w", id, fault.ErrNotFound)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the log of run %d: %w", id, err)

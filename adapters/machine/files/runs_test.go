@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/files"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -43,7 +43,7 @@ func TestLogCanBeFollowed(t *testing.T) {
 	t.Parallel()
 	state := t.TempDir()
 	disk := files.New(state)
-	if _, err := disk.OpenLog(1); !errors.Is(err, engine.ErrNotFound) {
+	if _, err := disk.OpenLog(1); !errors.Is(err, fault.ErrNotFound) {
 		t.Fatalf("got %v, want not found", err)
 	}
 	appendLog(t, disk, 1, "")

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
 	"pablo/core/task"
 )
 
@@ -21,8 +20,8 @@ func (d *Disk) savedDir() string { return filepath.Join(d.stateDir, "saved") }
 
 // SetAside moves files and folders out of a worktree into a new private folder. When it fails, it still
 // returns what it has moved, and the rest is where it was.
-func (d *Disk) SetAside(id task.ID, worktree string, names []string) (engine.Saved, error) {
-	saved := engine.Saved{Task: id}
+func (d *Disk) SetAside(id task.ID, worktree string, names []string) (task.Saved, error) {
+	saved := task.Saved{Task: id}
 	if err := d.claimSaved(&saved); err != nil {
 		return saved, fmt.Errorf("cannot set %s aside: %w", names[0], err)
 	}
@@ -40,7 +39,7 @@ func (d *Disk) SetAside(id task.ID, worktree string, names []string) (engine.Sav
 	return saved, nil
 }
 
-func (d *Disk) claimSaved(saved *engine.Saved) error {
+func (d *Disk) claimSaved(saved *task.Saved) error {
 	if err := os.MkdirAll(d.savedDir(), privateDir); err != nil {
 		return err
 	}
@@ -55,18 +54,18 @@ func (d *Disk) claimSaved(saved *engine.Saved) error {
 }
 
 // SavedFiles lists the folders that have been set aside, each with what is at its top.
-func (d *Disk) SavedFiles() ([]engine.Saved, error) {
+func (d *Disk) SavedFiles() ([]task.Saved, error) {
 	entries, err := os.ReadDir(d.savedDir())
 	if absent(err) {
 		return nil, nil
 	}
-	var all []engine.Saved
+	var all []task.Saved
 	for _, entry := range entries {
 		info, err := entry.Info()
 		if err != nil || !entry.IsDir() {
 			continue
 		}
-		saved := engine.Saved{Name: entry.Name(), Place: filepath.Join(d.savedDir(), entry.Name()), At: info.ModTime()}
+		saved := task.Saved{Name: entry.Name(), Place: filepath.Join(d.savedDir(), entry.Name()), At: info.ModTime()}
 		_, _ = fmt.Sscanf(saved.Name, "task-%d", &saved.Task) // a folder that the user has renamed has no task
 		_ = filepath.Walk(saved.Place, func(file string, info fs.FileInfo, err error) error {
 			if filepath.Dir(file) == saved.Place {
@@ -83,7 +82,7 @@ func (d *Disk) SavedFiles() ([]engine.Saved, error) {
 }
 
 // Restore moves what was set aside into a folder, and lists what stays behind because its name is taken there.
-func (*Disk) Restore(saved engine.Saved, to string) (taken []string, err error) {
+func (*Disk) Restore(saved task.Saved, to string) (taken []string, err error) {
 	if strings.HasPrefix(to+"/", saved.Place+"/") {
 		return nil, fmt.Errorf("%s is where the files are now; name another folder", to)
 	}
@@ -130,7 +129,7 @@ func isRepository(dir string) bool {
 }
 
 // DeleteSaved deletes a folder that was set aside.
-func (*Disk) DeleteSaved(saved engine.Saved) error { return removeTree(saved.Place) }
+func (*Disk) DeleteSaved(saved task.Saved) error { return removeTree(saved.Place) }
 
 // pruneEmpty removes a folder if there are only empty folders in it.
 func pruneEmpty(dir string) {

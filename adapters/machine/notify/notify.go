@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/text"
 )
 
@@ -32,7 +32,7 @@ func New(getenv func(string) string) *Notifier {
 }
 
 // Notify runs the user's command if there is one. An alert's words are never part of a script.
-func (n *Notifier) Notify(ctx context.Context, settings engine.NotifySettings, alert engine.Alert) error {
+func (n *Notifier) Notify(ctx context.Context, settings machine.NotifySettings, alert machine.Alert) error {
 	title, message := text.Cut(text.Line(alert.Title), longestText), text.Cut(text.Clean(alert.Text), longestText)
 	if settings.Command == "" {
 		return n.onDesktop(ctx, title, message)
@@ -50,7 +50,7 @@ func (n *Notifier) Notify(ctx context.Context, settings engine.NotifySettings, a
 
 func (n *Notifier) onDesktop(ctx context.Context, title, message string) error {
 	if n.getenv("SSH_CONNECTION") != "" && n.getenv("DISPLAY") == "" {
-		return engine.ErrNoDesktop // nobody is looking at this machine's
+		return machine.ErrNoDesktop // nobody is looking at this machine's
 	}
 	command := n.notifySend(title, message)
 	if n.system == "darwin" {
@@ -62,7 +62,7 @@ func (n *Notifier) onDesktop(ctx context.Context, title, message string) error {
 		return err
 	}
 	// A server may well have the tool, and nothing that shows notifications.
-	return fmt.Errorf("%w: %w", engine.ErrNoDesktop, err)
+	return fmt.Errorf("%w: %w", machine.ErrNoDesktop, err)
 }
 
 func (n *Notifier) notifySend(title, message string) proc.Command {

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/machine"
 )
 
 var (
-	_ engine.Notifier = (*Notifier)(nil)
+	_ machine.Notifier = (*Notifier)(nil)
 
-	alert = engine.Alert{Title: "-u $(echo x) \"q\"\x1b[2J", Text: `<b>a</b> & c\n`, Env: []string{"PABLO_TASK=7"}}
+	alert = machine.Alert{Title: "-u $(echo x) \"q\"\x1b[2J", Text: `<b>a</b> & c\n`, Env: []string{"PABLO_TASK=7"}}
 )
 
 const title = `-u $(echo x) "q"`
@@ -43,7 +43,7 @@ func TestACommandGetsTheWordsAsData(t *testing.T) {
 	t.Parallel()
 	seen := filepath.Join(t.TempDir(), "seen")
 	command := `{ printf '%s\n' "$PABLO_TASK" "$PABLO_TITLE" "$PABLO_MESSAGE"; cat; } >'` + seen + `'`
-	if err := notifier("linux", nil).Notify(t.Context(), engine.NotifySettings{Command: command}, alert); err != nil {
+	if err := notifier("linux", nil).Notify(t.Context(), machine.NotifySettings{Command: command}, alert); err != nil {
 		t.Fatal(err)
 	}
 	if got, _ := os.ReadFile(seen); string(got) != "7\n"+strings.Repeat(title+"\n"+alert.Text+"\n", 2) {
@@ -54,12 +54,12 @@ func TestACommandGetsTheWordsAsData(t *testing.T) {
 func TestACommandThatFailsOrHangsIsNamed(t *testing.T) {
 	t.Parallel()
 	n := notifier("linux", nil)
-	err := n.Notify(t.Context(), engine.NotifySettings{Command: "echo refused >&2; exit 4"}, alert)
-	if err == nil || errors.Is(err, engine.ErrNoDesktop) || !strings.Contains(err.Error(), "notify.command failed: sh exited with status 4: refused") {
+	err := n.Notify(t.Context(), machine.NotifySettings{Command: "echo refused >&2; exit 4"}, alert)
+	if err == nil || errors.Is(err, machine.ErrNoDesktop) || !strings.Contains(err.Error(), "notify.command failed: sh exited with status 4: refused") {
 		t.Error(err)
 	}
 	n.timeout = 50 * time.Millisecond
-	if err := n.Notify(t.Context(), engine.NotifySettings{Command: "sleep 600"}, alert); err == nil || !strings.Contains(err.Error(), "did not finish") {
+	if err := n.Notify(t.Context(), machine.NotifySettings{Command: "sleep 600"}, alert); err == nil || !strings.Contains(err.Error(), "did not finish") {
 		t.Error(err)
 	}
 }
@@ -70,7 +70,7 @@ func TestNotifySendFromATimer(t *testing.T) {
 	if err := os.WriteFile(bus, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	err := notifier("linux", map[string]string{"XDG_RUNTIME_DIR": filepath.Dir(bus)}).Notify(t.Context(), engine.NotifySettings{}, alert)
+	err := notifier("linux", map[string]string{"XDG_RUNTIME_DIR": filepath.Dir(bus)}).Notify(t.Context(), machine.NotifySettings{}, alert)
 	if want := "[unix:path=" + bus + "][--app-name=pablo][--][" + title + `][&lt;b&gt;a&lt;/b&gt; &amp; c\\n]`; err != nil || seen() != want {
 		t.Errorf("%q, %v", seen(), err)
 	}
@@ -78,7 +78,7 @@ func TestNotifySendFromATimer(t *testing.T) {
 
 func TestOsascriptGetsTheWordsAfterItsScript(t *testing.T) {
 	seen := tool(t, "osascript", `printf '[%s]' "$@" >"$0.seen"`)
-	err := notifier("darwin", nil).Notify(t.Context(), engine.NotifySettings{}, alert)
+	err := notifier("darwin", nil).Notify(t.Context(), machine.NotifySettings{}, alert)
 	if err != nil || !strings.HasSuffix(seen(), "[end run][--]["+title+"]["+alert.Text+"]") {
 		t.Errorf("%q, %v", seen(), err)
 	}
@@ -94,7 +94,7 @@ func TestNoDesktop(t *testing.T) {
 		"over ssh":           {tool: "notify-send", env: map[string]string{"SSH_CONNECTION": "s"}},
 	} {
 		tool(t, c.tool, c.script)
-		if err := notifier("linux", c.env).Notify(t.Context(), engine.NotifySettings{}, alert); !errors.Is(err, engine.ErrNoDesktop) {
+		if err := notifier("linux", c.env).Notify(t.Context(), machine.NotifySettings{}, alert); !errors.Is(err, machine.ErrNoDesktop) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/machine"
 )
 
 // Shell is the system's sh.
 type Shell struct{}
 
-var _ engine.Shell = Shell{}
+var _ machine.Shell = Shell{}
 
 // Run runs a script with no input and no terminal.
-func (Shell) Run(ctx context.Context, script engine.Script) error {
+func (Shell) Run(ctx context.Context, script machine.Script) error {
 	err := proc.Command{
 		Name: "sh", Args: []string{"-c", script.Text}, Dir: script.Dir, Env: script.Env, Tag: script.Tag,
 		// Inside a git hook these would aim the script's git at another checkout.

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"pablo/adapters/machine/shell"
-	"pablo/core/engine"
+	"pablo/core/machine"
 )
 
 func TestAShellReadsQuotedWordsBack(t *testing.T) {
@@ -46,7 +46,7 @@ func TestLineRunsInTheFolder(t *testing.T) {
 func TestAFailedScriptKeepsItsOutputOutOfTheError(t *testing.T) {
 	t.Parallel()
 	var output strings.Builder
-	err := shell.Shell{}.Run(t.Context(), engine.Script{Text: `echo "$A"; echo hush >&2; exit 3`, Dir: t.TempDir(), Env: []string{"A=one"}, Output: &output})
+	err := shell.Shell{}.Run(t.Context(), machine.Script{Text: `echo "$A"; echo hush >&2; exit 3`, Dir: t.TempDir(), Env: []string{"A=one"}, Output: &output})
 	if err == nil || err.Error() != "it exited with status 3" {
 		t.Errorf("error: %v", err)
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
 )
 
@@ -22,8 +22,8 @@ type Headless struct {
 }
 
 var (
-	_ engine.Launcher  = Headless{}
-	_ engine.Processes = Processes{}
+	_ machine.Launcher  = Headless{}
+	_ machine.Processes = Processes{}
 )
 
 // Words is the command that supervises a run.

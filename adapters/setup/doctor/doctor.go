@@ -10,9 +10,14 @@ import (
 
 	"pablo/adapters/git"
 	"pablo/adapters/machine/scheduler"
-	"pablo/core/engine"
+	"pablo/core/agent"
+	"pablo/core/forge"
+	"pablo/core/machine"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 // patience is for each check, so that one hanging tool is a finding and not a wait.
@@ -40,14 +45,25 @@ type Account interface {
 	Login(ctx context.Context, host task.Host) (string, error)
 }
 
+// Ports are the adapters that the checks ask.
+type Ports struct {
+	Config    settings.Config
+	Store     storage.Store
+	Files     machine.Files
+	Forge     forge.Forge
+	Trackers  map[task.Tracker]tracker.Tracker
+	Harnesses map[task.Harness]agent.Harness
+	Clock     func() time.Time
+}
+
 // Doctor examines one home. It changes nothing.
 type Doctor struct {
-	Ports engine.Ports
+	Ports Ports
 	// Git must be one that never prompts.
 	Git      *git.Client
 	Programs Programs
 	// Tokenless is the forge as the timer reaches it: with no token from the environment.
-	Tokenless  engine.Forge
+	Tokenless  forge.Forge
 	Schedulers []scheduler.Scheduler
 	StateDir   string
 	// ConfigFile is where the user's settings go. It need not exist.
@@ -62,11 +78,11 @@ type check func(context.Context) []Finding
 
 // Examine runs all checks at once, and lists their findings in a fixed order.
 func (d Doctor) Examine(ctx context.Context) []Finding {
-	settings, configErr := d.Ports.Config.Load()
-	projects := slices.DeleteFunc(slices.Clone(settings.Projects), func(p engine.Project) bool { return d.Project != "" && p.Name != d.Project })
-	v := visit{Doctor: d, settings: settings, projects: projects, inUse: projects}
+	loaded, configErr := d.Ports.Config.Load()
+	projects := slices.DeleteFunc(slices.Clone(loaded.Projects), func(p settings.Project) bool { return d.Project != "" && p.Name != d.Project })
+	v := visit{Doctor: d, settings: loaded, projects: projects, inUse: projects}
 	if len(projects) == 0 {
-		v.inUse = []engine.Project{settings.Defaults}
+		v.inUse = []settings.Project{loaded.Defaults}
 	}
 	v.hosts = v.findHosts(ctx)
 	checks := []check{func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store, v.saved}
@@ -87,10 +103,10 @@ func (d Doctor) Examine(ctx context.Context) []Finding {
 
 type visit struct {
 	Doctor
-	settings engine.Settings
-	projects []engine.Project
+	settings settings.Settings
+	projects []settings.Project
 	// inUse is the projects, or with none the defaults that the first will get.
-	inUse []engine.Project
+	inUse []settings.Project
 	hosts []task.Host
 }
 

@@ -7,9 +7,10 @@ import (
 	"os"
 	"syscall"
 
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // littleSpace is about one checkout with its dependencies.
@@ -33,7 +34,7 @@ func (v visit) configuration(loadErr error) []Finding {
 func (v visit) store(context.Context) []Finding {
 	var tasks []task.Task
 	var shared task.Shared
-	err := v.Ports.Store.View(func(r engine.Reader) (err error) {
+	err := v.Ports.Store.View(func(r storage.Reader) (err error) {
 		if tasks, err = r.Tasks(); err == nil {
 			shared, err = r.Shared()
 		}
@@ -64,7 +65,7 @@ func (v visit) saved(context.Context) []Finding {
 	case size < muchSaved:
 		return nil
 	}
-	return []Finding{finding(Note, "saved", "%s of ignored files from removed worktrees are set aside, and never expire; `pablo saved` lists them, to restore or delete", engine.Bytes(size))}
+	return []Finding{finding(Note, "saved", "%s of ignored files from removed worktrees are set aside, and never expire; `pablo saved` lists them, to restore or delete", text.Bytes(size))}
 }
 
 func writable(dir string) error {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
@@ -53,7 +53,7 @@ func (v visit) fleetingWorktrees(context.Context) []Finding {
 }
 
 // repository tries what start and draft will need, with nobody there to type a passphrase.
-func (v visit) repository(ctx context.Context, project engine.Project) (summary string, _ error) {
+func (v visit) repository(ctx context.Context, project settings.Project) (summary string, _ error) {
 	location, err := v.Git.Locate(ctx, project.Path)
 	if err != nil {
 		return "", fmt.Errorf("%w; correct its path, or `pablo project remove %s`", err, project.Name)
@@ -91,7 +91,7 @@ type accessChecker interface {
 }
 
 // permissions leaves a repository or a login that does not work at all to their own checks.
-func (v visit) permissions(ctx context.Context, project engine.Project) []Finding {
+func (v visit) permissions(ctx context.Context, project settings.Project) []Finding {
 	forge, can := v.Ports.Forge.(accessChecker)
 	remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo)
 	if !can || err != nil {

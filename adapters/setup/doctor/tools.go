@@ -10,9 +10,9 @@ import (
 	"pablo/adapters/harness"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // oldestGit is the first that can try a merge without a worktree.
@@ -68,7 +68,7 @@ func (a folderAccount) Login(ctx context.Context, _ task.Host) (string, error) {
 }
 
 // accounts are the logins that the projects of a tracker will use.
-func (v visit) accounts(name task.Tracker, tracker engine.Tracker) (accounts []Account) {
+func (v visit) accounts(name task.Tracker, tracker tracker.Tracker) (accounts []Account) {
 	switch tracker := tracker.(type) {
 	case folderLogins:
 		for _, project := range v.inUse {

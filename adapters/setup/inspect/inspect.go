@@ -13,7 +13,7 @@ import (
 
 	"pablo/adapters/git"
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/setup"
 	"pablo/core/task"
 )
@@ -26,7 +26,7 @@ const (
 // Inspector looks at repositories and changes nothing.
 type Inspector struct {
 	Git   *git.Client
-	Forge engine.Forge
+	Forge forge.Forge
 	// Programs are the trackers' CLIs.
 	Programs map[task.Tracker]string
 }

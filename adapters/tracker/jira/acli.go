@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -115,7 +115,7 @@ func (s session) view(ctx context.Context, ref task.IssueRef) (item, error) {
 	case whole && (ref.ID == "" || ref.ID == found.ID):
 		return found, nil
 	case whole, reply.Failed && trackerkit.Says(reason(reply), "does not exist"):
-		return item{}, fmt.Errorf("%s was %w on %s; check the key, and that %s may see it", ref.Key, engine.ErrNotFound, s.site, s.email)
+		return item{}, fmt.Errorf("%s was %w on %s; check the key, and that %s may see it", ref.Key, fault.ErrNotFound, s.site, s.email)
 	case reply.Failed:
 		return item{}, s.acli.Explain(reason(reply))
 	}

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func FuzzItem(f *testing.F) {
@@ -32,7 +32,7 @@ func FuzzKeys(f *testing.F) {
 	f.Add("fix/shop-12-total, see https://site.example/browse/SHOP-3?selectedIssue=SHOP-4 and UTF-8")
 	keys := New(trackerkit.Options{})
 	f.Fuzz(func(t *testing.T, words string) {
-		for _, ref := range keys.Mentioned(task.Branch(words), words, words, engine.Scope{}) {
+		for _, ref := range keys.Mentioned(task.Branch(words), words, words, tracker.Scope{}) {
 			// A key goes into a query as it is.
 			if strings.Trim(string(ref.Key), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") != "" {
 				t.Errorf("%q gives the key %q", words, ref.Key)

@@ -14,8 +14,8 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 const (
@@ -30,8 +30,8 @@ type Tracker struct {
 }
 
 var (
-	_ engine.Tracker       = (*Tracker)(nil)
-	_ engine.StatusChanger = (*Tracker)(nil)
+	_ tracker.Tracker       = (*Tracker)(nil)
+	_ tracker.StatusChanger = (*Tracker)(nil)
 )
 
 // Describe is the tracker's entry in the catalog.
@@ -39,7 +39,7 @@ func Describe() catalog.Tracker {
 	return catalog.Tracker{
 		Name:    task.JiraTracker,
 		Program: catalog.Program{Name: program},
-		Open:    func(unset []string) engine.Tracker { return New(trackerkit.Options{Unset: unset}) },
+		Open:    func(unset []string) tracker.Tracker { return New(trackerkit.Options{Unset: unset}) },
 	}
 }
 
@@ -127,7 +127,7 @@ func (s session) read(ctx context.Context, ref task.IssueRef) (item, task.Issue,
 }
 
 // Assigned lists the user's open issues, the last edited first. A search does not say when that was.
-func (t *Tracker) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.Result[[]task.Issue], error) {
+func (t *Tracker) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.Result[[]task.Issue], error) {
 	if len(scopes) == 0 {
 		return nil, nil
 	}
@@ -141,7 +141,7 @@ func (t *Tracker) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine
 	if err != nil {
 		return nil, err
 	}
-	results := make([]engine.Result[[]task.Issue], len(scopes))
+	results := make([]task.Result[[]task.Issue], len(scopes))
 	for i, scope := range scopes {
 		for _, found := range items {
 			issue := found.issue(s.site)

@@ -13,8 +13,8 @@ import (
 	"pablo/adapters/tracker/jira/jiratest"
 	"pablo/adapters/tracker/trackerkit"
 	"pablo/adapters/tracker/trackertest"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func TestMain(m *testing.M) {
@@ -49,7 +49,7 @@ func TestParse(t *testing.T) {
 		"https://github.com/acme/app/issues/12": "",
 		"OPS-4":                                 "",
 	} {
-		ref, _ := jira.New(trackerkit.Options{}).Parse(text, engine.Scope{Keys: []string{"Shop"}})
+		ref, _ := jira.New(trackerkit.Options{}).Parse(text, tracker.Scope{Keys: []string{"Shop"}})
 		if got := strings.TrimSpace(ref.Site + " " + string(ref.Key)); got != want {
 			t.Errorf("%q is %q, want %q", text, got, want)
 		}
@@ -61,14 +61,14 @@ type watched struct {
 	contract.CLIWorld
 	t       *testing.T
 	ref     task.IssueRef
-	watches []engine.IssueWatch
+	watches []tracker.Watch
 }
 
 func watch(t *testing.T, statuses ...string) *watched {
 	t.Parallel()
 	w := &watched{CLIWorld: newWorld(t), t: t}
 	for range 2 {
-		w.watches = append(w.watches, engine.IssueWatch{Ref: w.AddIssue("Round the total", ""), Since: time.Unix(1, 0), Statuses: statuses})
+		w.watches = append(w.watches, tracker.Watch{Ref: w.AddIssue("Round the total", ""), Since: time.Unix(1, 0), Statuses: statuses})
 	}
 	w.ref = w.poll().Ref
 	return w
@@ -140,7 +140,7 @@ func TestAnySearchOutputIsSafe(t *testing.T) {
 		said = append(said, "After "+strings.TrimSpace(output)+".")
 		w.Comment(w.ref, "tester", said[len(said)-1])
 		w.expectSignals(said...)
-		if _, err := w.Tracker().Assigned(t.Context(), []engine.Scope{{}}); (err != nil) != (output == "[null,null]") {
+		if _, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{{}}); (err != nil) != (output == "[null,null]") {
 			t.Errorf("the inbox from %q: %v", output, err)
 		}
 	}

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // Observe asks one search which issues are as they were, and views the others.
-func (t *Tracker) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+func (t *Tracker) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Result[task.Issue], error) {
 	if len(watches) == 0 {
 		return nil, nil
 	}
@@ -62,7 +62,7 @@ func (s session) unchanged(ctx context.Context, known []task.Issue) ([]string, e
 	return ids, err
 }
 
-func (s session) look(ctx context.Context, watch engine.IssueWatch) (task.Issue, error) {
+func (s session) look(ctx context.Context, watch tracker.Watch) (task.Issue, error) {
 	found, issue, err := s.read(ctx, watch.Ref)
 	if err != nil || watch.Since.IsZero() {
 		return issue, err

@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
+	"pablo/core/fault"
 )
 
 // mostPages stops a connection that never ends.
@@ -72,7 +72,7 @@ func (c client) explain(p problem) error {
 	kind := p.Extensions.Type + " " + p.Extensions.Code
 	switch said := cmp.Or(p.Extensions.UserPresentableMessage, p.Message); {
 	case trackerkit.Says(p.Message, "entity not found"):
-		return engine.ErrNotFound
+		return fault.ErrNotFound
 	case trackerkit.Says(kind, "forbidden"):
 		return fmt.Errorf("the login may not do this on Linear (%s); run `%s` with a key that may", trackerkit.Quote(said), c.cli.LogIn)
 	default:

@@ -14,9 +14,10 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 const (
@@ -32,8 +33,8 @@ type Tracker struct {
 }
 
 var (
-	_ engine.Tracker       = (*Tracker)(nil)
-	_ engine.StatusChanger = (*Tracker)(nil)
+	_ tracker.Tracker       = (*Tracker)(nil)
+	_ tracker.StatusChanger = (*Tracker)(nil)
 )
 
 // Describe is the tracker's entry in the catalog.
@@ -42,7 +43,7 @@ func Describe() catalog.Tracker {
 		Name:    task.LinearTracker,
 		Program: catalog.Program{Name: program, Oldest: "1.10"},
 		Tokens:  []string{"LINEAR_API_KEY"},
-		Open:    func(unset []string) engine.Tracker { return New(trackerkit.Options{Unset: unset}) },
+		Open:    func(unset []string) tracker.Tracker { return New(trackerkit.Options{Unset: unset}) },
 	}
 }
 
@@ -109,7 +110,7 @@ func (c client) find(ctx context.Context, op operation, ref task.IssueRef) (issu
 		return issueNode{}, err
 	}
 	reply, err := ask[struct{ Issue issueNode }](ctx, c, op, variables{ID: cmp.Or(ref.ID, string(ref.Key))})
-	missing := errors.Is(err, engine.ErrNotFound)
+	missing := errors.Is(err, fault.ErrNotFound)
 	switch {
 	case missing:
 	case err != nil:
@@ -124,7 +125,7 @@ func (c client) find(ctx context.Context, op operation, ref task.IssueRef) (issu
 		}
 	}
 	if missing || reply.Issue.Trashed {
-		return issueNode{}, fmt.Errorf("%s was %w on Linear; check the key, and the workspace with `linear auth whoami`", ref.Key, engine.ErrNotFound)
+		return issueNode{}, fmt.Errorf("%s was %w on Linear; check the key, and the workspace with `linear auth whoami`", ref.Key, fault.ErrNotFound)
 	}
 	return reply.Issue, nil
 }
@@ -164,15 +165,15 @@ func (t *Tracker) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, 
 }
 
 // Assigned lists the user's open issues, in the workspace that each scope's folder chooses.
-func (t *Tracker) Assigned(ctx context.Context, scopes []engine.Scope) ([]engine.Result[[]task.Issue], error) {
-	results := make([]engine.Result[[]task.Issue], len(scopes))
+func (t *Tracker) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.Result[[]task.Issue], error) {
+	results := make([]task.Result[[]task.Issue], len(scopes))
 	for i, scope := range scopes {
 		results[i].Value, results[i].Err = t.assigned(ctx, scope)
 	}
 	return trackerkit.Whole(results)
 }
 
-func (t *Tracker) assigned(ctx context.Context, scope engine.Scope) ([]task.Issue, error) {
+func (t *Tracker) assigned(ctx context.Context, scope tracker.Scope) ([]task.Issue, error) {
 	nodes, err := readPages[issueNode](ctx, t.in(scope.Folder), opAssigned, variables{}, nil)
 	var issues []task.Issue
 	for _, node := range nodes {

@@ -15,8 +15,8 @@ import (
 	"pablo/adapters/tracker/linear/lineartest"
 	"pablo/adapters/tracker/trackerkit"
 	"pablo/adapters/tracker/trackertest"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func TestMain(m *testing.M) {
@@ -58,7 +58,7 @@ func TestParse(t *testing.T) {
 		"https://linear.example/acme/issue/ENG-12":                   "",
 		"OPS-4": "",
 	} {
-		ref, _ := linear.New(trackerkit.Options{}).Parse(text, engine.Scope{Keys: []string{"ENG"}})
+		ref, _ := linear.New(trackerkit.Options{}).Parse(text, tracker.Scope{Keys: []string{"ENG"}})
 		if got := strings.TrimSpace(ref.Site + " " + string(ref.Key)); got != want {
 			t.Errorf("%q is %q, want %q", text, got, want)
 		}
@@ -72,7 +72,7 @@ func TestTheProjectsFolderChoosesTheWorkspaceButNotTheServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	for folder, want := range map[string]string{clone: clone, filepath.Join(clone, "gone"): "/"} {
-		ref, _ := w.Tracker().Parse(string(added.Key), engine.Scope{Folder: folder})
+		ref, _ := w.Tracker().Parse(string(added.Key), tracker.Scope{Folder: folder})
 		issue, err := w.Tracker().Read(t.Context(), ref)
 		if err := errors.Join(err, w.Tracker().SetStatus(t.Context(), issue.Ref, "In QA")); err != nil {
 			t.Fatal(err)
@@ -98,7 +98,7 @@ func TestAChangeThatTheHistoryLacksIsASignal(t *testing.T) {
 	known, err := w.Tracker().Read(t.Context(), ref)
 	w.Enter(ref, "tester", "Rejected")
 	w.Fail("", rewriting(`"toState":{"name":"Rejected"}`, `"toState":null`))
-	results, observeErr := w.Tracker().Observe(t.Context(), []engine.IssueWatch{{Ref: known.Ref, Known: &known.Issue, Since: time.Unix(1, 0)}})
+	results, observeErr := w.Tracker().Observe(t.Context(), []tracker.Watch{{Ref: known.Ref, Known: &known.Issue, Since: time.Unix(1, 0)}})
 	if err := errors.Join(err, observeErr); err != nil {
 		t.Fatal(err)
 	}
@@ -157,7 +157,7 @@ func TestLinearIsKeptFromADotenvThatItCannotRead(t *testing.T) {
 				}
 				return answer()
 			})
-			ref, _ := w.Tracker().Parse(string(added.Key), engine.Scope{Folder: filepath.Join(clone, c.project)})
+			ref, _ := w.Tracker().Parse(string(added.Key), tracker.Scope{Folder: filepath.Join(clone, c.project)})
 			if _, err := w.Tracker().Read(t.Context(), ref); err != nil {
 				t.Error(err)
 			}

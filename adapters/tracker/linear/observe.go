@@ -7,25 +7,25 @@ import (
 	"sync"
 
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 // withSignals is the memo of an observation that has read the issue's history.
 const withSignals = "history"
 
 // Observe asks each workspace once which issues are as they were, and reads the others.
-func (t *Tracker) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+func (t *Tracker) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Result[task.Issue], error) {
 	workspaces := map[string][]int{}
 	for i, watch := range watches {
 		name := cmp.Or(watch.Ref.Site, watch.Ref.Folder)
 		workspaces[name] = append(workspaces[name], i)
 	}
-	results := make([]engine.Result[task.Issue], len(watches))
+	results := make([]task.Result[task.Issue], len(watches))
 	var asking sync.WaitGroup
 	for _, places := range workspaces {
-		group := make([]engine.IssueWatch, len(places))
+		group := make([]tracker.Watch, len(places))
 		for i, place := range places {
 			group[i] = watches[place]
 		}
@@ -59,7 +59,7 @@ func (t *Tracker) unchanged(ctx context.Context, known []task.Issue) ([]string, 
 	return ids, err
 }
 
-func (t *Tracker) look(ctx context.Context, watch engine.IssueWatch) (task.Issue, error) {
+func (t *Tracker) look(ctx context.Context, watch tracker.Watch) (task.Issue, error) {
 	c := t.in(watch.Ref.Folder)
 	node, err := c.read(ctx, watch.Ref)
 	issue := node.issue(watch.Ref.Folder)

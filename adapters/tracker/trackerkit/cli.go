@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/text"
 )
 
@@ -80,7 +80,7 @@ func (c CLI) Patient() CLI {
 func (c CLI) Explain(said string) error {
 	switch quoted := Quote(said); {
 	case Says(said, "rate limit", "ratelimited", "too many requests"):
-		return outage{&engine.RateLimitError{Source: c.Service, Until: time.Now().Add(limitWait)}}
+		return outage{&fault.RateLimitError{Source: c.Service, Until: time.Now().Add(limitWait)}}
 	case Says(said, "unauthorized", "authenticat", "no api key", "not found in credentials"):
 		return outagef("%s is not logged in to %s; run `%s`", c.Name, c.Service, c.LogIn)
 	case Says(said, "unknown flag", "unknown option", "unknown command"):

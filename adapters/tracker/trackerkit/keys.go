@@ -8,8 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -35,7 +36,7 @@ func Key(text string) (task.IssueKey, bool) {
 // CheckKey keeps anything but a key from a query or an argument.
 func CheckKey(key task.IssueKey) error {
 	if _, is := Key(string(key)); !is {
-		return fmt.Errorf("issue %q was %w: a key looks like SHOP-12", key, engine.ErrNotFound)
+		return fmt.Errorf("issue %q was %w: a key looks like SHOP-12", key, fault.ErrNotFound)
 	}
 	return nil
 }
@@ -50,7 +51,7 @@ type Keys struct {
 }
 
 // Ref names an issue as it was found in a scope.
-func (k Keys) Ref(key task.IssueKey, site string, scope engine.Scope) task.IssueRef {
+func (k Keys) Ref(key task.IssueKey, site string, scope tracker.Scope) task.IssueRef {
 	ref := task.IssueRef{Tracker: k.Tracker, Key: key, Site: site}
 	if k.ByFolder {
 		ref.Folder = scope.Folder
@@ -59,7 +60,7 @@ func (k Keys) Ref(key task.IssueKey, site string, scope engine.Scope) task.Issue
 }
 
 // Parse recognises a key of the scope in any letter case, and any issue's URL.
-func (k Keys) Parse(text string, scope engine.Scope) (task.IssueRef, bool) {
+func (k Keys) Parse(text string, scope tracker.Scope) (task.IssueRef, bool) {
 	text = strings.TrimSpace(text)
 	if key, is := Key(text); is && scope.Covers(key) {
 		return k.Ref(key, "", scope), true
@@ -81,7 +82,7 @@ func (k Keys) Parse(text string, scope engine.Scope) (task.IssueRef, bool) {
 }
 
 // Mentioned lists the scope's issues in the branch, then in the title, then in the body.
-func (k Keys) Mentioned(branch task.Branch, title, body string, scope engine.Scope) []task.IssueRef {
+func (k Keys) Mentioned(branch task.Branch, title, body string, scope tracker.Scope) []task.IssueRef {
 	var refs []task.IssueRef
 	add := func(text string) {
 		if ref, is := k.Parse(text, scope); is && scope.Covers(ref.Key) && !slices.ContainsFunc(refs, ref.Is) {
@@ -102,7 +103,7 @@ func (k Keys) Mentioned(branch task.Branch, title, body string, scope engine.Sco
 }
 
 // keysIn finds what may be keys. With none configured, only capitals mark one, or its leading a branch's name.
-func keysIn(text string, scope engine.Scope, inBranch bool) []string {
+func keysIn(text string, scope tracker.Scope, inBranch bool) []string {
 	var keys []string
 	for _, span := range keyLike().FindAllStringIndex(text, -1) {
 		found := text[span[0]:span[1]]

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"pablo/adapters/tracker/trackerkit"
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 func TestMentioned(t *testing.T) {
@@ -30,7 +30,7 @@ func TestMentioned(t *testing.T) {
 		{"", "release-2024", "", "", ""},
 	} {
 		var got []string
-		for _, ref := range keys.Mentioned(task.Branch(c.branch), c.title, c.body, engine.Scope{Keys: strings.Fields(c.keys)}) {
+		for _, ref := range keys.Mentioned(task.Branch(c.branch), c.title, c.body, tracker.Scope{Keys: strings.Fields(c.keys)}) {
 			got = append(got, string(ref.Key))
 		}
 		if strings.Join(got, " ") != c.want {

@@ -7,8 +7,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 const (
@@ -23,16 +24,16 @@ type Poll struct {
 	// cut short, so absence from it proves nothing.
 	Unchanged func(ctx context.Context, known []task.Issue) ([]string, error)
 	// Look observes one issue in full.
-	Look func(ctx context.Context, watch engine.IssueWatch) (task.Issue, error)
+	Look func(ctx context.Context, watch tracker.Watch) (task.Issue, error)
 }
 
 // Observe is as engine.Tracker's. Only an observation that has a Memo is answered with.
-func (p Poll) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+func (p Poll) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Result[task.Issue], error) {
 	unchanged, err := p.probe(ctx, watches)
 	if err != nil {
 		return nil, err
 	}
-	results := make([]engine.Result[task.Issue], len(watches))
+	results := make([]task.Result[task.Issue], len(watches))
 	looking, ctx := errgroup.WithContext(ctx)
 	looking.SetLimit(atOnce)
 	for i, watch := range watches {
@@ -45,7 +46,7 @@ func (p Poll) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engin
 			if isOutage(err) || ctx.Err() != nil {
 				return err
 			}
-			results[i] = engine.Result[task.Issue]{Value: Since(issue, watch), Err: err}
+			results[i] = task.Result[task.Issue]{Value: Since(issue, watch), Err: err}
 			return nil
 		})
 	}
@@ -55,11 +56,11 @@ func (p Poll) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engin
 	return Whole(results)
 }
 
-func reusable(watch engine.IssueWatch) bool {
+func reusable(watch tracker.Watch) bool {
 	return watch.Known != nil && watch.Known.Memo != "" && !watch.Reread
 }
 
-func (p Poll) probe(ctx context.Context, watches []engine.IssueWatch) ([]string, error) {
+func (p Poll) probe(ctx context.Context, watches []tracker.Watch) ([]string, error) {
 	var known []task.Issue
 	for _, watch := range watches {
 		if reusable(watch) {
@@ -81,8 +82,8 @@ func (p Poll) probe(ctx context.Context, watches []engine.IssueWatch) ([]string,
 }
 
 // Whole takes a batch in which the tracker answered for nothing as its failure as a whole.
-func Whole[T any](results []engine.Result[T]) ([]engine.Result[T], error) {
-	answered := func(r engine.Result[T]) bool { return r.Err == nil || errors.Is(r.Err, engine.ErrNotFound) }
+func Whole[T any](results []task.Result[T]) ([]task.Result[T], error) {
+	answered := func(r task.Result[T]) bool { return r.Err == nil || errors.Is(r.Err, fault.ErrNotFound) }
 	if len(results) > 0 && !slices.ContainsFunc(results, answered) {
 		return nil, results[0].Err
 	}

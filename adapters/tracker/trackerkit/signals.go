@@ -3,8 +3,8 @@ package trackerkit
 import (
 	"slices"
 
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // Recall adds the signals of the last observation that pass keep and that the tracker no longer shows.
@@ -45,7 +45,7 @@ func NoteDifferences(issue *task.Issue, known task.Issue) {
 }
 
 // Since leaves the issue with the signals that the watch asks for, oldest first.
-func Since(issue task.Issue, watch engine.IssueWatch) task.Issue {
+func Since(issue task.Issue, watch tracker.Watch) task.Issue {
 	issue.Signals = slices.DeleteFunc(slices.Clone(issue.Signals), func(s task.Signal) bool {
 		return watch.Since.IsZero() || s.At.Before(watch.Since)
 	})

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 const (
@@ -115,7 +115,7 @@ func (s *Server) change(ref task.IssueRef, change func(*Issue)) {
 }
 
 // Scope is the project that issues are added to.
-func (s *Server) Scope() engine.Scope { return engine.Scope{Keys: []string{Prefix}} }
+func (s *Server) Scope() tracker.Scope { return tracker.Scope{Keys: []string{Prefix}} }
 
 // Statuses are Fresh and Finished.
 func (s *Server) Statuses() (fresh, finished string) { return Fresh, Finished }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"pablo/core/engine"
+	"pablo/core/storage"
 )
 
 // hurriedly runs play on an engine whose every transaction is part of one. Days go by in play, and flushing
@@ -12,7 +13,7 @@ import (
 func (d *Demo) hurriedly(git engine.Git, play func() error) error {
 	usual, ports := d.engine, d.ports
 	defer func() { d.engine = usual }()
-	return d.ports.Store.Update(func(w engine.Writer) error {
+	return d.ports.Store.Update(func(w storage.Writer) error {
 		ports.Git, ports.Store = git, &batch{writer: w}
 		d.engine = engine.On(ports)
 		err := play()
@@ -23,17 +24,17 @@ func (d *Demo) hurriedly(git engine.Git, play func() error) error {
 // batch is a store inside an open transaction. It cannot roll one write back.
 type batch struct {
 	mu      sync.Mutex
-	writer  engine.Writer
+	writer  storage.Writer
 	version uint64
 }
 
-func (b *batch) View(read func(engine.Reader) error) error {
+func (b *batch) View(read func(storage.Reader) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return read(b.writer)
 }
 
-func (b *batch) Update(write func(engine.Writer) error) error {
+func (b *batch) Update(write func(storage.Writer) error) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.version++

@@ -16,7 +16,9 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // configuration is the demo's pablo.toml. Its paths start from the home.
@@ -137,9 +139,9 @@ func (d *Demo) Home() string { return d.home }
 func (d *Demo) Simulate(paths config.Paths, ports *engine.Ports) *config.Config {
 	settings := config.New(paths, config.Choices{Trackers: []task.Tracker{sim.TrackerName}, Harnesses: []task.Harness{sim.HarnessName}})
 	ports.Git, ports.Forge, ports.Clock, ports.CalledBy = d.git, d.world.Forge(), d.clock.now, ""
-	ports.Trackers = map[task.Tracker]engine.Tracker{sim.TrackerName: d.world.Tracker()}
+	ports.Trackers = map[task.Tracker]tracker.Tracker{sim.TrackerName: d.world.Tracker()}
 	ports.Harnesses = map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: d.script, Sleep: d.clock.sleep}}
-	ports.Launchers = map[agent.Launcher]engine.Launcher{agent.Headless: d.supervisors}
+	ports.Launchers = map[agent.Launcher]machine.Launcher{agent.Headless: d.supervisors}
 	ports.Processes, ports.Notifier = d.supervisors, noDesktop{}
 	ports.Config = settings
 	d.ports, d.engine = *ports, engine.On(*ports)
@@ -154,8 +156,8 @@ func (d *Demo) Close() error {
 
 type noDesktop struct{}
 
-func (noDesktop) Notify(context.Context, engine.NotifySettings, engine.Alert) error {
-	return engine.ErrNoDesktop
+func (noDesktop) Notify(context.Context, machine.NotifySettings, machine.Alert) error {
+	return machine.ErrNoDesktop
 }
 
 // partOf is nil for a task in a project that the user has added.

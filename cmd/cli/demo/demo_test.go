@@ -15,6 +15,12 @@ import (
 	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/shell"
 	"pablo/core/engine"
+	"pablo/core/git"
+	"pablo/core/handover"
+	"pablo/core/intake"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/store"
 )
@@ -48,7 +54,7 @@ func (v visit) must(err error) {
 	}
 }
 
-func (v visit) did(outcome engine.Outcome, err error) task.ID {
+func (v visit) did(outcome ledger.Outcome, err error) task.ID {
 	v.t.Helper()
 	v.must(err)
 	return outcome.Task.ID
@@ -97,8 +103,8 @@ func (v visit) beatsPlayed() (n int) {
 	return n
 }
 
-func (v visit) snapshot() engine.Snapshot {
-	snapshot, err := v.engine.Snapshot(v.t.Context(), engine.Filter{})
+func (v visit) snapshot() query.Snapshot {
+	snapshot, err := v.engine.Snapshot(v.t.Context(), query.Filter{})
 	v.must(err)
 	return snapshot
 }
@@ -113,12 +119,12 @@ func (v visit) board() (lines []string) {
 
 func (v visit) id(name string) task.ID {
 	v.t.Helper()
-	found, err := v.engine.Resolve(v.t.Context(), name, engine.Where{})
+	found, err := v.engine.Resolve(v.t.Context(), name, lookup.Where{})
 	v.must(err)
 	return found.ID
 }
 
-func (v visit) detail(id task.ID) engine.Detail {
+func (v visit) detail(id task.ID) query.Detail {
 	detail, err := v.engine.Detail(v.t.Context(), id)
 	v.must(err)
 	return detail
@@ -136,7 +142,7 @@ func (v visit) states(id task.ID) string {
 
 func (v visit) draft(id task.ID) {
 	v.t.Helper()
-	v.did(v.engine.Draft(v.t.Context(), id, engine.DraftRequest{Message: "Hand it over"}))
+	v.did(v.engine.Draft(v.t.Context(), id, handover.Request{Message: "Hand it over"}))
 }
 
 func TestTheMorningUnfoldsAndThenTheWorldAnswersTheUser(t *testing.T) {
@@ -179,7 +185,7 @@ func unfoldsByItself(t *testing.T, v visit) {
 	if _, err := os.Stat(banner.Worktree); !os.IsNotExist(err) {
 		t.Errorf("a merged task's worktree is still there: %v", err)
 	}
-	runs, err := v.engine.Runs(t.Context(), engine.RunFilter{})
+	runs, err := v.engine.Runs(t.Context(), query.RunFilter{})
 	v.must(err)
 	for _, run := range runs {
 		ownReport := strings.Contains(run.Report, "\n## ") || run.Name == "sdlc" && strings.Contains(run.Report, "took 7 turns")
@@ -190,13 +196,13 @@ func unfoldsByItself(t *testing.T, v visit) {
 }
 
 func answersTheUser(t *testing.T, v visit) {
-	ctx, shop := t.Context(), engine.Where{Project: "shop"}
-	fresh := []task.ID{v.did(v.engine.Start(ctx, engine.StartRequest{Text: "Sell teapots, at last", Where: shop}))}
+	ctx, shop := t.Context(), lookup.Where{Project: "shop"}
+	fresh := []task.ID{v.did(v.engine.Start(ctx, intake.StartRequest{Text: "Sell teapots, at last", Where: shop}))}
 	for _, item := range v.snapshot().Inbox.Items {
 		if item.Pull != nil {
-			v.did(v.engine.Adopt(ctx, engine.AdoptRequest{Text: item.Pull.URL}))
+			v.did(v.engine.Adopt(ctx, intake.AdoptRequest{Text: item.Pull.URL}))
 		} else {
-			fresh = append(fresh, v.did(v.engine.Start(ctx, engine.StartRequest{Text: item.Issue.URL})))
+			fresh = append(fresh, v.did(v.engine.Start(ctx, intake.StartRequest{Text: item.Issue.URL})))
 		}
 	}
 	v.did(v.engine.Resume(ctx, v.id("SHOP-204")))
@@ -270,7 +276,7 @@ func TestTheShortcutsAgreeWithGit(t *testing.T) {
 
 	status, err := v.git.Status(ctx, handedOver.Worktree)
 	v.must(err)
-	equal(t, "a worktree of the past", status, engine.Status{Branch: handedOver.Branch, Head: handedOver.PR.Head})
+	equal(t, "a worktree of the past", status, git.Status{Branch: handedOver.Branch, Head: handedOver.PR.Head})
 	upstream, err := v.git.Run(ctx, handedOver.Worktree, "rev-parse", "@{upstream}")
 	v.must(err)
 	equal(t, "its upstream", task.SHA(upstream), status.Head)

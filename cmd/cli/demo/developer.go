@@ -8,7 +8,8 @@ import (
 	"path/filepath"
 
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/git"
+	"pablo/core/handover"
 	"pablo/core/task"
 )
 
@@ -63,7 +64,7 @@ func (s scene) write(ctx context.Context) error {
 // claimWorktree makes sure that the user has no work of their own there.
 func (s scene) claimWorktree(ctx context.Context) error {
 	if s.past != nil {
-		s.past.setChanges(s.card.Worktree, []engine.Change{{Path: s.Rounds[s.written].Edits[0].File, Kind: engine.Modified}})
+		s.past.setChanges(s.card.Worktree, []git.Change{{Path: s.Rounds[s.written].Edits[0].File, Kind: git.Modified}})
 		return nil
 	}
 	status, err := s.git.Status(ctx, s.card.Worktree)
@@ -90,7 +91,7 @@ func (s scene) handOver(ctx context.Context) error {
 	message := s.Rounds[s.written-1].Message
 	if s.card.State != task.CIRed && s.facts.Mergeability != task.Conflicting {
 		s.say(sim.User, "runs `pablo draft -m %q`", message)
-		outcome, err := s.engine.Draft(ctx, s.card.ID, engine.DraftRequest{Message: message})
+		outcome, err := s.engine.Draft(ctx, s.card.ID, handover.Request{Message: message})
 		s.relay(outcome.Events)
 		return err
 	}

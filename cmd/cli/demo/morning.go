@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -22,7 +22,7 @@ func (d *Demo) Play(ctx context.Context) {
 
 // tick plays the beats whose time has come.
 func (d *Demo) tick(ctx context.Context) error {
-	snapshot, err := d.engine.Snapshot(ctx, engine.Filter{})
+	snapshot, err := d.engine.Snapshot(ctx, query.Filter{})
 	for _, card := range snapshot.Board.Cards() {
 		err = errors.Join(err, d.tickTask(ctx, card.ID))
 	}

@@ -8,7 +8,7 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -113,7 +113,7 @@ func (d *Demo) scene(ctx context.Context, id task.ID) (scene, error) {
 	}
 	s := scene{Demo: d, part: d.partOf(detail.Task), card: detail.Card}
 	if s.part == nil {
-		return s, fmt.Errorf("project %s was %w in the story", detail.Project, engine.ErrNotFound)
+		return s, fmt.Errorf("project %s was %w in the story", detail.Project, fault.ErrNotFound)
 	}
 	if detail.PR != nil {
 		if s.pull, err = d.world.Pull(detail.PR.Ref); err == nil {

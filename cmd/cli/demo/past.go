@@ -10,7 +10,11 @@ import (
 	"time"
 
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/intake"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/poll"
+	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -30,7 +34,7 @@ const (
 // Moment is one thing that happened: an event of pablo's, or else what someone simulated did.
 type Moment struct {
 	At    time.Time
-	Event *engine.Event
+	Event *ledger.Event
 	// Who is a person, CI or an agent. An agent also has a Report, as Markdown.
 	Who, Did, Report string
 }
@@ -101,7 +105,7 @@ func (d *Demo) plots() []*plot {
 func (d *Demo) start(ctx context.Context, plot *plot) (task.ID, error) {
 	what := cmp.Or(string(plot.Key), plot.Title)
 	d.tell(Moment{At: d.clock.now(), Who: string(sim.User), Did: fmt.Sprintf("runs `pablo start %s`: “%s”", what, plot.Title)})
-	outcome, err := d.engine.Start(ctx, engine.StartRequest{Text: what, Where: engine.Where{Project: plot.project.Name}})
+	outcome, err := d.engine.Start(ctx, intake.StartRequest{Text: what, Where: lookup.Where{Project: plot.project.Name}})
 	d.relay(outcome.Events)
 	return outcome.Task.ID, err
 }
@@ -135,7 +139,7 @@ func (d *Demo) hurry(ctx context.Context, id task.ID, goal task.State) error {
 }
 
 func (d *Demo) poll(ctx context.Context, project task.Project) error {
-	report, err := d.engine.Poll(ctx, engine.PollRequest{Project: project})
+	report, err := d.engine.Poll(ctx, poll.Request{Project: project})
 	d.relay(report.Events)
 	if err == nil && len(report.Problems) > 0 {
 		err = errors.New(strings.Join(report.Problems, "\n"))
@@ -143,7 +147,7 @@ func (d *Demo) poll(ctx context.Context, project task.Project) error {
 	return err
 }
 
-func (d *Demo) relay(events []engine.Event) {
+func (d *Demo) relay(events []ledger.Event) {
 	for _, event := range events {
 		d.tell(Moment{At: d.clock.now(), Event: &event})
 	}
@@ -154,7 +158,7 @@ func (d *Demo) hearAgents(ctx context.Context, id task.ID) error {
 	if err := errors.Join(d.supervisors.Wait(), context.Cause(ctx)); err != nil {
 		return err
 	}
-	runs, err := d.engine.Runs(ctx, engine.RunFilter{Task: id})
+	runs, err := d.engine.Runs(ctx, query.RunFilter{Task: id})
 	for _, run := range runs {
 		if run.ID > d.heard {
 			d.heard = run.ID
@@ -166,7 +170,7 @@ func (d *Demo) hearAgents(ctx context.Context, id task.ID) error {
 }
 
 func (d *Demo) markOldNewsRead(ctx context.Context) error {
-	snapshot, err := d.engine.Snapshot(ctx, engine.Filter{})
+	snapshot, err := d.engine.Snapshot(ctx, query.Filter{})
 	for _, card := range snapshot.Board.Cards() {
 		if card.Attention.Unread != "" && snapshot.Now.Sub(card.Since) > readAfter {
 			err = errors.Join(err, d.engine.MarkRead(card.ID, card.Attention.Unread))

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -23,8 +23,8 @@ type pastGit struct {
 }
 
 type pastWorktree struct {
-	engine.NewWorktree
-	changes []engine.Change
+	git.NewWorktree
+	changes []git.Change
 }
 
 func (g *pastGit) worktree(path string) (pastWorktree, bool) {
@@ -37,7 +37,7 @@ func (g *pastGit) worktree(path string) (pastWorktree, bool) {
 }
 
 // setChanges stands in for looking at the files.
-func (g *pastGit) setChanges(path string, changes []engine.Change) {
+func (g *pastGit) setChanges(path string, changes []git.Change) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.worktrees[path].changes = changes
@@ -48,7 +48,7 @@ func (*pastGit) CheckBranchName(context.Context, task.Branch) error { return nil
 // Diff is evidence for agents, and the simulated one reads none.
 func (*pastGit) Diff(context.Context, string, task.SHA, task.SHA, io.Writer) error { return nil }
 
-func (g *pastGit) AddWorktree(ctx context.Context, worktree engine.NewWorktree) error {
+func (g *pastGit) AddWorktree(ctx context.Context, worktree git.NewWorktree) error {
 	_, err := g.Run(ctx, worktree.Clone, "worktree", "add", "--quiet", "-b", string(worktree.Branch), worktree.Path, string(worktree.From))
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -56,30 +56,30 @@ func (g *pastGit) AddWorktree(ctx context.Context, worktree engine.NewWorktree) 
 	return err
 }
 
-func (g *pastGit) Locate(ctx context.Context, dir string) (engine.Location, error) {
+func (g *pastGit) Locate(ctx context.Context, dir string) (git.Location, error) {
 	if worktree, made := g.worktree(dir); made {
-		return engine.Location{Clone: worktree.Clone, Worktree: dir}, nil
+		return git.Location{Clone: worktree.Clone, Worktree: dir}, nil
 	}
 	return g.quickGit.Locate(ctx, dir)
 }
 
-func (g *pastGit) Worktrees(_ context.Context, clone string) ([]engine.Worktree, error) {
+func (g *pastGit) Worktrees(_ context.Context, clone string) ([]git.Worktree, error) {
 	tips := readRefs(filepath.Join(clone, ".git"), "refs/heads/")
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	var worktrees []engine.Worktree
+	var worktrees []git.Worktree
 	for path, worktree := range g.worktrees {
 		if worktree.Clone == clone {
-			worktrees = append(worktrees, engine.Worktree{Path: path, Branch: worktree.Branch, Head: tips[worktree.Branch]})
+			worktrees = append(worktrees, git.Worktree{Path: path, Branch: worktree.Branch, Head: tips[worktree.Branch]})
 		}
 	}
 	return worktrees, nil
 }
 
-func (g *pastGit) Status(ctx context.Context, path string) (engine.Status, error) {
+func (g *pastGit) Status(ctx context.Context, path string) (git.Status, error) {
 	worktree, _ := g.worktree(path)
 	tips, err := g.Branches(ctx, worktree.Clone)
-	return engine.Status{Branch: worktree.Branch, Head: tips[worktree.Branch], Changes: worktree.changes}, err
+	return git.Status{Branch: worktree.Branch, Head: tips[worktree.Branch], Changes: worktree.changes}, err
 }
 
 func (g *pastGit) CommitAll(ctx context.Context, path, message string) error {
@@ -92,7 +92,7 @@ func (g *pastGit) CommitAll(ctx context.Context, path, message string) error {
 }
 
 // Push copies no object: the forge's repository borrows those of the clone.
-func (g *pastGit) Push(_ context.Context, push engine.Push) error {
+func (g *pastGit) Push(_ context.Context, push git.Push) error {
 	worktree, _ := g.worktree(push.Dir)
 	forge, gitDir := g.forges[worktree.Clone].Dir(), filepath.Join(worktree.Clone, ".git")
 	config, err := os.ReadFile(filepath.Join(gitDir, "config"))

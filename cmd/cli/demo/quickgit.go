@@ -9,16 +9,17 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/adapters/git"
+	gitcli "pablo/adapters/git"
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
 // quickGit is the real client, except that what a file of the demo's own repositories says is read from
 // that file. Starting git for it would be most of the demo's time.
 type quickGit struct {
-	*git.Client
+	*gitcli.Client
 	// forges maps each of the story's clones to the repository that is its origin.
 	forges map[string]*sim.Repo
 
@@ -37,11 +38,11 @@ func (g *quickGit) originOf(clone string, remote task.Remote) *sim.Repo {
 	return nil
 }
 
-func (g *quickGit) Locate(ctx context.Context, dir string) (engine.Location, error) {
+func (g *quickGit) Locate(ctx context.Context, dir string) (git.Location, error) {
 	if g.forges[dir] == nil {
 		return g.Client.Locate(ctx, dir)
 	}
-	return engine.Location{Clone: dir, Worktree: dir}, nil
+	return git.Location{Clone: dir, Worktree: dir}, nil
 }
 
 func (g *quickGit) Remotes(ctx context.Context, clone string, want task.Repo) (task.Remotes, error) {
@@ -75,12 +76,12 @@ func (g *quickGit) Branches(ctx context.Context, clone string) (map[task.Branch]
 	return readRefs(filepath.Join(clone, ".git"), "refs/heads/"), nil
 }
 
-func (g *quickGit) RemoteBranches(ctx context.Context, clone string, remote task.Remote) (engine.RemoteBranches, error) {
+func (g *quickGit) RemoteBranches(ctx context.Context, clone string, remote task.Remote) (git.RemoteBranches, error) {
 	repo := g.originOf(clone, remote)
 	if repo == nil {
 		return g.Client.RemoteBranches(ctx, clone, remote)
 	}
-	return engine.RemoteBranches{Default: sim.Trunk, Tips: readRefs(repo.Dir(), "refs/heads/")}, nil
+	return git.RemoteBranches{Default: sim.Trunk, Tips: readRefs(repo.Dir(), "refs/heads/")}, nil
 }
 
 func (g *quickGit) Tracking(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error) {
@@ -97,7 +98,7 @@ func (g *quickGit) Fetch(ctx context.Context, clone string, remote task.Remote, 
 	if repo := g.originOf(clone, remote); repo != nil {
 		switch tip := repo.Tip(branch); tip {
 		case "":
-			return "", fmt.Errorf("branch %s was %w on %s", branch, engine.ErrNotFound, remote.Name)
+			return "", fmt.Errorf("branch %s was %w on %s", branch, fault.ErrNotFound, remote.Name)
 		case tracked(clone, branch):
 			return tip, nil
 		}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -63,7 +63,7 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 		m.forge.Fail(githubtest.When("markPullRequestReadyForReview", githubtest.Throttled(time.Second)))
 		m.blames(m.pablo(s.args...), "rate limit")
 		m.forge.Fail(nil)
-		time.Sleep(time.Until(stored(m, engine.Reader.Tasks)[0].Effects[0].RetryAt))
+		time.Sleep(time.Until(stored(m, storage.Reader.Tasks)[0].Effects[0].RetryAt))
 	})
 
 	m.succeeds("start", "Something else")
@@ -96,7 +96,7 @@ func heavyQueries(t *testing.T, pulls int, fault githubtest.Fault) {
 	}
 	m.forge.Fail(fault)
 	m.succeeds("--once")
-	tasks := stored(m, engine.Reader.Tasks)
+	tasks := stored(m, storage.Reader.Tasks)
 	m.same("the tasks", len(tasks), pulls)
 	for _, t := range tasks {
 		m.same("the state of "+string(t.Branch), t.State, task.CIRed)

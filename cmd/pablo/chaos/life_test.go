@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pablo/adapters/forge/github/githubtest"
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -80,7 +80,7 @@ func (l *life) start() {
 	title := fmt.Sprint("Change ", len(l.repo.Pulls())+1)
 	issue := l.repo.AddIssue(title, "It should change.")
 	l.take(step{"start", []string{"start", issue.URL()}})
-	tasks := slices.DeleteFunc(stored(l.machine, engine.Reader.Tasks), func(t task.Task) bool { return t.Title != title })
+	tasks := slices.DeleteFunc(stored(l.machine, storage.Reader.Tasks), func(t task.Task) bool { return t.Title != title })
 	l.same("the issue's tasks", len(tasks), 1)
 	l.task, l.agents = tasks[0], []task.Agent{task.TaskAnalyst}
 	l.same("its branch", l.task.Branch, task.Branch(fmt.Sprintf("%d-change-%d", issue.Number(), len(l.repo.Pulls())+1)))
@@ -166,8 +166,8 @@ func (l *life) take(s step) {
 	// A poll finds the runs that have lost their supervisor, and starts those that never had one.
 	for range 3 {
 		l.quiet()
-		pending := slices.ContainsFunc(stored(l.machine, engine.Reader.Tasks), func(t task.Task) bool { return t.Open() && len(t.Effects) > 0 })
-		if !pending && len(stored(l.machine, engine.Reader.ActiveRuns)) == 0 {
+		pending := slices.ContainsFunc(stored(l.machine, storage.Reader.Tasks), func(t task.Task) bool { return t.Open() && len(t.Effects) > 0 })
+		if !pending && len(stored(l.machine, storage.Reader.ActiveRuns)) == 0 {
 			return
 		}
 		l.succeeds("--once")
@@ -197,10 +197,10 @@ func (m *machine) removeGitsLocks() {
 func (l *life) check(entered ...task.State) {
 	l.Helper()
 	id := l.task.ID
-	l.task = stored(l.machine, func(r engine.Reader) (task.Task, error) { return r.Task(id) })
+	l.task = stored(l.machine, func(r storage.Reader) (task.Task, error) { return r.Task(id) })
 	l.states = append(l.states, entered...)
 	var states []task.State
-	for _, transition := range stored(l.machine, func(r engine.Reader) ([]task.Transition, error) { return r.History(id) }) {
+	for _, transition := range stored(l.machine, func(r storage.Reader) ([]task.Transition, error) { return r.History(id) }) {
 		// A draft that the user repeats is a handover each time.
 		if transition.To != task.Draft || transition.From != task.Draft {
 			states = append(states, transition.To)
@@ -211,7 +211,7 @@ func (l *life) check(entered ...task.State) {
 
 	diary, _ := os.ReadFile(l.diary()) // no agent may have got as far as writing it
 	var agents []task.Agent
-	for _, run := range stored(l.machine, func(r engine.Reader) ([]task.Run, error) { return r.RunsOf(id) }) {
+	for _, run := range stored(l.machine, func(r storage.Reader) ([]task.Run, error) { return r.RunsOf(id) }) {
 		agents = append(agents, run.Name)
 		calls := strings.Count("\n"+string(diary), fmt.Sprintf("\n%d %s", id, run.Name))
 		if calls > 1 || run.Status == task.RunDone && calls == 0 || run.Status != task.RunDone && run.Error == "" {
@@ -229,7 +229,7 @@ func (l *life) checkLeftovers(worktrees ...string) {
 	folders, err := filepath.Glob(l.at("pablo", "worktrees", "app", "*"))
 	l.must(err)
 	l.same("the folders", folders, worktrees)
-	shared := stored(l.machine, engine.Reader.Shared)
+	shared := stored(l.machine, storage.Reader.Shared)
 	l.same("the unfinished starts", shared.Starting, []task.Making{})
 	l.same("the notices", shared.Notices, map[task.NoticeKey]string{})
 }

@@ -21,8 +21,8 @@ import (
 	"time"
 
 	"pablo/adapters/forge/github/githubtest"
-	_ "pablo/cmd/cli" // so that go test knows when the binary has changed
-	"pablo/core/engine"
+	_ "pablo/cmd/cli"
+	"pablo/core/storage"
 	"pablo/store"
 )
 
@@ -104,9 +104,12 @@ projects.app = { path = %q, copy = [".env"] }
 func (m *machine) at(parts ...string) string { return filepath.Join(m.home, filepath.Join(parts...)) }
 
 func (m *machine) clone() string { return m.at("app") }
-func (m *machine) bare() string  { return filepath.Join(m.outside, "acme", "app.git") }
+
+func (m *machine) bare() string { return filepath.Join(m.outside, "acme", "app.git") }
+
 func (m *machine) diary() string { return filepath.Join(m.outside, "diary") }
-func (m *machine) gh() string    { return filepath.Join(m.outside, "bin", "gh") }
+
+func (m *machine) gh() string { return filepath.Join(m.outside, "bin", "gh") }
 
 // mark is in the environment of every process that this machine has started, and of no other.
 func (m *machine) mark() string { return "PABLO_HOME=" + m.at("pablo") }
@@ -259,9 +262,9 @@ func (m *machine) quiet() {
 	m.await("every process to end", func() bool { return len(m.processes("")) == 0 })
 }
 
-func stored[T any](m *machine, get func(engine.Reader) (T, error)) (value T) {
+func stored[T any](m *machine, get func(storage.Reader) (T, error)) (value T) {
 	m.Helper()
-	m.must(store.New(m.at("pablo", "state")).View(func(r engine.Reader) (err error) {
+	m.must(store.New(m.at("pablo", "state")).View(func(r storage.Reader) (err error) {
 		value, err = get(r)
 		return err
 	}))

@@ -24,7 +24,7 @@ type screen struct {
 	firstFrame time.Duration
 }
 
-func (m *machine) openCockpit() screen {
+func (m *computer) openCockpit() screen {
 	s, start, drawn := screen{cmd: m.command("pablo")}, time.Now(), make(chan time.Duration, 1)
 	terminal, err := pty.StartWithSize(s.cmd, &pty.Winsize{Cols: 120, Rows: 40})
 	m.must(err)
@@ -54,7 +54,7 @@ func (m *machine) openCockpit() screen {
 	return s
 }
 
-func (m *machine) quit(s screen) {
+func (m *computer) quit(s screen) {
 	_, err := s.terminal.WriteString("q")
 	m.must(err)
 	m.must(s.cmd.Wait())
@@ -75,7 +75,7 @@ func cpuTime(pid int) (total time.Duration) {
 
 func BenchmarkCockpitOf500(b *testing.B) {
 	const settling, idling = 8 * time.Second, 15 * time.Second
-	m := newMachine(b, 500)
+	m := newComputer(b, 500)
 	var firstFrames []time.Duration
 	for range 9 {
 		s := m.openCockpit()
@@ -101,7 +101,7 @@ func BenchmarkCockpitOf500(b *testing.B) {
 // Each check turns red just after a poll has looked, which is the worst moment.
 func BenchmarkFromRedToAnalyst(b *testing.B) {
 	const interval = 3 * time.Second
-	m := newMachine(b, 50)
+	m := newComputer(b, 50)
 	m.configure(fmt.Sprintf("poll.interval = %q", interval))
 	m.agent("touch " + m.at("started") + "; echo Looked.")
 	defer m.quit(m.openCockpit())

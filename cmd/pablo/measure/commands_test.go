@@ -10,13 +10,13 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/store"
 )
 
 func BenchmarkStatusAndTasks(b *testing.B) {
-	fresh, aged := newMachine(b, 50), newMachine(b, 50)
+	fresh, aged := newComputer(b, 50), newComputer(b, 50)
 	aged.age(10_000, 100)
 	times := medians(101,
 		func() { fresh.run("gh", "--version") },
@@ -29,11 +29,11 @@ func BenchmarkStatusAndTasks(b *testing.B) {
 }
 
 // age fills the store with closed tasks and their histories.
-func (m *machine) age(tasks, entriesEach int) {
+func (m *computer) age(tasks, entriesEach int) {
 	const batch = 500
 	s := store.New(m.at("pablo", "state"))
 	for range tasks / batch {
-		m.must(s.Update(func(w engine.Writer) error {
+		m.must(s.Update(func(w storage.Writer) error {
 			closed, err := w.Task(1)
 			closed.State, closed.Ending = task.Closed, &task.Ending{}
 			for range batch {
@@ -52,7 +52,7 @@ func (m *machine) age(tasks, entriesEach int) {
 func BenchmarkSupervisorOf500MB(b *testing.B) {
 	for name, output := range map[string]string{"lines": "yes 'a line that an agent might print, over and over again'", "one-line": `tr '\0' x </dev/zero`} {
 		b.Run(name, func(b *testing.B) {
-			m := newMachine(b, repositories)
+			m := newComputer(b, repositories)
 			m.agent("echo $PPID >" + m.at("pid.new") + "; mv " + m.at("pid.new") + " " + m.at("pid") + "\n" + output + " | head -c 500000000")
 			m.run("pablo", "agent", "task-analyst", "1")
 			var pid int

@@ -21,13 +21,16 @@ import (
 	"pablo/adapters/machine/shell"
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/poll"
+	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/core/tracker"
 	"pablo/store"
 )
 
 func BenchmarkQuietPollOf50(b *testing.B) {
 	const rounds = 7
-	m := newMachine(b, 50)
+	m := newComputer(b, 50)
 	before := m.forge.Requests()
 	poll := medians(rounds, func() { m.run("pablo", "--once") })[0]
 	b.ReportMetric(float64(m.forge.Requests()-before)/rounds, "gh-processes")
@@ -43,7 +46,7 @@ func BenchmarkQuietPollOf50(b *testing.B) {
 }
 
 func BenchmarkQuietPollOf500Against50(b *testing.B) {
-	machines := []*machine{newMachine(b, 50), newMachine(b, 500)}
+	machines := []*computer{newComputer(b, 50), newComputer(b, 500)}
 	peaks := make([][]float64, len(machines))
 	poll := func(i int) func() {
 		return func() {
@@ -60,7 +63,7 @@ func BenchmarkQuietPollOf500Against50(b *testing.B) {
 
 // The engine runs in this process, so that its clock can be turned through the hour.
 func BenchmarkPointsOfAnHour(b *testing.B) {
-	m := newMachine(b, 50)
+	m := newComputer(b, 50)
 	for _, pull := range m.pulls {
 		issue := m.forge.Repo(pull.Ref().Repo.String()).AddIssue("Be quicker", "")
 		m.run("pablo", "link", pull.URL(), issue.URL())
@@ -78,16 +81,16 @@ func BenchmarkPointsOfAnHour(b *testing.B) {
 	e := engine.On(engine.Ports{
 		Config: config.New(config.Paths{Config: m.at("pablo"), State: state}, config.Choices{Harnesses: []task.Harness{agent.Command}, Trackers: []task.Tracker{task.GitHubTracker}}),
 		Store:  store.New(state), Locks: store.NewLocks(state), Git: git.New(git.Options{Env: m.env}), Files: disk, RunFiles: disk, Shell: shell.Shell{},
-		Forge: github.NewForge(gh), Trackers: map[task.Tracker]engine.Tracker{task.GitHubTracker: github.NewIssues(gh)},
+		Forge: github.NewForge(gh), Trackers: map[task.Tracker]tracker.Tracker{task.GitHubTracker: github.NewIssues(gh)},
 		Clock: func() time.Time { return now },
 	})
-	interval, changed := engine.DefaultSettings().PollInterval, 0
+	interval, changed := settings.Defaults().PollInterval, 0
 	for elapsed := time.Duration(0); elapsed < time.Hour; elapsed, now = elapsed+interval, now.Add(interval) {
 		// A tenth a minute, spread over the polls, which is the dearer way.
 		for ; changed < int((elapsed+interval).Minutes()*float64(len(m.pulls))/10); changed++ {
 			m.pulls[changed%len(m.pulls)].Comment("reviewer-a", "Looking.")
 		}
-		report, err := e.Poll(b.Context(), engine.PollRequest{})
+		report, err := e.Poll(b.Context(), poll.Request{})
 		if err != nil || len(report.Problems) > 0 {
 			b.Fatal(err, report.Problems)
 		}

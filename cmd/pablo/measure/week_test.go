@@ -24,7 +24,13 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/handover"
+	"pablo/core/intake"
+	"pablo/core/machine"
+	"pablo/core/poll"
+	"pablo/core/query"
 	"pablo/core/task"
+	"pablo/core/tracker"
 	"pablo/store"
 	"pablo/themes"
 	"pablo/tui"
@@ -80,7 +86,7 @@ func (w *week) pass() {
 // week is the engine as the cockpit sees it. Each poll moves the clock, and lets the people act.
 type week struct {
 	*engine.Engine
-	*machine
+	*computer
 	ctx         context.Context
 	end         context.CancelFunc
 	config      *config.Config
@@ -96,7 +102,7 @@ type week struct {
 }
 
 func newWeek(b *testing.B, hourly func(*week, context.Context, time.Duration) error) *week {
-	w := &week{machine: &machine{b: b, dir: b.TempDir()}, hourly: hourly}
+	w := &week{computer: &computer{b: b, dir: b.TempDir()}, hourly: hourly}
 	w.ctx, w.end = context.WithCancel(b.Context())
 	began := time.Now().UTC().Truncate(time.Second)
 	now := func() time.Time { return began.Add(time.Duration(w.passed.Load())) }
@@ -119,8 +125,8 @@ projects.app = { path = "app", tracker = "simulated", keys = ["APP"] }
 	w.Engine = engine.On(engine.Ports{
 		Config: w.config, Store: store.New(paths.State), Locks: store.NewLocks(paths.State), Files: disk, RunFiles: disk, Shell: shell.Shell{},
 		Git: git.New(git.Options{Env: w.world.GitEnv()}), Forge: w.world.Forge(), Clock: now, Processes: w.supervisors,
-		Trackers:  map[task.Tracker]engine.Tracker{sim.TrackerName: w.world.Tracker()},
-		Launchers: map[agent.Launcher]engine.Launcher{agent.Headless: w.supervisors},
+		Trackers:  map[task.Tracker]tracker.Tracker{sim.TrackerName: w.world.Tracker()},
+		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: w.supervisors},
 		Harnesses: map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{
 			Script: func(context.Context, agent.Request) (sim.Script, error) {
 				return sim.Script{Report: strings.Repeat("- One finding, in about as many words as a real one would have.\n", 30)}, nil
@@ -132,20 +138,20 @@ projects.app = { path = "app", tracker = "simulated", keys = ["APP"] }
 }
 
 // Snapshot has the cockpit poll again at once.
-func (w *week) Snapshot(ctx context.Context, filter engine.Filter) (engine.Snapshot, error) {
+func (w *week) Snapshot(ctx context.Context, filter query.Filter) (query.Snapshot, error) {
 	snapshot, err := w.Engine.Snapshot(ctx, filter)
 	snapshot.PollInterval = time.Millisecond
 	return snapshot, err
 }
 
-func (w *week) Poll(ctx context.Context, request engine.PollRequest) (engine.PollReport, error) {
+func (w *week) Poll(ctx context.Context, request poll.Request) (poll.Report, error) {
 	passed := time.Duration(w.passed.Add(int64(pollStep)))
 	if passed%day == 0 {
 		w.days = append(w.days, w.measure())
 	}
 	if passed >= 7*day {
 		w.end()
-		return engine.PollReport{}, nil
+		return poll.Report{}, nil
 	}
 	if err := w.act(ctx, passed); err != nil {
 		w.b.Error(err)
@@ -198,12 +204,12 @@ func (w *week) start(ctx context.Context) error {
 	w.started++
 	key := task.IssueKey(fmt.Sprint("APP-", w.started))
 	w.world.AddIssue(key, "Change part "+string(key), "It should change.")
-	_, err := w.Start(ctx, engine.StartRequest{Text: string(key)})
+	_, err := w.Start(ctx, intake.StartRequest{Text: string(key)})
 	return err
 }
 
 func (w *week) eachDue(ctx context.Context, do func(task.Task) error) error {
-	snapshot, err := w.Engine.Snapshot(ctx, engine.Filter{})
+	snapshot, err := w.Engine.Snapshot(ctx, query.Filter{})
 	for _, card := range snapshot.Board.Cards() {
 		if err == nil && card.Open() && snapshot.Now.Sub(card.Since) >= stayFor {
 			err = do(card.Task)
@@ -218,7 +224,7 @@ func (w *week) advance(ctx context.Context, t task.Task) error {
 		if err := os.WriteFile(filepath.Join(t.Worktree, t.Label()), []byte("changed\n"), 0o600); err != nil {
 			return err
 		}
-		outcome, err := w.Draft(ctx, t.ID, engine.DraftRequest{Message: "Change it"})
+		outcome, err := w.Draft(ctx, t.ID, handover.Request{Message: "Change it"})
 		w.repo.SetChecks(w.repo.Tip(outcome.Task.Branch), sim.Job{Name: "unit", State: task.CheckFailure, Log: strings.Repeat("a line of the log\n", 500)})
 		return err
 	}

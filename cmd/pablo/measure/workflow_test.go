@@ -18,7 +18,7 @@ import (
 // take no time, so what is left after the checkout is pablo's. The builder's phase is the costliest kind.
 func BenchmarkPhaseOverhead(b *testing.B) {
 	const files, steps = 10_000, 10
-	m := newMachine(b, repositories)
+	m := newComputer(b, repositories)
 	var plan strings.Builder
 	for n := range steps {
 		fmt.Fprintf(&plan, "[[step]]\ntitle = \"Step %d\"\nmodify = [\"part%[1]d/file%[1]d.txt\"]\n", n)

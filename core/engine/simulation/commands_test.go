@@ -5,11 +5,14 @@ import (
 	"strconv"
 
 	"pablo/core/engine"
+	"pablo/core/handover"
+	"pablo/core/intake"
+	"pablo/core/poll"
 	"pablo/core/task"
 )
 
 func (w *world) poll() {
-	request := engine.PollRequest{Now: w.chance(300)}
+	request := poll.Request{Now: w.chance(300)}
 	w.spawn(intent{role: polling}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Poll(ctx, request)
 		return err
@@ -25,7 +28,7 @@ func (w *world) start() {
 }
 
 func (w *world) startOn(text string) {
-	request := engine.StartRequest{Text: text}
+	request := intake.StartRequest{Text: text}
 	w.spawn(intent{role: starting, to: task.InProgress}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Start(ctx, request)
 		return err
@@ -41,7 +44,7 @@ func (w *world) adopt() {
 }
 
 func (w *world) adoptPull(pr *pull) {
-	request := engine.AdoptRequest{Text: strconv.Itoa(pr.Ref.Number)}
+	request := intake.AdoptRequest{Text: strconv.Itoa(pr.Ref.Number)}
 	w.spawn(intent{role: adopting}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Adopt(ctx, request)
 		return err
@@ -78,7 +81,7 @@ func (w *world) command(what intent) {
 	w.spawn(what, func(ctx context.Context, e *engine.Engine) (err error) {
 		switch id := what.task; what.role {
 		case drafting:
-			_, err = e.Draft(ctx, id, engine.DraftRequest{Message: "Go on", Hold: what.hold})
+			_, err = e.Draft(ctx, id, handover.Request{Message: "Go on", Hold: what.hold})
 		case readying:
 			_, err = e.Ready(ctx, id)
 		case parking:

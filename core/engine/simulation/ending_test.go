@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -59,7 +59,7 @@ func (m *model) progress() int {
 // checkEnd holds each task to the world as it is, no longer as it was shown.
 func (m *model) checkEnd() {
 	w := m.world
-	err := w.store.View(func(r engine.Reader) error {
+	err := w.store.View(func(r storage.Reader) error {
 		for _, t := range m.tasks {
 			history, err := r.History(t.stored.ID)
 			if err != nil {

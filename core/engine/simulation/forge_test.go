@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -142,7 +143,7 @@ func (p *process) request(to source, name string) error {
 	}
 	if until := w.limited[to]; until.After(w.now) {
 		w.logf("    is RATE LIMITED")
-		return &engine.RateLimitError{Source: string(to), Until: until.Add(w.skew)}
+		return &fault.RateLimitError{Source: string(to), Until: until.Add(w.skew)}
 	}
 	return w.reply()
 }
@@ -157,11 +158,11 @@ func (w *world) reply() error {
 }
 
 // batch answers each question, or fails for some.
-func batch[Q, A any](p *process, to source, name string, questions []Q, answer func(Q) A) ([]engine.Result[A], error) {
+func batch[Q, A any](p *process, to source, name string, questions []Q, answer func(Q) A) ([]task.Result[A], error) {
 	if err := p.request(to, name); err != nil {
 		return nil, err
 	}
-	results := make([]engine.Result[A], len(questions))
+	results := make([]task.Result[A], len(questions))
 	for i, question := range questions {
 		if results[i].Err = p.world.reply(); results[i].Err == nil {
 			results[i].Value = answer(question)
@@ -170,13 +171,13 @@ func batch[Q, A any](p *process, to source, name string, questions []Q, answer f
 	return results, nil
 }
 
-type forge struct {
-	engine.Forge
+type simForge struct {
+	forge.Forge
 	p *process
 }
 
 // replica is the version that a read happens to get.
-func (f forge) replica(pr *pull) *version {
+func (f simForge) replica(pr *pull) *version {
 	w, i := f.p.world, len(pr.versions)-1
 	if w.chance(w.odds.stale) {
 		for back := w.dice.IntN(4); back >= 0 && i > 0 && w.now.Sub(pr.versions[i].born) < longestLag; back-- {
@@ -186,16 +187,16 @@ func (f forge) replica(pr *pull) *version {
 	return pr.versions[i]
 }
 
-func (f forge) show(v *version) task.PullRequest {
+func (f simForge) show(v *version) task.PullRequest {
 	f.p.world.logf("    shows %s v%s of %d", v.Ref, v.Fingerprint, len(v.of.versions)-1)
 	f.p.world.model.shown(f.p, v)
 	return *deepCopy(v.PullRequest)
 }
 
-func (f forge) pull(ref task.PullRef) *pull { return f.p.world.pulls[ref.Number-1] }
+func (f simForge) pull(ref task.PullRef) *pull { return f.p.world.pulls[ref.Number-1] }
 
-func (f forge) Probe(_ context.Context, _ task.Host, probes []engine.Probe) ([]engine.Result[engine.Probed], error) {
-	return batch(f.p, theForge, "Probe", probes, func(probe engine.Probe) (probed engine.Probed) {
+func (f simForge) Probe(_ context.Context, _ task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
+	return batch(f.p, theForge, "Probe", probes, func(probe forge.Probe) (probed forge.Probed) {
 		if probe.Number != 0 {
 			probed.Fingerprint = f.show(f.replica(f.pull(task.PullRef{Number: probe.Number}))).Fingerprint
 		}
@@ -206,23 +207,23 @@ func (f forge) Probe(_ context.Context, _ task.Host, probes []engine.Probe) ([]e
 	})
 }
 
-func (f forge) Fetch(_ context.Context, _ task.Host, refs []task.PullRef) ([]engine.Result[task.PullRequest], error) {
+func (f simForge) Fetch(_ context.Context, _ task.Host, refs []task.PullRef) ([]task.Result[task.PullRequest], error) {
 	return batch(f.p, theForge, "Fetch", refs, func(ref task.PullRef) task.PullRequest { return f.show(f.replica(f.pull(ref))) })
 }
 
-func (f forge) Discussions(_ context.Context, _ task.Host, refs []task.PullRef) ([]engine.Result[task.Discussion], error) {
+func (f simForge) Discussions(_ context.Context, _ task.Host, refs []task.PullRef) ([]task.Result[task.Discussion], error) {
 	return batch(f.p, theForge, "Discussions", refs, func(task.PullRef) task.Discussion { return task.Discussion{} })
 }
 
-func (f forge) BranchChecks(context.Context, task.Repo, task.Branch) ([]task.Check, error) {
+func (f simForge) BranchChecks(context.Context, task.Repo, task.Branch) ([]task.Check, error) {
 	return nil, f.p.request(theForge, "BranchChecks")
 }
 
-func (forge) CheckLog(context.Context, task.Repo, task.Check, io.Writer) error {
-	return engine.ErrNoLog
+func (simForge) CheckLog(context.Context, task.Repo, task.Check, io.Writer) error {
+	return forge.ErrNoLog
 }
 
-func (f forge) Create(_ context.Context, wanted engine.NewPull) (task.PullRequest, error) {
+func (f simForge) Create(_ context.Context, wanted forge.NewPull) (task.PullRequest, error) {
 	w := f.p.world
 	if err := f.p.request(theForge, "Create"); err != nil {
 		return task.PullRequest{}, err
@@ -233,14 +234,14 @@ func (f forge) Create(_ context.Context, wanted engine.NewPull) (task.PullReques
 	return f.changed(w.openPull(wanted.Branch, true))
 }
 
-func (f forge) changed(pr *pull) (task.PullRequest, error) {
+func (f simForge) changed(pr *pull) (task.PullRequest, error) {
 	if err := f.p.world.reply(); err != nil {
 		return task.PullRequest{}, err
 	}
 	return f.show(pr.latest()), nil
 }
 
-func (f forge) SetDraft(_ context.Context, known task.PullRequest, draft bool) (task.PullRequest, error) {
+func (f simForge) SetDraft(_ context.Context, known task.PullRequest, draft bool) (task.PullRequest, error) {
 	w, pr := f.p.world, f.pull(known.Ref)
 	err := f.p.request(theForge, fmt.Sprint("SetDraft ", draft))
 	w.model.settingDraft(f.p, pr, draft)
@@ -250,7 +251,7 @@ func (f forge) SetDraft(_ context.Context, known task.PullRequest, draft bool) (
 	case !pr.open():
 		return task.PullRequest{}, errors.New("the pull request is not open")
 	case draft && w.team.noDrafts:
-		return task.PullRequest{}, engine.ErrNoDrafts
+		return task.PullRequest{}, forge.ErrNoDrafts
 	case draft != pr.Draft:
 		w.toggleDraft(pr)
 		f.p.toggled, f.p.acting.stay.toggled = pr.latest(), pr.latest()
@@ -258,11 +259,11 @@ func (f forge) SetDraft(_ context.Context, known task.PullRequest, draft bool) (
 	return f.changed(pr)
 }
 
-func (f forge) RequestReviews(context.Context, task.PullRef, []task.Login) error {
+func (f simForge) RequestReviews(context.Context, task.PullRef, []task.Login) error {
 	return f.p.request(theForge, "RequestReviews")
 }
 
-func (f forge) Rerun(_ context.Context, _ task.Repo, workflowRun int64) error {
+func (f simForge) Rerun(_ context.Context, _ task.Repo, workflowRun int64) error {
 	w := f.p.world
 	if err := f.p.request(theForge, "Rerun"); err != nil {
 		return err
@@ -275,4 +276,4 @@ func (f forge) Rerun(_ context.Context, _ task.Repo, workflowRun int64) error {
 	return w.reply()
 }
 
-func (forge) ParsePull(string) (task.PullRef, bool) { return task.PullRef{}, false }
+func (simForge) ParsePull(string) (task.PullRef, bool) { return task.PullRef{}, false }

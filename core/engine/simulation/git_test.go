@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pablo/core/engine"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -116,34 +117,34 @@ func (r *repository) lost() work {
 }
 
 // git refuses only what the real one's contract refuses.
-type git struct {
+type simGit struct {
 	engine.Git
 	*repository
 	p *process
 }
 
-func (g git) checkNothingLost(did string) {
+func (g simGit) checkNothingLost(did string) {
 	g.p.world.require(g.lost() == 0, keepsWork, "%s lost the edits %b by %s", g.p, g.lost(), did)
 }
 
-func (git) Locate(_ context.Context, dir string) (engine.Location, error) {
-	return engine.Location{Clone: clone, Worktree: dir}, nil
+func (simGit) Locate(_ context.Context, dir string) (git.Location, error) {
+	return git.Location{Clone: clone, Worktree: dir}, nil
 }
 
-func (g git) Branches(context.Context, string) (map[task.Branch]task.SHA, error) {
+func (g simGit) Branches(context.Context, string) (map[task.Branch]task.SHA, error) {
 	g.p.block("Branches", nil)
 	return *deepCopy(g.local), nil
 }
 
-func (git) CheckBranchName(context.Context, task.Branch) error { return nil }
+func (simGit) CheckBranchName(context.Context, task.Branch) error { return nil }
 
-func (git) HasCommit(context.Context, string, task.SHA) (bool, error) { return true, nil }
+func (simGit) HasCommit(context.Context, string, task.SHA) (bool, error) { return true, nil }
 
-func (g git) Contains(_ context.Context, _ string, tip, sha task.SHA) (bool, error) {
+func (g simGit) Contains(_ context.Context, _ string, tip, sha task.SHA) (bool, error) {
 	return g.contains(tip, sha), nil
 }
 
-func (g git) DeleteBranch(_ context.Context, _ string, branch task.Branch, tip task.SHA) error {
+func (g simGit) DeleteBranch(_ context.Context, _ string, branch task.Branch, tip task.SHA) error {
 	if err := g.p.try("DeleteBranch"); err != nil || g.local[branch] == "" {
 		return err
 	}
@@ -156,10 +157,10 @@ func (g git) DeleteBranch(_ context.Context, _ string, branch task.Branch, tip t
 	return nil
 }
 
-func (g git) Worktrees(context.Context, string) (all []engine.Worktree, _ error) {
+func (g simGit) Worktrees(context.Context, string) (all []git.Worktree, _ error) {
 	g.p.enter("Worktrees")
 	for _, tree := range g.worktrees {
-		all = append(all, engine.Worktree{Path: tree.path, Branch: tree.branch, Head: g.local[tree.branch], Missing: tree.missing})
+		all = append(all, git.Worktree{Path: tree.path, Branch: tree.branch, Head: g.local[tree.branch], Missing: tree.missing})
 		if tree.staged != 0 {
 			all[len(all)-1].InUse = "it has staged changes"
 		}
@@ -167,7 +168,7 @@ func (g git) Worktrees(context.Context, string) (all []engine.Worktree, _ error)
 	return all, nil
 }
 
-func (g git) AddWorktree(_ context.Context, wanted engine.NewWorktree) error {
+func (g simGit) AddWorktree(_ context.Context, wanted git.NewWorktree) error {
 	if err := g.p.try("AddWorktree"); err != nil {
 		return err
 	}
@@ -185,7 +186,7 @@ func (g git) AddWorktree(_ context.Context, wanted engine.NewWorktree) error {
 	return nil
 }
 
-func (g git) TakeBackWorktree(_ context.Context, made engine.NewWorktree) (kept bool, _ error) {
+func (g simGit) TakeBackWorktree(_ context.Context, made git.NewWorktree) (kept bool, _ error) {
 	if err := g.p.try("TakeBackWorktree"); err != nil {
 		return false, err
 	}
@@ -202,7 +203,7 @@ func (g git) TakeBackWorktree(_ context.Context, made engine.NewWorktree) (kept 
 	return kept, nil
 }
 
-func (g git) RemoveWorktree(_ context.Context, _, path string, discard bool) error {
+func (g simGit) RemoveWorktree(_ context.Context, _, path string, discard bool) error {
 	if err := g.p.try("RemoveWorktree"); err != nil {
 		return err
 	}
@@ -219,28 +220,28 @@ func (g git) RemoveWorktree(_ context.Context, _, path string, discard bool) err
 }
 
 // inWorktree is the start of a call that needs the folder.
-func (g git) inWorktree(name, path string) (*worktree, error) {
+func (g simGit) inWorktree(name, path string) (*worktree, error) {
 	err := g.p.try(name)
 	tree := g.worktreeAt(path)
 	if tree == nil || tree.missing {
-		err = engine.ErrNotARepository
+		err = git.ErrNotARepository
 	}
 	return tree, err
 }
 
-func (g git) Status(_ context.Context, path string) (engine.Status, error) {
+func (g simGit) Status(_ context.Context, path string) (git.Status, error) {
 	tree, err := g.inWorktree("Status", path)
 	if err != nil {
-		return engine.Status{}, err
+		return git.Status{}, err
 	}
-	status := engine.Status{Branch: tree.branch, Head: g.local[tree.branch]}
+	status := git.Status{Branch: tree.branch, Head: g.local[tree.branch]}
 	if g.p.head = status.Head; tree.dirty != 0 {
-		status.Changes = []engine.Change{{Path: "cart.go", Kind: engine.Modified}}
+		status.Changes = []git.Change{{Path: "cart.go", Kind: git.Modified}}
 	}
 	return status, nil
 }
 
-func (g git) Rescue(_ context.Context, _, path, _ string, also ...task.SHA) error {
+func (g simGit) Rescue(_ context.Context, _, path, _ string, also ...task.SHA) error {
 	if err := g.p.try("Rescue"); err != nil {
 		return err
 	}
@@ -254,7 +255,7 @@ func (g git) Rescue(_ context.Context, _, path, _ string, also ...task.SHA) erro
 	return nil
 }
 
-func (g git) Irreplaceable(_ context.Context, path string, _ engine.CopyStates) ([]string, error) {
+func (g simGit) Irreplaceable(_ context.Context, path string, _ task.CopyStates) ([]string, error) {
 	tree, err := g.inWorktree("Irreplaceable", path)
 	if err != nil || tree.ignored == 0 {
 		return nil, err
@@ -262,13 +263,15 @@ func (g git) Irreplaceable(_ context.Context, path string, _ engine.CopyStates) 
 	return []string{".env"}, nil
 }
 
-func (git) BundleSubmodules(context.Context, string) (string, []string, error) { return "", nil, nil }
+func (simGit) BundleSubmodules(context.Context, string) (string, []string, error) {
+	return "", nil, nil
+}
 
-func (git) NoteSetup(context.Context, engine.SetupRun) error { return nil }
+func (simGit) NoteSetup(context.Context, git.SetupRun) error { return nil }
 
-func (git) CheckRemovable(context.Context, string, string) error { return nil }
+func (simGit) CheckRemovable(context.Context, string, string) error { return nil }
 
-func (g git) Stranded(_ context.Context, going engine.Going) ([]task.SHA, error) {
+func (g simGit) Stranded(_ context.Context, going git.Removal) ([]task.SHA, error) {
 	if err := g.p.try("Stranded"); err != nil {
 		return nil, err
 	}
@@ -282,7 +285,7 @@ func (g git) Stranded(_ context.Context, going engine.Going) ([]task.SHA, error)
 	return []task.SHA{g.commit("", tree.stranded)}, nil
 }
 
-func (g git) NotCarriedOver(_ context.Context, _ string, commits []task.SHA, tip task.SHA, _ task.Remote, _ task.Branch) ([]task.SHA, error) {
+func (g simGit) NotCarriedOver(_ context.Context, _ string, commits []task.SHA, tip task.SHA, _ task.Remote, _ task.Branch) ([]task.SHA, error) {
 	return where(commits, func(sha task.SHA) bool { return g.workIn(sha)&^g.workIn(tip) != 0 }), nil
 }
 

@@ -9,19 +9,22 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/machine"
+	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 // ports is the world as one process sees it. The fakes embed their interfaces, and so hold only the
 // methods that the simulated commands reach.
 func (p *process) ports() engine.Ports {
-	m := machine{p: p}
+	m := simMachine{p: p}
 	return engine.Ports{
 		Config: m, Files: m, Shell: m, RunFiles: m, Processes: m, Notifier: m,
-		Store: watchedStore{p.world.store, p}, Locks: locks{p}, Git: git{p: p, repository: &p.world.repo}, Forge: forge{p: p},
-		Trackers:  map[task.Tracker]engine.Tracker{task.JiraTracker: tracker{p: p}},
+		Store: watchedStore{p.world.store, p}, Locks: locks{p}, Git: simGit{p: p, repository: &p.world.repo}, Forge: simForge{p: p},
+		Trackers:  map[task.Tracker]tracker.Tracker{task.JiraTracker: simTracker{p: p}},
 		Harnesses: map[task.Harness]agent.Harness{agent.OpenCode: harness{p: p}},
-		Launchers: map[agent.Launcher]engine.Launcher{agent.Headless: m},
+		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: m},
 		Clock:     p.world.localTime,
 	}
 }
@@ -37,58 +40,58 @@ func (p *process) try(name string) error {
 	return errInjected
 }
 
-type machine struct {
-	engine.Config
-	engine.Files
-	engine.Shell
-	engine.RunFiles
-	engine.Processes
+type simMachine struct {
+	settings.Config
+	machine.Files
+	machine.Shell
+	machine.RunFiles
+	machine.Processes
 	p *process
 }
 
-func (m machine) Load() (engine.Settings, error) { return m.p.world.settings, nil }
+func (m simMachine) Load() (settings.Settings, error) { return m.p.world.settings, nil }
 
-func (m machine) Exists(path string) bool {
+func (m simMachine) Exists(path string) bool {
 	tree := m.p.world.repo.worktreeAt(strings.TrimSuffix(path, "/.git"))
 	return path == clone || tree != nil && !tree.missing
 }
 
-func (m machine) Copy(string, string, []string) (task.Copies, error) { return nil, m.p.try("Copy") }
+func (m simMachine) Copy(string, string, []string) (task.Copies, error) { return nil, m.p.try("Copy") }
 
-func (machine) CopyStates(string, task.Copies) engine.CopyStates { return nil }
+func (simMachine) CopyStates(string, task.Copies) task.CopyStates { return nil }
 
-func (m machine) SetAside(id task.ID, path string, names []string) (engine.Saved, error) {
+func (m simMachine) SetAside(id task.ID, path string, names []string) (task.Saved, error) {
 	if err := m.p.try("SetAside"); err != nil {
-		return engine.Saved{}, err
+		return task.Saved{}, err
 	}
 	r := &m.p.world.repo
 	if tree := r.worktreeAt(path); tree != nil {
 		r.rescued, tree.ignored = r.rescued|tree.ignored, 0
 	}
-	return engine.Saved{Task: id, Files: names}, nil
+	return task.Saved{Task: id, Files: names}, nil
 }
 
-func (machine) PullTemplate(string) (string, error) { return "", nil }
+func (simMachine) PullTemplate(string) (string, error) { return "", nil }
 
-func (m machine) Run(_ context.Context, script engine.Script) error { return m.p.try(script.Text) }
+func (m simMachine) Run(_ context.Context, script machine.Script) error { return m.p.try(script.Text) }
 
-func (machine) Line(string, []string) string { return "" }
+func (simMachine) Line(string, []string) string { return "" }
 
 type discard struct{ io.Writer }
 
 func (discard) Close() error { return nil }
 
-func (machine) AppendLog(task.RunID) (io.WriteCloser, error) { return discard{io.Discard}, nil }
+func (simMachine) AppendLog(task.RunID) (io.WriteCloser, error) { return discard{io.Discard}, nil }
 
-func (machine) EvidenceDir(task.RunID) (string, error) { return "/evidence", nil }
+func (simMachine) EvidenceDir(task.RunID) (string, error) { return "/evidence", nil }
 
-func (machine) CreateEvidence(_ task.RunID, name string) (io.WriteCloser, string, error) {
+func (simMachine) CreateEvidence(_ task.RunID, name string) (io.WriteCloser, string, error) {
 	return discard{io.Discard}, "/evidence/" + name, nil
 }
 
-func (machine) Prune([]task.RunID) error { return nil }
+func (simMachine) Prune([]task.RunID) error { return nil }
 
-func (m machine) Launch(_ context.Context, run task.Run) error {
+func (m simMachine) Launch(_ context.Context, run task.Run) error {
 	if err := m.p.try("Launch"); err != nil {
 		return err
 	}
@@ -98,9 +101,9 @@ func (m machine) Launch(_ context.Context, run task.Run) error {
 	return nil
 }
 
-func (m machine) Self() int { return m.p.id }
+func (m simMachine) Self() int { return m.p.id }
 
-func (m machine) Interrupt(run task.Run) error {
+func (m simMachine) Interrupt(run task.Run) error {
 	m.p.enter("Interrupt")
 	all := m.p.world.processes
 	if i := slices.IndexFunc(all, func(p *process) bool { return p.id == run.Supervisor }); i >= 0 {
@@ -110,12 +113,12 @@ func (m machine) Interrupt(run task.Run) error {
 	return nil
 }
 
-func (m machine) KillTagged(string) error {
+func (m simMachine) KillTagged(string) error {
 	m.p.enter("KillTagged")
 	return nil
 }
 
-func (m machine) Notify(_ context.Context, _ engine.NotifySettings, alert engine.Alert) error {
+func (m simMachine) Notify(_ context.Context, _ machine.NotifySettings, alert machine.Alert) error {
 	m.p.enter("Notify: " + alert.Text)
 	m.p.world.model.alerted(alert)
 	return nil

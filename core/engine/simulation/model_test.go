@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/machine"
 	"pablo/core/task"
 )
 
@@ -216,7 +216,7 @@ func (m *model) agentStarted(id task.RunID) {
 	m.begun[id] = true
 }
 
-func (m *model) alerted(alert engine.Alert) {
+func (m *model) alerted(alert machine.Alert) {
 	t := m.tasks[alert.Task-1]
 	t.alerts[alert.Text]++
 	occasions := where(t.history, func(move task.Transition) bool { return move.Why == alert.Text })

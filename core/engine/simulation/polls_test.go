@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -20,22 +20,22 @@ func (w *world) expectState(want task.State) {
 
 // meteredStore counts what is asked of a store.
 type meteredStore struct {
-	engine.Store
+	storage.Store
 	listings, updates, tasksPut int
 }
 
 type meter struct {
-	engine.Writer
+	storage.Writer
 	store *meteredStore
 }
 
-func (s *meteredStore) View(read func(engine.Reader) error) error {
-	return s.Store.View(func(r engine.Reader) error { return read(meter{r.(engine.Writer), s}) })
+func (s *meteredStore) View(read func(storage.Reader) error) error {
+	return s.Store.View(func(r storage.Reader) error { return read(meter{r.(storage.Writer), s}) })
 }
 
-func (s *meteredStore) Update(write func(engine.Writer) error) error {
+func (s *meteredStore) Update(write func(storage.Writer) error) error {
 	s.updates++
-	return s.Store.Update(func(w engine.Writer) error { return write(meter{w, s}) })
+	return s.Store.Update(func(w storage.Writer) error { return write(meter{w, s}) })
 }
 
 func (m meter) Tasks() ([]task.Task, error) {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
@@ -31,24 +32,24 @@ func (w *world) resetTooFar(pr *pull) {
 	r.setBranch(pr.Branch, mine)
 }
 
-func (git) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
+func (simGit) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
 	origin := task.Remote{Name: "origin", Repo: shop}
 	return task.Remotes{Upstream: origin, Push: origin}, nil
 }
 
-func (g git) Routes(ctx context.Context, clone string, want task.Repo) (engine.Routes, error) {
+func (g simGit) Routes(ctx context.Context, clone string, want task.Repo) (git.Routes, error) {
 	remotes, err := g.Remotes(ctx, clone, want)
-	return engine.Routes{Remotes: remotes}, err
+	return git.Routes{Remotes: remotes}, err
 }
 
-func (git) CheckedOut(string) task.Branch { return "" }
+func (simGit) CheckedOut(string) task.Branch { return "" }
 
-func (g git) RemoteBranches(context.Context, string, task.Remote) (engine.RemoteBranches, error) {
+func (g simGit) RemoteBranches(context.Context, string, task.Remote) (git.RemoteBranches, error) {
 	err := g.p.try("RemoteBranches")
-	return engine.RemoteBranches{Default: trunk, Tips: *deepCopy(g.remote)}, err
+	return git.RemoteBranches{Default: trunk, Tips: *deepCopy(g.remote)}, err
 }
 
-func (g git) Fetch(ctx context.Context, dir string, remote task.Remote, branch task.Branch) (task.SHA, error) {
+func (g simGit) Fetch(ctx context.Context, dir string, remote task.Remote, branch task.Branch) (task.SHA, error) {
 	if err := g.p.try("git fetch"); err != nil {
 		return "", err
 	}
@@ -56,19 +57,19 @@ func (g git) Fetch(ctx context.Context, dir string, remote task.Remote, branch t
 	return g.Tracking(ctx, dir, remote, branch)
 }
 
-func (g git) Tracking(_ context.Context, _ string, _ task.Remote, branch task.Branch) (task.SHA, error) {
+func (g simGit) Tracking(_ context.Context, _ string, _ task.Remote, branch task.Branch) (task.SHA, error) {
 	if g.tracking[branch] == "" {
-		return "", engine.ErrNotFound
+		return "", fault.ErrNotFound
 	}
 	return g.tracking[branch], nil
 }
 
-func (g git) FetchPull(_ context.Context, _ string, _ task.Remote, number int) (task.SHA, error) {
+func (g simGit) FetchPull(_ context.Context, _ string, _ task.Remote, number int) (task.SHA, error) {
 	err := g.p.try("FetchPull")
 	return g.p.world.pulls[number-1].Head, err
 }
 
-func (g git) Push(_ context.Context, push engine.Push) error {
+func (g simGit) Push(_ context.Context, push git.Push) error {
 	if err := g.p.try("Push"); err != nil {
 		return err
 	}
@@ -82,43 +83,43 @@ func (g git) Push(_ context.Context, push engine.Push) error {
 	return g.p.world.reply()
 }
 
-func (git) SetUpstream(context.Context, string, task.Branch, task.Remote, task.Branch) error {
+func (simGit) SetUpstream(context.Context, string, task.Branch, task.Remote, task.Branch) error {
 	return nil
 }
 
-func (git) Renamed(context.Context, string, task.Branch) (task.Branch, error) {
-	return "", engine.ErrNotFound
+func (simGit) Renamed(context.Context, string, task.Branch) (task.Branch, error) {
+	return "", fault.ErrNotFound
 }
 
-func (g git) Commits(_ context.Context, _ string, tip task.SHA, outside ...task.SHA) (commits []engine.Commit, _ error) {
+func (g simGit) Commits(_ context.Context, _ string, tip task.SHA, outside ...task.SHA) (commits []git.Commit, _ error) {
 	for ; tip != "" && !slices.ContainsFunc(outside, func(other task.SHA) bool { return g.contains(other, tip) }); tip = g.revisions[tip].parent {
-		commits = append(commits, engine.Commit{SHA: tip})
+		commits = append(commits, git.Commit{SHA: tip})
 	}
 	return commits, nil
 }
 
-func (g git) EverHeld(_ context.Context, _ string, branch task.Branch, sha task.SHA) (bool, error) {
+func (g simGit) EverHeld(_ context.Context, _ string, branch task.Branch, sha task.SHA) (bool, error) {
 	g.p.enter("EverHeld")
 	return slices.ContainsFunc(g.reflog[branch], func(tip task.SHA) bool { return g.contains(tip, sha) }), nil
 }
 
 // Unmatched goes by the edits that each commit adds.
-func (g git) Unmatched(ctx context.Context, dir string, old, head task.SHA, outside ...task.SHA) (unmatched []engine.Replaced, _ error) {
+func (g simGit) Unmatched(ctx context.Context, dir string, old, head task.SHA, outside ...task.SHA) (unmatched []git.Replaced, _ error) {
 	commits, err := g.Commits(ctx, dir, old, append(outside, head)...)
 	for _, commit := range commits {
 		added := g.workIn(commit.SHA) &^ g.workIn(g.revisions[commit.SHA].parent)
 		if added&^g.workIn(head) != 0 {
-			unmatched = append(unmatched, engine.Replaced{SHA: commit.SHA, Mine: !strings.HasSuffix(string(commit.SHA), byColleague)})
+			unmatched = append(unmatched, git.Replaced{SHA: commit.SHA, Mine: !strings.HasSuffix(string(commit.SHA), byColleague)})
 		}
 	}
 	return unmatched, err
 }
 
-func (git) ReadChanges(context.Context, string, []engine.Change, func(engine.ChangedFile)) error {
+func (simGit) ReadChanges(context.Context, string, []git.Change, func(git.ChangedFile)) error {
 	return nil
 }
 
-func (g git) CommitAll(_ context.Context, path, _ string) error {
+func (g simGit) CommitAll(_ context.Context, path, _ string) error {
 	tree, err := g.inWorktree("CommitAll", path)
 	if err == nil {
 		g.commitAll(tree)

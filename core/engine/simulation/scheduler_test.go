@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 
 	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -20,7 +21,7 @@ import (
 type scheduler struct {
 	processes []*process
 	last      *process
-	locks     map[engine.LockName]*process
+	locks     map[storage.LockName]*process
 	// turn counts the events of the world.
 	turn int
 
@@ -176,12 +177,12 @@ func (w *world) kill(p *process) {
 func (w *world) bury(p *process) {
 	p.dead = true
 	w.processes = slices.DeleteFunc(w.processes, func(other *process) bool { return other == p })
-	maps.DeleteFunc(w.locks, func(_ engine.LockName, holder *process) bool { return holder == p })
+	maps.DeleteFunc(w.locks, func(_ storage.LockName, holder *process) bool { return holder == p })
 }
 
 type locks struct{ *process }
 
-func (l locks) Lock(ctx context.Context, name engine.LockName) (func(), error) {
+func (l locks) Lock(ctx context.Context, name storage.LockName) (func(), error) {
 	_, impatient := ctx.Deadline()
 	l.block("Lock", func() bool {
 		holder := l.world.locks[name]
@@ -190,18 +191,18 @@ func (l locks) Lock(ctx context.Context, name engine.LockName) (func(), error) {
 	return l.take(name, cmp.Or(ctx.Err(), context.DeadlineExceeded))
 }
 
-func (l locks) TryLock(name engine.LockName) (func(), error) {
+func (l locks) TryLock(name storage.LockName) (func(), error) {
 	l.block("TryLock", nil)
-	refusal := &engine.LockedError{}
+	refusal := &storage.LockedError{}
 	if holder := l.world.locks[name]; holder != nil {
-		refusal.Holder = engine.Holder{Lock: name, PID: holder.id, Suspended: holder.stalled()}
+		refusal.Holder = storage.Holder{Lock: name, PID: holder.id, Suspended: holder.stalled()}
 	}
 	return l.take(name, refusal)
 }
 
-func (locks) Suspended() []engine.Holder { return nil }
+func (locks) Suspended() []storage.Holder { return nil }
 
-func (l locks) take(name engine.LockName, refusal error) (func(), error) {
+func (l locks) take(name storage.LockName, refusal error) (func(), error) {
 	w := l.world
 	if w.locks[name] != nil {
 		w.logf("%s does not get the lock %s", l.process, name)

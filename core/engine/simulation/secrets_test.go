@@ -7,8 +7,8 @@ import (
 	"pablo/core/task"
 )
 
-func (git) Diff(context.Context, string, task.SHA, task.SHA, io.Writer) error { return nil }
+func (simGit) Diff(context.Context, string, task.SHA, task.SHA, io.Writer) error { return nil }
 
-func (machine) EnvFiles(string, task.Copies) []string { return nil }
+func (simMachine) EnvFiles(string, task.Copies) []string { return nil }
 
-func (machine) FindEnvFiles(string) []string { return nil }
+func (simMachine) FindEnvFiles(string) []string { return nil }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"pablo/core/engine"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/store"
 )
@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func simulate(t *testing.T, seed uint64, records engine.Store) (w *world) {
+func simulate(t *testing.T, seed uint64, records storage.Store) (w *world) {
 	synctest.Test(t, func(*testing.T) {
 		w = newWorld(seed, records)
 		w.play()
@@ -44,7 +44,7 @@ func simulate(t *testing.T, seed uint64, records engine.Store) (w *world) {
 	return w
 }
 
-func storeFor(t *testing.T, seed uint64) engine.Store {
+func storeFor(t *testing.T, seed uint64) storage.Store {
 	if seed%onDiskEvery == 0 {
 		return store.New(t.TempDir())
 	}
@@ -80,9 +80,9 @@ func TestSeeds(t *testing.T) {
 	}
 }
 
-func sameTrace(t *testing.T, seed uint64, first, second engine.Store) {
+func sameTrace(t *testing.T, seed uint64, first, second storage.Store) {
 	t.Helper()
-	lines := func(records engine.Store) []string {
+	lines := func(records storage.Store) []string {
 		return strings.Split(simulate(t, seed, records).traceEnd(math.MaxInt), "\n")
 	}
 	if diff := cmp.Diff(lines(first), lines(second)); diff != "" {

@@ -6,30 +6,31 @@ import (
 	"reflect"
 	"slices"
 
-	"pablo/core/engine"
+	"pablo/core/fault"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
 // watchedStore is one process's way to the store. It shows the model each commit.
 type watchedStore struct {
-	engine.Store
+	storage.Store
 	p *process
 }
 
-func (s watchedStore) View(read func(engine.Reader) error) error {
+func (s watchedStore) View(read func(storage.Reader) error) error {
 	s.p.block("View", nil)
 	s.p.inTransaction = true
 	defer func() { s.p.inTransaction = false }()
 	return s.Store.View(read)
 }
 
-func (s watchedStore) Update(write func(engine.Writer) error) error {
+func (s watchedStore) Update(write func(storage.Writer) error) error {
 	w := s.p.world
 	s.p.block("Update", nil)
 	s.p.inTransaction = true
 	defer func() { s.p.inTransaction = false }()
 	written := commit{transitions: map[task.ID][]task.Transition{}}
-	err := s.Store.Update(func(to engine.Writer) error {
+	err := s.Store.Update(func(to storage.Writer) error {
 		written.Writer = to
 		if err := write(&written); err != nil || !w.chance(w.odds.diskFull) {
 			return err
@@ -45,7 +46,7 @@ func (s watchedStore) Update(write func(engine.Writer) error) error {
 
 // commit is what one transaction has written.
 type commit struct {
-	engine.Writer
+	storage.Writer
 	tasks       []task.Task
 	transitions map[task.ID][]task.Transition
 	notes       []task.Note
@@ -74,7 +75,7 @@ func (c *commit) PutRun(run task.Run) error {
 
 // memoryStore stands in for the file, which is a hundred times slower. A test holds both to the same traces.
 type memoryStore struct {
-	engine.Store
+	storage.Store
 	now records
 }
 
@@ -82,9 +83,9 @@ func newMemoryStore() *memoryStore {
 	return &memoryStore{now: records{archived: map[task.ID]bool{}, history: map[task.ID][]task.Transition{}}}
 }
 
-func (s *memoryStore) View(read func(engine.Reader) error) error { return read(&s.now) }
+func (s *memoryStore) View(read func(storage.Reader) error) error { return read(&s.now) }
 
-func (s *memoryStore) Update(write func(engine.Writer) error) error {
+func (s *memoryStore) Update(write func(storage.Writer) error) error {
 	next := s.now
 	next.tasks, next.runs = slices.Clone(next.tasks), slices.Clone(next.runs)
 	next.archived, next.history = maps.Clone(next.archived), maps.Clone(next.history)
@@ -97,7 +98,7 @@ func (s *memoryStore) Update(write func(engine.Writer) error) error {
 
 // records are never edited in place, so that a transaction can share them.
 type records struct {
-	engine.Writer
+	storage.Writer
 	tasks    []*task.Task
 	runs     []*task.Run
 	archived map[task.ID]bool
@@ -171,7 +172,7 @@ func (r *records) PutShared(shared task.Shared) error {
 
 func numbered[T any](all []*T, number int) (none T, _ error) {
 	if number < 1 || number > len(all) || all[number-1] == nil {
-		return none, engine.ErrNotFound
+		return none, fault.ErrNotFound
 	}
 	return *deepCopy(*all[number-1]), nil
 }

@@ -8,8 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"pablo/core/engine"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
 
 type issue struct {
@@ -53,16 +53,16 @@ func (w *world) outlastPatience() {
 	synctest.Wait()
 }
 
-type tracker struct {
-	engine.Tracker
+type simTracker struct {
+	tracker.Tracker
 	p *process
 }
 
-func (tracker) Parse(text string, _ engine.Scope) (task.IssueRef, bool) {
+func (simTracker) Parse(text string, _ tracker.Scope) (task.IssueRef, bool) {
 	return task.IssueRef{Tracker: task.JiraTracker, Key: task.IssueKey(text)}, strings.HasPrefix(text, "SHOP-")
 }
 
-func (t tracker) Mentioned(branch task.Branch, _, _ string, _ engine.Scope) []task.IssueRef {
+func (t simTracker) Mentioned(branch task.Branch, _, _ string, _ tracker.Scope) []task.IssueRef {
 	return t.p.world.issuesOf(branch)
 }
 
@@ -75,18 +75,18 @@ func (w *world) issuesOf(branch task.Branch) (refs []task.IssueRef) {
 	return refs
 }
 
-func (tracker) Reference(issue task.Issue, _ task.Repo) string { return string(issue.Ref.Key) }
+func (simTracker) Reference(issue task.Issue, _ task.Repo) string { return string(issue.Ref.Key) }
 
-func (t tracker) Read(_ context.Context, ref task.IssueRef) (task.IssueText, error) {
+func (t simTracker) Read(_ context.Context, ref task.IssueRef) (task.IssueText, error) {
 	err := t.p.request(theTracker, "Read")
 	return task.IssueText{Issue: *deepCopy(t.p.world.issue(ref).Issue)}, err
 }
 
-func (t tracker) Observe(ctx context.Context, watches []engine.IssueWatch) ([]engine.Result[task.Issue], error) {
+func (t simTracker) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Result[task.Issue], error) {
 	if w := t.p.world; w.trackerHangs() {
 		t.p.block("Observe, slowly", func() bool { return !w.trackerHangs() || ctx.Err() != nil })
 	}
-	return batch(t.p, theTracker, "Observe", watches, func(watch engine.IssueWatch) task.Issue {
+	return batch(t.p, theTracker, "Observe", watches, func(watch tracker.Watch) task.Issue {
 		seen := t.p.world.issue(watch.Ref).Issue
 		t.p.issues[seen.Ref.Key] = true
 		seen.Signals = where(seen.Signals, func(signal task.Signal) bool { return !signal.At.Before(watch.Since) })
@@ -94,7 +94,7 @@ func (t tracker) Observe(ctx context.Context, watches []engine.IssueWatch) ([]en
 	})
 }
 
-func (t tracker) SetStatus(_ context.Context, ref task.IssueRef, status string) error {
+func (t simTracker) SetStatus(_ context.Context, ref task.IssueRef, status string) error {
 	w := t.p.world
 	if err := t.p.request(theTracker, "SetStatus"); err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 	"pablo/core/task"
 )
 
-func (g git) Unpushed(ctx context.Context, dir string, tip, head task.SHA) (int, error) {
+func (g simGit) Unpushed(ctx context.Context, dir string, tip, head task.SHA) (int, error) {
 	commits, err := g.Commits(ctx, dir, tip, head)
 	return len(commits), err
 }

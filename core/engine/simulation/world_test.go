@@ -6,8 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -26,8 +27,8 @@ type world struct {
 	dice     *rand.Rand
 	team     team
 	odds     odds
-	settings engine.Settings
-	store    engine.Store
+	settings settings.Settings
+	store    storage.Store
 	repo     repository
 	model    model
 
@@ -59,13 +60,13 @@ const (
 	settleTime    = 90 * time.Second
 )
 
-func newWorld(seed uint64, store engine.Store) *world {
+func newWorld(seed uint64, store storage.Store) *world {
 	w := &world{
 		dice: rand.New(rand.NewPCG(seed, 0)), store: store, repo: newRepository(),
 		checks: map[task.SHA][]task.Check{}, limited: map[source]time.Time{},
 		now: time.Date(2030, time.March, 4, 9, 0, 0, 0, time.UTC),
 	}
-	w.locks, w.model = map[engine.LockName]*process{}, newModel(w)
+	w.locks, w.model = map[storage.LockName]*process{}, newModel(w)
 	w.team = team{approvals: pick(w, 1, 1, 2), parallel: pick(w, 1, 3), asks: w.chance(200), noDrafts: w.chance(100)}
 	w.odds = odds{crash: pick(w, 0, 5, 25), failure: pick(w, 0, 40, 150), stale: pick(w, 0, 100, 300), diskFull: pick(w, 0, 0, 20)}
 	w.settings = w.team.settings()
@@ -76,9 +77,9 @@ func newWorld(seed uint64, store engine.Store) *world {
 	return w
 }
 
-func (t team) settings() engine.Settings {
-	settings := engine.DefaultSettings()
-	project := settings.Defaults
+func (t team) settings() settings.Settings {
+	all := settings.Defaults()
+	project := all.Defaults
 	project.Name, project.Path, project.Worktrees, project.Tracker = "shop", clone, "/worktrees", task.JiraTracker
 	project.Setup, project.Teardown = "setup", "teardown"
 	project.Sync.Every = 0
@@ -91,8 +92,8 @@ func (t team) settings() engine.Settings {
 	if t.asks {
 		rules.Autonomy.Act, rules.Autonomy.Delete = lifecycle.Ask, lifecycle.Ask
 	}
-	settings.Projects = []engine.Project{project}
-	return settings
+	all.Projects = []settings.Project{project}
+	return all
 }
 
 func (w *world) chance(inAThousand int) bool { return w.dice.IntN(1000) < inAThousand }

@@ -7,7 +7,8 @@ import (
 
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/command"
+	"pablo/core/intake"
 	"pablo/core/task"
 )
 
@@ -27,7 +28,7 @@ func BenchmarkSyncDryRun(b *testing.B) {
 		_, err := w.repo.Open(sim.NewPull{Branch: branch, Base: sim.Trunk, By: sim.User, Title: string(branch)})
 		w.must(err)
 	}
-	_, err := w.Adopt(b.Context(), engine.AdoptRequest{All: true})
+	_, err := w.Adopt(b.Context(), intake.AdoptRequest{All: true})
 	w.must(err)
 	git := func(args ...string) {
 		// A conflict is status 1.
@@ -37,7 +38,7 @@ func BenchmarkSyncDryRun(b *testing.B) {
 	for b.Loop() {
 		w.push(sim.Trunk, content{"notes.txt": theirs + dryRun.String()})
 		began := time.Now()
-		equal(b, len(w.sync(engine.SyncRequest{})), tasks)
+		equal(b, len(w.sync(command.SyncRequest{})), tasks)
 		dryRun += time.Since(began)
 
 		trunk := w.push(sim.Trunk, content{"notes.txt": theirs + bare.String()})

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/handover"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
@@ -68,7 +68,7 @@ func TestAMoveThatIsCutOffAmongItsFiles(t *testing.T) {
 		w := setUp(t)
 		job, _, trunk := w.halfMoved()
 		w.sh(job.Worktree, "rm %s/index.lock; echo typed >> work.txt; git add -A", w.gitDir(job))
-		_, err := w.Draft(t.Context(), job.ID, engine.DraftRequest{Message: "More"})
+		_, err := w.Draft(t.Context(), job.ID, handover.Request{Message: "More"})
 		w.must(err)
 		w.landed(job, trunk, "Work,More")
 		equal(t, w.git(job.Worktree, "diff", "--name-only", "HEAD^"), "work.txt")
@@ -78,7 +78,7 @@ func TestAMoveThatIsCutOffAmongItsFiles(t *testing.T) {
 			w := setUp(t)
 			job, tip, _ := w.halfMoved()
 			w.write(job.Worktree, content{"notes.txt": edit})
-			_, err := w.Draft(t.Context(), job.ID, engine.DraftRequest{Message: "More"})
+			_, err := w.Draft(t.Context(), job.ID, handover.Request{Message: "More"})
 			contains(t, errorText(err), "you changed notes.txt")
 			equal(t, w.head(job), tip)
 			equal(t, w.read(job.Worktree, "notes.txt"), edit)
@@ -110,7 +110,7 @@ func TestAMoveThatFailsIsTakenBackAndHoldsUpADraft(t *testing.T) {
 	equal(t, w.apply(job).Action, task.SyncFailed)
 	equal(t, w.git(job.Worktree, "status", "--porcelain"), "")
 	contains(t, w.flags(job), "could not finish moving work")
-	_, err := w.Draft(t.Context(), job.ID, engine.DraftRequest{Message: "More"})
+	_, err := w.Draft(t.Context(), job.ID, handover.Request{Message: "More"})
 	contains(t, errorText(err), "read-tree")
 	undo()
 	w.poll(day)

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"pablo/adapters/sim"
-	"pablo/core/engine"
 	"pablo/core/lifecycle"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -32,7 +32,7 @@ func (w *world) drafted(title string, files content) task.Task {
 	w.must(err)
 	seen, err := pull.Observe()
 	w.must(err)
-	w.must(w.store.Update(func(tx engine.Writer) (err error) {
+	w.must(w.store.Update(func(tx storage.Writer) (err error) {
 		t.Created, t.Since = w.now(), w.now()
 		if t.ID, err = tx.NextTaskID(); err != nil {
 			return err
@@ -46,7 +46,7 @@ func (w *world) drafted(title string, files content) task.Task {
 func (w *world) change(id task.ID, edit func(*lifecycle.Step) error) (t task.Task) {
 	w.Helper()
 	settings, _ := w.Load()
-	w.must(w.store.Update(func(tx engine.Writer) (err error) {
+	w.must(w.store.Update(func(tx storage.Writer) (err error) {
 		if t, err = tx.Task(id); err != nil {
 			return err
 		}

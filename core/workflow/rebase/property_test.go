@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/command"
 	"pablo/core/task"
 )
 
@@ -183,7 +183,7 @@ func TestNoInterleavingLosesWork(t *testing.T) {
 				func() { w.apply(p.job) },
 				func() { w.must(w.PauseAgents(t.Context(), false)); w.must(w.supervisors.Wait()) },
 				func() { w.must(w.PauseAgents(t.Context(), true)); w.poll(0) },
-				func() { w.sync(engine.SyncRequest{Apply: true}) },
+				func() { w.sync(command.SyncRequest{Apply: true}) },
 				func() { _, _ = w.UndoSync(t.Context(), p.job.ID) },
 			} {
 				survive(run)

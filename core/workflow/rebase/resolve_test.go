@@ -7,7 +7,9 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/command"
+	"pablo/core/query"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
@@ -19,7 +21,7 @@ func TestTheResolverGoesThroughEveryConflict(t *testing.T) {
 	job = w.draft(job)
 	trunk := w.push(sim.Trunk, content{"notes.txt": theirs, "other.txt": theirs})
 	w.write(w.clone, content{".env": "TOKEN=local\n"})
-	w.configure(func(p *engine.Project) {
+	w.configure(func(p *settings.Project) {
 		p.Copy, p.Setup, p.Teardown = []string{".env"}, `echo "$PABLO_PORT" > `+w.dir+"/port", "pwd >> "+w.dir+"/torn-down"
 		p.Gates = []string{"test -e .env && test ! -e litter && grep -q both other.txt"}
 	})
@@ -54,7 +56,7 @@ func TestAResolverThatLiesPushesNothing(t *testing.T) {
 	w.commit(job, "Second", content{"work.txt": "work\n"})
 	job = w.draft(job)
 	w.push(sim.Trunk, content{"notes.txt": theirs})
-	w.configure(func(p *engine.Project) { p.Gates = []string{"! grep broken notes.txt"} })
+	w.configure(func(p *settings.Project) { p.Gates = []string{"! grep broken notes.txt"} })
 	for _, lie := range []struct{ script, why string }{
 		{"true", "not finished"},
 		{"echo fine > notes.txt; git add -A", "not finished"},
@@ -85,14 +87,14 @@ func TestAResolverThatLiesPushesNothing(t *testing.T) {
 func TestAConflictForAPersonWaitsForThem(t *testing.T) {
 	w := setUp(t)
 	// It stays a draft, since on some weekdays a day's wait for a review would flag it.
-	w.configure(func(p *engine.Project) { p.Rules.CI.Settle, p.Rules.CI.StuckAfter = 100*day, 0 })
+	w.configure(func(p *settings.Project) { p.Rules.CI.Settle, p.Rules.CI.StuckAfter = 100*day, 0 })
 	w.autoApply()
 	job, tip, trunk := w.conflicting()
 	w.agent("echo Both redefine it.; echo PABLO_CONFLICT_UNRESOLVABLE")
 	w.poll(0)
 	contains(t, w.flags(job), "a person must decide the conflict in notes.txt")
 	w.skipped(job, "has left this conflict to you")
-	w.sync(engine.SyncRequest{Task: job.ID, Retry: true})
+	w.sync(command.SyncRequest{Task: job.ID, Retry: true})
 	equal(t, len(w.turns()), 2)
 
 	// It is the same conflict while neither side of it changes.
@@ -138,7 +140,7 @@ func TestWithNoAgentAConflictIsSkipped(t *testing.T) {
 	job, _, _ := w.conflicting()
 	_, _, err := w.LaunchAgent(t.Context(), job.ID, task.Resolver)
 	contains(t, errorText(err), "pablo sync --apply")
-	w.configure(func(p *engine.Project) { p.Agents = agent.DefaultSettings() })
+	w.configure(func(p *settings.Project) { p.Agents = agent.DefaultSettings() })
 	w.skipped(job, "resolve it yourself")
 	equal(t, len(w.detail(job).Scratches), 0)
 	equal(t, w.flags(job), "conflicts with main in notes.txt")
@@ -147,13 +149,13 @@ func TestWithNoAgentAConflictIsSkipped(t *testing.T) {
 func TestAWritingAgent(t *testing.T) {
 	w := setUp(t)
 	job := w.start("Work", "")
-	w.configure(func(p *engine.Project) {
+	w.configure(func(p *settings.Project) {
 		profile := p.Agents.Profiles[task.Resolver]
 		profile.Writes, profile.Instructions = []string{"docs/**"}, "Write the docs."
 		p.Agents.Profiles["scribe"] = profile
 		p.Setup, p.Gates = "touch from-setup", []string{"touch from-gate; grep -H good docs/page.md || { echo the page is bad; exit 1; }"}
 	})
-	launch := func(script string) engine.RunView {
+	launch := func(script string) query.RunView {
 		w.agent("mkdir -p docs; " + script)
 		_, _, err := w.LaunchAgent(t.Context(), job.ID, "scribe")
 		w.must(err)

@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 
+	"pablo/core/forge"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
-
-// ErrStacked is for a pull request whose base the forge sets itself.
-var ErrStacked = errors.New("the pull request is in one of the forge's own stacks")
 
 // retarget points a pull request at the branch that its base was merged into, as the forge would have
 // done had that base been deleted. It comes before the rebase, which after a kill follows as in any stack.
@@ -27,7 +25,7 @@ func (a *application) retarget(ctx context.Context) error {
 		return err
 	}
 	err := a.Retarget(ctx, *t.PR, base)
-	if errors.Is(err, ErrStacked) {
+	if errors.Is(err, forge.ErrStacked) {
 		return workflow.Obstaclef("%s is in one of the forge's own stacks, which moves it onto %s itself; if it stays on %s, rebase the stack or unstack it at %s", t.PR.Ref, base, t.Base, t.PR.URL)
 	}
 	if err != nil {

@@ -8,14 +8,15 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/board"
-	"pablo/core/engine"
+	"pablo/core/forge"
+	"pablo/core/intake"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
 // guardedForge is the simulated one, with protected branches, outages and stacks of its own.
 type guardedForge struct {
-	engine.Forge
+	forge.Forge
 	protected, isDefault, down, stacked atomic.Bool
 	asked                               atomic.Int32
 }
@@ -23,7 +24,7 @@ type guardedForge struct {
 func setUpGuarded(t *testing.T) (*world, *guardedForge) {
 	t.Parallel()
 	guarded := &guardedForge{}
-	return newWorldOn(t, func(_ *world, forge engine.Forge) engine.Forge { guarded.Forge = forge; return guarded }), guarded
+	return newWorldOn(t, func(_ *world, forge forge.Forge) forge.Forge { guarded.Forge = forge; return guarded }), guarded
 }
 
 func (f *guardedForge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error) {
@@ -38,9 +39,9 @@ func (f *guardedForge) BranchUse(ctx context.Context, repo task.Repo, branch tas
 
 func (f *guardedForge) Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error {
 	if f.stacked.Load() {
-		return engine.ErrStacked
+		return forge.ErrStacked
 	}
-	return f.Forge.(engine.Retargeter).Retarget(ctx, pull, base)
+	return f.Forge.(forge.Retargeter).Retarget(ctx, pull, base)
 }
 
 // openOnto has a colleague open a pull request onto a branch.
@@ -56,7 +57,7 @@ func (w *world) adopted(branch task.Branch, by task.Login) task.Task {
 	w.must(err)
 	seen, err := pull.Observe()
 	w.must(err)
-	outcome, err := w.Adopt(w.Context(), engine.AdoptRequest{Text: seen.URL})
+	outcome, err := w.Adopt(w.Context(), intake.AdoptRequest{Text: seen.URL})
 	w.must(err)
 	return outcome.Task
 }
@@ -211,8 +212,8 @@ func TestAReleaseDoesNotTakeThePullRequestsOnItsBranchAlong(t *testing.T) {
 }
 
 func TestAChildInTheForgesOwnStackFollowsWhatTheForgeDoes(t *testing.T) {
-	w, forge := setUpGuarded(t)
-	forge.stacked.Store(true)
+	w, guarded := setUpGuarded(t)
+	guarded.stacked.Store(true)
 	parent, child := w.stacked()
 	parent, child = w.draft(parent), w.draft(child)
 	w.must(w.pull(parent).Merge(t.Context(), "reviewer-a"))
@@ -220,7 +221,7 @@ func TestAChildInTheForgesOwnStackFollowsWhatTheForgeDoes(t *testing.T) {
 	w.skipped(child, "one of the forge's own stacks")
 	w.stands(child, child.PR.Head)
 
-	w.must(forge.Forge.(engine.Retargeter).Retarget(t.Context(), *child.PR, sim.Trunk))
+	w.must(guarded.Forge.(forge.Retargeter).Retarget(t.Context(), *child.PR, sim.Trunk))
 	w.sh(w.dir, "git clone -q -b child forge/app.git server; cd server; git rebase -q --onto origin/main HEAD^; git push -qf origin HEAD")
 	equal(t, w.apply(child).Action, task.SyncForwarded)
 	w.landed(child, w.repo.Tip(sim.Trunk), "Child")

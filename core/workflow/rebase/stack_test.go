@@ -4,8 +4,11 @@ import (
 	"testing"
 
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/command"
+	"pablo/core/handover"
+	"pablo/core/intake"
 	"pablo/core/lifecycle"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
@@ -30,7 +33,7 @@ func TestAChildFollowsItsParent(t *testing.T) {
 	parent, child := w.stacked()
 	equal(t, w.detail(child).Stack.String(), "on task 1")
 	equal(t, w.detail(parent).Stack.String(), "under task 2")
-	_, err := w.Draft(t.Context(), child.ID, engine.DraftRequest{})
+	_, err := w.Draft(t.Context(), child.ID, handover.Request{})
 	contains(t, errorText(err), "`pablo draft 1` first")
 
 	w.sh(parent.Worktree, "echo amended > notes.txt; git commit -qa --amend -m 'Go on'")
@@ -40,7 +43,7 @@ func TestAChildFollowsItsParent(t *testing.T) {
 	parent, child = w.draft(parent), w.draft(child)
 	equal(t, child.PR.Base, parent.Branch)
 	trunk := w.push(sim.Trunk, content{"new.txt": "new\n"})
-	w.sync(engine.SyncRequest{Apply: true})
+	w.sync(command.SyncRequest{Apply: true})
 	w.landed(parent, trunk, "Begin,Go on")
 	w.landed(child, w.head(parent), "Child")
 
@@ -100,7 +103,7 @@ func TestAnAdoptedChildOfSomeoneElsesBranch(t *testing.T) {
 	w.must(err)
 	_, err = w.repo.Open(sim.NewPull{Branch: "over", Base: "under", By: sim.User, Title: "Over"})
 	w.must(err)
-	outcome, err := w.Adopt(t.Context(), engine.AdoptRequest{Text: "over"})
+	outcome, err := w.Adopt(t.Context(), intake.AdoptRequest{Text: "over"})
 	w.must(err)
 	trunk := w.merge(under, "under")
 	w.rebased(outcome.Task)
@@ -122,7 +125,7 @@ func TestARewrittenTrunk(t *testing.T) {
 
 func TestAChildComesOffAMergedParentWhoseBranchIsKept(t *testing.T) {
 	w := setUp(t)
-	w.configure(func(p *engine.Project) {
+	w.configure(func(p *settings.Project) {
 		p.Sync.AutoApply, p.Rules.Autonomy.Act, p.Rules.CI.Settle = true, lifecycle.Ask, day
 	})
 	parent, child := w.stacked()

@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"pablo/adapters/sim"
-	"pablo/core/engine"
+	"pablo/core/command"
+	"pablo/core/intake"
 	"pablo/core/lifecycle"
+	"pablo/core/poll"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
@@ -23,7 +26,7 @@ func TestADryRunReportsWithOneFetchAndChangesNothing(t *testing.T) {
 	const refs = "git for-each-ref refs/heads refs/remotes"
 	before := w.sh(w.clone, refs)
 
-	results := w.sync(engine.SyncRequest{})
+	results := w.sync(command.SyncRequest{})
 	equal(t, len(results), 3)
 	equal(t, results[0].Behind, 2)
 	equal(t, results[0].Standing, task.Behind)
@@ -89,7 +92,7 @@ func TestEachSkipNamesItsReason(t *testing.T) {
 		w.skipped(job, skip.why)
 		w.sh(job.Worktree, "%s", skip.undo)
 	}
-	w.configure(func(p *engine.Project) { p.Sync.OnlyConflicts = true })
+	w.configure(func(p *settings.Project) { p.Sync.OnlyConflicts = true })
 	w.skipped(job, "only_conflicts")
 	w.pull(job).Review("reviewer-a", task.ReviewApproved, "")
 	w.skipped(job, "approved")
@@ -140,7 +143,7 @@ func TestAnAdoptedTaskNeedsNoWorktree(t *testing.T) {
 	_, err := w.repo.Open(sim.NewPull{Branch: "topic", Base: sim.Trunk, By: sim.User, Title: "Topic"})
 	w.must(err)
 	trunk := w.push(sim.Trunk, content{"notes.txt": theirs})
-	outcome, err := w.Adopt(t.Context(), engine.AdoptRequest{Text: "topic"})
+	outcome, err := w.Adopt(t.Context(), intake.AdoptRequest{Text: "topic"})
 	w.must(err)
 	w.poll(0)
 	equal(t, w.repo.Tip("topic"), tip)
@@ -196,7 +199,7 @@ func TestAWorktreeThatChangesDuringThePushIsLeftAlone(t *testing.T) {
 func TestTheSchedule(t *testing.T) {
 	w := setUp(t)
 	job, tip, _ := w.conflicting()
-	rehearsal, err := w.KeepUp(t.Context(), engine.PollRequest{DryRun: true})
+	rehearsal, err := w.SyncDue(t.Context(), poll.Request{DryRun: true})
 	w.must(err)
 	equal(t, rehearsal.Events[0].Note, "would sync app")
 	equal(t, w.fetches.Load(), 0)
@@ -209,9 +212,9 @@ func TestTheSchedule(t *testing.T) {
 	equal(t, w.fetches.Load(), 1)
 
 	w.sh(w.dir, "mv forge/app.git forge/away")
-	report, err := func() (engine.PollReport, error) {
+	report, err := func() (poll.Report, error) {
 		w.skew.Add(int64(2 * time.Hour))
-		return w.KeepUp(t.Context(), engine.PollRequest{})
+		return w.SyncDue(t.Context(), poll.Request{})
 	}()
 	w.must(err)
 	contains(t, strings.Join(report.Warnings, "\n"), "could not sync app")
@@ -242,7 +245,7 @@ func TestConsent(t *testing.T) {
 	t.Parallel()
 	begin := func(t *testing.T, write, act lifecycle.Level) (w *world, job task.Task, tip, trunk task.SHA) {
 		w = setUp(t)
-		w.configure(func(p *engine.Project) {
+		w.configure(func(p *settings.Project) {
 			p.Sync.AutoApply, p.Rules.Autonomy.Write, p.Rules.Autonomy.Act, p.Rules.CI.Settle = true, write, act, 100*day
 			p.Rules.CI.StuckAfter = 0
 		})

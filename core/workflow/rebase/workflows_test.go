@@ -7,8 +7,10 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/agent"
-	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/lifecycle"
+	"pablo/core/query"
+	"pablo/core/settings"
 	"pablo/core/task"
 )
 
@@ -18,7 +20,7 @@ const done = `echo '{"status": "ok", "summary": "Done", "changed": []}'`
 
 // staff gives the workflows' agents the world's script, and the project a gate.
 func (w *world) staff(gate string) {
-	w.configure(func(p *engine.Project) {
+	w.configure(func(p *settings.Project) {
 		p.Gates = []string{gate}
 		for _, name := range agent.PhaseAgents() {
 			profile := p.Agents.Profiles[name]
@@ -28,7 +30,7 @@ func (w *world) staff(gate string) {
 	})
 }
 
-func (w *world) run(t task.Task, workflow task.Agent) engine.RunView {
+func (w *world) run(t task.Task, workflow task.Agent) query.RunView {
 	w.Helper()
 	_, _, err := w.LaunchWorkflow(w.Context(), t.ID, workflow, task.Flow{})
 	w.must(err)
@@ -38,7 +40,7 @@ func (w *world) run(t task.Task, workflow task.Agent) engine.RunView {
 
 // fixOnRed has red CI start the fix loop.
 func (w *world) fixOnRed() {
-	w.configure(func(p *engine.Project) {
+	w.configure(func(p *settings.Project) {
 		row, _ := p.Rules.Table.Row(task.CIRed)
 		row.OnEnter = []task.Action{{Verb: task.LaunchWorkflow, Arg: "fix"}}
 		p.Sync.Every, p.Rules.Table = 0, p.Rules.Table.With(row)
@@ -53,7 +55,7 @@ func TestWhatWouldSpoilACommitGoesBackToTheAgent(t *testing.T) {
 	w := setUp(t)
 	w.staff("true")
 	w.write(w.clone, content{".env": "TOKEN=local\n"})
-	w.configure(func(p *engine.Project) { p.Copy = []string{".env"} })
+	w.configure(func(p *settings.Project) { p.Copy = []string{".env"} })
 	job := w.start("Work", "")
 	start := w.head(job)
 	w.agent(`case $TURN in
@@ -111,7 +113,7 @@ func TestAPersonsAnswerToABlockedAgentIsNoBreach(t *testing.T) {
 func TestAnInterruptedBenchGoesOnWithItsRoster(t *testing.T) {
 	w := setUp(t)
 	w.staff("test -e built.txt")
-	w.configure(func(p *engine.Project) {
+	w.configure(func(p *settings.Project) {
 		p.Workflows.Rosters = map[task.Roster]map[task.Agent]agent.Profile{"eco": p.Agents.Profiles}
 	})
 	job := w.drafted("Work", content{"work.txt": "work\n"})
@@ -166,7 +168,7 @@ func TestTheFixLoopRemembersACheckThatWasSlowToReport(t *testing.T) {
 
 // parkingForge parks a task while pablo asks whether its base fails too, which is the last thing before a launch.
 type parkingForge struct {
-	engine.Forge
+	forge.Forge
 	w *world
 }
 
@@ -176,7 +178,7 @@ func (f parkingForge) BranchChecks(ctx context.Context, repo task.Repo, branch t
 }
 
 func TestParkingKeepsTheFixLoopFromActing(t *testing.T) {
-	w := newWorldOn(t, func(w *world, forge engine.Forge) engine.Forge { return parkingForge{forge, w} })
+	w := newWorldOn(t, func(w *world, forge forge.Forge) forge.Forge { return parkingForge{forge, w} })
 	t.Parallel()
 	w.staff("true")
 	w.fixOnRed()

@@ -18,7 +18,16 @@ import (
 	"pablo/adapters/machine/shell"
 	"pablo/adapters/sim"
 	"pablo/core/agent"
+	"pablo/core/command"
 	"pablo/core/engine"
+	"pablo/core/forge"
+	"pablo/core/handover"
+	"pablo/core/intake"
+	"pablo/core/machine"
+	"pablo/core/poll"
+	"pablo/core/query"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 	"pablo/store"
@@ -42,7 +51,7 @@ type world struct {
 	sim        *sim.World
 	repo       *sim.Repo
 	dir, clone string
-	store      engine.Store
+	store      storage.Store
 	// first is where the trunk began.
 	first       task.SHA
 	supervisors *sim.Supervisors
@@ -52,7 +61,7 @@ type world struct {
 	cutting atomic.Bool
 
 	mu       sync.Mutex
-	project  engine.Project
+	project  settings.Project
 	script   string
 	requests []agent.Request
 	// atStep is called before and after each thing that pablo does to the repository.
@@ -65,10 +74,10 @@ func setUp(t *testing.T) *world {
 }
 
 func newWorld(t testing.TB) *world {
-	return newWorldOn(t, func(_ *world, forge engine.Forge) engine.Forge { return forge })
+	return newWorldOn(t, func(_ *world, forge forge.Forge) forge.Forge { return forge })
 }
 
-func newWorldOn(t testing.TB, wrap func(*world, engine.Forge) engine.Forge) *world {
+func newWorldOn(t testing.TB, wrap func(*world, forge.Forge) forge.Forge) *world {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	w := &world{TB: t, dir: dir, clone: filepath.Join(dir, "app")}
 	w.must(err)
@@ -77,7 +86,7 @@ func newWorldOn(t testing.TB, wrap func(*world, engine.Forge) engine.Forge) *wor
 	w.must(err)
 	w.must(w.repo.Clone(t.Context(), w.clone))
 
-	w.project = engine.DefaultSettings().Defaults
+	w.project = settings.Defaults().Defaults
 	w.project.Name, w.project.Path, w.project.Worktrees, w.project.Tracker = "app", w.clone, filepath.Join(dir, "trees"), task.NoTracker
 	w.project.Rules.CI.Settle = 0
 	resolver := w.project.Agents.Profiles[task.Resolver]
@@ -96,7 +105,7 @@ func newWorldOn(t testing.TB, wrap func(*world, engine.Forge) engine.Forge) *wor
 		Config: w, Store: w.store, Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Shell: shell.Shell{},
 		Git: watchedGit{git.New(git.Options{Env: w.env()}), w}, Forge: wrap(w, w.sim.Forge()), Clock: w.now,
 		Harnesses: map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: w.play, Sleep: func(context.Context, time.Duration) error { return nil }}},
-		Launchers: map[agent.Launcher]engine.Launcher{agent.Headless: w.supervisors}, Processes: w.supervisors,
+		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: w.supervisors}, Processes: w.supervisors,
 	})
 	return w
 }
@@ -105,21 +114,21 @@ func (w *world) now() time.Time { return time.Now().Add(time.Duration(w.skew.Loa
 
 func (w *world) env() []string { return append(w.sim.GitEnv(), "GIT_EDITOR=true", "GIT_TEST_FSYNC=0") }
 
-func (w *world) Load() (engine.Settings, error) {
+func (w *world) Load() (settings.Settings, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return engine.Settings{Projects: []engine.Project{w.project}}, nil
+	return settings.Settings{Projects: []settings.Project{w.project}}, nil
 }
 
 func (*world) Register(task.Project, string) error { return nil }
 
-func (w *world) configure(edit func(*engine.Project)) {
+func (w *world) configure(edit func(*settings.Project)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	edit(&w.project)
 }
 
-func (w *world) autoApply() { w.configure(func(p *engine.Project) { p.Sync.AutoApply = true }) }
+func (w *world) autoApply() { w.configure(func(p *settings.Project) { p.Sync.AutoApply = true }) }
 
 // agent sets what the agent does. The script has $TURN, counted from 1.
 func (w *world) agent(script string) {
@@ -224,14 +233,14 @@ func (w *world) pushAs(author task.Login, branch task.Branch, files content) tas
 
 func (w *world) start(title string, base task.Branch) task.Task {
 	w.Helper()
-	outcome, err := w.Start(w.Context(), engine.StartRequest{Text: title, Base: base})
+	outcome, err := w.Start(w.Context(), intake.StartRequest{Text: title, Base: base})
 	w.must(err)
 	return outcome.Task
 }
 
 func (w *world) draft(t task.Task) task.Task {
 	w.Helper()
-	outcome, err := w.Draft(w.Context(), t.ID, engine.DraftRequest{})
+	outcome, err := w.Draft(w.Context(), t.ID, handover.Request{})
 	w.must(err)
 	return outcome.Task
 }
@@ -254,7 +263,7 @@ func (w *world) pull(t task.Task) *sim.Pull {
 }
 
 // sync waits for the resolver, if one is started.
-func (w *world) sync(request engine.SyncRequest) []rebase.Result {
+func (w *world) sync(request command.SyncRequest) []rebase.Result {
 	w.Helper()
 	outcome, err := w.Sync(w.Context(), request)
 	w.must(err)
@@ -264,12 +273,12 @@ func (w *world) sync(request engine.SyncRequest) []rebase.Result {
 
 func (w *world) dryRun(t task.Task) task.SyncReport {
 	w.Helper()
-	return w.sync(engine.SyncRequest{Task: t.ID})[0].SyncReport
+	return w.sync(command.SyncRequest{Task: t.ID})[0].SyncReport
 }
 
 func (w *world) apply(t task.Task) task.SyncReport {
 	w.Helper()
-	return w.sync(engine.SyncRequest{Task: t.ID, Apply: true})[0].SyncReport
+	return w.sync(command.SyncRequest{Task: t.ID, Apply: true})[0].SyncReport
 }
 
 func (w *world) rebased(t task.Task) {
@@ -287,12 +296,12 @@ func (w *world) skipped(t task.Task, why string) {
 }
 
 // poll is what `pablo --once` does, after some time has passed.
-func (w *world) poll(after time.Duration) engine.PollReport {
+func (w *world) poll(after time.Duration) poll.Report {
 	w.Helper()
 	w.skew.Add(int64(after))
-	_, err := w.Poll(w.Context(), engine.PollRequest{Now: true})
+	_, err := w.Poll(w.Context(), poll.Request{Now: true})
 	w.must(err)
-	report, err := w.KeepUp(w.Context(), engine.PollRequest{Now: true})
+	report, err := w.SyncDue(w.Context(), poll.Request{Now: true})
 	w.must(err)
 	w.must(w.supervisors.Wait())
 	return report
@@ -305,7 +314,7 @@ func (w *world) answer(t task.Task, approve bool) {
 	w.must(w.supervisors.Wait())
 }
 
-func (w *world) detail(t task.Task) engine.Detail {
+func (w *world) detail(t task.Task) query.Detail {
 	w.Helper()
 	detail, err := w.Detail(w.Context(), t.ID)
 	w.must(err)
@@ -322,7 +331,7 @@ func (w *world) flags(t task.Task) string {
 
 func (w *world) notes(t task.Task) string { return fmt.Sprint(w.detail(t).Notes) }
 
-func (w *world) lastRun(t task.Task) engine.RunView {
+func (w *world) lastRun(t task.Task) query.RunView {
 	w.Helper()
 	runs := w.detail(t).Runs
 	if len(runs) == 0 {

@@ -1,12 +1,9 @@
-package engine
+package forge
 
 import (
 	"context"
 	"errors"
 	"io"
-	"slices"
-	"strings"
-	"time"
 
 	"pablo/core/task"
 )
@@ -14,22 +11,16 @@ import (
 // ErrStillRunning is for a workflow run that cannot be run again before it has ended.
 var ErrStillRunning = errors.New("the workflow run is still going")
 
-// Result is one answer of a batch. One item's failure leaves the others whole.
-type Result[T any] struct {
-	Value T
-	Err   error
-}
-
 // Forge is where pull requests live. Batches go to one host and are answered in the order asked;
 // their own error is for the host as a whole: missing CLI, logged out, offline, *RateLimitError.
 // All text comes back free of control characters.
 type Forge interface {
 	// Probe cheaply says which pull requests have changed, and finds those of branches.
-	Probe(ctx context.Context, host task.Host, probes []Probe) ([]Result[Probed], error)
+	Probe(ctx context.Context, host task.Host, probes []Probe) ([]task.Result[Probed], error)
 	// Fetch reads pull requests in full, through every page. A partial reply is that item's error.
-	Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]Result[task.PullRequest], error)
+	Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.PullRequest], error)
 	// Discussions reads what was written on pull requests.
-	Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]Result[task.Discussion], error)
+	Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error)
 	// Mine lists the user's open pull requests in the repositories, through every page.
 	Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error)
 	// BranchChecks lists the checks on the tip of a branch.
@@ -78,49 +69,16 @@ type NewPull struct {
 	Title, Body  string
 }
 
-// Tracker is where issues live. All text comes back free of control characters.
-type Tracker interface {
-	// Parse recognises a whole text as an issue's URL or key. A URL need not belong to the scope.
-	Parse(text string, scope Scope) (task.IssueRef, bool)
-	// Mentioned lists the issues that a branch, title and body seem to be about, likeliest first.
-	Mentioned(branch task.Branch, title, body string, scope Scope) []task.IssueRef
-	// Reference is the line that links a pull request in repo to the issue.
-	Reference(issue task.Issue, repo task.Repo) string
+// ErrNoDrafts is for a repository that cannot have draft pull requests.
+var ErrNoDrafts = errors.New("the repository has no draft pull requests")
 
-	// Read fetches an issue with its comments and parents, or returns ErrNotFound.
-	Read(ctx context.Context, ref task.IssueRef) (task.IssueText, error)
-	// Observe is the batched poll. All watches share one Repo.Host. Its error is as for a Forge's batch.
-	Observe(ctx context.Context, watches []IssueWatch) ([]Result[task.Issue], error)
-	// Assigned lists the user's open issues in each scope, through every page. All scopes share one host.
-	Assigned(ctx context.Context, scopes []Scope) ([]Result[[]task.Issue], error)
-	// SetStatus does nothing if the issue has that status already.
-	SetStatus(ctx context.Context, ref task.IssueRef, status string) error
+// ErrNoLog is for a check whose log the forge does not hold.
+var ErrNoLog = errors.New("the forge holds no log for this check")
+
+// Retargeter is a Forge that can change the base of an open pull request.
+type Retargeter interface {
+	Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error
 }
 
-// Scope is the part of a tracker that belongs to one project.
-type Scope struct {
-	Repo task.Repo
-	Keys []string
-	// Folder is the user's own checkout.
-	Folder string
-}
-
-// Covers reports whether a key such as SHOP-12 is the project's. With no Keys, all are.
-func (s Scope) Covers(key task.IssueKey) bool {
-	prefix, _, _ := strings.Cut(string(key), "-")
-	return len(s.Keys) == 0 || slices.ContainsFunc(s.Keys, func(own string) bool { return strings.EqualFold(own, prefix) })
-}
-
-// IssueWatch asks about one issue.
-type IssueWatch struct {
-	Ref task.IssueRef
-	// Since asks for every signal from that time on. Zero asks for none.
-	Since time.Time
-	// Known is the last stored observation, if any. What a tracker keeps no history of shows as a
-	// difference from it, and an issue that has not changed may be answered with it.
-	Known *task.Issue
-	// Reread forbids answering with Known.
-	Reread bool
-	// Statuses are those that the project's rules name. A tracker need not go out of its way for others.
-	Statuses []string
-}
+// ErrStacked is for a pull request whose base the forge sets itself.
+var ErrStacked = errors.New("the pull request is in one of the forge's own stacks")

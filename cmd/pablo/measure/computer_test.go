@@ -22,8 +22,8 @@ const (
 	checksEach   = 8
 )
 
-// machine is one user's home, with pull requests spread over five repositories.
-type machine struct {
+// computer is one user's home, with pull requests spread over five repositories.
+type computer struct {
 	b     *testing.B
 	dir   string
 	env   []string
@@ -31,10 +31,10 @@ type machine struct {
 	pulls []*githubtest.Pull
 }
 
-func newMachine(b *testing.B, pulls int) *machine {
+func newComputer(b *testing.B, pulls int) *computer {
 	b.Helper()
 	b.ReportMetric(0, "ns/op") // the figures are the metrics; the time includes making the machine
-	m := &machine{b: b, dir: b.TempDir(), forge: githubtest.New(b)}
+	m := &computer{b: b, dir: b.TempDir(), forge: githubtest.New(b)}
 	m.env = append(m.forge.Env(), "HOME="+m.dir, "PABLO_HOME="+m.at("pablo"), "PATH="+m.at("bin")+":/usr/bin:/bin",
 		"TERM=xterm-256color", "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file")
 	build := exec.Command("make", "-C", "../../..", "build", "PROGRAM="+m.at("bin", "pablo"))
@@ -53,7 +53,7 @@ func newMachine(b *testing.B, pulls int) *machine {
 	return m
 }
 
-func (m *machine) addRepository(name string, pulls int) {
+func (m *computer) addRepository(name string, pulls int) {
 	bare := m.at("forge", "acme", name+".git")
 	repo := m.forge.AddRepo("acme/"+name, bare)
 	m.run("git", "clone", "https://github.com/acme/"+name+".git", m.at("code", name))
@@ -77,7 +77,7 @@ func checks(first task.CheckState) []githubtest.Check {
 	return all
 }
 
-func (m *machine) configure(more string) {
+func (m *computer) configure(more string) {
 	config := fmt.Sprintf("%s\nagents.harness = \"command\"\nagents.command = [%q]\nnotify.enabled = false\n", more, m.at("bin", "agent"))
 	for r := range repositories {
 		config += fmt.Sprintf("projects.app%d.path = %q\n", r, m.at("code", fmt.Sprintf("app%d", r)))
@@ -85,23 +85,23 @@ func (m *machine) configure(more string) {
 	m.write("pablo/pablo.toml", config)
 }
 
-func (m *machine) agent(script string) { m.write("bin/agent", "#!/bin/sh\n"+script+"\n") }
+func (m *computer) agent(script string) { m.write("bin/agent", "#!/bin/sh\n"+script+"\n") }
 
-func (m *machine) at(parts ...string) string { return filepath.Join(m.dir, filepath.Join(parts...)) }
+func (m *computer) at(parts ...string) string { return filepath.Join(m.dir, filepath.Join(parts...)) }
 
-func (m *machine) write(name, content string) {
+func (m *computer) write(name, content string) {
 	m.must(os.MkdirAll(filepath.Dir(m.at(name)), 0o700))
 	m.must(os.WriteFile(m.at(name), []byte(content), 0o700))
 }
 
-func (m *machine) must(err error) {
+func (m *computer) must(err error) {
 	m.b.Helper()
 	if err != nil {
 		m.b.Fatal(err)
 	}
 }
 
-func (m *machine) command(program string, args ...string) *exec.Cmd {
+func (m *computer) command(program string, args ...string) *exec.Cmd {
 	if program != "git" {
 		program = m.at("bin", program)
 	}
@@ -110,7 +110,7 @@ func (m *machine) command(program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-func (m *machine) run(program string, args ...string) string {
+func (m *computer) run(program string, args ...string) string {
 	m.b.Helper()
 	out, err := m.command(program, args...).CombinedOutput()
 	if err != nil {
@@ -119,7 +119,7 @@ func (m *machine) run(program string, args ...string) string {
 	return string(out)
 }
 
-func (m *machine) await(what string, done func() bool) {
+func (m *computer) await(what string, done func() bool) {
 	m.b.Helper()
 	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -168,7 +168,7 @@ func memoryOf(pid int) memory {
 }
 
 // peakUntilEnd watches a process. The kernel's own account after an exit would include its children.
-func (m *machine) peakUntilEnd(pid int) (peak memory) {
+func (m *computer) peakUntilEnd(pid int) (peak memory) {
 	m.await("a process to end", func() bool {
 		now := memoryOf(pid)
 		peak = memory{peak: max(peak.peak, now.peak), own: max(peak.own, now.own)}

@@ -1,15 +1,16 @@
-package engine
+package git
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"pablo/core/task"
 )
 
-// WorktreeGit makes, inspects and removes the checkouts that people work in.
-type WorktreeGit interface {
-	KeepingGit
+// Worktrees makes, inspects and removes the checkouts that people work in.
+type Worktrees interface {
+	Salvage
 
 	// Locate says which repository a folder is in, or returns ErrNotARepository.
 	Locate(ctx context.Context, dir string) (Location, error)
@@ -31,23 +32,23 @@ type WorktreeGit interface {
 	Rescue(ctx context.Context, clone, worktree, ref string, also ...task.SHA) error
 }
 
-// KeepingGit finds what removing a worktree or a branch would lose although git's status shows nothing.
-type KeepingGit interface {
+// Salvage finds what removing a worktree or a branch would lose although git's status shows nothing.
+type Salvage interface {
 	// Irreplaceable lists the ignored files and folders, those in submodules too, that nothing could make again:
 	// all but dependencies, builds, caches, and what was copied or set up and has not changed.
-	Irreplaceable(ctx context.Context, worktree string, copies CopyStates) ([]string, error)
+	Irreplaceable(ctx context.Context, worktree string, copies task.CopyStates) ([]string, error)
 	// NoteSetup records, for Irreplaceable, what a setup has made.
 	NoteSetup(ctx context.Context, setup SetupRun) error
 	// CheckRemovable returns the error that RemoveWorktree would, even with discard.
 	CheckRemovable(ctx context.Context, clone, path string) error
 	// Stranded lists the newest of the commits that only the reflogs of what is going hold, and of which no safe commit is a copy.
-	Stranded(ctx context.Context, going Going) ([]task.SHA, error)
+	Stranded(ctx context.Context, going Removal) ([]task.SHA, error)
 	// BundleSubmodules writes the commits that only a submodule's reflog holds into files, and returns their folder and names.
 	BundleSubmodules(ctx context.Context, worktree string) (dir string, names []string, err error)
 	// NotCarriedOver lists those of the commits that no rebase of the remote's branch has carried over into tip.
 	NotCarriedOver(ctx context.Context, clone string, commits []task.SHA, tip task.SHA, remote task.Remote, branch task.Branch) ([]task.SHA, error)
 	// SavedRefs lists the refs under a prefix, with what git knows of them.
-	SavedRefs(ctx context.Context, clone, prefix string) ([]Saved, error)
+	SavedRefs(ctx context.Context, clone, prefix string) ([]task.Saved, error)
 	// DeleteRef deletes a ref that is still at the commit.
 	DeleteRef(ctx context.Context, clone, ref string, at task.SHA) error
 }
@@ -58,21 +59,21 @@ type SetupRun struct {
 	Began                    time.Time
 	// Before is what was irreplaceable when it began, and Copies how the copies stand at its end.
 	Before []string
-	Copies CopyStates
+	Copies task.CopyStates
 	// Unattended is set where nobody can have been at work meanwhile.
 	Unattended bool
 }
 
-// Going is a worktree and a branch that are about to be removed. Either may be empty.
-type Going struct {
+// Removal is a worktree and a branch that are about to be removed. Either may be empty.
+type Removal struct {
 	Clone, Worktree string
 	Branch          task.Branch
 	// Safe are commits that are kept elsewhere, be it only on the forge.
 	Safe []task.SHA
 }
 
-// ScratchGit makes and removes what is pablo's own in a repository.
-type ScratchGit interface {
+// Scratches makes and removes what is pablo's own in a repository.
+type Scratches interface {
 	// AddScratch checks a commit out, detached, with no hooks and no submodules.
 	AddScratch(ctx context.Context, clone, path string, at task.SHA) error
 	// UpdateSubmodules checks a scratch worktree's submodules out as its HEAD has them.
@@ -112,4 +113,16 @@ type NewWorktree struct {
 	Branch      task.Branch
 	// From makes the branch there, with no upstream. If empty, the branch exists.
 	From task.SHA
+}
+
+// ErrNotARepository is for a folder that is in no git repository.
+var ErrNotARepository = errors.New("not in a git repository")
+
+func CheckoutOf(worktrees []Worktree, branch task.Branch) string {
+	for _, worktree := range worktrees {
+		if worktree.Branch == branch && !worktree.Missing {
+			return worktree.Path
+		}
+	}
+	return ""
 }

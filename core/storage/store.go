@@ -1,8 +1,10 @@
-package engine
+package storage
 
 import (
-	"context"
+	"errors"
+	"fmt"
 
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -55,15 +57,36 @@ type Writer interface {
 	PutLessons(lessons []task.Lesson) error
 }
 
-// LockName names a lock. It is safe to use as a file name.
-type LockName string
+func Read[T any](store Store, get func(Reader) (T, error)) (T, error) {
+	var value T
+	err := store.View(func(r Reader) (err error) {
+		value, err = get(r)
+		return err
+	})
+	return value, err
+}
 
-// Locks exclude other processes and other goroutines alike, and die with their holder.
-type Locks interface {
-	// Lock waits for the lock until ctx is done.
-	Lock(ctx context.Context, name LockName) (unlock func(), err error)
-	// TryLock returns a *LockedError rather than wait.
-	TryLock(name LockName) (unlock func(), err error)
-	// Suspended lists the locks whose holders are suspended. Asking is cheap.
-	Suspended() []Holder
+func FindTask(r Reader, id task.ID) (task.Task, error) {
+	t, err := r.Task(id)
+	if errors.Is(err, fault.ErrNotFound) {
+		err = fmt.Errorf("there is no task %d; `pablo tasks --all` lists them", id)
+	}
+	return t, err
+}
+
+func AllTasks(r Reader) ([]task.Task, error) {
+	live, err := r.Tasks()
+	if err != nil {
+		return nil, err
+	}
+	archived, err := r.Archived()
+	return append(archived, live...), err
+}
+
+func FindRun(r Reader, id task.RunID) (task.Run, error) {
+	run, err := r.Run(id)
+	if errors.Is(err, fault.ErrNotFound) {
+		err = fmt.Errorf("there is no run %d; `pablo runs` lists them", id)
+	}
+	return run, err
 }

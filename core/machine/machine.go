@@ -1,9 +1,11 @@
-package engine
+package machine
 
 import (
 	"context"
+	"errors"
 	"io"
 
+	"pablo/core/agent"
 	"pablo/core/task"
 )
 
@@ -15,32 +17,20 @@ type Files interface {
 	// It overwrites nothing, and a glob that matches a folder copies what is in it.
 	Copy(from, to string, globs []string) (task.Copies, error)
 	// CopyStates says which copies have changed since. One that cannot be read has; one that is gone is left out.
-	CopyStates(worktree string, copies task.Copies) CopyStates
+	CopyStates(worktree string, copies task.Copies) task.CopyStates
 	// SetAside moves files and folders out of a worktree into a new private folder under pablo's state.
 	// When it fails, it still returns what it has moved.
-	SetAside(id task.ID, worktree string, names []string) (Saved, error)
+	SetAside(id task.ID, worktree string, names []string) (task.Saved, error)
 	// SavedFiles lists those folders.
-	SavedFiles() ([]Saved, error)
+	SavedFiles() ([]task.Saved, error)
 	// Restore moves what is in one into a folder, and lists what stays behind because its name is taken there.
-	Restore(saved Saved, to string) (taken []string, err error)
-	DeleteSaved(saved Saved) error
+	Restore(saved task.Saved, to string) (taken []string, err error)
+	DeleteSaved(saved task.Saved) error
 	// ScratchDir makes and returns the private folder that holds scratch worktrees.
 	ScratchDir() (string, error)
 	// PullTemplate is the repository's pull request template, or empty.
 	PullTemplate(worktree string) (string, error)
 }
-
-// CopyStates maps the files that pablo copied into a worktree to what has become of them.
-type CopyStates map[string]CopyState
-
-// CopyState is zero for a file that is no copy.
-type CopyState int
-
-// The states of a copy.
-const (
-	Unchanged CopyState = iota + 1
-	Edited
-)
 
 // Shell runs the user's own commands and quotes pablo's.
 type Shell interface {
@@ -104,4 +94,29 @@ type Alert struct {
 	Title, Text string
 	// Env holds the task's variables as NAME=value pairs.
 	Env []string
+}
+
+// ErrNoDesktop is for a notification that has nowhere to go.
+var ErrNoDesktop = errors.New("there is no desktop to notify")
+
+// SessionManager is a launcher that belongs to an app for agents' sessions. Writing agents never go to one.
+type SessionManager interface {
+	Launcher
+	// Host is the harness through which the app runs a turn itself, if it does.
+	Host() (agent.Harness, bool)
+}
+
+// SecretFiles finds the values that must be masked.
+type SecretFiles interface {
+	// EnvFiles returns the contents of those copies that are named like .env files.
+	EnvFiles(worktree string, copies task.Copies) []string
+	// FindEnvFiles returns the contents of the .env files in a checkout, whoever put them there.
+	FindEnvFiles(checkout string) []string
+}
+
+// NotifySettings say how the user hears that it is their turn.
+type NotifySettings struct {
+	Enabled bool
+	// Command is a shell command that replaces the desktop notification.
+	Command string
 }

@@ -1,10 +1,14 @@
-package engine
+package settings
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
+	"pablo/core/machine"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/rebase"
@@ -22,18 +26,11 @@ type Config interface {
 // Settings are everything that the engine can be told.
 type Settings struct {
 	PollInterval time.Duration
-	Notify       NotifySettings
+	Notify       machine.NotifySettings
 	// Defaults are the top-level settings. They also serve tasks whose project is no longer configured.
 	Defaults Project
 	// Projects are sorted by name.
 	Projects []Project
-}
-
-// NotifySettings say how the user hears that it is their turn.
-type NotifySettings struct {
-	Enabled bool
-	// Command is a shell command that replaces the desktop notification.
-	Command string
 }
 
 // Project is one repository and the way that its team works. Paths are absolute.
@@ -62,11 +59,11 @@ type Project struct {
 	Workflows gated.Settings
 }
 
-// DefaultSettings are the settings where nothing is configured.
-func DefaultSettings() Settings {
+// Defaults are the settings where nothing is configured.
+func Defaults() Settings {
 	return Settings{
 		PollInterval: 30 * time.Second,
-		Notify:       NotifySettings{Enabled: true},
+		Notify:       machine.NotifySettings{Enabled: true},
 		Defaults: Project{
 			Tracker:       task.GitHubTracker,
 			BranchPattern: "{key}-{slug}",
@@ -88,4 +85,14 @@ func (s Settings) Project(name task.Project) (project Project, configured bool) 
 	project = s.Defaults
 	project.Name = name
 	return project, false
+}
+
+// UnusedName names a new project after its repository.
+func (s Settings) UnusedName(repo task.Repo) task.Project {
+	base := strings.TrimLeft(repo.Name, ".-")
+	name := task.Project(base)
+	for n := 2; slices.ContainsFunc(s.Projects, func(p Project) bool { return strings.EqualFold(string(p.Name), string(name)) }); n++ {
+		name = task.Project(fmt.Sprintf("%s-%d", base, n))
+	}
+	return name
 }

@@ -1,0 +1,76 @@
+package git
+
+import (
+	"context"
+	"io"
+	"slices"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+func OfKind(changes []Change, kind ChangeKind) []Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.Kind != kind })
+}
+
+func NameChanges(changes []Change) string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
+		paths[i] = text.Line(change.Path)
+	}
+	return lifecycle.Enumerate(paths)
+}
+
+// Status is the state of a worktree.
+type Status struct {
+	// Branch is empty when detached.
+	Branch task.Branch
+	Head   task.SHA
+	// Operation names a rebase, merge, cherry-pick, revert, am or bisect in progress.
+	Operation string
+	// Changes is what CommitAll would commit.
+	Changes []Change
+	// Hidden describes work that no commit here would hold: edits to assume-unchanged or skip-worktree
+	// files, and changes, stashes or unpushed commits inside submodules.
+	Hidden []string
+}
+
+// Change is one path that differs from HEAD.
+type Change struct {
+	Path string
+	Kind ChangeKind
+	// Staged is set if the user has staged some of it.
+	Staged bool
+}
+
+// ChangedFile is a change as it is on disk.
+type ChangedFile struct {
+	Change
+	// Link is what a symbolic link points to.
+	Link string
+	Size int64
+	// Start is the content, or the first megabytes of it.
+	Start []byte
+	// Filter names the one that git puts it through, such as lfs.
+	Filter string
+}
+
+// ChangeKind is how a path differs.
+type ChangeKind string
+
+// New covers untracked and added files.
+const (
+	New        ChangeKind = "new"
+	Modified   ChangeKind = "modified"
+	Deleted    ChangeKind = "deleted"
+	Renamed    ChangeKind = "renamed"
+	Conflicted ChangeKind = "conflicted"
+)
+
+// Differ shows changes.
+type Differ interface {
+	// Diff writes what changed since the merge base with base: up to head, or if head is empty,
+	// up to dir's working files, untracked ones included.
+	Diff(ctx context.Context, dir string, base, head task.SHA, to io.Writer) error
+}

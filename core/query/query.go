@@ -1,0 +1,56 @@
+package query
+
+import (
+	"time"
+
+	"pablo/core/board"
+	"pablo/core/task"
+)
+
+// Filter says which tasks a view holds.
+type Filter struct {
+	Project task.Project
+	// All adds the closed tasks that are not flagged.
+	All bool
+}
+
+// Snapshot is the store at one moment, with the rules applied. Making one asks no forge or tracker.
+type Snapshot struct {
+	Now   time.Time
+	Board board.Board
+	// Projects are those that are configured.
+	Projects []task.Project
+	// Agents are those that can be launched in each project.
+	Agents map[task.Project][]task.Agent
+	// Active are the runs that are queued or running.
+	Active []task.Run
+	// Inbox is as last fetched, less what has become a task since.
+	Inbox task.Inbox
+
+	Polled       time.Time
+	PollInterval time.Duration
+	// SuspendedPoller is the id of a process that was suspended in a poll, if there is one.
+	SuspendedPoller int
+	// Troubles are why some of the board may be out of date, each with its cure.
+	Troubles []Trouble
+	// Notices are standing conditions that concern no one task.
+	Notices []string
+	// Pause is set while queued agents are kept from starting.
+	Pause      *task.Pause
+	SpentToday task.USD
+}
+
+// Trouble is a source that is failing.
+type Trouble struct {
+	Text string
+	// Answered is when it last did, if ever.
+	Answered time.Time
+}
+
+// Detail is all that the store has on one task. Lists are oldest first.
+type Detail struct {
+	board.Card
+	History []task.Transition
+	Notes   []task.Note
+	Runs    []RunView
+}
