@@ -82,7 +82,8 @@ func (l *Locks) count(name storage.LockName, takers int) *fileLock {
 		lock = &wantedLock{fileLock: newFileLock(filepath.Join(l.dir, string(name)+lockSuffix))}
 		l.wanted[name] = lock
 	}
-	if lock.takers += takers; lock.takers == 0 {
+	lock.takers += takers
+	if lock.takers == 0 {
 		delete(l.wanted, name)
 	}
 	return lock.fileLock

@@ -59,7 +59,8 @@ func TestALockSaysWhoHasIt(t *testing.T) {
 
 	ctx, giveUp := context.WithCancel(t.Context())
 	locks.Waiting = func(holder storage.Holder) { same(t, holder, want); giveUp() }
-	if _, err = locks.Lock(ctx, "task-3"); err == nil || !strings.Contains(err.Error(), want.String()) {
+	_, err = locks.Lock(ctx, "task-3")
+	if err == nil || !strings.Contains(err.Error(), want.String()) {
 		t.Errorf("after giving up: %v", err)
 	}
 }

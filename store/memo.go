@@ -29,7 +29,8 @@ func (m *memo) tasks(t *transaction) ([]task.Task, error) {
 	var bodies [][]byte
 	err := t.walk(kindTask.key(), kindTask.key(), func(_ key, body []byte) bool {
 		sum := digest(maphash.Bytes(digestSeed, body))
-		if stored = append(stored, sum); m.decoded[sum] == nil {
+		stored = append(stored, sum)
+		if m.decoded[sum] == nil {
 			unknown, bodies = append(unknown, sum), append(bodies, bytes.Clone(body))
 		}
 		return true

@@ -124,7 +124,8 @@ func (s *Store) transact(gate *os.File, how access, use func(*transaction) error
 	found := s.unrepaired.Load().stillIn(s.path)
 	if found == nil {
 		var err error
-		if found, err = s.attempt(how, use); found == nil {
+		found, err = s.attempt(how, use)
+		if found == nil {
 			return err
 		}
 	}

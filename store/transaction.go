@@ -108,7 +108,8 @@ func (t *transaction) open(path string, how access) error {
 	if size < t.tx.Size() {
 		return cutShort(size)
 	}
-	if t.bucket = t.tx.Bucket([]byte(bucketName)); t.bucket == nil {
+	t.bucket = t.tx.Bucket([]byte(bucketName))
+	if t.bucket == nil {
 		return damage("it holds none of pablo's records")
 	}
 	t.bucket.FillPercent = pageFill

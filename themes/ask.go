@@ -71,7 +71,8 @@ func (c conversation) ask(question string, patience time.Duration) (reply string
 		if n, _ := unix.Read(c.fd, next[:]); n != 1 {
 			break
 		}
-		if reply += string(next[:]); next[0] == 'c' && strings.Contains(reply, identityStart) {
+		reply += string(next[:])
+		if next[0] == 'c' && strings.Contains(reply, identityStart) {
 			return reply, true
 		}
 	}

@@ -32,7 +32,8 @@ func parse(file, content string) (design, error) {
 	doc := document{design: foundation()}
 	var top table
 	var err error
-	if doc.meta, err = toml.Decode(content, &top); err == nil {
+	doc.meta, err = toml.Decode(content, &top)
+	if err == nil {
 		err = doc.read(top)
 	} else {
 		err = explainSyntax(content, err)

@@ -120,7 +120,8 @@ func (t *Theme) Emoji(state task.State, emoji string) string {
 	} else if !t.design.emoji {
 		emoji = ""
 	}
-	if emoji = text.Line(emoji); emoji == "" {
+	emoji = text.Line(emoji)
+	if emoji == "" {
 		emoji = initials(state)
 	}
 	if t.terminal.Profile == NoEscapes {

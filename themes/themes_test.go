@@ -107,7 +107,8 @@ func TestEveryGlyphKeepsItsColumn(t *testing.T) {
 		all := strings.Join(narrow, "") + g.Ellipsis + g.Arrow
 		for _, row := range append(lifecycle.BuiltIn(), lifecycle.Row{State: "x", Emoji: "⚠\ufe0f"}, lifecycle.Row{State: "待", Emoji: "👩🏽\u200d💻"}, lifecycle.Row{Emoji: "long"}) {
 			emoji := theme.Emoji(row.State, row.Emoji)
-			if all += emoji; lipgloss.Width(emoji) != 2 || strings.ContainsAny(emoji, "\ufe0f\u200d🏽") {
+			all += emoji
+			if lipgloss.Width(emoji) != 2 || strings.ContainsAny(emoji, "\ufe0f\u200d🏽") {
 				t.Errorf("%s: %s has %+q", name, row.State, emoji)
 			}
 		}

@@ -309,7 +309,8 @@ func TestQuitWaitsForAnActionButNotForAPoll(t *testing.T) {
 		c.sees("Still parking SHOP-431", "cut it off now")
 		early := c.quit
 		release()
-		if c.send(nil); early || !c.quit {
+		c.send(nil)
+		if early || !c.quit {
 			c.t.Fatalf("quit while parking: %t, after it: %t", early, c.quit)
 		}
 		if err := c.model.leave(); err != nil {
@@ -324,7 +325,8 @@ func TestQuitStaysToShowAFailure(t *testing.T) {
 		c.press("p q")
 		release()
 		c.send(nil)
-		if c.sees("disk full"); c.quit {
+		c.sees("disk full")
+		if c.quit {
 			c.t.Fatalf("it quit")
 		}
 	})

@@ -164,7 +164,8 @@ func (s *sheet) press(m *model, key tea.KeyMsg) tea.Cmd {
 	page := max(1, m.frame.Dialog.Shown/2)
 	moves := map[string]int{"down": 1, "up": -1, "scroll-down": page, "next-turn": page, "scroll-up": -page, "top": -farthest, "bottom": farthest}
 	for _, name := range m.keys.Actions(keymap.Name(key)) {
-		if m.dialogTop += moves[name]; slices.Contains([]string{"open", "back", "help", "messages", "quit"}, name) {
+		m.dialogTop += moves[name]
+		if slices.Contains([]string{"open", "back", "help", "messages", "quit"}, name) {
 			m.dialog = nil
 		}
 	}
@@ -200,7 +201,8 @@ func (m *model) showMessages(target) tea.Cmd {
 type farewell struct{}
 
 func (m *model) quit(target) tea.Cmd {
-	if _, m.insisted = m.dialog.(*farewell); m.insisted || len(m.unfinished()) == 0 {
+	_, m.insisted = m.dialog.(*farewell)
+	if m.insisted || len(m.unfinished()) == 0 {
 		return tea.Quit
 	}
 	return m.show(&farewell{})

@@ -75,7 +75,8 @@ func (d *draftDialog) ask(m *model) tea.Cmd {
 	return w.background(func(ctx context.Context) reply {
 		message, err := w.Engine.SuggestMessage(ctx, d.of.card.ID)
 		return func(m *model) tea.Cmd {
-			switch d.asking = false; {
+			d.asking = false
+			switch {
 			case err != nil:
 				return m.say(failed(err).toast)
 			case d.message.String() != before:

@@ -260,7 +260,8 @@ func (f *fake) Answer(ctx context.Context, id task.ID, approve bool) (ledger.Out
 // Close keeps the work of a task that has no pull request.
 func (f *fake) Close(ctx context.Context, id task.ID, force bool) (ledger.Outcome, error) {
 	return f.command(ctx, func(t *task.Task) {
-		if t.State, t.Ending = task.Closed, (&task.Ending{}); t.PR == nil && !force {
+		t.State, t.Ending = task.Closed, (&task.Ending{})
+		if t.PR == nil && !force {
 			t.Ending.Kept = "the worktree, for its 2 changed files"
 		}
 	}, "Close", id, force)
@@ -286,7 +287,8 @@ func (f *fake) StopRun(ctx context.Context, id task.RunID) (task.Run, error) {
 
 func (f *fake) PauseAgents(ctx context.Context, pause bool) error {
 	f.change(func() {
-		if f.Rest.Pause = nil; pause {
+		f.Rest.Pause = nil
+		if pause {
 			f.Rest.Pause = &task.Pause{Why: "you paused them"}
 		}
 	})

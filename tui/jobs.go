@@ -176,7 +176,8 @@ func (m *model) refuse(why string) tea.Cmd { return m.flash(view.Toast{Text: why
 // flash shows a message. One that the user may need to read at leisure stays until their next action.
 func (m *model) flash(toast view.Toast) tea.Cmd {
 	const shownFor = 6 * time.Second
-	if m.toast = &toast; toast.Lasting() {
+	m.toast = &toast
+	if toast.Lasting() {
 		return nil
 	}
 	return m.after(shownFor, func(m *model) tea.Cmd {

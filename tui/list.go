@@ -123,11 +123,13 @@ func (l *list) fill(columns []view.Column, groups []group) {
 				l.targets, section.Rows = append(l.targets, e.target), append(section.Rows, e.row)
 			}
 		}
-		if kept = kept[len(g.entries):]; len(section.Rows) > 0 {
+		kept = kept[len(g.entries):]
+		if len(section.Rows) > 0 {
 			sections = append(sections, section)
 		}
 	}
-	if l.table = view.NewTable(columns, sections); l.index() < 0 {
+	l.table = view.NewTable(columns, sections)
+	if l.index() < 0 {
 		l.selectAt(was)
 	}
 }

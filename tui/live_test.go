@@ -21,7 +21,8 @@ func TestAWorkflowsLanesGrowOnlyWhileItRunsAndIsOnShow(t *testing.T) {
 		atRest := func() {
 			c.pass(2 * time.Second)
 			before := c.updates
-			if c.pass(5 * time.Second); c.updates != before {
+			c.pass(5 * time.Second)
+			if c.updates != before {
 				c.t.Fatalf("%d updates with nothing to draw", c.updates-before)
 			}
 		}

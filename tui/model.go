@@ -69,7 +69,8 @@ func newModel(ctx context.Context, options Options) *model {
 // readPane waits for the store, which only the first frame may do.
 func (m *model) readPane() {
 	t := m.target()
-	if m.pane.follow(t); t.card != nil {
+	m.pane.follow(t)
+	if t.card != nil {
 		m.pane.detail, m.pane.detailErr = m.readDetail(t.card.ID)
 	}
 }

@@ -110,7 +110,8 @@ func (m *model) loadDetail(t target) tea.Cmd {
 	if !p.stale || p.reading {
 		return nil
 	}
-	if p.stale, p.body = false, nil; t.card == nil {
+	p.stale, p.body = false, nil
+	if t.card == nil {
 		return nil
 	}
 	p.reading = true
@@ -118,7 +119,8 @@ func (m *model) loadDetail(t target) tea.Cmd {
 	return w.background(func(context.Context) reply {
 		detail, err := w.readDetail(t.card.ID)
 		return func(m *model) tea.Cmd {
-			if m.pane.reading = false; m.pane.of == t.key {
+			m.pane.reading = false
+			if m.pane.of == t.key {
 				m.pane.detail, m.pane.detailErr, m.pane.body = detail, err, nil
 			}
 			return nil

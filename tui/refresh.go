@@ -81,7 +81,8 @@ func (m *model) absorb(r reading) tea.Cmd {
 		return nil
 	}
 	m.applied = r.number
-	if m.troubles.store = sentence(r.err); r.err != nil {
+	m.troubles.store = sentence(r.err)
+	if r.err != nil {
 		return nil
 	}
 	m.snapshot, m.painter.Now = r.snapshot, r.snapshot.Now

@@ -86,7 +86,8 @@ func TestAnIdleCockpitGetsNoMessageBetweenPolls(t *testing.T) {
 		c.press("p")
 		c.pass(10 * time.Second)
 		before := c.updates
-		if c.pass(19 * time.Second); c.updates != before {
+		c.pass(19 * time.Second)
+		if c.updates != before {
 			c.t.Fatalf("%d messages", c.updates-before)
 		}
 	})
@@ -96,7 +97,8 @@ func TestWhatAnActionHasReadIsNotReadAgain(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		c.press("p")
 		read := c.snapshots
-		if c.pass(10 * time.Second); c.snapshots != read {
+		c.pass(10 * time.Second)
+		if c.snapshots != read {
 			c.t.Fatalf("%d more readings", c.snapshots-read)
 		}
 	})
@@ -130,7 +132,8 @@ func TestAnAlertWithNoDesktopRingsOnce(t *testing.T) {
 		f.report.Unheard = []machine.Alert{{Title: "SHOP-412 ci-red", Text: "unit failed"}, {Title: "API-77", Text: "feedback"}}
 	}, func(c *cockpit) {
 		c.sees("SHOP-412 ci-red: unit failed")
-		if c.pass(time.Hour); c.rung != 1 {
+		c.pass(time.Hour)
+		if c.rung != 1 {
 			c.t.Fatalf("rung %d times", c.rung)
 		}
 	})

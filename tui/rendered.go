@@ -39,11 +39,13 @@ func (r *rendered) writeChanges(lines []string) {
 			continue
 		}
 		// On a full line, erasing would take its last cell.
-		if changes.WriteString(ansi.CursorPosition(1, i+1) + line); ansi.StringWidth(line) < r.size.Width {
+		changes.WriteString(ansi.CursorPosition(1, i+1) + line)
+		if ansi.StringWidth(line) < r.size.Width {
 			changes.WriteString(ansi.EraseLineRight)
 		}
 	}
-	if r.onScreen = lines; changes.Len() > 0 {
+	r.onScreen = lines
+	if changes.Len() > 0 {
 		_, _ = io.WriteString(r.Output, changes.String()) // Bubble Tea notices a terminal that is gone
 	}
 }

@@ -41,7 +41,8 @@ func TestOnlyATerminalWithNoColoursGetsAReversedSelection(t *testing.T) {
 	for profile, want := range map[themes.Profile]bool{themes.Monochrome: true, themes.ANSI: false, themes.TrueColor: false} {
 		frame := NewStill(t.Context(), sample.Morning(), themes.Terminal{Profile: profile}).Frame(100, 30)
 		_, row, marked := strings.Cut(frame, "▌")
-		if row, _, _ = strings.Cut(row, "\n"); !marked || strings.Contains(row, reverse) != want {
+		row, _, _ = strings.Cut(row, "\n")
+		if !marked || strings.Contains(row, reverse) != want {
 			t.Errorf("with profile %d the selected row is %q", profile, row)
 		}
 	}

@@ -65,7 +65,8 @@ func (m *model) banners(all bool) []view.Banner {
 		add(board.Bad, text, view.Hint{})
 	}
 	for _, trouble := range m.snapshot.Troubles {
-		if add(board.Warning, trouble.Text, view.Hint{}); len(banners) > 0 {
+		add(board.Warning, trouble.Text, view.Hint{})
+		if len(banners) > 0 {
 			banners[len(banners)-1].Since = trouble.Answered
 		}
 	}

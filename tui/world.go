@@ -143,7 +143,8 @@ func (w *world) read() reading {
 	version, _ := w.Engine.Version() // if this fails, so does the snapshot
 	r := reading{number: w.readings.Add(1)}
 	r.snapshot, r.err = w.Engine.Snapshot(w.ambient, query.Filter{Project: w.Where.Project})
-	if r.err = besidesConfig(r.err); r.err == nil && w.wantsRuns.Load() {
+	r.err = besidesConfig(r.err)
+	if r.err == nil && w.wantsRuns.Load() {
 		runs, err := w.Engine.Runs(w.ambient, query.RunFilter{Project: w.Where.Project, Limit: runsListed})
 		r.runs, r.err = &runs, besidesConfig(err)
 	}

@@ -64,7 +64,8 @@ func (c *Config) Add(project NewProject) error {
 		return fmt.Errorf("project %s is configured already; edit it in %s", project.Name, strings.Join(c.filesOf(project.Name), " or "))
 	}
 	content, err := project.render()
-	if err = errors.Join(err, os.Remove(file)); err == nil {
+	err = errors.Join(err, os.Remove(file))
+	if err == nil {
 		err = createWhole(file, content)
 	}
 	if err == nil {
@@ -92,7 +93,8 @@ func (c *Config) Remove(name task.Project) (keptAt string, _ error) {
 	}
 	keptAt = filepath.Join(c.paths.State, "removed", string(name)+".toml.txt")
 	for n := 2; ; n++ {
-		if err = createWhole(keptAt, string(content)); !errors.Is(err, fs.ErrExist) {
+		err = createWhole(keptAt, string(content))
+		if !errors.Is(err, fs.ErrExist) {
 			break
 		}
 		keptAt = filepath.Join(filepath.Dir(keptAt), fmt.Sprintf("%s-%d.toml.txt", name, n))

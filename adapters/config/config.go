@@ -64,7 +64,8 @@ func (c *Config) current() (loaded, error) {
 	defer c.mu.Unlock()
 	if c.seen == nil || c.seen.changed() {
 		l := newLoader(c.paths, c.choices)
-		if c.err = l.load(); c.err == nil {
+		c.err = l.load()
+		if c.err == nil {
 			c.good = l.loaded
 		}
 		c.seen = l.sources

@@ -95,7 +95,8 @@ func (n node) isTable() bool {
 // find follows a dotted key.
 func (n node) find(dotted string) (found node, ok bool) {
 	for name := range strings.SplitSeq(dotted, ".") {
-		if n, ok = n.child(name); !ok {
+		n, ok = n.child(name)
+		if !ok {
 			return node{}, false
 		}
 	}

@@ -101,7 +101,8 @@ func bound(n node) (b plan.Bound, _ error) {
 	if err := keys.apply(n); err != nil {
 		return b, err
 	}
-	if b.Least, b.Most = efforts[0], efforts[1]; len(b.Files) == 0 || len(b.Models) == 0 && efforts == [2]string{} {
+	b.Least, b.Most = efforts[0], efforts[1]
+	if len(b.Files) == 0 || len(b.Models) == 0 && efforts == [2]string{} {
 		return b, n.errorf("a bound needs files, and models or effort, as in %s", sample)
 	}
 	return b, nil

@@ -94,7 +94,8 @@ func (e *exposition) bounded(label, value string) string {
 func (e *exposition) write(to io.Writer) error {
 	out := bufio.NewWriter(to)
 	sample := func(name, pairs string, amount float64) {
-		if pairs = strings.TrimPrefix(pairs, ","); pairs != "" {
+		pairs = strings.TrimPrefix(pairs, ",")
+		if pairs != "" {
 			name += "{" + pairs + "}"
 		}
 		fmt.Fprintln(out, name, number(amount))

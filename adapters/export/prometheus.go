@@ -75,7 +75,8 @@ func measureRuns(e *exposition, s query.Snapshot, runs []query.RunView) {
 		for _, status := range []task.RunStatus{task.RunDone, task.RunFailed} {
 			ended.add(0, project, name, string(status))
 		}
-		if ended.add(1, project, name, string(run.Status)); !run.Started.IsZero() {
+		ended.add(1, project, name, string(run.Status))
+		if !run.Started.IsZero() {
 			took.add(max(0, run.Duration(s.Now).Seconds()), project, name)
 		}
 	}

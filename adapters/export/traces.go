@@ -26,7 +26,8 @@ func OTLP(to io.Writer, runs []query.RunView, version string) error {
 func runSpans(run query.RunView) []span {
 	// The time tells this home's run 1 from another's.
 	root := rootSpan(fmt.Sprintf("%d/%d", run.ID, run.Queued.UnixNano()), string(run.Name), cmp.Or(run.Started, run.Queued), run.Ended)
-	if root.Status = statusOf(timeline.Status(run.Status).Tone, run.Error); run.Status == task.RunInterrupted {
+	root.Status = statusOf(timeline.Status(run.Status).Tone, run.Error)
+	if run.Status == task.RunInterrupted {
 		root.Status = statusOf(board.Bad, run.Error)
 	}
 	root.Attributes = attributes{}.

@@ -43,7 +43,8 @@ func (c *Client) addWorktree(ctx context.Context, worktree git.NewWorktree) erro
 			return err
 		}
 	}
-	if err = c.checkOut(ctx, worktree, start); err == nil {
+	err = c.checkOut(ctx, worktree, start)
+	if err == nil {
 		return nil
 	}
 
@@ -96,7 +97,8 @@ func (c *Client) clearTheWay(ctx context.Context, worktree git.NewWorktree) erro
 		case !r.holds(worktree.Branch) && !samePath(r.Path, worktree.Path):
 			continue
 		case r.Missing:
-			if err = cmp.Or(r.checkRemovable(nil), c.checkVacated(ctx, worktree.Clone, r.Path)); err == nil {
+			err = cmp.Or(r.checkRemovable(nil), c.checkVacated(ctx, worktree.Clone, r.Path))
+			if err == nil {
 				err = c.unregister(ctx, worktree.Clone, r.Path)
 			}
 		case r.holds(worktree.Branch):

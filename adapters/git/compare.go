@@ -91,7 +91,8 @@ func (c *Client) Merge(ctx context.Context, clone string, plan task.Rebase) (reb
 			fmt.Fprintln(sides, stage, path)
 		}
 	}
-	if merge.Files = slices.Compact(merge.Files); len(merge.Files) > 0 {
+	merge.Files = slices.Compact(merge.Files)
+	if len(merge.Files) > 0 {
 		merge.Conflict = task.Evidence(fmt.Sprintf("%x", sides.Sum(nil)[:12]))
 	}
 	return merge, nil

@@ -159,7 +159,8 @@ func (c *Client) everAt(ctx context.Context, clone string, names []string) (held
 		[]string{"log", "--walk-reflogs", "--no-show-signature", "--no-color", "--max-count=1000", "--format=%H %gs"}, existing, []string{"--"})...)
 	for line := range strings.SplitSeq(out, "\n") {
 		commit, why, _ := strings.Cut(line, " ")
-		if held = append(held, task.SHA(commit)); why == byPush {
+		held = append(held, task.SHA(commit))
+		if why == byPush {
 			pushed = append(pushed, task.SHA(commit))
 		}
 	}

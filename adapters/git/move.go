@@ -66,7 +66,8 @@ func (c *Client) planMove(ctx context.Context, move workflow.Move) (moving, erro
 		m.away = holder.Path
 		return m, nil
 	}
-	if m.worktree = holder.Path; m.worktree != "" && move.From != move.To {
+	m.worktree = holder.Path
+	if m.worktree != "" && move.From != move.To {
 		m.changes, err = c.differences(ctx, move.Clone, workflow.Tree(move.From), workflow.Tree(move.To))
 	}
 	return m, err
@@ -243,14 +244,16 @@ func (c *Client) holdingBranch(ctx context.Context, m moving, work func() error)
 		if lines.Text() != "prepare: ok" {
 			continue
 		}
-		if failed = work(); failed == nil {
+		failed = work()
+		if failed == nil {
 			_, _ = fmt.Fprintln(orders, "commit")
 		}
 		_ = orders.Close()
 	}
 	_ = orders.Close()
 	if err := <-ended; err != nil && failed == nil {
-		if failed = explain(k, err, ""); says(failed, "but expected") {
+		failed = explain(k, err, "")
+		if says(failed, "but expected") {
 			return workflow.Obstaclef("%s has moved just now", m.Branch)
 		}
 	}

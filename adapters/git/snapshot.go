@@ -68,7 +68,8 @@ func (b bench) checkSubmodules(ctx context.Context) error {
 		return os.WriteFile(filepath.Join(b.gitDir, note), []byte(strings.Join(edited, "\x00")), 0o600)
 	}
 	patched := records(b.note(note))
-	if edited = slices.DeleteFunc(edited, func(path string) bool { return slices.Contains(patched, path) }); len(edited) > 0 {
+	edited = slices.DeleteFunc(edited, func(path string) bool { return slices.Contains(patched, path) })
+	if len(edited) > 0 {
 		return workflow.Obstaclef("files are edited in the submodule %s, and a commit would leave that out", some(edited))
 	}
 	return nil

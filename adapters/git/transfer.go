@@ -52,7 +52,8 @@ func (c *Client) Fetch(ctx context.Context, clone string, remote task.Remote, br
 	from, to := heads+string(branch), trackingRef(remote, branch)
 	tip, err := c.fetch(ctx, clone, remote, from, to)
 	if says(err, "exists; cannot create", "refname conflict", "git remote prune") {
-		if err = c.pruneInTheWay(ctx, clone, remote, to); err == nil {
+		err = c.pruneInTheWay(ctx, clone, remote, to)
+		if err == nil {
 			tip, err = c.fetch(ctx, clone, remote, from, to)
 		}
 	}

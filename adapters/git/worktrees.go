@@ -50,7 +50,8 @@ func (c *Client) registrations(ctx context.Context, clone string) ([]registratio
 		if r.bare {
 			continue
 		}
-		if r.main = i == 0; r.main && isGitDir(r.Path) { // git names the git folder where that is kept apart
+		r.main = i == 0
+		if r.main && isGitDir(r.Path) { // git names the git folder where that is kept apart
 			r.Path = clone
 		}
 		r.Path, r.Missing = resolve(r.Path), vacant(r.Path)

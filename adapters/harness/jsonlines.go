@@ -75,7 +75,8 @@ func (j *jsonLines) track(b byte) {
 			j.open = &openString{start: len(j.line)}
 		}
 	case s.escaping > 0:
-		if s.escaping--; b == 'u' {
+		s.escaping--
+		if b == 'u' {
 			s.escaping = len("0000")
 		}
 	case b == '"':

@@ -73,7 +73,8 @@ func (r *Repo) rerun(run int64) error {
 		if j.WorkflowRun != run || seen[j.Name] {
 			continue
 		}
-		if seen[j.Name] = true; j.State.Verdict() == task.Red || j.State == task.CheckCancelled {
+		seen[j.Name] = true
+		if j.State.Verdict() == task.Red || j.State == task.CheckCancelled {
 			r.addJob(j.commit, run, Job{Name: j.Name, State: task.CheckInProgress})
 		}
 	}

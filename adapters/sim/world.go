@@ -118,7 +118,8 @@ func (c *Conversation) Label(by task.Login, name string, on bool) {
 	defer c.world.mu.Unlock()
 	name = text.Line(name)
 	c.labels = slices.DeleteFunc(c.labels, func(label string) bool { return label == name })
-	if c.touch(); on {
+	c.touch()
+	if on {
 		c.labels = append(c.labels, name)
 		c.signal(task.LabelAdded, by, name)
 	}

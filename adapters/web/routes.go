@@ -13,14 +13,16 @@ import (
 )
 
 func (d *dashboard) board(_ *http.Request, p *page) error {
-	if p.title, p.tab = "Board", boardTab; !p.Now.IsZero() {
+	p.title, p.tab = "Board", boardTab
+	if !p.Now.IsZero() {
 		p.body = p.boardBody()
 	}
 	return nil
 }
 
 func (d *dashboard) inbox(_ *http.Request, p *page) error {
-	if p.title, p.tab = "Inbox", inboxTab; !p.Now.IsZero() {
+	p.title, p.tab = "Inbox", inboxTab
+	if !p.Now.IsZero() {
 		p.body = p.inboxBody()
 	}
 	return nil

@@ -81,7 +81,8 @@ func TestItListensOnLoopbackUntilItIsStopped(t *testing.T) {
 	go func() { ended <- web.Serve(ctx, listener, web.Access{Token: "quince"}, s) }()
 	response, err := http.Get("http://" + listener.Addr().String() + "/?token=quince")
 	s.must(err)
-	if response.Body.Close(); response.StatusCode != http.StatusOK {
+	response.Body.Close()
+	if response.StatusCode != http.StatusOK {
 		t.Errorf("the status is %d", response.StatusCode)
 	}
 	stop()

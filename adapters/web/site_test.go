@@ -128,7 +128,8 @@ func (s *site) shows(path string, status int, texts ...string) string {
 	rest := page
 	for _, text := range texts {
 		var found bool
-		if _, rest, found = strings.Cut(rest, text); !found {
+		_, rest, found = strings.Cut(rest, text)
+		if !found {
 			s.Fatalf("%s lacks %q, or has it too early:\n%s", path, text, page)
 		}
 	}

@@ -31,7 +31,8 @@ func ago(now, then time.Time) string {
 
 // clock leaves out as much of the date as is today's.
 func clock(now, then time.Time) string {
-	switch then = then.In(now.Location()); {
+	then = then.In(now.Location())
+	switch {
 	case then.Year() != now.Year():
 		return then.Format("Jan 2 2006 15:04")
 	case then.YearDay() != now.YearDay():

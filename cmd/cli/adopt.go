@@ -87,10 +87,12 @@ func (a *app) adoptEach(ctx context.Context, e *engine.Engine, request intake.Ad
 		if quiet {
 			outcome.Events = nil
 		}
-		if failures = errors.Join(failures, a.tell(outcome, err)); err != nil {
+		failures = errors.Join(failures, a.tell(outcome, err))
+		if err != nil {
 			continue
 		}
-		if ids = append(ids, outcome.Task.ID); !quiet {
+		ids = append(ids, outcome.Task.ID)
+		if !quiet {
 			a.print(introduce(outcome))
 		}
 	}

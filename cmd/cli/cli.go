@@ -31,7 +31,8 @@ func Main() int {
 	a := newApp(streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}, os.Getenv)
 	root := newRoot(a)
 	ran, err := root.ExecuteContextC(ctx)
-	if a.endProgress(); err == nil {
+	a.endProgress()
+	if err == nil {
 		return exitDone
 	}
 	if !a.parsed {

@@ -28,7 +28,8 @@ func newExport(a *app) *cobra.Command {
   pablo export --format jsonl | jq 'select(.status == "failed")'`,
 		Args: needs(0, 0),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			if format = strings.ToLower(format); !slices.Contains(formats, format) {
+			format = strings.ToLower(format)
+			if !slices.Contains(formats, format) {
 				return usagef("give --format otlp, prometheus or jsonl")
 			}
 			return a.export(ctx, e, format)

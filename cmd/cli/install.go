@@ -115,14 +115,16 @@ func newUninstall(a *app) *cobra.Command {
 func (a *app) uninstall(ctx context.Context, w *world) (removed []string, err error) {
 	for _, s := range scheduler.All(a.getenv) {
 		files, timerErr := scheduler.Uninstall(ctx, s)
-		if removed = append(removed, files...); timerErr != nil {
+		removed = append(removed, files...)
+		if timerErr != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", s.Name(), timerErr))
 		}
 	}
 	paths := slices.Concat(adapters.Files(w.home), list(a.completions(), func(c completion) string { return c.path }))
 	for _, path := range paths {
 		gone, removeErr := owned.Remove(path)
-		if err = errors.Join(err, removeErr); gone {
+		err = errors.Join(err, removeErr)
+		if gone {
 			removed = append(removed, path)
 		}
 	}

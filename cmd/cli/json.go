@@ -63,7 +63,8 @@ func newTaskJSON(card board.Card) taskJSON {
 		YourTurn: card.YourTurn, Attention: list(card.Flags, func(flag task.Flag) string { return flag.Text }), Unread: card.Attention.Unread,
 		Watched: card.OnlyWatched(), Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
 	}
-	if j.Sync = newSyncJSON(card.Sync.Report); card.Stack.Parent != nil {
+	j.Sync = newSyncJSON(card.Sync.Report)
+	if card.Stack.Parent != nil {
 		j.Parent = &card.Stack.Parent.ID
 	}
 	if box := card.Merge; box != nil {

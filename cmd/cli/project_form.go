@@ -68,7 +68,8 @@ var commaEscaper = strings.NewReplacer(",", `\,`)
 func splitList(typed string) []string {
 	var items []string
 	for item := range strings.SplitSeq(strings.ReplaceAll(typed, `\,`, "\x00"), ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, strings.ReplaceAll(item, "\x00", ","))
 		}
 	}

@@ -27,7 +27,8 @@ func TestAFormIsAskedAgainUntilItIsAcceptedOrLeftAsItIs(t *testing.T) {
 		var submitted []string
 		fmt.Fprintln(keyboard, c.typed[0])
 		err = a.fillUntil(t.Context(), []formField{{question: "Tracker", value: &tracker}}, func() error {
-			if submitted = append(submitted, tracker); tracker == "jira" {
+			submitted = append(submitted, tracker)
+			if tracker == "jira" {
 				return nil
 			}
 			fmt.Fprintln(keyboard, c.typed[1])

@@ -47,7 +47,8 @@ func newRun(a *app) *cobra.Command {
 			}
 			id, outcome, err := e.LaunchWorkflow(ctx, t.ID, name, flow)
 			if err != nil || detach {
-				if err = a.tell(outcome, err); err == nil {
+				err = a.tell(outcome, err)
+				if err == nil {
 					a.hint("`pablo logs %d -f` follows it, and `pablo show %d` will have its result", id, t.ID)
 				}
 				return err

@@ -141,7 +141,8 @@ func (a *app) afterSync(ctx context.Context, e *engine.Engine, request command.S
 		}
 		for _, run := range detail.Runs {
 			if run.ID == result.Run {
-				if a.print("\n" + a.printer(a.out).Report(run)); run.Status != task.RunDone {
+				a.print("\n" + a.printer(a.out).Report(run))
+				if run.Status != task.RunDone {
 					failure = errReported
 				}
 			}

@@ -120,7 +120,8 @@ func (s story) expectCalls(args []string) {
 		return
 	}
 	most, err := strconv.Atoi(args[0])
-	if s.Check(err); calls > most {
+	s.Check(err)
+	if calls > most {
 		s.Fatalf("gh was run %d times, which is more than %d", calls, most)
 	}
 }
@@ -128,7 +129,8 @@ func (s story) expectCalls(args []string) {
 func (s story) expectLaunches(args []string) {
 	s.idle(nil)
 	calls, err := filepath.Glob(s.at("calls", args[0]+"-[0-9]*"))
-	if s.Check(err); strconv.Itoa(len(calls)) != args[1] {
+	s.Check(err)
+	if strconv.Itoa(len(calls)) != args[1] {
 		s.Fatalf("%s was launched %d times, not %s", args[0], len(calls), args[1])
 	}
 }
@@ -154,7 +156,8 @@ func (s story) awaitExit(args []string) {
 	pid := strings.TrimSpace(s.ReadFile(args[0]))
 	s.Check(retry(patience, func() error {
 		state, _ := s.run(s.dir, "sh", "-c", `cut -d ' ' -f 3 /proc/$0/stat || ps -o stat= -p $0`, pid) // both fail once it is gone
-		if state = strings.TrimSpace(state); state != "" && state[0] != 'Z' {
+		state = strings.TrimSpace(state)
+		if state != "" && state[0] != 'Z' {
 			return fmt.Errorf("process %s is still there", pid)
 		}
 		return nil

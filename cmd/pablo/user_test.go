@@ -18,7 +18,8 @@ import (
 // The words for what the user does.
 
 func (s story) config(args []string) {
-	if delete(s.settings, args[0]); len(args) == 2 {
+	delete(s.settings, args[0])
+	if len(args) == 2 {
 		s.settings[args[0]] = args[1]
 	}
 	s.Check(s.saveSettings())
@@ -93,7 +94,8 @@ func (s story) exits(args []string) {
 	if exit, ran := errors.AsType[*exec.ExitError](err); ran {
 		status, err = exit.ExitCode(), nil
 	}
-	if s.Check(err); strconv.Itoa(status) != args[0] {
+	s.Check(err)
+	if strconv.Itoa(status) != args[0] {
 		s.Fatalf("the exit status is %d, not %s", status, args[0])
 	}
 }
@@ -119,7 +121,8 @@ func (s story) write(args []string) {
 func (s story) commit(args []string) { s.commitIn(s.MkAbs("."), args[0], args[1:]) }
 
 func (s story) commitIn(dir, file string, lines []string) {
-	if s.edits++; len(lines) == 0 {
+	s.edits++
+	if len(lines) == 0 {
 		lines = []string{fmt.Sprint("edit ", s.edits)}
 	}
 	s.write(append([]string{filepath.Join(dir, file)}, lines...))

@@ -32,7 +32,8 @@ func (h *hosted) Streams() bool {
 func (h *hosted) Run(ctx context.Context, request Request, emit func(Event)) error {
 	refusal := h.there.Installed(request.Profile)
 	if refusal == nil {
-		if refusal = h.there.Run(ctx, request, emit); !errors.Is(refusal, ErrRefused) {
+		refusal = h.there.Run(ctx, request, emit)
+		if !errors.Is(refusal, ErrRefused) {
 			return refusal
 		}
 	}

@@ -62,7 +62,8 @@ const maxInline = 200
 
 // inline quotes a short outside name within a line of pablo's.
 func inline(name string) string {
-	if name = text.Line(name); len(name) > maxInline {
+	name = text.Line(name)
+	if len(name) > maxInline {
 		name = "…" + endOf(name, maxInline)
 	}
 	return strconv.Quote(name)
@@ -124,7 +125,8 @@ func (g group) fitting(budget int) int {
 	}
 	fit := 0
 	for _, part := range order {
-		if budget -= min(part.size(), g.floor); budget < 0 {
+		budget -= min(part.size(), g.floor)
+		if budget < 0 {
 			break
 		}
 		fit++

@@ -17,7 +17,8 @@ var aftermath = []string{"exit code", "exit status", "exited with status", "make
 func Telling(log string, limit int) []string {
 	var alarming, last []string
 	for line := range strings.Lines(log) {
-		if line = strings.TrimSpace(line); line == "" || line == "FAIL" || Passing(line) || indexOfAny(line, aftermath) >= 0 {
+		line = strings.TrimSpace(line)
+		if line == "" || line == "FAIL" || Passing(line) || indexOfAny(line, aftermath) >= 0 {
 			continue
 		}
 		if level, _ := alarmOf(line); level > calm && len(alarming) < limit && !slices.Contains(alarming, line) {

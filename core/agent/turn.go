@@ -137,7 +137,8 @@ func (p Profile) After(spent task.USD) (Profile, error) {
 	if budget <= 0 {
 		return p, nil
 	}
-	if p.Limits.Budget -= spent; p.Limits.Budget <= 0 {
+	p.Limits.Budget -= spent
+	if p.Limits.Budget <= 0 {
 		return p, &Tripped{Rail: RailBudget, Detail: fmt.Sprintf("the run has cost $%.2f, and may spend $%g", spent, budget)}
 	}
 	return p, nil

@@ -129,7 +129,8 @@ func (w *Watch) checkCall(call ToolUsed) {
 	if sum := sha256.Sum256([]byte(call.Tool + "\x00" + call.Input)); sum != w.lastCall {
 		w.lastCall, w.repeats = sum, 0
 	}
-	if w.repeats++; w.repeats >= maxRepeats {
+	w.repeats++
+	if w.repeats >= maxRepeats {
 		w.trip(RailRepeat, "the agent is in a loop, and made the same %s call %d times in a row", inline(call.Tool), maxRepeats)
 	}
 }

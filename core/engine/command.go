@@ -39,7 +39,8 @@ func (o *operation) transition(ctx context.Context, id task.ID, edit func(*lifec
 	if err != nil {
 		return t, err
 	}
-	if t, err = o.settle(ctx, t); err == nil {
+	t, err = o.settle(ctx, t)
+	if err == nil {
 		o.explainWait(t)
 	}
 	return t, err

@@ -83,7 +83,8 @@ func (o *operation) adoptAll(ctx context.Context, n neighbourhood) error {
 			if _, has := ownerOfPull(tasks, pull); has {
 				continue
 			}
-			if failures = append(failures, err); err == nil {
+			failures = append(failures, err)
+			if err == nil {
 				wanted = append(wanted, adoption{site: s, ref: pull.Ref})
 			}
 		}
@@ -218,7 +219,8 @@ func (o *operation) adoptPulls(ctx context.Context, host task.Host, wanted []ado
 		if err == nil {
 			err = a.check()
 		}
-		if failures = append(failures, err); err == nil {
+		failures = append(failures, err)
+		if err == nil {
 			a.mentioned = o.mentionedIssues(a.site, a.pull.PullSummary, discussions[i].Value)
 			fit = append(fit, a)
 		}

@@ -131,7 +131,8 @@ func (o *operation) publish(ctx context.Context, t task.Task, head task.SHA, req
 		return handover, err
 	}
 	created, err := o.Forge.Create(ctx, pull)
-	if handover.PR = maskPull(created); err == nil && !created.Draft {
+	handover.PR = maskPull(created)
+	if err == nil && !created.Draft {
 		o.warnf("%s has no draft pull requests, so reviewers can see %s already", created.Ref.Repo, created.Ref)
 	}
 	return handover, err
@@ -145,7 +146,8 @@ func (o *operation) newPull(ctx context.Context, t task.Task, head task.SHA, req
 	base, err := o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
 	if errors.Is(err, fault.ErrNotFound) {
 		var moved task.Task
-		if moved, err = o.followBase(ctx, t); err == nil {
+		moved, err = o.followBase(ctx, t)
+		if err == nil {
 			t.Base = moved.Base
 			base, err = o.Git.Fetch(ctx, o.clone(t), t.Remotes.Upstream, t.Base)
 		}

@@ -123,7 +123,8 @@ func (o *operation) storeInbox(fresh freshInbox, project task.Project) (inbox ta
 			stored.Fetched = o.now()
 		}
 		tasks, err := w.Tasks()
-		if inbox = unclaimed(stored, tasks, project); err != nil || o.CalledBy != "" {
+		inbox = unclaimed(stored, tasks, project)
+		if err != nil || o.CalledBy != "" {
 			return err
 		}
 		return w.PutInbox(stored)

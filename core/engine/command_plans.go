@@ -32,7 +32,8 @@ func (e *Engine) LintPlan(ctx context.Context, project task.Project, document st
 			if project != "" && owner.Name != project {
 				continue
 			}
-			if root = location.Worktree; known {
+			root = location.Worktree
+			if known {
 				settings = owner
 			}
 			break

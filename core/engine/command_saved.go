@@ -96,7 +96,8 @@ func (e *Engine) RestoreSaved(ctx context.Context, name, folder string, where lo
 	if saved.Ref != "" {
 		return o.restoreRef(ctx, saved, folder)
 	}
-	if folder = cmp.Or(folder, where.Dir); folder == "" {
+	folder = cmp.Or(folder, where.Dir)
+	if folder == "" {
 		return "", fault.Usagef("your folder is gone; name the one to restore into")
 	}
 	taken, err := o.Files.Restore(saved, folder)

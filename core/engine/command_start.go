@@ -256,7 +256,8 @@ func (o *operation) reservePlace(ctx context.Context, s site, t task.Task, wante
 	}
 	var folders []string
 	for _, making := range shared.Starting {
-		if folders = append(folders, making.Worktree); making.Clone == place.Clone {
+		folders = append(folders, making.Worktree)
+		if making.Clone == place.Clone {
 			taken[making.Branch] = fmt.Sprintf("branch %s of another start", making.Branch)
 		}
 	}

@@ -101,7 +101,8 @@ func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, synce
 		if wanted(t) {
 			t = o.located(t)
 			at := place{t.Project, t.Clone}
-			if groups[at] = append(groups[at], t); len(groups[at]) == 1 {
+			groups[at] = append(groups[at], t)
+			if len(groups[at]) == 1 {
 				places = append(places, at)
 			}
 		}
@@ -113,7 +114,8 @@ func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, synce
 	for _, at := range places {
 		syncer.Host, syncer.Git, syncer.Settings = syncHost{host{o}, tasks}, o.Git, o.project(groups[at][0]).Sync
 		done, err := syncer.Sync(ctx, groups[at])
-		if results = append(results, done...); err != nil {
+		results = append(results, done...)
+		if err != nil {
 			failures = append(failures, fmt.Errorf("could not sync %s: %w", at.project, err))
 		}
 	}

@@ -175,7 +175,8 @@ func (o *operation) leftovers(ctx context.Context, t task.Task) (leftovers, erro
 	for _, worktree := range worktrees {
 		switch {
 		case t.MadeWorktree && worktree.Path == t.Worktree:
-			if left.worktree = &worktree; worktree.InUse != "" {
+			left.worktree = &worktree
+			if worktree.InUse != "" {
 				left.inUse = &worktree
 			}
 		case worktree.Branch == t.Branch:

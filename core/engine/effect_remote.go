@@ -28,7 +28,8 @@ func (o *operation) lookAgain(ctx context.Context, t task.Task, effect task.Effe
 		} else if !s.SeePull(pull) {
 			waits = true
 		}
-		if waits = waits || s.Waits(effect); !waits && s.Task.PR.Draft == (effect.Verb == task.MarkReady) {
+		waits = waits || s.Waits(effect)
+		if !waits && s.Task.PR.Draft == (effect.Verb == task.MarkReady) {
 			s.Attempt(effect)
 		}
 		return nil
@@ -75,7 +76,8 @@ func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effe
 	// A reviewer who has left the team must not keep the task from moving on.
 	var notAsked error
 	if reviewers := o.subject(t).Rerequest(); len(reviewers) > 0 {
-		if notAsked = o.Forge.RequestReviews(ctx, pull.Ref, reviewers); notAsked == nil {
+		notAsked = o.Forge.RequestReviews(ctx, pull.Ref, reviewers)
+		if notAsked == nil {
 			did = append(did, fmt.Sprintf("asked %s to review again", lifecycle.Enumerate(asStrings(reviewers))))
 		}
 	}

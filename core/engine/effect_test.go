@@ -23,7 +23,8 @@ func TestAPollGoesOnOnlyWithThePullRequestThatItSaw(t *testing.T) {
 		s.Advance(&pass)
 		seen := s.Task
 		s.Task.Effects, s.Task.PR = nil, pull(stored, task.PullMerged)
-		if nextEffect(s, nil, effectOptions{pass: &pass, confirmed: &seen}); s.Task.State != want {
+		nextEffect(s, nil, effectOptions{pass: &pass, confirmed: &seen})
+		if s.Task.State != want {
 			t.Errorf("having seen #2 and with #%d stored, the poll left the task in %s", stored, s.Task.State)
 		}
 	}

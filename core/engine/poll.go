@@ -165,7 +165,8 @@ func (p *poller) round(ctx context.Context, survey *survey, answered []*sighting
 		if !seen.due {
 			continue
 		}
-		switch seen.due = false; p.weigh(seen) {
+		seen.due = false
+		switch p.weigh(seen) {
 		case noNews:
 		case sameAgain:
 			refetched = append(refetched, seen)
@@ -239,7 +240,8 @@ func (p *poller) weigh(seen *sighting) weight {
 	if len(trial.Task.Effects) > 0 || trial.Finished() || !reflect.DeepEqual(&trial.Task, seen.task) {
 		return news
 	}
-	if seen.confirmed = confirmed; refetched {
+	seen.confirmed = confirmed
+	if refetched {
 		return sameAgain
 	}
 	return noNews
@@ -295,7 +297,8 @@ func (p *poller) carryOut(ctx context.Context, seen *sighting) {
 	}
 	_, failure := p.runEffects(ctx, seen.task.ID, options)
 	t, err := p.task(seen.task.ID)
-	if failure = cmp.Or(failure, err); failure != nil {
+	failure = cmp.Or(failure, err)
+	if failure != nil {
 		p.problem(fmt.Sprintf("task %d (%s): %s", seen.task.ID, seen.task.Branch, fault.Brief(failure)))
 	}
 	if err != nil {

@@ -25,7 +25,8 @@ func (p *poller) announce(ctx context.Context) error {
 // announceTask records first, so that a crash can lose an alert but never repeat one.
 func (p *poller) announceTask(ctx context.Context, known *task.Task) error {
 	trial := p.step(*known)
-	if trial.Announce(); reflect.DeepEqual(&trial.Task.Attention, &known.Attention) {
+	trial.Announce()
+	if reflect.DeepEqual(&trial.Task.Attention, &known.Attention) {
 		return nil
 	}
 	var news string

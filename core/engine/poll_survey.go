@@ -137,7 +137,8 @@ func (p *poller) await(s *survey) []*sighting {
 	}
 	for _, name := range slices.Sorted(maps.Keys(heard)) {
 		source := heard[name]
-		if s.sources[name], p.unreachable[name] = source, source.Error != ""; source.Error != "" {
+		s.sources[name], p.unreachable[name] = source, source.Error != ""
+		if source.Error != "" {
 			p.problem(source.Error)
 		}
 	}
@@ -213,7 +214,8 @@ func (p *poller) askForge(ctx context.Context, host task.Host, group []*sighting
 			miss(seen, result.Err)
 			continue
 		}
-		if seen.confirmed = true; p.owns(ctx, *seen.task, result.Value) {
+		seen.confirmed = true
+		if p.owns(ctx, *seen.task, result.Value) {
 			result.Value = maskPull(result.Value)
 			seen.pull = &result.Value
 		}

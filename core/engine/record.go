@@ -131,7 +131,8 @@ func freePort(others []task.Task) int {
 
 func (o *operation) tasksAndShared() (tasks []task.Task, shared task.Shared, _ error) {
 	err := o.Store.View(func(r storage.Reader) (err error) {
-		if tasks, err = r.Tasks(); err == nil {
+		tasks, err = r.Tasks()
+		if err == nil {
 			shared, err = r.Shared()
 		}
 		return err

@@ -123,7 +123,8 @@ func (j *job) Ask(ctx context.Context, asked workflow.Turn) (workflow.Answer, er
 	}
 	progress, err := j.takeTurn(ctx, harness, request, io.MultiWriter(j.overhear, j.log), func() agent.Prompt { return j.prompt(ctx, asked) })
 	answer := workflow.Answer{Text: progress.Report, Session: progress.Session, Usage: progress.Usage}
-	if j.spent += answer.Usage.Cost; answer.Session != "" {
+	j.spent += answer.Usage.Cost
+	if answer.Session != "" {
 		answer.Resume = j.Shell.Line(request.Dir, harness.Reopen(asked.Profile, request.Dir, answer.Session))
 	}
 	return answer, err

@@ -210,7 +210,8 @@ func (e *Engine) PauseAgents(ctx context.Context, pause bool) error {
 		return err
 	}
 	err = o.changeShared(func(shared *task.Shared) {
-		if shared.Pause = nil; pause {
+		shared.Pause = nil
+		if pause {
 			shared.Pause = &task.Pause{Why: "you paused them"}
 		}
 	})

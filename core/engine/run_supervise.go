@@ -55,7 +55,8 @@ func (o *operation) supervise(ctx context.Context, id task.RunID, echo io.Writer
 	defer unlock()
 	run, err = o.changeRun(run, func(w storage.Writer, run *task.Run) error {
 		ready, err := o.startableRuns(w)
-		if supervised = slices.ContainsFunc(ready, func(s startable) bool { return s.ID == id }); supervised {
+		supervised = slices.ContainsFunc(ready, func(s startable) bool { return s.ID == id })
+		if supervised {
 			runs.Claim(run, o.Processes.Self(), o.now())
 		}
 		return err
@@ -126,7 +127,8 @@ func (s *supervising) runSetup(ctx context.Context) error {
 		return s.runScript(ctx, machine.Script{Text: command, Dir: s.commandDir(ctx, t, t.Worktree), Env: s.taskEnv(t), Output: output})
 	})
 	_, err := s.changeRun(s.run, func(_ storage.Writer, run *task.Run) error {
-		if run.Dir = s.task.Worktree; output.String() != "" {
+		run.Dir = s.task.Worktree
+		if output.String() != "" {
 			run.Report = "````\n" + output.String() + "\n````"
 		}
 		return nil

@@ -88,14 +88,16 @@ func (o *operation) launchFlow(ctx context.Context, t task.Task, effect task.Eff
 		if err != nil {
 			return err
 		}
-		if s.NoteLaunch(name); last.Status.Active() {
+		s.NoteLaunch(name)
+		if last.Status.Active() {
 			s.Notef("did not launch %s, since run %d is still at it", name, last.ID)
 			return nil
 		}
 		// Whoever moved the task did not ask for the workflow's pushes.
 		cause := s.Task.Cause
 		cause.By = task.ByPoller
-		if _, err = o.queueFlow(w, s, name, task.Flow{}, cause); s.Rules.Autonomy.Write == lifecycle.Tell {
+		_, err = o.queueFlow(w, s, name, task.Flow{}, cause)
+		if s.Rules.Autonomy.Write == lifecycle.Tell {
 			s.Task.Attention.Unread = "launched " + string(name)
 		}
 		return err
@@ -160,7 +162,8 @@ func (o *operation) resumeInterrupted(ctx context.Context, id task.ID) (resumed 
 	}
 	_, err := o.changeWith(id, func(w storage.Writer, s *lifecycle.Step) error {
 		last, err := lastRun(w, id, "")
-		if resumed = err == nil && !s.Asking() && s.Task.Open() && gated.Resumes(last, task.Flow{}); resumed {
+		resumed = err == nil && !s.Asking() && s.Task.Open() && gated.Resumes(last, task.Flow{})
+		if resumed {
 			return o.requeue(w, s, last, "as you asked")
 		}
 		return err

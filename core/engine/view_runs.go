@@ -97,7 +97,8 @@ func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writ
 			return err
 		}
 		if log == nil {
-			if log, err = o.RunFiles.OpenLog(id); err == nil {
+			log, err = o.RunFiles.OpenLog(id)
+			if err == nil {
 				defer log.Close()
 			}
 		}
@@ -146,7 +147,8 @@ func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(query.Ru
 		if err != nil {
 			return view, err
 		}
-		if show(view); !view.Status.Active() || view.Hold.ForPerson() {
+		show(view)
+		if !view.Status.Active() || view.Hold.ForPerson() {
 			return view, nil
 		}
 		if view.Status != task.RunHeld {

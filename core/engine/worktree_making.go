@@ -22,7 +22,8 @@ type makingLog func(*task.Making) error
 func (o *operation) logForStart(place task.Workplace) makingLog {
 	return func(making *task.Making) error {
 		return o.changeShared(func(shared *task.Shared) {
-			if forgetStart(shared, place.Clone, place.Branch); making != nil {
+			forgetStart(shared, place.Clone, place.Branch)
+			if making != nil {
 				shared.Starting = append(shared.Starting, *making)
 			}
 		})
@@ -76,7 +77,8 @@ func (o *operation) takeBackStart(ctx context.Context, making task.Making) error
 		}
 	}
 	return o.changeShared(func(shared *task.Shared) {
-		if forgetStart(shared, making.Clone, making.Branch); kept {
+		forgetStart(shared, making.Clone, making.Branch)
+		if kept {
 			o.notice(shared, task.NoticeKey("start "+making.Worktree), fmt.Sprintf(
 				"the start of %s was cut off before it had made a task; there is work on that branch or in %s, so both are kept", making.Branch, making.Worktree))
 		}

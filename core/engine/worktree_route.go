@@ -33,7 +33,8 @@ func (o *operation) useRoutes(ctx context.Context, t task.Task, routes git.Route
 			o.warnf("git would push %s to %s, but %s comes from %s, so pablo pushes there", t.Branch, asked, t.PR.Ref, t.Remotes.Push.Repo)
 		}
 		push, found := site{remotes: remotes}.remoteOf(t.Remotes.Push.Repo.Owner)
-		if remotes.Push, remotes.Branch = t.Remotes.Push, t.Remotes.Branch; found {
+		remotes.Push, remotes.Branch = t.Remotes.Push, t.Remotes.Branch
+		if found {
 			remotes.Push = push
 		}
 	}
@@ -82,11 +83,13 @@ func (o *operation) switchedTo(t task.Task) task.Branch {
 // followPushedSwitch waits for a push, since until then the other branch may be a detour.
 func (o *operation) followPushedSwitch(ctx context.Context, t task.Task, routes git.Routes) (task.Task, error) {
 	switched := t
-	if switched.Branch, switched.Remotes.Branch = o.switchedTo(t), ""; switched.Branch == "" {
+	switched.Branch, switched.Remotes.Branch = o.switchedTo(t), ""
+	if switched.Branch == "" {
 		return t, nil
 	}
 	var err error
-	if switched.Remotes, err = o.remotesOf(ctx, switched, routes); err == nil {
+	switched.Remotes, err = o.remotesOf(ctx, switched, routes)
+	if err == nil {
 		_, err = o.Git.Tracking(ctx, o.clone(t), switched.Remotes.Push, cmp.Or(switched.Remotes.Branch, switched.Branch))
 	}
 	if errors.Is(err, fault.ErrNotFound) {

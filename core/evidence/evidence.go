@@ -70,7 +70,8 @@ func wantedBy(run task.Run) wanted {
 func (from Gatherer) For(ctx context.Context, run task.Run) agent.Briefing {
 	t, wants := from.Subject.Task, wantedBy(run)
 	g := &gathering{from, agent.Briefing{Task: t, Cause: run.Cause}}
-	if g.Uncommitted = run.Name == task.CommitWriter; g.Uncommitted {
+	g.Uncommitted = run.Name == task.CommitWriter
+	if g.Uncommitted {
 		g.diff(ctx, g.Sources.Uncommitted)
 		return g.Briefing
 	}

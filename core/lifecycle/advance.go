@@ -28,7 +28,8 @@ func (s *Step) Advance(pass *Pass) {
 		s.endWatch(pass)
 		return
 	}
-	if s.asked = pass.Asked; t.PR != nil {
+	s.asked = pass.Asked
+	if t.PR != nil {
 		s.judgeCI()
 		if t.PR.State == task.PullMerged {
 			s.close(task.Cause{By: task.ByPoller, Why: fmt.Sprintf("%s was merged into %s", t.PR.Ref, t.PR.Base)}, true)
@@ -99,7 +100,8 @@ func (s *Step) check(pass *Pass) bool {
 		cause.By = task.ByPoller
 		to := check.Goto
 		if s.inherited(cause) {
-			if to = s.endOfChain(to); to == t.State || pass.Entered(to) {
+			to = s.endOfChain(to)
+			if to == t.State || pass.Entered(to) {
 				continue
 			}
 			s.rest(to, cause)

@@ -66,7 +66,8 @@ func (s *Step) Announce() (news string) {
 	s.forgetResolvedConflict()
 	attention := &s.Task.Attention
 	was := attention.YourTurn
-	if attention.YourTurn = s.YourTurn(); !attention.YourTurn {
+	attention.YourTurn = s.YourTurn()
+	if !attention.YourTurn {
 		return ""
 	}
 	fresh := func(evidence ...task.Evidence) bool {

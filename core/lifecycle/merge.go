@@ -52,7 +52,8 @@ func (s Subject) MergeBox() *MergeBox {
 	}
 	var box MergeBox
 	add := func(kind BlockerKind, found Blocker) {
-		if found.Kind = kind; found.Text != "" {
+		found.Kind = kind
+		if found.Text != "" {
 			box.Blockers = append(box.Blockers, found)
 		}
 	}

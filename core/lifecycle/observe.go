@@ -169,8 +169,10 @@ func (s Subject) sieve(signals []task.Signal) []task.Signal {
 		}
 		for line := range strings.Lines(signal.Text) {
 			// A reply that quotes the verdict is not a second verdict.
-			if line = strings.TrimSpace(line); mentions(line, marker) && !strings.HasPrefix(line, ">") {
-				if signal.Text = line; len(line) > longestQuote {
+			line = strings.TrimSpace(line)
+			if mentions(line, marker) && !strings.HasPrefix(line, ">") {
+				signal.Text = line
+				if len(line) > longestQuote {
 					signal.Text = marker
 				}
 				kept = append(kept, signal)

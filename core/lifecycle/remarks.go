@@ -59,7 +59,8 @@ func (l listener) inThread(thread task.Thread) (task.Remark, bool) {
 	for _, comment := range slices.Backward(thread.Comments) {
 		if said := hear(comment.Body); l.speaks(comment, said) {
 			remark := remarkOf(comment, said)
-			if remark.Place = thread.Path; thread.Line > 0 {
+			remark.Place = thread.Path
+			if thread.Line > 0 {
 				remark.Place += fmt.Sprint(":", thread.Line)
 			}
 			return remark, l.asks(comment, said, involved)

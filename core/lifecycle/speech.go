@@ -70,7 +70,8 @@ func shorten(line string) string {
 	const most = 120
 	count := 0
 	for i := range line {
-		if count++; count > most {
+		count++
+		if count > most {
 			return line[:i] + "…"
 		}
 	}

@@ -194,7 +194,8 @@ func (s *story) poll() *story {
 		if pass.IssueKnown {
 			step.SeeIssue(stored(s, s.issue))
 		}
-		if confirmed = s.pr == nil || step.SeePull(s.fetched()); confirmed {
+		confirmed = s.pr == nil || step.SeePull(s.fetched())
+		if confirmed {
 			step.Advance(pass)
 		}
 	})

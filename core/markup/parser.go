@@ -80,7 +80,8 @@ func (f fuse) Parse(block ast.Node, reader text.Reader, context parser.Context) 
 		count = &markCount{block: block}
 		context.Set(f.key, count)
 	}
-	if count.marks++; count.marks <= mostMarks {
+	count.marks++
+	if count.marks <= mostMarks {
 		return nil
 	}
 	_, segment := reader.PeekLine()

@@ -43,7 +43,8 @@ func Branch(pattern string, key task.IssueKey, title string) task.Branch {
 	filled := strings.NewReplacer("{key}", strings.TrimPrefix(string(key), "#"), "{slug}", name).Replace(pattern)
 	var parts []string
 	for part := range strings.SplitSeq(filled, "/") {
-		if part = tidy(part); part != "" {
+		part = tidy(part)
+		if part != "" {
 			parts = append(parts, part)
 		}
 	}

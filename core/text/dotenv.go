@@ -23,7 +23,8 @@ func secretValues(file string) []string {
 		value = unquote(strings.TrimSpace(value), rest)
 		// A log may show the value as the file spells it, or as a program has read it.
 		for part := range strings.SplitSeq(value+"\n"+unescape.Replace(value), "\n") {
-			if part = strings.TrimSpace(part); worthHiding(name, part) {
+			part = strings.TrimSpace(part)
+			if worthHiding(name, part) {
 				values = append(values, part)
 			}
 		}

@@ -19,7 +19,8 @@ func TestAPatchShowsOnlyTheNamesInAFileOfSecrets(t *testing.T) {
 		want += header(names[0], names[1]) + "@@ -4 +4 @@\n-PIN=[masked]\n+  \"pin\": [masked]\n+[masked]\n+\n [masked]\n" + code
 	}
 	var out strings.Builder
-	if pour(t, text.NewMasker().PatchWriter(&out), in, 4096); out.String() != want {
+	pour(t, text.NewMasker().PatchWriter(&out), in, 4096)
+	if out.String() != want {
 		t.Errorf("got %.2000s", out.String())
 	}
 }

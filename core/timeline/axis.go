@@ -34,7 +34,8 @@ func newAxis(lanes []Lane) axis {
 	for i := 1; i < len(steps); i++ {
 		from, to := a.moments[i-1], a.moments[i]
 		steps[i] = to.Sub(from).Seconds()
-		if busy[i] = slices.ContainsFunc(work, func(try Try) bool { return !try.Start.After(from) && !try.End.Before(to) }); busy[i] {
+		busy[i] = slices.ContainsFunc(work, func(try Try) bool { return !try.Start.After(from) && !try.End.Before(to) })
+		if busy[i] {
 			worked += steps[i]
 		}
 	}

@@ -137,7 +137,8 @@ func moveOf(t task.Task, landing task.Landing) Move {
 
 func (l Lander) finish(ctx context.Context, s lifecycle.Subject, landing task.Landing, this try) error {
 	t, move := s.Task, moveOf(s.Task, landing)
-	if move.AroundEdits = this.cut; !t.Open() && !this.cut {
+	move.AroundEdits = this.cut
+	if !t.Open() && !this.cut {
 		return l.abandon(t, landing, Obstaclef("the task was closed"))
 	}
 	if landing.Lease != "" && !landing.Pushed {

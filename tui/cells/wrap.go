@@ -35,7 +35,8 @@ func fold(s string, width int, byWord bool) []string {
 		for {
 			end := lineEnd(rest, width, byWord)
 			out.add(rest[:end], byWord)
-			if rest = rest[end:]; len(rest) == 0 {
+			rest = rest[end:]
+			if len(rest) == 0 {
 				break
 			}
 		}
@@ -78,7 +79,8 @@ func lineEnd(pieces []piece, width int, byWord bool) int {
 		case byWord && begun && (mayBreak || p.width > 1): // scripts of wide characters have no spaces to break at
 			lastBreak = i
 		}
-		if used += p.width; used > width {
+		used += p.width
+		if used > width {
 			if lastBreak > 0 {
 				return lastBreak
 			}

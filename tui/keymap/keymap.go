@@ -128,7 +128,8 @@ func Parse(name string) (k tea.KeyMsg, known bool) {
 	if len(name) > len(alt) && strings.EqualFold(name[:len(alt)], alt) {
 		k.Alt, name = true, name[len(alt):]
 	}
-	if k.Type, known = namedKeys()[strings.ToLower(name)]; known {
+	k.Type, known = namedKeys()[strings.ToLower(name)]
+	if known {
 		return k, true
 	}
 	r, size := utf8.DecodeRuneInString(name)

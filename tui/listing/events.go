@@ -61,7 +61,8 @@ func (p Printer) eventLines(events []ledger.Event, name func(ledger.Event) strin
 	}
 	lines := make([]string, len(events))
 	for i, event := range events {
-		if lines[i] = p.event(event); event.Task != 0 {
+		lines[i] = p.event(event)
+		if event.Task != 0 {
 			lines[i] = cells.Fit(name(event), widest, "") + gap + lines[i]
 		}
 	}

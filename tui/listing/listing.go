@@ -77,7 +77,8 @@ func (p Printer) line(s string) string {
 
 // in is outside text in a style. Nothing stays nothing, so that it can be left out.
 func (p Printer) in(style lipgloss.Style, s string) string {
-	if s = p.line(s); s == "" {
+	s = p.line(s)
+	if s == "" {
 		return ""
 	}
 	return style.Render(s)

@@ -24,7 +24,8 @@ func (p Printer) table(columns []column, rows [][]string) []string {
 		for _, row := range rows {
 			widths[i] = max(widths[i], cells.Width(row[i]))
 		}
-		if headings[i] = p.in(p.theme.Muted, c.heading); widths[i] > 0 {
+		headings[i] = p.in(p.theme.Muted, c.heading)
+		if widths[i] > 0 {
 			widths[i] = max(widths[i], len(c.heading))
 		}
 	}
@@ -44,7 +45,8 @@ func (p Printer) table(columns []column, rows [][]string) []string {
 			}
 			fitted[i] = fit(row[i], widths[i], p.theme.Glyphs.Ellipsis)
 		}
-		if lines[n] = strings.TrimRight(spaced(fitted...), " "); !p.piped() {
+		lines[n] = strings.TrimRight(spaced(fitted...), " ")
+		if !p.piped() {
 			lines[n] = cells.Truncate(lines[n], p.width, p.theme.Glyphs.Ellipsis)
 		}
 	}
@@ -60,7 +62,8 @@ func squeeze(columns []column, widths []int, room int) {
 				over += widths[i] + len(gap)
 			}
 			if give := widths[i] - c.least; c.least > 0 && give > 0 {
-				if slack += give; give > most {
+				slack += give
+				if give > most {
 					most, roomiest = give, i
 				}
 			}

@@ -95,7 +95,8 @@ func (p pen) lay(labels []string, rows []figures) layout {
 			l.track, l.figures[column] = l.track+l.figures[column]+len(gap), 0
 		}
 	}
-	if l.track = min(l.track, wideTrack); l.track < narrowestTrack {
+	l.track = min(l.track, wideTrack)
+	if l.track < narrowestTrack {
 		l.label, l.track = p.width, 0
 	}
 	return l
@@ -146,13 +147,15 @@ func (p pen) track(lane timeline.Lane, width int) string {
 	end := 0
 	for _, try := range lane.Work() {
 		tone := try.Standing.Tone
-		if end = fill(try.Stretch, end, cell{bar, tone}); tone == board.Bad || tone == board.Warning {
+		end = fill(try.Stretch, end, cell{bar, tone})
+		if tone == board.Bad || tone == board.Warning {
 			track[end-1].glyph = p.Mark(tone)
 		}
 	}
 	var out, run strings.Builder
 	for i, c := range track {
-		if run.WriteString(c.glyph); i == width-1 || track[i+1].tone != c.tone {
+		run.WriteString(c.glyph)
+		if i == width-1 || track[i+1].tone != c.tone {
 			out.WriteString(p.Tone(c.tone).Render(run.String()))
 			run.Reset()
 		}

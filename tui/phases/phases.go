@@ -38,7 +38,8 @@ func (p pen) mark(tone board.Tone) string { return p.Tone(tone).Render(p.Mark(to
 
 // in is outside text on one line, in a tone.
 func (p pen) in(tone board.Tone, s string) string {
-	if s = cells.Line(s); s == "" {
+	s = cells.Line(s)
+	if s == "" {
 		return ""
 	}
 	return p.Tone(tone).Render(s)

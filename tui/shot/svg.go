@@ -52,7 +52,8 @@ func (p pen) with(sequence string) pen {
 }
 
 func (p pen) colors() (ink, paper string) {
-	if ink = cmp.Or(p.color, foreground); p.reverse {
+	ink = cmp.Or(p.color, foreground)
+	if p.reverse {
 		return cmp.Or(p.background, page), ink
 	}
 	return ink, p.background
@@ -70,7 +71,8 @@ func stretches(line string) (all []stretch) {
 	var state byte
 	for column := 0; line != ""; {
 		text, width, size, next := ansi.DecodeSequence(line, state, nil)
-		if line, state = line[size:], next; width == 0 {
+		line, state = line[size:], next
+		if width == 0 {
 			current = current.with(text)
 			continue
 		}

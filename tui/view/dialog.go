@@ -119,7 +119,8 @@ func (p Painter) choices(d Dialog, width int) []string {
 		if choice.Emoji != "" {
 			line = p.emoji(choice.Name, choice.Emoji) + line
 		}
-		if lines[i] = "  " + line; i == d.Chosen {
+		lines[i] = "  " + line
+		if i == d.Chosen {
 			lines[i] = p.selected(" "+line, width)
 		}
 	}

@@ -102,7 +102,8 @@ func (t Table) slots(d density) (slots []slot) {
 		slots = append(slots, slot{section: section})
 		for j := range section.Rows {
 			row := &section.Rows[j]
-			if slots = append(slots, slot{section, row, false}); d == explained && row.reason != "" {
+			slots = append(slots, slot{section, row, false})
+			if d == explained && row.reason != "" {
 				slots = append(slots, slot{section, row, true})
 			}
 		}
@@ -184,7 +185,8 @@ func (p Painter) beyond(slots []slot, where string) string {
 		if s.row == nil || s.reason {
 			continue
 		}
-		if tally.Tasks++; s.row.YourTurn {
+		tally.Tasks++
+		if s.row.YourTurn {
 			tally.YourTurn++
 		}
 	}
@@ -206,7 +208,8 @@ func (p Painter) heading(s Section, remark string, width int) string {
 	if s.Emoji != "" {
 		text += p.emoji(s.Name, s.Emoji)
 	}
-	if text += name.on(p.line(s.Name)) + " "; remark != "" {
+	text += name.on(p.line(s.Name)) + " "
+	if remark != "" {
 		remark = " " + remark
 	}
 	return text + p.rule(width-cells.Width(text)-cells.Width(remark)) + remark

@@ -62,7 +62,8 @@ func (p Painter) Report(detail query.Detail, launchKey string) Body {
 			run.Name == task.CIAnalyst && run.Head != "" && detail.PR != nil && run.Head != detail.PR.Head
 		warning := fmt.Sprintf("outdated: this is about %s, not the latest commit", run.Head.Short())
 		stale := hanging(p.mark(board.Warning)+" ", wrapped(p.dotted(p.tones[board.Warning].on(p.line(warning)), p.hint(Hint{launchKey, "run it again"}))))
-		if bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.markdown(run.Report)); run.Report != "" || len(run.Phases) > 0 {
+		bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.markdown(run.Report))
+		if run.Report != "" || len(run.Phases) > 0 {
 			break
 		}
 	}

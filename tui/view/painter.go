@@ -144,7 +144,8 @@ func (p Painter) ago(since time.Time) string {
 
 // Clock is a time of day, with its date unless that is today's.
 func (p Painter) Clock(t time.Time) string {
-	if t = t.In(p.Now.Location()); t.Format(time.DateOnly) == p.Now.Format(time.DateOnly) {
+	t = t.In(p.Now.Location())
+	if t.Format(time.DateOnly) == p.Now.Format(time.DateOnly) {
 		return t.Format("15:04")
 	}
 	return t.Format("Jan 2 15:04")

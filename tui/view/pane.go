@@ -72,7 +72,8 @@ func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
 		y++
 	}
 	c.drawPages(pane, rect{x, y, area.width - 2, 1}, !titled, spin)
-	if y++; area.height >= heightForGaps {
+	y++
+	if area.height >= heightForGaps {
 		y++
 	}
 	lines := pane.Body.at(width)

@@ -32,7 +32,8 @@ func batch[K, V any](ctx context.Context, c client, host task.Host, chunk int, t
 	}
 	results := make([]task.Result[V], len(things))
 	for i, in := range inquiries {
-		if results[i].Err = in.err; in.err == nil {
+		results[i].Err = in.err
+		if in.err == nil {
 			results[i].Value = values[i]
 		}
 	}
@@ -128,7 +129,8 @@ func (p *pace) timedOut(sent int, why cause) bool {
 	if sent == 1 || why == silent {
 		p.strikes++
 	}
-	if p.size = sent / 2; sent == 1 {
+	p.size = sent / 2
+	if sent == 1 {
 		p.size = p.most // the heavy one is found, and the others need not suffer for it
 	}
 	return p.strikes < mostStrikes

@@ -45,7 +45,8 @@ func FuzzPullReply(f *testing.F) {
 		in := &inquiry{}
 		newClient(Options{}).askPull(in, 0, variables{}, fuzzedRepo, &pull)
 		err := in.unasked[0].take([]byte(reply))
-		if in.unasked = in.unasked[1:]; err == nil && len(refill(nil, []*inquiry{in})) > 0 {
+		in.unasked = in.unasked[1:]
+		if err == nil && len(refill(nil, []*inquiry{in})) > 0 {
 			err = errors.New("it asks for more")
 		}
 		return pull, err

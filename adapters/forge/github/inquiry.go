@@ -155,7 +155,8 @@ func (p *pager[R, N]) from(current page[N]) error {
 		return nil
 	}
 	cursor := current.PageInfo.EndCursor
-	if p.pages++; cursor == "" || cursor == p.vars["after"] || p.pages >= mostPages {
+	p.pages++
+	if cursor == "" || cursor == p.vars["after"] || p.pages >= mostPages {
 		return errors.New("GitHub's pages do not come to an end")
 	}
 	p.vars = maps.Clone(p.vars)

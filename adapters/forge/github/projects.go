@@ -106,7 +106,8 @@ func (i *Issues) moveCards(ctx context.Context, ref task.IssueRef, status string
 	for _, c := range reply.Item.ProjectItems.visible() {
 		field := c.Project.Field
 		option := slices.IndexFunc(field.Options, func(o struct{ ID, Name string }) bool { return strings.EqualFold(o.Name, status) })
-		if offered = offered || option >= 0; option < 0 || strings.EqualFold(c.Status.Name, status) {
+		offered = offered || option >= 0
+		if option < 0 || strings.EqualFold(c.Status.Name, status) {
 			continue
 		}
 		moved, err := lookUpOne[item[card]](ctx, i.gh, ref.Repo.Host, in.subject, opMoveCard,

@@ -41,7 +41,8 @@ func TestRealEachTurnOfASessionHasTheWholeBudget(t *testing.T) {
 	request := harnesstest.NewRequest(t, agent.Profile{Model: model, Limits: agent.Limits{Budget: 2.5 * stepCost}})
 	for range 2 {
 		result := harnesstest.Run(t.Context(), subject.New(t), request)
-		if request.Session = result.Session(); result.Err != nil {
+		request.Session = result.Session()
+		if result.Err != nil {
 			t.Fatal(result.Err)
 		}
 	}

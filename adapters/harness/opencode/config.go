@@ -62,7 +62,8 @@ func configuration(users, name, system string, request agent.Request, guard harn
 
 func parseConfig(content string) (object, merged, error) {
 	config, extended := object{}, merged{}
-	if content = strings.TrimSpace(content); content == "" || content == "null" {
+	content = strings.TrimSpace(content)
+	if content == "" || content == "null" {
 		return config, extended, nil
 	}
 	plain, err := hujson.Standardize([]byte(content + "\n"))

@@ -87,7 +87,8 @@ func allButSecrets() []rule {
 }
 
 func permissionOf(tool string) string {
-	switch tool = strings.ToLower(tool); tool {
+	tool = strings.ToLower(tool)
+	switch tool {
 	case "write", "patch", "apply_patch", "multiedit":
 		return "edit"
 	case "shell":

@@ -65,7 +65,8 @@ func typeIntoOpenCode2(t *testing.T, dir string) string {
 	}
 	await := func(words string) (screen string) {
 		for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(screen, words); time.Sleep(200 * time.Millisecond) {
-			if screen = tmux("capture-pane", "-p"); time.Now().After(deadline) {
+			screen = tmux("capture-pane", "-p")
+			if time.Now().After(deadline) {
 				t.Fatalf("no %q on the screen:\n%s", words, screen)
 			}
 		}

@@ -43,7 +43,8 @@ func (d *Desk) copyToTmux(ctx context.Context, text string) bool {
 	// Before 3.2 there is no -w.
 	for _, args := range [][]string{{"load-buffer", "-w", "-"}, {"load-buffer", "-"}} {
 		load := d.tmux(args)
-		if load.Stdin = strings.NewReader(text); load.Run(ctx) == nil {
+		load.Stdin = strings.NewReader(text)
+		if load.Run(ctx) == nil {
 			return true
 		}
 	}

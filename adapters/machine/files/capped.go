@@ -58,7 +58,8 @@ func (f *cappedFile) Write(p []byte) (int, error) {
 		f.room -= int64(written)
 	}
 	if err == nil && written < len(p) {
-		if err = f.spill(p[written:]); err == nil {
+		err = f.spill(p[written:])
+		if err == nil {
 			written = len(p)
 		}
 	}

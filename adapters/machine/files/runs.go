@@ -94,7 +94,8 @@ func safeName(name string) (stem, extension string) {
 		return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._", r)
 	})
 	name = strings.Join(words, "-")
-	if extension = filepath.Ext(name); extension == "." || len(extension) > maxExtension {
+	extension = filepath.Ext(name)
+	if extension == "." || len(extension) > maxExtension {
 		extension = ""
 	}
 	stem = strings.Trim(strings.TrimSuffix(name, extension), "-.")

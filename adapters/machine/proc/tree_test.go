@@ -157,7 +157,8 @@ func TestAGrandchildThatHoldsThePipeHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	c, child := linger(t, `"$@" & echo done`, "")
 	got := output(t, c)
-	if child.pid(); got != "done\n" || !child.alive() {
+	child.pid()
+	if got != "done\n" || !child.alive() {
 		t.Errorf("got %q, and the grandchild lives: %t", got, child.alive())
 	}
 }
@@ -178,7 +179,8 @@ func TestKillTaggedEndsOnlyItsOwn(t *testing.T) {
 	if err := errors.Join(proc.KillTagged(tag), proc.KillTagged("")); err != nil {
 		t.Fatal(err)
 	}
-	if own.ends(); !other.alive() || !untagged.alive() {
+	own.ends()
+	if !other.alive() || !untagged.alive() {
 		t.Error("it ended a process with another tag, or with none")
 	}
 }

@@ -76,7 +76,8 @@ func (l launchd) Install(ctx context.Context, job Job) error {
 	}
 	for {
 		err := run(ctx, "launchctl", "bootstrap", l.domain(), l.Files()[0])
-		if tries--; err == nil || tries == 0 {
+		tries--
+		if err == nil || tries == 0 {
 			return err
 		}
 		select {

@@ -145,7 +145,8 @@ func Uninstall(ctx context.Context, s Scheduler) (removed []string, err error) {
 	}
 	for _, file := range s.Files() {
 		gone, removeErr := owned.Remove(file)
-		if err = errors.Join(err, removeErr); gone {
+		err = errors.Join(err, removeErr)
+		if gone {
 			removed = append(removed, file)
 		}
 	}

@@ -35,7 +35,8 @@ func (v visit) store(context.Context) []Finding {
 	var tasks []task.Task
 	var shared task.Shared
 	err := v.Ports.Store.View(func(r storage.Reader) (err error) {
-		if tasks, err = r.Tasks(); err == nil {
+		tasks, err = r.Tasks()
+		if err == nil {
 			shared, err = r.Shared()
 		}
 		return err
@@ -72,7 +73,8 @@ func writable(dir string) error {
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {
 		var probe *os.File
-		if probe, err = os.CreateTemp(dir, ".doctor-*"); err == nil {
+		probe, err = os.CreateTemp(dir, ".doctor-*")
+		if err == nil {
 			_, err = probe.WriteString("probe")
 			err = cmp.Or(err, probe.Close(), os.Remove(probe.Name()))
 		}

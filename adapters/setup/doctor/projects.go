@@ -69,7 +69,8 @@ func (v visit) repository(ctx context.Context, project settings.Project) (summar
 			return "", fmt.Errorf("remote %s cannot be reached unattended: %w", remote.Name, err)
 		}
 		if remote == remotes.Upstream {
-			if base = cmp.Or(project.Base, listed.Default); listed.Tips[base] == "" {
+			base = cmp.Or(project.Base, listed.Default)
+			if listed.Tips[base] == "" {
 				return "", fmt.Errorf("%s has no branch %q; set base to one that it has", remote.Repo, base)
 			}
 		}

@@ -75,7 +75,8 @@ func (r renderer) blocks(nodes []node, gap string) string {
 		if run == 0 {
 			part, run = r.block(nodes[0]), 1
 		}
-		if nodes = nodes[run:]; strings.TrimSpace(part) != "" {
+		nodes = nodes[run:]
+		if strings.TrimSpace(part) != "" {
 			parts = append(parts, part)
 		}
 	}
@@ -178,7 +179,8 @@ func (r renderer) table(table node) string {
 func prefixed(block, first, rest string) string {
 	lines := strings.Split(block, "\n")
 	for i, line := range lines {
-		if lines[i] = first + line; line == "" {
+		lines[i] = first + line
+		if line == "" {
 			lines[i] = strings.TrimRight(first, " ")
 		}
 		first = rest

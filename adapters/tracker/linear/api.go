@@ -113,7 +113,8 @@ func readPages[N any](ctx context.Context, c client, op operation, vars variable
 		if current == nil || current.PageInfo == nil || current.Nodes == nil {
 			return nil, errIncomplete
 		}
-		if nodes = append(nodes, current.Nodes...); !current.PageInfo.HasNextPage {
+		nodes = append(nodes, current.Nodes...)
+		if !current.PageInfo.HasNextPage {
 			return nodes, nil
 		}
 		if current.PageInfo.EndCursor == vars.After {

@@ -19,7 +19,8 @@ func complexity(selections ast.SelectionSet) (points float64) {
 		}
 		size := 1
 		if first := field.Arguments.ForName("first"); first != nil {
-			if size, _ = strconv.Atoi(first.Value.Raw); first.Value.Kind == ast.Variable {
+			size, _ = strconv.Atoi(first.Value.Raw)
+			if first.Value.Kind == ast.Variable {
 				size = largestProbe
 			}
 		}

@@ -202,7 +202,8 @@ func (t *Tracker) ChangeStatus(ctx context.Context, ref task.IssueRef, status st
 	}
 	var names []string
 	for _, state := range node.Team.States.Nodes {
-		if names = append(names, state.Name); !strings.EqualFold(state.Name, status) {
+		names = append(names, state.Name)
+		if !strings.EqualFold(state.Name, status) {
 			continue
 		}
 		reply, err := ask[struct{ IssueUpdate struct{ Issue pulse } }](ctx, c, opSetState, variables{ID: node.ID, State: state.ID})

@@ -32,7 +32,8 @@ func (t *Tracker) Observe(ctx context.Context, watches []tracker.Watch) ([]task.
 		asking.Go(func() {
 			observed, err := trackerkit.Poll{Unchanged: t.unchanged, Look: t.look}.Observe(ctx, group)
 			for i, place := range places {
-				if results[place].Err = err; err == nil {
+				results[place].Err = err
+				if err == nil {
 					results[place] = observed[i]
 				}
 			}

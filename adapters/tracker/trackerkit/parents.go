@@ -14,7 +14,8 @@ func WithParents(ref task.IssueRef, read func(task.IssueRef) (issue task.IssueTe
 	issue, next, err := read(ref)
 	for err == nil && next.Key != "" && len(issue.Parents) < mostParents {
 		var parent task.IssueText
-		if parent, next, err = read(next); errors.Is(err, fault.ErrNotFound) {
+		parent, next, err = read(next)
+		if errors.Is(err, fault.ErrNotFound) {
 			return issue, nil // the work can go on without a parent that the user may not see
 		}
 		issue.Parents = append(issue.Parents, parent)

@@ -156,7 +156,8 @@ func (s *Server) Comment(ref task.IssueRef, by task.Login, body string) {
 func (s *Server) Label(ref task.IssueRef, by task.Login, name string, on bool) {
 	s.change(ref, func(issue *Issue) {
 		issue.Labels = slices.DeleteFunc(issue.Labels, func(label string) bool { return label == name })
-		if s.state.touch(issue); on {
+		s.state.touch(issue)
+		if on {
 			issue.Labels = append(issue.Labels, name)
 			s.state.record(issue, task.LabelAdded, by, name)
 		}

@@ -36,7 +36,8 @@ type finding struct{}
 func (s scene) delegate(ctx context.Context) error {
 	s.say(sim.User, "runs `pablo run %s`", s.Workflow)
 	_, outcome, err := s.engine.LaunchWorkflow(ctx, s.card.ID, s.Workflow, task.Flow{})
-	if s.relay(outcome.Events); err == nil {
+	s.relay(outcome.Events)
+	if err == nil {
 		s.written = 1
 	}
 	return err
@@ -56,7 +57,8 @@ func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
 		edits = []edit{{File: answer.Spec, New: planFor(work.Message, files, request.Dir)}}
 	case task.Builder:
 		answer.Summary, answer.Changed = work.Message+".", files
-		if edits = []edit{{File: files[0], Old: slip}}; request.Session == "" {
+		edits = []edit{{File: files[0], Old: slip}}
+		if request.Session == "" {
 			edits = append(slices.Clone(work.Edits), edit{File: files[0], New: slip})
 		}
 	case task.Reviewer:

@@ -85,7 +85,8 @@ func (v visit) passTime() error {
 		if err := errors.Join(v.tick(v.t.Context()), v.poll(v.t.Context(), ""), v.supervisors.Wait()); err != nil {
 			return err
 		}
-		if quiet++; v.beatsPlayed() > before {
+		quiet++
+		if v.beatsPlayed() > before {
 			quiet = 0
 		}
 	}

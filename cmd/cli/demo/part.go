@@ -116,7 +116,8 @@ func (d *Demo) scene(ctx context.Context, id task.ID) (scene, error) {
 		return s, fmt.Errorf("project %s was %w in the story", detail.Project, fault.ErrNotFound)
 	}
 	if detail.PR != nil {
-		if s.pull, err = d.world.Pull(detail.PR.Ref); err == nil {
+		s.pull, err = d.world.Pull(detail.PR.Ref)
+		if err == nil {
 			s.facts, err = s.pull.Observe()
 		}
 	}
@@ -131,7 +132,8 @@ func (s scene) next(alone bool) *beat {
 	}
 	next := s.checksBeat()
 	if next == nil && !s.takenOver() {
-		if next = s.developersBeat(alone || s.Unattended); next == nil {
+		next = s.developersBeat(alone || s.Unattended)
+		if next == nil {
 			next = s.teamsBeat()
 		}
 	}

@@ -43,7 +43,8 @@ type Moment struct {
 func (d *Demo) Open(ctx context.Context) error {
 	d.past = &pastGit{quickGit: d.git, worktrees: map[string]*pastWorktree{}}
 	err := d.hurriedly(d.past, func() error { return d.playPast(ctx) })
-	if d.past = nil; err != nil {
+	d.past = nil
+	if err != nil {
 		return err
 	}
 	d.clock.release()

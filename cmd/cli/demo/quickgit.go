@@ -62,7 +62,8 @@ func (g *quickGit) Remotes(ctx context.Context, clone string, want task.Repo) (t
 	defer g.mu.Unlock()
 	remotes, known := g.remotes[key.String()]
 	if !known {
-		if remotes, err = g.Client.Remotes(ctx, clone, want); err == nil {
+		remotes, err = g.Client.Remotes(ctx, clone, want)
+		if err == nil {
 			g.remotes[key.String()] = remotes
 		}
 	}

@@ -48,7 +48,8 @@ func (m *computer) openCockpit() screen {
 			}
 		}
 	}()
-	if s.terminal, s.firstFrame = terminal, <-drawn; s.firstFrame == 0 {
+	s.terminal, s.firstFrame = terminal, <-drawn
+	if s.firstFrame == 0 {
 		m.b.Fatal("the cockpit ended without drawing a task")
 	}
 	return s

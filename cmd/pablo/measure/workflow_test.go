@@ -51,12 +51,14 @@ echo '{"status": "ok", "summary": "Done", "changed": []}'`, m.at("count"), m.at(
 	phases := 0
 	for line := range strings.Lines(string(trace)) {
 		var event gated.Event
-		if m.must(json.Unmarshal([]byte(line), &event)); event.Kind != gated.PhaseEnded {
+		m.must(json.Unmarshal([]byte(line), &event))
+		if event.Kind != gated.PhaseEnded {
 			continue
 		}
 		// From end to end, so that what happens between two phases counts too.
 		took := event.At.Sub(last)
-		if last = event.At; event.Phase != "setup" {
+		last = event.At
+		if event.Phase != "setup" {
 			all, phases = all+took, phases+1
 		}
 		if strings.HasPrefix(event.Phase, "build") {

@@ -24,7 +24,8 @@ func (w *world) calmDown() {
 		before := w.model.progress()
 		w.poll()
 		w.drain()
-		if quiet++; w.model.progress() != before {
+		quiet++
+		if w.model.progress() != before {
 			quiet = 0
 		}
 		w.now = w.now.Add(time.Hour)
@@ -33,7 +34,8 @@ func (w *world) calmDown() {
 
 func (w *world) drain() {
 	for range 100 {
-		if w.turn++; len(w.processes) == 0 || !w.run(mostSteps) {
+		w.turn++
+		if len(w.processes) == 0 || !w.run(mostSteps) {
 			break
 		}
 	}

@@ -153,7 +153,8 @@ func (w *world) toggleByHand(pr *pull) {
 		return
 	}
 	w.logf("a person changes the draft status")
-	if w.toggleDraft(pr); pr.Draft {
+	w.toggleDraft(pr)
+	if pr.Draft {
 		pr.draftedByHand = append(pr.draftedByHand, pr.DraftAt)
 	}
 }

@@ -108,7 +108,8 @@ func (w *world) follow(pr *pull) {
 
 func (w *world) toggleDraft(pr *pull) {
 	pr.unowned++
-	if pr.Draft = !pr.Draft; pr.Draft {
+	pr.Draft = !pr.Draft
+	if pr.Draft {
 		pr.DraftAt = w.stamp()
 	} else {
 		pr.ReadyAt = w.stamp()
@@ -138,7 +139,8 @@ const (
 // request is the start of a call over the network.
 func (p *process) request(to source, name string) error {
 	w := p.world
-	if p.enter(name); w.chance(w.odds.failure / 20) {
+	p.enter(name)
+	if w.chance(w.odds.failure / 20) {
 		w.limited[to] = w.now.Add(w.upTo(5 * time.Minute))
 	}
 	if until := w.limited[to]; until.After(w.now) {
@@ -164,7 +166,8 @@ func batch[Q, A any](p *process, to source, name string, questions []Q, answer f
 	}
 	results := make([]task.Result[A], len(questions))
 	for i, question := range questions {
-		if results[i].Err = p.world.reply(); results[i].Err == nil {
+		results[i].Err = p.world.reply()
+		if results[i].Err == nil {
 			results[i].Value = answer(question)
 		}
 	}

@@ -195,7 +195,8 @@ func (g simGit) TakeBackWorktree(_ context.Context, made git.NewWorktree) (kept 
 		return true, nil
 	}
 	g.worktrees = slices.DeleteFunc(g.worktrees, func(other *worktree) bool { return other == tree })
-	if kept = made.From != "" && g.checkedOut(made.Branch); made.From != "" && !kept {
+	kept = made.From != "" && g.checkedOut(made.Branch)
+	if made.From != "" && !kept {
 		delete(g.local, made.Branch)
 		delete(g.reflog, made.Branch)
 	}
@@ -235,7 +236,8 @@ func (g simGit) Status(_ context.Context, path string) (git.Status, error) {
 		return git.Status{}, err
 	}
 	status := git.Status{Branch: tree.branch, Head: g.local[tree.branch]}
-	if g.p.head = status.Head; tree.dirty != 0 {
+	g.p.head = status.Head
+	if tree.dirty != 0 {
 		status.Changes = []git.Change{{Path: "cart.go", Kind: git.Modified}}
 	}
 	return status, nil
@@ -279,7 +281,8 @@ func (g simGit) Stranded(_ context.Context, going git.Removal) ([]task.SHA, erro
 	if tree == nil {
 		return nil, nil
 	}
-	if tree.leaving = g.p; tree.stranded&^g.rescued == 0 {
+	tree.leaving = g.p
+	if tree.stranded&^g.rescued == 0 {
 		return nil, nil
 	}
 	return []task.SHA{g.commit("", tree.stranded)}, nil

@@ -33,7 +33,8 @@ var errInjected = errors.New("it failed by the seed's choice")
 
 // try is the start of a call that may fail.
 func (p *process) try(name string) error {
-	if p.enter(name); !p.world.chance(p.world.odds.failure / 4) {
+	p.enter(name)
+	if !p.world.chance(p.world.odds.failure / 4) {
 		return nil
 	}
 	p.world.logf("    FAILS")

@@ -183,7 +183,8 @@ func (m *model) byHand(t *tracked) bool {
 func (m *model) ran(t *tracked, run task.Run) {
 	w := m.world
 	before, known := m.runs[run.ID]
-	if m.runs[run.ID] = run.Status; before != run.Status {
+	m.runs[run.ID] = run.Status
+	if before != run.Status {
 		w.logf("    run %d of task %d, %s, is %s", run.ID, run.Task, run.Name, run.Status)
 		w.require(!known || before.Active() && run.Status != task.RunQueued, actsOnce, "run %d was %s and is now %s", run.ID, before, run.Status)
 	}

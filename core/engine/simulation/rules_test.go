@@ -86,7 +86,8 @@ func (r round) lastWords(pr *version) (said words) {
 		if review.State == "COMMENTED" && last[review.Author.Login].State == "APPROVED" {
 			continue
 		}
-		if last[review.Author.Login] = review; review.State == "APPROVED" {
+		last[review.Author.Login] = review
+		if review.State == "APPROVED" {
 			said.first, said.last = earlier(said.first, review.At), review.At
 		}
 	}

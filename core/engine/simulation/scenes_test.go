@@ -15,7 +15,8 @@ func scene(t *testing.T, tell func(*world)) {
 		w.team, w.odds = team{approvals: 1, parallel: 1}, odds{}
 		w.settings = w.team.settings()
 		tell(w)
-		if w.finish(); w.broken != nil {
+		w.finish()
+		if w.broken != nil {
 			t.Errorf("it breaks %q: %s\n%s", w.broken.promise, w.broken.how, w.traceEnd(linesShown))
 		}
 	})

@@ -142,7 +142,8 @@ func (w *world) step() bool {
 		runnable = same
 	}
 	next := pick(w, runnable...)
-	if w.last = next.by; w.chance(w.odds.crash) {
+	w.last = next.by
+	if w.chance(w.odds.crash) {
 		w.logf("%s CRASHES before %s", next.by, next.name)
 		w.kill(next.by)
 		return true

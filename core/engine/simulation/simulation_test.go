@@ -61,7 +61,8 @@ func TestSeeds(t *testing.T) {
 	t.Parallel()
 	if seed := *replay; seed != 0 {
 		w := simulate(t, seed, storeFor(t, seed))
-		if t.Log(w.traceEnd(math.MaxInt)); w.broken != nil {
+		t.Log(w.traceEnd(math.MaxInt))
+		if w.broken != nil {
 			report(t, seed, w, 0)
 		}
 		return

@@ -101,7 +101,8 @@ func (t simTracker) SetStatus(_ context.Context, ref task.IssueRef, status strin
 	}
 	w.model.checkConsent(t.p, "set a status")
 	target := w.issue(ref)
-	if target.finished = w.moment; target.Status != status {
+	target.finished = w.moment
+	if target.Status != status {
 		w.signal(target, task.StatusEntered, status)
 	}
 	return w.reply()

@@ -115,7 +115,8 @@ func (m *model) polled(p *process, t *tracked, next *stay, move task.Transition,
 	if move.To == task.ReadyToReview {
 		broken = readyOnGreen
 	}
-	if w.require(found.next(move.From) == move.To, broken, "%s → %s, where the facts are %+v", move.From, move.To, found); w.broken != nil {
+	w.require(found.next(move.From) == move.To, broken, "%s → %s, where the facts are %+v", move.From, move.To, found)
+	if w.broken != nil {
 		return
 	}
 	w.require(move.From != task.Draft || move.To != task.ReadyToReview || !t.held, peopleOutrank, "a held draft moved on")

@@ -63,7 +63,8 @@ func (f *flow) race(ctx context.Context, from *task.SHA) (entry, error) {
 	if p := f.find(last); p == nil || p.Result == "" {
 		var began origin
 		began, failure = f.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) { return cmp.Or(*from, tip), nil })
-		if *from = cmp.Or(*from, began.From); failure == nil {
+		*from = cmp.Or(*from, began.From)
+		if failure == nil {
 			failure = f.take(ctx, []step{(*flow).lintPlan, (*flow).build})
 		}
 		if ctx.Err() != nil || errors.Is(failure, agent.ErrQuotaSpent) {

@@ -78,7 +78,8 @@ func reconcile(step plan.Step, p *proposal) (differences []string, _ error) {
 	}
 	var unexplained []string
 	for _, difference := range step.Reconcile(p.changes, p.Deviations) {
-		if differences = append(differences, "- "+difference.String()); difference.Reason == "" {
+		differences = append(differences, "- "+difference.String())
+		if difference.Reason == "" {
 			unexplained = append(unexplained, difference.String())
 		}
 	}

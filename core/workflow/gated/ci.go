@@ -134,7 +134,8 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 		for _, check := range s.Checks().Passed {
 			found.Passed = append(found.Passed, failure.CheckName(check))
 		}
-		if found.Failed = f.host.FailedChecks(ctx, s.Task); len(found.Failed) > 0 {
+		found.Failed = f.host.FailedChecks(ctx, s.Task)
+		if len(found.Failed) > 0 {
 			return found, "", &setback{describe(found.Failed)}
 		}
 		return found, fmt.Sprintf("CI is %s on %s", s.Task.CI.Verdict, head.Short()), nil

@@ -73,7 +73,8 @@ func (f *flow) fix(ctx context.Context) error {
 	l := &loop{flow: f}
 	err := l.observe(ctx)
 	for round := 1; err == nil && len(l.now.failures()) > 0; round++ {
-		if err = l.withinLimits(); err == nil {
+		err = l.withinLimits()
+		if err == nil {
 			err = l.round(ctx, round)
 		}
 	}
@@ -105,13 +106,15 @@ func (l *loop) observe(ctx context.Context) error {
 		if local && (len(l.Gates) == 0 || l.Run.Cause.By != task.ByUser) {
 			return seen, "", unpushed
 		}
-		if err = l.observeGates(ctx, p); err == nil && local && len(redGates(l.gates)) == 0 && l.Task.CI.Verdict == task.Red {
+		err = l.observeGates(ctx, p)
+		if err == nil && local && len(redGates(l.gates)) == 0 && l.Task.CI.Verdict == task.Red {
 			err = fmt.Errorf("the gates pass and CI is red, but %w", unpushed)
 		}
 		seen.Gates, l.pushes = l.gates, seen.Pushes
 		return seen, "done means that " + l.criterion(), err
 	})
-	if l.pushes, l.now.Gates = seen.Pushes, seen.Gates; err != nil {
+	l.pushes, l.now.Gates = seen.Pushes, seen.Gates
+	if err != nil {
 		return err
 	}
 	if l.pushes {

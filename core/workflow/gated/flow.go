@@ -163,7 +163,8 @@ func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result,
 	if errors.Is(err, errCut) {
 		return result, errors.Join(err, f.save())
 	}
-	if err = f.conclude(p, err); err == nil {
+	err = f.conclude(p, err)
+	if err == nil {
 		encoded, _ := json.Marshal(result) // results are plain data
 		p.Result = string(encoded)
 	}

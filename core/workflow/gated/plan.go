@@ -29,7 +29,8 @@ func (f *flow) plan(ctx context.Context) error {
 		name: "plan", agent: task.Planner, material: f.plannerMaterial, checks: []check{f.planPasses},
 		message: func(p *proposal) string { return commitMessage("Add the plan "+p.Spec, p.Summary) },
 	})
-	if f.spec = result.Spec; f.spec != "" && f.find("plan").Verdict == task.PhasePassed {
+	f.spec = result.Spec
+	if f.spec != "" && f.find("plan").Verdict == task.PhasePassed {
 		f.notef("The plan is %s.", f.spec)
 	}
 	return err
@@ -121,7 +122,8 @@ type blueprint struct {
 // lintPlan finds the plan, if there is one, and refuses a bad one before any agent is paid to follow it.
 func (f *flow) lintPlan(ctx context.Context) error {
 	found, err := code(ctx, f, "lint", func(*task.Phase) (found blueprint, summary string, err error) {
-		if found.Spec = f.spec; found.Spec == "" {
+		found.Spec = f.spec
+		if found.Spec == "" {
 			if found.Spec, err = f.findPlan(ctx, true); err != nil || found.Spec == "" {
 				return found, "there is no plan, so the request is one step", err
 			}

@@ -41,7 +41,8 @@ func (p Preview) Write(ctx context.Context, files []string) (_ string, err error
 	}
 	if p.Settings.Brief != "" {
 		output, worked := p.Run(BriefScript(p.Settings.Brief, facts.Files))
-		if facts.Extra = output; !worked {
+		facts.Extra = output
+		if !worked {
 			facts.Extra += "\nThe brief command failed."
 		}
 	}

@@ -46,7 +46,8 @@ func (t *Tracer) Overhear() io.Writer {
 	return text.NewLines(longestLine, func(line []byte) error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if t.overheard += len(line); t.overheard <= most {
+		t.overheard += len(line)
+		if t.overheard <= most {
 			event := t.current
 			event.At, event.Kind, event.Text = t.now(), AgentActed, strings.TrimSpace(string(line))
 			t.write(event)

@@ -106,7 +106,8 @@ func (w Workflow) rosters(start Start) []task.Roster {
 	case len(start.Rosters) > 0:
 		var distinct []task.Roster
 		for _, roster := range start.Rosters {
-			if roster = cmp.Or(roster, DefaultRoster); !slices.Contains(distinct, roster) {
+			roster = cmp.Or(roster, DefaultRoster)
+			if !slices.Contains(distinct, roster) {
 				distinct = append(distinct, roster)
 			}
 		}

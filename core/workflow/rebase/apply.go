@@ -57,7 +57,8 @@ func (a *application) run(ctx context.Context, r *repository, id task.ID) (err e
 	if a.subject, err = a.Host.Subject(id); err != nil {
 		return err
 	}
-	if a.task = a.subject.Task; errors.Is(unfinished, workflow.ErrAsked) && a.Cause.By == task.ByUser && a.task.Landing.Kind == task.LandRebase {
+	a.task = a.subject.Task
+	if errors.Is(unfinished, workflow.ErrAsked) && a.Cause.By == task.ByUser && a.task.Landing.Kind == task.LandRebase {
 		return a.allowPush(ctx)
 	}
 	if a.task.Landing != nil {
@@ -151,7 +152,8 @@ func (a *application) mustNotBeShared(ctx context.Context) error {
 		return nil
 	}
 	err := a.lander().MustNotBeShared(ctx, a.task, a.plan.Tip, a.plan.Onto.Commit, a.plan.Fork)
-	if a.report.Shared = err != nil; err != nil {
+	a.report.Shared = err != nil
+	if err != nil {
 		return &workflow.Obstacle{Why: a.Host.Brief(err)}
 	}
 	return nil
@@ -192,7 +194,8 @@ func (a *application) permit() error {
 	case a.report.Standing == task.UpToDate:
 		what = fmt.Sprintf("fast-forward %s to its remote", t.Branch)
 	case a.pushed != "":
-		if what += " and push it"; autonomy.Act == lifecycle.Never {
+		what += " and push it"
+		if autonomy.Act == lifecycle.Never {
 			level = lifecycle.Never // rebasing alone would part the branch from its remote
 		}
 	}

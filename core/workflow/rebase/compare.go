@@ -59,7 +59,8 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 			c.plan.Tip = c.pushed
 		}
 	}
-	if c.report.Tip = c.plan.Tip; c.plan.Tip == "" {
+	c.report.Tip = c.plan.Tip
+	if c.plan.Tip == "" {
 		return c, workflow.Obstaclef("branch %s is neither here nor on a remote that pablo can push to", t.Branch)
 	}
 	divergence, err := r.git.Diverge(ctx, r.clone, base.Commit, c.plan.Tip)
@@ -82,10 +83,12 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 	if c.footing.Commit == "" {
 		return c, workflow.Obstaclef("it has no history in common with %s; if the clone is shallow, run `git fetch --unshallow`", base.Base)
 	}
-	if c.report.Standing = task.UpToDate; c.report.Behind == 0 && c.left == 0 {
+	c.report.Standing = task.UpToDate
+	if c.report.Behind == 0 && c.left == 0 {
 		return c, nil
 	}
-	if c.report.Standing = task.Behind; c.own == 0 {
+	c.report.Standing = task.Behind
+	if c.own == 0 {
 		return c, nil
 	}
 	if c.merge, err = r.git.Merge(ctx, r.clone, c.plan); err != nil {

@@ -31,7 +31,8 @@ func TestAKillAtAnyStepIsRecoveredFrom(t *testing.T) {
 		survive(func() { w.apply(job); t.Errorf("it never came to %s", step) })
 
 		// Once the landing is on record, a poll finishes it. Before that, nothing has changed.
-		if w.poll(0); i < 5 {
+		w.poll(0)
+		if i < 5 {
 			w.stands(job, before)
 			w.rebased(job)
 		}

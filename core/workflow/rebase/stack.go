@@ -40,7 +40,8 @@ func PullBase(ctx context.Context, host Host, git workflow.Git, t task.Task) (ta
 			}
 		}
 		// A pull request cannot go onto a branch of a fork.
-		if base = parent.Base; !parent.Open() || merged(parent) || !parent.Remotes.Push.Repo.Is(t.Remotes.Upstream.Repo) {
+		base = parent.Base
+		if !parent.Open() || merged(parent) || !parent.Remotes.Push.Repo.Is(t.Remotes.Upstream.Repo) {
 			continue
 		}
 		pushed, err := workflow.Lander{Host: host, Git: git}.RemoteTip(ctx, parent)

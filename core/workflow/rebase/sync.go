@@ -143,7 +143,8 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task) ([]comparison, []error) {
 	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
 	for i, t := range tasks {
-		if failures[i] = eligible(lifecycle.Subject{Task: t}); failures[i] == nil {
+		failures[i] = eligible(lifecycle.Subject{Task: t})
+		if failures[i] == nil {
 			bases[i], failures[i] = r.baseOf(ctx, t)
 		}
 	}
@@ -237,7 +238,8 @@ func (s Syncer) explain(t task.Task, report task.SyncReport, stopped error) task
 func keep(step *lifecycle.Step, report task.SyncReport, footing task.Footing) {
 	t := &step.Task
 	if footing.Commit != "" {
-		if t.Footing = footing; !t.HasOpenPR() {
+		t.Footing = footing
+		if !t.HasOpenPR() {
 			t.Base = footing.Base
 		}
 	}

@@ -47,7 +47,8 @@ func (v verifier) rebased(ctx context.Context, progress Progress) error {
 		return err
 	}
 	changed, err := v.git.Changed(ctx, v.dir, v.merge.Tree, workflow.Tree(progress.Head))
-	if changed = slices.DeleteFunc(changed, v.conflicted); len(changed) > 0 {
+	changed = slices.DeleteFunc(changed, v.conflicted)
+	if len(changed) > 0 {
 		return workflow.Obstaclef("the result differs from a clean merge in %s, which did not conflict", workflow.Name(changed))
 	}
 	return err

@@ -81,7 +81,8 @@ func TestOnlyWhatTheUserDidMeanwhileKeepsAResultWaiting(t *testing.T) {
 	kept := 0
 	w.onStep(func(step string) {
 		if step == "after backup" {
-			if kept++; kept == 2 {
+			kept++
+			if kept == 2 {
 				panic(killed{})
 			}
 		}

@@ -235,7 +235,8 @@ func (p *Pull) SetConflicting(conflicting bool) {
 func (p *Pull) SetLagging(lagging bool) {
 	defer p.repo.s.lock()()
 	p.pin()
-	if p.lagging = lagging; !lagging {
+	p.lagging = lagging
+	if !lagging {
 		p.track()
 	}
 }

@@ -142,7 +142,8 @@ func (c command) listComments() trackertest.Reply {
 	}
 	var reply trackertest.Reply
 	for page := range slices.Chunk(all, pageSize) {
-		if reply.Stdout += trackertest.Printed(object{"comments": page, "total": len(all)}).Stdout + "\n"; !c.paginate {
+		reply.Stdout += trackertest.Printed(object{"comments": page, "total": len(all)}).Stdout + "\n"
+		if !c.paginate {
 			break
 		}
 	}
