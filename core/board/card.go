@@ -30,7 +30,7 @@ type Card struct {
 }
 
 // NewCard applies the rules to a task.
-func NewCard(s lifecycle.Subject) Card {
+func NewCard(s lifecycle.TaskView) Card {
 	row, _ := s.Rules.Table.Row(s.Task.State)
 	return Card{
 		Task: s.Task, Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),

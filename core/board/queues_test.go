@@ -11,7 +11,7 @@ import (
 
 func TestQueuesListWhatWaitsForOthers(t *testing.T) {
 	t.Parallel()
-	noPull := func(s *lifecycle.Subject) { s.Task.PR = nil }
+	noPull := func(s *lifecycle.TaskView) { s.Task.PR = nil }
 	got := board.New([]board.Card{
 		card(1, task.NeedsTesting), card(2, task.WaitingReview),
 		card(3, task.WaitingReview, draft), card(4, task.WaitingReview, noPull), card(5, task.Waiting, parked), card(6, task.CIRed),
@@ -44,7 +44,7 @@ func TestAQueuedTitleHasItsKeyAndCallsNobody(t *testing.T) {
 		"WEB-1 <!here> <@U1> @Channel": "WEB-1 < !here> < @U1> @ Channel",
 		"WEB-1 Bump @types/node":       "WEB-1 Bump @types/node",
 	} {
-		got := board.New([]board.Card{card(1, task.WaitingReview, func(s *lifecycle.Subject) {
+		got := board.New([]board.Card{card(1, task.WaitingReview, func(s *lifecycle.TaskView) {
 			s.Task.PR.Title, s.Task.Issue = title, &task.Issue{Ref: task.IssueRef{Key: "WEB-1"}}
 		})}).Queues()
 		if !strings.Contains(got, "• "+want+"\n") {

@@ -32,11 +32,11 @@ func StackOf(t task.Task, tasks []task.Task) Stack {
 	for i := range tasks {
 		switch other := &tasks[i]; {
 		case other.Base == t.Base || other.State == task.Closed:
-		case other.Base != branch && other.Footing.Parent != t.ID && t.Footing.Parent != other.ID &&
+		case other.Base != branch && other.ForkPoint.Parent != t.ID && t.ForkPoint.Parent != other.ID &&
 			other.Branch != t.Base && (other.PR == nil || other.PR.Branch != t.Base):
-		case other.Carries(t, t.Base):
+		case other.IsBaseOf(t, t.Base):
 			stack.Parent = &Relative{other.ID, other.Label()}
-		case t.Carries(*other, other.Base):
+		case t.IsBaseOf(*other, other.Base):
 			stack.Children = append(stack.Children, Relative{other.ID, other.Label()})
 		}
 	}

@@ -51,7 +51,7 @@ func (o *operation) explainWait(t task.Task) {
 	if !t.Open() || t.State == task.Waiting {
 		return
 	}
-	s := o.subject(t)
+	s := o.view(t)
 	for _, effect := range t.Effects {
 		if !effect.Declined() && s.Waits(effect) {
 			o.warnf("did not %s yet; `pablo show %d` says how it stands", s.Describe(effect), t.ID)
@@ -103,7 +103,7 @@ func (e *Engine) Ready(ctx context.Context, id task.ID) (ledger.Outcome, error) 
 		if err != nil {
 			return t, err
 		}
-		if s := o.subject(t); s.ReadyAlready(pull) {
+		if s := o.view(t); s.ReadyAlready(pull) {
 			return t, s.MustBeMine()
 		}
 		return o.transition(ctx, id, (*lifecycle.Step).Ready)
@@ -113,7 +113,7 @@ func (e *Engine) Ready(ctx context.Context, id task.ID) (ledger.Outcome, error) 
 // catchUp learns whether the pull request has been opened, merged or closed since the last poll.
 // Other news is left to the poller, since the user's command is no answer to what they have not seen.
 func (o *operation) catchUp(ctx context.Context, t task.Task) (task.Task, task.PullRequest, error) {
-	if err := o.subject(t).MustBeOpen(); err != nil {
+	if err := o.view(t).MustBeOpen(); err != nil {
 		return t, task.PullRequest{}, err
 	}
 	pull, found, err := o.findPull(ctx, t)

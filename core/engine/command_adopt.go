@@ -48,7 +48,7 @@ func (e *Engine) Adopt(ctx context.Context, request intake.AdoptRequest) (ledger
 	case t.OnlyWatched() && t.Remotes.Push.Name == "":
 		o.warnf("%s comes from someone else's fork, so pablo only watches it", t.PR.Ref)
 	case t.OnlyWatched():
-		o.warnf("%s", o.subject(t).MustBeMine())
+		o.warnf("%s", o.view(t).MustBeMine())
 	}
 	return o.outcome(t), err
 }

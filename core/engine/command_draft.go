@@ -32,7 +32,7 @@ func (e *Engine) Draft(ctx context.Context, id task.ID, request handover.Request
 }
 
 func (o *operation) handOver(ctx context.Context, t task.Task, request handover.Request) (task.Task, error) {
-	if err := cmp.Or(o.subject(t).MustBeOpen(), o.subject(t).MustBeMine()); err != nil {
+	if err := cmp.Or(o.view(t).MustBeOpen(), o.view(t).MustBeMine()); err != nil {
 		return t, err
 	}
 	// Files that a landing has half moved must not be committed as the user's.
@@ -67,9 +67,9 @@ func (o *operation) handOver(ctx context.Context, t task.Task, request handover.
 	if found {
 		t.PR = &pull
 		if pull.State == task.PullMerged {
-			return t, o.subject(t).MustHavePull()
+			return t, o.view(t).MustHavePull()
 		}
-		if err := o.subject(t).MustBeMine(); err != nil {
+		if err := o.view(t).MustBeMine(); err != nil {
 			return t, err
 		}
 	}

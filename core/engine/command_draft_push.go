@@ -81,7 +81,7 @@ func (o *operation) lossOf(ctx context.Context, t task.Task, theirs, head task.S
 		if err != nil && !errors.Is(err, fault.ErrNotFound) {
 			return loss{}, err
 		}
-		onBase = []task.SHA{base, t.Footing.Commit}
+		onBase = []task.SHA{base, t.ForkPoint.Commit}
 	}
 	unmatched, err := o.Git.Unmatched(ctx, t.Worktree, theirs, head, onBase...)
 	if err != nil {

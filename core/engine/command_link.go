@@ -61,7 +61,7 @@ func (o *operation) findIssues(ctx context.Context, adoptions []adoption) {
 	batches := map[task.SourceName]batch{}
 	for i := range adoptions {
 		a := &adoptions[i]
-		s := o.subject(task.Task{Project: a.site.Name, Created: o.now(), PR: &a.pull})
+		s := o.view(task.Task{Project: a.site.Name, Created: o.now(), PR: &a.pull})
 		for _, ref := range a.mentioned {
 			name := task.TrackerSource(ref.Tracker, ref.Repo.Host)
 			watch := tracker.Watch{Ref: ref, Since: s.SignalsSince(), Statuses: s.Rules.Statuses()}

@@ -212,12 +212,12 @@ func (o *operation) makeTask(ctx context.Context, s site, t task.Task, request i
 			t.Base, upstream = plainBase(cmp.Or(request.Base, s.Base, listed.Default), remote, listed), listed.Tips
 		}
 	}
-	footing, err := o.footingOn(ctx, s, t.Base, upstream)
+	forkPoint, err := o.forkPointOn(ctx, s, t.Base, upstream)
 	if err != nil {
 		return task.Task{}, false, err
 	}
-	from := footing.Commit
-	t.Base, t.Footing = footing.Base, footing
+	from := forkPoint.Commit
+	t.Base, t.ForkPoint = forkPoint.Base, forkPoint
 
 	place, unlock, err := o.reservePlace(ctx, s, t, request.Branch, taken, from)
 	if err != nil {
@@ -268,7 +268,7 @@ func (o *operation) reservePlace(ctx context.Context, s site, t task.Task, wante
 	if unlockMaking, err = o.Locks.Lock(ctx, makingLock(place.Clone, place.Branch)); err != nil {
 		return place, nil, err
 	}
-	if err := o.logForStart(place)(&task.Making{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}); err != nil {
+	if err := o.logForStart(place)(&task.PendingWorktree{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}); err != nil {
 		unlockMaking()
 		return place, nil, err
 	}

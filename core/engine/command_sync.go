@@ -33,7 +33,7 @@ func (e *Engine) Sync(ctx context.Context, request command.SyncRequest) (command
 	if request.Task != 0 {
 		t, err := o.task(request.Task)
 		if err == nil {
-			err = o.subject(t).MustBeOpen()
+			err = o.view(t).MustBeOpen()
 		}
 		if err != nil {
 			return command.SyncOutcome{}, err
@@ -126,7 +126,7 @@ func (o *operation) sync(ctx context.Context, wanted func(task.Task) bool, synce
 func (e *Engine) UndoSync(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, _ task.Task) (task.Task, error) {
 		return o.locked(ctx, id, func(t task.Task) (task.Task, error) {
-			if err := o.subject(t).MustBeOpen(); err != nil {
+			if err := o.view(t).MustBeOpen(); err != nil {
 				return t, err
 			}
 			if _, err := o.followRename(ctx, t); err != nil {

@@ -64,7 +64,7 @@ func (o *operation) runEffects(ctx context.Context, id task.ID, options effectOp
 			return t, context.Cause(ctx)
 		}
 		if failure != nil {
-			failures = append(failures, fmt.Errorf("could not %s: %w", o.subject(t).Describe(effect), failure))
+			failures = append(failures, fmt.Errorf("could not %s: %w", o.view(t).Describe(effect), failure))
 		}
 		if err := o.recordEffect(t, effect, result, failure); err != nil {
 			return t, err

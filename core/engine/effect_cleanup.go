@@ -226,9 +226,9 @@ func (o *operation) unsavedCommits(ctx context.Context, t task.Task, head task.S
 		safe = append(safe, base)
 	}
 	// In a stack, the parent's branch holds its own commits, pushed or not.
-	if t.Footing.Parent != 0 {
+	if t.ForkPoint.Parent != 0 {
 		branches, _ := o.Git.Branches(ctx, clone)
-		safe = append(safe, branches[t.Footing.Base])
+		safe = append(safe, branches[t.ForkPoint.Base])
 	}
 	// A worktree that could not follow a sync's push has only commits that were replayed.
 	if last := t.Sync.Last; last != nil && last.Pushed && t.Ending.Merged && last.To == t.PR.Head {

@@ -97,11 +97,11 @@ func (o *operation) spareLaunch(ctx context.Context, t task.Task, name task.Agen
 		return effectResult{}, true, nil
 	case err != nil:
 		return effectResult{}, true, err
-	case o.subject(t).AlreadyLaunched(name):
+	case o.view(t).AlreadyLaunched(name):
 		return noted("did not launch %s again for the same evidence", name), true, nil
 	case (name == task.CIAnalyst || name == gated.Fix) && t.Cause.By == task.ByPoller && o.baseFailsAlike(ctx, t):
 		return effectResult{record: func(_ storage.Writer, s *lifecycle.Step) error {
-			s.Tellf("%s also failing on the base branch %s, so no %s was launched", lifecycle.NameChecks(s.Checks().Failed), t.Base, name)
+			s.Newsf("%s also failing on the base branch %s, so no %s was launched", lifecycle.NameChecks(s.Checks().Failed), t.Base, name)
 			return nil
 		}}, true, nil
 	}
@@ -132,7 +132,7 @@ func (o *operation) baseFailsAlike(ctx context.Context, t task.Task) bool {
 		return false
 	}
 	checks, err := o.Forge.BranchChecks(ctx, repo, t.Base)
-	return err == nil && o.subject(t).FailsAlike(checks)
+	return err == nil && o.view(t).FailsAlike(checks)
 }
 
 func (o *operation) queueRun(w storage.Writer, s *lifecycle.Step, name task.Agent, cause task.Cause) (task.Run, error) {

@@ -43,7 +43,7 @@ func (o *operation) markDraft(ctx context.Context, t task.Task, effect task.Effe
 		return effectResult{later: waits}, err
 	}
 	if !t.HasOpenPR() || t.PR.Draft {
-		return effectResult{did: o.subject(t).Untold(effect)}, nil
+		return effectResult{did: o.view(t).Untold(effect)}, nil
 	}
 	pull, err := o.Forge.SetDraft(ctx, *t.PR, true)
 	if errors.Is(err, forge.ErrNoDrafts) {
@@ -60,7 +60,7 @@ func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effe
 	if err != nil || waits {
 		return effectResult{later: waits}, err
 	}
-	if err := o.subject(t).MustHavePull(); err != nil {
+	if err := o.view(t).MustHavePull(); err != nil {
 		return effectResult{}, err
 	}
 	var did []string
@@ -70,12 +70,12 @@ func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effe
 			return effectResult{}, err
 		}
 		did = append(did, fmt.Sprintf("marked %s ready for review", pull.Ref))
-	} else if untold := o.subject(t).Untold(effect); untold != "" {
+	} else if untold := o.view(t).Untold(effect); untold != "" {
 		did = append(did, untold)
 	}
 	// A reviewer who has left the team must not keep the task from moving on.
 	var notAsked error
-	if reviewers := o.subject(t).Rerequest(); len(reviewers) > 0 {
+	if reviewers := o.view(t).Rerequest(); len(reviewers) > 0 {
 		notAsked = o.Forge.RequestReviews(ctx, pull.Ref, reviewers)
 		if notAsked == nil {
 			did = append(did, fmt.Sprintf("asked %s to review again", lifecycle.Enumerate(asStrings(reviewers))))
@@ -87,7 +87,7 @@ func (o *operation) markReady(ctx context.Context, t task.Task, effect task.Effe
 		}
 		s.BeginReview(wasDraft)
 		if notAsked != nil {
-			s.Tellf("could not ask the last round's reviewers again: %s", fault.Brief(notAsked))
+			s.Newsf("could not ask the last round's reviewers again: %s", fault.Brief(notAsked))
 		}
 		return nil
 	}}, nil
@@ -105,7 +105,7 @@ func asStrings[S ~string](items []S) []string {
 // at once, the guess that was made on entering stands, since waiting would swallow the signals in between.
 func (o *operation) takeBaseline(ctx context.Context, t task.Task) effectResult {
 	fresh, err := o.refreshed(ctx, t)
-	baseline := o.subject(fresh).LastActivity()
+	baseline := o.view(fresh).LastActivity()
 	timely := err == nil && o.now().Sub(t.Since).Abs() < time.Minute && !baseline.IsZero()
 	return effectResult{unbegun: true, record: func(_ storage.Writer, s *lifecycle.Step) error {
 		switch {

@@ -103,8 +103,8 @@ func (o *operation) project(t task.Task) settings.Project {
 	return project
 }
 
-func (o *operation) subject(t task.Task) lifecycle.Subject {
-	return lifecycle.Subject{Task: t, Rules: o.project(t).Rules, Now: o.now()}
+func (o *operation) view(t task.Task) lifecycle.TaskView {
+	return lifecycle.TaskView{Task: t, Rules: o.project(t).Rules, Now: o.now()}
 }
 
 func (o *operation) step(t task.Task) *lifecycle.Step {

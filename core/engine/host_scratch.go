@@ -29,9 +29,9 @@ func (o *operation) located(t task.Task) task.Task {
 	return t
 }
 
-func (h host) Subject(id task.ID) (lifecycle.Subject, error) {
+func (h host) View(id task.ID) (lifecycle.TaskView, error) {
 	t, err := h.task(id)
-	return h.subject(h.located(t)), err
+	return h.view(h.located(t)), err
 }
 
 func (h host) Change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, error) {
@@ -127,7 +127,7 @@ func (o *operation) removeScratch(ctx context.Context, id task.ID, name string, 
 	_, err = o.change(id, func(s *lifecycle.Step) error {
 		s.Task.Scratches = slices.DeleteFunc(s.Task.Scratches, named)
 		for _, trouble := range troubles {
-			s.Tellf("%s", trouble)
+			s.Newsf("%s", trouble)
 		}
 		return nil
 	})

@@ -37,7 +37,7 @@ func (j *job) runFlow(ctx context.Context, runner *workflow.Runner) (err error) 
 		trace = file
 	}
 	h := &flowHost{supervising: j.supervising, Tracer: gated.NewTracer(trace, j.now)}
-	j.overhear = h.Overhear()
+	j.agentLog = h.AgentLog()
 	err = w.Job(gated.World{Host: h, Trees: j.Git, Settings: j.workflowSettings(ctx, j.task)})(ctx, runner)
 	if _, held := errors.AsType[*gated.Held](err); !held {
 		_ = j.killAll(j.run) // whatever the setup or a gate has left running is of no more use

@@ -72,7 +72,7 @@ func (v *localView) parent(t task.Task) task.Parent {
 		return task.Parent{}
 	}
 	for _, other := range v.byBranch[base] {
-		if other.Carries(t, base) || other.ID == known.ID {
+		if other.IsBaseOf(t, base) || other.ID == known.ID {
 			return task.Parent{ID: other.ID, Branch: base, Merged: other.PR != nil && other.PR.State == task.PullMerged}
 		}
 	}

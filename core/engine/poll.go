@@ -148,7 +148,7 @@ func (p *poller) prepare(ctx context.Context) ([]task.Task, task.Shared, error) 
 		return nil, shared, err
 	}
 	p.followUser(ctx, tasks)
-	if len(shared.Starting) == 0 && !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Making != nil }) {
+	if len(shared.Starting) == 0 && !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.PendingWorktree != nil }) {
 		return tasks, shared, nil
 	}
 	if err := p.tidy(ctx); err != nil {

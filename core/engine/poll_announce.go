@@ -46,11 +46,11 @@ func (p *poller) announceTask(ctx context.Context, known *task.Task) error {
 
 // notify is the state table's effect. A check that flaps is news once.
 func (o *operation) notify(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
-	key := o.subject(t).OnceKey(effect.Action)
+	key := o.view(t).OnceKey(effect.Action)
 	switch {
 	case !o.settings.Notify.Enabled:
 		return noted("did not notify you, since notify.enabled is false"), nil
-	case o.subject(t).AlreadyLaunched(key):
+	case o.view(t).AlreadyLaunched(key):
 		return effectResult{}, nil
 	}
 	err := o.Notifier.Notify(ctx, o.settings.Notify, o.alert(t, t.Cause.Why))

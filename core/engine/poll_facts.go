@@ -33,7 +33,7 @@ func (o *operation) findPull(ctx context.Context, t task.Task) (pull task.PullRe
 	if err != nil {
 		return pull, false, err
 	}
-	ref, found := pullOf(o.subject(t), probed, all)
+	ref, found := pullOf(o.view(t), probed, all)
 	if !found {
 		return pull, false, nil
 	}
@@ -54,7 +54,7 @@ func probeFor(t task.Task) forge.Probe {
 }
 
 // pullOf says which pull request is the task's, going by the answer to probeFor. Once that is fetched, owns has the last word.
-func pullOf(s lifecycle.Subject, probed forge.Probed, all []task.Task) (task.PullRef, bool) {
+func pullOf(s lifecycle.TaskView, probed forge.Probed, all []task.Task) (task.PullRef, bool) {
 	taken := func(ref task.PullRef) bool {
 		return slices.ContainsFunc(all, func(other task.Task) bool {
 			return other.ID != s.Task.ID && other.PR != nil && other.PR.Ref.Is(ref) && (other.Open() || other.PR.State != task.PullOpen)
@@ -73,13 +73,13 @@ func pullOf(s lifecycle.Subject, probed forge.Probed, all []task.Task) (task.Pul
 // owns settles by the commits what two clocks cannot: a merged pull request that seems older than the
 // task is its own if the head is work that the task's branch has held.
 func (o *operation) owns(ctx context.Context, t task.Task, pull task.PullRequest) bool {
-	if !o.subject(t).Predates(pull.PullSummary) {
+	if !o.view(t).Predates(pull.PullSummary) {
 		return true
 	}
 	if held, _ := o.heldHead(ctx, t, pull); !held {
 		return false
 	}
-	work, err := o.Git.Commits(ctx, o.clone(t), pull.Head, t.Footing.Commit)
+	work, err := o.Git.Commits(ctx, o.clone(t), pull.Head, t.ForkPoint.Commit)
 	return err == nil && len(work) > 0
 }
 
@@ -119,7 +119,7 @@ func (o *operation) observeIssue(ctx context.Context, t task.Task) (task.Issue, 
 	if err != nil {
 		return task.Issue{}, err
 	}
-	watch := watchIssue(o.subject(t))
+	watch := watchIssue(o.view(t))
 	watch.Reread = true
 	issue, err := task.Only(issues.Observe(ctx, []tracker.Watch{watch}))
 	return maskIssue(issue), err

@@ -71,7 +71,7 @@ func (p *poller) keepUp(ctx context.Context) error {
 
 // tend goes on with what a task's branch is in the middle of, and notices a commit that overtakes a conflict or a question.
 func (p *poller) tend(ctx context.Context, t task.Task, branches map[string]map[task.Branch]task.SHA) task.Task {
-	if rebase.WaitsToGoOn(p.subject(t)) {
+	if rebase.WaitsToGoOn(p.view(t)) {
 		// Whoever holds the lock is at it already.
 		if unlock, err := p.Locks.TryLock(storage.TaskLock(t.ID)); err == nil {
 			unlock()
@@ -81,7 +81,7 @@ func (p *poller) tend(ctx context.Context, t task.Task, branches map[string]map[
 		}
 		return t
 	}
-	known := rebase.KnownTips(p.subject(t))
+	known := rebase.KnownTips(p.view(t))
 	if known == nil {
 		return t
 	}
@@ -93,7 +93,7 @@ func (p *poller) tend(ctx context.Context, t task.Task, branches map[string]map[
 		return t
 	}
 	changed, err := p.change(t.ID, func(s *lifecycle.Step) error {
-		s.DoubtConflict()
+		s.RecheckConflict()
 		s.Withdraw(task.TopicSync)
 		s.Withdraw(task.TopicPush)
 		return nil
@@ -107,11 +107,11 @@ func (p *poller) tend(ctx context.Context, t task.Task, branches map[string]map[
 
 // goOn takes up a landing or a sync that an answer or a crash has left ready. Giving a landing up is no failure.
 func (o *operation) goOn(ctx context.Context, t task.Task) error {
-	if workflow.Unfinished(o.subject(t)) {
+	if workflow.Unfinished(o.view(t)) {
 		_, err := o.locked(ctx, t.ID, func(t task.Task) (task.Task, error) { return t, o.resumeLanding(ctx, t) })
 		return err
 	}
-	if !rebase.WaitsToGoOn(o.subject(t)) {
+	if !rebase.WaitsToGoOn(o.view(t)) {
 		return nil
 	}
 	_, err := o.change(t.ID, func(s *lifecycle.Step) error { s.PutOff(task.TopicSync); return nil })

@@ -93,8 +93,8 @@ func (p *poller) inquiries(s *survey, tasks []task.Task) map[task.SourceName]inq
 		t := &tasks[i]
 		seen := &sighting{task: t, due: p.request.Project == "" || t.Project == p.request.Project, pass: lifecycle.Pass{Asked: asked}}
 		s.sightings = append(s.sightings, seen)
-		subject := p.subject(*t)
-		if !seen.due || !subject.Watched() {
+		subject := p.view(*t)
+		if !seen.due || !subject.Polled() {
 			continue
 		}
 		host := t.Remotes.Upstream.Repo.Host
@@ -195,9 +195,9 @@ func (p *poller) askForge(ctx context.Context, host task.Host, group []*sighting
 			miss(seen, probed[i].Err)
 			continue
 		}
-		s := p.subject(*seen.task)
+		s := p.view(*seen.task)
 		ref, has := pullOf(s, probed[i].Value, all)
-		if !has || seen.task.PR != nil && seen.task.PR.Ref.Is(ref) && s.Current(probed[i].Value.Fingerprint) {
+		if !has || seen.task.PR != nil && seen.task.PR.Ref.Is(ref) && s.UpToDate(probed[i].Value.Fingerprint) {
 			seen.confirmed = true
 			continue
 		}
@@ -259,18 +259,18 @@ func (q issueQuery) deliver() {
 	}
 }
 
-func watchIssue(s lifecycle.Subject) tracker.Watch {
+func watchIssue(s lifecycle.TaskView) tracker.Watch {
 	known := s.Task.Issue
 	return tracker.Watch{
 		Ref: known.Ref, Since: s.SignalsSince(), Known: known,
-		Reread: known.Sieve != s.Rules.QA.FailedComment, Statuses: s.Rules.Statuses(),
+		Reread: known.CommentFilter != s.Rules.QA.FailedComment, Statuses: s.Rules.Statuses(),
 	}
 }
 
 func (p *poller) askTracker(ctx context.Context, queries []issueQuery) (missed, error) {
 	watches := make([]tracker.Watch, len(queries))
 	for i, query := range queries {
-		watches[i] = watchIssue(p.subject(*query.task))
+		watches[i] = watchIssue(p.view(*query.task))
 	}
 	observed, err := p.Trackers[watches[0].Ref.Tracker].Observe(ctx, watches)
 	misses := missed{}

@@ -19,7 +19,7 @@ import (
 func (e *Engine) Rerun(ctx context.Context, id task.ID) (ledger.Outcome, error) {
 	return e.command(id, func(o *operation, t task.Task) (task.Task, error) {
 		t, pull, err := o.catchUp(ctx, t)
-		if err := cmp.Or(err, o.subject(t).MustHavePull()); err != nil {
+		if err := cmp.Or(err, o.view(t).MustHavePull()); err != nil {
 			return t, err
 		}
 		checks, whyNot := rerunnable(o.project(t).Rules.CI, pull)
@@ -41,8 +41,8 @@ func (e *Engine) Rerun(ctx context.Context, id task.ID) (ledger.Outcome, error) 
 
 // rerunOnce keeps a check that fails for good from being re-run for ever.
 func (o *operation) rerunOnce(ctx context.Context, t task.Task, effect task.Effect) (effectResult, error) {
-	key := o.subject(t).OnceKey(effect.Action)
-	if !t.HasOpenPR() || o.subject(t).AlreadyLaunched(key) {
+	key := o.view(t).OnceKey(effect.Action)
+	if !t.HasOpenPR() || o.view(t).AlreadyLaunched(key) {
 		return effectResult{}, nil
 	}
 	pull, err := o.fetchPull(ctx, t.PR.Ref)
@@ -71,11 +71,11 @@ func (o *operation) rerunWaiting(ctx context.Context, t task.Task) (effectResult
 		return effectResult{}, err
 	}
 	t.PR = &pull
-	done, err := o.rerun(ctx, pull, o.subject(t).DueReruns())
+	done, err := o.rerun(ctx, pull, o.view(t).DueReruns())
 	return effectResult{record: func(_ storage.Writer, s *lifecycle.Step) error {
 		done.record(s)
 		if len(done.started) > 0 {
-			s.Tellf("re-ran %s on %s, now that its workflow run has ended", lifecycle.NameChecks(done.started), pull.Head.Short())
+			s.Newsf("re-ran %s on %s, now that its workflow run has ended", lifecycle.NameChecks(done.started), pull.Head.Short())
 		}
 		return nil
 	}}, err

@@ -18,7 +18,7 @@ const logCommandTimeout = 2 * time.Minute
 
 // gatherer collects a run's evidence about its task as given, which may be newer than the run.
 func (s *supervising) gatherer(t task.Task) evidence.Gatherer {
-	return evidence.Gatherer{Sources: sources{s.operation, t, s.run}, Subject: s.subject(t), Mask: s.mask}
+	return evidence.Gatherer{Sources: sources{s.operation, t, s.run}, View: s.view(t), Mask: s.mask}
 }
 
 // sources is the engine as the gathering of evidence sees it.
@@ -76,8 +76,8 @@ func (o *operation) diffBase(ctx context.Context, t task.Task) (task.SHA, error)
 		}
 	}
 	// In a stack the parent may not be pushed, or no longer be what the branch rests on.
-	if t.Footing.Parent != 0 && t.Footing.Commit != "" {
-		base, err = t.Footing.Commit, nil
+	if t.ForkPoint.Parent != 0 && t.ForkPoint.Commit != "" {
+		base, err = t.ForkPoint.Commit, nil
 	}
 	return base, err
 }

@@ -32,7 +32,7 @@ func (o *operation) fellBack(run task.Run, launcher agent.Launcher, refusal erro
 			return err
 		}
 		run.Fallback = fmt.Sprintf("fell back to headless, since the %s launcher failed: %s", launcher, fault.Brief(refusal))
-		s.Tellf("run %d %s", run.ID, run.Fallback)
+		s.Newsf("run %d %s", run.ID, run.Fallback)
 		return w.PutRun(run)
 	})
 	return err

@@ -40,8 +40,8 @@ type job struct {
 	*supervising
 	// spent is what the turns so far have cost.
 	spent task.USD
-	// overhear gets what the agents add to the log.
-	overhear io.Writer
+	// agentLog gets what the agents add to the log.
+	agentLog io.Writer
 	// evidence is gathered for the first new session, and serves the later ones.
 	evidence *agent.Briefing
 }
@@ -49,7 +49,7 @@ type job struct {
 var _ workflow.Supervisor = (*job)(nil)
 
 func (s *supervising) runJob(ctx context.Context) error {
-	j, project := &job{supervising: s, spent: s.run.Usage.Cost, overhear: io.Discard}, s.project(s.task)
+	j, project := &job{supervising: s, spent: s.run.Usage.Cost, agentLog: io.Discard}, s.project(s.task)
 	runner := &workflow.Runner{Lander: s.lander(), Supervisor: j, Run: s.run, Task: s.located(s.task), Agents: project.Agents, Gates: project.Gates}
 	if s.run.Name == task.Resolver {
 		defer j.windDown(context.WithoutCancel(ctx))
@@ -121,7 +121,7 @@ func (j *job) Ask(ctx context.Context, asked workflow.Turn) (workflow.Answer, er
 		Name: asked.Agent, Profile: profile, Dir: asked.Scratch.Path, Session: asked.Session, Tag: turnTag(j.run),
 		Env: slices.Concat(j.scratchEnv(j.task, asked.Scratch), j.Git.ScratchEnv()),
 	}
-	progress, err := j.takeTurn(ctx, harness, request, io.MultiWriter(j.overhear, j.log), func() agent.Prompt { return j.prompt(ctx, asked) })
+	progress, err := j.takeTurn(ctx, harness, request, io.MultiWriter(j.agentLog, j.log), func() agent.Prompt { return j.prompt(ctx, asked) })
 	answer := workflow.Answer{Text: progress.Report, Session: progress.Session, Usage: progress.Usage}
 	j.spent += answer.Usage.Cost
 	if answer.Session != "" {

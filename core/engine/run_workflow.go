@@ -128,7 +128,7 @@ func (o *operation) releaseRun(ctx context.Context, seen task.Run) error {
 	if err != nil {
 		return err
 	}
-	why, denied := gated.Release(o.subject(t), seen.RunSummary)
+	why, denied := gated.Release(o.view(t), seen.RunSummary)
 	switch {
 	case denied:
 		return o.endHeld(ctx, seen, true)

@@ -138,7 +138,7 @@ func (e *Engine) Table(ctx context.Context, where lookup.Where) (lifecycle.Table
 
 // card is a task's card, with its place in a stack among the tasks given.
 func (o *operation) card(t task.Task, tasks []task.Task) board.Card {
-	card := board.NewCard(o.subject(t))
+	card := board.NewCard(o.view(t))
 	card.Stack = board.StackOf(t, tasks)
 	return card
 }

@@ -38,7 +38,7 @@ func (e *Engine) IssueText(ctx context.Context, id task.ID) (task.IssueText, err
 func (e *Engine) Discussion(ctx context.Context, id task.ID) (task.Discussion, error) {
 	return reading(e, id, func(o *operation, t task.Task) (task.Discussion, error) {
 		if t.PR == nil {
-			return task.Discussion{}, o.subject(t).MustHavePull()
+			return task.Discussion{}, o.view(t).MustHavePull()
 		}
 		return o.discussion(ctx, t.PR.Ref)
 	})

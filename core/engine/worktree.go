@@ -52,7 +52,7 @@ func (e *Engine) withWorktree(ctx context.Context, id task.ID) (task.Task, error
 
 // standing tells the task's worktree from a folder in its place, such as a server leaves by writing its log.
 func (o *operation) standing(t task.Task) bool {
-	return t.Worktree != "" && t.Making == nil && o.Files.Exists(filepath.Join(t.Worktree, ".git"))
+	return t.Worktree != "" && t.PendingWorktree == nil && o.Files.Exists(filepath.Join(t.Worktree, ".git"))
 }
 
 // withWorktree takes the task's lock only if there is something to make.
@@ -111,10 +111,10 @@ func (o *operation) ensureWorktree(ctx context.Context, t task.Task) (task.Task,
 	o.setUpstream(ctx, t)
 	behind := from == "" && o.neverHeldHead(ctx, t)
 	t, err = o.changeWith(t.ID, func(w storage.Writer, s *lifecycle.Step) error {
-		s.Task.Workplace, s.Task.Making = place, nil
+		s.Task.Workplace, s.Task.PendingWorktree = place, nil
 		s.Notef("made the worktree %s", place.Worktree)
 		if behind {
-			s.Tellf("your branch %s lacks the head of %s, %s; `git pull` in the worktree takes it in", t.Branch, t.PR.Ref, t.PR.Head.Short())
+			s.Newsf("your branch %s lacks the head of %s, %s; `git pull` in the worktree takes it in", t.Branch, t.PR.Ref, t.PR.Head.Short())
 		}
 		return o.queueSetup(w, s)
 	})
@@ -163,7 +163,7 @@ func (o *operation) makeWorktree(ctx context.Context, project settings.Project, 
 		}
 		place.Worktree = o.unusedFolder(project.Worktrees, place.Branch)
 	}
-	making := task.Making{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}
+	making := task.PendingWorktree{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}
 	if err := log(&making); err != nil {
 		return place, err
 	}

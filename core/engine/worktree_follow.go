@@ -51,7 +51,7 @@ func (o *operation) followBase(ctx context.Context, t task.Task) (task.Task, err
 	}
 	last, err := o.Git.Tracking(ctx, clone, upstream, t.Base)
 	if errors.Is(err, fault.ErrNotFound) { // it has been pruned
-		last, err = t.Footing.Commit, nil
+		last, err = t.ForkPoint.Commit, nil
 	}
 	if err != nil || remote.Default == "" {
 		return t, cmp.Or(err, fault.ErrNotFound)
@@ -65,8 +65,8 @@ func (o *operation) followBase(ctx context.Context, t task.Task) (task.Task, err
 	}
 	return o.change(t.ID, func(s *lifecycle.Step) error {
 		s.Notef("changed the base to %s, since %s is gone from %s and %[1]s has its commits", remote.Default, t.Base, upstream.Name)
-		if s.Task.Footing.Base == t.Base {
-			s.Task.Footing.Base = remote.Default
+		if s.Task.ForkPoint.Base == t.Base {
+			s.Task.ForkPoint.Base = remote.Default
 		}
 		s.Task.Base, s.Task.Sync.Due = remote.Default, true
 		return nil

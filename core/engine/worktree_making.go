@@ -17,10 +17,10 @@ import (
 // such a record while holding its maker's lock knows that the maker has died, and takes the worktree back.
 
 // makingLog keeps that record. With nil, it strikes it out.
-type makingLog func(*task.Making) error
+type makingLog func(*task.PendingWorktree) error
 
 func (o *operation) logForStart(place task.Workplace) makingLog {
-	return func(making *task.Making) error {
+	return func(making *task.PendingWorktree) error {
 		return o.changeShared(func(shared *task.Shared) {
 			forgetStart(shared, place.Clone, place.Branch)
 			if making != nil {
@@ -31,17 +31,17 @@ func (o *operation) logForStart(place task.Workplace) makingLog {
 }
 
 func forgetStart(shared *task.Shared, clone string, branch task.Branch) {
-	shared.Starting = slices.DeleteFunc(shared.Starting, func(making task.Making) bool { return making.Clone == clone && making.Branch == branch })
+	shared.Starting = slices.DeleteFunc(shared.Starting, func(making task.PendingWorktree) bool { return making.Clone == clone && making.Branch == branch })
 }
 
 func (o *operation) logForTask(id task.ID) makingLog {
-	return func(making *task.Making) error {
-		_, err := o.change(id, func(s *lifecycle.Step) error { s.Task.Making = making; return nil })
+	return func(making *task.PendingWorktree) error {
+		_, err := o.change(id, func(s *lifecycle.Step) error { s.Task.PendingWorktree = making; return nil })
 		return err
 	}
 }
 
-func asNewWorktree(making task.Making) git.NewWorktree {
+func asNewWorktree(making task.PendingWorktree) git.NewWorktree {
 	return git.NewWorktree{Clone: making.Clone, Path: making.Worktree, Branch: making.Branch, From: making.From}
 }
 
@@ -61,7 +61,7 @@ func (o *operation) takeBackStarts(ctx context.Context) error {
 	return err
 }
 
-func (o *operation) takeBackStart(ctx context.Context, making task.Making) error {
+func (o *operation) takeBackStart(ctx context.Context, making task.PendingWorktree) error {
 	tasks, shared, err := o.tasksAndShared()
 	if err != nil || !slices.Contains(shared.Starting, making) {
 		return err
@@ -96,22 +96,22 @@ func (o *operation) tidyStarts(ctx context.Context) error {
 
 // takeBack undoes the making of a task's worktree, if that was cut off. The caller holds the task's lock.
 func (o *operation) takeBack(ctx context.Context, t task.Task) (task.Task, error) {
-	if t.Making == nil {
+	if t.PendingWorktree == nil {
 		return t, nil
 	}
-	making := *t.Making
+	making := *t.PendingWorktree
 	making.Clone = o.clone(t)
 	if _, err := o.Git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
 		return t, err
 	}
-	return o.change(t.ID, func(s *lifecycle.Step) error { s.Task.Making = nil; return nil })
+	return o.change(t.ID, func(s *lifecycle.Step) error { s.Task.PendingWorktree = nil; return nil })
 }
 
 // tidy does not leave half-made worktrees until they are next needed, since one can make every git fetch fail.
 func (p *poller) tidy(ctx context.Context) error {
 	tasks, err := storage.Read(p.Store, storage.Reader.Tasks)
 	for _, t := range tasks {
-		if t.Making == nil {
+		if t.PendingWorktree == nil {
 			continue
 		}
 		failure := p.ifFree(storage.TaskLock(t.ID), func() error {

@@ -55,7 +55,7 @@ func (o *operation) saveFiles(ctx context.Context, t task.Task, worktree, what, 
 		return failure
 	}
 	_, err := o.change(t.ID, func(s *lifecycle.Step) error {
-		s.Tellf("saved %s %s (`pablo saved restore %s` gets that back) in %s", what, text.Line(lifecycle.Enumerate(saved.Files)), saved.Name, saved.Place)
+		s.Newsf("saved %s %s (`pablo saved restore %s` gets that back) in %s", what, text.Line(lifecycle.Enumerate(saved.Files)), saved.Name, saved.Place)
 		return nil
 	})
 	return errors.Join(failure, err)

@@ -37,7 +37,7 @@ type Sources interface {
 // Gatherer collects the evidence about one task.
 type Gatherer struct {
 	Sources Sources
-	Subject lifecycle.Subject
+	View    lifecycle.TaskView
 	Mask    *text.Masker
 }
 
@@ -68,7 +68,7 @@ func wantedBy(run task.Run) wanted {
 
 // For gathers what the run's agent is shown.
 func (from Gatherer) For(ctx context.Context, run task.Run) agent.Briefing {
-	t, wants := from.Subject.Task, wantedBy(run)
+	t, wants := from.View.Task, wantedBy(run)
 	g := &gathering{from, agent.Briefing{Task: t, Cause: run.Cause}}
 	g.Uncommitted = run.Name == task.CommitWriter
 	if g.Uncommitted {
@@ -133,7 +133,7 @@ func (g *gathering) got(what string, err error) bool {
 }
 
 func (g *gathering) failures(ctx context.Context) {
-	for i, check := range g.Subject.Checks().Failed {
+	for i, check := range g.View.Checks().Failed {
 		failure := agent.Failure{Check: check}
 		if i < mostLogs {
 			failure.Log = g.log(ctx, i+1, check)
@@ -155,7 +155,7 @@ func (g *gathering) log(ctx context.Context, number int, check task.Check) agent
 }
 
 func (g *gathering) reviews(discussion task.Discussion) {
-	counted := g.Subject.Counted(g.Cause)
+	counted := g.View.Counted(g.Cause)
 	for _, review := range discussion.Reviews {
 		if slices.Contains(counted, review.ID) {
 			g.Reviews = append(g.Reviews, review)

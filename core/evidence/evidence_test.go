@@ -37,6 +37,7 @@ func (s *sources) CheckLog(_ context.Context, check task.Check, to io.Writer) (b
 }
 
 func (s *sources) Diff(_ context.Context, to io.Writer) error { return s.write("diff", to) }
+
 func (s *sources) Uncommitted(_ context.Context, to io.Writer) error {
 	return s.write("uncommitted", to)
 }
@@ -51,7 +52,7 @@ func (discard) Close() error { return nil }
 
 func gatherer(from *sources) evidence.Gatherer {
 	pull := &task.PullRequest{Checks: []task.Check{{Name: "lint", State: task.CheckFailure}, {Name: "unit", State: task.CheckFailure}}}
-	return evidence.Gatherer{Sources: from, Subject: lifecycle.Subject{Task: task.Task{Issue: &task.Issue{}, PR: pull}}}
+	return evidence.Gatherer{Sources: from, View: lifecycle.TaskView{Task: task.Task{Issue: &task.Issue{}, PR: pull}}}
 }
 
 func TestEachAgentCostsOnlyTheCallsThatItNeeds(t *testing.T) {

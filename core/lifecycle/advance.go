@@ -72,7 +72,7 @@ func (s *Step) FollowThen(pass *Pass) bool {
 	return true
 }
 
-func (s Subject) thenWhy() string {
+func (s TaskView) thenWhy() string {
 	if s.Task.PR != nil && !s.Task.PR.Draft && s.row().does(task.MarkReady) {
 		return fmt.Sprintf("%s is ready for review", s.Task.PR.Ref)
 	}
@@ -116,12 +116,12 @@ func (s *Step) check(pass *Pass) bool {
 
 // holdsBack keeps a held draft where it is. From other states the task moves on and only its effect
 // waits, since nothing but a command leads back to draft.
-func (s Subject) holdsBack(to task.State) bool {
+func (s TaskView) holdsBack(to task.State) bool {
 	row, _ := s.Rules.Table.Row(to)
 	return s.Task.Held && s.Task.State == task.Draft && row.does(task.MarkReady)
 }
 
-func (s Subject) holds(condition Condition, pass *Pass) (task.Cause, bool) {
+func (s TaskView) holds(condition Condition, pass *Pass) (task.Cause, bool) {
 	switch condition.Fact {
 	case CIRed:
 		return s.ciRed()
@@ -146,7 +146,7 @@ func (s Subject) holds(condition Condition, pass *Pass) (task.Cause, bool) {
 	return task.Cause{}, false
 }
 
-func (s Subject) conflicting() (task.Cause, bool) {
+func (s TaskView) conflicting() (task.Cause, bool) {
 	pr := s.Task.PR
 	if pr == nil || pr.Mergeability != task.Conflicting || s.lagging() {
 		return task.Cause{}, false

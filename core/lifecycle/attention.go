@@ -11,7 +11,7 @@ import (
 // alertsKept bounds the record of what was announced. An old entry's loss costs at worst one more alert.
 const alertsKept = 200
 
-func (s Subject) dismissed(flag task.Flag) bool {
+func (s TaskView) dismissed(flag task.Flag) bool {
 	return slices.ContainsFunc(s.Task.Attention.Dismissed, func(d task.Dismissal) bool {
 		return d.Evidence == flag.Evidence && (flag.Kind != task.FlagNoReview || !s.overdue(d.At))
 	})

@@ -25,7 +25,7 @@ func (s *Step) seeBranch(pr task.PullRequest) {
 	t := &s.Task
 	retargeted := t.Base != "" && t.Base != pr.Base
 	if retargeted {
-		t.Footing.Base, t.Sync.Due = cmp.Or(t.Footing.Base, t.Base), true
+		t.ForkPoint.Base, t.Sync.Due = cmp.Or(t.ForkPoint.Base, t.Base), true
 	}
 	known := t.PR
 	if known == nil {
@@ -36,12 +36,12 @@ func (s *Step) seeBranch(pr task.PullRequest) {
 	}
 	moved := known.Head != pr.Head && t.Sync.Report != nil && t.Sync.Report.Tip != pr.Head
 	if moved || retargeted || known.Mergeability == task.Conflicting && pr.Mergeability == task.Mergeable {
-		s.DoubtConflict()
+		s.RecheckConflict()
 	}
 }
 
-// DoubtConflict drops a conflict whose cause may be gone, and asks for another look.
-func (s *Step) DoubtConflict() {
+// RecheckConflict drops a conflict whose cause may be gone, and asks for another look.
+func (s *Step) RecheckConflict() {
 	if s.Task.Sync.Conflicts() {
 		s.Task.Sync.Report, s.Task.Sync.Due = nil, true
 		s.forgetResolver()
@@ -74,7 +74,7 @@ func describeConflict(report task.SyncReport) string {
 }
 
 // conflictFlags gives one flag, whether the forge has found the conflict, or a sync, or both.
-func (s Subject) conflictFlags() []task.Flag {
+func (s TaskView) conflictFlags() []task.Flag {
 	t := s.Task
 	if !t.Open() || t.PR != nil && !t.HasOpenPR() {
 		return nil
@@ -93,7 +93,7 @@ func (s Subject) conflictFlags() []task.Flag {
 	return []task.Flag{flagf(task.FlagConflict, string(report.Tip), "%s", describeConflict(report))}
 }
 
-func (s Subject) landingFlags() []task.Flag {
+func (s TaskView) landingFlags() []task.Flag {
 	t := s.Task
 	switch report := t.Sync.Report; {
 	case !t.Open():

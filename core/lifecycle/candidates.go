@@ -12,7 +12,7 @@ const worstSkew = 48 * time.Hour
 
 // OwnCandidate picks the task's pull request from those that share its branch's name. taken says
 // which belong to other tasks.
-func (s Subject) OwnCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
+func (s TaskView) OwnCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
 	free := s.free(candidates, taken)
 	if open, found := find(free, func(c task.PullSummary) bool { return c.State == task.PullOpen }); found {
 		return open, true
@@ -27,19 +27,19 @@ func (s Subject) OwnCandidate(candidates []task.PullSummary, taken func(task.Pul
 
 // DoubtfulCandidate picks a merged pull request that may seem older than the task only because the
 // local clock is ahead. Its commits can tell, on a branch that began with the task.
-func (s Subject) DoubtfulCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
+func (s TaskView) DoubtfulCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
 	t := s.Task
 	return find(s.free(candidates, taken), func(c task.PullSummary) bool {
-		return t.MadeBranch && t.Footing.Commit != "" && c.State == task.PullMerged && s.Predates(c) && t.Created.Sub(c.Created) < worstSkew
+		return t.MadeBranch && t.ForkPoint.Commit != "" && c.State == task.PullMerged && s.Predates(c) && t.Created.Sub(c.Created) < worstSkew
 	})
 }
 
 // Predates reports whether a pull request that has ended unseen is dated before the task.
-func (s Subject) Predates(pull task.PullSummary) bool {
+func (s TaskView) Predates(pull task.PullSummary) bool {
 	return s.Task.PR == nil && pull.State != task.PullOpen && !pull.Created.After(s.Task.Created)
 }
 
-func (s Subject) free(candidates []task.PullSummary, taken func(task.PullRef) bool) []task.PullSummary {
+func (s TaskView) free(candidates []task.PullSummary, taken func(task.PullRef) bool) []task.PullSummary {
 	return filter(candidates, func(c task.PullSummary) bool {
 		return strings.EqualFold(c.HeadOwner, s.Task.Remotes.Push.Repo.Owner) && !taken(c.Ref) && !s.replaced(c)
 	})
@@ -47,7 +47,7 @@ func (s Subject) free(candidates []task.PullSummary, taken func(task.PullRef) bo
 
 // replaced reports whether a pull request is an earlier one that nobody has touched since the task's was
 // opened. A reply that shows it open is from before it was closed, since reopening would have dated it.
-func (s Subject) replaced(pull task.PullSummary) bool {
+func (s TaskView) replaced(pull task.PullSummary) bool {
 	known := s.Task.PR
 	return known != nil && pull.Ref.Repo.Is(known.Ref.Repo) && pull.Ref.Number < known.Ref.Number && pull.Updated.Before(known.Created)
 }

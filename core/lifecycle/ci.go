@@ -59,7 +59,7 @@ func (r CIRules) ignores(check task.Check) bool {
 }
 
 // Checks sorts the checks of the pull request's head.
-func (s Subject) Checks() Checks {
+func (s TaskView) Checks() Checks {
 	if s.Task.PR == nil || s.lagging() {
 		return Checks{}
 	}
@@ -67,9 +67,9 @@ func (s Subject) Checks() Checks {
 }
 
 // lagging reports whether the forge still shows a head from before the last handover.
-func (s Subject) lagging() bool { return slices.Contains(s.Task.CI.Superseded, s.Task.PR.Head) }
+func (s TaskView) lagging() bool { return slices.Contains(s.Task.CI.Superseded, s.Task.PR.Head) }
 
-func (s Subject) verdict() task.Verdict {
+func (s TaskView) verdict() task.Verdict {
 	checks := s.Checks()
 	switch {
 	case len(checks.Failed) > 0:
@@ -83,9 +83,9 @@ func (s Subject) verdict() task.Verdict {
 	}
 }
 
-func (s Subject) hidden(part task.Part) bool { return slices.Contains(s.Task.PR.Hidden, part) }
+func (s TaskView) hidden(part task.Part) bool { return slices.Contains(s.Task.PR.Hidden, part) }
 
-func (s Subject) baseRules() task.BranchRules {
+func (s TaskView) baseRules() task.BranchRules {
 	if rules := s.Task.PR.Rules; rules != nil {
 		return *rules
 	}
@@ -93,7 +93,7 @@ func (s Subject) baseRules() task.BranchRules {
 }
 
 // missingChecks lists the required checks that have not reported on the head.
-func (s Subject) missingChecks() (missing []task.Check) {
+func (s TaskView) missingChecks() (missing []task.Check) {
 	for _, name := range s.baseRules().Checks {
 		if !slices.ContainsFunc(s.Task.PR.Checks, func(check task.Check) bool { return check.Name == name }) {
 			missing = append(missing, task.Check{Name: name})
@@ -102,13 +102,13 @@ func (s Subject) missingChecks() (missing []task.Check) {
 	return missing
 }
 
-func (s Subject) awaitsRequired() bool {
+func (s TaskView) awaitsRequired() bool {
 	return s.headAge() < requiredPatience && slices.ContainsFunc(s.missingChecks(), func(check task.Check) bool { return !s.Rules.CI.ignores(check) })
 }
 
 // headAge goes by the local clock alone. The forge's may differ from it, and a commit may have checks from
 // before it had a pull request.
-func (s Subject) headAge() time.Duration {
+func (s TaskView) headAge() time.Duration {
 	return max(0, earliest(s.asked, s.Now).Sub(s.Task.CI.FirstSeen))
 }
 
@@ -146,7 +146,7 @@ func (s *Step) judgeCI() {
 	}
 }
 
-func (s Subject) ciRed() (task.Cause, bool) {
+func (s TaskView) ciRed() (task.Cause, bool) {
 	failed := s.Checks().Failed
 	if !slices.ContainsFunc(failed, func(check task.Check) bool { return !s.awaitsRerun(check) }) {
 		return task.Cause{}, false
@@ -160,7 +160,7 @@ func (s Subject) ciRed() (task.Cause, bool) {
 	}, true
 }
 
-func (s Subject) ciGreen() (task.Cause, bool) {
+func (s TaskView) ciGreen() (task.Cause, bool) {
 	if s.Task.PR == nil || s.verdict() != task.Green {
 		return task.Cause{}, false
 	}
@@ -182,7 +182,7 @@ func (s Subject) ciGreen() (task.Cause, bool) {
 }
 
 // FailsAlike reports whether each check that fails on the pull request also fails among others.
-func (s Subject) FailsAlike(others []task.Check) bool {
+func (s TaskView) FailsAlike(others []task.Check) bool {
 	failed, elsewhere := s.Checks().Failed, s.Rules.CI.Sort(others).Failed
 	return len(failed) > 0 && !slices.ContainsFunc(failed, func(check task.Check) bool {
 		// The event is left out, since a base branch runs on push.

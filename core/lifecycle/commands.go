@@ -123,7 +123,7 @@ func (s *Step) Ready() error {
 }
 
 // ReadyAlready reports whether Ready has nothing to do, given the pull request as it is now.
-func (s Subject) ReadyAlready(pull task.PullRequest) bool {
+func (s TaskView) ReadyAlready(pull task.PullRequest) bool {
 	t := s.Task
 	return t.State == task.WaitingReview && t.HasOpenPR() && t.PR.Ref.Is(pull.Ref) && pull.State == task.PullOpen &&
 		!pull.Draft && !t.PR.Draft && !t.Held && len(s.Reviews().Feedback) == 0 && len(t.Round.Reviewers) == 0
@@ -173,9 +173,9 @@ func (s *Step) close(cause task.Cause, merged bool) {
 	s.queue(task.Action{Verb: task.CleanUp})
 }
 
-// Watched reports whether the poller still asks about the task. A merge gets a last look when its time
+// Polled reports whether the poller still asks about the task. A merge gets a last look when its time
 // is up, for a failure that came while the laptop slept, unless its issue or repository stays out of reach.
-func (s Subject) Watched() bool {
+func (s TaskView) Polled() bool {
 	const givenUp = 4 * WatchAfterMerge
 	return s.Task.Open() || s.Task.Ending.Merged && !s.Task.Ending.Final && s.Now.Sub(s.Task.PR.Ended) < givenUp
 }
@@ -189,12 +189,12 @@ func (s *Step) endWatch(pass *Pass) {
 }
 
 // Finished reports whether nothing more can happen to the task, so that it can be archived.
-func (s Subject) Finished() bool {
-	return !s.Watched() && len(s.Task.Effects) == 0 && len(s.Flags()) == 0
+func (s TaskView) Finished() bool {
+	return !s.Polled() && len(s.Task.Effects) == 0 && len(s.Flags()) == 0
 }
 
 // MustBeOpen refuses a closed task.
-func (s Subject) MustBeOpen() error {
+func (s TaskView) MustBeOpen() error {
 	if !s.Task.Open() {
 		return fmt.Errorf("task %d is closed; `pablo start` or `pablo adopt` makes a new one", s.Task.ID)
 	}
@@ -202,7 +202,7 @@ func (s Subject) MustBeOpen() error {
 }
 
 // MustBeMine refuses a pull request that is only watched.
-func (s Subject) MustBeMine() error {
+func (s TaskView) MustBeMine() error {
 	if pr := s.Task.PR; s.Task.OnlyWatched() {
 		return fmt.Errorf("%s was opened by %s, so pablo only watches it; `pablo adopt --take-over %s` makes it yours", pr.Ref, pr.Author, pr.URL)
 	}
@@ -210,7 +210,7 @@ func (s Subject) MustBeMine() error {
 }
 
 // MustHavePull refuses a task with no open pull request.
-func (s Subject) MustHavePull() error {
+func (s TaskView) MustHavePull() error {
 	switch pr := s.Task.PR; {
 	case pr == nil:
 		return fmt.Errorf("task %d has no pull request yet; `pablo draft` opens one", s.Task.ID)

@@ -160,13 +160,13 @@ func TestClosing(t *testing.T) {
 			s.dismiss().assert(s.subject().Finished(), "not finished")
 		},
 		"a merged task is watched for two weeks": func(s *story) {
-			s.drafted().becomes(task.PullMerged).poll().wait(14*day-time.Second).assert(s.subject().Watched(), "not watched")
-			s.poll().assert(s.subject().Watched(), "not watched").wait(time.Second).poll().assert(s.subject().Finished(), "not finished")
+			s.drafted().becomes(task.PullMerged).poll().wait(14*day-time.Second).assert(s.subject().Polled(), "not watched")
+			s.poll().assert(s.subject().Polled(), "not watched").wait(time.Second).poll().assert(s.subject().Finished(), "not finished")
 		},
 		"and once more after a sleep, until the tracker has answered": func(s *story) {
 			s.drafted().becomes(task.PullMerged).poll().wait(10 * day).labels("qa-failed").wait(10 * day).trackerDown = true
-			s.poll().assert(s.subject().Watched(), "not watched").trackerDown = false
-			s.poll().flagged(task.FlagQAFailed).assert(!s.subject().Watched(), "still watched")
+			s.poll().assert(s.subject().Polled(), "not watched").trackerDown = false
+			s.poll().flagged(task.FlagQAFailed).assert(!s.subject().Polled(), "still watched")
 		},
 		"but not for ever": func(s *story) {
 			s.drafted().becomes(task.PullMerged).poll().wait(60*day).assert(s.subject().Finished(), "not finished")

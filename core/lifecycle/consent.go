@@ -28,7 +28,7 @@ func (s *Step) permitted(effect task.Effect) bool {
 }
 
 // restraint is Ask or Never where that keeps pablo from an effect, and otherwise Do.
-func (s Subject) restraint(effect task.Effect) Level {
+func (s TaskView) restraint(effect task.Effect) Level {
 	if level := s.level(effect); effect.Consent != task.ConsentGiven && s.Task.Cause.By != task.ByUser && (level == Ask || level == Never) {
 		return level
 	}
@@ -36,7 +36,7 @@ func (s Subject) restraint(effect task.Effect) Level {
 }
 
 // level is how freely pablo may take an effect on its own.
-func (s Subject) level(effect task.Effect) Level {
+func (s TaskView) level(effect task.Effect) Level {
 	switch verb := effect.Verb; {
 	case verb == task.MarkReady, verb == task.MarkDraft, verb == task.RerunFailed, verb == task.TrackerStatus:
 		return s.Rules.Autonomy.Act
@@ -50,12 +50,12 @@ func (s Subject) level(effect task.Effect) Level {
 }
 
 // needless reports whether running the effect would change nothing, so that nobody need be asked.
-func (s Subject) needless(effect task.Effect) bool {
+func (s TaskView) needless(effect task.Effect) bool {
 	return s.satisfied(effect) && (effect.Verb != task.MarkReady || len(s.Rerequest()) == 0)
 }
 
 // satisfied reports whether the stored facts show the effect's aim as reached.
-func (s Subject) satisfied(effect task.Effect) bool {
+func (s TaskView) satisfied(effect task.Effect) bool {
 	t := s.Task
 	switch effect.Verb {
 	case task.MarkReady:
@@ -99,7 +99,7 @@ func (s *Step) settleDeclined() {
 }
 
 // Asked lists the effects that wait for consent.
-func (s Subject) Asked() []task.Effect {
+func (s TaskView) Asked() []task.Effect {
 	return filter(s.Task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
 }
 

@@ -61,7 +61,7 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 }
 
 // Waits reports whether an effect must not run as things stand, though it may later.
-func (s Subject) Waits(effect task.Effect) bool {
+func (s TaskView) Waits(effect task.Effect) bool {
 	t := s.Task
 	if !slices.ContainsFunc(t.Effects, effect.Is) || s.forAuthor(effect) {
 		return true
@@ -115,7 +115,7 @@ func (s *Step) Attempt(effect task.Effect) {
 }
 
 // Untold is what an effect has done, going by the pull request, if its process died before it could say so.
-func (s Subject) Untold(effect task.Effect) string {
+func (s TaskView) Untold(effect task.Effect) string {
 	switch pr := s.Task.PR; {
 	case !effect.Begun || effect.Error != "" || pr == nil:
 	case effect.Verb == task.MarkReady && !pr.Draft:
@@ -143,7 +143,7 @@ func (s *Step) Fail(effect task.Effect, problem string, notBefore time.Time) {
 }
 
 // Describe completes the sentence "pablo would …".
-func (s Subject) Describe(effect task.Effect) string {
+func (s TaskView) Describe(effect task.Effect) string {
 	pull := "the pull request"
 	if s.Task.PR != nil {
 		pull = s.Task.PR.Ref.String()
@@ -180,7 +180,7 @@ func (s Subject) Describe(effect task.Effect) string {
 	return effect.String()
 }
 
-func (s Subject) pending(verb task.Verb) bool {
+func (s TaskView) pending(verb task.Verb) bool {
 	effects := s.Task.Effects
 	if s.Task.Parked != nil {
 		effects = s.Task.Parked.Effects

@@ -11,7 +11,7 @@ import (
 )
 
 // Flags lists what calls for the user's attention and has not been dismissed, most pressing first.
-func (s Subject) Flags() []task.Flag {
+func (s TaskView) Flags() []task.Flag {
 	flags := slices.Concat(s.effectFlags(), s.questionFlags(), s.landingFlags(), s.runFlags(), s.endingFlags())
 	if _, known := s.Rules.Table.Row(s.Task.State); !known {
 		flags = append(flags, flagf(task.FlagUnknownState, string(s.Task.State), "the state %s is no longer in the table; `pablo move` the task", s.Task.State))
@@ -32,18 +32,18 @@ func (s Subject) Flags() []task.Flag {
 }
 
 // YourTurn reports whether the task waits for its owner.
-func (s Subject) YourTurn() bool {
+func (s TaskView) YourTurn() bool {
 	return s.Task.State != task.Waiting && (s.ownTurn() || len(s.Flags()) > 0)
 }
 
 // ownTurn reports whether the state alone makes it the user's turn.
-func (s Subject) ownTurn() bool { return s.row().YourTurn && s.Task.Open() && !s.Task.OnlyWatched() }
+func (s TaskView) ownTurn() bool { return s.row().YourTurn && s.Task.Open() && !s.Task.OnlyWatched() }
 
 func flagf(kind task.FlagKind, evidence, format string, args ...any) task.Flag {
 	return task.Flag{Kind: kind, Evidence: task.Evidence(string(kind) + ":" + evidence), Text: fmt.Sprintf(format, args...)}
 }
 
-func (s Subject) effectFlags() []task.Flag {
+func (s TaskView) effectFlags() []task.Flag {
 	var flags []task.Flag
 	for _, effect := range s.Task.Effects {
 		id, what := fmt.Sprint(effect.Action, effect.Entry), s.Describe(effect)
@@ -59,13 +59,13 @@ func (s Subject) effectFlags() []task.Flag {
 	return flags
 }
 
-func (s Subject) runFlags() []task.Flag {
+func (s TaskView) runFlags() []task.Flag {
 	return each(s.Task.FailedRuns, func(run task.RunSummary) task.Flag {
 		return flagf(task.FlagRunFailed, strconv.Itoa(int(run.ID)), "%s %s: %s (`pablo logs %d`)", run.Name, run.Status, run.Error, run.ID)
 	})
 }
 
-func (s Subject) endingFlags() []task.Flag {
+func (s TaskView) endingFlags() []task.Flag {
 	ending := s.Task.Ending
 	if ending == nil {
 		return nil
@@ -76,22 +76,22 @@ func (s Subject) endingFlags() []task.Flag {
 	}
 	if ending.Merged && !s.Task.OnlyWatched() {
 		merged := s.Task.PR.Ended
-		failures := filter(s.qaFailures(merged, true), func(g sighting) bool { return g.At.Sub(merged) <= WatchAfterMerge })
+		failures := filter(s.qaFailures(merged, true), func(g qaSignal) bool { return g.At.Sub(merged) <= WatchAfterMerge })
 		flags = append(flags, qaFailureFlags("after the merge", failures)...)
 	}
 	return flags
 }
 
-func qaFailureFlags(when string, failures []sighting) []task.Flag {
+func qaFailureFlags(when string, failures []qaSignal) []task.Flag {
 	if len(failures) == 0 {
 		return nil
 	}
-	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(each(failures, sighting.evidence)), "QA failed %s: %s", when, describeSightings(failures))}
+	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(each(failures, qaSignal.evidence)), "QA failed %s: %s", when, describeQASignals(failures))}
 }
 
 const checksHidden = "pablo may not read its checks; `pablo doctor` says why"
 
-func (s Subject) ciFlags() []task.Flag {
+func (s TaskView) ciFlags() []task.Flag {
 	t := s.Task
 	if s.hidden(task.PartChecks) && t.State == task.Draft {
 		return []task.Flag{flagf(task.FlagCIStuck, "hidden"+string(t.PR.Head), "%s, and `pablo ready` goes on without them", checksHidden)}
@@ -125,7 +125,7 @@ func describeUnapproved(runs []task.Check) string {
 
 // stuck reports whether CI has been pending for ci.stuck_after. A check may have begun before pablo saw it
 // pending, but is taken to be no older than the head, since its start is on another clock.
-func (s Subject) stuck(unfinished []task.Check) bool {
+func (s TaskView) stuck(unfinished []task.Check) bool {
 	since := s.Task.CI.PendingSince
 	for _, check := range unfinished {
 		if !check.Started.IsZero() {
@@ -135,12 +135,12 @@ func (s Subject) stuck(unfinished []task.Check) bool {
 	return s.Rules.CI.StuckAfter > 0 && !since.IsZero() && s.Now.Sub(since) >= s.Rules.CI.StuckAfter
 }
 
-func (s Subject) ignoreLine(checks []task.Check) string {
+func (s TaskView) ignoreLine(checks []task.Check) string {
 	names := union(s.Rules.CI.IgnoreChecks, each(checks, func(check task.Check) string { return check.Name }))
 	return fmt.Sprintf("ci.ignore_checks = [%s]", strings.Join(each(names, strconv.Quote), ", "))
 }
 
-func (s Subject) holdFlags() []task.Flag {
+func (s TaskView) holdFlags() []task.Flag {
 	t := s.Task
 	var stalled bool
 	switch {
@@ -156,7 +156,7 @@ func (s Subject) holdFlags() []task.Flag {
 	return []task.Flag{flagf(task.FlagHeld, string(t.PR.Head), "%s is held as a draft; `pablo ready` marks it ready", t.PR.Ref)}
 }
 
-func (s Subject) reviewFlags() []task.Flag {
+func (s TaskView) reviewFlags() []task.Flag {
 	if !s.InReviewQueue() || s.Rules.Review.NudgeAfter <= 0 {
 		return nil
 	}
@@ -170,7 +170,7 @@ func (s Subject) reviewFlags() []task.Flag {
 	return []task.Flag{flagf(task.FlagNoReview, strconv.FormatInt(since.Unix(), 10), "no review for over %s", Span(s.Rules.Review.NudgeAfter))}
 }
 
-func (s Subject) qaFlags() []task.Flag {
+func (s TaskView) qaFlags() []task.Flag {
 	var flags []task.Flag
 	if s.watches(QAFailed) {
 		when := "before the task was adopted"
@@ -186,7 +186,7 @@ func (s Subject) qaFlags() []task.Flag {
 }
 
 // mergeFlags tell of an approved task that it is ready to merge, or what the user must do before it is.
-func (s Subject) mergeFlags() (flags []task.Flag) {
+func (s TaskView) mergeFlags() (flags []task.Flag) {
 	t := s.Task
 	// A team's own states, such as one for staging, may come after the approval too.
 	approved := t.State == task.NeedsTesting || !slices.Contains(builtInStates, t.State) && s.Reviews().Approved()
@@ -209,7 +209,7 @@ func (s Subject) mergeFlags() (flags []task.Flag) {
 }
 
 // overdue reports whether review.nudge_after has passed, weekends not counted.
-func (s Subject) overdue(since time.Time) bool {
+func (s TaskView) overdue(since time.Time) bool {
 	var worked time.Duration
 	for at := since.In(s.Now.Location()); at.Before(s.Now) && worked < s.Rules.Review.NudgeAfter; {
 		year, month, day := at.Date()

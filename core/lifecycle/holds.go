@@ -31,7 +31,7 @@ func (s *Step) seeHold(run task.RunSummary) {
 }
 
 // HoldAnswer is what the user has said about a held run.
-func (s Subject) HoldAnswer(id task.RunID) task.Consent {
+func (s TaskView) HoldAnswer(id task.RunID) task.Consent {
 	question, _ := s.Question(holdTopic(id))
 	return question.Consent
 }

@@ -46,7 +46,7 @@ type MergeBox struct {
 func (b MergeBox) Ready() bool { return len(b.Blockers) == 0 }
 
 // MergeBox is nil for a task with no open pull request.
-func (s Subject) MergeBox() *MergeBox {
+func (s TaskView) MergeBox() *MergeBox {
 	if !s.Task.Open() || !s.Task.HasOpenPR() {
 		return nil
 	}
@@ -105,7 +105,7 @@ func counted(n int, noun, one, many string) string {
 	return Count(n, noun) + " " + many
 }
 
-func (s Subject) ciBlocker() Blocker {
+func (s TaskView) ciBlocker() Blocker {
 	checks, missing := s.Checks(), s.missingChecks()
 	// The forge goes on requiring a check that the user ignores.
 	required := filter(checks.Ignored, func(check task.Check) bool {
@@ -137,7 +137,7 @@ func (s Subject) ciBlocker() Blocker {
 	return Blocker{}
 }
 
-func (s Subject) reviewBlocker() Blocker {
+func (s TaskView) reviewBlocker() Blocker {
 	// A request for changes outlasts its round on the forge, until its author approves.
 	objections := filter(s.standingVerdicts(), func(review task.Review) bool {
 		return review.State == task.ReviewChangesRequested && (s.counts(review) || s.baseRules().Approvals > 0)
@@ -157,7 +157,7 @@ func (s Subject) reviewBlocker() Blocker {
 	return Blocker{}
 }
 
-func (s Subject) threadsBlocker() Blocker {
+func (s TaskView) threadsBlocker() Blocker {
 	if remarks := s.Unanswered(); len(remarks) > 0 {
 		authors := union(nil, each(remarks, func(remark task.Remark) string { return remark.Author.String() }))
 		threads, noun := len(filter(remarks, func(remark task.Remark) bool { return remark.Place != "" })), "comment"
@@ -172,7 +172,7 @@ func (s Subject) threadsBlocker() Blocker {
 	return Blocker{}
 }
 
-func (s Subject) qaBlocker() Blocker {
+func (s TaskView) qaBlocker() Blocker {
 	_, passed := s.qaPassed()
 	switch {
 	case s.Task.State == task.TestingFailed, s.watches(QAFailed) && len(s.qaFailedBeforeAdoption()) > 0:
@@ -183,7 +183,7 @@ func (s Subject) qaBlocker() Blocker {
 	return Blocker{}
 }
 
-func (s Subject) parentBlocker() Blocker {
+func (s TaskView) parentBlocker() Blocker {
 	switch parent, pr := s.Task.Local.Parent, s.Task.PR; {
 	case parent.ID == 0 || parent.Branch != pr.Base:
 	case !parent.Merged:
@@ -194,7 +194,7 @@ func (s Subject) parentBlocker() Blocker {
 	return Blocker{}
 }
 
-func (s Subject) forgeBlocker() Blocker {
+func (s TaskView) forgeBlocker() Blocker {
 	switch pr := s.Task.PR; {
 	case pr.MergeState == task.MergeBlocked:
 		return Blocker{Text: "the forge blocks it, by a rule that only its page shows", Yours: !pr.AutoMerge}

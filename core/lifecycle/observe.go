@@ -38,7 +38,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	case pr.State == task.PullMerged, pr.Theirs && !s.Task.Owned:
 	case drafted && !s.pending(task.MarkDraft):
 		s.Task.Held, s.Task.Unplaced, s.Task.Round.Kept = true, false, nil
-		s.Tellf("%s was turned into a draft by hand, so pablo will not mark it ready", pr.Ref)
+		s.Newsf("%s was turned into a draft by hand, so pablo will not mark it ready", pr.Ref)
 	case readied && s.pending(task.MarkReady):
 		s.Task.Held, s.Task.Unplaced = false, false
 		if slices.ContainsFunc(s.Task.Effects, forbiddenMarkReady) {
@@ -53,7 +53,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 }
 
 // behind reports whether a reply lacks a change that pablo has already seen.
-func (s Subject) behind(pr task.PullRequest) bool {
+func (s TaskView) behind(pr task.PullRequest) bool {
 	known := s.Task.PR
 	if known == nil || !known.Ref.Is(pr.Ref) {
 		return s.replaced(pr.PullSummary)
@@ -96,7 +96,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 	if talk := pr.Discussion; talk != nil {
 		pr.Discussion, pr.Unanswered = nil, s.unansweredIn(pr, *talk)
 	}
-	pr.Signals = s.sieve(pr.Signals)
+	pr.Signals = s.filterComments(pr.Signals)
 	pr.Fingerprint, pr.Fetched = s.salted(pr.Fingerprint), s.Now
 	s.Task.PR, s.Task.Base = &pr, pr.Base
 	s.judgeCI()
@@ -119,8 +119,8 @@ func keepLastKnown(pr, known *task.PullRequest) {
 	}
 }
 
-// Current reports whether the stored pull request can stand in for a fetch.
-func (s Subject) Current(fingerprint task.Fingerprint) bool {
+// UpToDate reports whether the stored pull request can stand in for a fetch.
+func (s TaskView) UpToDate(fingerprint task.Fingerprint) bool {
 	pr := s.Task.PR
 	if pr == nil || pr.Fingerprint != s.salted(fingerprint) {
 		return false
@@ -129,14 +129,14 @@ func (s Subject) Current(fingerprint task.Fingerprint) bool {
 	return age >= 0 && (age < refetchEvery || pr.State != task.PullOpen)
 }
 
-// salted ties a fingerprint to the rule that comments were sieved by.
-func (s Subject) salted(fingerprint task.Fingerprint) task.Fingerprint {
+// salted ties a fingerprint to the rule that comments were filtered by.
+func (s TaskView) salted(fingerprint task.Fingerprint) task.Fingerprint {
 	return fingerprint + task.Fingerprint(s.Rules.QA.FailedComment)
 }
 
 // SeeIssue takes in a fresh observation of the task's issue.
 func (s *Step) SeeIssue(issue task.Issue) {
-	issue.Signals, issue.Sieve = s.sieve(issue.Signals), s.Rules.QA.FailedComment
+	issue.Signals, issue.CommentFilter = s.filterComments(issue.Signals), s.Rules.QA.FailedComment
 	isStatus := func(signal task.Signal) bool { return signal.Kind == task.StatusEntered }
 	// A tracker that keeps no history of statuses gets one from what pablo has seen.
 	if known := s.Task.Issue; known != nil && known.Ref.Is(issue.Ref) && !slices.ContainsFunc(issue.Signals, isStatus) {
@@ -150,7 +150,7 @@ func (s *Step) SeeIssue(issue task.Issue) {
 }
 
 // SignalsSince is how far back the issue's signals matter. It never moves forward, so none is forgotten.
-func (s Subject) SignalsSince() time.Time {
+func (s TaskView) SignalsSince() time.Time {
 	since := s.Task.Created
 	if s.Task.PR != nil {
 		since = earliest(since, s.Task.PR.Created)
@@ -158,8 +158,8 @@ func (s Subject) SignalsSince() time.Time {
 	return since.Add(-clockSlack)
 }
 
-// sieve drops the comments that say nothing to pablo, and shortens the others to the line that does.
-func (s Subject) sieve(signals []task.Signal) []task.Signal {
+// filterComments drops the comments that say nothing to pablo, and shortens the others to the line that does.
+func (s TaskView) filterComments(signals []task.Signal) []task.Signal {
 	marker := s.Rules.QA.FailedComment
 	var kept []task.Signal
 	for _, signal := range signals {

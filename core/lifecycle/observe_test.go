@@ -35,7 +35,7 @@ func TestWhichPullRequestIsTheTasks(t *testing.T) {
 func TestWhenAPullRequestIsFetchedAgain(t *testing.T) {
 	current := func(s *story, want bool) *story {
 		s.t.Helper()
-		return s.assert(s.subject().Current(s.pr.Fingerprint) == want, "want current to be %t", want)
+		return s.assert(s.subject().UpToDate(s.pr.Fingerprint) == want, "want current to be %t", want)
 	}
 	stories{
 		"when its fingerprint changes": func(s *story) {

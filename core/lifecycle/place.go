@@ -15,7 +15,7 @@ func (s *Step) place(by task.Actor, occasion string) {
 }
 
 // endOfChain is where `then` leads. Stopping short of it would have the next poll run the effects along the way.
-func (s Subject) endOfChain(state task.State) task.State {
+func (s TaskView) endOfChain(state task.State) task.State {
 	for row, _ := s.Rules.Table.Row(state); row.Then != ""; row, _ = s.Rules.Table.Row(state) {
 		state = row.Then
 	}
@@ -38,7 +38,7 @@ func (s *Step) rest(state task.State, cause task.Cause) {
 
 // standingEvidence is what would move the task on at once, or after that. Only a team's own checks give any:
 // the built-in ones have just placed it, and a QA failure has a rule of its own.
-func (s Subject) standingEvidence() []task.Evidence {
+func (s TaskView) standingEvidence() []task.Evidence {
 	var evidence []task.Evidence
 	for states := []task.State{s.Task.State}; ; {
 		known := len(states)
@@ -60,9 +60,9 @@ func (s Subject) standingEvidence() []task.Evidence {
 }
 
 // inherited reports whether a cause is nothing new since the task was placed.
-func (s Subject) inherited(cause task.Cause) bool { return covers(s.Task.Inherited, cause.Evidence) }
+func (s TaskView) inherited(cause task.Cause) bool { return covers(s.Task.Inherited, cause.Evidence) }
 
-func (s Subject) placement() (task.State, task.Cause) {
+func (s TaskView) placement() (task.State, task.Cause) {
 	if s.Task.PR.Draft {
 		return task.InProgress, task.Cause{Why: "it is a draft"}
 	}
@@ -79,7 +79,7 @@ func (s Subject) placement() (task.State, task.Cause) {
 }
 
 // afterReview is where the team's table sends a fact from waiting-review.
-func (s Subject) afterReview(fact Fact, builtIn task.State) task.State {
+func (s TaskView) afterReview(fact Fact, builtIn task.State) task.State {
 	checks := s.Rules.Table.ChecksIn(task.WaitingReview)
 	if i := slices.IndexFunc(checks, func(c Check) bool { return c.When.Fact == fact }); i >= 0 {
 		return checks[i].Goto

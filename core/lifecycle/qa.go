@@ -21,13 +21,13 @@ type place struct {
 	task.Activity
 }
 
-// sighting is a signal with where it was given.
-type sighting struct {
+// qaSignal is a signal with where it was given.
+type qaSignal struct {
 	where place
 	task.Signal
 }
 
-func (s Subject) places(withIssue bool) []place {
+func (s TaskView) places(withIssue bool) []place {
 	var places []place
 	if issue := s.Task.Issue; issue != nil && withIssue {
 		places = append(places, place{string(issue.Ref.Key), issue.Ref.ID, issue.Activity})
@@ -39,16 +39,16 @@ func (s Subject) places(withIssue bool) []place {
 }
 
 // last finds the newest signal of a kind with the given text.
-func (p place) last(kind task.SignalKind, text string) (sighting, bool) {
+func (p place) last(kind task.SignalKind, text string) (qaSignal, bool) {
 	for _, signal := range slices.Backward(p.Signals) {
 		if signal.Kind == kind && strings.EqualFold(signal.Text, text) {
-			return sighting{p, signal}, true
+			return qaSignal{p, signal}, true
 		}
 	}
-	return sighting{p, task.Signal{Kind: kind, Text: text}}, false
+	return qaSignal{p, task.Signal{Kind: kind, Text: text}}, false
 }
 
-func (g sighting) evidence() task.Evidence {
+func (g qaSignal) evidence() task.Evidence {
 	what := strings.ToLower(g.Text)
 	if g.Kind == task.Commented {
 		what = string(g.Author.Login) // editing a comment does not make it a new one
@@ -56,7 +56,7 @@ func (g sighting) evidence() task.Evidence {
 	return task.Evidence(fmt.Sprintf("%s:%s:%s:%d", g.Kind, cmp.Or(g.where.id, g.where.name), what, g.At.Unix()))
 }
 
-func (g sighting) String() string {
+func (g qaSignal) String() string {
 	switch g.Kind {
 	case task.LabelAdded:
 		return fmt.Sprintf("label `%s` was added to %s", g.Text, g.where.name)
@@ -67,14 +67,14 @@ func (g sighting) String() string {
 	}
 }
 
-func describeSightings(sightings []sighting) string {
-	return Enumerate(each(sightings, sighting.String))
+func describeQASignals(sightings []qaSignal) string {
+	return Enumerate(each(sightings, qaSignal.String))
 }
 
 // qaFailures lists the signals of failure that came after a time.
-func (s Subject) qaFailures(after time.Time, withIssue bool) []sighting {
+func (s TaskView) qaFailures(after time.Time, withIssue bool) []qaSignal {
 	rules := s.Rules.QA
-	var failures []sighting
+	var failures []qaSignal
 	for _, p := range s.places(withIssue) {
 		if added, dated := p.last(task.LabelAdded, rules.FailedLabel); dated && containsFold(p.Labels, rules.FailedLabel) {
 			failures = append(failures, added)
@@ -82,14 +82,14 @@ func (s Subject) qaFailures(after time.Time, withIssue bool) []sighting {
 		for _, signal := range p.Signals {
 			if signal.Kind == task.Commented && mentions(signal.Text, rules.FailedComment) ||
 				signal.Kind == task.StatusEntered && containsFold(rules.FailedStatus, signal.Text) {
-				failures = append(failures, sighting{p, signal})
+				failures = append(failures, qaSignal{p, signal})
 			}
 		}
 	}
-	return filter(failures, func(g sighting) bool { return g.At.After(after) })
+	return filter(failures, func(g qaSignal) bool { return g.At.After(after) })
 }
 
-func (s Subject) qaFailed(withIssue bool) (task.Cause, bool) {
+func (s TaskView) qaFailed(withIssue bool) (task.Cause, bool) {
 	window := s.Task.QA
 	if s.pending(task.QABaseline) {
 		return task.Cause{}, false
@@ -98,30 +98,30 @@ func (s Subject) qaFailed(withIssue bool) (task.Cause, bool) {
 	if after.IsZero() { // a table that checks for a failure without ever taking a baseline
 		after = s.Task.Since
 	}
-	fresh := filter(s.qaFailures(after, withIssue), func(g sighting) bool { return !s.spent(g.evidence()) })
-	return task.Cause{Why: "QA failed: " + describeSightings(fresh), Evidence: each(fresh, sighting.evidence)}, len(fresh) > 0
+	fresh := filter(s.qaFailures(after, withIssue), func(g qaSignal) bool { return !s.spent(g.evidence()) })
+	return task.Cause{Why: "QA failed: " + describeQASignals(fresh), Evidence: each(fresh, qaSignal.evidence)}, len(fresh) > 0
 }
 
 // spendFailedRound settles all that testers said in a round that has failed already. An approval that
 // counts anew brings its baseline back, and their later signals would fail the next round too.
 func (s *Step) spendFailedRound() {
-	signals := each(s.qaFailures(s.Task.QA.Baseline, true), sighting.evidence)
+	signals := each(s.qaFailures(s.Task.QA.Baseline, true), qaSignal.evidence)
 	if slices.ContainsFunc(signals, s.spent) {
 		s.Task.Spent = union(s.Task.Spent, signals)
 	}
 }
 
 // qaFailedBeforeAdoption lists failures that were no news to pablo, and that no pass has followed.
-func (s Subject) qaFailedBeforeAdoption() []sighting {
+func (s TaskView) qaFailedBeforeAdoption() []qaSignal {
 	after := s.Task.QA.Baseline
 	if pass, passed := s.qaPassed(); passed {
 		after = latest(after, pass.At)
 	}
-	return filter(s.qaFailures(after, true), func(g sighting) bool { return !g.At.After(s.Task.QA.Adopted) })
+	return filter(s.qaFailures(after, true), func(g qaSignal) bool { return !g.At.After(s.Task.QA.Adopted) })
 }
 
 // qaPassed finds a sign of a pass that is not left over from an earlier round.
-func (s Subject) qaPassed() (sighting, bool) {
+func (s TaskView) qaPassed() (qaSignal, bool) {
 	rules := s.Rules.QA
 	for _, p := range s.places(true) {
 		if added, dated := p.last(task.LabelAdded, rules.PassedLabel); containsFold(p.Labels, rules.PassedLabel) && (!dated || added.At.After(s.roundStart())) {
@@ -132,11 +132,11 @@ func (s Subject) qaPassed() (sighting, bool) {
 		entered, dated := s.places(true)[0].last(task.StatusEntered, issue.Status)
 		return entered, !dated || entered.At.After(s.roundStart())
 	}
-	return sighting{}, false
+	return qaSignal{}, false
 }
 
 // InQAQueue reports whether the task waits for a tester: it has not passed, failed or drawn new feedback.
-func (s Subject) InQAQueue() bool {
+func (s TaskView) InQAQueue() bool {
 	if s.Task.State != task.NeedsTesting || !s.Task.HasOpenPR() || s.Task.PR.Draft {
 		return false
 	}
@@ -145,7 +145,7 @@ func (s Subject) InQAQueue() bool {
 }
 
 // lateFeedback is what reviewers have asked for since the approval. A person's that only comments is done with once it is answered.
-func (s Subject) lateFeedback() []task.Review {
+func (s TaskView) lateFeedback() []task.Review {
 	if s.Task.State != task.NeedsTesting {
 		return nil
 	}
@@ -158,7 +158,7 @@ func (s Subject) lateFeedback() []task.Review {
 
 // LastActivity is the newest time that the forge or the tracker has shown. Taken from fresh facts,
 // it is "now" on their clocks.
-func (s Subject) LastActivity() time.Time {
+func (s TaskView) LastActivity() time.Time {
 	var at time.Time
 	if s.Task.PR != nil {
 		at = s.Task.PR.Updated
@@ -180,7 +180,7 @@ func (s *Step) GuessBaseline() {
 }
 
 // sighted makes a cause of a label or status that holds now, unless it has moved the task before.
-func (s Subject) sighted(g sighting, dated bool) (task.Cause, bool) {
+func (s TaskView) sighted(g qaSignal, dated bool) (task.Cause, bool) {
 	undated := g
 	undated.At = time.Time{}
 	// The undated form is spent too, for when the event has scrolled out of view.
@@ -192,7 +192,7 @@ func (s Subject) sighted(g sighting, dated bool) (task.Cause, bool) {
 	return cause, !s.spent(g.evidence())
 }
 
-func (s Subject) hasLabel(name string, withIssue bool) (task.Cause, bool) {
+func (s TaskView) hasLabel(name string, withIssue bool) (task.Cause, bool) {
 	for _, p := range s.places(withIssue) {
 		if cause, fresh := s.sighted(p.last(task.LabelAdded, name)); fresh && containsFold(p.Labels, name) {
 			return cause, true
@@ -201,7 +201,7 @@ func (s Subject) hasLabel(name string, withIssue bool) (task.Cause, bool) {
 	return task.Cause{}, false
 }
 
-func (s Subject) hasStatus(name string) (task.Cause, bool) {
+func (s TaskView) hasStatus(name string) (task.Cause, bool) {
 	if s.Task.Issue == nil || !strings.EqualFold(s.Task.Issue.Status, name) {
 		return task.Cause{}, false
 	}

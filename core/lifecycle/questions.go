@@ -31,7 +31,7 @@ func (s *Step) Permit(level Level, cause task.Cause, question task.Question) tas
 }
 
 // Question finds the one on a topic, answered or not.
-func (s Subject) Question(topic task.Topic) (task.Question, bool) {
+func (s TaskView) Question(topic task.Topic) (task.Question, bool) {
 	i := slices.IndexFunc(s.Task.Questions, func(q task.Question) bool { return q.Topic == topic })
 	if i < 0 {
 		return task.Question{}, false
@@ -71,9 +71,9 @@ func (s *Step) withdrawQuestions() {
 }
 
 // Asking reports whether anything waits for consent.
-func (s Subject) Asking() bool { return len(s.Asked()) > 0 || len(s.openQuestions()) > 0 }
+func (s TaskView) Asking() bool { return len(s.Asked()) > 0 || len(s.openQuestions()) > 0 }
 
-func (s Subject) openQuestions() []task.Question {
+func (s TaskView) openQuestions() []task.Question {
 	return filter(s.Task.Questions, func(q task.Question) bool { return q.Consent == task.ConsentAsked })
 }
 
@@ -92,7 +92,7 @@ func (s *Step) answerQuestions(approve bool) {
 	})
 }
 
-func (s Subject) questionFlags() []task.Flag {
+func (s TaskView) questionFlags() []task.Flag {
 	return each(s.openQuestions(), func(question task.Question) task.Flag {
 		return flagf(task.FlagConsent, string(question.Topic)+string(question.Evidence), "may pablo %s? `pablo approve` or `pablo deny`", question.What)
 	})

@@ -1,6 +1,8 @@
 package lifecycle
 
-import "pablo/core/task"
+import (
+	"pablo/core/task"
+)
 
 // Rehearse notes what would come of each queued effect. idle says which would find nothing to do,
 // for reasons outside the task.
@@ -27,7 +29,7 @@ func (s *Step) Rehearse(idle func(task.Effect) bool) {
 }
 
 // moot reports whether the task's own record shows that an effect has nothing to act on.
-func (s Subject) moot(effect task.Effect) bool {
+func (s TaskView) moot(effect task.Effect) bool {
 	switch effect.Verb {
 	case task.LaunchAgent, task.LaunchWorkflow, task.RerunFailed, task.Notify:
 		return s.AlreadyLaunched(s.OnceKey(effect.Action))
@@ -38,7 +40,7 @@ func (s Subject) moot(effect task.Effect) bool {
 	}
 }
 
-func (s Subject) whyItWaits(effect task.Effect) string {
+func (s TaskView) whyItWaits(effect task.Effect) string {
 	switch {
 	case effect.Verb == task.MarkDraft:
 		return "it was marked ready by hand"

@@ -22,7 +22,7 @@ type listener struct {
 }
 
 // unansweredIn finds what people have said that is still the last word.
-func (s Subject) unansweredIn(pr task.PullRequest, talk task.Discussion) []task.Remark {
+func (s TaskView) unansweredIn(pr task.PullRequest, talk task.Discussion) []task.Remark {
 	l := listener{rules: s.Rules, user: task.Account{Login: cmp.Or(pr.User, pr.Author.Login)}, watching: pr.Theirs && !s.Task.Owned}
 	remarks := l.inConversation(talk)
 	for _, thread := range talk.Threads {
@@ -118,7 +118,7 @@ func remarkOf(comment task.Comment, said speech) task.Remark {
 
 // Unanswered lists what still needs the user's answer, oldest first. Beginning a new round answers the text of
 // a review, though not its threads.
-func (s Subject) Unanswered() []task.Remark {
+func (s TaskView) Unanswered() []task.Remark {
 	if !s.Task.Open() || !s.Task.HasOpenPR() {
 		return nil
 	}
@@ -129,7 +129,7 @@ func (s Subject) Unanswered() []task.Remark {
 }
 
 // remarkFlags gives one flag for each person, with the last thing that they said.
-func (s Subject) remarkFlags() (flags []task.Flag) {
+func (s TaskView) remarkFlags() (flags []task.Flag) {
 	late := s.lateFeedback()
 	remarks := filter(s.Unanswered(), func(remark task.Remark) bool {
 		told := s.ownTurn() && slices.Contains(s.Task.Cause.Reviews, remark.Review)

@@ -30,11 +30,11 @@ func (s *Step) Reran(checks []task.Check) {
 	s.Task.CI.Reruns = filter(s.Task.CI.Reruns, func(id int64) bool { return !slices.Contains(done, id) })
 }
 
-func (s Subject) awaitsRerun(check task.Check) bool {
+func (s TaskView) awaitsRerun(check task.Check) bool {
 	return slices.Contains(s.Task.CI.Reruns, check.ID)
 }
 
-func (s Subject) waitingReruns() []task.Check {
+func (s TaskView) waitingReruns() []task.Check {
 	if len(s.Task.CI.Reruns) == 0 || !s.Task.HasOpenPR() {
 		return nil
 	}
@@ -42,7 +42,7 @@ func (s Subject) waitingReruns() []task.Check {
 }
 
 // DueReruns lists the waiting checks whose workflow run has ended.
-func (s Subject) DueReruns() []task.Check {
+func (s TaskView) DueReruns() []task.Check {
 	return filter(s.waitingReruns(), func(check task.Check) bool { return !StillRunning(check, s.Task.PR.Checks) })
 }
 

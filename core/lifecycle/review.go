@@ -19,7 +19,7 @@ type Reviews struct {
 func (r Reviews) Approved() bool { return len(r.Feedback) == 0 && len(r.Approvals) >= r.Needed }
 
 // Reviews applies the rules to the pull request's reviews.
-func (s Subject) Reviews() Reviews {
+func (s TaskView) Reviews() Reviews {
 	if s.Task.PR == nil || s.Task.PR.Draft {
 		return Reviews{Needed: s.needed(nil)}
 	}
@@ -27,7 +27,7 @@ func (s Subject) Reviews() Reviews {
 }
 
 // lastWords also works on a draft, where it gives the round that the draft ended.
-func (s Subject) lastWords() Reviews {
+func (s TaskView) lastWords() Reviews {
 	var reviews Reviews
 	for _, review := range lastOfEach(s.roundReviews()) {
 		switch {
@@ -56,7 +56,7 @@ func lastOfEach(reviews []task.Review) (last []task.Review) {
 }
 
 // needed is how many approvals the round takes, given those that it has.
-func (s Subject) needed(approvals []task.Review) int {
+func (s TaskView) needed(approvals []task.Review) int {
 	if least := s.Rules.Review.MinApprovals; least > 0 || s.Task.PR == nil {
 		return max(1, least)
 	}
@@ -64,7 +64,7 @@ func (s Subject) needed(approvals []task.Review) int {
 }
 
 // standingVerdicts are the approvals and requests for changes that the forge counts, of whatever round.
-func (s Subject) standingVerdicts() []task.Review {
+func (s TaskView) standingVerdicts() []task.Review {
 	verdicts := lastOfEach(filter(s.Task.PR.Reviews, func(review task.Review) bool {
 		return review.State != task.ReviewCommented && review.State != task.ReviewPending
 	}))
@@ -73,7 +73,7 @@ func (s Subject) standingVerdicts() []task.Review {
 
 // forgeLacks is how many more approvals the forge wants. Only its decision knows of code owners, and only
 // the rules know the count.
-func (s Subject) forgeLacks() int {
+func (s TaskView) forgeLacks() int {
 	decision, required := s.Task.PR.ReviewDecision, s.baseRules().Approvals
 	lacking := 0
 	if required > 0 {
@@ -85,7 +85,7 @@ func (s Subject) forgeLacks() int {
 	return max(0, lacking)
 }
 
-func (s Subject) roundReviews() []task.Review {
+func (s TaskView) roundReviews() []task.Review {
 	pr := s.Task.PR
 	if pr == nil {
 		return nil
@@ -99,9 +99,9 @@ func (s Subject) roundReviews() []task.Review {
 	return round
 }
 
-func (s Subject) roundStart() time.Time { return latest(s.Task.PR.ReadyAt, s.Task.Round.After) }
+func (s TaskView) roundStart() time.Time { return latest(s.Task.PR.ReadyAt, s.Task.Round.After) }
 
-func (s Subject) counts(review task.Review) bool {
+func (s TaskView) counts(review task.Review) bool {
 	author, rules := review.Author, s.Rules.Review
 	switch {
 	case review.State == task.ReviewPending, review.State == task.ReviewDismissed, review.Reply:
@@ -128,11 +128,11 @@ func names(list []string, account task.Account) bool {
 
 func reviewEvidence(review task.Review) task.Evidence { return task.Evidence("review:" + review.ID) }
 
-func (s Subject) unspent(reviews []task.Review) []task.Review {
+func (s TaskView) unspent(reviews []task.Review) []task.Review {
 	return filter(reviews, func(review task.Review) bool { return !s.spent(reviewEvidence(review)) })
 }
 
-func (s Subject) feedback() (task.Cause, bool) {
+func (s TaskView) feedback() (task.Cause, bool) {
 	fresh := s.unspent(s.Reviews().Feedback)
 	if len(fresh) == 0 {
 		return task.Cause{}, false
@@ -156,7 +156,7 @@ func describeFeedback(feedback []task.Review) string {
 	}))
 }
 
-func (s Subject) approved() (task.Cause, bool) {
+func (s TaskView) approved() (task.Cause, bool) {
 	reviews := s.Reviews()
 	if s.Task.PR == nil || s.Task.PR.Draft || !reviews.Approved() {
 		return task.Cause{}, false
@@ -174,7 +174,7 @@ func (s Subject) approved() (task.Cause, bool) {
 
 // approvedAt is the first unspent review since which the round has been approved. A poll that comes
 // late must not move the QA baseline on to an approval that merely piled on.
-func (s Subject) approvedAt() time.Time {
+func (s TaskView) approvedAt() time.Time {
 	round, pr := s.roundReviews(), *s.Task.PR
 	all := pr.Reviews
 	var at time.Time
@@ -190,11 +190,11 @@ func (s Subject) approvedAt() time.Time {
 }
 
 // InReviewQueue reports whether the task waits for a reviewer.
-func (s Subject) InReviewQueue() bool {
+func (s TaskView) InReviewQueue() bool {
 	return s.awaitsReview() && s.Task.HasOpenPR() && !s.Task.PR.Draft
 }
 
-func (s Subject) awaitsReview() bool {
+func (s TaskView) awaitsReview() bool {
 	return s.Task.State == task.WaitingReview || s.watches(Approved)
 }
 
@@ -208,7 +208,7 @@ func (s *Step) rememberReviewers() {
 }
 
 // Rerequest lists the reviewers to ask again as a round begins. Those whose approval was kept are spared.
-func (s Subject) Rerequest() []task.Login {
+func (s TaskView) Rerequest() []task.Login {
 	if !s.Rules.Review.Rerequest {
 		return nil
 	}
@@ -218,7 +218,7 @@ func (s Subject) Rerequest() []task.Login {
 	})
 }
 
-func (s Subject) lastReviewAt() time.Time {
+func (s TaskView) lastReviewAt() time.Time {
 	return latest(time.Time{}, each(s.Task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // AlreadyLaunched reports whether the agent has seen all the evidence that the task's state rests on.
-func (s Subject) AlreadyLaunched(name task.Agent) bool {
+func (s TaskView) AlreadyLaunched(name task.Agent) bool {
 	return covers(s.Task.Launched[name], s.Task.Cause.Evidence)
 }
 
@@ -17,7 +17,7 @@ func covers(known, evidence []task.Evidence) bool {
 }
 
 // OnceKey is the name under which an effect that is taken once for each piece of evidence counts as launched.
-func (s Subject) OnceKey(action task.Action) task.Agent {
+func (s TaskView) OnceKey(action task.Action) task.Agent {
 	switch action.Verb {
 	case task.LaunchAgent, task.LaunchWorkflow:
 		return task.Agent(action.Arg)
@@ -41,7 +41,7 @@ func (s *Step) NoteLaunch(name task.Agent) {
 }
 
 // AskedFor is the cause of a run that the user launches. It carries what brought the task to its state.
-func (s Subject) AskedFor() task.Cause {
+func (s TaskView) AskedFor() task.Cause {
 	cause := Command("asked for by hand")
 	if s.Task.Cause.By == task.ByPoller {
 		cause.Why += ", after " + s.Task.Cause.Why
@@ -78,14 +78,14 @@ func (s *Step) SeeRun(run task.RunSummary) {
 }
 
 // Outdated reports whether the latest diagnosis is about a commit that is no longer the head.
-func (s Subject) Outdated() bool {
+func (s TaskView) Outdated() bool {
 	run, pr := s.Task.LastRun, s.Task.PR
 	return run != nil && pr != nil && run.Name == task.CIAnalyst && run.Head != "" && run.Head != pr.Head
 }
 
 // Counted lists the reviews that an agent should hear of: those that moved the task, else the round's
 // feedback, else the last there was.
-func (s Subject) Counted(cause task.Cause) []task.ReviewID {
+func (s TaskView) Counted(cause task.Cause) []task.ReviewID {
 	if len(cause.Reviews) > 0 || s.Task.PR == nil {
 		return cause.Reviews
 	}

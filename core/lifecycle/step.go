@@ -11,13 +11,13 @@ import (
 // Step is one change to a task, built up by its methods and then recorded in one transaction.
 // It owns the task that it is given.
 type Step struct {
-	Subject
+	TaskView
 	Transitions []task.Transition
 	Notes       []task.Note
 }
 
-// Subject is a task seen under its project's rules at one moment. Its methods only read.
-type Subject struct {
+// TaskView is a task seen under its project's rules at one moment. Its methods only read.
+type TaskView struct {
 	Task  task.Task
 	Rules Rules
 	Now   time.Time
@@ -27,7 +27,7 @@ type Subject struct {
 
 // Begin starts a step.
 func Begin(t task.Task, rules Rules, now time.Time) *Step {
-	return &Step{Subject: Subject{Task: t, Rules: rules, Now: now}}
+	return &Step{TaskView: TaskView{Task: t, Rules: rules, Now: now}}
 }
 
 // Command is the cause of something that the user asked for.
@@ -93,17 +93,17 @@ func (s *Step) Notef(format string, args ...any) {
 	s.Notes = append(s.Notes, task.Note{At: s.Now, Text: fmt.Sprintf(format, args...)})
 }
 
-// Tellf is Notef, and marks the task unread.
-func (s *Step) Tellf(format string, args ...any) {
+// Newsf is Notef, and marks the task unread.
+func (s *Step) Newsf(format string, args ...any) {
 	s.Notef(format, args...)
 	s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
 }
 
-func (s Subject) row() Row {
+func (s TaskView) row() Row {
 	row, _ := s.Rules.Table.Row(s.Task.State)
 	return row
 }
 
-func (s Subject) watches(fact Fact) bool { return s.Rules.Table.Watches(s.Task.State, fact) }
+func (s TaskView) watches(fact Fact) bool { return s.Rules.Table.Watches(s.Task.State, fact) }
 
-func (s Subject) spent(evidence task.Evidence) bool { return slices.Contains(s.Task.Spent, evidence) }
+func (s TaskView) spent(evidence task.Evidence) bool { return slices.Contains(s.Task.Spent, evidence) }

@@ -71,9 +71,12 @@ func newStory(t failer) *story {
 func (s *story) started() *story {
 	return s.command(func(step *lifecycle.Step) { step.Enter(task.InProgress, lifecycle.Command("started")) }).forget()
 }
-func (s *story) drafted() *story  { return s.started().draft().ci(running).forget() }
+
+func (s *story) drafted() *story { return s.started().draft().ci(running).forget() }
+
 func (s *story) inReview() *story { return s.drafted().ci(green).polls(task.WaitingReview).forget() }
-func (s *story) inQA() *story     { return s.inReview().approves("ann").polls(task.NeedsTesting).forget() }
+
+func (s *story) inQA() *story { return s.inReview().approves("ann").polls(task.NeedsTesting).forget() }
 
 func (s *story) forget() *story {
 	s.done, s.alerts = nil, nil
@@ -108,8 +111,8 @@ func (s *story) state(name task.State, parts ...string) *story {
 
 // What pablo does.
 
-func (s *story) subject() lifecycle.Subject {
-	return lifecycle.Subject{Task: s.task, Rules: s.rules, Now: s.now}
+func (s *story) subject() lifecycle.TaskView {
+	return lifecycle.TaskView{Task: s.task, Rules: s.rules, Now: s.now}
 }
 
 // change takes the task through its stored form, so that nothing survives a step but what is stored.
@@ -139,19 +142,27 @@ func (s *story) try(edit func(*lifecycle.Step) error) *story {
 	return s.command(func(step *lifecycle.Step) { s.must(edit(step)) })
 }
 
-func (s *story) park() *story    { return s.try((*lifecycle.Step).Park) }
-func (s *story) resume() *story  { return s.try((*lifecycle.Step).Resume) }
-func (s *story) ready() *story   { return s.try((*lifecycle.Step).Ready) }
-func (s *story) close() *story   { return s.command((*lifecycle.Step).Close) }
+func (s *story) park() *story { return s.try((*lifecycle.Step).Park) }
+
+func (s *story) resume() *story { return s.try((*lifecycle.Step).Resume) }
+
+func (s *story) ready() *story { return s.try((*lifecycle.Step).Ready) }
+
+func (s *story) close() *story { return s.command((*lifecycle.Step).Close) }
+
 func (s *story) dismiss() *story { return s.command(func(step *lifecycle.Step) { step.Dismiss() }) }
+
 func (s *story) allow() *story {
 	return s.try(func(step *lifecycle.Step) error { return step.Answer(true) })
 }
+
 func (s *story) deny() *story {
 	return s.try(func(step *lifecycle.Step) error { return step.Answer(false) })
 }
+
 func (s *story) draft() *story { return s.handOver(s.newCommit(), false) }
-func (s *story) hold() *story  { return s.handOver(s.newCommit(), true) }
+
+func (s *story) hold() *story { return s.handOver(s.newCommit(), true) }
 
 func (s *story) move(to task.State) *story {
 	return s.try(func(step *lifecycle.Step) error { return step.Move(to) })

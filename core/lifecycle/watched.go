@@ -19,13 +19,13 @@ func (s *Step) mirror() {
 }
 
 // forAuthor reports whether an effect is one that pablo takes only on the user's own pull request, and this is not.
-func (s Subject) forAuthor(effect task.Effect) bool {
+func (s TaskView) forAuthor(effect task.Effect) bool {
 	own := []task.Verb{task.MarkReady, task.MarkDraft, task.RerunFailed, task.TrackerStatus, task.LaunchAgent, task.LaunchWorkflow}
 	return s.Task.OnlyWatched() && slices.Contains(own, effect.Verb)
 }
 
 // MayLaunch refuses an agent that does an author's work on somebody else's pull request.
-func (s Subject) MayLaunch(name task.Agent) error {
+func (s TaskView) MayLaunch(name task.Agent) error {
 	if slices.Contains([]task.Agent{task.CIAnalyst, task.PRFeedback, task.TaskFeedback}, name) || slices.Contains(s.Rules.Writers, name) {
 		return s.MustBeMine()
 	}

@@ -52,8 +52,8 @@ type Issue struct {
 	Status  string    `json:"status"`
 	Updated time.Time `json:"updated,omitzero"`
 	Activity
-	// Sieve is the text that its comments were sieved by.
-	Sieve string `json:"sieve,omitempty"`
+	// CommentFilter is the text that its stored comments were filtered by.
+	CommentFilter string `json:"sieve,omitempty"`
 	// Memo is the adapter's note to itself, for the next observation.
 	Memo string `json:"memo,omitempty"`
 }

@@ -48,8 +48,8 @@ type Landing struct {
 	To   SHA    `json:"to"`
 	// Lease is the remote branch's tip when the work began. With none, nothing is pushed.
 	Lease SHA `json:"lease,omitempty"`
-	// Footing is what the branch rests on afterwards, where that changes.
-	Footing Footing `json:"footing,omitzero"`
+	// ForkPoint is what the branch rests on afterwards, where that changes.
+	ForkPoint ForkPoint `json:"footing,omitzero"`
 	// Since, if set, is when the work began. An untracked file that is older does not stand in its way.
 	Since time.Time `json:"since,omitzero"`
 

@@ -15,7 +15,7 @@ type Shared struct {
 	Pause   *Pause               `json:"pause,omitempty"`
 	Spend   Spend                `json:"spend,omitzero"`
 	// Starting are the worktrees of starts that are under way, or were cut off.
-	Starting []Making `json:"starting,omitempty"`
+	Starting []PendingWorktree `json:"starting,omitempty"`
 }
 
 // SourceName names something that is polled, and that fails by itself: a host or a tracker.

@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Footing is what a branch was last seen to rest on. Once its base has been rewritten or
+// ForkPoint is what a branch was last seen to rest on. Once its base has been rewritten or
 // squash-merged, this is what tells the branch's own commits from the base's old ones.
-type Footing struct {
+type ForkPoint struct {
 	Base   Branch `json:"base"`
 	Commit SHA    `json:"commit,omitempty"`
 	// Parent is the task whose branch Base is, in a stack.
@@ -64,8 +64,8 @@ type SyncReport struct {
 type Rebase struct {
 	Tip SHA `json:"tip"`
 	// Lease is Tip for a branch that is on the remote, and empty for one that was never pushed.
-	Lease SHA     `json:"lease,omitempty"`
-	Onto  Footing `json:"onto"`
+	Lease SHA       `json:"lease,omitempty"`
+	Onto  ForkPoint `json:"onto"`
 	// Fork is the newest commit that is not the branch's own, where the base no longer has that.
 	Fork SHA `json:"fork,omitempty"`
 }
@@ -88,8 +88,8 @@ type Rewrite struct {
 	From   SHA  `json:"from"`
 	To     SHA  `json:"to"`
 	Pushed bool `json:"pushed,omitempty"`
-	// Footing is what From rests on.
-	Footing Footing `json:"footing,omitzero"`
+	// ForkPoint is what From rests on.
+	ForkPoint ForkPoint `json:"footing,omitzero"`
 	// Undone is set when this is itself an undo, which the schedule must not reverse.
 	Undone bool `json:"undone,omitempty"`
 }
@@ -114,13 +114,13 @@ func (t Task) RemoteBranch() Branch {
 	return cmp.Or(t.Remotes.Branch, t.Branch)
 }
 
-// Carries reports whether branch, as child's base, is this task's.
-func (t Task) Carries(child Task, branch Branch) bool {
+// IsBaseOf reports whether branch, as child's base, is this task's.
+func (t Task) IsBaseOf(child Task, branch Branch) bool {
 	if child.PR != nil && child.PR.Base == branch && child.PR.Rules.Shared() {
 		return false
 	}
-	if child.Footing.Parent != 0 && child.Footing.Base == branch {
-		return t.ID == child.Footing.Parent
+	if child.ForkPoint.Parent != 0 && child.ForkPoint.Base == branch {
+		return t.ID == child.ForkPoint.Parent
 	}
 	// A fork's own main is not the main that others build on.
 	return t.Open() && t.ID != child.ID && t.Project == child.Project && t.RemoteBranch() == branch &&

@@ -41,8 +41,8 @@ type Task struct {
 	Unconfirmed string    `json:"unconfirmed_start,omitempty"`
 	Created     time.Time `json:"created"`
 	Workplace
-	// Making is set while the task's worktree is being made, and stays if that is cut off.
-	Making *Making `json:"making,omitempty"`
+	// PendingWorktree is set while the task's worktree is being made, and stays if that is cut off.
+	PendingWorktree *PendingWorktree `json:"making,omitempty"`
 
 	State State     `json:"state"`
 	Since time.Time `json:"since"`
@@ -76,7 +76,7 @@ type Task struct {
 	Launched map[Agent][]Evidence `json:"launched,omitempty"`
 
 	Local     Local      `json:"local,omitzero"`
-	Footing   Footing    `json:"footing,omitzero"`
+	ForkPoint ForkPoint  `json:"footing,omitzero"`
 	Sync      Sync       `json:"sync,omitzero"`
 	Scratches []Scratch  `json:"scratches,omitempty"`
 	Landing   *Landing   `json:"landing,omitempty"`

@@ -16,8 +16,8 @@ type Workplace struct {
 	Port int `json:"port"`
 }
 
-// Making is a worktree that has been begun, and that no task has yet.
-type Making struct {
+// PendingWorktree is a worktree that has been begun, and that no task has yet.
+type PendingWorktree struct {
 	Clone    string `json:"clone"`
 	Worktree string `json:"worktree"`
 	Branch   Branch `json:"branch"`

@@ -38,7 +38,7 @@ type Lander struct {
 // Land moves the branch. It returns an *Obstacle, with nothing changed, if the branch or its
 // worktree is no longer as the work found it, and ErrAsked if the push needs consent first.
 func (l Lander) Land(ctx context.Context, id task.ID, landing task.Landing) error {
-	s, err := l.Subject(id)
+	s, err := l.View(id)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (l Lander) Land(ctx context.Context, id task.ID, landing task.Landing) erro
 }
 
 // MustBeMine returns an *Obstacle for a pull request that is only watched.
-func MustBeMine(s lifecycle.Subject) error {
+func MustBeMine(s lifecycle.TaskView) error {
 	if err := s.MustBeMine(); err != nil {
 		return &Obstacle{Why: err.Error()}
 	}
@@ -86,14 +86,14 @@ func (l Lander) mustLoseNothing(ctx context.Context, t task.Task, landing task.L
 }
 
 // Unfinished reports whether a task has a landing that Resume could take further now.
-func Unfinished(s lifecycle.Subject) bool {
+func Unfinished(s lifecycle.TaskView) bool {
 	question, _ := s.Question(task.TopicPush)
 	return s.Task.Landing != nil && question.Consent != task.ConsentAsked && lifecycle.BackedOff(s.Task.Landing.Attempts, s.Task.Landing.RetryAt, s.Now)
 }
 
 // Resume finishes the task's landing, if it has one, or gives it up. Its errors are as Land's.
 func (l Lander) Resume(ctx context.Context, id task.ID) error {
-	s, err := l.Subject(id)
+	s, err := l.View(id)
 	if err != nil || s.Task.Landing == nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (l Lander) Resume(ctx context.Context, id task.ID) error {
 	}
 	// It is an error, so that a draft stops for the user to look.
 	doubt := fmt.Errorf("you changed %s while a move of %s was cut off; pablo has kept that, but check that no part of it is missing", Name(mended.Edited), t.Branch)
-	_, err = l.Change(id, func(s *lifecycle.Step) error { s.Tellf("%s", doubt); return nil })
+	_, err = l.Change(id, func(s *lifecycle.Step) error { s.Newsf("%s", doubt); return nil })
 	return cmp.Or(err, doubt)
 }
 
@@ -123,7 +123,7 @@ func (l Lander) keepWork(ctx context.Context, t task.Task, landing task.Landing)
 		err = l.Git.Keep(ctx, t.Clone, "refs/heads/"+string(aside.Branch), landing.To)
 	}
 	if err == nil {
-		_, err = l.Change(t.ID, func(s *lifecycle.Step) error { s.Tellf("an agent's work %s", aside); return nil })
+		_, err = l.Change(t.ID, func(s *lifecycle.Step) error { s.Newsf("an agent's work %s", aside); return nil })
 	}
 	return err
 }
@@ -135,7 +135,7 @@ func moveOf(t task.Task, landing task.Landing) Move {
 	return Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since}
 }
 
-func (l Lander) finish(ctx context.Context, s lifecycle.Subject, landing task.Landing, this try) error {
+func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, this try) error {
 	t, move := s.Task, moveOf(s.Task, landing)
 	move.AroundEdits = this.cut
 	if !t.Open() && !this.cut {
@@ -168,7 +168,7 @@ func (l Lander) finish(ctx context.Context, s lifecycle.Subject, landing task.La
 }
 
 // publish returns nil once the remote has the result.
-func (l Lander) publish(ctx context.Context, s lifecycle.Subject, landing task.Landing, resumed bool) error {
+func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, resumed bool) error {
 	t := s.Task
 	if resumed {
 		if settled, err := l.look(ctx, t, landing); settled {
@@ -204,7 +204,7 @@ func (l Lander) mustHarmNobody(ctx context.Context, t task.Task, landing task.La
 	if landing.Kind == task.LandForward {
 		return nil
 	}
-	err := l.MustNotBeShared(ctx, t, landing.To, landing.Footing.Commit)
+	err := l.MustNotBeShared(ctx, t, landing.To, landing.ForkPoint.Commit)
 	switch _, shared := errors.AsType[*Obstacle](err); {
 	case err == nil:
 		return nil
@@ -274,7 +274,7 @@ func (l Lander) permit(t task.Task, landing task.Landing) error {
 }
 
 // PushDenied reports whether the user has refused the push of work that began at a tip.
-func PushDenied(s lifecycle.Subject, tip task.SHA) bool {
+func PushDenied(s lifecycle.TaskView, tip task.SHA) bool {
 	question, _ := s.Question(task.TopicPush)
 	return question.Consent == task.ConsentDenied && strings.HasPrefix(string(question.Evidence), string(tip))
 }
@@ -282,7 +282,7 @@ func PushDenied(s lifecycle.Subject, tip task.SHA) bool {
 func (l Lander) abandon(t task.Task, landing task.Landing, why error) error {
 	_, err := l.Change(t.ID, func(s *lifecycle.Step) error {
 		s.Task.Landing = nil
-		if !PushDenied(s.Subject, landing.From) {
+		if !PushDenied(s.TaskView, landing.From) {
 			s.Withdraw(task.TopicPush)
 		}
 		s.Notef("did not move %s to %s: %s", t.Branch, landing.To.Short(), l.Brief(why))
@@ -310,10 +310,10 @@ func conclude(s *lifecycle.Step, landing task.Landing, left *Obstacle) {
 	}
 	if landing.Kind == task.LandRebase || landing.Kind == task.LandUndo {
 		did += fmt.Sprintf(", keeping the old tip as %s", backupRef(t.ID, landing.From))
-		t.Sync.Last = &task.Rewrite{From: landing.From, To: landing.To, Pushed: landing.Pushed, Footing: t.Footing, Undone: landing.Kind == task.LandUndo}
-		t.Footing = landing.Footing
+		t.Sync.Last = &task.Rewrite{From: landing.From, To: landing.To, Pushed: landing.Pushed, ForkPoint: t.ForkPoint, Undone: landing.Kind == task.LandUndo}
+		t.ForkPoint = landing.ForkPoint
 		if !t.HasOpenPR() {
-			t.Base = cmp.Or(landing.Footing.Base, t.Base)
+			t.Base = cmp.Or(landing.ForkPoint.Base, t.Base)
 		}
 	}
 	s.Didf(landing.Cause, "%s", did)
@@ -323,15 +323,15 @@ func conclude(s *lifecycle.Step, landing task.Landing, left *Obstacle) {
 	switch landing.Kind {
 	case task.LandRebase:
 		t.Sync.Resolution = nil
-		s.SeeSync(task.SyncReport{Standing: task.UpToDate, Base: landing.Footing.Base, Tip: landing.To, Local: landing.To, Action: task.SyncRebased, Pushed: landing.Pushed})
+		s.SeeSync(task.SyncReport{Standing: task.UpToDate, Base: landing.ForkPoint.Base, Tip: landing.To, Local: landing.To, Action: task.SyncRebased, Pushed: landing.Pushed})
 	case task.LandUndo:
 		t.Sync.Report, t.Sync.Due = nil, true
 	case task.LandForward:
-		s.DoubtConflict()
+		s.RecheckConflict()
 	case task.LandCatchUp:
 	}
 	if left != nil {
-		s.Tellf("left your own %s where it was: %s; `git pull --rebase` takes the push in", t.Branch, left.Why)
+		s.Newsf("left your own %s where it was: %s; `git pull --rebase` takes the push in", t.Branch, left.Why)
 	}
 	for i, scratch := range t.Scratches {
 		if scratch.At == landing.From && landing.Kind != task.LandUndo {

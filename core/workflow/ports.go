@@ -14,8 +14,8 @@ import (
 
 // Host keeps the tasks and their scratch worktrees.
 type Host interface {
-	// Subject is a task as it is now.
-	Subject(id task.ID) (lifecycle.Subject, error)
+	// View is a task as it is now.
+	View(id task.ID) (lifecycle.TaskView, error)
 	// Change records one step.
 	Change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, error)
 	// Lock takes the task's lock, which effects, handovers and closing take too.

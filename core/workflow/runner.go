@@ -89,7 +89,7 @@ func (r *Runner) Forward(ctx context.Context, work *Work, lease task.SHA) (*Asid
 	if aside.Branch, err = r.branchFor(ctx, work.Head); err != nil {
 		return nil, err
 	}
-	_, err = r.Change(r.Task.ID, func(s *lifecycle.Step) error { s.Tellf("the work of %s %s", r.Run.Name, aside); return nil })
+	_, err = r.Change(r.Task.ID, func(s *lifecycle.Step) error { s.Newsf("the work of %s %s", r.Run.Name, aside); return nil })
 	return aside, err
 }
 

@@ -230,7 +230,7 @@ func (l *life) checkLeftovers(worktrees ...string) {
 	l.must(err)
 	l.same("the folders", folders, worktrees)
 	shared := stored(l.machine, storage.Reader.Shared)
-	l.same("the unfinished starts", shared.Starting, []task.Making{})
+	l.same("the unfinished starts", shared.Starting, []task.PendingWorktree{})
 	l.same("the notices", shared.Notices, map[task.NoticeKey]string{})
 }
 

@@ -96,7 +96,7 @@ const revertPush = "push revert"
 
 // mustNotBeParked ends a loop that nobody has asked for, once the user has put its task aside.
 func (f *flow) mustNotBeParked() error {
-	s, err := f.Subject(f.Task.ID)
+	s, err := f.View(f.Task.ID)
 	if err == nil && f.Run.Cause.By != task.ByUser && s.Task.State == task.Waiting {
 		err = errors.New("the task was parked, so the fix loop stands back")
 	}
@@ -115,7 +115,7 @@ func (f *flow) finishLanding(ctx context.Context) error {
 // awaitCI reads what CI says of the work's head. With wait, it holds the run until that is red or green.
 func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, error) {
 	return code(ctx, f, name, func(*task.Phase) (found checks, summary string, err error) {
-		s, err := f.Subject(f.Task.ID)
+		s, err := f.View(f.Task.ID)
 		head := f.work.Head
 		switch {
 		case err != nil:
@@ -143,7 +143,7 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 }
 
 // overtaken tells a forge that lags from a push of someone else's, which ends the loop.
-func (f *flow) overtaken(ctx context.Context, s lifecycle.Subject) error {
+func (f *flow) overtaken(ctx context.Context, s lifecycle.TaskView) error {
 	remote, err := f.RemoteTip(ctx, s.Task)
 	if err != nil {
 		return err
@@ -160,7 +160,7 @@ func (f *flow) overtaken(ctx context.Context, s lifecycle.Subject) error {
 
 // spoken reports whether there is nothing more to wait for on a commit: CI is red or green or cannot
 // run, or the pull request has moved on.
-func spoken(s lifecycle.Subject, commit task.SHA) bool {
+func spoken(s lifecycle.TaskView, commit task.SHA) bool {
 	t := s.Task
 	switch {
 	case !t.HasOpenPR():

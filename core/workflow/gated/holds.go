@@ -29,7 +29,7 @@ func (f *flow) releasedFrom(kind task.HoldKind, phase string) bool {
 }
 
 // Release says why a held run may go on now, or that the user has ended it. With neither, it waits on.
-func Release(s lifecycle.Subject, run task.RunSummary) (why string, denied bool) {
+func Release(s lifecycle.TaskView, run task.RunSummary) (why string, denied bool) {
 	switch run.Hold.Kind {
 	case task.HoldCI:
 		if spoken(s, run.Hold.Commit) {

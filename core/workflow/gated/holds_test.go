@@ -32,7 +32,7 @@ func TestHoldAfterGoesByTheRecord(t *testing.T) {
 func TestTheWaitForCIEndsWhereNoneWillRun(t *testing.T) {
 	t.Parallel()
 	for mergeability, ends := range map[task.Mergeability]bool{task.Mergeable: false, task.Conflicting: true} {
-		var s lifecycle.Subject
+		var s lifecycle.TaskView
 		s.Task.PR = &task.PullRequest{Head: "abc", Mergeability: mergeability}
 		s.Task.PR.State, s.Task.CI.Head = task.PullOpen, "abc"
 		if why, _ := Release(s, task.RunSummary{Hold: task.Hold{Kind: task.HoldCI, Commit: "abc"}}); (why != "") != ends {

@@ -18,8 +18,8 @@ type Tracer struct {
 	mu sync.Mutex
 	// current is the latest attempt, which an agent's events belong to.
 	current Event
-	// overheard is how many bytes of agents' events the file has.
-	overheard int
+	// agentLogd is how many bytes of agents' events the file has.
+	agentLogd int
 }
 
 // NewTracer appends to a file.
@@ -40,14 +40,14 @@ func (t *Tracer) write(event Event) {
 	_, _ = t.file.Write(append(line, '\n'))
 }
 
-// Overhear traces each line of the agents' log that is written to it, up to a size that leaves the file readable.
-func (t *Tracer) Overhear() io.Writer {
+// AgentLog traces each line of the agents' log that is written to it, up to a size that leaves the file readable.
+func (t *Tracer) AgentLog() io.Writer {
 	const longestLine, most = 4 << 10, 8 << 20
 	return text.NewLines(longestLine, func(line []byte) error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.overheard += len(line)
-		if t.overheard <= most {
+		t.agentLogd += len(line)
+		if t.agentLogd <= most {
 			event := t.current
 			event.At, event.Kind, event.Text = t.now(), AgentActed, strings.TrimSpace(string(line))
 			t.write(event)

@@ -18,7 +18,7 @@ var errAsked = errors.New("the rebase waits for `pablo approve`")
 type application struct {
 	Syncer
 	comparison
-	subject lifecycle.Subject
+	subject lifecycle.TaskView
 	task    task.Task
 }
 
@@ -42,7 +42,7 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 		}
 		// A landing keeps a report of its own, and a quick resolver may have landed already.
 		if now := step.Task.Sync.Last; now == nil || a.task.Sync.Last != nil && *now == *a.task.Sync.Last {
-			keep(step, report, a.footing)
+			keep(step, report, a.forkPoint)
 		}
 		if question, _ := step.Question(task.TopicSync); question.Consent == task.ConsentGiven {
 			step.Withdraw(task.TopicSync)
@@ -54,7 +54,7 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 
 func (a *application) run(ctx context.Context, r *repository, id task.ID) (err error) {
 	unfinished := a.lander().Resume(ctx, id)
-	if a.subject, err = a.Host.Subject(id); err != nil {
+	if a.subject, err = a.Host.View(id); err != nil {
 		return err
 	}
 	a.task = a.subject.Task
@@ -119,7 +119,7 @@ func (a *application) allowPush(ctx context.Context) error {
 		err = a.lander().Resume(ctx, a.task.ID)
 	}
 	if err == nil {
-		a.report = task.SyncReport{Standing: task.UpToDate, Base: landing.Footing.Base, Tip: landing.To, Action: task.SyncRebased, Pushed: true}
+		a.report = task.SyncReport{Standing: task.UpToDate, Base: landing.ForkPoint.Base, Tip: landing.To, Action: task.SyncRebased, Pushed: true}
 	}
 	return err
 }
@@ -253,8 +253,8 @@ func (a *application) catchUp(ctx context.Context) error {
 func (a *application) rebase(ctx context.Context) error {
 	t := a.task
 	a.tellf("rebasing %s onto %s", t.Branch, a.plan.Onto.Base)
-	// Undoing the rebase goes back to this footing.
-	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.Footing = a.footing; return nil }); err != nil {
+	// Undoing the rebase goes back to this fork point.
+	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.ForkPoint = a.forkPoint; return nil }); err != nil {
 		return err
 	}
 	if err := a.Git.Track(ctx, t.Clone, t.Remotes.Upstream, a.plan.Onto.Base); err != nil {
@@ -330,5 +330,5 @@ func landingOf(t task.Task, plan task.Rebase, result task.SHA, cause task.Cause)
 	if plan.Fork != "" {
 		did += fmt.Sprintf(" (only its own commits, those after %s)", plan.Fork.Short())
 	}
-	return task.Landing{Kind: task.LandRebase, Cause: cause, Did: did, From: plan.Tip, To: result, Lease: plan.Lease, Footing: plan.Onto}
+	return task.Landing{Kind: task.LandRebase, Cause: cause, Did: did, From: plan.Tip, To: result, Lease: plan.Lease, ForkPoint: plan.Onto}
 }

@@ -55,7 +55,7 @@ func (r *repository) fetch(ctx context.Context, tasks []task.Task) error {
 // followBases updates the tasks whose base was renamed. A pull request's is the forge's to change, and a parent's is followed down its stack.
 func (r *repository) followBases(ctx context.Context, tasks []task.Task) (err error) {
 	for i, t := range tasks {
-		if t.HasOpenPR() || t.Footing.Parent != 0 || r.remote[t.Remotes.Upstream][t.Base] != "" {
+		if t.HasOpenPR() || t.ForkPoint.Parent != 0 || r.remote[t.Remotes.Upstream][t.Base] != "" {
 			continue
 		}
 		if tasks[i], err = r.host.FollowBase(ctx, t); err != nil {
@@ -92,11 +92,11 @@ func merged(t task.Task) bool { return t.PR != nil && t.PR.State == task.PullMer
 
 // base is what a branch should rest on.
 type base struct {
-	task.Footing
+	task.ForkPoint
 	// former holds commits that are not the branch's own, though the base does not have them.
 	former map[task.SHA]bool
 	// origin is the merged parent that the branch has yet to come off.
-	origin task.Footing
+	origin task.ForkPoint
 	// stranded is set where the task's pull request still goes onto the branch of that parent.
 	stranded bool
 }
@@ -121,7 +121,7 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 	if err != nil {
 		return b, err
 	}
-	past, trustFooting := Past{Remote: upstream, Branch: b.Base}, t.Footing.Base == b.Base
+	past, trustFooting := Past{Remote: upstream, Branch: b.Base}, t.ForkPoint.Base == b.Base
 	b.Commit = r.remote[upstream][b.Base]
 	if parent.ID != 0 {
 		b.Parent, past.Mine = parent.ID, true
@@ -130,10 +130,10 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 		if !t.HasOpenPR() && (b.Commit == "" || r.remote[t.Remotes.Push][t.RemoteBranch()] == "") {
 			past.Local = parent.Branch
 			b.Commit, err = newer(ctx, r.git, parent, local, r.remote[parent.Remotes.Push][parent.RemoteBranch()])
-		} else if trustFooting && local != "" && t.Footing.Commit != "" {
+		} else if trustFooting && local != "" && t.ForkPoint.Commit != "" {
 			// What the parent has yet to push has not been dropped from it.
 			var held bool
-			held, err = r.git.Contains(ctx, r.clone, local, t.Footing.Commit)
+			held, err = r.git.Contains(ctx, r.clone, local, t.ForkPoint.Commit)
 			trustFooting = !held
 		}
 	}
@@ -141,7 +141,7 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 		return b, cmp.Or(err, workflow.Obstaclef("its base %s is gone from %s", b.Base, upstream.Name))
 	}
 	if trustFooting {
-		b.disown(t.Footing.Commit)
+		b.disown(t.ForkPoint.Commit)
 	}
 	if err := r.disownPast(ctx, &b, past); err != nil {
 		return b, err
@@ -158,7 +158,7 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 // task that has it, if any, and the merged parents on the way.
 func (r *repository) descend(ctx context.Context, t task.Task) (b base, open task.Task, passed []task.Task, _ error) {
 	b.Base = t.Base
-	if was := t.Footing.Base; was != "" && was != t.Base {
+	if was := t.ForkPoint.Base; was != "" && was != t.Base {
 		parent, _, err := r.parent(ctx, t, was, true)
 		if err != nil {
 			return b, open, nil, err
@@ -221,10 +221,10 @@ func (r *repository) fetchIfMissing(ctx context.Context, remote task.Remote, bra
 
 func (r *repository) disownMerged(ctx context.Context, b *base, t, parent task.Task) error {
 	pull := parent.PR
-	if t.Footing.Base == pull.Branch || parent.ID != 0 && t.Footing.Parent == parent.ID {
-		b.disown(t.Footing.Commit)
+	if t.ForkPoint.Base == pull.Branch || parent.ID != 0 && t.ForkPoint.Parent == parent.ID {
+		b.disown(t.ForkPoint.Commit)
 	}
-	b.origin = cmp.Or(b.origin, task.Footing{Base: cmp.Or(t.Footing.Base, t.Base), Parent: parent.ID})
+	b.origin = cmp.Or(b.origin, task.ForkPoint{Base: cmp.Or(t.ForkPoint.Base, t.Base), Parent: parent.ID})
 	if has, err := r.git.HasCommit(ctx, r.clone, pull.Head); err == nil && !has {
 		if _, err := r.git.FetchPull(ctx, r.clone, t.Remotes.Upstream, pull.Ref.Number); err != nil {
 			return err

@@ -16,8 +16,8 @@ type comparison struct {
 	merge  Merge
 	// local and pushed are the branch's tips. Either may be missing, but not both.
 	local, pushed task.SHA
-	// footing is what the branch rests on now.
-	footing task.Footing
+	// fork point is what the branch rests on now.
+	forkPoint task.ForkPoint
 	// own counts the commits to replay, and left those of the old base that stay behind.
 	own, left int
 	// authors are those of its own commits.
@@ -45,7 +45,7 @@ func (c comparison) conflict() task.Evidence {
 // compare changes nothing but the repository's objects, and is safe for concurrent use.
 func (r *repository) compare(ctx context.Context, t task.Task, base base) (c comparison, err error) {
 	c.local, c.pushed = r.local[t.Branch], r.remote[t.Remotes.Push][t.RemoteBranch()]
-	c.plan, c.stranded = task.Rebase{Lease: c.pushed, Onto: base.Footing}, base.stranded
+	c.plan, c.stranded = task.Rebase{Lease: c.pushed, Onto: base.ForkPoint}, base.stranded
 	c.report = task.SyncReport{Base: base.Base, Local: c.local}
 	if c.plan.Tip, err = newer(ctx, r.git, t, c.local, c.pushed); err != nil {
 		return c, err
@@ -68,19 +68,19 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 		return c, err
 	}
 	c.own, c.report.Behind = len(divergence.Ahead), divergence.Behind
-	c.footing = base.Footing
-	c.footing.Commit = divergence.Common
+	c.forkPoint = base.ForkPoint
+	c.forkPoint.Commit = divergence.Common
 	if i := slices.IndexFunc(divergence.Ahead, func(commit task.SHA) bool { return base.former[commit] }); i >= 0 {
 		c.plan.Fork, c.own, c.left = divergence.Ahead[i], i, len(divergence.Ahead)-i
-		c.footing = cmp.Or(base.origin, base.Footing)
-		c.footing.Commit = c.plan.Fork
+		c.forkPoint = cmp.Or(base.origin, base.ForkPoint)
+		c.forkPoint.Commit = c.plan.Fork
 	}
 	for _, commit := range divergence.Ahead[:c.own] {
 		if author, counts := divergence.Authors[commit]; counts {
 			c.authors = append(c.authors, author)
 		}
 	}
-	if c.footing.Commit == "" {
+	if c.forkPoint.Commit == "" {
 		return c, workflow.Obstaclef("it has no history in common with %s; if the clone is shallow, run `git fetch --unshallow`", base.Base)
 	}
 	c.report.Standing = task.UpToDate

@@ -20,7 +20,7 @@ func (w *world) drafted(title string, files content) task.Task {
 		return w.draft(t)
 	}
 	origin := task.Remote{Name: "origin", Repo: w.repo.Ref}
-	t := task.Task{Project: "app", Title: title, State: task.Draft, Footing: task.Footing{Base: sim.Trunk, Commit: w.first}}
+	t := task.Task{Project: "app", Title: title, State: task.Draft, ForkPoint: task.ForkPoint{Base: sim.Trunk, Commit: w.first}}
 	t.Workplace = task.Workplace{
 		Clone: w.clone, Remotes: task.Remotes{Upstream: origin, Push: origin}, Branch: task.Branch(strings.ToLower(title)), Base: sim.Trunk,
 		Worktree: filepath.Join(w.dir, "trees", strings.ToLower(title)), MadeBranch: true, MadeWorktree: true, Port: 21000,

@@ -88,7 +88,7 @@ func (r *resolving) resolve(ctx context.Context) (err error) {
 // stillWanted looks for what the user has done since the rebase began. A lease would not show the
 // first push of a branch, nor save the cost of an agent.
 func (r *resolving) stillWanted(ctx context.Context, to task.SHA) error {
-	s, err := r.Subject(r.Task.ID)
+	s, err := r.View(r.Task.ID)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ func (a *application) retarget(ctx context.Context) error {
 		return workflow.Obstaclef("its base %s was merged into %s; change the base of %s to that", t.Base, base, t.PR.Ref)
 	}
 	// What the branch rests on must be on record by then, since the pull request will no longer say.
-	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.Footing = a.footing; return nil }); err != nil {
+	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.ForkPoint = a.forkPoint; return nil }); err != nil {
 		return err
 	}
 	err := a.Retarget(ctx, *t.PR, base)

@@ -32,7 +32,7 @@ func (s Settings) Due(last task.Source, now time.Time) bool {
 // Outdated reports whether a task wants another look before the schedule's next: because it has asked
 // for one, or because its parent among the tasks has been rebased or merged since its last.
 func Outdated(t task.Task, tasks []task.Task) bool {
-	if t.Landing != nil || t.Sync.Due || t.Footing.Parent == 0 {
+	if t.Landing != nil || t.Sync.Due || t.ForkPoint.Parent == 0 {
 		return t.Landing == nil && t.Sync.Due
 	}
 	looked := t.Created
@@ -41,7 +41,7 @@ func Outdated(t task.Task, tasks []task.Task) bool {
 	}
 	return slices.ContainsFunc(tasks, func(parent task.Task) bool {
 		report := parent.Sync.Report
-		return parent.ID == t.Footing.Parent &&
+		return parent.ID == t.ForkPoint.Parent &&
 			(!parent.Open() && parent.Since.After(looked) || report != nil && report.Action == task.SyncRebased && report.At.After(looked))
 	})
 }
@@ -104,14 +104,14 @@ func (a Agenda) Ended(project task.Project, last task.Source, failure error, now
 }
 
 // WaitsToGoOn reports whether an answer or a crash has left a task's landing or sync ready to be taken up.
-func WaitsToGoOn(s lifecycle.Subject) bool {
+func WaitsToGoOn(s lifecycle.TaskView) bool {
 	question, _ := s.Question(task.TopicSync)
 	return workflow.Unfinished(s) || question.Consent == task.ConsentGiven && lifecycle.BackedOff(question.Attempts, question.RetryAt, s.Now)
 }
 
 // KnownTips are the commits that a task's conflict or question is about, so that a branch at any other has
 // overtaken it. They are nil where there is nothing to overtake.
-func KnownTips(s lifecycle.Subject) []task.SHA {
+func KnownTips(s lifecycle.TaskView) []task.SHA {
 	switch t := s.Task; {
 	case t.Landing != nil:
 		return []task.SHA{t.Landing.From, t.Landing.To}

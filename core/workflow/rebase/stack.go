@@ -9,25 +9,25 @@ import (
 	"pablo/core/workflow"
 )
 
-// FootingOn is where a task begins that builds on another. The parent's commits that are not pushed
+// ForkPointOn is where a task begins that builds on another. The parent's commits that are not pushed
 // count, unless its local branch is only behind.
-func FootingOn(ctx context.Context, lander workflow.Lander, parent task.Task) (task.Footing, error) {
-	footing := task.Footing{Base: parent.RemoteBranch(), Parent: parent.ID}
+func ForkPointOn(ctx context.Context, lander workflow.Lander, parent task.Task) (task.ForkPoint, error) {
+	forkPoint := task.ForkPoint{Base: parent.RemoteBranch(), Parent: parent.ID}
 	branches, err := lander.Git.Branches(ctx, parent.Clone)
 	if err != nil {
-		return footing, err
+		return forkPoint, err
 	}
 	var pushed task.SHA
 	if parent.Remotes.Push.Name != "" {
 		if pushed, err = lander.RemoteTip(ctx, parent); err != nil {
-			return footing, err
+			return forkPoint, err
 		}
 	}
-	footing.Commit, err = newer(ctx, lander.Git, parent, branches[parent.Branch], pushed)
-	if err == nil && footing.Commit == "" {
+	forkPoint.Commit, err = newer(ctx, lander.Git, parent, branches[parent.Branch], pushed)
+	if err == nil && forkPoint.Commit == "" {
 		err = fmt.Errorf("task %d has no branch to build on; `pablo path %[1]d` makes it again", parent.ID)
 	}
-	return footing, err
+	return forkPoint, err
 }
 
 // PullBase is the branch that a task's new pull request goes onto: its parent's, or what that has gone into.

@@ -129,8 +129,8 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 		i := slices.Index(ids, step.Task.ID)
 		results[i].At = step.Now
 		// A landing meanwhile has made the comparison old.
-		if step.Task.Footing == tasks[i].Footing && step.Task.Landing == nil {
-			keep(step, results[i].SyncReport, compared[i].footing)
+		if step.Task.ForkPoint == tasks[i].ForkPoint && step.Task.Landing == nil {
+			keep(step, results[i].SyncReport, compared[i].forkPoint)
 		}
 	})
 	for _, result := range results {
@@ -143,7 +143,7 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task) ([]comparison, []error) {
 	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
 	for i, t := range tasks {
-		failures[i] = eligible(lifecycle.Subject{Task: t})
+		failures[i] = eligible(lifecycle.TaskView{Task: t})
 		if failures[i] == nil {
 			bases[i], failures[i] = r.baseOf(ctx, t)
 		}
@@ -182,7 +182,7 @@ func (s Syncer) foresee(ctx context.Context, t task.Task, c *comparison, user fu
 }
 
 // eligible says why a task is not even compared.
-func eligible(s lifecycle.Subject) error {
+func eligible(s lifecycle.TaskView) error {
 	switch t := s.Task; {
 	case !t.Open():
 		return workflow.Obstaclef("the task is closed")
@@ -235,12 +235,12 @@ func (s Syncer) explain(t task.Task, report task.SyncReport, stopped error) task
 }
 
 // keep records a report, and what the branch was seen to rest on.
-func keep(step *lifecycle.Step, report task.SyncReport, footing task.Footing) {
+func keep(step *lifecycle.Step, report task.SyncReport, forkPoint task.ForkPoint) {
 	t := &step.Task
-	if footing.Commit != "" {
-		t.Footing = footing
+	if forkPoint.Commit != "" {
+		t.ForkPoint = forkPoint
 		if !t.HasOpenPR() {
-			t.Base = footing.Base
+			t.Base = forkPoint.Base
 		}
 	}
 	if report.Standing == "" && t.Sync.Conflicts() && !t.OnlyWatched() { // not looking does not make it go away

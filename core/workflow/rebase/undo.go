@@ -14,7 +14,7 @@ import (
 // over a commit or a push made since. The caller holds the task's lock.
 func Undo(ctx context.Context, lander workflow.Lander, id task.ID) error {
 	unfinished := lander.Resume(ctx, id)
-	s, err := lander.Subject(id)
+	s, err := lander.View(id)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,7 @@ func Undo(ctx context.Context, lander workflow.Lander, id task.ID) error {
 	} else {
 		err = lander.Land(ctx, id, task.Landing{
 			Kind: task.LandUndo, Cause: lifecycle.Command("undone by hand"), From: last.To, To: last.From, Lease: lease,
-			Footing: cmp.Or(last.Footing, t.Footing), Did: fmt.Sprintf("took %s back to where it was before its last sync", t.Branch),
+			ForkPoint: cmp.Or(last.ForkPoint, t.ForkPoint), Did: fmt.Sprintf("took %s back to where it was before its last sync", t.Branch),
 		})
 	}
 	if err != nil {
