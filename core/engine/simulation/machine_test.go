@@ -19,7 +19,7 @@ import (
 // methods that the simulated commands reach.
 func (p *process) ports() engine.Ports {
 	m := simMachine{p: p}
-	return engine.Ports{
+	ports := engine.Ports{
 		Config: m, Files: m, Shell: m, RunFiles: m, Processes: m, Notifier: m,
 		Store: watchedStore{p.world.store, p}, Locks: locks{p}, Git: simGit{p: p, repository: &p.world.repo}, Forge: simForge{p: p},
 		Trackers:  map[task.Tracker]tracker.Tracker{task.JiraTracker: simTracker{p: p}},
@@ -27,6 +27,10 @@ func (p *process) ports() engine.Ports {
 		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: m},
 		Clock:     p.world.localTime,
 	}
+	if p.world.plant != nil {
+		p.world.plant(&ports)
+	}
+	return ports
 }
 
 var errInjected = errors.New("it failed by the seed's choice")

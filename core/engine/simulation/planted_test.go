@@ -1,103 +1,186 @@
-//go:build realtools
-
 package simulation
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
+	"context"
+	"slices"
 	"testing"
+	"testing/synctest"
+
+	"pablo/core/engine"
+	"pablo/core/forge"
+	"pablo/core/git"
+	"pablo/core/storage"
+	"pablo/core/task"
 )
 
-// bug is one substitution in the sources under core, and the promise that it breaks.
+// bug stands between the engine and the world. It misleads the engine into breaking a promise, while the
+// model goes on seeing the truth.
 type bug struct {
-	name, file, right, wrong string
-	breaks                   promise
+	name   string
+	breaks promise
+	plant  func(*engine.Ports)
 }
 
 var bugs = []bug{
-	{
-		"a check that flaps launches its agent again", "lifecycle/runs.go",
-		"t.Launched[name] = union(t.Launched[name], t.Cause.Evidence)", "", actsOnce,
-	},
-	{
-		"parking drops the effects that have yet to run", "lifecycle/commands.go",
-		"Cause: t.Cause, Effects: t.Effects}", "Cause: t.Cause}", losesNoEffect,
-	},
-	{
-		"marking ready does not look at CI again", "lifecycle/effects.go",
-		" || t.PR.Draft && t.Cause.Green && s.verdict() != task.Green", "", readyOnGreen,
-	},
-	{
-		"clean-up takes every commit for merged", "engine/effect_cleanup.go",
-		"append(safe, merged.Head)", "append(safe, head)", keepsWork,
-	},
-	{
-		"a poll that got no answer goes on with what is stored", "engine/poll.go",
-		"if !seen.confirmed || ", "if ", needsAnswer,
-	},
-	{
-		"draft takes every commit for the user's own", "engine/command_draft_push.go",
-		"mayDrop := commit.Mine", "mayDrop := true", keepsWork,
-	},
-	{
-		"a reply in a thread counts as a review", "lifecycle/review.go",
-		"review.State == task.ReviewDismissed, review.Reply:", "review.State == task.ReviewDismissed:", saysWhy,
-	},
-	{
-		"ignored files go with their worktree", "engine/worktree_saved.go",
-		"err != nil || len(names) == 0", "err != nil || len(names) >= 0", keepsWork,
-	},
-	{
-		"commits that only a reflog holds go with it", "engine/worktree_saved.go",
-		"err != nil || len(tips) == 0", "err != nil || len(tips) >= 0", keepsWork,
-	},
-	{
-		"a review can move a task twice", "lifecycle/step.go",
-		"t.Spent = union(t.Spent, cause.Evidence)", "", saysWhy,
-	},
-	{
-		"a closed pull request's replacement is not looked for", "engine/poll_facts.go",
-		"t.PR == nil || t.PR.State == task.PullClosed", "t.PR == nil", convergence,
-	},
+	{"launches are not remembered", actsOnce, forgetting(func(t *task.Task) { t.Launched = nil })},
+	{"a review can move a task twice", saysWhy, forgetting(func(t *task.Task) { t.Spent = nil })},
+	{"marking ready does not look at CI again", readyOnGreen, forgetting(func(t *task.Task) { t.Cause.Green = false })},
+	{"a hold is not remembered", peopleOutrank, forgetting(func(t *task.Task) { t.Held = false })},
+	{"parking drops the effects that have yet to run", losesNoEffect, forgetting(func(t *task.Task) {
+		if t.Parked != nil {
+			t.Parked.Effects = nil
+		}
+	})},
+	{"every commit is taken for merged", keepsWork, func(p *engine.Ports) { p.Git = allMerged{p.Git} }},
+	{"every commit is taken for the user's own", keepsWork, func(p *engine.Ports) { p.Git = allMine{p.Git} }},
+	{"ignored files go with their worktree", keepsWork, func(p *engine.Ports) { p.Git = noIgnoredFiles{p.Git} }},
+	{"commits that only a reflog holds go with it", keepsWork, func(p *engine.Ports) { p.Git = noReflog{p.Git} }},
+	{"a reply in a thread counts as a review", saysWhy, func(p *engine.Ports) { p.Forge = noReplies{p.Forge} }},
+	{"a poll that got no answer goes on with what is stored", needsAnswer, func(p *engine.Ports) {
+		p.Forge = neverFails{p.Forge, map[task.PullRef]task.PullRequest{}}
+	}},
+	{"a closed pull request's replacement is not looked for", convergence, func(p *engine.Ports) { p.Forge = noReplacements{p.Forge} }},
 }
 
-func TestRealPlantedBugsAreCaught(t *testing.T) {
+func TestPlantedBugsAreCaught(t *testing.T) {
+	t.Parallel()
+	const mostSeeds = 1000
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
-			output, _ := exec.CommandContext(t.Context(), "go", "test", "-overlay", b.overlay(t), "-vet=off", "-run", "^TestSeeds$", ".", "-seeds", "1000").CombinedOutput()
-			for line := range strings.Lines(string(output)) {
-				if strings.Contains(line, fmt.Sprintf("breaks %q", b.breaks)) {
-					t.Log(strings.TrimSpace(line))
-					return
+			for seed := uint64(1); seed <= mostSeeds; seed++ {
+				broken := b.play(t, seed)
+				if broken == nil || broken.promise != b.breaks {
+					continue
 				}
+				t.Logf("seed %d breaks %q: %s", seed, broken.promise, broken.how)
+				if simulate(t, seed, newMemoryStore()).broken != nil {
+					t.Errorf("seed %d fails without the bug too", seed)
+				}
+				return
 			}
-			t.Errorf("no seed breaks %q:\n%s", b.breaks, output)
+			t.Errorf("none of %d seeds breaks %q", mostSeeds, b.breaks)
 		})
 	}
 }
 
-// overlay has the compiler read a copy with the bug in it, and leaves the sources alone.
-func (b bug) overlay(t *testing.T) string {
-	original, pathErr := filepath.Abs(filepath.Join("..", "..", b.file))
-	source, err := os.ReadFile(original)
-	if err := errors.Join(pathErr, err); err != nil {
-		t.Fatal(err)
+func (b bug) play(t *testing.T, seed uint64) (broken *violation) {
+	synctest.Test(t, func(*testing.T) {
+		w := newWorld(seed, newMemoryStore())
+		w.plant = b.plant
+		w.play()
+		broken = w.broken
+	})
+	return broken
+}
+
+// forgetting plants a store that loses a part of each task.
+func forgetting(forget func(*task.Task)) func(*engine.Ports) {
+	return func(p *engine.Ports) { p.Store = forgetfulStore{p.Store, forget} }
+}
+
+type forgetfulStore struct {
+	storage.Store
+	forget func(*task.Task)
+}
+
+func (s forgetfulStore) Update(write func(storage.Writer) error) error {
+	return s.Store.Update(func(w storage.Writer) error { return write(forgetfulWriter{w, s.forget}) })
+}
+
+type forgetfulWriter struct {
+	storage.Writer
+	forget func(*task.Task)
+}
+
+func (w forgetfulWriter) PutTask(t task.Task) error {
+	kept := deepCopy(t)
+	w.forget(kept)
+	return w.Writer.PutTask(*kept)
+}
+
+type allMerged struct{ engine.Git }
+
+func (allMerged) NotCarriedOver(context.Context, string, []task.SHA, task.SHA, task.Remote, task.Branch) ([]task.SHA, error) {
+	return nil, nil
+}
+
+type allMine struct{ engine.Git }
+
+func (g allMine) Unmatched(ctx context.Context, dir string, old, head task.SHA, outside ...task.SHA) ([]git.Replaced, error) {
+	commits, err := g.Git.Unmatched(ctx, dir, old, head, outside...)
+	for i := range commits {
+		commits[i].Mine = true
 	}
-	if found := strings.Count(string(source), b.right); found != 1 {
-		t.Fatalf("%s has %q %d times, not once; plant the same bug in the code as it is now", b.file, b.right, found)
+	return commits, err
+}
+
+type noIgnoredFiles struct{ engine.Git }
+
+func (noIgnoredFiles) Irreplaceable(context.Context, string, task.CopyStates) ([]string, error) {
+	return nil, nil
+}
+
+type noReflog struct{ engine.Git }
+
+// Stranded still asks, since that is how the world knows to leave the worktree alone for a moment.
+func (g noReflog) Stranded(ctx context.Context, going git.Removal) ([]task.SHA, error) {
+	_, err := g.Git.Stranded(ctx, going)
+	return nil, err
+}
+
+type noReplies struct{ forge.Forge }
+
+func (f noReplies) Fetch(ctx context.Context, host task.Host, refs []task.PullRef) ([]task.Result[task.PullRequest], error) {
+	pulls, err := f.Forge.Fetch(ctx, host, refs)
+	for _, pr := range pulls {
+		for i := range pr.Value.Reviews {
+			pr.Value.Reviews[i].Reply = false
+		}
 	}
-	dir := t.TempDir()
-	planted, overlay := filepath.Join(dir, "planted.go"), filepath.Join(dir, "overlay.json")
-	mapping, err := json.Marshal(map[string]map[string]string{"Replace": {original: planted}})
-	err = errors.Join(err, os.WriteFile(overlay, mapping, 0o600), os.WriteFile(planted, []byte(strings.Replace(string(source), b.right, b.wrong, 1)), 0o600))
-	if err != nil {
-		t.Fatal(err)
+	return pulls, err
+}
+
+// neverFails answers with what is stored, once the forge has failed to.
+type neverFails struct {
+	forge.Forge
+	stored map[task.PullRef]task.PullRequest
+}
+
+func (f neverFails) Probe(ctx context.Context, host task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
+	answers, err := f.Forge.Probe(ctx, host, probes)
+	if err == nil {
+		return answers, nil
 	}
-	return overlay
+	answers = make([]task.Result[forge.Probed], len(probes))
+	for i, probe := range probes {
+		if known := probe.Known; known != nil {
+			answers[i].Value.Fingerprint, f.stored[known.Ref] = known.Fingerprint, *deepCopy(*known)
+		}
+	}
+	return answers, nil
+}
+
+func (f neverFails) Fetch(ctx context.Context, host task.Host, refs []task.PullRef) ([]task.Result[task.PullRequest], error) {
+	answers := make([]task.Result[task.PullRequest], len(refs))
+	for i, ref := range refs {
+		stored, has := f.stored[ref]
+		if !has {
+			return f.Forge.Fetch(ctx, host, refs)
+		}
+		answers[i].Value = stored
+	}
+	return answers, nil
+}
+
+type noReplacements struct{ forge.Forge }
+
+func (f noReplacements) Probe(ctx context.Context, host task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
+	probes = slices.Clone(probes)
+	for i, probe := range probes {
+		if probe.Known != nil {
+			probes[i].Branch = ""
+		}
+	}
+	return f.Forge.Probe(ctx, host, probes)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/engine"
 	"pablo/core/lifecycle"
 	"pablo/core/settings"
 	"pablo/core/storage"
@@ -31,6 +32,8 @@ type world struct {
 	store    storage.Store
 	repo     repository
 	model    model
+	// plant puts a bug into the ports of each process. It is nil in a sound world.
+	plant func(*engine.Ports)
 
 	pulls  []*pull
 	checks map[task.SHA][]task.Check
