@@ -151,12 +151,13 @@ func (c *Client) persist(ctx context.Context, k call) (string, error) {
 
 func (c *Client) command(k call) proc.Command {
 	command := proc.Command{
-		Name:     "git",
-		Dir:      k.dir,
-		Unset:    inherited,
-		Env:      slices.Concat(c.options.Env, always, k.env),
-		Stdout:   k.stdout,
-		Terminal: c.options.Interactive,
+		Name:      "git",
+		Dir:       k.dir,
+		Unset:     inherited,
+		Env:       slices.Concat(c.options.Env, always, k.env),
+		Stdout:    k.stdout,
+		Terminal:  c.options.Interactive,
+		LogStderr: k.reach != hooks,
 		Timeout: [...]time.Duration{
 			local: c.options.LocalTimeout, network: c.options.NetworkTimeout, hooks: c.options.HookTimeout,
 		}[k.reach],

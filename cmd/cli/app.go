@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/adapters/config"
+	"pablo/adapters/machine/debuglog"
 	"pablo/core/engine"
 	"pablo/core/fault"
 	"pablo/core/ledger"
@@ -32,6 +33,9 @@ type app struct {
 	world func() (*world, error)
 	// project is the --project flag.
 	project string
+	// verbose is the --verbose flag.
+	verbose  bool
+	debugLog *debuglog.Log
 	// parsed is set once the arguments have been accepted. An error before that is bad usage.
 	parsed bool
 	// progressing is set while a line of progress is on the terminal.
@@ -39,11 +43,13 @@ type app struct {
 }
 
 func newApp(io streams, getenv func(string) string) *app {
-	return &app{streams: io, getenv: getenv, world: sync.OnceValues(func() (*world, error) {
+	debugLog := new(debuglog.Log)
+	return &app{streams: io, getenv: getenv, debugLog: debugLog, world: sync.OnceValues(func() (*world, error) {
 		paths, err := config.Locate(getenv)
 		if err != nil {
 			return nil, &fault.UsageError{Problem: err.Error()}
 		}
+		debugLog.SaveIn(paths.State)
 		return wire(paths, getenv), nil
 	})}
 }

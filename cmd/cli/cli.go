@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/adapters/machine/proc"
 	"pablo/core/fault"
 )
 
@@ -29,6 +30,7 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	a := newApp(streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}, os.Getenv)
+	proc.Observe(a.debugLog.Record)
 	root := newRoot(a)
 	ran, err := root.ExecuteContextC(ctx)
 	a.endProgress()

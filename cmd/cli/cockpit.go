@@ -32,6 +32,10 @@ func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) err
 			return err
 		}
 	}
+	if a.verbose && isTerminal(a.err) {
+		a.debugLog.Show(nil)
+		defer a.hint("--verbose would draw over the cockpit; add `2>FILE` to keep its lines")
+	}
 	return tui.Run(ctx, tui.Options{
 		Engine: e, Desk: desk.New(a.getenv), Preferences: w.preferences,
 		Where: options.where, Banner: options.banner, Waits: waits,

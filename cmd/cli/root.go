@@ -43,6 +43,9 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			err := cmd.ValidateFlagGroups()
 			a.parsed = err == nil
+			if a.verbose {
+				a.debugLog.Show(a.say)
+			}
 			return err
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -76,6 +79,7 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 	root.Flags().BoolVar(&once.json, "json", false, "print JSON")
 	root.Flags().BoolVar(&once.dryRun, "dry-run", false, "with --once: say what would happen, and change nothing")
 	root.PersistentFlags().StringVar(&a.project, "project", "", "narrow the command to the project of this `name`")
+	root.PersistentFlags().BoolVar(&a.verbose, "verbose", false, "show on stderr each program that pablo runs")
 	completeFlag(root, "project", a.completeProjects)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 

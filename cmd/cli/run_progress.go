@@ -16,7 +16,8 @@ import (
 
 // runProgress shows a run on stderr as it goes. erase takes away what the result will say better.
 func (a *app) runProgress() (show func(query.RunView), erase func()) {
-	if !isTerminal(a.err) || a.getenv("TERM") == "dumb" {
+	// Redrawing would erase the lines of --verbose.
+	if !isTerminal(a.err) || a.getenv("TERM") == "dumb" || a.verbose {
 		return a.progressLines(), func() {}
 	}
 	const frame = 250 * time.Millisecond

@@ -73,8 +73,9 @@ func (c client) call(ctx context.Context, req request) (*response, error) {
 		Env: append([]string{
 			"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_SPINNER_DISABLED=1", "GH_TELEMETRY=false", "NO_COLOR=1", "GH_PAGER=cat",
 		}, c.Env...),
-		Stdout:  res,
-		Timeout: cmp.Or(req.timeout, c.Timeout),
+		Stdout:    res,
+		LogStderr: true,
+		Timeout:   cmp.Or(req.timeout, c.Timeout),
 	}
 	if req.body != nil {
 		body, err := json.Marshal(req.body)

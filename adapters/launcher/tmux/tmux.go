@@ -38,6 +38,6 @@ func (l Launcher) Launch(ctx context.Context, run task.Run) error {
 	return l.Elsewhere.Start(ctx, run.ID, func(words []string) error {
 		// tmux expands formats in a name. Given several words it runs them without a shell.
 		args := append([]string{"new-window", "-d", "-c", "/", "-n", strings.ReplaceAll(supervisor.Title(run), "#", "##"), "--"}, words...)
-		return proc.Command{Name: program, Args: args, Timeout: timeout}.Run(ctx)
+		return proc.Command{Name: program, Args: args, Timeout: timeout, LogStderr: true}.Run(ctx)
 	})
 }

@@ -51,6 +51,9 @@ type Command struct {
 	// Tag marks the process and all that it starts, so that even those that detach are ended on a cancel.
 	// To end what outlives a process that finished by itself, call KillTagged.
 	Tag string
+	// LogStderr lets the debug log quote stderr after a failure. It is not for a program that runs the
+	// user's code or reads their .env files, whose secrets cannot be told by their shape.
+	LogStderr bool
 }
 
 // Error is a process that ran and did not succeed.
@@ -90,6 +93,10 @@ func Find(name string) (string, error) {
 // Run waits for the command. It returns an *Error for a failure or a timeout, and the
 // context's cause if that ended it.
 func (c Command) Run(ctx context.Context) error {
+	return c.observed(ctx, "ok", func() error { return c.run(ctx) })
+}
+
+func (c Command) run(ctx context.Context) error {
 	limited := ctx
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -147,15 +154,17 @@ func (c Command) Output(ctx context.Context) ([]byte, error) {
 func (c Command) Detach() error {
 	c.Terminal, c.Stdin = false, nil
 	cmd := c.prepare(context.Background())
-	if err := cmd.Start(); err != nil {
-		return c.startError(err)
+	if err := c.observed(context.Background(), "started", func() error { return c.startError(cmd.Start()) }); err != nil {
+		return err
 	}
 	go func() { _ = cmd.Wait() }() // a long-lived parent must not collect zombies
 	return nil
 }
 
 // Attach hands the given streams, usually the user's terminal, to the command and waits for it.
-func (c Command) Attach() error {
+func (c Command) Attach() error { return c.observed(context.Background(), "ok", c.attach) }
+
+func (c Command) attach() error {
 	c.Terminal = true
 	cmd := c.prepare(context.Background())
 	cmd.Stdout, cmd.Stderr = c.Stdout, c.Stderr

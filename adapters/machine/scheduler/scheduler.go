@@ -154,5 +154,5 @@ func Uninstall(ctx context.Context, s Scheduler) (removed []string, err error) {
 }
 
 func run(ctx context.Context, name string, args ...string) error {
-	return proc.Command{Name: name, Args: args, Timeout: commandTimeout}.Run(ctx)
+	return proc.Command{Name: name, Args: args, Timeout: commandTimeout, LogStderr: true}.Run(ctx)
 }

@@ -1,4 +1,4 @@
-// Package doctor finds, while the user is there to mend it, what would fail when pablo runs unattended.
+// Package doctor finds, while the user is there to fix it, what would fail when pablo runs unattended.
 package doctor
 
 import (
@@ -20,8 +20,8 @@ import (
 	"pablo/core/tracker"
 )
 
-// patience is for each check, so that one hanging tool is a finding and not a wait.
-const patience = 30 * time.Second
+// checkTimeout turns a tool that hangs into a finding.
+const checkTimeout = 30 * time.Second
 
 // Status is a finding's weight.
 type Status string
@@ -85,20 +85,33 @@ func (d Doctor) Examine(ctx context.Context) []Finding {
 		v.inUse = []settings.Project{loaded.Defaults}
 	}
 	v.hosts = v.findHosts(ctx)
-	checks := []check{func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store, v.saved}
-	checks = slices.Concat(checks, v.loginChecks(), v.projectChecks(), v.harnessChecks(), []check{v.launchers, v.timer})
+	checks := slices.Concat(
+		limited(func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store, v.saved),
+		// Each forge and tracker has a deadline of its own, so a login is given as long as a poll would give it.
+		v.loginChecks(),
+		limited(v.projectChecks()...), limited(v.harnessChecks()...), limited(v.launchers, v.timer),
+	)
 
 	results := make([][]Finding, len(checks))
 	var running sync.WaitGroup
 	for i, check := range checks {
-		running.Go(func() {
-			limited, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer within %s; check the network, and that nothing waits for a passphrase", patience))
-			defer cancel()
-			results[i] = check(limited)
-		})
+		running.Go(func() { results[i] = check(ctx) })
 	}
 	running.Wait()
 	return slices.Concat(results...)
+}
+
+// limited gives each check checkTimeout.
+func limited(checks ...check) (wrapped []check) {
+	cause := fmt.Errorf("no answer within %s; check the network, and that nothing waits for a passphrase", checkTimeout)
+	for _, check := range checks {
+		wrapped = append(wrapped, func(ctx context.Context) []Finding {
+			ctx, cancel := context.WithTimeoutCause(ctx, checkTimeout, cause)
+			defer cancel()
+			return check(ctx)
+		})
+	}
+	return wrapped
 }
 
 type visit struct {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"syscall"
 
+	"pablo/adapters/machine/debuglog"
 	"pablo/core/lifecycle"
 	"pablo/core/storage"
 	"pablo/core/task"
@@ -42,6 +43,7 @@ func (v visit) store(context.Context) []Finding {
 		return err
 	})
 	findings := verdict("store", cmp.Or(err, writable(v.StateDir)), "%s in %s", lifecycle.Count(len(tasks), "task"), v.StateDir)
+	findings = append(findings, finding(OK, "debug log", "%s", debuglog.Path(v.StateDir)))
 	var disk syscall.Statfs_t
 	if syscall.Statfs(v.StateDir, &disk) == nil {
 		if free := disk.Bavail * uint64(disk.Bsize); free < littleSpace {
