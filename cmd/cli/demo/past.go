@@ -130,6 +130,7 @@ func (d *Demo) hurry(ctx context.Context, id task.ID, goal task.State) error {
 			d.clock.skip(hurriedBeat)
 			err = s.perform(ctx, next)
 		default:
+			d.clock.skip(time.Second) // green checks count only after ci.settle
 			err = d.poll(ctx, s.card.Project)
 		}
 		if err != nil {
