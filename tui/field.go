@@ -3,111 +3,93 @@ package tui
 import (
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/charmbracelet/bubbles/cursor"
 	"github.com/charmbracelet/bubbles/key"
+	"github.com/charmbracelet/bubbles/textarea"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/text"
 	"pablo/tui/view"
 )
 
-// field is text being typed. bubbles' textinput would join the lines of a paste, and it and textarea search the PATH
-// for a clipboard at the start of every command.
+// field is text being typed. bubbles' text area edits it, and view draws it like any other outside text.
 type field struct {
-	runes  []rune
-	cursor int
+	// area is nil until the first edit, since one takes 250 KiB.
+	area *textarea.Model
 	// suggested is set while the text is pablo's own, which typing replaces.
 	suggested bool
 }
 
 func fieldOf(s string) field {
-	var f field
+	area := textarea.New()
+	area.MaxHeight = 0
+	area.Cursor.SetMode(cursor.CursorStatic)
+	area.KeyMap.InsertNewline.SetKeys("alt+enter")
+	area.KeyMap.WordBackward.SetKeys("alt+b", "alt+left", "ctrl+left")
+	area.KeyMap.WordForward.SetKeys("alt+f", "alt+right", "ctrl+right")
+	area.Focus()
+	f := field{area: &area}
 	f.insert(s)
 	return f
 }
 
-func suggestion(s string) field {
-	f := fieldOf(s)
-	f.suggested = true
-	return f
+func suggestion(s string) field { return field{area: fieldOf(s).area, suggested: true} }
+
+// editsText reports whether a key with alt means something in a field.
+func editsText(pressed tea.KeyMsg) bool {
+	return slices.Contains([]string{"alt+enter", "alt+backspace", "alt+b", "alt+f", "alt+left", "alt+right"}, pressed.String())
 }
 
-func (f field) String() string { return string(f.runes) }
+func (f field) String() string {
+	if f.area == nil {
+		return ""
+	}
+	return f.area.Value()
+}
 
 func (f field) view(placeholder string) *view.Field {
-	return &view.Field{Before: string(f.runes[:f.cursor]), After: string(f.runes[f.cursor:]), Placeholder: placeholder, Selected: f.suggested}
+	v := &view.Field{Placeholder: placeholder, Selected: f.suggested}
+	if f.area != nil {
+		whole, row, at := f.String(), f.area.Line(), f.area.LineInfo()
+		rest := []rune(strings.SplitN(whole, "\n", row+1)[row])
+		v.After = string(rest[at.StartColumn+at.ColumnOffset:])
+		v.Before = strings.TrimSuffix(whole, v.After)
+	}
+	return v
 }
 
+// insert joins the lines that are past the text area's limit, which would drop them.
 func (f *field) insert(s string) {
-	if f.suggested {
-		*f = field{}
-	}
-	added := []rune(text.Clean(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s)))
-	f.runes, f.cursor = slices.Insert(f.runes, f.cursor, added...), f.cursor+len(added)
-}
-
-func (f *field) erase(from, to int) {
-	from, to = max(0, from), min(to, len(f.runes))
-	f.runes, f.cursor = slices.Delete(f.runes, from, to), from
-}
-
-// word finds the edge of the word before the cursor, or after it.
-func (f *field) word(direction int) int {
-	at, inWord := f.cursor, false
-	for {
-		next := at + min(0, direction)
-		if next < 0 || next >= len(f.runes) || inWord && unicode.IsSpace(f.runes[next]) {
-			return at
-		}
-		at, inWord = at+direction, !unicode.IsSpace(f.runes[next])
-	}
-}
-
-// edit is what some keys do to a field.
-type edit struct {
-	key.Binding
-	apply func(*field)
-}
-
-// edits are readline's.
-func edits() []edit {
-	on := func(apply func(*field), keys ...string) edit {
-		return edit{key.NewBinding(key.WithKeys(keys...)), apply}
-	}
-	return []edit{
-		on(func(f *field) { f.insert(" ") }, " "),
-		on(func(f *field) { f.suggested = false; f.insert("\n") }, "alt+enter"),
-		on(func(f *field) { f.cursor = max(0, f.cursor-1) }, "left", "ctrl+b"),
-		on(func(f *field) { f.cursor = min(len(f.runes), f.cursor+1) }, "right", "ctrl+f"),
-		on(func(f *field) { f.cursor = f.word(-1) }, "alt+b", "alt+left", "ctrl+left"),
-		on(func(f *field) { f.cursor = f.word(1) }, "alt+f", "alt+right", "ctrl+right"),
-		on(func(f *field) { f.cursor = 0 }, "home", "ctrl+a"),
-		on(func(f *field) { f.cursor = len(f.runes) }, "end", "ctrl+e"),
-		on(func(f *field) { f.erase(f.cursor-1, f.cursor) }, "backspace", "ctrl+h"),
-		on(func(f *field) { f.erase(f.cursor, f.cursor+1) }, "delete", "ctrl+d"),
-		on(func(f *field) { f.erase(f.word(-1), f.cursor) }, "ctrl+w", "alt+backspace"),
-		on(func(f *field) { f.erase(0, f.cursor) }, "ctrl+u"),
-		on(func(f *field) { f.erase(f.cursor, len(f.runes)) }, "ctrl+k"),
-	}
-}
-
-// editOf is nil for a key that means nothing in a field.
-func editOf(pressed tea.KeyMsg) func(*field) {
-	if !pressed.Alt && pressed.Type == tea.KeyRunes {
-		return func(f *field) { f.insert(string(pressed.Runes)) }
-	}
-	for _, e := range edits() {
-		if key.Matches(pressed, e.Binding) {
-			return e.apply
-		}
-	}
-	return nil
+	const mostLines = 10000
+	s = text.Clean(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s))
+	lines := strings.SplitN(s, "\n", max(1, mostLines-f.area.LineCount()+1))
+	lines[len(lines)-1] = strings.ReplaceAll(lines[len(lines)-1], "\n", " ")
+	f.area.InsertString(strings.Join(lines, "\n"))
 }
 
 func (f *field) edit(pressed tea.KeyMsg) {
-	if apply := editOf(pressed); apply != nil {
-		apply(f)
-		f.suggested = false
+	if pressed.Type == tea.KeySpace {
+		pressed.Type, pressed.Runes = tea.KeyRunes, []rune{' '}
+	}
+	typed := !pressed.Alt && pressed.Type == tea.KeyRunes
+	if f.area == nil || f.suggested && typed {
+		*f = fieldOf("")
+	}
+	f.suggested = false
+	switch keys := f.area.KeyMap; {
+	case typed:
+		f.insert(string(pressed.Runes))
+	case key.Matches(pressed, keys.WordBackward) && strings.TrimSpace(f.view("").Before) == "":
+		// The text area would search for a word for ever.
+	case key.Matches(pressed, keys.DeleteCharacterForward) && f.view("").After != "":
+		// The text area would delete a line's last character and its line break at once.
+		f.send(tea.KeyMsg{Type: tea.KeyRight})
+		f.send(tea.KeyMsg{Type: tea.KeyBackspace})
+	default:
+		f.send(pressed)
 	}
 }
+
+// send drops the text area's command, which could only read the clipboard.
+func (f *field) send(pressed tea.KeyMsg) { *f.area, _ = f.area.Update(pressed) }

@@ -32,7 +32,7 @@ func (m *model) typed(key tea.KeyMsg) tea.Cmd {
 
 func (m *model) knows(key tea.KeyMsg) bool {
 	if m.dialog != nil || m.filtering {
-		return editOf(key) != nil
+		return editsText(key)
 	}
 	return len(m.keys.Actions(keymap.Name(key))) > 0
 }
