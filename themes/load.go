@@ -35,7 +35,7 @@ func Names() []string {
 }
 
 // Load reads a built-in theme by name, or a file whose path ends in .toml. A mistake in a file is an
-// *engine.ConfigError. With any error it still returns a theme, the default, to show the error in.
+// *fault.ConfigError. With any error it still returns a theme, the default, to show the error in.
 func Load(nameOrPath string, terminal Terminal) (*Theme, error) {
 	read := named
 	if strings.HasSuffix(nameOrPath, extension) {

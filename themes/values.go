@@ -13,13 +13,6 @@ import (
 	"pablo/core/text"
 )
 
-func isTable(value any) error {
-	if _, ok := value.(map[string]any); !ok {
-		return errors.New("must be a table; write its name in [brackets] and its keys below")
-	}
-	return nil
-}
-
 func boolean(value any) (bool, error) {
 	b, ok := value.(bool)
 	if !ok {

@@ -34,7 +34,7 @@ func (p Place) blame(err error) error {
 	return &fault.ConfigError{File: p.File, Line: p.Line, Problem: err.Error()}
 }
 
-// Check returns the mistakes in the theme and the keys, each an *engine.ConfigError.
+// Check returns the mistakes in the theme and the keys, each an *fault.ConfigError.
 func (p Preferences) Check() error {
 	s := loadStyle(p, themes.Terminal{})
 	return errors.Join(s.themeErr, s.keysErr)

@@ -19,13 +19,13 @@ type profile struct {
 }
 
 func (l *loader) openAgent(s *scope, n node) (schema, error) {
-	name := task.Agent(n.name())
+	name := task.Agent(n.Name())
 	if s.profiles[name] == nil {
 		if name == task.Setup {
-			return nil, n.errorf("setup is what runs of the setup command are called: choose another name")
+			return nil, n.Errorf("setup is what runs of the setup command are called: choose another name")
 		}
-		if err := lifecycle.ValidateName(n.name()); err != nil {
-			return nil, n.errorf("%v%s", err, orMeant(n.name(), s.agentNames()))
+		if err := lifecycle.ValidateName(n.Name()); err != nil {
+			return nil, n.Errorf("%v%s", err, orMeant(n.Name(), s.agentNames()))
 		}
 		s.profiles[name] = &profile{Profile: s.everyAgent.Profile, harnessAt: s.everyAgent.harnessAt, addedAt: &n}
 	}
@@ -40,10 +40,10 @@ func (s *scope) finishAgents() error {
 	for _, name := range s.agentNames() {
 		p := s.profiles[name]
 		if p.addedAt != nil && p.Instructions == "" {
-			return p.addedAt.errorf(`a new agent needs a prompt: add prompt = "FILE"%s`, orMeant(string(name), s.agentNames()))
+			return p.addedAt.Errorf(`a new agent needs a prompt: add prompt = "FILE"%s`, orMeant(string(name), s.agentNames()))
 		}
 		if p.Harness == agent.Command && len(p.Command) == 0 {
-			return p.harnessAt.errorf(`the harness "command" has nothing to run for %s: add command = ["PROGRAM", "ARGUMENT"]`, name)
+			return p.harnessAt.Errorf(`the harness "command" has nothing to run for %s: add command = ["PROGRAM", "ARGUMENT"]`, name)
 		}
 		s.Agents.Profiles[name] = p.Profile
 	}
@@ -58,9 +58,9 @@ func (l *loader) prompt(n node) (string, error) {
 	content, err := l.sources.text(path)
 	switch {
 	case err != nil:
-		return "", n.errorf("the prompt is the file %s, but %v", path, err)
+		return "", n.Errorf("the prompt is the file %s, but %v", path, err)
 	case strings.TrimSpace(content) == "":
-		return "", n.errorf("the prompt file %s is empty: write the agent's instructions in it", path)
+		return "", n.Errorf("the prompt file %s is empty: write the agent's instructions in it", path)
 	}
 	return content, nil
 }
@@ -69,7 +69,7 @@ func writesOf(name task.Agent) parser[[]string] {
 	return func(n node) ([]string, error) {
 		globs, err := list(rootGlob)(n)
 		if len(globs) > 0 && slices.Contains(agent.Analysts(), name) {
-			return nil, n.errorf("%s runs in the worktree that you work in, so it is always read-only: remove this", name)
+			return nil, n.Errorf("%s runs in the worktree that you work in, so it is always read-only: remove this", name)
 		}
 		return globs, err
 	}
@@ -81,14 +81,14 @@ func (l *loader) command(n node) ([]string, error) {
 	if err != nil || len(words) == 0 {
 		return nil, err
 	}
-	if lone, ok := n.value.(string); ok && strings.ContainsAny(lone, " \t\n") && !l.namesAFile(n) {
+	if lone, ok := n.Value.(string); ok && strings.ContainsAny(lone, " \t\n") && !l.namesAFile(n) {
 		if strings.ContainsAny(lone, "\"'\\|&;<>$`*\n") {
-			return nil, n.errorf(`no shell reads this: write a list of the program and its arguments, such as ["sh", "-c", "…"]`)
+			return nil, n.Errorf(`no shell reads this: write a list of the program and its arguments, such as ["sh", "-c", "…"]`)
 		}
 		words = strings.Fields(lone)
 	}
 	if len(words) == 0 || strings.TrimSpace(words[0]) == "" {
-		return nil, n.errorf("the command names no program: fill it in or remove it")
+		return nil, n.Errorf("the command names no program: fill it in or remove it")
 	}
 	for i, w := range words {
 		if strings.HasPrefix(w, "~/") || i == 0 && strings.Contains(w, "/") {

@@ -7,6 +7,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/core/tomlfile"
 )
 
 // Choices are the names that the program has adapters for.
@@ -16,6 +17,9 @@ type Choices struct {
 	Launchers []agent.Launcher
 	Trackers  []task.Tracker
 }
+
+// Place is where the configuration says something.
+type Place = tomlfile.Place
 
 // Screen is what the configuration says about the cockpit, which alone knows the valid themes and actions.
 type Screen struct {
@@ -46,7 +50,7 @@ func New(paths Paths, choices Choices) *Config {
 	return &Config{paths: paths, choices: choices, good: defaults(paths)}
 }
 
-// Load parses again only if a file has changed. With an error, which is a *engine.ConfigError,
+// Load parses again only if a file has changed. With an error, which is a *fault.ConfigError,
 // it still returns the last settings that were good, or else the defaults.
 func (c *Config) Load() (settings.Settings, error) {
 	current, err := c.current()

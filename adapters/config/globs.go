@@ -21,21 +21,21 @@ func glob(n node) (string, error) {
 	bare := regexp.MustCompile(`\\[][{}?\\!#,; ]|\{[^{}]*\}`).ReplaceAllString(pattern, "x")
 	switch {
 	case path.Clean(pattern) == ".":
-		return "", n.errorf(`%q names no file: write "**" for all of them`, written)
+		return "", n.Errorf(`%q names no file: write "**" for all of them`, written)
 	case !filepath.IsLocal(pattern) || top == "~" || top == "$HOME":
-		return "", n.errorf("%q is outside the repository: write a path from its root", written)
+		return "", n.Errorf("%q is outside the repository: write a path from its root", written)
 	case pattern != written && isFolder("/"+top):
-		return "", n.errorf(`%q may be outside the repository: write a path from its root, beginning with "./"`, written)
+		return "", n.Errorf(`%q may be outside the repository: write a path from its root, beginning with "./"`, written)
 	case !doublestar.ValidatePattern(pattern):
-		return "", n.errorf("%q is not a valid pattern: close each [ and {, or put a backslash before it", written)
+		return "", n.Errorf("%q is not a valid pattern: close each [ and {, or put a backslash before it", written)
 	case strings.HasPrefix(written, "!"):
-		return "", n.errorf("%q cannot take files out again: list only those that you mean", written)
+		return "", n.Errorf("%q cannot take files out again: list only those that you mean", written)
 	case strings.Contains(bare, `\`):
-		return "", n.errorf("%q has a backslash: put / between folders, and write [*] for a star in a name", written)
+		return "", n.Errorf("%q has a backslash: put / between folders, and write [*] for a star in a name", written)
 	case strings.Contains(bare, "[:"):
-		return "", n.errorf("%q has a named class: write a range, such as [0-9]", written)
+		return "", n.Errorf("%q has a named class: write a range, such as [0-9]", written)
 	case !strings.Contains(bare, "}") && regexp.MustCompile(`[,;|\n\t]| [.*]|[*/] `).MatchString(bare):
-		return "", n.errorf(`%q is more than one glob: write a list, as in [".env", "conf/**"], or put a backslash before a comma or space in a name`, written)
+		return "", n.Errorf(`%q is more than one glob: write a list, as in [".env", "conf/**"], or put a backslash before a comma or space in a name`, written)
 	}
 	clean := path.Clean(pattern)
 	if strings.Contains(strings.TrimRight(written, "/"), "/") && !strings.Contains(clean, "/") {

@@ -10,6 +10,7 @@ import (
 
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/core/tomlfile"
 )
 
 const autoTheme = "auto"
@@ -68,7 +69,7 @@ func (l *loader) read(file string, apply func(node) error) error {
 	if err != nil {
 		return Place{File: file}.Errorf("%v", err)
 	}
-	root, err := parse(file, content)
+	root, err := tomlfile.Parse(file, content)
 	if err != nil {
 		return err
 	}
@@ -77,10 +78,10 @@ func (l *loader) read(file string, apply func(node) error) error {
 
 // applyProjectFile refuses top-level keys, which would read as one project's and change them all.
 func (l *loader) applyProjectFile(root node) error {
-	for _, n := range root.children() {
-		if n.name() != "projects" {
-			project := strings.TrimSuffix(filepath.Base(root.doc.file), ".toml")
-			return n.errorf("a file in this folder holds only projects: put this under %s, or in pablo.toml", header(task.Project(project)))
+	for _, n := range root.Children() {
+		if n.Name() != "projects" {
+			project := strings.TrimSuffix(filepath.Base(root.File), ".toml")
+			return n.Errorf("a file in this folder holds only projects: put this under %s, or in pablo.toml", header(task.Project(project)))
 		}
 	}
 	return l.projectsKeys().apply(root)
@@ -105,7 +106,7 @@ func (l *loader) finish() (err error) {
 }
 
 func (l *loader) readTheme(n node) (err error) {
-	l.screen.ThemeAt = n.place()
+	l.screen.ThemeAt = n.Place()
 	l.screen.Theme, err = phrase(n)
 	if strings.HasSuffix(l.screen.Theme, ".toml") {
 		l.screen.Theme, err = l.path(n)
@@ -117,8 +118,8 @@ func (l *loader) readTheme(n node) (err error) {
 func (l *loader) readBinding(n node) error {
 	keys, err := list(verbatim)(n)
 	if slices.Contains(keys, "") {
-		return n.errorf("a key cannot be empty: write [] to leave the action without one")
+		return n.Errorf("a key cannot be empty: write [] to leave the action without one")
 	}
-	l.screen.Keys[n.name()], l.screen.KeysAt[n.name()] = keys, n.place()
+	l.screen.Keys[n.Name()], l.screen.KeysAt[n.Name()] = keys, n.Place()
 	return err
 }

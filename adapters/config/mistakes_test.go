@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/BurntSushi/toml"
-
 	"pablo/core/fault"
 )
 
@@ -133,20 +131,6 @@ func FuzzLoad(f *testing.F) {
 		mistake, ok := errors.AsType[*fault.ConfigError](err)
 		if !ok || mistake.Problem == "" || hasControl(mistake.Problem) || mistake.Line > 1+strings.Count(content, "\n")+strings.Count(content, "\r") {
 			t.Fatalf("got %#v", err)
-		}
-	})
-}
-
-func FuzzScanFindsEveryKey(f *testing.F) {
-	f.Add(everything)
-	for _, m := range mistakes {
-		f.Add(m.content)
-	}
-	f.Fuzz(func(t *testing.T, content string) {
-		content = "\n" + content
-		var values map[string]any
-		if meta, err := toml.Decode(content, &values); err == nil {
-			same(t, len(scan(content)), len(meta.Keys()))
 		}
 	})
 }

@@ -16,10 +16,10 @@ import (
 
 // openProject goes on with a project that an earlier file began.
 func (l *loader) openProject(n node) (schema, error) {
-	name := task.Project(n.name())
+	name := task.Project(n.Name())
 	if l.projects[name] == nil {
 		if err := validateProjectName(name); err != nil {
-			return nil, n.errorf("%v", err)
+			return nil, n.Errorf("%v", err)
 		}
 		s := l.top.clone()
 		s.at, s.Name, s.Worktrees = n, name, filepath.Join(l.paths.Worktrees, string(name))
@@ -36,7 +36,7 @@ func (l *loader) refusePathless(s *scope) error {
 		}
 	}
 	slices.Sort(others)
-	return s.at.errorf(`a project needs its repository's folder: add path = "~/code/%s"%s`, s.Name, orMeant(string(s.Name), others))
+	return s.at.Errorf(`a project needs its repository's folder: add path = "~/code/%s"%s`, s.Name, orMeant(string(s.Name), others))
 }
 
 // validateProjectName accepts whatever can name a file and a folder, since projects are named after repositories.
@@ -64,16 +64,16 @@ func (l *loader) path(n node) (string, error) {
 
 func (l *loader) absolute(n node, written string) (string, error) {
 	if strings.HasPrefix(written, "$") {
-		return "", n.errorf("variables are not expanded in %q: write ~ for your home, or the path in full", written)
+		return "", n.Errorf("variables are not expanded in %q: write ~ for your home, or the path in full", written)
 	}
 	expanded, err := expandHome(written, l.paths.Home)
 	switch {
 	case err != nil:
-		return "", n.errorf("%v", err)
+		return "", n.Errorf("%v", err)
 	case filepath.IsAbs(expanded):
 		return filepath.Clean(expanded), nil
 	}
-	return filepath.Join(filepath.Dir(n.doc.file), expanded), nil
+	return filepath.Join(filepath.Dir(n.File), expanded), nil
 }
 
 func repo(n node) (task.Repo, error) {
@@ -83,7 +83,7 @@ func repo(n node) (task.Repo, error) {
 	}
 	found, err := ParseRepo(written)
 	if err != nil {
-		return found, n.errorf("%s", err)
+		return found, n.Errorf("%s", err)
 	}
 	return found, nil
 }
@@ -122,7 +122,7 @@ func isRepoWord(s string) bool {
 func branch(n node) (task.Branch, error) {
 	s, err := line(n)
 	if err == nil && s != "" && !isBranchName(s) {
-		return "", n.errorf(`git allows no branch called %q: write a name such as "main"`, s)
+		return "", n.Errorf(`git allows no branch called %q: write a name such as "main"`, s)
 	}
 	return task.Branch(strings.TrimPrefix(s, "refs/heads/")), err
 }
@@ -134,11 +134,11 @@ func branchPattern(n node) (string, error) {
 	case err != nil:
 		return "", err
 	case strings.ContainsAny(sample, "{}"):
-		return "", n.errorf("%q has an unknown placeholder: use {key} and {slug}", pattern)
+		return "", n.Errorf("%q has an unknown placeholder: use {key} and {slug}", pattern)
 	case sample == pattern:
-		return "", n.errorf("%q is the same for every task: add {key} or {slug}", pattern)
+		return "", n.Errorf("%q is the same for every task: add {key} or {slug}", pattern)
 	case !isBranchName(sample):
-		return "", n.errorf(`git allows no branch like %q: write a pattern such as "feature/{key}-{slug}"`, pattern)
+		return "", n.Errorf(`git allows no branch like %q: write a pattern such as "feature/{key}-{slug}"`, pattern)
 	}
 	return pattern, nil
 }

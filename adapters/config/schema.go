@@ -4,8 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/tomlfile"
+
 	"github.com/BurntSushi/toml"
 )
+
+type node = tomlfile.Node
 
 // anyName ends the name of a key that stands for whatever names the user gives, as in "states.NAME".
 const anyName = "NAME"
@@ -66,10 +70,10 @@ func (k key) apply(n node) error {
 
 func (keys schema) matches(k key, table node) []node {
 	if k.name == anyName {
-		return table.children()
+		return table.Children()
 	}
 	parent, named := strings.CutSuffix(k.name, "."+anyName)
-	found, ok := table.find(parent)
+	found, ok := table.Find(parent)
 	switch {
 	case !ok:
 		return nil
@@ -77,27 +81,27 @@ func (keys schema) matches(k key, table node) []node {
 		return []node{found}
 	}
 	fixed := keys.namesIn(parent + ".")
-	return slices.DeleteFunc(found.children(), func(n node) bool { return slices.Contains(fixed, n.name()) })
+	return slices.DeleteFunc(found.Children(), func(n node) bool { return slices.Contains(fixed, n.Name()) })
 }
 
 func (keys schema) refuseUnknown(prefix string, table node) error {
 	fixed, open := keys.namesIn(prefix), keys.has(prefix+anyName)
-	if !table.isTable() {
+	if !table.IsTable() {
 		if len(fixed) == 0 {
-			return table.mismatch("a table")
+			return table.Mismatch("a table")
 		}
-		return table.mismatch("a table with keys such as " + fixed[0])
+		return table.Mismatch("a table with keys such as " + fixed[0])
 	}
-	for _, n := range table.children() {
-		known := slices.Contains(fixed, n.name())
-		if known && !keys.has(prefix+n.name()) {
-			if err := keys.refuseUnknown(prefix+n.name()+".", n); err != nil {
+	for _, n := range table.Children() {
+		known := slices.Contains(fixed, n.Name())
+		if known && !keys.has(prefix+n.Name()) {
+			if err := keys.refuseUnknown(prefix+n.Name()+".", n); err != nil {
 				return err
 			}
 		}
 		// Among fixed keys, only a table can be one that the user named.
-		if !known && (!open || len(fixed) > 0 && !n.isTable()) {
-			return n.place().Errorf("unknown key %s: %s", n.key, keys.cureFor(n, prefix))
+		if !known && (!open || len(fixed) > 0 && !n.IsTable()) {
+			return n.Place().Errorf("unknown key %s: %s", n.Key, keys.cureFor(n, prefix))
 		}
 	}
 	return nil
@@ -127,7 +131,7 @@ func everyKey() []string {
 	collect = func(prefix string, keys schema) {
 		for _, k := range keys {
 			if k.open != nil {
-				below, _ := k.open(node{doc: &document{}, key: toml.Key{"sample"}})
+				below, _ := k.open(node{Key: toml.Key{"sample"}})
 				collect(prefix+k.name+".", below)
 			} else if !slices.Contains(names, prefix+k.name) {
 				names = append(names, prefix+k.name)

@@ -23,13 +23,13 @@ type row struct {
 }
 
 func (s *scope) openState(n node) (schema, error) {
-	state := task.State(n.name())
+	state := task.State(n.Name())
 	r := s.row(state)
 	if r == nil {
 		builtIn, known := s.Rules.Table.Row(state)
 		if !known {
-			if err := lifecycle.ValidateName(n.name()); err != nil {
-				return nil, n.errorf("%v%s", err, orMeant(n.name(), s.Rules.Table.Destinations()))
+			if err := lifecycle.ValidateName(n.Name()); err != nil {
+				return nil, n.Errorf("%v%s", err, orMeant(n.Name(), s.Rules.Table.Destinations()))
 			}
 			builtIn.Emoji = newStateEmoji
 		}
@@ -55,14 +55,14 @@ func (s *scope) finishTable() error {
 		s.Rules.Table = s.Rules.Table.With(r.Row)
 	}
 	if mistake, ok := errors.AsType[*lifecycle.RowError](s.Rules.Table.Validate(s.agentNames())); ok {
-		return s.row(mistake.State).blame(mistake).refuse(mistake.Err)
+		return stateTableError(s.row(mistake.State).blame(mistake), mistake.Err)
 	}
 	for _, r := range s.rows {
 		if err := s.checkLaunches(r); err != nil {
 			return err
 		}
 		if meant, found := s.misspells(r); found {
-			return r.tables[0].errorf("nothing leads to this new state: did you mean %q? If not, give it an emoji of its own", meant)
+			return r.tables[0].Errorf("nothing leads to this new state: did you mean %q? If not, give it an emoji of its own", meant)
 		}
 	}
 	return nil
@@ -73,7 +73,7 @@ func (s *scope) checkLaunches(r *row) error {
 	for i, action := range r.OnEnter {
 		if name := task.Agent(action.Arg); action.Verb == task.LaunchAgent {
 			if err := agent.CheckStandsAlone(name, s.profiles[name].Profile); err != nil {
-				return r.blame(&lifecycle.RowError{State: r.State, Part: lifecycle.PartOnEnter, Index: i}).refuse(err)
+				return stateTableError(r.blame(&lifecycle.RowError{State: r.State, Part: lifecycle.PartOnEnter, Index: i}), err)
 			}
 		}
 	}
@@ -102,7 +102,7 @@ func (s *scope) misspells(r *row) (meant task.State, found bool) {
 
 func (r *row) written(name string) (node, bool) {
 	for _, table := range slices.Backward(r.tables) {
-		if n, ok := table.child(name); ok {
+		if n, ok := table.Child(name); ok {
 			return n, true
 		}
 	}
@@ -111,10 +111,10 @@ func (r *row) written(name string) (node, bool) {
 
 func (r *row) blame(mistake *lifecycle.RowError) node {
 	n, ok := r.written(string(mistake.Part))
-	if items := n.items(); ok && mistake.Index < len(items) {
+	if items := n.Items(); ok && mistake.Index < len(items) {
 		n = items[mistake.Index]
 	}
-	if destination, ok := n.child("goto"); ok {
+	if destination, ok := n.Child("goto"); ok {
 		return destination
 	}
 	return n
@@ -123,14 +123,14 @@ func (r *row) blame(mistake *lifecycle.RowError) node {
 func check(n node) (lifecycle.Check, error) {
 	const sample = `{ when = "approved", goto = "STATE" }`
 	var c lifecycle.Check
-	if !n.isTable() {
-		return c, n.mismatch("a check such as " + sample)
+	if !n.IsTable() {
+		return c, n.Mismatch("a check such as " + sample)
 	}
 	if err := checkKeys(&c).apply(n); err != nil {
 		return c, err
 	}
 	if c.When.Fact == "" || c.Goto == "" {
-		return c, n.errorf("a check needs both when and goto, as in %s", sample)
+		return c, n.Errorf("a check needs both when and goto, as in %s", sample)
 	}
 	return c, nil
 }
@@ -143,7 +143,7 @@ func spelled[Word any](parse func(string) (Word, error)) parser[Word] {
 			return word, err
 		}
 		if word, err = parse(s); err != nil {
-			return word, n.refuse(err)
+			return word, stateTableError(n, err)
 		}
 		return word, nil
 	}
@@ -153,7 +153,7 @@ func emoji(n node) (string, error) {
 	const longestSequence = 10
 	s, err := phrase(n)
 	if err == nil && (utf8.RuneCountInString(s) > longestSequence || hasControl(s) || len(s) > 2 && s[0] == ':') {
-		return "", n.errorf(`%q is not one symbol: paste the emoji itself, as in "🚀"`, s)
+		return "", n.Errorf(`%q is not one symbol: paste the emoji itself, as in "🚀"`, s)
 	}
 	return s, err
 }

@@ -54,7 +54,7 @@ func orMeant[Name ~string](name string, known []Name) string {
 
 // cureFor also looks beyond the key's own table, since a key that is added at the end of a file lands in the last one.
 func (keys schema) cureFor(unknown node, prefix string) string {
-	name, siblings := unknown.name(), keys.namesIn(prefix)
+	name, siblings := unknown.Name(), keys.namesIn(prefix)
 	if strings.Contains(name, ".") {
 		return "a dotted key takes no quotes"
 	}
@@ -86,11 +86,11 @@ func homeOf(name string) (table string, found bool) {
 	return "", false
 }
 
-// refuse blames a node for an error of the state table's.
-func (n node) refuse(err error) error {
+// stateTableError puts an error of the state table at a node's line, and suggests a name for an unknown one.
+func stateTableError(n node, err error) error {
 	unknown, ok := errors.AsType[*lifecycle.UnknownNameError](err)
 	if !ok {
-		return n.errorf("%v", err)
+		return n.Errorf("%v", err)
 	}
-	return n.errorf("%v: %s", unknown, Suggest(unknown.Name, unknown.Known))
+	return n.Errorf("%v: %s", unknown, Suggest(unknown.Name, unknown.Known))
 }

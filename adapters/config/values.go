@@ -13,9 +13,9 @@ import (
 )
 
 func verbatim(n node) (string, error) {
-	s, ok := n.value.(string)
+	s, ok := n.Value.(string)
 	if !ok {
-		return "", n.mismatch("text in quotes")
+		return "", n.Mismatch("text in quotes")
 	}
 	return s, nil
 }
@@ -28,7 +28,7 @@ func line(n node) (string, error) {
 
 // script is a line for the shell, or a program and its arguments as a list.
 func script(n node) (string, error) {
-	if _, isList := n.value.([]any); !isList {
+	if _, isList := n.Value.([]any); !isList {
 		return line(n)
 	}
 	words, err := list(verbatim)(n)
@@ -38,7 +38,7 @@ func script(n node) (string, error) {
 func phrase(n node) (string, error) {
 	s, err := line(n)
 	if err == nil && s == "" {
-		return "", n.errorf("this cannot be empty: fill it in or remove it")
+		return "", n.Errorf("this cannot be empty: fill it in or remove it")
 	}
 	return s, err
 }
@@ -46,7 +46,7 @@ func phrase(n node) (string, error) {
 func word(n node) (string, error) {
 	s, err := phrase(n)
 	if err == nil && strings.ContainsFunc(s, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
-		return "", n.errorf(`%q is more than one name: write a list, as in ["one", "two"]`, s)
+		return "", n.Errorf(`%q is more than one name: write a list, as in ["one", "two"]`, s)
 	}
 	return s, err
 }
@@ -57,23 +57,23 @@ func login(n node) (string, error) {
 }
 
 func boolean(n node) (bool, error) {
-	b, ok := n.value.(bool)
+	b, ok := n.Value.(bool)
 	if !ok {
-		return false, n.mismatch("true or false, without quotes")
+		return false, n.Mismatch("true or false, without quotes")
 	}
 	return b, nil
 }
 
 func count(least, most int) parser[int] {
 	return func(n node) (int, error) {
-		number, ok := n.value.(int64)
+		number, ok := n.Value.(int64)
 		switch {
 		case !ok:
-			return 0, n.mismatch("a whole number, without quotes")
+			return 0, n.Mismatch("a whole number, without quotes")
 		case number < int64(least):
-			return 0, n.errorf("%d is too small: the least is %d", number, least)
+			return 0, n.Errorf("%d is too small: the least is %d", number, least)
 		case number > int64(most):
-			return 0, n.errorf("%d is too large: the most is %d", number, most)
+			return 0, n.Errorf("%d is too large: the most is %d", number, most)
 		}
 		return int(number), nil
 	}
@@ -81,36 +81,36 @@ func count(least, most int) parser[int] {
 
 func dollars(n node) (task.USD, error) {
 	var amount float64
-	switch number := n.value.(type) {
+	switch number := n.Value.(type) {
 	case int64:
 		amount = float64(number)
 	case float64:
 		amount = number
 	default:
-		return 0, n.mismatch("a number of dollars such as 2.5, without quotes")
+		return 0, n.Mismatch("a number of dollars such as 2.5, without quotes")
 	}
 	if amount < 0 || math.IsNaN(amount) || math.IsInf(amount, 0) {
-		return 0, n.errorf("%v is not a budget: give an amount, or 0 for no limit", amount)
+		return 0, n.Errorf("%v is not a budget: give an amount, or 0 for no limit", amount)
 	}
 	return task.USD(amount), nil
 }
 
 func duration(least time.Duration) parser[time.Duration] {
 	return func(n node) (time.Duration, error) {
-		switch n.value.(type) {
+		switch n.Value.(type) {
 		case int64, float64:
-			return 0, n.errorf(`%[1]v has no unit: write "%[1]vs", "%[1]vm" or "%[1]vh", in quotes`, n.value)
+			return 0, n.Errorf(`%[1]v has no unit: write "%[1]vs", "%[1]vm" or "%[1]vh", in quotes`, n.Value)
 		case string:
 		default:
-			return 0, n.mismatch(`a duration such as "90s"`)
+			return 0, n.Mismatch(`a duration such as "90s"`)
 		}
 		s, _ := line(n)
 		d, ok := parseDuration(s)
 		switch {
 		case !ok:
-			return 0, n.errorf(`%q is not a duration: use s, m, h and d, as in "90s", "1h30m" or "2d"`, s)
+			return 0, n.Errorf(`%q is not a duration: use s, m, h and d, as in "90s", "1h30m" or "2d"`, s)
 		case d < least:
-			return 0, n.errorf("%q is too short: the least is %q", s, least)
+			return 0, n.Errorf("%q is too short: the least is %q", s, least)
 		}
 		return d, nil
 	}
@@ -141,7 +141,7 @@ func oneOf[Name ~string](names ...Name) parser[Name] {
 		if err != nil || slices.Contains(names, Name(s)) {
 			return Name(s), err
 		}
-		return "", n.errorf("%q is not one of %s%s", s, strings.Join(asStrings(names), ", "), orMeant(s, names))
+		return "", n.Errorf("%q is not one of %s%s", s, strings.Join(asStrings(names), ", "), orMeant(s, names))
 	}
 }
 
@@ -163,11 +163,11 @@ func asStrings[Name ~string](names []Name) []string {
 // list takes a lone value for a list of one, and empty text for a list of none.
 func list[Value any](parse parser[Value]) parser[[]Value] {
 	return func(n node) ([]Value, error) {
-		if s, ok := n.value.(string); ok && s == "" {
+		if s, ok := n.Value.(string); ok && s == "" {
 			return nil, nil
 		}
 		var values []Value
-		for _, item := range n.items() {
+		for _, item := range n.Items() {
 			value, err := parse(item)
 			if err != nil {
 				return nil, err

@@ -21,16 +21,16 @@ type overlay struct {
 }
 
 func (l *loader) openRoster(s *scope, n node) (schema, error) {
-	roster := task.Roster(n.name())
+	roster := task.Roster(n.Name())
 	if roster == gated.DefaultRoster {
-		return nil, n.errorf("the default roster is [agents]: write this there, or choose another name")
+		return nil, n.Errorf("the default roster is [agents]: write this there, or choose another name")
 	}
-	if err := lifecycle.ValidateName(n.name()); err != nil {
-		return nil, n.errorf("%v", err)
+	if err := lifecycle.ValidateName(n.Name()); err != nil {
+		return nil, n.Errorf("%v", err)
 	}
 	s.overlays = append(slices.Clip(s.overlays), overlay{roster: roster})
 	return schema{{name: anyName, open: func(n node) (schema, error) {
-		keys := func(p *profile) schema { return l.agentKeys(task.Agent(n.name()), p) }
+		keys := func(p *profile) schema { return l.agentKeys(task.Agent(n.Name()), p) }
 		s.overlays = append(slices.Clip(s.overlays), overlay{roster, n, keys})
 		return keys(&profile{}), nil
 	}}}, nil
@@ -61,17 +61,17 @@ func (s *scope) finishWorkflows() error {
 }
 
 func (o overlay) layOver(profiles map[task.Agent]agent.Profile) error {
-	name := task.Agent(o.at.name())
+	name := task.Agent(o.at.Name())
 	base, known := profiles[name]
 	if !known {
-		return o.at.errorf("there is no agent %q%s", name, orMeant(string(name), slices.Sorted(maps.Keys(profiles))))
+		return o.at.Errorf("there is no agent %q%s", name, orMeant(string(name), slices.Sorted(maps.Keys(profiles))))
 	}
 	p := &profile{Profile: base}
 	if err := o.keys(p).apply(o.at); err != nil {
 		return err
 	}
 	if p.Harness == agent.Command && len(p.Command) == 0 {
-		return o.at.errorf(`the harness "command" has nothing to run: add command = ["PROGRAM", "ARGUMENT"]`)
+		return o.at.Errorf(`the harness "command" has nothing to run: add command = ["PROGRAM", "ARGUMENT"]`)
 	}
 	profiles[name] = p.Profile
 	return nil
@@ -81,7 +81,7 @@ func (o overlay) layOver(profiles map[task.Agent]agent.Profile) error {
 func action(n node) (task.Action, error) {
 	read, err := spelled(lifecycle.ParseAction)(n)
 	if err == nil && read.Verb == task.LaunchWorkflow && !slices.Contains(gated.Names(), task.Agent(read.Arg)) {
-		return read, n.refuse(&lifecycle.UnknownNameError{Kind: "workflow", Name: read.Arg, Known: asStrings(gated.Names())})
+		return read, stateTableError(n, &lifecycle.UnknownNameError{Kind: "workflow", Name: read.Arg, Known: asStrings(gated.Names())})
 	}
 	return read, err
 }
@@ -93,8 +93,8 @@ func protection(n node) (guard.Protection, error) {
 
 func bound(n node) (b plan.Bound, _ error) {
 	const sample = `{ files = ["auth/**"], models = ["provider/large"], effort = ["medium", "high"] }`
-	if !n.isTable() {
-		return b, n.mismatch("a bound such as " + sample)
+	if !n.IsTable() {
+		return b, n.Mismatch("a bound such as " + sample)
 	}
 	var efforts [2]string
 	keys := schema{into("files", &b.Files, list(glob)), into("models", &b.Models, list(phrase)), into("effort", &efforts, effortRange)}
@@ -103,7 +103,7 @@ func bound(n node) (b plan.Bound, _ error) {
 	}
 	b.Least, b.Most = efforts[0], efforts[1]
 	if len(b.Files) == 0 || len(b.Models) == 0 && efforts == [2]string{} {
-		return b, n.errorf("a bound needs files, and models or effort, as in %s", sample)
+		return b, n.Errorf("a bound needs files, and models or effort, as in %s", sample)
 	}
 	return b, nil
 }
@@ -111,17 +111,17 @@ func bound(n node) (b plan.Bound, _ error) {
 // effortRange takes a list of efforts, one alone, "low..high", or a table with min and max.
 func effortRange(n node) (ends [2]string, _ error) {
 	effort := oneOf(plan.Efforts()...)
-	if n.isTable() {
+	if n.IsTable() {
 		if err := (schema{into("min", &ends[0], effort), into("max", &ends[1], effort)}).apply(n); err != nil {
 			return ends, err
 		}
 	} else {
-		if written, isText := n.value.(string); isText {
+		if written, isText := n.Value.(string); isText {
 			var words []any
 			for _, word := range regexp.MustCompile(`\s*(\.\.|-)\s*`).Split(written, -1) {
 				words = append(words, word)
 			}
-			n.value = words
+			n.Value = words
 		}
 		named, err := list(effort)(n)
 		if err != nil || len(named) == 0 {
@@ -130,7 +130,7 @@ func effortRange(n node) (ends [2]string, _ error) {
 		ends = [2]string{named[0], named[len(named)-1]}
 	}
 	if ends[1] != "" && slices.Index(plan.Efforts(), ends[0]) > slices.Index(plan.Efforts(), ends[1]) {
-		return ends, n.errorf("%s is more than %s: write the least effort first", ends[0], ends[1])
+		return ends, n.Errorf("%s is more than %s: write the least effort first", ends[0], ends[1])
 	}
 	return ends, nil
 }

@@ -1,4 +1,4 @@
-package config
+package tomlfile
 
 import (
 	"slices"
@@ -10,11 +10,11 @@ import (
 // outline says where a key and the keys below it are written. The TOML library lists keys in order
 // but keeps their positions to itself, so its nth key is paired with the text's nth header or equals sign.
 type outline struct {
-	mentions []mention
-	children map[string]*outline
+	occurrences []occurrence
+	children    map[string]*outline
 }
 
-type mention struct {
+type occurrence struct {
 	offset int
 	// whole is set where the written key ends here, rather than going on to a key below.
 	whole bool
@@ -24,14 +24,14 @@ type mention struct {
 
 func outlineOf(content string, keys []toml.Key) *outline {
 	root := &outline{}
-	mentions := scan(content)
-	for i, key := range keys[:min(len(keys), len(mentions))] {
+	occurrences := scan(content)
+	for i, key := range keys[:min(len(keys), len(occurrences))] {
 		at := root
 		for depth, name := range key {
 			at = at.below(name)
-			m := mentions[i]
+			m := occurrences[i]
 			m.whole = depth == len(key)-1
-			at.mentions = append(at.mentions, m)
+			at.occurrences = append(at.occurrences, m)
 		}
 	}
 	return root
@@ -47,15 +47,15 @@ func (o *outline) below(name string) *outline {
 	return o.children[name]
 }
 
-func (o *outline) from(offset int) []mention {
-	first, _ := slices.BinarySearchFunc(o.mentions, offset, func(m mention, offset int) int { return m.offset - offset })
-	return o.mentions[first:]
+func (o *outline) from(offset int) []occurrence {
+	first, _ := slices.BinarySearchFunc(o.occurrences, offset, func(m occurrence, offset int) int { return m.offset - offset })
+	return o.occurrences[first:]
 }
 
 // scanner finds the headers, equals signs and list entries of a text that is known to be valid TOML.
 type scanner struct {
-	mentions []mention
-	// open has an entry for each open bracket: the mention whose list it began, or notAList.
+	occurrences []occurrence
+	// open has an entry for each open bracket: the occurrence whose list it began, or notAList.
 	open []int
 	// previous is the last character that was neither space nor comment, or a newline that ended a statement.
 	previous byte
@@ -63,7 +63,7 @@ type scanner struct {
 
 const notAList = -1
 
-func scan(content string) []mention {
+func scan(content string) []occurrence {
 	s := scanner{previous: '\n'}
 	for i := 0; i < len(content); i++ {
 		switch c := content[i]; c {
@@ -82,21 +82,21 @@ func scan(content string) []mention {
 			s.see(c, i)
 		}
 	}
-	return s.mentions
+	return s.occurrences
 }
 
 func (s *scanner) see(c byte, offset int) {
 	depth := len(s.open)
 	if depth > 0 && s.open[depth-1] != notAList && (s.previous == '[' || s.previous == ',') && c != ']' {
-		list := &s.mentions[s.open[depth-1]]
+		list := &s.occurrences[s.open[depth-1]]
 		list.items = append(list.items, offset)
 	}
 	if c == '=' || c == '[' && s.previous == '\n' {
-		s.mentions = append(s.mentions, mention{offset: offset})
+		s.occurrences = append(s.occurrences, occurrence{offset: offset})
 	}
 	switch {
 	case c == '[' && s.previous == '=':
-		s.open = append(s.open, len(s.mentions)-1)
+		s.open = append(s.open, len(s.occurrences)-1)
 	case c == '[' || c == '{':
 		s.open = append(s.open, notAList)
 	case (c == ']' || c == '}') && depth > 0:
