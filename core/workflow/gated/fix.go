@@ -62,10 +62,14 @@ type loop struct {
 	// seen are the failures that the fixer has been shown, and tried a line on each attempt.
 	seen  []failure.Failure
 	tried []string
-	// kept are the summaries of the attempts that stand, of which the remote has the first keptWhenPushed.
-	kept           []string
+	// kept are the attempts that stand, of which the remote has the first keptWhenPushed.
+	kept           []keptAttempt
 	keptWhenPushed int
-	changed        []string
+}
+
+type keptAttempt struct {
+	summary string
+	files   []string
 }
 
 // fix observes, makes one small change, verifies and decides, until the gates pass and CI is green.
@@ -184,13 +188,13 @@ func (l *loop) round(ctx context.Context, number int) error {
 	case len(result.Touched) == 0:
 		remember(l.now.nearest(), "it changed no file")
 		return nil
-	case attempt.RolledBack:
+	case attempt.RolledBack && len(red) > 0: // one that passed the gates was pushed and reverted, which verify goes through again
 		remember(red, attempt.Problem)
 		return nil
 	case len(red) > 0:
 		remember(red, "kept, but it still failed: "+red[0].Headline())
 	}
-	l.now.Gates, l.kept, l.changed = attempt.Gates, append(l.kept, attempt.Summary), append(l.changed, result.Touched...)
+	l.now.Gates, l.kept = attempt.Gates, append(l.kept, keptAttempt{attempt.Summary, result.Touched})
 	if len(redGates(attempt.Gates)) > 0 {
 		return nil
 	}
@@ -300,11 +304,15 @@ func (l *loop) succeed(ctx context.Context) error {
 	}
 	l.notes = slices.Insert(l.notes, 0, fmt.Sprintf("Fixed: %s.", l.criterion()))
 	const mostFiles = 5
-	files := slices.Compact(slices.Sorted(slices.Values(l.changed)))
+	var summaries, files []string
+	for _, kept := range l.kept {
+		summaries, files = append(summaries, kept.summary), append(files, kept.files...)
+	}
+	files = slices.Compact(slices.Sorted(slices.Values(files)))
 	var lessons []task.Lesson
 	for _, solved := range l.seen {
 		lessons = append(lessons, task.Lesson{
-			Signature: solved.Signature(), Failure: solved.Headline(), Fix: text.Cut(strings.Join(l.kept, " Then: "), longestSummary),
+			Signature: solved.Signature(), Failure: solved.Headline(), Fix: text.Cut(strings.Join(summaries, " Then: "), longestSummary),
 			Files: files[:min(len(files), mostFiles)], Project: l.Task.Project, Run: l.Run.ID, At: l.host.Now(),
 		})
 	}
