@@ -55,12 +55,19 @@ func (f *flow) brief(ctx context.Context, name string, files []string) (string, 
 // Mentioned lists the files of a sorted tree that a text names, apart from some.
 func Mentioned(request string, tree, apartFrom []string) (files []string) {
 	for word := range strings.FieldsSeq(request) {
-		path, _ := scope.CleanPath(strings.TrimRight(strings.Trim(word, "`\"'(),:;"), "."))
+		path := pathIn(word)
 		if _, found := slices.BinarySearch(tree, path); found && !slices.Contains(files, path) && !slices.Contains(apartFrom, path) {
 			files = append(files, path)
 		}
 	}
 	return files
+}
+
+// pathIn reads a word of a sentence as a path, without the quotes and punctuation around it.
+func pathIn(word string) string {
+	const around = "`\"'(),:;"
+	path, _ := scope.CleanPath(strings.TrimRight(strings.TrimLeft(word, around), around+".!?"))
+	return path
 }
 
 // BriefScript gives the project's brief command the files, one a line, in PABLO_FILES.

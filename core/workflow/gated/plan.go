@@ -185,7 +185,7 @@ func plansOnRecord(runs []task.Run, request string, toBuild bool) (written, buil
 
 func (f *flow) firstPlan(ctx context.Context, words []string) (string, error) {
 	for _, word := range words {
-		path, _ := scope.CleanPath(strings.TrimRight(strings.Trim(word, "`\"'(),:;"), "."))
+		path := pathIn(word)
 		if !strings.HasSuffix(path, ".md") {
 			continue
 		}

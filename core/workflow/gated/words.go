@@ -52,6 +52,9 @@ func commitMessage(subject string, paragraphs ...string) string {
 	const longest = 72
 	subject = strings.TrimSuffix(text.FirstLine(subject), ".")
 	message := text.Cut(subject, longest)
+	if message != subject && !strings.Contains(strings.Join(paragraphs, "\n"), subject) {
+		message += "\n\n" + subject
+	}
 	for _, paragraph := range paragraphs {
 		if paragraph != "" && strings.TrimSuffix(paragraph, ".") != message {
 			message += "\n\n" + paragraph
