@@ -14,7 +14,7 @@ import (
 	"pablo/core/task"
 )
 
-// The workflows land through the same code as a sync, so what needs to act between their steps is tested in its world.
+// A workflow's rules are tested in package gated. These need real git or the engine, which this world has.
 
 const done = `echo '{"status": "ok", "summary": "Done", "changed": []}'`
 
@@ -51,22 +51,6 @@ func (w *world) ci(t task.Task, unit, lint task.CheckState) {
 	w.repo.SetChecks(w.repo.Tip(t.Branch), sim.Job{Name: "unit", State: unit}, sim.Job{Name: "lint", State: lint})
 }
 
-func TestWhatWouldSpoilACommitGoesBackToTheAgent(t *testing.T) {
-	w := setUp(t)
-	w.staff("true")
-	w.write(w.clone, content{".env": "TOKEN=local\n"})
-	w.configure(func(p *settings.Project) { p.Copy = []string{".env"} })
-	job := w.start("Work", "")
-	start := w.head(job)
-	w.agent(`case $TURN in
-		1) echo out > .gitignore; git init -q lib; git -C lib commit -q --allow-empty -m Begin ;;
-		2) echo .env >> .gitignore; rm -rf lib/.git; touch lib/file ;;
-		esac; ` + done)
-	equal(t, w.run(job, "build").Status, task.RunDone)
-	contains(t, w.turns()[1].Prompt.Material, ".env is one of the developer's private files", "lib is a repository of its own")
-	equal(t, w.sh(job.Worktree, "git diff --name-only %s", start), ".gitignore\nlib/file")
-}
-
 func TestOnlyWhatTheUserDidMeanwhileKeepsAResultWaiting(t *testing.T) {
 	w := setUp(t)
 	w.staff("true")
@@ -91,80 +75,6 @@ func TestOnlyWhatTheUserDidMeanwhileKeepsAResultWaiting(t *testing.T) {
 	contains(t, w.run(job, "build").Report, "waits on branch pablo-build-2-2,", "changes to typed")
 	equal(t, len(w.turns()), 2)
 	equal(t, w.read(job.Worktree, "built.txt"), "1\n")
-}
-
-func TestAPersonsAnswerToABlockedAgentIsNoBreach(t *testing.T) {
-	w := setUp(t)
-	w.staff("true")
-	job := w.drafted("Work", content{"work.txt": "work\n"})
-	for _, next := range []struct {
-		script string
-		status task.RunStatus
-	}{{"echo sneaky > .ci/run", task.RunFailed}, {"touch built.txt", task.RunDone}} {
-		w.agent(`echo '{"status": "blocked", "summary": "CI is set up wrong"}'`)
-		scratch := w.run(job, "build").Dir
-		w.write(scratch, content{".ci/run": "mended\n"})
-		w.agent(next.script + "; " + done)
-		w.answer(job, true)
-		equal(t, w.lastRun(job).Status, next.status)
-		equal(t, w.read(scratch, ".ci/run")+w.read(job.Worktree, ".ci/run"), "mended\n")
-	}
-}
-
-func TestAnInterruptedBenchGoesOnWithItsRoster(t *testing.T) {
-	w := setUp(t)
-	w.staff("test -e built.txt")
-	w.configure(func(p *settings.Project) {
-		p.Workflows.Rosters = map[task.Roster]map[task.Agent]agent.Profile{"eco": p.Agents.Profiles}
-	})
-	job := w.drafted("Work", content{"work.txt": "work\n"})
-	w.agent("echo $TURN > built.txt; " + done)
-	w.onStep(func(step string) {
-		if step == "agent" && len(w.turns()) == 2 {
-			panic(killed{})
-		}
-	})
-	w.run(job, "bench")
-	later := w.commit(job, "Later", content{"later.txt": "later\n"})
-
-	run := w.run(job, "bench")
-	equal(t, run.ID, 1)
-	contains(t, run.Report, "| default | green | 1 |", "| eco | green | 2 |")
-	equal(t, w.sh(w.clone, "git show refs/pablo/tasks/1/bench/1/default:built.txt refs/pablo/tasks/1/bench/1/eco:built.txt"), "1\n3")
-	equal(t, task.SHA(w.sh(w.clone, "git rev-parse refs/pablo/tasks/1/bench/1/eco^")), job.PR.Head)
-	equal(t, w.head(job), later)
-	equal(t, len(w.detail(job).Scratches), 0)
-}
-
-func TestTheFixLoopNeverPushesTheUsersCommits(t *testing.T) {
-	w := setUp(t)
-	w.staff("test -e fixed.txt")
-	w.fixOnRed()
-	job := w.drafted("Work", content{"work.txt": "work\n"})
-	w.commit(job, "Not ready", content{"work.txt": "half done\n"})
-	w.agent("touch fixed.txt; " + done)
-	w.ci(job, task.CheckFailure, task.CheckSuccess)
-	w.poll(0)
-	contains(t, w.lastRun(job).Error, "has commits that CI has not seen")
-	equal(t, len(w.turns()), 0)
-
-	// Asked by the user, it mends the gates here, and has nothing to go by once they pass.
-	contains(t, w.run(job, "fix").Report, "Fixed: the gates pass.")
-	contains(t, w.run(job, "fix").Error, "the gates pass and CI is red")
-	equal(t, w.repo.Tip(job.Branch), job.PR.Head)
-}
-
-func TestTheFixLoopRemembersACheckThatWasSlowToReport(t *testing.T) {
-	w := setUp(t)
-	w.staff("true")
-	w.fixOnRed()
-	job := w.drafted("Work", content{"work.txt": "work\n"})
-	w.agent("touch guess-$TURN; " + done)
-	for _, lint := range []task.CheckState{task.CheckSuccess, task.CheckQueued, task.CheckFailure} {
-		w.ci(job, task.CheckFailure, lint)
-		w.poll(0)
-	}
-	contains(t, w.subjects(job, job.PR.Head), "Done,Done,Revert the fix")
 }
 
 // parkingForge parks a task while pablo asks whether its base fails too, which is the last thing before a launch.
