@@ -12,10 +12,14 @@ import (
 func TestQueuesListWhatWaitsForOthers(t *testing.T) {
 	t.Parallel()
 	noPull := func(s *lifecycle.TaskView) { s.Task.PR = nil }
+	approved := func(s *lifecycle.TaskView) {
+		s.Rules.Review.MinApprovals = 1
+		reviewed(task.ReviewApproved)(s)
+	}
 	got := board.New([]board.Card{
 		card(1, task.NeedsTesting), card(2, task.WaitingReview),
 		card(3, task.WaitingReview, draft), card(4, task.WaitingReview, noPull), card(5, task.Waiting, parked), card(6, task.CIRed),
-		card(7, task.NeedsTesting, passed), card(8, task.NeedsTesting, reviewed(task.ReviewChangesRequested)), card(9, task.NeedsTesting, noPull),
+		card(7, task.NeedsTesting, passed, approved), card(8, task.NeedsTesting, reviewed(task.ReviewChangesRequested)), card(9, task.NeedsTesting, noPull),
 	}).Queues()
 	const want = `👀 Waiting for review
 • Change 2

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"pablo/core/task"
@@ -48,8 +49,34 @@ func (s *Step) forgetResolvedConflict() {
 	}
 }
 
-// takeAsAnnounced is for a pull request that was stored without its discussion and merge state, as format 1 began.
-// What those show for the first time is no news, but for remarks since the time given.
+// forgetReadyToMerge lets "ready to merge" be announced again, even if it was dismissed.
+func (s *Step) forgetReadyToMerge() {
+	attention := &s.Task.Attention
+	attention.Alerted = filter(attention.Alerted, func(e task.Evidence) bool { return !aboutReadyToMerge(e) })
+	attention.Dismissed = filter(attention.Dismissed, func(d task.Dismissal) bool { return !aboutReadyToMerge(d.Evidence) })
+}
+
+func aboutReadyToMerge(evidence task.Evidence) bool {
+	return strings.HasPrefix(string(evidence), string(task.FlagReadyToMerge)+":")
+}
+
+// noLongerReadyToMerge reports whether something has stopped a task that the user was told is ready. Checks and the forge's
+// own verdict can flap on one commit, so they count only when they raise a flag that has not been raised before.
+func (s TaskView) noLongerReadyToMerge() bool {
+	attention := s.Task.Attention
+	told := slices.ContainsFunc(attention.Alerted, aboutReadyToMerge) ||
+		slices.ContainsFunc(attention.Dismissed, func(d task.Dismissal) bool { return aboutReadyToMerge(d.Evidence) })
+	if !told || !s.Task.Open() || !s.Task.HasOpenPR() {
+		return false
+	}
+	box, flapping := s.MergeBox(), []BlockerKind{BlockedByCI, BlockedByConflict, BlockedByBehind, BlockedByForge}
+	return box.Automatic != "" ||
+		slices.ContainsFunc(box.Blockers, func(blocker Blocker) bool { return !slices.Contains(flapping, blocker.Kind) }) ||
+		!box.Ready() && slices.ContainsFunc(s.Flags(), func(flag task.Flag) bool { return !slices.Contains(attention.Alerted, flag.Evidence) })
+}
+
+// takeAsAnnounced keeps old comments and blockers from raising alerts when pablo first sees them, which is after
+// an upgrade or a take-over. A comment newer than upTo still raises one.
 func (s *Step) takeAsAnnounced(upTo time.Time) {
 	if slices.ContainsFunc(s.Unanswered(), func(remark task.Remark) bool { return remark.At.After(upTo) }) {
 		return
@@ -64,6 +91,9 @@ func (s *Step) takeAsAnnounced(upTo time.Time) {
 // Announce returns what to tell the user if the task has become their turn, and never the same news twice.
 func (s *Step) Announce() (news string) {
 	s.forgetResolvedConflict()
+	if s.noLongerReadyToMerge() {
+		s.forgetReadyToMerge()
+	}
 	attention := &s.Task.Attention
 	was := attention.YourTurn
 	attention.YourTurn = s.YourTurn()

@@ -20,7 +20,7 @@ func (s *Step) SeePush(old, pushed task.SHA) {
 	t.PR, t.CI.Verdict = &pr, task.Unknown
 }
 
-// seeBranch notices what a fresh observation of the pull request means for the last sync's findings.
+// seeBranch notices what a fresh observation of the pull request means for earlier questions, alerts and conflicts.
 func (s *Step) seeBranch(pr task.PullRequest) {
 	t := &s.Task
 	retargeted := t.Base != "" && t.Base != pr.Base
@@ -30,6 +30,9 @@ func (s *Step) seeBranch(pr task.PullRequest) {
 	known := t.PR
 	if known == nil {
 		return
+	}
+	if known.Head != pr.Head {
+		s.forgetReadyToMerge()
 	}
 	if known.Head != pr.Head && !s.lagging() || retargeted {
 		s.withdrawQuestions()

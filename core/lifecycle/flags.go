@@ -164,6 +164,7 @@ func (s TaskView) reviewFlags() []task.Flag {
 	if round := s.roundReviews(); len(round) > 0 {
 		since = latest(since, round[len(round)-1].At)
 	}
+	since = latest(since, each(s.Task.PR.Reviews, func(review task.Review) time.Time { return review.ApprovedUntil })...)
 	if !s.overdue(since) {
 		return nil
 	}

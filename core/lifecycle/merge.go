@@ -3,8 +3,6 @@ package lifecycle
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
 	"pablo/core/task"
 )
@@ -158,6 +156,9 @@ func (s TaskView) reviewBlocker() Blocker {
 }
 
 func (s TaskView) threadsBlocker() Blocker {
+	if s.unreadSinceTakeOver() {
+		return waitf("the next poll reads its comments, now that it is yours")
+	}
 	if remarks := s.Unanswered(); len(remarks) > 0 {
 		authors := union(nil, each(remarks, func(remark task.Remark) string { return remark.Author.String() }))
 		threads, noun := len(filter(remarks, func(remark task.Remark) bool { return remark.Place != "" })), "comment"
@@ -204,27 +205,4 @@ func (s TaskView) forgeBlocker() Blocker {
 		return yoursf("pablo may not read its labels; `pablo doctor` says why")
 	}
 	return Blocker{}
-}
-
-// holds goes by letters and digits alone, and by each part of a label such as "status: on hold" or
-// "do-not-merge/release". A name of several words also counts at the start of a longer label.
-func (r MergeRules) holds(label string) bool {
-	parts := each(strings.FieldsFunc(label, func(r rune) bool { return strings.ContainsRune("/:|()[]", r) }), bareLetters)
-	whole := bareLetters(label)
-	return slices.ContainsFunc(r.HoldLabels, func(name string) bool {
-		bare := bareLetters(name)
-		if bare == "" {
-			return name == label
-		}
-		return bare == whole || slices.Contains(parts, bare) || strings.ContainsAny(name, " -_") && strings.HasPrefix(whole, bare)
-	})
-}
-
-func bareLetters(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, s)
 }

@@ -78,6 +78,8 @@ func TestLabelsThatHoldAMerge(t *testing.T) {
 		"do-not-merge": true, "DO NOT MERGE": true, "do_not_merge": true, "DoNotMerge": true, "Don’t merge": true, "dont-merge": true, "DNM": true,
 		"🚫 do not merge yet": true, ":no_entry: do not merge": true, "do-not-merge/hold": true, "status: on hold": true, "[WIP]": true, "blocked": true,
 		"merge": false, "threshold": false, "holdings": false, "unblocked": false, "swipe": false, "ready to merge": false, "🚫": false,
+		"status-do-not-merge": true, "PR - do not merge": true, "S-blocked": true, "blocked by backend": true, "DoNotMergeYet": true, "not ready, do not merge": true,
+		"no merge": true, "do not merge: conflicts": true, "no merge conflicts": false, "not blocked": false, "no longer blocked": false, "not-on-hold": false,
 	} {
 		s := newStory(t).inQA().onPull(task.LabelAdded, label).poll()
 		s.assert(s.subject().MergeBox().Ready() != holds, "want %q to hold: %t", label, holds)
@@ -85,6 +87,41 @@ func TestLabelsThatHoldAMerge(t *testing.T) {
 	s := newStory(t).inQA()
 	s.rules.Merge.HoldLabels = []string{"Frozen"}
 	s.onPull(task.LabelAdded, "wip").poll().blocked().onPull(task.LabelAdded, "frozen").poll().blocked(lifecycle.BlockedByHold)
+}
+
+func TestReadyToMergeIsAnnouncedEachTimeThatItIsNews(t *testing.T) {
+	const ready = "ready to merge"
+	stories{
+		"after a push": func(s *story) { s.inQA().pushes().ci(running).poll().ci(green).poll().alerted(ready) },
+		"after a push, though it was dismissed": func(s *story) {
+			s.inQA().dismiss().poll().flagged().pushes().ci(green).poll().alerted(ready)
+		},
+		"each time that a hold is lifted": func(s *story) {
+			s.inQA()
+			for range 2 {
+				s.onPull(task.LabelAdded, "hold").poll().pr.Labels = nil
+				s.poll().poll().alerted(ready)
+			}
+		},
+		"when it falls out of the merge queue": func(s *story) {
+			s.inQA().pr.InMergeQueue = true
+			s.poll().pr.InMergeQueue = false
+			s.poll().alerted(ready)
+		},
+		"not for a check that runs again": func(s *story) { s.inQA().ci(running).poll().ci(green).poll().alerted() },
+		"once for a check that keeps failing and passing": func(s *story) {
+			s.inQA()
+			for range 3 {
+				s.ci(red).poll().ci(running).poll().ci(green).poll()
+			}
+			s.alerted(ready)
+		},
+		"not for a forge that works its verdict out again": func(s *story) {
+			s.inQA().mergeability(task.MergeUnknown).pr.MergeState = task.MergeUndecided
+			s.poll().yourTurn(false).mergeability(task.Mergeable).pr.MergeState = task.MergeAllowed
+			s.poll().yourTurn(true).alerted()
+		},
+	}.run(t)
 }
 
 func TestABlockerIsFlaggedInATeamsOwnStateAfterTheApproval(t *testing.T) {

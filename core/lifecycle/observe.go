@@ -93,14 +93,17 @@ func (s *Step) storePull(pr task.PullRequest) {
 		s.Task.CI.Head = "" // its workflows start anew, though the commit is the same
 	}
 	s.seeBranch(pr)
+	pr.Reviews = dateDismissals(pr, known)
+	takenOver := s.unreadSinceTakeOver()
 	if talk := pr.Discussion; talk != nil {
+		pr.ReadAsWatcher = pr.Theirs && !s.Task.Owned
 		pr.Discussion, pr.Unanswered = nil, s.unansweredIn(pr, *talk)
 	}
 	pr.Signals = s.filterComments(pr.Signals)
 	pr.Fingerprint, pr.Fetched = s.salted(pr.Fingerprint), s.Now
 	s.Task.PR, s.Task.Base = &pr, pr.Base
 	s.judgeCI()
-	if known != nil && known.User == "" && pr.User != "" {
+	if takenOver || known != nil && known.User == "" && pr.User != "" {
 		s.takeAsAnnounced(known.Updated)
 	}
 }
@@ -122,7 +125,7 @@ func keepLastKnown(pr, known *task.PullRequest) {
 // UpToDate reports whether the stored pull request can stand in for a fetch.
 func (s TaskView) UpToDate(fingerprint task.Fingerprint) bool {
 	pr := s.Task.PR
-	if pr == nil || pr.Fingerprint != s.salted(fingerprint) {
+	if pr == nil || pr.Fingerprint != s.salted(fingerprint) || s.unreadSinceTakeOver() {
 		return false
 	}
 	age := s.Now.Sub(pr.Fetched)

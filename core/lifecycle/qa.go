@@ -135,13 +135,16 @@ func (s TaskView) qaPassed() (qaSignal, bool) {
 	return qaSignal{}, false
 }
 
-// InQAQueue reports whether the task waits for a tester: it has not passed, failed or drawn new feedback.
+// InQAQueue reports whether the user's own pull request waits for a tester: it has not passed, failed,
+// drawn new feedback or lost its approval.
 func (s TaskView) InQAQueue() bool {
-	if s.Task.State != task.NeedsTesting || !s.Task.HasOpenPR() || s.Task.PR.Draft {
+	if s.Task.State != task.NeedsTesting || !s.Task.HasOpenPR() || s.Task.PR.Draft || s.Task.OnlyWatched() {
 		return false
 	}
 	_, passed := s.qaPassed()
-	return !passed && len(s.lateFeedback()) == 0 && len(s.qaFailedBeforeAdoption()) == 0
+	reviews := s.Reviews()
+	lostApproval := s.movedByReviews() && len(reviews.Approvals) < reviews.Needed
+	return !passed && !lostApproval && len(s.lateFeedback()) == 0 && len(s.qaFailedBeforeAdoption()) == 0
 }
 
 // lateFeedback is what reviewers have asked for since the approval. A person's that only comments is done with once it is answered.

@@ -13,107 +13,138 @@ import (
 // mostRemarks bounds what is stored of a very long discussion. The newest are kept.
 const mostRemarks = 100
 
-// listener reads a pull request's discussion as its user does.
-type listener struct {
+// discussionReader finds what the user has to answer on a pull request.
+type discussionReader struct {
 	rules Rules
 	user  task.Account
 	// watching is set on somebody else's pull request, where only what is said to the user concerns them.
 	watching bool
+	// participants are the logins of all who have written on the pull request.
+	participants []string
+	// approvedAt is each account's last approval, even if it has since been dismissed.
+	approvedAt map[task.Account]time.Time
 }
 
-// unansweredIn finds what people have said that is still the last word.
+// unansweredIn finds the comments that need the user's answer, oldest first.
 func (s TaskView) unansweredIn(pr task.PullRequest, talk task.Discussion) []task.Remark {
-	l := listener{rules: s.Rules, user: task.Account{Login: cmp.Or(pr.User, pr.Author.Login)}, watching: pr.Theirs && !s.Task.Owned}
-	remarks := l.inConversation(talk)
+	r := discussionReader{
+		rules: s.Rules, user: task.Account{Login: cmp.Or(pr.User, pr.Author.Login)}, watching: pr.ReadAsWatcher,
+		participants: participants(pr, talk), approvedAt: map[task.Account]time.Time{},
+	}
+	for _, review := range filter(pr.Reviews, everApproved) {
+		r.approvedAt[review.Author] = latest(r.approvedAt[review.Author], review.At)
+	}
+	remarks := r.inConversation(talk)
 	for _, thread := range talk.Threads {
-		if remark, waits := l.inThread(thread); waits {
+		if remark, waits := r.inThread(thread); waits {
 			remarks = append(remarks, remark)
 		}
 	}
-	approved := map[task.Account]time.Time{}
-	for _, review := range pr.Reviews {
-		if review.State == task.ReviewApproved {
-			approved[review.Author] = latest(approved[review.Author], review.At)
-		}
-	}
-	remarks = filter(remarks, func(remark task.Remark) bool { return !approved[remark.Author].After(remark.At) })
 	slices.SortStableFunc(remarks, func(a, b task.Remark) int { return a.At.Compare(b.At) })
 	return remarks[max(0, len(remarks)-mostRemarks):]
 }
 
-// speaks leaves out bots, and the commands that people give them.
-func (l listener) speaks(comment task.Comment, said speech) bool {
-	return !comment.Author.Bot && !names(l.rules.Review.Ignore, comment.Author) && !said.command
+func participants(pr task.PullRequest, talk task.Discussion) []string {
+	logins := append(each(pr.Reviews, func(review task.Review) string { return string(review.Author.Login) }), string(pr.Author.Login))
+	logins = union(logins, each(talk.Comments, authorLogin))
+	for _, thread := range talk.Threads {
+		logins = union(logins, each(thread.Comments, authorLogin))
+	}
+	return logins
 }
 
-// asks reports whether a comment is for the user. involved is whether they have a part in the talk without being named.
-func (l listener) asks(comment task.Comment, said speech, involved bool) bool {
-	return !sameAccount(comment.Author, l.user) && (containsFold(said.mentions, string(l.user.Login)) || involved && len(said.to) == 0)
+func authorLogin(comment task.Comment) string { return string(comment.Author.Login) }
+
+func (r discussionReader) byUser(comment task.Comment) bool {
+	return sameAccount(comment.Author, r.user)
 }
 
-func (l listener) inThread(thread task.Thread) (task.Remark, bool) {
+// ignores leaves out bots, and the commands that people give them.
+func (r discussionReader) ignores(comment parsedComment) bool {
+	return comment.Author.Bot || names(r.rules.Review.Ignore, comment.Author) || comment.command
+}
+
+// needsAnswer reports whether somebody's comment is for the user, and no approval has settled it.
+// involved is whether it concerns the user without naming them.
+func (r discussionReader) needsAnswer(comment parsedComment, involved bool) bool {
+	if r.approvedAt[comment.Author].After(comment.At) || r.watching && r.approvedAt[r.user].After(comment.At) {
+		return false
+	}
+	return containsFold(comment.mentions, string(r.user.Login)) || involved && !comment.addressesPeople(r.participants)
+}
+
+// inThread finds the last comment that needs an answer since the user's reply. A reply of theirs that only calls
+// somebody else in is no answer, and nor is anybody else's: it may well agree.
+func (r discussionReader) inThread(thread task.Thread) (task.Remark, bool) {
 	if thread.Resolved {
 		return task.Remark{}, false
 	}
-	involved := !l.watching || slices.ContainsFunc(thread.Comments, func(c task.Comment) bool { return sameAccount(c.Author, l.user) })
-	for _, comment := range slices.Backward(thread.Comments) {
-		if said := hear(comment.Body); l.speaks(comment, said) {
-			remark := remarkOf(comment, said)
+	involved := !r.watching || slices.ContainsFunc(thread.Comments, r.byUser)
+	inThread := func(name string) bool { return containsFold(each(thread.Comments, authorLogin), name) }
+	for _, written := range slices.Backward(thread.Comments) {
+		switch comment := parseComment(written); {
+		case r.ignores(comment):
+		case r.byUser(written):
+			if !comment.addressesPeople(r.participants) || slices.ContainsFunc(comment.mentions, inThread) {
+				return task.Remark{}, false
+			}
+		case r.needsAnswer(comment, involved):
+			remark := comment.remark()
 			remark.Place = thread.Path
 			if thread.Line > 0 {
 				remark.Place += fmt.Sprint(":", thread.Line)
 			}
-			return remark, l.asks(comment, said, involved)
+			return remark, true
 		}
 	}
 	return task.Remark{}, false
 }
 
-// inConversation reads the comments and the texts of reviews, which are one list with several people in it.
-// The user's comment answers everybody, unless it is addressed to some. Anybody else's answers those that it is addressed to.
-func (l listener) inConversation(talk task.Discussion) (remarks []task.Remark) {
-	answered := map[string]bool{}
-	for _, comment := range slices.Backward(l.conversation(talk)) {
-		said := hear(comment.Body)
-		// A tester's verdict moves the task, and is answered by a fix.
-		if !l.speaks(comment, said) || mentions(comment.Body, l.rules.QA.FailedComment) {
-			continue
-		}
-		if sameAccount(comment.Author, l.user) && len(said.to) == 0 {
-			break
-		}
-		if l.asks(comment, said, !l.watching) && !answered[strings.ToLower(string(comment.Author.Login))] {
-			remarks = append(remarks, remarkOf(comment, said))
-		}
-		for _, login := range said.to {
-			answered[strings.ToLower(login)] = true
+// inConversation reads the comments and the texts of reviews as one list. The user's comment answers everybody,
+// or only those that it names if it begins with a name.
+func (r discussionReader) inConversation(talk task.Discussion) (remarks []task.Remark) {
+	var answered []string
+	for _, written := range slices.Backward(r.conversation(talk)) {
+		switch comment := parseComment(written); {
+		case r.ignores(comment):
+		case mentions(comment.Body, r.rules.QA.FailedComment): // a tester's verdict moves the task, and a fix answers it
+		case r.byUser(written) && len(comment.to) == 0:
+			return remarks
+		case r.byUser(written):
+			answered = append(answered, comment.mentions...)
+		case r.needsAnswer(comment, !r.watching) && !containsFold(answered, authorLogin(written)):
+			remarks = append(remarks, comment.remark())
 		}
 	}
 	return remarks
 }
 
-// conversation is oldest first. The text of a review is left out once one of its threads has been dealt with,
-// since it mostly says "see below".
-func (l listener) conversation(talk task.Discussion) []task.Comment {
-	dealtWith := map[task.ReviewID]bool{}
-	for _, thread := range talk.Threads {
-		if thread.Resolved || slices.ContainsFunc(thread.Comments[1:], func(c task.Comment) bool { return sameAccount(c.Author, l.user) }) {
-			dealtWith[thread.Comments[0].Review] = true
-		}
-	}
+// conversation is the comments and the texts of reviews, oldest first.
+func (r discussionReader) conversation(talk task.Discussion) []task.Comment {
 	comments := slices.Clone(talk.Comments)
 	for _, review := range talk.Reviews {
-		asks := review.State == task.ReviewCommented || review.State == task.ReviewChangesRequested
-		if strings.TrimSpace(review.Body) != "" && (asks && !dealtWith[review.ID] || sameAccount(review.Author, l.user)) {
-			comments = append(comments, task.Comment{Author: review.Author, At: review.At, Body: review.Body, Review: review.ID})
+		comment := task.Comment{Author: review.Author, At: review.At, Body: review.Body, Review: review.ID}
+		asks := strings.TrimSpace(review.Body) != "" && (review.State == task.ReviewCommented || review.State == task.ReviewChangesRequested)
+		// On somebody else's pull request, a review with no text also answers "please take a look".
+		reviewedByUser := r.watching && r.byUser(comment) && !review.Reply && review.State != task.ReviewPending
+		if reviewedByUser || asks && !r.settledWithItsThreads(comment, talk.Threads) {
+			comments = append(comments, comment)
 		}
 	}
 	slices.SortStableFunc(comments, func(a, b task.Comment) int { return a.At.Compare(b.At) })
 	return comments
 }
 
-func remarkOf(comment task.Comment, said speech) task.Remark {
-	return task.Remark{Author: comment.Author, At: comment.At, Text: said.opening, Review: comment.Review}
+// settledWithItsThreads reports whether somebody's review only points to its threads, and one of those has been dealt with.
+// The others then speak for themselves.
+func (r discussionReader) settledWithItsThreads(review task.Comment, threads []task.Thread) bool {
+	return !r.byUser(review) && parseComment(review).onlyPointsToThreads() && slices.ContainsFunc(threads, func(thread task.Thread) bool {
+		return thread.Comments[0].Review == review.Review && (thread.Resolved || slices.ContainsFunc(thread.Comments, r.byUser))
+	})
+}
+
+func (c parsedComment) remark() task.Remark {
+	return task.Remark{Author: c.Author, At: c.At, Text: c.firstLine, Review: c.Review}
 }
 
 // Unanswered lists what still needs the user's answer, oldest first. Beginning a new round answers the text of

@@ -17,8 +17,10 @@ func TestWhichWordsNeedAnAnswer(t *testing.T) {
 	t.Parallel()
 	for body, want := range map[string]int{
 		"Is three enough?": 1, "@dev not before Friday": 1, "@bob, @Dev: thoughts?": 1, "@bob what does @dev think?": 1, "Ask @bob about it": 1,
-		"> @bob wrote this\nI disagree": 1, "/usr/bin/env is missing": 1, "```suggestion\n@cached\n```": 1, "@bob mail dev@example.com": 0,
+		"> @bob wrote this\nI disagree": 1, "/usr/bin/env is missing": 1, "```suggestion\n@cached\n```": 1, "@bob please mail dev@example.com": 0,
 		"@bob can you look?": 0, "cc @acme/payments": 0, "/retest": 0, "/deploy staging": 0, "> @dev said so\n@bob do you agree?": 0, "@developer hello": 0,
+		"@Override is missing on close(), so it leaks": 1, "@types/node should be a dev dependency": 1, "@param names are wrong": 1, "@Nullable": 1,
+		"@Override, too": 1, "@Override this method": 1, "@bob this is your area": 0, "@ts-ignore hides a bug": 1, "@bob is this right?": 0, "@bob, over to the database team": 0, "@bob": 0,
 	} {
 		newStory(t).inReview().writes("ann", body).unanswered(want).is(task.WaitingReview).yourTurn(want > 0)
 		newStory(t).inReview().inThread(1, "ann", body).unanswered(want)
@@ -31,8 +33,20 @@ func TestWhatSettlesARemark(t *testing.T) {
 		"it says who said what, once": func(s *story) {
 			asked(s).alerted("ann wrote “Why three?”").poll().alerted().inThread(1, "ann", "And here?").poll().saying("ann wrote “And here?” on total.go:1, and 1 more")
 		},
-		"an answer":              func(s *story) { asked(s).writes("dev", "The warehouse asks for it.").unanswered(0).yourTurn(false) },
-		"somebody else's answer": func(s *story) { asked(s).writes("bob", "@ann it was my idea").unanswered(0) },
+		"an answer": func(s *story) { asked(s).writes("dev", "The warehouse asks for it.").unanswered(0).yourTurn(false) },
+		"not somebody else's agreement": func(s *story) {
+			asked(s).writes("bob", "@ann agreed").inThread(1, "ann", "This drops the table.").inThread(1, "bob", "@ann good catch").unanswered(2)
+		},
+		"nor calling somebody in": func(s *story) {
+			s.inReview().inThread(1, "ann", "This drops the table.").inThread(1, "ann", "cc @dba").inThread(1, "dev", "@dba can you check?").unanswered(1)
+			s.inThread(1, "dev", "@ann fixed").unanswered(0)
+		},
+		"nor the approval of whoever wrote last": func(s *story) {
+			s.inReview().inThread(1, "ann", "This drops the table.").inThread(1, "bob", "True.").approves("bob").unanswered(1).approves("ann").unanswered(0)
+		},
+		"reviewers who talk to each other need none": func(s *story) {
+			s.inReview().inThread(1, "ann", "@bob is this right?").inThread(1, "bob", "@ann yes").writes("cy", "@ann knows best").unanswered(0)
+		},
 		"not a bot, a command or words for another": func(s *story) {
 			asked(s).writes("cover[bot]", "91%").writes("dev", "/retest").writes("dev", "@bob please look").writes("bob", "@cy hello").unanswered(1)
 		},
@@ -53,6 +67,18 @@ func TestWhatSettlesARemark(t *testing.T) {
 			s.inReview().writes("jenkins", "@dev built").writes("lint[bot]", "@dev too long").writes("tess", "QA failed: no total").unanswered(0)
 		},
 	}.run(t)
+}
+
+func TestResolvingAReviewsThreadSettlesOnlyATextThatPointsToIt(t *testing.T) {
+	t.Parallel()
+	for body, want := range map[string]int{
+		"A few nits below.": 0, "See inline comments": 0, "@dev one nit": 1, "One question: why?": 1, "Do not merge yet.": 1,
+		"This needs a migration before it merges. Also a nit.": 1,
+	} {
+		s := newStory(t).inQA().remarks("ann").saysInReview(body).inThread(1, "ann", "Typo.")
+		s.talk.Threads[0].Comments[0].Review = s.pr.Reviews[1].ID
+		s.resolves(1).unanswered(want)
+	}
 }
 
 func TestWhatWasThereBeforeRaisesNoAlert(t *testing.T) {
@@ -95,6 +121,19 @@ func TestSomebodyElsesPullRequestIsOnlyWatched(t *testing.T) {
 		"only what is said to the user needs their answer": func(s *story) {
 			watched(s).writes("ann", "Why three?").inThread(1, "ann", "Here.").unanswered(0)
 			s.writes("colleague", "@dev have a look").inThread(2, "dev", "Why?").inThread(2, "colleague", "Because.").unanswered(2).yourTurn(true)
+		},
+		"the user's approval answers all of it": func(s *story) {
+			watched(s).writes("colleague", "@dev have a look").inThread(1, "dev", "Why?").inThread(1, "colleague", "Done.").unanswered(2)
+			s.approves("dev").saysInReview("").unanswered(0).yourTurn(false).writes("colleague", "@dev one more commit").unanswered(1)
+		},
+		"any review answers a request for one": func(s *story) {
+			watched(s).writes("colleague", "@dev have a look").objects("dev").saysInReview("").unanswered(0)
+		},
+		"it is in neither of the user's queues": func(s *story) { watched(s).withReviewers(false).approves("ann").polls(task.NeedsTesting).withQA(false) },
+		"once taken over, it is not ready until all its comments are read": func(s *story) {
+			watched(s).writes("bob", "Not before the migration.").approves("ann").approves("dev").polls(task.NeedsTesting).try((*lifecycle.Step).TakeOver)
+			s.blocked(lifecycle.BlockedByThreads).flagged().assert(!s.subject().UpToDate(s.pr.Fingerprint), "it would not be fetched")
+			s.unanswered(1).flagged(task.FlagUnanswered).alerted().assert(s.subject().UpToDate(s.pr.Fingerprint), "it would be fetched again")
 		},
 		"until it is taken over": func(s *story) {
 			watched(s).task.Owned = true

@@ -29,8 +29,10 @@ func (s TaskView) Reviews() Reviews {
 // lastWords also works on a draft, where it gives the round that the draft ended.
 func (s TaskView) lastWords() Reviews {
 	var reviews Reviews
-	for _, review := range lastOfEach(s.roundReviews()) {
+	round := filter(s.roundReviews(), func(review task.Review) bool { return !s.commentByApprover(review) })
+	for _, review := range lastOfEach(round) {
 		switch {
+		case s.replacedByDismissed(review):
 		case review.State != task.ReviewApproved:
 			reviews.Feedback = append(reviews.Feedback, review)
 		case !review.Outsider || s.Rules.Review.MinApprovals > 0:
@@ -41,18 +43,61 @@ func (s TaskView) lastWords() Reviews {
 	return reviews
 }
 
-// lastOfEach keeps each reviewer's last review, but a comment does not take back their own approval.
+// lastOfEach keeps each reviewer's last review.
 func lastOfEach(reviews []task.Review) (last []task.Review) {
 	for _, review := range reviews {
-		i := slices.IndexFunc(last, func(earlier task.Review) bool { return sameAccount(earlier.Author, review.Author) })
-		switch {
-		case i < 0:
-			last = append(last, review)
-		case review.State != task.ReviewCommented || last[i].State != task.ReviewApproved:
-			last = append(slices.Delete(last, i, i+1), review)
-		}
+		last = append(slices.DeleteFunc(last, func(earlier task.Review) bool { return sameAccount(earlier.Author, review.Author) }), review)
 	}
 	return last
+}
+
+// isVerdict reports whether a review approves or requests changes, or did until it was dismissed.
+func isVerdict(review task.Review) bool {
+	return review.State != task.ReviewCommented && review.State != task.ReviewPending
+}
+
+// commentByApprover reports whether a review only comments, and its author's approval, of whatever round, stood at the time.
+func (s TaskView) commentByApprover(review task.Review) bool {
+	if review.State != task.ReviewCommented {
+		return false
+	}
+	for _, verdict := range slices.Backward(s.Task.PR.Reviews) {
+		if isVerdict(verdict) && sameAccount(verdict.Author, review.Author) && !verdict.At.After(review.At) {
+			return verdict.State == task.ReviewApproved || !review.At.After(verdict.ApprovedUntil)
+		}
+	}
+	return false
+}
+
+// replacedByDismissed reports whether the review's author has given a later one, which was then dismissed.
+// Dismissing that does not bring the earlier one back.
+func (s TaskView) replacedByDismissed(review task.Review) bool {
+	return slices.ContainsFunc(s.Task.PR.Reviews, func(later task.Review) bool {
+		return later.State == task.ReviewDismissed && sameAccount(later.Author, review.Author) && later.At.After(review.At)
+	})
+}
+
+// dateDismissals fills in ApprovedUntil, since the forge's list shows neither what a dismissed review was nor when it
+// was dismissed. One that pablo never saw in force is taken for an approval, as it is approvals that a push dismisses.
+func dateDismissals(pr task.PullRequest, known *task.PullRequest) []task.Review {
+	return each(pr.Reviews, func(review task.Review) task.Review {
+		if review.State != task.ReviewDismissed {
+			return review
+		}
+		review.ApprovedUntil = pr.Updated
+		if known != nil {
+			before, seen := find(known.Reviews, func(other task.Review) bool { return other.ID == review.ID })
+			if seen && before.State != task.ReviewApproved {
+				review.ApprovedUntil = before.ApprovedUntil
+			}
+		}
+		return review
+	})
+}
+
+// everApproved reports whether a review is an approval, or was until it was dismissed.
+func everApproved(review task.Review) bool {
+	return review.State == task.ReviewApproved || !review.ApprovedUntil.IsZero()
 }
 
 // needed is how many approvals the round takes, given those that it has.
@@ -65,9 +110,7 @@ func (s TaskView) needed(approvals []task.Review) int {
 
 // standingVerdicts are the approvals and requests for changes that the forge counts, of whatever round.
 func (s TaskView) standingVerdicts() []task.Review {
-	verdicts := lastOfEach(filter(s.Task.PR.Reviews, func(review task.Review) bool {
-		return review.State != task.ReviewCommented && review.State != task.ReviewPending
-	}))
+	verdicts := lastOfEach(filter(s.Task.PR.Reviews, isVerdict))
 	return filter(verdicts, func(review task.Review) bool { return !review.Outsider && review.State != task.ReviewDismissed })
 }
 
@@ -85,15 +128,18 @@ func (s TaskView) forgeLacks() int {
 	return max(0, lacking)
 }
 
-func (s TaskView) roundReviews() []task.Review {
+// roundReviews are the reviews of this round that count, oldest first.
+func (s TaskView) roundReviews() []task.Review { return s.inRound(s.counts) }
+
+func (s TaskView) inRound(keep func(task.Review) bool) []task.Review {
 	pr := s.Task.PR
 	if pr == nil {
 		return nil
 	}
 	start := s.roundStart()
 	round := filter(pr.Reviews, func(review task.Review) bool {
-		inRound := review.At.After(start) && (!pr.Draft || !review.At.After(pr.DraftAt))
-		return s.counts(review) && (inRound || slices.Contains(s.Task.Round.Kept, review.ID))
+		within := review.At.After(start) && (!pr.Draft || !review.At.After(pr.DraftAt))
+		return keep(review) && (within || slices.Contains(s.Task.Round.Kept, review.ID))
 	})
 	slices.SortStableFunc(round, func(a, b task.Review) int { return a.At.Compare(b.At) })
 	return round
@@ -102,10 +148,12 @@ func (s TaskView) roundReviews() []task.Review {
 func (s TaskView) roundStart() time.Time { return latest(s.Task.PR.ReadyAt, s.Task.Round.After) }
 
 func (s TaskView) counts(review task.Review) bool {
-	author, rules := review.Author, s.Rules.Review
-	switch {
-	case review.State == task.ReviewPending, review.State == task.ReviewDismissed, review.Reply:
-		return false
+	return review.State != task.ReviewPending && review.State != task.ReviewDismissed && !review.Reply && s.isReviewer(review.Author)
+}
+
+// isReviewer reports whether an account's reviews count. A deleted account's do.
+func (s TaskView) isReviewer(author task.Account) bool {
+	switch rules := s.Rules.Review; {
 	case author.Login == "":
 		return true
 	case sameAccount(author, s.Task.PR.Author), s.Task.Owned && sameAccount(author, task.Account{Login: s.Task.PR.User}), names(rules.Ignore, author):
@@ -189,10 +237,22 @@ func (s TaskView) approvedAt() time.Time {
 	return at
 }
 
-// InReviewQueue reports whether the task waits for a reviewer.
+// InReviewQueue reports whether the user's own pull request waits for a reviewer.
 func (s TaskView) InReviewQueue() bool {
-	return s.awaitsReview() && s.Task.HasOpenPR() && !s.Task.PR.Draft
+	return s.Task.HasOpenPR() && !s.Task.PR.Draft && !s.Task.OnlyWatched() && (s.awaitsReview() || s.needsAnotherReview())
 }
+
+// needsAnotherReview reports whether a task that has gone on to QA cannot merge until a reviewer looks at it,
+// for example because a push has dismissed its approvals. One that was sent to QA unreviewed is tested first.
+func (s TaskView) needsAnotherReview() bool {
+	if s.Task.State != task.NeedsTesting || !s.movedByReviews() && s.qaBlocker().Text != "" {
+		return false
+	}
+	blocker := s.reviewBlocker()
+	return blocker.Text != "" && !blocker.Yours && len(s.lateFeedback()) == 0
+}
+
+func (s TaskView) movedByReviews() bool { return len(s.Task.Cause.Reviews) > 0 }
 
 func (s TaskView) awaitsReview() bool {
 	return s.Task.State == task.WaitingReview || s.watches(Approved)
@@ -200,7 +260,10 @@ func (s TaskView) awaitsReview() bool {
 
 // rememberReviewers notes whom to ask again, before the round's reviews stop counting.
 func (s *Step) rememberReviewers() {
-	for _, review := range s.roundReviews() {
+	reviewed := func(review task.Review) bool {
+		return s.counts(review) || everApproved(review) && s.isReviewer(review.Author)
+	}
+	for _, review := range s.inRound(reviewed) {
 		if review.Author.Login != "" && !review.Author.Bot {
 			s.Task.Round.Reviewers = union(s.Task.Round.Reviewers, []task.Login{review.Author.Login})
 		}

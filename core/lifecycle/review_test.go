@@ -152,3 +152,55 @@ func TestApprovedIsWhatTheForgeRequires(t *testing.T) {
 		},
 	}.run(t)
 }
+
+func TestOnlyWordsFromSomeoneWhoHadNotApprovedAreFeedback(t *testing.T) {
+	inReview := func(s *story) *story { return s.inReview().requires(task.BranchRules{Approvals: 2}) }
+	stories{
+		"thanks from an approver of an earlier round": func(s *story) {
+			inReview(s).approves("ann").objects("bob").poll().draft().ci(green).poll().forget()
+			s.approves("bob").remarks("ann").polls(task.NeedsTesting).did().flagged(task.FlagUnanswered)
+		},
+		"thanks from before the approval was dismissed": func(s *story) {
+			inReview(s).approves("ann").remarks("ann").writes("dev", "Cheers").poll().dismisses("ann").poll().polls(task.WaitingReview).did().flagged()
+		},
+		"or all between two polls": func(s *story) {
+			inReview(s).approves("ann").remarks("ann").dismisses("ann").polls(task.WaitingReview).did()
+		},
+		"a comment after the dismissal is feedback": func(s *story) {
+			inReview(s).approves("ann").poll().dismisses("ann").poll().remarks("ann").polls(task.RequestChanges)
+		},
+		"so is one from an approver who has since requested changes": func(s *story) {
+			inReview(s).approves("ann").objects("ann").poll().draft().ci(green).poll().remarks("ann").polls(task.RequestChanges)
+		},
+		"and one after a request for changes that was dismissed": func(s *story) {
+			inReview(s).objects("ann").poll().ready().remarks("ann").dismisses("ann").polls(task.RequestChanges)
+		},
+		"what an approval settled stays settled when that is dismissed": func(s *story) {
+			inReview(s).writes("ann", "Why three?").inThread(1, "ann", "Why?").objects("ann").approves("ann").poll()
+			s.dismisses("ann").unanswered(0).is(task.WaitingReview).alerted()
+		},
+	}.run(t)
+}
+
+func TestATaskInQAThatLacksApprovalsWaitsForAReview(t *testing.T) {
+	two := task.BranchRules{Approvals: 2}
+	stories{
+		"after a dismissal, from which the nudge counts": func(s *story) {
+			s.inQA().withReviewers(false).wait(2 * day).dismisses("ann").polls(task.NeedsTesting).withReviewers(true).withQA(false).flagged()
+			s.wait(day).poll().flagged(task.FlagNoReview).approves("ann").poll().withReviewers(false).flagged(task.FlagReadyToMerge)
+		},
+		"ready asks those whose approval was dismissed": func(s *story) { s.inQA().dismisses("ann").poll().ready().did("ask:ann") },
+		"on a stricter base":                            func(s *story) { s.withTesters().inQA().requires(two).poll().withReviewers(true).withQA(false) },
+		"while it is tested, if the user's own count is met": func(s *story) {
+			s.rules.Review.MinApprovals = 1
+			s.withTesters().inQA().requires(two).poll().withReviewers(true).withQA(true)
+		},
+		"while an earlier round's request for changes stands": func(s *story) {
+			s.inReview().objects("ann").poll().draft().ci(green).poll().approves("bob").polls(task.NeedsTesting).withReviewers(true)
+		},
+		"not while the user has feedback to answer": func(s *story) { s.inQA().objects("bob").poll().withReviewers(false) },
+		"nor while testers have one that was moved by hand": func(s *story) {
+			s.withTesters().inReview().move(task.NeedsTesting).poll().withReviewers(false).withQA(true)
+		},
+	}.run(t)
+}

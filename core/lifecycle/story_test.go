@@ -362,6 +362,11 @@ func (s *story) withQA(want bool) *story {
 	return s.assert(s.subject().InQAQueue() == want, "want being in the QA queue to be %t", want)
 }
 
+func (s *story) withReviewers(want bool) *story {
+	s.t.Helper()
+	return s.assert(s.subject().InReviewQueue() == want, "want being in the review queue to be %t", want)
+}
+
 func (s *story) refuses(edit func(*lifecycle.Step) error, part string) *story {
 	s.t.Helper()
 	step := lifecycle.Begin(stored(s, s.task), s.rules, s.now)

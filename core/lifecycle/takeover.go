@@ -15,3 +15,8 @@ func (s *Step) TakeOver() error {
 	t.Revision++
 	return nil
 }
+
+// unreadSinceTakeOver reports whether the stored pull request still lacks what its new owner has to answer.
+func (s TaskView) unreadSinceTakeOver() bool {
+	return s.Task.Owned && s.Task.PR != nil && s.Task.PR.ReadAsWatcher
+}

@@ -95,6 +95,24 @@ func (s *story) approves(login string) *story { return s.reviews(login, task.Rev
 func (s *story) objects(login string) *story  { return s.reviews(login, task.ReviewChangesRequested) }
 func (s *story) remarks(login string) *story  { return s.reviews(login, task.ReviewCommented) }
 
+// dismisses is a push, or a maintainer, dismissing a reviewer's last verdict.
+func (s *story) dismisses(login task.Login) *story {
+	for i, review := range slices.Backward(s.pr.Reviews) {
+		if review.Author.Login == login && review.State != task.ReviewCommented {
+			s.pr.Reviews[i].State, s.talk.Reviews[i].State = task.ReviewDismissed, task.ReviewDismissed
+			break
+		}
+	}
+	s.touch()
+	return s
+}
+
+// saysInReview sets the text of the review that has just been added.
+func (s *story) saysInReview(body string) *story {
+	s.talk.Reviews[len(s.talk.Reviews)-1].Body = body
+	return s
+}
+
 // lastReview edits the review that has just been added.
 func (s *story) lastReview(edit func(*task.Review)) *story {
 	edit(&s.pr.Reviews[len(s.pr.Reviews)-1])

@@ -140,6 +140,8 @@ type PullRequest struct {
 	OpenThreads []ThreadID  `json:"open_threads,omitempty"`
 	// Unanswered are oldest first.
 	Unanswered []Remark `json:"unanswered,omitempty"`
+	// ReadAsWatcher is set if Unanswered holds only what was said to User, not all that its author must answer.
+	ReadAsWatcher bool `json:"read_as_watcher,omitempty"`
 
 	Fingerprint Fingerprint `json:"fingerprint"`
 	Fetched     time.Time   `json:"fetched"`
@@ -177,4 +179,6 @@ type Review struct {
 	Reply bool `json:"reply,omitempty"`
 	// Outsider is set if the forge does not count its author's approval.
 	Outsider bool `json:"outsider,omitempty"`
+	// ApprovedUntil is set on a dismissed review that was, or may have been, an approval. It stood until then at the latest.
+	ApprovedUntil time.Time `json:"approved_until,omitzero"`
 }

@@ -37,6 +37,7 @@ type tracked struct {
 	given           map[task.RunID][]proof
 	alerts          map[string]int
 	round           round
+	approvedUntil   map[task.ReviewID]time.Time
 	superseded      []task.SHA
 	// credit is how old the forge's own dates showed a head to be when it was adopted.
 	credit map[task.SHA]time.Duration
@@ -155,6 +156,7 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 		return
 	}
 	w.logf("%s records %s v%s for task %d", p, is.Ref, is.Fingerprint, stored.ID)
+	t.dateDismissals(was, is)
 	if newest := t.newest[is.of]; newest == nil || newest.from < is.from {
 		t.newest[is.of] = is
 	}

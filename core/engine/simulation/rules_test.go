@@ -75,15 +75,22 @@ type words struct {
 }
 
 // lastWords gives, for a draft, the round that it ended.
-func (r round) lastWords(pr *version) (said words) {
-	last := map[task.Login]task.Review{}
+func (r round) lastWords(pr *version, approvedUntil map[task.ReviewID]time.Time) (said words) {
+	last, verdict := map[task.Login]task.Review{}, map[task.Login]task.Review{}
 	for _, review := range pr.Reviews {
+		before := verdict[review.Author.Login]
+		if review.State != "COMMENTED" && review.State != "PENDING" {
+			verdict[review.Author.Login] = review
+		}
+		if review.State == "DISMISSED" {
+			delete(last, review.Author.Login)
+		}
 		within := review.At.After(later(pr.ReadyAt, r.after)) && (!pr.Draft || review.At.Before(pr.DraftAt))
 		if review.Author.Login == user || review.Author.Bot || review.Reply || review.State == "PENDING" || review.State == "DISMISSED" ||
 			!within && !slices.Contains(r.kept, proof(review.ID)) {
 			continue
 		}
-		if review.State == "COMMENTED" && last[review.Author.Login].State == "APPROVED" {
+		if review.State == "COMMENTED" && (before.State == "APPROVED" || !review.At.After(approvedUntil[before.ID])) {
 			continue
 		}
 		last[review.Author.Login] = review
@@ -101,11 +108,26 @@ func (r round) lastWords(pr *version) (said words) {
 	return said
 }
 
+// dateDismissals takes a dismissed review for an approval that stood until now, unless the task knew it as something else.
+func (t *tracked) dateDismissals(was, is *version) {
+	dated := map[task.ReviewID]time.Time{}
+	for i, review := range is.Reviews {
+		switch {
+		case review.State != "DISMISSED":
+		case was != nil && was.of == is.of && i < len(was.Reviews) && was.Reviews[i].State != "APPROVED":
+			dated[review.ID] = t.approvedUntil[review.ID]
+		default:
+			dated[review.ID] = t.stored.PR.Updated
+		}
+	}
+	t.approvedUntil = dated
+}
+
 func (t *tracked) feedback(pr *version) []proof {
 	if pr == nil || pr.Draft {
 		return nil
 	}
-	return t.spent.lacking(t.round.lastWords(pr).feedback)
+	return t.spent.lacking(t.round.lastWords(pr, t.approvedUntil).feedback)
 }
 
 // approved has two answers, since kept approvals lapse when a person changes the draft status, and
@@ -115,7 +137,7 @@ func (m *model) approved(t *tracked, pr *version) (may, must bool) {
 		return false, false
 	}
 	holds := func(r round) bool {
-		said := r.lastWords(pr)
+		said := r.lastWords(pr, t.approvedUntil)
 		return len(said.feedback) == 0 && len(said.approvals) >= m.world.team.approvals && len(t.spent.lacking(said.approvals)) > 0
 	}
 	with, without := holds(t.round), holds(round{after: t.round.after})

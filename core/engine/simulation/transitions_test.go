@@ -64,7 +64,7 @@ func (m *model) commanded(p *process, t *tracked, next *stay, pr *version) *stay
 		t.superseded = where(pushes[:max(0, slices.Index(pushes, p.head))], func(sha task.SHA) bool { return sha != p.head })
 		t.held, t.round = p.hold, round{after: lastReview(pr)}
 	case p.role == readying:
-		t.held, t.round = false, round{after: lastReview(pr), kept: t.round.lastWords(pr).approvals}
+		t.held, t.round = false, round{after: lastReview(pr), kept: t.round.lastWords(pr, t.approvedUntil).approvals}
 		t.answered = w.now
 		for _, approval := range t.round.kept {
 			delete(t.spent, approval)
@@ -149,7 +149,7 @@ func (m *model) placed(t *tracked, next *stay, pr *version) {
 
 // spend notes the checks or reviews that have led to a stay.
 func (t *tracked) spend(next *stay, pr *version) {
-	switch said := t.round.lastWords(pr); next.state {
+	switch said := t.round.lastWords(pr, t.approvedUntil); next.state {
 	case task.CIRed:
 		next.evidence = t.red(pr)
 	case task.RequestChanges:

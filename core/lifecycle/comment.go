@@ -1,0 +1,134 @@
+package lifecycle
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"pablo/core/task"
+)
+
+// parsedComment is a comment with whom it is for, going by its own words and not by its quotes or code blocks.
+type parsedComment struct {
+	task.Comment
+	// firstLine is shortened.
+	firstLine string
+	// command is set for one such as /deploy, which is for a bot.
+	command bool
+	// to are the @names that it begins with, and mentions are all of its @names.
+	to, mentions []string
+	// greets is set if a word such as "cc", or a comma after a name, shows that to are people.
+	greets bool
+	// rest are the words after to.
+	rest []string
+}
+
+func parseComment(comment task.Comment) parsedComment {
+	parsed := parsedComment{Comment: comment}
+	fenced := false
+	for line := range strings.Lines(comment.Body) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "```") {
+			fenced = !fenced
+			continue
+		}
+		if fenced || line == "" || line[0] == '>' {
+			continue
+		}
+		words := strings.Fields(line)
+		if parsed.firstLine == "" {
+			parsed.firstLine, parsed.command = shorten(line), isCommand(words[0])
+		}
+		for _, word := range words {
+			parsed.add(word)
+		}
+	}
+	if parsed.firstLine == "" { // nothing but code, such as a suggested change
+		parsed.firstLine = shorten(strings.Join(strings.Fields(comment.Body), " "))
+	}
+	return parsed
+}
+
+func (c *parsedComment) add(word string) {
+	name, isMention := mention(word)
+	if isMention {
+		c.mentions = append(c.mentions, name)
+	}
+	switch bare := strings.ToLower(strings.Trim(word, ",.:;!?")); {
+	case len(c.rest) > 0:
+		c.rest = append(c.rest, bare)
+	case isMention:
+		c.to = append(c.to, name)
+		// A capital suggests an annotation, as in "@Override, too".
+		c.greets = c.greets || strings.HasSuffix(word, ",") && name == strings.ToLower(name)
+	case oneOf(bare, "cc fyi hey hi ping"):
+		c.greets = true
+	case !oneOf(bare, "and &"):
+		c.rest = []string{bare}
+	}
+}
+
+// addressesPeople reports whether the @names that begin the comment are people, and not code such as "@Override" or
+// "@types/node". They are if one has taken part in the pull request, or the words around them speak to somebody.
+func (c parsedComment) addressesPeople(participants []string) bool {
+	switch {
+	case len(c.to) == 0:
+		return false
+	case c.greets, slices.ContainsFunc(c.to, func(name string) bool { return containsFold(participants, name) }):
+		return true
+	case len(c.rest) == 0, c.rest[0] == "this":
+		return c.to[0] == strings.ToLower(c.to[0])
+	case len(c.rest) > 1 && oneOf(c.rest[0], "is are was do does did can could will would should have has"):
+		return oneOf(c.rest[1], "you your we i this that it there") // "is this right?", but not "is missing"
+	default:
+		return oneOf(c.rest[0], "you your i we what why how who any please pls ptal wdyt thoughts hello thanks see take review rebase")
+	}
+}
+
+// onlyPointsToThreads reports whether a review's text says no more than "a few nits below".
+func (c parsedComment) onlyPointsToThreads() bool {
+	const mostWords = 6
+	return len(c.mentions) == 0 && len(c.rest) <= mostWords && !strings.Contains(c.Body, "?") &&
+		slices.ContainsFunc(c.rest, func(word string) bool {
+			return oneOf(strings.TrimSuffix(word, "s"), "below inline nit comment note suggestion question thing thought")
+		})
+}
+
+func oneOf(word, list string) bool {
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
+
+// isCommand tells /retest from a sentence that begins with a path.
+func isCommand(word string) bool {
+	name, slashed := strings.CutPrefix(word, "/")
+	return slashed && name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !inName(r) && r != ':' })
+}
+
+func mention(word string) (name string, found bool) {
+	name, found = strings.CutPrefix(strings.TrimLeft(word, "(*_["), "@")
+	if end := strings.IndexFunc(name, func(r rune) bool { return !inName(r) && r != '/' }); end >= 0 {
+		name = name[:end]
+	}
+	return name, found && name != ""
+}
+
+func inName(r rune) bool {
+	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' || r == '_')
+}
+
+func shorten(line string) string {
+	const most = 120
+	count := 0
+	for i := range line {
+		count++
+		if count > most {
+			return line[:i] + "…"
+		}
+	}
+	return line
+}
