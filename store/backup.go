@@ -17,8 +17,8 @@ const (
 	milestoneBackups = time.Minute
 )
 
-// backUp follows a commit, which stands even if there is no room for a backup.
-// It reads every record first, so that damage is noted in t rather than copied over a good backup.
+// backUp runs after a commit, which stands even if there is no room for a backup. It reads every record
+// first, so that damage is noted in t rather than copied over a good backup.
 func (s *Store) backUp(t *transaction, milestone bool) {
 	_ = t.guard(func() error {
 		tx, err := t.db.Begin(false)
@@ -48,7 +48,7 @@ func (s *Store) backupDue(size int64, milestone bool) bool {
 	return age >= routineBackups
 }
 
-// replace puts a file in place whole or not at all. Behind the gate, one name for the draft is enough.
+// replace writes a file atomically. The caller holds the gate, so the temporary file needs no unique name.
 func replace(path string, write func(draft string) error) error {
 	draft := path + ".new"
 	if err := os.Remove(draft); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -27,7 +27,7 @@ func newFileLock(path string) *fileLock {
 	return &fileLock{path: path, waiter: make(chan struct{}, 1)}
 }
 
-// try returns the locked file, or engine.ErrLocked.
+// try returns the locked file, or storage.ErrLocked.
 func (l *fileLock) try() (*os.File, error) {
 	return l.take(syscall.LOCK_EX | syscall.LOCK_NB)
 }
@@ -67,7 +67,7 @@ func (l *fileLock) wait(ctx context.Context) (*os.File, error) {
 	}
 }
 
-// take tries again if the last holder has deleted the file, or two could each hold a file of that name.
+// take tries again if the last holder has deleted the file. Otherwise two processes could each lock a file of that name.
 func (l *fileLock) take(how int) (*os.File, error) {
 	for {
 		file, err := l.open()

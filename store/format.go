@@ -10,7 +10,7 @@ import (
 )
 
 // formatVersion grows when an older pablo would misread the file. A new field or kind of record needs no new version.
-// Every version keeps bucketName, the format record and its seal, so that an older pablo can tell newer from damaged.
+// Every version keeps bucketName, the format record and its checksum, so that an older pablo can tell newer from damaged.
 const formatVersion = 1
 
 const bucketName = "pablo"
@@ -45,17 +45,17 @@ func (k kind) key(ids ...int) key {
 	return built
 }
 
-// seal puts a checksum of key and body before the body, since bbolt checks none of its data pages.
-func seal(k key, body []byte) []byte {
+// withChecksum puts a checksum of key and body before the body, since bbolt checks none of its data pages.
+func withChecksum(k key, body []byte) []byte {
 	return append(binary.BigEndian.AppendUint32(nil, checksum(k, body)), body...)
 }
 
-func unseal(k key, sealed []byte) (body []byte, intact bool) {
-	if len(sealed) < crc32.Size {
+func verifyChecksum(k key, stored []byte) (body []byte, intact bool) {
+	if len(stored) < crc32.Size {
 		return nil, false
 	}
-	body = sealed[crc32.Size:]
-	return body, binary.BigEndian.Uint32(sealed) == checksum(k, body)
+	body = stored[crc32.Size:]
+	return body, binary.BigEndian.Uint32(stored) == checksum(k, body)
 }
 
 func checksum(k key, body []byte) uint32 {
@@ -83,8 +83,8 @@ func (c counters) atLeast(floor counters) counters {
 func countersIn(gate *os.File) counters {
 	const longest = 256
 	var c counters
-	sealed, _ := io.ReadAll(io.NewSectionReader(gate, 0, longest))
-	if body, intact := unseal(kindCounters.key(), sealed); !intact || json.Unmarshal(body, &c) != nil {
+	stored, _ := io.ReadAll(io.NewSectionReader(gate, 0, longest))
+	if body, intact := verifyChecksum(kindCounters.key(), stored); !intact || json.Unmarshal(body, &c) != nil {
 		return counters{}
 	}
 	return c
@@ -93,7 +93,7 @@ func countersIn(gate *os.File) counters {
 // copyTo may fail unnoticed: the store holds the counters that matter while it is whole.
 func (c counters) copyTo(gate *os.File) {
 	body, _ := json.Marshal(c)
-	if n, err := gate.WriteAt(seal(kindCounters.key(), body), 0); err == nil {
+	if n, err := gate.WriteAt(withChecksum(kindCounters.key(), body), 0); err == nil {
 		_ = gate.Truncate(int64(n))
 	}
 }

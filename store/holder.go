@@ -10,10 +10,10 @@ import (
 	"pablo/core/storage"
 )
 
-// sign writes into a lock's file whose it is. On a full disk the lock holds all the same.
-func sign(file *os.File) { _, _ = file.WriteAt(fmt.Appendf(nil, "%-10d", os.Getpid()), 0) }
+// writeHolder puts this process's id in a lock's file. On a full disk that fails, and the lock still holds.
+func writeHolder(file *os.File) { _, _ = file.WriteAt(fmt.Appendf(nil, "%-10d", os.Getpid()), 0) }
 
-// holderOf reads the signature, which a process that was killed leaves behind.
+// holderOf reads the id in a lock's file, which may be that of a process that was killed.
 func holderOf(path string) storage.Holder {
 	holder := storage.Holder{Lock: storage.LockName(strings.TrimSuffix(filepath.Base(path), lockSuffix))}
 	file, err := os.Open(path)

@@ -13,7 +13,7 @@ import (
 func TestABusyStoreNamesTheProcess(t *testing.T) {
 	t.Parallel()
 	s := New(t.TempDir())
-	gate, err := s.enter()
+	gate, err := s.lockGate()
 	same(t, err, nil)
 	defer release(gate)
 	s.gateWait = time.Millisecond

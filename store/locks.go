@@ -50,7 +50,7 @@ func (l *Locks) Lock(ctx context.Context, name storage.LockName) (unlock func(),
 	})
 }
 
-// TryLock returns an *engine.LockedError rather than wait.
+// TryLock returns a *storage.LockedError rather than wait.
 func (l *Locks) TryLock(name storage.LockName) (unlock func(), err error) {
 	return l.take(name, (*fileLock).try)
 }
@@ -67,7 +67,7 @@ func (l *Locks) take(name storage.LockName, how func(*fileLock) (*os.File, error
 	case err != nil:
 		return nil, fmt.Errorf("take the lock %s: %w", name, err)
 	}
-	sign(file)
+	writeHolder(file)
 	return sync.OnceFunc(func() {
 		_ = os.Remove(lock.path) // one that stays does no harm
 		release(file)

@@ -13,11 +13,11 @@ import (
 )
 
 type reader struct {
-	tx   *transaction
-	memo *memo
+	tx    *transaction
+	cache *taskCache
 }
 
-func (r reader) Tasks() ([]task.Task, error) { return r.memo.tasks(r.tx) }
+func (r reader) Tasks() ([]task.Task, error) { return r.cache.tasks(r.tx) }
 
 func (r reader) Archived() ([]task.Task, error) { return list[task.Task](r.tx, kindArchived.key()) }
 
@@ -131,7 +131,7 @@ func decodeInto[Record any](bodies [][]byte, place func(i int) *Record) error {
 	return cmp.Or(failures...)
 }
 
-// decode's failure is no damage: the checksum has shown that this is what was written.
+// decode's error does not count as damage, since the checksum has shown that these bytes are what was written.
 func decode[Record any](body []byte, record *Record) error {
 	if err := json.Unmarshal(body, record); err != nil {
 		return fmt.Errorf("read a stored %T, which another version of pablo may have written: %w", *record, err)

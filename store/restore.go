@@ -132,7 +132,7 @@ func build(path string, records []record, finish func(*writer) error) error {
 			return err
 		}
 	}
-	w, err := newWriter(reader{t, &memo{}}, counters{})
+	w, err := newWriter(reader{t, &taskCache{}}, counters{})
 	if err != nil {
 		return err
 	}

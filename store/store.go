@@ -29,8 +29,8 @@ type Store struct {
 	now      func() time.Time
 	// unrepaired keeps a damaged file from being opened again, which can leak a memory map each time.
 	unrepaired atomic.Pointer[damagedFile]
-	settled    atomic.Pointer[settled]
-	memo       memo
+	settled    atomic.Pointer[cachedVersion]
+	cache      taskCache
 }
 
 var _ storage.Store = (*Store)(nil)
@@ -46,14 +46,14 @@ func (s *Store) Path() string { return s.path }
 
 // View reads. A store that does not exist yet reads as empty and is not created.
 func (s *Store) View(read func(storage.Reader) error) error {
-	return s.view(func(t *transaction) error { return read(reader{t, &s.memo}) })
+	return s.view(func(t *transaction) error { return read(reader{t, &s.cache}) })
 }
 
 func (s *Store) view(read func(*transaction) error) error {
-	if s.unborn() {
+	if s.neverCreated() {
 		return read(&transaction{})
 	}
-	gate, err := s.enter()
+	gate, err := s.lockGate()
 	if err != nil {
 		return err
 	}
@@ -63,18 +63,18 @@ func (s *Store) view(read func(*transaction) error) error {
 
 // Update commits all of write's changes or none. If nothing was changed, nothing is committed.
 func (s *Store) Update(write func(storage.Writer) error) error {
-	gate, err := s.enter()
+	gate, err := s.lockGate()
 	if err != nil {
 		return err
 	}
 	defer release(gate)
-	if s.unborn() {
+	if s.neverCreated() {
 		if err := s.create(); err != nil {
 			return fmt.Errorf("create %s: %w", s.path, err)
 		}
 	}
 	return s.transact(gate, writing, func(t *transaction) error {
-		w, err := newWriter(reader{t, &s.memo}, countersIn(gate))
+		w, err := newWriter(reader{t, &s.cache}, countersIn(gate))
 		if err != nil {
 			return err
 		}
@@ -93,20 +93,20 @@ func (s *Store) Update(write func(storage.Writer) error) error {
 	})
 }
 
-// unborn tells a store that never was from one that has gone missing.
-func (s *Store) unborn() bool { return absent(s.path) && absent(s.backup) }
+// neverCreated tells a store that does not exist yet from one that has gone missing.
+func (s *Store) neverCreated() bool { return absent(s.path) && absent(s.backup) }
 
 func absent(path string) bool {
 	_, err := os.Lstat(path)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (s *Store) enter() (gate *os.File, err error) {
+func (s *Store) lockGate() (gate *os.File, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), s.gateWait)
 	defer cancel()
 	gate, err = s.gate.wait(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		// The gate is not signed as other locks are, since every read would then be a write.
+		// The gate's file holds no process id as other locks do, since every read would then be a write.
 		if pid := lockedBy(s.gate.path); pid != 0 {
 			return nil, fmt.Errorf("the store has been busy for %s: %s", s.gateWait, storage.Holder{Lock: "store", PID: pid, Suspended: suspended(pid)})
 		}

@@ -214,8 +214,8 @@ func (t *transaction) walk(from, prefix key, visit func(k key, body []byte) bool
 			return nil
 		}
 		cursor := t.bucket.Cursor()
-		for k, sealed := cursor.Seek(from); k != nil; k, sealed = cursor.Next() {
-			body, intact := unseal(k, sealed)
+		for k, stored := cursor.Seek(from); k != nil; k, stored = cursor.Next() {
+			body, intact := verifyChecksum(k, stored)
 			if !intact {
 				return damage("a record fails its checksum")
 			}
@@ -265,7 +265,7 @@ func (t *transaction) write(k key, body []byte) (added bool, err error) {
 		return false, err
 	}
 	t.changed = true
-	return old == nil, t.guard(func() error { return t.bucket.Put(k, seal(k, body)) })
+	return old == nil, t.guard(func() error { return t.bucket.Put(k, withChecksum(k, body)) })
 }
 
 // remove returns the record that it removed, or nil if there was none.

@@ -9,8 +9,8 @@ import (
 // settledAfter is the coarsest step of a file system's times. A second write within it may leave a file's time as it was.
 const settledAfter = 2 * time.Second
 
-// settled is the version of a file that had not been written for a while.
-type settled struct {
+// cachedVersion is remembered once the file has not been written for settledAfter.
+type cachedVersion struct {
 	file    fs.FileInfo
 	version uint64
 }
@@ -28,7 +28,7 @@ func (s *Store) Version() (uint64, error) {
 		return err
 	})
 	if err == nil && atRest {
-		s.settled.Store(&settled{file, stored.Commit})
+		s.settled.Store(&cachedVersion{file, stored.Commit})
 	}
 	return stored.Commit, err
 }

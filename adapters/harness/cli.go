@@ -9,7 +9,7 @@ import (
 	"pablo/core/agent"
 )
 
-// CLI is an agent's program that tells of its steps. A harness embeds it.
+// CLI is an agent's program that reports each step as it goes. A harness embeds it.
 type CLI struct {
 	Program string
 	// Package is what npm installs it from.
@@ -42,11 +42,11 @@ func Flag[T ~string](flag string, value T) []string {
 	return []string{flag, string(value)}
 }
 
-// Toolbox is the tools that pablo gives to agents, by a harness's own names.
-type Toolbox struct{ Reading, Writing []string }
+// ToolNames are the tools that pablo gives to agents, by a harness's own names.
+type ToolNames struct{ Reading, Writing []string }
 
 // For gives the tools that suit the profile. Its own list can only take some away.
-func (b Toolbox) For(profile agent.Profile) []string {
+func (b ToolNames) For(profile agent.Profile) []string {
 	tools := slices.Clone(b.Reading)
 	if !profile.ReadOnly() {
 		tools = append(tools, b.Writing...)

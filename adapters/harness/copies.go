@@ -74,7 +74,8 @@ func (c Copies) Enter(ctx context.Context, request agent.Request, emit func(agen
 }
 
 func (c Copies) copiesDir() string { return filepath.Join(c.StateDir, "copies") }
-func (c Copies) notesDir() string  { return filepath.Join(c.StateDir, "sessions") }
+
+func (c Copies) notesDir() string { return filepath.Join(c.StateDir, "sessions") }
 
 func noteOf(notes string, session task.Session) string {
 	return filepath.Join(notes, url.PathEscape(string(session))+".copy")

@@ -73,13 +73,13 @@ func (t *Turn) Say(words string) {
 	t.spoke, t.step.spoke = true, true
 }
 
-// SayAnew starts a message.
-func (t *Turn) SayAnew(words string) {
+// SayNew starts a message.
+func (t *Turn) SayNew(words string) {
 	t.step.spoke = false
 	t.Say(words)
 }
 
-// Use tells of a finished call, whose Input is its arguments as JSON.
+// Use reports a finished tool call, whose Input is its arguments as JSON.
 func (t *Turn) Use(call agent.ToolUsed) {
 	t.step.usedTools = true
 	var arguments map[string]json.RawMessage
@@ -105,7 +105,7 @@ func (t *Turn) Fail(err error) {
 	t.err = cmp.Or(t.err, err)
 }
 
-// Outcome does not go by the program's exit alone, which can be zero with no answer.
+// Outcome is the run's error. An exit status of zero is not enough, since a program can exit so with no answer.
 func (t *Turn) Outcome(ctx context.Context, exit error) error {
 	switch {
 	case exit != nil && ctx.Err() != nil:

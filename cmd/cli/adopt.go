@@ -87,13 +87,13 @@ func (a *app) adoptEach(ctx context.Context, e *engine.Engine, request intake.Ad
 		if quiet {
 			outcome.Events = nil
 		}
-		failures = errors.Join(failures, a.tell(outcome, err))
+		failures = errors.Join(failures, a.printOutcome(outcome, err))
 		if err != nil {
 			continue
 		}
 		ids = append(ids, outcome.Task.ID)
 		if !quiet {
-			a.print(introduce(outcome))
+			a.print(describeTask(outcome))
 		}
 	}
 	return ids, failures

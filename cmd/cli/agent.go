@@ -30,7 +30,7 @@ project's setup command again.`,
 				return err
 			}
 			id, outcome, err := e.LaunchAgent(ctx, t.ID, task.Agent(args[0]))
-			if err := a.tell(outcome, err); err != nil {
+			if err := a.printOutcome(outcome, err); err != nil {
 				return err
 			}
 			a.hint("`pablo logs %d -f` follows it, and `pablo show %d` will have its report", id, t.ID)

@@ -60,15 +60,15 @@ func (a *app) engine() (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	w = w.tellingOfWaits(func(holder storage.Holder) { a.say("waiting: " + holder.String()) })
+	w = w.reportingWaits(func(holder storage.Holder) { a.say("waiting: " + holder.String()) })
 	if a.canAsk() {
 		return w.attended(), nil
 	}
 	return w.unattended(), nil
 }
 
-// tellingOfWaits is the world for a person, who should hear whose lock keeps them waiting.
-func (w *world) tellingOfWaits(tell func(storage.Holder)) *world {
+// reportingWaits is a copy of the world that calls tell when another process's lock keeps it waiting.
+func (w *world) reportingWaits(tell func(storage.Holder)) *world {
 	locks, telling := store.NewLocks(w.paths.State), *w
 	locks.Waiting, telling.ports.Locks = tell, locks
 	return &telling
@@ -119,9 +119,9 @@ func (a *app) withEngine(run func(ctx context.Context, e *engine.Engine, args []
 	}
 }
 
-// addHere makes a project of the repository that the user is in, as the cockpit does. It is for commands
+// registerHere makes a project of the repository that the user is in, as the cockpit does. It is for commands
 // that only look: an agent may run them, and they meet any other trouble themselves.
-func (a *app) addHere(ctx context.Context, e *engine.Engine) {
+func (a *app) registerHere(ctx context.Context, e *engine.Engine) {
 	if outcome, err := e.Register(ctx, a.where().Dir); err == nil {
 		a.say(a.printer(a.err).Events(outcome.Events))
 		a.warn(outcome.Warnings)
@@ -181,7 +181,7 @@ func (a *app) onTask(cmd *cobra.Command, run func(ctx context.Context, e *engine
 // onTaskWith completes a command of the form TASK WORD. Inside a task's worktree, the word is enough.
 func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *engine.Engine, id task.ID, word string) (ledger.Outcome, error)) *cobra.Command {
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		// A lone number is likelier a task than what is to become of one.
+		// A number alone is more likely a task than the word.
 		if len(args) == 1 && strings.Trim(args[0], "0123456789") != "" {
 			return nil
 		}
@@ -196,7 +196,7 @@ func (a *app) onTaskWith(cmd *cobra.Command, do func(ctx context.Context, e *eng
 		if err != nil {
 			return err
 		}
-		return a.tell(do(ctx, e, t.ID, args[last]))
+		return a.printOutcome(do(ctx, e, t.ID, args[last]))
 	})
 	return cmd
 }
@@ -208,7 +208,7 @@ func (a *app) action(cmd *cobra.Command, do func(*engine.Engine, context.Context
 		if err == nil && len(outcome.Events) == 0 && len(outcome.Warnings) == 0 {
 			a.print(fmt.Sprintf("task %d stays in %s", t.ID, outcome.Task.State))
 		}
-		return a.tell(outcome, err)
+		return a.printOutcome(outcome, err)
 	})
 }
 

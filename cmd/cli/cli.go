@@ -41,7 +41,7 @@ func Main() int {
 		err = usagef("%s\nSee `%s --help`.", err, ran.CommandPath())
 	}
 	if !errors.Is(err, errReported) {
-		a.complain(err.Error())
+		a.printError(err.Error())
 	}
 	return exitStatus(err)
 }

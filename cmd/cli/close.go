@@ -31,7 +31,7 @@ Its pull request is left as it is.`,
 			}
 			a.print(result)
 		}
-		return a.tell(outcome, err)
+		return a.printOutcome(outcome, err)
 	})
 	cmd.Flags().BoolVar(&force, "force", false, "save unsaved work under a git ref, then remove the worktree")
 	return cmd

@@ -20,7 +20,7 @@ type cockpitOptions struct {
 
 func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) error {
 	waits := make(chan storage.Holder, 1)
-	e := w.tellingOfWaits(func(holder storage.Holder) {
+	e := w.reportingWaits(func(holder storage.Holder) {
 		select {
 		case waits <- holder:
 		default: // another is about to be shown

@@ -20,6 +20,6 @@ func newDismiss(a *app) *cobra.Command {
 		if err == nil && len(outcome.Events) == 0 {
 			a.print(fmt.Sprintf("task %d has no flag", t.ID))
 		}
-		return a.tell(outcome, err)
+		return a.printOutcome(outcome, err)
 	})
 }

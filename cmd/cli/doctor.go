@@ -32,13 +32,13 @@ its cure, and makes the exit status 1. A note does not. It also says where the
 debug log is.`,
 		Example: "  pablo doctor",
 		Args:    needs(0, 0),
-		RunE:    a.withWorld(func(ctx context.Context, w *world, _ []string) error { return a.examine(ctx, w, asJSON) }),
+		RunE:    a.withWorld(func(ctx context.Context, w *world, _ []string) error { return a.runDoctor(ctx, w, asJSON) }),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }
 
-func (a *app) examine(ctx context.Context, w *world, asJSON bool) error {
+func (a *app) runDoctor(ctx context.Context, w *world, asJSON bool) error {
 	if err := a.checkProject(ctx, w); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ outside the repository, unless you have staged it.`,
 			}
 			outcome, err = e.Draft(ctx, t.ID, request)
 		}
-		if err := a.tell(outcome, err); err != nil {
+		if err := a.printOutcome(outcome, err); err != nil {
 			return err
 		}
 		a.print(outcome.Task.PR.URL)

@@ -38,7 +38,7 @@ with doctor. It can be run again, and touches no file that pablo did not write.`
 		items = append(items, timer)
 		a.print(a.printer(a.out).Checklist(items))
 		a.print(cronLine + "\n")
-		err = a.examine(ctx, w, false)
+		err = a.runDoctor(ctx, w, false)
 		if slices.ContainsFunc(items, func(item listing.Item) bool { return item.Tone == board.Bad }) {
 			return errReported
 		}
@@ -58,7 +58,7 @@ func installed(name, detail string, err error) listing.Item {
 }
 
 func (a *app) installTimer(ctx context.Context, w *world) (_ listing.Item, cronLine string) {
-	job, err := scheduler.ThisJobWith(func(name string) string {
+	job, err := scheduler.ThisJob(func(name string) string {
 		if name == "PABLO_HOME" && a.getenv(name) != "" {
 			return w.paths.Config // it may have been relative
 		}

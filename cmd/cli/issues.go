@@ -28,7 +28,7 @@ func newIssues(a *app) *cobra.Command {
 		Args:       needs(0, 0),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			if mustHaveProject(ctx, e) != nil {
-				a.addHere(ctx, e)
+				a.registerHere(ctx, e)
 				if err := mustHaveProject(ctx, e); err != nil {
 					return err
 				}

@@ -40,7 +40,7 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	e, request := w.unattended(), poll.Request{Project: task.Project(a.project), Now: true, DryRun: options.dryRun, LeaveCleanUp: true}
 	a.progress("polling")
 	report, err := e.Poll(ctx, request)
-	// The forge's news is out before a teardown can take its time, or a sync wait for a remote.
+	// Print these first, since a teardown or a sync can take minutes.
 	a.printEvents(report.Events, options)
 	keepUp := func(ctx context.Context) (poll.Report, error) { return e.SyncDue(ctx, request) }
 	for _, next := range []func(context.Context) (poll.Report, error){report.CleanUp, keepUp} {
@@ -67,7 +67,7 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	}
 	a.warn(report.Warnings)
 	for _, problem := range report.Problems {
-		a.complain(problem)
+		a.printError(problem)
 	}
 	switch {
 	case err != nil:
@@ -75,10 +75,10 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	case len(report.Problems) > 0:
 		return errReported
 	}
-	return a.screenMistake()
+	return a.themeOrKeysError()
 }
 
-// recordTimerRun leaves doctor what nobody was there to read.
+// recordTimerRun saves the problems of a poll that the timer started, for doctor to show.
 func (a *app) recordTimerRun(w *world, report poll.Report, failure error) {
 	if a.getenv(scheduler.TimerVariable) == "" {
 		return

@@ -13,8 +13,8 @@ import (
 	"pablo/tui/listing"
 )
 
-// printer draws for one stream in the user's theme. A theme that cannot be loaded must not keep an
-// error from being shown, so it falls back; screenMistake reports it.
+// printer draws for one stream in the user's theme. If the theme cannot be loaded it uses the default, so that
+// errors are still shown; themeOrKeysError reports the cause.
 func (a *app) printer(to *os.File) listing.Printer {
 	terminal := themes.Detect(to, a.getenv)
 	theme, err := themes.Load(a.themeName(), terminal)
@@ -34,8 +34,8 @@ func (a *app) themeName() string {
 	return screen.Theme
 }
 
-// screenMistake is for a command to end with, so that a slip in the theme or the keys is named and stops no work.
-func (a *app) screenMistake() error {
+// themeOrKeysError is returned at the end of a command, so that a mistake in the theme or the keys is named but stops no work.
+func (a *app) themeOrKeysError() error {
 	w, err := a.world()
 	if err != nil {
 		return err
@@ -43,7 +43,7 @@ func (a *app) screenMistake() error {
 	return w.checkScreen()
 }
 
-func (a *app) complain(problem string) {
+func (a *app) printError(problem string) {
 	a.say(a.printer(a.err).Error(text.NewMasker().Mask(text.WithCure(problem))))
 }
 
@@ -53,8 +53,8 @@ func (a *app) warn(warnings []string) {
 	}
 }
 
-// tell prints what a command did, also if it then failed.
-func (a *app) tell(outcome ledger.Outcome, err error) error {
+// printOutcome prints what a command did, also if it then failed.
+func (a *app) printOutcome(outcome ledger.Outcome, err error) error {
 	if len(outcome.Events) > 0 {
 		a.print(a.printer(a.out).Events(outcome.Events))
 	}

@@ -21,7 +21,7 @@ func newPark(a *app) *cobra.Command {
 		if err == nil && len(outcome.Events) == 0 {
 			a.print(fmt.Sprintf("task %d is parked already", t.ID))
 		}
-		return a.tell(outcome, err)
+		return a.printOutcome(outcome, err)
 	})
 }
 
@@ -42,8 +42,8 @@ func newToggleWaiting(a *app) *cobra.Command {
 		Hidden:  true,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		if t.State == task.Waiting {
-			return a.tell(e.Resume(ctx, t.ID))
+			return a.printOutcome(e.Resume(ctx, t.ID))
 		}
-		return a.tell(e.Park(ctx, t.ID))
+		return a.printOutcome(e.Park(ctx, t.ID))
 	})
 }

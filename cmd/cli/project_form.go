@@ -110,6 +110,6 @@ func (a *app) fillUntil(ctx context.Context, fields []formField, submit func() e
 			return err
 		}
 		refused = answers
-		a.complain(err.Error())
+		a.printError(err.Error())
 	}
 }

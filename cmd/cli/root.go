@@ -59,7 +59,7 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 				return usagef("--dry-run goes with --once")
 			case once.json || !isTerminal(a.in) || !isTerminal(a.out):
 				return a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-					a.addHere(ctx, e)
+					a.registerHere(ctx, e)
 					return a.listTasks(&tasksOptions{json: once.json})(ctx, e, args)
 				})(cmd, nil)
 			}

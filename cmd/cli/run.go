@@ -47,7 +47,7 @@ func newRun(a *app) *cobra.Command {
 			}
 			id, outcome, err := e.LaunchWorkflow(ctx, t.ID, name, flow)
 			if err != nil || detach {
-				err = a.tell(outcome, err)
+				err = a.printOutcome(outcome, err)
 				if err == nil {
 					a.hint("`pablo logs %d -f` follows it, and `pablo show %d` will have its result", id, t.ID)
 				}

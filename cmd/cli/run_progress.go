@@ -14,7 +14,7 @@ import (
 	"pablo/core/timeline"
 )
 
-// runProgress shows a run on stderr as it goes. erase takes away what the result will say better.
+// runProgress shows a run on stderr as it goes. erase clears that before the result is printed.
 func (a *app) runProgress() (show func(query.RunView), erase func()) {
 	// Redrawing would erase the lines of --verbose.
 	if !isTerminal(a.err) || a.getenv("TERM") == "dumb" || a.verbose {

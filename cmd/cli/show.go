@@ -65,7 +65,7 @@ func newShow(a *app) *cobra.Command {
 		if t.Open() {
 			a.warnIfStale(snapshot)
 		}
-		return a.screenMistake()
+		return a.themeOrKeysError()
 	})
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd

@@ -48,10 +48,10 @@ was cut off.`,
 				}
 				return printJSON(a, newTaskJSON(detail.Card))
 			}
-			if err := a.tell(outcome, err); err != nil {
+			if err := a.printOutcome(outcome, err); err != nil {
 				return err
 			}
-			a.print(introduce(outcome))
+			a.print(describeTask(outcome))
 			a.hint("`cd \"$(pablo path %d)\"` goes there, and `pablo draft -m MESSAGE` then hands the work over", outcome.Task.ID)
 			return nil
 		}),
@@ -63,8 +63,8 @@ was cut off.`,
 	return cmd
 }
 
-// introduce says which task a start or an adoption has led to.
-func introduce(outcome ledger.Outcome) string {
+// describeTask says which task a start or an adoption has led to.
+func describeTask(outcome ledger.Outcome) string {
 	t := outcome.Task
 	lead := fmt.Sprintf("task %d is there already (%s)", t.ID, t.State)
 	for _, event := range outcome.Events {

@@ -26,7 +26,7 @@ func (s streams) canAsk() bool { return isTerminal(s.in) && isTerminal(s.err) }
 // print writes a result, ending it with a newline if it lacks one.
 func (a *app) print(result string) { a.writeLines(a.out, result) }
 
-// say writes what is no result.
+// say writes to stderr, for anything that is not the command's result.
 func (a *app) say(remark string) { a.writeLines(a.err, remark) }
 
 // hint tells a person what they can do next.

@@ -114,14 +114,14 @@ func (a *app) undoSync(ctx context.Context, e *engine.Engine, id task.ID, asJSON
 	a.progress("undoing the last sync")
 	outcome, err := e.UndoSync(ctx, id)
 	if !asJSON || err != nil {
-		return a.tell(outcome, err)
+		return a.printOutcome(outcome, err)
 	}
 	t := outcome.Task
 	undone := task.SyncReport{Base: t.Base, Action: task.SyncUndone, Tip: t.Sync.Last.To, Pushed: t.Sync.Last.Pushed}
 	return printJSON(a, []syncResultJSON{{t.ID, t.Branch, newSyncJSON(&undone)}})
 }
 
-// afterSync tells a person what comes next, and stays to show them what the resolvers come to.
+// afterSync prints the next steps for a person, and follows any resolvers until they end.
 func (a *app) afterSync(ctx context.Context, e *engine.Engine, request command.SyncRequest, results []rebase.Result) error {
 	if !request.Apply && !request.Retry && slices.ContainsFunc(results, func(r rebase.Result) bool { return board.Syncable(r.SyncReport) }) {
 		a.hint("nothing was changed; --apply rebases")

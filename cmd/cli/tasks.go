@@ -56,7 +56,7 @@ func (a *app) listTasks(options *tasksOptions) func(context.Context, *engine.Eng
 		if snapshot.Pause != nil {
 			a.warn([]string{"agents are paused: " + snapshot.Pause.Why})
 		}
-		return a.screenMistake()
+		return a.themeOrKeysError()
 	}
 }
 

@@ -36,7 +36,7 @@ func instructions(name task.Agent, profile Profile, override string) string {
 			parts = append(parts, builtIn("shared/method"))
 		}
 	}
-	parts = append(parts, builtIn("shared/rules")+allowance(profile))
+	parts = append(parts, builtIn("shared/rules")+describeLimits(profile))
 	return strings.TrimSpace(strings.Join(parts, "\n\n"))
 }
 
@@ -46,8 +46,8 @@ func builtIn(name string) string {
 	return strings.TrimSpace(string(content))
 }
 
-// allowance tells the agent of its rails, so that it can keep within them.
-func allowance(profile Profile) string {
+// describeLimits tells the agent of its rails, so that it can keep within them.
+func describeLimits(profile Profile) string {
 	rules := "\n- You are read-only: do not create, change or delete any file."
 	if !profile.ReadOnly() {
 		rules = "\n- Change only files that match: `" + strings.Join(profile.Writes, "`, `") + "`."

@@ -17,14 +17,14 @@ type Excerpter interface {
 // maxScannedLine is how much of one line an excerpter looks at.
 const maxScannedLine = 64 << 10
 
-// digest is the part of an Excerpter that thinks in lines.
-type digest interface {
+// lineExcerpter is the part of an Excerpter that works on whole lines.
+type lineExcerpter interface {
 	take(line string)
 	excerpt() string
 }
 
 type excerpter struct {
-	digest  digest
+	digest  lineExcerpter
 	partial []byte
 }
 

@@ -13,8 +13,8 @@ const (
 	maxLogLine  = 400
 	linesBefore = 5
 	linesAfter  = 10
-	// scenesPerEnd is how many of the first and of the last errors are kept.
-	scenesPerEnd = 24
+	// errorsPerEnd is how many of the first and of the last errors are kept.
+	errorsPerEnd = 24
 	maxShapes    = 1 << 14
 	// gapCost is at least the length of a line that marks a gap.
 	gapCost = 40
@@ -30,28 +30,28 @@ type numberedLine struct {
 	text   string
 }
 
-// scene is an alarming line with its surroundings.
-type scene struct {
+// errorContext is a line that looks like an error, with the lines around it.
+type errorContext struct {
 	lines []numberedLine
 	until int
 }
 
-// scenes keeps the first ones, which tend to be causes, and the last ones, which tend to be summaries.
-type scenes struct{ first, last []*scene }
+// errorContexts keeps the first ones, which tend to be causes, and the last ones, which tend to be summaries.
+type errorContexts struct{ first, last []*errorContext }
 
-func (s *scenes) add(found *scene) {
-	if len(s.first) < scenesPerEnd {
+func (s *errorContexts) add(found *errorContext) {
+	if len(s.first) < errorsPerEnd {
 		s.first = append(s.first, found)
 		return
 	}
 	s.last = append(s.last, found)
-	s.last = s.last[max(0, len(s.last)-scenesPerEnd):]
+	s.last = s.last[max(0, len(s.last)-errorsPerEnd):]
 }
 
-// outsideIn lists the scenes from both ends towards the middle.
-func (s *scenes) outsideIn() []*scene {
+// outsideIn lists them from both ends towards the middle.
+func (s *errorContexts) outsideIn() []*errorContext {
 	all := slices.Concat(s.first, s.last)
-	ordered := make([]*scene, len(all))
+	ordered := make([]*errorContext, len(all))
 	for i := range all {
 		if i%2 == 0 {
 			ordered[i] = all[i/2]
@@ -67,10 +67,10 @@ type logDigest struct {
 	lines    int
 	tail     []numberedLine
 	tailSize int
-	// byAlarm files a line like an earlier one under calm, to be shown only if there is room.
-	byAlarm [alarmLevels]scenes
-	open    []*scene
-	// shapes are the alarming lines seen so far, so that one that repeats cannot crowd out a rare one.
+	// bySeverity files a repeated error as ordinary, so that it is shown only if there is room.
+	bySeverity [severityLevels]errorContexts
+	open       []*errorContext
+	// shapes are hashes of the error lines seen so far, so that one that repeats cannot crowd out a rare one.
 	shapes map[uint64]bool
 }
 
@@ -79,22 +79,22 @@ func (d *logDigest) take(raw string) {
 	if !keep {
 		return
 	}
-	level, at := alarmOf(content)
+	level, at := severityOf(content)
 	d.lines++
 	line := numberedLine{d.lines, around(content, at)}
-	if level != calm {
+	if level != ordinary {
 		if !d.isNew(line.text) {
-			level = calm
+			level = ordinary
 		}
-		found := &scene{lines: make([]numberedLine, 0, linesBefore+1+linesAfter), until: line.number + linesAfter}
+		found := &errorContext{lines: make([]numberedLine, 0, linesBefore+1+linesAfter), until: line.number + linesAfter}
 		found.lines = append(found.lines, d.tail[max(0, len(d.tail)-linesBefore):]...)
-		d.byAlarm[level].add(found)
+		d.bySeverity[level].add(found)
 		d.open = append(d.open, found)
 	}
 	for _, open := range d.open {
 		open.lines = append(open.lines, line)
 	}
-	d.open = slices.DeleteFunc(d.open, func(s *scene) bool { return s.until == line.number })
+	d.open = slices.DeleteFunc(d.open, func(s *errorContext) bool { return s.until == line.number })
 
 	d.tail = append(d.tail, line)
 	for d.tailSize += len(line.text) + 1; d.tailSize > maxLogExcerpt; d.tail = d.tail[1:] {
@@ -103,7 +103,7 @@ func (d *logDigest) take(raw string) {
 }
 
 func (d *logDigest) isNew(line string) bool {
-	shape := shapeOf(line)
+	shape := hashWithoutNumbers(line)
 	if d.shapes[shape] {
 		return false
 	}
@@ -131,8 +131,8 @@ func around(line string, at int) string {
 func (d *logDigest) excerpt() string {
 	picked := selection{lines: map[int]string{}, size: gapCost}
 	picked.addBackwards(d.tail, minLogTail)
-	for level := failure; level >= calm; level-- {
-		for _, found := range d.byAlarm[level].outsideIn() {
+	for level := failure; level >= ordinary; level-- {
+		for _, found := range d.bySeverity[level].outsideIn() {
 			picked.add(found.lines, maxLogExcerpt)
 		}
 	}

@@ -7,17 +7,17 @@ import (
 	"sync/atomic"
 )
 
-// ErrRefused is wrapped by the error of a session manager that has not begun a turn, so that it can be taken here.
+// ErrRefused is wrapped by the error of a session manager that has not begun the turn, which can therefore run headless.
 var ErrRefused = errors.New("refused")
 
-// Hosted takes turns there, in a session manager. If that is missing or refuses, it says so and takes them here.
-func Hosted(there, here Harness, tell func(refusal error) error) Harness {
-	return &hosted{Harness: here, there: there, tell: tell}
+// Hosted runs turns in a session manager. If that is missing or refuses, it calls tell and runs them headless.
+func Hosted(host, headless Harness, tell func(refusal error) error) Harness {
+	return &hosted{Harness: headless, host: host, tell: tell}
 }
 
 type hosted struct {
 	Harness
-	there   Harness
+	host    Harness
 	tell    func(refusal error) error
 	refused atomic.Bool
 }
@@ -26,13 +26,13 @@ func (h *hosted) Streams() bool {
 	if h.refused.Load() {
 		return h.Harness.Streams()
 	}
-	return h.there.Streams()
+	return h.host.Streams()
 }
 
 func (h *hosted) Run(ctx context.Context, request Request, emit func(Event)) error {
-	refusal := h.there.Installed(request.Profile)
+	refusal := h.host.Installed(request.Profile)
 	if refusal == nil {
-		refusal = h.there.Run(ctx, request, emit)
+		refusal = h.host.Run(ctx, request, emit)
 		if !errors.Is(refusal, ErrRefused) {
 			return refusal
 		}

@@ -29,7 +29,7 @@ func (r remark) render(budget int) string {
 	return string(r) + "\n\n"
 }
 
-// quoteMark begins every quoted line. With no closing mark, there is nothing for the text to forge.
+// quoteMark begins every quoted line. There is no closing mark, so quoted text cannot fake the end of the quote.
 const quoteMark = "> "
 
 // quotation is outside text under a label of pablo's.

@@ -12,8 +12,8 @@ func PhaseAgents() []task.Agent {
 	return []task.Agent{task.Scout, task.Planner, task.Tester, task.Builder, task.Reviewer, task.Documenter, task.Fixer}
 }
 
-// CheckStandsAlone says why a state or a command cannot launch an agent. A phase that only reads and
-// has the user's prompt is as good as an agent of their own; one that writes keeps to its gates.
+// CheckStandsAlone returns an error for a workflow's agent, which a state or a command may not launch. The exception
+// is a read-only one with a prompt of the user's. One that writes runs only with its workflow's gates.
 func CheckStandsAlone(name task.Agent, profile Profile) error {
 	switch {
 	case name == task.Resolver:

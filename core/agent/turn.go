@@ -25,7 +25,7 @@ type Progress struct {
 	Usage   task.Usage
 }
 
-// Turn is one call of a harness, on its rails.
+// Turn is one call of a harness, within its limits.
 type Turn struct {
 	Harness Harness
 	// Request needs no prompt.
@@ -37,13 +37,13 @@ type Turn struct {
 	Log io.Writer
 	// DayBudget is what all runs together may cost in a day. Zero is no limit.
 	DayBudget task.USD
-	// Record keeps the progress, of whose usage added is new. It returns what all runs have cost today.
+	// Record stores the progress, and added is the usage since the last call. It returns what all runs have cost today.
 	Record func(progress Progress, added task.Usage) (task.USD, error)
 }
 
 // Take runs the turn to its end, or until a rail trips. With an error, the progress is as far as it got.
 func (t Turn) Take(ctx context.Context) (Progress, error) {
-	taken := &taking{Turn: t, watch: NewWatch(t.Request.Profile)}
+	taken := &runningTurn{Turn: t, watch: NewWatch(t.Request.Profile)}
 	if err := taken.record(true); err != nil {
 		return taken.progress(), err
 	}
@@ -52,14 +52,14 @@ func (t Turn) Take(ctx context.Context) (Progress, error) {
 	return taken.progress(), errors.Join(failure, taken.record(false))
 }
 
-type taking struct {
+type runningTurn struct {
 	Turn
 	watch *Watch
 	// recorded is nil until the first record.
 	recorded *Progress
 }
 
-func (t *taking) run(ctx context.Context) error {
+func (t *runningTurn) run(ctx context.Context) error {
 	running, trip := context.WithCancelCause(ctx)
 	var beating sync.WaitGroup
 	defer beating.Wait()
@@ -79,7 +79,7 @@ func (t *taking) run(ctx context.Context) error {
 	return cmp.Or(context.Cause(running), failure)
 }
 
-func (t *taking) beat(ctx context.Context, trip context.CancelCauseFunc) {
+func (t *runningTurn) beat(ctx context.Context, trip context.CancelCauseFunc) {
 	ticker := time.NewTicker(Heartbeat)
 	defer ticker.Stop()
 	for {
@@ -98,20 +98,20 @@ func (t *taking) beat(ctx context.Context, trip context.CancelCauseFunc) {
 	}
 }
 
-func (t *taking) unmasked() Progress {
+func (t *runningTurn) unmasked() Progress {
 	return Progress{t.watch.Report(), cmp.Or(t.watch.Session(), t.Request.Session), t.watch.Usage()}
 }
 
-func (t *taking) mask(progress Progress) Progress {
+func (t *runningTurn) mask(progress Progress) Progress {
 	progress.Report = strings.TrimSpace(t.Mask.Mask(progress.Report))
 	return progress
 }
 
-func (t *taking) progress() Progress { return t.mask(t.unmasked()) }
+func (t *runningTurn) progress() Progress { return t.mask(t.unmasked()) }
 
 // record makes the report readable while it grows, and the cost count towards the day's.
 // With enforce, it returns a tripped rail once the day's budget is spent.
-func (t *taking) record(enforce bool) error {
+func (t *runningTurn) record(enforce bool) error {
 	now := t.unmasked()
 	added := now.Usage
 	if before := t.recorded; before != nil {

@@ -51,7 +51,7 @@ func (w *Watch) Observe(event Event) error {
 	case StepBegan:
 		w.inStep = true
 	case Said:
-		w.hear(event)
+		w.addText(event)
 	case ToolUsed:
 		w.checkCall(event)
 	case Consumed:
@@ -77,9 +77,9 @@ func (w *Watch) Tick(awake time.Duration, streams bool) error {
 	}
 	switch limits := w.profile.Limits; {
 	case streams && reached(w.quiet, limits.Silence):
-		w.trip(RailSilence, "the agent said nothing for %s; the model's quota may be spent, or its provider down", brief(limits.Silence))
+		w.trip(RailSilence, "the agent said nothing for %s; the model's quota may be spent, or its provider down", shortDuration(limits.Silence))
 	case reached(w.elapsed, limits.Timeout):
-		w.trip(RailTimeout, "the agent had not finished after %s", brief(limits.Timeout))
+		w.trip(RailTimeout, "the agent had not finished after %s", shortDuration(limits.Timeout))
 	}
 	return w.verdict()
 }
@@ -112,7 +112,7 @@ func (w *Watch) Answered() bool {
 	return w.answered
 }
 
-func (w *Watch) hear(said Said) {
+func (w *Watch) addText(said Said) {
 	if !said.Continues {
 		if strings.TrimSpace(said.Text) == "" {
 			return
@@ -161,7 +161,7 @@ func (w *Watch) verdict() error {
 
 func reached[T ~int | ~int64 | ~float64](used, limit T) bool { return limit > 0 && used >= limit }
 
-// brief spells a duration as the configuration does: 15m, not 15m0s.
-func brief(d time.Duration) string {
+// shortDuration spells a duration as the configuration does: 15m, not 15m0s.
+func shortDuration(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
 }

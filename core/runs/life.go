@@ -56,7 +56,7 @@ func Finish(run *task.Run, exit Exit, now time.Time) {
 		run.Status, run.Hold, run.Supervisor = task.RunHeld, exit.Hold, 0
 		run.Report = "Held, since " + exit.Hold.Why + "\n\n" + run.Report
 	case exit.Cancelled:
-		Conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor was told to end; `%s` runs it again", again(*run)), now)
+		Conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor was told to end; `%s` runs it again", repeatCommand(*run)), now)
 	default:
 		Conclude(run, task.RunFailed, exit.Failure.Error(), now)
 	}
@@ -65,12 +65,12 @@ func Finish(run *task.Run, exit Exit, now time.Time) {
 // Orphan ends a running run whose supervisor has died.
 func Orphan(run *task.Run, now time.Time) {
 	if run.Status == task.RunRunning {
-		Conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor died; `%s` runs it again", again(*run)), now)
+		Conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor died; `%s` runs it again", repeatCommand(*run)), now)
 	}
 }
 
-// again is the command that repeats a run.
-func again(run task.Run) string {
+// repeatCommand is the command that repeats a run.
+func repeatCommand(run task.Run) string {
 	switch {
 	case run.Name == task.Resolver:
 		return fmt.Sprintf("pablo sync %d --apply", run.Task)

@@ -16,7 +16,7 @@ import (
 
 const program = "claude"
 
-var toolbox = harness.Toolbox{Reading: []string{"Read", "Grep", "Glob"}, Writing: []string{"Edit", "Write", "Bash"}}
+var toolNames = harness.ToolNames{Reading: []string{"Read", "Grep", "Glob"}, Writing: []string{"Edit", "Write", "Bash"}}
 
 // Harness is Claude Code, with the user's own login and settings but nobody's hooks, plugins or servers.
 type Harness struct{ harness.CLI }
@@ -77,7 +77,7 @@ func arguments(request agent.Request, system string) []string {
 }
 
 func permissions(profile agent.Profile) []string {
-	args := []string{"--tools", strings.Join(toolbox.For(profile), ",")}
+	args := []string{"--tools", strings.Join(toolNames.For(profile), ",")}
 	denied := []string{"--disallowedTools"}
 	for _, name := range harness.SecretNames() {
 		denied = append(denied, "Read(**/"+name+")")

@@ -147,7 +147,7 @@ func (t *turn) readBlock(part block, fromModel bool) {
 	case part.Type == "tool_result":
 		if call, ok := t.calls[part.Answers]; ok {
 			delete(t.calls, part.Answers)
-			wrote := !part.IsError && !slices.Contains(toolbox.Reading, call.Name)
+			wrote := !part.IsError && !slices.Contains(toolNames.Reading, call.Name)
 			t.Use(agent.ToolUsed{Tool: call.Name, Input: string(call.Input), Failed: part.IsError, Wrote: wrote})
 		}
 	}

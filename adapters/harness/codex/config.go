@@ -25,7 +25,7 @@ const (
 	gitTimeout = time.Minute
 )
 
-var toolbox = harness.Toolbox{Reading: []string{shellTool, imageTool}}
+var toolNames = harness.ToolNames{Reading: []string{shellTool, imageTool}}
 
 // table maps keys to values that are written in TOML.
 type table map[string]string
@@ -51,7 +51,7 @@ func configuration(ctx context.Context, request agent.Request, system string) ([
 	if !request.Profile.ReadOnly() {
 		name, files = "pablo-writer", writerFiles(ctx, request.Dir)
 	}
-	tools := toolbox.For(request.Profile)
+	tools := toolNames.For(request.Profile)
 	settings := table{
 		"default_permissions": quote(name), "permissions." + name + ".filesystem": files.String(), "approval_policy": quote("never"),
 		"developer_instructions": quote(system),

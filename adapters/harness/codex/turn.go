@@ -108,7 +108,7 @@ func (t *turn) readItem(event line) {
 	switch item := event.Item; item.Type {
 	case "agent_message":
 		// The two sources are not in step, so no message is taken to go on from another.
-		t.SayAnew(item.Text)
+		t.SayNew(item.Text)
 	case "error":
 		t.Emit(agent.Logged{Line: item.Message})
 	case "file_change", "mcp_tool_call", "collab_tool_call":

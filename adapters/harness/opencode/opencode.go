@@ -47,8 +47,8 @@ func Describe() catalog.Harness {
 var cli = harness.CLI{Program: program, Package: "@opencode/cli"}
 
 func checkFlags(ctx context.Context) error {
-	generation := generationIn(ctx, "/")
-	return cli.Takes(ctx, "run", func(request agent.Request) []string { return generation.arguments(request, "agent") })
+	version := majorVersionIn(ctx, "/")
+	return cli.Takes(ctx, "run", func(request agent.Request) []string { return version.arguments(request, "agent") })
 }
 
 // New takes a private folder that all pablo processes share. It is made when first needed.
@@ -62,20 +62,20 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	if err != nil {
 		return err
 	}
-	generation := generationIn(ctx, request.Dir)
-	place, err := h.copies(generation).Enter(ctx, request, emit)
+	version := majorVersionIn(ctx, request.Dir)
+	place, err := h.copies(version).Enter(ctx, request, emit)
 	if err != nil {
 		return err
 	}
 	defer place.Leave()
 	request.Dir = place.Dir
 
-	gate, err := h.enterGate(ctx, path)
+	lock, err := h.lockFirstStart(ctx, path)
 	if err != nil {
 		return err
 	}
-	defer gate.leave()
-	if generation == openCode2 {
+	defer lock.release()
+	if version == openCode2 {
 		request.Profile = fitEffort(ctx, request, emit)
 	}
 	guard, err := harness.NewGuard(guardHooks, request)
@@ -83,21 +83,21 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 		return err
 	}
 	defer guard.Remove()
-	start, err := invocation(generation, request, guard)
+	start, err := invocation(version, request, guard)
 	if err != nil {
 		return err
 	}
 
 	turn := &turn{model: request.Profile.Model}
 	turn.started = func(session task.Session) {
-		gate.open()
+		lock.markSetUp()
 		place.Start(session, turn.Emit)
 	}
 	start.Stdout = harness.Reading(&turn.Turn, turn.read)
 	return turn.Outcome(ctx, start.Run(ctx, request, emit))
 }
 
-func invocation(generation generation, request agent.Request, guard harness.Guard) (harness.Program, error) {
+func invocation(version majorVersion, request agent.Request, guard harness.Guard) (harness.Program, error) {
 	profile := request.Profile
 	system, message := harness.Split(request.Prompt)
 	// OpenCode merges agents of the same name, and nobody can have written rules for this one.
@@ -108,10 +108,10 @@ func invocation(generation generation, request agent.Request, guard harness.Guar
 	}
 
 	start := harness.Program{
-		Name: program, Args: generation.arguments(request, name), Stdin: message,
+		Name: program, Args: version.arguments(request, name), Stdin: message,
 		Env: slices.Concat([]string{configVariable + "=" + config}, noProjectConfig),
 		// OpenCode 2 takes a session that was ended in any other way for one to pick up again.
-		Interrupt: generation == openCode2,
+		Interrupt: version == openCode2,
 	}
 	if profile.ReadOnly() {
 		// Pure mode would skip the guard. And before OpenCode 1 loads a plugin, it waits for npm, which may be out of reach.

@@ -18,10 +18,10 @@ var configFiles = []string{"opencode.json", "opencode.jsonc"}
 
 // copies are needed because OpenCode 1 imports a checkout's plugins even when it is told to ignore the
 // project's configuration, and even with --pure.
-func (h Harness) copies(generation generation) harness.Copies {
+func (h Harness) copies(version majorVersion) harness.Copies {
 	return harness.Copies{
 		StateDir: h.stateDir, Hazard: "OpenCode plugins", Without: append([]string{configDir}, configFiles...),
-		In: func(checkout string) bool { return generation == openCode1 && hasPlugins(checkout) },
+		In: func(checkout string) bool { return version == openCode1 && hasPlugins(checkout) },
 	}
 }
 

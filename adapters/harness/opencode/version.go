@@ -11,18 +11,17 @@ import (
 	"pablo/core/agent"
 )
 
-// generation is a major version of OpenCode. Both name their program alike and read the same configuration,
-// but they take different flags.
-type generation int
+// majorVersion is OpenCode 1 or 2. Both have the same program name and configuration, but take different flags.
+type majorVersion int
 
 const (
-	openCode1 generation = iota + 1
+	openCode1 majorVersion = iota + 1
 	openCode2
 )
 
-// generationIn asks before each run, since a version manager can change the program behind an unchanged path.
-// A wrong guess is safe: each generation refuses a flag of the other's.
-func generationIn(ctx context.Context, dir string) generation {
+// majorVersionIn asks before each run, since a version manager can change the program behind an unchanged path.
+// A wrong guess is safe: each version refuses a flag of the other's.
+func majorVersionIn(ctx context.Context, dir string) majorVersion {
 	// The run itself will say what is wrong with a program that fails here.
 	out, _ := proc.Command{Name: program, Args: []string{"--version"}, Dir: dir, Timeout: time.Minute}.Output(ctx)
 	if major := regexp.MustCompile(`(\d+)\.\d+`).FindSubmatch(out); major != nil && !slices.Contains([]string{"0", "1"}, string(major[1])) {
@@ -31,11 +30,11 @@ func generationIn(ctx context.Context, dir string) generation {
 	return openCode1
 }
 
-func (g generation) arguments(request agent.Request, name string) []string {
+func (v majorVersion) arguments(request agent.Request, name string) []string {
 	profile := request.Profile
 	// A title spares a call to the model. It is joined to its flag since it may begin with a dash.
 	args := slices.Concat([]string{"run", "--format", "json", "--agent", name, "--title=" + harness.Title(request)}, harness.Flag("--session", request.Session))
-	if g == openCode1 {
+	if v == openCode1 {
 		return slices.Concat(args, []string{"--dir", request.Dir}, harness.Flag("--model", profile.Model), harness.Flag("--variant", profile.Effort))
 	}
 	if profile.Effort != "" {

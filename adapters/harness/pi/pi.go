@@ -25,7 +25,7 @@ const (
 //go:embed guard.js
 var guardHooks string
 
-var toolbox = harness.Toolbox{Reading: []string{"read", "grep", "find", "ls"}, Writing: []string{"edit", "write", "bash"}}
+var toolNames = harness.ToolNames{Reading: []string{"read", "grep", "find", "ls"}, Writing: []string{"edit", "write", "bash"}}
 
 // Harness is pi, with the user's own providers and models but nobody's extensions.
 type Harness struct {
@@ -98,7 +98,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 // arguments are the same for a session that goes on, since a session does not keep all of its restrictions.
 func arguments(request agent.Request, system, extension string) []string {
 	profile, tools := request.Profile, []string{"--no-tools"}
-	if names := toolbox.For(profile); len(names) > 0 {
+	if names := toolNames.For(profile); len(names) > 0 {
 		tools = []string{"--tools", strings.Join(names, ",")}
 	}
 	return slices.Concat(

@@ -51,11 +51,11 @@ func (t *turn) read(event line) {
 	case event.Type == "message_start" && fromModel:
 		t.Begin()
 	case event.Type == "message_end" && fromModel:
-		t.hear(event.Message)
+		t.readReply(event.Message)
 	case event.Type == "tool_execution_start":
 		t.calls[event.Call] = string(event.Args)
 	case event.Type == "tool_execution_end":
-		wrote := !event.IsError && !slices.Contains(toolbox.Reading, event.Tool)
+		wrote := !event.IsError && !slices.Contains(toolNames.Reading, event.Tool)
 		t.Use(agent.ToolUsed{Tool: event.Tool, Input: t.calls[event.Call], Failed: event.IsError, Wrote: wrote})
 		delete(t.calls, event.Call)
 	case event.Type == "turn_end":
@@ -63,7 +63,7 @@ func (t *turn) read(event line) {
 	}
 }
 
-func (t *turn) hear(reply message) {
+func (t *turn) readReply(reply message) {
 	var blocks []struct{ Type, Text string }
 	_ = json.Unmarshal(reply.Content, &blocks) // a reply with no blocks says nothing
 	for _, block := range blocks {

@@ -109,7 +109,7 @@ func TestRealCommandOpensThePullRequest(t *testing.T) {
 			}
 			model := c.tool.Offline(t, shell("pablo show --json"), shell(draft), harnesstest.Reply{Text: "Handed over."})
 			harnesstest.Write(t, os.Getenv("HOME"), map[string]string{".claude/settings.json": "{}"})
-			for _, file := range slash.Files(os.Getenv) {
+			for _, file := range commandFiles(os.Getenv) {
 				harnesstest.Write(t, "/", map[string]string{file.Path: file.Content})
 			}
 			repo, worktree := startTask(t, bin)

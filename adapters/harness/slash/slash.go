@@ -55,6 +55,3 @@ func ForOpenCode(getenv func(string) string) File {
 func ForClaude(getenv func(string) string) File {
 	return In(agent.Claude, cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(getenv("HOME"), ".claude")), claudeFrontMatter)
 }
-
-// Files is the command for both of those.
-func Files(getenv func(string) string) []File { return []File{ForOpenCode(getenv), ForClaude(getenv)} }

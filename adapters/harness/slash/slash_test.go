@@ -19,7 +19,7 @@ func TestWhereTheFilesBelong(t *testing.T) {
 	} {
 		env := map[string]string{"HOME": "/home/dev", "XDG_CONFIG_HOME": c.xdg, "CLAUDE_CONFIG_DIR": c.claudeDir}
 		got := map[task.Harness]string{}
-		for _, file := range slash.Files(func(name string) string { return env[name] }) {
+		for _, file := range commandFiles(func(name string) string { return env[name] }) {
 			got[file.Harness] = file.Path
 		}
 		const rest = "/commands/pablo-commit-and-pr.md"
@@ -31,8 +31,12 @@ func TestWhereTheFilesBelong(t *testing.T) {
 
 func TestAHarnessExpandsOnlyTheArguments(t *testing.T) {
 	t.Parallel()
-	for _, file := range slash.Files(func(string) string { return "" }) {
+	for _, file := range commandFiles(func(string) string { return "" }) {
 		harnesstest.Contains(t, file.Content, slash.Marker+"\n", "$ARGUMENTS", "pablo draft")
 		harnesstest.Lacks(t, file.Content, "$1", "!`", "@")
 	}
+}
+
+func commandFiles(getenv func(string) string) []slash.File {
+	return []slash.File{slash.ForOpenCode(getenv), slash.ForClaude(getenv)}
 }

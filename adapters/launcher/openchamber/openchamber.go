@@ -31,9 +31,9 @@ const (
 	// oneWait is in seconds. The CLI would take a day, but Node's fetch gives up on an answer after 300.
 	oneWait = "240"
 	// The CLI gives up on a new session after four seconds, while the app goes on to start it.
-	lateLooks = 15
+	lateTries = 15
 	// A session also reads as idle just before it begins, so one with no answer is asked again.
-	idleLooks = 5
+	idleTries = 5
 )
 
 // Launcher keeps a headless supervisor beside each session, which records how it ends.
@@ -112,7 +112,7 @@ func (s session) Run(ctx context.Context, request agent.Request, emit func(agent
 		return err
 	}
 	emit(agent.SessionStarted{Session: id})
-	for looks := 0; looks < idleLooks; {
+	for looks := 0; looks < idleTries; {
 		answer, err := call(ctx, 0, "messages", "--session="+string(id), "--dir="+request.Dir, "--wait", "--timeout="+oneWait, "--last-assistant")
 		switch {
 		case says(err, "did not become idle"): // the run's own timeout ends this
@@ -144,7 +144,7 @@ func says(err error, phrase string) bool { return err != nil && strings.Contains
 
 // findLate looks for the session that the app has made since the CLI gave up on it.
 func (s session) findLate(ctx context.Context, request agent.Request, asked time.Time) (task.Session, error) {
-	for range lateLooks {
+	for range lateTries {
 		listed, _ := call(ctx, callTimeout, "list", "--dir="+request.Dir) // an app that is still starting times this out too
 		for _, found := range listed.Sessions {
 			if found.Title == strings.TrimSpace(request.Title) && found.Time.Created >= asked.UnixMilli() {

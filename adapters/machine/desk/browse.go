@@ -24,7 +24,7 @@ func (d *Desk) Browse(ctx context.Context, address string) error {
 			continue
 		}
 		ended := make(chan error, 1)
-		go func() { ended <- unheard(append(words, address)...).Run(context.WithoutCancel(ctx)) }()
+		go func() { ended <- withoutOutput(append(words, address)...).Run(context.WithoutCancel(ctx)) }()
 		select {
 		case err := <-ended:
 			failure, failed := errors.AsType[*proc.Error](err)
@@ -32,7 +32,7 @@ func (d *Desk) Browse(ctx context.Context, address string) error {
 				return err
 			}
 			problem = fmt.Sprintf("the browser's opener exited with status %d", failure.Code)
-		case <-time.After(d.patience):
+		case <-time.After(d.openerWait):
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)

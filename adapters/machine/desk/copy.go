@@ -16,7 +16,7 @@ func (d *Desk) Copy(ctx context.Context, text string) (via string, err error) {
 		ways = append(ways, "tmux")
 	}
 	for _, words := range d.clipboardTools() {
-		tool := unheard(words...)
+		tool := withoutOutput(words...)
 		tool.Stdin, tool.Timeout = strings.NewReader(text), toolTimeout
 		if d.onMac() {
 			tool.Env = []string{"LC_ALL=en_US.UTF-8"} // pbcopy takes its encoding from the locale

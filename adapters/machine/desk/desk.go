@@ -19,13 +19,13 @@ type Desk struct {
 	system string
 	// terminal is the device that OSC 52 is written to.
 	terminal string
-	// patience is how long a browser's opener is watched. One that lasts longer has become the browser, and is left to run.
-	patience time.Duration
+	// openerWait is how long a browser's opener is watched. One that lasts longer has become the browser, and is left to run.
+	openerWait time.Duration
 }
 
 // New reads the environment through getenv each time it is asked something.
 func New(getenv func(string) string) *Desk {
-	return &Desk{getenv: getenv, system: runtime.GOOS, terminal: "/dev/tty", patience: time.Second}
+	return &Desk{getenv: getenv, system: runtime.GOOS, terminal: "/dev/tty", openerWait: time.Second}
 }
 
 // Attach runs a program on the given streams, usually the user's terminal, and waits for it.
@@ -49,8 +49,8 @@ func asWords(command string) []string {
 	return []string{"sh", "-c", command + ` "$@"`, "sh"}
 }
 
-// unheard runs a program with its output closed, since one that stays behind would hold pablo's pipes open.
-func unheard(words ...string) proc.Command {
+// withoutOutput runs a program with its output closed, since one that stays behind would hold pablo's pipes open.
+func withoutOutput(words ...string) proc.Command {
 	return proc.Command{Name: "sh", Args: append([]string{"-c", `exec "$@" >/dev/null 2>&1`, "sh"}, words...)}
 }
 

@@ -141,7 +141,7 @@ func TestBrowse(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d, bin := newDesk(t, c.env, scripts)
-			d.patience = time.Minute
+			d.openerWait = time.Minute
 			err := d.Browse(t.Context(), c.address)
 			if (err != nil) != (c.fail != "") || err != nil && !strings.Contains(err.Error(), c.fail) {
 				t.Errorf("error %v, want %q", err, c.fail)
@@ -159,7 +159,7 @@ func TestBrowseDoesNotWaitForTheBrowserToClose(t *testing.T) {
 	if err := syscall.Mkfifo(window, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	d.patience = time.Millisecond
+	d.openerWait = time.Millisecond
 	if err := d.Browse(t.Context(), "https://forge.test"); err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ import (
 
 const longestText = 2000
 
-// Notifier implements engine.Notifier.
+// Notifier implements machine.Notifier.
 type Notifier struct {
 	getenv func(string) string
 	system string

@@ -70,11 +70,8 @@ func All(getenv func(string) string) []Scheduler {
 	}
 }
 
-// ThisJob is this program with the settings of this environment. No token is recorded.
-func ThisJob(getenv func(string) string) (Job, error) { return ThisJobWith(getenv, nil) }
-
-// ThisJobWith also records the named variables.
-func ThisJobWith(getenv func(string) string, variables []string) (Job, error) {
+// ThisJob is this program with this environment's settings and the named variables. No token is recorded.
+func ThisJob(getenv func(string) string, variables []string) (Job, error) {
 	program, err := stablePath()
 	if err != nil {
 		return Job{}, err

@@ -68,7 +68,7 @@ func TestTheCronLineRunsTheJob(t *testing.T) {
 
 func TestNoTokenIsRecorded(t *testing.T) {
 	env := map[string]string{"PATH": "/usr/bin:.:bin:/bin", "GH_TOKEN": "made-up", "SSH_AUTH_SOCK": "/tmp/ssh-x/agent.1", "PABLO_HOME": "/p"}
-	job, err := scheduler.ThisJob(func(name string) string { return env[name] })
+	job, err := scheduler.ThisJob(func(name string) string { return env[name] }, nil)
 	if want := []string{"PATH=/usr/bin:/bin", "PABLO_TIMER=1", "PABLO_HOME=/p"}; err != nil || !slices.Equal(job.Env, want) {
 		t.Errorf("environment %q (%v), want %q", job.Env, err, want)
 	}
@@ -85,7 +85,7 @@ func TestOnlyWhatLastsAndIsNoSecretIsRecorded(t *testing.T) {
 		"PARROT_KEY=made-up":                                        false,
 	} {
 		name, value, _ := strings.Cut(pair, "=")
-		job, err := scheduler.ThisJobWith(func(asked string) string { return map[string]string{name: value}[asked] }, []string{"PARROT_HOME"})
+		job, err := scheduler.ThisJob(func(asked string) string { return map[string]string{name: value}[asked] }, []string{"PARROT_HOME"})
 		if err != nil || slices.Contains(job.Env, pair) != want {
 			t.Errorf("with %s the environment is %q (%v)", pair, job.Env, err)
 		}

@@ -23,7 +23,7 @@ func (d *Demo) script(ctx context.Context, request agent.Request) (sim.Script, e
 		Calls:  []agent.ToolUsed{{Tool: "read", Input: "README.md"}},
 		Report: fmt.Sprintf("There is nothing for `%s` to look into on this task, as far as a **simulated** agent can tell.", request.Name),
 	}
-	p := d.partOf(detail.Task)
+	p := d.progressOf(detail.Task)
 	if p == nil {
 		return script, nil
 	}

@@ -18,15 +18,15 @@ func (p *project) jobs(state task.CheckState) []sim.Job {
 	return jobs
 }
 
-// checksBeat runs CI on every head, whoever has pushed it and whatever state the task is in.
-func (s scene) checksBeat() *beat {
+// checksAction runs CI on every head, whoever has pushed it and whatever state the task is in.
+func (s situation) checksAction() *action {
 	head, checks := s.facts.Head, s.facts.Checks
 	unfinished := slices.IndexFunc(checks, func(check task.Check) bool { return check.State.Verdict() == task.Pending })
 	switch {
 	case s.pull == nil || s.facts.Mergeability == task.Conflicting:
 		return nil
 	case len(checks) == 0:
-		return newBeat(startChecks, head, func(context.Context) error {
+		return newAction(startChecks, head, func(context.Context) error {
 			if planned := s.setback().Failure; planned != nil && head != s.writtenOn {
 				s.failing, s.failure, s.struck = head, planned, true
 			}
@@ -34,7 +34,7 @@ func (s scene) checksBeat() *beat {
 			return nil
 		})
 	case unfinished >= 0:
-		return newBeat(finishCheck, checks[unfinished].ID, func(context.Context) error {
+		return newAction(finishCheck, checks[unfinished].ID, func(context.Context) error {
 			s.conclude(checks[unfinished])
 			return nil
 		})
@@ -42,7 +42,7 @@ func (s scene) checksBeat() *beat {
 	return nil
 }
 
-func (s scene) conclude(check task.Check) {
+func (s situation) conclude(check task.Check) {
 	if s.facts.Head != s.failing || check.Name != s.failure.Check {
 		s.pull.Repo.Conclude(check, task.CheckSuccess, "ok\n")
 		return

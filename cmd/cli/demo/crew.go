@@ -15,8 +15,8 @@ import (
 	"pablo/core/task"
 )
 
-// slip is what the demo's gate refuses. The builder leaves it in at its first attempt.
-const slip = "// FIXME: finish this\n"
+// unfinishedLine is what the demo's gate refuses. The builder leaves it in at its first attempt.
+const unfinishedLine = "// FIXME: finish this\n"
 
 // envelope is the end of a workflow agent's answer.
 type envelope struct {
@@ -33,7 +33,7 @@ type envelope struct {
 type finding struct{}
 
 // delegate has a workflow write the first round, in the developer's place.
-func (s scene) delegate(ctx context.Context) error {
+func (s situation) delegate(ctx context.Context) error {
 	s.say(sim.User, "runs `pablo run %s`", s.Workflow)
 	_, outcome, err := s.engine.LaunchWorkflow(ctx, s.card.ID, s.Workflow, task.Flow{})
 	s.relay(outcome.Events)
@@ -57,9 +57,9 @@ func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
 		edits = []edit{{File: answer.Spec, New: planFor(work.Message, files, request.Dir)}}
 	case task.Builder:
 		answer.Summary, answer.Changed = work.Message+".", files
-		edits = []edit{{File: files[0], Old: slip}}
+		edits = []edit{{File: files[0], Old: unfinishedLine}}
 		if request.Session == "" {
-			edits = append(slices.Clone(work.Edits), edit{File: files[0], New: slip})
+			edits = append(slices.Clone(work.Edits), edit{File: files[0], New: unfinishedLine})
 		}
 	case task.Reviewer:
 		answer.Summary, answer.Verdict, answer.Findings = "It does what was asked, and no more.", "approve", []finding{}

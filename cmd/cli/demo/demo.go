@@ -60,9 +60,9 @@ type Demo struct {
 	// heard is the last run whose report was told.
 	heard task.RunID
 
-	// mu guards parts, which the agents read too.
-	mu    sync.Mutex
-	parts map[task.ID]*part
+	// mu guards progress, which the agents read too.
+	mu       sync.Mutex
+	progress map[task.ID]*progress
 }
 
 // New makes the home with its repositories. Close removes it.
@@ -75,15 +75,15 @@ func New(ctx context.Context) (*Demo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the demo needs a temporary folder; set TMPDIR to one that you can write in: %w", err)
 	}
-	d := &Demo{home: dir, projects: projects, tell: func(Moment) {}, parts: map[task.ID]*part{}}
+	d := &Demo{home: dir, projects: projects, tell: func(Moment) {}, progress: map[task.ID]*progress{}}
 	d.supervisors = sim.NewSupervisors(func(ctx context.Context, id task.RunID) error { return d.engine.Supervise(ctx, id, nil) })
-	if err := d.furnish(ctx); err != nil {
+	if err := d.populate(ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Demo) furnish(ctx context.Context) error {
+func (d *Demo) populate(ctx context.Context) error {
 	home, err := filepath.Abs(d.home)
 	if err == nil {
 		home, err = filepath.EvalSymlinks(home) // as git spells it
@@ -105,7 +105,7 @@ func (d *Demo) furnish(ctx context.Context) error {
 		}
 		d.git.forges[clone] = p.repo
 		for _, plot := range p.Plots {
-			if err := d.announce(ctx, plot); err != nil {
+			if err := d.publish(ctx, plot); err != nil {
 				return err
 			}
 		}
@@ -113,8 +113,8 @@ func (d *Demo) furnish(ctx context.Context) error {
 	return os.WriteFile(filepath.Join(home, "pablo.toml"), []byte(configuration), 0o600)
 }
 
-// announce puts a plot's issue in the tracker, or its pull request on the forge.
-func (d *Demo) announce(ctx context.Context, plot *plot) error {
+// publish puts a plot's issue in the tracker, or its pull request on the forge.
+func (d *Demo) publish(ctx context.Context, plot *plot) error {
 	if plot.Key != "" {
 		d.world.AddIssue(plot.Key, plot.Title, plot.Issue)
 	}
@@ -160,12 +160,12 @@ func (noDesktop) Notify(context.Context, machine.NotifySettings, machine.Alert) 
 	return machine.ErrNoDesktop
 }
 
-// partOf is nil for a task in a project that the user has added.
-func (d *Demo) partOf(t task.Task) *part {
+// progressOf is nil for a task in a project that the user has added.
+func (d *Demo) progressOf(t task.Task) *progress {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if i := slices.IndexFunc(d.projects, func(p *project) bool { return p.Name == t.Project }); i >= 0 && d.parts[t.ID] == nil {
-		d.parts[t.ID] = newPart(d.projects[i].plotOf(t))
+	if i := slices.IndexFunc(d.projects, func(p *project) bool { return p.Name == t.Project }); i >= 0 && d.progress[t.ID] == nil {
+		d.progress[t.ID] = newProgress(d.projects[i].plotOf(t))
 	}
-	return d.parts[t.ID]
+	return d.progress[t.ID]
 }

@@ -80,21 +80,21 @@ func (v visit) passTime() error {
 		if turn == mostSteps {
 			return errors.New("the morning never ends")
 		}
-		before := v.beatsPlayed()
+		before := v.actionsPlayed()
 		v.clock.skip(stride)
 		if err := errors.Join(v.tick(v.t.Context()), v.poll(v.t.Context(), ""), v.supervisors.Wait()); err != nil {
 			return err
 		}
 		quiet++
-		if v.beatsPlayed() > before {
+		if v.actionsPlayed() > before {
 			quiet = 0
 		}
 	}
 	return nil
 }
 
-func (v visit) beatsPlayed() (n int) {
-	for _, p := range v.parts {
+func (v visit) actionsPlayed() (n int) {
+	for _, p := range v.progress {
 		for _, played := range p.played {
 			if played {
 				n++

@@ -13,30 +13,30 @@ import (
 	"pablo/core/task"
 )
 
-// developersBeat writes each round when it is called for. Only with handsOver does it go on to commit.
-func (s scene) developersBeat(handsOver bool) *beat {
+// developersAction writes each round when it is called for. Only with handsOver does it go on to commit.
+func (s situation) developersAction(handsOver bool) *action {
 	conflicts := s.facts.Mergeability == task.Conflicting
 	sentBack := s.card.Cause.By == task.ByPoller &&
 		(s.card.State == task.CIRed || s.card.State == task.RequestChanges || s.card.State == task.TestingFailed)
 	switch {
 	case s.written == 0 && s.card.State == task.InProgress && s.Workflow != "":
-		return newBeat(beginWork, s.written, s.delegate)
+		return newAction(beginWork, s.written, s.delegate)
 	case s.written == 0 && s.card.State == task.InProgress:
-		return newBeat(beginWork, s.written, s.write)
+		return newAction(beginWork, s.written, s.write)
 	case s.card.LastRun != nil && s.card.LastRun.Status.Active():
 		return nil // the report is worth waiting for
 	case s.written > 0 && s.writtenOn == s.facts.Head:
 		if handsOver && (s.card.State == task.InProgress || sentBack || conflicts) {
-			return newBeat(handOver, s.written, s.handOver)
+			return newAction(handOver, s.written, s.handOver)
 		}
 	case s.struck && s.written < len(s.Rounds) && (sentBack || conflicts):
-		return newBeat(mend, s.written, s.write)
+		return newAction(fixFailure, s.written, s.write)
 	}
 	return nil
 }
 
 // write leaves the next round in the worktree, uncommitted.
-func (s scene) write(ctx context.Context) error {
+func (s situation) write(ctx context.Context) error {
 	if err := s.claimWorktree(ctx); err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (s scene) write(ctx context.Context) error {
 }
 
 // claimWorktree makes sure that the user has no work of their own there.
-func (s scene) claimWorktree(ctx context.Context) error {
+func (s situation) claimWorktree(ctx context.Context) error {
 	if s.past != nil {
 		s.past.setChanges(s.card.Worktree, []git.Change{{Path: s.Rounds[s.written].Edits[0].File, Kind: git.Modified}})
 		return nil
@@ -87,7 +87,7 @@ func (e edit) applyIn(dir string) error {
 }
 
 // handOver uses plain git where the pull request need not become a draft, as people do.
-func (s scene) handOver(ctx context.Context) error {
+func (s situation) handOver(ctx context.Context) error {
 	message := s.Rounds[s.written-1].Message
 	if s.card.State != task.CIRed && s.facts.Mergeability != task.Conflicting {
 		s.say(sim.User, "runs `pablo draft -m %q`", message)

@@ -21,14 +21,14 @@ import (
 const (
 	// beginning is before every milestone.
 	beginning = 4 * 24 * time.Hour
-	// hurriedBeat is the time that a beat is taken to last while the clock is hurried.
-	hurriedBeat = 30 * time.Second
+	// hurriedAction is the time that an action is taken to last while the clock is hurried.
+	hurriedAction = 30 * time.Second
 	// readAfter is the age at which the user is taken to have seen a task's news.
 	readAfter = 20 * time.Minute
 	// mostSteps is far more than any plot needs, and ends one that has got stuck.
 	mostSteps = 300
-	// hero is the plot that meets every setback.
-	hero task.IssueKey = "DEPOT-88"
+	// narratedIssue is the plot that meets every setback.
+	narratedIssue task.IssueKey = "DEPOT-88"
 )
 
 // Moment is one thing that happened: an event of pablo's, or else what someone simulated did.
@@ -87,7 +87,7 @@ func (d *Demo) Narrate(ctx context.Context, tell func(Moment)) error {
 	d.clock.setBack(time.Hour)
 	plots := d.plots()
 	return d.hurriedly(d.git, func() error {
-		id, err := d.start(ctx, plots[slices.IndexFunc(plots, func(p *plot) bool { return p.Key == hero })])
+		id, err := d.start(ctx, plots[slices.IndexFunc(plots, func(p *plot) bool { return p.Key == narratedIssue })])
 		if err != nil {
 			return err
 		}
@@ -111,13 +111,13 @@ func (d *Demo) start(ctx context.Context, plot *plot) (task.ID, error) {
 	return outcome.Task.ID, err
 }
 
-// hurry plays a task's beats with no waiting, and polls whenever there is none, until it is in the state.
+// hurry plays a task's actions with no waiting, and polls whenever there is none, until it is in the state.
 func (d *Demo) hurry(ctx context.Context, id task.ID, goal task.State) error {
 	for range mostSteps {
-		if err := d.hearAgents(ctx, id); err != nil {
+		if err := d.awaitAgents(ctx, id); err != nil {
 			return err
 		}
-		s, err := d.scene(ctx, id)
+		s, err := d.situation(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -127,7 +127,7 @@ func (d *Demo) hurry(ctx context.Context, id task.ID, goal task.State) error {
 		case goal == task.Waiting:
 			_, err = d.engine.Park(ctx, id)
 		case next != nil:
-			d.clock.skip(hurriedBeat)
+			d.clock.skip(hurriedAction)
 			err = s.perform(ctx, next)
 		default:
 			d.clock.skip(time.Second) // green checks count only after ci.settle
@@ -155,8 +155,8 @@ func (d *Demo) relay(events []ledger.Event) {
 	}
 }
 
-// hearAgents waits for the agents that are at work, and tells each report once.
-func (d *Demo) hearAgents(ctx context.Context, id task.ID) error {
+// awaitAgents waits for the agents that are at work, and tells each report once.
+func (d *Demo) awaitAgents(ctx context.Context, id task.ID) error {
 	if err := errors.Join(d.supervisors.Wait(), context.Cause(ctx)); err != nil {
 		return err
 	}

@@ -43,8 +43,8 @@ type plot struct {
 	Unattended bool
 	// Workflow writes the first round, if it is set.
 	Workflow task.Agent
-	// Waits replaces the usual time before a kind of beat.
-	Waits   map[beatKind]time.Duration
+	// Waits replaces the usual time before a kind of action.
+	Waits   map[actionKind]time.Duration
 	Rounds  []round `toml:"round"`
 	Reports map[task.Agent]string
 

@@ -17,20 +17,20 @@ const (
 	passedLabel = "qa-passed"
 )
 
-// teamsBeat is the part of reviewers, testers and maintainers, who look only at what is ready and can be merged.
-func (s scene) teamsBeat() *beat {
+// teamsAction is the part of reviewers, testers and maintainers, who look only at what is ready and can be merged.
+func (s situation) teamsAction() *action {
 	stay := s.card.Since.UnixNano()
 	switch {
 	case s.pull == nil || s.facts.Draft || s.facts.Mergeability == task.Conflicting || s.card.CI.Verdict != task.Green:
 		return nil
 	case s.card.InReviewQueue && s.setback().Rival != nil:
-		return newBeat(overtake, s.written, s.overtake)
+		return newAction(overtake, s.written, s.overtake)
 	case s.card.InReviewQueue:
-		return newBeat(review, fmt.Sprint(stay, len(s.card.Reviews.Approvals)), s.review)
+		return newAction(review, fmt.Sprint(stay, len(s.card.Reviews.Approvals)), s.review)
 	case s.card.InQAQueue:
-		return newBeat(test, stay, s.test)
+		return newAction(test, stay, s.test)
 	case s.card.State == task.NeedsTesting:
-		return newBeat(merge, stay, func(ctx context.Context) error {
+		return newAction(merge, stay, func(ctx context.Context) error {
 			s.say(maintainer, "merges %s", s.pull.Ref)
 			return s.pull.Merge(ctx, maintainer)
 		})
@@ -38,7 +38,7 @@ func (s scene) teamsBeat() *beat {
 	return nil
 }
 
-func (s scene) overtake(ctx context.Context) error {
+func (s situation) overtake(ctx context.Context) error {
 	if _, err := s.pull.Repo.Push(ctx, s.project.commit(*s.setback().Rival, sim.Trunk, colleague)); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s scene) overtake(ctx context.Context) error {
 	return s.pull.Conflict()
 }
 
-func (s scene) review(context.Context) error {
+func (s situation) review(context.Context) error {
 	reviewer := task.Login(fmt.Sprintf("reviewer-%c", 'a'+len(s.card.Reviews.Approvals)))
 	if objection := s.setback().Objection; objection != nil {
 		s.struck = true
@@ -59,7 +59,7 @@ func (s scene) review(context.Context) error {
 	return nil
 }
 
-func (s scene) test(context.Context) error {
+func (s situation) test(context.Context) error {
 	ticket := &s.pull.Conversation
 	if s.card.Issue != nil {
 		issue, err := s.world.Issue(s.card.Issue.Ref)

@@ -12,8 +12,8 @@ import (
 	"pablo/core/task"
 )
 
-// part is how far one task has come in its plot.
-type part struct {
+// progress is how far one task has come in its plot.
+type progress struct {
 	*plot
 	// written counts the rounds that the developer has written, and writtenOn is the pull request's head at the last.
 	written   int
@@ -24,14 +24,14 @@ type part struct {
 	failing task.SHA
 	failure *failure
 
-	played map[beatID]bool
-	// awaited is the beat that has been next since the time given.
-	awaited beatID
+	played map[actionID]bool
+	// awaited is the action that has been next since the time given.
+	awaited actionID
 	since   time.Time
 }
 
-func newPart(plot *plot) *part {
-	p := &part{plot: plot, played: map[beatID]bool{}}
+func newProgress(plot *plot) *progress {
+	p := &progress{plot: plot, played: map[actionID]bool{}}
 	if plot.Branch != "" {
 		p.written = 1
 	}
@@ -39,29 +39,29 @@ func newPart(plot *plot) *part {
 }
 
 // setback is the round whose setback is still to come, or else one with none.
-func (p *part) setback() round {
+func (p *progress) setback() round {
 	if p.written == 0 || p.struck {
 		return round{}
 	}
 	return p.Rounds[p.written-1]
 }
 
-type beatKind string
+type actionKind string
 
 const (
-	startChecks beatKind = "start-checks"
-	finishCheck beatKind = "finish-check"
-	beginWork   beatKind = "begin"
-	mend        beatKind = "mend"
-	handOver    beatKind = "hand-over"
-	overtake    beatKind = "overtake"
-	review      beatKind = "review"
-	test        beatKind = "test"
-	merge       beatKind = "merge"
+	startChecks actionKind = "start-checks"
+	finishCheck actionKind = "finish-check"
+	beginWork   actionKind = "begin"
+	fixFailure  actionKind = "mend"
+	handOver    actionKind = "hand-over"
+	overtake    actionKind = "overtake"
+	review      actionKind = "review"
+	test        actionKind = "test"
+	merge       actionKind = "merge"
 )
 
-// wait is how long someone takes over a beat.
-func (p *part) wait(kind beatKind) time.Duration {
+// wait is how long someone takes over an action.
+func (p *progress) wait(kind actionKind) time.Duration {
 	if wait, set := p.Waits[kind]; set {
 		return wait
 	}
@@ -77,42 +77,42 @@ func (p *part) wait(kind beatKind) time.Duration {
 	}
 }
 
-// beatID tells a beat from others of its kind, so that none is played twice while the board has yet to show it.
-type beatID struct {
-	kind     beatKind
+// actionID tells an action from others of its kind, so that none is played twice while the board has yet to show it.
+type actionID struct {
+	kind     actionKind
 	occasion string
 }
 
-// beat is one thing that one of the simulated people does.
-type beat struct {
-	beatID
+// action is one thing that one of the simulated people does.
+type action struct {
+	actionID
 	play func(context.Context) error
 }
 
-func newBeat[T any](kind beatKind, occasion T, play func(context.Context) error) *beat {
-	return &beat{beatID{kind, fmt.Sprint(occasion)}, play}
+func newAction[T any](kind actionKind, occasion T, play func(context.Context) error) *action {
+	return &action{actionID{kind, fmt.Sprint(occasion)}, play}
 }
 
-// scene is one task at one moment: as the board shows it, and as the forge has it.
-type scene struct {
+// situation is one task at one moment: as the board shows it, and as the forge has it.
+type situation struct {
 	*Demo
-	*part
+	*progress
 	card board.Card
 	// pull is nil until there is one, and facts are its latest.
 	pull  *sim.Pull
 	facts task.PullRequest
 }
 
-// errInUse puts a beat off while the user has work of their own in its way.
+// errInUse puts an action off while the user has work of their own in its way.
 var errInUse = errors.New("the worktree is in use")
 
-func (d *Demo) scene(ctx context.Context, id task.ID) (scene, error) {
+func (d *Demo) situation(ctx context.Context, id task.ID) (situation, error) {
 	detail, err := d.engine.Detail(ctx, id)
 	if err != nil {
-		return scene{}, err
+		return situation{}, err
 	}
-	s := scene{Demo: d, part: d.partOf(detail.Task), card: detail.Card}
-	if s.part == nil {
+	s := situation{Demo: d, progress: d.progressOf(detail.Task), card: detail.Card}
+	if s.progress == nil {
 		return s, fmt.Errorf("project %s was %w in the story", detail.Project, fault.ErrNotFound)
 	}
 	if detail.PR != nil {
@@ -126,34 +126,34 @@ func (d *Demo) scene(ctx context.Context, id task.ID) (scene, error) {
 
 // next is what happens next to the task, or nil if that is up to pablo or the user.
 // With alone, the simulated developer also does what is otherwise the user's to do.
-func (s scene) next(alone bool) *beat {
+func (s situation) next(alone bool) *action {
 	if !s.card.Open() || s.pull != nil && s.facts.State != task.PullOpen {
 		return nil
 	}
-	next := s.checksBeat()
+	next := s.checksAction()
 	if next == nil && !s.takenOver() {
-		next = s.developersBeat(alone || s.Unattended)
+		next = s.developersAction(alone || s.Unattended)
 		if next == nil {
-			next = s.teamsBeat()
+			next = s.teamsAction()
 		}
 	}
-	if next == nil || s.played[next.beatID] {
+	if next == nil || s.played[next.actionID] {
 		return nil
 	}
 	return next
 }
 
 // takenOver reports whether the user has put the task where it is, so that people leave it alone.
-func (s scene) takenOver() bool {
+func (s situation) takenOver() bool {
 	return s.card.State == task.Waiting || s.card.Cause.By == task.ByUser && s.card.Cause.Why == "moved by hand"
 }
 
-func (s scene) perform(ctx context.Context, b *beat) error {
+func (s situation) perform(ctx context.Context, b *action) error {
 	err := b.play(ctx)
-	s.played[b.beatID] = err == nil
+	s.played[b.actionID] = err == nil
 	return err
 }
 
-func (s scene) say(who task.Login, format string, args ...any) {
+func (s situation) say(who task.Login, format string, args ...any) {
 	s.tell(Moment{At: s.clock.now(), Who: string(who), Did: fmt.Sprintf(format, args...)})
 }

@@ -81,7 +81,7 @@ func TestAReadingHasWhatAnotherProcessWroteAndNothingThatWasRolledBack(t *testin
 		return os.ErrClosed
 	})
 	same(t, read(t, s, storage.Reader.Tasks), []task.Task{{ID: 2, Title: "owt"}})
-	same(t, len(s.memo.decoded), 1)
+	same(t, len(s.cache.decoded), 1)
 }
 
 func TestTheVersionOfAStoreAtRestNeedsNoTransaction(t *testing.T) {

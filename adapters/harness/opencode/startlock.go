@@ -17,16 +17,16 @@ const (
 	retryEvery  = 50 * time.Millisecond
 )
 
-// gate lets the first run of a new or upgraded OpenCode start alone: two that both set up its database can fail.
+// startLock lets the first run of a new or upgraded OpenCode start alone: two that both set up its database can fail.
 // Its lock dies with the process, and its file names the installation that is known to be set up.
-type gate struct {
+type startLock struct {
 	file         *os.File
 	installation string
 	timer        *time.Timer
 	once         sync.Once
 }
 
-func (h Harness) enterGate(ctx context.Context, programPath string) (*gate, error) {
+func (h Harness) lockFirstStart(ctx context.Context, programPath string) (*startLock, error) {
 	if err := os.MkdirAll(h.stateDir, 0o700); err != nil {
 		return nil, fmt.Errorf("preparing to start OpenCode: %w", err)
 	}
@@ -38,12 +38,12 @@ func (h Harness) enterGate(ctx context.Context, programPath string) (*gate, erro
 		file.Close()
 		return nil, err
 	}
-	g := &gate{file: file, installation: installation(programPath)}
-	if known, _ := os.ReadFile(file.Name()); string(known) == g.installation {
-		g.once.Do(g.unlock)
+	l := &startLock{file: file, installation: installation(programPath)}
+	if known, _ := os.ReadFile(file.Name()); string(known) == l.installation {
+		l.once.Do(l.unlock)
 	}
-	g.timer = time.AfterFunc(setUpWithin, g.open)
-	return g, nil
+	l.timer = time.AfterFunc(setUpWithin, l.markSetUp)
+	return l, nil
 }
 
 func lock(ctx context.Context, file *os.File) error {
@@ -69,18 +69,18 @@ func installation(programPath string) string {
 	return id
 }
 
-// open records that the database is set up, and lets other runs in.
-func (g *gate) open() {
-	g.once.Do(func() {
-		_ = os.WriteFile(g.file.Name(), []byte(g.installation), 0o600) // failing that, the next run starts alone too
-		g.unlock()
+// markSetUp records that the database is set up, and lets other runs in.
+func (l *startLock) markSetUp() {
+	l.once.Do(func() {
+		_ = os.WriteFile(l.file.Name(), []byte(l.installation), 0o600) // failing that, the next run starts alone too
+		l.unlock()
 	})
 }
 
-// leave lets the next run in, to try again if this one never got that far.
-func (g *gate) leave() {
-	g.timer.Stop()
-	g.once.Do(g.unlock)
+// release lets the next run in, to try again if this one never got that far.
+func (l *startLock) release() {
+	l.timer.Stop()
+	l.once.Do(l.unlock)
 }
 
-func (g *gate) unlock() { g.file.Close() }
+func (l *startLock) unlock() { l.file.Close() }

@@ -8,18 +8,18 @@ import (
 	"unicode"
 )
 
-// alarm is how strongly a line of a log suggests the reason for a failure.
-type alarm int
+// severity is how strongly a line of a log suggests the reason for a failure.
+type severity int
 
 const (
-	calm alarm = iota
+	ordinary severity = iota
 	// suspicion is a word that healthy output has too.
 	suspicion
 	// fault is a program's error message, which a passing test may also provoke.
 	fault
 	// failure is the verdict of a test runner, a compiler or the CI runner.
 	failure
-	alarmLevels
+	severityLevels
 )
 
 var (
@@ -41,11 +41,11 @@ var (
 	}
 )
 
-// alarmOf judges a line, and gives the offset of what alarmed it.
-func alarmOf(line string) (alarm, int) {
+// severityOf rates a line, and gives the offset of the word that decided it.
+func severityOf(line string) (severity, int) {
 	switch start := strings.TrimSpace(line); {
 	case startsWithAny(start, passingStarts) || indexOfAny(line, passingMarks) >= 0:
-		return calm, 0
+		return ordinary, 0
 	case startsWithAny(start, failureStarts):
 		return failure, 0
 	}
@@ -59,7 +59,7 @@ func alarmOf(line string) (alarm, int) {
 		// Lower case can differ in length.
 		return suspicion, len(startOf(line, at))
 	}
-	return calm, 0
+	return ordinary, 0
 }
 
 func startsWithAny(s string, prefixes []string) bool {
@@ -75,8 +75,8 @@ func indexOfAny(s string, marks []string) int {
 	return -1
 }
 
-// shapeOf is the same for lines that differ only in counters, times and ids.
-func shapeOf(line string) uint64 {
+// hashWithoutNumbers is the same for lines that differ only in counters, times and ids.
+func hashWithoutNumbers(line string) uint64 {
 	shape := fnv.New64a()
 	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		if !strings.ContainsAny(word, "0123456789") {
@@ -111,7 +111,7 @@ func (f *runnerFilter) filter(raw string) (line string, keep bool) {
 		f.inSettings = false
 	}
 	if f.cleaningUp {
-		level, _ := alarmOf(title)
+		level, _ := severityOf(title)
 		return title, level >= fault
 	}
 	return title, title != "" && !f.inSettings && !startsWithAny(title, noiseStarts)
