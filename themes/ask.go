@@ -40,7 +40,7 @@ func reportedBy(in, out *os.File, patience time.Duration) Background {
 		return UnknownBackground
 	}
 	defer func() { _ = unix.IoctlSetTermios(fd, setTermios, saved) }() // the cockpit sets its own mode next
-	line := conversation{fd: fd, out: out, mode: *saved}
+	line := terminalQuery{fd: fd, out: out, mode: *saved}
 	line.mode.Lflag &^= unix.ICANON | unix.ECHO
 	if line.waitFor(1, time.Now()) {
 		return UnknownBackground
@@ -54,14 +54,14 @@ func reportedBy(in, out *os.File, patience time.Duration) Background {
 	return backgroundIn(reply)
 }
 
-type conversation struct {
+type terminalQuery struct {
 	fd   int
 	out  *os.File
 	mode unix.Termios
 }
 
 // ask reads no further than the end of the identity, which every terminal gives and which comes last.
-func (c conversation) ask(question string, patience time.Duration) (reply string, answered bool) {
+func (c terminalQuery) ask(question string, patience time.Duration) (reply string, answered bool) {
 	deadline := time.Now().Add(patience)
 	if _, err := c.out.WriteString(question); err != nil || !c.waitFor(shortestIdentity, deadline) {
 		return "", false
@@ -80,7 +80,7 @@ func (c conversation) ask(question string, patience time.Duration) (reply string
 }
 
 // waitFor reports whether so many bytes can be read by the deadline. It reads none.
-func (c conversation) waitFor(count uint8, deadline time.Time) bool {
+func (c terminalQuery) waitFor(count uint8, deadline time.Time) bool {
 	c.mode.Cc[unix.VMIN], c.mode.Cc[unix.VTIME] = count, 0
 	if unix.IoctlSetTermios(c.fd, setTermios, &c.mode) != nil {
 		return false

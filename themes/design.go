@@ -33,17 +33,17 @@ type color string
 // basic reports whether a terminal of sixteen colours has it. Their nearest to any other is a poor match.
 func (c color) basic() bool { return len(c) < 2 || len(c) == 2 && c <= "15" }
 
-// paint gives a role its colour on one background, or with UnknownBackground on all.
-type paint struct {
+// colorRule gives a role its colour on one background, or with UnknownBackground on all.
+type colorRule struct {
 	on    Background
 	role  role
 	color color
 }
 
-// design is a theme before it meets a terminal.
+// design is a theme as its file describes it, before it is fitted to a terminal.
 type design struct {
-	// paints apply in order, so that a theme overrides the one that it extends.
-	paints []paint
+	// colorRules apply in order, so that a theme overrides the one that it extends.
+	colorRules []colorRule
 	// forced overrules the terminal's background, and assumed stands in for an unknown one.
 	forced, assumed Background
 	emoji           bool
@@ -51,10 +51,10 @@ type design struct {
 	glyphs          Glyphs
 }
 
-// foundation is what every theme starts from. The terminal's own colours suit whatever background it has.
-func foundation() design {
+// baseDesign is what every theme starts from. The terminal's own colours suit whatever background it has.
+func baseDesign() design {
 	return design{
-		paints: []paint{
+		colorRules: []colorRule{
 			{role: roleBad, color: "1"}, {role: roleGood, color: "2"}, {role: roleWarning, color: "3"}, {role: roleBusy, color: "5"},
 			{role: roleAccent, color: "6"}, {role: roleCode, color: "6"}, {role: roleLink, color: "12"},
 		},
@@ -81,7 +81,7 @@ func (d design) palette(terminal Terminal) map[role]color {
 		background = d.assumed
 	}
 	colors := map[role]color{}
-	for _, p := range d.paints {
+	for _, p := range d.colorRules {
 		if (p.on == UnknownBackground || p.on == background) && (terminal.Profile > ANSI || p.color.basic()) {
 			colors[p.role] = p.color
 		}

@@ -19,7 +19,7 @@ func parse(file, content string) (design, error) {
 	if err != nil {
 		return design{}, err
 	}
-	d := foundation()
+	d := baseDesign()
 	keys := []struct {
 		name string
 		read func(tomlfile.Node) error
@@ -77,7 +77,7 @@ func (d *design) colorOn(background Background) func(name string) reader {
 		}
 		return func(value any) error {
 			c, err := parseColor(value)
-			d.paints = append(d.paints, paint{on: background, role: role(name), color: c})
+			d.colorRules = append(d.colorRules, colorRule{on: background, role: role(name), color: c})
 			return err
 		}
 	}

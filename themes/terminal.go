@@ -45,7 +45,7 @@ func (p Profile) forStyles() termenv.Profile {
 // Background is whether a terminal is dark.
 type Background int
 
-// Few terminals say unasked, so it is often unknown.
+// The background is often unknown, since few terminals put it in the environment.
 const (
 	UnknownBackground Background = iota
 	Dark

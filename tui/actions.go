@@ -39,7 +39,7 @@ type topic string
 
 const (
 	tasksTopic   topic = "Tasks"
-	wayOutTopic  topic = "The way out"
+	outsideTopic topic = "The way out"
 	movingTopic  topic = "Moving"
 	readingTopic topic = "Reading"
 	cockpitTopic topic = "The cockpit"
@@ -52,8 +52,8 @@ func actions() []action {
 		under(tasksTopic, []action{
 			{name: "approve", keys: "y", help: "approve what is waiting", hint: "approve", urgent: true, on: onBoard, needs: []need{aRow, aQuestion}, do: answer(true)},
 			{name: "deny", keys: "N", help: "deny what is waiting", hint: "deny", urgent: true, on: onBoard, needs: []need{aRow, aQuestion}, do: answer(false)},
-			{name: "dismiss", keys: "z", help: "dismiss the flags", hint: "dismiss", urgent: true, on: onBoard, needs: []need{aRow, aFlag}, do: simply("dismissing the flags of", Engine.Dismiss)},
-			{name: "rerun", keys: "R", help: "re-run failed checks", hint: "re-run", urgent: true, on: onBoard, needs: []need{aRow, openPull, failedChecks}, do: simply("re-running the checks of", Engine.Rerun)},
+			{name: "dismiss", keys: "z", help: "dismiss the flags", hint: "dismiss", urgent: true, on: onBoard, needs: []need{aRow, aFlag}, do: taskCommand("dismissing the flags of", Engine.Dismiss)},
+			{name: "rerun", keys: "R", help: "re-run failed checks", hint: "re-run", urgent: true, on: onBoard, needs: []need{aRow, openPull, failedChecks}, do: taskCommand("re-running the checks of", Engine.Rerun)},
 			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", on: onBoard, needs: open, do: (*model).draft},
 			{name: "ready", keys: "D", help: "mark the pull request ready", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).ready},
 			{name: "park", keys: "p", help: "park or resume", hint: "park", on: onBoard, needs: open, do: (*model).park},
@@ -66,19 +66,19 @@ func actions() []action {
 			{name: "adopt-all", keys: "A", help: "adopt all your pull requests", on: onBoard | onInbox, needs: []need{pullsToAdopt}, do: (*model).adoptAll},
 			{name: "stop", keys: "x", help: "stop the run, in Runs", hint: "stop", urgent: true, on: onRuns, needs: []need{aRow, activeRun}, do: (*model).stopRun},
 		}),
-		under(wayOutTopic, []action{
+		under(outsideTopic, []action{
 			{name: "copy", keys: "c", help: "copy the session command", hint: "copy session", on: onBoard | onRuns, needs: []need{aRow, aSession}, do: (*model).copySession},
 			{name: "session", keys: "o", help: "open the session", hint: "open", on: onBoard, needs: []need{aRow}, do: (*model).openSession},
 			{name: "shell", keys: "t", help: "shell in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openShell},
 			{name: "editor", keys: "e", help: "editor in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openEditor},
-			{name: "browse", keys: "b", help: "open in the browser", on: onBoard | onInbox, needs: []need{aRow, aPage}, do: (*model).browse},
+			{name: "browse", keys: "b", help: "open in the browser", on: onBoard | onInbox, needs: []need{aRow, aURL}, do: (*model).browse},
 			{name: "slack", keys: "P", help: "copy the Slack message", do: (*model).copyQueues},
 		}),
 		under(movingTopic, []action{
 			{name: "down", keys: "j down", help: "next row", do: step(1)},
 			{name: "up", keys: "k up", help: "previous row", do: step(-1)},
-			{name: "right", keys: "l right", help: "next lane", do: leap(1)},
-			{name: "left", keys: "h left", help: "previous lane", do: leap(-1)},
+			{name: "right", keys: "l right", help: "next lane", do: jump(1)},
+			{name: "left", keys: "h left", help: "previous lane", do: jump(-1)},
 			{name: "top", keys: "g home", help: "first row", do: step(-farthest)},
 			{name: "bottom", keys: "G end", help: "last row", do: step(farthest)},
 			{name: "next-turn", keys: "space", help: "next task that needs you", do: (*model).nextTurn},
@@ -174,8 +174,8 @@ func aSession(_ *model, t target) string {
 	return unless(t.run == nil || t.run.Resume != "", t.name+" has no session")
 }
 
-func aPage(m *model, t target) string {
-	return unless(m.address(t) != "", t.name+" has no issue or pull request to show")
+func aURL(m *model, t target) string {
+	return unless(m.pageURL(t) != "", t.name+" has no issue or pull request to show")
 }
 
 func pullsToAdopt(m *model, _ target) string {

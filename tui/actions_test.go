@@ -313,7 +313,7 @@ func TestQuitWaitsForAnActionButNotForAPoll(t *testing.T) {
 		if early || !c.quit {
 			c.t.Fatalf("quit while parking: %t, after it: %t", early, c.quit)
 		}
-		if err := c.model.leave(); err != nil {
+		if err := c.model.shutDown(); err != nil {
 			c.t.Fatalf("leave: %v", err)
 		}
 	})
@@ -336,7 +336,7 @@ func TestQuittingTwiceSaysWhatItCutOff(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		c.hang("Park")
 		c.press("p ctrl+c ctrl+c")
-		if err := c.model.leave(); !c.quit || !strings.Contains(sentence(err), "parking SHOP-431 was cut off") {
+		if err := c.model.shutDown(); !c.quit || !strings.Contains(errorText(err), "parking SHOP-431 was cut off") {
 			c.t.Fatalf("quit: %t, error: %v", c.quit, err)
 		}
 	})

@@ -154,13 +154,13 @@ func (p *picker) view(m *model) view.Dialog {
 	return d
 }
 
-// sheet is something to read.
-type sheet struct {
+// textDialog is something to read.
+type textDialog struct {
 	title string
 	body  func(*model) view.Body
 }
 
-func (s *sheet) press(m *model, key tea.KeyMsg) tea.Cmd {
+func (s *textDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	page := max(1, m.frame.Dialog.Shown/2)
 	moves := map[string]int{"down": 1, "up": -1, "scroll-down": page, "next-turn": page, "scroll-up": -page, "top": -farthest, "bottom": farthest}
 	for _, name := range m.keys.Actions(keymap.Name(key)) {
@@ -172,12 +172,12 @@ func (s *sheet) press(m *model, key tea.KeyMsg) tea.Cmd {
 	return nil
 }
 
-func (s *sheet) view(m *model) view.Dialog {
+func (s *textDialog) view(m *model) view.Dialog {
 	return view.Dialog{Title: s.title, Body: s.body(m), Wide: true, Hints: []view.Hint{{Key: "esc", Text: "close"}}}
 }
 
 func (m *model) showHelp(target) tea.Cmd {
-	return m.show(&sheet{title: "Keys", body: func(m *model) view.Body {
+	return m.show(&textDialog{title: "Keys", body: func(m *model) view.Body {
 		var topics []view.Topic
 		for i, a := range m.actions {
 			if i == 0 || m.actions[i-1].topic != a.topic {
@@ -194,28 +194,28 @@ func (m *model) showHelp(target) tea.Cmd {
 
 func (m *model) showMessages(target) tea.Cmd {
 	m.toast = nil
-	return m.show(&sheet{title: "Messages", body: func(m *model) view.Body { return m.painter.Messages(m.banners(true), m.messages) }})
+	return m.show(&textDialog{title: "Messages", body: func(m *model) view.Body { return m.painter.Messages(m.banners(true), m.messages) }})
 }
 
-// farewell holds a quit back until the user's actions have ended.
-type farewell struct{}
+// quitDialog holds a quit back until the user's actions have ended.
+type quitDialog struct{}
 
 func (m *model) quit(target) tea.Cmd {
-	_, m.insisted = m.dialog.(*farewell)
-	if m.insisted || len(m.unfinished()) == 0 {
+	_, m.forcedQuit = m.dialog.(*quitDialog)
+	if m.forcedQuit || len(m.unfinished()) == 0 {
 		return tea.Quit
 	}
-	return m.show(&farewell{})
+	return m.show(&quitDialog{})
 }
 
-func (*farewell) press(m *model, key tea.KeyMsg) tea.Cmd {
+func (*quitDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	if keymap.Name(key) == "q" {
 		return m.quit(target{})
 	}
 	return nil
 }
 
-func (*farewell) view(m *model) view.Dialog {
+func (*quitDialog) view(m *model) view.Dialog {
 	still := view.Toast{Tone: board.Warning, Text: "Still " + strings.Join(m.unfinished(), ", ") + "."}
 	return view.Dialog{
 		Title: "Quitting",

@@ -43,7 +43,7 @@ func launch(t failer, f *fake) *cockpit {
 	waits := make(chan storage.Holder, 1)
 	options := Options{Waits: waits, Engine: f, Desk: f, Preferences: f.Preferences, Where: lookup.Where{Dir: "/code/shop"}, Terminal: colourful, Output: f}
 	c := &cockpit{fake: f, t: t, model: newModel(context.Background(), options), messages: make(chan tea.Msg, 1024), waits: waits}
-	t.Cleanup(c.model.stopActing)
+	t.Cleanup(c.model.stopJobs)
 	c.run(c.model.Init())
 	c.resize(100, 30)
 	return c

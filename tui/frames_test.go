@@ -234,7 +234,7 @@ func TestEveryViewSurvivesTheSmallestWindows(t *testing.T) {
 func BenchmarkFrame(b *testing.B) {
 	for _, tasks := range []int{50, 500} {
 		b.Run(fmt.Sprint(tasks, " tasks"), func(b *testing.B) {
-			still := NewStill(b.Context(), sample.Crowded(tasks), colourful)
+			still := NewPreview(b.Context(), sample.Crowded(tasks), colourful)
 			for b.Loop() {
 				still.Frame(200, 50)
 			}
@@ -245,7 +245,7 @@ func BenchmarkFrame(b *testing.B) {
 // BenchmarkKey moves the selection among 500 tasks, and draws the result.
 func BenchmarkKey(b *testing.B) {
 	const sweep = 100
-	still := NewStill(b.Context(), sample.Crowded(500), colourful)
+	still := NewPreview(b.Context(), sample.Crowded(500), colourful)
 	still.Frame(120, 40)
 	for i := 0; b.Loop(); i++ {
 		still.model.Update(tea.KeyMsg{Type: []tea.KeyType{tea.KeyDown, tea.KeyUp}[i/sweep%2]})
@@ -259,7 +259,7 @@ func BenchmarkFirstFrame(b *testing.B) {
 		b.Run(fmt.Sprint(tasks, " tasks"), func(b *testing.B) {
 			world := sample.Crowded(tasks)
 			for b.Loop() {
-				NewStill(b.Context(), world, colourful).Frame(200, 50)
+				NewPreview(b.Context(), world, colourful).Frame(200, 50)
 			}
 		})
 	}

@@ -12,25 +12,25 @@ import (
 	"pablo/tui/view"
 )
 
-// typed takes apart keys that arrived together, since one of them may open a text field for the rest.
-func (m *model) typed(key tea.KeyMsg) tea.Cmd {
+// handleKey takes apart keys that arrived together, since one of them may open a text field for the rest.
+func (m *model) handleKey(key tea.KeyMsg) tea.Cmd {
 	var cmds []tea.Cmd
 	switch {
 	case key.Type == tea.KeyRunes && len(key.Runes) > 1 && !key.Paste:
 		for i, r := range key.Runes {
-			cmds = append(cmds, m.typed(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}, Alt: key.Alt && i == 0}))
+			cmds = append(cmds, m.handleKey(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}, Alt: key.Alt && i == 0}))
 		}
-	case key.Alt && !m.knows(key): // a terminal sends esc and a quick next key as alt and that key
+	case key.Alt && !m.usesAltKey(key): // a terminal sends esc and a quick next key as alt and that key
 		key.Alt = false
-		cmds = append(cmds, m.typed(tea.KeyMsg{Type: tea.KeyEsc}), m.typed(key))
+		cmds = append(cmds, m.handleKey(tea.KeyMsg{Type: tea.KeyEsc}), m.handleKey(key))
 	default:
 		m.presses++
-		cmds = append(cmds, m.press(key), m.fillPane(), m.noteLook())
+		cmds = append(cmds, m.press(key), m.fillPane(), m.markReadSoon())
 	}
 	return tea.Batch(cmds...)
 }
 
-func (m *model) knows(key tea.KeyMsg) bool {
+func (m *model) usesAltKey(key tea.KeyMsg) bool {
 	if m.dialog != nil || m.filtering {
 		return editsText(key)
 	}
@@ -38,7 +38,7 @@ func (m *model) knows(key tea.KeyMsg) bool {
 }
 
 func (m *model) press(key tea.KeyMsg) tea.Cmd {
-	_, leaving := m.dialog.(*farewell)
+	_, leaving := m.dialog.(*quitDialog)
 	switch {
 	case key.Type == tea.KeyCtrlC && (leaving || m.dialog == nil && !m.filtering):
 		return m.quit(target{})
@@ -78,13 +78,13 @@ func (m *model) dispatch(key string) tea.Cmd {
 
 func (m *model) perform(a action) tea.Cmd {
 	t, l := m.target(), m.list()
-	if gone := l.slipped; gone != nil && a.refusal(m, target{}) != "" {
+	if gone := l.justLeft; gone != nil && a.refusal(m, target{}) != "" {
 		return m.refuse(capital(gone.name) + " has just left the list, so that key did nothing")
 	}
 	if why := a.refusal(m, t); why != "" {
 		return m.refuse(why)
 	}
-	// Moving about leaves an error on show, since it may have arrived unseen between two such keys.
+	// Keys that only move keep an error on screen, since the user may not have seen it yet.
 	moving := a.topic == movingTopic || a.topic == readingTopic
 	if m.toast != nil && a.name != "back" && (!moving || m.toast.Tone < board.Warning) {
 		m.toast = nil
@@ -92,15 +92,15 @@ func (m *model) perform(a action) tea.Cmd {
 	return a.do(m, t)
 }
 
-// selectionSlipped guards the row that has taken the place of one that left: a key that is already on its way was meant for the other.
-func (m *model) selectionSlipped(gone target) tea.Cmd {
+// guardNewSelection refuses keys for a moment after the selected row has left the list, since they were meant for that row.
+func (m *model) guardNewSelection(gone target) tea.Cmd {
 	const reaction = 700 * time.Millisecond
 	tab := m.tab
-	m.lists[tab].slipped, m.pane.full = &gone, false
+	m.lists[tab].justLeft, m.pane.full = &gone, false
 	m.pane.turnTo(0)
 	return m.after(reaction, func(m *model) tea.Cmd {
-		if l := &m.lists[tab]; l.slipped == &gone {
-			l.slipped = nil
+		if l := &m.lists[tab]; l.justLeft == &gone {
+			l.justLeft = nil
 		}
 		return nil
 	})
@@ -123,8 +123,8 @@ func (m *model) pressInFilter(key tea.KeyMsg) {
 	m.relist()
 }
 
-// pointed acts on what the last frame had under the pointer.
-func (m *model) pointed(event tea.MouseEvent) tea.Cmd {
+// handleMouse acts on what the last frame had under the pointer.
+func (m *model) handleMouse(event tea.MouseEvent) tea.Cmd {
 	if event.Action != tea.MouseActionPress {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (m *model) pointed(event tea.MouseEvent) tea.Cmd {
 	default:
 		return nil
 	}
-	return tea.Batch(cmd, m.fillPane(), m.noteLook())
+	return tea.Batch(cmd, m.fillPane(), m.markReadSoon())
 }
 
 func (m *model) wheel(spot view.Spot, by int) {

@@ -22,15 +22,15 @@ type job struct {
 	subject view.Key
 	// doing reads as "parking SHOP-412".
 	doing string
-	// errand is set for a job that changes nothing, so that quitting need not wait for it.
-	errand bool
+	// readOnly is set for a job that changes nothing, so that quitting need not wait for it.
+	readOnly bool
 	// ended receives the result as well, for when the cockpit has left before it could show it.
 	ended chan view.Toast
 }
 
-// fate is nil for a job that needs no word after the cockpit has left.
-func (j job) fate() error {
-	if j.errand {
+// unseenError is what to print after the cockpit has quit, if the job failed or was cut off.
+func (j job) unseenError() error {
+	if j.readOnly {
 		return nil
 	}
 	select {
@@ -47,7 +47,7 @@ func (j job) fate() error {
 // result is how a job ended.
 type result struct {
 	toast view.Toast
-	// then goes on from the result. undisturbed is whether the user has pressed nothing since the job began.
+	// then runs after the message is shown. undisturbed is whether the user has pressed nothing since the job began.
 	then func(m *model, undisturbed bool) tea.Cmd
 }
 
@@ -59,7 +59,7 @@ func failed(err error) result {
 	return result{toast: view.Toast{Tone: board.Bad, Text: err.Error()}}
 }
 
-// concluded words what a command did. quiet is for one that had nothing to report.
+// concluded turns a command's outcome into a message. quiet is the message if nothing happened.
 func concluded(outcome ledger.Outcome, err error, quiet string) result {
 	said := describe(outcome.Events)
 	toast := view.Toast{Tone: board.Good, Text: cmp.Or(said, quiet)}
@@ -84,7 +84,7 @@ func describe(events []ledger.Event) string {
 		case i > 0 && events[i-1].Task == event.Task:
 			out.WriteString("; " + what)
 		case event.Label != "":
-			out.WriteString("\n" + spoken(event.Label) + ": " + what)
+			out.WriteString("\n" + taskName(event.Label) + ": " + what)
 		default:
 			out.WriteString("\n" + what)
 		}
@@ -108,12 +108,12 @@ func (m *model) begin(j job, work func(context.Context, *world) result) tea.Cmd 
 		}
 		j.ended <- r.toast
 		fresh := w.read()
-		return func(m *model) tea.Cmd { return tea.Batch(m.absorb(fresh), m.finish(j, r, m.presses == presses)) }
+		return func(m *model) tea.Cmd { return tea.Batch(m.applyReading(fresh), m.finish(j, r, m.presses == presses)) }
 	}
-	if j.errand {
+	if j.readOnly {
 		return w.background(run)
 	}
-	return tracked(w.acting, &w.actingWork, run)
+	return tracked(w.jobCtx, &w.jobWork, run)
 }
 
 func (m *model) finish(j job, r result, undisturbed bool) tea.Cmd {
@@ -121,7 +121,7 @@ func (m *model) finish(j job, r result, undisturbed bool) tea.Cmd {
 	if r.toast.Tone == board.Bad {
 		r.toast.Text = capital(j.doing) + " failed: " + r.toast.Text
 	}
-	if _, leaving := m.dialog.(*farewell); leaving {
+	if _, leaving := m.dialog.(*quitDialog); leaving {
 		if r.toast.Tone == board.Good && len(m.unfinished()) == 0 {
 			return tea.Quit
 		}
@@ -143,7 +143,7 @@ func (m *model) finish(j job, r result, undisturbed bool) tea.Cmd {
 func (m *model) unfinished() []string {
 	var doing []string
 	for _, j := range m.jobs {
-		if !j.errand {
+		if !j.readOnly {
 			doing = append(doing, j.doing)
 		}
 	}
@@ -173,7 +173,7 @@ func (m *model) remember(toast view.Toast) {
 // refuse says why a key did nothing.
 func (m *model) refuse(why string) tea.Cmd { return m.flash(view.Toast{Text: why}) }
 
-// flash shows a message. One that the user may need to read at leisure stays until their next action.
+// flash shows a message. A warning, an error or a quote stays until their next action.
 func (m *model) flash(toast view.Toast) tea.Cmd {
 	const shownFor = 6 * time.Second
 	m.toast = &toast

@@ -27,7 +27,7 @@ func (t tab) String() string { return [tabCount]string{"Board", "Inbox", "Runs"}
 // target is what a key acts on: one of a task, an inbox item and a run, or with no key, nothing.
 type target struct {
 	key view.Key
-	// name is how a sentence speaks of it.
+	// name is what messages call it.
 	name string
 	// words are what the filter looks through.
 	words []string
@@ -43,8 +43,8 @@ func (t target) yourTurn() bool { return t.card != nil && t.card.YourTurn }
 
 func taskKey(id task.ID) view.Key { return view.Key(fmt.Sprint("task ", id)) }
 
-// spoken makes a name of a label that is a bare id.
-func spoken(label string) string {
+// taskName turns a bare id, such as "6", into "task 6".
+func taskName(label string) string {
 	if strings.Trim(label, "0123456789") == "" {
 		return "task " + label
 	}
@@ -71,8 +71,8 @@ type list struct {
 	total    int
 	selected view.Key
 	top      int
-	// slipped is what was selected until it left the list a moment ago.
-	slipped *target
+	// justLeft is what was selected until it left the list a moment ago.
+	justLeft *target
 }
 
 func (l *list) index() int {
@@ -87,7 +87,7 @@ func (l *list) target() target {
 }
 
 func (l *list) selectAt(i int) {
-	l.selected, l.slipped = "", nil
+	l.selected, l.justLeft = "", nil
 	if len(l.targets) > 0 {
 		l.selected = l.targets[max(0, min(i, len(l.targets)-1))].key
 	}
@@ -170,7 +170,7 @@ func (m *model) taskGroups() []group {
 			if card.PR != nil {
 				words = append(words, card.PR.Ref.String())
 			}
-			t := target{key: taskKey(card.ID), name: spoken(card.Label()), words: words, card: card}
+			t := target{key: taskKey(card.ID), name: taskName(card.Label()), words: words, card: card}
 			g.entries = append(g.entries, entry{t, m.painter.TaskRow(*card, len(m.snapshot.Projects) > 1)})
 		}
 		groups = append(groups, g)

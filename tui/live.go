@@ -10,12 +10,12 @@ import (
 	"pablo/core/task"
 )
 
-// keepLive reads again each second while a running workflow is on show, since its lanes grow with time alone.
-func (m *model) keepLive() tea.Cmd {
-	if m.live || !m.showsRunningWorkflow() {
+// refreshRunningWorkflow reads again each second while a running workflow is on show, since its lanes grow with time alone.
+func (m *model) refreshRunningWorkflow() tea.Cmd {
+	if m.refreshDue || !m.showsRunningWorkflow() {
 		return nil
 	}
-	m.live = true
+	m.refreshDue = true
 	w := m.world
 	return w.background(func(ctx context.Context) reply {
 		if !sleep(ctx, time.Second) {
@@ -23,8 +23,8 @@ func (m *model) keepLive() tea.Cmd {
 		}
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			m.live = false
-			return m.absorb(fresh)
+			m.refreshDue = false
+			return m.applyReading(fresh)
 		}
 	})
 }

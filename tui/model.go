@@ -24,7 +24,7 @@ type model struct {
 	snapshot query.Snapshot
 	runs     []query.RunView
 	runsRead bool
-	// applied numbers the reading that the snapshot comes from.
+	// applied is the number of the reading that the snapshot comes from.
 	applied  uint64
 	seen     stamp
 	troubles troubles
@@ -47,10 +47,10 @@ type model struct {
 	spinner  spinner
 	toast    *view.Toast
 	messages []view.Toast
-	// live is set while a reading is due for the sake of a workflow on show.
-	live bool
-	// insisted is set when the user has quit despite an action under way.
-	insisted bool
+	// refreshDue is set while a timer is running to redraw a running workflow.
+	refreshDue bool
+	// forcedQuit is set when the user has quit despite an action under way.
+	forcedQuit bool
 
 	frame view.Frame
 }
@@ -60,7 +60,7 @@ func newModel(ctx context.Context, options Options) *model {
 	m := &model{world: newWorld(ctx, options), actions: actions(), unsent: map[view.Key]string{}}
 	m.seen = m.stamp()
 	m.restyle(loadStyle(m.seen.preferences, m.Terminal))
-	m.absorb(m.read())
+	m.applyReading(m.read())
 	m.lists[boardTab].selectFirst(target.yourTurn)
 	m.readPane()
 	return m
@@ -76,7 +76,7 @@ func (m *model) readPane() {
 }
 
 func (m *model) Init() tea.Cmd {
-	return tea.Batch(m.watch(), m.poll(false), m.register(), m.hearWaits())
+	return tea.Batch(m.watch(), m.poll(false), m.register(), m.showLockWaits())
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -87,11 +87,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.size = view.Size{Width: max(0, msg.Width), Height: max(0, msg.Height)}
 	case tea.KeyMsg:
-		cmd = m.typed(msg)
+		cmd = m.handleKey(msg)
 	case tea.MouseMsg:
-		cmd = m.pointed(tea.MouseEvent(msg))
+		cmd = m.handleMouse(tea.MouseEvent(msg))
 	}
-	cmd = tea.Batch(cmd, m.followTab(), m.fillPane(), m.spin(), m.keepLive())
+	cmd = tea.Batch(cmd, m.loadRuns(), m.fillPane(), m.spin(), m.refreshRunningWorkflow())
 	m.draw()
 	return m, cmd
 }

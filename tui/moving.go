@@ -21,8 +21,8 @@ func step(by int) func(*model, target) tea.Cmd {
 	}
 }
 
-// leap moves through the lanes, or on the full screen through the pages.
-func leap(by int) func(*model, target) tea.Cmd {
+// jump moves through the lanes, or on the full screen through the pages.
+func jump(by int) func(*model, target) tea.Cmd {
 	return func(m *model, from target) tea.Cmd {
 		if m.pane.full {
 			return turnPage(by)(m, from)
@@ -99,7 +99,7 @@ func (m *model) startFilter(target) tea.Cmd {
 
 func (m *model) enter(t target) tea.Cmd {
 	if t.item != nil {
-		return m.takeOn(t)
+		return m.startOrAdopt(t)
 	}
 	m.pane.full = !m.pane.full
 	return nil

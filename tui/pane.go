@@ -54,7 +54,7 @@ type pane struct {
 	// stale is set when the store has changed since detail was asked for, and reading while it is being read.
 	stale, reading bool
 	fetch          fetch
-	// body spares the page from being laid out for every frame. It is nil once that has to be done again.
+	// body caches the laid-out page. It is nil when the page has changed.
 	body view.Body
 }
 
@@ -70,7 +70,7 @@ type fetch struct {
 	body    view.Body
 }
 
-// content draws what was fetched, in the theme of the moment.
+// content draws what was fetched, in the current theme.
 type content func(view.Painter) view.Body
 
 func (p *pane) follow(t target) {
@@ -129,8 +129,8 @@ func (m *model) loadDetail(t target) tea.Cmd {
 }
 
 func (m *model) loadPage(t target) tea.Cmd {
-	// Passing through a page or a task on the way to another asks for nothing.
-	const lingering = 150 * time.Millisecond
+	// The delay keeps a page that the user only passes through from being fetched.
+	const delay = 150 * time.Millisecond
 	p, page := &m.pane, m.page()
 	if p.fetch.of == t.key && p.fetch.page == page {
 		return nil
@@ -141,9 +141,9 @@ func (m *model) loadPage(t target) tea.Cmd {
 	if get == nil {
 		return nil
 	}
-	ctx, cancel := context.WithCancel(m.ambient)
+	ctx, cancel := context.WithCancel(m.backgroundCtx)
 	p.fetch.cancel, p.fetch.loading, p.tail = cancel, true, page == logPage
-	return m.fetchPage(ctx, lingering, get)
+	return m.fetchPage(ctx, delay, get)
 }
 
 type getter func(context.Context, Engine) (content, error)
@@ -196,8 +196,8 @@ func fetching[ID, T any](id ID, get func(Engine, context.Context, ID) (T, error)
 }
 
 func readLog(e Engine, ctx context.Context, id task.RunID) (string, error) { //nolint:revive // shaped like Engine's method expressions
-	const scrolledThrough = 128 << 10
-	log := text.NewTail(scrolledThrough)
+	const longest = 128 << 10
+	log := text.NewTail(longest)
 	err := e.Log(ctx, id, false, log)
 	if log.Cut() {
 		return "…\n" + log.Lines(), err
@@ -224,10 +224,10 @@ func (m *model) paneView() *view.Pane {
 	}
 	v.Page, v.Top, v.Tail, v.Loading = p.page, p.top, p.tail, p.fetch.loading
 	if p.body == nil {
-		p.body = view.Remembered(m.storedBody(t))
+		p.body = view.Cached(m.storedBody(t))
 	}
 	if p.fetch.body == nil {
-		p.fetch.body = view.Remembered(m.fetchedBody())
+		p.fetch.body = view.Cached(m.fetchedBody())
 	}
 	v.Body = view.Stack(p.body, p.fetch.body)
 	return &v
@@ -250,7 +250,7 @@ func (m *model) storedBody(t target) view.Body {
 	detail.Card = *t.card
 	switch page {
 	case reportPage:
-		return view.Stack(p.Situation(*t.card, m.pane.news), view.When(read, p.Report(detail, m.keys.Label("agent"))))
+		return view.Stack(p.Status(*t.card, m.pane.news), view.When(read, p.Report(detail, m.keys.Label("agent"))))
 	case checksPage:
 		return view.Stack(p.Checks(*t.card), p.MergeBox(*t.card))
 	case reviewsPage:
@@ -277,9 +277,9 @@ func (m *model) fetchedBody() view.Body {
 	}
 }
 
-// noteLook marks the selected task read if the user, who has just pressed something, stays on it.
+// markReadSoon marks the selected task read if the user, who has just pressed something, stays on it.
 // A cockpit that merely sits open on a task never comes here.
-func (m *model) noteLook() tea.Cmd {
+func (m *model) markReadSoon() tea.Cmd {
 	const dwell = time.Second
 	t := m.target()
 	if t.card == nil || t.card.Attention.Unread == "" || m.dialog != nil || m.filtering {

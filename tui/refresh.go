@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	watchEvery = 500 * time.Millisecond
-	tidyAfter  = 3 * time.Second
-	inboxEvery = 5 * time.Minute
+	watchEvery      = 500 * time.Millisecond
+	freeMemoryAfter = 3 * time.Second
+	inboxEvery      = 5 * time.Minute
 )
 
 // watch sends nothing until the store or the configuration changes, so an idle cockpit draws nothing.
@@ -34,14 +34,14 @@ func (m *model) watch() tea.Cmd {
 				seen.version = now.version
 			}
 			if !reflect.DeepEqual(now, seen) {
-				return w.noticed(seen, now)
+				return w.reload(seen, now)
 			}
 		}
 		return nil
 	})
 }
 
-func (m *model) hearWaits() tea.Cmd {
+func (m *model) showLockWaits() tea.Cmd {
 	w := m.world
 	return w.background(func(ctx context.Context) reply {
 		select {
@@ -49,25 +49,25 @@ func (m *model) hearWaits() tea.Cmd {
 			return nil
 		case holder := <-w.Waits:
 			return func(m *model) tea.Cmd {
-				return tea.Batch(m.say(view.Toast{Tone: board.Warning, Text: "Waiting: " + holder.String()}), m.hearWaits())
+				return tea.Batch(m.say(view.Toast{Tone: board.Warning, Text: "Waiting: " + holder.String()}), m.showLockWaits())
 			}
 		}
 	})
 }
 
-func (w *world) noticed(before, now stamp) reply {
+func (w *world) reload(before, now stamp) reply {
 	fresh := w.read()
 	if reflect.DeepEqual(before.configuration, now.configuration) {
 		return func(m *model) tea.Cmd {
 			m.seen = now
-			return tea.Batch(m.absorb(fresh), m.watch())
+			return tea.Batch(m.applyReading(fresh), m.watch())
 		}
 	}
 	looks := loadStyle(now.preferences, w.Terminal)
 	return func(m *model) tea.Cmd {
 		m.seen = now
 		m.restyle(looks)
-		cmd := tea.Batch(m.absorb(fresh), m.watch())
+		cmd := tea.Batch(m.applyReading(fresh), m.watch())
 		if now.mistake != "" {
 			return cmd
 		}
@@ -75,13 +75,13 @@ func (w *world) noticed(before, now stamp) reply {
 	}
 }
 
-// absorb shows a reading. One that failed leaves the last board in place.
-func (m *model) absorb(r reading) tea.Cmd {
+// applyReading shows a reading. One that failed leaves the last board in place.
+func (m *model) applyReading(r reading) tea.Cmd {
 	if r.number < m.applied {
 		return nil
 	}
 	m.applied = r.number
-	m.troubles.store = sentence(r.err)
+	m.troubles.store = errorText(r.err)
 	if r.err != nil {
 		return nil
 	}
@@ -95,18 +95,18 @@ func (m *model) absorb(r reading) tea.Cmd {
 	if before.key == "" || before.key == m.target().key {
 		return nil
 	}
-	return m.selectionSlipped(before)
+	return m.guardNewSelection(before)
 }
 
-// followTab reads the runs when the user turns to them.
-func (m *model) followTab() tea.Cmd {
+// loadRuns reads the runs when the user turns to them.
+func (m *model) loadRuns() tea.Cmd {
 	w, wanted := m.world, m.tab == runsTab
 	if w.wantsRuns.Swap(wanted) || !wanted {
 		return nil
 	}
 	return w.background(func(context.Context) reply {
 		fresh := w.read()
-		return func(m *model) tea.Cmd { return m.absorb(fresh) }
+		return func(m *model) tea.Cmd { return m.applyReading(fresh) }
 	})
 }
 
@@ -115,7 +115,7 @@ type poller struct {
 	running bool
 	// asked is set from the user's key until the poll that answers it has ended.
 	asked bool
-	// round tells the timer of the latest poll from those of earlier ones.
+	// round counts polls, so that the timer of an earlier one can be ignored.
 	round int
 }
 
@@ -131,7 +131,7 @@ func (m *model) poll(asked bool) tea.Cmd {
 		report, err := w.pollOnce(ctx, request)
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			return tea.Batch(m.absorb(fresh), m.polled(request, report, besidesConfig(err)), m.keepUp(request), m.cleanUp(report))
+			return tea.Batch(m.applyReading(fresh), m.polled(request, report, besidesConfig(err)), m.runDueSyncs(request), m.cleanUp(report))
 		}
 	})
 }
@@ -158,7 +158,7 @@ func (m *model) cleanUp(polled poll.Report) tea.Cmd {
 		}
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			cmd := m.absorb(fresh)
+			cmd := m.applyReading(fresh)
 			if news, worth := m.pollNews(poll.Request{}, report, nil); worth {
 				return tea.Batch(cmd, m.say(news))
 			}
@@ -174,7 +174,7 @@ func (m *model) polled(request poll.Request, report poll.Report, err error) tea.
 		return slices.ContainsFunc(m.snapshot.Troubles, func(t query.Trouble) bool { return t.Text == problem })
 	})
 	if err != nil {
-		m.troubles.poll = append(m.troubles.poll, sentence(err))
+		m.troubles.poll = append(m.troubles.poll, errorText(err))
 	}
 	var said tea.Cmd
 	if news, worth := m.pollNews(request, report, err); worth && (request.Now || m.toast == nil) {
@@ -249,8 +249,8 @@ func (m *model) register() tea.Cmd {
 		outcome, err := w.Engine.Register(ctx, w.Where.Dir)
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			m.troubles.register = strings.TrimSpace(strings.Join(append(outcome.Warnings, sentence(besidesConfig(err))), "\n"))
-			cmd := tea.Batch(m.absorb(fresh), m.refreshInbox())
+			m.troubles.register = strings.TrimSpace(strings.Join(append(outcome.Warnings, errorText(besidesConfig(err))), "\n"))
+			cmd := tea.Batch(m.applyReading(fresh), m.refreshInbox())
 			if len(outcome.Events) == 0 {
 				return cmd
 			}
@@ -272,11 +272,11 @@ func (m *model) refreshInbox() tea.Cmd {
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
 			again := m.inbox.again
-			m.inbox, m.troubles.inbox = inboxState{asked: true, round: round}, sentence(besidesConfig(err))
+			m.inbox, m.troubles.inbox = inboxState{asked: true, round: round}, errorText(besidesConfig(err))
 			if again {
-				return tea.Batch(m.absorb(fresh), m.refreshInbox())
+				return tea.Batch(m.applyReading(fresh), m.refreshInbox())
 			}
-			return tea.Batch(m.absorb(fresh), m.after(inboxEvery, func(m *model) tea.Cmd {
+			return tea.Batch(m.applyReading(fresh), m.after(inboxEvery, func(m *model) tea.Cmd {
 				if m.inbox.round != round {
 					return nil
 				}

@@ -121,7 +121,7 @@ func TestASlowReadingCannotUndoALaterOne(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		slow := c.model.read()
 		c.press("p")
-		c.model.absorb(slow)
+		c.model.applyReading(slow)
 		c.resize(100, 30)
 		c.sees("🥱 waiting")
 	})

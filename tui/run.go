@@ -30,15 +30,15 @@ func Run(ctx context.Context, options Options) error {
 	m := newModel(context.WithoutCancel(ctx), options)
 	// From the first frame on, staying small all day matters more than a few milliseconds of a poll.
 	defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
-	program := tea.NewProgram(&rendered{model: m}, tea.WithInput(options.Input), tea.WithOutput(options.Output),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(mendsPerSecond), tea.WithoutSignalHandler())
+	program := tea.NewProgram(&eagerRenderer{model: m}, tea.WithInput(options.Input), tea.WithOutput(options.Output),
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(rendererFPS), tea.WithoutSignalHandler())
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
 	go m.quitOnSignal(ctx, signals, program.Quit)
 
 	_, err := program.Run()
-	if cutOff := m.leave(); cutOff != nil {
+	if cutOff := m.shutDown(); cutOff != nil {
 		return cutOff
 	}
 	if err != nil {
@@ -51,7 +51,7 @@ func (w *world) quitOnSignal(ctx context.Context, signals <-chan os.Signal, quit
 	for ended := ctx.Done(); ; {
 		received := os.Interrupt
 		select {
-		case <-w.ambient.Done():
+		case <-w.backgroundCtx.Done():
 			return
 		case received = <-signals:
 		case <-ended:
@@ -65,20 +65,20 @@ func (w *world) quitOnSignal(ctx context.Context, signals <-chan os.Signal, quit
 	}
 }
 
-// leave ends the polls at once, and the user's actions only if the user said so or they take too long.
-func (m *model) leave() error {
-	m.stopAmbient()
+// shutDown ends the polls at once, and the user's actions only if the user said so or they take too long.
+func (m *model) shutDown() error {
+	m.stopBackground()
 	doing := text.Line(strings.Join(m.unfinished(), ", "))
-	if doing != "" && !m.insisted {
+	if doing != "" && !m.forcedQuit {
 		fmt.Fprintf(m.Output, "Still %s…\n", doing)
-		drain(&m.actingWork, signalGrace)
+		drain(&m.jobWork, signalGrace)
 	}
-	m.stopActing()
-	drain(&m.actingWork, killGrace)
-	drain(&m.ambientWork, killGrace)
+	m.stopJobs()
+	drain(&m.jobWork, killGrace)
+	drain(&m.backgroundWork, killGrace)
 	var unseen []error
 	for _, j := range m.jobs {
-		if err := j.fate(); err != nil {
+		if err := j.unseenError(); err != nil {
 			unseen = append(unseen, err)
 		}
 	}

@@ -53,7 +53,7 @@ func (m *model) header() view.Header {
 	}
 }
 
-// banners are the standing conditions, the most pressing first. Unless all are wanted, those that do not bear on the tab are left out.
+// banners lists lasting problems and notices, the most urgent first. Without all, it keeps to those that matter on this tab.
 func (m *model) banners(all bool) []view.Banner {
 	var banners []view.Banner
 	add := func(tone board.Tone, text string, hint view.Hint) {
@@ -103,7 +103,7 @@ func (m *model) hints() []view.Hint {
 		return []view.Hint{{Key: "enter", Text: "keep"}, {Key: "esc", Text: "clear"}}
 	}
 	t := m.target()
-	var first, wayOut, rest, last []view.Hint
+	var first, outside, rest, last []view.Hint
 	switch {
 	case m.pane.full:
 		first = []view.Hint{m.hint("back", "back"), m.hint("right", "next page")}
@@ -124,15 +124,15 @@ func (m *model) hints() []view.Hint {
 		switch hint := m.hint(a.name, a.hint); {
 		case a.urgent:
 			first = append(first, hint)
-		case a.topic == wayOutTopic:
-			wayOut = append(wayOut, hint)
+		case a.topic == outsideTopic:
+			outside = append(outside, hint)
 		case a.name == "park" && t.card.Parked != nil:
 			first = append(first, m.hint(a.name, "resume"))
 		default:
 			rest = append(rest, hint)
 		}
 	}
-	hints := slices.Concat(first, wayOut, rest, last, []view.Hint{m.hint("help", "help")})
+	hints := slices.Concat(first, outside, rest, last, []view.Hint{m.hint("help", "help")})
 	return slices.DeleteFunc(hints, func(h view.Hint) bool { return h.Key == "" })
 }
 

@@ -38,7 +38,7 @@ func (m *model) askForTask(given string) tea.Cmd {
 	})
 }
 
-func (m *model) takeOn(t target) tea.Cmd {
+func (m *model) startOrAdopt(t target) tea.Cmd {
 	return m.create(creation{subject: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: lookup.Where{Project: t.item.Project}})
 }
 
@@ -66,7 +66,7 @@ func (m *model) create(c creation) tea.Cmd {
 	}
 	return m.begin(j, func(ctx context.Context, w *world) result {
 		outcome, err := c.call(ctx, w.Engine)
-		r := concluded(outcome, err, "That is "+spoken(outcome.Task.Label())+" already")
+		r := concluded(outcome, err, "That is "+taskName(outcome.Task.Label())+" already")
 		ambiguous, _ := errors.AsType[*lookup.AmbiguousError](err)
 		if ambiguous != nil {
 			r.toast = view.Toast{Text: ambiguous.What}
@@ -130,12 +130,12 @@ func (m *model) adoptAll(target) tea.Cmd {
 		title: "Adopt " + lifecycle.Count(len(pulls), "pull request") + "?", items: pulls, verb: "adopt",
 		text: "Nothing changes on the forge, and no agent starts until something new happens.",
 		do: func(m *model) tea.Cmd {
-			return m.begin(job{subject: "inbox", doing: "adopting your pull requests"}, adoptEvery)
+			return m.begin(job{subject: "inbox", doing: "adopting your pull requests"}, adoptAllPulls)
 		},
 	})
 }
 
-func adoptEvery(ctx context.Context, w *world) result {
+func adoptAllPulls(ctx context.Context, w *world) result {
 	outcome, err := w.Engine.Adopt(ctx, intake.AdoptRequest{All: true, Where: lookup.Where{Project: w.Where.Project}})
 	adopted := map[task.ID]bool{}
 	for _, event := range outcome.Events {

@@ -50,5 +50,5 @@ func (m *model) restyle(s style) {
 	if s.keysErr == nil || first {
 		m.keys = s.keys
 	}
-	m.troubles.style = sentence(errors.Join(s.themeErr, s.keysErr))
+	m.troubles.style = errorText(errors.Join(s.themeErr, s.keysErr))
 }

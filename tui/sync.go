@@ -17,7 +17,7 @@ import (
 
 // sync reports how a task's branch stands, and offers to rebase it if that would do anything.
 func (m *model) sync(t target) tea.Cmd {
-	return m.begin(job{subject: t.key, doing: "comparing " + t.name + " with its base", errand: true}, func(ctx context.Context, w *world) result {
+	return m.begin(job{subject: t.key, doing: "comparing " + t.name + " with its base", readOnly: true}, func(ctx context.Context, w *world) result {
 		outcome, err := w.Engine.Sync(ctx, command.SyncRequest{Task: t.card.ID})
 		r := synced(t, outcome, err)
 		if err != nil || !slices.ContainsFunc(outcome.Results, func(r rebase.Result) bool { return board.Syncable(r.SyncReport) }) {
@@ -60,8 +60,8 @@ func synced(t target, outcome command.SyncOutcome, err error) result {
 	return result{toast: toast}
 }
 
-// keepUp runs the syncs that are due. It runs beside the polls, so that a remote that hangs delays none of them.
-func (m *model) keepUp(request poll.Request) tea.Cmd {
+// runDueSyncs runs the syncs that are due. It runs beside the polls, so that a remote that hangs delays none of them.
+func (m *model) runDueSyncs(request poll.Request) tea.Cmd {
 	w := m.world
 	return w.background(func(ctx context.Context) reply {
 		report, err := w.Engine.SyncDue(ctx, request)

@@ -15,31 +15,31 @@ import (
 	"pablo/tui/view"
 )
 
-// simply makes an action of an engine command that needs nothing but the task.
-func simply(verb string, call func(Engine, context.Context, task.ID) (ledger.Outcome, error)) func(*model, target) tea.Cmd {
+// taskCommand makes an action of an engine command that needs nothing but the task.
+func taskCommand(verb string, call func(Engine, context.Context, task.ID) (ledger.Outcome, error)) func(*model, target) tea.Cmd {
 	return func(m *model, t target) tea.Cmd {
 		return m.command(t, verb, func(ctx context.Context, e Engine) (ledger.Outcome, error) { return call(e, ctx, t.card.ID) })
 	}
 }
 
 func answer(approve bool) func(*model, target) tea.Cmd {
-	return simply("answering for", func(e Engine, ctx context.Context, id task.ID) (ledger.Outcome, error) {
+	return taskCommand("answering for", func(e Engine, ctx context.Context, id task.ID) (ledger.Outcome, error) {
 		return e.Answer(ctx, id, approve)
 	})
 }
 
 func (m *model) park(t target) tea.Cmd {
 	if t.card.Parked != nil {
-		return simply("resuming", Engine.Resume)(m, t)
+		return taskCommand("resuming", Engine.Resume)(m, t)
 	}
-	return simply("parking", Engine.Park)(m, t)
+	return taskCommand("parking", Engine.Park)(m, t)
 }
 
 func (m *model) ready(t target) tea.Cmd {
 	return m.show(&confirmation{
 		title: "Mark " + t.card.PR.Ref.String() + " ready?", verb: "mark ready",
 		text: t.card.Title + "\n\nIt goes to its reviewers as it is, and keeps this round's approvals.",
-		do:   func(m *model) tea.Cmd { return simply("readying", Engine.Ready)(m, t) },
+		do:   func(m *model) tea.Cmd { return taskCommand("readying", Engine.Ready)(m, t) },
 	})
 }
 
@@ -170,7 +170,7 @@ func (m *model) closeNow(t target, force bool) tea.Cmd {
 func (m *model) stopRun(t target) tea.Cmd {
 	return m.show(&confirmation{
 		title: "Stop " + t.name + "?", verb: "stop",
-		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, spoken(t.run.Label), t.run.Title),
+		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, taskName(t.run.Label), t.run.Title),
 		do: func(m *model) tea.Cmd {
 			return m.begin(job{subject: t.key, doing: "stopping " + t.name}, func(ctx context.Context, w *world) result {
 				run, err := w.Engine.StopRun(ctx, t.run.ID)

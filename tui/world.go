@@ -18,14 +18,14 @@ import (
 	"pablo/core/text"
 )
 
-// world is all that a command may use. It is safe for concurrent use.
+// world is all that a background command may use. It is safe for concurrent use.
 type world struct {
 	Options
-	// ambient ends when the cockpit leaves the screen. acting, which the user's own actions run under, ends later.
-	ambient, acting         context.Context
-	stopAmbient, stopActing context.CancelFunc
+	// backgroundCtx ends when the cockpit leaves the screen. jobCtx, which the user's own actions run under, ends later.
+	backgroundCtx, jobCtx    context.Context
+	stopBackground, stopJobs context.CancelFunc
 	// Each command holds one of these for reading while it runs, so that taking it waits for them all.
-	ambientWork, actingWork sync.RWMutex
+	backgroundWork, jobWork sync.RWMutex
 	readings                atomic.Uint64
 	// lastRead is the store's version as of the latest reading, which the watcher need not read again.
 	lastRead atomic.Uint64
@@ -33,20 +33,20 @@ type world struct {
 	wantsRuns atomic.Bool
 	// attached is set while another program has the terminal.
 	attached atomic.Bool
-	// tidying hands garbage back to the system once work has ended, since an idle program never collects any.
-	tidying *time.Timer
+	// freeMemory hands garbage back to the system once work has ended, since an idle program never collects any.
+	freeMemory *time.Timer
 }
 
 func newWorld(ctx context.Context, options Options) *world {
-	w := &world{Options: options, tidying: time.AfterFunc(tidyAfter, debug.FreeOSMemory)}
-	w.acting, w.stopActing = context.WithCancel(ctx)
-	w.ambient, w.stopAmbient = context.WithCancel(w.acting)
+	w := &world{Options: options, freeMemory: time.AfterFunc(freeMemoryAfter, debug.FreeOSMemory)}
+	w.jobCtx, w.stopJobs = context.WithCancel(ctx)
+	w.backgroundCtx, w.stopBackground = context.WithCancel(w.jobCtx)
 	return w
 }
 
 // background makes a command of work that quitting may cut off.
 func (w *world) background(work func(context.Context) reply) tea.Cmd {
-	return tracked(w.ambient, &w.ambientWork, work)
+	return tracked(w.backgroundCtx, &w.backgroundWork, work)
 }
 
 func tracked(ctx context.Context, running *sync.RWMutex, work func(context.Context) reply) tea.Cmd {
@@ -79,7 +79,7 @@ func drain(running *sync.RWMutex, limit time.Duration) {
 
 func (w *world) after(d time.Duration, then reply) tea.Cmd {
 	return func() tea.Msg {
-		if !sleep(w.ambient, d) {
+		if !sleep(w.backgroundCtx, d) {
 			return nil
 		}
 		return then
@@ -96,7 +96,7 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// stamp differs whenever something outside the cockpit has changed what it should show.
+// stamp is compared with the last one to notice a change to the store or the configuration.
 type stamp struct {
 	version  uint64
 	storeErr string
@@ -112,7 +112,7 @@ type configuration struct {
 func (w *world) stamp() stamp {
 	version, storeErr := w.Engine.Version()
 	preferences, mistake := w.Preferences()
-	s := stamp{version, sentence(storeErr), configuration{preferences: preferences, mistake: sentence(mistake)}}
+	s := stamp{version, errorText(storeErr), configuration{preferences: preferences, mistake: errorText(mistake)}}
 	if filepath.IsAbs(preferences.Theme) {
 		if file, err := os.Stat(preferences.Theme); err == nil {
 			s.themeEdited = file.ModTime()
@@ -121,7 +121,7 @@ func (w *world) stamp() stamp {
 	return s
 }
 
-func sentence(err error) string {
+func errorText(err error) string {
 	if err == nil {
 		return ""
 	}
@@ -142,21 +142,21 @@ func (w *world) read() reading {
 	// The version comes before the number, so that any reading that overtakes this one has that version too.
 	version, _ := w.Engine.Version() // if this fails, so does the snapshot
 	r := reading{number: w.readings.Add(1)}
-	r.snapshot, r.err = w.Engine.Snapshot(w.ambient, query.Filter{Project: w.Where.Project})
+	r.snapshot, r.err = w.Engine.Snapshot(w.backgroundCtx, query.Filter{Project: w.Where.Project})
 	r.err = besidesConfig(r.err)
 	if r.err == nil && w.wantsRuns.Load() {
-		runs, err := w.Engine.Runs(w.ambient, query.RunFilter{Project: w.Where.Project, Limit: runsListed})
+		runs, err := w.Engine.Runs(w.backgroundCtx, query.RunFilter{Project: w.Where.Project, Limit: runsListed})
 		r.runs, r.err = &runs, besidesConfig(err)
 	}
 	if r.err == nil {
 		w.lastRead.Store(version)
 	}
-	w.tidying.Reset(tidyAfter)
+	w.freeMemory.Reset(freeMemoryAfter)
 	return r
 }
 
 func (w *world) readDetail(id task.ID) (query.Detail, error) {
-	detail, err := w.Engine.Detail(w.ambient, id)
+	detail, err := w.Engine.Detail(w.backgroundCtx, id)
 	return detail, besidesConfig(err)
 }
 

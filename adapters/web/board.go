@@ -21,7 +21,7 @@ func (p *page) boardBody() g.Node {
 		either(p.Polled.IsZero(), fact("never polled"), fact("polled "+ago(p.Now, p.Polled))),
 	))
 	if tally.Tasks == 0 {
-		return g.Group{header, emptiness("`pablo start ISSUE` or `pablo start \"some text\"` begins one.", "`pablo adopt --all` takes on your open pull requests.")}
+		return g.Group{header, emptyState("`pablo start ISSUE` or `pablo start \"some text\"` begins one.", "`pablo adopt --all` takes on your open pull requests.")}
 	}
 	yours := p.Board.Only(func(card board.Card) bool { return card.YourTurn }).Cards()
 	return g.Group{

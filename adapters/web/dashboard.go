@@ -52,16 +52,16 @@ func Handler(views Views, project task.Project) http.Handler {
 	mux.HandleFunc("/static/{name}", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, files, "static/"+r.PathValue("name"))
 	})
-	return guarded(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return blockOtherSites(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A view also records the runs that have died, which a closed tab must not cut short.
 		mux.ServeHTTP(w, r.WithContext(context.WithoutCancel(r.Context())))
 	}))
 }
 
-// missing is a request for something that is not there.
-type missing struct{ error }
+// notFoundError is a request for something that is not there.
+type notFoundError struct{ error }
 
-var errNoPage = missing{errors.New("there is no such page")}
+var errNoPage = notFoundError{errors.New("there is no such page")}
 
 // serve draws a page in the frame that all share. What goes wrong is shown in that frame.
 func (d *dashboard) serve(fill func(*http.Request, *page) error) http.HandlerFunc {
@@ -74,7 +74,7 @@ func (d *dashboard) serve(fill func(*http.Request, *page) error) http.HandlerFun
 		p := &page{Snapshot: *d.known.Load(), project: d.project, mistake: mistakeIn(err)}
 		err = besidesConfig(fill(r, p))
 		status := http.StatusOK
-		if _, absent := errors.AsType[missing](err); absent && unreadable == nil {
+		if _, absent := errors.AsType[notFoundError](err); absent && unreadable == nil {
 			status, p.title, p.body = http.StatusNotFound, "Not found", notFound(err)
 		} else if p.failure = cmp.Or(unreadable, err); p.failure != nil {
 			status = http.StatusServiceUnavailable
@@ -102,7 +102,7 @@ func mistakeIn(err error) error {
 	return nil
 }
 
-// besidesConfig drops a mistake in the configuration, despite which the views answer.
+// besidesConfig drops a mistake in the configuration, since the views still answer with one.
 func besidesConfig(err error) error {
 	if mistakeIn(err) != nil {
 		return nil

@@ -77,14 +77,14 @@ func (p *page) banners() g.Node {
 		banner(board.Bad, "The dashboard has stopped.", h.ID("gone"), prose("This is the last that it showed; `pablo web` brings it back.")),
 		with(p.failure, func(err error) g.Node {
 			return banner(board.Bad, "The store cannot be read.", h.ID("failure"), prose(err.Error()),
-				g.If(p.body != nil, remark(g.Textf("This is how things stood at %s.", clock(p.Now, p.Now)))))
+				g.If(p.body != nil, mutedNote(g.Textf("This is how things stood at %s.", clock(p.Now, p.Now)))))
 		}),
 		with(p.mistake, func(err error) g.Node {
 			return banner(board.Bad, "The configuration has a mistake.", h.ID("mistake"), prose(err.Error()))
 		}),
 		g.Map(p.Troubles, func(trouble query.Trouble) g.Node {
 			return banner(board.Warning, "Polling fails.", prose(trouble.Text),
-				with(ago(p.Now, trouble.Answered), func(when string) g.Node { return remark(g.Textf("It last answered %s.", when)) }))
+				with(ago(p.Now, trouble.Answered), func(when string) g.Node { return mutedNote(g.Textf("It last answered %s.", when)) }))
 		}),
 		g.If(p.stale(), banner(board.Warning, "Nothing is polling.", h.ID("stale"),
 			prose("The dashboard only shows the store: open the cockpit, or let `pablo install` set up the timer."))),
@@ -100,8 +100,8 @@ func (p *page) banners() g.Node {
 
 // stale reports whether there have been tasks to poll for a good while, and no poll.
 func (p *page) stale() bool {
-	const threeOfTheTimers = 15 * time.Minute
-	long := func(since time.Time) bool { return p.Now.Sub(since) > max(threeOfTheTimers, 3*p.PollInterval) }
+	const threeTimerPolls = 15 * time.Minute
+	long := func(since time.Time) bool { return p.Now.Sub(since) > max(threeTimerPolls, 3*p.PollInterval) }
 	return len(p.Troubles) == 0 && long(p.Polled) && slices.ContainsFunc(p.Board.Cards(), func(card board.Card) bool { return long(card.Created) })
 }
 

@@ -37,13 +37,13 @@ func prose(sentence string) g.Node {
 	})
 }
 
-// spelled makes words of a constant such as TIMED_OUT.
-func spelled[Text ~string](state Text) g.Node {
+// lowerWords makes words of a constant such as TIMED_OUT.
+func lowerWords[Text ~string](state Text) g.Node {
 	return line(strings.ToLower(strings.ReplaceAll(string(state), "_", " ")))
 }
 
-// address is a link's target, or empty if it may not be one. With a user's name in front, one host passes for another.
-func address(raw string) string {
+// safeURL is empty for anything but a web address. It refuses a user name too, which can disguise the host.
+func safeURL(raw string) string {
 	u, err := url.Parse(raw)
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Hostname() == "" || u.User != nil {
 		return ""
@@ -51,9 +51,9 @@ func address(raw string) string {
 	return u.String()
 }
 
-// linked makes the element that it is in lead to another site, if raw may be an address.
-func linked(raw string) g.Node {
-	return with(address(raw), func(target string) g.Node { return g.Group{h.Href(target), h.Rel("noreferrer")} })
+// externalLink is the attributes of a link to another site, or nothing if the URL is not safe.
+func externalLink(raw string) g.Node {
+	return with(safeURL(raw), func(target string) g.Node { return g.Group{h.Href(target), h.Rel("noreferrer")} })
 }
 
 // with draws a value unless it is zero.
@@ -81,12 +81,14 @@ func either(condition bool, then, otherwise g.Node) g.Node {
 }
 
 func span(class string, children ...g.Node) g.Node { return h.Span(h.Class(class), g.Group(children)) }
+
 func para(class string, children ...g.Node) g.Node { return h.P(h.Class(class), g.Group(children)) }
-func div(class string, children ...g.Node) g.Node  { return h.Div(h.Class(class), g.Group(children)) }
+
+func div(class string, children ...g.Node) g.Node { return h.Div(h.Class(class), g.Group(children)) }
 
 func space() g.Node { return g.Text(" ") }
 
-// fact is one of a row of them, or nothing.
+// fact is one item in a row of facts, or nothing for empty text.
 func fact[Text ~string](s Text) g.Node { return g.If(s != "", h.Span(line(s))) }
 
 func box(id string, children ...g.Node) g.Node {
@@ -97,7 +99,7 @@ func headline(title string, children ...g.Node) g.Node {
 	return h.Header(h.Class("headline"), h.H1(g.Text(title)), g.Group(children))
 }
 
-func emptiness(sentences ...string) g.Node {
+func emptyState(sentences ...string) g.Node {
 	return h.Section(h.Class("empty"), g.Map(sentences, func(s string) g.Node { return h.P(prose(s)) }))
 }
 
@@ -105,8 +107,8 @@ func banner(t board.Tone, lead string, children ...g.Node) g.Node {
 	return para("banner "+tone(t), g.If(lead != "", g.Group{h.B(g.Text(lead)), space()}), g.Group(children))
 }
 
-// remark trails what is before it, in a quieter voice.
-func remark(children ...g.Node) g.Node { return g.Group{space(), span("muted", children...)} }
+// mutedNote is muted text after a space.
+func mutedNote(children ...g.Node) g.Node { return g.Group{space(), span("muted", children...)} }
 
 func tone(t board.Tone) string { return [...]string{"quiet", "busy", "good", "warning", "bad"}[t] }
 

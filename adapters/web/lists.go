@@ -25,7 +25,7 @@ type listing struct {
 
 func list[T any](l listing, oldestFirst []T, row func(T) g.Node) g.Node {
 	if len(oldestFirst) == 0 {
-		return g.Group{headline(l.title), emptiness(l.none)}
+		return g.Group{headline(l.title), emptyState(l.none)}
 	}
 	slices.Reverse(oldestFirst)
 	return g.Group{
@@ -69,15 +69,15 @@ func (p *page) inboxBody() g.Node {
 	case len(inbox.Items) > 0:
 		return g.Group{header, div("panel", g.Map(inbox.Items, p.item)), para("aside", prose("`pablo start ISSUE` or `pablo adopt PR` makes a task of one."))}
 	case inbox.Fetched.IsZero():
-		return g.Group{header, emptiness("The inbox has not been fetched; the cockpit and `pablo issues` do that.")}
+		return g.Group{header, emptyState("The inbox has not been fetched; the cockpit and `pablo issues` do that.")}
 	default:
-		return g.Group{header, emptiness("Nothing that is assigned to you is without a task.")}
+		return g.Group{header, emptyState("Nothing that is assigned to you is without a task.")}
 	}
 }
 
 func (p *page) item(item task.InboxItem) g.Node {
 	row := func(url, key, title, status string, updated time.Time) g.Node {
-		return h.A(h.Class("row item"), linked(url), span("key", line(key)), span("title", p.titled(title, item.Project)),
+		return h.A(h.Class("row item"), externalLink(url), span("key", line(key)), span("title", p.titled(title, item.Project)),
 			span("status", pill(board.Remark{Text: status})), span("age", line(age(p.Now, updated))))
 	}
 	switch issue, pull := item.Issue, item.Pull; {

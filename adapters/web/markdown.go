@@ -19,7 +19,7 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 		goldmark.WithParser(markup.NewParser()),
 		goldmark.WithExtensions(extension.Linkify),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(
-			util.Prioritized(harmless{}, 0),
+			util.Prioritized(safeRenderer{}, 0),
 			// The policy forbids style attributes.
 			util.Prioritized(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute)), 1),
 			util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 1),
@@ -40,10 +40,10 @@ func markdown(source string) string {
 
 func escaped(s string) string { return string(util.EscapeHTML([]byte(s))) }
 
-// harmless replaces the rendering of every node that holds an address or markup, and of headings and fenced code.
-type harmless struct{}
+// safeRenderer replaces the rendering of every node that holds an address or markup, and of headings and fenced code.
+type safeRenderer struct{}
 
-func (harmless) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+func (safeRenderer) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindHeading, rendering(heading))
 	r.Register(ast.KindFencedCodeBlock, rendering(fenced))
 	r.Register(ast.KindHTMLBlock, rendering(func(node *ast.HTMLBlock, source []byte) (string, string) {
@@ -80,7 +80,7 @@ func rendering[Node ast.Node](around func(Node, []byte) (before, after string)) 
 }
 
 func anchor(destination []byte) (before, after string) {
-	target := escaped(address(string(util.URLEscape(destination, true))))
+	target := escaped(safeURL(string(util.URLEscape(destination, true))))
 	if target == "" {
 		return "", ""
 	}

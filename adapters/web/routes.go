@@ -62,9 +62,9 @@ func (d *dashboard) detail(r *http.Request) (query.Detail, error) {
 	detail, err := d.views.Detail(r.Context(), task.ID(id))
 	switch {
 	case besidesConfig(err) != nil:
-		return detail, missing{err}
+		return detail, notFoundError{err}
 	case d.project != "" && detail.Project != d.project:
-		return detail, missing{fmt.Errorf("task %d is not in %s, to which this dashboard is narrowed", id, d.project)}
+		return detail, notFoundError{fmt.Errorf("task %d is not in %s, to which this dashboard is narrowed", id, d.project)}
 	}
 	return detail, nil
 }
@@ -88,7 +88,7 @@ func (d *dashboard) run(r *http.Request, p *page) error {
 	runs := viewsOf(detail.Runs, detail.PR, p.Now)
 	i := slices.IndexFunc(runs, func(run runView) bool { return strconv.Itoa(int(run.ID)) == r.PathValue("run") })
 	if i < 0 {
-		return missing{fmt.Errorf("task %d has no such run; `pablo runs %[1]d` lists them", detail.ID)}
+		return notFoundError{fmt.Errorf("task %d has no such run; `pablo runs %[1]d` lists them", detail.ID)}
 	}
 	const logShown = 32 << 10
 	run, log := runs[i], text.NewTail(logShown)

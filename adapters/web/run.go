@@ -53,7 +53,7 @@ func (r runView) body(log *text.Tail, logErr error) g.Node {
 	return g.Group{
 		h.Header(h.Class("heading"), h.ID("heading"),
 			para("facts", h.A(taskPath(r.Task), span("key", line(r.Label)), space(), line(r.Title))),
-			h.H1(line(r.Name), remark(g.Textf("run %d", r.ID))),
+			h.H1(line(r.Name), mutedNote(g.Textf("run %d", r.ID))),
 			para("standing", pill(timeline.Status(r.Status)), since(r.now, r.Queued, r.Cause)),
 		),
 		div("main", h.ID("run"),
@@ -105,5 +105,5 @@ func (r runView) hold() g.Node {
 		lead = "Held at " + text.Line(r.Hold.Phase) + "."
 	}
 	return banner(board.Warning, lead, prose(r.Hold.Why),
-		g.If(r.Hold.ForPerson(), remark(prose(fmt.Sprintf("`pablo approve %d` goes on, `pablo deny %[1]d` ends it.", r.Task)))))
+		g.If(r.Hold.ForPerson(), mutedNote(prose(fmt.Sprintf("`pablo approve %d` goes on, `pablo deny %[1]d` ends it.", r.Task)))))
 }

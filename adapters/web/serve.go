@@ -55,8 +55,8 @@ func Serve(ctx context.Context, listener net.Listener, access Access, handler ht
 const policy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// guarded keeps other sites, which the user's browser can be made to serve, from reading or embedding anything.
-func guarded(next http.Handler) http.Handler {
+// blockOtherSites keeps other sites in the user's browser from reading or embedding the dashboard.
+func blockOtherSites(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", policy)

@@ -57,27 +57,27 @@ func (t taskView) runs() g.Node {
 	return panels
 }
 
-// moment is a transition or a note.
-type moment struct {
+// historyEntry is a transition or a note.
+type historyEntry struct {
 	at   time.Time
 	move bool
 	what g.Node
 }
 
 func (t taskView) history() g.Node {
-	var moments []moment
+	var moments []historyEntry
 	for _, move := range t.History {
-		moments = append(moments, moment{move.At, true, g.Group{
-			h.P(g.If(move.From != "", g.Group{span("muted", line(move.From+" →")), space()}), h.B(line(move.To)), g.If(move.By == task.ByUser, remark(g.Text("by you")))),
+		moments = append(moments, historyEntry{move.At, true, g.Group{
+			h.P(g.If(move.From != "", g.Group{span("muted", line(move.From+" →")), space()}), h.B(line(move.To)), g.If(move.By == task.ByUser, mutedNote(g.Text("by you")))),
 			h.P(prose(move.Why)),
 		}})
 	}
 	for _, note := range t.Notes {
-		moments = append(moments, moment{note.At, false, para("muted", prose(note.Text))})
+		moments = append(moments, historyEntry{note.At, false, para("muted", prose(note.Text))})
 	}
-	slices.SortStableFunc(moments, func(a, b moment) int { return a.at.Compare(b.at) })
+	slices.SortStableFunc(moments, func(a, b historyEntry) int { return a.at.Compare(b.at) })
 	// They are numbered from the oldest, so that each keeps its id as more are added.
-	items := indexed(moments, func(i int, m moment) g.Node {
+	items := indexed(moments, func(i int, m historyEntry) g.Node {
 		return h.Li(h.ID(fmt.Sprint("moment-", i+1)), g.If(m.move, h.Class("move")),
 			h.Time(h.DateTime(m.at.Format(time.RFC3339)), line(clock(t.now, m.at))), h.Div(m.what))
 	})
@@ -95,8 +95,8 @@ func (t taskView) checks() g.Node {
 	entries := func(checks []task.Check, t board.Tone) g.Node {
 		return g.Map(checks, func(check task.Check) g.Node {
 			return div("entry", mark(t),
-				h.A(linked(check.URL), with(address(check.URL), h.Title), line(check.Name)),
-				span("muted", g.If(t == board.Quiet, g.Text("ignored, ")), spelled(check.State)),
+				h.A(externalLink(check.URL), with(safeURL(check.URL), h.Title), line(check.Name)),
+				span("muted", g.If(t == board.Quiet, g.Text("ignored, ")), lowerWords(check.State)),
 				g.If(check.Description != "" && t != board.Good, para("muted", line(check.Description))),
 			)
 		})
@@ -113,8 +113,8 @@ func (t taskView) reviews() g.Node {
 	var entries g.Group
 	for _, review := range slices.Backward(t.PR.Reviews) {
 		if review.State != task.ReviewPending && !review.Reply {
-			entries = append(entries, div("entry", mark(t.weight(review)),
-				h.Span(line(review.Author.String()), remark(spelled(review.State))), span("muted", line(age(t.now, review.At)))))
+			entries = append(entries, div("entry", mark(t.reviewTone(review)),
+				h.Span(line(review.Author.String()), mutedNote(lowerWords(review.State))), span("muted", line(age(t.now, review.At)))))
 		}
 	}
 	count := fmt.Sprintf("%d of %s", len(t.Reviews.Approvals), lifecycle.Count(t.Reviews.Needed, "approval"))
@@ -122,8 +122,8 @@ func (t taskView) reviews() g.Node {
 		either(len(entries) > 0, entries, para("muted", g.Text("None yet."))))
 }
 
-// weight marks the reviews that count in this round, and those that sent the task back.
-func (t taskView) weight(review task.Review) board.Tone {
+// reviewTone marks the reviews that count in this round, and those that sent the task back.
+func (t taskView) reviewTone(review task.Review) board.Tone {
 	same := func(other task.Review) bool { return other.ID == review.ID }
 	switch {
 	case slices.ContainsFunc(t.Reviews.Approvals, same):
@@ -139,12 +139,12 @@ func (t taskView) places() g.Node {
 	place := func(name string, where ...g.Node) g.Node { return g.Group{h.Dt(g.Text(name)), h.Dd(where...)} }
 	return box("places", h.H2(g.Textf("Task %d", t.ID)), h.Dl(
 		with(t.Issue, func(issue *task.Issue) g.Node {
-			return place("Issue", h.A(linked(issue.URL), line(issue.Ref.Key)), remark(line(issue.Status)))
+			return place("Issue", h.A(externalLink(issue.URL), line(issue.Ref.Key)), mutedNote(line(issue.Status)))
 		}),
 		with(t.PR, func(pr *task.PullRequest) g.Node {
-			return place("Pull request", h.A(linked(pr.URL), line(pr.Ref.String())), remark(either(pr.Draft && t.HasOpenPR(), g.Text("draft"), line(pr.State))))
+			return place("Pull request", h.A(externalLink(pr.URL), line(pr.Ref.String())), mutedNote(either(pr.Draft && t.HasOpenPR(), g.Text("draft"), line(pr.State))))
 		}),
-		place("Branch", h.Code(h.Class("copy"), line(t.Branch)), remark(line("onto "+t.Base))),
+		place("Branch", h.Code(h.Class("copy"), line(t.Branch)), mutedNote(line("onto "+t.Base))),
 		g.If(t.Worktree != "", place("Worktree", h.Code(h.Class("copy"), output(t.Worktree)))),
 	))
 }

@@ -2,6 +2,7 @@
 package cells
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -34,4 +35,18 @@ func Fit(s string, width int, ellipsis string) string {
 func FitRight(s string, width int, ellipsis string) string {
 	s = Truncate(s, width, ellipsis)
 	return Spaces(width-Width(s)) + s
+}
+
+// Hang puts a lead before the first line and indents the others as far. It changes the lines in place.
+func Hang(lead string, lines []string) []string {
+	indent := Spaces(Width(lead))
+	for i := range lines {
+		lines[i], lead = lead+lines[i], indent
+	}
+	return lines
+}
+
+// Join joins the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
 }

@@ -43,7 +43,7 @@ var recentEmoji = &unicode.RangeTable{R32: []unicode.Range32{
 func Safe(s string) string {
 	s = text.Clean(s)
 	if strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		s = steady(s)
+		s = dropUnevenWidths(s)
 	}
 	return expandTabs(s)
 }
@@ -51,7 +51,7 @@ func Safe(s string) string {
 // Line is Safe on a single line, for titles and names.
 func Line(s string) string { return text.Line(Safe(s)) }
 
-func steady(s string) string {
+func dropUnevenWidths(s string) string {
 	joined := false
 	return strings.Map(func(r rune) rune {
 		afterJoiner := joined

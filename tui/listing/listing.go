@@ -106,11 +106,7 @@ func (p Printer) hanging(prefix, content string) []string {
 	case p.width-indent < narrowest:
 		return cells.Wrap(prefix+content, p.width)
 	}
-	lines := cells.Wrap(content, p.width-indent)
-	for i := range lines {
-		lines[i], prefix = prefix+lines[i], cells.Spaces(indent)
-	}
-	return lines
+	return cells.Hang(prefix, cells.Wrap(content, p.width-indent))
 }
 
 func (p Printer) age(since time.Time) string {
@@ -129,20 +125,10 @@ func (p Printer) ago(then time.Time) string {
 
 // dotted joins the parts that are not empty with the theme's separator.
 func (p Printer) dotted(parts ...string) string {
-	return joined(" "+p.theme.Muted.Render(p.theme.Glyphs.Separator)+" ", parts)
+	return cells.Join(" "+p.theme.Muted.Render(p.theme.Glyphs.Separator)+" ", parts...)
 }
 
-func spaced(parts ...string) string { return joined(gap, parts) }
-
-func joined(separator string, parts []string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
-}
+func spaced(parts ...string) string { return cells.Join(gap, parts...) }
 
 // several reports whether the items are of more than one project, so that each must name its own.
 func several[T any](items []T, project func(T) task.Project) bool {

@@ -29,9 +29,9 @@ func (p Printer) Runs(runs []query.RunView) string {
 		}
 	}
 	table := p.table([]column{
-		{heading: "RUN", right: true}, {heading: "NAME", least: 13}, {heading: "STATUS"}, {heading: "TASK", right: true}, {heading: "ISSUE", spare: 3},
-		{heading: "PROJECT", least: 7, spare: 2}, {heading: "TITLE", least: 16, spare: 1}, {heading: "STARTED", right: true, spare: 5},
-		{heading: "TOOK", right: true, spare: 6}, {heading: "TOKENS", right: true, spare: 4}, {heading: "COST", right: true, spare: 7},
+		{heading: "RUN", right: true}, {heading: "NAME", minWidth: 13}, {heading: "STATUS"}, {heading: "TASK", right: true}, {heading: "ISSUE", dropOrder: 3},
+		{heading: "PROJECT", minWidth: 7, dropOrder: 2}, {heading: "TITLE", minWidth: 16, dropOrder: 1}, {heading: "STARTED", right: true, dropOrder: 5},
+		{heading: "TOOK", right: true, dropOrder: 6}, {heading: "TOKENS", right: true, dropOrder: 4}, {heading: "COST", right: true, dropOrder: 7},
 	}, rows)
 	lines := []string{table[0]}
 	for i, run := range runs {

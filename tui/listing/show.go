@@ -32,7 +32,7 @@ func (p Printer) Show(d query.Detail) string {
 	for _, run := range d.Runs {
 		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.runBody(run.Run)))
 	}
-	return joined("\n\n", append(parts, p.section("Next", "", p.next(d))))
+	return cells.Join("\n\n", append(parts, p.section("Next", "", p.next(d)))...)
 }
 
 func (p Printer) section(title, summary string, body []string) string {
@@ -62,7 +62,7 @@ func (p Printer) places(card board.Card) []string {
 	var lines []string
 	field := func(name, value string, remarks ...string) {
 		if value != "" {
-			lines = append(lines, cells.Fit(p.theme.Muted.Render(name), len("worktree"), "")+gap+spaced(value, p.in(p.theme.Muted, joined(", ", remarks))))
+			lines = append(lines, cells.Fit(p.theme.Muted.Render(name), len("worktree"), "")+gap+spaced(value, p.in(p.theme.Muted, cells.Join(", ", remarks...))))
 		}
 	}
 	field("task", fmt.Sprintf("%d in %s", card.ID, p.line(string(card.Project))))
@@ -151,7 +151,7 @@ func (p Printer) reviews(card board.Card) []string {
 	for _, review := range card.PR.Reviews {
 		same := func(other task.Review) bool { return other.ID == review.ID }
 		what := review.Author.String() + " " + words(review.State)
-		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+standing(review, card.PR.Author))
+		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+whyNotCounted(review, card.PR.Author))
 		switch {
 		case review.State == task.ReviewPending, review.Reply:
 			continue
@@ -165,8 +165,8 @@ func (p Printer) reviews(card board.Card) []string {
 	return lines
 }
 
-// standing is the likely reason why a review does not count.
-func standing(review task.Review, author task.Account) string {
+// whyNotCounted is the likely reason why a review does not count.
+func whyNotCounted(review task.Review, author task.Account) string {
 	switch {
 	case review.Author.Bot:
 		return " (a bot)"
@@ -214,7 +214,7 @@ func (p Printer) runSummary(run query.RunView, pr *task.PullRequest) string {
 	if run.Usage.Tokens > 0 {
 		used = timeline.Tokens(run.Usage.Tokens) + " tokens"
 	}
-	facts := joined(", ", []string{fmt.Sprintf("run %d", run.ID), p.ago(run.Started), timeline.Took(run.Duration(p.now)), used, timeline.Cost(run.Usage.Cost)})
+	facts := cells.Join(", ", fmt.Sprintf("run %d", run.ID), p.ago(run.Started), timeline.Took(run.Duration(p.now)), used, timeline.Cost(run.Usage.Cost))
 	return p.dotted(p.runStatus(run.Status), p.theme.Muted.Render(facts), outdated)
 }
 

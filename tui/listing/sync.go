@@ -27,7 +27,7 @@ func (p Printer) Sync(results []rebase.Result) string {
 		}
 	}
 	var lines []string
-	for i, line := range p.table([]column{{right: true}, {spare: 2}, {least: 6, spare: 1}, {least: 12}, {least: 30}}, rows) {
+	for i, line := range p.table([]column{{right: true}, {dropOrder: 2}, {minWidth: 6, dropOrder: 1}, {minWidth: 12}, {minWidth: 30}}, rows) {
 		switch why := board.SyncReason(results[i].SyncReport); {
 		case why == "":
 			lines = append(lines, line)

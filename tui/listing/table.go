@@ -11,10 +11,10 @@ const gap = "  "
 type column struct {
 	heading string
 	right   bool
-	// least is how far the column may be narrowed. Zero keeps it whole.
-	least int
-	// spare is its turn to be left out where narrowing is not enough. Zero is never.
-	spare int
+	// minWidth is how far the column may be narrowed. Zero keeps it whole.
+	minWidth int
+	// dropOrder says when the column is left out if narrowing is not enough: 1 is first, and 0 never.
+	dropOrder int
 }
 
 // table lays rows out, one line each. A column with nothing in it takes no room.
@@ -33,7 +33,7 @@ func (p Printer) table(columns []column, rows [][]string) []string {
 		rows = append([][]string{headings}, rows...)
 	}
 	if !p.piped() {
-		squeeze(columns, widths, p.width)
+		fitWidths(columns, widths, p.width)
 	}
 	lines := make([]string, len(rows))
 	for n, row := range rows {
@@ -53,15 +53,15 @@ func (p Printer) table(columns []column, rows [][]string) []string {
 	return lines
 }
 
-// squeeze leaves out as few columns as will do, then narrows whichever has most to give.
-func squeeze(columns []column, widths []int, room int) {
+// fitWidths leaves out as few columns as will do, then narrows whichever has most to give.
+func fitWidths(columns []column, widths []int, room int) {
 	excess := func() (over, slack, roomiest int) {
 		over, most := -room-len(gap), 0
 		for i, c := range columns {
 			if widths[i] > 0 {
 				over += widths[i] + len(gap)
 			}
-			if give := widths[i] - c.least; c.least > 0 && give > 0 {
+			if give := widths[i] - c.minWidth; c.minWidth > 0 && give > 0 {
 				slack += give
 				if give > most {
 					most, roomiest = give, i
@@ -76,7 +76,7 @@ func squeeze(columns []column, widths []int, room int) {
 	for turn := 1; turn <= len(columns); turn++ {
 		over, slack, _ := excess()
 		for i, c := range columns {
-			if over > slack && c.spare == turn {
+			if over > slack && c.dropOrder == turn {
 				widths[i] = 0
 			}
 		}

@@ -63,8 +63,8 @@ func (p Printer) taskRows(cards []board.Card) []string {
 		}
 	}
 	columns := []column{
-		{heading: "ID", right: true}, {heading: "ISSUE", spare: 6}, {heading: "PROJECT", least: 7, spare: 2}, {heading: "TITLE", least: 18},
-		{heading: "PR", right: true, spare: 3}, {heading: "CI", least: 8, spare: 4}, {heading: "STATUS", least: 14, spare: 5}, {heading: "FOR", right: true, spare: 1},
+		{heading: "ID", right: true}, {heading: "ISSUE", dropOrder: 6}, {heading: "PROJECT", minWidth: 7, dropOrder: 2}, {heading: "TITLE", minWidth: 18},
+		{heading: "PR", right: true, dropOrder: 3}, {heading: "CI", minWidth: 8, dropOrder: 4}, {heading: "STATUS", minWidth: 14, dropOrder: 5}, {heading: "FOR", right: true, dropOrder: 1},
 	}
 	if p.piped() {
 		for i := range columns {
@@ -105,7 +105,7 @@ func (p Printer) Inbox(inbox task.Inbox) string {
 			p.in(t.Muted, issue.Status), p.in(t.Muted, p.age(issue.Updated)), p.in(t.Link, issue.URL),
 		}
 	}
-	columns := []column{{}, {least: 8, spare: 4}, {least: 28}, {least: 12, spare: 3}, {right: true, spare: 2}, {spare: 1}}
+	columns := []column{{}, {minWidth: 8, dropOrder: 4}, {minWidth: 28}, {minWidth: 12, dropOrder: 3}, {right: true, dropOrder: 2}, {dropOrder: 1}}
 	return strings.Join(p.table(columns, rows), "\n")
 }
 

@@ -36,7 +36,7 @@ type layout struct {
 	figures      [columns]int
 }
 
-func (p pen) chart(t timeline.Timeline) []string {
+func (p painter) chart(t timeline.Timeline) []string {
 	var total task.Usage
 	var labels []string
 	var rows []figures
@@ -51,7 +51,7 @@ func (p pen) chart(t timeline.Timeline) []string {
 	}
 	rows = append(rows, p.figures(total, timeline.Took(t.Took)))
 
-	l := p.lay(labels, rows)
+	l := p.fitLayout(labels, rows)
 	var lines []string
 	for i, lane := range t.Lanes {
 		lines = append(lines, p.row(l, labels[i], p.track(lane, l.track), rows[i]))
@@ -62,7 +62,7 @@ func (p pen) chart(t timeline.Timeline) []string {
 	return lines
 }
 
-func (p pen) figures(usage task.Usage, took string) figures {
+func (p painter) figures(usage task.Usage, took string) figures {
 	row := figures{tookColumn: p.in(board.Quiet, took), costColumn: p.in(board.Quiet, timeline.Cost(usage.Cost))}
 	if usage.Tokens > 0 {
 		row[tokensColumn] = p.in(board.Quiet, timeline.Tokens(usage.Tokens)+" tok")
@@ -70,8 +70,8 @@ func (p pen) figures(usage task.Usage, took string) figures {
 	return row
 }
 
-// lay gives figures up, the least telling first, until the track has room.
-func (p pen) lay(labels []string, rows []figures) layout {
+// fitLayout drops columns of figures, the least useful first, until the track has room.
+func (p painter) fitLayout(labels []string, rows []figures) layout {
 	l := layout{label: len(gap + "total")}
 	for _, label := range labels {
 		l.label = max(l.label, cells.Width(label))
@@ -102,7 +102,7 @@ func (p pen) lay(labels []string, rows []figures) layout {
 	return l
 }
 
-func (p pen) row(l layout, label, track string, row figures) string {
+func (p painter) row(l layout, label, track string, row figures) string {
 	parts := []string{cells.Fit(label, l.label, p.Glyphs.Ellipsis), cells.Fit(track, l.track, "")}
 	for column, figure := range row {
 		fit := cells.FitRight
@@ -111,7 +111,7 @@ func (p pen) row(l layout, label, track string, row figures) string {
 		}
 		parts = append(parts, fit(figure, l.figures[column], ""))
 	}
-	return joined(gap, parts...)
+	return cells.Join(gap, parts...)
 }
 
 type cell struct {
@@ -120,7 +120,7 @@ type cell struct {
 }
 
 // track ends an attempt that did not pass with its mark, so that it shows without colour.
-func (p pen) track(lane timeline.Lane, width int) string {
+func (p painter) track(lane timeline.Lane, width int) string {
 	if width == 0 {
 		return ""
 	}
@@ -163,7 +163,7 @@ func (p pen) track(lane timeline.Lane, width int) string {
 	return out.String()
 }
 
-func (p pen) axis(t timeline.Timeline, width int) string {
+func (p painter) axis(t timeline.Timeline, width int) string {
 	note := ""
 	if t.Shortened {
 		note = " waits shortened"

@@ -18,9 +18,9 @@ func Draw(run task.Run, now time.Time, width int, theme *themes.Theme) []string 
 	if len(run.Phases) == 0 || width <= 0 {
 		return nil
 	}
-	p, t := pen{theme, width}, timeline.Of(run, now)
+	p, t := painter{theme, width}, timeline.Of(run, now)
 	lines := p.chart(t)
-	if account := slices.Concat(p.account(t), p.hold(run)); len(account) > 0 {
+	if account := slices.Concat(p.results(t), p.hold(run)); len(account) > 0 {
 		lines = slices.Concat(lines, []string{""}, account)
 	}
 	for i, line := range lines {
@@ -29,22 +29,18 @@ func Draw(run task.Run, now time.Time, width int, theme *themes.Theme) []string 
 	return lines
 }
 
-type pen struct {
+type painter struct {
 	*themes.Theme
 	width int
 }
 
-func (p pen) mark(tone board.Tone) string { return p.Tone(tone).Render(p.Mark(tone)) }
+func (p painter) mark(tone board.Tone) string { return p.Tone(tone).Render(p.Mark(tone)) }
 
 // in is outside text on one line, in a tone.
-func (p pen) in(tone board.Tone, s string) string {
+func (p painter) in(tone board.Tone, s string) string {
 	s = cells.Line(s)
 	if s == "" {
 		return ""
 	}
 	return p.Tone(tone).Render(s)
-}
-
-func joined(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }

@@ -26,7 +26,7 @@ func main() {
 
 func picture() string {
 	const columns, rows = 148, 28
-	still := tui.NewStill(context.Background(), sample.Morning(), themes.Terminal{Profile: themes.TrueColor, Background: themes.Dark})
+	still := tui.NewPreview(context.Background(), sample.Morning(), themes.Terminal{Profile: themes.TrueColor, Background: themes.Dark})
 	still.Select(sample.Red)
 	return svg(still.Frame(columns, rows), columns)
 }

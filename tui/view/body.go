@@ -36,8 +36,8 @@ func joined(gap []string, bodies []Body) Body {
 	}
 }
 
-// Remembered lays a body out again only when the width changes. It is not safe for concurrent use.
-func Remembered(body Body) Body {
+// Cached lays a body out again only when the width changes. It is not safe for concurrent use.
+func Cached(body Body) Body {
 	var lines []string
 	laidOutAt := 0
 	return func(width int) []string {
@@ -63,21 +63,10 @@ func wrapped(styled string) Body {
 
 // hanging puts a lead before the first line, and indents the others as far.
 func hanging(lead string, body Body) Body {
-	indent := cells.Width(lead)
-	return func(width int) []string {
-		lines := body.at(max(1, width-indent))
-		for i := range lines {
-			if i == 0 {
-				lines[i] = lead + lines[i]
-			} else {
-				lines[i] = cells.Spaces(indent) + lines[i]
-			}
-		}
-		return lines
-	}
+	return func(width int) []string { return cells.Hang(lead, body.at(max(1, width-cells.Width(lead)))) }
 }
 
-func (p Painter) text(in ink, s string) Body { return wrapped(p.sentence(in, s)) }
+func (p Painter) text(in style, s string) Body { return wrapped(p.sentence(in, s)) }
 
 func (p Painter) markdown(source string) Body {
 	return When(strings.TrimSpace(source) != "", func(width int) []string { return markdown.Render(source, width, p.theme) })
@@ -105,7 +94,7 @@ func (p Painter) Items(items []string) Body {
 }
 
 // code keeps every space, and breaks only what is too long.
-func code(in ink, s string) Body {
+func code(in style, s string) Body {
 	return func(width int) (lines []string) {
 		for line := range strings.SplitSeq(strings.TrimRight(cells.Safe(s), "\n"), "\n") {
 			if len(line) <= width {

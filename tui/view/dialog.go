@@ -68,7 +68,7 @@ func (c *canvas) drawDialog(d Dialog) {
 
 	behind := c.dim()
 	content[len(content)-1] = c.hints(x+2, y+len(content), d.Hints, inner)
-	// A margin parts the box from what is behind it, and leaves no mere scraps of that in view.
+	// A margin separates the box from the screen behind it. In a narrow window it reaches the edges.
 	margin := 2
 	if x < 8 {
 		margin = x + 1
@@ -127,8 +127,8 @@ func (p Painter) choices(d Dialog, width int) []string {
 	return lines
 }
 
-// caret is the text from the cursor on, with the cursor drawn.
-func (p Painter) caret(in ink, after string) string {
+// withCursor is the text from the cursor on, with the cursor drawn.
+func (p Painter) withCursor(in style, after string) string {
 	if after == "" || after[0] == '\n' {
 		return p.bar.on(" ") + in.on(after)
 	}
@@ -139,12 +139,12 @@ func (p Painter) caret(in ink, after string) string {
 // field shows the lines that end at the cursor's, up to so many.
 func (p Painter) field(f Field, most int) Body {
 	before, after := cells.Safe(f.Before), cells.Safe(f.After)
-	text := p.plain.on(before) + p.caret(p.plain, after)
+	text := p.plain.on(before) + p.withCursor(p.plain, after)
 	switch {
 	case before+after == "":
-		text = p.caret(p.muted, p.line(f.Placeholder))
+		text = p.withCursor(p.muted, p.line(f.Placeholder))
 	case f.Selected:
-		text = p.theme.Highlight(p.plain.on(before+after)) + p.caret(p.plain, "")
+		text = p.theme.Highlight(p.plain.on(before+after)) + p.withCursor(p.plain, "")
 	}
 	return func(width int) []string {
 		lines := cells.Break(text, width)
@@ -161,7 +161,7 @@ func (p Painter) fieldLine(f Field, typing bool, width int) string {
 		return p.cut(p.plain.on(before+after), width)
 	}
 	before = rightOf(before, max(0, cells.Width(before)+2-width))
-	return p.cut(p.plain.on(before)+p.caret(p.plain, after), width)
+	return p.cut(p.plain.on(before)+p.withCursor(p.plain, after), width)
 }
 
 // Help sets the topics in as many columns as fit.
@@ -181,7 +181,7 @@ func (p Painter) Help(topics []Topic) Body {
 			if len(columns[shortest]) > 0 {
 				columns[shortest] = append(columns[shortest], "")
 			}
-			columns[shortest] = append(columns[shortest], tight(p.text(p.strong, topic.Name), p.keyed(topic.Hints)).at(each)...)
+			columns[shortest] = append(columns[shortest], tight(p.text(p.strong, topic.Name), p.hintList(topic.Hints)).at(each)...)
 		}
 		for x, column := range columns {
 			for y, line := range column {

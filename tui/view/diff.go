@@ -54,15 +54,15 @@ func (p Painter) Diff(diff string) Body {
 	var bodies []Body
 	for _, file := range files {
 		total.added, total.removed = total.added+file.added, total.removed+file.removed
-		title := When(file.name != "", wrapped(p.strong.on(p.line(file.name))+"  "+p.tallied(file)))
+		title := When(file.name != "", wrapped(p.strong.on(p.line(file.name))+"  "+p.lineCounts(file)))
 		bodies = append(bodies, tight(title, When(len(file.lines) > 0, func(width int) []string {
 			return markdown.Diff(strings.Join(file.lines, "\n"), width, p.theme)
 		})))
 	}
-	return Stack(When(len(files) > 2, wrapped(p.muted.on(lifecycle.Count(len(files)-1, "file"))+"  "+p.tallied(total))), Stack(bodies...))
+	return Stack(When(len(files) > 2, wrapped(p.muted.on(lifecycle.Count(len(files)-1, "file"))+"  "+p.lineCounts(total))), Stack(bodies...))
 }
 
-func (p Painter) tallied(file diffFile) string {
+func (p Painter) lineCounts(file diffFile) string {
 	return p.added.on(fmt.Sprint("+", file.added)) + " " + p.removed.on(fmt.Sprint("-", file.removed))
 }
 

@@ -127,7 +127,7 @@ type piece struct {
 	spot Spot
 }
 
-func spanOf(pieces []piece, gap int) int {
+func widthOf(pieces []piece, gap int) int {
 	width := -gap
 	for _, p := range pieces {
 		width += cells.Width(p.text) + gap
@@ -135,8 +135,8 @@ func spanOf(pieces []piece, gap int) int {
 	return max(0, width)
 }
 
-// string joins pieces for a line that will begin at x, and notes their spots.
-func (c *canvas) string(x, y int, pieces []piece, gap int) string {
+// joinPieces joins pieces for a line that will begin at x, and notes their spots.
+func (c *canvas) joinPieces(x, y int, pieces []piece, gap int) string {
 	texts := make([]string, len(pieces))
 	for i, p := range pieces {
 		width := cells.Width(p.text)

@@ -65,7 +65,7 @@ func (c *canvas) drawHeader(h Header, spin int) {
 		{turn, nil, ""},
 	}
 	for i, w := range wordings {
-		left, middle, right := cells.Width(w.left)+1, spanOf(w.tabs, gap), cells.Width(w.right)+1
+		left, middle, right := cells.Width(w.left)+1, widthOf(w.tabs, gap), cells.Width(w.right)+1
 		if right > 1 {
 			right += apart
 		}
@@ -78,7 +78,7 @@ func (c *canvas) drawHeader(h Header, spin int) {
 		}
 		c.put(min(1, c.Width-1), 0, w.left)
 		if len(w.tabs) > 0 {
-			c.put(x, 0, c.string(x, 0, w.tabs, gap))
+			c.put(x, 0, c.joinPieces(x, 0, w.tabs, gap))
 		}
 		if w.right != "" {
 			c.put(c.Width-1-cells.Width(w.right), 0, w.right)
@@ -145,8 +145,8 @@ func (c *canvas) drawStrip(lanes []board.Lane, y int) {
 				pieces = append(pieces, c.laneCount(lane, form.named))
 			}
 		}
-		if spanOf(pieces, form.gap)+2 <= c.Width || !form.empty {
-			c.put(1, y, c.string(1, y, pieces, form.gap))
+		if widthOf(pieces, form.gap)+2 <= c.Width || !form.empty {
+			c.put(1, y, c.joinPieces(1, y, pieces, form.gap))
 			return
 		}
 	}

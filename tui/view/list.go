@@ -62,7 +62,7 @@ func NewTable(columns []Column, sections []Section) Table {
 	return t
 }
 
-// List is a table as the user has left it.
+// List is a table with its selection and scroll position.
 type List struct {
 	Table    Table
 	Selected Key
@@ -113,7 +113,7 @@ func (t Table) slots(d density) (slots []slot) {
 
 func (t Table) height(d density) int { return len(t.slots(d)) }
 
-func (t Table) roomiest(height int) density {
+func (t Table) densityFor(height int) density {
 	d := explained
 	for d > compact && t.height(d) > height {
 		d--
@@ -164,9 +164,9 @@ func (c *canvas) drawList(l List, area rect, d density, spin string) {
 		switch chosen := s.row != nil && s.row.Key == l.Selected; {
 		case s.section == nil:
 		case i == 0 && !chosen:
-			line = c.heading(*s.section, c.beyond(slots[:window.Top+1], "above"), area.width-1)
+			line = c.heading(*s.section, c.outOfView(slots[:window.Top+1], "above"), area.width-1)
 		case i == window.Shown-1 && end < len(slots) && !chosen:
-			line = cells.Spaces(gutter) + c.beyond(slots[end-1:], "below")
+			line = cells.Spaces(gutter) + c.outOfView(slots[end-1:], "below")
 		case s.row == nil:
 			line = c.heading(*s.section, "", area.width-1)
 		default:
@@ -178,8 +178,8 @@ func (c *canvas) drawList(l List, area rect, d density, spin string) {
 	c.frame.List = window
 }
 
-// beyond counts rows that are out of view, so that none needs the user unseen.
-func (p Painter) beyond(slots []slot, where string) string {
+// outOfView counts the rows that are scrolled out of view, and those of them that need the user.
+func (p Painter) outOfView(slots []slot, where string) string {
 	var tally board.Tally
 	for _, s := range slots {
 		if s.row == nil || s.reason {
@@ -222,8 +222,8 @@ type rowState struct {
 }
 
 func (p Painter) row(t Table, s slot, state rowState, width int) string {
-	// Where the background is unknown no tint is safe, and a reversed row glares all day.
-	pointed := state.chosen && p.reverses && p.accent != ink{}
+	// With an unknown background no tint is safe, and a whole row in reverse video is too bright.
+	pointed := state.chosen && p.reverses && p.accent != style{}
 	var line string
 	switch {
 	case s.reason:
@@ -272,7 +272,7 @@ func (p Painter) columns(t Table, row Row, pointed bool) string {
 }
 
 func (c *canvas) drawEmpty(e Empty, area rect) {
-	lines := Stack(tight(c.text(c.strong, e.Title), c.Aside(e.Text)), c.keyed(e.Hints)).at(area.width - 4)
+	lines := Stack(tight(c.text(c.strong, e.Title), c.Aside(e.Text)), c.hintList(e.Hints)).at(area.width - 4)
 	lines = lines[:max(0, min(len(lines), area.height))]
 	widest := 0
 	for _, line := range lines {
@@ -283,8 +283,8 @@ func (c *canvas) drawEmpty(e Empty, area rect) {
 	}
 }
 
-// keyed lists hints with their texts in line.
-func (p Painter) keyed(hints []Hint) Body {
+// hintList lists hints with their texts in line.
+func (p Painter) hintList(hints []Hint) Body {
 	widest := 0
 	for _, h := range hints {
 		widest = max(widest, cells.Width(p.line(h.Key)))

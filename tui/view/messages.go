@@ -83,13 +83,13 @@ func (p Painter) Messages(banners []Banner, messages []Toast) Body {
 	return Stack(bodies...)
 }
 
-// abridged keeps so many lines, and says how to read the rest.
-func (p Painter) abridged(lines []string, most, width int, moreKey string) []string {
+// limitLines keeps so many lines, and says how to read the rest.
+func (p Painter) limitLines(lines []string, most, width int, moreKey string) []string {
 	if len(lines) <= most {
 		return lines
 	}
 	lines = lines[:most]
-	lines[most-1] = p.apart(lines[most-1], " "+p.hint(Hint{moreKey, "more"}), width)
+	lines[most-1] = p.leftAndRight(lines[most-1], " "+p.hint(Hint{moreKey, "more"}), width)
 	return lines
 }
 
@@ -98,7 +98,7 @@ func (c *canvas) drawBanners(s Screen, y int) (rows int) {
 	for i, b := range s.Banners {
 		bodies[i] = c.banner(b)
 	}
-	lines := c.abridged(tight(bodies...).at(c.Width-2), max(1, (c.Height-2)/5), c.Width-2, s.MoreKey)
+	lines := c.limitLines(tight(bodies...).at(c.Width-2), max(1, (c.Height-2)/5), c.Width-2, s.MoreKey)
 	for i, line := range lines {
 		c.put(1, y+i, line)
 	}
@@ -112,7 +112,7 @@ func (c *canvas) status(s Screen) (lines []string) {
 		return nil
 	}
 	if s.Toast != nil {
-		lines = c.abridged(c.Message(*s.Toast).at(c.Width-2), max(1, c.Height*2/5), c.Width-2, s.MoreKey)
+		lines = c.limitLines(c.Message(*s.Toast).at(c.Width-2), max(1, c.Height*2/5), c.Width-2, s.MoreKey)
 	}
 	if len(s.Doing) > 0 {
 		lines = append(lines, c.spinner(s.Spin)+" "+c.plain.on(c.line(strings.Join(s.Doing, ", ")+"…")))
@@ -150,9 +150,9 @@ func (c *canvas) hints(x, y int, hints []Hint, width int) string {
 	for i, h := range hints {
 		pieces[i] = piece{c.hint(h), Spot{Kind: OnHint, Key: Key(h.Key)}}
 	}
-	for len(pieces) > 0 && spanOf(pieces, gap) > width {
+	for len(pieces) > 0 && widthOf(pieces, gap) > width {
 		drop := max(0, len(pieces)-2)
 		pieces = slices.Delete(pieces, drop, drop+1)
 	}
-	return c.string(x, y, pieces, gap)
+	return c.joinPieces(x, y, pieces, gap)
 }

@@ -15,12 +15,12 @@ import (
 	"pablo/tui/phases"
 )
 
-// Situation is why the task is where it is, and every flag in full. news is what the user has not seen.
-func (p Painter) Situation(card board.Card, news string) Body {
+// Status is why the task is where it is, and every flag in full. news is what the user has not seen.
+func (p Painter) Status(card board.Card, news string) Body {
 	var bodies []Body
-	// A report is its own news.
+	// News of a report is not repeated above that report.
 	told := news == "" || news == card.Cause.Why || card.LastRun != nil && strings.HasPrefix(news, string(card.LastRun.Name))
-	// Once a task is approved, its merge is what it is about, and the box says what its flags would.
+	// An approved task shows the merge box in place of its merge flags.
 	boxed := card.State == task.NeedsTesting && card.Merge != nil
 	for _, flag := range card.Flags {
 		told = told || flag.Text == news
@@ -33,7 +33,7 @@ func (p Painter) Situation(card board.Card, news string) Body {
 	if !told {
 		bodies = append(bodies, hanging(p.accent.on(p.glyphs.Unread)+" ", p.Prose(news)))
 	}
-	// What the user did themselves need not push a report down.
+	// A cause that was the user's own action is left out, to leave room for the report.
 	why := When(card.Cause.By == task.ByPoller || card.LastRun == nil, wrapped(p.dotted(p.sentence(p.plain, card.Cause.Why), p.muted.on(p.ago(card.Since)))))
 	return Stack(tight(append(bodies, why)...), When(boxed, p.MergeBox(card)))
 }
@@ -255,10 +255,10 @@ func (p Painter) History(detail query.Detail) Body {
 func (p Painter) InboxItem(item task.InboxItem, key string) Body {
 	if pull := item.Pull; pull != nil {
 		return Stack(tight(p.text(p.strong, pull.Title), p.Aside(string(pull.Branch)), p.Aside(pull.URL)),
-			p.keyed([]Hint{{key, "adopts it: nothing changes on the forge, and no agent starts until something new happens"}}))
+			p.hintList([]Hint{{key, "adopts it: nothing changes on the forge, and no agent starts until something new happens"}}))
 	}
 	return Stack(tight(p.text(p.strong, item.Issue.Title), p.Aside(strings.Join(item.Issue.Labels, ", ")), p.Aside(item.Issue.URL)),
-		p.keyed([]Hint{{key, "starts it: a branch, a worktree and an analysis"}}))
+		p.hintList([]Hint{{key, "starts it: a branch, a worktree and an analysis"}}))
 }
 
 // Log is a run's output as it is.

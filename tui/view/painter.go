@@ -17,44 +17,44 @@ import (
 // Painter draws in one theme, at one moment.
 type Painter struct {
 	Now time.Time
-	*look
+	*styles
 }
 
-type look struct {
+type styles struct {
 	theme                               *themes.Theme
 	glyphs                              themes.Glyphs
-	plain, strong, muted, faint, accent ink
-	key, badge, added, removed, bar     ink
-	tones                               [board.Bad + 1]ink
-	code, underlined                    ink
-	// reverses is set where a highlight is reverse video, which is too loud for anything but the selection.
+	plain, strong, muted, faint, accent style
+	key, badge, added, removed, bar     style
+	tones                               [board.Bad + 1]style
+	code, underlined                    style
+	// reverses is set where a highlight is reverse video, which is too bright for anything but the selection.
 	reverses bool
 }
 
 // NewPainter prepares a theme for drawing.
 func NewPainter(theme *themes.Theme) Painter {
-	l := &look{
+	l := &styles{
 		theme: theme, glyphs: theme.Glyphs,
-		plain: inkOf(theme.Text), strong: inkOf(theme.Strong), muted: inkOf(theme.Muted), faint: inkOf(theme.Faint), accent: inkOf(theme.Accent),
-		key: inkOf(theme.Key), badge: inkOf(theme.Badge), bar: inkOf(theme.Plain.Reverse(true)),
-		code: inkOf(theme.Code), underlined: inkOf(theme.Key.Underline(true)), reverses: theme.Selected.GetReverse(),
-		added: inkOf(theme.DiffAdded), removed: inkOf(theme.DiffRemoved),
+		plain: styleOf(theme.Text), strong: styleOf(theme.Strong), muted: styleOf(theme.Muted), faint: styleOf(theme.Faint), accent: styleOf(theme.Accent),
+		key: styleOf(theme.Key), badge: styleOf(theme.Badge), bar: styleOf(theme.Plain.Reverse(true)),
+		code: styleOf(theme.Code), underlined: styleOf(theme.Key.Underline(true)), reverses: theme.Selected.GetReverse(),
+		added: styleOf(theme.DiffAdded), removed: styleOf(theme.DiffRemoved),
 	}
 	for tone := range l.tones {
-		l.tones[tone] = inkOf(theme.Tone(board.Tone(tone)))
+		l.tones[tone] = styleOf(theme.Tone(board.Tone(tone)))
 	}
-	return Painter{look: l}
+	return Painter{styles: l}
 }
 
-// ink is a style worked out once, since a frame uses each hundreds of times.
-type ink struct{ before, after string }
+// style is the escapes of a lipgloss style, rendered once, since a frame uses each hundreds of times.
+type style struct{ before, after string }
 
-func inkOf(style lipgloss.Style) ink {
-	before, after, _ := strings.Cut(style.Render("x"), "x")
-	return ink{before, after}
+func styleOf(from lipgloss.Style) style {
+	before, after, _ := strings.Cut(from.Render("x"), "x")
+	return style{before, after}
 }
 
-func (i ink) on(s string) string {
+func (i style) on(s string) string {
 	if s == "" {
 		return ""
 	}
@@ -77,20 +77,14 @@ func (p Painter) rule(width int) string {
 	return p.faint.on(strings.Repeat(p.glyphs.Rule, max(0, width)))
 }
 
-// apart puts right at the end of the line, and shortens left to make room.
-func (p Painter) apart(left, right string, width int) string {
+// leftAndRight puts right at the end of the line, and shortens left to make room.
+func (p Painter) leftAndRight(left, right string, width int) string {
 	return p.fit(left, width-cells.Width(right)) + right
 }
 
 // dotted joins the parts that are not empty.
 func (p Painter) dotted(parts ...string) string {
-	var out []string
-	for _, part := range parts {
-		if part != "" {
-			out = append(out, part)
-		}
-	}
-	return strings.Join(out, p.muted.on(" "+p.glyphs.Separator+" "))
+	return cells.Join(p.muted.on(" "+p.glyphs.Separator+" "), parts...)
 }
 
 // selected draws a line of the width given, which begins with the selection's bar.
@@ -103,18 +97,18 @@ func (p Painter) selected(line string, width int) string {
 }
 
 // sentence is one of pablo's own, where backquotes mark a name or a command.
-func (p Painter) sentence(in ink, s string) string {
+func (p Painter) sentence(in style, s string) string {
 	parts := strings.Split(strings.TrimSpace(p.safe(s)), "`")
-	if len(parts)%2 == 0 || p.code == (ink{}) {
+	if len(parts)%2 == 0 || p.code == (style{}) {
 		return in.on(strings.Join(parts, "`"))
 	}
 	for i, part := range parts {
-		parts[i] = [2]ink{in, p.code}[i%2].on(part)
+		parts[i] = [2]style{in, p.code}[i%2].on(part)
 	}
 	return strings.Join(parts, "")
 }
 
-// note is a few quiet words.
+// note is one line of muted text.
 func (p Painter) note(s string) string { return p.muted.on(p.line(s)) }
 
 func (p Painter) mark(tone board.Tone) string { return p.tones[tone].on(p.theme.Mark(tone)) }

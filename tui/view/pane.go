@@ -93,14 +93,14 @@ func (c *canvas) drawPages(pane Pane, at rect, labelled bool, spin string) {
 	for i, name := range pane.Pages {
 		pieces[i] = piece{c.tab(name, i == pane.Page), Spot{Kind: OnPage, Index: i}}
 	}
-	for len(pieces) > 1 && spanOf(pieces, 0) > at.width {
+	for len(pieces) > 1 && widthOf(pieces, 0) > at.width {
 		if last := len(pieces) - 1; pieces[last].spot.Index-pane.Page > pane.Page-pieces[0].spot.Index {
 			pieces = pieces[:last]
 		} else {
 			pieces = slices.Delete(pieces, 0, 1)
 		}
 	}
-	line, end := c.string(at.x, at.y, pieces, 0), ""
+	line, end := c.joinPieces(at.x, at.y, pieces, 0), ""
 	if pane.Loading {
 		end = " " + spin
 	}

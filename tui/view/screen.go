@@ -1,6 +1,8 @@
 package view
 
-import "pablo/core/board"
+import (
+	"pablo/core/board"
+)
 
 // Screen is everything that a frame shows.
 type Screen struct {
@@ -23,14 +25,14 @@ type Screen struct {
 	Dialog  *Dialog
 }
 
-// The heights from which there is room for each nicety.
+// The heights from which there is room for each optional part.
 const (
-	heightForFooter  = 3
-	heightForBanners = 6
-	heightForStrip   = 12
-	heightForStatus  = 14
-	heightForAir     = 22
-	heightForMoreAir = 28
+	heightForFooter   = 3
+	heightForBanners  = 6
+	heightForStrip    = 12
+	heightForStatus   = 14
+	heightForTopGap   = 22
+	heightForStripGap = 28
 )
 
 // Draw never exceeds the screen's size, however small.
@@ -68,7 +70,7 @@ func (c *canvas) drawTop(s Screen) (rows int) {
 	c.drawHeader(s.Header, s.Spin)
 	rows = 1
 	if s.Height >= heightForStrip && len(s.Lanes) > 0 && !s.Full {
-		if s.Height >= heightForMoreAir {
+		if s.Height >= heightForStripGap {
 			rows++
 		}
 		c.drawStrip(s.Lanes, rows)
@@ -77,7 +79,7 @@ func (c *canvas) drawTop(s Screen) (rows int) {
 	if s.Height >= heightForBanners {
 		rows += c.drawBanners(s, rows)
 	}
-	if s.Height >= heightForAir {
+	if s.Height >= heightForTopGap {
 		rows++
 	}
 	return rows
@@ -102,7 +104,7 @@ func (c *canvas) drawBody(s Screen, area rect, covered int) {
 	case area.width >= alwaysBeside || area.width >= besideWhenLow && !stacks:
 		list := free
 		list.width = min(widestList, area.width*56/100)
-		c.drawList(s.List, list, s.List.Table.roomiest(area.height), spin)
+		c.drawList(s.List, list, s.List.Table.densityFor(area.height), spin)
 		for y := range free.height {
 			c.put(list.width, free.y+y, c.faint.on(c.glyphs.Vertical))
 		}
@@ -112,7 +114,7 @@ func (c *canvas) drawBody(s Screen, area rect, covered int) {
 		if needed+max(lowestPane, area.height/4) <= area.height {
 			most = max(most, needed) // seeing every task matters more than a few lines of one
 		}
-		density := s.List.Table.roomiest(area.height * 11 / 20)
+		density := s.List.Table.densityFor(area.height * 11 / 20)
 		list := free
 		list.height = min(s.List.Table.height(density), most, free.height)
 		c.drawList(s.List, list, density, spin)

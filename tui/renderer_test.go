@@ -15,7 +15,7 @@ func TestEachFrameIsWrittenAtOnceAndOnlyWhereItDiffers(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		var terminal strings.Builder
 		c.model.Output = &terminal
-		r, size := &rendered{model: c.model}, tea.WindowSizeMsg{Width: 100, Height: 30}
+		r, size := &eagerRenderer{model: c.model}, tea.WindowSizeMsg{Width: 100, Height: 30}
 		written := func(msg tea.Msg) string {
 			terminal.Reset()
 			r.Update(msg)
@@ -39,7 +39,7 @@ func TestOnlyATerminalWithNoColoursGetsAReversedSelection(t *testing.T) {
 	t.Parallel()
 	const reverse = "\x1b[7m"
 	for profile, want := range map[themes.Profile]bool{themes.Monochrome: true, themes.ANSI: false, themes.TrueColor: false} {
-		frame := NewStill(t.Context(), sample.Morning(), themes.Terminal{Profile: profile}).Frame(100, 30)
+		frame := NewPreview(t.Context(), sample.Morning(), themes.Terminal{Profile: profile}).Frame(100, 30)
 		_, row, marked := strings.Cut(frame, "▌")
 		row, _, _ = strings.Cut(row, "\n")
 		if !marked || strings.Contains(row, reverse) != want {

@@ -8,18 +8,18 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// mendsPerSecond is how often Bubble Tea's renderer wakes, which it does even when there is nothing to draw.
-const mendsPerSecond = 4
+// rendererFPS is how often Bubble Tea's renderer wakes, which it does even when there is nothing to draw.
+const rendererFPS = 4
 
-// rendered is the model as Bubble Tea gets it. That renderer draws only at its ticks, so it is either slow to show a key
+// eagerRenderer is the model as Bubble Tea gets it. That renderer draws only at its ticks, so it is either slow to show a key
 // or costly when idle. Each frame is therefore written at once, and the renderer follows slowly with the same lines.
-type rendered struct {
+type eagerRenderer struct {
 	*model
 	onScreen []string
 	updates  int
 }
 
-func (r *rendered) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (r *eagerRenderer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	_, cmd := r.model.Update(msg)
 	r.updates++
 	// This also comes when another program has given the terminal back.
@@ -32,7 +32,7 @@ func (r *rendered) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return r, cmd
 }
 
-func (r *rendered) writeChanges(lines []string) {
+func (r *eagerRenderer) writeChanges(lines []string) {
 	var changes strings.Builder
 	for i, line := range lines {
 		if i < len(r.onScreen) && line == r.onScreen[i] {
@@ -52,7 +52,7 @@ func (r *rendered) writeChanges(lines []string) {
 
 // View ends in resets, which show nothing. Their number varies, since the renderer keeps a frame that is the same as
 // its last, and copies it at every tick for as long as the cockpit is idle.
-func (r *rendered) View() string {
+func (r *eagerRenderer) View() string {
 	const variants = 13
 	return r.model.View() + strings.Repeat(ansi.ResetStyle, r.updates%variants)
 }

@@ -14,13 +14,13 @@ import (
 	"pablo/tui/view"
 )
 
-// errand runs a job that leads out of the cockpit. It may run beside one that changes its target.
-func (m *model) errand(doing string, work func(context.Context, *world) result) tea.Cmd {
-	return m.begin(job{subject: view.Key(doing), doing: doing, errand: true}, work)
+// beginReadOnly runs a job that changes no task, so it may run beside one that does.
+func (m *model) beginReadOnly(doing string, work func(context.Context, *world) result) tea.Cmd {
+	return m.begin(job{subject: view.Key(doing), doing: doing, readOnly: true}, work)
 }
 
-// copied shows the text whatever happens, since no terminal confirms a copy.
-func (w *world) copied(ctx context.Context, what, text string) result {
+// copyText shows the text whatever happens, since no terminal confirms a copy.
+func (w *world) copyText(ctx context.Context, what, text string) result {
 	via, err := w.Desk.Copy(ctx, text)
 	r := done("Copied %s (%s)", what, via)
 	if err != nil {
@@ -31,27 +31,27 @@ func (w *world) copied(ctx context.Context, what, text string) result {
 }
 
 func (m *model) copySession(t target) tea.Cmd {
-	return m.errand("copying the session of "+t.name, func(ctx context.Context, w *world) result {
+	return m.beginReadOnly("copying the session of "+t.name, func(ctx context.Context, w *world) result {
 		if t.run != nil {
-			return w.copied(ctx, "the session command", t.run.Resume)
+			return w.copyText(ctx, "the session command", t.run.Resume)
 		}
 		session, err := w.Engine.Session(ctx, t.card.ID)
 		if err != nil {
 			return failed(err)
 		}
-		return w.copied(ctx, "the session command", session.Line)
+		return w.copyText(ctx, "the session command", session.Line)
 	})
 }
 
 func (m *model) copyQueues(target) tea.Cmd {
 	message := m.snapshot.Board.Queues()
-	return m.errand("copying the Slack message", func(ctx context.Context, w *world) result {
-		return w.copied(ctx, "the Slack message", message)
+	return m.beginReadOnly("copying the Slack message", func(ctx context.Context, w *world) result {
+		return w.copyText(ctx, "the Slack message", message)
 	})
 }
 
-// address is the web page of what the pane shows.
-func (m *model) address(t target) string {
+// pageURL is the web page of what the pane shows.
+func (m *model) pageURL(t target) string {
 	if t.item != nil {
 		return itemURL(*t.item)
 	}
@@ -68,13 +68,13 @@ func (m *model) address(t target) string {
 }
 
 func (m *model) browse(t target) tea.Cmd {
-	url := m.address(t)
-	return m.errand("opening the page of "+t.name, func(ctx context.Context, w *world) result {
+	url := m.pageURL(t)
+	return m.beginReadOnly("opening the page of "+t.name, func(ctx context.Context, w *world) result {
 		err := w.Desk.Browse(ctx, url)
 		if err == nil {
 			return done("Opened %s", url)
 		}
-		r := w.copied(ctx, "the address instead", url)
+		r := w.copyText(ctx, "the address instead", url)
 		r.toast.Text = capital(err.Error()) + ". " + r.toast.Text
 		return r
 	})
@@ -109,7 +109,7 @@ type program struct {
 // openOutside runs a program in a tmux window, or else in the cockpit's place.
 func (m *model) openOutside(t target, kind string, find func(context.Context, *world) (program, error)) tea.Cmd {
 	what := "the " + kind + " of " + t.name
-	return m.errand("opening "+what, func(ctx context.Context, w *world) result {
+	return m.beginReadOnly("opening "+what, func(ctx context.Context, w *world) result {
 		p, err := find(ctx, w)
 		if err != nil {
 			return failed(err)
@@ -152,7 +152,7 @@ func (a *attachment) SetStdout(w io.Writer) { a.stdout = w }
 func (a *attachment) SetStderr(w io.Writer) { a.stderr = w }
 
 func (a *attachment) Run() error {
-	waiting, stop := context.WithCancel(a.ambient)
+	waiting, stop := context.WithCancel(a.backgroundCtx)
 	defer stop()
 	go a.background(func(ctx context.Context) reply {
 		for sleep(waiting, a.pollEvery) {

@@ -12,17 +12,17 @@ import (
 	"pablo/tui/cells"
 )
 
-// A failure that was overcome gets fewer lines of its gate's output than one that stands.
-const overcomeLines, standingLines = 4, 20
+// A failure that was fixed later shows fewer lines of its gate's output.
+const fixedFailureLines, openFailureLines = 4, 20
 
-// account is what each phase came to, with the attempts that failed on the way.
-func (p pen) account(t timeline.Timeline) []string {
+// results is what each phase came to, with the attempts that failed on the way.
+func (p painter) results(t timeline.Timeline) []string {
 	var lines []string
 	for _, lane := range t.Lanes {
-		var setbacks []string
+		var failures []string
 		for _, try := range lane.Tries {
 			if try.Standing.Tone == board.Bad {
-				setbacks = append(setbacks, p.setback(lane, try)...)
+				failures = append(failures, p.failedAttempt(lane, try)...)
 			}
 		}
 		tone := board.Quiet
@@ -30,18 +30,18 @@ func (p pen) account(t timeline.Timeline) []string {
 			tone = lane.Standing.Tone
 		}
 		summary := p.in(tone, timeline.Gist(lane.Summary))
-		if about := joined(" "+p.Muted.Render(p.Glyphs.Separator)+" ", cells.Line(lane.Title), summary); about != "" || len(setbacks) > 0 {
-			heading := joined(gap, p.Strong.Render(cells.Line(lane.Label)), about)
-			lines = slices.Concat(lines, p.hanging(p.mark(lane.Standing.Tone)+" ", heading), setbacks)
+		if about := cells.Join(" "+p.Muted.Render(p.Glyphs.Separator)+" ", cells.Line(lane.Title), summary); about != "" || len(failures) > 0 {
+			heading := cells.Join(gap, p.Strong.Render(cells.Line(lane.Label)), about)
+			lines = slices.Concat(lines, p.hanging(p.mark(lane.Standing.Tone)+" ", heading), failures)
 		}
 	}
 	return lines
 }
 
-func (p pen) setback(lane timeline.Lane, try timeline.Try) []string {
-	most := overcomeLines
+func (p painter) failedAttempt(lane timeline.Lane, try timeline.Try) []string {
+	most := fixedFailureLines
 	if lane.Verdict != task.PhasePassed && !slices.ContainsFunc(lane.Tries[try.Number:], isNewFailure) {
-		most = standingLines
+		most = openFailureLines
 	}
 	var problem string
 	var gates []string
@@ -59,13 +59,13 @@ func (p pen) setback(lane timeline.Lane, try timeline.Try) []string {
 	if len(lane.Tries) == 1 && problem == "" && !try.RolledBack {
 		return gates
 	}
-	heading := joined(": ", fmt.Sprintf("attempt %d %s", try.Number, try.Standing.Text), problem)
+	heading := cells.Join(": ", fmt.Sprintf("attempt %d %s", try.Number, try.Standing.Text), problem)
 	return append(p.hanging(gap+p.mark(board.Bad)+" ", heading), gates...)
 }
 
 func isNewFailure(try timeline.Try) bool { return try.Standing.Tone == board.Bad && !try.Repeats }
 
-func (p pen) gate(gate task.GateResult, most int) []string {
+func (p painter) gate(gate task.GateResult, most int) []string {
 	lines := p.hanging(gap+gap+p.Muted.Render("$")+" ", p.Code.Render(cells.Line(gate.Command)))
 	output := strings.Trim(cells.Safe(gate.Output), "\n")
 	if output == "" {
@@ -83,7 +83,7 @@ func (p pen) gate(gate task.GateResult, most int) []string {
 	return lines
 }
 
-func (p pen) hold(run task.Run) []string {
+func (p painter) hold(run task.Run) []string {
 	if run.Status != task.RunHeld {
 		return nil
 	}
@@ -94,15 +94,10 @@ func (p pen) hold(run task.Run) []string {
 	if run.Hold.ForPerson() {
 		answer = fmt.Sprintf("`pablo approve %d` goes on, `pablo deny %[1]d` ends it", run.Task)
 	}
-	return p.hanging(p.mark(board.Warning)+" ", p.in(board.Warning, joined("; ", why, answer)))
+	return p.hanging(p.mark(board.Warning)+" ", p.in(board.Warning, cells.Join("; ", why, answer)))
 }
 
 // hanging wraps styled text under itself, after a lead.
-func (p pen) hanging(lead, styled string) []string {
-	indent := cells.Width(lead)
-	lines := cells.Wrap(styled, p.width-indent)
-	for i := range lines {
-		lines[i], lead = lead+lines[i], cells.Spaces(indent)
-	}
-	return lines
+func (p painter) hanging(lead, styled string) []string {
+	return cells.Hang(lead, cells.Wrap(styled, p.width-cells.Width(lead)))
 }
