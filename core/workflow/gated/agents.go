@@ -48,11 +48,11 @@ type proposal struct {
 	phase   *task.Phase
 	attempt *task.Attempt
 	files   workflow.Tree
-	// changes are all since the last phase, and own those that the agent answers for.
+	// changes are all since the last phase. own leaves out those that a person made while the agent was blocked.
 	changes, own []scope.Change
 }
 
-// outcome is what crosses from an agent's phase to later ones.
+// outcome is what later phases learn of an agent's phase.
 type outcome struct {
 	envelope.Envelope
 	// Touched are the paths that really changed.
@@ -68,8 +68,8 @@ type objection struct {
 
 func (o *objection) Error() string { return o.why }
 
-// object makes an objection. remark is pablo's words to the agent, and detail may hold anyone's.
-func object(heading, remark, detail string) *objection {
+// newObjection makes an objection. remark is pablo's words to the agent, and detail may hold anyone's.
+func newObjection(heading, remark, detail string) *objection {
 	return &objection{
 		why:       strings.ToLower(heading[:1]) + heading[1:] + ": " + detail,
 		section:   agent.Section{Heading: heading, Remark: remark, Quotes: []agent.Quote{{Label: "What is wrong", Text: detail}}},
@@ -77,9 +77,9 @@ func object(heading, remark, detail string) *objection {
 	}
 }
 
-// assign runs an agent's phase, and holds after it if the project says so.
-func (f *flow) assign(ctx context.Context, a assignment) (outcome, error) {
-	result, err := f.delegate(ctx, a)
+// runAgentAndHold runs an agent's phase, and holds after it if the project says so.
+func (f *flow) runAgentAndHold(ctx context.Context, a assignment) (outcome, error) {
+	result, err := f.runAgentPhase(ctx, a)
 	if err != nil {
 		return result, err
 	}
@@ -87,21 +87,21 @@ func (f *flow) assign(ctx context.Context, a assignment) (outcome, error) {
 	return result, f.holdAfter(a.name, kind, string(a.agent))
 }
 
-func (f *flow) delegate(ctx context.Context, a assignment) (outcome, error) {
+func (f *flow) runAgentPhase(ctx context.Context, a assignment) (outcome, error) {
 	profile := f.profiles[a.agent]
 	profile.Model, profile.Effort = cmp.Or(a.worker.Model, profile.Model), cmp.Or(a.worker.Effort, profile.Effort)
 	a.scope.Writes, a.attempts = profile.Writes, cmp.Or(a.attempts, profile.Limits.MaxAttempts)
 	head := task.Phase{Name: a.name, Title: a.title, Kind: task.AgentPhase, Agent: a.agent}
 	return phase(f, head, func(p *task.Phase) (outcome, error) {
 		p.Harness, p.Model = profile.Harness, profile.Model
-		result, err := f.converse(ctx, a, p, workflow.Turn{Agent: a.agent, Profile: profile, Scratch: f.work.Scratch})
-		return result, cut(ctx, err)
+		result, err := f.tryUntilPassing(ctx, a, p, workflow.Turn{Agent: a.agent, Profile: profile, Scratch: f.work.Scratch})
+		return result, markCutOff(ctx, err)
 	})
 }
 
-// converse sends each objection back to the same session, until the work passes or a limit is reached.
-func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn workflow.Turn) (outcome, error) {
-	if err := f.open(ctx, &a, p, &turn); err != nil {
+// tryUntilPassing sends each objection back to the same session, until the work passes or a limit is reached.
+func (f *flow) tryUntilPassing(ctx context.Context, a assignment, p *task.Phase, turn workflow.Turn) (outcome, error) {
+	if err := f.firstTurn(ctx, &a, p, &turn); err != nil {
 		return outcome{}, err
 	}
 	for {
@@ -111,7 +111,7 @@ func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn w
 		}
 		err := f.attempt(p, func(attempt *task.Attempt) error {
 			proposed.attempt = attempt
-			return f.try(ctx, a, turn, proposed)
+			return f.takeTurn(ctx, a, turn, proposed)
 		})
 		result := outcome{Envelope: proposed.Envelope, Touched: scope.Paths(proposed.changes)}
 		objected, is := errors.AsType[*objection](err)
@@ -127,8 +127,8 @@ func (f *flow) converse(ctx context.Context, a assignment, p *task.Phase, turn w
 	}
 }
 
-// open readies a phase's first turn, which begins a session unless it goes on with one that was blocked.
-func (f *flow) open(ctx context.Context, a *assignment, p *task.Phase, turn *workflow.Turn) (err error) {
+// firstTurn readies a phase's first turn, which begins a session unless it goes on with one that was blocked.
+func (f *flow) firstTurn(ctx context.Context, a *assignment, p *task.Phase, turn *workflow.Turn) (err error) {
 	if f.releasedFrom(task.HoldBlocked, p.Name) {
 		if a.handedBack, err = f.Git.Snapshot(ctx, f.work.Path); err != nil {
 			return err
@@ -166,8 +166,8 @@ func exhausted(a assignment, history []task.Signature, why string) error {
 	return nil
 }
 
-// try takes one turn, makes the checks, and commits what passes them.
-func (f *flow) try(ctx context.Context, a assignment, turn workflow.Turn, p *proposal) error {
+// takeTurn takes one turn, makes the checks, and commits what passes them.
+func (f *flow) takeTurn(ctx context.Context, a assignment, turn workflow.Turn, p *proposal) error {
 	answer, err := f.Ask(ctx, turn)
 	p.attempt.Usage, p.phase.Session = answer.Usage, cmp.Or(answer.Session, p.phase.Session)
 	if err != nil {
@@ -179,13 +179,13 @@ func (f *flow) try(ctx context.Context, a assignment, turn workflow.Turn, p *pro
 	if a.plain {
 		p.Summary = answer.Text
 	} else if p.Envelope, err = envelope.Parse(a.agent, answer.Text); err != nil {
-		return object("The envelope is not valid", "pablo could not use your answer. Your files are as you left them, so do not redo the work: just answer again.", err.Error())
+		return newObjection("The envelope is not valid", "pablo could not use your answer. Your files are as you left them, so do not redo the work: just answer again.", err.Error())
 	}
 	p.attempt.Summary, p.phase.Summary = text.Cut(text.Line(p.Summary), longestSummary), p.Summary
 	if p.Status == envelope.Blocked {
 		return &Held{task.Hold{Kind: task.HoldBlocked, Why: fmt.Sprintf("%s is blocked: %s", a.agent, p.attempt.Summary)}}
 	}
-	if err := f.committable(a, p); err != nil {
+	if err := f.checkCommittable(a, p); err != nil {
 		return err
 	}
 	for _, check := range a.checks {

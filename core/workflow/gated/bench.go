@@ -18,25 +18,25 @@ import (
 func benchWorkflow() Workflow {
 	return Workflow{
 		Name: "bench", About: "build one request under several rosters and compare them; nothing lands",
-		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{someGates}, compares: true,
+		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{hasGates}, compares: true,
 		steps: []step{(*flow).bench},
 	}
 }
 
-// bench is green if any roster is. They take turns, so that none is slowed by another, and all start from one commit.
+// bench is green if any roster is. All start from one commit, and run one after another so that none slows the others.
 func (f *flow) bench(ctx context.Context) error {
 	table := []string{"| Roster | Verdict | Attempts | Time | Tokens | Cost |", "|---|---|--:|--:|--:|--:|"}
 	var remarks []string
 	var from task.SHA
 	green := false
 	for _, roster := range f.workflow.rosters(f.start()) {
-		lane := &flow{Runner: f.Runner, journal: f.journal, trees: f.trees, settings: f.settings, workflow: f.workflow, asked: f.asked, lane: roster}
-		lane.profiles, _ = f.settings.Roster(roster, f.Agents) // checked before the run began
-		result, err := lane.race(ctx, &from)
+		rosterFlow := &flow{Runner: f.Runner, journal: f.journal, trees: f.trees, settings: f.settings, workflow: f.workflow, asked: f.asked, benchRoster: roster}
+		rosterFlow.profiles, _ = f.settings.Roster(roster, f.Agents) // checked before the run began
+		result, err := rosterFlow.buildWithRoster(ctx, &from)
 		if err != nil {
-			return lane.leave(ctx, err)
+			return rosterFlow.cleanUp(ctx, err)
 		}
-		green, table = green || result.Failure == "", append(table, lane.row(result))
+		green, table = green || result.Failure == "", append(table, rosterFlow.row(result))
 		for _, remark := range []string{result.Failure, result.Kept} {
 			if remark != "" {
 				remarks = append(remarks, fmt.Sprintf("- %s: %s", roster, remark))
@@ -50,29 +50,29 @@ func (f *flow) bench(ctx context.Context) error {
 	return nil
 }
 
-// entry is how one roster has fared.
-type entry struct {
+// rosterResult is how one roster did.
+type rosterResult struct {
 	From          task.SHA
 	Failure, Kept string
 }
 
-// race builds with one roster. Its error is for what ends the whole bench.
-func (f *flow) race(ctx context.Context, from *task.SHA) (entry, error) {
+// buildWithRoster returns an error only for what ends the whole bench.
+func (f *flow) buildWithRoster(ctx context.Context, from *task.SHA) (rosterResult, error) {
 	const last = "shelve"
 	var failure error
 	if p := f.find(last); p == nil || p.Result == "" {
-		var began origin
+		var began startPoint
 		began, failure = f.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) { return cmp.Or(*from, tip), nil })
 		*from = cmp.Or(*from, began.From)
 		if failure == nil {
-			failure = f.take(ctx, []step{(*flow).lintPlan, (*flow).build})
+			failure = f.runSteps(ctx, []step{(*flow).lintPlan, (*flow).build})
 		}
 		if ctx.Err() != nil || errors.Is(failure, agent.ErrQuotaSpent) {
-			return entry{}, cmp.Or(failure, ctx.Err())
+			return rosterResult{}, cmp.Or(failure, ctx.Err())
 		}
 	}
-	result, err := code(ctx, f, last, func(*task.Phase) (entry, string, error) {
-		result := entry{From: *from, Kept: f.shelve(ctx)}
+	result, err := codePhase(ctx, f, last, func(*task.Phase) (rosterResult, string, error) {
+		result := rosterResult{From: *from, Kept: f.saveUnderRef(ctx)}
 		if failure != nil {
 			result.Failure = text.FirstLine(failure.Error())
 		}
@@ -82,12 +82,12 @@ func (f *flow) race(ctx context.Context, from *task.SHA) (entry, error) {
 	return result, err
 }
 
-// shelve keeps a roster's files under a ref, passing or not, and removes its worktree.
-func (f *flow) shelve(ctx context.Context) string {
+// saveUnderRef keeps a roster's files under a ref, passing or not, and removes its worktree.
+func (f *flow) saveUnderRef(ctx context.Context) string {
 	if f.work.Path == "" {
 		return ""
 	}
-	ref := fmt.Sprintf("%sbench/%d/%s", workflow.Refs(f.Task.ID), f.Run.ID, f.lane)
+	ref := fmt.Sprintf("%sbench/%d/%s", workflow.Refs(f.Task.ID), f.Run.ID, f.benchRoster)
 	files, err := f.Git.Snapshot(ctx, f.work.Path)
 	if err == nil && f.files != "" {
 		err = f.commit(ctx, files, "Keep what did not pass")
@@ -104,18 +104,18 @@ func (f *flow) shelve(ctx context.Context) string {
 	return "its work is " + ref
 }
 
-func (f *flow) row(result entry) string {
+func (f *flow) row(result rosterResult) string {
 	verdict := "green"
 	if result.Failure != "" {
 		verdict = "red"
 	}
 	var took time.Duration
-	phases := slices.DeleteFunc(f.own(), func(p *task.Phase) bool { return p.Kind != task.AgentPhase })
+	phases := slices.DeleteFunc(f.ownPhases(), func(p *task.Phase) bool { return p.Kind != task.AgentPhase })
 	for _, p := range phases {
 		for _, attempt := range p.Attempts { // not the time that the run lay interrupted
 			took += attempt.Ended.Sub(attempt.Started)
 		}
 	}
 	used := total(phases)
-	return fmt.Sprintf("| %s | %s | %d | %s | %d | $%.2f |", f.lane, verdict, turns(phases), took.Round(time.Second/10), used.Tokens, used.Cost)
+	return fmt.Sprintf("| %s | %s | %d | %s | %d | $%.2f |", f.benchRoster, verdict, turns(phases), took.Round(time.Second/10), used.Tokens, used.Cost)
 }

@@ -22,7 +22,7 @@ const (
 // brief is the phase that works out what a builder should know of some files. With none, it goes
 // by those that the request names and those that the branch has touched.
 func (f *flow) brief(ctx context.Context, name string, files []string) (string, error) {
-	return code(ctx, f, name, func(p *task.Phase) (_, summary string, err error) {
+	return codePhase(ctx, f, name, func(p *task.Phase) (_, summary string, err error) {
 		if f.gates == nil {
 			if err := f.observeGates(ctx, p); err != nil {
 				return "", "", err

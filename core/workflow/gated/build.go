@@ -16,7 +16,7 @@ import (
 func buildWorkflow() Workflow {
 	return Workflow{
 		Name: "build", About: "build each step of the plan, or the request, until the gates pass",
-		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{someGates},
+		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{hasGates},
 		steps: []step{(*flow).setUp, (*flow).lintPlan, (*flow).build, (*flow).land},
 	}
 }
@@ -45,7 +45,7 @@ func (f *flow) buildStep(ctx context.Context, number string, step plan.Step) err
 		return err
 	}
 	var differences []string
-	_, err = f.assign(ctx, assignment{
+	_, err = f.runAgentAndHold(ctx, assignment{
 		name: "build" + number, title: text.Cut(step.Title, longestSummary), agent: task.Builder,
 		worker: plan.Worker{Model: step.Model, Effort: step.Effort},
 		scope:  scope.Scope{Protect: f.settings.Protect, Named: step.Files(), Frozen: f.frozen},
@@ -84,7 +84,7 @@ func reconcile(step plan.Step, p *proposal) (differences []string, _ error) {
 		}
 	}
 	if len(unexplained) > 0 {
-		return nil, object("The work differs from the plan", "For each of these, either follow the step, or give the reason under the file's path in `deviations`.", strings.Join(unexplained, "\n"))
+		return nil, newObjection("The work differs from the plan", "For each of these, either follow the step, or give the reason under the file's path in `deviations`.", strings.Join(unexplained, "\n"))
 	}
 	p.phase.Summary = strings.TrimSpace(p.Summary + "\n" + strings.Join(differences, "\n"))
 	return differences, nil

@@ -45,12 +45,12 @@ func (f *flow) isPushed(ctx context.Context, commit task.SHA) (bool, error) {
 // push sends the work to the remote as a fast-forward, and returns its phase.
 func (f *flow) push(ctx context.Context, name string) (*task.Phase, error) {
 	lease, resumed := f.find("setup").Commit, f.find(name) != nil
-	for _, p := range f.own() {
+	for _, p := range f.ownPhases() {
 		if p.Name != name && isPush(p) {
 			lease = p.Commit
 		}
 	}
-	_, err := f.act(ctx, name, func(*task.Phase) (string, error) {
+	_, err := f.summaryPhase(ctx, name, func(*task.Phase) (string, error) {
 		err := f.deliver(ctx, name, lease, resumed)
 		if errors.Is(err, workflow.ErrAsked) {
 			err = &Held{task.Hold{Kind: task.HoldConsent, Why: "its push waits for your consent"}}
@@ -80,7 +80,7 @@ func (f *flow) deliver(ctx context.Context, name string, lease task.SHA, resumed
 			return errors.New("the fix was not pushed: that was not allowed, or the branch has changed meanwhile")
 		}
 	}
-	// Taking back a push that did harm is finished even so.
+	// A revert of a harmful push goes ahead even for a parked task.
 	if err := f.mustNotBeParked(); err != nil && !strings.HasPrefix(name, revertPush) {
 		return err
 	}
@@ -114,7 +114,7 @@ func (f *flow) finishLanding(ctx context.Context) error {
 
 // awaitCI reads what CI says of the work's head. With wait, it holds the run until that is red or green.
 func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, error) {
-	return code(ctx, f, name, func(*task.Phase) (found checks, summary string, err error) {
+	return codePhase(ctx, f, name, func(*task.Phase) (found checks, summary string, err error) {
 		s, err := f.View(f.Task.ID)
 		head := f.work.Head
 		switch {
@@ -122,10 +122,10 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 			return found, "", err
 		case !s.Task.HasOpenPR():
 			return found, "", errors.New("the pull request is no longer open")
-		case !spoken(s, head) && wait:
+		case !ciIsDone(s, head) && wait:
 			return found, "", &Held{task.Hold{Kind: task.HoldCI, Commit: head, Why: "it waits for CI on " + head.Short()}}
 		case s.Task.PR.Head != head && wait:
-			return found, "", f.overtaken(ctx, s)
+			return found, "", f.checkNobodyPushed(ctx, s)
 		case s.Task.PR.Head != head:
 			return found, "CI has not seen " + head.Short() + " yet", nil
 		case wait && !judged(s.Task, head):
@@ -136,14 +136,14 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 		}
 		found.Failed = f.host.FailedChecks(ctx, s.Task)
 		if len(found.Failed) > 0 {
-			return found, "", &setback{describe(found.Failed)}
+			return found, "", &phaseFailure{describe(found.Failed)}
 		}
 		return found, fmt.Sprintf("CI is %s on %s", s.Task.CI.Verdict, head.Short()), nil
 	})
 }
 
-// overtaken tells a forge that lags from a push of someone else's, which ends the loop.
-func (f *flow) overtaken(ctx context.Context, s lifecycle.TaskView) error {
+// checkNobodyPushed returns an error, which ends the loop, if someone else has pushed. A forge that only lags is no error.
+func (f *flow) checkNobodyPushed(ctx context.Context, s lifecycle.TaskView) error {
 	remote, err := f.RemoteTip(ctx, s.Task)
 	if err != nil {
 		return err
@@ -158,9 +158,9 @@ func (f *flow) overtaken(ctx context.Context, s lifecycle.TaskView) error {
 	return &Held{task.Hold{Kind: task.HoldCI, Commit: remote, Why: "it waits for CI on " + remote.Short()}}
 }
 
-// spoken reports whether there is nothing more to wait for on a commit: CI is red or green or cannot
-// run, or the pull request has moved on.
-func spoken(s lifecycle.TaskView, commit task.SHA) bool {
+// ciIsDone reports whether there is nothing more to wait for on a commit: CI is red or green or cannot
+// run, or the pull request has another head.
+func ciIsDone(s lifecycle.TaskView, commit task.SHA) bool {
 	t := s.Task
 	switch {
 	case !t.HasOpenPR():

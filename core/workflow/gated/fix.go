@@ -20,49 +20,49 @@ const Fix task.Agent = "fix"
 func fixWorkflow() Workflow {
 	return Workflow{
 		Name: Fix, About: "mend red gates and red CI, one small change at a time",
-		Agents: []task.Agent{task.Fixer}, needs: []func(Start) error{somethingObjective},
+		Agents: []task.Agent{task.Fixer}, needs: []func(Start) error{hasGatesOrChecks},
 		steps: []step{(*flow).fix},
 	}
 }
 
-func somethingObjective(start Start) error {
+func hasGatesOrChecks(start Start) error {
 	if len(start.Gates) == 0 && (!start.Task.HasOpenPR() || len(start.Task.PR.Checks) == 0) {
 		return fmt.Errorf("has nothing objective to check. What should count as fixed? Add gates to [projects.%s], or `pablo draft` a pull request that has checks", start.Task.Project)
 	}
 	return nil
 }
 
-// standing is how one commit fares.
-type standing struct {
+// commitResults is what the gates and CI say of one commit.
+type commitResults struct {
 	Gates []task.GateResult `json:"gates,omitempty"`
 	CI    checks            `json:"ci,omitzero"`
 }
 
-// failures are what is left to mend.
-func (s standing) failures() []failure.Failure { return append(redGates(s.Gates), s.CI.Failed...) }
+// failures are what is left to fix.
+func (s commitResults) failures() []failure.Failure { return append(redGates(s.Gates), s.CI.Failed...) }
 
-// nearest is what stands in the way first: CI counts only once the gates pass.
-func (s standing) nearest() []failure.Failure {
+// blocking is the failures to fix first: CI counts only once the gates pass.
+func (s commitResults) blocking() []failure.Failure {
 	if red := redGates(s.Gates); len(red) > 0 {
 		return red
 	}
 	return s.CI.Failed
 }
 
-// loop is the fix loop's memory. Going through the record restores it.
+// loop is the fix loop's state. A resumed run rebuilds it from the recorded phases.
 type loop struct {
 	*flow
-	// pushes is set where CI is part of the criterion.
+	// pushes is set where CI must pass too.
 	pushes bool
-	now    standing
-	// pushed is the phase after which the remote had the work, and then how that commit fares.
-	pushed  *task.Phase
-	then    standing
-	history []task.Signature
-	// seen are the failures that the fixer has been shown, and tried a line on each attempt.
+	now    commitResults
+	// pushed is the phase that last pushed the work, and whenPushed the results of that commit.
+	pushed     *task.Phase
+	whenPushed commitResults
+	history    []task.Signature
+	// seen are the failures that the fixer has been shown. tried has a line for each attempt.
 	seen  []failure.Failure
 	tried []string
-	// kept are the attempts that stand, of which the remote has the first keptWhenPushed.
+	// kept are the summaries of the attempts that were not reverted. The first keptWhenPushed of them are pushed.
 	kept           []keptAttempt
 	keptWhenPushed int
 }
@@ -91,7 +91,7 @@ func (f *flow) fix(ctx context.Context) error {
 	return l.succeed(ctx)
 }
 
-// observe fixes the criterion before anything is changed.
+// observe runs the gates and reads CI before anything is changed, and decides whether CI must pass too.
 func (l *loop) observe(ctx context.Context) error {
 	began, err := l.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) { return l.pushedTip(ctx, tip) })
 	if err != nil {
@@ -101,7 +101,7 @@ func (l *loop) observe(ctx context.Context) error {
 		Gates  []task.GateResult
 		Pushes bool
 	}
-	seen, err := code(ctx, l.flow, "observe", func(p *task.Phase) (seen observation, criterion string, err error) {
+	seen, err := codePhase(ctx, l.flow, "observe", func(p *task.Phase) (seen observation, criterion string, err error) {
 		if seen.Pushes, err = l.isPushed(ctx, began.From); err != nil {
 			return seen, "", err
 		}
@@ -127,8 +127,8 @@ func (l *loop) observe(ctx context.Context) error {
 			return err
 		}
 	}
-	l.pushed, l.then = l.find("observe"), l.now
-	l.history = []task.Signature{failure.Exact(l.now.nearest()...)}
+	l.pushed, l.whenPushed = l.find("observe"), l.now
+	l.history = []task.Signature{failure.Exact(l.now.blocking()...)}
 	return nil
 }
 
@@ -142,10 +142,10 @@ func (l *loop) criterion() string {
 	return "the gates pass and CI is green on the pushed commit"
 }
 
-// left is how many more turns the fixer has. One that was blocked or cut off is not counted.
-func (l *loop) left(before string) int {
+// turnsLeft is how many more turns the fixer has. One that was blocked or cut off is not counted.
+func (l *loop) turnsLeft(before string) int {
 	left := l.profiles[task.Fixer].Limits.MaxAttempts
-	for _, p := range l.own() {
+	for _, p := range l.ownPhases() {
 		if p.Name == before {
 			break
 		}
@@ -157,11 +157,11 @@ func (l *loop) left(before string) int {
 }
 
 func (l *loop) withinLimits() error {
-	why := describe(l.now.nearest())
+	why := describe(l.now.blocking())
 	switch {
 	case failure.Stagnant(l.history):
 		return fmt.Errorf("the fix loop stagnated, with the same failure after two attempts, and hands over: %s", why)
-	case l.left(fmt.Sprintf("fix %d", len(l.tried)+1)) <= 0:
+	case l.turnsLeft(fmt.Sprintf("fix %d", len(l.tried)+1)) <= 0:
 		return fmt.Errorf("the fix loop used up max_attempts (%d), and hands over: %s", l.profiles[task.Fixer].Limits.MaxAttempts, why)
 	}
 	return nil
@@ -170,10 +170,10 @@ func (l *loop) withinLimits() error {
 func (l *loop) round(ctx context.Context, number int) error {
 	name := fmt.Sprintf("fix %d", number)
 	l.seen = append(l.seen, l.now.failures()...)
-	result, err := l.assign(ctx, assignment{
-		name: name, agent: task.Fixer, attempts: l.left(name), scope: scope.Scope{Protect: l.settings.Protect},
+	result, err := l.runAgentAndHold(ctx, assignment{
+		name: name, agent: task.Fixer, attempts: l.turnsLeft(name), scope: scope.Scope{Protect: l.settings.Protect},
 		material: func() ([]agent.Section, error) { return l.material(ctx) },
-		checks:   []check{l.noWorse}, message: fixMessage,
+		checks:   []check{l.revertIfWorse}, message: fixMessage,
 	})
 	if err != nil {
 		return err
@@ -186,7 +186,7 @@ func (l *loop) round(ctx context.Context, number int) error {
 	}
 	switch red := redGates(attempt.Gates); {
 	case len(result.Touched) == 0:
-		remember(l.now.nearest(), "it changed no file")
+		remember(l.now.blocking(), "it changed no file")
 		return nil
 	case attempt.RolledBack && len(red) > 0: // one that passed the gates was pushed and reverted, which verify goes through again
 		remember(red, attempt.Problem)
@@ -210,10 +210,10 @@ func fixMessage(p *proposal) string {
 	return commitMessage(subject, p.Summary)
 }
 
-// noWorse runs the gates, and takes back a change after which one that passed fails.
-func (l *loop) noWorse(ctx context.Context, p *proposal) error {
+// revertIfWorse runs the gates, and takes back a change after which one that passed fails.
+func (l *loop) revertIfWorse(ctx context.Context, p *proposal) error {
 	if len(p.changes) == 0 {
-		return &setback{"the fixer changed no file"}
+		return &phaseFailure{"the fixer changed no file"}
 	}
 	if err := l.runGates(ctx, p.phase, p.attempt, p.files); err != nil {
 		return err
@@ -226,12 +226,12 @@ func (l *loop) noWorse(ctx context.Context, p *proposal) error {
 		if err := l.Git.Restore(ctx, l.work.Path, l.files); err != nil {
 			return err
 		}
-		return &setback{fmt.Sprintf("rolled back, since it broke %s: %s", names(broken), broken[0].Headline())}
+		return &phaseFailure{fmt.Sprintf("rolled back, since it broke %s: %s", names(broken), broken[0].Headline())}
 	case len(red) > 0:
 		if err := l.commit(ctx, p.files, fixMessage(p)); err != nil {
 			return err
 		}
-		return &setback{describe(red)}
+		return &phaseFailure{describe(red)}
 	}
 	return nil
 }
@@ -246,11 +246,11 @@ func (l *loop) verify(ctx context.Context, number int, remember func([]failure.F
 	if err != nil {
 		return err
 	}
-	broken := slices.DeleteFunc(slices.Clone(ci.Failed), func(f failure.Failure) bool { return !slices.Contains(l.then.CI.Passed, f.Name) })
+	broken := slices.DeleteFunc(slices.Clone(ci.Failed), func(f failure.Failure) bool { return !slices.Contains(l.whenPushed.CI.Passed, f.Name) })
 	if len(broken) == 0 {
 		// A check that has yet to report on this commit still counts as one that passed.
-		l.now.CI = checks{Failed: ci.Failed, Passed: slices.Concat(l.then.CI.Passed, ci.Passed)}
-		l.pushed, l.then, l.keptWhenPushed = pushed, l.now, len(l.kept)
+		l.now.CI = checks{Failed: ci.Failed, Passed: slices.Concat(l.whenPushed.CI.Passed, ci.Passed)}
+		l.pushed, l.whenPushed, l.keptWhenPushed = pushed, l.now, len(l.kept)
 		if len(ci.Failed) == 0 {
 			remember(nil, "CI turned green")
 		} else {
@@ -260,7 +260,7 @@ func (l *loop) verify(ctx context.Context, number int, remember func([]failure.F
 	}
 	why := fmt.Sprintf("it broke %s: %s", names(broken), broken[0].Headline())
 	remember(ci.Failed, "pushed and reverted, since "+why)
-	_, err = l.act(ctx, fmt.Sprintf("revert %d", number), func(*task.Phase) (string, error) {
+	_, err = l.summaryPhase(ctx, fmt.Sprintf("revert %d", number), func(*task.Phase) (string, error) {
 		attempts := l.find(fmt.Sprintf("fix %d", number)).Attempts
 		attempts[len(attempts)-1].RolledBack = true
 		before := workflow.Tree(l.pushed.Tree)
@@ -272,7 +272,7 @@ func (l *loop) verify(ctx context.Context, number int, remember func([]failure.F
 	if err != nil {
 		return err
 	}
-	l.now, l.kept = l.then, l.kept[:l.keptWhenPushed]
+	l.now, l.kept = l.whenPushed, l.kept[:l.keptWhenPushed]
 	_, err = l.push(ctx, fmt.Sprintf("%s %d", revertPush, number))
 	return err
 }

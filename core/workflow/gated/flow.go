@@ -34,10 +34,10 @@ type flow struct {
 	workflow Workflow
 	asked    task.Flow
 
-	// lane is the roster where a run tries several. Such a flow never holds.
-	lane     task.Roster
-	profiles map[task.Agent]agent.Profile
-	work     *workflow.Work
+	// benchRoster is the roster where a run tries several. Such a flow never holds.
+	benchRoster task.Roster
+	profiles    map[task.Agent]agent.Profile
+	work        *workflow.Work
 	// files is what the scratch worktree held after the last phase, with whatever its setup left there.
 	files  workflow.Tree
 	listed struct {
@@ -45,16 +45,16 @@ type flow struct {
 		paths []string
 	}
 
-	carried
+	sharedResults
 }
 
-// carried is what phases leave for later ones. Going through the record restores it.
-type carried struct {
+// sharedResults is what phases leave for later ones. A resumed run rebuilds it from the recorded phases.
+type sharedResults struct {
 	scouted envelope.Envelope
 	// spec is the path of the plan, if there is one.
 	spec  string
 	steps []plan.Step
-	// agreed is the files among which the plan passed its lint, and planText the plan, once it has been read.
+	// agreed is the tree in which the plan passed its lint, and planText the plan, once it has been read.
 	agreed   workflow.Tree
 	planText string
 	// frozen are the acceptance tests.
@@ -96,8 +96,8 @@ func (w Workflow) Job(world World) workflow.Job {
 			return err
 		}
 		f.profiles, _ = f.settings.Roster(w.rosters(f.start())[0], r.Agents) // checked above
-		err := f.take(ctx, w.steps)
-		return errors.Join(f.leave(ctx, err), f.Report(f.report()))
+		err := f.runSteps(ctx, w.steps)
+		return errors.Join(f.cleanUp(ctx, err), f.Report(f.report()))
 	}
 }
 
@@ -105,7 +105,7 @@ func (f *flow) start() Start {
 	return Start{Flow: f.asked, Task: f.Task, Gates: f.Gates, Agents: f.Agents, Settings: f.settings}
 }
 
-func (f *flow) take(ctx context.Context, steps []step) error {
+func (f *flow) runSteps(ctx context.Context, steps []step) error {
 	for _, step := range steps {
 		if err := step(f, ctx); err != nil {
 			return err
@@ -118,13 +118,13 @@ func (f *flow) notef(format string, args ...any) {
 	f.notes = append(f.notes, fmt.Sprintf(format, args...))
 }
 
-// own lists this flow's phases.
-func (f *flow) own() []*task.Phase {
-	return slices.DeleteFunc(slices.Clone(f.phases), func(p *task.Phase) bool { return p.Roster != f.lane })
+// ownPhases lists this flow's phases.
+func (f *flow) ownPhases() []*task.Phase {
+	return slices.DeleteFunc(slices.Clone(f.phases), func(p *task.Phase) bool { return p.Roster != f.benchRoster })
 }
 
 func (f *flow) find(name string) *task.Phase {
-	for _, phase := range f.own() {
+	for _, phase := range f.ownPhases() {
 		if phase.Name == name {
 			return phase
 		}
@@ -132,18 +132,18 @@ func (f *flow) find(name string) *task.Phase {
 	return nil
 }
 
-// setback fails a phase without ending the run.
-type setback struct{ why string }
+// phaseFailure fails a phase without ending the run.
+type phaseFailure struct{ why string }
 
-func (s *setback) Error() string { return s.why }
+func (s *phaseFailure) Error() string { return s.why }
 
 // phase does work once, however often the run is resumed, and records it as it goes. Its result is
-// stored. After a setback the phase has failed, but there is no error.
+// stored. After a phaseFailure the phase has failed, but there is no error.
 func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result, error)) (result Result, err error) {
 	p := f.find(head.Name)
 	switch {
 	case p == nil:
-		head.Roster, head.Started = f.lane, f.host.Now()
+		head.Roster, head.Started = f.benchRoster, f.host.Now()
 		p = &head
 		f.phases = append(f.phases, p)
 	case p.Result != "":
@@ -151,7 +151,7 @@ func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result,
 	case p.Verdict == task.PhaseFailed:
 		return result, errors.New(p.Summary)
 	}
-	f.Logf("── %s", strings.TrimSpace(string(f.lane)+" "+p.Name+" "+p.Title))
+	f.Logf("── %s", strings.TrimSpace(string(f.benchRoster)+" "+p.Name+" "+p.Title))
 	f.trace(p, Event{Kind: PhaseBegan})
 	p.Verdict, p.Summary, p.Ended = "", "", time.Time{}
 	if p.Kind == task.CodePhase { // an agent's phase is saved with its first attempt
@@ -160,7 +160,7 @@ func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result,
 		}
 	}
 	result, err = work(p)
-	if errors.Is(err, errCut) {
+	if errors.Is(err, errCutOff) {
 		return result, errors.Join(err, f.save())
 	}
 	err = f.conclude(p, err)
@@ -172,12 +172,12 @@ func phase[Result any](f *flow, head task.Phase, work func(*task.Phase) (Result,
 	return result, errors.Join(err, f.save())
 }
 
-// errCut marks the failure of a phase whose run was told to end. It has no verdict, and is taken again.
-var errCut = errors.New("the phase was cut off")
+// errCutOff marks the failure of a phase whose run was told to end. It has no verdict, and is taken again.
+var errCutOff = errors.New("the phase was cut off")
 
-func cut(ctx context.Context, err error) error {
+func markCutOff(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil {
-		return fmt.Errorf("%w: %w", errCut, err)
+		return fmt.Errorf("%w: %w", errCutOff, err)
 	}
 	return err
 }
@@ -193,35 +193,35 @@ func (f *flow) conclude(p *task.Phase, err error) error {
 		p.Verdict, held.Phase = task.PhaseHeld, p.Name
 	}
 	f.Logf("%s %s: %s", p.Name, p.Verdict, text.FirstLine(p.Summary))
-	if _, is := errors.AsType[*setback](err); err != nil && !is {
+	if _, is := errors.AsType[*phaseFailure](err); err != nil && !is {
 		return err
 	}
 	p.Commit, p.Tree = f.work.Head, string(f.files)
 	return nil
 }
 
-// code is a phase with no agent. Its work gives a result and a summary.
-func code[Result any](ctx context.Context, f *flow, name string, work func(*task.Phase) (Result, string, error)) (Result, error) {
+// codePhase is a phase with no agent. Its work gives a result and a summary.
+func codePhase[Result any](ctx context.Context, f *flow, name string, work func(*task.Phase) (Result, string, error)) (Result, error) {
 	return phase(f, task.Phase{Name: name, Kind: task.CodePhase}, func(p *task.Phase) (result Result, err error) {
 		result, p.Summary, err = work(p)
-		return result, cut(ctx, err)
+		return result, markCutOff(ctx, err)
 	})
 }
 
-// act is a code phase that leaves nothing but its summary, which it returns.
-func (f *flow) act(ctx context.Context, name string, work func(*task.Phase) (string, error)) (string, error) {
-	return code(ctx, f, name, func(p *task.Phase) (string, string, error) {
+// summaryPhase is a code phase that leaves nothing but its summary, which it returns.
+func (f *flow) summaryPhase(ctx context.Context, name string, work func(*task.Phase) (string, error)) (string, error) {
+	return codePhase(ctx, f, name, func(p *task.Phase) (string, string, error) {
 		summary, err := work(p)
 		return summary, summary, err
 	})
 }
 
 func (f *flow) trace(p *task.Phase, event Event) {
-	event.At, event.Phase, event.Roster = f.host.Now(), p.Name, f.lane
+	event.At, event.Phase, event.Roster = f.host.Now(), p.Name, f.benchRoster
 	f.host.Trace(event)
 }
 
-// attempt adds one to a phase, and ends it with what try makes of it.
+// attempt adds an attempt to a phase, runs try, and records the result.
 func (f *flow) attempt(p *task.Phase, try func(*task.Attempt) error) error {
 	if last := len(p.Attempts) - 1; last >= 0 && p.Attempts[last].Ended.IsZero() {
 		p.Attempts[last].Ended, p.Attempts[last].Problem = p.Attempts[last].Started, "it was cut off"

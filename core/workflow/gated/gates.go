@@ -15,7 +15,7 @@ import (
 	"pablo/core/workflow/failure"
 )
 
-// runGates runs every gate, and then puts the files back as given: what a gate writes is nobody's work.
+// runGates runs every gate, and then restores the files, so that what a gate writes is never committed.
 func (f *flow) runGates(ctx context.Context, p *task.Phase, attempt *task.Attempt, files workflow.Tree) error {
 	if len(f.Gates) == 0 {
 		return nil
@@ -87,7 +87,7 @@ func describe(failures []failure.Failure) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// failureSection tells an agent of failures, and of how their like was once solved.
+// failureSection tells an agent of failures, and of how the same ones were solved before.
 func (f *flow) failureSection(heading, remark string, failures []failure.Failure) (agent.Section, error) {
 	section := agent.Section{Heading: heading, Remark: remark}
 	for _, failed := range failures {

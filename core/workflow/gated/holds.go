@@ -12,12 +12,12 @@ type Held struct{ task.Hold }
 
 func (h *Held) Error() string { return h.Why }
 
-// holdAfter holds the run after a phase that has passed, if hold_after has one of the names. It goes
-// by the record, so that a kill just before the hold does not do away with it.
+// holdAfter holds the run after a phase that has passed, if hold_after has one of the names. It reads
+// the record, so that a run that was killed just before the hold still holds.
 func (f *flow) holdAfter(phase string, names ...string) error {
 	listed := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.settings.HoldAfter, name) })
 	wentOn := f.phases[len(f.phases)-1].Name != phase || f.releasedFrom(task.HoldAfter, phase)
-	if f.lane != "" || !listed || wentOn {
+	if f.benchRoster != "" || !listed || wentOn {
 		return nil
 	}
 	return &Held{task.Hold{Kind: task.HoldAfter, Phase: phase, Why: "hold_after lists " + phase}}
@@ -32,7 +32,7 @@ func (f *flow) releasedFrom(kind task.HoldKind, phase string) bool {
 func Release(s lifecycle.TaskView, run task.RunSummary) (why string, denied bool) {
 	switch run.Hold.Kind {
 	case task.HoldCI:
-		if spoken(s, run.Hold.Commit) {
+		if ciIsDone(s, run.Hold.Commit) {
 			return "since the wait for CI is over", false
 		}
 	case task.HoldConsent:

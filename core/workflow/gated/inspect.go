@@ -26,7 +26,7 @@ func (f *flow) inspect(ctx context.Context, a assignment, p *proposal) (err erro
 	if p.changes, err = f.trees.TreeChanges(ctx, f.work.Path, f.files, p.files); err != nil {
 		return err
 	}
-	if p.own, err = f.agentsOwn(ctx, a, p); err != nil {
+	if p.own, err = f.agentsChanges(ctx, a, p); err != nil {
 		return err
 	}
 	breaches := a.scope.Breaches(p.own)
@@ -42,8 +42,8 @@ func (f *flow) inspect(ctx context.Context, a assignment, p *proposal) (err erro
 		f.Git.Restore(ctx, f.work.Path, cmp.Or(a.handedBack, f.files)))
 }
 
-// agentsOwn leaves out the changes that a person made while the agent was blocked, and that it has let be.
-func (f *flow) agentsOwn(ctx context.Context, a assignment, p *proposal) (own []scope.Change, _ error) {
+// agentsChanges leaves out the changes that a person made while the agent was blocked, and that it has let be.
+func (f *flow) agentsChanges(ctx context.Context, a assignment, p *proposal) (own []scope.Change, _ error) {
 	if a.handedBack == "" {
 		return p.changes, nil
 	}
@@ -54,8 +54,8 @@ func (f *flow) agentsOwn(ctx context.Context, a assignment, p *proposal) (own []
 	return own, err
 }
 
-// committable objects to what is within the scope, but would do harm in a commit.
-func (f *flow) committable(a assignment, p *proposal) error {
+// checkCommittable objects to what is within the scope, but would do harm in a commit.
+func (f *flow) checkCommittable(a assignment, p *proposal) error {
 	declared := slices.Contains(scope.Paths(p.changes), ".gitmodules")
 	var problems []string
 	for _, change := range p.own {
@@ -75,11 +75,11 @@ func (f *flow) committable(a assignment, p *proposal) error {
 }
 
 func uncommittable(detail string) error {
-	return object("The work cannot be committed", "Put this right, keep the rest of your work, and answer again.", detail)
+	return newObjection("The work cannot be committed", "Put this right, keep the rest of your work, and answer again.", detail)
 }
 
-// present objects to files that an envelope declares but that the work does not hold.
-func (f *flow) present(ctx context.Context, p *proposal, declared []string) error {
+// checkDeclaredFiles objects to files that an envelope declares but that the work does not hold.
+func (f *flow) checkDeclaredFiles(ctx context.Context, p *proposal, declared []string) error {
 	exists, err := f.existing(ctx, p.files)
 	var missing []string
 	for _, path := range declared {
@@ -90,5 +90,5 @@ func (f *flow) present(ctx context.Context, p *proposal, declared []string) erro
 	if err != nil || len(missing) == 0 {
 		return err
 	}
-	return object("A declared file is missing", "Your answer names files that are not in the checkout, or that git ignores. Write them, or correct the answer.", lifecycle.Enumerate(missing))
+	return newObjection("A declared file is missing", "Your answer names files that are not in the checkout, or that git ignores. Write them, or correct the answer.", lifecycle.Enumerate(missing))
 }

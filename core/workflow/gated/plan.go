@@ -25,7 +25,7 @@ func planWorkflow() Workflow {
 }
 
 func (f *flow) plan(ctx context.Context) error {
-	result, err := f.assign(ctx, assignment{
+	result, err := f.runAgentAndHold(ctx, assignment{
 		name: "plan", agent: task.Planner, material: f.plannerMaterial, checks: []check{f.planPasses},
 		message: func(p *proposal) string { return commitMessage("Add the plan "+p.Spec, p.Summary) },
 	})
@@ -56,12 +56,12 @@ func (f *flow) plannerMaterial() ([]agent.Section, error) {
 }
 
 func (f *flow) planPasses(ctx context.Context, p *proposal) error {
-	if err := f.present(ctx, p, []string{p.Spec}); err != nil {
+	if err := f.checkDeclaredFiles(ctx, p, []string{p.Spec}); err != nil {
 		return err
 	}
 	_, mistakes, err := f.lint(ctx, p.files, p.Spec)
 	if mistakes != nil {
-		return object("The plan does not pass `plan lint`", "Correct the file, and answer again.", p.Spec+": "+mistakes.Error())
+		return newObjection("The plan does not pass `plan lint`", "Correct the file, and answer again.", p.Spec+": "+mistakes.Error())
 	}
 	return err
 }
@@ -71,7 +71,7 @@ func (f *flow) readPlan(ctx context.Context, files workflow.Tree, path string) (
 	return plan.Decode(file), err
 }
 
-// lint reads a plan and holds it to the files beside it. Each step comes back with its worker.
+// lint reads a plan and checks it against the files in its tree. Each step comes back with its worker.
 func (f *flow) lint(ctx context.Context, files workflow.Tree, path string) (steps []plan.Step, mistakes, err error) {
 	document, err := f.readPlan(ctx, files, path)
 	if err != nil {
@@ -102,7 +102,7 @@ func (f *flow) existing(ctx context.Context, files workflow.Tree) (func(path str
 	return func(path string) bool { _, found := slices.BinarySearch(paths, path); return found }, err
 }
 
-// list remembers the last tree, which is often asked for twice.
+// list gives the paths in a tree. It caches the last tree, which is often asked for twice.
 func (f *flow) list(ctx context.Context, files workflow.Tree) (_ []string, err error) {
 	if f.listed.tree != files {
 		if f.listed.paths, err = f.trees.TreeFiles(ctx, f.work.Path, files); err != nil {
@@ -113,15 +113,15 @@ func (f *flow) list(ctx context.Context, files workflow.Tree) (_ []string, err e
 	return f.listed.paths, nil
 }
 
-// blueprint is what is to be built.
-type blueprint struct {
+// buildPlan is what is to be built.
+type buildPlan struct {
 	Spec  string      `json:"spec,omitempty"`
 	Steps []plan.Step `json:"steps,omitempty"`
 }
 
 // lintPlan finds the plan, if there is one, and refuses a bad one before any agent is paid to follow it.
 func (f *flow) lintPlan(ctx context.Context) error {
-	found, err := code(ctx, f, "lint", func(*task.Phase) (found blueprint, summary string, err error) {
+	found, err := codePhase(ctx, f, "lint", func(*task.Phase) (found buildPlan, summary string, err error) {
 		found.Spec = f.spec
 		if found.Spec == "" {
 			if found.Spec, err = f.findPlan(ctx, true); err != nil || found.Spec == "" {
@@ -168,7 +168,7 @@ func (f *flow) findPlan(ctx context.Context, toBuild bool) (string, error) {
 func plansOnRecord(runs []task.Run, request string, toBuild bool) (written, built []string) {
 	for _, run := range runs {
 		for _, p := range run.Phases {
-			var result blueprint
+			var result buildPlan
 			if run.Status != task.RunDone || p.Roster != "" || json.Unmarshal([]byte(p.Result), &result) != nil || result.Spec == "" {
 				continue
 			}

@@ -14,7 +14,7 @@ import (
 func (f *flow) report() string {
 	parts := slices.DeleteFunc(slices.Clone(f.notes), func(note string) bool { return note == "" })
 	var lines []string
-	for _, p := range f.own() {
+	for _, p := range f.ownPhases() {
 		if p.Kind == task.AgentPhase && p.Verdict == task.PhasePassed && !f.workflow.reports {
 			said := strings.ReplaceAll(text.Cut(p.Summary, 2*longestSummary), "\n", "\n  ")
 			lines = append(lines, fmt.Sprintf("- **%s**: %s", p.Name, said))

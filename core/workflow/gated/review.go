@@ -17,13 +17,13 @@ import (
 func reviewWorkflow() Workflow {
 	return Workflow{
 		Name: "review", About: "hold the branch against its plan, and review its code",
-		Agents: []task.Agent{task.Reviewer}, needs: []func(Start) error{someReview},
-		steps: []step{(*flow).setUp, (*flow).recallPlan, (*flow).review, (*flow).verdict},
+		Agents: []task.Agent{task.Reviewer}, needs: []func(Start) error{hasReview},
+		steps: []step{(*flow).setUp, (*flow).findBuiltPlan, (*flow).review, (*flow).verdict},
 	}
 }
 
-// recallPlan finds the plan that the branch was built from. It is not linted, since its steps are done.
-func (f *flow) recallPlan(ctx context.Context) (err error) {
+// findBuiltPlan finds the plan that the branch was built from. It is not linted, since its steps are done.
+func (f *flow) findBuiltPlan(ctx context.Context) (err error) {
 	f.spec, err = f.findPlan(ctx, false)
 	return err
 }
@@ -40,7 +40,7 @@ func (f *flow) review(ctx context.Context) error {
 		if !kind.Enabled {
 			continue
 		}
-		result, err := f.delegate(ctx, assignment{
+		result, err := f.runAgentPhase(ctx, assignment{
 			name: kind.name, agent: task.Reviewer, worker: plan.Worker{Model: kind.Model},
 			material: func() ([]agent.Section, error) {
 				return f.withChange(ctx, agent.Section{Heading: "Your review", Remark: kind.order})
@@ -77,7 +77,7 @@ func (f *flow) diffSection(ctx context.Context) (agent.Section, error) {
 
 // verdict ends the run red if any review rejects the change.
 func (f *flow) verdict(ctx context.Context) error {
-	summary, err := f.act(ctx, "verdict", func(*task.Phase) (string, error) {
+	summary, err := f.summaryPhase(ctx, "verdict", func(*task.Phase) (string, error) {
 		var grave, findings []string
 		for _, review := range f.reviews {
 			for _, finding := range review.Findings {

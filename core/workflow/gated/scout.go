@@ -16,7 +16,7 @@ func scoutWorkflow() Workflow {
 }
 
 func (f *flow) scout(ctx context.Context) error {
-	result, err := f.assign(ctx, assignment{name: "scout", agent: task.Scout})
+	result, err := f.runAgentAndHold(ctx, assignment{name: "scout", agent: task.Scout})
 	f.scouted = result.Envelope
 	return err
 }

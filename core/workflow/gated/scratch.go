@@ -11,14 +11,14 @@ import (
 	"pablo/core/workflow"
 )
 
-// origin is where a flow began.
-type origin struct {
+// startPoint is where a flow began.
+type startPoint struct {
 	// Start is the branch's tip, and From the commit that was checked out.
 	Start, From task.SHA
 }
 
 func (f *flow) scratchName() string {
-	return strings.TrimSuffix(string(f.Run.Name)+"-"+string(f.lane), "-")
+	return strings.TrimSuffix(string(f.Run.Name)+"-"+string(f.benchRoster), "-")
 }
 
 // setUp makes the scratch worktree at the task's tip, so that a broken setup costs no tokens.
@@ -27,9 +27,9 @@ func (f *flow) setUp(ctx context.Context) error {
 	return err
 }
 
-func (f *flow) setUpAt(ctx context.Context, choose func(tip task.SHA) (task.SHA, error)) (origin, error) {
+func (f *flow) setUpAt(ctx context.Context, choose func(tip task.SHA) (task.SHA, error)) (startPoint, error) {
 	f.work = &workflow.Work{}
-	began, err := code(ctx, f, "setup", func(*task.Phase) (began origin, summary string, err error) {
+	began, err := codePhase(ctx, f, "setup", func(*task.Phase) (began startPoint, summary string, err error) {
 		if began.Start, err = f.Tip(ctx); err != nil {
 			return began, "", err
 		}
@@ -58,10 +58,10 @@ func (f *flow) checkOut(ctx context.Context, at task.SHA) (err error) {
 	return err
 }
 
-// reopen finds the scratch worktree of a run that was held. After a kill, nothing in it can be
-// trusted to be whole or still running, so it is made again where the last phase left it.
+// reopen finds the scratch worktree of a run that was held. After a kill its files may be half written and
+// its servers gone, so it is made again where the last phase left it.
 func (f *flow) reopen(ctx context.Context) error {
-	for _, p := range f.own() {
+	for _, p := range f.ownPhases() {
 		if p.Result != "" {
 			f.work.Head, f.files = p.Commit, workflow.Tree(p.Tree)
 		}
@@ -80,7 +80,7 @@ func (f *flow) reopen(ctx context.Context) error {
 	if err != nil || now == f.files {
 		return err
 	}
-	_, err = f.act(ctx, "edits after "+released.Phase, func(*task.Phase) (string, error) {
+	_, err = f.summaryPhase(ctx, "edits after "+released.Phase, func(*task.Phase) (string, error) {
 		return "took in what you changed while the run was held", f.commit(ctx, now, "Revise the result of "+released.Phase)
 	})
 	return err
@@ -100,7 +100,7 @@ func (f *flow) commit(ctx context.Context, files workflow.Tree, message string) 
 
 // land brings the work to the task's branch.
 func (f *flow) land(ctx context.Context) error {
-	summary, err := f.act(ctx, "land", func(*task.Phase) (string, error) {
+	summary, err := f.summaryPhase(ctx, "land", func(*task.Phase) (string, error) {
 		if f.work.Head == f.work.Start {
 			return "No file was changed, so there is nothing to land.", nil
 		}
@@ -118,8 +118,8 @@ func (f *flow) land(ctx context.Context) error {
 	return err
 }
 
-// leave clears the scratch worktree away after a green run, and keeps it after any other.
-func (f *flow) leave(ctx context.Context, failure error) error {
+// cleanUp clears the scratch worktree away after a green run, and keeps it after any other.
+func (f *flow) cleanUp(ctx context.Context, failure error) error {
 	if f.work == nil || f.work.Path == "" {
 		return failure
 	}

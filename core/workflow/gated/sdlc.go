@@ -12,7 +12,7 @@ func sdlcWorkflow() Workflow {
 	return Workflow{
 		Name: "sdlc", About: "plan, build, review and document the request",
 		Agents: []task.Agent{task.Scout, task.Planner, task.Builder, task.Reviewer, task.Documenter},
-		needs:  []func(Start) error{someGates},
+		needs:  []func(Start) error{hasGates},
 		steps: []step{
 			(*flow).setUp,
 			(*flow).scout, (*flow).plan,
@@ -25,10 +25,10 @@ func sdlcWorkflow() Workflow {
 }
 
 func (f *flow) document(ctx context.Context) error {
-	_, err := f.assign(ctx, assignment{
+	_, err := f.runAgentAndHold(ctx, assignment{
 		name: "document", agent: task.Documenter,
 		material: func() ([]agent.Section, error) { return f.withChange(ctx) },
-		checks:   []check{func(ctx context.Context, p *proposal) error { return f.present(ctx, p, p.Docs) }},
+		checks:   []check{func(ctx context.Context, p *proposal) error { return f.checkDeclaredFiles(ctx, p, p.Docs) }},
 		message:  func(p *proposal) string { return commitMessage("Document: "+text.FirstLine(f.request()), p.Summary) },
 	})
 	return err

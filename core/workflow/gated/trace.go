@@ -18,8 +18,8 @@ type Tracer struct {
 	mu sync.Mutex
 	// current is the latest attempt, which an agent's events belong to.
 	current Event
-	// agentLogd is how many bytes of agents' events the file has.
-	agentLogd int
+	// agentBytes is how many bytes of agents' events the file has.
+	agentBytes int
 }
 
 // NewTracer appends to a file.
@@ -46,8 +46,8 @@ func (t *Tracer) AgentLog() io.Writer {
 	return text.NewLines(longestLine, func(line []byte) error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.agentLogd += len(line)
-		if t.agentLogd <= most {
+		t.agentBytes += len(line)
+		if t.agentBytes <= most {
 			event := t.current
 			event.At, event.Kind, event.Text = t.now(), AgentActed, strings.TrimSpace(string(line))
 			t.write(event)

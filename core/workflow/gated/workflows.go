@@ -118,14 +118,14 @@ func (w Workflow) rosters(start Start) []task.Roster {
 	return []task.Roster{DefaultRoster}
 }
 
-func someGates(start Start) error {
+func hasGates(start Start) error {
 	if len(start.Gates) == 0 {
 		return fmt.Errorf(`needs gates to judge the work by: add, for example, gates = ["make test"] to [projects.%s]`, start.Task.Project)
 	}
 	return nil
 }
 
-func someReview(start Start) error {
+func hasReview(start Start) error {
 	if !start.Settings.Compliance.Enabled && !start.Settings.Code.Enabled {
 		return errors.New("has nothing to do: turn on review.compliance or review.code")
 	}

@@ -13,7 +13,7 @@ func Writer(name task.Agent) Workflow {
 }
 
 func (f *flow) write(ctx context.Context) error {
-	result, err := f.delegate(ctx, assignment{name: "write", agent: f.Run.Name, plain: true, checks: []check{
+	result, err := f.runAgentPhase(ctx, assignment{name: "write", agent: f.Run.Name, plain: true, checks: []check{
 		func(ctx context.Context, p *proposal) error {
 			if len(p.changes) == 0 {
 				return nil
