@@ -99,24 +99,28 @@ func ParseRepo(written string) (task.Repo, error) {
 	}
 	rest = rest[strings.LastIndex(rest, "@")+1:]
 	parts := strings.Split(strings.TrimSuffix(strings.TrimSuffix(rest, "/"), ".git"), "/")
-	var found task.Repo
-	if len(parts) == 3 {
-		host, _, _ := strings.Cut(parts[0], ":")
-		found.Host, parts = task.Host(strings.ToLower(host)), parts[1:]
+	var host string
+	if len(parts) > 2 || isURL {
+		host, _, _ = strings.Cut(strings.ToLower(parts[0]), ":")
+		parts[0] = host
 	}
-	if len(parts) != 2 || !isRepoWord(parts[0]) || !isRepoWord(parts[1]) || isURL && found.Host == "" || found.Host != "" && !isRepoWord(string(found.Host)) {
+	malformed := slices.ContainsFunc(parts, func(part string) bool { return !isRepoWord(part) })
+	if host != "" {
+		parts = parts[1:]
+	}
+	// GitHub has no subgroups, so there a longer path is that of a page in the repository.
+	if malformed || len(parts) < 2 || len(parts) > 2 && (host == "github.com" || !strings.Contains(host, ".")) {
 		// The value is not repeated: a remote's URL may hold a token.
 		return task.Repo{}, errors.New(`this is not a repository: write "OWNER/NAME" or "HOST/OWNER/NAME"`)
 	}
-	found.Owner, found.Name = parts[0], parts[1]
-	return found, nil
+	return task.RepoAt(task.Host(host), strings.Join(parts, "/")), nil
 }
 
 func isRepoWord(s string) bool {
 	foreign := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 	}
-	return strings.Trim(s, ".") != "" && !strings.ContainsFunc(s, foreign)
+	return strings.Trim(s, ".-") != "" && !strings.ContainsFunc(s, foreign)
 }
 
 func branch(n node) (task.Branch, error) {

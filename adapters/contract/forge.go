@@ -110,7 +110,7 @@ func draftAndReady(t *testing.T, w forgeCase) {
 	pull, err := w.create(w.repo, "Round the total", "As agreed.")
 	succeed(t, err)
 	equal(t, "the summary", pull.PullSummary, task.PullSummary{
-		Ref: task.PullRef{Repo: w.repo, Number: pull.Ref.Number}, URL: pull.URL, Title: "Round the total", State: task.PullOpen, Draft: true,
+		Ref: task.PullRef{Repo: w.repo, Number: pull.Ref.Number}, NodeID: pull.NodeID, URL: pull.URL, Title: "Round the total", State: task.PullOpen, Draft: true,
 		Author: task.Account{Login: w.User()}, Branch: "work", HeadOwner: w.repo.Owner, Created: pull.Created, Updated: pull.Updated,
 	})
 	equal(t, "the head", pull.Head, head)

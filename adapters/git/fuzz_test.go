@@ -18,7 +18,7 @@ func FuzzRemoteURL(f *testing.F) {
 			return
 		}
 		// The parts become arguments of ssh and gh.
-		if strings.HasPrefix(at.host, "-") || strings.ContainsFunc(at.host+at.owner+at.name, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("/:@", r) }) {
+		if strings.HasPrefix(at.host, "-") || strings.ContainsFunc(at.host+strings.ReplaceAll(at.path, "/", ""), func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("/:@", r) }) {
 			t.Errorf("%q is read as %+v", url, at)
 		}
 	})

@@ -84,7 +84,7 @@ func (c *Client) candidates(ctx context.Context, clone string, config []setting)
 }
 
 func chooseUpstream(candidates []candidate, want task.Repo) (candidate, task.Repo) {
-	fallback := candidates[max(0, slices.IndexFunc(candidates, func(r candidate) bool { return r.fetch.Host != "" }))]
+	fallback := likeliestUpstream(candidates)
 	if want.Name == "" {
 		return fallback, fallback.fetch
 	}
@@ -95,6 +95,16 @@ func chooseUpstream(candidates []candidate, want task.Repo) (candidate, task.Rep
 	}
 	want.Host = cmp.Or(want.Host, fallback.fetch.Host, github)
 	return fallback, want
+}
+
+// likeliestUpstream prefers a host with a plain owner/name, since a longer path may be a folder on any server.
+func likeliestUpstream(candidates []candidate) candidate {
+	onForge := func(r candidate) bool { return r.fetch.Host != "" }
+	if i := slices.IndexFunc(candidates, func(r candidate) bool { return onForge(r) && !strings.Contains(r.fetch.Owner, "/") }); i >= 0 {
+		host := candidates[i].fetch.Host
+		onForge = func(r candidate) bool { return r.fetch.Host == host }
+	}
+	return candidates[max(0, slices.IndexFunc(candidates, onForge))]
 }
 
 func choosePush(candidates []candidate, upstream candidate, pushDefault string) candidate {

@@ -36,6 +36,13 @@ case $2 in Work) echo hostname ssh.github.com ;; jump.example.com) echo hostname
 		{name: "ssh with a port", config: origin("ssh://git@ssh.github.com:443/acme/app.git/"), upstream: plain},
 		{name: "https with a login", config: origin("https://dev:p@ss%zz@GitHub.com/acme/app/"), upstream: plain},
 		{name: "enterprise", config: origin("https://git.example.com:8443/acme/app.js.git"), upstream: "origin git.example.com/acme/app.js"},
+		{name: "subgroups", config: origin("git@git.example.com:acme/shop/app.git"), upstream: "origin git.example.com/acme/shop/app"},
+		{
+			name: "a fork of one in a subgroup", config: origin("https://git.example.com/dev/app") + remote("upstream", "https://git.example.com/acme/shop/app"),
+			upstream: "upstream git.example.com/acme/shop/app", push: "origin git.example.com/dev/app",
+		},
+		{name: "a folder on a server", config: origin(app) + remote("upstream", "backup.example.com:/srv/git/app.git"), upstream: plain},
+		{name: "rewritten to a mirror", config: origin(app) + "[url \"https://mirror.example.com/hub/\"]\ninsteadOf = git@github.com:", upstream: plain},
 		{name: "alias", config: origin("Work:acme/app"), upstream: plain},
 		{name: "alias of an address", config: origin("git@jump.example.com:acme/app"), upstream: "origin jump.example.com/acme/app"},
 		{name: "rewritten to a forge", config: origin("hub:app") + "[url \"https://github.com/acme/\"]\ninsteadOf = hub:", upstream: plain},

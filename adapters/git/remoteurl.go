@@ -21,8 +21,8 @@ const (
 // address is a URL that names a repository on a forge.
 type address struct {
 	// host is as written, since ssh tells its aliases apart by letter case.
-	host, owner, name string
-	overSSH           bool
+	host, path string
+	overSSH    bool
 }
 
 // parseAddress reads a URL as git does, which takes some that net/url refuses. It drops any login.
@@ -46,11 +46,12 @@ func parseAddress(url string) (address, bool) {
 		overSSH = true
 	}
 	host, _, _ := strings.Cut(authority[strings.LastIndex(authority, "@")+1:], ":")
-	owner, name, _ := strings.Cut(strings.TrimSuffix(strings.Trim(path, "/"), ".git"), "/")
-	if !plainName(host) || host[0] == '-' || !plainName(owner) || !plainName(name) {
+	path = strings.TrimSuffix(strings.Trim(path, "/"), ".git")
+	parts := strings.Split(path, "/")
+	if !plainName(host) || host[0] == '-' || len(parts) < 2 || slices.ContainsFunc(parts, func(part string) bool { return !plainName(part) }) {
 		return address{}, false
 	}
-	return address{host: host, owner: owner, name: name, overSSH: overSSH}, true
+	return address{host: host, path: path, overSSH: overSSH}, true
 }
 
 func plainName(s string) bool {
@@ -58,20 +59,22 @@ func plainName(s string) bool {
 	return strings.Trim(s, ".") != "" && strings.Trim(strings.ToLower(s), allowed) == ""
 }
 
-// repoAt is the repository at the first of the URLs that names one, or the zero Repo.
-func (c *Client) repoAt(ctx context.Context, config []setting, urls ...string) task.Repo {
-	for _, url := range urls {
-		at, ok := parseAddress(url)
-		if !ok {
-			continue
-		}
-		host := forgeHost(at.host)
-		if at.overSSH && host != github {
-			host = forgeHost(c.sshHostName(ctx, valueOf(config, "core.sshcommand"), at.host))
-		}
-		return task.Repo{Host: host, Owner: at.owner, Name: at.name}
+// repoAt is the repository that a remote points to, or the zero Repo. It goes by the URL as insteadOf has
+// rewritten it, unless that leads to a folder, or to a mirror that keeps the written path under a prefix.
+func (c *Client) repoAt(ctx context.Context, config []setting, rewritten, written string) task.Repo {
+	at, ok := parseAddress(rewritten)
+	original, wasAddress := parseAddress(written)
+	if !ok || wasAddress && original.host != at.host && strings.Contains(original.host, ".") && strings.HasSuffix(at.path, "/"+original.path) {
+		at, ok = original, wasAddress
 	}
-	return task.Repo{}
+	if !ok {
+		return task.Repo{}
+	}
+	host := forgeHost(at.host)
+	if at.overSSH && host != github {
+		host = forgeHost(c.sshHostName(ctx, valueOf(config, "core.sshcommand"), at.host))
+	}
+	return task.RepoAt(host, at.path)
 }
 
 func forgeHost(name string) task.Host {

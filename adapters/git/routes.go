@@ -17,7 +17,7 @@ func (c *Client) branchRoutes(ctx context.Context, config []setting, candidates 
 		if i := slices.IndexFunc(candidates, func(r candidate) bool { return r.name == value }); i >= 0 {
 			return asPushed(candidates[i])
 		}
-		repo := c.repoAt(ctx, config, value)
+		repo := c.repoAt(ctx, config, value, value)
 		if i := slices.IndexFunc(candidates, func(r candidate) bool { return repo.Name != "" && r.push.Is(repo) }); i >= 0 {
 			return asPushed(candidates[i])
 		}

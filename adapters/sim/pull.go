@@ -61,11 +61,11 @@ func (r *Repo) open(pull NewPull) (*Pull, error) {
 	p := &Pull{Ref: task.PullRef{Repo: r.Ref, Number: r.lastNumber}, Repo: r, Conversation: Conversation{world: r.world}, body: text.Clean(pull.Body)}
 	p.facts = task.PullRequest{
 		PullSummary: task.PullSummary{
-			Ref: p.Ref, URL: fmt.Sprintf("%s/pull/%d", r.url(), p.Ref.Number), Title: text.Line(pull.Title),
+			Ref: p.Ref, NodeID: r.Ref.String() + p.Ref.String(), URL: fmt.Sprintf("%s/pull/%d", r.url(), p.Ref.Number), Title: text.Line(pull.Title),
 			State: task.PullOpen, Draft: pull.Draft && !r.noDrafts,
 			Author: task.Account{Login: pull.By}, Theirs: pull.By != User, Branch: pull.Branch, HeadOwner: r.Ref.Owner, Created: p.touch(),
 		},
-		NodeID: r.Ref.String() + p.Ref.String(), Base: pull.Base, Mergeability: task.Mergeable,
+		Base: pull.Base, Mergeability: task.Mergeable,
 	}
 	r.pulls = append(r.pulls, p)
 	return p, p.follow()

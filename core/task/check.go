@@ -24,10 +24,10 @@ func (v Verdict) String() string {
 	return string(v)
 }
 
-// CheckState is a finished check's conclusion, or else its status. The forge may send values not listed here.
+// CheckState is how a check has ended, or else what it waits for. Each forge translates its own states into these.
 type CheckState string
 
-// The check states that have a rule of their own, and two that are simply unfinished.
+// The states of a check.
 const (
 	CheckSuccess        CheckState = "SUCCESS"
 	CheckNeutral        CheckState = "NEUTRAL"
@@ -39,10 +39,15 @@ const (
 	CheckActionRequired CheckState = "ACTION_REQUIRED"
 	CheckCancelled      CheckState = "CANCELLED"
 	CheckStale          CheckState = "STALE"
-	// CheckAwaitingApproval is a workflow run that a maintainer has yet to allow.
+	// CheckAwaitingApproval is a run of CI that a maintainer has yet to allow.
 	CheckAwaitingApproval CheckState = "AWAITING_APPROVAL"
+	CheckExpected         CheckState = "EXPECTED"
+	CheckRequested        CheckState = "REQUESTED"
+	CheckWaiting          CheckState = "WAITING"
 	CheckQueued           CheckState = "QUEUED"
 	CheckInProgress       CheckState = "IN_PROGRESS"
+	// CheckPending also stands for any state that pablo does not know.
+	CheckPending CheckState = "PENDING"
 )
 
 // Verdict is what one check in this state contributes.
@@ -57,12 +62,14 @@ func (s CheckState) Verdict() Verdict {
 	}
 }
 
-// Check is a check run or a status context. A workflow run whose state none of its jobs shows is one too,
-// under the workflow's name.
+// CIRun is the forge's id of one run of a workflow or pipeline. A later run has a higher one.
+type CIRun = int64
+
+// Check is a job of the forge's CI, or a status that something outside has reported. A run of a workflow
+// whose state none of its jobs shows is a check too, under the workflow's name.
 type Check struct {
-	// ID grows with each re-run. Only a check run has one.
-	ID int64 `json:"id,omitempty"`
-	// Name is a check run's name or a status's context.
+	// ID grows with each re-run. A status has none.
+	ID       int64  `json:"id,omitempty"`
 	Name     string `json:"name"`
 	Workflow string `json:"workflow,omitempty"`
 	// WorkflowID tells two workflows of one name apart.
@@ -72,8 +79,10 @@ type Check struct {
 	State      CheckState `json:"state"`
 	Started    time.Time  `json:"started,omitzero"`
 	Ended      time.Time  `json:"ended,omitzero"`
-	// WorkflowRun is set for a check whose log the forge holds and which it can re-run. It grows with each run.
-	WorkflowRun int64  `json:"workflow_run,omitempty"`
+	// WorkflowRun is the run or pipeline that a job is part of. The forge holds such a job's log, and can re-run it.
+	WorkflowRun CIRun `json:"workflow_run,omitempty"`
+	// Current is set where the forge shows that no re-run has replaced the job, though a later one has its name.
+	Current     bool   `json:"current,omitempty"`
 	Description string `json:"description,omitempty"`
 	URL         string `json:"url,omitempty"`
 }

@@ -27,7 +27,7 @@ type IssueRef struct {
 	Repo Repo `json:"repo,omitzero"`
 	// Site is the Jira site or the Linear workspace. A bare key has none.
 	Site string `json:"site,omitempty"`
-	// ID outlasts the key, which changes when the issue moves. Only the tracker can tell it.
+	// ID stays the same when the issue moves or its repository is renamed. It is empty until the issue has been read.
 	ID string `json:"id,omitempty"`
 	// Folder is where to run a CLI that picks its login by folder.
 	Folder string `json:"folder,omitempty"`
@@ -36,7 +36,7 @@ type IssueRef struct {
 // Is reports whether both name the same issue.
 func (r IssueRef) Is(other IssueRef) bool {
 	switch {
-	case r.Tracker != other.Tracker, r.Site != "" && other.Site != "" && !strings.EqualFold(r.Site, other.Site):
+	case r.Tracker != other.Tracker, !r.Repo.Host.Is(other.Repo.Host), r.Site != "" && other.Site != "" && !strings.EqualFold(r.Site, other.Site):
 		return false
 	case r.ID != "" && other.ID != "":
 		return r.ID == other.ID

@@ -1,7 +1,9 @@
 package task
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"time"
 )
 
@@ -9,12 +11,14 @@ import (
 type PullRef struct {
 	Repo   Repo `json:"repo"`
 	Number int  `json:"number"`
+	// Sigil is what its forge writes before the number, if that is not "#".
+	Sigil string `json:"sigil,omitempty"`
 }
 
-// String is "#31".
-func (r PullRef) String() string { return fmt.Sprintf("#%d", r.Number) }
+// String is "#31", or "!31" on a forge that writes it so.
+func (r PullRef) String() string { return cmp.Or(r.Sigil, "#") + strconv.Itoa(r.Number) }
 
-// Is reports whether both name the same pull request.
+// Is compares by name. Across a rename of the repository, only [PullSummary.Is] can tell.
 func (r PullRef) Is(other PullRef) bool { return r.Number == other.Number && r.Repo.Is(other.Repo) }
 
 // PullState is whether a pull request is open, and if not, how it ended.
@@ -42,7 +46,9 @@ type Fingerprint string
 
 // PullSummary is enough to list a pull request and to tell whose it is.
 type PullSummary struct {
-	Ref    PullRef   `json:"ref"`
+	Ref PullRef `json:"ref"`
+	// NodeID is its id on its host, which renaming or transferring the repository does not change.
+	NodeID string    `json:"node_id"`
 	URL    string    `json:"url"`
 	Title  string    `json:"title"`
 	State  PullState `json:"state"`
@@ -57,7 +63,13 @@ type PullSummary struct {
 	Updated   time.Time `json:"updated"`
 }
 
-// MergeState is the forge's own word on whether it would merge a pull request now.
+// Is reports whether both are the same pull request, whichever name of its repository each was read under.
+func (p PullSummary) Is(other PullSummary) bool {
+	sameID := p.NodeID != "" && p.NodeID == other.NodeID && p.Ref.Repo.Host.Is(other.Ref.Repo.Host)
+	return sameID || p.Ref.Is(other.Ref)
+}
+
+// MergeState is whether the forge would merge a pull request now.
 type MergeState string
 
 // The merge states. A forge that has no say gives none.
@@ -70,7 +82,7 @@ const (
 	MergeUndecided MergeState = "undecided"
 )
 
-// ReviewDecision is the forge's own word on the reviews, code owners included.
+// ReviewDecision is what the reviews add up to by the forge's rules, code owners included.
 type ReviewDecision string
 
 // The decisions. Where no rule asks for a review, there may be none.
@@ -105,13 +117,13 @@ const (
 	PartLabels  Part = "labels"
 )
 
-// PullRequest is a complete observation: a reply that lacks anything but its Hidden parts never becomes one.
+// PullRequest is a pull request as it was last read. It is complete, except for its Hidden parts.
 // Its times are the forge's, apart from Fetched.
 type PullRequest struct {
 	PullSummary
-	// NodeID is the forge's own handle on it.
-	NodeID         string         `json:"node_id"`
-	Head           SHA            `json:"head"`
+	Head SHA `json:"head"`
+	// HeadRef is where the upstream repository keeps Head, if not at refs/pull/NUMBER/head.
+	HeadRef        string         `json:"head_ref,omitempty"`
 	Base           Branch         `json:"base"`
 	Mergeability   Mergeability   `json:"mergeability,omitempty"`
 	InMergeQueue   bool           `json:"in_merge_queue,omitempty"`
@@ -147,6 +159,11 @@ type PullRequest struct {
 	Fetched     time.Time   `json:"fetched"`
 }
 
+// RemoteRef is the ref by which Head can be fetched from upstream, even from a fork or once its branch is gone.
+func (p PullRequest) RemoteRef() string {
+	return cmp.Or(p.HeadRef, fmt.Sprintf("refs/pull/%d/head", p.Ref.Number))
+}
+
 // BranchUse is what a branch on the forge means to other people.
 type BranchUse struct {
 	Default, Protected bool
@@ -157,7 +174,7 @@ type BranchUse struct {
 // ReviewID is the forge's id of a review.
 type ReviewID string
 
-// ReviewState is a review's verdict.
+// ReviewState is a review's verdict. Each forge translates its own states into these.
 type ReviewState string
 
 // The states of a review.

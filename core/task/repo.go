@@ -5,20 +5,35 @@ import "strings"
 // Host is a forge's host name, such as github.com.
 type Host string
 
+// Is compares in any letter case.
+func (h Host) Is(other Host) bool { return strings.EqualFold(string(h), string(other)) }
+
+// Forge names a kind of forge.
+type Forge string
+
+// GitHub is the forge of a project that names none.
+const GitHub Forge = "github"
+
 // Repo is a repository on a forge.
 type Repo struct {
-	Host  Host   `json:"host"`
+	Host Host `json:"host"`
+	// Owner is all of the path before the name, such as acme or acme/platform/tools.
 	Owner string `json:"owner"`
 	Name  string `json:"name"`
 }
 
-// String is "owner/name".
+// RepoAt takes a path of any depth apart. One with no slash has no owner.
+func RepoAt(host Host, path string) Repo {
+	slash := strings.LastIndexByte(path, '/')
+	return Repo{Host: host, Owner: path[:max(0, slash)], Name: path[slash+1:]}
+}
+
+// String is its path, "owner/name".
 func (r Repo) String() string { return r.Owner + "/" + r.Name }
 
 // Is compares as forges do, in any letter case.
 func (r Repo) Is(other Repo) bool {
-	return strings.EqualFold(string(r.Host), string(other.Host)) &&
-		strings.EqualFold(r.Owner, other.Owner) && strings.EqualFold(r.Name, other.Name)
+	return r.Host.Is(other.Host) && strings.EqualFold(r.Owner, other.Owner) && strings.EqualFold(r.Name, other.Name)
 }
 
 // Remote is a git remote and the repository that it points to.

@@ -122,7 +122,13 @@ func (t Task) IsBaseOf(child Task, branch Branch) bool {
 	if child.ForkPoint.Parent != 0 && child.ForkPoint.Base == branch {
 		return t.ID == child.ForkPoint.Parent
 	}
-	// A fork's own main is not the main that others build on.
-	return t.Open() && t.ID != child.ID && t.Project == child.Project && t.RemoteBranch() == branch &&
-		t.Remotes.Push.Repo.Is(child.Remotes.Upstream.Repo)
+	return t.Open() && t.ID != child.ID && t.Project == child.Project && t.RemoteBranch() == branch && t.PushesToUpstreamOf(child)
+}
+
+// PushesToUpstreamOf reports whether another task can build on this one's branch, which it cannot in a fork.
+// The two may know the repository by different names, if it was renamed between their starts.
+func (t Task) PushesToUpstreamOf(other Task) bool {
+	own := t.Remotes
+	sameRemote := t.Clone == other.Clone && own.Upstream.Name == other.Remotes.Upstream.Name
+	return own.Push.Repo.Is(other.Remotes.Upstream.Repo) || sameRemote && own.Push.Repo.Is(own.Upstream.Repo)
 }

@@ -46,14 +46,28 @@ type rulesNode struct {
 		RequiredStatusCheckContexts    nodes[string] `gh:"optional"`
 		RequiredApprovingReviewCount   int           `gh:"optional"`
 		RequiresConversationResolution bool
+		RequiresCodeOwnerReviews       bool
 	}
 	Rules list[struct {
 		Parameters struct {
 			RequiredStatusChecks           []struct{ Context string } `gh:"optional"`
 			RequiredApprovingReviewCount   int                        `gh:"optional"`
 			RequiredReviewThreadResolution bool                       `gh:"optional"`
+			RequireCodeOwnerReview         bool                       `gh:"optional"`
 		} `gh:"optional"`
 	}] `gh:"optional"`
+}
+
+func (n *rulesNode) wantsCodeOwners() bool {
+	if n == nil {
+		return false
+	}
+	for _, rule := range n.Rules.Nodes {
+		if rule.Parameters.RequireCodeOwnerReview {
+			return true
+		}
+	}
+	return n.RefUpdateRule != nil && n.RefUpdateRule.RequiresCodeOwnerReviews
 }
 
 // rules are the strictest of all that apply.

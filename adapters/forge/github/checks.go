@@ -68,16 +68,9 @@ func (n originNode) stamp(check task.Check) task.Check {
 
 type suiteNode struct {
 	originNode
-	Status     string
-	Conclusion string `gh:"optional"`
-	CreatedAt  time.Time
-}
-
-func checkState(status, conclusion string) task.CheckState {
-	if status == "COMPLETED" {
-		status = cmp.Or(conclusion, status)
-	}
-	return task.CheckState(text.Line(status))
+	Status               string
+	Conclusion           string `gh:"optional"`
+	CreatedAt, UpdatedAt time.Time
 }
 
 func (n checkNode) check() (task.Check, error) {
@@ -91,7 +84,7 @@ func (n checkNode) check() (task.Check, error) {
 		URL:         text.Line(cmp.Or(n.TargetURL, n.DetailsURL)),
 	}
 	switch {
-	case check.State == "" || n.Context == "" && n.CheckSuite == nil:
+	case n.State+n.Status == "" || n.Context == "" && n.CheckSuite == nil:
 		return task.Check{}, incomplete("the details of a check")
 	case n.CheckSuite == nil:
 		return check, nil
@@ -120,6 +113,7 @@ func (c *commitChecks) read(repo task.Repo, head headNode, done func()) error {
 	c.nodeIDs = map[int64]string{}
 	c.in.then(func() {
 		c.addRuns()
+		c.keepHiddenFailures()
 		c.askWhyCancelled()
 		c.in.then(done)
 	})
@@ -152,7 +146,7 @@ func (p problem) withholdsChecks() bool {
 // addRuns adds a check for each workflow run whose state none of its jobs shows: it has none yet, could not
 // start, or is between two of them. Apps get a suite for every commit, whether or not they ever run anything.
 func (c *commitChecks) addRuns() {
-	jobs := map[int64][]task.Check{}
+	jobs := map[task.CIRun][]task.Check{}
 	for _, check := range c.checks {
 		jobs[check.WorkflowRun] = append(jobs[check.WorkflowRun], check)
 	}
@@ -167,7 +161,7 @@ func (c *commitChecks) addRuns() {
 		default:
 			continue
 		}
-		if len(own) == 0 && (run.State == task.CheckActionRequired || run.State == "WAITING") {
+		if len(own) == 0 && (run.State == task.CheckActionRequired || run.State == task.CheckWaiting) {
 			run.State = task.CheckAwaitingApproval
 		}
 		if len(own) == 0 && showsOnPulls(run.Event) || len(own) > 0 && !shows(own, run) {
@@ -187,6 +181,37 @@ func shows(jobs []task.Check, run task.Check) bool {
 		return slices.ContainsFunc(jobs, task.Check.Running)
 	}
 	return run.State.Verdict() == task.Green || slices.ContainsFunc(jobs, func(job task.Check) bool { return job.State.Verdict() != task.Green })
+}
+
+// keepHiddenFailures tells a re-run from a second job of the same name that merely started late. No field of
+// a job does, but a run's conclusion is that of its last attempt: if it failed, so did a job that still counts.
+func (c *commitChecks) keepHiddenFailures() {
+	latest := task.LatestChecks(c.checks)
+	for _, suite := range c.suites {
+		run := suite.stamp(task.Check{State: checkState(suite.Status, suite.Conclusion)})
+		if run.WorkflowRun == 0 || run.Running() || run.State.Verdict() == task.Green {
+			continue
+		}
+		failed := func(job task.Check) bool {
+			return job.WorkflowRun == run.WorkflowRun && job.State.Verdict() != task.Green
+		}
+		// A run lags behind its jobs, so its conclusion may still be that of the attempt before.
+		newer := func(job task.Check) bool {
+			return job.WorkflowRun == run.WorkflowRun && job.Started.After(suite.UpdatedAt)
+		}
+		if slices.ContainsFunc(latest, failed) || slices.ContainsFunc(latest, newer) {
+			continue
+		}
+		var last *task.Check
+		for i, job := range c.checks {
+			if failed(job) && (last == nil || job.ID > last.ID) {
+				last = &c.checks[i]
+			}
+		}
+		if last != nil {
+			last.Current = true
+		}
+	}
 }
 
 // askWhyCancelled finds the jobs that hit their time limit. GitHub calls those cancelled too, and only an annotation tells.

@@ -63,7 +63,7 @@ type inlineNode struct {
 	commentNode
 	PullRequestReview *struct {
 		ID          task.ReviewID
-		State       task.ReviewState
+		State       string
 		SubmittedAt time.Time `gh:"optional"`
 	}
 }
@@ -91,7 +91,7 @@ func keepThreads(in *inquiry, talk *task.Discussion) func(threadNode) error {
 		return paging(in, opThreadComments, variables{"id": node.ID}, topPage[inlineNode], func(inline inlineNode) error {
 			comment := inline.comment()
 			if review := inline.PullRequestReview; review != nil {
-				if review.State == task.ReviewPending {
+				if review.State == unsentReview {
 					return nil
 				}
 				// A comment is dated by its writing, though nobody saw it before its review was sent.

@@ -23,6 +23,7 @@ const (
 	opAnnotations
 	opAccess
 	opReviews
+	opReviewRequests
 	opBranchChecks
 	opBranchUse
 	opMine
@@ -92,8 +93,9 @@ var documents = [...]document{
 	opAnnotations: {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on CheckRun{databaseId annotations(first:50){nodes{message}}}}"},
 	opAccess: {params: repoParams, field: inRepo + `{defaultBranchRef{target{...Head} ...Rules}
 		pullRequests(last:3){nodes{labels(first:1){nodes{name}} reviews(first:1){nodes{id}} commits(last:1){nodes{commit{...Head}}}}}}`},
-	opReviews:      {params: pagedParams, field: inPull + "{page:reviews" + laterPage + " nodes{...Review}}}}"},
-	opBranchChecks: {params: repoParams + "$ref:String!", field: inRepo + "{ref(qualifiedName:$ref){target{...Head}}}"},
+	opReviews:        {params: pagedParams, field: inPull + "{page:reviews" + laterPage + " nodes{...Review}}}}"},
+	opReviewRequests: {params: numberParams, field: inPull + "{reviewRequests(first:100){nodes{asCodeOwner}}}}"},
+	opBranchChecks:   {params: repoParams + "$ref:String!", field: inRepo + "{ref(qualifiedName:$ref){target{...Head}}}"},
 	opBranchUse: {params: repoParams + "$ref:String! $branch:String!", field: inRepo + `{defaultBranchRef{name}
 		ref(qualifiedName:$ref){refUpdateRule{pattern} rules(first:100){nodes{type}}}
 		pullRequests(baseRefName:$branch,states:[OPEN],first:100){nodes{number viewerDidAuthor}}}`},
@@ -137,7 +139,7 @@ var documents = [...]document{
 
 // fragments come before those that they use, and no name starts with another.
 var fragments = [...]struct{ name, body string }{
-	{"Facts", `on PullRequest{id closedAt ...Summary ...Pulse
+	{"Facts", `on PullRequest{closedAt ...Summary ...Pulse
 		labels(first:100){nodes{name}}
 		ready:timelineItems(last:1,itemTypes:[READY_FOR_REVIEW_EVENT]){nodes{...on ReadyForReviewEvent{createdAt}}}
 		drafted:timelineItems(last:1,itemTypes:[CONVERT_TO_DRAFT_EVENT]){nodes{...on ConvertToDraftEvent{createdAt}}}
@@ -147,7 +149,7 @@ var fragments = [...]struct{ name, body string }{
 		reviewThreads(first:10){` + pageInfo + ` nodes{...Thread}}
 		baseRepository{defaultBranchRef{name}} baseRef{...Rules}
 		commits(last:1){nodes{commit{...Head}}}}`},
-	{"Pulse", `on PullRequest{state isDraft updatedAt headRefOid headRefName baseRefName mergeable mergeStateStatus reviewDecision
+	{"Pulse", `on PullRequest{url state isDraft updatedAt headRefOid headRefName baseRefName mergeable mergeStateStatus reviewDecision
 		isInMergeQueue autoMergeRequest{enabledAt}}`},
 	{"Head", `on Commit{oid ...Tally
 		statusCheckRollup{contexts(first:100){` + pageInfo + ` nodes{...Check}}}
@@ -157,14 +159,14 @@ var fragments = [...]struct{ name, body string }{
 		counts:statusCheckRollup{contexts(last:1){checkRunCountsByState{state count} statusContextCountsByState{state count}
 			nodes{...on CheckRun{databaseId} ...on StatusContext{context createdAt}}}}
 		lastSuites:checkSuites(last:30){nodes{databaseId status conclusion}}}`},
-	{"Rules", `on Ref{refUpdateRule{requiredStatusCheckContexts requiredApprovingReviewCount requiresConversationResolution}
+	{"Rules", `on Ref{refUpdateRule{requiredStatusCheckContexts requiredApprovingReviewCount requiresConversationResolution requiresCodeOwnerReviews}
 		rules(first:100){nodes{parameters{...on RequiredStatusChecksParameters{requiredStatusChecks{context}}
-			...on PullRequestParameters{requiredApprovingReviewCount requiredReviewThreadResolution}}}}}`},
-	{"Summary", "on PullRequest{number url title state isDraft createdAt updatedAt headRefName isCrossRepository headRepositoryOwner{login} viewerDidAuthor author{...Who}}"},
+			...on PullRequestParameters{requiredApprovingReviewCount requiredReviewThreadResolution requireCodeOwnerReview}}}}}`},
+	{"Summary", "on PullRequest{id number url title state isDraft createdAt updatedAt headRefName isCrossRepository headRepositoryOwner{login} viewerDidAuthor author{...Who}}"},
 	{"Check", `on StatusCheckRollupContext{
 		...on StatusContext{context state createdAt description targetUrl}
 		...on CheckRun{id databaseId name status conclusion startedAt completedAt title detailsUrl checkSuite{...Origin}}}`},
-	{"Suite", "on CheckSuite{status conclusion createdAt ...Origin}"},
+	{"Suite", "on CheckSuite{status conclusion createdAt updatedAt ...Origin}"},
 	{"Origin", "on CheckSuite{app{slug} workflowRun{databaseId url event workflow{databaseId name}}}"},
 	{"Thread", "on PullRequestReviewThread{id path line originalLine isResolved isOutdated comments(first:50){" + pageInfo + " nodes{...Inline}}}"},
 	{"Inline", "on PullRequestReviewComment{createdAt body author{...Who} pullRequestReview{id state submittedAt}}"},

@@ -44,6 +44,7 @@ type issueNode struct {
 }
 
 func (n issueNode) issue(ref task.IssueRef) task.Issue {
+	ref.ID = n.ID
 	return task.Issue{
 		Ref:      ref,
 		URL:      text.Line(n.URL),

@@ -89,23 +89,23 @@ func insertByTime[T any](sorted []T, element T, at func(T) time.Time) []T {
 
 type reviewNode struct {
 	ID                        task.ReviewID
-	State                     task.ReviewState
+	State                     string
 	SubmittedAt               time.Time `gh:"optional"`
 	Body                      string
 	Author                    *actor
 	AuthorCanPushToRepository bool
 }
 
-// keepReviews leaves out a review that the user has begun and not sent, which nobody else can see.
+// keepReviews collects the reviews that have been sent.
 func keepReviews(into *[]task.WrittenReview) func(reviewNode) error {
 	return func(n reviewNode) error {
-		if n.State == task.ReviewPending {
+		if n.State == unsentReview {
 			return nil
 		}
 		if n.SubmittedAt.IsZero() {
 			return incomplete("the time of a review")
 		}
-		review := task.Review{ID: n.ID, Author: n.Author.account(), State: task.ReviewState(text.Line(string(n.State))), At: n.SubmittedAt}
+		review := task.Review{ID: n.ID, Author: n.Author.account(), State: reviewState(n.State), At: n.SubmittedAt}
 		// An app's approval counts by its permissions, which this field does not tell.
 		review.Outsider = !n.AuthorCanPushToRepository && !review.Author.Bot
 		// GitHub lists reviews by when they were begun.

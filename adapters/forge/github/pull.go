@@ -13,7 +13,7 @@ import (
 
 // standing is what a summary and a pulse have in common.
 type standing struct {
-	State       string
+	URL, State  string
 	IsDraft     bool
 	UpdatedAt   time.Time
 	HeadRefName string
@@ -21,7 +21,7 @@ type standing struct {
 
 type summaryFields struct {
 	Number              int
-	URL, Title          string
+	ID, Title           string
 	CreatedAt           time.Time
 	Author              *actor
 	ViewerDidAuthor     bool
@@ -47,6 +47,7 @@ func (n summaryNode) summary(repo task.Repo) (task.PullSummary, error) {
 	}
 	return task.PullSummary{
 		Ref:       task.PullRef{Repo: repo, Number: n.Number},
+		NodeID:    n.ID,
 		URL:       text.Line(n.URL),
 		Title:     text.Line(n.Title),
 		State:     state,
@@ -74,7 +75,6 @@ type pullNode struct {
 	pulseNode
 	summaryFields
 	talkFields
-	ID             string
 	ClosedAt       time.Time   `gh:"optional"`
 	Labels         list[named] `gh:"optional"`
 	Ready, Drafted list[dated]
@@ -88,12 +88,11 @@ func (n pullNode) facts(repo task.Repo) (task.PullRequest, error) {
 	summary, err := summaryNode{n.standing, n.summaryFields}.summary(repo)
 	pull := task.PullRequest{
 		PullSummary:    summary,
-		NodeID:         n.ID,
 		Head:           task.SHA(text.Line(string(n.HeadRefOid))),
 		Base:           task.Branch(text.Line(n.BaseRefName)),
 		Mergeability:   mergeability(n.Mergeable),
 		MergeState:     mergeState(n.MergeStateStatus),
-		ReviewDecision: task.ReviewDecision(strings.ReplaceAll(strings.ToLower(text.Line(n.ReviewDecision)), "_", "-")),
+		ReviewDecision: reviewDecision(n.ReviewDecision),
 		InMergeQueue:   n.IsInMergeQueue,
 		AutoMerge:      n.AutoMergeRequest != nil,
 		Rules:          n.BaseRef.rules(),
@@ -127,6 +126,9 @@ func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Rep
 		if pull.Theirs {
 			ask(in, opViewer, nil, func(user actor) error { pull.User = user.account().Login; return nil })
 		}
+		if pull.ReviewDecision == "" && pull.MergeState == task.MergeBlocked && node.BaseRef.wantsCodeOwners() {
+			askAboutCodeOwners(in, pull)
+		}
 		checks := &commitChecks{in: in}
 		readHead := func(head headNode) error {
 			return checks.read(repo, head, func() {
@@ -135,6 +137,21 @@ func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Rep
 			})
 		}
 		return cmp.Or(node.read(in, pull.Ref, pull.Discussion), node.findHead(checks, repo, readHead))
+	})
+}
+
+// askAboutCodeOwners makes up for a decision that GitHub can leave out although a code owner's review is required,
+// as when the rules ask for no number of approvals.
+func askAboutCodeOwners(in *inquiry, pull *task.PullRequest) {
+	type request struct{ AsCodeOwner bool }
+	type requests struct {
+		ReviewRequests list[request] `gh:"optional"`
+	}
+	ask(in, opReviewRequests, numberVars(pull.Ref.Repo, pull.Ref.Number), func(reply item[requests]) error {
+		if slices.Contains(reply.Item.ReviewRequests.Nodes, request{AsCodeOwner: true}) {
+			pull.ReviewDecision = task.DecidedReviewRequired
+		}
+		return nil
 	})
 }
 
@@ -170,26 +187,4 @@ func complete(pull *task.PullRequest, checks *commitChecks) {
 	if checks.in.withholds("labels") {
 		pull.Hidden = append(pull.Hidden, task.PartLabels)
 	}
-}
-
-func mergeState(status string) task.MergeState {
-	switch status {
-	case "BEHIND":
-		return task.MergeBehind
-	case "BLOCKED", "DIRTY", "DRAFT":
-		return task.MergeBlocked
-	case "CLEAN", "UNSTABLE", "HAS_HOOKS":
-		return task.MergeAllowed
-	}
-	return task.MergeUndecided
-}
-
-func mergeability(state string) task.Mergeability {
-	switch state {
-	case "MERGEABLE":
-		return task.Mergeable
-	case "CONFLICTING":
-		return task.Conflicting
-	}
-	return task.MergeUnknown
 }

@@ -66,7 +66,7 @@ type pulse struct {
 
 func (p pulse) fingerprint() task.Fingerprint {
 	hash, n := sha256.New(), p.pull
-	fmt.Fprintln(hash, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName)
+	fmt.Fprintln(hash, n.URL, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName)
 	if n.State == "OPEN" {
 		fmt.Fprintln(hash, n.Mergeable, n.MergeStateStatus, n.ReviewDecision, n.IsInMergeQueue, n.AutoMergeRequest != nil)
 		fmt.Fprintln(hash, p.head.LastSuites.Nodes, watchedThreads(p.open), p.hidden)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
@@ -163,4 +164,42 @@ func TestATransferredRepositoryKeepsItsOwnBranches(t *testing.T) {
 	ref := w.pull().Ref()
 	w.app.Rename("newco/main")
 	equal(t, "the head's owner", w.fetch(ref).HeadOwner, "acme")
+}
+
+func TestAFailedJobIsReplacedOnlyByItsRerun(t *testing.T) {
+	w := standInWorld(t)
+	pull := w.pull()
+	ago := func(minutes time.Duration) time.Time { return time.Now().Add(-minutes * time.Minute) }
+	failed := githubtest.Check{Name: "unit", State: task.CheckFailure, Started: ago(9), Ended: ago(8)}
+	passed := githubtest.Check{Name: "unit", State: task.CheckSuccess, Started: ago(7), Ended: ago(2)}
+	for name, test := range map[string]struct {
+		run  githubtest.Check
+		want []task.Check
+	}{
+		"a re-run": {githubtest.Check{State: task.CheckSuccess, Ended: ago(2)}, []task.Check{{Name: "unit", State: task.CheckSuccess}}},
+		"a re-run that its run has yet to show": {
+			githubtest.Check{State: task.CheckFailure, Ended: ago(8)}, []task.Check{{Name: "unit", State: task.CheckSuccess}},
+		},
+		"another job that waited for a runner": {
+			githubtest.Check{State: task.CheckFailure, Ended: ago(2)},
+			[]task.Check{{Name: "unit", State: task.CheckFailure}, {Name: "unit", State: task.CheckSuccess}},
+		},
+	} {
+		test.run.Suite = true
+		pull.SetChecks(failed, passed, test.run)
+		equal(t, "what counts after "+name, outcomes(task.LatestChecks(w.fetch(pull.Ref()).Checks)), outcomes(test.want))
+	}
+}
+
+func TestACodeOwnerIsAwaitedWhereGitHubGivesNoDecision(t *testing.T) {
+	w := standInWorld(t)
+	for _, ruleset := range []bool{false, true} {
+		pull := w.pull()
+		w.app.Protect("main", githubtest.Protection{Ruleset: ruleset, CodeOwner: "owner", Checks: []string{"unit"}})
+		pull.Review("reviewer-a", task.ReviewApproved, "")
+		equal(t, "the decision before the owner's review", w.fetch(pull.Ref()).ReviewDecision, task.DecidedReviewRequired)
+		pull.Review("owner", task.ReviewApproved, "")
+		got := w.fetch(pull.Ref())
+		equal(t, "the decision after it, while a check blocks", []any{got.ReviewDecision, got.MergeState}, []any{task.ReviewDecision(""), task.MergeBlocked})
+	}
 }

@@ -100,7 +100,7 @@ func (r *Repo) suites(sha task.SHA) (suites []*checkRun) {
 }
 
 func (c *checkRun) showSuite() object {
-	suite := object{"__typename": "CheckSuite", "databaseId": c.run, "createdAt": c.Started, "app": object{"slug": cmp.Or(c.App, "github-actions")}, "workflowRun": nil}
+	suite := object{"__typename": "CheckSuite", "databaseId": c.run, "createdAt": c.Started, "updatedAt": cmp.Or(c.Ended, c.Started), "app": object{"slug": cmp.Or(c.App, "github-actions")}, "workflowRun": nil}
 	if c.App == "" {
 		suite["workflowRun"] = object{
 			"databaseId": c.run, "url": fmt.Sprintf("https://%s/runs/%d", Host, c.run), "event": cmp.Or(c.Event, "pull_request"),

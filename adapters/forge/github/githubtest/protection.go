@@ -39,6 +39,7 @@ func (r *Repo) showRef(branch task.Branch) object {
 		classic = object{
 			"pattern": branch, "requiredStatusCheckContexts": append([]string{}, protection.Checks...),
 			"requiredApprovingReviewCount": protection.Approvals, "requiresConversationResolution": protection.Resolved,
+			"requiresCodeOwnerReviews": protection.CodeOwner != "",
 		}
 	}
 	return object{"__typename": "Ref", "name": branch, "target": r.showCommit(tip), "refUpdateRule": classic, "rules": listed(rules, func(rule object) object { return rule })}
@@ -54,23 +55,37 @@ func (p Protection) showRules() []object {
 		{"type": "REQUIRED_STATUS_CHECKS", "parameters": object{"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": checks}},
 		{"type": "PULL_REQUEST", "parameters": object{
 			"__typename": "PullRequestParameters", "requiredApprovingReviewCount": p.Approvals, "requiredReviewThreadResolution": p.Resolved,
+			"requireCodeOwnerReview": p.CodeOwner != "",
 		}},
 	}
 }
 
-func (p *Pull) reviewDecision() any {
+func (p *Pull) verdicts() map[task.Login]task.ReviewState {
 	verdicts := map[task.Login]task.ReviewState{}
 	for _, r := range p.reviews {
 		if r.by != Outsider && (r.state == task.ReviewApproved || r.state == task.ReviewChangesRequested) {
 			verdicts[r.by] = r.state
 		}
 	}
+	return verdicts
+}
+
+// awaitedOwners has the code owner, until they have given a verdict.
+func (p *Pull) awaitedOwners() []task.Login {
+	if owner := p.repo.protections[p.base].CodeOwner; owner != "" && p.verdicts()[owner] == "" {
+		return []task.Login{owner}
+	}
+	return nil
+}
+
+func (p *Pull) reviewDecision() any {
+	verdicts := p.verdicts()
 	switch wants := p.repo.protections[p.base]; {
 	case wants.Approvals == 0:
 		return nil
 	case slices.Contains(slices.Collect(maps.Values(verdicts)), task.ReviewChangesRequested):
 		return "CHANGES_REQUESTED"
-	case len(verdicts) < wants.Approvals, wants.CodeOwner != "" && verdicts[wants.CodeOwner] == "":
+	case len(verdicts) < wants.Approvals, len(p.awaitedOwners()) > 0:
 		return "REVIEW_REQUIRED"
 	}
 	return "APPROVED"
@@ -84,7 +99,7 @@ func (p *Pull) mergeState() string {
 	switch decision := p.reviewDecision(); {
 	case p.conflicting:
 		return "DIRTY"
-	case decision != nil && decision != "APPROVED",
+	case decision != nil && decision != "APPROVED", len(p.awaitedOwners()) > 0,
 		slices.ContainsFunc(wants.Checks, func(name string) bool { return states[name].Verdict() != task.Green }),
 		wants.Resolved && slices.ContainsFunc(p.threads, func(t *thread) bool { return !t.resolved }):
 		return "BLOCKED"

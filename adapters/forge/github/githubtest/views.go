@@ -189,6 +189,7 @@ func (p *Pull) show() object {
 		"baseRepository": func(arguments) any { return p.repo.show() }, "baseRef": func(arguments) any { return p.repo.showRef(p.base) },
 		"commits":                 listed([]task.SHA{cmp.Or(p.lastListed, head)}, func(sha task.SHA) object { return object{"commit": p.repo.showCommit(sha)} }),
 		"reviews":                 listed(p.reviews, (*review).show),
+		"reviewRequests":          listed(p.awaitedOwners(), func(task.Login) object { return object{"asCodeOwner": true} }),
 		"reviewThreads":           listed(p.threads, (*thread).show),
 		"closingIssuesReferences": func(args arguments) any { return connection(args, p.closes(), (*Issue).show) },
 	})
