@@ -92,20 +92,11 @@ func (d *draftDialog) ask(m *model) tea.Cmd {
 
 var errTypedMeanwhile = errors.New("you typed meanwhile, so your message stays; the agent's is in Runs")
 
-var errUnseenFiles = errors.New("more files have changed than the dialog showed; draft again to see them")
-
 func (d *draftDialog) submit(m *model, message string) tea.Cmd {
 	m.dialog = nil
-	t, shown, request := d.of, d.changes, handover.Request{Message: message, Hold: d.hold}
+	// The dialog may have been open for long, so the engine is told what the user saw.
+	t, request := d.of, handover.Request{Message: message, Hold: d.hold, OnlyShown: true, Shown: d.changes}
 	return m.begin(job{subject: t.key, doing: "drafting " + t.name}, func(ctx context.Context, w *world) result {
-		// The dialog may have been open for long, and only what the user saw may be committed.
-		changes, err := w.Engine.Changes(ctx, t.card.ID)
-		if err != nil {
-			return failed(err)
-		}
-		if slices.ContainsFunc(changes, func(c git.Change) bool { return !among(shown, c) }) {
-			return failed(errUnseenFiles)
-		}
 		outcome, err := w.Engine.Draft(ctx, t.card.ID, request)
 		r := concluded(outcome, err, capital(t.name)+" is drafted already")
 		if err == nil {
@@ -116,10 +107,6 @@ func (d *draftDialog) submit(m *model, message string) tea.Cmd {
 		}
 		return r
 	})
-}
-
-func among(shown []git.Change, change git.Change) bool {
-	return slices.ContainsFunc(shown, func(c git.Change) bool { return c.Path == change.Path && c.Kind == change.Kind })
 }
 
 func (d *draftDialog) view(m *model) view.Dialog {

@@ -1,38 +1,35 @@
-// Package engine runs pablo's loop: observe, decide, record, act, record the result. The cockpit,
-// the commands and the timer all go through it, and it reaches the world only through its ports.
-//
-// A file's name begins with its part:
-//
-//	port_     the interfaces that adapters implement
-//	poll      observing all tasks, and moving those with news
-//	effect    what entering a state does
-//	command   what the user asks of a task
-//	find_     which project, task or issue a person means
-//	worktree  making, following and removing the places where work lives
-//	run_      the queue of runs, and the supervisor's side of one
-//	host_     what sync and the workflows get from the engine
-//	lock      who may do what at once
-//	view      reading, for every screen
+// Package engine wires the parts of core to the ports. The cockpit, the commands and the timer all go
+// through it. It decides nothing, except that reading never acts and where queued runs are started.
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/checkout"
+	"pablo/core/command"
+	"pablo/core/effect"
 	"pablo/core/forge"
-	"pablo/core/git"
+	"pablo/core/handover"
+	"pablo/core/intake"
+	"pablo/core/land"
 	"pablo/core/ledger"
-	"pablo/core/lifecycle"
+	"pablo/core/lookup"
 	"pablo/core/machine"
+	"pablo/core/observe"
+	"pablo/core/poll"
+	"pablo/core/query"
+	"pablo/core/queue"
 	"pablo/core/settings"
 	"pablo/core/storage"
+	"pablo/core/supervise"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/core/workflow/gated"
-	"pablo/core/workflow/rebase"
+	"pablo/core/worktree"
 )
 
 // Ports is the world as the engine sees it.
@@ -42,7 +39,7 @@ type Ports struct {
 	Locks     storage.Locks
 	Git       Git
 	Forge     forge.Forge
-	Trackers  map[task.Tracker]tracker.Tracker
+	Trackers  tracker.Set
 	Files     machine.Files
 	Shell     machine.Shell
 	RunFiles  machine.RunFiles
@@ -53,6 +50,13 @@ type Ports struct {
 	Clock     func() time.Time
 	// CalledBy names the agent that runs this process, if one does. Nothing can then be changed.
 	CalledBy task.Agent
+}
+
+// Git is all that the parts need of a repository. Each is handed its own share.
+type Git interface {
+	worktree.Git
+	handover.Git
+	supervise.Git
 }
 
 // MayChange refuses an agent.
@@ -69,104 +73,91 @@ type Engine struct{ ports Ports }
 // On makes an engine that works on the given world.
 func On(ports Ports) *Engine { return &Engine{ports: ports} }
 
-// operation is one call into the engine: the settings that it runs under, and what it has done so far.
-type operation struct {
-	Ports
-	settings settings.Settings
-	events   []ledger.Event
-	warnings []string
-	// unreachable are the sources that have failed during the operation.
-	unreachable map[task.SourceName]bool
-	// opened holds the paths of the scratch worktrees that the operation has made itself.
-	opened *sync.Map
+// call is the parts, made afresh for one call under the settings of that moment. No part sees it.
+type call struct {
+	ledger     *ledger.Ledger
+	finder     *lookup.Finder
+	queries    *query.Queries
+	worktrees  *worktree.Manager
+	queue      *queue.Queue
+	branches   *land.Branches
+	supervisor *supervise.Supervisor
+	commands   *command.Commands
+	intake     *intake.Intake
+	drafter    *handover.Drafter
+	poller     func(poll.Request) *poll.Poller
 }
 
-// look begins an operation that changes nothing. It can go on with the last good settings despite its error.
-func (e *Engine) look() (*operation, error) {
-	settings, err := e.ports.Config.Load()
-	return &operation{Ports: e.ports, settings: settings, unreachable: map[task.SourceName]bool{}, opened: &sync.Map{}}, err
+// open wires a call. With an error in the configuration, that has the last settings that were good.
+func (e *Engine) open() (*call, error) {
+	p := e.ports
+	loaded, err := p.Config.Load()
+	forgeOf := func(task.Project) forge.Forge { return p.Forge }
+
+	l := ledger.New(p.Store, p.Locks, loaded, p.Clock)
+	l.ByAgent = p.CalledBy != ""
+	checkouts := checkout.New(&l.Reader, p.Git, p.Files)
+	finder := lookup.New(&l.Reader, checkouts, p.Git)
+	observer := observe.New(&l.Reader, checkouts, p.Git, forgeOf, p.Trackers)
+	worktrees := worktree.New(l, checkouts, observer, p.Git, p.Files, p.Shell)
+	runs := queue.New(l, checkouts, worktrees, p.Harnesses, p.Launchers, p.Processes)
+	branches := land.New(l, checkouts, observer, worktrees, runs, p.Git, forgeOf)
+	effects := effect.New(l, checkouts, observer, worktrees, runs, branches, forgeOf, p.Trackers, p.Notifier)
+	return &call{
+		ledger: l, finder: finder, worktrees: worktrees, queue: runs, branches: branches,
+		queries:    query.New(&l.Reader, checkouts, finder, observer, p.RunFiles, e.resumeLine),
+		supervisor: supervise.New(l, checkouts, observer, worktrees, runs, branches, p.Git, p.Files, forgeOf, p.Shell, p.RunFiles, p.Processes),
+		commands:   command.New(l, checkouts, observer, worktrees, runs, branches, effects, p.Git, p.Files, p.Shell),
+		intake:     intake.New(l, checkouts, finder, observer, worktrees, branches, effects, p.Git, forgeOf, p.Trackers, p.Config),
+		drafter:    handover.New(l, checkouts, observer, worktrees, branches, effects, p.Git, p.Files, forgeOf, p.Trackers),
+		poller: func(request poll.Request) *poll.Poller {
+			return poll.New(request, l, checkouts, observer, worktrees, runs, branches, effects)
+		},
+	}, err
 }
 
-// act begins an operation that may change things.
-func (e *Engine) act() (*operation, error) {
+// openToChange wires a call that may change things.
+func (e *Engine) openToChange() (*call, error) {
 	if err := e.ports.MayChange(); err != nil {
 		return nil, err
 	}
-	return e.look()
+	return e.open()
 }
 
-// now has no monotonic reading, so that time asleep counts.
-func (o *operation) now() time.Time { return o.Clock().Round(0) }
-
-func (o *operation) project(t task.Task) settings.Project {
-	project, _ := o.settings.Project(t.Project)
-	return project
+func (e *Engine) resumeLine(run task.Run, profile agent.Profile) string {
+	harness, known := e.ports.Harnesses[run.Harness]
+	if !known {
+		return ""
+	}
+	return e.ports.Shell.Line(run.Dir, harness.Reopen(profile, run.Dir, run.Session))
 }
 
-func (o *operation) view(t task.Task) lifecycle.TaskView {
-	return lifecycle.TaskView{Task: t, Rules: o.project(t).Rules, Now: o.now()}
-}
+// queueing says when a call starts the runs whose turn has come.
+type queueing int
 
-func (o *operation) step(t task.Task) *lifecycle.Step {
-	project := o.project(t)
-	project.Rules.Writers = writers(project)
-	return lifecycle.Begin(t, project.Rules, o.now())
-}
+const (
+	// ifItQueues starts them only once the call has queued a run itself.
+	ifItQueues queueing = iota
+	// always also ends the runs of dead supervisors first, and fills the places that are free at the end.
+	always
+)
 
-func (o *operation) warnf(format string, args ...any) {
-	o.warnings = append(o.warnings, fmt.Sprintf(format, args...))
-}
-
-func (o *operation) outcome(t task.Task) ledger.Outcome {
-	return ledger.Outcome{Task: t, Events: o.events, Warnings: o.warnings}
-}
-
-// Git is the user's repositories. A clone is the main checkout, or the folder of a bare repository.
-// Nothing here stashes or resets, and only a landing's Move writes files in a folder of the user's.
-type Git interface {
-	rebase.Git
-	gated.Trees
-	git.Scratches
-	git.Worktrees
-	git.Differ
-
-	// Remotes works out where pull requests go and where branches are pushed. want, if set, names the upstream.
-	Remotes(ctx context.Context, clone string, want task.Repo) (task.Remotes, error)
-	// Routes is Remotes, with the settings of single branches.
-	Routes(ctx context.Context, clone string, want task.Repo) (git.Routes, error)
-	// PushedTo reports whether a local branch has been pushed to the remote's branch under the name that it has now.
-	PushedTo(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) (bool, error)
-	// RemoteBranches asks the remote itself.
-	RemoteBranches(ctx context.Context, clone string, remote task.Remote) (git.RemoteBranches, error)
-	// Fetch brings a branch's tip from the remote and updates its tracking ref, or returns ErrNotFound.
-	Fetch(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
-	// Push sets the remote's branch to a commit, unless that needs a submodule's commit that nobody could fetch.
-	Push(ctx context.Context, push git.Push) error
-	// SetUpstream has a local branch track the remote's, unless it tracks one already.
-	SetUpstream(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) error
-
-	// Renamed finds the local branch whose reflog says that it once had the old name, or returns ErrNotFound.
-	Renamed(ctx context.Context, clone string, old task.Branch) (task.Branch, error)
-	// CheckedOut is the branch of a linked worktree, or empty. It starts no process.
-	CheckedOut(worktree string) task.Branch
-	// BegunHere reports whether a branch was made in this clone, and is no checkout of a remote's branch of its name.
-	BegunHere(ctx context.Context, clone string, branch task.Branch) (bool, error)
-	// Tracking is the remote's branch as last fetched, or ErrNotFound.
-	Tracking(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
-	// CheckBranchName returns an error if git would not take the name.
-	CheckBranchName(ctx context.Context, branch task.Branch) error
-	// DeleteBranch deletes a branch and its configuration, but only if it is still at tip and checked out nowhere.
-	DeleteBranch(ctx context.Context, clone string, branch task.Branch, tip task.SHA) error
-	// Commits lists those reachable from tip and from none of outside, newest first.
-	Commits(ctx context.Context, clone string, tip task.SHA, outside ...task.SHA) ([]git.Commit, error)
-	// Unpushed counts the commits under tip that head has neither as they are nor rebased.
-	Unpushed(ctx context.Context, clone string, tip, head task.SHA) (int, error)
-	// EverHeld reports whether the branch contains the commit or, by its reflog, once did.
-	EverHeld(ctx context.Context, clone string, branch task.Branch, commit task.SHA) (bool, error)
-	// Unmatched lists, newest first, the commits under old and under none of outside whose patch is in no commit under head.
-	Unmatched(ctx context.Context, worktree string, old, head task.SHA, outside ...task.SHA) ([]git.Replaced, error)
-	// ReadChanges hands over the changed files one by one. It leaves out folders, and files that have gone.
-	ReadChanges(ctx context.Context, worktree string, changes []git.Change, each func(git.ChangedFile)) error
-	// CommitAll commits every change, untracked files included, and runs the hooks.
-	CommitAll(ctx context.Context, worktree, message string) error
+// run does a call's work. It is the one place that starts queued runs.
+func (c *call) run(ctx context.Context, when queueing, work func() error) error {
+	var startErr error
+	start := func() {
+		// A run that was queued must not fail only because its caller has been told to stop.
+		startErr = errors.Join(startErr, c.queue.StartDue(context.WithoutCancel(ctx)))
+	}
+	c.ledger.Queued = start
+	if when == always {
+		if err := c.queue.Reap(); err != nil {
+			return err
+		}
+	}
+	err := work()
+	if when == always {
+		start()
+	}
+	return cmp.Or(err, startErr)
 }

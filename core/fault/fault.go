@@ -1,3 +1,4 @@
+// Package fault holds the errors that ports and commands have in common.
 package fault
 
 import (

@@ -1,3 +1,4 @@
+// Package forge declares what pablo needs of the place where pull requests live.
 package forge
 
 import (
@@ -82,3 +83,6 @@ type Retargeter interface {
 
 // ErrStacked is for a pull request whose base the forge sets itself.
 var ErrStacked = errors.New("the pull request is in one of the forge's own stacks")
+
+// OfProject finds the forge that a project is on.
+type OfProject func(task.Project) Forge

@@ -8,14 +8,8 @@ import (
 	"pablo/core/task"
 )
 
-// Worktrees makes, inspects and removes the checkouts that people work in.
+// Worktrees makes and removes the checkouts that people work in.
 type Worktrees interface {
-	Salvage
-
-	// Locate says which repository a folder is in, or returns ErrNotARepository.
-	Locate(ctx context.Context, dir string) (Location, error)
-	// Worktrees lists all that are registered, the main checkout included.
-	Worktrees(ctx context.Context, clone string) ([]Worktree, error)
 	// AddWorktree makes one with its submodules. If it fails, it leaves no folder, registration or new branch.
 	AddWorktree(ctx context.Context, worktree NewWorktree) error
 	// TakeBackWorktree ends an AddWorktree whose caller has died, at whatever point, and removes what it has made.
@@ -24,15 +18,13 @@ type Worktrees interface {
 	// RemoveWorktree removes the folder and its registration, or just the registration if the folder is gone.
 	// It refuses if Status would show changes, unless discard is set, and one that is InUse. Ignored files go with it.
 	RemoveWorktree(ctx context.Context, clone, path string, discard bool) error
-	// Status looks at a worktree without taking git's locks, whatever the user's configuration hides.
-	Status(ctx context.Context, worktree string) (Status, error)
-	// Rescue saves under a new ref, as one commit, the worktree's files, with its HEAD, its index and
-	// the commits in also as ancestors. It changes nothing else. With no worktree, it saves just those commits.
-	// It fails if there is work that a ref cannot hold, as in a submodule or a nested repository.
-	Rescue(ctx context.Context, clone, worktree, ref string, also ...task.SHA) error
+	// SetUpstream has a local branch track the remote's, unless it tracks one already.
+	SetUpstream(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) error
+	// DeleteBranch deletes a branch and its configuration, but only if it is still at tip and checked out nowhere.
+	DeleteBranch(ctx context.Context, clone string, branch task.Branch, tip task.SHA) error
 }
 
-// Salvage finds what removing a worktree or a branch would lose although git's status shows nothing.
+// Salvage finds and saves what removing a worktree or a branch would lose although git's status shows nothing.
 type Salvage interface {
 	// Irreplaceable lists the ignored files and folders, those in submodules too, that nothing could make again:
 	// all but dependencies, builds, caches, and what was copied or set up and has not changed.
@@ -47,6 +39,10 @@ type Salvage interface {
 	BundleSubmodules(ctx context.Context, worktree string) (dir string, names []string, err error)
 	// NotCarriedOver lists those of the commits that no rebase of the remote's branch has carried over into tip.
 	NotCarriedOver(ctx context.Context, clone string, commits []task.SHA, tip task.SHA, remote task.Remote, branch task.Branch) ([]task.SHA, error)
+	// Rescue saves under a new ref, as one commit, the worktree's files, with its HEAD, its index and
+	// the commits in also as ancestors. It changes nothing else. With no worktree, it saves just those commits.
+	// It fails if there is work that a ref cannot hold, as in a submodule or a nested repository.
+	Rescue(ctx context.Context, clone, worktree, ref string, also ...task.SHA) error
 	// SavedRefs lists the refs under a prefix, with what git knows of them.
 	SavedRefs(ctx context.Context, clone, prefix string) ([]task.Saved, error)
 	// DeleteRef deletes a ref that is still at the commit.

@@ -18,6 +18,9 @@ type Request struct {
 	Hold        bool
 	// Overwrite lets the push drop commits that are not the user's own.
 	Overwrite bool
+	// With OnlyShown, nothing is committed if there is a change besides those that the user was Shown.
+	OnlyShown bool
+	Shown     []git.Change
 }
 
 // UncommittedError is a handover that needs a commit message.

@@ -1,3 +1,4 @@
+// Package lookup finds the project, task or work that a person means. It changes nothing.
 package lookup
 
 import (
@@ -5,9 +6,24 @@ import (
 	"fmt"
 	"strings"
 
+	"pablo/core/checkout"
 	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/ledger"
 	"pablo/core/task"
 )
+
+// Finder resolves names and folders.
+type Finder struct {
+	ledger    *ledger.Reader
+	checkouts *checkout.Checkouts
+	git       git.Reader
+}
+
+// New makes the Finder of one call.
+func New(ledger *ledger.Reader, checkouts *checkout.Checkouts, git git.Reader) *Finder {
+	return &Finder{ledger: ledger, checkouts: checkouts, git: git}
+}
 
 // AmbiguousError is a request that fits several projects or tasks.
 type AmbiguousError struct {

@@ -1,3 +1,4 @@
+// Package machine declares what pablo needs of the computer: files, the shell, processes and the desktop.
 package machine
 
 import (
@@ -11,8 +12,25 @@ import (
 
 // Files is the user's disk, apart from git.
 type Files interface {
+	Disk
 	SecretFiles
+	WorktreeFiles
+	Templates
+}
+
+// Disk says what is there.
+type Disk interface {
 	Exists(path string) bool
+}
+
+// Templates reads what a repository offers for its pull requests.
+type Templates interface {
+	// PullTemplate is the repository's pull request template, or empty.
+	PullTemplate(worktree string) (string, error)
+}
+
+// WorktreeFiles brings ignored files into worktrees, and saves them from those that go.
+type WorktreeFiles interface {
 	// Copy brings the files that match the globs from one checkout to another, with their modes.
 	// It overwrites nothing, and a glob that matches a folder copies what is in it.
 	Copy(from, to string, globs []string) (task.Copies, error)
@@ -28,8 +46,6 @@ type Files interface {
 	DeleteSaved(saved task.Saved) error
 	// ScratchDir makes and returns the private folder that holds scratch worktrees.
 	ScratchDir() (string, error)
-	// PullTemplate is the repository's pull request template, or empty.
-	PullTemplate(worktree string) (string, error)
 }
 
 // Shell runs the user's own commands and quotes pablo's.

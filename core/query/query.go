@@ -1,11 +1,44 @@
+// Package query reads the store for every screen. It is given nothing that can change a task or start a run.
 package query
 
 import (
+	"io"
 	"time"
 
+	"pablo/core/agent"
 	"pablo/core/board"
+	"pablo/core/checkout"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/observe"
 	"pablo/core/task"
 )
+
+// Logs reads the logs of runs.
+type Logs interface {
+	OpenLog(id task.RunID) (io.ReadCloser, error)
+}
+
+// ResumeLine is the shell line that reopens a run's session, or empty if its harness is not known.
+type ResumeLine func(task.Run, agent.Profile) string
+
+// Queries answers under the settings and at the time of one call.
+type Queries struct {
+	ledger     *ledger.Reader
+	checkouts  *checkout.Checkouts
+	finder     *lookup.Finder
+	observer   *observe.Observer
+	logs       Logs
+	resumeLine ResumeLine
+}
+
+// New makes the Queries of one call.
+func New(
+	ledger *ledger.Reader, checkouts *checkout.Checkouts, finder *lookup.Finder, observer *observe.Observer,
+	logs Logs, resumeLine ResumeLine,
+) *Queries {
+	return &Queries{ledger: ledger, checkouts: checkouts, finder: finder, observer: observer, logs: logs, resumeLine: resumeLine}
+}
 
 // Filter says which tasks a view holds.
 type Filter struct {

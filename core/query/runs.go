@@ -1,8 +1,17 @@
 package query
 
 import (
+	"context"
+	"errors"
+	"io"
+	"slices"
 	"time"
 
+	"pablo/core/agent"
+	"pablo/core/fault"
+	"pablo/core/runs"
+	"pablo/core/settings"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -33,4 +42,102 @@ type RunFilter struct {
 	Task    task.ID
 	// Limit keeps only so many of the newest, where no task is named. Zero keeps all.
 	Limit int
+}
+
+func (q *Queries) runView(t task.Task, run task.Run) RunView {
+	view := RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title}
+	if run.Session != "" && !clearedAway(run) {
+		view.Resume = q.resumeLine(run, lastProfile(q.ledger.Project(t), run))
+	}
+	return view
+}
+
+// lastProfile is that of the agent whose session a run has, in the roster that it ran with.
+func lastProfile(project settings.Project, run task.Run) agent.Profile {
+	for _, phase := range slices.Backward(run.Phases) {
+		if phase.Agent == "" {
+			continue
+		}
+		roster := phase.Roster
+		if run.Flow != nil && len(run.Flow.Rosters) == 1 {
+			roster = run.Flow.Rosters[0]
+		}
+		if profiles, err := project.Workflows.Roster(roster, project.Agents); err == nil {
+			return profiles[phase.Agent]
+		}
+		return project.Agents.Profiles[phase.Agent]
+	}
+	return project.Agents.Profiles[run.Name]
+}
+
+// clearedAway reports whether a run's folder has gone, and with it the way back into its session.
+func clearedAway(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
+
+// Runs lists runs, oldest first.
+func (q *Queries) Runs(filter RunFilter) ([]RunView, error) {
+	return current(q, func(r storage.Reader) (views []RunView, err error) {
+		var listed []task.Run
+		if filter.Task != 0 {
+			listed, err = r.RunsOf(filter.Task)
+		} else {
+			listed, err = r.Runs(filter.Limit)
+		}
+		tasks := map[task.ID]task.Task{}
+		for _, run := range listed {
+			if _, have := tasks[run.Task]; !have {
+				if tasks[run.Task], err = storage.FindTask(r, run.Task); err != nil {
+					return nil, err
+				}
+			}
+			if t := tasks[run.Task]; filter.Project == "" || t.Project == filter.Project {
+				views = append(views, q.runView(t, run))
+			}
+		}
+		return views, err
+	})
+}
+
+// Run reads one run.
+func (q *Queries) Run(id task.RunID) (RunView, error) {
+	return current(q, func(r storage.Reader) (RunView, error) {
+		run, err := storage.FindRun(r, id)
+		if err != nil {
+			return RunView{}, err
+		}
+		t, err := storage.FindTask(r, run.Task)
+		return q.runView(t, run), err
+	})
+}
+
+// Log copies a run's log. With follow it goes on until the run has ended.
+func (q *Queries) Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error {
+	var log io.ReadCloser
+	for {
+		// The status is read first, so that nothing written before the end is missed.
+		run, err := current(q, func(r storage.Reader) (task.Run, error) { return storage.FindRun(r, id) })
+		if err != nil {
+			return err
+		}
+		if log == nil {
+			log, err = q.logs.OpenLog(id)
+			if err == nil {
+				defer log.Close()
+			}
+		}
+		if log != nil {
+			_, err = io.Copy(to, log)
+		}
+		last := !follow || !run.Status.Active()
+		switch {
+		case errors.Is(err, fault.ErrNotFound) && last:
+			return runs.NoLog(run)
+		case err != nil && !errors.Is(err, fault.ErrNotFound), last:
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(agent.Heartbeat):
+		}
+	}
 }

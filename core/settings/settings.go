@@ -1,12 +1,15 @@
+// Package settings is the configuration, checked and with its defaults filled in.
 package settings
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
 	"pablo/core/task"
@@ -95,4 +98,37 @@ func (s Settings) UnusedName(repo task.Repo) task.Project {
 		name = task.Project(fmt.Sprintf("%s-%d", base, n))
 	}
 	return name
+}
+
+// CheckProject refuses the name of a project that is not configured. No name is fine.
+func (s Settings) CheckProject(name task.Project) error {
+	if _, configured := s.Project(name); configured || name == "" {
+		return nil
+	}
+	var names []string
+	for _, project := range s.Projects {
+		names = append(names, string(project.Name))
+	}
+	if len(names) == 0 {
+		return fault.Usagef("there is no project %q, nor any other; run pablo inside a repository to add it", name)
+	}
+	return fault.Usagef("there is no project %q; the projects are %s", name, strings.Join(names, ", "))
+}
+
+// AgentNames lists the agents that can be launched by name.
+func (p Project) AgentNames() []task.Agent {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Agents.Profiles)), func(name task.Agent) bool {
+		return agent.CheckStandsAlone(name, p.Agents.Profiles[name]) != nil || name == task.CommitWriter
+	})
+}
+
+// Writers lists the agents whose launch needs consent as a write.
+func (p Project) Writers() []task.Agent {
+	var names []task.Agent
+	for name, profile := range p.Agents.Profiles {
+		if !profile.ReadOnly() {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -1,3 +1,4 @@
+// Package storage declares the store and the locks that all pablo processes share.
 package storage
 
 import (
@@ -55,15 +56,6 @@ type Writer interface {
 	PutShared(shared task.Shared) error
 	PutInbox(inbox task.Inbox) error
 	PutLessons(lessons []task.Lesson) error
-}
-
-func Read[T any](store Store, get func(Reader) (T, error)) (T, error) {
-	var value T
-	err := store.View(func(r Reader) (err error) {
-		value, err = get(r)
-		return err
-	})
-	return value, err
 }
 
 func FindTask(r Reader, id task.ID) (task.Task, error) {

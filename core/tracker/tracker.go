@@ -1,7 +1,9 @@
+// Package tracker declares what pablo needs of the place where issues live.
 package tracker
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -60,4 +62,16 @@ type Watch struct {
 	Reread bool
 	// Statuses are those that the project's rules name. A tracker need not go out of its way for others.
 	Statuses []string
+}
+
+// Set is the trackers that this pablo has.
+type Set map[task.Tracker]Tracker
+
+// For finds the tracker that an issue is in.
+func (s Set) For(ref task.IssueRef) (Tracker, error) {
+	tracker, known := s[ref.Tracker]
+	if !known {
+		return nil, fmt.Errorf("this pablo has no tracker %q, which %s is in; upgrade it, or `pablo link` another issue", ref.Tracker, ref.Key)
+	}
+	return tracker, nil
 }

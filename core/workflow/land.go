@@ -59,7 +59,7 @@ func (l Lander) Land(ctx context.Context, id task.ID, landing task.Landing) erro
 		if other := step.Task.Landing; other != nil {
 			return Obstaclef("the move of %s to %s has yet to finish", step.Task.Branch, other.To.Short())
 		}
-		step.Task.Landing = &landing
+		step.SetLanding(&landing)
 		return nil
 	})
 	if err != nil {
@@ -147,7 +147,7 @@ func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.L
 		}
 		landing.Pushed = true
 		_, err := l.Change(t.ID, func(s *lifecycle.Step) error {
-			s.Task.Landing = &landing
+			s.SetLanding(&landing)
 			s.SeePush(landing.Lease, landing.To)
 			return nil
 		})
@@ -281,7 +281,7 @@ func PushDenied(s lifecycle.TaskView, tip task.SHA) bool {
 
 func (l Lander) abandon(t task.Task, landing task.Landing, why error) error {
 	_, err := l.Change(t.ID, func(s *lifecycle.Step) error {
-		s.Task.Landing = nil
+		s.SetLanding(nil)
 		if !PushDenied(s.TaskView, landing.From) {
 			s.Withdraw(task.TopicPush)
 		}
@@ -296,7 +296,7 @@ func (l Lander) postpone(t task.Task, landing task.Landing, why error) error {
 	_, err := l.Change(t.ID, func(s *lifecycle.Step) error {
 		landing.Attempts, landing.Error = landing.Attempts+1, l.Brief(why)
 		landing.RetryAt = s.Now.Add(lifecycle.Backoff(landing.Attempts))
-		s.Task.Landing = &landing
+		s.SetLanding(&landing)
 		return nil
 	})
 	return errors.Join(why, err)
@@ -304,41 +304,15 @@ func (l Lander) postpone(t task.Task, landing task.Landing, why error) error {
 
 // conclude records a landing. left is why the worktree could not follow a push, if it could not.
 func conclude(s *lifecycle.Step, landing task.Landing, left *Obstacle) {
-	t, did, level := &s.Task, landing.Did, s.Rules.Autonomy.Write
+	did := landing.Did
 	if landing.Pushed {
 		did += " and pushed " + landing.To.Short()
 	}
 	if landing.Kind == task.LandRebase || landing.Kind == task.LandUndo {
-		did += fmt.Sprintf(", keeping the old tip as %s", backupRef(t.ID, landing.From))
-		t.Sync.Last = &task.Rewrite{From: landing.From, To: landing.To, Pushed: landing.Pushed, ForkPoint: t.ForkPoint, Undone: landing.Kind == task.LandUndo}
-		t.ForkPoint = landing.ForkPoint
-		if !t.HasOpenPR() {
-			t.Base = cmp.Or(landing.ForkPoint.Base, t.Base)
-		}
+		did += fmt.Sprintf(", keeping the old tip as %s", backupRef(s.Task.ID, landing.From))
 	}
-	s.Didf(landing.Cause, "%s", did)
-	if landing.Cause.By == task.ByPoller && (level == lifecycle.Tell || landing.Pushed && s.Rules.Autonomy.Act == lifecycle.Tell) {
-		t.Attention.Unread = s.Notes[len(s.Notes)-1].Text
-	}
-	switch landing.Kind {
-	case task.LandRebase:
-		t.Sync.Resolution = nil
-		s.SeeSync(task.SyncReport{Standing: task.UpToDate, Base: landing.ForkPoint.Base, Tip: landing.To, Local: landing.To, Action: task.SyncRebased, Pushed: landing.Pushed})
-	case task.LandUndo:
-		t.Sync.Report, t.Sync.Due = nil, true
-	case task.LandForward:
-		s.RecheckConflict()
-	case task.LandCatchUp:
-	}
+	s.Landed(landing, did)
 	if left != nil {
-		s.Newsf("left your own %s where it was: %s; `git pull --rebase` takes the push in", t.Branch, left.Why)
+		s.Newsf("left your own %s where it was: %s; `git pull --rebase` takes the push in", s.Task.Branch, left.Why)
 	}
-	for i, scratch := range t.Scratches {
-		if scratch.At == landing.From && landing.Kind != task.LandUndo {
-			t.Scratches[i].At = landing.To
-		}
-	}
-	t.Landing = nil
-	t.Revision++
-	s.Withdraw(task.TopicPush)
 }

@@ -114,7 +114,7 @@ func (a *application) act(ctx context.Context) error {
 func (a *application) allowPush(ctx context.Context) error {
 	landing := *a.task.Landing
 	landing.Cause = a.Cause
-	_, err := a.Host.Change(a.task.ID, func(s *lifecycle.Step) error { s.Task.Landing = &landing; return nil })
+	_, err := a.Host.Change(a.task.ID, func(s *lifecycle.Step) error { s.SetLanding(&landing); return nil })
 	if err == nil {
 		err = a.lander().Resume(ctx, a.task.ID)
 	}
@@ -254,7 +254,7 @@ func (a *application) rebase(ctx context.Context) error {
 	t := a.task
 	a.tellf("rebasing %s onto %s", t.Branch, a.plan.Onto.Base)
 	// Undoing the rebase goes back to this fork point.
-	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.ForkPoint = a.forkPoint; return nil }); err != nil {
+	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.SetForkPoint(a.forkPoint); return nil }); err != nil {
 		return err
 	}
 	if err := a.Git.Track(ctx, t.Clone, t.Remotes.Upstream, a.plan.Onto.Base); err != nil {
@@ -303,7 +303,7 @@ func (a *application) handToResolver(ctx context.Context, scratch task.Scratch, 
 	a.seeConflict(files)
 	resolution := task.Resolution{Rebase: a.plan, Conflict: a.conflict(), Files: a.report.Files}
 	if err := cmp.Or(a.Host.CheckResolver(a.task), a.Git.CheckSigning(ctx, scratch.Path)); err != nil {
-		_, recordErr := a.Host.Change(a.task.ID, func(s *lifecycle.Step) error { s.Task.Sync.Resolution = &resolution; return nil })
+		_, recordErr := a.Host.Change(a.task.ID, func(s *lifecycle.Step) error { s.SetResolution(resolution); return nil })
 		return cmp.Or(recordErr, err)
 	}
 	run, err := a.Host.QueueResolver(ctx, a.task.ID, resolution, a.Cause)

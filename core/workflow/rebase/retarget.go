@@ -6,7 +6,6 @@ import (
 
 	"pablo/core/forge"
 	"pablo/core/lifecycle"
-	"pablo/core/task"
 	"pablo/core/workflow"
 )
 
@@ -21,7 +20,7 @@ func (a *application) retarget(ctx context.Context) error {
 		return workflow.Obstaclef("its base %s was merged into %s; change the base of %s to that", t.Base, base, t.PR.Ref)
 	}
 	// What the branch rests on must be on record by then, since the pull request will no longer say.
-	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.Task.ForkPoint = a.forkPoint; return nil }); err != nil {
+	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.SetForkPoint(a.forkPoint); return nil }); err != nil {
 		return err
 	}
 	err := a.Retarget(ctx, *t.PR, base)
@@ -32,14 +31,7 @@ func (a *application) retarget(ctx context.Context) error {
 		return err
 	}
 	_, err = a.Host.Change(t.ID, func(s *lifecycle.Step) error {
-		if pull := s.Task.PR; pull != nil && pull.Ref.Is(t.PR.Ref) {
-			pull.Base, s.Task.Base = base, base
-		}
-		s.Task.Revision++
-		s.Didf(a.Cause, "changed the base of %s from %s to %s", t.PR.Ref, t.Base, base)
-		if a.Cause.By == task.ByPoller && s.Rules.Autonomy.Act == lifecycle.Tell {
-			s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
-		}
+		s.Retargeted(t.PR.Ref, t.Base, base, a.Cause)
 		return nil
 	})
 	return err

@@ -1,0 +1,51 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"pablo/core/fault"
+	"pablo/core/task"
+)
+
+// DiffBase is the commit that the task's change is measured from.
+func (c *Checkouts) DiffBase(ctx context.Context, t task.Task) (task.SHA, error) {
+	clone := c.Clone(t)
+	base, err := c.git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base)
+	// A branch that someone else has rebased may rest on a base newer than the one here.
+	if errors.Is(err, fault.ErrNotFound) || t.PR != nil {
+		if fresh, fetchErr := c.git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base); fetchErr == nil {
+			base, err = fresh, nil
+		}
+	}
+	// In a stack the parent may not be pushed, or no longer be what the branch rests on.
+	if t.ForkPoint.Parent != 0 && t.ForkPoint.Commit != "" {
+		base, err = t.ForkPoint.Commit, nil
+	}
+	return base, err
+}
+
+// WriteDiff writes the task's change against its base: the worktree's files if it has one, else the pull request's head.
+func (c *Checkouts) WriteDiff(ctx context.Context, t task.Task, w io.Writer) error {
+	clone := c.Clone(t)
+	base, err := c.DiffBase(ctx, t)
+	if err != nil {
+		return err
+	}
+	checkout, err := c.Of(ctx, clone, t.Branch)
+	switch {
+	case err != nil:
+		return err
+	case checkout != "":
+		return c.git.Diff(ctx, checkout, base, "", w)
+	case t.PR == nil:
+		return fmt.Errorf("%s is not checked out, and has no pull request", t.Branch)
+	}
+	head, err := c.git.FetchPull(ctx, clone, t.Remotes.Upstream, t.PR.Ref.Number)
+	if err != nil {
+		return err
+	}
+	return c.git.Diff(ctx, clone, base, head, w)
+}

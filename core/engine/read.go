@@ -1,0 +1,122 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"pablo/core/lifecycle"
+	"pablo/core/lookup"
+	"pablo/core/query"
+	"pablo/core/task"
+	"pablo/core/workflow/plan"
+)
+
+// look makes a call that changes nothing.
+func look[T any](e *Engine, get func(*call) (T, error)) (T, error) {
+	c, err := e.open()
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return get(c)
+}
+
+// show is look for a screen, which goes on under the last good settings. It then returns the *ConfigError with its answer.
+func show[T any](e *Engine, project task.Project, get func(*query.Queries) (T, error)) (T, error) {
+	c, configErr := e.open()
+	if err := c.ledger.Settings.CheckProject(project); err != nil && configErr == nil {
+		var none T
+		return none, err
+	}
+	value, err := get(c.queries)
+	return value, cmp.Or(err, configErr)
+}
+
+// fetch gets something about a task that is too long to store. The last good settings will do.
+func fetch[T any](ctx context.Context, e *Engine, id task.ID, get func(*query.Queries, context.Context, task.Task) (T, error)) (T, error) {
+	c, _ := e.open()
+	t, err := c.ledger.Task(id)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return get(c.queries, ctx, t)
+}
+
+// Version differs whenever a snapshot could. Asking is cheap.
+func (e *Engine) Version() (uint64, error) { return e.ports.Store.Version() }
+
+// Snapshot reads the board.
+func (e *Engine) Snapshot(_ context.Context, filter query.Filter) (query.Snapshot, error) {
+	return show(e, filter.Project, func(q *query.Queries) (query.Snapshot, error) { return q.Snapshot(filter) })
+}
+
+// Detail reads one task.
+func (e *Engine) Detail(_ context.Context, id task.ID) (query.Detail, error) {
+	return show(e, "", func(q *query.Queries) (query.Detail, error) { return q.Detail(id) })
+}
+
+// Runs lists runs.
+func (e *Engine) Runs(_ context.Context, filter query.RunFilter) ([]query.RunView, error) {
+	return show(e, filter.Project, func(q *query.Queries) ([]query.RunView, error) { return q.Runs(filter) })
+}
+
+// Log copies a run's log.
+func (e *Engine) Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error {
+	c, err := e.open()
+	if err != nil {
+		return err
+	}
+	return c.queries.Log(ctx, id, follow, to)
+}
+
+// IssueText fetches a task's issue.
+func (e *Engine) IssueText(ctx context.Context, id task.ID) (task.IssueText, error) {
+	return fetch(ctx, e, id, (*query.Queries).IssueText)
+}
+
+// Discussion fetches what was written on a task's pull request.
+func (e *Engine) Discussion(ctx context.Context, id task.ID) (task.Discussion, error) {
+	return fetch(ctx, e, id, (*query.Queries).Discussion)
+}
+
+// Diff is a task's change against its base.
+func (e *Engine) Diff(ctx context.Context, id task.ID) (string, error) {
+	return fetch(ctx, e, id, (*query.Queries).Diff)
+}
+
+// Table is a project's state table.
+func (e *Engine) Table(ctx context.Context, where lookup.Where) (lifecycle.Table, error) {
+	return look(e, func(c *call) (lifecycle.Table, error) { return c.queries.Table(ctx, where) })
+}
+
+// Resolve finds the task that a person means.
+func (e *Engine) Resolve(ctx context.Context, name string, where lookup.Where) (task.Task, error) {
+	return look(e, func(c *call) (task.Task, error) { return c.finder.Task(ctx, name, where) })
+}
+
+// LintPlan checks a plan against a checkout.
+func (e *Engine) LintPlan(ctx context.Context, project task.Project, document string, dirs ...string) (plan.Plan, error) {
+	return look(e, func(c *call) (plan.Plan, error) { return c.commands.LintPlan(ctx, project, document, dirs...) })
+}
+
+// Lessons lists what the fix loop has learnt.
+func (e *Engine) Lessons(project task.Project) ([]task.Lesson, error) {
+	return look(e, func(c *call) ([]task.Lesson, error) { return c.commands.Lessons(project) })
+}
+
+// Saved lists what was kept from removed worktrees. The warnings name the repositories that could not be asked.
+func (e *Engine) Saved(ctx context.Context, project task.Project) (_ []task.Saved, warnings []string, _ error) {
+	c, err := e.open()
+	if err != nil {
+		return nil, nil, err
+	}
+	all, err := c.worktrees.Saved(ctx, project)
+	return all, c.ledger.TakeOutcome().Warnings, err
+}
+
+// RefreshInbox asks for the user's work that has no task.
+func (e *Engine) RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error) {
+	return look(e, func(c *call) (task.Inbox, error) { return c.intake.RefreshInbox(ctx, project) })
+}

@@ -1,0 +1,143 @@
+package handover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/core/git"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// largestFile is the most that GitHub takes, in bytes.
+const largestFile = 100 << 20
+
+// Changes lists what a draft with a message would commit, new files first, or returns the *UnfitFilesError that would stop it.
+func (d *Drafter) Changes(ctx context.Context, id task.ID) ([]git.Change, error) {
+	t, err := d.worktrees.Open(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	status, err := d.git.Status(ctx, t.Worktree)
+	if err == nil {
+		err = d.checkFiles(ctx, t, status.Changes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newFirst(status.Changes), nil
+}
+
+// newFirst puts first the files that are likeliest to be committed by mistake.
+func newFirst(changes []git.Change) []git.Change {
+	others := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return change.Kind == git.New })
+	return append(git.OfKind(changes, git.New), others...)
+}
+
+// checkFiles stops at what would do harm once pushed. What the user has staged is their choice.
+func (d *Drafter) checkFiles(ctx context.Context, t task.Task, changes []git.Change) error {
+	unstaged := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return change.Staged || change.Kind == git.Deleted })
+	if len(unstaged) == 0 {
+		return nil
+	}
+	var unfit []UnfitFile
+	err := d.git.ReadChanges(ctx, t.Worktree, unstaged, func(file git.ChangedFile) {
+		if why := whyUnfit(file, t.Copied); why != "" {
+			unfit = append(unfit, UnfitFile{Path: file.Path, Why: why})
+		}
+	})
+	if err != nil || len(unfit) == 0 {
+		return err
+	}
+	return &UnfitFilesError{Files: unfit}
+}
+
+func whyUnfit(file git.ChangedFile, copied task.Copies) string {
+	switch {
+	case file.Link != "":
+		if path.IsAbs(file.Link) || !filepath.IsLocal(path.Join(path.Dir(file.Path), file.Link)) {
+			return fmt.Sprintf("links to %s, which only this machine has", text.Line(file.Link))
+		}
+	case file.Size > largestFile && file.Filter != "lfs":
+		return fmt.Sprintf("is %d MB, and the forge takes at most %d", file.Size>>20, largestFile>>20)
+	case file.Kind == git.Modified, strings.Contains(file.Filter, "crypt"): // git-crypt and transcrypt commit it encrypted
+	case text.SecretFile(file.Path), copied[file.Path] != "" && strings.Contains(path.Base(file.Path), ".env"):
+		return "is named like a file of secrets"
+	case text.HoldsSecret(file.Start):
+		return "holds a private key or a token"
+	}
+	return ""
+}
+
+// commitAll commits every change and says which files that adds. It returns the new head.
+func (d *Drafter) commitAll(ctx context.Context, t task.Task, request Request) (task.SHA, error) {
+	// Files may have come while the forge was asked.
+	before, err := d.fitToHandOver(ctx, t, request)
+	if err == nil {
+		err = d.git.CommitAll(ctx, t.Worktree, request.Message)
+	}
+	if err != nil {
+		return "", err
+	}
+	after, err := d.git.Status(ctx, t.Worktree)
+	added := git.OfKind(before.Changes, git.New)
+	if err != nil || len(added) == 0 || after.Head == before.Head {
+		return after.Head, err
+	}
+	err = d.ledger.Record(t.ID, func(s *lifecycle.Step) {
+		s.Notef("committed %s, which adds %s", after.Head.Short(), listChanges(added))
+	})
+	return after.Head, err
+}
+
+// listChanges names every file, unless there are more than anyone would read.
+func listChanges(changes []git.Change) string {
+	const most = 100
+	var paths []string
+	for _, change := range changes[:min(len(changes), most)] {
+		paths = append(paths, text.Line(change.Path))
+	}
+	if len(changes) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths, ", "), len(changes)-most)
+	}
+	return strings.Join(paths, ", ")
+}
+
+// tellLeftBehind is for a hook that changes files and passes, as a formatter may.
+// They are not committed unseen, since the user may as well have been typing.
+func (d *Drafter) tellLeftBehind(ctx context.Context, t task.Task) {
+	status, err := d.git.Status(ctx, t.Worktree)
+	if err != nil || len(status.Changes) == 0 {
+		return
+	}
+	d.ledger.Warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", git.NameChanges(status.Changes))
+}
+
+var errUnseenFiles = errors.New("more files have changed than you were shown; draft again to see them")
+
+func allAmong(changes, shown []git.Change) bool {
+	kinds := make(map[string]git.ChangeKind, len(shown))
+	for _, change := range shown {
+		kinds[change.Path] = change.Kind
+	}
+	return !slices.ContainsFunc(changes, func(change git.Change) bool { return kinds[change.Path] != change.Kind })
+}
+
+// SuggestedMessage is the commit message that a run of the commit writer has come up with.
+func SuggestedMessage(run task.Run) (string, error) {
+	if run.Status != task.RunDone {
+		return "", errors.New("no message was written: " + run.Error)
+	}
+	// Models like to put a code fence around an answer.
+	inside, closed := strings.CutSuffix(run.Report, "```")
+	if _, body, multiline := strings.Cut(inside, "\n"); closed && multiline && strings.HasPrefix(inside, "```") {
+		return strings.TrimSpace(body), nil
+	}
+	return run.Report, nil
+}

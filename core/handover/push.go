@@ -1,0 +1,113 @@
+package handover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// push replaces the user's own earlier commits, and others only with overwrite.
+// It returns the commits that a lagging forge might still show as the head.
+func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrite bool) (before []task.SHA, _ error) {
+	const remembered = 20
+	clone := d.checkouts.Clone(t)
+	push := git.Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: t.RemoteBranch(), Commit: head}
+	theirs, err := d.git.Fetch(ctx, clone, push.Remote, push.Branch)
+	if errors.Is(err, fault.ErrNotFound) {
+		return nil, d.git.Push(ctx, push)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if theirs == head {
+		d.worktrees.SetUpstream(ctx, t)
+		return nil, nil
+	}
+	replaced, err := d.git.Commits(ctx, clone, theirs, head)
+	if err != nil {
+		return nil, err
+	}
+	var lost loss
+	if len(replaced) > 0 {
+		if lost, err = d.lossOf(ctx, t, theirs, head); err != nil {
+			return nil, err
+		}
+		push.Lease = theirs
+	}
+	if len(lost.commits) > 0 && !overwrite {
+		return nil, fmt.Errorf("this would drop %s from %s/%s: %s; %s and draft again, or drop it with `pablo draft %d --overwrite`",
+			lost.what, push.Remote.Name, push.Branch, nameCommits(lost.commits), lost.cure, t.ID)
+	}
+	before = []task.SHA{theirs}
+	for _, commit := range replaced[:min(len(replaced), remembered)] {
+		before = append(before, commit.SHA)
+	}
+	if err := d.git.Push(ctx, push); err != nil || len(lost.commits) == 0 {
+		return before, err
+	}
+	err = d.ledger.Record(t.ID, func(s *lifecycle.Step) {
+		s.Notef("overwrote %s, as you asked; %s/%s was at %s", nameCommits(lost.commits), push.Remote.Name, push.Branch, theirs.Short())
+	})
+	return before, err
+}
+
+// loss is what a push would take from the remote that is not the user's to drop.
+type loss struct {
+	commits    []git.Replaced
+	what, cure string
+}
+
+func (d *Drafter) lossOf(ctx context.Context, t task.Task, theirs, head task.SHA) (loss, error) {
+	clone := d.checkouts.Clone(t)
+	held, err := d.git.EverHeld(ctx, clone, t.Branch, theirs)
+	// The user's push wins over a rebase of pablo's that their worktree could not follow.
+	if last := t.Sync.Last; err == nil && !held && last != nil && last.To == theirs {
+		theirs = last.From
+		held, err = d.git.EverHeld(ctx, clone, t.Branch, theirs)
+	}
+	if err != nil {
+		return loss{}, err
+	}
+	var onBase []task.SHA
+	if held { // the user has chosen to leave these behind, and the base keeps them
+		base, err := d.git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base)
+		if err != nil && !errors.Is(err, fault.ErrNotFound) {
+			return loss{}, err
+		}
+		onBase = []task.SHA{base, t.ForkPoint.Commit}
+	}
+	unmatched, err := d.git.Unmatched(ctx, t.Worktree, theirs, head, onBase...)
+	if err != nil {
+		return loss{}, err
+	}
+	lost := loss{what: "somebody else's work", cure: "bring it back with `git cherry-pick`"}
+	if !held {
+		lost.what, lost.cure = "work that your branch has never held", fmt.Sprintf("take it in with `git pull --rebase %s %s`", t.Remotes.Push.Name, t.RemoteBranch())
+	}
+	for _, commit := range unmatched {
+		mayDrop := commit.Mine
+		if mayDrop && !held { // it may come from another of the user's machines
+			if mayDrop, err = d.git.EverHeld(ctx, clone, t.Branch, commit.SHA); err != nil {
+				return loss{}, err
+			}
+		}
+		if !mayDrop {
+			lost.commits = append(lost.commits, commit)
+		}
+	}
+	return lost, nil
+}
+
+func nameCommits(commits []git.Replaced) string {
+	names := make([]string, len(commits))
+	for i, commit := range commits {
+		names[i] = fmt.Sprintf("%s (%s, by %s)", commit.SHA.Short(), text.Line(commit.Subject), text.Line(commit.Author))
+	}
+	return text.MaskSecrets(lifecycle.Enumerate(names))
+}

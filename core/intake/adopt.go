@@ -1,0 +1,306 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/ledger"
+	"pablo/core/lifecycle"
+	"pablo/core/lookup"
+	"pablo/core/observe"
+	"pablo/core/storage"
+	"pablo/core/task"
+)
+
+// Adopt makes tasks of pull requests that exist. It changes nothing on the forge and starts no agent.
+// With All it goes on past a pull request that fails, and returns those errors at the end.
+func (in *Intake) Adopt(ctx context.Context, request AdoptRequest) (task.Task, error) {
+	if request.All && request.TakeOver {
+		return task.Task{}, fault.Usagef("--all adopts only your own pull requests; name the ones to take over")
+	}
+	n, err := in.projectsWithHere(ctx, request.Where)
+	if err == nil && len(n.All) == 0 {
+		err = n.WhyNone()
+	}
+	if err != nil {
+		return task.Task{}, err
+	}
+	if request.All {
+		return task.Task{}, in.adoptAll(ctx, n)
+	}
+	t, err := in.adoptOne(ctx, n, strings.TrimSpace(request.Text), request.TakeOver)
+	switch {
+	case err != nil:
+	case request.TakeOver:
+		return in.ledger.Change(t.ID, (*lifecycle.Step).TakeOver)
+	case t.OnlyWatched() && t.Remotes.Push.Name == "":
+		in.ledger.Warnf("%s comes from someone else's fork, so pablo only watches it", t.PR.Ref)
+	case t.OnlyWatched():
+		in.ledger.Warnf("%s", in.ledger.View(t).MustBeMine())
+	}
+	return t, err
+}
+
+// adoption is one pull request on its way to being a task.
+type adoption struct {
+	site  lookup.Repository
+	ref   task.PullRef
+	pull  task.PullRequest
+	issue *task.Issue
+	// local is its branch in the clone, which may have another name.
+	local task.Branch
+	// mentioned are the issues that it may be about, likeliest first.
+	mentioned []task.IssueRef
+	takeOver  bool
+}
+
+func (in *Intake) adoptAll(ctx context.Context, n lookup.Projects) error {
+	tasks, err := in.ledger.Tasks()
+	if err != nil {
+		return err
+	}
+	failures := slices.Clone(n.Broken)
+	hosts := byHost(n.All)
+	for _, host := range slices.Sorted(maps.Keys(hosts)) {
+		mine, err := in.forge(hosts[host][0].Name).Mine(ctx, host, upstreams(hosts[host]))
+		failures = append(failures, err)
+		slices.SortFunc(mine, func(a, b task.PullSummary) int { return a.Created.Compare(b.Created) })
+		var wanted []adoption
+		for _, pull := range mine {
+			s, err := n.Choose(n.OfRepo(pull.Ref.Repo), pull.URL)
+			if _, has := lookup.OwnerOfPull(tasks, pull); has {
+				continue
+			}
+			failures = append(failures, err)
+			if err == nil {
+				wanted = append(wanted, adoption{site: s, ref: pull.Ref})
+			}
+		}
+		_, err = in.adoptPulls(ctx, host, wanted)
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}
+
+func byHost(sites []lookup.Repository) map[task.Host][]lookup.Repository {
+	grouped := map[task.Host][]lookup.Repository{}
+	for _, s := range sites {
+		host := s.Remotes.Upstream.Repo.Host
+		grouped[host] = append(grouped[host], s)
+	}
+	return grouped
+}
+
+func upstreams(sites []lookup.Repository) []task.Repo {
+	var repos []task.Repo
+	for _, s := range sites {
+		if !slices.ContainsFunc(repos, s.Remotes.Upstream.Repo.Is) {
+			repos = append(repos, s.Remotes.Upstream.Repo)
+		}
+	}
+	return repos
+}
+
+func (in *Intake) adoptOne(ctx context.Context, n lookup.Projects, name string, takeOver bool) (task.Task, error) {
+	n, name = n.Narrow(name)
+	wanted, err := in.identify(ctx, n, name)
+	if err != nil {
+		return task.Task{}, err
+	}
+	if wanted.ref.Number == 0 {
+		return in.adoptBranch(ctx, wanted.site, wanted.site.PlainBranch(name))
+	}
+	wanted.takeOver = takeOver
+	adopted, err := in.adoptPulls(ctx, wanted.ref.Repo.Host, []adoption{wanted})
+	if ref, couldBe := in.parseIssue(wanted.site, wanted.ref.String()); couldBe && errors.Is(err, fault.ErrNotFound) {
+		if issue, unread := in.observer.ReadIssue(ctx, ref); unread == nil {
+			err = fmt.Errorf("%s is an issue, not a pull request; `pablo start %s` begins work on it", ref.Key, issue.URL)
+		}
+	}
+	if err != nil {
+		return task.Task{}, err
+	}
+	return adopted[0], nil
+}
+
+// identify finds the pull request that a URL, a number or a branch stands for. A branch may have none.
+func (in *Intake) identify(ctx context.Context, n lookup.Projects, name string) (adoption, error) {
+	if ref, isURL := in.parsePull(n, name); isURL {
+		fitting := n.OfRepo(ref.Repo)
+		if len(fitting) == 0 {
+			return adoption{}, fmt.Errorf("no project is for %s; run this inside its clone", ref.Repo)
+		}
+		s, err := n.Choose(fitting, name)
+		return adoption{site: s, ref: task.PullRef{Repo: s.Remotes.Upstream.Repo, Number: ref.Number}}, err
+	}
+	if name == "" || lookup.LooksLikeURL(name) {
+		return adoption{}, fault.Usagef("%q is not a pull request's URL or number, nor a branch; for an issue use `pablo start`", name)
+	}
+	s, err := n.ChooseAny(name)
+	if err != nil {
+		return adoption{}, err
+	}
+	repo := s.Remotes.Upstream.Repo
+	if number, err := strconv.Atoi(strings.TrimPrefix(name, "#")); err == nil && number > 0 {
+		return adoption{site: s, ref: task.PullRef{Repo: repo, Number: number}}, nil
+	}
+	return in.pullOfBranch(ctx, s, s.PlainBranch(name))
+}
+
+func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adoption) ([]task.Task, error) {
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	refs := make([]task.PullRef, len(wanted))
+	for i, a := range wanted {
+		refs[i] = a.ref
+	}
+	pulls, err := in.forge(wanted[0].site.Name).Fetch(ctx, host, refs)
+	if err != nil {
+		return nil, err
+	}
+	discussions, err := in.forge(wanted[0].site.Name).Discussions(ctx, host, refs)
+	if err != nil {
+		return nil, err
+	}
+	var fit []adoption
+	var failures []error
+	routes := map[string]git.Routes{}
+	for i, a := range wanted {
+		a.pull = observe.MaskPull(pulls[i].Value)
+		err := cmp.Or(pulls[i].Err, discussions[i].Err)
+		if _, known := routes[a.site.Clone]; !known && err == nil {
+			routes[a.site.Clone], err = in.git.Routes(ctx, a.site.Clone, a.site.Remotes.Upstream.Repo)
+		}
+		if err == nil {
+			err = in.findLocal(ctx, &a, routes[a.site.Clone])
+		}
+		if err == nil {
+			err = a.check()
+		}
+		failures = append(failures, err)
+		if err == nil {
+			a.mentioned = in.mentionedIssues(a.site, a.pull.PullSummary, discussions[i].Value)
+			fit = append(fit, a)
+		}
+	}
+	in.findIssues(ctx, fit)
+	var adopted []task.Task
+	for _, a := range fit {
+		t, err := in.recordAdoption(ctx, a)
+		adopted, failures = append(adopted, t), append(failures, err)
+	}
+	return adopted, errors.Join(failures...)
+}
+
+func (a adoption) check() error {
+	switch {
+	case a.pull.State != task.PullOpen:
+		return fmt.Errorf("%s is %s; only an open pull request can be adopted", a.pull.URL, a.pull.State)
+	case a.fromOthersFork() && (a.takeOver || !a.pull.Theirs):
+		return fmt.Errorf("%s comes from someone else's fork, which pablo cannot push to", a.pull.URL)
+	}
+	return nil
+}
+
+// fromOthersFork is false for the user's own fork, even if no remote points to it yet.
+func (a adoption) fromOthersFork() bool {
+	_, pushable := lookup.RemoteOf(a.site.Remotes, a.pull.HeadOwner)
+	return !pushable && (a.pull.Theirs || !strings.EqualFold(a.pull.HeadOwner, string(a.pull.Author.Login)))
+}
+
+func (in *Intake) recordAdoption(ctx context.Context, a adoption) (task.Task, error) {
+	t := task.Task{Project: a.site.Name, Title: a.pull.Title}
+	t.Clone, t.Branch, t.Remotes.Upstream = a.site.Clone, a.local, a.site.Remotes.Upstream
+	t.Remotes.Push, _ = lookup.RemoteOf(a.site.Remotes, a.pull.HeadOwner)
+	if a.local != a.pull.Branch && t.Remotes.Push.Name != "" {
+		t.Remotes.Branch = a.pull.Branch
+	}
+	owner := func(tasks []task.Task) (task.Task, bool) { return lookup.OwnerOfPull(tasks, a.pull.PullSummary) }
+	return in.createAdopted(ctx, t, &a.pull, a.issue, owner, func(s *lifecycle.Step) {
+		s.OwnPull(a.pull)
+		s.Adopt(s.LastActivity())
+	})
+}
+
+// adoptBranch makes a task of a branch that has no pull request yet.
+func (in *Intake) adoptBranch(ctx context.Context, s lookup.Repository, branch task.Branch) (task.Task, error) {
+	local, err := in.git.Branches(ctx, s.Clone)
+	if err != nil {
+		return task.Task{}, err
+	}
+	remote, err := in.git.RemoteBranches(ctx, s.Clone, s.Remotes.Upstream)
+	if err != nil {
+		return task.Task{}, err
+	}
+	base := cmp.Or(s.Base, remote.Default)
+	switch {
+	case branch == base:
+		return task.Task{}, fmt.Errorf("%s is the base branch; `pablo start` makes a branch from it", branch)
+	case local[branch] == "" && remote.Tips[branch] == "":
+		return task.Task{}, fmt.Errorf("%s has no branch or open pull request %q; `pablo adopt --all` takes all of yours", s.Remotes.Upstream.Repo, branch)
+	}
+	found := []adoption{{site: s, mentioned: in.mentionedIssues(s, task.PullSummary{Branch: branch}, task.Discussion{})}}
+	in.findIssues(ctx, found)
+	t := task.Task{Project: s.Name, Title: string(branch), Workplace: task.Workplace{Clone: s.Clone, Remotes: s.Remotes, Branch: branch, Base: base}}
+	if issue := found[0].issue; issue != nil {
+		t.Title = issue.Title
+	}
+	routes, err := in.git.Routes(ctx, s.Clone, s.Remotes.Upstream.Repo)
+	if err == nil {
+		t.Remotes, err = in.worktrees.RemotesOf(ctx, t, routes)
+	}
+	if err != nil {
+		return task.Task{}, err
+	}
+	owner := func(tasks []task.Task) (task.Task, bool) {
+		return lookup.OwnerOfPull(tasks, task.PullSummary{Ref: task.PullRef{Repo: s.Remotes.Upstream.Repo}, Branch: t.RemoteBranch(), HeadOwner: t.Remotes.Push.Repo.Owner})
+	}
+	return in.createAdopted(ctx, t, nil, found[0].issue, owner, func(step *lifecycle.Step) { step.AdoptBranch() })
+}
+
+// createAdopted records the task, unless owner finds one that has the work already.
+func (in *Intake) createAdopted(ctx context.Context, t task.Task, pull *task.PullRequest, issue *task.Issue, owner func([]task.Task) (task.Task, bool), place func(*lifecycle.Step)) (task.Task, error) {
+	unlock, err := in.ledger.Locks.Lock(ctx, storage.StartLock)
+	if err != nil {
+		return t, err
+	}
+	defer unlock()
+	tasks, err := in.ledger.Tasks()
+	if existing, has := owner(tasks); has || err != nil {
+		return existing, err
+	}
+	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return other.Open() && other.Clone == t.Clone && other.Branch == t.Branch }); i >= 0 && t.Remotes.Branch != "" {
+		return tasks[i], nil // its upstream is only what it builds on
+	}
+	if t.Worktree, err = in.checkouts.Of(ctx, t.Clone, t.Branch); err != nil {
+		return t, err
+	}
+	if pull != nil { // or it might be announced as ready to merge over unpushed commits
+		withPull := t
+		withPull.PR, withPull.Base = pull, pull.Base
+		t.Local = in.checkouts.Comparer(tasks).Local(ctx, withPull)
+	}
+	return in.ledger.Create(t, func(_ *ledger.Tx, s *lifecycle.Step) error {
+		if issue != nil {
+			if other, has := lookup.OwnerOfIssue(tasks, t.Project, issue.Ref); has {
+				s.Notef("did not link %s, since task %d has it", issue.Ref.Key, other.ID)
+			} else {
+				s.SeeIssue(*issue)
+			}
+		}
+		place(s)
+		// The user is looking at it, so how it stands now is no news.
+		s.Announce()
+		s.MarkRead(s.Task.Attention.Unread)
+		return nil
+	})
+}

@@ -1,0 +1,62 @@
+package lifecycle
+
+import (
+	"cmp"
+
+	"pablo/core/task"
+)
+
+// SetLanding records a move of the branch that is under way, or with nil, that none is.
+func (s *Step) SetLanding(landing *task.Landing) { s.Task.Landing = landing }
+
+// SetForkPoint records what the branch rests on.
+func (s *Step) SetForkPoint(point task.ForkPoint) { s.Task.ForkPoint = point }
+
+// SetResolution records a conflict that the resolver has been given.
+func (s *Step) SetResolution(resolution task.Resolution) { s.Task.Sync.Resolution = &resolution }
+
+// Landed records a finished landing, and what it did.
+func (s *Step) Landed(landing task.Landing, did string) {
+	t, autonomy := &s.Task, s.Rules.Autonomy
+	if landing.Kind == task.LandRebase || landing.Kind == task.LandUndo {
+		t.Sync.Last = &task.Rewrite{From: landing.From, To: landing.To, Pushed: landing.Pushed, ForkPoint: t.ForkPoint, Undone: landing.Kind == task.LandUndo}
+		t.ForkPoint = landing.ForkPoint
+		if !t.HasOpenPR() {
+			t.Base = cmp.Or(landing.ForkPoint.Base, t.Base)
+		}
+	}
+	s.Didf(landing.Cause, "%s", did)
+	if landing.Cause.By == task.ByPoller && (autonomy.Write == Tell || landing.Pushed && autonomy.Act == Tell) {
+		s.markLastNoteUnread()
+	}
+	switch landing.Kind {
+	case task.LandRebase:
+		t.Sync.Resolution = nil
+		s.SeeSync(task.SyncReport{Standing: task.UpToDate, Base: landing.ForkPoint.Base, Tip: landing.To, Local: landing.To, Action: task.SyncRebased, Pushed: landing.Pushed})
+	case task.LandUndo:
+		t.Sync.Report, t.Sync.Due = nil, true
+	case task.LandForward:
+		s.RecheckConflict()
+	case task.LandCatchUp:
+	}
+	for i, scratch := range t.Scratches {
+		if scratch.At == landing.From && landing.Kind != task.LandUndo {
+			t.Scratches[i].At = landing.To
+		}
+	}
+	t.Landing = nil
+	t.Revision++
+	s.Withdraw(task.TopicPush)
+}
+
+// Retargeted records that pablo has changed the base of a pull request.
+func (s *Step) Retargeted(ref task.PullRef, from, to task.Branch, cause task.Cause) {
+	if pull := s.Task.PR; pull != nil && pull.Ref.Is(ref) {
+		pull.Base, s.Task.Base = to, to
+	}
+	s.Task.Revision++
+	s.Didf(cause, "changed the base of %s from %s to %s", ref, from, to)
+	if cause.By == task.ByPoller && s.Rules.Autonomy.Act == Tell {
+		s.markLastNoteUnread()
+	}
+}

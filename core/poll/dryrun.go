@@ -1,0 +1,23 @@
+package poll
+
+import (
+	"pablo/core/observe"
+	"pablo/core/task"
+)
+
+// rehearse reports what a poll would make of the news, and records nothing.
+func (p *Poller) rehearse(sightings []*observe.Observation) error {
+	active, err := p.ledger.ActiveRuns()
+	for _, seen := range sightings {
+		if !seen.Due {
+			continue
+		}
+		s := p.ledger.Step(*seen.Task)
+		seen.Apply(s, &seen.Pass)
+		p.ledger.Report(s)
+		effects := p.ledger.Step(s.Task)
+		effects.Rehearse(func(effect task.Effect) bool { return p.effects.Idle(s.Task, effect, active) })
+		p.ledger.Report(effects)
+	}
+	return err
+}

@@ -1,0 +1,40 @@
+package poll
+
+import (
+	"context"
+
+	"pablo/core/fault"
+	"pablo/core/lifecycle"
+	"pablo/core/observe"
+)
+
+// compareLocal brings each open pull request's Local up to date, once the forge's news is in.
+func (p *Poller) compareLocal(ctx context.Context, sightings []*observe.Observation) {
+	view := p.checkouts.Comparer(nil)
+	for _, seen := range sightings {
+		view.Add(seen.Task)
+	}
+	for _, seen := range sightings {
+		t := seen.Task
+		if !t.Open() || !t.HasOpenPR() || p.request.Project != "" && t.Project != p.request.Project {
+			continue
+		}
+		local := view.Local(ctx, *t)
+		if local == t.Local {
+			continue
+		}
+		changed, err := p.ledger.Apply(t.ID, func(s *lifecycle.Step) {
+			if s.Task.Revision == t.Revision {
+				s.SeeLocal(local)
+			}
+		})
+		if err != nil {
+			p.problem(fault.Brief(err))
+			return
+		}
+		seen.Overtaken = seen.Overtaken || changed.Revision != t.Revision
+		if !seen.Overtaken {
+			seen.Task = &changed
+		}
+	}
+}

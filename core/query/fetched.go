@@ -1,0 +1,38 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/task"
+)
+
+// longestDiff is more than anyone reads in a pane.
+const longestDiff = 512 << 10
+
+// IssueText fetches the task's issue.
+func (q *Queries) IssueText(ctx context.Context, t task.Task) (task.IssueText, error) {
+	if t.Issue == nil {
+		return task.IssueText{}, fmt.Errorf("task %d has no issue; `pablo link %d ISSUE` sets one", t.ID, t.ID)
+	}
+	return q.observer.ReadIssue(ctx, t.Issue.Ref)
+}
+
+// Discussion fetches what was written on the task's pull request.
+func (q *Queries) Discussion(ctx context.Context, t task.Task) (task.Discussion, error) {
+	if t.PR == nil {
+		return task.Discussion{}, q.ledger.View(t).MustHavePull()
+	}
+	return q.observer.Discussion(ctx, t.Project, t.PR.Ref)
+}
+
+// Diff is the task's change against its base, cleaned and masked. Of a very long one it is the start.
+func (q *Queries) Diff(ctx context.Context, t task.Task) (string, error) {
+	excerpt := agent.NewHeadExcerpter(longestDiff)
+	masked := q.checkouts.Masker(t).PatchWriter(excerpt)
+	err := errors.Join(q.checkouts.WriteDiff(ctx, t, masked), masked.Close())
+	return strings.TrimRight(excerpt.String(), "\n"), err
+}

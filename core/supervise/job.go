@@ -1,0 +1,134 @@
+package supervise
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"pablo/core/agent"
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/ledger"
+	"pablo/core/lifecycle"
+	"pablo/core/machine"
+	"pablo/core/queue"
+	"pablo/core/settings"
+	"pablo/core/task"
+	"pablo/core/workflow"
+	"pablo/core/workflow/rebase"
+)
+
+// isJob reports whether a run works in a scratch worktree. Any other is an analyst's, or the setup command.
+func isJob(project settings.Project, run task.Run) bool {
+	return run.Flow != nil || run.Name == task.Resolver || !project.Agents.Profiles[run.Name].ReadOnly()
+}
+
+// job is a run as the work in its scratch worktree sees it.
+type job struct {
+	*running
+	// spent is what the turns so far have cost.
+	spent task.USD
+	// agentLog gets what the agents add to the log.
+	agentLog io.Writer
+	// evidence is gathered for the first new session, and serves the later ones.
+	evidence *agent.Briefing
+}
+
+var _ workflow.Supervisor = (*job)(nil)
+
+func (s *running) runJob(ctx context.Context) error {
+	j, project := &job{running: s, spent: s.run.Usage.Cost, agentLog: io.Discard}, s.ledger.Project(s.task)
+	runner := &workflow.Runner{Lander: s.branches.Lander(s.task.Project), Supervisor: j, Run: s.run, Task: s.checkouts.Located(s.task), Agents: project.Agents, Gates: project.Gates}
+	if s.run.Name == task.Resolver {
+		defer j.windDown(context.WithoutCancel(ctx))
+		return rebase.Resolve(s.git)(ctx, runner)
+	}
+	return j.runFlow(ctx, runner)
+}
+
+// windDown ends what the resolver's setup and gates have started. The folder stays, for its session.
+func (j *job) windDown(ctx context.Context) {
+	if err := errors.Join(j.worktrees.TearDownScratch(ctx, j.task.ID, rebase.ScratchName), j.queue.KillAll(j.run)); err != nil {
+		j.Logf("%s", fault.Brief(err))
+	}
+}
+
+func (j *job) Logf(format string, args ...any) {
+	fmt.Fprintln(j.log, "pablo:", j.mask.Mask(fmt.Sprintf(format, args...)))
+}
+
+func (j *job) Report(markdown string) error {
+	_, err := j.ledger.ChangeRun(j.run, func(_ *ledger.Tx, run *task.Run) error {
+		if run.Status == task.RunRunning {
+			run.Report = strings.TrimSpace(j.mask.Mask(markdown))
+		}
+		return nil
+	})
+	return err
+}
+
+func (j *job) SetUp(ctx context.Context, scratch task.Scratch) error {
+	return j.worktrees.NoteSetup(ctx, git.SetupRun{Worktree: scratch.Path, Unattended: true}, nil, func() error { return j.setUp(ctx, scratch) })
+}
+
+func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
+	project := j.ledger.Project(j.task)
+	if err := j.git.UpdateSubmodules(ctx, scratch.Path); err != nil {
+		return err
+	}
+	if _, err := j.worktrees.CopyIn(ctx, project, j.task.Clone, scratch.Path); err != nil {
+		return err
+	}
+	if err := j.ledger.Record(j.task.ID, func(s *lifecycle.Step) { s.ScratchSetUp(scratch.Name, true) }); err != nil || project.Setup == "" {
+		return err
+	}
+	j.Logf("running the setup command")
+	if output, err := j.Script(ctx, scratch, project.Setup); err != nil {
+		return fmt.Errorf("the setup command failed in the scratch worktree: %w\n\n%s", err, workflow.Fenced("", output))
+	}
+	return nil
+}
+
+func (j *job) Script(ctx context.Context, scratch task.Scratch, command string) (string, error) {
+	excerpt := agent.NewLogExcerpter()
+	err := j.runScript(ctx, machine.Script{Text: command, Dir: j.checkouts.CommandDir(ctx, j.task, scratch.Path), Env: j.checkouts.ScratchEnv(j.task, scratch), Output: excerpt})
+	return strings.TrimSpace(excerpt.String()), err
+}
+
+func (j *job) Ask(ctx context.Context, asked workflow.Turn) (workflow.Answer, error) {
+	harness, err := j.queue.Harness(asked.Profile)
+	if err != nil {
+		return workflow.Answer{}, err
+	}
+	profile, err := asked.Profile.After(j.spent)
+	if err != nil {
+		return workflow.Answer{}, err
+	}
+	// The end of a turn ends all that carries its tag, and a server that the setup has started must stay.
+	request := agent.Request{
+		Name: asked.Agent, Profile: profile, Dir: asked.Scratch.Path, Session: asked.Session, Tag: queue.TurnTag(j.run),
+		Env: slices.Concat(j.checkouts.ScratchEnv(j.task, asked.Scratch), j.git.ScratchEnv()),
+	}
+	progress, err := j.takeTurn(ctx, harness, request, io.MultiWriter(j.agentLog, j.log), func() agent.Prompt { return j.prompt(ctx, asked) })
+	answer := workflow.Answer{Text: progress.Report, Session: progress.Session, Usage: progress.Usage}
+	j.spent += answer.Usage.Cost
+	if answer.Session != "" {
+		answer.Resume = j.shell.Line(request.Dir, harness.Reopen(asked.Profile, request.Dir, answer.Session))
+	}
+	return answer, err
+}
+
+func (j *job) prompt(ctx context.Context, asked workflow.Turn) agent.Prompt {
+	if asked.Session != "" {
+		return agent.FollowUp(asked.Agent, asked.Profile, asked.Sections, j.mask)
+	}
+	if j.evidence == nil {
+		j.evidence = new(j.gatherer(j.task).For(ctx, j.run))
+	}
+	briefing := *j.evidence
+	briefing.Sections = asked.Sections
+	return agent.Compose(asked.Agent, asked.Profile, j.pointToFolder(ctx, j.task, briefing), j.mask)
+}

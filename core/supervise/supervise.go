@@ -1,0 +1,210 @@
+// Package supervise is the inside of a run: it gathers the evidence, calls the agent or the workflow,
+// and records how that ended.
+package supervise
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"pablo/core/checkout"
+	"pablo/core/forge"
+	"pablo/core/git"
+	"pablo/core/land"
+	"pablo/core/ledger"
+	"pablo/core/lifecycle"
+	"pablo/core/machine"
+	"pablo/core/observe"
+	"pablo/core/queue"
+	"pablo/core/runs"
+	"pablo/core/storage"
+	"pablo/core/task"
+	"pablo/core/workflow/gated"
+	"pablo/core/workflow/rebase"
+	"pablo/core/worktree"
+)
+
+// Git is what a run needs of a repository.
+type Git interface {
+	rebase.Git
+	gated.Trees
+	git.Reader
+	git.Scratches
+}
+
+// Supervisor owns one run at a time.
+type Supervisor struct {
+	ledger    *ledger.Ledger
+	checkouts *checkout.Checkouts
+	observer  *observe.Observer
+	worktrees *worktree.Manager
+	queue     *queue.Queue
+	branches  *land.Branches
+	git       Git
+	disk      machine.Disk
+	forge     forge.OfProject
+	shell     machine.Shell
+	runFiles  machine.RunFiles
+	processes machine.Processes
+}
+
+// New makes the Supervisor of one call.
+func New(
+	ledger *ledger.Ledger, checkouts *checkout.Checkouts, observer *observe.Observer,
+	worktrees *worktree.Manager, queue *queue.Queue, branches *land.Branches, git Git, disk machine.Disk,
+	forge forge.OfProject, shell machine.Shell, runFiles machine.RunFiles, processes machine.Processes,
+) *Supervisor {
+	return &Supervisor{
+		ledger: ledger, checkouts: checkouts, observer: observer, worktrees: worktrees, queue: queue, branches: branches,
+		git: git, disk: disk, forge: forge, shell: shell, runFiles: runFiles, processes: processes,
+	}
+}
+
+// claimPatience covers a supervisor that holds the run's lock only to find that it is too early.
+const claimPatience = 2 * time.Second
+
+// Run owns a queued run from its start to its recorded end. It does nothing if the run is someone
+// else's or must still wait. The run's log is copied to echo, if set.
+func (s *Supervisor) Run(ctx context.Context, id task.RunID, echo io.Writer) (supervised bool, _ error) {
+	run, err := s.ledger.Run(id)
+	if err != nil || run.Status != task.RunQueued {
+		return false, err
+	}
+	patience, cancel := context.WithTimeout(ctx, claimPatience)
+	defer cancel()
+	unlock, err := s.ledger.Locks.Lock(patience, storage.RunLock(id))
+	if err != nil {
+		if patience.Err() != nil {
+			err = nil
+		}
+		return false, err
+	}
+	defer unlock()
+	run, err = s.ledger.ChangeRun(run, func(tx *ledger.Tx, run *task.Run) (err error) {
+		supervised, err = s.queue.MayStart(tx, id)
+		if supervised {
+			runs.Claim(run, s.processes.Self(), s.ledger.Now())
+		}
+		return err
+	})
+	if err != nil || !supervised {
+		return false, err
+	}
+	return true, s.finishRun(ctx, run, s.execute(ctx, run, echo))
+}
+
+// execute runs the agent or the setup command. Its error is why the run failed.
+func (s *Supervisor) execute(ctx context.Context, run task.Run, echo io.Writer) error {
+	file, err := s.runFiles.AppendLog(run.ID)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	log := io.Writer(file)
+	if echo != nil {
+		log = io.MultiWriter(file, forgiving{echo})
+	}
+	if run.Fallback != "" {
+		fmt.Fprintf(log, "pablo: this run %s\n", run.Fallback)
+	}
+	// The resolver has its scratch worktree, and needs no other.
+	t, err := s.ledger.Task(run.Task)
+	if err == nil && run.Name != task.Resolver {
+		t, err = s.worktrees.Open(ctx, run.Task)
+	}
+	r := &running{Supervisor: s, task: t, run: run, log: log, mask: s.checkouts.Masker(t)}
+	switch {
+	case err != nil:
+	case isJob(s.ledger.Project(t), run):
+		err = r.runJob(ctx)
+	case run.Name == task.Setup:
+		err = r.runSetup(ctx)
+	default:
+		err = r.runAnalyst(ctx)
+	}
+	if err != nil {
+		err = maskedError{err, r.mask.Mask(err.Error())}
+		fmt.Fprintf(log, "pablo: %s\n", err)
+	}
+	return err
+}
+
+// forgiving keeps a closed window from failing the run that it showed.
+type forgiving struct{ io.Writer }
+
+func (f forgiving) Write(p []byte) (int, error) {
+	_, _ = f.Writer.Write(p)
+	return len(p), nil
+}
+
+type maskedError struct {
+	cause error
+	text  string
+}
+
+func (e maskedError) Error() string { return e.text }
+
+func (e maskedError) Unwrap() error { return e.cause }
+
+func (s *running) runSetup(ctx context.Context) error {
+	output := machine.NewTail()
+	t, command := s.task, s.ledger.Project(s.task).Setup
+	failure := s.worktrees.NoteSetup(ctx, git.SetupRun{Clone: s.checkouts.Clone(t), Worktree: t.Worktree, Command: command}, t.Copied, func() error {
+		return s.runScript(ctx, machine.Script{Text: command, Dir: s.checkouts.CommandDir(ctx, t, t.Worktree), Env: s.checkouts.Env(t), Output: output})
+	})
+	_, err := s.ledger.ChangeRun(s.run, func(_ *ledger.Tx, run *task.Run) error {
+		run.Dir = s.task.Worktree
+		if output.String() != "" {
+			run.Report = "````\n" + output.String() + "\n````"
+		}
+		return nil
+	})
+	if failure != nil {
+		return output.Explain(failure)
+	}
+	return err
+}
+
+// runScript runs one of the project's commands as a part of the run. Its output is masked, and goes to the log too.
+func (s *running) runScript(ctx context.Context, script machine.Script) error {
+	const timeout = 30 * time.Minute
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(timeout)))
+	defer cancel()
+	masked := s.mask.Writer(io.MultiWriter(script.Output, s.log))
+	script.Tag, script.Output = s.run.Tag, masked
+	return errors.Join(s.shell.Run(ctx, script), masked.Close())
+}
+
+func (s *Supervisor) finishRun(ctx context.Context, run task.Run, failure error) error {
+	exit := runs.Exit{Failure: failure, Cancelled: ctx.Err() != nil}
+	if held, is := errors.AsType[*gated.Held](failure); is {
+		exit.Hold = held.Hold
+	}
+	_, err := s.ledger.ChangeRun(run, func(tx *ledger.Tx, run *task.Run) error {
+		runs.Finish(run, exit, s.ledger.Now())
+		pause := runs.PauseFor(*run, failure, s.ledger.Now())
+		if pause == nil {
+			return nil
+		}
+		return tx.EditShared(func(shared *task.Shared) {
+			if !runs.Paused(*shared, s.ledger.Now()) {
+				shared.Pause = pause
+			}
+		})
+	})
+	return err
+}
+
+func (s *Supervisor) Prune() error {
+	active, err := s.ledger.ActiveRuns()
+	if err != nil {
+		return err
+	}
+	spare := make([]task.RunID, len(active))
+	for i, run := range active {
+		spare[i] = run.ID
+	}
+	return s.runFiles.Prune(spare)
+}

@@ -1,0 +1,61 @@
+package supervise
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"pablo/core/agent"
+	"pablo/core/ledger"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// running is a run under way.
+type running struct {
+	*Supervisor
+	task task.Task
+	run  task.Run
+	log  io.Writer
+	mask *text.Masker
+}
+
+func (s *running) runAnalyst(ctx context.Context) error {
+	project := s.ledger.Project(s.task)
+	harness, profile, err := s.queue.HarnessFor(project, s.run.Name)
+	if err != nil {
+		return err
+	}
+	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.checkouts.Env(s.task), Tag: s.run.Tag}
+	_, err = s.takeTurn(ctx, s.queue.Hosted(harness, project, s.run), request, s.log, func() agent.Prompt {
+		return agent.Compose(s.run.Name, profile, s.pointToFolder(ctx, s.task, s.gatherer(s.task).For(ctx, s.run)), s.mask)
+	})
+	return err
+}
+
+// takeTurn calls a harness, and keeps the run's record and the day's cost up with it.
+func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request agent.Request, log io.Writer, prompt func() agent.Prompt) (_ agent.Progress, err error) {
+	request.Title = fmt.Sprintf("%s: %s %s", request.Name, s.task.Label(), s.task.Title)
+	if request.EvidenceDir, err = s.runFiles.EvidenceDir(s.run.ID); err != nil {
+		return agent.Progress{}, err
+	}
+	record := func(progress agent.Progress, added task.Usage) (today task.USD, err error) {
+		_, err = s.ledger.ChangeRun(s.run, func(tx *ledger.Tx, run *task.Run) error {
+			run.Harness, run.Model, run.Dir = request.Profile.Harness, request.Profile.Model, request.Dir
+			run.Session, run.Usage = progress.Session, run.Usage.Plus(added)
+			if run.Status == task.RunRunning {
+				run.Report = progress.Report
+			}
+			return tx.EditShared(func(shared *task.Shared) {
+				if added.Cost > 0 {
+					shared.Spend = shared.Spend.Plus(added.Cost, s.ledger.Now())
+				}
+				today = shared.Spend.On(s.ledger.Now())
+			})
+		})
+		return today, err
+	}
+	return agent.Turn{
+		Harness: harness, Request: request, Prompt: prompt, Mask: s.mask, Log: log, DayBudget: s.ledger.Project(s.task).Agents.DayBudget, Record: record,
+	}.Take(ctx)
+}

@@ -1,0 +1,4 @@
+package task
+
+// LongestTitle is in characters.
+const LongestTitle = 250

@@ -1,0 +1,126 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pablo/core/fault"
+	"pablo/core/git"
+	"pablo/core/lifecycle"
+	"pablo/core/storage"
+	"pablo/core/task"
+)
+
+// A worktree is on record as being made from before its first file until a task has it. Whoever finds
+// such a record while holding its maker's lock knows that the maker has died, and takes the worktree back.
+
+// PendingLog keeps that record. With nil, it strikes it out.
+type PendingLog func(*task.PendingWorktree) error
+
+func (m *Manager) StartLog(place task.Workplace) PendingLog {
+	return func(making *task.PendingWorktree) error {
+		return m.ledger.ChangeShared(func(shared *task.Shared) {
+			ForgetStart(shared, place.Clone, place.Branch)
+			if making != nil {
+				shared.Starting = append(shared.Starting, *making)
+			}
+		})
+	}
+}
+
+func ForgetStart(shared *task.Shared, clone string, branch task.Branch) {
+	shared.Starting = slices.DeleteFunc(shared.Starting, func(making task.PendingWorktree) bool { return making.Clone == clone && making.Branch == branch })
+}
+
+func (m *Manager) taskLog(id task.ID) PendingLog {
+	return func(making *task.PendingWorktree) error {
+		return m.ledger.Record(id, func(s *lifecycle.Step) { s.SetPendingWorktree(making) })
+	}
+}
+
+func asNewWorktree(making task.PendingWorktree) git.NewWorktree {
+	return git.NewWorktree{Clone: making.Clone, Path: making.Worktree, Branch: making.Branch, From: making.From}
+}
+
+// PendingLock is held by a start from before its worktree is on record until that is struck out.
+func PendingLock(clone string, branch task.Branch) storage.LockName {
+	return storage.StartLockOn(clone, branch)
+}
+
+// UndoStarts undoes the starts that died before they had recorded their task. One that cannot be
+// undone yet is in no other's way. The caller holds the start lock.
+func (m *Manager) UndoStarts(ctx context.Context) error {
+	shared, err := m.ledger.Shared()
+	for i := 0; i < len(shared.Starting) && err == nil; i++ {
+		making := shared.Starting[i]
+		err = m.ledger.IfFree(PendingLock(making.Clone, making.Branch), func() error { return m.undoStart(ctx, making) })
+	}
+	return err
+}
+
+func (m *Manager) undoStart(ctx context.Context, making task.PendingWorktree) error {
+	tasks, shared, err := m.ledger.TasksAndShared()
+	if err != nil || !slices.Contains(shared.Starting, making) {
+		return err
+	}
+	adopted := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Clone == making.Clone && t.Branch == making.Branch })
+	kept := false
+	if !adopted && m.files.Exists(making.Clone) {
+		if kept, err = m.git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
+			m.ledger.Warnf("could not undo the start of %s, which was cut off: %s", making.Branch, fault.Brief(err))
+			return nil
+		}
+	}
+	return m.ledger.ChangeShared(func(shared *task.Shared) {
+		ForgetStart(shared, making.Clone, making.Branch)
+		if kept {
+			m.ledger.Notice(shared, task.NoticeKey("start "+making.Worktree), fmt.Sprintf(
+				"the start of %s was cut off before it had made a task; there is work on that branch or in %s, so both are kept", making.Branch, making.Worktree))
+		}
+	})
+}
+
+// TidyStarts waits for no start that is under way.
+func (m *Manager) TidyStarts(ctx context.Context) error {
+	shared, err := m.ledger.Shared()
+	if err != nil || len(shared.Starting) == 0 {
+		return err
+	}
+	return m.ledger.IfFree(storage.StartLock, func() error { return m.UndoStarts(ctx) })
+}
+
+// UndoPending undoes the making of a task's worktree, if that was cut off. The caller holds the task's lock.
+func (m *Manager) UndoPending(ctx context.Context, t task.Task) (task.Task, error) {
+	if t.PendingWorktree == nil {
+		return t, nil
+	}
+	making := *t.PendingWorktree
+	making.Clone = m.checkouts.Clone(t)
+	if _, err := m.git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
+		return t, err
+	}
+	return m.ledger.Apply(t.ID, func(s *lifecycle.Step) { s.SetPendingWorktree(nil) })
+}
+
+// Tidy does not leave half-made worktrees until they are next needed, since one can make every git fetch fail.
+func (m *Manager) Tidy(ctx context.Context) error {
+	tasks, err := m.ledger.Tasks()
+	for _, t := range tasks {
+		if t.PendingWorktree == nil {
+			continue
+		}
+		failure := m.ledger.IfFree(storage.TaskLock(t.ID), func() error {
+			t, err := m.ledger.Task(t.ID)
+			if err == nil {
+				_, err = m.UndoPending(ctx, t)
+			}
+			return err
+		})
+		if failure != nil {
+			m.ledger.Warnf("task %d: %s", t.ID, fault.Brief(failure))
+		}
+	}
+	return errors.Join(err, m.TidyStarts(ctx))
+}

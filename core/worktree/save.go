@@ -1,0 +1,106 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"pablo/core/git"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// savedRefs holds the commits that would have gone with a worktree or a branch.
+const savedRefs = "refs/pablo/saved/"
+
+// savedRef is a new ref's name. what tells it from the task's others, and may be empty.
+func (m *Manager) savedRef(t task.Task, what string) string {
+	if what != "" {
+		what += "-"
+	}
+	return fmt.Sprintf("%s%d-%s%s", savedRefs, t.ID, what, m.ledger.Now().UTC().Format("20060102-150405.000"))
+}
+
+// setAside takes out of a worktree that is about to go what no ref of the repository is to hold.
+func (m *Manager) setAside(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
+	if err := m.saveIgnored(ctx, t, worktree, copies); err != nil {
+		return err
+	}
+	dir, bundles, err := m.git.BundleSubmodules(ctx, worktree)
+	if err != nil || len(bundles) == 0 {
+		return err
+	}
+	return m.saveFiles(ctx, t, worktree, "commits that no branch of a submodule holds, as", dir, bundles)
+}
+
+// saveIgnored keeps the ignored files that nothing could make again. They may be secrets, and a ref can be pushed.
+func (m *Manager) saveIgnored(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
+	names, err := m.git.Irreplaceable(ctx, worktree, m.files.CopyStates(worktree, copies))
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	return m.saveFiles(ctx, t, worktree, "the ignored", worktree, names)
+}
+
+// saveFiles moves nothing unless the worktree can go.
+func (m *Manager) saveFiles(ctx context.Context, t task.Task, worktree, what, dir string, names []string) error {
+	if err := m.git.CheckRemovable(ctx, m.checkouts.Clone(t), worktree); err != nil {
+		return err
+	}
+	saved, failure := m.files.SetAside(t.ID, dir, names)
+	if len(saved.Files) == 0 {
+		return failure
+	}
+	err := m.ledger.Record(t.ID, func(s *lifecycle.Step) {
+		s.Newsf("saved %s %s (`pablo saved restore %s` gets that back) in %s", what, text.Line(lifecycle.Enumerate(saved.Files)), saved.Name, saved.Place)
+	})
+	return errors.Join(failure, err)
+}
+
+// saveReflog keeps the commits that only a reflog holds, since that goes with its worktree or branch.
+func (m *Manager) saveReflog(ctx context.Context, t task.Task, going git.Removal) error {
+	going.Clone = m.checkouts.Clone(t)
+	tips, err := m.git.Stranded(ctx, going)
+	if err != nil || len(tips) == 0 {
+		return err
+	}
+	ref := m.savedRef(t, "reflog")
+	if err := m.git.Rescue(ctx, going.Clone, "", ref, tips...); err != nil {
+		return err
+	}
+	short := make([]string, len(tips))
+	for i, tip := range tips {
+		short[i] = tip.Short()
+	}
+	return m.ledger.Record(t.ID, func(s *lifecycle.Step) {
+		s.Notef("saved %s, which no branch holds, under %s", lifecycle.Enumerate(short), ref)
+	})
+}
+
+// restoringPlace is a branch and a folder for work that was saved under a ref. A worktree of its own leaves
+// the user's checkout alone, and a bare repository has none to switch.
+func (m *Manager) restoringPlace(t task.Task, branches map[task.Branch]task.SHA) (task.Branch, string) {
+	branch := task.Branch(fmt.Sprintf("saved-%d", t.ID))
+	for n := 2; branches[branch] != ""; n++ {
+		branch = task.Branch(fmt.Sprintf("saved-%d-%d", t.ID, n))
+	}
+	return branch, m.UnusedFolder(cmp.Or(m.ledger.Project(t).Worktrees, filepath.Dir(cmp.Or(t.Worktree, t.Clone))), branch)
+}
+
+// NoteSetup runs a setup, and has what it made put on record. Without that record, more is set aside.
+func (m *Manager) NoteSetup(ctx context.Context, setup git.SetupRun, copies task.Copies, run func() error) error {
+	var err error
+	if !setup.Unattended {
+		setup.Before, err = m.git.Irreplaceable(ctx, setup.Worktree, m.files.CopyStates(setup.Worktree, copies))
+	}
+	setup.Began = m.ledger.Now()
+	failure := run()
+	if err == nil {
+		setup.Copies = m.files.CopyStates(setup.Worktree, copies)
+		_ = m.git.NoteSetup(ctx, setup)
+	}
+	return failure
+}
