@@ -21,6 +21,9 @@ func secretValues(file string) []string {
 		// A commented-out setting is read too: it often holds last month's key.
 		name, value, _ := strings.Cut(line, "=")
 		value = unquote(strings.TrimSpace(value), rest)
+		if strings.HasPrefix(value, "-----BEGIN ") { // no line of a key is a word
+			name = "SECRET"
+		}
 		// A log may show the value as the file spells it, or as a program has read it.
 		for part := range strings.SplitSeq(value+"\n"+unescape.Replace(value), "\n") {
 			part = strings.TrimSpace(part)
@@ -70,17 +73,39 @@ func upToQuote(s string, quote byte) (before string, found bool) {
 // plainValue is an address of this machine, or another variable.
 var plainValue = lazily(`^(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?[a-z/]*$|^\$\{\w+\}$`)
 
+var (
+	// plainNames are more last words of settings that are no secrets.
+	plainNames = strings.Fields(`address app backend branch channel class cluster command email engine from group home image index kind model namespace options opts
+		origin origins profile project queue root schema service stage table tag target theme title topic uri url zone`)
+	// place is an address, a path or a dotted name.
+	place = lazily(`^(?:\w+://\S*|[~.]*/[\w./:-]*|[a-z\d_-]+(?:[./:@,]+[a-z\d_-]+)+/?)$`)
+)
+
+// worthHiding judges a value that will be hidden wherever it turns up. QUEUE=payments is a word that
+// the code and its errors are full of.
 func worthHiding(name, value string) bool {
-	if isOrdinary(value) || plainValue().MatchString(value) {
+	if len(value) < shortestNamedSecret || isOrdinary(value) || plainValue().MatchString(value) {
 		return false
 	}
-	named := slices.ContainsFunc([]string{"SECRET", "PASS", "TOKEN", "KEY", "PWD", "CREDENTIAL"}, func(word string) bool {
-		return strings.Contains(strings.ToUpper(name), word)
-	})
-	// APP_NAME=storefront is a word that the code and its errors are full of.
+	// Whatever its case, a name here says as much as one in the environment.
 	words := appendWords(nil, name)
-	if len(words) > 0 && isAny(words[len(words)-1], aboutASecret...) && !hasDigit(value) && !strings.ContainsAny(value, "@=") {
+	name = strings.ToUpper(strings.Join(words, "_"))
+	isPlain := len(words) > 0 && (hasEnding(name, "path") || isAny(words[len(words)-1], slices.Concat(aboutASecret, plainNames)...))
+	switch kind := kindOf(name); {
+	case kind == secretName, hasEnding(name, "pass", "pwd", "passcode", "_pin") && !hasEnding(name, "bypass"), looksRandom(value):
+		return true
+	case len(value) < shortestValue, kind == lookupKey, isPlain, version().MatchString(value):
+		return false
+	case kind == doubtful, hasEnding(name, "key", "keys", "secrets", "tokens", "passwords", "salt", "pepper", "seed", "mnemonic", "webhook"):
+		return true
+	}
+	return couldBePassword(value)
+}
+
+// couldBePassword is for a value whose name says nothing either way.
+func couldBePassword(value string) bool {
+	if strings.Contains(value, " ") || place().MatchString(value) || number().MatchString(value) || isReference(value) {
 		return false
 	}
-	return len(value) >= shortestValue || named && len(value) >= shortestNamedSecret
+	return hasDigit(value) && len(value) >= 10 || strings.ContainsAny(value, "!#$%^&*+=?@") || strings.Count(value, "-") >= 2 && len(value) >= 16 || len(value) >= 20
 }

@@ -21,7 +21,7 @@ func TestSecretsAreToldByTheirShape(t *testing.T) {
 	var shapes *text.Masker
 	for _, secret := range []string{
 		token, "github_pat_" + filler, "glpat-" + filler, "lin_api_" + filler, "npm_" + filler, "sk-ant-" + filler, "sk_live_" + filler,
-		"xoxb-" + filler, "AKIA" + strings.Repeat("X7", 8), "AIza" + filler[:35], "eyJ" + filler + "." + filler + "." + filler,
+		"xoxb-" + filler, "sqp_" + filler, "AKIA" + strings.Repeat("X7", 8), "AIza" + filler[:35], "eyJ" + filler + "." + filler + "." + filler,
 		"gh\x1b[1mp_" + filler[:9] + "\x1b[0m" + filler,
 	} {
 		if got := shapes.Mask("use " + secret + " now"); got != "use [masked] now" {
@@ -51,20 +51,20 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 }
 
 var envFiles = []struct{ file, in, want string }{
-	{"A=lemon-tree", "a lemon-tree, lemon-tree", "a [masked], [masked]"},
-	{"\ufeffexport A = lemon-tree \r\nB=peach-tree\rC=1", "lemon-tree peach-tree", "[masked] [masked]"},
-	{"A=lemon-tree # ripe\nB=peach-tree\t# ripe", "lemon-tree peach-tree ripe", "[masked] [masked] ripe"},
-	{`A="lemon #tree" # ripe` + "\nB='peach\\tree'", `lemon #tree peach\tree`, "[masked] [masked]"},
-	{`A="lemon\"tree"`, `lemon\"tree lemon"tree`, "[masked] [masked]"},
-	{`A="lemon-tree\npeach-tree"`, "lemon-tree\npeach-tree", "[masked]\n[masked]"},
-	{"A=\"lemon-tree\npeach \\\"tree\\\"\nplum-tree\"", "plum-tree lemon-tree", "[masked] [masked]"},
-	{"A='left open\nB='lemon-tree'", "lemon-tree", "[masked]"},
-	{"# OLD=lemon-tree", "lemon-tree", "[masked]"},
+	{"A_SECRET=lemon-tree", "a lemon-tree, lemon-tree", "a [masked], [masked]"},
+	{"\ufeffexport A_SECRET = lemon-tree \r\nB_SECRET=peach-tree\rC_SECRET=1", "lemon-tree peach-tree", "[masked] [masked]"},
+	{"A_SECRET=lemon-tree # ripe\nB_SECRET=peach-tree\t# ripe", "lemon-tree peach-tree ripe", "[masked] [masked] ripe"},
+	{`A_SECRET="lemon #tree" # ripe` + "\nB_SECRET='peach\\tree'", `lemon #tree peach\tree`, "[masked] [masked]"},
+	{`A_SECRET="lemon\"tree"`, `lemon\"tree lemon"tree`, "[masked] [masked]"},
+	{`A_SECRET="lemon-tree\npeach-tree"`, "lemon-tree\npeach-tree", "[masked]\n[masked]"},
+	{"A_SECRET=\"lemon-tree\npeach \\\"tree\\\"\nplum-tree\"", "plum-tree lemon-tree", "[masked] [masked]"},
+	{"A_SECRET='left open\nB_SECRET='lemon-tree'", "lemon-tree", "[masked]"},
+	{"# OLD_SECRET=lemon-tree", "lemon-tree", "[masked]"},
 	{"DB_PASS=plum\nFRUIT=pear", "plum pear", "[masked] pear"},
 	{"URL=postgres://app:plum@db/app", "bad password plum", "bad password [masked]"},
-	{"A=lemon-tree\nB=tree-house\nC=lemon-tree-h", "lemon-tree-house", "[masked]"},
-	{"A=" + token[:12], token, "[masked]"},
-	{"A=\"" + keyBegin + "\nlemon-tree\"", key, "[masked][masked]\n" + keyEnd},
+	{"A_SECRET=lemon-tree\nB_SECRET=tree-house\nC_SECRET=lemon-tree-h", "lemon-tree-house", "[masked]"},
+	{"A_SECRET=" + token[:12], token, "[masked]"},
+	{"A_SECRET=\"" + keyBegin + "\nlemon-tree\"", key, "[masked][masked]\n" + keyEnd},
 	{"DB_PASS=plum", "plumbing, plum", "plumbing, [masked]"},
 	{"APP_NAME=storefront\nAPP_URL=http://localhost:3000\nDB_PASSWORD=secret", "storefront http://localhost:3000 secret", "storefront http://localhost:3000 secret"},
 }
@@ -78,13 +78,31 @@ func TestTheValuesOfEnvFilesAreHidden(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatCouldBeASecretIsHiddenOfAnEnvFile(t *testing.T) {
+	t.Parallel()
+	for settings, hidden := range map[string]bool{
+		`DJANGO_SETTINGS_MODULE=config.settings.local PYTHONPATH=src/payments SORT_KEY=name SORT_KEY=created_at QUEUE=payments POSTGRES_USER=storefront
+		CACHE_STORE=database KEYCLOAK_REALM=shop TOKEN_TTL=3600 AWS_REGION=ap-southeast-2 WHERE=eu-west-1 API_URL=https://api.stripe.com NODE=20.11.1
+		STRIPE=https://api.stripe.com/v1 LOG_FORMAT=combined MODEL=gpt-4o-mini MAIL_FROM=shop@acme.test WORKER=payment-events AUTH_DOMAIN=login.acme.test`: false,
+		`MAIL=zebra7Hq7madeup MAIL=correct-horse-9 MAIL=correct-horse-battery MAIL=Sun$hine! DBPASS=plum db_pass=plum PAY_KEY=lemon-tree JWTKEY=lemontree
+		STORAGE_KEY=Qu7ince92x CLIENT_ID=9f86d081-884c-7d65-9a2f-eaa0c55ad015 HOOK_URL=https://a.test/hook/Qu7ince92x SALT=lemontree CARD_PIN=4821`: true,
+	} {
+		for setting := range strings.FieldsSeq(settings) {
+			_, value, _ := strings.Cut(setting, "=")
+			if got := text.NewMasker(setting).Mask(value); (got == text.Masked) != hidden {
+				t.Errorf("%s: got %s", setting, got)
+			}
+		}
+	}
+}
+
 func FuzzEnvFile(f *testing.F) {
 	for _, test := range envFiles {
 		f.Add(test.file, test.in)
 	}
 	f.Fuzz(func(t *testing.T, file, log string) {
 		const secret = "quince-orchard"
-		got := text.NewMasker(file + "\nLAST=" + secret + "\n" + file).Mask(log + "\n" + secret)
+		got := text.NewMasker(file + "\nLAST_SECRET=" + secret + "\n" + file).Mask(log + "\n" + secret)
 		if strings.Contains(got, secret) || got != text.Clean(got) {
 			t.Errorf("got %q", got)
 		}

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// PatchWriter is Writer for the output of git diff. Of a file that is named like one of secrets, it lets only the settings' names through.
+// PatchWriter is Writer for the output of git diff. Of a file that is named like one of secrets,
+// or is a Kubernetes Secret, it lets only the settings' names through.
 func (m *Masker) PatchWriter(w io.Writer) io.WriteCloser {
 	p := &patch{out: m.Writer(w)}
 	p.Lines = NewLines(longestLine, p.take)
@@ -23,6 +24,9 @@ type patch struct {
 func (p *patch) Close() error { return errors.Join(p.Lines.Close(), p.out.Close()) }
 
 var settingName = lazily(`^.\s*(?:export )?"?[A-Za-z_][\w.-]{0,39}"?(?: ?= ?|: )[^=\s]`)
+
+// templateLine has no value of its own.
+var templateLine = lazily(`^\s*(?:[\w.-]+: *)?"?\{\{[^"'{}]*\}\}"?\s*$`)
 
 func (p *patch) take(piece []byte) error {
 	continues := p.inLine
@@ -41,9 +45,11 @@ func (p *patch) take(piece []byte) error {
 		}
 	case p.inHeader:
 		if bytes.HasPrefix(piece, []byte("--- ")) || bytes.HasPrefix(piece, []byte("+++ ")) {
-			p.secret = p.secret || SecretFile(strings.Trim(string(piece[4:]), "\"\t\n"))
+			p.secret = p.secret || MayBeSecret(strings.Trim(string(piece[4:]), "\"\t\n"))
 		}
-	case p.secret && piece[0] != '\\' && len(bytes.TrimSpace(piece[1:])) > 0:
+	case !p.secret:
+		p.secret = bytes.Contains(piece, []byte("kind: Secret")) && secretManifest().Match(piece[1:])
+	case piece[0] != '\\' && len(bytes.TrimSpace(piece[1:])) > 0 && !templateLine().Match(piece[1:]):
 		kept := max(1, len(settingName().Find(piece))-1)
 		piece = []byte(string(piece[:kept]) + Masked + "\n")
 	}

@@ -24,3 +24,13 @@ func TestAPatchShowsOnlyTheNamesInAFileOfSecrets(t *testing.T) {
 		t.Errorf("got %.2000s", out.String())
 	}
 }
+
+func TestAPatchHidesTheDataOfAKubernetesSecret(t *testing.T) {
+	t.Parallel()
+	const start = "diff --git a/db.yaml b/db.yaml\n+++ b/db.yaml\n@@ -0,0 +1,4 @@\n+kind: Secret\n+  user: {{ .Values.user }}\n+  db: "
+	var out strings.Builder
+	pour(t, text.NewMasker().PatchWriter(&out), start+"cGx1bQ==\n", 4096)
+	if out.String() != start+"[masked]\n" {
+		t.Errorf("got %s", &out)
+	}
+}

@@ -7,42 +7,97 @@ import (
 	"unicode"
 )
 
-// secretNames are the files in which tools keep their credentials, as patterns for path.Match.
-var secretNames = []string{
-	"id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx",
-	"credentials", "credentials.json", "*[-_.]credentials.json", "credentials.toml", "credentials.y*ml", "client_secret*.json",
-	"service[-_]account*.json", "serviceaccountkey.json", "secrets.json", "secrets.toml", "secrets.y*ml", ".secrets", ".dev.vars",
-	"[._]netrc", ".pgpass", ".pypirc", ".git-credentials", ".htpasswd", ".s3cfg", ".vault-token", ".vault[-_]pass*", "kubeconfig", "*.kubeconfig",
-	"*.tfstate", "*.tfstate.backup",
+// fileKind is what a file's name says of its content.
+type fileKind int
+
+const (
+	anyFile fileKind = iota
+	// loginFile is a tool's settings, among which it keeps a login.
+	loginFile
+	// suspectFile is named after secrets, as a template or a translation may be too.
+	suspectFile
+	secretFile
+)
+
+// These are patterns for path.Match.
+var (
+	secretNames = strings.Fields(`id_rsa* id_dsa* id_ecdsa* id_ed25519* *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.kdbx master.key client_secret*.json
+		.secrets .dev.vars [._]netrc .pgpass .git-credentials .htpasswd .vault-token .vault[-_]pass* *.tfstate *.tfstate.backup`)
+	suspectNames = strings.Fields(`*.pem *.key service[-_]account*.json serviceaccountkey.json kubeconfig *.kubeconfig .envrc* *.env.sh .pypirc .s3cfg`)
+	loginNames   = strings.Fields(`.npmrc .yarnrc* *.tfvars *.tfvars.json auth.json local.settings.json .dockercfg .my.cnf`)
+	// dataEndings are those of files that a word such as "secret" makes suspect.
+	dataEndings   = []string{"", ".txt", ".json", ".yml", ".yaml", ".toml", ".ini", ".properties", ".conf", ".cfg", ".csv"}
+	proseEndings  = strings.Fields(`.md .mdx .rst .adoc .html .po .snap .lock`)
+	sourceEndings = strings.Fields(`.c .cc .cjs .clj .cpp .cs .css .cts .dart .erl .ex .exs .go .h .hpp .hs .java .js .jsx .kt .kts .lua .m .mjs .mts .php .pl
+		.py .rb .rs .scala .scss .svelte .swift .ts .tsx .vue .zig`)
+)
+
+func kindOfFile(name string) fileKind {
+	base := fileName(name)
+	ending := path.Ext(base)
+	isKey := ending == ".pem" || ending == ".key"
+	words := wordsOf(strings.TrimSuffix(base, ending))
+	if len(words) == 0 { // .token
+		words, ending = wordsOf(base), ""
+	}
+	switch {
+	case isSample(base), isWritten(base), ending == ".pub":
+		return anyFile
+	case isKey && !hasWord(base, "private", "priv") && hasWord(base, "public", "pub", "pubkey"):
+		return anyFile
+	case isKey && !hasWord(base, "key", "privkey") && hasWord(base, "cert", "certs", "certificate", "crt", "ca", "cacert", "chain", "fullchain"):
+		return anyFile
+	case matchesAny(base, secretNames):
+		return secretFile
+	case matchesAny(base, suspectNames), strings.HasSuffix("/"+name, "/.kube/config"):
+		return suspectFile
+	case EnvFile(name):
+		return secretFile
+	case isTranslation(name), strings.Contains(name, ".github/"):
+		return anyFile
+	case slices.Contains(dataEndings, ending) && slices.ContainsFunc(words, func(word string) bool {
+		return isAny(word, "secret", "secrets", "credentials", "creds", "token", "password", "passwords", "apikey")
+	}):
+		return suspectFile
+	case matchesAny(base, loginNames), strings.HasSuffix(name, ".docker/config.json"):
+		return loginFile
+	}
+	return anyFile
 }
 
-// SecretFile reports whether a path in a repository is named like a file of secrets, or like a backup of one.
-func SecretFile(name string) bool {
-	base := fileName(name)
-	isKey := slices.Contains([]string{".pem", ".key"}, path.Ext(base))
-	switch {
-	case isSample(base), strings.HasSuffix(base, ".pub"):
-		return false
-	case isKey && !hasWord(base, "private", "priv") && hasWord(base, "public", "pub", "pubkey"):
-		return false
-	case isKey && !hasWord(base, "key", "privkey") && hasWord(base, "cert", "certs", "certificate", "crt", "ca", "cacert", "chain", "fullchain"):
-		return false
-	}
-	return EnvFile(name) || slices.ContainsFunc(secretNames, func(pattern string) bool {
+func matchesAny(base string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matched, _ := path.Match(pattern, base) // the patterns are valid
 		return matched
 	})
 }
 
+// MayBeSecret reports whether a path in a repository is named like a file of secrets, or like a backup of one.
+func MayBeSecret(name string) bool { return kindOfFile(name) >= suspectFile }
+
+// envWithoutDot is env.local and its like. A bare env is a program or a folder.
+var envWithoutDot = lazily(`^env[._-](?:local|dev|development|prod|production|staging|test|secrets?|backup|bak|old|orig|save|txt)\b`)
+
 // EnvFile reports whether a path is named like a .env file that holds real values.
 func EnvFile(name string) bool {
 	base := fileName(name)
-	if !strings.Contains(base, ".env") {
+	if !strings.Contains(base, "env") {
 		return false
 	}
-	isSource := slices.Contains([]string{".js", ".mjs", ".cjs", ".ts", ".tsx", ".py", ".rb", ".go", ".md"}, path.Ext(base))
-	named := strings.HasPrefix(base, ".env") && hasWord(base, "env", "envrc") || strings.Contains(base+".", ".env.")
-	return named && !isSource && !isSample(base)
+	named := strings.HasPrefix(base, ".env") && hasWord(base, "env", "envrc") || strings.Contains(base+".", ".env.") ||
+		envWithoutDot().MatchString(strings.ToLower(path.Base(name)))
+	return named && !isWritten(base) && !isSample(base)
+}
+
+func isSource(base string) bool { return slices.Contains(sourceEndings, path.Ext(base)) }
+
+// isWritten is true of source code and prose.
+func isWritten(base string) bool {
+	return isSource(base) || slices.Contains(proseEndings, path.Ext(base))
+}
+
+func isTranslation(name string) bool {
+	return strings.Contains(name, "i18n") || strings.Contains(name, "l10n") || hasWord(path.Dir(name), "locale", "locales", "lang", "translations")
 }
 
 // fileName is the last part of a path, in lower case and without the ending of a backup.
@@ -59,22 +114,10 @@ func isSample(base string) bool {
 	return hasWord(strings.ReplaceAll(base, "example.com", ""), "example", "sample", "template", "tmpl", "tpl", "dist", "defaults", "schema")
 }
 
-func hasWord(name string, words ...string) bool {
-	parts := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
-// keyWithBody tells a private key from code that only names its first line.
-var keyWithBody = newShape(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|["',+]|[\w-]+: .*)*([A-Za-z0-9+/=]{40}|[A-Za-z0-9+/=]{8,}(?:\s|\\[nr])+-----END )`)
-
-var placeholder = lazily(`(?i)example|your[-_]|x{8}|0{12}`)
-
-// HoldsSecret reports whether content has a private key, or a token in a shape that nothing else has.
-func HoldsSecret(content []byte) bool {
-	s := string(content)
-	found := allShapes().find(nil, s, len(tokens))
-	if strings.Contains(s, "PRIVATE KEY") {
-		found = keyWithBody.find(found, s)
-	}
-	return slices.ContainsFunc(found, func(secret span) bool { return !placeholder().MatchString(s[secret.start:secret.end]) })
+func hasWord(name string, words ...string) bool {
+	return slices.ContainsFunc(wordsOf(name), func(part string) bool { return slices.Contains(words, part) })
 }

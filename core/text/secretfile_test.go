@@ -13,18 +13,20 @@ func TestFilesOfSecretsAreToldByTheirNames(t *testing.T) {
 		".env .env.local api/.env.bak .ENV.production .env~ .envrc prod.env .env-staging":              true,
 		"id_rsa keys/id_ed25519_work server.pem ca-key.pem config/master.key example.com.key a.p12":    true,
 		"credentials.json credentials.json.bak .aws/credentials .netrc secrets.yml terraform.tfstate":  true,
+		"env.local env.bak secret.yaml secrets.txt token.txt db-password.txt .token .kube/config":      true,
+		"docs/id_rsa_howto.md app.env.rs i18n/en/credentials.json tokens.json bin/env env.yml":         false,
 		".env.example .env.local.sample .env.dist example.env .env.d.ts vite.env.js .environment":      false,
 		"id_rsa.pub fullchain.pem ca.pem public.key credentials.go secrets.example.yml .env/README.md": false,
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if text.SecretFile(name) != want {
+			if text.MayBeSecret(name) != want {
 				t.Errorf("%s: want %v", name, want)
 			}
 		}
 	}
 }
 
-func TestOnlyKeysAndTokensCountAsASecretInAFile(t *testing.T) {
+func TestOnlyKeysAndTokensCountAsASecretInSourceCode(t *testing.T) {
 	t.Parallel()
 	for content, want := range map[string]bool{
 		key: true,
@@ -37,8 +39,39 @@ func TestOnlyKeysAndTokensCountAsASecretInAFile(t *testing.T) {
 		"ghp_" + strings.Repeat("x", 36) + " AKIA" + "IOSFODNN7EXAMPLE":             false,
 		".sk-fading-circle-before-animation {}":                                     false,
 	} {
-		if text.HoldsSecret([]byte(content)) != want {
-			t.Errorf("%q: want %v", content, want)
+		if why := text.WhySecret("app.js", []byte(content)); (why != "") != want {
+			t.Errorf("%q: got %q", content, why)
+		}
+	}
+}
+
+func TestAFileIsASecretByItsNameAndContent(t *testing.T) {
+	t.Parallel()
+	for name, content := range map[string]string{
+		".env.local": "A=b", "env.local": "A=b", "env.bak": "A=b", "id_rsa": "", "tls.key": "0\x82\x00\x01",
+		".npmrc": "//r.test/:_authToken=%", "aws.txt": "aws_secret_access_key = %", "prod.tfvars": `db_password = "%"`,
+		"secrets.txt": "%", "token.txt": "hunter2", "token.json": `{"scope":"all","refresh":"%"}`, ".envrc": "use flake\nexport MAIL=%",
+		"secret.yaml": "data:\n  db: %", "k8s/db.yaml": "kind: Secret\ndata:\n  db: %", "auth.json": `{"r":{"username":"u","password":"%"}}`,
+		".docker/config.json": `{"auths":{"r":{"auth":"%=="}}}`, "local.settings.json": `{"S":"AccountName=x;AccountKey=%;"}`,
+		"db.txt": "postgres://app:pw@prod/app", "config/local.yml": "db_password: swordfish", "NOTES.md": "password: %",
+		".env.example": "API_TOKEN=%", "pod.yaml": "- name: DB_PASSWORD\n  value: %",
+	} {
+		if text.WhySecret(name, []byte(strings.ReplaceAll(content, "%", "Qu7ince92x")+"\n")) == "" {
+			t.Errorf("%s passes", name)
+		}
+	}
+	for name, content := range map[string]string{
+		"chart/templates/secrets.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: shop-db\ntype: Opaque\ndata:\n  password: {{ .Values.p | b64enc }}",
+		"i18n/de/credentials.json":     `{"title":"Zugang","password":"Kennwort"}`, "de.json": `{"password":"Kennwort"}`,
+		"docs/id_rsa_howto.md": "password: hunter2", "app.env.rs": "fn x() {}", "jest.env.jsx": "x", "talk.key": "PK\x03\x04\x00",
+		".envrc": "use flake\nexport GOFLAGS=-mod=mod", ".npmrc": "save-exact=true\n//r.test/:_authToken=${NPM_TOKEN}", "prod.tfvars": `region = "eu-west-1"`,
+		"compose.yml": "POSTGRES_PASSWORD: postgres\nURL: postgres://shop:shop@db/shop\nTEST: mysql://u:plum@localhost/x",
+		"values.yaml": "existingSecret: postgres-credentials", ".env.example": "API_TOKEN=your-token-here\nDB_PASSWORD=hunter2",
+		"server.pem": "-----BEGIN CERTIFICATE-----\n" + filler, "package.json": `{"generate-password": "1.7.1"}`,
+		"secrets.enc.yaml": "password: ENC[AES256_GCM,data:Qu7ince92x,type:str]", "service-account.json": `{"kind":"ServiceAccount"}`,
+	} {
+		if why := text.WhySecret(name, []byte(content+"\n")); why != "" {
+			t.Errorf("%s %s", name, why)
 		}
 	}
 }

@@ -10,6 +10,8 @@ type nameKind int
 
 const (
 	harmless nameKind = iota
+	// lookupKey names, such as STORAGE_KEY, are mostly of a key that something is found by.
+	lookupKey
 	// doubtful names, such as "token", have harmless meanings too.
 	doubtful
 	secretName
@@ -17,7 +19,8 @@ const (
 
 // aboutASecret are the last words of names whose values describe a secret, or are settings like any other.
 var aboutASecret = strings.Fields(`algorithm arn bucket connection count database db dir driver enabled endpoint env environment expiry field file header
-	host hostname id language length level locale mode name path policy port prefix provider regex region scope timeout timezone ttl type tz version`)
+	host hostname id language length level locale mode name path policy port prefix provider regex region scope timeout timezone ttl type tz version
+	domain format issuer lifetime limit max method min minutes module realm seconds size store user username`)
 
 func kindOf(name string) nameKind {
 	var buffer [8]string
@@ -33,8 +36,18 @@ func kindOf(name string) nameKind {
 			kind = max(kind, min(doubtful, kindOfWord(words, i)))
 		}
 	}
-	if kind == harmless && last > 0 && words[last] == "KEY" && !isAny(words[last-1], "cache", "public", "primary", "gpg") || kind == doubtful && last > 0 && words[last] == "TOKEN" {
-		return kind + 1
+	switch {
+	case last == 0:
+	case kind == doubtful && words[last] == "TOKEN" && !isAny(words[0], "max", "min"):
+		return secretName
+	case kind != harmless:
+	case isAny(words[last], "data") && isAny(words[last-1], "key"): // a kubeconfig's client-key-data
+		return doubtful
+	case words[last] != "KEY", isAny(words[last-1], "cache", "public", "primary", "gpg"):
+	case isAny(words[last-1], "sort", "partition", "range", "foreign", "storage", "route", "routing", "query", "state", "object", "project", "config", "settings"):
+		return lookupKey
+	default:
+		return doubtful
 	}
 	return kind
 }
@@ -45,12 +58,14 @@ func kindOfWord(words []string, i int) nameKind {
 		before = words[i-1]
 	}
 	switch {
+	case isAny(word, "secret") && isAny(before, "existing", "pull", "tls"): // the name of a Kubernetes Secret
+		return harmless
 	case hasEnding(word, "password", "passwd", "passphrase", "secret", "apikey", "accesskey", "secretkey", "authtoken", "accesstoken"),
-		isAny(word, "pass", "pwd") && before != "" && isUpper(word),
+		isAny(word, "pass", "pwd", "pw") && before != "" && isUpper(word),
 		isAny(word, "key") && isAny(before, "api", "access", "secret", "private", "account", "master", "encryption", "signing", "license", "subscription"),
 		isAny(word, "token") && isAny(before, "access", "api", "auth", "bearer", "bot", "refresh", "session", "security", "private"):
 		return secretName
-	case hasEnding(word, "token"), isAny(word, "pass", "pwd", "credential", "credentials", "auth", "authorization"), isAny(word, "sig") && before == "",
+	case hasEnding(word, "token"), isAny(word, "pass", "pwd", "pw", "credential", "credentials", "auth", "authorization"), isAny(word, "sig") && before == "",
 		isAny(word, "signature") && isAny(before, "amz", "goog"):
 		return doubtful
 	}
@@ -83,6 +98,7 @@ var (
 	// variable is a name made of words, or a type.
 	variable = lazily(`^(?:_*[A-Za-z][a-z]*(?:_*[A-Z][a-z]+|_[a-z]+|[A-Z]+)*_?[?!=]?|[A-Z_]+|(?i:u?int|float|bytes|base|sha|utf|[iu])-?\d+|[A-Za-z_]*(?i:password|secret|token|key)\d)$`)
 	number   = lazily(`^(?:0x[[:xdigit:]]+|-?[\d.]+[a-z]{0,2})$`)
+	version  = lazily(`^[\^~<>=v]*\d{1,4}\.\d{1,4}\.[\dx]{1,4}(?:[-+][\w.]+)?$`)
 )
 
 func isReference(value string) bool { return reference().MatchString(value) }
@@ -91,13 +107,19 @@ func isReference(value string) bool { return reference().MatchString(value) }
 func (s setting) secret(kind nameKind) bool {
 	v := s.value
 	switch {
-	case len(v) < shortestNamedSecret, isOrdinary(v), isReference(v), v[0] == ' ', !s.quoted && s.isCode():
+	case len(v) < shortestNamedSecret, isOrdinary(v), version().MatchString(v):
 		return false
+	case kind == secretName && s.beginsWithASign():
+		return true
+	case isReference(v), v[0] == ' ', !s.quoted && s.isCode():
+		return false
+	case kind == lookupKey:
+		return looksRandom(v)
 	case number().MatchString(v):
 		return (s.quoted || s.literal || isUpper(s.name)) && kind == secretName && !strings.HasPrefix(v, "0x") || len(v) > 24
 	case kind == doubtful:
 		return s.isToken()
-	case s.literal, looksRandom(v):
+	case s.literal, randomLetters(v):
 		return true
 	case strings.Contains(v, " "): // a pass phrase, unless it is a sentence for a person, or the text between two strings
 		return isAlphanumeric(v[0]) && !mentionsSecret(v) && (v == strings.ToLower(v) || hasDigit(v)) && strings.Count(v, " ") < 6
@@ -109,17 +131,37 @@ func (s setting) secret(kind nameKind) bool {
 	return len(v) >= 6 && (hasDigit(v) || s.last && !mentionsSecret(v) || isUpper(s.name))
 }
 
+// beginsWithASign tells a password such as {x7Kq2mPz from a template or an expression.
+func (s setting) beginsWithASign() bool {
+	sign, rest := s.value[:1], s.value[1:]
+	isWord := isAlphanumeric(rest[0]) && !strings.ContainsAny(rest, " .([") && !mentionsSecret(rest)
+	return strings.ContainsAny(sign, "{<([!*&@") && isWord && (looksRandom(rest) || s.literal && isUpper(s.name) && !s.closed && hasDigit(rest))
+}
+
 // isCode judges a bare value.
 func (s setting) isCode() bool {
 	v := s.value
 	isCall := strings.ContainsAny(v, "([<")
 	switch {
+	case s.inCode() && variable().MatchString(v):
+		return true
 	case !expression().MatchString(v):
 		return !s.literal && !s.last && isLetter(v[len(v)-1]) && strings.Contains(letters(v), letters(s.name))
 	case s.literal: // a password may hold any sign
 		return !hasDigit(v) && (isCall || mentionsSecret(v))
 	}
 	return isCall || !s.last || !s.colon || !hasDigit(v[len(v)-1:]) || mentionsSecret(v)
+}
+
+// inCode is true where only a program would assign, so that a bare word is a variable.
+func (s setting) inCode() bool {
+	return !s.colon && !s.literal && hasEnding(s.before, "self.", "this.", "cls.", "const ", "let ", "var ", "val ", "->", "$", "@")
+}
+
+// endsASentence is true of the name in "cannot read password: timeout".
+func (s setting) endsASentence() bool {
+	before, spaced := strings.CutSuffix(s.before, " ")
+	return spaced && before != "" && isLetter(before[len(before)-1]) && !strings.HasSuffix(before, "Z") // a log's time ends in Z
 }
 
 // isToken asks more of a value, since its name says less.
@@ -131,9 +173,9 @@ func (s setting) isToken() bool {
 	case s.literal && (isUpper(s.name) || s.name[0] == '-') && hasEnding(s.name, "token"):
 		return true
 	case variable().MatchString(v):
-		return looksRandom(v) || (s.quoted || s.literal) && len(v) >= 20 && v == letters(v)
+		return randomLetters(v) || (s.quoted || s.literal) && len(v) >= 20 && v == letters(v)
 	}
-	return hasDigit(v) || looksRandom(v)
+	return hasDigit(v) || randomLetters(v)
 }
 
 // namesAField is for a value such as that of ACCESS_TOKEN = "access_token".
@@ -147,25 +189,12 @@ func (s setting) isPlainWord() bool {
 	v := s.value
 	switch {
 	case v == letters(v):
-		return isUpper(s.name) && len(v) >= 6 || len(v) >= 10 && !mentionsSecret(v)
+		inYAML := s.colon && hasEnding(s.name, "password", "passwd") && !s.endsASentence()
+		return isUpper(s.name) && len(v) >= 6 || (len(v) >= 10 || inYAML && len(v) >= 6) && !mentionsSecret(v)
 	case !s.colon, mentionsSecret(v):
 		return false
 	}
 	return isUpper(s.name) && len(v) >= shortestValue || hasEnding(s.name, "password") && len(v) >= 12
-}
-
-// looksRandom is true of a long run of letters with as many capitals as no name has.
-func looksRandom(v string) bool {
-	capitals := 0
-	for i := range len(v) {
-		if !isLetter(v[i]) {
-			return false
-		}
-		if v[i] <= 'Z' {
-			capitals++
-		}
-	}
-	return len(v) >= 16 && capitals*3 > len(v) && capitals*4 < len(v)*3 && !mentionsSecret(v)
 }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
@@ -177,7 +206,7 @@ func mentionsSecret(value string) bool {
 
 // ordinary are values that hide nothing, and that logs and code are full of.
 var ordinary = strings.Fields(`true false none null nil undefined empty string boolean number optional required missing invalid expired unauthorized
-	unauthenticated unavailable incorrect unspecified redacted read write inherit include enabled disabled default
+	unauthenticated unavailable incorrect unspecified redacted read write inherit include enabled disabled default unknown hashed hidden
 	test testing example changeme secret password root admin user postgres mysql localhost 127.0.0.1 development production`)
 
 func isOrdinary(value string) bool { return isAny(value, ordinary...) }

@@ -13,6 +13,8 @@ const (
 // setting is a name with a value, as a log, a command line or a configuration file spells it.
 type setting struct {
 	name string
+	// before is the text up to the name.
+	before string
 	// value is the start of the value, without its quotes.
 	value  string
 	quoted bool
@@ -22,13 +24,15 @@ type setting struct {
 	last bool
 	// colon is set for name: value.
 	colon bool
+	// closed is set if a closing bracket follows the value's start.
+	closed bool
 }
 
 // findNamed finds the values whose names say that they are secret.
 func findNamed(found []span, s string) []span {
 	for i := 0; i < len(s); i++ {
 		c := s[i]
-		if c != '=' && c != ':' && c != '>' && c != ' ' || i == 0 || c == ' ' && !isLetter(s[i-1]) {
+		if c != '=' && c != ':' && c != '>' && c != ' ' && c != ',' || i == 0 || c == ' ' && !isLetter(s[i-1]) {
 			continue
 		}
 		nameStart, nameEnd := nameBefore(s, i)
@@ -37,17 +41,24 @@ func findNamed(found []span, s string) []span {
 		if !assigns {
 			continue
 		}
+		if isAny(name, "value") {
+			name = nameOfValue(s[:nameStart])
+		}
 		kind := kindOf(name)
+		if isAny(name, "key") && hasEnding(s[:nameStart], "?", "&") {
+			kind = lookupKey
+		}
 		if kind == harmless || name == "PASS" && c == ':' { // a test's verdict
 			continue
 		}
 		near := s[:min(len(s), start+judged)]
 		value, quoted := valueAt(near, start, c == '>')
 		after := near[value.end:]
-		candidate := setting{name: name, value: s[value.start:value.end], quoted: quoted || c == '>', colon: c == ':'}
+		candidate := setting{name: name, before: s[:nameStart], value: s[value.start:value.end], quoted: quoted || c == '>', colon: c == ':'}
 		candidate.last = strings.HasPrefix(strings.TrimLeft(after, " \t")+"\n", "\n")
+		candidate.closed = strings.ContainsAny(near[start:], ")]}>")
 		if c == '=' && nameEnd == i && start == i+1 {
-			candidate.literal = candidate.isLiteral(s[:nameStart], after)
+			candidate.literal = candidate.isLiteral(after)
 		}
 		if candidate.secret(kind) {
 			value, _ = valueAt(s, start, c == '>')
@@ -57,9 +68,24 @@ func findNamed(found []span, s string) []span {
 	return found
 }
 
+// label is the first half of name: X, value: Y. A diff may have the old value between them.
+var label = lazily(`(?i:name|key)\\?["']? *[:=] *\\?["']?([\w.:-]+)(?:[^\w\n]+|[^\w\n]*\n(?:-[^\w\n]*[Vv]alue.*\n)?[^\n]*)$`)
+
+// nameOfValue is the name that Kubernetes, ECS or .NET puts in a field of its own, before the value's.
+func nameOfValue(before string) string {
+	before = before[max(0, len(before)-2*judged):]
+	if !strings.Contains(before, "ame") && !strings.Contains(before, "ey") {
+		return ""
+	}
+	if match := label().FindStringSubmatch(before); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 // isLiteral tells a name=value of a shell, an address or a log from one among the arguments of a call.
-func (s setting) isLiteral(before, after string) bool {
-	inList := strings.HasSuffix(before, "?") || strings.HasSuffix(before, "&") || strings.HasSuffix(before, ";")
+func (s setting) isLiteral(after string) bool {
+	inList := hasEnding(s.before, "?", "&", ";")
 	standsAlone := s.last || strings.HasPrefix(after, " ") || strings.HasPrefix(after, ";") && s.name[0] == 'P'
 	return inList || s.name[0] == '-' || isUpper(s.name) || standsAlone && !s.quoted && !mentionsSecret(s.value) && !expression().MatchString(s.value)
 }
@@ -82,7 +108,7 @@ func nameBefore(s string, separator int) (start, end int) {
 	return start, end
 }
 
-// valueAfter finds the value of name = value, name: value, name => value, --name value or <name>value.
+// valueAfter finds the value of name = value, name: value, name => value, --name value, <name>value or define("NAME", "value").
 func valueAfter(s string, nameStart, nameEnd, separator int) (start int, assigns bool) {
 	rest := s[separator+1:]
 	switch c := s[separator]; {
@@ -91,6 +117,10 @@ func valueAfter(s string, nameStart, nameEnd, separator int) (start int, assigns
 	case c == ' ':
 		isSet := hasEnding(s[:nameStart], "ENV ", " set ") && strings.Contains(s[nameStart:nameEnd], "_")
 		assigns = (strings.HasPrefix(s[nameStart:], "--") || isSet) && rest[0] != '-'
+	case c == ',':
+		argument := strings.TrimLeft(rest, " ")
+		assigns = hasEnding(s[:nameStart], `('`, `("`, `( '`, `( "`) && isUpper(s[nameStart:nameEnd]) &&
+			strings.IndexAny(argument[:min(1, len(argument))], `"'`) == 0 && !anotherName().MatchString(argument[:min(len(argument), judged)])
 	case c == '>':
 		assigns = nameStart > 0 && s[nameStart-1] == '<' && isAlphanumeric(rest[0])
 	case c == '=' && rest[0] == '>', c == ':' && rest[0] == '=':
@@ -100,6 +130,8 @@ func valueAfter(s string, nameStart, nameEnd, separator int) (start int, assigns
 	}
 	return len(s) - len(strings.TrimLeft(rest, " \t")), assigns
 }
+
+var anotherName = lazily(`^["'][A-Z]+(?:_[A-Z]+)+["']`)
 
 var nextSetting = lazily(`^[A-Za-z][\w .-]{0,30}=|^"`)
 

@@ -16,9 +16,11 @@ func TestASecretIsToldByItsName(t *testing.T) {
 		"aws_secret_access_key = %", "'password' => '%',", `password := "%"`, "<password>%</password>", "java -Ddb.password=%", "//npm.test/:_authToken=%",
 		"curl -u me:% https://a.test", "mysql -u root -p% shop", "docker login -u me -p % registry.test", "machine a.test login me password %",
 		"redis://:%@cache:6379", "CREATE USER app PASSWORD '%';", "GITHUB_TOKEN=%", `env["API_KEY"] = "%"`, "PGPASSWORD=% psql", "level=error password=% user=me", "ENV DB_PASSWORD %", "--token=%",
-		`{"summary": "Set password: '%", "changed": []}`,
+		`{"summary": "Set password: '%", "changed": []}`, `{"name":"DB_PASSWORD","value":"%"}`, "- name: DB_PASSWORD\n  value: %", `<add key="Password" value="%"/>`,
+		"dial app:%@tcp(db:3306)/shop", "DB_PW=%", "keytool -storepass % -list", "openssl rsa -passin pass:%", "define('DB_PASSWORD', '%');",
 	}
-	random := []string{"token: %", "token=% user=me", `"auth": "%"`, "?sv=1&sig=%", "STRIPE_SECRET_LIVE=%", "secret_key_base: %", "APP_KEY=%", "Pwd=%;", "Set-Cookie: session=%; Path=/"}
+	random := []string{"token: %", "token=% user=me", `"auth": "%"`, "?sv=1&sig=%", "STRIPE_SECRET_LIVE=%", "secret_key_base: %", "APP_KEY=%", "Pwd=%;", "Set-Cookie: session=%; Path=/",
+		"GET /maps?key=%&q=1", "Authorization: ApiKey %", "client-key-data: %", "STORAGE_KEY=%"}
 	check := func(spellings []string, values ...string) {
 		for _, spelling := range spellings {
 			for _, value := range values {
@@ -26,11 +28,19 @@ func TestASecretIsToldByItsName(t *testing.T) {
 				if got := text.NewMasker().Mask(in); got != strings.ReplaceAll(spelling, "%", text.Masked) {
 					t.Errorf("%s: got %s", in, got)
 				}
+				var streamed strings.Builder
+				pour(t, text.NewMasker().Writer(&streamed), in, 7)
+				if strings.Contains(streamed.String(), value) {
+					t.Errorf("%s: a stream gives %s", in, &streamed)
+				}
 			}
 		}
 	}
 	check(anyValue, "QUINCE07orchard", "quince-orchard-9", "quinceorchard", "Xy$9q@r!ch#rd", "hunter22", strings.Repeat("aB3+", 100))
-	check([]string{"DB_PASSWORD=%"}, "quince.orchard", "ab3(x9!k")
+	check([]string{"DB_PASSWORD=%"}, "quince.orchard", "ab3(x9!k", "{quince07", "(Qu7ince92x", "<quince07")
+	check([]string{"postgres://app:%@db/app"}, "Qu7/ince92x")
+	check([]string{"  password: %"}, "swordfish")
+	check([]string{" - name: DB_PASSWORD\n-  value: %\n+  value: %"}, "Qu7ince92x")
 	check([]string{"DB_PASSWORD: %", "password: %"}, "Quince.Orchard42", "QuinceOrchardGate", "quince_orchard")
 	check(random, "QUINCE07orchard", "qWnCeoRcHaRdGaTeXy", "9f86d081884c7d659a2feaa0c55ad015", "cXVpbmNlOm9yY2hhcmQ=")
 	check([]string{`password = "%"`, "DB_PASSWORD='%'"}, "correct horse battery staple", "12345678", "supersecret")
@@ -69,6 +79,15 @@ max_tokens: 4096, eos_token: "<|end2|>", cache key: linux-x64-9f86d081
 curl https://build-utils.test:8443/health
 docker login --password-stdin registry.test
 pem.replace("-----BEGIN ` + `PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")
+"generate-password": "1.7.1",
+STORAGE_KEY = 'cart-items-v2'
+self.password = credentials
+cannot read password: timeout
+existingSecret: postgres-credentials
+{"name":"LOG_LEVEL","value":"verbose2"}
+require("API_KEY", "DB_HOST")
+GET https://registry.test:443/a/b@sha256 /list?key=created_at
+<Login password={form.password2} />
 .sk-fading-circle-before-animation {}
 `
 

@@ -26,6 +26,8 @@ type stream struct {
 	// held is the end of the last piece of an overlong line, where a secret may have begun.
 	held string
 	key  openKey
+	// earlier are the last two lines, which may name the value on the next.
+	earlier [2]string
 }
 
 func (s *stream) Close() error {
@@ -57,6 +59,22 @@ func (s *stream) seam(raw string) int {
 	return len(raw)
 }
 
+func (s *stream) maskLine(line string) string {
+	before, _, found := strings.Cut(line, "value")
+	if !found {
+		before, _, found = strings.Cut(line, "Value")
+	}
+	if !found {
+		return s.masker.Mask(line)
+	}
+	name := nameOfValue(s.earlier[0] + s.earlier[1] + before)
+	if kindOf(name) == harmless {
+		return s.masker.Mask(line)
+	}
+	_, masked, _ := strings.Cut(s.masker.Mask("name: "+name+"\n"+line), "\n")
+	return masked
+}
+
 // emit goes by the cleaned lines, since a bare carriage return ends one too.
 func (s *stream) emit(raw string) error {
 	var out strings.Builder
@@ -64,8 +82,9 @@ func (s *stream) emit(raw string) error {
 		if s.key.holds(line) {
 			out.WriteString(Masked + "\n")
 		} else {
-			out.WriteString(s.masker.Mask(line))
+			out.WriteString(s.maskLine(line))
 		}
+		s.earlier = [2]string{s.earlier[1], line}
 	}
 	if out.Len() == 0 {
 		return nil

@@ -34,7 +34,9 @@ func lazily(pattern string) func() *regexp.Regexp {
 var tokens = []shape{
 	newShape(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
 	newShape(`((?:gl(?:pat|rt|ptt|dt)-|lin_api_|ATATT3)[\w=-]{20,})`, "glpat-", "glrt-", "glptt-", "gldt-", "lin_api_", "ATATT3"),
-	newShape(`\b((?:npm|hf|gsk)_[A-Za-z0-9]{30,})`, "npm_", "hf_", "gsk_"),
+	newShape(`\b((?:npm|hf|gsk|sq[pua])_[A-Za-z0-9]{30,})`, "npm_", "hf_", "gsk_", "sqp_", "squ_", "sqa_"),
+	// A private key's first line in base64, as Kubernetes keeps it.
+	newShape(`(LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFUR|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/]{20,}=*)`, "LS0tLS1CRUdJTiB"),
 	newShape(`\b(sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{32,})|[sr]k_live_\w{16,})`, "sk-", "k_live_"),
 	newShape(`\b((?:xox[abeprs]|xapp-\d)-[\w-]{10,})`, "xox", "xapp-"),
 	newShape(`(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,})`, "hooks.slack.com", "/api/webhooks/"),
@@ -51,11 +53,7 @@ var urlPassword = shape{[]string{"://"}, func(found []span, s string) []span {
 			return found
 		}
 		from += i + len("://")
-		host := s[from:]
-		if end := strings.IndexAny(host, "/ \t\n\"<>"); end >= 0 {
-			host = host[:end]
-		}
-		login := host[:max(0, strings.LastIndexByte(host, '@'))]
+		login := loginOf(s[from:])
 		user, password, _ := strings.Cut(login, ":")
 		if len(user) >= 32 && !isReference(user) {
 			found = append(found, span{from, from + len(user)})
@@ -66,20 +64,43 @@ var urlPassword = shape{[]string{"://"}, func(found []span, s string) []span {
 	}
 }}
 
+// loginOf is what comes before the host, in an address without its scheme.
+func loginOf(address string) string {
+	host := address
+	if end := strings.IndexAny(host, "/ \t\n\"<>"); end >= 0 {
+		host = host[:end]
+	}
+	if at := strings.LastIndexByte(host, '@'); at >= 0 {
+		return host[:at]
+	}
+	// What follows a colon and is no port begins a password with a slash in it.
+	if _, port, _ := strings.Cut(host, ":"); strings.Trim(port, "0123456789") == "" || isReference(port) || isAny(port, "port") || host[0] == '[' {
+		return ""
+	}
+	address = address[:min(len(address), 2*judged)]
+	if end := strings.IndexAny(address, "@ \t\n\"<>"); end > 0 && address[end] == '@' && address[end-1] != '/' {
+		return address[:end]
+	}
+	return ""
+}
+
 // likelySecrets are worth hiding, though a test or a manual may hold a harmless one.
 var likelySecrets = []shape{
 	newShape(`\b(sk-[\w-]*(?:\w{16}|[A-Z\d][\w-]{19})[\w-]*|[sr]k_test_\w{16,})`, "sk-", "k_test_"),
 	newShape(`\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`, "eyJ"),
-	newShape(`(?i:authorization\\?["']?\]? *(?::|=>?) *\[?\\?["']?(?:bearer|basic|token) +)([\w.~+/=-]{8,})`, "uthorization", "UTHORIZATION"),
+	newShape(`(?i:authorization\\?["']?\]? *(?::|=>?) *\[?\\?["']?(?:bearer|basic|token|api-?key) +)([\w.~+/=-]{8,})`, "uthorization", "UTHORIZATION"),
+	newShape(`(?i:authorization\\?["']?\]? *(?::|=>?) *\[?\\?["']?)[A-Z][\w-]* +([\w.~+/-]*\d[\w.~+/=-]{12,}|[\w.~+/-]{12,}[\d=][\w.~+/=-]*)`, "uthorization", "UTHORIZATION"),
+	newShape(`\w:([^\s"'/][^\s"']*)@(?:tcp|unix)\(`, "@tcp(", "@unix("),
+	newShape(`\s-(?:(?:\w*(?:store|key)pass) +["']?|pass(?:in|out|word)? +["']?pass:)([^\s"'-][^\s"']{3,})`, "storepass ", "keypass ", "pass:"),
 	newShape(`\bBearer +([\w.~+/=-]{20,})`, "Bearer"),
 	newShape(`\b[Cc]ookie: +[\w.-]+=((?:[^\s;"']*; *[\w.-]+=)*[\w.%+/=-]{12,})`, "ookie: "),
 	newShape(`\bcurl (?:.*? )??(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`, "curl "),
 	newShape(`\b(?:mysql|mariadb)(?:dump|admin)? (?:[^|;&\n]* )?-p["']?([^\s"']{4,})`, "mysql", "mariadb"),
-	newShape(`\b(?:(?:docker|podman|registry|az) login (?:[^|;&\n]* )?-p|sshpass -p|redis-cli (?:[^|;&\n]* )?-a) +["']?([^\s"']{4,})`, " login ", "sshpass", "redis-cli"),
+	newShape(`\b(?:(?:docker|podman|registry|az) login (?:[^|;&\n]* )?-p|twine upload (?:[^|;&\n]* )?-p|sshpass -p|redis-cli (?:[^|;&\n]* )?-a) +["']?([^\s"']{4,})`, " login ", "twine ", "sshpass", "redis-cli"),
 	newShape(`\bmachine \S+\s+login \S+\s+password +(\S+)`, "machine "),
 	newShape(`\b(?:IDENTIFIED BY|PASSWORD) '([^'\n]{4,})'`, "IDENTIFIED BY", "PASSWORD '"),
 	newShape(`::add-mask::(\S+)`, "::add-mask::"),
 	urlPassword,
 	{[]string{"PRIVATE KEY"}, findKeys},
-	{spellings("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig"), findNamed},
+	{spellings("pass", "pwd", "_pw", "secret", "token", "key", "credential", "auth", "sig"), findNamed},
 }
