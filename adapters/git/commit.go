@@ -28,10 +28,11 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 	if nested := pathsOf(before.Changes, isRepository); nested != nil {
 		return fmt.Errorf("%s is a repository of its own, whose files a commit would leave out; ignore it, move it or make it a submodule", some(nested))
 	}
-	config, err := c.borrowedHooks(ctx, worktree.top)
+	config, giveBack, err := c.borrowHooks(ctx, worktree.top)
 	if err != nil {
 		return err
 	}
+	defer giveBack()
 	staged, err := c.copyIndex(worktree)
 	if err != nil {
 		return err

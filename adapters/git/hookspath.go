@@ -2,18 +2,50 @@ package git
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 )
 
-// borrowedHooks is the configuration that runs the hooks of another checkout, if core.hooksPath names a folder
-// that a tool such as husky has generated there and not here. Git would run none, and say nothing.
-func (c *Client) borrowedHooks(ctx context.Context, dir string) ([]string, error) {
-	folder, err := c.read(ctx, dir, "config", "--type=path", "--get", "core.hooksPath")
+// borrowHooks gives the configuration that runs the hooks which a tool such as husky has generated in another
+// checkout and not in this one, where git would run none and say nothing. Such hooks find the branch's scripts
+// from where they are themselves, so a copy stands beside their missing folder until giveBack is called.
+func (c *Client) borrowHooks(ctx context.Context, dir string) (config []string, giveBack func(), err error) {
+	giveBack = func() {}
+	from, folder, err := c.generatedHooks(ctx, dir)
+	if err != nil || from == "" {
+		return nil, giveBack, err
+	}
+	copied := filepath.Join(dir, filepath.Dir(folder), ".pablo-hooks-"+rand.Text())
+	var made []string
+	for parent := filepath.Dir(copied); gone(parent); parent = filepath.Dir(parent) {
+		made = append(made, parent)
+	}
+	// What stays behind is ignored by git.
+	giveBack = func() {
+		_ = os.RemoveAll(copied)
+		for _, parent := range made {
+			_ = os.Remove(parent)
+		}
+	}
+	ignore := filepath.Join(copied, ".gitignore")
+	if err := errors.Join(os.CopyFS(copied, os.DirFS(from)), os.RemoveAll(ignore), os.WriteFile(ignore, []byte("*\n"), 0o600)); err != nil {
+		giveBack()
+		return nil, giveBack, fmt.Errorf("could not copy the git hooks from %s: %w", from, err)
+	}
+	return []string{"core.hooksPath=" + copied}, giveBack, nil
+}
+
+// generatedHooks finds, in another checkout, the folder that core.hooksPath names and dir lacks.
+func (c *Client) generatedHooks(ctx context.Context, dir string) (from, folder string, err error) {
+	folder, err = c.read(ctx, dir, "config", "--type=path", "--get", "core.hooksPath")
 	if answeredNo(err) {
-		return nil, nil
+		return "", "", nil
 	}
 	if err != nil || !filepath.IsLocal(folder) || !vacant(filepath.Join(dir, folder)) {
-		return nil, err
+		return "", "", err
 	}
 	worktrees, err := c.Worktrees(ctx, dir)
 	for _, other := range worktrees {
@@ -24,9 +56,9 @@ func (c *Client) borrowedHooks(ctx context.Context, dir string) ([]string, error
 		// Hooks that are committed belong to their branch.
 		tracked, err := c.read(ctx, other.Path, "ls-files", "--", ":(literal)"+folder)
 		if err != nil || tracked != "" {
-			return nil, err
+			return "", "", err
 		}
-		return []string{"core.hooksPath=" + hooks}, nil
+		return hooks, filepath.Clean(folder), nil
 	}
-	return nil, err
+	return "", "", err
 }

@@ -25,7 +25,12 @@ func (c *Client) Rebase(ctx context.Context, dir string, branch task.Branch, pla
 	if err := checkCommits(upstream, plan.Onto.Commit); err != nil {
 		return rebase.Progress{}, err
 	}
-	_, err := c.run(ctx, call{dir: dir, reach: hooks, args: []string{"hook", "run", "--ignore-missing", "pre-rebase", "--", string(upstream), string(branch)}})
+	config, giveBack, err := c.borrowHooks(ctx, dir)
+	if err != nil {
+		return rebase.Progress{}, err
+	}
+	_, err = c.run(ctx, call{dir: dir, reach: hooks, config: config, args: []string{"hook", "run", "--ignore-missing", "pre-rebase", "--", string(upstream), string(branch)}})
+	giveBack()
 	if refusal, ran := errors.AsType[*failure](err); ran && refusal.process.Timeout == 0 {
 		return rebase.Progress{}, workflow.Obstaclef("your pre-rebase hook refused: %s", cmp.Or(shown(refusal.process.Stderr), "it gave no reason"))
 	}

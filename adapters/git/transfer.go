@@ -138,10 +138,11 @@ func (c *Client) Push(ctx context.Context, push git.Push) error {
 	if err := c.checkPointers(ctx, push); err != nil {
 		return err
 	}
-	config, err := c.borrowedHooks(ctx, push.Dir)
+	config, giveBack, err := c.borrowHooks(ctx, push.Dir)
 	if err != nil {
 		return err
 	}
+	defer giveBack()
 	out, err := c.run(ctx, call{
 		dir:    push.Dir,
 		reach:  hooks,

@@ -104,7 +104,7 @@ func worthHiding(name, value string) bool {
 
 // couldBePassword is for a value whose name says nothing either way.
 func couldBePassword(value string) bool {
-	if strings.Contains(value, " ") || place().MatchString(value) || number().MatchString(value) || isReference(value) {
+	if strings.Contains(value, " ") || value[0] == '-' || place().MatchString(value) || number().MatchString(value) || isReference(value) {
 		return false
 	}
 	return hasDigit(value) && len(value) >= 10 || strings.ContainsAny(value, "!#$%^&*+=?@") || strings.Count(value, "-") >= 2 && len(value) >= 16 || len(value) >= 20

@@ -38,8 +38,8 @@ var (
 	keyWithBody = newShape(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|["',+]|[\w-]+: .*)*([A-Za-z0-9+/=]{40}|[A-Za-z0-9+/=]{8,}(?:\s|\\[nr])+-----END )`)
 	// placeholder also takes a value that SOPS has encrypted.
 	placeholder = lazily(`(?i)example|your[-_]|x{8}|0{12}|^ENC\[`)
-	// madeUp is a password for development, or a word for people to read.
-	madeUp = lazily(`(?i:test|dummy|fake|sample|change|replace|insecure|^dev|^local|^(?:my)?[-_]?(?:pass|secret)[a-z]*$)|^\p{Lu}\PN*$`)
+	// madeUp is a password for development, a word for people to read, or a script's colour code.
+	madeUp = lazily(`(?i:test|dummy|fake|sample|change|replace|insecure|^dev|^local|^(?:my)?[-_]?(?:pass|secret)[a-z]*$)|^\p{Lu}\PN*$|^\\`)
 	// ownMachine follows a password that opens nothing elsewhere.
 	ownMachine     = lazily(`^@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+)\b`)
 	secretManifest = lazily(`(?m)^kind: Secret\s*$`)

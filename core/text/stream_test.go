@@ -10,7 +10,7 @@ import (
 func streamed(t *testing.T, in string, size int) string {
 	t.Helper()
 	var out strings.Builder
-	pour(t, text.NewMasker("A='lemon tree house'").Writer(&out), in, size)
+	pour(t, text.NewMasker("SECRET='lemon tree house'").Writer(&out), in, size)
 	return out.String()
 }
 
