@@ -120,6 +120,11 @@ func (c *Client) checkOut(ctx context.Context, worktree git.NewWorktree, start t
 	if err := c.worktreeAdd(ctx, call{dir: worktree.Clone, reach: hooks, args: args}, worktree.Path, start); err != nil {
 		return err
 	}
+	if made, whole := linkedCheckout(worktree.Path); whole {
+		if err := made.takeName(); err != nil {
+			return err
+		}
+	}
 	if worktree.Branch != "" && !byName {
 		if _, err := c.read(ctx, worktree.Path, "symbolic-ref", "HEAD", heads+string(worktree.Branch)); err != nil {
 			return err

@@ -28,12 +28,12 @@ func (c *Client) NotCarriedOver(ctx context.Context, clone string, commits []tas
 }
 
 // withoutCopies leaves out the commits that have a copy under tips, and the merges that nobody edited. A copy has
-// the same author, date and subject, and unless the commit is among the loose ones, the same patch.
+// the same author and date, and the same patch. For a commit among the loose ones, the same subject will do.
 func (c *Client) withoutCopies(ctx context.Context, dir string, commits, tips, loose []task.SHA) ([]task.SHA, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	const label = "--format=%x00%H%n%at %ae %s"
+	const label = "--format=%x00%H%n%at %ae%n%s"
 	own, err := c.describe(ctx, dir, commits, nil, "--no-walk", label)
 	if err != nil {
 		return nil, err
@@ -47,8 +47,8 @@ func (c *Client) withoutCopies(ctx context.Context, dir string, commits, tips, l
 		return nil, err
 	}
 	namesakes := map[string][]task.SHA{}
-	for commit, name := range others {
-		namesakes[name] = append(namesakes[name], commit)
+	for commit, label := range others {
+		namesakes[authorLine(label)] = append(namesakes[authorLine(label)], commit)
 	}
 	merges, err := c.revisions(ctx, dir, commits, nil, "--no-walk", "--min-parents=2", "--max-parents=2")
 	if err != nil {
@@ -56,7 +56,7 @@ func (c *Client) withoutCopies(ctx context.Context, dir string, commits, tips, l
 	}
 	compared := slices.Clone(merges)
 	for _, commit := range commits {
-		if candidates := namesakes[own[commit]]; candidates != nil {
+		if candidates := namesakes[authorLine(own[commit])]; candidates != nil {
 			compared = append(append(compared, commit), candidates...)
 		}
 	}
@@ -66,10 +66,15 @@ func (c *Client) withoutCopies(ctx context.Context, dir string, commits, tips, l
 		if slices.Contains(merges, commit) {
 			return patches[commit] == ""
 		}
-		return slices.ContainsFunc(namesakes[own[commit]], func(other task.SHA) bool {
-			return slices.Contains(loose, commit) || fingerprint(patches[other]) == fingerprint(patches[commit])
+		return slices.ContainsFunc(namesakes[authorLine(own[commit])], func(other task.SHA) bool {
+			return slices.Contains(loose, commit) && others[other] == own[commit] || fingerprint(patches[other]) == fingerprint(patches[commit])
 		})
 	}), err
+}
+
+func authorLine(label string) string {
+	line, _, _ := strings.Cut(label, "\n")
+	return line
 }
 
 // describe maps commits to what git log prints after a line of NUL and their id.

@@ -20,6 +20,9 @@ func (c *Client) worktreeAdd(ctx context.Context, k call, path string, at task.S
 	if err != nil {
 		return err
 	}
+	if err := reserveNames(common); err != nil {
+		return err
+	}
 	if !exists(filepath.Join(common, cryptFolder, "keys")) {
 		_, err := c.persist(ctx, k)
 		return err

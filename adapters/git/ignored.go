@@ -9,10 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
-// Irreplaceable lists the ignored files and folders, those in submodules too, that nothing could make again.
+// Irreplaceable lists what no ref is to hold and nothing could make again: ignored files and folders,
+// those in submodules too, and untracked secrets.
 func (c *Client) Irreplaceable(ctx context.Context, worktree string, copies task.CopyStates) ([]string, error) {
 	opened, err := c.openCheckout(ctx, worktree)
 	if err != nil {
@@ -20,31 +22,36 @@ func (c *Client) Irreplaceable(ctx context.Context, worktree string, copies task
 	}
 	made := opened.madeBySetup()
 	return c.irreplaceable(ctx, opened.top, copies, func(name string, info fs.FileInfo) bool {
-		return copies[name] == task.Unchanged || made[name] == stampOf(info)
+		return copies[name] == task.Unchanged || made[name] == stampOf(info) || made[name] == asInClone && opened.hasTwin(name)
 	})
 }
 
-// sieve sorts the ignored files of one worktree. Names are relative to its top.
-type sieve struct {
+// ignoredFiles are those of one worktree. Names are relative to its top.
+type ignoredFiles struct {
 	*Client
 	top string
 	// remade reports whether a file is as pablo or the setup command left it.
 	remade func(name string, info fs.FileInfo) bool
+	// kinds remembers those of the folders that git does not ignore.
+	kinds map[string]folderKind
 }
 
 func (c *Client) irreplaceable(ctx context.Context, top string, copies task.CopyStates, remade func(string, fs.FileInfo) bool) ([]string, error) {
-	ignored, err := c.ignoredIn(ctx, top, "")
+	ignored, untracked, err := c.ignoredIn(ctx, top, "")
 	if err != nil {
 		return nil, err
 	}
-	s := sieve{Client: c, top: top, remade: remade}
+	secrets, err := c.untrackedSecrets(ctx, top, untracked)
+	if err != nil {
+		return nil, err
+	}
+	files := ignoredFiles{Client: c, top: top, remade: remade, kinds: map[string]folderKind{".": ownFolder}}
 	var kept []string
+	for _, name := range secrets {
+		kept = append(kept, files.keptOfFile(name, ownFolder)...)
+	}
 	for _, name := range ignored {
-		found, err := s.sift(ctx, name)
-		if err != nil {
-			return nil, err
-		}
-		kept = append(kept, found...)
+		kept = append(kept, files.keptOf(ctx, name)...)
 	}
 	// An edited copy counts even in a build folder.
 	for name, state := range copies {
@@ -62,99 +69,99 @@ func covers(names []string, name string) bool {
 }
 
 // ignoredIn lists what the patterns match in a folder's repository and its submodules, and not what is inside that.
-func (c *Client) ignoredIn(ctx context.Context, top, folder string) ([]string, error) {
+// The untracked files are those of the folder's own repository.
+func (c *Client) ignoredIn(ctx context.Context, top, folder string) (ignored []string, untracked []git.Change, _ error) {
 	dir := filepath.Join(top, folder)
 	out, err := c.run(ctx, call{dir: dir, config: trustOnlyTheDisk, args: []string{
 		"status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--ignore-submodules=all",
 	}})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var names []string
 	for _, record := range records(out) {
-		if name, ignored := strings.CutPrefix(record, "!! "); ignored {
-			names = append(names, path.Join(folder, name))
+		switch name := path.Join(folder, record[3:]); record[:2] {
+		case "!!":
+			ignored = append(ignored, name)
+		case "??", " A":
+			untracked = append(untracked, git.Change{Path: name, Kind: git.New})
 		}
 	}
 	submodules, _, err := c.unusualEntries(ctx, dir)
 	for _, submodule := range submodules {
 		if err == nil && exists(filepath.Join(dir, submodule.path, ".git")) {
 			var inside []string
-			inside, err = c.ignoredIn(ctx, top, path.Join(folder, submodule.path))
-			names = append(names, inside...)
+			inside, _, err = c.ignoredIn(ctx, top, path.Join(folder, submodule.path))
+			ignored = append(ignored, inside...)
 		}
 	}
-	return names, err
+	return ignored, untracked, err
 }
 
-// sift lists what to keep of a file or folder that git ignores.
-func (s sieve) sift(ctx context.Context, name string) ([]string, error) {
-	info, err := os.Lstat(s.path(name))
-	if gone(s.path(name)) {
-		return nil, nil
+// keptOf lists what to keep of a file or folder that git ignores.
+func (f ignoredFiles) keptOf(ctx context.Context, name string) []string {
+	parent := f.kindAround(ctx, path.Dir(name))
+	if info, err := os.Lstat(f.path(name)); err == nil && info.IsDir() {
+		return f.keptOfFolder(ctx, name, kindOfIgnored(f.path(name), parent))
 	}
-	if err != nil {
-		return nil, err
-	}
-	rebuilt := info.IsDir() && isOutput(s.path(name))
-	for dir := path.Dir(name); dir != "." && !rebuilt; dir = path.Dir(dir) {
-		rebuilt = toolsOwn(s.path(dir))
-	}
-	switch {
-	case !rebuilt:
-		return s.keep(ctx, name, info), nil
-	case info.IsDir():
-		return s.repositoriesIn(ctx, name), nil
-	}
-	return nil, nil
+	return f.keptOfFile(name, parent)
 }
 
-// keep names a folder in place of its files where all of them are to be kept. What cannot be read is kept.
-func (s sieve) keep(ctx context.Context, name string, info fs.FileInfo) []string {
-	if !info.IsDir() {
-		holdsData := info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0
-		if !holdsData || matchesAny(toolFiles, info.Name()) || s.remade(name, info) {
+// kindAround is that of a folder with ignored files in it. One with tracked files is a person's, whatever a tool has left there.
+func (f ignoredFiles) kindAround(ctx context.Context, dir string) folderKind {
+	kind, known := f.kinds[dir]
+	if known {
+		return kind
+	}
+	parent := f.kindAround(ctx, path.Dir(dir))
+	kind = kindOf(f.path(dir), parent)
+	if kind != ownFolder && parent == ownFolder {
+		if tracked, err := f.read(ctx, f.path(dir), "ls-files"); err != nil || tracked != "" {
+			kind = ownFolder
+		}
+	}
+	f.kinds[dir] = kind
+	return kind
+}
+
+// keptOfFile keeps one that cannot be looked at.
+func (f ignoredFiles) keptOfFile(name string, folder folderKind) []string {
+	if folder.rebuilds(f.path(name)) || gone(f.path(name)) {
+		return nil
+	}
+	if info, err := os.Lstat(f.path(name)); err == nil {
+		if holdsData := info.Mode().IsRegular() || info.Mode()&fs.ModeSymlink != 0; !holdsData || f.remade(name, info) {
 			return nil
 		}
-		return []string{name}
 	}
-	if toolsOwn(s.path(name)) {
-		return s.repositoriesIn(ctx, name)
-	}
-	entries, err := os.ReadDir(s.path(name))
-	if err != nil {
-		return []string{name}
-	}
-	var kept []string
-	whole := true
-	for _, entry := range entries {
-		child := path.Join(name, entry.Name())
-		found := []string{child}
-		if info, err := entry.Info(); err == nil {
-			found = s.keep(ctx, child, info)
-		}
-		kept, whole = append(kept, found...), whole && slices.Equal(found, []string{child})
-	}
-	if len(kept) > 0 && (whole || isRepositoryTop(entries)) {
-		return []string{name}
-	}
-	return kept
+	return []string{name}
 }
 
-// repositoriesIn finds the user's repositories in a folder that is otherwise a tool's.
-func (s sieve) repositoriesIn(ctx context.Context, name string) []string {
-	entries, _ := os.ReadDir(s.path(name)) // a folder that cannot be read was closed by its tool
-	if isRepositoryTop(entries) {
-		if s.holdsWork(ctx, s.path(name)) {
+// keptOfFolder names a person's folder in place of its files where all of them are to be kept. A repository is kept whole or not at all.
+func (f ignoredFiles) keptOfFolder(ctx context.Context, name string, kind folderKind) []string {
+	entries, err := os.ReadDir(f.path(name))
+	switch {
+	case err != nil && kind < outputFolder: // any other was closed by its tool
+		return []string{name}
+	case isRepositoryTop(entries) && kind != ownFolder:
+		if f.holdsWork(ctx, f.path(name)) {
 			return []string{name}
 		}
 		return nil
 	}
 	var kept []string
+	whole := kind == ownFolder
 	for _, entry := range entries {
+		child := path.Join(name, entry.Name())
+		var found []string
 		if entry.IsDir() {
-			kept = append(kept, s.repositoriesIn(ctx, path.Join(name, entry.Name()))...)
+			found = f.keptOfFolder(ctx, child, kindOf(f.path(child), kind))
+		} else {
+			found = f.keptOfFile(child, kind)
 		}
+		kept, whole = append(kept, found...), whole && slices.Equal(found, []string{child})
+	}
+	if len(kept) > 0 && (whole || isRepositoryTop(entries)) {
+		return []string{name}
 	}
 	return kept
 }
@@ -169,11 +176,14 @@ func (c *Client) holdsWork(ctx context.Context, dir string) bool {
 	if unpushed, err := c.unpushedIn(ctx, found.gitDir); err != nil || len(unpushed) > 0 {
 		return true
 	}
+	if logged, err := c.inModule(ctx, found.gitDir, "rev-list", "--max-count=1", "--reflog", "--not", "--remotes", "--"); err != nil || logged != "" {
+		return true
+	}
 	ignored, err := c.Irreplaceable(ctx, dir, nil)
 	return err != nil || len(ignored) > 0
 }
 
-func (s sieve) path(name string) string { return filepath.Join(s.top, name) }
+func (f ignoredFiles) path(name string) string { return filepath.Join(f.top, name) }
 
 // isRepositoryTop knows a checkout and a bare repository.
 func isRepositoryTop(entries []fs.DirEntry) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -37,12 +38,14 @@ func TestARepositoryAmongDependenciesIsKeptIfItHoldsWork(t *testing.T) {
 	f := setUp(t)
 	f.Commit(f.Clone, "Ignore", files{".gitignore": "node_modules/\n"})
 	worktree, lib := f.worktree("work"), f.World.Repo("lib")
-	for _, name := range []string{"fetched", "committed", "edited"} {
+	for _, name := range []string{"fetched", "committed", "edited", "undone"} {
 		f.Git(worktree, "clone", lib.URL, "node_modules/@us/"+name)
 	}
 	f.Commit(filepath.Join(worktree, "node_modules/@us/committed"), "Fix", files{"fix": "mine"})
+	f.Commit(filepath.Join(worktree, "node_modules/@us/undone"), "Fix", files{"fix": "only the reflog has it"})
+	f.Git(filepath.Join(worktree, "node_modules/@us/undone"), "reset", "--hard", "HEAD~")
 	f.Write(worktree, files{"node_modules/@us/edited/README.md": "mine"})
-	equal(t, f.irreplaceable(worktree, nil), []string{"node_modules/@us/committed", "node_modules/@us/edited"})
+	equal(t, f.irreplaceable(worktree, nil), []string{"node_modules/@us/committed", "node_modules/@us/edited", "node_modules/@us/undone"})
 }
 
 func TestIgnoredFilesInSubmodulesAreKept(t *testing.T) {
@@ -52,25 +55,67 @@ func TestIgnoredFilesInSubmodulesAreKept(t *testing.T) {
 	equal(t, f.irreplaceable(worktree, nil), []string{"lib/own/.gitignore", "lib/own/key"})
 }
 
-func TestWhatASetupMadeMayGoUntilItIsChanged(t *testing.T) {
+func TestWhatASetupSurelyMadeMayGoUntilItIsChanged(t *testing.T) {
 	f := setUp(t)
-	f.Commit(f.Clone, "Ignore", files{".gitignore": "*.env\n*.db\ngenerated/\n"})
-	worktree := f.worktree("work")
+	f.Commit(f.Clone, "Ignore", files{".gitignore": "*.env\n*.db\nnotes/\nref/\n"})
+	worktree, lib := f.worktree("work"), f.World.Repo("lib")
 	f.Write(worktree, files{"before.db": "\x00mine"})
-	setup := git.SetupRun{Clone: f.Clone, Worktree: worktree, Command: "touch quick.env late.env; make", Before: f.irreplaceable(worktree, nil), Began: time.Now().Add(-time.Minute)}
+	setup := git.SetupRun{
+		Clone: f.Clone, Worktree: worktree, Command: "touch quick.env late.env used.db notes; make",
+		Before: f.irreplaceable(worktree, nil), Began: time.Now().Add(-time.Minute),
+	}
 
-	made := files{"seeded.db": "\x00", "used.db": "\x00", "quick.env": "A=1", "late.env": "edited meanwhile", "typed.env": "mine", "moved-in.db": "\x00mine"}
-	made["usual.env"] = "as in the clone"
+	made := files{"dev.db": "\x00", "used.db": "\x00", "quick.env": "A=1", "late.env": "edited meanwhile", "typed.env": "mine", "usual.env": "as in the clone"}
 	f.Write(f.Clone, files{"usual.env": made["usual.env"], "typed.env": "ours"})
+	times := map[string]time.Time{"quick.env": setup.Began, "typed.env": setup.Began, "used.db": setup.Began}
 	for n := range 60 {
-		made[fmt.Sprintf("generated/%d.ts", n)] = "code"
+		name := fmt.Sprintf("notes/%d.md", n)
+		made[name], times[name] = "moved in", setup.Began.Add(-time.Hour)
 	}
 	f.Write(worktree, made)
-	for name, at := range map[string]time.Time{"quick.env": setup.Began, "typed.env": setup.Began, "moved-in.db": setup.Began.Add(-time.Hour)} {
+	for name, at := range times {
 		must(t, os.Chtimes(filepath.Join(worktree, name), at, at))
 	}
+	f.Git(worktree, "clone", "--no-local", lib.URL, "ref/fetched")
+	f.Git(worktree, "clone", "--no-local", lib.URL, "ref/worked")
+	f.Commit(filepath.Join(worktree, "ref/worked"), "Fix", files{"fix": "mine"})
 	must(t, f.Client.NoteSetup(t.Context(), setup))
 
-	f.Write(worktree, files{"used.db": "\x00rows", "generated/mine.ts": "mine"})
-	equal(t, f.irreplaceable(worktree, nil), []string{"before.db", "generated/mine.ts", "late.env", "moved-in.db", "typed.env", "used.db"})
+	f.Write(worktree, files{"used.db": "\x00rows"})
+	equal(t, f.irreplaceable(worktree, nil), []string{"before.db", "dev.db", "late.env", "notes", "ref/worked", "typed.env", "used.db"})
+	must(t, os.Remove(filepath.Join(f.Clone, "usual.env")))
+	equal(t, slices.Contains(f.irreplaceable(worktree, nil), "usual.env"), true)
+}
+
+func TestWhatAPersonPutAmongAToolsFilesIsKept(t *testing.T) {
+	f := setUp(t)
+	f.Commit(f.Clone, "Ignore", files{
+		".gitignore": ".env\n*.md\n*.cfg\nCMake*\nbuild/\ndist/\ncache/\n.cache/\nbin/\nout/\nvendor/\nplay/\ntarget/\n",
+		"go.mod":     "", "package.json": "", "native/main.c": "", "api/app.py": "",
+	})
+	worktree := f.worktree("work")
+	mine := []string{
+		".cache/NOTES.md", "api/ideas.md", "api/pyvenv.cfg", "bin/deploy.sh", "build/android/signing.keystore", "cache/dev.sqlite3", "dist/.env",
+		"native/CMakeCache.txt", "native/ideas.md", "out/run-1/results.csv", "play/try.py", "target/.env", "vendor/.env",
+	}
+	for _, name := range mine {
+		f.Write(worktree, files{name: "mine"})
+	}
+	f.Write(worktree, files{
+		"bin/app": "\x7fELF", "out/main.js": "", "out/main.js.map": "", "dist/README.md": "", "dist/todo.js": "", "build/app": "", "vendor/lib/test.key": "",
+		"play/pyvenv.cfg": "", "play/lib/test.key": "", "target/CACHEDIR.TAG": "", "native/CMakeFiles/x": "",
+		".venv/.gitignore": "*", ".venv/pyvenv.cfg": "", ".venv/bin/python": "",
+	})
+	equal(t, f.irreplaceable(worktree, nil), mine)
+}
+
+func TestUntrackedSecretsAreSetAsideAndNotRescued(t *testing.T) {
+	f := setUp(t)
+	worktree := f.worktree("work")
+	f.Write(worktree, files{".env.local": "A=1", "api/.env.prod": "A=1", "staged.env": "A=1", "work.txt": "work"})
+	f.Git(worktree, "add", "staged.env")
+	f.Git(worktree, "add", "--intent-to-add", "api/.env.prod")
+	must(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
+	equal(t, f.Git(f.Clone, "diff", "--name-only", "--no-ext-diff", "work", "refs/saved"), "staged.env\nwork.txt")
+	equal(t, f.irreplaceable(worktree, nil), []string{".env.local", "api/.env.prod"})
 }

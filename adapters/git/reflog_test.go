@@ -59,6 +59,10 @@ func TestARebaseElsewhereCarriesOverOnlyWhatItWasGiven(t *testing.T) {
 	}
 	equal(t, left(dropped, resolved, clean), []task.SHA{dropped})
 
+	f.Git(f.Clone, "cherry-pick", string(dropped))
+	f.Git(f.Clone, "commit", "--amend", "--message", "In other words")
+	equal(t, len(left(dropped, resolved, clean)), 0)
+
 	f.Git(worktree, "reset", "--hard", string(resolved))
 	f.Write(worktree, files{"b": "never pushed\n"})
 	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")

@@ -11,6 +11,7 @@ import (
 
 // Rescue saves under a new ref, as one commit, the worktree's files, with its HEAD, its index and
 // the commits in also as ancestors. With no worktree, it saves just those commits.
+// Untracked secrets are left to Irreplaceable.
 func (c *Client) Rescue(ctx context.Context, clone, worktree, ref string, also ...task.SHA) error {
 	if !strings.HasPrefix(ref, "refs/") {
 		return fmt.Errorf("%q is not a ref's full name", ref)
@@ -62,7 +63,7 @@ func (c *Client) saveWorktree(ctx context.Context, dir string, also []task.SHA) 
 	return c.commitTree(ctx, dir, filesTree, "Work saved by pablo", parents)
 }
 
-// writeTrees stores what is staged, and what is on disk.
+// writeTrees stores what is staged, and what is on disk but for untracked secrets.
 func (c *Client) writeTrees(ctx context.Context, found inspection) (staged, files string, err error) {
 	index, err := c.copyIndex(found.checkout)
 	if err != nil {
@@ -82,7 +83,16 @@ func (c *Client) writeTrees(ctx context.Context, found inspection) (staged, file
 	if err := index.watch(ctx, found.unwatched); err != nil {
 		return "", "", err
 	}
-	if _, err := index.run(ctx, call{reach: hooks, args: []string{"add", "--all", "--sparse", "--no-ignore-errors"}}); err != nil {
+	secrets, err := c.untrackedSecrets(ctx, found.top, found.Changes)
+	if err != nil {
+		return "", "", err
+	}
+	paths := ".\x00"
+	for _, secret := range secrets {
+		paths += ":(exclude,literal)" + secret + "\x00"
+	}
+	add := []string{"add", "--all", "--sparse", "--no-ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul"}
+	if _, err := index.run(ctx, call{reach: hooks, stdin: paths, args: add}); err != nil {
 		return "", "", err
 	}
 	files, err = index.run(ctx, call{args: []string{"write-tree"}})

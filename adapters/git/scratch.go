@@ -43,8 +43,12 @@ func (c *Client) AddScratch(ctx context.Context, clone, path string, at task.SHA
 	if err := c.checkVacated(ctx, clone, path); err != nil {
 		return err
 	}
-	// Forcing takes over the registration of a folder that is gone.
-	args := []string{"worktree", "add", "--quiet", "--force", "--force", "--detach", "--", path, string(at)}
+	if _, record, err := c.recordOf(ctx, clone, path); err == nil && record.gitDir != "" && vacant(path) {
+		if err := c.unregister(ctx, clone, path); err != nil {
+			return err
+		}
+	}
+	args := []string{"worktree", "add", "--quiet", "--detach", "--", path, string(at)}
 	return c.worktreeAdd(ctx, call{dir: clone, reach: hooks, config: inScratch, args: args}, path, at)
 }
 

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,15 +17,15 @@ const (
 	// setupNote lies in the worktree's git folder, and so goes with the worktree.
 	setupNote = "pablo-setup"
 
-	// More files in one folder, or more bytes in one file, nobody types while a setup runs.
-	mostTypedFiles = 50
-	mostTypedBytes = 256 << 10
 	// headStart is too soon after a start for a person to have saved a file.
 	headStart = 2 * time.Second
 )
 
 // stamp changes when a file is written.
 type stamp string
+
+// asInClone stands for the stamp of a file that may go while the user's clone has the same, such as a generated hook.
+const asInClone stamp = "as in the clone"
 
 func stampOf(info fs.FileInfo) stamp {
 	return stamp(fmt.Sprintf("%d %d", info.Size(), info.ModTime().UnixNano()))
@@ -54,21 +53,27 @@ func (c *Client) NoteSetup(ctx context.Context, setup git.SetupRun) error {
 		made = map[string]stamp{}
 	}
 	for _, root := range after {
-		fresh := map[string]fs.FileInfo{}
-		_ = filepath.Walk(filepath.Join(worktree.top, root), func(file string, info fs.FileInfo, err error) error {
-			if name := strings.TrimPrefix(file, worktree.top+"/"); err == nil && !info.IsDir() && !covers(setup.Before, name) {
-				fresh[name] = info
-			}
-			return nil // what cannot be read is not put down to the setup
-		})
 		named := strings.Contains(setup.Command, filepath.Base(root))
-		for name, info := range fresh {
-			atOnce := named && info.ModTime().Before(setup.Began.Add(headStart))
-			movedIn := info.ModTime().Before(setup.Began.Add(-headStart))
-			if setup.Unattended || len(fresh) > mostTypedFiles || !movedIn && (atOnce || !couldBeTyped(setup, name, info)) {
-				made[name] = stampOf(info)
+		cloned := "" // the last repository met that has no work in it
+		_ = filepath.Walk(filepath.Join(worktree.top, root), func(file string, info fs.FileInfo, err error) error {
+			name := strings.TrimPrefix(file, worktree.top+"/")
+			inClone := cloned != "" && strings.HasPrefix(name, cloned+"/")
+			switch {
+			case err != nil, covers(setup.Before, name): // what cannot be read is not put down to the setup
+			case !info.IsDir():
+				if setup.Unattended || surelyBySetup(setup, info, named, inClone) {
+					made[name] = stampOf(info)
+				} else if worktree.hasTwin(name) {
+					made[name] = asInClone
+				}
+			case !setup.Unattended && !inClone && (exists(filepath.Join(file, ".git")) || isGitDir(file)):
+				if c.holdsWork(ctx, file) {
+					return fs.SkipDir
+				}
+				cloned = name
 			}
-		}
+			return nil
+		})
 	}
 	note, err := json.Marshal(made)
 	if err != nil {
@@ -77,20 +82,24 @@ func (c *Client) NoteSetup(ctx context.Context, setup git.SetupRun) error {
 	return os.WriteFile(filepath.Join(worktree.gitDir, setupNote), note, 0o600)
 }
 
-// couldBeTyped matters since the setup runs in the background, and the disk does not say who wrote a file.
-// One that the user's clone has too, such as a generated hook, is no only copy.
-func couldBeTyped(setup git.SetupRun, name string, info fs.FileInfo) bool {
-	if !info.Mode().IsRegular() || info.Size() > mostTypedBytes {
-		return false
-	}
-	content, err := os.ReadFile(filepath.Join(setup.Worktree, name))
-	return err != nil || !bytes.Contains(content, []byte{0}) && !holdsExactly(filepath.Join(setup.Clone, name), content)
+// surelyBySetup is strict, since the setup runs in the background, and the disk does not say who wrote a file.
+// named is set if the command names it or its folder, and cloned if it is in a repository with no work in it.
+func surelyBySetup(setup git.SetupRun, info fs.FileInfo, named, cloned bool) bool {
+	age := info.ModTime().Sub(setup.Began)
+	movedIn := age < -headStart
+	return !movedIn && (named && age < headStart || cloned || info.Mode()&fs.ModeSymlink != 0)
 }
 
-func holdsExactly(file string, content []byte) bool {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(content)) {
+// hasTwin reports whether the main checkout has a small file's content under the same name, and not by way of a link.
+func (w checkout) hasTwin(name string) bool {
+	const largest = 1 << 20
+	file, twin := filepath.Join(w.top, name), filepath.Join(under(w.gitDir, w.note("commondir")), "..", name)
+	info, err := os.Lstat(file)
+	other, otherErr := os.Lstat(twin)
+	if err != nil || otherErr != nil || !info.Mode().IsRegular() || !other.Mode().IsRegular() ||
+		info.Size() != other.Size() || info.Size() > largest || os.SameFile(info, other) {
 		return false
 	}
-	other, err := os.ReadFile(file)
-	return err == nil && bytes.Equal(other, content)
+	content, err := os.ReadFile(file)
+	return err == nil && beginningOf(content, twin)
 }

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -20,7 +21,7 @@ func (c *Client) stillInUse(ctx context.Context, clone, path string) (string, er
 	if err != nil || record.gitDir == "" || record.halfMade() || exists(filepath.Join(record.gitDir, removalNote)) || exists(doomedName(path)) {
 		return "", err
 	}
-	if moved := record.renamedTo(); moved != "" {
+	if moved := cmp.Or(record.findIn(filepath.Dir(path)), record.findIn(filepath.Dir(clone))); moved != "" {
 		return fmt.Sprintf("it has been moved to %s; run `git worktree repair` there", moved), nil
 	}
 	work, err := c.workIn(ctx, record)
@@ -48,9 +49,8 @@ func (c *Client) workIn(ctx context.Context, record checkout) (string, error) {
 	return some(unpushed), err
 }
 
-// renamedTo finds the worktree under another name in the same folder.
-func (w checkout) renamedTo() string {
-	parent := filepath.Dir(w.top)
+// findIn looks for the worktree in a folder, under any name.
+func (w checkout) findIn(parent string) string {
 	for _, name := range namesIn(parent) {
 		dir := filepath.Join(parent, name)
 		link, _ := os.ReadFile(filepath.Join(dir, ".git")) // most have none

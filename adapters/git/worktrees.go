@@ -171,10 +171,20 @@ func (c *Client) unregister(ctx context.Context, clone, path string) error {
 	if err := os.Remove(path); err != nil && !gone(path) {
 		return err
 	}
-	if _, record, err := c.recordOf(ctx, clone, path); err == nil && record.halfMade() {
+	_, record, err := c.recordOf(ctx, clone, path)
+	switch {
+	case err != nil || record.gitDir == "":
+	case record.halfMade():
 		return removeTree(record.gitDir)
+	case !exists(filepath.Join(record.gitDir, removalNote)):
+		return c.retire(ctx, clone, record)
+	default:
+		err = record.freeName()
 	}
-	_, err := c.persist(ctx, call{dir: clone, args: []string{"worktree", "remove", "--force", "--force", "--", path}})
+	if err != nil {
+		return err
+	}
+	_, err = c.persist(ctx, call{dir: clone, args: []string{"worktree", "remove", "--force", "--force", "--", path}})
 	if says(err, "is not a working tree") {
 		return nil
 	}
