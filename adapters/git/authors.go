@@ -8,13 +8,23 @@ import (
 	"pablo/core/workflow"
 )
 
-// authorFormat goes by .mailmap.
-const authorFormat = "%aN <%aE>"
+// authorFormat is one line, and goes by .mailmap.
+const authorFormat = "%aN <%aE>%x1f%(trailers:key=Co-authored-by,valueonly,unfold,separator=%x20)%x1f%s"
 
 // Authors has the author of each commit under tip and under none of outside, merges aside, as .mailmap names them.
-func (c *Client) Authors(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]workflow.Person, error) {
+func (c *Client) Authors(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]workflow.Authored, error) {
 	out, err := c.readLog(ctx, dir, tip, outside, "--no-merges", "--format="+authorFormat)
-	return people(out), err
+	var commits []workflow.Authored
+	for line := range strings.Lines(out) {
+		commits = append(commits, authored(line))
+	}
+	return commits, err
+}
+
+func authored(line string) workflow.Authored {
+	author, rest, _ := strings.Cut(line, "\x1f")
+	coAuthors, subject, _ := strings.Cut(rest, "\x1f")
+	return workflow.Authored{By: person(author), Subject: strings.TrimSpace(subject), CoAuthored: coAuthors != ""}
 }
 
 // Identities lists the names and addresses that the user commits under: the present ones, those that

@@ -42,7 +42,7 @@ func (c *Client) Diverge(ctx context.Context, clone string, base, tip task.SHA) 
 	}
 	out, err := c.read(ctx, clone, "rev-list", "--left-right", "--boundary", "--topo-order", "--encoding=UTF-8", "--no-commit-header",
 		"--format=%m%H%x00%P%x00"+authorFormat+"%x00", string(base+"..."+tip), "--")
-	found := rebase.Divergence{Authors: map[task.SHA]workflow.Person{}}
+	found := rebase.Divergence{Authors: map[task.SHA]workflow.Authored{}}
 	boundaries := 0
 	for fields := records(out); len(fields) >= 3; fields = fields[3:] {
 		line := strings.TrimSpace(fields[0])
@@ -52,7 +52,7 @@ func (c *Client) Diverge(ctx context.Context, clone string, base, tip task.SHA) 
 		case '>':
 			found.Ahead = append(found.Ahead, commit)
 			if merge := strings.Contains(fields[1], " "); !merge {
-				found.Authors[commit] = person(fields[2])
+				found.Authors[commit] = authored(fields[2])
 			}
 		default:
 			found.Common, boundaries = commit, boundaries+1

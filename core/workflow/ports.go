@@ -78,7 +78,7 @@ type Git interface {
 	// Contains reports whether commit is tip or one of its ancestors.
 	Contains(ctx context.Context, dir string, tip, commit task.SHA) (bool, error)
 	// Authors has the author of each commit under tip and under none of outside, merges aside.
-	Authors(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]Person, error)
+	Authors(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]Authored, error)
 	// Identities lists the names and addresses that the user commits under.
 	Identities(ctx context.Context, dir string) ([]Person, error)
 	// Keep points a ref, given by its full name, at a commit.

@@ -29,7 +29,22 @@ func (p Person) is(other Person) bool {
 
 func (p Person) isBot() bool { return strings.Contains(p.Name+p.Email, "[bot]") }
 
-// Authorship is whose a branch's own commits are. Those of bots are nobody's.
+// Authored is a commit, as far as it says whose work a branch is.
+type Authored struct {
+	By      Person
+	Subject string
+	// CoAuthored is set if it has a Co-authored-by trailer.
+	CoAuthored bool
+}
+
+// isSuggestion knows the messages that forges give to a review's suggestion when it is applied.
+func (a Authored) isSuggestion() bool {
+	words := strings.Fields(a.Subject)
+	return len(words) > 2 && words[0] == "Apply" && (strings.HasPrefix(words[1], "suggestion") || words[2] == "suggestion(s)") ||
+		len(words) == 2 && words[0] == "Update" && a.CoAuthored
+}
+
+// Authorship is whose a branch's own commits are. Those of bots are nobody's, and so are other people's suggestions.
 type Authorship struct {
 	Mine int
 	// Others has an address for each of the other commits.
@@ -37,23 +52,24 @@ type Authorship struct {
 }
 
 // CountAuthors sorts a task's commits into the user's and other people's. user are the identities that git knows.
-func CountAuthors(t task.Task, user, authors []Person) (count Authorship) {
+func CountAuthors(t task.Task, user []Person, commits []Authored) (count Authorship) {
 	if t.PR != nil && !t.PR.Theirs {
 		user = append(slices.Clip(user), Person{Name: string(t.PR.Author.Login)})
 	}
-	for _, author := range authors {
-		if slices.ContainsFunc(user, author.is) {
+	for _, commit := range commits {
+		if slices.ContainsFunc(user, commit.By.is) {
 			count.Mine++
-		} else if !author.isBot() {
-			count.Others = append(count.Others, author.Email)
+		} else if !commit.By.isBot() && !commit.isSuggestion() {
+			count.Others = append(count.Others, commit.By.Email)
 		}
 	}
 	return count
 }
 
-// MustBeMostlyMine returns an *Obstacle for a branch that is mostly other people's commits, unless the user has taken it over.
+// MustBeMostlyMine returns an *Obstacle for a branch that is mostly other people's commits.
+// Taking its pull request over changes nothing, since a team's release comes from such a branch too.
 func (a Authorship) MustBeMostlyMine(t task.Task) error {
-	if takenOver := t.Owned && t.PR != nil && t.PR.Theirs; takenOver || len(a.Others) <= a.Mine {
+	if len(a.Others) <= a.Mine {
 		return nil
 	}
 	return neverRewritten(t, fmt.Sprintf("is mostly other people's commits (%d of %d, by %s; a .mailmap can say that an address is yours)",

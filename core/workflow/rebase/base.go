@@ -3,8 +3,11 @@ package rebase
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
@@ -20,6 +23,8 @@ type repository struct {
 	fetched map[task.Remote][]task.Branch
 	local   map[task.Branch]task.SHA
 	remote  map[task.Remote]map[task.Branch]task.SHA
+	// unreachable has the remotes that could not be fetched.
+	unreachable map[task.Remote]error
 	// dropped spares the tasks that share a base from each reading its reflogs.
 	dropped map[droppedKey][]task.SHA
 }
@@ -30,8 +35,9 @@ type droppedKey struct {
 }
 
 // fetch asks each remote once for all that the tasks and their ancestors in a stack rest on.
-func (r *repository) fetch(ctx context.Context, tasks []task.Task) error {
-	r.fetched = map[task.Remote][]task.Branch{}
+// A remote that fails is an error only if it leaves no task to sync.
+func (r *repository) fetch(ctx context.Context, tasks []task.Task, patience time.Duration) error {
+	r.fetched, r.unreachable = map[task.Remote][]task.Branch{}, map[task.Remote]error{}
 	want := func(remote task.Remote, branch task.Branch) {
 		if remote.Name != "" && !slices.Contains(r.fetched[remote], branch) {
 			r.fetched[remote] = append(r.fetched[remote], branch)
@@ -45,17 +51,39 @@ func (r *repository) fetch(ctx context.Context, tasks []task.Task) error {
 	}
 	r.remote, r.dropped = map[task.Remote]map[task.Branch]task.SHA{}, map[droppedKey][]task.SHA{}
 	for remote, branches := range r.fetched {
-		if err := r.git.Mirror(ctx, r.clone, remote, branches); err != nil {
-			return err
-		}
+		r.unreachable[remote] = within(ctx, patience, func(ctx context.Context) error { return r.git.Mirror(ctx, r.clone, remote, branches) })
 	}
-	return r.read(ctx)
+	if !slices.ContainsFunc(tasks, func(t task.Task) bool { return r.mustBeFetched(t) == nil }) {
+		return r.mustBeFetched(tasks[0])
+	}
+	if err := r.read(ctx); err != nil {
+		return err
+	}
+	return within(ctx, patience, func(ctx context.Context) error { return r.followBases(ctx, tasks) })
+}
+
+// within bounds a wait for a remote, unless patience is zero.
+func within(ctx context.Context, patience time.Duration, ask func(context.Context) error) error {
+	if patience == 0 {
+		return ask(ctx)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("the remote did not answer within %s; `pablo sync` waits longer", lifecycle.Span(patience)))
+	defer cancel()
+	return ask(ctx)
+}
+
+// mustBeFetched returns the failure of a remote that the task or its stack uses.
+func (r *repository) mustBeFetched(t task.Task) (failure error) {
+	for _, member := range append(ancestors(r.host, t), t) {
+		failure = cmp.Or(failure, r.unreachable[member.Remotes.Upstream], r.unreachable[member.Remotes.Push])
+	}
+	return failure
 }
 
 // followBases updates the tasks whose base was renamed. A pull request's is the forge's to change, and a parent's is followed down its stack.
 func (r *repository) followBases(ctx context.Context, tasks []task.Task) (err error) {
 	for i, t := range tasks {
-		if t.HasOpenPR() || t.ForkPoint.Parent != 0 || r.remote[t.Remotes.Upstream][t.Base] != "" {
+		if t.HasOpenPR() || t.ForkPoint.Parent != 0 || r.remote[t.Remotes.Upstream][t.Base] != "" || r.mustBeFetched(t) != nil {
 			continue
 		}
 		if tasks[i], err = r.host.FollowBase(ctx, t); err != nil {
@@ -116,6 +144,9 @@ func (b *base) disown(commits ...task.SHA) {
 // baseOf finds a task's base, and which commits to leave behind. Those of a parent are left only where
 // the parent is still there or was merged: if it was dropped, the child may be all that holds them.
 func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
+	if err := r.mustBeFetched(t); err != nil {
+		return base{}, err
+	}
 	upstream := t.Remotes.Upstream
 	b, parent, passed, err := r.descend(ctx, t)
 	if err != nil {

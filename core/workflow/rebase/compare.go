@@ -21,7 +21,7 @@ type comparison struct {
 	// own counts the commits to replay, and left those of the old base that stay behind.
 	own, left int
 	// authors are those of its own commits.
-	authors []workflow.Person
+	authors []workflow.Authored
 	// stranded is set where the pull request has yet to be pointed at the base.
 	stranded bool
 }

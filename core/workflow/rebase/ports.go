@@ -95,7 +95,7 @@ type Divergence struct {
 	Ahead  []task.SHA
 	Behind int
 	// Authors has those of Ahead, merges aside.
-	Authors map[task.SHA]workflow.Person
+	Authors map[task.SHA]workflow.Authored
 	// Common is the newest commit that both have. It is empty if they have none.
 	Common task.SHA
 }

@@ -8,6 +8,7 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/board"
+	"pablo/core/command"
 	"pablo/core/forge"
 	"pablo/core/intake"
 	"pablo/core/lifecycle"
@@ -167,9 +168,40 @@ func TestAPullRequestThatIsOnlyWatchedIsLeftAloneUntilItIsTakenOver(t *testing.T
 	equal(t, w.repo.Tip("topic"), tip)
 
 	w.change(job.ID, func(s *lifecycle.Step) error { s.Task.Owned = true; return nil })
+	w.refused(job, "mostly other people's commits")
+
+	// Once half of it is the user's, it is theirs to rewrite.
+	w.pushAs(sim.User, "topic", content{"mine.txt": "mine\n"})
 	w.agent(resolve)
 	w.apply(job)
-	equal(t, task.SHA(w.git(w.clone, "rev-parse", string(w.repo.Tip("topic"))+"^")), trunk)
+	equal(t, task.SHA(w.git(w.clone, "rev-parse", string(w.repo.Tip("topic"))+"~2")), trunk)
+}
+
+func TestAReviewersSuggestionsAreRebasedAlong(t *testing.T) {
+	w := setUp(t)
+	job, _, _ := w.behind()
+	for _, message := range []string{
+		"-m 'Apply suggestions from code review'", "-m 'Apply 1 suggestion(s) to 1 file(s)'",
+		"-m 'Update work.txt' -m 'Co-authored-by: Other <other@example.com>'", "-m 'Update work.txt'",
+	} {
+		w.sh(job.Worktree, "git commit -q --allow-empty --author 'Reviewer <reviewer@example.com>' %s; git push -q", message)
+	}
+	w.rebased(job)
+}
+
+func TestARemoteThatFailsStopsOnlyItsOwnTasks(t *testing.T) {
+	w := setUp(t)
+	forked := w.start("Forked", "")
+	job, _, _ := w.behind()
+	w.git(w.clone, "config", "branch.forked.pushRemote", "no_push")
+	outcome, err := w.Sync(t.Context(), command.SyncRequest{Apply: true})
+	w.must(err)
+	actions := map[task.ID]task.SyncAction{}
+	for _, result := range outcome.Results {
+		actions[result.Task.ID] = result.Action
+	}
+	equal(t, actions[forked.ID], task.SyncFailed)
+	equal(t, actions[job.ID], task.SyncRebased)
 }
 
 func TestOnlyAnExplicitApplyRestacksAnApprovedChild(t *testing.T) {

@@ -34,7 +34,7 @@ type Syncer struct {
 	Apply bool
 	// Retry gives the resolver a conflict again that it has left to a person.
 	Retry bool
-	// Patience, if set, bounds the fetch.
+	// Patience, if set, bounds the fetch from each remote.
 	Patience time.Duration
 	// Tell is told what is taking a moment.
 	Tell func(doing string)
@@ -79,7 +79,7 @@ func (s Syncer) Sync(ctx context.Context, tasks []task.Task) ([]Result, error) {
 
 	r := &repository{git: s.Git, host: s.Host, clone: tasks[0].Clone}
 	s.tellf("fetching %s", tasks[0].Remotes.Upstream.Repo)
-	if err := s.fetch(ctx, r, tasks); err != nil {
+	if err := r.fetch(ctx, tasks, s.Patience); err != nil {
 		return nil, err
 	}
 	if !s.Apply {
@@ -97,18 +97,6 @@ func (s Syncer) Sync(ctx context.Context, tasks []task.Task) ([]Result, error) {
 		results = append(results, Result{Task: t, SyncReport: report})
 	}
 	return results, nil
-}
-
-func (s Syncer) fetch(ctx context.Context, r *repository, tasks []task.Task) error {
-	if s.Patience > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, s.Patience, fmt.Errorf("the remote did not answer within %s; `pablo sync` waits longer", lifecycle.Span(s.Patience)))
-		defer cancel()
-	}
-	if err := r.fetch(ctx, tasks); err != nil {
-		return err
-	}
-	return r.followBases(ctx, tasks)
 }
 
 // rehearse is the dry run.
