@@ -76,6 +76,7 @@ func (c *Checkouts) Clone(t task.Task) string {
 	return t.Clone
 }
 
+// Env is the task's variables, for scripts and agents.
 func (c *Checkouts) Env(t task.Task) []string {
 	return []string{
 		"PABLO_TASK=" + strconv.Itoa(int(t.ID)),

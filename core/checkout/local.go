@@ -15,6 +15,7 @@ type Comparer struct {
 	branches  map[string]map[task.Branch]task.SHA
 }
 
+// Comparer begins comparing local branches. The tasks are those that may be parents in a stack.
 func (c *Checkouts) Comparer(tasks []task.Task) *Comparer {
 	v := &Comparer{checkouts: c, byBranch: map[task.Branch][]*task.Task{}, branches: map[string]map[task.Branch]task.SHA{}}
 	for i := range tasks {
@@ -23,6 +24,7 @@ func (c *Checkouts) Comparer(tasks []task.Task) *Comparer {
 	return v
 }
 
+// Add makes another task a possible parent.
 func (v *Comparer) Add(t *task.Task) {
 	branch := t.RemoteBranch()
 	if t.PR != nil {

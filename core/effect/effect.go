@@ -48,6 +48,7 @@ func New(
 	}
 }
 
+// Options say how a task's effects are run.
 type Options struct {
 	Pass *lifecycle.Pass
 	// Confirmed is the task as a poll has it from the forge. With it, the checks of the states that the poller enters run too.

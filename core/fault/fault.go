@@ -46,6 +46,7 @@ func (e *UsageError) Error() string { return e.Problem }
 // Brief is an error as it can be stored and shown on one line.
 func Brief(err error) string { return text.Brief(err.Error()) }
 
+// Usagef makes a *UsageError.
 func Usagef(format string, args ...any) error {
 	return &UsageError{Problem: fmt.Sprintf(format, args...)}
 }

@@ -10,10 +10,12 @@ import (
 	"pablo/core/text"
 )
 
+// OfKind lists the changes of one kind.
 func OfKind(changes []Change, kind ChangeKind) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return change.Kind != kind })
 }
 
+// NameChanges names the first few changed files on one line.
 func NameChanges(changes []Change) string {
 	paths := make([]string, len(changes))
 	for i, change := range changes {

@@ -114,6 +114,7 @@ type NewWorktree struct {
 // ErrNotARepository is for a folder that is in no git repository.
 var ErrNotARepository = errors.New("not in a git repository")
 
+// CheckoutOf is the folder that has the branch checked out, or empty.
 func CheckoutOf(worktrees []Worktree, branch task.Branch) string {
 	for _, worktree := range worktrees {
 		if worktree.Branch == branch && !worktree.Missing {

@@ -61,6 +61,7 @@ func (b *Branches) ForkPointOn(ctx context.Context, s lookup.Repository, name ta
 	return rebase.ForkPointOn(ctx, b.Lander(parent.Project), parent)
 }
 
+// PullBase is the branch that a new pull request of the task goes onto.
 func (b *Branches) PullBase(ctx context.Context, t task.Task) (task.Branch, error) {
 	tasks, err := b.ledger.Tasks()
 	if err != nil {

@@ -7,15 +7,16 @@ import (
 	"pablo/core/text"
 )
 
-// tail keeps the end of a script's output.
-type tail struct{ *text.Tail }
+// Tail keeps the end of a script's output.
+type Tail struct{ *text.Tail }
 
-func NewTail() tail { return tail{text.NewTail(4 << 10)} }
+// NewTail keeps 4 KiB.
+func NewTail() Tail { return Tail{text.NewTail(4 << 10)} }
 
-func (t tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(t.Lines(), "")) }
+func (t Tail) String() string { return strings.TrimSpace(strings.ToValidUTF8(t.Lines(), "")) }
 
 // Explain adds the script's last words to its error.
-func (t tail) Explain(err error) error {
+func (t Tail) Explain(err error) error {
 	output := t.String()
 	if output == "" {
 		return err

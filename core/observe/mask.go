@@ -35,6 +35,7 @@ func maskComments(comments []task.Comment) (masked []task.Comment) {
 	return masked
 }
 
+// MaskIssue keeps secrets that people have pasted out of the store.
 func MaskIssue(issue task.Issue) task.Issue {
 	issue.Title, issue.Activity = text.MaskSecrets(issue.Title), maskActivity(issue.Activity)
 	return issue

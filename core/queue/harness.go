@@ -14,6 +14,7 @@ import (
 
 const harnessNotice task.NoticeKey = "harness"
 
+// ErrAgentsOff is for an agent that has no harness.
 var ErrAgentsOff = errors.New(`agents are switched off by harness = "none"`)
 
 // NotInstalledError is no fault of any one task's.
@@ -32,6 +33,7 @@ func (q *Queue) HarnessFor(project settings.Project, name task.Agent) (agent.Har
 	return harness, profile, err
 }
 
+// Harness finds the harness of a profile, or says why it cannot run.
 func (q *Queue) Harness(profile agent.Profile) (agent.Harness, error) {
 	harness, known := q.harnesses[profile.Harness]
 	if !known {
@@ -54,6 +56,7 @@ func (q *Queue) allHarnessesInstalled() bool {
 	return true
 }
 
+// NoticeMissing says once, for all tasks, that a harness is not installed.
 func (q *Queue) NoticeMissing(tx *ledger.Tx, missing error) error {
 	return tx.EditShared(func(shared *task.Shared) {
 		q.ledger.Notice(shared, harnessNotice, "no agent was launched: "+fault.Brief(missing))

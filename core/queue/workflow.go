@@ -58,11 +58,13 @@ func (q *Queue) LaunchWorkflow(t task.Task, name task.Agent, flow task.Flow) (ru
 	return run, t, err
 }
 
+// LastRun is the task's latest run of that name.
 func LastRun(r storage.Reader, id task.ID, name task.Agent) (task.Run, error) {
 	all, err := r.RunsOf(id)
 	return runs.Last(all, name), err
 }
 
+// QueueFlow queues a workflow, with its request masked.
 func (q *Queue) QueueFlow(tx *ledger.Tx, s *lifecycle.Step, name task.Agent, flow task.Flow, cause task.Cause) (task.Run, error) {
 	run, err := tx.QueueRun(s, name, cause)
 	flow.Request = q.checkouts.Masker(s.Task).Mask(flow.Request)

@@ -14,13 +14,16 @@ import (
 var ErrLocked = errors.New("locked")
 
 const (
+	// PollLock is held by the one process that polls.
 	PollLock LockName = "poll"
 	// StartLock is for choosing a name or recording a task. Nothing slow happens under it.
 	StartLock LockName = "start"
 )
 
+// TaskLock is held by whoever works on a task's effects, branch or worktree.
 func TaskLock(id task.ID) LockName { return LockName(fmt.Sprintf("task-%d", id)) }
 
+// RunLock is held by a run's supervisor.
 func RunLock(id task.RunID) LockName { return LockName(fmt.Sprintf("run-%d", id)) }
 
 // StartLockOn is for one thing that is being started: an issue, or a branch of a clone.
@@ -72,6 +75,7 @@ func (e *LockedError) Unwrap() error { return ErrLocked }
 // IsPolling reports whether the lock is a poller's.
 func (h Holder) IsPolling() bool { return strings.HasPrefix(string(h.Lock), string(PollLock)) }
 
+// SyncLock is held by the one process that runs the scheduled syncs.
 const SyncLock LockName = "sync"
 
 // LockName names a lock. It is safe to use as a file name.

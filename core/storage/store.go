@@ -58,6 +58,7 @@ type Writer interface {
 	PutLessons(lessons []task.Lesson) error
 }
 
+// FindTask is Reader.Task, with an error that a user can act on.
 func FindTask(r Reader, id task.ID) (task.Task, error) {
 	t, err := r.Task(id)
 	if errors.Is(err, fault.ErrNotFound) {
@@ -66,6 +67,7 @@ func FindTask(r Reader, id task.ID) (task.Task, error) {
 	return t, err
 }
 
+// AllTasks lists the archived tasks, then the others.
 func AllTasks(r Reader) ([]task.Task, error) {
 	live, err := r.Tasks()
 	if err != nil {
@@ -75,6 +77,7 @@ func AllTasks(r Reader) ([]task.Task, error) {
 	return append(archived, live...), err
 }
 
+// FindRun is Reader.Run, with an error that a user can act on.
 func FindRun(r Reader, id task.RunID) (task.Run, error) {
 	run, err := r.Run(id)
 	if errors.Is(err, fault.ErrNotFound) {

@@ -197,6 +197,7 @@ func (s *Supervisor) finishRun(ctx context.Context, run task.Run, failure error)
 	return err
 }
 
+// Prune deletes the files of old runs.
 func (s *Supervisor) Prune() error {
 	active, err := s.ledger.ActiveRuns()
 	if err != nil {

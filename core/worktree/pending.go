@@ -19,6 +19,7 @@ import (
 // PendingLog keeps that record. With nil, it strikes it out.
 type PendingLog func(*task.PendingWorktree) error
 
+// StartLog records the worktree of a task that does not exist yet.
 func (m *Manager) StartLog(place task.Workplace) PendingLog {
 	return func(making *task.PendingWorktree) error {
 		return m.ledger.ChangeShared(func(shared *task.Shared) {
@@ -30,6 +31,7 @@ func (m *Manager) StartLog(place task.Workplace) PendingLog {
 	}
 }
 
+// ForgetStart removes a start's pending worktree from the record.
 func ForgetStart(shared *task.Shared, clone string, branch task.Branch) {
 	shared.Starting = slices.DeleteFunc(shared.Starting, func(making task.PendingWorktree) bool { return making.Clone == clone && making.Branch == branch })
 }

@@ -17,6 +17,7 @@ func (m *Manager) NeedsTeardown(t task.Task) bool {
 	return m.ledger.Project(t).Teardown != "" && t.MadeWorktree && m.checkouts.HasWorktree(t)
 }
 
+// RunTeardown runs the project's teardown command in a worktree.
 func (m *Manager) RunTeardown(ctx context.Context, t task.Task, dir string, env []string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, teardownTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(teardownTimeout)))
 	defer cancel()
