@@ -18,7 +18,7 @@ const newStateEmoji = "📌"
 type row struct {
 	lifecycle.Row
 	ownChecks bool
-	// tables are where the state is written, the last word last.
+	// tables are where the state is written; later ones override earlier ones.
 	tables []node
 }
 
@@ -55,34 +55,34 @@ func (s *scope) finishTable() error {
 		s.Rules.Table = s.Rules.Table.With(r.Row)
 	}
 	if mistake, ok := errors.AsType[*lifecycle.RowError](s.Rules.Table.Validate(s.agentNames())); ok {
-		return stateTableError(s.row(mistake.State).blame(mistake), mistake.Err)
+		return stateTableError(s.row(mistake.State).nodeOf(mistake), mistake.Err)
 	}
 	for _, r := range s.rows {
 		if err := s.checkLaunches(r); err != nil {
 			return err
 		}
-		if meant, found := s.misspells(r); found {
+		if meant, found := s.misspeltBuiltIn(r); found {
 			return r.tables[0].Errorf("nothing leads to this new state: did you mean %q? If not, give it an emoji of its own", meant)
 		}
 	}
 	return nil
 }
 
-// checkLaunches refuses now what would fail each time that the state is entered.
+// checkLaunches refuses an on_enter agent that could never be launched.
 func (s *scope) checkLaunches(r *row) error {
 	for i, action := range r.OnEnter {
 		if name := task.Agent(action.Arg); action.Verb == task.LaunchAgent {
 			if err := agent.CheckStandsAlone(name, s.profiles[name].Profile); err != nil {
-				return stateTableError(r.blame(&lifecycle.RowError{State: r.State, Part: lifecycle.PartOnEnter, Index: i}), err)
+				return stateTableError(r.nodeOf(&lifecycle.RowError{State: r.State, Part: lifecycle.PartOnEnter, Index: i}), err)
 			}
 		}
 	}
 	return nil
 }
 
-// misspells catches a table that was meant to change a built-in state, and would silently add a lane instead.
-func (s *scope) misspells(r *row) (meant task.State, found bool) {
-	const slips = 2
+// misspeltBuiltIn catches a table that was meant to change a built-in state, and would silently add a lane instead.
+func (s *scope) misspeltBuiltIn(r *row) (meant task.State, found bool) {
+	const typos = 2
 	builtIn := lifecycle.BuiltIn()
 	_, known := builtIn.Row(r.State)
 	_, hasEmoji := r.written("emoji")
@@ -93,7 +93,7 @@ func (s *scope) misspells(r *row) (meant task.State, found bool) {
 		return "", false
 	}
 	for _, other := range builtIn {
-		if levenshtein.ComputeDistance(string(r.State), string(other.State)) <= slips {
+		if levenshtein.ComputeDistance(string(r.State), string(other.State)) <= typos {
 			return other.State, true
 		}
 	}
@@ -109,7 +109,7 @@ func (r *row) written(name string) (node, bool) {
 	return r.tables[0], false
 }
 
-func (r *row) blame(mistake *lifecycle.RowError) node {
+func (r *row) nodeOf(mistake *lifecycle.RowError) node {
 	n, ok := r.written(string(mistake.Part))
 	if items := n.Items(); ok && mistake.Index < len(items) {
 		n = items[mistake.Index]

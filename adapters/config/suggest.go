@@ -11,13 +11,13 @@ import (
 	"pablo/core/lifecycle"
 )
 
-// Nearest finds the name that was probably meant: one that is a few slips away, or else one that holds the other.
+// Nearest finds the name that was probably meant: one that is a few typos away, or else one that holds the other.
 func Nearest(name string, known []string) (meant string, found bool) {
 	name = plain(name)
 	fewest := max(len(name)/3, min(len(name)-1, 2)) + 1
 	for _, candidate := range known {
-		if slips := levenshtein.ComputeDistance(name, plain(candidate)); slips < fewest {
-			meant, fewest, found = candidate, slips, true
+		if typos := levenshtein.ComputeDistance(name, plain(candidate)); typos < fewest {
+			meant, fewest, found = candidate, typos, true
 		}
 	}
 	if found {
@@ -43,7 +43,7 @@ func Suggest(name string, known []string) string {
 	return "use one of " + strings.Join(known, ", ")
 }
 
-// orMeant is an afterthought for a name that looks like a slip.
+// orMeant ends an error with a suggestion, if the name looks like a typo.
 func orMeant[Name ~string](name string, known []Name) string {
 	others := slices.DeleteFunc(asStrings(known), func(other string) bool { return other == name })
 	if meant, found := Nearest(name, others); found {
@@ -66,7 +66,7 @@ func (keys schema) cureFor(unknown node, prefix string) string {
 			return fmt.Sprintf("did you mean %q?", below)
 		}
 	}
-	switch table, found := homeOf(name); {
+	switch table, found := tableOf(name); {
 	case !found:
 		return Suggest(name, siblings)
 	case table == "":
@@ -76,7 +76,7 @@ func (keys schema) cureFor(unknown node, prefix string) string {
 	}
 }
 
-func homeOf(name string) (table string, found bool) {
+func tableOf(name string) (table string, found bool) {
 	for _, full := range everyKey() {
 		// A roster only repeats the keys of [agents.NAME].
 		if table, found := strings.CutSuffix("."+full, "."+name); found && !strings.Contains(table, ".rosters.") {

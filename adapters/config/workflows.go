@@ -47,7 +47,7 @@ func (s *scope) finishWorkflows() error {
 			s.Workflows.Rosters[o.roster] = maps.Clone(s.Agents.Profiles)
 		}
 		if o.keys != nil {
-			if err := o.layOver(s.Workflows.Rosters[o.roster]); err != nil {
+			if err := o.apply(s.Workflows.Rosters[o.roster]); err != nil {
 				return err
 			}
 		}
@@ -60,7 +60,7 @@ func (s *scope) finishWorkflows() error {
 	return nil
 }
 
-func (o overlay) layOver(profiles map[task.Agent]agent.Profile) error {
+func (o overlay) apply(profiles map[task.Agent]agent.Profile) error {
 	name := task.Agent(o.at.Name())
 	base, known := profiles[name]
 	if !known {
