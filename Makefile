@@ -5,7 +5,7 @@ BUILD   := CGO_ENABLED=0 go build -trimpath -tags nethttpomithttp2 -ldflags '-s 
 PROGRAM := bin/pablo
 NFPM    := go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.46.3
 
-.PHONY: build demo test soak fuzz lint bench docs install uninstall dist clean
+.PHONY: build demo quick test soak fuzz lint bench docs install uninstall dist clean
 
 build:
 	$(BUILD) -o '$(PROGRAM)' ./cmd/pablo
@@ -14,9 +14,13 @@ demo: build
 	bin/pablo demo
 
 # Needs only Go, git and make. The properties are seeded; RAPID_SEED=0 explores. Vetting is lint's job.
-test: export RAPID_SEED ?= 1
+test quick: export RAPID_SEED ?= 1
 test:
 	go test -vet=off ./...
+
+# For the edit loop: the slow suites run only a sample.
+quick:
+	go test -short -vet=off ./...
 
 # The simulation, at length.
 SEEDS ?= 100000

@@ -42,6 +42,9 @@ func markPolled(t *testing.T, s *Store, second int64) {
 // survives puts a spoilt copy in the original's place. The damage is either reported once or harmless.
 func survives(t *testing.T, original *Store, spoilt []byte, write bool) (reported bool) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("spoiling every page is slow")
+	}
 	s := New(t.TempDir())
 	must(t, errors.Join(os.WriteFile(s.path, spoilt, privateFile), os.Link(original.backup, s.backup)))
 	want := read(t, original, storage.Reader.Tasks)

@@ -21,6 +21,7 @@ import (
 
 // failer is what testing and rapid have in common.
 type failer interface {
+	Skip(args ...any)
 	Helper()
 	Fatalf(format string, args ...any)
 	Cleanup(func())
@@ -93,6 +94,9 @@ func (c *cockpit) send(msg tea.Msg) {
 }
 
 func (c *cockpit) pass(d time.Duration) {
+	if testing.Short() && d >= time.Hour {
+		c.t.Skip("an hour of ticks is slow")
+	}
 	for over := time.After(d); ; {
 		select {
 		case msg := <-c.messages:

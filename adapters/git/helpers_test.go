@@ -62,6 +62,9 @@ type fixture struct {
 
 func setUp(t *testing.T) fixture {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("real git is slow")
+	}
 	t.Parallel()
 	f := fixture{gittest.NewRepo(t), t}
 	f.Configure(contrary)

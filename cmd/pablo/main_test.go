@@ -29,12 +29,16 @@ func TestStories(t *testing.T) {
 // tellStories runs every script in a world of its own. testdata/README.md explains their words.
 func tellStories(t *testing.T, gh string) {
 	tools := toolbox(t)
-	testscript.Run(t, testscript.Params{
+	params := testscript.Params{
 		Dir:                filepath.Join("testdata", "stories"),
 		Setup:              func(env *testscript.Env) error { return newWorld(env, tools, gh) },
 		Cmds:               vocabulary(),
 		RequireUniqueNames: true,
-	})
+	}
+	if testing.Short() {
+		params.Dir, params.Files = "", []string{filepath.Join(params.Dir, "life.txtar")}
+	}
+	testscript.Run(t, params)
 }
 
 // toolbox is a folder with all that a story may run, so that none reaches an agent, a desktop or a

@@ -22,6 +22,9 @@ type trackerKey struct{}
 
 // TestTrackerStories tells each story in testdata/trackers once for Jira and once for Linear.
 func TestTrackerStories(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the stories are slow")
+	}
 	t.Parallel()
 	tools, gh := toolbox(t), githubtest.StandIn(t)
 	words := vocabulary()

@@ -1,18 +1,22 @@
 package termguard_test
 
 import (
-	"go/build"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
+
+	"pablo/tui/termguard"
 
 	"github.com/creack/pty"
 )
 
 func TestACommandAsksTheTerminalNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("building pablo is slow")
+	}
 	t.Parallel()
 	home := t.TempDir()
 	program := filepath.Join(home, "pablo")
@@ -39,10 +43,13 @@ func TestACommandAsksTheTerminalNothing(t *testing.T) {
 	}
 }
 
-func TestItWaitsForNothingButSyscall(t *testing.T) {
-	t.Parallel()
-	pkg, err := build.ImportDir(".", 0)
-	if err != nil || !slices.Equal(pkg.Imports, []string{"syscall"}) {
-		t.Errorf("imports %v (%v); with more, Bubble Tea may initialise first", pkg.Imports, err)
+func TestTheTerminalIsDumbUntilItIsRestored(t *testing.T) {
+	if got := os.Getenv("TERM"); got != "dumb" {
+		t.Errorf("TERM is %q as the program starts", got)
+	}
+	t.Setenv("TERM", "changed")
+	termguard.Restore()
+	if got := os.Getenv("TERM"); got == "changed" {
+		t.Errorf("TERM is still %q", got)
 	}
 }

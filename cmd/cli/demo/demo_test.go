@@ -33,6 +33,9 @@ type visit struct {
 
 func open(t *testing.T) visit {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("building the morning is slow")
+	}
 	t.Parallel()
 	d, err := New(t.Context())
 	v := visit{d, t}

@@ -25,6 +25,9 @@ func TestAFullDisk(t *testing.T) {
 
 // fillDisk tries each step with only so many pages free, until it succeeds.
 func fillDisk(t *testing.T, end ending, rooms ...int64) {
+	if testing.Short() {
+		t.Skip("a whole life of real processes is slow")
+	}
 	home, confined := smallDisk(t)
 	if !confined {
 		return

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -54,6 +55,9 @@ type life struct {
 
 // live takes a new issue to its end. Each step is put through the ordeal, and must then work and have happened once.
 func (m *machine) live(end ending, suffer ordeal) {
+	if testing.Short() {
+		m.Skip("a whole life of real processes is slow")
+	}
 	l := &life{machine: m, suffer: suffer, changes: m.forge.Mutations()}
 	l.start()
 	l.loseWorktree()

@@ -43,6 +43,9 @@ var bugs = []bug{
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many seeds")
+	}
 	t.Parallel()
 	const mostSeeds = 1000
 	for _, b := range bugs {

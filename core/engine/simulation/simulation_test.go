@@ -26,6 +26,7 @@ var (
 const (
 	// onDiskEvery is the share of seeds that use the real store.
 	onDiskEvery  = 200
+	shortSeeds   = 20
 	linesShown   = 60
 	mostFailures = 5
 )
@@ -33,6 +34,10 @@ const (
 func TestMain(m *testing.M) {
 	// A seed keeps little and discards much, so the collector's default would slow it down.
 	debug.SetGCPercent(800)
+	flag.Parse()
+	if testing.Short() {
+		*seeds = min(*seeds, shortSeeds)
+	}
 	m.Run()
 }
 
@@ -93,7 +98,7 @@ func sameTrace(t *testing.T, seed uint64, first, second storage.Store) {
 
 func TestASeedAlwaysGivesTheSameTrace(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(15) {
+	for seed := range min(15, *seeds/10) {
 		sameTrace(t, seed+1, newMemoryStore(), newMemoryStore())
 	}
 }
@@ -107,6 +112,9 @@ func TestTheStoreInMemoryGivesTheTraceOfTheRealOne(t *testing.T) {
 
 // A simulation that never left in-progress would break no promise either.
 func TestSeedsTakeEveryWayThroughTheTableAndMeetEveryFault(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes all the seeds")
+	}
 	t.Parallel()
 	unmet := map[string]bool{}
 	for _, words := range []string{

@@ -20,6 +20,9 @@ func (w *world) killAt(n int) (came func() bool) {
 }
 
 func TestAKillAtAnyPointChangesNoResult(t *testing.T) {
+	if testing.Short() {
+		t.Skip("hundreds of runs are slow")
+	}
 	t.Parallel()
 	for _, name := range gated.Names() {
 		t.Run(string(name), func(t *testing.T) {

@@ -78,6 +78,9 @@ func newWorld(t testing.TB) *world {
 }
 
 func newWorldOn(t testing.TB, wrap func(*world, forge.Forge) forge.Forge) *world {
+	if testing.Short() && t.Name() != "TestApplyAndUndo" {
+		t.Skip("real git is slow, so one test stands for all")
+	}
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	w := &world{TB: t, dir: dir, clone: filepath.Join(dir, "app")}
 	w.must(err)
