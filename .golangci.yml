@@ -92,11 +92,49 @@ linters:
           files: ["**/core/runs/*.go", "**/core/evidence/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent]
+        ports:
+          files: ["**/core/{fault,forge,tracker,git,machine,storage}/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault]
         workflow:
           files: ["**/core/workflow/**", "!$test"]
+          list-mode: strict
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow]
+        reading-parts:
+          files: ["**/core/{timeline,setup,tomlfile,settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
           deny:
-            - { pkg: "pablo/core/engine", desc: "the runner declares what it needs, and the engine hosts it" }
-            - { pkg: "pablo/core/board", desc: "the runner declares what it needs, and the engine hosts it" }
+            - { pkg: "pablo/core/worktree", desc: "what only reads imports nothing that acts" }
+            - { pkg: "pablo/core/queue", desc: "what only reads imports nothing that acts" }
+            - { pkg: "pablo/core/land", desc: "what only reads imports nothing that acts" }
+            - { pkg: "pablo/core/effect", desc: "what only reads imports nothing that acts" }
+        ways-in:
+          files: ["**/core/**", "!**/core/engine/*.go", "!$test"]
+          deny:
+            - { pkg: "pablo/core/query", desc: "only the engine joins the ways in" }
+            - { pkg: "pablo/core/poll", desc: "only the engine joins the ways in" }
+            - { pkg: "pablo/core/supervise", desc: "only the engine joins the ways in" }
+            - { pkg: "pablo/core/command", desc: "only the engine joins the ways in" }
+            - { pkg: "pablo/core/intake", desc: "only the engine joins the ways in" }
+            - { pkg: "pablo/core/handover", desc: "only the engine joins the ways in" }
+        engine:
+          files: ["$all", "!**/cmd/**", "!$test"]
+          deny:
+            - { pkg: "pablo/core/engine", desc: "only cmd makes an engine; others import ports and nouns" }
+        outside:
+          files: ["**/adapters/**", "**/store/**", "**/themes/**", "**/tui/**", "!$test"]
+          deny:
+            - { pkg: "pablo/core/checkout", desc: "outside core, a part is reached through the engine" }
+            - { pkg: "pablo/core/observe", desc: "outside core, a part is reached through the engine" }
+            - { pkg: "pablo/core/worktree", desc: "outside core, a part is reached through the engine" }
+            - { pkg: "pablo/core/queue", desc: "outside core, a part is reached through the engine" }
+            - { pkg: "pablo/core/land", desc: "outside core, a part is reached through the engine" }
+            - { pkg: "pablo/core/effect", desc: "outside core, a part is reached through the engine" }
+            - { pkg: "pablo/core/supervise", desc: "outside core, a part is reached through the engine" }
+        termguard:
+          # With any other import, Bubble Tea may initialise first and query the terminal.
+          files: ["**/tui/termguard/*.go", "!$test"]
+          list-mode: strict
+          allow: [syscall$]
         store:
           files: ["**/store/**", "!$test"]
           deny:

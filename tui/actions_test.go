@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -202,10 +203,9 @@ func TestDraftCommitsOnlyWhatWasShown(t *testing.T) {
 		c.sees("export/csv.go")
 		c.change(func() { c.Unsaved = append(c.Unsaved, git.Change{Path: "dump.sql", Kind: git.New}) })
 		c.press("enter")
-		c.sees("more files have changed")
-		c.same(c.made("Draft"))
-		c.press("d")
-		c.sees("dump.sql", "> mine")
+		if !c.drafted.OnlyShown || !slices.Equal(c.drafted.Shown, c.Unsaved[:len(c.Unsaved)-1]) {
+			t.Errorf("the engine was not held to what the dialog showed: %+v", c.drafted)
+		}
 	})
 }
 

@@ -27,6 +27,8 @@ type fake struct {
 	mu sync.Mutex
 	*sample.World
 	calls []string
+	// drafted is the last request for a draft.
+	drafted handover.Request
 	// failing and hanging go by a call's first word. A hanging call returns once its channel is closed.
 	failing map[string]error
 	hanging map[string]chan struct{}
@@ -234,6 +236,9 @@ func (f *fake) Move(ctx context.Context, id task.ID, to task.State) (ledger.Outc
 }
 
 func (f *fake) Draft(ctx context.Context, id task.ID, request handover.Request) (ledger.Outcome, error) {
+	f.mu.Lock()
+	f.drafted = request
+	f.mu.Unlock()
 	return f.command(ctx, nil, "Draft", id, fmt.Sprintf("%q", request.Message), request.Hold)
 }
 

@@ -1,0 +1,41 @@
+package handover
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	gitcli "pablo/adapters/git"
+	"pablo/core/git"
+	"pablo/core/task"
+)
+
+func TestADraftCommitsOnlyWhatWasShown(t *testing.T) {
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("HOME", t.TempDir())
+	dir := t.TempDir()
+	const script = `git init -q -b work && git -c user.name=Dev -c user.email=dev@example.test commit -q --allow-empty -m First`
+	setup := exec.CommandContext(t.Context(), "sh", "-c", script)
+	setup.Dir = dir
+	if err := errors.Join(setup.Run(), os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("notes\n"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	d, work := &Drafter{git: gitcli.New(gitcli.Options{})}, task.Task{Workplace: task.Workplace{Worktree: dir, Branch: "work"}}
+	notes := git.Change{Path: "notes.txt", Kind: git.New}
+	for name, c := range map[string]struct {
+		shown []git.Change
+		want  error
+	}{
+		"the file was shown":             {[]git.Change{notes}, nil},
+		"another that was shown is gone": {[]git.Change{notes, {Path: "gone.txt", Kind: git.New}}, nil},
+		"nothing was shown":              {nil, errUnseenFiles},
+		"it was shown as deleted":        {[]git.Change{{Path: notes.Path, Kind: git.Deleted}}, errUnseenFiles},
+	} {
+		_, err := d.fitToHandOver(t.Context(), work, Request{Message: "Add notes", OnlyShown: true, Shown: c.shown})
+		if !errors.Is(err, c.want) {
+			t.Errorf("%s: got %v, want %v", name, err, c.want)
+		}
+	}
+}
