@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/engine"
 )
 
 const (
@@ -41,8 +40,6 @@ type Options struct {
 
 // Client is safe for concurrent use.
 type Client struct{ options Options }
-
-var _ engine.Git = (*Client)(nil)
 
 // New starts no process.
 func New(options Options) *Client {
