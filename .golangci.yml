@@ -67,11 +67,6 @@ linters:
           files: ["**/core/task/*.go", "**/core/text/*.go", "**/core/markup/*.go", "**/adapters/machine/proc/*.go", "!$test"]
           deny:
             - { pkg: "pablo/", desc: "this package imports nothing of pablo's" }
-        termguard:
-          # With any other import, Bubble Tea may initialise first and query the terminal.
-          files: ["**/tui/termguard/*.go", "!$test"]
-          list-mode: strict
-          allow: [syscall$]
         lifecycle:
           files: ["**/core/lifecycle/*.go", "!$test"]
           list-mode: strict
