@@ -96,9 +96,9 @@ func (d *draftDialog) submit(m *model, message string) tea.Cmd {
 	m.dialog = nil
 	// The dialog may have been open for long, so the engine is told what the user saw.
 	t, request := d.of, handover.Request{Message: message, Hold: d.hold, OnlyShown: true, Shown: d.changes}
-	return m.begin(job{subject: t.key, doing: "drafting " + t.name}, func(ctx context.Context, w *world) result {
+	return m.begin(job{key: t.key, doing: "drafting " + t.name}, func(ctx context.Context, w *world) result {
 		outcome, err := w.Engine.Draft(ctx, t.card.ID, request)
-		r := concluded(outcome, err, capital(t.name)+" is drafted already")
+		r := resultOf(outcome, err, capital(t.name)+" is drafted already")
 		if err == nil {
 			r.then = func(m *model, _ bool) tea.Cmd {
 				delete(m.unsent, t.key)

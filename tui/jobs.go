@@ -18,8 +18,8 @@ import (
 
 // job is an action of the user's that is under way.
 type job struct {
-	// subject has one job at a time.
-	subject view.Key
+	// key names what the job works on, which has one job at a time.
+	key view.Key
 	// doing reads as "parking SHOP-412".
 	doing string
 	// readOnly is set for a job that changes nothing, so that quitting need not wait for it.
@@ -59,8 +59,8 @@ func failed(err error) result {
 	return result{toast: view.Toast{Tone: board.Bad, Text: err.Error()}}
 }
 
-// concluded turns a command's outcome into a message. quiet is the message if nothing happened.
-func concluded(outcome ledger.Outcome, err error, quiet string) result {
+// resultOf turns a command's outcome into a message. quiet is the message if nothing happened.
+func resultOf(outcome ledger.Outcome, err error, quiet string) result {
 	said := describe(outcome.Events)
 	toast := view.Toast{Tone: board.Good, Text: cmp.Or(said, quiet)}
 	if len(outcome.Warnings) > 0 {
@@ -92,10 +92,10 @@ func describe(events []ledger.Event) string {
 	return strings.TrimSpace(out.String())
 }
 
-// begin runs a job, unless its subject has one. Its result and the board as it left it arrive together,
+// begin runs a job, unless one with its key is running. Its result and the board as it left it arrive together,
 // so that the next key never acts on what was there before.
 func (m *model) begin(j job, work func(context.Context, *world) result) tea.Cmd {
-	if i := slices.IndexFunc(m.jobs, func(other job) bool { return other.subject == j.subject }); i >= 0 {
+	if i := slices.IndexFunc(m.jobs, func(other job) bool { return other.key == j.key }); i >= 0 {
 		return m.refuse("Still " + m.jobs[i].doing)
 	}
 	j.ended = make(chan view.Toast, 1)
@@ -152,9 +152,9 @@ func (m *model) unfinished() []string {
 
 // command runs an engine command on a target. verb reads as "parking".
 func (m *model) command(t target, verb string, call func(context.Context, Engine) (ledger.Outcome, error)) tea.Cmd {
-	return m.begin(job{subject: t.key, doing: verb + " " + t.name}, func(ctx context.Context, w *world) result {
+	return m.begin(job{key: t.key, doing: verb + " " + t.name}, func(ctx context.Context, w *world) result {
 		outcome, err := call(ctx, w.Engine)
-		return concluded(outcome, err, capital(t.name)+": nothing to do")
+		return resultOf(outcome, err, capital(t.name)+": nothing to do")
 	})
 }
 

@@ -16,7 +16,7 @@ import (
 
 // beginReadOnly runs a job that changes no task, so it may run beside one that does.
 func (m *model) beginReadOnly(doing string, work func(context.Context, *world) result) tea.Cmd {
-	return m.begin(job{subject: view.Key(doing), doing: doing, readOnly: true}, work)
+	return m.begin(job{key: view.Key(doing), doing: doing, readOnly: true}, work)
 }
 
 // copyText shows the text whatever happens, since no terminal confirms a copy.

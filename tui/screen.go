@@ -32,7 +32,7 @@ func (m *model) draw() {
 		s.List.Empty = m.empty()
 	}
 	for _, j := range m.jobs {
-		s.Doing, s.List.Busy = append(s.Doing, capital(j.doing)), append(s.List.Busy, j.subject)
+		s.Doing, s.List.Busy = append(s.Doing, capital(j.doing)), append(s.List.Busy, j.key)
 	}
 	if m.filtering || l.filter.String() != "" {
 		s.Filter = &view.Filter{Field: *l.filter.view(""), Typing: m.filtering, Shown: len(l.targets), Total: l.total}

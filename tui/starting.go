@@ -33,18 +33,18 @@ func (m *model) askForTask(given string) tea.Cmd {
 			delete(m.unsent, newTaskKey)
 			isPull := strings.HasPrefix(answer, "https://") && strings.Contains(answer, "/pull/") && len(strings.Fields(answer)) == 1
 			name := text.Cut(text.FirstLine(answer), longestName)
-			return m.create(creation{subject: view.Key("new " + answer), name: "“" + name + "”", text: answer, adopt: isPull, typed: true, where: m.Where})
+			return m.create(creation{key: view.Key("new " + answer), name: "“" + name + "”", text: answer, adopt: isPull, typed: true, where: m.Where})
 		},
 	})
 }
 
 func (m *model) startOrAdopt(t target) tea.Cmd {
-	return m.create(creation{subject: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: lookup.Where{Project: t.item.Project}})
+	return m.create(creation{key: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: lookup.Where{Project: t.item.Project}})
 }
 
 // creation is a request for a task, by starting or by adopting.
 type creation struct {
-	subject    view.Key
+	key        view.Key
 	name, text string
 	adopt      bool
 	// typed is set when the text is the user's own, which a failure must not lose.
@@ -60,13 +60,13 @@ func (c creation) call(ctx context.Context, e Engine) (ledger.Outcome, error) {
 }
 
 func (m *model) create(c creation) tea.Cmd {
-	j := job{subject: c.subject, doing: "starting " + c.name}
+	j := job{key: c.key, doing: "starting " + c.name}
 	if c.adopt {
 		j.doing = "adopting " + c.name
 	}
 	return m.begin(j, func(ctx context.Context, w *world) result {
 		outcome, err := c.call(ctx, w.Engine)
-		r := concluded(outcome, err, "That is "+taskName(outcome.Task.Label())+" already")
+		r := resultOf(outcome, err, "That is "+taskName(outcome.Task.Label())+" already")
 		ambiguous, _ := errors.AsType[*lookup.AmbiguousError](err)
 		if ambiguous != nil {
 			r.toast = view.Toast{Text: ambiguous.What}
@@ -130,7 +130,7 @@ func (m *model) adoptAll(target) tea.Cmd {
 		title: "Adopt " + lifecycle.Count(len(pulls), "pull request") + "?", items: pulls, verb: "adopt",
 		text: "Nothing changes on the forge, and no agent starts until something new happens.",
 		do: func(m *model) tea.Cmd {
-			return m.begin(job{subject: "inbox", doing: "adopting your pull requests"}, adoptAllPulls)
+			return m.begin(job{key: "inbox", doing: "adopting your pull requests"}, adoptAllPulls)
 		},
 	})
 }
@@ -144,7 +144,7 @@ func adoptAllPulls(ctx context.Context, w *world) result {
 		}
 	}
 	outcome.Events = []ledger.Event{{Note: "Adopted " + lifecycle.Count(len(adopted), "pull request")}}
-	r := concluded(outcome, err, "")
+	r := resultOf(outcome, err, "")
 	r.then = func(m *model, undisturbed bool) tea.Cmd {
 		if undisturbed && r.toast.Tone != board.Bad {
 			m.showTab(boardTab)

@@ -17,7 +17,7 @@ import (
 
 // sync reports how a task's branch stands, and offers to rebase it if that would do anything.
 func (m *model) sync(t target) tea.Cmd {
-	return m.begin(job{subject: t.key, doing: "comparing " + t.name + " with its base", readOnly: true}, func(ctx context.Context, w *world) result {
+	return m.begin(job{key: t.key, doing: "comparing " + t.name + " with its base", readOnly: true}, func(ctx context.Context, w *world) result {
 		outcome, err := w.Engine.Sync(ctx, command.SyncRequest{Task: t.card.ID})
 		r := synced(t, outcome, err)
 		if err != nil || !slices.ContainsFunc(outcome.Results, func(r rebase.Result) bool { return board.Syncable(r.SyncReport) }) {
@@ -36,7 +36,7 @@ func (m *model) sync(t target) tea.Cmd {
 }
 
 func (m *model) applySync(t target) tea.Cmd {
-	return m.begin(job{subject: t.key, doing: "rebasing " + t.name}, func(ctx context.Context, w *world) result {
+	return m.begin(job{key: t.key, doing: "rebasing " + t.name}, func(ctx context.Context, w *world) result {
 		outcome, err := w.Engine.Sync(ctx, command.SyncRequest{Task: t.card.ID, Apply: true})
 		return synced(t, outcome, err)
 	})

@@ -149,9 +149,9 @@ func (m *model) offerForce(t target, kept string) tea.Cmd {
 }
 
 func (m *model) closeNow(t target, force bool) tea.Cmd {
-	return m.begin(job{subject: t.key, doing: "closing " + t.name}, func(ctx context.Context, w *world) result {
+	return m.begin(job{key: t.key, doing: "closing " + t.name}, func(ctx context.Context, w *world) result {
 		outcome, err := w.Engine.Close(ctx, t.card.ID, force)
-		r := concluded(outcome, err, capital(t.name)+" is closed")
+		r := resultOf(outcome, err, capital(t.name)+" is closed")
 		kept := keptWork(outcome.Task)
 		if err == nil && (force || kept != "") {
 			r.toast.Tone = board.Warning // it says where the work is, so it stays on show
@@ -172,9 +172,9 @@ func (m *model) stopRun(t target) tea.Cmd {
 		title: "Stop " + t.name + "?", verb: "stop",
 		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, taskName(t.run.Label), t.run.Title),
 		do: func(m *model) tea.Cmd {
-			return m.begin(job{subject: t.key, doing: "stopping " + t.name}, func(ctx context.Context, w *world) result {
+			return m.begin(job{key: t.key, doing: "stopping " + t.name}, func(ctx context.Context, w *world) result {
 				run, err := w.Engine.StopRun(ctx, t.run.ID)
-				return concluded(ledger.Outcome{}, err, fmt.Sprintf("Run %d is %s", run.ID, run.Status))
+				return resultOf(ledger.Outcome{}, err, fmt.Sprintf("Run %d is %s", run.ID, run.Status))
 			})
 		},
 	})
@@ -185,13 +185,13 @@ func (m *model) pauseAgents(target) tea.Cmd {
 	if m.snapshot.Pause != nil {
 		pause, doing, said = false, "resuming agents", "Agents may start again"
 	}
-	return m.begin(job{subject: "agents", doing: doing}, func(ctx context.Context, w *world) result {
-		return concluded(ledger.Outcome{}, w.Engine.PauseAgents(ctx, pause), said)
+	return m.begin(job{key: "agents", doing: doing}, func(ctx context.Context, w *world) result {
+		return resultOf(ledger.Outcome{}, w.Engine.PauseAgents(ctx, pause), said)
 	})
 }
 
 func (m *model) dismissNotices(target) tea.Cmd {
-	return m.begin(job{subject: "notices", doing: "dismissing the notices"}, func(_ context.Context, w *world) result {
-		return concluded(ledger.Outcome{}, w.Engine.DismissNotices(), "The notices are dismissed")
+	return m.begin(job{key: "notices", doing: "dismissing the notices"}, func(_ context.Context, w *world) result {
+		return resultOf(ledger.Outcome{}, w.Engine.DismissNotices(), "The notices are dismissed")
 	})
 }
