@@ -19,7 +19,7 @@ type Lane struct {
 	State    task.State
 	Emoji    string
 	YourTurn bool
-	// Passing is set for a state that tasks do not rest in, so that it needs no place while empty.
+	// Passing is set for a state that tasks only pass through, so that its lane can be hidden while empty.
 	Passing bool
 	Cards   []Card
 }
@@ -41,7 +41,7 @@ func New(cards []Card, tables ...lifecycle.Table) Board {
 		sizes[card.State]++
 	}
 	slices.SortFunc(order, func(x, y *Card) int {
-		return cmp.Or(first(x.YourTurn, y.YourTurn), x.Since.Compare(y.Since), cmp.Compare(x.ID, y.ID))
+		return cmp.Or(trueFirst(x.YourTurn, y.YourTurn), x.Since.Compare(y.Since), cmp.Compare(x.ID, y.ID))
 	})
 	for _, card := range order {
 		lane := b.lane(lifecycle.Row{State: card.State})
@@ -50,11 +50,11 @@ func New(cards []Card, tables ...lifecycle.Table) Board {
 		}
 		lane.Cards = append(lane.Cards, *card)
 	}
-	slices.SortStableFunc(b.Lanes, func(x, y Lane) int { return first(x.State != task.Closed, y.State != task.Closed) })
+	slices.SortStableFunc(b.Lanes, func(x, y Lane) int { return trueFirst(x.State != task.Closed, y.State != task.Closed) })
 	return b
 }
 
-func first(x, y bool) int {
+func trueFirst(x, y bool) int {
 	switch {
 	case x == y:
 		return 0

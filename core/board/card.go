@@ -172,7 +172,7 @@ func (c Card) flagRemark() Remark {
 	case task.FlagUnanswered:
 		return Remark{"needs an answer", Warning}
 	case task.FlagMergeBlocked:
-		return Remark{c.liftable(), Warning}
+		return Remark{c.flaggedBlocker(), Warning}
 	case task.FlagUnknownState:
 		return Remark{"unknown state", Warning}
 	case task.FlagReadyToMerge:

@@ -23,7 +23,7 @@ func (c Card) MergeRemark() Remark {
 	}
 }
 
-// Blockers are the lines of the merge box. Those that only the user can lift stand out.
+// Blockers are the lines of the merge box. Those that only the user can resolve stand out.
 func (c Card) Blockers() (lines []Remark) {
 	if c.Merge == nil {
 		return nil
@@ -42,8 +42,8 @@ func (c Card) blockedBy(kind lifecycle.BlockerKind) bool {
 	return c.Merge != nil && slices.ContainsFunc(c.Merge.Blockers, func(blocker lifecycle.Blocker) bool { return blocker.Kind == kind })
 }
 
-// liftable names the blocker that the card's first flag is about.
-func (c Card) liftable() string {
+// flaggedBlocker names the blocker that the card's first flag is about.
+func (c Card) flaggedBlocker() string {
 	if c.Merge != nil {
 		for _, blocker := range c.Merge.Blockers {
 			if strings.HasSuffix(c.Flags[0].Text, blocker.Text) {
@@ -54,7 +54,7 @@ func (c Card) liftable() string {
 	return "cannot merge"
 }
 
-// blockerWords is a blocker as short as a row needs it.
+// blockerWords describes a blocker in a few words, for a row of the board.
 func blockerWords(blocker lifecycle.Blocker) string {
 	switch kind := blocker.Kind; {
 	case kind == lifecycle.BlockedByCI && blocker.Yours:

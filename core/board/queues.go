@@ -32,23 +32,23 @@ func queue(heading string, cards []Card) string {
 	out.WriteString(heading + "\n")
 	for _, card := range cards {
 		title := card.PR.Title
-		if card.Issue != nil && !mentions(title, card.Label()) {
+		if card.Issue != nil && !containsKey(title, card.Label()) {
 			title = card.Label() + " " + title
 		}
-		fmt.Fprintf(&out, "• %s\n   %s\n", harmless(title), card.PR.URL)
+		fmt.Fprintf(&out, "• %s\n   %s\n", withoutChatMentions(title), card.PR.URL)
 	}
 	return out.String()
 }
 
-// mentions looks for the whole key: WEB-12 does not mention WEB-1.
-func mentions(title, key string) bool {
+// containsKey looks for the whole key: WEB-12 does not mention WEB-1.
+func containsKey(title, key string) bool {
 	parts := strings.Split(strings.ToLower(title), strings.ToLower(key))
 	return len(parts) > 1 && slices.ContainsFunc(parts[1:], func(rest string) bool { return strings.IndexFunc(rest, unicode.IsDigit) != 0 })
 }
 
-var chatCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<[!@]|@(?:channel|here|everyone)`) })
+var chatMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<[!@]|@(?:channel|here|everyone)`) })
 
-// harmless keeps a title from calling a whole channel.
-func harmless(title string) string {
-	return chatCall().ReplaceAllStringFunc(title, func(call string) string { return call[:1] + " " + call[1:] })
+// withoutChatMentions breaks up @channel and the like, so that a pasted title notifies nobody.
+func withoutChatMentions(title string) string {
+	return chatMention().ReplaceAllStringFunc(title, func(call string) string { return call[:1] + " " + call[1:] })
 }

@@ -27,7 +27,7 @@ func StackOf(t task.Task, tasks []task.Task) Stack {
 	if !t.Open() {
 		return stack
 	}
-	// This runs for all pairs, and a task is too large to copy for each: names rule most out first.
+	// This runs for every pair of tasks, and copying a task is costly, so branch names rule most pairs out first.
 	branch := t.RemoteBranch()
 	for i := range tasks {
 		switch other := &tasks[i]; {

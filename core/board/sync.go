@@ -29,7 +29,7 @@ func SyncRemark(report task.SyncReport) Remark {
 	}
 }
 
-// SyncReason goes on from SyncRemark, where there is more to say.
+// SyncReason is the detail that follows SyncRemark, if there is any.
 func SyncReason(report task.SyncReport) string {
 	switch report.Action {
 	case task.SyncSkipped, task.SyncFailed:

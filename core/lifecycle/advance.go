@@ -8,11 +8,11 @@ import (
 	"pablo/core/task"
 )
 
-// Pass is one poll's dealings with one task. It spans several steps, since effects run between them.
+// Pass is what one poll does with one task. It spans several steps, since effects run between them.
 type Pass struct {
 	// IssueKnown is whether this poll could read the issue.
 	IssueKnown bool
-	// Asked is when the poll asked the forge. However long ago that is, a head has settled only if it had by then.
+	// Asked is when the poll asked the forge. ci.settle is measured up to then, not up to when the reply is used.
 	Asked   time.Time
 	entered []task.State
 }
@@ -25,7 +25,7 @@ func (p *Pass) Entered(state task.State) bool { return slices.Contains(p.entered
 func (s *Step) Advance(pass *Pass) {
 	t := &s.Task
 	if !t.Open() {
-		s.endWatch(pass)
+		s.endWatchAfterMerge(pass)
 		return
 	}
 	s.asked = pass.Asked
@@ -33,7 +33,7 @@ func (s *Step) Advance(pass *Pass) {
 		s.judgeCI()
 		if t.PR.State == task.PullMerged {
 			s.close(task.Cause{By: task.ByPoller, Why: fmt.Sprintf("%s was merged into %s", t.PR.Ref, t.PR.Base)}, true)
-			s.endWatch(pass)
+			s.endWatchAfterMerge(pass)
 			return
 		}
 		if t.PR.State == task.PullClosed {
@@ -45,14 +45,14 @@ func (s *Step) Advance(pass *Pass) {
 	}
 	defer s.queueDueReruns() // last, since a move cancels what is queued
 	if t.OnlyWatched() {
-		s.mirror()
+		s.followWatched()
 		return
 	}
 	if t.Unplaced {
 		s.place(task.ByPoller, fmt.Sprintf("%s was made ready for review by hand", t.PR.Ref))
 		pass.entered = append(pass.entered, t.State)
 	}
-	s.settleDeclined()
+	s.reviseDeclined()
 	for s.FollowThen(pass) || s.check(pass) {
 		continue
 	}
@@ -90,21 +90,21 @@ func (s *Step) check(pass *Pass) bool {
 		return false
 	}
 	for _, check := range s.Rules.Table.ChecksIn(t.State) {
-		cause, holds := s.holds(check.When, pass)
+		cause, holds := s.evaluate(check.When, pass)
 		if !holds {
 			continue
 		}
-		if check.Goto == t.State || pass.Entered(check.Goto) || s.holdsBack(check.Goto) {
+		if check.Goto == t.State || pass.Entered(check.Goto) || s.staysHeld(check.Goto) {
 			return false
 		}
 		cause.By = task.ByPoller
 		to := check.Goto
-		if s.inherited(cause) {
+		if s.predatesPlacement(cause) {
 			to = s.endOfChain(to)
 			if to == t.State || pass.Entered(to) {
 				continue
 			}
-			s.rest(to, cause)
+			s.moveWithoutEffects(to, cause)
 		} else {
 			s.Enter(to, cause)
 		}
@@ -114,14 +114,14 @@ func (s *Step) check(pass *Pass) bool {
 	return false
 }
 
-// holdsBack keeps a held draft where it is. From other states the task moves on and only its effect
-// waits, since nothing but a command leads back to draft.
-func (s TaskView) holdsBack(to task.State) bool {
+// staysHeld keeps a held draft in the draft state. From any other state the task does move, and only its mark-ready
+// waits, since only a command could bring it back to draft.
+func (s TaskView) staysHeld(to task.State) bool {
 	row, _ := s.Rules.Table.Row(to)
 	return s.Task.Held && s.Task.State == task.Draft && row.does(task.MarkReady)
 }
 
-func (s TaskView) holds(condition Condition, pass *Pass) (task.Cause, bool) {
+func (s TaskView) evaluate(condition Condition, pass *Pass) (task.Cause, bool) {
 	switch condition.Fact {
 	case CIRed:
 		return s.ciRed()
@@ -148,7 +148,7 @@ func (s TaskView) holds(condition Condition, pass *Pass) (task.Cause, bool) {
 
 func (s TaskView) conflicting() (task.Cause, bool) {
 	pr := s.Task.PR
-	if pr == nil || pr.Mergeability != task.Conflicting || s.lagging() {
+	if pr == nil || pr.Mergeability != task.Conflicting || s.showsOldHead() {
 		return task.Cause{}, false
 	}
 	return task.Cause{

@@ -9,7 +9,7 @@ import (
 	"pablo/core/task"
 )
 
-// alertsKept bounds the record of what was announced. An old entry's loss costs at worst one more alert.
+// alertsKept limits the record of past alerts. Forgetting an old one can at worst repeat it.
 const alertsKept = 200
 
 func (s TaskView) dismissed(flag task.Flag) bool {
@@ -41,7 +41,7 @@ func (s *Step) Dismiss() []task.Flag {
 	return flags
 }
 
-// forgetResolvedConflict lets a conflict that comes back count as news, though the commit is the same.
+// forgetResolvedConflict ends the dismissal of a conflict that is gone, so that one on the same commit is flagged again.
 func (s *Step) forgetResolvedConflict() {
 	if len(s.conflictFlags()) == 0 {
 		attention := &s.Task.Attention
@@ -75,9 +75,9 @@ func (s TaskView) noLongerReadyToMerge() bool {
 		!box.Ready() && slices.ContainsFunc(s.Flags(), func(flag task.Flag) bool { return !slices.Contains(attention.Alerted, flag.Evidence) })
 }
 
-// takeAsAnnounced keeps old comments and blockers from raising alerts when pablo first sees them, which is after
+// markAnnounced keeps old comments and blockers from raising alerts when pablo first sees them, which is after
 // an upgrade or a take-over. A comment newer than upTo still raises one.
-func (s *Step) takeAsAnnounced(upTo time.Time) {
+func (s *Step) markAnnounced(upTo time.Time) {
 	if slices.ContainsFunc(s.Unanswered(), func(remark task.Remark) bool { return remark.At.After(upTo) }) {
 		return
 	}
@@ -113,7 +113,7 @@ func (s *Step) Announce() (news string) {
 			}
 		}
 	}
-	if cause := s.Task.Cause; s.ownTurn() && cause.By == task.ByPoller {
+	if cause := s.Task.Cause; s.stateIsYourTurn() && cause.By == task.ByPoller {
 		evidence := cause.Evidence
 		if len(evidence) == 0 {
 			evidence = []task.Evidence{task.Evidence(fmt.Sprintf("%s:%s", s.Task.State, cause.Why))}

@@ -6,8 +6,7 @@ import (
 	"pablo/core/task"
 )
 
-// SeePush takes in that pablo has replaced the remote branch's tip. What the forge has said of the
-// old one no longer counts, however long it goes on saying it.
+// SeePush records that pablo has replaced the remote branch's tip. Replies that still show the old tip are ignored from now on.
 func (s *Step) SeePush(old, pushed task.SHA) {
 	t := &s.Task
 	t.Revision++
@@ -34,7 +33,7 @@ func (s *Step) seeBranch(pr task.PullRequest) {
 	if known.Head != pr.Head {
 		s.forgetReadyToMerge()
 	}
-	if known.Head != pr.Head && !s.lagging() || retargeted {
+	if known.Head != pr.Head && !s.showsOldHead() || retargeted {
 		s.withdrawQuestions()
 	}
 	moved := known.Head != pr.Head && t.Sync.Report != nil && t.Sync.Report.Tip != pr.Head

@@ -8,8 +8,8 @@ import (
 	"pablo/core/task"
 )
 
-// requiredPatience is how long a required check that has not reported holds green back. Some never report on a draft.
-const requiredPatience = 10 * time.Minute
+// requiredCheckWait is how long a required check that has not reported holds green back. Some never report on a draft.
+const requiredCheckWait = 10 * time.Minute
 
 // Checks are one commit's checks, sorted by what they mean. Superseded re-runs are gone.
 type Checks struct {
@@ -54,20 +54,20 @@ func (r CIRules) Sort(checks []task.Check) Checks {
 
 func (r CIRules) ignores(check task.Check) bool {
 	return slices.ContainsFunc(r.IgnoreChecks, func(part string) bool {
-		return mentions(check.Name, part) || mentions(check.Workflow, part)
+		return containsText(check.Name, part) || containsText(check.Workflow, part)
 	})
 }
 
 // Checks sorts the checks of the pull request's head.
 func (s TaskView) Checks() Checks {
-	if s.Task.PR == nil || s.lagging() {
+	if s.Task.PR == nil || s.showsOldHead() {
 		return Checks{}
 	}
 	return s.Rules.CI.Sort(s.Task.PR.Checks)
 }
 
-// lagging reports whether the forge still shows a head from before the last handover.
-func (s TaskView) lagging() bool { return slices.Contains(s.Task.CI.Superseded, s.Task.PR.Head) }
+// showsOldHead reports whether the forge still shows a head from before the last handover.
+func (s TaskView) showsOldHead() bool { return slices.Contains(s.Task.CI.Superseded, s.Task.PR.Head) }
 
 func (s TaskView) verdict() task.Verdict {
 	checks := s.Checks()
@@ -76,7 +76,7 @@ func (s TaskView) verdict() task.Verdict {
 		return task.Red
 	case s.hidden(task.PartChecks):
 		return task.Unknown
-	case len(checks.Unfinished) > 0, s.lagging(), s.Task.PR.Mergeability == task.Conflicting, s.headAge() < s.Rules.CI.Settle, s.awaitsRequired():
+	case len(checks.Unfinished) > 0, s.showsOldHead(), s.Task.PR.Mergeability == task.Conflicting, s.headAge() < s.Rules.CI.Settle, s.awaitsRequired():
 		return task.Pending
 	default:
 		return task.Green
@@ -103,7 +103,7 @@ func (s TaskView) missingChecks() (missing []task.Check) {
 }
 
 func (s TaskView) awaitsRequired() bool {
-	return s.headAge() < requiredPatience && slices.ContainsFunc(s.missingChecks(), func(check task.Check) bool { return !s.Rules.CI.ignores(check) })
+	return s.headAge() < requiredCheckWait && slices.ContainsFunc(s.missingChecks(), func(check task.Check) bool { return !s.Rules.CI.ignores(check) })
 }
 
 // headAge goes by the local clock alone. The forge's may differ from it, and a commit may have checks from
@@ -112,7 +112,7 @@ func (s TaskView) headAge() time.Duration {
 	return max(0, earliest(s.asked, s.Now).Sub(s.Task.CI.FirstSeen))
 }
 
-// backdateHead credits an adopted head with the time that the forge's own dates show it to have been there.
+// backdateHead works out from the forge's dates how old an adopted commit is, so that it need not wait for ci.settle again.
 func (s *Step) backdateHead() {
 	var first time.Time
 	last := s.Task.PR.Updated
@@ -131,7 +131,7 @@ func (s *Step) judgeCI() {
 	if watch.Head != head {
 		watch.Head, watch.FirstSeen, watch.PendingSince = head, s.Now, time.Time{}
 	}
-	if !s.lagging() {
+	if !s.showsOldHead() {
 		watch.Superseded = nil
 	}
 	if len(watch.Reruns) > 0 && !s.hidden(task.PartChecks) {
@@ -181,7 +181,7 @@ func (s TaskView) ciGreen() (task.Cause, bool) {
 	return task.Cause{Why: why, Green: true}, true
 }
 
-// FailsAlike reports whether each check that fails on the pull request also fails among others.
+// FailsAlike reports whether each check that fails on the pull request also fails in another list, such as its base's.
 func (s TaskView) FailsAlike(others []task.Check) bool {
 	failed, elsewhere := s.Checks().Failed, s.Rules.CI.Sort(others).Failed
 	return len(failed) > 0 && !slices.ContainsFunc(failed, func(check task.Check) bool {

@@ -14,7 +14,7 @@ import (
 func (s *Step) Adopt(asOf time.Time) {
 	s.backdateHead()
 	s.place(task.ByUser, "adopted "+s.Task.PR.Ref.String())
-	if s.watches(QAFailed) {
+	if s.checksFor(QAFailed) {
 		s.Task.QA.Adopted = asOf
 	}
 }
@@ -109,7 +109,7 @@ func (s *Step) Ready() error {
 		return err
 	}
 	s.rememberReviewers()
-	approvals := s.lastWords().Approvals
+	approvals := s.roundVerdicts().Approvals
 	t.Round.After = s.lastReviewAt()
 	t.Round.Kept = each(approvals, func(review task.Review) task.ReviewID { return review.ID })
 	t.Spent = filter(t.Spent, func(e task.Evidence) bool { return !slices.Contains(each(approvals, reviewEvidence), e) })
@@ -129,11 +129,11 @@ func (s TaskView) ReadyAlready(pull task.PullRequest) bool {
 		!pull.Draft && !t.PR.Draft && !t.Held && len(s.Reviews().Feedback) == 0 && len(t.Round.Reviewers) == 0
 }
 
-// Link sets the task's issue. What already stands on it is no news.
+// Link sets the task's issue. A QA failure that is already on it flags the task instead of moving it.
 func (s *Step) Link(issue task.Issue) {
 	s.Task.Issue = nil
 	s.SeeIssue(issue)
-	if s.watches(QAFailed) {
+	if s.checksFor(QAFailed) {
 		s.Task.QA.Adopted = latest(s.Task.QA.Adopted, issue.Updated)
 	}
 	s.Task.Revision++
@@ -173,14 +173,14 @@ func (s *Step) close(cause task.Cause, merged bool) {
 	s.queue(task.Action{Verb: task.CleanUp})
 }
 
-// Polled reports whether the poller still asks about the task. A merge gets a last look when its time
-// is up, for a failure that came while the laptop slept, unless its issue or repository stays out of reach.
+// Polled reports whether the poller still asks about the task. A merged one is polled once more after WatchAfterMerge,
+// in case QA failed while the laptop slept. pablo gives up on that if the issue or repository stays out of reach.
 func (s TaskView) Polled() bool {
 	const givenUp = 4 * WatchAfterMerge
 	return s.Task.Open() || s.Task.Ending.Merged && !s.Task.Ending.Final && s.Now.Sub(s.Task.PR.Ended) < givenUp
 }
 
-func (s *Step) endWatch(pass *Pass) {
+func (s *Step) endWatchAfterMerge(pass *Pass) {
 	t := &s.Task
 	if t.Ending.Merged && (pass.IssueKnown || t.Issue == nil) && earliest(pass.Asked, s.Now).Sub(t.PR.Ended) >= WatchAfterMerge {
 		ending := *t.Ending

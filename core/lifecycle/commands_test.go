@@ -141,7 +141,7 @@ func TestClosing(t *testing.T) {
 	stories{
 		"by hand leaves out the effects of a merge": func(s *story) {
 			s.state(task.Closed, "tracker-status:Done").drafted().close().did("stop-runs", "teardown", "clean-up")
-			s.assert(s.subject().Finished(), "not finished")
+			s.assert(s.view().Finished(), "not finished")
 		},
 		"nothing is removed before the agents have stopped and the teardown has run": func(s *story) {
 			s.drafted().broken = task.StopRuns
@@ -156,20 +156,20 @@ func TestClosing(t *testing.T) {
 		},
 		"work that was kept is flagged until dismissed": func(s *story) {
 			s.drafted().close().task.Ending.Kept = "the worktree: it has changes"
-			s.flagged(task.FlagWorkKept).yourTurn(true).assert(!s.subject().Finished(), "finished")
-			s.dismiss().assert(s.subject().Finished(), "not finished")
+			s.flagged(task.FlagWorkKept).yourTurn(true).assert(!s.view().Finished(), "finished")
+			s.dismiss().assert(s.view().Finished(), "not finished")
 		},
 		"a merged task is watched for two weeks": func(s *story) {
-			s.drafted().becomes(task.PullMerged).poll().wait(14*day-time.Second).assert(s.subject().Polled(), "not watched")
-			s.poll().assert(s.subject().Polled(), "not watched").wait(time.Second).poll().assert(s.subject().Finished(), "not finished")
+			s.drafted().becomes(task.PullMerged).poll().wait(14*day-time.Second).assert(s.view().Polled(), "not watched")
+			s.poll().assert(s.view().Polled(), "not watched").wait(time.Second).poll().assert(s.view().Finished(), "not finished")
 		},
 		"and once more after a sleep, until the tracker has answered": func(s *story) {
 			s.drafted().becomes(task.PullMerged).poll().wait(10 * day).labels("qa-failed").wait(10 * day).trackerDown = true
-			s.poll().assert(s.subject().Polled(), "not watched").trackerDown = false
-			s.poll().flagged(task.FlagQAFailed).assert(!s.subject().Polled(), "still watched")
+			s.poll().assert(s.view().Polled(), "not watched").trackerDown = false
+			s.poll().flagged(task.FlagQAFailed).assert(!s.view().Polled(), "still watched")
 		},
 		"but not for ever": func(s *story) {
-			s.drafted().becomes(task.PullMerged).poll().wait(60*day).assert(s.subject().Finished(), "not finished")
+			s.drafted().becomes(task.PullMerged).poll().wait(60*day).assert(s.view().Finished(), "not finished")
 		},
 		"a closed task takes no command": func(s *story) {
 			s.drafted().close().refuses((*lifecycle.Step).Park, "is closed").refuses((*lifecycle.Step).Resume, "is closed")

@@ -10,11 +10,11 @@ import (
 
 // permitted reports whether the effect may run. If not, it asks, declines, or drops what would change nothing.
 func (s *Step) permitted(effect task.Effect) bool {
-	switch level := s.restraint(effect); {
+	switch level := s.restriction(effect); {
 	case level == Do:
 		return true
-	case s.needless(effect):
-		// Running it would act on fresher facts, for which nobody has been asked.
+	case s.changesNothing(effect):
+		// Drop it: if it ran it would fetch again, and might then change something without consent.
 		s.withdraw(effect)
 		s.remove(effect)
 	case level == Never:
@@ -27,8 +27,8 @@ func (s *Step) permitted(effect task.Effect) bool {
 	return false
 }
 
-// restraint is Ask or Never where that keeps pablo from an effect, and otherwise Do.
-func (s TaskView) restraint(effect task.Effect) Level {
+// restriction is Ask or Never if [autonomy] keeps pablo from an effect, and otherwise Do.
+func (s TaskView) restriction(effect task.Effect) Level {
 	if level := s.level(effect); effect.Consent != task.ConsentGiven && s.Task.Cause.By != task.ByUser && (level == Ask || level == Never) {
 		return level
 	}
@@ -49,8 +49,8 @@ func (s TaskView) level(effect task.Effect) Level {
 	}
 }
 
-// needless reports whether running the effect would change nothing, so that nobody need be asked.
-func (s TaskView) needless(effect task.Effect) bool {
+// changesNothing reports whether running the effect would change nothing, so that nobody need be asked.
+func (s TaskView) changesNothing(effect task.Effect) bool {
 	return s.satisfied(effect) && (effect.Verb != task.MarkReady || len(s.Rerequest()) == 0)
 }
 
@@ -78,7 +78,7 @@ func (s *Step) withdraw(effect task.Effect) {
 	}
 }
 
-// decline keeps an effect only where `then` has to wait for the user to do it.
+// decline records that pablo may not take an effect. It is dropped, unless the state's `then` must wait for the user to do it.
 func (s *Step) decline(effect task.Effect, answer task.Consent) {
 	if s.row().Then == "" {
 		s.remove(effect)
@@ -87,9 +87,8 @@ func (s *Step) decline(effect task.Effect, answer task.Consent) {
 	s.edit(effect, func(e *task.Effect) { e.Consent, e.Error = answer, "" })
 }
 
-// settleDeclined forgets the effects that pablo was not to take, once the user has taken them.
-// One that the configuration no longer forbids is due again.
-func (s *Step) settleDeclined() {
+// reviseDeclined drops a declined effect once the user has done it, and revives one that [autonomy] no longer forbids.
+func (s *Step) reviseDeclined() {
 	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool { return !e.Declined() || !s.satisfied(e) })
 	for i, effect := range s.Task.Effects {
 		if effect.Consent == task.ConsentNever && s.level(effect) != Never {

@@ -8,14 +8,14 @@ import (
 	"pablo/core/task"
 )
 
-const longestBackoff = 30 * time.Minute
+const maxBackoff = 30 * time.Minute
 
 // Backoff is the wait after a number of failures in a row: none after the first, then doubling.
 func Backoff(failures int) time.Duration {
 	if failures <= 1 {
 		return 0
 	}
-	return min(time.Minute<<min(failures-2, 10), longestBackoff)
+	return min(time.Minute<<min(failures-2, 10), maxBackoff)
 }
 
 // Due reports whether a wait is over. One that is longer than any back-off means that the clock was set back.
@@ -40,13 +40,13 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 		if slices.ContainsFunc(tried, effect.Is) || effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) {
 			continue
 		}
-		if s.forAuthor(effect) {
+		if s.reservedForAuthor(effect) {
 			s.withdraw(effect)
 			s.remove(effect)
 			continue
 		}
 		if s.Waits(effect) {
-			// An answer was about the world as it was.
+			// Consent was for the pull request as it was then, so ask again.
 			if effect.Verb == task.MarkReady {
 				s.withdraw(effect)
 				s.edit(effect, func(e *task.Effect) { e.Consent, e.Error, e.RetryAt = "", "", time.Time{} })
@@ -63,13 +63,13 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 // Waits reports whether an effect must not run as things stand, though it may later.
 func (s TaskView) Waits(effect task.Effect) bool {
 	t := s.Task
-	if !slices.ContainsFunc(t.Effects, effect.Is) || s.forAuthor(effect) {
+	if !slices.ContainsFunc(t.Effects, effect.Is) || s.reservedForAuthor(effect) {
 		return true
 	}
 	switch effect.Verb {
 	case task.MarkReady:
 		if t.PR == nil {
-			return false // it is to fail, and say why
+			return false // let it run, so that it fails with an explanation
 		}
 		return t.Held || !t.HasOpenPR() || t.PR.Draft && t.Cause.Green && s.verdict() != task.Green
 	case task.MarkDraft:
@@ -114,7 +114,7 @@ func (s *Step) Attempt(effect task.Effect) {
 	s.edit(effect, func(e *task.Effect) { e.Begun = true })
 }
 
-// Untold is what an effect has done, going by the pull request, if its process died before it could say so.
+// Untold describes what an effect did, going by the pull request, if its process died before recording it.
 func (s TaskView) Untold(effect task.Effect) string {
 	switch pr := s.Task.PR; {
 	case !effect.Begun || effect.Error != "" || pr == nil:
@@ -126,7 +126,7 @@ func (s TaskView) Untold(effect task.Effect) string {
 	return ""
 }
 
-// Postpone keeps an effect that found it was not yet time. That is no failure.
+// Postpone keeps an effect for later without counting a failure.
 func (s *Step) Postpone(effect task.Effect) {
 	s.edit(effect, func(e *task.Effect) { e.Error, e.RetryAt = "", time.Time{} })
 }

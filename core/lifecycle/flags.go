@@ -12,7 +12,7 @@ import (
 
 // Flags lists what calls for the user's attention and has not been dismissed, most pressing first.
 func (s TaskView) Flags() []task.Flag {
-	flags := slices.Concat(s.effectFlags(), s.questionFlags(), s.landingFlags(), s.runFlags(), s.endingFlags())
+	flags := slices.Concat(s.effectFlags(), s.questionFlags(), s.landingFlags(), s.runFlags(), s.closedFlags())
 	if _, known := s.Rules.Table.Row(s.Task.State); !known {
 		flags = append(flags, flagf(task.FlagUnknownState, string(s.Task.State), "the state %s is no longer in the table; `pablo move` the task", s.Task.State))
 	}
@@ -24,7 +24,7 @@ func (s TaskView) Flags() []task.Flag {
 	case s.Task.OnlyWatched():
 		flags = append(flags, s.remarkFlags()...)
 	case s.Task.Open() && s.Task.HasOpenPR():
-		flags = slices.Concat(flags, s.conflictFlags(), s.ciFlags(), s.holdFlags(), s.qaFlags(), s.remarkFlags(), s.reviewFlags(), s.mergeFlags())
+		flags = slices.Concat(flags, s.conflictFlags(), s.ciFlags(), s.heldDraftFlags(), s.qaFlags(), s.remarkFlags(), s.reviewFlags(), s.mergeFlags())
 	default:
 		flags = append(flags, s.conflictFlags()...)
 	}
@@ -33,11 +33,13 @@ func (s TaskView) Flags() []task.Flag {
 
 // YourTurn reports whether the task waits for its owner.
 func (s TaskView) YourTurn() bool {
-	return s.Task.State != task.Waiting && (s.ownTurn() || len(s.Flags()) > 0)
+	return s.Task.State != task.Waiting && (s.stateIsYourTurn() || len(s.Flags()) > 0)
 }
 
-// ownTurn reports whether the state alone makes it the user's turn.
-func (s TaskView) ownTurn() bool { return s.row().YourTurn && s.Task.Open() && !s.Task.OnlyWatched() }
+// stateIsYourTurn reports whether the state alone makes it the user's turn.
+func (s TaskView) stateIsYourTurn() bool {
+	return s.row().YourTurn && s.Task.Open() && !s.Task.OnlyWatched()
+}
 
 func flagf(kind task.FlagKind, evidence, format string, args ...any) task.Flag {
 	return task.Flag{Kind: kind, Evidence: task.Evidence(string(kind) + ":" + evidence), Text: fmt.Sprintf(format, args...)}
@@ -65,7 +67,7 @@ func (s TaskView) runFlags() []task.Flag {
 	})
 }
 
-func (s TaskView) endingFlags() []task.Flag {
+func (s TaskView) closedFlags() []task.Flag {
 	ending := s.Task.Ending
 	if ending == nil {
 		return nil
@@ -76,7 +78,7 @@ func (s TaskView) endingFlags() []task.Flag {
 	}
 	if ending.Merged && !s.Task.OnlyWatched() {
 		merged := s.Task.PR.Ended
-		failures := filter(s.qaFailures(merged, true), func(g qaSignal) bool { return g.At.Sub(merged) <= WatchAfterMerge })
+		failures := filter(s.qaFailures(merged, true), func(signal qaSignal) bool { return signal.At.Sub(merged) <= WatchAfterMerge })
 		flags = append(flags, qaFailureFlags("after the merge", failures)...)
 	}
 	return flags
@@ -96,7 +98,7 @@ func (s TaskView) ciFlags() []task.Flag {
 	if s.hidden(task.PartChecks) && t.State == task.Draft {
 		return []task.Flag{flagf(task.FlagCIStuck, "hidden"+string(t.PR.Head), "%s, and `pablo ready` goes on without them", checksHidden)}
 	}
-	if t.CI.Verdict != task.Pending || !s.watches(CIGreen) && !s.watches(CIRed) {
+	if t.CI.Verdict != task.Pending || !s.checksFor(CIGreen) && !s.checksFor(CIRed) {
 		return nil
 	}
 	checks := s.Checks()
@@ -113,7 +115,7 @@ func (s TaskView) ciFlags() []task.Flag {
 	case stuck && len(unfinished) > 0:
 		return []task.Flag{flagf(task.FlagCIStuck, id(unfinished), "%s pending for over %s; if that is normal, set %s",
 			NameChecks(unfinished), Span(s.Rules.CI.StuckAfter), s.ignoreLine(unfinished))}
-	case stuck && s.lagging():
+	case stuck && s.showsOldHead():
 		return []task.Flag{flagf(task.FlagCIStuck, id(nil), "the forge still shows %s, from before the last push; `pablo draft` pushes again", t.PR.Head.Short())}
 	}
 	return nil
@@ -123,8 +125,8 @@ func describeUnapproved(runs []task.Check) string {
 	return fmt.Sprintf("a maintainer must approve %s before it runs", Enumerate(each(runs, func(run task.Check) string { return "`" + run.Name + "`" })))
 }
 
-// stuck reports whether CI has been pending for ci.stuck_after. A check may have begun before pablo saw it
-// pending, but is taken to be no older than the head, since its start is on another clock.
+// stuck reports whether CI has been pending for ci.stuck_after. It counts from a check's start, but from no earlier
+// than pablo first saw the commit, since the forge's clock may differ.
 func (s TaskView) stuck(unfinished []task.Check) bool {
 	since := s.Task.CI.PendingSince
 	for _, check := range unfinished {
@@ -140,7 +142,7 @@ func (s TaskView) ignoreLine(checks []task.Check) string {
 	return fmt.Sprintf("ci.ignore_checks = [%s]", strings.Join(each(names, strconv.Quote), ", "))
 }
 
-func (s TaskView) holdFlags() []task.Flag {
+func (s TaskView) heldDraftFlags() []task.Flag {
 	t := s.Task
 	var stalled bool
 	switch {
@@ -173,7 +175,7 @@ func (s TaskView) reviewFlags() []task.Flag {
 
 func (s TaskView) qaFlags() []task.Flag {
 	var flags []task.Flag
-	if s.watches(QAFailed) {
+	if s.checksFor(QAFailed) {
 		when := "before the task was adopted"
 		if s.Task.QA.Guessed {
 			when = "just before or after this round began"

@@ -11,7 +11,7 @@ const holdTopics = "run-"
 
 func holdTopic(id task.RunID) task.Topic { return task.Topic(fmt.Sprint(holdTopics, id)) }
 
-// aboutHold reports whether a question is a held run's, which only an answer or the run's end takes away.
+// aboutHold reports whether a question is about a held run. Only an answer or the run's end removes such a question.
 func aboutHold(question task.Question) bool {
 	return strings.HasPrefix(string(question.Topic), holdTopics)
 }

@@ -57,25 +57,25 @@ func (s TaskView) MergeBox() *MergeBox {
 	}
 	pr := s.Task.PR
 	if pr.Draft {
-		add(BlockedByDraft, waitf("it is a draft"))
+		add(BlockedByDraft, blockerf("it is a draft"))
 	}
 	for _, flag := range s.conflictFlags() {
-		add(BlockedByConflict, waitf("it %s", flag.Text))
+		add(BlockedByConflict, blockerf("it %s", flag.Text))
 	}
-	if pr.MergeState == task.MergeBehind && !s.lagging() {
-		add(BlockedByBehind, yoursf("it must be up to date with %s; `pablo sync %d --apply` rebases it", pr.Base, s.Task.ID))
+	if pr.MergeState == task.MergeBehind && !s.showsOldHead() {
+		add(BlockedByBehind, yourBlockerf("it must be up to date with %s; `pablo sync %d --apply` rebases it", pr.Base, s.Task.ID))
 	}
 	add(BlockedByCI, s.ciBlocker())
 	add(BlockedByReview, s.reviewBlocker())
 	add(BlockedByThreads, s.threadsBlocker())
-	explained := !box.Ready() // those so far are what a forge blocks for
+	explained := !box.Ready() // the blockers so far would explain a block by the forge
 	add(BlockedByQA, s.qaBlocker())
 	if local := s.Task.Local; local.Unpushed > 0 && local.Tip != pr.Head {
-		add(BlockedByUnpushed, yoursf("%s not pushed", counted(local.Unpushed, "commit", "is", "are")))
+		add(BlockedByUnpushed, yourBlockerf("%s not pushed", countWithVerb(local.Unpushed, "commit", "is", "are")))
 	}
 	add(BlockedByParent, s.parentBlocker())
 	if label, held := find(pr.Labels, s.Rules.Merge.holds); held {
-		add(BlockedByHold, waitf("it has the label `%s`", label))
+		add(BlockedByHold, blockerf("it has the label `%s`", label))
 	}
 	switch {
 	case pr.InMergeQueue:
@@ -89,14 +89,14 @@ func (s TaskView) MergeBox() *MergeBox {
 	return &box
 }
 
-func waitf(format string, args ...any) Blocker { return Blocker{Text: fmt.Sprintf(format, args...)} }
+func blockerf(format string, args ...any) Blocker { return Blocker{Text: fmt.Sprintf(format, args...)} }
 
-func yoursf(format string, args ...any) Blocker {
+func yourBlockerf(format string, args ...any) Blocker {
 	return Blocker{Text: fmt.Sprintf(format, args...), Yours: true}
 }
 
-// counted is "1 commit is" or "2 commits are".
-func counted(n int, noun, one, many string) string {
+// countWithVerb is "1 commit is" or "2 commits are".
+func countWithVerb(n int, noun, one, many string) string {
 	if n == 1 {
 		return Count(n, noun) + " " + one
 	}
@@ -112,52 +112,52 @@ func (s TaskView) ciBlocker() Blocker {
 	failed := slices.Concat(checks.Failed, filter(required, func(check task.Check) bool { return check.State.Verdict() == task.Red }))
 	cancelled, unapproved := checks.unfinishedAs(task.CheckCancelled), checks.unfinishedAs(task.CheckAwaitingApproval)
 	switch {
-	case s.lagging():
-		return waitf("the forge does not show the last push yet")
+	case s.showsOldHead():
+		return blockerf("the forge does not show the last push yet")
 	case len(failed) > 0 && len(s.waitingReruns()) >= len(failed):
-		return waitf("%s failed, and will be re-run", NameChecks(failed))
+		return blockerf("%s failed, and will be re-run", NameChecks(failed))
 	case len(failed) > 0:
-		return yoursf("%s failed", NameChecks(failed))
+		return yourBlockerf("%s failed", NameChecks(failed))
 	case s.hidden(task.PartChecks):
-		return yoursf("%s", checksHidden)
+		return yourBlockerf("%s", checksHidden)
 	case len(cancelled) > 0:
-		return yoursf("%s cancelled; `pablo rerun %d` runs it again", NameChecks(cancelled), s.Task.ID)
+		return yourBlockerf("%s cancelled; `pablo rerun %d` runs it again", NameChecks(cancelled), s.Task.ID)
 	case len(unapproved) > 0:
-		return yoursf("%s", describeUnapproved(unapproved))
+		return yourBlockerf("%s", describeUnapproved(unapproved))
 	case len(checks.Unfinished)+len(required) > 0:
 		unfinished := slices.Concat(checks.Unfinished, required)
 		return Blocker{Text: "waiting for " + NameChecks(unfinished), Yours: s.stuck(unfinished)}
 	case len(missing) > 0:
-		return Blocker{Text: fmt.Sprintf("the required %s did not report", NameChecks(missing)), Yours: s.headAge() >= requiredPatience && !s.Task.PR.Draft}
+		return Blocker{Text: fmt.Sprintf("the required %s did not report", NameChecks(missing)), Yours: s.headAge() >= requiredCheckWait && !s.Task.PR.Draft}
 	case s.headAge() < s.Rules.CI.Settle:
-		return waitf("its last commit is new, and more checks may start")
+		return blockerf("its last commit is new, and more checks may start")
 	}
 	return Blocker{}
 }
 
 func (s TaskView) reviewBlocker() Blocker {
-	// A request for changes outlasts its round on the forge, until its author approves.
-	objections := filter(s.standingVerdicts(), func(review task.Review) bool {
+	// On the forge, a request for changes from an earlier round stands until its author approves.
+	objections := filter(s.forgeVerdicts(), func(review task.Review) bool {
 		return review.State == task.ReviewChangesRequested && (s.counts(review) || s.baseRules().Approvals > 0)
 	})
 	reviews := s.Reviews()
 	objections = union(objections, filter(reviews.Feedback, func(review task.Review) bool { return review.State == task.ReviewChangesRequested }))
 	switch lacking := max(reviews.Needed-len(reviews.Approvals), s.forgeLacks()); {
 	case len(objections) > 0:
-		return waitf("%s", describeFeedback(objections))
+		return blockerf("%s", describeFeedback(objections))
 	case s.hidden(task.PartReviews):
-		return yoursf("pablo may not read its reviews; `pablo doctor` says why")
+		return yourBlockerf("pablo may not read its reviews; `pablo doctor` says why")
 	case lacking > 0 && len(reviews.Approvals) > 0:
-		return waitf("it needs %s", Count(lacking, "more approval"))
+		return blockerf("it needs %s", Count(lacking, "more approval"))
 	case lacking > 0:
-		return waitf("it needs %s", Count(lacking, "approval"))
+		return blockerf("it needs %s", Count(lacking, "approval"))
 	}
 	return Blocker{}
 }
 
 func (s TaskView) threadsBlocker() Blocker {
 	if s.unreadSinceTakeOver() {
-		return waitf("the next poll reads its comments, now that it is yours")
+		return blockerf("the next poll reads its comments, now that it is yours")
 	}
 	if remarks := s.Unanswered(); len(remarks) > 0 {
 		authors := union(nil, each(remarks, func(remark task.Remark) string { return remark.Author.String() }))
@@ -165,10 +165,10 @@ func (s TaskView) threadsBlocker() Blocker {
 		if threads == len(remarks) {
 			noun = "thread"
 		}
-		return waitf("%s an answer, from %s", counted(len(remarks), noun, "needs", "need"), Enumerate(authors))
+		return blockerf("%s an answer, from %s", countWithVerb(len(remarks), noun, "needs", "need"), Enumerate(authors))
 	}
 	if open := len(s.Task.PR.OpenThreads); open > 0 && s.baseRules().Resolved {
-		return yoursf("%s not resolved", counted(open, "thread", "is", "are"))
+		return yourBlockerf("%s not resolved", countWithVerb(open, "thread", "is", "are"))
 	}
 	return Blocker{}
 }
@@ -176,10 +176,10 @@ func (s TaskView) threadsBlocker() Blocker {
 func (s TaskView) qaBlocker() Blocker {
 	_, passed := s.qaPassed()
 	switch {
-	case s.Task.State == task.TestingFailed, s.watches(QAFailed) && len(s.qaFailedBeforeAdoption()) > 0:
-		return waitf("QA has failed it")
+	case s.Task.State == task.TestingFailed, s.checksFor(QAFailed) && len(s.qaFailedBeforeAdoption()) > 0:
+		return blockerf("QA has failed it")
 	case s.Rules.QA.Configured && !passed:
-		return waitf("QA has not passed it")
+		return blockerf("QA has not passed it")
 	}
 	return Blocker{}
 }
@@ -188,9 +188,9 @@ func (s TaskView) parentBlocker() Blocker {
 	switch parent, pr := s.Task.Local.Parent, s.Task.PR; {
 	case parent.ID == 0 || parent.Branch != pr.Base:
 	case !parent.Merged:
-		return waitf("it is stacked on task %d, which has not merged", parent.ID)
+		return blockerf("it is stacked on task %d, which has not merged", parent.ID)
 	case pr.Rules != nil: // the forge has kept the parent's branch, and would merge into that
-		return yoursf("its base is still %s, which has merged; `pablo sync %d --apply` moves it on", pr.Base, s.Task.ID)
+		return yourBlockerf("its base is still %s, which has merged; `pablo sync %d --apply` moves it on", pr.Base, s.Task.ID)
 	}
 	return Blocker{}
 }
@@ -200,9 +200,9 @@ func (s TaskView) forgeBlocker() Blocker {
 	case pr.MergeState == task.MergeBlocked:
 		return Blocker{Text: "the forge blocks it, by a rule that only its page shows", Yours: !pr.AutoMerge}
 	case pr.MergeState == task.MergeUndecided:
-		return waitf("the forge has yet to say whether it can merge")
+		return blockerf("the forge has yet to say whether it can merge")
 	case s.hidden(task.PartLabels):
-		return yoursf("pablo may not read its labels; `pablo doctor` says why")
+		return yourBlockerf("pablo may not read its labels; `pablo doctor` says why")
 	}
 	return Blocker{}
 }

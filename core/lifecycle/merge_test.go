@@ -10,9 +10,9 @@ import (
 
 func (s *story) blocked(want ...lifecycle.BlockerKind) *story {
 	s.t.Helper()
-	box := s.subject().MergeBox()
+	box := s.view().MergeBox()
 	same := slices.EqualFunc(box.Blockers, want, func(blocker lifecycle.Blocker, kind lifecycle.BlockerKind) bool { return blocker.Kind == kind })
-	announced := slices.ContainsFunc(s.subject().Flags(), func(flag task.Flag) bool { return flag.Kind == task.FlagReadyToMerge })
+	announced := slices.ContainsFunc(s.view().Flags(), func(flag task.Flag) bool { return flag.Kind == task.FlagReadyToMerge })
 	return s.assert(same && (box.Ready() || !announced), "the blockers are %v, want %q; flagged as ready: %t", box.Blockers, want, announced)
 }
 
@@ -68,7 +68,7 @@ func TestEachBlockerAndWhoseTurnItMakesIt(t *testing.T) {
 func TestThereIsNoMergeBoxWithoutAnOpenPullRequest(t *testing.T) {
 	t.Parallel()
 	for _, s := range []*story{newStory(t).started(), newStory(t).drafted().becomes(task.PullClosed).poll()} {
-		s.assert(s.subject().MergeBox() == nil, "it has one")
+		s.assert(s.view().MergeBox() == nil, "it has one")
 	}
 }
 
@@ -82,7 +82,7 @@ func TestLabelsThatHoldAMerge(t *testing.T) {
 		"no merge": true, "do not merge: conflicts": true, "no merge conflicts": false, "not blocked": false, "no longer blocked": false, "not-on-hold": false,
 	} {
 		s := newStory(t).inQA().onPull(task.LabelAdded, label).poll()
-		s.assert(s.subject().MergeBox().Ready() != holds, "want %q to hold: %t", label, holds)
+		s.assert(s.view().MergeBox().Ready() != holds, "want %q to hold: %t", label, holds)
 	}
 	s := newStory(t).inQA()
 	s.rules.Merge.HoldLabels = []string{"Frozen"}

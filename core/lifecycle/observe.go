@@ -13,15 +13,15 @@ const (
 	// refetchEvery bounds how long a change that the fingerprint misses can go unseen.
 	refetchEvery = 5 * time.Minute
 	// clockSlack covers a local clock that is ahead of the tracker's.
-	clockSlack   = time.Hour
-	longestQuote = 160
+	clockSlack = time.Hour
+	maxQuote   = 160
 )
 
-// SeePull takes in a fresh observation of the task's pull request, and notices what people did to it.
-// It returns false, and changes nothing, for a reply that is older than what pablo already knows.
+// SeePull stores a freshly fetched pull request, and notices if a person has drafted it or marked it ready.
+// It returns false, and changes nothing, for a reply that is older than what is stored.
 func (s *Step) SeePull(pr task.PullRequest) bool {
 	known := s.Task.PR
-	if s.behind(pr) {
+	if s.olderThanStored(pr) {
 		return false
 	}
 	if known == nil || !known.Ref.Is(pr.Ref) {
@@ -33,7 +33,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	}
 	drafted := pr.Draft && (!known.Draft || pr.DraftAt.After(known.DraftAt))
 	readied := !pr.Draft && (known.Draft || pr.ReadyAt.After(known.ReadyAt))
-	// While pablo's own effect is unfinished, the change may be its work from just before a crash.
+	// If pablo's own effect is still pending, pablo may have made the change just before a crash.
 	switch {
 	case pr.State == task.PullMerged, pr.Theirs && !s.Task.Owned:
 	case drafted && !s.pending(task.MarkDraft):
@@ -42,7 +42,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	case readied && s.pending(task.MarkReady):
 		s.Task.Held, s.Task.Unplaced = false, false
 		if slices.ContainsFunc(s.Task.Effects, forbiddenMarkReady) {
-			s.BeginReview(true) // so it was a person, and nothing is left to ask about
+			s.BeginReview(true) // pablo was not allowed to, so a person did it, and asks the reviewers too
 		}
 	case readied:
 		s.Task.Held, s.Task.Unplaced = false, true
@@ -52,8 +52,8 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	return true
 }
 
-// behind reports whether a reply lacks a change that pablo has already seen.
-func (s TaskView) behind(pr task.PullRequest) bool {
+// olderThanStored reports whether a reply lacks a change that pablo has already seen.
+func (s TaskView) olderThanStored(pr task.PullRequest) bool {
 	known := s.Task.PR
 	if known == nil || !known.Ref.Is(pr.Ref) {
 		return s.replaced(pr.PullSummary)
@@ -70,15 +70,15 @@ func forbiddenMarkReady(effect task.Effect) bool {
 	return effect.Verb == task.MarkReady && (effect.Consent == task.ConsentAsked || effect.Declined())
 }
 
-// OwnPull takes in the pull request as pablo's own action has left it, or a command has found it.
-// A reply that is older than what pablo already knows leaves that as it is.
+// OwnPull stores the pull request that pablo has just changed, or that a command has fetched.
+// A reply that is older than what is stored is ignored.
 func (s *Step) OwnPull(pr task.PullRequest) {
 	if known := s.Task.PR; known != nil && !known.Ref.Is(pr.Ref) {
 		s.Task.Round = task.Round{}
 	}
 	s.Task.Unplaced = false
 	s.Task.Revision++
-	if !s.behind(pr) {
+	if !s.olderThanStored(pr) {
 		s.storePull(pr)
 	}
 }
@@ -100,11 +100,11 @@ func (s *Step) storePull(pr task.PullRequest) {
 		pr.Discussion, pr.Unanswered = nil, s.unansweredIn(pr, *talk)
 	}
 	pr.Signals = s.filterComments(pr.Signals)
-	pr.Fingerprint, pr.Fetched = s.salted(pr.Fingerprint), s.Now
+	pr.Fingerprint, pr.Fetched = s.withCommentFilter(pr.Fingerprint), s.Now
 	s.Task.PR, s.Task.Base = &pr, pr.Base
 	s.judgeCI()
 	if takenOver || known != nil && known.User == "" && pr.User != "" {
-		s.takeAsAnnounced(known.Updated)
+		s.markAnnounced(known.Updated)
 	}
 }
 
@@ -125,19 +125,19 @@ func keepLastKnown(pr, known *task.PullRequest) {
 // UpToDate reports whether the stored pull request can stand in for a fetch.
 func (s TaskView) UpToDate(fingerprint task.Fingerprint) bool {
 	pr := s.Task.PR
-	if pr == nil || pr.Fingerprint != s.salted(fingerprint) || s.unreadSinceTakeOver() {
+	if pr == nil || pr.Fingerprint != s.withCommentFilter(fingerprint) || s.unreadSinceTakeOver() {
 		return false
 	}
 	age := s.Now.Sub(pr.Fetched)
 	return age >= 0 && (age < refetchEvery || pr.State != task.PullOpen)
 }
 
-// salted ties a fingerprint to the rule that comments were filtered by.
-func (s TaskView) salted(fingerprint task.Fingerprint) task.Fingerprint {
+// withCommentFilter adds qa.failed_comment to a fingerprint. Only matching comments are stored, so changing it needs a new fetch.
+func (s TaskView) withCommentFilter(fingerprint task.Fingerprint) task.Fingerprint {
 	return fingerprint + task.Fingerprint(s.Rules.QA.FailedComment)
 }
 
-// SeeIssue takes in a fresh observation of the task's issue.
+// SeeIssue stores a freshly fetched issue.
 func (s *Step) SeeIssue(issue task.Issue) {
 	issue.Signals, issue.CommentFilter = s.filterComments(issue.Signals), s.Rules.QA.FailedComment
 	isStatus := func(signal task.Signal) bool { return signal.Kind == task.StatusEntered }
@@ -161,7 +161,7 @@ func (s TaskView) SignalsSince() time.Time {
 	return since.Add(-clockSlack)
 }
 
-// filterComments drops the comments that say nothing to pablo, and shortens the others to the line that does.
+// filterComments keeps only the comments that contain qa.failed_comment, each shortened to that line.
 func (s TaskView) filterComments(signals []task.Signal) []task.Signal {
 	marker := s.Rules.QA.FailedComment
 	var kept []task.Signal
@@ -173,9 +173,9 @@ func (s TaskView) filterComments(signals []task.Signal) []task.Signal {
 		for line := range strings.Lines(signal.Text) {
 			// A reply that quotes the verdict is not a second verdict.
 			line = strings.TrimSpace(line)
-			if mentions(line, marker) && !strings.HasPrefix(line, ">") {
+			if containsText(line, marker) && !strings.HasPrefix(line, ">") {
 				signal.Text = line
-				if len(line) > longestQuote {
+				if len(line) > maxQuote {
 					signal.Text = marker
 				}
 				kept = append(kept, signal)

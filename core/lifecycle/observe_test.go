@@ -11,7 +11,7 @@ import (
 func TestWhichPullRequestIsTheTasks(t *testing.T) {
 	t.Parallel()
 	const anotherTasks = 9
-	subject := newStory(t).started().subject()
+	subject := newStory(t).started().view()
 	pull := func(number int, owner string, state task.PullState, sinceStart time.Duration) task.PullSummary {
 		return task.PullSummary{Ref: task.PullRef{Number: number}, HeadOwner: owner, State: state, Created: subject.Task.Created.Add(sinceStart)}
 	}
@@ -35,7 +35,7 @@ func TestWhichPullRequestIsTheTasks(t *testing.T) {
 func TestWhenAPullRequestIsFetchedAgain(t *testing.T) {
 	current := func(s *story, want bool) *story {
 		s.t.Helper()
-		return s.assert(s.subject().UpToDate(s.pr.Fingerprint) == want, "want current to be %t", want)
+		return s.assert(s.view().UpToDate(s.pr.Fingerprint) == want, "want current to be %t", want)
 	}
 	stories{
 		"when its fingerprint changes": func(s *story) {
@@ -53,7 +53,7 @@ func TestSignalsAreAskedForFromBeforeAnAdoptedPullRequest(t *testing.T) {
 	t.Parallel()
 	s := newStory(t).opens(false).wait(day)
 	s.task.Created = s.now
-	s.adopt().assert(s.subject().SignalsSince().Before(s.pr.Created), "since %s", s.subject().SignalsSince())
+	s.adopt().assert(s.view().SignalsSince().Before(s.pr.Created), "since %s", s.view().SignalsSince())
 }
 
 func TestAReplyFromBeforeWhatIsKnownChangesNothing(t *testing.T) {

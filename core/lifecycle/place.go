@@ -10,11 +10,11 @@ import (
 func (s *Step) place(by task.Actor, occasion string) {
 	state, cause := s.placement()
 	cause.By, cause.Why = by, occasion+": "+cause.Why
-	s.rest(s.endOfChain(state), cause)
-	s.Task.Unplaced, s.Task.Inherited = false, s.standingEvidence()
+	s.moveWithoutEffects(s.endOfChain(state), cause)
+	s.Task.Unplaced, s.Task.Inherited = false, s.existingEvidence()
 }
 
-// endOfChain is where `then` leads. Stopping short of it would have the next poll run the effects along the way.
+// endOfChain is the state in which a chain of `then` ends. A task left earlier in the chain would run its effects at the next poll.
 func (s TaskView) endOfChain(state task.State) task.State {
 	for row, _ := s.Rules.Table.Row(state); row.Then != ""; row, _ = s.Rules.Table.Row(state) {
 		state = row.Then
@@ -22,10 +22,10 @@ func (s TaskView) endOfChain(state task.State) task.State {
 	return state
 }
 
-// rest moves the task with no entry effect but the QA baseline.
-func (s *Step) rest(state task.State, cause task.Cause) {
+// moveWithoutEffects moves the task with no entry effect but the QA baseline.
+func (s *Step) moveWithoutEffects(state task.State, cause task.Cause) {
 	s.move(state, cause)
-	if s.watches(QAFailed) || s.row().does(task.QABaseline) {
+	if s.checksFor(QAFailed) || s.row().does(task.QABaseline) {
 		s.Task.QA = task.QAWindow{Baseline: cause.At}
 	}
 	// No agent starts until something new happens.
@@ -36,15 +36,15 @@ func (s *Step) rest(state task.State, cause task.Cause) {
 	}
 }
 
-// standingEvidence is what would move the task on at once, or after that. Only a team's own checks give any:
-// the built-in ones have just placed it, and a QA failure has a rule of its own.
-func (s TaskView) standingEvidence() []task.Evidence {
+// existingEvidence is what the table's checks already find on a task that has just been placed, in this state and in
+// those they lead to. Only a team's own checks find any. A QA failure is left out, since it flags the task instead.
+func (s TaskView) existingEvidence() []task.Evidence {
 	var evidence []task.Evidence
 	for states := []task.State{s.Task.State}; ; {
 		known := len(states)
 		for _, state := range states {
 			for _, check := range s.Rules.Table.ChecksIn(state) {
-				cause, holds := s.holds(check.When, &Pass{IssueKnown: true})
+				cause, holds := s.evaluate(check.When, &Pass{IssueKnown: true})
 				if check.When.Fact == Conflicting { // though its head may have yet to settle
 					cause, holds = s.conflicting()
 				}
@@ -59,27 +59,29 @@ func (s TaskView) standingEvidence() []task.Evidence {
 	}
 }
 
-// inherited reports whether a cause is nothing new since the task was placed.
-func (s TaskView) inherited(cause task.Cause) bool { return covers(s.Task.Inherited, cause.Evidence) }
+// predatesPlacement reports whether all of a cause's evidence was there when the task was placed.
+func (s TaskView) predatesPlacement(cause task.Cause) bool {
+	return covers(s.Task.Inherited, cause.Evidence)
+}
 
 func (s TaskView) placement() (task.State, task.Cause) {
 	if s.Task.PR.Draft {
 		return task.InProgress, task.Cause{Why: "it is a draft"}
 	}
 	if cause, holds := s.feedback(); holds {
-		return s.afterReview(Feedback, task.RequestChanges), cause
+		return s.targetFromReview(Feedback, task.RequestChanges), cause
 	}
 	if cause, holds := s.approved(); holds {
-		return s.afterReview(Approved, task.NeedsTesting), cause
+		return s.targetFromReview(Approved, task.NeedsTesting), cause
 	}
 	if cause, holds := s.ciRed(); holds {
-		return s.afterReview(CIRed, task.CIRed), cause
+		return s.targetFromReview(CIRed, task.CIRed), cause
 	}
 	return task.WaitingReview, task.Cause{Why: "it waits for a review"}
 }
 
-// afterReview is where the team's table sends a fact from waiting-review.
-func (s TaskView) afterReview(fact Fact, builtIn task.State) task.State {
+// targetFromReview is the state to which the table moves a task in waiting-review when a fact holds.
+func (s TaskView) targetFromReview(fact Fact, builtIn task.State) task.State {
 	checks := s.Rules.Table.ChecksIn(task.WaitingReview)
 	if i := slices.IndexFunc(checks, func(c Check) bool { return c.When.Fact == fact }); i >= 0 {
 		return checks[i].Goto

@@ -112,7 +112,7 @@ func TestTheFlagsOfQA(t *testing.T) {
 		},
 		"a failure soon after the merge": func(s *story) {
 			s.inQA().becomes(task.PullMerged).poll().wait(13 * day).labels("qa-failed").polls(task.Closed).flagged(task.FlagQAFailed).yourTurn(true)
-			s.wait(2*day).poll().assert(!s.subject().Finished(), "finished while flagged").dismiss().assert(s.subject().Finished(), "not finished")
+			s.wait(2*day).poll().assert(!s.view().Finished(), "finished while flagged").dismiss().assert(s.view().Finished(), "not finished")
 		},
 		"not one from before the merge or long after": func(s *story) {
 			s.withTesters().inQA().comments("QA: KO").becomes(task.PullMerged).poll().flagged().wait(15 * day).labels("qa-failed").poll().flagged()

@@ -6,8 +6,8 @@ import (
 	"pablo/core/task"
 )
 
-// Permit says whether pablo may do something that is no effect of a state: it answers ConsentGiven, or
-// else asks or records the refusal. An answer holds for as long as the question's evidence does.
+// Permit checks [autonomy] for an action that is not a state's effect. It returns ConsentGiven, or else asks the user or
+// records the refusal. An answer holds until the question's evidence changes.
 func (s *Step) Permit(level Level, cause task.Cause, question task.Question) task.Consent {
 	earlier, _ := s.Question(question.Topic)
 	same := earlier.Evidence == question.Evidence
@@ -47,7 +47,7 @@ func (s *Step) Withdraw(topic task.Topic) {
 	s.forgetQuestion(topic)
 }
 
-// PutOff records a try at what was allowed, so that one that keeps failing is not made at every poll.
+// PutOff records an attempt at an allowed action, so that one that keeps failing is retried with back-off.
 func (s *Step) PutOff(topic task.Topic) {
 	s.Task.Questions = each(s.Task.Questions, func(question task.Question) task.Question {
 		if question.Topic == topic {

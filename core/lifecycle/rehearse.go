@@ -4,21 +4,21 @@ import (
 	"pablo/core/task"
 )
 
-// Rehearse notes what would come of each queued effect. idle says which would find nothing to do,
-// for reasons outside the task.
+// Rehearse notes what each queued effect would do, for a dry run. idle reports those that would do nothing
+// for a reason that the task does not record.
 func (s *Step) Rehearse(idle func(task.Effect) bool) {
 	for _, effect := range s.Task.Effects {
-		if effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) || s.needless(effect) || s.forAuthor(effect) || s.moot(effect) || idle(effect) {
+		if effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) || s.changesNothing(effect) || s.reservedForAuthor(effect) || s.hasNothingToDo(effect) || idle(effect) {
 			continue
 		}
 		switch what := s.Describe(effect); {
 		case s.Task.Open() && s.Waits(effect): // those of a closed task only wait for each other
 			s.Notef("would not %s yet, since %s", what, s.whyItWaits(effect))
-		case s.restraint(effect) == Never:
+		case s.restriction(effect) == Never:
 			s.Notef("would not %s, since [autonomy] says never", what)
-		case effect.Consent == task.ConsentAsked && s.restraint(effect) == Ask:
+		case effect.Consent == task.ConsentAsked && s.restriction(effect) == Ask:
 			s.Notef("would go on waiting for your consent to %s", what)
-		case s.restraint(effect) == Ask:
+		case s.restriction(effect) == Ask:
 			s.Notef("would ask for your consent to %s", what)
 		case effect.Verb == task.CleanUp:
 			s.Notef("would %s, unless work would be lost", what)
@@ -28,8 +28,8 @@ func (s *Step) Rehearse(idle func(task.Effect) bool) {
 	}
 }
 
-// moot reports whether the task's own record shows that an effect has nothing to act on.
-func (s TaskView) moot(effect task.Effect) bool {
+// hasNothingToDo reports whether the task's own record shows that an effect has nothing to act on.
+func (s TaskView) hasNothingToDo(effect task.Effect) bool {
 	switch effect.Verb {
 	case task.LaunchAgent, task.LaunchWorkflow, task.RerunFailed, task.Notify:
 		return s.AlreadyLaunched(s.OnceKey(effect.Action))

@@ -10,8 +10,8 @@ import (
 	"pablo/core/task"
 )
 
-// mostRemarks bounds what is stored of a very long discussion. The newest are kept.
-const mostRemarks = 100
+// maxRemarks limits how many unanswered comments are stored. The newest are kept.
+const maxRemarks = 100
 
 // discussionReader finds what the user has to answer on a pull request.
 type discussionReader struct {
@@ -41,7 +41,7 @@ func (s TaskView) unansweredIn(pr task.PullRequest, talk task.Discussion) []task
 		}
 	}
 	slices.SortStableFunc(remarks, func(a, b task.Remark) int { return a.At.Compare(b.At) })
-	return remarks[max(0, len(remarks)-mostRemarks):]
+	return remarks[max(0, len(remarks)-maxRemarks):]
 }
 
 func participants(pr task.PullRequest, talk task.Discussion) []string {
@@ -61,7 +61,7 @@ func (r discussionReader) byUser(comment task.Comment) bool {
 
 // ignores leaves out bots, and the commands that people give them.
 func (r discussionReader) ignores(comment parsedComment) bool {
-	return comment.Author.Bot || names(r.rules.Review.Ignore, comment.Author) || comment.command
+	return comment.Author.Bot || listsAccount(r.rules.Review.Ignore, comment.Author) || comment.command
 }
 
 // needsAnswer reports whether somebody's comment is for the user, and no approval has settled it.
@@ -107,7 +107,7 @@ func (r discussionReader) inConversation(talk task.Discussion) (remarks []task.R
 	for _, written := range slices.Backward(r.conversation(talk)) {
 		switch comment := parseComment(written); {
 		case r.ignores(comment):
-		case mentions(comment.Body, r.rules.QA.FailedComment): // a tester's verdict moves the task, and a fix answers it
+		case containsText(comment.Body, r.rules.QA.FailedComment): // a tester's verdict moves the task, and a fix answers it
 		case r.byUser(written) && len(comment.to) == 0:
 			return remarks
 		case r.byUser(written):
@@ -163,7 +163,7 @@ func (s TaskView) Unanswered() []task.Remark {
 func (s TaskView) remarkFlags() (flags []task.Flag) {
 	late := s.lateFeedback()
 	remarks := filter(s.Unanswered(), func(remark task.Remark) bool {
-		told := s.ownTurn() && slices.Contains(s.Task.Cause.Reviews, remark.Review)
+		told := s.stateIsYourTurn() && slices.Contains(s.Task.Cause.Reviews, remark.Review)
 		return !told && !slices.ContainsFunc(late, func(review task.Review) bool { return review.ID == remark.Review })
 	})
 	for _, author := range union(nil, each(remarks, func(remark task.Remark) task.Account { return remark.Author })) {

@@ -9,7 +9,7 @@ import (
 
 func (s *story) unanswered(want int) *story {
 	s.t.Helper()
-	got := s.poll().subject().Unanswered()
+	got := s.poll().view().Unanswered()
 	return s.assert(len(got) == want, "these need an answer: %v, want %d", got, want)
 }
 
@@ -132,8 +132,8 @@ func TestSomebodyElsesPullRequestIsOnlyWatched(t *testing.T) {
 		"it is in neither of the user's queues": func(s *story) { watched(s).withReviewers(false).approves("ann").polls(task.NeedsTesting).withQA(false) },
 		"once taken over, it is not ready until all its comments are read": func(s *story) {
 			watched(s).writes("bob", "Not before the migration.").approves("ann").approves("dev").polls(task.NeedsTesting).try((*lifecycle.Step).TakeOver)
-			s.blocked(lifecycle.BlockedByThreads).flagged().assert(!s.subject().UpToDate(s.pr.Fingerprint), "it would not be fetched")
-			s.unanswered(1).flagged(task.FlagUnanswered).alerted().assert(s.subject().UpToDate(s.pr.Fingerprint), "it would be fetched again")
+			s.blocked(lifecycle.BlockedByThreads).flagged().assert(!s.view().UpToDate(s.pr.Fingerprint), "it would not be fetched")
+			s.unanswered(1).flagged(task.FlagUnanswered).alerted().assert(s.view().UpToDate(s.pr.Fingerprint), "it would be fetched again")
 		},
 		"until it is taken over": func(s *story) {
 			watched(s).task.Owned = true

@@ -6,8 +6,8 @@ import (
 	"pablo/core/task"
 )
 
-// The forge re-runs nothing in a workflow run that is still going, so such a re-run waits on the task.
-// It is kept by the ids of its checks: once those are replaced, by pablo or anyone, nothing is left to do.
+// The forge refuses to re-run a job while its workflow run is still going, so the task stores the request as check ids.
+// Once those checks have been replaced, by pablo or anyone else, the request is over.
 
 func checkID(check task.Check) int64 { return check.ID }
 

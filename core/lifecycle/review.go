@@ -23,11 +23,11 @@ func (s TaskView) Reviews() Reviews {
 	if s.Task.PR == nil || s.Task.PR.Draft {
 		return Reviews{Needed: s.needed(nil)}
 	}
-	return s.lastWords()
+	return s.roundVerdicts()
 }
 
-// lastWords also works on a draft, where it gives the round that the draft ended.
-func (s TaskView) lastWords() Reviews {
+// roundVerdicts sorts each reviewer's latest review of the round. On a draft, that is the round before it became one.
+func (s TaskView) roundVerdicts() Reviews {
 	var reviews Reviews
 	round := filter(s.roundReviews(), func(review task.Review) bool { return !s.commentByApprover(review) })
 	for _, review := range lastOfEach(round) {
@@ -108,19 +108,19 @@ func (s TaskView) needed(approvals []task.Review) int {
 	return max(1, len(approvals)+s.forgeLacks())
 }
 
-// standingVerdicts are the approvals and requests for changes that the forge counts, of whatever round.
-func (s TaskView) standingVerdicts() []task.Review {
+// forgeVerdicts are the approvals and requests for changes that the forge counts, of whatever round.
+func (s TaskView) forgeVerdicts() []task.Review {
 	verdicts := lastOfEach(filter(s.Task.PR.Reviews, isVerdict))
 	return filter(verdicts, func(review task.Review) bool { return !review.Outsider && review.State != task.ReviewDismissed })
 }
 
-// forgeLacks is how many more approvals the forge wants. Only its decision knows of code owners, and only
-// the rules know the count.
+// forgeLacks is how many more approvals the forge wants. The count comes from the base's rules, while
+// a missing code owner shows only in the forge's review decision.
 func (s TaskView) forgeLacks() int {
 	decision, required := s.Task.PR.ReviewDecision, s.baseRules().Approvals
 	lacking := 0
 	if required > 0 {
-		lacking = required - len(filter(s.standingVerdicts(), func(review task.Review) bool { return review.State == task.ReviewApproved }))
+		lacking = required - len(filter(s.forgeVerdicts(), func(review task.Review) bool { return review.State == task.ReviewApproved }))
 	}
 	if decision == task.DecidedReviewRequired || decision == task.DecidedChangesRequested && required > 0 {
 		return max(1, lacking)
@@ -156,10 +156,10 @@ func (s TaskView) isReviewer(author task.Account) bool {
 	switch rules := s.Rules.Review; {
 	case author.Login == "":
 		return true
-	case sameAccount(author, s.Task.PR.Author), s.Task.Owned && sameAccount(author, task.Account{Login: s.Task.PR.User}), names(rules.Ignore, author):
+	case sameAccount(author, s.Task.PR.Author), s.Task.Owned && sameAccount(author, task.Account{Login: s.Task.PR.User}), listsAccount(rules.Ignore, author):
 		return false
 	default:
-		return !author.Bot || names(rules.AllowBots, author)
+		return !author.Bot || listsAccount(rules.AllowBots, author)
 	}
 }
 
@@ -167,7 +167,7 @@ func sameAccount(a, b task.Account) bool {
 	return a.Bot == b.Bot && strings.EqualFold(string(a.Login), string(b.Login))
 }
 
-func names(list []string, account task.Account) bool {
+func listsAccount(list []string, account task.Account) bool {
 	bare := func(login string) string {
 		return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(login), "@"), "[bot]")
 	}
@@ -186,9 +186,9 @@ func (s TaskView) feedback() (task.Cause, bool) {
 		return task.Cause{}, false
 	}
 	cause := task.Cause{Why: describeFeedback(fresh), Evidence: each(fresh, reviewEvidence)}
-	// A last word of "see above" means nothing without the same reviewer's earlier ones.
+	// Include the reviewer's earlier reviews, since the last one may say only "see above".
 	for _, review := range s.roundReviews() {
-		if slices.ContainsFunc(fresh, func(word task.Review) bool { return sameAccount(word.Author, review.Author) }) {
+		if slices.ContainsFunc(fresh, func(last task.Review) bool { return sameAccount(last.Author, review.Author) }) {
 			cause.Reviews = append(cause.Reviews, review.ID)
 		}
 	}
@@ -220,8 +220,8 @@ func (s TaskView) approved() (task.Cause, bool) {
 	}, true
 }
 
-// approvedAt is the first unspent review since which the round has been approved. A poll that comes
-// late must not move the QA baseline on to an approval that merely piled on.
+// approvedAt is when the round became approved, which is where QA begins. Further approvals do not move it,
+// so a late poll misses no QA failure.
 func (s TaskView) approvedAt() time.Time {
 	round, pr := s.roundReviews(), *s.Task.PR
 	all := pr.Reviews
@@ -229,7 +229,7 @@ func (s TaskView) approvedAt() time.Time {
 	for n := len(round); n > 0; n-- {
 		pr.Reviews = filter(all, func(review task.Review) bool { return !review.At.After(round[n-1].At) })
 		s.Task.PR = &pr
-		if !s.lastWords().Approved() || s.spent(reviewEvidence(round[n-1])) {
+		if !s.roundVerdicts().Approved() || s.spent(reviewEvidence(round[n-1])) {
 			break
 		}
 		at = round[n-1].At
@@ -255,7 +255,7 @@ func (s TaskView) needsAnotherReview() bool {
 func (s TaskView) movedByReviews() bool { return len(s.Task.Cause.Reviews) > 0 }
 
 func (s TaskView) awaitsReview() bool {
-	return s.Task.State == task.WaitingReview || s.watches(Approved)
+	return s.Task.State == task.WaitingReview || s.checksFor(Approved)
 }
 
 // rememberReviewers notes whom to ask again, before the round's reviews stop counting.
@@ -275,7 +275,7 @@ func (s TaskView) Rerequest() []task.Login {
 	if !s.Rules.Review.Rerequest {
 		return nil
 	}
-	kept := filter(s.lastWords().Approvals, func(review task.Review) bool { return slices.Contains(s.Task.Round.Kept, review.ID) })
+	kept := filter(s.roundVerdicts().Approvals, func(review task.Review) bool { return slices.Contains(s.Task.Round.Kept, review.ID) })
 	return filter(s.Task.Round.Reviewers, func(login task.Login) bool {
 		return !slices.ContainsFunc(kept, func(review task.Review) bool { return review.Author.Login == login })
 	})
@@ -285,10 +285,10 @@ func (s TaskView) lastReviewAt() time.Time {
 	return latest(time.Time{}, each(s.Task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
 }
 
-// BeginReview notes that the round is under way. announced is whether the forge has dated that itself.
-func (s *Step) BeginReview(announced bool) {
+// BeginReview notes that the round has begun. datedByForge is whether the forge recorded the time, as it does on marking ready.
+func (s *Step) BeginReview(datedByForge bool) {
 	s.Task.Round.Reviewers = nil
-	if !announced {
+	if !datedByForge {
 		s.Task.Round.Began = s.Now
 	}
 }

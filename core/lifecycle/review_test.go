@@ -66,8 +66,8 @@ func TestEachReviewersLastWord(t *testing.T) {
 		},
 		"the agent hears all that the reviewer said in the round": func(s *story) {
 			s.inReview().objects("ann").approves("bob").remarks("ann").poll()
-			for _, cause := range []task.Cause{s.task.Cause, s.subject().AskedFor(), {}} {
-				got := s.subject().Counted(cause)
+			for _, cause := range []task.Cause{s.task.Cause, s.view().AskedFor(), {}} {
+				got := s.view().Counted(cause)
 				s.assert(slices.Equal(got, []task.ReviewID{"r31-1", "r31-3"}), "counted %v for %+v", got, cause)
 			}
 		},
@@ -189,7 +189,7 @@ func TestATaskInQAThatLacksApprovalsWaitsForAReview(t *testing.T) {
 			s.inQA().withReviewers(false).wait(2 * day).dismisses("ann").polls(task.NeedsTesting).withReviewers(true).withQA(false).flagged()
 			s.wait(day).poll().flagged(task.FlagNoReview).approves("ann").poll().withReviewers(false).flagged(task.FlagReadyToMerge)
 		},
-		"ready asks those whose approval was dismissed": func(s *story) { s.inQA().dismisses("ann").poll().ready().did("ask:ann") },
+		"ready asks those whose approval was dismissed": func(s *story) { s.inQA().approves("bob").dismisses("bob").poll().ready().did("ask:bob") },
 		"on a stricter base":                            func(s *story) { s.withTesters().inQA().requires(two).poll().withReviewers(true).withQA(false) },
 		"while it is tested, if the user's own count is met": func(s *story) {
 			s.rules.Review.MinApprovals = 1

@@ -16,12 +16,12 @@ func covers(known, evidence []task.Evidence) bool {
 	return len(evidence) > 0 && !slices.ContainsFunc(evidence, func(e task.Evidence) bool { return !slices.Contains(known, e) })
 }
 
-// OnceKey is the name under which an effect that is taken once for each piece of evidence counts as launched.
+// OnceKey is the key in Task.Launched that keeps an effect from being taken twice for the same evidence.
 func (s TaskView) OnceKey(action task.Action) task.Agent {
 	switch action.Verb {
 	case task.LaunchAgent, task.LaunchWorkflow:
 		return task.Agent(action.Arg)
-	case task.Notify: // each state's is other news
+	case task.Notify: // each state notifies separately
 		return task.Agent(string(action.Verb) + ":" + string(s.Task.State))
 	default:
 		return task.Agent(action.Verb)
@@ -46,13 +46,13 @@ func (s TaskView) AskedFor() task.Cause {
 	if s.Task.Cause.By == task.ByPoller {
 		cause.Why += ", after " + s.Task.Cause.Why
 	}
-	if !s.watches(QAFailed) { // there the reviews that counted are approvals
+	if !s.checksFor(QAFailed) { // there the reviews that counted are approvals
 		cause.Reviews = s.Task.Cause.Reviews
 	}
 	return cause
 }
 
-// SeeRun keeps the task's picture of its runs up to date.
+// SeeRun updates the task's last run, failed runs and held runs.
 func (s *Step) SeeRun(run task.RunSummary) {
 	if run.Name == task.CommitWriter {
 		return // whoever asked is waiting for it, and it is no news about the task
@@ -67,7 +67,7 @@ func (s *Step) SeeRun(run task.RunSummary) {
 		t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return failed.ID != run.ID }) // it was resumed
 		return
 	}
-	// An analyst's success says nothing about a broken setup, nor the reverse, nor about a later run.
+	// A run clears only earlier failures of its own sort: setups clear setups, and agents clear agents.
 	t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup || failed.ID > run.ID })
 	switch {
 	case run.Status != task.RunDone && t.Open():
@@ -83,8 +83,7 @@ func (s TaskView) Outdated() bool {
 	return run != nil && pr != nil && run.Name == task.CIAnalyst && run.Head != "" && run.Head != pr.Head
 }
 
-// Counted lists the reviews that an agent should hear of: those that moved the task, else the round's
-// feedback, else the last there was.
+// Counted lists the reviews to give an agent: those that moved the task, or else this round's feedback, or else all earlier feedback.
 func (s TaskView) Counted(cause task.Cause) []task.ReviewID {
 	if len(cause.Reviews) > 0 || s.Task.PR == nil {
 		return cause.Reviews

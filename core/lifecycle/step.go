@@ -75,7 +75,7 @@ func (s *Step) move(to task.State, cause task.Cause) {
 	t.Effects, t.Parked, t.FailedRuns = nil, nil, nil
 	t.Spent = union(t.Spent, cause.Evidence)
 	t.Revision++
-	// A flag in the new state is news, though no poll has seen the task be someone else's turn.
+	// End the user's turn here, so that a flag in the new state raises an alert even at the very next poll.
 	t.Attention.YourTurn = t.Attention.YourTurn && s.row().YourTurn
 	if cause.By == task.ByPoller {
 		t.Attention.Unread = cause.Why
@@ -104,6 +104,6 @@ func (s TaskView) row() Row {
 	return row
 }
 
-func (s TaskView) watches(fact Fact) bool { return s.Rules.Table.Watches(s.Task.State, fact) }
+func (s TaskView) checksFor(fact Fact) bool { return s.Rules.Table.Watches(s.Task.State, fact) }
 
 func (s TaskView) spent(evidence task.Evidence) bool { return slices.Contains(s.Task.Spent, evidence) }

@@ -111,7 +111,7 @@ func (s *story) state(name task.State, parts ...string) *story {
 
 // What pablo does.
 
-func (s *story) subject() lifecycle.TaskView {
+func (s *story) view() lifecycle.TaskView {
 	return lifecycle.TaskView{Task: s.task, Rules: s.rules, Now: s.now}
 }
 
@@ -341,30 +341,30 @@ func (s *story) noted(part string) *story {
 
 func (s *story) flagged(want ...task.FlagKind) *story {
 	s.t.Helper()
-	flags := s.subject().Flags()
+	flags := s.view().Flags()
 	same := slices.EqualFunc(flags, want, func(flag task.Flag, kind task.FlagKind) bool { return flag.Kind == kind })
 	return s.assert(same, "the flags are %q, want %q", flags, want)
 }
 
 func (s *story) saying(part string) *story {
 	s.t.Helper()
-	text := s.subject().Flags()[0].Text
+	text := s.view().Flags()[0].Text
 	return s.assert(strings.Contains(text, part), "the flag says %q, want %q in it", text, part)
 }
 
 func (s *story) yourTurn(want bool) *story {
 	s.t.Helper()
-	return s.assert(s.subject().YourTurn() == want, "want your turn to be %t", want)
+	return s.assert(s.view().YourTurn() == want, "want your turn to be %t", want)
 }
 
 func (s *story) withQA(want bool) *story {
 	s.t.Helper()
-	return s.assert(s.subject().InQAQueue() == want, "want being in the QA queue to be %t", want)
+	return s.assert(s.view().InQAQueue() == want, "want being in the QA queue to be %t", want)
 }
 
 func (s *story) withReviewers(want bool) *story {
 	s.t.Helper()
-	return s.assert(s.subject().InReviewQueue() == want, "want being in the review queue to be %t", want)
+	return s.assert(s.view().InReviewQueue() == want, "want being in the review queue to be %t", want)
 }
 
 func (s *story) refuses(edit func(*lifecycle.Step) error, part string) *story {

@@ -35,8 +35,8 @@ func TestTheBuiltInTable(t *testing.T) {
 		},
 		"red CI in needs-testing is not an event": func(s *story) { s.inQA().ci(red).polls(task.NeedsTesting).did() },
 		"a new red commit only outdates the diagnosis": func(s *story) {
-			s.drafted().ci(red).poll().forget().ran(1, task.CIAnalyst, task.RunDone).assert(!s.subject().Outdated(), "outdated too soon")
-			s.pushes().ci(red).poll().went("draft ci-red").did().assert(s.subject().Outdated(), "not outdated")
+			s.drafted().ci(red).poll().forget().ran(1, task.CIAnalyst, task.RunDone).assert(!s.view().Outdated(), "outdated too soon")
+			s.pushes().ci(red).poll().went("draft ci-red").did().assert(s.view().Outdated(), "not outdated")
 		},
 		"red comes before feedback, which is not lost": func(s *story) {
 			s.inReview().objects("ann").ci(red).polls(task.CIRed)
@@ -112,7 +112,7 @@ func TestATeamsOwnTable(t *testing.T) {
 		},
 		"a label on the pull request": func(s *story) {
 			s.state(task.WaitingReview, "label:lgtm → needs-testing").inReview()
-			s.assert(s.subject().InReviewQueue(), "not in the review queue").onPull(task.LabelAdded, "lgtm").polls(task.NeedsTesting)
+			s.assert(s.view().InReviewQueue(), "not in the review queue").onPull(task.LabelAdded, "lgtm").polls(task.NeedsTesting)
 		},
 		"a label that is gone again": func(s *story) {
 			s.state(task.InProgress, "label:blocked → ci-red").started().labels("blocked").unlabels("blocked").polls(task.InProgress)

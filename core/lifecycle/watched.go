@@ -6,20 +6,20 @@ import (
 	"pablo/core/task"
 )
 
-// mirror keeps somebody else's pull request in the state that it would be adopted in. Its author never
-// hands it over through pablo, so the table's checks would leave it stuck.
-func (s *Step) mirror() {
+// followWatched moves somebody else's pull request to the state that adopting it now would give. Its author never
+// runs `pablo draft`, so the table's checks alone would leave it stuck.
+func (s *Step) followWatched() {
 	t := &s.Task
 	t.Spent, t.Held, t.Unplaced = nil, false, false
-	t.Effects = filter(t.Effects, func(effect task.Effect) bool { return !s.forAuthor(effect) })
+	t.Effects = filter(t.Effects, func(effect task.Effect) bool { return !s.reservedForAuthor(effect) })
 	if state, cause := s.placement(); s.endOfChain(state) != t.State {
 		cause.By, cause.Evidence = task.ByPoller, nil
-		s.rest(s.endOfChain(state), cause)
+		s.moveWithoutEffects(s.endOfChain(state), cause)
 	}
 }
 
-// forAuthor reports whether an effect is one that pablo takes only on the user's own pull request, and this is not.
-func (s TaskView) forAuthor(effect task.Effect) bool {
+// reservedForAuthor reports whether an effect must not run because the pull request is somebody else's.
+func (s TaskView) reservedForAuthor(effect task.Effect) bool {
 	own := []task.Verb{task.MarkReady, task.MarkDraft, task.RerunFailed, task.TrackerStatus, task.LaunchAgent, task.LaunchWorkflow}
 	return s.Task.OnlyWatched() && slices.Contains(own, effect.Verb)
 }

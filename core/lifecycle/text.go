@@ -45,7 +45,7 @@ func containsFold(list []string, wanted string) bool {
 	return slices.ContainsFunc(list, func(item string) bool { return strings.EqualFold(item, wanted) })
 }
 
-// mentions reports whether s contains a part, in any letter case. Nothing contains the empty part.
-func mentions(s, part string) bool {
+// containsText reports whether s contains a part, in any letter case. Nothing contains the empty part.
+func containsText(s, part string) bool {
 	return part != "" && strings.Contains(strings.ToLower(s), strings.ToLower(part))
 }
