@@ -125,14 +125,12 @@ func describeUnapproved(runs []task.Check) string {
 	return fmt.Sprintf("a maintainer must approve %s before it runs", Enumerate(each(runs, func(run task.Check) string { return "`" + run.Name + "`" })))
 }
 
-// stuck reports whether CI has been pending for ci.stuck_after. It counts from a check's start, but from no earlier
-// than pablo first saw the commit, since the forge's clock may differ.
+// stuck reports whether CI has been pending for ci.stuck_after. It counts from a check's own start, so that one
+// adopted after days is flagged at once. If the forge's clock differs, the only harm is an early flag.
 func (s TaskView) stuck(unfinished []task.Check) bool {
 	since := s.Task.CI.PendingSince
 	for _, check := range unfinished {
-		if !check.Started.IsZero() {
-			since = earliest(since, latest(check.Started, s.Task.CI.FirstSeen))
-		}
+		since = earliest(since, check.Started)
 	}
 	return s.Rules.CI.StuckAfter > 0 && !since.IsZero() && s.Now.Sub(since) >= s.Rules.CI.StuckAfter
 }

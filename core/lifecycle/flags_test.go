@@ -65,10 +65,10 @@ func TestStuckCI(t *testing.T) {
 		"cancelled, at once": func(s *story) {
 			s.drafted().ci(check("e2e", task.CheckCancelled)).poll().flagged(task.FlagCIStuck).saying("check `e2e` cancelled").ci(running).poll().flagged()
 		},
-		"not sooner for a clock that is ahead": func(s *story) {
+		"at once, if it began long before pablo saw it": func(s *story) {
 			started := running
 			started.Started = s.now.Add(-day)
-			s.drafted().ci(started).poll().flagged()
+			s.drafted().ci(started).poll().flagged(task.FlagCIStuck)
 		},
 		"once approved, as what blocks the merge": func(s *story) {
 			s.withTesters().inQA().ci(running).poll().flagged().wait(day).poll().flagged(task.FlagMergeBlocked)
