@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -48,6 +49,23 @@ func glob(n node) (string, error) {
 func rootGlob(n node) (string, error) {
 	pattern, err := glob(n)
 	return strings.TrimPrefix(pattern, "./"), err
+}
+
+// refuseJoinedGlobs tells "billing docs" from "my notes" by what the project has.
+func (s *scope) refuseJoinedGlobs() error {
+	exists := func(name string) bool {
+		_, err := os.Lstat(filepath.Join(s.Path, name))
+		return err == nil
+	}
+	isNoName := func(word string) bool { return path.Ext(word) == "" && !exists(word) }
+	for _, pattern := range slices.Concat(s.Workflows.Protect.Always, s.Copy) {
+		words := strings.Fields(pattern)
+		if len(words) < 2 || strings.Contains(pattern, `\ `) || exists(pattern) || slices.ContainsFunc(words, isNoName) {
+			continue
+		}
+		return s.at.Errorf(`%q is more than one glob: write a list, as in ["%s"], or put a backslash before a space in a name`, pattern, strings.Join(words, `", "`))
+	}
+	return nil
 }
 
 func isFolder(name string) bool {

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"pablo/core/task"
@@ -47,5 +49,22 @@ func TestAGlobThatWouldMatchNothingIsRefusedWithTheCure(t *testing.T) {
 		for _, key := range []string{"copy", "protect", "agents.builder.writes"} {
 			setUp(t, "[projects.app]\npath = '/app'\n"+key+" = '"+written+"'").refuses("pablo.toml", 3, want)
 		}
+	}
+}
+
+func TestNamesWithASpaceBetweenThemAreToldFromANameWithASpace(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	for _, name := range []string{"billing", "docs", "notes", "Vue.js notes.md"} {
+		if err := os.Mkdir(filepath.Join(root, name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	project := "[projects.app]\npath = '" + root + "'\nprotect = "
+	for _, joined := range []string{"billing docs", "rates.txt go.mod", "billing go.mod"} {
+		setUp(t, project+"'"+joined+"'").refuses("pablo.toml", 1, "write a list")
+	}
+	for _, name := range []string{"my notes", "Vue.js notes.md", "docs/release notes.md", `billing\ docs`} {
+		same(t, setUp(t, project+"'"+name+"'").project("app").Workflows.Protect.Always, []string{name})
 	}
 }

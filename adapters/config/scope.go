@@ -46,6 +46,9 @@ func (s *scope) finish() (settings.Project, error) {
 	if err := s.finishTable(); err != nil {
 		return settings.Project{}, err
 	}
+	if err := s.refuseJoinedGlobs(); err != nil {
+		return settings.Project{}, err
+	}
 	err := s.finishWorkflows()
 	return s.Project, err
 }
