@@ -125,6 +125,9 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	} else {
 		out, err = command.Output(ctx)
 	}
+	if err != nil && k.reach == hooks {
+		out = c.maskFailure(ctx, k.dir, out, err)
+	}
 	if err != nil {
 		err = explain(k, err, trace.culprit())
 	}
