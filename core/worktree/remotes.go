@@ -40,8 +40,7 @@ func (m *Manager) useRoutes(ctx context.Context, t task.Task, routes git.Routes)
 	return m.ledger.Apply(t.ID, func(s *lifecycle.Step) { s.SetRemotes(remotes) })
 }
 
-// RemotesOf says where the task's branch goes. An upstream of another name is mostly only what the
-// branch began from, so it counts only once the branch has been pushed there.
+// RemotesOf says where the task's branch goes. The base is never that place.
 func (m *Manager) RemotesOf(ctx context.Context, t task.Task, routes git.Routes) (task.Remotes, error) {
 	remotes, route := routes.Remotes, routes.Branches[t.Branch]
 	// No pull request can come from another host.
@@ -49,7 +48,8 @@ func (m *Manager) RemotesOf(ctx context.Context, t task.Task, routes git.Routes)
 	goesThere := usable && (route.Upstream == t.Branch || route.Upstream == t.Remotes.Branch)
 	if usable && !goesThere {
 		var err error
-		if goesThere, err = m.git.PushedTo(ctx, m.checkouts.Clone(t), t.Branch, route.Remote, route.Upstream); err != nil {
+		goesThere, err = m.goesToUpstream(ctx, t, route)
+		if err != nil {
 			return remotes, err
 		}
 	}
@@ -63,4 +63,21 @@ func (m *Manager) RemotesOf(ctx context.Context, t task.Task, routes git.Routes)
 		remotes.Branch = route.Upstream
 	}
 	return remotes, nil
+}
+
+// goesToUpstream is for an upstream of another name, which is mostly only what the branch began from.
+// It counts once the branch has been pushed there, or if git itself would push there.
+func (m *Manager) goesToUpstream(ctx context.Context, t task.Task, route git.Route) (bool, error) {
+	clone := m.checkouts.Clone(t)
+	pushed, err := m.git.PushedTo(ctx, clone, t.Branch, route.Remote, route.Upstream)
+	if pushed || err != nil {
+		return pushed, err
+	}
+	asked, err := m.git.PushesToUpstream(ctx, clone)
+	if !asked || err != nil || route.Upstream == m.ledger.Project(t).Base {
+		return false, err
+	}
+	// One that is gone may have been the base, before a merge or a rename.
+	remote, err := m.git.RemoteBranches(ctx, clone, route.Remote)
+	return remote.Tips[route.Upstream] != "" && route.Upstream != remote.Default, err
 }

@@ -2,6 +2,7 @@
 package worktree
 
 import (
+	"context"
 	"sync"
 
 	"pablo/core/checkout"
@@ -17,6 +18,8 @@ type Git interface {
 	git.Worktrees
 	git.Salvage
 	git.Scratches
+	// PushesToUpstream reports whether push.default has git push a branch to its upstream, whatever that is called.
+	PushesToUpstream(ctx context.Context, clone string) (bool, error)
 }
 
 // Files is what they need of the disk.
