@@ -30,9 +30,10 @@ func TestUnmatchedCommits(t *testing.T) {
 
 	unmatched, err := f.Client.Unmatched(t.Context(), worktree, edited, head, later, "")
 	must(t, err)
+	zoe, dev := git.Person{Name: "Zoé", Email: "zoe@example.com"}, git.Person{Name: "dev", Email: f.Git(worktree, "log", "-1", "--format=%ce")}
 	equal(t, unmatched, []git.Replaced{
-		{SHA: edited, Subject: "Merge and mend", Author: "Zoé"},
-		{SHA: image, Subject: "Image", Author: "Zoé"},
-		{SHA: mine, Subject: "Mine", Author: "dev", Mine: true},
+		{SHA: edited, Subject: "Merge and mend", Author: zoe, Committers: []git.Person{dev}},
+		{SHA: image, Subject: "Image", Author: zoe, Committers: []git.Person{dev}},
+		{SHA: mine, Subject: "Mine", Author: dev, Committers: []git.Person{dev}},
 	})
 }

@@ -72,7 +72,7 @@ func (s story) push(args []string) {
 	}
 	theirs := s.at(string(colleague), repo.Name().Name)
 	s.Check(os.RemoveAll(theirs))
-	clone := []string{"clone", "--shared", "--config", "user.name=" + string(colleague), repo.Dir(), theirs}
+	clone := []string{"clone", "--shared", "--config", "user.name=" + string(colleague), "--config", "user.email=colleague@example.com", repo.Dir(), theirs}
 	if repo.Tip(branch) != "" {
 		clone = append(clone, "--branch", args[0])
 	}

@@ -43,10 +43,16 @@ type Commit struct {
 	Subject, Body string
 }
 
+// Person is an author or a committer, as .mailmap names them.
+type Person struct{ Name, Email string }
+
 // Replaced is a commit that a push would drop.
 type Replaced struct {
-	SHA             task.SHA
-	Subject, Author string
-	// Mine is set if its author has the user's name and e-mail address.
+	SHA     task.SHA
+	Subject string
+	Author  Person
+	// Committers are its own, and those of its other versions that have the same patch.
+	Committers []Person
+	// Mine is set once it is known to be the user's own to drop.
 	Mine bool
 }

@@ -83,6 +83,9 @@ func (d *Drafter) lossOf(ctx context.Context, t task.Task, theirs, head task.SHA
 		onBase = []task.SHA{base, t.ForkPoint.Commit}
 	}
 	unmatched, err := d.git.Unmatched(ctx, t.Worktree, theirs, head, onBase...)
+	if err == nil {
+		err = d.branches.MarkMine(ctx, t, unmatched)
+	}
 	if err != nil {
 		return loss{}, err
 	}
@@ -107,7 +110,11 @@ func (d *Drafter) lossOf(ctx context.Context, t task.Task, theirs, head task.SHA
 func nameCommits(commits []git.Replaced) string {
 	names := make([]string, len(commits))
 	for i, commit := range commits {
-		names[i] = fmt.Sprintf("%s (%s, by %s)", commit.SHA.Short(), text.Line(commit.Subject), text.Line(commit.Author))
+		by := commit.Author.Name
+		if len(commit.Committers) > 0 && commit.Committers[0].Name != by {
+			by += ", committed by " + commit.Committers[0].Name
+		}
+		names[i] = fmt.Sprintf("%s (%s, by %s)", commit.SHA.Short(), text.Line(commit.Subject), text.Line(by))
 	}
 	return text.MaskSecrets(lifecycle.Enumerate(names))
 }

@@ -10,6 +10,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/core/workflow"
 )
 
 // byColleague ends the id of a commit that has another author.
@@ -114,6 +115,8 @@ func (g simGit) Unmatched(ctx context.Context, dir string, old, head task.SHA, o
 	}
 	return unmatched, err
 }
+
+func (simGit) Identities(context.Context, string) ([]workflow.Person, error) { return nil, nil }
 
 func (simGit) ReadChanges(context.Context, string, []git.Change, func(git.ChangedFile)) error {
 	return nil

@@ -1,0 +1,27 @@
+package land
+
+import (
+	"context"
+
+	"pablo/core/git"
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// MarkMine marks the commits that are the user's own to drop. It knows the user as sync does.
+func (b *Branches) MarkMine(ctx context.Context, t task.Task, commits []git.Replaced) error {
+	if len(commits) == 0 {
+		return nil
+	}
+	user, err := b.git.Identities(ctx, t.Worktree)
+	for i, commit := range commits {
+		var committers []workflow.Person
+		for _, committer := range commit.Committers {
+			committers = append(committers, workflow.Person(committer))
+		}
+		if workflow.IsMine(t, user, workflow.Person(commit.Author), committers) {
+			commits[i].Mine = true
+		}
+	}
+	return err
+}
