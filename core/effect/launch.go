@@ -72,7 +72,7 @@ func (e *Runner) baseFailsAlike(ctx context.Context, t task.Task) bool {
 		return false
 	}
 	checks, err := e.forge(t.Project).BranchChecks(ctx, repo, t.Base)
-	return err == nil && e.ledger.View(t).FailsAlike(checks)
+	return err == nil && e.ledger.View(t).AlsoFailsIn(checks)
 }
 
 // launchFlow queues a state's workflow.

@@ -155,7 +155,7 @@ func (g *gathering) log(ctx context.Context, number int, check task.Check) agent
 }
 
 func (g *gathering) reviews(discussion task.Discussion) {
-	counted := g.View.Counted(g.Cause)
+	counted := g.View.ReviewsForAgent(g.Cause)
 	for _, review := range discussion.Reviews {
 		if slices.Contains(counted, review.ID) {
 			g.Reviews = append(g.Reviews, review)

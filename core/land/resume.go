@@ -19,7 +19,7 @@ func (b *Branches) Continue(ctx context.Context, t task.Task) error {
 	if !rebase.WaitsToGoOn(b.ledger.View(t)) {
 		return nil
 	}
-	err := b.ledger.Record(t.ID, func(s *lifecycle.Step) { s.PutOff(task.TopicSync) })
+	err := b.ledger.Record(t.ID, func(s *lifecycle.Step) { s.RecordAttempt(task.TopicSync) })
 	if err != nil {
 		return err
 	}

@@ -181,8 +181,8 @@ func (s TaskView) ciGreen() (task.Cause, bool) {
 	return task.Cause{Why: why, Green: true}, true
 }
 
-// FailsAlike reports whether each check that fails on the pull request also fails in another list, such as its base's.
-func (s TaskView) FailsAlike(others []task.Check) bool {
+// AlsoFailsIn reports whether each check that fails on the pull request also fails in another list, such as its base's.
+func (s TaskView) AlsoFailsIn(others []task.Check) bool {
 	failed, elsewhere := s.Checks().Failed, s.Rules.CI.Sort(others).Failed
 	return len(failed) > 0 && !slices.ContainsFunc(failed, func(check task.Check) bool {
 		// The event is left out, since a base branch runs on push.

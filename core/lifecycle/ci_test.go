@@ -193,9 +193,9 @@ func TestTheBaseFailsAlikeOnlyIfEveryFailureIsThereToo(t *testing.T) {
 	onPush := red
 	onPush.Event = "push"
 	s := newStory(t).drafted().poll()
-	s.assert(!s.view().FailsAlike([]task.Check{red}), "alike with nothing failing")
-	s.ci(red, lint).poll().assert(!s.view().FailsAlike([]task.Check{onPush}), "alike with one of two")
-	s.assert(s.view().FailsAlike([]task.Check{onPush, lint}), "not alike with both")
+	s.assert(!s.view().AlsoFailsIn([]task.Check{red}), "alike with nothing failing")
+	s.ci(red, lint).poll().assert(!s.view().AlsoFailsIn([]task.Check{onPush}), "alike with one of two")
+	s.assert(s.view().AlsoFailsIn([]task.Check{onPush, lint}), "not alike with both")
 }
 
 func TestARequiredCheckThatHasNotReported(t *testing.T) {

@@ -47,8 +47,8 @@ func (s *Step) Withdraw(topic task.Topic) {
 	s.forgetQuestion(topic)
 }
 
-// PutOff records an attempt at an allowed action, so that one that keeps failing is retried with back-off.
-func (s *Step) PutOff(topic task.Topic) {
+// RecordAttempt records an attempt at an allowed action, so that one that keeps failing is retried with back-off.
+func (s *Step) RecordAttempt(topic task.Topic) {
 	s.Task.Questions = each(s.Task.Questions, func(question task.Question) task.Question {
 		if question.Topic == topic {
 			question.Attempts++

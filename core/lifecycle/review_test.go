@@ -67,7 +67,7 @@ func TestEachReviewersLastWord(t *testing.T) {
 		"the agent hears all that the reviewer said in the round": func(s *story) {
 			s.inReview().objects("ann").approves("bob").remarks("ann").poll()
 			for _, cause := range []task.Cause{s.task.Cause, s.view().AskedFor(), {}} {
-				got := s.view().Counted(cause)
+				got := s.view().ReviewsForAgent(cause)
 				s.assert(slices.Equal(got, []task.ReviewID{"r31-1", "r31-3"}), "counted %v for %+v", got, cause)
 			}
 		},

@@ -83,8 +83,8 @@ func (s TaskView) Outdated() bool {
 	return run != nil && pr != nil && run.Name == task.CIAnalyst && run.Head != "" && run.Head != pr.Head
 }
 
-// Counted lists the reviews to give an agent: those that moved the task, or else this round's feedback, or else all earlier feedback.
-func (s TaskView) Counted(cause task.Cause) []task.ReviewID {
+// ReviewsForAgent lists the reviews to give an agent: those that moved the task, or else this round's feedback, or else all earlier feedback.
+func (s TaskView) ReviewsForAgent(cause task.Cause) []task.ReviewID {
 	if len(cause.Reviews) > 0 || s.Task.PR == nil {
 		return cause.Reviews
 	}

@@ -16,7 +16,7 @@ func (p *Poller) rehearse(sightings []*observe.Observation) error {
 		seen.Apply(s, &seen.Pass)
 		p.ledger.Report(s)
 		effects := p.ledger.Step(s.Task)
-		effects.Rehearse(func(effect task.Effect) bool { return p.effects.Idle(s.Task, effect, active) })
+		effects.DryRun(func(effect task.Effect) bool { return p.effects.Idle(s.Task, effect, active) })
 		p.ledger.Report(effects)
 	}
 	return err

@@ -4,9 +4,9 @@ import (
 	"pablo/core/task"
 )
 
-// Rehearse notes what each queued effect would do, for a dry run. idle reports those that would do nothing
+// DryRun notes what each queued effect would do, for a dry run. idle reports those that would do nothing
 // for a reason that the task does not record.
-func (s *Step) Rehearse(idle func(task.Effect) bool) {
+func (s *Step) DryRun(idle func(task.Effect) bool) {
 	for _, effect := range s.Task.Effects {
 		if effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) || s.changesNothing(effect) || s.reservedForAuthor(effect) || s.hasNothingToDo(effect) || idle(effect) {
 			continue

@@ -15,7 +15,7 @@ func (s *story) foresees(want ...string) *story {
 	step.SeePull(stored(s, *s.pr))
 	step.Advance(&lifecycle.Pass{})
 	step.Notes = nil
-	step.Rehearse(func(effect task.Effect) bool { return effect.Verb == task.StopRuns || effect.Verb == task.Teardown })
+	step.DryRun(func(effect task.Effect) bool { return effect.Verb == task.StopRuns || effect.Verb == task.Teardown })
 	var said []string
 	for _, note := range step.Notes {
 		said = append(said, note.Text)
