@@ -1,16 +1,16 @@
-// Package catalog is how a tracker, a harness or a launcher describes itself. The engine's ports, the
+// Package catalog is how a forge, a tracker, a harness or a launcher describes itself. The engine's ports, the
 // names that configuration accepts, doctor and install are all made from one list of these.
 package catalog
 
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"pablo/adapters/harness"
 	"pablo/adapters/harness/slash"
 	"pablo/adapters/machine/supervisor"
 	"pablo/core/agent"
+	"pablo/core/forge"
 	"pablo/core/machine"
 	"pablo/core/task"
 	"pablo/core/tracker"
@@ -18,8 +18,7 @@ import (
 
 // Catalog is every adapter that the program has.
 type Catalog struct {
-	// Forge is the forge's CLI.
-	Forge     Program
+	Forges    []Forge
 	Trackers  []Tracker
 	Harnesses []Harness
 	Launchers []Launcher
@@ -36,6 +35,17 @@ type Program struct {
 	VersionFlag string
 	// Variables name those that say where it keeps its settings and login, so that the timer gets them. None is a secret.
 	Variables []string
+}
+
+// Forge describes a kind of forge. Doctor checks its login if what Open returns has a Login method.
+type Forge struct {
+	Name    task.Forge
+	Program Program
+	// PublicHost is where doctor checks the login before there is any project.
+	PublicHost task.Host
+	// Tokens and Open are as for a Tracker.
+	Tokens []string
+	Open   func(unset []string) forge.Forge
 }
 
 // Tracker describes an issue tracker. Doctor checks its login if what Open returns has a Login method.
@@ -88,6 +98,7 @@ func (h Home) Elsewhere() supervisor.Elsewhere {
 
 // Opened is every adapter of a catalog, by name.
 type Opened struct {
+	Forges    map[task.Forge]forge.Forge
 	Trackers  map[task.Tracker]tracker.Tracker
 	Harnesses map[task.Harness]agent.Harness
 	Launchers map[agent.Launcher]machine.Launcher
@@ -96,11 +107,16 @@ type Opened struct {
 // Open makes every adapter, and the headless launcher, to which all others fall back.
 func (c Catalog) Open(home Home) Opened {
 	opened := Opened{
+		Forges:    map[task.Forge]forge.Forge{},
 		Trackers:  map[task.Tracker]tracker.Tracker{},
 		Harnesses: map[task.Harness]agent.Harness{},
 		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: home.Headless()},
 	}
 	var tokens []string
+	for _, f := range c.Forges {
+		opened.Forges[f.Name] = f.Open(nil)
+		tokens = append(tokens, f.Tokens...)
+	}
 	for _, t := range c.Trackers {
 		opened.Trackers[t.Name] = t.Open(nil)
 		tokens = append(tokens, t.Tokens...)
@@ -116,7 +132,10 @@ func (c Catalog) Open(home Home) Opened {
 
 // Variables are those of all programs.
 func (c Catalog) Variables() []string {
-	names := slices.Clone(c.Forge.Variables)
+	var names []string
+	for _, f := range c.Forges {
+		names = append(names, f.Program.Variables...)
+	}
 	for _, t := range c.Trackers {
 		names = append(names, t.Program.Variables...)
 	}

@@ -13,6 +13,7 @@ import (
 // Choices are the names that the program has adapters for.
 // The harness "none", the launcher "headless" and the tracker "none" need no adapter and are always valid.
 type Choices struct {
+	Forges    []task.Forge
 	Harnesses []task.Harness
 	Launchers []agent.Launcher
 	Trackers  []task.Tracker

@@ -34,6 +34,7 @@ func (l *loader) projectsKeys() schema {
 func (l *loader) projectKeys(s *scope) schema {
 	return append(schema{
 		into("path", &s.Path, l.path),
+		into("forge", &s.Forge, oneOf(l.choices.Forges...)),
 		into("repo", &s.Repo, repo),
 		into("base", &s.Base, branch),
 		into("tracker", &s.Tracker, oneOf(with(l.choices.Trackers, task.NoTracker)...)),

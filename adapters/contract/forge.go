@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/adapters/machine/proc"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/task"
@@ -23,6 +24,8 @@ type ForgeWorld interface {
 	AddRepo(name string, drafts bool) task.Repo
 	// Push adds a commit to a branch, which starts from Trunk if it is new.
 	Push(repo task.Repo, branch task.Branch) task.SHA
+	// Dir is the bare repository that holds its refs.
+	Dir(repo task.Repo) string
 	// Open opens a ready pull request onto Trunk.
 	Open(repo task.Repo, branch task.Branch, by task.Login) task.PullRef
 	// SetChecks replaces the checks on a branch's tip with the jobs of one workflow run.
@@ -52,7 +55,7 @@ type forgeCase struct {
 	repo task.Repo
 }
 
-// Forge tests an engine.Forge.
+// Forge tests a forge.Forge.
 func Forge(t *testing.T, newWorld func(*testing.T) ForgeWorld) {
 	run(t, func(t *testing.T) forgeCase {
 		world := newWorld(t)
@@ -69,6 +72,9 @@ func Forge(t *testing.T, newWorld func(*testing.T) ForgeWorld) {
 		"merged and closed":                               endings,
 		"the user's own pull requests":                    mine,
 		"what a branch means to others":                   branchUse,
+		"ids tell things apart":                           ids,
+		"the head is at its ref":                          headRef,
+		"a change of base":                                retarget,
 		"outside text stays text":                         pullText,
 	})
 }
@@ -110,7 +116,7 @@ func draftAndReady(t *testing.T, w forgeCase) {
 	pull, err := w.create(w.repo, "Round the total", "As agreed.")
 	succeed(t, err)
 	equal(t, "the summary", pull.PullSummary, task.PullSummary{
-		Ref: task.PullRef{Repo: w.repo, Number: pull.Ref.Number}, NodeID: pull.NodeID, URL: pull.URL, Title: "Round the total", State: task.PullOpen, Draft: true,
+		Ref: task.PullRef{Repo: w.repo, Number: pull.Ref.Number, Sigil: pull.Ref.Sigil}, NodeID: pull.NodeID, URL: pull.URL, Title: "Round the total", State: task.PullOpen, Draft: true,
 		Author: task.Account{Login: w.User()}, Branch: "work", HeadOwner: w.repo.Owner, Created: pull.Created, Updated: pull.Updated,
 	})
 	equal(t, "the head", pull.Head, head)
@@ -327,6 +333,32 @@ func branchUse(t *testing.T, w forgeCase) {
 	equal(t, "the trunk", use(Trunk), task.BranchUse{Default: true, BaseOf: []task.PullRef{theirs}})
 	equal(t, "a branch of the user's", use("own"), task.BranchUse{})
 	equal(t, "one that does not exist", use("unused"), task.BranchUse{})
+}
+
+func ids(t *testing.T, w forgeCase) {
+	other := w.AddRepo("other", true)
+	lost := task.Repo{Host: w.repo.Host, Owner: w.repo.Owner, Name: "lost"}
+	repos, err := w.Forge().RepoIDs(t.Context(), w.repo.Host, []task.Repo{w.repo, lost, lost, other})
+	onlyMiddleMissing(t, repos, err)
+	holds(t, "each repository has its own", repos[0].Value != repos[3].Value)
+
+	w.Push(other, "work")
+	here, there := w.fetch(w.opened("work")), w.fetch(w.Open(other, "work", w.User()))
+	holds(t, "so has each pull request, though their numbers are the same", here.NodeID != "" && !here.Is(there.PullSummary))
+}
+
+func headRef(t *testing.T, w forgeCase) {
+	pull := w.fetch(w.opened("work"))
+	found, err := proc.Command{Name: "git", Args: []string{"rev-parse", pull.RemoteRef()}, Dir: w.Dir(w.repo), Unset: []string{"GIT_*"}}.Output(t.Context())
+	succeed(t, err)
+	equal(t, pull.RemoteRef(), task.SHA(strings.TrimSpace(string(found))), pull.Head)
+}
+
+func retarget(t *testing.T, w forgeCase) {
+	ref := w.opened("work")
+	w.Push(w.repo, "release")
+	succeed(t, w.Forge().Retarget(t.Context(), w.fetch(ref), "release"))
+	equal(t, "the base", w.fetch(ref).Base, "release")
 }
 
 func pullText(t *testing.T, w forgeCase) {

@@ -94,7 +94,8 @@ func (p *poller) poll() []task.Issue {
 func (w trackerCase) setStatus(ref task.IssueRef, statuses ...string) {
 	w.t.Helper()
 	for _, status := range statuses {
-		succeed(w.t, w.Tracker().SetStatus(w.t.Context(), ref, status))
+		_, err := w.Tracker().SetStatus(w.t.Context(), ref, status)
+		succeed(w.t, err)
 	}
 }
 
@@ -242,15 +243,13 @@ func statuses(t *testing.T, w trackerCase) {
 	equal(t, "the statuses entered", each(ofKind(issue, task.StatusEntered), signalText), []string{finished, fresh})
 	equal(t, "the status", issue.Status, fresh)
 
-	if changer, tells := w.Tracker().(tracker.StatusChanger); tells {
-		for _, news := range []bool{true, false} {
-			changed, err := changer.ChangeStatus(t.Context(), ref, finished)
-			succeed(t, err)
-			equal(t, "whether the status changed", changed, news)
-		}
+	for _, news := range []bool{true, false} {
+		changed, err := w.Tracker().SetStatus(t.Context(), ref, finished)
+		succeed(t, err)
+		equal(t, "whether the status changed", changed, news)
 	}
 
-	err := w.Tracker().SetStatus(t.Context(), ref, "On the moon")
+	_, err := w.Tracker().SetStatus(t.Context(), ref, "On the moon")
 	holds(t, "an unknown status is named in its error", err != nil && strings.Contains(err.Error(), "On the moon"))
 }
 

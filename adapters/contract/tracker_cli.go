@@ -36,6 +36,9 @@ type cliCase struct {
 
 // TrackerCLI runs the Tracker suite, and tests what a tracker with its own CLI must survive.
 func TrackerCLI(t *testing.T, newWorld func(*testing.T) CLIWorld) {
+	if testing.Short() {
+		t.Skip("a process for each request is slow")
+	}
 	Tracker(t, func(t *testing.T) TrackerWorld { return newWorld(t) })
 	run(t, func(t *testing.T) cliCase {
 		w := newWorld(t)
@@ -66,7 +69,8 @@ func outages(t *testing.T, w cliCase) {
 		_, readErr := broken.Read(t.Context(), first)
 		_, assignedErr := broken.Assigned(t.Context(), []tracker.Scope{w.Scope()})
 		_, observeErr := broken.Observe(t.Context(), watches)
-		for _, err := range []error{loginErr, readErr, assignedErr, observeErr, broken.SetStatus(t.Context(), first, trackertest.Finished)} {
+		_, setErr := broken.SetStatus(t.Context(), first, trackertest.Finished)
+		for _, err := range []error{loginErr, readErr, assignedErr, observeErr, setErr} {
 			failsWith(t, err, phrase)
 			holds(t, "the issue is not taken to be gone", !errors.Is(err, fault.ErrNotFound))
 		}
@@ -143,7 +147,8 @@ func otherSite(t *testing.T, w cliCase) {
 	w.SwitchSite("elsewhere")
 	_, readErr := w.Tracker().Read(t.Context(), pasted)
 	_, observeErr := w.Tracker().Observe(t.Context(), p.watches)
-	for _, err := range []error{readErr, observeErr, w.Tracker().SetStatus(t.Context(), known.Ref, trackertest.Finished)} {
+	_, setErr := w.Tracker().SetStatus(t.Context(), known.Ref, trackertest.Finished)
+	for _, err := range []error{readErr, observeErr, setErr} {
 		failsWith(t, err, known.Ref.Site+", but ")
 		failsWith(t, err, "is logged in to elsewhere")
 	}

@@ -29,6 +29,15 @@ func TestForgeContract(t *testing.T) {
 	contract.Forge(t, func(t *testing.T) contract.ForgeWorld { return newForgeWorld(t) })
 }
 
+func TestForgeContractInAnotherStyle(t *testing.T) {
+	t.Parallel()
+	contract.Forge(t, func(t *testing.T) contract.ForgeWorld {
+		w := newForgeWorld(t)
+		w.world.Style = sim.MergeRequests()
+		return w
+	})
+}
+
 func TestTrackerContract(t *testing.T) {
 	t.Parallel()
 	contract.Tracker(t, func(t *testing.T) contract.TrackerWorld { return &trackerWorld{t: t, world: newWorld(t)} })
@@ -60,6 +69,8 @@ func (w forgeWorld) Push(repo task.Repo, branch task.Branch) task.SHA {
 	succeed(w.t, err)
 	return head
 }
+
+func (w forgeWorld) Dir(repo task.Repo) string { return w.repos[repo].Dir() }
 
 func (w forgeWorld) Open(repo task.Repo, branch task.Branch, by task.Login) task.PullRef {
 	pull, err := w.repos[repo].Open(sim.NewPull{Branch: branch, Base: sim.Trunk, By: by, Title: "Work"})

@@ -95,6 +95,16 @@ func (f simForge) Mine(ctx context.Context, _ task.Host, repos []task.Repo) ([]t
 	})
 }
 
+func (f simForge) RepoIDs(ctx context.Context, _ task.Host, repos []task.Repo) ([]task.Result[string], error) {
+	return batch(ctx, f.world, "RepoIDs", repos, func(repo task.Repo) (string, error) {
+		r, err := f.world.repo(repo)
+		if err != nil {
+			return "", err
+		}
+		return r.Ref.String(), nil
+	})
+}
+
 // inRepo makes a call about one repository.
 func (f simForge) inRepo(ctx context.Context, call Call, repo task.Repo, work func(*Repo) error) error {
 	return obey(ctx, f.world, call, func() error {
@@ -185,6 +195,18 @@ func (f simForge) Describe(ctx context.Context, pull task.PullRequest, title, bo
 	return err
 }
 
+func (f simForge) Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error {
+	_, err := f.onPull(ctx, "Retarget", pull.Ref, func(p *Pull) error {
+		if p.Repo.Tip(base) == "" {
+			return p.Repo.noBranch(base)
+		}
+		p.facts.Base = base
+		p.touch()
+		return nil
+	})
+	return err
+}
+
 func (f simForge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error {
 	_, err := f.onPull(ctx, "RequestReviews", pull, func(p *Pull) error {
 		p.requested = append(p.requested, reviewers...)
@@ -193,16 +215,16 @@ func (f simForge) RequestReviews(ctx context.Context, pull task.PullRef, reviewe
 	return err
 }
 
-func (f simForge) Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error {
-	return f.inRepo(ctx, "Rerun", repo, func(r *Repo) error { return r.rerun(workflowRun) })
+func (f simForge) Rerun(ctx context.Context, repo task.Repo, run task.CIRun) error {
+	return f.inRepo(ctx, "Rerun", repo, func(r *Repo) error { return r.rerun(run) })
 }
 
-func (simForge) ParsePull(url string) (task.PullRef, bool) {
-	path, onHost := strings.CutPrefix(url, "https://"+string(Host)+"/")
-	parts := strings.Split(path, "/")
-	if !onHost || len(parts) != 4 || parts[2] != "pull" {
-		return task.PullRef{}, false
-	}
-	number, err := strconv.Atoi(parts[3])
-	return task.PullRef{Repo: task.Repo{Host: Host, Owner: parts[0], Name: parts[1]}, Number: number}, err == nil
+func (f simForge) ParsePull(url string) (task.PullRef, bool) {
+	style := f.world.Style
+	rest, onHost := strings.CutPrefix(url, "https://"+string(style.Host)+"/")
+	path, digits, _ := strings.Cut(rest, "/"+style.Pulls+"/")
+	number, err := strconv.Atoi(digits)
+	return task.PullRef{Repo: task.RepoAt(style.Host, path), Number: number, Sigil: style.Sigil}, onHost && err == nil
 }
+
+func (f simForge) Limits() forge.Limits { return f.world.Style.Limits }

@@ -58,14 +58,15 @@ func (r *Repo) open(pull NewPull) (*Pull, error) {
 		return nil, fmt.Errorf("%s already has an open pull request", pull.Branch)
 	}
 	r.lastNumber++
-	p := &Pull{Ref: task.PullRef{Repo: r.Ref, Number: r.lastNumber}, Repo: r, Conversation: Conversation{world: r.world}, body: text.Clean(pull.Body)}
+	style := r.world.Style
+	p := &Pull{Ref: task.PullRef{Repo: r.Ref, Number: r.lastNumber, Sigil: style.Sigil}, Repo: r, Conversation: Conversation{world: r.world}, body: text.Clean(pull.Body)}
 	p.facts = task.PullRequest{
 		PullSummary: task.PullSummary{
-			Ref: p.Ref, NodeID: r.Ref.String() + p.Ref.String(), URL: fmt.Sprintf("%s/pull/%d", r.url(), p.Ref.Number), Title: text.Line(pull.Title),
+			Ref: p.Ref, NodeID: r.Ref.String() + p.Ref.String(), URL: fmt.Sprintf("%s/%s/%d", r.url(), style.Pulls, p.Ref.Number), Title: text.Line(pull.Title),
 			State: task.PullOpen, Draft: pull.Draft && !r.noDrafts,
 			Author: task.Account{Login: pull.By}, Theirs: pull.By != User, Branch: pull.Branch, HeadOwner: r.Ref.Owner, Created: p.touch(),
 		},
-		Base: pull.Base, Mergeability: task.Mergeable,
+		HeadRef: fmt.Sprintf("refs/%s/%d/head", style.Pulls, p.Ref.Number), Base: pull.Base, Mergeability: task.Mergeable,
 	}
 	r.pulls = append(r.pulls, p)
 	return p, p.follow()
@@ -75,7 +76,7 @@ func (r *Repo) noBranch(branch task.Branch) error {
 	return fmt.Errorf("branch %s was %w in %s", branch, fault.ErrNotFound, r.Ref)
 }
 
-// Pull finds a pull request, or returns engine.ErrNotFound.
+// Pull finds a pull request, or returns fault.ErrNotFound.
 func (w *World) Pull(ref task.PullRef) (*Pull, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -101,7 +102,7 @@ func (p *Pull) follow() error {
 	if !p.isOpen() || tip == "" || tip == p.facts.Head {
 		return nil
 	}
-	if err := p.Repo.publishHead(p.Ref.Number, tip); err != nil {
+	if err := p.Repo.publishHead(p.facts.HeadRef, tip); err != nil {
 		return err
 	}
 	if p.facts.Mergeability == task.Conflicting && p.Repo.contains(tip, p.Repo.Tip(p.facts.Base)) {

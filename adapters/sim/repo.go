@@ -84,7 +84,7 @@ unpackLimit = 0
 // AddRepo makes a repository with one commit.
 func (w *World) AddRepo(ctx context.Context, repo NewRepo) (*Repo, error) {
 	r := &Repo{
-		Ref: task.Repo{Host: Host, Owner: owner, Name: repo.Name}, world: w, bare: filepath.Join(w.dir, repo.Name+".git"),
+		Ref: task.Repo{Host: w.Style.Host, Owner: w.Style.Owner, Name: repo.Name}, world: w, bare: filepath.Join(w.dir, repo.Name+".git"),
 		noDrafts: repo.NoDrafts, lastNumber: repo.LastNumber,
 	}
 	if err := os.MkdirAll(r.bare, 0o700); err != nil {
@@ -109,10 +109,10 @@ func (w *World) repo(ref task.Repo) (*Repo, error) {
 	if i := slices.IndexFunc(w.repos, func(r *Repo) bool { return r.Ref.Is(ref) }); i >= 0 {
 		return w.repos[i], nil
 	}
-	return nil, fmt.Errorf("repository %s was %w on %s", ref, fault.ErrNotFound, Host)
+	return nil, fmt.Errorf("repository %s was %w on %s", ref, fault.ErrNotFound, w.Style.Host)
 }
 
-func (r *Repo) url() string { return fmt.Sprintf("https://%s/%s", Host, r.Ref) }
+func (r *Repo) url() string { return fmt.Sprintf("https://%s/%s", r.Ref.Host, r.Ref) }
 
 // Clone makes a checkout whose origin bears the forge's address, and leads to the bare repository.
 func (r *Repo) Clone(ctx context.Context, dir string) error {
@@ -173,8 +173,8 @@ func (r *Repo) squash(ctx context.Context, head task.SHA, commit Commit) error {
 }
 
 // publishHead keeps a pull request's head where it can be fetched after its branch is gone.
-func (r *Repo) publishHead(number int, head task.SHA) error {
-	ref := filepath.Join(r.bare, "refs", "pull", fmt.Sprint(number), "head")
+func (r *Repo) publishHead(name string, head task.SHA) error {
+	ref := filepath.Join(r.bare, name)
 	if err := os.MkdirAll(filepath.Dir(ref), 0o700); err != nil {
 		return err
 	}

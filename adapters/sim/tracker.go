@@ -176,12 +176,14 @@ func (t simTracker) Assigned(ctx context.Context, scopes []tracker.Scope) ([]tas
 	})
 }
 
-func (t simTracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
-	return obey(ctx, t.world, "SetStatus", func() error {
+func (t simTracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) (bool, error) {
+	return answer(ctx, t.world, "SetStatus", func() (bool, error) {
 		issue, err := t.world.issue(ref)
 		if err != nil {
-			return err
+			return false, err
 		}
-		return issue.setStatus(User, status)
+		before := issue.status
+		err = issue.setStatus(User, status)
+		return issue.status != before, err
 	})
 }

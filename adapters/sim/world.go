@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -22,12 +23,31 @@ const (
 	// Trunk is every repository's default branch.
 	Trunk task.Branch = "main"
 
-	owner      = "teapot"
 	trackerURL = "https://tracker.example/"
 )
 
+// Style is how one simulated forge differs from another.
+type Style struct {
+	Host task.Host
+	// Owner has all of its repositories.
+	Owner string
+	// Sigil is as in a task.PullRef.
+	Sigil string
+	// Pulls is its word for pull requests in URLs and refs.
+	Pulls  string
+	Limits forge.Limits
+}
+
+// MergeRequests is a style that differs from the usual one in every way.
+func MergeRequests() Style {
+	return Style{Host: "other-forge.example", Owner: "teapot/kitchen/tools", Sigil: "!", Pulls: "merge-requests"}
+}
+
 // World is a forge and a tracker with all that is on them. It is safe for concurrent use.
 type World struct {
+	// Style may be replaced until the first repository is added.
+	Style Style
+
 	dir   string
 	clock func() time.Time
 
@@ -40,7 +60,10 @@ type World struct {
 }
 
 // NewWorld keeps its repositories in dir, and dates what happens by the clock.
-func NewWorld(dir string, clock func() time.Time) *World { return &World{dir: dir, clock: clock} }
+func NewWorld(dir string, clock func() time.Time) *World {
+	usual := Style{Host: Host, Owner: "teapot", Pulls: "pull", Limits: forge.Limits{FileSize: 100 << 20}}
+	return &World{Style: usual, dir: dir, clock: clock}
+}
 
 // Call names a method of the forge or the tracker, such as "Probe" or "SetStatus".
 type Call string

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/forge/github"
 	"pablo/adapters/git"
 	"pablo/adapters/machine/scheduler"
 	"pablo/adapters/setup/doctor"
@@ -47,10 +46,6 @@ func (a *app) runDoctor(ctx context.Context, w *world, asJSON bool) error {
 		Ports: w.forDoctor(), Git: git.New(git.Options{}), Programs: programs(), Schedulers: scheduler.All(a.getenv),
 		ConfigFile: w.paths.File(), StateDir: w.paths.State, Project: task.Project(a.project), Screen: w.checkScreen,
 	}
-	tokens := github.Describe().Tokens
-	if slices.ContainsFunc(tokens, func(name string) bool { return a.getenv(name) != "" }) {
-		examiner.Tokenless = github.NewForge(github.Options{Env: list(tokens, func(name string) string { return name + "=" })})
-	}
 	findings := examiner.Examine(ctx)
 	healthy := !slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Failed })
 	if asJSON {
@@ -79,5 +74,5 @@ func (w *world) checkScreen() error {
 
 func (w *world) forDoctor() doctor.Ports {
 	p := w.ports
-	return doctor.Ports{Config: p.Config, Store: p.Store, Files: p.Files, Forge: p.Forge, Trackers: p.Trackers, Harnesses: p.Harnesses, Clock: p.Clock}
+	return doctor.Ports{Config: p.Config, Store: p.Store, Files: p.Files, Forges: p.Forges, Trackers: p.Trackers, Harnesses: p.Harnesses, Clock: p.Clock}
 }

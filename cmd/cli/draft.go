@@ -19,7 +19,7 @@ import (
 	"pablo/core/text"
 )
 
-// longestBody is the most that GitHub takes, in characters.
+// longestBody is the most that every forge takes, in characters.
 const longestBody = 65536
 
 func newDraft(a *app) *cobra.Command {

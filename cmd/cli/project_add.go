@@ -93,7 +93,7 @@ func (a *app) inspect(ctx context.Context, w *world, args []string, repo string)
 		}
 	}
 	a.progress("looking at the repository")
-	found, err := inspect.Inspector{Git: gitcli.New(gitcli.Options{}), Forge: w.ports.Forge, Programs: programs().Trackers}.Inspect(ctx, dir, want)
+	found, err := inspect.Inspector{Git: gitcli.New(gitcli.Options{}), Forge: w.ports.Forges[settings.Defaults().Defaults.Forge], Programs: programs().Trackers}.Inspect(ctx, dir, want)
 	if errors.Is(err, git.ErrNotARepository) {
 		return found, fmt.Errorf("%w; give the path of a clone", err)
 	}

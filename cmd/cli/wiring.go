@@ -29,11 +29,13 @@ import (
 	"pablo/store"
 )
 
-// adapters is the one list: a new tracker, harness or launcher is a folder, and a line here.
+// adapters is the one list: a new forge, tracker, harness or launcher is a folder, and a line here.
 var adapters = catalog.Catalog{
-	Forge: github.Program(),
+	Forges: []catalog.Forge{
+		github.DescribeForge(),
+	},
 	Trackers: []catalog.Tracker{
-		github.Describe(),
+		github.DescribeTracker(),
 		jira.Describe(),
 		linear.Describe(),
 	},
@@ -68,14 +70,14 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 	}
 	opened := adapters.Open(home)
 	ports := engine.Ports{
-		Trackers: opened.Trackers, Harnesses: opened.Harnesses, Launchers: opened.Launchers,
+		Forges: opened.Forges, Trackers: opened.Trackers, Harnesses: opened.Harnesses, Launchers: opened.Launchers,
 		Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
 		Files: disk, RunFiles: disk, Shell: shell.Shell{}, Processes: supervisor.Processes{},
 		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")),
-		Git:   git.New(git.Options{}),
-		Forge: github.NewForge(github.Options{}),
+		Git: git.New(git.Options{}),
 	}
 	configuration := config.New(paths, config.Choices{
+		Forges:    slices.Sorted(maps.Keys(ports.Forges)),
 		Trackers:  slices.Sorted(maps.Keys(ports.Trackers)),
 		Harnesses: slices.Sorted(maps.Keys(ports.Harnesses)),
 		Launchers: slices.Sorted(maps.Keys(ports.Launchers)),

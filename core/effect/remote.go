@@ -14,7 +14,6 @@ import (
 	"pablo/core/observe"
 	"pablo/core/task"
 	"pablo/core/text"
-	"pablo/core/tracker"
 )
 
 // lookAgain refreshes the pull request just before an effect on it, and says whether the effect must now wait.
@@ -121,12 +120,7 @@ func (e *Runner) setStatus(ctx context.Context, t task.Task, status string) (res
 	if err != nil {
 		return result{}, err
 	}
-	changed := !strings.EqualFold(t.Issue.Status, status)
-	if changer, tells := issues.(tracker.StatusChanger); tells {
-		changed, err = changer.ChangeStatus(ctx, t.Issue.Ref, status)
-	} else {
-		err = issues.SetStatus(ctx, t.Issue.Ref, status)
-	}
+	changed, err := issues.SetStatus(ctx, t.Issue.Ref, status)
 	if !changed {
 		return noted("found %s set to `%s` already", t.Label(), status), err
 	}

@@ -38,7 +38,7 @@ type Ports struct {
 	Store     storage.Store
 	Locks     storage.Locks
 	Git       Git
-	Forge     forge.Forge
+	Forges    map[task.Forge]forge.Forge
 	Trackers  tracker.Set
 	Files     machine.Files
 	Shell     machine.Shell
@@ -92,10 +92,13 @@ type call struct {
 func (e *Engine) open() (*call, error) {
 	p := e.ports
 	loaded, err := p.Config.Load()
-	forgeOf := func(task.Project) forge.Forge { return p.Forge }
-
 	l := ledger.New(p.Store, p.Locks, loaded, p.Clock)
 	l.ByAgent = p.CalledBy != ""
+	forgeOf := func(name task.Project) forge.Forge {
+		project, _ := l.Settings.Project(name)
+		return p.Forges[project.Forge]
+	}
+
 	checkouts := checkout.New(&l.Reader, p.Git, p.Files)
 	finder := lookup.New(&l.Reader, checkouts, p.Git)
 	observer := observe.New(&l.Reader, checkouts, p.Git, forgeOf, p.Trackers)

@@ -93,7 +93,16 @@ func (e *Engine) Table(ctx context.Context, where lookup.Where) (lifecycle.Table
 
 // Resolve finds the task that a person means.
 func (e *Engine) Resolve(ctx context.Context, name string, where lookup.Where) (task.Task, error) {
-	return look(e, func(c *call) (task.Task, error) { return c.finder.Task(ctx, name, where) })
+	return look(e, func(c *call) (task.Task, error) {
+		t, err := c.finder.Task(ctx, name, where)
+		if err == nil || !lookup.LooksLikeURL(name) {
+			return t, err
+		}
+		if renamed, found, _ := c.intake.TaskAt(ctx, name, where.Project); found {
+			return renamed, nil
+		}
+		return t, err
+	})
 }
 
 // LintPlan checks a plan against a checkout.

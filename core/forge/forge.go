@@ -9,10 +9,13 @@ import (
 	"pablo/core/task"
 )
 
-// ErrStillRunning is for a workflow run that cannot be run again before it has ended.
+// ErrStillRunning is for a run of CI that cannot be repeated before it has ended.
 var ErrStillRunning = errors.New("the workflow run is still going")
 
-// Forge is where pull requests live. Batches go to one host and are answered in the order asked;
+// Forge is where pull requests live. What it cannot do, it says with one of this package's errors or in its Limits.
+// A pull request that it returns carries its own spelling: see task.PullRef and task.PullRequest.RemoteRef.
+//
+// Batches go to one host and are answered in the order asked;
 // their own error is for the host as a whole: missing CLI, logged out, offline, *RateLimitError.
 // All text comes back free of control characters.
 type Forge interface {
@@ -24,6 +27,8 @@ type Forge interface {
 	Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error)
 	// Mine lists the user's open pull requests in the repositories, through every page.
 	Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error)
+	// RepoIDs gives each repository's id, which is the same under any name that it has had.
+	RepoIDs(ctx context.Context, host task.Host, repos []task.Repo) ([]task.Result[string], error)
 	// BranchChecks lists the checks on the tip of a branch.
 	BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) ([]task.Check, error)
 	// BranchUse says what a branch means to other people.
@@ -37,11 +42,21 @@ type Forge interface {
 	SetDraft(ctx context.Context, pull task.PullRequest, draft bool) (task.PullRequest, error)
 	// Describe replaces the title and the body, leaving alone whichever is empty.
 	Describe(ctx context.Context, pull task.PullRequest, title, body string) error
+	// Retarget changes the base of an open pull request, or returns ErrStacked.
+	Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error
 	RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error
-	// Rerun runs the failed jobs of a workflow run again, or returns ErrStillRunning.
-	Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error
+	// Rerun runs the failed jobs of a run again, or returns ErrStillRunning.
+	Rerun(ctx context.Context, repo task.Repo, run task.CIRun) error
+
 	// ParsePull recognises a pull request's URL.
 	ParsePull(url string) (task.PullRef, bool)
+	Limits() Limits
+}
+
+// Limits are the most that a forge takes. Zero is no limit.
+type Limits struct {
+	// FileSize is in bytes, for a file outside Git LFS.
+	FileSize int64
 }
 
 // Probe asks about one task. Number, Branch or both are set.
@@ -75,11 +90,6 @@ var ErrNoDrafts = errors.New("the repository has no draft pull requests")
 
 // ErrNoLog is for a check whose log the forge does not hold.
 var ErrNoLog = errors.New("the forge holds no log for this check")
-
-// Retargeter is a Forge that can change the base of an open pull request.
-type Retargeter interface {
-	Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error
-}
 
 // ErrStacked is for a pull request whose base the forge sets itself.
 var ErrStacked = errors.New("the pull request is in one of the forge's own stacks")

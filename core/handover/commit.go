@@ -15,9 +15,6 @@ import (
 	"pablo/core/text"
 )
 
-// largestFile is the most that GitHub takes, in bytes.
-const largestFile = 100 << 20
-
 // Changes lists what a draft with a message would commit, new files first, or returns the *UnfitFilesError that would stop it.
 func (d *Drafter) Changes(ctx context.Context, id task.ID) ([]git.Change, error) {
 	t, err := d.worktrees.Open(ctx, id)
@@ -47,8 +44,9 @@ func (d *Drafter) checkFiles(ctx context.Context, t task.Task, changes []git.Cha
 		return nil
 	}
 	var unfit []UnfitFile
+	largest := d.forge(t.Project).Limits().FileSize
 	err := d.git.ReadChanges(ctx, t.Worktree, unstaged, func(file git.ChangedFile) {
-		if why := whyUnfit(file, t.Copied); why != "" {
+		if why := whyUnfit(file, t.Copied, largest); why != "" {
 			unfit = append(unfit, UnfitFile{Path: file.Path, Why: why})
 		}
 	})
@@ -58,14 +56,14 @@ func (d *Drafter) checkFiles(ctx context.Context, t task.Task, changes []git.Cha
 	return &UnfitFilesError{Files: unfit}
 }
 
-func whyUnfit(file git.ChangedFile, copied task.Copies) string {
+func whyUnfit(file git.ChangedFile, copied task.Copies, largest int64) string {
 	switch {
 	case file.Link != "":
 		if path.IsAbs(file.Link) || !filepath.IsLocal(path.Join(path.Dir(file.Path), file.Link)) {
 			return fmt.Sprintf("links to %s, which only this machine has", text.Line(file.Link))
 		}
-	case file.Size > largestFile && file.Filter != "lfs":
-		return fmt.Sprintf("is %d MB, and the forge takes at most %d", file.Size>>20, largestFile>>20)
+	case largest > 0 && file.Size > largest && file.Filter != "lfs":
+		return fmt.Sprintf("is %d MB, and the forge takes at most %d", file.Size>>20, largest>>20)
 	case file.Kind == git.Modified, strings.Contains(file.Filter, "crypt"): // git-crypt and transcrypt commit it encrypted
 	case text.SecretFile(file.Path), copied[file.Path] != "" && strings.Contains(path.Base(file.Path), ".env"):
 		return "is named like a file of secrets"

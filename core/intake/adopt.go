@@ -134,7 +134,7 @@ func (in *Intake) adoptOne(ctx context.Context, n lookup.Projects, name string, 
 // identify finds the pull request that a URL, a number or a branch stands for. A branch may have none.
 func (in *Intake) identify(ctx context.Context, n lookup.Projects, name string) (adoption, error) {
 	if ref, isURL := in.parsePull(n, name); isURL {
-		fitting := n.OfRepo(ref.Repo)
+		fitting := in.projectsFor(ctx, n, ref.Repo)
 		if len(fitting) == 0 {
 			return adoption{}, fmt.Errorf("no project is for %s; run this inside its clone", ref.Repo)
 		}
@@ -149,7 +149,7 @@ func (in *Intake) identify(ctx context.Context, n lookup.Projects, name string) 
 		return adoption{}, err
 	}
 	repo := s.Remotes.Upstream.Repo
-	if number, err := strconv.Atoi(strings.TrimPrefix(name, "#")); err == nil && number > 0 {
+	if number, err := strconv.Atoi(strings.TrimLeft(name, lookup.Sigils)); err == nil && number > 0 {
 		return adoption{site: s, ref: task.PullRef{Repo: repo, Number: number}}, nil
 	}
 	return in.pullOfBranch(ctx, s, s.PlainBranch(name))
@@ -267,6 +267,13 @@ func (in *Intake) adoptBranch(ctx context.Context, s lookup.Repository, branch t
 	return in.createAdopted(ctx, t, nil, found[0].issue, owner, func(step *lifecycle.Step) { step.AdoptBranch() })
 }
 
+// hasWorkOf reports whether an open task is on the adopted branch already. Either it has yet to find its pull request,
+// perhaps under an older name of the repository, or the branch's upstream is only what it builds on.
+func hasWorkOf(other, adopted task.Task) bool {
+	awaitsPull := !other.HasOpenPR() && other.Remotes.Push.Name == adopted.Remotes.Push.Name
+	return other.Open() && other.Clone == adopted.Clone && other.Branch == adopted.Branch && (awaitsPull || adopted.Remotes.Branch != "")
+}
+
 // createAdopted records the task, unless owner finds one that has the work already.
 func (in *Intake) createAdopted(ctx context.Context, t task.Task, pull *task.PullRequest, issue *task.Issue, owner func([]task.Task) (task.Task, bool), place func(*lifecycle.Step)) (task.Task, error) {
 	unlock, err := in.ledger.Locks.Lock(ctx, storage.StartLock)
@@ -278,8 +285,8 @@ func (in *Intake) createAdopted(ctx context.Context, t task.Task, pull *task.Pul
 	if existing, has := owner(tasks); has || err != nil {
 		return existing, err
 	}
-	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return other.Open() && other.Clone == t.Clone && other.Branch == t.Branch }); i >= 0 && t.Remotes.Branch != "" {
-		return tasks[i], nil // its upstream is only what it builds on
+	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return hasWorkOf(other, t) }); i >= 0 {
+		return tasks[i], nil
 	}
 	if t.Worktree, err = in.checkouts.Of(ctx, t.Clone, t.Branch); err != nil {
 		return t, err

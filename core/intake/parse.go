@@ -1,8 +1,10 @@
 package intake
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pablo/core/fault"
@@ -21,7 +23,7 @@ func (in *Intake) parsePull(n lookup.Projects, url string) (task.PullRef, bool) 
 }
 
 // interpret finds the project, and the issue if the text names one.
-func (in *Intake) interpret(n lookup.Projects, request StartRequest) (lookup.Repository, *task.IssueRef, error) {
+func (in *Intake) interpret(ctx context.Context, n lookup.Projects, request StartRequest) (lookup.Repository, *task.IssueRef, error) {
 	if _, isPull := in.parsePull(n, request.Text); isPull {
 		return lookup.Repository{}, nil, fault.Usagef("that is a pull request; `pablo adopt %s` makes a task of it", request.Text)
 	}
@@ -36,8 +38,11 @@ func (in *Intake) interpret(n lookup.Projects, request StartRequest) (lookup.Rep
 		case ref.Repo == task.Repo{} && s.Scope().Covers(ref.Key), ref.Repo.Is(s.Remotes.Upstream.Repo), ref.Repo.Is(s.Remotes.Push.Repo), request.Where.Project != "":
 			fitting, refs[s.Name] = append(fitting, s), ref
 		default:
-			elsewhere = &ref
+			elsewhere, refs[s.Name] = &ref, ref
 		}
+	}
+	if len(fitting) == 0 && elsewhere != nil {
+		fitting = slices.DeleteFunc(in.projectsFor(ctx, n, elsewhere.Repo), func(s lookup.Repository) bool { return refs[s.Name].Key == "" })
 	}
 	switch {
 	case len(n.All) == 0:

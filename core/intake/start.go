@@ -38,7 +38,7 @@ func (in *Intake) start(ctx context.Context, request StartRequest) (task.Task, e
 	if err != nil {
 		return task.Task{}, err
 	}
-	s, ref, err := in.interpret(n, request)
+	s, ref, err := in.interpret(ctx, n, request)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -58,6 +58,9 @@ func (in *Intake) start(ctx context.Context, request StartRequest) (task.Task, e
 	issue, err := in.observer.ReadIssue(ctx, *ref)
 	if err != nil {
 		return task.Task{}, err
+	}
+	if existing, found, err := in.TaskAt(ctx, issue.URL, s.Name); found || err != nil {
+		return existing, err
 	}
 	issue.Signals = nil
 	t.Issue, t.Title = &issue.Issue, issue.Title

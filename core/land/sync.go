@@ -106,9 +106,7 @@ func (b *Branches) Sync(ctx context.Context, wanted func(task.Task) bool, syncer
 	var failures []error
 	for _, at := range places {
 		syncer := syncer
-		if retargeter, can := b.forge(at.project).(forge.Retargeter); can {
-			syncer.Retarget = retargeter.Retarget
-		}
+		syncer.Retarget = b.forge(at.project).Retarget
 		syncer.Host, syncer.Git, syncer.Settings = syncHost{host{b, at.project}, tasks}, b.git, b.ledger.Project(groups[at][0]).Sync
 		done, err := syncer.Sync(ctx, groups[at])
 		results = append(results, done...)

@@ -25,7 +25,7 @@ func claims(one []task.Task, item task.InboxItem, inbox task.Inbox) (claimed boo
 	mergedSince := !t.Open() && t.Ending.Merged && t.Since.After(inbox.Fetched)
 	if item.Pull != nil {
 		_, claimed = OwnerOfPull(one, *item.Pull)
-		return claimed || mergedSince && t.PR.Ref.Is(item.Pull.Ref)
+		return claimed || mergedSince && t.PR.Is(*item.Pull)
 	}
 	_, claimed = OwnerOfIssue(one, item.Project, item.Issue.Ref)
 	return claimed || mergedSince && t.Issue != nil && t.Issue.Ref.Is(item.Issue.Ref)

@@ -12,7 +12,7 @@ func OwnerOfPull(tasks []task.Task, pull task.PullSummary) (task.Task, bool) {
 	for _, t := range tasks {
 		byBranch := !t.HasOpenPR() && t.RemoteBranch() == pull.Branch && t.Remotes.Upstream.Repo.Is(pull.Ref.Repo) &&
 			strings.EqualFold(t.Remotes.Push.Repo.Owner, pull.HeadOwner)
-		if t.Open() && (byBranch || t.PR != nil && t.PR.Ref.Is(pull.Ref)) {
+		if t.Open() && (byBranch || t.PR != nil && t.PR.Is(pull)) {
 			return t, true
 		}
 	}

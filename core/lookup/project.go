@@ -133,13 +133,25 @@ func (n Projects) Choose(fitting []Repository, what string) (Repository, error) 
 
 // Narrow takes shop#12 or acme/shop#12 apart, into the projects of that name and what is left for their tracker or forge.
 func (n Projects) Narrow(name string) (Projects, string) {
-	prefix, number, _ := strings.Cut(name, "#")
+	prefix, reference := cutReference(name)
 	named := slices.DeleteFunc(slices.Clone(n.All), func(s Repository) bool { return !namesRepo(prefix, s.Name, s.Remotes.Upstream.Repo) })
-	if len(named) == 0 || !IsNumber(number) {
+	if len(named) == 0 || reference == "" {
 		return n, name
 	}
 	n.All, n.NotAdded = named, nil
-	return n, "#" + number
+	return n, reference
+}
+
+// Sigils are the marks that forges write before the number of an issue or pull request.
+const Sigils = "#!"
+
+// cutReference takes shop#12 apart into shop and #12. A name of any other form has no reference.
+func cutReference(name string) (prefix, reference string) {
+	i := strings.IndexAny(name, Sigils)
+	if i < 0 || !IsNumber(name[i+1:]) {
+		return name, ""
+	}
+	return name[:i], name[i:]
 }
 
 // namesRepo reports whether a word is what a person would put before the # of an issue or pull request.

@@ -76,8 +76,8 @@ func AnswersTo(t task.Task, name string) bool {
 	address := plainAddress(name)
 	under := func(url string) bool { return url != "" && within(address, plainAddress(url)) }
 	keyed := func(repo task.Repo, key string) bool {
-		prefix, number, _ := strings.Cut(name, "#")
-		return strings.EqualFold(name, key) || key == "#"+number && namesRepo(prefix, t.Project, repo)
+		prefix, reference := cutReference(name)
+		return strings.EqualFold(name, key) || key == reference && namesRepo(prefix, t.Project, repo)
 	}
 	return string(t.Branch) == name || name == t.Remotes.Push.Name+"/"+string(t.RemoteBranch()) || t.MadeWorktree && name == t.Worktree ||
 		t.Issue != nil && (keyed(t.Issue.Ref.Repo, string(t.Issue.Ref.Key)) || under(t.Issue.URL)) ||

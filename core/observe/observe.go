@@ -80,8 +80,9 @@ func probeFor(t task.Task) forge.Probe {
 // pullOf says which pull request is the task's, going by the answer to probeFor. Once that is fetched, owns has the last word.
 func pullOf(s lifecycle.TaskView, probed forge.Probed, all []task.Task) (task.PullRef, bool) {
 	taken := func(ref task.PullRef) bool {
+		pull := probed.Candidates[slices.IndexFunc(probed.Candidates, func(c task.PullSummary) bool { return c.Ref == ref })]
 		return slices.ContainsFunc(all, func(other task.Task) bool {
-			return other.ID != s.Task.ID && other.PR != nil && other.PR.Ref.Is(ref) && (other.Open() || other.PR.State != task.PullOpen)
+			return other.ID != s.Task.ID && other.PR != nil && other.PR.Is(pull) && (other.Open() || other.PR.State != task.PullOpen)
 		})
 	}
 	if own, found := s.OwnCandidate(probed.Candidates, taken); found {

@@ -38,8 +38,9 @@ type Settings struct {
 
 // Project is one repository and the way that its team works. Paths are absolute.
 type Project struct {
-	Name task.Project
-	Path string
+	Name  task.Project
+	Path  string
+	Forge task.Forge
 	// Repo is zero to detect it from the remote. Its host may be empty.
 	Repo task.Repo
 	// Base is empty for the remote's default branch.
@@ -68,6 +69,7 @@ func Defaults() Settings {
 		PollInterval: 30 * time.Second,
 		Notify:       machine.NotifySettings{Enabled: true},
 		Defaults: Project{
+			Forge:         task.GitHub,
 			Tracker:       task.GitHubTracker,
 			BranchPattern: "{key}-{slug}",
 			Rules:         lifecycle.DefaultRules(),

@@ -8,7 +8,7 @@ import (
 // Verdict is what a commit's checks add up to.
 type Verdict string
 
-// Unknown is never "no checks": it moves nothing.
+// Unknown means that the checks have not been read, not that there are none. It never moves a task.
 const (
 	Unknown Verdict = ""
 	Pending Verdict = "pending"

@@ -5,7 +5,7 @@ import "time"
 // Actor is who brought a transition about.
 type Actor string
 
-// No model is ever one of them.
+// The actors. An agent never moves a task.
 const (
 	ByPoller Actor = "poller"
 	ByUser   Actor = "user"
@@ -86,7 +86,7 @@ func (a Action) String() string {
 // Consent is the user's answer about one effect.
 type Consent string
 
-// An effect that needs no answer has none.
+// The answers. An effect that needs no consent has none.
 const (
 	ConsentAsked  Consent = "asked"
 	ConsentGiven  Consent = "given"

@@ -54,7 +54,7 @@ type Issue struct {
 	Activity
 	// CommentFilter is the text that its stored comments were filtered by.
 	CommentFilter string `json:"sieve,omitempty"`
-	// Memo is the adapter's note to itself, for the next observation.
+	// Memo is private to the tracker's adapter, which gets it back at the next poll.
 	Memo string `json:"memo,omitempty"`
 }
 

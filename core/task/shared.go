@@ -4,7 +4,7 @@ import (
 	"time"
 )
 
-// Shared is the small record of what belongs to no one task.
+// Shared is the stored state that is not about a single task.
 type Shared struct {
 	Polled  time.Time             `json:"polled,omitzero"`
 	Sources map[SourceName]Source `json:"sources,omitempty"`
@@ -75,8 +75,10 @@ type InboxItem struct {
 	Pull    *PullSummary `json:"pull,omitempty"`
 }
 
+// ForgeSource names the forge on a host.
 func ForgeSource(host Host) SourceName { return SourceName(host) }
 
+// TrackerSource names a tracker. One that is part of a forge has a host.
 func TrackerSource(tracker Tracker, host Host) SourceName {
 	if host == "" {
 		return SourceName(tracker)

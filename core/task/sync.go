@@ -17,7 +17,7 @@ type ForkPoint struct {
 // Standing is how a branch compares with its base.
 type Standing string
 
-// A branch that could not be compared has none.
+// The standings. A branch that could not be compared has none.
 const (
 	UpToDate   Standing = "up to date"
 	Behind     Standing = "behind"
@@ -27,7 +27,7 @@ const (
 // SyncAction is what a sync did about a branch.
 type SyncAction string
 
-// A dry run takes none.
+// The actions. A dry run takes none.
 const (
 	SyncRebased   SyncAction = "rebased"
 	SyncForwarded SyncAction = "fast-forwarded"
@@ -83,7 +83,7 @@ type Resolution struct {
 	LeftStopped bool `json:"left_stopped,omitempty"`
 }
 
-// Rewrite is a rebase that has landed, as undoing it needs it.
+// Rewrite is a rebase that has landed, with what it takes to undo it.
 type Rewrite struct {
 	From   SHA  `json:"from"`
 	To     SHA  `json:"to"`

@@ -37,7 +37,7 @@ type Task struct {
 	Title   string  `json:"title"`
 	// Request is the free text that a task with no issue was started with.
 	Request string `json:"request,omitempty"`
-	// Unconfirmed is a digest of the start from Request until that has ended, so that repeating one that was cut off finds its task.
+	// Unconfirmed is a hash of the start command, kept until that has finished. Repeating an interrupted start finds its task by it.
 	Unconfirmed string    `json:"unconfirmed_start,omitempty"`
 	Created     time.Time `json:"created"`
 	Workplace
@@ -50,7 +50,7 @@ type Task struct {
 	Cause Cause `json:"cause"`
 	// Effects are the entry effects of State that have not succeeded yet.
 	Effects []Effect `json:"effects,omitempty"`
-	// Revision grows whenever facts fetched earlier could mislead.
+	// Revision grows with each change that outdates a fetch in progress. The answer to such a fetch is dropped.
 	Revision int      `json:"revision"`
 	Parked   *Parking `json:"parked,omitempty"`
 	Ending   *Ending  `json:"ending,omitempty"`
@@ -68,9 +68,9 @@ type Task struct {
 	Held bool `json:"held,omitempty"`
 	// Unplaced is set when a person has marked the pull request ready and the state has yet to follow.
 	Unplaced bool `json:"unplaced,omitempty"`
-	// Spent is the evidence that has moved the task, and never moves it again.
+	// Spent is the evidence that has already moved the task. No evidence moves it twice.
 	Spent []Evidence `json:"spent,omitempty"`
-	// Inherited is the evidence that was there when the task was placed. It can move the task, but sets nothing off.
+	// Inherited is the evidence from before the task was adopted or placed. It can move the task, but launches no agent.
 	Inherited []Evidence `json:"inherited,omitempty"`
 	// Launched is the evidence that each agent has already been started for.
 	Launched map[Agent][]Evidence `json:"launched,omitempty"`

@@ -11,12 +11,6 @@ import (
 	"pablo/core/task"
 )
 
-// StatusChanger is a Tracker that can say whether setting a status changed anything.
-type StatusChanger interface {
-	// ChangeStatus is SetStatus, and reports false if the issue had the status already.
-	ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error)
-}
-
 // Tracker is where issues live. All text comes back free of control characters.
 type Tracker interface {
 	// Parse recognises a whole text as an issue's URL or key. A URL need not belong to the scope.
@@ -32,8 +26,8 @@ type Tracker interface {
 	Observe(ctx context.Context, watches []Watch) ([]task.Result[task.Issue], error)
 	// Assigned lists the user's open issues in each scope, through every page. All scopes share one host.
 	Assigned(ctx context.Context, scopes []Scope) ([]task.Result[[]task.Issue], error)
-	// SetStatus does nothing if the issue has that status already.
-	SetStatus(ctx context.Context, ref task.IssueRef, status string) error
+	// SetStatus does nothing, and reports false, if the issue has that status already.
+	SetStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error)
 }
 
 // Scope is the part of a tracker that belongs to one project.

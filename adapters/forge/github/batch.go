@@ -59,7 +59,7 @@ func lookUpOne[R any](ctx context.Context, c client, host task.Host, subject str
 
 // settle sends questions in serial chunks until each inquiry is answered or has failed.
 func (c client) settle(ctx context.Context, host task.Host, chunk int, inquiries ...*inquiry) error {
-	speed := pace{most: chunk, size: chunk}
+	speed := chunkSizer{most: chunk, size: chunk}
 	var last error
 	for queue := refill(nil, inquiries); len(queue) > 0; queue = refill(queue, inquiries) {
 		sent := queue[:min(speed.next(), len(queue))]
@@ -106,34 +106,34 @@ func abandon(questions []question, err error) {
 	}
 }
 
-// pace sizes chunks. It halves them on a timeout, and tells a heavy query from a host that is down.
-type pace struct {
+// chunkSizer sizes chunks. It halves them on a timeout, and tells a heavy query from a host that is down.
+type chunkSizer struct {
 	most, size int
-	// strikes are timeouts in a row that the size of a chunk does not explain well.
-	strikes int
+	// timeouts counts those in a row that a chunk's size does not explain.
+	timeouts int
 }
 
-// next is one question after a strike, to learn cheaply whether the host answers at all.
-func (p *pace) next() int {
-	if p.strikes > 0 {
+// next is one question after such a timeout, to learn cheaply whether the host answers at all.
+func (p *chunkSizer) next() int {
+	if p.timeouts > 0 {
 		return 1
 	}
 	return p.size
 }
 
-func (p *pace) answered() { p.strikes = 0 }
+func (p *chunkSizer) answered() { p.timeouts = 0 }
 
 // timedOut reports whether the host is worth another request.
-func (p *pace) timedOut(sent int, why cause) bool {
+func (p *chunkSizer) timedOut(sent int, why cause) bool {
 	const mostStrikes = 2
 	if sent == 1 || why == silent {
-		p.strikes++
+		p.timeouts++
 	}
 	p.size = sent / 2
 	if sent == 1 {
 		p.size = p.most // the heavy one is found, and the others need not suffer for it
 	}
-	return p.strikes < mostStrikes
+	return p.timeouts < mostStrikes
 }
 
 // send makes one request, and hands each question its answer or fails its inquiry. It returns an
@@ -191,7 +191,7 @@ func (q question) answer(host task.Host, raw json.RawMessage, problems []problem
 		switch {
 		case p.withholdsDetail():
 			q.about.withheld, refusal = append(q.about.withheld, p), cmp.Or(refusal, p.failure(host))
-		case q.about.excuses == nil || !q.about.excuses(p):
+		case q.about.tolerates == nil || !q.about.tolerates(p):
 			return p.failure(host)
 		}
 	}

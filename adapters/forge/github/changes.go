@@ -54,7 +54,7 @@ func (f *Forge) change(ctx context.Context, repo task.Repo, subject string, op o
 	return pull, nil
 }
 
-// SetDraft returns the pull request as it is afterwards, or engine.ErrNoDrafts.
+// SetDraft returns the pull request as it is afterwards, or forge.ErrNoDrafts.
 func (f *Forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool) (task.PullRequest, error) {
 	repo, op := pull.Ref.Repo, opMarkReady
 	if draft {

@@ -13,7 +13,7 @@ import (
 
 // headNode is a commit with the first pages of its checks.
 type headNode struct {
-	tallyNode
+	checkCountsNode
 	Oid task.SHA
 	// StatusCheckRollup is null for a commit that has no checks.
 	StatusCheckRollup *rollupNode
@@ -55,7 +55,7 @@ type originNode struct {
 	}
 }
 
-func (n originNode) stamp(check task.Check) task.Check {
+func (n originNode) asOriginOf(check task.Check) task.Check {
 	if n.App != nil {
 		check.App = text.Line(n.App.Slug)
 	}
@@ -89,7 +89,7 @@ func (n checkNode) check() (task.Check, error) {
 	case n.CheckSuite == nil:
 		return check, nil
 	}
-	return n.CheckSuite.stamp(check), nil
+	return n.CheckSuite.asOriginOf(check), nil
 }
 
 // commitChecks gathers all that is known of one commit's checks.
@@ -151,7 +151,7 @@ func (c *commitChecks) addRuns() {
 		jobs[check.WorkflowRun] = append(jobs[check.WorkflowRun], check)
 	}
 	for _, suite := range c.suites {
-		run := suite.stamp(task.Check{State: checkState(suite.Status, suite.Conclusion), Started: suite.CreatedAt})
+		run := suite.asOriginOf(task.Check{State: checkState(suite.Status, suite.Conclusion), Started: suite.CreatedAt})
 		own := jobs[run.WorkflowRun]
 		switch {
 		case suite.WorkflowRun != nil:
@@ -188,7 +188,7 @@ func shows(jobs []task.Check, run task.Check) bool {
 func (c *commitChecks) keepHiddenFailures() {
 	latest := task.LatestChecks(c.checks)
 	for _, suite := range c.suites {
-		run := suite.stamp(task.Check{State: checkState(suite.Status, suite.Conclusion)})
+		run := suite.asOriginOf(task.Check{State: checkState(suite.Status, suite.Conclusion)})
 		if run.WorkflowRun == 0 || run.Running() || run.State.Verdict() == task.Green {
 			continue
 		}
@@ -226,7 +226,7 @@ func (c *commitChecks) askWhyCancelled() {
 			ids = append(ids, c.nodeIDs[check.ID])
 		}
 	}
-	c.in.excuses = gone
+	c.in.tolerates = gone
 	for some := range slices.Chunk(ids, mostIDs) {
 		ask(c.in, opAnnotations, variables{"ids": some}, func(jobs nodes[annotated]) error {
 			for _, job := range jobs {

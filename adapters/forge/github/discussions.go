@@ -11,20 +11,20 @@ import (
 )
 
 type discussionNode struct {
-	talkFields
+	discussionFields
 	Body                    string
 	ClosingIssuesReferences list[placeNode] `gh:"optional"`
 }
 
-// talkFields are the first pages of what was written on a pull request.
-type talkFields struct {
+// discussionFields are the first pages of what was written on a pull request.
+type discussionFields struct {
 	Reviews       *page[reviewNode]
 	ReviewThreads page[threadNode]
 	Comments      page[commentNode]
 }
 
 // read goes through every page, since bots can bury a person's words overnight.
-func (n talkFields) read(in *inquiry, ref task.PullRef, talk *task.Discussion) error {
+func (n discussionFields) read(in *inquiry, ref task.PullRef, talk *task.Discussion) error {
 	if n.Reviews == nil && !in.withholds("reviews") {
 		return incomplete("reviews")
 	}

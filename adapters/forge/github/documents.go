@@ -12,8 +12,8 @@ const (
 	opViewer operation = iota
 	opRepo
 	opHasDrafts
-	opPulse
-	opPulseAndHead
+	opProbe
+	opProbeAndHead
 	opThreadStates
 	opCandidates
 	opPull
@@ -81,8 +81,8 @@ var documents = [...]document{
 	opRepo:      {params: repoParams, field: inRepo + "{id}"},
 	opHasDrafts: {params: repoParams, field: inRepo + "{planFeatures{draftPullRequests}}"},
 
-	opPulse:        {params: numberParams, field: inPull + "{...Pulse}}"},
-	opPulseAndHead: {params: numberParams + "$commit:GitObjectID!", field: inPull + "{...Pulse} head:object(oid:$commit){...Tally}}"},
+	opProbe:        {params: numberParams, field: inPull + "{...Probe}}"},
+	opProbeAndHead: {params: numberParams + "$commit:GitObjectID!", field: inPull + "{...Probe} head:object(oid:$commit){...Counts}}"},
 	opThreadStates: {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on PullRequestReviewThread{id isResolved}}"},
 	opCandidates: {params: repoParams + "$branch:String!", field: inRepo +
 		"{pullRequests(headRefName:$branch,first:100,orderBy:{field:CREATED_AT,direction:DESC}){nodes{...Summary}}}"},
@@ -139,7 +139,7 @@ var documents = [...]document{
 
 // fragments come before those that they use, and no name starts with another.
 var fragments = [...]struct{ name, body string }{
-	{"Facts", `on PullRequest{closedAt ...Summary ...Pulse
+	{"Facts", `on PullRequest{closedAt ...Summary ...Probe
 		labels(first:100){nodes{name}}
 		ready:timelineItems(last:1,itemTypes:[READY_FOR_REVIEW_EVENT]){nodes{...on ReadyForReviewEvent{createdAt}}}
 		drafted:timelineItems(last:1,itemTypes:[CONVERT_TO_DRAFT_EVENT]){nodes{...on ConvertToDraftEvent{createdAt}}}
@@ -149,13 +149,13 @@ var fragments = [...]struct{ name, body string }{
 		reviewThreads(first:10){` + pageInfo + ` nodes{...Thread}}
 		baseRepository{defaultBranchRef{name}} baseRef{...Rules}
 		commits(last:1){nodes{commit{...Head}}}}`},
-	{"Pulse", `on PullRequest{url state isDraft updatedAt headRefOid headRefName baseRefName mergeable mergeStateStatus reviewDecision
+	{"Probe", `on PullRequest{url state isDraft updatedAt headRefOid headRefName baseRefName mergeable mergeStateStatus reviewDecision
 		isInMergeQueue autoMergeRequest{enabledAt}}`},
-	{"Head", `on Commit{oid ...Tally
+	{"Head", `on Commit{oid ...Counts
 		statusCheckRollup{contexts(first:100){` + pageInfo + ` nodes{...Check}}}
 		checkSuites(first:100){` + pageInfo + ` nodes{...Suite}}}`},
-	// GitHub charges by the connection, and a tally has two: fifty of them cost one point.
-	{"Tally", `on Commit{
+	// GitHub charges by the connection, and these counts take two: fifty of them cost one point.
+	{"Counts", `on Commit{
 		counts:statusCheckRollup{contexts(last:1){checkRunCountsByState{state count} statusContextCountsByState{state count}
 			nodes{...on CheckRun{databaseId} ...on StatusContext{context createdAt}}}}
 		lastSuites:checkSuites(last:30){nodes{databaseId status conclusion}}}`},

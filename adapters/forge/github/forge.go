@@ -14,13 +14,25 @@ import (
 // Forge is GitHub's pull requests. It is safe for concurrent use.
 type Forge struct{ gh client }
 
-var (
-	_ forge.Forge      = (*Forge)(nil)
-	_ forge.Retargeter = (*Forge)(nil)
-)
+var _ forge.Forge = (*Forge)(nil)
 
 // NewForge starts no process: a missing gh shows at the first request.
 func NewForge(options Options) *Forge { return &Forge{gh: newClient(options)} }
+
+// Limits are those of github.com, which an Enterprise Server has too unless its owner has changed them.
+func (f *Forge) Limits() forge.Limits { return forge.Limits{FileSize: 100 << 20} }
+
+// RepoIDs follows renames and transfers, as GitHub does for any repository that is asked for by name.
+func (f *Forge) RepoIDs(ctx context.Context, host task.Host, repos []task.Repo) ([]task.Result[string], error) {
+	return batch(ctx, f.gh, host, lightChunk, repos, func(repo task.Repo, id *string) *inquiry {
+		in := &inquiry{subject: repo.String()}
+		ask(in, opRepo, repoVars(repo), func(reply identified) error {
+			*id = reply.ID
+			return nil
+		})
+		return in
+	})
+}
 
 // Probe cheaply says which pull requests have changed, and finds those of branches.
 func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
@@ -28,7 +40,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 		in := &inquiry{subject: probe.Repo.String()}
 		if probe.Number != 0 {
 			in.subject = numbered(probe.Repo, probe.Number)
-			askPulse(in, probe, probed)
+			askProbe(in, probe, probed)
 		}
 		if probe.Branch != "" {
 			askCandidates(in, probe, probed)

@@ -14,19 +14,19 @@ import (
 // mostPages stops a connection that never ends.
 const mostPages = 200
 
-// inquiry is all that is asked about one thing. An answer may add questions, such as for its next page.
+// inquiry holds the questions about one repository, pull request or issue. An answer may add questions, such as for its next page.
 type inquiry struct {
 	// subject names the thing in errors.
 	subject string
-	// excuses says which other errors leave an answer usable, besides a detail that is withheld.
-	excuses func(problem) bool
+	// tolerates says which other errors leave an answer usable, besides a detail that is withheld.
+	tolerates func(problem) bool
 	// withheld are the details that the login may not read.
 	withheld []problem
 	unasked  []question
 	// next are steps that need all answers so far. Each runs once no question is open, and may ask more.
 	next []func()
 	err  error
-	// lost is set when err is the host's, and says nothing about the subject.
+	// lost is set when the whole request failed, so that err says nothing about the subject.
 	lost bool
 	// scopes are the token's, as the last reply named them. A fine-grained token has none.
 	scopes string
@@ -106,7 +106,7 @@ func (n *nodes[N]) UnmarshalJSON(data []byte) error {
 // mostIDs is how many nodes GitHub looks up at once.
 const mostIDs = 100
 
-// gone excuses a node that was deleted between two questions.
+// gone is the error for a node that was deleted between two questions.
 func gone(p problem) bool { return p.Type == "NOT_FOUND" && says(p.Message, "global id") }
 
 // page is a part of a connection that is read to its end.

@@ -28,10 +28,7 @@ const mostParents = 8
 // Issues is GitHub's issue tracker. It is safe for concurrent use.
 type Issues struct{ gh client }
 
-var (
-	_ tracker.Tracker       = (*Issues)(nil)
-	_ tracker.StatusChanger = (*Issues)(nil)
-)
+var _ tracker.Tracker = (*Issues)(nil)
 
 // NewIssues starts no process: a missing gh shows at the first request.
 func NewIssues(options Options) *Issues { return &Issues{gh: newClient(options)} }
@@ -153,7 +150,7 @@ func (i *Issues) readOne(ctx context.Context, ref task.IssueRef, op operation) (
 		Parent   *placeNode `gh:"optional"`
 	}
 	in, vars := aboutIssue(ref)
-	in.excuses = func(p problem) bool { return p.within("parent") }
+	in.tolerates = func(p problem) bool { return p.within("parent") }
 	ask(in, op, vars, func(reply item[json.RawMessage]) error {
 		if found, _ := decode[kind](reply.Item); found.Kind == "PullRequest" {
 			return failf(missing, "this is a pull request, not an issue; make a task of it with `pablo adopt https://%s/%s/pull/%d`", ref.Repo.Host, ref.Repo, vars["number"])
@@ -190,15 +187,9 @@ func (i *Issues) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.R
 	})
 }
 
-// SetStatus is ChangeStatus for a caller who need not know.
-func (i *Issues) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
-	_, err := i.ChangeStatus(ctx, ref, status)
-	return err
-}
-
-// ChangeStatus moves an issue on the projects that have such a status, or else opens or closes it.
+// SetStatus moves an issue on the projects that have such a status, or else opens or closes it.
 // Where none has "Done", that means closed.
-func (i *Issues) ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
+func (i *Issues) SetStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
 	status = strings.TrimSpace(status)
 	if strings.EqualFold(status, statusOpen) {
 		return i.setState(ctx, ref, opReopenIssue, statusOpen)

@@ -63,7 +63,8 @@ func TestDoneMeansClosed(t *testing.T) {
 	w := standInWorld(t)
 	issue := w.app.AddIssue("Round the total", "")
 	for range 2 {
-		succeed(t, w.Tracker().SetStatus(t.Context(), issueRef(w.app.Name(), 1), "Done"))
+		_, err := w.Tracker().SetStatus(t.Context(), issueRef(w.app.Name(), 1), "Done")
+		succeed(t, err)
 	}
 	equal(t, "whether it is open", issue.IsOpen(), false)
 	equal(t, "the changes", w.Mutations(), []githubtest.Mutation{githubtest.ClosedIssue})

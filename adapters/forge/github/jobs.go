@@ -32,8 +32,8 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 	return err
 }
 
-// Rerun runs the failed jobs of a workflow run again, or returns engine.ErrStillRunning.
-func (f *Forge) Rerun(ctx context.Context, repo task.Repo, workflowRun int64) error {
+// Rerun runs the failed jobs of a workflow run again, or returns forge.ErrStillRunning.
+func (f *Forge) Rerun(ctx context.Context, repo task.Repo, workflowRun task.CIRun) error {
 	err := f.gh.post(ctx, repo, fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", workflowRun), nil)
 	if causeOf(err) == forbidden && says(err.Error(), "already running") {
 		err = forge.ErrStillRunning

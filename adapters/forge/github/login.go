@@ -31,7 +31,7 @@ func (c client) login(ctx context.Context, host task.Host) (string, error) {
 func (f *Forge) MissingAccess(ctx context.Context, repo task.Repo) (string, error) {
 	in := &inquiry{subject: repo.String()}
 	var lacking []string
-	in.excuses = func(p problem) bool {
+	in.tolerates = func(p problem) bool {
 		in.withheld = append(in.withheld, p)
 		return p.Type == "FORBIDDEN" && len(p.Path) > 1
 	}

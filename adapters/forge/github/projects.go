@@ -62,8 +62,8 @@ func wantsCards(watch tracker.Watch) bool {
 	return !hidden && slices.ContainsFunc(watch.Statuses, func(status string) bool { return !isState(status) })
 }
 
-// placeOnCards gives the issue a signal for its status on each project. Of those, the last set first,
-// and then open or closed, the first that the rules name becomes its status, or else the very first.
+// placeOnCards gives the issue a signal for its status on each project, and picks its own status. The candidates
+// are those statuses, newest first, and then open or closed. It takes the first that the rules name, or else the first.
 func placeOnCards(issue *task.Issue, cards cardList, watch tracker.Watch) {
 	at := func(s task.Signal) time.Time { return s.At }
 	var entered []task.Signal
@@ -81,7 +81,7 @@ func placeOnCards(issue *task.Issue, cards cardList, watch tracker.Watch) {
 	}))]
 
 	// A project shows only the status that holds now. One from before Since is given all the same,
-	// lest it be taken for a change that has no date.
+	// or it would look like a change that has no date.
 	if watch.Known != nil {
 		entered = append(entered, watch.Known.Signals...)
 	}

@@ -80,7 +80,10 @@ func TestAProjectThatTheTokenMayNotSeeIsLeftOut(t *testing.T) {
 
 func TestSettingAProjectsStatus(t *testing.T) {
 	b := newBoard(t, false)
-	set := func(status string) error { return b.Tracker().SetStatus(t.Context(), b.watch.Ref, status) }
+	set := func(status string) error {
+		_, err := b.Tracker().SetStatus(t.Context(), b.watch.Ref, status)
+		return err
+	}
 	failsWith(t, set("In QA"), `"In QA"`, "`gh auth refresh --scopes project`")
 	b.AllowProjects(true)
 	failsWith(t, set("Shipped"), `"Shipped"`, "add it to a project")

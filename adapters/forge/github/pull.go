@@ -11,8 +11,8 @@ import (
 	"pablo/core/text"
 )
 
-// standing is what a summary and a pulse have in common.
-type standing struct {
+// commonFields is what a summary and a probe have in common.
+type commonFields struct {
 	URL, State  string
 	IsDraft     bool
 	UpdatedAt   time.Time
@@ -30,7 +30,7 @@ type summaryFields struct {
 }
 
 type summaryNode struct {
-	standing
+	commonFields
 	summaryFields
 }
 
@@ -72,9 +72,9 @@ func lastTime(events list[dated]) time.Time {
 
 // pullNode is a whole pull request, but for the later pages of its checks and its discussion.
 type pullNode struct {
-	pulseNode
+	probeNode
 	summaryFields
-	talkFields
+	discussionFields
 	ClosedAt       time.Time   `gh:"optional"`
 	Labels         list[named] `gh:"optional"`
 	Ready, Drafted list[dated]
@@ -85,7 +85,7 @@ type pullNode struct {
 }
 
 func (n pullNode) facts(repo task.Repo) (task.PullRequest, error) {
-	summary, err := summaryNode{n.standing, n.summaryFields}.summary(repo)
+	summary, err := summaryNode{n.commonFields, n.summaryFields}.summary(repo)
 	pull := task.PullRequest{
 		PullSummary:    summary,
 		Head:           task.SHA(text.Line(string(n.HeadRefOid))),
@@ -133,7 +133,7 @@ func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Rep
 		readHead := func(head headNode) error {
 			return checks.read(repo, head, func() {
 				complete(pull, checks)
-				pull.Fingerprint = pulse{node.pulseNode, head.tallyNode, pull.OpenThreads, in.withholdsTally()}.fingerprint()
+				pull.Fingerprint = fingerprintParts{node.probeNode, head.checkCountsNode, pull.OpenThreads, in.withholdsCheckCounts()}.fingerprint()
 			})
 		}
 		return cmp.Or(node.read(in, pull.Ref, pull.Discussion), node.findHead(checks, repo, readHead))
@@ -160,7 +160,7 @@ func (n pullNode) findHead(checks *commitChecks, repo task.Repo, read func(headN
 	if listed := n.Commits.Nodes; len(listed) > 0 && listed[0].Commit.Oid == n.HeadRefOid {
 		return read(listed[0].Commit)
 	}
-	checks.in.excuses = func(p problem) bool { return p.Type == "FORBIDDEN" }
+	checks.in.tolerates = func(p problem) bool { return p.Type == "FORBIDDEN" }
 	ask(checks.in, opHead, repoVars(repo).with("commit", n.HeadRefOid), func(reply item[*headNode]) error {
 		checks.partial = reply.Item == nil
 		return read(*cmp.Or(reply.Item, &headNode{}))

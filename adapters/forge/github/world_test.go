@@ -48,6 +48,9 @@ func newWorld(t *testing.T, gh program) *world {
 }
 
 func standInWorld(t *testing.T) *world {
+	if testing.Short() {
+		t.Skip("a process for each request is slow")
+	}
 	t.Parallel()
 	return newWorld(t, githubtest.StandIn)
 }
@@ -144,6 +147,8 @@ func (w forgeWorld) AddRepo(name string, drafts bool) task.Repo {
 func (w forgeWorld) Push(repo task.Repo, branch task.Branch) task.SHA {
 	return w.Repo(repo.String()).Push(branch)
 }
+
+func (w forgeWorld) Dir(repo task.Repo) string { return w.Repo(repo.String()).Dir() }
 
 func (w forgeWorld) Open(repo task.Repo, branch task.Branch, by task.Login) task.PullRef {
 	return w.Repo(repo.String()).AddPull(githubtest.NewPull{Branch: branch, By: by}).Ref()

@@ -50,7 +50,7 @@ type Ports struct {
 	Config    settings.Config
 	Store     storage.Store
 	Files     machine.Files
-	Forge     forge.Forge
+	Forges    map[task.Forge]forge.Forge
 	Trackers  map[task.Tracker]tracker.Tracker
 	Harnesses map[task.Harness]agent.Harness
 	Clock     func() time.Time
@@ -60,10 +60,8 @@ type Ports struct {
 type Doctor struct {
 	Ports Ports
 	// Git must be one that never prompts.
-	Git      *git.Client
-	Programs Programs
-	// Tokenless is the forge as the timer reaches it: with no token from the environment.
-	Tokenless  forge.Forge
+	Git        *git.Client
+	Programs   Programs
 	Schedulers []scheduler.Scheduler
 	StateDir   string
 	// ConfigFile is where the user's settings go. It need not exist.
@@ -120,7 +118,7 @@ type visit struct {
 	projects []settings.Project
 	// inUse is the projects, or with none the defaults that the first will get.
 	inUse []settings.Project
-	hosts []task.Host
+	hosts []forgeHost
 }
 
 func finding(status Status, name, format string, args ...any) Finding {

@@ -16,13 +16,13 @@ import (
 
 // Programs are the CLIs behind the adapters' names.
 type Programs struct {
-	Forge     string
 	Trackers  map[task.Tracker]string
 	Harnesses map[task.Harness]Program
 	Launchers map[agent.Launcher]string
 
 	// described has each of them by its own name.
 	described  map[string]catalog.Program
+	forges     map[task.Forge]catalog.Forge
 	trackers   []catalog.Tracker
 	flagChecks map[task.Harness]func(context.Context) error
 }
@@ -33,8 +33,11 @@ type Program struct{ Name, Tested string }
 // ProgramsOf lists the adapters that have a CLI of their own.
 func ProgramsOf(adapters catalog.Catalog) Programs {
 	p := Programs{
-		Forge: adapters.Forge.Name, Trackers: map[task.Tracker]string{}, Harnesses: map[task.Harness]Program{}, Launchers: map[agent.Launcher]string{},
-		described: map[string]catalog.Program{adapters.Forge.Name: adapters.Forge}, flagChecks: map[task.Harness]func(context.Context) error{},
+		Trackers: map[task.Tracker]string{}, Harnesses: map[task.Harness]Program{}, Launchers: map[agent.Launcher]string{},
+		described: map[string]catalog.Program{}, forges: map[task.Forge]catalog.Forge{}, flagChecks: map[task.Harness]func(context.Context) error{},
+	}
+	for _, f := range adapters.Forges {
+		p.forges[f.Name], p.described[f.Program.Name] = f, f.Program
 	}
 	for _, t := range adapters.Trackers {
 		if name := t.Program.Name; name != "" {
@@ -57,7 +60,11 @@ func ProgramsOf(adapters catalog.Catalog) Programs {
 
 // needed are the programs that the configuration will have pablo run, beside git.
 func (v visit) needed() []string {
-	needed := append([]string{v.Programs.Forge}, v.launcherPrograms()...)
+	var needed []string
+	for _, project := range v.inUse {
+		needed = append(needed, v.Programs.forges[project.Forge].Program.Name)
+	}
+	needed = append(needed, v.launcherPrograms()...)
 	for _, tracker := range v.trackers() {
 		needed = append(needed, v.Programs.Trackers[tracker])
 	}

@@ -13,17 +13,22 @@ import (
 	"pablo/core/task"
 )
 
-const defaultHost task.Host = "github.com"
+// forgeHost is a host that needs a login.
+type forgeHost struct {
+	forge task.Forge
+	name  task.Host
+}
 
-func (v visit) findHosts(ctx context.Context) []task.Host {
-	var hosts []task.Host
+func (v visit) findHosts(ctx context.Context) []forgeHost {
+	var hosts []forgeHost
 	for _, project := range v.projects {
 		if remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo); err == nil {
-			hosts = append(hosts, remotes.Upstream.Repo.Host)
+			hosts = append(hosts, forgeHost{project.Forge, remotes.Upstream.Repo.Host})
 		}
 	}
 	if len(hosts) == 0 {
-		return []task.Host{defaultHost}
+		kind := v.inUse[0].Forge
+		return []forgeHost{{kind, v.Programs.forges[kind].PublicHost}}
 	}
 	return distinct(hosts)
 }
@@ -93,7 +98,7 @@ type accessChecker interface {
 
 // permissions leaves a repository or a login that does not work at all to their own checks.
 func (v visit) permissions(ctx context.Context, project settings.Project) []Finding {
-	forge, can := v.Ports.Forge.(accessChecker)
+	forge, can := v.Ports.Forges[project.Forge].(accessChecker)
 	remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo)
 	if !can || err != nil {
 		return nil

@@ -73,13 +73,16 @@ func (v visit) timerLogin(ctx context.Context) []Finding {
 			}
 		}
 	}
-	forge, _ := v.Ports.Forge.(Account)
-	tokenless, _ := v.Tokenless.(Account)
+	isSet := func(name string) bool { return os.Getenv(name) != "" }
 	for _, host := range v.hosts {
-		compare(forge, tokenless, host)
+		if f := v.Programs.forges[host.forge]; slices.ContainsFunc(f.Tokens, isSet) {
+			here, _ := v.Ports.Forges[f.Name].(Account)
+			there, _ := f.Open(f.Tokens).(Account)
+			compare(here, there, host.name)
+		}
 	}
 	for _, t := range v.Programs.trackers {
-		if slices.Contains(v.trackers(), t.Name) && slices.ContainsFunc(t.Tokens, func(name string) bool { return os.Getenv(name) != "" }) {
+		if slices.Contains(v.trackers(), t.Name) && slices.ContainsFunc(t.Tokens, isSet) {
 			there := v.accounts(t.Name, t.Open(t.Tokens))
 			for i, here := range v.accounts(t.Name, v.Ports.Trackers[t.Name]) {
 				compare(here, there[i], "")

@@ -37,9 +37,9 @@ func (v visit) loginChecks() []check {
 		}
 	}
 	var checks []check
-	if forge, can := v.Ports.Forge.(Account); can {
-		for _, host := range v.hosts {
-			checks = append(checks, login(fmt.Sprintf("%s on %s", v.Programs.Forge, host), forge, host))
+	for _, host := range v.hosts {
+		if forge, can := v.Ports.Forges[host.forge].(Account); can {
+			checks = append(checks, login(fmt.Sprintf("%s on %s", v.Programs.forges[host.forge].Program.Name, host.name), forge, host.name))
 		}
 	}
 	for _, name := range v.trackers() {

@@ -29,10 +29,7 @@ type Tracker struct {
 	acli trackerkit.CLI
 }
 
-var (
-	_ tracker.Tracker       = (*Tracker)(nil)
-	_ tracker.StatusChanger = (*Tracker)(nil)
-)
+var _ tracker.Tracker = (*Tracker)(nil)
 
 // Describe is the tracker's entry in the catalog.
 func Describe() catalog.Tracker {
@@ -155,14 +152,8 @@ func (t *Tracker) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.
 	return results, nil
 }
 
-// SetStatus is ChangeStatus for a caller who need not know.
-func (t *Tracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
-	_, err := t.ChangeStatus(ctx, ref, status)
-	return err
-}
-
-// ChangeStatus moves an issue, and believes only what it reads afterwards.
-func (t *Tracker) ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
+// SetStatus moves an issue, and believes only what it reads afterwards.
+func (t *Tracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
 	s, err := open(ctx, t.acli)
 	if err != nil {
 		return false, err

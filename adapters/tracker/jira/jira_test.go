@@ -149,21 +149,21 @@ func TestAnySearchOutputIsSafe(t *testing.T) {
 func TestAMoveIsBelievedOnlyWhenItShows(t *testing.T) {
 	w := watch(t)
 	w.Fail("transition", trackertest.Always(trackertest.Reply{Stdout: `{"results":[{"status":"SUCCESS"}]}`}))
-	if err := w.Tracker().SetStatus(t.Context(), w.ref, "In QA"); err == nil || !strings.Contains(err.Error(), `still "To Do"`) {
+	if _, err := w.Tracker().SetStatus(t.Context(), w.ref, "In QA"); err == nil || !strings.Contains(err.Error(), `still "To Do"`) {
 		t.Errorf("a move that never happened gave %v", err)
 	}
 	w.Fail("transition", func(_ trackertest.Call, answer func() trackertest.Reply) trackertest.Reply {
 		answer()
 		return trackertest.Failure("✗ Error: connection reset")
 	})
-	if err := w.Tracker().SetStatus(t.Context(), w.ref, "In QA"); err != nil {
+	if _, err := w.Tracker().SetStatus(t.Context(), w.ref, "In QA"); err != nil {
 		t.Errorf("a move whose reply was lost gave %v", err)
 	}
 	w.Fail("transition", func(_ trackertest.Call, answer func() trackertest.Reply) trackertest.Reply {
 		defer w.Enter(w.ref, "automation", trackertest.Finished)
 		return answer()
 	})
-	if err := w.Tracker().SetStatus(t.Context(), w.ref, "Verified"); err != nil {
+	if _, err := w.Tracker().SetStatus(t.Context(), w.ref, "Verified"); err != nil {
 		t.Errorf("a move that a rule has followed gave %v", err)
 	}
 }

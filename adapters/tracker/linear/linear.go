@@ -32,10 +32,7 @@ type Tracker struct {
 	cli trackerkit.CLI
 }
 
-var (
-	_ tracker.Tracker       = (*Tracker)(nil)
-	_ tracker.StatusChanger = (*Tracker)(nil)
-)
+var _ tracker.Tracker = (*Tracker)(nil)
 
 // Describe is the tracker's entry in the catalog.
 func Describe() catalog.Tracker {
@@ -187,14 +184,8 @@ func (t *Tracker) assigned(ctx context.Context, scope tracker.Scope) ([]task.Iss
 	return issues, err
 }
 
-// SetStatus is ChangeStatus for a caller who need not know.
-func (t *Tracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) error {
-	_, err := t.ChangeStatus(ctx, ref, status)
-	return err
-}
-
-// ChangeStatus moves an issue to the status of that name in its own team.
-func (t *Tracker) ChangeStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
+// SetStatus moves an issue to the status of that name in its own team.
+func (t *Tracker) SetStatus(ctx context.Context, ref task.IssueRef, status string) (changed bool, _ error) {
 	c := t.in(ref.Folder)
 	node, err := c.find(ctx, opStates, ref)
 	if err != nil || strings.EqualFold(node.State.Name, status) {

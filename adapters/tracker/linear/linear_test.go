@@ -74,7 +74,8 @@ func TestTheProjectsFolderChoosesTheWorkspaceButNotTheServer(t *testing.T) {
 	for folder, want := range map[string]string{clone: clone, filepath.Join(clone, "gone"): "/"} {
 		ref, _ := w.Tracker().Parse(string(added.Key), tracker.Scope{Folder: folder})
 		issue, err := w.Tracker().Read(t.Context(), ref)
-		if err := errors.Join(err, w.Tracker().SetStatus(t.Context(), issue.Ref, "In QA")); err != nil {
+		_, setErr := w.Tracker().SetStatus(t.Context(), issue.Ref, "In QA")
+		if err := errors.Join(err, setErr); err != nil {
 			t.Fatal(err)
 		}
 		for _, call := range w.Calls() {
@@ -127,7 +128,7 @@ func TestRepliesThatAreNoIssue(t *testing.T) {
 func TestAMoveIsBelievedOnlyWhenItShows(t *testing.T) {
 	w, ref := withIssue(t)
 	w.Fail("mutation", rewriting("In QA", trackertest.Fresh))
-	if err := w.Tracker().SetStatus(t.Context(), ref, "in qa"); err == nil || !strings.Contains(err.Error(), "was not made") {
+	if _, err := w.Tracker().SetStatus(t.Context(), ref, "in qa"); err == nil || !strings.Contains(err.Error(), "was not made") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/machine"
 	"pablo/core/task"
 	"pablo/core/tracker"
@@ -138,7 +139,8 @@ func (d *Demo) Home() string { return d.home }
 // It returns the configuration that they then have.
 func (d *Demo) Simulate(paths config.Paths, ports *engine.Ports) *config.Config {
 	settings := config.New(paths, config.Choices{Trackers: []task.Tracker{sim.TrackerName}, Harnesses: []task.Harness{sim.HarnessName}})
-	ports.Git, ports.Forge, ports.Clock, ports.CalledBy = d.git, d.world.Forge(), d.clock.now, ""
+	ports.Git, ports.Clock, ports.CalledBy = d.git, d.clock.now, ""
+	ports.Forges = map[task.Forge]forge.Forge{task.GitHub: d.world.Forge()}
 	ports.Trackers = map[task.Tracker]tracker.Tracker{sim.TrackerName: d.world.Tracker()}
 	ports.Harnesses = map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: d.script, Sleep: d.clock.sleep}}
 	ports.Launchers = map[agent.Launcher]machine.Launcher{agent.Headless: d.supervisors}

@@ -21,6 +21,7 @@ import (
 	"pablo/adapters/machine/shell"
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/task"
@@ -81,7 +82,7 @@ func BenchmarkPointsOfAnHour(b *testing.B) {
 	e := engine.On(engine.Ports{
 		Config: config.New(config.Paths{Config: m.at("pablo"), State: state}, config.Choices{Harnesses: []task.Harness{agent.Command}, Trackers: []task.Tracker{task.GitHubTracker}}),
 		Store:  store.New(state), Locks: store.NewLocks(state), Git: git.New(git.Options{Env: m.env}), Files: disk, RunFiles: disk, Shell: shell.Shell{},
-		Forge: github.NewForge(gh), Trackers: map[task.Tracker]tracker.Tracker{task.GitHubTracker: github.NewIssues(gh)},
+		Forges: map[task.Forge]forge.Forge{task.GitHub: github.NewForge(gh)}, Trackers: map[task.Tracker]tracker.Tracker{task.GitHubTracker: github.NewIssues(gh)},
 		Clock: func() time.Time { return now },
 	})
 	interval, changed := settings.Defaults().PollInterval, 0

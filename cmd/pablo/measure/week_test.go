@@ -24,6 +24,7 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/machine"
@@ -124,7 +125,7 @@ projects.app = { path = "app", tracker = "simulated", keys = ["APP"] }
 	disk := files.New(paths.State)
 	w.Engine = engine.On(engine.Ports{
 		Config: w.config, Store: store.New(paths.State), Locks: store.NewLocks(paths.State), Files: disk, RunFiles: disk, Shell: shell.Shell{},
-		Git: git.New(git.Options{Env: w.world.GitEnv()}), Forge: w.world.Forge(), Clock: now, Processes: w.supervisors,
+		Git: git.New(git.Options{Env: w.world.GitEnv()}), Forges: map[task.Forge]forge.Forge{task.GitHub: w.world.Forge()}, Clock: now, Processes: w.supervisors,
 		Trackers:  map[task.Tracker]tracker.Tracker{sim.TrackerName: w.world.Tracker()},
 		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: w.supervisors},
 		Harnesses: map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{

@@ -280,3 +280,5 @@ func (f simForge) Rerun(_ context.Context, _ task.Repo, workflowRun int64) error
 }
 
 func (simForge) ParsePull(string) (task.PullRef, bool) { return task.PullRef{}, false }
+
+func (simForge) Limits() forge.Limits { return forge.Limits{} }

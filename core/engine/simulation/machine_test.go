@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/engine"
+	"pablo/core/forge"
 	"pablo/core/machine"
 	"pablo/core/settings"
 	"pablo/core/task"
@@ -21,7 +22,7 @@ func (p *process) ports() engine.Ports {
 	m := simMachine{p: p}
 	ports := engine.Ports{
 		Config: m, Files: m, Shell: m, RunFiles: m, Processes: m, Notifier: m,
-		Store: watchedStore{p.world.store, p}, Locks: locks{p}, Git: simGit{p: p, repository: &p.world.repo}, Forge: simForge{p: p},
+		Store: watchedStore{p.world.store, p}, Locks: locks{p}, Git: simGit{p: p, repository: &p.world.repo}, Forges: map[task.Forge]forge.Forge{task.GitHub: simForge{p: p}},
 		Trackers:  map[task.Tracker]tracker.Tracker{task.JiraTracker: simTracker{p: p}},
 		Harnesses: map[task.Harness]agent.Harness{agent.OpenCode: harness{p: p}},
 		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: m},

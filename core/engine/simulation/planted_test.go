@@ -35,11 +35,11 @@ var bugs = []bug{
 	{"every commit is taken for the user's own", keepsWork, func(p *engine.Ports) { p.Git = allMine{p.Git} }},
 	{"ignored files go with their worktree", keepsWork, func(p *engine.Ports) { p.Git = noIgnoredFiles{p.Git} }},
 	{"commits that only a reflog holds go with it", keepsWork, func(p *engine.Ports) { p.Git = noReflog{p.Git} }},
-	{"a reply in a thread counts as a review", saysWhy, func(p *engine.Ports) { p.Forge = noReplies{p.Forge} }},
+	{"a reply in a thread counts as a review", saysWhy, func(p *engine.Ports) { p.Forges[task.GitHub] = noReplies{p.Forges[task.GitHub]} }},
 	{"a poll that got no answer goes on with what is stored", needsAnswer, func(p *engine.Ports) {
-		p.Forge = neverFails{p.Forge, map[task.PullRef]task.PullRequest{}}
+		p.Forges[task.GitHub] = neverFails{p.Forges[task.GitHub], map[task.PullRef]task.PullRequest{}}
 	}},
-	{"a closed pull request's replacement is not looked for", convergence, func(p *engine.Ports) { p.Forge = noReplacements{p.Forge} }},
+	{"a closed pull request's replacement is not looked for", convergence, func(p *engine.Ports) { p.Forges[task.GitHub] = noReplacements{p.Forges[task.GitHub]} }},
 }
 
 func TestPlantedBugsAreCaught(t *testing.T) {

@@ -94,16 +94,17 @@ func (t simTracker) Observe(ctx context.Context, watches []tracker.Watch) ([]tas
 	})
 }
 
-func (t simTracker) SetStatus(_ context.Context, ref task.IssueRef, status string) error {
+func (t simTracker) SetStatus(_ context.Context, ref task.IssueRef, status string) (bool, error) {
 	w := t.p.world
 	if err := t.p.request(theTracker, "SetStatus"); err != nil {
-		return err
+		return false, err
 	}
 	w.model.checkConsent(t.p, "set a status")
 	target := w.issue(ref)
 	target.finished = w.moment
-	if target.Status != status {
+	changed := target.Status != status
+	if changed {
 		w.signal(target, task.StatusEntered, status)
 	}
-	return w.reply()
+	return changed, w.reply()
 }

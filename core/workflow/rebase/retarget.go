@@ -16,9 +16,6 @@ func (a *application) retarget(ctx context.Context) error {
 		return nil
 	}
 	t, base := a.task, a.plan.Onto.Base
-	if a.Retarget == nil {
-		return workflow.Obstaclef("its base %s was merged into %s; change the base of %s to that", t.Base, base, t.PR.Ref)
-	}
 	// What the branch rests on must be on record by then, since the pull request will no longer say.
 	if _, err := a.Host.Change(t.ID, func(s *lifecycle.Step) error { s.SetForkPoint(a.forkPoint); return nil }); err != nil {
 		return err

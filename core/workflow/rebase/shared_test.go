@@ -42,7 +42,7 @@ func (f *guardedForge) Retarget(ctx context.Context, pull task.PullRequest, base
 	if f.stacked.Load() {
 		return forge.ErrStacked
 	}
-	return f.Forge.(forge.Retargeter).Retarget(ctx, pull, base)
+	return f.Forge.Retarget(ctx, pull, base)
 }
 
 // openOnto has a colleague open a pull request onto a branch.
@@ -253,7 +253,7 @@ func TestAChildInTheForgesOwnStackFollowsWhatTheForgeDoes(t *testing.T) {
 	w.skipped(child, "one of the forge's own stacks")
 	w.stands(child, child.PR.Head)
 
-	w.must(guarded.Forge.(forge.Retargeter).Retarget(t.Context(), *child.PR, sim.Trunk))
+	w.must(guarded.Forge.Retarget(t.Context(), *child.PR, sim.Trunk))
 	w.sh(w.dir, "git clone -q -b child forge/app.git server; cd server; git rebase -q --onto origin/main HEAD^; git push -qf origin HEAD")
 	equal(t, w.apply(child).Action, task.SyncForwarded)
 	w.landed(child, w.repo.Tip(sim.Trunk), "Child")

@@ -41,7 +41,7 @@ func PullBase(ctx context.Context, host Host, git workflow.Git, t task.Task) (ta
 		}
 		// A pull request cannot go onto a branch of a fork.
 		base = parent.Base
-		if !parent.Open() || merged(parent) || !parent.Remotes.Push.Repo.Is(t.Remotes.Upstream.Repo) {
+		if !parent.Open() || merged(parent) || !parent.PushesToUpstreamOf(t) {
 			continue
 		}
 		pushed, err := workflow.Lander{Host: host, Git: git}.RemoteTip(ctx, parent)

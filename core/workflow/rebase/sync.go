@@ -38,7 +38,7 @@ type Syncer struct {
 	Patience time.Duration
 	// Tell is told what is taking a moment.
 	Tell func(doing string)
-	// Retarget changes the base of a task's pull request. It is nil where the forge cannot.
+	// Retarget changes the base of a task's pull request.
 	Retarget func(ctx context.Context, pull task.PullRequest, base task.Branch) error
 }
 

@@ -106,7 +106,7 @@ func newWorldOn(t testing.TB, wrap func(*world, forge.Forge) forge.Forge) *world
 	t.Cleanup(w.supervisors.Close)
 	w.Engine = engine.On(engine.Ports{
 		Config: w, Store: w.store, Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Shell: shell.Shell{},
-		Git: watchedGit{git.New(git.Options{Env: w.env()}), w}, Forge: wrap(w, w.sim.Forge()), Clock: w.now,
+		Git: watchedGit{git.New(git.Options{Env: w.env()}), w}, Forges: map[task.Forge]forge.Forge{task.GitHub: wrap(w, w.sim.Forge())}, Clock: w.now,
 		Harnesses: map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: w.play, Sleep: func(context.Context, time.Duration) error { return nil }}},
 		Launchers: map[agent.Launcher]machine.Launcher{agent.Headless: w.supervisors}, Processes: w.supervisors,
 	})

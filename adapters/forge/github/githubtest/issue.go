@@ -16,14 +16,14 @@ const (
 // Ticket is what issues and pull requests have in common.
 // Wherever it takes a login, one that ends in [bot] is a bot and an empty one a deleted account.
 type Ticket struct {
-	repo                    *Repo
-	id                      int64
-	number                  int
-	url, title, body, state string
-	author                  task.Login
-	created, updated, ended time.Time
-	labels                  []string
-	timeline                []event
+	repo                     *Repo
+	id                       int64
+	number                   int
+	path, title, body, state string
+	author                   task.Login
+	created, updated, ended  time.Time
+	labels                   []string
+	timeline                 []event
 }
 
 // event is a comment or any other item of a timeline.
@@ -38,7 +38,7 @@ type event struct {
 func (r *Repo) newTicket(path string, by task.Login, title, body string) Ticket {
 	number, now := len(r.issues)+len(r.pulls)+1, r.s.tick()
 	return Ticket{
-		repo: r, id: r.s.newID(), number: number, url: r.url("%s/%d", path, number),
+		repo: r, id: r.s.newID(), number: number, path: path,
 		title: title, body: body, state: open, author: by, created: now, updated: now,
 	}
 }
@@ -52,7 +52,12 @@ func (t *Ticket) record(kind string, by task.Login, text string) {
 func (t *Ticket) Number() int { return t.number }
 
 // URL is its address in a browser.
-func (t *Ticket) URL() string { return t.url }
+func (t *Ticket) URL() string {
+	defer t.repo.s.lock()()
+	return t.url()
+}
+
+func (t *Ticket) url() string { return t.repo.url("%s/%d", t.path, t.number) }
 
 // Text is its title and body.
 func (t *Ticket) Text() (title, body string) {

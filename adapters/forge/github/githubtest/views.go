@@ -140,7 +140,7 @@ func (r *Repo) show() object {
 
 func (t *Ticket) show(kind string) object {
 	return object{
-		"__typename": kind, "id": nodeID(t.id), "number": t.number, "url": t.url, "title": t.title, "body": t.body, "state": t.state,
+		"__typename": kind, "id": nodeID(t.id), "number": t.number, "url": t.url(), "title": t.title, "body": t.body, "state": t.state,
 		"author": showActor(t.author), "createdAt": t.created, "updatedAt": t.updated, "closedAt": orNull(t.ended),
 		"repository": func(arguments) any { return t.repo.show() },
 		"labels":     listed(t.labels, showLabel),

@@ -11,9 +11,9 @@ import (
 	"pablo/core/task"
 )
 
-// pulseNode is the little that tells whether a pull request has changed.
-type pulseNode struct {
-	standing
+// probeNode has the few fields that tell whether a pull request has changed.
+type probeNode struct {
+	commonFields
 	HeadRefOid       task.SHA
 	BaseRefName      string
 	Mergeable        string
@@ -23,8 +23,8 @@ type pulseNode struct {
 	AutoMergeRequest *struct{}
 }
 
-// tallyNode stands for a commit's checks.
-type tallyNode struct {
+// checkCountsNode is a cheap summary of a commit's checks, which changes when they do.
+type checkCountsNode struct {
 	Counts *struct {
 		Contexts struct {
 			CheckRunCountsByState      []stateCount `gh:"optional"`
@@ -55,16 +55,16 @@ func canonical(counts []stateCount) []stateCount {
 	return counts
 }
 
-// pulse is all that a fingerprint is made of. Checks come and go, and threads are resolved, without touching updatedAt.
-type pulse struct {
-	pull pulseNode
-	head tallyNode
+// fingerprintParts is all that a fingerprint is made of. Checks come and go, and threads are resolved, without touching updatedAt.
+type fingerprintParts struct {
+	pull probeNode
+	head checkCountsNode
 	open []task.ThreadID
 	// hidden tells checks that may not be read from none.
 	hidden bool
 }
 
-func (p pulse) fingerprint() task.Fingerprint {
+func (p fingerprintParts) fingerprint() task.Fingerprint {
 	hash, n := sha256.New(), p.pull
 	fmt.Fprintln(hash, n.URL, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName)
 	if n.State == "OPEN" {
@@ -78,27 +78,27 @@ func (p pulse) fingerprint() task.Fingerprint {
 	return task.Fingerprint(hex.EncodeToString(hash.Sum(nil)[:12]))
 }
 
-func (in *inquiry) withholdsTally() bool { return in.withholds("counts", "lastSuites") }
+func (in *inquiry) withholdsCheckCounts() bool { return in.withholds("counts", "lastSuites") }
 
 func watchedThreads(open []task.ThreadID) []task.ThreadID { return open[max(0, len(open)-mostIDs):] }
 
-// askPulse looks the known head and open threads up by their ids. That costs no connection, and the last
+// askProbe looks the known head and open threads up by their ids. That costs no connection, and the last
 // commit that a pull request lists need not be its head.
-func askPulse(in *inquiry, probe forge.Probe, probed *forge.Probed) {
+func askProbe(in *inquiry, probe forge.Probe, probed *forge.Probed) {
 	type answer struct {
-		Item pulseNode
-		Head tallyNode `gh:"optional"`
+		Item probeNode
+		Head checkCountsNode `gh:"optional"`
 	}
 	type threadState struct {
 		ID         task.ThreadID
 		IsResolved bool
 	}
-	var found pulse
-	in.excuses = func(p problem) bool { return gone(p) || p.Type == "FORBIDDEN" && p.within("head") }
-	op, vars, known := opPulse, numberVars(probe.Repo, probe.Number), probe.Known
+	var found fingerprintParts
+	in.tolerates = func(p problem) bool { return gone(p) || p.Type == "FORBIDDEN" && p.within("head") }
+	op, vars, known := opProbe, numberVars(probe.Repo, probe.Number), probe.Known
 	open := known != nil && known.State == task.PullOpen
 	if open {
-		op, vars["commit"] = opPulseAndHead, known.Head
+		op, vars["commit"] = opProbeAndHead, known.Head
 	}
 	ask(in, op, vars, func(reply answer) error {
 		found.pull, found.head = reply.Item, reply.Head
@@ -115,7 +115,7 @@ func askPulse(in *inquiry, probe forge.Probe, probed *forge.Probed) {
 		})
 	}
 	in.then(func() {
-		found.hidden = in.withholdsTally()
+		found.hidden = in.withholdsCheckCounts()
 		probed.Fingerprint = found.fingerprint()
 	})
 }

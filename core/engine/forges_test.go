@@ -1,0 +1,98 @@
+package engine_test
+
+import (
+	"errors"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"pablo/adapters/git"
+	"pablo/adapters/machine/files"
+	"pablo/adapters/machine/shell"
+	"pablo/adapters/sim"
+	"pablo/core/engine"
+	"pablo/core/forge"
+	"pablo/core/intake"
+	"pablo/core/lookup"
+	"pablo/core/poll"
+	"pablo/core/settings"
+	"pablo/core/task"
+	"pablo/store"
+)
+
+type fixedConfig struct {
+	settings.Config
+	settings settings.Settings
+}
+
+func (c fixedConfig) Load() (settings.Settings, error) { return c.settings, nil }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// addProject makes a project on a forge of the same name, with one pull request of the user's.
+func addProject(t *testing.T, all *settings.Settings, name string, world *sim.World) *sim.Pull {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	must(t, err)
+	project := all.Defaults
+	project.Name, project.Forge, project.Tracker = task.Project(name), task.Forge(name), task.NoTracker
+	project.Path, project.Worktrees = filepath.Join(dir, name), filepath.Join(dir, "trees")
+	all.Projects = append(all.Projects, project)
+
+	repo, err := world.AddRepo(t.Context(), sim.NewRepo{Name: name, Files: sim.Files{"README.md": name}})
+	must(t, err)
+	must(t, repo.Clone(t.Context(), project.Path))
+	_, err = repo.Push(t.Context(), sim.Commit{Branch: "work", By: sim.User, Message: "Work", Files: sim.Files{"work.txt": "work"}})
+	must(t, err)
+	pull, err := repo.Open(sim.NewPull{Branch: "work", Base: sim.Trunk, By: sim.User, Title: "Work"})
+	must(t, err)
+	return pull
+}
+
+func TestEachProjectHasItsOwnForge(t *testing.T) {
+	t.Parallel()
+	ctx, state, all := t.Context(), t.TempDir(), settings.Defaults()
+	all.Notify.Enabled = false
+	hub, lab := sim.NewWorld(t.TempDir(), time.Now), sim.NewWorld(t.TempDir(), time.Now)
+	lab.Style = sim.MergeRequests()
+	addProject(t, &all, "hub", hub)
+	onLab := addProject(t, &all, "lab", lab)
+	disk := files.New(state)
+	e := engine.On(engine.Ports{
+		Config: fixedConfig{settings: all}, Store: store.New(state), Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Shell: shell.Shell{},
+		Git: git.New(git.Options{Env: hub.GitEnv()}), Clock: time.Now, Processes: sim.NewSupervisors(nil),
+		Forges: map[task.Forge]forge.Forge{"hub": hub.Forge(), "lab": lab.Forge()},
+	})
+	find := func(name string) task.Task {
+		t.Helper()
+		found, err := e.Resolve(ctx, name, lookup.Where{})
+		must(t, err)
+		return found
+	}
+
+	seen, err := onLab.Observe()
+	must(t, err)
+	for _, request := range []intake.AdoptRequest{{Text: seen.URL}, {Text: "lab!1"}, {All: true}} {
+		_, err := e.Adopt(ctx, request)
+		must(t, err)
+	}
+	for name, want := range map[string]task.ID{"!1": 1, "teapot/kitchen/tools/lab!1": 1, seen.URL: 1, "#1": 2, "hub#1": 2} {
+		if got := find(name).ID; got != want {
+			t.Errorf("%s is task %d, want %d", name, got, want)
+		}
+	}
+
+	must(t, onLab.Merge(ctx, "maintainer"))
+
+	hub.Inject(func(sim.Call) error { return errors.New("the hub is down") })
+	_, err = e.Poll(ctx, poll.Request{})
+	must(t, err)
+	if lab, hub := find("!1"), find("#1"); lab.State != task.Closed || hub.State != task.WaitingReview {
+		t.Errorf("the merged task is %s, and the one whose forge is down is %s", lab.State, hub.State)
+	}
+}
