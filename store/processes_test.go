@@ -81,6 +81,9 @@ func hanging(t *testing.T, role, dir string) (kill func()) {
 }
 
 func TestProcessesAndGoroutinesLoseNoUpdate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many processes are slow")
+	}
 	t.Parallel()
 	const each = 4
 	s := newStore(t)

@@ -186,6 +186,9 @@ func (c *cockpit) staysInside(width, height int) {
 }
 
 func TestNoTextAndNoKeyMakesAFrameLeaveItsWindow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("so many frames are slow")
+	}
 	t.Parallel()
 	var keys []string
 	for _, a := range actions() {

@@ -50,6 +50,9 @@ func TestAKeyThatNeverEndsDoesNotHideTheRestOfTheLog(t *testing.T) {
 }
 
 func TestAVeryLongLineLosesNothingAndLeaksNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("megabytes of text are slow")
+	}
 	t.Parallel()
 	for in, want := range map[string]string{token + ",": "[masked],", "lemon tree house,": "[masked],", "\x1b[31m日本": "日本", "10%\r": "10%\n"} {
 		for _, shift := range []string{"", "(", "((((((((("} {

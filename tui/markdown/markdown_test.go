@@ -89,6 +89,9 @@ func TestAnySourceFitsAnyWidthAndStaysText(t *testing.T) {
 }
 
 func TestPathologicalSourcesKeepTheirEndAndAModestSize(t *testing.T) {
+	if testing.Short() {
+		t.Skip("megabytes of text are slow")
+	}
 	t.Parallel()
 	const size = 64 << 10
 	fill := func(unit string) string { return strings.Repeat(unit, size/len(unit)) }

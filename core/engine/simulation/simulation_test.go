@@ -104,6 +104,9 @@ func TestASeedAlwaysGivesTheSameTrace(t *testing.T) {
 }
 
 func TestTheStoreInMemoryGivesTheTraceOfTheRealOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the real store is slow")
+	}
 	t.Parallel()
 	for seed := range uint64(2) {
 		sameTrace(t, seed+1, store.New(t.TempDir()), newMemoryStore())
