@@ -88,18 +88,21 @@ func worthHiding(name, value string) bool {
 		return false
 	}
 	// Whatever its case, a name here says as much as one in the environment.
-	words := appendWords(nil, name)
-	name = strings.ToUpper(strings.Join(words, "_"))
-	isPlain := len(words) > 0 && (hasEnding(name, "path") || isAny(words[len(words)-1], slices.Concat(aboutASecret, plainNames)...))
+	name = strings.ToUpper(strings.Join(appendWords(nil, name), "_"))
 	switch kind := kindOf(name); {
 	case kind == secretName, hasEnding(name, "pass", "pwd", "passcode", "_pin") && !hasEnding(name, "bypass"), looksRandom(value):
 		return true
-	case len(value) < shortestValue, kind == lookupKey, isPlain, version().MatchString(value):
+	case len(value) < shortestValue, kind == lookupKey, isPlainName(name), version().MatchString(value):
 		return false
 	case kind == doubtful, hasEnding(name, "key", "keys", "secrets", "tokens", "passwords", "salt", "pepper", "seed", "mnemonic", "webhook"):
 		return true
 	}
 	return couldBePassword(value)
+}
+
+func isPlainName(name string) bool {
+	words := appendWords(nil, name)
+	return len(words) > 0 && (hasEnding(name, "path") || isAny(words[len(words)-1], slices.Concat(aboutASecret, plainNames)...))
 }
 
 // couldBePassword is for a value whose name says nothing either way.

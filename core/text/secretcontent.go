@@ -74,7 +74,12 @@ func holdsValue(s string) bool {
 	if strings.Contains(s, "-----BEGIN ") && !strings.Contains(s, "PRIVATE KEY") { // a certificate
 		return false
 	}
+	isManifest := strings.Contains(s, "apiVersion")
 	isSecret := func(name, value string) bool {
+		// Here even a plain word is one, unless it is a label, a variable of the shell or a heading.
+		if !isManifest && !isUpper(name) && !isPlainName(name) && value == strings.ToLower(value) {
+			name = "SECRET"
+		}
 		return !isReference(value) && !strings.Contains(value, " ") && !placeholder().MatchString(value) && worthHiding(name, value)
 	}
 	if word := strings.TrimSpace(s); !strings.ContainsAny(word, " \n:=") {
@@ -86,7 +91,9 @@ func holdsValue(s string) bool {
 			return true
 		}
 		for _, setting := range settings {
-			if name := setting[1]; isSecret(name, strings.TrimSpace(setting[2]+setting[3]+setting[4])) && name != "key" || looksRandom(name) {
+			name, value := setting[1], strings.TrimSpace(setting[2]+setting[3]+setting[4])
+			refers := isManifest && name == "key" // to a secret that is kept elsewhere
+			if isSecret(name, value) && !refers || looksRandom(name) {
 				return true
 			}
 		}

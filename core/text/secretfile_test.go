@@ -50,7 +50,7 @@ func TestAFileIsASecretByItsNameAndContent(t *testing.T) {
 	for name, content := range map[string]string{
 		".env.local": "A=b", "env.local": "A=b", "env.bak": "A=b", "id_rsa": "", "tls.key": "0\x82\x00\x01",
 		".npmrc": "//r.test/:_authToken=%", "aws.txt": "aws_secret_access_key = %", "prod.tfvars": `db_password = "%"`,
-		"secrets.txt": "%", "token.txt": "hunter2", "token.json": `{"scope":"all","refresh":"%"}`, ".envrc": "use flake\nexport MAIL=%",
+		"secrets.txt": "%", "secrets.yml": "mail: swordfish", "token.txt": "hunter2", "token.json": `{"scope":"all","refresh":"%"}`, ".envrc": "use flake\nexport MAIL=%",
 		"secret.yaml": "data:\n  db: %", "k8s/db.yaml": "kind: Secret\ndata:\n  db: %", "auth.json": `{"r":{"username":"u","password":"%"}}`,
 		".docker/config.json": `{"auths":{"r":{"auth":"%=="}}}`, "local.settings.json": `{"S":"AccountName=x;AccountKey=%;"}`,
 		"db.txt": "postgres://app:pw@prod/app", "config/local.yml": "db_password: swordfish", "NOTES.md": "password: %",
