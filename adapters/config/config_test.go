@@ -32,6 +32,7 @@ func setUp(t testing.TB, content string) fixture {
 	t.Helper()
 	dir := t.TempDir()
 	f := fixture{t: t, Config: New(Paths{Config: dir, Worktrees: "/trees", Home: "/home/dev"}, Choices{
+		Forges:    []task.Forge{task.GitHub, "other"},
 		Harnesses: []task.Harness{agent.OpenCode, "claude", agent.Command},
 		Launchers: []agent.Launcher{"tmux"},
 		Trackers:  []task.Tracker{task.GitHubTracker, "jira", "linear"},
@@ -100,6 +101,7 @@ notify = { enabled = false, command = "ring" }
 [projects.app]
 path = "~/code/app"
 repo = "git.example.com/acme/app"
+forge = "other"
 base = "trunk"
 tracker = "jira"
 keys = "APP"
@@ -163,7 +165,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 			same(t, got.Agents.Profiles["writer"], writer)
 			got.Agents.Profiles = nil
 			same(t, got, settings.Project{
-				Name: "app", Path: "/home/dev/code/app", Repo: task.Repo{Host: "git.example.com", Owner: "acme", Name: "app"},
+				Name: "app", Path: "/home/dev/code/app", Forge: "other", Repo: task.Repo{Host: "git.example.com", Owner: "acme", Name: "app"},
 				Base: "trunk", Tracker: "jira", Keys: []string{"APP"}, BranchPattern: "dev/{slug}", Worktrees: f.at("../trees"),
 				Copy: []string{".env", "conf/**"}, Setup: "make\nmake seed", Teardown: "make stop", LogCommand: "logs", Gates: []string{"make test"},
 				Rules: lifecycle.Rules{
