@@ -61,7 +61,7 @@ func TestWhatASetupSurelyMadeMayGoUntilItIsChanged(t *testing.T) {
 	worktree, lib := f.worktree("work"), f.World.Repo("lib")
 	f.Write(worktree, files{"before.db": "\x00mine"})
 	setup := git.SetupRun{
-		Clone: f.Clone, Worktree: worktree, Command: "touch quick.env late.env used.db notes; make",
+		Worktree: worktree, Command: "touch quick.env late.env used.db notes; make",
 		Before: f.irreplaceable(worktree, nil), Began: time.Now().Add(-time.Minute),
 	}
 
@@ -103,7 +103,7 @@ func TestWhatAPersonPutAmongAToolsFilesIsKept(t *testing.T) {
 	}
 	f.Write(worktree, files{
 		"bin/app": "\x7fELF", "out/main.js": "", "out/main.js.map": "", "dist/README.md": "", "dist/todo.js": "", "build/app": "", "vendor/lib/test.key": "",
-		"play/pyvenv.cfg": "", "play/lib/test.key": "", "target/CACHEDIR.TAG": "", "native/CMakeFiles/x": "",
+		"play/pyvenv.cfg": "", "play/lib/test.key": "", "target/CACHEDIR.TAG": "", "target/debug/lib-password_hash.json": `{"rustc":1}`, "native/CMakeFiles/x": "",
 		".venv/.gitignore": "*", ".venv/pyvenv.cfg": "", ".venv/bin/python": "",
 	})
 	equal(t, f.irreplaceable(worktree, nil), mine)

@@ -107,7 +107,20 @@ func (k folderKind) rebuilds(file string) bool {
 	case k == mixedFolder:
 		return looksBuilt(file)
 	}
-	return k != ownFolder && !text.SecretFile(name) && !matchesAny(databases, name) && !isNote(name)
+	return k != ownFolder && !isSecret(file) && !matchesAny(databases, name) && !isNote(name)
+}
+
+// isSecret reads a file with a suspect name, since a build has files that are only named after tokens and passwords.
+func isSecret(file string) bool {
+	name := filepath.Base(file)
+	if !text.MayBeSecret(name) {
+		return false
+	}
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return true
+	}
+	start, err := readStart(file)
+	return err != nil || text.WhySecret(name, start) != ""
 }
 
 // isNote goes by the name, since builds copy other Markdown files.

@@ -17,7 +17,7 @@ func (c *Client) untrackedSecrets(ctx context.Context, top string, changes []git
 	}
 	var secrets []string
 	err := c.ReadChanges(ctx, top, untracked, func(file git.ChangedFile) {
-		if text.SecretFile(file.Path) || text.HoldsSecret(file.Start) {
+		if text.WhySecret(file.Path, file.Start) != "" {
 			secrets = append(secrets, file.Path)
 		}
 	})

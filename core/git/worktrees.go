@@ -27,7 +27,7 @@ type Worktrees interface {
 // Salvage finds and saves what removing a worktree or a branch would lose although git's status shows nothing.
 type Salvage interface {
 	// Irreplaceable lists the ignored files and folders, those in submodules too, that nothing could make again:
-	// all but dependencies, builds, caches, and what was copied or set up and has not changed.
+	// all but dependencies, builds, caches, and what was copied or set up and has not changed. Untracked secrets count too.
 	Irreplaceable(ctx context.Context, worktree string, copies task.CopyStates) ([]string, error)
 	// NoteSetup records, for Irreplaceable, what a setup has made.
 	NoteSetup(ctx context.Context, setup SetupRun) error
@@ -41,7 +41,7 @@ type Salvage interface {
 	NotCarriedOver(ctx context.Context, clone string, commits []task.SHA, tip task.SHA, remote task.Remote, branch task.Branch) ([]task.SHA, error)
 	// Rescue saves under a new ref, as one commit, the worktree's files, with its HEAD, its index and
 	// the commits in also as ancestors. It changes nothing else. With no worktree, it saves just those commits.
-	// It fails if there is work that a ref cannot hold, as in a submodule or a nested repository.
+	// It leaves out untracked secrets. It fails if there is work that a ref cannot hold, as in a submodule or a nested repository.
 	Rescue(ctx context.Context, clone, worktree, ref string, also ...task.SHA) error
 	// SavedRefs lists the refs under a prefix, with what git knows of them.
 	SavedRefs(ctx context.Context, clone, prefix string) ([]task.Saved, error)
@@ -51,8 +51,8 @@ type Salvage interface {
 
 // SetupRun is one run of a project's setup.
 type SetupRun struct {
-	Clone, Worktree, Command string
-	Began                    time.Time
+	Worktree, Command string
+	Began             time.Time
 	// Before is what was irreplaceable when it began, and Copies how the copies stand at its end.
 	Before []string
 	Copies task.CopyStates

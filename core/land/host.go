@@ -2,6 +2,7 @@ package land
 
 import (
 	"context"
+	"errors"
 
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
@@ -32,6 +33,20 @@ func (h host) Change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, e
 
 func (h host) Lock(ctx context.Context, id task.ID) (func(), error) {
 	return h.ledger.Locks.Lock(ctx, storage.TaskLock(id))
+}
+
+func (h host) LockIfFree(id task.ID) (func(), error) {
+	unlock, err := h.ledger.Locks.TryLock(storage.TaskLock(id))
+	if errors.Is(err, storage.ErrLocked) {
+		h.ledger.Warnf("the sync passed over task %d for now, since %s", id, err)
+		return nil, &workflow.Obstacle{Why: err.Error()}
+	}
+	return unlock, err
+}
+
+func (h host) IsProjectBase(branch task.Branch) bool {
+	project, _ := h.ledger.Settings.Project(h.name)
+	return project.Base == branch
 }
 
 func (host) Brief(err error) string { return fault.Brief(err) }

@@ -151,7 +151,7 @@ func (e maskedError) Unwrap() error { return e.cause }
 func (s *running) runSetup(ctx context.Context) error {
 	output := machine.NewTail()
 	t, command := s.task, s.ledger.Project(s.task).Setup
-	failure := s.worktrees.NoteSetup(ctx, git.SetupRun{Clone: s.checkouts.Clone(t), Worktree: t.Worktree, Command: command}, t.Copied, func() error {
+	failure := s.worktrees.NoteSetup(ctx, git.SetupRun{Worktree: t.Worktree, Command: command}, t.Copied, func() error {
 		return s.runScript(ctx, machine.Script{Text: command, Dir: s.checkouts.CommandDir(ctx, t, t.Worktree), Env: s.checkouts.Env(t), Output: output})
 	})
 	_, err := s.ledger.ChangeRun(s.run, func(_ *ledger.Tx, run *task.Run) error {

@@ -20,6 +20,10 @@ type Host interface {
 	Change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, error)
 	// Lock takes the task's lock, which effects, handovers and closing take too.
 	Lock(ctx context.Context, id task.ID) (unlock func(), err error)
+	// LockIfFree is Lock without the wait. If another pablo has the lock, it warns of that and returns an *Obstacle.
+	LockIfFree(id task.ID) (unlock func(), err error)
+	// IsProjectBase reports whether the project starts its tasks from the branch.
+	IsProjectBase(branch task.Branch) bool
 	// OpenScratch makes a bare checkout of a commit, in place of the task's last one of that name.
 	OpenScratch(ctx context.Context, id task.ID, name string, at task.SHA) (task.Scratch, error)
 	// DropScratch tears one down and removes it, having saved under a ref what only it holds.

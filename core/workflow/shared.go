@@ -80,9 +80,12 @@ func neverRewritten(t task.Task, since string) error {
 	return Obstaclef("%s %s, so pablo never rewrites it; merge its base into it yourself", t.RemoteBranch(), since)
 }
 
-// MustBeUnused returns an *Obstacle for a branch that the forge shows other people to rely on. If the
-// forge cannot be asked, its error is no obstacle.
+// MustBeUnused returns an *Obstacle for a branch that the settings or the forge show other people to rely on.
+// If the forge cannot be asked, its error is no obstacle.
 func (l Lander) MustBeUnused(ctx context.Context, t task.Task) error {
+	if l.IsProjectBase(t.RemoteBranch()) {
+		return neverRewritten(t, "is the project's base")
+	}
 	use, err := l.BranchUse(ctx, t.Remotes.Push.Repo, t.RemoteBranch())
 	switch {
 	case err != nil:

@@ -36,13 +36,29 @@ func (m *Manager) setAside(ctx context.Context, t task.Task, worktree string, co
 	return m.saveFiles(ctx, t, worktree, "commits that no branch of a submodule holds, as", dir, bundles)
 }
 
-// saveIgnored keeps the ignored files that nothing could make again. They may be secrets, and a ref can be pushed.
+// saveIgnored keeps the ignored files and untracked secrets that nothing could make again. No ref holds them, since a ref can be pushed.
 func (m *Manager) saveIgnored(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
-	names, err := m.git.Irreplaceable(ctx, worktree, m.files.CopyStates(worktree, copies))
+	names, err := m.git.Irreplaceable(ctx, worktree, m.copyStates(ctx, t, worktree, copies))
 	if err != nil || len(names) == 0 {
 		return err
 	}
 	return m.saveFiles(ctx, t, worktree, "the ignored", worktree, names)
+}
+
+// copyStates counts a copy as edited if its original has changed or gone, since it may then be the only one.
+func (m *Manager) copyStates(ctx context.Context, t task.Task, worktree string, copies task.Copies) task.CopyStates {
+	states := m.files.CopyStates(worktree, copies)
+	if len(states) == 0 {
+		return nil
+	}
+	source, _ := m.git.Locate(ctx, m.ledger.Project(t).Path) // a project that is gone has no originals
+	originals := m.files.CopyStates(source.Worktree, copies)
+	for name := range states {
+		if originals[name] != task.Unchanged {
+			states[name] = task.Edited
+		}
+	}
+	return states
 }
 
 // saveFiles moves nothing unless the worktree can go.

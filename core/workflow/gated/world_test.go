@@ -360,6 +360,10 @@ func (w *world) DiscardScratch(_ context.Context, _ task.ID, name string) error 
 	return nil
 }
 
+func (*world) LockIfFree(task.ID) (func(), error) { return func() {}, nil }
+
+func (*world) IsProjectBase(task.Branch) bool { return false }
+
 func (*world) BranchUse(context.Context, task.Repo, task.Branch) (task.BranchUse, error) {
 	return task.BranchUse{}, nil
 }

@@ -24,9 +24,9 @@ type application struct {
 
 // apply syncs one task and keeps its report. Its error is for a store that fails, or for being told to stop.
 func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.SyncReport, error) {
-	unlock, err := s.Host.Lock(ctx, id)
+	unlock, err := s.lock(ctx, id)
 	if err != nil {
-		return task.SyncReport{}, err
+		return s.passOver(id, err)
 	}
 	defer unlock()
 	a := &application{Syncer: s}

@@ -242,8 +242,9 @@ func (s Syncer) tidy(ctx context.Context, t task.Task, report task.SyncReport) e
 	if _, has := scratchOf(t); !has || report.Standing == "" || report.Standing == task.InConflict {
 		return nil
 	}
-	unlock, err := s.Host.Lock(ctx, t.ID)
+	unlock, err := s.lock(ctx, t.ID)
 	if err != nil {
+		_, err = s.passOver(t.ID, err)
 		return err
 	}
 	defer unlock()
