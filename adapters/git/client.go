@@ -129,7 +129,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 		out = c.maskFailure(ctx, k.dir, out, err)
 	}
 	if err != nil {
-		err = explain(k, err, trace.culprit())
+		err = explain(k, err, trace.failedHook())
 	}
 	return strings.TrimSuffix(string(out), "\n"), err
 }

@@ -21,6 +21,7 @@ type failure struct {
 }
 
 func (f *failure) Error() string { return f.message }
+
 func (f *failure) Unwrap() error { return f.process }
 
 // contended is what git says when another git is changing the same thing.
@@ -86,8 +87,8 @@ var diagnoses = []struct {
 	},
 }
 
-// guesswork is what git adds to any failure of ssh. Where the cause is known, it only misleads.
-const guesswork = "fatal: Could not read from remote repository.\n\nPlease make sure you have the correct access rights\nand the repository exists."
+// genericSSHAdvice is what git adds to any failure of ssh. Where the cause is known, it only misleads.
+const genericSSHAdvice = "fatal: Could not read from remote repository.\n\nPlease make sure you have the correct access rights\nand the repository exists."
 
 var missingLFS = []string{
 	"git-lfs: not found", "git-lfs: command not found", "'git-lfs' was not found", "'lfs' is not a git command",
@@ -105,7 +106,7 @@ func explain(k call, err error, hook string) error {
 	message := "git " + strings.Join(k.args[:min(1, len(k.args))], "")
 	if advice := advise(k.reach, process, hook); advice != "" {
 		message += ": " + advice
-		if said := strings.TrimSpace(strings.Replace(process.Stderr, guesswork, "", 1)); said != "" {
+		if said := strings.TrimSpace(strings.Replace(process.Stderr, genericSSHAdvice, "", 1)); said != "" {
 			message += "\n" + shown(said)
 		}
 	} else if process.Stderr != "" {

@@ -27,8 +27,8 @@ func (t hookTrace) env() []string {
 
 func (t hookTrace) remove() { _ = os.RemoveAll(t.dir) }
 
-// culprit names the hook that failed or never ended, if any did.
-func (t hookTrace) culprit() string {
+// failedHook names the hook that failed or never ended, if any did.
+func (t hookTrace) failedHook() string {
 	if t.dir == "" {
 		return ""
 	}

@@ -45,26 +45,26 @@ func (c *Client) unusualEntries(ctx context.Context, top string) (submodules, un
 	return slices.CompactFunc(submodules, func(a, b entry) bool { return a.path == b.path }), unwatched, nil
 }
 
-// spareIndex is an index of pablo's own for a worktree, so that the user's is never written.
-type spareIndex struct {
+// tempIndex is an index of pablo's own for a worktree, so that the user's is never written.
+type tempIndex struct {
 	client   *Client
 	worktree checkout
 	dir      string
 }
 
-func (c *Client) emptyIndex(worktree checkout) (spareIndex, error) {
+func (c *Client) emptyIndex(worktree checkout) (tempIndex, error) {
 	dir, err := os.MkdirTemp("", "pablo-index-")
 	if err != nil {
-		return spareIndex{}, fmt.Errorf("making a temporary folder; check TMPDIR: %w", err)
+		return tempIndex{}, fmt.Errorf("making a temporary folder; check TMPDIR: %w", err)
 	}
-	return spareIndex{client: c, worktree: worktree, dir: resolve(dir)}, nil
+	return tempIndex{client: c, worktree: worktree, dir: resolve(dir)}, nil
 }
 
-func (c *Client) copyIndex(worktree checkout) (spareIndex, error) {
+func (c *Client) copyIndex(worktree checkout) (tempIndex, error) {
 	return c.copyOfIndex(worktree, worktree.index())
 }
 
-func (c *Client) copyOfIndex(worktree checkout, file string) (spareIndex, error) {
+func (c *Client) copyOfIndex(worktree checkout, file string) (tempIndex, error) {
 	index, err := c.emptyIndex(worktree)
 	if err != nil {
 		return index, err
@@ -76,11 +76,13 @@ func (c *Client) copyOfIndex(worktree checkout, file string) (spareIndex, error)
 	return index, nil
 }
 
-func (w checkout) index() string  { return filepath.Join(w.gitDir, "index") }
-func (i spareIndex) file() string { return filepath.Join(i.dir, "index") }
-func (i spareIndex) remove()      { _ = os.RemoveAll(i.dir) }
+func (w checkout) index() string { return filepath.Join(w.gitDir, "index") }
 
-func (i spareIndex) run(ctx context.Context, k call) (string, error) {
+func (i tempIndex) file() string { return filepath.Join(i.dir, "index") }
+
+func (i tempIndex) remove() { _ = os.RemoveAll(i.dir) }
+
+func (i tempIndex) run(ctx context.Context, k call) (string, error) {
 	k.dir = i.worktree.top
 	k.env = append(k.env, "GIT_INDEX_FILE="+i.file())
 	k.config = slices.Concat(k.config, trustOnlyTheDisk, []string{"core.splitIndex=false", "core.safecrlf=false"})
@@ -88,7 +90,7 @@ func (i spareIndex) run(ctx context.Context, k call) (string, error) {
 }
 
 // watch enters the files afresh, without the marks that hide their edits.
-func (i spareIndex) watch(ctx context.Context, entries []entry) error {
+func (i tempIndex) watch(ctx context.Context, entries []entry) error {
 	var list strings.Builder
 	for _, e := range entries {
 		list.WriteString(e.info + "\t" + e.path + "\x00")
@@ -98,7 +100,7 @@ func (i spareIndex) watch(ctx context.Context, entries []entry) error {
 }
 
 // restore makes this the worktree's index again, taking the lock as git would.
-func (i spareIndex) restore() error {
+func (i tempIndex) restore() error {
 	lock := i.worktree.index() + ".lock"
 	if err := copyIndexFile(i.file(), lock); err != nil {
 		return err

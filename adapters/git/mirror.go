@@ -123,7 +123,7 @@ func (c *Client) Dropped(ctx context.Context, clone string, tip task.SHA, past r
 	if past.Local != "" {
 		names = append(names, heads+string(past.Local))
 	}
-	held, pushed, err := c.everAt(ctx, clone, names)
+	held, pushed, err := c.pastTips(ctx, clone, names)
 	if err != nil {
 		return nil, err
 	}
@@ -140,8 +140,8 @@ func (c *Client) Dropped(ctx context.Context, clone string, tip task.SHA, past r
 	return commitsIn(out), err
 }
 
-// everAt lists where refs, which need not exist, are and lately were, and which of that came by a push from here.
-func (c *Client) everAt(ctx context.Context, clone string, names []string) (held, pushed []task.SHA, _ error) {
+// pastTips lists where refs, which need not exist, are and lately were, and which of that came by a push from here.
+func (c *Client) pastTips(ctx context.Context, clone string, names []string) (held, pushed []task.SHA, _ error) {
 	out, err := c.read(ctx, clone, append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, names...)...)
 	if err != nil {
 		return nil, nil, err

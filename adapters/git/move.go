@@ -17,8 +17,8 @@ import (
 	"pablo/core/workflow"
 )
 
-// moving is a move with what git knows about it.
-type moving struct {
+// movePlan is a move with what git knows about it.
+type movePlan struct {
 	workflow.Move
 	// worktree has the branch checked out, if any has.
 	worktree string
@@ -38,8 +38,8 @@ func (c *Client) CheckMove(ctx context.Context, move workflow.Move) (string, err
 	return m.worktree, err
 }
 
-func (c *Client) planMove(ctx context.Context, move workflow.Move) (moving, error) {
-	m := moving{Move: move}
+func (c *Client) planMove(ctx context.Context, move workflow.Move) (movePlan, error) {
+	m := movePlan{Move: move}
 	if err := errors.Join(checkBranch(move.Branch), checkCommits(move.From, move.To)); err != nil {
 		return m, err
 	}
@@ -90,7 +90,7 @@ func (c *Client) holderOf(ctx context.Context, move workflow.Move) (holder regis
 }
 
 // checkWorktree also recognises a move that was cut short after the files had been written.
-func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ error) {
+func (c *Client) checkWorktree(ctx context.Context, m movePlan) (written bool, _ error) {
 	found, err := c.inspect(ctx, m.worktree)
 	switch {
 	case err != nil:
@@ -100,10 +100,10 @@ func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ e
 	case found.Branch != m.Branch || found.Head != m.From:
 		return false, workflow.Obstaclef("its worktree has left %s meanwhile", m.From.Short())
 	}
-	found.Changes = slices.DeleteFunc(found.Changes, m.wasLyingThere)
+	found.Changes = slices.DeleteFunc(found.Changes, m.predatesWork)
 	work := found.unsaved()
 	if len(work) == 0 {
-		return false, c.checkRoom(ctx, m)
+		return false, c.checkIgnoredInTheWay(ctx, m)
 	}
 	if len(m.changes) > 0 {
 		_, err := c.read(ctx, m.worktree, "diff-index", "--cached", "--quiet", "--ignore-submodules=none", string(m.To), "--")
@@ -112,13 +112,13 @@ func (c *Client) checkWorktree(ctx context.Context, m moving) (written bool, _ e
 		}
 	}
 	if m.AroundEdits {
-		return false, c.checkRoom(ctx, m)
+		return false, c.checkIgnoredInTheWay(ctx, m)
 	}
 	return false, workflow.Obstaclef("its worktree is dirty: %s", some(work))
 }
 
-// wasLyingThere spots an untracked file from before the work began, such as one that the setup has made.
-func (m moving) wasLyingThere(change git.Change) bool {
+// predatesWork reports an untracked file from before the work began, such as one that the setup has made.
+func (m movePlan) predatesWork(change git.Change) bool {
 	if change.Kind != git.New || slices.ContainsFunc(m.changes, func(d difference) bool { return d.path == change.Path }) {
 		return false
 	}
@@ -126,8 +126,8 @@ func (m moving) wasLyingThere(change git.Change) bool {
 	return err == nil && info.ModTime().Before(m.Since)
 }
 
-// checkRoom looks for ignored files where the target has files of its own. Git would overwrite them without a word.
-func (c *Client) checkRoom(ctx context.Context, m moving) error {
+// checkIgnoredInTheWay looks for ignored files where the target has files of its own. Git would overwrite them without a word.
+func (c *Client) checkIgnoredInTheWay(ctx context.Context, m movePlan) error {
 	var taken []string
 	for _, d := range m.changes {
 		if d.oldMode != noMode && d.oldMode != submoduleMode || d.newMode == noMode || d.oldMode == d.newMode {
@@ -165,7 +165,7 @@ func (c *Client) Move(ctx context.Context, move workflow.Move) error {
 	switch {
 	case m.arrived:
 	case m.worktree == "":
-		err = c.holdingBranch(ctx, m, func() error { return nil })
+		err = c.withBranchLocked(ctx, m, func() error { return nil })
 	default:
 		err = c.moveWorktree(ctx, m)
 	}
@@ -183,18 +183,18 @@ func (c *Client) uninterrupted() *Client {
 }
 
 // moveWorktree leaves the worktree whole if it fails, or else the note by which Mend finds it.
-func (c *Client) moveWorktree(ctx context.Context, m moving) error {
+func (c *Client) moveWorktree(ctx context.Context, m movePlan) error {
 	worktree, err := c.openCheckout(ctx, m.worktree)
 	if err != nil {
 		return err
 	}
-	files, err := c.openRewriting(worktree)
+	files, err := c.openWorktreeMove(worktree)
 	if err != nil {
 		return err
 	}
 	defer files.close()
 	touched := false
-	err = c.holdingBranch(ctx, m, func() error {
+	err = c.withBranchLocked(ctx, m, func() error {
 		if written, err := c.checkWorktree(ctx, m); err != nil || written {
 			return err
 		}
@@ -214,12 +214,12 @@ func (c *Client) moveWorktree(ctx context.Context, m moving) error {
 	if err == nil || !touched {
 		return cmp.Or(files.end(), err)
 	}
-	_, unmended := files.mend(ctx, m.Move)
+	_, unmended := files.recover(ctx, m.Move)
 	return errors.Join(err, unmended)
 }
 
-// holdingBranch moves the branch if work succeeds. Should pablo die, git sees its input end and lets go.
-func (c *Client) holdingBranch(ctx context.Context, m moving, work func() error) error {
+// withBranchLocked moves the branch if work succeeds. Should pablo die, git sees its input end and lets go.
+func (c *Client) withBranchLocked(ctx context.Context, m movePlan, work func() error) error {
 	input, orders, err := os.Pipe()
 	if err != nil {
 		return err
@@ -262,7 +262,7 @@ func (c *Client) holdingBranch(ctx context.Context, m moving, work func() error)
 
 // moveSubmodules brings along those that are new, or still where the old commit had them. One that
 // stayed behind would go into the user's next commit as a step back.
-func (c *Client) moveSubmodules(ctx context.Context, m moving) error {
+func (c *Client) moveSubmodules(ctx context.Context, m movePlan) error {
 	var paths []string
 	for _, d := range m.changes {
 		if d.newMode != submoduleMode {

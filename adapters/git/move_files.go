@@ -24,11 +24,11 @@ const (
 	lockTries = 60
 )
 
-// rewriting is a worktree whose files a move is writing, or was writing when it was cut off.
+// worktreeMove is a worktree whose files a move is writing, or was writing when it was cut off.
 //
 // It holds index.lock itself, and has git work on a copy of the index. So what a crash leaves is a lock that
 // pablo knows for its own, and that keeps the user from committing half a move until the next pablo comes.
-type rewriting struct {
+type worktreeMove struct {
 	client *Client
 	checkout
 	// note is locked for as long as this process, or a git that it has started, is alive.
@@ -39,21 +39,21 @@ func describeMove(move workflow.Move) string {
 	return fmt.Sprintf("%s %s %s", move.Branch, move.From, move.To)
 }
 
-func (c *Client) openRewriting(worktree checkout) (*rewriting, error) {
+func (c *Client) openWorktreeMove(worktree checkout) (*worktreeMove, error) {
 	note, err := os.OpenFile(filepath.Join(worktree.gitDir, moveNote), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	err = waitOut(syscall.EWOULDBLOCK, func() error { return syscall.Flock(int(note.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) })
+	err = retryWhile(syscall.EWOULDBLOCK, func() error { return syscall.Flock(int(note.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) })
 	if err != nil {
 		_ = note.Close()
 		return nil, fmt.Errorf("a git that an earlier pablo started is still writing the files in %s; try again when it has ended (%w)", worktree.top, err)
 	}
-	return &rewriting{client: c, checkout: worktree, note: note}, nil
+	return &worktreeMove{client: c, checkout: worktree, note: note}, nil
 }
 
-// waitOut tries again for a few seconds while the answer is busy.
-func waitOut(busy error, try func() error) error {
+// retryWhile tries again for a few seconds while the error is busy.
+func retryWhile(busy error, try func() error) error {
 	err := try()
 	for tries := 1; tries < lockTries && errors.Is(err, busy); tries++ {
 		time.Sleep(lockPause)
@@ -63,7 +63,7 @@ func waitOut(busy error, try func() error) error {
 }
 
 // begin records the move. After an error no file has been written.
-func (r *rewriting) begin(move workflow.Move) error {
+func (r *worktreeMove) begin(move workflow.Move) error {
 	if err := r.note.Truncate(0); err != nil {
 		return err
 	}
@@ -72,24 +72,24 @@ func (r *rewriting) begin(move workflow.Move) error {
 }
 
 // end is for a worktree that is whole.
-func (r *rewriting) end() error {
-	leftovers := []string{r.draftIndex(), r.draftIndex() + ".lock"}
+func (r *worktreeMove) end() error {
+	leftovers := []string{r.indexCopy(), r.indexCopy() + ".lock"}
 	if r.holdsIndex() {
 		leftovers = append(leftovers, r.index()+".lock")
 	}
 	return removeFiles(append(leftovers, r.note.Name())...)
 }
 
-func (r *rewriting) close() { _ = r.note.Close() }
+func (r *worktreeMove) close() { _ = r.note.Close() }
 
-func (r *rewriting) holdsIndex() bool { return r.checkout.note("index.lock") == lockText }
+func (r *worktreeMove) holdsIndex() bool { return r.checkout.note("index.lock") == lockText }
 
-func (r *rewriting) lockIndex() error {
+func (r *worktreeMove) lockIndex() error {
 	if r.holdsIndex() {
 		return nil
 	}
 	var lock *os.File
-	err := waitOut(fs.ErrExist, func() (err error) {
+	err := retryWhile(fs.ErrExist, func() (err error) {
 		lock, err = os.OpenFile(r.index()+".lock", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		return err
 	})
@@ -106,29 +106,29 @@ func (r *rewriting) lockIndex() error {
 	return err
 }
 
-func (r *rewriting) draftIndex() string { return filepath.Join(r.gitDir, "pablo-move-index") }
+func (r *worktreeMove) indexCopy() string { return filepath.Join(r.gitDir, "pablo-move-index") }
 
-func (r *rewriting) copyIndex() error {
-	if err := removeFiles(r.draftIndex(), r.draftIndex()+".lock"); err != nil {
+func (r *worktreeMove) copyIndex() error {
+	if err := removeFiles(r.indexCopy(), r.indexCopy()+".lock"); err != nil {
 		return err
 	}
-	return copyIndexFile(r.index(), r.draftIndex())
+	return copyIndexFile(r.index(), r.indexCopy())
 }
 
-func (r *rewriting) installIndex() error { return os.Rename(r.draftIndex(), r.index()) }
+func (r *worktreeMove) installIndex() error { return os.Rename(r.indexCopy(), r.index()) }
 
-// onDraft is a call of git on the copy of the index.
-func (r *rewriting) onDraft(args ...string) call {
-	return call{dir: r.top, reach: hooks, config: trustOnlyTheDisk, env: []string{"GIT_INDEX_FILE=" + r.draftIndex()}, args: args}
+// onIndexCopy is a call of git on the copy of the index.
+func (r *worktreeMove) onIndexCopy(args ...string) call {
+	return call{dir: r.top, reach: hooks, config: trustOnlyTheDisk, env: []string{"GIT_INDEX_FILE=" + r.indexCopy()}, args: args}
 }
 
 // write takes the files and the index from one commit to the other.
-func (r *rewriting) write(ctx context.Context, move workflow.Move) error {
+func (r *worktreeMove) write(ctx context.Context, move workflow.Move) error {
 	if err := r.copyIndex(); err != nil {
 		return err
 	}
 	// This refuses, before it writes anything, to touch a file that has been edited even now.
-	k := r.onDraft("read-tree", "-m", "-u", "--no-recurse-submodules", string(move.From), string(move.To))
+	k := r.onIndexCopy("read-tree", "-m", "-u", "--no-recurse-submodules", string(move.From), string(move.To))
 	command := r.client.command(k)
 	command.Stdin = r.note // which git does not read: it keeps the note locked, should it outlive pablo
 	if err := command.Run(ctx); err != nil {

@@ -31,7 +31,7 @@ func (c *Client) Mend(ctx context.Context, move workflow.Move) (workflow.Mended,
 		if err != nil || worktree.note(moveNote) != describeMove(move) {
 			continue
 		}
-		files, err := c.uninterrupted().openRewriting(worktree)
+		files, err := c.uninterrupted().openWorktreeMove(worktree)
 		if err != nil {
 			return workflow.Mended{}, err
 		}
@@ -39,14 +39,14 @@ func (c *Client) Mend(ctx context.Context, move workflow.Move) (workflow.Mended,
 		if err := files.unlockBranch(move); err != nil {
 			return workflow.Mended{}, err
 		}
-		edited, err := files.mend(context.WithoutCancel(ctx), move)
+		edited, err := files.recover(context.WithoutCancel(ctx), move)
 		return workflow.Mended{Cut: true, Edited: edited}, err
 	}
 	return workflow.Mended{}, nil
 }
 
 // unlockBranch removes the locks of a git that was killed together with pablo. The branch's holds the commit that it was going to.
-func (r *rewriting) unlockBranch(move workflow.Move) error {
+func (r *worktreeMove) unlockBranch(move workflow.Move) error {
 	lock := filepath.Join(under(r.gitDir, r.checkout.note("commondir")), heads+string(move.Branch)+".lock")
 	if content, _ := os.ReadFile(lock); strings.TrimSpace(string(content)) != string(move.To) {
 		return nil
@@ -54,39 +54,39 @@ func (r *rewriting) unlockBranch(move workflow.Move) error {
 	return removeFiles(filepath.Join(r.gitDir, "HEAD.lock"), lock)
 }
 
-// mend keeps a move whose files were all written, and takes any other back. It names the files that it has left as the user's.
-func (r *rewriting) mend(ctx context.Context, move workflow.Move) (edited []string, err error) {
+// recover keeps a move whose files were all written, and takes any other back. It names the files that it has left as the user's.
+func (r *worktreeMove) recover(ctx context.Context, move workflow.Move) (edited []string, err error) {
 	if operation := r.operation(); operation != "" {
 		return nil, fmt.Errorf("a %s is in progress in %s, which may be half moved; finish or abort it first", operation, r.top)
 	}
 	// Git writes the index last. If the lock is gone, the user may have staged something since.
-	if r.holdsIndex() && exists(r.draftIndex()) && r.indexHas(ctx, r.draftIndex(), move.To) {
+	if r.holdsIndex() && exists(r.indexCopy()) && r.indexHas(ctx, r.indexCopy(), move.To) {
 		if err := r.installIndex(); err != nil {
 			return nil, err
 		}
 	}
 	if !r.indexHas(ctx, r.index(), move.To) {
-		if edited, err = r.takeBack(ctx, move); err != nil {
+		if edited, err = r.rollBack(ctx, move); err != nil {
 			return nil, fmt.Errorf("%s is half moved, and could not be put back yet: %w", r.top, err)
 		}
 	}
 	return edited, r.end()
 }
 
-func (r *rewriting) indexHas(ctx context.Context, index string, commit task.SHA) bool {
+func (r *worktreeMove) indexHas(ctx context.Context, index string, commit task.SHA) bool {
 	_, err := r.client.run(ctx, call{dir: r.top, env: []string{"GIT_INDEX_FILE=" + index}, args: []string{
 		"diff-index", "--cached", "--quiet", "--ignore-submodules=none", string(commit), "--",
 	}})
 	return err == nil
 }
 
-// takeBack removes what the move has written, which also makes room on a full disk, and then checks the old files out.
-func (r *rewriting) takeBack(ctx context.Context, move workflow.Move) (edited []string, _ error) {
+// rollBack removes what the move has written, which also makes room on a full disk, and then checks the old files out.
+func (r *worktreeMove) rollBack(ctx context.Context, move workflow.Move) (edited []string, _ error) {
 	changes, committed, err := r.uncommitted(ctx, move)
 	if err != nil {
 		return nil, err
 	}
-	written, edited, err := r.sortOut(ctx, changes)
+	written, edited, err := r.classifyFiles(ctx, changes)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (r *rewriting) takeBack(ctx context.Context, move workflow.Move) (edited []
 }
 
 // uncommitted lists the move's files of which HEAD still has the old version, and those of which it has neither.
-func (r *rewriting) uncommitted(ctx context.Context, move workflow.Move) (changes []difference, committed []string, _ error) {
+func (r *worktreeMove) uncommitted(ctx context.Context, move workflow.Move) (changes []difference, committed []string, _ error) {
 	all, err := r.client.differences(ctx, r.top, workflow.Tree(move.From), workflow.Tree(move.To))
 	if err != nil {
 		return nil, nil, err
@@ -127,8 +127,8 @@ func (r *rewriting) uncommitted(ctx context.Context, move workflow.Move) (change
 	return changes, committed, err
 }
 
-// sortOut tells the files that the move has written, wholly or in part, from those that the user has edited since.
-func (r *rewriting) sortOut(ctx context.Context, changes []difference) (written, edited []string, _ error) {
+// classifyFiles tells the files that the move has written, wholly or in part, from those that the user has edited since.
+func (r *worktreeMove) classifyFiles(ctx context.Context, changes []difference) (written, edited []string, _ error) {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(d difference) bool {
 		info, err := r.lstat(d.path)
 		return err != nil || info.IsDir()
@@ -161,7 +161,7 @@ func (r *rewriting) sortOut(ctx context.Context, changes []difference) (written,
 }
 
 // matching finds the files that are as one side of the move has them.
-func (r *rewriting) matching(ctx context.Context, changes []difference, side func(difference) (mode, id string)) (map[string]bool, error) {
+func (r *worktreeMove) matching(ctx context.Context, changes []difference, side func(difference) (mode, id string)) (map[string]bool, error) {
 	var entries []entry
 	same := map[string]bool{}
 	for _, d := range changes {
@@ -177,7 +177,7 @@ func (r *rewriting) matching(ctx context.Context, changes []difference, side fun
 }
 
 // truncated reports whether a file is only the beginning of its new version, or of its old one, which an earlier try may have been putting back.
-func (r *rewriting) truncated(ctx context.Context, d difference) (bool, error) {
+func (r *worktreeMove) truncated(ctx context.Context, d difference) (bool, error) {
 	const block = 512
 	if info, err := r.lstat(d.path); err != nil || !info.Mode().IsRegular() {
 		return false, err
@@ -204,11 +204,11 @@ func (r *rewriting) truncated(ctx context.Context, d difference) (bool, error) {
 }
 
 // restore gives the index the old version of the files, and the disk too where there is room for it.
-func (r *rewriting) restore(ctx context.Context, changes []difference) error {
+func (r *worktreeMove) restore(ctx context.Context, changes []difference) error {
 	if err := r.copyIndex(); err != nil {
 		return err
 	}
-	listed, err := r.client.run(ctx, r.onDraft("ls-files", "-z", "-t"))
+	listed, err := r.client.run(ctx, r.onIndexCopy("ls-files", "-z", "-t"))
 	if err != nil {
 		return err
 	}
@@ -228,7 +228,7 @@ func (r *rewriting) restore(ctx context.Context, changes []difference) error {
 			missing.WriteString(d.path + "\x00")
 		}
 	}
-	enter, checkOut := r.onDraft("update-index", "-z", "--index-info"), r.onDraft("checkout-index", "--index", "-z", "--stdin")
+	enter, checkOut := r.onIndexCopy("update-index", "-z", "--index-info"), r.onIndexCopy("checkout-index", "--index", "-z", "--stdin")
 	enter.stdin, checkOut.stdin = entries.String(), missing.String()
 	for _, k := range []call{enter, checkOut} {
 		if _, err := r.client.run(ctx, k); err != nil {
@@ -241,7 +241,7 @@ func (r *rewriting) restore(ctx context.Context, changes []difference) error {
 var errNoFolder = errors.New("a file or a link is in the place of its folder")
 
 // lstat follows no link on the way to a file, since a move may have put one in the place of a folder.
-func (r *rewriting) lstat(file string) (fs.FileInfo, error) {
+func (r *worktreeMove) lstat(file string) (fs.FileInfo, error) {
 	if folder := path.Dir(file); folder != "." {
 		info, err := r.lstat(folder)
 		if err != nil {
@@ -255,7 +255,7 @@ func (r *rewriting) lstat(file string) (fs.FileInfo, error) {
 }
 
 // removeEmptyFolders clears the way for a file that the move has replaced by a folder.
-func (r *rewriting) removeEmptyFolders(file string) {
+func (r *worktreeMove) removeEmptyFolders(file string) {
 	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
 		if info, err := r.lstat(folder); err == nil && info.IsDir() {
 			_ = os.Remove(filepath.Join(r.top, folder)) // which fails for one that holds anything

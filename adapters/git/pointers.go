@@ -15,8 +15,8 @@ import (
 // publishedRefs holds, in a submodule, the branches and tags of the repository that everyone fetches it from.
 const publishedRefs = "refs/pablo/published/"
 
-// pointer is a commit of the submodule at path.
-type pointer struct {
+// submoduleCommit is a commit of the submodule at path.
+type submoduleCommit struct {
 	path   string
 	commit task.SHA
 }
@@ -36,19 +36,19 @@ func (c *Client) checkPointers(ctx context.Context, push git.Push) error {
 		names[s.value] = strings.TrimSuffix(strings.TrimPrefix(s.key, "submodule."), ".path")
 	}
 	paths := slices.Sorted(maps.Keys(names))
-	pointers, err := c.pointersIn(ctx, push.Dir, paths, string(push.Commit), "--not", "--remotes", "--glob="+mirrorRef(push.Remote, "*"))
+	pointers, err := c.submoduleCommitsIn(ctx, push.Dir, paths, string(push.Commit), "--not", "--remotes", "--glob="+mirrorRef(push.Remote, "*"))
 	if err != nil {
 		return err
 	}
 	if push.Lease != "" && pointers != nil { // a rebase only repeats those that are out already
-		out, err := c.pointersIn(ctx, push.Dir, paths, string(push.Commit+".."+push.Lease))
+		out, err := c.submoduleCommitsIn(ctx, push.Dir, paths, string(push.Commit+".."+push.Lease))
 		if err != nil {
 			return err
 		}
-		pointers = slices.DeleteFunc(pointers, func(p pointer) bool { return slices.Contains(out, p) })
+		pointers = slices.DeleteFunc(pointers, func(p submoduleCommit) bool { return slices.Contains(out, p) })
 	}
 	for _, path := range paths {
-		own := slices.DeleteFunc(slices.Clone(pointers), func(p pointer) bool { return p.path != path })
+		own := slices.DeleteFunc(slices.Clone(pointers), func(p submoduleCommit) bool { return p.path != path })
 		if len(own) == 0 {
 			continue
 		}
@@ -59,12 +59,12 @@ func (c *Client) checkPointers(ctx context.Context, push git.Push) error {
 	return nil
 }
 
-// pointersIn lists what a range of commits sets the submodules to. A merge counts where it takes neither side.
-func (c *Client) pointersIn(ctx context.Context, dir string, paths []string, revisions ...string) ([]pointer, error) {
+// submoduleCommitsIn lists what a range of commits sets the submodules to. A merge counts where it takes neither side.
+func (c *Client) submoduleCommitsIn(ctx context.Context, dir string, paths []string, revisions ...string) ([]submoduleCommit, error) {
 	out, err := c.run(ctx, call{dir: dir, config: plainLog, args: slices.Concat(
 		[]string{"log", "--no-notes", "--format=", "-z", "-c", "--raw", "--no-abbrev", "--no-renames", "--full-history"},
 		plainPatch, revisions, []string{"--"}, literally(paths))})
-	var found []pointer
+	var found []submoduleCommit
 	fields := records(out)
 	for i := 0; i+1 < len(fields); i++ {
 		// Each parent adds a colon, a mode and an id.
@@ -73,7 +73,7 @@ func (c *Client) pointersIn(ctx context.Context, dir string, paths []string, rev
 		if parents := strings.Count(record, ":"); parents > 0 && len(facts) == 2*parents+3 {
 			i++
 			if facts[parents] == submoduleMode {
-				found = append(found, pointer{fields[i], task.SHA(facts[2*parents+1])})
+				found = append(found, submoduleCommit{fields[i], task.SHA(facts[2*parents+1])})
 			}
 		}
 	}
@@ -81,7 +81,7 @@ func (c *Client) pointersIn(ctx context.Context, dir string, paths []string, rev
 }
 
 // checkPublished asks the repository that `git submodule update` would fetch one submodule from.
-func (c *Client) checkPublished(ctx context.Context, dir, name string, pointers []pointer) error {
+func (c *Client) checkPublished(ctx context.Context, dir, name string, pointers []submoduleCommit) error {
 	worktree, err := c.openCheckout(ctx, dir)
 	if err != nil {
 		return err

@@ -52,7 +52,7 @@ func onForge(candidates []candidate, name string) bool {
 
 // PushedTo reports whether a local branch has been pushed to the remote's branch under the name that it has now.
 func (c *Client) PushedTo(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) (bool, error) {
-	_, pushed, err := c.everAt(ctx, clone, []string{trackingRef(remote, branch)})
+	_, pushed, err := c.pastTips(ctx, clone, []string{trackingRef(remote, branch)})
 	if err != nil || pushed == nil {
 		return false, err
 	}

@@ -14,23 +14,23 @@ import (
 	"pablo/core/workflow"
 )
 
-// bench is a scratch worktree with the two indexes that pablo keeps for it. The worktree's own is
+// scratchWorktree is a scratch worktree with the two indexes that pablo keeps for it. The worktree's own is
 // not believed, since an agent can force an ignored file into it, or mark an edit as unchanged.
-type bench struct {
+type scratchWorktree struct {
 	client *Client
 	checkout
 }
 
-func (c *Client) openBench(ctx context.Context, dir string) (bench, error) {
+func (c *Client) openBench(ctx context.Context, dir string) (scratchWorktree, error) {
 	worktree, err := c.openCheckout(ctx, dir)
-	return bench{c, worktree}, err
+	return scratchWorktree{c, worktree}, err
 }
 
 // accepted is the index of the files as pablo last committed them, or first saw them.
-func (b bench) accepted() string { return filepath.Join(b.gitDir, "pablo-accepted") }
+func (b scratchWorktree) accepted() string { return filepath.Join(b.gitDir, "pablo-accepted") }
 
 // seen is the index of the latest snapshot. It exists only if that was of this tree.
-func (b bench) seen(tree workflow.Tree) string {
+func (b scratchWorktree) seen(tree workflow.Tree) string {
 	return filepath.Join(b.gitDir, "pablo-seen", path.Base(string(tree)))
 }
 
@@ -48,7 +48,7 @@ func (c *Client) Snapshot(ctx context.Context, dir string) (workflow.Tree, error
 }
 
 // checkSubmodules objects to edits inside one, unless it had some at the first look: those are the setup's.
-func (b bench) checkSubmodules(ctx context.Context) error {
+func (b scratchWorktree) checkSubmodules(ctx context.Context) error {
 	const note = "pablo-patched"
 	if !exists(filepath.Join(b.top, ".gitmodules")) {
 		return nil
@@ -75,7 +75,7 @@ func (b bench) checkSubmodules(ctx context.Context) error {
 	return nil
 }
 
-func (b bench) snapshot(ctx context.Context) (workflow.Tree, error) {
+func (b scratchWorktree) snapshot(ctx context.Context) (workflow.Tree, error) {
 	first := !exists(b.accepted())
 	index, err := b.startingIndex(ctx, first)
 	defer index.remove()
@@ -95,7 +95,7 @@ func (b bench) snapshot(ctx context.Context) (workflow.Tree, error) {
 	return workflow.Tree(written), b.remember(index, workflow.Tree(written))
 }
 
-func (b bench) startingIndex(ctx context.Context, first bool) (spareIndex, error) {
+func (b scratchWorktree) startingIndex(ctx context.Context, first bool) (tempIndex, error) {
 	if !first {
 		return b.client.copyOfIndex(b.checkout, b.accepted())
 	}
@@ -110,7 +110,7 @@ func (b bench) startingIndex(ctx context.Context, first bool) (spareIndex, error
 	return index, index.watch(ctx, unwatched)
 }
 
-func addAll(ctx context.Context, index spareIndex, options ...string) (string, error) {
+func addAll(ctx context.Context, index tempIndex, options ...string) (string, error) {
 	out, err := index.run(ctx, call{reach: hooks, config: inScratch, args: append([]string{"add", "--all", "--sparse", "--no-ignore-errors"}, options...)})
 	if f, ran := errors.AsType[*failure](err); ran {
 		if said, _, nested := strings.Cut(f.process.Stderr, "' does not have a commit checked out"); nested {
@@ -121,7 +121,7 @@ func addAll(ctx context.Context, index spareIndex, options ...string) (string, e
 	return out, err
 }
 
-func (b bench) remember(index spareIndex, tree workflow.Tree) error {
+func (b scratchWorktree) remember(index tempIndex, tree workflow.Tree) error {
 	folder := filepath.Dir(b.seen(tree))
 	if err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700)); err != nil {
 		return err
@@ -154,7 +154,7 @@ func (c *Client) Restore(ctx context.Context, dir string, to workflow.Tree) erro
 }
 
 // stillHolds finds out in one process that nothing has changed since a snapshot, as mostly nothing has.
-func (b bench) stillHolds(ctx context.Context, tree workflow.Tree) bool {
+func (b scratchWorktree) stillHolds(ctx context.Context, tree workflow.Tree) bool {
 	if !exists(b.seen(tree)) {
 		return false
 	}
@@ -169,7 +169,7 @@ func (b bench) stillHolds(ctx context.Context, tree workflow.Tree) bool {
 
 // restoreIgnoreRules goes first, or else what a changed .gitignore hides would stay, and what it
 // reveals, such as the setup's work, would go. It gives the snapshot by the old rules.
-func (b bench) restoreIgnoreRules(ctx context.Context, now, to workflow.Tree) (workflow.Tree, error) {
+func (b scratchWorktree) restoreIgnoreRules(ctx context.Context, now, to workflow.Tree) (workflow.Tree, error) {
 	changes, err := b.client.differences(ctx, b.top, now, to)
 	var rules []string
 	for _, d := range changes {
@@ -196,7 +196,7 @@ func (b bench) restoreIgnoreRules(ctx context.Context, now, to workflow.Tree) (w
 
 // accept makes a snapshot the one that later ones start from, and brings the worktree's own index up
 // to the commit that was made of it. whole is set where that commit holds all of the snapshot.
-func (b bench) accept(ctx context.Context, tree workflow.Tree, whole bool) error {
+func (b scratchWorktree) accept(ctx context.Context, tree workflow.Tree, whole bool) error {
 	// No agent is running now, so a lock is one that it has left behind.
 	if err := removeFiles(b.index()+".lock", b.accepted()); err != nil {
 		return err

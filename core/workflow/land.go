@@ -12,8 +12,8 @@ import (
 	"pablo/core/task"
 )
 
-// lookTimeout bounds the look at the remote after a push whose outcome is in doubt.
-const lookTimeout = 45 * time.Second
+// remoteCheckTimeout bounds the look at the remote after a push whose outcome is in doubt.
+const remoteCheckTimeout = 45 * time.Second
 
 // ErrAsked is for a landing that waits for consent to push. Resume goes on with it once that is answered.
 var ErrAsked = errors.New("the push waits for `pablo approve`")
@@ -171,7 +171,7 @@ func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.L
 func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, resumed bool) error {
 	t := s.Task
 	if resumed {
-		if settled, err := l.look(ctx, t, landing); settled {
+		if settled, err := l.checkRemote(ctx, t, landing); settled {
 			return err
 		}
 	}
@@ -179,7 +179,7 @@ func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.
 	if err = cmp.Or(MustBeMine(s), err); err != nil {
 		return l.abandon(t, landing, err)
 	}
-	if err := l.mustHarmNobody(ctx, t, landing); err != nil {
+	if err := l.mustNotRewriteShared(ctx, t, landing); err != nil {
 		return err
 	}
 	if err := l.permit(t, landing); err != nil {
@@ -190,17 +190,17 @@ func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.
 		return nil
 	}
 	// A push that reports a failure may still have gone through.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), remoteCheckTimeout)
 	defer cancel()
-	if settled, err := l.look(ctx, t, landing); settled {
+	if settled, err := l.checkRemote(ctx, t, landing); settled {
 		return err
 	}
 	return l.abandon(t, landing, failure)
 }
 
-// mustHarmNobody gives up a push that would rewrite a shared branch. A rebase, which may have cost
+// mustNotRewriteShared gives up a push that would rewrite a shared branch. A rebase, which may have cost
 // an agent's time, is put off while that cannot be told.
-func (l Lander) mustHarmNobody(ctx context.Context, t task.Task, landing task.Landing) error {
+func (l Lander) mustNotRewriteShared(ctx context.Context, t task.Task, landing task.Landing) error {
 	if landing.Kind == task.LandForward {
 		return nil
 	}
@@ -214,8 +214,8 @@ func (l Lander) mustHarmNobody(ctx context.Context, t task.Task, landing task.La
 	return l.postpone(t, landing, err)
 }
 
-// look asks the remote. Unless it still has the leased commit, that settles the push: as done, given up, or put off.
-func (l Lander) look(ctx context.Context, t task.Task, landing task.Landing) (settled bool, _ error) {
+// checkRemote asks the remote. Unless it still has the leased commit, that settles the push: as done, given up, or put off.
+func (l Lander) checkRemote(ctx context.Context, t task.Task, landing task.Landing) (settled bool, _ error) {
 	theirs, err := l.RemoteTip(ctx, t)
 	switch {
 	case err != nil:

@@ -55,16 +55,6 @@ func (r *Runner) Commit(ctx context.Context, work *Work, before, after Tree, mes
 	return err
 }
 
-// Deliver fast-forwards the task's branch and worktree to the work, and with a lease, the remote's branch too.
-// If the user has changed any of them meanwhile, the work waits on the branch that it returns.
-func (r *Runner) Deliver(ctx context.Context, work *Work, lease task.SHA) (waiting task.Branch, _ error) {
-	aside, err := r.Forward(ctx, work, lease)
-	if aside == nil {
-		return "", err
-	}
-	return aside.Branch, err
-}
-
 // Aside is work that could not land, and waits on a branch of its own.
 type Aside struct {
 	Branch task.Branch
@@ -75,7 +65,8 @@ func (a *Aside) String() string {
 	return fmt.Sprintf("waits on branch %s, since %s; `git merge %[1]s` takes it in", a.Branch, a.Why)
 }
 
-// Forward is Deliver with the reason that the work was set aside, if it was.
+// Forward fast-forwards the task's branch and worktree to the work, and with a lease, the remote's branch too.
+// If the user has changed any of them meanwhile, it puts the work on a branch of its own, and returns that.
 func (r *Runner) Forward(ctx context.Context, work *Work, lease task.SHA) (*Aside, error) {
 	err := r.LandLocked(ctx, task.Landing{
 		Kind: task.LandForward, Cause: r.Run.Cause, From: work.Start, To: work.Head, Lease: lease, Since: r.Run.Started,

@@ -78,7 +78,7 @@ type check func(context.Context) []Finding
 func (d Doctor) Examine(ctx context.Context) []Finding {
 	loaded, configErr := d.Ports.Config.Load()
 	projects := slices.DeleteFunc(slices.Clone(loaded.Projects), func(p settings.Project) bool { return d.Project != "" && p.Name != d.Project })
-	v := visit{Doctor: d, settings: loaded, projects: projects, inUse: projects}
+	v := examination{Doctor: d, settings: loaded, projects: projects, inUse: projects}
 	if len(projects) == 0 {
 		v.inUse = []settings.Project{loaded.Defaults}
 	}
@@ -112,7 +112,7 @@ func limited(checks ...check) (wrapped []check) {
 	return wrapped
 }
 
-type visit struct {
+type examination struct {
 	Doctor
 	settings settings.Settings
 	projects []settings.Project

@@ -20,7 +20,7 @@ const littleSpace = 500 << 20
 // muchSaved is where what was set aside is worth a look.
 const muchSaved = 500_000_000
 
-func (v visit) configuration(loadErr error) []Finding {
+func (v examination) configuration(loadErr error) []Finding {
 	findings := verdict("configuration", cmp.Or(loadErr, v.Screen()), "%s; settings go in %s", lifecycle.Count(len(v.settings.Projects), "project"), v.ConfigFile)
 	switch {
 	case loadErr != nil, len(v.projects) > 0:
@@ -32,7 +32,7 @@ func (v visit) configuration(loadErr error) []Finding {
 	return findings
 }
 
-func (v visit) store(context.Context) []Finding {
+func (v examination) store(context.Context) []Finding {
 	var tasks []task.Task
 	var shared task.Shared
 	err := v.Ports.Store.View(func(r storage.Reader) (err error) {
@@ -56,7 +56,7 @@ func (v visit) store(context.Context) []Finding {
 	return findings
 }
 
-func (v visit) saved(context.Context) []Finding {
+func (v examination) saved(context.Context) []Finding {
 	all, err := v.Ports.Files.SavedFiles()
 	var size int64
 	for _, saved := range all {

@@ -17,7 +17,7 @@ func TestSavedFilesAreMentionedOnceTheyAreLarge(t *testing.T) {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(dump), 0o700), os.WriteFile(dump, []byte("small"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	v := visit{Doctor: Doctor{Ports: Ports{Files: files.New(state)}}}
+	v := examination{Doctor: Doctor{Ports: Ports{Files: files.New(state)}}}
 	if found := v.saved(t.Context()); found != nil {
 		t.Errorf("while small: %v", found)
 	}

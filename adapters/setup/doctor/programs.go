@@ -59,7 +59,7 @@ func ProgramsOf(adapters catalog.Catalog) Programs {
 }
 
 // needed are the programs that the configuration will have pablo run, beside git.
-func (v visit) needed() []string {
+func (v examination) needed() []string {
 	var needed []string
 	for _, project := range v.inUse {
 		needed = append(needed, v.Programs.forges[project.Forge].Program.Name)
@@ -75,7 +75,7 @@ func (v visit) needed() []string {
 }
 
 // outdated finds the programs that lack something that pablo uses. One that does not run has its own finding.
-func (v visit) outdated(ctx context.Context) []Finding {
+func (v examination) outdated(ctx context.Context) []Finding {
 	var findings []Finding
 	for _, name := range v.needed() {
 		if oldest := v.Programs.described[name].Oldest; oldest != "" {
@@ -87,7 +87,7 @@ func (v visit) outdated(ctx context.Context) []Finding {
 	return findings
 }
 
-func (v visit) versionOf(ctx context.Context, program string) (string, error) {
+func (v examination) versionOf(ctx context.Context, program string) (string, error) {
 	flag := cmp.Or(v.Programs.described[program].VersionFlag, "--version")
 	out, err := proc.Command{Name: program, Args: []string{flag}, Dir: "/"}.Output(ctx)
 	return regexp.MustCompile(`\d+(\.\d+)+`).FindString(string(out)), err

@@ -19,7 +19,7 @@ type forgeHost struct {
 	name  task.Host
 }
 
-func (v visit) findHosts(ctx context.Context) []forgeHost {
+func (v examination) findHosts(ctx context.Context) []forgeHost {
 	var hosts []forgeHost
 	for _, project := range v.projects {
 		if remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo); err == nil {
@@ -33,7 +33,7 @@ func (v visit) findHosts(ctx context.Context) []forgeHost {
 	return distinct(hosts)
 }
 
-func (v visit) projectChecks() []check {
+func (v examination) projectChecks() []check {
 	var checks []check
 	for _, project := range v.projects {
 		checks = append(checks, func(ctx context.Context) []Finding {
@@ -41,10 +41,10 @@ func (v visit) projectChecks() []check {
 			return verdict("project "+string(project.Name), err, "%s", summary)
 		}, func(ctx context.Context) []Finding { return v.permissions(ctx, project) })
 	}
-	return append(checks, v.fleetingWorktrees)
+	return append(checks, v.temporaryWorktrees)
 }
 
-func (v visit) fleetingWorktrees(context.Context) []Finding {
+func (v examination) temporaryWorktrees(context.Context) []Finding {
 	var names []string
 	for _, project := range v.projects {
 		if dir := project.Worktrees + "/"; strings.HasPrefix(dir, "/tmp/") || strings.HasPrefix(dir, "/private/tmp/") {
@@ -58,7 +58,7 @@ func (v visit) fleetingWorktrees(context.Context) []Finding {
 }
 
 // repository tries what start and draft will need, with nobody there to type a passphrase.
-func (v visit) repository(ctx context.Context, project settings.Project) (summary string, _ error) {
+func (v examination) repository(ctx context.Context, project settings.Project) (summary string, _ error) {
 	location, err := v.Git.Locate(ctx, project.Path)
 	if err != nil {
 		return "", fmt.Errorf("%w; correct its path, or `pablo project remove %s`", err, project.Name)
@@ -97,7 +97,7 @@ type accessChecker interface {
 }
 
 // permissions leaves a repository or a login that does not work at all to their own checks.
-func (v visit) permissions(ctx context.Context, project settings.Project) []Finding {
+func (v examination) permissions(ctx context.Context, project settings.Project) []Finding {
 	forge, can := v.Ports.Forges[project.Forge].(accessChecker)
 	remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo)
 	if !can || err != nil {

@@ -16,7 +16,7 @@ import (
 
 const reinstall = "run `pablo install` again"
 
-func (v visit) timer(ctx context.Context) []Finding {
+func (v examination) timer(ctx context.Context) []Finding {
 	for _, s := range v.Schedulers {
 		job, installed := s.Installed()
 		if !installed {
@@ -39,7 +39,7 @@ func (v visit) timer(ctx context.Context) []Finding {
 }
 
 // timerTools looks for each program on the PATH that was recorded. One that is missing here too has its own finding.
-func (v visit) timerTools(job scheduler.Job) []Finding {
+func (v examination) timerTools(job scheduler.Job) []Finding {
 	const name = "timer's PATH"
 	if !executable(job.Program) {
 		return verdict(name, fmt.Errorf("the timer runs %s, which is gone; %s", job.Program, reinstall), "")
@@ -61,7 +61,7 @@ func executable(path string) bool {
 }
 
 // timerLogin finds a login that exists only as a token in this shell's environment.
-func (v visit) timerLogin(ctx context.Context) []Finding {
+func (v examination) timerLogin(ctx context.Context) []Finding {
 	var findings []Finding
 	compare := func(here, there Account, host task.Host) {
 		if here == nil || there == nil {
@@ -92,7 +92,7 @@ func (v visit) timerLogin(ctx context.Context) []Finding {
 	return distinct(findings)
 }
 
-func (v visit) timerRun() []Finding {
+func (v examination) timerRun() []Finding {
 	const name = "timer's last run"
 	last, ran := scheduler.ReadLastRun(v.StateDir)
 	age := v.Ports.Clock().Sub(last.At)

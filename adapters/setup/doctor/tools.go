@@ -18,7 +18,7 @@ import (
 // oldestGit is the first that can try a merge without a worktree.
 const oldestGit = "2.38"
 
-func (v visit) gitVersion(ctx context.Context) []Finding {
+func (v examination) gitVersion(ctx context.Context) []Finding {
 	version, err := v.versionOf(ctx, "git")
 	switch {
 	case err != nil:
@@ -29,7 +29,7 @@ func (v visit) gitVersion(ctx context.Context) []Finding {
 	return verdict("git", err, "%s", version)
 }
 
-func (v visit) loginChecks() []check {
+func (v examination) loginChecks() []check {
 	login := func(name string, account Account, host task.Host) check {
 		return func(ctx context.Context) []Finding {
 			who, err := account.Login(ctx, host)
@@ -68,7 +68,7 @@ func (a folderAccount) Login(ctx context.Context, _ task.Host) (string, error) {
 }
 
 // accounts are the logins that the projects of a tracker will use.
-func (v visit) accounts(name task.Tracker, tracker tracker.Tracker) (accounts []Account) {
+func (v examination) accounts(name task.Tracker, tracker tracker.Tracker) (accounts []Account) {
 	switch tracker := tracker.(type) {
 	case folderLogins:
 		for _, project := range v.inUse {
@@ -83,7 +83,7 @@ func (v visit) accounts(name task.Tracker, tracker tracker.Tracker) (accounts []
 }
 
 // trackers are those in use that have a CLI of their own.
-func (v visit) trackers() []task.Tracker {
+func (v examination) trackers() []task.Tracker {
 	var names []task.Tracker
 	for _, project := range v.inUse {
 		if v.Programs.Trackers[project.Tracker] != "" {
@@ -94,7 +94,7 @@ func (v visit) trackers() []task.Tracker {
 }
 
 // profiles are those of every agent that can run.
-func (v visit) profiles() []agent.Profile {
+func (v examination) profiles() []agent.Profile {
 	var profiles []agent.Profile
 	for _, project := range v.inUse {
 		for _, name := range slices.Sorted(maps.Keys(project.Agents.Profiles)) {
@@ -106,14 +106,14 @@ func (v visit) profiles() []agent.Profile {
 	return profiles
 }
 
-func (v visit) programOf(profile agent.Profile) string {
+func (v examination) programOf(profile agent.Profile) string {
 	if profile.Harness == agent.Command && len(profile.Command) > 0 {
 		return profile.Command[0]
 	}
 	return v.Programs.Harnesses[profile.Harness].Name
 }
 
-func (v visit) harnessChecks() []check {
+func (v examination) harnessChecks() []check {
 	var checks []check
 	seen := map[string]bool{}
 	for _, profile := range v.profiles() {
@@ -125,7 +125,7 @@ func (v visit) harnessChecks() []check {
 	return append(checks, v.analystModel)
 }
 
-func (v visit) harness(ctx context.Context, profile agent.Profile) []Finding {
+func (v examination) harness(ctx context.Context, profile agent.Profile) []Finding {
 	name := "harness " + string(profile.Harness)
 	program, known := v.Programs.Harnesses[profile.Harness]
 	if err := v.Ports.Harnesses[profile.Harness].Installed(profile); err != nil || !known {
@@ -152,7 +152,7 @@ func (v visit) harness(ctx context.Context, profile agent.Profile) []Finding {
 	return verdict(name, nil, "%s; its login is first tried by a run", version)
 }
 
-func (v visit) installedHarnesses() (names []string) {
+func (v examination) installedHarnesses() (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(v.Programs.Harnesses)) {
 		if _, err := proc.Find(v.Programs.Harnesses[name].Name); err == nil {
 			names = append(names, string(name))
@@ -161,7 +161,7 @@ func (v visit) installedHarnesses() (names []string) {
 	return names
 }
 
-func (v visit) analystModel(context.Context) []Finding {
+func (v examination) analystModel(context.Context) []Finding {
 	for _, project := range v.inUse {
 		for _, name := range agent.Analysts() {
 			profile := project.Agents.Profiles[name]
@@ -173,7 +173,7 @@ func (v visit) analystModel(context.Context) []Finding {
 	return nil
 }
 
-func (v visit) launcherPrograms() []string {
+func (v examination) launcherPrograms() []string {
 	var programs []string
 	for _, profile := range v.profiles() {
 		if program := v.Programs.Launchers[profile.Launcher]; program != "" {
@@ -183,7 +183,7 @@ func (v visit) launcherPrograms() []string {
 	return distinct(programs)
 }
 
-func (v visit) launchers(context.Context) []Finding {
+func (v examination) launchers(context.Context) []Finding {
 	var findings []Finding
 	for _, program := range v.launcherPrograms() {
 		path, err := proc.Find(program)

@@ -73,17 +73,17 @@ func Exact(failures ...Failure) task.Signature {
 }
 
 // Signature looks at the error alone, so that it is the same in another log or project.
-func (f Failure) Signature() task.Signature { return sign(f.telling()) }
+func (f Failure) Signature() task.Signature { return sign(f.errorLines()) }
 
 // Headline is the failure on one line.
 func (f Failure) Headline() string {
 	const longest = 200
-	return text.Cut(text.Line(strings.Join(f.telling(), " · ")), longest)
+	return text.Cut(text.Line(strings.Join(f.errorLines(), " · ")), longest)
 }
 
-func (f Failure) telling() []string {
+func (f Failure) errorLines() []string {
 	const enough = 3
-	if lines := agent.Telling(f.Output, enough); len(lines) > 0 {
+	if lines := agent.ErrorLines(f.Output, enough); len(lines) > 0 {
 		return lines
 	}
 	return []string{f.Name + " failed"}

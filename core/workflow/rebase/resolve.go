@@ -21,8 +21,8 @@ const (
 	longestRangeDiff = 24 << 10
 )
 
-// resolving is one run of the resolver.
-type resolving struct {
+// resolverRun is one run of the resolver.
+type resolverRun struct {
 	*workflow.Runner
 	verifier
 	scratch task.Scratch
@@ -40,7 +40,7 @@ func Resolve(git Git) workflow.Job {
 		if !has || t.Sync.Resolution == nil || t.Sync.Resolution.Run != runner.Run.ID {
 			return fmt.Errorf("its rebase is gone; `pablo sync %d --apply` begins another", t.ID)
 		}
-		r := &resolving{Runner: runner, scratch: scratch, verifier: verifier{git: git, dir: scratch.Path, plan: t.Sync.Resolution.Rebase}}
+		r := &resolverRun{Runner: runner, scratch: scratch, verifier: verifier{git: git, dir: scratch.Path, plan: t.Sync.Resolution.Rebase}}
 		err := r.resolve(ctx)
 		switch _, blocked := errors.AsType[*workflow.Obstacle](err); {
 		case blocked:
@@ -52,7 +52,7 @@ func Resolve(git Git) workflow.Job {
 	}
 }
 
-func (r *resolving) resolve(ctx context.Context) (err error) {
+func (r *resolverRun) resolve(ctx context.Context) (err error) {
 	// The run may have waited in the queue for long.
 	if err := r.stillWanted(ctx, r.plan.Tip); err != nil {
 		return err
@@ -60,7 +60,7 @@ func (r *resolving) resolve(ctx context.Context) (err error) {
 	if r.merge, err = r.git.Merge(ctx, r.Task.Clone, r.plan); err != nil {
 		return err
 	}
-	progress, err := r.converse(ctx)
+	progress, err := r.runResolver(ctx)
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (r *resolving) resolve(ctx context.Context) (err error) {
 
 // stillWanted looks for what the user has done since the rebase began. A lease would not show the
 // first push of a branch, nor save the cost of an agent.
-func (r *resolving) stillWanted(ctx context.Context, to task.SHA) error {
+func (r *resolverRun) stillWanted(ctx context.Context, to task.SHA) error {
 	s, err := r.View(r.Task.ID)
 	if err != nil {
 		return err
@@ -106,8 +106,8 @@ func (r *resolving) stillWanted(ctx context.Context, to task.SHA) error {
 	return err
 }
 
-// converse goes on with the same session for as long as each turn gets the rebase to a later commit.
-func (r *resolving) converse(ctx context.Context) (Progress, error) {
+// runResolver goes on with the same session for as long as each turn gets the rebase to a later commit.
+func (r *resolverRun) runResolver(ctx context.Context) (Progress, error) {
 	turn := workflow.Turn{Agent: task.Resolver, Profile: r.Agents.Profiles[task.Resolver], Scratch: r.scratch}
 	for {
 		progress, err := r.git.Progress(ctx, r.dir)
@@ -134,7 +134,7 @@ func (r *resolving) converse(ctx context.Context) (Progress, error) {
 	}
 }
 
-func (r *resolving) leaveToAPerson(ctx context.Context, stop Progress) error {
+func (r *resolverRun) leaveToAPerson(ctx context.Context, stop Progress) error {
 	now, unread := r.git.Progress(ctx, r.dir)
 	if len(now.Conflicts) > 0 {
 		stop = now
@@ -150,7 +150,7 @@ func (r *resolving) leaveToAPerson(ctx context.Context, stop Progress) error {
 }
 
 // describe gives both sides' intent: their commits on the conflicting files, with messages and patches.
-func (r *resolving) describe(ctx context.Context, stop Progress) ([]agent.Section, error) {
+func (r *resolverRun) describe(ctx context.Context, stop Progress) ([]agent.Section, error) {
 	onto := r.plan.Onto.Commit
 	own, err := r.git.Series(ctx, r.dir, r.plan.Tip, onto, r.plan.Fork)
 	if err != nil {
@@ -181,7 +181,7 @@ func (r *resolving) describe(ctx context.Context, stop Progress) ([]agent.Sectio
 
 // gate sets the worktree up only now, since a setup would trip over conflict markers, and the
 // dependencies must be those of the result.
-func (r *resolving) gate(ctx context.Context, result task.SHA) error {
+func (r *resolverRun) gate(ctx context.Context, result task.SHA) error {
 	if len(r.Gates) == 0 {
 		return nil
 	}
@@ -199,7 +199,7 @@ func (r *resolving) gate(ctx context.Context, result task.SHA) error {
 	return nil
 }
 
-func (r *resolving) report() string {
+func (r *resolverRun) report() string {
 	parts := slices.DeleteFunc(slices.Clone(r.answers), func(answer string) bool { return answer == "" })
 	if r.changes != "" {
 		parts = append(parts, "## What the resolution changed", workflow.Fenced("diff", text.Cut(r.changes, longestRangeDiff)))

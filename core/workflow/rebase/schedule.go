@@ -14,8 +14,8 @@ import (
 const (
 	firstRetry   = 10 * time.Minute
 	longestRetry = 2 * time.Hour
-	// fetchPatience is how long a sync that nobody has asked for waits for a remote.
-	fetchPatience = 45 * time.Second
+	// fetchTimeout is how long a sync that nobody has asked for waits for a remote.
+	fetchTimeout = 45 * time.Second
 )
 
 // Resting reports whether a project's last scheduled sync failed, or never ended, too lately for another.
@@ -56,7 +56,7 @@ func (s Settings) Begun(last task.Source, now time.Time) task.Source {
 
 // Scheduled is the sync that nobody has asked for.
 func Scheduled(apply bool) Syncer {
-	return Syncer{Cause: task.Cause{By: task.ByPoller, Why: "the scheduled sync"}, Apply: apply, Patience: fetchPatience}
+	return Syncer{Cause: task.Cause{By: task.ByPoller, Why: "the scheduled sync"}, Apply: apply, Patience: fetchTimeout}
 }
 
 // Syncable reports whether a sync takes a task without its being named.

@@ -13,8 +13,8 @@ func Passing(line string) bool {
 // afterAnyFailure marks the lines that follow every failure, and so say nothing about its cause.
 var afterAnyFailure = []string{"exit code", "exit status", "exited with status", "make: ***", "] Error ", "left out …]", "FAIL\t"}
 
-// Telling picks up to limit lines that best explain why a log ends in failure: its first errors, or else its last lines.
-func Telling(log string, limit int) []string {
+// ErrorLines picks up to limit lines that best explain why a log ends in failure: its first errors, or else its last lines.
+func ErrorLines(log string, limit int) []string {
 	var errorLines, last []string
 	for line := range strings.Lines(log) {
 		line = strings.TrimSpace(line)
