@@ -64,10 +64,10 @@ func (c *Client) Fetch(ctx context.Context, clone string, remote task.Remote, br
 }
 
 // FetchPull brings a pull request's head, and keeps it under refs/pablo/pull.
-func (c *Client) FetchPull(ctx context.Context, clone string, remote task.Remote, number int) (task.SHA, error) {
-	tip, err := c.fetch(ctx, clone, remote, fmt.Sprintf("refs/pull/%d/head", number), fmt.Sprintf("refs/pablo/pull/%s/%d", remote.Name, number))
+func (c *Client) FetchPull(ctx context.Context, clone string, remote task.Remote, pull task.PullRequest) (task.SHA, error) {
+	tip, err := c.fetch(ctx, clone, remote, pull.RemoteRef(), fmt.Sprintf("refs/pablo/pull/%s/%d", remote.Name, pull.Ref.Number))
 	if errors.Is(err, fault.ErrNotFound) {
-		return "", fmt.Errorf("the head of pull request #%d was %w on %s", number, fault.ErrNotFound, remote.Name)
+		return "", fmt.Errorf("the head of pull request %s was %w on %s", pull.Ref, fault.ErrNotFound, remote.Name)
 	}
 	return tip, err
 }

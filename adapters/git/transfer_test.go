@@ -75,10 +75,12 @@ func TestPullHeadOutlivesItsBranch(t *testing.T) {
 	head := f.ColleaguePushes("topic", files{"a": "a"})
 	f.Git(f.Bare, "update-ref", "refs/pull/4/head", string(head))
 	f.Git(f.Bare, "branch", "-D", "topic")
-	got, err := f.Client.FetchPull(t.Context(), f.Clone, f.Origin, 4)
+	pull := task.PullRequest{PullSummary: task.PullSummary{Ref: task.PullRef{Number: 4}}}
+	got, err := f.Client.FetchPull(t.Context(), f.Clone, f.Origin, pull)
 	must(t, err)
 	equal(t, got, head)
-	_, err = f.Client.FetchPull(t.Context(), f.Clone, f.Origin, 5)
+	pull.HeadRef = "refs/merge-requests/4/head"
+	_, err = f.Client.FetchPull(t.Context(), f.Clone, f.Origin, pull)
 	is(t, err, fault.ErrNotFound)
 }
 

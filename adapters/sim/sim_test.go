@@ -52,7 +52,9 @@ func TestACloneSeesTheForgeAsARealRemote(t *testing.T) {
 	head := expect(task.Mergeable)
 
 	succeed(t, pull.Merge(ctx, "maintainer"))
-	if fetched, err := client.FetchPull(ctx, clone, remotes.Upstream, pull.Ref.Number); fetched != head {
+	merged, err := pull.Observe()
+	succeed(t, err)
+	if fetched, err := client.FetchPull(ctx, clone, remotes.Upstream, merged); fetched != head {
 		t.Errorf("the pull request's ref is at %s, not %s: %v", fetched, head, err)
 	}
 	run("fetch")

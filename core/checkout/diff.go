@@ -43,7 +43,7 @@ func (c *Checkouts) WriteDiff(ctx context.Context, t task.Task, w io.Writer) err
 	case t.PR == nil:
 		return fmt.Errorf("%s is not checked out, and has no pull request", t.Branch)
 	}
-	head, err := c.git.FetchPull(ctx, clone, t.Remotes.Upstream, t.PR.Ref.Number)
+	head, err := c.git.FetchPull(ctx, clone, t.Remotes.Upstream, *t.PR)
 	if err != nil {
 		return err
 	}

@@ -87,6 +87,13 @@ func TestEachProjectHasItsOwnForge(t *testing.T) {
 		}
 	}
 
+	// This forge has nothing under refs/pull.
+	adopted := find("!1")
+	head, err := git.New(git.Options{Env: lab.GitEnv()}).FetchPull(ctx, adopted.Clone, adopted.Remotes.Upstream, *adopted.PR)
+	if head != seen.Head {
+		t.Errorf("the head is %q (%v), want %s", head, err, seen.Head)
+	}
+
 	must(t, onLab.Merge(ctx, "maintainer"))
 
 	hub.Inject(func(sim.Call) error { return errors.New("the hub is down") })

@@ -41,7 +41,7 @@ type Remotes interface {
 	// Fetch brings a branch's tip from the remote and updates its tracking ref, or returns ErrNotFound.
 	Fetch(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
 	// FetchPull brings a pull request's head, which outlives its branch.
-	FetchPull(ctx context.Context, clone string, remote task.Remote, number int) (task.SHA, error)
+	FetchPull(ctx context.Context, clone string, remote task.Remote, pull task.PullRequest) (task.SHA, error)
 	// Tracking is the remote's branch as last fetched, or ErrNotFound.
 	Tracking(ctx context.Context, clone string, remote task.Remote, branch task.Branch) (task.SHA, error)
 }

@@ -163,7 +163,7 @@ func (m *Manager) mergedSince(ctx context.Context, t task.Task) (task.PullReques
 func (m *Manager) unmerged(ctx context.Context, t task.Task, merged task.PullRequest, head task.SHA, safe []task.SHA) ([]git.Commit, error) {
 	clone := m.checkouts.Clone(t)
 	if has, _ := m.git.HasCommit(ctx, clone, merged.Head); !has {
-		if _, err := m.git.FetchPull(ctx, clone, t.Remotes.Upstream, merged.Ref.Number); err != nil {
+		if _, err := m.git.FetchPull(ctx, clone, t.Remotes.Upstream, merged); err != nil {
 			return nil, err
 		}
 	}

@@ -102,7 +102,7 @@ func (m *Manager) startingPoint(ctx context.Context, t task.Task) (task.SHA, err
 		}
 	}
 	if t.PR != nil {
-		return m.git.FetchPull(ctx, clone, t.Remotes.Upstream, t.PR.Ref.Number)
+		return m.git.FetchPull(ctx, clone, t.Remotes.Upstream, *t.PR)
 	}
 	return m.git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base)
 }

@@ -65,9 +65,9 @@ func (g simGit) Tracking(_ context.Context, _ string, _ task.Remote, branch task
 	return g.tracking[branch], nil
 }
 
-func (g simGit) FetchPull(_ context.Context, _ string, _ task.Remote, number int) (task.SHA, error) {
+func (g simGit) FetchPull(_ context.Context, _ string, _ task.Remote, pull task.PullRequest) (task.SHA, error) {
 	err := g.p.try("FetchPull")
-	return g.p.world.pulls[number-1].Head, err
+	return g.p.world.pulls[pull.Ref.Number-1].Head, err
 }
 
 func (g simGit) Push(_ context.Context, push git.Push) error {

@@ -257,7 +257,7 @@ func (r *repository) disownMerged(ctx context.Context, b *base, t, parent task.T
 	}
 	b.origin = cmp.Or(b.origin, task.ForkPoint{Base: cmp.Or(t.ForkPoint.Base, t.Base), Parent: parent.ID})
 	if has, err := r.git.HasCommit(ctx, r.clone, pull.Head); err == nil && !has {
-		if _, err := r.git.FetchPull(ctx, r.clone, t.Remotes.Upstream, pull.Ref.Number); err != nil {
+		if _, err := r.git.FetchPull(ctx, r.clone, t.Remotes.Upstream, *pull); err != nil {
 			return err
 		}
 	}

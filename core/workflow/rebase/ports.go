@@ -44,7 +44,7 @@ type Git interface {
 	// HasCommit reports whether the commit is in the repository.
 	HasCommit(ctx context.Context, clone string, commit task.SHA) (bool, error)
 	// FetchPull brings a pull request's head, which outlives its branch.
-	FetchPull(ctx context.Context, clone string, remote task.Remote, number int) (task.SHA, error)
+	FetchPull(ctx context.Context, clone string, remote task.Remote, pull task.PullRequest) (task.SHA, error)
 	// Track brings the user's tracking ref of a branch up to its mirror.
 	Track(ctx context.Context, clone string, remote task.Remote, branch task.Branch) error
 	// Dropped lists the commits that a base once had, and that tip has not.
