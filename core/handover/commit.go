@@ -65,10 +65,12 @@ func whyUnfit(file git.ChangedFile, copied task.Copies, largest int64) string {
 	case largest > 0 && file.Size > largest && file.Filter != "lfs":
 		return fmt.Sprintf("is %d MB, and the forge takes at most %d", file.Size>>20, largest>>20)
 	case file.Kind == git.Modified, strings.Contains(file.Filter, "crypt"): // git-crypt and transcrypt commit it encrypted
-	case text.SecretFile(file.Path), copied[file.Path] != "" && strings.Contains(path.Base(file.Path), ".env"):
-		return "is named like a file of secrets"
-	case text.HoldsSecret(file.Start):
-		return "holds a private key or a token"
+	default:
+		why := text.WhySecret(file.Path, file.Start)
+		if why == "" && copied[file.Path] != "" {
+			return "is a copy of a file that only your own checkout has"
+		}
+		return why
 	}
 	return ""
 }
@@ -107,14 +109,19 @@ func listChanges(changes []git.Change) string {
 	return strings.Join(paths, ", ")
 }
 
-// tellLeftBehind is for a hook that changes files and passes, as a formatter may.
-// They are not committed unseen, since the user may as well have been typing.
+// tellLeftBehind names work that no commit here can hold, and what a hook has changed and passed, as a
+// formatter may. That is not committed unseen, since the user may as well have been typing.
 func (d *Drafter) tellLeftBehind(ctx context.Context, t task.Task) {
 	status, err := d.git.Status(ctx, t.Worktree)
-	if err != nil || len(status.Changes) == 0 {
+	if err != nil {
 		return
 	}
-	d.ledger.Warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", git.NameChanges(status.Changes))
+	if len(status.Changes) > 0 {
+		d.ledger.Warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", git.NameChanges(status.Changes))
+	}
+	if len(status.Hidden) > 0 {
+		d.ledger.Warnf("this is not in the pull request: %s", text.Line(lifecycle.Enumerate(status.Hidden)))
+	}
 }
 
 var errUnseenFiles = errors.New("more files have changed than you were shown; draft again to see them")
