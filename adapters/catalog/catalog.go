@@ -91,9 +91,9 @@ type Home struct {
 // Headless starts a supervisor with no window.
 func (h Home) Headless() supervisor.Headless { return supervisor.Headless{Env: h.Env} }
 
-// Elsewhere has another program start a supervisor.
-func (h Home) Elsewhere() supervisor.Elsewhere {
-	return supervisor.Elsewhere{Dir: filepath.Join(h.State, "launch"), Env: h.Env}
+// Delegated has another program start a supervisor.
+func (h Home) Delegated() supervisor.Delegated {
+	return supervisor.Delegated{Dir: filepath.Join(h.State, "launch"), Env: h.Env}
 }
 
 // Opened is every adapter of a catalog, by name.

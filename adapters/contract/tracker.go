@@ -36,7 +36,7 @@ type trackerCase struct {
 	t *testing.T
 }
 
-// Tracker tests an engine.Tracker.
+// Tracker tests a tracker.Tracker.
 func Tracker(t *testing.T, newWorld func(*testing.T) TrackerWorld) {
 	run(t, func(t *testing.T) trackerCase { return trackerCase{newWorld(t), t} }, map[string]func(*testing.T, trackerCase){
 		"an issue is found by its key, its URL and its reference": naming,

@@ -18,7 +18,7 @@ import (
 // If it fails, it leaves no folder, registration or new branch.
 func (c *Client) AddWorktree(ctx context.Context, worktree git.NewWorktree) error {
 	worktree.Path = resolve(worktree.Path)
-	return c.tagged(makingTag(worktree.Path)).addWorktree(ctx, worktree)
+	return c.tagged(creationTag(worktree.Path)).addWorktree(ctx, worktree)
 }
 
 func (c *Client) addWorktree(ctx context.Context, worktree git.NewWorktree) error {
@@ -26,7 +26,7 @@ func (c *Client) addWorktree(ctx context.Context, worktree git.NewWorktree) erro
 	if err != nil {
 		return err
 	}
-	if err := c.clearTheWay(ctx, worktree); err != nil {
+	if err := c.pruneStale(ctx, worktree); err != nil {
 		return err
 	}
 	folder, err := claimFolder(worktree.Path)
@@ -86,8 +86,8 @@ func (c *Client) startingPoint(ctx context.Context, worktree git.NewWorktree) (t
 	return worktree.From, checkCommits(worktree.From)
 }
 
-// clearTheWay drops the registrations that hold the path or the branch for a folder that is gone.
-func (c *Client) clearTheWay(ctx context.Context, worktree git.NewWorktree) error {
+// pruneStale drops the registrations that hold the path or the branch for a folder that is gone.
+func (c *Client) pruneStale(ctx context.Context, worktree git.NewWorktree) error {
 	registered, err := c.registrations(ctx, worktree.Clone)
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (c *Client) clearTheWay(ctx context.Context, worktree git.NewWorktree) erro
 		case !r.holds(worktree.Branch) && !samePath(r.Path, worktree.Path):
 			continue
 		case r.Missing:
-			err = cmp.Or(r.checkRemovable(nil), c.checkVacated(ctx, worktree.Clone, r.Path))
+			err = cmp.Or(r.checkRemovable(nil), c.checkMissingUnused(ctx, worktree.Clone, r.Path))
 			if err == nil {
 				err = c.unregister(ctx, worktree.Clone, r.Path)
 			}

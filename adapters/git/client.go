@@ -134,8 +134,8 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
-// persist runs a call that is safe to repeat, again for as long as another git is in its way.
-func (c *Client) persist(ctx context.Context, k call) (string, error) {
+// runRetrying runs a call that is safe to repeat, again for as long as another git is in its way.
+func (c *Client) runRetrying(ctx context.Context, k call) (string, error) {
 	for try := 1; ; try++ {
 		out, err := c.run(ctx, k)
 		if try == contendedTries || !says(err, contended...) {

@@ -39,7 +39,7 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 	}
 	defer staged.remove()
 
-	if _, err := c.persist(ctx, call{dir: worktree.top, reach: hooks, config: trustOnlyTheDisk, args: []string{"add", "--all", "--sparse"}}); err != nil {
+	if _, err := c.runRetrying(ctx, call{dir: worktree.top, reach: hooks, config: noStatusCaches, args: []string{"add", "--all", "--sparse"}}); err != nil {
 		return err
 	}
 	_, err = c.read(ctx, worktree.top, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
@@ -47,7 +47,7 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 		return err
 	}
 	// The other kinds of cleanup take a line such as "#12 Retry" for a comment.
-	_, err = c.persist(ctx, call{dir: worktree.top, reach: hooks, config: config, stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}})
+	_, err = c.runRetrying(ctx, call{dir: worktree.top, reach: hooks, config: config, stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}})
 	if err == nil {
 		return nil
 	}
@@ -57,8 +57,8 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 	return err
 }
 
-// rescuer makes saving work independent of the user having an identity.
-var rescuer = []string{
+// fallbackIdentity makes saving work independent of the user having an identity.
+var fallbackIdentity = []string{
 	"GIT_AUTHOR_NAME=pablo", "GIT_AUTHOR_EMAIL=pablo@localhost",
 	"GIT_COMMITTER_NAME=pablo", "GIT_COMMITTER_EMAIL=pablo@localhost",
 }

@@ -158,8 +158,8 @@ func likeAMarker(line string) bool {
 	return line == strings.Repeat("=", size) || len(run) >= size && strings.ContainsAny(run[:1], "<>|") && strings.Trim(run, run[:1]) == ""
 }
 
-// Story is the newest commits that touch the paths, each with its message and its patch of those paths.
-func (c *Client) Story(ctx context.Context, dir string, paths []string, tip task.SHA, outside ...task.SHA) (string, error) {
+// LogWithPatches is the newest commits that touch the paths, each with its message and its patch of those paths.
+func (c *Client) LogWithPatches(ctx context.Context, dir string, paths []string, tip task.SHA, outside ...task.SHA) (string, error) {
 	const mostPaths, longest = 200, 24 << 10
 	k, err := log(dir, tip, outside, "--no-merges", "--max-count=20", "--patch", "--unified=3", "--abbrev=7", "--format=commit %h by %an%n%n%w(0,4,4)%B")
 	if err != nil {

@@ -24,12 +24,12 @@ func (c *Client) worktreeAdd(ctx context.Context, k call, path string, at task.S
 		return err
 	}
 	if !exists(filepath.Join(common, cryptFolder, "keys")) {
-		_, err := c.persist(ctx, k)
+		_, err := c.runRetrying(ctx, k)
 		return err
 	}
 	// This is the lock by which git itself marks a worktree that is half made.
 	k.args = slices.Insert(slices.Clone(k.args), 2, "--no-checkout", "--lock", "--reason=initializing")
-	if _, err := c.persist(ctx, k); err != nil {
+	if _, err := c.runRetrying(ctx, k); err != nil {
 		return err
 	}
 	worktree, err := c.openCheckout(ctx, path)

@@ -72,7 +72,7 @@ func covers(names []string, name string) bool {
 // The untracked files are those of the folder's own repository.
 func (c *Client) ignoredIn(ctx context.Context, top, folder string) (ignored []string, untracked []git.Change, _ error) {
 	dir := filepath.Join(top, folder)
-	out, err := c.run(ctx, call{dir: dir, config: trustOnlyTheDisk, args: []string{
+	out, err := c.run(ctx, call{dir: dir, config: noStatusCaches, args: []string{
 		"status", "--porcelain", "-z", "--no-renames", "--ignored=matching", "--untracked-files=all", "--ignore-submodules=all",
 	}})
 	if err != nil {

@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// trustOnlyTheDisk turns off the shortcuts by which git can overlook an edit.
-var trustOnlyTheDisk = []string{"core.fsmonitor=false", "core.untrackedCache=false", "core.ignoreStat=false"}
+// noStatusCaches turns off the shortcuts by which git can overlook an edit.
+var noStatusCaches = []string{"core.fsmonitor=false", "core.untrackedCache=false", "core.ignoreStat=false"}
 
 // entry is one path in the index.
 type entry struct {
@@ -85,7 +85,7 @@ func (i tempIndex) remove() { _ = os.RemoveAll(i.dir) }
 func (i tempIndex) run(ctx context.Context, k call) (string, error) {
 	k.dir = i.worktree.top
 	k.env = append(k.env, "GIT_INDEX_FILE="+i.file())
-	k.config = slices.Concat(k.config, trustOnlyTheDisk, []string{"core.splitIndex=false", "core.safecrlf=false"})
+	k.config = slices.Concat(k.config, noStatusCaches, []string{"core.splitIndex=false", "core.safecrlf=false"})
 	return i.client.run(ctx, k)
 }
 

@@ -37,7 +37,7 @@ func (c *Client) Mirror(ctx context.Context, clone string, remote task.Remote, b
 			"--no-auto-maintenance", "--refmap=", "--stdin", "--", remote.Name,
 		},
 	}
-	_, err := c.persist(ctx, fetch)
+	_, err := c.runRetrying(ctx, fetch)
 	if !says(err, "exists; cannot create", "refname conflict", "git remote prune") {
 		return err
 	}
@@ -46,7 +46,7 @@ func (c *Client) Mirror(ctx context.Context, clone string, remote task.Remote, b
 			return err
 		}
 	}
-	_, err = c.persist(ctx, fetch)
+	_, err = c.runRetrying(ctx, fetch)
 	return err
 }
 
@@ -96,7 +96,7 @@ func (c *Client) setRef(ctx context.Context, dir, ref string, commit task.SHA, w
 	if err := checkCommits(commit); err != nil {
 		return err
 	}
-	_, err := c.persist(ctx, call{dir: dir, args: []string{"update-ref", "--no-deref", "--create-reflog", "-m", why, ref, string(commit)}})
+	_, err := c.runRetrying(ctx, call{dir: dir, args: []string{"update-ref", "--no-deref", "--create-reflog", "-m", why, ref, string(commit)}})
 	return err
 }
 
@@ -113,12 +113,12 @@ func (c *Client) Forget(ctx context.Context, clone, prefix string, remote task.R
 	for ref := range refs {
 		script += "delete " + ref + "\n"
 	}
-	_, err = c.persist(ctx, call{dir: clone, stdin: script, args: []string{"update-ref", "--no-deref", "--stdin"}})
+	_, err = c.runRetrying(ctx, call{dir: clone, stdin: script, args: []string{"update-ref", "--no-deref", "--stdin"}})
 	return err
 }
 
 // Dropped lists the commits that a base once had, and that tip has not.
-func (c *Client) Dropped(ctx context.Context, clone string, tip task.SHA, past rebase.Past) ([]task.SHA, error) {
+func (c *Client) Dropped(ctx context.Context, clone string, tip task.SHA, past rebase.BaseHistory) ([]task.SHA, error) {
 	names := []string{mirrorRef(past.Remote, past.Branch), trackingRef(past.Remote, past.Branch)}
 	if past.Local != "" {
 		names = append(names, heads+string(past.Local))

@@ -198,7 +198,7 @@ func (c *Client) moveWorktree(ctx context.Context, m movePlan) error {
 		if written, err := c.checkWorktree(ctx, m); err != nil || written {
 			return err
 		}
-		if _, err := c.persist(ctx, call{dir: m.worktree, config: trustOnlyTheDisk, args: []string{"update-index", "--ignore-submodules", "--refresh"}}); err != nil && !answeredNo(err) {
+		if _, err := c.runRetrying(ctx, call{dir: m.worktree, config: noStatusCaches, args: []string{"update-index", "--ignore-submodules", "--refresh"}}); err != nil && !answeredNo(err) {
 			return err
 		}
 		if err := files.begin(m.Move); err != nil {
@@ -280,7 +280,7 @@ func (c *Client) moveSubmodules(ctx context.Context, m movePlan) error {
 	if paths == nil {
 		return nil
 	}
-	_, err := c.persist(ctx, call{dir: m.worktree, reach: hooks, args: append([]string{"submodule", "update", "--quiet", "--init", "--recursive", "--"}, literally(paths)...)})
+	_, err := c.runRetrying(ctx, call{dir: m.worktree, reach: hooks, args: append([]string{"submodule", "update", "--quiet", "--init", "--recursive", "--"}, literally(paths)...)})
 	if says(err, "No url found") { // a repository that was committed by accident
 		return nil
 	}

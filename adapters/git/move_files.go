@@ -119,7 +119,7 @@ func (r *worktreeMove) installIndex() error { return os.Rename(r.indexCopy(), r.
 
 // onIndexCopy is a call of git on the copy of the index.
 func (r *worktreeMove) onIndexCopy(args ...string) call {
-	return call{dir: r.top, reach: hooks, config: trustOnlyTheDisk, env: []string{"GIT_INDEX_FILE=" + r.indexCopy()}, args: args}
+	return call{dir: r.top, reach: hooks, config: noStatusCaches, env: []string{"GIT_INDEX_FILE=" + r.indexCopy()}, args: args}
 }
 
 // write takes the files and the index from one commit to the other.

@@ -16,16 +16,16 @@ import (
 	"pablo/core/workflow"
 )
 
-// Mend makes a worktree whole again whose files a move was writing when it was cut off.
-func (c *Client) Mend(ctx context.Context, move workflow.Move) (workflow.Mended, error) {
+// RecoverMove makes a worktree whole again whose files a move was writing when it was cut off.
+func (c *Client) RecoverMove(ctx context.Context, move workflow.Move) (workflow.Recovered, error) {
 	registered, err := c.registrations(ctx, move.Clone)
 	if err != nil {
-		return workflow.Mended{}, err
+		return workflow.Recovered{}, err
 	}
 	// The user may have switched to another branch there since.
 	for _, r := range registered {
 		if r.Missing && r.locked && r.holds(move.Branch) {
-			return workflow.Mended{}, fmt.Errorf("its worktree %s is locked, and not there now", r.Path)
+			return workflow.Recovered{}, fmt.Errorf("its worktree %s is locked, and not there now", r.Path)
 		}
 		worktree, err := c.openCheckout(ctx, r.Path)
 		if err != nil || worktree.note(moveNote) != describeMove(move) {
@@ -33,16 +33,16 @@ func (c *Client) Mend(ctx context.Context, move workflow.Move) (workflow.Mended,
 		}
 		files, err := c.uninterrupted().openWorktreeMove(worktree)
 		if err != nil {
-			return workflow.Mended{}, err
+			return workflow.Recovered{}, err
 		}
 		defer files.close()
 		if err := files.unlockBranch(move); err != nil {
-			return workflow.Mended{}, err
+			return workflow.Recovered{}, err
 		}
 		edited, err := files.recover(context.WithoutCancel(ctx), move)
-		return workflow.Mended{Cut: true, Edited: edited}, err
+		return workflow.Recovered{Cut: true, Edited: edited}, err
 	}
-	return workflow.Mended{}, nil
+	return workflow.Recovered{}, nil
 }
 
 // unlockBranch removes the locks of a git that was killed together with pablo. The branch's holds the commit that it was going to.

@@ -21,9 +21,9 @@ type submoduleCommit struct {
 	commit task.SHA
 }
 
-// checkPointers refuses a push that points a submodule at a commit that nobody else could fetch.
+// checkSubmoduleCommits refuses a push that points a submodule at a commit that nobody else could fetch.
 // Git's own check is content with any remote, as it was when last fetched.
-func (c *Client) checkPointers(ctx context.Context, push git.Push) error {
+func (c *Client) checkSubmoduleCommits(ctx context.Context, push git.Push) error {
 	if !exists(filepath.Join(push.Dir, ".gitmodules")) {
 		return nil
 	}
@@ -98,7 +98,7 @@ func (c *Client) checkPublished(ctx context.Context, dir, name string, pointers 
 	if err != nil {
 		return err
 	}
-	_, err = c.persist(ctx, call{dir: module, reach: network, env: []string{"GIT_WORK_TREE=."}, args: []string{
+	_, err = c.runRetrying(ctx, call{dir: module, reach: network, env: []string{"GIT_WORK_TREE=."}, args: []string{
 		"fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--prune", "--no-prune-tags", "--no-recurse-submodules", "--no-auto-maintenance",
 		"--", url, "+refs/heads/*:" + publishedRefs + "heads/*", "+refs/tags/*:" + publishedRefs + "tags/*",
 	}})

@@ -74,7 +74,7 @@ func (c *Client) reflog(ctx context.Context, dir, ref string) ([]task.SHA, error
 
 // inGitDir also runs git in a worktree's own git folder, which outlasts the worktree's files.
 func (c *Client) inGitDir(ctx context.Context, dir string, args ...string) (string, error) {
-	k := call{dir: dir, args: args, config: trustOnlyTheDisk}
+	k := call{dir: dir, args: args, config: noStatusCaches}
 	if exists(filepath.Join(dir, "commondir")) && !exists(filepath.Join(dir, ".git")) {
 		k.env = []string{"GIT_DIR=" + dir}
 	}

@@ -79,7 +79,7 @@ func (c *Client) DeleteBranch(ctx context.Context, clone string, branch task.Bra
 	if err := c.deleteRef(ctx, clone, ref, tip); err != nil {
 		return err
 	}
-	_, err = c.persist(ctx, call{dir: clone, args: []string{"config", "--local", "--remove-section", "branch." + string(branch)}})
+	_, err = c.runRetrying(ctx, call{dir: clone, args: []string{"config", "--local", "--remove-section", "branch." + string(branch)}})
 	if says(err, "no such section") {
 		return nil
 	}

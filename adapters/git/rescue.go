@@ -104,6 +104,6 @@ func (c *Client) commitTree(ctx context.Context, dir, tree, message string, pare
 	for _, parent := range present(parents) {
 		args = append(args, "-p", string(parent))
 	}
-	commit, err := c.run(ctx, call{dir: dir, env: rescuer, args: append(args, tree)})
+	commit, err := c.run(ctx, call{dir: dir, env: fallbackIdentity, args: append(args, tree)})
 	return task.SHA(commit), err
 }

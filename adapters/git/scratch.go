@@ -40,7 +40,7 @@ func (c *Client) AddScratch(ctx context.Context, clone, path string, at task.SHA
 	if err := checkCommits(at); err != nil {
 		return err
 	}
-	if err := c.checkVacated(ctx, clone, path); err != nil {
+	if err := c.checkMissingUnused(ctx, clone, path); err != nil {
 		return err
 	}
 	if _, record, err := c.recordOf(ctx, clone, path); err == nil && record.gitDir != "" && vacant(path) {
@@ -107,7 +107,7 @@ func (c *Client) Changed(ctx context.Context, dir string, from, to workflow.Tree
 
 // CommitChange commits the difference between two snapshots on top of parent, and detaches HEAD there.
 func (c *Client) CommitChange(ctx context.Context, dir string, parent task.SHA, from, to workflow.Tree, message string) (task.SHA, error) {
-	b, err := c.openBench(ctx, dir)
+	b, err := c.openScratch(ctx, dir)
 	if err != nil {
 		return "", err
 	}

@@ -21,7 +21,7 @@ type scratchWorktree struct {
 	checkout
 }
 
-func (c *Client) openBench(ctx context.Context, dir string) (scratchWorktree, error) {
+func (c *Client) openScratch(ctx context.Context, dir string) (scratchWorktree, error) {
 	worktree, err := c.openCheckout(ctx, dir)
 	return scratchWorktree{c, worktree}, err
 }
@@ -37,7 +37,7 @@ func (b scratchWorktree) seen(tree workflow.Tree) string {
 // Snapshot stores a scratch worktree's files as they are on the disk, ignored ones aside.
 // It returns an *Obstacle for files that no tree can hold.
 func (c *Client) Snapshot(ctx context.Context, dir string) (workflow.Tree, error) {
-	b, err := c.openBench(ctx, dir)
+	b, err := c.openScratch(ctx, dir)
 	if err != nil {
 		return "", err
 	}
@@ -131,7 +131,7 @@ func (b scratchWorktree) remember(index tempIndex, tree workflow.Tree) error {
 
 // Restore puts a scratch worktree's files back as they were in a snapshot.
 func (c *Client) Restore(ctx context.Context, dir string, to workflow.Tree) error {
-	b, err := c.openBench(ctx, dir)
+	b, err := c.openScratch(ctx, dir)
 	if err != nil || b.stillHolds(ctx, to) {
 		return err
 	}

@@ -74,7 +74,7 @@ func (c *Client) inspectFiles(ctx context.Context, worktree checkout) (inspectio
 
 // visibleStatus is all of a Status but Hidden.
 func (c *Client) visibleStatus(ctx context.Context, worktree checkout) (git.Status, error) {
-	out, err := c.run(ctx, call{dir: worktree.top, config: trustOnlyTheDisk, args: []string{
+	out, err := c.run(ctx, call{dir: worktree.top, config: noStatusCaches, args: []string{
 		"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
 		"--untracked-files=all", "--ignore-submodules=dirty", "--find-renames",
 	}})

@@ -36,7 +36,7 @@ func (c *Client) initSubmodules(ctx context.Context, top string) error {
 		return nil
 	}
 	update := append([]string{"submodule", "update", "--quiet", "--init", "--recursive", "--"}, paths...)
-	if _, err := c.persist(ctx, call{dir: top, reach: hooks, args: update}); err != nil {
+	if _, err := c.runRetrying(ctx, call{dir: top, reach: hooks, args: update}); err != nil {
 		return fmt.Errorf("%w\nto do without a submodule, run `git config submodule.NAME.update none`", err)
 	}
 	return c.markFetched(ctx, top)

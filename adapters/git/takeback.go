@@ -15,8 +15,10 @@ import (
 	"pablo/core/task"
 )
 
-// makingTag marks the processes that make a worktree, since they outlive a pablo that is killed.
-func makingTag(path string) string { return fmt.Sprintf("worktree-%.8x", sha256.Sum256([]byte(path))) }
+// creationTag marks the processes that make a worktree, since they outlive a pablo that is killed.
+func creationTag(path string) string {
+	return fmt.Sprintf("worktree-%.8x", sha256.Sum256([]byte(path)))
+}
 
 func (c *Client) tagged(tag string) *Client {
 	options := c.options
@@ -28,7 +30,7 @@ func (c *Client) tagged(tag string) *Client {
 // A whole worktree or a branch that someone has worked on since is kept.
 func (c *Client) TakeBackWorktree(ctx context.Context, worktree git.NewWorktree) (kept bool, _ error) {
 	worktree.Path = resolve(worktree.Path)
-	if err := proc.KillTagged(makingTag(worktree.Path)); err != nil {
+	if err := proc.KillTagged(creationTag(worktree.Path)); err != nil {
 		return false, err
 	}
 	branches, err := c.Branches(ctx, worktree.Clone)
@@ -155,7 +157,7 @@ func (w checkout) halfMade() bool { return w.gitDir != "" && w.note("locked") ==
 // discard renames the folder before it deletes it, so that a crash cannot leave what looks like a
 // worktree with files deleted. The registration goes last, and so leads the next try here.
 func (c *Client) discard(ctx context.Context, clone, path string) error {
-	doomed := doomedName(path)
+	doomed := trashName(path)
 	if err := removeTree(doomed); err != nil {
 		return err
 	}
@@ -171,6 +173,6 @@ func (c *Client) discard(ctx context.Context, clone, path string) error {
 	return c.unregister(ctx, clone, path)
 }
 
-func doomedName(path string) string {
+func trashName(path string) string {
 	return filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".pablo-removing")
 }

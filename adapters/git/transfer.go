@@ -75,7 +75,7 @@ func (c *Client) FetchPull(ctx context.Context, clone string, remote task.Remote
 // fetch changes one ref and nothing else. The empty refmap matters in a bare clone, whose own
 // refspec may write to its local branches.
 func (c *Client) fetch(ctx context.Context, clone string, remote task.Remote, from, to string) (task.SHA, error) {
-	_, err := c.persist(ctx, call{dir: clone, reach: network, args: []string{
+	_, err := c.runRetrying(ctx, call{dir: clone, reach: network, args: []string{
 		"fetch", "--no-write-fetch-head", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-auto-maintenance",
 		"--refmap=", "--", remote.Name, "+" + from + ":" + to,
 	}})
@@ -135,7 +135,7 @@ func (c *Client) Push(ctx context.Context, push git.Push) error {
 		}
 		args = append(args, "--force-with-lease="+ref+":"+string(push.Lease))
 	}
-	if err := c.checkPointers(ctx, push); err != nil {
+	if err := c.checkSubmoduleCommits(ctx, push); err != nil {
 		return err
 	}
 	config, giveBack, err := c.borrowHooks(ctx, push.Dir)
@@ -202,7 +202,7 @@ func (c *Client) SetUpstream(ctx context.Context, clone string, local task.Branc
 func (c *Client) replaceUpstream(ctx context.Context, dir string, local task.Branch, remote task.Remote, branch task.Branch) error {
 	section := "branch." + string(local)
 	for _, s := range []setting{{section + ".remote", remote.Name}, {section + ".merge", heads + string(branch)}} {
-		if _, err := c.persist(ctx, call{dir: dir, args: []string{"config", "--local", "--replace-all", "--", s.key, s.value}}); err != nil {
+		if _, err := c.runRetrying(ctx, call{dir: dir, args: []string{"config", "--local", "--replace-all", "--", s.key, s.value}}); err != nil {
 			return err
 		}
 	}

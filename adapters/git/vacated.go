@@ -18,7 +18,7 @@ const removalNote = "pablo-removing"
 // The folder may only have been moved with mv, which git does not notice.
 func (c *Client) stillInUse(ctx context.Context, clone, path string) (string, error) {
 	_, record, err := c.recordOf(ctx, clone, path)
-	if err != nil || record.gitDir == "" || record.halfMade() || exists(filepath.Join(record.gitDir, removalNote)) || exists(doomedName(path)) {
+	if err != nil || record.gitDir == "" || record.halfMade() || exists(filepath.Join(record.gitDir, removalNote)) || exists(trashName(path)) {
 		return "", err
 	}
 	if moved := cmp.Or(record.findIn(filepath.Dir(path)), record.findIn(filepath.Dir(clone))); moved != "" {
@@ -61,8 +61,8 @@ func (w checkout) findIn(parent string) string {
 	return ""
 }
 
-// checkVacated refuses to give up the registration of a folder that is gone while it is still in use.
-func (c *Client) checkVacated(ctx context.Context, clone, path string) error {
+// checkMissingUnused refuses to give up the registration of a folder that is gone while it is still in use.
+func (c *Client) checkMissingUnused(ctx context.Context, clone, path string) error {
 	why, err := c.stillInUse(ctx, clone, path)
 	if why != "" {
 		return fmt.Errorf("the worktree %s is kept: %s", path, why)

@@ -40,7 +40,7 @@ func (c *Client) Worktrees(ctx context.Context, clone string) ([]git.Worktree, e
 }
 
 func (c *Client) registrations(ctx context.Context, clone string) ([]registration, error) {
-	out, err := c.persist(ctx, call{dir: clone, args: []string{"worktree", "list", "--porcelain", "-z"}})
+	out, err := c.runRetrying(ctx, call{dir: clone, args: []string{"worktree", "list", "--porcelain", "-z"}})
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func (c *Client) removable(ctx context.Context, clone, path string) (registratio
 		return target, err
 	}
 	if target.Missing {
-		return target, c.checkVacated(ctx, clone, target.Path)
+		return target, c.checkMissingUnused(ctx, clone, target.Path)
 	}
 	worktree, err := c.openCheckout(ctx, target.Path)
 	if err == nil && !worktree.pointsBack() {
@@ -184,7 +184,7 @@ func (c *Client) unregister(ctx context.Context, clone, path string) error {
 	if err != nil {
 		return err
 	}
-	_, err = c.persist(ctx, call{dir: clone, args: []string{"worktree", "remove", "--force", "--force", "--", path}})
+	_, err = c.runRetrying(ctx, call{dir: clone, args: []string{"worktree", "remove", "--force", "--force", "--", path}})
 	if says(err, "is not a working tree") {
 		return nil
 	}

@@ -49,7 +49,7 @@ func (w *World) AddIssue(key task.IssueKey, title, body string) *Issue {
 	return issue
 }
 
-// Issue finds an issue, or returns engine.ErrNotFound.
+// Issue finds an issue, or returns fault.ErrNotFound.
 func (w *World) Issue(ref task.IssueRef) (*Issue, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -40,7 +40,7 @@ token that it prints.`,
 
 func (a *app) serveWeb(ctx context.Context, e *engine.Engine, stateDir string, port uint16) error {
 	project := task.Project(a.project)
-	// A broken configuration or store is shown on the page, and can be mended while it is up.
+	// A broken configuration or store is shown on the page, and can be fixed while it is up.
 	_, trouble := e.Snapshot(ctx, query.Filter{Project: project})
 	if _, usage := errors.AsType[*fault.UsageError](trouble); usage {
 		return trouble

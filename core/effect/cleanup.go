@@ -15,7 +15,7 @@ func (e *Runner) teardown(ctx context.Context, t task.Task, force bool) (result,
 	if !e.worktrees.NeedsTeardown(t) {
 		return result{}, nil
 	}
-	if result, yields, err := e.makeWay(t); yields {
+	if result, yields, err := e.yieldToOthers(t); yields {
 		return result, err
 	}
 	switch err := e.worktrees.RunTeardown(ctx, t, t.Worktree, e.checkouts.Env(t)); {
@@ -41,7 +41,7 @@ func (e *Runner) cleanUp(ctx context.Context, t task.Task, force bool) (result, 
 	if err != nil {
 		return result{}, err
 	}
-	if result, yields, err := e.makeWay(t); yields {
+	if result, yields, err := e.yieldToOthers(t); yields {
 		return result, err
 	}
 	left, err := e.worktrees.Leftovers(ctx, t)
@@ -59,7 +59,7 @@ func (e *Runner) cleanUp(ctx context.Context, t task.Task, force bool) (result, 
 	case left.Foreign != "", left.Worktree == nil && (left.Tip == "" || !t.MadeBranch):
 		return result{record: forgetLeftovers}, nil
 	}
-	atStake, err := e.worktrees.AtStake(ctx, t, left)
+	atStake, err := e.worktrees.UnsavedWork(ctx, t, left)
 	if err != nil && force {
 		atStake, err = "work that could not be checked", nil
 	}
@@ -91,9 +91,9 @@ func forgetLeftovers(_ *ledger.Tx, s *lifecycle.Step) error {
 	return nil
 }
 
-// makeWay keeps a closed task's teardown and clean-up from what others are using: an open task that has
+// yieldToOthers keeps a closed task's teardown and clean-up from what others are using: an open task that has
 // taken its work up again, or an agent that its closing has launched. If it yields, the result stands in for the effect's.
-func (e *Runner) makeWay(t task.Task) (_ result, yields bool, _ error) {
+func (e *Runner) yieldToOthers(t task.Task) (_ result, yields bool, _ error) {
 	tasks, err := e.ledger.Tasks()
 	if err != nil {
 		return result{}, true, err

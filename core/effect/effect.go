@@ -67,9 +67,9 @@ type result struct {
 	later bool
 	// record goes into the transaction that takes the effect off the queue.
 	record func(*ledger.Tx, *lifecycle.Step) error
-	// unbegun is set when record is the whole effect. If the task has been moved meanwhile, nothing is
+	// onlyRecords is set when record is the whole effect. If the task has been moved meanwhile, nothing is
 	// recorded, and a task that was parked still has the effect when it is resumed.
-	unbegun bool
+	onlyRecords bool
 }
 
 func noted(format string, args ...any) result {
@@ -147,7 +147,7 @@ func (e *Runner) recordEffect(t task.Task, effect task.Effect, result result, fa
 		return err
 	}
 	_, err := e.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, s *lifecycle.Step) error {
-		if result.unbegun && s.Waits(effect) {
+		if result.onlyRecords && s.Waits(effect) {
 			return nil
 		}
 		if result.record != nil {
@@ -208,7 +208,7 @@ func (e *Runner) perform(ctx context.Context, t task.Task, effect task.Effect, o
 		return e.teardown(ctx, t, options.Force)
 	case task.CleanUp:
 		result, err := e.cleanUp(ctx, t, options.Force)
-		return result, e.worktrees.ExplainLost(t, err)
+		return result, e.worktrees.ExplainMoved(t, err)
 	}
 	return result{}, fmt.Errorf("this pablo does not know the effect %s; upgrade it", effect.Action)
 }
@@ -228,8 +228,8 @@ func (e *Runner) Settle(ctx context.Context, t task.Task) (task.Task, error) {
 	})
 }
 
-// Idle reports whether an effect would find nothing to do on this machine.
-func (e *Runner) Idle(t task.Task, effect task.Effect, active []task.Run) bool {
+// HasNothingToDo reports whether an effect would find nothing to do on this machine.
+func (e *Runner) HasNothingToDo(t task.Task, effect task.Effect, active []task.Run) bool {
 	switch effect.Verb {
 	case task.LaunchAgent:
 		_, _, err := e.queue.HarnessFor(e.ledger.Project(t), task.Agent(effect.Arg))

@@ -23,18 +23,18 @@ func (e *Runner) launch(ctx context.Context, t task.Task, effect task.Effect) (r
 			return errors.Join(e.queue.NoticeMissing(tx, missing), e.recordMissed(tx, s.Task, name, missing))
 		}}, nil
 	}
-	if result, settled, err := e.spareLaunch(ctx, t, name, err); settled {
+	if result, settled, err := e.skipLaunch(ctx, t, name, err); settled {
 		return result, err
 	}
-	return result{unbegun: true, record: func(tx *ledger.Tx, s *lifecycle.Step) error {
+	return result{onlyRecords: true, record: func(tx *ledger.Tx, s *lifecycle.Step) error {
 		s.NoteLaunch(name)
 		_, err := tx.QueueRun(s, name, s.Task.Cause)
 		return err
 	}}, nil
 }
 
-// spareLaunch settles a launch that cannot or need not happen. err is why it cannot, if so.
-func (e *Runner) spareLaunch(ctx context.Context, t task.Task, name task.Agent, err error) (_ result, settled bool, _ error) {
+// skipLaunch settles a launch that cannot or need not happen. err is why it cannot, if so.
+func (e *Runner) skipLaunch(ctx context.Context, t task.Task, name task.Agent, err error) (_ result, settled bool, _ error) {
 	if missing, is := errors.AsType[queue.NotInstalledError](err); is {
 		return result{record: func(tx *ledger.Tx, _ *lifecycle.Step) error { return e.queue.NoticeMissing(tx, missing) }}, true, nil
 	}
@@ -78,10 +78,10 @@ func (e *Runner) baseFailsAlike(ctx context.Context, t task.Task) bool {
 // launchFlow queues a state's workflow.
 func (e *Runner) launchFlow(ctx context.Context, t task.Task, effect task.Effect) (result, error) {
 	name := task.Agent(effect.Arg)
-	if result, settled, err := e.spareLaunch(ctx, t, name, e.queue.CheckFlow(t, name, task.Flow{})); settled {
+	if result, settled, err := e.skipLaunch(ctx, t, name, e.queue.CheckFlow(t, name, task.Flow{})); settled {
 		return result, err
 	}
-	return result{unbegun: true, record: func(tx *ledger.Tx, s *lifecycle.Step) error {
+	return result{onlyRecords: true, record: func(tx *ledger.Tx, s *lifecycle.Step) error {
 		last, err := queue.LastRun(tx, t.ID, name)
 		if err != nil {
 			return err

@@ -16,8 +16,8 @@ import (
 	"pablo/core/text"
 )
 
-// lookAgain refreshes the pull request just before an effect on it, and says whether the effect must now wait.
-func (e *Runner) lookAgain(ctx context.Context, t task.Task, effect task.Effect) (_ task.Task, waits bool, _ error) {
+// refetchPull refreshes the pull request just before an effect on it, and says whether the effect must now wait.
+func (e *Runner) refetchPull(ctx context.Context, t task.Task, effect task.Effect) (_ task.Task, waits bool, _ error) {
 	pull, found, err := e.observer.FindPull(ctx, t)
 	if err != nil || !found {
 		return t, false, err
@@ -38,7 +38,7 @@ func (e *Runner) lookAgain(ctx context.Context, t task.Task, effect task.Effect)
 }
 
 func (e *Runner) markDraft(ctx context.Context, t task.Task, effect task.Effect) (result, error) {
-	t, waits, err := e.lookAgain(ctx, t, effect)
+	t, waits, err := e.refetchPull(ctx, t, effect)
 	if err != nil || waits {
 		return result{later: waits}, err
 	}
@@ -56,7 +56,7 @@ func (e *Runner) markDraft(ctx context.Context, t task.Task, effect task.Effect)
 }
 
 func (e *Runner) markReady(ctx context.Context, t task.Task, effect task.Effect) (result, error) {
-	t, waits, err := e.lookAgain(ctx, t, effect)
+	t, waits, err := e.refetchPull(ctx, t, effect)
 	if err != nil || waits {
 		return result{later: waits}, err
 	}
@@ -99,7 +99,7 @@ func (e *Runner) takeBaseline(ctx context.Context, t task.Task) result {
 	fresh, err := e.observer.Refreshed(ctx, t)
 	baseline := e.ledger.View(fresh).LastActivity()
 	timely := err == nil && e.ledger.Now().Sub(t.Since).Abs() < time.Minute && !baseline.IsZero()
-	return result{unbegun: true, record: func(_ *ledger.Tx, s *lifecycle.Step) error {
+	return result{onlyRecords: true, record: func(_ *ledger.Tx, s *lifecycle.Step) error {
 		if !timely {
 			return nil
 		}

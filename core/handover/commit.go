@@ -78,7 +78,7 @@ func whyUnfit(file git.ChangedFile, copied task.Copies, largest int64) string {
 // commitAll commits every change and says which files that adds. It returns the new head.
 func (d *Drafter) commitAll(ctx context.Context, t task.Task, request Request) (task.SHA, error) {
 	// Files may have come while the forge was asked.
-	before, err := d.fitToHandOver(ctx, t, request)
+	before, err := d.checkWorktree(ctx, t, request)
 	if err == nil {
 		err = d.git.CommitAll(ctx, t.Worktree, request.Message)
 	}

@@ -63,7 +63,7 @@ func (d *Drafter) Draft(ctx context.Context, id task.ID, request Request) (task.
 	return d.ledger.Locked(ctx, id, func(t task.Task) (task.Task, error) {
 		after, err := d.handOver(ctx, t, request)
 		if err != nil {
-			return after, d.worktrees.ExplainLost(t, err)
+			return after, d.worktrees.ExplainMoved(t, err)
 		}
 		return d.effects.Run(ctx, id, effect.Options{Pass: &lifecycle.Pass{}})
 	})
@@ -87,7 +87,7 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 	if err != nil {
 		return t, err
 	}
-	status, err := d.fitToHandOver(ctx, t, request)
+	status, err := d.checkWorktree(ctx, t, request)
 	if err != nil {
 		return t, err
 	}
@@ -127,7 +127,7 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 	return t, err
 }
 
-func (d *Drafter) fitToHandOver(ctx context.Context, t task.Task, request Request) (git.Status, error) {
+func (d *Drafter) checkWorktree(ctx context.Context, t task.Task, request Request) (git.Status, error) {
 	status, err := d.git.Status(ctx, t.Worktree)
 	conflicted := git.OfKind(status.Changes, git.Conflicted)
 	switch {

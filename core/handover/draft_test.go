@@ -33,7 +33,7 @@ func TestADraftCommitsOnlyWhatWasShown(t *testing.T) {
 		"nothing was shown":              {nil, errUnseenFiles},
 		"it was shown as deleted":        {[]git.Change{{Path: notes.Path, Kind: git.Deleted}}, errUnseenFiles},
 	} {
-		_, err := d.fitToHandOver(t.Context(), work, Request{Message: "Add notes", OnlyShown: true, Shown: c.shown})
+		_, err := d.checkWorktree(t.Context(), work, Request{Message: "Add notes", OnlyShown: true, Shown: c.shown})
 		if !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}

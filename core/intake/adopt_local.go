@@ -40,7 +40,7 @@ func (in *Intake) pullOfBranch(ctx context.Context, s lookup.Repository, branch 
 			if _, pushable := lookup.RemoteOf(s.Remotes, pull.HeadOwner); pushable && pull.Branch == branch {
 				return adoption{site: s, ref: pull.Ref}, nil
 			}
-			if feeds, err := in.feeds(ctx, s, branch, route, pull); feeds || err != nil {
+			if feeds, err := in.isHeadOf(ctx, s, branch, route, pull); feeds || err != nil {
 				return adoption{site: s, ref: pull.Ref, local: branch}, err
 			}
 		}
@@ -59,8 +59,8 @@ func headRemote(local task.Branch, route git.Route, pull task.PullSummary) task.
 	return task.Remote{}
 }
 
-// feeds reports whether a local branch is the pull request's. One that tracks a branch which others build on only began there.
-func (in *Intake) feeds(ctx context.Context, s lookup.Repository, local task.Branch, route git.Route, pull task.PullSummary) (bool, error) {
+// isHeadOf reports whether a local branch is the pull request's. One that tracks a branch which others build on only began there.
+func (in *Intake) isHeadOf(ctx context.Context, s lookup.Repository, local task.Branch, route git.Route, pull task.PullSummary) (bool, error) {
 	remote := headRemote(local, route, pull)
 	if remote.Name == "" || local == pull.Branch {
 		return remote.Name != "", nil
@@ -101,7 +101,7 @@ func (in *Intake) localOf(ctx context.Context, a adoption, routes git.Routes) (t
 	if err != nil || tips[pull.Branch] != "" || tips[tracking[0]] == "" || lookup.HasBranch(tasks, a.site.Clone, tracking[0]) {
 		return pull.Branch, err
 	}
-	if feeds, err := in.feeds(ctx, a.site, tracking[0], routes.Branches[tracking[0]], pull); !feeds {
+	if feeds, err := in.isHeadOf(ctx, a.site, tracking[0], routes.Branches[tracking[0]], pull); !feeds {
 		return pull.Branch, err
 	}
 	return tracking[0], nil

@@ -22,7 +22,7 @@ import (
 // makeTask gives the task its branch and worktree and records it, or leaves nothing.
 func (in *Intake) makeTask(ctx context.Context, s lookup.Repository, t task.Task, request StartRequest) (_ task.Task, made bool, _ error) {
 	// What a killed start has left can make the fetch fail.
-	if err := in.worktrees.TidyStarts(ctx); err != nil {
+	if err := in.worktrees.UndoStartsIfFree(ctx); err != nil {
 		return task.Task{}, false, err
 	}
 	taken := naming.Taken{}
@@ -67,7 +67,7 @@ func (in *Intake) makeTask(ctx context.Context, s lookup.Repository, t task.Task
 }
 
 // reservePlace chooses the branch and the folder, and puts them on record so that no other start does.
-func (in *Intake) reservePlace(ctx context.Context, s lookup.Repository, t task.Task, wanted task.Branch, taken naming.Taken, from task.SHA) (_ task.Workplace, unlockMaking func(), _ error) {
+func (in *Intake) reservePlace(ctx context.Context, s lookup.Repository, t task.Task, wanted task.Branch, taken naming.Taken, from task.SHA) (_ task.Workplace, unlockPending func(), _ error) {
 	place := t.Workplace
 	unlock, err := in.ledger.Locks.Lock(ctx, storage.StartLock)
 	if err != nil {
@@ -82,24 +82,24 @@ func (in *Intake) reservePlace(ctx context.Context, s lookup.Repository, t task.
 		return place, nil, err
 	}
 	var folders []string
-	for _, making := range shared.Starting {
-		folders = append(folders, making.Worktree)
-		if making.Clone == place.Clone {
-			taken[making.Branch] = fmt.Sprintf("branch %s of another start", making.Branch)
+	for _, pending := range shared.Starting {
+		folders = append(folders, pending.Worktree)
+		if pending.Clone == place.Clone {
+			taken[pending.Branch] = fmt.Sprintf("branch %s of another start", pending.Branch)
 		}
 	}
 	if place.Branch, err = in.chooseBranch(ctx, s, t, wanted, taken); err != nil {
 		return place, nil, err
 	}
 	place.Worktree = in.worktrees.UnusedFolder(s.Worktrees, place.Branch, folders...)
-	if unlockMaking, err = in.ledger.Locks.Lock(ctx, worktree.PendingLock(place.Clone, place.Branch)); err != nil {
+	if unlockPending, err = in.ledger.Locks.Lock(ctx, worktree.PendingLock(place.Clone, place.Branch)); err != nil {
 		return place, nil, err
 	}
 	if err := in.worktrees.StartLog(place)(&task.PendingWorktree{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}); err != nil {
-		unlockMaking()
+		unlockPending()
 		return place, nil, err
 	}
-	return place, unlockMaking, nil
+	return place, unlockPending, nil
 }
 
 // recordStart makes the task, unless one has been adopted for its branch or its issue meanwhile.

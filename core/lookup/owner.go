@@ -31,6 +31,7 @@ func RemoteOf(remotes task.Remotes, owner string) (remote task.Remote, found boo
 	return task.Remote{Repo: fork}, false
 }
 
+// OwnerOfIssue finds the project's open task that has the issue.
 func OwnerOfIssue(tasks []task.Task, project task.Project, ref task.IssueRef) (task.Task, bool) {
 	i := slices.IndexFunc(tasks, func(t task.Task) bool {
 		return t.Open() && t.Project == project && t.Issue != nil && t.Issue.Ref.Is(ref)
@@ -41,6 +42,7 @@ func OwnerOfIssue(tasks []task.Task, project task.Project, ref task.IssueRef) (t
 	return tasks[i], true
 }
 
+// HasBranch reports whether an open task has the local branch.
 func HasBranch(tasks []task.Task, clone string, branch task.Branch) bool {
 	return slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Open() && t.Clone == clone && t.Branch == branch })
 }

@@ -23,10 +23,12 @@ type Repository struct {
 	Remotes task.Remotes
 }
 
+// Scope is the project's part of its tracker.
 func (s Repository) Scope() tracker.Scope {
 	return tracker.Scope{Repo: s.Remotes.Upstream.Repo, Keys: s.Keys, Folder: s.Path}
 }
 
+// Repository asks git about a project.
 func (f *Finder) Repository(ctx context.Context, project settings.Project) (Repository, error) {
 	location, err := f.git.Locate(ctx, project.Path)
 	if err != nil {
@@ -159,8 +161,10 @@ func namesRepo(word string, project task.Project, repo task.Repo) bool {
 	return word != "" && slices.ContainsFunc([]string{repo.String(), repo.Name, string(project)}, func(name string) bool { return strings.EqualFold(word, name) })
 }
 
+// IsNumber reports whether s is all digits.
 func IsNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
+// OfRepo lists the projects whose pull requests go to repo.
 func (n Projects) OfRepo(repo task.Repo) []Repository {
 	return slices.DeleteFunc(slices.Clone(n.All), func(s Repository) bool { return !s.Remotes.Upstream.Repo.Is(repo) })
 }

@@ -72,6 +72,7 @@ func noSuchTask(tasks []task.Task, name string) error {
 	return fmt.Errorf("there is no task %q; `pablo tasks` lists them", name)
 }
 
+// AnswersTo reports whether a name is the task's branch, worktree, issue or pull request.
 func AnswersTo(t task.Task, name string) bool {
 	address := plainAddress(name)
 	under := func(url string) bool { return url != "" && within(address, plainAddress(url)) }
@@ -149,6 +150,7 @@ func (f *Finder) taskAt(ctx context.Context, tasks []task.Task, where Where) (ta
 	return task.Task{}, ErrNoTaskHere
 }
 
+// LooksLikeURL also knows one that was copied without its scheme.
 func LooksLikeURL(s string) bool {
 	host, _, hasPath := strings.Cut(s, "/")
 	return !strings.ContainsAny(s, " \n") && (strings.Contains(s, "://") || hasPath && strings.HasSuffix(host, ".com"))

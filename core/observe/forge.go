@@ -20,7 +20,7 @@ func (o *Observer) ChangedPulls(ctx context.Context, tasks []task.Task, last Sou
 	for host, group := range groups {
 		name := task.ForgeSource(host)
 		ask := func(ctx context.Context) (missed, error) { return o.askForge(ctx, host, group, tasks) }
-		for _, source := range o.consult(ctx, name, last[name], true, ask) {
+		for _, source := range o.askUnlessBackingOff(ctx, name, last[name], true, ask) {
 			if source.Error != "" {
 				problems = append(problems, source.Error)
 			}

@@ -36,6 +36,7 @@ func New(
 	}
 }
 
+// FetchPull reads one pull request as it is now.
 func (o *Observer) FetchPull(ctx context.Context, project task.Project, ref task.PullRef) (task.PullRequest, error) {
 	pull, err := task.Only(o.forge(project).Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
 	return MaskPull(pull), err
@@ -108,10 +109,12 @@ func (o *Observer) owns(ctx context.Context, t task.Task, pull task.PullRequest)
 	return err == nil && len(work) > 0
 }
 
+// Discussion reads what was written on a pull request.
 func (o *Observer) Discussion(ctx context.Context, project task.Project, ref task.PullRef) (task.Discussion, error) {
 	return task.Only(o.forge(project).Discussions(ctx, ref.Repo.Host, []task.PullRef{ref}))
 }
 
+// ReadIssue reads an issue with its comments.
 func (o *Observer) ReadIssue(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
 	tracker, err := o.trackers.For(ref)
 	if err != nil {

@@ -17,8 +17,8 @@ import (
 const (
 	// longestSourceBackoff keeps a laptop that is back online from waiting long.
 	longestSourceBackoff = 4 * time.Minute
-	// stragglerPatience is how long one source's news waits for the others'.
-	stragglerPatience = 2 * time.Second
+	// slowSourceWait is how long one source's news waits for the others'.
+	slowSourceWait = 2 * time.Second
 )
 
 // missed maps what a source could not answer for, such as one repository, to the reason.
@@ -62,7 +62,7 @@ func (o *Observer) BeginSurvey(ctx context.Context, tasks []task.Task, last Sour
 		asking.Go(func() {
 			answer := sourceAnswer{from: name}
 			defer func() { s.answers <- answer }()
-			answer.standings = o.consult(ctx, name, last[name], now, ask)
+			answer.standings = o.askUnlessBackingOff(ctx, name, last[name], now, ask)
 		})
 	}
 	return s
@@ -112,7 +112,7 @@ func (o *Observer) Await(s *Survey) (answered []*Observation, problems []string)
 			delete(s.pending, answer.from)
 			maps.Copy(heard, answer.standings)
 			if impatient == nil {
-				impatient = time.After(stragglerPatience)
+				impatient = time.After(slowSourceWait)
 			}
 		case <-impatient:
 			waiting = false
@@ -131,8 +131,8 @@ func (o *Observer) Await(s *Survey) (answered []*Observation, problems []string)
 	}), problems
 }
 
-// consult asks a source unless it is to be left alone for now.
-func (o *Observer) consult(ctx context.Context, name task.SourceName, source task.Source, now bool, ask inquiry) Sources {
+// askUnlessBackingOff asks a source unless it is to be left alone for now.
+func (o *Observer) askUnlessBackingOff(ctx context.Context, name task.SourceName, source task.Source, now bool, ask inquiry) Sources {
 	if !lifecycle.DueAfter(source.FailedAt, source.RetryAt, o.ledger.Now()) && (source.Limited || !now) {
 		return Sources{name: source}
 	}

@@ -5,10 +5,10 @@ import (
 	"pablo/core/task"
 )
 
-// rehearse reports what a poll would make of the news, and records nothing.
-func (p *Poller) rehearse(sightings []*observe.Observation) error {
+// dryRun reports what a poll would make of the news, and records nothing.
+func (p *Poller) dryRun(observations []*observe.Observation) error {
 	active, err := p.ledger.ActiveRuns()
-	for _, seen := range sightings {
+	for _, seen := range observations {
 		if !seen.Due {
 			continue
 		}
@@ -16,7 +16,7 @@ func (p *Poller) rehearse(sightings []*observe.Observation) error {
 		seen.Apply(s, &seen.Pass)
 		p.ledger.Report(s)
 		effects := p.ledger.Step(s.Task)
-		effects.DryRun(func(effect task.Effect) bool { return p.effects.Idle(s.Task, effect, active) })
+		effects.DryRun(func(effect task.Effect) bool { return p.effects.HasNothingToDo(s.Task, effect, active) })
 		p.ledger.Report(effects)
 	}
 	return err

@@ -9,12 +9,12 @@ import (
 )
 
 // compareLocal brings each open pull request's Local up to date, once the forge's news is in.
-func (p *Poller) compareLocal(ctx context.Context, sightings []*observe.Observation) {
+func (p *Poller) compareLocal(ctx context.Context, observations []*observe.Observation) {
 	view := p.checkouts.Comparer(nil)
-	for _, seen := range sightings {
+	for _, seen := range observations {
 		view.Add(seen.Task)
 	}
-	for _, seen := range sightings {
+	for _, seen := range observations {
 		t := seen.Task
 		if !t.Open() || !t.HasOpenPR() || p.request.Project != "" && t.Project != p.request.Project {
 			continue

@@ -2,24 +2,17 @@
 package poll
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 	"time"
 
 	"pablo/core/checkout"
 	"pablo/core/effect"
-	"pablo/core/fault"
 	"pablo/core/land"
 	"pablo/core/ledger"
-	"pablo/core/lifecycle"
 	"pablo/core/observe"
 	"pablo/core/queue"
-	"pablo/core/runs"
 	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/worktree"
@@ -106,7 +99,7 @@ func (p *Poller) inTurn(lock storage.LockName, work func() error) error {
 func (p *Poller) CleanUp(ctx context.Context) error {
 	var err error
 	for _, seen := range p.closing {
-		p.carryOut(ctx, seen)
+		p.runEffects(ctx, seen)
 		err = errors.Join(err, p.announceTask(ctx, seen.Task))
 	}
 	return errors.Join(err, p.queue.Release(ctx))
@@ -148,7 +141,7 @@ func (p *Poller) run(ctx context.Context) error {
 		case !p.request.DryRun:
 			err = p.round(ctx, survey, answered)
 		case last:
-			err = p.rehearse(answered)
+			err = p.dryRun(answered)
 		}
 		if last || err != nil {
 			return err
@@ -169,160 +162,8 @@ func (p *Poller) prepare(ctx context.Context) ([]task.Task, task.Shared, error) 
 	if len(shared.Starting) == 0 && !slices.ContainsFunc(tasks, func(t task.Task) bool { return t.PendingWorktree != nil }) {
 		return tasks, shared, nil
 	}
-	if err := p.worktrees.Tidy(ctx); err != nil {
+	if err := p.worktrees.UndoAllPending(ctx); err != nil {
 		return nil, shared, err
 	}
 	return p.ledger.TasksAndShared()
-}
-
-// round acts on the answers so far. A poll has a second one only if a source is slow.
-func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*observe.Observation) error {
-	// Every task moves before any effect runs, so that a slow one holds up no other's news.
-	var busy, refetched []*observe.Observation
-	for _, seen := range answered {
-		if !seen.Due {
-			continue
-		}
-		seen.Due = false
-		switch p.weigh(seen) {
-		case noNews:
-		case sameAgain:
-			refetched = append(refetched, seen)
-		case news:
-			hasEffects, err := p.decide(seen)
-			if err != nil {
-				return err
-			}
-			if hasEffects {
-				busy = append(busy, seen)
-			}
-		}
-		seen.Pull, seen.Issue = nil, nil
-	}
-	err := p.ledger.Update(func(tx *ledger.Tx) error {
-		if err := p.checkTurn(tx); err != nil {
-			return err
-		}
-		return errors.Join(p.redate(tx, refetched), tx.EditShared(func(shared *task.Shared) { p.updateShared(shared, survey) }))
-	})
-	if err != nil {
-		return err
-	}
-	for _, seen := range busy {
-		if seen.Task.Open() {
-			p.carryOut(ctx, seen)
-		} else if !slices.Contains(p.closing, seen) {
-			p.closing = append(p.closing, seen)
-		}
-	}
-	p.compareLocal(ctx, answered)
-	released := p.queue.Release(ctx)
-	for i := 0; i < len(answered) && err == nil; i++ {
-		if !slices.Contains(p.closing, answered[i]) {
-			err = p.announceTask(ctx, answered[i].Task)
-		}
-	}
-	return errors.Join(released, err)
-}
-
-// weight is what a sighting asks of the store.
-type weight int
-
-const (
-	// noNews is most tasks in most polls.
-	noNews weight = iota
-	// sameAgain is a pull request that was fetched in full, and is as it was.
-	sameAgain
-	news
-)
-
-func (p *Poller) weigh(seen *observe.Observation) weight {
-	trial, pass := p.ledger.Step(*seen.Task), seen.Pass
-	confirmed := seen.Apply(trial, &pass)
-	refetched := confirmed && seen.Pull != nil && seen.Task.PR != nil
-	if refetched {
-		trial.SetFetched(seen.Task.PR.Fetched)
-	}
-	if len(trial.Task.Effects) > 0 || trial.Finished() || !reflect.DeepEqual(&trial.Task, seen.Task) {
-		return news
-	}
-	seen.Confirmed = confirmed
-	if refetched {
-		return sameAgain
-	}
-	return noNews
-}
-
-// redate spares pull requests that were found unchanged another fetch for a while, and a transaction each.
-func (p *Poller) redate(tx *ledger.Tx, refetched []*observe.Observation) error {
-	for _, seen := range refetched {
-		t, err := tx.Task(seen.Task.ID)
-		if err == nil && t.Revision == seen.Task.Revision && t.PR.Fingerprint == seen.Task.PR.Fingerprint {
-			tx.Begin(t).SetFetched(p.ledger.Now())
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// decide records one task's news, and reports whether it has effects to run.
-func (p *Poller) decide(seen *observe.Observation) (hasEffects bool, err error) {
-	// A command that is at work on the task is changing the very facts that were fetched.
-	confirmed := false
-	err = p.ledger.IfFree(storage.TaskLock(seen.Task.ID), func() error {
-		t, err := p.ledger.ChangeWith(seen.Task.ID, func(tx *ledger.Tx, s *lifecycle.Step) error {
-			if err := p.checkTurn(tx); err != nil {
-				return err
-			}
-			seen.Overtaken = s.Task.Revision != seen.Task.Revision
-			confirmed = !seen.Overtaken && seen.Apply(s, &seen.Pass)
-			return nil
-		})
-		if err == nil {
-			seen.Task, hasEffects = &t, len(t.Effects) > 0
-		}
-		return err
-	})
-	seen.Confirmed = confirmed && err == nil
-	return hasEffects, err
-}
-
-// carryOut runs a task's effects, and goes on through the states that they lead to.
-func (p *Poller) carryOut(ctx context.Context, seen *observe.Observation) {
-	unlock, err := p.ledger.Locks.TryLock(storage.TaskLock(seen.Task.ID))
-	if err != nil {
-		return // whoever holds it runs the effects
-	}
-	defer unlock()
-	options := effect.Options{Pass: &seen.Pass, Tried: p.failed[seen.Task.ID]}
-	if seen.Confirmed {
-		options.Confirmed = seen.Task
-	}
-	_, failure := p.effects.Run(ctx, seen.Task.ID, options)
-	t, err := p.ledger.Task(seen.Task.ID)
-	failure = cmp.Or(failure, err)
-	if failure != nil {
-		p.problem(fmt.Sprintf("task %d (%s): %s", seen.Task.ID, seen.Task.Branch, fault.Brief(failure)))
-	}
-	if err != nil {
-		return
-	}
-	seen.Overtaken = seen.Overtaken || t.Revision != seen.Task.Revision && t.Cause.By == task.ByUser || !effect.SamePull(seen.Task, &t)
-	seen.Task, seen.Confirmed = &t, seen.Confirmed && !seen.Overtaken
-	p.failed[t.ID] = slices.DeleteFunc(slices.Clone(t.Effects), func(e task.Effect) bool { return e.Error == "" || p.effects.Untried(t, e) })
-}
-
-func (p *Poller) updateShared(shared *task.Shared, survey *observe.Survey) {
-	p.polled = p.ledger.Now()
-	shared.Polled = p.polled
-	if p.request.Project == "" || shared.Sources == nil {
-		shared.Sources = observe.Sources{}
-	}
-	maps.Copy(shared.Sources, survey.Sources)
-	if pause := shared.Pause; pause != nil && !runs.Paused(*shared, p.ledger.Now()) {
-		shared.Pause = nil
-	}
-	p.queue.ClearHarnessNotice(shared)
 }

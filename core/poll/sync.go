@@ -32,7 +32,7 @@ func (p *Poller) syncDue(ctx context.Context) error {
 			continue
 		}
 		if !p.request.DryRun {
-			t = p.tend(ctx, t, local)
+			t = p.checkBranch(ctx, t, local)
 		}
 		agenda.Consider(t, tasks, p.ledger.Project(t).Sync, shared.Syncs[t.Project], p.ledger.Now())
 	}
@@ -50,8 +50,8 @@ func (p *Poller) syncDue(ctx context.Context) error {
 	return p.announce(ctx)
 }
 
-// tend goes on with what a task's branch is in the middle of, and notices a commit that overtakes a conflict or a question.
-func (p *Poller) tend(ctx context.Context, t task.Task, local *checkout.Comparer) task.Task {
+// checkBranch goes on with what a task's branch is in the middle of, and notices a commit that overtakes a conflict or a question.
+func (p *Poller) checkBranch(ctx context.Context, t task.Task, local *checkout.Comparer) task.Task {
 	if rebase.WaitsToGoOn(p.ledger.View(t)) {
 		// Whoever holds the lock is at it already.
 		if unlock, err := p.ledger.Locks.TryLock(storage.TaskLock(t.ID)); err == nil {

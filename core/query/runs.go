@@ -46,7 +46,7 @@ type RunFilter struct {
 
 func (q *Queries) runView(t task.Task, run task.Run) RunView {
 	view := RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title}
-	if run.Session != "" && !clearedAway(run) {
+	if run.Session != "" && !folderRemoved(run) {
 		view.Resume = q.resumeLine(run, lastProfile(q.ledger.Project(t), run))
 	}
 	return view
@@ -70,8 +70,8 @@ func lastProfile(project settings.Project, run task.Run) agent.Profile {
 	return project.Agents.Profiles[run.Name]
 }
 
-// clearedAway reports whether a run's folder has gone, and with it the way back into its session.
-func clearedAway(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
+// folderRemoved reports whether a run's folder has gone, and with it the way back into its session.
+func folderRemoved(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
 
 // Runs lists runs, oldest first.
 func (q *Queries) Runs(filter RunFilter) ([]RunView, error) {

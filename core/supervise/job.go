@@ -43,14 +43,14 @@ func (s *running) runJob(ctx context.Context) error {
 	j, project := &job{running: s, spent: s.run.Usage.Cost, agentLog: io.Discard}, s.ledger.Project(s.task)
 	runner := &workflow.Runner{Lander: s.branches.Lander(s.task.Project), Supervisor: j, Run: s.run, Task: s.checkouts.Located(s.task), Agents: project.Agents, Gates: project.Gates}
 	if s.run.Name == task.Resolver {
-		defer j.windDown(context.WithoutCancel(ctx))
+		defer j.tearDown(context.WithoutCancel(ctx))
 		return rebase.Resolve(s.git)(ctx, runner)
 	}
 	return j.runFlow(ctx, runner)
 }
 
-// windDown ends what the resolver's setup and gates have started. The folder stays, for its session.
-func (j *job) windDown(ctx context.Context) {
+// tearDown ends what the resolver's setup and gates have started. The folder stays, for its session.
+func (j *job) tearDown(ctx context.Context) {
 	if err := errors.Join(j.worktrees.TearDownScratch(ctx, j.task.ID, rebase.ScratchName), j.queue.KillAll(j.run)); err != nil {
 		j.Logf("%s", fault.Brief(err))
 	}

@@ -62,8 +62,8 @@ func New(
 	}
 }
 
-// claimPatience covers a supervisor that holds the run's lock only to find that it is too early.
-const claimPatience = 2 * time.Second
+// claimTimeout covers a supervisor that holds the run's lock only to find that it is too early.
+const claimTimeout = 2 * time.Second
 
 // Run owns a queued run from its start to its recorded end. It does nothing if the run is someone
 // else's or must still wait. The run's log is copied to echo, if set.
@@ -72,7 +72,7 @@ func (s *Supervisor) Run(ctx context.Context, id task.RunID, echo io.Writer) (su
 	if err != nil || run.Status != task.RunQueued {
 		return false, err
 	}
-	patience, cancel := context.WithTimeout(ctx, claimPatience)
+	patience, cancel := context.WithTimeout(ctx, claimTimeout)
 	defer cancel()
 	unlock, err := s.ledger.Locks.Lock(patience, storage.RunLock(id))
 	if err != nil {
@@ -104,7 +104,7 @@ func (s *Supervisor) execute(ctx context.Context, run task.Run, echo io.Writer) 
 	defer file.Close()
 	log := io.Writer(file)
 	if echo != nil {
-		log = io.MultiWriter(file, forgiving{echo})
+		log = io.MultiWriter(file, ignoreErrors{echo})
 	}
 	if run.Fallback != "" {
 		fmt.Fprintf(log, "pablo: this run %s\n", run.Fallback)
@@ -131,10 +131,10 @@ func (s *Supervisor) execute(ctx context.Context, run task.Run, echo io.Writer) 
 	return err
 }
 
-// forgiving keeps a closed window from failing the run that it showed.
-type forgiving struct{ io.Writer }
+// ignoreErrors keeps a closed window from failing the run that it showed.
+type ignoreErrors struct{ io.Writer }
 
-func (f forgiving) Write(p []byte) (int, error) {
+func (f ignoreErrors) Write(p []byte) (int, error) {
 	_, _ = f.Writer.Write(p)
 	return len(p), nil
 }

@@ -100,9 +100,3 @@ func holdsValue(s string) bool {
 	}
 	return false
 }
-
-// SecretFile is MayBeSecret.
-func SecretFile(name string) bool { return MayBeSecret(name) }
-
-// HoldsSecret reports whether content has a private key or a token.
-func HoldsSecret(content []byte) bool { return holdsToken(string(content)) }

@@ -98,19 +98,19 @@ func (l Lander) Resume(ctx context.Context, id task.ID) error {
 		return err
 	}
 	t, landing := s.Task, *s.Task.Landing
-	mended, err := l.Git.Mend(ctx, moveOf(t, landing))
+	recovered, err := l.Git.RecoverMove(ctx, moveOf(t, landing))
 	if err != nil {
 		return l.postpone(t, landing, err)
 	}
-	err = l.finish(ctx, s, landing, try{resumed: true, cut: mended.Cut})
+	err = l.finish(ctx, s, landing, try{resumed: true, cut: recovered.Cut})
 	if _, blocked := errors.AsType[*Obstacle](err); blocked && landing.Kind == task.LandForward && t.Open() && !PushDenied(s, landing.From) {
 		err = cmp.Or(l.keepWork(ctx, t, landing), err)
 	}
-	if len(mended.Edited) == 0 {
+	if len(recovered.Edited) == 0 {
 		return err
 	}
 	// It is an error, so that a draft stops for the user to look.
-	doubt := fmt.Errorf("you changed %s while a move of %s was cut off; pablo has kept that, but check that no part of it is missing", Name(mended.Edited), t.Branch)
+	doubt := fmt.Errorf("you changed %s while a move of %s was cut off; pablo has kept that, but check that no part of it is missing", Name(recovered.Edited), t.Branch)
 	_, err = l.Change(id, func(s *lifecycle.Step) error { s.Newsf("%s", doubt); return nil })
 	return cmp.Or(err, doubt)
 }

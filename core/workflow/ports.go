@@ -93,9 +93,9 @@ type Git interface {
 	// Move moves a local branch and its worktree together, or returns an *Obstacle and changes nothing.
 	// After any other error, or a crash, Mend comes first.
 	Move(ctx context.Context, move Move) error
-	// Mend makes a worktree whole again whose files a move was writing when it was cut off. It keeps
+	// RecoverMove makes a worktree whole again whose files a move was writing when it was cut off. It keeps
 	// what the user has edited since. After an error the worktree may still be half moved.
-	Mend(ctx context.Context, move Move) (Mended, error)
+	RecoverMove(ctx context.Context, move Move) (Recovered, error)
 	// Publish replaces exactly the commit lease on the remote's branch. The hooks run in dir.
 	Publish(ctx context.Context, dir string, remote task.Remote, branch task.Branch, commit, lease task.SHA) error
 
@@ -127,8 +127,8 @@ type Move struct {
 	AroundEdits bool
 }
 
-// Mended is what was found of an earlier try at a move.
-type Mended struct {
+// Recovered is what was found of an earlier try at a move.
+type Recovered struct {
 	// Cut is set if that had begun to write files.
 	Cut bool
 	// Edited are those of its files that the user has changed since, perhaps when they were half written.

@@ -53,11 +53,8 @@ type Authorship struct {
 
 // CountAuthors sorts a task's commits into the user's and other people's. user are the identities that git knows.
 func CountAuthors(t task.Task, user []Person, commits []Authored) (count Authorship) {
-	if t.PR != nil && !t.PR.Theirs {
-		user = append(slices.Clip(user), Person{Name: string(t.PR.Author.Login)})
-	}
 	for _, commit := range commits {
-		if slices.ContainsFunc(user, commit.By.is) {
+		if commit.By.isUser(t, user) {
 			count.Mine++
 		} else if !commit.By.isBot() && !commit.isSuggestion() {
 			count.Others = append(count.Others, commit.By.Email)

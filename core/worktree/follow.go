@@ -102,8 +102,8 @@ func (m *Manager) FollowGit(ctx context.Context, tasks []task.Task) {
 	}
 }
 
-// ExplainLost adds the cure to an error that comes of the user's having moved the repository or a worktree.
-func (m *Manager) ExplainLost(t task.Task, err error) error {
+// ExplainMoved adds the cure to an error that comes of the user's having moved the repository or a worktree.
+func (m *Manager) ExplainMoved(t task.Task, err error) error {
 	switch clone := m.checkouts.Clone(t); {
 	case err != nil && !m.files.Exists(clone):
 		return fmt.Errorf("the repository %s is not there; if it has moved, correct the path of project %s in the configuration", clone, t.Project)

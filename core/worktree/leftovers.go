@@ -14,8 +14,8 @@ import (
 	"pablo/core/text"
 )
 
-// leftovers is what a closed task still has on the disk.
-type leftovers struct {
+// Leftovers is what a closed task still has on the disk.
+type Leftovers struct {
 	// Worktree is the one that pablo made, if it is still registered.
 	Worktree *git.Worktree
 	// InUse is that one too, if its folder is gone and yet its registration must stay.
@@ -26,14 +26,14 @@ type leftovers struct {
 	Tip task.SHA
 }
 
-func (l leftovers) Folder() string {
+func (l Leftovers) Folder() string {
 	if l.Worktree == nil || l.Worktree.Missing {
 		return ""
 	}
 	return l.Worktree.Path
 }
 
-func (l leftovers) heads() []task.SHA {
+func (l Leftovers) heads() []task.SHA {
 	heads := []task.SHA{l.Tip}
 	if l.Worktree != nil && l.Worktree.Branch == "" {
 		heads = append(heads, l.Worktree.Head)
@@ -42,7 +42,7 @@ func (l leftovers) heads() []task.SHA {
 }
 
 // removal is what the clean-up is about to remove, once the heads have been found pushed, merged or saved.
-func (l leftovers) removal(t task.Task) git.Removal {
+func (l Leftovers) removal(t task.Task) git.Removal {
 	going := git.Removal{Safe: l.heads()}
 	if t.Ending.Merged {
 		going.Safe = []task.SHA{t.PR.Head} // a rebase on the forge may have changed the heads on the way
@@ -56,13 +56,14 @@ func (l leftovers) removal(t task.Task) git.Removal {
 	return going
 }
 
-func (m *Manager) Leftovers(ctx context.Context, t task.Task) (leftovers, error) {
+// Leftovers looks for what a closed task still has.
+func (m *Manager) Leftovers(ctx context.Context, t task.Task) (Leftovers, error) {
 	worktrees, err := m.git.Worktrees(ctx, m.checkouts.Clone(t))
 	if err != nil {
-		return leftovers{}, err
+		return Leftovers{}, err
 	}
 	branches, err := m.git.Branches(ctx, m.checkouts.Clone(t))
-	left := leftovers{Tip: branches[t.Branch]}
+	left := Leftovers{Tip: branches[t.Branch]}
 	for _, worktree := range worktrees {
 		switch {
 		case t.MadeWorktree && worktree.Path == t.Worktree:
@@ -77,8 +78,8 @@ func (m *Manager) Leftovers(ctx context.Context, t task.Task) (leftovers, error)
 	return left, err
 }
 
-// AtStake says what removing the leftovers would lose, or nothing.
-func (m *Manager) AtStake(ctx context.Context, t task.Task, left leftovers) (string, error) {
+// UnsavedWork says what removing the leftovers would lose, or nothing.
+func (m *Manager) UnsavedWork(ctx context.Context, t task.Task, left Leftovers) (string, error) {
 	if left.Folder() != "" {
 		status, err := m.git.Status(ctx, left.Folder())
 		switch {
@@ -181,12 +182,12 @@ func (m *Manager) unmerged(ctx context.Context, t task.Task, merged task.PullReq
 }
 
 // Rescue records where the work went before anything is removed, so that no crash can hide it.
-func (m *Manager) Rescue(ctx context.Context, t task.Task, left leftovers) error {
+func (m *Manager) Rescue(ctx context.Context, t task.Task, left Leftovers) error {
 	ref := m.savedRef(t, "")
 	if err := m.git.Rescue(ctx, m.checkouts.Clone(t), left.Folder(), ref, left.heads()...); err != nil {
 		return err
 	}
-	branch, folder := m.restoringPlace(t, nil)
+	branch, folder := m.placeToRestore(t, nil)
 	return m.ledger.Record(t.ID, func(s *lifecycle.Step) {
 		s.Notef("saved the work under %s; this gets it back: %s", ref,
 			m.shell.Line(m.checkouts.Clone(t), []string{"git", "worktree", "add", "-b", string(branch), folder, ref}))
@@ -194,7 +195,7 @@ func (m *Manager) Rescue(ctx context.Context, t task.Task, left leftovers) error
 }
 
 // Remove saves what git's status does not show, removes the leftovers, and names them.
-func (m *Manager) Remove(ctx context.Context, t task.Task, left leftovers, discard bool) (string, error) {
+func (m *Manager) Remove(ctx context.Context, t task.Task, left Leftovers, discard bool) (string, error) {
 	var removed []string
 	if err := m.saveReflog(ctx, t, left.removal(t)); err != nil {
 		return "", err

@@ -116,11 +116,11 @@ func (m *Manager) Make(ctx context.Context, project settings.Project, place task
 		}
 		place.Worktree = m.UnusedFolder(project.Worktrees, place.Branch)
 	}
-	making := task.PendingWorktree{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}
-	if err := log(&making); err != nil {
+	pending := task.PendingWorktree{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}
+	if err := log(&pending); err != nil {
 		return place, err
 	}
-	if err := m.git.AddWorktree(ctx, asNewWorktree(making)); err != nil {
+	if err := m.git.AddWorktree(ctx, asNewWorktree(pending)); err != nil {
 		_ = log(nil) // what stays on record is taken back later
 		return place, err
 	}
@@ -149,6 +149,7 @@ func (m *Manager) Unmake(ctx context.Context, place task.Workplace, from task.SH
 	return err
 }
 
+// UnusedFolder names a folder after a branch, avoiding those that exist or are reserved.
 func (m *Manager) UnusedFolder(parent string, branch task.Branch, reserved ...string) string {
 	const longest = 80
 	name := strings.TrimSuffix(text.Cut(strings.ReplaceAll(string(branch), "/", "-"), longest), "…")

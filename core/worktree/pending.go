@@ -21,11 +21,11 @@ type PendingLog func(*task.PendingWorktree) error
 
 // StartLog records the worktree of a task that does not exist yet.
 func (m *Manager) StartLog(place task.Workplace) PendingLog {
-	return func(making *task.PendingWorktree) error {
+	return func(pending *task.PendingWorktree) error {
 		return m.ledger.ChangeShared(func(shared *task.Shared) {
 			ForgetStart(shared, place.Clone, place.Branch)
-			if making != nil {
-				shared.Starting = append(shared.Starting, *making)
+			if pending != nil {
+				shared.Starting = append(shared.Starting, *pending)
 			}
 		})
 	}
@@ -33,17 +33,17 @@ func (m *Manager) StartLog(place task.Workplace) PendingLog {
 
 // ForgetStart removes a start's pending worktree from the record.
 func ForgetStart(shared *task.Shared, clone string, branch task.Branch) {
-	shared.Starting = slices.DeleteFunc(shared.Starting, func(making task.PendingWorktree) bool { return making.Clone == clone && making.Branch == branch })
+	shared.Starting = slices.DeleteFunc(shared.Starting, func(pending task.PendingWorktree) bool { return pending.Clone == clone && pending.Branch == branch })
 }
 
 func (m *Manager) taskLog(id task.ID) PendingLog {
-	return func(making *task.PendingWorktree) error {
-		return m.ledger.Record(id, func(s *lifecycle.Step) { s.SetPendingWorktree(making) })
+	return func(pending *task.PendingWorktree) error {
+		return m.ledger.Record(id, func(s *lifecycle.Step) { s.SetPendingWorktree(pending) })
 	}
 }
 
-func asNewWorktree(making task.PendingWorktree) git.NewWorktree {
-	return git.NewWorktree{Clone: making.Clone, Path: making.Worktree, Branch: making.Branch, From: making.From}
+func asNewWorktree(pending task.PendingWorktree) git.NewWorktree {
+	return git.NewWorktree{Clone: pending.Clone, Path: pending.Worktree, Branch: pending.Branch, From: pending.From}
 }
 
 // PendingLock is held by a start from before its worktree is on record until that is struck out.
@@ -56,36 +56,36 @@ func PendingLock(clone string, branch task.Branch) storage.LockName {
 func (m *Manager) UndoStarts(ctx context.Context) error {
 	shared, err := m.ledger.Shared()
 	for i := 0; i < len(shared.Starting) && err == nil; i++ {
-		making := shared.Starting[i]
-		err = m.ledger.IfFree(PendingLock(making.Clone, making.Branch), func() error { return m.undoStart(ctx, making) })
+		pending := shared.Starting[i]
+		err = m.ledger.IfFree(PendingLock(pending.Clone, pending.Branch), func() error { return m.undoStart(ctx, pending) })
 	}
 	return err
 }
 
-func (m *Manager) undoStart(ctx context.Context, making task.PendingWorktree) error {
+func (m *Manager) undoStart(ctx context.Context, pending task.PendingWorktree) error {
 	tasks, shared, err := m.ledger.TasksAndShared()
-	if err != nil || !slices.Contains(shared.Starting, making) {
+	if err != nil || !slices.Contains(shared.Starting, pending) {
 		return err
 	}
-	adopted := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Clone == making.Clone && t.Branch == making.Branch })
+	adopted := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Clone == pending.Clone && t.Branch == pending.Branch })
 	kept := false
-	if !adopted && m.files.Exists(making.Clone) {
-		if kept, err = m.git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
-			m.ledger.Warnf("could not undo the start of %s, which was cut off: %s", making.Branch, fault.Brief(err))
+	if !adopted && m.files.Exists(pending.Clone) {
+		if kept, err = m.git.TakeBackWorktree(ctx, asNewWorktree(pending)); err != nil {
+			m.ledger.Warnf("could not undo the start of %s, which was cut off: %s", pending.Branch, fault.Brief(err))
 			return nil
 		}
 	}
 	return m.ledger.ChangeShared(func(shared *task.Shared) {
-		ForgetStart(shared, making.Clone, making.Branch)
+		ForgetStart(shared, pending.Clone, pending.Branch)
 		if kept {
-			m.ledger.Notice(shared, task.NoticeKey("start "+making.Worktree), fmt.Sprintf(
-				"the start of %s was cut off before it had made a task; there is work on that branch or in %s, so both are kept", making.Branch, making.Worktree))
+			m.ledger.Notice(shared, task.NoticeKey("start "+pending.Worktree), fmt.Sprintf(
+				"the start of %s was cut off before it had made a task; there is work on that branch or in %s, so both are kept", pending.Branch, pending.Worktree))
 		}
 	})
 }
 
-// TidyStarts waits for no start that is under way.
-func (m *Manager) TidyStarts(ctx context.Context) error {
+// UndoStartsIfFree waits for no start that is under way.
+func (m *Manager) UndoStartsIfFree(ctx context.Context) error {
 	shared, err := m.ledger.Shared()
 	if err != nil || len(shared.Starting) == 0 {
 		return err
@@ -98,16 +98,16 @@ func (m *Manager) UndoPending(ctx context.Context, t task.Task) (task.Task, erro
 	if t.PendingWorktree == nil {
 		return t, nil
 	}
-	making := *t.PendingWorktree
-	making.Clone = m.checkouts.Clone(t)
-	if _, err := m.git.TakeBackWorktree(ctx, asNewWorktree(making)); err != nil {
+	pending := *t.PendingWorktree
+	pending.Clone = m.checkouts.Clone(t)
+	if _, err := m.git.TakeBackWorktree(ctx, asNewWorktree(pending)); err != nil {
 		return t, err
 	}
 	return m.ledger.Apply(t.ID, func(s *lifecycle.Step) { s.SetPendingWorktree(nil) })
 }
 
-// Tidy does not leave half-made worktrees until they are next needed, since one can make every git fetch fail.
-func (m *Manager) Tidy(ctx context.Context) error {
+// UndoAllPending does not leave half-made worktrees until they are next needed, since one can make every git fetch fail.
+func (m *Manager) UndoAllPending(ctx context.Context) error {
 	tasks, err := m.ledger.Tasks()
 	for _, t := range tasks {
 		if t.PendingWorktree == nil {
@@ -124,5 +124,5 @@ func (m *Manager) Tidy(ctx context.Context) error {
 			m.ledger.Warnf("task %d: %s", t.ID, fault.Brief(failure))
 		}
 	}
-	return errors.Join(err, m.TidyStarts(ctx))
+	return errors.Join(err, m.UndoStartsIfFree(ctx))
 }

@@ -98,7 +98,7 @@ func (m *Manager) restoreRef(ctx context.Context, saved task.Saved, folder strin
 	if err != nil {
 		return "", err
 	}
-	branch, unused := m.restoringPlace(task.Task{ID: saved.Task, Project: saved.Project, Workplace: task.Workplace{Clone: saved.Place}}, branches)
+	branch, unused := m.placeToRestore(task.Task{ID: saved.Task, Project: saved.Project, Workplace: task.Workplace{Clone: saved.Place}}, branches)
 	worktree := git.NewWorktree{Clone: saved.Place, Path: cmp.Or(folder, unused), Branch: branch, From: saved.Commit}
 	return fmt.Sprintf("restored %s as branch %s in %s", saved.Name, branch, worktree.Path), m.git.AddWorktree(ctx, worktree)
 }

@@ -96,9 +96,9 @@ func (m *Manager) saveReflog(ctx context.Context, t task.Task, going git.Removal
 	})
 }
 
-// restoringPlace is a branch and a folder for work that was saved under a ref. A worktree of its own leaves
+// placeToRestore is a branch and a folder for work that was saved under a ref. A worktree of its own leaves
 // the user's checkout alone, and a bare repository has none to switch.
-func (m *Manager) restoringPlace(t task.Task, branches map[task.Branch]task.SHA) (task.Branch, string) {
+func (m *Manager) placeToRestore(t task.Task, branches map[task.Branch]task.SHA) (task.Branch, string) {
 	branch := task.Branch(fmt.Sprintf("saved-%d", t.ID))
 	for n := 2; branches[branch] != ""; n++ {
 		branch = task.Branch(fmt.Sprintf("saved-%d-%d", t.ID, n))

@@ -23,7 +23,7 @@ import (
 const timeout = 20 * time.Second
 
 // Launcher needs the app to be running, and to know the repository.
-type Launcher struct{ Elsewhere supervisor.Elsewhere }
+type Launcher struct{ Elsewhere supervisor.Delegated }
 
 var _ machine.SessionManager = Launcher{}
 
@@ -32,7 +32,7 @@ func Describe() catalog.Launcher {
 	return catalog.Launcher{
 		Name:    agent.Orca,
 		Program: catalog.Program{Name: Program()},
-		Open:    func(home catalog.Home) machine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
+		Open:    func(home catalog.Home) machine.Launcher { return Launcher{Elsewhere: home.Delegated()} },
 	}
 }
 

@@ -26,7 +26,7 @@ func TestLaunch(t *testing.T) {
 			t.Setenv("PATH", filepath.Dir(program)+":"+os.Getenv("PATH"))
 			run := task.Run{RunSummary: task.RunSummary{ID: 4, Name: task.CIAnalyst}, Task: 2, Dir: "/code/my app"}
 
-			err := orca.Launcher{Elsewhere: supervisor.Elsewhere{Dir: program + ".dir"}}.Launch(t.Context(), run)
+			err := orca.Launcher{Elsewhere: supervisor.Delegated{Dir: program + ".dir"}}.Launch(t.Context(), run)
 
 			if (err != nil) != (c.wantError != "") || err != nil && !strings.Contains(err.Error(), c.wantError) {
 				t.Fatalf("error %v, want %q", err, c.wantError)

@@ -33,7 +33,7 @@ func TestRealTmuxRunsTheSupervisorInAWindow(t *testing.T) {
 		out, _ := exec.Command("tmux", append([]string{"-f", os.DevNull, "-S", socket}, args...)...).CombinedOutput()
 		return strings.TrimSpace(string(out))
 	}
-	launcher := tmux.Launcher{Elsewhere: supervisor.Elsewhere{Dir: filepath.Join(t.TempDir(), "it's a folder")}}
+	launcher := tmux.Launcher{Elsewhere: supervisor.Delegated{Dir: filepath.Join(t.TempDir(), "it's a folder")}}
 	run := task.Run{RunSummary: task.RunSummary{ID: 4, Name: task.CIAnalyst}, Task: 2}
 	if err := launcher.Launch(t.Context(), run); err == nil {
 		t.Fatal("with no server, the launch was not refused")

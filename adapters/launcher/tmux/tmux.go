@@ -20,7 +20,7 @@ const (
 )
 
 // Launcher uses the server that pablo runs in, or else the user's default one. It starts no server.
-type Launcher struct{ Elsewhere supervisor.Elsewhere }
+type Launcher struct{ Elsewhere supervisor.Delegated }
 
 var _ machine.Launcher = Launcher{}
 
@@ -29,7 +29,7 @@ func Describe() catalog.Launcher {
 	return catalog.Launcher{
 		Name:    agent.Tmux,
 		Program: catalog.Program{Name: program, Oldest: "2.0", VersionFlag: "-V", Variables: []string{"TMUX_TMPDIR"}},
-		Open:    func(home catalog.Home) machine.Launcher { return Launcher{Elsewhere: home.Elsewhere()} },
+		Open:    func(home catalog.Home) machine.Launcher { return Launcher{Elsewhere: home.Delegated()} },
 	}
 }
 

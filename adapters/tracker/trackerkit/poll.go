@@ -27,7 +27,7 @@ type Poll struct {
 	Look func(ctx context.Context, watch tracker.Watch) (task.Issue, error)
 }
 
-// Observe is as engine.Tracker's. Only an observation that has a Memo is answered with.
+// Observe is as tracker.Tracker's. Only an observation that has a Memo is answered with.
 func (p Poll) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Result[task.Issue], error) {
 	unchanged, err := p.probe(ctx, watches)
 	if err != nil {

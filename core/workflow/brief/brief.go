@@ -61,7 +61,7 @@ func Write(f Facts) string {
 
 func (f Facts) gates() (lines []string) {
 	for _, gate := range f.Gates {
-		// A red gate has to be mended whatever it covers.
+		// A red gate has to be fixed whatever it covers.
 		covers := f.covers(gate.Command)
 		if !covers && gate.Passed {
 			continue

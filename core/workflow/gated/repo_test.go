@@ -116,8 +116,8 @@ func (r *repo) Move(ctx context.Context, move workflow.Move) error {
 	return r.Keep(ctx, "", "refs/heads/"+string(branch), move.To)
 }
 
-func (*repo) Mend(context.Context, workflow.Move) (workflow.Mended, error) {
-	return workflow.Mended{}, nil
+func (*repo) RecoverMove(context.Context, workflow.Move) (workflow.Recovered, error) {
+	return workflow.Recovered{}, nil
 }
 
 func (r *repo) Publish(_ context.Context, _ string, _ task.Remote, _ task.Branch, sha, lease task.SHA) error {

@@ -14,8 +14,8 @@ import (
 
 var errAsked = errors.New("the rebase waits for `pablo approve`")
 
-// application is the sync of one task, under its lock.
-type application struct {
+// taskSync is the sync of one task, under its lock.
+type taskSync struct {
 	Syncer
 	comparison
 	subject lifecycle.TaskView
@@ -29,7 +29,7 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 		return s.passOver(id, err)
 	}
 	defer unlock()
-	a := &application{Syncer: s}
+	a := &taskSync{Syncer: s}
 	stopped := a.run(ctx, r, id)
 	if ctx.Err() != nil || a.task.ID == 0 {
 		return a.report, cmp.Or(context.Cause(ctx), stopped)
@@ -52,7 +52,7 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 	return report, err
 }
 
-func (a *application) run(ctx context.Context, r *repository, id task.ID) (err error) {
+func (a *taskSync) run(ctx context.Context, r *repository, id task.ID) (err error) {
 	unfinished := a.lander().Resume(ctx, id)
 	if a.subject, err = a.Host.View(id); err != nil {
 		return err
@@ -77,7 +77,7 @@ func (a *application) run(ctx context.Context, r *repository, id task.ID) (err e
 	return a.act(ctx)
 }
 
-func (a *application) act(ctx context.Context) error {
+func (a *taskSync) act(ctx context.Context) error {
 	if a.report.Standing != task.InConflict {
 		if err := a.dropIdleScratch(ctx, a.task.ID); err != nil {
 			return err
@@ -111,7 +111,7 @@ func (a *application) act(ctx context.Context) error {
 }
 
 // allowPush takes a sync that the user has typed for the answer to a rebase that waits to be pushed.
-func (a *application) allowPush(ctx context.Context) error {
+func (a *taskSync) allowPush(ctx context.Context) error {
 	landing := *a.task.Landing
 	landing.Cause = a.Cause
 	_, err := a.Host.Change(a.task.ID, func(s *lifecycle.Step) error { s.SetLanding(&landing); return nil })
@@ -125,10 +125,10 @@ func (a *application) allowPush(ctx context.Context) error {
 }
 
 // mustBeFree gives the reasons to leave a branch alone.
-func (a *application) mustBeFree(ctx context.Context) error {
+func (a *taskSync) mustBeFree(ctx context.Context) error {
 	t := a.task
 	forgeConflict := t.HasOpenPR() && t.PR.Mergeability == task.Conflicting && t.PR.Head == a.plan.Tip
-	if why := a.spared(t, a.comparison); why != "" && a.report.Standing == task.Behind && !forgeConflict {
+	if why := a.whySkipped(t, a.comparison); why != "" && a.report.Standing == task.Behind && !forgeConflict {
 		return &workflow.Obstacle{Why: why}
 	}
 	if busy, err := a.Host.Busy(t.ID); err != nil || busy != "" {
@@ -147,7 +147,7 @@ func (a *application) mustBeFree(ctx context.Context) error {
 }
 
 // mustNotBeShared finds out before any work is done what the landing would refuse.
-func (a *application) mustNotBeShared(ctx context.Context) error {
+func (a *taskSync) mustNotBeShared(ctx context.Context) error {
 	if !a.rewritesRemote() {
 		return nil
 	}
@@ -160,7 +160,7 @@ func (a *application) mustNotBeShared(ctx context.Context) error {
 }
 
 // mustBeNew keeps a sync from repeating what has failed, or what the user has turned down.
-func (a *application) mustBeNew() error {
+func (a *taskSync) mustBeNew() error {
 	t, byPoller := a.task, a.Cause.By == task.ByPoller
 	tried, last := t.Sync.Resolution, t.Sync.Last
 	again := a.report.Standing == task.InConflict && tried != nil && tried.Run != 0 && tried.Conflict == a.conflict()
@@ -178,7 +178,7 @@ func (a *application) mustBeNew() error {
 }
 
 // permit asks once for the rebase and its push together, where the rebase needs asking for.
-func (a *application) permit() error {
+func (a *taskSync) permit() error {
 	if a.Cause.By == task.ByUser {
 		return nil
 	}
@@ -219,7 +219,7 @@ func (a *application) permit() error {
 	return nil
 }
 
-func (a *application) finding() string {
+func (a *taskSync) finding() string {
 	switch {
 	case a.stranded:
 		return "on a base that was merged"
@@ -234,7 +234,7 @@ func (a *application) finding() string {
 }
 
 // catchUp brings a local branch that is only behind up to its remote.
-func (a *application) catchUp(ctx context.Context) error {
+func (a *taskSync) catchUp(ctx context.Context) error {
 	if !a.lagging() {
 		return nil
 	}
@@ -250,7 +250,7 @@ func (a *application) catchUp(ctx context.Context) error {
 	return a.Git.Track(ctx, t.Clone, t.Remotes.Push, t.RemoteBranch())
 }
 
-func (a *application) rebase(ctx context.Context) error {
+func (a *taskSync) rebase(ctx context.Context) error {
 	t := a.task
 	a.tellf("rebasing %s onto %s", t.Branch, a.plan.Onto.Base)
 	// Undoing the rebase goes back to this fork point.
@@ -279,7 +279,7 @@ func (a *application) rebase(ctx context.Context) error {
 	return cmp.Or(err, a.Host.DiscardScratch(context.WithoutCancel(ctx), t.ID, ScratchName))
 }
 
-func (a *application) replay(ctx context.Context, scratch task.Scratch) error {
+func (a *taskSync) replay(ctx context.Context, scratch task.Scratch) error {
 	progress, err := a.Git.Rebase(ctx, scratch.Path, a.task.Branch, a.plan)
 	if err != nil {
 		return err
@@ -298,7 +298,7 @@ func (a *application) replay(ctx context.Context, scratch task.Scratch) error {
 	return a.land(ctx, result)
 }
 
-func (a *application) handToResolver(ctx context.Context, scratch task.Scratch, progress Progress) error {
+func (a *taskSync) handToResolver(ctx context.Context, scratch task.Scratch, progress Progress) error {
 	files := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a.merge.Files, progress.Conflicts))))
 	a.seeConflict(files)
 	resolution := task.Resolution{Rebase: a.plan, Conflict: a.conflict(), Files: a.report.Files}
@@ -311,7 +311,7 @@ func (a *application) handToResolver(ctx context.Context, scratch task.Scratch, 
 	return err
 }
 
-func (a *application) land(ctx context.Context, result task.SHA) error {
+func (a *taskSync) land(ctx context.Context, result task.SHA) error {
 	if a.task.HasOpenPR() && result == a.plan.Onto.Commit {
 		return workflow.Obstaclef("%s has all its changes already, and pushing that would close %s", a.plan.Onto.Base, a.task.PR.Ref)
 	}

@@ -12,8 +12,8 @@ import (
 	"pablo/core/workflow"
 )
 
-// tallestStack ends the walk down a stack whose pull requests are based on each other in a ring.
-const tallestStack = 32
+// maxStackDepth ends the walk down a stack whose pull requests are based on each other in a ring.
+const maxStackDepth = 32
 
 // repository is the tips of one clone and its remotes, as one fetch has left them.
 type repository struct {
@@ -31,7 +31,7 @@ type repository struct {
 
 type droppedKey struct {
 	tip  task.SHA
-	past Past
+	past BaseHistory
 }
 
 // fetch asks each remote once for all that the tasks and their ancestors in a stack rest on.
@@ -110,7 +110,7 @@ func (r *repository) read(ctx context.Context) (err error) {
 // ancestors lists the tasks under one in its stack, nearest first.
 func ancestors(host Host, t task.Task) []task.Task {
 	var found []task.Task
-	for parent, has := host.Parent(t, t.Base); has && len(found) < tallestStack; parent, has = host.Parent(parent, parent.Base) {
+	for parent, has := host.Parent(t, t.Base); has && len(found) < maxStackDepth; parent, has = host.Parent(parent, parent.Base) {
 		found = append(found, parent)
 	}
 	return found
@@ -129,7 +129,7 @@ type base struct {
 	stranded bool
 }
 
-func (b *base) disown(commits ...task.SHA) {
+func (b *base) exclude(commits ...task.SHA) {
 	for _, commit := range commits {
 		if commit == "" {
 			continue
@@ -152,7 +152,7 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 	if err != nil {
 		return b, err
 	}
-	past, trustFooting := Past{Remote: upstream, Branch: b.Base}, t.ForkPoint.Base == b.Base
+	past, trustFooting := BaseHistory{Remote: upstream, Branch: b.Base}, t.ForkPoint.Base == b.Base
 	b.Commit = r.remote[upstream][b.Base]
 	if parent.ID != 0 {
 		b.Parent, past.Mine = parent.ID, true
@@ -172,13 +172,13 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 		return b, cmp.Or(err, workflow.Obstaclef("its base %s is gone from %s", b.Base, upstream.Name))
 	}
 	if trustFooting {
-		b.disown(t.ForkPoint.Commit)
+		b.exclude(t.ForkPoint.Commit)
 	}
-	if err := r.disownPast(ctx, &b, past); err != nil {
+	if err := r.excludeDropped(ctx, &b, past); err != nil {
 		return b, err
 	}
 	for _, gone := range passed {
-		if err := r.disownMerged(ctx, &b, t, gone); err != nil {
+		if err := r.excludeMerged(ctx, &b, t, gone); err != nil {
 			return b, err
 		}
 	}
@@ -198,7 +198,7 @@ func (r *repository) descend(ctx context.Context, t task.Task) (b base, open tas
 			passed = append(passed, parent)
 		}
 	}
-	for child, depth := t, 0; depth < tallestStack; depth++ {
+	for child, depth := t, 0; depth < maxStackDepth; depth++ {
 		onRemote := r.remote[t.Remotes.Upstream][b.Base] != ""
 		parent, found, err := r.parent(ctx, child, b.Base, !onRemote)
 		pinned := depth == 0 && t.HasOpenPR() && onRemote
@@ -250,10 +250,10 @@ func (r *repository) fetchIfMissing(ctx context.Context, remote task.Remote, bra
 	return r.read(ctx)
 }
 
-func (r *repository) disownMerged(ctx context.Context, b *base, t, parent task.Task) error {
+func (r *repository) excludeMerged(ctx context.Context, b *base, t, parent task.Task) error {
 	pull := parent.PR
 	if t.ForkPoint.Base == pull.Branch || parent.ID != 0 && t.ForkPoint.Parent == parent.ID {
-		b.disown(t.ForkPoint.Commit)
+		b.exclude(t.ForkPoint.Commit)
 	}
 	b.origin = cmp.Or(b.origin, task.ForkPoint{Base: cmp.Or(t.ForkPoint.Base, t.Base), Parent: parent.ID})
 	if has, err := r.git.HasCommit(ctx, r.clone, pull.Head); err == nil && !has {
@@ -261,10 +261,10 @@ func (r *repository) disownMerged(ctx context.Context, b *base, t, parent task.T
 			return err
 		}
 	}
-	return r.disownPast(ctx, b, Past{Remote: t.Remotes.Upstream, Branch: pull.Branch, Mine: true, Head: pull.Head})
+	return r.excludeDropped(ctx, b, BaseHistory{Remote: t.Remotes.Upstream, Branch: pull.Branch, Mine: true, Head: pull.Head})
 }
 
-func (r *repository) disownPast(ctx context.Context, b *base, past Past) (err error) {
+func (r *repository) excludeDropped(ctx context.Context, b *base, past BaseHistory) (err error) {
 	key := droppedKey{b.Commit, past}
 	dropped, known := r.dropped[key]
 	if !known {
@@ -273,6 +273,6 @@ func (r *repository) disownPast(ctx context.Context, b *base, past Past) (err er
 		}
 		r.dropped[key] = dropped
 	}
-	b.disown(dropped...)
+	b.exclude(dropped...)
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // finishedByHand finds the rebase that the resolver left stopped, if a person has finished it since.
-func (a *application) finishedByHand(ctx context.Context) (scratch task.Scratch, progress Progress, found bool) {
+func (a *taskSync) finishedByHand(ctx context.Context) (scratch task.Scratch, progress Progress, found bool) {
 	tried := a.task.Sync.Resolution
 	scratch, has := scratchOf(a.task)
 	if !has || a.Cause.By != task.ByUser || a.Retry || tried == nil || !tried.LeftStopped || tried.Tip != a.plan.Tip || tried.Lease != a.plan.Lease {
@@ -20,7 +20,7 @@ func (a *application) finishedByHand(ctx context.Context) (scratch task.Scratch,
 }
 
 // landByHand checks only what nobody could have meant. Which files and commits had to change was the person's to decide.
-func (a *application) landByHand(ctx context.Context, scratch task.Scratch, progress Progress) error {
+func (a *taskSync) landByHand(ctx context.Context, scratch task.Scratch, progress Progress) error {
 	a.plan = a.task.Sync.Resolution.Rebase
 	check := verifier{git: a.Git, dir: scratch.Path, plan: a.plan}
 	if len(progress.Edited) > 0 {

@@ -105,12 +105,12 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 // rebasedOnRemote reports whether the remote has had all of the local branch, and has rebased it since, as a
 // forge does in its own stacks. Then the local branch has nothing to push, and is only behind.
 func (r *repository) rebasedOnRemote(ctx context.Context, t task.Task, c comparison, base base) (bool, error) {
-	replaced, err := r.git.Dropped(ctx, r.clone, c.pushed, Past{Remote: t.Remotes.Push, Branch: t.RemoteBranch(), Mine: true})
+	replaced, err := r.git.Dropped(ctx, r.clone, c.pushed, BaseHistory{Remote: t.Remotes.Push, Branch: t.RemoteBranch(), Mine: true})
 	if err != nil || !slices.Contains(replaced, c.local) {
 		return false, err
 	}
 	// A user who has gone back from the remote's tip means to.
-	left, err := r.git.Dropped(ctx, r.clone, c.local, Past{Local: t.Branch})
+	left, err := r.git.Dropped(ctx, r.clone, c.local, BaseHistory{Local: t.Branch})
 	if err != nil || slices.Contains(left, c.pushed) {
 		return false, err
 	}

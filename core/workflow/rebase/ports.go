@@ -48,7 +48,7 @@ type Git interface {
 	// Track brings the user's tracking ref of a branch up to its mirror.
 	Track(ctx context.Context, clone string, remote task.Remote, branch task.Branch) error
 	// Dropped lists the commits that a base once had, and that tip has not.
-	Dropped(ctx context.Context, clone string, tip task.SHA, past Past) ([]task.SHA, error)
+	Dropped(ctx context.Context, clone string, tip task.SHA, past BaseHistory) ([]task.SHA, error)
 	// Diverge compares a tip with a base.
 	Diverge(ctx context.Context, clone string, base, tip task.SHA) (Divergence, error)
 	// Merge works out the tree that the rebase should come to. It touches no worktree.
@@ -70,14 +70,14 @@ type Git interface {
 
 	// Markers lists the lines like conflict markers that those commits add.
 	Markers(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]Marker, error)
-	// Story is the newest of those commits that touch the paths, each with its message and patch.
-	Story(ctx context.Context, dir string, paths []string, tip task.SHA, outside ...task.SHA) (string, error)
+	// LogWithPatches is the newest of those commits that touch the paths, each with its message and patch.
+	LogWithPatches(ctx context.Context, dir string, paths []string, tip task.SHA, outside ...task.SHA) (string, error)
 	// RangeDiff shows how the plan's commits differ from what they have become.
 	RangeDiff(ctx context.Context, dir string, plan task.Rebase, result task.SHA) (string, error)
 }
 
-// Past says where to look for the commits that a base once had.
-type Past struct {
+// BaseHistory says where to look for the commits that a base once had.
+type BaseHistory struct {
 	Remote task.Remote
 	// Branch is the remote's, whose reflogs count.
 	Branch task.Branch

@@ -164,11 +164,11 @@ func (r *resolverRun) describe(ctx context.Context, stop Progress) ([]agent.Sect
 		}
 	}
 	paths := slices.Concat(stop.Conflicts, r.merge.Files)
-	mine, err := r.git.Story(ctx, r.dir, paths, r.plan.Tip, onto, r.plan.Fork)
+	mine, err := r.git.LogWithPatches(ctx, r.dir, paths, r.plan.Tip, onto, r.plan.Fork)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := r.git.Story(ctx, r.dir, paths, onto, r.plan.Tip)
+	theirs, err := r.git.LogWithPatches(ctx, r.dir, paths, onto, r.plan.Tip)
 	return []agent.Section{
 		{Heading: "The rebase", Remark: fmt.Sprintf("It replays %s onto %s, and is stopped at a conflict.", r.plan.Tip.Short(), onto.Short()), Quotes: []agent.Quote{
 			{Label: "The files that conflict now", Text: strings.Join(stop.Conflicts, "\n")},

@@ -11,7 +11,7 @@ import (
 
 // retarget points a pull request at the branch that its base was merged into, as the forge would have
 // done had that base been deleted. It comes before the rebase, which after a kill follows as in any stack.
-func (a *application) retarget(ctx context.Context) error {
+func (a *taskSync) retarget(ctx context.Context) error {
 	if !a.stranded {
 		return nil
 	}

@@ -83,7 +83,7 @@ func (s Syncer) Sync(ctx context.Context, tasks []task.Task) ([]Result, error) {
 		return nil, err
 	}
 	if !s.Apply {
-		return s.rehearse(ctx, r, tasks)
+		return s.dryRun(ctx, r, tasks)
 	}
 	var results []Result
 	for _, t := range tasks {
@@ -99,8 +99,8 @@ func (s Syncer) Sync(ctx context.Context, tasks []task.Task) ([]Result, error) {
 	return results, nil
 }
 
-// rehearse is the dry run.
-func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) ([]Result, error) {
+// dryRun is the dry run.
+func (s Syncer) dryRun(ctx context.Context, r *repository, tasks []task.Task) ([]Result, error) {
 	s.tellf("comparing %s", lifecycle.Count(len(tasks), "task"))
 	compared, failures := s.compareAll(ctx, r, tasks)
 	if ctx.Err() != nil {
@@ -109,7 +109,7 @@ func (s Syncer) rehearse(ctx context.Context, r *repository, tasks []task.Task) 
 	results, ids := make([]Result, len(tasks)), make([]task.ID, len(tasks))
 	for i, t := range tasks {
 		if failures[i] == nil && compared[i].report.Standing == task.Behind {
-			compared[i].report.Why = cmp.Or(compared[i].report.Why, s.spared(t, compared[i]))
+			compared[i].report.Why = cmp.Or(compared[i].report.Why, s.whySkipped(t, compared[i]))
 		}
 		results[i], ids[i] = Result{Task: t, SyncReport: s.explain(t, compared[i].report, failures[i])}, t.ID
 	}
@@ -146,7 +146,7 @@ func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task
 					compared[i], failures[i] = r.compare(ctx, tasks[i], bases[i])
 				}
 				if failures[i] == nil && compared[i].rewritesRemote() {
-					s.foresee(ctx, tasks[i], &compared[i], user, thorough)
+					s.reportShared(ctx, tasks[i], &compared[i], user, thorough)
 				}
 			}
 		})
@@ -155,9 +155,9 @@ func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task
 	return compared, failures
 }
 
-// foresee puts in a dry run's report that the branch is shared. Asking the forge takes a request for each
+// reportShared puts in a dry run's report that the branch is shared. Asking the forge takes a request for each
 // branch, so unless it is to be thorough it does that only where somebody else has committed, or it was shared before.
-func (s Syncer) foresee(ctx context.Context, t task.Task, c *comparison, user func() ([]workflow.Person, error), thorough bool) {
+func (s Syncer) reportShared(ctx context.Context, t task.Task, c *comparison, user func() ([]workflow.Person, error), thorough bool) {
 	identities, unknown := user()
 	count := workflow.CountAuthors(t, identities, c.authors)
 	refusal := cmp.Or(unknown, count.MustBeMostlyMine(t))
@@ -182,8 +182,8 @@ func eligible(s lifecycle.TaskView) error {
 	return workflow.MustBeMine(s)
 }
 
-// spared says why a branch that does not conflict is left alone, if it is.
-func (s Syncer) spared(t task.Task, c comparison) string {
+// whySkipped says why a branch that does not conflict is left alone, if it is.
+func (s Syncer) whySkipped(t task.Task, c comparison) string {
 	approved := t.HasOpenPR() && hasApproval(t.PR.Reviews)
 	switch {
 	case t.HasOpenPR() && t.PR.InMergeQueue:

@@ -23,9 +23,9 @@ const (
 	lookEvery       = 20 * time.Millisecond
 )
 
-// Elsewhere has another program start a supervisor, such as in a window. That program has its own
+// Delegated has another program start a supervisor, such as in a window. That program has its own
 // environment, so this process's goes along in a private file: on a command line anyone could read it.
-type Elsewhere struct {
+type Delegated struct {
 	// Dir is a private folder for those files.
 	Dir string
 	// Env is as for Headless.
@@ -35,7 +35,7 @@ type Elsewhere struct {
 }
 
 // Start gives the supervisor's command to open, and returns once the supervisor has started.
-func (e Elsewhere) Start(ctx context.Context, id task.RunID, open func(words []string) error) error {
+func (e Delegated) Start(ctx context.Context, id task.RunID, open func(words []string) error) error {
 	words, err := Words(id)
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (e Elsewhere) Start(ctx context.Context, id task.RunID, open func(words []s
 	return fmt.Errorf("nothing started in the window within %s", e.Patience)
 }
 
-func (e Elsewhere) write(path string) error {
+func (e Delegated) write(path string) error {
 	if err := os.MkdirAll(e.Dir, 0o700); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ func TestTheEnvironmentTravelsInAPrivateFile(t *testing.T) {
 	t.Setenv("MODEL_KEY", "made-up\nkey=1")
 	t.Setenv("TERM", "of-the-launcher")
 	t.Setenv("ADDED", "")
-	elsewhere := supervisor.Elsewhere{Dir: t.TempDir(), Env: []string{"ADDED=yes"}}
+	elsewhere := supervisor.Delegated{Dir: t.TempDir(), Env: []string{"ADDED=yes"}}
 	err := elsewhere.Start(t.Context(), 4, func(words []string) error {
 		if line := strings.Join(words, " "); strings.Contains(line, "made-up") || !strings.Contains(line, " supervise 4 --env ") {
 			t.Errorf("command: %s", line)
@@ -41,7 +41,7 @@ func TestTheEnvironmentTravelsInAPrivateFile(t *testing.T) {
 }
 
 func TestAWindowInWhichNothingStartsIsARefusal(t *testing.T) {
-	elsewhere := supervisor.Elsewhere{Dir: t.TempDir(), Patience: time.Millisecond}
+	elsewhere := supervisor.Delegated{Dir: t.TempDir(), Patience: time.Millisecond}
 	if err := elsewhere.Start(t.Context(), 4, func([]string) error { return nil }); err == nil {
 		t.Error("no error")
 	}
