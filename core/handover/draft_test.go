@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pablo/adapters/forge/github"
 	gitcli "pablo/adapters/git"
+	"pablo/core/forge"
 	"pablo/core/git"
 	"pablo/core/task"
 )
@@ -22,7 +24,7 @@ func TestADraftCommitsOnlyWhatWasShown(t *testing.T) {
 	if err := errors.Join(setup.Run(), os.WriteFile(filepath.Join(dir, "notes.txt"), []byte("notes\n"), 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	d, work := &Drafter{git: gitcli.New(gitcli.Options{})}, task.Task{Workplace: task.Workplace{Worktree: dir, Branch: "work"}}
+	d, work := drafter(), task.Task{Workplace: task.Workplace{Worktree: dir, Branch: "work"}}
 	notes := git.Change{Path: "notes.txt", Kind: git.New}
 	for name, c := range map[string]struct {
 		shown []git.Change
@@ -38,4 +40,9 @@ func TestADraftCommitsOnlyWhatWasShown(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
+}
+
+// drafter has what checking a worktree needs. The forge is only asked for its limits.
+func drafter() *Drafter {
+	return &Drafter{git: gitcli.New(gitcli.Options{}), forge: func(task.Project) forge.Forge { return github.NewForge(github.Options{}) }}
 }
