@@ -94,7 +94,7 @@ linters:
         workflow:
           files: ["**/core/workflow/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow]
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
         reading-parts:
           files: ["**/core/{timeline,setup,tomlfile,settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
           deny:

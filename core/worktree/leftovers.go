@@ -26,6 +26,7 @@ type Leftovers struct {
 	Tip task.SHA
 }
 
+// Folder is the worktree's path, or empty if that is gone.
 func (l Leftovers) Folder() string {
 	if l.Worktree == nil || l.Worktree.Missing {
 		return ""
