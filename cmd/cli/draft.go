@@ -49,6 +49,7 @@ outside the repository, unless you have staged it.`,
 			if request.Message, err = a.askMessage(ctx, uncommitted.Changes); err != nil {
 				return err
 			}
+			request.OnlyShown, request.Shown = true, uncommitted.Changes
 			outcome, err = e.Draft(ctx, t.ID, request)
 		}
 		if err := a.printOutcome(outcome, err); err != nil {

@@ -77,7 +77,8 @@ func (c *Commands) Brief(ctx context.Context, id task.ID, request BriefRequest) 
 	}
 	project, mask := c.ledger.Project(t), c.checkouts.Masker(t)
 	preview := gated.Preview{Trees: c.git, Task: t, Head: status.Head, Settings: project.Workflows}
-	if preview.Lessons, err = c.ledger.Lessons(); err != nil {
+	preview.Lessons, err = c.ledger.Lessons()
+	if err != nil {
 		return "", err
 	}
 	if len(request.Files) == 0 {

@@ -66,7 +66,8 @@ func (e *Runner) markReady(ctx context.Context, t task.Task, effect task.Effect)
 	var did []string
 	wasDraft, pull := t.PR.Draft, *t.PR
 	if wasDraft {
-		if pull, err = e.forge(t.Project).SetDraft(ctx, pull, false); err != nil {
+		pull, err = e.forge(t.Project).SetDraft(ctx, pull, false)
+		if err != nil {
 			return result{}, err
 		}
 		did = append(did, fmt.Sprintf("marked %s ready for review", pull.Ref))
@@ -104,7 +105,8 @@ func (e *Runner) takeBaseline(ctx context.Context, t task.Task) result {
 			return nil
 		}
 		s.SetBaseline(baseline)
-		// Or a tracker with no history would date what stands now at its next edit. A `link` meanwhile wins.
+		// Store the issue too, or a tracker without history would date today's labels at its next edit.
+		// If `link` has changed the issue meanwhile, that one stays.
 		if fresh.Issue != nil && s.Task.Revision == t.Revision {
 			s.SeeIssue(*fresh.Issue)
 		}

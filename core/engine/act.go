@@ -39,19 +39,19 @@ func (e *Engine) onTask(ctx context.Context, id task.ID, do func(*call, task.Tas
 	})
 }
 
-// edit makes a change that has nothing to do with runs.
-func edit[T any](e *Engine, do func(*call) (T, error)) (T, error) {
+// change makes a change that has nothing to do with runs.
+func change[T any](e *Engine, do func(*call) (T, error)) (T, error) {
 	if err := e.ports.MayChange(); err != nil {
 		var none T
 		return none, err
 	}
-	return look(e, do)
+	return read(e, do)
 }
 
 // inWorktree makes a call that needs a task's worktree. If that has to be made, its setup is started.
 // An agent may make such a call, but not a worktree.
 func inWorktree[T any](ctx context.Context, e *Engine, do func(*call) (T, error)) (T, error) {
-	return look(e, func(c *call) (value T, _ error) {
+	return read(e, func(c *call) (value T, _ error) {
 		err := c.run(ctx, ifItQueues, func() (err error) {
 			value, err = do(c)
 			return err
@@ -162,12 +162,12 @@ func (e *Engine) Brief(ctx context.Context, id task.ID, request command.BriefReq
 
 // RestoreSaved brings back what was kept from a removed worktree.
 func (e *Engine) RestoreSaved(ctx context.Context, name, folder string, where lookup.Where) (did string, _ error) {
-	return edit(e, func(c *call) (string, error) { return c.worktrees.RestoreSaved(ctx, name, folder, where.Dir) })
+	return change(e, func(c *call) (string, error) { return c.worktrees.RestoreSaved(ctx, name, folder, where.Dir) })
 }
 
 // DeleteSaved deletes it for good.
 func (e *Engine) DeleteSaved(ctx context.Context, names []string) ([]task.Saved, error) {
-	return edit(e, func(c *call) ([]task.Saved, error) { return c.worktrees.DeleteSaved(ctx, names) })
+	return change(e, func(c *call) ([]task.Saved, error) { return c.worktrees.DeleteSaved(ctx, names) })
 }
 
 // MarkRead notes that the user has seen a task's news.
@@ -195,4 +195,9 @@ func (e *Engine) ForgetLessons(signatures []task.Signature) error {
 		return err
 	}
 	return c.commands.ForgetLessons(signatures)
+}
+
+// RefreshInbox asks for the user's work that has no task, and stores the list.
+func (e *Engine) RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error) {
+	return read(e, func(c *call) (task.Inbox, error) { return c.intake.RefreshInbox(ctx, project) })
 }

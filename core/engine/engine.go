@@ -1,5 +1,5 @@
 // Package engine wires the parts of core to the ports. The cockpit, the commands and the timer all go
-// through it. It decides nothing, except that reading never acts and where queued runs are started.
+// through it. It keeps reads apart from changes, and is the one place where queued runs are started.
 package engine
 
 import (
@@ -13,6 +13,7 @@ import (
 	"pablo/core/checkout"
 	"pablo/core/command"
 	"pablo/core/effect"
+	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/handover"
 	"pablo/core/intake"
@@ -101,7 +102,7 @@ func (e *Engine) open() (*call, error) {
 
 	checkouts := checkout.New(&l.Reader, p.Git, p.Files)
 	finder := lookup.New(&l.Reader, checkouts, p.Git)
-	observer := observe.New(&l.Reader, checkouts, p.Git, forgeOf, p.Trackers)
+	observer := observe.New(&l.Reader, checkouts, p.Git, func(name task.Project) forge.Reader { return forgeOf(name) }, p.Trackers)
 	worktrees := worktree.New(l, checkouts, observer, p.Git, p.Files, p.Shell)
 	runs := queue.New(l, checkouts, worktrees, p.Harnesses, p.Launchers, p.Processes)
 	branches := land.New(l, checkouts, observer, worktrees, runs, p.Git, forgeOf)
@@ -141,26 +142,27 @@ type queueing int
 const (
 	// ifItQueues starts them only once the call has queued a run itself.
 	ifItQueues queueing = iota
-	// always also ends the runs of dead supervisors first, and fills the places that are free at the end.
+	// ifItReaps also ends the runs of dead supervisors first, and fills their places.
+	ifItReaps
+	// always also fills the places that are free at the end.
 	always
 )
 
 // run does a call's work. It is the one place that starts queued runs.
 func (c *call) run(ctx context.Context, when queueing, work func() error) error {
 	var startErr error
-	start := func() {
-		// A run that was queued must not fail only because its caller has been told to stop.
-		startErr = errors.Join(startErr, c.queue.StartDue(context.WithoutCancel(ctx)))
-	}
+	start := func() { startErr = errors.Join(startErr, c.queue.StartDue(ctx)) }
 	c.ledger.Queued = start
-	if when == always {
-		if err := c.queue.Reap(); err != nil {
-			return err
-		}
-	}
+	reaped := when != ifItQueues && c.queue.Reap()
 	err := work()
-	if when == always {
+	_, mistyped := errors.AsType[*fault.UsageError](err)
+	if (reaped || when == always) && !mistyped {
 		start()
 	}
 	return cmp.Or(err, startErr)
+}
+
+// fill is run with no work of its own.
+func (c *call) fill(ctx context.Context, when queueing) error {
+	return c.run(ctx, when, func() error { return nil })
 }

@@ -12,8 +12,8 @@ import (
 	"pablo/core/workflow/plan"
 )
 
-// look makes a call that changes nothing.
-func look[T any](e *Engine, get func(*call) (T, error)) (T, error) {
+// read makes a call that an agent may make too. It starts no run.
+func read[T any](e *Engine, get func(*call) (T, error)) (T, error) {
 	c, err := e.open()
 	if err != nil {
 		var none T
@@ -22,8 +22,8 @@ func look[T any](e *Engine, get func(*call) (T, error)) (T, error) {
 	return get(c)
 }
 
-// show is look for a screen, which goes on under the last good settings. It then returns the *ConfigError with its answer.
-func show[T any](e *Engine, project task.Project, get func(*query.Queries) (T, error)) (T, error) {
+// forScreen is read for a screen, which goes on under the last good settings. It then returns the *ConfigError with its answer.
+func forScreen[T any](e *Engine, project task.Project, get func(*query.Queries) (T, error)) (T, error) {
 	c, configErr := e.open()
 	if err := c.ledger.Settings.CheckProject(project); err != nil && configErr == nil {
 		var none T
@@ -49,17 +49,17 @@ func (e *Engine) Version() (uint64, error) { return e.ports.Store.Version() }
 
 // Snapshot reads the board.
 func (e *Engine) Snapshot(_ context.Context, filter query.Filter) (query.Snapshot, error) {
-	return show(e, filter.Project, func(q *query.Queries) (query.Snapshot, error) { return q.Snapshot(filter) })
+	return forScreen(e, filter.Project, func(q *query.Queries) (query.Snapshot, error) { return q.Snapshot(filter) })
 }
 
 // Detail reads one task.
 func (e *Engine) Detail(_ context.Context, id task.ID) (query.Detail, error) {
-	return show(e, "", func(q *query.Queries) (query.Detail, error) { return q.Detail(id) })
+	return forScreen(e, "", func(q *query.Queries) (query.Detail, error) { return q.Detail(id) })
 }
 
 // Runs lists runs.
 func (e *Engine) Runs(_ context.Context, filter query.RunFilter) ([]query.RunView, error) {
-	return show(e, filter.Project, func(q *query.Queries) ([]query.RunView, error) { return q.Runs(filter) })
+	return forScreen(e, filter.Project, func(q *query.Queries) ([]query.RunView, error) { return q.Runs(filter) })
 }
 
 // Log copies a run's log.
@@ -88,12 +88,12 @@ func (e *Engine) Diff(ctx context.Context, id task.ID) (string, error) {
 
 // Table is a project's state table.
 func (e *Engine) Table(ctx context.Context, where lookup.Where) (lifecycle.Table, error) {
-	return look(e, func(c *call) (lifecycle.Table, error) { return c.queries.Table(ctx, where) })
+	return read(e, func(c *call) (lifecycle.Table, error) { return c.queries.Table(ctx, where) })
 }
 
 // Resolve finds the task that a person means.
 func (e *Engine) Resolve(ctx context.Context, name string, where lookup.Where) (task.Task, error) {
-	return look(e, func(c *call) (task.Task, error) {
+	return read(e, func(c *call) (task.Task, error) {
 		t, err := c.finder.Task(ctx, name, where)
 		if err == nil || !lookup.LooksLikeURL(name) {
 			return t, err
@@ -107,12 +107,12 @@ func (e *Engine) Resolve(ctx context.Context, name string, where lookup.Where) (
 
 // LintPlan checks a plan against a checkout.
 func (e *Engine) LintPlan(ctx context.Context, project task.Project, document string, dirs ...string) (plan.Plan, error) {
-	return look(e, func(c *call) (plan.Plan, error) { return c.commands.LintPlan(ctx, project, document, dirs...) })
+	return read(e, func(c *call) (plan.Plan, error) { return c.commands.LintPlan(ctx, project, document, dirs...) })
 }
 
 // Lessons lists what the fix loop has learnt.
 func (e *Engine) Lessons(project task.Project) ([]task.Lesson, error) {
-	return look(e, func(c *call) ([]task.Lesson, error) { return c.commands.Lessons(project) })
+	return read(e, func(c *call) ([]task.Lesson, error) { return c.commands.Lessons(project) })
 }
 
 // Saved lists what was kept from removed worktrees. The warnings name the repositories that could not be asked.
@@ -123,9 +123,4 @@ func (e *Engine) Saved(ctx context.Context, project task.Project) (_ []task.Save
 	}
 	all, err := c.worktrees.Saved(ctx, project)
 	return all, c.ledger.TakeOutcome().Warnings, err
-}
-
-// RefreshInbox asks for the user's work that has no task.
-func (e *Engine) RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error) {
-	return look(e, func(c *call) (task.Inbox, error) { return c.intake.RefreshInbox(ctx, project) })
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -33,24 +34,20 @@ func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent
 	return run.ID, outcome, err
 }
 
-// onQueue is act for a change to the queue as a whole.
-func (e *Engine) onQueue(ctx context.Context, do func(*call) error) error {
-	_, err := e.act(ctx, always, func(c *call) (task.Task, error) { return task.Task{}, do(c) })
-	return err
-}
-
 // StopRun ends a run with its whole process tree, and waits for that.
-func (e *Engine) StopRun(ctx context.Context, id task.RunID) (run task.Run, _ error) {
-	err := e.onQueue(ctx, func(c *call) (err error) {
-		run, err = c.queue.Stop(ctx, id)
-		return err
-	})
-	return run, err
+func (e *Engine) StopRun(ctx context.Context, id task.RunID) (task.Run, error) {
+	c, err := e.openToChange()
+	if err != nil {
+		return task.Run{}, err
+	}
+	run, err := c.queue.Stop(ctx, id)
+	return run, errors.Join(err, c.fill(ctx, always))
 }
 
 // PauseAgents keeps queued agents from starting, or lets them.
 func (e *Engine) PauseAgents(ctx context.Context, pause bool) error {
-	return e.onQueue(ctx, func(c *call) error { return c.queue.Pause(pause) })
+	_, err := e.act(ctx, always, func(c *call) (task.Task, error) { return task.Task{}, c.queue.Pause(pause) })
+	return err
 }
 
 // Supervise owns a queued run from its start to its recorded end, and then starts the next.
@@ -63,43 +60,46 @@ func (e *Engine) Supervise(ctx context.Context, id task.RunID, echo io.Writer) e
 	if !supervised {
 		return err
 	}
-	// This is a new call, since the settings may have changed during a long run.
+	// This is a new call, since the settings may have changed during a long run. The last good ones will do.
+	c, _ := e.open()
 	ctx = context.WithoutCancel(ctx)
-	return errors.Join(err, e.onQueue(ctx, func(c *call) error { return errors.Join(c.queue.Release(ctx), c.supervisor.Prune()) }))
+	return errors.Join(err, c.run(ctx, always, func() error { return errors.Join(c.queue.Release(ctx), c.supervisor.Prune()) }))
 }
 
-// WatchRun shows a run until it has ended or waits for a person. While it waits for CI or for its turn,
-// its project is polled. If ctx ends first, the run goes on and the error is ctx's.
+// WatchRun shows a run until it has ended or waits for a person. While it waits for CI, its project
+// is polled. If ctx ends first, the run goes on and the error is ctx's.
 func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(query.RunView)) (view query.RunView, _ error) {
-	const glance = 50 * time.Millisecond
+	const interval = 50 * time.Millisecond
 	var seen uint64
-	polled := e.ports.Clock()
-	for beat := 0; ; beat++ {
+	var polled time.Time
+	for tick := 0; ; tick++ {
 		c, _ := e.open() // the last good settings will do
+		var reapErr error
+		if tick%10 == 0 { // a supervisor's death changes no version
+			reapErr = c.fill(ctx, ifItReaps)
+		}
 		version, err := e.Version()
-		if err == nil && (version != seen || beat%10 == 0) { // a supervisor's death changes no version
+		if err == nil && (version != seen || tick == 0) {
 			seen = version
 			view, err = c.queries.Run(id)
 		}
-		if err != nil {
+		if err := cmp.Or(err, reapErr); err != nil {
 			return view, err
 		}
 		show(view)
-		switch now := c.ledger.Now(); {
-		case view.Status == task.RunInterrupted:
-			return view, e.onQueue(ctx, func(*call) error { return nil }) // ends what it has left running
+		switch {
 		case !view.Status.Active(), view.Hold.ForPerson():
-			return view, nil
-		case view.Status == task.RunRunning:
-			polled = now
-		case now.Sub(polled) >= c.ledger.Settings.PollInterval:
+			return view, c.fill(ctx, ifItReaps)
+		case view.Status != task.RunHeld:
+			polled = c.ledger.Now()
+		case c.ledger.Now().Sub(polled) >= c.ledger.Settings.PollInterval:
 			_, _ = e.Poll(ctx, poll.Request{Project: view.Project}) // the board shows a source that fails, and the next poll may not
-			polled = e.ports.Clock()
+			polled = c.ledger.Now()
 		}
 		select {
 		case <-ctx.Done():
 			return view, ctx.Err()
-		case <-time.After(glance):
+		case <-time.After(interval):
 		}
 	}
 }

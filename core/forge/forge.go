@@ -19,22 +19,7 @@ var ErrStillRunning = errors.New("the workflow run is still going")
 // their own error is for the host as a whole: missing CLI, logged out, offline, *RateLimitError.
 // All text comes back free of control characters.
 type Forge interface {
-	// Probe cheaply says which pull requests have changed, and finds those of branches.
-	Probe(ctx context.Context, host task.Host, probes []Probe) ([]task.Result[Probed], error)
-	// Fetch reads pull requests in full, through every page. A partial reply is that item's error.
-	Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.PullRequest], error)
-	// Discussions reads what was written on pull requests.
-	Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error)
-	// Mine lists the user's open pull requests in the repositories, through every page.
-	Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error)
-	// RepoIDs gives each repository's id, which is the same under any name that it has had.
-	RepoIDs(ctx context.Context, host task.Host, repos []task.Repo) ([]task.Result[string], error)
-	// BranchChecks lists the checks on the tip of a branch.
-	BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) ([]task.Check, error)
-	// BranchUse says what a branch means to other people.
-	BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error)
-	// CheckLog streams a check's log as it is, or returns ErrNoLog.
-	CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error
+	Reader
 
 	// Create opens a draft pull request, or a ready one where the repository has no drafts.
 	Create(ctx context.Context, pull NewPull) (task.PullRequest, error)
@@ -51,6 +36,26 @@ type Forge interface {
 	// ParsePull recognises a pull request's URL.
 	ParsePull(url string) (task.PullRef, bool)
 	Limits() Limits
+}
+
+// Reader is the half of a forge that changes nothing.
+type Reader interface {
+	// Probe cheaply says which pull requests have changed, and finds those of branches.
+	Probe(ctx context.Context, host task.Host, probes []Probe) ([]task.Result[Probed], error)
+	// Fetch reads pull requests in full, through every page. A partial reply is that item's error.
+	Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.PullRequest], error)
+	// Discussions reads what was written on pull requests.
+	Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error)
+	// Mine lists the user's open pull requests in the repositories, through every page.
+	Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error)
+	// RepoIDs gives each repository's id, which is the same under any name that it has had.
+	RepoIDs(ctx context.Context, host task.Host, repos []task.Repo) ([]task.Result[string], error)
+	// BranchChecks lists the checks on the tip of a branch.
+	BranchChecks(ctx context.Context, repo task.Repo, branch task.Branch) ([]task.Check, error)
+	// BranchUse says what a branch means to other people.
+	BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error)
+	// CheckLog streams a check's log as it is, or returns ErrNoLog.
+	CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error
 }
 
 // Limits are the most that a forge takes. Zero is no limit.

@@ -91,7 +91,8 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 	if err != nil {
 		return t, err
 	}
-	if t, err = d.worktrees.FollowRemotes(ctx, t); err != nil {
+	t, err = d.worktrees.FollowRemotes(ctx, t)
+	if err != nil {
 		return t, err
 	}
 	if push := t.Remotes.Push; push.Name == "" {
@@ -112,7 +113,8 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 		}
 	}
 	if len(status.Changes) > 0 {
-		if status.Head, err = d.commitAll(ctx, t, request); err != nil {
+		status.Head, err = d.commitAll(ctx, t, request)
+		if err != nil {
 			return t, err
 		}
 	}
@@ -155,7 +157,8 @@ func (d *Drafter) publish(ctx context.Context, t task.Task, head task.SHA, reque
 	var err error
 	if t.HasOpenPR() {
 		handover.PR = *t.PR
-		if handover.Before, err = d.push(ctx, t, head, request.Overwrite); err != nil || request.Title == "" && request.Body == "" {
+		handover.Before, err = d.push(ctx, t, head, request.Overwrite)
+		if err != nil || request.Title == "" && request.Body == "" {
 			return handover, err
 		}
 		if request.Body != "" {
@@ -167,7 +170,8 @@ func (d *Drafter) publish(ctx context.Context, t task.Task, head task.SHA, reque
 	if err != nil {
 		return handover, err
 	}
-	if handover.Before, err = d.push(ctx, t, head, request.Overwrite); err != nil {
+	handover.Before, err = d.push(ctx, t, head, request.Overwrite)
+	if err != nil {
 		return handover, err
 	}
 	created, err := d.forge(t.Project).Create(ctx, pull)
@@ -180,7 +184,8 @@ func (d *Drafter) publish(ctx context.Context, t task.Task, head task.SHA, reque
 
 func (d *Drafter) newPull(ctx context.Context, t task.Task, head task.SHA, request Request) (forge.NewPull, error) {
 	var err error
-	if t.Base, err = d.branches.PullBase(ctx, t); err != nil {
+	t.Base, err = d.branches.PullBase(ctx, t)
+	if err != nil {
 		return forge.NewPull{}, err
 	}
 	base, err := d.git.Fetch(ctx, d.checkouts.Clone(t), t.Remotes.Upstream, t.Base)

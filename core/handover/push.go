@@ -35,7 +35,8 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 	}
 	var lost loss
 	if len(replaced) > 0 {
-		if lost, err = d.lossOf(ctx, t, theirs, head); err != nil {
+		lost, err = d.lossOf(ctx, t, theirs, head)
+		if err != nil {
 			return nil, err
 		}
 		push.Lease = theirs
@@ -96,7 +97,8 @@ func (d *Drafter) lossOf(ctx context.Context, t task.Task, theirs, head task.SHA
 	for _, commit := range unmatched {
 		mayDrop := commit.Mine
 		if mayDrop && !held { // it may come from another of the user's machines
-			if mayDrop, err = d.git.EverHeld(ctx, clone, t.Branch, commit.SHA); err != nil {
+			mayDrop, err = d.git.EverHeld(ctx, clone, t.Branch, commit.SHA)
+			if err != nil {
 				return loss{}, err
 			}
 		}

@@ -51,10 +51,10 @@ func (in *Intake) Adopt(ctx context.Context, request AdoptRequest) (task.Task, e
 
 // adoption is one pull request on its way to being a task.
 type adoption struct {
-	site  lookup.Repository
-	ref   task.PullRef
-	pull  task.PullRequest
-	issue *task.Issue
+	repository lookup.Repository
+	ref        task.PullRef
+	pull       task.PullRequest
+	issue      *task.Issue
 	// local is its branch in the clone, which may have another name.
 	local task.Branch
 	// mentioned are the issues that it may be about, likeliest first.
@@ -81,7 +81,7 @@ func (in *Intake) adoptAll(ctx context.Context, n lookup.Projects) error {
 			}
 			failures = append(failures, err)
 			if err == nil {
-				wanted = append(wanted, adoption{site: s, ref: pull.Ref})
+				wanted = append(wanted, adoption{repository: s, ref: pull.Ref})
 			}
 		}
 		_, err = in.adoptPulls(ctx, host, wanted)
@@ -90,18 +90,18 @@ func (in *Intake) adoptAll(ctx context.Context, n lookup.Projects) error {
 	return errors.Join(failures...)
 }
 
-func byHost(sites []lookup.Repository) map[task.Host][]lookup.Repository {
+func byHost(repositories []lookup.Repository) map[task.Host][]lookup.Repository {
 	grouped := map[task.Host][]lookup.Repository{}
-	for _, s := range sites {
+	for _, s := range repositories {
 		host := s.Remotes.Upstream.Repo.Host
 		grouped[host] = append(grouped[host], s)
 	}
 	return grouped
 }
 
-func upstreams(sites []lookup.Repository) []task.Repo {
+func upstreams(repositories []lookup.Repository) []task.Repo {
 	var repos []task.Repo
-	for _, s := range sites {
+	for _, s := range repositories {
 		if !slices.ContainsFunc(repos, s.Remotes.Upstream.Repo.Is) {
 			repos = append(repos, s.Remotes.Upstream.Repo)
 		}
@@ -116,11 +116,11 @@ func (in *Intake) adoptOne(ctx context.Context, n lookup.Projects, name string, 
 		return task.Task{}, err
 	}
 	if wanted.ref.Number == 0 {
-		return in.adoptBranch(ctx, wanted.site, wanted.site.PlainBranch(name))
+		return in.adoptBranch(ctx, wanted.repository, wanted.repository.PlainBranch(name))
 	}
 	wanted.takeOver = takeOver
 	adopted, err := in.adoptPulls(ctx, wanted.ref.Repo.Host, []adoption{wanted})
-	if ref, couldBe := in.parseIssue(wanted.site, wanted.ref.String()); couldBe && errors.Is(err, fault.ErrNotFound) {
+	if ref, couldBe := in.parseIssue(wanted.repository, wanted.ref.String()); couldBe && errors.Is(err, fault.ErrNotFound) {
 		if issue, unread := in.observer.ReadIssue(ctx, ref); unread == nil {
 			err = fmt.Errorf("%s is an issue, not a pull request; `pablo start %s` begins work on it", ref.Key, issue.URL)
 		}
@@ -139,7 +139,7 @@ func (in *Intake) identify(ctx context.Context, n lookup.Projects, name string) 
 			return adoption{}, fmt.Errorf("no project is for %s; run this inside its clone", ref.Repo)
 		}
 		s, err := n.Choose(fitting, name)
-		return adoption{site: s, ref: task.PullRef{Repo: s.Remotes.Upstream.Repo, Number: ref.Number}}, err
+		return adoption{repository: s, ref: task.PullRef{Repo: s.Remotes.Upstream.Repo, Number: ref.Number}}, err
 	}
 	if name == "" || lookup.LooksLikeURL(name) {
 		return adoption{}, fault.Usagef("%q is not a pull request's URL or number, nor a branch; for an issue use `pablo start`", name)
@@ -150,7 +150,7 @@ func (in *Intake) identify(ctx context.Context, n lookup.Projects, name string) 
 	}
 	repo := s.Remotes.Upstream.Repo
 	if number, err := strconv.Atoi(strings.TrimLeft(name, lookup.Sigils)); err == nil && number > 0 {
-		return adoption{site: s, ref: task.PullRef{Repo: repo, Number: number}}, nil
+		return adoption{repository: s, ref: task.PullRef{Repo: repo, Number: number}}, nil
 	}
 	return in.pullOfBranch(ctx, s, s.PlainBranch(name))
 }
@@ -163,11 +163,11 @@ func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adopt
 	for i, a := range wanted {
 		refs[i] = a.ref
 	}
-	pulls, err := in.forge(wanted[0].site.Name).Fetch(ctx, host, refs)
+	pulls, err := in.forge(wanted[0].repository.Name).Fetch(ctx, host, refs)
 	if err != nil {
 		return nil, err
 	}
-	discussions, err := in.forge(wanted[0].site.Name).Discussions(ctx, host, refs)
+	discussions, err := in.forge(wanted[0].repository.Name).Discussions(ctx, host, refs)
 	if err != nil {
 		return nil, err
 	}
@@ -177,18 +177,18 @@ func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adopt
 	for i, a := range wanted {
 		a.pull = observe.MaskPull(pulls[i].Value)
 		err := cmp.Or(pulls[i].Err, discussions[i].Err)
-		if _, known := routes[a.site.Clone]; !known && err == nil {
-			routes[a.site.Clone], err = in.git.Routes(ctx, a.site.Clone, a.site.Remotes.Upstream.Repo)
+		if _, known := routes[a.repository.Clone]; !known && err == nil {
+			routes[a.repository.Clone], err = in.git.Routes(ctx, a.repository.Clone, a.repository.Remotes.Upstream.Repo)
 		}
 		if err == nil {
-			err = in.findLocal(ctx, &a, routes[a.site.Clone])
+			err = in.findLocal(ctx, &a, routes[a.repository.Clone])
 		}
 		if err == nil {
 			err = a.check()
 		}
 		failures = append(failures, err)
 		if err == nil {
-			a.mentioned = in.mentionedIssues(a.site, a.pull.PullSummary, discussions[i].Value)
+			a.mentioned = in.mentionedIssues(a.repository, a.pull.PullSummary, discussions[i].Value)
 			fit = append(fit, a)
 		}
 	}
@@ -213,14 +213,14 @@ func (a adoption) check() error {
 
 // fromOthersFork is false for the user's own fork, even if no remote points to it yet.
 func (a adoption) fromOthersFork() bool {
-	_, pushable := lookup.RemoteOf(a.site.Remotes, a.pull.HeadOwner)
+	_, pushable := lookup.RemoteOf(a.repository.Remotes, a.pull.HeadOwner)
 	return !pushable && (a.pull.Theirs || !strings.EqualFold(a.pull.HeadOwner, string(a.pull.Author.Login)))
 }
 
 func (in *Intake) recordAdoption(ctx context.Context, a adoption) (task.Task, error) {
-	t := task.Task{Project: a.site.Name, Title: a.pull.Title}
-	t.Clone, t.Branch, t.Remotes.Upstream = a.site.Clone, a.local, a.site.Remotes.Upstream
-	t.Remotes.Push, _ = lookup.RemoteOf(a.site.Remotes, a.pull.HeadOwner)
+	t := task.Task{Project: a.repository.Name, Title: a.pull.Title}
+	t.Clone, t.Branch, t.Remotes.Upstream = a.repository.Clone, a.local, a.repository.Remotes.Upstream
+	t.Remotes.Push, _ = lookup.RemoteOf(a.repository.Remotes, a.pull.HeadOwner)
 	if a.local != a.pull.Branch && t.Remotes.Push.Name != "" {
 		t.Remotes.Branch = a.pull.Branch
 	}
@@ -248,7 +248,7 @@ func (in *Intake) adoptBranch(ctx context.Context, s lookup.Repository, branch t
 	case local[branch] == "" && remote.Tips[branch] == "":
 		return task.Task{}, fmt.Errorf("%s has no branch or open pull request %q; `pablo adopt --all` takes all of yours", s.Remotes.Upstream.Repo, branch)
 	}
-	found := []adoption{{site: s, mentioned: in.mentionedIssues(s, task.PullSummary{Branch: branch}, task.Discussion{})}}
+	found := []adoption{{repository: s, mentioned: in.mentionedIssues(s, task.PullSummary{Branch: branch}, task.Discussion{})}}
 	in.findIssues(ctx, found)
 	t := task.Task{Project: s.Name, Title: string(branch), Workplace: task.Workplace{Clone: s.Clone, Remotes: s.Remotes, Branch: branch, Base: base}}
 	if issue := found[0].issue; issue != nil {
@@ -288,7 +288,8 @@ func (in *Intake) createAdopted(ctx context.Context, t task.Task, pull *task.Pul
 	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return hasWorkOf(other, t) }); i >= 0 {
 		return tasks[i], nil
 	}
-	if t.Worktree, err = in.checkouts.Of(ctx, t.Clone, t.Branch); err != nil {
+	t.Worktree, err = in.checkouts.Of(ctx, t.Clone, t.Branch)
+	if err != nil {
 		return t, err
 	}
 	if pull != nil { // or it might be announced as ready to merge over unpushed commits

@@ -38,14 +38,14 @@ func (in *Intake) pullOfBranch(ctx context.Context, s lookup.Repository, branch 
 				continue
 			}
 			if _, pushable := lookup.RemoteOf(s.Remotes, pull.HeadOwner); pushable && pull.Branch == branch {
-				return adoption{site: s, ref: pull.Ref}, nil
+				return adoption{repository: s, ref: pull.Ref}, nil
 			}
 			if feeds, err := in.isHeadOf(ctx, s, branch, route, pull); feeds || err != nil {
-				return adoption{site: s, ref: pull.Ref, local: branch}, err
+				return adoption{repository: s, ref: pull.Ref, local: branch}, err
 			}
 		}
 	}
-	return adoption{site: s}, nil
+	return adoption{repository: s}, nil
 }
 
 // headRemote is the remote by which a local branch reaches the pull request's head, or has no name.
@@ -72,12 +72,13 @@ func (in *Intake) isHeadOf(ctx context.Context, s lookup.Repository, local task.
 // findLocal names the local branch of a pull request, and the remote that it is pushed to.
 func (in *Intake) findLocal(ctx context.Context, a *adoption, routes git.Routes) (err error) {
 	if a.local == "" {
-		if a.local, err = in.localOf(ctx, *a, routes); err != nil {
+		a.local, err = in.localOf(ctx, *a, routes)
+		if err != nil {
 			return err
 		}
 	}
 	if remote := headRemote(a.local, routes.Branches[a.local], a.pull.PullSummary); remote.Name != "" {
-		a.site.Remotes.Push = remote
+		a.repository.Remotes.Push = remote
 	} else if a.fromOthersFork() { // its branch may well be called main
 		a.local = task.Branch(fmt.Sprintf("pr-%d", a.ref.Number))
 	}
@@ -93,15 +94,15 @@ func (in *Intake) localOf(ctx context.Context, a adoption, routes git.Routes) (t
 	if len(tracking) != 1 || tracking[0] == pull.Branch {
 		return pull.Branch, nil
 	}
-	tips, err := in.git.Branches(ctx, a.site.Clone)
+	tips, err := in.git.Branches(ctx, a.repository.Clone)
 	if err != nil {
 		return "", err
 	}
 	tasks, err := in.ledger.Tasks()
-	if err != nil || tips[pull.Branch] != "" || tips[tracking[0]] == "" || lookup.HasBranch(tasks, a.site.Clone, tracking[0]) {
+	if err != nil || tips[pull.Branch] != "" || tips[tracking[0]] == "" || lookup.HasBranch(tasks, a.repository.Clone, tracking[0]) {
 		return pull.Branch, err
 	}
-	if feeds, err := in.isHeadOf(ctx, a.site, tracking[0], routes.Branches[tracking[0]], pull); !feeds {
+	if feeds, err := in.isHeadOf(ctx, a.repository, tracking[0], routes.Branches[tracking[0]], pull); !feeds {
 		return pull.Branch, err
 	}
 	return tracking[0], nil

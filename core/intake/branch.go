@@ -53,7 +53,8 @@ func (in *Intake) makeTask(ctx context.Context, s lookup.Repository, t task.Task
 	defer unlock()
 	log := in.worktrees.StartLog(place)
 	// The checkout runs the user's hooks, which may take any time.
-	if t.Workplace, err = in.worktrees.Make(ctx, s.Project, place, from, log); err != nil {
+	t.Workplace, err = in.worktrees.Make(ctx, s.Project, place, from, log)
+	if err != nil {
 		return task.Task{}, false, err
 	}
 	recorded, made, err := in.recordStart(ctx, t, from)
@@ -88,11 +89,13 @@ func (in *Intake) reservePlace(ctx context.Context, s lookup.Repository, t task.
 			taken[pending.Branch] = fmt.Sprintf("branch %s of another start", pending.Branch)
 		}
 	}
-	if place.Branch, err = in.chooseBranch(ctx, s, t, wanted, taken); err != nil {
+	place.Branch, err = in.chooseBranch(ctx, s, t, wanted, taken)
+	if err != nil {
 		return place, nil, err
 	}
 	place.Worktree = in.worktrees.UnusedFolder(s.Worktrees, place.Branch, folders...)
-	if unlockPending, err = in.ledger.Locks.Lock(ctx, worktree.PendingLock(place.Clone, place.Branch)); err != nil {
+	unlockPending, err = in.ledger.Locks.Lock(ctx, worktree.PendingLock(place.Clone, place.Branch))
+	if err != nil {
 		return place, nil, err
 	}
 	if err := in.worktrees.StartLog(place)(&task.PendingWorktree{Clone: place.Clone, Worktree: place.Worktree, Branch: place.Branch, From: from}); err != nil {

@@ -29,13 +29,13 @@ func (in *Intake) RefreshInbox(ctx context.Context, project task.Project) (task.
 		return task.Inbox{}, err
 	}
 	fresh := freshInbox{answered: map[inboxPart]bool{}, failures: n.Broken}
-	for host, sites := range byHost(n.All) {
+	for host, repositories := range byHost(n.All) {
 		if source := shared.Sources[task.ForgeSource(host)]; source.Limited && !lifecycle.DueAfter(source.FailedAt, source.RetryAt, in.ledger.Now()) {
 			fresh.fail(errors.New(source.Error))
 			continue
 		}
-		in.askForPulls(ctx, host, sites, &fresh)
-		in.askForIssues(ctx, sites, &fresh)
+		in.askForPulls(ctx, host, repositories, &fresh)
+		in.askForIssues(ctx, repositories, &fresh)
 	}
 	inbox, err := in.storeInbox(fresh, project)
 	return inbox, errors.Join(append(fresh.failures, err)...)
@@ -59,26 +59,26 @@ func (f *freshInbox) fail(err error) {
 	}
 }
 
-func (in *Intake) askForPulls(ctx context.Context, host task.Host, sites []lookup.Repository, fresh *freshInbox) {
-	mine, err := in.forge(sites[0].Name).Mine(ctx, host, upstreams(sites))
+func (in *Intake) askForPulls(ctx context.Context, host task.Host, repositories []lookup.Repository, fresh *freshInbox) {
+	mine, err := in.forge(repositories[0].Name).Mine(ctx, host, upstreams(repositories))
 	if err != nil {
 		fresh.fail(err)
 		return
 	}
-	for _, s := range sites {
+	for _, s := range repositories {
 		fresh.answered[inboxPart{s.Name, true}] = true
 	}
 	for _, pull := range mine {
-		if fitting := (lookup.Projects{All: sites}).OfRepo(pull.Ref.Repo); len(fitting) > 0 {
+		if fitting := (lookup.Projects{All: repositories}).OfRepo(pull.Ref.Repo); len(fitting) > 0 {
 			pull.Title = text.MaskSecrets(pull.Title)
 			fresh.items = append(fresh.items, task.InboxItem{Project: fitting[0].Name, Pull: &pull})
 		}
 	}
 }
 
-func (in *Intake) askForIssues(ctx context.Context, sites []lookup.Repository, fresh *freshInbox) {
+func (in *Intake) askForIssues(ctx context.Context, repositories []lookup.Repository, fresh *freshInbox) {
 	for name, issues := range in.trackers {
-		served := slices.DeleteFunc(slices.Clone(sites), func(s lookup.Repository) bool { return s.Tracker != name })
+		served := slices.DeleteFunc(slices.Clone(repositories), func(s lookup.Repository) bool { return s.Tracker != name })
 		if len(served) == 0 {
 			continue
 		}

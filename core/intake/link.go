@@ -60,7 +60,7 @@ func (in *Intake) findIssues(ctx context.Context, adoptions []adoption) {
 	batches := map[task.SourceName]batch{}
 	for i := range adoptions {
 		a := &adoptions[i]
-		s := in.ledger.View(task.Task{Project: a.site.Name, Created: in.ledger.Now(), PR: &a.pull})
+		s := in.ledger.View(task.Task{Project: a.repository.Name, Created: in.ledger.Now(), PR: &a.pull})
 		for _, ref := range a.mentioned {
 			name := task.TrackerSource(ref.Tracker, ref.Repo.Host)
 			watch := tracker.Watch{Ref: ref, Since: s.SignalsSince(), Statuses: s.Rules.Statuses()}

@@ -36,7 +36,8 @@ func (in *Intake) register(ctx context.Context, clone string) (lookup.Repository
 	}
 	defer unlock()
 	// Another pablo may have been quicker.
-	if in.ledger.Settings, err = in.config.Load(); err != nil {
+	in.ledger.Settings, err = in.config.Load()
+	if err != nil {
 		return lookup.Repository{}, err
 	}
 	if i := slices.IndexFunc(in.ledger.Settings.Projects, func(p settings.Project) bool { return p.Path == clone }); i >= 0 {
@@ -46,7 +47,8 @@ func (in *Intake) register(ctx context.Context, clone string) (lookup.Repository
 	if err := in.config.Register(name, clone); err != nil {
 		return lookup.Repository{}, err
 	}
-	if in.ledger.Settings, err = in.config.Load(); err != nil {
+	in.ledger.Settings, err = in.config.Load()
+	if err != nil {
 		return lookup.Repository{}, err
 	}
 	in.ledger.Notef("added %s as project %s", clone, name)

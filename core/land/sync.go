@@ -15,7 +15,7 @@ import (
 	"pablo/core/workflow/rebase"
 )
 
-// syncHost is the engine as a sync sees it.
+// syncHost is what a sync may ask for.
 type syncHost struct {
 	host
 	// tasks are as they were when the sync began.

@@ -109,7 +109,8 @@ func (l *Ledger) Create(t task.Task, edit func(*Tx, *lifecycle.Step) error) (tas
 func (l *Ledger) commit(begin func(*Tx) (*lifecycle.Step, error), edit func(*Tx, *lifecycle.Step) error) (task.Task, error) {
 	var step *lifecycle.Step
 	err := l.Update(func(tx *Tx) (err error) {
-		if step, err = begin(tx); err != nil {
+		step, err = begin(tx)
+		if err != nil {
 			return err
 		}
 		return edit(tx, step)
@@ -123,7 +124,8 @@ func (l *Ledger) commit(begin func(*Tx) (*lifecycle.Step, error), edit func(*Tx,
 // ChangeRun edits a run, and keeps its task's summary of it up to date.
 func (l *Ledger) ChangeRun(run task.Run, edit func(*Tx, *task.Run) error) (task.Run, error) {
 	_, err := l.ChangeWith(run.Task, func(tx *Tx, s *lifecycle.Step) (err error) {
-		if run, err = storage.FindRun(tx, run.ID); err != nil {
+		run, err = storage.FindRun(tx, run.ID)
+		if err != nil {
 			return err
 		}
 		before := run.RunSummary

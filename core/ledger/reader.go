@@ -37,7 +37,7 @@ func (r *Reader) View(t task.Task) lifecycle.TaskView {
 	return lifecycle.TaskView{Task: t, Rules: r.Project(t).Rules, Now: r.Now()}
 }
 
-// Step begins a trial, which is not recorded.
+// Step begins a step that is not stored, to see what would happen.
 func (r *Reader) Step(t task.Task) *lifecycle.Step {
 	project := r.Project(t)
 	project.Rules.Writers = project.Writers()
@@ -73,7 +73,8 @@ func (r *Reader) Shared() (task.Shared, error) { return Read(r, storage.Reader.S
 // TasksAndShared reads Tasks and Shared at one moment.
 func (r *Reader) TasksAndShared() (tasks []task.Task, _ task.Shared, _ error) {
 	shared, err := Read(r, func(records storage.Reader) (_ task.Shared, err error) {
-		if tasks, err = records.Tasks(); err != nil {
+		tasks, err = records.Tasks()
+		if err != nil {
 			return task.Shared{}, err
 		}
 		return records.Shared()

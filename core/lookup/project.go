@@ -89,9 +89,9 @@ func (f *Finder) Projects(ctx context.Context, where Where) (Projects, error) {
 }
 
 // nearest picks, among the projects of a monorepo, the innermost one that the place is in, or else the first.
-func nearest(sites []Repository, location git.Location) (best Repository, found bool) {
+func nearest(repositories []Repository, location git.Location) (best Repository, found bool) {
 	holds := func(s Repository) bool { return s.folder == "" || within(location.Folder, s.folder) }
-	for _, s := range sites {
+	for _, s := range repositories {
 		if s.Clone == location.Clone && (!found || holds(s) && (!holds(best) || len(s.folder) > len(best.folder))) {
 			best, found = s, true
 		}
@@ -115,7 +115,7 @@ func (n Projects) ChooseAny(what string) (Repository, error) {
 	return n.Choose(n.All, what)
 }
 
-// Choose picks the only site that fits, or the user's own among several.
+// Choose picks the only project that fits, or the user's own among several.
 func (n Projects) Choose(fitting []Repository, what string) (Repository, error) {
 	if i := slices.IndexFunc(fitting, func(s Repository) bool { return s.Name == n.Here }); i >= 0 {
 		return fitting[i], nil

@@ -20,14 +20,14 @@ type Observer struct {
 	ledger      *ledger.Reader
 	checkouts   *checkout.Checkouts
 	git         git.History
-	forge       forge.OfProject
+	forge       func(task.Project) forge.Reader
 	trackers    tracker.Set
 	unreachable map[task.SourceName]bool
 }
 
 // New makes the Observer of one call.
 func New(
-	ledger *ledger.Reader, checkouts *checkout.Checkouts, git git.History, forge forge.OfProject,
+	ledger *ledger.Reader, checkouts *checkout.Checkouts, git git.History, forge func(task.Project) forge.Reader,
 	trackers tracker.Set,
 ) *Observer {
 	return &Observer{
@@ -45,7 +45,8 @@ func (o *Observer) FetchPull(ctx context.Context, project task.Project, ref task
 // FindPull asks the forge for the task's pull request as it is now. There may be none.
 func (o *Observer) FindPull(ctx context.Context, t task.Task) (pull task.PullRequest, found bool, err error) {
 	if t.HasOpenPR() {
-		if pull, err = o.FetchPull(ctx, t.Project, t.PR.Ref); err != nil || pull.State != task.PullClosed {
+		pull, err = o.FetchPull(ctx, t.Project, t.PR.Ref)
+		if err != nil || pull.State != task.PullClosed {
 			return pull, err == nil, err
 		}
 		t.PR = &pull

@@ -42,8 +42,8 @@ type Survey struct {
 }
 
 type sourceAnswer struct {
-	from      task.SourceName
-	standings Sources
+	from    task.SourceName
+	sources Sources
 }
 
 // Done reports whether every source has answered.
@@ -62,7 +62,7 @@ func (o *Observer) BeginSurvey(ctx context.Context, tasks []task.Task, last Sour
 		asking.Go(func() {
 			answer := sourceAnswer{from: name}
 			defer func() { s.answers <- answer }()
-			answer.standings = o.askUnlessBackingOff(ctx, name, last[name], now, ask)
+			answer.sources = o.askUnlessBackingOff(ctx, name, last[name], now, ask)
 		})
 	}
 	return s
@@ -76,8 +76,8 @@ func (o *Observer) inquiries(s *Survey, tasks []task.Task, project task.Project)
 		t := &tasks[i]
 		seen := &Observation{Task: t, Due: project == "" || t.Project == project, Pass: lifecycle.Pass{Asked: asked}}
 		s.observations = append(s.observations, seen)
-		subject := o.ledger.View(*t)
-		if !seen.Due || !subject.Polled() {
+		view := o.ledger.View(*t)
+		if !seen.Due || !view.Polled() {
 			continue
 		}
 		host := t.Remotes.Upstream.Repo.Host
@@ -101,7 +101,7 @@ func (o *Observer) inquiries(s *Survey, tasks []task.Task, project task.Project)
 // Await returns once all sources have answered, or one has and the others take their time. It lists
 // the tasks whose forge is not among those.
 func (o *Observer) Await(s *Survey) (answered []*Observation, problems []string) {
-	var impatient <-chan time.Time
+	var deadline <-chan time.Time
 	heard := Sources{}
 	for waiting := true; waiting && len(s.pending) > 0; {
 		select {
@@ -110,11 +110,11 @@ func (o *Observer) Await(s *Survey) (answered []*Observation, problems []string)
 				query.deliver()
 			}
 			delete(s.pending, answer.from)
-			maps.Copy(heard, answer.standings)
-			if impatient == nil {
-				impatient = time.After(slowSourceWait)
+			maps.Copy(heard, answer.sources)
+			if deadline == nil {
+				deadline = time.After(slowSourceWait)
 			}
-		case <-impatient:
+		case <-deadline:
 			waiting = false
 		}
 	}
@@ -137,9 +137,9 @@ func (o *Observer) askUnlessBackingOff(ctx context.Context, name task.SourceName
 		return Sources{name: source}
 	}
 	misses, err := ask(ctx)
-	standing := Sources{name: {Answered: o.ledger.Now()}}
+	sources := Sources{name: {Answered: o.ledger.Now()}}
 	for what, reason := range misses {
-		standing[what] = task.Source{Error: fmt.Sprintf("%s: %s", what, fault.Brief(reason))}
+		sources[what] = task.Source{Error: fmt.Sprintf("%s: %s", what, fault.Brief(reason))}
 		if _, limited := errors.AsType[*fault.RateLimitError](reason); limited {
 			err = reason
 		}
@@ -152,5 +152,5 @@ func (o *Observer) askUnlessBackingOff(ctx context.Context, name task.SourceName
 		}
 		return Sources{name: source}
 	}
-	return standing
+	return sources
 }

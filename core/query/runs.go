@@ -85,7 +85,8 @@ func (q *Queries) Runs(filter RunFilter) ([]RunView, error) {
 		tasks := map[task.ID]task.Task{}
 		for _, run := range listed {
 			if _, have := tasks[run.Task]; !have {
-				if tasks[run.Task], err = storage.FindTask(r, run.Task); err != nil {
+				tasks[run.Task], err = storage.FindTask(r, run.Task)
+				if err != nil {
 					return nil, err
 				}
 			}

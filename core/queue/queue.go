@@ -60,7 +60,8 @@ func (q *Queue) startableRuns(r storage.Reader) (ready []startable, _ error) {
 	tasks := map[task.ID]task.Task{}
 	for _, run := range active {
 		if run.Status == task.RunQueued {
-			if tasks[run.Task], err = r.Task(run.Task); err != nil {
+			tasks[run.Task], err = r.Task(run.Task)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -89,7 +90,7 @@ func (q *Queue) StartDue(ctx context.Context) error {
 	}
 	ready, err := ledger.Read(&q.ledger.Reader, q.startableRuns)
 	for _, run := range ready {
-		if !q.started[run.ID] {
+		if !q.started[run.ID] && ctx.Err() == nil {
 			q.started[run.ID] = true
 			err = errors.Join(err, q.startSupervisor(ctx, run))
 		}
@@ -103,10 +104,11 @@ func (q *Queue) MayStart(r storage.Reader, id task.RunID) (bool, error) {
 	return slices.ContainsFunc(ready, func(run startable) bool { return run.ID == id }), err
 }
 
+// startSupervisor leaves the run queued if its caller is told to stop meanwhile.
 func (q *Queue) startSupervisor(ctx context.Context, run startable) error {
 	if launcher, known := q.launchers[run.launcher]; known && run.launcher != agent.Headless {
 		refusal := launcher.Launch(ctx, run.Run)
-		if refusal == nil {
+		if refusal == nil || ctx.Err() != nil {
 			return nil
 		}
 		if err := q.fellBack(run.Run, run.launcher, refusal); err != nil {
@@ -114,7 +116,7 @@ func (q *Queue) startSupervisor(ctx context.Context, run startable) error {
 		}
 	}
 	failure := q.launchers[agent.Headless].Launch(ctx, run.Run)
-	if failure == nil {
+	if failure == nil || ctx.Err() != nil {
 		return nil
 	}
 	_, err := q.ledger.MoveRun(run.Run, func(run *task.Run, now time.Time) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/fault"
 	"pablo/core/runs"
 	"pablo/core/storage"
 	"pablo/core/task"
@@ -29,29 +30,34 @@ func (q *Queue) endRun(run task.Run, end func(*task.Run, time.Time)) error {
 	return errors.Join(killErr, err)
 }
 
-// Reap finds the runs whose supervisor has died. They are not repeated, and what they left running is ended.
-func (q *Queue) Reap() error {
+// Reap ends the runs whose supervisor has died, with what they left running, and reports whether there were any.
+// They are not repeated. A failure is only a warning, since the call is about something else.
+func (q *Queue) Reap() (reaped bool) {
 	active, err := q.ledger.ActiveRuns()
 	for _, run := range active {
 		if run.Status == task.RunRunning {
-			err = errors.Join(err, q.reapIfDead(run.ID))
+			dead, failure := q.reapIfDead(run.ID)
+			reaped, err = reaped || dead, errors.Join(err, failure)
 		}
 	}
-	return err
+	if err != nil {
+		q.ledger.Warnf("could not clear up after runs: %s", fault.Brief(err))
+	}
+	return reaped
 }
 
-func (q *Queue) reapIfDead(id task.RunID) error {
+func (q *Queue) reapIfDead(id task.RunID) (dead bool, _ error) {
 	unlock, err := q.ledger.Locks.TryLock(storage.RunLock(id))
 	if err != nil {
-		return nil
+		return false, nil
 	}
 	defer unlock()
 	// It may have ended properly since the list was read, and a finished setup's servers must stay.
 	run, err := q.ledger.Run(id)
 	if err != nil || run.Status != task.RunRunning {
-		return err
+		return false, err
 	}
-	return q.endRun(run, runs.Orphan)
+	return true, q.endRun(run, runs.Orphan)
 }
 
 // Stop ends a run with its whole process tree, and waits for that.
@@ -78,9 +84,9 @@ func (q *Queue) stop(ctx context.Context, run task.Run) error {
 	unlock, err := q.ledger.Locks.TryLock(storage.RunLock(run.ID))
 	if errors.Is(err, storage.ErrLocked) {
 		_ = q.processes.Interrupt(run) // if it has just ended, so much the better
-		patience, cancel := context.WithTimeout(ctx, stopGrace)
+		waitCtx, cancel := context.WithTimeout(ctx, stopGrace)
 		defer cancel()
-		unlock, err = q.ledger.Locks.Lock(patience, storage.RunLock(run.ID))
+		unlock, err = q.ledger.Locks.Lock(waitCtx, storage.RunLock(run.ID))
 	}
 	if err == nil {
 		defer unlock()

@@ -100,6 +100,7 @@ func (q *Queue) releaseRun(ctx context.Context, seen task.Run) error {
 		if err != nil || run.RunSummary != seen.RunSummary {
 			return err
 		}
+		delete(q.started, run.ID) // it needs a new supervisor
 		return tx.Requeue(s, run, why)
 	})
 	return err

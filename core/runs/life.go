@@ -1,5 +1,5 @@
 // Package runs decides the life of a run: when its turn comes, and what each way of ending makes of
-// its record. It reads and writes nothing; the engine does, in a transaction around each call.
+// its record. It reads and writes nothing; the ledger does, in a transaction around each call.
 package runs
 
 import (

@@ -19,7 +19,7 @@ func (s *running) gatherer(t task.Task) evidence.Gatherer {
 	return evidence.Gatherer{Sources: sources{s.Supervisor, t, s.run}, View: s.ledger.View(t), Mask: s.mask}
 }
 
-// sources is the engine as the gathering of evidence sees it.
+// sources is where a run's evidence comes from.
 type sources struct {
 	*Supervisor
 	task task.Task

@@ -72,11 +72,11 @@ func (s *Supervisor) Run(ctx context.Context, id task.RunID, echo io.Writer) (su
 	if err != nil || run.Status != task.RunQueued {
 		return false, err
 	}
-	patience, cancel := context.WithTimeout(ctx, claimTimeout)
+	waitCtx, cancel := context.WithTimeout(ctx, claimTimeout)
 	defer cancel()
-	unlock, err := s.ledger.Locks.Lock(patience, storage.RunLock(id))
+	unlock, err := s.ledger.Locks.Lock(waitCtx, storage.RunLock(id))
 	if err != nil {
-		if patience.Err() != nil {
+		if waitCtx.Err() != nil {
 			err = nil
 		}
 		return false, err

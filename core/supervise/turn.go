@@ -36,7 +36,8 @@ func (s *running) runAnalyst(ctx context.Context) error {
 // takeTurn calls a harness, and keeps the run's record and the day's cost up with it.
 func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request agent.Request, log io.Writer, prompt func() agent.Prompt) (_ agent.Progress, err error) {
 	request.Title = fmt.Sprintf("%s: %s %s", request.Name, s.task.Label(), s.task.Title)
-	if request.EvidenceDir, err = s.runFiles.EvidenceDir(s.run.ID); err != nil {
+	request.EvidenceDir, err = s.runFiles.EvidenceDir(s.run.ID)
+	if err != nil {
 		return agent.Progress{}, err
 	}
 	record := func(progress agent.Progress, added task.Usage) (today task.USD, err error) {

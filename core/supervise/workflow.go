@@ -27,7 +27,8 @@ var _ gated.Host = (*flowHost)(nil)
 func (j *job) runFlow(ctx context.Context, runner *workflow.Runner) (err error) {
 	w := gated.Writer(j.run.Name)
 	if j.run.Flow != nil {
-		if w, err = gated.Find(j.run.Name); err != nil {
+		w, err = gated.Find(j.run.Name)
+		if err != nil {
 			return err
 		}
 	}

@@ -65,7 +65,8 @@ func (m *Manager) Ensure(ctx context.Context, t task.Task) (task.Task, error) {
 		place.Worktree = ""
 	}
 	place.Clone = m.checkouts.Clone(t)
-	if place, err = m.Make(ctx, m.ledger.Project(t), place, from, m.taskLog(t.ID)); err != nil {
+	place, err = m.Make(ctx, m.ledger.Project(t), place, from, m.taskLog(t.ID))
+	if err != nil {
 		return t, err
 	}
 	m.SetUpstream(ctx, t)
@@ -108,7 +109,7 @@ func (m *Manager) startingPoint(ctx context.Context, t task.Task) (task.SHA, err
 }
 
 // Make checks the branch out, making it at from if that is set, and copies the project's files in.
-// If it fails, it leaves nothing. Otherwise the caller strikes it from the log as it records the worktree.
+// If it fails, it leaves nothing. Otherwise the caller deletes the pending record as it records the worktree.
 func (m *Manager) Make(ctx context.Context, project settings.Project, place task.Workplace, from task.SHA, log PendingLog) (task.Workplace, error) {
 	if place.Worktree == "" {
 		if project.Worktrees == "" {

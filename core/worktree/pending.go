@@ -16,7 +16,7 @@ import (
 // A worktree is on record as being made from before its first file until a task has it. Whoever finds
 // such a record while holding its maker's lock knows that the maker has died, and takes the worktree back.
 
-// PendingLog keeps that record. With nil, it strikes it out.
+// PendingLog keeps that record. With nil, it deletes it.
 type PendingLog func(*task.PendingWorktree) error
 
 // StartLog records the worktree of a task that does not exist yet.
@@ -46,7 +46,7 @@ func asNewWorktree(pending task.PendingWorktree) git.NewWorktree {
 	return git.NewWorktree{Clone: pending.Clone, Path: pending.Worktree, Branch: pending.Branch, From: pending.From}
 }
 
-// PendingLock is held by a start from before its worktree is on record until that is struck out.
+// PendingLock is held by a start from before its worktree is on record until that record is deleted.
 func PendingLock(clone string, branch task.Branch) storage.LockName {
 	return storage.StartLockOn(clone, branch)
 }
@@ -70,7 +70,8 @@ func (m *Manager) undoStart(ctx context.Context, pending task.PendingWorktree) e
 	adopted := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Clone == pending.Clone && t.Branch == pending.Branch })
 	kept := false
 	if !adopted && m.files.Exists(pending.Clone) {
-		if kept, err = m.git.TakeBackWorktree(ctx, asNewWorktree(pending)); err != nil {
+		kept, err = m.git.TakeBackWorktree(ctx, asNewWorktree(pending))
+		if err != nil {
 			m.ledger.Warnf("could not undo the start of %s, which was cut off: %s", pending.Branch, fault.Brief(err))
 			return nil
 		}
@@ -93,7 +94,7 @@ func (m *Manager) UndoStartsIfFree(ctx context.Context) error {
 	return m.ledger.IfFree(storage.StartLock, func() error { return m.UndoStarts(ctx) })
 }
 
-// UndoPending undoes the making of a task's worktree, if that was cut off. The caller holds the task's lock.
+// UndoPending removes a task's pending worktree, whose maker has died. The caller holds the task's lock.
 func (m *Manager) UndoPending(ctx context.Context, t task.Task) (task.Task, error) {
 	if t.PendingWorktree == nil {
 		return t, nil

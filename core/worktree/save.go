@@ -24,7 +24,7 @@ func (m *Manager) savedRef(t task.Task, what string) string {
 	return fmt.Sprintf("%s%d-%s%s", savedRefs, t.ID, what, m.ledger.Now().UTC().Format("20060102-150405.000"))
 }
 
-// setAside takes out of a worktree that is about to go what no ref of the repository is to hold.
+// setAside moves the files that must not go into a ref out of a worktree, before that is removed.
 func (m *Manager) setAside(ctx context.Context, t task.Task, worktree string, copies task.Copies) error {
 	if err := m.saveIgnored(ctx, t, worktree, copies); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (m *Manager) placeToRestore(t task.Task, branches map[task.Branch]task.SHA)
 	return branch, m.UnusedFolder(cmp.Or(m.ledger.Project(t).Worktrees, filepath.Dir(cmp.Or(t.Worktree, t.Clone))), branch)
 }
 
-// NoteSetup runs a setup, and has what it made put on record. Without that record, more is set aside.
+// NoteSetup runs a setup and records the files that it makes, so that a clean-up need not save them.
 func (m *Manager) NoteSetup(ctx context.Context, setup git.SetupRun, copies task.Copies, run func() error) error {
 	var err error
 	if !setup.Unattended {

@@ -45,7 +45,7 @@ func (m *Manager) followPushedSwitch(ctx context.Context, t task.Task, routes gi
 	return m.followSwitch(ctx, t, switched.Branch)
 }
 
-// FollowSwitchToDraft takes a draft from the other branch as the user's word that the work goes on there.
+// FollowSwitchToDraft moves the task to the branch that its worktree is on, since the user is drafting from there.
 func (m *Manager) FollowSwitchToDraft(ctx context.Context, t task.Task) (task.Task, error) {
 	branch := m.switchedTo(t)
 	if branch == "" {

@@ -18,8 +18,8 @@ var errAsked = errors.New("the rebase waits for `pablo approve`")
 type taskSync struct {
 	Syncer
 	comparison
-	subject lifecycle.TaskView
-	task    task.Task
+	view lifecycle.TaskView
+	task task.Task
 }
 
 // apply syncs one task and keeps its report. Its error is for a store that fails, or for being told to stop.
@@ -35,7 +35,7 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 		return a.report, cmp.Or(context.Cause(ctx), stopped)
 	}
 	report := s.explain(a.task, a.report, stopped)
-	report.At = a.subject.Now
+	report.At = a.view.Now
 	_, err = s.Host.Change(id, func(step *lifecycle.Step) error {
 		if earlier := step.Task.Sync.Report; stopped != nil && report.Action != task.SyncAsked && (earlier == nil || earlier.Why != report.Why) {
 			step.Notef("did not sync: %s", report.Why)
@@ -54,17 +54,17 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 
 func (a *taskSync) run(ctx context.Context, r *repository, id task.ID) (err error) {
 	unfinished := a.lander().Resume(ctx, id)
-	if a.subject, err = a.Host.View(id); err != nil {
+	if a.view, err = a.Host.View(id); err != nil {
 		return err
 	}
-	a.task = a.subject.Task
+	a.task = a.view.Task
 	if errors.Is(unfinished, workflow.ErrAsked) && a.Cause.By == task.ByUser && a.task.Landing.Kind == task.LandRebase {
 		return a.allowPush(ctx)
 	}
 	if a.task.Landing != nil {
 		return unfinished
 	}
-	if err := cmp.Or(eligible(a.subject), r.read(ctx)); err != nil {
+	if err := cmp.Or(eligible(a.view), r.read(ctx)); err != nil {
 		return err
 	}
 	base, err := r.baseOf(ctx, a.task)
@@ -165,7 +165,7 @@ func (a *taskSync) mustBeNew() error {
 	tried, last := t.Sync.Resolution, t.Sync.Last
 	again := a.report.Standing == task.InConflict && tried != nil && tried.Run != 0 && tried.Conflict == a.conflict()
 	switch {
-	case byPoller && workflow.PushDenied(a.subject, a.plan.Tip):
+	case byPoller && workflow.PushDenied(a.view, a.plan.Tip):
 		return workflow.Obstaclef("you did not allow its push; `pablo sync %d --apply` rebases it", t.ID)
 	case byPoller && last != nil && last.Undone && last.To == a.plan.Tip:
 		return workflow.Obstaclef("you undid its last sync; `pablo sync %d --apply` rebases it again", t.ID)
@@ -182,7 +182,7 @@ func (a *taskSync) permit() error {
 	if a.Cause.By == task.ByUser {
 		return nil
 	}
-	t, autonomy := a.task, a.subject.Rules.Autonomy
+	t, autonomy := a.task, a.view.Rules.Autonomy
 	level, what := autonomy.Write, fmt.Sprintf("rebase %s onto %s", t.Branch, a.plan.Onto.Base)
 	switch {
 	case a.stranded:

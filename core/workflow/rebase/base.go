@@ -152,7 +152,7 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 	if err != nil {
 		return b, err
 	}
-	past, trustFooting := BaseHistory{Remote: upstream, Branch: b.Base}, t.ForkPoint.Base == b.Base
+	past, trustForkPoint := BaseHistory{Remote: upstream, Branch: b.Base}, t.ForkPoint.Base == b.Base
 	b.Commit = r.remote[upstream][b.Base]
 	if parent.ID != 0 {
 		b.Parent, past.Mine = parent.ID, true
@@ -161,17 +161,17 @@ func (r *repository) baseOf(ctx context.Context, t task.Task) (base, error) {
 		if !t.HasOpenPR() && (b.Commit == "" || r.remote[t.Remotes.Push][t.RemoteBranch()] == "") {
 			past.Local = parent.Branch
 			b.Commit, err = newer(ctx, r.git, parent, local, r.remote[parent.Remotes.Push][parent.RemoteBranch()])
-		} else if trustFooting && local != "" && t.ForkPoint.Commit != "" {
+		} else if trustForkPoint && local != "" && t.ForkPoint.Commit != "" {
 			// What the parent has yet to push has not been dropped from it.
 			var held bool
 			held, err = r.git.Contains(ctx, r.clone, local, t.ForkPoint.Commit)
-			trustFooting = !held
+			trustForkPoint = !held
 		}
 	}
 	if err != nil || b.Commit == "" {
 		return b, cmp.Or(err, workflow.Obstaclef("its base %s is gone from %s", b.Base, upstream.Name))
 	}
-	if trustFooting {
+	if trustForkPoint {
 		b.exclude(t.ForkPoint.Commit)
 	}
 	if err := r.excludeDropped(ctx, &b, past); err != nil {

@@ -19,7 +19,7 @@ type Settings struct {
 	OnlyConflicts bool
 }
 
-// Host is what a sync needs of the engine, besides what a landing does.
+// Host is what a sync needs of pablo, besides what a landing does.
 type Host interface {
 	workflow.Host
 	// ChangeEach records a step for each task, all in one transaction.
