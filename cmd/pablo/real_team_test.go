@@ -27,7 +27,10 @@ func TestRealGhAndOpenCodeTakeATaskThroughATeamsRules(t *testing.T) {
 				Cmds:  vocabulary(),
 				Setup: func(env *testscript.Env) error {
 					// What keeps OpenCode offline and leads it to the model comes first, so that the story's own home wins.
-					env.Vars = slices.Concat(os.Environ(), env.Vars, []string{"XDG_CONFIG_HOME=" + filepath.Join(os.Getenv("HOME"), ".config")})
+					env.Vars = slices.Concat(os.Environ(), env.Vars, []string{
+						"XDG_CONFIG_HOME=" + filepath.Join(os.Getenv("HOME"), ".config"),
+						"GIT_CONFIG_GLOBAL=" + filepath.Join(env.WorkDir, "home", ".gitconfig"),
+					})
 					if err := newWorld(env, os.Getenv("PATH"), gh); err != nil {
 						return err
 					}
