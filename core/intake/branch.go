@@ -75,8 +75,14 @@ func (in *Intake) reservePlace(ctx context.Context, s lookup.Repository, t task.
 		return place, nil, err
 	}
 	defer unlock()
-	if err := in.worktrees.UndoStarts(ctx); err != nil {
+	stuck, err := in.worktrees.UndoStarts(ctx)
+	if err != nil {
 		return place, nil, err
+	}
+	// A repeated start must not slip past its own leftovers under another name.
+	name := cmp.Or(wanted, plainName(s, t))
+	if slices.ContainsFunc(stuck, func(pending task.PendingWorktree) bool { return pending.Clone == place.Clone && pending.Branch == name }) {
+		return place, nil, fmt.Errorf("an earlier start of %s is in the way; clear up what the warning names, or choose another --branch", name)
 	}
 	shared, err := in.ledger.Shared()
 	if err != nil {
@@ -160,11 +166,7 @@ func (in *Intake) chooseBranch(ctx context.Context, s lookup.Repository, t task.
 		}
 	}
 	if wanted == "" {
-		var key task.IssueKey
-		if t.Issue != nil {
-			key = t.Issue.Ref.Key
-		}
-		wanted = taken.Unused(naming.Branch(s.BranchPattern, key, t.Title))
+		wanted = taken.Unused(plainName(s, t))
 	}
 	if err := in.git.CheckBranchName(ctx, wanted); err != nil {
 		return "", &fault.UsageError{Problem: err.Error()}
@@ -177,4 +179,13 @@ func (in *Intake) chooseBranch(ctx context.Context, s lookup.Repository, t task.
 		return "", fmt.Errorf("cannot make branch %s: %s; %s", wanted, obstacle, cure)
 	}
 	return wanted, nil
+}
+
+// plainName is the branch that a task gets if no other has that name.
+func plainName(s lookup.Repository, t task.Task) task.Branch {
+	var key task.IssueKey
+	if t.Issue != nil {
+		key = t.Issue.Ref.Key
+	}
+	return naming.Branch(s.BranchPattern, key, t.Title)
 }

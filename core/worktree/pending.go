@@ -51,16 +51,21 @@ func PendingLock(clone string, branch task.Branch) storage.LockName {
 	return storage.StartLockOn(clone, branch)
 }
 
-// UndoStarts undoes the starts that died before they had recorded their task. One that cannot be
-// undone yet is in no other's way. The caller holds the start lock.
-func (m *Manager) UndoStarts(ctx context.Context) error {
+// UndoStarts undoes the starts that died before they had recorded their task. It warns of those that
+// cannot be undone yet, and lists them. The caller holds the start lock.
+func (m *Manager) UndoStarts(ctx context.Context) (stuck []task.PendingWorktree, _ error) {
 	shared, err := m.ledger.Shared()
 	for i := 0; i < len(shared.Starting) && err == nil; i++ {
 		pending := shared.Starting[i]
 		err = m.ledger.IfFree(PendingLock(pending.Clone, pending.Branch), func() error { return m.undoStart(ctx, pending) })
+		if errors.Is(err, errStuck) {
+			stuck, err = append(stuck, pending), nil
+		}
 	}
-	return err
+	return stuck, err
 }
+
+var errStuck = errors.New("the start cannot be undone yet")
 
 func (m *Manager) undoStart(ctx context.Context, pending task.PendingWorktree) error {
 	tasks, shared, err := m.ledger.TasksAndShared()
@@ -73,7 +78,7 @@ func (m *Manager) undoStart(ctx context.Context, pending task.PendingWorktree) e
 		kept, err = m.git.TakeBackWorktree(ctx, asNewWorktree(pending))
 		if err != nil {
 			m.ledger.Warnf("could not undo the start of %s, which was cut off: %s", pending.Branch, fault.Brief(err))
-			return nil
+			return errStuck
 		}
 	}
 	return m.ledger.ChangeShared(func(shared *task.Shared) {
@@ -91,7 +96,10 @@ func (m *Manager) UndoStartsIfFree(ctx context.Context) error {
 	if err != nil || len(shared.Starting) == 0 {
 		return err
 	}
-	return m.ledger.IfFree(storage.StartLock, func() error { return m.UndoStarts(ctx) })
+	return m.ledger.IfFree(storage.StartLock, func() error {
+		_, err := m.UndoStarts(ctx)
+		return err
+	})
 }
 
 // UndoPending removes a task's pending worktree, whose maker has died. The caller holds the task's lock.
