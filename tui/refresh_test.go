@@ -196,7 +196,7 @@ func TestKeysAndThemeAreReloadedAndTheLastGoodOnesKept(t *testing.T) {
 		c.elsewhere(func() {
 			c.preferences = Preferences{
 				Theme: "neon", ThemeAt: Place{"pablo.toml", 1},
-				Keys: map[string][]string{"park": {"q"}}, KeysAt: map[string]Place{"park": {"pablo.toml", 7}},
+				Keys: map[string][]string{"park": {"q"}, "quit": {"q"}}, KeysAt: map[string]Place{"park": {"pablo.toml", 7}},
 			}
 		})
 		c.sees("pablo.toml:1: ", "neon", `pablo.toml:7: keys.park: "q" is also the key of quit`, "IP in-progress")

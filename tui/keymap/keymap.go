@@ -46,7 +46,8 @@ type Error struct{ Action, Problem string }
 
 func (e *Error) Error() string { return "keys." + e.Action + ": " + e.Problem }
 
-// With replaces the keys of the actions named. Its error is an *Error.
+// With replaces the keys of the actions named. An action that keeps its built-in keys loses those that
+// the user has taken, so that a new default never breaks a binding. Its error is an *Error.
 func (m Map) With(rebound map[string][]string) (Map, error) {
 	changed := Map{bindings: m.bindings, keys: maps.Clone(m.keys)}
 	actions := slices.Sorted(maps.Keys(rebound))
@@ -67,24 +68,31 @@ func (m Map) With(rebound map[string][]string) (Map, error) {
 		}
 		changed.keys[action] = key.NewBinding(key.WithKeys(names...))
 	}
-	for _, action := range actions {
-		if err := changed.clash(action); err != nil {
-			return m, err
+	for _, b := range m.bindings {
+		_, usersOwn := rebound[b.Action]
+		var kept []string
+		for _, name := range changed.Keys(b.Action) {
+			taker := changed.taker(name, b, actions)
+			switch {
+			case taker == "":
+				kept = append(kept, name)
+			case usersOwn:
+				return m, &Error{b.Action, fmt.Sprintf("%q is also the key of %s; give one of them another key", name, taker)}
+			}
 		}
+		changed.keys[b.Action] = key.NewBinding(key.WithKeys(kept...))
 	}
 	return changed, nil
 }
 
-func (m Map) clash(action string) error {
-	own := m.bindings[slices.IndexFunc(m.bindings, func(b Binding) bool { return b.Action == action })]
+// taker is the other action, among those given, that has a key where a binding applies.
+func (m Map) taker(name string, from Binding, among []string) string {
 	for _, other := range m.bindings {
-		for _, name := range m.Keys(action) {
-			if other.Action != action && other.Scope.Overlaps(own.Scope) && key.Matches(spelling(name), m.keys[other.Action]) {
-				return &Error{action, fmt.Sprintf("%q is also the key of %s; give that another key, or none with %s = []", name, other.Action, other.Action)}
-			}
+		if other.Action != from.Action && slices.Contains(among, other.Action) && other.Scope.Overlaps(from.Scope) && key.Matches(spelling(name), m.keys[other.Action]) {
+			return other.Action
 		}
 	}
-	return nil
+	return ""
 }
 
 // Keys lists an action's keys.

@@ -24,6 +24,17 @@ func TestRebinding(t *testing.T) {
 	}
 }
 
+func TestTheUsersKeyWinsOverADefault(t *testing.T) {
+	t.Parallel()
+	m, err := built().With(map[string][]string{"park": {"x"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := m.Actions("x"); !slices.Equal(got, []string{"stop", "park"}) || m.Label("close") != "" {
+		t.Errorf("x is bound to %q, and close to %q; want park in close's place, and stop left alone in its own", got, m.Label("close"))
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	t.Parallel()
 	for want, rebound := range map[string]map[string][]string{
@@ -31,8 +42,7 @@ func TestMistakes(t *testing.T) {
 		`keys.park: "gg" is not a key`:            {"park": {"gg"}},
 		`keys.park: "alt+" is not a key`:          {"park": {"alt+"}},
 		`keys.park: "\x1b" is not a key`:          {"park": {"\x1b"}},
-		`keys.park: "x" is also the key of close`: {"park": {"x"}},
-		`keys.quit: "p" is also the key of park`:  {"quit": {"p"}},
+		`keys.close: "w" is also the key of park`: {"park": {"w"}, "close": {"w"}},
 		"keys.park: ctrl+c always quits":          {"park": {"ctrl+c"}},
 	} {
 		m, err := built().With(rebound)
