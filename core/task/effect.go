@@ -41,6 +41,8 @@ type Transition struct {
 type Note struct {
 	At   time.Time `json:"at"`
 	Text string    `json:"text"`
+	// Deed is set if other people saw it done in the user's name.
+	Deed Deed `json:"deed,omitempty"`
 }
 
 // Verb is a kind of effect.
