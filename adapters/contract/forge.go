@@ -37,6 +37,8 @@ type ForgeWorld interface {
 	Conflict(pull task.PullRef)
 	// End merges or closes a pull request.
 	End(pull task.PullRef, state task.PullState)
+	// AskUser has the author ask for the user's review.
+	AskUser(pull task.PullRef)
 	// Requested are the reviewers that the user has asked.
 	Requested(pull task.PullRef) []task.Login
 }
@@ -71,6 +73,7 @@ func Forge(t *testing.T, newWorld func(*testing.T) ForgeWorld) {
 		"labels and comments are signals":                 pullSignals,
 		"merged and closed":                               endings,
 		"the user's own pull requests":                    mine,
+		"requests for the user's review":                  reviewRequests,
 		"what a branch means to others":                   branchUse,
 		"ids tell things apart":                           ids,
 		"the head is at its ref":                          headRef,

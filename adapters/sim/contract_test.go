@@ -112,6 +112,8 @@ func (w forgeWorld) Conflict(ref task.PullRef) { succeed(w.t, w.pull(ref).Confli
 
 func (w forgeWorld) Requested(ref task.PullRef) []task.Login { return w.pull(ref).Requested() }
 
+func (w forgeWorld) AskUser(ref task.PullRef) { w.pull(ref).AskUser() }
+
 func (w forgeWorld) End(ref task.PullRef, state task.PullState) {
 	if state == task.PullMerged {
 		succeed(w.t, w.pull(ref).Merge(w.t.Context(), "maintainer"))

@@ -41,6 +41,10 @@ func about[A any](w *World, ask func(*Pull) (A, error)) func(task.PullRef) (A, e
 
 func (f simForge) Probe(ctx context.Context, _ task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
 	return batch(ctx, f.world, "Probe", probes, func(probe forge.Probe) (probed forge.Probed, err error) {
+		if probe.Requests != nil {
+			probed.Requests, err = f.world.requests(probe.Requests.Repos)
+			return probed, err
+		}
 		if probe.Number != 0 {
 			seen, err := about(f.world, (*Pull).observe)(task.PullRef{Repo: probe.Repo, Number: probe.Number})
 			if err != nil {

@@ -6,6 +6,7 @@ import (
 	"hash/crc64"
 	"slices"
 	"strconv"
+	"time"
 
 	"pablo/core/fault"
 	"pablo/core/forge"
@@ -24,6 +25,8 @@ type Pull struct {
 	reviews   []task.WrittenReview
 	threads   []task.Thread
 	requested []task.Login
+	// askedUser is when the user was last asked for a review.
+	askedUser time.Time
 }
 
 // NewPull is a pull request to open.

@@ -64,7 +64,7 @@ type Limits struct {
 	FileSize int64
 }
 
-// Probe asks about one task. Number, Branch or both are set.
+// Probe asks about one task, with Number, Branch or both, or else for the Requests alone.
 type Probe struct {
 	Repo task.Repo
 	// Number asks for that pull request's fingerprint.
@@ -73,6 +73,15 @@ type Probe struct {
 	Known *task.PullRequest
 	// Branch asks for the pull requests with a head of that name.
 	Branch task.Branch
+	// Requests asks which pull requests wait for the user's review. It goes with the others, so that it costs no call of its own.
+	Requests *RequestsProbe
+}
+
+// RequestsProbe asks for the requests for review in some repositories. One that is out of reach has none.
+type RequestsProbe struct {
+	Repos []task.Repo
+	// Known is the last answer, which may spare reading again when each was asked for.
+	Known []task.ReviewRequest
 }
 
 // Probed answers a Probe.
@@ -81,6 +90,8 @@ type Probed struct {
 	Fingerprint task.Fingerprint
 	// Candidates are newest first, in any state, and may come from anyone's fork.
 	Candidates []task.PullSummary
+	// Requests are to the user or to a team of theirs, in any order and with no Project.
+	Requests []task.ReviewRequest
 }
 
 // NewPull is a pull request to open.

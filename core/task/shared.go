@@ -14,6 +14,7 @@ type Shared struct {
 	Notices map[NoticeKey]string `json:"notices,omitempty"`
 	Pause   *Pause               `json:"pause,omitempty"`
 	Spend   Spend                `json:"spend,omitzero"`
+	Reviews ReviewRequests       `json:"reviews,omitzero"`
 	// Starting are the worktrees of starts that are under way, or were cut off.
 	Starting []PendingWorktree `json:"starting,omitempty"`
 }

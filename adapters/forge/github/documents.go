@@ -27,6 +27,9 @@ const (
 	opBranchChecks
 	opBranchUse
 	opMine
+	opRepoName
+	opRequested
+	opRequestHistory
 	opDiscussion
 	opThreads
 	opThreadComments
@@ -99,6 +102,10 @@ var documents = [...]document{
 	opBranchUse: {params: repoParams + "$ref:String! $branch:String!", field: inRepo + `{defaultBranchRef{name}
 		ref(qualifiedName:$ref){refUpdateRule{pattern} rules(first:100){nodes{type}}}
 		pullRequests(baseRefName:$branch,states:[OPEN],first:100){nodes{number viewerDidAuthor}}}`},
+	opRepoName:  {params: repoParams, field: inRepo + "{id nameWithOwner}"},
+	opRequested: {params: "$query:String! $after:String", field: "search(query:$query,type:ISSUE,first:100,after:$after){" + pageInfo + " nodes{...Summary ...on PullRequest{repository{id}}}}"},
+	opRequestHistory: {params: numberParams, field: inPull + `{viewerLatestReview{submittedAt} asked:timelineItems(last:100,itemTypes:[REVIEW_REQUESTED_EVENT]){
+		nodes{...on ReviewRequestedEvent{createdAt requestedReviewer{__typename ...on User{login}}}}}}}`},
 	opMine: {params: "$after:String", field: "viewer{page:pullRequests(states:[OPEN],first:100,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" +
 		pageInfo + " nodes{repository{id} ...Summary}}}"},
 
@@ -170,7 +177,7 @@ var fragments = [...]struct{ name, body string }{
 	{"Origin", "on CheckSuite{app{slug} workflowRun{databaseId url event workflow{databaseId name}}}"},
 	{"Thread", "on PullRequestReviewThread{id path line originalLine isResolved isOutdated comments(first:50){" + pageInfo + " nodes{...Inline}}}"},
 	{"Inline", "on PullRequestReviewComment{createdAt body author{...Who} pullRequestReview{id state submittedAt}}"},
-	{"Review", "on PullRequestReview{id state submittedAt body authorCanPushToRepository author{...Who}}"},
+	{"Review", "on PullRequestReview{id state submittedAt body commit{oid} authorCanPushToRepository author{...Who}}"},
 	{"Issue", "on Issue{id number url title state updatedAt labels(first:100){nodes{name}}}"},
 	{"Card", `on ProjectV2Item{id status:fieldValueByName(name:"Status"){...on ProjectV2ItemFieldSingleSelectValue{name updatedAt}}}`},
 	{"Place", "on Issue{number repository{name owner{login}}}"},

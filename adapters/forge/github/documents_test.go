@@ -33,7 +33,7 @@ func connections(document *ast.QueryDocument, selections ast.SelectionSet) int {
 func TestWhatFiftyCostInPoints(t *testing.T) {
 	t.Parallel()
 	const connectionsPerPoint = 100
-	for op, most := range map[operation]int{opProbeAndHead: 1, opThreadStates: 0, opCandidates: 1, opIssue: 1, opIssueSince: 1, opPull: 12} {
+	for op, most := range map[operation]int{opProbeAndHead: 1, opThreadStates: 0, opCandidates: 1, opRepoName: 0, opRequested: 1, opRequestHistory: 1, opIssue: 1, opIssueSince: 1, opPull: 12} {
 		document, err := parser.ParseQuery(&ast.Source{Input: compose([]question{{op: op}}).Query})
 		if err != nil {
 			t.Fatal(err)

@@ -36,7 +36,13 @@ func (f *Forge) RepoIDs(ctx context.Context, host task.Host, repos []task.Repo) 
 
 // Probe cheaply says which pull requests have changed, and finds those of branches.
 func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
-	return batch(ctx, f.gh, host, lightChunk, probes, func(probe forge.Probe, probed *forge.Probed) *inquiry {
+	chunk := lightChunk
+	for _, probe := range probes {
+		if probe.Requests != nil { // its questions must not push a task's into another request
+			chunk += len(probe.Requests.Repos) + 1
+		}
+	}
+	return batch(ctx, f.gh, host, chunk, probes, func(probe forge.Probe, probed *forge.Probed) *inquiry {
 		in := &inquiry{subject: probe.Repo.String()}
 		if probe.Number != 0 {
 			in.subject = numbered(probe.Repo, probe.Number)
@@ -44,6 +50,10 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 		}
 		if probe.Branch != "" {
 			askCandidates(in, probe, probed)
+		}
+		if probe.Requests != nil {
+			in.subject = "searching " + string(host)
+			askRequests(in, *probe.Requests, probed)
 		}
 		return in
 	})

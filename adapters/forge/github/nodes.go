@@ -94,6 +94,7 @@ type reviewNode struct {
 	Body                      string
 	Author                    *actor
 	AuthorCanPushToRepository bool
+	Commit                    struct{ Oid task.SHA } `gh:"optional"`
 }
 
 // keepReviews collects the reviews that have been sent.

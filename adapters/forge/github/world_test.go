@@ -190,6 +190,8 @@ func (w forgeWorld) End(ref task.PullRef, state task.PullState) {
 
 func (w forgeWorld) Requested(ref task.PullRef) []task.Login { return w.find(ref).Requested() }
 
+func (w forgeWorld) AskUser(ref task.PullRef) { w.find(ref).Ask(githubtest.User) }
+
 type trackerWorld struct{ *world }
 
 func (w trackerWorld) find(ref task.IssueRef) *githubtest.Issue {

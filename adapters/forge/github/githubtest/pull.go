@@ -41,11 +41,12 @@ type Inline struct {
 }
 
 type review struct {
-	id    int64
-	by    task.Login
-	state task.ReviewState
-	body  string
-	at    time.Time
+	id     int64
+	by     task.Login
+	state  task.ReviewState
+	body   string
+	at     time.Time
+	commit task.SHA
 }
 
 type thread struct {
@@ -175,8 +176,9 @@ func (p *Pull) PassRunningJobs() {
 func (p *Pull) Review(by task.Login, state task.ReviewState, body string, inline ...Inline) {
 	s := p.repo.s
 	defer s.lock()()
+	head := p.follow()
 	p.updated = s.tick()
-	added := &review{id: s.newID(), by: by, state: state, body: body, at: p.updated}
+	added := &review{id: s.newID(), by: by, state: state, body: body, at: p.updated, commit: head}
 	p.reviews = append(p.reviews, added)
 	for _, comment := range inline {
 		on := find(p.threads, func(t *thread) bool { return t.path == comment.Path && t.line == comment.Line })

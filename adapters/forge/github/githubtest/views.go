@@ -37,6 +37,7 @@ func (s *Server) queries(host task.Host) object {
 			}
 			return problemf("NOT_FOUND", "Could not resolve to a Repository with the name '%s'.", name)
 		},
+		"search": s.search(host),
 		"node": func(args arguments) any {
 			if found := s.node(args.Text("id")); found != nil {
 				return found
@@ -119,7 +120,7 @@ func (r *Repo) show() object {
 		}
 	}
 	return object{
-		"__typename": "Repository", "id": nodeID(r.id), "name": r.name.Name, "owner": showActor(task.Login(r.name.Owner)),
+		"__typename": "Repository", "id": nodeID(r.id), "name": r.name.Name, "nameWithOwner": r.name.String(), "owner": showActor(task.Login(r.name.Owner)),
 		"planFeatures":       object{"draftPullRequests": !r.noDrafts},
 		"issue":              numbered("an Issue", true, false),
 		"pullRequest":        numbered("a PullRequest", false, true),
@@ -168,7 +169,7 @@ func (e event) show() object {
 	if e.kind == "IssueComment" {
 		return object{"__typename": e.kind, "createdAt": e.at, "author": showActor(e.by), "body": e.text}
 	}
-	return object{"__typename": e.kind, "createdAt": e.at, "actor": showActor(e.by), "label": showLabel(e.text)}
+	return object{"__typename": e.kind, "createdAt": e.at, "actor": showActor(e.by), "label": showLabel(e.text), "requestedReviewer": showReviewer(e.text)}
 }
 
 func (i *Issue) show() object {
@@ -190,6 +191,7 @@ func (p *Pull) show() object {
 		"commits":                 listed([]task.SHA{cmp.Or(p.lastListed, head)}, func(sha task.SHA) object { return object{"commit": p.repo.showCommit(sha)} }),
 		"reviews":                 listed(p.reviews, (*review).show),
 		"reviewRequests":          listed(p.awaitedOwners(), func(task.Login) object { return object{"asCodeOwner": true} }),
+		"viewerLatestReview":      p.showUsersLastReview,
 		"reviewThreads":           listed(p.threads, (*thread).show),
 		"closingIssuesReferences": func(args arguments) any { return connection(args, p.closes(), (*Issue).show) },
 	})
@@ -219,7 +221,7 @@ func (p *Pull) closes() []*Issue {
 
 func (r *review) show() object {
 	shown := object{"__typename": "PullRequestReview", "id": nodeID(r.id), "state": r.state, "body": r.body, "author": showActor(r.by), "submittedAt": r.at,
-		"authorCanPushToRepository": r.by != Outsider}
+		"authorCanPushToRepository": r.by != Outsider, "commit": object{"oid": r.commit}}
 	if r.state == task.ReviewPending {
 		shown["submittedAt"] = nil
 	}
