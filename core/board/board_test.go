@@ -14,33 +14,39 @@ import (
 
 var now = time.Date(2026, time.March, 4, 12, 0, 0, 0, time.UTC)
 
-type edit = func(*lifecycle.TaskView)
+// sample is what a card is made from.
+type sample struct {
+	Task  task.Task
+	Rules lifecycle.Rules
+}
+
+type edit = func(*sample)
 
 // card is a task with an open pull request, an hour old, in a team that has testers.
 func card(id int, state task.State, edits ...edit) board.Card {
 	since := now.Add(-time.Hour)
 	pr := &task.PullRequest{Head: "abc", Base: "main"}
 	pr.State, pr.Created, pr.Title, pr.URL = task.PullOpen, since, fmt.Sprint("Change ", id), fmt.Sprint("https://forge.test/pull/", id)
-	s := lifecycle.TaskView{Task: task.Task{ID: task.ID(id), State: state, Since: since, PR: pr}, Rules: lifecycle.DefaultRules(), Now: now}
+	s := sample{Task: task.Task{ID: task.ID(id), State: state, Since: since, PR: pr}, Rules: lifecycle.DefaultRules()}
 	s.Rules.QA.Configured, s.Rules.QA.PassedLabel, s.Rules.Review.MinApprovals = true, "qa-passed", 2
 	for _, change := range edits {
 		change(&s)
 	}
-	return board.NewCard(s)
+	return board.NewCard(lifecycle.View(s.Task, s.Rules, now))
 }
 
-func conflicting(s *lifecycle.TaskView) { s.Task.PR.Mergeability = task.Conflicting }
+func conflicting(s *sample) { s.Task.PR.Mergeability = task.Conflicting }
 
-func passed(s *lifecycle.TaskView) { s.Task.PR.Labels = []string{"qa-passed"} }
+func passed(s *sample) { s.Task.PR.Labels = []string{"qa-passed"} }
 
-func draft(s *lifecycle.TaskView) { s.Task.PR.Draft = true }
+func draft(s *sample) { s.Task.PR.Draft = true }
 
-func parked(s *lifecycle.TaskView) { s.Task.Parked = &task.Parking{From: task.CIRed} }
+func parked(s *sample) { s.Task.Parked = &task.Parking{From: task.CIRed} }
 
-func merged(s *lifecycle.TaskView) { s.Task.Ending = &task.Ending{Merged: true} }
+func merged(s *sample) { s.Task.Ending = &task.Ending{Merged: true} }
 
 func reviewed(state task.ReviewState) edit {
-	return func(s *lifecycle.TaskView) {
+	return func(s *sample) {
 		s.Task.PR.Reviews = []task.Review{{ID: "r", Author: task.Account{Login: "reviewer-a"}, State: state, At: now}}
 	}
 }
@@ -72,7 +78,7 @@ func TestLanesFollowTheTablesWithClosedLast(t *testing.T) {
 
 func TestALanePutsYourTurnFirstAndThenTheLongestWaiting(t *testing.T) {
 	t.Parallel()
-	older := func(s *lifecycle.TaskView) { s.Task.Since = now.Add(-2 * time.Hour) }
+	older := func(s *sample) { s.Task.Since = now.Add(-2 * time.Hour) }
 	cards := []board.Card{card(2, task.Draft), card(1, task.Draft), card(3, task.Draft, older), card(4, task.Draft, conflicting)}
 	if got, want := layout(board.New(cards)), "draft:4:3:1:2"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -81,7 +87,7 @@ func TestALanePutsYourTurnFirstAndThenTheLongestWaiting(t *testing.T) {
 
 func TestOnlyNarrowsACopy(t *testing.T) {
 	t.Parallel()
-	unread := func(s *lifecycle.TaskView) { s.Task.Attention.Unread = "news" }
+	unread := func(s *sample) { s.Task.Attention.Unread = "news" }
 	b := board.New([]board.Card{card(1, task.Draft, unread), card(2, task.CIRed), card(3, task.Waiting, parked, conflicting)})
 	if got, want := layout(b.Only(func(c board.Card) bool { return c.YourTurn })), "draft ci-red:2 waiting"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -93,7 +99,7 @@ func TestOnlyNarrowsACopy(t *testing.T) {
 
 func TestAClosedTaskIsListedOnlyWhileFlagged(t *testing.T) {
 	t.Parallel()
-	kept := func(s *lifecycle.TaskView) { s.Task.Ending.Kept = "the worktree" }
+	kept := func(s *sample) { s.Task.Ending.Kept = "the worktree" }
 	got := []bool{card(1, task.Waiting).Listed(), card(1, task.Closed, merged).Listed(), card(1, task.Closed, merged, kept).Listed()}
 	if !slices.Equal(got, []bool{true, false, true}) {
 		t.Errorf("got %v", got)

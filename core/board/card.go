@@ -31,9 +31,9 @@ type Card struct {
 
 // NewCard applies the rules to a task.
 func NewCard(s lifecycle.TaskView) Card {
-	row, _ := s.Rules.Table.Row(s.Task.State)
+	row, _ := s.Rules.Table.Row(s.Task().State)
 	return Card{
-		Task: s.Task, Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
+		Task: s.Task(), Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
 		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(),
 		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(),
 	}

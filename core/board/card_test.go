@@ -6,19 +6,18 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
 func TestStatusIsTheThingMostWorthKnowing(t *testing.T) {
 	t.Parallel()
 	ran := func(name task.Agent, status task.RunStatus, head task.SHA) edit {
-		return func(s *lifecycle.TaskView) { s.Task.LastRun = &task.RunSummary{Name: name, Status: status, Head: head} }
+		return func(s *sample) { s.Task.LastRun = &task.RunSummary{Name: name, Status: status, Head: head} }
 	}
-	approved := func(s *lifecycle.TaskView) { reviewed(task.ReviewApproved)(s); s.Rules.Review.MinApprovals = 1 }
-	unpushed := func(s *lifecycle.TaskView) { s.Task.Local.Unpushed = 1 }
-	autoMerge := func(s *lifecycle.TaskView) { s.Task.PR.AutoMerge = true }
-	held := func(s *lifecycle.TaskView) { s.Task.Held = true }
+	approved := func(s *sample) { reviewed(task.ReviewApproved)(s); s.Rules.Review.MinApprovals = 1 }
+	unpushed := func(s *sample) { s.Task.Local.Unpushed = 1 }
+	autoMerge := func(s *sample) { s.Task.PR.AutoMerge = true }
+	held := func(s *sample) { s.Task.Held = true }
 	for _, test := range []struct {
 		card board.Card
 		text string
@@ -81,7 +80,7 @@ func TestCIRemark(t *testing.T) {
 		{task.Green, []task.CheckState{pass, pass}, "2/2", board.Good},
 		{task.Green, nil, "no checks", board.Good},
 	} {
-		got := card(1, task.Draft, func(s *lifecycle.TaskView) {
+		got := card(1, task.Draft, func(s *sample) {
 			s.Task.CI.Verdict = test.verdict
 			for i, state := range test.states {
 				s.Task.PR.Checks = append(s.Task.PR.Checks, task.Check{Name: "abc"[i : i+1], State: state})

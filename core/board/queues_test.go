@@ -5,14 +5,13 @@ import (
 	"testing"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
 func TestQueuesListWhatWaitsForOthers(t *testing.T) {
 	t.Parallel()
-	noPull := func(s *lifecycle.TaskView) { s.Task.PR = nil }
-	approved := func(s *lifecycle.TaskView) {
+	noPull := func(s *sample) { s.Task.PR = nil }
+	approved := func(s *sample) {
 		s.Rules.Review.MinApprovals = 1
 		reviewed(task.ReviewApproved)(s)
 	}
@@ -48,7 +47,7 @@ func TestAQueuedTitleHasItsKeyAndCallsNobody(t *testing.T) {
 		"WEB-1 <!here> <@U1> @Channel": "WEB-1 < !here> < @U1> @ Channel",
 		"WEB-1 Bump @types/node":       "WEB-1 Bump @types/node",
 	} {
-		got := board.New([]board.Card{card(1, task.WaitingReview, func(s *lifecycle.TaskView) {
+		got := board.New([]board.Card{card(1, task.WaitingReview, func(s *sample) {
 			s.Task.PR.Title, s.Task.Issue = title, &task.Issue{Ref: task.IssueRef{Key: "WEB-1"}}
 		})}).Queues()
 		if !strings.Contains(got, "• "+want+"\n") {

@@ -133,7 +133,7 @@ func (c *Commands) catchUp(ctx context.Context, t task.Task) (task.Task, task.Pu
 		return t, pull, err
 	}
 	now, err := c.ledger.Apply(t.ID, func(s *lifecycle.Step) {
-		if s.Task.Revision == t.Revision { // or another pablo has fresher facts
+		if s.Task().Revision == t.Revision { // or another pablo has fresher facts
 			s.SeePull(pull)
 		}
 	})

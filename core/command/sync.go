@@ -51,7 +51,7 @@ func (c *Commands) refreshPulls(ctx context.Context, wanted func(task.Task) bool
 		c.ledger.Warnf("going by the last poll, since %s", problem)
 	}
 	return c.ledger.ChangeEach(slices.Sorted(maps.Keys(changed)), func(s *lifecycle.Step) {
-		if seen := changed[s.Task.ID]; s.Task.Revision == seen.Task.Revision {
+		if seen := changed[s.Task().ID]; s.Task().Revision == seen.Task.Revision {
 			s.SeePull(*seen.Pull)
 		}
 	})

@@ -113,7 +113,8 @@ func nextEffect(s *lifecycle.Step, tried []task.Effect, options Options) (task.E
 		}
 		moves := len(s.Transitions)
 		// A command that has moved the task meanwhile has the last word in this poll.
-		if SamePull(options.Confirmed, &s.Task) && options.Pass.Entered(s.Task.State) && s.Task.Cause.By == task.ByPoller {
+		t := s.Task()
+		if SamePull(options.Confirmed, &t) && options.Pass.Entered(t.State) && t.Cause.By == task.ByPoller {
 			s.Advance(options.Pass)
 		} else {
 			s.FollowThen(options.Pass)

@@ -21,11 +21,13 @@ func TestAPollGoesOnOnlyWithThePullRequestThatItSaw(t *testing.T) {
 		var pass lifecycle.Pass
 		s := lifecycle.Begin(task.Task{ID: 1, State: task.Draft, PR: pull(2, task.PullOpen)}, lifecycle.DefaultRules(), now)
 		s.Advance(&pass)
-		seen := s.Task
-		s.Task.Effects, s.Task.PR = nil, pull(stored, task.PullMerged)
+		seen := s.Task()
+		changed := seen
+		changed.Effects, changed.PR = nil, pull(stored, task.PullMerged)
+		s = lifecycle.Begin(changed, s.Rules, now)
 		nextEffect(s, nil, Options{Pass: &pass, Confirmed: &seen})
-		if s.Task.State != want {
-			t.Errorf("having seen #2 and with #%d stored, the poll left the task in %s", stored, s.Task.State)
+		if s.Task().State != want {
+			t.Errorf("having seen #2 and with #%d stored, the poll left the task in %s", stored, s.Task().State)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func (e *Runner) launch(ctx context.Context, t task.Task, effect task.Effect) (r
 	// Whoever chose a harness expects its runs. Whoever has none at all is spared a list of failures.
 	if missing, is := errors.AsType[queue.NotInstalledError](err); is && profile.Harness != agent.OpenCode {
 		return result{record: func(tx *ledger.Tx, s *lifecycle.Step) error {
-			return errors.Join(e.queue.NoticeMissing(tx, missing), e.recordMissed(tx, s.Task, name, missing))
+			return errors.Join(e.queue.NoticeMissing(tx, missing), e.recordMissed(tx, s.Task(), name, missing))
 		}}, nil
 	}
 	if result, settled, err := e.skipLaunch(ctx, t, name, err); settled {
@@ -28,7 +28,7 @@ func (e *Runner) launch(ctx context.Context, t task.Task, effect task.Effect) (r
 	}
 	return result{onlyRecords: true, record: func(tx *ledger.Tx, s *lifecycle.Step) error {
 		s.NoteLaunch(name)
-		_, err := tx.QueueRun(s, name, s.Task.Cause)
+		_, err := tx.QueueRun(s, name, s.Task().Cause)
 		return err
 	}}, nil
 }
@@ -92,7 +92,7 @@ func (e *Runner) launchFlow(ctx context.Context, t task.Task, effect task.Effect
 			return nil
 		}
 		// Whoever moved the task did not ask for the workflow's pushes.
-		cause := s.Task.Cause
+		cause := s.Task().Cause
 		cause.By = task.ByPoller
 		_, err = e.queue.QueueFlow(tx, s, name, task.Flow{}, cause)
 		s.TellOfWorkflow(name)

@@ -24,13 +24,13 @@ func (e *Runner) refetchPull(ctx context.Context, t task.Task, effect task.Effec
 	}
 	t, err = e.ledger.Apply(t.ID, func(s *lifecycle.Step) {
 		// What the user has just typed outranks what anyone did on the forge before.
-		if s.Task.Cause.By == task.ByUser && effect.Attempts == 0 && !effect.Begun && pull.State == task.PullOpen {
+		if s.Task().Cause.By == task.ByUser && effect.Attempts == 0 && !effect.Begun && pull.State == task.PullOpen {
 			s.OwnPull(pull)
 		} else if !s.SeePull(pull) {
 			waits = true
 		}
 		waits = waits || s.Waits(effect)
-		if !waits && s.Task.PR.Draft == (effect.Verb == task.MarkReady) {
+		if !waits && s.Task().PR.Draft == (effect.Verb == task.MarkReady) {
 			s.Attempt(effect)
 		}
 	})
@@ -107,7 +107,7 @@ func (e *Runner) takeBaseline(ctx context.Context, t task.Task) result {
 		s.SetBaseline(baseline)
 		// Store the issue too, or a tracker without history would date today's labels at its next edit.
 		// If `link` has changed the issue meanwhile, that one stays.
-		if fresh.Issue != nil && s.Task.Revision == t.Revision {
+		if fresh.Issue != nil && s.Task().Revision == t.Revision {
 			s.SeeIssue(*fresh.Issue)
 		}
 		return nil

@@ -68,7 +68,7 @@ func wantedBy(run task.Run) wanted {
 
 // For gathers what the run's agent is shown.
 func (from Gatherer) For(ctx context.Context, run task.Run) agent.Briefing {
-	t, wants := from.View.Task, wantedBy(run)
+	t, wants := from.View.Task(), wantedBy(run)
 	g := &gathering{from, agent.Briefing{Task: t, Cause: run.Cause}}
 	g.Uncommitted = run.Name == task.CommitWriter
 	if g.Uncommitted {

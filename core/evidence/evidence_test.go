@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"pablo/core/evidence"
 	"pablo/core/lifecycle"
@@ -52,7 +53,7 @@ func (discard) Close() error { return nil }
 
 func gatherer(from *sources) evidence.Gatherer {
 	pull := &task.PullRequest{Checks: []task.Check{{Name: "lint", State: task.CheckFailure}, {Name: "unit", State: task.CheckFailure}}}
-	return evidence.Gatherer{Sources: from, View: lifecycle.TaskView{Task: task.Task{Issue: &task.Issue{}, PR: pull}}}
+	return evidence.Gatherer{Sources: from, View: lifecycle.View(task.Task{Issue: &task.Issue{}, PR: pull}, lifecycle.Rules{}, time.Time{})}
 }
 
 func TestEachAgentCostsOnlyTheCallsThatItNeeds(t *testing.T) {

@@ -308,7 +308,7 @@ func (in *Intake) createAdopted(ctx context.Context, t task.Task, pull *task.Pul
 		place(s)
 		// The user is looking at it, so how it stands now is no news.
 		s.Announce()
-		s.MarkRead(s.Task.Attention.Unread)
+		s.MarkRead(s.Task().Attention.Unread)
 		return nil
 	})
 }

@@ -118,7 +118,7 @@ func (l *Ledger) commit(begin func(*Tx) (*lifecycle.Step, error), edit func(*Tx,
 	if err != nil {
 		return task.Task{}, err
 	}
-	return step.Task, nil
+	return step.Task(), nil
 }
 
 // ChangeRun edits a run, and keeps its task's summary of it up to date.

@@ -37,7 +37,7 @@ func (l *Ledger) Report(steps ...*lifecycle.Step) {
 }
 
 func eventsOf(s *lifecycle.Step) []Event {
-	about := Event{Task: s.Task.ID, Label: s.Task.Label(), Title: s.Task.Title}
+	about := Event{Task: s.Task().ID, Label: s.Task().Label(), Title: s.Task().Title}
 	var notes, moves []Event
 	for _, note := range s.Notes {
 		event := about

@@ -34,7 +34,7 @@ func (r *Reader) Project(t task.Task) settings.Project {
 
 // View puts a task under its project's rules.
 func (r *Reader) View(t task.Task) lifecycle.TaskView {
-	return lifecycle.TaskView{Task: t, Rules: r.Project(t).Rules, Now: r.Now()}
+	return lifecycle.View(t, r.Project(t).Rules, r.Now())
 }
 
 // Step begins a step that is not stored, to see what would happen.

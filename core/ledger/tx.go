@@ -40,8 +40,8 @@ func (tx *Tx) Begin(t task.Task) *lifecycle.Step {
 func (tx *Tx) writeSteps() error {
 	var errs []error
 	for _, s := range tx.steps {
-		id := s.Task.ID
-		errs = append(errs, tx.writer.PutTask(s.Task))
+		id := s.Task().ID
+		errs = append(errs, tx.writer.PutTask(s.Task()))
 		for _, transition := range s.Transitions {
 			errs = append(errs, tx.writer.AddTransition(id, transition))
 		}
@@ -83,9 +83,9 @@ func (tx *Tx) QueueRun(s *lifecycle.Step, name task.Agent, cause task.Cause) (ta
 	if err != nil {
 		return task.Run{}, err
 	}
-	run := task.Run{RunSummary: task.RunSummary{ID: id, Name: name, Status: task.RunQueued}, Task: s.Task.ID, Cause: cause, Queued: s.Now}
-	if s.Task.PR != nil {
-		run.Head = s.Task.PR.Head
+	run := task.Run{RunSummary: task.RunSummary{ID: id, Name: name, Status: task.RunQueued}, Task: s.Task().ID, Cause: cause, Queued: s.Now}
+	if s.Task().PR != nil {
+		run.Head = s.Task().PR.Head
 	}
 	s.SeeRun(run.RunSummary)
 	s.Didf(cause, "launched %s as run %d", name, id)
@@ -95,7 +95,7 @@ func (tx *Tx) QueueRun(s *lifecycle.Step, name task.Agent, cause task.Cause) (ta
 
 // QueueSetup queues the project's setup command, if it has one, for a new worktree.
 func (tx *Tx) QueueSetup(s *lifecycle.Step) error {
-	if tx.ledger.Project(s.Task).Setup == "" {
+	if tx.ledger.Project(s.Task()).Setup == "" {
 		return nil
 	}
 	_, err := tx.QueueRun(s, task.Setup, lifecycle.Command("the worktree is new"))

@@ -23,7 +23,7 @@ func (p *Pass) Entered(state task.State) bool { return slices.Contains(p.entered
 // Advance makes every transition that the stored facts call for, stopping at a state whose entry
 // effects have to run first. Call it only when this poll has confirmed the pull request.
 func (s *Step) Advance(pass *Pass) {
-	t := &s.Task
+	t := &s.task
 	if !t.Open() {
 		s.endWatchAfterMerge(pass)
 		return
@@ -61,11 +61,11 @@ func (s *Step) Advance(pass *Pass) {
 // FollowThen moves on from a state whose effects have all succeeded, if its row says so.
 func (s *Step) FollowThen(pass *Pass) bool {
 	next := s.row().Then
-	if next == "" || len(s.Task.Effects) > 0 || pass.Entered(next) {
+	if next == "" || len(s.task.Effects) > 0 || pass.Entered(next) {
 		return false
 	}
 	// The evidence goes along, since the next state's effects are there for the same reason.
-	cause := s.Task.Cause
+	cause := s.task.Cause
 	cause.Why = s.thenWhy()
 	s.Enter(next, cause)
 	pass.entered = append(pass.entered, next)
@@ -73,14 +73,14 @@ func (s *Step) FollowThen(pass *Pass) bool {
 }
 
 func (s TaskView) thenWhy() string {
-	if s.Task.PR != nil && !s.Task.PR.Draft && s.row().does(task.MarkReady) {
-		return fmt.Sprintf("%s is ready for review", s.Task.PR.Ref)
+	if s.task.PR != nil && !s.task.PR.Draft && s.row().does(task.MarkReady) {
+		return fmt.Sprintf("%s is ready for review", s.task.PR.Ref)
 	}
-	return fmt.Sprintf("%s is done (%s)", s.Task.State, s.Task.Cause.Why)
+	return fmt.Sprintf("%s is done (%s)", s.task.State, s.task.Cause.Why)
 }
 
 func (s *Step) check(pass *Pass) bool {
-	t := &s.Task
+	t := &s.task
 	reruns := func(state task.State) bool {
 		row, _ := s.Rules.Table.Row(state)
 		return row.does(task.RerunFailed)
@@ -118,7 +118,7 @@ func (s *Step) check(pass *Pass) bool {
 // waits, since only a command could bring it back to draft.
 func (s TaskView) staysHeld(to task.State) bool {
 	row, _ := s.Rules.Table.Row(to)
-	return s.Task.Held && s.Task.State == task.Draft && row.does(task.MarkReady)
+	return s.task.Held && s.task.State == task.Draft && row.does(task.MarkReady)
 }
 
 func (s TaskView) evaluate(condition Condition, pass *Pass) (task.Cause, bool) {
@@ -147,7 +147,7 @@ func (s TaskView) evaluate(condition Condition, pass *Pass) (task.Cause, bool) {
 }
 
 func (s TaskView) conflicting() (task.Cause, bool) {
-	pr := s.Task.PR
+	pr := s.task.PR
 	if pr == nil || pr.Mergeability != task.Conflicting || s.showsOldHead() {
 		return task.Cause{}, false
 	}

@@ -13,14 +13,14 @@ import (
 const alertsKept = 200
 
 func (s TaskView) dismissed(flag task.Flag) bool {
-	return slices.ContainsFunc(s.Task.Attention.Dismissed, func(d task.Dismissal) bool {
+	return slices.ContainsFunc(s.task.Attention.Dismissed, func(d task.Dismissal) bool {
 		return d.Evidence == flag.Evidence && (flag.Kind != task.FlagNoReview || !s.overdue(d.At))
 	})
 }
 
 // Dismiss hides the present flags and returns them. A question stays, since hiding it would leave the task stuck in silence.
 func (s *Step) Dismiss() []task.Flag {
-	t := &s.Task
+	t := &s.task
 	flags := filter(s.Flags(), func(flag task.Flag) bool { return flag.Kind != task.FlagConsent })
 	for _, flag := range flags {
 		s.Notef("you dismissed: %s", flag.Text)
@@ -44,14 +44,14 @@ func (s *Step) Dismiss() []task.Flag {
 // forgetResolvedConflict ends the dismissal of a conflict that is gone, so that one on the same commit is flagged again.
 func (s *Step) forgetResolvedConflict() {
 	if len(s.conflictFlags()) == 0 {
-		attention := &s.Task.Attention
+		attention := &s.task.Attention
 		attention.Dismissed = slices.DeleteFunc(slices.Clone(attention.Dismissed), func(d task.Dismissal) bool { return d.Kind == task.FlagConflict })
 	}
 }
 
 // forgetReadyToMerge lets "ready to merge" be announced again, even if it was dismissed.
 func (s *Step) forgetReadyToMerge() {
-	attention := &s.Task.Attention
+	attention := &s.task.Attention
 	attention.Alerted = filter(attention.Alerted, func(e task.Evidence) bool { return !aboutReadyToMerge(e) })
 	attention.Dismissed = filter(attention.Dismissed, func(d task.Dismissal) bool { return !aboutReadyToMerge(d.Evidence) })
 }
@@ -63,10 +63,10 @@ func aboutReadyToMerge(evidence task.Evidence) bool {
 // noLongerReadyToMerge reports whether something has stopped a task that the user was told is ready. Checks and the forge's
 // own verdict can flap on one commit, so they count only when they raise a flag that has not been raised before.
 func (s TaskView) noLongerReadyToMerge() bool {
-	attention := s.Task.Attention
+	attention := s.task.Attention
 	told := slices.ContainsFunc(attention.Alerted, aboutReadyToMerge) ||
 		slices.ContainsFunc(attention.Dismissed, func(d task.Dismissal) bool { return aboutReadyToMerge(d.Evidence) })
-	if !told || !s.Task.Open() || !s.Task.HasOpenPR() {
+	if !told || !s.task.Open() || !s.task.HasOpenPR() {
 		return false
 	}
 	box, flapping := s.MergeBox(), []BlockerKind{BlockedByCI, BlockedByConflict, BlockedByBehind, BlockedByForge}
@@ -83,7 +83,7 @@ func (s *Step) markAnnounced(upTo time.Time) {
 	}
 	for _, flag := range s.Flags() {
 		if flag.Kind == task.FlagUnanswered || flag.Kind == task.FlagMergeBlocked {
-			s.Task.Attention.Alerted = union(s.Task.Attention.Alerted, []task.Evidence{flag.Evidence})
+			s.task.Attention.Alerted = union(s.task.Attention.Alerted, []task.Evidence{flag.Evidence})
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (s *Step) Announce() (news string) {
 	if s.noLongerReadyToMerge() {
 		s.forgetReadyToMerge()
 	}
-	attention := &s.Task.Attention
+	attention := &s.task.Attention
 	was := attention.YourTurn
 	attention.YourTurn = s.YourTurn()
 	if !attention.YourTurn {
@@ -113,15 +113,15 @@ func (s *Step) Announce() (news string) {
 			}
 		}
 	}
-	if cause := s.Task.Cause; s.stateIsYourTurn() && cause.By == task.ByPoller {
+	if cause := s.task.Cause; s.stateIsYourTurn() && cause.By == task.ByPoller {
 		evidence := cause.Evidence
 		if len(evidence) == 0 {
-			evidence = []task.Evidence{task.Evidence(fmt.Sprintf("%s:%s", s.Task.State, cause.Why))}
+			evidence = []task.Evidence{task.Evidence(fmt.Sprintf("%s:%s", s.task.State, cause.Why))}
 		}
 		if fresh(evidence...) {
 			news = cause.Why
 		}
 	}
-	attention.Alerted = attention.Alerted[max(0, len(attention.Alerted)-alertsKept-len(s.Task.Cause.Evidence)):]
+	attention.Alerted = attention.Alerted[max(0, len(attention.Alerted)-alertsKept-len(s.task.Cause.Evidence)):]
 	return news
 }

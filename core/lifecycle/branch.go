@@ -8,7 +8,7 @@ import (
 
 // SeePush records that pablo has replaced the remote branch's tip. Replies that still show the old tip are ignored from now on.
 func (s *Step) SeePush(old, pushed task.SHA) {
-	t := &s.Task
+	t := &s.task
 	t.Revision++
 	if t.PR == nil {
 		return
@@ -21,7 +21,7 @@ func (s *Step) SeePush(old, pushed task.SHA) {
 
 // seeBranch notices what a fresh observation of the pull request means for earlier questions, alerts and conflicts.
 func (s *Step) seeBranch(pr task.PullRequest) {
-	t := &s.Task
+	t := &s.task
 	retargeted := t.Base != "" && t.Base != pr.Base
 	if retargeted {
 		t.ForkPoint.Base, t.Sync.Due = cmp.Or(t.ForkPoint.Base, t.Base), true
@@ -44,15 +44,30 @@ func (s *Step) seeBranch(pr task.PullRequest) {
 
 // RecheckConflict drops a conflict whose cause may be gone, and asks for another look.
 func (s *Step) RecheckConflict() {
-	if s.Task.Sync.Conflicts() {
-		s.Task.Sync.Report, s.Task.Sync.Due = nil, true
+	if s.task.Sync.Conflicts() {
+		s.task.Sync.Report, s.task.Sync.Due = nil, true
 		s.forgetResolver()
 	}
 }
 
+// SeeComparison records a sync's report, and what the branch was seen to rest on.
+func (s *Step) SeeComparison(report task.SyncReport, forkPoint task.ForkPoint) {
+	t := &s.task
+	if forkPoint.Commit != "" {
+		t.ForkPoint = forkPoint
+		if !t.HasOpenPR() {
+			t.Base = forkPoint.Base
+		}
+	}
+	if report.Standing == "" && t.Sync.Conflicts() && !t.OnlyWatched() { // not looking does not make it go away
+		report = *t.Sync.Report
+	}
+	s.SeeSync(report)
+}
+
 // SeeSync keeps a sync's report, and notes a conflict that is new.
 func (s *Step) SeeSync(report task.SyncReport) {
-	sync := &s.Task.Sync
+	sync := &s.task.Sync
 	switch {
 	case report.Standing == task.InConflict && !sync.Conflicts():
 		s.Notef("found that %s %s", report.Tip.Short(), describeConflict(report))
@@ -65,7 +80,7 @@ func (s *Step) SeeSync(report task.SyncReport) {
 }
 
 func (s *Step) forgetResolver() {
-	s.Task.FailedRuns = filter(s.Task.FailedRuns, func(run task.RunSummary) bool { return run.Name != task.Resolver })
+	s.task.FailedRuns = filter(s.task.FailedRuns, func(run task.RunSummary) bool { return run.Name != task.Resolver })
 }
 
 func describeConflict(report task.SyncReport) string {
@@ -77,7 +92,7 @@ func describeConflict(report task.SyncReport) string {
 
 // conflictFlags gives one flag, whether the forge has found the conflict, or a sync, or both.
 func (s TaskView) conflictFlags() []task.Flag {
-	t := s.Task
+	t := s.task
 	if !t.Open() || t.PR != nil && !t.HasOpenPR() {
 		return nil
 	}
@@ -96,7 +111,7 @@ func (s TaskView) conflictFlags() []task.Flag {
 }
 
 func (s TaskView) landingFlags() []task.Flag {
-	t := s.Task
+	t := s.task
 	switch report := t.Sync.Report; {
 	case !t.Open():
 	case t.Landing != nil && t.Landing.Error != "":

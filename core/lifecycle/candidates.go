@@ -18,7 +18,7 @@ func (s TaskView) OwnCandidate(candidates []task.PullSummary, taken func(task.Pu
 		return open, true
 	}
 	return find(free, func(c task.PullSummary) bool {
-		if known := s.Task.PR; known != nil {
+		if known := s.task.PR; known != nil {
 			return c.Ref.Number > known.Ref.Number
 		}
 		return !s.Predates(c)
@@ -28,7 +28,7 @@ func (s TaskView) OwnCandidate(candidates []task.PullSummary, taken func(task.Pu
 // DoubtfulCandidate picks a merged pull request that may seem older than the task only because the
 // local clock is ahead. Its commits can tell, on a branch that began with the task.
 func (s TaskView) DoubtfulCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
-	t := s.Task
+	t := s.task
 	return find(s.free(candidates, taken), func(c task.PullSummary) bool {
 		return t.MadeBranch && t.ForkPoint.Commit != "" && c.State == task.PullMerged && s.Predates(c) && t.Created.Sub(c.Created) < worstSkew
 	})
@@ -36,18 +36,18 @@ func (s TaskView) DoubtfulCandidate(candidates []task.PullSummary, taken func(ta
 
 // Predates reports whether a pull request that has ended unseen is dated before the task.
 func (s TaskView) Predates(pull task.PullSummary) bool {
-	return s.Task.PR == nil && pull.State != task.PullOpen && !pull.Created.After(s.Task.Created)
+	return s.task.PR == nil && pull.State != task.PullOpen && !pull.Created.After(s.task.Created)
 }
 
 func (s TaskView) free(candidates []task.PullSummary, taken func(task.PullRef) bool) []task.PullSummary {
 	return filter(candidates, func(c task.PullSummary) bool {
-		return strings.EqualFold(c.HeadOwner, s.Task.Remotes.Push.Repo.Owner) && !taken(c.Ref) && !s.replaced(c)
+		return strings.EqualFold(c.HeadOwner, s.task.Remotes.Push.Repo.Owner) && !taken(c.Ref) && !s.replaced(c)
 	})
 }
 
 // replaced reports whether a pull request is an earlier one that nobody has touched since the task's was
 // opened. A reply that shows it open is from before it was closed, since reopening would have dated it.
 func (s TaskView) replaced(pull task.PullSummary) bool {
-	known := s.Task.PR
+	known := s.task.PR
 	return known != nil && pull.Ref.Repo.Is(known.Ref.Repo) && pull.Ref.Number < known.Ref.Number && pull.Updated.Before(known.Created)
 }

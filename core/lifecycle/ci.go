@@ -60,14 +60,14 @@ func (r CIRules) ignores(check task.Check) bool {
 
 // Checks sorts the checks of the pull request's head.
 func (s TaskView) Checks() Checks {
-	if s.Task.PR == nil || s.showsOldHead() {
+	if s.task.PR == nil || s.showsOldHead() {
 		return Checks{}
 	}
-	return s.Rules.CI.Sort(s.Task.PR.Checks)
+	return s.Rules.CI.Sort(s.task.PR.Checks)
 }
 
 // showsOldHead reports whether the forge still shows a head from before the last handover.
-func (s TaskView) showsOldHead() bool { return slices.Contains(s.Task.CI.Superseded, s.Task.PR.Head) }
+func (s TaskView) showsOldHead() bool { return slices.Contains(s.task.CI.Superseded, s.task.PR.Head) }
 
 func (s TaskView) verdict() task.Verdict {
 	checks := s.Checks()
@@ -76,17 +76,17 @@ func (s TaskView) verdict() task.Verdict {
 		return task.Red
 	case s.hidden(task.PartChecks):
 		return task.Unknown
-	case len(checks.Unfinished) > 0, s.showsOldHead(), s.Task.PR.Mergeability == task.Conflicting, s.headAge() < s.Rules.CI.Settle, s.awaitsRequired():
+	case len(checks.Unfinished) > 0, s.showsOldHead(), s.task.PR.Mergeability == task.Conflicting, s.headAge() < s.Rules.CI.Settle, s.awaitsRequired():
 		return task.Pending
 	default:
 		return task.Green
 	}
 }
 
-func (s TaskView) hidden(part task.Part) bool { return slices.Contains(s.Task.PR.Hidden, part) }
+func (s TaskView) hidden(part task.Part) bool { return slices.Contains(s.task.PR.Hidden, part) }
 
 func (s TaskView) baseRules() task.BranchRules {
-	if rules := s.Task.PR.Rules; rules != nil {
+	if rules := s.task.PR.Rules; rules != nil {
 		return *rules
 	}
 	return task.BranchRules{}
@@ -95,7 +95,7 @@ func (s TaskView) baseRules() task.BranchRules {
 // missingChecks lists the required checks that have not reported on the head.
 func (s TaskView) missingChecks() (missing []task.Check) {
 	for _, name := range s.baseRules().Checks {
-		if !slices.ContainsFunc(s.Task.PR.Checks, func(check task.Check) bool { return check.Name == name }) {
+		if !slices.ContainsFunc(s.task.PR.Checks, func(check task.Check) bool { return check.Name == name }) {
 			missing = append(missing, task.Check{Name: name})
 		}
 	}
@@ -109,25 +109,25 @@ func (s TaskView) awaitsRequired() bool {
 // headAge goes by the local clock alone. The forge's may differ from it, and a commit may have checks from
 // before it had a pull request.
 func (s TaskView) headAge() time.Duration {
-	return max(0, earliest(s.asked, s.Now).Sub(s.Task.CI.FirstSeen))
+	return max(0, earliest(s.asked, s.Now).Sub(s.task.CI.FirstSeen))
 }
 
 // backdateHead works out from the forge's dates how old an adopted commit is, so that it need not wait for ci.settle again.
 func (s *Step) backdateHead() {
 	var first time.Time
-	last := s.Task.PR.Updated
-	for _, check := range s.Task.PR.Checks {
+	last := s.task.PR.Updated
+	for _, check := range s.task.PR.Checks {
 		first, last = earliest(first, check.Started), latest(last, check.Started, check.Ended)
 	}
 	if !first.IsZero() {
-		s.Task.CI.FirstSeen = s.Now.Add(-last.Sub(first))
+		s.task.CI.FirstSeen = s.Now.Add(-last.Sub(first))
 		s.judgeCI()
 	}
 }
 
 // judgeCI brings the stored verdict up to date with the stored pull request.
 func (s *Step) judgeCI() {
-	watch, head := &s.Task.CI, s.Task.PR.Head
+	watch, head := &s.task.CI, s.task.PR.Head
 	if watch.Head != head {
 		watch.Head, watch.FirstSeen, watch.PendingSince = head, s.Now, time.Time{}
 	}
@@ -151,7 +151,7 @@ func (s TaskView) ciRed() (task.Cause, bool) {
 	if !slices.ContainsFunc(failed, func(check task.Check) bool { return !s.awaitsRerun(check) }) {
 		return task.Cause{}, false
 	}
-	head := s.Task.PR.Head
+	head := s.task.PR.Head
 	return task.Cause{
 		Why: fmt.Sprintf("%s failed on %s", NameChecks(failed), head.Short()),
 		Evidence: each(failed, func(check task.Check) task.Evidence {
@@ -161,10 +161,10 @@ func (s TaskView) ciRed() (task.Cause, bool) {
 }
 
 func (s TaskView) ciGreen() (task.Cause, bool) {
-	if s.Task.PR == nil || s.verdict() != task.Green {
+	if s.task.PR == nil || s.verdict() != task.Green {
 		return task.Cause{}, false
 	}
-	checks, head := s.Checks(), s.Task.PR.Head.Short()
+	checks, head := s.Checks(), s.task.PR.Head.Short()
 	why := fmt.Sprintf("all %d checks passed on %s", len(checks.Passed), head)
 	switch len(checks.Passed) {
 	case 0:

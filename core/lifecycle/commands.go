@@ -13,15 +13,15 @@ import (
 // that is known: no QA signal up to then moves it.
 func (s *Step) Adopt(asOf time.Time) {
 	s.backdateHead()
-	s.place(task.ByUser, "adopted "+s.Task.PR.Ref.String())
+	s.place(task.ByUser, "adopted "+s.task.PR.Ref.String())
 	if s.checksFor(QAFailed) {
-		s.Task.QA.Adopted = asOf
+		s.task.QA.Adopted = asOf
 	}
 }
 
 // AdoptBranch places a new task that has no pull request.
 func (s *Step) AdoptBranch() {
-	s.move(task.InProgress, Command("adopted branch %s, which has no pull request", s.Task.Branch))
+	s.move(task.InProgress, Command("adopted branch %s, which has no pull request", s.task.Branch))
 }
 
 // Move is the manual override. to is one of the table's destinations.
@@ -36,7 +36,7 @@ func (s *Step) Move(to task.State) error {
 		return err
 	}
 	if to == task.Draft {
-		s.Task.Held, s.Task.Round.Kept = false, nil
+		s.task.Held, s.task.Round.Kept = false, nil
 	}
 	s.Enter(to, Command("moved by hand"))
 	return nil
@@ -44,7 +44,7 @@ func (s *Step) Move(to task.State) error {
 
 // Park stops the checks. Parking a parked task does nothing.
 func (s *Step) Park() error {
-	t := &s.Task
+	t := &s.task
 	if err := s.MustBeOpen(); err != nil || t.State == task.Waiting {
 		return err
 	}
@@ -56,7 +56,7 @@ func (s *Step) Park() error {
 
 // Resume restores the state from before parking, and repeats none of its effects.
 func (s *Step) Resume() error {
-	t := &s.Task
+	t := &s.task
 	if err := s.MustBeOpen(); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ type Handover struct {
 
 // HandOver begins a new round after a push.
 func (s *Step) HandOver(h Handover) {
-	t := &s.Task
+	t := &s.task
 	repeated := t.State == task.Draft && t.PR != nil && t.PR.Ref.Is(h.PR.Ref) && t.PR.Head == h.Pushed && t.Held == h.Hold
 	s.OwnPull(h.PR)
 	earlier := union(t.CI.Superseded, append(slices.Clip(h.Before), h.PR.Head, t.PR.Head))
@@ -104,7 +104,7 @@ func (s *Step) HandOver(h Handover) {
 
 // Ready marks the pull request ready as it is. The feedback so far is answered, and the approvals stand.
 func (s *Step) Ready() error {
-	t := &s.Task
+	t := &s.task
 	if err := cmp.Or(s.MustBeOpen(), s.MustBeMine(), s.MustHavePull()); err != nil {
 		return err
 	}
@@ -124,33 +124,33 @@ func (s *Step) Ready() error {
 
 // ReadyAlready reports whether Ready has nothing to do, given the pull request as it is now.
 func (s TaskView) ReadyAlready(pull task.PullRequest) bool {
-	t := s.Task
+	t := s.task
 	return t.State == task.WaitingReview && t.HasOpenPR() && t.PR.Ref.Is(pull.Ref) && pull.State == task.PullOpen &&
 		!pull.Draft && !t.PR.Draft && !t.Held && len(s.Reviews().Feedback) == 0 && len(t.Round.Reviewers) == 0
 }
 
 // Link sets the task's issue. A QA failure that is already on it flags the task instead of moving it.
 func (s *Step) Link(issue task.Issue) {
-	s.Task.Issue = nil
+	s.task.Issue = nil
 	s.SeeIssue(issue)
 	if s.checksFor(QAFailed) {
-		s.Task.QA.Adopted = latest(s.Task.QA.Adopted, issue.Updated)
+		s.task.QA.Adopted = latest(s.task.QA.Adopted, issue.Updated)
 	}
-	s.Task.Revision++
+	s.task.Revision++
 	s.Notef("linked to %s by hand", issue.Ref.Key)
 }
 
 // Close drops a task. On one that is closed already, it asks for the clean-up again.
 func (s *Step) Close() {
-	if s.Task.Open() {
+	if s.task.Open() {
 		s.close(Command("closed by hand"), false)
 		return
 	}
 	if !s.pending(task.CleanUp) {
 		s.queue(task.Action{Verb: task.CleanUp})
 	}
-	for i := range s.Task.Effects {
-		s.Task.Effects[i].Consent, s.Task.Effects[i].RetryAt = task.ConsentGiven, time.Time{}
+	for i := range s.task.Effects {
+		s.task.Effects[i].Consent, s.task.Effects[i].RetryAt = task.ConsentGiven, time.Time{}
 	}
 }
 
@@ -160,13 +160,13 @@ func (s *Step) close(cause task.Cause, merged bool) {
 	} else {
 		s.move(task.Closed, cause) // the table's row is for a merge
 	}
-	s.Task.Ending = &task.Ending{Merged: merged}
-	tableEffects := s.Task.Effects
-	s.Task.Effects = nil
+	s.task.Ending = &task.Ending{Merged: merged}
+	tableEffects := s.task.Effects
+	s.task.Effects = nil
 	s.queue(task.Action{Verb: task.StopRuns})
-	s.Task.Effects = append(s.Task.Effects, tableEffects...)
+	s.task.Effects = append(s.task.Effects, tableEffects...)
 	s.withdrawQuestions()
-	if t := s.Task; len(t.Scratches) > 0 || t.Landing != nil || t.Sync != (task.Sync{}) {
+	if t := s.task; len(t.Scratches) > 0 || t.Landing != nil || t.Sync != (task.Sync{}) {
 		s.queue(task.Action{Verb: task.DropScratch})
 	}
 	s.queue(task.Action{Verb: task.Teardown})
@@ -177,11 +177,11 @@ func (s *Step) close(cause task.Cause, merged bool) {
 // in case QA failed while the laptop slept. pablo gives up on that if the issue or repository stays out of reach.
 func (s TaskView) Polled() bool {
 	const givenUp = 4 * WatchAfterMerge
-	return s.Task.Open() || s.Task.Ending.Merged && !s.Task.Ending.Final && s.Now.Sub(s.Task.PR.Ended) < givenUp
+	return s.task.Open() || s.task.Ending.Merged && !s.task.Ending.Final && s.Now.Sub(s.task.PR.Ended) < givenUp
 }
 
 func (s *Step) endWatchAfterMerge(pass *Pass) {
-	t := &s.Task
+	t := &s.task
 	if t.Ending.Merged && (pass.IssueKnown || t.Issue == nil) && earliest(pass.Asked, s.Now).Sub(t.PR.Ended) >= WatchAfterMerge {
 		ending := *t.Ending
 		ending.Final, t.Ending = true, &ending
@@ -190,20 +190,20 @@ func (s *Step) endWatchAfterMerge(pass *Pass) {
 
 // Finished reports whether nothing more can happen to the task, so that it can be archived.
 func (s TaskView) Finished() bool {
-	return !s.Polled() && len(s.Task.Effects) == 0 && len(s.Flags()) == 0
+	return !s.Polled() && len(s.task.Effects) == 0 && len(s.Flags()) == 0
 }
 
 // MustBeOpen refuses a closed task.
 func (s TaskView) MustBeOpen() error {
-	if !s.Task.Open() {
-		return fmt.Errorf("task %d is closed; `pablo start` or `pablo adopt` makes a new one", s.Task.ID)
+	if !s.task.Open() {
+		return fmt.Errorf("task %d is closed; `pablo start` or `pablo adopt` makes a new one", s.task.ID)
 	}
 	return nil
 }
 
 // MustBeMine refuses a pull request that is only watched.
 func (s TaskView) MustBeMine() error {
-	if pr := s.Task.PR; s.Task.OnlyWatched() {
+	if pr := s.task.PR; s.task.OnlyWatched() {
 		return fmt.Errorf("%s was opened by %s, so pablo only watches it; `pablo adopt --take-over %s` makes it yours", pr.Ref, pr.Author, pr.URL)
 	}
 	return nil
@@ -211,9 +211,9 @@ func (s TaskView) MustBeMine() error {
 
 // MustHavePull refuses a task with no open pull request.
 func (s TaskView) MustHavePull() error {
-	switch pr := s.Task.PR; {
+	switch pr := s.task.PR; {
 	case pr == nil:
-		return fmt.Errorf("task %d has no pull request yet; `pablo draft` opens one", s.Task.ID)
+		return fmt.Errorf("task %d has no pull request yet; `pablo draft` opens one", s.task.ID)
 	case pr.State == task.PullMerged:
 		return fmt.Errorf("%s is already merged; `pablo start` makes a new task", pr.Ref)
 	case pr.State == task.PullClosed:

@@ -29,7 +29,7 @@ func (s *Step) permitted(effect task.Effect) bool {
 
 // restriction is Ask or Never if [autonomy] keeps pablo from an effect, and otherwise Do.
 func (s TaskView) restriction(effect task.Effect) Level {
-	if level := s.level(effect); effect.Consent != task.ConsentGiven && s.Task.Cause.By != task.ByUser && (level == Ask || level == Never) {
+	if level := s.level(effect); effect.Consent != task.ConsentGiven && s.task.Cause.By != task.ByUser && (level == Ask || level == Never) {
 		return level
 	}
 	return Do
@@ -40,7 +40,7 @@ func (s TaskView) level(effect task.Effect) Level {
 	switch verb := effect.Verb; {
 	case verb == task.MarkReady, verb == task.MarkDraft, verb == task.RerunFailed, verb == task.TrackerStatus:
 		return s.Rules.Autonomy.Act
-	case verb == task.CleanUp && (s.Task.MadeBranch || s.Task.MadeWorktree):
+	case verb == task.CleanUp && (s.task.MadeBranch || s.task.MadeWorktree):
 		return s.Rules.Autonomy.Delete
 	case verb == task.LaunchWorkflow, verb == task.LaunchAgent && slices.Contains(s.Rules.Writers, task.Agent(effect.Arg)):
 		return s.Rules.Autonomy.Write
@@ -56,7 +56,7 @@ func (s TaskView) changesNothing(effect task.Effect) bool {
 
 // satisfied reports whether the stored facts show the effect's aim as reached.
 func (s TaskView) satisfied(effect task.Effect) bool {
-	t := s.Task
+	t := s.task
 	switch effect.Verb {
 	case task.MarkReady:
 		return t.HasOpenPR() && !t.PR.Draft
@@ -89,23 +89,23 @@ func (s *Step) decline(effect task.Effect, answer task.Consent) {
 
 // reviseDeclined drops a declined effect once the user has done it, and revives one that [autonomy] no longer forbids.
 func (s *Step) reviseDeclined() {
-	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool { return !e.Declined() || !s.satisfied(e) })
-	for i, effect := range s.Task.Effects {
+	s.task.Effects = filter(s.task.Effects, func(e task.Effect) bool { return !e.Declined() || !s.satisfied(e) })
+	for i, effect := range s.task.Effects {
 		if effect.Consent == task.ConsentNever && s.level(effect) != Never {
-			s.Task.Effects[i].Consent = ""
+			s.task.Effects[i].Consent = ""
 		}
 	}
 }
 
 // Asked lists the effects that wait for consent.
 func (s TaskView) Asked() []task.Effect {
-	return filter(s.Task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
+	return filter(s.task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
 }
 
 // Answer approves or denies all that waits for consent.
 func (s *Step) Answer(approve bool) error {
 	if !s.Asking() {
-		return fmt.Errorf("nothing on task %d is waiting for consent", s.Task.ID)
+		return fmt.Errorf("nothing on task %d is waiting for consent", s.task.ID)
 	}
 	s.answerQuestions(approve)
 	for _, effect := range s.Asked() {

@@ -7,12 +7,12 @@ import (
 // DryRun notes what each queued effect would do, for a dry run. idle reports those that would do nothing
 // for a reason that the task does not record.
 func (s *Step) DryRun(idle func(task.Effect) bool) {
-	for _, effect := range s.Task.Effects {
+	for _, effect := range s.task.Effects {
 		if effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) || s.changesNothing(effect) || s.reservedForAuthor(effect) || s.hasNothingToDo(effect) || idle(effect) {
 			continue
 		}
 		switch what := s.Describe(effect); {
-		case s.Task.Open() && s.Waits(effect): // those of a closed task only wait for each other
+		case s.task.Open() && s.Waits(effect): // those of a closed task only wait for each other
 			s.Notef("would not %s yet, since %s", what, s.whyItWaits(effect))
 		case s.restriction(effect) == Never:
 			s.Notef("would not %s, since [autonomy] says never", what)
@@ -34,7 +34,7 @@ func (s TaskView) hasNothingToDo(effect task.Effect) bool {
 	case task.LaunchAgent, task.LaunchWorkflow, task.RerunFailed, task.Notify:
 		return s.AlreadyLaunched(s.OnceKey(effect.Action))
 	case task.CleanUp:
-		return !s.Task.MadeBranch && !s.Task.MadeWorktree
+		return !s.task.MadeBranch && !s.task.MadeWorktree
 	default:
 		return false
 	}
@@ -44,10 +44,10 @@ func (s TaskView) whyItWaits(effect task.Effect) string {
 	switch {
 	case effect.Verb == task.MarkDraft:
 		return "it was marked ready by hand"
-	case s.Task.Held:
+	case s.task.Held:
 		return "it is held as a draft"
-	case !s.Task.HasOpenPR():
-		return "it is " + string(s.Task.PR.State)
+	case !s.task.HasOpenPR():
+		return "it is " + string(s.task.PR.State)
 	default:
 		return "CI is no longer green"
 	}

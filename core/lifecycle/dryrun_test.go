@@ -52,7 +52,7 @@ func TestABaselineTakenOfflineFlagsWhatItCannotDate(t *testing.T) {
 	offline := func(s *story) *story {
 		s.broken = task.QABaseline
 		s.move(task.NeedsTesting).broken = ""
-		return s.change(func(step *lifecycle.Step) { step.Succeed(step.Task.Effects[0], "", step.Task.Cause) })
+		return s.change(func(step *lifecycle.Step) { step.Succeed(step.Task().Effects[0], "", step.Task().Cause) })
 	}
 	stories{
 		"a clock that is ahead swallows no failure": func(s *story) {

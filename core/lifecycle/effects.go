@@ -36,7 +36,7 @@ func BackedOff(failures int, retryAt, now time.Time) bool {
 // NextEffect picks the first effect that may run now, leaving out those already tried. On the way it
 // asks for consent where the rules want it.
 func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
-	for _, effect := range slices.Clone(s.Task.Effects) {
+	for _, effect := range slices.Clone(s.task.Effects) {
 		if slices.ContainsFunc(tried, effect.Is) || effect.Declined() || !DueAfter(effect.FailedAt, effect.RetryAt, s.Now) {
 			continue
 		}
@@ -62,7 +62,7 @@ func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
 
 // Waits reports whether an effect must not run as things stand, though it may later.
 func (s TaskView) Waits(effect task.Effect) bool {
-	t := s.Task
+	t := s.task
 	if !slices.ContainsFunc(t.Effects, effect.Is) || s.reservedForAuthor(effect) {
 		return true
 	}
@@ -88,11 +88,11 @@ func (s *Step) Succeed(effect task.Effect, did string, because task.Cause) {
 	if did != "" {
 		s.Didf(because, "%s", did)
 		if because.By == task.ByPoller && s.level(effect) == Tell {
-			s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
+			s.task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
 		}
 	}
 	s.remove(effect)
-	if parked := s.Task.Parked; parked != nil { // it was under way when the task was parked
+	if parked := s.task.Parked; parked != nil { // it was under way when the task was parked
 		parked.Effects = filter(parked.Effects, func(e task.Effect) bool { return !e.Is(effect) })
 	}
 }
@@ -102,7 +102,7 @@ func (s *Step) Didf(because task.Cause, format string, args ...any) {
 	switch did := fmt.Sprintf(format, args...); {
 	case because.By == task.ByPoller:
 		s.Notef("%s, because %s", did, because.Why)
-	case because.Why == s.Task.Cause.Why: // the history has just said which command it was
+	case because.Why == s.task.Cause.Why: // the history has just said which command it was
 		s.Notef("%s, on your command", did)
 	default:
 		s.Notef("%s (%s)", did, because.Why)
@@ -116,7 +116,7 @@ func (s *Step) Attempt(effect task.Effect) {
 
 // Untold describes what an effect did, going by the pull request, if its process died before recording it.
 func (s TaskView) Untold(effect task.Effect) string {
-	switch pr := s.Task.PR; {
+	switch pr := s.task.PR; {
 	case !effect.Begun || effect.Error != "" || pr == nil:
 	case effect.Verb == task.MarkReady && !pr.Draft:
 		return fmt.Sprintf("finished marking %s ready for review", pr.Ref)
@@ -145,8 +145,8 @@ func (s *Step) Fail(effect task.Effect, problem string, notBefore time.Time) {
 // Describe completes the sentence "pablo would …".
 func (s TaskView) Describe(effect task.Effect) string {
 	pull := "the pull request"
-	if s.Task.PR != nil {
-		pull = s.Task.PR.Ref.String()
+	if s.task.PR != nil {
+		pull = s.task.PR.Ref.String()
 	}
 	switch effect.Verb {
 	case task.MarkReady:
@@ -167,7 +167,7 @@ func (s TaskView) Describe(effect task.Effect) string {
 	case task.LaunchAgent, task.LaunchWorkflow:
 		return "launch " + effect.Arg
 	case task.TrackerStatus:
-		return fmt.Sprintf("set %s to `%s`", s.Task.Label(), effect.Arg)
+		return fmt.Sprintf("set %s to `%s`", s.task.Label(), effect.Arg)
 	case task.StopRuns:
 		return "stop its agents"
 	case task.Teardown:
@@ -181,23 +181,23 @@ func (s TaskView) Describe(effect task.Effect) string {
 }
 
 func (s TaskView) pending(verb task.Verb) bool {
-	effects := s.Task.Effects
-	if s.Task.Parked != nil {
-		effects = s.Task.Parked.Effects
+	effects := s.task.Effects
+	if s.task.Parked != nil {
+		effects = s.task.Parked.Effects
 	}
 	return slices.ContainsFunc(effects, func(e task.Effect) bool { return e.Verb == verb })
 }
 
 func (s *Step) edit(effect task.Effect, change func(*task.Effect)) {
-	if i := slices.IndexFunc(s.Task.Effects, effect.Is); i >= 0 {
-		change(&s.Task.Effects[i])
+	if i := slices.IndexFunc(s.task.Effects, effect.Is); i >= 0 {
+		change(&s.task.Effects[i])
 	}
 }
 
 func (s *Step) remove(effect task.Effect) {
-	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool { return !e.Is(effect) })
+	s.task.Effects = filter(s.task.Effects, func(e task.Effect) bool { return !e.Is(effect) })
 }
 
 func (s *Step) drop(verb task.Verb) {
-	s.Task.Effects = filter(s.Task.Effects, func(e task.Effect) bool { return e.Verb != verb })
+	s.task.Effects = filter(s.task.Effects, func(e task.Effect) bool { return e.Verb != verb })
 }

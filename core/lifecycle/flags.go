@@ -13,17 +13,17 @@ import (
 // Flags lists what calls for the user's attention and has not been dismissed, most pressing first.
 func (s TaskView) Flags() []task.Flag {
 	flags := slices.Concat(s.effectFlags(), s.questionFlags(), s.landingFlags(), s.runFlags(), s.closedFlags())
-	if _, known := s.Rules.Table.Row(s.Task.State); !known {
-		flags = append(flags, flagf(task.FlagUnknownState, string(s.Task.State), "the state %s is no longer in the table; `pablo move` the task", s.Task.State))
+	if _, known := s.Rules.Table.Row(s.task.State); !known {
+		flags = append(flags, flagf(task.FlagUnknownState, string(s.task.State), "the state %s is no longer in the table; `pablo move` the task", s.task.State))
 	}
-	if pr := s.Task.PR; s.Task.Open() && pr != nil && pr.State == task.PullClosed {
+	if pr := s.task.PR; s.task.Open() && pr != nil && pr.State == task.PullClosed {
 		flags = append(flags, flagf(task.FlagPullClosed, fmt.Sprint(pr.Ref, pr.Ended.Unix()),
 			"%s was closed without a merge; reopen it, `pablo draft` a new one, or `pablo close` the task", pr.Ref))
 	}
 	switch {
-	case s.Task.OnlyWatched():
+	case s.task.OnlyWatched():
 		flags = append(flags, s.remarkFlags()...)
-	case s.Task.Open() && s.Task.HasOpenPR():
+	case s.task.Open() && s.task.HasOpenPR():
 		flags = slices.Concat(flags, s.conflictFlags(), s.ciFlags(), s.heldDraftFlags(), s.qaFlags(), s.remarkFlags(), s.reviewFlags(), s.mergeFlags())
 	default:
 		flags = append(flags, s.conflictFlags()...)
@@ -33,12 +33,12 @@ func (s TaskView) Flags() []task.Flag {
 
 // YourTurn reports whether the task waits for its owner.
 func (s TaskView) YourTurn() bool {
-	return s.Task.State != task.Waiting && (s.stateIsYourTurn() || len(s.Flags()) > 0)
+	return s.task.State != task.Waiting && (s.stateIsYourTurn() || len(s.Flags()) > 0)
 }
 
 // stateIsYourTurn reports whether the state alone makes it the user's turn.
 func (s TaskView) stateIsYourTurn() bool {
-	return s.row().YourTurn && s.Task.Open() && !s.Task.OnlyWatched()
+	return s.row().YourTurn && s.task.Open() && !s.task.OnlyWatched()
 }
 
 func flagf(kind task.FlagKind, evidence, format string, args ...any) task.Flag {
@@ -47,7 +47,7 @@ func flagf(kind task.FlagKind, evidence, format string, args ...any) task.Flag {
 
 func (s TaskView) effectFlags() []task.Flag {
 	var flags []task.Flag
-	for _, effect := range s.Task.Effects {
+	for _, effect := range s.task.Effects {
 		id, what := fmt.Sprint(effect.Action, effect.Entry), s.Describe(effect)
 		switch {
 		case effect.Consent == task.ConsentAsked:
@@ -62,13 +62,13 @@ func (s TaskView) effectFlags() []task.Flag {
 }
 
 func (s TaskView) runFlags() []task.Flag {
-	return each(s.Task.FailedRuns, func(run task.RunSummary) task.Flag {
+	return each(s.task.FailedRuns, func(run task.RunSummary) task.Flag {
 		return flagf(task.FlagRunFailed, strconv.Itoa(int(run.ID)), "%s %s: %s (`pablo logs %d`)", run.Name, run.Status, run.Error, run.ID)
 	})
 }
 
 func (s TaskView) closedFlags() []task.Flag {
-	ending := s.Task.Ending
+	ending := s.task.Ending
 	if ending == nil {
 		return nil
 	}
@@ -76,8 +76,8 @@ func (s TaskView) closedFlags() []task.Flag {
 	if ending.Kept != "" {
 		flags = append(flags, flagf(task.FlagWorkKept, "", "kept %s", ending.Kept))
 	}
-	if ending.Merged && !s.Task.OnlyWatched() {
-		merged := s.Task.PR.Ended
+	if ending.Merged && !s.task.OnlyWatched() {
+		merged := s.task.PR.Ended
 		failures := filter(s.qaFailures(merged, true), func(signal qaSignal) bool { return signal.At.Sub(merged) <= WatchAfterMerge })
 		flags = append(flags, qaFailureFlags("after the merge", failures)...)
 	}
@@ -94,7 +94,7 @@ func qaFailureFlags(when string, failures []qaSignal) []task.Flag {
 const checksHidden = "pablo may not read its checks; `pablo doctor` says why"
 
 func (s TaskView) ciFlags() []task.Flag {
-	t := s.Task
+	t := s.task
 	if s.hidden(task.PartChecks) && t.State == task.Draft {
 		return []task.Flag{flagf(task.FlagCIStuck, "hidden"+string(t.PR.Head), "%s, and `pablo ready` goes on without them", checksHidden)}
 	}
@@ -128,7 +128,7 @@ func describeUnapproved(runs []task.Check) string {
 // stuck reports whether CI has been pending for ci.stuck_after. It counts from a check's own start, so that one
 // adopted after days is flagged at once. If the forge's clock differs, the only harm is an early flag.
 func (s TaskView) stuck(unfinished []task.Check) bool {
-	since := s.Task.CI.PendingSince
+	since := s.task.CI.PendingSince
 	for _, check := range unfinished {
 		since = earliest(since, check.Started)
 	}
@@ -141,7 +141,7 @@ func (s TaskView) ignoreLine(checks []task.Check) string {
 }
 
 func (s TaskView) heldDraftFlags() []task.Flag {
-	t := s.Task
+	t := s.task
 	var stalled bool
 	switch {
 	case t.State == task.Waiting, s.row().YourTurn:
@@ -160,11 +160,11 @@ func (s TaskView) reviewFlags() []task.Flag {
 	if !s.InReviewQueue() || s.Rules.Review.NudgeAfter <= 0 {
 		return nil
 	}
-	since := latest(s.Task.PR.Created, s.Task.PR.ReadyAt, s.Task.Round.Began)
+	since := latest(s.task.PR.Created, s.task.PR.ReadyAt, s.task.Round.Began)
 	if round := s.roundReviews(); len(round) > 0 {
 		since = latest(since, round[len(round)-1].At)
 	}
-	since = latest(since, each(s.Task.PR.Reviews, func(review task.Review) time.Time { return review.ApprovedUntil })...)
+	since = latest(since, each(s.task.PR.Reviews, func(review task.Review) time.Time { return review.ApprovedUntil })...)
 	if !s.overdue(since) {
 		return nil
 	}
@@ -175,7 +175,7 @@ func (s TaskView) qaFlags() []task.Flag {
 	var flags []task.Flag
 	if s.checksFor(QAFailed) {
 		when := "before the task was adopted"
-		if s.Task.QA.Guessed {
+		if s.task.QA.Guessed {
 			when = "just before or after this round began"
 		}
 		flags = qaFailureFlags(when, s.qaFailedBeforeAdoption())
@@ -188,7 +188,7 @@ func (s TaskView) qaFlags() []task.Flag {
 
 // mergeFlags tell of an approved task that it is ready to merge, or what the user must do before it is.
 func (s TaskView) mergeFlags() (flags []task.Flag) {
-	t := s.Task
+	t := s.task
 	// A team's own states, such as one for staging, may come after the approval too.
 	approved := t.State == task.NeedsTesting || !slices.Contains(builtInStates, t.State) && s.Reviews().Approved()
 	if !approved || t.PR.Draft {

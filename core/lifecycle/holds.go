@@ -24,7 +24,7 @@ func (s *Step) seeHold(run task.RunSummary) {
 		return
 	}
 	s.Notef("held %s (run %d), since %s", run.Name, run.ID, run.Hold.Why)
-	s.Task.Questions = append(s.Task.Questions, task.Question{
+	s.task.Questions = append(s.task.Questions, task.Question{
 		Topic: topic, Evidence: task.Evidence(fmt.Sprint(s.Now.UnixNano())), Consent: task.ConsentAsked,
 		What: fmt.Sprintf("go on with the held %s (%s)", run.Name, run.Hold.Why),
 	})

@@ -7,17 +7,24 @@ import (
 )
 
 // SetLanding records a move of the branch that is under way, or with nil, that none is.
-func (s *Step) SetLanding(landing *task.Landing) { s.Task.Landing = landing }
+func (s *Step) SetLanding(landing *task.Landing) { s.task.Landing = landing }
 
 // SetForkPoint records what the branch rests on.
-func (s *Step) SetForkPoint(point task.ForkPoint) { s.Task.ForkPoint = point }
+func (s *Step) SetForkPoint(point task.ForkPoint) { s.task.ForkPoint = point }
 
 // SetResolution records a conflict that the resolver has been given.
-func (s *Step) SetResolution(resolution task.Resolution) { s.Task.Sync.Resolution = &resolution }
+func (s *Step) SetResolution(resolution task.Resolution) { s.task.Sync.Resolution = &resolution }
+
+// GiveUpResolution records that the conflict is a person's to decide, and whether the rebase waits for them.
+func (s *Step) GiveUpResolution(leftStopped bool) {
+	if tried := s.task.Sync.Resolution; tried != nil {
+		tried.Unresolvable, tried.LeftStopped = true, leftStopped
+	}
+}
 
 // Landed records a finished landing, and what it did.
 func (s *Step) Landed(landing task.Landing, did string) {
-	t, autonomy := &s.Task, s.Rules.Autonomy
+	t, autonomy := &s.task, s.Rules.Autonomy
 	if landing.Kind == task.LandRebase || landing.Kind == task.LandUndo {
 		t.Sync.Last = &task.Rewrite{From: landing.From, To: landing.To, Pushed: landing.Pushed, ForkPoint: t.ForkPoint, Undone: landing.Kind == task.LandUndo}
 		t.ForkPoint = landing.ForkPoint
@@ -51,10 +58,10 @@ func (s *Step) Landed(landing task.Landing, did string) {
 
 // Retargeted records that pablo has changed the base of a pull request.
 func (s *Step) Retargeted(ref task.PullRef, from, to task.Branch, cause task.Cause) {
-	if pull := s.Task.PR; pull != nil && pull.Ref.Is(ref) {
-		pull.Base, s.Task.Base = to, to
+	if pull := s.task.PR; pull != nil && pull.Ref.Is(ref) {
+		pull.Base, s.task.Base = to, to
 	}
-	s.Task.Revision++
+	s.task.Revision++
 	s.Didf(cause, "changed the base of %s from %s to %s", ref, from, to)
 	if cause.By == task.ByPoller && s.Rules.Autonomy.Act == Tell {
 		s.markLastNoteUnread()

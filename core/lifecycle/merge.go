@@ -45,7 +45,7 @@ func (b MergeBox) Ready() bool { return len(b.Blockers) == 0 }
 
 // MergeBox is nil for a task with no open pull request.
 func (s TaskView) MergeBox() *MergeBox {
-	if !s.Task.Open() || !s.Task.HasOpenPR() {
+	if !s.task.Open() || !s.task.HasOpenPR() {
 		return nil
 	}
 	var box MergeBox
@@ -55,7 +55,7 @@ func (s TaskView) MergeBox() *MergeBox {
 			box.Blockers = append(box.Blockers, found)
 		}
 	}
-	pr := s.Task.PR
+	pr := s.task.PR
 	if pr.Draft {
 		add(BlockedByDraft, blockerf("it is a draft"))
 	}
@@ -63,14 +63,14 @@ func (s TaskView) MergeBox() *MergeBox {
 		add(BlockedByConflict, blockerf("it %s", flag.Text))
 	}
 	if pr.MergeState == task.MergeBehind && !s.showsOldHead() {
-		add(BlockedByBehind, yourBlockerf("it must be up to date with %s; `pablo sync %d --apply` rebases it", pr.Base, s.Task.ID))
+		add(BlockedByBehind, yourBlockerf("it must be up to date with %s; `pablo sync %d --apply` rebases it", pr.Base, s.task.ID))
 	}
 	add(BlockedByCI, s.ciBlocker())
 	add(BlockedByReview, s.reviewBlocker())
 	add(BlockedByThreads, s.threadsBlocker())
 	explained := !box.Ready() // the blockers so far would explain a block by the forge
 	add(BlockedByQA, s.qaBlocker())
-	if local := s.Task.Local; local.Unpushed > 0 && local.Tip != pr.Head {
+	if local := s.task.Local; local.Unpushed > 0 && local.Tip != pr.Head {
 		add(BlockedByUnpushed, yourBlockerf("%s not pushed", countWithVerb(local.Unpushed, "commit", "is", "are")))
 	}
 	add(BlockedByParent, s.parentBlocker())
@@ -121,14 +121,14 @@ func (s TaskView) ciBlocker() Blocker {
 	case s.hidden(task.PartChecks):
 		return yourBlockerf("%s", checksHidden)
 	case len(cancelled) > 0:
-		return yourBlockerf("%s cancelled; `pablo rerun %d` runs it again", NameChecks(cancelled), s.Task.ID)
+		return yourBlockerf("%s cancelled; `pablo rerun %d` runs it again", NameChecks(cancelled), s.task.ID)
 	case len(unapproved) > 0:
 		return yourBlockerf("%s", describeUnapproved(unapproved))
 	case len(checks.Unfinished)+len(required) > 0:
 		unfinished := slices.Concat(checks.Unfinished, required)
 		return Blocker{Text: "waiting for " + NameChecks(unfinished), Yours: s.stuck(unfinished)}
 	case len(missing) > 0:
-		return Blocker{Text: fmt.Sprintf("the required %s did not report", NameChecks(missing)), Yours: s.headAge() >= requiredCheckWait && !s.Task.PR.Draft}
+		return Blocker{Text: fmt.Sprintf("the required %s did not report", NameChecks(missing)), Yours: s.headAge() >= requiredCheckWait && !s.task.PR.Draft}
 	case s.headAge() < s.Rules.CI.Settle:
 		return blockerf("its last commit is new, and more checks may start")
 	}
@@ -167,7 +167,7 @@ func (s TaskView) threadsBlocker() Blocker {
 		}
 		return blockerf("%s an answer, from %s", countWithVerb(len(remarks), noun, "needs", "need"), Enumerate(authors))
 	}
-	if open := len(s.Task.PR.OpenThreads); open > 0 && s.baseRules().Resolved {
+	if open := len(s.task.PR.OpenThreads); open > 0 && s.baseRules().Resolved {
 		return yourBlockerf("%s not resolved", countWithVerb(open, "thread", "is", "are"))
 	}
 	return Blocker{}
@@ -176,7 +176,7 @@ func (s TaskView) threadsBlocker() Blocker {
 func (s TaskView) qaBlocker() Blocker {
 	_, passed := s.qaPassed()
 	switch {
-	case s.Task.State == task.TestingFailed, s.checksFor(QAFailed) && len(s.qaFailedBeforeAdoption()) > 0:
+	case s.task.State == task.TestingFailed, s.checksFor(QAFailed) && len(s.qaFailedBeforeAdoption()) > 0:
 		return blockerf("QA has failed it")
 	case s.Rules.QA.Configured && !passed:
 		return blockerf("QA has not passed it")
@@ -185,18 +185,18 @@ func (s TaskView) qaBlocker() Blocker {
 }
 
 func (s TaskView) parentBlocker() Blocker {
-	switch parent, pr := s.Task.Local.Parent, s.Task.PR; {
+	switch parent, pr := s.task.Local.Parent, s.task.PR; {
 	case parent.ID == 0 || parent.Branch != pr.Base:
 	case !parent.Merged:
 		return blockerf("it is stacked on task %d, which has not merged", parent.ID)
 	case pr.Rules != nil: // the forge has kept the parent's branch, and would merge into that
-		return yourBlockerf("its base is still %s, which has merged; `pablo sync %d --apply` moves it on", pr.Base, s.Task.ID)
+		return yourBlockerf("its base is still %s, which has merged; `pablo sync %d --apply` moves it on", pr.Base, s.task.ID)
 	}
 	return Blocker{}
 }
 
 func (s TaskView) forgeBlocker() Blocker {
-	switch pr := s.Task.PR; {
+	switch pr := s.task.PR; {
 	case pr.MergeState == task.MergeBlocked:
 		return Blocker{Text: "the forge blocks it, by a rule that only its page shows", Yours: !pr.AutoMerge}
 	case pr.MergeState == task.MergeUndecided:

@@ -20,14 +20,14 @@ const (
 // SeePull stores a freshly fetched pull request, and notices if a person has drafted it or marked it ready.
 // It returns false, and changes nothing, for a reply that is older than what is stored.
 func (s *Step) SeePull(pr task.PullRequest) bool {
-	known := s.Task.PR
+	known := s.task.PR
 	if s.olderThanStored(pr) {
 		return false
 	}
 	if known == nil || !known.Ref.Is(pr.Ref) {
-		s.Task.Round = task.Round{}
-		s.Task.Unplaced = pr.State == task.PullOpen && !pr.Draft
-		s.Task.Held = s.Task.Held && !s.Task.Unplaced
+		s.task.Round = task.Round{}
+		s.task.Unplaced = pr.State == task.PullOpen && !pr.Draft
+		s.task.Held = s.task.Held && !s.task.Unplaced
 		s.storePull(pr)
 		return true
 	}
@@ -35,18 +35,18 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	readied := !pr.Draft && (known.Draft || pr.ReadyAt.After(known.ReadyAt))
 	// If pablo's own effect is still pending, pablo may have made the change just before a crash.
 	switch {
-	case pr.State == task.PullMerged, pr.Theirs && !s.Task.Owned:
+	case pr.State == task.PullMerged, pr.Theirs && !s.task.Owned:
 	case drafted && !s.pending(task.MarkDraft):
-		s.Task.Held, s.Task.Unplaced, s.Task.Round.Kept = true, false, nil
+		s.task.Held, s.task.Unplaced, s.task.Round.Kept = true, false, nil
 		s.Newsf("%s was turned into a draft by hand, so pablo will not mark it ready", pr.Ref)
 	case readied && s.pending(task.MarkReady):
-		s.Task.Held, s.Task.Unplaced = false, false
-		if slices.ContainsFunc(s.Task.Effects, forbiddenMarkReady) {
+		s.task.Held, s.task.Unplaced = false, false
+		if slices.ContainsFunc(s.task.Effects, forbiddenMarkReady) {
 			s.BeginReview(true) // pablo was not allowed to, so a person did it, and asks the reviewers too
 		}
 	case readied:
-		s.Task.Held, s.Task.Unplaced = false, true
-		s.Task.Round.Kept, s.Task.Round.Reviewers = nil, nil
+		s.task.Held, s.task.Unplaced = false, true
+		s.task.Round.Kept, s.task.Round.Reviewers = nil, nil
 	}
 	s.storePull(pr)
 	return true
@@ -54,7 +54,7 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 
 // olderThanStored reports whether a reply lacks a change that pablo has already seen.
 func (s TaskView) olderThanStored(pr task.PullRequest) bool {
-	known := s.Task.PR
+	known := s.task.PR
 	if known == nil || !known.Ref.Is(pr.Ref) {
 		return s.replaced(pr.PullSummary)
 	}
@@ -73,35 +73,35 @@ func forbiddenMarkReady(effect task.Effect) bool {
 // OwnPull stores the pull request that pablo has just changed, or that a command has fetched.
 // A reply that is older than what is stored is ignored.
 func (s *Step) OwnPull(pr task.PullRequest) {
-	if known := s.Task.PR; known != nil && !known.Ref.Is(pr.Ref) {
-		s.Task.Round = task.Round{}
+	if known := s.task.PR; known != nil && !known.Ref.Is(pr.Ref) {
+		s.task.Round = task.Round{}
 	}
-	s.Task.Unplaced = false
-	s.Task.Revision++
+	s.task.Unplaced = false
+	s.task.Revision++
 	if !s.olderThanStored(pr) {
 		s.storePull(pr)
 	}
 }
 
 func (s *Step) storePull(pr task.PullRequest) {
-	known := s.Task.PR
+	known := s.task.PR
 	switch {
 	case known == nil:
 	case known.Ref.Is(pr.Ref):
 		keepLastKnown(&pr, known)
 	default:
-		s.Task.CI.Head = "" // its workflows start anew, though the commit is the same
+		s.task.CI.Head = "" // its workflows start anew, though the commit is the same
 	}
 	s.seeBranch(pr)
 	pr.Reviews = dateDismissals(pr, known)
 	takenOver := s.unreadSinceTakeOver()
 	if talk := pr.Discussion; talk != nil {
-		pr.ReadAsWatcher = pr.Theirs && !s.Task.Owned
+		pr.ReadAsWatcher = pr.Theirs && !s.task.Owned
 		pr.Discussion, pr.Unanswered = nil, s.unansweredIn(pr, *talk)
 	}
 	pr.Signals = s.filterComments(pr.Signals)
 	pr.Fingerprint, pr.Fetched = s.withCommentFilter(pr.Fingerprint), s.Now
-	s.Task.PR, s.Task.Base = &pr, pr.Base
+	s.task.PR, s.task.Base = &pr, pr.Base
 	s.judgeCI()
 	if takenOver || known != nil && known.User == "" && pr.User != "" {
 		s.markAnnounced(known.Updated)
@@ -124,7 +124,7 @@ func keepLastKnown(pr, known *task.PullRequest) {
 
 // UpToDate reports whether the stored pull request can stand in for a fetch.
 func (s TaskView) UpToDate(fingerprint task.Fingerprint) bool {
-	pr := s.Task.PR
+	pr := s.task.PR
 	if pr == nil || pr.Fingerprint != s.withCommentFilter(fingerprint) || s.unreadSinceTakeOver() {
 		return false
 	}
@@ -142,21 +142,21 @@ func (s *Step) SeeIssue(issue task.Issue) {
 	issue.Signals, issue.CommentFilter = s.filterComments(issue.Signals), s.Rules.QA.FailedComment
 	isStatus := func(signal task.Signal) bool { return signal.Kind == task.StatusEntered }
 	// A tracker that keeps no history of statuses gets one from what pablo has seen.
-	if known := s.Task.Issue; known != nil && known.Ref.Is(issue.Ref) && !slices.ContainsFunc(issue.Signals, isStatus) {
+	if known := s.task.Issue; known != nil && known.Ref.Is(issue.Ref) && !slices.ContainsFunc(issue.Signals, isStatus) {
 		issue.Signals = append(issue.Signals, filter(known.Signals, isStatus)...)
 		if known.Status != issue.Status {
 			issue.Signals = append(issue.Signals, task.Signal{Kind: task.StatusEntered, Text: issue.Status, At: issue.Updated})
 		}
 		slices.SortStableFunc(issue.Signals, func(a, b task.Signal) int { return a.At.Compare(b.At) })
 	}
-	s.Task.Issue = &issue
+	s.task.Issue = &issue
 }
 
 // SignalsSince is how far back the issue's signals matter. It never moves forward, so none is forgotten.
 func (s TaskView) SignalsSince() time.Time {
-	since := s.Task.Created
-	if s.Task.PR != nil {
-		since = earliest(since, s.Task.PR.Created)
+	since := s.task.Created
+	if s.task.PR != nil {
+		since = earliest(since, s.task.PR.Created)
 	}
 	return since.Add(-clockSlack)
 }

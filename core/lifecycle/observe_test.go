@@ -13,7 +13,7 @@ func TestWhichPullRequestIsTheTasks(t *testing.T) {
 	const anotherTasks = 9
 	subject := newStory(t).started().view()
 	pull := func(number int, owner string, state task.PullState, sinceStart time.Duration) task.PullSummary {
-		return task.PullSummary{Ref: task.PullRef{Number: number}, HeadOwner: owner, State: state, Created: subject.Task.Created.Add(sinceStart)}
+		return task.PullSummary{Ref: task.PullRef{Number: number}, HeadOwner: owner, State: state, Created: subject.Task().Created.Add(sinceStart)}
 	}
 	for name, test := range map[string]struct {
 		candidates []task.PullSummary
@@ -112,7 +112,7 @@ func TestADraftThatReplacesAReadyPullRequestIsNotSaidToBeReady(t *testing.T) {
 	t.Parallel()
 	s := newStory(t).inReview().change(func(step *lifecycle.Step) {
 		step.Enter(task.ReadyToReview, lifecycle.Command("moved by hand"))
-		step.Succeed(step.Task.Effects[0], "", step.Task.Cause)
+		step.Succeed(step.Task().Effects[0], "", step.Task().Cause)
 	})
 	s.opens(true).polls(task.WaitingReview).flagged(task.FlagHeld)
 	s.assert(s.task.Cause.Why == "ready-to-review is done (moved by hand)", "the reason is %q", s.task.Cause.Why)
@@ -122,7 +122,7 @@ func TestWhatACrashLeftUnsaidIsSaidThoughTheTaskMovesOn(t *testing.T) {
 	t.Parallel()
 	s := newStory(t).drafted().ci(green).change(func(step *lifecycle.Step) {
 		step.Enter(task.ReadyToReview, task.Cause{By: task.ByPoller, Why: "it is green"})
-		step.Attempt(step.Task.Effects[0])
+		step.Attempt(step.Task().Effects[0])
 	})
 	s.marksReady().objects("ann").polls(task.RequestChanges).noted("finished marking #31 ready for review, because it is green")
 }

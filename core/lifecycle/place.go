@@ -11,7 +11,7 @@ func (s *Step) place(by task.Actor, occasion string) {
 	state, cause := s.placement()
 	cause.By, cause.Why = by, occasion+": "+cause.Why
 	s.moveWithoutEffects(s.endOfChain(state), cause)
-	s.Task.Unplaced, s.Task.Inherited = false, s.existingEvidence()
+	s.task.Unplaced, s.task.Inherited = false, s.existingEvidence()
 }
 
 // endOfChain is the state in which a chain of `then` ends. A task left earlier in the chain would run its effects at the next poll.
@@ -26,7 +26,7 @@ func (s TaskView) endOfChain(state task.State) task.State {
 func (s *Step) moveWithoutEffects(state task.State, cause task.Cause) {
 	s.move(state, cause)
 	if s.checksFor(QAFailed) || s.row().does(task.QABaseline) {
-		s.Task.QA = task.QAWindow{Baseline: cause.At}
+		s.task.QA = task.QAWindow{Baseline: cause.At}
 	}
 	// No agent starts until something new happens.
 	for _, action := range s.row().OnEnter {
@@ -40,7 +40,7 @@ func (s *Step) moveWithoutEffects(state task.State, cause task.Cause) {
 // those they lead to. Only a team's own checks find any. A QA failure is left out, since it flags the task instead.
 func (s TaskView) existingEvidence() []task.Evidence {
 	var evidence []task.Evidence
-	for states := []task.State{s.Task.State}; ; {
+	for states := []task.State{s.task.State}; ; {
 		known := len(states)
 		for _, state := range states {
 			for _, check := range s.Rules.Table.ChecksIn(state) {
@@ -61,11 +61,11 @@ func (s TaskView) existingEvidence() []task.Evidence {
 
 // predatesPlacement reports whether all of a cause's evidence was there when the task was placed.
 func (s TaskView) predatesPlacement(cause task.Cause) bool {
-	return covers(s.Task.Inherited, cause.Evidence)
+	return covers(s.task.Inherited, cause.Evidence)
 }
 
 func (s TaskView) placement() (task.State, task.Cause) {
-	if s.Task.PR.Draft {
+	if s.task.PR.Draft {
 		return task.InProgress, task.Cause{Why: "it is a draft"}
 	}
 	if cause, holds := s.feedback(); holds {

@@ -29,10 +29,10 @@ type qaSignal struct {
 
 func (s TaskView) signalSources(withIssue bool) []signalSource {
 	var sources []signalSource
-	if issue := s.Task.Issue; issue != nil && withIssue {
+	if issue := s.task.Issue; issue != nil && withIssue {
 		sources = append(sources, signalSource{string(issue.Ref.Key), issue.Ref.ID, issue.Activity})
 	}
-	if pr := s.Task.PR; pr != nil {
+	if pr := s.task.PR; pr != nil {
 		sources = append(sources, signalSource{"pull request " + pr.Ref.String(), "", pr.Activity})
 	}
 	return sources
@@ -90,13 +90,13 @@ func (s TaskView) qaFailures(after time.Time, withIssue bool) []qaSignal {
 }
 
 func (s TaskView) qaFailed(withIssue bool) (task.Cause, bool) {
-	window := s.Task.QA
+	window := s.task.QA
 	if s.pending(task.QABaseline) {
 		return task.Cause{}, false
 	}
 	after := latest(window.Baseline, window.Adopted)
 	if after.IsZero() { // a table that checks for a failure without ever taking a baseline
-		after = s.Task.Since
+		after = s.task.Since
 	}
 	fresh := filter(s.qaFailures(after, withIssue), func(signal qaSignal) bool { return !s.spent(signal.evidence()) })
 	return task.Cause{Why: "QA failed: " + describeQASignals(fresh), Evidence: each(fresh, qaSignal.evidence)}, len(fresh) > 0
@@ -105,19 +105,19 @@ func (s TaskView) qaFailed(withIssue bool) (task.Cause, bool) {
 // spendFailedRound marks every signal of a failed QA round as used. A kept approval restores the old baseline,
 // so the round's other signals would otherwise fail the next round too.
 func (s *Step) spendFailedRound() {
-	signals := each(s.qaFailures(s.Task.QA.Baseline, true), qaSignal.evidence)
+	signals := each(s.qaFailures(s.task.QA.Baseline, true), qaSignal.evidence)
 	if slices.ContainsFunc(signals, s.spent) {
-		s.Task.Spent = union(s.Task.Spent, signals)
+		s.task.Spent = union(s.task.Spent, signals)
 	}
 }
 
 // qaFailedBeforeAdoption lists failures from before the task was adopted, unless QA has passed it since.
 func (s TaskView) qaFailedBeforeAdoption() []qaSignal {
-	after := s.Task.QA.Baseline
+	after := s.task.QA.Baseline
 	if pass, passed := s.qaPassed(); passed {
 		after = latest(after, pass.At)
 	}
-	return filter(s.qaFailures(after, true), func(signal qaSignal) bool { return !signal.At.After(s.Task.QA.Adopted) })
+	return filter(s.qaFailures(after, true), func(signal qaSignal) bool { return !signal.At.After(s.task.QA.Adopted) })
 }
 
 // qaPassed finds a sign of a pass that is not left over from an earlier round.
@@ -128,7 +128,7 @@ func (s TaskView) qaPassed() (qaSignal, bool) {
 			return added, true
 		}
 	}
-	if issue := s.Task.Issue; issue != nil && containsFold(rules.PassedStatus, issue.Status) {
+	if issue := s.task.Issue; issue != nil && containsFold(rules.PassedStatus, issue.Status) {
 		entered, dated := s.signalSources(true)[0].last(task.StatusEntered, issue.Status)
 		return entered, !dated || entered.At.After(s.roundStart())
 	}
@@ -138,7 +138,7 @@ func (s TaskView) qaPassed() (qaSignal, bool) {
 // InQAQueue reports whether the user's own pull request waits for a tester: it has not passed, failed,
 // drawn new feedback or lost its approval.
 func (s TaskView) InQAQueue() bool {
-	if s.Task.State != task.NeedsTesting || !s.Task.HasOpenPR() || s.Task.PR.Draft || s.Task.OnlyWatched() {
+	if s.task.State != task.NeedsTesting || !s.task.HasOpenPR() || s.task.PR.Draft || s.task.OnlyWatched() {
 		return false
 	}
 	_, passed := s.qaPassed()
@@ -149,13 +149,13 @@ func (s TaskView) InQAQueue() bool {
 
 // lateFeedback is what reviewers have asked for since the approval. A person's comment review counts only until it is answered.
 func (s TaskView) lateFeedback() []task.Review {
-	if s.Task.State != task.NeedsTesting {
+	if s.task.State != task.NeedsTesting {
 		return nil
 	}
 	return filter(s.unspent(s.Reviews().Feedback), func(review task.Review) bool {
 		waits := review.State == task.ReviewChangesRequested || review.Author.Bot ||
 			slices.ContainsFunc(s.Unanswered(), func(remark task.Remark) bool { return remark.Author == review.Author })
-		return waits && review.At.After(s.Task.QA.Baseline)
+		return waits && review.At.After(s.task.QA.Baseline)
 	})
 }
 
@@ -163,11 +163,11 @@ func (s TaskView) lateFeedback() []task.Review {
 // it is "now" on their clocks.
 func (s TaskView) LastActivity() time.Time {
 	var at time.Time
-	if s.Task.PR != nil {
-		at = s.Task.PR.Updated
+	if s.task.PR != nil {
+		at = s.task.PR.Updated
 	}
-	if s.Task.Issue != nil {
-		at = latest(at, s.Task.Issue.Updated)
+	if s.task.Issue != nil {
+		at = latest(at, s.task.Issue.Updated)
 	}
 	for _, source := range s.signalSources(true) {
 		at = latest(at, each(source.Signals, func(signal task.Signal) time.Time { return signal.At })...)
@@ -179,7 +179,7 @@ func (s TaskView) LastActivity() time.Time {
 // An unseen one dated before the local time may be old or new, so it flags the task instead of moving it.
 func (s *Step) GuessBaseline() {
 	seen := s.LastActivity()
-	s.Task.QA = task.QAWindow{Baseline: cmp.Or(seen, s.Task.Since), Adopted: latest(seen, s.Task.Since), Guessed: true}
+	s.task.QA = task.QAWindow{Baseline: cmp.Or(seen, s.task.Since), Adopted: latest(seen, s.task.Since), Guessed: true}
 }
 
 // signalCause makes a cause of a label or status that holds now, unless it has moved the task before.
@@ -205,7 +205,7 @@ func (s TaskView) hasLabel(name string, withIssue bool) (task.Cause, bool) {
 }
 
 func (s TaskView) hasStatus(name string) (task.Cause, bool) {
-	if s.Task.Issue == nil || !strings.EqualFold(s.Task.Issue.Status, name) {
+	if s.task.Issue == nil || !strings.EqualFold(s.task.Issue.Status, name) {
 		return task.Cause{}, false
 	}
 	return s.signalCause(s.signalSources(true)[0].last(task.StatusEntered, name))

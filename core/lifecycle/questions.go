@@ -26,17 +26,17 @@ func (s *Step) Permit(level Level, cause task.Cause, question task.Question) tas
 		question.Consent = task.ConsentAsked
 		s.Notef("asked before it would %s", question.What)
 	}
-	s.Task.Questions = append(s.Task.Questions, question)
+	s.task.Questions = append(s.task.Questions, question)
 	return question.Consent
 }
 
 // Question finds the one on a topic, answered or not.
 func (s TaskView) Question(topic task.Topic) (task.Question, bool) {
-	i := slices.IndexFunc(s.Task.Questions, func(q task.Question) bool { return q.Topic == topic })
+	i := slices.IndexFunc(s.task.Questions, func(q task.Question) bool { return q.Topic == topic })
 	if i < 0 {
 		return task.Question{}, false
 	}
-	return s.Task.Questions[i], true
+	return s.task.Questions[i], true
 }
 
 // Withdraw takes back a question that events have overtaken, or forgets its answer.
@@ -49,7 +49,7 @@ func (s *Step) Withdraw(topic task.Topic) {
 
 // RecordAttempt records an attempt at an allowed action, so that one that keeps failing is retried with back-off.
 func (s *Step) RecordAttempt(topic task.Topic) {
-	s.Task.Questions = each(s.Task.Questions, func(question task.Question) task.Question {
+	s.task.Questions = each(s.task.Questions, func(question task.Question) task.Question {
 		if question.Topic == topic {
 			question.Attempts++
 			question.RetryAt = s.Now.Add(Backoff(question.Attempts))
@@ -59,11 +59,11 @@ func (s *Step) RecordAttempt(topic task.Topic) {
 }
 
 func (s *Step) forgetQuestion(topic task.Topic) {
-	s.Task.Questions = filter(s.Task.Questions, func(q task.Question) bool { return q.Topic != topic })
+	s.task.Questions = filter(s.task.Questions, func(q task.Question) bool { return q.Topic != topic })
 }
 
 func (s *Step) withdrawQuestions() {
-	for _, question := range s.Task.Questions {
+	for _, question := range s.task.Questions {
 		if !aboutHold(question) {
 			s.Withdraw(question.Topic)
 		}
@@ -74,11 +74,11 @@ func (s *Step) withdrawQuestions() {
 func (s TaskView) Asking() bool { return len(s.Asked()) > 0 || len(s.openQuestions()) > 0 }
 
 func (s TaskView) openQuestions() []task.Question {
-	return filter(s.Task.Questions, func(q task.Question) bool { return q.Consent == task.ConsentAsked })
+	return filter(s.task.Questions, func(q task.Question) bool { return q.Consent == task.ConsentAsked })
 }
 
 func (s *Step) answerQuestions(approve bool) {
-	s.Task.Questions = each(s.Task.Questions, func(question task.Question) task.Question {
+	s.task.Questions = each(s.task.Questions, func(question task.Question) task.Question {
 		switch {
 		case question.Consent != task.ConsentAsked:
 		case approve:

@@ -9,28 +9,28 @@ import (
 
 // MarkRead notes that the user has seen the news given. Newer news stays unread.
 func (s *Step) MarkRead(news string) {
-	if s.Task.Attention.Unread == news {
-		s.Task.Attention.Unread = ""
+	if s.task.Attention.Unread == news {
+		s.task.Attention.Unread = ""
 	}
 }
 
-func (s *Step) markLastNoteUnread() { s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text }
+func (s *Step) markLastNoteUnread() { s.task.Attention.Unread = s.Notes[len(s.Notes)-1].Text }
 
 // TellOfWorkflow marks the task unread for a workflow that a state has launched, if the user wants to hear of writes.
 func (s *Step) TellOfWorkflow(name task.Agent) {
 	if s.Rules.Autonomy.Write == Tell {
-		s.Task.Attention.Unread = "launched " + string(name)
+		s.task.Attention.Unread = "launched " + string(name)
 	}
 }
 
 // ConfirmStart records that the start has returned, so that the same request makes a new task from now on.
-func (s *Step) ConfirmStart() { s.Task.Unconfirmed = "" }
+func (s *Step) ConfirmStart() { s.task.Unconfirmed = "" }
 
 // SetBaseline replaces the guess of when QA's round began.
-func (s *Step) SetBaseline(at time.Time) { s.Task.QA = task.QAWindow{Baseline: at} }
+func (s *Step) SetBaseline(at time.Time) { s.task.QA = task.QAWindow{Baseline: at} }
 
 // SetFetched dates a pull request that was fetched again and found unchanged.
-func (s *Step) SetFetched(at time.Time) { s.Task.PR.Fetched = at }
+func (s *Step) SetFetched(at time.Time) { s.task.PR.Fetched = at }
 
 // ForgetLaunch lets a withdrawn run's checks be diagnosed should they fail again, unless another of the runs has them too.
 func (s *Step) ForgetLaunch(withdrawn task.Run, runs []task.Run) {
@@ -40,7 +40,7 @@ func (s *Step) ForgetLaunch(withdrawn task.Run, runs []task.Run) {
 			return run.Name == withdrawn.Name && !neverRan && slices.Contains(run.Cause.Evidence, e)
 		})
 	}
-	if seen := s.Task.Launched[withdrawn.Name]; seen != nil {
-		s.Task.Launched[withdrawn.Name] = slices.DeleteFunc(seen, undiagnosed)
+	if seen := s.task.Launched[withdrawn.Name]; seen != nil {
+		s.task.Launched[withdrawn.Name] = slices.DeleteFunc(seen, undiagnosed)
 	}
 }

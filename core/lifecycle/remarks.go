@@ -150,12 +150,12 @@ func (c parsedComment) remark() task.Remark {
 // Unanswered lists what still needs the user's answer, oldest first. Beginning a new round answers the text of
 // a review, though not its threads.
 func (s TaskView) Unanswered() []task.Remark {
-	if !s.Task.Open() || !s.Task.HasOpenPR() {
+	if !s.task.Open() || !s.task.HasOpenPR() {
 		return nil
 	}
-	return filter(s.Task.PR.Unanswered, func(remark task.Remark) bool {
-		lastRound := remark.Review != "" && remark.Place == "" && !remark.At.After(s.Task.Round.After)
-		return !lastRound && remark.At.After(s.Task.Attention.DismissedUpTo)
+	return filter(s.task.PR.Unanswered, func(remark task.Remark) bool {
+		lastRound := remark.Review != "" && remark.Place == "" && !remark.At.After(s.task.Round.After)
+		return !lastRound && remark.At.After(s.task.Attention.DismissedUpTo)
 	})
 }
 
@@ -163,7 +163,7 @@ func (s TaskView) Unanswered() []task.Remark {
 func (s TaskView) remarkFlags() (flags []task.Flag) {
 	late := s.lateFeedback()
 	remarks := filter(s.Unanswered(), func(remark task.Remark) bool {
-		told := s.stateIsYourTurn() && slices.Contains(s.Task.Cause.Reviews, remark.Review)
+		told := s.stateIsYourTurn() && slices.Contains(s.task.Cause.Reviews, remark.Review)
 		return !told && !slices.ContainsFunc(late, func(review task.Review) bool { return review.ID == remark.Review })
 	})
 	for _, author := range union(nil, each(remarks, func(remark task.Remark) task.Account { return remark.Author })) {

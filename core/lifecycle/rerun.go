@@ -20,22 +20,22 @@ func StillRunning(check task.Check, all []task.Check) bool {
 
 // RerunLater keeps checks for a re-run when their workflow run has ended.
 func (s *Step) RerunLater(checks []task.Check) {
-	s.Task.CI.Reruns = union(s.Task.CI.Reruns, each(checks, checkID))
-	s.Task.Revision++ // a poll under way may not have seen them yet
+	s.task.CI.Reruns = union(s.task.CI.Reruns, each(checks, checkID))
+	s.task.Revision++ // a poll under way may not have seen them yet
 }
 
 // Reran forgets that checks were waiting for a re-run.
 func (s *Step) Reran(checks []task.Check) {
 	done := each(checks, checkID)
-	s.Task.CI.Reruns = filter(s.Task.CI.Reruns, func(id int64) bool { return !slices.Contains(done, id) })
+	s.task.CI.Reruns = filter(s.task.CI.Reruns, func(id int64) bool { return !slices.Contains(done, id) })
 }
 
 func (s TaskView) awaitsRerun(check task.Check) bool {
-	return slices.Contains(s.Task.CI.Reruns, check.ID)
+	return slices.Contains(s.task.CI.Reruns, check.ID)
 }
 
 func (s TaskView) waitingReruns() []task.Check {
-	if len(s.Task.CI.Reruns) == 0 || !s.Task.HasOpenPR() {
+	if len(s.task.CI.Reruns) == 0 || !s.task.HasOpenPR() {
 		return nil
 	}
 	return filter(s.Checks().Broken(), s.awaitsRerun)
@@ -43,7 +43,7 @@ func (s TaskView) waitingReruns() []task.Check {
 
 // DueReruns lists the waiting checks whose workflow run has ended.
 func (s TaskView) DueReruns() []task.Check {
-	return filter(s.waitingReruns(), func(check task.Check) bool { return !StillRunning(check, s.Task.PR.Checks) })
+	return filter(s.waitingReruns(), func(check task.Check) bool { return !StillRunning(check, s.task.PR.Checks) })
 }
 
 func (s *Step) queueDueReruns() {

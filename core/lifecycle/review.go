@@ -20,7 +20,7 @@ func (r Reviews) Approved() bool { return len(r.Feedback) == 0 && len(r.Approval
 
 // Reviews applies the rules to the pull request's reviews.
 func (s TaskView) Reviews() Reviews {
-	if s.Task.PR == nil || s.Task.PR.Draft {
+	if s.task.PR == nil || s.task.PR.Draft {
 		return Reviews{Needed: s.needed(nil)}
 	}
 	return s.roundVerdicts()
@@ -61,7 +61,7 @@ func (s TaskView) commentByApprover(review task.Review) bool {
 	if review.State != task.ReviewCommented {
 		return false
 	}
-	for _, verdict := range slices.Backward(s.Task.PR.Reviews) {
+	for _, verdict := range slices.Backward(s.task.PR.Reviews) {
 		if isVerdict(verdict) && sameAccount(verdict.Author, review.Author) && !verdict.At.After(review.At) {
 			return verdict.State == task.ReviewApproved || !review.At.After(verdict.ApprovedUntil)
 		}
@@ -72,7 +72,7 @@ func (s TaskView) commentByApprover(review task.Review) bool {
 // replacedByDismissed reports whether the review's author has given a later one, which was then dismissed.
 // Dismissing that does not bring the earlier one back.
 func (s TaskView) replacedByDismissed(review task.Review) bool {
-	return slices.ContainsFunc(s.Task.PR.Reviews, func(later task.Review) bool {
+	return slices.ContainsFunc(s.task.PR.Reviews, func(later task.Review) bool {
 		return later.State == task.ReviewDismissed && sameAccount(later.Author, review.Author) && later.At.After(review.At)
 	})
 }
@@ -102,7 +102,7 @@ func everApproved(review task.Review) bool {
 
 // needed is how many approvals the round takes, given those that it has.
 func (s TaskView) needed(approvals []task.Review) int {
-	if least := s.Rules.Review.MinApprovals; least > 0 || s.Task.PR == nil {
+	if least := s.Rules.Review.MinApprovals; least > 0 || s.task.PR == nil {
 		return max(1, least)
 	}
 	return max(1, len(approvals)+s.forgeLacks())
@@ -110,14 +110,14 @@ func (s TaskView) needed(approvals []task.Review) int {
 
 // forgeVerdicts are the approvals and requests for changes that the forge counts, of whatever round.
 func (s TaskView) forgeVerdicts() []task.Review {
-	verdicts := lastOfEach(filter(s.Task.PR.Reviews, isVerdict))
+	verdicts := lastOfEach(filter(s.task.PR.Reviews, isVerdict))
 	return filter(verdicts, func(review task.Review) bool { return !review.Outsider && review.State != task.ReviewDismissed })
 }
 
 // forgeLacks is how many more approvals the forge wants. The count comes from the base's rules, while
 // a missing code owner shows only in the forge's review decision.
 func (s TaskView) forgeLacks() int {
-	decision, required := s.Task.PR.ReviewDecision, s.baseRules().Approvals
+	decision, required := s.task.PR.ReviewDecision, s.baseRules().Approvals
 	lacking := 0
 	if required > 0 {
 		lacking = required - len(filter(s.forgeVerdicts(), func(review task.Review) bool { return review.State == task.ReviewApproved }))
@@ -132,20 +132,20 @@ func (s TaskView) forgeLacks() int {
 func (s TaskView) roundReviews() []task.Review { return s.inRound(s.counts) }
 
 func (s TaskView) inRound(keep func(task.Review) bool) []task.Review {
-	pr := s.Task.PR
+	pr := s.task.PR
 	if pr == nil {
 		return nil
 	}
 	start := s.roundStart()
 	round := filter(pr.Reviews, func(review task.Review) bool {
 		within := review.At.After(start) && (!pr.Draft || !review.At.After(pr.DraftAt))
-		return keep(review) && (within || slices.Contains(s.Task.Round.Kept, review.ID))
+		return keep(review) && (within || slices.Contains(s.task.Round.Kept, review.ID))
 	})
 	slices.SortStableFunc(round, func(a, b task.Review) int { return a.At.Compare(b.At) })
 	return round
 }
 
-func (s TaskView) roundStart() time.Time { return latest(s.Task.PR.ReadyAt, s.Task.Round.After) }
+func (s TaskView) roundStart() time.Time { return latest(s.task.PR.ReadyAt, s.task.Round.After) }
 
 func (s TaskView) counts(review task.Review) bool {
 	return review.State != task.ReviewPending && review.State != task.ReviewDismissed && !review.Reply && s.isReviewer(review.Author)
@@ -156,7 +156,7 @@ func (s TaskView) isReviewer(author task.Account) bool {
 	switch rules := s.Rules.Review; {
 	case author.Login == "":
 		return true
-	case sameAccount(author, s.Task.PR.Author), s.Task.Owned && sameAccount(author, task.Account{Login: s.Task.PR.User}), listsAccount(rules.Ignore, author):
+	case sameAccount(author, s.task.PR.Author), s.task.Owned && sameAccount(author, task.Account{Login: s.task.PR.User}), listsAccount(rules.Ignore, author):
 		return false
 	default:
 		return !author.Bot || listsAccount(rules.AllowBots, author)
@@ -206,7 +206,7 @@ func describeFeedback(feedback []task.Review) string {
 
 func (s TaskView) approved() (task.Cause, bool) {
 	reviews := s.Reviews()
-	if s.Task.PR == nil || s.Task.PR.Draft || !reviews.Approved() {
+	if s.task.PR == nil || s.task.PR.Draft || !reviews.Approved() {
 		return task.Cause{}, false
 	}
 	if len(s.unspent(reviews.Approvals)) == 0 {
@@ -223,12 +223,12 @@ func (s TaskView) approved() (task.Cause, bool) {
 // approvedAt is when the round became approved, which is where QA begins. Further approvals do not move it,
 // so a late poll misses no QA failure.
 func (s TaskView) approvedAt() time.Time {
-	round, pr := s.roundReviews(), *s.Task.PR
+	round, pr := s.roundReviews(), *s.task.PR
 	all := pr.Reviews
 	var at time.Time
 	for n := len(round); n > 0; n-- {
 		pr.Reviews = filter(all, func(review task.Review) bool { return !review.At.After(round[n-1].At) })
-		s.Task.PR = &pr
+		s.task.PR = &pr
 		if !s.roundVerdicts().Approved() || s.spent(reviewEvidence(round[n-1])) {
 			break
 		}
@@ -239,23 +239,23 @@ func (s TaskView) approvedAt() time.Time {
 
 // InReviewQueue reports whether the user's own pull request waits for a reviewer.
 func (s TaskView) InReviewQueue() bool {
-	return s.Task.HasOpenPR() && !s.Task.PR.Draft && !s.Task.OnlyWatched() && (s.awaitsReview() || s.needsAnotherReview())
+	return s.task.HasOpenPR() && !s.task.PR.Draft && !s.task.OnlyWatched() && (s.awaitsReview() || s.needsAnotherReview())
 }
 
 // needsAnotherReview reports whether a task that has gone on to QA cannot merge until a reviewer looks at it,
 // for example because a push has dismissed its approvals. One that was sent to QA unreviewed is tested first.
 func (s TaskView) needsAnotherReview() bool {
-	if s.Task.State != task.NeedsTesting || !s.movedByReviews() && s.qaBlocker().Text != "" {
+	if s.task.State != task.NeedsTesting || !s.movedByReviews() && s.qaBlocker().Text != "" {
 		return false
 	}
 	blocker := s.reviewBlocker()
 	return blocker.Text != "" && !blocker.Yours && len(s.lateFeedback()) == 0
 }
 
-func (s TaskView) movedByReviews() bool { return len(s.Task.Cause.Reviews) > 0 }
+func (s TaskView) movedByReviews() bool { return len(s.task.Cause.Reviews) > 0 }
 
 func (s TaskView) awaitsReview() bool {
-	return s.Task.State == task.WaitingReview || s.checksFor(Approved)
+	return s.task.State == task.WaitingReview || s.checksFor(Approved)
 }
 
 // rememberReviewers notes whom to ask again, before the round's reviews stop counting.
@@ -265,7 +265,7 @@ func (s *Step) rememberReviewers() {
 	}
 	for _, review := range s.inRound(reviewed) {
 		if review.Author.Login != "" && !review.Author.Bot {
-			s.Task.Round.Reviewers = union(s.Task.Round.Reviewers, []task.Login{review.Author.Login})
+			s.task.Round.Reviewers = union(s.task.Round.Reviewers, []task.Login{review.Author.Login})
 		}
 	}
 }
@@ -275,20 +275,20 @@ func (s TaskView) Rerequest() []task.Login {
 	if !s.Rules.Review.Rerequest {
 		return nil
 	}
-	kept := filter(s.roundVerdicts().Approvals, func(review task.Review) bool { return slices.Contains(s.Task.Round.Kept, review.ID) })
-	return filter(s.Task.Round.Reviewers, func(login task.Login) bool {
+	kept := filter(s.roundVerdicts().Approvals, func(review task.Review) bool { return slices.Contains(s.task.Round.Kept, review.ID) })
+	return filter(s.task.Round.Reviewers, func(login task.Login) bool {
 		return !slices.ContainsFunc(kept, func(review task.Review) bool { return review.Author.Login == login })
 	})
 }
 
 func (s TaskView) lastReviewAt() time.Time {
-	return latest(time.Time{}, each(s.Task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
+	return latest(time.Time{}, each(s.task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
 }
 
 // BeginReview notes that the round has begun. datedByForge is whether the forge recorded the time, as it does on marking ready.
 func (s *Step) BeginReview(datedByForge bool) {
-	s.Task.Round.Reviewers = nil
+	s.task.Round.Reviewers = nil
 	if !datedByForge {
-		s.Task.Round.Began = s.Now
+		s.task.Round.Began = s.Now
 	}
 }

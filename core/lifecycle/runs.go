@@ -8,7 +8,7 @@ import (
 
 // AlreadyLaunched reports whether the agent has seen all the evidence that the task's state rests on.
 func (s TaskView) AlreadyLaunched(name task.Agent) bool {
-	return covers(s.Task.Launched[name], s.Task.Cause.Evidence)
+	return covers(s.task.Launched[name], s.task.Cause.Evidence)
 }
 
 // covers reports whether there is evidence, and all of it is known.
@@ -22,7 +22,7 @@ func (s TaskView) OnceKey(action task.Action) task.Agent {
 	case task.LaunchAgent, task.LaunchWorkflow:
 		return task.Agent(action.Arg)
 	case task.Notify: // each state notifies separately
-		return task.Agent(string(action.Verb) + ":" + string(s.Task.State))
+		return task.Agent(string(action.Verb) + ":" + string(s.task.State))
 	default:
 		return task.Agent(action.Verb)
 	}
@@ -30,7 +30,7 @@ func (s TaskView) OnceKey(action task.Action) task.Agent {
 
 // NoteLaunch records that the agent needs no further launch for the present evidence.
 func (s *Step) NoteLaunch(name task.Agent) {
-	t := &s.Task
+	t := &s.task
 	if len(t.Cause.Evidence) == 0 {
 		return
 	}
@@ -43,11 +43,11 @@ func (s *Step) NoteLaunch(name task.Agent) {
 // AskedFor is the cause of a run that the user launches. It carries what brought the task to its state.
 func (s TaskView) AskedFor() task.Cause {
 	cause := Command("asked for by hand")
-	if s.Task.Cause.By == task.ByPoller {
-		cause.Why += ", after " + s.Task.Cause.Why
+	if s.task.Cause.By == task.ByPoller {
+		cause.Why += ", after " + s.task.Cause.Why
 	}
 	if !s.checksFor(QAFailed) { // there the reviews that counted are approvals
-		cause.Reviews = s.Task.Cause.Reviews
+		cause.Reviews = s.task.Cause.Reviews
 	}
 	return cause
 }
@@ -57,7 +57,7 @@ func (s *Step) SeeRun(run task.RunSummary) {
 	if run.Name == task.CommitWriter {
 		return // whoever asked is waiting for it, and it is no news about the task
 	}
-	t := &s.Task
+	t := &s.task
 	setup := run.Name == task.Setup
 	if !setup && (t.LastRun == nil || t.LastRun.ID <= run.ID) {
 		t.LastRun = &run
@@ -79,19 +79,19 @@ func (s *Step) SeeRun(run task.RunSummary) {
 
 // Outdated reports whether the latest diagnosis is about a commit that is no longer the head.
 func (s TaskView) Outdated() bool {
-	run, pr := s.Task.LastRun, s.Task.PR
+	run, pr := s.task.LastRun, s.task.PR
 	return run != nil && pr != nil && run.Name == task.CIAnalyst && run.Head != "" && run.Head != pr.Head
 }
 
 // ReviewsForAgent lists the reviews to give an agent: those that moved the task, or else this round's feedback, or else all earlier feedback.
 func (s TaskView) ReviewsForAgent(cause task.Cause) []task.ReviewID {
-	if len(cause.Reviews) > 0 || s.Task.PR == nil {
+	if len(cause.Reviews) > 0 || s.task.PR == nil {
 		return cause.Reviews
 	}
 	asks := func(review task.Review) bool { return s.counts(review) && review.State != task.ReviewApproved }
 	reviews := filter(s.roundReviews(), asks)
 	if len(reviews) == 0 {
-		reviews = filter(s.Task.PR.Reviews, asks)
+		reviews = filter(s.task.PR.Reviews, asks)
 	}
 	return each(reviews, func(review task.Review) task.ReviewID { return review.ID })
 }

@@ -18,16 +18,24 @@ type Step struct {
 
 // TaskView is a task seen under its project's rules at one moment. Its methods only read.
 type TaskView struct {
-	Task  task.Task
+	task  task.Task
 	Rules Rules
 	Now   time.Time
 	// asked is when the facts were asked for, if that was before now.
 	asked time.Time
 }
 
+// View sees a task under these rules, at this moment.
+func View(t task.Task, rules Rules, now time.Time) TaskView {
+	return TaskView{task: t, Rules: rules, Now: now}
+}
+
+// Task is a copy, so that only a Step's methods can change what will be recorded.
+func (s TaskView) Task() task.Task { return s.task }
+
 // Begin starts a step.
 func Begin(t task.Task, rules Rules, now time.Time) *Step {
-	return &Step{TaskView: TaskView{Task: t, Rules: rules, Now: now}}
+	return &Step{TaskView: View(t, rules, now)}
 }
 
 // Command is the cause of something that the user asked for.
@@ -37,23 +45,23 @@ func Command(format string, args ...any) task.Cause {
 
 // Enter is the one way into a state with its entry effects, for the poller and for commands alike.
 func (s *Step) Enter(to task.State, cause task.Cause) {
-	first := s.Task.State == ""
+	first := s.task.State == ""
 	s.move(to, cause)
-	s.Task.Inherited = nil
+	s.task.Inherited = nil
 	row, _ := s.Rules.Table.Row(to)
 	for _, action := range row.OnEnter {
 		switch {
 		case action == task.Action{Verb: task.LaunchAgent, Arg: string(task.TaskAnalyst)} && to == task.InProgress && !first:
 			continue
 		case action.Verb == task.QABaseline && !cause.At.IsZero():
-			s.Task.QA = task.QAWindow{Baseline: cause.At}
+			s.task.QA = task.QAWindow{Baseline: cause.At}
 			continue
 		case action.Verb == task.QABaseline:
 			s.GuessBaseline()
 		case action.Verb == task.MarkDraft:
 			s.rememberReviewers()
 		case action.Verb == task.MarkReady && cause.By == task.ByUser:
-			s.Task.Held = false
+			s.task.Held = false
 		}
 		s.queue(action)
 	}
@@ -61,7 +69,7 @@ func (s *Step) Enter(to task.State, cause task.Cause) {
 
 // move changes the state and says why. It cancels the old state's effects and queues none.
 func (s *Step) move(to task.State, cause task.Cause) {
-	t := &s.Task
+	t := &s.task
 	if to != task.Waiting { // parking only puts a question off
 		for _, effect := range t.Effects {
 			s.withdraw(effect)
@@ -85,7 +93,7 @@ func (s *Step) move(to task.State, cause task.Cause) {
 }
 
 func (s *Step) queue(action task.Action) {
-	s.Task.Effects = append(s.Task.Effects, task.Effect{Action: action, Entry: s.Task.Revision})
+	s.task.Effects = append(s.task.Effects, task.Effect{Action: action, Entry: s.task.Revision})
 }
 
 // Notef records what pablo did or left undone.
@@ -96,14 +104,14 @@ func (s *Step) Notef(format string, args ...any) {
 // Newsf is Notef, and marks the task unread.
 func (s *Step) Newsf(format string, args ...any) {
 	s.Notef(format, args...)
-	s.Task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
+	s.task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
 }
 
 func (s TaskView) row() Row {
-	row, _ := s.Rules.Table.Row(s.Task.State)
+	row, _ := s.Rules.Table.Row(s.task.State)
 	return row
 }
 
-func (s TaskView) checksFor(fact Fact) bool { return s.Rules.Table.Watches(s.Task.State, fact) }
+func (s TaskView) checksFor(fact Fact) bool { return s.Rules.Table.Watches(s.task.State, fact) }
 
-func (s TaskView) spent(evidence task.Evidence) bool { return slices.Contains(s.Task.Spent, evidence) }
+func (s TaskView) spent(evidence task.Evidence) bool { return slices.Contains(s.task.Spent, evidence) }

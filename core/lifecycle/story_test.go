@@ -112,14 +112,14 @@ func (s *story) state(name task.State, parts ...string) *story {
 // What pablo does.
 
 func (s *story) view() lifecycle.TaskView {
-	return lifecycle.TaskView{Task: s.task, Rules: s.rules, Now: s.now}
+	return lifecycle.View(s.task, s.rules, s.now)
 }
 
 // change takes the task through its stored form, so that nothing survives a step but what is stored.
 func (s *story) change(edit func(*lifecycle.Step)) *story {
 	step := lifecycle.Begin(stored(s, s.task), s.rules, s.now)
 	edit(step)
-	s.task = stored(s, step.Task)
+	s.task = stored(s, step.Task())
 	s.history = append(s.history, step.Transitions...)
 	for _, note := range step.Notes {
 		s.notes = append(s.notes, note.Text)
@@ -227,7 +227,7 @@ func (s *story) work(pass *lifecycle.Pass, advance bool) *story {
 			case more:
 				tried = append(tried, effect)
 				s.perform(step, effect)
-			case advance && pass.Entered(step.Task.State):
+			case advance && pass.Entered(step.Task().State):
 				step.Advance(pass)
 			default:
 				step.FollowThen(pass)
@@ -256,7 +256,7 @@ func (s *story) perform(step *lifecycle.Step, effect task.Effect) {
 		}
 		step.BeginReview(wasDraft)
 	case task.MarkDraft:
-		if step.Task.HasOpenPR() && !s.pr.Draft && !s.noDrafts {
+		if step.Task().HasOpenPR() && !s.pr.Draft && !s.noDrafts {
 			step.OwnPull(s.marksDraft().fetched())
 			did = append(did, effect.String())
 		}
@@ -264,7 +264,7 @@ func (s *story) perform(step *lifecycle.Step, effect task.Effect) {
 		step.Reran(step.DueReruns())
 		did = append(did, effect.String())
 	case task.QABaseline:
-		step.Task.QA = task.QAWindow{Baseline: s.stamp()}
+		step.SetBaseline(s.stamp())
 	case task.LaunchAgent:
 		if name := task.Agent(effect.Arg); !step.AlreadyLaunched(name) {
 			step.NoteLaunch(name)
@@ -274,7 +274,7 @@ func (s *story) perform(step *lifecycle.Step, effect task.Effect) {
 		did = append(did, effect.String())
 	}
 	s.done = append(s.done, did...)
-	step.Succeed(effect, strings.Join(did, " "), step.Task.Cause)
+	step.Succeed(effect, strings.Join(did, " "), step.Task().Cause)
 }
 
 // What is expected.

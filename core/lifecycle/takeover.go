@@ -2,7 +2,7 @@ package lifecycle
 
 // TakeOver makes the task the user's, whoever has opened or will open its pull request.
 func (s *Step) TakeOver() error {
-	t := &s.Task
+	t := &s.task
 	switch {
 	case t.Owned:
 		return nil
@@ -18,5 +18,5 @@ func (s *Step) TakeOver() error {
 
 // unreadSinceTakeOver reports whether the stored pull request still lacks what its new owner has to answer.
 func (s TaskView) unreadSinceTakeOver() bool {
-	return s.Task.Owned && s.Task.PR != nil && s.Task.PR.ReadAsWatcher
+	return s.task.Owned && s.task.PR != nil && s.task.PR.ReadAsWatcher
 }

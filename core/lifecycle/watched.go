@@ -9,7 +9,7 @@ import (
 // followWatched moves somebody else's pull request to the state that adopting it now would give. Its author never
 // runs `pablo draft`, so the table's checks alone would leave it stuck.
 func (s *Step) followWatched() {
-	t := &s.Task
+	t := &s.task
 	t.Spent, t.Held, t.Unplaced = nil, false, false
 	t.Effects = filter(t.Effects, func(effect task.Effect) bool { return !s.reservedForAuthor(effect) })
 	if state, cause := s.placement(); s.endOfChain(state) != t.State {
@@ -21,7 +21,7 @@ func (s *Step) followWatched() {
 // reservedForAuthor reports whether an effect must not run because the pull request is somebody else's.
 func (s TaskView) reservedForAuthor(effect task.Effect) bool {
 	own := []task.Verb{task.MarkReady, task.MarkDraft, task.RerunFailed, task.TrackerStatus, task.LaunchAgent, task.LaunchWorkflow}
-	return s.Task.OnlyWatched() && slices.Contains(own, effect.Verb)
+	return s.task.OnlyWatched() && slices.Contains(own, effect.Verb)
 }
 
 // MayLaunch refuses an agent that does an author's work on somebody else's pull request.

@@ -7,30 +7,30 @@ import (
 )
 
 // SetPendingWorktree records a worktree that is about to be made, or with nil, that none is.
-func (s *Step) SetPendingWorktree(pending *task.PendingWorktree) { s.Task.PendingWorktree = pending }
+func (s *Step) SetPendingWorktree(pending *task.PendingWorktree) { s.task.PendingWorktree = pending }
 
 // SetWorktree gives the task the worktree that pablo has made for it.
 func (s *Step) SetWorktree(place task.Workplace) {
-	s.Task.Workplace, s.Task.PendingWorktree = place, nil
+	s.task.Workplace, s.task.PendingWorktree = place, nil
 	s.Notef("made the worktree %s", place.Worktree)
 }
 
 // UseCheckout gives the task a checkout of the user's own, which pablo will never remove.
-func (s *Step) UseCheckout(path string) { s.Task.Worktree, s.Task.MadeWorktree = path, false }
+func (s *Step) UseCheckout(path string) { s.task.Worktree, s.task.MadeWorktree = path, false }
 
 // SetRemotes records where the branch is pushed.
-func (s *Step) SetRemotes(remotes task.Remotes) { s.Task.Remotes = remotes }
+func (s *Step) SetRemotes(remotes task.Remotes) { s.task.Remotes = remotes }
 
 // FollowBranch gives the task another local branch. made says whether pablo may delete it at the end.
 func (s *Step) FollowBranch(branch task.Branch, made bool) {
-	s.Notef("followed the branch from %s to %s", s.Task.Branch, branch)
-	s.Task.Branch, s.Task.MadeBranch = branch, made
-	s.Task.Revision++
+	s.Notef("followed the branch from %s to %s", s.task.Branch, branch)
+	s.task.Branch, s.task.MadeBranch = branch, made
+	s.task.Revision++
 }
 
 // FollowBase gives the task the branch that has taken the place of its base.
 func (s *Step) FollowBase(base task.Branch) {
-	t := &s.Task
+	t := &s.task
 	s.Notef("changed the base to %s, since %s is gone from %s and %[1]s has its commits", base, t.Base, t.Remotes.Upstream.Name)
 	if t.ForkPoint.Base == t.Base {
 		t.ForkPoint.Base = base
@@ -39,25 +39,25 @@ func (s *Step) FollowBase(base task.Branch) {
 }
 
 // SeeLocal takes in how the local branch compares with the pull request.
-func (s *Step) SeeLocal(local task.Local) { s.Task.Local = local }
+func (s *Step) SeeLocal(local task.Local) { s.task.Local = local }
 
 // KeepLeftovers says, once, why a closed task's worktree or branch stays.
 func (s *Step) KeepLeftovers(why string) {
-	if s.Task.Ending.Kept != why {
-		s.Task.Ending.Kept = why
+	if s.task.Ending.Kept != why {
+		s.task.Ending.Kept = why
 		s.Notef("kept %s", why)
 	}
 }
 
 // ForgetLeftovers records that a closed task has nothing left to remove.
 func (s *Step) ForgetLeftovers() {
-	s.Task.Ending.Kept = ""
-	s.Task.Worktree, s.Task.MadeWorktree, s.Task.MadeBranch = "", false, false
+	s.task.Ending.Kept = ""
+	s.task.Worktree, s.task.MadeWorktree, s.task.MadeBranch = "", false, false
 }
 
 // LeaveTo passes what pablo made for a closed task on to the open task that now uses it.
 func (s *Step) LeaveTo(open *Step) {
-	left, next := s.Task.Workplace, &open.Task
+	left, next := s.task.Workplace, &open.task
 	if left.MadeWorktree && !next.MadeWorktree && left.Worktree == next.Worktree {
 		next.MadeWorktree, next.Copied = true, left.Copied
 	}
@@ -69,7 +69,7 @@ func (s *Step) LeaveTo(open *Step) {
 }
 
 // AddScratch records a scratch worktree that is about to be made.
-func (s *Step) AddScratch(scratch task.Scratch) { s.Task.Scratches = append(s.Task.Scratches, scratch) }
+func (s *Step) AddScratch(scratch task.Scratch) { s.task.Scratches = append(s.task.Scratches, scratch) }
 
 // ScratchMade records that git has checked a scratch worktree out.
 func (s *Step) ScratchMade(name string) {
@@ -87,13 +87,13 @@ func (s *Step) ScratchSetUp(name string, setUp bool) {
 
 // RemoveScratch forgets a scratch worktree.
 func (s *Step) RemoveScratch(name string) {
-	s.Task.Scratches = slices.DeleteFunc(s.Task.Scratches, func(scratch task.Scratch) bool { return scratch.Name == name })
+	s.task.Scratches = slices.DeleteFunc(s.task.Scratches, func(scratch task.Scratch) bool { return scratch.Name == name })
 }
 
 func (s *Step) scratch(name string) *task.Scratch {
-	i := slices.IndexFunc(s.Task.Scratches, func(scratch task.Scratch) bool { return scratch.Name == name })
+	i := slices.IndexFunc(s.task.Scratches, func(scratch task.Scratch) bool { return scratch.Name == name })
 	if i < 0 {
 		return nil
 	}
-	return &s.Task.Scratches[i]
+	return &s.task.Scratches[i]
 }

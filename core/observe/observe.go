@@ -84,14 +84,14 @@ func pullOf(s lifecycle.TaskView, probed forge.Probed, all []task.Task) (task.Pu
 	taken := func(ref task.PullRef) bool {
 		pull := probed.Candidates[slices.IndexFunc(probed.Candidates, func(c task.PullSummary) bool { return c.Ref == ref })]
 		return slices.ContainsFunc(all, func(other task.Task) bool {
-			return other.ID != s.Task.ID && other.PR != nil && other.PR.Is(pull) && (other.Open() || other.PR.State != task.PullOpen)
+			return other.ID != s.Task().ID && other.PR != nil && other.PR.Is(pull) && (other.Open() || other.PR.State != task.PullOpen)
 		})
 	}
 	if own, found := s.OwnCandidate(probed.Candidates, taken); found {
 		return own.Ref, true
 	}
-	if s.Task.PR != nil {
-		return s.Task.PR.Ref, true
+	if s.Task().PR != nil {
+		return s.Task().PR.Ref, true
 	}
 	doubtful, found := s.DoubtfulCandidate(probed.Candidates, taken)
 	return doubtful.Ref, found

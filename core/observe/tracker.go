@@ -25,7 +25,7 @@ func (q issueQuery) deliver() {
 }
 
 func watchIssue(s lifecycle.TaskView) tracker.Watch {
-	known := s.Task.Issue
+	known := s.Task().Issue
 	return tracker.Watch{
 		Ref: known.Ref, Since: s.SignalsSince(), Known: known,
 		Reread: known.CommentFilter != s.Rules.QA.FailedComment, Statuses: s.Rules.Statuses(),

@@ -24,7 +24,7 @@ func (p *Poller) announce(ctx context.Context) error {
 func (p *Poller) announceTask(ctx context.Context, known *task.Task) error {
 	trial := p.ledger.Step(*known)
 	trial.Announce()
-	if reflect.DeepEqual(&trial.Task.Attention, &known.Attention) {
+	if reflect.DeepEqual(trial.Task().Attention, known.Attention) {
 		return nil
 	}
 	var news string

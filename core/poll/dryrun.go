@@ -15,8 +15,8 @@ func (p *Poller) dryRun(observations []*observe.Observation) error {
 		s := p.ledger.Step(*seen.Task)
 		seen.Apply(s, &seen.Pass)
 		p.ledger.Report(s)
-		effects := p.ledger.Step(s.Task)
-		effects.DryRun(func(effect task.Effect) bool { return p.effects.HasNothingToDo(s.Task, effect, active) })
+		effects := p.ledger.Step(s.Task())
+		effects.DryRun(func(effect task.Effect) bool { return p.effects.HasNothingToDo(s.Task(), effect, active) })
 		p.ledger.Report(effects)
 	}
 	return err

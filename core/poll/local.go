@@ -24,7 +24,7 @@ func (p *Poller) compareLocal(ctx context.Context, observations []*observe.Obser
 			continue
 		}
 		changed, err := p.ledger.Apply(t.ID, func(s *lifecycle.Step) {
-			if s.Task.Revision == t.Revision {
+			if s.Task().Revision == t.Revision {
 				s.SeeLocal(local)
 			}
 		})

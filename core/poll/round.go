@@ -87,7 +87,7 @@ func (p *Poller) classify(seen *observe.Observation) finding {
 	if refetched {
 		trial.SetFetched(seen.Task.PR.Fetched)
 	}
-	if len(trial.Task.Effects) > 0 || trial.Finished() || !reflect.DeepEqual(&trial.Task, seen.Task) {
+	if len(trial.Task().Effects) > 0 || trial.Finished() || !reflect.DeepEqual(new(trial.Task()), seen.Task) {
 		return news
 	}
 	seen.Confirmed = confirmed
@@ -120,7 +120,7 @@ func (p *Poller) decide(seen *observe.Observation) (hasEffects bool, err error) 
 			if err := p.checkTurn(tx); err != nil {
 				return err
 			}
-			seen.Overtaken = s.Task.Revision != seen.Task.Revision
+			seen.Overtaken = s.Task().Revision != seen.Task.Revision
 			confirmed = !seen.Overtaken && seen.Apply(s, &seen.Pass)
 			return nil
 		})

@@ -73,7 +73,7 @@ func (v interrupted) task(t task.Task) task.Task {
 		if run.Task == t.ID {
 			s := v.begin(t)
 			s.SeeRun(run.RunSummary)
-			t = s.Task
+			t = s.Task()
 		}
 	}
 	return t

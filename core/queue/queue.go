@@ -149,7 +149,7 @@ func (q *Queue) LaunchAgent(t task.Task, name task.Agent) (run task.Run, _ task.
 		if err := cmp.Or(err, s.MustBeOpen(), s.MayLaunch(name)); err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(active, func(r task.Run) bool { return r.Task == s.Task.ID && r.Name == name }); i >= 0 {
+		if i := slices.IndexFunc(active, func(r task.Run) bool { return r.Task == s.Task().ID && r.Name == name }); i >= 0 {
 			return fmt.Errorf("%s is already %s for this task; see `pablo logs %d`", name, active[i].Status, active[i].ID)
 		}
 		run, err = tx.QueueRun(s, name, s.AskedFor())

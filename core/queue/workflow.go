@@ -44,7 +44,7 @@ func (q *Queue) LaunchWorkflow(t task.Task, name task.Agent, flow task.Flow) (ru
 		return run, t, err
 	}
 	t, err := q.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, s *lifecycle.Step) error {
-		last, err := LastRun(tx, s.Task.ID, name)
+		last, err := LastRun(tx, s.Task().ID, name)
 		if err := cmp.Or(err, s.MustBeOpen(), s.MustBeMine(), runs.MustBeOver(last)); err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func LastRun(r storage.Reader, id task.ID, name task.Agent) (task.Run, error) {
 // QueueFlow queues a workflow, with its request masked.
 func (q *Queue) QueueFlow(tx *ledger.Tx, s *lifecycle.Step, name task.Agent, flow task.Flow, cause task.Cause) (task.Run, error) {
 	run, err := tx.QueueRun(s, name, cause)
-	flow.Request = q.checkouts.Masker(s.Task).Mask(flow.Request)
+	flow.Request = q.checkouts.Masker(s.Task()).Mask(flow.Request)
 	run.Flow = &flow
 	return run, errors.Join(err, tx.PutRun(run))
 }
@@ -120,7 +120,7 @@ func (q *Queue) endHeld(ctx context.Context, run task.Run, denied bool) error {
 func (q *Queue) ResumeInterrupted(id task.ID) (resumed bool, _ error) {
 	_, err := q.ledger.ChangeWith(id, func(tx *ledger.Tx, s *lifecycle.Step) error {
 		last, err := LastRun(tx, id, "")
-		resumed = err == nil && !s.Asking() && s.Task.Open() && gated.Resumes(last, task.Flow{})
+		resumed = err == nil && !s.Asking() && s.Task().Open() && gated.Resumes(last, task.Flow{})
 		if resumed {
 			return tx.Requeue(s, last, "as you asked")
 		}

@@ -46,18 +46,18 @@ func (l Lander) Land(ctx context.Context, id task.ID, landing task.Landing) erro
 		return err
 	}
 	if landing.Kind == task.LandForward {
-		if err := l.mustLoseNothing(ctx, s.Task, landing); err != nil {
+		if err := l.mustLoseNothing(ctx, s.Task(), landing); err != nil {
 			return err
 		}
-	} else if err := l.Git.Keep(ctx, s.Task.Clone, backupRef(id, landing.From), landing.From); err != nil {
+	} else if err := l.Git.Keep(ctx, s.Task().Clone, backupRef(id, landing.From), landing.From); err != nil {
 		return err
 	}
-	if err := l.Git.Keep(ctx, s.Task.Clone, Refs(id)+"result", landing.To); err != nil {
+	if err := l.Git.Keep(ctx, s.Task().Clone, Refs(id)+"result", landing.To); err != nil {
 		return err
 	}
 	_, err = l.Change(id, func(step *lifecycle.Step) error {
-		if other := step.Task.Landing; other != nil {
-			return Obstaclef("the move of %s to %s has yet to finish", step.Task.Branch, other.To.Short())
+		if other := step.Task().Landing; other != nil {
+			return Obstaclef("the move of %s to %s has yet to finish", step.Task().Branch, other.To.Short())
 		}
 		step.SetLanding(&landing)
 		return nil
@@ -88,16 +88,16 @@ func (l Lander) mustLoseNothing(ctx context.Context, t task.Task, landing task.L
 // Unfinished reports whether a task has a landing that Resume could take further now.
 func Unfinished(s lifecycle.TaskView) bool {
 	question, _ := s.Question(task.TopicPush)
-	return s.Task.Landing != nil && question.Consent != task.ConsentAsked && lifecycle.BackedOff(s.Task.Landing.Attempts, s.Task.Landing.RetryAt, s.Now)
+	return s.Task().Landing != nil && question.Consent != task.ConsentAsked && lifecycle.BackedOff(s.Task().Landing.Attempts, s.Task().Landing.RetryAt, s.Now)
 }
 
 // Resume finishes the task's landing, if it has one, or gives it up. Its errors are as Land's.
 func (l Lander) Resume(ctx context.Context, id task.ID) error {
 	s, err := l.View(id)
-	if err != nil || s.Task.Landing == nil {
+	if err != nil || s.Task().Landing == nil {
 		return err
 	}
-	t, landing := s.Task, *s.Task.Landing
+	t, landing := s.Task(), *s.Task().Landing
 	recovered, err := l.Git.RecoverMove(ctx, moveOf(t, landing))
 	if err != nil {
 		return l.postpone(t, landing, err)
@@ -136,7 +136,7 @@ func moveOf(t task.Task, landing task.Landing) Move {
 }
 
 func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, this try) error {
-	t, move := s.Task, moveOf(s.Task, landing)
+	t, move := s.Task(), moveOf(s.Task(), landing)
 	move.AroundEdits = this.cut
 	if !t.Open() && !this.cut {
 		return l.abandon(t, landing, Obstaclef("the task was closed"))
@@ -169,7 +169,7 @@ func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.L
 
 // publish returns nil once the remote has the result.
 func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, resumed bool) error {
-	t := s.Task
+	t := s.Task()
 	if resumed {
 		if settled, err := l.checkRemote(ctx, t, landing); settled {
 			return err
@@ -309,10 +309,10 @@ func conclude(s *lifecycle.Step, landing task.Landing, left *Obstacle) {
 		did += " and pushed " + landing.To.Short()
 	}
 	if landing.Kind == task.LandRebase || landing.Kind == task.LandUndo {
-		did += fmt.Sprintf(", keeping the old tip as %s", backupRef(s.Task.ID, landing.From))
+		did += fmt.Sprintf(", keeping the old tip as %s", backupRef(s.Task().ID, landing.From))
 	}
 	s.Landed(landing, did)
 	if left != nil {
-		s.Newsf("left your own %s where it was: %s; `git pull --rebase` takes the push in", s.Task.Branch, left.Why)
+		s.Newsf("left your own %s where it was: %s; `git pull --rebase` takes the push in", s.Task().Branch, left.Why)
 	}
 }

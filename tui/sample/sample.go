@@ -33,7 +33,7 @@ type World struct {
 }
 
 func (w *World) card(t task.Task) board.Card {
-	return board.NewCard(lifecycle.TaskView{Task: t, Rules: settings.Defaults().Defaults.Rules, Now: w.Rest.Now})
+	return board.NewCard(lifecycle.View(t, settings.Defaults().Defaults.Rules, w.Rest.Now))
 }
 
 // Task finds one, to read or to change.

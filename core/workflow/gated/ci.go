@@ -97,7 +97,7 @@ const revertPush = "push revert"
 // mustNotBeParked ends a loop that nobody has asked for, once the user has put its task aside.
 func (f *flow) mustNotBeParked() error {
 	s, err := f.View(f.Task.ID)
-	if err == nil && f.Run.Cause.By != task.ByUser && s.Task.State == task.Waiting {
+	if err == nil && f.Run.Cause.By != task.ByUser && s.Task().State == task.Waiting {
 		err = errors.New("the task was parked, so the fix loop stands back")
 	}
 	return err
@@ -120,38 +120,38 @@ func (f *flow) awaitCI(ctx context.Context, name string, wait bool) (checks, err
 		switch {
 		case err != nil:
 			return found, "", err
-		case !s.Task.HasOpenPR():
+		case !s.Task().HasOpenPR():
 			return found, "", errors.New("the pull request is no longer open")
 		case !ciIsDone(s, head) && wait:
 			return found, "", &Held{task.Hold{Kind: task.HoldCI, Commit: head, Why: "it waits for CI on " + head.Short()}}
-		case s.Task.PR.Head != head && wait:
+		case s.Task().PR.Head != head && wait:
 			return found, "", f.checkNobodyPushed(ctx, s)
-		case s.Task.PR.Head != head:
+		case s.Task().PR.Head != head:
 			return found, "CI has not seen " + head.Short() + " yet", nil
-		case wait && !judged(s.Task, head):
-			return found, "", fmt.Errorf("%s conflicts with %s, so CI will not run; `pablo sync %d --apply` rebases it", s.Task.PR.Ref, s.Task.Base, s.Task.ID)
+		case wait && !judged(s.Task(), head):
+			return found, "", fmt.Errorf("%s conflicts with %s, so CI will not run; `pablo sync %d --apply` rebases it", s.Task().PR.Ref, s.Task().Base, s.Task().ID)
 		}
 		for _, check := range s.Checks().Passed {
 			found.Passed = append(found.Passed, failure.CheckName(check))
 		}
-		found.Failed = f.host.FailedChecks(ctx, s.Task)
+		found.Failed = f.host.FailedChecks(ctx, s.Task())
 		if len(found.Failed) > 0 {
 			return found, "", &phaseFailure{describe(found.Failed)}
 		}
-		return found, fmt.Sprintf("CI is %s on %s", s.Task.CI.Verdict, head.Short()), nil
+		return found, fmt.Sprintf("CI is %s on %s", s.Task().CI.Verdict, head.Short()), nil
 	})
 }
 
 // checkNobodyPushed returns an error, which ends the loop, if someone else has pushed. A forge that only lags is no error.
 func (f *flow) checkNobodyPushed(ctx context.Context, s lifecycle.TaskView) error {
-	remote, err := f.RemoteTip(ctx, s.Task)
+	remote, err := f.RemoteTip(ctx, s.Task())
 	if err != nil {
 		return err
 	}
 	if remote != f.work.Head {
-		return fmt.Errorf("%s was pushed to %s meanwhile, so the fix loop stands back", remote.Short(), s.Task.RemoteBranch())
+		return fmt.Errorf("%s was pushed to %s meanwhile, so the fix loop stands back", remote.Short(), s.Task().RemoteBranch())
 	}
-	_, err = f.Change(s.Task.ID, func(step *lifecycle.Step) error { step.SeePush(s.Task.PR.Head, remote); return nil })
+	_, err = f.Change(s.Task().ID, func(step *lifecycle.Step) error { step.SeePush(s.Task().PR.Head, remote); return nil })
 	if err != nil {
 		return err
 	}
@@ -161,7 +161,7 @@ func (f *flow) checkNobodyPushed(ctx context.Context, s lifecycle.TaskView) erro
 // ciIsDone reports whether there is nothing more to wait for on a commit: CI is red or green or cannot
 // run, or the pull request has another head.
 func ciIsDone(s lifecycle.TaskView, commit task.SHA) bool {
-	t := s.Task
+	t := s.Task()
 	switch {
 	case !t.HasOpenPR():
 		return true

@@ -336,7 +336,7 @@ func (w *world) Change(_ task.ID, edit func(*lifecycle.Step) error) (task.Task, 
 	step := lifecycle.Begin(stored(w.task), w.rules, w.now)
 	err := edit(step)
 	if err == nil {
-		w.task = step.Task
+		w.task = step.Task()
 	}
 	return w.task, err
 }

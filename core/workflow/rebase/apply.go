@@ -37,12 +37,12 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 	report := s.explain(a.task, a.report, stopped)
 	report.At = a.view.Now
 	_, err = s.Host.Change(id, func(step *lifecycle.Step) error {
-		if earlier := step.Task.Sync.Report; stopped != nil && report.Action != task.SyncAsked && (earlier == nil || earlier.Why != report.Why) {
+		if earlier := step.Task().Sync.Report; stopped != nil && report.Action != task.SyncAsked && (earlier == nil || earlier.Why != report.Why) {
 			step.Notef("did not sync: %s", report.Why)
 		}
 		// A landing keeps a report of its own, and a quick resolver may have landed already.
-		if now := step.Task.Sync.Last; now == nil || a.task.Sync.Last != nil && *now == *a.task.Sync.Last {
-			keep(step, report, a.forkPoint)
+		if now := step.Task().Sync.Last; now == nil || a.task.Sync.Last != nil && *now == *a.task.Sync.Last {
+			step.SeeComparison(report, a.forkPoint)
 		}
 		if question, _ := step.Question(task.TopicSync); question.Consent == task.ConsentGiven {
 			step.Withdraw(task.TopicSync)
@@ -57,7 +57,7 @@ func (a *taskSync) run(ctx context.Context, r *repository, id task.ID) (err erro
 	if a.view, err = a.Host.View(id); err != nil {
 		return err
 	}
-	a.task = a.view.Task
+	a.task = a.view.Task()
 	if errors.Is(unfinished, workflow.ErrAsked) && a.Cause.By == task.ByUser && a.task.Landing.Kind == task.LandRebase {
 		return a.allowPush(ctx)
 	}

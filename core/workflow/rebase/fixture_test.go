@@ -54,7 +54,7 @@ func (w *world) change(id task.ID, edit func(*lifecycle.Step) error) (t task.Tas
 		if err := edit(step); err != nil {
 			return err
 		}
-		t = step.Task
+		t = step.Task()
 		return tx.PutTask(t)
 	}))
 	return t

@@ -92,7 +92,7 @@ func (r *resolverRun) stillWanted(ctx context.Context, to task.SHA) error {
 	if err != nil {
 		return err
 	}
-	t := s.Task
+	t := s.Task()
 	if err := eligible(s); err != nil {
 		return err
 	}
@@ -140,9 +140,7 @@ func (r *resolverRun) leaveToAPerson(ctx context.Context, stop Progress) error {
 		stop = now
 	}
 	_, err := r.Change(r.Task.ID, func(s *lifecycle.Step) error {
-		if tried := s.Task.Sync.Resolution; tried != nil {
-			tried.Unresolvable, tried.LeftStopped = true, unread == nil && now.Rebasing
-		}
+		s.GiveUpResolution(unread == nil && now.Rebasing)
 		return nil
 	})
 	return cmp.Or(err, workflow.Obstaclef("a person must decide the conflict in %s; `pablo open %d` takes you to it, and once the rebase is finished there, `pablo sync %[2]d --apply` lands it",

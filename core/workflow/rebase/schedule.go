@@ -112,7 +112,7 @@ func WaitsToGoOn(s lifecycle.TaskView) bool {
 // KnownTips are the commits that a task's conflict or question is about, so that a branch at any other has
 // overtaken it. They are nil where there is nothing to overtake.
 func KnownTips(s lifecycle.TaskView) []task.SHA {
-	switch t := s.Task; {
+	switch t := s.Task(); {
 	case t.Landing != nil:
 		return []task.SHA{t.Landing.From, t.Landing.To}
 	case t.Sync.Report != nil && (t.Sync.Conflicts() || s.Asking()):

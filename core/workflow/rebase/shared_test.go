@@ -65,7 +65,7 @@ func (w *world) adopted(branch task.Branch, by task.Login) task.Task {
 
 // record leaves a landing as a pablo does that is killed before its first step.
 func (w *world) record(t task.Task, landing task.Landing) {
-	w.change(t.ID, func(s *lifecycle.Step) error { s.Task.Landing = &landing; return nil })
+	w.change(t.ID, func(s *lifecycle.Step) error { s.SetLanding(&landing); return nil })
 }
 
 // refused checks that neither the schedule nor --apply rewrites a branch, and that a dry run does not offer to.
@@ -167,7 +167,7 @@ func TestAPullRequestThatIsOnlyWatchedIsLeftAloneUntilItIsTakenOver(t *testing.T
 	w.poll(0)
 	equal(t, w.repo.Tip("topic"), tip)
 
-	w.change(job.ID, func(s *lifecycle.Step) error { s.Task.Owned = true; return nil })
+	w.change(job.ID, func(s *lifecycle.Step) error { return s.TakeOver() })
 	w.refused(job, "mostly other people's commits")
 
 	// Once half of it is the user's, it is theirs to rewrite.

@@ -114,11 +114,11 @@ func (s Syncer) dryRun(ctx context.Context, r *repository, tasks []task.Task) ([
 		results[i], ids[i] = Result{Task: t, SyncReport: s.explain(t, compared[i].report, failures[i])}, t.ID
 	}
 	err := s.Host.ChangeEach(ids, func(step *lifecycle.Step) {
-		i := slices.Index(ids, step.Task.ID)
+		i := slices.Index(ids, step.Task().ID)
 		results[i].At = step.Now
 		// A landing meanwhile has made the comparison old.
-		if step.Task.ForkPoint == tasks[i].ForkPoint && step.Task.Landing == nil {
-			keep(step, results[i].SyncReport, compared[i].forkPoint)
+		if step.Task().ForkPoint == tasks[i].ForkPoint && step.Task().Landing == nil {
+			step.SeeComparison(results[i].SyncReport, compared[i].forkPoint)
 		}
 	})
 	for _, result := range results {
@@ -131,7 +131,7 @@ func (s Syncer) dryRun(ctx context.Context, r *repository, tasks []task.Task) ([
 func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task) ([]comparison, []error) {
 	bases, compared, failures := make([]base, len(tasks)), make([]comparison, len(tasks)), make([]error, len(tasks))
 	for i, t := range tasks {
-		failures[i] = eligible(lifecycle.TaskView{Task: t})
+		failures[i] = eligible(lifecycle.View(t, lifecycle.Rules{}, time.Time{}))
 		if failures[i] == nil {
 			bases[i], failures[i] = r.baseOf(ctx, t)
 		}
@@ -171,7 +171,7 @@ func (s Syncer) reportShared(ctx context.Context, t task.Task, c *comparison, us
 
 // eligible says why a task is not even compared.
 func eligible(s lifecycle.TaskView) error {
-	switch t := s.Task; {
+	switch t := s.Task(); {
 	case !t.Open():
 		return workflow.Obstaclef("the task is closed")
 	case t.State == task.Waiting:
@@ -220,21 +220,6 @@ func (s Syncer) explain(t task.Task, report task.SyncReport, stopped error) task
 		report.Action = task.SyncAsked
 	}
 	return report
-}
-
-// keep records a report, and what the branch was seen to rest on.
-func keep(step *lifecycle.Step, report task.SyncReport, forkPoint task.ForkPoint) {
-	t := &step.Task
-	if forkPoint.Commit != "" {
-		t.ForkPoint = forkPoint
-		if !t.HasOpenPR() {
-			t.Base = forkPoint.Base
-		}
-	}
-	if report.Standing == "" && t.Sync.Conflicts() && !t.OnlyWatched() { // not looking does not make it go away
-		report = *t.Sync.Report
-	}
-	step.SeeSync(report)
 }
 
 // tidy removes the scratch worktree of an earlier sync, unless its conflict still stands.

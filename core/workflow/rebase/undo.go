@@ -18,7 +18,7 @@ func Undo(ctx context.Context, lander workflow.Lander, id task.ID) error {
 	if err != nil {
 		return err
 	}
-	t, last := s.Task, s.Task.Sync.Last
+	t, last := s.Task(), s.Task().Sync.Last
 	switch {
 	case t.Landing != nil:
 		return unfinished
