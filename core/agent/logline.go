@@ -19,6 +19,8 @@ func LogLine(event Event) string {
 		return toolLine(event)
 	case Consumed:
 		return usageLine(event)
+	case Heard:
+		return "· took your message"
 	case Logged:
 		return event.Line
 	default:

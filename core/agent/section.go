@@ -19,9 +19,8 @@ type Quote struct{ Label, Text string }
 func FollowUp(name task.Agent, profile Profile, sections []Section, mask *text.Masker) Prompt {
 	prompt := Prompt{Instructions: instructions(name, profile, mask.Mask(profile.Instructions))}
 	if material := (group{heading: "# Material"}).of(materialWriter{mask}.sections(sections)); material != nil {
-		prompt.Material = material.render(maxMaterial - len(closing))
+		prompt.Material = material.render(maxMaterial-len(closing)) + closing
 	}
-	prompt.Material += closing
 	return prompt
 }
 

@@ -23,6 +23,8 @@ type Progress struct {
 	Report  string
 	Session task.Session
 	Usage   task.Usage
+	// Doing is the latest tool call in a few words. It is empty once the turn has ended.
+	Doing string
 }
 
 // Turn is one call of a harness, within its limits.
@@ -32,7 +34,9 @@ type Turn struct {
 	Request Request
 	// Prompt is not called once the day's budget is spent, since gathering evidence takes time.
 	Prompt func() Prompt
-	Mask   *text.Masker
+	// Inbox, if set, has the user's messages. They follow the prompt, or steer the turn where the harness can.
+	Inbox Inbox
+	Mask  *text.Masker
 	// Log receives the turn's events, masked.
 	Log io.Writer
 	// DayBudget is what all runs together may cost in a day. Zero is no limit.
@@ -43,18 +47,24 @@ type Turn struct {
 
 // Take runs the turn to its end, or until a rail trips. With an error, the progress is as far as it got.
 func (t Turn) Take(ctx context.Context) (Progress, error) {
-	taken := &runningTurn{Turn: t, watch: NewWatch(t.Request.Profile)}
+	taken := &runningTurn{Turn: t, watch: NewWatch(t.Request.Profile), courier: &courier{inbox: t.Inbox}}
 	if err := taken.record(true); err != nil {
 		return taken.progress(), err
 	}
-	taken.Request.Prompt = t.Prompt()
-	failure := taken.run(ctx)
-	return taken.progress(), errors.Join(failure, taken.record(false))
+	prompt, failure := taken.courier.enclose(t.Prompt())
+	if failure == nil {
+		taken.Request.Prompt = prompt
+		failure = taken.run(ctx)
+	}
+	taken.ended = true
+	return taken.progress(), errors.Join(failure, taken.courier.finish(failure == nil), taken.record(false))
 }
 
 type runningTurn struct {
 	Turn
-	watch *Watch
+	watch   *Watch
+	courier *courier
+	ended   bool
 	// recorded is nil until the first record.
 	recorded *Progress
 }
@@ -72,6 +82,7 @@ func (t *runningTurn) run(ctx context.Context) error {
 		if line := LogLine(event); line != "" {
 			_, _ = io.WriteString(masked, line+"\n") // a full disk must not cost the report
 		}
+		t.courier.observe(event, t.watch)
 		if err := t.watch.Observe(event); err != nil {
 			trip(err)
 		}
@@ -95,11 +106,18 @@ func (t *runningTurn) beat(ctx context.Context, trip context.CancelCauseFunc) {
 		if tripped, is := errors.AsType[*Tripped](t.record(true)); is {
 			trip(tripped)
 		}
+		if ctx.Err() == nil {
+			t.courier.beat(t.Harness.Streams())
+		}
 	}
 }
 
 func (t *runningTurn) unmasked() Progress {
-	return Progress{t.watch.Report(), cmp.Or(t.watch.Session(), t.Request.Session), t.watch.Usage()}
+	progress := Progress{Report: t.watch.Report(), Session: cmp.Or(t.watch.Session(), t.Request.Session), Usage: t.watch.Usage()}
+	if !t.ended {
+		progress.Doing = describeCall(t.watch.LatestCall(), t.Request.Dir, t.Mask)
+	}
+	return progress
 }
 
 func (t *runningTurn) mask(progress Progress) Progress {

@@ -25,6 +25,7 @@ type Watch struct {
 	session task.Session
 	usage   task.Usage
 	report  ends
+	call    ToolBegan
 
 	elapsed, quiet time.Duration
 	inStep         bool
@@ -43,7 +44,7 @@ func (w *Watch) Observe(event Event) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch event := event.(type) {
-	case Logged:
+	case Logged, Steerable:
 		// A harness that only complains on stderr is making no progress.
 		return w.verdict()
 	case SessionStarted:
@@ -52,7 +53,12 @@ func (w *Watch) Observe(event Event) error {
 		w.inStep = true
 	case Said:
 		w.addText(event)
+	case Heard:
+		w.answered = false
+	case ToolBegan:
+		w.call = event
 	case ToolUsed:
+		w.call = ToolBegan{event.Tool, event.Input}
 		w.checkCall(event)
 	case Consumed:
 		w.inStep, w.answered = false, event.Final
@@ -103,6 +109,13 @@ func (w *Watch) Usage() task.Usage {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.usage
+}
+
+// LatestCall is the tool call that is under way, or else the last.
+func (w *Watch) LatestCall() ToolBegan {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.call
 }
 
 // Answered reports whether the agent has given its final answer, so that ending it would save nothing.

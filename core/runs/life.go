@@ -23,7 +23,8 @@ func Claim(run *task.Run, supervisor int, now time.Time) {
 
 // Conclude ends a run, and puts the reason for a bad end at the top of its report.
 func Conclude(run *task.Run, status task.RunStatus, why string, now time.Time) {
-	run.Status, run.Ended, run.Supervisor = status, now, 0
+	run.Status, run.Ended, run.Supervisor, run.Doing = status, now, 0, ""
+	giveUpMessages(run)
 	if why == "" {
 		return
 	}
@@ -54,12 +55,28 @@ func Finish(run *task.Run, exit Exit, now time.Time) {
 	case exit.Hold.Kind != "":
 		exit.Hold.Why = text.Brief(exit.Hold.Why)
 		run.Status, run.Hold, run.Supervisor = task.RunHeld, exit.Hold, 0
-		run.Report = "Held, since " + exit.Hold.Why + "\n\n" + run.Report
+		run.Report = heldLead(exit.Hold) + run.Report
 	case exit.Cancelled:
 		Conclude(run, task.RunInterrupted, fmt.Sprintf("its supervisor was told to end; `%s` runs it again", repeatCommand(*run)), now)
 	default:
 		Conclude(run, task.RunFailed, exit.Failure.Error(), now)
 	}
+}
+
+// heldLead is the first paragraph of a held run's report.
+func heldLead(hold task.Hold) string {
+	if hold.Question != "" {
+		return fmt.Sprintf("%s asks: %s\n\n", hold.Agent, hold.Question)
+	}
+	return "Held, since " + hold.Why + "\n\n"
+}
+
+// ReportBesideQuestion is a run's report for a screen that shows its question elsewhere.
+func ReportBesideQuestion(run task.Run) string {
+	if run.Hold.Question == "" {
+		return run.Report
+	}
+	return strings.TrimPrefix(run.Report, heldLead(run.Hold))
 }
 
 // Orphan ends a running run whose supervisor has died.
@@ -72,6 +89,8 @@ func Orphan(run *task.Run, now time.Time) {
 // repeatCommand is the command that repeats a run.
 func repeatCommand(run task.Run) string {
 	switch {
+	case run.Flow == nil && run.Follows.First != 0:
+		return fmt.Sprintf("pablo tell %d --run %d -m MESSAGE", run.Task, run.ID)
 	case run.Name == task.Resolver:
 		return fmt.Sprintf("pablo sync %d --apply", run.Task)
 	case run.Flow != nil:

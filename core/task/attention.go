@@ -11,6 +11,7 @@ const (
 	FlagRunFailed    FlagKind = "run-failed"
 	FlagConflict     FlagKind = "conflict"
 	FlagConsent      FlagKind = "consent"
+	FlagQuestion     FlagKind = "question"
 	FlagHeld         FlagKind = "held"
 	FlagWorkKept     FlagKind = "work-kept"
 	FlagPullClosed   FlagKind = "pull-closed"

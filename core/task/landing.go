@@ -76,6 +76,9 @@ type Question struct {
 	// What completes the sentence "may pablo …?".
 	What    string  `json:"what"`
 	Consent Consent `json:"consent,omitempty"`
+	// By is set where an agent asks, and Words are then its own.
+	By    Agent  `json:"by,omitempty"`
+	Words string `json:"words,omitempty"`
 	// Attempts counts the tries since it was allowed.
 	Attempts int       `json:"attempts,omitempty"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`

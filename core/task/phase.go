@@ -49,6 +49,9 @@ type Phase struct {
 	Harness Harness `json:"harness,omitempty"`
 	Model   string  `json:"model,omitempty"`
 	Session Session `json:"session,omitempty"`
+	// Named and Frozen are the paths that its agent could change despite `protect`, and could not at all. A follow-up keeps them.
+	Named  []string `json:"named,omitempty"`
+	Frozen []string `json:"frozen,omitempty"`
 
 	Started  time.Time    `json:"started"`
 	Ended    time.Time    `json:"ended,omitzero"`
@@ -93,12 +96,16 @@ type GateResult struct {
 // HoldKind is what a held run waits for.
 type HoldKind string
 
-// `approve` and `deny` answer all but the wait for CI, which the poller ends.
+// `approve` and `deny` answer all but the waits for CI and for a session, which the poller ends.
 const (
 	HoldBlocked HoldKind = "blocked"
 	HoldAfter   HoldKind = "hold_after"
 	HoldConsent HoldKind = "consent"
 	HoldCI      HoldKind = "ci"
+	// HoldSession keeps work from landing under a session that a person has open.
+	HoldSession HoldKind = "session"
+	// HoldEnded is what a run goes on from that had failed or was stopped. No run is held by it.
+	HoldEnded HoldKind = "ended"
 )
 
 // Hold is why a run is held.
@@ -109,10 +116,13 @@ type Hold struct {
 	Why   string `json:"why"`
 	// Commit is the one whose checks are awaited.
 	Commit SHA `json:"commit,omitempty"`
+	// Agent is the one that is blocked, and Question what it needs to know.
+	Agent    Agent  `json:"agent,omitempty"`
+	Question string `json:"question,omitempty"`
 }
 
 // ForPerson reports whether only the user can end the hold.
-func (h Hold) ForPerson() bool { return h.Kind != "" && h.Kind != HoldCI }
+func (h Hold) ForPerson() bool { return h.Kind != "" && h.Kind != HoldCI && h.Kind != HoldSession }
 
 // Signature identifies a failure, whatever its times, line numbers and folders.
 type Signature string

@@ -99,4 +99,11 @@ type Run struct {
 	Flow *Flow `json:"flow,omitempty"`
 	// Phases are those that a workflow has begun, in order.
 	Phases []Phase `json:"phases,omitempty"`
+
+	// Doing is the tool that its agent is using, or used last, while a turn lasts.
+	Doing    string    `json:"doing,omitempty"`
+	Messages []Message `json:"messages,omitempty"`
+	Follows  FollowUp  `json:"follows,omitzero"`
+	// BudgetFrom is what it had cost when the user last took it up after it had ended. Its budget counts from there.
+	BudgetFrom USD `json:"budget_from,omitempty"`
 }
