@@ -18,7 +18,7 @@ type dialog interface {
 }
 
 func (m *model) show(d dialog) tea.Cmd {
-	m.dialog, m.dialogTop, m.filtering = d, 0, false
+	m.dialog, m.dialogViewport, m.filtering = d, view.Viewport{}, false
 	return nil
 }
 
@@ -29,7 +29,7 @@ func (m *model) pressInDialog(key tea.KeyMsg) tea.Cmd {
 	case key.Type == tea.KeyEsc || key.Type == tea.KeyCtrlC:
 		m.dialog = nil
 	case scrolls && !picking:
-		m.dialogTop += by
+		m.dialogViewport.Scroll(by)
 	default:
 		return m.dialog.press(m, key)
 	}
@@ -164,7 +164,7 @@ func (s *textDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	page := max(1, m.frame.Dialog.Shown/2)
 	moves := map[string]int{"down": 1, "up": -1, "scroll-down": page, "next-turn": page, "scroll-up": -page, "top": -farthest, "bottom": farthest}
 	for _, name := range m.keys.Actions(keymap.Name(key)) {
-		m.dialogTop += moves[name]
+		m.dialogViewport.Scroll(moves[name])
 		if slices.Contains([]string{"open", "back", "help", "messages", "quit"}, name) {
 			m.dialog = nil
 		}

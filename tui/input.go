@@ -150,7 +150,7 @@ func (m *model) wheel(spot view.Spot, by int) {
 	case picking:
 		p.step(by)
 	case m.dialog != nil:
-		m.dialogTop += by * notch
+		m.dialogViewport.Scroll(by * notch)
 	case spot.Kind == view.OnPane || spot.Kind == view.OnPage:
 		m.scrollPane(by * notch)
 	case !m.pane.full:

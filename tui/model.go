@@ -31,13 +31,13 @@ type model struct {
 	poller   poller
 	inbox    inboxState
 
-	size      view.Size
-	tab       tab
-	lists     [tabCount]list
-	filtering bool
-	pane      pane
-	dialog    dialog
-	dialogTop int
+	size           view.Size
+	tab            tab
+	lists          [tabCount]list
+	filtering      bool
+	pane           pane
+	dialog         dialog
+	dialogViewport view.Viewport
 	// unsent is what was typed into dialogs whose action failed.
 	unsent map[view.Key]string
 	// presses counts keys and clicks, so that a late result can tell whether the user has moved on.

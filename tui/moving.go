@@ -53,9 +53,8 @@ func scroll(direction int) func(*model, target) tea.Cmd {
 }
 
 func (m *model) scrollPane(by int) {
-	last := max(0, m.frame.Pane.Total-m.frame.Pane.Shown)
-	m.pane.top = max(0, min(m.pane.top+by, last))
-	m.pane.tail = by > 0 && m.pane.top == last && m.page() == logPage
+	m.pane.viewport.Scroll(by)
+	m.pane.tail = by > 0 && m.pane.viewport.AtBottom() && m.page() == logPage
 }
 
 func cycleTabs(by tab) func(*model, target) tea.Cmd {

@@ -42,8 +42,8 @@ type pane struct {
 	of   view.Key
 	full bool
 	// page is a position in the tab's pages.
-	page int
-	top  int
+	page     int
+	viewport view.Viewport
 	// tail keeps the end of a growing page in view.
 	tail bool
 	// news stays on show after it has been marked read, until the selection moves.
@@ -86,7 +86,7 @@ func (p *pane) follow(t target) {
 }
 
 func (p *pane) turnTo(page int) {
-	p.page, p.top, p.tail, p.body = page, 0, false, nil
+	p.page, p.viewport, p.tail, p.body = page, view.Viewport{}, false, nil
 }
 
 func (p *pane) refetch() {
@@ -222,7 +222,7 @@ func (m *model) paneView() *view.Pane {
 	for _, page := range m.tab.pages() {
 		v.Pages = append(v.Pages, string(page))
 	}
-	v.Page, v.Top, v.Tail, v.Loading = p.page, p.top, p.tail, p.fetch.loading
+	v.Page, v.Viewport, v.Tail, v.Loading = p.page, &p.viewport, p.tail, p.fetch.loading
 	if p.body == nil {
 		p.body = view.Cached(m.storedBody(t))
 	}

@@ -17,7 +17,7 @@ type troubles struct {
 	poll                          []string
 }
 
-// draw makes the frame, and keeps the scroll positions that it settled on.
+// draw makes the frame, and keeps the list's position that it settled on.
 func (m *model) draw() {
 	l := m.list()
 	s := view.Screen{
@@ -39,10 +39,10 @@ func (m *model) draw() {
 	}
 	if m.dialog != nil {
 		d := m.dialog.view(m)
-		d.Top, s.Dialog, s.Hints = m.dialogTop, &d, nil
+		d.Viewport, s.Dialog, s.Hints = &m.dialogViewport, &d, nil
 	}
 	m.frame = m.painter.Draw(s)
-	l.top, m.pane.top, m.dialogTop = m.frame.List.Top, m.frame.Pane.Top, m.frame.Dialog.Top
+	l.top = m.frame.List.Top
 }
 
 func (m *model) header() view.Header {

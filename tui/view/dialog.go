@@ -12,13 +12,13 @@ import (
 
 // Dialog is a box over the rest. Its body or choices scroll; its field and hints stay.
 type Dialog struct {
-	Title   string
-	Body    Body
-	Top     int
-	Choices []Choice
-	Chosen  int
-	Field   *Field
-	Hints   []Hint
+	Title    string
+	Body     Body
+	Viewport *Viewport
+	Choices  []Choice
+	Chosen   int
+	Field    *Field
+	Hints    []Hint
 	// Wide is for something to read, rather than to answer.
 	Wide bool
 }
@@ -31,12 +31,6 @@ type Field struct {
 	Before, After, Placeholder string
 	// Selected shows that typing replaces it all.
 	Selected bool
-}
-
-// Topic is one part of the help.
-type Topic struct {
-	Name  string
-	Hints []Hint
 }
 
 func (c *canvas) drawDialog(d Dialog) {
@@ -59,11 +53,12 @@ func (c *canvas) drawDialog(d Dialog) {
 	}
 	pinned := slices.Concat(field, gap, []string{""})
 	shown := min(len(lines), c.Height-2-len(pinned)-3*len(gap))
+	d.Viewport.fill(lines, inner, shown)
 	if len(d.Choices) > 0 {
-		d.Top = min(max(d.Top, d.Chosen-shown+1), d.Chosen)
+		d.Viewport.SetYOffset(min(max(d.Viewport.YOffset, d.Chosen-shown+1), d.Chosen))
 	}
-	window := scrolled(d.Top, shown, len(lines))
-	content := slices.Concat(gap, lines[window.Top:window.Top+window.Shown], pinned)
+	lines, window := d.Viewport.visible()
+	content := slices.Concat(gap, lines, pinned)
 	x, y := (c.Width-width)/2, max(0, (c.Height-len(content)-2)*2/5)
 
 	behind := c.dim()
@@ -162,35 +157,4 @@ func (p Painter) fieldLine(f Field, typing bool, width int) string {
 	}
 	before = rightOf(before, max(0, cells.Width(before)+2-width))
 	return p.cut(p.plain.on(before)+p.withCursor(p.plain, after), width)
-}
-
-// Help sets the topics in as many columns as fit.
-func (p Painter) Help(topics []Topic) Body {
-	const narrowest, between = 35, 2
-	return func(width int) (lines []string) {
-		count := max(1, (width+between)/(narrowest+between))
-		each := (width+between)/count - between
-		columns := make([][]string, count)
-		for _, topic := range topics {
-			shortest := 0
-			for i, column := range columns {
-				if len(column) < len(columns[shortest]) {
-					shortest = i
-				}
-			}
-			if len(columns[shortest]) > 0 {
-				columns[shortest] = append(columns[shortest], "")
-			}
-			columns[shortest] = append(columns[shortest], tight(p.text(p.strong, topic.Name), p.hintList(topic.Hints)).at(each)...)
-		}
-		for x, column := range columns {
-			for y, line := range column {
-				if y == len(lines) {
-					lines = append(lines, "")
-				}
-				lines[y] = p.fit(lines[y], x*(each+between)) + line
-			}
-		}
-		return lines
-	}
 }

@@ -283,17 +283,4 @@ func (c *canvas) drawEmpty(e Empty, area rect) {
 	}
 }
 
-// hintList lists hints with their texts in line.
-func (p Painter) hintList(hints []Hint) Body {
-	widest := 0
-	for _, h := range hints {
-		widest = max(widest, cells.Width(p.line(h.Key)))
-	}
-	var bodies []Body
-	for _, h := range hints {
-		bodies = append(bodies, When(h.Key != "", hanging(p.fit(p.key.on(p.line(h.Key)), widest+columnGap), p.Prose(h.Text))))
-	}
-	return tight(bodies...)
-}
-
 func ofTotal(part, total int) string { return fmt.Sprintf("%d of %d", part, total) }

@@ -9,9 +9,6 @@ import (
 	"pablo/tui/cells"
 )
 
-// Hint is a key and what it does.
-type Hint struct{ Key, Text string }
-
 // Banner is a standing condition, such as being offline.
 type Banner struct {
 	Tone board.Tone
@@ -38,13 +35,6 @@ type Filter struct {
 	Field
 	Typing       bool
 	Shown, Total int
-}
-
-func (p Painter) hint(h Hint) string {
-	if h.Key == "" {
-		return ""
-	}
-	return p.key.on(p.line(h.Key)) + " " + p.note(h.Text)
 }
 
 func (p Painter) sign(tone board.Tone) string {
@@ -141,18 +131,4 @@ func (c *canvas) drawFooter(s Screen, y int) {
 		x += cells.Width(query)
 	}
 	c.put(x, y, c.hints(x, y, s.Hints, c.Width-x-1))
-}
-
-// hints drops those that do not fit, from the last but one backwards.
-func (c *canvas) hints(x, y int, hints []Hint, width int) string {
-	const gap = 2
-	pieces := make([]piece, len(hints))
-	for i, h := range hints {
-		pieces[i] = piece{c.hint(h), Spot{Kind: OnHint, Key: Key(h.Key)}}
-	}
-	for len(pieces) > 0 && widthOf(pieces, gap) > width {
-		drop := max(0, len(pieces)-2)
-		pieces = slices.Delete(pieces, drop, drop+1)
-	}
-	return c.joinPieces(x, y, pieces, gap)
 }

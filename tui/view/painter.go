@@ -1,4 +1,4 @@
-// Package view draws the cockpit from plain data and a size. It keeps no state and does no I/O.
+// Package view draws the cockpit from plain data and a size. It does no I/O.
 // Text may come from anywhere: all of it is made safe here, on its way to the screen.
 package view
 
@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/bubbles/help"
 	"github.com/charmbracelet/lipgloss"
 
 	"pablo/core/board"
@@ -27,6 +28,7 @@ type styles struct {
 	key, badge, added, removed, bar     style
 	tones                               [board.Bad + 1]style
 	code, underlined                    style
+	help                                help.Model
 	// reverses is set where a highlight is reverse video, which is too bright for anything but the selection.
 	reverses bool
 }
@@ -34,7 +36,7 @@ type styles struct {
 // NewPainter prepares a theme for drawing.
 func NewPainter(theme *themes.Theme) Painter {
 	l := &styles{
-		theme: theme, glyphs: theme.Glyphs,
+		theme: theme, glyphs: theme.Glyphs, help: newHelp(theme),
 		plain: styleOf(theme.Text), strong: styleOf(theme.Strong), muted: styleOf(theme.Muted), faint: styleOf(theme.Faint), accent: styleOf(theme.Accent),
 		key: styleOf(theme.Key), badge: styleOf(theme.Badge), bar: styleOf(theme.Plain.Reverse(true)),
 		code: styleOf(theme.Code), underlined: styleOf(theme.Key.Underline(true)), reverses: theme.Selected.GetReverse(),

@@ -14,11 +14,11 @@ import (
 type Pane struct {
 	label, title, facts string
 
-	Pages []string
-	Page  int
-	Body  Body
-	Top   int
-	// Tail shows the end of the body, wherever Top is.
+	Pages    []string
+	Page     int
+	Body     Body
+	Viewport *Viewport
+	// Tail shows the end of the body, wherever it was scrolled to.
 	Tail    bool
 	Loading bool
 }
@@ -76,13 +76,13 @@ func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
 	if area.height >= heightForGaps {
 		y++
 	}
-	lines := pane.Body.at(width)
+	pane.Viewport.fill(pane.Body.at(width), area.width-2, end-y)
 	if pane.Tail {
-		pane.Top = len(lines)
+		pane.Viewport.GotoBottom()
 	}
-	window := scrolled(pane.Top, end-y, len(lines))
-	for i, line := range lines[window.Top:min(len(lines), window.Top+window.Shown)] {
-		c.put(x, y+i, c.fit(line, area.width-2)+c.scrollBar(window, i))
+	lines, window := pane.Viewport.visible()
+	for i, line := range lines {
+		c.put(x, y+i, line+c.scrollBar(window, i))
 	}
 	c.frame.Pane = window
 }
