@@ -110,6 +110,7 @@ linters:
             - { pkg: "pablo/core/supervise", desc: "only the engine joins the ways in" }
             - { pkg: "pablo/core/command", desc: "only the engine joins the ways in" }
             - { pkg: "pablo/core/intake", desc: "only the engine joins the ways in" }
+            - { pkg: "pablo/core/merge", desc: "only the engine joins the ways in" }
             - { pkg: "pablo/core/handover", desc: "only the engine joins the ways in" }
         engine:
           files: ["$all", "!**/cmd/**", "!$test"]

@@ -56,6 +56,7 @@ func actions() []action {
 			{name: "rerun", keys: "R", help: "re-run failed checks", hint: "re-run", urgent: true, on: onBoard, needs: []need{aRow, openPull, failedChecks}, do: taskCommand("re-running the checks of", Engine.Rerun)},
 			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", on: onBoard, needs: open, do: (*model).draft},
 			{name: "ready", keys: "D", help: "mark the pull request ready", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).ready},
+			{name: "merge", keys: "M", help: "merge the pull request", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).merge},
 			{name: "park", keys: "p", help: "park or resume", hint: "park", on: onBoard, needs: open, do: (*model).park},
 			{name: "new", keys: "n", help: "new task: a URL, key or text", hint: "new", do: (*model).newTask},
 			{name: "move", keys: "m", help: "move to a state", on: onBoard, needs: open, do: (*model).move},

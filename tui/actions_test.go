@@ -143,7 +143,7 @@ func TestTheSelectionFollowsItsTask(t *testing.T) {
 
 func TestAKeyMeantForATaskThatHasLeftDoesNothing(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
-		c.elsewhere(func() { merge(c.Task(sample.Analysed)) })
+		c.elsewhere(func() { markClosed(c.Task(sample.Analysed)) })
 		c.press("p")
 		c.sees("SHOP-431 has just left the list")
 		c.did()
@@ -157,7 +157,7 @@ func TestADialogKeepsItsTask(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		c.choose(sample.Red)
 		c.press("x")
-		c.elsewhere(func() { merge(c.Task(sample.Red)) })
+		c.elsewhere(func() { markClosed(c.Task(sample.Red)) })
 		c.pass(time.Second)
 		c.press("y")
 		c.did("Close 3 false")

@@ -185,6 +185,6 @@ func (c *cockpit) did(want ...string) {
 	c.same(c.acts(), want...)
 }
 
-func merge(t *task.Task) {
+func markClosed(t *task.Task) {
 	t.State, t.Ending = task.Closed, &task.Ending{}
 }

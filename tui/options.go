@@ -13,6 +13,7 @@ import (
 	"pablo/core/intake"
 	"pablo/core/ledger"
 	"pablo/core/lookup"
+	"pablo/core/merge"
 	"pablo/core/poll"
 	"pablo/core/query"
 	"pablo/core/settings"
@@ -88,6 +89,8 @@ type Commands interface {
 	Move(ctx context.Context, id task.ID, to task.State) (ledger.Outcome, error)
 	Draft(ctx context.Context, id task.ID, request handover.Request) (ledger.Outcome, error)
 	Ready(ctx context.Context, id task.ID) (ledger.Outcome, error)
+	PlanMerge(ctx context.Context, id task.ID) (merge.Plan, error)
+	Merge(ctx context.Context, id task.ID, request merge.Request) (ledger.Outcome, error)
 	Rerun(ctx context.Context, id task.ID) (ledger.Outcome, error)
 	Link(ctx context.Context, id task.ID, name string) (ledger.Outcome, error)
 	Dismiss(ctx context.Context, id task.ID) (ledger.Outcome, error)

@@ -142,7 +142,7 @@ func TestAnAlertWithNoDesktopRingsOnce(t *testing.T) {
 func TestAMergeDoesNotGoUnsaid(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		c.change(func() {
-			merge(c.Task(sample.Approved))
+			markClosed(c.Task(sample.Approved))
 			c.report.Events = []ledger.Event{{Task: sample.Approved, Label: "SHOP-377", Transition: &task.Transition{To: task.Closed, Why: "#204 was merged"}}}
 		})
 		c.pass(31 * time.Second)

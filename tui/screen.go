@@ -117,6 +117,9 @@ func (m *model) hints() []view.Hint {
 	if m.tab == boardTab && t.card != nil && slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagConflict }) {
 		first = append(first, m.hint("sync", "rebase"))
 	}
+	if m.tab == boardTab && t.card != nil && offersMerge(*t.card) {
+		first = append(first, m.hint("merge", "merge"))
+	}
 	for _, a := range m.actions {
 		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" {
 			continue

@@ -17,6 +17,7 @@ const Trunk task.Branch = "main"
 
 // ForgeWorld is a forge and the other people on it. Each thing that they do is later than the last.
 type ForgeWorld interface {
+	MergeWorld
 	Forge() forge.Forge
 	// User is who the forge acts as.
 	User() task.Login
@@ -71,14 +72,17 @@ func Forge(t *testing.T, newWorld func(*testing.T) ForgeWorld) {
 		"checks, their logs and a re-run":                 checks,
 		"reviews and what was written":                    reviews,
 		"labels and comments are signals":                 pullSignals,
-		"merged and closed":                               endings,
-		"the user's own pull requests":                    mine,
-		"requests for the user's review":                  reviewRequests,
-		"what a branch means to others":                   branchUse,
-		"ids tell things apart":                           ids,
-		"the head is at its ref":                          headRef,
-		"a change of base":                                retarget,
-		"outside text stays text":                         pullText,
+		"a merge takes only the head that it is given":    merging,
+		"auto-merge":                            autoMerge,
+		"the merge queue, and ejection from it": mergeQueue,
+		"merged and closed":                     endings,
+		"the user's own pull requests":          mine,
+		"requests for the user's review":        reviewRequests,
+		"what a branch means to others":         branchUse,
+		"ids tell things apart":                 ids,
+		"the head is at its ref":                headRef,
+		"a change of base":                      retarget,
+		"outside text stays text":               pullText,
 	})
 }
 

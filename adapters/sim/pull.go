@@ -158,7 +158,7 @@ func (p *Pull) setDraft(draft bool) error {
 		return forge.ErrNoDrafts
 	case draft == p.facts.Draft:
 	case draft:
-		p.facts.Draft, p.facts.DraftAt = true, p.touch()
+		p.facts.Draft, p.facts.DraftAt, p.facts.AutoMerge = true, p.touch(), false
 	default:
 		p.facts.Draft, p.facts.ReadyAt = false, p.touch()
 	}
@@ -194,13 +194,15 @@ func (p *Pull) Conflict() error {
 
 // Merge squashes the pull request onto its base. A file that both have changed ends up as the head has it.
 func (p *Pull) Merge(ctx context.Context, by task.Login) error {
-	return p.change(func() error {
-		err := p.Repo.squash(ctx, p.facts.Head, Commit{Branch: p.facts.Base, By: by, Message: fmt.Sprintf("%s (%s)", p.facts.Title, p.Ref)})
-		if err == nil {
-			p.facts.State, p.facts.Ended = task.PullMerged, p.touch()
-		}
-		return err
-	})
+	return p.change(func() error { return p.merge(ctx, by) })
+}
+
+func (p *Pull) merge(ctx context.Context, by task.Login) error {
+	err := p.Repo.squash(ctx, p.facts.Head, Commit{Branch: p.facts.Base, By: by, Message: fmt.Sprintf("%s (%s)", p.facts.Title, p.Ref)})
+	if err == nil {
+		p.facts.State, p.facts.Ended, p.facts.AutoMerge, p.facts.InMergeQueue = task.PullMerged, p.touch(), false, false
+	}
+	return err
 }
 
 // Close closes the pull request without a merge.

@@ -28,6 +28,7 @@ type Repo struct {
 	bare  string
 
 	noDrafts   bool
+	merging    *task.MergeOptions
 	lastNumber int
 	pulls      []*Pull
 	jobs       []*job

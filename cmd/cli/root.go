@@ -84,7 +84,7 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 
 	cobra.EnableCommandSorting = false
-	group(root, "Work on a task:", newStart(a), newAdopt(a), newDraft(a), newReady(a), newRerun(a), newSync(a), newLink(a),
+	group(root, "Work on a task:", newStart(a), newAdopt(a), newDraft(a), newReady(a), newMerge(a), newRerun(a), newSync(a), newLink(a),
 		newPark(a), newResume(a), newToggleWaiting(a), newMove(a), newDismiss(a), newApprove(a), newDeny(a), newClose(a), newSaved(a))
 	group(root, "Look:", newTasks(a), newShow(a), newStatus(a), newIssues(a), newPRs(a), newPath(a), newStates(a), newWeb(a), newExport(a))
 	group(root, "Agents:", newAgent(a), newRuns(a), newLogs(a), newStop(a), newSession(a), newOpen(a), newSupervise(a))

@@ -73,7 +73,7 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 		Forges: opened.Forges, Trackers: opened.Trackers, Harnesses: opened.Harnesses, Launchers: opened.Launchers,
 		Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
 		Files: disk, RunFiles: disk, Shell: shell.Shell{}, Processes: supervisor.Processes{},
-		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")),
+		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")), InScript: getenv("PABLO_TASK") != "",
 		Git: git.New(git.Options{}),
 	}
 	configuration := config.New(paths, config.Choices{

@@ -98,7 +98,7 @@ func (s story) expectPull(conditions []string) {
 	title, body := pull.Text()
 	s.Check(document{map[string]any{
 		"number": pull.Number(), "title": title, "body": body, "draft": pull.IsDraft(), "open": pull.IsOpen(),
-		"base": pull.Base(), "head": pull.Head(), "requested": spaced(pull.Requested()),
+		"base": pull.Base(), "head": pull.Head(), "method": pull.Method(), "requested": spaced(pull.Requested()),
 	}}.meets(conditions))
 }
 

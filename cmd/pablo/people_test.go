@@ -140,6 +140,7 @@ func (s story) changePull(args []string) {
 		"jobs-pass":   pull.PassRunningJobs,
 		"resolved":    pull.Resolve,
 		"auto-merges": pull.EnableAutoMerge,
+		"ejected":     func() { pull.Dequeue("github-merge-queue[bot]", "failed_checks") },
 		"lags":        func() { pull.SetLagging(true) },
 		"catches-up":  func() { pull.SetLagging(false) },
 	})
@@ -225,7 +226,10 @@ func (s story) changeForge(args []string) {
 		"loses-repo":   func() { s.repo().SetGone(true) },
 		"hides-checks": func() { s.repo().HideChecks(true) },
 		"transfers":    func() { s.repo().Rename("newco/" + s.repo().Name().Name) },
-		"no-drafts":    func() { s.repo().ForbidDrafts() },
+		"queues": func() {
+			s.repo().SetMergeOptions(task.MergeOptions{Methods: []task.MergeMethod{task.Squash}, Queue: true})
+		},
+		"no-drafts": func() { s.repo().ForbidDrafts() },
 	})
 }
 

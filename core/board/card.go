@@ -173,6 +173,8 @@ func (c Card) flagRemark() Remark {
 		return Remark{"needs an answer", Warning}
 	case task.FlagMergeBlocked:
 		return Remark{c.flaggedBlocker(), Warning}
+	case task.FlagEjected:
+		return Remark{"out of the queue", Bad}
 	case task.FlagUnknownState:
 		return Remark{"unknown state", Warning}
 	case task.FlagReadyToMerge:

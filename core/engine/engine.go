@@ -21,6 +21,7 @@ import (
 	"pablo/core/ledger"
 	"pablo/core/lookup"
 	"pablo/core/machine"
+	"pablo/core/merge"
 	"pablo/core/observe"
 	"pablo/core/poll"
 	"pablo/core/query"
@@ -51,6 +52,8 @@ type Ports struct {
 	Clock     func() time.Time
 	// CalledBy names the agent that runs this process, if one does. Nothing can then be changed.
 	CalledBy task.Agent
+	// InScript is set if this process was started by a command that pablo runs by itself, such as a gate or a teardown.
+	InScript bool
 }
 
 // Git is all that the parts need of a repository. Each is handed its own share.
@@ -66,6 +69,14 @@ func (p Ports) MayChange() error {
 		return fmt.Errorf("an agent may not change anything through pablo, and PABLO_AGENT says that this is %s", p.CalledBy)
 	}
 	return nil
+}
+
+// MustBeUser refuses all that pablo itself sets going. Only the user speaks or merges.
+func (p Ports) MustBeUser() error {
+	if p.CalledBy == "" && p.InScript {
+		return errors.New("only you can speak or merge, and PABLO_TASK says that pablo has started this command; in a shell of your own, unset it")
+	}
+	return p.MayChange()
 }
 
 // Engine keeps no state of its own, so it is safe for concurrent use.
@@ -86,6 +97,7 @@ type call struct {
 	commands   *command.Commands
 	intake     *intake.Intake
 	drafter    *handover.Drafter
+	merger     *merge.Merger
 	poller     func(poll.Request) *poll.Poller
 }
 
@@ -114,6 +126,7 @@ func (e *Engine) open() (*call, error) {
 		commands:   command.New(l, checkouts, observer, worktrees, runs, branches, effects, p.Git, p.Files, p.Shell),
 		intake:     intake.New(l, checkouts, finder, observer, worktrees, branches, effects, p.Git, forgeOf, p.Trackers, p.Config),
 		drafter:    handover.New(l, checkouts, observer, worktrees, branches, effects, p.Git, p.Files, forgeOf, p.Trackers),
+		merger:     merge.New(l, checkouts, observer, effects, p.Git, forgeOf),
 		poller: func(request poll.Request) *poll.Poller {
 			return poll.New(request, l, checkouts, observer, worktrees, runs, branches, effects)
 		},

@@ -32,7 +32,7 @@ func (s *Step) Advance(pass *Pass) {
 	if t.PR != nil {
 		s.judgeCI()
 		if t.PR.State == task.PullMerged {
-			s.close(task.Cause{By: task.ByPoller, Why: fmt.Sprintf("%s was merged into %s", t.PR.Ref, t.PR.Base)}, true)
+			s.CloseIfMerged(task.ByPoller)
 			s.endWatchAfterMerge(pass)
 			return
 		}

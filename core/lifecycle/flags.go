@@ -24,7 +24,7 @@ func (s TaskView) Flags() []task.Flag {
 	case s.task.OnlyWatched():
 		flags = append(flags, s.remarkFlags()...)
 	case s.task.Open() && s.task.HasOpenPR():
-		flags = slices.Concat(flags, s.conflictFlags(), s.ciFlags(), s.heldDraftFlags(), s.qaFlags(), s.remarkFlags(), s.reviewFlags(), s.mergeFlags())
+		flags = slices.Concat(flags, s.conflictFlags(), s.ejectionFlags(), s.ciFlags(), s.heldDraftFlags(), s.qaFlags(), s.remarkFlags(), s.reviewFlags(), s.mergeFlags())
 	default:
 		flags = append(flags, s.conflictFlags()...)
 	}
@@ -200,7 +200,7 @@ func (s TaskView) mergeFlags() (flags []task.Flag) {
 			flags = append(flags, flagf(task.FlagMergeBlocked, fmt.Sprint(blocker.Kind, t.PR.Head, blocker.Text), "cannot merge yet: %s", blocker.Text))
 		}
 	}
-	if !box.Ready() || box.Automatic != "" || t.State != task.NeedsTesting {
+	if !box.Ready() || box.Automatic != "" || t.PR.Ejection != nil || t.State != task.NeedsTesting {
 		return flags
 	}
 	if pass, passed := s.qaPassed(); passed {

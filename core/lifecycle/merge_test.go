@@ -103,9 +103,9 @@ func TestReadyToMergeIsAnnouncedEachTimeThatItIsNews(t *testing.T) {
 				s.poll().poll().alerted(ready)
 			}
 		},
-		"when it falls out of the merge queue": func(s *story) {
-			s.inQA().pr.InMergeQueue = true
-			s.poll().pr.InMergeQueue = false
+		"when auto-merge is switched off": func(s *story) {
+			s.inQA().pr.AutoMerge = true
+			s.poll().pr.AutoMerge = false
 			s.poll().alerted(ready)
 		},
 		"not for a check that runs again": func(s *story) { s.inQA().ci(running).poll().ci(green).poll().alerted() },

@@ -63,6 +63,7 @@ func (s TaskView) olderThanStored(pr task.PullRequest) bool {
 	}
 	// The date alone is not enough, since checks change without it.
 	return pr.Draft != known.Draft || pr.State != known.State || pr.Head != known.Head ||
+		pr.InMergeQueue != known.InMergeQueue || pr.AutoMerge != known.AutoMerge ||
 		pr.ReadyAt.Before(known.ReadyAt) || pr.DraftAt.Before(known.DraftAt) || len(pr.Reviews) < len(known.Reviews)
 }
 
@@ -93,7 +94,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 		s.task.CI.Head = "" // its workflows start anew, though the commit is the same
 	}
 	s.seeBranch(pr)
-	pr.Reviews = dateDismissals(pr, known)
+	pr.Reviews, pr.Ejection = dateDismissals(pr, known), standingEjection(pr, known)
 	takenOver := s.unreadSinceTakeOver()
 	if talk := pr.Discussion; talk != nil {
 		pr.ReadAsWatcher = pr.Theirs && !s.task.Owned
@@ -103,6 +104,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 	pr.Fingerprint, pr.Fetched = s.withCommentFilter(pr.Fingerprint), s.Now
 	s.task.PR, s.task.Base = &pr, pr.Base
 	s.judgeCI()
+	s.seeMerge()
 	if takenOver || known != nil && known.User == "" && pr.User != "" {
 		s.markAnnounced(known.Updated)
 	}

@@ -126,8 +126,8 @@ func (o *Observer) ReadIssue(ctx context.Context, ref task.IssueRef) (task.Issue
 	return issue, err
 }
 
-// observeIssue asks the tracker for the task's issue as it is now.
-func (o *Observer) observeIssue(ctx context.Context, t task.Task) (task.Issue, error) {
+// FetchIssue asks the tracker for the task's issue as it is now.
+func (o *Observer) FetchIssue(ctx context.Context, t task.Task) (task.Issue, error) {
 	issues, err := o.trackers.For(t.Issue.Ref)
 	if err != nil {
 		return task.Issue{}, err
@@ -159,7 +159,7 @@ func (o *Observer) Refreshed(ctx context.Context, t task.Task) (task.Task, error
 		t.PR = &pull
 	}
 	if t.Issue != nil {
-		issue, err := o.observeIssue(ctx, t)
+		issue, err := o.FetchIssue(ctx, t)
 		if err != nil {
 			return t, err
 		}

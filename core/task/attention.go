@@ -19,6 +19,7 @@ const (
 	FlagNoReview     FlagKind = "no-review"
 	FlagReadyToMerge FlagKind = "ready-to-merge"
 	FlagMergeBlocked FlagKind = "merge-blocked"
+	FlagEjected      FlagKind = "ejected"
 	FlagUnanswered   FlagKind = "unanswered"
 	FlagLateFeedback FlagKind = "late-feedback"
 	FlagQAFailed     FlagKind = "qa-failed"

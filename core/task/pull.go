@@ -132,6 +132,8 @@ type PullRequest struct {
 	ReviewDecision ReviewDecision `json:"review_decision,omitempty"`
 	// Rules are Base's. There are none if that branch is gone, or may not be read.
 	Rules *BranchRules `json:"rules,omitempty"`
+	// Ejection is its last removal from the merge queue. It is stored only until the user has acted on it.
+	Ejection *Ejection `json:"ejection,omitempty"`
 	// Ended is when it was merged or closed.
 	Ended time.Time `json:"ended,omitzero"`
 	// ReadyAt and DraftAt are the last times that it was marked ready and turned into a draft.

@@ -81,6 +81,8 @@ type Task struct {
 	Scratches []Scratch  `json:"scratches,omitempty"`
 	Landing   *Landing   `json:"landing,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	// Merging is the merge that the forge has been asked for, until the pull request shows what came of it.
+	Merging *Merge `json:"merging,omitempty"`
 
 	// LastRun is the newest agent run, kept here so that the board reads one record a task.
 	LastRun    *RunSummary  `json:"last_run,omitempty"`

@@ -43,7 +43,10 @@ func flagSteps(card board.Card) []step {
 	if flagged(task.FlagConflict) {
 		steps = append(steps, step{"pablo sync %d --apply", "rebase it, with an agent for the conflicts"})
 	}
-	if flagged(task.FlagRunFailed, task.FlagCIStuck, task.FlagNoReview, task.FlagUnanswered, task.FlagLateFeedback, task.FlagQAFailed) {
+	if flagged(task.FlagReadyToMerge) {
+		steps = append(steps, step{"pablo merge %d", "merge it, and close the task"})
+	}
+	if flagged(task.FlagRunFailed, task.FlagEjected, task.FlagCIStuck, task.FlagNoReview, task.FlagUnanswered, task.FlagLateFeedback, task.FlagQAFailed) {
 		steps = append(steps, step{"pablo dismiss %d", "hide the flags until something changes"})
 	}
 	return steps

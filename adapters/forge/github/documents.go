@@ -39,6 +39,10 @@ const (
 	opMarkDraft
 	opDescribe
 	opRetarget
+	opMergeOptions
+	opMergeOptionsAndMethods
+	opMerge
+	opAutoMerge
 	opIssue
 	opIssueSince
 	opIssueSinceAndCards
@@ -128,6 +132,11 @@ var documents = [...]document{
 	opRetarget: {mutates: true, params: "$id:ID! $base:String!",
 		field: "updatePullRequest(input:{pullRequestId:$id,baseRefName:$base}){item:pullRequest{id}}"},
 
+	opMergeOptions:           {params: numberParams, field: mergeOptionsField + "}}}}}"},
+	opMergeOptionsAndMethods: {params: numberParams, field: mergeOptionsField + " parameters{...on PullRequestParameters{allowedMergeMethods}}}}}}}"},
+	opMerge:                  {mutates: true, params: mergeParams, field: "mergePullRequest" + mergeInput},
+	opAutoMerge:              {mutates: true, params: mergeParams, field: "enablePullRequestAutoMerge" + mergeInput},
+
 	opIssue:              {params: numberParams, field: inIssue + "{...Issue}}"},
 	opIssueSince:         {params: pagedParams + "$since:DateTime", field: inIssue + "{...Issue " + timeline + "}}"},
 	opIssueSinceAndCards: {params: pagedParams + "$since:DateTime", field: inIssue + "{...Issue " + timeline + " " + cardsOfIssue + "{nodes{...Card}}}}"},
@@ -150,6 +159,7 @@ var fragments = [...]struct{ name, body string }{
 		labels(first:100){nodes{name}}
 		ready:timelineItems(last:1,itemTypes:[READY_FOR_REVIEW_EVENT]){nodes{...on ReadyForReviewEvent{createdAt}}}
 		drafted:timelineItems(last:1,itemTypes:[CONVERT_TO_DRAFT_EVENT]){nodes{...on ConvertToDraftEvent{createdAt}}}
+		dequeued:timelineItems(last:1,itemTypes:[REMOVED_FROM_MERGE_QUEUE_EVENT]){nodes{...on RemovedFromMergeQueueEvent{createdAt reason actor{...Who}}}}
 		labeled:timelineItems(last:100,itemTypes:[LABELED_EVENT]){nodes{__typename ...Labeled}}
 		comments(first:100){` + pageInfo + ` nodes{...Said}}
 		reviews(first:100){` + pageInfo + ` nodes{...Review}}

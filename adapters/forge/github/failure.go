@@ -211,6 +211,8 @@ func (p problem) failure(host task.Host) error {
 		return refusal(host, said, false)
 	case says(said, "draft pull requests are not supported"):
 		return forge.ErrNoDrafts
+	case p.Type == "UNPROCESSABLE":
+		return failf(rejected, "%s answered: %s", host, said)
 	case says(said, "doesn't exist on type"):
 		return failf(unknownField, "%s is too old for this query: %s; pablo needs Enterprise Server %s or later", host, said, oldestServer)
 	}

@@ -78,6 +78,7 @@ type pullNode struct {
 	ClosedAt       time.Time   `gh:"optional"`
 	Labels         list[named] `gh:"optional"`
 	Ready, Drafted list[dated]
+	Dequeued       list[dequeuedNode] `gh:"optional"`
 	Labeled        list[eventNode]
 	BaseRepository *struct{ DefaultBranchRef *named }
 	BaseRef        *rulesNode
@@ -108,6 +109,7 @@ func (n pullNode) facts(repo task.Repo) (task.PullRequest, error) {
 	if pull.State != task.PullOpen {
 		pull.Ended = cmp.Or(n.ClosedAt, n.UpdatedAt)
 	}
+	readQueue(&pull, n.Dequeued)
 	for _, event := range n.Labeled.Nodes {
 		event.addTo(&pull.Signals)
 	}

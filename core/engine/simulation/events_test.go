@@ -28,6 +28,7 @@ func events() []event {
 		{3, onPull((*world).toggleByHand)}, {1, onPull((*world).merge)}, {1, onPull((*world).closePull)}, {2, (*world).reopen},
 		{1, onPull((*world).conflict)}, {1, onPull((*world).colleaguePushes)}, {3, onPull((*world).follow)},
 		{7, (*world).workLocally}, {3, (*world).workUnseen}, {2, onPull((*world).resetTooFar)}, {1, (*world).openForeign},
+		{3, onPull((*world).mergeFromTwoTerminals)}, {1, onPull((*world).eject)},
 		{3, (*world).stall}, {2, (*world).hangTracker}, {1, (*world).sleep}, {1, (*world).jumpClock},
 	}
 }
@@ -98,7 +99,7 @@ func (w *world) nextStep() {
 		w.addCheck(pr.Head, "unit", pick(w, task.CheckSuccess, task.CheckSuccess, task.CheckFailure))
 		w.now = w.now.Add(w.upTo(2 * settleTime))
 	case t.State == task.NeedsTesting:
-		pick(w, (*world).testIt, (*world).testIt, (*world).merge)(w, pr)
+		pick(w, (*world).testIt, (*world).testIt, (*world).merge, (*world).mergeFromTwoTerminals)(w, pr)
 	default:
 		w.review(pr)
 	}
@@ -166,7 +167,7 @@ func (w *world) merge(pr *pull) {
 	if w.chance(500) {
 		delete(r.remote, pr.Branch)
 	}
-	pr.State, pr.Ended = task.PullMerged, w.stamp()
+	pr.State, pr.Ended, pr.InMergeQueue = task.PullMerged, w.stamp(), false
 	w.touch(pr)
 }
 

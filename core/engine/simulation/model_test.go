@@ -76,7 +76,8 @@ type knowledge struct {
 	head    task.SHA
 	toggled *version
 	// obeyed is set once a command has made its own transition.
-	obeyed bool
+	obeyed       bool
+	askedToMerge bool
 	// acting is the task as the process last recorded it. What others record later, it cannot know.
 	acting *tracked
 }

@@ -39,6 +39,9 @@ var bugs = []bug{
 	{"a poll that got no answer goes on with what is stored", needsAnswer, func(p *engine.Ports) {
 		p.Forges[task.GitHub] = neverFails{p.Forges[task.GitHub], map[task.PullRef]task.PullRequest{}}
 	}},
+	{"a merge whose answer was lost is asked for again", mergesAsAsked, wrapMerger(func(f mergingForge) forge.Forge { return repeatsMerge{f} })},
+	{"a merge takes whatever the head is by then", mergesAsAsked, wrapMerger(func(f mergingForge) forge.Forge { return mergesAnyHead{f} })},
+	{"marking ready merges too", mergesAsAsked, wrapMerger(func(f mergingForge) forge.Forge { return mergesWhenReady{f} })},
 	{"a closed pull request's replacement is not looked for", convergence, func(p *engine.Ports) { p.Forges[task.GitHub] = noReplacements{p.Forges[task.GitHub]} }},
 }
 

@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/storage"
 	"pablo/core/task"
 )
@@ -48,6 +49,7 @@ const (
 	denying     role = "deny"
 	dismissing  role = "dismiss"
 	rerunning   role = "rerun"
+	merging     role = "merge"
 )
 
 // intent is a process's command line.
@@ -58,6 +60,8 @@ type intent struct {
 	// to is the state that the command names or implies.
 	to          task.State
 	hold, force bool
+	auto        bool
+	ignore      []lifecycle.BlockerKind
 }
 
 // process is one pablo.

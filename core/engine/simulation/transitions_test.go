@@ -18,6 +18,8 @@ func (m *model) moved(p *process, t *tracked, move task.Transition) {
 
 	next := &stay{state: move.To, by: move.By, from: w.moment}
 	switch commanded := !p.obeyed && (p.to == move.To || p.role == resuming || p.role == adopting); {
+	case p.role == merging:
+		m.closedByMerge(p, t, next, pr)
 	case commanded:
 		p.obeyed = true
 		w.require(move.By == task.ByUser, saysWhy, "%s moved the task as the %s", p, move.By)

@@ -17,6 +17,8 @@ import (
 type team struct {
 	approvals, parallel int
 	asks, noDrafts      bool
+	// queue takes merges only through a merge queue.
+	queue bool
 }
 
 // odds are in a thousand calls. Each seed switches some off, since one fault can hide another.
@@ -70,7 +72,7 @@ func newWorld(seed uint64, store storage.Store) *world {
 		now: time.Date(2030, time.March, 4, 9, 0, 0, 0, time.UTC),
 	}
 	w.locks, w.model = map[storage.LockName]*process{}, newModel(w)
-	w.team = team{approvals: pick(w, 1, 1, 2), parallel: pick(w, 1, 3), asks: w.chance(200), noDrafts: w.chance(100)}
+	w.team = team{approvals: pick(w, 1, 1, 2), parallel: pick(w, 1, 3), asks: w.chance(200), noDrafts: w.chance(100), queue: w.chance(200)}
 	w.odds = odds{crash: pick(w, 0, 5, 25), failure: pick(w, 0, 40, 150), stale: pick(w, 0, 100, 300), diskFull: pick(w, 0, 0, 20)}
 	w.settings = w.team.settings()
 	for number := range 3 {
@@ -158,6 +160,7 @@ const (
 	needsAnswer   promise = "a failed poll moves nothing"
 	peopleOutrank promise = "people outrank pablo"
 	convergence   promise = "each task reaches the state that the facts imply"
+	mergesAsAsked promise = "never merges twice or unasked"
 	keepsRunning  promise = "no panic and no deadlock"
 )
 

@@ -28,8 +28,10 @@ func (s *Server) changes() object {
 			}
 			return nil
 		}),
-		"closeIssue":  s.changeIssue(ClosedIssue, closed),
-		"reopenIssue": s.changeIssue(ReopenedIssue, open),
+		"mergePullRequest":           s.changePull(Merged, (*Pull).askMerge),
+		"enablePullRequestAutoMerge": s.changePull(AutoMergeOn, (*Pull).askAutoMerge),
+		"closeIssue":                 s.changeIssue(ClosedIssue, closed),
+		"reopenIssue":                s.changeIssue(ReopenedIssue, open),
 
 		"updateProjectV2ItemFieldValue": s.moveCard,
 	}

@@ -17,6 +17,9 @@ type Protection struct {
 	CodeOwner task.Login
 	// Resolved wants every thread resolved.
 	Resolved bool
+	// Linear forbids merge commits in a classic rule, and Methods are all that a ruleset allows.
+	Linear  bool
+	Methods []string
 }
 
 // Protect protects a branch.
@@ -39,7 +42,7 @@ func (r *Repo) showRef(branch task.Branch) object {
 		classic = object{
 			"pattern": branch, "requiredStatusCheckContexts": append([]string{}, protection.Checks...),
 			"requiredApprovingReviewCount": protection.Approvals, "requiresConversationResolution": protection.Resolved,
-			"requiresCodeOwnerReviews": protection.CodeOwner != "",
+			"requiresCodeOwnerReviews": protection.CodeOwner != "", "requiresLinearHistory": protection.Linear,
 		}
 	}
 	return object{"__typename": "Ref", "name": branch, "target": r.showCommit(tip), "refUpdateRule": classic, "rules": listed(rules, func(rule object) object { return rule })}
@@ -55,7 +58,7 @@ func (p Protection) showRules() []object {
 		{"type": "REQUIRED_STATUS_CHECKS", "parameters": object{"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": checks}},
 		{"type": "PULL_REQUEST", "parameters": object{
 			"__typename": "PullRequestParameters", "requiredApprovingReviewCount": p.Approvals, "requiredReviewThreadResolution": p.Resolved,
-			"requireCodeOwnerReview": p.CodeOwner != "",
+			"requireCodeOwnerReview": p.CodeOwner != "", "allowedMergeMethods": p.Methods,
 		}},
 	}
 }

@@ -28,6 +28,8 @@ type Pull struct {
 	branch, base                           task.Branch
 	head, lastListed                       task.SHA
 	draft, conflicting, lagging, autoMerge bool
+	queued                                 bool
+	method                                 task.MergeMethod
 	reviews                                []*review
 	threads                                []*thread
 	requested                              []task.Login
@@ -246,7 +248,12 @@ func (p *Pull) SetLagging(lagging bool) {
 // Merge squashes it onto its base, and deletes its branch unless that is in a fork.
 func (p *Pull) Merge(by task.Login) {
 	defer p.repo.s.lock()()
+	p.merge(by)
+}
+
+func (p *Pull) merge(by task.Login) {
 	p.pin()
+	p.queued, p.autoMerge = false, false
 	p.setState(by, merged)
 	base := string(p.repo.tip(p.base))
 	p.repo.commitTo(p.base, p.repo.git("merge-tree", "--write-tree", base, string(p.head)), fmt.Sprintf("Squash #%d", p.number), "-p", base)

@@ -26,6 +26,7 @@ type Repo struct {
 	pulls                        []*Pull
 	checks                       map[task.SHA][]*checkRun
 	protections                  map[task.Branch]Protection
+	merging                      *task.MergeOptions
 }
 
 // AddRepo adds owner/name, or host/owner/name, backed by the bare repository in a folder. If there

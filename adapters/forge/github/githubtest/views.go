@@ -119,7 +119,7 @@ func (r *Repo) show() object {
 			return problemf("NOT_FOUND", "Could not resolve to %s with the number of %d.", what, args.Number("number"))
 		}
 	}
-	return object{
+	return r.showMergeOptions().With(object{
 		"__typename": "Repository", "id": nodeID(r.id), "name": r.name.Name, "nameWithOwner": r.name.String(), "owner": showActor(task.Login(r.name.Owner)),
 		"planFeatures":       object{"draftPullRequests": !r.noDrafts},
 		"issue":              numbered("an Issue", true, false),
@@ -136,7 +136,7 @@ func (r *Repo) show() object {
 		"ref": func(args arguments) any {
 			return r.showRef(task.Branch(strings.TrimPrefix(args.Text("qualifiedName"), "refs/heads/")))
 		},
-	}
+	})
 }
 
 func (t *Ticket) show(kind string) object {
@@ -169,7 +169,7 @@ func (e event) show() object {
 	if e.kind == "IssueComment" {
 		return object{"__typename": e.kind, "createdAt": e.at, "author": showActor(e.by), "body": e.text}
 	}
-	return object{"__typename": e.kind, "createdAt": e.at, "actor": showActor(e.by), "label": showLabel(e.text), "requestedReviewer": showReviewer(e.text)}
+	return object{"__typename": e.kind, "createdAt": e.at, "actor": showActor(e.by), "reason": e.text, "label": showLabel(e.text), "requestedReviewer": showReviewer(e.text)}
 }
 
 func (i *Issue) show() object {
@@ -186,7 +186,7 @@ func (p *Pull) show() object {
 	pull := p.Ticket.show("PullRequest").With(object{
 		"isDraft": p.draft, "headRefName": p.branch, "headRefOid": head, "baseRefName": p.base,
 		"headRepositoryOwner": showActor(task.Login(p.from.name.Owner)), "isCrossRepository": p.from != p.repo, "viewerDidAuthor": p.author == User,
-		"mergeable": "MERGEABLE", "mergeStateStatus": p.mergeState(), "reviewDecision": p.reviewDecision(), "isInMergeQueue": false, "autoMergeRequest": nil,
+		"mergeable": "MERGEABLE", "mergeStateStatus": p.mergeState(), "reviewDecision": p.reviewDecision(), "isInMergeQueue": p.queued, "isMergeQueueEnabled": p.repo.mergeOptions().Queue, "autoMergeRequest": nil,
 		"baseRepository": func(arguments) any { return p.repo.show() }, "baseRef": func(arguments) any { return p.repo.showRef(p.base) },
 		"commits":                 listed([]task.SHA{cmp.Or(p.lastListed, head)}, func(sha task.SHA) object { return object{"commit": p.repo.showCommit(sha)} }),
 		"reviews":                 listed(p.reviews, (*review).show),

@@ -1,0 +1,53 @@
+package github_test
+
+import (
+	"slices"
+	"testing"
+
+	"pablo/adapters/forge/github"
+	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/task"
+)
+
+func (w forgeWorld) SetMergeOptions(repo task.Repo, options task.MergeOptions) {
+	w.Repo(repo.String()).SetMergeOptions(options)
+	w.Repo(repo.String()).Protect("main", githubtest.Protection{Approvals: 1})
+}
+
+func (w forgeWorld) Dequeue(ref task.PullRef, by task.Login, reason string) {
+	w.find(ref).Dequeue(by, reason)
+}
+
+func TestTheBasesRulesNarrowTheMethods(t *testing.T) {
+	w := standInWorld(t)
+	pull := w.fetch(w.pull().Ref())
+	oldServer := githubtest.When("allowedMergeMethods", githubtest.Always(githubtest.Reply{
+		Body: `{"errors":[{"message":"Field 'allowedMergeMethods' doesn't exist on type 'PullRequestParameters'"}]}`,
+	}))
+	for _, c := range []struct {
+		protection githubtest.Protection
+		fault      githubtest.Fault
+		want       []task.MergeMethod
+	}{
+		{githubtest.Protection{Linear: true}, nil, []task.MergeMethod{task.Squash, task.RebaseMerge}},
+		{githubtest.Protection{Ruleset: true, Methods: []string{"merge"}}, nil, []task.MergeMethod{task.MergeCommit}},
+		{githubtest.Protection{Linear: true}, oldServer, []task.MergeMethod{task.Squash, task.RebaseMerge}},
+	} {
+		w.app.Protect("main", c.protection)
+		w.Fail(c.fault)
+		options, err := github.NewForge(w.options).MergeOptions(t.Context(), pull)
+		succeed(t, err)
+		if !slices.Equal(options.Methods, c.want) {
+			t.Errorf("%+v allows %v, want %v", c.protection, options.Methods, c.want)
+		}
+	}
+}
+
+func TestLeavingTheQueueToMergeIsNoEjection(t *testing.T) {
+	w := standInWorld(t)
+	pull := w.pull()
+	pull.Dequeue("github-merge-queue[bot]", "merged")
+	if seen := w.fetch(pull.Ref()); seen.Ejection != nil || !seen.InMergeQueue {
+		t.Errorf("ejection %+v, in the queue %t", seen.Ejection, seen.InMergeQueue)
+	}
+}

@@ -1,0 +1,11 @@
+package sim_test
+
+import "pablo/core/task"
+
+func (w forgeWorld) SetMergeOptions(repo task.Repo, options task.MergeOptions) {
+	w.repos[repo].SetMergeOptions(options)
+}
+
+func (w forgeWorld) Dequeue(ref task.PullRef, by task.Login, reason string) {
+	succeed(w.t, w.pull(ref).Dequeue(by, reason))
+}
