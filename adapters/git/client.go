@@ -111,7 +111,7 @@ func (c *Client) read(ctx context.Context, dir string, args ...string) (string, 
 
 // run returns the output without its last newline, also when git fails.
 func (c *Client) run(ctx context.Context, k call) (string, error) {
-	command := c.command(k)
+	command := c.command(ctx, k)
 	var trace hookTrace
 	if k.reach == hooks && !slices.Contains(k.config, noHooks) {
 		trace = startHookTrace()
@@ -126,7 +126,7 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 		out, err = command.Output(ctx)
 	}
 	if err != nil && k.reach == hooks {
-		out = c.maskFailure(ctx, k.dir, out, err)
+		out = []byte(command.Mask(string(out)))
 	}
 	if err != nil {
 		err = explain(k, err, trace.failedHook())
@@ -149,7 +149,7 @@ func (c *Client) runRetrying(ctx context.Context, k call) (string, error) {
 	}
 }
 
-func (c *Client) command(k call) proc.Command {
+func (c *Client) command(ctx context.Context, k call) proc.Command {
 	command := proc.Command{
 		Name:      "git",
 		Dir:       k.dir,
@@ -158,6 +158,7 @@ func (c *Client) command(k call) proc.Command {
 		Stdout:    k.stdout,
 		Terminal:  c.options.Interactive,
 		LogStderr: k.reach != hooks,
+		Mask:      c.maskFor(ctx, k),
 		Timeout: [...]time.Duration{
 			local: c.options.LocalTimeout, network: c.options.NetworkTimeout, hooks: c.options.HookTimeout,
 		}[k.reach],

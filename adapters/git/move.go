@@ -228,7 +228,7 @@ func (c *Client) withBranchLocked(ctx context.Context, m movePlan, work func() e
 	k := call{dir: cmp.Or(m.worktree, m.Clone), reach: hooks, stdout: output, config: []string{"core.filesRefLockTimeout=2000"}, args: []string{
 		"update-ref", "--create-reflog", "-m", "pablo: move from " + m.From.Short(), "--stdin",
 	}}
-	command := c.command(k)
+	command := c.command(ctx, k)
 	command.Stdin = input
 	ended := make(chan error, 1)
 	go func() {

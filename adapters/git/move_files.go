@@ -129,7 +129,7 @@ func (r *worktreeMove) write(ctx context.Context, move workflow.Move) error {
 	}
 	// This refuses, before it writes anything, to touch a file that has been edited even now.
 	k := r.onIndexCopy("read-tree", "-m", "-u", "--no-recurse-submodules", string(move.From), string(move.To))
-	command := r.client.command(k)
+	command := r.client.command(ctx, k)
 	command.Stdin = r.note // which git does not read: it keeps the note locked, should it outlive pablo
 	if err := command.Run(ctx); err != nil {
 		return explain(k, err, "")

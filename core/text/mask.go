@@ -45,7 +45,9 @@ func (m *Masker) Mask(s string) string {
 type span struct{ start, end int }
 
 // find locates every secret before any is hidden, since hiding one could disguise another that overlaps it.
-func (m *Masker) find(s string) []span {
+func (m *Masker) find(s string) []span { return m.findEscaped(m.findPlain(s), s, 3) }
+
+func (m *Masker) findPlain(s string) []span {
 	var found []span
 	if m != nil {
 		for _, value := range m.values {

@@ -107,7 +107,7 @@ func isReference(value string) bool { return reference().MatchString(value) }
 func (s setting) secret(kind nameKind) bool {
 	v := s.value
 	switch {
-	case len(v) < shortestNamedSecret, isOrdinary(v), version().MatchString(v):
+	case len(v) < shortestNamedSecret, isOrdinary(v), version().MatchString(v), s.namesAResource():
 		return false
 	case kind == secretName && s.beginsWithASign():
 		return true
@@ -128,7 +128,24 @@ func (s setting) secret(kind nameKind) bool {
 	case variable().MatchString(v):
 		return s.last && !hasDigit(v) && s.isPlainWord()
 	}
-	return len(v) >= 6 && (hasDigit(v) || s.last && !mentionsSecret(v) || isUpper(s.name))
+	return len(v) >= 6 && (hasDigit(v) || s.last && !mentionsSecret(v) || isUpper(s.name) || s.inYAML() && !s.namesAField())
+}
+
+// namesAResource is true of secret: my-app-tls, which says where Kubernetes keeps one.
+func (s setting) namesAResource() bool {
+	return s.name == "secret" && s.colon && hasEnding(s.value, "-tls", "-ca", "-cert", "-certs", "-config", "-creds", "-credentials") && !looksRandom(s.value)
+}
+
+// inYAML is true of a line that is all name: value, and whose name leaves no doubt.
+func (s setting) inYAML() bool { return s.colon && s.last && s.name != "secret" && !s.endsASentence() }
+
+// misspeltCode is true of a value with brackets that no program could have, as in Pass(word9x or ab[c]9.
+func (s setting) misspeltCode() bool {
+	v := s.value
+	if i := strings.IndexAny(v, ")]}"); i >= 0 && i+1 < len(v) && isAlphanumeric(v[i+1]) && !strings.Contains(v, "[]") && !strings.HasPrefix(v, "map[") {
+		return true
+	}
+	return strings.ContainsAny(v, "([{<") && s.last && !s.closed && !strings.ContainsAny(v[len(v)-1:], "([{<")
 }
 
 // beginsWithASign tells a password such as {x7Kq2mPz from a template or an expression.
@@ -147,6 +164,8 @@ func (s setting) isCode() bool {
 		return true
 	case !expression().MatchString(v):
 		return !s.literal && !s.last && isLetter(v[len(v)-1]) && strings.Contains(letters(v), letters(s.name))
+	case s.misspeltCode(), s.inYAML() && isUpper(s.name) && !isCall && isUpper(v[:1]) && hasDigit(v):
+		return false
 	case s.literal: // a password may hold any sign
 		return !hasDigit(v) && (isCall || mentionsSecret(v))
 	}
@@ -189,12 +208,11 @@ func (s setting) isPlainWord() bool {
 	v := s.value
 	switch {
 	case v == letters(v):
-		inYAML := s.colon && hasEnding(s.name, "password", "passwd") && !s.endsASentence()
-		return isUpper(s.name) && len(v) >= 6 || (len(v) >= 10 || inYAML && len(v) >= 6) && !mentionsSecret(v)
+		return len(v) >= 6 && (isUpper(s.name) || s.inYAML() && !s.namesAField()) || len(v) >= 10 && !mentionsSecret(v)
 	case !s.colon, mentionsSecret(v):
 		return false
 	}
-	return isUpper(s.name) && len(v) >= shortestValue || hasEnding(s.name, "password") && len(v) >= 12
+	return isUpper(s.name) && len(v) >= shortestValue || (hasEnding(s.name, "password") || s.inYAML() && v == strings.ToLower(v)) && len(v) >= 12
 }
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }

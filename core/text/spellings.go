@@ -55,7 +55,7 @@ func findNamed(found []span, s string) []span {
 		value, quoted := valueAt(near, start, c == '>')
 		after := near[value.end:]
 		candidate := setting{name: name, before: s[:nameStart], value: s[value.start:value.end], quoted: quoted || c == '>', colon: c == ':'}
-		candidate.last = strings.HasPrefix(strings.TrimLeft(after, " \t")+"\n", "\n")
+		candidate.last = endsLine(after)
 		candidate.closed = strings.ContainsAny(near[start:], ")]}>")
 		if c == '=' && nameEnd == i && start == i+1 {
 			candidate.literal = candidate.isLiteral(after)
@@ -66,6 +66,12 @@ func findNamed(found []span, s string) []span {
 		}
 	}
 	return found
+}
+
+// endsLine reports whether only a comment, if anything, comes before the next line.
+func endsLine(after string) bool {
+	rest := strings.TrimLeft(after, " \t")
+	return rest == "" || rest[0] == '\n' || rest[0] == '#' && rest != after
 }
 
 // label is the first half of name: X, value: Y. A diff may have the old value between them.

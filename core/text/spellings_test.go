@@ -43,7 +43,29 @@ func TestASecretIsToldByItsName(t *testing.T) {
 	check([]string{" - name: DB_PASSWORD\n-  value: %\n+  value: %"}, "Qu7ince92x")
 	check([]string{"DB_PASSWORD: %", "password: %"}, "Quince.Orchard42", "QuinceOrchardGate", "quince_orchard")
 	check(random, "QUINCE07orchard", "qWnCeoRcHaRdGaTeXy", "9f86d081884c7d659a2feaa0c55ad015", "cXVpbmNlOm9yY2hhcmQ=")
+	check([]string{"DB_PASSWORD: %", "DB_PASSWORD=%", "  password: %"}, "Pass(word9x", "Pass[quince", "Pass{word9x", "Pass<word9x", "Pass(word)9x")
+	check([]string{"DB_PASSWORD: %"}, "Pass.word9x")
+	check([]string{"secret_key: %", "  api_key: % # live", "clientSecret: %", "password: %"}, "quince", "swordfish", "mysecretvalue", "my-secret-quince", "quince_orchard")
+	check([]string{"Using token %", "using API key '%'.", "Your access token is %", "GITHUB_TOKEN %", "with secret (%) for me"}, "9f86d081884c7d659a2feaa0c55ad015", "qWnCeoRcHaRdGaTeXy")
+	check([]string{"Logging in with password %", "The password is %."}, "hunter22")
 	check([]string{`password = "%"`, "DB_PASSWORD='%'"}, "correct horse battery staple", "12345678", "supersecret")
+}
+
+func TestAnEscapedSecretIsMasked(t *testing.T) {
+	t.Parallel()
+	masker := text.NewMasker("DB_PASSWORD=qu/ince@07x\n")
+	for _, spelling := range [][3]string{
+		{"GET /in?next=%2Fa%3Fpassword%3D", "hunter22", "%26user%3Dme 200"},
+		{"next=%252Fa%253Fapi_key%253D", "hunter22", ""},
+		{"body=%7B%22password%22%3A%22", "hunter%2422", "%22%7D"},
+		{"url=postgres%3A%2F%2Fapp%3A", "hunter22", "%40db"},
+		{`{"url":"/a?b=1\u0026password\u003d`, "hunter22", `"}`},
+		{"sent ", "qu%2Fince%4007x", " twice"},
+	} {
+		if got, want := masker.Mask(strings.Join(spelling[:], "")), spelling[0]+text.Masked+spelling[2]; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
 }
 
 const codeAndErrors = `password = request.form["password"]
@@ -88,6 +110,16 @@ existingSecret: postgres-credentials
 require("API_KEY", "DB_HOST")
 GET https://registry.test:443/a/b@sha256 /list?key=created_at
 <Login password={form.password2} />
+  secret: my-app-tls
+mysql -protocol=tcp -h db
+docker run --name mysql -p3306:3306
+  secretKey: secret-key
+  password: map[string]string
+  password: decrypt(
+Unexpected token ILLEGAL_CHARACTER_IN_SOURCE at 9f86d081884c7d659a2feaa0c55ad015
+Restored cache key linux-x64-9f86d081884c7d659a2feaa0c55ad015
+secret "default-token-x7k2p" not found, and the password is required
+GET /login?next=%2Freset%3Fpassword%3D%26user%3Dme took 100%
 .sk-fading-circle-before-animation {}
 `
 

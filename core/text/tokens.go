@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -23,6 +24,14 @@ func newShape(pattern string, hints ...string) shape {
 			}
 		}
 		return found
+	}}
+}
+
+// except leaves out the finds that match a pattern.
+func (s shape) except(pattern string) shape {
+	harmless := lazily(pattern)
+	return shape{s.hints, func(found []span, text string) []span {
+		return append(found, slices.DeleteFunc(s.find(nil, text), func(at span) bool { return harmless().MatchString(text[at.start:at.end]) })...)
 	}}
 }
 
@@ -95,7 +104,8 @@ var likelySecrets = []shape{
 	newShape(`\bBearer +([\w.~+/=-]{20,})`, "Bearer"),
 	newShape(`\b[Cc]ookie: +[\w.-]+=((?:[^\s;"']*; *[\w.-]+=)*[\w.%+/=-]{12,})`, "ookie: "),
 	newShape(`\bcurl (?:.*? )??(?:-u|--user)[ =]?["']?[^\s:]*:([^\s"']+)`, "curl "),
-	newShape(`\b(?:mysql|mariadb)(?:dump|admin)? (?:[^|;&\n]* )?-p["']?([^\s"']{4,})`, "mysql", "mariadb"),
+	newShape(`\b(?:mysql|mariadb)(?:dump|admin)? (?:[^|;&\n]* )?-p["']?([^\s"']{4,})`, "mysql", "mariadb").
+		except(`^(?:(?:rotocol|ort|ager|rompt|lugin-dir|rint-defaults)(?:=|$)|\d+:\d+$)`),
 	newShape(`\b(?:(?:docker|podman|registry|az) login (?:[^|;&\n]* )?-p|twine upload (?:[^|;&\n]* )?-p|sshpass -p|redis-cli (?:[^|;&\n]* )?-a) +["']?([^\s"']{4,})`, " login ", "twine ", "sshpass", "redis-cli"),
 	newShape(`\bmachine \S+\s+login \S+\s+password +(\S+)`, "machine "),
 	newShape(`\b(?:IDENTIFIED BY|PASSWORD) '([^'\n]{4,})'`, "IDENTIFIED BY", "PASSWORD '"),
@@ -103,4 +113,5 @@ var likelySecrets = []shape{
 	urlPassword,
 	{[]string{"PRIVATE KEY"}, findKeys},
 	{spellings("pass", "pwd", "_pw", "secret", "token", "key", "credential", "auth", "sig"), findNamed},
+	{spellings("pass", "secret", "token", "key", "credential"), findInProse},
 }

@@ -54,6 +54,8 @@ type Command struct {
 	// LogStderr lets the debug log quote stderr after a failure. It is not for a program that runs the
 	// user's code or reads their .env files, whose secrets cannot be told by their shape.
 	LogStderr bool
+	// Mask, if set, is applied to the stderr of a failure before the error or the debug log has it.
+	Mask func(stderr string) string
 }
 
 // Error is a process that ran and did not succeed.
@@ -61,7 +63,7 @@ type Error struct {
 	Name string
 	// Code is -1 for a process that a signal ended.
 	Code int
-	// Stderr is the end of what it wrote there, as it is.
+	// Stderr is the end of what it wrote there, unmasked unless the command has a Mask.
 	Stderr string
 	// Timeout is set if the command's own deadline ended it.
 	Timeout time.Duration
@@ -128,6 +130,9 @@ func (c Command) run(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	failure := &Error{Name: c.Name, Code: -1, Stderr: strings.TrimSpace(string(stderr.kept))}
+	if c.Mask != nil {
+		failure.Stderr = c.Mask(failure.Stderr)
+	}
 	if limited.Err() != nil {
 		failure.Timeout = c.Timeout
 		return failure

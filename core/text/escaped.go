@@ -1,0 +1,58 @@
+package text
+
+import (
+	"strconv"
+	"strings"
+)
+
+// findEscaped looks again at each word that spells signs as an address or JSON does: password%3D…, token\u003d….
+// depth is how often a word may have been escaped, as one address inside another is.
+func (m *Masker) findEscaped(found []span, s string, depth int) []span {
+	if depth == 0 || !strings.Contains(s, "%") && !strings.Contains(s, `\u00`) {
+		return found
+	}
+	for from := 0; from < len(s); {
+		word := s[from:]
+		if end := strings.IndexAny(word, " \t\n"); end >= 0 {
+			word = word[:end]
+		}
+		if plain, offsets := unescape(word); offsets != nil {
+			for _, secret := range m.findEscaped(m.findPlain(plain), plain, depth-1) {
+				found = append(found, span{from + offsets[secret.start], from + offsets[secret.end]})
+			}
+		}
+		from += len(word) + 1
+	}
+	return found
+}
+
+// unescape also gives the place in word of each byte of the result, and of its end. A word with no escape has none.
+func unescape(word string) (plain string, offsets []int) {
+	escaped := false
+	for i := 0; i < len(word) && !escaped; i++ {
+		_, length := byteAt(word[i:])
+		escaped = length > 1
+	}
+	if !escaped {
+		return word, nil
+	}
+	var out []byte
+	for i := 0; i < len(word); {
+		c, length := byteAt(word[i:])
+		out, offsets = append(out, c), append(offsets, i)
+		i += length
+	}
+	return string(out), append(offsets, len(word))
+}
+
+// byteAt reads the byte that s begins with, however it is spelt.
+func byteAt(s string) (c byte, length int) {
+	for _, prefix := range [...]string{"%", `\u00`} {
+		if end := len(prefix) + 2; len(s) >= end && strings.HasPrefix(s, prefix) {
+			if code, err := strconv.ParseUint(s[len(prefix):end], 16, 8); err == nil {
+				return byte(code), end
+			}
+		}
+	}
+	return s[0], 1
+}
