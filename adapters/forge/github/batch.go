@@ -60,6 +60,9 @@ func lookUpOne[R any](ctx context.Context, c client, host task.Host, subject str
 // settle sends questions in serial chunks until each inquiry is answered or has failed.
 func (c client) settle(ctx context.Context, host task.Host, chunk int, inquiries ...*inquiry) error {
 	speed := chunkSizer{most: chunk, size: chunk}
+	for _, in := range inquiries {
+		in.get = func(path string, into any) error { return c.getJSON(ctx, host, path, into) }
+	}
 	var last error
 	for queue := refill(nil, inquiries); len(queue) > 0; queue = refill(queue, inquiries) {
 		sent := queue[:min(speed.next(), len(queue))]

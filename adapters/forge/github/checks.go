@@ -113,6 +113,7 @@ func (c *commitChecks) read(repo task.Repo, head headNode, done func()) error {
 	c.nodeIDs = map[int64]string{}
 	c.in.then(func() {
 		c.addRuns()
+		c.keepNamesakes(repo)
 		c.keepHiddenFailures()
 		c.askWhyCancelled()
 		c.in.then(done)
@@ -183,8 +184,8 @@ func shows(jobs []task.Check, run task.Check) bool {
 	return run.State.Verdict() == task.Green || slices.ContainsFunc(jobs, func(job task.Check) bool { return job.State.Verdict() != task.Green })
 }
 
-// keepHiddenFailures tells a re-run from a second job of the same name that merely started late. No field of
-// a job does, but a run's conclusion is that of its last attempt: if it failed, so did a job that still counts.
+// keepHiddenFailures is for a login that may not list a run's jobs. A run's conclusion is that of its last
+// attempt: if it failed, so did a job that still counts.
 func (c *commitChecks) keepHiddenFailures() {
 	latest := task.LatestChecks(c.checks)
 	for _, suite := range c.suites {

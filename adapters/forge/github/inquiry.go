@@ -25,7 +25,9 @@ type inquiry struct {
 	unasked  []question
 	// next are steps that need all answers so far. Each runs once no question is open, and may ask more.
 	next []func()
-	err  error
+	// get reads from the REST API, for a step that needs what GraphQL lacks.
+	get func(path string, into any) error
+	err error
 	// lost is set when the whole request failed, so that err says nothing about the subject.
 	lost bool
 	// scopes are the token's, as the last reply named them. A fine-grained token has none.

@@ -18,6 +18,8 @@ type Check struct {
 	Workflow, Event string
 	// Run tells runs of one workflow and event apart. Those given later are newer.
 	Run int
+	// Attempt is the attempt of its run that a job belongs to. A run whose jobs have none cannot be listed.
+	Attempt int
 	// Started is a moment ago unless given, and Ended the same.
 	Started, Ended time.Time
 	Annotation     string

@@ -44,6 +44,8 @@ func (s *Server) rest(req Request) Reply {
 	switch {
 	case is("GET actions/jobs/%d/logs"):
 		return repo.jobLog(id)
+	case is("GET actions/runs/%d/jobs"):
+		return repo.latestJobs(id)
 	case is("POST actions/runs/%d/rerun-failed-jobs"):
 		return repo.rerun(id)
 	case is("POST pulls/%d/requested_reviewers") && repo.pull(int(id)) != nil:
@@ -60,6 +62,22 @@ func (r *Repo) jobLog(id int64) Reply {
 				fmt.Fprintf(&log, "%s %s\n", job.Started.Format("2006-01-02T15:04:05.0000000Z"), strings.TrimSuffix(line, "\n"))
 			}
 			return Reply{Body: log.String()}
+		}
+	}
+	return notFound()
+}
+
+func (r *Repo) latestJobs(run int64) Reply {
+	for _, checks := range r.checks {
+		jobs := filter(checks, func(c *checkRun) bool { return c.run == run && c.Attempt > 0 })
+		var latest []object
+		for _, job := range jobs {
+			if job.Attempt == jobs[len(jobs)-1].Attempt {
+				latest = append(latest, object{"id": job.id, "run_attempt": job.Attempt})
+			}
+		}
+		if latest != nil {
+			return jsonReply(http.StatusOK, object{"total_count": len(latest), "jobs": latest})
 		}
 	}
 	return notFound()
