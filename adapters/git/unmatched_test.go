@@ -31,9 +31,26 @@ func TestUnmatchedCommits(t *testing.T) {
 	unmatched, err := f.Client.Unmatched(t.Context(), worktree, edited, head, later, "")
 	must(t, err)
 	zoe, dev := git.Person{Name: "Zoé", Email: "zoe@example.com"}, git.Person{Name: "dev", Email: f.Git(worktree, "log", "-1", "--format=%ce")}
+	for i, commit := range unmatched {
+		equal(t, commit.Versions[0].Committer, dev)
+		unmatched[i].Versions = nil
+	}
 	equal(t, unmatched, []git.Replaced{
-		{SHA: edited, Subject: "Merge and mend", Author: zoe, Committers: []git.Person{dev}},
-		{SHA: image, Subject: "Image", Author: zoe, Committers: []git.Person{dev}},
-		{SHA: mine, Subject: "Mine", Author: dev, Committers: []git.Person{dev}},
+		{SHA: edited, Subject: "Merge and mend", Author: zoe},
+		{SHA: image, Subject: "Image", Author: zoe},
+		{SHA: mine, Subject: "Mine", Author: dev},
 	})
+}
+
+func TestAChangeOfIndentationIsAnotherPatch(t *testing.T) {
+	f := setUp(t)
+	worktree := f.worktree("work")
+	mine := f.Commit(worktree, "Loop", files{"a.py": "for a in b:\n  c()\nd()\n"})
+	f.Write(worktree, files{"a.py": "for a in b:\n  c()\n  d()\n"})
+	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")
+
+	unmatched, err := f.Client.Unmatched(t.Context(), worktree, f.Head(worktree), mine)
+	must(t, err)
+	equal(t, len(unmatched), 1)
+	equal(t, len(unmatched[0].Versions), 2)
 }

@@ -1,6 +1,8 @@
 package git
 
 import (
+	"time"
+
 	"pablo/core/task"
 )
 
@@ -51,8 +53,18 @@ type Replaced struct {
 	SHA     task.SHA
 	Subject string
 	Author  Person
-	// Committers are its own, and those of its other versions that have the same patch.
-	Committers []Person
+	// Versions are the commit itself, and then what else rebases and amends have made of it.
+	Versions []Version
 	// Mine is set once it is known to be the user's own to drop.
 	Mine bool
+}
+
+// Version is one of the commits that have stood for the same piece of work.
+type Version struct {
+	Committer Person
+	Committed time.Time
+	// Patch is the same in versions that change the same lines.
+	Patch string
+	// MadeHere is set if `git commit` made it in this clone, and no rebase or fetch.
+	MadeHere bool
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"pablo/core/fault"
 	"pablo/core/git"
@@ -113,8 +114,8 @@ func nameCommits(commits []git.Replaced) string {
 	names := make([]string, len(commits))
 	for i, commit := range commits {
 		by := commit.Author.Name
-		if len(commit.Committers) > 0 && commit.Committers[0].Name != by {
-			by += ", committed by " + commit.Committers[0].Name
+		if i := slices.IndexFunc(commit.Versions, func(v git.Version) bool { return v.Committer.Name != by }); i >= 0 {
+			by += ", committed by " + commit.Versions[i].Committer.Name
 		}
 		names[i] = fmt.Sprintf("%s (%s, by %s)", commit.SHA.Short(), text.Line(commit.Subject), text.Line(by))
 	}

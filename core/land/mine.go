@@ -15,11 +15,11 @@ func (b *Branches) MarkMine(ctx context.Context, t task.Task, commits []git.Repl
 	}
 	user, err := b.git.Identities(ctx, t.Worktree)
 	for i, commit := range commits {
-		var committers []workflow.Person
-		for _, committer := range commit.Committers {
-			committers = append(committers, workflow.Person(committer))
+		var versions []workflow.Version
+		for _, v := range commit.Versions {
+			versions = append(versions, workflow.Version{Committer: workflow.Person(v.Committer), Committed: v.Committed, Patch: v.Patch, MadeHere: v.MadeHere})
 		}
-		if workflow.IsMine(t, user, workflow.Person(commit.Author), committers) {
+		if workflow.IsMine(t, user, workflow.Person(commit.Author), versions) {
 			commits[i].Mine = true
 		}
 	}

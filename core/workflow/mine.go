@@ -3,15 +3,32 @@ package workflow
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"pablo/core/task"
 )
 
-// IsMine reports whether a commit is the user's own to drop: they wrote it, and nobody else has amended it.
-// committers are those of every commit with its patch. user are the identities that git knows.
-func IsMine(t task.Task, user []Person, author Person, committers []Person) bool {
-	isUser := func(p Person) bool { return p.isUser(t, user) }
-	return isUser(author) && (slices.ContainsFunc(committers, isUser) || slices.ContainsFunc(committers, Person.isForge))
+// Version is one of the commits that rebases and amends have made of the same piece of work.
+type Version struct {
+	Committer Person
+	Committed time.Time
+	Patch     string
+	// MadeHere is set if `git commit` made it in the user's clone, which says which of two in one second came first.
+	MadeHere bool
+}
+
+// IsMine reports whether a commit, the first of versions, is the user's own to drop: they wrote it, and nobody else
+// had amended it by the time it got its patch. user are the identities that git knows.
+func IsMine(t task.Task, user []Person, author Person, versions []Version) bool {
+	own := func(v Version) bool { return v.Committer.isUser(t, user) || v.Committer.isForge() }
+	hadBefore := func(patch string, theirs Version) bool {
+		return slices.ContainsFunc(versions, func(v Version) bool {
+			return own(v) && v.Patch == patch && (v.Committed.Before(theirs.Committed) || v.Committed.Equal(theirs.Committed) && v.MadeHere)
+		})
+	}
+	return author.isUser(t, user) && len(versions) > 0 && !slices.ContainsFunc(versions, func(v Version) bool {
+		return !own(v) && !hadBefore(v.Patch, v) && !hadBefore(versions[0].Patch, v)
+	})
 }
 
 // isUser also goes by the login that opened the task's pull request.
