@@ -23,6 +23,9 @@ func (m *model) show(d dialog) tea.Cmd {
 }
 
 func (m *model) pressInDialog(key tea.KeyMsg) tea.Cmd {
+	if d, listing := m.dialog.(blockDialog); listing && m.moveIn(d.blocks(), key) {
+		return nil
+	}
 	_, picking := m.dialog.(*picker)
 	by, scrolls := map[tea.KeyType]int{tea.KeyUp: -1, tea.KeyDown: 1, tea.KeyPgUp: -m.frame.Dialog.Shown, tea.KeyPgDown: m.frame.Dialog.Shown}[key.Type]
 	switch {

@@ -146,12 +146,16 @@ func (m *model) handleMouse(event tea.MouseEvent) tea.Cmd {
 
 func (m *model) wheel(spot view.Spot, by int) {
 	const notch = 3
+	if d, listing := m.dialog.(blockDialog); listing {
+		d.blocks().Scroll(by * notch)
+		return
+	}
 	switch p, picking := m.dialog.(*picker); {
 	case picking:
 		p.step(by)
 	case m.dialog != nil:
 		m.dialogViewport.Scroll(by * notch)
-	case spot.Kind == view.OnPane || spot.Kind == view.OnPage:
+	case spot.Kind == view.OnPane || spot.Kind == view.OnPage || spot.Kind == view.OnBlock:
 		m.scrollPane(by * notch)
 	case !m.pane.full:
 		m.list().selectAt(m.list().index() + by)
@@ -168,6 +172,11 @@ func (m *model) click(spot view.Spot) tea.Cmd {
 		if p, picking := m.dialog.(*picker); picking {
 			p.chosen = spot.Index
 			return m.press(tea.KeyMsg{Type: tea.KeyEnter})
+		}
+	case view.OnBlock:
+		if d, listing := m.dialog.(blockDialog); listing && spot.Index >= d.blocks().Fixed {
+			d.blocks().Selected = spot.Index
+			return d.clicked(m)
 		}
 	case view.OnTab:
 		m.showTab(tab(spot.Index))

@@ -15,12 +15,16 @@ type Dialog struct {
 	Title    string
 	Body     Body
 	Viewport *Viewport
-	Choices  []Choice
-	Chosen   int
-	Field    *Field
-	Hints    []Hint
+	// Blocks take the place of Body.
+	Blocks  *Blocks
+	Choices []Choice
+	Chosen  int
+	Field   *Field
+	Hints   []Hint
 	// Wide is for something to read, rather than to answer.
 	Wide bool
+	// InPlace is for one that the page draws itself. Only its hints are shown, in the footer.
+	InPlace bool
 }
 
 // Choice is one line of a picker.
@@ -52,12 +56,17 @@ func (c *canvas) drawDialog(d Dialog) {
 		field = slices.Concat(gap, hanging(c.key.on(">")+" ", c.field(*d.Field, max(1, c.Height/5))).at(inner))
 	}
 	pinned := slices.Concat(field, gap, []string{""})
-	shown := min(len(lines), c.Height-2-len(pinned)-3*len(gap))
+	room := c.Height - 2 - len(pinned) - 3*len(gap)
+	shown := min(len(lines), room)
 	d.Viewport.fill(lines, inner, shown)
 	if len(d.Choices) > 0 {
 		d.Viewport.SetYOffset(min(max(d.Viewport.YOffset, d.Chosen-shown+1), d.Chosen))
 	}
 	lines, window := d.Viewport.visible()
+	var owners []int
+	if d.Blocks != nil {
+		lines, owners, window = c.blocks(d.Blocks, inner, room)
+	}
 	content := slices.Concat(gap, lines, pinned)
 	x, y := (c.Width-width)/2, max(0, (c.Height-len(content)-2)*2/5)
 
@@ -76,6 +85,9 @@ func (c *canvas) drawDialog(d Dialog) {
 	}
 	for i := range min(window.Shown, len(d.Choices)) {
 		c.spot(rect{x, y + 1 + len(gap) + i, width, 1}, Spot{Kind: OnChoice, Index: window.Top + i})
+	}
+	for i, block := range owners {
+		c.spot(rect{x, y + 1 + len(gap) + i, width, 1}, Spot{Kind: OnBlock, Index: block})
 	}
 	c.frame.Dialog = window
 }

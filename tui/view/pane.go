@@ -18,6 +18,8 @@ type Pane struct {
 	Page     int
 	Body     Body
 	Viewport *Viewport
+	// Blocks take the place of Body.
+	Blocks *Blocks
 	// Tail shows the end of the body, wherever it was scrolled to.
 	Tail    bool
 	Loading bool
@@ -75,6 +77,15 @@ func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
 	y++
 	if area.height >= heightForGaps {
 		y++
+	}
+	if pane.Blocks != nil {
+		lines, owners, window := c.blocks(pane.Blocks, width, end-y)
+		for i, line := range lines {
+			c.put(x, y+i, c.fit(line, area.width-2)+c.scrollBar(window, i))
+			c.spot(rect{area.x, y + i, area.width, 1}, Spot{Kind: OnBlock, Index: owners[i]})
+		}
+		c.frame.Pane = window
+		return
 	}
 	pane.Viewport.fill(pane.Body.at(width), area.width-2, end-y)
 	if pane.Tail {
