@@ -30,6 +30,8 @@ const (
 	kindArchived   kind = 'a' // task
 	kindTransition kind = 'h' // task, entry
 	kindNote       kind = 'n' // task, entry
+	kindDiscussion kind = 'd' // task
+	kindDrafts     kind = 'w' // task
 	kindRun        kind = 'r' // run
 	kindActiveRun  kind = 'A' // run
 	kindRunOfTask  kind = 'o' // task, run

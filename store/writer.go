@@ -52,6 +52,9 @@ func (w *writer) PutTask(t task.Task) error {
 }
 
 func (w *writer) Archive(id task.ID) error {
+	if _, err := w.tx.remove(kindDiscussion.key(int(id))); err != nil {
+		return err
+	}
 	body, err := w.tx.remove(kindTask.key(int(id)))
 	if err != nil {
 		return err

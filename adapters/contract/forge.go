@@ -71,6 +71,8 @@ func Forge(t *testing.T, newWorld func(*testing.T) ForgeWorld) {
 		"a batch keeps its order and survives a loss":     batches,
 		"checks, their logs and a re-run":                 checks,
 		"reviews and what was written":                    reviews,
+		"replies, comments and resolving":                 repliesAndResolving,
+		"a review is submitted whole":                     submitting,
 		"labels and comments are signals":                 pullSignals,
 		"a merge takes only the head that it is given":    merging,
 		"auto-merge":                            autoMerge,
@@ -274,8 +276,8 @@ func reviews(t *testing.T, w forgeCase) {
 		[]string{"reviewer-a CHANGES_REQUESTED", "reviewer-b APPROVED"})
 	holds(t, "each has its own id and time", found[0].ID != found[1].ID && found[0].At.Before(found[1].At))
 
-	talk := w.discussion(ref)
-	equal(t, "the written reviews", talk.Reviews, []task.WrittenReview{{Review: found[0], Body: "Not yet."}, {Review: found[1]}})
+	talk, head := w.discussion(ref), w.fetch(ref).Head
+	equal(t, "the written reviews", talk.Reviews, []task.WrittenReview{{Review: found[0], Body: "Not yet.", Commit: head}, {Review: found[1], Commit: head}})
 	equal(t, "the comments", each(talk.Comments, commentBody), []string{"Trying it now."})
 	equal(t, "the threads", each(talk.Threads, func(th task.Thread) string { return th.Path }), []string{"total.go"})
 	equal(t, "the thread's line", talk.Threads[0].Line, 1)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"pablo/core/task"
@@ -115,15 +114,7 @@ func (c *Client) CommitChange(ctx context.Context, dir string, parent task.SHA, 
 	if err != nil {
 		return "", err
 	}
-	signed, err := c.signs(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	args := []string{"commit-tree", "-p", string(parent), "-F", "-", tree}
-	if signed {
-		args = slices.Insert(args, 1, "--gpg-sign")
-	}
-	commit, err := c.run(ctx, call{dir: dir, stdin: strings.TrimSpace(message) + "\n", args: args})
+	commit, err := c.commitAsUser(ctx, dir, parent, tree, message)
 	if err != nil {
 		return "", err
 	}

@@ -42,6 +42,9 @@ type Remark struct {
 	Path string
 	Line int
 	Body string
+	// StartLine and Code are as in a task.Thread, and may be left out.
+	StartLine int
+	Code      string
 }
 
 // Open opens a pull request for a branch that has none open.
@@ -169,11 +172,20 @@ func (p *Pull) setDraft(draft bool) error {
 func (p *Pull) Review(by task.Login, state task.ReviewState, body string, remarks ...Remark) {
 	p.world.mu.Lock()
 	defer p.world.mu.Unlock()
-	review := task.Review{ID: task.ReviewID(fmt.Sprint("review-", p.world.nextID())), Author: task.Account{Login: by}, State: state, At: p.touch()}
-	p.reviews = append(p.reviews, task.WrittenReview{Review: review, Body: text.Clean(body)})
+	p.review(by, state, body, remarks...)
+}
+
+func (p *Pull) review(by task.Login, state task.ReviewState, body string, remarks ...Remark) {
+	review := task.Review{ID: task.ReviewID(fmt.Sprint("review-", p.world.nextID())), Author: account(by), State: state, At: p.touch()}
+	p.reviews = append(p.reviews, task.WrittenReview{Review: review, Body: text.Clean(body), Commit: p.facts.Head})
 	for _, remark := range remarks {
-		comment := task.Comment{Author: review.Author, At: review.At, Body: text.Clean(remark.Body), Review: review.ID}
-		p.threads = append(p.threads, task.Thread{ID: task.ThreadID(fmt.Sprint("thread-", p.world.nextID())), Path: text.Line(remark.Path), Line: remark.Line, Comments: []task.Comment{comment}})
+		comment := p.world.newComment(by, review.At, remark.Body)
+		comment.Review = review.ID
+		p.threads = append(p.threads, task.Thread{
+			ID: task.ThreadID(fmt.Sprint("thread-", p.world.nextID())), Path: text.Line(remark.Path), Line: remark.Line,
+			StartLine: remark.StartLine, Code: text.Clean(remark.Code),
+			Comments: []task.Comment{comment},
+		})
 	}
 }
 

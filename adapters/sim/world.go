@@ -130,9 +130,12 @@ type Conversation struct {
 func (c *Conversation) Comment(by task.Login, body string) {
 	c.world.mu.Lock()
 	defer c.world.mu.Unlock()
-	body = text.Clean(body)
-	c.signal(task.Commented, by, body)
-	c.comments = append(c.comments, task.Comment{Author: task.Account{Login: by}, At: c.updated, Body: body})
+	c.comment(by, body)
+}
+
+func (c *Conversation) comment(by task.Login, body string) {
+	c.signal(task.Commented, by, text.Clean(body))
+	c.comments = append(c.comments, c.world.newComment(by, c.updated, body))
 }
 
 // Label adds a label, anew if it is there already, or takes it off.

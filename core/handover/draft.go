@@ -91,12 +91,9 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 	if err != nil {
 		return t, err
 	}
-	t, err = d.worktrees.FollowRemotes(ctx, t)
+	t, err = d.followRemotes(ctx, t)
 	if err != nil {
 		return t, err
-	}
-	if push := t.Remotes.Push; push.Name == "" {
-		return t, fmt.Errorf("no remote points to your fork %s; add one, and name it in `git config remote.pushDefault`", push.Repo)
 	}
 	// The forge is asked before anything is changed, so that being logged out costs nothing.
 	pull, found, err := d.observer.FindPull(ctx, t)

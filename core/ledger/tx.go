@@ -48,6 +48,9 @@ func (tx *Tx) writeSteps() error {
 		for _, note := range s.Notes {
 			errs = append(errs, tx.writer.AddNote(id, note))
 		}
+		if s.Discussion != nil {
+			errs = append(errs, tx.writer.PutDiscussion(id, *s.Discussion))
+		}
 		if s.Finished() {
 			errs = append(errs, tx.writer.Archive(id))
 		}

@@ -86,7 +86,7 @@ func (s *Step) HandOver(h Handover) {
 	earlier := union(t.CI.Superseded, append(slices.Clip(h.Before), h.PR.Head, t.PR.Head))
 	t.CI.Superseded = filter(earlier, func(sha task.SHA) bool { return sha != h.Pushed })
 	t.CI.Verdict, t.Held = task.Unknown, h.Hold
-	t.Local = task.Local{Parent: t.Local.Parent}
+	t.Local, t.Unsent.Pushed = task.Local{Parent: t.Local.Parent}, ""
 	if repeated && t.PR.Draft {
 		return
 	}
@@ -110,7 +110,7 @@ func (s *Step) Ready() error {
 	}
 	s.rememberReviewers()
 	approvals := s.roundVerdicts().Approvals
-	t.Round.After = s.lastReviewAt()
+	t.Round.After, t.Unsent.Pushed = s.lastReviewAt(), ""
 	t.Round.Kept = each(approvals, func(review task.Review) task.ReviewID { return review.ID })
 	t.Spent = filter(t.Spent, func(e task.Evidence) bool { return !slices.Contains(each(approvals, reviewEvidence), e) })
 	s.spendFailedRound()

@@ -98,7 +98,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 	takenOver := s.unreadSinceTakeOver()
 	if talk := pr.Discussion; talk != nil {
 		pr.ReadAsWatcher = pr.Theirs && !s.task.Owned
-		pr.Discussion, pr.Unanswered = nil, s.unansweredIn(pr, *talk)
+		pr.Discussion, pr.Unanswered, s.Discussion = nil, s.unansweredIn(pr, *talk), talk
 	}
 	pr.Signals = s.filterComments(pr.Signals)
 	pr.Fingerprint, pr.Fetched = s.withCommentFilter(pr.Fingerprint), s.Now

@@ -25,15 +25,24 @@ type discussionReader struct {
 	approvedAt map[task.Account]time.Time
 }
 
-// unansweredIn finds the comments that need the user's answer, oldest first.
-func (s TaskView) unansweredIn(pr task.PullRequest, talk task.Discussion) []task.Remark {
+func (s TaskView) readerOf(pr task.PullRequest, talk task.Discussion) discussionReader {
 	r := discussionReader{
-		rules: s.Rules, user: task.Account{Login: cmp.Or(pr.User, pr.Author.Login)}, watching: pr.ReadAsWatcher,
+		rules: s.Rules, user: userOf(pr), watching: pr.ReadAsWatcher,
 		participants: participants(pr, talk), approvedAt: map[task.Account]time.Time{},
 	}
 	for _, review := range filter(pr.Reviews, everApproved) {
 		r.approvedAt[review.Author] = latest(r.approvedAt[review.Author], review.At)
 	}
+	return r
+}
+
+func userOf(pr task.PullRequest) task.Account {
+	return task.Account{Login: cmp.Or(pr.User, pr.Author.Login)}
+}
+
+// unansweredIn finds the comments that need the user's answer, oldest first.
+func (s TaskView) unansweredIn(pr task.PullRequest, talk task.Discussion) []task.Remark {
+	r := s.readerOf(pr, talk)
 	remarks := r.inConversation(talk)
 	for _, thread := range talk.Threads {
 		if remark, waits := r.inThread(thread); waits {
@@ -90,10 +99,7 @@ func (r discussionReader) inThread(thread task.Thread) (task.Remark, bool) {
 			}
 		case r.needsAnswer(comment, involved):
 			remark := comment.remark()
-			remark.Place = thread.Path
-			if thread.Line > 0 {
-				remark.Place += fmt.Sprint(":", thread.Line)
-			}
+			remark.Place = thread.Place()
 			return remark, true
 		}
 	}
@@ -123,7 +129,7 @@ func (r discussionReader) inConversation(talk task.Discussion) (remarks []task.R
 func (r discussionReader) conversation(talk task.Discussion) []task.Comment {
 	comments := slices.Clone(talk.Comments)
 	for _, review := range talk.Reviews {
-		comment := task.Comment{Author: review.Author, At: review.At, Body: review.Body, Review: review.ID}
+		comment := review.Comment()
 		asks := strings.TrimSpace(review.Body) != "" && (review.State == task.ReviewCommented || review.State == task.ReviewChangesRequested)
 		// On somebody else's pull request, a review with no text also answers "please take a look".
 		reviewedByUser := r.watching && r.byUser(comment) && !review.Reply && review.State != task.ReviewPending

@@ -14,6 +14,8 @@ type Step struct {
 	TaskView
 	Transitions []task.Transition
 	Notes       []task.Note
+	// Discussion is set if the step has seen what is written on the pull request. It is stored apart from the task.
+	Discussion *task.Discussion
 }
 
 // TaskView is a task seen under its project's rules at one moment. Its methods only read.

@@ -14,13 +14,13 @@ func MaskPull(pull task.PullRequest) task.PullRequest {
 		pull.Checks[i].Description, pull.Checks[i].URL = text.MaskSecrets(check.Description), text.MaskSecrets(check.URL)
 	}
 	if talk := pull.Discussion; talk != nil {
-		pull.Discussion = &task.Discussion{Comments: maskComments(talk.Comments)}
+		pull.Discussion = &task.Discussion{Comments: maskComments(talk.Comments), PendingReview: talk.PendingReview}
 		for _, review := range talk.Reviews {
 			review.Body = text.MaskSecrets(review.Body)
 			pull.Discussion.Reviews = append(pull.Discussion.Reviews, review)
 		}
 		for _, thread := range talk.Threads {
-			thread.Comments = maskComments(thread.Comments)
+			thread.Code, thread.Comments = text.MaskSecrets(thread.Code), maskComments(thread.Comments)
 			pull.Discussion.Threads = append(pull.Discussion.Threads, thread)
 		}
 	}

@@ -28,6 +28,9 @@ type Reader interface {
 	Task(id task.ID) (task.Task, error)
 	History(id task.ID) ([]task.Transition, error)
 	Notes(id task.ID) ([]task.Note, error)
+	// Discussion is what was last read on a task's pull request. It is nil if nothing was, or the task is archived.
+	Discussion(id task.ID) (*task.Discussion, error)
+	Drafts(id task.ID) ([]task.DraftComment, error)
 
 	// Run finds one or returns ErrNotFound.
 	Run(id task.RunID) (task.Run, error)
@@ -51,6 +54,8 @@ type Writer interface {
 	Archive(id task.ID) error
 	AddTransition(id task.ID, transition task.Transition) error
 	AddNote(id task.ID, note task.Note) error
+	PutDiscussion(id task.ID, talk task.Discussion) error
+	PutDrafts(id task.ID, drafts []task.DraftComment) error
 	NextRunID() (task.RunID, error)
 	PutRun(run task.Run) error
 	PutShared(shared task.Shared) error

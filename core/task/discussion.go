@@ -1,42 +1,66 @@
 package task
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
-// Discussion is everything written on a pull request. It is fetched when needed and never stored.
+// Discussion is everything written on a pull request. It is stored apart from its task, which every view reads.
 type Discussion struct {
-	Body string
+	Body string `json:"-"`
 	// Closes are the issues that the forge has linked to the pull request.
-	Closes   []IssueRef
-	Reviews  []WrittenReview
-	Threads  []Thread
-	Comments []Comment
+	Closes   []IssueRef      `json:"-"`
+	Reviews  []WrittenReview `json:"reviews,omitempty"`
+	Threads  []Thread        `json:"threads,omitempty"`
+	Comments []Comment       `json:"comments,omitempty"`
+	// PendingReview is set while the user has begun a review on the forge, and not submitted it.
+	PendingReview bool `json:"pending_review,omitempty"`
 }
 
 // WrittenReview is a review with its words.
 type WrittenReview struct {
 	Review
-	Body string
+	Body string `json:"body,omitempty"`
+	// Commit is the one that it is of, unless that is gone.
+	Commit SHA `json:"commit,omitempty"`
+}
+
+// Comment is the review's text, as a part of the conversation.
+func (r WrittenReview) Comment() Comment {
+	return Comment{ID: CommentID(r.ID), Author: r.Author, At: r.At, Body: r.Body, Review: r.ID}
 }
 
 // ThreadID is the forge's id of a thread.
 type ThreadID string
 
-// Thread is an inline conversation on one line of the diff.
+// Thread is an inline conversation on some lines of the diff.
 type Thread struct {
-	ID                 ThreadID
-	Path               string
-	Line               int
-	Resolved, Outdated bool
-	Comments           []Comment
+	ID   ThreadID `json:"id"`
+	Path string   `json:"path"`
+	// Line is the last of its lines, or zero for a whole file. StartLine is set if there are several.
+	Line      int `json:"line,omitempty"`
+	StartLine int `json:"start_line,omitempty"`
+	// OnBase is set if the lines are the base's, which the pull request removes.
+	OnBase bool `json:"on_base,omitempty"`
+	// Code is the lines of the diff that end at Line, as they were at the first comment. Each begins with +, - or a space.
+	Code     string    `json:"code,omitempty"`
+	Resolved bool      `json:"resolved,omitempty"`
+	Outdated bool      `json:"outdated,omitempty"`
+	Comments []Comment `json:"comments"`
 }
+
+// CommentID is the forge's id of a comment.
+type CommentID string
 
 // Comment is what someone wrote on an issue, a pull request or a line.
 type Comment struct {
-	Author Account
-	At     time.Time
-	Body   string
+	// ID is empty on an issue.
+	ID     CommentID `json:"id,omitempty"`
+	Author Account   `json:"author"`
+	At     time.Time `json:"at"`
+	Body   string    `json:"body"`
 	// Review is the review that an inline comment came with.
-	Review ReviewID
+	Review ReviewID `json:"review,omitempty"`
 }
 
 // Remark is the beginning of something that a person said, and that needs an answer.
@@ -58,4 +82,23 @@ func (d Discussion) OpenThreads() (open []ThreadID) {
 		}
 	}
 	return open
+}
+
+// Written is the discussion that came with the pull request, if any did.
+func (p PullRequest) Written() Discussion {
+	if p.Discussion == nil {
+		return Discussion{}
+	}
+	return *p.Discussion
+}
+
+// WithResolved is the pull request once a thread is resolved.
+func (p PullRequest) WithResolved(id ThreadID) PullRequest {
+	talk := p.Written()
+	talk.Threads = slices.Clone(talk.Threads)
+	for i, thread := range talk.Threads {
+		talk.Threads[i].Resolved = thread.Resolved || thread.ID == id
+	}
+	p.Discussion, p.OpenThreads = &talk, talk.OpenThreads()
+	return p
 }

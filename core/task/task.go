@@ -75,6 +75,7 @@ type Task struct {
 	// Launched is the evidence that each agent has already been started for.
 	Launched map[Agent][]Evidence `json:"launched,omitempty"`
 
+	Unsent    Outbox     `json:"unsent,omitzero"`
 	Local     Local      `json:"local,omitzero"`
 	ForkPoint ForkPoint  `json:"footing,omitzero"`
 	Sync      Sync       `json:"sync,omitzero"`

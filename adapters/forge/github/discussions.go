@@ -31,7 +31,7 @@ func (n discussionFields) read(in *inquiry, ref task.PullRef, talk *task.Discuss
 	vars := numberVars(ref.Repo, ref.Number)
 	in.then(func() { markReplies(talk) })
 	return cmp.Or(
-		paging(in, opReviews, vars, itemPage[reviewNode], keepReviews(&talk.Reviews)).from(*cmp.Or(n.Reviews, new(page[reviewNode]))),
+		paging(in, opReviews, vars, itemPage[reviewNode], keepReviews(talk)).from(*cmp.Or(n.Reviews, new(page[reviewNode]))),
 		paging(in, opThreads, vars, itemPage[threadNode], keepThreads(in, talk)).from(n.ReviewThreads),
 		paging(in, opPullComments, vars, itemPage[commentNode], keepComments(&talk.Comments)).from(n.Comments),
 	)
@@ -54,13 +54,43 @@ func markReplies(talk *task.Discussion) {
 type threadNode struct {
 	ID, Path string
 	// Line is null once the diff has moved on, and both are for a comment on a whole file.
-	Line, OriginalLine     int `gh:"optional"`
-	IsResolved, IsOutdated bool
-	Comments               page[inlineNode]
+	Line, OriginalLine           int `gh:"optional"`
+	StartLine, OriginalStartLine int `gh:"optional"`
+	DiffSide                     string
+	IsResolved, IsOutdated       bool
+	Comments                     page[inlineNode]
+}
+
+// thread has the end of its hunk, which in a new file is every line from the first.
+func (n threadNode) thread(hunk string) task.Thread {
+	const linesAbove, longestLine = 3, 500
+	thread := task.Thread{
+		ID: task.ThreadID(n.ID), Path: text.Line(n.Path), Line: n.Line, StartLine: n.StartLine,
+		OnBase: n.DiffSide == "LEFT", Resolved: n.IsResolved, Outdated: n.IsOutdated,
+	}
+	if n.Line == 0 {
+		thread.Line, thread.StartLine = n.OriginalLine, n.OriginalStartLine
+	}
+	otherSide := "-"
+	if thread.OnBase {
+		otherSide = "+"
+	}
+	lines := strings.Split(strings.TrimSuffix(hunk, "\n"), "\n")[1:] // without the @@ line
+	first := len(lines)
+	for wanted := thread.LineCount() + linesAbove; first > 0 && wanted > 0 && thread.Line > 0; {
+		first--
+		if !strings.HasPrefix(lines[first], otherSide) && !strings.HasPrefix(lines[first], `\`) {
+			wanted--
+		}
+		lines[first] = text.Cut(text.Clean(strings.TrimSuffix(lines[first], "\r")), longestLine)
+	}
+	thread.Code = strings.Join(lines[first:], "\n")
+	return thread
 }
 
 type inlineNode struct {
 	commentNode
+	DiffHunk          string
 	PullRequestReview *struct {
 		ID          task.ReviewID
 		State       string
@@ -99,9 +129,7 @@ func keepThreads(in *inquiry, talk *task.Discussion) func(threadNode) error {
 			}
 			if place < 0 {
 				place = len(talk.Threads)
-				talk.Threads = append(talk.Threads, task.Thread{
-					ID: task.ThreadID(node.ID), Path: text.Line(node.Path), Line: cmp.Or(node.Line, node.OriginalLine), Resolved: node.IsResolved, Outdated: node.IsOutdated,
-				})
+				talk.Threads = append(talk.Threads, node.thread(inline.DiffHunk))
 			}
 			talk.Threads[place].Comments = append(talk.Threads[place].Comments, comment)
 			return nil

@@ -39,6 +39,10 @@ const (
 	opMarkDraft
 	opDescribe
 	opRetarget
+	opComment
+	opReply
+	opResolve
+	opAddReview
 	opMergeOptions
 	opMergeOptionsAndMethods
 	opMerge
@@ -137,6 +141,13 @@ var documents = [...]document{
 	opMerge:                  {mutates: true, params: mergeParams, field: "mergePullRequest" + mergeInput},
 	opAutoMerge:              {mutates: true, params: mergeParams, field: "enablePullRequestAutoMerge" + mergeInput},
 
+	opComment: {mutates: true, params: "$id:ID! $body:String!", field: "addComment(input:{subjectId:$id,body:$body}){item:commentEdge{node{id}}}"},
+	opReply: {mutates: true, params: "$id:ID! $body:String!",
+		field: "addPullRequestReviewThreadReply(input:{pullRequestReviewThreadId:$id,body:$body}){item:comment{id state}}"},
+	opResolve: {mutates: true, params: "$id:ID!", field: "resolveReviewThread(input:{threadId:$id}){item:thread{id}}"},
+	opAddReview: {mutates: true, params: "$id:ID! $commit:GitObjectID $event:PullRequestReviewEvent $body:String $threads:[DraftPullRequestReviewThread]",
+		field: "addPullRequestReview(input:{pullRequestId:$id,commitOID:$commit,event:$event,body:$body,threads:$threads}){item:pullRequestReview{id}}"},
+
 	opIssue:              {params: numberParams, field: inIssue + "{...Issue}}"},
 	opIssueSince:         {params: pagedParams + "$since:DateTime", field: inIssue + "{...Issue " + timeline + "}}"},
 	opIssueSinceAndCards: {params: pagedParams + "$since:DateTime", field: inIssue + "{...Issue " + timeline + " " + cardsOfIssue + "{nodes{...Card}}}}"},
@@ -185,14 +196,14 @@ var fragments = [...]struct{ name, body string }{
 		...on CheckRun{id databaseId name status conclusion startedAt completedAt title detailsUrl checkSuite{...Origin}}}`},
 	{"Suite", "on CheckSuite{status conclusion createdAt updatedAt ...Origin}"},
 	{"Origin", "on CheckSuite{app{slug} workflowRun{databaseId url event workflow{databaseId name}}}"},
-	{"Thread", "on PullRequestReviewThread{id path line originalLine isResolved isOutdated comments(first:50){" + pageInfo + " nodes{...Inline}}}"},
-	{"Inline", "on PullRequestReviewComment{createdAt body author{...Who} pullRequestReview{id state submittedAt}}"},
+	{"Thread", "on PullRequestReviewThread{id path line originalLine startLine originalStartLine diffSide isResolved isOutdated comments(first:50){" + pageInfo + " nodes{...Inline}}}"},
+	{"Inline", "on PullRequestReviewComment{id createdAt body diffHunk author{...Who} pullRequestReview{id state submittedAt}}"},
 	{"Review", "on PullRequestReview{id state submittedAt body commit{oid} authorCanPushToRepository author{...Who}}"},
 	{"Issue", "on Issue{id number url title state updatedAt labels(first:100){nodes{name}}}"},
 	{"Card", `on ProjectV2Item{id status:fieldValueByName(name:"Status"){...on ProjectV2ItemFieldSingleSelectValue{name updatedAt}}}`},
 	{"Place", "on Issue{number repository{name owner{login}}}"},
 	{"Labeled", "on LabeledEvent{createdAt label{name} actor{...Who}}"},
-	{"Said", "on IssueComment{createdAt body author{...Who}}"},
+	{"Said", "on IssueComment{id createdAt body author{...Who}}"},
 	{"Who", "on Actor{__typename login}"},
 }
 

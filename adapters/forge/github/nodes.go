@@ -34,13 +34,14 @@ func labelNames(labels list[named]) []string {
 }
 
 type commentNode struct {
+	ID        task.CommentID
 	CreatedAt time.Time
 	Body      string
 	Author    *actor
 }
 
 func (n commentNode) comment() task.Comment {
-	return task.Comment{Author: n.Author.account(), At: n.CreatedAt, Body: text.Clean(n.Body)}
+	return task.Comment{ID: n.ID, Author: n.Author.account(), At: n.CreatedAt, Body: text.Clean(n.Body)}
 }
 
 func keepComments(into *[]task.Comment) func(commentNode) error {
@@ -98,9 +99,10 @@ type reviewNode struct {
 }
 
 // keepReviews collects the reviews that have been sent.
-func keepReviews(into *[]task.WrittenReview) func(reviewNode) error {
+func keepReviews(talk *task.Discussion) func(reviewNode) error {
 	return func(n reviewNode) error {
-		if n.State == unsentReview {
+		if n.State == unsentReview { // GitHub shows only the user's own
+			talk.PendingReview = true
 			return nil
 		}
 		if n.SubmittedAt.IsZero() {
@@ -110,7 +112,8 @@ func keepReviews(into *[]task.WrittenReview) func(reviewNode) error {
 		// An app's approval counts by its permissions, which this field does not tell.
 		review.Outsider = !n.AuthorCanPushToRepository && !review.Author.Bot
 		// GitHub lists reviews by when they were begun.
-		*into = insertByTime(*into, task.WrittenReview{Review: review, Body: text.Clean(n.Body)}, func(r task.WrittenReview) time.Time { return r.At })
+		written := task.WrittenReview{Review: review, Body: text.Clean(n.Body), Commit: n.Commit.Oid}
+		talk.Reviews = insertByTime(talk.Reviews, written, func(r task.WrittenReview) time.Time { return r.At })
 		return nil
 	}
 }

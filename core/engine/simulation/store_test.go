@@ -104,6 +104,8 @@ type records struct {
 	archived map[task.ID]bool
 	history  map[task.ID][]task.Transition
 	shared   task.Shared
+	talks    map[task.ID]*task.Discussion
+	drafts   map[task.ID][]task.DraftComment
 }
 
 func (r *records) Tasks() ([]task.Task, error) {
@@ -151,6 +153,31 @@ func (r *records) Archive(id task.ID) error {
 func (r *records) AddTransition(id task.ID, transition task.Transition) error {
 	r.history[id] = append(r.history[id], transition)
 	return nil
+}
+
+func (r *records) Discussion(id task.ID) (*task.Discussion, error) {
+	return *deepCopy(r.talks[id]), nil
+}
+
+func (r *records) Drafts(id task.ID) ([]task.DraftComment, error) {
+	return *deepCopy(r.drafts[id]), nil
+}
+
+func (r *records) PutDiscussion(id task.ID, talk task.Discussion) error {
+	r.talks = with(r.talks, id, deepCopy(talk))
+	return nil
+}
+
+func (r *records) PutDrafts(id task.ID, drafts []task.DraftComment) error {
+	r.drafts = with(r.drafts, id, *deepCopy(drafts))
+	return nil
+}
+
+func with[V any](old map[task.ID]V, id task.ID, value V) map[task.ID]V {
+	next := map[task.ID]V{}
+	maps.Copy(next, old)
+	next[id] = value
+	return next
 }
 
 func (*records) AddNote(task.ID, task.Note) error { return nil }

@@ -57,7 +57,7 @@ func (s *Server) graphQL(req Request) Reply {
 	if strings.Contains(strings.ToLower(body.Query), "projectv2") && !s.readsProjects {
 		return s.scoped(object{"errors": []*problem{problemf("INSUFFICIENT_SCOPES", "The token lacks one of these scopes: ['read:project'].")}})
 	}
-	data, problems := graphqltest.Run(body.Query, body.Variables, s.queries(req.Host), s.changes())
+	data, problems := graphqltest.Run(body.Query, body.Variables, s.queries(req.Host), s.changes().With(s.speech()))
 	reply := object{"data": data}
 	if problems != nil {
 		reply["errors"] = problems

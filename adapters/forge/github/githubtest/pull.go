@@ -55,11 +55,13 @@ type thread struct {
 	id       int64
 	path     string
 	line     int
+	hunk     string
 	resolved bool
 	remarks  []remark
 }
 
 type remark struct {
+	id   int64
 	body string
 	with *review
 }
@@ -178,17 +180,13 @@ func (p *Pull) PassRunningJobs() {
 func (p *Pull) Review(by task.Login, state task.ReviewState, body string, inline ...Inline) {
 	s := p.repo.s
 	defer s.lock()()
-	head := p.follow()
-	p.updated = s.tick()
-	added := &review{id: s.newID(), by: by, state: state, body: body, at: p.updated, commit: head}
-	p.reviews = append(p.reviews, added)
+	added := p.newReview(by, state, body)
 	for _, comment := range inline {
 		on := find(p.threads, func(t *thread) bool { return t.path == comment.Path && t.line == comment.Line })
 		if on == nil {
-			on = &thread{id: s.newID(), path: comment.Path, line: comment.Line}
-			p.threads = append(p.threads, on)
+			on = p.newThread(comment.Path, comment.Line)
 		}
-		on.remarks = append(on.remarks, remark{body: comment.Body, with: added})
+		on.remarks = append(on.remarks, remark{id: s.newID(), body: comment.Body, with: added})
 	}
 }
 

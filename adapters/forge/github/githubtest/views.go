@@ -167,7 +167,7 @@ func (e event) itemType() string {
 
 func (e event) show() object {
 	if e.kind == "IssueComment" {
-		return object{"__typename": e.kind, "createdAt": e.at, "author": showActor(e.by), "body": e.text}
+		return object{"__typename": e.kind, "id": fmt.Sprint("C_", e.at.UnixNano()), "createdAt": e.at, "author": showActor(e.by), "body": e.text}
 	}
 	return object{"__typename": e.kind, "createdAt": e.at, "actor": showActor(e.by), "reason": e.text, "label": showLabel(e.text), "requestedReviewer": showReviewer(e.text)}
 }
@@ -231,12 +231,7 @@ func (r *review) show() object {
 func (t *thread) show() object {
 	return object{
 		"__typename": "PullRequestReviewThread", "id": nodeID(t.id), "path": t.path, "line": t.line, "originalLine": t.line,
-		"isResolved": t.resolved, "isOutdated": false,
-		"comments": listed(t.remarks, func(r remark) object {
-			return object{
-				"__typename": "PullRequestReviewComment", "body": r.body,
-				"createdAt": r.with.at, "author": showActor(r.with.by), "pullRequestReview": r.with.show(),
-			}
-		}),
+		"isResolved": t.resolved, "isOutdated": false, "startLine": nil, "originalStartLine": nil, "diffSide": "RIGHT",
+		"comments": listed(t.remarks, t.showRemark),
 	}
 }

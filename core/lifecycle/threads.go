@@ -1,0 +1,95 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/core/task"
+)
+
+// Threads lists all that was written on the pull request, oldest first, and then the drafts that answer nothing.
+// A draft that the forge shows as posted is left out.
+func (s TaskView) Threads(talk task.Discussion, drafts []task.DraftComment) []task.ThreadView {
+	views := s.written(talk)
+	places := make(map[task.ShortID]int, len(views))
+	taken := func(id task.ShortID) bool { _, found := places[id]; return found }
+	for i := range views {
+		views[i].Short = task.NewShortID(cmp.Or(string(views[i].ID), string(views[i].Comments[0].ID)), taken)
+		views[i].Bot = views[i].Comments[0].Author.Bot
+		places[views[i].Short] = i
+	}
+	for _, draft := range s.stillToSend(talk, drafts) {
+		i, answers := places[draft.ID]
+		if !answers {
+			i = len(views)
+			views = append(views, task.ThreadView{Short: draft.ID, Kind: task.OnlyDraft, Thread: task.Thread{Path: draft.Path, Line: draft.Line}})
+		}
+		views[i].Draft, views[i].Held = &draft, whyHeld(draft, views[i])
+	}
+	return views
+}
+
+// written is the threads, comments and texts of reviews, oldest first.
+func (s TaskView) written(talk task.Discussion) (views []task.ThreadView) {
+	if s.task.PR == nil {
+		return nil
+	}
+	r := s.readerOf(*s.task.PR, talk)
+	for _, thread := range talk.Threads {
+		_, waits := r.inThread(thread)
+		views = append(views, task.ThreadView{Thread: thread, Kind: task.InlineThread, NeedsAnswer: waits})
+	}
+	var lastAnswer time.Time
+	for _, comment := range filter(talk.Comments, r.byUser) {
+		if parsed := parseComment(comment); !parsed.command && len(parsed.to) == 0 {
+			lastAnswer = latest(lastAnswer, comment.At)
+		}
+	}
+	asking := r.inConversation(talk)
+	add := func(kind task.ThreadKind, comment task.Comment, ofLastRound bool) {
+		waits := !ofLastRound && slices.ContainsFunc(asking, func(remark task.Remark) bool {
+			return remark.At.Equal(comment.At) && remark.Author == comment.Author && remark.Review == comment.Review
+		})
+		answered := !waits && (ofLastRound || r.byUser(comment) || comment.At.Before(lastAnswer) || r.answeredByName(comment, talk))
+		views = append(views, task.ThreadView{Thread: task.Thread{Comments: []task.Comment{comment}, Resolved: answered}, Kind: kind, NeedsAnswer: waits})
+	}
+	for _, comment := range talk.Comments {
+		add(task.PlainComment, comment, false)
+	}
+	for _, review := range talk.Reviews {
+		if strings.TrimSpace(review.Body) != "" {
+			add(task.ReviewText, review.Comment(), !review.At.After(s.task.Round.After))
+		}
+	}
+	slices.SortStableFunc(views, func(a, b task.ThreadView) int { return a.Comments[0].At.Compare(b.Comments[0].At) })
+	return views
+}
+
+// answeredByName reports whether the user has since written a comment that names this one's author.
+func (r discussionReader) answeredByName(comment task.Comment, talk task.Discussion) bool {
+	return slices.ContainsFunc(talk.Comments, func(later task.Comment) bool {
+		return later.At.After(comment.At) && r.byUser(later) && containsFold(parseComment(later).mentions, authorLogin(comment))
+	})
+}
+
+func whyHeld(draft task.DraftComment, view task.ThreadView) string {
+	if draft.Thread == "" {
+		return ""
+	}
+	if view.Kind == task.OnlyDraft {
+		return "its thread is gone"
+	}
+	for _, comment := range slices.Backward(view.Comments) {
+		if !slices.Contains(draft.Seen, comment.ID) {
+			return comment.Author.String() + " has written since"
+		}
+	}
+	return ""
+}
+
+// FindThread finds a thread by what the user calls it.
+func FindThread(threads []task.ThreadView, id task.ShortID) (task.ThreadView, bool) {
+	return find(threads, func(view task.ThreadView) bool { return view.Short == id })
+}
