@@ -22,7 +22,7 @@ func TestRealOpenCodeReadsTheAnalystFileAsReadOnly(t *testing.T) {
 	if err != nil || json.Unmarshal(out, &resolved) != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	for tool, want := range map[string]bool{"read": true, "grep": true, "bash": false, "edit": false, "write": false, "task": false} {
+	for tool, want := range map[string]bool{"read": true, "grep": false, "bash": false, "edit": false, "write": false, "task": false} {
 		if got, known := resolved.Tools[tool]; !known || got != want {
 			t.Errorf("%s: allowed = %t, known = %t", tool, got, known)
 		}

@@ -71,7 +71,8 @@ func TestASessionRunsAsTheReadOnlyAgent(t *testing.T) {
 	if strings.Contains(string(args), "outsider") || string(material) != "words of an outsider" {
 		t.Errorf("the material is not in its file alone: %q", material)
 	}
-	if definition, _ := os.ReadFile(s.launcher.AgentFile()); !strings.Contains(string(definition), `permission: {"*":"deny"`) {
+	if definition, _ := os.ReadFile(s.launcher.AgentFile()); !strings.Contains(string(definition), `permission: {"*":"deny"`) ||
+		strings.Contains(string(definition), `"grep"`) || strings.Contains(string(definition), `"bash"`) {
 		t.Errorf("agent definition:\n%s", definition)
 	}
 }
