@@ -39,7 +39,11 @@ type Options struct {
 }
 
 // Client is safe for concurrent use.
-type Client struct{ options Options }
+type Client struct {
+	options Options
+	// hookless turns the user's hooks off.
+	hookless bool
+}
 
 // New starts no process.
 func New(options Options) *Client {
@@ -111,6 +115,10 @@ func (c *Client) read(ctx context.Context, dir string, args ...string) (string, 
 
 // run returns the output without its last newline, also when git fails.
 func (c *Client) run(ctx context.Context, k call) (string, error) {
+	k, err := c.guard(ctx, k)
+	if err != nil {
+		return "", err
+	}
 	command := c.command(ctx, k)
 	var trace hookTrace
 	if k.reach == hooks && !slices.Contains(k.config, noHooks) {
@@ -119,7 +127,6 @@ func (c *Client) run(ctx context.Context, k call) (string, error) {
 		command.Env = append(command.Env, trace.env()...)
 	}
 	var out []byte
-	var err error
 	if k.stdout != nil {
 		err = command.Run(ctx)
 	} else {
@@ -175,6 +182,9 @@ func (c *Client) command(ctx context.Context, k call) proc.Command {
 	}
 	for _, pair := range k.config {
 		command.Args = append(command.Args, "-c", pair)
+	}
+	if c.hookless {
+		command.Args = append(command.Args, "-c", noHooks)
 	}
 	command.Args = append(command.Args, k.args...)
 	return command

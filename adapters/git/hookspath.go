@@ -50,7 +50,7 @@ func (c *Client) generatedHooks(ctx context.Context, dir string) (from, folder s
 	worktrees, err := c.Worktrees(ctx, dir)
 	for _, other := range worktrees {
 		hooks := filepath.Join(other.Path, folder)
-		if vacant(hooks) {
+		if _, agents := sealOver(other.Path); agents || vacant(hooks) {
 			continue
 		}
 		// Hooks that are committed belong to their branch.

@@ -138,6 +138,11 @@ func (c *Client) applyChange(ctx context.Context, worktree checkout, parent task
 	if err != nil {
 		return "", err
 	}
+	return c.treeWith(ctx, worktree, parent, changes)
+}
+
+// treeWith stores a commit's tree with some paths changed.
+func (c *Client) treeWith(ctx context.Context, worktree checkout, parent task.SHA, changes []difference) (tree string, _ error) {
 	index, err := c.emptyIndex(worktree)
 	if err != nil {
 		return "", err

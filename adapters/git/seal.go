@@ -1,0 +1,221 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// sealNote lies in a scratch worktree's git folder, where no confined program can write.
+const sealNote = "pablo-seal"
+
+// seal marks a scratch worktree whose files an agent may have written. From then on pablo's own git, which is
+// not confined, runs nothing that is in them.
+type seal struct {
+	// Commit was checked out when the files were still the user's. Whatever is newer than the note is not.
+	Commit task.SHA `json:"commit"`
+	// Trusted is a checkout of the user's, in which their filters find the scripts that they name.
+	Trusted string `json:"trusted"`
+	// Config overrides each setting that names a program.
+	Config []string `json:"config"`
+
+	checkout
+}
+
+// programKeys are the settings whose programs git would start at the top of the worktree, where a script's
+// relative path, `npx` or `python -m` leads to the agent's files.
+const programKeys = `^(filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*\.(textconv|command)|hook\..*\.command|gpg\.(.*\.)?(program|defaultkeycommand)|core\.fsmonitor)$`
+
+// Seal does nothing the second time.
+func (c *Client) Seal(ctx context.Context, dir, trusted string) error {
+	worktree, err := c.openCheckout(ctx, dir)
+	if err != nil || exists(filepath.Join(worktree.gitDir, sealNote)) {
+		return err
+	}
+	head, err := c.read(ctx, dir, "rev-parse", "--verify", "HEAD")
+	if err != nil {
+		return err
+	}
+	programs, err := c.settings(ctx, dir, programKeys)
+	if err != nil {
+		return err
+	}
+	s := seal{Commit: task.SHA(head), Trusted: trusted}
+	for _, program := range programs {
+		s.Config = append(s.Config, program.key+"="+s.defuse(program))
+	}
+	note, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(worktree.gitDir, sealNote)
+	if err := os.WriteFile(file+".new", note, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(file+".new", file)
+}
+
+func (s seal) defuse(program setting) string {
+	section, _, _ := strings.Cut(program.key, ".")
+	first, _, _ := strings.Cut(program.value, " ")
+	first = strings.Trim(first, `"'`)
+	relative := strings.Contains(first, "/") && !filepath.IsAbs(first) && first[0] != '~'
+	switch {
+	case program.value == "":
+		return ""
+	case section == "gpg" && relative:
+		return s.Trusted + "/" + program.value
+	case section == "gpg":
+		return program.value
+	case section == "diff":
+		return "cat"
+	case section == "hook":
+		return "true"
+	case section != "filter":
+		return "false"
+	// These look at the worktree that they are in, and run nothing from it.
+	case !relative && slices.Contains([]string{"git-lfs", "git-crypt", "git-annex"}, filepath.Base(first)):
+		return program.value
+	}
+	return `cd "$PABLO_TRUSTED" || exit; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; ` + program.value
+}
+
+// sealOver finds the seal of the worktree that holds dir. The outermost counts, since an agent can imitate one within.
+func sealOver(dir string) (found seal, sealed bool) {
+	for ; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		link, _ := os.ReadFile(filepath.Join(dir, ".git")) // most folders have none
+		if gitDir, linked := strings.CutPrefix(strings.TrimSuffix(string(link), "\n"), "gitdir: "); linked {
+			s := seal{checkout: checkout{top: dir, gitDir: under(dir, gitDir)}}
+			if json.Unmarshal([]byte(s.note(sealNote)), &s) == nil {
+				found, sealed = s, true
+			}
+		}
+	}
+	return found, sealed
+}
+
+// guard makes a call safe if it is in a sealed worktree.
+func (c *Client) guard(ctx context.Context, k call) (call, error) {
+	s, sealed := sealOver(k.dir)
+	if !sealed || len(k.args) == 0 || k.args[0] == "config" {
+		return k, nil
+	}
+	k.config = slices.Concat(k.config, s.Config, inScratch)
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) })
+	k.env = append(slices.Clip(k.env), "PABLO_TRUSTED="+s.Trusted, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
+	if !s.owns(k.dir) {
+		return k, s.foreign(k.dir)
+	}
+	// These start a git in each repository that the index names, which obeys that repository's configuration.
+	if slices.Contains([]string{"add", "diff", "rebase", "status", "submodule"}, k.args[0]) && !slices.Contains(k.args, "--ignore-submodules=dirty") {
+		return k, c.checkNested(ctx, s, k.dir, k.env)
+	}
+	return k, nil
+}
+
+func (c *Client) checkNested(ctx context.Context, s seal, dir string, env []string) error {
+	out, err := c.run(ctx, call{dir: dir, env: env, args: []string{"ls-files", "-z", "--stage"}})
+	for _, record := range records(out) {
+		info, path, _ := strings.Cut(record, "\t")
+		if nested := filepath.Join(dir, path); err == nil && (entry{info: info}).isSubmodule() && exists(filepath.Join(nested, ".git")) {
+			if resolve(nested) != filepath.Join(resolve(dir), path) || !filepath.IsLocal(path) || path == "." {
+				return s.foreign(nested)
+			}
+			err = c.checkNested(ctx, s, nested, nil)
+		}
+	}
+	return err
+}
+
+// owns reports whether the repository in a folder, if there is one, has a configuration that no agent has written:
+// it is the worktree itself, one of its submodules, or one that the setup has cloned.
+func (s seal) owns(dir string) bool {
+	link := filepath.Join(dir, ".git")
+	info, err := os.Lstat(link)
+	switch {
+	case dir == s.top:
+		return true
+	case gone(link):
+		return !isGitDir(dir)
+	case err != nil:
+		return false
+	case info.IsDir():
+		return s.predates(filepath.Join(link, "config")) && gone(filepath.Join(link, "commondir")) && gone(filepath.Join(link, "config.worktree"))
+	}
+	return info.Mode().IsRegular() && s.leadsToAModule(link)
+}
+
+func (s seal) leadsToAModule(link string) bool {
+	content, _ := os.ReadFile(link) // without it, the answer is no
+	gitDir := under(filepath.Dir(link), strings.TrimPrefix(strings.TrimSuffix(string(content), "\n"), "gitdir: "))
+	return strings.HasPrefix(resolve(gitDir), resolve(filepath.Join(s.gitDir, "modules"))+"/")
+}
+
+func (s seal) foreign(dir string) error {
+	return workflow.Obstaclef("%s is a repository of its own, whose files a commit would leave out", some([]string{strings.TrimPrefix(dir, s.top+"/")}))
+}
+
+// predates goes by the time of a file's last change of any kind, which no program can set.
+func (s seal) predates(file string) bool {
+	made, err := changeTime(filepath.Join(s.gitDir, sealNote))
+	changed, otherErr := changeTime(file)
+	return errors.Join(err, otherErr) == nil && !changed.After(made)
+}
+
+// RunsByItself lists those of the paths that git's configuration names as a program, such as a filter's script.
+func (c *Client) RunsByItself(ctx context.Context, clone string, paths []string) ([]string, error) {
+	programs, err := c.settings(ctx, clone, programKeys)
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return !slices.ContainsFunc(programs, func(program setting) bool {
+			words := strings.FieldsFunc(program.value, func(r rune) bool { return strings.ContainsRune(" \t\"';&|()<>=", r) })
+			return slices.ContainsFunc(words, func(word string) bool {
+				return strings.TrimLeft(word, "./") == strings.TrimLeft(path, ".") || strings.HasSuffix(word, "/"+path) && strings.HasPrefix(word, "$")
+			})
+		})
+	}), err
+}
+
+// Blend makes a commit like work, but for the paths, which are as in other.
+func (c *Client) Blend(ctx context.Context, dir string, work, other task.SHA, paths []string) (task.SHA, error) {
+	worktree, err := c.openCheckout(ctx, dir)
+	if err := cmp.Or(err, checkCommits(work, other)); err != nil {
+		return "", err
+	}
+	changes, err := c.differences(ctx, dir, workflow.Tree(work), workflow.Tree(other))
+	if err != nil {
+		return "", err
+	}
+	tree, err := c.treeWith(ctx, worktree, work, slices.DeleteFunc(changes, func(d difference) bool { return !slices.Contains(paths, d.path) }))
+	if err != nil {
+		return "", err
+	}
+	return c.commitTree(ctx, dir, tree, "Set up by pablo", []task.SHA{other})
+}
+
+// SwitchScratch takes a scratch worktree to another commit, and names the files that differ. It leaves the rest, such
+// as what the setup has made or edited, as it is.
+func (c *Client) SwitchScratch(ctx context.Context, dir string, to task.SHA) ([]string, error) {
+	changed, err := c.Changed(ctx, dir, "HEAD", workflow.Tree(to))
+	if err != nil {
+		return nil, err
+	}
+	if changed != nil {
+		_, err := c.run(ctx, call{dir: dir, reach: hooks, config: inScratch, stdin: strings.Join(literally(changed), "\x00"), args: []string{
+			"restore", "--staged", "--worktree", "--ignore-skip-worktree-bits", "--source=" + string(to), "--pathspec-from-file=-", "--pathspec-file-nul",
+		}})
+		if err != nil {
+			return nil, fmt.Errorf("checking out %s: %w", to.Short(), err)
+		}
+	}
+	_, err = c.scratch(ctx, dir, "update-ref", "--no-deref", "-m", "pablo: switch", "HEAD", string(to))
+	return changed, err
+}
