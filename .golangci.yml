@@ -96,7 +96,7 @@ linters:
           list-mode: strict
           allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
         reading-parts:
-          files: ["**/core/{timeline,setup,tomlfile,settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
+          files: ["**/core/{timeline,recap,setup,tomlfile,settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
           deny:
             - { pkg: "pablo/core/worktree", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/queue", desc: "what only reads imports nothing that acts" }

@@ -96,6 +96,7 @@ func (s *Step) HandOver(h Handover) {
 	}
 	s.rememberReviewers()
 	s.Enter(task.Draft, Command("%s", why))
+	s.Transitions[len(s.Transitions)-1].Deed = task.DeedPush
 	if t.PR.Draft {
 		s.drop(task.MarkDraft)
 	}

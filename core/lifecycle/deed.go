@@ -1,6 +1,11 @@
 package lifecycle
 
-import "pablo/core/task"
+import (
+	"slices"
+	"strings"
+
+	"pablo/core/task"
+)
 
 // Deedf is Notef for something that was done in the user's name, which the digest then tells.
 func (s *Step) Deedf(deed task.Deed, format string, args ...any) {
@@ -10,3 +15,14 @@ func (s *Step) Deedf(deed task.Deed, format string, args ...any) {
 
 // markDeed makes a deed of the last note.
 func (s *Step) markDeed(deed task.Deed) { s.Notes[len(s.Notes)-1].Deed = deed }
+
+// WithoutReason is what a note says was done, less the why that Didf has added.
+func WithoutReason(note string) string {
+	did, _, _ := strings.Cut(note, ", because ")
+	return strings.Replace(did, ", on your command", "", 1)
+}
+
+// seenByOthers reports whether an effect changes the forge or the tracker.
+func seenByOthers(effect task.Effect) bool {
+	return slices.Contains([]task.Verb{task.MarkReady, task.MarkDraft, task.RerunFailed, task.RerunWaiting, task.TrackerStatus}, effect.Verb)
+}

@@ -87,6 +87,9 @@ func (s TaskView) Waits(effect task.Effect) bool {
 func (s *Step) Succeed(effect task.Effect, did string, because task.Cause) {
 	if did != "" {
 		s.Didf(because, "%s", did)
+		if seenByOthers(effect) {
+			s.markDeed(task.DeedChange)
+		}
 		if because.By == task.ByPoller && s.level(effect) == Tell {
 			s.task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
 		}

@@ -33,6 +33,9 @@ func (s *Step) Landed(landing task.Landing, did string) {
 		}
 	}
 	s.Didf(landing.Cause, "%s", did)
+	if landing.Pushed {
+		s.markDeed(task.DeedPush)
+	}
 	if landing.Cause.By == task.ByPoller && (autonomy.Write == Tell || landing.Pushed && autonomy.Act == Tell) {
 		s.markLastNoteUnread()
 	}
@@ -63,6 +66,7 @@ func (s *Step) Retargeted(ref task.PullRef, from, to task.Branch, cause task.Cau
 	}
 	s.task.Revision++
 	s.Didf(cause, "changed the base of %s from %s to %s", ref, from, to)
+	s.markDeed(task.DeedChange)
 	if cause.By == task.ByPoller && s.Rules.Autonomy.Act == Tell {
 		s.markLastNoteUnread()
 	}

@@ -35,6 +35,8 @@ type Transition struct {
 	To   State     `json:"to"`
 	By   Actor     `json:"by"`
 	Why  string    `json:"why"`
+	// Deed is set if Why tells of one.
+	Deed Deed `json:"deed,omitempty"`
 }
 
 // Note records something that pablo did, or chose not to do, and why.

@@ -14,7 +14,9 @@ type Shared struct {
 	Notices map[NoticeKey]string `json:"notices,omitempty"`
 	Pause   *Pause               `json:"pause,omitempty"`
 	Spend   Spend                `json:"spend,omitzero"`
-	Reviews ReviewRequests       `json:"reviews,omitzero"`
+	// Present is when the user last pressed a key in a cockpit, to within a few minutes.
+	Present time.Time      `json:"present,omitzero"`
+	Reviews ReviewRequests `json:"reviews,omitzero"`
 	// Starting are the worktrees of starts that are under way, or were cut off.
 	Starting []PendingWorktree `json:"starting,omitempty"`
 }
