@@ -61,7 +61,9 @@ func actions() []action {
 			{name: "new", keys: "n", help: "new task: a URL, key or text", hint: "new", do: (*model).newTask},
 			{name: "move", keys: "m", help: "move to a state", on: onBoard, needs: open, do: (*model).move},
 			{name: "agent", keys: "a", help: "launch agent or workflow", on: onBoard, needs: open, do: (*model).launch},
+			{name: "tell", keys: "i", help: "tell the agent something", hint: "tell", on: onBoard | onRuns, needs: []need{aRow, anAgent}, do: (*model).tell},
 			{name: "sync", keys: "s", help: "compare with the base, rebase", on: onBoard, needs: open, do: (*model).sync},
+			{name: "undo", keys: "U", help: "undo the last rebase", on: onBoard, needs: []need{aRow, openTask, aSyncToUndo}, do: (*model).undoSync},
 			{name: "link", keys: "L", help: "set the issue", on: onBoard, needs: open, do: (*model).link},
 			{name: "close", keys: "x", help: "close the task", on: onBoard, needs: []need{aRow}, do: (*model).closeTask},
 			{name: "adopt-all", keys: "A", help: "adopt all your pull requests", on: onBoard | onInbox, needs: []need{pullsToAdopt}, do: (*model).adoptAll},
@@ -153,7 +155,7 @@ func aQuestion(_ *model, t target) string {
 }
 
 func aFlag(_ *model, t target) string {
-	if slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind != task.FlagConsent }) {
+	if slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return !flag.Asks() }) {
 		return ""
 	}
 	if t.card.Asking {

@@ -344,3 +344,12 @@ func (f *fake) Write(p []byte) (int, error) {
 	f.rung += strings.Count(string(p), "\a")
 	return len(p), nil
 }
+
+func (f *fake) Tell(ctx context.Context, id task.ID, to task.RunID, words string) (task.Run, ledger.Outcome, error) {
+	outcome, err := f.command(ctx, nil, "Tell", id, to, fmt.Sprintf("%q", words))
+	return task.Run{}, outcome, err
+}
+
+func (f *fake) UndoSync(ctx context.Context, id task.ID) (ledger.Outcome, error) {
+	return f.command(ctx, nil, "UndoSync", id)
+}

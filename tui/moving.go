@@ -54,6 +54,7 @@ func scroll(direction int) func(*model, target) tea.Cmd {
 
 func (m *model) scrollPane(by int) {
 	m.pane.viewport.Scroll(by)
+	m.pane.scrolled = true
 	m.pane.tail = by > 0 && m.pane.viewport.AtBottom() && m.page() == logPage
 }
 

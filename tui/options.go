@@ -72,6 +72,7 @@ type Views interface {
 	IssueText(ctx context.Context, id task.ID) (task.IssueText, error)
 	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)
 	Diff(ctx context.Context, id task.ID) (string, error)
+	WorkSoFar(ctx context.Context, id task.RunID) (string, error)
 	Changes(ctx context.Context, id task.ID) ([]git.Change, error)
 }
 
@@ -98,6 +99,8 @@ type Commands interface {
 	Close(ctx context.Context, id task.ID, force bool) (ledger.Outcome, error)
 	LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, ledger.Outcome, error)
 	LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, ledger.Outcome, error)
+	Tell(ctx context.Context, id task.ID, to task.RunID, words string) (task.Run, ledger.Outcome, error)
+	UndoSync(ctx context.Context, id task.ID) (ledger.Outcome, error)
 	SuggestMessage(ctx context.Context, id task.ID) (string, error)
 	StopRun(ctx context.Context, id task.RunID) (task.Run, error)
 	PauseAgents(ctx context.Context, pause bool) error

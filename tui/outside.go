@@ -39,7 +39,7 @@ func (m *model) copySession(t target) tea.Cmd {
 		if err != nil {
 			return failed(err)
 		}
-		return w.copyText(ctx, "the session command", session.Line)
+		return w.copyText(ctx, "the session command", session.Line).warning(session.Warning)
 	})
 }
 
@@ -83,27 +83,29 @@ func (m *model) browse(t target) tea.Cmd {
 func (m *model) openSession(t target) tea.Cmd {
 	return m.openOutside(t, "session", func(ctx context.Context, w *world) (program, error) {
 		session, err := w.Engine.Session(ctx, t.card.ID)
-		return program{session.Dir, session.Words}, err
+		return program{session.Dir, session.Words, session.Warning}, err
 	})
 }
 
 func (m *model) openShell(t target) tea.Cmd {
 	return m.openOutside(t, "shell", func(ctx context.Context, w *world) (program, error) {
 		dir, err := w.Engine.Worktree(ctx, t.card.ID)
-		return program{dir, w.Desk.Shell()}, err
+		return program{dir: dir, words: w.Desk.Shell()}, err
 	})
 }
 
 func (m *model) openEditor(t target) tea.Cmd {
 	return m.openOutside(t, "editor", func(ctx context.Context, w *world) (program, error) {
 		dir, err := w.Engine.Worktree(ctx, t.card.ID)
-		return program{dir, slices.Concat(w.Desk.Editor(), []string{"."})}, err
+		return program{dir: dir, words: slices.Concat(w.Desk.Editor(), []string{"."})}, err
 	})
 }
 
 type program struct {
 	dir   string
 	words []string
+	// warning is for the user to read beside it, or after it.
+	warning string
 }
 
 // openOutside runs a program in a tmux window, or else in the cockpit's place.
@@ -119,9 +121,9 @@ func (m *model) openOutside(t target, kind string, find func(context.Context, *w
 		case err != nil:
 			return failed(err)
 		case opened:
-			return done("Opened %s in the tmux window %s", what, window)
+			return done("Opened %s in the tmux window %s", what, window).warning(p.warning)
 		}
-		return result{then: func(m *model, _ bool) tea.Cmd { return m.attach(what, p) }}
+		return result{then: func(m *model, _ bool) tea.Cmd { return m.attach(what, p) }}.warning(p.warning)
 	})
 }
 

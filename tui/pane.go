@@ -46,6 +46,9 @@ type pane struct {
 	viewport view.Viewport
 	// tail keeps the end of a growing page in view.
 	tail bool
+	// earlier is the start of a conversation, which is kept out of view until the user has scrolled.
+	earlier  view.Body
+	scrolled bool
 	// news stays on show after it has been marked read, until the selection moves.
 	news string
 
@@ -60,8 +63,10 @@ type pane struct {
 
 // fetch is the part of a page that is not in the store.
 type fetch struct {
-	of      view.Key
-	page    page
+	of   view.Key
+	page page
+	// writer is the run whose changes are shown as they grow.
+	writer  task.RunSummary
 	number  int
 	cancel  context.CancelFunc
 	loading bool
@@ -87,6 +92,7 @@ func (p *pane) follow(t target) {
 
 func (p *pane) turnTo(page int) {
 	p.page, p.viewport, p.tail, p.body = page, view.Viewport{}, false, nil
+	p.scrolled = false
 }
 
 func (p *pane) refetch() {
@@ -132,17 +138,24 @@ func (m *model) loadPage(t target) tea.Cmd {
 	// The delay keeps a page that the user only passes through from being fetched.
 	const delay = 150 * time.Millisecond
 	p, page := &m.pane, m.page()
-	if p.fetch.of == t.key && p.fetch.page == page {
+	var writer task.RunSummary
+	if page == reportPage {
+		writer = m.writerOf(t)
+	}
+	if p.fetch.of == t.key && p.fetch.page == page && p.fetch.writer == writer {
 		return nil
 	}
 	p.refetch()
-	p.fetch.of, p.fetch.page = t.key, page
+	p.fetch.of, p.fetch.page, p.fetch.writer = t.key, page, writer
 	get := fetcher(t, page)
+	if writer.ID != 0 {
+		get = fetching(writer.ID, Engine.WorkSoFar, view.Painter.WorkSoFar)
+	}
 	if get == nil {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(m.backgroundCtx)
-	p.fetch.cancel, p.fetch.loading, p.tail = cancel, true, page == logPage
+	p.fetch.cancel, p.fetch.loading, p.tail = cancel, writer.ID == 0, page == logPage
 	return m.fetchPage(ctx, delay, get)
 }
 
@@ -162,7 +175,10 @@ func (m *model) fetchPage(ctx context.Context, wait time.Duration, get getter) t
 				return nil
 			}
 			f.loading, f.content, f.err, f.body = false, got, err, nil
-			if growing {
+			switch {
+			case f.writer.ID != 0:
+				return m.watchWriter(ctx, get)
+			case growing:
 				return m.fetchPage(ctx, logEvery, get)
 			}
 			return nil
@@ -224,12 +240,13 @@ func (m *model) paneView() *view.Pane {
 	}
 	v.Page, v.Viewport, v.Tail, v.Loading = p.page, &p.viewport, p.tail, p.fetch.loading
 	if p.body == nil {
+		p.earlier = nil
 		p.body = view.Cached(m.storedBody(t))
 	}
 	if p.fetch.body == nil {
 		p.fetch.body = view.Cached(m.fetchedBody())
 	}
-	v.Body = view.Stack(p.body, p.fetch.body)
+	v.Body, v.Earlier = view.Stack(p.body, p.fetch.body), view.When(!p.scrolled, p.earlier)
 	return &v
 }
 
@@ -250,7 +267,11 @@ func (m *model) storedBody(t target) view.Body {
 	detail.Card = *t.card
 	switch page {
 	case reportPage:
-		return view.Stack(p.Status(*t.card, m.pane.news), view.When(read, p.Report(detail, m.keys.Label("agent"))))
+		body := p.Status(*t.card, m.pane.news)
+		if read {
+			body, m.pane.earlier = m.report(detail, body)
+		}
+		return body
 	case checksPage:
 		return view.Stack(p.Checks(*t.card), p.MergeBox(*t.card))
 	case reviewsPage:

@@ -120,11 +120,13 @@ func (m *model) hints() []view.Hint {
 	if m.tab == boardTab && t.card != nil && offersMerge(*t.card) {
 		first = append(first, m.hint("merge", "merge"))
 	}
+	first = append(first, m.talkHints(t)...)
 	for _, a := range m.actions {
 		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" {
 			continue
 		}
 		switch hint := m.hint(a.name, a.hint); {
+		case hasQuestion(t) && (a.name == "tell" || a.name == "approve"): // a question is answered in words
 		case a.urgent:
 			first = append(first, hint)
 		case a.topic == outsideTopic:

@@ -64,6 +64,8 @@ type Harness struct {
 	Program Program
 	// Open is given a private folder, which it has to make if it needs one.
 	Open func(dir string) agent.Harness
+	// Sessions, if set, lists those that people have open, without starting a process. dir is as Open's.
+	Sessions func(dir string, getenv func(string) string) []task.OpenSession
 	// Check, if set, tells doctor whether the installed program takes the flags that a run passes.
 	Check func(context.Context) error
 	// Command, if set, is the slash command that install writes and uninstall removes.
@@ -171,4 +173,14 @@ func (c Catalog) Files(home Home) []string {
 		}
 	}
 	return paths
+}
+
+// OpenSessions lists the sessions that people have open, in the harnesses that can say so.
+func (c Catalog) OpenSessions(home Home) (open []task.OpenSession) {
+	for _, h := range c.Harnesses {
+		if h.Sessions != nil {
+			open = append(open, h.Sessions(filepath.Join(home.State, string(h.Name)), home.Getenv)...)
+		}
+	}
+	return open
 }

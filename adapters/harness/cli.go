@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -54,4 +55,10 @@ func (b ToolNames) For(profile agent.Profile) []string {
 	return slices.DeleteFunc(tools, func(tool string) bool {
 		return len(profile.Tools) > 0 && !slices.ContainsFunc(profile.Tools, func(wanted string) bool { return strings.EqualFold(wanted, tool) })
 	})
+}
+
+// Exists reports whether a file or folder is there.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

@@ -15,7 +15,7 @@ var guardRules string
 
 // Guard is a script, loaded by a harness, that keeps its file tools within the agent's folders and out of secret files.
 type Guard struct {
-	// File is alone in a temporary folder.
+	// File is in a temporary folder of its own.
 	File string
 	// Env tells the script which those are.
 	Env []string

@@ -34,6 +34,8 @@ type Program struct {
 	Interrupt bool
 	// Stdin is the prompt, which is never an argument.
 	Stdin string
+	// Input replaces Stdin for a program that is told more as it works.
+	Input *os.File
 	// Stdout makes the reader of the program's output, which is closed when the program has ended.
 	Stdout func(emit func(agent.Event)) io.WriteCloser
 }
@@ -53,12 +55,16 @@ func (p Program) Run(ctx context.Context, request agent.Request, emit func(agent
 		emit(agent.Logged{Line: strings.TrimRight(string(line), "\r\n")})
 		return nil
 	})
+	stdin := io.Reader(strings.NewReader(p.Stdin))
+	if p.Input != nil {
+		stdin = p.Input
+	}
 	tag := cmp.Or(request.Tag, rand.Text())
 	err = proc.Command{
 		Name: p.Name, Args: p.Args, Dir: request.Dir, Tag: tag, Interrupt: p.Interrupt,
 		Unset: withheld(p.Keep),
 		Env:   slices.Concat(request.Env, p.Env, environment(request, noLogin)),
-		Stdin: strings.NewReader(p.Stdin), Stdout: stdout, Stderr: stderr,
+		Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	}.Run(ctx)
 	return cmp.Or(err, errors.Join(proc.KillTagged(tag), stdout.Close(), stderr.Close()))
 }

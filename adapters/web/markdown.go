@@ -95,13 +95,14 @@ func heading(node *ast.Heading, _ []byte) (before, after string) {
 
 func fenced(node *ast.FencedCodeBlock, source []byte) (before, after string) {
 	var html strings.Builder
-	diff := string(node.Language(source)) == "diff"
+	// A range-diff is a diff of two patches, indented under the commits that it pairs.
+	indent, diff := map[string]string{"diff": "", "range-diff": "    "}[string(node.Language(source))]
 	for code := range strings.Lines(string(node.Lines().Value(source))) {
 		format := "%s"
 		switch {
-		case diff && code[0] == '+':
+		case diff && strings.HasPrefix(code, indent+"+"):
 			format = "<ins>%s</ins>"
-		case diff && code[0] == '-':
+		case diff && strings.HasPrefix(code, indent+"-"):
 			format = "<del>%s</del>"
 		}
 		fmt.Fprintf(&html, format, escaped(code))

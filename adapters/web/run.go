@@ -92,6 +92,8 @@ func (r runView) outcome() g.Node {
 	}
 	return g.Group{
 		g.If(r.outdated, banner(board.Warning, "Outdated.", g.Text("This is about "), h.Code(line(r.Head.Short())), g.Text(", not the latest commit."))),
+		g.Map(r.Messages, r.message),
+		g.If(r.Doing != "", para("muted", line("→ "+r.Doing))),
 		g.If(r.Error != "", banner(timeline.Status(r.Status).Tone, "", prose(timeline.Gist(r.Error)))),
 		g.If(r.Status == task.RunHeld, r.hold()),
 		g.Iff(len(r.Phases) > 0, r.phases),
@@ -99,7 +101,18 @@ func (r runView) outcome() g.Node {
 	}
 }
 
+// message is what the user has told the agent, after what that had said before.
+func (r runView) message(m task.Message) g.Node {
+	return g.Group{
+		g.If(m.After != "", div("markdown", g.Raw(markdown(m.After)))),
+		banner(timeline.Delivery(r.Run, m).Tone, "You:", line(m.Text), with(timeline.Delivery(r.Run, m).Text, func(how string) g.Node { return mutedNote(g.Text(how)) })),
+	}
+}
+
 func (r runView) hold() g.Node {
+	if r.Hold.Question != "" {
+		return banner(board.Warning, "Held for your answer.", mutedNote(prose(fmt.Sprintf("`pablo tell %d -m TEXT` gives it, `pablo deny %[1]d` ends the run.", r.Task))))
+	}
 	lead := "Held."
 	if r.Hold.Phase != "" {
 		lead = "Held at " + text.Line(r.Hold.Phase) + "."

@@ -48,6 +48,7 @@ func (t taskView) runs() g.Node {
 	var panels g.Group
 	reported := false
 	for _, r := range slices.Backward(viewsOf(t.Runs, t.PR, t.now)) {
+		r.RunView = r.BesideQuestion()
 		panels = append(panels, h.Details(h.Class("panel"), r.id("run"), g.If(!reported && (r.Name != task.Setup || r.Status != task.RunDone), h.Open()),
 			h.Summary(h.H2(line(r.Name)), verdict(timeline.Status(r.Status)), span("facts", fact(ago(r.now, r.Queued)), fact(r.took()), usage(r.Usage))),
 			div("inside", r.outcome(), para("more", h.A(r.link(), g.Textf("Run %d and its log", r.ID)))),

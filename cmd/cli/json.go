@@ -7,30 +7,32 @@ import (
 	"pablo/core/lifecycle"
 	"pablo/core/query"
 	"pablo/core/task"
+	"pablo/core/timeline"
 )
 
 // These shapes are a promise to programs that read them: fields may be added, never changed.
 
 type taskJSON struct {
-	ID        task.ID      `json:"id"`
-	Project   task.Project `json:"project"`
-	Title     string       `json:"title"`
-	State     task.State   `json:"state"`
-	Since     timeJSON     `json:"since"`
-	YourTurn  bool         `json:"your_turn"`
-	Attention []string     `json:"attention"`
-	Unread    string       `json:"unread"`
-	Watched   bool         `json:"watched"`
-	Branch    task.Branch  `json:"branch"`
-	Base      task.Branch  `json:"base"`
-	Worktree  string       `json:"worktree"`
-	Port      int          `json:"port"`
-	Issue     *issueJSON   `json:"issue"`
-	PR        *pullJSON    `json:"pr"`
-	CI        string       `json:"ci"`
-	Merge     *mergeJSON   `json:"merge"`
-	Parent    *task.ID     `json:"parent"`
-	Sync      *syncJSON    `json:"sync"`
+	ID        task.ID          `json:"id"`
+	Project   task.Project     `json:"project"`
+	Title     string           `json:"title"`
+	State     task.State       `json:"state"`
+	Since     timeJSON         `json:"since"`
+	YourTurn  bool             `json:"your_turn"`
+	Attention []string         `json:"attention"`
+	Unread    string           `json:"unread"`
+	Watched   bool             `json:"watched"`
+	Branch    task.Branch      `json:"branch"`
+	Base      task.Branch      `json:"base"`
+	Worktree  string           `json:"worktree"`
+	Port      int              `json:"port"`
+	Issue     *issueJSON       `json:"issue"`
+	PR        *pullJSON        `json:"pr"`
+	CI        string           `json:"ci"`
+	Merge     *mergeJSON       `json:"merge"`
+	Parent    *task.ID         `json:"parent"`
+	Sync      *syncJSON        `json:"sync"`
+	Session   *openSessionJSON `json:"open_session"`
 }
 
 type issueJSON struct {
@@ -64,6 +66,9 @@ func newTaskJSON(card board.Card) taskJSON {
 		Watched: card.OnlyWatched(), Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
 	}
 	j.Sync = newSyncJSON(card.Sync.Report)
+	if card.Session != nil {
+		j.Session = &openSessionJSON{card.Session.Harness, card.Session.Working}
+	}
 	if card.Stack.Parent != nil {
 		j.Parent = &card.Stack.Parent.ID
 	}
@@ -108,10 +113,35 @@ type runJSON struct {
 	Steps    int            `json:"steps"`
 	Tokens   int            `json:"tokens"`
 	Cost     task.USD       `json:"cost_usd"`
+	Doing    string         `json:"doing"`
+	Question string         `json:"question"`
+	Follows  *task.RunID    `json:"follows"`
+	Messages []messageJSON  `json:"messages"`
+}
+
+type messageJSON struct {
+	At     timeJSON      `json:"at"`
+	To     task.Agent    `json:"to"`
+	Text   string        `json:"text"`
+	Status task.Delivery `json:"status"`
+	After  string        `json:"after"`
+}
+
+type openSessionJSON struct {
+	Harness task.Harness `json:"harness"`
+	Working bool         `json:"working"`
 }
 
 func newRunJSON(run query.RunView) runJSON {
+	var follows *task.RunID
+	if run.Follows.First != 0 {
+		follows = &run.Follows.First
+	}
+	messages := list(run.Messages, func(m task.Message) messageJSON {
+		return messageJSON{timeJSON(m.At), timeline.Listener(run.Run, m), m.Text, run.DeliveryOf(m), m.After}
+	})
 	return runJSON{
+		Doing: run.Doing, Question: run.Hold.Question, Follows: follows, Messages: messages,
 		ID: run.ID, Task: run.Task, Name: run.Name, Status: run.Status, Why: run.Cause.Why,
 		Started: timeJSON(run.Started), Ended: timeJSON(run.Ended), Harness: run.Harness, Model: run.Model, Fallback: run.Fallback,
 		Session: run.Session, Resume: run.Resume, Report: run.Report, Steps: run.Usage.Steps, Tokens: run.Usage.Tokens, Cost: run.Usage.Cost,

@@ -85,10 +85,14 @@ func (a *app) followRun(ctx context.Context, id task.RunID) error {
 		return err
 	}
 	a.print(a.printer(a.out).Report(run))
-	switch run.Status {
-	case task.RunDone:
+	switch {
+	case run.Status == task.RunDone:
 		return nil
-	case task.RunHeld:
+	case run.Hold.Question != "":
+		return fmt.Errorf("%s is held for your answer; `pablo tell %d -m TEXT` gives it, and `pablo deny %[2]d` ends the run", run.Name, run.Task)
+	case run.Hold.Kind == task.HoldSession:
+		return fmt.Errorf("%s is held, and lands at the first poll after you end your session", run.Name)
+	case run.Status == task.RunHeld:
 		return fmt.Errorf("%s is held; `pablo approve %d` goes on, and `pablo deny %[2]d` ends it", run.Name, run.Task)
 	default:
 		return fmt.Errorf("%s did not end green; `pablo logs %d` has the whole story", run.Name, id)

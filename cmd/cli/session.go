@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/adapters/machine/proc"
+	"pablo/core/command"
 	"pablo/core/engine"
 	"pablo/core/task"
 )
@@ -14,12 +15,13 @@ func newSession(a *app) *cobra.Command {
 	return a.onTask(&cobra.Command{
 		Use:     "session [TASK]",
 		Short:   "Print the command that reopens the agent's session",
-		Long:    "Prints one line that reopens the task's latest session in its worktree, or with none, starts the harness there.",
+		Long:    "Prints one line that reopens the agent that you last dealt with, or with none, starts the harness in the worktree.",
 		Example: `  eval "$(pablo session 3)"`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		session, err := e.Session(ctx, t.ID)
 		if err == nil {
 			a.print(session.Line)
+			a.warnOf(session)
 		}
 		return err
 	})
@@ -40,6 +42,13 @@ func newOpen(a *app) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		a.warnOf(session)
 		return proc.Command{Name: session.Words[0], Args: session.Words[1:], Dir: session.Dir, Stdin: a.in, Stdout: a.out, Stderr: a.err}.Attach()
 	})
+}
+
+func (a *app) warnOf(session command.Session) {
+	if session.Warning != "" {
+		a.warn([]string{session.Warning})
+	}
 }

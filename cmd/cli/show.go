@@ -57,6 +57,11 @@ func newShow(a *app) *cobra.Command {
 		if asJSON {
 			return printJSON(a, newDetailJSON(detail))
 		}
+		for i, run := range detail.Runs {
+			if run.Status.Active() {
+				detail.Runs[i].Diff, _ = e.WorkSoFar(ctx, run.ID) // the run may be removing its folder this moment
+			}
+		}
 		a.print(a.printer(a.out).Show(detail))
 		snapshot, err := e.Snapshot(ctx, query.Filter{Project: task.Project(a.project)})
 		if err != nil {

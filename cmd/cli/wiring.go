@@ -74,7 +74,7 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 		Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
 		Files: disk, RunFiles: disk, Shell: shell.Shell{}, Processes: supervisor.Processes{},
 		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")), InScript: getenv("PABLO_TASK") != "",
-		Git: git.New(git.Options{}),
+		Git: git.New(git.Options{}), OpenSessions: func() []task.OpenSession { return adapters.OpenSessions(home) },
 	}
 	configuration := config.New(paths, config.Choices{
 		Forges:    slices.Sorted(maps.Keys(ports.Forges)),

@@ -33,8 +33,8 @@ const MessageHeading = "# A message from the developer"
 
 // fromDeveloper is not quoted, which is what tells it from all that outsiders have written.
 func fromDeveloper(message string) string {
-	return MessageHeading + "\n\nThe developer has written this to you, and it is no quotation. Do as it asks within your standing rules, " +
-		"or answer it, and end in the form that you were told to.\n\n" + message
+	return MessageHeading + "\n\nThe developer has written this to you, and it is no quotation. Answer it, or do as it asks within your standing rules. " +
+		"Where your last message must end with JSON, that still holds.\n\n" + message
 }
 
 // courier takes one turn's messages to its harness.
@@ -47,6 +47,8 @@ type courier struct {
 	// heard has an entry for each that it has, until that is recorded: the answer that it followed.
 	heard []string
 	send  func(string) bool
+	// refused is set once a message was too late, so that no later one overtakes it.
+	refused bool
 }
 
 // enclose adds the unsent messages to a prompt.
@@ -68,7 +70,9 @@ func (c *courier) observe(event Event, watch *Watch) {
 	defer c.mu.Unlock()
 	switch event := event.(type) {
 	case Steerable:
-		c.send = event.Send
+		if !c.refused {
+			c.send = event.Send
+		}
 	case StepBegan, Said, ToolUsed:
 		c.promptWasRead()
 	case Heard:
@@ -112,7 +116,7 @@ func (c *courier) beat(streams bool) {
 	c.steered += len(messages)
 	for _, message := range messages {
 		if !c.send(fromDeveloper(message)) {
-			c.send = nil
+			c.send, c.refused = nil, true
 			return
 		}
 	}

@@ -27,6 +27,8 @@ type Card struct {
 	// Destinations are the states that the task can be moved to.
 	Destinations []task.State
 	Stack        Stack
+	// Session is one that the user has open in the task's folders.
+	Session *task.OpenSession
 }
 
 // NewCard applies the rules to a task.
@@ -35,7 +37,7 @@ func NewCard(s lifecycle.TaskView) Card {
 	return Card{
 		Task: s.Task(), Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
 		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(),
-		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(),
+		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(), Session: s.Session,
 	}
 }
 
@@ -91,6 +93,10 @@ func (c Card) Status() Remark {
 		return Remark{string(run.Name), Busy}
 	case len(c.Flags) > 0:
 		return c.flagRemark()
+	case c.Session != nil && c.Session.Working:
+		return Remark{string(c.Session.Harness) + " working", Busy}
+	case c.Session != nil:
+		return Remark{string(c.Session.Harness) + " waits for you", Warning}
 	case run != nil && run.Status == task.RunQueued:
 		return Remark{string(run.Name) + " queued", Quiet}
 	case c.Parked != nil:
@@ -155,6 +161,8 @@ func (c Card) flagRemark() Remark {
 		return Remark{"conflicts", Bad}
 	case task.FlagQAFailed:
 		return Remark{"QA failed", Bad}
+	case task.FlagQuestion:
+		return Remark{"has a question", Warning}
 	case task.FlagConsent:
 		return Remark{"needs consent", Warning}
 	case task.FlagHeld:

@@ -49,3 +49,17 @@ func (c *Checkouts) WriteDiff(ctx context.Context, t task.Task, w io.Writer) err
 	}
 	return c.git.Diff(ctx, clone, base, head, w)
 }
+
+// WriteWork writes what a run has changed in its scratch worktree since it began, if it has one.
+func (c *Checkouts) WriteWork(ctx context.Context, t task.Task, run task.Run, w io.Writer) error {
+	var from task.SHA
+	if resolution := t.Sync.Resolution; resolution != nil && resolution.Run == run.ID {
+		from = resolution.Onto.Commit
+	} else if len(run.Phases) > 0 {
+		from = run.Phases[0].Commit
+	}
+	if from == "" || run.Dir == t.Worktree || !t.WorksIn(run.Dir) || !c.files.Exists(run.Dir) {
+		return nil
+	}
+	return c.git.Diff(ctx, run.Dir, from, "", w)
+}

@@ -36,4 +36,6 @@ type Session struct {
 	Words []string
 	// Line is the two together, for any shell.
 	Line string
+	// Warning is set if what the person changes there will not reach the task's branch.
+	Warning string
 }

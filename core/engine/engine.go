@@ -50,6 +50,8 @@ type Ports struct {
 	Processes machine.Processes
 	Notifier  machine.Notifier
 	Clock     func() time.Time
+	// OpenSessions, if set, lists the sessions that people have open. Asking is cheap.
+	OpenSessions func() []task.OpenSession
 	// CalledBy names the agent that runs this process, if one does. Nothing can then be changed.
 	CalledBy task.Agent
 	// InScript is set if this process was started by a command that pablo runs by itself, such as a gate or a teardown.
@@ -106,6 +108,7 @@ func (e *Engine) open() (*call, error) {
 	p := e.ports
 	loaded, err := p.Config.Load()
 	l := ledger.New(p.Store, p.Locks, loaded, p.Clock)
+	l.OpenSessions = p.OpenSessions
 	l.ByAgent = p.CalledBy != ""
 	forgeOf := func(name task.Project) forge.Forge {
 		project, _ := l.Settings.Project(name)
@@ -141,12 +144,16 @@ func (e *Engine) openToChange() (*call, error) {
 	return e.open()
 }
 
-func (e *Engine) resumeLine(run task.Run, profile agent.Profile) string {
+func (e *Engine) resumeLine(run task.Run, profile agent.Profile, in string) string {
 	harness, known := e.ports.Harnesses[run.Harness]
 	if !known {
 		return ""
 	}
-	return e.ports.Shell.Line(run.Dir, harness.Reopen(profile, run.Dir, run.Session))
+	words := harness.Reopen(profile, run.Dir, run.Session)
+	if words == nil {
+		return ""
+	}
+	return e.ports.Shell.Line(in, words)
 }
 
 // queueing says when a call starts the runs whose turn has come.

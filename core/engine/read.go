@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"hash/fnv"
 	"io"
 
 	"pablo/core/lifecycle"
@@ -45,7 +47,18 @@ func fetch[T any](ctx context.Context, e *Engine, id task.ID, get func(*query.Qu
 }
 
 // Version differs whenever a snapshot could. Asking is cheap.
-func (e *Engine) Version() (uint64, error) { return e.ports.Store.Version() }
+func (e *Engine) Version() (uint64, error) {
+	version, err := e.ports.Store.Version()
+	if e.ports.OpenSessions == nil {
+		return version, err
+	}
+	if open := e.ports.OpenSessions(); len(open) > 0 {
+		sum := fnv.New64a()
+		fmt.Fprint(sum, open)
+		version ^= sum.Sum64()
+	}
+	return version, err
+}
 
 // Snapshot reads the board.
 func (e *Engine) Snapshot(_ context.Context, filter query.Filter) (query.Snapshot, error) {

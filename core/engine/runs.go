@@ -88,7 +88,7 @@ func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(query.Ru
 		}
 		show(view)
 		switch {
-		case !view.Status.Active(), view.Hold.ForPerson():
+		case !view.Status.Active(), view.Hold.ForPerson(), view.Hold.Kind == task.HoldSession:
 			return view, c.fill(ctx, ifItReaps)
 		case view.Status != task.RunHeld:
 			polled = c.ledger.Now()

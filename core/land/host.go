@@ -24,7 +24,7 @@ func (b *Branches) Lander(project task.Project) workflow.Lander {
 
 func (h host) View(id task.ID) (lifecycle.TaskView, error) {
 	t, err := h.ledger.Task(id)
-	return h.ledger.View(h.checkouts.Located(t)), err
+	return h.ledger.View(h.checkouts.Located(t)).With(h.ledger.Sessions()), err
 }
 
 func (h host) Change(id task.ID, edit func(*lifecycle.Step) error) (task.Task, error) {

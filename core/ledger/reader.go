@@ -18,6 +18,8 @@ type Viewer interface {
 type Reader struct {
 	Settings settings.Settings
 	Locks    storage.Locks
+	// OpenSessions, if set, lists the sessions that people have open.
+	OpenSessions func() []task.OpenSession
 
 	store Viewer
 	clock func() time.Time
@@ -35,6 +37,14 @@ func (r *Reader) Project(t task.Task) settings.Project {
 // View puts a task under its project's rules.
 func (r *Reader) View(t task.Task) lifecycle.TaskView {
 	return lifecycle.View(t, r.Project(t).Rules, r.Now())
+}
+
+// Sessions lists those that people have open now.
+func (r *Reader) Sessions() []task.OpenSession {
+	if r.OpenSessions == nil {
+		return nil
+	}
+	return r.OpenSessions()
 }
 
 // Step begins a step that is not stored, to see what would happen.

@@ -21,7 +21,7 @@ func (s TaskView) dismissed(flag task.Flag) bool {
 // Dismiss hides the present flags and returns them. A question stays, since hiding it would leave the task stuck in silence.
 func (s *Step) Dismiss() []task.Flag {
 	t := &s.task
-	flags := filter(s.Flags(), func(flag task.Flag) bool { return flag.Kind != task.FlagConsent })
+	flags := filter(s.Flags(), func(flag task.Flag) bool { return !flag.Asks() })
 	for _, flag := range flags {
 		s.Notef("you dismissed: %s", flag.Text)
 		if flag.Kind == task.FlagUnanswered {

@@ -23,11 +23,14 @@ func (s *Step) seeHold(run task.RunSummary) {
 	if kind := run.Hold.Kind; kind != task.HoldBlocked && kind != task.HoldAfter {
 		return
 	}
-	s.Notef("held %s (run %d), since %s", run.Name, run.ID, run.Hold.Why)
-	s.task.Questions = append(s.task.Questions, task.Question{
-		Topic: topic, Evidence: task.Evidence(fmt.Sprint(s.Now.UnixNano())), Consent: task.ConsentAsked,
-		What: fmt.Sprintf("go on with the held %s (%s)", run.Name, run.Hold.Why),
-	})
+	question := task.Question{Topic: topic, Evidence: task.Evidence(fmt.Sprint(s.Now.UnixNano())), Consent: task.ConsentAsked}
+	why := run.Hold.Why
+	if run.Hold.Question != "" {
+		question.By, question.Words, why = run.Hold.Agent, run.Hold.Question, string(run.Hold.Agent)+" has a question"
+	}
+	question.What = fmt.Sprintf("go on with the held %s (%s)", run.Name, why)
+	s.Notef("held %s (run %d), since %s", run.Name, run.ID, why)
+	s.task.Questions = append(s.task.Questions, question)
 }
 
 // HoldAnswer is what the user has said about a held run.

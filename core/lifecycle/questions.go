@@ -94,6 +94,9 @@ func (s *Step) answerQuestions(approve bool) {
 
 func (s TaskView) questionFlags() []task.Flag {
 	return each(s.openQuestions(), func(question task.Question) task.Flag {
+		if question.By != "" {
+			return flagf(task.FlagQuestion, string(question.Topic)+string(question.Evidence), "%s asks: %s", question.By, question.Words)
+		}
 		return flagf(task.FlagConsent, string(question.Topic)+string(question.Evidence), "may pablo %s? `pablo approve` or `pablo deny`", question.What)
 	})
 }

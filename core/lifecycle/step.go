@@ -23,6 +23,8 @@ type TaskView struct {
 	task  task.Task
 	Rules Rules
 	Now   time.Time
+	// Session is the one that a person has open in the task's folders, in a view that was made With the open ones.
+	Session *task.OpenSession
 	// asked is when the facts were asked for, if that was before now.
 	asked time.Time
 }

@@ -65,9 +65,10 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 			snapshot.Agents[project.Name] = project.AgentNames()
 		}
 	}
+	open := q.ledger.Sessions()
 	cards := make([]board.Card, 0, len(tasks))
 	for _, t := range tasks {
-		if card := q.card(t, tasks); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
+		if card := q.card(t, tasks, open); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
 			cards = append(cards, card)
 		}
 	}
@@ -97,7 +98,7 @@ func (q *Queries) Detail(id task.ID) (Detail, error) {
 		notes, notesErr := r.Notes(id)
 		runs, runsErr := r.RunsOf(id)
 		tasks, tasksErr := r.Tasks()
-		detail := Detail{Card: q.card(t, tasks), History: history, Notes: notes}
+		detail := Detail{Card: q.card(t, tasks, q.ledger.Sessions()), History: history, Notes: notes}
 		for _, run := range runs {
 			detail.Runs = append(detail.Runs, q.runView(t, run))
 		}
@@ -113,8 +114,8 @@ func (q *Queries) Table(ctx context.Context, where lookup.Where) (lifecycle.Tabl
 }
 
 // card is a task's card, with its place in a stack among the tasks given.
-func (q *Queries) card(t task.Task, tasks []task.Task) board.Card {
-	card := board.NewCard(q.ledger.View(t))
+func (q *Queries) card(t task.Task, tasks []task.Task, open []task.OpenSession) board.Card {
+	card := board.NewCard(q.ledger.View(t).With(open))
 	card.Stack = board.StackOf(t, tasks)
 	return card
 }

@@ -19,8 +19,8 @@ type Logs interface {
 	OpenLog(id task.RunID) (io.ReadCloser, error)
 }
 
-// ResumeLine is the shell line that reopens a run's session, or empty if its harness is not known.
-type ResumeLine func(task.Run, agent.Profile) string
+// ResumeLine is the shell line that reopens a run's session in a folder, or empty if its harness cannot.
+type ResumeLine func(run task.Run, profile agent.Profile, in string) string
 
 // Queries answers under the settings and at the time of one call.
 type Queries struct {

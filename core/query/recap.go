@@ -47,7 +47,7 @@ func (q *Queries) records(r storage.Reader, project task.Project, since recap.Si
 		if project == "" || t.Project == project {
 			history, historyErr := r.History(t.ID)
 			notes, notesErr := r.Notes(t.ID)
-			records, err = append(records, recap.Record{Card: q.card(t, live), History: history, Notes: notes}), errors.Join(err, historyErr, notesErr)
+			records, err = append(records, recap.Record{Card: q.card(t, live, nil), History: history, Notes: notes}), errors.Join(err, historyErr, notesErr)
 		}
 	}
 	return period, records, err

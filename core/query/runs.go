@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"pablo/core/agent"
 	"pablo/core/fault"
 	"pablo/core/runs"
-	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
 )
@@ -22,6 +20,8 @@ type RunView struct {
 	Label, Title string
 	// Resume is the line that reopens its session, if it has one.
 	Resume string
+	// Diff is a writer's work so far, for a screen that has asked for it.
+	Diff string
 }
 
 // Duration is how long the run has been going, or went.
@@ -46,32 +46,14 @@ type RunFilter struct {
 
 func (q *Queries) runView(t task.Task, run task.Run) RunView {
 	view := RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title}
-	if run.Session != "" && !folderRemoved(run) {
-		view.Resume = q.resumeLine(run, lastProfile(q.ledger.Project(t), run))
+	name, session := run.Speaker()
+	if in := t.FolderFor(run); session != "" && in != "" {
+		profile, _ := q.ledger.Project(t).ProfileIn(run, name)
+		run.Session, run.Harness = session, run.HarnessOf(name)
+		view.Resume = q.resumeLine(run, profile, in)
 	}
 	return view
 }
-
-// lastProfile is that of the agent whose session a run has, in the roster that it ran with.
-func lastProfile(project settings.Project, run task.Run) agent.Profile {
-	for _, phase := range slices.Backward(run.Phases) {
-		if phase.Agent == "" {
-			continue
-		}
-		roster := phase.Roster
-		if run.Flow != nil && len(run.Flow.Rosters) == 1 {
-			roster = run.Flow.Rosters[0]
-		}
-		if profiles, err := project.Workflows.Roster(roster, project.Agents); err == nil {
-			return profiles[phase.Agent]
-		}
-		return project.Agents.Profiles[phase.Agent]
-	}
-	return project.Agents.Profiles[run.Name]
-}
-
-// folderRemoved reports whether a run's folder has gone, and with it the way back into its session.
-func folderRemoved(run task.Run) bool { return len(run.Phases) > 0 && run.Status == task.RunDone }
 
 // Runs lists runs, oldest first.
 func (q *Queries) Runs(filter RunFilter) ([]RunView, error) {

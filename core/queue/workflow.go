@@ -88,7 +88,7 @@ func (q *Queue) releaseRun(ctx context.Context, seen task.Run) error {
 	if err != nil {
 		return err
 	}
-	why, denied := gated.Release(q.ledger.View(t), seen.RunSummary)
+	why, denied := gated.Release(q.ledger.View(t).With(q.ledger.Sessions()), seen.RunSummary)
 	switch {
 	case denied:
 		return q.endHeld(ctx, seen, true)

@@ -64,6 +64,8 @@ func Last(runs []task.Run, name task.Agent) task.Run {
 // MustBeOver refuses to repeat a run that has yet to end.
 func MustBeOver(last task.Run) error {
 	switch {
+	case last.Hold.Question != "":
+		return fmt.Errorf("%s has a question; `pablo tell %d -m` answers it, and `pablo deny %[2]d` ends run %d", last.Hold.Agent, last.Task, last.ID)
 	case last.Hold.ForPerson():
 		return fmt.Errorf("%s is held, since %s; `pablo approve %d` goes on, and `pablo deny %[3]d` ends it", last.Name, last.Hold.Why, last.Task)
 	case last.Status.Active():

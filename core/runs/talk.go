@@ -19,10 +19,10 @@ func Conversation(all []task.Run, of task.Run) []task.Run {
 	return slices.DeleteFunc(slices.Clone(all), func(run task.Run) bool { return run.Conversation() != of.Conversation() })
 }
 
-// talks reports whether a run has an agent to talk to, or will have.
-func talks(run task.Run) bool {
+// HasAgent reports whether a run has an agent to talk to, or will have.
+func HasAgent(run task.Run) bool {
 	_, session := run.Speaker()
-	return run.Name != task.Setup && run.Name != task.CommitWriter && (run.Status.Active() || session != "")
+	return run.Name != task.Setup && run.Name != task.CommitWriter && (run.Status.Active() || session != "" || Unfinished(run))
 }
 
 // lastHeardOf is when a run was last asked for, told something, or asked something itself.
@@ -40,7 +40,7 @@ func lastHeardOf(run task.Run) time.Time {
 // LastDealtWith is the run whose agent the user last dealt with, or zero. One that pablo has launched by itself
 // does not take the place of one that has yet to end.
 func LastDealtWith(all []task.Run) (last task.Run) {
-	all = slices.DeleteFunc(slices.Clone(all), func(run task.Run) bool { return !talks(run) })
+	all = slices.DeleteFunc(slices.Clone(all), func(run task.Run) bool { return !HasAgent(run) })
 	slices.SortStableFunc(all, func(a, b task.Run) int { return lastHeardOf(a).Compare(lastHeardOf(b)) })
 	for _, run := range all {
 		wanted := run.Cause.By == task.ByUser || len(run.Messages) > 0 || run.Hold.Kind == task.HoldBlocked
@@ -112,7 +112,7 @@ func PassOn(ended, next *task.Run) {
 	agent, session := ended.Speaker()
 	analyst := ended.Follows.ReadOnly || ended.Follows.First == 0 && len(ended.Phases) == 0 && ended.Name != task.Resolver
 	next.Follows = task.FollowUp{First: ended.Conversation(), Agent: agent, Session: session, ReadOnly: analyst}
-	next.Head, next.Harness, next.Dir = ended.Head, ended.Harness, ended.Dir
+	next.Head, next.Harness, next.Dir = ended.Head, ended.HarnessOf(agent), ended.Dir
 	if ended.Flow != nil {
 		next.Flow = &task.Flow{Request: ended.Flow.Request, Rosters: ended.Flow.Rosters}
 	}

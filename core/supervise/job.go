@@ -23,6 +23,9 @@ import (
 
 // isJob reports whether a run works in a scratch worktree. Any other is an analyst's, or the setup command.
 func isJob(project settings.Project, run task.Run) bool {
+	if run.Follows.First != 0 {
+		return !run.Follows.ReadOnly
+	}
 	return run.Flow != nil || run.Name == task.Resolver || !project.Agents.Profiles[run.Name].ReadOnly()
 }
 
@@ -40,9 +43,9 @@ type job struct {
 var _ workflow.Supervisor = (*job)(nil)
 
 func (s *running) runJob(ctx context.Context) error {
-	j, project := &job{running: s, spent: s.run.Usage.Cost, agentLog: io.Discard}, s.ledger.Project(s.task)
+	j, project := &job{running: s, spent: s.run.Usage.Cost - s.run.BudgetFrom, agentLog: io.Discard}, s.ledger.Project(s.task)
 	runner := &workflow.Runner{Lander: s.branches.Lander(s.task.Project), Supervisor: j, Run: s.run, Task: s.checkouts.Located(s.task), Agents: project.Agents, Gates: project.Gates}
-	if s.run.Name == task.Resolver {
+	if s.run.Name == task.Resolver && (s.run.Follows.First == 0 || rebase.IsResolving(s.task, s.run.ID)) {
 		defer j.tearDown(context.WithoutCancel(ctx))
 		return rebase.Resolve(s.git)(ctx, runner)
 	}
@@ -112,7 +115,7 @@ func (j *job) Ask(ctx context.Context, asked workflow.Turn) (workflow.Answer, er
 		Name: asked.Agent, Profile: profile, Dir: asked.Scratch.Path, Session: asked.Session, Tag: queue.TurnTag(j.run),
 		Env: slices.Concat(j.checkouts.ScratchEnv(j.task, asked.Scratch), j.git.ScratchEnv()),
 	}
-	progress, err := j.takeTurn(ctx, harness, request, io.MultiWriter(j.agentLog, j.log), func() agent.Prompt { return j.prompt(ctx, asked) })
+	progress, err := j.takeTurn(ctx, harness, request, io.MultiWriter(j.agentLog, j.log), asked.Answered, func() agent.Prompt { return j.prompt(ctx, asked) })
 	answer := workflow.Answer{Text: progress.Report, Session: progress.Session, Usage: progress.Usage}
 	j.spent += answer.Usage.Cost
 	if answer.Session != "" {

@@ -182,9 +182,17 @@ func (s *Supervisor) finishRun(ctx context.Context, run task.Run, failure error)
 	if held, is := errors.AsType[*gated.Held](failure); is {
 		exit.Hold = held.Hold
 	}
-	_, err := s.ledger.ChangeRun(run, func(tx *ledger.Tx, run *task.Run) error {
-		runs.Finish(run, exit, s.ledger.Now())
-		pause := runs.PauseFor(*run, failure, s.ledger.Now())
+	_, err := s.ledger.ChangeWith(run.Task, func(tx *ledger.Tx, step *lifecycle.Step) error {
+		run, err := storage.FindRun(tx, run.ID)
+		if err != nil || run.Status != task.RunRunning {
+			return err
+		}
+		runs.Finish(&run, exit, s.ledger.Now())
+		step.SeeRun(run.RunSummary)
+		if err := s.queue.PutAndDeliver(tx, step, run); err != nil {
+			return err
+		}
+		pause := runs.PauseFor(run, failure, s.ledger.Now())
 		if pause == nil {
 			return nil
 		}

@@ -22,21 +22,41 @@ type running struct {
 
 func (s *running) runAnalyst(ctx context.Context) error {
 	project := s.ledger.Project(s.task)
+	if s.run.Follows.First != 0 {
+		return s.followUpAnalyst(ctx)
+	}
 	harness, profile, err := s.queue.HarnessFor(project, s.run.Name)
 	if err != nil {
 		return err
 	}
 	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.checkouts.Env(s.task), Tag: s.run.Tag}
-	_, err = s.takeTurn(ctx, s.queue.Hosted(harness, project, s.run), request, s.log, func() agent.Prompt {
+	_, err = s.takeTurn(ctx, s.queue.Hosted(harness, project, s.run), request, s.log, "", func() agent.Prompt {
 		return agent.Compose(s.run.Name, profile, s.pointToFolder(ctx, s.task, s.gatherer(s.task).For(ctx, s.run)), s.mask)
 	})
 	return err
 }
 
-// takeTurn calls a harness, and keeps the run's record and the day's cost up with it.
-func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request agent.Request, log io.Writer, prompt func() agent.Prompt) (_ agent.Progress, err error) {
+// followUpAnalyst is always headless, since a session manager can only begin sessions.
+func (s *running) followUpAnalyst(ctx context.Context) error {
+	harness, profile, err := s.queue.HarnessFor(s.ledger.Project(s.task), s.run.Name)
+	if err != nil {
+		return err
+	}
+	profile.Writes = nil
+	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.checkouts.Env(s.task), Tag: s.run.Tag, Session: s.run.Follows.Session}
+	_, err = s.takeTurn(ctx, harness, request, s.log, "", func() agent.Prompt { return agent.FollowUp(s.run.Name, profile, nil, s.mask) })
+	return err
+}
+
+// takeTurn calls a harness, and keeps the run's record and the day's cost up with it. answered is as in a workflow.Turn.
+func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request agent.Request, log io.Writer, answered string, prompt func() agent.Prompt) (_ agent.Progress, err error) {
 	request.Title = fmt.Sprintf("%s: %s %s", request.Name, s.task.Label(), s.task.Title)
-	request.EvidenceDir, err = s.runFiles.EvidenceDir(s.run.ID)
+	// An analyst that goes on has no evidence but that of its first run.
+	evidenceOf := s.run.ID
+	if s.run.Follows.ReadOnly {
+		evidenceOf = s.run.Follows.First
+	}
+	request.EvidenceDir, err = s.runFiles.EvidenceDir(evidenceOf)
 	if err != nil {
 		return agent.Progress{}, err
 	}
@@ -45,7 +65,10 @@ func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request a
 			run.Harness, run.Model, run.Dir = request.Profile.Harness, request.Profile.Model, request.Dir
 			run.Session, run.Usage = progress.Session, run.Usage.Plus(added)
 			if run.Status == task.RunRunning {
-				run.Report = progress.Report
+				run.Report, run.Doing = progress.Report, progress.Doing
+			}
+			if n := len(run.Phases); n > 0 { // a phase that is cut off must know its session
+				run.Phases[n-1].Session = progress.Session
 			}
 			return tx.EditShared(func(shared *task.Shared) {
 				if added.Cost > 0 {
@@ -58,5 +81,6 @@ func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request a
 	}
 	return agent.Turn{
 		Harness: harness, Request: request, Prompt: prompt, Mask: s.mask, Log: log, DayBudget: s.ledger.Project(s.task).Agents.DayBudget, Record: record,
+		Inbox: &inbox{running: s, to: request.Name, answered: answered},
 	}.Take(ctx)
 }

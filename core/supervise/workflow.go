@@ -13,6 +13,7 @@ import (
 	"pablo/core/workflow"
 	"pablo/core/workflow/failure"
 	"pablo/core/workflow/gated"
+	"pablo/core/workflow/rebase"
 )
 
 // flowHost is a run as its workflow sees it.
@@ -26,7 +27,9 @@ var _ gated.Host = (*flowHost)(nil)
 
 func (j *job) runFlow(ctx context.Context, runner *workflow.Runner) (err error) {
 	w := gated.Writer(j.run.Name)
-	if j.run.Flow != nil {
+	if j.run.Name == task.Resolver {
+		w = gated.AfterResolver(rebase.ScratchName)
+	} else if j.run.Flow != nil {
 		w, err = gated.Find(j.run.Name)
 		if err != nil {
 			return err

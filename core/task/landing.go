@@ -25,6 +25,14 @@ func (t Task) WorksIn(dir string) bool {
 	return dir == t.Worktree || slices.ContainsFunc(t.Scratches, func(scratch Scratch) bool { return scratch.Path == dir })
 }
 
+// FolderFor is where a run's session is reopened: in its own folder, or once pablo has removed that, in the worktree.
+func (t Task) FolderFor(run Run) string {
+	if len(run.Phases) == 0 && run.Name != Resolver || t.WorksIn(run.Dir) {
+		return run.Dir
+	}
+	return t.Worktree
+}
+
 // LandingKind is how a landing changes a branch.
 type LandingKind string
 

@@ -72,8 +72,17 @@ func (r Run) Speaker() (Agent, Session) {
 			}
 		}
 	}
-	// A phase learns of its session only when a turn ends.
-	return last.Agent, cmp.Or(last.Session, r.Session, r.Follows.Session)
+	return last.Agent, last.Session
+}
+
+// HarnessOf is the one that last ran an agent in the run.
+func (r Run) HarnessOf(name Agent) Harness {
+	for _, p := range slices.Backward(r.Phases) {
+		if p.Agent == name {
+			return p.Harness
+		}
+	}
+	return r.Harness
 }
 
 // OpenSession is a session that a person has open in a harness.
@@ -83,3 +92,6 @@ type OpenSession struct {
 	// Working is not set while it waits for the person.
 	Working bool
 }
+
+// Asks reports whether the flag is a question, which only an answer takes away.
+func (f Flag) Asks() bool { return f.Kind == FlagConsent || f.Kind == FlagQuestion }

@@ -1,6 +1,9 @@
 package task
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // RunID numbers runs from 1, across all tasks.
 type RunID int
@@ -107,3 +110,6 @@ type Run struct {
 	// BudgetFrom is what it had cost when the user last took it up after it had ended. Its budget counts from there.
 	BudgetFrom USD `json:"budget_from,omitempty"`
 }
+
+// AsideBranch is where the run's work waits if it cannot land.
+func (r Run) AsideBranch() Branch { return Branch(fmt.Sprintf("pablo-%s-%d", r.Name, r.ID)) }

@@ -45,6 +45,8 @@ type Supervisor interface {
 	Script(ctx context.Context, scratch task.Scratch, command string) (output string, err error)
 	// Ask takes one turn of an agent, on its rails. With an error, the answer is as far as it got.
 	Ask(ctx context.Context, turn Turn) (Answer, error)
+	// Told reports whether the user has sent a message that no turn has taken. The next one will.
+	Told() bool
 	// Logf adds a line to the run's log.
 	Logf(format string, args ...any)
 	// Report replaces the run's report, which is otherwise the last answer.
@@ -59,6 +61,8 @@ type Turn struct {
 	// Session continues a conversation. A new one is also given the task's evidence.
 	Session  task.Session
 	Sections []agent.Section
+	// Answered is set for a turn that only delivers messages, and is what the agent said in the one before.
+	Answered string
 }
 
 // Answer is what came of a turn. Its text is masked.

@@ -90,7 +90,7 @@ func (r *Runner) branchFor(ctx context.Context, commit task.SHA) (task.Branch, e
 	if err != nil {
 		return "", err
 	}
-	first := task.Branch(fmt.Sprintf("pablo-%s-%d", r.Run.Name, r.Run.ID))
+	first := r.Run.AsideBranch()
 	for name, n := first, 2; ; name, n = task.Branch(fmt.Sprintf("%s-%d", first, n)), n+1 {
 		switch branches[name] {
 		case commit:
@@ -101,6 +101,14 @@ func (r *Runner) branchFor(ctx context.Context, commit task.SHA) (task.Branch, e
 	}
 }
 
+// MustBeUnattended returns an *Obstacle while a person has a session open in one of the task's folders.
+func MustBeUnattended(s lifecycle.TaskView) error {
+	if err := s.MustBeUnattended(); err != nil {
+		return &Obstacle{Why: err.Error()}
+	}
+	return nil
+}
+
 // LandLocked takes the task's lock, finishes any landing that was cut short, and then makes this one.
 func (r *Runner) LandLocked(ctx context.Context, landing task.Landing) error {
 	unlock, err := r.Lock(ctx, r.Task.ID)
@@ -109,5 +117,8 @@ func (r *Runner) LandLocked(ctx context.Context, landing task.Landing) error {
 	}
 	defer unlock()
 	_ = r.Resume(ctx, r.Task.ID) // it records its own outcome, and Land refuses while it is unfinished
+	if s, err := r.View(r.Task.ID); err != nil || s.Session != nil {
+		return cmp.Or(err, MustBeUnattended(s))
+	}
 	return r.Land(ctx, r.Task.ID, landing)
 }

@@ -37,6 +37,9 @@ func flagSteps(card board.Card) []step {
 		return slices.ContainsFunc(card.Flags, func(flag task.Flag) bool { return slices.Contains(kinds, flag.Kind) })
 	}
 	var steps []step
+	if flagged(task.FlagQuestion) {
+		steps = append(steps, step{"pablo tell %d -m TEXT", "answer the question"})
+	}
 	if flagged(task.FlagConsent) {
 		steps = append(steps, step{"pablo approve %d", "let it go on"}, step{"pablo deny %d", "refuse"})
 	}

@@ -30,7 +30,8 @@ func (p Printer) Show(d query.Detail) string {
 		p.section("History", "", p.history(d)),
 	}
 	for _, run := range d.Runs {
-		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.runBody(run.Run)))
+		parts = append(parts, p.messages(run.Run)...)
+		parts = append(parts, p.section(string(run.Name), p.runSummary(run, d.PR), p.runBody(run.BesideQuestion().Run)), p.workSoFar(run.Diff))
 	}
 	return cells.Join("\n\n", append(parts, p.section("Next", "", p.next(d)))...)
 }
@@ -214,7 +215,7 @@ func (p Printer) runSummary(run query.RunView, pr *task.PullRequest) string {
 	if run.Usage.Tokens > 0 {
 		used = timeline.Tokens(run.Usage.Tokens) + " tokens"
 	}
-	facts := cells.Join(", ", fmt.Sprintf("run %d", run.ID), p.ago(run.Started), timeline.Took(run.Duration(p.now)), used, timeline.Cost(run.Usage.Cost))
+	facts := cells.Join(", ", fmt.Sprintf("run %d", run.ID), p.ago(run.Started), timeline.Took(run.Duration(p.now)), timeline.Steps(run.Run), used, timeline.Cost(run.Usage.Cost))
 	return p.dotted(p.runStatus(run.Status), p.theme.Muted.Render(facts), outdated)
 }
 
@@ -223,7 +224,7 @@ func (p Printer) runBody(run task.Run) []string {
 	if len(lanes) > 0 && len(report) > 0 && !p.piped() {
 		lanes = append(lanes, "")
 	}
-	return append(lanes, report...)
+	return slices.Concat(p.doing(run), lanes, report)
 }
 
 // report is rendered on a terminal, and left as the Markdown that it is for a pipe.

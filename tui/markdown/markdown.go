@@ -62,9 +62,9 @@ func (r renderer) block(node ast.Node, width int, style lipgloss.Style) []string
 		return []string{r.rule(width)}
 	case *ast.FencedCodeBlock:
 		language := strings.ToLower(string(node.Language(r.source)))
-		return r.code(node, width, language == "diff" || language == "patch")
+		return r.code(node, width, language)
 	case *ast.CodeBlock:
-		return r.code(node, width, false)
+		return r.code(node, width, "")
 	case *ast.HTMLBlock:
 		return paragraph(styled(r.html(node), style), width)
 	case *ast.Blockquote:
@@ -146,12 +146,15 @@ func (r renderer) checkBox(item ast.Node) string {
 	}
 }
 
-func (r renderer) code(node ast.Node, width int, isDiff bool) []string {
+func (r renderer) code(node ast.Node, width int, language string) []string {
 	const indent = "  "
 	code := strings.Trim(string(node.Lines().Value(r.source)), "\n")
 	return indented(indent, indent, width, func(width int) []string {
-		if isDiff {
+		switch language {
+		case "diff", "patch":
 			return Diff(code, width, r.theme)
+		case "range-diff":
+			return rangeDiff(code, width, r.theme)
 		}
 		return cells.Break(styled(code, r.theme.Code), width)
 	})

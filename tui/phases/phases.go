@@ -20,7 +20,7 @@ func Draw(run task.Run, now time.Time, width int, theme *themes.Theme) []string 
 	}
 	p, t := painter{theme, width}, timeline.Of(run, now)
 	lines := p.chart(t)
-	if account := slices.Concat(p.results(t), p.hold(run)); len(account) > 0 {
+	if account := slices.Concat(p.results(t, run.Hold), p.hold(run)); len(account) > 0 {
 		lines = slices.Concat(lines, []string{""}, account)
 	}
 	for i, line := range lines {

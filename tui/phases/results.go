@@ -16,7 +16,7 @@ import (
 const fixedFailureLines, openFailureLines = 4, 20
 
 // results is what each phase came to, with the attempts that failed on the way.
-func (p painter) results(t timeline.Timeline) []string {
+func (p painter) results(t timeline.Timeline, hold task.Hold) []string {
 	var lines []string
 	for _, lane := range t.Lanes {
 		var failures []string
@@ -30,6 +30,9 @@ func (p painter) results(t timeline.Timeline) []string {
 			tone = lane.Standing.Tone
 		}
 		summary := p.in(tone, timeline.Gist(lane.Summary))
+		if lane.Verdict == task.PhaseHeld && hold.Question != "" {
+			summary = p.in(tone, "has a question")
+		}
 		if about := cells.Join(" "+p.Muted.Render(p.Glyphs.Separator)+" ", cells.Line(lane.Title), summary); about != "" || len(failures) > 0 {
 			heading := cells.Join(gap, p.Strong.Render(cells.Line(lane.Label)), about)
 			lines = slices.Concat(lines, p.hanging(p.mark(lane.Standing.Tone)+" ", heading), failures)
@@ -91,7 +94,9 @@ func (p painter) hold(run task.Run) []string {
 	if slices.ContainsFunc(run.Phases, func(phase task.Phase) bool { return phase.Summary == run.Hold.Why }) {
 		why = "held"
 	}
-	if run.Hold.ForPerson() {
+	if run.Hold.Question != "" {
+		why, answer = "held", fmt.Sprintf("`pablo tell %d -m TEXT` answers, `pablo deny %[1]d` ends it", run.Task)
+	} else if run.Hold.ForPerson() {
 		answer = fmt.Sprintf("`pablo approve %d` goes on, `pablo deny %[1]d` ends it", run.Task)
 	}
 	return p.hanging(p.mark(board.Warning)+" ", p.in(board.Warning, cells.Join("; ", why, answer)))

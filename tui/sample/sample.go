@@ -105,3 +105,6 @@ func Crowded(count int) *World {
 	}
 	return w
 }
+
+// WorkSoFar finds none.
+func (*World) WorkSoFar(context.Context, task.RunID) (string, error) { return "", nil }

@@ -30,6 +30,7 @@ func (p Painter) Status(card board.Card, news string) Body {
 		tone := board.Card{Flags: []task.Flag{flag}}.Status().Tone
 		bodies = append(bodies, hanging(p.tones[tone].on(p.glyphs.Flag)+" ", p.text(p.tones[tone], flag.Text)))
 	}
+	bodies = append(bodies, p.openSession(card.Session))
 	if !told {
 		bodies = append(bodies, hanging(p.accent.on(p.glyphs.Unread)+" ", p.Prose(news)))
 	}
@@ -62,7 +63,7 @@ func (p Painter) Report(detail query.Detail, launchKey string) Body {
 			run.Name == task.CIAnalyst && run.Head != "" && detail.PR != nil && run.Head != detail.PR.Head
 		warning := fmt.Sprintf("outdated: this is about %s, not the latest commit", run.Head.Short())
 		stale := hanging(p.mark(board.Warning)+" ", wrapped(p.dotted(p.tones[board.Warning].on(p.line(warning)), p.hint(Hint{launchKey, "run it again"}))))
-		bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.markdown(run.Report))
+		bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.markdown(run.BesideQuestion().Report))
 		if run.Report != "" || len(run.Phases) > 0 {
 			break
 		}
@@ -78,7 +79,8 @@ func (p Painter) byline(run query.RunView) Body {
 	if run.Status != task.RunDone {
 		status = p.runStatus(run.Status)
 	}
-	return wrapped(p.dotted(name, status, p.note(p.ago(run.Ended)), p.note(tokens(run.Usage.Tokens)), p.note(timeline.Cost(run.Usage.Cost))))
+	facts := p.dotted(name, status, p.note(p.ago(run.Ended)), p.note(timeline.Steps(run.Run)), p.note(tokens(run.Usage.Tokens)), p.note(timeline.Cost(run.Usage.Cost)))
+	return tight(wrapped(facts), p.doing(run.Run))
 }
 
 // Run is one run's report, with why it ran and how it ended.
@@ -88,7 +90,7 @@ func (p Painter) Run(run query.RunView) Body {
 	if run.Report == "" && len(run.Phases) == 0 {
 		report = p.Aside("No report.")
 	}
-	return Stack(tight(p.byline(run), wrapped(facts), When(run.Error != "", p.Failure(run.Error))), p.phases(run.Run), report)
+	return Stack(p.messages(run.Run, run.Messages), tight(p.byline(run), wrapped(facts), When(run.Error != "", p.Failure(run.Error))), p.phases(run.Run), report)
 }
 
 func (p Painter) phases(run task.Run) Body {

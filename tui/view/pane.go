@@ -21,7 +21,9 @@ type Pane struct {
 	// Blocks take the place of Body.
 	Blocks *Blocks
 	// Tail shows the end of the body, wherever it was scrolled to.
-	Tail    bool
+	Tail bool
+	// Earlier is a start of the body that is scrolled past, as far as the rest fills the pane.
+	Earlier Body
 	Loading bool
 }
 
@@ -90,6 +92,9 @@ func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
 	pane.Viewport.fill(pane.Body.at(width), area.width-2, end-y)
 	if pane.Tail {
 		pane.Viewport.GotoBottom()
+	}
+	if past := len(pane.Earlier.at(width)); past > 0 {
+		pane.Viewport.SetYOffset(past + 1)
 	}
 	lines, window := pane.Viewport.visible()
 	for i, line := range lines {

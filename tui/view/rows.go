@@ -31,7 +31,7 @@ func (p Painter) TaskRow(card board.Card, named bool) Row {
 		cells: []string{p.project(card.Project, named), pull, checks, p.remark(status), p.muted.on(p.age(card.Since))},
 	}
 	switch {
-	case len(card.Flags) > 0 && card.Flags[0].Text == status.Text:
+	case len(card.Flags) > 0 && (card.Flags[0].Text == status.Text || card.Flags[0].Kind == task.FlagQuestion): // the pane has it whole
 	case len(card.Flags) > 0:
 		row.reason = p.sentence(p.muted, p.line(card.Flags[0].Text))
 	case card.YourTurn && card.Cause.By == task.ByPoller:

@@ -2,7 +2,9 @@
 package claude
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,12 +28,19 @@ var _ agent.Harness = Harness{}
 // Describe is the harness's entry in the catalog.
 func Describe() catalog.Harness {
 	return catalog.Harness{
-		Name:    agent.Claude,
-		Program: catalog.Program{Name: program, Oldest: "2.1.257", Variables: []string{"CLAUDE_CONFIG_DIR"}},
-		Open:    func(string) agent.Harness { return New() },
-		Check:   checkFlags,
-		Command: slash.ForClaude,
+		Name:     agent.Claude,
+		Program:  catalog.Program{Name: program, Oldest: "2.1.257", Variables: []string{"CLAUDE_CONFIG_DIR"}},
+		Open:     func(string) agent.Harness { return New() },
+		Check:    checkFlags,
+		Sessions: openSessions,
+		Command:  slash.ForClaude,
 	}
+}
+
+// openSessions reads what `claude agents --json` does, which costs a process and cannot tell pablo's runs from a person's.
+func openSessions(_ string, getenv func(string) string) []task.OpenSession {
+	home := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(getenv("HOME"), ".claude"))
+	return harness.OpenSessions(agent.Claude, filepath.Join(home, "sessions"))
 }
 
 func checkFlags(ctx context.Context) error {
@@ -49,9 +58,15 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 		return err
 	}
 	system, message := harness.SplitWithGuide(request)
-	turn := newTurn(request)
+	input, err := harness.NewInput()
+	if err != nil {
+		return err
+	}
+	defer input.Release()
+	input.Send(userLine(message))
+	turn := newTurn(request, input)
 	return turn.Outcome(ctx, harness.Program{
-		Name: program, Args: arguments(request, system), Stdin: message, Interrupt: true, Stdout: harness.Reading(&turn.Turn, turn.read),
+		Name: program, Args: arguments(request, system), Input: input.File, Interrupt: true, Stdout: harness.Reading(&turn.Turn, turn.read),
 	}.Run(ctx, request, emit))
 }
 
@@ -61,6 +76,8 @@ func arguments(request agent.Request, system string) []string {
 	args := slices.Concat(
 		// Only the partial messages tell what a step has used.
 		[]string{"--print", "--output-format", "stream-json", "--verbose", "--include-partial-messages"},
+		// A message that comes in the middle of a turn is read after the current tool, and echoed then.
+		[]string{"--input-format", "stream-json", "--replay-user-messages"},
 		// With --print, Claude Code would trust the checkout's hooks and servers without asking.
 		[]string{"--safe-mode", "--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands"},
 		// A recorded system prompt would still bind the person who reopens the session.

@@ -14,6 +14,8 @@ var subject = harnesstest.Subject{
 	New:     func(*testing.T) agent.Harness { return claude.New() },
 	Install: harnesstest.OnPath("claude"),
 	Answer:  harnesstest.Prints(initial, begin, says("$answer"), finish("end_turn"), result(`"subtype":"success"`)),
+
+	JSONInput: true,
 }
 
 const (

@@ -9,8 +9,13 @@ import (
 )
 
 func FuzzOutput(f *testing.F) {
+	input, err := harness.NewInput()
+	if err != nil {
+		f.Fatal(err)
+	}
+	input.Release()
 	streamtest.Fuzz(f, func() (*harness.Turn, func(line)) {
-		t := newTurn(agent.Request{})
+		t := newTurn(agent.Request{}, input)
 		return &t.Turn, t.read
 	},
 		`{"type":"system","subtype":"init","session_id":"s"}`,

@@ -19,7 +19,7 @@ func TestReal(t *testing.T) {
 	const settings = `{"permissions": {"allow": ["Bash", "Write", "Read(//**)"], "defaultMode": "bypassPermissions"}, "enableAllProjectMcpServers": true,
 		"apiKeyHelper": "touch helper-ran", "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hook-ran"}]}]}}`
 	harnesstest.RealContract(t, harnesstest.Real{
-		Tool: harnesstest.Claude, New: subject.New, Check: claude.Describe().Check, Model: model, StepCost: stepCost,
+		Tool: harnesstest.Claude, New: subject.New, Check: claude.Describe().Check, Model: model, StepCost: stepCost, Steers: true,
 		Read: func(path string) harnesstest.Call { return harnesstest.Calling("Read", "file_path", path) },
 		Write: func(path string) harnesstest.Call {
 			return harnesstest.Calling("Write", "file_path", path, "content", "x")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"pablo/adapters/harness"
 	"pablo/core/agent"
@@ -22,6 +23,8 @@ type line struct {
 	Message json.RawMessage `json:"message"`
 	// Synthetic marks an error that is dressed up as a message of the model's.
 	Synthetic bool `json:"is_api_error_message"`
+	// Echo marks a message of pablo's, which has now joined the conversation.
+	Echo bool `json:"isReplay"`
 	retry
 	result
 }
@@ -85,6 +88,14 @@ type block struct {
 type turn struct {
 	harness.Turn
 	request agent.Request
+	input   *harness.Input
+	// prompted is set once the prompt has been echoed.
+	prompted bool
+	// mu guards unheard, which are the later messages that have not.
+	mu      sync.Mutex
+	unheard []string
+	// paid is the session's cost as of the last result. A message that comes during the answer gets a result of its own.
+	paid *task.USD
 
 	// calls are those that have no result yet, by id.
 	calls map[string]block
@@ -94,7 +105,47 @@ type turn struct {
 	counted    int
 }
 
-func newTurn(request agent.Request) *turn { return &turn{request: request, calls: map[string]block{}} }
+func newTurn(request agent.Request, input *harness.Input) *turn {
+	return &turn{request: request, input: input, calls: map[string]block{}}
+}
+
+// userLine is a message as `--input-format stream-json` takes it.
+func userLine(words string) string {
+	return fmt.Sprintf(`{"type":"user","message":{"role":"user","content":%s}}`, harness.Encode(words))
+}
+
+func (t *turn) steer(message string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.unheard = append(t.unheard, message)
+	return t.input.Send(userLine(message))
+}
+
+// heardIn counts the messages in an echo. Those that waited together come back as one, as a text or as a list of blocks.
+func (t *turn) heardIn(echo json.RawMessage) (count int) {
+	if !t.prompted {
+		t.prompted = true
+		return 0
+	}
+	var plain struct{ Content string }
+	var listed struct{ Content []block }
+	if json.Unmarshal(echo, &plain) != nil && json.Unmarshal(echo, &listed) == nil {
+		for _, part := range listed.Content {
+			plain.Content += part.Text
+		}
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	count = min(len(t.unheard), 1)
+	for rest := plain.Content; count < len(t.unheard); count++ {
+		_, rest, _ = strings.Cut(rest, t.unheard[count-1])
+		if !strings.Contains(rest, t.unheard[count]) {
+			break
+		}
+	}
+	t.unheard = t.unheard[count:]
+	return count
+}
 
 func (t *turn) read(event line) {
 	switch event.Type {
@@ -104,12 +155,17 @@ func (t *turn) read(event line) {
 		t.readPartial(event.Event)
 	case "assistant", "user":
 		var message struct{ Content []block }
-		if !event.Synthetic && json.Unmarshal(event.Message, &message) == nil {
+		if event.Echo {
+			for range t.heardIn(event.Message) {
+				t.Emit(agent.Heard{})
+			}
+		} else if !event.Synthetic && json.Unmarshal(event.Message, &message) == nil {
 			for _, part := range message.Content {
 				t.readBlock(part, event.Type == "assistant")
 			}
 		}
 	case "result":
+		t.input.Close() // it then answers what it still has, and ends
 		t.endStep()
 		t.conclude(event.Subtype, event.result)
 	}
@@ -122,6 +178,7 @@ func (t *turn) readNotice(event line) {
 	switch event.Subtype {
 	case "init":
 		t.Emit(agent.SessionStarted{Session: event.Session})
+		t.Emit(agent.Steerable{Send: t.steer})
 	case "api_retry":
 		t.Emit(agent.Logged{Line: fmt.Sprintf("The model's provider failed (status %d). Retry %d.", event.Status, event.Attempt)})
 	}
@@ -144,6 +201,7 @@ func (t *turn) readBlock(part block, fromModel bool) {
 		t.Say(part.Text)
 	case part.Type == "tool_use":
 		t.calls[part.ID] = part
+		t.Emit(agent.ToolBegan{Tool: part.Name, Input: string(part.Input)})
 	case part.Type == "tool_result":
 		if call, ok := t.calls[part.Answers]; ok {
 			delete(t.calls, part.Answers)
@@ -168,6 +226,10 @@ func (t *turn) conclude(subtype string, r result) {
 	ending, words := harness.EndingOf(cmp.Or(r.StopReason, "end_turn")), cmp.Or(r.Result, strings.Join(r.Errors, "; "), subtype)
 	// A reply that was not streamed has not been counted yet.
 	usage := task.Usage{Tokens: max(0, r.Usage.sum()-t.counted), Cost: r.cost(t.request.Session != "")}
+	if t.paid != nil {
+		usage.Cost = max(0, r.SessionCost-*t.paid)
+	}
+	t.paid, t.counted = &r.SessionCost, 0
 	switch {
 	case subtype == "error_max_budget_usd":
 		t.Fail(&agent.Tripped{Rail: agent.RailBudget, Detail: fmt.Sprintf("the agent had no answer after spending $%.2f, and a run may spend $%g", usage.Cost, t.request.Profile.Limits.Budget)})

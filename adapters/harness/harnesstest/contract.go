@@ -22,6 +22,8 @@ type Subject struct {
 	Install func(t *testing.T, path string) agent.Profile
 	// Answer is shell that ends a run well, with $answer, a line that needs no escaping, as its report.
 	Answer string
+	// JSONInput is set for a program whose prompt is the first line of JSON on an input that stays open.
+	JSONInput bool
 }
 
 // Contract tests what every harness promises. It sets environment variables, so it cannot run in parallel.
@@ -63,7 +65,11 @@ func (s Subject) Succeed(t *testing.T, request agent.Request) Result {
 }
 
 func answers(t *testing.T, s Subject) {
-	request := s.Request(t, `cat > prompt; echo "$@" > arguments; echo warming up >&2`)
+	read := "cat"
+	if s.JSONInput {
+		read = "head -n 1"
+	}
+	request := s.Request(t, read+` > prompt; echo "$@" > arguments; echo warming up >&2`)
 	request.Prompt.Material = "$(touch expanded) `id` \"quoted\" {env:HOME}\nsecond line"
 	if err := s.New(t).Installed(request.Profile); err != nil {
 		t.Error(err)
@@ -72,7 +78,11 @@ func answers(t *testing.T, s Subject) {
 	if result.Report() != "It is the kettle." || result.Session() == "" {
 		t.Errorf("report %q, session %q", result.Report(), result.Session())
 	}
-	Contains(t, Read(t, request.Dir, "prompt"), request.Prompt.Material)
+	want := request.Prompt.Material
+	if s.JSONInput {
+		want = encode(want)
+	}
+	Contains(t, Read(t, request.Dir, "prompt"), want)
 	Lacks(t, Read(t, request.Dir, "arguments"), "second line")
 	Contains(t, result.Log, "warming up")
 }

@@ -24,6 +24,8 @@ type Reply struct {
 	Status int
 	// Code is the kind of refusal, as the provider spells it.
 	Code string
+	// Before, if set, is called before the model answers.
+	Before func()
 }
 
 // Call is a tool call.
@@ -71,6 +73,9 @@ func (m *Model) speak(stream dialect) http.HandlerFunc {
 		reply := m.replies[min(number, len(m.replies))-1]
 		m.mu.Unlock()
 
+		if reply.Before != nil {
+			reply.Before()
+		}
 		if reply.Status != 0 {
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(reply.Status)

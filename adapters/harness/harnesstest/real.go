@@ -27,6 +27,8 @@ type Real struct {
 	StepCost task.USD
 	// ReadsAnywhere is set for a harness that cannot keep an agent's reading to its folders.
 	ReadsAnywhere bool
+	// Steers is set for one that takes messages in the middle of a turn.
+	Steers bool
 
 	Read, Write func(path string) Call
 	Shell       func(command string) Call
@@ -43,6 +45,7 @@ func RealContract(t *testing.T, subject Real) {
 		"a loop is stopped by the nearest rail":   subject.loops,
 		"a writer rebases and commits, no more":   subject.writes,
 		"a refusal comes in the provider's words": subject.refused,
+		"each message arrives once and in order":  subject.converses,
 		"its help lists the flags that it gets":   subject.takesFlags,
 	} {
 		t.Run(name, test)

@@ -38,10 +38,11 @@ var _ agent.Harness = Harness{}
 // Describe is the harness's entry in the catalog.
 func Describe() catalog.Harness {
 	return catalog.Harness{
-		Name:    agent.Pi,
-		Program: catalog.Program{Name: program, Oldest: "0.67.4", Tested: "0.73", Variables: []string{"PI_CODING_AGENT_DIR"}},
-		Open:    func(dir string) agent.Harness { return New(dir) },
-		Check:   checkFlags,
+		Name:     agent.Pi,
+		Program:  catalog.Program{Name: program, Oldest: "0.67.4", Tested: "0.73", Variables: []string{"PI_CODING_AGENT_DIR"}},
+		Open:     func(dir string) agent.Harness { return New(dir) },
+		Check:    checkFlags,
+		Sessions: openSessions,
 	}
 }
 
@@ -83,10 +84,19 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	}
 	defer guard.Remove()
 
+	if err := installStatus(h.copies.StateDir); err != nil {
+		emit(agent.Logged{Line: "A session that you open will not show on the board: " + err.Error()})
+	}
+	steering, err := newSteering(filepath.Dir(guard.File))
+	if err != nil {
+		return err
+	}
+	defer steering.messages.Close()
+
 	system, message := harness.SplitWithGuide(request)
-	turn := &turn{place: place, calls: map[string]string{}}
+	turn := &turn{place: place, steer: steering.send, calls: map[string]string{}}
 	exit := harness.Program{
-		Name: program, Args: arguments(request, system, guard.File), Env: guard.Env,
+		Name: program, Args: append(arguments(request, system, guard.File), "--extension", steering.extension), Env: append(guard.Env, steering.variable()),
 		Stdin: message, Stdout: harness.Reading(&turn.Turn, turn.read),
 	}.Run(ctx, request, emit)
 	if turn.refusal != nil {
@@ -111,14 +121,15 @@ func arguments(request agent.Request, system, extension string) []string {
 }
 
 // Reopen carries none of the run's restrictions.
-func (h Harness) Reopen(profile agent.Profile, _ string, session task.Session) []string {
+func (h Harness) Reopen(profile agent.Profile, dir string, session task.Session) []string {
+	start := append([]string{program}, statusFlags(h.copies.StateDir)...)
 	switch {
 	case session == "":
-		return append([]string{program}, harness.Flag("--model", profile.Model)...)
-	case h.copies.Of(session) != "":
+		return append(start, harness.Flag("--model", profile.Model)...)
+	case h.copies.Of(session) != "" || !harness.Exists(dir):
 		// A session stays in the folder where it began, but a fork of it starts in the current one.
-		return []string{program, "--fork", string(session), "--tools", ownTools}
+		return append(start, "--fork", string(session), "--tools", ownTools)
 	default:
-		return []string{program, "--session", string(session), "--tools", ownTools}
+		return append(start, "--session", string(session), "--tools", ownTools)
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 func TestReal(t *testing.T) {
 	harnesstest.RealContract(t, harnesstest.Real{
-		Tool: harnesstest.Pi, New: subject.New, Check: pi.Describe().Check, Model: "scripted/small", StepCost: 0.01,
+		Tool: harnesstest.Pi, New: subject.New, Check: pi.Describe().Check, Model: "scripted/small", StepCost: 0.01, Steers: true,
 		Read:     func(path string) harnesstest.Call { return harnesstest.Calling("read", "path", path) },
 		Write:    write,
 		Shell:    func(line string) harnesstest.Call { return harnesstest.Calling("bash", "command", line) },

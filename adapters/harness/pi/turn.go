@@ -23,6 +23,9 @@ type line struct {
 
 type message struct {
 	Role string
+	// CustomType and Details are steer.js's: a message of its own stands for so many of the user's.
+	CustomType string
+	Details    json.RawMessage
 	// Content is a list of blocks in the model's messages, and may be a string in others.
 	Content      json.RawMessage
 	StopReason   string
@@ -37,6 +40,7 @@ type message struct {
 type turn struct {
 	harness.Turn
 	place harness.Workplace
+	steer func(message string) bool
 	// calls holds the arguments of those that are under way, by id.
 	calls map[string]string
 	// refusal is the last step's only, since pi tries again after some.
@@ -48,18 +52,31 @@ func (t *turn) read(event line) {
 	switch {
 	case event.Type == "session":
 		t.place.Start(event.Session, t.Emit)
+		t.Emit(agent.Steerable{Send: t.steer})
+	case event.Type == "message_end" && event.Message.CustomType == "pablo":
+		t.readSteer(event.Message)
 	case event.Type == "message_start" && fromModel:
 		t.Begin()
 	case event.Type == "message_end" && fromModel:
 		t.readReply(event.Message)
 	case event.Type == "tool_execution_start":
 		t.calls[event.Call] = string(event.Args)
+		t.Emit(agent.ToolBegan{Tool: event.Tool, Input: string(event.Args)})
 	case event.Type == "tool_execution_end":
 		wrote := !event.IsError && !slices.Contains(toolNames.Reading, event.Tool)
 		t.Use(agent.ToolUsed{Tool: event.Tool, Input: t.calls[event.Call], Failed: event.IsError, Wrote: wrote})
 		delete(t.calls, event.Call)
 	case event.Type == "turn_end":
 		t.endStep(event.Message)
+	}
+}
+
+func (t *turn) readSteer(steer message) {
+	const most = 1000
+	var details struct{ Count int }
+	_ = json.Unmarshal(steer.Details, &details) // with no count, the messages wait for the next turn
+	for range min(details.Count, most) {
+		t.Emit(agent.Heard{})
 	}
 }
 

@@ -34,6 +34,8 @@ type assignment struct {
 	material func() ([]agent.Section, error)
 	// checks are made in order. An *objection goes back to the session, and any other error ends the phase.
 	checks []check
+	// session is set for a pass that goes on with an earlier phase's.
+	session task.Session
 	// handedBack is the files as a person left them, for an agent that goes on after it was blocked.
 	handedBack workflow.Tree
 	// message is the commit's, for an agent that has changed something.
@@ -83,15 +85,22 @@ func (f *flow) runAgentAndHold(ctx context.Context, a assignment) (outcome, erro
 	if err != nil {
 		return result, err
 	}
-	kind, _, _ := strings.Cut(a.name, " ")
-	return result, f.holdAfter(a.name, kind, string(a.agent))
+	return result, f.holdAfter(a.name, kindOf(a.name), string(a.agent))
 }
 
 func (f *flow) runAgentPhase(ctx context.Context, a assignment) (outcome, error) {
+	result, err := f.runPass(ctx, a)
+	if err != nil {
+		return result, err
+	}
+	return f.furtherPasses(ctx, a, result)
+}
+
+func (f *flow) runPass(ctx context.Context, a assignment) (outcome, error) {
 	profile := f.profiles[a.agent]
 	profile.Model, profile.Effort = cmp.Or(a.worker.Model, profile.Model), cmp.Or(a.worker.Effort, profile.Effort)
 	a.scope.Writes, a.attempts = profile.Writes, cmp.Or(a.attempts, profile.Limits.MaxAttempts)
-	head := task.Phase{Name: a.name, Title: a.title, Kind: task.AgentPhase, Agent: a.agent}
+	head := task.Phase{Name: a.name, Title: a.title, Kind: task.AgentPhase, Agent: a.agent, Session: a.session, Named: a.scope.Named, Frozen: a.scope.Frozen}
 	return phase(f, head, func(p *task.Phase) (outcome, error) {
 		p.Harness, p.Model = profile.Harness, profile.Model
 		result, err := f.tryUntilPassing(ctx, a, p, workflow.Turn{Agent: a.agent, Profile: profile, Scratch: f.work.Scratch})
@@ -114,6 +123,10 @@ func (f *flow) tryUntilPassing(ctx context.Context, a assignment, p *task.Phase,
 			return f.takeTurn(ctx, a, turn, proposed)
 		})
 		result := outcome{Envelope: proposed.Envelope, Touched: scope.Paths(proposed.changes)}
+		if errors.Is(err, errTold) {
+			turn.Session, turn.Sections, turn.Answered = p.Session, nil, proposed.attempt.Summary
+			continue
+		}
 		objected, is := errors.AsType[*objection](err)
 		if !is {
 			return result, err
@@ -123,20 +136,20 @@ func (f *flow) tryUntilPassing(ctx context.Context, a assignment, p *task.Phase,
 		if err := exhausted(a, refusals(p), objected.why); err != nil {
 			return result, err
 		}
-		turn.Session, turn.Sections = p.Session, []agent.Section{objected.section}
+		turn.Session, turn.Sections, turn.Answered = p.Session, []agent.Section{objected.section}, ""
 	}
 }
 
-// firstTurn readies a phase's first turn, which begins a session unless it goes on with one that was blocked.
+// firstTurn readies a phase's first turn, which begins a session unless it goes on with one.
 func (f *flow) firstTurn(ctx context.Context, a *assignment, p *task.Phase, turn *workflow.Turn) (err error) {
 	if f.releasedFrom(task.HoldBlocked, p.Name) {
 		if a.handedBack, err = f.Git.Snapshot(ctx, f.work.Path); err != nil {
 			return err
 		}
-		if p.Session != "" {
-			turn.Session, turn.Sections = p.Session, []agent.Section{goOnSection()}
-			return nil
-		}
+	}
+	if section, goesOn := f.resumption(*a, p); goesOn {
+		turn.Session, turn.Sections = p.Session, []agent.Section{section}
+		return nil
 	}
 	if a.material != nil {
 		turn.Sections, err = a.material()
@@ -182,8 +195,15 @@ func (f *flow) takeTurn(ctx context.Context, a assignment, turn workflow.Turn, p
 		return newObjection("The envelope is not valid", "pablo could not use your answer. Your files are as you left them, so do not redo the work: just answer again.", err.Error())
 	}
 	p.attempt.Summary, p.phase.Summary = text.Cut(text.Line(p.Summary), longestSummary), p.Summary
+	if err := f.mustHaveReadAll(); err != nil {
+		return err
+	}
 	if p.Status == envelope.Blocked {
-		return &Held{task.Hold{Kind: task.HoldBlocked, Why: fmt.Sprintf("%s is blocked: %s", a.agent, p.attempt.Summary)}}
+		const longestQuestion = 2000
+		return &Held{task.Hold{
+			Kind: task.HoldBlocked, Why: fmt.Sprintf("%s is blocked: %s", a.agent, p.attempt.Summary),
+			Agent: a.agent, Question: text.Cut(text.Line(p.Summary), longestQuestion),
+		}}
 	}
 	if err := f.checkCommittable(a, p); err != nil {
 		return err
@@ -192,6 +212,9 @@ func (f *flow) takeTurn(ctx context.Context, a assignment, turn workflow.Turn, p
 		if err := check(ctx, p); err != nil {
 			return err
 		}
+	}
+	if err := f.mustHaveReadAll(); err != nil { // the gates may have taken long
+		return err
 	}
 	message := fmt.Sprintf("Apply the changes of %s", a.agent)
 	if a.message != nil {

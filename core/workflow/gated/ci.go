@@ -84,6 +84,9 @@ func (f *flow) deliver(ctx context.Context, name string, lease task.SHA, resumed
 	if err := f.mustNotBeParked(); err != nil && !strings.HasPrefix(name, revertPush) {
 		return err
 	}
+	if err := f.awaitSession(); err != nil {
+		return err
+	}
 	aside, err := f.Forward(ctx, f.work, lease)
 	if err == nil && aside != nil {
 		err = fmt.Errorf("the fix was not pushed, and %s", aside)

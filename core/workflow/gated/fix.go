@@ -21,7 +21,7 @@ func fixWorkflow() Workflow {
 	return Workflow{
 		Name: Fix, About: "mend red gates and red CI, one small change at a time",
 		Agents: []task.Agent{task.Fixer}, needs: []func(Start) error{hasGatesOrChecks},
-		steps: []step{(*flow).fix},
+		steps: []step{(*flow).fix}, followUp: []step{(*flow).fix},
 	}
 }
 
@@ -76,8 +76,11 @@ type keptAttempt struct {
 func (f *flow) fix(ctx context.Context) error {
 	l := &loop{flow: f}
 	err := l.observe(ctx)
-	for round := 1; err == nil && len(l.now.failures()) > 0; round++ {
-		err = l.withinLimits()
+	// A follow-up has its round even if nothing is red.
+	for round := 1; err == nil && (len(l.now.failures()) > 0 || l.followsUp(round)); round++ {
+		if !l.followsUp(round) {
+			err = l.withinLimits()
+		}
 		if err == nil {
 			err = l.round(ctx, round)
 		}
@@ -90,6 +93,8 @@ func (f *flow) fix(ctx context.Context) error {
 	}
 	return l.succeed(ctx)
 }
+
+func (l *loop) followsUp(round int) bool { return round == 1 && l.Run.Follows.First != 0 }
 
 // observe runs the gates and reads CI before anything is changed, and decides whether CI must pass too.
 func (l *loop) observe(ctx context.Context) error {
@@ -170,15 +175,23 @@ func (l *loop) withinLimits() error {
 func (l *loop) round(ctx context.Context, number int) error {
 	name := fmt.Sprintf("fix %d", number)
 	l.seen = append(l.seen, l.now.failures()...)
-	result, err := l.runAgentAndHold(ctx, assignment{
+	a := assignment{
 		name: name, agent: task.Fixer, attempts: l.turnsLeft(name), scope: scope.Scope{Protect: l.settings.Protect},
 		material: func() ([]agent.Section, error) { return l.material(ctx) },
 		checks:   []check{l.revertIfWorse}, message: fixMessage,
-	})
+	}
+	if l.followsUp(number) {
+		a.session = l.Run.Follows.Session
+		l.asFurtherPass(&a)
+	}
+	result, err := l.runAgentAndHold(ctx, a)
 	if err != nil {
 		return err
 	}
-	p := l.find(name)
+	p := l.find(l.lastPass(name))
+	if len(p.Attempts[len(p.Attempts)-1].Gates) == 0 { // a further pass that changes nothing runs none
+		p = l.find(name)
+	}
 	attempt := p.Attempts[len(p.Attempts)-1]
 	remember := func(failures []failure.Failure, outcome string) {
 		l.history = append(l.history, failure.Exact(failures...))
@@ -293,7 +306,7 @@ func (l *loop) material(ctx context.Context) ([]agent.Section, error) {
 }
 
 func (l *loop) succeed(ctx context.Context) error {
-	if len(l.tried) == 0 {
+	if len(l.kept) == 0 {
 		l.notef("There is nothing to fix: %s.", l.criterion())
 		return nil
 	}

@@ -96,7 +96,7 @@ func (w Workflow) Job(world World) workflow.Job {
 			return err
 		}
 		f.profiles, _ = f.settings.Roster(w.rosters(f.start())[0], r.Agents) // checked above
-		err := f.runSteps(ctx, w.steps)
+		err := f.runSteps(ctx, w.stepsOf(r.Run))
 		return errors.Join(f.cleanUp(ctx, err), f.Report(f.report()))
 	}
 }
@@ -234,7 +234,7 @@ func (f *flow) attempt(p *task.Phase, try func(*task.Attempt) error) error {
 		return err
 	}
 	err := try(a)
-	if _, held := errors.AsType[*Held](err); err != nil && !held {
+	if _, held := errors.AsType[*Held](err); err != nil && !held && !errors.Is(err, errTold) {
 		a.Problem = cmp.Or(a.Problem, f.Brief(err))
 	}
 	a.Ended, p.Usage = f.host.Now(), p.Usage.Plus(a.Usage)

@@ -15,12 +15,23 @@ func (h *Held) Error() string { return h.Why }
 // holdAfter holds the run after a phase that has passed, if hold_after has one of the names. It reads
 // the record, so that a run that was killed just before the hold still holds.
 func (f *flow) holdAfter(phase string, names ...string) error {
+	phase = f.lastPass(phase)
 	listed := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(f.settings.HoldAfter, name) })
 	wentOn := f.phases[len(f.phases)-1].Name != phase || f.releasedFrom(task.HoldAfter, phase)
 	if f.benchRoster != "" || !listed || wentOn {
 		return nil
 	}
 	return &Held{task.Hold{Kind: task.HoldAfter, Phase: phase, Why: "hold_after lists " + phase}}
+}
+
+// awaitSession holds the run while a person has a session open in the files that a landing would change.
+// An agent of the user's own cannot be held, and its work is put on a branch instead.
+func (f *flow) awaitSession() error {
+	s, err := f.View(f.Task.ID)
+	if open := s.MustBeUnattended(); err == nil && open != nil && f.Run.Flow != nil {
+		return &Held{task.Hold{Kind: task.HoldSession, Why: open.Error()}}
+	}
+	return err
 }
 
 // releasedFrom reports whether the run is going on from that hold.
@@ -34,6 +45,10 @@ func Release(s lifecycle.TaskView, run task.RunSummary) (why string, denied bool
 	case task.HoldCI:
 		if ciIsDone(s, run.Hold.Commit) {
 			return "since the wait for CI is over", false
+		}
+	case task.HoldSession:
+		if s.Session == nil {
+			return "since you have ended your session", false
 		}
 	case task.HoldConsent:
 		if question, _ := s.Question(task.TopicPush); question.Consent != task.ConsentAsked {

@@ -18,7 +18,8 @@ func reviewWorkflow() Workflow {
 	return Workflow{
 		Name: "review", About: "hold the branch against its plan, and review its code",
 		Agents: []task.Agent{task.Reviewer}, needs: []func(Start) error{hasReview},
-		steps: []step{(*flow).setUp, (*flow).findBuiltPlan, (*flow).review, (*flow).verdict},
+		steps:    []step{(*flow).setUp, (*flow).findBuiltPlan, (*flow).review, (*flow).verdict},
+		followUp: []step{(*flow).setUp, (*flow).followUp},
 	}
 }
 

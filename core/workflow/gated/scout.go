@@ -11,7 +11,8 @@ func scoutWorkflow() Workflow {
 	return Workflow{
 		Name: "scout", About: "find where things live, and which files the request concerns",
 		Agents: []task.Agent{task.Scout}, reports: true,
-		steps: []step{(*flow).setUp, (*flow).scout, (*flow).tellFindings},
+		steps:    []step{(*flow).setUp, (*flow).scout, (*flow).tellFindings},
+		followUp: []step{(*flow).setUp, (*flow).followUp},
 	}
 }
 

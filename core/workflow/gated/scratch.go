@@ -1,6 +1,7 @@
 package gated
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ type startPoint struct {
 }
 
 func (f *flow) scratchName() string {
-	return strings.TrimSuffix(string(f.Run.Name)+"-"+string(f.benchRoster), "-")
+	return strings.TrimSuffix(cmp.Or(f.workflow.scratch, string(f.Run.Name))+"-"+string(f.benchRoster), "-")
 }
 
 // setUp makes the scratch worktree at the task's tip, so that a broken setup costs no tokens.
@@ -73,6 +74,9 @@ func (f *flow) reopen(ctx context.Context) error {
 		return f.checkOut(ctx, f.work.Head)
 	}
 	f.work.Scratch = f.Task.Scratches[i]
+	if released.Kind == task.HoldEnded { // what its setup had started was ended with it
+		return f.SetUp(ctx, f.work.Scratch)
+	}
 	if released.Kind != task.HoldAfter {
 		return nil
 	}
@@ -80,11 +84,14 @@ func (f *flow) reopen(ctx context.Context) error {
 	if err != nil || now == f.files {
 		return err
 	}
-	_, err = f.summaryPhase(ctx, "edits after "+released.Phase, func(*task.Phase) (string, error) {
+	_, err = f.summaryPhase(ctx, editsAfter+released.Phase, func(*task.Phase) (string, error) {
 		return "took in what you changed while the run was held", f.commit(ctx, now, "Revise the result of "+released.Phase)
 	})
 	return err
 }
+
+// editsAfter begins the name of the phase that takes in a person's changes.
+const editsAfter = "edits after "
 
 // commit adds to the work what has changed since the last phase.
 func (f *flow) commit(ctx context.Context, files workflow.Tree, message string) error {
@@ -103,6 +110,9 @@ func (f *flow) land(ctx context.Context) error {
 	summary, err := f.summaryPhase(ctx, "land", func(*task.Phase) (string, error) {
 		if f.work.Head == f.work.Start {
 			return "No file was changed, so there is nothing to land.", nil
+		}
+		if err := f.awaitSession(); err != nil {
+			return "", err
 		}
 		var aside *workflow.Aside
 		tip, err := f.Tip(ctx)

@@ -21,7 +21,16 @@ func sdlcWorkflow() Workflow {
 			(*flow).document,
 			(*flow).land,
 		},
+		followUp: []step{(*flow).setUpAgain, (*flow).followUp, (*flow).reviewAgain, (*flow).land},
 	}
+}
+
+// reviewAgain holds a follow-up's work to the reviews that the first run's had to pass.
+func (f *flow) reviewAgain(ctx context.Context) error {
+	if f.work.Head == f.work.Start {
+		return nil
+	}
+	return f.runSteps(ctx, []step{(*flow).findBuiltPlan, (*flow).review, (*flow).verdict})
 }
 
 func (f *flow) document(ctx context.Context) error {

@@ -43,6 +43,10 @@ type Workflow struct {
 	// reports is set for one whose agent's answer is itself the result.
 	reports bool
 	steps   []step
+	// followUp replaces the usual steps of a run that the user starts by telling a finished one something.
+	followUp []step
+	// scratch replaces the run's name as that of its scratch worktree.
+	scratch string
 }
 
 // step is one entry of a workflow's list: a phase, or a few that belong together.

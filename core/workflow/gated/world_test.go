@@ -278,6 +278,8 @@ type supervisor struct{ *world }
 
 func (supervisor) Logf(string, ...any) {}
 
+func (supervisor) Told() bool { return false }
+
 func (s supervisor) Report(markdown string) error {
 	s.last().Report = markdown
 	return nil

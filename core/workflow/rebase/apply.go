@@ -165,6 +165,8 @@ func (a *taskSync) mustBeNew() error {
 	tried, last := t.Sync.Resolution, t.Sync.Last
 	again := a.report.Standing == task.InConflict && tried != nil && tried.Run != 0 && tried.Conflict == a.conflict()
 	switch {
+	case byPoller && a.view.Session != nil:
+		return workflow.MustBeUnattended(a.view)
 	case byPoller && workflow.PushDenied(a.view, a.plan.Tip):
 		return workflow.Obstaclef("you did not allow its push; `pablo sync %d --apply` rebases it", t.ID)
 	case byPoller && last != nil && last.Undone && last.To == a.plan.Tip:

@@ -27,9 +27,15 @@ type resolverRun struct {
 	verifier
 	scratch task.Scratch
 	answers []string
+	session task.Session
 	resume  string
 	// changes is the range-diff.
 	changes string
+}
+
+// IsResolving reports whether a run has the task's stopped rebase to finish.
+func IsResolving(t task.Task, run task.RunID) bool {
+	return t.Sync.Resolution != nil && t.Sync.Resolution.Run == run
 }
 
 // Resolve is the resolver's job. It finds the rebase stopped in the task's scratch worktree, where the sync left it.
@@ -37,10 +43,10 @@ func Resolve(git Git) workflow.Job {
 	return func(ctx context.Context, runner *workflow.Runner) error {
 		t := runner.Task
 		scratch, has := scratchOf(t)
-		if !has || t.Sync.Resolution == nil || t.Sync.Resolution.Run != runner.Run.ID {
+		if !has || !IsResolving(t, runner.Run.ID) {
 			return fmt.Errorf("its rebase is gone; `pablo sync %d --apply` begins another", t.ID)
 		}
-		r := &resolverRun{Runner: runner, scratch: scratch, verifier: verifier{git: git, dir: scratch.Path, plan: t.Sync.Resolution.Rebase}}
+		r := &resolverRun{Runner: runner, scratch: scratch, session: runner.Run.Follows.Session, verifier: verifier{git: git, dir: scratch.Path, plan: t.Sync.Resolution.Rebase}}
 		err := r.resolve(ctx)
 		switch _, blocked := errors.AsType[*workflow.Obstacle](err); {
 		case blocked:
@@ -60,21 +66,14 @@ func (r *resolverRun) resolve(ctx context.Context) (err error) {
 	if r.merge, err = r.git.Merge(ctx, r.Task.Clone, r.plan); err != nil {
 		return err
 	}
-	progress, err := r.runResolver(ctx)
+	result, err := r.checkedResult(ctx)
+	// The user may have written while the gates ran.
+	for err == nil && r.Told() {
+		if err = r.git.Restore(ctx, r.dir, workflow.Tree(result)); err == nil {
+			result, err = r.checkedResult(ctx)
+		}
+	}
 	if err != nil {
-		return err
-	}
-	if err := r.resolved(ctx, progress); err != nil {
-		return err
-	}
-	result, err := r.git.Sign(ctx, r.dir, r.plan.Onto.Commit)
-	if err != nil {
-		return err
-	}
-	if r.changes, err = r.git.RangeDiff(ctx, r.dir, r.plan, result); err != nil {
-		return err
-	}
-	if err := r.gate(ctx, result); err != nil {
 		return err
 	}
 	if err := r.stillWanted(ctx, result); err != nil {
@@ -85,6 +84,28 @@ func (r *resolverRun) resolve(ctx context.Context) (err error) {
 	return r.LandLocked(ctx, landing)
 }
 
+// checkedResult has the resolver finish the rebase, and verifies, signs and gates that.
+func (r *resolverRun) checkedResult(ctx context.Context) (task.SHA, error) {
+	progress, err := r.runResolver(ctx)
+	if err != nil {
+		return "", err
+	}
+	if err := r.resolved(ctx, progress); err != nil {
+		return "", err
+	}
+	result, err := r.git.Sign(ctx, r.dir, r.plan.Onto.Commit)
+	if err != nil {
+		return "", err
+	}
+	if result != progress.Head { // signing has made the commits from before the conflict anew
+		r.stops[0].Head = r.plan.Onto.Commit
+	}
+	if r.changes, err = r.git.RangeDiff(ctx, r.dir, r.plan, result); err != nil {
+		return "", err
+	}
+	return result, r.gate(ctx, result)
+}
+
 // stillWanted looks for what the user has done since the rebase began. A lease would not show the
 // first push of a branch, nor save the cost of an agent.
 func (r *resolverRun) stillWanted(ctx context.Context, to task.SHA) error {
@@ -93,7 +114,7 @@ func (r *resolverRun) stillWanted(ctx context.Context, to task.SHA) error {
 		return err
 	}
 	t := s.Task()
-	if err := eligible(s); err != nil {
+	if err := cmp.Or(eligible(s), workflow.MustBeUnattended(s)); err != nil {
 		return err
 	}
 	if t.Base != r.Task.Base {
@@ -106,26 +127,28 @@ func (r *resolverRun) stillWanted(ctx context.Context, to task.SHA) error {
 	return err
 }
 
-// runResolver goes on with the same session for as long as each turn gets the rebase to a later commit.
+// runResolver goes on with the same session for as long as each turn gets the rebase to a later commit, or the user has more to say.
 func (r *resolverRun) runResolver(ctx context.Context) (Progress, error) {
-	turn := workflow.Turn{Agent: task.Resolver, Profile: r.Agents.Profiles[task.Resolver], Scratch: r.scratch}
 	for {
+		turn := workflow.Turn{Agent: task.Resolver, Profile: r.Agents.Profiles[task.Resolver], Scratch: r.scratch, Session: r.session}
 		progress, err := r.git.Progress(ctx, r.dir)
 		stuck := slices.ContainsFunc(r.stops, func(stop Progress) bool { return stop.Stopped == progress.Stopped })
 		switch {
 		case err == nil && len(r.stops) == 0 && !progress.Rebasing:
 			return progress, workflow.Obstaclef("someone else has ended the rebase in %s", r.dir)
-		case err != nil, !progress.Rebasing, stuck:
+		case err == nil && progress.Rebasing && !stuck:
+			r.stops = append(r.stops, progress)
+			turn.Sections, err = r.describe(ctx, progress)
+		case !r.Told():
 			return progress, err
 		}
-		r.stops = append(r.stops, progress)
-		if turn.Sections, err = r.describe(ctx, progress); err != nil {
+		if err != nil {
 			return progress, err
 		}
 		answer, err := r.Ask(ctx, turn)
-		turn.Session, r.resume = answer.Session, cmp.Or(answer.Resume, r.resume)
+		r.session, r.resume = answer.Session, cmp.Or(answer.Resume, r.resume)
 		r.answers = append(r.answers, answer.Text)
-		if strings.Contains(answer.Text, unresolvable) {
+		if strings.Contains(answer.Text, unresolvable) && (err != nil || !r.Told()) {
 			return progress, r.leaveToAPerson(ctx, progress)
 		}
 		if err != nil {
@@ -143,7 +166,7 @@ func (r *resolverRun) leaveToAPerson(ctx context.Context, stop Progress) error {
 		s.GiveUpResolution(unread == nil && now.Rebasing)
 		return nil
 	})
-	return cmp.Or(err, workflow.Obstaclef("a person must decide the conflict in %s; `pablo open %d` takes you to it, and once the rebase is finished there, `pablo sync %[2]d --apply` lands it",
+	return cmp.Or(err, workflow.Obstaclef("a person must decide the conflict in %s; `pablo tell %d -m` says how, or `pablo open %[2]d` takes you to it, and once the rebase is finished there, `pablo sync %[2]d --apply` lands it",
 		workflow.Name(stop.Conflicts), r.Task.ID))
 }
 
@@ -200,7 +223,7 @@ func (r *resolverRun) gate(ctx context.Context, result task.SHA) error {
 func (r *resolverRun) report() string {
 	parts := slices.DeleteFunc(slices.Clone(r.answers), func(answer string) bool { return answer == "" })
 	if r.changes != "" {
-		parts = append(parts, "## What the resolution changed", workflow.Fenced("diff", text.Cut(r.changes, longestRangeDiff)))
+		parts = append(parts, "## What the resolution changed", workflow.Fenced("range-diff", text.Cut(r.changes, longestRangeDiff)))
 	}
 	if r.resume != "" {
 		parts = append(parts, "## Its session", fmt.Sprintf("`pablo open %d` runs this:", r.Task.ID), workflow.Fenced("sh", r.resume))

@@ -1,0 +1,39 @@
+package lifecycle
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pablo/core/task"
+)
+
+// With adds the session that a person has open in one of the task's folders. Of several, it is one that is working.
+func (s TaskView) With(open []task.OpenSession) TaskView {
+	for _, session := range open {
+		within := func(dir string) bool {
+			return dir != "" && (session.Dir == dir || strings.HasPrefix(session.Dir, dir+"/"))
+		}
+		here := within(s.task.Worktree) || slices.ContainsFunc(s.task.Scratches, func(scratch task.Scratch) bool { return within(scratch.Path) })
+		if here && (s.Session == nil || session.Working) {
+			s.Session = &session
+		}
+	}
+	return s
+}
+
+// MustBeUnattended refuses to change the files of a task under a person's session.
+func (s TaskView) MustBeUnattended() error {
+	if s.Session == nil {
+		return nil
+	}
+	return fmt.Errorf("you have a %s session open in %s", s.Session.Harness, s.Session.Dir)
+}
+
+func (s TaskView) sessionFlags() []task.Flag {
+	run := s.task.LastRun
+	if run == nil || run.Hold.Kind != task.HoldSession {
+		return nil
+	}
+	return []task.Flag{flagf(task.FlagHeld, fmt.Sprint("session", run.ID), "the work of %s lands once you end your session: %s", run.Name, run.Hold.Why)}
+}

@@ -1,0 +1,39 @@
+package timeline
+
+import (
+	"cmp"
+
+	"pablo/core/board"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// Delivery is how one of a run's messages stands. It is empty for one that has arrived.
+func Delivery(run task.Run, m task.Message) board.Remark {
+	switch delivery := run.DeliveryOf(m); {
+	case delivery == task.Delivered:
+		return board.Remark{}
+	case delivery == task.Sending:
+		return board.Remark{Text: "being delivered", Tone: board.Busy}
+	case delivery == task.Unsent:
+		return board.Remark{Text: "waiting to be read", Tone: board.Busy}
+	case m.Delivery == task.Unsent:
+		return board.Remark{Text: "undelivered until the run goes on", Tone: board.Bad}
+	default:
+		return board.Remark{Text: "undelivered", Tone: board.Bad}
+	}
+}
+
+// Listener is the agent that a message is for.
+func Listener(run task.Run, m task.Message) task.Agent {
+	speaker, _ := run.Speaker()
+	return cmp.Or(m.To, speaker, run.Name)
+}
+
+// Steps is how many a running run has taken, and otherwise empty.
+func Steps(run task.Run) string {
+	if run.Status != task.RunRunning || run.Usage.Steps == 0 {
+		return ""
+	}
+	return lifecycle.Count(run.Usage.Steps, "step")
+}
