@@ -6,7 +6,7 @@ section: devel
 priority: optional
 maintainer: The pablo project
 description: A terminal cockpit that takes each task from its issue to its merge
-depends: ["git (>= 1:2.38)"]
+depends: ["git (>= 1:2.38)", bubblewrap]
 recommends: [gh, tmux]
 contents:
   - { src: dist/stage/pablo, dst: /usr/bin/pablo }

@@ -91,7 +91,9 @@ func TestNoFileMeansTheDefaultsAndCreatesNothing(t *testing.T) {
 	if _, statErr := os.Stat(dir); err != nil || statErr == nil {
 		t.Fatal(err, statErr)
 	}
-	same(t, got, settings.Defaults())
+	want := settings.Defaults()
+	want.Folders.Config = dir
+	same(t, got, want)
 }
 
 const everything = `

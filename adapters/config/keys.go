@@ -85,6 +85,11 @@ func (l *loader) sharedKeys(s *scope) schema {
 		into("sync.auto_apply", &s.Sync.AutoApply, boolean),
 		into("sync.only_conflicts", &s.Sync.OnlyConflicts, boolean),
 
+		into("sandbox.enabled", &s.Sandbox.Enabled, boolean),
+		into("sandbox.read", &s.Sandbox.Read, list(l.path)),
+		into("sandbox.write", &s.Sandbox.Write, list(l.path)),
+		into("sandbox.env", &s.Sandbox.Env, list(phrase)),
+
 		into("autonomy.write", &autonomy.Write, level),
 		into("autonomy.act", &autonomy.Act, level),
 		into("autonomy.delete", &autonomy.Delete, level),

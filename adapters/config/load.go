@@ -21,8 +21,9 @@ type loaded struct {
 }
 
 func defaults(paths Paths) loaded {
+	folders := settings.Folders{Config: paths.Config, State: paths.State}
 	settings := settings.Defaults()
-	settings.Defaults.Worktrees = paths.Worktrees
+	settings.Folders, settings.Defaults.Worktrees = folders, paths.Worktrees
 	return loaded{
 		settings: settings,
 		screen:   Screen{Theme: autoTheme, ThemeAt: Place{File: paths.File()}, Keys: map[string][]string{}, KeysAt: map[string]Place{}},

@@ -47,6 +47,9 @@ func Main() int {
 }
 
 func exitStatus(err error) int {
+	if status, is := errors.AsType[statusError](err); is {
+		return int(status)
+	}
 	_, usage := errors.AsType[*fault.UsageError](err)
 	_, configuration := errors.AsType[*fault.ConfigError](err)
 	if usage || configuration {

@@ -26,9 +26,9 @@ func newDoctor(a *app) *cobra.Command {
 		Aliases: []string{"system:doctor"},
 		Short:   "Find now what would fail while you are away",
 		Long: `Checks the configuration, the store, each CLI that the configuration needs and its
-login, that remotes answer without a prompt, and the timer. Each failure comes with
-its cure, and makes the exit status 1. A note does not. It also says where the
-debug log is.`,
+login, that remotes answer without a prompt, the sandbox, and the timer. Each failure
+comes with its cure, and makes the exit status 1. A note does not. It also says where
+the debug log is.`,
 		Example: "  pablo doctor",
 		Args:    needs(0, 0),
 		RunE:    a.withWorld(func(ctx context.Context, w *world, _ []string) error { return a.runDoctor(ctx, w, asJSON) }),

@@ -50,7 +50,7 @@ type world struct {
 func newWorld(env *testscript.Env, tools, gh string) error {
 	w := &world{dir: env.WorkDir, forge: githubtest.New(env.T().(testing.TB))}
 	w.settings = map[string]string{
-		"agents.harness": `"command"`, "agents.command": `["agent"]`, "ci.settle": `"0s"`, "sync.every": `"0s"`,
+		"agents.harness": `"command"`, "agents.command": `["agent"]`, "ci.settle": `"0s"`, "sync.every": `"0s"`, "sandbox.enabled": "false",
 		"projects.app.path": strconv.Quote(w.at("code", "app")),
 	}
 	env.Values[worldKey{}], env.Cd = w, w.at("code", "app")

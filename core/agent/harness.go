@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"pablo/core/sandbox"
 	"pablo/core/task"
 )
 
@@ -40,6 +41,8 @@ type Request struct {
 	Env []string
 	// Tag marks the run's processes.
 	Tag string
+	// Sandbox confines the agent. The harness adds its folders and its own needs.
+	Sandbox sandbox.Policy
 }
 
 // Prompt keeps pablo's words apart from what outsiders wrote.

@@ -10,7 +10,6 @@ import (
 	"pablo/core/agent"
 	"pablo/core/fault"
 	"pablo/core/ledger"
-	"pablo/core/machine"
 	"pablo/core/settings"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
@@ -90,10 +89,17 @@ func (c *Commands) Brief(ctx context.Context, id task.ID, request BriefRequest) 
 	for _, change := range status.Changes {
 		preview.Uncommitted = append(preview.Uncommitted, change.Path)
 	}
+	if len(preview.Gates) > 0 && project.Sandbox.Enabled {
+		if err := c.shell.CheckSandbox(ctx); err != nil {
+			return "", err
+		}
+	}
 	preview.Run = func(script string) (string, bool) {
 		excerpt := agent.NewLogExcerpter()
 		masked := mask.Writer(excerpt)
-		err := errors.Join(c.shell.Run(ctx, machine.Script{Text: script, Dir: c.checkouts.CommandDir(ctx, t, t.Worktree), Env: c.checkouts.Env(t), Output: masked}), masked.Close())
+		gate := c.gate(ctx, t)
+		gate.Text, gate.Output = script, masked
+		err := errors.Join(c.shell.Run(ctx, gate), masked.Close())
 		return excerpt.String(), err == nil
 	}
 	written, err := preview.Write(ctx, request.Files)

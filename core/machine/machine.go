@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"pablo/core/agent"
+	"pablo/core/sandbox"
 	"pablo/core/task"
 )
 
@@ -53,6 +54,8 @@ type Shell interface {
 	// Run runs a script with sh, with no input, and waits for it. Cancelling ctx ends its process tree.
 	// What a script that has ended leaves running, such as a server, stays.
 	Run(ctx context.Context, script Script) error
+	// CheckSandbox returns an error with the cure if nothing can be confined.
+	CheckSandbox(ctx context.Context) error
 	// Line is `cd DIR && WORDS…`, on one line that any shell accepts.
 	Line(dir string, words []string) string
 }
@@ -64,6 +67,8 @@ type Script struct {
 	Env []string
 	// Tag marks the script's processes.
 	Tag string
+	// Sandbox confines it, and then nothing that it starts outlasts it.
+	Sandbox sandbox.Policy
 	// Output receives stdout and stderr.
 	Output io.Writer
 }

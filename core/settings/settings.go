@@ -12,6 +12,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
+	"pablo/core/sandbox"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/rebase"
@@ -30,11 +31,15 @@ type Config interface {
 type Settings struct {
 	PollInterval time.Duration
 	Notify       machine.NotifySettings
+	Folders      Folders
 	// Defaults are the top-level settings. They also serve tasks whose project is no longer configured.
 	Defaults Project
 	// Projects are sorted by name.
 	Projects []Project
 }
+
+// Folders are pablo's own.
+type Folders struct{ Config, State string }
 
 // Project is one repository and the way that its team works. Paths are absolute.
 type Project struct {
@@ -61,6 +66,7 @@ type Project struct {
 	Agents    agent.Settings
 	Sync      rebase.Settings
 	Workflows gated.Settings
+	Sandbox   sandbox.Settings
 }
 
 // Defaults are the settings where nothing is configured.
@@ -75,6 +81,7 @@ func Defaults() Settings {
 			Rules:         lifecycle.DefaultRules(),
 			Agents:        agent.DefaultSettings(),
 			Workflows:     gated.DefaultSettings(),
+			Sandbox:       sandbox.Settings{Enabled: true},
 			Sync:          rebase.Settings{Every: 12 * time.Hour},
 		},
 	}

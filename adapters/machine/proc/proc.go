@@ -48,6 +48,9 @@ type Command struct {
 	Terminal bool
 	// Interrupt makes a cancel begin as Ctrl-C would, for a program that then has last words.
 	Interrupt bool
+	// Wrapper marks a program such as bubblewrap, whose grandchild does the work. It passes no signal on, and
+	// takes all with it when it ends, so a cancel goes past it.
+	Wrapper bool
 	// Tag marks the process and all that it starts, so that even those that detach are ended on a cancel.
 	// To end what outlives a process that finished by itself, call KillTagged.
 	Tag string
@@ -117,9 +120,9 @@ func (c Command) run(ctx context.Context) error {
 	cmd.WaitDelay = pipeGrace
 	cmd.Cancel = func() error {
 		if c.Interrupt {
-			interrupt(cmd.Process)
+			interrupt(cmd.Process, c.Wrapper)
 		}
-		return killTree(cmd.Process.Pid, c.Tag)
+		return killTree(cmd.Process.Pid, c.Tag, c.Wrapper)
 	}
 
 	err := cmd.Run()

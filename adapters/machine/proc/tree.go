@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -27,7 +28,7 @@ func KillTagged(tag string) error {
 	if tag == "" {
 		return nil
 	}
-	return killTree(0, tag)
+	return killTree(0, tag, false)
 }
 
 // Terminate asks one process to end.
@@ -39,16 +40,32 @@ func Terminate(pid int) error {
 }
 
 // interrupt waits a moment for the process to end by itself.
-func interrupt(process *os.Process) {
+func interrupt(process *os.Process, wrapper bool) {
 	signal := syscall.SIGINT
+	if wrapper {
+		signal = 0
+		if !interruptGrandchildren(process.Pid) {
+			return
+		}
+	}
 	for start := time.Now(); time.Since(start) < termGrace && process.Signal(signal) == nil; time.Sleep(lookEvery) {
 		signal = 0 // only asks whether it is still there
 	}
 }
 
+func interruptGrandchildren(root int) (found bool) {
+	table, _ := processes("") // with none, the tree is ended less gently
+	for _, p := range table {
+		if slices.ContainsFunc(table, func(parent process) bool { return parent.pid == p.parent && parent.parent == root }) {
+			found = syscall.Kill(p.pid, syscall.SIGINT) == nil || found
+		}
+	}
+	return found
+}
+
 // killTree ends root, its group, the tagged processes and all their descendants. The group alone
 // is not enough, since agents run their shells in sessions of their own.
-func killTree(root int, tag string) error {
+func killTree(root int, tag string, wrapper bool) error {
 	sent := map[int]syscall.Signal{}
 	for start := time.Now(); time.Since(start) < termGrace+killGrace; time.Sleep(lookEvery) {
 		table, err := processes(tag)
@@ -70,7 +87,8 @@ func killTree(root int, tag string) error {
 			signal = syscall.SIGKILL
 		}
 		for pid := range members {
-			if sent[pid] != signal {
+			spared := wrapper && pid == root && signal == syscall.SIGTERM
+			if sent[pid] != signal && !spared {
 				sent[pid] = signal
 				_ = syscall.Kill(pid, signal) // it may have just ended
 			}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
+	"pablo/adapters/machine/confine"
 	"pablo/adapters/machine/proc"
 	"pablo/core/machine"
 )
@@ -18,18 +20,45 @@ var _ machine.Shell = Shell{}
 
 // Run runs a script with no input and no terminal.
 func (Shell) Run(ctx context.Context, script machine.Script) error {
-	err := proc.Command{
-		Name: "sh", Args: []string{"-c", script.Text}, Dir: script.Dir, Env: script.Env, Tag: script.Tag,
-		// Inside a git hook these would aim the script's git at another checkout.
-		Unset:  []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"},
-		Stdout: script.Output, Stderr: script.Output,
-	}.Run(ctx)
+	err := Attached(ctx, script, nil, nil)
 	// The caller has the output, and masks it.
 	if failure, ran := errors.AsType[*proc.Error](err); ran {
 		return fmt.Errorf("it exited with status %d", failure.Code)
 	}
 	return err
 }
+
+// Attached runs a script with an input, and with errors apart from its output. Either may be nil.
+// If the script fails on a path that the sandbox keeps from it, a last line says so.
+func Attached(ctx context.Context, script machine.Script, input io.Reader, errs io.Writer) error {
+	if errs == nil {
+		errs = script.Output
+	}
+	command := proc.Command{
+		Name: "sh", Args: []string{"-c", script.Text}, Dir: script.Dir, Env: script.Env, Tag: script.Tag,
+		// Inside a git hook these would aim the script's git at another checkout.
+		Unset: []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"},
+		Stdin: input, Stdout: script.Output, Stderr: errs,
+	}
+	if !script.Sandbox.Enabled {
+		return command.Run(ctx)
+	}
+	box, err := confine.Open(ctx, script.Sandbox)
+	if err != nil {
+		return err
+	}
+	defer box.Close()
+	err = box.Run(ctx, command)
+	if failure, ran := errors.AsType[*proc.Error](err); ran && errs != nil {
+		if hint := box.Hint(failure.Stderr); hint != "" {
+			fmt.Fprintln(errs, "pablo:", hint)
+		}
+	}
+	return err
+}
+
+// CheckSandbox returns an error with the cure if no script can be confined.
+func (Shell) CheckSandbox(ctx context.Context) error { return confine.Probe(ctx) }
 
 // Line is `cd DIR && WORDS…`.
 func (Shell) Line(dir string, words []string) string {

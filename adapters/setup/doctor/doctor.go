@@ -87,7 +87,7 @@ func (d Doctor) Examine(ctx context.Context) []Finding {
 		limited(func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store, v.saved),
 		// Each forge and tracker has a deadline of its own, so a login is given as long as a poll would give it.
 		v.loginChecks(),
-		limited(v.projectChecks()...), limited(v.harnessChecks()...), limited(v.launchers, v.timer),
+		limited(v.projectChecks()...), limited(v.harnessChecks()...), limited(v.sandbox, v.launchers, v.timer),
 	)
 
 	results := make([][]Finding, len(checks))

@@ -25,6 +25,7 @@ import (
 // configuration is the demo's pablo.toml. Its paths start from the home.
 const configuration = `poll.interval = "1s"
 notify.enabled = false
+sandbox.enabled = false
 ci.settle = "5s"
 qa = { failed_label = "qa-failed", passed_label = "qa-passed" }
 agents = { harness = "simulated", model = "no-model" }

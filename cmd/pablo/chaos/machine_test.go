@@ -82,6 +82,7 @@ func newMachine(t *testing.T, home string) *machine {
 	m.write(m.at(".gitconfig"), fmt.Sprintf(
 		"[user]\nname = dev\nemail = dev@example.com\n[maintenance]\nauto = false\n[receive]\nautoGC = false\n[url %q]\ninsteadOf = https://github.com/\n", m.outside+"/"))
 	m.write(m.at("pablo", "pablo.toml"), fmt.Sprintf(`notify.enabled = false
+sandbox.enabled = false
 ci.settle = "0s"
 agents = { harness = "command", command = ["agent"] }
 projects.app = { path = %q, copy = [".env"] }

@@ -78,7 +78,7 @@ func checks(first task.CheckState) []githubtest.Check {
 }
 
 func (m *computer) configure(more string) {
-	config := fmt.Sprintf("%s\nagents.harness = \"command\"\nagents.command = [%q]\nnotify.enabled = false\n", more, m.at("bin", "agent"))
+	config := fmt.Sprintf("%s\nagents.harness = \"command\"\nagents.command = [%q]\nnotify.enabled = false\nsandbox.enabled = false\n", more, m.at("bin", "agent"))
 	for r := range repositories {
 		config += fmt.Sprintf("projects.app%d.path = %q\n", r, m.at("code", fmt.Sprintf("app%d", r)))
 	}

@@ -79,6 +79,8 @@ func (m simMachine) SetAside(id task.ID, path string, names []string) (task.Save
 
 func (simMachine) PullTemplate(string) (string, error) { return "", nil }
 
+func (simMachine) CheckSandbox(context.Context) error { return nil }
+
 func (m simMachine) Run(_ context.Context, script machine.Script) error { return m.p.try(script.Text) }
 
 func (simMachine) Line(string, []string) string { return "" }

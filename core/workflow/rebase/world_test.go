@@ -90,6 +90,7 @@ func newWorldOn(t testing.TB, wrap func(*world, forge.Forge) forge.Forge) *world
 	w.must(w.repo.Clone(t.Context(), w.clone))
 
 	w.project = settings.Defaults().Defaults
+	w.project.Sandbox.Enabled = false
 	w.project.Name, w.project.Path, w.project.Worktrees, w.project.Tracker = "app", w.clone, filepath.Join(dir, "trees"), task.NoTracker
 	w.project.Rules.CI.Settle = 0
 	resolver := w.project.Agents.Profiles[task.Resolver]

@@ -1,0 +1,170 @@
+// Package confine runs a program as a sandbox.Policy says: in bubblewrap on Linux, and sandbox-exec on macOS.
+package confine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"pablo/adapters/machine/proc"
+	"pablo/core/sandbox"
+)
+
+// backEnd is one system's way to enforce a layout.
+type backEnd interface {
+	// program is what starts a confined process.
+	program() string
+	// mounts reports whether it can show one path at another.
+	mounts() bool
+	wrap(*Box, proc.Command) (proc.Command, error)
+	// trial is the arguments with which the program proves that it works.
+	trial() []string
+	cure(failure error) string
+}
+
+func system() backEnd {
+	if runtime.GOOS == "darwin" {
+		return seatbelt{}
+	}
+	return bubblewrap{}
+}
+
+// Nests reports whether a program can start a sandbox of its own inside this one.
+func Nests() bool { return system().mounts() }
+
+// working holds the paths of the programs that have passed Probe in this process.
+var working sync.Map
+
+// Probe starts the sandbox with nothing in it. Its error has the cure.
+func Probe(ctx context.Context) error {
+	backEnd := system()
+	path, err := proc.Find(backEnd.program())
+	if _, known := working.Load(path); known {
+		return nil
+	}
+	if err == nil {
+		err = scoped(func() error {
+			return proc.Command{Name: backEnd.program(), Args: backEnd.trial(), Dir: "/", Timeout: time.Minute}.Run(ctx)
+		})
+	}
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil:
+		return fmt.Errorf("the sandbox cannot start: %w. %s. %s", err, backEnd.cure(err), sandbox.OptOut)
+	}
+	working.Store(path, true)
+	return nil
+}
+
+// Box is a sandbox that is ready for one program.
+type Box struct {
+	policy  sandbox.Policy
+	backEnd backEnd
+	// private holds all that is made for the program, and goes with it.
+	private    string
+	repository sandbox.Repository
+	layout     sandbox.Layout
+	// links maps the symbolic links on the way to the rules' paths to their targets.
+	links map[string]string
+}
+
+// Open prepares a sandbox.
+func Open(ctx context.Context, policy sandbox.Policy) (*Box, error) {
+	if err := Probe(ctx); err != nil {
+		return nil, err
+	}
+	return open(ctx, policy, system())
+}
+
+func open(ctx context.Context, policy sandbox.Policy, backEnd backEnd) (_ *Box, err error) {
+	b := &Box{policy: policy, backEnd: backEnd, links: map[string]string{}}
+	if b.private, err = os.MkdirTemp("", "pablo-"); err == nil {
+		b.private = b.resolve(b.private)
+		if err = b.prepare(ctx); err != nil {
+			b.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("preparing the sandbox: %w", err)
+	}
+	return b, nil
+}
+
+func (b *Box) prepare(ctx context.Context) (err error) {
+	machine := sandbox.Machine{Getenv: os.Getenv, Temporary: b.temporary(), StandIns: map[string]string{}}
+	if err := os.Mkdir(machine.Temporary, 0o700); err != nil {
+		return err
+	}
+	var searching sync.WaitGroup
+	searching.Go(func() { machine.Tools = tools(b.policy.Harness) })
+	if b.policy.Role == sandbox.Analyst {
+		searching.Go(func() { machine.Secrets = secretFiles(b.policy.Worktree) })
+	}
+	err = errors.Join(b.prepareGit(ctx, machine.StandIns), b.copySettings(machine.StandIns))
+	searching.Wait()
+	if err != nil {
+		return err
+	}
+	if err := b.overlook(ctx, machine.Secrets); err != nil {
+		return err
+	}
+	machine.Repository = b.repository
+	// What is opened is compared with the repository's real path.
+	policy := b.policy
+	policy.Write = slices.Clone(policy.Write)
+	for i, path := range policy.Write {
+		policy.Write[i] = b.resolve(path)
+	}
+	return b.arrange(policy.Rules(machine))
+}
+
+func (b *Box) temporary() string { return filepath.Join(b.private, "tmp") }
+
+// Layout is what the program can reach, for one that has to enforce that itself.
+func (b *Box) Layout() sandbox.Layout { return b.layout }
+
+// Run runs a command inside, and then keeps what a writer has committed.
+func (b *Box) Run(ctx context.Context, command proc.Command) error {
+	command.Unset = slices.Concat(command.Unset, b.policy.Withheld(os.Environ()))
+	wrapped, err := b.backEnd.wrap(b, command)
+	if err != nil {
+		return err
+	}
+	err = scoped(func() error { return wrapped.Run(ctx) })
+	if failure, ran := errors.AsType[*proc.Error](err); ran {
+		failure.Name = command.Name
+	}
+	if kept := b.keepCommits(context.WithoutCancel(ctx)); kept != nil {
+		return errors.Join(err, fmt.Errorf("keeping what the agent did in git: %w", kept))
+	}
+	return err
+}
+
+// RunBeside runs a program that enforces the Layout itself, with the environment that it would have inside.
+func (b *Box) RunBeside(ctx context.Context, command proc.Command) error {
+	command.Unset = slices.Concat(command.Unset, b.policy.Withheld(os.Environ()))
+	return command.Run(ctx)
+}
+
+// Close removes what was made for the program.
+func (b *Box) Close() {
+	if os.RemoveAll(b.private) == nil {
+		return
+	}
+	// Go's module cache, for one, leaves folders that cannot be written to.
+	_ = filepath.WalkDir(b.private, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	os.RemoveAll(b.private)
+}
