@@ -99,6 +99,7 @@ func (s story) expectPull(conditions []string) {
 	s.Check(document{map[string]any{
 		"number": pull.Number(), "title": title, "body": body, "draft": pull.IsDraft(), "open": pull.IsOpen(),
 		"base": pull.Base(), "head": pull.Head(), "method": pull.Method(), "requested": spaced(pull.Requested()),
+		"said": strings.Join(pull.Said(), " | "),
 	}}.meets(conditions))
 }
 

@@ -15,6 +15,7 @@ import (
 	"pablo/core/effect"
 	"pablo/core/fault"
 	"pablo/core/forge"
+	"pablo/core/forge/asuser"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/land"
@@ -26,6 +27,7 @@ import (
 	"pablo/core/poll"
 	"pablo/core/query"
 	"pablo/core/queue"
+	"pablo/core/send"
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/supervise"
@@ -62,6 +64,7 @@ type Ports struct {
 type Git interface {
 	worktree.Git
 	handover.Git
+	send.Git
 	supervise.Git
 }
 
@@ -100,6 +103,7 @@ type call struct {
 	intake     *intake.Intake
 	drafter    *handover.Drafter
 	merger     *merge.Merger
+	sender     func(asuser.Speaker) *send.Sender
 	poller     func(poll.Request) *poll.Poller
 }
 
@@ -122,14 +126,18 @@ func (e *Engine) open() (*call, error) {
 	runs := queue.New(l, checkouts, worktrees, p.Harnesses, p.Launchers, p.Processes)
 	branches := land.New(l, checkouts, observer, worktrees, runs, p.Git, forgeOf)
 	effects := effect.New(l, checkouts, observer, worktrees, runs, branches, forgeOf, p.Trackers, p.Notifier)
+	drafter := handover.New(l, checkouts, observer, worktrees, branches, effects, p.Git, p.Files, forgeOf, p.Trackers)
 	return &call{
 		ledger: l, finder: finder, worktrees: worktrees, queue: runs, branches: branches,
 		queries:    query.New(&l.Reader, checkouts, finder, observer, p.RunFiles, e.resumeLine),
 		supervisor: supervise.New(l, checkouts, observer, worktrees, runs, branches, p.Git, p.Files, forgeOf, p.Shell, p.RunFiles, p.Processes),
 		commands:   command.New(l, checkouts, observer, worktrees, runs, branches, effects, p.Git, p.Files, p.Shell),
 		intake:     intake.New(l, checkouts, finder, observer, worktrees, branches, effects, p.Git, forgeOf, p.Trackers, p.Config),
-		drafter:    handover.New(l, checkouts, observer, worktrees, branches, effects, p.Git, p.Files, forgeOf, p.Trackers),
+		drafter:    drafter,
 		merger:     merge.New(l, checkouts, observer, effects, p.Git, forgeOf),
+		sender: func(speaker asuser.Speaker) *send.Sender {
+			return send.New(l, checkouts, observer, branches, effects, drafter, p.Git, p.Files, speaker)
+		},
 		poller: func(request poll.Request) *poll.Poller {
 			return poll.New(request, l, checkouts, observer, worktrees, runs, branches, effects)
 		},

@@ -24,6 +24,7 @@ type DraftComment struct {
 	Commit SHA `json:"commit,omitempty"`
 	// Seen are the comments that its writer had before them. Any other in its thread is newer than the draft,
 	// and any other by the user with the same text is the draft itself.
+	// If it is nil when the draft is kept, it is taken to be all that there are.
 	Seen []CommentID `json:"seen,omitempty"`
 	// Tried is set once it has been given to the forge, unless that is known to have failed.
 	Tried bool `json:"tried,omitempty"`

@@ -60,7 +60,7 @@ func (t Thread) Place() string {
 
 // Reply begins a draft that answers the thread as it is in this view.
 func (v ThreadView) Reply(text string, resolve bool) DraftComment {
-	draft := DraftComment{ID: v.Short, Text: text, Resolve: resolve && v.Kind == InlineThread}
+	draft := DraftComment{ID: v.Short, Text: text, Resolve: resolve && v.Kind == InlineThread, Seen: []CommentID{}}
 	for _, comment := range v.Comments {
 		draft.Seen = append(draft.Seen, comment.ID)
 	}

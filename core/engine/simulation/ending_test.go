@@ -13,6 +13,7 @@ func (w *world) calmDown() {
 	const mostPolls = 8
 	w.logf("THE FAULTS STOP")
 	w.odds, w.hangsUntil = odds{}, 0
+	w.finishWrites()
 	for _, pr := range w.pulls {
 		w.follow(pr)
 	}

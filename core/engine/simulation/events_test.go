@@ -29,6 +29,7 @@ func events() []event {
 		{1, onPull((*world).conflict)}, {1, onPull((*world).colleaguePushes)}, {3, onPull((*world).follow)},
 		{7, (*world).workLocally}, {3, (*world).workUnseen}, {2, onPull((*world).resetTooFar)}, {1, (*world).openForeign},
 		{3, onPull((*world).mergeFromTwoTerminals)}, {1, onPull((*world).eject)},
+		{2, onPull((*world).remark)}, {7, onPull((*world).answer)}, {1, (*world).finishWrites},
 		{3, (*world).stall}, {2, (*world).hangTracker}, {1, (*world).sleep}, {1, (*world).jumpClock},
 	}
 }

@@ -51,7 +51,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 	}
 	t.Parallel()
 	const mostSeeds = 1000
-	for _, b := range bugs {
+	for _, b := range slices.Concat(bugs, speakingBugs) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()
 			for seed := uint64(1); seed <= mostSeeds; seed++ {

@@ -68,6 +68,7 @@ type intent struct {
 type process struct {
 	intent
 	knowledge
+	mandate       mandate
 	world         *world
 	id            int
 	interrupt     context.CancelFunc

@@ -123,6 +123,7 @@ func TestSeedsTakeEveryWayThroughTheTableAndMeetEveryFault(t *testing.T) {
 	for _, words := range []string{
 		"CRASHES", "FAILS", "NO REPLY", "RATE LIMITED", "DISK FULL", "CLOCK", "HANGS", "does not get the lock", "is interrupted", "is stopped",
 		"for review by hand", "into a draft by hand", "again for the same evidence", "you allowed it", "notes: kept", "saved the work", "notes: removed",
+		"arrives LATE", "at an earlier try", "notes: resolved", "notes: commented at", "since you looked",
 		"the user MERGES", "EJECTED", "may have merged all the same",
 	} {
 		unmet[words] = true

@@ -64,7 +64,7 @@ func (m *model) commanded(p *process, t *tracked, next *stay, pr *version) *stay
 	case p.role == drafting:
 		pushes := m.pushes[pr.Branch]
 		t.superseded = where(pushes[:max(0, slices.Index(pushes, p.head))], func(sha task.SHA) bool { return sha != p.head })
-		t.held, t.round = p.hold, round{after: lastReview(pr)}
+		t.held, t.round = p.hold || p.mandate.after != "" && t.stored.Held, round{after: lastReview(pr)}
 	case p.role == readying:
 		t.held, t.round = false, round{after: lastReview(pr), kept: t.round.lastWords(pr, t.approvedUntil).approvals}
 		t.answered = w.now

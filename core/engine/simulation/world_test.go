@@ -34,6 +34,7 @@ type world struct {
 	store    storage.Store
 	repo     repository
 	model    model
+	speech   speech
 	// plant puts a bug into the ports of each process. It is nil in a sound world.
 	plant func(*engine.Ports)
 
@@ -69,7 +70,8 @@ func newWorld(seed uint64, store storage.Store) *world {
 	w := &world{
 		dice: rand.New(rand.NewPCG(seed, 0)), store: store, repo: newRepository(),
 		checks: map[task.SHA][]task.Check{}, limited: map[source]time.Time{},
-		now: time.Date(2030, time.March, 4, 9, 0, 0, 0, time.UTC),
+		speech: speech{said: map[string]bool{}},
+		now:    time.Date(2030, time.March, 4, 9, 0, 0, 0, time.UTC),
 	}
 	w.locks, w.model = map[storage.LockName]*process{}, newModel(w)
 	w.team = team{approvals: pick(w, 1, 1, 2), parallel: pick(w, 1, 3), asks: w.chance(200), noDrafts: w.chance(100), queue: w.chance(200)}
