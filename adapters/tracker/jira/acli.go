@@ -37,19 +37,25 @@ func open(ctx context.Context, acli trackerkit.CLI) (session, error) {
 	if reply.Failed {
 		return session{}, acli.Explain(reason(reply))
 	}
-	s := session{acli: acli}
-	for line := range strings.Lines(string(reply.Stdout)) {
-		switch name, value, _ := strings.Cut(text.Line(line), ": "); name {
-		case "Site":
-			s.site = strings.ToLower(strings.Trim(strings.TrimPrefix(value, "https://"), "/"))
-		case "Email":
-			s.email = value
-		}
-	}
+	s := session{acli: acli, site: siteIn(reply.Stdout), email: statusField(reply.Stdout, "Email")}
 	if s.site == "" {
 		return session{}, acli.Garbled(reply.Stdout)
 	}
 	return s, nil
+}
+
+// statusField reads a line of what `auth status` prints.
+func statusField(status []byte, name string) string {
+	for line := range strings.Lines(string(status)) {
+		if value, is := strings.CutPrefix(text.Line(line), name+": "); is {
+			return value
+		}
+	}
+	return ""
+}
+
+func siteIn(status []byte) string {
+	return strings.ToLower(strings.Trim(strings.TrimPrefix(statusField(status, "Site"), "https://"), "/"))
 }
 
 // reason is why acli failed, which it sometimes prints on stdout.

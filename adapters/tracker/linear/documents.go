@@ -9,6 +9,7 @@ const (
 	opIssue
 	opComments
 	opHistory
+	opRelations
 	opAssigned
 	opStates
 	opSetState
@@ -33,6 +34,8 @@ var documents = [...]string{
 	opIssue:    "query($id:String!,$after:String){issue(id:$id){" + facts + " description parent{id identifier} " + lastComment + " " + comments + " " + history + "}}",
 	opComments: "query($id:String!,$after:String){issue(id:$id){page:" + comments + "}}",
 	opHistory:  "query($id:String!,$after:String){issue(id:$id){page:" + history + "}}",
+	opRelations: "query($id:String!){issue(id:$id){relations(first:25){nodes{type other:relatedIssue{id identifier}}} " +
+		"inverseRelations(first:25){nodes{type other:issue{id identifier}}}}}",
 	opAssigned: `query($after:String){viewer{page:assignedIssues(first:50,after:$after,filter:{state:{type:{nin:["completed","canceled","duplicate"]}}}){` +
 		pageInfo + " nodes{" + facts + "}}}}",
 	opStates:   "query($id:String!){issue(id:$id){" + facts + " team{states(first:250){nodes{id name}}}}}",

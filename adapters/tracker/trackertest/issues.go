@@ -34,6 +34,8 @@ type State struct {
 	Site string
 	// Issues are oldest first. Those that were deleted are not among them.
 	Issues []*Issue
+	// Pages are the texts of the wiki, by id. With none, the CLI is not logged in to it.
+	Pages map[string]string
 
 	added  int
 	clock  time.Time
@@ -49,6 +51,7 @@ type Issue struct {
 	Labels              []string
 	Mine                bool
 	Parent              *Issue
+	Blocks              []*Issue
 	Updated             time.Time
 	// Events are oldest first.
 	Events []task.Signal

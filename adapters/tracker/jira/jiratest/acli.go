@@ -39,9 +39,9 @@ type object = map[string]any
 // command is a run of `acli jira workitem`, with its flags.
 type command struct {
 	*trackertest.State
-	jql, fields, key, status string
-	limit                    int
-	paginate                 bool
+	jql, fields, key, status, id, bodyFormat string
+	limit                                    int
+	paginate                                 bool
 }
 
 func fail(format string, args ...any) trackertest.Reply {
@@ -59,6 +59,10 @@ func answer(state *trackertest.State, call trackertest.Call) trackertest.Reply {
 		return fail("unauthorized: use 'acli jira auth login' to authenticate")
 	case words == "jira auth status":
 		return trackertest.Reply{Stdout: fmt.Sprintf("✓ Authenticated\n  Site: %s\n  Email: %s@example.com\n", state.Site, trackertest.User)}
+	case words == "confluence auth status" && len(state.Pages) == 0:
+		return fail("unauthorized: use 'acli confluence auth login' to authenticate")
+	case words == "confluence auth status":
+		return trackertest.Reply{Stdout: fmt.Sprintf("✓ Authenticated\n  Site: %s\n", state.Site)}
 	case state.Condition == trackertest.RateLimited:
 		return fail("rate limit exceeded")
 	case state.Condition != trackertest.Working:
@@ -75,6 +79,8 @@ func answer(state *trackertest.State, call trackertest.Call) trackertest.Reply {
 		return c.search()
 	case words == "jira workitem comment list":
 		return c.listComments()
+	case words == "confluence page view":
+		return c.viewPage()
 	case words == "jira workitem transition":
 		return c.transition()
 	}
@@ -85,7 +91,7 @@ func (c *command) parse(args []string) error {
 	const silentLimit = 30
 	flags := flag.NewFlagSet(program, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	for name, into := range map[string]*string{"jql": &c.jql, "fields": &c.fields, "key": &c.key, "status": &c.status} {
+	for name, into := range map[string]*string{"jql": &c.jql, "fields": &c.fields, "key": &c.key, "status": &c.status, "id": &c.id, "body-format": &c.bodyFormat} {
 		flags.StringVar(into, name, "", "")
 	}
 	flags.IntVar(&c.limit, "limit", silentLimit, "")
@@ -109,6 +115,28 @@ func (c command) view(key string) trackertest.Reply {
 		reply.Stderr, reply.Code = fail("command execution failed").Stderr, 1
 	}
 	return reply
+}
+
+func (c command) viewPage() trackertest.Reply {
+	body, found := c.Pages[c.id]
+	if !found {
+		return fail("page not found")
+	}
+	value := object{"value": trackertest.Printed(document(body)).Stdout}
+	return trackertest.Printed(object{"id": c.id, "title": "Page " + c.id, "body": object{c.bodyFormat: value}})
+}
+
+func (c command) links(issue *trackertest.Issue) (links []object) {
+	blocks := object{"name": "Blocks", "inward": "is blocked by", "outward": "blocks"}
+	for _, other := range c.Issues {
+		if slices.Contains(issue.Blocks, other) {
+			links = append(links, object{"type": blocks, "outwardIssue": object{"key": other.Keys[0]}})
+		}
+		if slices.Contains(other.Blocks, issue) {
+			links = append(links, object{"type": blocks, "inwardIssue": object{"key": other.Keys[0]}})
+		}
+	}
+	return links
 }
 
 func (c command) search() trackertest.Reply {
@@ -189,6 +217,7 @@ func (c command) show(issue *trackertest.Issue) object {
 	all := object{
 		"summary": issue.Title, "description": document(issue.Body), "labels": issue.Labels, "updated": stamp(issue.Updated),
 		"status": object{"id": statusID(issue.Status), "name": issue.Status}, "comment": object{"comments": comments, "total": len(thread)},
+		"issuelinks": c.links(issue),
 	}
 	if issue.Parent != nil {
 		all["parent"] = object{"id": issue.Parent.ID, "key": issue.Parent.Keys[0]}

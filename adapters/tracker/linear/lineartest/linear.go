@@ -132,14 +132,21 @@ func showEvent(event task.Signal) gql.Object {
 	return shown.With(gql.Object{"addedLabels": []gql.Object{showNamed(event.Text)}})
 }
 
+func (w workspace) relations(related func(*trackertest.Issue) bool, field string) gql.Resolver {
+	others := slices.DeleteFunc(slices.Clone(w.Issues), func(other *trackertest.Issue) bool { return !related(other) })
+	return connection(others, func(other *trackertest.Issue) gql.Object { return gql.Object{"type": "blocks", field: w.show(other)} })
+}
+
 func (w workspace) show(issue *trackertest.Issue) gql.Object {
 	return gql.Object{
 		"id": w.id(issue), "identifier": issue.Keys[0], "url": "https://linear.app/" + w.Site + "/issue/" + issue.Keys[0] + "/some-title",
 		"title": issue.Title, "description": issue.Body, "updatedAt": issue.Updated, "trashed": nil,
 		"state": showNamed(issue.Status), "team": gql.Object{"states": connection(trackertest.Workflow(), showNamed)},
-		"labels":   connection(issue.Labels, showNamed),
-		"comments": connection(issue.Of(task.Commented), showEvent),
-		"history":  connection(issue.Of(task.LabelAdded, task.StatusEntered), showEvent),
+		"labels":           connection(issue.Labels, showNamed),
+		"comments":         connection(issue.Of(task.Commented), showEvent),
+		"history":          connection(issue.Of(task.LabelAdded, task.StatusEntered), showEvent),
+		"relations":        w.relations(func(other *trackertest.Issue) bool { return slices.Contains(issue.Blocks, other) }, "relatedIssue"),
+		"inverseRelations": w.relations(func(other *trackertest.Issue) bool { return slices.Contains(other.Blocks, issue) }, "issue"),
 		"parent": func(gql.Arguments) any {
 			if issue.Parent == nil {
 				return nil
