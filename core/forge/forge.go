@@ -62,6 +62,8 @@ type Reader interface {
 type Limits struct {
 	// FileSize is in bytes, for a file outside Git LFS.
 	FileSize int64
+	// LogsAtOnce is how many logs of checks may be read side by side. Here zero is one at a time.
+	LogsAtOnce int
 }
 
 // Probe asks about one task, with Number, Branch or both, or else for the Requests alone.

@@ -143,7 +143,7 @@ func retargeted(t *testing.T, w *world) {
 func logs(t *testing.T, w *world) {
 	pull := w.pull()
 	long := strings.Repeat("\x1b[32mok\x1b[0m\n", 20000)
-	pull.SetChecks(githubtest.Check{Name: "unit", State: task.CheckFailure, Log: long + "the end"}, githubtest.Check{Name: "slow", State: task.CheckInProgress})
+	pull.SetChecks(githubtest.Check{Name: "unit", State: task.CheckFailure, Log: long + "the end", Annotation: "No \x1b[31mlid"}, githubtest.Check{Name: "slow", State: task.CheckInProgress})
 	checks := w.fetch(pull.Ref()).Checks
 	var log strings.Builder
 	succeed(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log))
@@ -151,6 +151,10 @@ func logs(t *testing.T, w *world) {
 	if !strings.HasPrefix(log.String(), "20") || !strings.HasSuffix(log.String(), "the end\n") {
 		t.Errorf("the log has more than its own lines: %.60q", log.String())
 	}
+
+	notes, err := github.NewForge(w.options).Annotations(t.Context(), w.app.Name(), checks[0])
+	succeed(t, err)
+	equal(t, "the annotations", notes, []task.Annotation{{Message: "No lid"}})
 
 	log.Reset()
 	if err := w.Forge().CheckLog(t.Context(), w.app.Name(), checks[1], &log); !errors.Is(err, forge.ErrNoLog) {

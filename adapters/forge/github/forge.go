@@ -20,7 +20,7 @@ var _ forge.Forge = (*Forge)(nil)
 func NewForge(options Options) *Forge { return &Forge{gh: newClient(options)} }
 
 // Limits are those of github.com, which an Enterprise Server has too unless its owner has changed them.
-func (f *Forge) Limits() forge.Limits { return forge.Limits{FileSize: 100 << 20} }
+func (f *Forge) Limits() forge.Limits { return forge.Limits{FileSize: 100 << 20, LogsAtOnce: 4} }
 
 // RepoIDs follows renames and transfers, as GitHub does for any repository that is asked for by name.
 func (f *Forge) RepoIDs(ctx context.Context, host task.Host, repos []task.Repo) ([]task.Result[string], error) {

@@ -44,6 +44,8 @@ func (s *Server) rest(req Request) Reply {
 	switch {
 	case is("GET actions/jobs/%d/logs"):
 		return repo.jobLog(id)
+	case is("GET check-runs/%d/annotations"):
+		return repo.annotations(id)
 	case is("GET actions/runs/%d/jobs"):
 		return repo.latestJobs(id)
 	case is("POST actions/runs/%d/rerun-failed-jobs"):
@@ -52,6 +54,17 @@ func (s *Server) rest(req Request) Reply {
 		return repo.pull(int(id)).requestReviews(req.Body)
 	}
 	return notFound()
+}
+
+// annotations has a warning on every job, as GitHub does when it retires an action.
+func (r *Repo) annotations(id int64) Reply {
+	notes := []object{{"path": ".github", "start_line": 1, "annotation_level": "warning", "message": "This action is out of date."}}
+	for _, checks := range r.checks {
+		if job := find(checks, func(c *checkRun) bool { return c.id == id && c.Annotation != "" }); job != nil {
+			notes = append(notes, object{"path": ".github", "start_line": 7, "annotation_level": "failure", "message": job.Annotation})
+		}
+	}
+	return jsonReply(http.StatusOK, notes)
 }
 
 func (r *Repo) jobLog(id int64) Reply {
