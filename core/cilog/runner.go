@@ -1,0 +1,111 @@
+package cilog
+
+import "strings"
+
+// mark is what a line means to the CI runner that has written the log.
+type mark int
+
+const (
+	// output is what the job's own commands print.
+	output mark = iota
+	// chatter is the runner's, and says nothing of the job.
+	chatter
+	// script is a further line of a step's command, and setting one of its inputs or variables.
+	script
+	setting
+	// opensStep has the step's command, and opensCleanUp begins what follows the job's last step.
+	opensStep
+	opensCleanUp
+	// heading is the title of a group, which the next line may show to be a step.
+	heading
+	// complaint is an error that the runner has picked out.
+	complaint
+	stepPassed
+	stepFailed
+)
+
+// runner follows the steps in a log of GitHub Actions or Travis CI. Any other log is one step.
+type runner struct {
+	// command is what a group called "Run …" runs, until the next line shows whether that is a step.
+	command string
+	// within is the mark of the lines that follow, inside a step's header.
+	within mark
+	// timed is set after the line with which Travis announces a command. Yarn echoes its own in the same way.
+	timed bool
+	// quoting counts down the lines over which Travis may repeat a command, before it says how that has ended.
+	quoting int
+}
+
+// read takes each line in turn, and returns it without the runner's markup.
+func (r *runner) read(raw string) (line string, _ mark) {
+	line = strings.TrimRight(withoutTimestamp(raw), " \t\r\n")
+	command := r.command
+	r.command = ""
+	name, rest, isMarkup := strings.Cut(line, "]")
+	isMarkup = isMarkup && strings.HasPrefix(name, "##[")
+	switch {
+	case isMarkup:
+		r.within = output
+	case (command != "" || r.within == script) && startsWithAny(line, "with:", "env:", "shell: "):
+		r.within = setting
+	case command != "" && line == command:
+		r.within = script
+	}
+	switch {
+	// A script may open a group called "Run tests" too, but only a step's begins with its script or settings.
+	case command != "" && (r.within != output || name == "##[endgroup"):
+		return command, opensStep
+	case isMarkup:
+		return rest, r.markup(name[len("##["):], rest)
+	case r.within != output:
+		return line, r.within
+	case line == "Post job cleanup." || line == "Cleaning up orphan processes":
+		return line, opensCleanUp
+	}
+	return r.travis(line)
+}
+
+func (r *runner) markup(name, rest string) mark {
+	switch {
+	case name == "group" && strings.HasPrefix(rest, "Run "):
+		r.command = rest[len("Run "):]
+		return heading
+	case name == "error" && strings.HasPrefix(rest, "Process completed with exit code"):
+		return stepFailed
+	case name == "error":
+		return complaint
+	case name == "group", name == "warning":
+		return output
+	}
+	return chatter
+}
+
+func (r *runner) travis(line string) (string, mark) {
+	const longestCommand = 40
+	timed := r.timed
+	r.timed = strings.HasPrefix(line, "travis_") || timed && line == ""
+	if timed && strings.HasPrefix(line, `The command "`) {
+		r.quoting = longestCommand
+	}
+	quoting := r.quoting > 0
+	r.quoting = max(0, r.quoting-1)
+	switch {
+	case startsWithAny(line, "travis_", "section_start:", "section_end:", "[command]", "Done. Your build exited"):
+		r.quoting = 0
+		return line, chatter
+	case timed && strings.HasPrefix(line, "$ "):
+		return line[len("$ "):], opensStep
+	case !quoting && !strings.HasPrefix(line, `The command "`):
+		return line, output
+	case strings.HasSuffix(line, `" exited with 0.`):
+		r.quoting = 0
+		return line, stepPassed
+	case containsAny(line, `" exited with `, `" failed and exited with `):
+		r.quoting = 0
+		return line, stepFailed
+	case !quoting || strings.Contains(line, `" failed`): // it is tried again
+		r.quoting = 0
+		return line, output
+	}
+	return line, setting
+}
