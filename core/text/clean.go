@@ -14,7 +14,7 @@ const (
 
 // Clean returns valid UTF-8 with no escape sequence and no control character but newline and tab.
 func Clean(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, unsafe) {
+	if rest := s[printable(s):]; utf8.ValidString(rest) && !strings.ContainsFunc(rest, unsafe) {
 		return s
 	}
 	var out strings.Builder
@@ -59,6 +59,16 @@ func Cut(s string, limit int) string {
 		end--
 	}
 	return s[:end] + ellipsis
+}
+
+// printable measures the start of s that is plain ASCII text, which most text is all of.
+func printable(s string) int {
+	for i := range len(s) {
+		if c := s[i]; c-' ' > '~'-' ' && c != '\n' && c != '\t' {
+			return i
+		}
+	}
+	return len(s)
 }
 
 func unsafe(r rune) bool {

@@ -1,14 +1,14 @@
 package text
 
 import (
-	"strconv"
+	"encoding/hex"
 	"strings"
 )
 
 // findEscaped looks again at each word that spells signs as an address or JSON does: password%3D…, token\u003d….
 // depth is how often a word may have been escaped, as one address inside another is.
 func (m *Masker) findEscaped(found []span, s string, depth int) []span {
-	if depth == 0 || !strings.Contains(s, "%") && !strings.Contains(s, `\u00`) {
+	if depth == 0 || !hasEscape(s) {
 		return found
 	}
 	for from := 0; from < len(s); {
@@ -26,14 +26,21 @@ func (m *Masker) findEscaped(found []span, s string, depth int) []span {
 	return found
 }
 
+func hasEscape(s string) bool {
+	for _, sign := range []byte{'%', '\\'} {
+		for rest, i := s, strings.IndexByte(s, sign); i >= 0; i = strings.IndexByte(rest, sign) {
+			if _, length := byteAt(rest[i:]); length > 1 {
+				return true
+			}
+			rest = rest[i+1:]
+		}
+	}
+	return false
+}
+
 // unescape also gives the place in word of each byte of the result, and of its end. A word with no escape has none.
 func unescape(word string) (plain string, offsets []int) {
-	escaped := false
-	for i := 0; i < len(word) && !escaped; i++ {
-		_, length := byteAt(word[i:])
-		escaped = length > 1
-	}
-	if !escaped {
+	if !hasEscape(word) {
 		return word, nil
 	}
 	var out []byte
@@ -49,8 +56,9 @@ func unescape(word string) (plain string, offsets []int) {
 func byteAt(s string) (c byte, length int) {
 	for _, prefix := range [...]string{"%", `\u00`} {
 		if end := len(prefix) + 2; len(s) >= end && strings.HasPrefix(s, prefix) {
-			if code, err := strconv.ParseUint(s[len(prefix):end], 16, 8); err == nil {
-				return byte(code), end
+			var code [1]byte
+			if _, err := hex.Decode(code[:], []byte(s[len(prefix):end])); err == nil {
+				return code[0], end
 			}
 		}
 	}

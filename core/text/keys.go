@@ -41,6 +41,9 @@ type openKey struct {
 
 // holds takes the next line, and reports whether it is part of a key's body.
 func (k *openKey) holds(line string) bool {
+	if k.patience == 0 && !strings.Contains(line, "-----BEGIN ") {
+		return false
+	}
 	body, _, ends := strings.Cut(line, "-----END ")
 	holds := k.patience > 0 && (keyLine().MatchString(body) || k.adjoining && keyEnd().MatchString(body))
 	switch i := strings.LastIndex(line, "-----BEGIN "); {

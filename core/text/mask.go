@@ -23,8 +23,9 @@ func NewMasker(envFiles ...string) *Masker {
 }
 
 // Mask cleans s and hides its secrets. Cleaning comes first, since a colour code may sit inside one.
-func (m *Masker) Mask(s string) string {
-	s = Clean(s)
+func (m *Masker) Mask(s string) string { return m.maskClean(Clean(s)) }
+
+func (m *Masker) maskClean(s string) string {
 	secrets := m.find(s)
 	if len(secrets) == 0 {
 		return s
@@ -67,7 +68,7 @@ func findValue(found []span, s, value string) []span {
 		}
 		start, end := from+i, from+i+len(value)
 		inWord := start > 0 && isLetter(s[start-1]) && isLetter(s[start]) || end < len(s) && isLetter(s[end]) && isLetter(s[end-1])
-		if len(value) >= shortestValue || !inWord || !variable().MatchString(value) {
+		if len(value) >= shortestValue || !inWord || !isVariable(value) {
 			found = append(found, span{start, end})
 		}
 		from = end

@@ -6,22 +6,22 @@ import "strings"
 func findInProse(found []span, s string) []span {
 	// earlier are the last three words, the nearest first.
 	var earlier [3]string
-	for from := 0; from < len(s); {
-		word, ends := s[from:], byte('\n')
-		if end := strings.IndexAny(word, " \n"); end >= 0 {
-			word, ends = word[:end], word[end]
+	for from, end := 0, 0; from < len(s); from = end + 1 {
+		for end = from; end < len(s) && s[end] != ' ' && s[end] != '\n'; {
+			end++
 		}
-		opened := strings.TrimLeft(word, "\"'`(")
-		value := strings.TrimRight(opened, "\"'`)]}\\,.;:")
-		if len(value) >= shortestValue && announced(value, earlier) {
-			start := from + len(word) - len(opened)
-			found = append(found, span{start, start + len(value)})
+		word := s[from:end]
+		if len(word) >= shortestValue && earlier[0] != "" {
+			opened := strings.TrimLeft(word, "\"'`(")
+			if value := strings.TrimRight(opened, "\"'`)]}\\,.;:"); len(value) >= shortestValue && announced(value, earlier) {
+				start := end - len(opened)
+				found = append(found, span{start, start + len(value)})
+			}
 		}
 		earlier = [3]string{word, earlier[0], earlier[1]}
-		if ends == '\n' {
+		if strings.HasPrefix(s[end:], "\n") {
 			earlier = [3]string{}
 		}
-		from += len(word) + 1
 	}
 	return found
 }
@@ -34,11 +34,11 @@ func announced(value string, earlier [3]string) bool {
 	}
 	isPassword := hasEnding(name, "password", "passphrase")
 	isKey := hasEnding(name, "key") && kindOf(before+" "+name) == secretName
-	if !isPassword && !isKey && !hasEnding(name, "token", "secret", "credential") || isReference(value) || expression().MatchString(value) {
+	if !isPassword && !isKey && !hasEnding(name, "token", "secret", "credential") || isReference(value) || isExpression(value) {
 		return false
 	}
 	const shortestToken = 16
-	if isPassword && stated && hasDigit(value) && letters(value) != "" && !number().MatchString(value) && !variable().MatchString(value) {
+	if isPassword && stated && hasDigit(value) && letters(value) != "" && !number().MatchString(value) && !isVariable(value) {
 		return true
 	}
 	return (isPassword || len(value) >= shortestToken) && looksRandom(value)

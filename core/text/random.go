@@ -5,7 +5,7 @@ import "strings"
 // looksRandom is true of a value with a part that no person would have given as a name.
 func looksRandom(value string) bool {
 	for part := range strings.FieldsFuncSeq(value, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) }) {
-		if len(part) >= shortestValue && (mixesDigitsIn(part) || randomLetters(part) || len(part) >= 24 && !variable().MatchString(part)) {
+		if len(part) >= shortestValue && (mixesDigitsIn(part) || randomLetters(part) || len(part) >= 24 && !isVariable(part)) {
 			return true
 		}
 	}

@@ -101,7 +101,19 @@ var (
 	version  = lazily(`^[\^~<>=v]*\d{1,4}\.\d{1,4}\.[\dx]{1,4}(?:[-+][\w.]+)?$`)
 )
 
-func isReference(value string) bool { return reference().MatchString(value) }
+// A pattern takes microseconds to refuse a long value, so each is first asked what a glance can tell.
+
+func isExpression(value string) bool {
+	return strings.ContainsAny(value, "([{<.:-*&!@/") && expression().MatchString(value)
+}
+
+func isVariable(value string) bool {
+	return !hasDigit(strings.TrimRight(value, "0123456789")) && variable().MatchString(value)
+}
+
+func isReference(value string) bool {
+	return value != "" && strings.IndexByte(`\${<[#%*.xX~/h`, value[0]) >= 0 && reference().MatchString(value)
+}
 
 // secret tells a secret from code that handles one, and from an error about one.
 func (s setting) secret(kind nameKind) bool {
@@ -125,7 +137,7 @@ func (s setting) secret(kind nameKind) bool {
 		return isAlphanumeric(v[0]) && !mentionsSecret(v) && (v == strings.ToLower(v) || hasDigit(v)) && strings.Count(v, " ") < 6
 	case s.quoted:
 		return hasDigit(v) || !s.namesAField()
-	case variable().MatchString(v):
+	case isVariable(v):
 		return s.last && !hasDigit(v) && s.isPlainWord()
 	}
 	return len(v) >= 6 && (hasDigit(v) || s.last && !mentionsSecret(v) || isUpper(s.name) || s.inYAML() && !s.namesAField())
@@ -160,9 +172,9 @@ func (s setting) isCode() bool {
 	v := s.value
 	isCall := strings.ContainsAny(v, "([<")
 	switch {
-	case s.inCode() && variable().MatchString(v):
+	case s.inCode() && isVariable(v):
 		return true
-	case !expression().MatchString(v):
+	case !isExpression(v):
 		return !s.literal && !s.last && isLetter(v[len(v)-1]) && strings.Contains(letters(v), letters(s.name))
 	case s.misspeltCode(), s.inYAML() && isUpper(s.name) && !isCall && isUpper(v[:1]) && hasDigit(v):
 		return false
@@ -191,7 +203,7 @@ func (s setting) isToken() bool {
 		return false
 	case s.literal && (isUpper(s.name) || s.name[0] == '-') && hasEnding(s.name, "token"):
 		return true
-	case variable().MatchString(v):
+	case isVariable(v):
 		return randomLetters(v) || (s.quoted || s.literal) && len(v) >= 20 && v == letters(v)
 	}
 	return hasDigit(v) || randomLetters(v)
@@ -215,7 +227,9 @@ func (s setting) isPlainWord() bool {
 	return isUpper(s.name) && len(v) >= shortestValue || (hasEnding(s.name, "password") || s.inYAML() && v == strings.ToLower(v)) && len(v) >= 12
 }
 
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+func hasDigit(s string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool { return r >= '0' && r <= '9' })
+}
 
 func mentionsSecret(value string) bool {
 	value = strings.ToLower(value)

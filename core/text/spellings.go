@@ -93,7 +93,7 @@ func nameOfValue(before string) string {
 func (s setting) isLiteral(after string) bool {
 	inList := hasEnding(s.before, "?", "&", ";")
 	standsAlone := s.last || strings.HasPrefix(after, " ") || strings.HasPrefix(after, ";") && s.name[0] == 'P'
-	return inList || s.name[0] == '-' || isUpper(s.name) || standsAlone && !s.quoted && !mentionsSecret(s.value) && !expression().MatchString(s.value)
+	return inList || s.name[0] == '-' || isUpper(s.name) || standsAlone && !s.quoted && !mentionsSecret(s.value) && !isExpression(s.value)
 }
 
 // nameBefore finds the name before a separator, past the quotes and brackets that close it.

@@ -135,6 +135,7 @@ func TestCodeAndErrorsAboutSecretsAreLeftAlone(t *testing.T) {
 func BenchmarkMask(b *testing.B) {
 	for name, unit := range map[string]string{
 		"log": "2030-03-04T12:00:00.1Z tests/test_orders.py::test_export PASSED [ 12%]\n   Compiling serde v1.0.2\n", "code": codeAndErrors, "names": "token=a(",
+		"secrets": "export GH_TOKEN=ghp_" + strings.Repeat("a1B2", 9) + " password=hunter22\nAuthorization: Bearer " + strings.Repeat("c3D4", 9) + "\nurl: postgres://app:Qu7ince92x@db/app\n",
 	} {
 		b.Run(name, func(b *testing.B) {
 			in := strings.Repeat(unit, 1<<20/len(unit))

@@ -28,6 +28,8 @@ type stream struct {
 	key  openKey
 	// earlier are the last two lines, which may name the value on the next.
 	earlier [2]string
+	// masked is kept for its room.
+	masked []byte
 }
 
 func (s *stream) Close() error {
@@ -65,11 +67,11 @@ func (s *stream) maskLine(line string) string {
 		before, _, found = strings.Cut(line, "Value")
 	}
 	if !found {
-		return s.masker.Mask(line)
+		return s.masker.maskClean(line)
 	}
 	name := nameOfValue(s.earlier[0] + s.earlier[1] + before)
 	if kindOf(name) == harmless {
-		return s.masker.Mask(line)
+		return s.masker.maskClean(line)
 	}
 	_, masked, _ := strings.Cut(s.masker.Mask("name: "+name+"\n"+line), "\n")
 	return masked
@@ -77,18 +79,18 @@ func (s *stream) maskLine(line string) string {
 
 // emit goes by the cleaned lines, since a bare carriage return ends one too.
 func (s *stream) emit(raw string) error {
-	var out strings.Builder
+	s.masked = s.masked[:0]
 	for line := range strings.Lines(Clean(raw)) {
 		if s.key.holds(line) {
-			out.WriteString(Masked + "\n")
+			s.masked = append(s.masked, Masked+"\n"...)
 		} else {
-			out.WriteString(s.maskLine(line))
+			s.masked = append(s.masked, s.maskLine(line)...)
 		}
 		s.earlier = [2]string{s.earlier[1], line}
 	}
-	if out.Len() == 0 {
+	if len(s.masked) == 0 {
 		return nil
 	}
-	_, err := io.WriteString(s.out, out.String())
+	_, err := s.out.Write(s.masked)
 	return err
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -26,10 +27,17 @@ type cappedFile struct {
 	file *os.File
 	// room is what is left of the start.
 	room int64
-	ring *os.File
-	// spilled counts the bytes that went to the ring, of which it holds the last ringSize.
-	spilled, ringSize int64
-	closed            bool
+	ring ring
+	// spill gathers what goes to the ring, which nobody reads before Close.
+	spill  *bufio.Writer
+	closed bool
+}
+
+// ring is a file that holds the last size bytes that were written to it.
+type ring struct {
+	folder        string
+	file          *os.File
+	written, size int64
 }
 
 // capped takes over a file that is open for appending.
@@ -38,11 +46,13 @@ func capped(file *os.File) (io.WriteCloser, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &cappedFile{
-		file:     file,
-		room:     max(0, keptStart-info.Size()),
-		ringSize: max(minKeptEnd, min(keptEnd, keptStart+keptEnd-info.Size())),
-	}, nil
+	f := &cappedFile{
+		file: file,
+		room: max(0, keptStart-info.Size()),
+		ring: ring{folder: filepath.Dir(file.Name()), size: max(minKeptEnd, min(keptEnd, keptStart+keptEnd-info.Size()))},
+	}
+	f.spill = bufio.NewWriterSize(&f.ring, minKeptEnd)
+	return f, nil
 }
 
 func (f *cappedFile) Write(p []byte) (int, error) {
@@ -58,7 +68,7 @@ func (f *cappedFile) Write(p []byte) (int, error) {
 		f.room -= int64(written)
 	}
 	if err == nil && written < len(p) {
-		err = f.spill(p[written:])
+		_, err = f.spill.Write(p[written:])
 		if err == nil {
 			written = len(p)
 		}
@@ -66,28 +76,28 @@ func (f *cappedFile) Write(p []byte) (int, error) {
 	return written, err
 }
 
-func (f *cappedFile) spill(p []byte) error {
-	if f.ring == nil {
-		ring, err := os.CreateTemp(filepath.Dir(f.file.Name()), ".end-")
+func (r *ring) Write(p []byte) (int, error) {
+	if r.file == nil {
+		file, err := os.CreateTemp(r.folder, ".end-")
 		if err != nil {
-			return err
+			return 0, err
 		}
-		f.ring = ring
+		r.file = file
 		// With no name, it goes with the process.
-		if err := os.Remove(ring.Name()); err != nil {
-			return err
+		if err := os.Remove(file.Name()); err != nil {
+			return 0, err
 		}
 	}
-	for len(p) > 0 {
-		at := f.spilled % f.ringSize
-		n, err := f.ring.WriteAt(p[:min(int64(len(p)), f.ringSize-at)], at)
+	for rest := p; len(rest) > 0; {
+		at := r.written % r.size
+		n, err := r.file.WriteAt(rest[:min(int64(len(rest)), r.size-at)], at)
 		if err != nil {
-			return err
+			return len(p) - len(rest), err
 		}
-		f.spilled += int64(n)
-		p = p[n:]
+		r.written += int64(n)
+		rest = rest[n:]
 	}
-	return nil
+	return len(p), nil
 }
 
 // Close adds the end. Closing again does nothing.
@@ -98,28 +108,29 @@ func (f *cappedFile) Close() error {
 		return nil
 	}
 	f.closed = true
-	if f.ring == nil {
-		return f.file.Close()
+	flushErr := f.spill.Flush()
+	if f.ring.file == nil {
+		return errors.Join(flushErr, f.file.Close())
 	}
-	return errors.Join(f.appendEnd(), f.ring.Close(), f.file.Close())
+	return errors.Join(flushErr, f.ring.copyTo(f.file), f.ring.file.Close(), f.file.Close())
 }
 
-func (f *cappedFile) appendEnd() error {
-	if f.spilled <= f.ringSize {
-		_, err := io.Copy(f.file, io.NewSectionReader(f.ring, 0, f.spilled))
+func (r *ring) copyTo(log io.Writer) error {
+	if r.written <= r.size {
+		_, err := io.Copy(log, io.NewSectionReader(r.file, 0, r.written))
 		return err
 	}
-	oldest := f.spilled % f.ringSize
-	end := io.MultiReader(io.NewSectionReader(f.ring, oldest, f.ringSize-oldest), io.NewSectionReader(f.ring, 0, oldest))
+	oldest := r.written % r.size
+	end := io.MultiReader(io.NewSectionReader(r.file, oldest, r.size-oldest), io.NewSectionReader(r.file, 0, oldest))
 	first := make([]byte, maxBrokenLine)
 	if _, err := io.ReadFull(end, first); err != nil {
 		return err
 	}
 	broken := bytes.IndexByte(first, '\n') + 1
-	leftOut := f.spilled - f.ringSize + int64(broken)
-	if _, err := fmt.Fprintf(f.file, "\n[pablo left out %d bytes here]\n%s", leftOut, first[broken:]); err != nil {
+	leftOut := r.written - r.size + int64(broken)
+	if _, err := fmt.Fprintf(log, "\n[pablo left out %d bytes here]\n%s", leftOut, first[broken:]); err != nil {
 		return err
 	}
-	_, err := io.Copy(f.file, end)
+	_, err := io.Copy(log, end)
 	return err
 }

@@ -50,7 +50,10 @@ func (m *computer) age(tasks, entriesEach int) {
 }
 
 func BenchmarkSupervisorOf500MB(b *testing.B) {
-	for name, output := range map[string]string{"lines": "yes 'a line that an agent might print, over and over again'", "one-line": `tr '\0' x </dev/zero`} {
+	for name, output := range map[string]string{
+		"lines": "yes 'a line that an agent might print, over and over again'", "one-line": `tr '\0' x </dev/zero`,
+		"secrets": "yes 'export GH_TOKEN=ghp_" + strings.Repeat("a1B2", 9) + " and log in with password=hunter22 as the key user'",
+	} {
 		b.Run(name, func(b *testing.B) {
 			m := newComputer(b, repositories)
 			m.agent("echo $PPID >" + m.at("pid.new") + "; mv " + m.at("pid.new") + " " + m.at("pid") + "\n" + output + " | head -c 500000000")
@@ -61,7 +64,9 @@ func BenchmarkSupervisorOf500MB(b *testing.B) {
 				pid, _ = strconv.Atoi(strings.TrimSpace(string(written)))
 				return pid > 0
 			})
+			began := time.Now()
 			peak := m.peakUntilEnd(pid)
+			b.ReportMetric(500/time.Since(began).Seconds(), "output-MB/s")
 			b.ReportMetric(peak.peak, "peak-resident-MiB")
 			b.ReportMetric(peak.own, "own-MiB")
 			if runs := m.run("pablo", "runs", "--json"); !strings.Contains(runs, `"status": "done"`) {
