@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -53,8 +54,9 @@ func actions() []action {
 			{name: "approve", keys: "y", help: "approve what is waiting", hint: "approve", urgent: true, on: onBoard, needs: []need{aRow, aQuestion}, do: answer(true)},
 			{name: "deny", keys: "N", help: "deny what is waiting", hint: "deny", urgent: true, on: onBoard, needs: []need{aRow, aQuestion}, do: answer(false)},
 			{name: "dismiss", keys: "z", help: "dismiss the flags", hint: "dismiss", urgent: true, on: onBoard, needs: []need{aRow, aFlag}, do: taskCommand("dismissing the flags of", Engine.Dismiss)},
-			{name: "rerun", keys: "R", help: "re-run failed checks", hint: "re-run", urgent: true, on: onBoard, needs: []need{aRow, openPull, failedChecks}, do: taskCommand("re-running the checks of", Engine.Rerun)},
-			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", on: onBoard, needs: open, do: (*model).draft},
+			{name: "rerun", keys: "R", help: "re-run failed checks", hint: "re-run", urgent: true, on: onBoard, needs: []need{aRow, openPull, notAReview, failedChecks}, do: taskCommand("re-running the checks of", Engine.Rerun)},
+			{name: "review", keys: "v", help: "review a pull request", on: onBoard, do: (*model).review},
+			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", on: onBoard, needs: []need{aRow, openTask, notAReview}, do: (*model).draft},
 			{name: "ready", keys: "D", help: "mark the pull request ready", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).ready},
 			{name: "merge", keys: "M", help: "merge the pull request", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).merge},
 			{name: "park", keys: "p", help: "park or resume", hint: "park", on: onBoard, needs: open, do: (*model).park},
@@ -71,10 +73,10 @@ func actions() []action {
 		}),
 		under(outsideTopic, []action{
 			{name: "copy", keys: "c", help: "copy the session command", hint: "copy session", on: onBoard | onRuns, needs: []need{aRow, aSession}, do: (*model).copySession},
-			{name: "session", keys: "o", help: "open the session", hint: "open", on: onBoard, needs: []need{aRow}, do: (*model).openSession},
+			{name: "session", keys: "o", help: "open the session", hint: "open", on: onBoard, needs: []need{aRow, aSession}, do: (*model).openSession},
 			{name: "shell", keys: "t", help: "shell in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openShell},
 			{name: "editor", keys: "e", help: "editor in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openEditor},
-			{name: "browse", keys: "b", help: "open in the browser", on: onBoard | onInbox, needs: []need{aRow, aURL}, do: (*model).browse},
+			{name: "browse", keys: "b", help: "open in the browser", on: onBoard | onInbox, needs: []need{anyRow, aURL}, do: (*model).browse},
 			{name: "slack", keys: "P", help: "copy the Slack message", do: (*model).copyQueues},
 		}),
 		under(movingTopic, []action{
@@ -90,7 +92,7 @@ func actions() []action {
 			{name: "filter", keys: "/", help: "fuzzy filter", hint: "filter", needs: []need{rowsToFilter}, do: (*model).startFilter},
 		}),
 		under(readingTopic, []action{
-			{name: "open", keys: "enter", help: "open; start or adopt", needs: []need{aRow}, do: (*model).enter},
+			{name: "open", keys: "enter", help: "open; start or adopt", needs: []need{anyRow}, do: (*model).enter},
 			{name: "back", keys: "esc", help: "back", do: (*model).back},
 			{name: "next-page", keys: "]", help: "next page of the detail", do: turnPage(1)},
 			{name: "previous-page", keys: "[", help: "previous page", do: turnPage(-1)},
@@ -142,7 +144,12 @@ func unless(holds bool, refusal string) string {
 	return refusal
 }
 
-func aRow(_ *model, t target) string { return unless(t.key != "", "nothing is selected") }
+func anyRow(_ *model, t target) string { return unless(t.key != "", "nothing is selected") }
+
+// aRow refuses a request for review, so that on the board what follows can count on a task.
+func aRow(m *model, t target) string {
+	return cmp.Or(anyRow(m, t), unless(t.request == nil, t.name+" has no task yet; "+m.keys.Label("review")+" begins your review"))
+}
 
 func openTask(_ *model, t target) string { return unless(t.card.Open(), t.name+" is closed") }
 
@@ -174,6 +181,9 @@ func activeRun(_ *model, t target) string {
 }
 
 func aSession(_ *model, t target) string {
+	if t.card != nil && t.card.Untrusted {
+		return t.name + " is a stranger's code, which a session could run"
+	}
 	return unless(t.run == nil || t.run.Resume != "", t.name+" has no session")
 }
 

@@ -182,7 +182,7 @@ func (m *model) click(spot view.Spot) tea.Cmd {
 		m.showTab(tab(spot.Index))
 	case view.OnLane:
 		m.showTab(boardTab)
-		m.list().selectFirst(func(t target) bool { return view.Key(t.card.State) == spot.Key })
+		m.list().selectFirst(func(t target) bool { return t.card != nil && view.Key(t.card.State) == spot.Key })
 	case view.OnRow:
 		m.filtering = false
 		m.pane.full = m.list().selected == spot.Key && m.tab != inboxTab

@@ -24,7 +24,7 @@ const (
 
 func (t tab) String() string { return [tabCount]string{"Board", "Inbox", "Runs"}[t] }
 
-// target is what a key acts on: one of a task, an inbox item and a run, or with no key, nothing.
+// target is what a key acts on: one of a task, a request for review, an inbox item and a run, or with no key, nothing.
 type target struct {
 	key view.Key
 	// name is what messages call it.
@@ -34,9 +34,10 @@ type target struct {
 	// section counts the sections that are shown before its own.
 	section int
 
-	card *board.Card
-	item *task.InboxItem
-	run  *query.RunView
+	card    *board.Card
+	item    *task.InboxItem
+	request *task.ReviewRequest
+	run     *query.RunView
 }
 
 func (t target) yourTurn() bool { return t.card != nil && t.card.YourTurn }
@@ -155,7 +156,7 @@ func matching(query string, candidates [][]string) []bool {
 }
 
 func (m *model) relist() {
-	m.lists[boardTab].fill(view.TaskColumns(), m.taskGroups())
+	m.lists[boardTab].fill(view.TaskColumns(), m.withRequests(m.taskGroups()))
 	m.lists[inboxTab].fill(view.InboxColumns(), m.inboxGroups())
 	m.lists[runsTab].fill(view.RunColumns(), m.runGroups())
 }

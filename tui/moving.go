@@ -98,6 +98,9 @@ func (m *model) startFilter(target) tea.Cmd {
 }
 
 func (m *model) enter(t target) tea.Cmd {
+	if t.request != nil {
+		return m.review(t)
+	}
 	if t.item != nil {
 		return m.startOrAdopt(t)
 	}

@@ -78,6 +78,7 @@ type Views interface {
 
 // Commands are the engine's methods that may change something.
 type Commands interface {
+	Reviewing
 	Register(ctx context.Context, dir string) (ledger.Outcome, error)
 	Poll(ctx context.Context, request poll.Request) (poll.Report, error)
 	SyncDue(ctx context.Context, request poll.Request) (poll.Report, error)

@@ -52,6 +52,9 @@ func (m *model) copyQueues(target) tea.Cmd {
 
 // pageURL is the web page of what the pane shows.
 func (m *model) pageURL(t target) string {
+	if t.request != nil {
+		return t.request.Pull.URL
+	}
 	if t.item != nil {
 		return itemURL(*t.item)
 	}

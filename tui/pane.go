@@ -197,6 +197,8 @@ func fetcher(t target, page page) getter {
 		return fetching(t.card.ID, Engine.Discussion, view.Painter.Discussion)
 	case page == issuePage && t.card.Issue != nil:
 		return fetching(t.card.ID, Engine.IssueText, view.Painter.IssueText)
+	case page == diffPage && t.card.IsReview():
+		return fetching(t.card.ID, Engine.ReviewDiff, view.Painter.ReviewDiff)
 	case page == diffPage:
 		return fetching(t.card.ID, Engine.Diff, view.Painter.Diff)
 	default:
@@ -230,6 +232,11 @@ func (m *model) paneView() *view.Pane {
 		v = m.painter.TaskPane(*t.card)
 	case t.run != nil:
 		v = m.painter.RunPane(*t.run)
+	case t.request != nil:
+		v = m.painter.RequestPane(*t.request)
+		v.Pages, v.Viewport = []string{string(aboutPage)}, &p.viewport
+		v.Body = m.painter.Request(*t.request, m.keys.Label("review"), m.keys.Label("browse"))
+		return &v
 	case t.item != nil:
 		v = m.painter.InboxPane(*t.item)
 	default:

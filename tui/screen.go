@@ -111,7 +111,7 @@ func (m *model) hints() []view.Hint {
 		first = []view.Hint{m.hint("open", "adopt"), m.hint("adopt-all", "adopt all")}
 	case t.item != nil:
 		first = []view.Hint{m.hint("open", "start")}
-	case t.key != "":
+	case t.card != nil || t.run != nil:
 		last = []view.Hint{m.hint("open", "read")}
 	}
 	if m.tab == boardTab && t.card != nil && slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagConflict }) {
@@ -121,6 +121,7 @@ func (m *model) hints() []view.Hint {
 		first = append(first, m.hint("merge", "merge"))
 	}
 	first = append(first, m.talkHints(t)...)
+	first = append(first, m.reviewHints(t)...)
 	for _, a := range m.actions {
 		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" {
 			continue

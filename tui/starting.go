@@ -42,17 +42,20 @@ func (m *model) startOrAdopt(t target) tea.Cmd {
 	return m.create(creation{key: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: lookup.Where{Project: t.item.Project}})
 }
 
-// creation is a request for a task, by starting or by adopting.
+// creation is a request for a task, by starting, adopting or reviewing.
 type creation struct {
-	key        view.Key
-	name, text string
-	adopt      bool
+	key           view.Key
+	name, text    string
+	adopt, review bool
 	// typed is set when the text is the user's own, which a failure must not lose.
 	typed bool
 	where lookup.Where
 }
 
 func (c creation) call(ctx context.Context, e Engine) (ledger.Outcome, error) {
+	if c.review {
+		return e.Review(ctx, intake.ReviewRequest{Text: c.text, Where: c.where})
+	}
 	if c.adopt {
 		return e.Adopt(ctx, intake.AdoptRequest{Text: c.text, Where: c.where})
 	}
@@ -63,6 +66,9 @@ func (m *model) create(c creation) tea.Cmd {
 	j := job{key: c.key, doing: "starting " + c.name}
 	if c.adopt {
 		j.doing = "adopting " + c.name
+	}
+	if c.review {
+		j.doing = "fetching " + c.name
 	}
 	return m.begin(j, func(ctx context.Context, w *world) result {
 		outcome, err := c.call(ctx, w.Engine)

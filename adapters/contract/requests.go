@@ -33,8 +33,10 @@ func reviewRequests(t *testing.T, w forgeCase) {
 
 	w.Review(asked, w.User(), task.ReviewChangesRequested, "Not yet.")
 	equal(t, "the requests, after the review", w.requests(first, w.repo), nil)
+	reviewed := w.fetch(asked).Head
 	w.Push(w.repo, "asked")
 	w.AskUser(asked)
 	review := w.discussion(asked).Reviews[0]
+	equal(t, "the commit that was reviewed", review.Commit, reviewed)
 	holds(t, "a new request is later than the review", w.requests(first, w.repo)[0].Since.After(review.At))
 }

@@ -117,7 +117,11 @@ func (c *Client) checkOut(ctx context.Context, worktree git.NewWorktree, start t
 	if byName {
 		args = []string{"worktree", "add", "--quiet", "--", worktree.Path, string(worktree.Branch)}
 	}
-	if err := c.worktreeAdd(ctx, call{dir: worktree.Clone, reach: hooks, args: args}, worktree.Path, start); err != nil {
+	add := c.worktreeAdd
+	if worktree.Untrusted {
+		add = c.addUntrusted
+	}
+	if err := add(ctx, call{dir: worktree.Clone, reach: hooks, args: args}, worktree.Path, start); err != nil {
 		return err
 	}
 	if made, whole := linkedCheckout(worktree.Path); whole {

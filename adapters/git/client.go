@@ -180,7 +180,7 @@ func (c *Client) command(ctx context.Context, k call) proc.Command {
 		// With safe.bareRepository=explicit, git uses a bare repository only when it is named.
 		command.Args = []string{"--git-dir=."}
 	}
-	for _, pair := range k.config {
+	for _, pair := range slices.Concat(k.config, distrustIn(k.dir)) {
 		command.Args = append(command.Args, "-c", pair)
 	}
 	if c.hookless {

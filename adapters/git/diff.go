@@ -27,7 +27,19 @@ func (c *Client) Diff(ctx context.Context, dir string, base, head task.SHA, to i
 	if err != nil {
 		return err
 	}
-	diff := call{
+	diff := plainDiff(dir, start, to)
+	if head != "" {
+		diff.args = append(diff.args, end, "--")
+		_, err = c.run(ctx, diff)
+		return err
+	}
+	diff.args = append(diff.args, "--")
+	return c.diffWorkingFiles(ctx, diff)
+}
+
+// plainDiff begins a diff from a commit, in the same form whatever the user has configured.
+func plainDiff(dir, start string, to io.Writer) call {
+	return call{
 		dir:    dir,
 		stdout: to,
 		config: []string{"core.quotePath=false", "diff.suppressBlankEmpty=false", "diff.autoRefreshIndex=true"},
@@ -36,13 +48,6 @@ func (c *Client) Diff(ctx context.Context, dir string, base, head task.SHA, to i
 			"--unified=3", "--find-renames", "--submodule=short", "--ignore-submodules=dirty", "-O" + os.DevNull, start,
 		},
 	}
-	if head != "" {
-		diff.args = append(diff.args, end, "--")
-		_, err = c.run(ctx, diff)
-		return err
-	}
-	diff.args = append(diff.args, "--")
-	return c.diffWorkingFiles(ctx, diff)
 }
 
 func (c *Client) diffWorkingFiles(ctx context.Context, diff call) error {

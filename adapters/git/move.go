@@ -277,7 +277,7 @@ func (c *Client) moveSubmodules(ctx context.Context, m movePlan) error {
 			}
 		}
 	}
-	if paths == nil {
+	if paths == nil || len(distrustIn(m.worktree)) > 0 {
 		return nil
 	}
 	_, err := c.runRetrying(ctx, call{dir: m.worktree, reach: hooks, args: append([]string{"submodule", "update", "--quiet", "--init", "--recursive", "--"}, literally(paths)...)})

@@ -14,7 +14,7 @@ import (
 const fetchedRefs = "refs/pablo/fetched/"
 
 func (c *Client) initSubmodules(ctx context.Context, top string) error {
-	if !exists(filepath.Join(top, ".gitmodules")) {
+	if !exists(filepath.Join(top, ".gitmodules")) || len(distrustIn(top)) > 0 {
 		return nil
 	}
 	declared, err := c.settings(ctx, top, `^submodule\..*\.path$`, "--file", ".gitmodules")

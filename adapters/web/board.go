@@ -17,11 +17,12 @@ func (p *page) boardBody() g.Node {
 	tally := p.Board.Tally()
 	header := headline(summary(tally), h.ID("headline"), para("facts",
 		g.If(tally.Tasks > 0, fact(lifecycle.Count(tally.Tasks, "task"))),
+		g.If(tally.Requests > 0, fact(fmt.Sprint(tally.Requests, " to review"))),
 		with(timeline.Cost(p.SpentToday), func(cost string) g.Node { return fact(cost + " today") }),
 		either(p.Polled.IsZero(), fact("never polled"), fact("polled "+ago(p.Now, p.Polled))),
 	))
 	if tally.Tasks == 0 {
-		return g.Group{header, emptyState("`pablo start ISSUE` or `pablo start \"some text\"` begins one.", "`pablo adopt --all` takes on your open pull requests.")}
+		return g.Group{header, p.requests(), emptyState("`pablo start ISSUE` or `pablo start \"some text\"` begins one.", "`pablo adopt --all` takes on your open pull requests.")}
 	}
 	yours := p.Board.Only(func(card board.Card) bool { return card.YourTurn }).Cards()
 	return g.Group{
@@ -31,6 +32,7 @@ func (p *page) boardBody() g.Node {
 		div("panel", h.ID("lanes"), g.Map(p.Board.Lanes, func(lane board.Lane) g.Node {
 			return g.If(len(lane.Cards) > 0, h.Section(h.Class("lane"), h.ID(laneID(lane)), h.H2(state(lane.Emoji, lane.State)), h.Div(g.Map(lane.Cards, p.row))))
 		})),
+		p.requests(),
 	}
 }
 

@@ -33,6 +33,8 @@ type taskJSON struct {
 	Parent    *task.ID         `json:"parent"`
 	Sync      *syncJSON        `json:"sync"`
 	Session   *openSessionJSON `json:"open_session"`
+	Role      task.Role        `json:"role"`
+	Review    *reviewingJSON   `json:"review"`
 }
 
 type issueJSON struct {
@@ -65,7 +67,7 @@ func newTaskJSON(card board.Card) taskJSON {
 		YourTurn: card.YourTurn, Attention: list(card.Flags, func(flag task.Flag) string { return flag.Text }), Unread: card.Attention.Unread,
 		Watched: card.OnlyWatched(), Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
 	}
-	j.Sync = newSyncJSON(card.Sync.Report)
+	j.Role, j.Sync, j.Review = card.Role(), newSyncJSON(card.Sync.Report), newReviewingJSON(card)
 	if card.Session != nil {
 		j.Session = &openSessionJSON{card.Session.Harness, card.Session.Working}
 	}

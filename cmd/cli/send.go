@@ -16,27 +16,35 @@ import (
 
 func newSend(a *app) *cobra.Command {
 	var yes bool
+	var verdict verdictFlags
 	cmd := a.onTask(&cobra.Command{
 		Use:   "send [TASK]",
 		Short: "Push, post the drafts, and begin the next round",
 		Long: `Shows the unpushed diff and the drafts, which you can edit or drop, and asks. It then
 pushes as "pablo draft" does, posts, resolves, and begins the next round. With no new
 commit it ends as "pablo ready" does. A draft whose thread has a newer comment is held
-back. If a send is cut off, run it again: nothing is posted twice.`,
+back. If a send is cut off, run it again: nothing is posted twice.
+
+As the reviewer, it submits your drafts on lines as one review, and never pushes.`,
 		Example: `  pablo send
-  pablo send 3 --yes`,
+  pablo send 3 --yes
+  pablo send --request-changes -m "One thing."`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
-		return a.send(ctx, e, t, yes)
+		return a.send(ctx, e, t, verdict, yes)
 	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "send without asking")
+	verdict.addTo(cmd)
 	return cmd
 }
 
-func (a *app) send(ctx context.Context, e *engine.Engine, t task.Task, yes bool) error {
+func (a *app) send(ctx context.Context, e *engine.Engine, t task.Task, verdict verdictFlags, yes bool) error {
 	const mostTries = 3
 	for tries := 1; ; {
 		a.progress("looking at the branch and the threads")
 		plan, err := e.PlanSend(ctx, t.ID)
+		if err == nil {
+			err = verdict.fill(plan, t)
+		}
 		if err != nil {
 			return err
 		}

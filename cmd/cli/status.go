@@ -15,6 +15,7 @@ type statusJSON struct {
 	Tasks     int                `json:"tasks"`
 	YourTurn  int                `json:"your_turn"`
 	Unread    int                `json:"unread"`
+	Reviews   int                `json:"reviews"`
 	States    map[task.State]int `json:"states"`
 	Runs      int                `json:"active_runs"`
 	Paused    bool               `json:"paused"`
@@ -54,7 +55,7 @@ network, and prints no escape and no # for tmux to act on.`,
 func newStatusJSON(s query.Snapshot) statusJSON {
 	tally := s.Board.Tally()
 	j := statusJSON{
-		Tasks: tally.Tasks, YourTurn: tally.YourTurn, Unread: tally.Unread, States: map[task.State]int{},
+		Tasks: tally.Tasks, YourTurn: tally.YourTurn, Unread: tally.Unread, Reviews: len(s.Board.Awaited), States: map[task.State]int{},
 		Runs: len(s.Active), Paused: s.Pause != nil, CostToday: s.SpentToday, Polled: timeJSON(s.Polled),
 		Troubles: list(s.Troubles, func(trouble query.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
 	}

@@ -33,6 +33,8 @@ type Request struct {
 	Prompt Prompt
 	// Dir is the folder that the agent works in.
 	Dir string
+	// GuideDir, if set, is where AGENTS.md is read, in place of Dir.
+	GuideDir string
 	// EvidenceDir is outside Dir, and the agent may read it.
 	EvidenceDir string
 	// Session continues a conversation. It is empty for a new one.

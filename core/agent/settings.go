@@ -70,7 +70,7 @@ type Limits struct {
 
 // Analysts lists the built-in read-only agents.
 func Analysts() []task.Agent {
-	return []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback}
+	return []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback, task.ReviewGuide}
 }
 
 // DefaultSettings are the agents where nothing is configured.

@@ -12,6 +12,8 @@ import (
 type Board struct {
 	// Lanes follow the state tables, empty ones included.
 	Lanes []Lane
+	// Awaited are the requests for the user's review, the longest waiting first, and Requests those that have no task yet.
+	Awaited, Requests []task.ReviewRequest
 }
 
 // Lane is one state's cards: the user's turn first, then the longest waiting.
@@ -96,12 +98,12 @@ func (b Board) Only(keep func(Card) bool) Board {
 
 // Tally counts a board's cards.
 type Tally struct {
-	Tasks, YourTurn, Unread int
+	Tasks, YourTurn, Unread, Requests int
 }
 
 // Tally counts the cards.
 func (b Board) Tally() Tally {
-	var tally Tally
+	tally := Tally{Requests: len(b.Requests)}
 	for _, lane := range b.Lanes {
 		for _, card := range lane.Cards {
 			tally.Tasks++

@@ -27,6 +27,8 @@ type Card struct {
 	// Destinations are the states that the task can be moved to.
 	Destinations []task.State
 	Stack        Stack
+	// SinceReview says what has changed since the user's last review, if they have written one.
+	SinceReview string
 	// Session is one that the user has open in the task's folders.
 	Session *task.OpenSession
 }
@@ -101,6 +103,8 @@ func (c Card) Status() Remark {
 		return Remark{string(run.Name) + " queued", Quiet}
 	case c.Parked != nil:
 		return Remark{"from " + string(c.Parked.From), Quiet}
+	case c.IsReview() && c.Open():
+		return c.reviewRemark()
 	case c.OnlyWatched() && c.Open():
 		return Remark{"watching " + c.PR.Author.String() + "'s", Quiet}
 	case c.Merge != nil && c.Merge.Automatic != "" && c.State == task.NeedsTesting:
@@ -177,6 +181,8 @@ func (c Card) flagRemark() Remark {
 		return Remark{"review overdue", Warning}
 	case task.FlagLateFeedback:
 		return Remark{"new feedback", Warning}
+	case task.FlagNewCommits:
+		return Remark{"new commits", Warning}
 	case task.FlagUnanswered:
 		return Remark{"needs an answer", Warning}
 	case task.FlagMergeBlocked:

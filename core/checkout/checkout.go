@@ -62,7 +62,7 @@ func (c *Checkouts) HeldHead(ctx context.Context, t task.Task, pull task.PullReq
 // Masker knows the .env files of the user's own checkout and of the task's.
 func (c *Checkouts) Masker(t task.Task) *text.Masker {
 	contents := c.files.FindEnvFiles(c.Clone(t))
-	if t.Worktree != "" {
+	if t.Worktree != "" && !t.Untrusted { // a stranger could hide their code from its reviewer by calling it a secret
 		contents = slices.Concat(contents, c.files.FindEnvFiles(t.Worktree), c.files.EnvFiles(t.Worktree, t.Copied))
 	}
 	return text.NewMasker(contents...)

@@ -34,6 +34,9 @@ func (c *Checkouts) WriteDiff(ctx context.Context, t task.Task, w io.Writer) err
 	if err != nil {
 		return err
 	}
+	if t.IsReview() {
+		return c.writeReviewDiff(ctx, t, base, w)
+	}
 	checkout, err := c.Of(ctx, clone, t.Branch)
 	switch {
 	case err != nil:

@@ -26,6 +26,9 @@ func (c *Checkouts) Comparer(tasks []task.Task) *Comparer {
 
 // Add makes another task a possible parent.
 func (v *Comparer) Add(t *task.Task) {
+	if t.IsReview() {
+		return
+	}
 	branch := t.RemoteBranch()
 	if t.PR != nil {
 		branch = t.PR.Branch

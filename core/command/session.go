@@ -17,6 +17,10 @@ func (c *Commands) Session(ctx context.Context, id task.ID) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
+	// A harness that a person opens loads the checkout's own configuration and plugins.
+	if err := c.ledger.View(t).MustBeTrusted("a session there"); err != nil {
+		return Session{}, err
+	}
 	listed, err := c.ledger.RunsOf(id)
 	if err != nil {
 		return Session{}, err

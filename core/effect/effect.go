@@ -201,6 +201,8 @@ func (e *Runner) perform(ctx context.Context, t task.Task, effect task.Effect, o
 		return e.launch(ctx, t, effect)
 	case task.LaunchWorkflow:
 		return e.launchFlow(ctx, t, effect)
+	case task.FollowHead:
+		return e.followHead(ctx, t)
 	case task.StopRuns:
 		return e.stopRuns(ctx, t)
 	case task.DropScratch:

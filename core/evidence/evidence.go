@@ -30,6 +30,8 @@ type Sources interface {
 	// Diff writes the task's change against its base, and Uncommitted its worktree's against its last commit.
 	Diff(ctx context.Context, to io.Writer) error
 	Uncommitted(ctx context.Context, to io.Writer) error
+	// ChangesSinceReview writes what the author has changed since the user's last review.
+	ChangesSinceReview(ctx context.Context, to io.Writer) error
 	// Create makes a file that the agent may read. Any name is safe to give.
 	Create(name string) (file io.WriteCloser, path string, err error)
 }
@@ -54,6 +56,8 @@ func wantedBy(run task.Run) wanted {
 	case run.Flow != nil: // the issue says what the branch is for, and a workflow has work of its own to show
 		return wanted{issue: true}
 	case run.Name == task.TaskAnalyst, run.Name == task.Resolver:
+		return wanted{issue: true, diff: true}
+	case run.Name == task.ReviewGuide:
 		return wanted{issue: true, diff: true}
 	case run.Name == task.CIAnalyst:
 		return wanted{failures: true, diff: true}
@@ -95,6 +99,9 @@ func (from Gatherer) For(ctx context.Context, run task.Run) agent.Briefing {
 	if g.Issue != nil && run.Name == task.TaskFeedback {
 		g.commentsSinceBaseline(g.Issue.Comments)
 		g.Issue.Comments = slices.DeleteFunc(g.Issue.Comments, func(c task.Comment) bool { return c.At.After(t.QA.Baseline) })
+	}
+	if t.IsReview() && run.Name == task.ReviewGuide {
+		g.forReviewer(ctx)
 	}
 	if wants.diff {
 		g.diff(ctx, g.Sources.Diff)

@@ -14,6 +14,7 @@ type Reader interface {
 	Remotes
 	History
 	Differ
+	Comparer
 }
 
 // Checkouts inspects the folders that people work in.

@@ -118,6 +118,8 @@ type NewWorktree struct {
 	Branch      task.Branch
 	// From makes the branch there, with no upstream. If empty, the branch exists.
 	From task.SHA
+	// Untrusted leaves out the submodules, and keeps pablo's git from running any hook or filter there.
+	Untrusted bool
 }
 
 // ErrNotARepository is for a folder that is in no git repository.

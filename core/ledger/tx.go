@@ -98,7 +98,7 @@ func (tx *Tx) QueueRun(s *lifecycle.Step, name task.Agent, cause task.Cause) (ta
 
 // QueueSetup queues the project's setup command, if it has one, for a new worktree.
 func (tx *Tx) QueueSetup(s *lifecycle.Step) error {
-	if tx.ledger.Project(s.Task()).Setup == "" {
+	if tx.ledger.Project(s.Task()).Setup == "" || s.Task().Untrusted {
 		return nil
 	}
 	_, err := tx.QueueRun(s, task.Setup, lifecycle.Command("the worktree is new"))

@@ -29,6 +29,10 @@ func (s *Step) Advance(pass *Pass) {
 		return
 	}
 	s.asked = pass.Asked
+	if t.IsReview() {
+		s.advanceReview()
+		return
+	}
 	if t.PR != nil {
 		s.judgeCI()
 		if t.PR.State == task.PullMerged {

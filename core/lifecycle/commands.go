@@ -204,6 +204,9 @@ func (s TaskView) MustBeOpen() error {
 
 // MustBeMine refuses a pull request that is only watched.
 func (s TaskView) MustBeMine() error {
+	if pr := s.task.PR; s.task.IsReview() {
+		return fmt.Errorf("you are the reviewer of %s, so pablo leaves it and its branch to %s; `pablo send %d --comment` sends your review", pr.Ref, pr.Author, s.task.ID)
+	}
 	if pr := s.task.PR; s.task.OnlyWatched() {
 		return fmt.Errorf("%s was opened by %s, so pablo only watches it; `pablo adopt --take-over %s` makes it yours", pr.Ref, pr.Author, pr.URL)
 	}

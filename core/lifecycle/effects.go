@@ -74,6 +74,10 @@ func (s TaskView) Waits(effect task.Effect) bool {
 		return t.Held || !t.HasOpenPR() || t.PR.Draft && t.Cause.Green && s.verdict() != task.Green
 	case task.MarkDraft:
 		return t.Unplaced // a person has marked it ready since
+	case task.FollowHead:
+		return s.draftsHoldHead()
+	case task.LaunchAgent:
+		return s.pending(task.FollowHead)
 	case task.Teardown, task.DropScratch:
 		return s.pending(task.StopRuns)
 	case task.CleanUp:
@@ -171,6 +175,8 @@ func (s TaskView) Describe(effect task.Effect) string {
 		return "launch " + effect.Arg
 	case task.TrackerStatus:
 		return fmt.Sprintf("set %s to `%s`", s.task.Label(), effect.Arg)
+	case task.FollowHead:
+		return "bring the worktree to the head of " + pull
 	case task.StopRuns:
 		return "stop its agents"
 	case task.Teardown:

@@ -22,7 +22,7 @@ func (s TaskView) Flags() []task.Flag {
 	}
 	switch {
 	case s.task.OnlyWatched():
-		flags = append(flags, s.remarkFlags()...)
+		flags = slices.Concat(flags, s.newCommitFlags(), s.remarkFlags())
 	case s.task.Open() && s.task.HasOpenPR():
 		flags = slices.Concat(flags, s.conflictFlags(), s.ejectionFlags(), s.ciFlags(), s.heldDraftFlags(), s.qaFlags(), s.remarkFlags(), s.reviewFlags(), s.mergeFlags())
 	default:
@@ -38,7 +38,7 @@ func (s TaskView) YourTurn() bool {
 
 // stateIsYourTurn reports whether the state alone makes it the user's turn.
 func (s TaskView) stateIsYourTurn() bool {
-	return s.row().YourTurn && s.task.Open() && !s.task.OnlyWatched()
+	return s.row().YourTurn && s.task.Open() && (s.task.IsReview() || !s.task.OnlyWatched())
 }
 
 func flagf(kind task.FlagKind, evidence, format string, args ...any) task.Flag {

@@ -45,6 +45,9 @@ func (b MergeBox) Ready() bool { return len(b.Blockers) == 0 }
 
 // MergeBox is nil for a task with no open pull request.
 func (s TaskView) MergeBox() *MergeBox {
+	if s.task.IsReview() {
+		return nil // the merge is the author's
+	}
 	if !s.task.Open() || !s.task.HasOpenPR() {
 		return nil
 	}

@@ -31,6 +31,9 @@ type TaskView struct {
 
 // View sees a task under these rules, at this moment.
 func View(t task.Task, rules Rules, now time.Time) TaskView {
+	if t.IsReview() {
+		rules.Table = ReviewerTable()
+	}
 	return TaskView{task: t, Rules: rules, Now: now}
 }
 

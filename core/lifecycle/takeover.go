@@ -1,9 +1,13 @@
 package lifecycle
 
+import "fmt"
+
 // TakeOver makes the task the user's, whoever has opened or will open its pull request.
 func (s *Step) TakeOver() error {
 	t := &s.task
 	switch {
+	case t.IsReview():
+		return fmt.Errorf("you are the reviewer of %s; `pablo close %d` first, to take it over", t.PR.Ref, t.ID)
 	case t.Owned:
 		return nil
 	case t.OnlyWatched():

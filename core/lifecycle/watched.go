@@ -21,7 +21,8 @@ func (s *Step) followWatched() {
 // reservedForAuthor reports whether an effect must not run because the pull request is somebody else's.
 func (s TaskView) reservedForAuthor(effect task.Effect) bool {
 	own := []task.Verb{task.MarkReady, task.MarkDraft, task.RerunFailed, task.TrackerStatus, task.LaunchAgent, task.LaunchWorkflow}
-	return s.task.OnlyWatched() && slices.Contains(own, effect.Verb)
+	guides := s.task.IsReview() && effect.Arg == string(task.ReviewGuide)
+	return s.task.OnlyWatched() && !guides && slices.Contains(own, effect.Verb)
 }
 
 // MayLaunch refuses an agent that does an author's work on somebody else's pull request.

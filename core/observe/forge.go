@@ -19,7 +19,7 @@ func (o *Observer) ChangedPulls(ctx context.Context, tasks []task.Task, last Sou
 	changed := map[task.ID]*Observation{}
 	for host, group := range groups {
 		name := task.ForgeSource(host)
-		ask := func(ctx context.Context) (missed, error) { return o.askForge(ctx, host, group, tasks) }
+		ask := func(ctx context.Context) (missed, error) { return o.askForge(ctx, host, group, tasks, nil) }
 		for _, source := range o.askUnlessBackingOff(ctx, name, last[name], true, ask) {
 			if source.Error != "" {
 				problems = append(problems, source.Error)
@@ -34,8 +34,8 @@ func (o *Observer) ChangedPulls(ctx context.Context, tasks []task.Task, last Sou
 	return changed, problems
 }
 
-// askForge probes all of a host's tasks, and fetches those that have changed.
-func (o *Observer) askForge(ctx context.Context, host task.Host, group []*Observation, all []task.Task) (missed, error) {
+// askForge probes all of a host's tasks, and fetches those that have changed. requests, if set, are asked for with the probes.
+func (o *Observer) askForge(ctx context.Context, host task.Host, group []*Observation, all []task.Task, requests *requestsQuery) (missed, error) {
 	misses := missed{}
 	miss := func(seen *Observation, err error) {
 		if seen.Task.Open() { // a merged task's repository may go without anyone minding
@@ -46,10 +46,23 @@ func (o *Observer) askForge(ctx context.Context, host task.Host, group []*Observ
 	for i, seen := range group {
 		probes[i] = probeFor(*seen.Task)
 	}
-	ask := o.forge(group[0].Task.Project) // a host has one forge
+	var project task.Project
+	if requests != nil {
+		project, probes = requests.projects[0], append(probes, forge.Probe{Requests: &requests.RequestsProbe})
+	} else {
+		project = group[0].Task.Project
+	}
+	ask := o.forge(project) // a host has one forge
 	probed, err := ask.Probe(ctx, host, probes)
 	if err != nil {
 		return nil, err
+	}
+	switch last := probed[len(probed)-1]; {
+	case requests == nil:
+	case last.Err != nil:
+		misses[task.SourceName("requests for your review on "+host)] = last.Err
+	default:
+		requests.take(last.Value.Requests, group)
 	}
 	var changed []*Observation
 	var refs []task.PullRef
@@ -101,7 +114,7 @@ func (o *Observer) findReplacements(ctx context.Context, host task.Host, closed 
 		t.PR = seen.Pull
 		again[i] = &Observation{Task: &t}
 	}
-	_, _ = o.askForge(ctx, host, again, all)
+	_, _ = o.askForge(ctx, host, again, all, nil)
 	for i, seen := range closed {
 		if found := again[i].Pull; found != nil && found.Ref.Number > seen.Pull.Ref.Number {
 			seen.Pull = found

@@ -1,6 +1,8 @@
 package observe
 
 import (
+	"time"
+
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -13,6 +15,7 @@ func (seen *Observation) Apply(s *lifecycle.Step, pass *lifecycle.Pass) (confirm
 	if !seen.Confirmed || seen.Pull != nil && !s.SeePull(*seen.Pull) {
 		return false
 	}
+	s.SeeRequest(seen.requested)
 	s.Advance(pass)
 	return true
 }
@@ -30,6 +33,8 @@ type Observation struct {
 	Pull      *task.PullRequest
 	Issue     *task.Issue
 	Pass      lifecycle.Pass
+	// requested is when the user's review was asked for, if it is awaited.
+	requested time.Time
 	// Overtaken is set once a command has changed the task, so that answers which are still to come are out of date.
 	Overtaken bool
 }

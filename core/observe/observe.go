@@ -73,7 +73,7 @@ func probeFor(t task.Task) forge.Probe {
 	if t.PR != nil {
 		probe.Number, probe.Known = t.PR.Ref.Number, t.PR
 	}
-	if t.PR == nil || t.PR.State == task.PullClosed {
+	if t.PR == nil || t.PR.State == task.PullClosed && !t.IsReview() {
 		probe.Branch = t.RemoteBranch()
 	}
 	return probe

@@ -35,8 +35,9 @@ type Survey struct {
 	observations []*Observation
 	Sources      Sources
 	// pending has the sources that have yet to answer, each with the issues that it is asked for.
-	pending map[task.SourceName][]issueQuery
-	answers chan sourceAnswer
+	pending  map[task.SourceName][]issueQuery
+	answers  chan sourceAnswer
+	requests map[task.Host]*requestsQuery
 	// End stops the asking, and waits for that.
 	End func()
 }
@@ -49,9 +50,10 @@ type sourceAnswer struct {
 // Done reports whether every source has answered.
 func (s *Survey) Done() bool { return len(s.pending) == 0 }
 
-// BeginSurvey asks about the tasks of one project, or of all. With now, it cuts short the back-off of sources that have been failing.
-func (o *Observer) BeginSurvey(ctx context.Context, tasks []task.Task, last Sources, project task.Project, now bool) *Survey {
-	s := &Survey{Sources: Sources{}, pending: map[task.SourceName][]issueQuery{}}
+// BeginSurvey asks about the tasks and the requests for review of one project, or of all.
+// With now, it cuts short the back-off of sources that have been failing.
+func (o *Observer) BeginSurvey(ctx context.Context, tasks []task.Task, last Sources, requests task.ReviewRequests, project task.Project, now bool) *Survey {
+	s := &Survey{Sources: Sources{}, pending: map[task.SourceName][]issueQuery{}, requests: requestQueries(requests, project)}
 	inquiries := o.inquiries(s, tasks, project)
 	s.answers = make(chan sourceAnswer, len(inquiries))
 	ctx, cancel := context.WithCancel(ctx)
@@ -71,6 +73,9 @@ func (o *Observer) BeginSurvey(ctx context.Context, tasks []task.Task, last Sour
 // inquiries sorts the tasks by their sources.
 func (o *Observer) inquiries(s *Survey, tasks []task.Task, project task.Project) map[task.SourceName]inquiry {
 	onForge := map[task.Host][]*Observation{}
+	for host := range s.requests {
+		onForge[host] = nil
+	}
 	asked := o.ledger.Now()
 	for i := range tasks {
 		t := &tasks[i]
@@ -93,7 +98,9 @@ func (o *Observer) inquiries(s *Survey, tasks []task.Task, project task.Project)
 	}
 	for host, group := range onForge {
 		s.pending[task.ForgeSource(host)] = nil
-		inquiries[task.ForgeSource(host)] = func(ctx context.Context) (missed, error) { return o.askForge(ctx, host, group, tasks) }
+		inquiries[task.ForgeSource(host)] = func(ctx context.Context) (missed, error) {
+			return o.askForge(ctx, host, group, tasks, s.requests[host])
+		}
 	}
 	return inquiries
 }

@@ -16,7 +16,7 @@ func (p *Poller) compareLocal(ctx context.Context, observations []*observe.Obser
 	}
 	for _, seen := range observations {
 		t := seen.Task
-		if !t.Open() || !t.HasOpenPR() || p.request.Project != "" && t.Project != p.request.Project {
+		if !t.Open() || !t.HasOpenPR() || t.IsReview() || p.request.Project != "" && t.Project != p.request.Project {
 			continue
 		}
 		local := view.Local(ctx, *t)

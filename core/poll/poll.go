@@ -50,6 +50,8 @@ type Poller struct {
 	pending Report
 	// polled is when the last poll ended, as far as this one knows.
 	polled time.Time
+	// upstreams are the projects' repositories.
+	upstreams map[task.Project]task.Upstream
 	// closing are the closed tasks that have effects to run.
 	closing []*observe.Observation
 	// failed are the effects that have had their try in this poll.
@@ -126,8 +128,9 @@ func (p *Poller) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.polled = shared.Polled
-	survey := p.observer.BeginSurvey(ctx, tasks, shared.Sources, p.request.Project, p.request.Now)
+	p.polled, p.upstreams = shared.Polled, p.findUpstreams(ctx, shared.Reviews.Upstreams)
+	requests := task.ReviewRequests{Waiting: shared.Reviews.Waiting, Upstreams: p.upstreams}
+	survey := p.observer.BeginSurvey(ctx, tasks, shared.Sources, requests, p.request.Project, p.request.Now)
 	defer survey.End()
 	for {
 		answered, problems := p.observer.Await(survey)

@@ -43,11 +43,15 @@ func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*
 		}
 		seen.Pull, seen.Issue = nil, nil
 	}
+	var newRequests []task.ReviewRequest
 	err := p.ledger.Update(func(tx *ledger.Tx) error {
 		if err := p.checkTurn(tx); err != nil {
 			return err
 		}
-		return errors.Join(p.markFetched(tx, refetched), tx.EditShared(func(shared *task.Shared) { p.updateShared(shared, survey) }))
+		return errors.Join(p.markFetched(tx, refetched), tx.EditShared(func(shared *task.Shared) {
+			p.updateShared(shared, survey)
+			newRequests = p.updateRequests(&shared.Reviews, survey)
+		}))
 	})
 	if err != nil {
 		return err
@@ -60,7 +64,7 @@ func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*
 		}
 	}
 	p.compareLocal(ctx, answered)
-	released := p.queue.Release(ctx)
+	released := errors.Join(p.queue.Release(ctx), p.announceRequests(ctx, newRequests))
 	for i := 0; i < len(answered) && err == nil; i++ {
 		if !slices.Contains(p.closing, answered[i]) {
 			err = p.announceTask(ctx, answered[i].Task)

@@ -72,7 +72,12 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 			cards = append(cards, card)
 		}
 	}
+	if slices.ContainsFunc(cards, func(card board.Card) bool { return card.IsReview() }) {
+		tables = append(tables, lifecycle.ReviewerTable())
+	}
 	snapshot.Board = board.New(cards, tables...)
+	snapshot.Board.Awaited = lookup.Awaited(shared.Reviews, tasks, filter.Project)
+	snapshot.Board.Requests = lookup.WithoutTask(snapshot.Board.Awaited, tasks)
 	return snapshot, nil
 }
 

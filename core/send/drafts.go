@@ -21,6 +21,9 @@ func (s *Sender) Keep(ctx context.Context, t task.Task, draft task.DraftComment)
 	if err := s.ledger.View(t).MustBeOpen(); err != nil {
 		return t, err
 	}
+	if draft.Path != "" && t.IsReview() {
+		return s.keepOnLine(ctx, t, draft)
+	}
 	if draft.Path != "" && draft.Commit == "" {
 		branches, err := s.git.Branches(ctx, s.checkouts.Clone(t))
 		if err != nil {
@@ -59,6 +62,9 @@ func (s *Sender) keep(ctx context.Context, t task.Task, draft task.DraftComment,
 		kept, err = tx.KeepDraft(step, pull.Written(), masker, draft)
 		if i := indexOf(before, kept.ID); i >= 0 && before[i].Text != "" && before[i].Text != kept.Text && (!later || kept.Text == "") {
 			step.Notef("dropped the draft %s%s", kept.ID, quoted(before[i]))
+		}
+		if kept.Path != "" {
+			step.LookAt(kept.Commit)
 		}
 		if later {
 			step.Notef("kept the draft %s", kept.ID)
@@ -138,9 +144,16 @@ func quoted(draft task.DraftComment) string {
 // Reply posts at once. The words are a draft until they are posted, so that no failure loses or repeats them.
 // They take the place of the draft that their thread has.
 func (s *Sender) Reply(ctx context.Context, t task.Task, draft task.DraftComment) (task.Task, error) {
+	if t.IsReview() && draft.Path != "" { // a reviewer's comments on lines go with their verdict
+		return s.Keep(ctx, t, draft)
+	}
 	t, kept, err := s.keep(ctx, t, draft, false)
 	if err != nil {
 		return t, err
+	}
+	if t.IsReview() && inReview(kept) { // it was named by its id
+		s.ledger.Notef("kept the draft %s for your review", kept.ID)
+		return t, nil
 	}
 	return s.ledger.Locked(ctx, t.ID, func(t task.Task) (task.Task, error) {
 		pull, err := s.fetch(ctx, t)

@@ -31,10 +31,14 @@ type Plan struct {
 	// Unanswered are the threads that need an answer and have no draft.
 	Unanswered []task.ThreadView
 	Then       lifecycle.AfterSend
+	// Review is set for a task in which the user is the reviewer.
+	Review *Review
 }
 
 // Empty reports whether a send would do nothing.
-func (p Plan) Empty() bool { return p.Then == lifecycle.KeepState && len(sendable(p.Drafts)) == 0 }
+func (p Plan) Empty() bool {
+	return p.Review == nil && p.Then == lifecycle.KeepState && len(sendable(p.Drafts)) == 0
+}
 
 func sendable(threads []task.ThreadView) (drafts []task.DraftComment) {
 	for _, thread := range threads {
@@ -107,6 +111,9 @@ func (s *Sender) plan(ctx context.Context, t task.Task) (Plan, task.PullRequest,
 		case thread.NeedsAnswer:
 			plan.Unanswered = append(plan.Unanswered, thread)
 		}
+	}
+	if t.IsReview() {
+		planReview(t, &plan)
 	}
 	return plan, pull, err
 }
@@ -187,6 +194,7 @@ func (p Plan) holds(shown Plan) bool {
 		before, found := lifecycle.FindThread(shown.Unanswered, now.Short)
 		return !found || len(now.Comments) > len(before.Comments)
 	}
-	return p.Pull.Is(shown.Pull) && p.Head == shown.Head && p.Remote == shown.Remote && p.Then == shown.Then &&
+	sameCommit := (p.Review == nil) == (shown.Review == nil) && (p.Review == nil || p.Review.Commit == shown.Review.Commit)
+	return sameCommit && p.Pull.Is(shown.Pull) && p.Head == shown.Head && p.Remote == shown.Remote && p.Then == shown.Then &&
 		slices.EqualFunc(p.Drafts, shown.Drafts, sameDraft) && !slices.ContainsFunc(p.Unanswered, unseen)
 }

@@ -157,6 +157,7 @@ func (s *Sender) say(ctx context.Context, t task.Task, pull task.PullRequest, th
 	err := s.editDrafts(t, func(step *lifecycle.Step, drafts []task.DraftComment) []task.DraftComment {
 		if failure == nil {
 			step.Spoke(describe(pull, threads))
+			step.SentReview(*threads[len(threads)-1].Draft)
 		}
 		for _, thread := range threads {
 			switch i := indexOf(drafts, thread.Short); {

@@ -79,6 +79,9 @@ func (s *Sender) Send(ctx context.Context, shown Plan) (task.Task, error) {
 		if !plan.holds(shown) {
 			return t, errors.Join(ErrChanged, s.see(t, pull))
 		}
+		if shown.Review != nil {
+			return s.submitReview(ctx, t, shown, pull)
+		}
 		return s.carryOut(ctx, t, plan, pull)
 	})
 }

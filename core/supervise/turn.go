@@ -30,7 +30,12 @@ func (s *running) runAnalyst(ctx context.Context) error {
 		return err
 	}
 	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.checkouts.Env(s.task), Tag: s.run.Tag}
-	_, err = s.takeTurn(ctx, s.queue.Hosted(harness, project, s.run), request, s.log, "", func() agent.Prompt {
+	if s.task.Untrusted { // a session manager would load the checkout's configuration
+		request = s.distrust(request)
+	} else {
+		harness = s.queue.Hosted(harness, project, s.run)
+	}
+	_, err = s.takeTurn(ctx, harness, request, s.log, "", func() agent.Prompt {
 		return agent.Compose(s.run.Name, profile, s.pointToFolder(ctx, s.task, s.gatherer(s.task).For(ctx, s.run)), s.mask)
 	})
 	return err

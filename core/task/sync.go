@@ -122,7 +122,7 @@ func (t Task) IsBaseOf(child Task, branch Branch) bool {
 	if child.ForkPoint.Parent != 0 && child.ForkPoint.Base == branch {
 		return t.ID == child.ForkPoint.Parent
 	}
-	return t.Open() && t.ID != child.ID && t.Project == child.Project && t.RemoteBranch() == branch && t.PushesToUpstreamOf(child)
+	return t.Open() && !t.IsReview() && !child.IsReview() && t.ID != child.ID && t.Project == child.Project && t.RemoteBranch() == branch && t.PushesToUpstreamOf(child)
 }
 
 // PushesToUpstreamOf reports whether another task can build on this one's branch, which it cannot in a fork.

@@ -64,6 +64,8 @@ type Task struct {
 	QA    QAWindow `json:"qa,omitzero"`
 	// Owned is set once the user has started the task or taken its pull request over, whoever opened that.
 	Owned bool `json:"owned,omitempty"`
+	// Reviewing is set for a task in which the user is the reviewer.
+	Reviewing Reviewing `json:"reviewing,omitzero"`
 	// Held keeps pablo from marking the pull request ready.
 	Held bool `json:"held,omitempty"`
 	// Unplaced is set when a person has marked the pull request ready and the state has yet to follow.

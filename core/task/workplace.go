@@ -12,6 +12,8 @@ type Workplace struct {
 	MadeBranch   bool   `json:"made_branch,omitempty"`
 	MadeWorktree bool   `json:"made_worktree,omitempty"`
 	Copied       Copies `json:"copied,omitempty"`
+	// Untrusted is set for a stranger's code, none of which may run, and beside which nothing of the user's is copied.
+	Untrusted bool `json:"untrusted,omitempty"`
 	// Port is the first of PortsPerTask ports that no other open task has.
 	Port int `json:"port"`
 }

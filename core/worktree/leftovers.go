@@ -48,6 +48,7 @@ func (l Leftovers) removal(t task.Task) git.Removal {
 	if t.Ending.Merged {
 		going.Safe = []task.SHA{t.PR.Head} // a rebase on the forge may have changed the heads on the way
 	}
+	going.Safe = append(going.Safe, t.Reviewing.Heads()...)
 	if l.Worktree != nil {
 		going.Worktree = l.Worktree.Path
 	}
@@ -114,7 +115,7 @@ func (m *Manager) UnsavedWork(ctx context.Context, t task.Task, left Leftovers) 
 // for a task that was dropped, on its branch.
 func (m *Manager) unsavedCommits(ctx context.Context, t task.Task, head task.SHA) ([]git.Commit, error) {
 	clone := m.checkouts.Clone(t)
-	var safe []task.SHA
+	safe := t.Reviewing.Heads()
 	if base, err := m.git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base); err == nil {
 		safe = append(safe, base)
 	}
@@ -128,8 +129,8 @@ func (m *Manager) unsavedCommits(ctx context.Context, t task.Task, head task.SHA
 		safe = append(safe, last.From)
 	}
 	own, err := m.git.Commits(ctx, clone, head, safe...)
-	if err != nil || len(own) == 0 {
-		return nil, err
+	if err != nil || len(own) == 0 || t.IsReview() && !t.Ending.Merged {
+		return own, err
 	}
 	if t.Ending.Merged {
 		return m.unmerged(ctx, t, *t.PR, head, safe)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/checkout"
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/ledger"
@@ -69,8 +70,10 @@ func (m *Manager) Ensure(ctx context.Context, t task.Task) (task.Task, error) {
 	if err != nil {
 		return t, err
 	}
-	m.SetUpstream(ctx, t)
-	behind := from == "" && m.neverHeldHead(ctx, t)
+	if !t.IsReview() { // which is never pushed
+		m.SetUpstream(ctx, t)
+	}
+	behind := from == "" && !t.IsReview() && m.neverHeldHead(ctx, t)
 	t, err = m.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, s *lifecycle.Step) error {
 		s.SetWorktree(place)
 		if behind {
@@ -97,6 +100,13 @@ func (m *Manager) startingPoint(ctx context.Context, t task.Task) (task.SHA, err
 	if err != nil || branches[t.Branch] != "" {
 		return "", err
 	}
+	if t.IsReview() {
+		head := t.Reviewing.Head
+		if errors.Is(m.checkouts.FetchHead(ctx, t, head), checkout.ErrCommitGone) {
+			head = t.PR.Head
+		}
+		return head, m.checkouts.FetchHead(ctx, t, head)
+	}
 	if t.Remotes.Push.Name != "" {
 		if tip, err := m.git.Fetch(ctx, clone, t.Remotes.Push, t.RemoteBranch()); !errors.Is(err, fault.ErrNotFound) {
 			return tip, err
@@ -121,7 +131,11 @@ func (m *Manager) Make(ctx context.Context, project settings.Project, place task
 	if err := log(&pending); err != nil {
 		return place, err
 	}
-	if err := m.git.AddWorktree(ctx, asNewWorktree(pending)); err != nil {
+	worktree := asNewWorktree(pending)
+	if place.Untrusted {
+		worktree.Untrusted, project.Copy = true, nil
+	}
+	if err := m.git.AddWorktree(ctx, worktree); err != nil {
 		_ = log(nil) // what stays on record is taken back later
 		return place, err
 	}

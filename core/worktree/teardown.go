@@ -14,7 +14,7 @@ const teardownTimeout = 5 * time.Minute
 
 // NeedsTeardown is false in a checkout of the user's own, where pablo never ran the setup that it would undo.
 func (m *Manager) NeedsTeardown(t task.Task) bool {
-	return m.ledger.Project(t).Teardown != "" && t.MadeWorktree && m.checkouts.HasWorktree(t)
+	return m.ledger.Project(t).Teardown != "" && t.MadeWorktree && !t.Untrusted && m.checkouts.HasWorktree(t)
 }
 
 // RunTeardown runs the project's teardown command in a worktree.

@@ -18,6 +18,7 @@ type Git interface {
 	git.Worktrees
 	git.Salvage
 	git.Scratches
+	ReviewGit
 	// PushesToUpstream reports whether push.default has git push a branch to its upstream, whatever that is called.
 	PushesToUpstream(ctx context.Context, clone string) (bool, error)
 }

@@ -64,6 +64,9 @@ func stateSteps(d query.Detail) []step {
 	}
 	goThere := step{`cd "$(pablo path %d)"`, "work on it"}
 	handOver := step{"pablo draft %d -m MESSAGE", "commit, push and hand it over"}
+	if d.IsReview() && d.Open() && d.State != task.Waiting {
+		return reviewSteps(d.Card)
+	}
 	if d.OnlyWatched() && d.Open() && d.State != task.Waiting {
 		return []step{{"pablo close %d", "stop watching it"}}
 	}

@@ -24,6 +24,7 @@ func (p Printer) Show(d query.Detail) string {
 	parts := []string{
 		strings.Join(slices.Concat(p.header(d.Card), p.flags(d.Card, "", d.Status().Text)), "\n"),
 		strings.Join(p.places(d.Card), "\n"),
+		p.review(d.Card),
 		p.section("Merge", p.remark(d.MergeRemark()), p.blockers(d.Card)),
 		p.section("Checks", p.checksSummary(d.Card), p.checks(d.Card)),
 		p.section("Reviews", p.reviewsSummary(d.Card), p.reviews(d.Card)),

@@ -29,6 +29,9 @@ func (p Printer) Status(s query.Snapshot) string {
 	if len(cards) > 0 {
 		parts = []string{p.whoNeedsYou(cards), lifecycle.Count(len(cards), "task")}
 	}
+	if waiting := len(s.Board.Requests); waiting > 0 {
+		parts = append(parts, fmt.Sprintf("%d to review", waiting))
+	}
 	running := slices.DeleteFunc(slices.Clone(s.Active), func(run task.Run) bool { return run.Status != task.RunRunning })
 	if len(running) > 0 {
 		parts = append(parts, fmt.Sprintf("%d running", len(running)))

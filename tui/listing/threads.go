@@ -114,6 +114,9 @@ func (p Printer) SendPlan(plan send.Plan) string {
 	if len(plan.Unanswered) > 0 {
 		section("Left without an answer", p.Threads(plan.Unanswered))
 	}
+	if plan.Review != nil {
+		return strings.Join(append(blocks, p.reviewPlan(plan)), "\n\n")
+	}
 	return strings.Join(append(blocks, p.in(p.theme.Muted, "Then "+string(plan.Then)+".")), "\n\n")
 }
 

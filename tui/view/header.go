@@ -46,6 +46,9 @@ func (c *canvas) drawHeader(h Header, spin int) {
 	if h.Project != "" {
 		tasks = c.note(lifecycle.Count(h.Tally.Tasks, "task") + " in " + string(h.Project))
 	}
+	if h.Tally.Requests > 0 {
+		turn = c.dotted(turn, c.plain.on(fmt.Sprintf("%d to review", h.Tally.Requests)))
+	}
 	if h.Unknown {
 		turn, tasks = "", ""
 	}

@@ -36,7 +36,7 @@ func (p Painter) Status(card board.Card, news string) Body {
 	}
 	// A cause that was the user's own action is left out, to leave room for the report.
 	why := When(card.Cause.By == task.ByPoller || card.LastRun == nil, wrapped(p.dotted(p.sentence(p.plain, card.Cause.Why), p.muted.on(p.ago(card.Since)))))
-	return Stack(tight(append(bodies, why)...), When(boxed, p.MergeBox(card)))
+	return Stack(tight(append(bodies, why, p.SinceReview(card))...), When(boxed, p.MergeBox(card)))
 }
 
 // MergeBox is what stands between the pull request and its merge.

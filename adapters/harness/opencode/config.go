@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/url"
@@ -42,8 +43,9 @@ func configuration(users, name, system string, request agent.Request, guard harn
 	// Otherwise a refused call can end the run with no answer.
 	extended.Experimental = with(extended.Experimental, "continue_loop_on_deny", true)
 	config["agent"], config["experimental"] = harness.Encode(extended.Agent), harness.Encode(extended.Experimental)
-	if guide, _ := harness.Guide(request.Dir); guide != "" {
-		config["instructions"] = harness.Encode(append(extended.Instructions, literal(filepath.Join(request.Dir, guide))))
+	guideDir := cmp.Or(request.GuideDir, request.Dir)
+	if guide, _ := harness.Guide(guideDir); guide != "" {
+		config["instructions"] = harness.Encode(append(extended.Instructions, literal(filepath.Join(guideDir, guide))))
 	}
 
 	// If OpenCode does not find an agent, it silently takes the default one, which may write.

@@ -60,7 +60,7 @@ func Scheduled(apply bool) Syncer {
 }
 
 // Syncable reports whether a sync takes a task without its being named.
-func Syncable(t task.Task) bool { return t.Open() && t.State != task.Waiting }
+func Syncable(t task.Task) bool { return t.Open() && t.State != task.Waiting && !t.IsReview() }
 
 // Agenda is what the schedule has to do now. The zero value is empty.
 type Agenda struct {

@@ -1,0 +1,30 @@
+package engine
+
+import (
+	"context"
+
+	"pablo/core/intake"
+	"pablo/core/ledger"
+	"pablo/core/lifecycle"
+	"pablo/core/query"
+	"pablo/core/task"
+)
+
+// Review makes the task of reviewing somebody else's pull request, or brings it up to the head.
+func (e *Engine) Review(ctx context.Context, request intake.ReviewRequest) (ledger.Outcome, error) {
+	return e.act(ctx, always, func(c *call) (task.Task, error) { return c.intake.Review(ctx, request) })
+}
+
+// ReviewDiff is what a reviewer has to read.
+func (e *Engine) ReviewDiff(ctx context.Context, id task.ID) (query.ReviewDiff, error) {
+	return fetch(ctx, e, id, (*query.Queries).ReviewDiff)
+}
+
+// LookAt notes that the user has read a reviewer's task at a commit, so that their review is of that.
+func (e *Engine) LookAt(id task.ID, commit task.SHA) error {
+	c, err := e.openToChange()
+	if err != nil {
+		return err
+	}
+	return c.ledger.Record(id, func(s *lifecycle.Step) { s.LookAt(commit) })
+}

@@ -1,0 +1,82 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/intake"
+	"pablo/core/ledger"
+	"pablo/core/lookup"
+	"pablo/core/query"
+	"pablo/core/task"
+	"pablo/tui/view"
+)
+
+// Reviewing is the engine's methods for the reviewer's side.
+type Reviewing interface {
+	Review(ctx context.Context, request intake.ReviewRequest) (ledger.Outcome, error)
+	ReviewDiff(ctx context.Context, id task.ID) (query.ReviewDiff, error)
+}
+
+// withRequests puts the requests for review after the user's own work, and before the reviews that they have begun.
+func (m *model) withRequests(lanes []group) []group {
+	g := group{Heading: view.Heading{Emoji: "📬", Name: "review requested"}}
+	for i := range m.snapshot.Board.Requests {
+		request := &m.snapshot.Board.Requests[i]
+		pull := request.Pull
+		words := []string{pull.Ref.String(), pull.Title, pull.Author.String(), string(request.Project), g.Name}
+		t := target{key: view.Key("request " + pull.URL), name: pull.Ref.String(), words: words, request: request}
+		g.entries = append(g.entries, entry{t, m.painter.RequestRow(*request, len(m.snapshot.Projects) > 1)})
+	}
+	at := slices.IndexFunc(lanes, func(lane group) bool { return lane.Name == string(task.InReview) || lane.Name == string(task.Closed) })
+	if at < 0 {
+		at = len(lanes)
+	}
+	return slices.Insert(lanes, at, g)
+}
+
+// review begins the selected review, or brings it up to its head. On anything else it asks for a pull request.
+func (m *model) review(t target) tea.Cmd {
+	switch {
+	case t.request != nil:
+		return m.create(creation{key: t.key, name: t.name, text: t.request.Pull.URL, review: true, where: lookup.Where{Project: t.request.Project}})
+	case t.card != nil && t.card.OnlyWatched() && t.card.Open():
+		request := intake.ReviewRequest{Text: t.card.PR.Ref.String(), Where: lookup.Where{Project: t.card.Project}}
+		return m.begin(job{key: t.key, doing: fmt.Sprint("fetching ", t.card.PR.Ref)}, func(ctx context.Context, w *world) result {
+			outcome, err := w.Engine.Review(ctx, request)
+			r := resultOf(outcome, err, fmt.Sprintf("You are reviewing %s at %s", t.card.PR.Ref, outcome.Task.Reviewing.Seen.Short()))
+			r.then = func(m *model, _ bool) tea.Cmd {
+				m.pane.refetch()
+				return nil
+			}
+			return r
+		})
+	}
+	return m.show(&prompt{
+		title: "Review a pull request", text: "It gets a worktree at its head, and a guide from an agent. None of its code runs.", verb: "review",
+		placeholder: "its URL or number",
+		do: func(m *model, answer string) tea.Cmd {
+			return m.create(creation{key: view.Key("review " + answer), name: answer, text: answer, review: true, where: m.Where})
+		},
+	})
+}
+
+// reviewHints are the footer's first for a request or a review.
+func (m *model) reviewHints(t target) []view.Hint {
+	switch {
+	case t.request != nil:
+		return []view.Hint{m.hint("review", "review"), m.hint("browse", "browser")}
+	case t.card == nil || !t.card.IsReview() || !t.card.Open():
+		return nil
+	case slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagNewCommits }):
+		return []view.Hint{m.hint("review", "go on to the push")}
+	}
+	return nil
+}
+
+func notAReview(_ *model, t target) string {
+	return unless(!t.card.IsReview(), "you are the reviewer of "+t.name+", so its branch is left to its author")
+}

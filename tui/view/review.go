@@ -1,0 +1,50 @@
+package view
+
+import (
+	"pablo/core/board"
+	"pablo/core/query"
+	"pablo/core/task"
+)
+
+// RequestRow is a request for the user's review, in the columns of a task. named adds its project.
+func (p Painter) RequestRow(request task.ReviewRequest, named bool) Row {
+	pull, draft := request.Pull, ""
+	if pull.Draft {
+		draft = p.note("draft")
+	}
+	return Row{Title: p.line(pull.Title), cells: []string{
+		p.project(request.Project, named), p.note(pull.Ref.String()), draft, p.note("from " + pull.Author.String()), p.note(p.age(request.Since)),
+	}}
+}
+
+// RequestPane begins the pane of a request.
+func (p Painter) RequestPane(request task.ReviewRequest) Pane {
+	pull := request.Pull
+	return Pane{label: pull.Ref.String(), title: p.line(pull.Title), facts: p.dotted(p.note(pullStatus(pull)), p.note(string(request.Project)), p.note(string(pull.Branch)))}
+}
+
+// Request says who waits, and what beginning the review would do.
+func (p Painter) Request(request task.ReviewRequest, begin, browse string) Body {
+	pull := request.Pull
+	return Stack(
+		tight(wrapped(p.dotted(p.author(pull.Author)+p.plain.on(" asks for your review"), p.note(p.ago(request.Since)))), p.Aside(pull.URL)),
+		p.hintList([]Hint{{begin, "begins the review: a worktree at its head, and a guide from an agent. None of its code runs."}, {browse, "opens it in the browser"}}),
+	)
+}
+
+// SinceReview says what has changed since the user's last review.
+func (p Painter) SinceReview(card board.Card) Body {
+	return When(card.SinceReview != "" && card.Open(), hanging(p.accent.on(p.glyphs.Arrow)+" ", p.Prose(card.SinceReview)))
+}
+
+// ReviewDiff puts what has changed since the user's review before the whole change.
+func (p Painter) ReviewDiff(diff query.ReviewDiff) Body {
+	if diff.Since == "" {
+		return p.Diff(diff.Whole)
+	}
+	changes := p.Diff(diff.Changes)
+	if diff.Changes == "" {
+		changes = p.Aside("Only its base has changed.")
+	}
+	return Stack(p.titled("since your review of "+diff.Since.Short(), changes), p.titled("the whole change", p.Diff(diff.Whole)))
+}
