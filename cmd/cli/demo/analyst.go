@@ -30,6 +30,9 @@ func (d *Demo) script(ctx context.Context, request agent.Request) (sim.Script, e
 	if slices.Contains(agent.PhaseAgents(), request.Name) {
 		return p.phase(request, detail.ID)
 	}
+	if told := lastTold(request); told != "" && request.Session != "" {
+		return p.answer(told), nil
+	}
 	if request.Name == task.CommitWriter {
 		return sim.Script{Report: p.Rounds[0].Message}, nil
 	}

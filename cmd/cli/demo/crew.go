@@ -53,6 +53,10 @@ func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
 	case task.Scout:
 		answer.Summary, answer.Files = "The README says what this project is, and nothing does this yet.", []string{"README.md"}
 	case task.Planner:
+		if p.Question != "" && request.Session == "" {
+			answer = envelope{Status: "blocked", Summary: p.Question}
+			break
+		}
 		answer.Summary, answer.Spec = "One step is enough.", fmt.Sprintf("specs/task-%d.md", id)
 		edits = []edit{{File: answer.Spec, New: planFor(work.Message, files, request.Dir)}}
 	case task.Builder:
@@ -60,6 +64,10 @@ func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
 		edits = []edit{{File: files[0], Old: unfinishedLine}}
 		if request.Session == "" {
 			edits = append(slices.Clone(work.Edits), edit{File: files[0], New: unfinishedLine})
+		}
+		if told := lastTold(request); told != "" && request.Session != "" {
+			answer.Summary, answer.Changed = "Note what was asked. A simulated agent can do no more about it.", files[:1]
+			edits = append(edits, edit{File: files[0], New: "// " + told + "\n"})
 		}
 	case task.Reviewer:
 		answer.Summary, answer.Verdict, answer.Findings = "It does what was asked, and no more.", "approve", []finding{}

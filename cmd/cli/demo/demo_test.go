@@ -149,6 +149,15 @@ func (v visit) draft(id task.ID) {
 	v.did(v.engine.Draft(v.t.Context(), id, handover.Request{Message: "Hand it over"}))
 }
 
+// tell waits for the agent's answer.
+func (v visit) tell(name, words string) query.RunView {
+	v.t.Helper()
+	_, _, err := v.engine.Tell(v.t.Context(), v.id(name), 0, words)
+	v.must(errors.Join(err, v.supervisors.Wait()))
+	runs := v.detail(v.id(name)).Runs
+	return runs[len(runs)-1]
+}
+
 func TestTheMorningUnfoldsAndThenTheWorldAnswersTheUser(t *testing.T) {
 	v := open(t)
 	unfoldsByItself(t, v)
@@ -157,6 +166,8 @@ func TestTheMorningUnfoldsAndThenTheWorldAnswersTheUser(t *testing.T) {
 
 func unfoldsByItself(t *testing.T, v visit) {
 	v.must(v.supervisors.Wait()) // the workflow that begins with the morning
+	equal(t, "the task whose planner asks", v.detail(v.id("SHOP-238")).Status().Text, "has a question")
+	v.tell("SHOP-238", "In minutes.")
 	equal(t, "the board at first", v.board(), []string{
 		"SHOP-231 in-progress: analysis ready",
 		"SHOP-238 in-progress: sdlc done",
@@ -192,7 +203,7 @@ func unfoldsByItself(t *testing.T, v visit) {
 	runs, err := v.engine.Runs(t.Context(), query.RunFilter{})
 	v.must(err)
 	for _, run := range runs {
-		ownReport := strings.Contains(run.Report, "\n## ") || run.Name == "sdlc" && strings.Contains(run.Report, "took 7 turns")
+		ownReport := strings.Contains(run.Report, "\n## ") || run.Name == "sdlc" && strings.Contains(run.Report, "took 8 turns")
 		if run.Status != task.RunDone || run.Usage.Cost == 0 || !ownReport {
 			t.Errorf("%s on %s is %s with no report of its own: %s", run.Name, run.Label, run.Status, run.Report)
 		}
@@ -208,6 +219,13 @@ func answersTheUser(t *testing.T, v visit) {
 		} else {
 			fresh = append(fresh, v.did(v.engine.Start(ctx, intake.StartRequest{Text: item.Issue.URL})))
 		}
+	}
+	if answer := v.tell("SHOP-231", "Which file?").Report; !strings.Contains(answer, "You wrote “Which file?”") {
+		t.Errorf("the analyst has answered %q", answer)
+	}
+	v.tell("SHOP-238", "Mind the green teas")
+	if diff, err := v.engine.Diff(ctx, v.id("SHOP-238")); !strings.Contains(diff, "+// Mind the green teas") {
+		t.Errorf("the builder's further pass has left %s: %v", diff, err)
 	}
 	v.did(v.engine.Resume(ctx, v.id("SHOP-204")))
 	v.did(v.engine.Rerun(ctx, v.id("DEPOT-81")))

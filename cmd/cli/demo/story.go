@@ -43,6 +43,8 @@ type plot struct {
 	Unattended bool
 	// Workflow writes the first round, if it is set.
 	Workflow task.Agent
+	// Question is what its planner asks, and waits for the user to answer.
+	Question string
 	// Waits replaces the usual time before a kind of action.
 	Waits   map[actionKind]time.Duration
 	Rounds  []round `toml:"round"`
