@@ -74,6 +74,7 @@ func Forge(t *testing.T, newWorld func(*testing.T) ForgeWorld) {
 		"replies, comments and resolving":                 repliesAndResolving,
 		"a review is submitted whole":                     submitting,
 		"labels and comments are signals":                 pullSignals,
+		"labels and reviewers for a new pull request":     labelling,
 		"a merge takes only the head that it is given":    merging,
 		"auto-merge":                            autoMerge,
 		"the merge queue, and ejection from it": mergeQueue,

@@ -13,6 +13,7 @@ import (
 
 	"pablo/adapters/machine/proc"
 	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -29,6 +30,7 @@ type Repo struct {
 
 	noDrafts   bool
 	merging    *task.MergeOptions
+	labels     []forge.Label
 	lastNumber int
 	pulls      []*Pull
 	jobs       []*job

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,7 +79,10 @@ func (e *Runner) markReady(ctx context.Context, t task.Task, effect task.Effect)
 	var notAsked error
 	if reviewers := e.ledger.View(t).Rerequest(); len(reviewers) > 0 {
 		notAsked = e.forge(t.Project).RequestReviews(ctx, pull.Ref, reviewers)
-		if notAsked == nil {
+		if outsiders, some := errors.AsType[*forge.NotAskedError](notAsked); some {
+			notAsked, reviewers = nil, slices.DeleteFunc(reviewers, func(login task.Login) bool { return slices.Contains(outsiders.Reviewers, login) })
+		}
+		if notAsked == nil && len(reviewers) > 0 {
 			did = append(did, fmt.Sprintf("asked %s to review again", lifecycle.Enumerate(text.Strings(reviewers))))
 		}
 	}

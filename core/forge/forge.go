@@ -29,6 +29,7 @@ type Forge interface {
 	Describe(ctx context.Context, pull task.PullRequest, title, body string) error
 	// Retarget changes the base of an open pull request, or returns ErrStacked.
 	Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error
+	// RequestReviews adds to those who were asked before, and may return a *NotAskedError. "org/name" is a team.
 	RequestReviews(ctx context.Context, pull task.PullRef, reviewers []task.Login) error
 	// Rerun runs the failed jobs of a run again, or returns ErrStillRunning.
 	Rerun(ctx context.Context, repo task.Repo, run task.CIRun) error

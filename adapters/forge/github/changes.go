@@ -113,20 +113,35 @@ func (f *Forge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers
 	if len(reviewers) == 0 {
 		return nil
 	}
-	err := f.gh.post(ctx, pull.Repo, fmt.Sprintf("pulls/%d/requested_reviewers", pull.Number), map[string][]task.Login{"reviewers": reviewers})
+	asked := map[string][]task.Login{}
+	for _, reviewer := range reviewers {
+		if _, slug, team := strings.Cut(string(reviewer), "/"); team {
+			asked["team_reviewers"] = append(asked["team_reviewers"], task.Login(slug))
+		} else {
+			asked["reviewers"] = append(asked["reviewers"], reviewer)
+		}
+	}
+	err := f.gh.post(ctx, pull.Repo, fmt.Sprintf("pulls/%d/requested_reviewers", pull.Number), asked)
 	switch {
 	case err == nil:
 		return nil
 	case causeOf(err) != rejected || !says(err.Error(), "collaborator"):
 		return fmt.Errorf("asking for reviews of %s: %w", numbered(pull.Repo, pull.Number), err)
 	case len(reviewers) == 1:
-		return nil
+		return &forge.NotAskedError{Reviewers: reviewers}
 	}
 	// One outsider fails the request for all.
+	var outsiders []task.Login
 	for _, reviewer := range reviewers {
-		if err := f.RequestReviews(ctx, pull, []task.Login{reviewer}); err != nil {
+		err := f.RequestReviews(ctx, pull, []task.Login{reviewer})
+		if _, outsider := errors.AsType[*forge.NotAskedError](err); outsider {
+			outsiders = append(outsiders, reviewer)
+		} else if err != nil {
 			return err
 		}
+	}
+	if len(outsiders) > 0 {
+		return &forge.NotAskedError{Reviewers: outsiders}
 	}
 	return nil
 }

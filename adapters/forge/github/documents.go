@@ -39,6 +39,9 @@ const (
 	opMarkDraft
 	opDescribe
 	opRetarget
+	opLabels
+	opPastReviews
+	opAddLabels
 	opComment
 	opReply
 	opResolve
@@ -135,6 +138,12 @@ var documents = [...]document{
 		field: "updatePullRequest(input:{pullRequestId:$id,title:$title,body:$body}){item:pullRequest{id}}"},
 	opRetarget: {mutates: true, params: "$id:ID! $base:String!",
 		field: "updatePullRequest(input:{pullRequestId:$id,baseRefName:$base}){item:pullRequest{id}}"},
+
+	opLabels: {params: repoParams + "$after:String", field: inRepo + "{page:labels" + laterPage + " nodes{id name}}}"},
+	opPastReviews: {field: `viewer{login pullRequests(first:100,orderBy:{field:CREATED_AT,direction:DESC}){
+		nodes{repository{id} reviews(first:20){nodes{author{...Who}}}}}}`},
+	opAddLabels: {mutates: true, params: "$id:ID! $labels:[ID!]!",
+		field: "addLabelsToLabelable(input:{labelableId:$id,labelIds:$labels}){item:labelable{...on PullRequest{id}}}"},
 
 	opMergeOptions:           {params: numberParams, field: mergeOptionsField + "}}}}}"},
 	opMergeOptionsAndMethods: {params: numberParams, field: mergeOptionsField + " parameters{...on PullRequestParameters{allowedMergeMethods}}}}}}}"},

@@ -164,8 +164,8 @@ func TestALackOfPermissionIsNotALackOfDrafts(t *testing.T) {
 func TestAnOutsiderDoesNotKeepOthersFromBeingAsked(t *testing.T) {
 	w := standInWorld(t)
 	pull := w.pull()
-	succeed(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{githubtest.Outsider, "", "reviewer-a"}))
-	equal(t, "who was asked", pull.Requested(), []task.Login{"reviewer-a"})
+	failsWith(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{githubtest.Outsider, "", "reviewer-a", "acme/core"}), "outsider cannot be asked")
+	equal(t, "who was asked", pull.Requested(), []task.Login{"reviewer-a", "acme/core"})
 	failsWith(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{githubtest.User}), "acme/main#1", "author")
 }
 

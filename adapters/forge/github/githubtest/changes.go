@@ -30,6 +30,7 @@ func (s *Server) changes() object {
 		}),
 		"mergePullRequest":           s.changePull(Merged, (*Pull).askMerge),
 		"enablePullRequestAutoMerge": s.changePull(AutoMergeOn, (*Pull).askAutoMerge),
+		"addLabelsToLabelable":       s.addLabels,
 		"closeIssue":                 s.changeIssue(ClosedIssue, closed),
 		"reopenIssue":                s.changeIssue(ReopenedIssue, open),
 

@@ -80,6 +80,10 @@ func (t *Ticket) Comment(by task.Login, body string) {
 // Label adds a label, unless it has it.
 func (t *Ticket) Label(by task.Login, name string) {
 	defer t.repo.s.lock()()
+	t.label(by, name)
+}
+
+func (t *Ticket) label(by task.Login, name string) {
 	if !slices.Contains(t.labels, name) {
 		t.labels = append(t.labels, name)
 		t.record("LabeledEvent", by, name)

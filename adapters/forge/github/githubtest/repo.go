@@ -24,6 +24,7 @@ type Repo struct {
 	gone, noDrafts, checksHidden bool
 	issues                       []*Issue
 	pulls                        []*Pull
+	labels                       []string
 	checks                       map[task.SHA][]*checkRun
 	protections                  map[task.Branch]Protection
 	merging                      *task.MergeOptions

@@ -119,7 +119,10 @@ func (r *Repo) rerun(run int64) Reply {
 }
 
 func (p *Pull) requestReviews(body string) Reply {
-	var asked struct{ Reviewers []task.Login }
+	var asked struct {
+		Reviewers []task.Login
+		Teams     []string `json:"team_reviewers"`
+	}
 	switch err := json.Unmarshal([]byte(body), &asked); {
 	case err != nil:
 		return message(http.StatusBadRequest, "Problems parsing JSON")
@@ -129,6 +132,9 @@ func (p *Pull) requestReviews(body string) Reply {
 		return message(http.StatusUnprocessableEntity, "Reviews may only be requested from collaborators.")
 	}
 	p.requested = append(p.requested, asked.Reviewers...)
+	for _, slug := range asked.Teams {
+		p.requested = append(p.requested, task.Login(p.repo.name.Owner+"/"+slug))
+	}
 	p.repo.s.mutations = append(p.repo.s.mutations, AskedReviewers)
 	return jsonReply(http.StatusCreated, object{"number": p.number})
 }

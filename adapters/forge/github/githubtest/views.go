@@ -121,6 +121,7 @@ func (r *Repo) show() object {
 	}
 	return r.showMergeOptions().With(object{
 		"__typename": "Repository", "id": nodeID(r.id), "name": r.name.Name, "nameWithOwner": r.name.String(), "owner": showActor(task.Login(r.name.Owner)),
+		"labels":             r.showLabels,
 		"planFeatures":       object{"draftPullRequests": !r.noDrafts},
 		"issue":              numbered("an Issue", true, false),
 		"pullRequest":        numbered("a PullRequest", false, true),
