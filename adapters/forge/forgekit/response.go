@@ -1,0 +1,64 @@
+package forgekit
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"pablo/adapters/machine/proc"
+)
+
+// Response takes in what `gh api --include` and its like print: a status line, headers, a blank line, the body.
+type Response struct {
+	// Status is zero until a whole head has been read.
+	Status int
+	// Header has its names in lower case.
+	Header map[string]string
+	Body   bytes.Buffer
+	// Stream, if set, receives the body of a successful response, which is then not kept.
+	Stream io.Writer
+	// Refused is why the rest of the output was not taken.
+	Refused error
+}
+
+func (r *Response) Write(p []byte) (int, error) {
+	if r.Body.Len()+len(p) > proc.MaxOutput {
+		r.Refused = fmt.Errorf("the forge's answer is longer than %d MiB", proc.MaxOutput>>20)
+		return 0, r.Refused
+	}
+	r.Body.Write(p)
+	if r.Status == 0 {
+		r.readHead()
+	}
+	if r.Stream != nil && r.Status/100 == 2 {
+		_, r.Refused = r.Body.WriteTo(r.Stream)
+	}
+	return len(p), r.Refused
+}
+
+// readHead takes lines with either ending: gh ends the status line in a bare newline, and the others in CRLF.
+func (r *Response) readHead() {
+	if !bytes.HasPrefix(r.Body.Bytes(), []byte("HTTP/")) {
+		return
+	}
+	status, header, length := 0, map[string]string{}, 0
+	for line := range bytes.Lines(r.Body.Bytes()) {
+		words := strings.Fields(string(line))
+		switch {
+		case length == 0 && len(words) > 1:
+			status, _ = strconv.Atoi(words[1])
+		case status == 0 || !bytes.HasSuffix(line, []byte("\n")):
+			return
+		case len(words) == 0:
+			r.Status, r.Header = status, header
+			r.Body.Next(length + len(line))
+			return
+		default:
+			name, value, _ := strings.Cut(string(line), ":")
+			header[strings.ToLower(name)] = strings.TrimSpace(value)
+		}
+		length += len(line)
+	}
+}
