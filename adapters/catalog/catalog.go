@@ -43,6 +43,10 @@ type Forge struct {
 	Program Program
 	// PublicHost is where doctor checks the login before there is any project.
 	PublicHost task.Host
+	// Sites, if set, lists the logins of its CLI. It is asked often, and never uses the network.
+	Sites func() []forge.Site
+	// Likely, if set, guesses whether a host that has no login is of this kind, so that the error names the right cure.
+	Likely func(task.Host) bool
 	// Tokens and Open are as for a Tracker.
 	Tokens []string
 	Open   func(unset []string) forge.Forge

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
+	"pablo/core/forge"
 )
 
 const (
@@ -33,6 +34,8 @@ type Options struct {
 	Interactive bool
 	// Env holds NAME=value pairs to add to git's environment.
 	Env []string
+	// Sites, if set, lists the forges that the user is logged in to, for naming the repositories of remotes.
+	Sites func() []forge.Site
 	// LocalTimeout is the deadline for what stays on this disk, NetworkTimeout for reading a remote,
 	// and HookTimeout for what runs the user's hooks: a commit, a push, a checkout.
 	LocalTimeout, NetworkTimeout, HookTimeout time.Duration

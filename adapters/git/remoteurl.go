@@ -21,16 +21,18 @@ const (
 // address is a URL that names a repository on a forge.
 type address struct {
 	// host is as written, since ssh tells its aliases apart by letter case.
-	host, path string
-	overSSH    bool
+	host, path   string
+	scheme, port string
+	overSSH      bool
 }
 
 // parseAddress reads a URL as git does, which takes some that net/url refuses. It drops any login.
 func parseAddress(url string) (address, bool) {
-	var authority, path string
+	var scheme, authority, path string
 	var overSSH bool
-	if scheme, rest, ok := strings.Cut(url, "://"); ok {
-		switch strings.ToLower(scheme) {
+	if before, rest, ok := strings.Cut(url, "://"); ok {
+		scheme = strings.ToLower(before)
+		switch scheme {
 		case "ssh", "git+ssh", "ssh+git":
 			overSSH = true
 		case "https", "http", "git":
@@ -45,13 +47,13 @@ func parseAddress(url string) (address, bool) {
 		}
 		overSSH = true
 	}
-	host, _, _ := strings.Cut(authority[strings.LastIndex(authority, "@")+1:], ":")
+	host, port, _ := strings.Cut(authority[strings.LastIndex(authority, "@")+1:], ":")
 	path = strings.TrimSuffix(strings.Trim(path, "/"), ".git")
 	parts := strings.Split(path, "/")
 	if !plainName(host) || host[0] == '-' || len(parts) < 2 || slices.ContainsFunc(parts, func(part string) bool { return !plainName(part) }) {
 		return address{}, false
 	}
-	return address{host: host, path: path, overSSH: overSSH}, true
+	return address{host: host, path: path, scheme: scheme, port: port, overSSH: overSSH}, true
 }
 
 func plainName(s string) bool {
@@ -74,7 +76,8 @@ func (c *Client) repoAt(ctx context.Context, config []setting, rewritten, writte
 	if at.overSSH && host != github {
 		host = forgeHost(c.sshHostName(ctx, valueOf(config, "core.sshcommand"), at.host))
 	}
-	return task.RepoAt(host, at.path)
+	at.host = string(host)
+	return c.onSite(at)
 }
 
 func forgeHost(name string) task.Host {

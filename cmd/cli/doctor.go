@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pablo/adapters/git"
 	"pablo/adapters/machine/scheduler"
 	"pablo/adapters/setup/doctor"
 	"pablo/core/board"
@@ -43,7 +42,7 @@ func (a *app) runDoctor(ctx context.Context, w *world, asJSON bool) error {
 	}
 	a.progress("checking")
 	examiner := doctor.Doctor{
-		Ports: w.forDoctor(), Git: git.New(git.Options{}), Programs: programs(), Schedulers: scheduler.All(a.getenv),
+		Ports: w.forDoctor(), Git: newGit(false), Programs: programs(), Schedulers: scheduler.All(a.getenv),
 		ConfigFile: w.paths.File(), StateDir: w.paths.State, Project: task.Project(a.project), Screen: w.checkScreen,
 	}
 	findings := examiner.Examine(ctx)
@@ -74,5 +73,5 @@ func (w *world) checkScreen() error {
 
 func (w *world) forDoctor() doctor.Ports {
 	p := w.ports
-	return doctor.Ports{Config: p.Config, Store: p.Store, Files: p.Files, Forges: p.Forges, Trackers: p.Trackers, Harnesses: p.Harnesses, Clock: p.Clock}
+	return doctor.Ports{Config: p.Config, Store: p.Store, Files: p.Files, Forges: p.Forges, ForgeAt: p.ForgeAt, Trackers: p.Trackers, Harnesses: p.Harnesses, Clock: p.Clock}
 }

@@ -36,6 +36,7 @@ func newProjectNew(a *app) *cobra.Command {
 type projectJSON struct {
 	Name    task.Project `json:"name"`
 	Path    string       `json:"path"`
+	Forge   task.Forge   `json:"forge"`
 	Tracker task.Tracker `json:"tracker"`
 	Keys    []string     `json:"keys"`
 	Tasks   int          `json:"tasks"`
@@ -49,8 +50,10 @@ func projectsOf(ctx context.Context, w *world, only task.Project) ([]projectJSON
 	settings, err := w.config.Load()
 	return list(snapshot.Projects, func(name task.Project) projectJSON {
 		project, _ := settings.Project(name)
+		remotes, _ := w.ports.Git.Remotes(ctx, project.Path, project.Repo) // doctor tells of a project that git cannot read
+		project = project.On(remotes.Upstream.Repo.Host, w.ports.ForgeAt)
 		own := snapshot.Board.Only(func(card board.Card) bool { return card.Project == name })
-		return projectJSON{Name: name, Path: project.Path, Tracker: project.Tracker, Keys: list(project.Keys, same), Tasks: own.Tally().Tasks}
+		return projectJSON{Name: name, Path: project.Path, Forge: project.Forge, Tracker: project.Tracker, Keys: list(project.Keys, same), Tasks: own.Tally().Tasks}
 	}), err
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/adapters/config"
-	gitcli "pablo/adapters/git"
 	"pablo/adapters/setup/inspect"
 	"pablo/core/board"
 	"pablo/core/fault"
@@ -93,7 +92,7 @@ func (a *app) inspect(ctx context.Context, w *world, args []string, repo string)
 		}
 	}
 	a.progress("looking at the repository")
-	found, err := inspect.Inspector{Git: gitcli.New(gitcli.Options{}), Forge: w.ports.Forges[settings.Defaults().Defaults.Forge], Programs: programs().Trackers}.Inspect(ctx, dir, want)
+	found, err := inspect.Inspector{Git: newGit(false), Forges: w.ports.Forges, ForgeAt: w.ports.ForgeAt, Programs: programs().Trackers}.Inspect(ctx, dir, want)
 	if errors.Is(err, git.ErrNotARepository) {
 		return found, fmt.Errorf("%w; give the path of a clone", err)
 	}
@@ -136,7 +135,7 @@ func (a *app) addProject(w *world, clone string, form projectForm, ownRepo, ownB
 	}
 	a.print(fmt.Sprintf("added project %s in %s", project.Name, w.paths.ProjectFile(project.Name)))
 	a.print(a.printer(a.out).Checklist(items))
-	if len(project.Keys) > 0 && project.Tracker == task.GitHubTracker {
+	if len(project.Keys) > 0 && w.ports.Forges[task.Forge(project.Tracker)] != nil {
 		var names, programs []string
 		for _, tracker := range adapters.Trackers {
 			if tracker.Program.Name != "" {

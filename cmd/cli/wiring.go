@@ -70,11 +70,11 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 	}
 	opened := adapters.Open(home)
 	ports := engine.Ports{
-		Forges: opened.Forges, Trackers: opened.Trackers, Harnesses: opened.Harnesses, Launchers: opened.Launchers,
+		Forges: opened.Forges, ForgeAt: adapters.ForgeAt, Trackers: opened.Trackers, Harnesses: opened.Harnesses, Launchers: opened.Launchers,
 		Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
 		Files: disk, RunFiles: disk, Shell: shell.Shell{}, Processes: supervisor.Processes{},
 		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")), InScript: getenv("PABLO_TASK") != "",
-		Git: git.New(git.Options{}), OpenSessions: func() []task.OpenSession { return adapters.OpenSessions(home) },
+		Git: newGit(false), OpenSessions: func() []task.OpenSession { return adapters.OpenSessions(home) },
 	}
 	configuration := config.New(paths, config.Choices{
 		Forges:    slices.Sorted(maps.Keys(ports.Forges)),
@@ -86,6 +86,10 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 	return &world{paths: paths, home: home, config: configuration, ports: ports}
 }
 
+func newGit(interactive bool) *git.Client {
+	return git.New(git.Options{Interactive: interactive, Sites: adapters.Sites})
+}
+
 func programs() doctor.Programs { return doctor.ProgramsOf(adapters) }
 
 // unattended is an engine that never prompts, as polls and the cockpit need.
@@ -94,6 +98,6 @@ func (w *world) unattended() *engine.Engine { return engine.On(w.ports) }
 // attended is an engine whose git may ask for a passphrase on the terminal.
 func (w *world) attended() *engine.Engine {
 	ports := w.ports
-	ports.Git = git.New(git.Options{Interactive: true})
+	ports.Git = newGit(true)
 	return engine.On(ports)
 }

@@ -43,6 +43,7 @@ type Ports struct {
 	Locks     storage.Locks
 	Git       Git
 	Forges    map[task.Forge]forge.Forge
+	ForgeAt   forge.Finder
 	Trackers  tracker.Set
 	Files     machine.Files
 	Shell     machine.Shell
@@ -116,11 +117,11 @@ func (e *Engine) open() (*call, error) {
 	l.ByAgent = p.CalledBy != ""
 	forgeOf := func(name task.Project) forge.Forge {
 		project, _ := l.Settings.Project(name)
-		return p.Forges[project.Forge]
+		return p.Forges[p.ForgeAt.Kind(project.Forge, "")]
 	}
 
 	checkouts := checkout.New(&l.Reader, p.Git, p.Files)
-	finder := lookup.New(&l.Reader, checkouts, p.Git)
+	finder := lookup.New(&l.Reader, checkouts, p.Git, p.ForgeAt)
 	observer := observe.New(&l.Reader, checkouts, p.Git, func(name task.Project) forge.Reader { return forgeOf(name) }, p.Trackers)
 	worktrees := worktree.New(l, checkouts, observer, p.Git, p.Files, p.Shell)
 	runs := queue.New(l, checkouts, worktrees, p.Harnesses, p.Launchers, p.Processes)

@@ -53,7 +53,7 @@ func (in *Intake) register(ctx context.Context, clone string) (lookup.Repository
 	}
 	in.ledger.Notef("added %s as project %s", clone, name)
 	project, _ := in.ledger.Settings.Project(name)
-	return lookup.Repository{Project: project, Clone: clone, Remotes: remotes}, nil
+	return in.finder.Repository(ctx, project)
 }
 
 // Register makes a project of the repository that the folder is in, unless it is one already or the

@@ -8,6 +8,7 @@ import (
 
 	"pablo/core/checkout"
 	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/git"
 	"pablo/core/ledger"
 	"pablo/core/task"
@@ -18,11 +19,12 @@ type Finder struct {
 	ledger    *ledger.Reader
 	checkouts *checkout.Checkouts
 	git       git.Reader
+	forgeAt   forge.Finder
 }
 
 // New makes the Finder of one call.
-func New(ledger *ledger.Reader, checkouts *checkout.Checkouts, git git.Reader) *Finder {
-	return &Finder{ledger: ledger, checkouts: checkouts, git: git}
+func New(ledger *ledger.Reader, checkouts *checkout.Checkouts, git git.Reader, forgeAt forge.Finder) *Finder {
+	return &Finder{ledger: ledger, checkouts: checkouts, git: git, forgeAt: forgeAt}
 }
 
 // AmbiguousError is a request that fits several projects or tasks.

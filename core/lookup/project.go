@@ -38,7 +38,7 @@ func (f *Finder) Repository(ctx context.Context, project settings.Project) (Repo
 	if err != nil {
 		return Repository{}, fmt.Errorf("project %s: %w", project.Name, err)
 	}
-	return Repository{Project: project, Clone: location.Clone, folder: location.Folder, Remotes: remotes}, nil
+	return Repository{Project: project.On(remotes.Upstream.Repo.Host, f.forgeAt), Clone: location.Clone, folder: location.Folder, Remotes: remotes}, nil
 }
 
 // Projects is the projects that a request may be about.

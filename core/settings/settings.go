@@ -2,6 +2,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/fault"
+	"pablo/core/forge"
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
 	"pablo/core/sandbox"
@@ -43,8 +45,9 @@ type Folders struct{ Config, State string }
 
 // Project is one repository and the way that its team works. Paths are absolute.
 type Project struct {
-	Name  task.Project
-	Path  string
+	Name task.Project
+	Path string
+	// Forge and Tracker are empty unless the user has named them. On fills them in.
 	Forge task.Forge
 	// Repo is zero to detect it from the remote. Its host may be empty.
 	Repo task.Repo
@@ -75,8 +78,6 @@ func Defaults() Settings {
 		PollInterval: 30 * time.Second,
 		Notify:       machine.NotifySettings{Enabled: true},
 		Defaults: Project{
-			Forge:         task.GitHub,
-			Tracker:       task.GitHubTracker,
 			BranchPattern: "{key}-{slug}",
 			Rules:         lifecycle.DefaultRules(),
 			Agents:        agent.DefaultSettings(),
@@ -122,6 +123,13 @@ func (s Settings) CheckProject(name task.Project) error {
 		return fault.Usagef("there is no project %q, nor any other; run pablo inside a repository to add it", name)
 	}
 	return fault.Usagef("there is no project %q; the projects are %s", name, strings.Join(names, ", "))
+}
+
+// On is the project once the host of its repository is known. Its tracker is its forge's own, unless it names another.
+func (p Project) On(host task.Host, find forge.Finder) Project {
+	p.Forge = find.Kind(p.Forge, host)
+	p.Tracker = cmp.Or(p.Tracker, task.Tracker(p.Forge))
+	return p
 }
 
 // AgentNames lists the agents that can be launched by name.

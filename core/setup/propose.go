@@ -15,6 +15,7 @@ import (
 
 // Signs are what a repository shows of how its team works.
 type Signs struct {
+	Forge task.Forge
 	// Branches are the recent ones.
 	Branches []task.Branch
 	// Files are the names at the top of the checkout.
@@ -42,7 +43,7 @@ type Proposal struct {
 func Propose(signs Signs, stuckAfter time.Duration, now time.Time) Proposal {
 	keys, lowerCase := trackerKeys(signs.Branches)
 	proposal := Proposal{
-		Tracker: task.GitHubTracker, Keys: keys, Copy: filesToCopy(signs),
+		Tracker: task.Tracker(signs.Forge), Keys: keys, Copy: filesToCopy(signs),
 		Setup: setupCommand(signs.Files), IgnoreChecks: neverFinishing(signs.Checks, now.Add(-stuckAfter)),
 	}
 	// Linear's own branch names are in lower case, and Jira's are not.

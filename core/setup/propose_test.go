@@ -59,8 +59,9 @@ func TestPropose(t *testing.T) {
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {
+			c.signs.Forge = "gitea"
 			if c.want.Tracker == "" {
-				c.want.Tracker = task.GitHubTracker
+				c.want.Tracker = "gitea"
 			}
 			if diff := cmp.Diff(c.want, setup.Propose(c.signs, 2*time.Hour, now), cmpopts.EquateEmpty()); diff != "" {
 				t.Error(diff)

@@ -2,7 +2,7 @@ package task
 
 import "strings"
 
-// Host is a forge's host name, such as github.com.
+// Host is a forge's web address without the scheme: github.com, or git.example.com:3000/forge.
 type Host string
 
 // Is compares in any letter case.
@@ -11,7 +11,7 @@ func (h Host) Is(other Host) bool { return strings.EqualFold(string(h), string(o
 // Forge names a kind of forge.
 type Forge string
 
-// GitHub is the forge of a project that names none.
+// GitHub is the forge of a host that no other is found on.
 const GitHub Forge = "github"
 
 // Repo is a repository on a forge.

@@ -51,6 +51,7 @@ type Ports struct {
 	Store     storage.Store
 	Files     machine.Files
 	Forges    map[task.Forge]forge.Forge
+	ForgeAt   forge.Finder
 	Trackers  map[task.Tracker]tracker.Tracker
 	Harnesses map[task.Harness]agent.Harness
 	Clock     func() time.Time
@@ -79,10 +80,10 @@ func (d Doctor) Examine(ctx context.Context) []Finding {
 	loaded, configErr := d.Ports.Config.Load()
 	projects := slices.DeleteFunc(slices.Clone(loaded.Projects), func(p settings.Project) bool { return d.Project != "" && p.Name != d.Project })
 	v := examination{Doctor: d, settings: loaded, projects: projects, inUse: projects}
+	v.hosts = v.place(ctx, projects)
 	if len(projects) == 0 {
-		v.inUse = []settings.Project{loaded.Defaults}
+		v.inUse, v.hosts = v.beforeAnyProject(loaded.Defaults)
 	}
-	v.hosts = v.findHosts(ctx)
 	checks := slices.Concat(
 		limited(func(context.Context) []Finding { return v.configuration(configErr) }, v.gitVersion, v.outdated, v.store, v.saved),
 		// Each forge and tracker has a deadline of its own, so a login is given as long as a poll would give it.

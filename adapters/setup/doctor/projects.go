@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,18 +20,36 @@ type forgeHost struct {
 	name  task.Host
 }
 
-func (v examination) findHosts(ctx context.Context) []forgeHost {
-	var hosts []forgeHost
-	for _, project := range v.projects {
-		if remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo); err == nil {
-			hosts = append(hosts, forgeHost{project.Forge, remotes.Upstream.Repo.Host})
+// place fills in each project's forge and tracker, and lists their hosts.
+func (v examination) place(ctx context.Context, projects []settings.Project) (hosts []forgeHost) {
+	for i, project := range projects {
+		remotes, err := v.Git.Remotes(ctx, project.Path, project.Repo)
+		projects[i] = project.On(remotes.Upstream.Repo.Host, v.Ports.ForgeAt)
+		if err == nil {
+			hosts = append(hosts, forgeHost{projects[i].Forge, remotes.Upstream.Repo.Host})
 		}
 	}
-	if len(hosts) == 0 {
-		kind := v.inUse[0].Forge
+	if len(hosts) == 0 && len(projects) > 0 {
+		kind := projects[0].Forge
 		return []forgeHost{{kind, v.Programs.forges[kind].PublicHost}}
 	}
 	return distinct(hosts)
+}
+
+// beforeAnyProject expects the first to be on a host that a forge's CLI lists as logged in, or else on the usual one.
+func (v examination) beforeAnyProject(defaults settings.Project) (inUse []settings.Project, hosts []forgeHost) {
+	for _, kind := range slices.Sorted(maps.Keys(v.Programs.forges)) {
+		if list := v.Programs.forges[kind].Sites; list != nil {
+			for _, site := range list() {
+				inUse, hosts = append(inUse, defaults.On(site.Host, v.Ports.ForgeAt)), append(hosts, forgeHost{kind, site.Host})
+			}
+		}
+	}
+	if len(hosts) > 0 {
+		return inUse, distinct(hosts)
+	}
+	usual := defaults.On("", nil)
+	return []settings.Project{usual}, []forgeHost{{usual.Forge, v.Programs.forges[usual.Forge].PublicHost}}
 }
 
 func (v examination) projectChecks() []check {

@@ -25,8 +25,9 @@ const (
 
 // Inspector looks at repositories and changes nothing.
 type Inspector struct {
-	Git   *git.Client
-	Forge forge.Forge
+	Git     *git.Client
+	Forges  map[task.Forge]forge.Forge
+	ForgeAt forge.Finder
 	// Programs are the trackers' CLIs.
 	Programs map[task.Tracker]string
 }
@@ -52,6 +53,7 @@ func (in Inspector) Inspect(ctx context.Context, dir string, want task.Repo) (Re
 	if r.Remotes, err = in.Git.Remotes(ctx, r.Clone, want); err != nil {
 		return r, err
 	}
+	r.Signs.Forge = in.ForgeAt.Kind("", r.Remotes.Upstream.Repo.Host)
 	for tracker, program := range in.Programs {
 		if _, err := proc.Find(program); err == nil {
 			r.Signs.Trackers = append(r.Signs.Trackers, tracker)
@@ -108,16 +110,16 @@ func (in Inspector) branches(ctx context.Context, r *Repository) error {
 }
 
 func (in Inspector) checks(ctx context.Context, r *Repository) error {
-	upstream := r.Remotes.Upstream
+	upstream, ask := r.Remotes.Upstream, in.Forges[r.Signs.Forge]
 	remote, err := in.Git.RemoteBranches(ctx, r.Clone, upstream)
 	if err != nil || remote.Default == "" {
 		return err
 	}
 	r.Default = remote.Default
-	if r.Signs.Checks, err = in.Forge.BranchChecks(ctx, upstream.Repo, r.Default); err != nil {
+	if r.Signs.Checks, err = ask.BranchChecks(ctx, upstream.Repo, r.Default); err != nil {
 		return err
 	}
-	mine, err := in.Forge.Mine(ctx, upstream.Repo.Host, []task.Repo{upstream.Repo})
+	mine, err := ask.Mine(ctx, upstream.Repo.Host, []task.Repo{upstream.Repo})
 	if err != nil || len(mine) == 0 {
 		return err
 	}
@@ -125,7 +127,7 @@ func (in Inspector) checks(ctx context.Context, r *Repository) error {
 	for _, pull := range mine[:min(len(mine), pullsSampled)] {
 		refs, r.Signs.Branches = append(refs, pull.Ref), append(r.Signs.Branches, pull.Branch)
 	}
-	pulls, err := in.Forge.Fetch(ctx, upstream.Repo.Host, refs)
+	pulls, err := ask.Fetch(ctx, upstream.Repo.Host, refs)
 	for _, pull := range pulls {
 		r.Signs.Checks, err = append(r.Signs.Checks, pull.Value.Checks...), errors.Join(err, pull.Err)
 	}

@@ -141,7 +141,7 @@ func (d *Demo) Home() string { return d.home }
 func (d *Demo) Simulate(paths config.Paths, ports *engine.Ports) *config.Config {
 	settings := config.New(paths, config.Choices{Trackers: []task.Tracker{sim.TrackerName}, Harnesses: []task.Harness{sim.HarnessName}})
 	ports.Git, ports.Clock, ports.CalledBy = d.git, d.clock.now, ""
-	ports.Forges = map[task.Forge]forge.Forge{task.GitHub: d.world.Forge()}
+	ports.Forges, ports.ForgeAt = map[task.Forge]forge.Forge{task.GitHub: d.world.Forge()}, nil
 	ports.Trackers = map[task.Tracker]tracker.Tracker{sim.TrackerName: d.world.Tracker()}
 	ports.Harnesses = map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: d.script, Sleep: d.clock.sleep}}
 	ports.Launchers = map[agent.Launcher]machine.Launcher{agent.Headless: d.supervisors}
