@@ -199,7 +199,7 @@ func (r Reply) write(w http.ResponseWriter) {
 	_, _ = io.WriteString(w, r.Body) // gh may have been killed
 }
 
-func jsonReply(status int, body object) Reply {
+func jsonReply(status int, body any) Reply {
 	encoded, err := json.Marshal(body)
 	if err != nil {
 		return Reply{Status: http.StatusInternalServerError, Body: err.Error()}
