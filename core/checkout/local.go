@@ -39,7 +39,7 @@ func (v *Comparer) Add(t *task.Task) {
 // Local is for a task with an open pull request.
 func (v *Comparer) Local(ctx context.Context, t task.Task) task.Local {
 	local := t.Local
-	local.Parent = v.parent(t)
+	local.Parent = v.Parent(t)
 	switch tip := v.Tip(ctx, t); {
 	case tip == "", tip == t.PR.Head:
 		return task.Local{Parent: local.Parent}
@@ -65,7 +65,8 @@ func (v *Comparer) unpushed(ctx context.Context, t task.Task, tip task.SHA) (int
 	return git.Unpushed(ctx, clone, tip, head)
 }
 
-func (v *Comparer) parent(t task.Task) task.Parent {
+// Parent is the task under one with an open pull request. It does not ask git.
+func (v *Comparer) Parent(t task.Task) task.Parent {
 	base, known := t.PR.Base, t.Local.Parent
 	if base == v.checkouts.ledger.Project(t).Base || t.PR.Rules.Shared() {
 		return task.Parent{}

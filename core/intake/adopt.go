@@ -12,11 +12,9 @@ import (
 
 	"pablo/core/fault"
 	"pablo/core/git"
-	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/observe"
-	"pablo/core/storage"
 	"pablo/core/task"
 )
 
@@ -193,12 +191,12 @@ func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adopt
 		}
 	}
 	in.findIssues(ctx, fit)
-	var adopted []task.Task
-	for _, a := range fit {
-		t, err := in.recordAdoption(ctx, a)
-		adopted, failures = append(adopted, t), append(failures, err)
+	candidates := make([]candidate, len(fit))
+	for i := range fit {
+		candidates[i] = fit[i].candidate()
 	}
-	return adopted, errors.Join(failures...)
+	adopted, err := in.record(ctx, candidates...)
+	return adopted, errors.Join(append(failures, err)...)
 }
 
 func (a adoption) check() error {
@@ -217,18 +215,14 @@ func (a adoption) fromOthersFork() bool {
 	return !pushable && (a.pull.Theirs || !strings.EqualFold(a.pull.HeadOwner, string(a.pull.Author.Login)))
 }
 
-func (in *Intake) recordAdoption(ctx context.Context, a adoption) (task.Task, error) {
+func (a *adoption) candidate() candidate {
 	t := task.Task{Project: a.repository.Name, Title: a.pull.Title}
 	t.Clone, t.Branch, t.Remotes.Upstream = a.repository.Clone, a.local, a.repository.Remotes.Upstream
 	t.Remotes.Push, _ = lookup.RemoteOf(a.repository.Remotes, a.pull.HeadOwner)
 	if a.local != a.pull.Branch && t.Remotes.Push.Name != "" {
 		t.Remotes.Branch = a.pull.Branch
 	}
-	owner := func(tasks []task.Task) (task.Task, bool) { return lookup.OwnerOfPull(tasks, a.pull.PullSummary) }
-	return in.createAdopted(ctx, t, &a.pull, a.issue, owner, func(s *lifecycle.Step) {
-		s.OwnPull(a.pull)
-		s.Adopt(s.LastActivity())
-	})
+	return candidate{task: t, pull: &a.pull, issue: a.issue}
 }
 
 // adoptBranch makes a task of a branch that has no pull request yet.
@@ -261,54 +255,9 @@ func (in *Intake) adoptBranch(ctx context.Context, s lookup.Repository, branch t
 	if err != nil {
 		return task.Task{}, err
 	}
-	owner := func(tasks []task.Task) (task.Task, bool) {
-		return lookup.OwnerOfPull(tasks, task.PullSummary{Ref: task.PullRef{Repo: s.Remotes.Upstream.Repo}, Branch: t.RemoteBranch(), HeadOwner: t.Remotes.Push.Repo.Owner})
-	}
-	return in.createAdopted(ctx, t, nil, found[0].issue, owner, func(step *lifecycle.Step) { step.AdoptBranch() })
-}
-
-// hasWorkOf reports whether an open task is on the adopted branch already. Either it has yet to find its pull request,
-// perhaps under an older name of the repository, or the branch's upstream is only what it builds on.
-func hasWorkOf(other, adopted task.Task) bool {
-	awaitsPull := !other.HasOpenPR() && other.Remotes.Push.Name == adopted.Remotes.Push.Name
-	return other.Open() && other.Clone == adopted.Clone && other.Branch == adopted.Branch && (awaitsPull || adopted.Remotes.Branch != "")
-}
-
-// createAdopted records the task, unless owner finds one that has the work already.
-func (in *Intake) createAdopted(ctx context.Context, t task.Task, pull *task.PullRequest, issue *task.Issue, owner func([]task.Task) (task.Task, bool), place func(*lifecycle.Step)) (task.Task, error) {
-	unlock, err := in.ledger.Locks.Lock(ctx, storage.StartLock)
+	adopted, err := in.record(ctx, candidate{task: t, issue: found[0].issue})
 	if err != nil {
-		return t, err
+		return task.Task{}, err
 	}
-	defer unlock()
-	tasks, err := in.ledger.Tasks()
-	if existing, has := owner(tasks); has || err != nil {
-		return existing, err
-	}
-	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return hasWorkOf(other, t) }); i >= 0 {
-		return tasks[i], nil
-	}
-	t.Worktree, err = in.checkouts.Of(ctx, t.Clone, t.Branch)
-	if err != nil {
-		return t, err
-	}
-	if pull != nil { // or it might be announced as ready to merge over unpushed commits
-		withPull := t
-		withPull.PR, withPull.Base = pull, pull.Base
-		t.Local = in.checkouts.Comparer(tasks).Local(ctx, withPull)
-	}
-	return in.ledger.Create(t, func(_ *ledger.Tx, s *lifecycle.Step) error {
-		if issue != nil {
-			if other, has := lookup.OwnerOfIssue(tasks, t.Project, issue.Ref); has {
-				s.Notef("did not link %s, since task %d has it", issue.Ref.Key, other.ID)
-			} else {
-				s.SeeIssue(*issue)
-			}
-		}
-		place(s)
-		// The user is looking at it, so how it stands now is no news.
-		s.Announce()
-		s.MarkRead(s.Task().Attention.Unread)
-		return nil
-	})
+	return adopted[0], nil
 }

@@ -93,16 +93,14 @@ func (l *Ledger) ChangeEach(ids []task.ID, edit func(*lifecycle.Step)) error {
 	})
 }
 
-// Create gives a new task its id and ports, and makes its first step.
+// Create makes a new task with its first step.
 func (l *Ledger) Create(t task.Task, edit func(*Tx, *lifecycle.Step) error) (task.Task, error) {
 	return l.commit(func(tx *Tx) (*lifecycle.Step, error) {
 		others, err := tx.Tasks()
 		if err != nil {
 			return nil, err
 		}
-		t.Created, t.Port = l.Now(), FreePort(others)
-		t.ID, err = tx.writer.NextTaskID()
-		return tx.Begin(t), err
+		return tx.Create(t, others)
 	}, edit)
 }
 

@@ -37,6 +37,16 @@ func (tx *Tx) Begin(t task.Task) *lifecycle.Step {
 	return step
 }
 
+// Create gives a new task its id, and ports that none of the others has, and begins its first step.
+func (tx *Tx) Create(t task.Task, others []task.Task) (*lifecycle.Step, error) {
+	id, err := tx.writer.NextTaskID()
+	if err != nil {
+		return nil, err
+	}
+	t.ID, t.Created, t.Port = id, tx.ledger.Now(), FreePort(others)
+	return tx.Begin(t), nil
+}
+
 func (tx *Tx) writeSteps() error {
 	var errs []error
 	for _, s := range tx.steps {
