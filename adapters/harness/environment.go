@@ -58,7 +58,7 @@ func (w withholding) Run(ctx context.Context, request agent.Request, emit func(a
 }
 
 // environment keeps an agent from acting as the user by mistake or by suggestion.
-// It is no sandbox: an agent with a shell can undo it.
+// An agent with a shell can undo it, and then meets the sandbox.
 func environment(request agent.Request, emptyDir string) []string {
 	return append(gitSettings(),
 		AgentVariable+"="+string(request.Name),

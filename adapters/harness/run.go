@@ -16,6 +16,7 @@ import (
 
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/core/sandbox"
 	"pablo/core/text"
 )
 
@@ -30,6 +31,10 @@ type Program struct {
 	Env []string
 	// Keep names logins that are otherwise withheld, for a model provider that needs one.
 	Keep []string
+	// Needs is what the sandbox has to leave it.
+	Needs sandbox.Needs
+	// OwnSandbox is set for a program that confines its own commands. It gives the Args that keep it to pablo's layout.
+	OwnSandbox func(sandbox.Layout) []string
 	// Interrupt is for a program that tells what it has spent on Ctrl-C, and not when it is terminated.
 	Interrupt bool
 	// Stdin is the prompt, which is never an argument.
@@ -60,12 +65,12 @@ func (p Program) Run(ctx context.Context, request agent.Request, emit func(agent
 		stdin = p.Input
 	}
 	tag := cmp.Or(request.Tag, rand.Text())
-	err = proc.Command{
+	err = p.confined(ctx, request, emit, proc.Command{
 		Name: p.Name, Args: p.Args, Dir: request.Dir, Tag: tag, Interrupt: p.Interrupt,
 		Unset: withheld(p.Keep),
 		Env:   slices.Concat(request.Env, p.Env, environment(request, noLogin)),
 		Stdin: stdin, Stdout: stdout, Stderr: stderr,
-	}.Run(ctx)
+	})
 	return cmp.Or(err, errors.Join(proc.KillTagged(tag), stdout.Close(), stderr.Close()))
 }
 

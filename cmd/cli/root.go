@@ -90,7 +90,7 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 	group(root, "Review for others:", newReviews(a), newReview(a))
 	group(root, "Look:", newTasks(a), newShow(a), newStatus(a), newIssues(a), newPRs(a), newPath(a), newStates(a), newWeb(a), newExport(a))
 	group(root, "Agents:", newAgent(a), newTell(a), newRuns(a), newLogs(a), newStop(a), newSession(a), newOpen(a), newSupervise(a))
-	group(root, "Workflows:", newRun(a), newPlan(a), newBrief(a), newLessons(a))
+	group(root, "Workflows:", newRun(a), newPlan(a), newBrief(a), newLessons(a), newSandbox(a))
 	group(root, "Set up:", newDemo(a), newProject(a), newProjectNew(a), newDoctor(a), newInstall(a), newUninstall(a))
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")

@@ -15,6 +15,7 @@ import (
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
 	"pablo/core/queue"
+	"pablo/core/sandbox"
 	"pablo/core/settings"
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -44,6 +45,9 @@ var _ workflow.Supervisor = (*job)(nil)
 
 func (s *running) runJob(ctx context.Context) error {
 	j, project := &job{running: s, spent: s.run.Usage.Cost - s.run.BudgetFrom, agentLog: io.Discard}, s.ledger.Project(s.task)
+	if err := s.checkSandbox(ctx, project); err != nil {
+		return err
+	}
 	runner := &workflow.Runner{Lander: s.branches.Lander(s.task.Project), Supervisor: j, Run: s.run, Task: s.checkouts.Located(s.task), Agents: project.Agents, Gates: project.Gates}
 	if s.run.Name == task.Resolver && (s.run.Follows.First == 0 || rebase.IsResolving(s.task, s.run.ID)) {
 		defer j.tearDown(context.WithoutCancel(ctx))
@@ -89,15 +93,24 @@ func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
 		return err
 	}
 	j.Logf("running the setup command")
-	if output, err := j.Script(ctx, scratch, project.Setup); err != nil {
+	if output, err := j.script(ctx, scratch, project.Setup, sandbox.Policy{}); err != nil {
 		return fmt.Errorf("the setup command failed in the scratch worktree: %w\n\n%s", err, workflow.Fenced("", output))
 	}
 	return nil
 }
 
 func (j *job) Script(ctx context.Context, scratch task.Scratch, command string) (string, error) {
+	if err := j.seal(ctx, scratch); err != nil {
+		return "", err
+	}
+	return j.script(ctx, scratch, command, j.checkouts.Sandbox(j.task, sandbox.Gate, scratch.Path))
+}
+
+func (j *job) script(ctx context.Context, scratch task.Scratch, command string, policy sandbox.Policy) (string, error) {
 	excerpt := agent.NewLogExcerpter()
-	err := j.runScript(ctx, machine.Script{Text: command, Dir: j.checkouts.CommandDir(ctx, j.task, scratch.Path), Env: j.checkouts.ScratchEnv(j.task, scratch), Output: excerpt})
+	err := j.runScript(ctx, machine.Script{
+		Text: command, Dir: j.checkouts.CommandDir(ctx, j.task, scratch.Path), Env: j.checkouts.ScratchEnv(j.task, scratch), Sandbox: policy, Output: excerpt,
+	})
 	return strings.TrimSpace(excerpt.String()), err
 }
 
@@ -108,6 +121,9 @@ func (j *job) Ask(ctx context.Context, asked workflow.Turn) (workflow.Answer, er
 	}
 	profile, err := asked.Profile.After(j.spent)
 	if err != nil {
+		return workflow.Answer{}, err
+	}
+	if err := j.seal(ctx, asked.Scratch); err != nil {
 		return workflow.Answer{}, err
 	}
 	// The end of a turn ends all that carries its tag, and a server that the setup has started must stay.

@@ -56,6 +56,7 @@ func (s *running) followUpAnalyst(ctx context.Context) error {
 // takeTurn calls a harness, and keeps the run's record and the day's cost up with it. answered is as in a workflow.Turn.
 func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request agent.Request, log io.Writer, answered string, prompt func() agent.Prompt) (_ agent.Progress, err error) {
 	request.Title = fmt.Sprintf("%s: %s %s", request.Name, s.task.Label(), s.task.Title)
+	request.Sandbox = s.checkouts.Sandbox(s.task, request.Profile.Role(), request.Dir)
 	// An analyst that goes on has no evidence but that of its first run.
 	evidenceOf := s.run.ID
 	if s.run.Follows.ReadOnly {

@@ -66,7 +66,8 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	input.Send(userLine(message))
 	turn := newTurn(request, input)
 	return turn.Outcome(ctx, harness.Program{
-		Name: program, Args: arguments(request, system), Input: input.File, Interrupt: true, Stdout: harness.Reading(&turn.Turn, turn.read),
+		Name: program, Args: arguments(request, system), Needs: needs(request),
+		Input: input.File, Interrupt: true, Stdout: harness.Reading(&turn.Turn, turn.read),
 	}.Run(ctx, request, emit))
 }
 

@@ -12,6 +12,7 @@ import (
 	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
 	"pablo/core/agent"
+	"pablo/core/sandbox"
 	"pablo/core/task"
 )
 
@@ -68,7 +69,10 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	}
 	turn := newTurn(request)
 	return turn.Outcome(ctx, harness.Program{
-		Name: program, Args: arguments(request, overrides),
+		Name: program, Args: arguments(request, overrides), Needs: needs(),
+		OwnSandbox: func(layout sandbox.Layout) []string {
+			return arguments(request, slices.Concat(overrides, within(layout, request)))
+		},
 		Env: []string{"TMPDIR=" + temporary}, Stdin: message, Stdout: turn.follow,
 	}.Run(ctx, request, emit))
 }

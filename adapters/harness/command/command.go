@@ -21,7 +21,7 @@ import (
 
 var errNoCommand = errors.New(`harness = "command" has nothing to run: set agents.command`)
 
-// Harness runs a profile's Command. It cannot keep that command from writing.
+// Harness runs a profile's Command. Only the sandbox keeps that command from writing.
 type Harness struct{}
 
 var _ agent.Harness = Harness{}
@@ -71,6 +71,7 @@ func (Harness) Run(ctx context.Context, request agent.Request, emit func(agent.E
 		Env:    []string{"PABLO_MODEL=" + profile.Model, "PABLO_EFFORT=" + profile.Effort},
 		Stdin:  request.Prompt.String() + "\n",
 		Stdout: asOneMessage,
+		Needs:  needs(profile),
 	}.Run(ctx, request, emit)
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/harness"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
@@ -37,10 +38,10 @@ func fitEffort(ctx context.Context, request agent.Request, emit func(agent.Event
 		return profile
 	}
 	var why string
-	chosen, err := findModel(ctx, request.Dir, profile.Model)
+	chosen, err := findModel(ctx, request)
 	// On a busy machine OpenCode gives up on this question, although a run would wait.
 	for tries := 1; err != nil && tries < mostTries; tries++ {
-		chosen, err = findModel(ctx, request.Dir, profile.Model)
+		chosen, err = findModel(ctx, request)
 	}
 	switch {
 	case err != nil && profile.Model != "":
@@ -59,11 +60,12 @@ func fitEffort(ctx context.Context, request agent.Request, emit func(agent.Event
 }
 
 // findModel gives the default model for an empty name, and nothing for an unknown one, which the run will report.
-func findModel(ctx context.Context, dir, name string) (model, error) {
+func findModel(ctx context.Context, request agent.Request) (model, error) {
+	name := request.Profile.Model
 	if name == "" {
-		return ask[model](ctx, dir, "/api/model/default")
+		return ask[model](ctx, request, "/api/model/default")
 	}
-	models, err := ask[[]model](ctx, dir, "/api/model")
+	models, err := ask[[]model](ctx, request, "/api/model")
 	if i := slices.IndexFunc(models, func(m model) bool { return m.name() == name }); i >= 0 {
 		return models[i], nil
 	}
@@ -71,7 +73,7 @@ func findModel(ctx context.Context, dir, name string) (model, error) {
 }
 
 // ask keeps the reply out of logs and errors, since it holds the providers' keys.
-func ask[T any](ctx context.Context, dir, path string) (T, error) {
+func ask[T any](ctx context.Context, request agent.Request, path string) (T, error) {
 	var reply struct{ Data T }
 	// OpenCode exits before a long reply has got through a pipe, so it writes to a file that has no name.
 	out, err := os.CreateTemp("", "pablo-opencode-")
@@ -80,10 +82,10 @@ func ask[T any](ctx context.Context, dir, path string) (T, error) {
 	}
 	defer out.Close()
 	os.Remove(out.Name())
-	err = proc.Command{
-		Name: program, Args: []string{"api", "--standalone", "get", path}, Dir: dir, Env: noProjectConfig,
+	err = harness.Ask(ctx, request, needs(request), proc.Command{
+		Name: program, Args: []string{"api", "--standalone", "get", path}, Env: noProjectConfig,
 		Stdout: out, Tag: rand.Text(), Timeout: time.Minute,
-	}.Run(ctx)
+	})
 	if err == nil {
 		err = json.NewDecoder(io.NewSectionReader(out, 0, math.MaxInt64)).Decode(&reply)
 	}

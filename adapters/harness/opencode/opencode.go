@@ -47,7 +47,7 @@ func Describe() catalog.Harness {
 var cli = harness.CLI{Program: program, Package: "@opencode/cli"}
 
 func checkFlags(ctx context.Context) error {
-	version := majorVersionIn(ctx, "/")
+	version := majorVersionFor(ctx, agent.Request{Dir: "/"})
 	return cli.Takes(ctx, "run", func(request agent.Request) []string { return version.arguments(request, "agent") })
 }
 
@@ -62,7 +62,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	if err != nil {
 		return err
 	}
-	version := majorVersionIn(ctx, request.Dir)
+	version := majorVersionFor(ctx, request)
 	place, err := h.copies(version).Enter(ctx, request, emit)
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func invocation(version majorVersion, request agent.Request, guard harness.Guard
 	}
 
 	start := harness.Program{
-		Name: program, Args: version.arguments(request, name), Stdin: message,
+		Name: program, Args: version.arguments(request, name), Stdin: message, Needs: needs(request, guard.Dir()),
 		Env: slices.Concat([]string{configVariable + "=" + config}, noProjectConfig),
 		// OpenCode 2 takes a session that was ended in any other way for one to pick up again.
 		Interrupt: version == openCode2,

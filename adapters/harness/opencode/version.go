@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"bytes"
 	"context"
 	"regexp"
 	"slices"
@@ -19,12 +20,13 @@ const (
 	openCode2
 )
 
-// majorVersionIn asks before each run, since a version manager can change the program behind an unchanged path.
+// majorVersionFor asks before each run, since a version manager can change the program behind an unchanged path.
 // A wrong guess is safe: each version refuses a flag of the other's.
-func majorVersionIn(ctx context.Context, dir string) majorVersion {
+func majorVersionFor(ctx context.Context, request agent.Request) majorVersion {
 	// The run itself will say what is wrong with a program that fails here.
-	out, _ := proc.Command{Name: program, Args: []string{"--version"}, Dir: dir, Timeout: time.Minute}.Output(ctx)
-	if major := regexp.MustCompile(`(\d+)\.\d+`).FindSubmatch(out); major != nil && !slices.Contains([]string{"0", "1"}, string(major[1])) {
+	var out bytes.Buffer
+	_ = harness.Ask(ctx, request, needs(request), proc.Command{Name: program, Args: []string{"--version"}, Stdout: &out, Timeout: time.Minute})
+	if major := regexp.MustCompile(`(\d+)\.\d+`).FindSubmatch(out.Bytes()); major != nil && !slices.Contains([]string{"0", "1"}, string(major[1])) {
 		return openCode2
 	}
 	return openCode1

@@ -97,7 +97,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	turn := &turn{place: place, steer: steering.send, calls: map[string]string{}}
 	exit := harness.Program{
 		Name: program, Args: append(arguments(request, system, guard.File), "--extension", steering.extension), Env: append(guard.Env, steering.variable()),
-		Stdin: message, Stdout: harness.Reading(&turn.Turn, turn.read),
+		Needs: needs(request, guard), Stdin: message, Stdout: harness.Reading(&turn.Turn, turn.read),
 	}.Run(ctx, request, emit)
 	if turn.refusal != nil {
 		turn.Fail(turn.refusal)

@@ -1,0 +1,62 @@
+package claude
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+	"pablo/core/sandbox"
+)
+
+// needs opens only this folder's sessions, since those of others hold their code, and notes that Claude Code obeys.
+func needs(request agent.Request) sandbox.Needs {
+	home := harness.Folder("CLAUDE_CONFIG_DIR", ".claude")
+	settings := filepath.Join(home, "settings.json")
+	needed := sandbox.Needs{
+		Homes: []string{home},
+		// On macOS the login is in the keychain.
+		Settings:  []string{settings, filepath.Join(home, "CLAUDE.md"), filepath.Join(os.Getenv("HOME"), "Library", "Keychains")},
+		Copies:    []string{filepath.Join(harness.Folder("CLAUDE_CONFIG_DIR"), ".claude.json")},
+		Logins:    []string{filepath.Join(home, ".credentials.json")},
+		Sessions:  sessionFolders(filepath.Join(home, "projects"), request),
+		Variables: []string{"ANTHROPIC_*", "CLAUDE_*"},
+	}
+	for _, folder := range needed.Sessions {
+		needed.Homes = append(needed.Homes, filepath.Join(folder, "memory"))
+	}
+	said := []string{harness.Contents(settings)}
+	for _, name := range []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"} {
+		if os.Getenv(name) != "" {
+			said = append(said, name)
+		}
+	}
+	return harness.WithProvider(needed, "", said...)
+}
+
+// sessionFolders are the one that is named after the agent's folder, and that of a session which began elsewhere.
+func sessionFolders(projects string, request agent.Request) []string {
+	const longestName = 200
+	dir, _ := filepath.EvalSymlinks(request.Dir)
+	var name strings.Builder
+	for _, r := range dir {
+		if (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') {
+			r = '-'
+		}
+		name.WriteRune(r)
+	}
+	// Claude Code shortens a long name with a hash of its own, and counts an emoji as two characters.
+	if name.Len() > longestName || strings.ContainsFunc(dir, func(r rune) bool { return r > 0xffff }) {
+		return []string{projects}
+	}
+	folders := []string{filepath.Join(projects, name.String())}
+	if request.Session != "" {
+		found, _ := fs.Glob(os.DirFS(projects), "*/"+string(request.Session)+".jsonl")
+		for _, file := range found {
+			folders = append(folders, filepath.Join(projects, filepath.Dir(file)))
+		}
+	}
+	return folders
+}

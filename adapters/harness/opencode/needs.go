@@ -1,0 +1,55 @@
+package opencode
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+	"pablo/core/sandbox"
+)
+
+func needs(request agent.Request, readable ...string) sandbox.Needs {
+	config := filepath.Join(harness.Folder("XDG_CONFIG_HOME", ".config"), program)
+	data := filepath.Join(harness.Folder("XDG_DATA_HOME", ".local", "share"), program)
+	state := filepath.Join(harness.Folder("XDG_STATE_HOME", ".local", "state"), program)
+	needed := sandbox.Needs{
+		Settings: append(readable, os.Getenv("OPENCODE_CONFIG")),
+		// The model that was last chosen is the default. The rest of that folder leads to the background service.
+		Copies: []string{filepath.Join(state, "model.json")},
+		Logins: []string{filepath.Join(data, "auth.json")},
+		// The database needs its whole folder. The snapshots are repositories, which hold other checkouts' files and can run hooks.
+		Sessions:  []string{data},
+		Homes:     harness.In(data, "snapshot worktree repos bin"),
+		Caches:    []string{".cache/" + program},
+		Variables: harness.ProviderKeys(),
+	}
+	if database := os.Getenv("OPENCODE_DB"); filepath.IsAbs(database) {
+		needed.Sessions = append(needed.Sessions, filepath.Dir(database))
+	}
+	said := os.Getenv(configVariable) + harness.Contents(os.Getenv("OPENCODE_CONFIG"))
+	for _, folder := range []string{config, os.Getenv("OPENCODE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), configDir)} {
+		entries, _ := os.ReadDir(folder)
+		// OpenCode fails if it cannot write to a folder of settings, so it gets a new one that has the same in it.
+		needed.Homes = append(needed.Homes, folder)
+		for _, entry := range entries {
+			file := filepath.Join(folder, entry.Name())
+			if slices.Contains([]string{".json", ".jsonc"}, filepath.Ext(file)) {
+				needed.Copies = append(needed.Copies, file)
+			} else {
+				needed.Settings = append(needed.Settings, file)
+			}
+		}
+		if len(entries) > 0 {
+			said += harness.Contents(harness.In(folder, "opencode.json opencode.jsonc config.json")...)
+		}
+	}
+	// A key or a prompt may be in a file of its own.
+	for _, after := range strings.Split(said, "{file:")[1:] {
+		file, _, _ := strings.Cut(after, "}")
+		needed.Settings = append(needed.Settings, strings.Replace(file, "~/", os.Getenv("HOME")+"/", 1))
+	}
+	return harness.WithProvider(needed, request.Profile.Model, said)
+}
