@@ -16,7 +16,7 @@ import (
 
 func newRun(a *app) *cobra.Command {
 	var request string
-	var rosters []string
+	var rosters, threads []string
 	var detach bool
 	about := "Runs a workflow in a scratch worktree, and follows it. Only a green run changes the task's\n" +
 		"branch, and only then is the exit status 0. Ctrl-C leaves the run going. The same command\nresumes a run that was interrupted.\n"
@@ -29,6 +29,7 @@ func newRun(a *app) *cobra.Command {
 		Long:  about,
 		Example: `  pablo run sdlc 3 -m "Retry a failed upload three times"
   pablo run fix --detach
+  pablo run address --thread k3x7qa -m "Keep the old name"
   pablo run bench --roster frontier,eco`,
 		Args:              needs(1, 2),
 		ValidArgsFunction: a.completeEach(workflowNames, taskNames),
@@ -45,6 +46,9 @@ func newRun(a *app) *cobra.Command {
 			for _, roster := range rosters {
 				flow.Rosters = append(flow.Rosters, task.Roster(strings.TrimSpace(roster)))
 			}
+			for _, thread := range threads {
+				flow.Threads = append(flow.Threads, task.ShortID(strings.TrimSpace(thread)))
+			}
 			id, outcome, err := e.LaunchWorkflow(ctx, t.ID, name, flow)
 			if err != nil || detach {
 				err = a.printOutcome(outcome, err)
@@ -60,6 +64,7 @@ func newRun(a *app) *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&request, "message", "m", "", "what is to be done, or the path of a plan; by default, the task's own `request`")
 	cmd.Flags().StringSliceVar(&rosters, "roster", nil, "use the agents of the roster of this `name`; bench takes several")
+	cmd.Flags().StringArrayVar(&threads, "thread", nil, "with address: answer only the thread of this `id`; repeat it for more")
 	cmd.Flags().BoolVar(&detach, "detach", false, "start the run and return at once")
 	completeFlag(cmd, "message", fileNames)
 	return cmd

@@ -20,6 +20,8 @@ type SyncRequest struct {
 	Project task.Project
 	// Apply acts, where otherwise the sync is a dry run. Retry also gives the resolver a conflict again that it has left to a person.
 	Apply, Retry bool
+	// Instruction is the user's first message to the resolver, if a conflict calls for one. It is masked.
+	Instruction string
 	// Tell, if set, is told what is taking a moment.
 	Tell func(doing string)
 }

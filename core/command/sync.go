@@ -31,6 +31,7 @@ func (c *Commands) Sync(ctx context.Context, request SyncRequest) ([]rebase.Resu
 	}
 	return c.branches.Sync(ctx, wanted, rebase.Syncer{
 		Cause: lifecycle.Command("synced by hand"), Apply: request.Apply || request.Retry, Retry: request.Retry, Tell: request.Tell,
+		Instruction: request.Instruction,
 	})
 }
 

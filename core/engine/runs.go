@@ -28,7 +28,7 @@ func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (
 func (e *Engine) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, ledger.Outcome, error) {
 	var run task.Run
 	outcome, err := e.onTask(ctx, id, func(c *call, t task.Task) (_ task.Task, err error) {
-		run, t, err = c.queue.LaunchWorkflow(t, name, flow)
+		run, t, err = c.commands.LaunchWorkflow(ctx, t, name, flow)
 		return t, err
 	})
 	return run.ID, outcome, err

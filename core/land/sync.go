@@ -10,6 +10,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
@@ -68,12 +69,18 @@ func (h syncHost) CheckResolver(t task.Task) error {
 	return nil
 }
 
-func (h syncHost) QueueResolver(_ context.Context, id task.ID, resolution task.Resolution, cause task.Cause) (task.RunID, error) {
+func (h syncHost) QueueResolver(_ context.Context, id task.ID, resolution task.Resolution, cause task.Cause, instruction string) (task.RunID, error) {
 	_, err := h.ledger.ChangeWith(id, func(tx *ledger.Tx, s *lifecycle.Step) error {
 		run, err := tx.QueueRun(s, task.Resolver, cause)
 		resolution.Run = run.ID
 		s.SetResolution(resolution)
-		return err
+		if err != nil || instruction == "" {
+			return err
+		}
+		if err := runs.Tell(&run, instruction, s.Now); err != nil {
+			return err
+		}
+		return tx.PutRun(run)
 	})
 	if err != nil {
 		return 0, err

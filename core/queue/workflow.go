@@ -67,7 +67,8 @@ func LastRun(r storage.Reader, id task.ID, name task.Agent) (task.Run, error) {
 // QueueFlow queues a workflow, with its request masked.
 func (q *Queue) QueueFlow(tx *ledger.Tx, s *lifecycle.Step, name task.Agent, flow task.Flow, cause task.Cause) (task.Run, error) {
 	run, err := tx.QueueRun(s, name, cause)
-	flow.Request = q.checkouts.Masker(s.Task()).Mask(flow.Request)
+	masker := q.checkouts.Masker(s.Task())
+	flow.Request, flow.Instruction = masker.Mask(flow.Request), masker.Mask(flow.Instruction)
 	run.Flow = &flow
 	return run, errors.Join(err, tx.PutRun(run))
 }

@@ -114,7 +114,7 @@ func PassOn(ended, next *task.Run) {
 	next.Follows = task.FollowUp{First: ended.Conversation(), Agent: agent, Session: session, ReadOnly: analyst}
 	next.Head, next.Harness, next.Dir = ended.Head, ended.HarnessOf(agent), ended.Dir
 	if ended.Flow != nil {
-		next.Flow = &task.Flow{Request: ended.Flow.Request, Rosters: ended.Flow.Rosters}
+		next.Flow = &task.Flow{Request: ended.Flow.Request, Rosters: ended.Flow.Rosters, Ungated: ended.Flow.Ungated}
 	}
 	unsent := func(m task.Message) bool { return m.Delivery == task.Unsent }
 	next.Messages = slices.DeleteFunc(slices.Clone(ended.Messages), func(m task.Message) bool { return !unsent(m) })

@@ -21,6 +21,7 @@ type flowHost struct {
 	*running
 	*gated.Tracer
 	base task.SHA
+	talk *task.Discussion
 }
 
 var _ gated.Host = (*flowHost)(nil)

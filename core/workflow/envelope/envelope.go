@@ -49,6 +49,14 @@ type Envelope struct {
 	Verdict    Verdict           `json:"verdict,omitzero"`
 	Findings   []Finding         `json:"findings,omitempty"`
 	Docs       []string          `json:"docs,omitzero"`
+	Replies    []Reply           `json:"replies,omitempty"`
+}
+
+// Reply is what a builder proposes that the user say in a thread.
+type Reply struct {
+	Thread  task.ShortID `json:"thread"`
+	Text    string       `json:"text"`
+	Resolve bool         `json:"resolve"`
 }
 
 // Finding is one thing that a reviewer objects to.
@@ -127,6 +135,12 @@ func (e *Envelope) tidy() error {
 	if len(e.Findings) == 0 {
 		e.Findings = nil
 	}
+	for i, r := range e.Replies {
+		e.Replies[i] = Reply{task.ShortID(strings.TrimSpace(text.Line(string(r.Thread)))), strings.TrimSpace(text.Clean(r.Text)), r.Resolve}
+	}
+	if len(e.Replies) == 0 {
+		e.Replies = nil
+	}
 	return errors.Join(mistakes...)
 }
 
@@ -147,7 +161,7 @@ func (e *Envelope) check(agent task.Agent) error {
 	case task.Tester:
 		return need(len(e.Tests) > 0, `"tests" is missing or empty: list the test files that you wrote`)
 	case task.Builder, task.Fixer:
-		return need(e.Changed != nil, `"changed" is missing: list the files that you changed`)
+		return need(e.Changed != nil || e.Replies != nil, `"changed" is missing: list the files that you changed`)
 	case task.Documenter:
 		return need(e.Docs != nil, `"docs" is missing: list the documents that you wrote`)
 	case task.Reviewer:

@@ -116,7 +116,7 @@ func (f *flow) tryUntilPassing(ctx context.Context, a assignment, p *task.Phase,
 	for {
 		proposed := &proposal{phase: p}
 		if !a.plain {
-			turn.Sections = append(turn.Sections, answerSection(a.agent))
+			turn.Sections = append(turn.Sections, f.answerSection(a.agent))
 		}
 		err := f.attempt(p, func(attempt *task.Attempt) error {
 			proposed.attempt = attempt

@@ -7,15 +7,19 @@ import (
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow/plan"
 	"pablo/core/workflow/scope"
 )
 
+// Build is the name of the workflow that builds a plan or a request.
+const Build task.Agent = "build"
+
 func buildWorkflow() Workflow {
 	return Workflow{
-		Name: "build", About: "build each step of the plan, or the request, until the gates pass",
+		Name: Build, About: "build each step of the plan, or the request, until the gates pass",
 		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{hasGates},
 		steps: []step{(*flow).setUp, (*flow).lintPlan, (*flow).build, (*flow).land},
 	}
@@ -50,7 +54,11 @@ func (f *flow) buildStep(ctx context.Context, number string, step plan.Step) err
 		worker: plan.Worker{Model: step.Model, Effort: step.Effort},
 		scope:  scope.Scope{Protect: f.settings.Protect, Named: step.Files(), Frozen: f.frozen},
 		material: func() ([]agent.Section, error) {
-			return f.withPlan(ctx, append(stepSection(step), agent.Section{Heading: "The brief", Quotes: []agent.Quote{{Label: "Computed from the code", Text: briefing}}})...)
+			reports, err := f.reportSections(lifecycle.FixFresh)
+			if err != nil {
+				return nil, err
+			}
+			return f.withPlan(ctx, slices.Concat(stepSection(step), reports, []agent.Section{briefSection(briefing)})...)
 		},
 		checks: []check{
 			func(_ context.Context, p *proposal) (err error) { differences, err = reconcile(step, p); return err },
@@ -59,6 +67,10 @@ func (f *flow) buildStep(ctx context.Context, number string, step plan.Step) err
 		message: func(p *proposal) string { return commitMessage(step.Title, p.Summary, strings.Join(differences, "\n")) },
 	})
 	return err
+}
+
+func briefSection(briefing string) agent.Section {
+	return agent.Section{Heading: "The brief", Quotes: []agent.Quote{{Label: "Computed from the code", Text: briefing}}}
 }
 
 func stepSection(step plan.Step) []agent.Section {

@@ -1,12 +1,14 @@
 package gated
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -299,10 +301,12 @@ func (l *loop) material(ctx context.Context) ([]agent.Section, error) {
 	if len(l.tried) > 0 {
 		sections = append(sections, agent.Section{Heading: "Earlier attempts", Quotes: []agent.Quote{{Label: "What was tried, and what came of it", Text: strings.Join(l.tried, "\n")}}})
 	}
+	reports, reportErr := l.reportSections(lifecycle.FixCI)
+	sections = append(sections, reports...)
 	if diff, err := l.diffSection(ctx); err == nil { // the failure matters more than the diff
 		sections = append(sections, diff)
 	}
-	return sections, err
+	return sections, cmp.Or(err, reportErr)
 }
 
 func (l *loop) succeed(ctx context.Context) error {

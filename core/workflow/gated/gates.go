@@ -59,6 +59,14 @@ func (f *flow) gatesPass(ctx context.Context, p *proposal) error {
 	return &objection{why: describe(red), section: section, signature: failure.Exact(red...)}
 }
 
+// gatesPassIfChanged is gatesPass for an agent that may leave the files as they are.
+func (f *flow) gatesPassIfChanged(ctx context.Context, p *proposal) error {
+	if len(p.changes) == 0 {
+		return nil
+	}
+	return f.gatesPass(ctx, p)
+}
+
 func redGates(gates []task.GateResult) (red []failure.Failure) {
 	for _, gate := range gates {
 		if !gate.Passed {

@@ -65,5 +65,6 @@ func Release(s lifecycle.TaskView, run task.RunSummary) (why string, denied bool
 // Resumes reports whether asking for a workflow again means going on with its last run.
 func Resumes(last task.Run, asked task.Flow) bool {
 	return last.Status == task.RunInterrupted && last.Flow != nil &&
+		(asked.Instruction == "" || asked.Instruction == last.Flow.Instruction) && (asked.Threads == nil || slices.Equal(asked.Threads, last.Flow.Threads)) &&
 		(asked.Request == "" || asked.Request == last.Flow.Request) && (len(asked.Rosters) == 0 || slices.Equal(asked.Rosters, last.Flow.Rosters))
 }

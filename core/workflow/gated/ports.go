@@ -32,6 +32,10 @@ type Host interface {
 	FailedChecks(ctx context.Context, t task.Task) []failure.Failure
 	// Runs lists the task's runs, oldest first.
 	Runs() ([]task.Run, error)
+	// Threads lists what is written on the pull request, with the drafts.
+	Threads(ctx context.Context) ([]task.ThreadView, error)
+	// KeepDrafts stores drafts for the user to send. It passes over a thread that is gone, or has a draft of the user's own.
+	KeepDrafts(ctx context.Context, drafts []task.DraftComment) (kept int, _ error)
 
 	// Lessons lists those of all projects, oldest first.
 	Lessons() ([]task.Lesson, error)

@@ -42,7 +42,7 @@ func DefaultSettings() Settings {
 
 // Holdable lists what hold_after may name.
 func Holdable() []string {
-	names := []string{"plan", "test", "build", "review", "document", "fix"}
+	names := []string{"plan", "test", "build", "review", "document", "fix", "address"}
 	for _, name := range agent.PhaseAgents() {
 		names = append(names, string(name))
 	}

@@ -13,12 +13,14 @@ import (
 )
 
 // request is what the workflow is to deliver.
-func (f *flow) request() string { return cmp.Or(f.asked.Request, f.Task.Request, f.Task.Title) }
+func (f *flow) request() string {
+	return cmp.Or(f.asked.Request, f.workflow.goal, f.Task.Request, f.Task.Title)
+}
 
 func (f *flow) requestSection() agent.Section {
 	return agent.Section{
 		Heading: "The request", Remark: "This is what the developer wants done. Where the task has an issue, that gives the details.",
-		Quotes: []agent.Quote{{Label: "Request", Text: f.request()}},
+		Quotes: []agent.Quote{{Label: "Request", Text: f.request()}, {Label: "The developer adds this instruction", Text: f.asked.Instruction}},
 	}
 }
 
@@ -41,9 +43,13 @@ func scopeSection(s scope.Scope) agent.Section {
 	return section
 }
 
-func answerSection(name task.Agent) agent.Section {
+func (f *flow) answerSection(name task.Agent) agent.Section {
+	sample := envelope.Sample(name)
+	if f.workflow.replies {
+		sample.Deviations, sample.Replies = nil, []envelope.Reply{{Thread: "its id", Text: "What you changed, or why not.", Resolve: true}}
+	}
 	return agent.Section{Heading: "Your answer", Remark: "End your last message with one JSON object of this shape, with nothing after it. " +
-		"It is all that is passed on, and paths in it start from the root of the checkout.\n\n" + workflow.Fenced("json", envelope.Sample(name).String()) +
+		"It is all that is passed on, and paths in it start from the root of the checkout.\n\n" + workflow.Fenced("json", sample.String()) +
 		"\n\nIf only a person can clear your way, give the `status` \"blocked\" instead, and say in `summary` what you need from them."}
 }
 

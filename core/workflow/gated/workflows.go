@@ -25,6 +25,7 @@ func All() []Workflow {
 		reviewWorkflow(),
 		sdlcWorkflow(),
 		fixWorkflow(),
+		addressWorkflow(),
 		benchWorkflow(),
 	}
 }
@@ -42,7 +43,11 @@ type Workflow struct {
 	compares bool
 	// reports is set for one whose agent's answer is itself the result.
 	reports bool
-	steps   []step
+	// replies is set for one whose agent answers threads.
+	replies bool
+	// goal is its request where the user gives none, in place of the task's.
+	goal  string
+	steps []step
 	// followUp replaces the usual steps of a run that the user starts by telling a finished one something.
 	followUp []step
 	// scratch replaces the run's name as that of its scratch worktree.
@@ -87,6 +92,9 @@ func (w Workflow) Check(start Start) ([]agent.Profile, error) {
 	if len(start.Rosters) > 1 && !w.compares {
 		return nil, fmt.Errorf("%s takes one roster; bench compares several", w.Name)
 	}
+	if start.Threads != nil && !w.replies {
+		return nil, fmt.Errorf("%s answers no threads; %s does", w.Name, Address)
+	}
 	var used []agent.Profile
 	for _, roster := range w.rosters(start) {
 		profiles, err := start.Settings.Roster(roster, start.Agents)
@@ -123,7 +131,7 @@ func (w Workflow) rosters(start Start) []task.Roster {
 }
 
 func hasGates(start Start) error {
-	if len(start.Gates) == 0 {
+	if len(start.Gates) == 0 && !start.Ungated {
 		return fmt.Errorf(`needs gates to judge the work by: add, for example, gates = ["make test"] to [projects.%s]`, start.Task.Project)
 	}
 	return nil

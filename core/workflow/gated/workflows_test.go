@@ -24,8 +24,9 @@ func TestEachWorkflowsPhasesAndCommits(t *testing.T) {
 			priceGate, "setup, scout, plan, lint, brief 1, build 1, brief 2, build 2, review compliance, review code, verdict, document, land",
 			planned + ", Raise it, Tax it, Document: Raise the price",
 		},
-		"fix":   {priceGate, "setup, observe, fix 1, land", "Set it to 12"},
-		"bench": {priceGate, "default setup, default lint, default brief, default build, default shelve", ""},
+		"fix":     {priceGate, "setup, observe, fix 1, land", "Set it to 12"},
+		"address": {"", "threads, setup, brief, address, land, drafts", "Address the review"},
+		"bench":   {priceGate, "default setup, default lint, default brief, default build, default shelve", ""},
 	}
 	for _, name := range gated.Names() {
 		t.Run(string(name), func(t *testing.T) {
@@ -36,6 +37,9 @@ func TestEachWorkflowsPhasesAndCommits(t *testing.T) {
 				w.agent(task.Builder, builds(files{"tax.txt": "20%"}))
 			case "sdlc":
 				w.buildTwoSteps()
+			case "address":
+				w.reviewed("aaa")
+				w.agent(task.Builder, answers(files{"price.txt": "12"}, "aaa"))
 			default:
 			}
 			run := w.run(name)

@@ -58,6 +58,8 @@ type world struct {
 	scripts   []string
 	events    []gated.Event
 	lessons   []task.Lesson
+	threads   []task.ThreadView
+	drafts    []task.DraftComment
 	teardowns int
 	now       time.Time
 }

@@ -308,7 +308,7 @@ func (a *taskSync) handToResolver(ctx context.Context, scratch task.Scratch, pro
 		_, recordErr := a.Host.Change(a.task.ID, func(s *lifecycle.Step) error { s.SetResolution(resolution); return nil })
 		return cmp.Or(recordErr, err)
 	}
-	run, err := a.Host.QueueResolver(ctx, a.task.ID, resolution, a.Cause)
+	run, err := a.Host.QueueResolver(ctx, a.task.ID, resolution, a.Cause, a.Instruction)
 	a.report.Action, a.report.Run = task.SyncResolving, run
 	return err
 }

@@ -35,7 +35,7 @@ type Host interface {
 	// CheckResolver returns an *Obstacle if the resolver cannot be run.
 	CheckResolver(t task.Task) error
 	// QueueResolver records the resolution together with the run that is to make it.
-	QueueResolver(ctx context.Context, id task.ID, resolution task.Resolution, cause task.Cause) (task.RunID, error)
+	QueueResolver(ctx context.Context, id task.ID, resolution task.Resolution, cause task.Cause, instruction string) (task.RunID, error)
 }
 
 // Git is what a sync needs of a repository, besides what a landing does.

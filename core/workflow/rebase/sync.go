@@ -34,6 +34,8 @@ type Syncer struct {
 	Apply bool
 	// Retry gives the resolver a conflict again that it has left to a person.
 	Retry bool
+	// Instruction, if set, is the user's first message to the resolver.
+	Instruction string
 	// Patience, if set, bounds the fetch from each remote.
 	Patience time.Duration
 	// Tell is told what is taking a moment.
