@@ -71,7 +71,7 @@ func (e *Runner) baseFailsAlike(ctx context.Context, t task.Task) bool {
 	if e.observer.IsUnreachable(task.ForgeSource(repo.Host)) {
 		return false
 	}
-	checks, err := e.forge(t.Project).BranchChecks(ctx, repo, t.Base)
+	checks, err := e.forge(t.Project, t.Host()).BranchChecks(ctx, repo, t.Base)
 	return err == nil && e.ledger.View(t).AlsoFailsIn(checks)
 }
 

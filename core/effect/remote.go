@@ -46,7 +46,7 @@ func (e *Runner) markDraft(ctx context.Context, t task.Task, effect task.Effect)
 	if !t.HasOpenPR() || t.PR.Draft {
 		return result{did: e.ledger.View(t).Untold(effect)}, nil
 	}
-	pull, err := e.forge(t.Project).SetDraft(ctx, *t.PR, true)
+	pull, err := e.forge(t.Project, t.Host()).SetDraft(ctx, *t.PR, true)
 	if errors.Is(err, forge.ErrNoDrafts) {
 		return result{}, nil
 	}
@@ -67,7 +67,7 @@ func (e *Runner) markReady(ctx context.Context, t task.Task, effect task.Effect)
 	var did []string
 	wasDraft, pull := t.PR.Draft, *t.PR
 	if wasDraft {
-		pull, err = e.forge(t.Project).SetDraft(ctx, pull, false)
+		pull, err = e.forge(t.Project, t.Host()).SetDraft(ctx, pull, false)
 		if err != nil {
 			return result{}, err
 		}
@@ -78,7 +78,7 @@ func (e *Runner) markReady(ctx context.Context, t task.Task, effect task.Effect)
 	// A reviewer who has left the team must not keep the task from moving on.
 	var notAsked error
 	if reviewers := e.ledger.View(t).Rerequest(); len(reviewers) > 0 {
-		notAsked = e.forge(t.Project).RequestReviews(ctx, pull.Ref, reviewers)
+		notAsked = e.forge(t.Project, t.Host()).RequestReviews(ctx, pull.Ref, reviewers)
 		if outsiders, some := errors.AsType[*forge.NotAskedError](notAsked); some {
 			notAsked, reviewers = nil, slices.DeleteFunc(reviewers, func(login task.Login) bool { return slices.Contains(outsiders.Reviewers, login) })
 		}

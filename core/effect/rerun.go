@@ -119,7 +119,7 @@ func (e *Runner) rerun(ctx context.Context, project task.Project, pull task.Pull
 		case lifecycle.StillRunning(check, pull.Checks):
 			answer = forge.ErrStillRunning
 		default:
-			answer = e.forge(project).Rerun(ctx, pull.Ref.Repo, check.WorkflowRun)
+			answer = e.forge(project, pull.Ref.Repo.Host).Rerun(ctx, pull.Ref.Repo, check.WorkflowRun)
 		}
 		answers[check.WorkflowRun] = answer
 		switch {

@@ -115,14 +115,14 @@ func (e *Engine) open() (*call, error) {
 	l := ledger.New(p.Store, p.Locks, loaded, p.Clock)
 	l.OpenSessions = p.OpenSessions
 	l.ByAgent = p.CalledBy != ""
-	forgeOf := func(name task.Project) forge.Forge {
+	forgeOf := func(name task.Project, host task.Host) forge.Forge {
 		project, _ := l.Settings.Project(name)
-		return p.Forges[p.ForgeAt.Kind(project.Forge, "")]
+		return p.Forges[p.ForgeAt.Kind(project.Forge, host)]
 	}
 
 	checkouts := checkout.New(&l.Reader, p.Git, p.Files)
 	finder := lookup.New(&l.Reader, checkouts, p.Git, p.ForgeAt)
-	observer := observe.New(&l.Reader, checkouts, p.Git, func(name task.Project) forge.Reader { return forgeOf(name) }, p.Trackers)
+	observer := observe.New(&l.Reader, checkouts, p.Git, func(name task.Project, host task.Host) forge.Reader { return forgeOf(name, host) }, p.Trackers)
 	worktrees := worktree.New(l, checkouts, observer, p.Git, p.Files, p.Shell)
 	runs := queue.New(l, checkouts, worktrees, p.Harnesses, p.Launchers, p.Processes)
 	branches := land.New(l, checkouts, observer, worktrees, runs, p.Git, forgeOf)

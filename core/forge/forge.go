@@ -113,5 +113,5 @@ var ErrNoLog = errors.New("the forge holds no log for this check")
 // ErrStacked is for a pull request whose base the forge sets itself.
 var ErrStacked = errors.New("the pull request is in one of the forge's own stacks")
 
-// OfProject finds the forge that a project is on.
-type OfProject func(task.Project) Forge
+// OfProject finds the forge that a project names, or else that of the host.
+type OfProject func(task.Project, task.Host) Forge

@@ -44,7 +44,7 @@ func (d *Drafter) checkFiles(ctx context.Context, t task.Task, changes []git.Cha
 		return nil
 	}
 	var unfit []UnfitFile
-	largest := d.forge(t.Project).Limits().FileSize
+	largest := d.forge(t.Project, t.Host()).Limits().FileSize
 	err := d.git.ReadChanges(ctx, t.Worktree, unstaged, func(file git.ChangedFile) {
 		if why := whyUnfit(file, t.Copied, largest); why != "" {
 			unfit = append(unfit, UnfitFile{Path: file.Path, Why: why})

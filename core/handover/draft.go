@@ -161,7 +161,7 @@ func (d *Drafter) publish(ctx context.Context, t task.Task, head task.SHA, reque
 		if request.Body != "" {
 			request.Body = d.withReference(t, request.Body)
 		}
-		return handover, d.forge(t.Project).Describe(ctx, *t.PR, request.Title, request.Body)
+		return handover, d.forge(t.Project, t.Host()).Describe(ctx, *t.PR, request.Title, request.Body)
 	}
 	pull, err := d.newPull(ctx, t, head, request)
 	if err != nil {
@@ -171,7 +171,7 @@ func (d *Drafter) publish(ctx context.Context, t task.Task, head task.SHA, reque
 	if err != nil {
 		return handover, err
 	}
-	created, err := d.forge(t.Project).Create(ctx, pull)
+	created, err := d.forge(t.Project, t.Host()).Create(ctx, pull)
 	handover.PR = observe.MaskPull(created)
 	if err == nil && !created.Draft {
 		d.ledger.Warnf("%s has no draft pull requests, so reviewers can see %s already", created.Ref.Repo, created.Ref)

@@ -44,5 +44,5 @@ func TestADraftCommitsOnlyWhatWasShown(t *testing.T) {
 
 // drafter has what checking a worktree needs. The forge is only asked for its limits.
 func drafter() *Drafter {
-	return &Drafter{git: gitcli.New(gitcli.Options{}), forge: func(task.Project) forge.Forge { return github.NewForge(github.Options{}) }}
+	return &Drafter{git: gitcli.New(gitcli.Options{}), forge: func(task.Project, task.Host) forge.Forge { return github.NewForge(github.Options{}) }}
 }

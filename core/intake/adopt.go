@@ -68,7 +68,7 @@ func (in *Intake) adoptAll(ctx context.Context, n lookup.Projects) error {
 	failures := slices.Clone(n.Broken)
 	hosts := byHost(n.All)
 	for _, host := range slices.Sorted(maps.Keys(hosts)) {
-		mine, err := in.forge(hosts[host][0].Name).Mine(ctx, host, upstreams(hosts[host]))
+		mine, err := in.forge(hosts[host][0].Name, host).Mine(ctx, host, upstreams(hosts[host]))
 		failures = append(failures, err)
 		slices.SortFunc(mine, func(a, b task.PullSummary) int { return a.Created.Compare(b.Created) })
 		var wanted []adoption
@@ -161,11 +161,11 @@ func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adopt
 	for i, a := range wanted {
 		refs[i] = a.ref
 	}
-	pulls, err := in.forge(wanted[0].repository.Name).Fetch(ctx, host, refs)
+	pulls, err := in.forge(wanted[0].repository.Name, host).Fetch(ctx, host, refs)
 	if err != nil {
 		return nil, err
 	}
-	discussions, err := in.forge(wanted[0].repository.Name).Discussions(ctx, host, refs)
+	discussions, err := in.forge(wanted[0].repository.Name, host).Discussions(ctx, host, refs)
 	if err != nil {
 		return nil, err
 	}

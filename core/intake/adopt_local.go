@@ -25,7 +25,7 @@ func (in *Intake) pullOfBranch(ctx context.Context, s lookup.Repository, branch 
 	if route.Upstream != "" && route.Upstream != branch {
 		probes = append(probes, forge.Probe{Repo: repo, Branch: route.Upstream})
 	}
-	probed, err := in.forge(s.Name).Probe(ctx, repo.Host, probes)
+	probed, err := in.forge(s.Name, repo.Host).Probe(ctx, repo.Host, probes)
 	if err != nil {
 		return adoption{}, err
 	}
@@ -65,7 +65,7 @@ func (in *Intake) isHeadOf(ctx context.Context, s lookup.Repository, local task.
 	if remote.Name == "" || local == pull.Branch {
 		return remote.Name != "", nil
 	}
-	use, err := in.forge(s.Name).BranchUse(ctx, remote.Repo, pull.Branch)
+	use, err := in.forge(s.Name, remote.Repo.Host).BranchUse(ctx, remote.Repo, pull.Branch)
 	return err == nil && !use.Default && !use.Protected && len(use.BaseOf) == 0 && pull.Branch != s.Base, err
 }
 

@@ -60,7 +60,7 @@ func (f *freshInbox) fail(err error) {
 }
 
 func (in *Intake) askForPulls(ctx context.Context, host task.Host, repositories []lookup.Repository, fresh *freshInbox) {
-	mine, err := in.forge(repositories[0].Name).Mine(ctx, host, upstreams(repositories))
+	mine, err := in.forge(repositories[0].Name, host).Mine(ctx, host, upstreams(repositories))
 	if err != nil {
 		fresh.fail(err)
 		return

@@ -15,7 +15,7 @@ import (
 // parsePull recognises the URL of a pull request on the forge of any of the projects.
 func (in *Intake) parsePull(n lookup.Projects, url string) (task.PullRef, bool) {
 	for _, s := range n.All {
-		if ref, is := in.forge(s.Name).ParsePull(url); is {
+		if ref, is := in.forge(s.Name, s.Remotes.Upstream.Repo.Host).ParsePull(url); is {
 			return ref, true
 		}
 	}

@@ -20,7 +20,7 @@ func (in *Intake) sameRepo(ctx context.Context, project task.Project, own, other
 	if own.Is(other) {
 		return true
 	}
-	ids, err := in.forge(project).RepoIDs(ctx, own.Host, []task.Repo{own, other})
+	ids, err := in.forge(project, own.Host).RepoIDs(ctx, own.Host, []task.Repo{own, other})
 	return err == nil && ids[0].Err == nil && ids[0] == ids[1]
 }
 
@@ -45,7 +45,7 @@ func (in *Intake) TaskAt(ctx context.Context, url string, project task.Project) 
 }
 
 func (in *Intake) hasPull(ctx context.Context, t task.Task, url string) bool {
-	ref, isPull := in.forge(t.Project).ParsePull(url)
+	ref, isPull := in.forge(t.Project, t.Host()).ParsePull(url)
 	return isPull && t.PR != nil && t.PR.Ref.Number == ref.Number && in.sameRepo(ctx, t.Project, t.PR.Ref.Repo, ref.Repo)
 }
 

@@ -68,5 +68,5 @@ func (h host) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch)
 	if repo == (task.Repo{}) {
 		return task.BranchUse{}, nil
 	}
-	return h.forge(h.name).BranchUse(ctx, repo, branch)
+	return h.forge(h.name, repo.Host).BranchUse(ctx, repo, branch)
 }

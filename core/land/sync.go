@@ -33,7 +33,7 @@ func (h syncHost) Parent(child task.Task, branch task.Branch) (task.Task, bool) 
 }
 
 func (h syncHost) Merged(ctx context.Context, repo task.Repo, branch task.Branch) (task.PullRequest, bool, error) {
-	probed, err := task.Only(h.forge(h.name).Probe(ctx, repo.Host, []forge.Probe{{Repo: repo, Branch: branch}}))
+	probed, err := task.Only(h.forge(h.name, repo.Host).Probe(ctx, repo.Host, []forge.Probe{{Repo: repo, Branch: branch}}))
 	i := slices.IndexFunc(probed.Candidates, func(pull task.PullSummary) bool {
 		return repo.Is(task.Repo{Host: repo.Host, Owner: pull.HeadOwner, Name: repo.Name})
 	})
@@ -113,7 +113,7 @@ func (b *Branches) Sync(ctx context.Context, wanted func(task.Task) bool, syncer
 	var failures []error
 	for _, at := range places {
 		syncer := syncer
-		syncer.Retarget = b.forge(at.project).Retarget
+		syncer.Retarget = b.forge(at.project, groups[at][0].Host()).Retarget
 		syncer.Host, syncer.Git, syncer.Settings = syncHost{host{b, at.project}, tasks}, b.git, b.ledger.Project(groups[at][0]).Sync
 		done, err := syncer.Sync(ctx, groups[at])
 		results = append(results, done...)

@@ -100,7 +100,7 @@ func (m *Merger) look(ctx context.Context, t task.Task) (Plan, error) {
 	}
 	plan := Plan{Task: t, Blockers: m.ledger.Step(trial).EnforcedBlockers(issueKnown)}
 	plan.Met = met(m.ledger.View(t), plan.Blockers)
-	merger, can := m.forge(t.Project).(asuser.Merger)
+	merger, can := m.forge(t.Project, t.Host()).(asuser.Merger)
 	if !can {
 		return plan, fmt.Errorf("pablo cannot merge on this forge; merge %s there, and the task closes", t.PR.URL)
 	}
@@ -169,7 +169,7 @@ func (m *Merger) carryOut(ctx context.Context, plan Plan, request Request) (task
 	if err != nil {
 		return t, err
 	}
-	after, err := m.forge(t.Project).(asuser.Merger).Merge(ctx, *t.PR, merge)
+	after, err := m.forge(t.Project, t.Host()).(asuser.Merger).Merge(ctx, *t.PR, merge)
 	if err == nil && tookEffect(merge, after) {
 		return m.ledger.Apply(t.ID, func(s *lifecycle.Step) { s.SeeMergeAnswer(observe.MaskPull(after)) })
 	}

@@ -52,7 +52,7 @@ func (o *Observer) askForge(ctx context.Context, host task.Host, group []*Observ
 	} else {
 		project = group[0].Task.Project
 	}
-	ask := o.forge(project) // a host has one forge
+	ask := o.forge(project, host) // a host has one forge
 	probed, err := ask.Probe(ctx, host, probes)
 	if err != nil {
 		return nil, err

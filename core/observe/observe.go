@@ -20,14 +20,14 @@ type Observer struct {
 	ledger      *ledger.Reader
 	checkouts   *checkout.Checkouts
 	git         git.History
-	forge       func(task.Project) forge.Reader
+	forge       func(task.Project, task.Host) forge.Reader
 	trackers    tracker.Set
 	unreachable map[task.SourceName]bool
 }
 
 // New makes the Observer of one call.
 func New(
-	ledger *ledger.Reader, checkouts *checkout.Checkouts, git git.History, forge func(task.Project) forge.Reader,
+	ledger *ledger.Reader, checkouts *checkout.Checkouts, git git.History, forge func(task.Project, task.Host) forge.Reader,
 	trackers tracker.Set,
 ) *Observer {
 	return &Observer{
@@ -38,7 +38,7 @@ func New(
 
 // FetchPull reads one pull request as it is now.
 func (o *Observer) FetchPull(ctx context.Context, project task.Project, ref task.PullRef) (task.PullRequest, error) {
-	pull, err := task.Only(o.forge(project).Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
+	pull, err := task.Only(o.forge(project, ref.Repo.Host).Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
 	return MaskPull(pull), err
 }
 
@@ -51,7 +51,7 @@ func (o *Observer) FindPull(ctx context.Context, t task.Task) (pull task.PullReq
 		}
 		t.PR = &pull
 	}
-	probed, err := task.Only(o.forge(t.Project).Probe(ctx, t.Remotes.Upstream.Repo.Host, []forge.Probe{probeFor(t)}))
+	probed, err := task.Only(o.forge(t.Project, t.Host()).Probe(ctx, t.Remotes.Upstream.Repo.Host, []forge.Probe{probeFor(t)}))
 	if err != nil {
 		return pull, false, err
 	}
@@ -112,7 +112,7 @@ func (o *Observer) owns(ctx context.Context, t task.Task, pull task.PullRequest)
 
 // Discussion reads what was written on a pull request.
 func (o *Observer) Discussion(ctx context.Context, project task.Project, ref task.PullRef) (task.Discussion, error) {
-	return task.Only(o.forge(project).Discussions(ctx, ref.Repo.Host, []task.PullRef{ref}))
+	return task.Only(o.forge(project, ref.Repo.Host).Discussions(ctx, ref.Repo.Host, []task.PullRef{ref}))
 }
 
 // ReadIssue reads an issue with its comments.

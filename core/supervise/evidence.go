@@ -52,7 +52,7 @@ func (s sources) Uncommitted(ctx context.Context, to io.Writer) error {
 
 func (s sources) CheckLog(ctx context.Context, check task.Check, to io.Writer) (found bool, _ error) {
 	project := s.ledger.Project(s.task)
-	switch err := s.forge(s.task.Project).CheckLog(ctx, s.task.PR.Ref.Repo, check, to); {
+	switch err := s.forge(s.task.Project, s.task.Host()).CheckLog(ctx, s.task.PR.Ref.Repo, check, to); {
 	case !errors.Is(err, forge.ErrNoLog):
 		return true, err
 	case project.LogCommand == "":

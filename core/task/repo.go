@@ -50,6 +50,9 @@ type Remotes struct {
 	Branch Branch `json:"branch,omitempty"`
 }
 
+// Host is where the task's pull request is, or will be.
+func (t Task) Host() Host { return t.Remotes.Upstream.Repo.Host }
+
 // Branch is a branch's name without refs/heads/.
 type Branch string
 
