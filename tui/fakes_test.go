@@ -172,7 +172,11 @@ func (f *fake) Register(ctx context.Context, dir string) (ledger.Outcome, error)
 }
 
 func (f *fake) Poll(ctx context.Context, request poll.Request) (report poll.Report, err error) {
-	err = f.call(ctx, "Poll", request.Now)
+	if request.Quick {
+		err = f.call(ctx, "Poll", "quick")
+	} else {
+		err = f.call(ctx, "Poll", request.Now)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	report, f.report = f.report, poll.Report{}

@@ -117,16 +117,21 @@ type poller struct {
 	asked bool
 	// round counts polls, so that the timer of an earlier one can be ignored.
 	round int
+	pace  poll.Pace
 }
 
 func (m *model) poll(asked bool) tea.Cmd {
 	m.poller.asked = m.poller.asked || asked
+	return m.beginPoll(false)
+}
+
+func (m *model) beginPoll(quick bool) tea.Cmd {
 	if m.poller.running {
 		return nil
 	}
 	m.poller.running = true
 	m.poller.round++
-	w, request := m.world, poll.Request{Project: m.Where.Project, Now: m.poller.asked}
+	w, request := m.world, poll.Request{Project: m.Where.Project, Now: m.poller.asked, Quick: quick}
 	return w.background(func(ctx context.Context) reply {
 		report, err := w.pollOnce(ctx, request)
 		fresh := w.read()
@@ -187,11 +192,12 @@ func (m *model) polled(request poll.Request, report poll.Report, err error) tea.
 	}
 	m.poller.asked = false
 	round := m.poller.round
-	return tea.Batch(said, m.after(m.pollInterval(), func(m *model) tea.Cmd {
+	wait, quick := m.poller.pace.Next(request, report, m.pollInterval())
+	return tea.Batch(said, m.after(wait, func(m *model) tea.Cmd {
 		if m.poller.round != round {
 			return nil
 		}
-		return m.poll(false)
+		return m.beginPoll(quick)
 	}))
 }
 

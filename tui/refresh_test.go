@@ -32,6 +32,15 @@ func TestPollsComeAtOnceThenByTheInterval(t *testing.T) {
 	})
 }
 
+func TestRunningChecksArePolledSooner(t *testing.T) {
+	scene(t, func(f *fake) { f.report.ChecksRunning = true }, func(c *cockpit) {
+		c.pass(10 * time.Second)
+		c.same(c.made("Poll"), "Poll false", "Poll quick")
+		c.pass(21 * time.Second)
+		c.same(c.made("Poll"), "Poll false", "Poll quick", "Poll false")
+	})
+}
+
 func TestASlowCleanUpDelaysNoPoll(t *testing.T) {
 	begun := make(chan struct{}, 1)
 	scene(t, func(f *fake) {

@@ -20,10 +20,16 @@ func (l *loader) topKeys() schema {
 	return slices.Concat(schema{
 		{name: "theme", read: l.readTheme},
 		{name: "keys." + anyName, read: l.readBinding},
-		into("poll.interval", &l.settings.PollInterval, duration(100*time.Millisecond)),
+		{name: "poll.interval", read: l.readInterval},
 		into("notify.enabled", &l.settings.Notify.Enabled, boolean),
 		into("notify.command", &l.settings.Notify.Command, script),
 	}, l.sharedKeys(l.top), l.projectsKeys())
+}
+
+func (l *loader) readInterval(n node) (err error) {
+	l.settings.ExactInterval = true
+	l.settings.PollInterval, err = duration(100 * time.Millisecond)(n)
+	return err
 }
 
 // projectsKeys come last, so that a project starts from all that the top level says.

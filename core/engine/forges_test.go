@@ -35,7 +35,7 @@ func must(t *testing.T, err error) {
 }
 
 // addProject makes a project on a forge of the same name, with one pull request of the user's.
-func addProject(t *testing.T, all *settings.Settings, name string, world *sim.World) *sim.Pull {
+func addProject(t *testing.T, all *settings.Settings, name string, world *sim.World) (*sim.Repo, *sim.Pull) {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
@@ -51,23 +51,27 @@ func addProject(t *testing.T, all *settings.Settings, name string, world *sim.Wo
 	must(t, err)
 	pull, err := repo.Open(sim.NewPull{Branch: "work", Base: sim.Trunk, By: sim.User, Title: "Work"})
 	must(t, err)
-	return pull
+	return repo, pull
+}
+
+func engineOn(t *testing.T, all settings.Settings, gitEnv []string, forges map[task.Forge]forge.Forge) *engine.Engine {
+	state := t.TempDir()
+	disk := files.New(state)
+	all.Notify.Enabled = false
+	return engine.On(engine.Ports{
+		Config: fixedConfig{settings: all}, Store: store.New(state), Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Shell: shell.Shell{},
+		Git: git.New(git.Options{Env: gitEnv}), Clock: time.Now, Processes: sim.NewSupervisors(nil), Forges: forges,
+	})
 }
 
 func TestEachProjectHasItsOwnForge(t *testing.T) {
 	t.Parallel()
-	ctx, state, all := t.Context(), t.TempDir(), settings.Defaults()
-	all.Notify.Enabled = false
+	ctx, all := t.Context(), settings.Defaults()
 	hub, lab := sim.NewWorld(t.TempDir(), time.Now), sim.NewWorld(t.TempDir(), time.Now)
 	lab.Style = sim.MergeRequests()
 	addProject(t, &all, "hub", hub)
-	onLab := addProject(t, &all, "lab", lab)
-	disk := files.New(state)
-	e := engine.On(engine.Ports{
-		Config: fixedConfig{settings: all}, Store: store.New(state), Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Shell: shell.Shell{},
-		Git: git.New(git.Options{Env: hub.GitEnv()}), Clock: time.Now, Processes: sim.NewSupervisors(nil),
-		Forges: map[task.Forge]forge.Forge{"hub": hub.Forge(), "lab": lab.Forge()},
-	})
+	_, onLab := addProject(t, &all, "lab", lab)
+	e := engineOn(t, all, hub.GitEnv(), map[task.Forge]forge.Forge{"hub": hub.Forge(), "lab": lab.Forge()})
 	find := func(name string) task.Task {
 		t.Helper()
 		found, err := e.Resolve(ctx, name, lookup.Where{})

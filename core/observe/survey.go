@@ -24,8 +24,8 @@ const (
 // missed maps what a source could not answer for, such as one repository, to the reason.
 type missed map[task.SourceName]error
 
-// inquiry asks one source about its tasks.
-type inquiry func(context.Context) (missed, error)
+// askSource asks one source about its tasks.
+type askSource func(context.Context) (missed, error)
 
 // Sources say how a source has done, and what it has missed.
 type Sources map[task.SourceName]task.Source
@@ -50,28 +50,44 @@ type sourceAnswer struct {
 // Done reports whether every source has answered.
 func (s *Survey) Done() bool { return len(s.pending) == 0 }
 
-// BeginSurvey asks about the tasks and the requests for review of one project, or of all.
-// With now, it cuts short the back-off of sources that have been failing.
-func (o *Observer) BeginSurvey(ctx context.Context, tasks []task.Task, last Sources, requests task.ReviewRequests, project task.Project, now bool) *Survey {
-	s := &Survey{Sources: Sources{}, pending: map[task.SourceName][]issueQuery{}, requests: requestQueries(requests, project)}
-	inquiries := o.inquiries(s, tasks, project)
-	s.answers = make(chan sourceAnswer, len(inquiries))
+// Scope is what a survey asks about. The zero value is all tasks and all requests for review.
+type Scope struct {
+	Project task.Project
+	// RunningChecks asks only the forge, and only about the pull requests that have some.
+	RunningChecks bool
+	// Now cuts short the back-off of sources that have been failing.
+	Now bool
+}
+
+// Has reports whether a task is in the scope.
+func (s Scope) Has(view lifecycle.TaskView) bool {
+	return (s.Project == "" || view.Task().Project == s.Project) && (!s.RunningChecks || view.ChecksRunning())
+}
+
+// BeginSurvey asks every source that the scope needs.
+func (o *Observer) BeginSurvey(ctx context.Context, tasks []task.Task, last Sources, requests task.ReviewRequests, scope Scope) *Survey {
+	s := &Survey{Sources: Sources{}, pending: map[task.SourceName][]issueQuery{}}
+	if !scope.RunningChecks {
+		s.requests = requestQueries(requests, scope.Project)
+	}
+	sources := o.bySource(s, tasks, scope)
+	s.answers = make(chan sourceAnswer, len(sources))
 	ctx, cancel := context.WithCancel(ctx)
 	var asking sync.WaitGroup
 	s.End = func() { cancel(); asking.Wait() }
-	for name, ask := range inquiries {
+	for name, ask := range sources {
 		s.Sources[name], o.unreachable[name] = last[name], true
 		asking.Go(func() {
 			answer := sourceAnswer{from: name}
 			defer func() { s.answers <- answer }()
-			answer.sources = o.askUnlessBackingOff(ctx, name, last[name], now, ask)
+			answer.sources = o.askUnlessBackingOff(ctx, name, last[name], scope.Now, ask)
 		})
 	}
 	return s
 }
 
-// inquiries sorts the tasks by their sources.
-func (o *Observer) inquiries(s *Survey, tasks []task.Task, project task.Project) map[task.SourceName]inquiry {
+// bySource sorts the tasks by their sources.
+func (o *Observer) bySource(s *Survey, tasks []task.Task, scope Scope) map[task.SourceName]askSource {
 	onForge := map[task.Host][]*Observation{}
 	for host := range s.requests {
 		onForge[host] = nil
@@ -79,30 +95,30 @@ func (o *Observer) inquiries(s *Survey, tasks []task.Task, project task.Project)
 	asked := o.ledger.Now()
 	for i := range tasks {
 		t := &tasks[i]
-		seen := &Observation{Task: t, Due: project == "" || t.Project == project, Pass: lifecycle.Pass{Asked: asked}}
-		s.observations = append(s.observations, seen)
 		view := o.ledger.View(*t)
+		seen := &Observation{Task: t, Due: scope.Has(view), Pass: lifecycle.Pass{Asked: asked}}
+		s.observations = append(s.observations, seen)
 		if !seen.Due || !view.Polled() {
 			continue
 		}
 		host := t.Remotes.Upstream.Repo.Host
 		seen.forge, onForge[host] = task.ForgeSource(host), append(onForge[host], seen)
-		if t.Issue != nil && o.trackers[t.Issue.Ref.Tracker] != nil {
+		if t.Issue != nil && !scope.RunningChecks && o.trackers[t.Issue.Ref.Tracker] != nil {
 			name := task.TrackerSource(t.Issue.Ref.Tracker, t.Issue.Ref.Repo.Host)
 			s.pending[name] = append(s.pending[name], issueQuery{seen: seen, task: t})
 		}
 	}
-	inquiries := map[task.SourceName]inquiry{}
+	sources := map[task.SourceName]askSource{}
 	for name, queries := range s.pending {
-		inquiries[name] = func(ctx context.Context) (missed, error) { return o.askTracker(ctx, queries) }
+		sources[name] = func(ctx context.Context) (missed, error) { return o.askTracker(ctx, queries) }
 	}
 	for host, group := range onForge {
 		s.pending[task.ForgeSource(host)] = nil
-		inquiries[task.ForgeSource(host)] = func(ctx context.Context) (missed, error) {
+		sources[task.ForgeSource(host)] = func(ctx context.Context) (missed, error) {
 			return o.askForge(ctx, host, group, tasks, s.requests[host])
 		}
 	}
-	return inquiries
+	return sources
 }
 
 // Await returns once all sources have answered, or one has and the others take their time. It lists
@@ -139,7 +155,7 @@ func (o *Observer) Await(s *Survey) (answered []*Observation, problems []string)
 }
 
 // askUnlessBackingOff asks a source unless it is to be left alone for now.
-func (o *Observer) askUnlessBackingOff(ctx context.Context, name task.SourceName, source task.Source, now bool, ask inquiry) Sources {
+func (o *Observer) askUnlessBackingOff(ctx context.Context, name task.SourceName, source task.Source, now bool, ask askSource) Sources {
 	if !lifecycle.DueAfter(source.FailedAt, source.RetryAt, o.ledger.Now()) && (source.Limited || !now) {
 		return Sources{name: source}
 	}

@@ -130,7 +130,8 @@ func (p *Poller) run(ctx context.Context) error {
 	}
 	p.polled, p.upstreams = shared.Polled, p.findUpstreams(ctx, shared.Reviews.Upstreams)
 	requests := task.ReviewRequests{Waiting: shared.Reviews.Waiting, Upstreams: p.upstreams}
-	survey := p.observer.BeginSurvey(ctx, tasks, shared.Sources, requests, p.request.Project, p.request.Now)
+	scope := observe.Scope{Project: p.request.Project, RunningChecks: p.request.Quick, Now: p.request.Now}
+	survey := p.observer.BeginSurvey(ctx, tasks, shared.Sources, requests, scope)
 	defer survey.End()
 	for {
 		answered, problems := p.observer.Await(survey)
@@ -154,7 +155,7 @@ func (p *Poller) run(ctx context.Context) error {
 
 // prepare clears up after processes that have died, and catches up with what the user has done in git.
 func (p *Poller) prepare(ctx context.Context) ([]task.Task, task.Shared, error) {
-	if p.request.DryRun {
+	if p.request.DryRun || p.request.Quick {
 		return p.ledger.TasksAndShared()
 	}
 	tasks, shared, err := p.ledger.TasksAndShared()

@@ -15,6 +15,8 @@ type Request struct {
 	Project task.Project
 	// Now cuts short the back-off of sources that have been failing, though never a rate limit.
 	Now bool
+	// Quick asks only the forge, and only about pull requests whose checks are running.
+	Quick bool
 	// DryRun reports the first transitions and the effects that they would have, and changes nothing.
 	DryRun bool
 	// LeaveCleanUp returns before the effects of closed tasks, since a teardown can take minutes.
@@ -28,6 +30,8 @@ type Report struct {
 	// Holder is that process.
 	Holder storage.Holder
 	Events []ledger.Event
+	// ChecksRunning is set if a quick poll is worth making. It never is where the user has chosen the interval.
+	ChecksRunning bool
 	// Problems are what could not be polled or done, each with its cure.
 	Problems []string
 	Warnings []string

@@ -70,6 +70,10 @@ func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*
 			err = p.announceTask(ctx, answered[i].Task)
 		}
 	}
+	running := observe.Scope{Project: p.request.Project, RunningChecks: true}
+	p.pending.ChecksRunning = !p.ledger.Settings.ExactInterval && slices.ContainsFunc(answered, func(seen *observe.Observation) bool {
+		return running.Has(p.ledger.View(*seen.Task))
+	})
 	return errors.Join(released, err)
 }
 
@@ -165,7 +169,7 @@ func (p *Poller) runEffects(ctx context.Context, seen *observe.Observation) {
 func (p *Poller) updateShared(shared *task.Shared, survey *observe.Survey) {
 	p.polled = p.ledger.Now()
 	shared.Polled = p.polled
-	if p.request.Project == "" || shared.Sources == nil {
+	if p.request.Project == "" && !p.request.Quick || shared.Sources == nil {
 		shared.Sources = observe.Sources{}
 	}
 	maps.Copy(shared.Sources, survey.Sources)

@@ -32,8 +32,10 @@ type Config interface {
 // Settings are everything that the engine can be told.
 type Settings struct {
 	PollInterval time.Duration
-	Notify       machine.NotifySettings
-	Folders      Folders
+	// ExactInterval is set if the user has chosen PollInterval, so that no poll comes sooner or later.
+	ExactInterval bool
+	Notify        machine.NotifySettings
+	Folders       Folders
 	// Defaults are the top-level settings. They also serve tasks whose project is no longer configured.
 	Defaults Project
 	// Projects are sorted by name.

@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,10 +24,14 @@ type screen struct {
 	terminal *os.File
 	// firstFrame is how long it took for a task to be drawn.
 	firstFrame time.Duration
+	// broken maps each check named broke-N to when it was first drawn.
+	broken *sync.Map
 }
 
+var brokenCheck = regexp.MustCompile(`broke-\d`)
+
 func (m *computer) openCockpit() screen {
-	s, start, drawn := screen{cmd: m.command("pablo")}, time.Now(), make(chan time.Duration, 1)
+	s, start, drawn := screen{cmd: m.command("pablo"), broken: new(sync.Map)}, time.Now(), make(chan time.Duration, 1)
 	terminal, err := pty.StartWithSize(s.cmd, &pty.Winsize{Cols: 120, Rows: 40})
 	m.must(err)
 	go func() {
@@ -41,6 +47,9 @@ func (m *computer) openCockpit() screen {
 			}
 			if bytes.Contains(buffer[:n], []byte("\x1b[c")) {
 				_, _ = terminal.WriteString("\x1b[?62c")
+			}
+			for _, name := range brokenCheck.FindAll(buffer[:n], -1) {
+				s.broken.LoadOrStore(string(name), time.Now())
 			}
 			if !seen && bytes.Contains(buffer[:n], []byte("Make part")) {
 				seen = true
@@ -97,6 +106,33 @@ func BenchmarkCockpitOf500(b *testing.B) {
 	b.ReportMetric(used.resident, "resident-MiB")
 	b.ReportMetric(used.peak, "peak-resident-MiB")
 	b.ReportMetric(used.own, "own-MiB")
+}
+
+// Nine checks fail two seconds apart, so that they are spread evenly over the wait between two polls.
+func BenchmarkFromCheckToScreen(b *testing.B) {
+	m := newComputer(b, 50)
+	m.configure("states.ci-red.on_enter = []")
+	failing := m.pulls[:9]
+	for _, pull := range failing {
+		pull.SetChecks(checks(task.CheckInProgress)...)
+	}
+	s := m.openCockpit()
+	defer m.quit(s)
+	ended := map[string]time.Time{}
+	for i, pull := range failing {
+		time.Sleep(2 * time.Second)
+		red := checks(task.CheckFailure)
+		red[0].Name = fmt.Sprint("broke-", i)
+		pull.SetChecks(red...)
+		ended[red[0].Name] = time.Now()
+	}
+	var waited time.Duration
+	for name, at := range ended {
+		var drawn any
+		m.await(name, func() (found bool) { drawn, found = s.broken.Load(name); return found })
+		waited += drawn.(time.Time).Sub(at)
+	}
+	b.ReportMetric(waited.Seconds()/float64(len(ended)), "s-on-average")
 }
 
 // Each check turns red just after a poll has looked, which is the worst moment.

@@ -4,6 +4,7 @@ package measure
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -26,6 +27,27 @@ func BenchmarkStatusAndTasks(b *testing.B) {
 	for i, name := range []string{"status/gh", "tasks/gh", "aged-status/gh", "aged-tasks/gh"} {
 		b.ReportMetric(float64(times[i+1])/float64(times[0]), name)
 	}
+}
+
+func BenchmarkAdoptAndStatusOf500(b *testing.B) {
+	few, many := newComputer(b, 50), newComputer(b, 500)
+	b.ReportMetric(milliseconds(many.adopting)/500, "ms-to-adopt-each")
+	times := medians(101, func() { few.run("pablo", "status") }, func() { many.run("pablo", "status") })
+	b.ReportMetric(float64(times[1])/float64(times[0]), "status-500/50")
+}
+
+func BenchmarkStartAmong50000Files(b *testing.B) {
+	m := newComputer(b, repositories)
+	m.grow(50_000, nil)
+	clone, made := m.at("code", "app0"), 0
+	m.run("git", "-C", clone, "pull", "--quiet")
+	m.configure("states.in-progress.on_enter = []")
+	name := func() string { made++; return fmt.Sprint("work-", made) }
+	times := medians(5,
+		func() { m.run("git", "-C", clone, "worktree", "add", "--quiet", m.at("by-hand", name())) },
+		func() { m.run("pablo", "start", "--project", "app0", "--branch", name(), "Some work") })
+	b.ReportMetric(milliseconds(times[1]), "start-ms")
+	b.ReportMetric(float64(times[1])/float64(times[0]), "start/worktree-add")
 }
 
 // age fills the store with closed tasks and their histories.

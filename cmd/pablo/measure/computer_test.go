@@ -29,6 +29,8 @@ type computer struct {
 	env   []string
 	forge *githubtest.Server
 	pulls []*githubtest.Pull
+	// adopting is how long `adopt --all` took.
+	adopting time.Duration
 }
 
 func newComputer(b *testing.B, pulls int) *computer {
@@ -48,7 +50,7 @@ func newComputer(b *testing.B, pulls int) *computer {
 	}
 	m.configure("")
 	m.agent("echo Looked.")
-	m.run("pablo", "adopt", "--all")
+	m.adopting = medians(1, func() { m.run("pablo", "adopt", "--all") })[0]
 	m.run("pablo", "--once")
 	return m
 }
@@ -65,6 +67,24 @@ func (m *computer) addRepository(name string, pulls int) {
 		pull.SetChecks(checks(task.CheckSuccess)...)
 		m.pulls = append(m.pulls, pull)
 	}
+}
+
+// grow commits many small files, and the others that are given, to the first repository's main.
+func (m *computer) grow(files int, others map[string]string) {
+	var stream strings.Builder
+	stream.WriteString("commit refs/heads/main\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 4\nGrow\nfrom refs/heads/main^0\n")
+	add := func(path, content string) {
+		fmt.Fprintf(&stream, "M 644 inline %s\ndata %d\n%s\n", path, len(content), content)
+	}
+	for path, content := range others {
+		add(path, content)
+	}
+	for n := range files {
+		add(fmt.Sprintf("part%d/file%d.txt", n%100, n), fmt.Sprintln("file", n))
+	}
+	fastImport := m.command("git", "-C", m.at("forge", "acme", "app0.git"), "fast-import", "--quiet")
+	fastImport.Stdin = strings.NewReader(stream.String())
+	m.must(fastImport.Run())
 }
 
 // checks has its first in the given state.

@@ -5,6 +5,7 @@ package measure
 import (
 	"encoding/json"
 	"math"
+	"fmt"
 	"strconv"
 	"sync"
 	"testing"
@@ -62,8 +63,31 @@ func BenchmarkQuietPollOf500Against50(b *testing.B) {
 	b.ReportMetric(median(peaks[1])/median(peaks[0]), "times-the-memory")
 }
 
+func BenchmarkPollAfterACommentOnALargePull(b *testing.B) {
+	m := newComputer(b, repositories)
+	pull, many := m.pulls[0], make([]githubtest.Check, 300)
+	for i := range many {
+		many[i] = githubtest.Check{Name: fmt.Sprint("shard ", i), State: task.CheckSuccess}
+	}
+	pull.SetChecks(many...)
+	for i := range 1000 {
+		pull.Comment("reviewer-a", fmt.Sprint("Note ", i))
+	}
+	m.run("pablo", "--once")
+	pull.Comment("reviewer-a", "Is this still wanted?")
+	before := m.forge.Requests()
+	m.run("pablo", "--once")
+	b.ReportMetric(float64(m.forge.Requests()-before), "gh-processes")
+}
+
 // The engine runs in this process, so that its clock can be turned through the hour.
 func BenchmarkPointsOfAnHour(b *testing.B) {
+	b.Run("calm", func(b *testing.B) { pointsOfAnHour(b, false) })
+	b.Run("checks-always-running", func(b *testing.B) { pointsOfAnHour(b, true) })
+}
+
+// With running, a check ends each minute, and at that moment another pull request's begins.
+func pointsOfAnHour(b *testing.B, running bool) {
 	m := newComputer(b, 50)
 	for _, pull := range m.pulls {
 		issue := m.forge.Repo(pull.Ref().Repo.String()).AddIssue("Be quicker", "")
@@ -85,20 +109,28 @@ func BenchmarkPointsOfAnHour(b *testing.B) {
 		Forges: map[task.Forge]forge.Forge{task.GitHub: github.NewForge(gh)}, Trackers: map[task.Tracker]tracker.Tracker{task.GitHubTracker: github.NewIssues(gh)},
 		Clock: func() time.Time { return now },
 	})
-	interval, changed := settings.Defaults().PollInterval, 0
-	for elapsed := time.Duration(0); elapsed < time.Hour; elapsed, now = elapsed+interval, now.Add(interval) {
+	var pace poll.Pace
+	var request poll.Request
+	changed, minutes, inboxes := 0, 0, 0
+	for elapsed := time.Duration(0); elapsed < time.Hour; {
 		// A tenth a minute, spread over the polls, which is the dearer way.
-		for ; changed < int((elapsed+interval).Minutes()*float64(len(m.pulls))/10); changed++ {
+		for ; changed <= int(elapsed.Minutes()*float64(len(m.pulls))/10); changed++ {
 			m.pulls[changed%len(m.pulls)].Comment("reviewer-a", "Looking.")
 		}
-		report, err := e.Poll(b.Context(), poll.Request{})
-		if err != nil || len(report.Problems) > 0 {
-			b.Fatal(err, report.Problems)
+		for ; running && minutes <= int(elapsed.Minutes()); minutes++ {
+			m.pulls[minutes%len(m.pulls)].SetChecks(checks(task.CheckSuccess)...)
+			m.pulls[(minutes+1)%len(m.pulls)].SetChecks(checks(task.CheckInProgress)...)
 		}
-		if elapsed%(5*time.Minute) == 0 { // as the cockpit does
+		report, err := e.Poll(b.Context(), request)
+		if err != nil || len(report.Problems) > 0 || report.ChecksRunning != running {
+			b.Fatal(err, report)
+		}
+		for ; inboxes <= int(elapsed.Minutes())/5; inboxes++ { // as the cockpit does
 			_, err := e.RefreshInbox(b.Context(), "")
 			m.must(err)
 		}
+		wait, quick := pace.Next(request, report, settings.Defaults().PollInterval)
+		elapsed, now, request.Quick = elapsed+wait, now.Add(wait), quick
 	}
 	b.ReportMetric(float64(points), "points")
 }

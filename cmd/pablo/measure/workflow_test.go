@@ -23,18 +23,7 @@ func BenchmarkPhaseOverhead(b *testing.B) {
 	for n := range steps {
 		fmt.Fprintf(&plan, "[[step]]\ntitle = \"Step %d\"\nmodify = [\"part%[1]d/file%[1]d.txt\"]\n", n)
 	}
-	var stream strings.Builder
-	stream.WriteString("commit refs/heads/main\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 4\nGrow\nfrom refs/heads/main^0\n")
-	add := func(path, content string) {
-		fmt.Fprintf(&stream, "M 644 inline %s\ndata %d\n%s\n", path, len(content), content)
-	}
-	add("specs/plan.md", "+++\n"+plan.String()+"+++\n")
-	for n := range files {
-		add(fmt.Sprintf("part%d/file%d.txt", n%100, n), fmt.Sprintln("file", n))
-	}
-	grow := m.command("git", "-C", m.at("forge", "acme", "app0.git"), "fast-import", "--quiet")
-	grow.Stdin = strings.NewReader(stream.String())
-	m.must(grow.Run())
+	m.grow(files, map[string]string{"specs/plan.md": "+++\n" + plan.String() + "+++\n"})
 	m.configure("projects.app0.gates = [\"true\"]\nstates.in-progress.on_enter = []")
 	m.run("pablo", "start", "--project", "app0", "--branch", "grow", "Grow some more")
 	m.write("count", "0\n")

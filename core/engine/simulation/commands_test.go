@@ -13,6 +13,7 @@ import (
 
 func (w *world) poll() {
 	request := poll.Request{Now: w.chance(300)}
+	request.Quick = !request.Now && w.chance(200)
 	w.spawn(intent{role: polling}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Poll(ctx, request)
 		return err
