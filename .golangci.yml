@@ -112,6 +112,11 @@ linters:
             - { pkg: "pablo/core/intake", desc: "only the engine joins the ways in" }
             - { pkg: "pablo/core/merge", desc: "only the engine joins the ways in" }
             - { pkg: "pablo/core/handover", desc: "only the engine joins the ways in" }
+        only-the-user-speaks:
+          files: ["**/core/**", "!**/core/send/*.go", "!**/core/engine/*.go", "!$test"]
+          deny:
+            - { pkg: "pablo/core/forge/asuser", desc: "only send speaks in the user's name" }
+            - { pkg: "pablo/core/send", desc: "only the engine leads to send, on the user's command" }
         engine:
           files: ["$all", "!**/cmd/**", "!$test"]
           deny:

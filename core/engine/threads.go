@@ -31,7 +31,7 @@ func (e *Engine) speak(ctx context.Context, id task.ID, when queueing, do func(*
 		if err != nil {
 			return t, err
 		}
-		name := c.ledger.Project(t).Forge
+		name := e.ports.ForgeAt.Kind(c.ledger.Project(t).Forge, t.Host())
 		speaker, can := e.ports.Forges[name].(asuser.Speaker)
 		if !can {
 			return t, fmt.Errorf("pablo cannot write on the pull requests of project %s; answer in the browser", t.Project)
