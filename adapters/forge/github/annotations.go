@@ -26,8 +26,8 @@ func (f *Forge) Annotations(ctx context.Context, repo task.Repo, check task.Chec
 		Line          int    `json:"start_line"`
 		Level         string `json:"annotation_level"`
 	}
-	if json.Unmarshal(res.body.Bytes(), &notes) != nil {
-		return nil, garbled(repo.Host, res.body.String())
+	if json.Unmarshal(res.Body.Bytes(), &notes) != nil {
+		return nil, garbled(repo.Host, res.Body.String())
 	}
 	var found []task.Annotation
 	for _, note := range notes {

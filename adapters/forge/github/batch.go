@@ -158,8 +158,8 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 		Errors  []problem
 		Message string
 	}
-	if json.Unmarshal(res.body.Bytes(), &reply) != nil {
-		return garbled(host, res.body.String())
+	if json.Unmarshal(res.Body.Bytes(), &reply) != nil {
+		return garbled(host, res.Body.String())
 	}
 	if reply.Message != "" {
 		reply.Errors = append(reply.Errors, problem{Message: reply.Message})
@@ -176,10 +176,10 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 		problems[p.alias()] = append(problems[p.alias()], p)
 	}
 	if len(reply.Data) == 0 {
-		return garbled(host, res.body.String())
+		return garbled(host, res.Body.String())
 	}
 	for i, q := range questions {
-		q.about.scopes = res.header["x-oauth-scopes"]
+		q.about.scopes = res.Header["x-oauth-scopes"]
 		if err := q.answer(host, reply.Data[alias(i)], problems[alias(i)]); err != nil && q.about.err == nil {
 			q.about.err = fmt.Errorf("%s: %w", q.about.subject, err)
 		}

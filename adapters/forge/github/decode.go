@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"pablo/adapters/forge/forgekit"
 )
 
 // decode reads an answer, and refuses one that lacks anything: encoding/json alone would turn a
@@ -15,7 +17,7 @@ func decode[R any](raw json.RawMessage) (R, error) {
 	var reply R
 	var tree any
 	if err := cmp.Or(json.Unmarshal(raw, &tree), json.Unmarshal(raw, &reply)); err != nil {
-		return reply, fmt.Errorf("GitHub's answer is malformed: %s", quote(err.Error()))
+		return reply, fmt.Errorf("GitHub's answer is malformed: %s", forgekit.Quote(err.Error()))
 	}
 	if gap := findGap(reflect.TypeFor[R](), tree, "all data"); gap != "" {
 		return reply, incomplete(gap)

@@ -1,7 +1,6 @@
 package github
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
 	"pablo/core/fault"
 	"pablo/core/forge"
@@ -36,10 +36,6 @@ const (
 	// oldestServer has merge queues, and so isInMergeQueue, the newest field that every poll needs.
 	oldestServer = "3.12"
 	exitNoToken  = 4
-	longestQuote = 300
-	defaultWait  = time.Minute
-	// The primary limit's window is an hour, so a longer wait is a wrong clock or header.
-	longestWait = time.Hour
 )
 
 // cause is what the package needs to know of a failure in order to go on.
@@ -81,14 +77,6 @@ func causeOf(err error) cause {
 	return unexplained
 }
 
-// quote makes GitHub's or gh's words fit for an error.
-func quote(said string) string {
-	var shapes *text.Masker
-	return strings.TrimSuffix(text.Cut(text.Line(shapes.Mask(said)), longestQuote), ".")
-}
-
-func says(said, phrase string) bool { return strings.Contains(strings.ToLower(said), phrase) }
-
 func authCommand(verb string, host task.Host) string {
 	if host == publicHost {
 		return "gh auth " + verb
@@ -99,7 +87,7 @@ func authCommand(verb string, host task.Host) string {
 func loginCommand(host task.Host) string { return authCommand("login", host) }
 
 func garbled(host task.Host, output string) error {
-	return fmt.Errorf("gh printed %q, which is no answer from %s; check that `gh api user` works and that no proxy is in the way", quote(output), host)
+	return fmt.Errorf("gh printed %q, which is no answer from %s; check that `gh api user` works and that no proxy is in the way", forgekit.Quote(output), host)
 }
 
 // exitFailure explains a gh that failed with no whole response to show for it.
@@ -107,30 +95,28 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	switch {
 	case exit.Code == exitNoToken:
 		return fmt.Errorf("gh is not logged in to %s; run `%s`", host, loginCommand(host))
-	case says(exit.Stderr, "unknown flag"):
-		return failf(unknownFlag, "gh is too old (%s); update it", quote(text.FirstLine(exit.Stderr)))
+	case forgekit.Says(exit.Stderr, "unknown flag"):
+		return failf(unknownFlag, "gh is too old (%s); update it", forgekit.Quote(text.FirstLine(exit.Stderr)))
 	}
-	for _, sign := range []string{"error connecting", "dial ", "connection re", "tls", "timeout", "eof", "no such host", "unreachable"} {
-		if says(exit.Stderr, sign) {
-			return fmt.Errorf("cannot reach %s (%s); check the network", host, quote(text.FirstLine(exit.Stderr)))
-		}
+	if err := forgekit.Unreachable(host, exit.Stderr); err != nil {
+		return err
 	}
-	return fmt.Errorf("asking %s: %s", host, quote(exit.Error()))
+	return fmt.Errorf("asking %s: %s", host, forgekit.Quote(exit.Error()))
 }
 
 // statusFailure explains a response whose status is not 2xx.
-func (c client) statusFailure(host task.Host, res *response) error {
+func (c client) statusFailure(host task.Host, res *forgekit.Response) error {
 	var body struct{ Message string }
-	_ = json.Unmarshal(res.body.Bytes(), &body) // a gateway answers in HTML, which is not worth quoting
-	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", quote(body.Message), res.status))
-	limited := says(said, "rate limit") || res.header["retry-after"] != "" || res.header["x-ratelimit-remaining"] == "0"
-	switch status := res.status; {
+	_ = json.Unmarshal(res.Body.Bytes(), &body) // a gateway answers in HTML, which is not worth quoting
+	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(body.Message), res.Status))
+	limited := forgekit.Says(said, "rate limit") || res.Header["retry-after"] != "" || res.Header["x-ratelimit-remaining"] == "0"
+	switch status := res.Status; {
 	case status == statusTooMany, status == statusForbidden && limited:
 		return c.rateLimit(host, res, said)
 	case status == statusUnauthorized:
 		return fmt.Errorf("%s refused gh's login: %s; run `%s`, or correct the token that the environment gives gh", host, said, loginCommand(host))
 	case status == statusForbidden:
-		return refusal(host, said, res.header["x-github-sso"] != "")
+		return refusal(host, said, res.Header["x-github-sso"] != "")
 	case status == statusNotFound, status == statusGone:
 		return notFound(host, said)
 	case status == statusUnprocessable:
@@ -148,26 +134,26 @@ func notFound(host task.Host, said string) error {
 }
 
 func refusal(host task.Host, said string, sso bool) error {
-	if sso || says(said, "saml") {
+	if sso || forgekit.Says(said, "saml") {
 		return failf(forbidden, "%s; authorise gh for the organisation's single sign-on with `%s`", said, authCommand("refresh", host))
 	}
 	return failf(forbidden, "%s refused: %s; `%s` shows the account and its scopes", host, said, authCommand("status", host))
 }
 
-func (c client) rateLimit(host task.Host, res *response, said string) error {
+func (c client) rateLimit(host task.Host, res *forgekit.Response, said string) error {
 	now, wait := c.Now(), time.Duration(0)
 	// Every response says when the primary limit resets, also when another limit was met.
-	primary := res.header["x-ratelimit-remaining"] == "0" || res.status < statusRedirect && !says(said, "secondary")
-	if seconds, err := strconv.Atoi(res.header["retry-after"]); err == nil {
+	primary := res.Header["x-ratelimit-remaining"] == "0" || res.Status < statusRedirect && !forgekit.Says(said, "secondary")
+	if seconds, err := strconv.Atoi(res.Header["retry-after"]); err == nil {
 		wait = time.Duration(seconds) * time.Second
-	} else if reset, err := strconv.ParseInt(res.header["x-ratelimit-reset"], 10, 64); err == nil && primary {
-		theirNow, err := time.Parse(time.RFC1123, res.header["date"])
+	} else if reset, err := strconv.ParseInt(res.Header["x-ratelimit-reset"], 10, 64); err == nil && primary {
+		theirNow, err := time.Parse(time.RFC1123, res.Header["date"])
 		if err != nil {
 			theirNow = now
 		}
 		wait = time.Unix(reset, 0).Sub(theirNow)
 	}
-	return &fault.RateLimitError{Source: string(host), Until: now.Add(cmp.Or(min(max(wait, 0), longestWait), defaultWait))}
+	return &fault.RateLimitError{Source: string(host), Until: now.Add(forgekit.Wait(wait))}
 }
 
 // problem is one entry of a GraphQL reply's errors.
@@ -190,7 +176,7 @@ func (p problem) within(field string) bool {
 }
 
 func (p problem) rateLimited() bool {
-	return p.Type == "RATE_LIMIT" || p.Type == "RATE_LIMITED" || len(p.Path) == 0 && says(p.Message, "rate limit")
+	return p.Type == "RATE_LIMIT" || p.Type == "RATE_LIMITED" || len(p.Path) == 0 && forgekit.Says(p.Message, "rate limit")
 }
 
 // subjectDepth is the longest path of the thing that was asked for. Anything deeper is a detail of it.
@@ -199,21 +185,21 @@ const subjectDepth = 2
 func (p problem) withholdsDetail() bool { return p.Type == "FORBIDDEN" && len(p.Path) > subjectDepth }
 
 func (p problem) failure(host task.Host) error {
-	said := quote(p.Message)
+	said := forgekit.Quote(p.Message)
 	switch {
-	case p.Type == "RESOURCE_LIMITS_EXCEEDED", p.Type == "MAX_NODE_LIMIT_EXCEEDED", says(said, "timeout"), says(said, "timed out"):
+	case p.Type == "RESOURCE_LIMITS_EXCEEDED", p.Type == "MAX_NODE_LIMIT_EXCEEDED", forgekit.Says(said, "timeout"), forgekit.Says(said, "timed out"):
 		return failf(tooHeavy, "%s gave up on the query: %s", host, said)
 	case p.Type == "NOT_FOUND" && len(p.Path) <= subjectDepth:
 		return notFound(host, said)
-	case p.Type == "INSUFFICIENT_SCOPES" && says(p.Message, "project'"):
+	case p.Type == "INSUFFICIENT_SCOPES" && forgekit.Says(p.Message, "project'"):
 		return failf(noProjectScope, "gh's login may not use GitHub Projects; run `%s --scopes project`", authCommand("refresh", host))
 	case p.Type == "FORBIDDEN", p.Type == "INSUFFICIENT_SCOPES":
 		return refusal(host, said, false)
-	case says(said, "draft pull requests are not supported"):
+	case forgekit.Says(said, "draft pull requests are not supported"):
 		return forge.ErrNoDrafts
 	case p.Type == "UNPROCESSABLE":
 		return failf(rejected, "%s answered: %s", host, said)
-	case says(said, "doesn't exist on type"):
+	case forgekit.Says(said, "doesn't exist on type"):
 		return failf(unknownField, "%s is too old for this query: %s; pablo needs Enterprise Server %s or later", host, said, oldestServer)
 	}
 	return fmt.Errorf("%s answered: %s", host, said)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 	"pablo/core/tracker"
 )
@@ -15,13 +16,13 @@ func FuzzResponse(f *testing.F) {
 	f.Add("HTTP/2.0 403 Forbidden\nRetry-After: 99999999999\r\nX-Ratelimit-Reset: -1\r\n\r\n{\"message\":\"rate limit\"}", uint(9))
 	f.Add("<html>", uint(0))
 	f.Fuzz(func(t *testing.T, output string, split uint) {
-		var whole, pieces response
+		var whole, pieces forgekit.Response
 		split %= uint(len(output) + 1)
 		_, _ = whole.Write([]byte(output))
 		_, _ = pieces.Write([]byte(output[:split]))
 		_, _ = pieces.Write([]byte(output[split:]))
-		if whole.status != pieces.status || whole.body.String() != pieces.body.String() {
-			t.Errorf("split at %d, it reads as %d %q, and whole as %d %q", split, pieces.status, &pieces.body, whole.status, &whole.body)
+		if whole.Status != pieces.Status || whole.Body.String() != pieces.Body.String() {
+			t.Errorf("split at %d, it reads as %d %q, and whole as %d %q", split, pieces.Status, &pieces.Body, whole.Status, &whole.Body)
 		}
 		if said := newClient(Options{}).statusFailure(publicHost, &whole).Error(); strings.ContainsAny(said, "\x1b\n") {
 			t.Errorf("the error is %q", said)

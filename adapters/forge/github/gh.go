@@ -11,10 +11,10 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
 	"pablo/core/task"
 )
@@ -64,8 +64,8 @@ type request struct {
 }
 
 // call returns a response with a 2xx status, or an error that names its cause and cure.
-func (c client) call(ctx context.Context, req request) (*response, error) {
-	res := &response{stream: req.stream}
+func (c client) call(ctx context.Context, req request) (*forgekit.Response, error) {
+	res := &forgekit.Response{Stream: req.stream}
 	cmd := proc.Command{
 		Name:  c.Program,
 		Args:  append([]string{"api", req.path, "--hostname", string(req.host), "--method", req.method, "--include"}, req.flags...),
@@ -89,20 +89,20 @@ func (c client) call(ctx context.Context, req request) (*response, error) {
 	switch {
 	case errors.Is(err, proc.ErrNotInstalled):
 		return nil, fmt.Errorf("%w; install it from https://cli.github.com, then run `%s`", err, loginCommand(req.host))
-	case res.refused != nil:
-		return nil, res.refused
+	case res.Refused != nil:
+		return nil, res.Refused
 	case err != nil && !exited:
 		return nil, err
 	case exited && exit.Timeout > 0:
 		return nil, failf(silent, "%s did not answer within %s; check the network", req.host, exit.Timeout)
-	case res.status >= statusRedirect:
+	case res.Status >= statusRedirect:
 		return res, c.statusFailure(req.host, res)
-	case exited && res.status != 0 && req.path == graphQLPath && json.Valid(res.body.Bytes()):
+	case exited && res.Status != 0 && req.path == graphQLPath && json.Valid(res.Body.Bytes()):
 		return res, nil // gh fails on any GraphQL error, although most of the answer may be there
 	case exited:
 		return nil, exitFailure(req.host, exit)
-	case res.status == 0:
-		return nil, garbled(req.host, res.body.String())
+	case res.Status == 0:
+		return nil, garbled(req.host, res.Body.String())
 	}
 	return res, nil
 }
@@ -111,11 +111,11 @@ func (c client) call(ctx context.Context, req request) (*response, error) {
 func (c client) post(ctx context.Context, repo task.Repo, path string, body any) error {
 	req := request{host: repo.Host, method: "POST", path: restPath(repo, path), body: body}
 	res, err := c.call(ctx, req)
-	if res == nil || res.status != statusMoved {
+	if res == nil || res.Status != statusMoved {
 		return err
 	}
 	// The repository was renamed, and gh cannot send its stdin twice.
-	if _, moved, ok := strings.Cut(res.header["location"], "/repositories/"); ok {
+	if _, moved, ok := strings.Cut(res.Header["location"], "/repositories/"); ok {
 		req.path = "repositories/" + moved
 		_, err = c.call(ctx, req)
 	}
@@ -124,52 +124,4 @@ func (c client) post(ctx context.Context, repo task.Repo, path string, body any)
 
 func restPath(repo task.Repo, path string) string {
 	return "repos/" + url.PathEscape(repo.Owner) + "/" + url.PathEscape(repo.Name) + "/" + path
-}
-
-// response takes in what `gh api --include` prints: a status line, headers, a blank line, the body.
-type response struct {
-	// status is zero until a whole head has been read.
-	status int
-	// header has its names in lower case.
-	header map[string]string
-	body   bytes.Buffer
-	stream io.Writer
-	// refused is why the rest of the output was not taken.
-	refused error
-}
-
-func (r *response) Write(p []byte) (int, error) {
-	if r.body.Len()+len(p) > proc.MaxOutput {
-		r.refused = fmt.Errorf("gh printed more than %d MiB", proc.MaxOutput>>20)
-		return 0, r.refused
-	}
-	r.body.Write(p)
-	if r.status == 0 {
-		r.readHead()
-	}
-	if r.stream != nil && r.status != 0 && r.status < statusRedirect {
-		_, r.refused = r.body.WriteTo(r.stream)
-	}
-	return len(p), r.refused
-}
-
-func (r *response) readHead() {
-	if !bytes.HasPrefix(r.body.Bytes(), []byte("HTTP/")) {
-		return
-	}
-	// The status line ends in a bare newline, and the others in CRLF.
-	const end = "\n\r\n"
-	head, _, whole := bytes.Cut(r.body.Bytes(), []byte(end))
-	lines := strings.Split(string(head), "\n")
-	words := strings.Fields(lines[0])
-	if !whole || len(words) < 2 {
-		return
-	}
-	r.status, _ = strconv.Atoi(words[1])
-	r.header = map[string]string{}
-	for _, line := range lines[1:] {
-		name, value, _ := strings.Cut(line, ":")
-		r.header[strings.ToLower(name)] = strings.TrimSpace(value)
-	}
-	r.body.Next(len(head) + len(end))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -54,7 +55,7 @@ func (n issueNode) issue(ref task.IssueRef) task.Issue {
 
 // aboutIssue begins an inquiry, which has failed already if ref is not a GitHub issue's.
 func aboutIssue(ref task.IssueRef) (*inquiry, variables) {
-	number, ok := parseNumber(strings.TrimPrefix(string(ref.Key), "#"))
+	number, ok := forgekit.Number(strings.TrimPrefix(string(ref.Key), "#"))
 	in := &inquiry{subject: numbered(ref.Repo, number)}
 	if !ok || ref.Repo.Name == "" {
 		in.err = failf(missing, "%q is not a GitHub issue; give its URL", ref.Key)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
 )
@@ -35,7 +36,7 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 // Rerun runs the failed jobs of a workflow run again, or returns forge.ErrStillRunning.
 func (f *Forge) Rerun(ctx context.Context, repo task.Repo, workflowRun task.CIRun) error {
 	err := f.gh.post(ctx, repo, fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", workflowRun), nil)
-	if causeOf(err) == forbidden && says(err.Error(), "already running") {
+	if causeOf(err) == forbidden && forgekit.Says(err.Error(), "already running") {
 		err = forge.ErrStillRunning
 	}
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -38,7 +39,7 @@ type summaryNode struct {
 func (n summaryNode) summary(repo task.Repo) (task.PullSummary, error) {
 	state := task.PullState(strings.ToLower(n.State))
 	if !slices.Contains([]task.PullState{task.PullOpen, task.PullClosed, task.PullMerged}, state) {
-		return task.PullSummary{}, fmt.Errorf("GitHub gave the unknown state %q", quote(n.State))
+		return task.PullSummary{}, fmt.Errorf("GitHub gave the unknown state %q", forgekit.Quote(n.State))
 	}
 	// After a transfer GitHub names the new owner, while the remote still has the old one.
 	headOwner := repo.Owner
