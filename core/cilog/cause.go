@@ -58,13 +58,34 @@ func (d Digest) causeLines(limit int) (taken []int) {
 		if d.lines[at].step != d.lines[first].step || d.lines[at].score() < d.lines[first].score()/2 {
 			break
 		}
-		taken = d.explain(append(taken, at), limit)
+		before := slices.DeleteFunc(d.leadUp(at), func(i int) bool { return d.repeats(i, taken) })
+		before = before[max(0, len(before)-(limit-len(taken)-1)):]
+		taken = d.explain(append(append(taken, before...), at), limit)
 	}
 	if len(taken) == 0 || len(taken) < limit && d.lines[first].weight <= trouble {
 		taken = d.lastWords(taken, limit)
 		slices.Sort(taken)
 	}
 	return taken
+}
+
+// leadUp is what says where an error is, for the tools that print that first.
+func (d Digest) leadUp(at int) (before []int) {
+	const reach, mostDetails = 30, 3
+	l := d.lines[at]
+	for i := at - 1; i >= max(0, at-reach) && l.position-d.lines[i].position == at-i; i-- {
+		switch earlier := d.lines[i]; {
+		case l.sign == underFile:
+			if indent(earlier.text) == 0 {
+				return []int{i}
+			}
+		case l.sign == "^--- FAIL" && indent(earlier.text) > indent(l.text) && len(before) < mostDetails: // `go test -v`
+			before = slices.Insert(before, 0, i)
+		default:
+			return before
+		}
+	}
+	return before
 }
 
 // explain adds what follows the last line taken, up to the end of its report.

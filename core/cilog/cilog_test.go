@@ -48,9 +48,13 @@ func TestTheCauseAsEachToolReportsIt(t *testing.T) {
 	for tool, c := range map[string]struct{ output, want string }{
 		"go test": {"=== RUN   TestBoil\n--- FAIL: TestBoil (0.00s)\n    kettle_test.go:9: got 90, want 100\nFAIL\nFAIL\tkettle\t0.1s\n",
 			"--- FAIL: TestBoil (0.00s)\nkettle_test.go:9: got 90, want 100"},
-		"go vet": {"./kettle.go:4:2: undefined: heat\nmake: *** [Makefile:2: vet] Error 1\n", "./kettle.go:4:2: undefined: heat"},
-		"gcc":    {"kettle.c:3:1: warning: unused tap\nkettle.c:8:5: error: no lid\n    8 | lid();\n      | ^~~\nmake: *** Error 1\n", "kettle.c:8:5: error: no lid\n8 | lid();"},
-		"rustc":  {"error[E0425]: no value `lid`\n --> src/kettle.rs:2:5\n  |\nerror: could not compile `kettle`\n", "error[E0425]: no value `lid`\n--> src/kettle.rs:2:5"},
+		"go test -v": {"=== RUN   TestBoil\n    kettle_test.go:9: got 90\n--- FAIL: TestBoil (0.00s)\nFAIL\n", "kettle_test.go:9: got 90\n--- FAIL: TestBoil (0.00s)"},
+		"eslint":     {"src/kettle.js\n  1:1  warning  Too long  max-len\n  4:7  error    No lid  no-undef\n\n✖ 2 problems\n", "src/kettle.js\n4:7 error No lid no-undef"},
+		"dotnet":     {"  Failed Kettle.Boils [12 ms]\n  Error Message:\n   90 is not 100\n", "Failed Kettle.Boils [12 ms]\nError Message:\n90 is not 100"},
+		"gradle":     {"KettleTest > boils FAILED\n    java.lang.AssertionError: 90\n" + numbered("task %d", 40) + "* What went wrong:\nThere were failing tests.\n", "KettleTest > boils FAILED\njava.lang.AssertionError: 90"},
+		"go vet":     {"./kettle.go:4:2: undefined: heat\nmake: *** [Makefile:2: vet] Error 1\n", "./kettle.go:4:2: undefined: heat"},
+		"gcc":        {"kettle.c:3:1: warning: unused tap\nkettle.c:8:5: error: no lid\n    8 | lid();\n      | ^~~\nmake: *** Error 1\n", "kettle.c:8:5: error: no lid\n8 | lid();"},
+		"rustc":      {"error[E0425]: no value `lid`\n --> src/kettle.rs:2:5\n  |\nerror: could not compile `kettle`\n", "error[E0425]: no value `lid`\n--> src/kettle.rs:2:5"},
 		"mocha": {"  ✓ reports an error: politely\n  1 failing\n  1) kettle boils:\n     AssertionError: 90 is not 100\n      at boil (kettle.js:3:1)\n",
 			"1) kettle boils:\nAssertionError: 90 is not 100"},
 		"python": {"Traceback (most recent call last):\n  File \"kettle.py\", line 2, in boil\n    heat(lid)\nNameError: no lid\n", "NameError: no lid"},
@@ -76,6 +80,27 @@ func TestWithNoErrorTheCauseIsTheStepsLastWords(t *testing.T) {
 	}
 	if got := cilog.Of(step("false", "", 1)).Cause(nil); got != "Process completed with exit code 1." {
 		t.Errorf("a silent step's cause is %q", got)
+	}
+}
+
+func TestTheStepsOfOtherRunners(t *testing.T) {
+	t.Parallel()
+	gitlab := "section_start:1:step_script\r\x1b[0KExecuting the script\n$ make deps\nerror: the mirror is slow\n$ make check\nerror: no lid\nsection_end:2:step_script\n" +
+		"section_start:2:after_script\n$ upload\nERROR: no report\nsection_end:3:after_script\nERROR: Job failed: exit code 1\n"
+	for runner, log := range map[string]string{
+		"GitLab":                 gitlab,
+		"GitLab with timestamps": strings.ReplaceAll(stamped(gitlab), "Z ", "Z 01O "),
+		"Gitea": stamped("⭐ Run Main checkout\n::group::Fetching\n::endgroup::\nerror: no lid\n  ❌  Failure - Main make check\nexitcode '1': failure\n" +
+			"⭐ Run Post checkout\nfatal: not a repository\n🏁  Job failed\nJob 'unit' failed\n"),
+	} {
+		digest := cilog.Of(text.Clean(log))
+		if got := digest.Cause(nil); got != "error: no lid" || digest.Command() != "make check" {
+			t.Errorf("%s: the cause in `%s` is\n%s", runner, digest.Command(), got)
+		}
+	}
+	const timedOut = "ERROR: Job failed: execution took longer than 1h0m0s"
+	if got := cilog.Of("section_start:1:step_script\n$ make check\nwaiting\n" + timedOut + "\n").Cause(nil); !strings.HasPrefix(got, timedOut) {
+		t.Errorf("got %q", got)
 	}
 }
 

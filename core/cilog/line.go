@@ -28,6 +28,10 @@ func cutTimestamp(line string) (rest string, ok bool) {
 		return "", false
 	}
 	_, err := time.Parse(time.RFC3339Nano, stamp)
+	// GitLab goes on with the stream's number, O or E, and a space or a "+".
+	if len(rest) >= 4 && isDigit(rest[0]) && (isDigit(rest[1]) || isLetter(rest[1])) && (rest[2] == 'O' || rest[2] == 'E') && strings.IndexByte(" +\n", rest[3]) >= 0 {
+		rest = rest[4:]
+	}
 	return rest, err == nil
 }
 
@@ -83,6 +87,12 @@ func place(line string) int {
 func numbered(line string) bool {
 	number, rest, _ := strings.Cut(line, ") ")
 	return rest != "" && number != "" && len(number) <= 3 && strings.Trim(number, "0123456789") == ""
+}
+
+// lintEntry reports whether a line is as ESLint and its like list an error under a file's name: "  12:5  error  text".
+func lintEntry(line string) bool {
+	at, rest, _ := strings.Cut(strings.TrimLeft(line, " "), "  ")
+	return indent(line) > 0 && strings.Count(at, ":") == 1 && strings.Trim(at, "0123456789:") == "" && startsWithAny(strings.TrimLeft(rest, " "), "error ", "✖ ")
 }
 
 // hasWords is false for rulers, carets, brackets and rows of progress dots.

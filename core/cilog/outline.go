@@ -49,7 +49,11 @@ func NewOutline(log string) Outline {
 			o.Steps = append(o.Steps, Step{Title: "Start of the job"})
 		}
 		step := &o.Steps[len(o.Steps)-1]
-		step.Failed = step.Failed || mark == stepFailed || mark == complaint || slices.Contains(o.Cause, number)
+		step.Failed = step.Failed || mark == stepFailed || mark == namesFailedStep || mark == complaint || slices.Contains(o.Cause, number)
+		if mark == namesFailedStep {
+			step.Title = content
+			continue
+		}
 		step.Lines = append(step.Lines, Line{number, content})
 	}
 	o.Length = number

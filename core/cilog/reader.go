@@ -146,6 +146,12 @@ func (r *Reader) take(raw string) {
 		r.add(content, rating{kind: aftermath})
 		r.step.failed = true
 		r.endStep()
+	case namesFailedStep:
+		if r.step == nil {
+			r.beginStep(step{})
+		}
+		r.step.command, r.step.failed = strings.Clone(text.Cut(content, longestLine)), true
+		r.endStep()
 	case complaint:
 		rated := rate(content)
 		if rated.kind != aftermath && rated.weight < fault {

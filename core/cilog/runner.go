@@ -1,6 +1,9 @@
 package cilog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // mark is what a line means to the CI runner that has written the log.
 type mark int
@@ -22,9 +25,11 @@ const (
 	complaint
 	stepPassed
 	stepFailed
+	// namesFailedStep is stepFailed with the command, in place of a line to keep.
+	namesFailedStep
 )
 
-// runner follows the steps in a log of GitHub Actions or Travis CI. Any other log is one step.
+// runner follows the steps in a log of GitHub Actions, GitLab, Gitea or Travis CI. Any other log is one step.
 type runner struct {
 	// command is what a group called "Run …" runs, until the next line shows whether that is a step.
 	command string
@@ -34,6 +39,8 @@ type runner struct {
 	timed bool
 	// quoting counts down the lines over which Travis may repeat a command, before it says how that has ended.
 	quoting int
+	// scripted is set inside the section in which GitLab runs the job's script.
+	scripted bool
 }
 
 // read takes each line in turn, and returns it without the runner's markup.
@@ -41,8 +48,7 @@ func (r *runner) read(raw string) (line string, _ mark) {
 	line = strings.TrimRight(withoutTimestamp(raw), " \t\r\n")
 	command := r.command
 	r.command = ""
-	name, rest, isMarkup := strings.Cut(line, "]")
-	isMarkup = isMarkup && strings.HasPrefix(name, "##[")
+	name, rest, isMarkup := cutMarkup(line)
 	switch {
 	case isMarkup:
 		r.within = output
@@ -53,16 +59,35 @@ func (r *runner) read(raw string) (line string, _ mark) {
 	}
 	switch {
 	// A script may open a group called "Run tests" too, but only a step's begins with its script or settings.
-	case command != "" && (r.within != output || name == "##[endgroup"):
+	case command != "" && (r.within != output || name == "endgroup"):
 		return command, opensStep
 	case isMarkup:
-		return rest, r.markup(name[len("##["):], rest)
+		return rest, r.markup(name, rest)
 	case r.within != output:
 		return line, r.within
 	case line == "Post job cleanup." || line == "Cleaning up orphan processes":
 		return line, opensCleanUp
 	}
+	if line, mark, known := r.gitlab(line); known {
+		return line, mark
+	}
+	if line, mark, known := gitea(line); known {
+		return line, mark
+	}
 	return r.travis(line)
+}
+
+// cutMarkup takes "##[error]text" apart, or "::error file=a::text", which Gitea's runner leaves as the job has printed it.
+func cutMarkup(line string) (name, rest string, is bool) {
+	if marked, is := strings.CutPrefix(line, "##["); is {
+		return strings.Cut(marked, "]")
+	}
+	if marked, is := strings.CutPrefix(line, "::"); is {
+		name, rest, is = strings.Cut(marked, "::")
+		name, _, _ = strings.Cut(name, " ")
+		return name, rest, is && slices.Contains([]string{"group", "endgroup", "error", "warning", "debug", "add-matcher", "remove-matcher"}, name)
+	}
+	return "", "", false
 }
 
 func (r *runner) markup(name, rest string) mark {
@@ -90,7 +115,7 @@ func (r *runner) travis(line string) (string, mark) {
 	quoting := r.quoting > 0
 	r.quoting = max(0, r.quoting-1)
 	switch {
-	case startsWithAny(line, "travis_", "section_start:", "section_end:", "[command]", "Done. Your build exited"):
+	case startsWithAny(line, "travis_", "[command]", "Done. Your build exited"):
 		r.quoting = 0
 		return line, chatter
 	case timed && strings.HasPrefix(line, "$ "):

@@ -53,13 +53,15 @@ func allSigns() [][]sign {
 			"... FAIL", "^Failure/Error:", "^• Failure", "^• [FAILED]", "^-- Failure", "^── Failure", "^── Error", "***Failed", " failed on line "),
 		// Compilers and linters.
 		signs(verdict, ": error:", ": error C", ": error TS", ": error MSB", ": error LNK", ": error NU", ": fatal error", "- error TS", "^error[", "^error TS", "^e: ", "^CMake Error", "undefined reference to", "^Undefined symbols", "^Error found",
-			"^ERROR in ", "^❌", "^* What went wrong", "^! LaTeX Error", "^! Undefined control", "^Error Trace:"),
+			"^ERROR in ", "^❌", "^! LaTeX Error", "^! Undefined control", "^Error Trace:"),
 		// Crashes and assertions.
 		signs(verdict-10, "^panic: ", "panicked at", "^fatal error:", "Fatal error:", "Fatal Python error", "DATA RACE", "Segmentation fault", "Sanitizer: ",
-			"AssertionError", "AssertionFailed", "Assertion failed", "ssertion `", "^Failed asserting", "^E  ", "^** (", "^Exception in thread", "^Failures:", "^failures:"),
+			"AssertionError", "AssertionFailed", "Assertion failed", "ssertion `", "^Failed asserting", "^E  ", "^** (", "^Exception in thread", "^Failures:", "^failures:",
+			"^* What went wrong"),
 		signs(fault, "^error:", "^Error:", "^ERROR:", "^fatal:", "^FATAL", "^fail:", "^[error]", "^[ERROR]", "^E: ", "^Error in ", "^Caused by:", "FAILURE:", "^FAILED:",
 			"command not found", ": not found", "not installed", "error while loading", "No space left", "out of memory", "OutOfMemory", "^Killed", "core dumped",
-			"^No output has been received", "exceeded the maximum", "ould not resolve", "ERESOLVE", "ould reformat", "^Diff in ", "^Aborted", "  error  ",
+			"^No output has been received", "exceeded the maximum", "ould not resolve", "ERESOLVE", "ould reformat", "^Diff in ", "^Aborted",
+			"Cannot find module", "No module named", "flag provided but not defined", "nknown flag", "nknown option", "nrecognized option", "nrecognized argument", "ERR_PNPM_", "^npm error code E",
 			"^│ critical", "^│ high", "^│ moderate"),
 		signs(trouble, "Error:", "error:", "Exception:", "ERROR", "FATAL", "FAIL", "ERR!", ": error ", "^error ", "^Error ", "^npm error", "^Traceback (most", "^Failed ", "Failure", "^diff --git ", "^[warn] ",
 			"No such file", "ermission denied", " denied ", "Could not ", "Could NOT ", "Couldn't ", "Cannot ", "Can't ", "Unable to ", "ailed to ", "timed out", "Timeout", "undefined:",
@@ -138,6 +140,9 @@ func rate(line string) rating {
 	if formed := signByForm(said); formed.weight > found.weight {
 		found, at = formed, 0
 	}
+	if lintEntry(line) {
+		found, at = sign{underFile, verdict - 10}, 0
+	}
 	switch {
 	case isAftermath(said, found):
 		return rating{kind: aftermath}
@@ -155,6 +160,9 @@ func rate(line string) rating {
 // atPlace is the sign of a line that begins with a file and a line, as a linter's do.
 const atPlace = "file:line"
 
+// underFile is the sign of an error that a linter lists under the name of its file.
+const underFile = "line:column error"
+
 // signByForm knows the reports that have a form rather than a wording.
 func signByForm(said string) sign {
 	first, rest, _ := strings.Cut(said, " ")
@@ -163,7 +171,7 @@ func signByForm(said string) sign {
 		return sign{"1)", verdict}
 	case strings.HasPrefix(said, "___") && strings.HasSuffix(said, "___"), strings.HasPrefix(said, "---- ") && strings.HasSuffix(said, " stdout ----"):
 		return sign{"___ test ___", verdict}
-	case strings.HasSuffix(said, " FAILED"):
+	case strings.HasSuffix(said, " FAILED"), first == "Failed" && strings.HasSuffix(said, "s]"):
 		return sign{"test FAILED", verdict}
 	case name != first && len(name) > len("Error") && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception")):
 		return sign{"SomeError:", fault + 10}
@@ -194,7 +202,7 @@ func isFrame(said string) bool {
 func isAdvice(said string) bool {
 	return startsWithAny(said, "go: downloading ", "Download action repository ", "remote: Counting objects", "remote: Compressing objects", "Receiving objects:",
 		"Resolving deltas:", "Updating files:", "Downloading ", "Downloaded ", "Compiling ", "Requirement already satisfied", "npm WARN ", "npm warn ", "info Visit ",
-		"* Try:", "> Run with --", "> Get more help", "note: run with `RUST_BACKTRACE", "For more information about this error", "(See full trace",
+		"* Try:", "> Run with --", "Run with --", "> Get more help", "* Get more help", "[… ", "note: run with `RUST_BACKTRACE", "For more information about this error", "(See full trace",
 		"[ERROR] To see the full", "[ERROR] Re-run Maven", "[ERROR] For more information", "[ERROR] [Help", "[ERROR] -> [Help", "[ERROR] After correcting")
 }
 
@@ -207,7 +215,8 @@ func isAftermath(said string, found sign) bool {
 		return !strings.Contains(said, "No rule")
 	}
 	if said == "FAIL" || strings.HasPrefix(said, "✖ ") && strings.Contains(said, " problem") || startsWithAny(said, "FAIL\t", "exit status ", "BUILD FAIL", "** BUILD FAILED", "** TEST FAILED", "FAILURE: Build ", "FAILED (", "ELIFECYCLE", "rake aborted",
-		"error: could not compile", "error: aborting due", "error: test failed", "error: test run failed", "test result: FAILED", "ninja: build stopped", "collect2: ", "The operation was canceled") {
+		"error: could not compile", "error: aborting due", "error: test failed", "error: test run failed", "test result: FAILED", "ninja: build stopped", "collect2: ", "The operation was canceled",
+		"Finished: FAILURE", "Job '") {
 		return true
 	}
 	return found.weight < verdict && containsAny(said, "exit code", "exit status", "exited with", "Exit code", "ommand failed", "non-zero exit")
