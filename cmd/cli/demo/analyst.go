@@ -44,6 +44,9 @@ func (d *Demo) script(ctx context.Context, request agent.Request) (sim.Script, e
 	if report, written := p.Reports[request.Name]; written && hasCause(request.Name, detail.Card) {
 		script.Report = report
 	}
+	if request.Name == task.ReviewGuide && detail.Reviewing.Since() != "" {
+		script.Report = p.Reports[task.ReviewGuide+"-again"]
+	}
 	return script, nil
 }
 

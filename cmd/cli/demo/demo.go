@@ -120,17 +120,21 @@ func (d *Demo) publish(ctx context.Context, plot *plot) error {
 	if plot.Key != "" {
 		d.world.AddIssue(plot.Key, plot.Title, plot.Issue)
 	}
-	if plot.Branch == "" {
+	if plot.Branch == "" || plot.Theirs {
 		return nil
 	}
+	_, err := openPull(ctx, plot, sim.User)
+	return err
+}
+
+func openPull(ctx context.Context, plot *plot, by task.Login) (*sim.Pull, error) {
 	p := plot.project
-	head, err := p.repo.Push(ctx, p.commit(plot.Rounds[0].change, plot.Branch, sim.User))
+	head, err := p.repo.Push(ctx, p.commit(plot.Rounds[0].change, plot.Branch, by))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	p.repo.SetChecks(head, p.jobs(task.CheckSuccess)...)
-	_, err = p.repo.Open(sim.NewPull{Branch: plot.Branch, Base: sim.Trunk, By: sim.User, Title: plot.Title, Body: plot.Issue})
-	return err
+	return p.repo.Open(sim.NewPull{Branch: plot.Branch, Base: sim.Trunk, By: by, Title: plot.Title, Body: plot.Issue})
 }
 
 // Home is what PABLO_HOME would name.

@@ -162,6 +162,7 @@ func TestTheMorningUnfoldsAndThenTheWorldAnswersTheUser(t *testing.T) {
 	v := open(t)
 	unfoldsByItself(t, v)
 	answersTheUser(t, v)
+	reviewsAColleague(t, v)
 }
 
 func unfoldsByItself(t *testing.T, v visit) {
@@ -243,6 +244,23 @@ func answersTheUser(t *testing.T, v visit) {
 	inbox, err := v.engine.RefreshInbox(ctx, "")
 	v.must(err)
 	equal(t, "the items left in the inbox", len(inbox.Items), 0)
+}
+
+func reviewsAColleague(t *testing.T, v visit) {
+	ctx := t.Context()
+	id := v.did(v.engine.Review(ctx, intake.ReviewRequest{Text: v.snapshot().Board.Requests[0].Pull.URL}))
+	send := func(verdict task.ReviewState) {
+		plan, err := v.engine.PlanSend(ctx, id)
+		v.must(err)
+		plan.Review.Verdict = verdict
+		v.did(v.engine.Send(ctx, plan))
+		v.watch()
+	}
+	v.did(v.engine.KeepDraft(ctx, id, task.DraftComment{Path: "prices/cache.go", Line: 16, Text: "Expire this."}))
+	send(task.ReviewChangesRequested)
+	equal(t, "the files that changed after the review", v.detail(id).Reviewing.Changes.Files, []string{"prices/cache.go"})
+	send(task.ReviewApproved)
+	equal(t, "the life of a review", v.states(id), "reviewing reviewed reviewing reviewed closed")
 }
 
 func TestTheStoryNeverFightsTheUser(t *testing.T) {

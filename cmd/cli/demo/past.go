@@ -68,10 +68,12 @@ func (d *Demo) playPast(ctx context.Context) error {
 	for _, step := range steps {
 		d.clock.setBack(step.Ago)
 		var err error
-		if started[step.plot] == 0 {
+		if step.plot.Theirs {
+			err = askForReview(ctx, step.plot)
+		} else if started[step.plot] == 0 {
 			started[step.plot], err = d.start(ctx, step.plot)
 		}
-		if err == nil {
+		if err == nil && !step.plot.Theirs {
 			err = d.hurry(ctx, started[step.plot], step.Reach)
 		}
 		if err != nil {

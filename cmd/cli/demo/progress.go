@@ -131,7 +131,11 @@ func (s situation) next(alone bool) *action {
 		return nil
 	}
 	next := s.checksAction()
-	if next == nil && !s.takenOver() {
+	switch {
+	case next != nil || s.takenOver():
+	case s.Theirs:
+		next = s.colleaguesAction()
+	default:
 		next = s.developersAction(alone || s.Unattended)
 		if next == nil {
 			next = s.teamsAction()

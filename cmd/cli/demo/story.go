@@ -37,6 +37,8 @@ type plot struct {
 	Title, Issue string
 	// Branch is set for work that has a pull request and no task.
 	Branch task.Branch
+	// Theirs makes it a colleague's, who asks for the user's review at the one time in Past.
+	Theirs bool
 	// Past is how the task came to be on the board. Without one, the work is in the inbox.
 	Past []milestone
 	// Unattended has the simulated developer hand each round over. Otherwise that is left to the user.

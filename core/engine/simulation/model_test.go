@@ -17,6 +17,8 @@ type model struct {
 	// firstSeen is the lowest that the laptop's clock has read since a head was first shown.
 	firstSeen map[task.SHA]time.Time
 	pushes    map[task.Branch][]task.SHA
+	// guidesOwed counts the turns as a reviewer that have had no guide.
+	guidesOwed int
 }
 
 func newModel(w *world) model {
@@ -110,6 +112,10 @@ func (m *model) committed(p *process, c commit) {
 		w.logf("%s notes: %s", p, note.Text)
 	}
 	for _, stored := range c.tasks {
+		if stored.IsReview() {
+			m.reviewed(p, stored, c)
+			continue
+		}
 		if int(stored.ID) > len(m.tasks) {
 			m.tasks = append(m.tasks, &tracked{
 				stay: &stay{}, spent: proofs{}, launched: proofs{}, given: map[task.RunID][]proof{}, alerts: map[string]int{}, newest: map[*pull]*version{},
