@@ -274,7 +274,7 @@ func (theirMachine) Notify(context.Context, machine.NotifySettings, machine.Aler
 
 func TestSeedsOfReviewing(t *testing.T) {
 	t.Parallel()
-	unmet := []string{"is asked for again", "moved the worktree", "at an earlier try", "is not sent again", "was merged into"}
+	unmet := []string{"is asked for again", "moved the worktree", "at an earlier try", "was merged into"}
 	first, last := uint64(1), *seeds/2
 	if *replay != 0 {
 		first, last = *replay, *replay
