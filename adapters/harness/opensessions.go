@@ -28,7 +28,7 @@ func OpenSessions(name task.Harness, dir string) (open []task.OpenSession) {
 		}
 		// pablo's own runs are headless, and one that was killed leaves its file behind.
 		if note.Entrypoint != "sdk-cli" && note.Cwd != "" && proc.Alive(note.PID, note.ProcStart) {
-			open = append(open, task.OpenSession{Harness: name, Dir: note.Cwd, Working: note.Status == "busy"})
+			open = append(open, task.OpenSession{Harness: name, Dir: note.Cwd, Working: note.Status == "busy", Asks: note.Status == "waiting"})
 		}
 	}
 	return open

@@ -14,11 +14,13 @@ import (
 
 type taskJSON struct {
 	ID        task.ID          `json:"id"`
+	Name      string           `json:"name"`
 	Project   task.Project     `json:"project"`
 	Title     string           `json:"title"`
 	State     task.State       `json:"state"`
 	Since     timeJSON         `json:"since"`
 	YourTurn  bool             `json:"your_turn"`
+	Next      *nextJSON        `json:"next"`
 	Attention []string         `json:"attention"`
 	Unread    string           `json:"unread"`
 	Watched   bool             `json:"watched"`
@@ -35,6 +37,18 @@ type taskJSON struct {
 	Session   *openSessionJSON `json:"open_session"`
 	Role      task.Role        `json:"role"`
 	Review    *reviewingJSON   `json:"review"`
+}
+
+type nextJSON struct {
+	Kind board.NextKind `json:"kind"`
+	Text string         `json:"text"`
+}
+
+func newNextJSON(next board.Next) *nextJSON {
+	if next.Kind == "" {
+		return nil
+	}
+	return &nextJSON{next.Kind, next.Text}
 }
 
 type issueJSON struct {
@@ -63,7 +77,7 @@ type blockerJSON struct {
 
 func newTaskJSON(card board.Card) taskJSON {
 	j := taskJSON{
-		ID: card.ID, Project: card.Project, Title: card.Title, State: card.State, Since: timeJSON(card.Since),
+		ID: card.ID, Name: card.Name, Next: newNextJSON(card.Next), Project: card.Project, Title: card.Title, State: card.State, Since: timeJSON(card.Since),
 		YourTurn: card.YourTurn, Attention: list(card.Flags, func(flag task.Flag) string { return flag.Text }), Unread: card.Attention.Unread,
 		Watched: card.OnlyWatched(), Branch: card.Branch, Base: card.Base, Worktree: card.Worktree, Port: card.Port, CI: card.CI.Verdict.String(),
 	}

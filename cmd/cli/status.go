@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/core/board"
 	"pablo/core/engine"
 	"pablo/core/query"
 	"pablo/core/task"
@@ -12,18 +13,28 @@ import (
 )
 
 type statusJSON struct {
-	Tasks     int                `json:"tasks"`
-	YourTurn  int                `json:"your_turn"`
-	Unread    int                `json:"unread"`
-	Reviews   int                `json:"reviews"`
-	States    map[task.State]int `json:"states"`
-	Runs      int                `json:"active_runs"`
-	Paused    bool               `json:"paused"`
-	CostToday task.USD           `json:"cost_today_usd"`
-	Polled    timeJSON           `json:"polled"`
-	Stale     bool               `json:"stale"`
-	Troubles  []string           `json:"troubles"`
-	Notices   []string           `json:"notices"`
+	Tasks      int                `json:"tasks"`
+	YourTurn   int                `json:"your_turn"`
+	NeedYou    int                `json:"need_you"`
+	InProgress int                `json:"in_progress"`
+	WithAgent  int                `json:"with_agent"`
+	Next       []rankedJSON       `json:"next"`
+	Unread     int                `json:"unread"`
+	Reviews    int                `json:"reviews"`
+	States     map[task.State]int `json:"states"`
+	Runs       int                `json:"active_runs"`
+	Paused     bool               `json:"paused"`
+	CostToday  task.USD           `json:"cost_today_usd"`
+	Polled     timeJSON           `json:"polled"`
+	Stale      bool               `json:"stale"`
+	Troubles   []string           `json:"troubles"`
+	Notices    []string           `json:"notices"`
+}
+
+type rankedJSON struct {
+	Task task.ID `json:"task"`
+	Name string  `json:"name"`
+	*nextJSON
 }
 
 func newStatus(a *app) *cobra.Command {
@@ -56,6 +67,8 @@ func newStatusJSON(s query.Snapshot) statusJSON {
 	tally := s.Board.Tally()
 	j := statusJSON{
 		Tasks: tally.Tasks, YourTurn: tally.YourTurn, Unread: tally.Unread, Reviews: len(s.Board.Awaited), States: map[task.State]int{},
+		NeedYou: tally.NeedYou, InProgress: tally.InProgress, WithAgent: tally.WithAgent,
+		Next: list(s.Board.Ranked(), func(card *board.Card) rankedJSON { return rankedJSON{card.ID, card.Name, newNextJSON(card.Next)} }),
 		Runs: len(s.Active), Paused: s.Pause != nil, CostToday: s.SpentToday, Polled: timeJSON(s.Polled),
 		Troubles: list(s.Troubles, func(trouble query.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
 	}

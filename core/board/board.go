@@ -1,7 +1,7 @@
 package board
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 
 	"pablo/core/lifecycle"
@@ -12,13 +12,17 @@ import (
 type Board struct {
 	// Lanes follow the state tables, empty ones included.
 	Lanes []Lane
+	// HasQA is set if any of its projects has testers.
+	HasQA bool
 	// Awaited are the requests for the user's review, the longest waiting first, and Requests those that have no task yet.
 	Awaited, Requests []task.ReviewRequest
 }
 
-// Lane is one state's cards: the user's turn first, then the longest waiting.
+// Lane is one state's cards: the most pressing first, then the longest waiting.
 type Lane struct {
-	State    task.State
+	State task.State
+	// Name is its heading.
+	Name     string
 	Emoji    string
 	YourTurn bool
 	// Passing is set for a state that tasks only pass through, so that its lane can be hidden while empty.
@@ -42,9 +46,7 @@ func New(cards []Card, tables ...lifecycle.Table) Board {
 		order[i] = card
 		sizes[card.State]++
 	}
-	slices.SortFunc(order, func(x, y *Card) int {
-		return cmp.Or(trueFirst(x.YourTurn, y.YourTurn), x.Since.Compare(y.Since), cmp.Compare(x.ID, y.ID))
-	})
+	slices.SortFunc(order, ByRank)
 	for _, card := range order {
 		lane := b.lane(lifecycle.Row{State: card.State})
 		if lane.Cards == nil {
@@ -71,7 +73,7 @@ func (b *Board) lane(row lifecycle.Row) *Lane {
 	i := slices.IndexFunc(b.Lanes, func(lane Lane) bool { return lane.State == row.State })
 	if i < 0 {
 		i = len(b.Lanes)
-		b.Lanes = append(b.Lanes, Lane{State: row.State, Emoji: row.Emoji, YourTurn: row.YourTurn, Passing: row.Then != "" || row.State == task.Closed})
+		b.Lanes = append(b.Lanes, Lane{State: row.State, Name: string(row.State), Emoji: row.Emoji, YourTurn: row.YourTurn, Passing: row.Then != "" || row.State == task.Closed})
 	}
 	return &b.Lanes[i]
 }
@@ -93,12 +95,14 @@ func (b Board) Only(keep func(Card) bool) Board {
 			lanes[i].Cards = slices.DeleteFunc(slices.Clone(lane.Cards), drop)
 		}
 	}
-	return Board{Lanes: lanes}
+	return Board{Lanes: lanes, HasQA: b.HasQA}
 }
 
 // Tally counts a board's cards.
 type Tally struct {
 	Tasks, YourTurn, Unread, Requests int
+	// These go by the next steps, and no task is in two of them.
+	NeedYou, InProgress, WithAgent int
 }
 
 // Tally counts the cards.
@@ -110,10 +114,48 @@ func (b Board) Tally() Tally {
 			if card.YourTurn {
 				tally.YourTurn++
 			}
+			switch rank := card.Next.Rank; {
+			case rank.NeedsYou():
+				tally.NeedYou++
+			case rank == Unfinished:
+				tally.InProgress++
+			case rank == WithAgent:
+				tally.WithAgent++
+			}
 			if card.Attention.Unread != "" {
 				tally.Unread++
 			}
 		}
 	}
 	return tally
+}
+
+// NeedsYouWords is "4 need you", and never empty.
+func (t Tally) NeedsYouWords() string {
+	switch t.NeedYou {
+	case 0:
+		return "nothing needs you"
+	case 1:
+		return "1 needs you"
+	}
+	return fmt.Sprintf("%d need you", t.NeedYou)
+}
+
+// InProgressWords is "3 in progress", or empty.
+func (t Tally) InProgressWords() string {
+	if t.InProgress == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d in progress", t.InProgress)
+}
+
+// WithAgentWords is "2 with agents", or empty.
+func (t Tally) WithAgentWords() string {
+	switch t.WithAgent {
+	case 0:
+		return ""
+	case 1:
+		return "1 with an agent"
+	}
+	return fmt.Sprintf("%d with agents", t.WithAgent)
 }

@@ -92,7 +92,7 @@ func TestOnlyNarrowsACopy(t *testing.T) {
 	if got, want := layout(b.Only(func(c board.Card) bool { return c.YourTurn })), "draft ci-red:2 waiting"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got, want := b.Tally(), (board.Tally{Tasks: 3, YourTurn: 1, Unread: 1}); got != want {
+	if got, want := b.Tally(), (board.Tally{Tasks: 3, YourTurn: 1, Unread: 1, NeedYou: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -2,7 +2,9 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"pablo/core/lifecycle"
@@ -12,11 +14,14 @@ import (
 // Card is a task with all that the rules say about it.
 type Card struct {
 	task.Task
-	Emoji    string
-	YourTurn bool
-	Flags    []task.Flag
-	Checks   lifecycle.Checks
-	Reviews  lifecycle.Reviews
+	// Name is what every view calls the task, and StateName its state.
+	Name, StateName string
+	Emoji           string
+	Next            Next
+	YourTurn        bool
+	Flags           []task.Flag
+	Checks          lifecycle.Checks
+	Reviews         lifecycle.Reviews
 	// Merge is nil with no open pull request.
 	Merge *lifecycle.MergeBox
 	// Outdated is set when the latest diagnosis is about an earlier commit.
@@ -36,11 +41,17 @@ type Card struct {
 // NewCard applies the rules to a task.
 func NewCard(s lifecycle.TaskView) Card {
 	row, _ := s.Rules.Table.Row(s.Task().State)
-	return Card{
+	card := Card{
+		Name: s.Task().Name(false), StateName: string(row.State),
 		Task: s.Task(), Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
 		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(),
 		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(), Session: s.Session,
 	}
+	if row.State == task.NeedsTesting && !s.Rules.QA.Configured {
+		card.StateName, card.Emoji = approvedName, approvedEmoji
+	}
+	card.Next = triage{&card, &s}.next()
+	return card
 }
 
 // Listed reports whether the card belongs on the board: it is open, or closed and flagged.
@@ -89,10 +100,10 @@ func (c Card) CIRemark() Remark {
 
 // Status is the one thing most worth knowing about the task, in a few words. Busy means that an agent is running.
 func (c Card) Status() Remark {
-	run := c.LastRun
-	switch {
-	case run != nil && run.Status == task.RunRunning:
-		return Remark{string(run.Name), Busy}
+	run, active := c.LastRun, c.ActiveRuns()
+	switch running := slices.IndexFunc(active, func(run task.RunSummary) bool { return run.Status == task.RunRunning }); {
+	case running >= 0:
+		return Remark{string(active[running].Name), Busy}
 	case len(c.Flags) > 0:
 		return c.flagRemark()
 	case c.Session != nil && c.Session.Working:
@@ -169,7 +180,7 @@ func (c Card) flagRemark() Remark {
 		return Remark{"has a question", Warning}
 	case task.FlagConsent:
 		return Remark{"needs consent", Warning}
-	case task.FlagHeld:
+	case task.FlagHeld, task.FlagSession:
 		return Remark{"held for you", Warning}
 	case task.FlagWorkKept:
 		return Remark{"work kept", Warning}
@@ -186,7 +197,7 @@ func (c Card) flagRemark() Remark {
 	case task.FlagUnanswered:
 		return Remark{"needs an answer", Warning}
 	case task.FlagMergeBlocked:
-		return Remark{c.flaggedBlocker(), Warning}
+		return Remark{cmp.Or(blockerWords(c.blockerOf(flag)), "cannot merge"), Warning}
 	case task.FlagEjected:
 		return Remark{"out of the queue", Bad}
 	case task.FlagUnknownState:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pablo/core/lifecycle"
+	"pablo/core/task"
 )
 
 // MergeRemark heads the merge box. It has no text for a task with no open pull request.
@@ -42,16 +43,16 @@ func (c Card) blockedBy(kind lifecycle.BlockerKind) bool {
 	return c.Merge != nil && slices.ContainsFunc(c.Merge.Blockers, func(blocker lifecycle.Blocker) bool { return blocker.Kind == kind })
 }
 
-// flaggedBlocker names the blocker that the card's first flag is about.
-func (c Card) flaggedBlocker() string {
+// blockerOf is the one that a flag is about.
+func (c Card) blockerOf(flag task.Flag) lifecycle.Blocker {
 	if c.Merge != nil {
 		for _, blocker := range c.Merge.Blockers {
-			if strings.HasSuffix(c.Flags[0].Text, blocker.Text) {
-				return blockerWords(blocker)
+			if strings.HasSuffix(flag.Text, blocker.Text) {
+				return blocker
 			}
 		}
 	}
-	return "cannot merge"
+	return lifecycle.Blocker{}
 }
 
 // blockerWords describes a blocker in a few words, for a row of the board.

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"strconv"
 	"strings"
 
 	"pablo/core/lifecycle"
@@ -17,12 +16,12 @@ type Stack struct {
 
 // Relative is another task of a stack.
 type Relative struct {
-	ID    task.ID
-	Label string
+	ID   task.ID
+	Name string
 }
 
 // StackOf finds a task's relatives.
-func StackOf(t task.Task, tasks []task.Task) Stack {
+func StackOf(t task.Task, tasks []task.Task, names Names) Stack {
 	var stack Stack
 	if !t.Open() {
 		return stack
@@ -35,9 +34,9 @@ func StackOf(t task.Task, tasks []task.Task) Stack {
 		case other.Base != branch && other.ForkPoint.Parent != t.ID && t.ForkPoint.Parent != other.ID &&
 			other.Branch != t.Base && (other.PR == nil || other.PR.Branch != t.Base):
 		case other.IsBaseOf(t, t.Base):
-			stack.Parent = &Relative{other.ID, other.Label()}
+			stack.Parent = &Relative{other.ID, names.Of(*other)}
 		case t.IsBaseOf(*other, other.Base):
-			stack.Children = append(stack.Children, Relative{other.ID, other.Label()})
+			stack.Children = append(stack.Children, Relative{other.ID, names.Of(*other)})
 		}
 	}
 	return stack
@@ -47,20 +46,13 @@ func StackOf(t task.Task, tasks []task.Task) Stack {
 func (s Stack) String() string {
 	var parts, children []string
 	if s.Parent != nil {
-		parts = append(parts, "on "+s.Parent.name())
+		parts = append(parts, "on "+Spoken(s.Parent.Name))
 	}
 	for _, child := range s.Children {
-		children = append(children, child.name())
+		children = append(children, Spoken(child.Name))
 	}
 	if len(children) > 0 {
 		parts = append(parts, "under "+lifecycle.Enumerate(children))
 	}
 	return strings.Join(parts, ", ")
-}
-
-func (r Relative) name() string {
-	if r.Label == strconv.Itoa(int(r.ID)) {
-		return "task " + r.Label
-	}
-	return r.Label
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"pablo/core/board"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
@@ -33,6 +34,7 @@ func (e *Runner) notify(ctx context.Context, t task.Task, effect task.Effect) (r
 
 // Alert notifies the user of a task's news, and returns what it has sent.
 func (e *Runner) Alert(ctx context.Context, t task.Task, news string) (machine.Alert, error) {
-	alert := machine.Alert{Task: t.ID, Title: fmt.Sprintf("%s %s: %s", t.Label(), t.State, t.Title), Text: news, Env: e.checkouts.Env(t)}
+	title := fmt.Sprintf("%s %s: %s", t.Name(e.ledger.Several()), board.NewCard(e.ledger.View(t)).StateName, t.Title)
+	alert := machine.Alert{Task: t.ID, Title: title, Text: news, Env: e.checkouts.Env(t)}
 	return alert, e.notifier.Notify(ctx, e.ledger.Settings.Notify, alert)
 }

@@ -32,12 +32,12 @@ func (l *Ledger) Report(steps ...*lifecycle.Step) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, s := range steps {
-		l.outcome.Events = append(l.outcome.Events, eventsOf(s)...)
+		l.outcome.Events = append(l.outcome.Events, l.eventsOf(s)...)
 	}
 }
 
-func eventsOf(s *lifecycle.Step) []Event {
-	about := Event{Task: s.Task().ID, Label: s.Task().Label(), Title: s.Task().Title}
+func (l *Ledger) eventsOf(s *lifecycle.Step) []Event {
+	about := Event{Task: s.Task().ID, Label: s.Task().Name(l.Several()), Title: s.Task().Title}
 	var notes, moves []Event
 	for _, note := range s.Notes {
 		event := about

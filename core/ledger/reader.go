@@ -39,6 +39,9 @@ func (r *Reader) View(t task.Task) lifecycle.TaskView {
 	return lifecycle.View(t, r.Project(t).Rules, r.Now())
 }
 
+// Several reports whether there are projects whose issues' numbers could clash.
+func (r *Reader) Several() bool { return len(r.Settings.Projects) > 1 }
+
 // Sessions lists those that people have open now.
 func (r *Reader) Sessions() []task.OpenSession {
 	if r.OpenSessions == nil {

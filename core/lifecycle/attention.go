@@ -113,7 +113,7 @@ func (s *Step) Announce() (news string) {
 			}
 		}
 	}
-	if cause := s.task.Cause; s.stateIsYourTurn() && cause.By == task.ByPoller {
+	if cause := s.task.Cause; s.StateIsYourTurn() && cause.By == task.ByPoller {
 		evidence := cause.Evidence
 		if len(evidence) == 0 {
 			evidence = []task.Evidence{task.Evidence(fmt.Sprintf("%s:%s", s.task.State, cause.Why))}

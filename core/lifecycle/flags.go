@@ -33,11 +33,11 @@ func (s TaskView) Flags() []task.Flag {
 
 // YourTurn reports whether the task waits for its owner.
 func (s TaskView) YourTurn() bool {
-	return s.task.State != task.Waiting && (s.stateIsYourTurn() || len(s.Flags()) > 0)
+	return s.task.State != task.Waiting && (s.StateIsYourTurn() || len(s.Flags()) > 0)
 }
 
-// stateIsYourTurn reports whether the state alone makes it the user's turn.
-func (s TaskView) stateIsYourTurn() bool {
+// StateIsYourTurn reports whether the state alone makes it the user's turn.
+func (s TaskView) StateIsYourTurn() bool {
 	return s.row().YourTurn && s.task.Open() && (s.task.IsReview() || !s.task.OnlyWatched())
 }
 

@@ -169,7 +169,7 @@ func (s TaskView) Unanswered() []task.Remark {
 func (s TaskView) remarkFlags() (flags []task.Flag) {
 	late := s.lateFeedback()
 	remarks := filter(s.Unanswered(), func(remark task.Remark) bool {
-		told := s.stateIsYourTurn() && slices.Contains(s.task.Cause.Reviews, remark.Review)
+		told := s.StateIsYourTurn() && slices.Contains(s.task.Cause.Reviews, remark.Review)
 		return !told && !slices.ContainsFunc(late, func(review task.Review) bool { return review.ID == remark.Review })
 	})
 	for _, author := range union(nil, each(remarks, func(remark task.Remark) task.Account { return remark.Author })) {

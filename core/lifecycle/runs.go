@@ -59,8 +59,12 @@ func (s *Step) SeeRun(run task.RunSummary) {
 	}
 	t := &s.task
 	setup := run.Name == task.Setup
-	if !setup && (t.LastRun == nil || t.LastRun.ID <= run.ID) {
-		t.LastRun = &run
+	if !setup {
+		active := filter(t.ActiveRuns(), func(other task.RunSummary) bool { return other.ID != run.ID })
+		if t.LastRun == nil || t.LastRun.ID <= run.ID {
+			t.LastRun = &run
+		}
+		t.EarlierRuns = filter(append(active, run), func(other task.RunSummary) bool { return other.ID != t.LastRun.ID && other.Status.Active() })
 	}
 	s.seeHold(run)
 	if run.Status.Active() || run.Status == task.RunStopped {

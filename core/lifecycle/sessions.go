@@ -8,14 +8,14 @@ import (
 	"pablo/core/task"
 )
 
-// With adds the session that a person has open in one of the task's folders. Of several, it is one that is working.
+// With adds the session that a person has open in one of the task's folders. Of several, it is one that asks something, or else is working.
 func (s TaskView) With(open []task.OpenSession) TaskView {
 	for _, session := range open {
 		within := func(dir string) bool {
 			return dir != "" && (session.Dir == dir || strings.HasPrefix(session.Dir, dir+"/"))
 		}
 		here := within(s.task.Worktree) || slices.ContainsFunc(s.task.Scratches, func(scratch task.Scratch) bool { return within(scratch.Path) })
-		if here && (s.Session == nil || session.Working) {
+		if here && (s.Session == nil || session.Asks || session.Working && !s.Session.Asks) {
 			s.Session = &session
 		}
 	}
@@ -31,9 +31,8 @@ func (s TaskView) MustBeUnattended() error {
 }
 
 func (s TaskView) sessionFlags() []task.Flag {
-	run := s.task.LastRun
-	if run == nil || run.Hold.Kind != task.HoldSession {
-		return nil
-	}
-	return []task.Flag{flagf(task.FlagHeld, fmt.Sprint("session", run.ID), "the work of %s lands once you end your session: %s", run.Name, run.Hold.Why)}
+	held := filter(s.task.ActiveRuns(), func(run task.RunSummary) bool { return run.Hold.Kind == task.HoldSession })
+	return each(held, func(run task.RunSummary) task.Flag {
+		return flagf(task.FlagSession, fmt.Sprint(run.ID), "the work of %s lands once you end your session: %s", run.Name, run.Hold.Why)
+	})
 }

@@ -43,7 +43,7 @@ func (f *Finder) Task(ctx context.Context, name string, where Where) (task.Task,
 		fitting = slices.DeleteFunc(archived, misfits)
 	}
 	if len(fitting) > 0 {
-		return pickTask(fitting, name, projectsAt(live, where.Dir))
+		return pickTask(fitting, name, f.ledger.Several(), projectsAt(live, where.Dir))
 	}
 	if i := slices.IndexFunc(live, func(t task.Task) bool { return AnswersTo(t, name) }); i >= 0 && elsewhere.ID == 0 {
 		elsewhere = live[i]
@@ -80,7 +80,7 @@ func AnswersTo(t task.Task, name string) bool {
 		prefix, reference := cutReference(name)
 		return strings.EqualFold(name, key) || key == reference && namesRepo(prefix, t.Project, repo)
 	}
-	return string(t.Branch) == name || name == t.Remotes.Push.Name+"/"+string(t.RemoteBranch()) || t.MadeWorktree && name == t.Worktree ||
+	return string(t.Branch) == name || t.Issue != nil && strings.EqualFold(name, t.LongName()) || name == t.Remotes.Push.Name+"/"+string(t.RemoteBranch()) || t.MadeWorktree && name == t.Worktree ||
 		t.Issue != nil && (keyed(t.Issue.Ref.Repo, string(t.Issue.Ref.Key)) || under(t.Issue.URL)) ||
 		t.PR != nil && (keyed(t.PR.Ref.Repo, t.PR.Ref.String()) || under(t.PR.URL) || string(t.PR.Branch) == name)
 }
@@ -107,8 +107,9 @@ func projectsAt(tasks []task.Task, dir string) []task.Project {
 	return projects
 }
 
-func pickTask(fitting []task.Task, name string, here []task.Project) (task.Task, error) {
-	for _, better := range []func(task.Task) bool{task.Task.Open, func(t task.Task) bool { return slices.Contains(here, t.Project) }} {
+func pickTask(fitting []task.Task, name string, several bool, here []task.Project) (task.Task, error) {
+	named := func(t task.Task) bool { return strings.EqualFold(t.Name(several), name) }
+	for _, better := range []func(task.Task) bool{task.Task.Open, named, func(t task.Task) bool { return slices.Contains(here, t.Project) }} {
 		if slices.ContainsFunc(fitting, better) {
 			fitting = slices.DeleteFunc(fitting, func(t task.Task) bool { return !better(t) })
 		}

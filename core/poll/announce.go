@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 
+	"pablo/core/board"
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
@@ -14,21 +16,36 @@ import (
 // announce alerts the user to each task that has become their turn.
 func (p *Poller) announce(ctx context.Context) error {
 	tasks, err := p.ledger.Tasks()
-	for i := 0; i < len(tasks) && err == nil; i++ {
-		err = p.announceTask(ctx, &tasks[i])
+	known := make([]*task.Task, len(tasks))
+	for i := range tasks {
+		known[i] = &tasks[i]
 	}
-	return err
+	return errors.Join(err, p.announceTasks(ctx, known...))
+}
+
+// announceTasks begins with the most pressing.
+func (p *Poller) announceTasks(ctx context.Context, known ...*task.Task) error {
+	var changed []*board.Card
+	for _, t := range known {
+		trial := p.ledger.Step(*t)
+		trial.Announce()
+		if !reflect.DeepEqual(trial.Task().Attention, t.Attention) {
+			changed = append(changed, new(board.NewCard(p.ledger.View(*t))))
+		}
+	}
+	slices.SortFunc(changed, board.ByRank)
+	for _, card := range changed {
+		if err := p.announceTask(ctx, card.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // announceTask records first, so that a crash can lose an alert but never repeat one.
-func (p *Poller) announceTask(ctx context.Context, known *task.Task) error {
-	trial := p.ledger.Step(*known)
-	trial.Announce()
-	if reflect.DeepEqual(trial.Task().Attention, known.Attention) {
-		return nil
-	}
+func (p *Poller) announceTask(ctx context.Context, id task.ID) error {
 	var news string
-	t, err := p.ledger.Apply(known.ID, func(s *lifecycle.Step) { news = s.Announce() })
+	t, err := p.ledger.Apply(id, func(s *lifecycle.Step) { news = s.Announce() })
 	if err != nil || news == "" || !p.ledger.Settings.Notify.Enabled {
 		return err
 	}

@@ -102,7 +102,7 @@ func (p *Poller) CleanUp(ctx context.Context) error {
 	var err error
 	for _, seen := range p.closing {
 		p.runEffects(ctx, seen)
-		err = errors.Join(err, p.announceTask(ctx, seen.Task))
+		err = errors.Join(err, p.announceTasks(ctx, seen.Task))
 	}
 	return errors.Join(err, p.queue.Release(ctx))
 }

@@ -65,11 +65,13 @@ func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*
 	}
 	p.compareLocal(ctx, answered)
 	released := errors.Join(p.queue.Release(ctx), p.announceRequests(ctx, newRequests))
-	for i := 0; i < len(answered) && err == nil; i++ {
-		if !slices.Contains(p.closing, answered[i]) {
-			err = p.announceTask(ctx, answered[i].Task)
+	known := make([]*task.Task, 0, len(answered))
+	for _, seen := range answered {
+		if !slices.Contains(p.closing, seen) {
+			known = append(known, seen.Task)
 		}
 	}
+	err = p.announceTasks(ctx, known...)
 	running := observe.Scope{Project: p.request.Project, RunningChecks: true}
 	p.pending.ChecksRunning = !p.ledger.Settings.ExactInterval && slices.ContainsFunc(answered, func(seen *observe.Observation) bool {
 		return running.Has(p.ledger.View(*seen.Task))

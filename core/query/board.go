@@ -59,16 +59,18 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 		snapshot.Pause = shared.Pause
 	}
 	tables := []lifecycle.Table{q.ledger.Settings.Defaults.Rules.Table}
+	hasQA := false
 	for _, project := range q.ledger.Settings.Projects {
 		if filter.Project == "" || project.Name == filter.Project {
 			snapshot.Projects, tables = append(snapshot.Projects, project.Name), append(tables, project.Rules.Table)
 			snapshot.Agents[project.Name] = project.AgentNames()
+			hasQA = hasQA || project.Rules.QA.Configured
 		}
 	}
-	open := q.ledger.Sessions()
+	cardOf := q.cardsAmong(tasks)
 	cards := make([]board.Card, 0, len(tasks))
 	for _, t := range tasks {
-		if card := q.card(t, tasks, open); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
+		if card := cardOf(t); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
 			cards = append(cards, card)
 		}
 	}
@@ -76,6 +78,7 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 		tables = append(tables, lifecycle.ReviewerTable())
 	}
 	snapshot.Board = board.New(cards, tables...)
+	snapshot.Board.HasQA = hasQA
 	snapshot.Board.Awaited = lookup.Awaited(shared.Reviews, tasks, filter.Project)
 	snapshot.Board.Requests = lookup.WithoutTask(snapshot.Board.Awaited, tasks)
 	return snapshot, nil
@@ -103,7 +106,7 @@ func (q *Queries) Detail(id task.ID) (Detail, error) {
 		notes, notesErr := r.Notes(id)
 		runs, runsErr := r.RunsOf(id)
 		tasks, tasksErr := r.Tasks()
-		detail := Detail{Card: q.card(t, tasks, q.ledger.Sessions()), History: history, Notes: notes}
+		detail := Detail{Card: q.cardsAmong(tasks)(t), History: history, Notes: notes}
 		for _, run := range runs {
 			detail.Runs = append(detail.Runs, q.runView(t, run))
 		}
@@ -118,11 +121,14 @@ func (q *Queries) Table(ctx context.Context, where lookup.Where) (lifecycle.Tabl
 	return project.Rules.Table, err
 }
 
-// card is a task's card, with its place in a stack among the tasks given.
-func (q *Queries) card(t task.Task, tasks []task.Task, open []task.OpenSession) board.Card {
-	card := board.NewCard(q.ledger.View(t).With(open))
-	card.Stack = board.StackOf(t, tasks)
-	return card
+// cardsAmong makes cards, each with its name and its place in a stack among the tasks given.
+func (q *Queries) cardsAmong(tasks []task.Task) func(task.Task) board.Card {
+	open, names := q.ledger.Sessions(), board.NewNames(tasks, q.ledger.Several())
+	return func(t task.Task) board.Card {
+		card := board.NewCard(q.ledger.View(t).With(open))
+		card.Name, card.Stack = names.Of(t), board.StackOf(t, tasks, names)
+		return card
+	}
 }
 
 // suspensions says which processes are suspended in the middle of what.

@@ -43,11 +43,12 @@ func (q *Queries) records(r storage.Reader, project task.Project, since recap.Si
 	archived, err := r.Archived()
 	err = errors.Join(liveErr, err)
 	var records []recap.Record
+	cardOf := q.cardsAmong(live)
 	for _, t := range append(slices.DeleteFunc(archived, func(t task.Task) bool { return !period.Concerns(t) }), live...) {
 		if project == "" || t.Project == project {
 			history, historyErr := r.History(t.ID)
 			notes, notesErr := r.Notes(t.ID)
-			records, err = append(records, recap.Record{Card: q.card(t, live, nil), History: history, Notes: notes}), errors.Join(err, historyErr, notesErr)
+			records, err = append(records, recap.Record{Card: cardOf(t), History: history, Notes: notes}), errors.Join(err, historyErr, notesErr)
 		}
 	}
 	return period, records, err

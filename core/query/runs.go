@@ -18,6 +18,8 @@ type RunView struct {
 	task.Run
 	Project      task.Project
 	Label, Title string
+	// TaskName is what views call its task.
+	TaskName string
 	// Resume is the line that reopens its session, if it has one.
 	Resume string
 	// Diff is a writer's work so far, for a screen that has asked for it.
@@ -45,7 +47,7 @@ type RunFilter struct {
 }
 
 func (q *Queries) runView(t task.Task, run task.Run) RunView {
-	view := RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title}
+	view := RunView{Run: run, Project: t.Project, Label: t.Label(), TaskName: t.Name(q.ledger.Several()), Title: t.Title}
 	name, session := run.Speaker()
 	if in := t.FolderFor(run); session != "" && in != "" {
 		profile, _ := q.ledger.Project(t).ProfileIn(run, name)

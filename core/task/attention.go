@@ -13,6 +13,7 @@ const (
 	FlagConsent      FlagKind = "consent"
 	FlagQuestion     FlagKind = "question"
 	FlagHeld         FlagKind = "held"
+	FlagSession      FlagKind = "session"
 	FlagWorkKept     FlagKind = "work-kept"
 	FlagPullClosed   FlagKind = "pull-closed"
 	FlagCIStuck      FlagKind = "ci-stuck"

@@ -91,6 +91,8 @@ type OpenSession struct {
 	Dir     string
 	// Working is not set while it waits for the person.
 	Working bool
+	// Asks is set while it has stopped in the middle of its work, for a permission or an answer.
+	Asks bool
 }
 
 // Asks reports whether the flag is a question, which only an answer takes away.

@@ -88,9 +88,11 @@ type Task struct {
 	Merging *Merge `json:"merging,omitempty"`
 
 	// LastRun is the newest agent run, kept here so that the board reads one record a task.
-	LastRun    *RunSummary  `json:"last_run,omitempty"`
-	FailedRuns []RunSummary `json:"failed_runs,omitempty"`
-	Attention  Attention    `json:"attention,omitzero"`
+	LastRun *RunSummary `json:"last_run,omitempty"`
+	// EarlierRuns began before LastRun, and have yet to end.
+	EarlierRuns []RunSummary `json:"earlier_runs,omitempty"`
+	FailedRuns  []RunSummary `json:"failed_runs,omitempty"`
+	Attention   Attention    `json:"attention,omitzero"`
 }
 
 // Open reports whether the task has not been closed.
@@ -102,7 +104,15 @@ func (t Task) HasOpenPR() bool { return t.PR != nil && t.PR.State == PullOpen }
 // OnlyWatched reports whether the pull request is somebody else's, so that pablo leaves it and its branch alone.
 func (t Task) OnlyWatched() bool { return t.PR != nil && t.PR.Theirs && !t.Owned }
 
-// Label is the shortest name that a person knows the task by, and that commands accept.
+// ActiveRuns lists the agents' runs that have yet to end.
+func (t Task) ActiveRuns() []RunSummary {
+	if t.LastRun == nil || !t.LastRun.Status.Active() {
+		return t.EarlierRuns
+	}
+	return append([]RunSummary{*t.LastRun}, t.EarlierRuns...)
+}
+
+// Label is the issue's key, or else the id. It is for where the project is known; the screen uses Name.
 func (t Task) Label() string {
 	if t.Issue != nil {
 		return string(t.Issue.Ref.Key)

@@ -51,7 +51,8 @@ func failing() board.Card {
 			},
 			CI: task.CIWatch{Verdict: task.Red},
 		},
-		Emoji: "🔴", YourTurn: true,
+		Name: "WEB-7", StateName: "ci-red", Emoji: "🔴", YourTurn: true,
+		Next:    board.Next{Rank: board.Broken, Kind: board.NextSync, Text: "resolve the conflicts with main", Command: "pablo sync 12 --apply"},
 		Flags:   []task.Flag{{Kind: task.FlagConflict, Text: "conflicts with main in three files that were both changed"}},
 		Checks:  lifecycle.Checks{Failed: []task.Check{{Name: "unit", State: task.CheckTimedOut, URL: "http://ci.test/1"}}, Passed: []task.Check{{Name: "lint"}, {Name: "build"}}},
 		Reviews: lifecycle.Reviews{Approvals: []task.Review{approval}, Needed: 2},
@@ -59,7 +60,7 @@ func failing() board.Card {
 }
 
 func sampleBoard() board.Board {
-	parked := board.Card{Emoji: "🥱", Task: task.Task{ID: 3, Project: "api", Title: "Drop v1", State: task.Waiting, Since: ago(300), Parked: &task.Parking{From: task.Draft}}}
+	parked := board.Card{Name: "3", StateName: "waiting", Emoji: "🥱", Task: task.Task{ID: 3, Project: "api", Title: "Drop v1", State: task.Waiting, Since: ago(300), Parked: &task.Parking{From: task.Draft}}}
 	return board.New([]board.Card{failing(), parked}, lifecycle.BuiltIn())
 }
 
@@ -236,13 +237,16 @@ func TestListsFitEveryWidth(t *testing.T) {
 func TestStatus(t *testing.T) {
 	t.Parallel()
 	numbered := failing()
-	numbered.Issue, numbered.Emoji = &task.Issue{Ref: task.IssueRef{Key: "#40"}}, "#\ufe0f\u20e3"
+	numbered.Name, numbered.Emoji, numbered.Next.Rank = "app#40", "#\ufe0f\u20e3", board.Blocking
+	own := failing()
+	own.Name, own.Next.Rank = "WEB-9", board.Unfinished
 	running := []task.Run{{RunSummary: task.RunSummary{Status: task.RunRunning}}, {RunSummary: task.RunSummary{Status: task.RunQueued}}}
 	calm := sampleBoard().Only(func(card board.Card) bool { return !card.YourTurn })
 	for want, snapshot := range map[string]query.Snapshot{
 		"no tasks": {},
 		"1 needs you: 🔴 WEB-7 · 2 tasks · 1 running":                    {Board: sampleBoard(), Polled: ago(5), Active: running},
-		"4 need you:  task 12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":           {Board: board.New([]board.Card{numbered, failing(), failing(), failing()}), Polled: now},
+		"4 need you:  task 12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":           {Board: board.New([]board.Card{failing(), numbered, failing(), failing()}), Polled: now},
+		"1 needs you: 🔴 WEB-7 · 1 in progress: 🔴 WEB-9 · 2 tasks":       {Board: board.New([]board.Card{own, failing()}), Polled: now},
 		"nothing needs you · 1 task · ! stale, polled 2h ago":           {Board: calm, Polled: ago(120)},
 		"nothing needs you · 1 task · ! never polled":                   {Board: calm},
 		"nothing needs you · 1 task · ! agents paused · ! poll failing": {Board: calm, Polled: now, Pause: &task.Pause{}, Troubles: []query.Trouble{{Text: "offline"}}},

@@ -18,19 +18,26 @@ const (
 	// staleAfter is three of the timer's polls.
 	staleAfter = 15 * time.Minute
 	// harmless are the characters that mean nothing to tmux or in a prompt.
-	harmless = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
+	harmless = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_:"
 )
 
 // Status is one short line for a status bar or a prompt. It has no escapes, and no # for tmux to act on.
 func (p Printer) Status(s query.Snapshot) string {
 	p = New(p.theme, 0, p.now)
-	cards := s.Board.Cards()
-	parts := []string{"no tasks"}
-	if len(cards) > 0 {
-		parts = []string{p.whoNeedsYou(cards), lifecycle.Count(len(cards), "task")}
+	tally, ranked := s.Board.Tally(), s.Board.Ranked()
+	needed := tally.NeedsYouWords() + p.named(ranked[:tally.NeedYou], mostNamed)
+	parts := []string{needed}
+	if tally.Tasks == 0 {
+		parts = []string{"no tasks"}
 	}
-	if waiting := len(s.Board.Requests); waiting > 0 {
-		parts = append(parts, fmt.Sprintf("%d to review", waiting))
+	if tally.Requests > 0 {
+		parts = append(parts, fmt.Sprintf("%d to review", tally.Requests))
+	}
+	if tally.InProgress > 0 {
+		parts = append(parts, tally.InProgressWords()+p.named(ranked[tally.NeedYou:], mostNamed-tally.NeedYou))
+	}
+	if tally.Tasks > 0 {
+		parts = append(parts, lifecycle.Count(tally.Tasks, "task"))
 	}
 	running := slices.DeleteFunc(slices.Clone(s.Active), func(run task.Run) bool { return run.Status != task.RunRunning })
 	if len(running) > 0 {
@@ -43,28 +50,23 @@ func (p Printer) Status(s query.Snapshot) string {
 	return strings.ReplaceAll(cells.Line(p.dotted(parts...)), "#", "")
 }
 
-func (p Printer) whoNeedsYou(cards []board.Card) string {
+// named lists the first few cards after their count.
+func (p Printer) named(cards []*board.Card, most int) string {
 	var names []string
-	for _, card := range cards {
-		if !card.YourTurn {
-			continue
+	for _, card := range cards[:max(0, min(most, len(cards)))] {
+		name := card.Name
+		if strings.Trim(name, harmless) != "" {
+			name = fmt.Sprint(card.ID) // "12" for "#12" would name another task
 		}
-		name := card.Label()
-		if card.Issue == nil || strings.Trim(name, harmless) != "" {
-			name = fmt.Sprintf("task %d", card.ID) // "12" for "#12" would name another task, or read as a count
-		}
-		names = append(names, p.theme.Emoji(card.State, card.Emoji)+" "+name)
+		names = append(names, p.theme.Emoji(task.State(card.StateName), card.Emoji)+" "+board.Spoken(name))
 	}
-	switch n := len(names); {
-	case n == 0:
-		return "nothing needs you"
-	case n == 1:
-		return "1 needs you: " + names[0]
-	case n <= mostNamed:
-		return fmt.Sprintf("%d need you: %s", n, strings.Join(names, ", "))
-	default:
-		return fmt.Sprintf("%d need you: %s +%d", n, strings.Join(names[:mostNamed], ", "), n-mostNamed)
+	switch more := len(cards) - len(names); {
+	case len(names) == 0:
+		return ""
+	case more > 0:
+		return fmt.Sprintf(": %s +%d", strings.Join(names, ", "), more)
 	}
+	return ": " + strings.Join(names, ", ")
 }
 
 func (p Printer) staleness(s query.Snapshot) string {

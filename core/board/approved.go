@@ -1,0 +1,38 @@
+package board
+
+import (
+	"slices"
+
+	"pablo/core/task"
+)
+
+// In a project with no QA, nobody tests a task in needs-testing, so it is shown as what it is.
+const (
+	approvedName  = "approved"
+	approvedEmoji = "👍"
+)
+
+// Shown is the lanes as views head them. Tasks that are approved and have no QA to wait for get one of their own.
+func (b Board) Shown() []Lane {
+	i := slices.IndexFunc(b.Lanes, func(lane Lane) bool { return lane.State == task.NeedsTesting })
+	if i < 0 {
+		return b.Lanes
+	}
+	tested, approved := b.Lanes[i], b.Lanes[i]
+	approved.Name, approved.Emoji, approved.Cards, tested.Cards = approvedName, approvedEmoji, nil, nil
+	for _, card := range b.Lanes[i].Cards {
+		if card.StateName == approvedName {
+			approved.Cards = append(approved.Cards, card)
+		} else {
+			tested.Cards = append(tested.Cards, card)
+		}
+	}
+	var lanes []Lane
+	if b.HasQA || len(tested.Cards) > 0 {
+		lanes = append(lanes, tested)
+	}
+	if !b.HasQA || len(approved.Cards) > 0 {
+		lanes = append(lanes, approved)
+	}
+	return slices.Concat(b.Lanes[:i], lanes, b.Lanes[i+1:])
+}

@@ -1,0 +1,361 @@
+package board
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+)
+
+// Rank is how soon a task deserves the user. A greater one comes first.
+type Rank int
+
+// The ranks. The first two have no next step.
+const (
+	// Idle waits for other people or for CI, or is parked.
+	Idle Rank = iota
+	WithAgent
+	// Unfinished is the user's own work, which keeps nobody waiting.
+	Unfinished
+	NearlyDone
+	Broken
+	// Blocking keeps another person or an agent waiting.
+	Blocking
+)
+
+// NeedsYou reports whether there is more to do than to get on with one's own work.
+func (r Rank) NeedsYou() bool { return r > Unfinished }
+
+// Tone is how a step of that rank should look.
+func (r Rank) Tone() Tone {
+	return [...]Tone{Idle: Quiet, WithAgent: Busy, Unfinished: Quiet, NearlyDone: Good, Broken: Bad, Blocking: Warning}[r]
+}
+
+// NextKind is the verb of a next step. Programs read it in JSON.
+type NextKind string
+
+// The kinds of next step.
+const (
+	NextTell    NextKind = "tell"
+	NextApprove NextKind = "approve"
+	NextSession NextKind = "session"
+	NextAnswer  NextKind = "answer"
+	NextReply   NextKind = "reply"
+	NextSend    NextKind = "send"
+	NextReview  NextKind = "review"
+	NextFollow  NextKind = "follow"
+	NextFix     NextKind = "fix"
+	NextRerun   NextKind = "rerun"
+	NextSync    NextKind = "sync"
+	NextRead    NextKind = "read"
+	NextMerge   NextKind = "merge"
+	NextReady   NextKind = "ready"
+	NextRemind  NextKind = "remind"
+	NextMove    NextKind = "move"
+	NextClose   NextKind = "close"
+	NextDismiss NextKind = "dismiss"
+	NextBuild   NextKind = "build"
+	NextDraft   NextKind = "draft"
+)
+
+// Next is the one thing for the user to do about a task. Where there is none, it has only a Rank.
+type Next struct {
+	Rank Rank
+	Kind NextKind
+	// Text is a verb and its object, and may hold outside text.
+	Text string
+	// Command takes the step from a shell.
+	Command string
+}
+
+// Action is the cockpit's action that takes the step, by the name that it has in [keys].
+func (n Next) Action() string {
+	switch n.Kind {
+	case NextAnswer, NextBuild:
+		return "fix"
+	case NextReply:
+		return "threads"
+	case NextRead:
+		return "open"
+	case NextRemind:
+		return "slack"
+	case NextReview:
+		return "comment"
+	case NextFollow:
+		return "review"
+	default:
+		return string(n.Kind)
+	}
+}
+
+// Ranked lists the cards that have a next step, the most pressing first.
+func (b Board) Ranked() []*Card {
+	var cards []*Card
+	for _, lane := range b.Lanes {
+		for i := range lane.Cards {
+			if card := &lane.Cards[i]; card.Next.Kind != "" {
+				cards = append(cards, card)
+			}
+		}
+	}
+	slices.SortFunc(cards, ByRank)
+	return cards
+}
+
+// ByRank orders cards by their next steps, and then the longest waiting first.
+func ByRank(x, y *Card) int {
+	return cmp.Or(cmp.Compare(y.Next.Rank, x.Next.Rank), trueFirst(x.YourTurn, y.YourTurn), x.Since.Compare(y.Since), cmp.Compare(x.ID, y.ID))
+}
+
+// triage works out a card's next step.
+type triage struct {
+	*Card
+	view *lifecycle.TaskView
+}
+
+// step has %d in command for the task.
+func (c triage) step(rank Rank, kind NextKind, command, text string) Next {
+	return Next{Rank: rank, Kind: kind, Text: text, Command: fmt.Sprintf(command, c.ID)}
+}
+
+func (c triage) next() Next {
+	if c.State == task.Waiting {
+		return Next{}
+	}
+	best := c.forDrafts()
+	consider := func(step Next) {
+		if step.Rank > best.Rank {
+			best = step
+		}
+	}
+	for _, flag := range c.Flags {
+		step := c.forFlag(flag)
+		if flag.Asks() || flag.Kind == task.FlagSession { // nothing else goes on until then
+			return step
+		}
+		consider(step)
+	}
+	if c.Session != nil && c.Session.Asks {
+		return c.step(Blocking, NextSession, "pablo open %d", fmt.Sprintf("answer your %s session", c.Session.Harness))
+	}
+	consider(c.forState())
+	if c.inHand(best.Rank) {
+		return Next{Rank: WithAgent}
+	}
+	return best
+}
+
+// inHand reports whether an agent is seeing to a step of that rank. An analyst only prepares the user's step, and a
+// run that waits for CI answers nobody.
+func (c triage) inHand(rank Rank) bool {
+	analysts := []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback, task.ReviewGuide}
+	return c.Session != nil && c.Session.Working && rank != Blocking || slices.ContainsFunc(c.ActiveRuns(), func(run task.RunSummary) bool {
+		switch {
+		case slices.Contains(analysts, run.Name):
+			return !rank.NeedsYou()
+		case run.Status == task.RunHeld:
+			return rank != Blocking
+		}
+		return true
+	})
+}
+
+func (c triage) forDrafts() Next {
+	switch drafts := c.Unsent.Drafts; {
+	case !c.Open() || !c.HasOpenPR():
+	case drafts > 0 && c.IsReview():
+		return c.step(Blocking, NextSend, "pablo send %d --comment", "send your review, with "+lifecycle.Count(drafts, "comment"))
+	case drafts == 1:
+		return c.step(Blocking, NextSend, "pablo send %d", "send 1 reply")
+	case drafts > 1:
+		return c.step(Blocking, NextSend, "pablo send %d", fmt.Sprintf("send %d replies", drafts))
+	case c.Unsent.Pushed != "":
+		return c.step(Blocking, NextSend, "pablo send %d", "finish sending")
+	}
+	return Next{}
+}
+
+func (c triage) forFlag(flag task.Flag) Next {
+	switch flag.Kind {
+	case task.FlagQuestion:
+		return c.step(Blocking, NextTell, "pablo tell %d -m TEXT", fmt.Sprintf("answer %s's question", c.question(true).By))
+	case task.FlagConsent:
+		what := c.question(false).What
+		if asked := c.view.Asked(); len(asked) > 0 {
+			what = c.view.Describe(asked[0])
+		}
+		return c.step(Blocking, NextApprove, "pablo approve %d", "let pablo "+what)
+	case task.FlagSession:
+		return c.step(Blocking, NextSession, "pablo open %d", "end your session, so that the work can land")
+	case task.FlagUnanswered, task.FlagLateFeedback:
+		return c.answer()
+	case task.FlagNewCommits:
+		return c.step(Blocking, NextFollow, "pablo show %d", "go on to the new commits")
+	case task.FlagRunFailed:
+		return c.step(Broken, NextRead, "pablo show %d", fmt.Sprintf("see why %s failed", c.FailedRuns[0].Name))
+	case task.FlagEffectFailed:
+		return c.step(Broken, NextRead, "pablo show %d", "see what pablo could not do")
+	case task.FlagConflict:
+		return c.step(Broken, NextSync, "pablo sync %d --apply", "resolve the conflicts with "+string(c.base()))
+	case task.FlagQAFailed:
+		return c.step(Broken, NextRead, "pablo show %d", "see what QA found")
+	case task.FlagEjected:
+		return c.step(Broken, NextMerge, "pablo merge %d --auto", "put it back in the merge queue")
+	case task.FlagCIStuck:
+		return c.forCI()
+	case task.FlagPullClosed:
+		return c.step(Broken, NextClose, "pablo close %d", "close it, as its pull request is")
+	case task.FlagUnknownState:
+		return c.step(Broken, NextMove, "pablo move %d STATE", "move it to a state in the table")
+	case task.FlagMergeBlocked:
+		return c.forBlocker(c.blockerOf(flag))
+	case task.FlagReadyToMerge:
+		return c.step(NearlyDone, NextMerge, "pablo merge %d", "merge")
+	case task.FlagHeld:
+		if i := slices.IndexFunc(c.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentNever }); i >= 0 {
+			return c.step(NearlyDone, NextDismiss, "pablo dismiss %d", c.view.Describe(c.Effects[i])+" yourself")
+		}
+		return c.step(NearlyDone, NextReady, "pablo ready %d", "mark it ready for review")
+	case task.FlagWorkKept:
+		return c.step(NearlyDone, NextClose, "pablo close %d --force", "save and remove the work that was kept")
+	case task.FlagNoReview:
+		return Next{NearlyDone, NextRemind, "remind your reviewers", "pablo prs"}
+	}
+	return c.step(Broken, NextRead, "pablo show %d", "see why it is flagged")
+}
+
+// question is the first open one, of an agent's or of pablo's.
+func (c triage) question(byAgent bool) task.Question {
+	for _, q := range c.Questions {
+		if q.Consent == task.ConsentAsked && (q.By != "") == byAgent {
+			return q
+		}
+	}
+	return task.Question{}
+}
+
+func (c triage) base() task.Branch {
+	if c.HasOpenPR() {
+		return c.PR.Base
+	}
+	return c.Base
+}
+
+// answer names what waits for an answer, and who has written it. A review's own text goes with its threads.
+func (c triage) answer() Next {
+	var threads, comments int
+	var authors []string
+	from := func(author task.Account) {
+		if !slices.Contains(authors, author.String()) {
+			authors = append(authors, author.String())
+		}
+	}
+	for _, remark := range c.view.Unanswered() {
+		from(remark.Author)
+		if remark.Place != "" {
+			threads++
+		} else if remark.Review == "" {
+			comments++
+		}
+	}
+	if len(authors) == 0 && c.PR != nil {
+		for _, review := range c.PR.Reviews {
+			if slices.Contains(c.Cause.Reviews, review.ID) && review.State != task.ReviewApproved || slices.Contains(c.Reviews.Feedback, review) {
+				from(review.Author)
+			}
+		}
+	}
+	what := "the review"
+	switch {
+	case threads > 0 && comments > 0:
+		what = lifecycle.Count(threads, "thread") + " and " + lifecycle.Count(comments, "comment")
+	case threads > 0:
+		what = lifecycle.Count(threads, "thread")
+	case comments > 0:
+		what = lifecycle.Count(comments, "comment")
+	}
+	if len(authors) > 0 {
+		what += " from " + lifecycle.Enumerate(authors)
+	}
+	if c.OnlyWatched() { // no agent may work on somebody else's branch
+		return c.step(Blocking, NextReply, "pablo threads %d", "answer "+what)
+	}
+	return c.step(Blocking, NextAnswer, "pablo run address %d", "answer "+what)
+}
+
+func (c triage) forCI() Next {
+	cancelled := slices.DeleteFunc(slices.Clone(c.Checks.Unfinished), func(check task.Check) bool { return check.State != task.CheckCancelled })
+	switch {
+	case len(c.Checks.Failed) > 0:
+		return c.step(Broken, NextFix, "pablo run fix %d", "fix "+lifecycle.NameChecks(c.Checks.Failed))
+	case len(cancelled) > 0:
+		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run "+lifecycle.NameChecks(cancelled))
+	}
+	return c.step(Broken, NextRead, "pablo show %d", "see what holds up CI")
+}
+
+func (c triage) forBlocker(blocker lifecycle.Blocker) Next {
+	switch blocker.Kind {
+	case lifecycle.BlockedByCI:
+		return c.forCI()
+	case lifecycle.BlockedByBehind:
+		return c.step(NearlyDone, NextSync, "pablo sync %d --apply", "rebase onto "+string(c.base()))
+	case lifecycle.BlockedByParent:
+		return c.step(NearlyDone, NextSync, "pablo sync %d --apply", "rebase it, since its base has merged")
+	case lifecycle.BlockedByUnpushed:
+		return c.sendCommits(NearlyDone)
+	case lifecycle.BlockedByThreads:
+		return c.step(NearlyDone, NextReply, "pablo threads %d", "resolve "+lifecycle.Count(len(c.PR.OpenThreads), "thread"))
+	default:
+		return c.step(Broken, NextRead, "pablo show %d", "see what blocks the merge")
+	}
+}
+
+func (c triage) sendCommits(rank Rank) Next {
+	return c.step(rank, NextSend, "pablo send %d", "send "+lifecycle.Count(c.Local.Unpushed, "commit"))
+}
+
+func (c triage) forState() Next {
+	if !c.view.StateIsYourTurn() {
+		return Next{}
+	}
+	unpushed := c.HasOpenPR() && c.Local.Unpushed > 0 && c.Local.Tip != c.PR.Head
+	switch c.State {
+	case task.InProgress:
+		return c.ownWork()
+	case task.InReview:
+		return c.step(Blocking, NextReview, "pablo show %d", "review it for "+c.PR.Author.String())
+	case task.RequestChanges:
+		if unpushed && len(c.view.Unanswered()) == 0 {
+			return c.sendCommits(Blocking)
+		}
+		return c.answer()
+	case task.CIRed:
+		switch {
+		case unpushed:
+			return c.sendCommits(Broken)
+		case c.CI.Verdict == task.Pending || len(c.CI.Reruns) > 0: // a fix or a re-run is being checked
+			return Next{}
+		}
+		return c.forCI()
+	case task.TestingFailed:
+		if unpushed {
+			return c.sendCommits(Broken)
+		}
+		return c.step(Broken, NextFix, "pablo run build %d", "fix what QA found")
+	default:
+		return c.step(NearlyDone, NextMove, "pablo move %d STATE", "move it on from "+string(c.State))
+	}
+}
+
+func (c triage) ownWork() Next {
+	switch run := c.LastRun; {
+	case c.Session != nil:
+		return c.step(Unfinished, NextSession, "pablo open %d", fmt.Sprintf("go on in your %s session", c.Session.Harness))
+	case c.PR == nil && run != nil && run.Name == task.TaskAnalyst && run.Status == task.RunDone:
+		return c.step(Unfinished, NextBuild, "pablo run build %d", "build it from the analysis")
+	}
+	return c.step(Unfinished, NextDraft, "pablo draft %d -m MESSAGE", "finish it and hand it over")
+}
