@@ -18,7 +18,7 @@ import (
 
 // Link sets a task's issue.
 func (in *Intake) Link(ctx context.Context, t task.Task, name string) (task.Task, error) {
-	s := lookup.Repository{Project: in.ledger.Project(t), Remotes: t.Remotes}
+	s := in.finder.RepositoryOf(t)
 	_, key := lookup.Projects{All: []lookup.Repository{s}}.Narrow(strings.TrimSpace(name))
 	ref, isIssue := in.parseIssue(s, key)
 	if !isIssue {

@@ -41,6 +41,11 @@ func (f *Finder) Repository(ctx context.Context, project settings.Project) (Repo
 	return Repository{Project: project.On(remotes.Upstream.Repo.Host, f.forgeAt), Clone: location.Clone, folder: location.Folder, Remotes: remotes}, nil
 }
 
+// RepositoryOf is a task's project, with the remotes that the task has.
+func (f *Finder) RepositoryOf(t task.Task) Repository {
+	return Repository{Project: f.ledger.Project(t).On(t.Host(), f.forgeAt), Clone: t.Clone, Remotes: t.Remotes}
+}
+
 // Projects is the projects that a request may be about.
 type Projects struct {
 	All []Repository
