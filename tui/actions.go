@@ -102,6 +102,8 @@ func actions() []action {
 		under(cockpitTopic, []action{
 			{name: "poll", keys: "r", help: "poll now", do: (*model).pollNow},
 			{name: "pause", keys: "H", help: "pause or resume agents", do: (*model).pauseAgents},
+			{name: "digest", keys: "w", help: "what has happened", do: (*model).showDigest},
+			{name: "stats", keys: "W", help: "where time and money go", do: (*model).showStats},
 			{name: "messages", keys: "!", help: "trouble and messages in full", do: (*model).showMessages},
 			{name: "dismiss-notices", keys: "Z", help: "dismiss the notices", needs: []need{aNotice}, do: (*model).dismissNotices},
 			{name: "help", keys: "?", help: "this help", do: (*model).showHelp},
@@ -200,5 +202,5 @@ func rowsToFilter(m *model, _ target) string {
 }
 
 func aNotice(m *model, _ target) string {
-	return unless(len(m.snapshot.Notices) > 0, "there is no notice to dismiss")
+	return unless(len(m.snapshot.Notices) > 0 || m.away.offer() != "", "there is no notice to dismiss")
 }

@@ -79,7 +79,7 @@ func TestAKeyThatCannotApplySaysWhy(t *testing.T) {
 		"tab p":         "p (park or resume) works on the Board tab",
 		"tab tab j x":   "Run 2 has ended already",
 		"/ zzz enter p": "Nothing is selected",
-		"w":             "w does nothing; ? lists the keys",
+		"~":             "~ does nothing; ? lists the keys",
 	} {
 		t.Run(keys, func(t *testing.T) {
 			scene(t, nil, func(c *cockpit) {
@@ -195,7 +195,7 @@ func TestDraft(t *testing.T) {
 
 func TestDraftCommitsOnlyWhatWasShown(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
-		release := c.hang("Changes")
+		release := c.hang("PlanDraft")
 		c.press("d enter")
 		c.sees("Looking at the worktree")
 		release()

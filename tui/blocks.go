@@ -14,13 +14,25 @@ type blockDialog interface {
 	clicked(m *model) tea.Cmd
 }
 
+// nested is a blockDialog with blocks that have lines or entries of their own to move through.
+type nested interface {
+	// stepWithin reports whether the step has stayed inside the selected block.
+	stepWithin(by int) bool
+}
+
+func (m *model) stepIn(blocks *view.Blocks, by int) {
+	if d, is := m.dialog.(nested); !is || !d.stepWithin(by) {
+		blocks.Step(by)
+	}
+}
+
 // moveIn reports whether the key was one that moves.
 func (m *model) moveIn(blocks *view.Blocks, key tea.KeyMsg) bool {
 	switch key.Type {
 	case tea.KeyUp:
-		blocks.Step(-1)
+		m.stepIn(blocks, -1)
 	case tea.KeyDown:
-		blocks.Step(1)
+		m.stepIn(blocks, 1)
 	case tea.KeyPgUp:
 		blocks.Scroll(-m.frame.Dialog.Shown)
 	case tea.KeyPgDown:

@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"pablo/core/command"
-	"pablo/core/git"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/ledger"
@@ -29,6 +28,7 @@ type fake struct {
 	calls []string
 	// drafted is the last request for a draft.
 	drafted handover.Request
+	unfit   []handover.UnfitFile
 	// failing and hanging go by a call's first word. A hanging call returns once its channel is closed.
 	failing map[string]error
 	hanging map[string]chan struct{}
@@ -143,13 +143,6 @@ func (f *fake) Discussion(ctx context.Context, id task.ID) (task.Discussion, err
 
 func (f *fake) Diff(ctx context.Context, id task.ID) (string, error) {
 	return f.Patch, f.call(ctx, "Diff", id)
-}
-
-func (f *fake) Changes(ctx context.Context, id task.ID) ([]git.Change, error) {
-	err := f.call(ctx, "Changes", id)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.Unsaved, err
 }
 
 // command notes a call on a task, and then edits the task unless the call failed.

@@ -34,6 +34,29 @@ func fieldOf(s string) field {
 	return f
 }
 
+// fieldFromTop has its cursor at the start, for a text that is to be read first.
+func fieldFromTop(s string) field {
+	f := fieldOf(s)
+	f.send(tea.KeyMsg{Type: tea.KeyCtrlHome})
+	return f
+}
+
+// stepLine moves the cursor to the end of the line above or below, and reports whether there was one.
+func (f field) stepLine(by int) bool {
+	if f.area == nil || f.area.Line()+by < 0 || f.area.Line()+by >= f.area.LineCount() {
+		return false
+	}
+	if by < 0 {
+		f.area.CursorStart()
+		f.send(tea.KeyMsg{Type: tea.KeyLeft})
+	} else {
+		f.area.CursorEnd()
+		f.send(tea.KeyMsg{Type: tea.KeyRight})
+		f.area.CursorEnd()
+	}
+	return true
+}
+
 func suggestion(s string) field { return field{area: fieldOf(s).area, suggested: true} }
 
 // editsText reports whether a key with alt means something in a field.

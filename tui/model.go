@@ -39,9 +39,13 @@ type model struct {
 	dialog         dialog
 	dialogViewport view.Viewport
 	// unsent is what was typed into dialogs whose action failed.
-	unsent map[view.Key]string
+	unsent   map[view.Key]string
+	drafting map[view.Key]*draftDialog
 	// presses counts keys and clicks, so that a late result can tell whether the user has moved on.
 	presses int
+	// markedPresent is when the store was last told of one.
+	markedPresent time.Time
+	away          absence
 
 	jobs     []job
 	spinner  spinner
@@ -57,10 +61,11 @@ type model struct {
 
 // newModel reads the store, so that the first frame is the board.
 func newModel(ctx context.Context, options Options) *model {
-	m := &model{world: newWorld(ctx, options), actions: actions(), unsent: map[view.Key]string{}}
+	m := &model{world: newWorld(ctx, options), actions: actions(), unsent: map[view.Key]string{}, drafting: map[view.Key]*draftDialog{}}
 	m.seen = m.stamp()
 	m.restyle(loadStyle(m.seen.preferences, m.Terminal))
 	m.applyReading(m.read())
+	m.away = absence{} // Init counts it, since this drops the command
 	m.lists[boardTab].selectFirst(target.yourTurn)
 	m.readPane()
 	return m
@@ -76,7 +81,7 @@ func (m *model) readPane() {
 }
 
 func (m *model) Init() tea.Cmd {
-	return tea.Batch(m.watch(), m.poll(false), m.register(), m.showLockWaits())
+	return tea.Batch(m.watch(), m.poll(false), m.register(), m.showLockWaits(), m.countMissed(m.snapshot.AwaySince))
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -87,9 +92,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.size = view.Size{Width: max(0, msg.Width), Height: max(0, msg.Height)}
 	case tea.KeyMsg:
-		cmd = m.handleKey(msg)
+		cmd = tea.Batch(m.handleKey(msg), m.markPresent())
 	case tea.MouseMsg:
-		cmd = m.handleMouse(tea.MouseEvent(msg))
+		cmd = tea.Batch(m.handleMouse(tea.MouseEvent(msg)), m.markPresent())
 	}
 	cmd = tea.Batch(cmd, m.loadRuns(), m.fillPane(), m.spin(), m.refreshRunningWorkflow())
 	m.draw()

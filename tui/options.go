@@ -6,9 +6,9 @@ package tui
 import (
 	"context"
 	"io"
+	"time"
 
 	"pablo/core/command"
-	"pablo/core/git"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/ledger"
@@ -16,6 +16,7 @@ import (
 	"pablo/core/merge"
 	"pablo/core/poll"
 	"pablo/core/query"
+	"pablo/core/recap"
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
@@ -73,7 +74,8 @@ type Views interface {
 	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)
 	Diff(ctx context.Context, id task.ID) (string, error)
 	WorkSoFar(ctx context.Context, id task.RunID) (string, error)
-	Changes(ctx context.Context, id task.ID) ([]git.Change, error)
+	Digest(project task.Project, since recap.Since) (recap.Digest, error)
+	Stats(project task.Project, since recap.Since) (recap.Stats, error)
 }
 
 // Commands are the engine's methods that may change something.
@@ -89,6 +91,8 @@ type Commands interface {
 	Park(ctx context.Context, id task.ID) (ledger.Outcome, error)
 	Resume(ctx context.Context, id task.ID) (ledger.Outcome, error)
 	Move(ctx context.Context, id task.ID, to task.State) (ledger.Outcome, error)
+	PlanDraft(ctx context.Context, id task.ID) (handover.Plan, error)
+	DraftChoices(ctx context.Context, id task.ID) (handover.Choices, error)
 	Draft(ctx context.Context, id task.ID, request handover.Request) (ledger.Outcome, error)
 	Ready(ctx context.Context, id task.ID) (ledger.Outcome, error)
 	PlanMerge(ctx context.Context, id task.ID) (merge.Plan, error)
@@ -109,6 +113,7 @@ type Commands interface {
 	Worktree(ctx context.Context, id task.ID) (string, error)
 	MarkRead(id task.ID, news string) error
 	DismissNotices() error
+	MarkPresent() (awaySince time.Time, err error)
 }
 
 // Desk is the user's machine around the cockpit.

@@ -92,10 +92,11 @@ func (m *model) applyReading(r reading) tea.Cmd {
 	m.pane.stale = true
 	before := m.target()
 	m.relist()
+	missed := m.countMissed(m.snapshot.AwaySince)
 	if before.key == "" || before.key == m.target().key {
-		return nil
+		return missed
 	}
-	return m.guardNewSelection(before)
+	return tea.Batch(missed, m.guardNewSelection(before))
 }
 
 // loadRuns reads the runs when the user turns to them.

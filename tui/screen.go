@@ -86,6 +86,7 @@ func (m *model) banners(all bool) []view.Banner {
 		}
 		add(board.Warning, text, m.hint("pause", "resume"))
 	}
+	add(board.Quiet, m.away.offer(), m.hint("digest", "digest"))
 	for _, notice := range m.snapshot.Notices {
 		add(board.Quiet, notice, m.hint("dismiss-notices", "dismiss"))
 	}

@@ -191,6 +191,7 @@ func (m *model) pauseAgents(target) tea.Cmd {
 }
 
 func (m *model) dismissNotices(target) tea.Cmd {
+	m.away.settle()
 	return m.begin(job{key: "notices", doing: "dismissing the notices"}, func(_ context.Context, w *world) result {
 		return resultOf(ledger.Outcome{}, w.Engine.DismissNotices(), "The notices are dismissed")
 	})

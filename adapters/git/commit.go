@@ -3,14 +3,15 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pablo/core/fault"
 )
 
-// CommitAll commits every change, untracked files included, and runs the hooks. With nothing to
+// CommitAll commits every change but to the paths given, untracked files included, and runs the hooks. With nothing to
 // commit it does nothing. If it fails, what was staged before is staged again, and only that.
-func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
+func (c *Client) CommitAll(ctx context.Context, dir, message string, except ...string) error {
 	if strings.TrimSpace(message) == "" {
 		return &fault.UsageError{Problem: "the commit message is empty; say what the change does"}
 	}
@@ -25,7 +26,8 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 	if conflicts := pathsOf(before.Changes, isConflict); conflicts != nil {
 		return fmt.Errorf("conflicts are unresolved in %s; resolve them and `git add` them first", some(conflicts))
 	}
-	if nested := pathsOf(before.Changes, isRepository); nested != nil {
+	nested := slices.DeleteFunc(pathsOf(before.Changes, isRepository), func(path string) bool { return slices.Contains(except, path) })
+	if len(nested) > 0 {
 		return fmt.Errorf("%s is a repository of its own, whose files a commit would leave out; ignore it, move it or make it a submodule", some(nested))
 	}
 	config, giveBack, err := c.borrowHooks(ctx, worktree.top)
@@ -39,15 +41,19 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string) error {
 	}
 	defer staged.remove()
 
+	// The other kinds of cleanup take a line such as "#12 Retry" for a comment.
+	commit := call{dir: worktree.top, reach: hooks, config: config, stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}}
+	if len(except) > 0 {
+		return c.commitAllBut(ctx, staged, commit, except)
+	}
 	if _, err := c.runRetrying(ctx, call{dir: worktree.top, reach: hooks, config: noStatusCaches, args: []string{"add", "--all", "--sparse"}}); err != nil {
 		return err
 	}
-	_, err = c.read(ctx, worktree.top, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
+	_, err = c.read(ctx, worktree.top, anythingStaged()...)
 	if !answeredNo(err) && before.Operation != "merge" {
 		return err
 	}
-	// The other kinds of cleanup take a line such as "#12 Retry" for a comment.
-	_, err = c.runRetrying(ctx, call{dir: worktree.top, reach: hooks, config: config, stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}})
+	_, err = c.runRetrying(ctx, commit)
 	if err == nil {
 		return nil
 	}

@@ -112,7 +112,9 @@ func parseStatus(records []string) git.Status {
 			add(record, 8, changeKind(field), field[0] != '.')
 		case kind == "2":
 			add(record, 9, changeKind(field), field[0] != '.')
-			i++ // the old name
+			if i++; i < len(records) {
+				status.Changes[len(status.Changes)-1].From = records[i]
+			}
 		case kind == "u":
 			add(record, 10, git.Conflicted, false)
 		case kind == "?":

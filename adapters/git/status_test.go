@@ -23,7 +23,7 @@ func TestStatusSeesEveryChange(t *testing.T) {
 	equal(t, f.status(worktree), git.Status{Branch: "work", Head: head, Changes: []git.Change{
 		{Path: "README.md", Kind: git.Modified},
 		{Path: "gone", Kind: git.Deleted},
-		{Path: "new name", Kind: git.Renamed, Staged: true},
+		{Path: "new name", From: "old name", Kind: git.Renamed, Staged: true},
 		{Path: "staged", Kind: git.New, Staged: true},
 		{Path: "untracked", Kind: git.New},
 		{Path: "dir/" + awkward, Kind: git.New},

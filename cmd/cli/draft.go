@@ -19,12 +19,9 @@ import (
 	"pablo/core/text"
 )
 
-// longestBody is the most that every forge takes, in characters.
-const longestBody = 65536
-
 func newDraft(a *app) *cobra.Command {
 	var request handover.Request
-	var paragraphs []string
+	var paragraphs, reviewers []string
 	var bodyFile string
 	cmd := a.onTask(&cobra.Command{
 		Use:        "draft [TASK]",
@@ -37,11 +34,15 @@ stops at a new file that looks like a secret, is too large for the forge or link
 outside the repository, unless you have staged it.`,
 		Example: `  pablo draft -m "Retry the stock sync on 429"
   pablo draft 3 --title "Retry the stock sync" --body-file notes.md
+  pablo draft --reviewer ann,acme/payments --label bug
   pablo draft --hold`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) (err error) {
 		request.Message, request.Title = strings.Join(paragraphs, "\n\n"), text.Line(request.Title)
 		if request.Body, err = a.readBody(bodyFile); err != nil {
 			return err
+		}
+		for _, name := range reviewers {
+			request.Reviewers = append(request.Reviewers, task.Login(strings.TrimPrefix(strings.TrimSpace(name), "@")))
 		}
 		a.progress("handing over")
 		outcome, err := e.Draft(ctx, t.ID, request)
@@ -66,6 +67,8 @@ outside the repository, unless you have staged it.`,
 	cmd.Flags().StringArrayVarP(&paragraphs, "message", "m", nil, "commit every change first, with this `message`")
 	cmd.Flags().StringVar(&request.Title, "title", "", "the pull request's `title`")
 	cmd.Flags().StringVar(&bodyFile, "body-file", "", "take its description from this `file`, or - for standard input")
+	cmd.Flags().StringSliceVar(&reviewers, "reviewer", nil, "ask this `login`, or team as ORG/NAME, for a review")
+	cmd.Flags().StringSliceVar(&request.Labels, "label", nil, "add the label of this `name`")
 	cmd.Flags().BoolVar(&request.Hold, "hold", false, "watch CI, but leave it a draft until you say ready")
 	cmd.Flags().BoolVar(&request.Overwrite, "overwrite", false, "push even if that drops other people's commits")
 	completeFlag(cmd, "body-file", fileNames)
@@ -97,13 +100,13 @@ func (a *app) readBody(path string) (string, error) {
 	}
 	const bytesPerCharacter = 4
 	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	raw, err := io.ReadAll(io.LimitReader(decoded, bytesPerCharacter*longestBody+1))
+	raw, err := io.ReadAll(io.LimitReader(decoded, bytesPerCharacter*handover.LongestBody+1))
 	if err != nil {
 		return "", usagef("--body-file: %s", err)
 	}
 	body := strings.TrimSpace(text.Clean(string(raw)))
-	if len([]rune(body)) > longestBody {
-		return "", usagef("--body-file: %s has over %d characters, which a pull request cannot hold; shorten it", path, longestBody)
+	if len([]rune(body)) > handover.LongestBody {
+		return "", usagef("--body-file: %s has over %d characters, which a pull request cannot hold; shorten it", path, handover.LongestBody)
 	}
 	return body, nil
 }

@@ -67,7 +67,7 @@ func newStats(a *app) *cobra.Command {
 each state and what each agent has cost. It uses no network and no model.`,
 		Example: `  pablo stats
   pablo stats --since 2026-01-01 --json`,
-	}, recap.Days(30), func(e *engine.Engine, since recap.Since, asJSON bool) error {
+	}, recap.LastMonth, func(e *engine.Engine, since recap.Since, asJSON bool) error {
 		stats, err := e.Stats(task.Project(a.project), since)
 		switch {
 		case err != nil:

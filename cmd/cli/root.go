@@ -88,7 +88,7 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 		newPark(a), newResume(a), newToggleWaiting(a), newMove(a), newDismiss(a), newApprove(a), newDeny(a), newClose(a), newSaved(a))
 	group(root, "Answer a review:", newThreads(a), newReply(a), newResolve(a), newApply(a), newSend(a))
 	group(root, "Review for others:", newReviews(a), newReview(a))
-	group(root, "Look:", newTasks(a), newShow(a), newStatus(a), newIssues(a), newPRs(a), newPath(a), newStates(a), newWeb(a), newExport(a))
+	group(root, "Look:", newTasks(a), newShow(a), newStatus(a), newDigest(a), newStats(a), newIssues(a), newPRs(a), newPath(a), newStates(a), newWeb(a), newExport(a))
 	group(root, "Agents:", newAgent(a), newTell(a), newRuns(a), newLogs(a), newStop(a), newSession(a), newOpen(a), newSupervise(a))
 	group(root, "Workflows:", newRun(a), newPlan(a), newBrief(a), newLessons(a), newSandbox(a))
 	group(root, "Set up:", newDemo(a), newProject(a), newProjectNew(a), newDoctor(a), newInstall(a), newUninstall(a))

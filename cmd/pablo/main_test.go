@@ -86,6 +86,7 @@ func vocabulary() map[string]func(*testscript.TestScript, bool, []string) {
 		"comment": {2, 2, story.comment},
 		"label":   {2, 2, story.label},
 		"unlabel": {2, 2, story.unlabel},
+		"labels":  {1, many, func(s story, names []string) { s.repo().AddLabels(names...) }},
 		"protect": {1, many, story.protect},
 		"reply":   {1, 1, story.reply},
 		"board":   {1, 1, story.board},

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"pablo/core/command"
-	"pablo/core/git"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/ledger"
@@ -145,9 +144,14 @@ func (e *Engine) Worktree(ctx context.Context, id task.ID) (string, error) {
 	return t.Worktree, err
 }
 
-// Changes lists what a draft would commit.
-func (e *Engine) Changes(ctx context.Context, id task.ID) ([]git.Change, error) {
-	return inWorktree(ctx, e, func(c *call) ([]git.Change, error) { return c.drafter.Changes(ctx, id) })
+// PlanDraft lists what a draft would commit.
+func (e *Engine) PlanDraft(ctx context.Context, id task.ID) (handover.Plan, error) {
+	return inWorktree(ctx, e, func(c *call) (handover.Plan, error) { return c.drafter.Plan(ctx, id) })
+}
+
+// DraftChoices are the reviewers and labels that a draft can be given.
+func (e *Engine) DraftChoices(ctx context.Context, id task.ID) (handover.Choices, error) {
+	return inWorktree(ctx, e, func(c *call) (handover.Choices, error) { return c.drafter.Choices(ctx, id) })
 }
 
 // Session is the command that reopens a task's latest session.

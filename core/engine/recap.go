@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"time"
+
 	"pablo/core/query"
 	"pablo/core/recap"
 	"pablo/core/task"
@@ -16,11 +18,14 @@ func (e *Engine) Stats(project task.Project, since recap.Since) (recap.Stats, er
 	return forScreen(e, project, func(q *query.Queries) (recap.Stats, error) { return q.Stats(project, since) })
 }
 
-// MarkPresent notes that the user is at a cockpit, so that the next one knows how long they were away.
-func (e *Engine) MarkPresent() error {
+// MarkPresent notes that the user is at a cockpit, and says since when they have been away, if they have.
+func (e *Engine) MarkPresent() (awaySince time.Time, _ error) {
 	c, err := e.openToChange()
 	if err != nil {
-		return err
+		return awaySince, err
 	}
-	return c.ledger.ChangeShared(func(shared *task.Shared) { shared.Present = c.ledger.Now() })
+	err = c.ledger.ChangeShared(func(shared *task.Shared) {
+		awaySince, shared.Present = shared.AwaySince(c.ledger.Now()), c.ledger.Now()
+	})
+	return awaySince, err
 }

@@ -42,6 +42,8 @@ type Status struct {
 type Change struct {
 	Path string
 	Kind ChangeKind
+	// From is the old path of one that is renamed.
+	From string
 	// Staged is set if the user has staged some of it.
 	Staged bool
 }

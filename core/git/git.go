@@ -75,8 +75,8 @@ type History interface {
 type Committer interface {
 	// ReadChanges hands over the changed files one by one. It leaves out folders, and files that have gone.
 	ReadChanges(ctx context.Context, worktree string, changes []Change, each func(ChangedFile)) error
-	// CommitAll commits every change, untracked files included, and runs the hooks.
-	CommitAll(ctx context.Context, worktree, message string) error
+	// CommitAll commits every change but to the paths given, untracked files included, and runs the hooks.
+	CommitAll(ctx context.Context, worktree, message string, except ...string) error
 	// Push sets the remote's branch to a commit, unless that needs a submodule's commit that nobody could fetch.
 	Push(ctx context.Context, push Push) error
 }

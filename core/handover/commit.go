@@ -15,22 +15,6 @@ import (
 	"pablo/core/text"
 )
 
-// Changes lists what a draft with a message would commit, new files first, or returns the *UnfitFilesError that would stop it.
-func (d *Drafter) Changes(ctx context.Context, id task.ID) ([]git.Change, error) {
-	t, err := d.worktrees.Open(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	status, err := d.git.Status(ctx, t.Worktree)
-	if err == nil {
-		err = d.checkFiles(ctx, t, status.Changes)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return newFirst(status.Changes), nil
-}
-
 // newFirst puts first the files that are likeliest to be committed by mistake.
 func newFirst(changes []git.Change) []git.Change {
 	others := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return change.Kind == git.New })
@@ -75,18 +59,26 @@ func whyUnfit(file git.ChangedFile, copied task.Copies, largest int64) string {
 	return ""
 }
 
-// commitAll commits every change and says which files that adds. It returns the new head.
+// commitAll commits every change that is not to be left, and says which files that adds. It returns the new head.
 func (d *Drafter) commitAll(ctx context.Context, t task.Task, request Request) (task.SHA, error) {
 	// Files may have come while the forge was asked.
 	before, err := d.checkWorktree(ctx, t, request)
+	taken, left := request.split(before.Changes)
+	var except []string
+	for _, change := range left {
+		except = append(except, change.Path)
+		if change.From != "" {
+			except = append(except, change.From)
+		}
+	}
 	if err == nil {
-		err = d.git.CommitAll(ctx, t.Worktree, request.Message)
+		err = d.git.CommitAll(ctx, t.Worktree, request.Message, except...)
 	}
 	if err != nil {
 		return "", err
 	}
 	after, err := d.git.Status(ctx, t.Worktree)
-	added := git.OfKind(before.Changes, git.New)
+	added := git.OfKind(taken, git.New)
 	if err != nil || len(added) == 0 || after.Head == before.Head {
 		return after.Head, err
 	}
@@ -111,13 +103,13 @@ func listChanges(changes []git.Change) string {
 
 // tellLeftBehind names work that no commit here can hold, and what a hook has changed and passed, as a
 // formatter may. That is not committed unseen, since the user may as well have been typing.
-func (d *Drafter) tellLeftBehind(ctx context.Context, t task.Task) {
+func (d *Drafter) tellLeftBehind(ctx context.Context, t task.Task, request Request) {
 	status, err := d.git.Status(ctx, t.Worktree)
 	if err != nil {
 		return
 	}
-	if len(status.Changes) > 0 {
-		d.ledger.Warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", git.NameChanges(status.Changes))
+	if changed, _ := request.split(status.Changes); len(changed) > 0 {
+		d.ledger.Warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", git.NameChanges(changed))
 	}
 	if len(status.Hidden) > 0 {
 		d.ledger.Warnf("this is not in the pull request: %s", text.Line(lifecycle.Enumerate(status.Hidden)))

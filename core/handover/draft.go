@@ -29,6 +29,8 @@ import (
 type Git interface {
 	git.Reader
 	git.Committer
+	// Touched lists the files that are new or changed in head since its merge base with base.
+	Touched(ctx context.Context, dir string, base, head task.SHA) ([]string, error)
 }
 
 // Drafter checks each step for what it would lose or leak.
@@ -60,6 +62,9 @@ func New(
 // Draft commits, pushes, and opens the draft pull request or turns the open one back into a draft.
 // If any of that fails, the state does not change.
 func (d *Drafter) Draft(ctx context.Context, id task.ID, request Request) (task.Task, error) {
+	if err := request.check(); err != nil {
+		return task.Task{}, err
+	}
 	return d.ledger.Locked(ctx, id, func(t task.Task) (task.Task, error) {
 		after, err := d.handOver(ctx, t, request)
 		if err != nil {
@@ -109,7 +114,11 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 			return t, err
 		}
 	}
-	if len(status.Changes) > 0 {
+	labels, err := d.findLabels(ctx, t, request.Labels)
+	if err != nil {
+		return t, err
+	}
+	if taken, _ := request.split(status.Changes); len(taken) > 0 {
 		status.Head, err = d.commitAll(ctx, t, request)
 		if err != nil {
 			return t, err
@@ -120,14 +129,16 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 		return t, err
 	}
 	t, err = d.ledger.Apply(t.ID, func(s *lifecycle.Step) { s.HandOver(handover) })
-	if err == nil {
-		d.tellLeftBehind(ctx, t)
+	if err != nil {
+		return t, err
 	}
-	return t, err
+	d.tellLeftBehind(ctx, t, request)
+	return t, d.labelAndAsk(ctx, t, labels, request.Reviewers)
 }
 
 func (d *Drafter) checkWorktree(ctx context.Context, t task.Task, request Request) (git.Status, error) {
 	status, err := d.git.Status(ctx, t.Worktree)
+	taken, _ := request.split(status.Changes)
 	conflicted := git.OfKind(status.Changes, git.Conflicted)
 	switch {
 	case err != nil:
@@ -137,13 +148,13 @@ func (d *Drafter) checkWorktree(ctx context.Context, t task.Task, request Reques
 		err = fmt.Errorf("there are unresolved conflicts in %s; resolve them first", git.NameChanges(conflicted))
 	case status.Branch != t.Branch:
 		err = fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", t.Worktree, t.Branch)
-	case request.OnlyShown && !allAmong(status.Changes, request.Shown):
+	case request.OnlyShown && !allAmong(taken, request.Shown):
 		err = errUnseenFiles
 	default:
-		err = d.checkFiles(ctx, t, status.Changes)
+		err = d.checkFiles(ctx, t, taken)
 	}
-	if err == nil && len(status.Changes) > 0 && strings.TrimSpace(request.Message) == "" {
-		err = &UncommittedError{Changes: newFirst(status.Changes)}
+	if err == nil && len(taken) > 0 && strings.TrimSpace(request.Message) == "" {
+		err = &UncommittedError{Changes: newFirst(taken)}
 	}
 	return status, err
 }

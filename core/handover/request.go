@@ -3,9 +3,12 @@ package handover
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
+	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/task"
 	"pablo/core/text"
 )
 
@@ -16,11 +19,51 @@ type Request struct {
 	// Title and Body are empty for pablo's own, or to leave an existing pull request's alone.
 	Title, Body string
 	Hold        bool
+	// Reviewers and Labels are added to those that the pull request has.
+	Reviewers []task.Login
+	Labels    []string
+	// Leave are the paths of changes that stay uncommitted.
+	Leave []string
 	// Overwrite lets the push drop commits that are not the user's own.
 	Overwrite bool
 	// With OnlyShown, nothing is committed if there is a change besides those that the user was Shown.
 	OnlyShown bool
 	Shown     []git.Change
+}
+
+// LongestBody is the most that every forge takes, in characters.
+const LongestBody = 65536
+
+// check refuses a request that could never work.
+func (r Request) check() error {
+	for _, login := range r.Reviewers {
+		if login == "" || strings.ContainsFunc(string(login), func(c rune) bool { return c <= ' ' || c == '@' || c == ',' }) {
+			return fault.Usagef("%q is no reviewer; give a login, or a team as ORG/NAME", login)
+		}
+	}
+	switch {
+	case utf8.RuneCountInString(r.Title) > task.LongestTitle:
+		return fault.Usagef("the title has over %d characters, which a pull request cannot hold; shorten it", task.LongestTitle)
+	case utf8.RuneCountInString(r.Body) > LongestBody:
+		return fault.Usagef("the description has over %d characters, which a pull request cannot hold; shorten it", LongestBody)
+	}
+	return nil
+}
+
+// split sets apart the changes that stay uncommitted.
+func (r Request) split(changes []git.Change) (taken, left []git.Change) {
+	leave := make(map[string]bool, len(r.Leave))
+	for _, path := range r.Leave {
+		leave[path] = true
+	}
+	for _, change := range changes {
+		if leave[change.Path] {
+			left = append(left, change)
+		} else {
+			taken = append(taken, change)
+		}
+	}
+	return taken, left
 }
 
 // UncommittedError is a handover that needs a commit message.

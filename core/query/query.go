@@ -71,6 +71,8 @@ type Snapshot struct {
 	// Pause is set while queued agents are kept from starting.
 	Pause      *task.Pause
 	SpentToday task.USD
+	// AwaySince is set once no cockpit has had a key for a long time.
+	AwaySince time.Time
 }
 
 // Trouble is a source that is failing.

@@ -42,10 +42,11 @@ func LastWorkingDay(now time.Time) time.Time {
 	return day
 }
 
-// Days goes back so many days.
-func Days(count int) Since {
-	return func(now time.Time) time.Time { return now.AddDate(0, 0, -count) }
-}
+// LastMonth goes back 30 days.
+func LastMonth(now time.Time) time.Time { return now.AddDate(0, 0, -30) }
+
+// From begins at a set time.
+func From(since time.Time) Since { return func(time.Time) time.Time { return since } }
 
 func startOfDay(t time.Time, daysOn int) time.Time {
 	year, month, day := t.Date()

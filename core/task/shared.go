@@ -21,6 +21,14 @@ type Shared struct {
 	Starting []PendingWorktree `json:"starting,omitempty"`
 }
 
+// AwaySince is when the user left, if that was long enough ago for them to want a digest.
+func (s Shared) AwaySince(now time.Time) time.Time {
+	if now.Sub(s.Present) < 2*time.Hour {
+		return time.Time{}
+	}
+	return s.Present
+}
+
 // SourceName names something that is polled, and that fails by itself: a host or a tracker.
 type SourceName string
 

@@ -92,9 +92,6 @@ func (w *World) Discussion(context.Context, task.ID) (task.Discussion, error) { 
 // Diff is Patch.
 func (w *World) Diff(context.Context, task.ID) (string, error) { return w.Patch, nil }
 
-// Changes is Unsaved.
-func (w *World) Changes(context.Context, task.ID) ([]git.Change, error) { return w.Unsaved, nil }
-
 // Crowded is the morning with its tasks repeated until there are so many.
 func Crowded(count int) *World {
 	w := Morning()

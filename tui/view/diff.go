@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"pablo/core/board"
-	"pablo/core/git"
 	"pablo/core/lifecycle"
-	"pablo/tui/cells"
 	"pablo/tui/markdown"
 )
 
@@ -64,27 +61,4 @@ func (p Painter) Diff(diff string) Body {
 
 func (p Painter) lineCounts(file diffFile) string {
 	return p.added.on(fmt.Sprint("+", file.added)) + " " + p.removed.on(fmt.Sprint("-", file.removed))
-}
-
-// Changes lists the files that a draft would commit. New ones stand out, as the likeliest to be there by mistake.
-func (p Painter) Changes(changes []git.Change) Body {
-	widest := 0
-	for _, change := range changes {
-		widest = max(widest, len(change.Kind))
-	}
-	bodies := []Body{p.Aside(lifecycle.Count(len(changes), "file") + " will be committed")}
-	for _, change := range changes {
-		kind, path := p.muted, p.plain
-		switch change.Kind {
-		case git.New:
-			kind, path = p.tones[board.Warning], p.strong
-		case git.Deleted, git.Conflicted:
-			kind = p.removed
-		default:
-		}
-		bodies = append(bodies, hanging(kind.on(p.fit(string(change.Kind), widest+columnGap)), func(width int) []string {
-			return cells.Break(path.on(p.line(change.Path)), width)
-		}))
-	}
-	return tight(bodies...)
 }

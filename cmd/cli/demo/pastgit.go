@@ -82,7 +82,7 @@ func (g *pastGit) Status(ctx context.Context, path string) (git.Status, error) {
 	return git.Status{Branch: worktree.Branch, Head: tips[worktree.Branch], Changes: worktree.changes}, err
 }
 
-func (g *pastGit) CommitAll(ctx context.Context, path, message string) error {
+func (g *pastGit) CommitAll(ctx context.Context, path, message string, _ ...string) error {
 	g.setChanges(path, nil)
 	_, err := g.Run(ctx, path, "add", "--all")
 	if err == nil {

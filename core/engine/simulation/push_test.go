@@ -122,7 +122,7 @@ func (simGit) ReadChanges(context.Context, string, []git.Change, func(git.Change
 	return nil
 }
 
-func (g simGit) CommitAll(_ context.Context, path, _ string) error {
+func (g simGit) CommitAll(_ context.Context, path, _ string, _ ...string) error {
 	tree, err := g.inWorktree("CommitAll", path)
 	if err == nil {
 		g.commitAll(tree)
