@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"pablo/core/text"
+	"pablo/core/workflow"
 )
 
 // AsSealed runs something while a scratch worktree's path holds only what was there at its sealing. The path has to
@@ -20,19 +23,55 @@ func (c *Client) AsSealed(ctx context.Context, dir string, run func() error) err
 	if !sealed {
 		return run()
 	}
-	note, err := os.Open(filepath.Join(s.gitDir, sealNote))
+	return s.swap(func() error { return errors.Join(s.linkOldFiles(ctx), c.checkOutSealed(ctx, s)) }, run)
+}
+
+// Afresh runs something in a new checkout of the sealed commit, at the worktree's path, and then lays the worktree's
+// files over what it has made. It names the files that have been committed since the sealing.
+func (c *Client) Afresh(ctx context.Context, dir string, run func()) (unseen []string, _ error) {
+	s, sealed := sealOver(dir)
+	if !sealed {
+		run()
+		return nil, nil
+	}
+	names, err := c.read(ctx, dir, "ls-files", "-z", "--with-tree="+string(s.Commit))
+	if err != nil {
+		return nil, err
+	}
+	prepare := func() error {
+		return errors.Join(os.Mkdir(s.standIn(), 0o700), link(filepath.Join(s.top, ".git"), filepath.Join(s.standIn(), ".git")), c.checkOutSealed(ctx, s))
+	}
+	err = s.swap(prepare, func() error {
+		run()
+		if err := s.stamp(); err != nil {
+			return err
+		}
+		// Until the note is written, what has just been made counts as an agent's too.
+		if err := s.layOver(records(names)); err != nil {
+			return err
+		}
+		if err := os.Rename(s.aside(), s.standIn()); err != nil {
+			return err
+		}
+		return s.save()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.Changed(ctx, dir, workflow.Tree(s.Commit), "HEAD")
+}
+
+// swap has the stand-in prepared, and runs something with that in the worktree's place.
+func (s seal) swap(prepare, run func() error) error {
+	unlock, err := s.lock(0)
 	if err != nil {
 		return err
 	}
-	defer note.Close()
-	if err := syscall.Flock(int(note.Fd()), syscall.LOCK_EX); err != nil {
-		return err
+	defer unlock()
+	err = s.putBack()
+	if err == nil {
+		err = prepare()
 	}
-	// A pablo may have died halfway.
-	if err := s.putBack(); err != nil {
-		return err
-	}
-	err = c.rebuild(ctx, s)
 	if err == nil {
 		err = os.Rename(s.top, s.aside())
 	}
@@ -45,12 +84,40 @@ func (c *Client) AsSealed(ctx context.Context, dir string, run func() error) err
 	return errors.Join(err, s.putBack())
 }
 
+// mend puts the files back after a pablo that has died in a swap.
+func (s seal) mend() error {
+	if !exists(s.aside()) {
+		return nil
+	}
+	unlock, err := s.lock(syscall.LOCK_NB)
+	if err != nil {
+		return nil // the swap is still under way
+	}
+	defer unlock()
+	return s.putBack()
+}
+
+func (s seal) lock(how int) (unlock func(), _ error) {
+	folder, err := os.Open(s.gitDir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|how); err != nil {
+		return nil, errors.Join(err, folder.Close())
+	}
+	return func() { folder.Close() }, nil
+}
+
 // aside is where the agent's files wait meanwhile, and standIn where their replacement is put together.
 func (s seal) aside() string   { return s.top + ".agent" }
 func (s seal) standIn() string { return s.top + ".sealed" }
 
 func (s seal) putBack() error {
-	if err := removeTree(s.standIn()); err != nil || !exists(s.aside()) {
+	err := removeTree(s.standIn())
+	if !exists(s.aside()) {
+		return nil // a container may have left files of root's there
+	}
+	if err != nil {
 		return err
 	}
 	if exists(s.top) {
@@ -61,12 +128,11 @@ func (s seal) putBack() error {
 	if err := os.Rename(s.aside(), s.top); err != nil {
 		return err
 	}
-	_ = removeTree(s.standIn()) // a container may have left files of root's there
-	return nil
+	return s.putBack()
 }
 
-// rebuild links the files that have not changed since the sealing, and checks out the tracked ones that have.
-func (c *Client) rebuild(ctx context.Context, s seal) error {
+// linkOldFiles gives the stand-in the files that have not changed since the sealing.
+func (s seal) linkOldFiles(ctx context.Context) error {
 	// A link counts as a change, so all are judged before any is made.
 	kept := map[string]fs.FileMode{}
 	err := filepath.WalkDir(s.top, func(file string, entry fs.DirEntry, err error) error {
@@ -85,12 +151,49 @@ func (c *Client) rebuild(ctx context.Context, s seal) error {
 			err = os.MkdirAll(to, 0o700)
 		case !kind.IsDir():
 			err = os.MkdirAll(filepath.Dir(to), 0o700)
-			_ = unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, to, 0) // another account's file is left out too
+			_ = link(from, to) // another account's file is left out too
 		}
 		if err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// link makes a second name for a file, or for a symbolic link itself.
+func link(from, to string) error { return unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, to, 0) }
+
+// layOver links the files that wait aside into the worktree. What is there already stays, unless it is tracked or
+// holds secrets: the rest is a setup's, whose old state must not replace its new one.
+func (s seal) layOver(tracked []string) error {
+	top, err := os.OpenRoot(s.top)
+	if err != nil {
+		return err
+	}
+	defer top.Close()
+	for _, name := range tracked {
+		_ = top.Remove(name) // a submodule's folder stays
+	}
+	return fs.WalkDir(os.DirFS(s.aside()), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		there, err := top.Lstat(name)
+		switch {
+		case err != nil && entry.IsDir():
+			return top.Mkdir(name, 0o755)
+		case err == nil && entry.IsDir() && !there.IsDir():
+			return fs.SkipDir
+		case err == nil && (there.IsDir() || !text.MayBeSecret(name)):
+			return nil
+		}
+		_ = top.Remove(name) // if it stays, the link fails
+		return link(filepath.Join(s.aside(), name), filepath.Join(s.top, name))
+	})
+}
+
+// checkOutSealed gives the stand-in those files of the sealed commit that it lacks.
+func (c *Client) checkOutSealed(ctx context.Context, s seal) error {
 	index, err := c.emptyIndex(s.checkout)
 	if err != nil {
 		return err

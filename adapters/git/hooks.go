@@ -10,7 +10,6 @@ import (
 
 	"pablo/adapters/machine/shell"
 	"pablo/core/git"
-	"pablo/core/task"
 )
 
 // withoutHooks is for an agent's work, whose files a hook may be, or may run.
@@ -52,9 +51,8 @@ func (c *Client) CommitHooks(ctx context.Context, dir string) (names []string, _
 	return names, nil
 }
 
-// PrePush hands run the pre-push hook of a checkout as a shell script, with the folder that the hook is in.
-// With no such hook it does nothing.
-func (c *Client) PrePush(ctx context.Context, push git.Push, run func(script, folder string) error) error {
+// prePush hands run the pre-push hook of a checkout, if it has one.
+func (c *Client) prePush(ctx context.Context, push git.Push, run func(script, folder string) error) error {
 	borrowed, giveBack, err := c.borrowHooks(ctx, push.Dir)
 	if err != nil {
 		return err
@@ -72,21 +70,24 @@ func (c *Client) PrePush(ctx context.Context, push git.Push, run func(script, fo
 		return err
 	}
 	update := fmt.Sprintf("%s %[1]s %s%s %s", push.Commit, heads, push.Branch, push.Lease)
-	// LFS's files take a login, so PublishChecked sends them.
+	// LFS's files take a login, so PublishConfined sends them.
 	script := fmt.Sprintf("echo %s | GIT_LFS_SKIP_PUSH=1 %s", shell.Quote(update), shell.Quote(resolve(filepath.Dir(file))+"/pre-push", push.Remote.Name, urlLogin().ReplaceAllString(url, "$1")))
 	return run(script, filepath.Dir(resolve(file)))
 }
 
-// PublishChecked is Publish for work whose pre-push hook has run already.
-func (c *Client) PublishChecked(ctx context.Context, dir string, remote task.Remote, branch task.Branch, commit, lease task.SHA) error {
+// PublishConfined is Publish with no hooks but pre-push, which it leaves to run.
+func (c *Client) PublishConfined(ctx context.Context, push git.Push, run func(script, folder string) error) error {
+	if err := c.prePush(ctx, push, run); err != nil {
+		return err
+	}
 	c = c.withoutHooks()
-	common, err := c.commonDir(ctx, dir)
+	common, err := c.commonDir(ctx, push.Dir)
 	if err == nil && slices.ContainsFunc(namesIn(filepath.Join(common, "lfs", "objects")), func(name string) bool { return len(name) == 2 }) {
-		update := fmt.Sprintf("%s %[1]s %s%s %s\n", commit, heads, branch, lease)
-		_, err = c.run(ctx, call{dir: dir, reach: hooks, stdin: update, args: []string{"lfs", "pre-push", remote.Name}})
+		update := fmt.Sprintf("%s %[1]s %s%s %s\n", push.Commit, heads, push.Branch, push.Lease)
+		_, err = c.run(ctx, call{dir: push.Dir, reach: hooks, stdin: update, args: []string{"lfs", "pre-push", push.Remote.Name}})
 	}
 	if err != nil {
 		return err
 	}
-	return c.Publish(ctx, dir, remote, branch, commit, lease)
+	return c.Publish(ctx, push.Dir, push.Remote, push.Branch, push.Commit, push.Lease)
 }

@@ -70,6 +70,9 @@ func (c *Client) planMove(ctx context.Context, move workflow.Move) (movePlan, er
 	if m.worktree != "" && move.From != move.To {
 		m.changes, err = c.differences(ctx, move.Clone, workflow.Tree(move.From), workflow.Tree(move.To))
 	}
+	if err == nil && move.Confined && !m.arrived && m.changes != nil {
+		err = c.mustRunNothing(ctx, m)
+	}
 	return m, err
 }
 
@@ -161,7 +164,7 @@ func (c *Client) Move(ctx context.Context, move workflow.Move) error {
 	if m.away != "" && !m.arrived {
 		return workflow.Obstaclef("its worktree is no longer at %s, and may have been moved; run `git worktree repair` where it is now, or `git worktree prune` if you deleted it", m.away)
 	}
-	ctx, c = context.WithoutCancel(ctx), c.uninterrupted()
+	ctx, c = context.WithoutCancel(ctx), c.mover(move)
 	switch {
 	case m.arrived:
 	case m.worktree == "":
@@ -175,11 +178,11 @@ func (c *Client) Move(ctx context.Context, move workflow.Move) error {
 	return c.moveSubmodules(ctx, m)
 }
 
-// uninterrupted starts git away from the terminal: half a checkout is worse than a late answer to Ctrl-C.
-func (c *Client) uninterrupted() *Client {
+// mover starts git away from the terminal: half a checkout is worse than a late answer to Ctrl-C.
+func (c *Client) mover(move workflow.Move) *Client {
 	options := c.options
 	options.Interactive = false
-	return &Client{options: options}
+	return &Client{options: options, hookless: move.Confined}
 }
 
 // moveWorktree leaves the worktree whole if it fails, or else the note by which Mend finds it.

@@ -31,7 +31,7 @@ func (c *Client) RecoverMove(ctx context.Context, move workflow.Move) (workflow.
 		if err != nil || worktree.note(moveNote) != describeMove(move) {
 			continue
 		}
-		files, err := c.uninterrupted().openWorktreeMove(worktree)
+		files, err := c.mover(move).openWorktreeMove(worktree)
 		if err != nil {
 			return workflow.Recovered{}, err
 		}

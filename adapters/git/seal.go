@@ -1,15 +1,13 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -21,8 +19,9 @@ const sealNote = "pablo-seal"
 // seal marks a scratch worktree whose files an agent may have written. From then on pablo's own git, which is
 // not confined, runs nothing that is in them.
 type seal struct {
-	// Commit was checked out when the files were still the user's. Whatever is newer than the note is not.
-	Commit task.SHA `json:"commit"`
+	// Commit was checked out when the files were still the user's. Whatever has changed after At is not.
+	Commit task.SHA  `json:"commit"`
+	At     time.Time `json:"at"`
 	// Trusted is a checkout of the user's, in which their filters find the scripts that they name.
 	Trusted string `json:"trusted"`
 	// Config overrides each setting that names a program.
@@ -49,15 +48,39 @@ func (c *Client) Seal(ctx context.Context, dir, trusted string) error {
 	if err != nil {
 		return err
 	}
-	s := seal{Commit: task.SHA(head), Trusted: trusted}
+	s := seal{Commit: task.SHA(head), Trusted: trusted, checkout: worktree}
 	for _, program := range programs {
 		s.Config = append(s.Config, program.key+"="+s.defuse(program))
 	}
+	if err := s.stamp(); err != nil {
+		return err
+	}
+	return s.save()
+}
+
+// stamp sets At by the disk's clock, which is coarse, and waits until that has moved on.
+func (s *seal) stamp() error {
+	file := filepath.Join(s.gitDir, sealNote+".new")
+	for s.At = (time.Time{}); ; time.Sleep(time.Millisecond) {
+		if err := os.WriteFile(file, []byte("\n"), 0o600); err != nil {
+			return err
+		}
+		now, err := changeTime(file)
+		if s.At.IsZero() {
+			s.At = now
+		}
+		if err != nil || now.After(s.At) {
+			return err
+		}
+	}
+}
+
+func (s seal) save() error {
 	note, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	file := filepath.Join(worktree.gitDir, sealNote)
+	file := filepath.Join(s.gitDir, sealNote)
 	if err := os.WriteFile(file+".new", note, 0o600); err != nil {
 		return err
 	}
@@ -108,6 +131,9 @@ func (c *Client) guard(ctx context.Context, k call) (call, error) {
 	s, sealed := sealOver(k.dir)
 	if !sealed || len(k.args) == 0 || k.args[0] == "config" {
 		return k, nil
+	}
+	if err := s.mend(); err != nil {
+		return k, err
 	}
 	k.config = slices.Concat(k.config, s.Config, inScratch)
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) })
@@ -166,56 +192,32 @@ func (s seal) foreign(dir string) error {
 
 // predates goes by the time of a file's last change of any kind, which no program can set.
 func (s seal) predates(file string) bool {
-	made, err := changeTime(filepath.Join(s.gitDir, sealNote))
-	changed, otherErr := changeTime(file)
-	return errors.Join(err, otherErr) == nil && !changed.After(made)
+	changed, err := changeTime(file)
+	return err == nil && !changed.After(s.At)
 }
 
-// RunsByItself lists those of the paths that git's configuration names as a program, such as a filter's script.
-func (c *Client) RunsByItself(ctx context.Context, clone string, paths []string) ([]string, error) {
-	programs, err := c.settings(ctx, clone, programKeys)
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return !slices.ContainsFunc(programs, func(program setting) bool {
-			words := strings.FieldsFunc(program.value, func(r rune) bool { return strings.ContainsRune(" \t\"';&|()<>=", r) })
-			return slices.ContainsFunc(words, func(word string) bool {
-				return strings.TrimLeft(word, "./") == strings.TrimLeft(path, ".") || strings.HasSuffix(word, "/"+path) && strings.HasPrefix(word, "$")
-			})
-		})
-	}), err
-}
-
-// Blend makes a commit like work, but for the paths, which are as in other.
-func (c *Client) Blend(ctx context.Context, dir string, work, other task.SHA, paths []string) (task.SHA, error) {
-	worktree, err := c.openCheckout(ctx, dir)
-	if err := cmp.Or(err, checkCommits(work, other)); err != nil {
-		return "", err
-	}
-	changes, err := c.differences(ctx, dir, workflow.Tree(work), workflow.Tree(other))
-	if err != nil {
-		return "", err
-	}
-	tree, err := c.treeWith(ctx, worktree, work, slices.DeleteFunc(changes, func(d difference) bool { return !slices.Contains(paths, d.path) }))
-	if err != nil {
-		return "", err
-	}
-	return c.commitTree(ctx, dir, tree, "Set up by pablo", []task.SHA{other})
-}
-
-// SwitchScratch takes a scratch worktree to another commit, and names the files that differ. It leaves the rest, such
-// as what the setup has made or edited, as it is.
-func (c *Client) SwitchScratch(ctx context.Context, dir string, to task.SHA) ([]string, error) {
-	changed, err := c.Changed(ctx, dir, "HEAD", workflow.Tree(to))
-	if err != nil {
-		return nil, err
-	}
-	if changed != nil {
-		_, err := c.run(ctx, call{dir: dir, reach: hooks, config: inScratch, stdin: strings.Join(literally(changed), "\x00"), args: []string{
-			"restore", "--staged", "--worktree", "--ignore-skip-worktree-bits", "--source=" + string(to), "--pathspec-from-file=-", "--pathspec-file-nul",
-		}})
-		if err != nil {
-			return nil, fmt.Errorf("checking out %s: %w", to.Short(), err)
+// mustRunNothing refuses to bring an agent's version of a filter's script, or the like, to where git would run it unasked.
+func (c *Client) mustRunNothing(ctx context.Context, m movePlan) error {
+	programs, err := c.settings(ctx, m.worktree, programKeys+`|^include(if\..*)?\.path$`)
+	for _, program := range programs {
+		words := strings.FieldsFunc(program.value, func(r rune) bool { return strings.ContainsRune(" \t\"';&|()<>=", r) })
+		for _, change := range m.changes {
+			if slices.ContainsFunc(words, func(word string) bool {
+				return strings.TrimLeft(word, "./") == strings.TrimLeft(change.path, ".") || word == filepath.Join(m.worktree, change.path) ||
+					word[0] == '$' && strings.HasSuffix(word, "/"+change.path)
+			}) {
+				return workflow.Obstaclef("it changes %s, which git would run for %s before you have read it", some([]string{change.path}), program.key)
+			}
 		}
 	}
-	_, err = c.scratch(ctx, dir, "update-ref", "--no-deref", "-m", "pablo: switch", "HEAD", string(to))
-	return changed, err
+	return err
+}
+
+// SwitchScratch takes a scratch worktree that has no changes to another commit.
+func (c *Client) SwitchScratch(ctx context.Context, dir string, to task.SHA) error {
+	if err := checkCommits(to); err != nil {
+		return err
+	}
+	_, err := c.scratch(ctx, dir, "checkout", "--quiet", "--force", "--detach", string(to))
+	return err
 }

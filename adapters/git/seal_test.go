@@ -1,15 +1,16 @@
 package git_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/core/workflow"
 )
 
 // sealed is a scratch worktree in which a test plays the agent. A script that runs planted leaves a mark.
@@ -29,7 +30,6 @@ func seal(t *testing.T, f fixture, setup files) sealed {
 	_, err := f.Client.Snapshot(t.Context(), s.dir)
 	must(t, err)
 	must(t, f.Client.Seal(t.Context(), s.dir, f.Clone))
-	time.Sleep(20 * time.Millisecond) // the disk's clock is coarse, and a real agent takes longer to start
 	t.Cleanup(func() {
 		if ran, err := os.ReadFile(mark); err == nil {
 			t.Errorf("the agent's code ran: %s", ran)
@@ -70,10 +70,6 @@ func TestGitRunsNoScriptOfASealedWorktree(t *testing.T) {
 	must(t, err)
 	must(t, os.Remove(filepath.Join(s.dir, "a.txt")))
 	must(t, f.Client.Restore(ctx, s.dir, after))
-
-	named, err := f.Client.RunsByItself(ctx, f.Clone, []string{"a.txt", "upper.sh", "watch", "lib/upper.sh"})
-	must(t, err)
-	equal(t, named, []string{"upper.sh", "watch"})
 }
 
 func TestGitEntersNoRepositoryThatAnAgentMade(t *testing.T) {
@@ -133,35 +129,78 @@ func TestHooksAreNotBorrowedFromAnAgent(t *testing.T) {
 func TestThePrePushHookIsHandedOverAsAScript(t *testing.T) {
 	f := setUp(t)
 	s := seal(t, f, nil)
-	push := git.Push{Dir: s.dir, Remote: f.Origin, Branch: "work", Commit: s.start, Lease: s.start}
+	push := git.Push{Dir: s.dir, Remote: f.Origin, Branch: "main", Commit: s.start, Lease: s.start}
 	var said []byte
 	run := func(script, _ string) (err error) {
 		said, err = exec.CommandContext(t.Context(), "sh", "-c", script).Output()
 		return err
 	}
-	must(t, f.Client.PrePush(t.Context(), push, run))
+	must(t, f.Client.PublishConfined(t.Context(), push, run))
 	equal(t, len(said), 0)
 
 	f.Git(f.Clone, "config", "core.hooksPath", "hooks")
 	f.Write(s.dir, files{"hooks/pre-push": "#!/bin/sh\nread a b c d; echo $1 $b $c"})
 	must(t, os.Chmod(filepath.Join(s.dir, "hooks/pre-push"), 0o700))
-	must(t, f.Client.PrePush(t.Context(), push, run))
-	equal(t, string(said), "origin "+string(s.start)+" refs/heads/work\n")
+	must(t, f.Client.PublishConfined(t.Context(), push, run))
+	equal(t, string(said), "origin "+string(s.start)+" refs/heads/main\n")
 }
 
-func TestASetupSeesTheBasesVersionOfWhatTheAgentWrote(t *testing.T) {
+func TestASetupSeesNothingOfTheAgentsAndBothKeepTheirFiles(t *testing.T) {
 	f := setUp(t)
-	base := f.Commit(f.Clone, "Base", files{"setup.sh": "base\n"})
-	work := f.Commit(f.Clone, "Work", files{"setup.sh": "agent\n", "new": "agent\n", "mine": "mine\n"})
-	dir, ctx := filepath.Join(t.TempDir(), "scratch"), t.Context()
-	blend, err := f.Client.Blend(ctx, f.Clone, work, base, []string{"setup.sh", "new"})
-	must(t, err)
-	equal(t, f.Git(f.Clone, "diff", "--name-only", string(base), string(blend)), "mine")
+	f.Commit(f.Clone, "Base", files{".gitignore": "deps/\n.env\n", "setup.sh": "echo new > deps/pid; echo copied > .env; ls . deps > deps/seen\n", "old": "old\n"})
+	s, ctx := seal(t, f, files{"deps/pid": "stale\n"}), t.Context()
+	s.plant("setup.sh", "deps/added.sh")
+	f.Git(s.dir, "rm", "--quiet", "old")
+	f.Commit(s.dir, "Work", files{"new": "agent\n"})
+	f.Write(s.dir, files{"loose": "uncommitted\n", ".env": "edited\n"})
+	shell := func(script string) string {
+		command := exec.CommandContext(ctx, "sh", "-ec", script)
+		command.Dir = s.dir
+		said, err := command.Output()
+		must(t, err)
+		return strings.Join(strings.Fields(string(said)), " ")
+	}
 
-	must(t, f.Client.AddScratch(ctx, f.Clone, dir, blend))
-	f.Write(dir, files{"README.md": "edited by the setup\n"})
-	changed, err := f.Client.SwitchScratch(ctx, dir, work)
+	unseen, err := f.Client.Afresh(ctx, s.dir, func() { shell("mkdir deps; sh setup.sh") })
 	must(t, err)
-	equal(t, changed, []string{"new", "setup.sh"})
-	equal(t, []string{string(f.Head(dir)), f.Git(dir, "diff", "--name-only", "HEAD")}, []string{string(work), "README.md"})
+	equal(t, unseen, []string{"new", "old", "setup.sh"})
+	equal(t, shell("cat deps/seen"), ".: README.md deps old setup.sh deps: pid seen")
+	equal(t, shell("git status --short; cat deps/pid .env; ls deps"), "?? loose new edited added.sh pid seen")
+	must(t, f.Client.AsSealed(ctx, s.dir, func() error { equal(t, shell("ls deps; cat deps/pid; sh setup.sh"), "pid seen new"); return nil }))
+}
+
+func TestAnAgentsFilesComeBackAfterACrashInASwap(t *testing.T) {
+	f := setUp(t)
+	s := seal(t, f, nil)
+	f.Write(s.dir, files{"work": "agent\n"})
+	must(t, os.Rename(s.dir, s.dir+".agent"))
+	must(t, os.Mkdir(s.dir, 0o700))
+	must(t, os.Link(filepath.Join(s.dir+".agent", ".git"), filepath.Join(s.dir, ".git")))
+
+	_, err := f.Client.Status(t.Context(), s.dir)
+	must(t, err)
+	equal(t, f.Git(s.dir, "ls-files", "--others"), "work")
+}
+
+func TestConfinedWorkRunsNothingAsItLands(t *testing.T) {
+	f := setUp(t)
+	f.Commit(f.Clone, "Tools", files{".gitattributes": "*.txt filter=own\n", "tools/own.sh": "cat\n"})
+	f.Git(f.Clone, "config", "filter.own.smudge", "sh ./tools/own.sh")
+	f.Git(f.Clone, "config", "core.hooksPath", ".githooks")
+	s, ctx := seal(t, f, nil), t.Context()
+	commit := func() task.SHA {
+		f.Git(s.dir, "-c", "core.hooksPath=/dev/null", "add", "--all")
+		f.Git(s.dir, "-c", "core.hooksPath=/dev/null", "commit", "--quiet", "--message=Work")
+		return f.Head(s.dir)
+	}
+	s.plant(".githooks/post-index-change", ".githooks/reference-transaction", ".githooks/post-checkout")
+	move := workflow.Move{Clone: f.Clone, Branch: "main", From: s.start, To: commit(), Confined: true}
+	must(t, f.Client.Move(ctx, move))
+	equal(t, f.Head(f.Clone), move.To)
+
+	s.plant("tools/own.sh", "z.txt")
+	move.From, move.To = move.To, commit()
+	if obstacle, is := errors.AsType[*workflow.Obstacle](f.Client.Move(ctx, move)); !is || !strings.Contains(obstacle.Why, "tools/own.sh") {
+		t.Errorf("got %v", obstacle)
+	}
 }

@@ -64,6 +64,7 @@ type Ports struct {
 // Git is all that the parts need of a repository. Each is handed its own share.
 type Git interface {
 	worktree.Git
+	land.Git
 	handover.Git
 	send.Git
 	supervise.Git
@@ -125,7 +126,7 @@ func (e *Engine) open() (*call, error) {
 	observer := observe.New(&l.Reader, checkouts, p.Git, func(name task.Project, host task.Host) forge.Reader { return forgeOf(name, host) }, p.Trackers)
 	worktrees := worktree.New(l, checkouts, observer, p.Git, p.Files, p.Shell)
 	runs := queue.New(l, checkouts, worktrees, p.Harnesses, p.Launchers, p.Processes)
-	branches := land.New(l, checkouts, observer, worktrees, runs, p.Git, forgeOf)
+	branches := land.New(l, checkouts, observer, worktrees, runs, p.Git, forgeOf, p.Shell)
 	effects := effect.New(l, checkouts, observer, worktrees, runs, branches, forgeOf, p.Trackers, p.Notifier)
 	drafter := handover.New(l, checkouts, observer, worktrees, branches, effects, p.Git, p.Files, forgeOf, p.Trackers)
 	return &call{

@@ -74,15 +74,16 @@ type Scratches interface {
 	AddScratch(ctx context.Context, clone, path string, at task.SHA) error
 	// UpdateSubmodules checks a scratch worktree's submodules out as its HEAD has them.
 	UpdateSubmodules(ctx context.Context, dir string) error
-	// SwitchScratch takes one to another commit, and names the files that differ. What the setup has made stays.
-	SwitchScratch(ctx context.Context, dir string, to task.SHA) (changed []string, err error)
+	// SwitchScratch takes one that has no changes to another commit.
+	SwitchScratch(ctx context.Context, dir string, to task.SHA) error
 	// Seal says that from now on a scratch worktree's files may be an agent's. pablo's git then runs no hook there,
 	// enters no repository that an agent has made, and runs the user's filters in the checkout trusted.
 	Seal(ctx context.Context, dir, trusted string) error
 	// AsSealed runs something while the worktree's path holds only what was there when it was sealed, if it was.
 	AsSealed(ctx context.Context, dir string, run func() error) error
-	// PrePush hands run the pre-push hook, if there is one, as a shell script, with the folder that the hook is in.
-	PrePush(ctx context.Context, push Push, run func(script, folder string) error) error
+	// Afresh runs something while the path holds a new checkout of the sealed commit, and keeps what that makes.
+	// It names the committed files that differ from what was shown. A worktree with no seal stays as it is.
+	Afresh(ctx context.Context, dir string, run func()) (unseen []string, err error)
 	// RemoveScratch removes one in any state, with all that is in it. A registration that is InUse stays.
 	RemoveScratch(ctx context.Context, clone, path string) error
 	// ScratchEnv holds NAME=value pairs that keep an agent's git from running hooks or recording resolutions.

@@ -16,14 +16,26 @@ type Blocked struct {
 	Writing bool
 }
 
-// Complaints finds the paths on those lines of a program's output that tell of a missing or forbidden file.
-func Complaints(output, home string) (found []Blocked) {
-	says := func(line string, phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(strings.ToLower(line), phrase) })
+// Complains reports whether a line of a program's output may tell of a missing or forbidden file.
+func Complains(line string) bool {
+	return says(line, "no such", "not found", "not exist", "nonexistent", "enoent", "erofs", "read-only", "denied", "not permitted",
+		"cannot", "can't", "could not", "couldn't", "unable", "failed", "missing")
+}
+
+// says goes by the words around a line's paths. It is false for a line with none.
+func says(line string, phrases ...string) bool {
+	if !strings.Contains(line, "/") {
+		return false
 	}
+	words := slices.DeleteFunc(strings.Fields(strings.ToLower(line)), func(word string) bool { return strings.Contains(word, "/") })
+	line = strings.Join(words, " ")
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
+}
+
+// Complaints finds the paths on such lines.
+func Complaints(output, home string) (found []Blocked) {
 	for line := range strings.Lines(output) {
-		if !says(line, "no such", "not found", "not exist", "nonexistent", "enoent", "erofs", "read-only", "denied", "not permitted",
-			"cannot", "can't", "could not", "couldn't", "unable", "failed", "missing") {
+		if !Complains(line) {
 			continue
 		}
 		writing := says(line, "erofs", "read-only", "create", "mkdir", "touch", "write")

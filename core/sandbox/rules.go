@@ -116,10 +116,13 @@ func system() []string {
 func logins(getenv func(string) string) []string {
 	paths := strings.Fields(`/etc/shadow /etc/gshadow /etc/ssh /etc/ssl/private /etc/kubernetes /etc/rancher`)
 	for name := range strings.FieldsSeq(`.ssh .gnupg .aws .azure .kube .docker .netrc .git-credentials .password-store .local/share/keyrings
-		.config/gh .config/glab-cli .config/tea .config/acli .config/linear .config/gcloud`) {
+		.tea .config/hub .pypirc .vault-token`) {
 		paths = append(paths, inHome(getenv("HOME"), name))
 	}
-	for name := range strings.FieldsSeq(`GH_CONFIG_DIR SSH_AUTH_SOCK GNUPGHOME XDG_RUNTIME_DIR DOCKER_CONFIG KUBECONFIG AWS_SHARED_CREDENTIALS_FILE`) {
+	for _, folder := range []string{inHome(getenv("HOME"), ".config"), inHome(getenv("HOME"), "Library/Application Support"), getenv("XDG_CONFIG_HOME")} {
+		paths = append(paths, under(folder, "gh glab-cli tea acli linear gcloud git/credentials")...)
+	}
+	for name := range strings.FieldsSeq(`GH_CONFIG_DIR GLAB_CONFIG_DIR SSH_AUTH_SOCK GNUPGHOME XDG_RUNTIME_DIR DOCKER_CONFIG KUBECONFIG AWS_SHARED_CREDENTIALS_FILE`) {
 		paths = append(paths, getenv(name))
 	}
 	return paths

@@ -121,9 +121,9 @@ func TestARenewedLoginIsNoCommand(t *testing.T) {
 
 func TestComplaintsAndTheirHint(t *testing.T) {
 	t.Parallel()
-	found := sandbox.Complaints("reading /data/fine\ncat: /data/my sets/a.csv: No such file or directory\nError: EROFS: read-only file system, open '~/sdk/x'\n", "/home/dev")
-	for _, want := range []sandbox.Blocked{{Path: "/data/my sets/a.csv"}, {Path: "/home/dev/sdk/x", Writing: true}} {
-		if !slices.Contains(found, want) || slices.Contains(found, sandbox.Blocked{Path: "/data/fine"}) {
+	found := sandbox.Complaints("reading /data/failed\ncat: /writer/my sets/a.csv: No such file or directory\nError: EROFS: read-only file system, open '~/sdk/x'\n", "/home/dev")
+	for _, want := range []sandbox.Blocked{{Path: "/writer/my sets/a.csv"}, {Path: "/home/dev/sdk/x", Writing: true}} {
+		if !slices.Contains(found, want) || slices.Contains(found, sandbox.Blocked{Path: "/data/failed"}) {
 			t.Errorf("%v, want %v among them", found, want)
 		}
 	}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -36,4 +37,13 @@ func ToolSettings(getenv func(string) string) []string {
 	home := getenv("HOME")
 	config := cmp.Or(getenv("XDG_CONFIG_HOME"), path.Join(home, ".config"))
 	return append(under(home, ".npmrc .yarnrc .yarnrc.yml .pip/pip.conf .cargo/config.toml"), under(config, "go/env pip/pip.conf uv/uv.toml git/ignore git/attributes")...)
+}
+
+// ListsDependencies reports whether a file says which packages a setup installs.
+func ListsDependencies(file string) bool {
+	return slices.ContainsFunc(strings.Fields(`package.json *.lock *.lockb *-lock.json *-lock.yaml go.mod go.sum Cargo.toml pyproject.toml requirements*.txt
+		Pipfile Gemfile composer.json mix.exs pom.xml *.gradle *.gradle.kts`), func(pattern string) bool {
+		matched, _ := path.Match(pattern, path.Base(file))
+		return matched
+	})
 }

@@ -1,6 +1,7 @@
 package supervise
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func (s *running) runJob(ctx context.Context) error {
 	if err := s.checkSandbox(ctx, project); err != nil {
 		return err
 	}
-	runner := &workflow.Runner{Lander: s.branches.Lander(s.task.Project), Supervisor: j, Run: s.run, Task: s.checkouts.Located(s.task), Agents: project.Agents, Gates: project.Gates}
+	runner := &workflow.Runner{Lander: s.branches.Lander(s.task.Project), Supervisor: j, Run: s.run, Task: s.checkouts.Located(s.task), Agents: project.Agents, Gates: project.Gates, Confined: project.Sandbox.Enabled}
 	if s.run.Name == task.Resolver && (s.run.Follows.First == 0 || rebase.IsResolving(s.task, s.run.ID)) {
 		defer j.tearDown(context.WithoutCancel(ctx))
 		return rebase.Resolve(s.git)(ctx, runner)
@@ -83,20 +84,47 @@ func (j *job) SetUp(ctx context.Context, scratch task.Scratch) error {
 
 func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
 	project := j.ledger.Project(j.task)
+	if project.Setup == "" {
+		return j.furnish(ctx, scratch)
+	}
+	// The command is not confined, since it may need logins or start a server. So it sees nothing that an agent wrote.
+	var failure error
+	unseen, err := j.git.Afresh(ctx, scratch.Path, func() {
+		if failure = j.furnish(ctx, scratch); failure == nil {
+			j.Logf("running the setup command")
+			failure = setupError(j.script(ctx, scratch, project.Setup, sandbox.Policy{}))
+		}
+	})
+	if err != nil || len(unseen) == 0 {
+		return cmp.Or(err, failure)
+	}
+	if err := j.git.UpdateSubmodules(ctx, scratch.Path); err != nil || failure == nil && !slices.ContainsFunc(unseen, sandbox.ListsDependencies) {
+		return err
+	}
+	j.Logf("running the setup command again, in the sandbox, on what the agent wrote")
+	again := setupError(j.Script(ctx, scratch, project.Setup))
+	if failure == nil { // it may only have missed a login, and the gates will tell
+		return nil
+	}
+	return again
+}
+
+// furnish brings in the submodules and the copied files.
+func (j *job) furnish(ctx context.Context, scratch task.Scratch) error {
 	if err := j.git.UpdateSubmodules(ctx, scratch.Path); err != nil {
 		return err
 	}
-	if _, err := j.worktrees.CopyIn(ctx, project, j.task.Clone, scratch.Path); err != nil {
+	if _, err := j.worktrees.CopyIn(ctx, j.ledger.Project(j.task), j.task.Clone, scratch.Path); err != nil {
 		return err
 	}
-	if err := j.ledger.Record(j.task.ID, func(s *lifecycle.Step) { s.ScratchSetUp(scratch.Name, true) }); err != nil || project.Setup == "" {
-		return err
+	return j.ledger.Record(j.task.ID, func(s *lifecycle.Step) { s.ScratchSetUp(scratch.Name, true) })
+}
+
+func setupError(output string, err error) error {
+	if err == nil {
+		return nil
 	}
-	j.Logf("running the setup command")
-	if output, err := j.script(ctx, scratch, project.Setup, sandbox.Policy{}); err != nil {
-		return fmt.Errorf("the setup command failed in the scratch worktree: %w\n\n%s", err, workflow.Fenced("", output))
-	}
-	return nil
+	return fmt.Errorf("the setup command failed in the scratch worktree: %w\n\n%s", err, workflow.Fenced("", output))
 }
 
 func (j *job) Script(ctx context.Context, scratch task.Scratch, command string) (string, error) {

@@ -29,9 +29,9 @@ func (s *running) runsNothing(project settings.Project) bool {
 }
 
 // seal comes before anything that is confined can write in a scratch worktree.
-func (j *job) seal(ctx context.Context, scratch task.Scratch) error {
-	if !j.ledger.Project(j.task).Sandbox.Enabled {
+func (s *running) seal(ctx context.Context, scratch task.Scratch) error {
+	if !s.ledger.Project(s.task).Sandbox.Enabled {
 		return nil
 	}
-	return j.git.Seal(ctx, scratch.Path, j.checkouts.Clone(j.task))
+	return s.git.Seal(ctx, scratch.Path, s.checkouts.Clone(s.task))
 }

@@ -59,6 +59,13 @@ func (h *flowHost) Record(phases []task.Phase) error {
 	return err
 }
 
+func (h *flowHost) Advance(ctx context.Context, scratch task.Scratch, to task.SHA) error {
+	if err := h.seal(ctx, scratch); err != nil {
+		return err
+	}
+	return h.git.SwitchScratch(ctx, scratch.Path, to)
+}
+
 func (h *flowHost) TearDown(ctx context.Context, scratch task.Scratch) error {
 	return h.worktrees.TearDownScratch(ctx, h.task.ID, scratch.Name)
 }

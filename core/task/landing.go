@@ -48,8 +48,10 @@ const (
 // Landing is a move of the task's branch. It is recorded before its first step, so that whichever
 // process comes next can finish it.
 type Landing struct {
-	Kind  LandingKind `json:"kind"`
-	Cause Cause       `json:"cause"`
+	// Confined is set for work from the sandbox, none of which may run outside as it lands.
+	Confined bool        `json:"confined,omitempty"`
+	Kind     LandingKind `json:"kind"`
+	Cause    Cause       `json:"cause"`
 	// Did is what the history will say, in the past tense.
 	Did  string `json:"did"`
 	From SHA    `json:"from"`

@@ -132,7 +132,7 @@ func (l Lander) keepWork(ctx context.Context, t task.Task, landing task.Landing)
 type try struct{ resumed, cut bool }
 
 func moveOf(t task.Task, landing task.Landing) Move {
-	return Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since}
+	return Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since, Confined: landing.Confined}
 }
 
 func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, this try) error {
@@ -185,7 +185,7 @@ func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.
 	if err := l.permit(t, landing); err != nil {
 		return err
 	}
-	failure := l.Git.Publish(ctx, cmp.Or(worktree, t.Clone), t.Remotes.Push, t.RemoteBranch(), landing.To, landing.Lease)
+	failure := l.push(ctx, t, worktree, landing)
 	if failure == nil {
 		return nil
 	}
@@ -196,6 +196,13 @@ func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.
 		return err
 	}
 	return l.abandon(t, landing, failure)
+}
+
+func (l Lander) push(ctx context.Context, t task.Task, worktree string, landing task.Landing) error {
+	if landing.Confined {
+		return l.PublishConfined(ctx, t, worktree, landing)
+	}
+	return l.Git.Publish(ctx, cmp.Or(worktree, t.Clone), t.Remotes.Push, t.RemoteBranch(), landing.To, landing.Lease)
 }
 
 // mustNotRewriteShared gives up a push that would rewrite a shared branch. A rebase, which may have cost

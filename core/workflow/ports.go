@@ -33,6 +33,8 @@ type Host interface {
 	DiscardScratch(ctx context.Context, id task.ID, name string) error
 	// BranchUse asks the forge what a branch means to other people.
 	BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error)
+	// PublishConfined is Git's Publish for a confined landing, with the pre-push hook in the sandbox. worktree may be empty.
+	PublishConfined(ctx context.Context, t task.Task, worktree string, landing task.Landing) error
 	// Brief is an error as it can be stored: masked, and on one line.
 	Brief(err error) string
 }
@@ -129,6 +131,8 @@ type Move struct {
 	Since time.Time
 	// AroundEdits lets it hold any change to the files that the move does not touch.
 	AroundEdits bool
+	// Confined runs no hooks, and makes an obstacle of a change to a file that git would run, such as a filter.
+	Confined bool
 }
 
 // Recovered is what was found of an earlier try at a move.

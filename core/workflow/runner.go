@@ -25,6 +25,8 @@ type Runner struct {
 	Agents agent.Settings
 	// Gates are the commands that must pass before an agent's work lands.
 	Gates []string
+	// Confined is set where agents and gates run in the sandbox.
+	Confined bool
 }
 
 // Work is a scratch worktree with the commits that a job has made in it.
@@ -120,5 +122,6 @@ func (r *Runner) LandLocked(ctx context.Context, landing task.Landing) error {
 	if s, err := r.View(r.Task.ID); err != nil || s.Session != nil {
 		return cmp.Or(err, MustBeUnattended(s))
 	}
+	landing.Confined = r.Confined
 	return r.Land(ctx, r.Task.ID, landing)
 }

@@ -54,7 +54,7 @@ func (m *Manager) RemoveScratch(ctx context.Context, id task.ID, name string, sa
 	var unsaved error
 	if scratch.Made && m.files.Exists(scratch.Path) {
 		if script := m.ledger.Project(t).Teardown; scratch.SetUp && script != "" {
-			if err := m.RunTeardown(ctx, t, scratch.Path, m.checkouts.ScratchEnv(t, scratch)); err != nil {
+			if err := m.tearDown(ctx, t, scratch); err != nil {
 				troubles = append(troubles, fmt.Sprintf("the teardown command failed in %s: %s", scratch.Path, fault.Brief(err)))
 			}
 		}
@@ -91,10 +91,15 @@ func (m *Manager) TearDownScratch(ctx context.Context, id task.ID, name string) 
 	if err != nil || i < 0 || m.ledger.Project(t).Teardown == "" || !m.files.Exists(t.Scratches[i].Path) {
 		return err
 	}
-	if err := m.RunTeardown(ctx, t, t.Scratches[i].Path, m.checkouts.ScratchEnv(t, t.Scratches[i])); err != nil {
+	if err := m.tearDown(ctx, t, t.Scratches[i]); err != nil {
 		return fmt.Errorf("the teardown command failed: %w", err)
 	}
 	return m.ledger.Record(id, func(s *lifecycle.Step) { s.ScratchSetUp(name, false) })
+}
+
+// tearDown shows the command none of an agent's files, since it is not confined.
+func (m *Manager) tearDown(ctx context.Context, t task.Task, scratch task.Scratch) error {
+	return m.git.AsSealed(ctx, scratch.Path, func() error { return m.RunTeardown(ctx, t, scratch.Path, m.checkouts.ScratchEnv(t, scratch)) })
 }
 
 // saveScratch keeps what only the worktree holds, since a person may have gone on with a session there.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -133,8 +134,7 @@ func (b *Box) Layout() sandbox.Layout { return b.layout }
 
 // Run runs a command inside, and then keeps what a writer has committed.
 func (b *Box) Run(ctx context.Context, command proc.Command) error {
-	command.Unset = slices.Concat(command.Unset, b.policy.Withheld(os.Environ()))
-	wrapped, err := b.backEnd.wrap(b, command)
+	wrapped, err := b.backEnd.wrap(b, b.withoutLogins(command))
 	if err != nil {
 		return err
 	}
@@ -150,8 +150,18 @@ func (b *Box) Run(ctx context.Context, command proc.Command) error {
 
 // RunBeside runs a program that enforces the Layout itself, with the environment that it would have inside.
 func (b *Box) RunBeside(ctx context.Context, command proc.Command) error {
-	command.Unset = slices.Concat(command.Unset, b.policy.Withheld(os.Environ()))
-	return command.Run(ctx)
+	return b.withoutLogins(command).Run(ctx)
+}
+
+func (b *Box) withoutLogins(command proc.Command) proc.Command {
+	withheld := b.policy.Withheld(os.Environ())
+	command.Unset = slices.Concat(command.Unset, withheld)
+	for _, name := range withheld {
+		if strings.HasPrefix(name, "GIT_CONFIG_VALUE_") { // git refuses to run if one is missing
+			command.Env = append([]string{name + "="}, command.Env...)
+		}
+	}
+	return command
 }
 
 // Close removes what was made for the program.

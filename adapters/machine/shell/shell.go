@@ -2,6 +2,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"pablo/adapters/machine/confine"
 	"pablo/adapters/machine/proc"
 	"pablo/core/machine"
+	"pablo/core/sandbox"
+	"pablo/core/text"
 )
 
 // Shell is the system's sh.
@@ -31,7 +34,8 @@ func (Shell) Run(ctx context.Context, script machine.Script) error {
 // Attached runs a script with an input, and with errors apart from its output. Either may be nil.
 // If the script fails on a path that the sandbox keeps from it, a last line says so.
 func Attached(ctx context.Context, script machine.Script, input io.Reader, errs io.Writer) error {
-	if errs == nil {
+	together := errs == nil
+	if together {
 		errs = script.Output
 	}
 	command := proc.Command{
@@ -48,13 +52,40 @@ func Attached(ctx context.Context, script machine.Script, input io.Reader, errs 
 		return err
 	}
 	defer box.Close()
+	var said, saidAsErrors complaints
+	command.Stdout, command.Stderr = said.watch(script.Output), saidAsErrors.watch(errs)
+	if together { // one writer keeps the two in order
+		command.Stderr = command.Stdout
+	}
 	err = box.Run(ctx, command)
-	if failure, ran := errors.AsType[*proc.Error](err); ran && errs != nil {
-		if hint := box.Hint(failure.Stderr); hint != "" {
+	if _, ran := errors.AsType[*proc.Error](err); ran && errs != nil {
+		if hint := box.Hint(said.String() + saidAsErrors.String()); hint != "" {
 			fmt.Fprintln(errs, "pablo:", hint)
 		}
 	}
 	return err
+}
+
+// complaints are the last lines of an output that tell of a file, however much else has followed them.
+type complaints struct {
+	lines *text.Lines
+	kept  *text.Tail
+}
+
+func (c *complaints) watch(output io.Writer) io.Writer {
+	c.kept = text.NewTail(16 << 10)
+	c.lines = text.NewLines(4<<10, func(line []byte) (err error) {
+		if sandbox.Complains(string(line)) {
+			_, err = c.kept.Write(line)
+		}
+		return err
+	})
+	return io.MultiWriter(c.lines, cmp.Or(output, io.Discard))
+}
+
+func (c *complaints) String() string {
+	_ = c.lines.Close() // a tail takes all that it is given
+	return c.kept.Lines() + "\n"
 }
 
 // CheckSandbox returns an error with the cure if no script can be confined.

@@ -21,6 +21,8 @@ type Host interface {
 	Trace(event Event)
 	// Exists reports whether a folder is on the disk.
 	Exists(dir string) bool
+	// Advance takes a new scratch worktree on to a commit that may hold an agent's work.
+	Advance(ctx context.Context, scratch task.Scratch, to task.SHA) error
 	// TearDown stops what the setup started in a scratch worktree, and leaves the files.
 	TearDown(ctx context.Context, scratch task.Scratch) error
 

@@ -37,19 +37,25 @@ func (f *flow) setUpAt(ctx context.Context, choose func(tip task.SHA) (task.SHA,
 		if began.From, err = choose(began.Start); err != nil {
 			return began, "", err
 		}
-		err = f.checkOut(ctx, began.From)
+		err = f.checkOut(ctx, began.From, began.From)
 		return began, fmt.Sprintf("checked out %s in %s", began.From.Short(), f.work.Path), err
 	})
 	f.work.Start = began.Start
 	if err != nil || f.work.Path != "" {
 		return began, err
 	}
-	return began, f.reopen(ctx)
+	return began, f.reopen(ctx, began.From)
 }
 
-func (f *flow) checkOut(ctx context.Context, at task.SHA) (err error) {
-	if f.work.Scratch, err = f.OpenScratch(ctx, f.Task.ID, f.scratchName(), at); err != nil {
+// checkOut begins at the user's commit from, since a checkout runs filters and the setup, and neither is confined.
+func (f *flow) checkOut(ctx context.Context, from, at task.SHA) (err error) {
+	if f.work.Scratch, err = f.OpenScratch(ctx, f.Task.ID, f.scratchName(), from); err != nil {
 		return err
+	}
+	if at != from {
+		if err := f.host.Advance(ctx, f.work.Scratch, at); err != nil {
+			return err
+		}
 	}
 	f.work.Head = at
 	if err := f.SetUp(ctx, f.work.Scratch); err != nil {
@@ -61,7 +67,7 @@ func (f *flow) checkOut(ctx context.Context, at task.SHA) (err error) {
 
 // reopen finds the scratch worktree of a run that was held. After a kill its files may be half written and
 // its servers gone, so it is made again where the last phase left it.
-func (f *flow) reopen(ctx context.Context) error {
+func (f *flow) reopen(ctx context.Context, from task.SHA) error {
 	for _, p := range f.ownPhases() {
 		if p.Result != "" {
 			f.work.Head, f.files = p.Commit, workflow.Tree(p.Tree)
@@ -71,7 +77,7 @@ func (f *flow) reopen(ctx context.Context) error {
 	i := slices.IndexFunc(f.Task.Scratches, func(s task.Scratch) bool { return s.Name == f.scratchName() })
 	if released.Kind == "" || i < 0 || !f.host.Exists(f.Task.Scratches[i].Path) {
 		f.Logf("going on from %s in a fresh checkout", f.work.Head.Short())
-		return f.checkOut(ctx, f.work.Head)
+		return f.checkOut(ctx, from, f.work.Head)
 	}
 	f.work.Scratch = f.Task.Scratches[i]
 	if released.Kind == task.HoldEnded { // what its setup had started was ended with it

@@ -390,6 +390,15 @@ func (w *world) Trace(event gated.Event) { w.events = append(w.events, event) }
 
 func (w *world) Exists(dir string) bool { return w.folders[dir] != nil }
 
+func (w *world) Advance(_ context.Context, scratch task.Scratch, to task.SHA) error {
+	w.folders[scratch.Path] = w.at(to)
+	return nil
+}
+
+func (w *world) PublishConfined(ctx context.Context, t task.Task, worktree string, landing task.Landing) error {
+	return w.Publish(ctx, worktree, t.Remotes.Push, t.RemoteBranch(), landing.To, landing.Lease)
+}
+
 func (w *world) TearDown(context.Context, task.Scratch) error {
 	w.teardowns++
 	return nil
