@@ -113,9 +113,9 @@ linters:
             - { pkg: "pablo/core/merge", desc: "only the engine joins the ways in" }
             - { pkg: "pablo/core/handover", desc: "only the engine joins the ways in" }
         only-the-user-speaks:
-          files: ["**/core/**", "!**/core/send/*.go", "!**/core/engine/*.go", "!$test"]
+          files: ["**/core/**", "!**/core/{send,merge}/*.go", "!**/core/engine/*.go", "!$test"]
           deny:
-            - { pkg: "pablo/core/forge/asuser", desc: "only send speaks in the user's name" }
+            - { pkg: "pablo/core/forge/asuser", desc: "only send and merge act in the user's name" }
             - { pkg: "pablo/core/send", desc: "only the engine leads to send, on the user's command" }
         engine:
           files: ["$all", "!**/cmd/**", "!$test"]

@@ -63,7 +63,7 @@ func baseDesign() design {
 		lanes:   map[task.State]string{},
 		glyphs: Glyphs{
 			YourTurn: "●", Unread: "•", Selection: "▌", Pass: "✓", Fail: "✗", Pending: "…", Flag: "!",
-			Rule: "─", Vertical: "│", Bullet: "•", Separator: "·", Ellipsis: "…", Arrow: "→",
+			Rule: "─", Vertical: "│", Bullet: "•", Separator: "·", Ellipsis: "…", Arrow: "→", Folded: "▸", Unfolded: "▾",
 			Spinner: strings.Split("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏", ""), Border: lipgloss.RoundedBorder(),
 		},
 	}

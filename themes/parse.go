@@ -90,6 +90,7 @@ func (d *design) glyph(name string) reader {
 		"your_turn": into(&g.YourTurn, narrow), "unread": into(&g.Unread, narrow), "selection": into(&g.Selection, narrow),
 		"pass": into(&g.Pass, narrow), "fail": into(&g.Fail, narrow), "pending": into(&g.Pending, narrow), "flag": into(&g.Flag, narrow),
 		"rule": into(&g.Rule, narrow), "vertical": into(&g.Vertical, narrow), "bullet": into(&g.Bullet, narrow),
+		"folded": into(&g.Folded, narrow), "unfolded": into(&g.Unfolded, narrow),
 		"separator": into(&g.Separator, narrow), "ellipsis": into(&g.Ellipsis, glyphUpTo(widestMark)),
 		"arrow": into(&g.Arrow, glyphUpTo(widestMark)), "spinner": into(&g.Spinner, frames), "border": into(&g.Border, border),
 	}

@@ -39,6 +39,7 @@ type Glyphs struct {
 	Pass, Fail, Pending, Flag   string
 	Rule, Vertical              string
 	Bullet, Separator           string
+	Folded, Unfolded            string
 	Ellipsis, Arrow             string
 	Spinner                     []string
 	Border                      lipgloss.Border

@@ -98,7 +98,7 @@ func TestEveryGlyphKeepsItsColumn(t *testing.T) {
 	for _, name := range Names() {
 		theme := load(t, name, darkTerminal)
 		g := theme.Glyphs
-		narrow := append([]string{g.YourTurn, g.Unread, g.Selection, g.Pass, g.Fail, g.Pending, g.Flag, g.Rule, g.Vertical, g.Bullet, g.Separator, g.Border.TopLeft}, g.Spinner...)
+		narrow := append([]string{g.YourTurn, g.Unread, g.Selection, g.Pass, g.Fail, g.Pending, g.Flag, g.Rule, g.Vertical, g.Bullet, g.Separator, g.Folded, g.Unfolded, g.Border.TopLeft}, g.Spinner...)
 		for _, glyph := range narrow {
 			if lipgloss.Width(glyph) != 1 || len([]rune(glyph)) != 1 {
 				t.Errorf("%s: %+q is not one cell", name, glyph)

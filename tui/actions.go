@@ -40,6 +40,7 @@ type topic string
 
 const (
 	tasksTopic   topic = "Tasks"
+	threadsTopic topic = "Threads"
 	outsideTopic topic = "The way out"
 	movingTopic  topic = "Moving"
 	readingTopic topic = "Reading"
@@ -56,6 +57,8 @@ func actions() []action {
 			{name: "dismiss", keys: "z", help: "dismiss the flags", hint: "dismiss", urgent: true, on: onBoard, needs: []need{aRow, aFlag}, do: taskCommand("dismissing the flags of", Engine.Dismiss)},
 			{name: "rerun", keys: "R", help: "re-run failed checks", hint: "re-run", urgent: true, on: onBoard, needs: []need{aRow, openPull, notAReview, failedChecks}, do: taskCommand("re-running the checks of", Engine.Rerun)},
 			{name: "review", keys: "v", help: "review a pull request", on: onBoard, do: (*model).review},
+			{name: "fix", keys: "f", help: "have an agent fix this", on: onBoard, needs: []need{aRow, openTask, aFix}, do: (*model).fix},
+			{name: "send", keys: "S", help: "look, then push and post", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).send},
 			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", on: onBoard, needs: []need{aRow, openTask, notAReview}, do: (*model).draft},
 			{name: "ready", keys: "D", help: "mark the pull request ready", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).ready},
 			{name: "merge", keys: "M", help: "merge the pull request", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).merge},
@@ -70,6 +73,12 @@ func actions() []action {
 			{name: "close", keys: "x", help: "close the task", on: onBoard, needs: []need{aRow}, do: (*model).closeTask},
 			{name: "adopt-all", keys: "A", help: "adopt all your pull requests", on: onBoard | onInbox, needs: []need{pullsToAdopt}, do: (*model).adoptAll},
 			{name: "stop", keys: "x", help: "stop the run, in Runs", hint: "stop", urgent: true, on: onRuns, needs: []need{aRow, activeRun}, do: (*model).stopRun},
+		}),
+		under(threadsTopic, []action{
+			{name: "reply", keys: "C", help: "open the threads; reply", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).reply},
+			{name: "resolve", keys: "V", help: "resolve the thread", on: onBoard, needs: []need{aRow, openTask, amongThreads, anOpenThread}, do: (*model).resolveThreads},
+			{name: "apply", keys: "u", help: "commit the suggestion", on: onBoard, needs: []need{aRow, openTask, amongThreads, aSuggestion}, do: (*model).applySuggestion},
+			{name: "drop", keys: "X", help: "drop the draft", on: onBoard, needs: []need{aRow, amongThreads, aDraft}, do: (*model).dropDraft},
 		}),
 		under(outsideTopic, []action{
 			{name: "copy", keys: "c", help: "copy the session command", hint: "copy session", on: onBoard | onRuns, needs: []need{aRow, aSession}, do: (*model).copySession},

@@ -30,13 +30,22 @@ func (m *model) pressInDialog(key tea.KeyMsg) tea.Cmd {
 	by, scrolls := map[tea.KeyType]int{tea.KeyUp: -1, tea.KeyDown: 1, tea.KeyPgUp: -m.frame.Dialog.Shown, tea.KeyPgDown: m.frame.Dialog.Shown}[key.Type]
 	switch {
 	case key.Type == tea.KeyEsc || key.Type == tea.KeyCtrlC:
-		m.dialog = nil
+		m.cancelDialog()
 	case scrolls && !picking:
 		m.dialogViewport.Scroll(by)
 	default:
 		return m.dialog.press(m, key)
 	}
 	return nil
+}
+
+// cancelDialog closes the dialog, unless that has a step of its own to go back.
+func (m *model) cancelDialog() {
+	if d, steps := m.dialog.(interface{ cancel(*model) }); steps {
+		d.cancel(m)
+		return
+	}
+	m.dialog = nil
 }
 
 func submits(key tea.KeyMsg) bool {

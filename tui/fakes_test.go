@@ -16,6 +16,7 @@ import (
 	"pablo/core/lookup"
 	"pablo/core/poll"
 	"pablo/core/query"
+	"pablo/core/send"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 	"pablo/tui/sample"
@@ -29,6 +30,9 @@ type fake struct {
 	// drafted is the last request for a draft.
 	drafted handover.Request
 	unfit   []handover.UnfitFile
+	// sent is the last plan that was sent, and reviewed has plans be a reviewer's.
+	sent     send.Plan
+	reviewed bool
 	// failing and hanging go by a call's first word. A hanging call returns once its channel is closed.
 	failing map[string]error
 	hanging map[string]chan struct{}
@@ -86,7 +90,7 @@ func (f *fake) acts() []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(f.calls), func(call string) bool {
-		return slices.Contains([]string{"Poll", "RefreshInbox", "Register", "MarkRead"}, strings.Fields(call)[0])
+		return slices.Contains([]string{"Poll", "RefreshInbox", "Register", "MarkRead", "PlanSend"}, strings.Fields(call)[0])
 	})
 }
 

@@ -92,13 +92,15 @@ func (m *model) perform(a action) tea.Cmd {
 	return a.do(m, t)
 }
 
+// reactionTime is how long a key may still be meant for what was on the screen before.
+const reactionTime = 700 * time.Millisecond
+
 // guardNewSelection refuses keys for a moment after the selected row has left the list, since they were meant for that row.
 func (m *model) guardNewSelection(gone target) tea.Cmd {
-	const reaction = 700 * time.Millisecond
 	tab := m.tab
 	m.lists[tab].justLeft, m.pane.full = &gone, false
 	m.pane.turnTo(0)
-	return m.after(reaction, func(m *model) tea.Cmd {
+	return m.after(reactionTime, func(m *model) tea.Cmd {
 		if l := &m.lists[tab]; l.justLeft == &gone {
 			l.justLeft = nil
 		}
@@ -177,6 +179,9 @@ func (m *model) click(spot view.Spot) tea.Cmd {
 		if d, listing := m.dialog.(blockDialog); listing && spot.Index >= d.blocks().Fixed {
 			d.blocks().Selected = spot.Index
 			return d.clicked(m)
+		}
+		if m.dialog == nil && m.pane.threads != nil {
+			m.clickThread(spot.Index)
 		}
 	case view.OnTab:
 		m.showTab(tab(spot.Index))

@@ -41,6 +41,8 @@ type model struct {
 	// unsent is what was typed into dialogs whose action failed.
 	unsent   map[view.Key]string
 	drafting map[view.Key]*draftDialog
+	// lastSend is the send dialog that was last open, for a minute.
+	lastSend *sendDialog
 	// presses counts keys and clicks, so that a late result can tell whether the user has moved on.
 	presses int
 	// markedPresent is when the store was last told of one.

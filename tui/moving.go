@@ -12,9 +12,12 @@ const farthest = 1 << 24
 // step moves through the rows, or on the full screen through the page.
 func step(by int) func(*model, target) tea.Cmd {
 	return func(m *model, _ target) tea.Cmd {
-		if m.pane.full {
+		switch {
+		case m.amongThreads():
+			m.pane.threads.blocks.Step(by)
+		case m.pane.full:
 			m.scrollPane(by)
-		} else {
+		default:
 			m.list().selectAt(m.list().index() + by)
 		}
 		return nil
@@ -53,6 +56,10 @@ func scroll(direction int) func(*model, target) tea.Cmd {
 }
 
 func (m *model) scrollPane(by int) {
+	if m.pane.threads != nil {
+		m.pane.threads.blocks.Scroll(by)
+		return
+	}
 	m.pane.viewport.Scroll(by)
 	m.pane.scrolled = true
 	m.pane.tail = by > 0 && m.pane.viewport.AtBottom() && m.page() == logPage
@@ -104,7 +111,9 @@ func (m *model) enter(t target) tea.Cmd {
 	if t.item != nil {
 		return m.startOrAdopt(t)
 	}
-	m.pane.full = !m.pane.full
+	if !m.unfold() {
+		m.pane.full = !m.pane.full
+	}
 	return nil
 }
 

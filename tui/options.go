@@ -72,6 +72,8 @@ type Views interface {
 	Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error
 	IssueText(ctx context.Context, id task.ID) (task.IssueText, error)
 	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)
+	Threads(ctx context.Context, id task.ID) ([]task.ThreadView, error)
+	PlanFix(ctx context.Context, id task.ID) (query.FixPlan, error)
 	Diff(ctx context.Context, id task.ID) (string, error)
 	WorkSoFar(ctx context.Context, id task.RunID) (string, error)
 	Digest(project task.Project, since recap.Since) (recap.Digest, error)
@@ -81,6 +83,7 @@ type Views interface {
 // Commands are the engine's methods that may change something.
 type Commands interface {
 	Reviewing
+	Answering
 	Register(ctx context.Context, dir string) (ledger.Outcome, error)
 	Poll(ctx context.Context, request poll.Request) (poll.Report, error)
 	SyncDue(ctx context.Context, request poll.Request) (poll.Report, error)

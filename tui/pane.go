@@ -57,6 +57,8 @@ type pane struct {
 	// stale is set when the store has changed since detail was asked for, and reading while it is being read.
 	stale, reading bool
 	fetch          fetch
+	// threads is set while the Reviews page of a pull request is on show.
+	threads *threadsPage
 	// body caches the laid-out page. It is nil when the page has changed.
 	body view.Body
 }
@@ -108,7 +110,7 @@ func (m *model) page() page { return m.tab.pages()[m.pane.page] }
 func (m *model) fillPane() tea.Cmd {
 	t := m.target()
 	m.pane.follow(t)
-	return tea.Batch(m.loadDetail(t), m.loadPage(t))
+	return tea.Batch(m.loadDetail(t), m.loadPage(t), m.loadThreads(t))
 }
 
 func (m *model) loadDetail(t target) tea.Cmd {
@@ -194,7 +196,7 @@ func fetcher(t target, page page) getter {
 	case t.card == nil:
 		return nil
 	case page == reviewsPage && t.card.PR != nil:
-		return fetching(t.card.ID, Engine.Discussion, view.Painter.Discussion)
+		return fetching(t.card.ID, Engine.Discussion, view.Painter.Description)
 	case page == issuePage && t.card.Issue != nil:
 		return fetching(t.card.ID, Engine.IssueText, view.Painter.IssueText)
 	case page == diffPage && t.card.IsReview():
@@ -254,6 +256,9 @@ func (m *model) paneView() *view.Pane {
 		p.fetch.body = view.Cached(m.fetchedBody())
 	}
 	v.Body, v.Earlier = view.Stack(p.body, p.fetch.body), view.When(!p.scrolled, p.earlier)
+	if p.threads != nil {
+		v.Blocks, p.threads.blocks.NoCursor = &p.threads.blocks, !p.full
+	}
 	return &v
 }
 

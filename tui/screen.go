@@ -40,6 +40,9 @@ func (m *model) draw() {
 	if m.dialog != nil {
 		d := m.dialog.view(m)
 		d.Viewport, s.Dialog, s.Hints = &m.dialogViewport, &d, nil
+		if d.InPlace {
+			s.Dialog, s.Hints = nil, d.Hints
+		}
 	}
 	m.frame = m.painter.Draw(s)
 	l.top = m.frame.List.Top
@@ -106,6 +109,8 @@ func (m *model) hints() []view.Hint {
 	t := m.target()
 	var first, outside, rest, last []view.Hint
 	switch {
+	case m.amongThreads():
+		return withKeys(slices.Concat(m.threadHints(t), m.roundHints(t), []view.Hint{m.hint("back", "back"), m.hint("right", "next page"), m.hint("help", "help")}))
 	case m.pane.full:
 		first = []view.Hint{m.hint("back", "back"), m.hint("right", "next page")}
 	case t.item != nil && t.item.Pull != nil:
@@ -123,6 +128,7 @@ func (m *model) hints() []view.Hint {
 	}
 	first = append(first, m.talkHints(t)...)
 	first = append(first, m.reviewHints(t)...)
+	first = append(first, m.roundHints(t)...)
 	for _, a := range m.actions {
 		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" {
 			continue
@@ -139,7 +145,11 @@ func (m *model) hints() []view.Hint {
 			rest = append(rest, hint)
 		}
 	}
-	hints := slices.Concat(first, outside, rest, last, []view.Hint{m.hint("help", "help")})
+	return withKeys(slices.Concat(first, outside, rest, last, []view.Hint{m.hint("help", "help")}))
+}
+
+// withKeys leaves out the hints of actions that the user has unbound.
+func withKeys(hints []view.Hint) []view.Hint {
 	return slices.DeleteFunc(hints, func(h view.Hint) bool { return h.Key == "" })
 }
 

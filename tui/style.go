@@ -45,7 +45,7 @@ func (m *model) restyle(s style) {
 	first, now := m.applied == 0, m.painter.Now
 	if s.themeErr == nil || first {
 		m.painter = view.NewPainter(s.theme)
-		m.painter.Now, m.pane.fetch.body = now, nil
+		m.painter.Now, m.pane.fetch.body, m.pane.threads = now, nil, nil
 	}
 	if s.keysErr == nil || first {
 		m.keys = s.keys

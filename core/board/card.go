@@ -29,6 +29,8 @@ type Card struct {
 	// Asking is set while an effect waits for consent.
 	Asking                   bool
 	InReviewQueue, InQAQueue bool
+	// Fixes are what an agent can be set to, the most fitting first.
+	Fixes []lifecycle.Fix
 	// Destinations are the states that the task can be moved to.
 	Destinations []task.State
 	Stack        Stack
@@ -44,7 +46,7 @@ func NewCard(s lifecycle.TaskView) Card {
 	card := Card{
 		Name: s.Task().Name(false), StateName: string(row.State),
 		Task: s.Task(), Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
-		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(),
+		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(), Fixes: s.Fixes(),
 		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(), Session: s.Session,
 	}
 	if row.State == task.NeedsTesting && !s.Rules.QA.Configured {
@@ -104,6 +106,8 @@ func (c Card) Status() Remark {
 	switch running := slices.IndexFunc(active, func(run task.RunSummary) bool { return run.Status == task.RunRunning }); {
 	case running >= 0:
 		return Remark{string(active[running].Name), Busy}
+	case c.Unsent.Drafts > 0 && c.Open() && c.Parked == nil && (len(c.Flags) == 0 || c.Flags[0].Kind == task.FlagUnanswered):
+		return Remark{lifecycle.Count(c.Unsent.Drafts, "draft") + " to send", Good}
 	case len(c.Flags) > 0:
 		return c.flagRemark()
 	case c.Session != nil && c.Session.Working:
@@ -155,7 +159,7 @@ func (c Card) reportRemark() Remark {
 	switch {
 	case run == nil || run.Status != task.RunDone:
 		return Remark{}
-	case run.Name != report.by && c.State == task.InProgress: // a workflow, or an agent of the user's own
+	case run.Name != report.by && (c.State == task.InProgress || report.by != "" && c.workedOnHead()): // a workflow, or an agent of the user's own
 		return Remark{string(run.Name) + " done", Good}
 	case run.Name != report.by:
 		return Remark{}
@@ -164,6 +168,12 @@ func (c Card) reportRemark() Remark {
 	default:
 		return Remark{report.what + " ready", Good}
 	}
+}
+
+// workedOnHead reports whether the last run was no analyst's, and began at the commit that is still pushed.
+func (c Card) workedOnHead() bool {
+	analysts := []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback}
+	return c.PR != nil && c.LastRun.Head == c.PR.Head && !slices.Contains(analysts, c.LastRun.Name)
 }
 
 func (c Card) flagRemark() Remark {

@@ -24,11 +24,15 @@ var sharedParser = sync.OnceValue(markup.NewParser)
 
 // Render returns lines of at most width cells. Whatever the source holds, the only escapes are the theme's.
 func Render(source string, width int, theme *themes.Theme) []string {
+	return renderer{source: []byte(cells.Safe(source)), theme: theme}.render(width)
+}
+
+func (r renderer) render(width int) []string {
 	if width <= 0 {
 		return nil
 	}
-	r := renderer{source: []byte(cells.Safe(source)), theme: theme, shown: map[string]bool{}}
-	return r.blocks(sharedParser().Parse(text.NewReader(r.source)), width, theme.Text)
+	r.shown = map[string]bool{}
+	return r.blocks(sharedParser().Parse(text.NewReader(r.source)), width, r.theme.Text)
 }
 
 type renderer struct {
@@ -36,6 +40,8 @@ type renderer struct {
 	theme  *themes.Theme
 	// shown are the addresses that have been written out, each of which is worth its room once.
 	shown map[string]bool
+	// replaced is as in CommentOptions.
+	replaced []string
 }
 
 func (r renderer) blocks(parent ast.Node, width int, style lipgloss.Style) []string {
@@ -153,6 +159,8 @@ func (r renderer) code(node ast.Node, width int, language string) []string {
 		switch language {
 		case "diff", "patch":
 			return Diff(code, width, r.theme)
+		case "suggestion":
+			return r.suggestion(string(node.Lines().Value(r.source)), width)
 		case "range-diff":
 			return rangeDiff(code, width, r.theme)
 		}

@@ -26,6 +26,7 @@ type World struct {
 	Notes    []task.Note
 	Issue    task.IssueText
 	Written  task.Discussion
+	Drafts   []task.DraftComment
 	Patch    string
 	Output   string
 	Unsaved  []git.Change
@@ -33,7 +34,11 @@ type World struct {
 }
 
 func (w *World) card(t task.Task) board.Card {
-	return board.NewCard(lifecycle.View(t, settings.Defaults().Defaults.Rules, w.Rest.Now))
+	return board.NewCard(w.view(t))
+}
+
+func (w *World) view(t task.Task) lifecycle.TaskView {
+	return lifecycle.View(t, settings.Defaults().Defaults.Rules, w.Rest.Now)
 }
 
 // Task finds one, to read or to change.
@@ -88,6 +93,18 @@ func (w *World) IssueText(context.Context, task.ID) (task.IssueText, error) { re
 
 // Discussion is Written.
 func (w *World) Discussion(context.Context, task.ID) (task.Discussion, error) { return w.Written, nil }
+
+// Threads are those of Written, with Drafts.
+func (w *World) Threads(_ context.Context, id task.ID) ([]task.ThreadView, error) {
+	return w.view(*w.Task(id)).Threads(w.Written, w.Drafts), nil
+}
+
+// PlanFix is for a project with one gate.
+func (w *World) PlanFix(ctx context.Context, id task.ID) (query.FixPlan, error) {
+	threads, err := w.Threads(ctx, id)
+	runs := slices.DeleteFunc(slices.Clone(w.AllRuns), func(run task.Run) bool { return run.Task != id })
+	return query.NewFixPlan(w.view(*w.Task(id)), runs, threads, []string{"make test"}), err
+}
 
 // Diff is Patch.
 func (w *World) Diff(context.Context, task.ID) (string, error) { return w.Patch, nil }

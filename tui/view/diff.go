@@ -51,12 +51,24 @@ func (p Painter) Diff(diff string) Body {
 	var bodies []Body
 	for _, file := range files {
 		total.added, total.removed = total.added+file.added, total.removed+file.removed
-		title := When(file.name != "", wrapped(p.strong.on(p.line(file.name))+"  "+p.lineCounts(file)))
-		bodies = append(bodies, tight(title, When(len(file.lines) > 0, func(width int) []string {
-			return markdown.Diff(strings.Join(file.lines, "\n"), width, p.theme)
-		})))
+		bodies = append(bodies, p.diffFile(file))
 	}
 	return Stack(When(len(files) > 2, wrapped(p.muted.on(lifecycle.Count(len(files)-1, "file"))+"  "+p.lineCounts(total))), Stack(bodies...))
+}
+
+// DiffFiles is a diff as a block for each file.
+func (p Painter) DiffFiles(diff string) (bodies []Body) {
+	for _, file := range splitDiff(diff)[1:] {
+		bodies = append(bodies, Cached(p.diffFile(file)))
+	}
+	return bodies
+}
+
+func (p Painter) diffFile(file diffFile) Body {
+	title := When(file.name != "", wrapped(p.strong.on(p.line(file.name))+"  "+p.lineCounts(file)))
+	return tight(title, When(len(file.lines) > 0, func(width int) []string {
+		return markdown.Diff(strings.Join(file.lines, "\n"), width, p.theme)
+	}))
 }
 
 func (p Painter) lineCounts(file diffFile) string {

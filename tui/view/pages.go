@@ -151,15 +151,15 @@ func (p Painter) Reviews(card board.Card) Body {
 	}
 	bodies := []Body{p.Prose(summary)}
 	for _, review := range slices.Concat(card.Reviews.Feedback, card.Reviews.Approvals) {
-		bodies = append(bodies, p.review(task.WrittenReview{Review: review}))
+		bodies = append(bodies, p.review(review))
 	}
 	return tight(bodies...)
 }
 
-func (p Painter) review(review task.WrittenReview) Body {
+func (p Painter) review(review task.Review) Body {
 	tone := map[task.ReviewState]board.Tone{task.ReviewApproved: board.Good, task.ReviewChangesRequested: board.Bad, task.ReviewCommented: board.Warning}[review.State]
 	verdict := p.tones[tone].on(p.line(strings.ReplaceAll(strings.ToLower(string(review.State)), "_", " ")))
-	return hanging(p.mark(tone)+" ", tight(wrapped(p.dotted(p.author(review.Author), verdict, p.note(p.ago(review.At)))), p.markdown(review.Body)))
+	return hanging(p.mark(tone)+" ", wrapped(p.dotted(p.author(review.Author), verdict, p.note(p.ago(review.At)))))
 }
 
 func (p Painter) author(who task.Account) string { return p.strong.on(p.line(who.String())) }
@@ -182,31 +182,6 @@ func (p Painter) titled(title string, body Body) Body {
 		name := p.note(title) + " "
 		return slices.Insert(lines, 0, name+p.rule(width-cells.Width(name)))
 	}
-}
-
-// Discussion is what was written on the pull request, open threads first.
-func (p Painter) Discussion(d task.Discussion) Body {
-	var open, resolved, reviews []Body
-	for _, thread := range d.Threads {
-		place, remark := thread.Path, ""
-		if thread.Line > 0 {
-			place += fmt.Sprint(":", thread.Line)
-		}
-		if thread.Outdated {
-			remark = p.note("outdated")
-		}
-		body := tight(wrapped(p.dotted(p.accent.on(p.line(place)), remark)), hanging("  ", p.comments(thread.Comments)))
-		if thread.Resolved {
-			resolved = append(resolved, body)
-		} else {
-			open = append(open, body)
-		}
-	}
-	for _, review := range slices.Backward(d.Reviews) {
-		reviews = append(reviews, When(strings.TrimSpace(review.Body) != "", p.review(review)))
-	}
-	return Stack(p.titled("open threads", Stack(open...)), p.titled("reviews", Stack(reviews...)), p.titled("comments", p.comments(d.Comments)),
-		p.titled("resolved threads", Stack(resolved...)), p.titled("description", p.markdown(d.Body)))
 }
 
 // Issue is what the store knows of the task's issue.

@@ -1,0 +1,259 @@
+package tui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/core/ledger"
+	"pablo/core/lifecycle"
+	"pablo/core/task"
+	"pablo/tui/view"
+)
+
+func amongThreads(m *model, _ target) string {
+	return unless(m.amongThreads(), "select a thread first: "+m.keys.Label("reply")+" opens the threads")
+}
+
+func aDraft(m *model, _ target) string {
+	thread := m.selectedRow().thread
+	return unless(thread != nil && thread.Draft != nil, "there is no draft here")
+}
+
+func anOpenThread(m *model, _ target) string {
+	return unless(len(m.selectedRow().resolvable()) > 0, "only an open thread on a file can be resolved")
+}
+
+func aSuggestion(m *model, t target) string {
+	thread := m.selectedRow().thread
+	if thread == nil || thread.Resolved || t.card.OnlyWatched() {
+		return "there is no suggestion for you here"
+	}
+	_, suggests := thread.Suggested()
+	return unless(suggests, "there is no suggestion here")
+}
+
+// replyEditor writes a draft: in its thread's place on the Reviews page, and otherwise in a box.
+type replyEditor struct {
+	of target
+	// thread is as the user saw it when they began. It has no id for a new comment on the pull request.
+	thread  task.ThreadView
+	text    field
+	resolve bool
+	// from is the dialog to go back to, if any.
+	from *sendDialog
+}
+
+func threadKey(t target, id task.ShortID) view.Key { return t.key + " " + view.Key(id) }
+
+func (m *model) reply(t target) tea.Cmd {
+	switch row := m.selectedRow(); {
+	case !m.amongThreads():
+		m.pane.turnTo(slices.Index(m.tab.pages(), reviewsPage))
+		m.pane.full = true
+		return nil
+	case row.thread != nil:
+		return m.editReply(t, *row.thread, nil)
+	case row.key == newCommentRow:
+		return m.editReply(t, task.ThreadView{Kind: task.OnlyDraft}, nil)
+	}
+	return m.refuse("Select a thread to reply to")
+}
+
+func (m *model) editReply(t target, thread task.ThreadView, from *sendDialog) tea.Cmd {
+	e := &replyEditor{of: t, thread: thread, from: from}
+	if thread.Draft != nil {
+		e.text, e.resolve = fieldOf(thread.Draft.Text), thread.Draft.Resolve
+	}
+	if unsent, kept := m.unsent[e.key()]; kept {
+		e.text = fieldOf(unsent)
+	}
+	return m.show(e)
+}
+
+func (e *replyEditor) key() view.Key { return threadKey(e.of, e.thread.Short) }
+
+// editorOf is the editor that is open in that thread's row, if one is.
+func (m *model) editorOf(p *threadsPage, id task.ShortID) *replyEditor {
+	if e, editing := m.dialog.(*replyEditor); editing && e.thread.Short == id && e.inPlace(m) && p == m.pane.threads {
+		return e
+	}
+	return nil
+}
+
+// inPlace can end while the user types, as when the task leaves the board.
+func (e *replyEditor) inPlace(m *model) bool {
+	row := m.selectedRow()
+	return e.from == nil && m.amongThreads() && m.pane.threads.of == e.of.key && (row.key == string(e.thread.Short) || row.key == newCommentRow && e.thread.Short == "")
+}
+
+func (e *replyEditor) look() *view.Editor {
+	return &view.Editor{Field: *e.text.view("alt+enter starts a new line"), Resolve: e.resolve}
+}
+
+func (e *replyEditor) resolvable() bool {
+	return e.thread.Kind == task.InlineThread && !e.thread.Resolved
+}
+
+// postable is false where the words belong to a send or to a review.
+func (e *replyEditor) postable() bool {
+	return e.from == nil && (e.thread.Kind != task.OnlyDraft || e.thread.Path == "" && (e.thread.Draft == nil || e.thread.Draft.Verdict == ""))
+}
+
+// draft is the user's own once they have changed its words. Until then it keeps the commit that it speaks of.
+func (e *replyEditor) draft() task.DraftComment {
+	draft := e.thread.Reply(e.text.String(), e.resolve)
+	if old := e.thread.Draft; old != nil && e.untouched() {
+		draft.Text, draft.By, draft.Commit = old.Text, old.By, old.Commit
+	}
+	return draft
+}
+
+// untouched allows for the field, which turns tabs into spaces.
+func (e *replyEditor) untouched() bool {
+	before := ""
+	if e.thread.Draft != nil {
+		before = fieldOf(e.thread.Draft.Text).String()
+	}
+	return e.text.String() == before
+}
+
+func (e *replyEditor) press(m *model, key tea.KeyMsg) tea.Cmd {
+	empty := strings.TrimSpace(e.text.String()) == "" && !e.resolve
+	switch {
+	case key.Type == tea.KeyTab:
+		e.resolve = !e.resolve && e.resolvable()
+	case key.Type == tea.KeyCtrlS && e.postable() && !empty:
+		return e.submit(m, "replying on", Engine.Reply)
+	case !submits(key):
+		e.text.edit(key)
+	case !empty:
+		return e.submit(m, "keeping a draft for", Engine.KeepDraft)
+	case e.thread.Draft != nil:
+		e.cancel(m)
+		return m.dropDraftOf(e.of, e.thread, e.from)
+	}
+	return nil
+}
+
+// cancel keeps what was typed, for the next time that the user replies there.
+func (e *replyEditor) cancel(m *model) {
+	delete(m.unsent, e.key())
+	if !e.untouched() && strings.TrimSpace(e.text.String()) != "" {
+		m.unsent[e.key()] = e.text.String()
+	}
+	m.dialog = nil
+	if e.from != nil {
+		m.dialog = e.from
+	}
+}
+
+func (e *replyEditor) submit(m *model, verb string, call func(Engine, context.Context, task.ID, task.DraftComment) (ledger.Outcome, error)) tea.Cmd {
+	e.cancel(m)
+	t, draft := e.of, e.draft()
+	return m.changeThread(job{key: e.key(), doing: verb + " " + t.name}, e.from, func(m *model) { delete(m.unsent, e.key()) },
+		func(ctx context.Context, engine Engine) (ledger.Outcome, error) {
+			return call(engine, ctx, t.card.ID, draft)
+		})
+}
+
+// changeThread runs a job on one thread. If that began in a send dialog, the dialog then looks again.
+func (m *model) changeThread(j job, from *sendDialog, succeeded func(*model), call func(context.Context, Engine) (ledger.Outcome, error)) tea.Cmd {
+	if from != nil && !m.busy(j.key) {
+		from.changing++
+	}
+	return m.begin(j, func(ctx context.Context, w *world) result {
+		outcome, err := call(ctx, w.Engine)
+		r := resultOf(outcome, err, "")
+		r.then = func(m *model, _ bool) tea.Cmd {
+			if err == nil && succeeded != nil {
+				succeeded(m)
+			}
+			if from == nil {
+				return nil
+			}
+			return from.changed(m, err)
+		}
+		return r
+	})
+}
+
+func (e *replyEditor) view(m *model) view.Dialog {
+	d := view.Dialog{Hints: []view.Hint{{Key: "enter", Text: "keep as a draft"}}}
+	if e.postable() {
+		d.Hints = append(d.Hints, view.Hint{Key: "ctrl+s", Text: "post now"})
+	}
+	if e.resolvable() {
+		d.Hints = append(d.Hints, view.Hint{Key: "tab", Text: "resolve: " + yesOrNo(e.resolve)})
+	}
+	d.Hints = append(d.Hints, cancelHint())
+	if d.InPlace = e.inPlace(m); d.InPlace {
+		m.pane.threads.blocks.RevealEnd()
+		return d
+	}
+	thread := e.thread
+	thread.Draft, thread.NeedsAnswer = nil, false
+	d.Title, d.Body, d.Field = "Reply on "+e.of.name, m.painter.Thread(thread, false, nil), &e.look().Field
+	return d
+}
+
+func yesOrNo(yes bool) string {
+	if yes {
+		return "yes"
+	}
+	return "no"
+}
+
+func (m *model) dropDraft(t target) tea.Cmd { return m.dropDraftOf(t, *m.selectedRow().thread, nil) }
+
+// dropDraftOf keeps the user's own words for as long as the cockpit is open, since one key is all that it takes.
+func (m *model) dropDraftOf(t target, thread task.ThreadView, from *sendDialog) tea.Cmd {
+	keep := func(m *model) {
+		if thread.Draft.By != "" || thread.Draft.Text == "" {
+			return
+		}
+		if thread.Kind == task.OnlyDraft {
+			thread.Short = "" // its row goes with it
+		}
+		m.unsent[threadKey(t, thread.Short)] = thread.Draft.Text
+	}
+	return m.changeThread(job{key: threadKey(t, thread.Short), doing: "dropping a draft of " + t.name}, from, keep,
+		func(ctx context.Context, e Engine) (ledger.Outcome, error) {
+			return e.DropDraft(ctx, t.card.ID, thread.Short)
+		})
+}
+
+func (m *model) applySuggestion(t target) tea.Cmd {
+	id := m.selectedRow().thread.Short
+	return m.command(t, "applying a suggestion to", func(ctx context.Context, e Engine) (ledger.Outcome, error) {
+		return e.ApplySuggestion(ctx, t.card.ID, id)
+	})
+}
+
+func (m *model) resolveThreads(t target) tea.Cmd {
+	threads := m.selectedRow().resolvable()
+	c := &confirmation{title: "Resolve " + lifecycle.Count(len(threads), "thread") + "?", verb: "resolve", text: "This is done at once, in your name, and with no reply."}
+	for _, thread := range threads {
+		c.items = append(c.items, thread.Place()+"  "+thread.Comments[0].Body)
+	}
+	c.do = func(m *model) tea.Cmd {
+		return m.command(t, "resolving threads of", func(ctx context.Context, e Engine) (all ledger.Outcome, _ error) {
+			for _, thread := range threads {
+				outcome, err := e.Reply(ctx, t.card.ID, thread.Reply("", true))
+				all.Events, all.Warnings = append(all.Events, outcome.Events...), append(all.Warnings, outcome.Warnings...)
+				if err != nil {
+					return all, err
+				}
+			}
+			return all, nil
+		})
+	}
+	return m.show(c)
+}
+
+// busy reports whether a job with that key is under way.
+func (m *model) busy(key view.Key) bool {
+	return slices.ContainsFunc(m.jobs, func(j job) bool { return j.key == key })
+}

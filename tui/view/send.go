@@ -1,0 +1,102 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"pablo/core/board"
+	"pablo/core/git"
+	"pablo/core/lifecycle"
+	"pablo/core/send"
+	"pablo/core/task"
+	"pablo/tui/cells"
+)
+
+// Warning is something that the user should know before they go on.
+func (p Painter) Warning(s string) Body { return p.marked(board.Warning, s) }
+
+// SendSummary is all that a send would do, in a few lines above the drafts and the diff.
+func (p Painter) SendSummary(plan send.Plan) Body {
+	var comments, resolves, held int
+	for _, thread := range plan.Drafts {
+		if thread.Held != "" {
+			held++
+			continue
+		}
+		if thread.Draft.Text != "" {
+			comments++
+		}
+		if thread.Draft.Resolve {
+			resolves++
+		}
+	}
+	var steps []string
+	step := func(count int, verb, noun string) {
+		if count > 0 {
+			steps = append(steps, verb+" "+lifecycle.Count(count, noun))
+		}
+	}
+	step(len(plan.Commits), "push", "commit")
+	step(len(plan.Replaced), "take off the remote's branch", "commit")
+	step(comments, "post", "comment")
+	step(resolves, "resolve", "thread")
+	switch {
+	case plan.Review != nil:
+		steps = append(steps, "submit your review of "+plan.Review.Commit.Short())
+	case plan.Then != lifecycle.KeepState:
+		steps = append(steps, string(plan.Then))
+	}
+	lead := p.Prose("There is nothing to send.")
+	if last := len(steps) - 1; last > 0 {
+		lead = p.Prose("This will " + strings.Join(steps[:last], ", ") + " and " + steps[last] + ".")
+	} else if last == 0 {
+		lead = p.Prose("This will " + steps[0] + ".")
+	}
+	var unanswered []string
+	for _, thread := range plan.Unanswered {
+		unanswered = append(unanswered, threadName(thread)+" by "+thread.Comments[0].Author.String())
+	}
+	return tight(lead, p.commits(plan.Commits, p.added.on("+")), p.commits(plan.Replaced, p.removed.on("-")), p.diffStat(plan.Diff),
+		When(plan.Review != nil && plan.Review.Commit != plan.Head, p.Warning("The author has pushed "+plan.Head.Short()+" since.")),
+		When(held > 0, p.Warning(lifecycle.Count(held, "draft")+" will be held back.")),
+		When(unanswered != nil, p.Warning("Still without an answer: "+lifecycle.Enumerate(unanswered))))
+}
+
+func (p Painter) commits(commits []git.Commit, mark string) Body {
+	const most = 5
+	return func(width int) (lines []string) {
+		for _, commit := range commits[:min(most, len(commits))] {
+			lines = append(lines, p.cut(mark+" "+p.note(commit.SHA.Short())+" "+p.plain.on(p.line(commit.Subject)), width))
+		}
+		if len(commits) > most {
+			lines = append(lines, p.cut(mark+" "+p.note(fmt.Sprintf("and %d more", len(commits)-most)), width))
+		}
+		return lines
+	}
+}
+
+// diffStat names the files on one line, since the diff may be far below.
+func (p Painter) diffStat(diff string) Body {
+	files := splitDiff(diff)[1:]
+	var total diffFile
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i], total.added, total.removed = file.name, total.added+file.added, total.removed+file.removed
+	}
+	return When(len(files) > 0, func(width int) []string {
+		return []string{p.cut("  "+p.lineCounts(total)+" "+p.note("in "+lifecycle.Enumerate(names)), width)}
+	})
+}
+
+// Verdict is a reviewer's choice among all, with their message.
+func (p Painter) Verdict(all []task.ReviewState, chosen task.ReviewState, message string) Body {
+	names := map[task.ReviewState]string{task.ReviewCommented: "Comment", task.ReviewApproved: "Approve", task.ReviewChangesRequested: "Request changes"}
+	choices := make([]string, len(all))
+	for i, verdict := range all {
+		choices[i] = p.muted.on("( ) " + names[verdict])
+		if verdict == chosen {
+			choices[i] = p.key.on("(" + p.glyphs.YourTurn + ") " + names[verdict])
+		}
+	}
+	return tight(wrapped(strings.Join(choices, "   ")), wrapped(p.plain.on(cells.Safe(strings.TrimSpace(message)))))
+}
