@@ -20,21 +20,22 @@ type kind byte
 
 // The kinds of record, with the ids that follow in their keys.
 const (
-	kindFormat     kind = 'F'
-	kindCounters   kind = 'C'
-	kindRestored   kind = 'D' // when the notice of a restore was left
-	kindShared     kind = 'S'
-	kindInbox      kind = 'i'
-	kindLessons    kind = 'l'
-	kindTask       kind = 'T' // task
-	kindArchived   kind = 'a' // task
-	kindTransition kind = 'h' // task, entry
-	kindNote       kind = 'n' // task, entry
-	kindDiscussion kind = 'd' // task
-	kindDrafts     kind = 'w' // task
-	kindRun        kind = 'r' // run
-	kindActiveRun  kind = 'A' // run
-	kindRunOfTask  kind = 'o' // task, run
+	kindFormat       kind = 'F'
+	kindCounters     kind = 'C'
+	kindRestored     kind = 'D' // when the notice of a restore was left
+	kindShared       kind = 'S'
+	kindInbox        kind = 'i'
+	kindLessons      kind = 'l'
+	kindCheckHistory kind = 'k' // project's name
+	kindTask         kind = 'T' // task
+	kindArchived     kind = 'a' // task
+	kindTransition   kind = 'h' // task, entry
+	kindNote         kind = 'n' // task, entry
+	kindDiscussion   kind = 'd' // task
+	kindDrafts       kind = 'w' // task
+	kindRun          kind = 'r' // run
+	kindActiveRun    kind = 'A' // run
+	kindRunOfTask    kind = 'o' // task, run
 )
 
 type key []byte

@@ -37,7 +37,7 @@ func (a *app) pollOnce(ctx context.Context, options onceOptions) error {
 	if err != nil {
 		return err
 	}
-	e, request := w.unattended(), poll.Request{Project: task.Project(a.project), Now: true, DryRun: options.dryRun, LeaveCleanUp: true}
+	e, request := w.unattended(), poll.Request{Project: task.Project(a.project), Now: true, DryRun: options.dryRun, LeaveCleanUp: true, Hurry: true}
 	a.progress("polling")
 	report, err := e.Poll(ctx, request)
 	// Print these first, since a teardown or a sync can take minutes.

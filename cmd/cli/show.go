@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/lifecycle"
 	"pablo/core/query"
 	"pablo/core/task"
 )
@@ -33,6 +34,12 @@ type checkJSON struct {
 	State    task.CheckState `json:"state"`
 	URL      string          `json:"url"`
 	Ignored  bool            `json:"ignored"`
+	// The rest is set for a check that has failed, once its log has been read.
+	Cause    string         `json:"cause,omitempty"`
+	Command  string         `json:"command,omitempty"`
+	LogError string         `json:"log_error,omitempty"`
+	OnBase   task.Verdict   `json:"on_base,omitempty"`
+	Flaky    task.Flakiness `json:"flaky,omitzero"`
 }
 
 type reviewJSON struct {
@@ -76,14 +83,24 @@ func newShow(a *app) *cobra.Command {
 	return cmd
 }
 
+func newCheckJSON(check task.Check, ignored bool) checkJSON {
+	return checkJSON{Name: check.Name, Workflow: check.Workflow, State: check.State, URL: check.URL, Ignored: ignored}
+}
+
+func newFailedCheckJSON(failed lifecycle.FailedCheck) checkJSON {
+	j, f := newCheckJSON(failed.Check, false), failed.Failure
+	j.Cause, j.Command, j.LogError, j.OnBase, j.Flaky = f.Cause, f.Command, f.Error, f.Base, f.Flakes
+	return j
+}
+
 func newDetailJSON(d query.Detail) detailJSON {
 	checks := d.Checks
 	return detailJSON{
 		taskJSON: newTaskJSON(d.Card), History: list(d.History, newTransitionJSON), Runs: list(d.Runs, newRunJSON), Outdated: d.Outdated,
 		Notes: list(d.Notes, func(note task.Note) noteJSON { return noteJSON{timeJSON(note.At), note.Text} }),
-		Checks: list(slices.Concat(checks.Failed, checks.Unfinished, checks.Passed, checks.Ignored), func(check task.Check) checkJSON {
-			return checkJSON{check.Name, check.Workflow, check.State, check.URL, slices.Contains(checks.Ignored, check)}
-		}),
+		Checks: append(list(d.FailedChecks(), newFailedCheckJSON), list(slices.Concat(checks.Unfinished, checks.Passed, checks.Ignored), func(check task.Check) checkJSON {
+			return newCheckJSON(check, slices.Contains(checks.Ignored, check))
+		})...),
 		Reviews: list(slices.Concat(d.Reviews.Feedback, d.Reviews.Approvals), func(review task.Review) reviewJSON {
 			return reviewJSON{review.Author.Login, review.State, timeJSON(review.At)}
 		}),

@@ -8,11 +8,22 @@ type Briefing struct {
 	// Cause is why the run was launched.
 	Cause task.Cause
 	Issue *task.IssueText
-	// Failures are the failing checks.
+	// Related is what the issue links to.
+	Related task.Related
+	// Description is the pull request's.
+	Description string
+	// Failures are the failing checks, and Passed those beside them.
 	Failures []Failure
-	// Reviews are the ones that counted, and Threads their inline conversations.
+	Passed   []task.Check
+	// Tested is what QA was given.
+	Tested task.Tested
+	// Earlier is the same agent's last run that has a report.
+	Earlier *task.Run
+	// Reviews are the ones that counted, and Threads their inline conversations, with all others that are open.
 	Reviews []task.WrittenReview
 	Threads []task.Thread
+	// Remarks are the plain comments on the pull request that are not among Comments.
+	Remarks []task.Comment
 	// Comments are those on the issue and the pull request since the QA baseline.
 	Comments []task.Comment
 	// Diff is the branch's change against its base, or with Uncommitted, the worktree's against its last commit.
@@ -22,12 +33,6 @@ type Briefing struct {
 	Sections []Section
 	// Gaps say what could not be gathered, and why.
 	Gaps []string
-}
-
-// Failure is a failing check with its log, if that could be read.
-type Failure struct {
-	Check task.Check
-	Log   Attachment
 }
 
 // Attachment is a long text: a part for the prompt, and a file with the rest.

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"pablo/core/agent"
+	"pablo/core/cilog"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -49,12 +50,17 @@ func everywhere(words string, items int) agent.Briefing {
 	briefing := agent.Briefing{
 		Task:  task.Task{Title: words, Request: words, Workplace: task.Workplace{Branch: task.Branch(words)}},
 		Cause: task.Cause{Why: words}, Issue: new(issue), Diff: attachment, Gaps: []string{words},
+		Description: words, Earlier: &task.Run{Report: words},
 	}
 	for range items {
 		briefing.Issue.Parents = append(briefing.Issue.Parents, issue)
-		briefing.Failures = append(briefing.Failures, agent.Failure{Check: task.Check{Name: words, Description: words}, Log: attachment})
+		briefing.Failures = append(briefing.Failures, agent.Failure{Check: task.Check{Name: words, Description: words}, Found: task.Failure{Cause: words}, Path: words})
+		briefing.Passed = append(briefing.Passed, task.Check{Name: words})
+		briefing.Remarks = append(briefing.Remarks, remark)
+		briefing.Related.Issues = append(briefing.Related.Issues, task.LinkedIssue{Relation: words, IssueText: issue})
+		briefing.Related.Pages = append(briefing.Related.Pages, task.Page{Title: words, URL: words, Body: words})
 		briefing.Reviews = append(briefing.Reviews, task.WrittenReview{Review: task.Review{Author: author}, Body: words})
-		briefing.Threads = append(briefing.Threads, task.Thread{Path: words, Comments: []task.Comment{remark, remark}})
+		briefing.Threads = append(briefing.Threads, task.Thread{Path: words, Outdated: true, Code: words, Comments: []task.Comment{remark, remark}})
 		briefing.Comments = append(briefing.Comments, remark)
 	}
 	return briefing
@@ -65,7 +71,10 @@ func TestInstructions(t *testing.T) {
 	const rule = "Never act as the developer"
 	for _, name := range agent.Analysts() {
 		got := agent.Compose(name, agent.DefaultSettings().Default, agent.Briefing{}, nil).Instructions
-		contains(t, got, "First, in one or two sentences", "`path:line`", rule, "You are read-only", "40 steps")
+		if name != task.ReviewGuide { // it gives no verdict to lead with
+			contains(t, got, "First, in one or two sentences")
+		}
+		contains(t, got, "`path:line`", rule, "You are read-only", "40 steps")
 	}
 	own := agent.Compose(task.CIAnalyst, agent.Profile{Instructions: "Write a limerick.", Writes: []string{"docs/**"}}, agent.Briefing{}, nil)
 	contains(t, own.Instructions, "Write a limerick.", rule, "`docs/**`")
@@ -83,7 +92,7 @@ func TestMaterialHasEachPart(t *testing.T) {
 			Parents: []task.IssueText{{Body: "A better kitchen."}},
 		},
 		Failures: []agent.Failure{
-			{Check: task.Check{Name: "unit"}, Log: agent.Attachment{Excerpt: "got 90, want 100", Path: "/evidence/unit.log"}},
+			{Check: task.Check{Name: "unit"}, Log: cilog.Of("got 90, want 100"), Path: "/evidence/unit.log"},
 			{Check: task.Check{Name: "deploy", Description: "No room", URL: "https://ci.example.com/4"}},
 		},
 		Reviews:  []task.WrittenReview{{Review: task.Review{State: task.ReviewChangesRequested}}},
@@ -107,8 +116,8 @@ func TestAHugePartCrowdsOutNothing(t *testing.T) {
 	briefing := agent.Briefing{
 		Issue: &task.IssueText{Body: huge},
 		Failures: []agent.Failure{
-			{Log: agent.Attachment{Excerpt: huge, Path: "/evidence/first.log"}},
-			{Log: agent.Attachment{Excerpt: "the second failure"}},
+			{Log: cilog.Of(huge), Path: "/evidence/first.log"},
+			{Log: cilog.Of("the second failure")},
 		},
 		Reviews: []task.WrittenReview{{Review: task.Review{ID: "counted"}, Body: "the review"}},
 	}

@@ -3,32 +3,20 @@ package agent
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"strings"
 )
-
-// Excerpter takes a text of any size, in bounded memory. String is the part that is worth a place in a prompt.
-// The text must already be cleaned and masked, since cutting it could leave half a secret.
-type Excerpter interface {
-	io.Writer
-	fmt.Stringer
-}
 
 // maxScannedLine is how much of one line an excerpter looks at.
 const maxScannedLine = 64 << 10
 
-// lineExcerpter is the part of an Excerpter that works on whole lines.
-type lineExcerpter interface {
-	take(line string)
-	excerpt() string
-}
-
-type excerpter struct {
-	digest  lineExcerpter
+// Excerpter takes a diff of any size, in bounded memory. String is the part that is worth a place in a prompt.
+// The text must already be cleaned and masked, since cutting it could leave half a secret.
+type Excerpter struct {
+	digest  diffHead
 	partial []byte
 }
 
-func (e *excerpter) Write(p []byte) (int, error) {
+func (e *Excerpter) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		content, whole := bytes.CutSuffix(piece, []byte("\n"))
 		e.partial = append(e.partial, content[:min(len(content), maxScannedLine-len(e.partial))]...)
@@ -39,14 +27,14 @@ func (e *excerpter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (e *excerpter) String() string {
+func (e *Excerpter) String() string {
 	if len(e.partial) > 0 {
 		e.flush()
 	}
 	return strings.TrimRight(e.digest.excerpt(), "\n")
 }
 
-func (e *excerpter) flush() {
+func (e *Excerpter) flush() {
 	e.digest.take(string(e.partial))
 	e.partial = e.partial[:0]
 }

@@ -10,7 +10,7 @@ import (
 const maxDiffLine = 1000
 
 // NewHeadExcerpter keeps the start of a diff, and names the files that come after it, in at most limit bytes.
-func NewHeadExcerpter(limit int) Excerpter { return &excerpter{digest: &diffHead{limit: limit}} }
+func NewHeadExcerpter(limit int) *Excerpter { return &Excerpter{digest: diffHead{limit: limit}} }
 
 type diffHead struct {
 	limit int

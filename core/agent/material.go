@@ -31,11 +31,17 @@ func (w materialWriter) material(b Briefing) block {
 		w.task(b.Task),
 		group{heading: "## Why this run was started"}.of(w.quoted("Reason"+dated(b.Cause.At)+":", b.Cause.Why)),
 		w.sections(b.Sections),
+		w.failures(b.Failures),
 		w.issue(b.Issue, b.Comments),
 		w.parents(b.Issue),
-		group{heading: "## Failing checks", floor: failureFloor}.of(each(b.Failures, w.failure)...),
+		w.related(b.Related),
+		group{heading: "## The pull request's description"}.of(w.quoted("As its author has written it:", b.Description)),
+		w.passed(b.Passed),
+		w.tested(b.Tested),
+		w.earlier(b.Earlier),
 		group{heading: "## Reviews", floor: commentFloor, newestLast: true}.of(each(b.Reviews, w.review)...),
 		w.threads(b.Threads, b.Reviews),
+		w.comments("## Comments on the pull request", b.Remarks),
 		w.comments("## Comments since testing began", b.Comments),
 		group{heading: diffHeading(b)}.of(w.attachment("diff", b.Diff)),
 		group{heading: "## What could not be gathered"}.of(w.quoted("Allow for these gaps:", strings.Join(b.Gaps, "\n"))),
@@ -96,19 +102,6 @@ func (w materialWriter) comment(c task.Comment) block {
 	return w.quoted("Comment by "+w.author(c.Author)+dated(c.At)+":", c.Body)
 }
 
-func (w materialWriter) failure(f Failure) block {
-	check := f.Check
-	log := w.attachment("log", f.Log)
-	if log == nil {
-		log = remark("No log is available for this check.")
-	}
-	return group{heading: "### Check"}.of(
-		w.quoted("Details:", field("Name", check.Name)+field("Workflow", check.Workflow)+field("Result", string(check.State))+
-			field("Description", check.Description)+field("Link", check.URL)),
-		log,
-	)
-}
-
 func (w materialWriter) attachment(kind string, a Attachment) block {
 	var file block
 	if a.Path != "" {
@@ -159,11 +152,13 @@ func (w materialWriter) thread(t task.Thread) block {
 	if t.Resolved {
 		heading += " (resolved)"
 	}
+	var code block
 	if t.Outdated {
+		code = w.quoted("The code that it was written about:", t.Code)
 		heading += " (outdated: the code has changed since)"
 	}
 	// The first comment is the request, so it stays however many replies there are.
-	return group{heading: heading}.of(w.comment(t.Comments[0]), w.comments("", t.Comments[1:]))
+	return group{heading: heading}.of(code, w.comment(t.Comments[0]), w.comments("", t.Comments[1:]))
 }
 
 func (w materialWriter) author(a task.Account) string {

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"pablo/core/agent"
+	"pablo/core/cilog"
 	"pablo/core/fault"
 	"pablo/core/ledger"
 	"pablo/core/settings"
@@ -95,12 +95,12 @@ func (c *Commands) Brief(ctx context.Context, id task.ID, request BriefRequest) 
 		}
 	}
 	preview.Run = func(script string) (string, bool) {
-		excerpt := agent.NewLogExcerpter()
-		masked := mask.Writer(excerpt)
+		var output cilog.Reader
+		masked := mask.Writer(&output)
 		gate := c.gate(ctx, t)
 		gate.Text, gate.Output = script, masked
 		err := errors.Join(c.shell.Run(ctx, gate), masked.Close())
-		return excerpt.String(), err == nil
+		return output.Digest().String(), err == nil
 	}
 	written, err := preview.Write(ctx, request.Files)
 	return mask.Mask(written), errors.Join(err, ctx.Err())

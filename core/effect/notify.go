@@ -21,7 +21,7 @@ func (e *Runner) notify(ctx context.Context, t task.Task, effect task.Effect) (r
 	case e.ledger.View(t).AlreadyLaunched(key):
 		return result{}, nil
 	}
-	_, err := e.Alert(ctx, t, t.Cause.Why)
+	_, err := e.Alert(ctx, t, e.ledger.View(t).News())
 	if errors.Is(err, machine.ErrNoDesktop) {
 		return noted("could not notify you: there is no desktop; set notify.command"), nil
 	}

@@ -13,6 +13,7 @@ import (
 	"pablo/core/checkout"
 	"pablo/core/command"
 	"pablo/core/effect"
+	"pablo/core/explain"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
@@ -129,10 +130,15 @@ func (e *Engine) open() (*call, error) {
 	branches := land.New(l, checkouts, observer, worktrees, runs, p.Git, forgeOf, p.Shell)
 	effects := effect.New(l, checkouts, observer, worktrees, runs, branches, forgeOf, p.Trackers, p.Notifier)
 	drafter := handover.New(l, checkouts, observer, worktrees, branches, effects, p.Git, p.Files, forgeOf, p.Trackers)
+	explainer := explain.New(l, checkouts, forgeOf, p.Shell, p.RunFiles)
+	poller := func(request poll.Request) *poll.Poller {
+		return poll.New(request, l, checkouts, observer, worktrees, runs, branches, effects, explainer)
+	}
+	announce := func(ctx context.Context, t task.Task) error { return poller(poll.Request{}).AnnounceCause(ctx, t) }
 	return &call{
 		ledger: l, finder: finder, worktrees: worktrees, queue: runs, branches: branches,
 		queries:    query.New(&l.Reader, checkouts, finder, observer, p.RunFiles, e.resumeLine),
-		supervisor: supervise.New(l, checkouts, observer, worktrees, runs, branches, p.Git, p.Files, forgeOf, p.Shell, p.RunFiles, p.Processes),
+		supervisor: supervise.New(l, checkouts, observer, worktrees, runs, branches, p.Git, p.Files, explainer, announce, p.Shell, p.RunFiles, p.Processes),
 		commands:   command.New(l, checkouts, observer, worktrees, runs, branches, effects, p.Git, p.Files, p.Shell),
 		intake:     intake.New(l, checkouts, finder, observer, worktrees, branches, effects, p.Git, forgeOf, p.Trackers, p.Config),
 		drafter:    drafter,
@@ -140,9 +146,7 @@ func (e *Engine) open() (*call, error) {
 		sender: func(speaker asuser.Speaker) *send.Sender {
 			return send.New(l, checkouts, observer, branches, effects, drafter, p.Git, p.Files, speaker)
 		},
-		poller: func(request poll.Request) *poll.Poller {
-			return poll.New(request, l, checkouts, observer, worktrees, runs, branches, effects)
-		},
+		poller: poller,
 	}, err
 }
 

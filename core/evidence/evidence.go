@@ -3,6 +3,7 @@
 package evidence
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,14 +11,15 @@ import (
 	"slices"
 
 	"pablo/core/agent"
+	"pablo/core/cilog"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
 const (
-	// mostLogs is plenty: when more checks than this fail, they fail alike.
-	mostLogs    = 6
+	// mostLogs is more than a prompt has room for. Any further check comes with its cause alone.
+	mostLogs    = 30
 	diffExcerpt = 24 << 10
 )
 
@@ -25,8 +27,13 @@ const (
 type Sources interface {
 	Issue(ctx context.Context, ref task.IssueRef) (task.IssueText, error)
 	Discussion(ctx context.Context, ref task.PullRef) (task.Discussion, error)
+	// Related gives what it has read, even with an error. So does FailedChecks, which finds their causes.
+	Related(ctx context.Context, issue task.IssueText) (task.Related, error)
+	FailedChecks(ctx context.Context) ([]lifecycle.FailedCheck, error)
+	// Runs are the task's, oldest first.
+	Runs() ([]task.Run, error)
 	// CheckLog reports whether the check has a log to write.
-	CheckLog(ctx context.Context, check task.Check, to io.Writer) (found bool, _ error)
+	CheckLog(ctx context.Context, failed lifecycle.FailedCheck, to io.Writer) (found bool, _ error)
 	// Diff writes the task's change against its base, and Uncommitted its worktree's against its last commit.
 	Diff(ctx context.Context, to io.Writer) error
 	Uncommitted(ctx context.Context, to io.Writer) error
@@ -49,25 +56,27 @@ type gathering struct {
 }
 
 // wanted is what a run's agent is shown.
-type wanted struct{ issue, failures, reviews, comments, diff bool }
+type wanted struct{ issue, related, failures, reviews, comments, earlier, diff bool }
 
 func wantedBy(run task.Run) wanted {
 	switch {
 	case run.Flow != nil: // the issue says what the branch is for, and a workflow has work of its own to show
 		return wanted{issue: true}
-	case run.Name == task.TaskAnalyst, run.Name == task.Resolver:
+	case run.Name == task.TaskAnalyst:
+		return wanted{issue: true, related: true, diff: true}
+	case run.Name == task.Resolver:
 		return wanted{issue: true, diff: true}
 	case run.Name == task.ReviewGuide:
 		return wanted{issue: true, diff: true}
 	case run.Name == task.CIAnalyst:
-		return wanted{failures: true, diff: true}
+		return wanted{issue: true, failures: true, earlier: true, diff: true}
 	case run.Name == task.PRFeedback:
 		return wanted{issue: true, reviews: true, diff: true}
 	case run.Name == task.TaskFeedback:
-		return wanted{issue: true, comments: true, diff: true}
+		return wanted{issue: true, comments: true, earlier: true, diff: true}
 	}
 	// An agent of the user's own gets everything.
-	return wanted{issue: true, failures: true, reviews: true, comments: true, diff: true}
+	return wanted{issue: true, related: true, failures: true, reviews: true, comments: true, earlier: true, diff: true}
 }
 
 // For gathers what the run's agent is shown.
@@ -76,32 +85,29 @@ func (from Gatherer) For(ctx context.Context, run task.Run) agent.Briefing {
 	g := &gathering{from, agent.Briefing{Task: t, Cause: run.Cause}}
 	g.Uncommitted = run.Name == task.CommitWriter
 	if g.Uncommitted {
+		g.discussion(ctx, wanted{})
 		g.diff(ctx, g.Sources.Uncommitted)
 		return g.Briefing
 	}
-	if t.Issue != nil && wants.issue {
-		if issue, err := g.Sources.Issue(ctx, t.Issue.Ref); g.got("the issue", err) {
-			g.Issue = &issue
-		}
-	}
-	if t.PR != nil && wants.failures {
+	if t.PR != nil && wants.failures { // first, since an alert may be waiting for their causes
 		g.failures(ctx)
 	}
-	if t.PR != nil && (wants.reviews || wants.comments) {
-		discussion, err := g.Sources.Discussion(ctx, t.PR.Ref)
-		if g.got("the pull request's discussion", err) && wants.reviews {
-			g.reviews(discussion)
-		}
-		if wants.comments {
-			g.commentsSinceBaseline(discussion.Comments)
-		}
+	if t.Issue != nil && wants.issue {
+		g.issue(ctx, wants)
+	}
+	discussion := g.discussion(ctx, wants)
+	if wants.earlier {
+		g.earlier(run)
+	}
+	if wants.comments {
+		g.Tested = t.Tested
 	}
 	if g.Issue != nil && run.Name == task.TaskFeedback {
 		g.commentsSinceBaseline(g.Issue.Comments)
 		g.Issue.Comments = slices.DeleteFunc(g.Issue.Comments, func(c task.Comment) bool { return c.At.After(t.QA.Baseline) })
 	}
 	if t.IsReview() && run.Name == task.ReviewGuide {
-		g.forReviewer(ctx)
+		g.forReviewer(ctx, discussion)
 	}
 	if wants.diff {
 		g.diff(ctx, g.Sources.Diff)
@@ -118,18 +124,24 @@ func (from Gatherer) FailedChecks(ctx context.Context) []agent.Failure {
 
 // AttachDiff keeps the diff that is written, and its beginning for the prompt.
 func (from Gatherer) AttachDiff(write func(io.Writer) error) (agent.Attachment, error) {
-	return from.attach("changes.diff", agent.NewHeadExcerpter(diffExcerpt), from.Mask.PatchWriter, write)
+	return from.attachDiff("changes.diff", write)
 }
 
-// attach streams a long text, masked, into a file that the agent may read, and keeps an excerpt.
-func (from Gatherer) attach(name string, excerpt agent.Excerpter, mask func(io.Writer) io.WriteCloser, write func(io.Writer) error) (agent.Attachment, error) {
+func (from Gatherer) attachDiff(name string, write func(io.Writer) error) (agent.Attachment, error) {
+	excerpt := agent.NewHeadExcerpter(diffExcerpt)
+	path, err := from.attach(name, excerpt, from.Mask.PatchWriter, write)
+	return agent.Attachment{Excerpt: excerpt.String(), Path: path}, err
+}
+
+// attach streams a long text, masked, into a file that the agent may read, and to what makes its excerpt.
+func (from Gatherer) attach(name string, excerpt io.Writer, mask func(io.Writer) io.WriteCloser, write func(io.Writer) error) (path string, _ error) {
 	file, path, err := from.Sources.Create(name)
 	if err != nil {
-		return agent.Attachment{}, err
+		return "", err
 	}
-	masked := mask(io.MultiWriter(excerpt, file))
-	err = errors.Join(write(masked), masked.Close(), file.Close())
-	return agent.Attachment{Excerpt: excerpt.String(), Path: path}, err
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	masked := mask(io.MultiWriter(excerpt, buffered))
+	return path, errors.Join(write(masked), masked.Close(), buffered.Flush(), file.Close())
 }
 
 func (g *gathering) got(what string, err error) bool {
@@ -139,26 +151,72 @@ func (g *gathering) got(what string, err error) bool {
 	return err == nil
 }
 
-func (g *gathering) failures(ctx context.Context) {
-	for i, check := range g.View.Checks().Failed {
-		failure := agent.Failure{Check: check}
-		if i < mostLogs {
-			failure.Log = g.log(ctx, i+1, check)
-		}
-		g.Failures = append(g.Failures, failure)
+func (g *gathering) issue(ctx context.Context, wants wanted) {
+	issue, err := g.Sources.Issue(ctx, g.Task.Issue.Ref)
+	if !g.got("the issue", err) {
+		return
+	}
+	g.Issue = &issue
+	if wants.related {
+		g.Related, err = g.Sources.Related(ctx, issue)
+		g.got("some of what the issue links to", err)
 	}
 }
 
-func (g *gathering) log(ctx context.Context, number int, check task.Check) agent.Attachment {
+func (g *gathering) discussion(ctx context.Context, wants wanted) task.Discussion {
+	if g.Task.PR == nil {
+		return task.Discussion{}
+	}
+	discussion, err := g.Sources.Discussion(ctx, g.Task.PR.Ref)
+	if !g.got("the pull request's discussion", err) {
+		return task.Discussion{}
+	}
+	g.Description = discussion.Body
+	if wants.comments {
+		g.commentsSinceBaseline(discussion.Comments)
+	}
+	if wants.reviews {
+		g.reviews(discussion)
+		g.Remarks = slices.DeleteFunc(discussion.Comments, func(c task.Comment) bool { return wants.comments && c.At.After(g.Task.QA.Baseline) })
+	}
+	return discussion
+}
+
+// earlier passes over follow-ups, whose reports only answer the user's questions.
+func (g *gathering) earlier(now task.Run) {
+	runs, err := g.Sources.Runs()
+	g.got("the last attempt", err)
+	for _, run := range runs {
+		if run.ID < now.ID && run.Name == now.Name && run.Status == task.RunDone && run.Follows.First == 0 && run.Report != "" {
+			g.Earlier = &run
+		}
+	}
+}
+
+func (g *gathering) failures(ctx context.Context) {
+	all, err := g.Sources.FailedChecks(ctx)
+	g.got("the causes of the failing checks", err)
+	for i, failed := range all {
+		failure := agent.Failure{Check: failed.Check, Found: failed.Failure}
+		if i < mostLogs {
+			failure.Log, failure.Path = g.log(ctx, i+1, failed)
+		}
+		g.Failures = append(g.Failures, failure)
+	}
+	g.Passed = slices.DeleteFunc(slices.Clone(g.View.Checks().Passed), func(c task.Check) bool { return c.State != task.CheckSuccess })
+}
+
+func (g *gathering) log(ctx context.Context, number int, failed lifecycle.FailedCheck) (_ cilog.Digest, path string) {
+	var reader cilog.Reader
 	found := false
-	log, err := g.attach(fmt.Sprintf("log-%d-%s.txt", number, check.Name), agent.NewLogExcerpter(), g.Mask.Writer, func(w io.Writer) (err error) {
-		found, err = g.Sources.CheckLog(ctx, check, w)
+	path, err := g.attach(fmt.Sprintf("log-%d-%s.txt", number, failed.Name), &reader, g.Mask.Writer, func(w io.Writer) (err error) {
+		found, err = g.Sources.CheckLog(ctx, failed, w)
 		return err
 	})
-	if !g.got("the log of "+check.Name, err) || !found {
-		return agent.Attachment{}
+	if !g.got("the log of "+failed.Name, err) || !found {
+		return cilog.Digest{}, ""
 	}
-	return log
+	return reader.Digest(), path
 }
 
 func (g *gathering) reviews(discussion task.Discussion) {
@@ -169,7 +227,7 @@ func (g *gathering) reviews(discussion task.Discussion) {
 		}
 	}
 	for _, thread := range discussion.Threads {
-		if slices.ContainsFunc(thread.Comments, func(c task.Comment) bool { return slices.Contains(counted, c.Review) }) {
+		if !thread.Resolved || slices.ContainsFunc(thread.Comments, func(c task.Comment) bool { return slices.Contains(counted, c.Review) }) {
 			g.Threads = append(g.Threads, thread)
 		}
 	}

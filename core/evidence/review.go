@@ -10,21 +10,18 @@ import (
 )
 
 // forReviewer adds what the author says of the change, the threads that are open or the user's, and what is new to the user.
-func (g *gathering) forReviewer(ctx context.Context) {
+func (g *gathering) forReviewer(ctx context.Context, discussion task.Discussion) {
 	pull := g.Task.PR
-	discussion, err := g.Sources.Discussion(ctx, pull.Ref)
-	if g.got("the pull request's discussion", err) {
-		g.Sections = append(g.Sections, agent.Section{
-			Heading: "What the author says", Remark: "The pull request is somebody else's, and the developer is its reviewer.",
-			Quotes: []agent.Quote{{Label: "Author", Text: pull.Author.String()}, {Label: "Reviewer", Text: string(pull.User)}, {Label: "Description", Text: discussion.Body}},
-		})
-		g.Threads = slices.DeleteFunc(discussion.Threads, func(thread task.Thread) bool { return thread.Resolved && thread.Comments[0].Author.Login != pull.User })
-		g.Reviews = slices.DeleteFunc(discussion.Reviews, func(review task.WrittenReview) bool { return review.Body == "" })
-	}
+	g.Sections = append(g.Sections, agent.Section{
+		Heading: "Who is who", Remark: "The pull request is somebody else's, and the developer is its reviewer.",
+		Quotes: []agent.Quote{{Label: "Author", Text: pull.Author.String()}, {Label: "Reviewer", Text: string(pull.User)}},
+	})
+	g.Threads = slices.DeleteFunc(discussion.Threads, func(thread task.Thread) bool { return thread.Resolved && thread.Comments[0].Author.Login != pull.User })
+	g.Reviews = slices.DeleteFunc(discussion.Reviews, func(review task.WrittenReview) bool { return review.Body == "" })
 	if g.Task.Reviewing.Since() == "" {
 		return
 	}
-	changes, err := g.attach("since-review.diff", agent.NewHeadExcerpter(diffExcerpt), g.Mask.PatchWriter, func(w io.Writer) error { return g.Sources.ChangesSinceReview(ctx, w) })
+	changes, err := g.attachDiff("since-review.diff", func(w io.Writer) error { return g.Sources.ChangesSinceReview(ctx, w) })
 	if g.got("what has changed since the developer's review", err) {
 		g.Sections = append(g.Sections, agent.Section{
 			Heading: "What has changed since the developer's last review", Remark: "It leaves out what came with the base. If it is empty, the author has changed nothing.",

@@ -61,6 +61,7 @@ func (tx *Tx) writeSteps() error {
 		if s.Discussion != nil {
 			errs = append(errs, tx.writer.PutDiscussion(id, *s.Discussion))
 		}
+		errs = append(errs, tx.writeOutcomes(s))
 		if s.Finished() {
 			errs = append(errs, tx.writer.Archive(id))
 		}

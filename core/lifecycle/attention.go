@@ -90,6 +90,9 @@ func (s *Step) markAnnounced(upTo time.Time) {
 
 // Announce returns what to tell the user if the task has become their turn, and never the same news twice.
 func (s *Step) Announce() (news string) {
+	if s.AwaitsCause() {
+		return ""
+	}
 	s.forgetResolvedConflict()
 	if s.noLongerReadyToMerge() {
 		s.forgetReadyToMerge()
@@ -119,7 +122,7 @@ func (s *Step) Announce() (news string) {
 			evidence = []task.Evidence{task.Evidence(fmt.Sprintf("%s:%s", s.task.State, cause.Why))}
 		}
 		if fresh(evidence...) {
-			news = cause.Why
+			news = s.News()
 		}
 	}
 	attention.Alerted = attention.Alerted[max(0, len(attention.Alerted)-alertsKept-len(s.task.Cause.Evidence)):]

@@ -137,6 +137,7 @@ func (s *Step) judgeCI() {
 	if len(watch.Reruns) > 0 && !s.hidden(task.PartChecks) {
 		watch.Reruns = each(s.waitingReruns(), checkID)
 	}
+	s.forgetPastFailures()
 	watch.FirstSeen = earliest(watch.FirstSeen, s.Now) // the clock may have been set back
 	watch.Verdict = s.verdict()
 	if watch.Verdict == task.Pending {
@@ -183,13 +184,8 @@ func (s TaskView) ciGreen() (task.Cause, bool) {
 
 // AlsoFailsIn reports whether each check that fails on the pull request also fails in another list, such as its base's.
 func (s TaskView) AlsoFailsIn(others []task.Check) bool {
-	failed, elsewhere := s.Checks().Failed, s.Rules.CI.Sort(others).Failed
-	return len(failed) > 0 && !slices.ContainsFunc(failed, func(check task.Check) bool {
-		// The event is left out, since a base branch runs on push.
-		return !slices.ContainsFunc(elsewhere, func(other task.Check) bool {
-			return other.Name == check.Name && other.Workflow == check.Workflow
-		})
-	})
+	failed := s.Checks().Failed
+	return len(failed) > 0 && !slices.ContainsFunc(failed, func(check task.Check) bool { return s.Rules.CI.VerdictIn(others, check) != task.Red })
 }
 
 // NameChecks is "check `unit`" or "checks `unit` and `lint`".

@@ -78,6 +78,8 @@ func (s TaskView) Waits(effect task.Effect) bool {
 		return s.draftsHoldHead()
 	case task.LaunchAgent:
 		return s.pending(task.FollowHead)
+	case task.Notify:
+		return s.AwaitsCause()
 	case task.Teardown, task.DropScratch:
 		return s.pending(task.StopRuns)
 	case task.CleanUp:

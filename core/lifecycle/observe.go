@@ -103,6 +103,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 	}
 	pr.Signals = s.filterComments(pr.Signals)
 	pr.Fingerprint, pr.Fetched = s.withCommentFilter(pr.Fingerprint), s.Now
+	s.noteOutcomes(known, &pr)
 	s.task.PR, s.task.Base = &pr, pr.Base
 	s.judgeCI()
 	s.seeMerge()

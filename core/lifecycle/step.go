@@ -16,6 +16,8 @@ type Step struct {
 	Notes       []task.Note
 	// Discussion is set if the step has seen what is written on the pull request. It is stored apart from the task.
 	Discussion *task.Discussion
+	// Outcomes are the checks that the step has seen end. They go into the project's history.
+	Outcomes []CheckOutcome
 }
 
 // TaskView is a task seen under its project's rules at one moment. Its methods only read.
@@ -85,6 +87,7 @@ func (s *Step) move(to task.State, cause task.Cause) {
 			}
 		}
 	}
+	s.noteTested(to)
 	s.Transitions = append(s.Transitions, task.Transition{At: s.Now, From: t.State, To: to, By: cause.By, Why: cause.Why})
 	t.State, t.Since, t.Cause = to, s.Now, cause
 	t.Effects, t.Parked, t.FailedRuns = nil, nil, nil

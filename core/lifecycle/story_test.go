@@ -209,6 +209,9 @@ func (s *story) poll() *story {
 		if confirmed {
 			step.Advance(pass)
 		}
+		for _, failed := range step.Unexplained() {
+			step.Explain([]task.Failure{{ID: failed.FailureID(step.Task().PR.Head)}})
+		}
 	})
 	return s.work(pass, confirmed).change(func(step *lifecycle.Step) {
 		if news := step.Announce(); news != "" {

@@ -77,6 +77,7 @@ type Script struct {
 
 // RunFiles keeps each run's log and evidence, readable by the user alone.
 type RunFiles interface {
+	CheckLogs
 	// AppendLog opens a run's log. Past a cap it keeps the start and, once closed, the end.
 	AppendLog(id task.RunID) (io.WriteCloser, error)
 	// AppendTrace opens a workflow's file of events.

@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/checkout"
 	"pablo/core/effect"
+	"pablo/core/explain"
 	"pablo/core/land"
 	"pablo/core/ledger"
 	"pablo/core/observe"
@@ -26,14 +27,14 @@ func (p *Poller) Poll(ctx context.Context) error {
 	}
 	err := p.inTurn(storage.PollLock, func() error { return p.run(ctx) })
 	if errors.Is(err, errOvertaken) {
-		p.closing = nil
+		p.closing, p.red = nil, nil
 		return nil
 	}
 	return err
 }
 
-// HasCleanUp reports whether the poll has found closed tasks with effects to run.
-func (p *Poller) HasCleanUp() bool { return len(p.closing) > 0 }
+// HasCleanUp reports whether the poll has found closed tasks with effects to run, or red checks with logs to read.
+func (p *Poller) HasCleanUp() bool { return len(p.closing)+len(p.red) > 0 }
 
 // Poller is one poll.
 type Poller struct {
@@ -44,6 +45,7 @@ type Poller struct {
 	queue     *queue.Queue
 	branches  *land.Branches
 	effects   *effect.Runner
+	explainer *explain.Explainer
 
 	request Request
 	// pending is what the next report will say, besides what the ledger has.
@@ -54,6 +56,8 @@ type Poller struct {
 	upstreams map[task.Project]task.Upstream
 	// closing are the closed tasks that have effects to run.
 	closing []*observe.Observation
+	// red are the tasks whose failed checks have logs to read.
+	red []*observe.Observation
 	// failed are the effects that have had their try in this poll.
 	failed map[task.ID][]task.Effect
 }
@@ -61,11 +65,11 @@ type Poller struct {
 // New prepares a poll.
 func New(
 	request Request, ledger *ledger.Ledger, checkouts *checkout.Checkouts, observer *observe.Observer,
-	worktrees *worktree.Manager, queue *queue.Queue, branches *land.Branches, effects *effect.Runner,
+	worktrees *worktree.Manager, queue *queue.Queue, branches *land.Branches, effects *effect.Runner, explainer *explain.Explainer,
 ) *Poller {
 	return &Poller{
 		ledger: ledger, checkouts: checkouts, observer: observer, worktrees: worktrees, queue: queue,
-		branches: branches, effects: effects, request: request, failed: map[task.ID][]task.Effect{},
+		branches: branches, effects: effects, explainer: explainer, request: request, failed: map[task.ID][]task.Effect{},
 	}
 }
 
@@ -97,9 +101,9 @@ func (p *Poller) inTurn(lock storage.LockName, work func() error) error {
 	return work()
 }
 
-// CleanUp runs the effects of closed tasks. It needs only their own locks, and so holds up no other poll.
+// CleanUp reads the logs of red checks, and runs the effects of closed tasks. It needs only their own locks, and so holds up no other poll.
 func (p *Poller) CleanUp(ctx context.Context) error {
-	var err error
+	err := p.explainRed(ctx)
 	for _, seen := range p.closing {
 		p.runEffects(ctx, seen)
 		err = errors.Join(err, p.announceTasks(ctx, seen.Task))

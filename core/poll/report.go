@@ -19,8 +19,10 @@ type Request struct {
 	Quick bool
 	// DryRun reports the first transitions and the effects that they would have, and changes nothing.
 	DryRun bool
-	// LeaveCleanUp returns before the effects of closed tasks, since a teardown can take minutes.
+	// LeaveCleanUp returns before the effects of closed tasks and the logs of red checks, since either can take minutes.
 	LeaveCleanUp bool
+	// Hurry leaves a log that is slow to come to the analyst that has been started for it.
+	Hurry bool
 }
 
 // Report is what one poll did.

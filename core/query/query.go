@@ -14,9 +14,10 @@ import (
 	"pablo/core/task"
 )
 
-// Logs reads the logs of runs.
+// Logs reads the logs of runs and of failed checks.
 type Logs interface {
 	OpenLog(id task.RunID) (io.ReadCloser, error)
+	OpenCheckLog(id task.ID, failure task.FailureID) (io.ReadCloser, error)
 }
 
 // ResumeLine is the shell line that reopens a run's session in a folder, or empty if its harness cannot.

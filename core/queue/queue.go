@@ -98,6 +98,9 @@ func (q *Queue) StartDue(ctx context.Context) error {
 	return err
 }
 
+// Started reports whether this call has started a run's supervisor.
+func (q *Queue) Started(id task.RunID) bool { return q.started[id] }
+
 // MayStart reports whether a queued run's turn has come.
 func (q *Queue) MayStart(r storage.Reader, id task.RunID) (bool, error) {
 	ready, err := q.startableRuns(r)

@@ -23,6 +23,12 @@ const (
 // TaskLock is held by whoever works on a task's effects, branch or worktree.
 func TaskLock(id task.ID) LockName { return LockName(fmt.Sprintf("task-%d", id)) }
 
+// ChecksLock is held by whoever reads the logs of a task's failed checks.
+func ChecksLock(id task.ID) LockName { return LockName(fmt.Sprintf("checks-%d", id)) }
+
+// AlertLock is held by a poller that waits to send the alert for a task's red check.
+func AlertLock(id task.ID) LockName { return LockName(fmt.Sprintf("alert-%d", id)) }
+
 // RunLock is held by a run's supervisor.
 func RunLock(id task.RunID) LockName { return LockName(fmt.Sprintf("run-%d", id)) }
 
@@ -50,6 +56,8 @@ func (h Holder) String() string {
 	switch kind, id, _ := strings.Cut(string(h.Lock), "-"); kind {
 	case "task", "run":
 		doing = fmt.Sprintf("is at work on %s %s", kind, id)
+	case "checks", "alert":
+		doing = "is reading the logs of task " + id
 	case "poll":
 		doing = "is polling"
 	case "start":

@@ -43,6 +43,7 @@ type Reader interface {
 	Shared() (task.Shared, error)
 	Inbox() (task.Inbox, error)
 	Lessons() ([]task.Lesson, error)
+	CheckHistory(project task.Project) (task.CheckHistory, error)
 }
 
 // Writer reads and writes within a transaction. Putting a record as it already is changes nothing.
@@ -61,6 +62,7 @@ type Writer interface {
 	PutShared(shared task.Shared) error
 	PutInbox(inbox task.Inbox) error
 	PutLessons(lessons []task.Lesson) error
+	PutCheckHistory(project task.Project, history task.CheckHistory) error
 }
 
 // FindTask is Reader.Task, with an error that a user can act on.

@@ -2,17 +2,13 @@ package supervise
 
 import (
 	"context"
-	"errors"
 	"io"
-	"time"
 
 	"pablo/core/evidence"
-	"pablo/core/forge"
-	"pablo/core/machine"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/tracker"
 )
-
-const logCommandTimeout = 2 * time.Minute
 
 // gatherer collects a run's evidence about its task as given, which may be newer than the run.
 func (s *running) gatherer(t task.Task) evidence.Gatherer {
@@ -50,17 +46,24 @@ func (s sources) Uncommitted(ctx context.Context, to io.Writer) error {
 	return s.git.Diff(ctx, s.task.Worktree, status.Head, "", to)
 }
 
-func (s sources) CheckLog(ctx context.Context, check task.Check, to io.Writer) (found bool, _ error) {
+func (s sources) Related(ctx context.Context, issue task.IssueText) (task.Related, error) {
 	project := s.ledger.Project(s.task)
-	switch err := s.forge(s.task.Project, s.task.Host()).CheckLog(ctx, s.task.PR.Ref.Repo, check, to); {
-	case !errors.Is(err, forge.ErrNoLog):
-		return true, err
-	case project.LogCommand == "":
-		return false, nil
+	return s.observer.Related(ctx, issue, tracker.Scope{Keys: project.Keys, Folder: project.Path})
+}
+
+func (s sources) Runs() ([]task.Run, error) { return s.ledger.RunsOf(s.task.ID) }
+
+func (s sources) FailedChecks(ctx context.Context) ([]lifecycle.FailedCheck, error) {
+	explained, err := s.explainer.ForAgent(ctx, s.task)
+	if err == nil && s.ledger.View(s.task).HasUnreadFailures() {
+		_ = s.announce(ctx, explained) // or else the next poll does
 	}
-	ctx, cancel := context.WithTimeout(ctx, logCommandTimeout)
-	defer cancel()
-	// It runs in the user's own checkout, since a branch must not choose what runs.
-	env := append(s.checkouts.Env(s.task), "PABLO_CHECK_URL="+check.URL, "PABLO_CHECK_NAME="+check.Name)
-	return true, s.shell.Run(ctx, machine.Script{Text: project.LogCommand, Dir: project.Path, Env: env, Tag: s.run.Tag, Output: to})
+	// The checks are the run's own, though a push may have replaced them meanwhile.
+	t := s.task
+	t.CI.Failures = explained.CI.Failures
+	return s.ledger.View(t).FailedChecks(), err
+}
+
+func (s sources) CheckLog(ctx context.Context, failed lifecycle.FailedCheck, to io.Writer) (found bool, _ error) {
+	return s.explainer.CopyLog(ctx, s.task, failed, to)
 }

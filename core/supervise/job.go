@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/cilog"
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/ledger"
@@ -135,11 +136,11 @@ func (j *job) Script(ctx context.Context, scratch task.Scratch, command string) 
 }
 
 func (j *job) script(ctx context.Context, scratch task.Scratch, command string, policy sandbox.Policy) (string, error) {
-	excerpt := agent.NewLogExcerpter()
+	var output cilog.Reader
 	err := j.runScript(ctx, machine.Script{
-		Text: command, Dir: j.checkouts.CommandDir(ctx, j.task, scratch.Path), Env: j.checkouts.ScratchEnv(j.task, scratch), Sandbox: policy, Output: excerpt,
+		Text: command, Dir: j.checkouts.CommandDir(ctx, j.task, scratch.Path), Env: j.checkouts.ScratchEnv(j.task, scratch), Sandbox: policy, Output: &output,
 	})
-	return strings.TrimSpace(excerpt.String()), err
+	return output.Digest().String(), err
 }
 
 func (j *job) Ask(ctx context.Context, asked workflow.Turn) (workflow.Answer, error) {

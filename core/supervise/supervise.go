@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"pablo/core/checkout"
-	"pablo/core/forge"
+	"pablo/core/explain"
 	"pablo/core/git"
 	"pablo/core/land"
 	"pablo/core/ledger"
@@ -34,6 +34,9 @@ type Git interface {
 	git.Scratches
 }
 
+// Announce sends the alert that has waited for the cause of a task's red check.
+type Announce func(context.Context, task.Task) error
+
 // Supervisor owns one run at a time.
 type Supervisor struct {
 	ledger    *ledger.Ledger
@@ -44,7 +47,8 @@ type Supervisor struct {
 	branches  *land.Branches
 	git       Git
 	disk      machine.Disk
-	forge     forge.OfProject
+	explainer *explain.Explainer
+	announce  Announce
 	shell     machine.Shell
 	runFiles  machine.RunFiles
 	processes machine.Processes
@@ -54,11 +58,11 @@ type Supervisor struct {
 func New(
 	ledger *ledger.Ledger, checkouts *checkout.Checkouts, observer *observe.Observer,
 	worktrees *worktree.Manager, queue *queue.Queue, branches *land.Branches, git Git, disk machine.Disk,
-	forge forge.OfProject, shell machine.Shell, runFiles machine.RunFiles, processes machine.Processes,
+	explainer *explain.Explainer, announce Announce, shell machine.Shell, runFiles machine.RunFiles, processes machine.Processes,
 ) *Supervisor {
 	return &Supervisor{
 		ledger: ledger, checkouts: checkouts, observer: observer, worktrees: worktrees, queue: queue, branches: branches,
-		git: git, disk: disk, forge: forge, shell: shell, runFiles: runFiles, processes: processes,
+		git: git, disk: disk, explainer: explainer, announce: announce, shell: shell, runFiles: runFiles, processes: processes,
 	}
 }
 

@@ -86,9 +86,13 @@ func (h *flowHost) Diff(ctx context.Context, head task.SHA) (agent.Attachment, e
 }
 
 func (h *flowHost) FailedChecks(ctx context.Context, t task.Task) (failed []failure.Failure) {
-	for _, f := range h.gatherer(t).FailedChecks(ctx) {
+	// The logs share their room here, since a prompt's own cut would not know what matters in them.
+	const roomForOne, roomForAll, leastRoom = 12 << 10, 40 << 10, 1 << 10
+	checks := h.gatherer(t).FailedChecks(ctx)
+	for _, f := range checks {
+		excerpt := f.Log.Excerpt(max(leastRoom, min(roomForOne, roomForAll/len(checks))), "")
 		failed = append(failed, failure.Failure{
-			Name: h.mask.Mask(failure.CheckName(f.Check)), Output: cmp.Or(f.Log.Excerpt, h.mask.Mask(f.Check.Description)), Log: f.Log.Path,
+			Name: h.mask.Mask(failure.CheckName(f.Check)), Output: cmp.Or(excerpt, f.Found.Cause, h.mask.Mask(f.Check.Description)), Log: f.Path,
 		})
 	}
 	return failed

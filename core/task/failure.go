@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -32,16 +31,10 @@ type Failure struct {
 	Base   Verdict   `json:"base,omitempty"`
 	Flakes Flakiness `json:"flakes,omitzero"`
 
-	// Error is why the log could not be read, after so many Attempts.
+	// Error is why the log could not be read. That, or a base whose check has not ended, is asked about again at RetryAt.
 	Error    string    `json:"error,omitempty"`
 	Attempts int       `json:"attempts,omitempty"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`
-}
-
-// Headline is the first line of the cause.
-func (f Failure) Headline() string {
-	first, _, _ := strings.Cut(f.Cause, "\n")
-	return first
 }
 
 // Flakiness says on how many commits, Of the last ones, a check has failed and then passed.

@@ -59,9 +59,10 @@ type Task struct {
 	Issue *Issue       `json:"issue,omitempty"`
 	PR    *PullRequest `json:"pr,omitempty"`
 
-	CI    CIWatch  `json:"ci,omitzero"`
-	Round Round    `json:"round,omitzero"`
-	QA    QAWindow `json:"qa,omitzero"`
+	CI     CIWatch  `json:"ci,omitzero"`
+	Round  Round    `json:"round,omitzero"`
+	QA     QAWindow `json:"qa,omitzero"`
+	Tested Tested   `json:"tested,omitzero"`
 	// Owned is set once the user has started the task or taken its pull request over, whoever opened that.
 	Owned bool `json:"owned,omitempty"`
 	// Reviewing is set for a task in which the user is the reviewer.
@@ -139,6 +140,8 @@ type CIWatch struct {
 	Superseded []SHA `json:"superseded,omitempty"`
 	// Reruns are the ids of the checks to run again once their workflow run has ended.
 	Reruns []int64 `json:"reruns,omitempty"`
+	// Failures are what is known about the checks that fail now.
+	Failures []Failure `json:"failures,omitempty"`
 }
 
 // Local is what only this machine knows to stand between a pull request and its merge, as of the last poll.
@@ -168,6 +171,12 @@ type Round struct {
 	Kept []ReviewID `json:"kept,omitempty"`
 	// Reviewers are the last round's, to be asked again.
 	Reviewers []Login `json:"reviewers,omitempty"`
+}
+
+// Tested is the pull request's head when the latest round of QA began, and when it ended. Either may not be known.
+type Tested struct {
+	From SHA `json:"from,omitempty"`
+	To   SHA `json:"to,omitempty"`
 }
 
 // QAWindow says which QA signals are news.

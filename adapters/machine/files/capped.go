@@ -41,15 +41,17 @@ type ring struct {
 }
 
 // capped takes over a file that is open for appending.
-func capped(file *os.File) (io.WriteCloser, error) {
+func capped(file *os.File) (io.WriteCloser, error) { return cappedAt(file, keptStart, keptEnd) }
+
+func cappedAt(file *os.File, start, end int64) (io.WriteCloser, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	f := &cappedFile{
 		file: file,
-		room: max(0, keptStart-info.Size()),
-		ring: ring{folder: filepath.Dir(file.Name()), size: max(minKeptEnd, min(keptEnd, keptStart+keptEnd-info.Size()))},
+		room: max(0, start-info.Size()),
+		ring: ring{folder: filepath.Dir(file.Name()), size: max(minKeptEnd, min(end, start+end-info.Size()))},
 	}
 	f.spill = bufio.NewWriterSize(&f.ring, minKeptEnd)
 	return f, nil

@@ -99,6 +99,12 @@ func (simMachine) CreateEvidence(_ task.RunID, name string) (io.WriteCloser, str
 	return discard{io.Discard}, "/evidence/" + name, nil
 }
 
+func (simMachine) CreateCheckLog(task.ID, task.FailureID) (io.WriteCloser, error) {
+	return discard{io.Discard}, nil
+}
+
+func (simMachine) PruneCheckLogs() error { return nil }
+
 func (simMachine) Prune([]task.RunID) error { return nil }
 
 func (m simMachine) Launch(_ context.Context, run task.Run) error {

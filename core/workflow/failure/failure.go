@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"pablo/core/agent"
+	"pablo/core/cilog"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -67,7 +67,7 @@ func Exact(failures ...Failure) task.Signature {
 	var lines []string
 	for _, f := range failures {
 		lines = append(lines, f.Name)
-		lines = append(lines, slices.DeleteFunc(strings.Split(f.Output, "\n"), agent.Passing)...)
+		lines = append(lines, slices.DeleteFunc(strings.Split(f.Output, "\n"), cilog.Passing)...)
 	}
 	return sign(lines)
 }
@@ -83,7 +83,7 @@ func (f Failure) Headline() string {
 
 func (f Failure) errorLines() []string {
 	const enough = 3
-	if lines := agent.ErrorLines(f.Output, enough); len(lines) > 0 {
+	if lines := cilog.Of(f.Output).Errors(enough); len(lines) > 0 {
 		return lines
 	}
 	return []string{f.Name + " failed"}
