@@ -27,6 +27,9 @@ func (d *Demo) script(ctx context.Context, request agent.Request) (sim.Script, e
 	if p == nil {
 		return script, nil
 	}
+	if fixed, played, err := d.fix(ctx, p.plot, request, detail.Task); played {
+		return fixed, err
+	}
 	if slices.Contains(agent.PhaseAgents(), request.Name) {
 		return p.phase(request, detail.ID)
 	}

@@ -28,6 +28,13 @@ type envelope struct {
 	Verdict  string    `json:"verdict,omitzero"`
 	Findings []finding `json:"findings,omitzero"`
 	Docs     []string  `json:"docs,omitzero"`
+	Replies  []reply   `json:"replies,omitzero"`
+}
+
+type reply struct {
+	Thread  task.ShortID `json:"thread"`
+	Text    string       `json:"text"`
+	Resolve bool         `json:"resolve"`
 }
 
 type finding struct{}
@@ -47,7 +54,7 @@ func (s situation) delegate(ctx context.Context) error {
 func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
 	work := p.Rounds[0].change
 	files := (&plot{Rounds: p.Rounds[:1]}).files()
-	answer, script := envelope{Status: "ok"}, sim.Script{Calls: []agent.ToolUsed{{Tool: "read", Input: "README.md"}, {Tool: "grep", Input: p.Title}}}
+	answer := envelope{Status: "ok"}
 	var edits []edit
 	switch request.Name {
 	case task.Scout:
@@ -77,9 +84,14 @@ func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
 	default:
 		answer = envelope{Status: "blocked", Summary: "This simulated agent has no part in the demo; try scout, plan, build, review or sdlc."}
 	}
-	var err error
+	return play(request.Dir, []agent.ToolUsed{{Tool: "read", Input: "README.md"}, {Tool: "grep", Input: p.Title}}, edits, answer)
+}
+
+// play makes the edits, and gives the turn that tells of them.
+func play(dir string, reading []agent.ToolUsed, edits []edit, answer envelope) (script sim.Script, err error) {
+	script.Calls = reading
 	for i, e := range edits {
-		err = errors.Join(err, e.applyIn(request.Dir))
+		err = errors.Join(err, e.applyIn(dir))
 		script.Calls = append(script.Calls, agent.ToolUsed{Tool: "edit", Input: fmt.Sprint(e.File, " ", i+1), Wrote: true})
 	}
 	encoded, encodeErr := json.Marshal(answer)

@@ -14,11 +14,13 @@ import (
 	"pablo/adapters/config"
 	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/shell"
+	"pablo/core/command"
 	"pablo/core/engine"
 	"pablo/core/git"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/ledger"
+	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/query"
 	"pablo/core/task"
@@ -205,6 +207,7 @@ func unfoldsByItself(t *testing.T, v visit) {
 	v.must(err)
 	for _, run := range runs {
 		ownReport := strings.Contains(run.Report, "\n## ") || run.Name == "sdlc" && strings.Contains(run.Report, "took 8 turns")
+		ownReport = ownReport || run.Name == "address" && strings.Contains(run.Report, "Good catch")
 		if run.Status != task.RunDone || run.Usage.Cost == 0 || !ownReport {
 			t.Errorf("%s on %s is %s with no report of its own: %s", run.Name, run.Label, run.Status, run.Report)
 		}
@@ -235,8 +238,16 @@ func answersTheUser(t *testing.T, v visit) {
 	for _, id := range fresh {
 		equal(t, "a new task's status", v.detail(id).Status().Text, "analysis ready")
 	}
+	v.takesARound("DEPOT-79", lifecycle.FixFeedback, "+\tif grams < 0 ||", 5)
+	v.takesARound("SHOP-212", lifecycle.FixQA, "+ 50) / 100", 0)
+	v.fix(fresh[1], lifecycle.FixFresh)
+	if report := v.detail(fresh[1]).Runs[1].Report; !strings.HasPrefix(report, "Fast-forwarded") {
+		t.Errorf("a fresh task's build has not landed: %s", report)
+	}
 	for _, card := range v.snapshot().Board.Cards() {
-		v.draft(card.ID)
+		if card.State != task.Draft {
+			v.draft(card.ID)
+		}
 	}
 	v.watch()
 	equal(t, "the board once all is drafted", v.board(), nil)
@@ -244,6 +255,39 @@ func answersTheUser(t *testing.T, v visit) {
 	inbox, err := v.engine.RefreshInbox(ctx, "")
 	v.must(err)
 	equal(t, "the items left in the inbox", len(inbox.Items), 0)
+}
+
+func (v visit) fix(id task.ID, want lifecycle.Fix) {
+	v.t.Helper()
+	equal(v.t, "the fitting fix", v.detail(id).Fixes[0], want)
+	_, err := v.engine.Fix(v.t.Context(), id, command.FixRequest{Fix: want})
+	v.must(errors.Join(err, v.supervisors.Wait()))
+}
+
+func (v visit) takesARound(name string, fix lifecycle.Fix, change string, drafts int) {
+	v.t.Helper()
+	id := v.id(name)
+	v.fix(id, fix)
+	plan, err := v.engine.PlanSend(v.t.Context(), id)
+	v.must(err)
+	equal(v.t, "the drafts of "+name, len(plan.Drafts), drafts)
+	equal(v.t, "whether its diff has "+change, strings.Contains(plan.Diff, change), true)
+	v.did(v.engine.Send(v.t.Context(), plan))
+	equal(v.t, "its state once it is sent", v.detail(id).State, task.Draft)
+}
+
+func TestAConflictIsFixedWithAnInstruction(t *testing.T) {
+	v := open(t)
+	ctx, id := t.Context(), v.id("DEPOT-74")
+	s, err := v.situation(ctx, id)
+	v.must(err)
+	v.must(errors.Join(s.overtake(ctx), v.poll(ctx, "depot")))
+	_, err = v.engine.Fix(ctx, id, command.FixRequest{Fix: lifecycle.FixConflict, Instruction: "Keep the copy"})
+	v.must(errors.Join(err, v.supervisors.Wait()))
+	runs := v.detail(id).Runs
+	run := runs[len(runs)-1]
+	equal(t, "the resolver's run", []string{string(run.Name), string(run.Status), run.Error}, []string{string(task.Resolver), "done", ""})
+	equal(t, "what it was told", []string{run.Messages[0].Text, string(run.Messages[0].To)}, []string{"Keep the copy", string(task.Resolver)})
 }
 
 func reviewsAColleague(t *testing.T, v visit) {

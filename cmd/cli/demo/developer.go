@@ -13,7 +13,7 @@ import (
 	"pablo/core/task"
 )
 
-// developersAction writes each round when it is called for. Only with handsOver does it go on to commit.
+// developersAction writes the first round. Only with handsOver does it go on to commit, and to answer setbacks.
 func (s situation) developersAction(handsOver bool) *action {
 	conflicts := s.facts.Mergeability == task.Conflicting
 	sentBack := s.card.Cause.By == task.ByPoller &&
@@ -25,10 +25,15 @@ func (s situation) developersAction(handsOver bool) *action {
 		return newAction(beginWork, s.written, s.write)
 	case s.card.LastRun != nil && s.card.LastRun.Status.Active():
 		return nil // the report is worth waiting for
+	case !handsOver:
+	case s.card.State == task.RequestChanges && sentBack && s.card.Unsent.Drafts > 0:
+		return newAction(handOver, s.written, s.send)
 	case s.written > 0 && s.writtenOn == s.facts.Head:
-		if handsOver && (s.card.State == task.InProgress || sentBack || conflicts) {
+		if s.card.State == task.InProgress || sentBack || conflicts {
 			return newAction(handOver, s.written, s.handOver)
 		}
+	case s.struck && s.written < len(s.Rounds) && sentBack && s.card.State == task.RequestChanges:
+		return newAction(fixFailure, s.written, s.address)
 	case s.struck && s.written < len(s.Rounds) && (sentBack || conflicts):
 		return newAction(fixFailure, s.written, s.write)
 	}

@@ -70,6 +70,11 @@ func (p *progress) wait(kind actionKind) time.Duration {
 		return 0
 	case finishCheck:
 		return 1200 * time.Millisecond
+	case merge:
+		if !p.Unattended {
+			return 40 * time.Second // the user may want to merge it themselves
+		}
+		return 5 * time.Second
 	case handOver:
 		return 2 * time.Second
 	default:

@@ -93,11 +93,6 @@ type failure struct {
 	Flaky bool
 }
 
-type objection struct {
-	Summary string
-	sim.Remark
-}
-
 func readStory() ([]*project, error) {
 	names, err := fs.Glob(storyFiles, "story/*.toml")
 	if err != nil {

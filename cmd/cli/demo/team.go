@@ -29,6 +29,8 @@ func (s situation) teamsAction() *action {
 		return newAction(review, fmt.Sprint(stay, len(s.card.Reviews.Approvals)), s.review)
 	case s.card.InQAQueue:
 		return newAction(test, stay, s.test)
+	case s.card.State == task.NeedsTesting && s.Unattended:
+		return newAction(merge, stay, s.mergeOwn)
 	case s.card.State == task.NeedsTesting:
 		return newAction(merge, stay, func(ctx context.Context) error {
 			s.say(maintainer, "merges %s", s.pull.Ref)
@@ -51,7 +53,7 @@ func (s situation) review(context.Context) error {
 	if objection := s.setback().Objection; objection != nil {
 		s.struck = true
 		s.say(reviewer, "asks for changes: “%s”", objection.Summary)
-		s.pull.Review(reviewer, task.ReviewChangesRequested, objection.Summary, objection.Remark)
+		s.object(reviewer, objection)
 		return nil
 	}
 	s.say(reviewer, "approves")
