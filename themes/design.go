@@ -1,6 +1,7 @@
 package themes
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -69,17 +70,15 @@ func baseDesign() design {
 	}
 }
 
+func (d design) background(terminal Terminal) Background {
+	return cmp.Or(d.forced, terminal.Background, d.assumed)
+}
+
 func (d design) palette(terminal Terminal) map[role]color {
 	if terminal.Profile < ANSI {
 		return nil
 	}
-	background := terminal.Background
-	switch {
-	case d.forced != UnknownBackground:
-		background = d.forced
-	case background == UnknownBackground:
-		background = d.assumed
-	}
+	background := d.background(terminal)
 	colors := map[role]color{}
 	for _, p := range d.colorRules {
 		if (p.on == UnknownBackground || p.on == background) && (terminal.Profile > ANSI || p.color.basic()) {

@@ -23,12 +23,16 @@ func (c *Client) OnSameBase(ctx context.Context, clone string, base, old, head t
 	return task.SHA(records(merged)[0]), nil
 }
 
-// Patch writes the difference between two commits or trees.
-func (c *Client) Patch(ctx context.Context, clone string, from, to task.SHA, w io.Writer) error {
-	if err := checkCommits(from, to); err != nil {
+// Patch writes the difference between two commits or trees, or if to is empty, up to dir's working files.
+func (c *Client) Patch(ctx context.Context, dir string, from, to task.SHA, w io.Writer) error {
+	if err := checkCommits(append(present([]task.SHA{to}), from)...); err != nil {
 		return err
 	}
-	diff := plainDiff(clone, string(from), w)
+	diff := plainDiff(dir, string(from), w)
+	if to == "" {
+		diff.args = append(diff.args, "--")
+		return c.diffWorkingFiles(ctx, diff)
+	}
 	diff.args = append(diff.args, string(to), "--")
 	_, err := c.run(ctx, diff)
 	return err

@@ -3,7 +3,6 @@ package checkout
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"pablo/core/fault"
@@ -12,10 +11,19 @@ import (
 
 // DiffBase is the commit that the task's change is measured from.
 func (c *Checkouts) DiffBase(ctx context.Context, t task.Task) (task.SHA, error) {
+	// A branch that someone else has rebased may rest on a base newer than the one here.
+	return c.base(ctx, t, t.PR != nil)
+}
+
+// KnownBase is DiffBase without the wait for a fetch, if the base has ever been fetched.
+func (c *Checkouts) KnownBase(ctx context.Context, t task.Task) (task.SHA, error) {
+	return c.base(ctx, t, false)
+}
+
+func (c *Checkouts) base(ctx context.Context, t task.Task, fetch bool) (task.SHA, error) {
 	clone := c.Clone(t)
 	base, err := c.git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base)
-	// A branch that someone else has rebased may rest on a base newer than the one here.
-	if errors.Is(err, fault.ErrNotFound) || t.PR != nil {
+	if errors.Is(err, fault.ErrNotFound) || fetch {
 		if fresh, fetchErr := c.git.Fetch(ctx, clone, t.Remotes.Upstream, t.Base); fetchErr == nil {
 			base, err = fresh, nil
 		}
@@ -27,30 +35,17 @@ func (c *Checkouts) DiffBase(ctx context.Context, t task.Task) (task.SHA, error)
 	return base, err
 }
 
-// WriteDiff writes the task's change against its base: the worktree's files if it has one, else the pull request's head.
+// WriteDiff writes the task's change against its base.
 func (c *Checkouts) WriteDiff(ctx context.Context, t task.Task, w io.Writer) error {
-	clone := c.Clone(t)
 	base, err := c.DiffBase(ctx, t)
 	if err != nil {
 		return err
 	}
-	if t.IsReview() {
-		return c.writeReviewDiff(ctx, t, base, w)
-	}
-	checkout, err := c.Of(ctx, clone, t.Branch)
-	switch {
-	case err != nil:
-		return err
-	case checkout != "":
-		return c.git.Diff(ctx, checkout, base, "", w)
-	case t.PR == nil:
-		return fmt.Errorf("%s is not checked out, and has no pull request", t.Branch)
-	}
-	head, err := c.git.FetchPull(ctx, clone, t.Remotes.Upstream, *t.PR)
+	now, err := c.Current(ctx, t)
 	if err != nil {
 		return err
 	}
-	return c.git.Diff(ctx, clone, base, head, w)
+	return c.WriteWhole(ctx, now, base, w)
 }
 
 // WriteWork writes what a run has changed in its scratch worktree since it began, if it has one.

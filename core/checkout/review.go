@@ -47,11 +47,7 @@ func (c *Checkouts) WriteChanges(ctx context.Context, t task.Task, from, to task
 	if err != nil {
 		return err
 	}
-	old, err := c.git.OnSameBase(ctx, c.Clone(t), base, from, to)
-	if err != nil {
-		return err
-	}
-	return c.git.Patch(ctx, c.Clone(t), old, to, w)
+	return c.WriteSince(ctx, Current{c.Clone(t), to, to}, base, from, w)
 }
 
 // SinceReview sums up what has changed from the user's last review to the worktree's head.
@@ -69,12 +65,4 @@ func (c *Checkouts) SinceReview(ctx context.Context, t task.Task) (task.Changes,
 		changes.Files = append(changes.Files, text.Line(cmp.Or(file.New, file.Old)))
 	}
 	return changes, err
-}
-
-// writeReviewDiff leaves the user's own edits out, since they are no part of the pull request.
-func (c *Checkouts) writeReviewDiff(ctx context.Context, t task.Task, base task.SHA, w io.Writer) error {
-	if err := c.FetchHead(ctx, t, t.Reviewing.Head); err != nil {
-		return err
-	}
-	return c.git.Diff(ctx, c.Clone(t), base, t.Reviewing.Head, w)
 }

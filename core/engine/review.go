@@ -28,3 +28,15 @@ func (e *Engine) LookAt(id task.ID, commit task.SHA) error {
 	}
 	return c.ledger.Record(id, func(s *lifecycle.Step) { s.LookAt(commit) })
 }
+
+// Change reads a range of a task's code.
+func (e *Engine) Change(ctx context.Context, id task.ID, within query.Range) (query.Change, error) {
+	return fetch(ctx, e, id, func(q *query.Queries, ctx context.Context, t task.Task) (query.Change, error) {
+		return q.Change(ctx, t, within)
+	})
+}
+
+// FetchBase reports whether the commit that a task's Change is measured from was out of date.
+func (e *Engine) FetchBase(ctx context.Context, id task.ID) (bool, error) {
+	return fetch(ctx, e, id, (*query.Queries).FetchBase)
+}

@@ -15,14 +15,29 @@ type Comparer interface {
 	// them with head leaves out what a rebase, or a merge of the base, has brought in.
 	OnSameBase(ctx context.Context, clone string, base, old, head task.SHA) (task.SHA, error)
 	// Patch writes the difference between two commits, or between what OnSameBase gives and a commit.
-	Patch(ctx context.Context, clone string, from, to task.SHA, w io.Writer) error
+	// An empty to is the working files of dir.
+	Patch(ctx context.Context, dir string, from, to task.SHA, w io.Writer) error
+	// Generated lists those of the paths that dir's attributes call generated, or that say so themselves at a commit.
+	Generated(ctx context.Context, dir string, at task.SHA, paths []string) ([]string, error)
+}
+
+// HeadLines are those in which a file may say that it is generated.
+const HeadLines = 20
+
+// SaysGenerated reports whether a line, with that number, is the comment that generators leave.
+func SaysGenerated(number int, line string) bool {
+	line = strings.TrimSpace(line)
+	return number <= HeadLines && strings.IndexAny(line, "/#*-<;") == 0 &&
+		(strings.Contains(line, "@generated") || strings.Contains(line, "DO NOT EDIT") && strings.Contains(strings.ToLower(line), "generated"))
 }
 
 // FilePatch is one file's part of a patch.
 type FilePatch struct {
 	// Old is empty for a new file, and New for a deleted one.
 	Old, New string
-	Lines    []PatchLine
+	// Note tells of a change that has no lines.
+	Note  string
+	Lines []PatchLine
 }
 
 // PatchLine is a line of a hunk, or its heading.
@@ -38,8 +53,8 @@ func ParsePatch(patch string) (files []FilePatch) {
 	for line := range strings.SplitSeq(patch, "\n") {
 		if names, begins := strings.CutPrefix(line, "diff --git "); begins {
 			// Unless the file is renamed, which later lines tell, its name is there twice.
-			name := patchPath(names[len(names)/2+1:], "b/")
-			files = append(files, FilePatch{Old: name, New: name})
+			name := patchPath(names[min(len(names)/2+1, len(names)):], "b/")
+			files = append(files, FilePatch{Old: name, New: name, Note: leftOut})
 			continue
 		}
 		if len(files) == 0 || line == "" {
@@ -64,12 +79,22 @@ func ParsePatch(patch string) (files []FilePatch) {
 	return files
 }
 
+// leftOut is the note of a file that a shortened patch only names.
+const leftOut = "left out of so long a diff"
+
 func (f *FilePatch) readHeader(line string) {
+	if f.Note == leftOut {
+		f.Note = ""
+	}
 	switch {
 	case strings.HasPrefix(line, "new file"):
 		f.Old = ""
 	case strings.HasPrefix(line, "deleted file"):
 		f.New = ""
+	case strings.HasPrefix(line, "new mode "):
+		f.Note = "mode " + strings.TrimPrefix(strings.TrimPrefix(line, "new mode "), "100")
+	case strings.HasPrefix(line, "Binary files "):
+		f.Note = "binary"
 	case strings.HasPrefix(line, "rename from "):
 		f.Old = patchPath(strings.TrimPrefix(line, "rename from "), "")
 	case strings.HasPrefix(line, "rename to "):
@@ -89,6 +114,18 @@ func hunkStart(heading, side string) int {
 	digits := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
 	start, _ := strconv.Atoi(digits)
 	return start
+}
+
+// Reversed is the patch that undoes one, for Carry.
+func Reversed(files []FilePatch) []FilePatch {
+	reversed := make([]FilePatch, len(files))
+	for i, file := range files {
+		reversed[i] = FilePatch{Old: file.New, New: file.Old, Lines: make([]PatchLine, len(file.Lines))}
+		for j, line := range file.Lines {
+			reversed[i].Lines[j] = PatchLine{Old: line.New, New: line.Old}
+		}
+	}
+	return reversed
 }
 
 // Carry finds where a line of the old files is after a patch. One that was changed or deleted is nowhere.

@@ -2,10 +2,8 @@ package query
 
 import (
 	"context"
-	"errors"
-	"strings"
+	"io"
 
-	"pablo/core/agent"
 	"pablo/core/task"
 )
 
@@ -19,8 +17,5 @@ func (q *Queries) WorkSoFar(ctx context.Context, id task.RunID) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	excerpt := agent.NewHeadExcerpter(longestDiff)
-	masked := q.checkouts.Masker(t).PatchWriter(excerpt)
-	err = errors.Join(q.checkouts.WriteWork(ctx, t, run, masked), masked.Close())
-	return strings.TrimRight(excerpt.String(), "\n"), err
+	return q.patch(t, longestDiff, func(w io.Writer) error { return q.checkouts.WriteWork(ctx, t, run, w) })
 }

@@ -10,7 +10,9 @@ import (
 // PatchWriter is Writer for the output of git diff. Of a file that is named like one of secrets,
 // or is a Kubernetes Secret, it lets only the settings' names through.
 func (m *Masker) PatchWriter(w io.Writer) io.WriteCloser {
-	p := &patch{out: m.Writer(w)}
+	out := &stream{masker: m, out: w, ofPatch: true}
+	out.Lines = NewLines(longestLine, out.take)
+	p := &patch{out: out}
 	p.Lines = NewLines(longestLine, p.take)
 	return p
 }

@@ -30,6 +30,8 @@ type stream struct {
 	earlier [2]string
 	// masked is kept for its room.
 	masked []byte
+	// ofPatch keeps each line one line, with its sign, so that those after it keep their numbers.
+	ofPatch bool
 }
 
 func (s *stream) Close() error {
@@ -81,7 +83,13 @@ func (s *stream) maskLine(line string) string {
 func (s *stream) emit(raw string) error {
 	s.masked = s.masked[:0]
 	for line := range strings.Lines(Clean(raw)) {
+		if last := len(s.masked) - 1; s.ofPatch && last >= 0 {
+			s.masked[last] = ' '
+		}
 		if s.key.holds(line) {
+			if s.ofPatch && strings.IndexAny(line, "+- ") == 0 {
+				s.masked = append(s.masked, line[0])
+			}
 			s.masked = append(s.masked, Masked+"\n"...)
 		} else {
 			s.masked = append(s.masked, s.maskLine(line)...)
