@@ -244,7 +244,7 @@ func (in *Intake) adoptBranch(ctx context.Context, s lookup.Repository, branch t
 	}
 	found := []adoption{{repository: s, mentioned: in.mentionedIssues(s, task.PullSummary{Branch: branch}, task.Discussion{})}}
 	in.findIssues(ctx, found)
-	t := task.Task{Project: s.Name, Title: string(branch), Workplace: task.Workplace{Clone: s.Clone, Remotes: s.Remotes, Branch: branch, Base: base}}
+	t := task.Task{Project: s.Name, Title: string(branch), Workplace: task.Workplace{Clone: s.Clone, Remotes: s.Remotes, Forge: s.Forge, Branch: branch, Base: base}}
 	if issue := found[0].issue; issue != nil {
 		t.Title = issue.Title
 	}

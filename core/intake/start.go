@@ -42,7 +42,7 @@ func (in *Intake) start(ctx context.Context, request StartRequest) (task.Task, e
 	if err != nil {
 		return task.Task{}, err
 	}
-	t := task.Task{Project: s.Name, Owned: true, Workplace: task.Workplace{Clone: s.Clone, Remotes: s.Remotes}}
+	t := task.Task{Project: s.Name, Owned: true, Workplace: task.Workplace{Clone: s.Clone, Remotes: s.Remotes, Forge: s.Forge}}
 	if ref == nil {
 		return in.startFromText(ctx, s, t, request)
 	}

@@ -102,7 +102,7 @@ func (s TaskView) ciFlags() []task.Flag {
 		return nil
 	}
 	checks := s.Checks()
-	unfinished, unapproved := checks.Unfinished, checks.unfinishedAs(task.CheckAwaitingApproval)
+	unfinished, unapproved, manual := checks.Unfinished, checks.unfinishedAs(task.CheckAwaitingApproval), checks.unfinishedAs(task.CheckManual)
 	cancelled := filter(checks.unfinishedAs(task.CheckCancelled), func(check task.Check) bool { return !s.awaitsRerun(check) })
 	id := func(checks []task.Check) string {
 		return fmt.Sprint(t.PR.Head, each(checks, func(check task.Check) string { return fmt.Sprint(check.Name, check.ID) }))
@@ -110,6 +110,8 @@ func (s TaskView) ciFlags() []task.Flag {
 	switch stuck := s.stuck(unfinished); {
 	case len(unapproved) > 0:
 		return []task.Flag{flagf(task.FlagCIStuck, id(unapproved), "%s", describeUnapproved(unapproved))}
+	case len(manual) > 0:
+		return []task.Flag{flagf(task.FlagCIStuck, id(manual), "%s; start it, or set %s", describeManual(manual), s.ignoreLine(manual))}
 	case len(cancelled) > 0:
 		return []task.Flag{flagf(task.FlagCIStuck, id(cancelled), "%s cancelled; `pablo rerun`, or set %s", NameChecks(cancelled), s.ignoreLine(cancelled))}
 	case stuck && len(unfinished) > 0:
@@ -123,6 +125,10 @@ func (s TaskView) ciFlags() []task.Flag {
 
 func describeUnapproved(runs []task.Check) string {
 	return fmt.Sprintf("a maintainer must approve %s before it runs", Enumerate(each(runs, func(run task.Check) string { return "`" + run.Name + "`" })))
+}
+
+func describeManual(jobs []task.Check) string {
+	return "the pipeline waits for somebody to start the manual " + NameChecks(jobs)
 }
 
 // stuck reports whether CI has been pending for ci.stuck_after. It counts from a check's own start, so that one

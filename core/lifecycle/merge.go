@@ -82,7 +82,7 @@ func (s TaskView) MergeBox() *MergeBox {
 	}
 	switch {
 	case pr.InMergeQueue:
-		box.Automatic = "in the merge queue"
+		box.Automatic = "in the " + pr.Ref.Words().Queue
 	case pr.AutoMerge:
 		box.Automatic = "auto-merge is on"
 	}
@@ -127,6 +127,8 @@ func (s TaskView) ciBlocker() Blocker {
 		return yourBlockerf("%s cancelled; `pablo rerun %d` runs it again", NameChecks(cancelled), s.task.ID)
 	case len(unapproved) > 0:
 		return yourBlockerf("%s", describeUnapproved(unapproved))
+	case len(checks.unfinishedAs(task.CheckManual)) > 0:
+		return yourBlockerf("%s", describeManual(checks.unfinishedAs(task.CheckManual)))
 	case len(checks.Unfinished)+len(required) > 0:
 		unfinished := slices.Concat(checks.Unfinished, required)
 		return Blocker{Text: "waiting for " + NameChecks(unfinished), Yours: s.stuck(unfinished)}
@@ -200,6 +202,8 @@ func (s TaskView) parentBlocker() Blocker {
 
 func (s TaskView) forgeBlocker() Blocker {
 	switch pr := s.task.PR; {
+	case pr.MergeState == task.MergeBlocked && pr.BlockedBy != "":
+		return Blocker{Text: "the forge blocks it: " + pr.BlockedBy, Yours: !pr.AutoMerge}
 	case pr.MergeState == task.MergeBlocked:
 		return Blocker{Text: "the forge blocks it, by a rule that only its page shows", Yours: !pr.AutoMerge}
 	case pr.MergeState == task.MergeUndecided:

@@ -41,11 +41,13 @@ const (
 	CheckStale          CheckState = "STALE"
 	// CheckAwaitingApproval is a run of CI that a maintainer has yet to allow.
 	CheckAwaitingApproval CheckState = "AWAITING_APPROVAL"
-	CheckExpected         CheckState = "EXPECTED"
-	CheckRequested        CheckState = "REQUESTED"
-	CheckWaiting          CheckState = "WAITING"
-	CheckQueued           CheckState = "QUEUED"
-	CheckInProgress       CheckState = "IN_PROGRESS"
+	// CheckManual is a job that a person has to start, and that holds its pipeline up until then.
+	CheckManual     CheckState = "MANUAL"
+	CheckExpected   CheckState = "EXPECTED"
+	CheckRequested  CheckState = "REQUESTED"
+	CheckWaiting    CheckState = "WAITING"
+	CheckQueued     CheckState = "QUEUED"
+	CheckInProgress CheckState = "IN_PROGRESS"
 	// CheckPending also stands for any state that pablo does not know.
 	CheckPending CheckState = "PENDING"
 )
@@ -89,5 +91,5 @@ type Check struct {
 
 // Running reports whether the check has yet to end.
 func (c Check) Running() bool {
-	return c.State.Verdict() == Pending && !slices.Contains([]CheckState{CheckCancelled, CheckStale, CheckAwaitingApproval}, c.State)
+	return c.State.Verdict() == Pending && !slices.Contains([]CheckState{CheckCancelled, CheckStale, CheckAwaitingApproval, CheckManual}, c.State)
 }

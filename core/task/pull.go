@@ -100,11 +100,14 @@ type BranchRules struct {
 	Approvals int      `json:"approvals,omitempty"`
 	// Resolved wants every thread resolved.
 	Resolved bool `json:"resolved,omitempty"`
+	// OfProject is set if the same is required onto any branch, so that only Protected tells this one apart.
+	OfProject bool `json:"of_project,omitempty"`
+	Protected bool `json:"protected,omitempty"`
 }
 
 // Shared reports whether the whole team builds on the branch. A release pull request from it makes no stack.
 func (r *BranchRules) Shared() bool {
-	return r != nil && (r.Default || r.Approvals > 0 || len(r.Checks) > 0)
+	return r != nil && (r.Default || r.Protected || !r.OfProject && (r.Approvals > 0 || len(r.Checks) > 0))
 }
 
 // Part is a part of a pull request that a login may be forbidden to read.
@@ -130,6 +133,8 @@ type PullRequest struct {
 	AutoMerge      bool           `json:"auto_merge,omitempty"`
 	MergeState     MergeState     `json:"merge_state,omitempty"`
 	ReviewDecision ReviewDecision `json:"review_decision,omitempty"`
+	// BlockedBy is the forge's reason for MergeBlocked, in words, if it gives one.
+	BlockedBy string `json:"blocked_by,omitempty"`
 	// Rules are Base's. There are none if that branch is gone, or may not be read.
 	Rules *BranchRules `json:"rules,omitempty"`
 	// Ejection is its last removal from the merge queue. It is stored only until the user has acted on it.

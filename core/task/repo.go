@@ -14,6 +14,9 @@ type Forge string
 // GitHub is the forge of a host that no other is found on.
 const GitHub Forge = "github"
 
+// GitLab has Words of its own.
+const GitLab Forge = "gitlab"
+
 // Repo is a repository on a forge.
 type Repo struct {
 	Host Host `json:"host"`

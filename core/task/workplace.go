@@ -5,8 +5,10 @@ type Workplace struct {
 	// Clone is the user's repository, which the worktree belongs to.
 	Clone   string  `json:"clone"`
 	Remotes Remotes `json:"remotes"`
-	Branch  Branch  `json:"branch"`
-	Base    Branch  `json:"base"`
+	// Forge is the kind that Remotes were on as the task began. It only chooses Words.
+	Forge  Forge  `json:"forge,omitempty"`
+	Branch Branch `json:"branch"`
+	Base   Branch `json:"base"`
 	// Worktree is empty until an adopted task needs one.
 	Worktree     string `json:"worktree,omitempty"`
 	MadeBranch   bool   `json:"made_branch,omitempty"`

@@ -42,7 +42,10 @@ func lazily(pattern string) func() *regexp.Regexp {
 // tokens are shapes that nothing but a secret has.
 var tokens = []shape{
 	newShape(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-	newShape(`((?:gl(?:pat|rt|ptt|dt)-|lin_api_|ATATT3)[\w=-]{20,})`, "glpat-", "glrt-", "glptt-", "gldt-", "lin_api_", "ATATT3"),
+	newShape(`((?:lin_api_|ATATT3)[\w=-]{20,})`, "lin_api_", "ATATT3"),
+	// GitLab's newer ones end in a version and a checksum, each after a dot, and a job's may be a JWT.
+	newShape(`((?:gl(?:pat|rtr?|ptt|dt|cbt|oas|soat|ft|ffct|imt|wt|agent)-|GR1348941)[\w=-]{20,}(?:\.[\w-]{2,}){0,2})`,
+		"glpat-", "glrt", "glptt-", "gldt-", "glcbt-", "gloas-", "glsoat-", "glft-", "glffct-", "glimt-", "glwt-", "glagent-", "GR1348941"),
 	newShape(`\b((?:npm|hf|gsk|sq[pua])_[A-Za-z0-9]{30,})`, "npm_", "hf_", "gsk_", "sqp_", "squ_", "sqa_"),
 	// A private key's first line in base64, as Kubernetes keeps it.
 	newShape(`(LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFUR|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NI)[A-Za-z0-9+/]{20,}=*)`, "LS0tLS1CRUdJTiB"),

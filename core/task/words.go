@@ -1,0 +1,36 @@
+package task
+
+// MergeRequestSigil is what GitLab writes before a merge request's number.
+const MergeRequestSigil = "!"
+
+// Words are what a forge calls things. Text about one task uses its forge's, and text about any uses the usual ones.
+type Words struct {
+	// Pull is "pull request", Title the same at the start of a line, and Short "PR".
+	Pull, Title, Short string
+	// Run is one run of CI, and Queue what merges in turn.
+	Run, Queue string
+}
+
+// Words are those of the pull request's forge.
+func (r PullRef) Words() Words {
+	if r.Sigil == MergeRequestSigil {
+		return Words{Pull: "merge request", Title: "Merge request", Short: "MR", Run: "pipeline", Queue: "merge train"}
+	}
+	return Words{Pull: "pull request", Title: "Pull request", Short: "PR", Run: "workflow run", Queue: "merge queue"}
+}
+
+// Words are the forge's own.
+func (f Forge) Words() Words {
+	if f == GitLab {
+		return PullRef{Sigil: MergeRequestSigil}.Words()
+	}
+	return PullRef{}.Words()
+}
+
+// Words are those of the task's forge.
+func (t Task) Words() Words {
+	if t.PR != nil {
+		return t.PR.Ref.Words()
+	}
+	return t.Forge.Words()
+}
