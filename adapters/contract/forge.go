@@ -160,6 +160,9 @@ func draftAndReady(t *testing.T, w forgeCase) {
 }
 
 func noDrafts(t *testing.T, w forgeCase) {
+	if lacksOf(w.ForgeWorld).ReposWithoutDrafts {
+		return
+	}
 	plain := w.AddRepo("plain", false)
 	w.Push(plain, "work")
 	pull, err := w.create(plain, "Round the total", "")

@@ -31,6 +31,7 @@ func (w forgeCase) offers(pull task.PullRequest, want task.MergeOptions) {
 	w.SetMergeOptions(w.repo, want)
 	options, err := w.Forge().(asuser.Merger).MergeOptions(w.t.Context(), pull)
 	succeed(w.t, err)
+	want.Auto = want.Auto || lacksOf(w.ForgeWorld).AutoMergeSetting
 	equal(w.t, "the options", options, want)
 }
 

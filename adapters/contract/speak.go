@@ -51,7 +51,11 @@ func repliesAndResolving(t *testing.T, w forgeCase) {
 func submitting(t *testing.T, w forgeCase) {
 	seen := w.Push(w.repo, "theirs")
 	ref := w.Open(w.repo, "theirs", "colleague")
-	w.Push(w.repo, "theirs")
+	if head := w.Push(w.repo, "theirs"); lacksOf(w.ForgeWorld).VerdictsOnOldCommits {
+		err := w.speaker().Review(t.Context(), w.fetch(ref), asuser.Review{Commit: seen, Verdict: task.ReviewApproved})
+		holds(t, "a verdict on an old commit is refused", mergeRefused(err) && len(w.fetch(ref).Reviews) == 0)
+		seen = head
+	}
 	lines := []asuser.LineComment{{Path: "theirs.txt", Line: 1, Body: "Expire this."}, {Path: "README.md", Line: 1, Body: "And say so."}}
 	succeed(t, w.speaker().Review(t.Context(), w.fetch(ref), asuser.Review{Commit: seen, Verdict: task.ReviewChangesRequested, Body: "Two things.", Lines: lines}))
 	talk := w.fetch(ref).Written()
