@@ -8,6 +8,7 @@ import (
 	"pablo/adapters/catalog"
 	"pablo/adapters/config"
 	"pablo/adapters/forge/github"
+	"pablo/adapters/forge/gitlab"
 	"pablo/adapters/git"
 	"pablo/adapters/harness/claude"
 	"pablo/adapters/harness/codex"
@@ -33,9 +34,11 @@ import (
 var adapters = catalog.Catalog{
 	Forges: []catalog.Forge{
 		github.DescribeForge(),
+		gitlab.DescribeForge(),
 	},
 	Trackers: []catalog.Tracker{
 		github.DescribeTracker(),
+		gitlab.DescribeTracker(),
 		jira.Describe(),
 		linear.Describe(),
 	},

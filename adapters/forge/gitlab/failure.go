@@ -1,0 +1,165 @@
+package gitlab
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pablo/adapters/forge/forgekit"
+	"pablo/adapters/machine/proc"
+	"pablo/core/fault"
+	"pablo/core/forge/asuser"
+	"pablo/core/task"
+	"pablo/core/text"
+)
+
+// Importing net/http for its constants would slow the start of every command.
+const (
+	statusRedirect      = 300
+	statusUnauthorized  = 401
+	statusForbidden     = 403
+	statusNotFound      = 404
+	statusNotAllowed    = 405
+	statusTimedOut      = 408
+	statusConflict      = 409
+	statusUnprocessable = 422
+	statusTooMany       = 429
+	statusServerError   = 500
+)
+
+const oldestServer = "17.0"
+
+// failure is a request that GitLab has turned down, with the HTTP status that says why, or that would.
+type failure struct {
+	status int
+	text   string
+}
+
+func failf(status int, format string, args ...any) error {
+	return &failure{status: status, text: fmt.Sprintf(format, args...)}
+}
+
+func (f *failure) Error() string { return f.text }
+
+func (f *failure) Is(target error) bool {
+	return f.status == statusNotFound && target == fault.ErrNotFound
+}
+
+// status is zero for an error that is no failure.
+func status(err error) int {
+	if f, is := errors.AsType[*failure](err); is {
+		return f.status
+	}
+	return 0
+}
+
+// refusal marks an error after which certainly nothing was done.
+func refusal(err error) error {
+	if _, limited := errors.AsType[*fault.RateLimitError](err); limited || status(err) != 0 {
+		return &asuser.RefusedError{Err: err}
+	}
+	return err
+}
+
+// about names the subject of an error, unless that is the whole host's.
+func about(subject string, err error) error {
+	if err == nil || forgekit.IsOutage(err) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", subject, err)
+}
+
+func outagef(format string, args ...any) error { return forgekit.Outage(fmt.Errorf(format, args...)) }
+
+func loginCommand(host task.Host) string { return "glab auth login --hostname " + string(host) }
+
+func notFound(host task.Host) error {
+	return failf(statusNotFound, "not found on %s; check the name, and with `glab auth status` that this account can see it", host)
+}
+
+func garbled(host task.Host, res *forgekit.Response) error {
+	return outagef("glab printed %q, which is no answer from %s; check that `glab api user` works and that no proxy is in the way", forgekit.Quote(res.Body.String()), host)
+}
+
+func endless(host task.Host) error {
+	return fmt.Errorf("%s gave over %d pages of one list; try again later", host, mostPages)
+}
+
+// exitFailure explains a glab that failed with no whole response to show for it.
+func exitFailure(host task.Host, exit *proc.Error) error {
+	// glab frames an error with blank lines and a heading, and wraps it.
+	said := strings.TrimPrefix(strings.Join(strings.Fields(text.Clean(exit.Stderr)), " "), "ERROR ")
+	switch {
+	case forgekit.Says(said, "unknown flag", "unknown command"):
+		return outagef("glab is too old (%s); update it", forgekit.Quote(said))
+	case forgekit.Says(said, "invalid_grant", "refresh token"):
+		return outagef("glab's login to %s has expired; run `%s`", host, loginCommand(host))
+	}
+	return forgekit.Outage(cmp.Or(forgekit.Unreachable(host, said), fmt.Errorf("asking %s: glab said: %s", host, forgekit.Quote(cmp.Or(said, exit.Error())))))
+}
+
+// statusFailure explains a response whose status is not 2xx.
+func statusFailure(host task.Host, res *forgekit.Response) error {
+	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(complaint(res.Body.Bytes())), res.Status))
+	switch code := res.Status; {
+	case code == statusTooMany:
+		return forgekit.Outage(&fault.RateLimitError{Source: string(host), Until: time.Now().Add(forgekit.RetryAfter(res.Header))})
+	case code == statusUnauthorized:
+		return forgekit.Outage(failf(code, "%s refused glab's login: %s; run `%s`, or correct GITLAB_TOKEN", host, said, loginCommand(host)))
+	case code == statusForbidden:
+		return failf(code, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
+	case code == statusNotFound:
+		return notFound(host)
+	case code >= statusServerError, code == statusTimedOut:
+		return fmt.Errorf("%s is having trouble: %s; try again later", host, said)
+	}
+	return failf(res.Status, "%s answered: %s", host, said)
+}
+
+// complaint is the words of an error's body. Its message may be a text, a list, or a list for each field.
+func complaint(body []byte) string {
+	var said struct {
+		Message     json.RawMessage
+		Error       string
+		Description string `json:"error_description"`
+		Errors      []problem
+	}
+	_ = json.Unmarshal(body, &said) // a gateway answers in HTML, which is not worth quoting
+	if len(said.Errors) > 0 {
+		return said.Errors[0].Message
+	}
+	var message string
+	if json.Unmarshal(said.Message, &message) != nil {
+		message = strings.NewReplacer(`":`, " ", `"`, "", "[", "", "]", "", "{", "", "}", "", ",", ", ").Replace(string(said.Message))
+	}
+	return cmp.Or(message, said.Description, said.Error)
+}
+
+// problem is one entry of a GraphQL reply's errors.
+type problem struct {
+	Message string
+	// Path starts with the alias of a question, or with the operation if the document itself is at fault.
+	Path []any
+}
+
+// absent is the name of the field that the server says it does not have, if that is the problem.
+func (p problem) absent() string {
+	if words := strings.Split(p.Message, "'"); len(words) > 1 && strings.Contains(p.Message, "doesn't exist on type") {
+		return words[1]
+	}
+	return ""
+}
+
+func (p problem) failure(host task.Host) error {
+	switch said := forgekit.Quote(p.Message); {
+	case p.absent() != "":
+		return failf(statusUnprocessable, "%s is too old for this: %s; pablo needs GitLab %s or later, and a recent one to request changes", host, said, oldestServer)
+	case forgekit.Says(said, "permission"):
+		return failf(statusForbidden, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
+	default:
+		return fmt.Errorf("%s answered: %s", host, said)
+	}
+}

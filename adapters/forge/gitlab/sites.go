@@ -1,0 +1,116 @@
+package gitlab
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pablo/core/forge"
+	"pablo/core/task"
+)
+
+const publicHost task.Host = "gitlab.com"
+
+// site is a server that glab knows, under a name of its own.
+type site struct {
+	forge.Site
+	name string
+}
+
+func (o Options) getenv(name string) string {
+	for _, pair := range slices.Backward(o.Env) {
+		if value, is := strings.CutPrefix(pair, name+"="); is {
+			return value
+		}
+	}
+	return os.Getenv(name)
+}
+
+// settings is glab's configuration file, from the first place that glab looks in.
+func (o Options) settings() string {
+	dirs := []string{o.getenv("GLAB_CONFIG_DIR")}
+	if home := o.getenv("HOME"); dirs[0] == "" {
+		usual := filepath.Join(home, ".config")
+		dirs = []string{usual, cmp.Or(o.getenv("XDG_CONFIG_HOME"), usual), filepath.Join(home, "Library", "Application Support")}
+		for i := range dirs {
+			dirs[i] = filepath.Join(dirs[i], "glab-cli")
+		}
+	}
+	for _, dir := range dirs {
+		if content, err := os.ReadFile(filepath.Join(dir, "config.yml")); err == nil {
+			return string(content)
+		}
+	}
+	return ""
+}
+
+// hostsIn reads the block "hosts" of the YAML that glab writes, as far as it says where each is. It passes tokens by.
+func hostsIn(settings string) (names []string, of map[string]map[string]string) {
+	of = map[string]map[string]string{}
+	within, depth := false, 0
+	for line := range strings.Lines(settings) {
+		line, _, _ = strings.Cut(" "+strings.TrimRight(line, " \r\n"), " #")
+		key, value, paired := strings.Cut(strings.TrimSpace(line)+" ", ": ")
+		key, value = strings.Trim(key, `"'`), strings.Trim(value, `"' `)
+		switch indent := len(line) - len(strings.TrimLeft(line, " ")) - 1; {
+		case !paired:
+		case indent == 0:
+			within = key == "hosts"
+		case !within:
+		case depth == 0 || indent <= depth:
+			depth, names, of[key] = indent, append(names, key), map[string]string{}
+		case key == "api_host" || key == "subfolder" || key == "ssh_host":
+			of[names[len(names)-1]][key] = value
+		}
+	}
+	return names, of
+}
+
+// sites are the hosts in glab's configuration, and the one that its environment names.
+func (o Options) sites() (sites []site) {
+	names, of := hostsIn(o.settings())
+	for _, name := range names {
+		address, api := name, of[name]["api_host"]
+		// A port or a path can only be given with the API's address. On another machine, that says nothing of the web's.
+		if machine(api) == machine(name) {
+			address = api
+		}
+		if folder := strings.Trim(of[name]["subfolder"], "/"); folder != "" {
+			address, _, _ = strings.Cut(address, "/")
+			address += "/" + folder
+		}
+		sites = append(sites, site{forge.Site{Host: forge.HostAt(address), SSH: of[name]["ssh_host"]}, name})
+	}
+	named := forge.HostAt(cmp.Or(o.getenv("GITLAB_HOST"), o.getenv("GITLAB_URI"), o.getenv("GL_HOST")))
+	if named != "" && !slices.ContainsFunc(sites, func(s site) bool { return named.Is(s.Host) || named.Is(task.Host(s.name)) }) {
+		sites = append(sites, site{Site: forge.Site{Host: named, SSH: o.getenv("GITLAB_SSH_HOST")}})
+	}
+	return sites
+}
+
+// machine is an address without its port and path.
+func machine(address string) string {
+	return strings.ToLower(address[:strings.IndexAny(address+"/", ":/")])
+}
+
+// aimAt is what makes glab call a host.
+func (o Options) aimAt(host task.Host) (flags, env []string) {
+	sites := o.sites()
+	name, _, below := strings.Cut(string(host), "/")
+	i := slices.IndexFunc(sites, func(s site) bool { return s.Host.Is(host) })
+	switch {
+	case i >= 0 && sites[i].name != "":
+		name = sites[i].name
+	case below:
+		env = []string{"GITLAB_API_HOST=" + string(host)}
+	}
+	switch {
+	case !strings.ContainsAny(name, ":/"):
+		return []string{"--hostname", name}, env
+	case i >= 0 && sites[i].name == "": // the environment names it already, with its scheme
+		return nil, env
+	}
+	return nil, append(env, "GITLAB_HOST="+name) // --hostname refuses a port
+}
