@@ -20,10 +20,16 @@ type Failure struct {
 	Path string
 }
 
-// Distinct groups the failures whose logs add nothing to that of an earlier one, which leads their group.
-func Distinct(failures []Failure) (groups [][]Failure) {
+// distinct groups the failures whose logs add nothing to that of an earlier one, which leads their group.
+func distinct(failures []Failure) (groups [][]Failure) {
 	for _, f := range failures {
-		if i := slices.IndexFunc(groups, func(group []Failure) bool { return group[0].Log.Covers(f.Log) }); i >= 0 {
+		alike := func(group []Failure) bool {
+			if f.Log.Empty() {
+				return f.Found.Cause != "" && f.Found.Cause == group[0].Found.Cause
+			}
+			return group[0].Log.Covers(f.Log)
+		}
+		if i := slices.IndexFunc(groups, alike); i >= 0 {
 			groups[i] = append(groups[i], f)
 		} else {
 			groups = append(groups, []Failure{f})
@@ -33,7 +39,7 @@ func Distinct(failures []Failure) (groups [][]Failure) {
 }
 
 func (w materialWriter) failures(failures []Failure) block {
-	return group{heading: "## Failing checks", floor: failureFloor}.of(each(Distinct(failures), w.failure)...)
+	return group{heading: "## Failing checks", floor: failureFloor}.of(each(distinct(failures), w.failure)...)
 }
 
 // failure leads with the cause, and leaves the log whatever room remains.
