@@ -132,8 +132,13 @@ func (s TaskView) UpToDate(fingerprint task.Fingerprint) bool {
 	if pr == nil || pr.Fingerprint != s.withCommentFilter(fingerprint) || s.unreadSinceTakeOver() {
 		return false
 	}
-	age := s.Now.Sub(pr.Fetched)
-	return age >= 0 && (age < refetchEvery || pr.State != task.PullOpen)
+	return s.FetchedLately() || pr.State != task.PullOpen && !s.Now.Before(pr.Fetched)
+}
+
+// FetchedLately reports whether the stored pull request is too young to be fetched again for its age alone.
+func (s TaskView) FetchedLately() bool {
+	age := s.Now.Sub(s.task.PR.Fetched)
+	return age >= 0 && age < refetchEvery
 }
 
 // withCommentFilter adds qa.failed_comment to a fingerprint. Only matching comments are stored, so changing it needs a new fetch.

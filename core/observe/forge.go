@@ -82,7 +82,7 @@ func (o *Observer) askForge(ctx context.Context, host task.Host, group []*Observ
 	if len(refs) == 0 {
 		return misses, nil
 	}
-	fetched, err := ask.Fetch(ctx, host, refs)
+	fetched, err := o.fetch(ctx, ask, host, changed, refs)
 	var closed []*Observation
 	for i, seen := range changed[:len(fetched)] {
 		result := &fetched[i]
@@ -103,6 +103,21 @@ func (o *Observer) askForge(ctx context.Context, host task.Host, group []*Observ
 		o.findReplacements(ctx, host, closed, all)
 	}
 	return misses, err
+}
+
+// fetch builds on the stored discussions where the forge can. The fetch that comes after some quiet minutes reads all.
+func (o *Observer) fetch(ctx context.Context, ask forge.Reader, host task.Host, changed []*Observation, refs []task.PullRef) ([]task.Result[task.PullRequest], error) {
+	refetcher, can := ask.(forge.Refetcher)
+	if !can {
+		return ask.Fetch(ctx, host, refs)
+	}
+	known := make([]*task.Discussion, len(refs))
+	for i, seen := range changed {
+		if t := seen.Task; t.PR != nil && t.PR.Ref.Is(refs[i]) && o.ledger.View(*t).FetchedLately() {
+			known[i], _ = o.ledger.Discussion(t.ID) // without it, all is read
+		}
+	}
+	return refetcher.Refetch(ctx, host, refs, known)
 }
 
 // findReplacements spares the user the alarm about a pull request that was closed in favour of another.

@@ -31,9 +31,9 @@ func (n discussionFields) read(in *inquiry, ref task.PullRef, talk *task.Discuss
 	vars := numberVars(ref.Repo, ref.Number)
 	in.then(func() { markReplies(talk) })
 	return cmp.Or(
-		paging(in, opReviews, vars, itemPage[reviewNode], keepReviews(talk)).from(*cmp.Or(n.Reviews, new(page[reviewNode]))),
-		paging(in, opThreads, vars, itemPage[threadNode], keepThreads(in, talk)).from(n.ReviewThreads),
-		paging(in, opPullComments, vars, itemPage[commentNode], keepComments(&talk.Comments)).from(n.Comments),
+		knownReviews(in, talk).read(paging(in, opReviews, vars, itemPage[reviewNode], keepReviews(talk)), *cmp.Or(n.Reviews, new(page[reviewNode]))),
+		knownThreads(in, talk).read(paging(in, opThreads, vars, itemPage[threadNode], keepThreads(in, talk)), n.ReviewThreads),
+		knownComments(in, talk).read(paging(in, opPullComments, vars, itemPage[commentNode], keepComments(&talk.Comments)), n.Comments),
 	)
 }
 
@@ -115,24 +115,28 @@ func (f *Forge) Discussions(ctx context.Context, host task.Host, pulls []task.Pu
 }
 
 func keepThreads(in *inquiry, talk *task.Discussion) func(threadNode) error {
-	return func(node threadNode) error {
-		// A thread gets its place with its first comment that has been sent.
-		place := -1
-		return paging(in, opThreadComments, variables{"id": node.ID}, topPage[inlineNode], func(inline inlineNode) error {
-			comment := inline.comment()
-			if review := inline.PullRequestReview; review != nil {
-				if review.State == unsentReview {
-					return nil
-				}
-				// A comment is dated by its writing, though nobody saw it before its review was sent.
-				comment.Review, comment.At = review.ID, cmp.Or(review.SubmittedAt, comment.At)
+	return func(node threadNode) error { return keepThread(in, talk, node, -1) }
+}
+
+// keepThread puts a thread in a place among the others. With none, it gets the next with its first comment that has been sent.
+func keepThread(in *inquiry, talk *task.Discussion, node threadNode, place int) error {
+	begun := false
+	return paging(in, opThreadComments, variables{"id": node.ID}, topPage[inlineNode], func(inline inlineNode) error {
+		comment := inline.comment()
+		if review := inline.PullRequestReview; review != nil {
+			if review.State == unsentReview {
+				return nil
 			}
-			if place < 0 {
-				place = len(talk.Threads)
-				talk.Threads = append(talk.Threads, node.thread(inline.DiffHunk))
-			}
-			talk.Threads[place].Comments = append(talk.Threads[place].Comments, comment)
-			return nil
-		}).from(node.Comments)
-	}
+			// A comment is dated by its writing, though nobody saw it before its review was sent.
+			comment.Review, comment.At = review.ID, cmp.Or(review.SubmittedAt, comment.At)
+		}
+		if place < 0 {
+			place, talk.Threads = len(talk.Threads), append(talk.Threads, task.Thread{})
+		}
+		if !begun {
+			begun, talk.Threads[place] = true, node.thread(inline.DiffHunk)
+		}
+		talk.Threads[place].Comments = append(talk.Threads[place].Comments, comment)
+		return nil
+	}).from(node.Comments)
 }

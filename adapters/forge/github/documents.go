@@ -34,6 +34,12 @@ const (
 	opThreads
 	opThreadComments
 	opPullComments
+	opLastComments
+	opLastReviews
+	opLastThreads
+	opReviewStates
+	opThreadOutlines
+	opThreadsByID
 	opCreate
 	opMarkReady
 	opMarkDraft
@@ -128,6 +134,13 @@ var documents = [...]document{
 	opThreads:        {params: pagedParams, field: inPull + "{page:reviewThreads(first:30,after:$after){" + pageInfo + " nodes{...Thread}}}}"},
 	opThreadComments: {params: "$id:ID! $after:String", field: "node(id:$id){...on PullRequestReviewThread{page:comments" + laterPage + " nodes{...Inline}}}}"},
 	opPullComments:   {params: pagedParams, field: inPull + "{page:comments" + laterPage + " nodes{...Said}}}}"},
+
+	opLastComments:   {params: numberParams, field: inPull + "{page:comments(last:100){totalCount nodes{...Said}}}}"},
+	opLastReviews:    {params: numberParams, field: inPull + "{page:reviews(last:100){totalCount nodes{...Review}}}}"},
+	opLastThreads:    {params: numberParams, field: inPull + "{page:reviewThreads(last:30){totalCount nodes{...Thread}}}}"},
+	opReviewStates:   {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on PullRequestReview{id state}}"},
+	opThreadOutlines: {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on PullRequestReviewThread{id line originalLine isResolved isOutdated comments(last:1){totalCount}}}"},
+	opThreadsByID:    {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...Thread}"},
 
 	opCreate: {mutates: true, params: "$repo:ID! $headRepo:ID $head:String! $base:String! $title:String! $body:String $draft:Boolean",
 		field: `createPullRequest(input:{repositoryId:$repo,headRepositoryId:$headRepo,headRefName:$head,baseRefName:$base,

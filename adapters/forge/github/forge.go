@@ -74,11 +74,7 @@ func askCandidates(in *inquiry, probe forge.Probe, probed *forge.Probed) {
 
 // Fetch reads pull requests in full, through every page.
 func (f *Forge) Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.PullRequest], error) {
-	return batch(ctx, f.gh, host, pullChunk, pulls, func(ref task.PullRef, pull *task.PullRequest) *inquiry {
-		in := &inquiry{subject: numbered(ref.Repo, ref.Number)}
-		f.gh.askPull(in, opPull, numberVars(ref.Repo, ref.Number), ref.Repo, pull)
-		return in
-	})
+	return f.Refetch(ctx, host, pulls, nil)
 }
 
 // Mine lists the user's open pull requests in the repositories, oldest first. It reads the user's

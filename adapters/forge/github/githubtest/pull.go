@@ -273,3 +273,19 @@ func (p *Pull) Reopen(by task.Login) {
 	p.setState(by, open)
 	p.track()
 }
+
+// DismissReviews dismisses every approval and request for changes.
+func (p *Pull) DismissReviews() {
+	defer p.repo.s.lock()()
+	for _, r := range p.reviews {
+		if r.state == task.ReviewApproved || r.state == task.ReviewChangesRequested {
+			r.state = task.ReviewDismissed
+		}
+	}
+}
+
+// DeleteThread removes the thread on a line.
+func (p *Pull) DeleteThread(path string, line int) {
+	defer p.repo.s.lock()()
+	p.threads = slices.DeleteFunc(p.threads, func(t *thread) bool { return t.path == path && t.line == line })
+}

@@ -55,10 +55,13 @@ func (s *Server) queries(host task.Host) object {
 	}
 }
 
-// node finds a thread or a job.
+// node finds a thread, a review or a job.
 func (s *Server) node(id string) object {
 	for _, p := range s.allPulls() {
 		if found := find(p.threads, func(t *thread) bool { return nodeID(t.id) == id }); found != nil {
+			return found.show()
+		}
+		if found := find(p.reviews, func(r *review) bool { return nodeID(r.id) == id }); found != nil {
 			return found.show()
 		}
 	}

@@ -1,0 +1,170 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"pablo/core/forge"
+	"pablo/core/task"
+)
+
+var _ forge.Refetcher = (*Forge)(nil)
+
+// Refetch reads the first and the last page of each long list, and takes the rest from what is known.
+func (f *Forge) Refetch(ctx context.Context, host task.Host, pulls []task.PullRef, known []*task.Discussion) ([]task.Result[task.PullRequest], error) {
+	earlier := map[task.PullRef]*task.Discussion{}
+	for i, talk := range known {
+		earlier[pulls[i]] = talk
+	}
+	return batch(ctx, f.gh, host, pullChunk, pulls, func(ref task.PullRef, pull *task.PullRequest) *inquiry {
+		in := &inquiry{subject: numbered(ref.Repo, ref.Number), known: *cmp.Or(earlier[ref], &task.Discussion{})}
+		f.gh.askPull(in, opPull, numberVars(ref.Repo, ref.Number), ref.Repo, pull)
+		return in
+	})
+}
+
+// threadsAPage is small, since each brings its comments.
+const threadsAPage = 30
+
+// lastPage is the end of a connection.
+type lastPage[N any] struct {
+	TotalCount int
+	Nodes      nodes[N]
+}
+
+// middle is how a pager can do without the pages between the first and the last of a list that grows only at its end.
+type middle[N, T any] struct {
+	lastPage operation
+	known    []T
+	knownID  func(T) string
+	nodeID   func(N) string
+	// reuse stands in for the pager's keep.
+	reuse func([]T)
+}
+
+// read goes through every page after all, if something in between is new or gone.
+func (m middle[N, T]) read(p *pager[item[paged[N]], N], first page[N]) error {
+	if !first.PageInfo.HasNextPage || len(m.known) <= 2*len(first.Nodes) {
+		return p.from(first)
+	}
+	ask(p.in, m.lastPage, p.vars, func(reply item[struct{ Page lastPage[N] }]) error {
+		last, fresh := reply.Item.Page, map[string]bool{}
+		for _, node := range first.Nodes {
+			fresh[m.nodeID(node)] = true
+		}
+		last.Nodes = slices.DeleteFunc(last.Nodes, func(node N) bool { return fresh[m.nodeID(node)] })
+		for _, node := range last.Nodes {
+			fresh[m.nodeID(node)] = true
+		}
+		between := slices.DeleteFunc(slices.Clone(m.known), func(old T) bool { return fresh[m.knownID(old)] })
+		joins := len(last.Nodes) > 0 && slices.ContainsFunc(m.known, func(old T) bool { return m.knownID(old) == m.nodeID(last.Nodes[0]) })
+		if !joins || len(fresh)+len(between) != last.TotalCount {
+			return p.from(first)
+		}
+		err := p.from(page[N]{Nodes: first.Nodes})
+		m.reuse(between)
+		return cmp.Or(err, p.from(page[N]{Nodes: last.Nodes}))
+	})
+	return nil
+}
+
+func knownComments(in *inquiry, talk *task.Discussion) middle[commentNode, task.Comment] {
+	return middle[commentNode, task.Comment]{
+		lastPage: opLastComments, known: in.known.Comments,
+		knownID: func(c task.Comment) string { return string(c.ID) }, nodeID: func(n commentNode) string { return string(n.ID) },
+		reuse: func(between []task.Comment) { talk.Comments = append(talk.Comments, between...) },
+	}
+}
+
+// knownReviews asks again about those with a verdict, which may have been dismissed.
+func knownReviews(in *inquiry, talk *task.Discussion) middle[reviewNode, task.WrittenReview] {
+	type standing struct {
+		ID    task.ReviewID
+		State string
+	}
+	update := func(reviews nodes[standing]) error {
+		for _, now := range reviews {
+			if i := slices.IndexFunc(talk.Reviews, func(r task.WrittenReview) bool { return r.ID == now.ID }); i >= 0 {
+				talk.Reviews[i].State = reviewState(now.State)
+			}
+		}
+		return nil
+	}
+	return middle[reviewNode, task.WrittenReview]{
+		lastPage: opLastReviews, known: in.known.Reviews,
+		knownID: func(r task.WrittenReview) string { return string(r.ID) }, nodeID: func(n reviewNode) string { return string(n.ID) },
+		reuse: func(between []task.WrittenReview) {
+			var verdicts []task.ReviewID
+			for _, review := range between {
+				talk.Reviews = insertByTime(talk.Reviews, review, func(r task.WrittenReview) time.Time { return r.At })
+				if review.State == task.ReviewApproved || review.State == task.ReviewChangesRequested {
+					verdicts = append(verdicts, review.ID)
+				}
+			}
+			for some := range slices.Chunk(verdicts, mostIDs) {
+				ask(in, opReviewStates, variables{"ids": some}, update)
+			}
+		},
+	}
+}
+
+// threadOutline is enough to tell whether a thread has changed.
+type threadOutline struct {
+	ID                     task.ThreadID
+	Line, OriginalLine     int `gh:"optional"`
+	IsResolved, IsOutdated bool
+	Comments               struct{ TotalCount int }
+}
+
+func (o threadOutline) fits(thread task.Thread) bool {
+	return o.IsOutdated == thread.Outdated && cmp.Or(o.Line, o.OriginalLine) == thread.Line && o.Comments.TotalCount == len(thread.Comments)
+}
+
+// knownThreads asks for every thread's outline ahead of the last page, and reads again those that have changed.
+// That is worth it only for many.
+func knownThreads(in *inquiry, talk *task.Discussion) middle[threadNode, task.Thread] {
+	if len(in.known.Threads) <= mostIDs {
+		return middle[threadNode, task.Thread]{}
+	}
+	outlines := map[task.ThreadID]threadOutline{}
+	in.tolerates = gone
+	for some := range slices.Chunk(in.known.Threads, mostIDs) {
+		ids := make([]task.ThreadID, len(some))
+		for i, thread := range some {
+			ids[i] = thread.ID
+		}
+		ask(in, opThreadOutlines, variables{"ids": ids}, func(found nodes[threadOutline]) error {
+			for _, outline := range found {
+				outlines[outline.ID] = outline
+			}
+			return nil
+		})
+	}
+	return middle[threadNode, task.Thread]{
+		lastPage: opLastThreads, known: in.known.Threads,
+		knownID: func(t task.Thread) string { return string(t.ID) }, nodeID: func(n threadNode) string { return n.ID },
+		reuse: func(between []task.Thread) {
+			places, changed := map[string]int{}, []task.ThreadID(nil)
+			for _, thread := range between {
+				outline := outlines[thread.ID]
+				if !outline.fits(thread) {
+					places[string(thread.ID)], changed = len(talk.Threads), append(changed, thread.ID)
+				}
+				thread.Resolved = outline.IsResolved
+				talk.Threads = append(talk.Threads, thread)
+			}
+			for some := range slices.Chunk(changed, threadsAPage) {
+				ask(in, opThreadsByID, variables{"ids": some}, func(threads nodes[threadNode]) (err error) {
+					for _, node := range threads {
+						if place, asked := places[node.ID]; asked {
+							err = cmp.Or(err, keepThread(in, talk, node, place))
+						}
+					}
+					return err
+				})
+			}
+		},
+	}
+}
