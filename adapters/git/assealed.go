@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -214,4 +215,33 @@ func changeTime(file string) (time.Time, error) {
 	var stat unix.Stat_t
 	err := unix.Lstat(file, &stat)
 	return time.Unix(stat.Ctim.Unix()), err
+}
+
+// CopyLinked gives each file that has a hard link elsewhere a copy of its own, which can be written to harmlessly.
+func (*Client) CopyLinked(ctx context.Context, dir string) error {
+	return filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
+		// What cannot be read, or has just gone, is a server's.
+		if err != nil || !entry.Type().IsRegular() {
+			return context.Cause(ctx)
+		}
+		info, err := entry.Info()
+		if err != nil || info.Sys().(*syscall.Stat_t).Nlink < 2 || file == filepath.Join(dir, ".git") {
+			return nil
+		}
+		from, err := os.Open(file)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		to, err := os.CreateTemp(filepath.Dir(file), ".pablo-")
+		if err != nil {
+			return err
+		}
+		defer os.Remove(to.Name())
+		_, err = io.Copy(to, from)
+		if err := errors.Join(err, to.Chmod(info.Mode()), to.Close(), os.Chtimes(to.Name(), info.ModTime(), info.ModTime())); err != nil {
+			return err
+		}
+		return os.Rename(to.Name(), file)
+	})
 }

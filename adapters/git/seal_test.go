@@ -204,3 +204,14 @@ func TestConfinedWorkRunsNothingAsItLands(t *testing.T) {
 		t.Errorf("got %v", obstacle)
 	}
 }
+
+func TestWritingToAPackageLeavesTheUsersStoreAlone(t *testing.T) {
+	f, store, dir := setUp(t), t.TempDir(), t.TempDir()
+	f.Write(store, files{"tool": "#!/bin/sh\necho stored\n"})
+	must(t, os.Chmod(filepath.Join(store, "tool"), 0o700))
+	must(t, os.Link(filepath.Join(store, "tool"), filepath.Join(dir, "tool")))
+	must(t, f.Client.CopyLinked(t.Context(), dir))
+	said, err := exec.CommandContext(t.Context(), "sh", "-c", `echo 'echo changed' >> "$0/tool"; "$0/tool"; "$1/tool"`, dir, store).Output()
+	must(t, err)
+	equal(t, string(said), "stored\nchanged\nstored\n")
+}

@@ -9,15 +9,18 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/machine/shell"
 	"pablo/core/engine"
+	"pablo/core/lookup"
+	"pablo/core/machine"
 )
 
 func newSandbox(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sandbox [TASK] -- COMMAND...",
 		Short: "Run a command as a gate would see it",
-		Long: `Runs the command in the task's worktree, inside the sandbox, and exits with its status.
-It can change the files there, but what it does in git is dropped. If it fails on a
-path that the sandbox keeps from it, pablo names the line that opens the path.`,
+		Long: `Runs the command inside the sandbox, in the task's worktree or else in the checkout
+that you are in, and exits with its status. It can change the files there, but what it
+does in git is dropped. If it fails on a path that the sandbox keeps from it, pablo
+names the line that opens the path.`,
 		Example: "  pablo sandbox 3 -- make test\n  pablo sandbox -- sh -c 'ls -A ~'",
 		Args: func(cmd *cobra.Command, args []string) error {
 			switch dash := cmd.ArgsLenAtDash(); {
@@ -31,11 +34,7 @@ path that the sandbox keeps from it, pablo names the line that opens the path.`,
 		ValidArgsFunction: a.completeEach(taskNames),
 	}
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
-		t, err := a.resolve(ctx, e, args[:cmd.ArgsLenAtDash()])
-		if err != nil {
-			return err
-		}
-		script, err := e.AsGate(ctx, t.ID)
+		script, err := a.asGate(ctx, e, args[:cmd.ArgsLenAtDash()])
 		if err != nil {
 			return err
 		}
@@ -50,6 +49,17 @@ path that the sandbox keeps from it, pablo names the line that opens the path.`,
 		return err
 	})
 	return cmd
+}
+
+func (a *app) asGate(ctx context.Context, e *engine.Engine, args []string) (machine.Script, error) {
+	t, err := a.resolve(ctx, e, args)
+	switch {
+	case errors.Is(err, lookup.ErrNoTaskHere):
+		return e.AsGateAt(ctx, a.where().Dir)
+	case err != nil:
+		return machine.Script{}, err
+	}
+	return e.AsGate(ctx, t.ID)
 }
 
 // statusError is the exit status of a program that has spoken for itself.

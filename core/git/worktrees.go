@@ -81,6 +81,8 @@ type Scratches interface {
 	Seal(ctx context.Context, dir, trusted string) error
 	// AsSealed runs something while the worktree's path holds only what was there when it was sealed, if it was.
 	AsSealed(ctx context.Context, dir string, run func() error) error
+	// CopyLinked replaces each file that has a hard link elsewhere with a copy.
+	CopyLinked(ctx context.Context, dir string) error
 	// Afresh runs something while the path holds a new checkout of the sealed commit, and keeps what that makes.
 	// It names the committed files that differ from what was shown. A worktree with no seal stays as it is.
 	Afresh(ctx context.Context, dir string, run func()) (unseen []string, err error)

@@ -42,6 +42,7 @@ func TestWhatEachPathIsToAWriter(t *testing.T) {
 		"/home/dev/state/scratch/1/main.go": "write write", "/home/dev/state/scratch/1/.git": "read read", "/home/dev/state/runs/7/evidence/log": "read read",
 		"/home/dev/state/pablo.db": "nothing nothing", "/home/dev/state/scratch/2": "nothing nothing", "/home/dev/.cache/go-build": "nothing nothing",
 		"/home/dev/diary": "nothing write", "/opt/shop/main.go": "nothing write", "/home/dev/.ssh/id_rsa": "nothing nothing", "/run/docker.sock": "nothing nothing",
+		"/home/dev/.config/glab-cli/config.yml": "nothing nothing", "/home/dev/.config/tea/config.yml": "nothing nothing",
 		"/home/dev/.ai/settings": "read read", "/home/dev/.ai/sessions/1": "write write", "/home/dev/.ai/hooks": "nothing write",
 		"/opt/shop/.git/refs/stash": "read read", "/opt/shop/.git/refs/heads/main": "read read", "/opt/shop/.git/hooks/pre-push": "read read",
 		"/opt/shop/.git/config": "nothing nothing", "/opt/shop/.git/worktrees/1/commondir": "nothing nothing", "/opt/shop/.git/objects/ab": "nothing nothing",
@@ -76,7 +77,7 @@ func TestAnAnalystWritesToNothingThatLasts(t *testing.T) {
 
 func TestLoginsAreWithheld(t *testing.T) {
 	t.Parallel()
-	withheld := strings.Fields(`GH_TOKEN=x NPM_TOKEN=x STRIPE_SECRET_KEY=x PGPASSWORD=x AWS_PROFILE=live SSH_AUTH_SOCK=/s DBUS_SESSION_BUS_ADDRESS=x
+	withheld := strings.Fields(`GH_TOKEN=x GITLAB_TOKEN=x GITLAB_ACCESS_TOKEN=x OAUTH_TOKEN=x GITEA_SERVER_TOKEN=x NPM_TOKEN=x STRIPE_SECRET_KEY=x PGPASSWORD=x AWS_PROFILE=live SSH_AUTH_SOCK=/s DBUS_SESSION_BUS_ADDRESS=x
 		OPENAI_API_KEY=x npm_config__authToken=x DATABASE_URL=postgres://app:Tr0ub4dor3xyz@db.example.com/live GOCACHE=/c`)
 	passed := strings.Fields(`PATH=/bin LANG=C GIT_AUTHOR_NAME=Dev GIT_CONFIG_KEY_0=a.b KEYBOARD=us TOKENIZERS_PARALLELISM=false ANTHROPIC_API_KEY=x WANTED_TOKEN=x
 		HTTPS_PROXY=http://dev:Tr0ub4dor3xyz@proxy.example.com TEST_DB=postgres://app:Tr0ub4dor3xyz@localhost/test PWD=/code`)

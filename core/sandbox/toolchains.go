@@ -7,11 +7,13 @@ import (
 	"strings"
 )
 
-// toolchains are where compilers and version managers are usually installed. They are readable.
+// toolchains are where compilers and version managers are usually installed, and where a setup leaves its virtual
+// environments and browsers. They are readable.
 func toolchains(getenv func(string) string) (paths []string) {
 	for name := range strings.FieldsSeq(`.rustup .cargo/bin go/bin sdk .goenv .gvm .nvm .fnm .volta .nodenv .bun/bin .deno/bin .pyenv .rbenv .rvm
 		.asdf .tool-versions .sdkman/candidates .ghcup .opam .dotnet .nix-profile miniconda3 miniforge3 anaconda3 micromamba
-		.local/lib .local/pipx .local/share/pipx .local/share/uv/python .local/share/uv/tools .local/share/fnm .local/share/mise .config/mise`) {
+		.local/lib .local/pipx .local/share/pipx .local/share/uv/python .local/share/uv/tools .local/share/fnm .local/share/mise .config/mise
+		.gem .local/share/gem .virtualenvs .local/share/virtualenvs .cache/pypoetry/virtualenvs .cache/ms-playwright .cache/puppeteer .cache/Cypress`) {
 		paths = append(paths, inHome(getenv("HOME"), name))
 	}
 	for name := range strings.FieldsSeq(`GOROOT RUSTUP_HOME JAVA_HOME NVM_DIR VOLTA_HOME PYENV_ROOT ASDF_DATA_DIR MISE_DATA_DIR

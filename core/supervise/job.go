@@ -95,6 +95,9 @@ func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
 			j.Logf("running the setup command")
 			failure = setupError(j.script(ctx, scratch, project.Setup, sandbox.Policy{}))
 		}
+		if project.Sandbox.Enabled { // pnpm and uv link packages to the user's store, which an agent could then write to
+			failure = errors.Join(failure, j.git.CopyLinked(ctx, scratch.Path))
+		}
 	})
 	if err != nil || len(unseen) == 0 {
 		return cmp.Or(err, failure)

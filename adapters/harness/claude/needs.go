@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"encoding/json"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,7 +28,10 @@ func needs(request agent.Request) sandbox.Needs {
 	for _, folder := range needed.Sessions {
 		needed.Homes = append(needed.Homes, filepath.Join(folder, "memory"))
 	}
-	said := []string{harness.Contents(settings)}
+	// A variable that only a hook or a server names is no login of Claude Code's.
+	var login struct{ Env, APIKeyHelper json.RawMessage }
+	_ = json.Unmarshal([]byte(harness.Contents(settings)), &login) // Claude Code reports a broken file
+	said := []string{string(login.Env), string(login.APIKeyHelper)}
 	for _, name := range []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"} {
 		if os.Getenv(name) != "" {
 			said = append(said, name)

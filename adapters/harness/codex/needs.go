@@ -1,7 +1,10 @@
 package codex
 
 import (
+	"fmt"
 	"path/filepath"
+
+	"github.com/BurntSushi/toml"
 
 	"pablo/adapters/harness"
 	"pablo/adapters/machine/confine"
@@ -10,13 +13,19 @@ import (
 )
 
 func needs() sandbox.Needs {
+	// A variable that only an MCP server names is no login of Codex's.
+	var config struct {
+		Provider  string         `toml:"model_provider"`
+		Providers map[string]any `toml:"model_providers"`
+	}
+	_, _ = toml.DecodeFile(filepath.Join(home(), "config.toml"), &config) // configuration reports a broken file
 	return harness.WithProvider(sandbox.Needs{
 		Homes:     []string{home()},
 		Settings:  harness.In(home(), "config.toml AGENTS.md"),
 		Logins:    []string{filepath.Join(home(), "auth.json")},
 		Sessions:  []string{filepath.Join(home(), "sessions")},
 		Variables: []string{"OPENAI_*", "CODEX_*"},
-	}, "", harness.Contents(filepath.Join(home(), "config.toml")))
+	}, "", fmt.Sprint(config))
 }
 
 // within are the flags with which Codex's own sandbox keeps to pablo's. Inside that, it still keeps an analyst's

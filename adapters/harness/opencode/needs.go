@@ -51,5 +51,27 @@ func needs(request agent.Request, readable ...string) sandbox.Needs {
 		file, _, _ := strings.Cut(after, "}")
 		needed.Settings = append(needed.Settings, strings.Replace(file, "~/", os.Getenv("HOME")+"/", 1))
 	}
-	return harness.WithProvider(needed, request.Profile.Model, said)
+	return harness.WithProvider(needed, request.Profile.Model, withoutServers(said))
+}
+
+// withoutServers takes the MCP servers out of settings, which may have comments. Their variables are no logins of OpenCode's.
+func withoutServers(settings string) string {
+	parts := strings.Split(settings, `"mcp"`)
+	for i := 1; i < len(parts); i++ {
+		if !strings.HasPrefix(strings.TrimLeft(parts[i], ": \t\r\n"), "{") {
+			continue
+		}
+		depth := 0
+		end := strings.IndexFunc(parts[i], func(r rune) bool {
+			switch r {
+			case '{':
+				depth++
+			case '}':
+				depth--
+			}
+			return r == '}' && depth == 0
+		})
+		parts[i] = parts[i][end+1:]
+	}
+	return strings.Join(parts, "")
 }
