@@ -2,10 +2,12 @@ package tui
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/board"
 	"pablo/core/task"
 	"pablo/tui/keymap"
 )
@@ -20,6 +22,8 @@ type action struct {
 	// hint puts the action in the footer whenever it can apply, and urgent puts it first.
 	hint   string
 	urgent bool
+	// when, if set, narrows the hint to the tasks that it fits.
+	when func(*board.Card) bool
 	// on is zero for every tab.
 	on    keymap.Scope
 	needs []need
@@ -45,6 +49,7 @@ const (
 	movingTopic  topic = "Moving"
 	readingTopic topic = "Reading"
 	cockpitTopic topic = "The cockpit"
+	ownTopic     topic = "Your commands"
 )
 
 // actions is in the order of the help, and of the footer.
@@ -59,11 +64,11 @@ func actions() []action {
 			{name: "review", keys: "v", help: "review a pull request", on: onBoard, do: (*model).review},
 			{name: "fix", keys: "f", help: "have an agent fix this", on: onBoard, needs: []need{aRow, openTask, aFix}, do: (*model).fix},
 			{name: "send", keys: "S", help: "look, then push and post", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).send},
-			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", on: onBoard, needs: []need{aRow, openTask, notAReview}, do: (*model).draft},
+			{name: "draft", keys: "d", help: "commit, push, open a draft", hint: "draft", when: inYourHands, on: onBoard, needs: []need{aRow, openTask, notAReview}, do: (*model).draft},
 			{name: "ready", keys: "D", help: "mark the pull request ready", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).ready},
 			{name: "merge", keys: "M", help: "merge the pull request", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).merge},
-			{name: "park", keys: "p", help: "park or resume", hint: "park", on: onBoard, needs: open, do: (*model).park},
-			{name: "new", keys: "n", help: "new task: a URL, key or text", hint: "new", do: (*model).newTask},
+			{name: "park", keys: "p", help: "park or resume", hint: "park", when: ownOrParked, on: onBoard, needs: open, do: (*model).park},
+			{name: "new", keys: "n", help: "new task: a URL, key or text", do: (*model).newTask},
 			{name: "move", keys: "m", help: "move to a state", on: onBoard, needs: open, do: (*model).move},
 			{name: "agent", keys: "a", help: "launch agent or workflow", on: onBoard, needs: open, do: (*model).launch},
 			{name: "tell", keys: "i", help: "tell the agent something", hint: "tell", on: onBoard | onRuns, needs: []need{aRow, anAgent}, do: (*model).tell},
@@ -81,11 +86,11 @@ func actions() []action {
 			{name: "drop", keys: "X", help: "drop the draft", on: onBoard, needs: []need{aRow, amongThreads, aDraft}, do: (*model).dropDraft},
 		}),
 		under(outsideTopic, []action{
-			{name: "copy", keys: "c", help: "copy the session command", hint: "copy session", on: onBoard | onRuns, needs: []need{aRow, aSession}, do: (*model).copySession},
-			{name: "session", keys: "o", help: "open the session", hint: "open", on: onBoard, needs: []need{aRow, aSession}, do: (*model).openSession},
+			{name: "copy", keys: "c", help: "copy the session command", hint: "copy session", when: hasRun, on: onBoard | onRuns, needs: []need{aRow, aSession}, do: (*model).copySession},
+			{name: "session", keys: "o", help: "open the session", hint: "session", when: hasRun, on: onBoard, needs: []need{aRow, aSession}, do: (*model).openSession},
 			{name: "shell", keys: "t", help: "shell in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openShell},
 			{name: "editor", keys: "e", help: "editor in the worktree", on: onBoard, needs: []need{aRow}, do: (*model).openEditor},
-			{name: "browse", keys: "b", help: "open in the browser", on: onBoard | onInbox, needs: []need{anyRow, aURL}, do: (*model).browse},
+			{name: "browse", keys: "b", help: "open in the browser", hint: "browser", when: withOthers, on: onBoard | onInbox, needs: []need{anyRow, aURL}, do: (*model).browse},
 			{name: "slack", keys: "P", help: "copy the Slack message", do: (*model).copyQueues},
 		}),
 		under(movingTopic, []action{
@@ -95,10 +100,10 @@ func actions() []action {
 			{name: "left", keys: "h left", help: "previous lane", do: jump(-1)},
 			{name: "top", keys: "g home", help: "first row", do: step(-farthest)},
 			{name: "bottom", keys: "G end", help: "last row", do: step(farthest)},
-			{name: "next-turn", keys: "space", help: "next task that needs you", do: (*model).nextTurn},
+			{name: "next-turn", keys: "space", help: "next by urgency", do: (*model).nextTurn},
 			{name: "next-tab", keys: "tab", help: "Board, Inbox, Runs", do: cycleTabs(1)},
 			{name: "previous-tab", keys: "shift+tab", help: "the tab before", do: cycleTabs(-1)},
-			{name: "filter", keys: "/", help: "fuzzy filter", hint: "filter", needs: []need{rowsToFilter}, do: (*model).startFilter},
+			{name: "filter", keys: "/", help: "fuzzy filter", needs: []need{rowsToFilter}, do: (*model).startFilter},
 		}),
 		under(readingTopic, []action{
 			{name: "open", keys: "enter", help: "open; start or adopt", needs: []need{anyRow}, do: (*model).enter},
@@ -115,6 +120,7 @@ func actions() []action {
 			{name: "stats", keys: "W", help: "where time and money go", do: (*model).showStats},
 			{name: "messages", keys: "!", help: "trouble and messages in full", do: (*model).showMessages},
 			{name: "dismiss-notices", keys: "Z", help: "dismiss the notices", needs: []need{aNotice}, do: (*model).dismissNotices},
+			{name: "palette", keys: ":", help: "all actions, by name", do: (*model).showPalette},
 			{name: "help", keys: "?", help: "this help", do: (*model).showHelp},
 			{name: "quit", keys: "q", help: "quit; agents keep running", do: (*model).quit},
 		}),
@@ -146,6 +152,37 @@ func (a action) refusal(m *model, t target) string {
 		}
 	}
 	return ""
+}
+
+// refusalHere also refuses an action of another tab.
+func (a action) refusalHere(m *model, t target) string {
+	if !a.on.Overlaps(m.tab.scope()) {
+		return fmt.Sprintf("It works on the %s tab", a.home())
+	}
+	return a.refusal(m, t)
+}
+
+// home is the first tab on which it works.
+func (a action) home() (t tab) {
+	for !a.on.Overlaps(t.scope()) {
+		t++
+	}
+	return t
+}
+
+func inYourHands(card *board.Card) bool {
+	states := []task.State{task.InProgress, task.CIRed, task.RequestChanges, task.TestingFailed}
+	return slices.Contains(states, card.State) && !card.OnlyWatched() && card.Next.Rank != board.WithAgent && card.Next.Kind != board.NextSend
+}
+
+func ownOrParked(card *board.Card) bool { return card.State == task.InProgress || card.Parked != nil }
+
+func hasRun(card *board.Card) bool {
+	return card.LastRun != nil && !withOthers(card) || card.Session != nil
+}
+
+func withOthers(card *board.Card) bool {
+	return card.PR != nil && card.Parked == nil && card.Next.Rank == board.Idle
 }
 
 func unless(holds bool, refusal string) string {

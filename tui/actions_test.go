@@ -29,8 +29,9 @@ func TestKeysCallTheEngine(t *testing.T) {
 		{sample.Red, "m j enter", []string{"Move 3 waiting"}},
 		{sample.Red, "m needs enter", []string{"Move 3 needs-testing"}},
 		{sample.Red, "m zzz enter esc", nil},
-		{sample.Red, "a enter", []string{"LaunchAgent 3 ci-analyst"}},
-		{sample.Analysed, "a enter", []string{"LaunchAgent 1 task-analyst"}},
+		{sample.Red, "a enter enter", []string{`LaunchWorkflow 3 fix ""`}},
+		{sample.Red, "a j enter", []string{"LaunchAgent 3 ci-analyst"}},
+		{sample.Analysed, "a task-a enter", []string{"LaunchAgent 1 task-analyst"}},
 		{sample.Red, "a sdlc enter enter", []string{`LaunchWorkflow 3 sdlc ""`}},
 		{sample.Red, "a build enter mend enter", []string{`LaunchWorkflow 3 build "mend"`}},
 		{sample.Red, "s y", []string{"Sync 3 false", "Sync 3 true"}},
@@ -94,9 +95,9 @@ func TestAKeyThatCannotApplySaysWhy(t *testing.T) {
 func TestAConflictPutsItsCureInTheFooter(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		c.choose(sample.Drafted)
-		c.lacks("s rebase")
+		c.lacks("s resolve the conflicts")
 		c.elsewhere(func() { c.Task(sample.Drafted).PR.Mergeability = task.Conflicting })
-		c.sees("s rebase")
+		c.sees("s resolve the conflicts")
 	})
 }
 
@@ -285,7 +286,7 @@ func TestAFirstRunTakesTwoKeys(t *testing.T) {
 		c.sees("adopt your 1 open pull request", "see the 2 issues assigned to you")
 		c.press("A y")
 		c.did("Adopt all")
-		c.sees("1 task", "Adopted 1 pull request")
+		c.sees("1 in progress", "Adopted 1 pull request")
 	})
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,8 +19,52 @@ type dialog interface {
 }
 
 func (m *model) show(d dialog) tea.Cmd {
-	m.dialog, m.dialogViewport, m.filtering = d, view.Viewport{}, false
+	m.dialog, m.dialogViewport, m.filtering, m.refusal = d, view.Viewport{}, false, ""
 	return nil
+}
+
+// typedDialog has text that a refusal must not lose. It is kept in unsent until its job has ended well.
+type typedDialog interface {
+	dialog
+	typed() (key view.Key, text string)
+}
+
+// pressTyped ties the job that a key begins to its dialog.
+func (m *model) pressTyped(d typedDialog, key tea.KeyMsg) tea.Cmd {
+	jobs := len(m.jobs)
+	cmd := d.press(m, key)
+	if m.dialog != nil {
+		return cmd
+	}
+	kept, text := d.typed()
+	m.unsent[kept] = text
+	if len(m.jobs) > jobs {
+		m.jobs[jobs].from = d
+	} else if m.toast != nil { // another job is in the way
+		m.bringBack(d, m.toast.Text)
+	}
+	return cmd
+}
+
+// settle forgets a dialog's text once it has been used. If it was refused, the dialog comes back, unless the user has moved on.
+func (m *model) settle(d typedDialog, r result, undisturbed bool) (back bool) {
+	if d == nil {
+		return false
+	}
+	switch key, text := d.typed(); {
+	case r.toast.Tone == board.Bad && !r.took && undisturbed && m.dialog == nil:
+		m.remember(r.toast)
+		m.bringBack(d, r.toast.Text)
+		return true
+	case (r.toast.Tone != board.Bad || r.took) && m.unsent[key] == text:
+		delete(m.unsent, key)
+	}
+	return false
+}
+
+func (m *model) bringBack(d dialog, refusal string) {
+	m.show(d)
+	m.refusal, m.toast = refusal, nil
 }
 
 func (m *model) pressInDialog(key tea.KeyMsg) tea.Cmd {
@@ -27,12 +72,15 @@ func (m *model) pressInDialog(key tea.KeyMsg) tea.Cmd {
 		return nil
 	}
 	_, picking := m.dialog.(*picker)
+	typed, typing := m.dialog.(typedDialog)
 	by, scrolls := map[tea.KeyType]int{tea.KeyUp: -1, tea.KeyDown: 1, tea.KeyPgUp: -m.frame.Dialog.Shown, tea.KeyPgDown: m.frame.Dialog.Shown}[key.Type]
 	switch {
 	case key.Type == tea.KeyEsc || key.Type == tea.KeyCtrlC:
 		m.cancelDialog()
 	case scrolls && !picking:
 		m.dialogViewport.Scroll(by)
+	case typing:
+		return m.pressTyped(typed, key)
 	default:
 		return m.dialog.press(m, key)
 	}
@@ -93,6 +141,14 @@ type prompt struct {
 	do       func(m *model, answer string) tea.Cmd
 }
 
+// ask shows a prompt, with the text that it last had if that was refused.
+func (m *model) ask(p *prompt) tea.Cmd {
+	p.field = fieldOf(m.unsent[view.Key(p.title)])
+	return m.show(p)
+}
+
+func (p *prompt) typed() (view.Key, string) { return view.Key(p.title), p.field.String() }
+
 func (p *prompt) press(m *model, key tea.KeyMsg) tea.Cmd {
 	answer := strings.TrimSpace(p.field.String())
 	if !submits(key) || answer == "" && !p.optional {
@@ -111,6 +167,10 @@ func (p *prompt) view(m *model) view.Dialog {
 type option struct {
 	view.Choice
 	do reply
+	// words find it besides its name.
+	words []string
+	// refusal is why it cannot be chosen.
+	refusal string
 }
 
 // picker asks for one of several options. Typing narrows them.
@@ -120,12 +180,21 @@ type picker struct {
 	filter      field
 	// chosen is a position among those shown.
 	chosen int
+	// placeholder and wide are as in a view.Dialog.
+	placeholder string
+	wide        bool
+	// other, if set, makes an option of what is typed.
+	other func(typed string) option
+	// back is the dialog that esc returns to, if any.
+	back dialog
 }
+
+func (p *picker) cancel(m *model) { m.show(p.back) }
 
 func (p *picker) shown() []option {
 	names := make([][]string, len(p.options))
 	for i, o := range p.options {
-		names[i] = []string{o.Name}
+		names[i] = append([]string{o.Name}, o.words...)
 	}
 	var shown []option
 	for i, kept := range matching(p.filter.String(), names) {
@@ -133,14 +202,20 @@ func (p *picker) shown() []option {
 			shown = append(shown, p.options[i])
 		}
 	}
+	if typed := strings.TrimSpace(p.filter.String()); p.other != nil && typed != "" && !slices.ContainsFunc(shown, func(o option) bool { return o.Name == typed }) {
+		shown = append(shown, p.other(typed))
+	}
 	return shown
 }
 
 func (p *picker) step(by int) { p.chosen = max(0, min(p.chosen+by, len(p.shown())-1)) }
 
 func (p *picker) press(m *model, key tea.KeyMsg) tea.Cmd {
-	name, untyped := keymap.Name(key), p.filter.String() == ""
+	name, untyped := keymap.Name(key), p.filter.String() == "" && p.other == nil
+	m.refusal = ""
 	switch shown := p.shown(); {
+	case submits(key) && len(shown) > 0 && shown[p.chosen].refusal != "":
+		m.refusal = shown[p.chosen].refusal
 	case submits(key) && len(shown) > 0:
 		m.dialog = nil
 		return shown[p.chosen].do(m)
@@ -150,13 +225,15 @@ func (p *picker) press(m *model, key tea.KeyMsg) tea.Cmd {
 		p.step(-1)
 	default:
 		p.filter.edit(key)
-		p.chosen = max(0, slices.IndexFunc(p.shown(), func(o option) bool { return o.Name == p.filter.String() }))
+		p.chosen = max(0, slices.IndexFunc(p.shown(), func(o option) bool {
+			return o.Name == p.filter.String() || slices.Contains(o.words, p.filter.String())
+		}))
 	}
 	return nil
 }
 
 func (p *picker) view(m *model) view.Dialog {
-	d := view.Dialog{Title: p.title, Chosen: p.chosen, Field: p.filter.view("type to narrow"), Hints: []view.Hint{{Key: "enter", Text: p.verb}, cancelHint()}}
+	d := view.Dialog{Title: p.title, Chosen: p.chosen, Wide: p.wide, Field: p.filter.view(cmp.Or(p.placeholder, "type to narrow")), Hints: []view.Hint{{Key: "enter", Text: p.verb}, cancelHint()}}
 	for _, o := range p.shown() {
 		d.Choices = append(d.Choices, o.Choice)
 	}

@@ -45,6 +45,9 @@ func launch(t failer, f *fake) *cockpit {
 	options := Options{Waits: waits, Engine: f, Desk: f, Preferences: f.Preferences, Where: lookup.Where{Dir: "/code/shop"}, Terminal: colourful, Output: f}
 	c := &cockpit{fake: f, t: t, model: newModel(context.Background(), options), messages: make(chan tea.Msg, 1024), waits: waits}
 	t.Cleanup(c.model.stopJobs)
+	// Tests begin at the first row, whichever task is the most pressing.
+	c.model.lists[boardTab].selectAt(0)
+	c.model.readPane()
 	c.run(c.model.Init())
 	c.resize(100, 30)
 	return c

@@ -207,7 +207,7 @@ func (f *fake) add(title string) (outcome ledger.Outcome) {
 }
 
 func (f *fake) Start(ctx context.Context, request intake.StartRequest) (ledger.Outcome, error) {
-	err := f.call(ctx, "Start", request.Text, request.Where.Project)
+	err := f.call(ctx, "Start", request.Text, request.Where.Project, request.Base)
 	if _, ambiguous := errors.AsType[*lookup.AmbiguousError](err); err != nil && (!ambiguous || request.Where.Project == "") {
 		return ledger.Outcome{}, err
 	}
@@ -308,6 +308,15 @@ func (f *fake) Session(_ context.Context, id task.ID) (command.Session, error) {
 
 func (f *fake) Worktree(_ context.Context, id task.ID) (string, error) {
 	return fmt.Sprint("/trees/", id), nil
+}
+
+func (f *fake) Surroundings(_ context.Context, id task.ID) (command.Surroundings, error) {
+	return command.Surroundings{Dir: fmt.Sprint("/trees/", id), Env: []string{fmt.Sprint("PABLO_TASK=", id)}}, nil
+}
+
+func (f *fake) Run(ctx context.Context, dir string, words []string, output io.Writer) error {
+	fmt.Fprintln(output, "it says\x1b]2;x\a so")
+	return f.call(ctx, "Run", dir, words)
 }
 
 func (f *fake) MarkRead(id task.ID, news string) error {

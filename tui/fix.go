@@ -40,6 +40,7 @@ type fixDialog struct {
 
 func (m *model) fix(t target) tea.Cmd {
 	d, w := &fixDialog{of: t, ticked: map[task.ShortID]bool{}}, m.world
+	d.fix = max(0, slices.Index(t.card.Fixes, t.card.Next.Fix))
 	if unsent := m.unsent[d.key()]; unsent != "" {
 		d.instruction = fieldOf(unsent)
 	}
@@ -61,6 +62,8 @@ func (m *model) fix(t target) tea.Cmd {
 }
 
 func (d *fixDialog) key() view.Key { return d.of.key + " fix" }
+
+func (d *fixDialog) typed() (view.Key, string) { return d.key(), d.instruction.String() }
 
 func (d *fixDialog) kind() lifecycle.Fix { return d.of.card.Fixes[d.fix] }
 

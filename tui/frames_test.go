@@ -52,17 +52,17 @@ func TestGoldenFrames(t *testing.T) {
 		prepare       func(*fake)
 	}{
 		{"board-narrow", 40, 10, "", nil},
-		{"board-stacked", 80, 24, "space", nil},
-		{"board-beside", 150, 32, "space", asking},
+		{"board-stacked", 80, 24, "j j", nil},
+		{"board-beside", 150, 32, "j j", asking},
 		{"board-wide-titles", 80, 16, "", wideTitles},
 		{"board-plain", 80, 24, "", func(f *fake) { f.preferences.Theme = "plain" }},
 		{"board-empty", 80, 16, "", func(f *fake) { f.Tasks, f.AllRuns = nil, nil }},
-		{"report-narrow", 40, 10, "space enter", nil},
-		{"checks", 80, 20, "space enter l", nil},
+		{"report-narrow", 40, 10, "j j enter", nil},
+		{"checks", 80, 20, "j j enter l", nil},
 		{"reviews", 80, 20, "G k enter l l", nil},
-		{"issue", 80, 20, "space enter l l l", nil},
-		{"diff", 80, 20, "space enter h h", nil},
-		{"history", 80, 20, "space enter h", nil},
+		{"issue", 80, 20, "j j enter l l l", nil},
+		{"diff", 80, 20, "j j enter h h", nil},
+		{"history", 80, 20, "j j enter h", nil},
 		{"inbox", 80, 20, "tab", nil},
 		{"runs", 110, 24, "tab tab j", nil},
 		{"filter", 80, 16, "/ orders", nil},
@@ -71,7 +71,7 @@ func TestGoldenFrames(t *testing.T) {
 		{"draft", 80, 24, "d", wideTitles},
 		{"draft-narrow", 40, 10, "d", nil},
 		{"move", 80, 24, "m", nil},
-		{"close", 80, 24, "space x", nil},
+		{"close", 80, 24, "j j x", nil},
 	} {
 		t.Run(frame.name, func(t *testing.T) {
 			scene(t, frame.prepare, func(c *cockpit) {
@@ -113,8 +113,8 @@ func TestTheBuiltInKeysCouldBeWrittenInTheConfiguration(t *testing.T) {
 
 // tours reach every view and dialog from the board.
 var tours = []string{
-	"", "space ]", "space ] ]", "space ] ] ]", "space [ [", "space [", "space enter", "G enter J", "j j j j", "tab", "tab j", "tab tab", "tab tab ] enter",
-	"?", "p !", "/", "n", "d", "m", "m zzz", "a", "L", "x", "x y", "space D", "A", "c", "P", "p", "tab tab x", "n a enter", "space R q",
+	"", "j j ]", "j j ] ]", "j j ] ] ]", "j j [ [", "j j [", "j j enter", "G enter J", "j j j j", "tab", "tab j", "tab tab", "tab tab ] enter",
+	"?", "p !", "/", "n", "d", "m", "m zzz", "a", "L", "x", "x y", "j j D", "A", "c", "P", "p", "tab tab x", "n a enter", "j j R q",
 }
 
 func outsideText() *rapid.Generator[string] {

@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -69,11 +70,7 @@ func (m *model) dispatch(key string) tea.Cmd {
 	if elsewhere == nil {
 		return m.refuse(fmt.Sprintf("%s does nothing; %s lists the keys", key, m.keys.Label("help")))
 	}
-	home := boardTab
-	for !elsewhere.on.Overlaps(home.scope()) {
-		home++
-	}
-	return m.refuse(fmt.Sprintf("%s (%s) works on the %s tab", key, elsewhere.help, home))
+	return m.refuse(fmt.Sprintf("%s (%s) works on the %s tab", key, elsewhere.help, elsewhere.home()))
 }
 
 func (m *model) perform(a action) tea.Cmd {
@@ -121,6 +118,11 @@ func (m *model) pressInFilter(key tea.KeyMsg) {
 		l.selectAt(l.index() - 1)
 	default:
 		l.filter.edit(key)
+		m.relist()
+		// app#1 is also the start of app#11.
+		typed := strings.TrimSpace(l.filter.String())
+		l.selectFirst(func(t target) bool { return strings.EqualFold(t.words[0], typed) || strings.EqualFold(t.name, typed) })
+		return
 	}
 	m.relist()
 }
@@ -187,7 +189,7 @@ func (m *model) click(spot view.Spot) tea.Cmd {
 		m.showTab(tab(spot.Index))
 	case view.OnLane:
 		m.showTab(boardTab)
-		m.list().selectFirst(func(t target) bool { return t.card != nil && view.Key(t.card.State) == spot.Key })
+		m.list().selectFirst(func(t target) bool { return t.card != nil && view.Key(t.card.StateName) == spot.Key })
 	case view.OnRow:
 		m.filtering = false
 		m.pane.full = m.list().selected == spot.Key && m.tab != inboxTab

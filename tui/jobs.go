@@ -26,6 +26,8 @@ type job struct {
 	readOnly bool
 	// ended receives the result as well, for when the cockpit has left before it could show it.
 	ended chan view.Toast
+	// from is the dialog whose text it acts on, if any.
+	from typedDialog
 }
 
 // unseenError is what to print after the cockpit has quit, if the job failed or was cut off.
@@ -47,6 +49,8 @@ func (j job) unseenError() error {
 // result is how a job ended.
 type result struct {
 	toast view.Toast
+	// took is set if what was typed has been used, despite an error.
+	took bool
 	// then runs after the message is shown. undisturbed is whether the user has pressed nothing since the job began.
 	then func(m *model, undisturbed bool) tea.Cmd
 }
@@ -84,7 +88,7 @@ func describe(events []ledger.Event) string {
 		case i > 0 && events[i-1].Task == event.Task:
 			out.WriteString("; " + what)
 		case event.Label != "":
-			out.WriteString("\n" + taskName(event.Label) + ": " + what)
+			out.WriteString("\n" + board.Spoken(event.Label) + ": " + what)
 		default:
 			out.WriteString("\n" + what)
 		}
@@ -117,7 +121,13 @@ func (m *model) begin(j job, work func(context.Context, *world) result) tea.Cmd 
 }
 
 func (m *model) finish(j job, r result, undisturbed bool) tea.Cmd {
-	m.jobs = slices.DeleteFunc(m.jobs, func(other job) bool { return other == j })
+	if i := slices.IndexFunc(m.jobs, func(other job) bool { return other.ended == j.ended }); i >= 0 {
+		j = m.jobs[i]
+		m.jobs = slices.Delete(m.jobs, i, i+1)
+	}
+	if m.settle(j.from, r, undisturbed) {
+		return nil
+	}
 	if r.toast.Tone == board.Bad {
 		r.toast.Text = capital(j.doing) + " failed: " + r.toast.Text
 	}

@@ -40,17 +40,7 @@ type target struct {
 	run     *query.RunView
 }
 
-func (t target) yourTurn() bool { return t.card != nil && t.card.YourTurn }
-
 func taskKey(id task.ID) view.Key { return view.Key(fmt.Sprint("task ", id)) }
-
-// taskName turns a bare id, such as "6", into "task 6".
-func taskName(label string) string {
-	if strings.Trim(label, "0123456789") == "" {
-		return "task " + label
-	}
-	return label
-}
 
 // entry is a target with its row.
 type entry struct {
@@ -163,16 +153,16 @@ func (m *model) relist() {
 
 func (m *model) taskGroups() []group {
 	var groups []group
-	for _, lane := range m.snapshot.Board.Lanes {
-		g := group{Heading: view.Heading{Emoji: lane.Emoji, Name: string(lane.State), YourTurn: lane.YourTurn}}
+	for _, lane := range m.snapshot.Board.Shown() {
+		g := group{Heading: view.Heading{Emoji: lane.Emoji, Name: lane.Name, YourTurn: lane.YourTurn}}
 		for i := range lane.Cards {
 			card := &lane.Cards[i]
-			words := []string{card.Label(), card.Title, string(card.Branch), string(card.Project), string(card.State), card.Status().Text}
+			words := []string{card.Project.Qualify(card.Name, true), board.Spoken(card.Name), card.Title, string(card.Branch), string(card.Project), card.StateName, card.Status().Text, card.Next.Text}
 			if card.PR != nil {
-				words = append(words, card.PR.Ref.String())
+				words = append(words, card.Project.Qualify(card.PR.Ref.String(), true))
 			}
-			t := target{key: taskKey(card.ID), name: taskName(card.Label()), words: words, card: card}
-			g.entries = append(g.entries, entry{t, m.painter.TaskRow(*card, len(m.snapshot.Projects) > 1)})
+			t := target{key: taskKey(card.ID), name: board.Spoken(card.Name), words: words, card: card}
+			g.entries = append(g.entries, entry{t, m.painter.TaskRow(*card, m.keyOf(card.Next), len(m.snapshot.Projects) > 1)})
 		}
 		groups = append(groups, g)
 	}
@@ -186,9 +176,9 @@ func (m *model) inboxGroups() []group {
 		if item.Pull != nil {
 			g = &pulls
 		}
-		row := m.painter.InboxRow(*item, len(m.snapshot.Projects) > 1)
+		row := m.painter.InboxRow(*item, m.snapshot.Several)
 		key := view.Key(fmt.Sprint("inbox ", item.Project, " ", row.Label, " ", itemURL(*item)))
-		g.entries = append(g.entries, entry{target{key: key, name: row.Label, words: []string{row.Label, row.Title, string(item.Project)}, item: item}, row})
+		g.entries = append(g.entries, entry{target{key: key, name: row.Label, words: []string{item.Project.Qualify(row.Label, true), row.Title, string(item.Project)}, item: item}, row})
 	}
 	return []group{pulls, issues}
 }
@@ -208,7 +198,7 @@ func (m *model) runGroups() []group {
 			g = &active
 		}
 		name := fmt.Sprint("run ", run.ID)
-		words := []string{run.Label, run.Title, string(run.Name), string(run.Status), string(run.Project)}
+		words := []string{run.Project.Qualify(run.TaskName, true), run.Title, string(run.Name), string(run.Status), string(run.Project)}
 		g.entries = append(g.entries, entry{target{key: view.Key(name), name: name, words: words, run: run}, m.painter.RunRow(*run)})
 	}
 	return []group{active, ended}

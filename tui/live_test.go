@@ -26,7 +26,7 @@ func TestAWorkflowsLanesGrowOnlyWhileItRunsAndIsOnShow(t *testing.T) {
 				c.t.Fatalf("%d updates with nothing to draw", c.updates-before)
 			}
 		}
-		c.resize(160, 40)
+		c.resize(180, 40)
 		c.choose(sample.Analysed)
 		c.sees("build 1", "1m30s", "a comma split the field")
 		c.change(func() { c.Rest.Now, c.Revision = c.Rest.Now.Add(5*time.Second), c.Revision-1 }) // the store stays as it is

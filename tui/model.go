@@ -43,6 +43,9 @@ type model struct {
 	drafting map[view.Key]*draftDialog
 	// lastSend is the send dialog that was last open, for a minute.
 	lastSend *sendDialog
+	// refusal is why the dialog has come back.
+	refusal string
+	visited visit
 	// presses counts keys and clicks, so that a late result can tell whether the user has moved on.
 	presses int
 	// markedPresent is when the store was last told of one.
@@ -63,12 +66,12 @@ type model struct {
 
 // newModel reads the store, so that the first frame is the board.
 func newModel(ctx context.Context, options Options) *model {
-	m := &model{world: newWorld(ctx, options), actions: actions(), unsent: map[view.Key]string{}, drafting: map[view.Key]*draftDialog{}}
+	m := &model{world: newWorld(ctx, options), unsent: map[view.Key]string{}, drafting: map[view.Key]*draftDialog{}}
 	m.seen = m.stamp()
 	m.restyle(loadStyle(m.seen.preferences, m.Terminal))
 	m.applyReading(m.read())
 	m.away = absence{} // Init counts it, since this drops the command
-	m.lists[boardTab].selectFirst(target.yourTurn)
+	m.selectMostPressing()
 	m.readPane()
 	return m
 }

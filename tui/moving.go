@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"slices"
-
 	tea "github.com/charmbracelet/bubbletea"
 )
 
@@ -76,26 +74,6 @@ func (m *model) showTab(t tab) {
 	if m.tab != t {
 		m.tab, m.pane.full, m.filtering = t, false, false
 		m.pane.turnTo(0)
-	}
-}
-
-func (m *model) nextTurn(target) tea.Cmd {
-	l := &m.lists[boardTab]
-	from := l.index() + 1
-	if m.tab != boardTab {
-		from = max(0, from-1)
-	}
-	ahead := slices.Concat(l.targets[from:], l.targets[:from])
-	i := slices.IndexFunc(ahead, target.yourTurn)
-	switch {
-	case i >= 0:
-		m.showTab(boardTab)
-		l.selectKey(ahead[i].key)
-		return nil
-	case m.snapshot.Board.Tally().YourTurn > 0:
-		return m.refuse("Nothing that the filter shows needs you")
-	default:
-		return m.refuse("Nothing needs you")
 	}
 }
 

@@ -21,9 +21,9 @@ func TestMoving(t *testing.T) {
 		"G g":                     "SHOP-431",
 		"l l l l":                 "SHOP-377",
 		"G h h":                   "SHOP-398",
-		"space":                   "SHOP-412",
-		"G space":                 "SHOP-431",
-		"tab space":               "SHOP-431",
+		"space":                   "API-77",
+		"space space":             "SHOP-412",
+		"tab space":               "API-77",
 		"/ vat enter":             "SHOP-398",
 		"/ pgnte enter":           "API-77",
 		"/ api space token enter": "API-70",
@@ -55,7 +55,7 @@ func TestRowsOutOfViewAreCounted(t *testing.T) {
 		c.resize(60, 10)
 		c.sees("4 below  ● 2 need you")
 		c.press("G")
-		c.sees("above  ● 2 need you")
+		c.sees("above  ● 1 needs you")
 		c.selects("API-77")
 	})
 }
@@ -72,12 +72,12 @@ func TestTheMouse(t *testing.T) {
 		c.sees("the end")
 		c.point(tea.MouseButtonLeft, "History")
 		c.sees("draft → ci-red")
-		c.point(tea.MouseButtonLeft, "🧪 1")
+		c.point(tea.MouseButtonLeft, "👍 1")
 		c.selects("SHOP-377")
-		c.point(tea.MouseButtonLeft, "p park")
+		c.point(tea.MouseButtonLeft, "z dismiss")
 		c.press("m")
 		c.point(tea.MouseButtonLeft, "ready-to-review")
-		c.did("Park 6", "Move 6 ready-to-review")
+		c.did("Dismiss 6", "Move 6 ready-to-review")
 		c.point(tea.MouseButtonLeft, "Inbox")
 		c.sees("Gift cards")
 	})
@@ -159,7 +159,7 @@ func TestATaskIsReadOnlyOnceTheUserHasLooked(t *testing.T) {
 func TestWithNoPaneOnlyOpeningATaskReadsIt(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		c.resize(40, 10)
-		c.press("space")
+		c.press("j j")
 		c.pass(time.Minute)
 		c.same(c.made("MarkRead"))
 		c.press("enter")

@@ -47,8 +47,9 @@ type Preferences struct {
 	Theme    string
 	ThemeAt  Place
 	// Keys maps an action to the keys that replace its own.
-	Keys   map[string][]string
-	KeysAt map[string]Place
+	Keys     map[string][]string
+	KeysAt   map[string]Place
+	Commands []Command
 }
 
 // Place is where a preference was written.
@@ -71,6 +72,7 @@ type Views interface {
 	Runs(ctx context.Context, filter query.RunFilter) ([]query.RunView, error)
 	Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error
 	IssueText(ctx context.Context, id task.ID) (task.IssueText, error)
+	InboxText(ctx context.Context, ref task.IssueRef) (task.IssueText, error)
 	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)
 	Threads(ctx context.Context, id task.ID) ([]task.ThreadView, error)
 	PlanFix(ctx context.Context, id task.ID) (query.FixPlan, error)
@@ -114,6 +116,7 @@ type Commands interface {
 	PauseAgents(ctx context.Context, pause bool) error
 	Session(ctx context.Context, id task.ID) (command.Session, error)
 	Worktree(ctx context.Context, id task.ID) (string, error)
+	Surroundings(ctx context.Context, id task.ID) (command.Surroundings, error)
 	MarkRead(id task.ID, news string) error
 	DismissNotices() error
 	MarkPresent() (awaySince time.Time, err error)
@@ -127,6 +130,8 @@ type Desk interface {
 	Window(ctx context.Context, name, dir string, words []string) (opened bool, err error)
 	// Attach runs a command on the cockpit's own terminal, and waits for it.
 	Attach(dir string, words []string, stdin io.Reader, stdout, stderr io.Writer) error
+	// Run runs a command with no terminal, and waits for it.
+	Run(ctx context.Context, dir string, words []string, output io.Writer) error
 	Shell() []string
 	Editor() []string
 	Browse(ctx context.Context, url string) error

@@ -193,6 +193,8 @@ func fetcher(t target, page page) getter {
 	switch {
 	case page == logPage && t.run != nil:
 		return fetching(t.run.ID, readLog, view.Painter.Log)
+	case t.item != nil && t.item.Issue != nil:
+		return fetching(t.item.Issue.Ref, Engine.InboxText, view.Painter.IssueText)
 	case t.card == nil:
 		return nil
 	case page == reviewsPage && t.card.PR != nil:
@@ -231,16 +233,16 @@ func (m *model) paneView() *view.Pane {
 	var v view.Pane
 	switch {
 	case t.card != nil:
-		v = m.painter.TaskPane(*t.card)
+		v = m.painter.TaskPane(*t.card, m.keyOf(t.card.Next))
 	case t.run != nil:
 		v = m.painter.RunPane(*t.run)
 	case t.request != nil:
-		v = m.painter.RequestPane(*t.request)
+		v = m.painter.RequestPane(*t.request, t.name)
 		v.Pages, v.Viewport = []string{string(aboutPage)}, &p.viewport
 		v.Body = m.painter.Request(*t.request, m.keys.Label("review"), m.keys.Label("browse"))
 		return &v
 	case t.item != nil:
-		v = m.painter.InboxPane(*t.item)
+		v = m.painter.InboxPane(*t.item, m.snapshot.Several)
 	default:
 		return nil
 	}

@@ -223,10 +223,10 @@ func TestAnEditedThemeFileIsReloaded(t *testing.T) {
 	}
 	write("@", 1)
 	scene(t, func(f *fake) { f.preferences.Theme = file }, func(c *cockpit) {
-		c.sees("@ 4 need you")
+		c.sees("@ 3 need you")
 		write("%", 2)
 		c.pass(time.Second)
-		c.sees("% 4 need you")
+		c.sees("% 3 need you")
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/board"
 	"pablo/core/intake"
 	"pablo/core/ledger"
 	"pablo/core/lookup"
@@ -27,9 +28,10 @@ func (m *model) withRequests(lanes []group) []group {
 	for i := range m.snapshot.Board.Requests {
 		request := &m.snapshot.Board.Requests[i]
 		pull := request.Pull
-		words := []string{pull.Ref.String(), pull.Title, pull.Author.String(), string(request.Project), g.Name}
-		t := target{key: view.Key("request " + pull.URL), name: pull.Ref.String(), words: words, request: request}
-		g.entries = append(g.entries, entry{t, m.painter.RequestRow(*request, len(m.snapshot.Projects) > 1)})
+		row := m.painter.RequestRow(*request, m.keyOf(board.NextOfRequest(*request)), m.snapshot.Several)
+		words := []string{request.Project.Qualify(pull.Ref.String(), true), pull.Title, pull.Author.String(), string(request.Project), g.Name}
+		t := target{key: view.Key("request " + pull.URL), name: row.Label, words: words, request: request}
+		g.entries = append(g.entries, entry{t, row})
 	}
 	at := slices.IndexFunc(lanes, func(lane group) bool { return lane.Name == string(task.InReview) || lane.Name == string(task.Closed) })
 	if at < 0 {
@@ -55,26 +57,13 @@ func (m *model) review(t target) tea.Cmd {
 			return r
 		})
 	}
-	return m.show(&prompt{
+	return m.ask(&prompt{
 		title: "Review a pull request", text: "It gets a worktree at its head, and a guide from an agent. None of its code runs.", verb: "review",
 		placeholder: "its URL or number",
 		do: func(m *model, answer string) tea.Cmd {
 			return m.create(creation{key: view.Key("review " + answer), name: answer, text: answer, review: true, where: m.Where})
 		},
 	})
-}
-
-// reviewHints are the footer's first for a request or a review.
-func (m *model) reviewHints(t target) []view.Hint {
-	switch {
-	case t.request != nil:
-		return []view.Hint{m.hint("review", "review"), m.hint("browse", "browser")}
-	case t.card == nil || !t.card.IsReview() || !t.card.Open():
-		return nil
-	case slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagNewCommits }):
-		return []view.Hint{m.hint("review", "go on to the push")}
-	}
-	return nil
 }
 
 func notAReview(_ *model, t target) string {

@@ -205,7 +205,7 @@ func TestTheSelectionStaysWithItsThread(t *testing.T) {
 
 func TestSendSendsWhatIsLeftAfterEditing(t *testing.T) {
 	scene(t, drafted, func(c *cockpit) {
-		c.sees("2 drafts to send")
+		c.sees("send 2 replies · S")
 		c.press("G S")
 		c.sees("push 1 commit, post 2 comments, resolve 1 thread", "sync/backoff.go", "It now pages by a cursor.")
 		c.press("e ctrl+u Done. enter j x")

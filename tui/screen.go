@@ -26,7 +26,7 @@ func (m *model) draw() {
 		Toast: m.toast, MoreKey: m.keys.Label("messages"), Hints: m.hints(), Spin: m.spinner.step,
 	}
 	if m.tab == boardTab {
-		s.Lanes = m.snapshot.Board.Lanes
+		s.Lanes = m.snapshot.Board.Shown()
 	}
 	if len(l.targets) == 0 {
 		s.List.Empty = m.empty()
@@ -39,6 +39,7 @@ func (m *model) draw() {
 	}
 	if m.dialog != nil {
 		d := m.dialog.view(m)
+		d.Refusal = m.refusal
 		d.Viewport, s.Dialog, s.Hints = &m.dialogViewport, &d, nil
 		if d.InPlace {
 			s.Dialog, s.Hints = nil, d.Hints
@@ -101,18 +102,26 @@ func (m *model) hint(action, text string) view.Hint {
 	return view.Hint{Key: m.keys.Label(action), Text: text}
 }
 
-// hints are the footer's, the likeliest next step first. The last is kept however narrow the window.
+// hints are the footer's: the next step, what else fits the selection, and the ways to all the rest.
 func (m *model) hints() []view.Hint {
 	if m.filtering {
 		return []view.Hint{{Key: "enter", Text: "keep"}, {Key: "esc", Text: "clear"}}
 	}
-	t := m.target()
-	var first, outside, rest, last []view.Hint
+	hints := m.fittingHints(m.target())
+	if !m.pane.full {
+		hints = append(hints, m.hint("next-turn", "next"), m.hint("new", "new"), m.hint("filter", "filter"))
+	}
+	return withKeys(append(hints, m.hint("palette", "all"), m.hint("help", "help")))
+}
+
+func (m *model) fittingHints(t target) []view.Hint {
+	first, turning := m.nextHint(t), []view.Hint{m.hint("back", "back"), m.hint("right", "next page")}
+	var outside, rest, last []view.Hint
 	switch {
 	case m.amongThreads():
-		return withKeys(slices.Concat(m.threadHints(t), m.roundHints(t), []view.Hint{m.hint("back", "back"), m.hint("right", "next page"), m.hint("help", "help")}))
+		return slices.Concat(m.threadHints(t), m.roundHints(t), turning)
 	case m.pane.full:
-		first = []view.Hint{m.hint("back", "back"), m.hint("right", "next page")}
+		first = append(first, turning...)
 	case t.item != nil && t.item.Pull != nil:
 		first = []view.Hint{m.hint("open", "adopt"), m.hint("adopt-all", "adopt all")}
 	case t.item != nil:
@@ -127,14 +136,13 @@ func (m *model) hints() []view.Hint {
 		first = append(first, m.hint("merge", "merge"))
 	}
 	first = append(first, m.talkHints(t)...)
-	first = append(first, m.reviewHints(t)...)
 	first = append(first, m.roundHints(t)...)
 	for _, a := range m.actions {
-		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" {
+		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" || a.when != nil && t.card != nil && !a.when(t.card) {
 			continue
 		}
 		switch hint := m.hint(a.name, a.hint); {
-		case hasQuestion(t) && (a.name == "tell" || a.name == "approve"): // a question is answered in words
+		case hasQuestion(t) && a.name == "approve": // a question is answered in words
 		case a.urgent:
 			first = append(first, hint)
 		case a.topic == outsideTopic:
@@ -145,12 +153,17 @@ func (m *model) hints() []view.Hint {
 			rest = append(rest, hint)
 		}
 	}
-	return withKeys(slices.Concat(first, outside, rest, last, []view.Hint{m.hint("help", "help")}))
+	return slices.Concat(first, rest, last, outside)
 }
 
-// withKeys leaves out the hints of actions that the user has unbound.
-func withKeys(hints []view.Hint) []view.Hint {
-	return slices.DeleteFunc(hints, func(h view.Hint) bool { return h.Key == "" })
+// withKeys has each key once, and leaves out the actions that the user has unbound.
+func withKeys(hints []view.Hint) (kept []view.Hint) {
+	for _, hint := range hints {
+		if hint.Key != "" && !slices.ContainsFunc(kept, func(h view.Hint) bool { return h.Key == hint.Key }) {
+			kept = append(kept, hint)
+		}
+	}
+	return kept
 }
 
 // empty says why a list has no rows, and what to press.

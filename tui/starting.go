@@ -15,28 +15,8 @@ import (
 	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/task"
-	"pablo/core/text"
 	"pablo/tui/view"
 )
-
-// newTaskKey stands for a task that does not exist yet.
-const newTaskKey view.Key = "new task"
-
-func (m *model) newTask(target) tea.Cmd { return m.askForTask(m.unsent[newTaskKey]) }
-
-func (m *model) askForTask(given string) tea.Cmd {
-	const longestName = 40
-	return m.show(&prompt{
-		title: "New task", text: "It gets a branch, a worktree and an analysis.", verb: "start",
-		placeholder: "an issue's URL or key, or a few words", field: fieldOf(given),
-		do: func(m *model, answer string) tea.Cmd {
-			delete(m.unsent, newTaskKey)
-			isPull := strings.HasPrefix(answer, "https://") && strings.Contains(answer, "/pull/") && len(strings.Fields(answer)) == 1
-			name := text.Cut(text.FirstLine(answer), longestName)
-			return m.create(creation{key: view.Key("new " + answer), name: "“" + name + "”", text: answer, adopt: isPull, typed: true, where: m.Where})
-		},
-	})
-}
 
 func (m *model) startOrAdopt(t target) tea.Cmd {
 	return m.create(creation{key: t.key, name: t.name, text: cmp.Or(itemURL(*t.item), t.name), adopt: t.item.Pull != nil, where: lookup.Where{Project: t.item.Project}})
@@ -50,6 +30,7 @@ type creation struct {
 	// typed is set when the text is the user's own, which a failure must not lose.
 	typed bool
 	where lookup.Where
+	base  task.Branch
 }
 
 func (c creation) call(ctx context.Context, e Engine) (ledger.Outcome, error) {
@@ -59,7 +40,7 @@ func (c creation) call(ctx context.Context, e Engine) (ledger.Outcome, error) {
 	if c.adopt {
 		return e.Adopt(ctx, intake.AdoptRequest{Text: c.text, Where: c.where})
 	}
-	return e.Start(ctx, intake.StartRequest{Text: c.text, Where: c.where})
+	return e.Start(ctx, intake.StartRequest{Text: c.text, Base: c.base, Where: c.where})
 }
 
 func (m *model) create(c creation) tea.Cmd {
@@ -70,9 +51,11 @@ func (m *model) create(c creation) tea.Cmd {
 	if c.review {
 		j.doing = "fetching " + c.name
 	}
+	several := m.snapshot.Several
 	return m.begin(j, func(ctx context.Context, w *world) result {
 		outcome, err := c.call(ctx, w.Engine)
-		r := resultOf(outcome, err, "That is "+taskName(outcome.Task.Label())+" already")
+		r := resultOf(outcome, err, "That is "+board.Spoken(outcome.Task.Name(several))+" already")
+		r.took = outcome.Task.ID != 0
 		ambiguous, _ := errors.AsType[*lookup.AmbiguousError](err)
 		if ambiguous != nil {
 			r.toast = view.Toast{Text: ambiguous.What}
@@ -99,7 +82,7 @@ func (m *model) pickProject(c creation, candidates []lookup.Candidate) tea.Cmd {
 	for _, candidate := range candidates {
 		name := string(candidate.Project)
 		note := strings.Trim(strings.TrimPrefix(candidate.Text, name), " ()")
-		p.options = append(p.options, option{view.Choice{Name: name, Note: note}, func(m *model) tea.Cmd {
+		p.options = append(p.options, option{Choice: view.Choice{Name: name, Note: note}, do: func(m *model) tea.Cmd {
 			delete(m.unsent, newTaskKey)
 			c.where.Project = candidate.Project
 			return m.create(c)
@@ -154,7 +137,7 @@ func adoptAllPulls(ctx context.Context, w *world) result {
 	r.then = func(m *model, undisturbed bool) tea.Cmd {
 		if undisturbed && r.toast.Tone != board.Bad {
 			m.showTab(boardTab)
-			m.list().selectFirst(target.yourTurn)
+			m.selectMostPressing()
 		}
 		return nil
 	}

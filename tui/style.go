@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"errors"
+	"maps"
 
 	"pablo/core/fault"
 	"pablo/themes"
@@ -14,6 +15,7 @@ import (
 type style struct {
 	theme             *themes.Theme
 	keys              keymap.Map
+	actions           []action
 	themeErr, keysErr error
 }
 
@@ -23,9 +25,22 @@ func loadStyle(p Preferences, terminal themes.Terminal) style {
 	if besidesConfig(s.themeErr) != nil {
 		s.themeErr = p.ThemeAt.blame(s.themeErr)
 	}
-	s.keys, s.keysErr = keymap.New(bindings(actions())).With(p.Keys)
+	// The key of a command is the user's own binding, and so wins over a default.
+	rebound, commands := maps.Collect(maps.All(p.Keys)), map[string]Command{}
+	s.actions = actions()
+	for _, c := range p.Commands {
+		a := c.action()
+		s.actions, commands[a.name] = append(s.actions, a), c
+		if c.Key != "" {
+			rebound[a.name] = []string{c.Key}
+		}
+	}
+	s.keys, s.keysErr = keymap.New(bindings(s.actions)).With(rebound)
 	if mistake, is := errors.AsType[*keymap.Error](s.keysErr); is {
 		s.keysErr = p.KeysAt[mistake.Action].blame(mistake)
+		if c, own := commands[mistake.Action]; own {
+			s.keysErr = c.At.blame(errors.New("commands.key: " + mistake.Problem))
+		}
 	}
 	return s
 }
@@ -48,7 +63,7 @@ func (m *model) restyle(s style) {
 		m.painter.Now, m.pane.fetch.body, m.pane.threads = now, nil, nil
 	}
 	if s.keysErr == nil || first {
-		m.keys = s.keys
+		m.keys, m.actions = s.keys, s.actions
 	}
 	m.troubles.style = errorText(errors.Join(s.themeErr, s.keysErr))
 }

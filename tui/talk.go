@@ -57,13 +57,15 @@ func (m *model) showTell(t target, to task.Run) tea.Cmd {
 
 func (d *tellDialog) key() view.Key { return "tell " + d.of.key }
 
+func (d *tellDialog) typed() (view.Key, string) { return d.key(), d.message.String() }
+
 func (d *tellDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	words := strings.TrimSpace(d.message.String())
 	if !submits(key) || words == "" {
 		if !submits(key) {
 			d.message.edit(key)
 		}
-		m.unsent[d.key()] = d.message.String() // neither esc nor a failure loses it
+		m.unsent[d.key()] = d.message.String() // esc does not lose it
 		return nil
 	}
 	m.dialog = nil
@@ -74,9 +76,6 @@ func (d *tellDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 			return r
 		}
 		r.then = func(m *model, _ bool) tea.Cmd {
-			if strings.TrimSpace(m.unsent[d.key()]) == words {
-				delete(m.unsent, d.key())
-			}
 			if m.pane.of == d.of.key {
 				m.pane.turnTo(slices.Index(m.tab.pages(), reportPage))
 			}
@@ -169,12 +168,10 @@ func (m *model) undoSync(t target) tea.Cmd {
 	}})
 }
 
-// talkHints lead the footer where an agent has asked something, or the resolver has just rewritten the branch.
+// talkHints lead the footer where the resolver has just rewritten the branch.
 func (m *model) talkHints(t target) []view.Hint {
 	switch {
 	case m.tab != boardTab || t.card == nil:
-	case hasQuestion(t):
-		return []view.Hint{m.hint("tell", "answer")}
 	case t.card.LastRun != nil && t.card.LastRun.Name == task.Resolver && t.card.LastRun.Status == task.RunDone && aSyncToUndo(m, t) == "":
 		return []view.Hint{m.hint("undo", "undo the rebase")}
 	}

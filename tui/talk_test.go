@@ -30,7 +30,7 @@ func TestAQuestionIsAnsweredInWordsWhichARefusalKeeps(t *testing.T) {
 		c.press("Seconds enter")
 		c.sees("the store is busy")
 		c.change(func() { delete(c.failing, "Tell") })
-		c.press("i enter i")
+		c.press("enter i")
 		c.sees("your answer")
 		c.did(`Tell 1 40 "Seconds"`, `Tell 1 40 "Seconds"`)
 	})

@@ -53,33 +53,52 @@ func (m *model) move(t target) tea.Cmd {
 		if lane.YourTurn {
 			choice.Note = "your turn"
 		}
-		p.options = append(p.options, option{choice, func(m *model) tea.Cmd {
+		p.options = append(p.options, option{Choice: choice, do: func(m *model) tea.Cmd {
 			return m.command(t, "moving", func(ctx context.Context, e Engine) (ledger.Outcome, error) { return e.Move(ctx, t.card.ID, lane.State) })
 		}})
 	}
 	return m.show(p)
 }
 
+// launch leads with what fits the task as it stands.
 func (m *model) launch(t target) tea.Cmd {
-	p := &picker{title: "Launch for " + t.name, verb: "launch"}
+	p := &picker{title: "Launch for " + t.name, verb: "launch", wide: true}
 	for _, name := range m.launchable(*t.card) {
-		choice := view.Choice{Name: string(name)}
-		if last := t.card.LastRun; last != nil && last.Name == name {
-			choice.Note, p.chosen = "last run: "+string(last.Status), len(p.options)
-		}
-		p.options = append(p.options, option{choice, func(m *model) tea.Cmd { return m.launchAgent(t, name) }})
+		choice := view.Choice{Name: string(name), Note: agentAbout(name)}
+		p.options = append(p.options, option{Choice: choice, do: func(m *model) tea.Cmd { return m.launchAgent(t, name) }})
 	}
 	for _, workflow := range gated.All() {
-		p.options = append(p.options, option{
-			view.Choice{Name: string(workflow.Name), Note: workflow.About},
-			func(m *model) tea.Cmd { return m.askRequest(t, workflow) },
-		})
+		choice := view.Choice{Name: string(workflow.Name), Note: workflow.About}
+		p.options = append(p.options, option{Choice: choice, do: func(m *model) tea.Cmd { return m.askRequest(t, workflow) }})
+	}
+	fitting := t.card.Fitting()
+	place := func(o option) int {
+		if i := slices.Index(fitting, task.Agent(o.Name)); i >= 0 {
+			return i
+		}
+		return len(fitting)
+	}
+	slices.SortStableFunc(p.options, func(x, y option) int { return place(x) - place(y) })
+	for i, o := range p.options {
+		p.options[i].Faint = place(o) == len(fitting)
+		if last := t.card.LastRun; last != nil && string(last.Name) == o.Name {
+			p.options[i].Note = "last run: " + string(last.Status)
+		}
 	}
 	return m.show(p)
 }
 
+// agentAbout is empty for an agent of the user's own.
+func agentAbout(name task.Agent) string {
+	return map[task.Agent]string{
+		task.TaskAnalyst: "read the issue and the code, and propose a plan", task.CIAnalyst: "diagnose the failed checks",
+		task.PRFeedback: "sum up what the reviewers ask for", task.TaskFeedback: "diagnose what QA found",
+		task.ReviewGuide: "say what changed, and where to look", task.Setup: "run the project's setup again",
+	}[name]
+}
+
 func (m *model) askRequest(t target, workflow gated.Workflow) tea.Cmd {
-	return m.show(&prompt{
+	return m.ask(&prompt{
 		title: fmt.Sprintf("Run %s for %s", workflow.Name, t.name), text: capital(workflow.About) + ".",
 		placeholder: "what is to be done; by default, the task itself", verb: "run", optional: true,
 		do: func(m *model, request string) tea.Cmd {
@@ -104,14 +123,14 @@ func (m *model) launchAgent(t target, name task.Agent) tea.Cmd {
 	return m.command(t, "launching "+string(name)+" for", func(ctx context.Context, e Engine) (ledger.Outcome, error) {
 		run, outcome, err := e.LaunchAgent(ctx, t.card.ID, name)
 		if err == nil && len(outcome.Events) == 0 {
-			outcome.Events = []ledger.Event{{Task: t.card.ID, Label: t.card.Label(), Note: fmt.Sprintf("%s is run %d", name, run)}}
+			outcome.Events = []ledger.Event{{Task: t.card.ID, Label: t.card.Name, Note: fmt.Sprintf("%s is run %d", name, run)}}
 		}
 		return outcome, err
 	})
 }
 
 func (m *model) link(t target) tea.Cmd {
-	return m.show(&prompt{
+	return m.ask(&prompt{
 		title: "Set the issue of " + t.name, text: t.card.Title, placeholder: "an issue's URL or key", verb: "link",
 		do: func(m *model, issue string) tea.Cmd {
 			return m.command(t, "linking", func(ctx context.Context, e Engine) (ledger.Outcome, error) { return e.Link(ctx, t.card.ID, issue) })
@@ -170,7 +189,7 @@ func (m *model) closeNow(t target, force bool) tea.Cmd {
 func (m *model) stopRun(t target) tea.Cmd {
 	return m.show(&confirmation{
 		title: "Stop " + t.name + "?", verb: "stop",
-		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, taskName(t.run.Label), t.run.Title),
+		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, board.Spoken(t.run.TaskName), t.run.Title),
 		do: func(m *model) tea.Cmd {
 			return m.begin(job{key: t.key, doing: "stopping " + t.name}, func(ctx context.Context, w *world) result {
 				run, err := w.Engine.StopRun(ctx, t.run.ID)

@@ -28,8 +28,9 @@ type Screen struct {
 	Theme   string
 	ThemeAt Place
 	// Keys maps an action to the keys that replace its own. An empty list unbinds it.
-	Keys   map[string][]string
-	KeysAt map[string]Place
+	Keys     map[string][]string
+	KeysAt   map[string]Place
+	Commands []Command
 }
 
 // Config is safe for concurrent use. What it returns is shared between callers, who must not change it.

@@ -20,6 +20,7 @@ func (l *loader) topKeys() schema {
 	return slices.Concat(schema{
 		{name: "theme", read: l.readTheme},
 		{name: "keys." + anyName, read: l.readBinding},
+		{name: "commands", read: l.readCommands},
 		{name: "poll.interval", read: l.readInterval},
 		into("notify.enabled", &l.settings.Notify.Enabled, boolean),
 		into("notify.command", &l.settings.Notify.Command, script),

@@ -46,7 +46,10 @@ func (a *app) cockpit(ctx context.Context, w *world, options cockpitOptions) err
 // preferences are the last good ones even with an error.
 func (w *world) preferences() (tui.Preferences, error) {
 	settings, screen, err := w.config.Both()
-	return tui.Preferences{Settings: settings, Theme: screen.Theme, ThemeAt: tui.Place(screen.ThemeAt), Keys: screen.Keys, KeysAt: places(screen.KeysAt)}, err
+	commands := list(screen.Commands, func(c config.Command) tui.Command {
+		return tui.Command{Key: c.Key, Name: c.Name, Script: c.Script, Terminal: c.Terminal, At: tui.Place(c.At)}
+	})
+	return tui.Preferences{Settings: settings, Commands: commands, Theme: screen.Theme, ThemeAt: tui.Place(screen.ThemeAt), Keys: screen.Keys, KeysAt: places(screen.KeysAt)}, err
 }
 
 func places(configured map[string]config.Place) map[string]tui.Place {

@@ -117,7 +117,7 @@ func (c Card) Status() Remark {
 	case run != nil && run.Status == task.RunQueued:
 		return Remark{string(run.Name) + " queued", Quiet}
 	case c.Parked != nil:
-		return Remark{"from " + string(c.Parked.From), Quiet}
+		return Remark{"parked from " + string(c.Parked.From), Quiet}
 	case c.IsReview() && c.Open():
 		return c.reviewRemark()
 	case c.OnlyWatched() && c.Open():
@@ -135,7 +135,7 @@ func (c Card) Status() Remark {
 	case c.State == task.NeedsTesting && c.Merge != nil:
 		return Remark{"ready to merge", Quiet}
 	case c.State == task.Draft && c.Held:
-		return Remark{"held", Quiet}
+		return Remark{"held as a draft", Quiet}
 	case c.State == task.Draft:
 		return Remark{"waiting for CI", Quiet}
 	case !c.Open() && c.Ending.Merged:

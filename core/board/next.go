@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -68,6 +69,8 @@ type Next struct {
 	Text string
 	// Command takes the step from a shell.
 	Command string
+	// Fix is what an agent would be set to, for the kinds that start one.
+	Fix lifecycle.Fix
 }
 
 // Action is the cockpit's action that takes the step, by the name that it has in [keys].
@@ -75,19 +78,30 @@ func (n Next) Action() string {
 	switch n.Kind {
 	case NextAnswer, NextBuild:
 		return "fix"
-	case NextReply:
-		return "threads"
-	case NextRead:
+	case NextRead, NextReview:
 		return "open"
 	case NextRemind:
 		return "slack"
-	case NextReview:
-		return "comment"
 	case NextFollow:
 		return "review"
 	default:
 		return string(n.Kind)
 	}
+}
+
+// Brief is the text without its last few words, for where there is little room.
+func (n Next) Brief() string {
+	brief := n.Text
+	for _, joint := range []string{" from ", " with ", " for ", " and ", ", ", " ("} {
+		brief, _, _ = strings.Cut(brief, joint)
+	}
+	return strings.ReplaceAll(brief, "`", "")
+}
+
+// NextOfRequest is the step for a request for review that has no task yet.
+func NextOfRequest(request task.ReviewRequest) Next {
+	name := request.Project.Qualify(request.Pull.Ref.String(), true)
+	return Next{Rank: Blocking, Kind: NextFollow, Text: "review it for " + request.Pull.Author.String(), Command: "pablo review " + name}
 }
 
 // Ranked lists the cards that have a next step, the most pressing first.
@@ -118,6 +132,11 @@ type triage struct {
 // step has %d in command for the task.
 func (c triage) step(rank Rank, kind NextKind, command, text string) Next {
 	return Next{Rank: rank, Kind: kind, Text: text, Command: fmt.Sprintf(command, c.ID)}
+}
+
+func (n Next) by(fix lifecycle.Fix) Next {
+	n.Fix = fix
+	return n
 }
 
 func (c triage) next() Next {
@@ -192,7 +211,7 @@ func (c triage) forFlag(flag task.Flag) Next {
 	case task.FlagUnanswered, task.FlagLateFeedback:
 		return c.answer()
 	case task.FlagNewCommits:
-		return c.step(Blocking, NextFollow, "pablo show %d", "go on to the new commits")
+		return Next{Rank: Blocking, Kind: NextFollow, Text: "go on to the new commits", Command: c.view.ReviewCommand()}
 	case task.FlagRunFailed:
 		return c.step(Broken, NextRead, "pablo show %d", fmt.Sprintf("see why %s failed", c.FailedRuns[0].Name))
 	case task.FlagEffectFailed:
@@ -200,6 +219,9 @@ func (c triage) forFlag(flag task.Flag) Next {
 	case task.FlagConflict:
 		return c.step(Broken, NextSync, "pablo sync %d --apply", "resolve the conflicts with "+string(c.base()))
 	case task.FlagQAFailed:
+		if slices.Contains(c.Fixes, lifecycle.FixQA) {
+			return c.forQA()
+		}
 		return c.step(Broken, NextRead, "pablo show %d", "see what QA found")
 	case task.FlagEjected:
 		return c.step(Broken, NextMerge, "pablo merge %d --auto", "put it back in the merge queue")
@@ -221,7 +243,7 @@ func (c triage) forFlag(flag task.Flag) Next {
 	case task.FlagWorkKept:
 		return c.step(NearlyDone, NextClose, "pablo close %d --force", "save and remove the work that was kept")
 	case task.FlagNoReview:
-		return Next{NearlyDone, NextRemind, "remind your reviewers", "pablo prs"}
+		return Next{Rank: NearlyDone, Kind: NextRemind, Text: "remind your reviewers", Command: "pablo prs"}
 	}
 	return c.step(Broken, NextRead, "pablo show %d", "see why it is flagged")
 }
@@ -282,14 +304,14 @@ func (c triage) answer() Next {
 	if c.OnlyWatched() { // no agent may work on somebody else's branch
 		return c.step(Blocking, NextReply, "pablo threads %d", "answer "+what)
 	}
-	return c.step(Blocking, NextAnswer, "pablo run address %d", "answer "+what)
+	return c.step(Blocking, NextAnswer, "pablo run address %d", "answer "+what).by(lifecycle.FixFeedback)
 }
 
 func (c triage) forCI() Next {
 	cancelled := slices.DeleteFunc(slices.Clone(c.Checks.Unfinished), func(check task.Check) bool { return check.State != task.CheckCancelled })
 	switch {
 	case len(c.Checks.Failed) > 0:
-		return c.step(Broken, NextFix, "pablo run fix %d", "fix "+lifecycle.NameChecks(c.Checks.Failed))
+		return c.step(Broken, NextFix, "pablo run fix %d", "fix "+lifecycle.NameChecks(c.Checks.Failed)).by(lifecycle.FixCI)
 	case len(cancelled) > 0:
 		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run "+lifecycle.NameChecks(cancelled))
 	}
@@ -313,7 +335,27 @@ func (c triage) forBlocker(blocker lifecycle.Blocker) Next {
 	}
 }
 
+func (c triage) forQA() Next {
+	if c.hasFix() {
+		return c.sendCommits(Broken)
+	}
+	return c.step(Broken, NextFix, "pablo run build %d", "fix what QA found").by(lifecycle.FixQA)
+}
+
+// hasFix reports whether there are commits that the pull request lacks. A builder's count before the poll has seen them.
+func (c triage) hasFix() bool {
+	if !c.HasOpenPR() {
+		return false
+	}
+	run := c.LastRun
+	built := run != nil && (run.Name == "build" || run.Name == "address") && run.Status == task.RunDone && run.Head == c.PR.Head
+	return built || c.Local.Unpushed > 0 && c.Local.Tip != c.PR.Head
+}
+
 func (c triage) sendCommits(rank Rank) Next {
+	if c.Local.Unpushed == 0 {
+		return c.step(rank, NextSend, "pablo send %d", "send the fix")
+	}
 	return c.step(rank, NextSend, "pablo send %d", "send "+lifecycle.Count(c.Local.Unpushed, "commit"))
 }
 
@@ -321,30 +363,26 @@ func (c triage) forState() Next {
 	if !c.view.StateIsYourTurn() {
 		return Next{}
 	}
-	unpushed := c.HasOpenPR() && c.Local.Unpushed > 0 && c.Local.Tip != c.PR.Head
 	switch c.State {
 	case task.InProgress:
 		return c.ownWork()
 	case task.InReview:
 		return c.step(Blocking, NextReview, "pablo show %d", "review it for "+c.PR.Author.String())
 	case task.RequestChanges:
-		if unpushed && len(c.view.Unanswered()) == 0 {
+		if c.hasFix() && len(c.view.Unanswered()) == 0 {
 			return c.sendCommits(Blocking)
 		}
 		return c.answer()
 	case task.CIRed:
 		switch {
-		case unpushed:
+		case c.hasFix():
 			return c.sendCommits(Broken)
 		case c.CI.Verdict == task.Pending || len(c.CI.Reruns) > 0: // a fix or a re-run is being checked
 			return Next{}
 		}
 		return c.forCI()
 	case task.TestingFailed:
-		if unpushed {
-			return c.sendCommits(Broken)
-		}
-		return c.step(Broken, NextFix, "pablo run build %d", "fix what QA found")
+		return c.forQA()
 	default:
 		return c.step(NearlyDone, NextMove, "pablo move %d STATE", "move it on from "+string(c.State))
 	}
@@ -353,9 +391,9 @@ func (c triage) forState() Next {
 func (c triage) ownWork() Next {
 	switch run := c.LastRun; {
 	case c.Session != nil:
-		return c.step(Unfinished, NextSession, "pablo open %d", fmt.Sprintf("go on in your %s session", c.Session.Harness))
+		return c.step(Unfinished, NextSession, "pablo open %d", fmt.Sprintf("go on, as %s waits", c.Session.Harness))
 	case c.PR == nil && run != nil && run.Name == task.TaskAnalyst && run.Status == task.RunDone:
-		return c.step(Unfinished, NextBuild, "pablo run build %d", "build it from the analysis")
+		return c.step(Unfinished, NextBuild, "pablo run build %d", "build it from the analysis").by(lifecycle.FixFresh)
 	}
 	return c.step(Unfinished, NextDraft, "pablo draft %d -m MESSAGE", "finish it and hand it over")
 }

@@ -21,6 +21,11 @@ func (q *Queries) IssueText(ctx context.Context, t task.Task) (task.IssueText, e
 	return q.observer.ReadIssue(ctx, t.Issue.Ref)
 }
 
+// InboxText fetches an issue that has no task yet.
+func (q *Queries) InboxText(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
+	return q.observer.ReadIssue(ctx, ref)
+}
+
 // Discussion fetches what was written on the task's pull request.
 func (q *Queries) Discussion(ctx context.Context, t task.Task) (task.Discussion, error) {
 	if t.PR == nil {

@@ -54,6 +54,8 @@ type Snapshot struct {
 	Board board.Board
 	// Projects are those that are configured.
 	Projects []task.Project
+	// Several is set if there are several, shown or not, so that names have their project.
+	Several bool
 	// Agents are those that can be launched in each project.
 	Agents map[task.Project][]task.Agent
 	// Active are the runs that are queued or running.

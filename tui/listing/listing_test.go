@@ -66,11 +66,11 @@ func sampleBoard() board.Board {
 
 func sampleRuns() []query.RunView {
 	return []query.RunView{
-		{Label: "WEB-7", Title: "Cache", Run: task.Run{
+		{TaskName: "WEB-7", Title: "Cache", Run: task.Run{
 			RunSummary: task.RunSummary{ID: 1, Name: task.CIAnalyst, Status: task.RunDone, Head: "aaaaaaaaa"}, Task: 12, Started: ago(11), Ended: ago(10),
 			Usage: task.Usage{Tokens: 18250, Cost: 0.012}, Report: "The **key** \x1b[2Jis stale.",
 		}},
-		{Label: "3", Title: "Drop", Run: task.Run{Task: 3, Fallback: "fell back to headless", RunSummary: task.RunSummary{ID: 2, Name: task.PRFeedback, Status: task.RunFailed, Error: "out of quota"}}},
+		{TaskName: "3", Title: "Drop", Run: task.Run{Task: 3, Fallback: "fell back to headless", RunSummary: task.RunSummary{ID: 2, Name: task.PRFeedback, Status: task.RunFailed, Error: "out of quota"}}},
 	}
 }
 
@@ -95,20 +95,20 @@ func TestTasksInAPipeAreWhole(t *testing.T) {
 	t.Parallel()
 	check(t, printer(t, "auto", 0).Tasks(sampleBoard()), `
 🥱 waiting
-    3         api   Drop v1                                                  from draft   5h
+    3         api   Drop v1                                                  parked from draft   5h
 🔴 ci-red
- ● 12  WEB-7  shop  Cache the 在庫 lookup between two requests  #31  ✗ unit  conflicts   12m
+ ● 12  WEB-7  shop  Cache the 在庫 lookup between two requests  #31  ✗ unit  conflicts          12m
       ! conflicts with main in three files that were both changed`)
 }
 
 func TestTasksOnANarrowTerminalKeepWhatMattersMost(t *testing.T) {
 	t.Parallel()
 	check(t, ansi.Strip(printer(t, "plain", 46).Tasks(sampleBoard())), `
-   ID  ISSUE  TITLE                 STATUS
+   TASK   TITLE
 WA waiting
-    3         Drop v1               from draft
+   3      Drop v1
 CR ci-red
- * 12  WEB-7  Cache the 在庫 lo...  conflicts
+ * WEB-7  Cache the 在庫 lookup between two...
       ! conflicts with main in three files
         that were both changed`)
 }
@@ -143,7 +143,7 @@ ci-analyst  ✓ done · run 1, 11m ago, 1m00s, 18.2k tokens, $0.012 · outdated:
   The key is stale.
 
 Next
-  pablo sync 12 --apply  rebase it, with an agent for the conflicts
+  pablo sync 12 --apply  resolve the conflicts with main
   pablo rerun 12         run the failed checks again
   cd "$(pablo path 12)"  mend it and push; green CI moves it on`)
 	if piped := printer(t, "auto", 0).Show(sampleDetail()); !strings.HasSuffix(piped, "The **key** is stale.") || strings.Contains(piped, "\x1b") {

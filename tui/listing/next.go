@@ -19,10 +19,16 @@ func (p Printer) next(d query.Detail) []string {
 		return nil
 	}
 	steps := slices.Concat(flagSteps(d.Card), stateSteps(d))
-	widest := 0
 	for i, s := range steps {
 		steps[i].command = fmt.Sprintf(s.command, d.ID)
-		widest = max(widest, len(steps[i].command))
+	}
+	// The task's one next step leads, and the others are what else might do.
+	if next := d.Next; next.Kind != "" && next.Command != fmt.Sprintf("pablo show %d", d.ID) {
+		steps = slices.Insert(slices.DeleteFunc(steps, func(s step) bool { return s.command == next.Command }), 0, step{next.Command, next.Text})
+	}
+	widest := 0
+	for _, s := range steps {
+		widest = max(widest, len(s.command))
 	}
 	var lines []string
 	for _, s := range steps {

@@ -22,14 +22,19 @@ func (p Printer) Runs(runs []query.RunView) string {
 		if !projects {
 			run.Project = ""
 		}
+		// A pipe has the task's id as well, and a person only its name.
+		id, name := strconv.Itoa(int(run.Task)), p.key(run.Task, run.TaskName)
+		if !p.piped() {
+			id, name = p.in(t.Accent, run.TaskName), ""
+		}
 		rows[i] = []string{
-			strconv.Itoa(int(run.ID)), p.in(t.Text, string(run.Name)), p.runStatus(run.Status), strconv.Itoa(int(run.Task)), p.key(run.Task, run.Label),
+			strconv.Itoa(int(run.ID)), p.in(t.Text, string(run.Name)), p.runStatus(run.Status), id, name,
 			p.in(t.Muted, string(run.Project)), p.in(t.Text, run.Title), p.in(t.Muted, p.ago(run.Started)),
 			timeline.Took(run.Duration(p.now)), timeline.Tokens(run.Usage.Tokens), timeline.Cost(run.Usage.Cost),
 		}
 	}
 	table := p.table([]column{
-		{heading: "RUN", right: true}, {heading: "NAME", minWidth: 13}, {heading: "STATUS"}, {heading: "TASK", right: true}, {heading: "ISSUE", dropOrder: 3},
+		{heading: "RUN", right: true}, {heading: "NAME", minWidth: 13}, {heading: "STATUS"}, {heading: "TASK", right: p.piped()}, {heading: "ISSUE", dropOrder: 3},
 		{heading: "PROJECT", minWidth: 7, dropOrder: 2}, {heading: "TITLE", minWidth: 16, dropOrder: 1}, {heading: "STARTED", right: true, dropOrder: 5},
 		{heading: "TOOK", right: true, dropOrder: 6}, {heading: "TOKENS", right: true, dropOrder: 4}, {heading: "COST", right: true, dropOrder: 7},
 	}, rows)

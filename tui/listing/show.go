@@ -8,6 +8,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/lifecycle"
+	"pablo/core/lookup"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -47,13 +48,13 @@ func (p Printer) section(title, summary string, body []string) string {
 func (p Printer) header(card board.Card) []string {
 	t := p.theme
 	var key, turn string
-	if card.Issue != nil {
-		key = p.in(t.Heading, card.Label())
+	if !lookup.IsNumber(card.Name) {
+		key = p.in(t.Heading, card.Name)
 	}
 	if card.YourTurn {
 		turn = t.Warning.Render(t.Glyphs.YourTurn + " your turn")
 	}
-	state := p.state(card.State, card.Emoji) + " " + p.in(t.Muted, "for "+p.age(card.Since))
+	state := p.state(task.State(card.StateName), card.Emoji) + " " + p.in(t.Muted, "for "+p.age(card.Since))
 	return slices.Concat(
 		p.hanging("", spaced(key, p.in(t.Strong, card.Title))),
 		p.hanging("", p.dotted(state, turn, p.remark(card.Status()))),

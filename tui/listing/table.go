@@ -10,7 +10,9 @@ const gap = "  "
 
 type column struct {
 	heading string
-	right   bool
+	// indent puts the heading past a mark.
+	indent int
+	right  bool
 	// minWidth is how far the column may be narrowed. Zero keeps it whole.
 	minWidth int
 	// dropOrder says when the column is left out if narrowing is not enough: 1 is first, and 0 never.
@@ -24,9 +26,9 @@ func (p Printer) table(columns []column, rows [][]string) []string {
 		for _, row := range rows {
 			widths[i] = max(widths[i], cells.Width(row[i]))
 		}
-		headings[i] = p.in(p.theme.Muted, c.heading)
+		headings[i] = cells.Spaces(c.indent) + p.in(p.theme.Muted, c.heading)
 		if widths[i] > 0 {
-			widths[i] = max(widths[i], len(c.heading))
+			widths[i] = max(widths[i], c.indent+len(c.heading))
 		}
 	}
 	if columns[0].heading != "" {

@@ -11,6 +11,7 @@ import (
 
 // Tasks is the lanes that have tasks, with each task's flags beneath it.
 func (p Printer) Tasks(b board.Board) string {
+	b.Lanes = b.Shown()
 	cards := b.Cards()
 	if len(cards) == 0 {
 		return "no tasks; `pablo start ISSUE` or `pablo start \"some text\"` begins one, and `pablo adopt --all` takes on your open pull requests"
@@ -22,7 +23,7 @@ func (p Printer) Tasks(b board.Board) string {
 	}
 	for _, lane := range b.Lanes {
 		if len(lane.Cards) > 0 {
-			lines = append(lines, p.hanging("", p.state(lane.State, lane.Emoji))...)
+			lines = append(lines, p.hanging("", p.state(task.State(lane.Name), lane.Emoji))...)
 		}
 		for _, card := range lane.Cards {
 			lines = append(append(lines, rows[0]), p.flags(card, "      ", rows[0])...)
@@ -32,7 +33,7 @@ func (p Printer) Tasks(b board.Board) string {
 	return strings.Join(lines, "\n")
 }
 
-// taskRows begins with the headings on a terminal, where a row has three kinds of number to tell apart.
+// taskRows begins with the headings on a terminal. A pipe has every number of a task, and a person only its name.
 func (p Printer) taskRows(cards []board.Card) []string {
 	t := p.theme
 	projects := several(cards, func(card board.Card) task.Project { return card.Project })
@@ -42,29 +43,34 @@ func (p Printer) taskRows(cards []board.Card) []string {
 	}
 	rows := make([][]string, len(cards))
 	for i, card := range cards {
-		mark, title := " ", t.Text
-		if card.YourTurn {
-			mark, title = t.Warning.Render(t.Glyphs.YourTurn), t.Strong
+		mark, title, name, status := " ", t.Text, p.in(t.Accent, card.Name), card.Status()
+		if rank := card.Next.Rank; rank.NeedsYou() {
+			mark, title = t.Tone(rank.Tone()).Render(t.Glyphs.YourTurn), t.Strong
 		}
 		var key, project, pull string
-		if card.Issue != nil {
-			key = string(card.Issue.Ref.Key)
-		}
 		if projects {
 			project = string(card.Project)
 		}
-		if card.PR != nil {
-			pull = card.PR.Ref.String()
+		switch {
+		case p.piped():
+			name = cells.FitRight(strconv.Itoa(int(card.ID)), idWidth, "")
+			if card.Issue != nil {
+				key = string(card.Issue.Ref.Key)
+			}
+			if card.PR != nil {
+				pull = card.PR.Ref.String()
+			}
+		case card.Next.Kind != "":
+			status = board.Remark{Text: card.Next.Brief(), Tone: card.Next.Rank.Tone()}
 		}
 		rows[i] = []string{
-			" " + mark + " " + cells.FitRight(strconv.Itoa(int(card.ID)), idWidth, ""),
-			p.in(t.Accent, key), p.in(t.Muted, project), p.in(title, card.Title), p.in(t.Muted, pull),
-			p.verdict(card.CIRemark()), p.remark(card.Status()), p.in(t.Muted, p.age(card.Since)),
+			" " + mark + " " + name, p.in(t.Accent, key), p.in(t.Muted, project), p.in(title, card.Title), p.in(t.Muted, pull),
+			p.verdict(card.CIRemark()), p.remark(status), p.in(t.Muted, p.age(card.Since)),
 		}
 	}
 	columns := []column{
-		{heading: "ID", right: true}, {heading: "ISSUE", dropOrder: 6}, {heading: "PROJECT", minWidth: 7, dropOrder: 2}, {heading: "TITLE", minWidth: 18},
-		{heading: "PR", right: true, dropOrder: 3}, {heading: "CI", minWidth: 8, dropOrder: 4}, {heading: "STATUS", minWidth: 14, dropOrder: 5}, {heading: "FOR", right: true, dropOrder: 1},
+		{heading: "TASK", indent: len(" * ")}, {}, {heading: "PROJECT", minWidth: 7, dropOrder: 1}, {heading: "TITLE", minWidth: 28},
+		{right: true}, {heading: "CI", minWidth: 8, dropOrder: 3}, {heading: "NEXT", minWidth: 16, dropOrder: 4}, {heading: "FOR", right: true, dropOrder: 2},
 	}
 	if p.piped() {
 		for i := range columns {

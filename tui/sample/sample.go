@@ -76,7 +76,7 @@ func (w *World) Detail(ctx context.Context, id task.ID) (query.Detail, error) {
 func (w *World) Runs(_ context.Context, filter query.RunFilter) (views []query.RunView, _ error) {
 	for _, run := range w.AllRuns {
 		if t := w.Task(run.Task); filter.Task == 0 || filter.Task == t.ID {
-			views = append(views, query.RunView{Run: run, Project: t.Project, Label: t.Label(), Title: t.Title, Resume: "opencode --session " + string(run.Session)})
+			views = append(views, query.RunView{Run: run, Project: t.Project, Label: t.Label(), TaskName: t.Name(false), Title: t.Title, Resume: "opencode --session " + string(run.Session)})
 		}
 	}
 	return views, nil
@@ -90,6 +90,11 @@ func (w *World) Log(_ context.Context, _ task.RunID, _ bool, to io.Writer) error
 
 // IssueText is Issue.
 func (w *World) IssueText(context.Context, task.ID) (task.IssueText, error) { return w.Issue, nil }
+
+// InboxText is Issue.
+func (w *World) InboxText(context.Context, task.IssueRef) (task.IssueText, error) {
+	return w.Issue, nil
+}
 
 // Discussion is Written.
 func (w *World) Discussion(context.Context, task.ID) (task.Discussion, error) { return w.Written, nil }

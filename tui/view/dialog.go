@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"pablo/core/board"
 	"pablo/tui/cells"
 )
 
@@ -20,6 +21,8 @@ type Dialog struct {
 	Choices []Choice
 	Chosen  int
 	Field   *Field
+	// Refusal is why it cannot be done as it stands. It stays above the field.
+	Refusal string
 	Hints   []Hint
 	// Wide is for something to read, rather than to answer.
 	Wide bool
@@ -28,7 +31,11 @@ type Dialog struct {
 }
 
 // Choice is one line of a picker.
-type Choice struct{ Emoji, Name, Note string }
+type Choice struct {
+	Emoji, Key, Name, Note string
+	// Faint sets it back from those that matter now.
+	Faint bool
+}
 
 // Field is text being typed, on either side of its cursor.
 type Field struct {
@@ -55,6 +62,10 @@ func (c *canvas) drawDialog(d Dialog) {
 	if d.Field != nil {
 		field = slices.Concat(gap, hanging(c.key.on(">")+" ", c.field(*d.Field, max(1, c.Height/5))).at(inner))
 	}
+	if d.Refusal != "" {
+		refusal := c.Message(Toast{Tone: board.Bad, Text: d.Refusal}).at(inner)
+		field = slices.Concat(gap, refusal[:min(len(refusal), max(1, c.Height/4))], field)
+	}
 	pinned := slices.Concat(field, gap, []string{""})
 	room := c.Height - 2 - len(pinned) - 3*len(gap)
 	shown := min(len(lines), room)
@@ -71,7 +82,7 @@ func (c *canvas) drawDialog(d Dialog) {
 	x, y := (c.Width-width)/2, max(0, (c.Height-len(content)-2)*2/5)
 
 	behind := c.dim()
-	content[len(content)-1] = c.hints(x+2, y+len(content), d.Hints, inner)
+	content[len(content)-1] = c.hints(x+2, y+len(content), d.Hints, 1, inner)
 	// A margin separates the box from the screen behind it. In a narrow window it reaches the edges.
 	margin := 2
 	if x < 8 {
@@ -116,13 +127,20 @@ func (p Painter) boxed(title string, content []string, window Scroll, scrollsFro
 }
 
 func (p Painter) choices(d Dialog, width int) []string {
-	widest := 0
+	widest, widestKey := 0, 0
 	for _, choice := range d.Choices {
-		widest = max(widest, cells.Width(p.line(choice.Name)))
+		widest, widestKey = min(width*3/5, max(widest, cells.Width(p.line(choice.Name)))), max(widestKey, cells.Width(p.line(choice.Key)))
 	}
 	lines := make([]string, len(d.Choices))
 	for i, choice := range d.Choices {
-		line := p.plain.on(p.fit(p.line(choice.Name), widest+columnGap)) + p.note(choice.Note)
+		name, key := p.plain, p.key
+		if choice.Faint {
+			name, key = p.muted, p.muted
+		}
+		line := name.on(p.fit(p.line(choice.Name), widest)) + cells.Spaces(columnGap) + p.note(choice.Note)
+		if widestKey > 0 {
+			line = key.on(p.fit(p.line(choice.Key), widestKey)) + cells.Spaces(columnGap) + line
+		}
 		if choice.Emoji != "" {
 			line = p.emoji(choice.Name, choice.Emoji) + line
 		}

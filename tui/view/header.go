@@ -47,22 +47,30 @@ func (c *canvas) drawHeader(h Header, spin int) {
 		tasks = c.note(lifecycle.Count(h.Tally.Tasks, "task") + " in " + string(h.Project))
 	}
 	if h.Tally.Requests > 0 {
+		if h.Tally.NeedYou == 0 { // they do
+			turn = ""
+		}
 		turn = c.dotted(turn, c.plain.on(fmt.Sprintf("%d to review", h.Tally.Requests)))
 	}
+	own, agents := c.note(h.Tally.InProgressWords()), c.tones[board.Busy].on(h.Tally.WithAgentWords())
 	if h.Unknown {
 		turn, tasks = "", ""
 	}
+	counts := c.dotted(turn, own, agents)
 	all := c.tabs(h)
 	wordings := []struct {
 		left  string
 		tabs  []piece
 		right string
 	}{
-		{name + c.dotted(turn, tasks, unread), all, c.dotted(spent, polled)},
-		{name + c.dotted(turn, tasks), all, c.dotted(spent, polled)},
-		{name + turn, all, c.dotted(spent, polled)},
-		{name + turn, all, c.dotted(c.muted.on(timeline.Cost(h.Spent)), polled)},
-		{name + turn, all, polled},
+		{name + c.dotted(counts, tasks, unread), all, c.dotted(spent, polled)},
+		{name + c.dotted(counts, tasks), all, c.dotted(spent, polled)},
+		{name + counts, all, c.dotted(spent, polled)},
+		{name + counts, all, c.dotted(c.muted.on(timeline.Cost(h.Spent)), polled)},
+		{name + counts, all, polled},
+		{name + counts, all, ""},
+		{counts, all, ""},
+		{counts, all[h.Tab : h.Tab+1], ""},
 		{name + turn, all, ""},
 		{name + turn, all[h.Tab : h.Tab+1], ""},
 		{turn, nil, ""},
@@ -91,14 +99,10 @@ func (c *canvas) drawHeader(h Header, spin int) {
 }
 
 func (p Painter) turn(tally board.Tally) string {
-	switch tally.YourTurn {
-	case 0:
-		return p.muted.on("nothing needs you")
-	case 1:
-		return p.tones[board.Warning].on(p.glyphs.YourTurn) + p.strong.on(" 1 needs you")
-	default:
-		return p.tones[board.Warning].on(p.glyphs.YourTurn) + p.strong.on(fmt.Sprintf(" %d need you", tally.YourTurn))
+	if tally.NeedYou == 0 {
+		return p.muted.on(tally.NeedsYouWords())
 	}
+	return p.tones[board.Warning].on(p.glyphs.YourTurn) + p.strong.on(" "+tally.NeedsYouWords())
 }
 
 // polled is a time of day, which unlike an age stays true without being drawn again.
@@ -160,14 +164,14 @@ func (p Painter) laneCount(lane board.Lane, named bool) piece {
 	if len(lane.Cards) > 0 {
 		count = p.plain
 	}
-	if len(lane.Cards) > 0 && lane.Cards[0].YourTurn {
+	if len(lane.Cards) > 0 && lane.Cards[0].Next.Rank.NeedsYou() {
 		count = p.strong
 	}
-	text := p.emoji(string(lane.State), lane.Emoji) + count.on(strconv.Itoa(len(lane.Cards)))
+	text := p.emoji(lane.Name, lane.Emoji) + count.on(strconv.Itoa(len(lane.Cards)))
 	if named {
-		text += " " + p.note(string(lane.State))
+		text += " " + p.note(lane.Name)
 	}
-	return piece{text, Spot{Kind: OnLane, Key: Key(lane.State)}}
+	return piece{text, Spot{Kind: OnLane, Key: Key(lane.Name)}}
 }
 
 // emoji ends in a space.

@@ -87,15 +87,15 @@ func (p Painter) Help(topics []Topic) Body {
 	}
 }
 
-// hints drops those that do not fit, from the last but one backwards.
-func (c *canvas) hints(x, y int, hints []Hint, width int) string {
+// hints drops those that do not fit, from the end backwards. So many of the last are kept for longer than all but the first.
+func (c *canvas) hints(x, y int, hints []Hint, kept, width int) string {
 	const gap = 2
 	pieces := make([]piece, len(hints))
 	for i, h := range hints {
 		pieces[i] = piece{c.hint(h), Spot{Kind: OnHint, Key: Key(h.Key)}}
 	}
 	for len(pieces) > 0 && widthOf(pieces, gap) > width {
-		drop := max(0, len(pieces)-2)
+		drop := max(0, min(len(pieces)-2, max(1, len(pieces)-1-kept)))
 		pieces = slices.Delete(pieces, drop, drop+1)
 	}
 	return c.joinPieces(x, y, pieces, gap)

@@ -11,10 +11,13 @@ import (
 
 // Row is one task, inbox item or run. Its text is safe and its cells are styled.
 type Row struct {
-	Key              Key
-	YourTurn, Unread bool
-	Label, Title     string
-	cells            []string
+	Key    Key
+	Unread bool
+	rank   board.Rank
+	// ends are wordings of what follows the title, the fullest first.
+	ends         []string
+	Label, Title string
+	cells        []string
 	// reason goes on a line of its own where there is room.
 	reason string
 }
@@ -23,8 +26,8 @@ type Row struct {
 type Column struct {
 	widest int
 	right  bool
-	// rank is the order in which columns give way to the title, lowest first.
-	rank int
+	// leaves is the room that it must leave the titles, if they need that much. Otherwise it is not shown.
+	leaves int
 }
 
 // Heading names a lane, or another group of rows.
@@ -41,19 +44,26 @@ type Section struct {
 
 // Table is sections whose columns have been measured.
 type Table struct {
-	sections     []Section
-	columns      []Column
-	widths       []int
-	label, title int
+	sections []Section
+	columns  []Column
+	widths   []int
+	// title is the room for a title and the briefest of its ends, and full that for the fullest.
+	label, title, full int
 }
 
 // NewTable measures once what every frame needs.
 func NewTable(columns []Column, sections []Section) Table {
-	const widestLabel = 14
+	const widestLabel = 20
 	t := Table{sections: sections, columns: columns, widths: make([]int, len(columns))}
 	for _, section := range sections {
 		for _, row := range section.Rows {
-			t.label, t.title = min(widestLabel, max(t.label, cells.Width(row.Label))), max(t.title, cells.Width(row.Title))
+			title := cells.Width(row.Title) + len(" . "+unreadMark)
+			t.full = max(t.full, title)
+			if len(row.ends) > 0 {
+				t.full = max(t.full, title+columnGap+cells.Width(row.ends[0]))
+				title += columnGap + cells.Width(row.ends[len(row.ends)-1])
+			}
+			t.label, t.title = min(widestLabel, max(t.label, cells.Width(row.Label))), max(t.title, title)
 			for i, cell := range row.cells {
 				t.widths[i] = min(columns[i].widest, max(t.widths[i], cells.Width(cell)))
 			}
@@ -127,23 +137,32 @@ const (
 	unreadMark = "new"
 )
 
-// fitted is the table with only the columns that leave the title enough room.
+// wanted is the width at which nothing is cut.
+func (t Table) wanted() int {
+	width := gutter + t.label + columnGap + t.full + 1
+	for _, w := range t.widths {
+		if w > 0 {
+			width += w + columnGap
+		}
+	}
+	return width
+}
+
+// fitted is the table with only the columns that leave the titles enough room.
 func (t Table) fitted(width int) Table {
-	const narrowestTitle = 27
-	wanted := min(t.title+len(" . "+unreadMark), narrowestTitle)
 	t.widths, t.label = slices.Clone(t.widths), min(t.label, width/4)
-	for rank := 0; ; rank++ {
-		t.title = width - gutter - t.label - columnGap
-		for _, w := range t.widths {
-			if w > 0 {
-				t.title -= w + columnGap
+	for {
+		room, greediest := t.full+width+1-t.wanted(), -1
+		for i, c := range t.columns {
+			if t.widths[i] > 0 && room < min(t.title, c.leaves) && (greediest < 0 || c.leaves > t.columns[greediest].leaves) {
+				greediest = i
 			}
 		}
-		i := slices.IndexFunc(t.columns, func(c Column) bool { return c.rank == rank })
-		if t.title >= wanted || i < 0 {
+		if greediest < 0 {
+			t.title = room
 			return t
 		}
-		t.widths[i] = 0
+		t.widths[greediest] = 0
 	}
 }
 
@@ -186,14 +205,14 @@ func (p Painter) outOfView(slots []slot, where string) string {
 			continue
 		}
 		tally.Tasks++
-		if s.row.YourTurn {
-			tally.YourTurn++
+		if s.row.rank.NeedsYou() {
+			tally.NeedYou++
 		}
 	}
 	switch count := p.muted.on(fmt.Sprint(tally.Tasks, " ", where)); {
 	case tally.Tasks == 0:
 		return ""
-	case tally.YourTurn == 0:
+	case tally.NeedYou == 0:
 		return count
 	default:
 		return count + "  " + p.turn(tally)
@@ -230,8 +249,8 @@ func (p Painter) row(t Table, s slot, state rowState, width int) string {
 		line = cells.Spaces(gutter-1+t.label+columnGap) + s.row.reason
 	case state.busy:
 		line = state.spin + " " + p.columns(t, *s.row, pointed)
-	case s.row.YourTurn:
-		line = p.tones[board.Warning].on(p.glyphs.YourTurn) + " " + p.columns(t, *s.row, pointed)
+	case s.row.rank.NeedsYou():
+		line = p.tones[s.row.rank.Tone()].on(p.glyphs.YourTurn) + " " + p.columns(t, *s.row, pointed)
 	default:
 		line = "  " + p.columns(t, *s.row, pointed)
 	}
@@ -250,7 +269,7 @@ func (p Painter) columns(t Table, row Row, pointed bool) string {
 	switch {
 	case pointed:
 		label, title = p.key, p.underlined
-	case row.YourTurn:
+	case row.rank.NeedsYou():
 		label, title = p.plain, p.strong
 	}
 	if row.Unread {
@@ -258,7 +277,9 @@ func (p Painter) columns(t Table, row Row, pointed bool) string {
 	}
 	var out strings.Builder
 	out.WriteString(label.on(p.fit(row.Label, t.label)) + cells.Spaces(columnGap))
-	out.WriteString(p.fit(title.on(p.cut(row.Title, t.title-cells.Width(unread)))+unread, t.title))
+	end := p.end(row.ends, cells.Width(row.Title)+cells.Width(unread), t.title)
+	room := t.title - cells.Width(end)
+	out.WriteString(p.fit(title.on(p.cut(row.Title, room-cells.Width(unread)))+unread, room) + end)
 	for i, cell := range row.cells {
 		switch {
 		case t.widths[i] == 0:
@@ -269,6 +290,22 @@ func (p Painter) columns(t Table, row Row, pointed bool) string {
 		}
 	}
 	return out.String()
+}
+
+// end is the fullest wording that fits beside a title. The briefest may take some of the title's room, but not most.
+func (p Painter) end(wordings []string, title, room int) string {
+	const narrowestTitle = 16
+	for i, wording := range wordings {
+		width := columnGap + cells.Width(wording)
+		switch most := max(room-title, min(room/2, room-narrowestTitle)); {
+		case wording == "":
+		case title+width <= room, i == len(wordings)-1 && width <= most:
+			return cells.Spaces(columnGap) + wording
+		case i == len(wordings)-1 && most >= narrowestTitle:
+			return cells.Spaces(columnGap) + p.cut(wording, most-columnGap)
+		}
+	}
+	return ""
 }
 
 func (c *canvas) drawEmpty(e Empty, area rect) {

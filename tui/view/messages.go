@@ -130,5 +130,5 @@ func (c *canvas) drawFooter(s Screen, y int) {
 		c.put(x, y, query)
 		x += cells.Width(query)
 	}
-	c.put(x, y, c.hints(x, y, s.Hints, c.Width-x-1))
+	c.put(x, y, c.hints(x, y, s.Hints, 2, c.Width-x-1))
 }

@@ -147,7 +147,7 @@ func (p Painter) Reviews(card board.Card) Body {
 	}
 	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval"))
 	if card.PR.Draft {
-		summary = "No review counts while " + card.PR.Ref.String() + " is a draft"
+		summary = "The pull request is a draft. Approvals are counted once it is marked ready."
 	}
 	bodies := []Body{p.Prose(summary)}
 	for _, review := range slices.Concat(card.Reviews.Feedback, card.Reviews.Approvals) {
@@ -234,7 +234,7 @@ func (p Painter) InboxItem(item task.InboxItem, key string) Body {
 		return Stack(tight(p.text(p.strong, pull.Title), p.Aside(string(pull.Branch)), p.Aside(pull.URL)),
 			p.hintList([]Hint{{key, "adopts it: nothing changes on the forge, and no agent starts until something new happens"}}))
 	}
-	return Stack(tight(p.text(p.strong, item.Issue.Title), p.Aside(strings.Join(item.Issue.Labels, ", ")), p.Aside(item.Issue.URL)),
+	return tight(wrapped(p.dotted(p.note(strings.Join(item.Issue.Labels, ", ")), p.note(item.Issue.URL))),
 		p.hintList([]Hint{{key, "starts it: a branch, a worktree and an analysis"}}))
 }
 

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"fmt"
 	"slices"
 
 	"pablo/core/board"
@@ -12,7 +11,7 @@ import (
 
 // Pane is the detail of one row.
 type Pane struct {
-	label, title, facts string
+	label, title, facts, next string
 
 	Pages    []string
 	Page     int
@@ -27,28 +26,28 @@ type Pane struct {
 	Loading bool
 }
 
-// TaskPane begins the pane of a task.
-func (p Painter) TaskPane(card board.Card) Pane {
-	state := p.emoji(string(card.State), card.Emoji) + p.plain.on(p.line(string(card.State)))
-	pull, id := "", ""
-	if card.Issue != nil { // otherwise it is the label
-		id = fmt.Sprint("task ", card.ID)
-	}
+// TaskPane begins the pane of a task. key takes its next step.
+func (p Painter) TaskPane(card board.Card, key string) Pane {
+	state, pull := p.emoji(card.StateName, card.Emoji)+p.plain.on(p.line(card.StateName)), ""
 	if card.PR != nil {
-		pull = p.note(card.PR.Ref.String() + " " + pullStatus(card.PR.PullSummary))
+		pull = p.note(pullStatus(card.PR.PullSummary) + " as " + card.PR.Ref.String())
 	}
-	return Pane{label: p.line(card.Label()), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(id), p.note(string(card.Branch)), p.note(card.Stack.String()))}
+	pane := Pane{label: p.line(card.Name), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(string(card.Branch)), p.note(card.Stack.String()))}
+	if next := card.Next; next.Kind != "" {
+		pane.next = p.tones[next.Rank.Tone()].on(p.glyphs.Arrow) + " " + p.step(next.Rank, next.Text, key)
+	}
+	return pane
 }
 
 // RunPane begins the pane of a run.
 func (p Painter) RunPane(run query.RunView) Pane {
-	return Pane{label: p.line(run.Label), title: p.line(run.Title), facts: p.dotted(p.runStatus(run.Status), p.note(string(run.Project)), p.note(string(run.Harness)), p.note(run.Model))}
+	return Pane{label: p.line(run.TaskName), title: p.line(run.Title), facts: p.dotted(p.runStatus(run.Status), p.note(string(run.Project)), p.note(string(run.Harness)), p.note(run.Model))}
 }
 
 // InboxPane begins the pane of an inbox item.
-func (p Painter) InboxPane(item task.InboxItem) Pane {
-	row := p.InboxRow(item, true)
-	return Pane{label: row.Label, title: row.Title, facts: p.dotted(row.cells[:2]...)}
+func (p Painter) InboxPane(item task.InboxItem, several bool) Pane {
+	row := p.InboxRow(item, several)
+	return Pane{label: row.Label, title: row.Title, facts: p.dotted(p.note(string(item.Project)), row.cells[1])}
 }
 
 // drawPane leaves the title out where the row is right above it.
@@ -69,7 +68,11 @@ func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
 		head = title
 	}
 	if titled && area.height >= heightForFacts {
-		head = append(head, c.cut(pane.facts, width), "")
+		head = append(head, c.cut(pane.facts, width))
+		if pane.next != "" {
+			head = append(head, c.cut(pane.next, width))
+		}
+		head = append(head, "")
 	}
 	for _, line := range head {
 		c.put(x, y, line)

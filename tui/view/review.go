@@ -6,21 +6,22 @@ import (
 	"pablo/core/task"
 )
 
-// RequestRow is a request for the user's review, in the columns of a task. named adds its project.
-func (p Painter) RequestRow(request task.ReviewRequest, named bool) Row {
-	pull, draft := request.Pull, ""
+// RequestRow is a request for the user's review, in the columns of a task. key begins it, and several is as for a task's name.
+func (p Painter) RequestRow(request task.ReviewRequest, key string, several bool) Row {
+	pull, next, draft := request.Pull, board.NextOfRequest(request), ""
 	if pull.Draft {
 		draft = p.note("draft")
 	}
-	return Row{Title: p.line(pull.Title), cells: []string{
-		p.project(request.Project, named), p.note(pull.Ref.String()), draft, p.note("from " + pull.Author.String()), p.note(p.age(request.Since)),
-	}}
+	return Row{
+		rank: next.Rank, Label: p.line(request.Project.Qualify(pull.Ref.String(), several)), Title: p.line(pull.Title),
+		ends: p.steps(next, key), cells: []string{"", draft, p.note(p.age(request.Since))},
+	}
 }
 
 // RequestPane begins the pane of a request.
-func (p Painter) RequestPane(request task.ReviewRequest) Pane {
+func (p Painter) RequestPane(request task.ReviewRequest, name string) Pane {
 	pull := request.Pull
-	return Pane{label: pull.Ref.String(), title: p.line(pull.Title), facts: p.dotted(p.note(pullStatus(pull)), p.note(string(request.Project)), p.note(string(pull.Branch)))}
+	return Pane{label: p.line(name), title: p.line(pull.Title), facts: p.dotted(p.note(pullStatus(pull)), p.note(string(request.Project)), p.note(string(pull.Branch)))}
 }
 
 // Request says who waits, and what beginning the review would do.

@@ -1,23 +1,22 @@
 package view
 
 import (
+	"strings"
+
 	"pablo/core/board"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
 )
 
-// TaskColumns are project, pull request, checks, status and age.
+// TaskColumns are project, checks and age.
 func TaskColumns() []Column {
-	return []Column{{widest: 12, rank: 0}, {widest: 7, right: true, rank: 1}, {widest: 12, rank: 3}, {widest: 20, rank: 4}, {widest: 4, right: true, rank: 2}}
+	return []Column{{widest: 12, leaves: 110}, {widest: 12, leaves: 68}, {widest: 4, right: true, leaves: 36}}
 }
 
-// TaskRow is a card on one line. named adds its project.
-func (p Painter) TaskRow(card board.Card, named bool) Row {
-	var pull, checks string
-	if card.PR != nil {
-		pull = p.muted.on(card.PR.Ref.String())
-	}
+// TaskRow is a card on one line. key takes its next step, and named adds its project where its name does not.
+func (p Painter) TaskRow(card board.Card, key string, named bool) Row {
+	var checks string
 	if ci := card.CIRemark(); ci.Text != "" {
 		words := p.muted
 		if ci.Tone == board.Bad {
@@ -27,11 +26,19 @@ func (p Painter) TaskRow(card board.Card, named bool) Row {
 	}
 	status := card.Status()
 	row := Row{
-		YourTurn: card.YourTurn, Unread: card.Attention.Unread != "", Label: p.line(card.Label()), Title: p.line(card.Title),
-		cells: []string{p.project(card.Project, named), pull, checks, p.remark(status), p.muted.on(p.age(card.Since))},
+		rank: card.Next.Rank, Unread: card.Attention.Unread != "", Label: p.line(card.Name), Title: p.line(card.Title),
+		cells: []string{p.project(card.Project, named && !strings.HasPrefix(card.Name, string(card.Project))), checks, p.muted.on(p.age(card.Since))},
 	}
 	switch {
-	case len(card.Flags) > 0 && (card.Flags[0].Text == status.Text || card.Flags[0].Kind == task.FlagQuestion): // the pane has it whole
+	case card.Next.Kind == "":
+		row.ends = []string{p.remark(status)}
+	case status.Tone == board.Busy: // it matters more than the step's last words
+		row.ends = []string{p.dotted(p.remark(status), p.step(card.Next.Rank, card.Next.Brief(), key)), p.step(card.Next.Rank, card.Next.Brief(), key)}
+	default:
+		row.ends = p.steps(card.Next, key)
+	}
+	switch {
+	case len(card.Flags) > 0 && (card.Flags[0].Text == status.Text || card.Flags[0].Asks()): // the pane has it whole
 	case len(card.Flags) > 0:
 		row.reason = p.sentence(p.muted, p.line(card.Flags[0].Text))
 	case card.YourTurn && card.Cause.By == task.ByPoller:
@@ -40,6 +47,15 @@ func (p Painter) TaskRow(card board.Card, named bool) Row {
 		row.reason = p.note("stacked " + card.Stack.String())
 	}
 	return row
+}
+
+// steps are a next step in full, and in brief.
+func (p Painter) steps(next board.Next, key string) []string {
+	return []string{p.step(next.Rank, next.Text, key), p.step(next.Rank, next.Brief(), key)}
+}
+
+func (p Painter) step(rank board.Rank, text, key string) string {
+	return p.dotted(p.tones[rank.Tone()].on(p.line(strings.ReplaceAll(text, "`", ""))), p.key.on(p.line(key)))
 }
 
 func (p Painter) remark(r board.Remark) string {
@@ -58,16 +74,17 @@ func (p Painter) project(name task.Project, named bool) string {
 
 // InboxColumns are project, status and age.
 func InboxColumns() []Column {
-	return []Column{{widest: 16, rank: 2}, {widest: 16, rank: 0}, {widest: 4, right: true, rank: 1}}
+	return []Column{{widest: 16, leaves: 27}, {widest: 16, leaves: 56}, {widest: 4, right: true, leaves: 40}}
 }
 
 // InboxRow is an issue or a pull request on one line. named adds its project.
 func (p Painter) InboxRow(item task.InboxItem, named bool) Row {
 	if pull := item.Pull; pull != nil {
-		return Row{Label: pull.Ref.String(), Title: p.line(pull.Title), cells: []string{p.project(item.Project, named), p.note(pullStatus(*pull)), p.note(p.age(pull.Updated))}}
+		return Row{Label: p.line(item.Project.Qualify(pull.Ref.String(), named)), Title: p.line(pull.Title), cells: []string{"", p.note(pullStatus(*pull)), p.note(p.age(pull.Updated))}}
 	}
 	issue := item.Issue
-	return Row{Label: p.line(string(issue.Ref.Key)), Title: p.line(issue.Title), cells: []string{p.project(item.Project, named), p.note(issue.Status), p.note(p.age(issue.Updated))}}
+	name := item.Project.Qualify(string(issue.Ref.Key), named)
+	return Row{Label: p.line(name), Title: p.line(issue.Title), cells: []string{p.project(item.Project, named && name == string(issue.Ref.Key)), p.note(issue.Status), p.note(p.age(issue.Updated))}}
 }
 
 func pullStatus(pull task.PullSummary) string {
@@ -80,14 +97,14 @@ func pullStatus(pull task.PullSummary) string {
 // RunColumns are agent, status, duration, tokens, cost and age.
 func RunColumns() []Column {
 	return []Column{
-		{widest: 16, rank: 5}, {widest: 13, rank: 4}, {widest: 7, right: true, rank: 2},
-		{widest: 9, right: true, rank: 1}, {widest: 8, right: true, rank: 3}, {widest: 4, right: true, rank: 0},
+		{widest: 16, leaves: 16}, {widest: 13, leaves: 24}, {widest: 7, right: true, leaves: 40},
+		{widest: 10, right: true, leaves: 48}, {widest: 8, right: true, leaves: 32}, {widest: 4, right: true, leaves: 56},
 	}
 }
 
 // RunRow is a run on one line.
 func (p Painter) RunRow(run query.RunView) Row {
-	return Row{Label: p.line(run.Label), Title: p.line(run.Title), cells: []string{
+	return Row{Label: p.line(run.TaskName), Title: p.line(run.Title), cells: []string{
 		p.plain.on(p.line(string(run.Name))), p.runStatus(run.Status), p.note(timeline.Took(run.Duration(p.Now))),
 		p.note(tokens(run.Usage.Tokens)), p.note(timeline.Cost(run.Usage.Cost)), p.note(p.age(run.Queued)),
 	}}

@@ -89,7 +89,7 @@ func (c *canvas) drawTop(s Screen) (rows int) {
 func (c *canvas) drawBody(s Screen, area rect, covered int) {
 	const (
 		alwaysBeside, besideWhenLow = 140, 100
-		widestList                  = 116
+		narrowestPane               = 64
 		lowestPane, lowestStack     = 6, 15
 	)
 	spin, free := c.spinner(s.Spin), area
@@ -103,7 +103,8 @@ func (c *canvas) drawBody(s Screen, area rect, covered int) {
 		c.drawPane(*s.Pane, free, true, spin)
 	case area.width >= alwaysBeside || area.width >= besideWhenLow && !stacks:
 		list := free
-		list.width = min(widestList, area.width*56/100)
+		// The list grows for long titles, while the pane stays wide enough to read.
+		list.width = max(area.width/2, min(s.List.Table.wanted(), area.width*62/100, area.width-narrowestPane))
 		c.drawList(s.List, list, s.List.Table.densityFor(area.height), spin)
 		for y := range free.height {
 			c.put(list.width, free.y+y, c.faint.on(c.glyphs.Vertical))

@@ -3,6 +3,9 @@ package desk
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"io"
 	"runtime"
 	"strings"
@@ -31,6 +34,15 @@ func New(getenv func(string) string) *Desk {
 // Attach runs a program on the given streams, usually the user's terminal, and waits for it.
 func (*Desk) Attach(dir string, words []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	return proc.Command{Name: words[0], Args: words[1:], Dir: dir, Stdin: stdin, Stdout: stdout, Stderr: stderr}.Attach()
+}
+
+// Run runs a program with no terminal, and waits for it.
+func (*Desk) Run(ctx context.Context, dir string, words []string, output io.Writer) error {
+	err := proc.Command{Name: words[0], Args: words[1:], Dir: dir, Stdout: output, Stderr: output}.Run(ctx)
+	if failure, ran := errors.AsType[*proc.Error](err); ran { // the caller has the output
+		return fmt.Errorf("it exited with status %d", failure.Code)
+	}
+	return err
 }
 
 // Shell is the words that start the user's shell.

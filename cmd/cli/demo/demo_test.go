@@ -174,7 +174,7 @@ func unfoldsByItself(t *testing.T, v visit) {
 	equal(t, "the board at first", v.board(), []string{
 		"SHOP-231 in-progress: analysis ready",
 		"SHOP-238 in-progress: sdlc done",
-		"SHOP-204 waiting: from in-progress",
+		"SHOP-204 waiting: parked from in-progress",
 		"DEPOT-88 draft: waiting for CI",
 		"DEPOT-81 ci-red: diagnosis ready",
 		"SHOP-219 waiting-review: no review yet",
@@ -190,7 +190,7 @@ func unfoldsByItself(t *testing.T, v visit) {
 	equal(t, "what is left for the user", v.board(), []string{
 		"SHOP-231 in-progress: analysis ready",
 		"SHOP-238 in-progress: sdlc done",
-		"SHOP-204 waiting: from in-progress",
+		"SHOP-204 waiting: parked from in-progress",
 		"DEPOT-81 ci-red: diagnosis ready",
 		"DEPOT-79 request-changes: summary ready",
 		"SHOP-212 testing-failed: diagnosis ready",
