@@ -63,6 +63,9 @@ func (f *fake) PlanSend(ctx context.Context, id task.ID) (send.Plan, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	plan := send.Plan{Task: id, Drafts: slices.DeleteFunc(threads, func(thread task.ThreadView) bool { return thread.Draft == nil })}
+	if last := f.AllRuns[len(f.AllRuns)-1]; last.Name == "address" && last.Status.Active() {
+		plan.Working = last.Name
+	}
 	if f.reviewed {
 		plan.Head, plan.Then, plan.Review = "3f2a1c9", lifecycle.KeepState, &send.Review{Commit: "3f2a1c9"}
 	} else {

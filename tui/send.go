@@ -100,7 +100,27 @@ func (d *sendDialog) take(m *model, plan send.Plan, err error) (cmd tea.Cmd) {
 		d.review.begin(plan.Review)
 	}
 	d.layOut(m)
+	if plan.Working != "" {
+		cmd = tea.Batch(cmd, d.awaitWork(m))
+	}
 	return cmd
+}
+
+// awaitWork looks again once the board shows that the task's workflow has ended.
+func (d *sendDialog) awaitWork(m *model) tea.Cmd {
+	asked := d.asked
+	return m.after(time.Second/2, func(m *model) tea.Cmd {
+		working := slices.ContainsFunc(m.snapshot.Active, func(run task.Run) bool {
+			return run.Task == d.of.card.ID && d.plan != nil && run.Name == d.plan.Working
+		})
+		switch {
+		case m.dialog != d || d.asked != asked:
+			return nil
+		case working:
+			return d.awaitWork(m)
+		}
+		return d.look(m)
+	})
 }
 
 // changed follows an edit of a draft.
@@ -117,7 +137,7 @@ func (*sendDialog) clicked(*model) tea.Cmd { return nil }
 func (d *sendDialog) layOut(m *model) {
 	p := m.painter
 	notice := view.When(d.notice != "", p.Warning(capital(d.notice)))
-	d.list.Fixed, d.list.Gap = 1, true
+	d.list.Fixed = 1
 	switch {
 	case d.problem != "":
 		d.list.Bodies = []view.Body{p.Failure(capital(d.problem))}
@@ -125,11 +145,16 @@ func (d *sendDialog) layOut(m *model) {
 		d.list.Bodies = []view.Body{view.Stack(notice, p.Aside("Looking at the branch and the pull request…"))}
 	default:
 		summary := view.Cached(view.Stack(notice, p.SendSummary(*d.plan)))
-		d.list.Bodies = []view.Body{func(width int) []string { return view.Stack(summary, d.review.view(p))(width) }}
+		d.list.Bodies = []view.Body{func(width int) []string { return view.SpaceBelow(view.Stack(summary, d.review.view(p)))(width) }}
 		for _, thread := range d.plan.Drafts {
 			d.list.Bodies = append(d.list.Bodies, view.Lazy(func() view.Body { return p.Answered(thread) }))
 		}
-		d.list.Bodies = append(d.list.Bodies, p.DiffFiles(d.plan.Diff)...)
+		for _, file := range p.DiffFiles(d.plan.Diff) {
+			if len(d.list.Bodies) > 1 {
+				file = view.Cached(view.SpaceAbove(file))
+			}
+			d.list.Bodies = append(d.list.Bodies, file)
+		}
 	}
 }
 

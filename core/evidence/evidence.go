@@ -82,6 +82,7 @@ func wantedBy(run task.Run) wanted {
 // For gathers what the run's agent is shown.
 func (from Gatherer) For(ctx context.Context, run task.Run) agent.Briefing {
 	t, wants := from.View.Task(), wantedBy(run)
+	wants.comments = wants.comments || run.Flow != nil && from.View.FailedQA() // a tester may have written on the pull request
 	g := &gathering{from, agent.Briefing{Task: t, Cause: run.Cause}}
 	g.Uncommitted = run.Name == task.CommitWriter
 	if g.Uncommitted {

@@ -13,6 +13,7 @@ import (
 	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 )
 
 // Plan is what a send would do, for the user to look at. Send does exactly that, or nothing.
@@ -31,6 +32,8 @@ type Plan struct {
 	// Unanswered are the threads that need an answer and have no draft.
 	Unanswered []task.ThreadView
 	Then       lifecycle.AfterSend
+	// Working is a workflow that has yet to end, whose commits and replies are not in the plan.
+	Working task.Agent
 	// Review is set for a task in which the user is the reviewer.
 	Review *Review
 }
@@ -38,6 +41,13 @@ type Plan struct {
 // Empty reports whether a send would do nothing.
 func (p Plan) Empty() bool {
 	return p.Review == nil && p.Then == lifecycle.KeepState && len(sendable(p.Drafts)) == 0
+}
+
+// Left is what will still need an answer afterwards. A new round answers a review's text.
+func (p Plan) Left() []task.ThreadView {
+	return slices.DeleteFunc(slices.Clone(p.Unanswered), func(thread task.ThreadView) bool {
+		return thread.Kind == task.ReviewText && p.Then != lifecycle.KeepState
+	})
 }
 
 func sendable(threads []task.ThreadView) (drafts []task.DraftComment) {
@@ -58,6 +68,9 @@ const longestDiff = 512 << 10
 // Plan asks the forge and git what a send would do. It changes nothing.
 func (s *Sender) Plan(ctx context.Context, t task.Task) (Plan, error) {
 	plan, _, err := s.plan(ctx, t)
+	if run := t.LastRun; run != nil && run.Status.Active() && slices.Contains(gated.Names(), run.Name) {
+		plan.Working = run.Name
+	}
 	if err != nil || plan.Head == plan.Remote {
 		return plan, err
 	}

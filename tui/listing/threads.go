@@ -111,8 +111,11 @@ func (p Printer) SendPlan(plan send.Plan) string {
 	if len(plan.Drafts) > 0 {
 		section("Drafts", p.Threads(plan.Drafts))
 	}
-	if len(plan.Unanswered) > 0 {
-		section("Left without an answer", p.Threads(plan.Unanswered))
+	if left := plan.Left(); len(left) > 0 {
+		section("Left without an answer", p.Threads(left))
+	}
+	if plan.Working != "" {
+		blocks = append(blocks, p.in(p.theme.Warning, string(plan.Working)+" has yet to end, so its work is not in this."))
 	}
 	if plan.Review != nil {
 		return strings.Join(append(blocks, p.reviewPlan(plan)), "\n\n")

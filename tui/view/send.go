@@ -53,11 +53,12 @@ func (p Painter) SendSummary(plan send.Plan) Body {
 		lead = p.Prose("This will " + steps[0] + ".")
 	}
 	var unanswered []string
-	for _, thread := range plan.Unanswered {
+	for _, thread := range plan.Left() {
 		unanswered = append(unanswered, threadName(thread)+" by "+thread.Comments[0].Author.String())
 	}
 	return tight(lead, p.commits(plan.Commits, p.added.on("+")), p.commits(plan.Replaced, p.removed.on("-")), p.diffStat(plan.Diff),
 		When(plan.Review != nil && plan.Review.Commit != plan.Head, p.Warning("The author has pushed "+plan.Head.Short()+" since.")),
+		When(plan.Working != "", p.Warning("`"+string(plan.Working)+"` has yet to end. Its work will show here when it has.")),
 		When(held > 0, p.Warning(lifecycle.Count(held, "draft")+" will be held back.")),
 		When(unanswered != nil, p.Warning("Still without an answer: "+lifecycle.Enumerate(unanswered))))
 }

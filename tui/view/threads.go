@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"pablo/core/board"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -33,15 +35,41 @@ func (p Painter) Thread(thread task.ThreadView, unfolded bool, editor *Editor) B
 	return tight(append(bodies, wrapped(label), hanging(p.key.on(">")+" ", p.field(editor.Field, tallest)))...)
 }
 
-// Answered is a draft under what it answers: the thread's last comment, or for one that is held back, all that are newer than it.
+// Answered is a draft under the beginning of what it answers, so that a round fits one screen with its diff.
+// One that is held back has in full the comments that are newer than it.
 func (p Painter) Answered(thread task.ThreadView) Body {
-	bodies := []Body{p.threadTitle(thread)}
-	for i, comment := range thread.Comments {
-		if i == len(thread.Comments)-1 || !slices.Contains(thread.Draft.Seen, comment.ID) {
-			bodies = append(bodies, p.threadComment(thread, comment, false))
+	name, last := p.accent.on(p.line(threadName(thread))), len(thread.Comments)-1
+	if thread.Held != "" {
+		bodies := []Body{wrapped(name)}
+		for _, comment := range thread.Comments {
+			bodies = append(bodies, When(!slices.Contains(thread.Draft.Seen, comment.ID), p.threadComment(thread, comment, false)))
 		}
+		return tight(append(bodies, p.draft(thread))...)
 	}
-	return tight(append(bodies, p.draft(thread))...)
+	if last >= 0 {
+		name = p.dotted(name, p.author(thread.Comments[last].Author), p.gist(thread.Comments[last], p.muted))
+	}
+	remark := func(width int) []string {
+		lines := cells.Wrap(name, width)
+		if len(lines) > 2 {
+			lines = []string{lines[0], p.cut(lines[1]+" "+lines[2], width)}
+		}
+		return lines
+	}
+	answer := p.dotted(p.plain.on(cells.Safe(thread.Draft.Text)), p.resolves(thread.Draft.Resolve))
+	return tight(remark, hanging("  "+p.tones[board.Busy].on(p.glyphs.Arrow)+" ", wrapped(answer)))
+}
+
+// gist is a comment's beginning on one line. No more is laid out, since a bot's may be pages long.
+func (p Painter) gist(comment task.Comment, in style) string {
+	const enough = 1000
+	body, remark := comment.Body, ""
+	if _, suggests := comment.Suggestion(); suggests {
+		body, _, _ = strings.Cut(body, "```")
+		remark = " (suggests a change)"
+	}
+	lines := markdown.Comment(text.Cut(body, enough), markdown.CommentOptions{}, enough, p.theme)
+	return in.on(strings.Join(strings.Fields(ansi.Strip(strings.Join(lines, " "))+remark), " "))
 }
 
 // ThreadExcerpt is a thread in two lines.
@@ -51,12 +79,8 @@ func (p Painter) ThreadExcerpt(thread task.ThreadView) Body {
 		replies = p.note(fmt.Sprintf("%d more", more))
 	}
 	title := p.dotted(p.accent.on(p.line(threadName(thread))), p.author(first.Author), replies, p.threadMarks(thread))
-	return func(width int) []string {
-		// Only its beginning is laid out, since a bot's may be pages long.
-		const enough = 1000
-		lines := markdown.Comment(text.Cut(first.Body, enough), markdown.CommentOptions{}, enough, p.theme)
-		return []string{p.cut(title, width), p.cut(cells.Join(" ", lines...), width)}
-	}
+	gist := p.gist(first, p.plain)
+	return func(width int) []string { return []string{p.cut(title, width), p.cut(gist, width)} }
 }
 
 func threadName(thread task.ThreadView) string {

@@ -1,0 +1,26 @@
+package tui
+
+import (
+	"testing"
+	"time"
+
+	"pablo/core/task"
+	"pablo/tui/sample"
+)
+
+func TestSendFillsInOnceTheAgentHasEnded(t *testing.T) {
+	scene(t, func(f *fake) {
+		f.AllRuns = append(f.AllRuns, task.Run{Task: sample.Criticised, RunSummary: task.RunSummary{ID: 99, Name: "address", Status: task.RunRunning}})
+	}, func(c *cockpit) {
+		c.choose(sample.Criticised)
+		c.press("S")
+		c.sees("address has yet to end")
+		c.elsewhere(func() {
+			drafted(c.fake)
+			c.AllRuns[len(c.AllRuns)-1].Status = task.RunDone
+		})
+		c.pass(2 * time.Second)
+		c.sees("It now pages by a cursor.")
+		c.lacks("has yet to end")
+	})
+}
