@@ -36,3 +36,9 @@ func (c Card) FailureLine() string {
 	}
 	return ""
 }
+
+// onlyFlakes reports whether each failed check is flaky, and one that the forge can run again.
+func (c Card) onlyFlakes() bool {
+	failed := c.FailedChecks()
+	return len(failed) > 0 && !slices.ContainsFunc(failed, func(f lifecycle.FailedCheck) bool { return f.Failure.Flakes.Times == 0 || f.WorkflowRun == 0 })
+}

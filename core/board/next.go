@@ -310,6 +310,8 @@ func (c triage) answer() Next {
 func (c triage) forCI() Next {
 	cancelled := slices.DeleteFunc(slices.Clone(c.Checks.Unfinished), func(check task.Check) bool { return check.State != task.CheckCancelled })
 	switch {
+	case c.onlyFlakes():
+		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run the flaky "+lifecycle.NameChecks(c.Checks.Failed))
 	case len(c.Checks.Failed) > 0:
 		return c.step(Broken, NextFix, "pablo run fix %d", "fix "+lifecycle.NameChecks(c.Checks.Failed)).by(lifecycle.FixCI)
 	case len(cancelled) > 0:
