@@ -15,6 +15,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
+	"pablo/core/sandbox"
 	"pablo/core/settings"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
@@ -125,6 +126,7 @@ merge.hold_labels = ["frozen"]
 qa = { failed_label = "no", failed_comment = "KO", failed_status = "Rejected", passed_label = "yes", passed_status = ["Done", "Live"] }
 sync = { every = "1h", auto_apply = true, only_conflicts = true }
 autonomy = { write = "ask", act = "never", delete = "do" }
+sandbox = { enabled = false, read = "~/data", write = ["/run/db"], env = ["NPM_*"] }
 
 [projects.app.agents]
 harness = "command"
@@ -140,6 +142,7 @@ max_steps = 0
 max_tokens = 1_000
 max_attempts = 5
 budget_usd = { run = 1, day = 2.5 }
+budget_tokens = { run = 7, day = 9 }
 
 [projects.app.agents.writer]
 prompt = "writer.md"
@@ -156,7 +159,7 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 			f.write("writer.md", "\ufeffWrite.\r\n")
 			base := agent.Profile{
 				Harness: agent.Command, Launcher: "tmux", Model: "large", Effort: "high", Command: []string{"/home/dev/bin/agent", "src/main", ""},
-				Limits: agent.Limits{Timeout: time.Hour, Silence: 2 * time.Minute, MaxTokens: 1000, Budget: 1, MaxAttempts: 5},
+				Limits: agent.Limits{Timeout: time.Hour, Silence: 2 * time.Minute, MaxTokens: 1000, Budget: 1, TokenBudget: 7, MaxAttempts: 5},
 			}
 			analyst, writer := base, base
 			analyst.Model = "small"
@@ -179,8 +182,9 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 					Merge:    lifecycle.MergeRules{HoldLabels: []string{"frozen"}},
 					Autonomy: lifecycle.Autonomy{Write: lifecycle.Ask, Act: lifecycle.Never, Delete: lifecycle.Do},
 				},
-				Agents: agent.Settings{Default: base, MaxParallel: 1, DayBudget: 2.5},
-				Sync:   rebase.Settings{Every: time.Hour, AutoApply: true, OnlyConflicts: true},
+				Agents:  agent.Settings{Default: base, MaxParallel: 1, DayBudget: 2.5, DayTokens: 9},
+				Sandbox: sandbox.Settings{Read: []string{"/home/dev/data"}, Write: []string{"/run/db"}, Env: []string{"NPM_*"}},
+				Sync:    rebase.Settings{Every: time.Hour, AutoApply: true, OnlyConflicts: true},
 				Workflows: gated.Settings{
 					Protect: guard.Protection{Always: []string{"golden/**"}}, Brief: "make notes", HoldAfter: []string{"plan", "builder"},
 					Bounds:     []plan.Bound{{Files: []string{"auth/**"}, Models: []string{"large"}, Least: "medium", Most: "high"}},

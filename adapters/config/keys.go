@@ -111,6 +111,7 @@ func (l *loader) agentsKeys(s *scope) schema {
 	keys := append(l.runKeys(&s.everyAgent),
 		into("max_parallel", &s.Agents.MaxParallel, count(1, unbounded)),
 		into("budget_usd.day", &s.Agents.DayBudget, dollars),
+		into("budget_tokens.day", &s.Agents.DayTokens, count(0, unbounded)),
 	)
 	for _, name := range slices.Sorted(maps.Keys(s.profiles)) {
 		keys = append(keys, l.runKeys(s.profiles[name])...)
@@ -135,6 +136,7 @@ func (l *loader) runKeys(p *profile) schema {
 		into("max_tokens", &p.Limits.MaxTokens, count(0, unbounded)),
 		into("max_attempts", &p.Limits.MaxAttempts, count(1, 5)),
 		into("budget_usd.run", &p.Limits.Budget, dollars),
+		into("budget_tokens.run", &p.Limits.TokenBudget, count(0, unbounded)),
 	}
 }
 

@@ -11,7 +11,9 @@ const (
 	RailSteps   Rail = "max_steps"
 	RailTokens  Rail = "max_tokens"
 	RailBudget  Rail = "budget_usd"
-	RailRepeat  Rail = "repeated tool call"
+	// RailTokenBudget is RailBudget for a harness that tells no cost.
+	RailTokenBudget Rail = "budget_tokens"
+	RailRepeat      Rail = "repeated tool call"
 	// RailWrites is a write by an agent that is read-only.
 	RailWrites Rail = "writes"
 )
@@ -26,3 +28,6 @@ func (t *Tripped) Error() string { return "stopped by " + string(t.Rail) + ": " 
 
 // ReadOnly reports whether the agent may change no file.
 func (p Profile) ReadOnly() bool { return len(p.Writes) == 0 }
+
+// TellsCost reports whether the harness says what its tokens cost. If not, they are unpriced, and have budgets of their own.
+func (p Profile) TellsCost() bool { return p.Harness != Codex }

@@ -37,6 +37,8 @@ type Settings struct {
 	MaxParallel int
 	// DayBudget is what all runs together may cost in a day. Zero is no limit.
 	DayBudget task.USD
+	// DayTokens is the same for the tokens that have no known cost.
+	DayTokens int
 }
 
 // Profile is how one agent runs.
@@ -64,6 +66,8 @@ type Limits struct {
 	MaxSteps  int
 	MaxTokens int
 	Budget    task.USD
+	// TokenBudget stands in for Budget where the harness tells no cost.
+	TokenBudget int
 	// MaxAttempts is how often an agent may try to pass the gates, from 1 to 5.
 	MaxAttempts int
 }
@@ -78,9 +82,9 @@ func DefaultSettings() Settings {
 	profile := Profile{
 		Harness:  OpenCode,
 		Launcher: Headless,
-		Limits:   Limits{Timeout: 15 * time.Minute, Silence: 5 * time.Minute, MaxSteps: 40, MaxTokens: 600_000, Budget: 2, MaxAttempts: 3},
+		Limits:   Limits{Timeout: 15 * time.Minute, Silence: 5 * time.Minute, MaxSteps: 40, MaxTokens: 600_000, Budget: 2, TokenBudget: 3_000_000, MaxAttempts: 3},
 	}
-	settings := Settings{Default: profile, Profiles: map[task.Agent]Profile{}, MaxParallel: 3, DayBudget: 10}
+	settings := Settings{Default: profile, Profiles: map[task.Agent]Profile{}, MaxParallel: 3, DayBudget: 10, DayTokens: 15_000_000}
 	for _, name := range Analysts() {
 		settings.Profiles[name] = profile
 	}

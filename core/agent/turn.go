@@ -41,8 +41,18 @@ type Turn struct {
 	Log io.Writer
 	// DayBudget is what all runs together may cost in a day. Zero is no limit.
 	DayBudget task.USD
-	// Record stores the progress, and added is the usage since the last call. It returns what all runs have cost today.
-	Record func(progress Progress, added task.Usage) (task.USD, error)
+	// DayTokens is the same for unpriced tokens.
+	DayTokens int
+	// Record stores the progress, and added is the usage since the last call.
+	Record func(progress Progress, added task.Usage) (Spent, error)
+}
+
+// Spent is what counts towards the budgets.
+type Spent struct {
+	// Today is that of all runs.
+	Today task.Spend
+	// Unpriced are this run's tokens that have no known cost.
+	Unpriced int
 }
 
 // Take runs the turn to its end, or until a rail trips. With an error, the progress is as far as it got.
@@ -128,7 +138,7 @@ func (t *runningTurn) mask(progress Progress) Progress {
 func (t *runningTurn) progress() Progress { return t.mask(t.unmasked()) }
 
 // record makes the report readable while it grows, and the cost count towards the day's.
-// With enforce, it returns a tripped rail once the day's budget is spent.
+// With enforce, it returns a tripped rail once a budget is spent.
 func (t *runningTurn) record(enforce bool) error {
 	now := t.unmasked()
 	added := now.Usage
@@ -143,8 +153,17 @@ func (t *runningTurn) record(enforce bool) error {
 		return err
 	}
 	t.recorded = &now
-	if enforce && t.DayBudget > 0 && spent >= t.DayBudget && !t.watch.Answered() {
-		return &Tripped{Rail: RailBudget, Detail: fmt.Sprintf("agents have cost $%.2f today, and the day's budget is $%.2f", spent, t.DayBudget)}
+	if !enforce || t.watch.Answered() {
+		return nil
+	}
+	switch profile := t.Request.Profile; {
+	case reached(spent.Today.Cost, t.DayBudget):
+		return &Tripped{Rail: RailBudget, Detail: fmt.Sprintf("agents have cost $%.2f today, and the day's budget is $%.2f", spent.Today.Cost, t.DayBudget)}
+	case profile.TellsCost():
+	case reached(spent.Today.Unpriced, t.DayTokens):
+		return &Tripped{Rail: RailTokenBudget, Detail: fmt.Sprintf("%s tells no cost and has used %d tokens today, and budget_tokens.day is %d", profile.Harness, spent.Today.Unpriced, t.DayTokens)}
+	case reached(spent.Unpriced, profile.Limits.TokenBudget):
+		return &Tripped{Rail: RailTokenBudget, Detail: fmt.Sprintf("%s tells no cost and has used %d tokens in this run, and budget_tokens.run is %d", profile.Harness, spent.Unpriced, profile.Limits.TokenBudget)}
 	}
 	return nil
 }

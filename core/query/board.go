@@ -44,7 +44,7 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 	}
 	snapshot := Snapshot{
 		Now: q.ledger.Now(), Active: active, Inbox: lookup.Unclaimed(inbox, tasks, filter.Project), Agents: map[task.Project][]task.Agent{},
-		Several: q.ledger.Several(), Polled: shared.Polled, PollInterval: q.ledger.Settings.PollInterval, Troubles: troubles(shared), SpentToday: shared.Spend.On(q.ledger.Now()),
+		Several: q.ledger.Several(), Polled: shared.Polled, PollInterval: q.ledger.Settings.PollInterval, Troubles: troubles(shared), SpentToday: shared.Spend.On(q.ledger.Now()).Cost,
 		AwaySince: shared.AwaySince(q.ledger.Now()),
 	}
 	for _, name := range slices.Sorted(maps.Keys(shared.Syncs)) {

@@ -134,7 +134,7 @@ func Unfinished(run task.Run) bool {
 func TakeUp(run *task.Run) {
 	phase := &run.Phases[len(run.Phases)-1]
 	run.Hold, run.BudgetFrom = task.Hold{Kind: task.HoldEnded, Phase: phase.Name, Why: run.Error}, run.Usage.Cost
-	phase.Verdict = ""
+	run.Unpriced, phase.Verdict = 0, ""
 	for i := range phase.Attempts {
 		phase.Attempts[i].Signature = ""
 	}

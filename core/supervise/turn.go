@@ -66,10 +66,15 @@ func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request a
 	if err != nil {
 		return agent.Progress{}, err
 	}
-	record := func(progress agent.Progress, added task.Usage) (today task.USD, err error) {
+	record := func(progress agent.Progress, added task.Usage) (spent agent.Spent, err error) {
+		unpriced := added.Tokens
+		if request.Profile.TellsCost() {
+			unpriced = 0
+		}
 		_, err = s.ledger.ChangeRun(s.run, func(tx *ledger.Tx, run *task.Run) error {
 			run.Harness, run.Model, run.Dir = request.Profile.Harness, request.Profile.Model, request.Dir
 			run.Session, run.Usage = progress.Session, run.Usage.Plus(added)
+			run.Unpriced += unpriced
 			if run.Status == task.RunRunning {
 				run.Report, run.Doing = progress.Report, progress.Doing
 			}
@@ -77,16 +82,17 @@ func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request a
 				run.Phases[n-1].Session = progress.Session
 			}
 			return tx.EditShared(func(shared *task.Shared) {
-				if added.Cost > 0 {
-					shared.Spend = shared.Spend.Plus(added.Cost, s.ledger.Now())
+				if added.Cost > 0 || unpriced > 0 {
+					shared.Spend = shared.Spend.Plus(added.Cost, unpriced, s.ledger.Now())
 				}
-				today = shared.Spend.On(s.ledger.Now())
+				spent = agent.Spent{Today: shared.Spend.On(s.ledger.Now()), Unpriced: run.Unpriced}
 			})
 		})
-		return today, err
+		return spent, err
 	}
+	agents := s.ledger.Project(s.task).Agents
 	return agent.Turn{
-		Harness: harness, Request: request, Prompt: prompt, Mask: s.mask, Log: log, DayBudget: s.ledger.Project(s.task).Agents.DayBudget, Record: record,
+		Harness: harness, Request: request, Prompt: prompt, Mask: s.mask, Log: log, DayBudget: agents.DayBudget, DayTokens: agents.DayTokens, Record: record,
 		Inbox: &inbox{running: s, to: request.Name, answered: answered},
 	}.Take(ctx)
 }

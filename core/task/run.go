@@ -109,6 +109,8 @@ type Run struct {
 	Follows  FollowUp  `json:"follows,omitzero"`
 	// BudgetFrom is what it had cost when the user last took it up after it had ended. Its budget counts from there.
 	BudgetFrom USD `json:"budget_from,omitempty"`
+	// Unpriced are its tokens since then that have no known cost.
+	Unpriced int `json:"unpriced,omitempty"`
 }
 
 // AsideBranch is where the run's work waits if it cannot land.

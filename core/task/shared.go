@@ -58,19 +58,22 @@ type Pause struct {
 type Spend struct {
 	Day  string `json:"day"`
 	Cost USD    `json:"cost"`
+	// Unpriced are the tokens that have no known cost.
+	Unpriced int `json:"unpriced,omitempty"`
 }
 
-// On is the cost on the day of now.
-func (s Spend) On(now time.Time) USD {
-	if s.Day != now.Format(time.DateOnly) {
-		return 0
+// On is what was spent on the day of now.
+func (s Spend) On(now time.Time) Spend {
+	if day := now.Format(time.DateOnly); s.Day != day {
+		return Spend{Day: day}
 	}
-	return s.Cost
+	return s
 }
 
-// Plus adds a cost incurred at now.
-func (s Spend) Plus(cost USD, now time.Time) Spend {
-	return Spend{Day: now.Format(time.DateOnly), Cost: s.On(now) + cost}
+// Plus adds what was spent at now.
+func (s Spend) Plus(cost USD, unpriced int, now time.Time) Spend {
+	s = s.On(now)
+	return Spend{Day: s.Day, Cost: s.Cost + cost, Unpriced: s.Unpriced + unpriced}
 }
 
 // Inbox is work that is the user's but has no task yet, as last fetched.

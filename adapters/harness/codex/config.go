@@ -114,7 +114,7 @@ func readerFiles() table {
 	return table{":root": read, ":workspace_roots": secrets.String(), "glob_scan_max_depth": "8"}
 }
 
-// writerFiles lets git commit, which in a linked worktree writes outside the folder.
+// writerFiles is for when pablo's sandbox is off. It lets git commit, which in a linked worktree writes outside the folder.
 // What git would later run outside the sandbox stays as it is.
 func writerFiles(ctx context.Context, dir string) table {
 	files := table{":root": read, ":workspace_roots": write, ":tmpdir": write}
@@ -123,9 +123,19 @@ func writerFiles(ctx context.Context, dir string) table {
 		Dir: dir, Unset: harness.GitLocation(), Timeout: gitTimeout,
 	}.Output(ctx)
 	own, common, found := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
-	if err == nil && found {
-		files[own], files[common] = write, write
-		files[filepath.Join(common, "config")], files[filepath.Join(common, "hooks")] = read, read
+	if err != nil || !found {
+		return files
+	}
+	files[own], files[common] = write, write
+	kept := harness.In(common, "config hooks")
+	if own != common { // a scratch worktree is on no branch, so it needs no ref
+		kept = slices.Concat(kept, harness.In(common, "HEAD index refs packed-refs logs info worktrees modules config.worktree"),
+			harness.In(own, "commondir gitdir config.worktree"), harness.In(dir, ".git"))
+	}
+	for _, path := range kept {
+		if harness.Exists(path) || filepath.Base(path) == "config.worktree" { // Codex puts an empty file in the place of a missing one
+			files[path] = read
+		}
 	}
 	return files
 }

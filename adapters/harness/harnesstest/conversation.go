@@ -75,7 +75,7 @@ func (r Real) converses(t *testing.T) {
 		var err error
 		progress, err = agent.Turn{
 			Harness: harness, Request: request, Prompt: func() agent.Prompt { return prompt }, Inbox: told, Mask: &text.Masker{}, Log: io.Discard,
-			Record: func(agent.Progress, task.Usage) (task.USD, error) { return 0, nil },
+			Record: func(agent.Progress, task.Usage) (agent.Spent, error) { return agent.Spent{}, nil },
 		}.Take(t.Context())
 		if err != nil {
 			t.Fatal(err)
