@@ -80,7 +80,7 @@ func actions() []action {
 			{name: "stop", keys: "x", help: "stop the run, in Runs", hint: "stop", urgent: true, on: onRuns, needs: []need{aRow, activeRun}, do: (*model).stopRun},
 		}),
 		under(threadsTopic, []action{
-			{name: "reply", keys: "C", help: "open the threads; reply", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).reply},
+			{name: "reply", keys: "C", help: "threads; reply; comment", on: onBoard, needs: []need{aRow, openTask, openPull}, do: (*model).reply},
 			{name: "resolve", keys: "V", help: "resolve the thread", on: onBoard, needs: []need{aRow, openTask, amongThreads, anOpenThread}, do: (*model).resolveThreads},
 			{name: "apply", keys: "u", help: "commit the suggestion", on: onBoard, needs: []need{aRow, openTask, amongThreads, aSuggestion}, do: (*model).applySuggestion},
 			{name: "drop", keys: "X", help: "drop the draft", on: onBoard, needs: []need{aRow, amongThreads, aDraft}, do: (*model).dropDraft},
@@ -107,12 +107,14 @@ func actions() []action {
 		}),
 		under(readingTopic, []action{
 			{name: "open", keys: "enter", help: "open; start or adopt", needs: []need{anyRow}, do: (*model).enter},
+			{name: "diff", keys: "=", help: "read the diff; its next range", hint: "diff", on: onBoard, needs: []need{aRow}, do: (*model).openCode},
 			{name: "back", keys: "esc", help: "back", do: (*model).back},
 			{name: "next-page", keys: "]", help: "next page of the detail", do: turnPage(1)},
 			{name: "previous-page", keys: "[", help: "previous page", do: turnPage(-1)},
 			{name: "scroll-down", keys: "J pgdown ctrl+d", help: "scroll the detail down", do: scroll(1)},
 			{name: "scroll-up", keys: "K pgup ctrl+u", help: "scroll the detail up", do: scroll(-1)},
 		}),
+		codeActions(),
 		under(cockpitTopic, []action{
 			{name: "poll", keys: "r", help: "poll now", do: (*model).pollNow},
 			{name: "pause", keys: "H", help: "pause or resume agents", do: (*model).pauseAgents},
@@ -137,7 +139,7 @@ func under(topic topic, actions []action) []action {
 func bindings(actions []action) []keymap.Binding {
 	bound := make([]keymap.Binding, len(actions))
 	for i, a := range actions {
-		bound[i] = keymap.Binding{Action: a.name, Keys: a.keys, Scope: a.on}
+		bound[i] = keymap.Binding{Action: a.name, Keys: a.keys, Scope: a.on, Over: a.topic == codeTopic}
 	}
 	return bound
 }

@@ -145,8 +145,11 @@ func (f *fake) Discussion(ctx context.Context, id task.ID) (task.Discussion, err
 	return f.Written, f.call(ctx, "Discussion", id)
 }
 
-func (f *fake) Diff(ctx context.Context, id task.ID) (string, error) {
-	return f.Patch, f.call(ctx, "Diff", id)
+func (f *fake) Change(ctx context.Context, id task.ID, within query.Range) (query.Change, error) {
+	f.mu.Lock()
+	change, _ := f.World.Change(ctx, id, within)
+	f.mu.Unlock()
+	return change, f.call(ctx, "Diff", id, within)
 }
 
 // command notes a call on a task, and then edits the task unless the call failed.

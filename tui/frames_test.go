@@ -114,7 +114,7 @@ func TestTheBuiltInKeysCouldBeWrittenInTheConfiguration(t *testing.T) {
 // tours reach every view and dialog from the board.
 var tours = []string{
 	"", "j j ]", "j j ] ]", "j j ] ] ]", "j j [ [", "j j [", "j j enter", "G enter J", "j j j j", "tab", "tab j", "tab tab", "tab tab ] enter",
-	"?", "p !", "/", "n", "d", "m", "m zzz", "a", "L", "x", "x y", "j j D", "A", "c", "P", "p", "tab tab x", "n a enter", "j j R q",
+	"?", "p !", "/", "n", "d", "m", "m zzz", "a", "L", "x", "x y", "j j D", "A", "c", "P", "p", "tab tab x", "n a enter", "space =", "space = j j C", "space = / a", "space = F", "j j R q",
 }
 
 func outsideText() *rapid.Generator[string] {

@@ -57,6 +57,9 @@ func (m *model) press(key tea.KeyMsg) tea.Cmd {
 
 func (m *model) dispatch(key string) tea.Cmd {
 	named := m.keys.Actions(key)
+	if a, found := m.codeAction(named); found {
+		return m.perform(a)
+	}
 	var elsewhere *action
 	for i, a := range m.actions {
 		switch {
@@ -159,7 +162,7 @@ func (m *model) wheel(spot view.Spot, by int) {
 		p.step(by)
 	case m.dialog != nil:
 		m.dialogViewport.Scroll(by * notch)
-	case spot.Kind == view.OnPane || spot.Kind == view.OnPage || spot.Kind == view.OnBlock:
+	case spot.Kind == view.OnPane || spot.Kind == view.OnPage || spot.Kind == view.OnBlock || spot.Kind == view.OnFile:
 		m.scrollPane(by * notch)
 	case !m.pane.full:
 		m.list().selectAt(m.list().index() + by)
@@ -184,6 +187,11 @@ func (m *model) click(spot view.Spot) tea.Cmd {
 		}
 		if m.dialog == nil && m.pane.threads != nil {
 			m.clickThread(spot.Index)
+		}
+		fallthrough
+	case view.OnFile, view.OnRange:
+		if m.dialog == nil && m.pane.code != nil {
+			m.clickCode(spot)
 		}
 	case view.OnTab:
 		m.showTab(tab(spot.Index))

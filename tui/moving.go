@@ -11,8 +11,8 @@ const farthest = 1 << 24
 func step(by int) func(*model, target) tea.Cmd {
 	return func(m *model, _ target) tea.Cmd {
 		switch {
-		case m.amongThreads():
-			m.pane.threads.blocks.Step(by)
+		case m.pane.full && m.pane.blocks() != nil:
+			m.pane.blocks().Step(by)
 		case m.pane.full:
 			m.scrollPane(by)
 		default:
@@ -54,8 +54,8 @@ func scroll(direction int) func(*model, target) tea.Cmd {
 }
 
 func (m *model) scrollPane(by int) {
-	if m.pane.threads != nil {
-		m.pane.threads.blocks.Scroll(by)
+	if blocks := m.pane.blocks(); blocks != nil {
+		blocks.Scroll(by)
 		return
 	}
 	m.pane.viewport.Scroll(by)
@@ -89,7 +89,9 @@ func (m *model) enter(t target) tea.Cmd {
 	if t.item != nil {
 		return m.startOrAdopt(t)
 	}
-	if !m.unfold() {
+	if m.readingCode() {
+		m.pane.code.fold()
+	} else if !m.unfold() {
 		m.pane.full = !m.pane.full
 	}
 	return nil
@@ -99,6 +101,7 @@ func (m *model) enter(t target) tea.Cmd {
 func (m *model) back(target) tea.Cmd {
 	switch l := m.list(); {
 	case m.toast != nil && m.toast.Lasting():
+	case m.readingCode() && m.pane.code.clearSearch():
 	case m.pane.full:
 		m.pane.full = false
 	case l.filter.String() != "":

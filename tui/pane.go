@@ -59,6 +59,8 @@ type pane struct {
 	fetch          fetch
 	// threads is set while the Reviews page of a pull request is on show.
 	threads *threadsPage
+	// code is set while the Diff page is.
+	code *codePage
 	// body caches the laid-out page. It is nil when the page has changed.
 	body view.Body
 }
@@ -104,13 +106,24 @@ func (p *pane) refetch() {
 	p.fetch = fetch{number: p.fetch.number + 1}
 }
 
+// blocks is nil for a page that has no rows to select.
+func (p *pane) blocks() *view.Blocks {
+	switch {
+	case p.threads != nil:
+		return &p.threads.blocks
+	case p.code != nil:
+		return &p.code.blocks
+	}
+	return nil
+}
+
 func (m *model) page() page { return m.tab.pages()[m.pane.page] }
 
 // fillPane asks for whatever the pane lacks.
 func (m *model) fillPane() tea.Cmd {
 	t := m.target()
 	m.pane.follow(t)
-	return tea.Batch(m.loadDetail(t), m.loadPage(t), m.loadThreads(t))
+	return tea.Batch(m.loadDetail(t), m.loadCode(t), m.loadPage(t), m.loadThreads(t))
 }
 
 func (m *model) loadDetail(t target) tea.Cmd {
@@ -153,11 +166,14 @@ func (m *model) loadPage(t target) tea.Cmd {
 	if writer.ID != 0 {
 		get = fetching(writer.ID, Engine.WorkSoFar, view.Painter.WorkSoFar)
 	}
-	if get == nil {
+	if get == nil && p.code == nil {
 		return nil
 	}
 	ctx, cancel := context.WithCancel(m.backgroundCtx)
 	p.fetch.cancel, p.fetch.loading, p.tail = cancel, writer.ID == 0, page == logPage
+	if p.code != nil {
+		return m.readCode(ctx, t, delay)
+	}
 	return m.fetchPage(ctx, delay, get)
 }
 
@@ -201,10 +217,6 @@ func fetcher(t target, page page) getter {
 		return fetching(t.card.ID, Engine.Discussion, view.Painter.Description)
 	case page == issuePage && t.card.Issue != nil:
 		return fetching(t.card.ID, Engine.IssueText, view.Painter.IssueText)
-	case page == diffPage && t.card.IsReview():
-		return fetching(t.card.ID, Engine.ReviewDiff, view.Painter.ReviewDiff)
-	case page == diffPage:
-		return fetching(t.card.ID, Engine.Diff, view.Painter.Diff)
 	default:
 		return nil
 	}
@@ -260,6 +272,10 @@ func (m *model) paneView() *view.Pane {
 	v.Body, v.Earlier = view.Stack(p.body, p.fetch.body), view.When(!p.scrolled, p.earlier)
 	if p.threads != nil {
 		v.Blocks, p.threads.blocks.NoCursor = &p.threads.blocks, !p.full
+	}
+	if p.code != nil {
+		v.Code = m.codeView()
+		v.Blocks = v.Code.Blocks
 	}
 	return &v
 }

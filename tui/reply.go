@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ import (
 )
 
 func amongThreads(m *model, _ target) string {
-	return unless(m.amongThreads(), "select a thread first: "+m.keys.Label("reply")+" opens the threads")
+	return unless(m.amongThreads() || m.readingCode(), "select a thread first: "+m.keys.Label("reply")+" opens the threads")
 }
 
 func aDraft(m *model, _ target) string {
@@ -42,6 +43,8 @@ type replyEditor struct {
 	thread  task.ThreadView
 	text    field
 	resolve bool
+	// begins has the place of a new thread on a line.
+	begins task.DraftComment
 	// from is the dialog to go back to, if any.
 	from *sendDialog
 }
@@ -49,8 +52,13 @@ type replyEditor struct {
 func threadKey(t target, id task.ShortID) view.Key { return t.key + " " + view.Key(id) }
 
 func (m *model) reply(t target) tea.Cmd {
+	_, line := m.selectedLine()
 	switch row := m.selectedRow(); {
-	case !m.amongThreads():
+	case line != nil:
+		return m.commentOnLine(t)
+	case m.readingCode() && row.thread == nil:
+		return m.refuse("Select a line or a thread first")
+	case !m.amongThreads() && !m.readingCode():
 		m.pane.turnTo(slices.Index(m.tab.pages(), reviewsPage))
 		m.pane.full = true
 		return nil
@@ -63,9 +71,12 @@ func (m *model) reply(t target) tea.Cmd {
 }
 
 func (m *model) editReply(t target, thread task.ThreadView, from *sendDialog) tea.Cmd {
-	e := &replyEditor{of: t, thread: thread, from: from}
-	if thread.Draft != nil {
-		e.text, e.resolve = fieldOf(thread.Draft.Text), thread.Draft.Resolve
+	return m.showEditor(&replyEditor{of: t, thread: thread, from: from})
+}
+
+func (m *model) showEditor(e *replyEditor) tea.Cmd {
+	if draft := e.thread.Draft; draft != nil {
+		e.text, e.resolve = fieldOf(draft.Text), draft.Resolve
 	}
 	if unsent, kept := m.unsent[e.key()]; kept {
 		e.text = fieldOf(unsent)
@@ -73,7 +84,9 @@ func (m *model) editReply(t target, thread task.ThreadView, from *sendDialog) te
 	return m.show(e)
 }
 
-func (e *replyEditor) key() view.Key { return threadKey(e.of, e.thread.Short) }
+func (e *replyEditor) key() view.Key {
+	return threadKey(e.of, cmp.Or(e.thread.Short, task.ShortID(e.thread.Place())))
+}
 
 // editorOf is the editor that is open in that thread's row, if one is.
 func (m *model) editorOf(p *threadsPage, id task.ShortID) *replyEditor {
@@ -105,6 +118,7 @@ func (e *replyEditor) postable() bool {
 // draft is the user's own once they have changed its words. Until then it keeps the commit that it speaks of.
 func (e *replyEditor) draft() task.DraftComment {
 	draft := e.thread.Reply(e.text.String(), e.resolve)
+	draft.Path, draft.Line, draft.Commit = e.begins.Path, e.begins.Line, e.begins.Commit
 	if old := e.thread.Draft; old != nil && e.untouched() {
 		draft.Text, draft.By, draft.Commit = old.Text, old.By, old.Commit
 	}
@@ -196,6 +210,9 @@ func (e *replyEditor) view(m *model) view.Dialog {
 	thread := e.thread
 	thread.Draft, thread.NeedsAnswer = nil, false
 	d.Title, d.Body, d.Field = "Reply on "+e.of.name, m.painter.Thread(thread, false, nil), &e.look().Field
+	if thread.Kind == task.OnlyDraft {
+		d.Title = "Comment on " + e.of.name
+	}
 	return d
 }
 
@@ -215,7 +232,7 @@ func (m *model) dropDraftOf(t target, thread task.ThreadView, from *sendDialog) 
 			return
 		}
 		if thread.Kind == task.OnlyDraft {
-			thread.Short = "" // its row goes with it
+			thread.Short = task.ShortID(thread.Place()) // its row goes with it
 		}
 		m.unsent[threadKey(t, thread.Short)] = thread.Draft.Text
 	}

@@ -11,7 +11,6 @@ import (
 	"pablo/core/intake"
 	"pablo/core/ledger"
 	"pablo/core/lookup"
-	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/view"
 )
@@ -19,7 +18,7 @@ import (
 // Reviewing is the engine's methods for the reviewer's side.
 type Reviewing interface {
 	Review(ctx context.Context, request intake.ReviewRequest) (ledger.Outcome, error)
-	ReviewDiff(ctx context.Context, id task.ID) (query.ReviewDiff, error)
+	LookAt(id task.ID, commit task.SHA) error
 }
 
 // withRequests puts the requests for review after the user's own work, and before the reviews that they have begun.

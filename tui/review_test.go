@@ -5,7 +5,6 @@ import (
 
 	"pablo/core/intake"
 	"pablo/core/ledger"
-	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -13,6 +12,6 @@ func (f *fake) Review(ctx context.Context, request intake.ReviewRequest) (ledger
 	return f.command(ctx, nil, "Review", 1, request.Text)
 }
 
-func (f *fake) ReviewDiff(context.Context, task.ID) (query.ReviewDiff, error) {
-	return query.ReviewDiff{}, nil
+func (f *fake) LookAt(id task.ID, commit task.SHA) error {
+	return f.call(context.Background(), "LookAt", id, commit.Short())
 }

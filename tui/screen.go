@@ -118,6 +118,8 @@ func (m *model) fittingHints(t target) []view.Hint {
 	first, turning := m.nextHint(t), []view.Hint{m.hint("back", "back"), m.hint("right", "next page")}
 	var outside, rest, last []view.Hint
 	switch {
+	case m.readingCode():
+		return m.codeHints(t)
 	case m.amongThreads():
 		return slices.Concat(m.threadHints(t), m.roundHints(t), turning)
 	case m.pane.full:

@@ -149,7 +149,7 @@ func (d *sendDialog) layOut(m *model) {
 		for _, thread := range d.plan.Drafts {
 			d.list.Bodies = append(d.list.Bodies, view.Lazy(func() view.Body { return p.Answered(thread) }))
 		}
-		for _, file := range p.DiffFiles(d.plan.Diff) {
+		for _, file := range p.DiffBlocks(d.plan.Diff) {
 			if len(d.list.Bodies) > 1 {
 				file = view.Cached(view.SpaceAbove(file))
 			}

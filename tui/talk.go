@@ -24,6 +24,8 @@ type tellDialog struct {
 	// to is the run as the dialog has described it. It gets the message, whichever has started since.
 	to      task.Run
 	message field
+	// about tells the agent of the line of a diff that the message is about.
+	about string
 }
 
 func anAgent(_ *model, t target) string {
@@ -48,7 +50,7 @@ func (m *model) showTell(t target, to task.Run) tea.Cmd {
 	if to.Task == 0 {
 		return m.refuse(capital(t.name) + " has no agent to tell")
 	}
-	d := &tellDialog{of: t, to: to}
+	d := &tellDialog{of: t, to: to, about: m.aboutLine()}
 	if unsent, kept := m.unsent[d.key()]; kept {
 		d.message = fieldOf(unsent)
 	}
@@ -70,13 +72,13 @@ func (d *tellDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	}
 	m.dialog = nil
 	return m.begin(job{key: d.key(), doing: "telling " + d.name()}, func(ctx context.Context, w *world) result {
-		_, outcome, err := w.Engine.Tell(ctx, d.to.Task, d.to.ID, words)
+		_, outcome, err := w.Engine.Tell(ctx, d.to.Task, d.to.ID, strings.TrimSpace(words+"\n\n"+d.about))
 		r := resultOf(outcome, err, "Told "+d.name())
 		if err != nil {
 			return r
 		}
 		r.then = func(m *model, _ bool) tea.Cmd {
-			if m.pane.of == d.of.key {
+			if m.pane.of == d.of.key && d.about == "" {
 				m.pane.turnTo(slices.Index(m.tab.pages(), reportPage))
 			}
 			return nil
@@ -92,7 +94,7 @@ func (d *tellDialog) name() string {
 
 func (d *tellDialog) view(m *model) view.Dialog {
 	v := view.Dialog{
-		Title: fmt.Sprintf("Tell %s of %s", d.name(), d.of.name), Body: m.painter.Aside(whatFollows(d.to)), Field: d.message.view("your message"),
+		Title: fmt.Sprintf("Tell %s of %s", d.name(), d.of.name), Body: view.Stack(m.painter.Aside(whatFollows(d.to)), m.painter.Quoted(d.about)), Field: d.message.view("your message"),
 		Hints: []view.Hint{{Key: "enter", Text: "send"}, {Key: "alt+enter", Text: "new line"}, cancelHint()},
 	}
 	if question := d.to.Hold.Question; question != "" {

@@ -53,6 +53,10 @@ func (m *model) amongThreads() bool { return m.pane.threads != nil && m.pane.ful
 
 // selectedRow is zero unless the user is among threads.
 func (m *model) selectedRow() threadRow {
+	if m.readingCode() {
+		row, _ := m.pane.code.selected()
+		return threadRow{thread: row.thread}
+	}
 	if !m.amongThreads() {
 		return threadRow{}
 	}
@@ -200,8 +204,9 @@ func (m *model) threadHints(t target) (hints []view.Hint) {
 		}
 	}
 	drafted, open := aDraft(m, t) == "", t.card != nil && t.card.Open() && t.card.HasOpenPR()
-	add(row.folds() && !m.pane.threads.unfolded[row.key], "open", "unfold")
-	add(row.folds() && m.pane.threads.unfolded[row.key], "open", "fold")
+	folds := m.amongThreads() && row.folds()
+	add(folds && !m.pane.threads.unfolded[row.key], "open", "unfold")
+	add(folds && m.pane.threads.unfolded[row.key], "open", "fold")
 	add(open && row.key == newCommentRow, "reply", "comment")
 	add(open && row.thread != nil && !drafted, "reply", "reply")
 	add(open && drafted, "reply", "edit")

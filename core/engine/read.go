@@ -94,11 +94,6 @@ func (e *Engine) Discussion(ctx context.Context, id task.ID) (task.Discussion, e
 	return fetch(ctx, e, id, (*query.Queries).Discussion)
 }
 
-// Diff is a task's change against its base.
-func (e *Engine) Diff(ctx context.Context, id task.ID) (string, error) {
-	return fetch(ctx, e, id, (*query.Queries).Diff)
-}
-
 // Table is a project's state table.
 func (e *Engine) Table(ctx context.Context, where lookup.Where) (lifecycle.Table, error) {
 	return read(e, func(c *call) (lifecycle.Table, error) { return c.queries.Table(ctx, where) })

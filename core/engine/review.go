@@ -15,11 +15,6 @@ func (e *Engine) Review(ctx context.Context, request intake.ReviewRequest) (ledg
 	return e.act(ctx, always, func(c *call) (task.Task, error) { return c.intake.Review(ctx, request) })
 }
 
-// ReviewDiff is what a reviewer has to read.
-func (e *Engine) ReviewDiff(ctx context.Context, id task.ID) (query.ReviewDiff, error) {
-	return fetch(ctx, e, id, (*query.Queries).ReviewDiff)
-}
-
 // LookAt notes that the user has read a reviewer's task at a commit, so that their review is of that.
 func (e *Engine) LookAt(id task.ID, commit task.SHA) error {
 	c, err := e.openToChange()

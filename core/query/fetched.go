@@ -2,11 +2,8 @@ package query
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 
-	"pablo/core/agent"
 	"pablo/core/task"
 )
 
@@ -32,12 +29,4 @@ func (q *Queries) Discussion(ctx context.Context, t task.Task) (task.Discussion,
 		return task.Discussion{}, q.ledger.View(t).MustHavePull()
 	}
 	return q.observer.Discussion(ctx, t.Project, t.PR.Ref)
-}
-
-// Diff is the task's change against its base, cleaned and masked. Of a very long one it is the start.
-func (q *Queries) Diff(ctx context.Context, t task.Task) (string, error) {
-	excerpt := agent.NewHeadExcerpter(longestDiff)
-	masked := q.checkouts.Masker(t).PatchWriter(excerpt)
-	err := errors.Join(q.checkouts.WriteDiff(ctx, t, masked), masked.Close())
-	return strings.TrimRight(excerpt.String(), "\n"), err
 }

@@ -36,6 +36,8 @@ type Line struct {
 	Old, New int
 
 	state syntax.State
+	// lower is Text for searching, and empty for what is no code.
+	lower string
 	// partner is the line that this one replaces, or is replaced by.
 	partner *Line
 }
@@ -118,6 +120,9 @@ func (f *File) read(lines []git.PatchLine) {
 				before = after
 			}
 		}
+		if line.Old+line.New > 0 {
+			line.lower = lower(line.Text)
+		}
 		f.Lines[i], f.Highest = line, max(f.Highest, line.Old, line.New)
 	}
 }
@@ -141,4 +146,9 @@ func (f *File) Quote(index int) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Needless reports whether a line is the heading of a hunk that begins with the file.
+func (f *File) Needless(index int) bool {
+	return index == 0 && len(f.Lines) > 1 && max(f.Lines[1].Old, f.Lines[1].New) == 1
 }

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,14 +10,13 @@ import (
 // Search is text to look for. Letter case matters only if it has a capital.
 type Search string
 
-// Exact reports whether letter case matters.
-func (s Search) Exact() bool { return strings.ContainsFunc(string(s), unicode.IsUpper) }
+func (s Search) exact() bool { return strings.ContainsFunc(string(s), unicode.IsUpper) }
 
-// Lower is a text in small letters, with each at the byte where it was.
-func Lower(text string) string {
+// lower is a text in small letters, with each at the byte where it was.
+func lower(text string) string {
 	return strings.Map(func(r rune) rune {
-		if lower := unicode.ToLower(r); utf8.RuneLen(lower) == utf8.RuneLen(r) {
-			return lower
+		if small := unicode.ToLower(r); utf8.RuneLen(small) == utf8.RuneLen(r) {
+			return small
 		}
 		return r
 	}, text)
@@ -27,8 +27,8 @@ func (s Search) Found(text string) (found []bool) {
 	if s == "" {
 		return nil
 	}
-	if !s.Exact() {
-		text = Lower(text)
+	if !s.exact() {
+		text = lower(text)
 	}
 	for at := 0; ; {
 		i := strings.Index(text[at:], string(s))
@@ -42,5 +42,24 @@ func (s Search) Found(text string) (found []bool) {
 			found[at+i+j] = true
 		}
 		at += i + len(s)
+	}
+}
+
+// In gives the index of each of a file's lines that matches, after -1 if its path does.
+func (s Search) In(file *File) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if s.Found(file.Path) != nil && !yield(-1) {
+			return
+		}
+		exact := s.exact()
+		for i := range file.Lines {
+			text := file.Lines[i].lower
+			if exact && text != "" {
+				text = file.Lines[i].Text
+			}
+			if strings.Contains(text, string(s)) && !yield(i) {
+				return
+			}
+		}
 	}
 }

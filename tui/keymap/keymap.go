@@ -24,6 +24,8 @@ func (s Scope) Overlaps(other Scope) bool { return s == 0 || other == 0 || s&oth
 type Binding struct {
 	Action, Keys string
 	Scope        Scope
+	// Over lets it share a key with an action that it goes before, unless only that one has it from the user.
+	Over bool
 }
 
 // Map is every action's keys. It never changes.
@@ -88,7 +90,8 @@ func (m Map) With(rebound map[string][]string) (Map, error) {
 // taker is the other action, among those given, that has a key where a binding applies.
 func (m Map) taker(name string, from Binding, among []string) string {
 	for _, other := range m.bindings {
-		if other.Action != from.Action && slices.Contains(among, other.Action) && other.Scope.Overlaps(from.Scope) && key.Matches(spelling(name), m.keys[other.Action]) {
+		shares := other.Over != from.Over && (other.Over || slices.Contains(among, from.Action))
+		if other.Action != from.Action && !shares && slices.Contains(among, other.Action) && other.Scope.Overlaps(from.Scope) && key.Matches(spelling(name), m.keys[other.Action]) {
 			return other.Action
 		}
 	}
@@ -106,7 +109,7 @@ func (m Map) Label(action string) string {
 	return ""
 }
 
-// Actions lists those that a key is bound to. No two of them share a place.
+// Actions lists those that a key is bound to. No two of them share a place, unless one is Over the other.
 func (m Map) Actions(name string) []string {
 	var actions []string
 	for _, b := range m.bindings {

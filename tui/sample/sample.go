@@ -2,6 +2,7 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -111,8 +112,18 @@ func (w *World) PlanFix(ctx context.Context, id task.ID) (query.FixPlan, error) 
 	return query.NewFixPlan(w.view(*w.Task(id)), runs, threads, []string{"make test"}), err
 }
 
-// Diff is Patch.
-func (w *World) Diff(context.Context, task.ID) (string, error) { return w.Patch, nil }
+// Change is Patch, in the head of the task's pull request.
+func (w *World) Change(_ context.Context, id task.ID, within query.Range) (query.Change, error) {
+	change := query.Change{Range: query.WholeChange, Ranges: []query.Range{query.WholeChange}, Files: git.ParsePatch(w.Patch)}
+	if pull := w.Task(id).PR; pull != nil {
+		change.Range, change.Ranges = cmp.Or(within, change.Range), append(change.Ranges, query.NotPushed, query.SinceReview)
+		change.Commit, change.Head, change.Anchors = pull.Head, pull.Head, []query.Anchor{{Commit: pull.Head}}
+	}
+	return change, nil
+}
+
+// FetchBase finds nothing new.
+func (*World) FetchBase(context.Context, task.ID) (bool, error) { return false, nil }
 
 // Crowded is the morning with its tasks repeated until there are so many.
 func Crowded(count int) *World {

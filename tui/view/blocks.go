@@ -12,6 +12,8 @@ type Blocks struct {
 	Selected int
 	// NoCursor hides the selection.
 	NoCursor bool
+	// Even is set where nearly all are one line high, so that the scroll bar need only count them.
+	Even bool
 
 	top           position
 	width, height int
@@ -41,6 +43,9 @@ const cursorWidth = 2
 
 func (b *Blocks) lines(block int) []string {
 	lines := b.Bodies[block].at(b.width - cursorWidth)
+	if b.Even {
+		return lines
+	}
 	if b.heights == nil {
 		b.heights = map[int]int{}
 	}
@@ -97,6 +102,14 @@ func (b *Blocks) Select(block int) {
 	}
 }
 
+// Show moves the cursor to a block, with so many others in view above it.
+func (b *Blocks) Show(block, above int) {
+	b.Selected, b.top, b.reveal = block, position{block: max(0, block-above)}, firstLine
+}
+
+// Above counts the blocks in view above the cursor.
+func (b *Blocks) Above() int { return max(0, b.Selected-b.top.block) }
+
 // RevealEnd keeps the last line of the selected block in view, for text that is being typed there.
 func (b *Blocks) RevealEnd() { b.reveal = lastLine }
 
@@ -152,6 +165,9 @@ func (p Painter) blocks(b *Blocks, width, height int) (lines []string, owners []
 			}
 			lines, owners = append(lines, line), append(owners, at.block)
 		}
+	}
+	if b.Even && len(owners) > 0 {
+		return lines, owners, Scroll{Top: b.top.block, Shown: b.height, Total: len(b.Bodies) + len(lines) - (owners[len(owners)-1] - b.top.block + 1)}
 	}
 	return lines, owners, b.window()
 }

@@ -51,7 +51,7 @@ func (p Painter) scrollBar(s Scroll, row int) string {
 // SpotKind is what the pointer is on.
 type SpotKind int
 
-// A row's Key is its own, a lane's its state, and a hint's its key. Tabs, pages, choices and blocks have an Index.
+// A row's Key is its own, a lane's its state, and a hint's its key. Tabs, pages, choices, blocks, files and ranges have an Index.
 const (
 	OnNothing SpotKind = iota
 	OnTab
@@ -63,6 +63,8 @@ const (
 	OnChoice
 	OnMessage
 	OnBlock
+	OnFile
+	OnRange
 )
 
 // Spot is something that can be pointed at.

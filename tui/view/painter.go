@@ -4,6 +4,7 @@ package view
 
 import (
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/charmbracelet/bubbles/help"
@@ -29,6 +30,7 @@ type styles struct {
 	tones                               [board.Bad + 1]style
 	code, underlined                    style
 	help                                help.Model
+	codeStyles                          func() *codeStyles
 	// reverses is set where a highlight is reverse video, which is too bright for anything but the selection.
 	reverses bool
 }
@@ -42,6 +44,7 @@ func NewPainter(theme *themes.Theme) Painter {
 		code: styleOf(theme.Code), underlined: styleOf(theme.Key.Underline(true)), reverses: theme.Selected.GetReverse(),
 		added: styleOf(theme.DiffAdded), removed: styleOf(theme.DiffRemoved),
 	}
+	l.codeStyles = sync.OnceValue(func() *codeStyles { return newCodeStyles(theme) })
 	for tone := range l.tones {
 		l.tones[tone] = styleOf(theme.Tone(board.Tone(tone)))
 	}

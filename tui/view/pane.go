@@ -19,6 +19,8 @@ type Pane struct {
 	Viewport *Viewport
 	// Blocks take the place of Body.
 	Blocks *Blocks
+	// Code is drawn around them.
+	Code *Code
 	// Tail shows the end of the body, wherever it was scrolled to.
 	Tail bool
 	// Earlier is a start of the body that is scrolled past, as far as the rest fills the pane.
@@ -80,7 +82,11 @@ func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
 	}
 	c.drawPages(pane, rect{x, y, area.width - 2, 1}, !titled, spin)
 	y++
-	if area.height >= heightForGaps {
+	switch {
+	case pane.Code != nil:
+		rest := c.drawCode(*pane.Code, rect{area.x, y, area.width, end - y})
+		area.x, area.width, x, y, width = rest.x, rest.width, rest.x+1, rest.y, rest.width-2
+	case area.height >= heightForGaps:
 		y++
 	}
 	if pane.Blocks != nil {

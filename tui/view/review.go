@@ -2,7 +2,6 @@ package view
 
 import (
 	"pablo/core/board"
-	"pablo/core/query"
 	"pablo/core/task"
 )
 
@@ -36,16 +35,4 @@ func (p Painter) Request(request task.ReviewRequest, begin, browse string) Body 
 // SinceReview says what has changed since the user's last review.
 func (p Painter) SinceReview(card board.Card) Body {
 	return When(card.SinceReview != "" && card.Open(), hanging(p.accent.on(p.glyphs.Arrow)+" ", p.Prose(card.SinceReview)))
-}
-
-// ReviewDiff puts what has changed since the user's review before the whole change.
-func (p Painter) ReviewDiff(diff query.ReviewDiff) Body {
-	if diff.Since == "" {
-		return p.Diff(diff.Whole)
-	}
-	changes := p.Diff(diff.Changes)
-	if diff.Changes == "" {
-		changes = p.Aside("Only its base has changed.")
-	}
-	return Stack(p.titled("since your review of "+diff.Since.Short(), changes), p.titled("the whole change", p.Diff(diff.Whole)))
 }

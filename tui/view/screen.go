@@ -100,7 +100,7 @@ func (c *canvas) drawBody(s Screen, area rect, covered int) {
 	case s.Pane == nil:
 		c.drawList(s.List, free, compact, spin)
 	case s.Full:
-		c.drawPane(*s.Pane, free, true, spin)
+		c.drawPane(*s.Pane, free, s.Pane.Code == nil, spin) // code needs the room
 	case area.width >= alwaysBeside || area.width >= besideWhenLow && !stacks:
 		list := free
 		// The list grows for long titles, while the pane stays wide enough to read.

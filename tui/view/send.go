@@ -77,15 +77,14 @@ func (p Painter) commits(commits []git.Commit, mark string) Body {
 }
 
 // diffStat names the files on one line, since the diff may be far below.
-func (p Painter) diffStat(diff string) Body {
-	files := splitDiff(diff)[1:]
-	var total diffFile
-	names := make([]string, len(files))
+func (p Painter) diffStat(patch string) Body {
+	files := filesOf(patch)
+	names, total := make([]string, len(files)), p.totalCounts(files)
 	for i, file := range files {
-		names[i], total.added, total.removed = file.name, total.added+file.added, total.removed+file.removed
+		names[i] = file.Path
 	}
 	return When(len(files) > 0, func(width int) []string {
-		return []string{p.cut("  "+p.lineCounts(total)+" "+p.note("in "+lifecycle.Enumerate(names)), width)}
+		return []string{p.cut("  "+total+" "+p.note("in "+lifecycle.Enumerate(names)), width)}
 	})
 }
 

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -228,8 +229,8 @@ func answersTheUser(t *testing.T, v visit) {
 		t.Errorf("the analyst has answered %q", answer)
 	}
 	v.tell("SHOP-238", "Mind the green teas")
-	if diff, err := v.engine.Diff(ctx, v.id("SHOP-238")); !strings.Contains(diff, "+// Mind the green teas") {
-		t.Errorf("the builder's further pass has left %s: %v", diff, err)
+	if change, err := v.engine.Change(ctx, v.id("SHOP-238"), ""); !strings.Contains(fmt.Sprint(change.Files), "+// Mind the green teas") {
+		t.Errorf("the builder's further pass has left %v: %v", change.Files, err)
 	}
 	v.did(v.engine.Resume(ctx, v.id("SHOP-204")))
 	v.did(v.engine.Rerun(ctx, v.id("DEPOT-81")))
