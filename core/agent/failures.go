@@ -20,6 +20,12 @@ type Failure struct {
 	Path string
 }
 
+// Crowded reports whether the logs of the failures need room that the diff would otherwise have.
+func Crowded(failures []Failure) bool {
+	const few = 3
+	return len(failures) > few && len(distinct(failures)) > few
+}
+
 // distinct groups the failures whose logs add nothing to that of an earlier one, which leads their group.
 func distinct(failures []Failure) (groups [][]Failure) {
 	for _, f := range failures {

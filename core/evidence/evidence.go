@@ -125,11 +125,11 @@ func (from Gatherer) FailedChecks(ctx context.Context) []agent.Failure {
 
 // AttachDiff keeps the diff that is written, and its beginning for the prompt.
 func (from Gatherer) AttachDiff(write func(io.Writer) error) (agent.Attachment, error) {
-	return from.attachDiff("changes.diff", write)
+	return from.attachDiff("changes.diff", diffExcerpt, write)
 }
 
-func (from Gatherer) attachDiff(name string, write func(io.Writer) error) (agent.Attachment, error) {
-	excerpt := agent.NewHeadExcerpter(diffExcerpt)
+func (from Gatherer) attachDiff(name string, limit int, write func(io.Writer) error) (agent.Attachment, error) {
+	excerpt := agent.NewHeadExcerpter(limit)
 	path, err := from.attach(name, excerpt, from.Mask.PatchWriter, write)
 	return agent.Attachment{Excerpt: excerpt.String(), Path: path}, err
 }
@@ -244,7 +244,11 @@ func (g *gathering) commentsSinceBaseline(comments []task.Comment) {
 }
 
 func (g *gathering) diff(ctx context.Context, write func(context.Context, io.Writer) error) {
-	diff, err := g.AttachDiff(func(w io.Writer) error { return write(ctx, w) })
+	limit := diffExcerpt
+	if agent.Crowded(g.Failures) {
+		limit /= 3
+	}
+	diff, err := g.attachDiff("changes.diff", limit, func(w io.Writer) error { return write(ctx, w) })
 	if g.got("the diff", err) && diff.Excerpt != "" {
 		g.Diff = diff
 	}

@@ -21,7 +21,7 @@ func (g *gathering) forReviewer(ctx context.Context, discussion task.Discussion)
 	if g.Task.Reviewing.Since() == "" {
 		return
 	}
-	changes, err := g.attachDiff("since-review.diff", func(w io.Writer) error { return g.Sources.ChangesSinceReview(ctx, w) })
+	changes, err := g.attachDiff("since-review.diff", diffExcerpt, func(w io.Writer) error { return g.Sources.ChangesSinceReview(ctx, w) })
 	if g.got("what has changed since the developer's review", err) {
 		g.Sections = append(g.Sections, agent.Section{
 			Heading: "What has changed since the developer's last review", Remark: "It leaves out what came with the base. If it is empty, the author has changed nothing.",
