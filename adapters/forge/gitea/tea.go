@@ -1,0 +1,230 @@
+// Package gitea reads and changes pull requests and issues on Gitea and Forgejo, only ever through `tea api`,
+// so that the user's own logins apply and pablo holds no token.
+package gitea
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"pablo/adapters/forge/forgekit"
+	"pablo/adapters/machine/proc"
+	"pablo/core/task"
+)
+
+const (
+	program        = "tea"
+	defaultTimeout = 15 * time.Second
+	// A merge or a log takes as long as the repository is large.
+	patience = 4
+)
+
+// Options say how to run tea. The zero value runs the one on PATH, as the user.
+type Options struct {
+	// Program is tea's name or path.
+	Program string
+	// Env holds NAME=value pairs to add to tea's environment.
+	Env []string
+	// Unset names variables that it is not to inherit.
+	Unset []string
+	// Timeout is the deadline of one request. A change or a log may take several times as long.
+	Timeout time.Duration
+}
+
+// client runs tea.
+type client struct {
+	Options
+	logins *logins
+}
+
+func newClient(options Options) client {
+	options.Program = cmp.Or(options.Program, program)
+	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
+	return client{Options: options, logins: &logins{}}
+}
+
+// fields are the strings and booleans of a request's JSON body.
+type fields map[string]any
+
+// request is one run of `tea api`. It has at most one of fields, form and nested.
+type request struct {
+	// method is empty for GET.
+	method, path string
+	fields       fields
+	// form carries lists, which tea 0.12 cannot put in JSON. Gitea takes them as a form too.
+	form url.Values
+	// nested is sent as it is, by a tea that has --data.
+	nested any
+	// stream receives the body of a successful response, which is then not kept.
+	stream io.Writer
+}
+
+func (c client) command(args ...string) proc.Command {
+	// In a repository, tea would first read its remotes.
+	return proc.Command{Name: c.Program, Args: args, Dir: "/", Unset: c.Unset, Env: append([]string{"NO_COLOR=1"}, c.Env...), Timeout: c.Timeout}
+}
+
+// call returns a response with a 2xx status, or an error that names its cause and cure.
+func (c client) call(ctx context.Context, host task.Host, req request) (*forgekit.Response, error) {
+	as, err := c.loginFor(host)
+	if err != nil {
+		return nil, forgekit.Outage(unsent(err))
+	}
+	cmd := c.command("api", "--include", "--method", cmp.Or(req.method, "GET"))
+	if as.Name != "" {
+		cmd.Args = append(cmd.Args, "--login", as.Name)
+	}
+	if req.method != "" || req.stream != nil {
+		cmd.Timeout *= patience
+	}
+	cleanUp, err := req.addTo(&cmd)
+	defer cleanUp()
+	if err != nil {
+		return nil, unsent(fmt.Errorf("preparing a request to %s: %w", host, err))
+	}
+	// tea prints the head on stderr before the body on stdout, so one pipe makes a whole response of them.
+	res := &forgekit.Response{Stream: req.stream}
+	out := &fromHead{to: res}
+	cmd.Stdout, cmd.Stderr = out, out
+	cmd.Mask = func(string) string { return out.chatter.String() }
+	err = cmd.Run(ctx)
+	exit, exited := errors.AsType[*proc.Error](err)
+	switch {
+	case errors.Is(err, proc.ErrNotInstalled):
+		return nil, forgekit.Outage(unsent(notInstalled(host)))
+	case res.Refused != nil:
+		return nil, res.Refused
+	case exited:
+		return nil, exitFailure(host, exit)
+	case err != nil:
+		return nil, err
+	case res.Status == 0:
+		return nil, forgekit.Outage(garbled(host, out.chatter.String()))
+	case res.Status/100 != 2:
+		return nil, statusFailure(host, res)
+	}
+	return res, nil
+}
+
+// addTo gives a command the request's path and body. Texts go by files: tea would split an argument at its commas.
+func (req request) addTo(cmd *proc.Command) (cleanUp func(), err error) {
+	cleanUp = func() {}
+	switch {
+	case req.nested != nil:
+		var body []byte
+		body, err = json.Marshal(req.nested)
+		cmd.Args, cmd.Stdin = append(cmd.Args, "--data", "@-"), bytes.NewReader(body)
+	case req.form != nil:
+		cmd.Args, req.path = append(cmd.Args, "--header", "Content-Type:application/x-www-form-urlencoded"), req.path+"?"+req.form.Encode()
+	case req.fields != nil:
+		if cmd.Dir, err = os.MkdirTemp("", "pablo-tea-"); err != nil {
+			return cleanUp, err
+		}
+		cleanUp = func() { _ = os.RemoveAll(cmd.Dir) }
+		for _, name := range slices.Sorted(maps.Keys(req.fields)) {
+			value := fmt.Sprint(req.fields[name])
+			if _, isBool := req.fields[name].(bool); !isBool {
+				err = errors.Join(err, os.WriteFile(filepath.Join(cmd.Dir, name), []byte(value+"\n"), 0o600)) // tea drops one newline
+				value = "@" + name
+			}
+			cmd.Args = append(cmd.Args, "--Field", name+"="+value)
+		}
+	}
+	cmd.Args = append(cmd.Args, req.path)
+	return cleanUp, err
+}
+
+// fromHead passes on what begins with a status line. Before that, tea may print notices of its own.
+type fromHead struct {
+	to      io.Writer
+	chatter bytes.Buffer
+	begun   bool
+}
+
+func (f *fromHead) Write(p []byte) (int, error) {
+	const mostChatter = 8 << 10
+	if f.begun {
+		return f.to.Write(p)
+	}
+	if f.chatter.Len() > mostChatter {
+		return len(p), nil
+	}
+	f.chatter.Write(p)
+	at := strings.Index("\n"+f.chatter.String(), "\nHTTP/")
+	if at < 0 {
+		return len(p), nil
+	}
+	_, err := f.to.Write(f.chatter.Bytes()[at:])
+	f.begun = true
+	f.chatter.Truncate(at)
+	return len(p), err
+}
+
+// reply is a response's body, with what its head says.
+type reply[T any] struct {
+	value T
+	// now is the server's clock.
+	now time.Time
+	// total is how many items a list has on all its pages.
+	total int
+}
+
+func ask[T any](ctx context.Context, c client, host task.Host, req request) (r reply[T], _ error) {
+	res, err := c.call(ctx, host, req)
+	if err != nil {
+		return r, err
+	}
+	if json.Unmarshal(res.Body.Bytes(), &r.value) != nil {
+		return r, forgekit.Outage(garbled(host, res.Body.String()))
+	}
+	r.now, _ = time.Parse(time.RFC1123, res.Header["date"]) // without it, nothing counts as just changed
+	_, _ = fmt.Sscan(res.Header["x-total-count"], &r.total) // only lists have it
+	return r, nil
+}
+
+func get[T any](ctx context.Context, c client, repo task.Repo, path string) (T, error) {
+	r, err := ask[T](ctx, c, repo.Host, request{path: under(repo, path)})
+	return r.value, err
+}
+
+// under is the path of something in a repository.
+func under(repo task.Repo, path string) string {
+	return "repos/" + url.PathEscape(repo.Owner) + "/" + url.PathEscape(repo.Name) + path
+}
+
+// escaped makes a branch's name part of a path.
+func escaped(branch task.Branch) string {
+	return strings.ReplaceAll(url.PathEscape(string(branch)), "%2F", "/")
+}
+
+// change is a request whose path is under the repository. It first asks for that one's present name: the
+// server redirects from a former one, and tea would follow with a GET, which changes nothing and succeeds.
+func (c client) change(ctx context.Context, repo task.Repo, req request) (*forgekit.Response, error) {
+	now, err := get[repoNode](ctx, c, repo, "")
+	if err != nil {
+		return nil, unsent(about(repo.String(), err))
+	}
+	req.path = under(task.RepoAt(repo.Host, now.FullName), req.path)
+	return c.call(ctx, repo.Host, req)
+}
+
+// pause waits, unless the context ends first.
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}
