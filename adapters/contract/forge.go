@@ -262,9 +262,14 @@ func checks(t *testing.T, w forgeCase) {
 	succeed(t, w.Forge().CheckLog(t.Context(), w.repo, failed, &log))
 	holds(t, "the log comes as it is", strings.Contains(log.String(), "\x1b[31mwant 3"))
 
-	succeed(t, w.Forge().Rerun(t.Context(), w.repo, failed.WorkflowRun))
-	newest := slices.MaxFunc(w.fetch(ref).Checks, func(a, b task.Check) int { return int(a.ID - b.ID) })
-	holds(t, "the newest check is the failed one, running again", newest.Name == "unit" && newest.ID > failed.ID && newest.State.Verdict() == task.Pending)
+	err = w.Forge().Rerun(t.Context(), w.repo, failed.WorkflowRun)
+	if lacksOf(w.ForgeWorld).Reruns {
+		cannot(t, "a re-run", err)
+	} else {
+		succeed(t, err)
+		newest := slices.MaxFunc(w.fetch(ref).Checks, func(a, b task.Check) int { return int(a.ID - b.ID) })
+		holds(t, "the newest check is the failed one, running again", newest.Name == "unit" && newest.ID > failed.ID && newest.State.Verdict() == task.Pending)
+	}
 
 	w.Push(w.repo, "work")
 	equal(t, "a new head's checks", w.fetch(ref).Checks, nil)

@@ -73,6 +73,12 @@ func autoMerge(t *testing.T, w forgeCase) {
 }
 
 func mergeQueue(t *testing.T, w forgeCase) {
+	if lacksOf(w.ForgeWorld).MergeQueue {
+		options, err := w.Forge().(asuser.Merger).MergeOptions(t.Context(), w.fetch(w.opened("work")))
+		succeed(t, err)
+		holds(t, "it offers no queue", !options.Queue)
+		return
+	}
 	ref := w.opened("work")
 	w.Review(ref, "reviewer-a", task.ReviewApproved, "")
 	w.offers(w.fetch(ref), task.MergeOptions{Methods: []task.MergeMethod{task.Squash}, Usual: task.Squash, Queue: true})

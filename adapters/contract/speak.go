@@ -38,10 +38,14 @@ func repliesAndResolving(t *testing.T, w forgeCase) {
 	holds(t, "a reply resolves nothing", len(after.OpenThreads) == 2)
 	holds(t, "a reply is no review of its own", len(after.Reviews) == 1 || after.Reviews[1].Reply)
 
-	for range 2 {
-		succeed(t, w.speaker().Resolve(t.Context(), before, thread.ID))
+	if lacksOf(w.ForgeWorld).Resolving {
+		cannot(t, "resolving", w.speaker().Resolve(t.Context(), before, thread.ID))
+	} else {
+		for range 2 {
+			succeed(t, w.speaker().Resolve(t.Context(), before, thread.ID))
+		}
+		equal(t, "the open threads", w.fetch(ref).OpenThreads, []task.ThreadID{talk.Threads[1].ID})
 	}
-	equal(t, "the open threads", w.fetch(ref).OpenThreads, []task.ThreadID{talk.Threads[1].ID})
 
 	_, err = w.speaker().Reply(t.Context(), before, "gone", words)
 	_, refused := errors.AsType[*asuser.RefusedError](err)

@@ -136,8 +136,12 @@ func naming(t *testing.T, w trackerCase) {
 
 func reading(t *testing.T, w trackerCase) {
 	epic, story, ref := w.AddIssue("Checkout", "All of it."), w.AddIssue("Totals", "Part of it."), w.AddIssue("Round the total", "Half up.\n\nAlways.")
-	w.SetParent(story, epic)
-	w.SetParent(ref, story)
+	var parents []string
+	if !lacksOf(w.TrackerWorld).Parents {
+		w.SetParent(story, epic)
+		w.SetParent(ref, story)
+		parents = []string{"Part of it.", "All of it."}
+	}
 	w.Comment(ref, "planner", "Also in the basket.")
 	w.Comment(ref, "tester", "And on the invoice.")
 	w.Label(ref, "planner", "urgent", true)
@@ -149,8 +153,10 @@ func reading(t *testing.T, w trackerCase) {
 	equal(t, "the labels", issue.Labels, []string{"urgent"})
 	equal(t, "the comments", each(issue.Comments, commentBody), []string{"Also in the basket.", "And on the invoice."})
 	equal(t, "the last comment's author", issue.Comments[1].Author, task.Account{Login: "tester"})
-	equal(t, "the parents", each(issue.Parents, func(p task.IssueText) string { return p.Body }), []string{"Part of it.", "All of it."})
-	equal(t, "a parent's parents", issue.Parents[0].Parents, nil)
+	equal(t, "the parents", each(issue.Parents, func(p task.IssueText) string { return p.Body }), parents)
+	for _, parent := range issue.Parents {
+		equal(t, "a parent's parents", parent.Parents, nil)
+	}
 
 	_, err := w.Tracker().Read(t.Context(), w.Unused())
 	holds(t, "an unused key is not found", errors.Is(err, fault.ErrNotFound))

@@ -7,6 +7,7 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/config"
+	"pablo/adapters/forge/gitea"
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/gitlab"
 	"pablo/adapters/git"
@@ -34,10 +35,12 @@ import (
 var adapters = catalog.Catalog{
 	Forges: []catalog.Forge{
 		github.DescribeForge(),
+		gitea.DescribeForge(),
 		gitlab.DescribeForge(),
 	},
 	Trackers: []catalog.Tracker{
 		github.DescribeTracker(),
+		gitea.DescribeTracker(),
 		gitlab.DescribeTracker(),
 		jira.Describe(),
 		linear.Describe(),

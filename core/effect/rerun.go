@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
@@ -45,6 +46,9 @@ func (e *Runner) rerunOnce(ctx context.Context, t task.Task, effect task.Effect)
 		return noted("re-ran nothing: %s", whyNot), nil
 	}
 	done, err := e.rerun(ctx, t.Project, pull, checks)
+	if _, declared := errors.AsType[*forge.CannotError](err); declared && done.String() == "" {
+		return noted("re-ran nothing: %s", fault.Brief(err)), nil
+	}
 	return result{did: done.String(), record: func(_ *ledger.Tx, s *lifecycle.Step) error {
 		done.record(s)
 		s.NoteLaunch(key)
@@ -62,7 +66,15 @@ func (e *Runner) rerunWaiting(ctx context.Context, t task.Task) (result, error) 
 		return result{}, err
 	}
 	t.PR = &pull
-	done, err := e.rerun(ctx, t.Project, pull, e.ledger.View(t).DueReruns())
+	due := e.ledger.View(t).DueReruns()
+	done, err := e.rerun(ctx, t.Project, pull, due)
+	if _, declared := errors.AsType[*forge.CannotError](err); declared {
+		return result{record: func(_ *ledger.Tx, s *lifecycle.Step) error {
+			s.Reran(due)
+			s.Newsf("could not re-run %s: %s", lifecycle.NameChecks(due), fault.Brief(err))
+			return nil
+		}}, nil
+	}
 	return result{record: func(_ *ledger.Tx, s *lifecycle.Step) error {
 		done.record(s)
 		if len(done.started) > 0 {
@@ -122,11 +134,13 @@ func (e *Runner) rerun(ctx context.Context, project task.Project, pull task.Pull
 			answer = e.forge(project, pull.Ref.Repo.Host).Rerun(ctx, pull.Ref.Repo, check.WorkflowRun)
 		}
 		answers[check.WorkflowRun] = answer
-		switch {
+		switch _, declared := errors.AsType[*forge.CannotError](answer); {
 		case answer == nil:
 			done.started = append(done.started, check)
 		case errors.Is(answer, forge.ErrStillRunning) && check.ID != 0:
 			done.waiting = append(done.waiting, check)
+		case declared && !asked:
+			failures = append(failures, fmt.Errorf("%w; do it at %s", answer, check.URL))
 		case !asked:
 			failures = append(failures, answer)
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/forge"
 	"pablo/core/forge/asuser"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
@@ -238,10 +239,15 @@ func (s *Sender) resolve(ctx context.Context, t task.Task, pull task.PullRequest
 			continue
 		}
 		if thread.Held == "" {
-			if err := s.speaker.Resolve(ctx, pull, draft.Thread); err != nil {
+			err := s.speaker.Resolve(ctx, pull, draft.Thread)
+			switch cannot, declared := errors.AsType[*forge.CannotError](err); {
+			case declared:
+				thread.Held = cannot.Reason
+			case err != nil:
 				return pull, err
+			default:
+				pull = pull.WithResolved(draft.Thread)
 			}
-			pull = pull.WithResolved(draft.Thread)
 		}
 		if err := s.endResolving(t, thread); err != nil {
 			return pull, err
@@ -250,7 +256,7 @@ func (s *Sender) resolve(ctx context.Context, t task.Task, pull task.PullRequest
 	return pull, nil
 }
 
-// endResolving drops what is left of a draft, whether its thread was resolved or has a newer comment.
+// endResolving drops what is left of a draft, whether its thread was resolved or could not be.
 func (s *Sender) endResolving(t task.Task, thread task.ThreadView) error {
 	if thread.Held != "" {
 		s.ledger.Warnf("did not resolve the thread at %s, as %s; `pablo threads %d` shows it", name(thread), thread.Held, t.ID)

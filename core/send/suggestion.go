@@ -107,7 +107,7 @@ func (s *Sender) commitSuggestion(ctx context.Context, t task.Task, pull task.Pu
 	if i := slices.IndexFunc(unpushed, func(commit git.Commit) bool { return commit.Subject == "Apply "+what }); i >= 0 {
 		return task.Landing{}, fmt.Errorf("%s has applied it already", unpushed[i].SHA.Short())
 	}
-	reviewed, theirErr := s.git.ReadBlob(ctx, clone, workflow.Tree(head), thread.Path, longestFile)
+	reviewed, theirErr := s.git.ReadBlob(ctx, clone, workflow.Tree(cmp.Or(thread.Commit, head)), thread.Path, longestFile)
 	local, localErr := s.git.ReadBlob(ctx, clone, workflow.Tree(tip), thread.Path, longestFile)
 	if theirErr != nil || localErr != nil || max(len(reviewed), len(local)) >= longestFile {
 		return task.Landing{}, errors.New("its file is gone from the branch, or too large; make the change by hand")

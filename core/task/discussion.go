@@ -40,6 +40,8 @@ type Thread struct {
 	// Line is the last of its lines, or zero for a whole file. StartLine is set if there are several.
 	Line      int `json:"line,omitempty"`
 	StartLine int `json:"start_line,omitempty"`
+	// Commit is the one in which the lines are counted, on a forge that does not move them along with the head.
+	Commit SHA `json:"commit,omitempty"`
 	// OnBase is set if the lines are the base's, which the pull request removes.
 	OnBase bool `json:"on_base,omitempty"`
 	// Code is the lines of the diff that end at Line, as they were at the first comment. Each begins with +, - or a space.

@@ -40,15 +40,17 @@ var (
 	jobContext = forgekit.Pattern(`^(.*?) ?/ (.+) \((\w+)\)$`)
 )
 
-// checks is one for each status, in their order. page is any web address on the host.
-func checks(statuses []statusNode, page string) (found []task.Check) {
+// checks is one for each status, in their order.
+func (c client) checks(host task.Host, statuses []statusNode) (found []task.Check) {
+	as, _ := c.loginFor(host) // the statuses were read with it
+	site, _ := url.Parse(as.URL)
 	for _, status := range statuses {
 		check := task.Check{Name: text.Line(status.Context), State: status.state(), Started: status.At.UTC(), Description: text.Line(status.Description), URL: text.Line(status.URL)}
 		if !check.Running() {
 			check.Ended = check.Started
 		}
-		if host, err := url.Parse(page); err == nil && strings.HasPrefix(check.URL, "/") {
-			check.URL = host.Scheme + "://" + host.Host + check.URL
+		if site != nil && strings.HasPrefix(check.URL, "/") {
+			check.URL = site.Scheme + "://" + site.Host + check.URL
 		}
 		if run, name := jobPath().FindStringSubmatch(status.URL), jobContext().FindStringSubmatch(check.Name); run != nil && name != nil {
 			const statusBits = 20
@@ -109,7 +111,7 @@ func (f *Forge) BranchChecks(ctx context.Context, repo task.Repo, branch task.Br
 		return nil, err
 	}
 	statuses, err := f.tea.statuses(ctx, repo, node.Commit.ID)
-	return checks(statuses, node.Commit.URL), about(repo.String(), err)
+	return f.tea.checks(repo.Host, statuses), about(repo.String(), err)
 }
 
 // actionNode is a run or a job of Actions.

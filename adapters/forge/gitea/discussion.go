@@ -48,7 +48,7 @@ type inlineNode struct {
 	Hunk     string    `json:"diff_hunk"`
 	At       time.Time `json:"created_at"`
 
-	review task.Review
+	review task.WrittenReview
 }
 
 func (f *Forge) discussion(ctx context.Context, ref task.PullRef, h history) (task.Discussion, error) {
@@ -62,8 +62,8 @@ func (f *Forge) discussion(ctx context.Context, ref task.PullRef, h history) (ta
 		if !node.isVerdict() && node.State != commented {
 			continue
 		}
-		review := h.review(i)
-		talk.Reviews = append(talk.Reviews, task.WrittenReview{Review: review, Body: text.Clean(node.Body), Commit: task.SHA(text.Line(node.Commit))})
+		review := task.WrittenReview{Review: h.review(i), Body: text.Clean(node.Body), Commit: task.SHA(text.Line(node.Commit))}
+		talk.Reviews = append(talk.Reviews, review)
 		if node.Inline == 0 {
 			continue
 		}
@@ -182,6 +182,6 @@ func (n inlineNode) thread() task.Thread {
 	_, code, _ := strings.Cut(n.Hunk, "\n") // its first line is the hunk's header
 	return task.Thread{
 		ID: task.ThreadID(id(n.ID)), Path: text.Line(n.Path), Line: cmp.Or(n.Line, n.BaseLine), OnBase: n.Line == 0 && n.BaseLine > 0,
-		Code: strings.TrimSuffix(text.Clean(code), "\n"), Resolved: n.Resolver != nil,
+		Code: strings.TrimSuffix(text.Clean(code), "\n"), Resolved: n.Resolver != nil, Commit: n.review.Commit,
 	}
 }

@@ -138,10 +138,7 @@ func withoutMark(title string) string {
 func marked(title string) bool { return withoutMark(title) != title }
 
 type branchNode struct {
-	Commit struct {
-		ID  task.SHA
-		URL string
-	}
+	Commit    struct{ ID task.SHA }
 	Protected bool
 	Approvals int      `json:"required_approvals"`
 	Checked   bool     `json:"enable_status_check"`

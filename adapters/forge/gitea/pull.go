@@ -152,7 +152,7 @@ func (f *Forge) fetch(ctx context.Context, ref task.PullRef, bases *sync.Map) (t
 	if err != nil && (node.open() || !errors.Is(err, fault.ErrNotFound)) {
 		return task.PullRequest{}, err
 	}
-	pull.Checks, pull.Fingerprint = checks(statuses, node.URL), node.fingerprint(statuses)
+	pull.Checks, pull.Fingerprint = f.tea.checks(ref.Repo.Host, statuses), node.fingerprint(statuses)
 	shared, _ := bases.LoadOrStore(fmt.Sprint(ref.Repo, " ", pull.Base), once(func(ctx context.Context) (*base, error) { return f.base(ctx, ref.Repo, pull.Base) }))
 	onto, err := shared.(func(context.Context) (*base, error))(ctx)
 	if onto != nil {

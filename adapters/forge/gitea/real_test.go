@@ -123,11 +123,11 @@ func keptReviews(t *testing.T, w *world) {
 	if early := w.fetch(ref); len(early.Reviews)+len(early.OpenThreads) > 0 || early.Written().PendingReview {
 		t.Errorf("somebody else's pending review shows: %+v", early.Written())
 	}
-	w.do("reviewer-a", "POST", ref, fmt.Sprint("/pulls/%d/reviews/", begun.ID), object{"event": "REQUEST_CHANGES", "body": "Not yet."})
+	w.do("reviewer-a", "POST", ref, fmt.Sprintf("/pulls/%%d/reviews/%d", begun.ID), object{"event": "REQUEST_CHANGES", "body": "Not yet."})
 	w.Review(ref, "reviewer-a", task.ReviewApproved, "")
 	w.Review(ref, "reviewer-a", task.ReviewCommented, "", "work.txt")
 	w.call("reviewer-b", "POST", repo, reviews, object{"event": "APPROVED"}, &approval)
-	w.do(giteatest.Admin, "POST", ref, fmt.Sprint("/pulls/%d/reviews/", approval.ID, "/dismissals"), object{"message": "Too soon."})
+	w.do(giteatest.Admin, "POST", ref, fmt.Sprintf("/pulls/%%d/reviews/%d/dismissals", approval.ID), object{"message": "Too soon."})
 
 	pull := w.fetch(ref)
 	var got []string

@@ -5,6 +5,7 @@ package gitea_test
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -47,7 +48,7 @@ func newWorld(t *testing.T, server *giteatest.Server) *world {
 }
 
 func (w *world) Lacks() contract.Lacks {
-	return contract.Lacks{PlainRepos: true, MergeQueue: true, AutoMergeSwitch: true, Reruns: true, Resolving: true, Parents: true}
+	return contract.Lacks{ReposWithoutDrafts: true, MergeQueue: true, AutoMergeSetting: true, Reruns: true, Resolving: true, Parents: true}
 }
 
 func (w *world) Forge() forge.Forge { return w.forge }
@@ -103,24 +104,31 @@ func (w *world) commit(repo task.Repo, branch task.Branch, files map[string]stri
 }
 
 type pullState struct {
-	Number     int
-	Mergeable  bool
-	Head, Base struct {
-		Label task.Branch
-		SHA   task.SHA
-	}
+	Number    int
+	Mergeable bool
+	Head      struct{ Label task.Branch }
 }
 
-// awaitPulls waits until the server has brought a branch's open pull requests up to date.
-func (w *world) awaitPulls(repo task.Repo, branch task.Branch, mergeable bool) (found bool) {
-	giteatest.Await(w.t, "the pull request of "+string(branch), func() bool {
+// awaitPull waits until the server has dealt with the last push to a branch, if that has an open pull request.
+func (w *world) awaitPull(repo task.Repo, branch task.Branch, mergeable bool) {
+	find := func() (pull pullState) {
 		var pulls []pullState
 		w.call(giteatest.Admin, "GET", repo, "/pulls?state=open", nil, &pulls)
-		i := slices.IndexFunc(pulls, func(p pullState) bool { return p.Head.Label == branch })
-		found = i >= 0
-		return !found || pulls[i].Head.SHA == w.tips[repo.String()+" "+string(branch)] && pulls[i].Mergeable == mergeable
+		if i := slices.IndexFunc(pulls, func(p pullState) bool { return p.Head.Label == branch }); i >= 0 {
+			return pulls[i]
+		}
+		return pull
+	}
+	number := find().Number
+	if number == 0 {
+		return
+	}
+	giteatest.Await(w.t, "the push to "+string(branch), func() bool {
+		var events json.RawMessage
+		w.call(giteatest.Admin, "GET", repo, fmt.Sprintf("/issues/%d/timeline", number), nil, &events)
+		return strings.Contains(string(events), string(w.tips[repo.String()+" "+string(branch)])) && find().Mergeable == mergeable
 	})
-	return found
+	giteatest.Tick()
 }
 
 func (w *world) Push(repo task.Repo, branch task.Branch) task.SHA {
@@ -129,9 +137,8 @@ func (w *world) Push(repo task.Repo, branch task.Branch) task.SHA {
 		file = fmt.Sprint(file, w.pushes[key])
 	}
 	tip := w.commit(repo, branch, map[string]string{file: "work\n"})
-	if w.pushes[key] > 1 && w.awaitPulls(repo, branch, true) {
-		giteatest.Tick()
-		w.awaitPulls(repo, branch, true)
+	if w.pushes[key] > 1 {
+		w.awaitPull(repo, branch, true)
 	}
 	return tip
 }
@@ -139,8 +146,7 @@ func (w *world) Push(repo task.Repo, branch task.Branch) task.SHA {
 func (w *world) Open(repo task.Repo, branch task.Branch, by task.Login) task.PullRef {
 	var pull pullState
 	w.call(by, "POST", repo, "/pulls", object{"head": branch, "base": contract.Trunk, "title": "Work on " + branch}, &pull)
-	w.awaitPulls(repo, branch, true)
-	giteatest.Tick()
+	w.awaitPull(repo, branch, true)
 	return task.PullRef{Repo: repo, Number: pull.Number}
 }
 
@@ -198,7 +204,7 @@ func (w *world) Label(pull task.PullRef, by task.Login, name string, on bool) {
 		if label.Name == name && on {
 			w.do(by, "POST", pull, "/issues/%d/labels", object{"labels": []int{label.ID}})
 		} else if label.Name == name {
-			w.do(by, "DELETE", pull, fmt.Sprint("/issues/%d/labels/", label.ID), nil)
+			w.do(by, "DELETE", pull, fmt.Sprintf("/issues/%%d/labels/%d", label.ID), nil)
 		}
 	}
 }
@@ -207,7 +213,7 @@ func (w *world) Conflict(ref task.PullRef) {
 	var pull pullState
 	w.call(giteatest.Admin, "GET", ref.Repo, fmt.Sprint("/pulls/", ref.Number), nil, &pull)
 	w.commit(ref.Repo, contract.Trunk, map[string]string{string(pull.Head.Label) + ".txt": "other\n"})
-	w.awaitPulls(ref.Repo, pull.Head.Label, false)
+	w.awaitPull(ref.Repo, pull.Head.Label, false)
 }
 
 func (w *world) End(pull task.PullRef, state task.PullState) {

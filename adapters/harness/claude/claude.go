@@ -104,7 +104,7 @@ func permissions(profile agent.Profile) []string {
 		return slices.Concat(args, []string{"--permission-mode", "dontAsk"}, denied)
 	}
 	return slices.Concat(args, []string{"--permission-mode", "acceptEdits", "--allowedTools", "Bash"},
-		denied, []string{"Bash(git push *)", "Bash(gh *)"})
+		denied, []string{"Bash(git push *)", "Bash(gh *)", "Bash(glab *)", "Bash(tea *)"})
 }
 
 // Reopen carries none of the run's restrictions.

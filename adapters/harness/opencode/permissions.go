@@ -63,6 +63,7 @@ func permissionsFor(request agent.Request) permissions {
 		outside = append(outside, filepath.Join(os.TempDir(), program))
 		tools = append(tools, permission{"edit", always}, permission{"todowrite", always}, permission{"bash", []rule{
 			{"*", allow}, {"git push *", deny}, {"git -* push *", deny}, {"*/git push *", deny}, {"gh *", deny}, {"*/bin/gh *", deny},
+			{"glab *", deny}, {"*/bin/glab *", deny}, {"tea *", deny}, {"*/bin/tea *", deny},
 		}})
 	}
 	if wanted := request.Profile.Tools; len(wanted) > 0 {
