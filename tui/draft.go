@@ -318,7 +318,7 @@ func (d *draftDialog) form(p view.Painter, tall int) []view.Body {
 	case d.plan.Pull == nil && !d.body.edited:
 		body = typed(bodyRow, d.body, "from the commits' messages")
 	}
-	commit := p.Prose("Nothing is uncommitted. This pushes " + string(d.of.card.Branch) + " and makes its pull request a draft.")
+	commit := p.Prose("Nothing is uncommitted. This pushes " + string(d.of.card.Branch) + " and makes its " + d.of.card.Words().Pull + " a draft.")
 	if all := len(d.plan.Changes); all > 0 {
 		count := lifecycle.Count(all, "file")
 		if ticked := d.ticked(); ticked < all {
@@ -327,7 +327,7 @@ func (d *draftDialog) form(p view.Painter, tall int) []view.Body {
 		commit = view.Above(typed(messageRow, d.message, "the commit message"), p.Aside(count+" will be committed"))
 	}
 	return []view.Body{
-		p.Labelled("Title", at == titleRow, typed(titleRow, d.title, "the pull request's title")),
+		p.Labelled("Title", at == titleRow, typed(titleRow, d.title, "the "+d.of.card.Words().Pull+"'s title")),
 		p.Labelled("Description", at == bodyRow, body),
 		p.Labelled("Reviewers", at == reviewersRow, d.reviewers.view(p, at == reviewersRow, reviewers)),
 		view.Above(p.Labelled("Labels", at == labelsRow, d.labels.view(p, at == labelsRow, labels)), view.Blank),

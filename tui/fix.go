@@ -18,7 +18,7 @@ import (
 
 func aFix(_ *model, t target) string {
 	if t.card.OnlyWatched() {
-		return t.name + " is somebody else's pull request"
+		return t.name + " is somebody else's " + t.card.Words().Pull
 	}
 	return unless(len(t.card.Fixes) > 0, t.name+" has no feedback, red check, QA failure or conflict to fix")
 }

@@ -170,7 +170,7 @@ func (m *model) taskGroups() []group {
 }
 
 func (m *model) inboxGroups() []group {
-	pulls, issues := group{Heading: view.Heading{Name: "your pull requests"}}, group{Heading: view.Heading{Name: "assigned to you"}}
+	pulls, issues := group{Heading: view.Heading{Name: "your " + m.snapshot.Inbox.Words().Pull + "s"}}, group{Heading: view.Heading{Name: "assigned to you"}}
 	for i := range m.snapshot.Inbox.Items {
 		item, g := &m.snapshot.Inbox.Items[i], &issues
 		if item.Pull != nil {

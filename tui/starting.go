@@ -116,10 +116,10 @@ func (m *model) unadopted() []string {
 func (m *model) adoptAll(target) tea.Cmd {
 	pulls := m.unadopted()
 	return m.show(&confirmation{
-		title: "Adopt " + lifecycle.Count(len(pulls), "pull request") + "?", items: pulls, verb: "adopt",
+		title: "Adopt " + lifecycle.Count(len(pulls), m.snapshot.Inbox.Words().Pull) + "?", items: pulls, verb: "adopt",
 		text: "Nothing changes on the forge, and no agent starts until something new happens.",
 		do: func(m *model) tea.Cmd {
-			return m.begin(job{key: "inbox", doing: "adopting your pull requests"}, adoptAllPulls)
+			return m.begin(job{key: "inbox", doing: "adopting your " + m.snapshot.Inbox.Words().Pull + "s"}, adoptAllPulls)
 		},
 	})
 }

@@ -67,7 +67,7 @@ func (c *Client) Fetch(ctx context.Context, clone string, remote task.Remote, br
 func (c *Client) FetchPull(ctx context.Context, clone string, remote task.Remote, pull task.PullRequest) (task.SHA, error) {
 	tip, err := c.fetch(ctx, clone, remote, pull.RemoteRef(), fmt.Sprintf("refs/pablo/pull/%s/%d", remote.Name, pull.Ref.Number))
 	if errors.Is(err, fault.ErrNotFound) {
-		return "", fmt.Errorf("the head of pull request %s was %w on %s", pull.Ref, fault.ErrNotFound, remote.Name)
+		return "", fmt.Errorf("the head of %s %s was %w on %s", pull.Ref.Words().Pull, pull.Ref, fault.ErrNotFound, remote.Name)
 	}
 	return tip, err
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/adapters/forge/gitlab/gitlabtest"
 	"pablo/adapters/tracker/jira/jiratest"
 	"pablo/adapters/tracker/linear/lineartest"
 )
 
 func TestMain(m *testing.M) {
 	githubtest.RunAsStandIn()
+	gitlabtest.RunAsStandIn()
 	jiratest.RunAsStandIn()
 	lineartest.RunAsStandIn()
 	testscript.Main(m, map[string]func(){"pablo": main})

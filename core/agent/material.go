@@ -54,7 +54,7 @@ func (w materialWriter) task(t task.Task) block {
 	base := t.Base
 	if pull := t.PR; pull != nil {
 		base = cmp.Or(pull.Base, base)
-		facts += field("Pull request", pull.Ref.String()+" "+pull.Title) + field("Link", pull.URL) +
+		facts += field(t.Words().Title, pull.Ref.String()+" "+pull.Title) + field("Link", pull.URL) +
 			field("Pushed commit", pull.Head.Short())
 	}
 	return group{heading: "## Task"}.of(

@@ -224,11 +224,11 @@ func (c triage) forFlag(flag task.Flag) Next {
 		}
 		return c.step(Broken, NextRead, "pablo show %d", "see what QA found")
 	case task.FlagEjected:
-		return c.step(Broken, NextMerge, "pablo merge %d --auto", "put it back in the merge queue")
+		return c.step(Broken, NextMerge, "pablo merge %d --auto", "put it back in the "+c.Words().Queue)
 	case task.FlagCIStuck:
 		return c.forCI()
 	case task.FlagPullClosed:
-		return c.step(Broken, NextClose, "pablo close %d", "close it, as its pull request is")
+		return c.step(Broken, NextClose, "pablo close %d", "close it, as its "+c.Words().Pull+" is")
 	case task.FlagUnknownState:
 		return c.step(Broken, NextMove, "pablo move %d STATE", "move it to a state in the table")
 	case task.FlagMergeBlocked:

@@ -38,7 +38,7 @@ func (c *Checkouts) Current(ctx context.Context, t task.Task) (Current, error) {
 		}
 	}
 	if t.PR == nil {
-		return Current{}, fmt.Errorf("%s is not checked out, and has no pull request", t.Branch)
+		return Current{}, fmt.Errorf("%s is not checked out, and has no %s", t.Branch, t.Words().Pull)
 	}
 	head := t.PR.Head
 	has, err := c.git.HasCommit(ctx, clone, head)

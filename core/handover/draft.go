@@ -206,7 +206,7 @@ func (d *Drafter) newPull(ctx context.Context, t task.Task, head task.SHA, reque
 		}
 	}
 	if errors.Is(err, fault.ErrNotFound) {
-		err = fmt.Errorf("the base branch %s is gone from %s; open the pull request by hand, and pablo will find it", t.Base, t.Remotes.Upstream.Repo)
+		err = fmt.Errorf("the base branch %s is gone from %s; open the %s by hand, and pablo will find it", t.Base, t.Remotes.Upstream.Repo, t.Words().Pull)
 	}
 	if err != nil {
 		return forge.NewPull{}, err

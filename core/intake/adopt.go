@@ -120,7 +120,7 @@ func (in *Intake) adoptOne(ctx context.Context, n lookup.Projects, name string, 
 	adopted, err := in.adoptPulls(ctx, wanted.ref.Repo.Host, []adoption{wanted})
 	if ref, couldBe := in.parseIssue(wanted.repository, wanted.ref.String()); couldBe && errors.Is(err, fault.ErrNotFound) {
 		if issue, unread := in.observer.ReadIssue(ctx, ref); unread == nil {
-			err = fmt.Errorf("%s is an issue, not a pull request; `pablo start %s` begins work on it", ref.Key, issue.URL)
+			err = fmt.Errorf("%s is an issue, not a %s; `pablo start %s` begins work on it", ref.Key, task.Forge(ref.Tracker).Words().Pull, issue.URL)
 		}
 	}
 	if err != nil {
@@ -202,7 +202,7 @@ func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adopt
 func (a adoption) check() error {
 	switch {
 	case a.pull.State != task.PullOpen:
-		return fmt.Errorf("%s is %s; only an open pull request can be adopted", a.pull.URL, a.pull.State)
+		return fmt.Errorf("%s is %s; only an open %s can be adopted", a.pull.URL, a.pull.State, a.pull.Ref.Words().Pull)
 	case a.fromOthersFork() && (a.takeOver || !a.pull.Theirs):
 		return fmt.Errorf("%s comes from someone else's fork, which pablo cannot push to", a.pull.URL)
 	}
@@ -240,7 +240,7 @@ func (in *Intake) adoptBranch(ctx context.Context, s lookup.Repository, branch t
 	case branch == base:
 		return task.Task{}, fmt.Errorf("%s is the base branch; `pablo start` makes a branch from it", branch)
 	case local[branch] == "" && remote.Tips[branch] == "":
-		return task.Task{}, fmt.Errorf("%s has no branch or open pull request %q; `pablo adopt --all` takes all of yours", s.Remotes.Upstream.Repo, branch)
+		return task.Task{}, fmt.Errorf("%s has no branch or open %s %q; `pablo adopt --all` takes all of yours", s.Remotes.Upstream.Repo, s.Forge.Words().Pull, branch)
 	}
 	found := []adoption{{repository: s, mentioned: in.mentionedIssues(s, task.PullSummary{Branch: branch}, task.Discussion{})}}
 	in.findIssues(ctx, found)

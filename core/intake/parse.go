@@ -24,8 +24,8 @@ func (in *Intake) parsePull(n lookup.Projects, url string) (task.PullRef, bool) 
 
 // interpret finds the project, and the issue if the text names one.
 func (in *Intake) interpret(ctx context.Context, n lookup.Projects, request StartRequest) (lookup.Repository, *task.IssueRef, error) {
-	if _, isPull := in.parsePull(n, request.Text); isPull {
-		return lookup.Repository{}, nil, fault.Usagef("that is a pull request; `pablo adopt %s` makes a task of it", request.Text)
+	if pull, isPull := in.parsePull(n, request.Text); isPull {
+		return lookup.Repository{}, nil, fault.Usagef("that is a %s; `pablo adopt %s` makes a task of it", pull.Words().Pull, request.Text)
 	}
 	n, request.Text = n.Narrow(request.Text)
 	var fitting []lookup.Repository

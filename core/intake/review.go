@@ -51,7 +51,7 @@ func (in *Intake) Review(ctx context.Context, request ReviewRequest) (task.Task,
 	case err != nil:
 		return task.Task{}, err
 	case pull.State != task.PullOpen:
-		return task.Task{}, fmt.Errorf("%s is %s; only an open pull request can be reviewed", pull.URL, pull.State)
+		return task.Task{}, fmt.Errorf("%s is %s; only an open %s can be reviewed", pull.URL, pull.State, pull.Ref.Words().Pull)
 	case !pull.Theirs:
 		return task.Task{}, fmt.Errorf("%s is your own, so you cannot review it; `pablo adopt %s` makes a task of it", pull.Ref, pull.URL)
 	}

@@ -21,7 +21,7 @@ func (s *Step) Adopt(asOf time.Time) {
 
 // AdoptBranch places a new task that has no pull request.
 func (s *Step) AdoptBranch() {
-	s.move(task.InProgress, Command("adopted branch %s, which has no pull request", s.task.Branch))
+	s.move(task.InProgress, Command("adopted branch %s, which has no %s", s.task.Branch, s.task.Words().Pull))
 }
 
 // Move is the manual override. to is one of the table's destinations.
@@ -217,7 +217,7 @@ func (s TaskView) MustBeMine() error {
 func (s TaskView) MustHavePull() error {
 	switch pr := s.task.PR; {
 	case pr == nil:
-		return fmt.Errorf("task %d has no pull request yet; `pablo draft` opens one", s.task.ID)
+		return fmt.Errorf("task %d has no %s yet; `pablo draft` opens one", s.task.ID, s.task.Words().Pull)
 	case pr.State == task.PullMerged:
 		return fmt.Errorf("%s is already merged; `pablo start` makes a new task", pr.Ref)
 	case pr.State == task.PullClosed:

@@ -153,7 +153,7 @@ func (s *Step) Fail(effect task.Effect, problem string, notBefore time.Time) {
 
 // Describe completes the sentence "pablo would …".
 func (s TaskView) Describe(effect task.Effect) string {
-	pull := "the pull request"
+	pull := "the " + s.task.Words().Pull
 	if s.task.PR != nil {
 		pull = s.task.PR.Ref.String()
 	}

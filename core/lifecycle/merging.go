@@ -52,7 +52,7 @@ func (s *Step) seeMerge() {
 	case pr.State == task.PullMerged:
 		did = fmt.Sprintf("merged %s at %s into %s", pr.Ref, pr.Head.Short(), pr.Base)
 	case merge.Auto && pr.InMergeQueue:
-		did = fmt.Sprintf("added %s at %s to the merge queue", pr.Ref, pr.Head.Short())
+		did = fmt.Sprintf("added %s at %s to the %s", pr.Ref, pr.Head.Short(), pr.Ref.Words().Queue)
 	case merge.Auto && pr.AutoMerge:
 		did = fmt.Sprintf("switched auto-merge on for %s at %s", pr.Ref, pr.Head.Short())
 	case s.Now.Sub(merge.Asked).Abs() < mergeAnswerWait:
@@ -107,6 +107,6 @@ func (s TaskView) ejectionFlags() []task.Flag {
 	if ejection == nil {
 		return nil
 	}
-	return []task.Flag{flagf(task.FlagEjected, fmt.Sprint(ejection.At.Unix()), "the merge queue dropped it (%s); `pablo merge %d --auto` queues it again",
+	return []task.Flag{flagf(task.FlagEjected, fmt.Sprint(ejection.At.Unix()), "the %s dropped it (%s); `pablo merge %d --auto` queues it again", s.task.Words().Queue,
 		cmp.Or(ejection.Reason, "its page says why"), s.task.ID)}
 }

@@ -33,7 +33,7 @@ func (s TaskView) signalSources(withIssue bool) []signalSource {
 		sources = append(sources, signalSource{string(issue.Ref.Key), issue.Ref.ID, issue.Activity})
 	}
 	if pr := s.task.PR; pr != nil {
-		sources = append(sources, signalSource{"pull request " + pr.Ref.String(), "", pr.Activity})
+		sources = append(sources, signalSource{pr.Ref.Words().Pull + " " + pr.Ref.String(), "", pr.Activity})
 	}
 	return sources
 }

@@ -57,8 +57,11 @@ func (f *Finder) Task(ctx context.Context, name string, where Where) (task.Task,
 // noSuchTask says what may have been meant. It never picks one, since the command may be close.
 func noSuchTask(tasks []task.Task, name string) error {
 	const shortestHint = 3
-	if numbered := "#" + name; slices.ContainsFunc(tasks, func(t task.Task) bool { return AnswersTo(t, numbered) }) {
-		return fmt.Errorf("there is no task with the id %s; for the issue or pull request, write '%s'", name, numbered)
+	for _, sigil := range Sigils {
+		numbered := string(sigil) + name
+		if i := slices.IndexFunc(tasks, func(t task.Task) bool { return AnswersTo(t, numbered) }); i >= 0 {
+			return fmt.Errorf("there is no task with the id %s; for the issue or %s, write '%s'", name, tasks[i].Words().Pull, numbered)
+		}
 	}
 	if LooksLikeURL(name) {
 		return fmt.Errorf("no task has %s; `pablo start` makes one of an issue, and `pablo adopt` of a pull request", name)

@@ -53,7 +53,7 @@ func (p Plan) Done() string {
 	case pr.State == task.PullMerged:
 		return fmt.Sprintf("%s is merged already", pr.Ref)
 	case pr.InMergeQueue:
-		return fmt.Sprintf("%s is in the merge queue already", pr.Ref)
+		return fmt.Sprintf("%s is in the %s already", pr.Ref, pr.Ref.Words().Queue)
 	}
 	return ""
 }
@@ -124,7 +124,7 @@ func (p Plan) checkShown(shown *task.PullRequest) error {
 	switch pr := p.Task.PR; {
 	case shown == nil:
 	case !shown.Ref.Is(pr.Ref):
-		return fmt.Errorf("the task's pull request is now %s, not %s as you were shown; nothing is merged", pr.Ref, shown.Ref)
+		return fmt.Errorf("the task's %s is now %s, not %s as you were shown; nothing is merged", pr.Ref.Words().Pull, pr.Ref, shown.Ref)
 	case shown.Head != pr.Head:
 		return headMoved(*pr, shown.Head)
 	case shown.Base != pr.Base:
@@ -180,7 +180,7 @@ func Verb(merge task.Merge) string {
 	verb := map[task.MergeMethod]string{task.Squash: "squash and merge", task.MergeCommit: "merge with a merge commit", task.RebaseMerge: "rebase and merge"}[merge.Method]
 	switch {
 	case merge.Method == "":
-		return "add to the merge queue"
+		return "add to the " + merge.Pull.Words().Queue
 	case merge.Auto:
 		return verb + " when ready"
 	}

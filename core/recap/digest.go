@@ -136,7 +136,7 @@ func (r Record) broke(p Period) (entry Entry) {
 	}
 	// These break a task without moving it.
 	if r.PR != nil && r.PR.Ejection != nil && p.has(r.PR.Ejection.At) {
-		entry.add(r.PR.Ejection.At, "the merge queue dropped it")
+		entry.add(r.PR.Ejection.At, "the "+r.PR.Ref.Words().Queue+" dropped it")
 	}
 	if r.Open() && r.HasOpenPR() && r.State != task.CIRed && r.State != task.Waiting {
 		failed := slices.DeleteFunc(slices.Clone(r.Checks.Failed), func(check task.Check) bool { return !p.has(check.Started) })

@@ -1,5 +1,7 @@
 package task
 
+import "cmp"
+
 // MergeRequestSigil is what GitLab writes before a merge request's number.
 const MergeRequestSigil = "!"
 
@@ -33,4 +35,16 @@ func (t Task) Words() Words {
 		return t.PR.Ref.Words()
 	}
 	return t.Forge.Words()
+}
+
+// Words are those that all its pull requests have in common, or else the usual ones.
+func (i Inbox) Words() Words {
+	var first *PullSummary
+	for _, item := range i.Items {
+		first = cmp.Or(first, item.Pull)
+		if item.Pull != nil && item.Pull.Ref.Sigil != first.Ref.Sigil {
+			return PullRef{}.Words()
+		}
+	}
+	return cmp.Or(first, &PullSummary{}).Ref.Words()
 }

@@ -92,7 +92,7 @@ func (l Lander) MustBeUnused(ctx context.Context, t task.Task) error {
 	case use.Protected:
 		return neverRewritten(t, "is protected")
 	case len(use.BaseOf) > 0:
-		return neverRewritten(t, fmt.Sprintf("is the base of somebody else's pull request, %s", use.BaseOf[0]))
+		return neverRewritten(t, fmt.Sprintf("is the base of somebody else's %s, %s", t.Words().Pull, use.BaseOf[0]))
 	}
 	return nil
 }

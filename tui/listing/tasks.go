@@ -119,7 +119,7 @@ func asIssue(item task.InboxItem) task.Issue {
 	if item.Issue != nil {
 		return *item.Issue
 	}
-	pull, status := item.Pull, "pull request"
+	pull, status := item.Pull, item.Pull.Ref.Words().Pull
 	if pull.Draft {
 		status = "draft " + status
 	}

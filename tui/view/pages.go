@@ -102,7 +102,7 @@ func (p Painter) Checks(card board.Card) Body {
 	checks := card.Checks
 	switch {
 	case card.PR == nil:
-		return p.Aside("No pull request yet, so no checks.")
+		return p.Aside("No " + card.Words().Pull + " yet, so no checks.")
 	case checks.Total()+len(checks.Ignored) == 0 && slices.Contains(card.PR.Hidden, task.PartChecks):
 		return p.Aside("pablo may not read the checks.")
 	case checks.Total()+len(checks.Ignored) == 0:
@@ -143,7 +143,7 @@ func (p Painter) check(check task.Check, tone board.Tone, widest int) Body {
 // Reviews is each reviewer's last word in this round.
 func (p Painter) Reviews(card board.Card) Body {
 	if card.PR == nil {
-		return p.Aside("No pull request yet, so no reviews.")
+		return p.Aside("No " + card.Words().Pull + " yet, so no reviews.")
 	}
 	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval"))
 	if card.PR.Draft {

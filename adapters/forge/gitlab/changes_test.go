@@ -133,9 +133,14 @@ func TestSubmittingAReview(t *testing.T) {
 	pull := w.fetch(m)
 	equal(t, "after the second try", []any{verdicts(pull), pull.Written().Reviews[0].Body, len(pull.OpenThreads), len(m.Pending)}, []any{"dev APPROVED", "All in all.", len(lines), 0})
 
+	w.app.Push("theirs")
+	succeed(t, submit(task.ReviewApproved))
+	pull = w.fetch(m)
+	equal(t, "after approving a later commit", []any{verdicts(pull), pull.Written().Reviews[1].Commit}, []any{"dev DISMISSED, dev APPROVED", pull.Head})
+
 	w.OneReviewer, m.Reviewers = true, []*gitlabtest.Reviewer{{Login: "ann"}}
 	succeed(t, submit(task.ReviewChangesRequested))
 	w.app.Push("theirs")
-	last := w.fetch(m).Written().Reviews[1]
+	last := w.fetch(m).Written().Reviews[2]
 	equal(t, "a review by somebody for whom there is no room", []any{last.State, last.Commit}, []any{task.ReviewChangesRequested, pull.Head})
 }

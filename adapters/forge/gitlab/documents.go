@@ -21,7 +21,7 @@ const (
 		` nodes{id name status allowFailure startedAt finishedAt failureMessage stage{name} detailedStatus{detailsPath} downstreamPipeline{iid project{fullPath}}}}`
 	labelFields = `labels(first:100){nodes{title}}`
 	// "approved" is left out: it is true when no rule asks for an approval, though nobody has given one.
-	factFields = probeFields + ` ` + summaryFields + ` description targetBranch targetBranchExists commitCount mergedAt closedAt autoMergeStrategy hasCi` +
+	factFields = probeFields + ` ` + summaryFields + ` description targetBranch targetBranchExists commitCount mergedAt ?closedAt autoMergeStrategy hasCi` +
 		` ?approvalsRequired ?approvalsLeft approvedBy{nodes{username bot}} ` + reviewerFields + ` ` + labelFields + ` ` + discussionPage + ` headPipeline{` + pipelineFields + `}`
 	settingFields = `onlyAllowMergeIfPipelineSucceeds onlyAllowMergeIfAllDiscussionsAreResolved repository{rootRef} userPermissions{readCommitStatus}`
 

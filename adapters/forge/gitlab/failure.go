@@ -74,7 +74,14 @@ func about(subject string, err error) error {
 
 func outagef(format string, args ...any) error { return forgekit.Outage(fmt.Errorf(format, args...)) }
 
-func loginCommand(host task.Host) string { return "glab auth login --hostname " + string(host) }
+func loginCommand(host task.Host) string {
+	name, _, _ := strings.Cut(string(host), "/")
+	return "glab auth login --hostname " + name
+}
+
+func loggedOut(host task.Host) error {
+	return forgekit.Outage(failf(statusUnauthorized, "glab is not logged in to %s; run `%s`", host, loginCommand(host)))
+}
 
 func notFound(host task.Host) error {
 	return failf(statusNotFound, "not found on %s; check the name, and with `glab auth status` that this account can see it", host)
@@ -95,6 +102,8 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	switch {
 	case forgekit.Says(said, "unknown flag", "unknown command"):
 		return outagef("glab is too old (%s); update it", forgekit.Quote(said))
+	case forgekit.Says(said, "unauthenticated"):
+		return loggedOut(host)
 	case forgekit.Says(said, "invalid_grant", "refresh token"):
 		return outagef("glab's login to %s has expired; run `%s`", host, loginCommand(host))
 	}

@@ -134,7 +134,7 @@ func (c *client) askTogether(ctx context.Context, host task.Host, questions []*q
 	}
 	var user *account
 	if err == nil && (json.Unmarshal(got.Data["user"], &user) != nil || user == nil) {
-		err = outagef("glab is not logged in to %s; run `%s`", host, loginCommand(host))
+		err = loggedOut(host)
 	}
 	for i, q := range questions {
 		q.answer, q.user, q.err = got.Data[alias(i)], user.account().Login, err

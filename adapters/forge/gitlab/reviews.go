@@ -68,6 +68,8 @@ func reviewIn(deeds []deed) (review task.WrittenReview, summary task.CommentID) 
 			review.Review = task.Review{ID: task.ReviewID("review-" + done.ID.key()), Author: done.Author.account(), State: state, At: done.CreatedAt}
 		}
 	}
+	// Submitting replies alone leaves only GitLab's note of it.
+	review.Reply = review.State == task.ReviewCommented && !slices.ContainsFunc(deeds, func(d deed) bool { return !d.System })
 	return review, summary
 }
 

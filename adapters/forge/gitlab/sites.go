@@ -109,7 +109,7 @@ func (o Options) aimAt(host task.Host) (flags, env []string) {
 	switch {
 	case !strings.ContainsAny(name, ":/"):
 		return []string{"--hostname", name}, env
-	case i >= 0 && sites[i].name == "": // the environment names it already, with its scheme
+	case i >= 0 && sites[i].name == "": // the environment names it already
 		return nil, env
 	}
 	return nil, append(env, "GITLAB_HOST="+name) // --hostname refuses a port

@@ -92,18 +92,11 @@ func (f *Forge) discard(ctx context.Context, pull task.PullRef, drafts []draftNo
 	return nil
 }
 
-// judge gives a verdict. An approval that stands cannot be given again, and only a reviewer can request changes.
+// judge gives a verdict. Only a reviewer can request changes.
 func (f *Forge) judge(ctx context.Context, pull task.PullRequest, review asuser.Review) error {
 	switch review.Verdict {
 	case task.ReviewApproved:
-		if slices.ContainsFunc(pull.Reviews, func(r task.Review) bool { return r.State == task.ReviewApproved && r.Author.Login == pull.User }) {
-			return nil
-		}
-		err := f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/approve"), object{"sha": review.Commit})
-		if status(err) == statusUnauthorized { // the login has just worked
-			return failf(statusForbidden, "GitLab does not let you approve it, or wants your password for that; see %s", pull.URL)
-		}
-		return err
+		return f.approve(ctx, pull, review.Commit)
 	case task.ReviewChangesRequested:
 		if err := f.addReviewers(ctx, pull.Ref, []task.Login{pull.User}); err != nil {
 			return err
@@ -118,12 +111,34 @@ func (f *Forge) judge(ctx context.Context, pull task.PullRequest, review asuser.
 	}
 }
 
+// approve first takes back an approval of an earlier commit, as GitLab refuses a second one and would not show the new commit as seen.
+func (f *Forge) approve(ctx context.Context, pull task.PullRequest, commit task.SHA) error {
+	reviews := pull.Written().Reviews
+	standing := slices.IndexFunc(reviews, func(r task.WrittenReview) bool { return r.State == task.ReviewApproved && r.Author.Login == pull.User })
+	if standing >= 0 {
+		if reviews[standing].Commit == commit {
+			return nil
+		}
+		if err := f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/unapprove"), nil); err != nil {
+			return err
+		}
+	}
+	err := f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/approve"), object{"sha": commit})
+	if status(err) == statusUnauthorized { // the login has just worked
+		err = failf(statusForbidden, "GitLab does not let you approve it, or wants your password for that; see %s", pull.URL)
+	}
+	if err != nil && standing >= 0 {
+		return fmt.Errorf("your earlier approval was taken back to make way for this one, but: %w", err)
+	}
+	return err
+}
+
 // unlessNoted is the refusal of a request for changes, unless that shows all the same. Where there is room for one
 // reviewer only, GitLab notes another's request before it finds that they are none.
 func (f *Forge) unlessNoted(ctx context.Context, before task.PullRequest, refused error) error {
 	after, err := f.fetch(ctx, before.Ref)
 	if err != nil {
-		return fmt.Errorf("%s, and then: %s", refused.Error(), err.Error()) // neither is the cause of a certain refusal
+		return errors.New(refused.Error() + ", and then: " + err.Error()) // wrapping either would make it a certain refusal
 	}
 	for _, review := range after.Reviews {
 		known := slices.ContainsFunc(before.Reviews, func(old task.Review) bool { return old.ID == review.ID })

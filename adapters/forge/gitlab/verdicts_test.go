@@ -129,7 +129,7 @@ func TestMergeStatuses(t *testing.T) {
 }
 
 func verdicts(pull task.PullRequest) string {
-	return strings.Join(each(pull.Reviews, func(r task.Review) string { return fmt.Sprint(r.Author, " ", r.State) }), ", ")
+	return strings.Join(each(pull.Reviews, func(r task.Review) string { return fmt.Sprint(r.Author, " ", r.State, map[bool]string{true: " in reply"}[r.Reply]) }), ", ")
 }
 
 func TestReviews(t *testing.T) {
@@ -157,6 +157,7 @@ func TestReviews(t *testing.T) {
 		}, "ann DISMISSED, anna CHANGES_REQUESTED"},
 		{"threads that come with an approval", func(m mr) { m.Review("ann", task.ReviewApproved, "Nits.", "a.go", "b.go") }, "ann APPROVED"},
 		{"a thread by itself, and a reply", func(m mr) { m.Reply(m.Thread("ann", "a.go", 1, "Why?"), "bo", "Quite.") }, "ann COMMENTED"},
+		{"a review of replies alone", func(m mr) { m.Review("ann", task.ReviewCommented, "") }, "ann COMMENTED in reply"},
 		{"a comment that a reply has made a thread", func(m mr) { m.Comment("tester", "Fine."); m.Reply(m.Discussions[0], "dev", "Thanks.") }, ""},
 	} {
 		m := w.open(task.Branch(fmt.Sprint("work-", i)), gitlabtest.User)

@@ -53,6 +53,10 @@ func findTemplate(top string) string {
 			}
 		}
 	}
+	// Of GitLab's, only this one is used unasked.
+	if found := publishable(top, named(filepath.Join(top, ".gitlab", "merge_request_templates"), "default.md")); len(found) > 0 {
+		return found[0]
+	}
 	return ""
 }
 

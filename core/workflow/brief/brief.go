@@ -23,7 +23,9 @@ const (
 )
 
 // OwnersFiles are where a repository may name its owners, in the order that forges look.
-func OwnersFiles() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"} }
+func OwnersFiles() []string {
+	return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS"}
+}
 
 // Commit is one commit of recent history.
 type Commit struct {

@@ -36,7 +36,7 @@ func addressWorkflow() Workflow {
 
 func hasOpenPull(start Start) error {
 	if !start.Task.HasOpenPR() {
-		return fmt.Errorf("needs an open pull request; `pablo draft %d` opens one", start.Task.ID)
+		return fmt.Errorf("needs an open %s; `pablo draft %d` opens one", start.Task.Words().Pull, start.Task.ID)
 	}
 	return nil
 }

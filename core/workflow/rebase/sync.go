@@ -189,7 +189,7 @@ func (s Syncer) whySkipped(t task.Task, c comparison) string {
 	approved := t.HasOpenPR() && hasApproval(t.PR.Reviews)
 	switch {
 	case t.HasOpenPR() && t.PR.InMergeQueue:
-		return "spared, since it is in the merge queue"
+		return "spared, since it is in the " + t.Words().Queue
 	case approved && !c.restacks():
 		return "spared, since it is approved and a push can dismiss that"
 	case approved && s.Cause.By != task.ByUser:

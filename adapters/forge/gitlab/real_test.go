@@ -1,0 +1,65 @@
+//go:build realtools
+
+package gitlab_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"pablo/adapters/forge/gitlab"
+	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/task"
+)
+
+func realTool(t testing.TB, parts ...string) string {
+	path := filepath.Join(append([]string{os.Getenv("PABLO_TOOLS")}, parts...)...)
+	if _, err := os.Stat(path); err != nil {
+		t.Fatalf("PABLO_TOOLS must name the folder of test tools: %v", err)
+	}
+	return path
+}
+
+func realGlab(t testing.TB) string { return realTool(t, "forges", "bin", "glab") }
+
+func TestRealGlabKeepsTheContracts(t *testing.T) { runContracts(t, realGlab) }
+
+func TestRealGlabFailures(t *testing.T) { runFailures(t, realGlab) }
+
+// The contracts leave these out, and the client is to see every request that pablo makes.
+func TestRealClientKnowsTheOtherRequests(t *testing.T) {
+	for _, test := range []func(*testing.T){
+		TestMergeStatuses, TestEveryPageIsRead, TestMerging, TestSubmittingAReview, TestALabelIsAStatus, TestWhatAnIssuePointsTo, TestDoctorLearnsOfAReadOnlyToken,
+	} {
+		t.Run("", test)
+	}
+}
+
+func TestRealGlabFollowsARename(t *testing.T) { playRename(t, worldWith(t, realGlab(t))) }
+
+// Every host here is the fake's own address.
+func TestRealGlabReachesAHostWithAPort(t *testing.T) {
+	const login = "        api_protocol: http\n        token: " + gitlabtest.Token + "\n"
+	for name, arrange := range map[string]func(address string) (settings string, env []string){
+		"in api_host": func(address string) (string, []string) {
+			return fmt.Sprintf("hosts:\n    127.0.0.1:\n        api_host: %s/lab\n%s", address, login), nil
+		},
+		"in its name": func(address string) (string, []string) {
+			return fmt.Sprintf("hosts:\n    %s:\n        subfolder: lab\n%s", address, login), nil
+		},
+		"in the environment": func(address string) (string, []string) {
+			return "", []string{"GITLAB_HOST=http://" + address + "/lab", "API_PROTOCOL=http", "GITLAB_TOKEN=" + gitlabtest.Token}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := worldWith(t, realGlab(t))
+			settings, env := arrange(w.Address())
+			w.Configure(settings)
+			w.options.Env = append(w.options.Env, env...)
+			user, err := gitlab.NewForge(w.options).Login(t.Context(), task.Host(w.Address()+"/lab"))
+			succeed(t, err)
+			equal(t, "the user", user, string(gitlabtest.User))
+		})
+	}
+}
