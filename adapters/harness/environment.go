@@ -67,7 +67,7 @@ func environment(request agent.Request, emptyDir string) []string {
 		"GIT_PAGER=cat", "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=",
 		// An agent's `git status` must not take the index lock from under the person in that worktree.
 		"GIT_OPTIONAL_LOCKS=0",
-		"GH_CONFIG_DIR="+emptyDir, "GH_PROMPT_DISABLED=1",
+		"GH_CONFIG_DIR="+emptyDir, "GH_PROMPT_DISABLED=1", "GLAB_CONFIG_DIR="+emptyDir,
 	)
 }
 

@@ -76,8 +76,6 @@ func (g *gitLab) play(ts *testscript.TestScript, what string, args []string) {
 		g.shop.Run(last().Branch, jobs...)
 	case "review":
 		last().Review(task.Login(args[0]), task.ReviewState(args[1]), args[2], args[3:]...)
-	case "label":
-		g.shop.Issues[0].Label("tester", args[0], true)
 	case "log-out":
 		g.LogIn("revoked")
 	case "show":

@@ -78,7 +78,7 @@ func (e *Runner) rerunWaiting(ctx context.Context, t task.Task) (result, error) 
 	return result{record: func(_ *ledger.Tx, s *lifecycle.Step) error {
 		done.record(s)
 		if len(done.started) > 0 {
-			s.Newsf("re-ran %s on %s, now that its workflow run has ended", lifecycle.NameChecks(done.started), pull.Head.Short())
+			s.Newsf("re-ran %s on %s, now that its %s has ended", lifecycle.NameChecks(done.started), pull.Head.Short(), pull.Ref.Words().Run)
 		}
 		return nil
 	}}, err

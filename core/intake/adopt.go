@@ -148,6 +148,9 @@ func (in *Intake) identify(ctx context.Context, n lookup.Projects, name string) 
 	}
 	repo := s.Remotes.Upstream.Repo
 	if number, err := strconv.Atoi(strings.TrimLeft(name, lookup.Sigils)); err == nil && number > 0 {
+		if words := s.Forge.Words(); name[0] == '#' && words.Sigil != "#" {
+			return adoption{}, fault.Usagef("%s is an issue in %s, which `pablo start` takes; for the %s, write %d or '%s%d'", name, repo, words.Pull, number, words.Sigil, number)
+		}
 		return adoption{repository: s, ref: task.PullRef{Repo: repo, Number: number}}, nil
 	}
 	return in.pullOfBranch(ctx, s, s.PlainBranch(name))

@@ -70,7 +70,7 @@ func (s *Sender) suggestionAsShown(t task.Task, pull task.PullRequest, short tas
 	case !suggests:
 		err = fmt.Errorf("%s has no suggestion", short)
 	case thread.Outdated || thread.OnBase:
-		err = fmt.Errorf("the lines of the suggestion at %s are no longer in the pull request; make the change by hand", thread.Place())
+		err = fmt.Errorf("the lines of the suggestion at %s are no longer in the %s; make the change by hand", thread.Place(), t.Words().Pull)
 	case strings.Contains(strings.Join(lines, "\n"), text.Masked):
 		err = fmt.Errorf("the suggestion at %s holds what looks like a secret; make the change by hand", thread.Place())
 	case stored != nil:
@@ -94,7 +94,7 @@ func (s *Sender) commitSuggestion(ctx context.Context, t task.Task, pull task.Pu
 	}
 	head, err := s.git.FetchPull(ctx, clone, t.Remotes.Upstream, pull)
 	if err == nil && head != pull.Head {
-		err = errors.New("the pull request has just been pushed to; try again")
+		err = fmt.Errorf("%s has just been pushed to; try again", pull.Ref)
 	}
 	if err != nil {
 		return task.Landing{}, err

@@ -7,8 +7,10 @@ const MergeRequestSigil = "!"
 
 // Words are what a forge calls things. Text about one task uses its forge's, and text about any uses the usual ones.
 type Words struct {
-	// Pull is "pull request", Title the same at the start of a line, and Short "PR".
-	Pull, Title, Short string
+	// Pull is "pull request", Title the same at the start of a line, and Label one word for it.
+	Pull, Title, Label string
+	// Sigil is written before its number. Where that is not "#", issues have numbers of their own.
+	Sigil string
 	// Run is one run of CI, and Queue what merges in turn.
 	Run, Queue string
 }
@@ -16,9 +18,9 @@ type Words struct {
 // Words are those of the pull request's forge.
 func (r PullRef) Words() Words {
 	if r.Sigil == MergeRequestSigil {
-		return Words{Pull: "merge request", Title: "Merge request", Short: "MR", Run: "pipeline", Queue: "merge train"}
+		return Words{Pull: "merge request", Title: "Merge request", Label: "MR", Sigil: r.Sigil, Run: "pipeline", Queue: "merge train"}
 	}
-	return Words{Pull: "pull request", Title: "Pull request", Short: "PR", Run: "workflow run", Queue: "merge queue"}
+	return Words{Pull: "pull request", Title: "Pull request", Label: "pull", Sigil: "#", Run: "workflow run", Queue: "merge queue"}
 }
 
 // Words are the forge's own.

@@ -21,6 +21,7 @@ func TestSecretsAreToldByTheirShape(t *testing.T) {
 	var shapes *text.Masker
 	for _, secret := range []string{
 		token, "github_pat_" + filler, "glpat-" + filler, "lin_api_" + filler, "npm_" + filler, "sk-ant-" + filler, "sk_live_" + filler,
+		"glpat-" + filler + ".01.1a2b3c4d5", "glcbt-" + filler, "gloas-" + filler, "glrtr-" + filler, "glagent-" + filler, "GR1348941" + filler,
 		"xoxb-" + filler, "sqp_" + filler, "AKIA" + strings.Repeat("X7", 8), "AIza" + filler[:35], "eyJ" + filler + "." + filler + "." + filler,
 		"gh\x1b[1mp_" + filler[:9] + "\x1b[0m" + filler,
 	} {

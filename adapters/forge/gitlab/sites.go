@@ -46,7 +46,7 @@ func (o Options) settings() string {
 	return ""
 }
 
-// hostsIn reads the block "hosts" of the YAML that glab writes, as far as it says where each is. It passes tokens by.
+// hostsIn reads the block "hosts" of the YAML that glab writes, as far as it says where each is and whether it has a login. It keeps no token.
 func hostsIn(settings string) (names []string, of map[string]map[string]string) {
 	of = map[string]map[string]string{}
 	within, depth := false, 0
@@ -63,6 +63,8 @@ func hostsIn(settings string) (names []string, of map[string]map[string]string) 
 			depth, names, of[key] = indent, append(names, key), map[string]string{}
 		case key == "api_host" || key == "subfolder" || key == "ssh_host":
 			of[names[len(names)-1]][key] = value
+		case (key == "token" || key == "user") && value != "" && value != "!!null":
+			of[names[len(names)-1]]["login"] = "yes"
 		}
 	}
 	return names, of
@@ -72,6 +74,9 @@ func hostsIn(settings string) (names []string, of map[string]map[string]string) 
 func (o Options) sites() (sites []site) {
 	names, of := hostsIn(o.settings())
 	for _, name := range names {
+		if publicHost.Is(task.Host(name)) && of[name]["login"] == "" { // glab lists it for everyone
+			continue
+		}
 		address, api := name, of[name]["api_host"]
 		// A port or a path can only be given with the API's address. On another machine, that says nothing of the web's.
 		if machine(api) == machine(name) {

@@ -70,4 +70,10 @@ no_prompt: false
 	if got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
+	if err := os.WriteFile(filepath.Join(dir, "config.yml"), []byte(strings.Replace(settings, "!!null made-up", "", 1)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if first := options.sites()[0]; first.Host == publicHost {
+		t.Errorf("%s counts with no login", first.Host)
+	}
 }

@@ -157,7 +157,7 @@ func ExpectEnded(t *testing.T, id string) {
 }
 
 func environment(t *testing.T, s Subject) {
-	for _, name := range []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "SSH_AUTH_SOCK", "GH_CONFIG_DIR", "GIT_EDITOR"} {
+	for _, name := range []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "SSH_AUTH_SOCK", "GH_CONFIG_DIR", "GLAB_CONFIG_DIR", "GIT_EDITOR"} {
 		t.Setenv(name, "the-user's-own")
 	}
 	t.Setenv("MODEL_API_KEY", "made-up")
