@@ -2,11 +2,13 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/board"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/diff"
@@ -37,6 +39,8 @@ type codePage struct {
 	folded []bool
 	open   []int
 	blocks view.Blocks
+	// bodies each draw the row of their index, whichever that is now.
+	bodies []view.Body
 	// drawn has the rows that were lately in view, as painter drew them at that width.
 	drawn   map[int][]string
 	painter view.Painter
@@ -81,7 +85,7 @@ func (m *model) loadCode(t target) tea.Cmd {
 	}
 	p := m.pane.code
 	if p == nil || p.of != t.key {
-		p = &codePage{of: t.key, flipped: map[string]bool{}, blocks: view.Blocks{Even: true}}
+		p = &codePage{of: t.key, flipped: map[string]bool{}, blocks: view.Blocks{Even: true, Margin: 4}}
 		m.pane.code = p
 	}
 	// What a reviewer reads is what they review, so it never changes under their eyes.
@@ -160,9 +164,13 @@ func (m *model) readCode(ctx context.Context, t target, wait time.Duration) tea.
 			if err != nil {
 				files = nil
 			}
+			shown := p.change.Commit
 			p.take(change, files)
 			if len(files) == 0 {
 				f.content = func(painter view.Painter) view.Body { return painter.Aside(nothingIn(change.Range)) }
+			}
+			if t.card.IsReview() && m.pane.full && shown != "" && shown != change.Commit && err == nil {
+				m.toast = &view.Toast{Tone: board.Warning, Text: fmt.Sprintf("This is now %s, which was pushed after %s", change.Commit.Short(), shown.Short())}
 			}
 			return m.fetchBase(ctx, t, p)
 		}
@@ -210,8 +218,8 @@ func (p *codePage) take(change query.Change, files []*diff.File) {
 	p.list()
 	p.search.reset(files)
 	at := place{max(0, slices.IndexFunc(files, func(file *diff.File) bool { return file.Path == path })), heading}
-	if len(files) > 0 && files[at.file].Path == path && number > 0 {
-		at.line = slices.IndexFunc(files[at.file].Lines, func(line diff.Line) bool { return line.New >= number })
+	if len(files) > 0 && files[at.file].Path == path {
+		at.line, _ = files[at.file].Find(number)
 	}
 	p.blocks.Show(p.rowAt(at), above)
 }
@@ -230,10 +238,13 @@ func (p *codePage) placed() []codeRow {
 		if !shown {
 			continue
 		}
-		onBase := thread.OnBase && !thread.Outdated && p.change.Range == query.WholeChange
-		line := slices.IndexFunc(p.files[file].Lines, func(line diff.Line) bool {
-			return number > 0 && line.New == number || onBase && line.Old > 0 && line.Old == thread.Line
-		})
+		line, exact := p.files[file].Find(number)
+		switch {
+		case thread.OnBase && !thread.Outdated && thread.Line > 0 && p.change.Range == query.WholeChange:
+			line = slices.IndexFunc(p.files[file].Lines, func(line diff.Line) bool { return line.Old == thread.Line })
+		case !exact:
+			line = heading
+		}
 		if line != heading || thread.Open() {
 			rows = append(rows, codeRow{place{file, line}, thread})
 		}
@@ -259,16 +270,10 @@ func (p *codePage) list() {
 		}
 		threads = p.listFile(i, threads)
 	}
-	all := p.blocks.Bodies[:cap(p.blocks.Bodies)]
-	for i := range len(p.rows) {
-		if i == len(all) {
-			all = append(all, nil)
-		}
-		if all[i] == nil {
-			all[i] = func(width int) []string { return p.draw(i, width) }
-		}
+	for i := len(p.bodies); i < len(p.rows); i++ {
+		p.bodies = append(p.bodies, func(width int) []string { return p.draw(i, width) })
 	}
-	p.blocks.Bodies = all[:len(p.rows)]
+	p.blocks.Bodies = p.bodies[:len(p.rows)]
 	if !selected {
 		return
 	}
@@ -347,6 +352,9 @@ func (m *model) codeView() *view.Code {
 	}
 	row, _ := p.selected()
 	v := &view.Code{Files: p.files, Threads: p.open, Folded: p.folded, File: row.file, Range: slices.Index(p.change.Ranges, p.change.Range)}
+	if card := m.target().card; card != nil && card.IsReview() && p.change.Commit != "" {
+		v.Commit, v.Outdated = p.change.Commit, p.change.Commit != card.PR.Head
+	}
 	for _, name := range p.change.Ranges {
 		v.Ranges = append(v.Ranges, string(name))
 	}

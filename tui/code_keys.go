@@ -8,6 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
@@ -242,29 +243,17 @@ func (m *model) aboutLine() string {
 
 func (m *model) fixLine(t target) tea.Cmd {
 	file, line := m.selectedLine()
-	about, key := m.aboutLine(), t.key+" line"
-	p := &prompt{
+	about := m.aboutLine()
+	return m.ask(&prompt{
 		title: fmt.Sprintf("Change %s:%d", file.Path, cmp.Or(line.New, line.Old)), placeholder: "what should change", verb: "start",
-		text: "builder gets the line and your words. Gates run if the project has any. Its commits land on your branch, and nothing is pushed.",
+		text: "`builder` gets the line and your words. Gates run if the project has any. Its commits land on your branch, and nothing is pushed.",
 		do: func(m *model, words string) tea.Cmd {
-			m.unsent[key] = words
-			return m.begin(job{key: t.key, doing: "fixing " + t.name}, func(ctx context.Context, w *world) result {
-				_, outcome, err := w.Engine.LaunchWorkflow(ctx, t.card.ID, gated.Build, task.Flow{Request: words + "\n\n" + about, Ungated: true})
-				r := resultOf(outcome, err, "")
-				r.then = func(m *model, _ bool) tea.Cmd {
-					if err == nil {
-						delete(m.unsent, key)
-					}
-					return nil
-				}
-				return r
+			return m.command(t, "fixing", func(ctx context.Context, e Engine) (ledger.Outcome, error) {
+				_, outcome, err := e.LaunchWorkflow(ctx, t.card.ID, gated.Build, task.Flow{Request: words + "\n\n" + about, Ungated: true})
+				return outcome, err
 			})
 		},
-	}
-	if unsent, kept := m.unsent[key]; kept {
-		p.field = fieldOf(unsent)
-	}
-	return m.show(p)
+	})
 }
 
 // codeHints are the footer's in a diff.
@@ -278,6 +267,7 @@ func (m *model) codeHints(t target) (hints []view.Hint) {
 	}
 	row, found := p.selected()
 	onHeading := found && row.line == heading && row.thread == nil
+	add(found && t.card.IsReview() && p.change.Commit != t.card.PR.Head, "review", "go on to the push")
 	add(len(p.search.found) > 0, "next-match", "next")
 	add(onHeading && p.folded[row.file], "open", "unfold")
 	_, line := m.selectedLine()
@@ -286,9 +276,9 @@ func (m *model) codeHints(t target) (hints []view.Hint) {
 	add(line != nil, "tell", "tell")
 	hints = append(hints, m.threadHints(t)...)
 	add(t.card.Unsent.Drafts > 0, "send", "send")
-	add(found, "next-hunk", "hunk")
 	add(len(p.files) > 1, "files", "files")
 	add(len(p.change.Ranges) > 1, "diff", "range")
+	add(found, "next-hunk", "hunk")
 	add(found, "search", "search")
 	add(p.search.text == "" && slices.ContainsFunc(p.open, func(n int) bool { return n > 0 }), "next-match", "thread")
 	add(t.card.IsReview() && t.card.Unsent.Drafts == 0, "send", "review")

@@ -143,7 +143,7 @@ func TestAPushNeverChangesTheDiffUnderAReviewer(t *testing.T) {
 			c.Patch, t.PR.Head, t.Reviewing.Head = "", "abcdef0", "abcdef0"
 		})
 		c.pass(time.Second)
-		c.sees("const size = 50")
+		c.sees("const size = 50", "pushed since", "go on to the push")
 		c.did("Diff 7", looked)
 	})
 }

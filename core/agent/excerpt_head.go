@@ -7,6 +7,7 @@ import (
 )
 
 // maxDiffLine keeps a minified file from using up the excerpt.
+// maxDiffLine is for a prompt. With room for over 1 MiB, lines may be as much longer.
 const maxDiffLine = 1000
 
 // NewHeadExcerpter keeps the start of a diff, and names the files that come after it, in at most limit bytes.
@@ -23,7 +24,7 @@ type diffHead struct {
 }
 
 func (d *diffHead) take(line string) {
-	line = text.Cut(line, maxDiffLine) + "\n"
+	line = text.Cut(line, max(maxDiffLine, d.limit>>10)) + "\n"
 	d.lines++
 	switch {
 	case d.size <= d.limit:

@@ -25,6 +25,8 @@ type File struct {
 	Highest int
 
 	language *syntax.Language
+	// kept are the indexes of the lines that the new file has.
+	kept []int
 }
 
 // Line is a line of a file, the heading of a hunk, or a remark of git's.
@@ -110,6 +112,7 @@ func (f *File) read(lines []git.PatchLine) {
 			line.state, before = before, f.language.Scan(line.Text, before, nil)
 			f.Removed++
 		default:
+			f.kept = append(f.kept, i)
 			if line.New == 1 {
 				after = 0
 			}
@@ -151,4 +154,13 @@ func (f *File) Quote(index int) string {
 // Needless reports whether a line is the heading of a hunk that begins with the file.
 func (f *File) Needless(index int) bool {
 	return index == 0 && len(f.Lines) > 1 && max(f.Lines[1].Old, f.Lines[1].New) == 1
+}
+
+// Find is the index of the line with that number in the new file, or of the next after it. It is -1 if there is none.
+func (f *File) Find(number int) (index int, exact bool) {
+	i, exact := slices.BinarySearchFunc(f.kept, number, func(index, number int) int { return f.Lines[index].New - number })
+	if i == len(f.kept) || number == 0 {
+		return -1, false
+	}
+	return f.kept[i], exact
 }

@@ -14,6 +14,9 @@ func (s Search) exact() bool { return strings.ContainsFunc(string(s), unicode.Is
 
 // lower is a text in small letters, with each at the byte where it was.
 func lower(text string) string {
+	if utf8.RuneCountInString(text) == len(text) {
+		return strings.ToLower(text) // which is far quicker
+	}
 	return strings.Map(func(r rune) rune {
 		if small := unicode.ToLower(r); utf8.RuneLen(small) == utf8.RuneLen(r) {
 			return small

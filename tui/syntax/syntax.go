@@ -2,7 +2,10 @@
 // needs only a diff's few lines, and it has nothing to load.
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Kind is what a piece of code is.
 type Kind uint8
@@ -33,7 +36,7 @@ type span struct {
 
 // Language says how one is written. A nil one is plain text.
 type Language struct {
-	// keywords, types and constants have a space around each word.
+	// keywords and types have a space around each word.
 	keywords, types string
 	// comments begin one that ends with its line.
 	comments []string
@@ -42,7 +45,7 @@ type Language struct {
 	quotes string
 	// key is the character that follows the name of a setting.
 	key byte
-	// dashes are part of words.
+	// tags is for markup, anyCase for keywords in any letter case, and dashes for names that may have them.
 	tags, anyCase, dashes bool
 }
 
@@ -52,6 +55,10 @@ const constants = " true false nil null none undefined iota True False None NULL
 func (l *Language) Scan(line string, state State, kinds []Kind) State {
 	if l == nil {
 		return 0
+	}
+	marks := func(s span) bool { return strings.Contains(line, s.open) || strings.Contains(line, s.close) }
+	if kinds == nil && !slices.ContainsFunc(l.spans, marks) {
+		return state
 	}
 	s := scanner{l, line, kinds}
 	at := 0

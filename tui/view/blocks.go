@@ -14,6 +14,8 @@ type Blocks struct {
 	NoCursor bool
 	// Even is set where nearly all are one line high, so that the scroll bar need only count them.
 	Even bool
+	// Margin is how many lines a move keeps in view below the cursor.
+	Margin int
 
 	top           position
 	width, height int
@@ -84,7 +86,7 @@ func (b *Blocks) settle() {
 	b.Selected = min(max(b.Selected, b.Fixed), last)
 	b.top = b.moved(position{min(b.top.block, last), b.top.line}, 0)
 	if b.reveal != noEdge {
-		if lowest := b.moved(b.end(), -b.height); b.top.before(lowest) {
+		if lowest := b.moved(b.end(), min(b.Margin, b.height/3)-b.height); b.top.before(lowest) {
 			b.top = lowest
 		}
 		if start := (position{block: b.Selected}); start.before(b.top) && (b.reveal == firstLine || len(b.lines(b.Selected)) <= b.height) {

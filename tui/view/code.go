@@ -11,7 +11,6 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/themes"
 	"pablo/tui/cells"
@@ -208,11 +207,14 @@ func (p Painter) ThreadAtLine(thread task.ThreadView, gutter Gutter, adrift, unf
 		case adrift:
 			lines = p.Thread(thread, unfolded, nil).at(room)
 		default:
-			bodies := []Body{wrapped(p.threadMarks(thread))}
+			var bodies []Body
 			for _, comment := range thread.Comments {
 				bodies = append(bodies, p.threadComment(thread, comment, unfolded))
 			}
 			lines = tight(append(bodies, p.draft(thread))...).at(room)
+			if len(lines) > 0 {
+				lines[0] = p.cut(p.dotted(lines[0], p.threadMarks(thread)), room)
+			}
 		}
 		for i := range lines {
 			lines[i] = lead + lines[i]
@@ -231,7 +233,10 @@ type Code struct {
 	File   int
 	Ranges []string
 	Range  int
-	// Search takes the place of the ranges, with Found beside it.
+	// Commit is the one that a reviewer has before them, and Outdated is set once another is pushed.
+	Commit   task.SHA
+	Outdated bool
+	// Search takes the place of the file's name, with Found beside it.
 	Search *Filter
 	Found  string
 	// Blocks are the lines. With no files, the pane's body says why.
@@ -256,7 +261,7 @@ func (c *canvas) drawCode(code Code, area rect) rect {
 }
 
 func (c *canvas) drawCodeBar(code Code, at rect) {
-	const fewestForName = 36
+	const fewestForName = 50
 	var ranges []piece
 	for i, name := range code.Ranges {
 		ranges = append(ranges, piece{c.tab(name, i == code.Range), Spot{Kind: OnRange, Index: i}})
@@ -271,11 +276,25 @@ func (c *canvas) drawCodeBar(code Code, at rect) {
 		found := "  " + c.note(code.Found)
 		left = c.key.on("/") + " " + c.fieldLine(code.Search.Field, code.Search.Typing, max(1, room-cells.Width(found)-2)) + found
 	case len(code.Files) > 0:
-		place := c.dotted(c.note(fmt.Sprintf("%d of %s", code.File+1, lifecycle.Count(len(code.Files), "file"))), c.totalCounts(code.Files))
+		place := c.placeIn(code)
 		left = c.plain.on(c.endOf(code.Files[code.File].Path, max(room/2, room-cells.Width(place)-2))) + "  " + place
 	}
 	c.put(at.x+1, at.y, c.fit(left, room))
 	c.put(at.x+room+2, at.y, c.joinPieces(at.x+room+2, at.y, ranges, 0))
+}
+
+func (p Painter) placeIn(code Code) string {
+	var commit, files string
+	if code.Commit != "" {
+		commit = p.note("at " + code.Commit.Short())
+	}
+	if code.Outdated {
+		commit = p.tones[board.Warning].on("at " + code.Commit.Short() + ", pushed since")
+	}
+	if len(code.Files) > 1 {
+		files = p.note(fmt.Sprintf("%d of %d files", code.File+1, len(code.Files))) + " " + p.totalCounts(code.Files)
+	}
+	return p.dotted(commit, files)
 }
 
 // drawFiles lists the files under their folders, with the one that is being read in the middle.
