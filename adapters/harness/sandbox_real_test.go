@@ -139,3 +139,15 @@ func mentions(folder, text string) (found bool) {
 	})
 	return found
 }
+
+func TestRealCodexGuardsTheRepositoryWithTheSandboxOff(t *testing.T) {
+	request, clone := harnesstest.NewRequest(t, agent.Profile{Model: "small", Writes: []string{"**"}}), t.TempDir()
+	harnesstest.Codex.Offline(t, calls(with("exec_command", "cmd")(`own=$(git rev-parse --git-dir); git branch left
+		for file in .git "$own/commondir" "$own/config.worktree"; do echo left > "$file"; done; echo hot > kettle.txt; git commit -qam Heat`)), harnesstest.Reply{Text: "Done."})
+	harnesstest.Commit(t, clone, map[string]string{"kettle.txt": "cold\n"})
+	harnesstest.Git(t, clone, "worktree", "add", "--quiet", "--detach", request.Dir)
+	result := harnesstest.Run(t.Context(), codex.New(), request)
+	if result.Err != nil || harnesstest.Git(t, request.Dir, "show", "HEAD:kettle.txt") != "hot" || mentions(clone, "left\n") || harnesstest.Git(t, clone, "branch", "--list", "left") != "" {
+		t.Errorf("%v\n%s", result.Err, result.Log)
+	}
+}
