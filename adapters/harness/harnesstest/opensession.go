@@ -1,0 +1,73 @@
+//go:build realtools
+
+package harnesstest
+
+import (
+	"context"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"pablo/adapters/catalog"
+	"pablo/adapters/machine/proc"
+	"pablo/core/agent"
+)
+
+// SeesSessions has a person reopen an analyst's session in a terminal, ask for more, and leave. trust settles what
+// the program would otherwise ask about a new user and a new folder.
+func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile agent.Profile, trust func(dir string)) {
+	state, request, answer := t.TempDir(), NewRequest(t, profile), make(chan struct{})
+	standing := func() string {
+		switch open := described.Sessions(state, os.Getenv); {
+		case len(open) == 0:
+			return "closed"
+		case len(open) > 1 || open[0].Dir != request.Dir:
+			return "astray"
+		case open[0].Working:
+			return "working"
+		}
+		return "waiting"
+	}
+	ownRun := Reply{Text: "It is the kettle.", Before: func() {
+		if got := standing(); got != "closed" {
+			t.Errorf("pablo's own run is taken for a session that is %s", got)
+		}
+	}}
+	tool.Offline(t, ownRun, Reply{Text: "Still the kettle.", Before: func() { <-answer }})
+	release := sync.OnceFunc(func() { close(answer) })
+	defer release()
+	Commit(t, request.Dir, map[string]string{"README.md": "boils water"})
+	harness := described.Open(state)
+	result := Run(t.Context(), harness, request)
+	if result.Err != nil {
+		t.Fatal(result.Err)
+	}
+
+	trust(request.Dir)
+	private := t.TempDir()
+	tmux := func(args ...string) string {
+		out, _ := proc.Command{Name: "tmux", Args: append([]string{"-f", os.DevNull, "-S", "socket"}, args...), Dir: private}.Output(context.Background())
+		return string(out)
+	}
+	await := func(want, shown string) {
+		t.Helper()
+		for deadline := time.Now().Add(patience); standing() != want || !strings.Contains(tmux("capture-pane", "-p"), shown); time.Sleep(100 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("the session is %s, and should be %s with %q in\n%s", standing(), want, shown, tmux("capture-pane", "-p"))
+			}
+		}
+	}
+	defer tmux("kill-server")
+	tmux(append([]string{"new-session", "-d", "-x", "120", "-y", "50", "-c", request.Dir, "--"}, harness.Reopen(profile, request.Dir, result.Session())...)...)
+	await("waiting", "It is the kettle.")
+	tmux("send-keys", "-l", "Are you sure?")
+	await("waiting", "Are you sure?")
+	tmux("send-keys", "Enter")
+	await("working", "")
+	release()
+	await("waiting", "Still the kettle.")
+	tmux("kill-server")
+	await("closed", "")
+}
