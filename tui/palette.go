@@ -2,6 +2,7 @@ package tui
 
 import (
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -28,6 +29,9 @@ func (m *model) showPalette(t target) tea.Cmd {
 		case a.name == "palette":
 		case o.refusal != "":
 			o.Note, o.Faint = o.refusal, true
+			if rest, named := strings.CutPrefix(o.refusal, capital(t.name)+" "); named { // the title has the name
+				o.Note = "It " + rest
+			}
 			refused = append(refused, o)
 		case a.name == t.next().Action():
 			o.Note = t.next().Text

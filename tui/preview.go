@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 
 	"pablo/core/task"
 	"pablo/themes"
@@ -25,6 +26,15 @@ func NewPreview(ctx context.Context, views Views, terminal themes.Terminal) Prev
 func (s Preview) Select(id task.ID) {
 	s.model.reveal(id)
 	s.model.readPane()
+}
+
+// ShowThreads turns to the selected task's threads.
+func (s Preview) ShowThreads() {
+	m := s.model
+	m.pane.turnTo(slices.Index(m.tab.pages(), reviewsPage))
+	if loaded, is := m.loadThreads(m.target())().(reply); is {
+		loaded(m)
+	}
 }
 
 // Frame draws the board at a size.

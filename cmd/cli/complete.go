@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/core/lookup"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -74,8 +75,8 @@ func taskNames(snapshot query.Snapshot) []string {
 	for _, card := range snapshot.Board.Cards() {
 		about := text.Line(card.Title)
 		names = append(names, cobra.CompletionWithDesc(strconv.Itoa(int(card.ID)), about), cobra.CompletionWithDesc(string(card.Branch), about))
-		if card.Issue != nil && card.Label()[0] != '#' { // a shell takes # for a comment
-			names = append(names, cobra.CompletionWithDesc(card.Label(), about))
+		if !lookup.IsNumber(card.Name) && card.Name[0] != '#' { // a shell takes # for a comment
+			names = append(names, cobra.CompletionWithDesc(card.Name, about))
 		}
 	}
 	return names

@@ -19,14 +19,21 @@ func (b Board) Shown() []Lane {
 		return b.Lanes
 	}
 	tested, approved := b.Lanes[i], b.Lanes[i]
-	approved.Name, approved.Emoji, approved.Cards, tested.Cards = approvedName, approvedEmoji, nil, nil
-	for _, card := range b.Lanes[i].Cards {
-		if card.StateName == approvedName {
-			approved.Cards = append(approved.Cards, card)
-		} else {
-			tested.Cards = append(tested.Cards, card)
+	approved.Name, approved.Emoji = approvedName, approvedEmoji
+	// Each frame asks, and a card is large, so they are copied only where there are both sorts.
+	only := func(wanted bool) []Card {
+		cards, kept := b.Lanes[i].Cards, 0
+		for j := range cards {
+			if (cards[j].StateName == approvedName) == wanted {
+				kept++
+			}
 		}
+		if kept == 0 || kept == len(cards) {
+			return cards[:kept]
+		}
+		return slices.DeleteFunc(slices.Clone(cards), func(card Card) bool { return (card.StateName == approvedName) != wanted })
 	}
+	tested.Cards, approved.Cards = only(false), only(true)
 	var lanes []Lane
 	if b.HasQA || len(tested.Cards) > 0 {
 		lanes = append(lanes, tested)

@@ -78,7 +78,9 @@ func (n Next) Action() string {
 	switch n.Kind {
 	case NextAnswer, NextBuild:
 		return "fix"
-	case NextRead, NextReview:
+	case NextReview:
+		return "diff"
+	case NextRead:
 		return "open"
 	case NextRemind:
 		return "slack"

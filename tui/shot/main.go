@@ -25,8 +25,9 @@ func main() {
 }
 
 func picture() string {
-	const columns, rows = 148, 28
-	still := tui.NewPreview(context.Background(), sample.Morning(), themes.Terminal{Profile: themes.TrueColor, Background: themes.Dark})
-	still.Select(sample.Red)
+	const columns, rows = 148, 32
+	still := tui.NewPreview(context.Background(), sample.Round(), themes.Terminal{Profile: themes.TrueColor, Background: themes.Dark})
+	still.Select(sample.Criticised)
+	still.ShowThreads()
 	return svg(still.Frame(columns, rows), columns)
 }

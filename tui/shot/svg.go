@@ -108,7 +108,7 @@ func svg(frame string, columns int) string {
 	width, height := columns*cellWidth+2*margin, len(lines)*cellHeight+2*margin
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %[1]d %[2]d" width="%[1]d" height="%[2]d" role="img" font-size="15"
  font-family="ui-monospace, SFMono-Regular, Menlo, Consolas, 'DejaVu Sans Mono', 'Liberation Mono', monospace">
-<title>pablo's cockpit: tasks in lanes, beside an agent's diagnosis of a failed check</title>
+<title>pablo's cockpit: tasks with their next steps, beside a review's threads and the replies that are ready to send</title>
 <rect width="%[1]d" height="%[2]d" rx="10" fill="%[3]s"/>
 <g shape-rendering="crispEdges">
 %[4]s</g>

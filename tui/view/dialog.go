@@ -127,9 +127,10 @@ func (p Painter) boxed(title string, content []string, window Scroll, scrollsFro
 }
 
 func (p Painter) choices(d Dialog, width int) []string {
+	const usualKey = len("enter")
 	widest, widestKey := 0, 0
 	for _, choice := range d.Choices {
-		widest, widestKey = min(width*3/5, max(widest, cells.Width(p.line(choice.Name)))), max(widestKey, cells.Width(p.line(choice.Key)))
+		widest, widestKey = min(width*3/5, max(widest, cells.Width(p.line(choice.Name)))), min(usualKey, max(widestKey, cells.Width(p.line(choice.Key))))
 	}
 	lines := make([]string, len(d.Choices))
 	for i, choice := range d.Choices {
@@ -139,12 +140,12 @@ func (p Painter) choices(d Dialog, width int) []string {
 		}
 		line := name.on(p.fit(p.line(choice.Name), widest)) + cells.Spaces(columnGap) + p.note(choice.Note)
 		if widestKey > 0 {
-			line = key.on(p.fit(p.line(choice.Key), widestKey)) + cells.Spaces(columnGap) + line
+			line = key.on(p.fit(p.line(choice.Key), max(widestKey, cells.Width(p.line(choice.Key))))) + cells.Spaces(columnGap) + line
 		}
 		if choice.Emoji != "" {
 			line = p.emoji(choice.Name, choice.Emoji) + line
 		}
-		lines[i] = "  " + line
+		lines[i] = p.cut("  "+line, width)
 		if i == d.Chosen {
 			lines[i] = p.selected(" "+line, width)
 		}

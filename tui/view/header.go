@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"pablo/core/board"
@@ -32,8 +33,8 @@ type Tab struct {
 	Count int
 }
 
-// drawHeader takes the fullest wording that fits.
-func (c *canvas) drawHeader(h Header, spin int) {
+// drawHeader takes the fullest wording that fits, and returns the counts that it had no room for.
+func (c *canvas) drawHeader(h Header, spin int) (omitted string) {
 	const gap, apart = 1, 3
 	turn, polled, spent, unread := c.turn(h.Tally), c.polled(h, spin), "", ""
 	if h.Spent > 0 {
@@ -69,8 +70,7 @@ func (c *canvas) drawHeader(h Header, spin int) {
 		{name + counts, all, c.dotted(c.muted.on(timeline.Cost(h.Spent)), polled)},
 		{name + counts, all, polled},
 		{name + counts, all, ""},
-		{counts, all, ""},
-		{counts, all[h.Tab : h.Tab+1], ""},
+		{name + turn, all, polled},
 		{name + turn, all, ""},
 		{name + turn, all[h.Tab : h.Tab+1], ""},
 		{turn, nil, ""},
@@ -94,8 +94,12 @@ func (c *canvas) drawHeader(h Header, spin int) {
 		if w.right != "" {
 			c.put(c.Width-1-cells.Width(w.right), 0, w.right)
 		}
-		return
+		if !strings.Contains(w.left, counts) {
+			omitted = c.dotted(own, agents)
+		}
+		break
 	}
+	return omitted
 }
 
 func (p Painter) turn(tally board.Tally) string {
@@ -140,8 +144,12 @@ func (p Painter) tab(name string, current bool) string {
 	}
 }
 
-// drawStrip counts every lane, and names them where there is room.
-func (c *canvas) drawStrip(lanes []board.Lane, y int) {
+// drawStrip counts every lane, and names them where there is room. It ends in the remark, if that fits.
+func (c *canvas) drawStrip(lanes []board.Lane, remark string, y int) {
+	taken := 0
+	if remark != "" {
+		taken = cells.Width(remark) + 2
+	}
 	for _, form := range []struct {
 		named, empty bool
 		gap          int
@@ -152,8 +160,11 @@ func (c *canvas) drawStrip(lanes []board.Lane, y int) {
 				pieces = append(pieces, c.laneCount(lane, form.named))
 			}
 		}
-		if widthOf(pieces, form.gap)+2 <= c.Width || !form.empty {
+		if fits := widthOf(pieces, form.gap)+2+taken <= c.Width; fits || !form.empty {
 			c.put(1, y, c.joinPieces(1, y, pieces, form.gap))
+			if fits && remark != "" {
+				c.put(c.Width-1-cells.Width(remark), y, remark)
+			}
 			return
 		}
 	}

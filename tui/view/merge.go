@@ -11,7 +11,7 @@ import (
 
 // Merging names the commit that a merge would take, and where it would go.
 func (p Painter) Merging(pr task.PullRequest) Body {
-	route := p.note(string(pr.Branch)+" at ") + p.accent.on(pr.Head.Short()) + p.note(" "+p.glyphs.Arrow+" ") + p.accent.on(p.line(string(pr.Base)))
+	route := p.note(string(pr.Branch)+" at") + " " + p.accent.on(pr.Head.Short()) + p.muted.on(" "+p.glyphs.Arrow+" ") + p.accent.on(p.line(string(pr.Base)))
 	return tight(hanging(p.muted.on(pr.Ref.String())+" ", wrapped(p.strong.on(p.line(pr.Title)))), wrapped(route))
 }
 

@@ -146,7 +146,10 @@ func (p Painter) Reviews(card board.Card) Body {
 		return p.Aside("No " + card.Words().Pull + " yet, so no reviews.")
 	}
 	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval"))
-	if card.PR.Draft {
+	switch {
+	case card.State == task.RequestChanges && card.Cause.By == task.ByPoller:
+		summary = card.Cause.Why
+	case card.PR.Draft:
 		summary = "The pull request is a draft. Approvals are counted once it is marked ready."
 	}
 	bodies := []Body{p.Prose(summary)}

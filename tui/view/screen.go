@@ -67,13 +67,13 @@ func (p Painter) Draw(s Screen) Frame {
 }
 
 func (c *canvas) drawTop(s Screen) (rows int) {
-	c.drawHeader(s.Header, s.Spin)
+	omitted := c.drawHeader(s.Header, s.Spin)
 	rows = 1
 	if s.Height >= heightForStrip && len(s.Lanes) > 0 && !s.Full {
 		if s.Height >= heightForStripGap {
 			rows++
 		}
-		c.drawStrip(s.Lanes, rows)
+		c.drawStrip(s.Lanes, omitted, rows)
 		rows++
 	}
 	if s.Height >= heightForBanners {
