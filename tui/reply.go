@@ -110,17 +110,25 @@ func (e *replyEditor) resolvable() bool {
 	return e.thread.Kind == task.InlineThread && !e.thread.Resolved
 }
 
-// postable is false where the words belong to a send or to a review.
+// postable is false where the words belong to a send or to a review, or speak of a commit that has yet to be pushed.
 func (e *replyEditor) postable() bool {
-	return e.from == nil && (e.thread.Kind != task.OnlyDraft || e.thread.Path == "" && (e.thread.Draft == nil || e.thread.Draft.Verdict == ""))
+	if draft := e.thread.Draft; draft != nil && (draft.Verdict != "" || draft.Commit != "") {
+		return false
+	}
+	return e.from == nil && (e.thread.Kind != task.OnlyDraft || e.thread.Path == "")
 }
 
-// draft is the user's own once they have changed its words. Until then it keeps the commit that it speaks of.
+// draft is the user's own once they have changed its words. It keeps the commit that it speaks of, unless they
+// have been shown that it is held back and want it sent all the same.
 func (e *replyEditor) draft() task.DraftComment {
 	draft := e.thread.Reply(e.text.String(), e.resolve)
 	draft.Path, draft.Line, draft.Commit = e.begins.Path, e.begins.Line, e.begins.Commit
-	if old := e.thread.Draft; old != nil && e.untouched() {
-		draft.Text, draft.By, draft.Commit = old.Text, old.By, old.Commit
+	old := e.thread.Draft
+	if old != nil && e.untouched() {
+		draft.Text, draft.By = old.Text, old.By
+	}
+	if old != nil && (e.thread.Held == "" || e.from == nil) {
+		draft.Commit = old.Commit
 	}
 	return draft
 }
@@ -254,6 +262,9 @@ func (m *model) resolveThreads(t target) tea.Cmd {
 	c := &confirmation{title: "Resolve " + lifecycle.Count(len(threads), "thread") + "?", verb: "resolve", text: "This is done at once, in your name, and with no reply."}
 	for _, thread := range threads {
 		c.items = append(c.items, thread.Place()+"  "+thread.Comments[0].Body)
+	}
+	if slices.ContainsFunc(threads, func(thread task.ThreadView) bool { return thread.Draft != nil && thread.Draft.Text != "" }) {
+		c.text += " A draft there is dropped."
 	}
 	c.do = func(m *model) tea.Cmd {
 		return m.command(t, "resolving threads of", func(ctx context.Context, e Engine) (all ledger.Outcome, _ error) {

@@ -226,6 +226,16 @@ func TestKeepingADraftAsItIsKeepsTheCommitThatItSpeaksOf(t *testing.T) {
 	})
 }
 
+func TestADraftThatSpeaksOfACommitWaitsForItsPush(t *testing.T) {
+	scene(t, drafted, func(c *cockpit) {
+		c.press("G C C !")
+		c.lacks("post now")
+		c.press("ctrl+s enter")
+		c.did("KeepDraft 7 It now pages by a cursor.! true")
+		c.same([]string{string(c.Drafts[1].Commit)}, "9be04f1")
+	})
+}
+
 func TestNothingIsSentBeforeItHasBeenShown(t *testing.T) {
 	scene(t, drafted, func(c *cockpit) {
 		release := c.hang("PlanSend")
@@ -294,6 +304,29 @@ func BenchmarkThreadKey(b *testing.B) {
 					page.blocks.Select(0)
 				}
 				m.Update(tea.KeyMsg{Type: keys[i%len(keys)]})
+				m.View()
+			}
+		})
+	}
+
+	plan, _ := world.PlanFix(b.Context(), sample.Criticised)
+	fixing, sending := &fixDialog{of: m.target(), plan: &plan, ticked: map[task.ShortID]bool{}}, &sendDialog{of: m.target(), plan: &send.Plan{}}
+	for _, thread := range page.threads {
+		thread.Draft = new(thread.Reply("It now pages by a cursor.", true))
+		sending.plan.Drafts = append(sending.plan.Drafts, thread)
+	}
+	for name, d := range map[string]interface {
+		blockDialog
+		layOut(*model)
+	}{"in fix": fixing, "in send": sending} {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				if i%count == 0 {
+					d.layOut(m)
+					d.blocks().Select(0)
+					m.show(d)
+				}
+				m.Update(tea.KeyMsg{Type: tea.KeyDown})
 				m.View()
 			}
 		})

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/rebase"
@@ -23,6 +25,9 @@ type FixRequest struct {
 func (c *Commands) Fix(ctx context.Context, t task.Task, request FixRequest) ([]rebase.Result, task.Task, error) {
 	if err := c.ledger.View(t).MustHaveFix(request.Fix); err != nil {
 		return nil, t, err
+	}
+	if len(request.Instruction) > runs.LongestMessage {
+		return nil, t, fault.Usagef("the instruction has %d bytes, and the most is %d; put long text in a file in the repository, and name that", len(request.Instruction), runs.LongestMessage)
 	}
 	// Its dialog has said so if there are no gates.
 	name, flow := gated.Build, task.Flow{Instruction: request.Instruction, Ungated: true}

@@ -54,7 +54,12 @@ func (f *flow) address(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := f.setUp(ctx); err != nil {
+	// A reviewer may have committed to the branch. With the remote out of reach, send will find that out.
+	_, err = f.setUpAt(ctx, func(tip task.SHA) (task.SHA, error) {
+		tip, _ = f.pushedTip(ctx, tip)
+		return tip, nil
+	})
+	if err != nil {
 		return err
 	}
 	parts := asked.split()
@@ -255,7 +260,7 @@ func (f *flow) keepDrafts(ctx context.Context, asked feedback) error {
 		}
 		draft := thread.Reply(reply.Text, reply.Resolve)
 		draft.By = task.Builder
-		if f.work.Head != f.work.Start {
+		if f.work.Head != f.Task.PR.Head { // even with no change of its own, it may speak of an earlier one that is not pushed
 			draft.Commit = f.work.Head
 		}
 		drafts = append(drafts, draft)
