@@ -23,7 +23,7 @@ func (p *Poller) announce(ctx context.Context) error {
 	return errors.Join(err, p.announceTasks(ctx, known...))
 }
 
-// announceTasks begins with the most pressing.
+// announceTasks begins with the most pressing. While the alert of a red check waits for its cause, lesser ones wait with it.
 func (p *Poller) announceTasks(ctx context.Context, known ...*task.Task) error {
 	var changed []*board.Card
 	for _, t := range known {
@@ -35,6 +35,10 @@ func (p *Poller) announceTasks(ctx context.Context, known ...*task.Task) error {
 	}
 	slices.SortFunc(changed, board.ByRank)
 	for _, card := range changed {
+		if p.awaitsCause && card.Next.Rank < board.Broken {
+			p.lesser = append(p.lesser, &card.Task)
+			continue
+		}
 		if err := p.announceTask(ctx, card.ID); err != nil {
 			return err
 		}

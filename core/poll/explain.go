@@ -20,6 +20,7 @@ func (p *Poller) noteRed(answered []*observe.Observation) {
 	for _, seen := range answered {
 		if seen.Confirmed && seen.Task.CI.Verdict == task.Red && !slices.Contains(p.red, seen) && len(p.ledger.View(*seen.Task).Unexplained()) > 0 {
 			p.red = append(p.red, seen)
+			p.awaitsCause = p.awaitsCause || p.ledger.View(*seen.Task).AwaitsCause()
 		}
 	}
 }
@@ -56,7 +57,8 @@ func (p *Poller) explainRed(ctx context.Context) error {
 	for _, t := range left {
 		tell(p.awaitCause(waiting, t))
 	}
-	return errors.Join(failures...)
+	p.awaitsCause = false
+	return errors.Join(append(failures, p.announceTasks(ctx, p.lesser...))...)
 }
 
 func (p *Poller) analystReads(t task.Task) bool {

@@ -58,6 +58,9 @@ type Poller struct {
 	closing []*observe.Observation
 	// red are the tasks whose failed checks have logs to read.
 	red []*observe.Observation
+	// awaitsCause is set while the alert of one of those is yet to come, and lesser are the tasks whose alerts follow it.
+	awaitsCause bool
+	lesser      []*task.Task
 	// failed are the effects that have had their try in this poll.
 	failed map[task.ID][]task.Effect
 }
