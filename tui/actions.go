@@ -109,6 +109,7 @@ func actions() []action {
 			{name: "open", keys: "enter", help: "open; start or adopt", needs: []need{anyRow}, do: (*model).enter},
 			{name: "diff", keys: "=", help: "read the diff; its next range", hint: "diff", on: onBoard, needs: []need{aRow}, do: (*model).openCode},
 			{name: "back", keys: "esc", help: "back", do: (*model).back},
+			{name: "check-log", keys: "E", help: "a failed check's log", hint: "log", urgent: true, on: onBoard, needs: []need{aRow, aCheckLog}, do: (*model).openCheckLog},
 			{name: "next-page", keys: "]", help: "next page of the detail", do: turnPage(1)},
 			{name: "previous-page", keys: "[", help: "previous page", do: turnPage(-1)},
 			{name: "scroll-down", keys: "J pgdown ctrl+d", help: "scroll the detail down", do: scroll(1)},

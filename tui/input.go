@@ -32,7 +32,7 @@ func (m *model) handleKey(key tea.KeyMsg) tea.Cmd {
 }
 
 func (m *model) usesAltKey(key tea.KeyMsg) bool {
-	if m.dialog != nil || m.filtering {
+	if m.dialog != nil || m.filtering || m.log != nil && m.log.typing {
 		return editsText(key)
 	}
 	return len(m.keys.Actions(keymap.Name(key))) > 0
@@ -41,10 +41,12 @@ func (m *model) usesAltKey(key tea.KeyMsg) bool {
 func (m *model) press(key tea.KeyMsg) tea.Cmd {
 	_, leaving := m.dialog.(*quitDialog)
 	switch {
-	case key.Type == tea.KeyCtrlC && (leaving || m.dialog == nil && !m.filtering):
+	case key.Type == tea.KeyCtrlC && (leaving || m.dialog == nil && !m.filtering && (m.log == nil || !m.log.typing)):
 		return m.quit(target{})
 	case m.dialog != nil:
 		return m.pressInDialog(key)
+	case m.log != nil:
+		return m.pressInLog(key)
 	case m.filtering:
 		m.pressInFilter(key)
 		return nil
@@ -162,6 +164,8 @@ func (m *model) wheel(spot view.Spot, by int) {
 		p.step(by)
 	case m.dialog != nil:
 		m.dialogViewport.Scroll(by * notch)
+	case m.log != nil:
+		m.log.Scroll(by * notch)
 	case spot.Kind == view.OnPane || spot.Kind == view.OnPage || spot.Kind == view.OnBlock || spot.Kind == view.OnFile:
 		m.scrollPane(by * notch)
 	case !m.pane.full:
@@ -194,6 +198,7 @@ func (m *model) click(spot view.Spot) tea.Cmd {
 			m.clickCode(spot)
 		}
 	case view.OnTab:
+		m.closeCheckLog()
 		m.showTab(tab(spot.Index))
 	case view.OnLane:
 		m.showTab(boardTab)

@@ -38,6 +38,7 @@ type model struct {
 	pane           pane
 	dialog         dialog
 	dialogViewport view.Viewport
+	log            *checkLog
 	// unsent is what was typed into dialogs whose action failed.
 	unsent   map[view.Key]string
 	drafting map[view.Key]*draftDialog

@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"pablo/core/cilog"
 	"pablo/core/command"
 	"pablo/core/handover"
 	"pablo/core/intake"
@@ -71,6 +72,7 @@ type Views interface {
 	Detail(ctx context.Context, id task.ID) (query.Detail, error)
 	Runs(ctx context.Context, filter query.RunFilter) ([]query.RunView, error)
 	Log(ctx context.Context, id task.RunID, follow bool, to io.Writer) error
+	CheckLog(ctx context.Context, id task.ID, failure task.FailureID) (cilog.Outline, error)
 	IssueText(ctx context.Context, id task.ID) (task.IssueText, error)
 	InboxText(ctx context.Context, ref task.IssueRef) (task.IssueText, error)
 	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)

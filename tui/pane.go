@@ -297,13 +297,14 @@ func (m *model) storedBody(t target) view.Body {
 	detail.Card = *t.card
 	switch page {
 	case reportPage:
-		body := p.Status(*t.card, m.pane.news)
+		const causesAboveReport = 2
+		body := view.Stack(p.Status(*t.card, m.pane.news), p.Causes(*t.card, m.failureKeys(), causesAboveReport))
 		if read {
 			body, m.pane.earlier = m.report(detail, body)
 		}
 		return body
 	case checksPage:
-		return view.Stack(p.Checks(*t.card), p.MergeBox(*t.card))
+		return view.Stack(p.Causes(*t.card, m.failureKeys(), len(t.card.Checks.Failed)), p.Checks(*t.card), p.MergeBox(*t.card))
 	case reviewsPage:
 		return p.Reviews(*t.card)
 	case issuePage:

@@ -37,6 +37,9 @@ func (m *model) draw() {
 	if m.filtering || l.filter.String() != "" {
 		s.Filter = &view.Filter{Field: *l.filter.view(""), Typing: m.filtering, Shown: len(l.targets), Total: l.total}
 	}
+	if m.log != nil {
+		m.showLog(&s)
+	}
 	if m.dialog != nil {
 		d := m.dialog.view(m)
 		d.Refusal = m.refusal

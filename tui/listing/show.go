@@ -106,11 +106,15 @@ func (p Printer) checksSummary(card board.Card) string {
 
 func (p Printer) checks(card board.Card) []string {
 	var lines []string
+	failed := card.FailedChecks()
 	list := func(checks []task.Check, tone board.Tone) {
-		for _, check := range checks {
+		for i, check := range checks {
 			lines = append(lines, p.hanging(gap, spaced(p.verdict(board.Remark{Text: check.Name, Tone: tone}), p.in(p.theme.Muted, words(check.State)), p.line(check.Description)))...)
 			if tone == board.Bad && check.URL != "" {
 				lines = append(lines, gap+gap+p.in(p.theme.Link, check.URL))
+			}
+			if tone == board.Bad {
+				lines = append(lines, p.failure(failed[i], card.Base)...)
 			}
 		}
 	}
@@ -121,6 +125,22 @@ func (p Printer) checks(card board.Card) []string {
 	}
 	if ignored := card.Checks.Ignored; len(ignored) > 0 {
 		lines = append(lines, p.hanging(gap, p.in(p.theme.Muted, "ignored: "+checkNames(ignored)))...)
+	}
+	return lines
+}
+
+func (p Printer) failure(failed lifecycle.FailedCheck, base task.Branch) (lines []string) {
+	if remarks := failed.Remarks(base); len(remarks) > 0 {
+		lines = p.hanging(gap+gap, p.in(p.theme.Tone(board.Warning), strings.Join(remarks, ", ")))
+	}
+	if command := failed.Failure.Command; command != "" {
+		lines = append(lines, p.hanging(gap+gap, p.in(p.theme.Muted, "$ "+command))...)
+	}
+	for line := range strings.Lines(failed.Failure.Cause) {
+		lines = append(lines, p.hanging(gap+gap, p.line(line))...)
+	}
+	if failure := failed.Failure.Error; failure != "" {
+		lines = append(lines, p.hanging(gap+gap, p.in(p.theme.Muted, "the log could not be read: "+failure))...)
 	}
 	return lines
 }

@@ -35,6 +35,8 @@ type Filter struct {
 	Field
 	Typing       bool
 	Shown, Total int
+	// Uncounted is set while the counts are not known.
+	Uncounted bool
 }
 
 func (p Painter) sign(tone board.Tone) string {
@@ -126,6 +128,9 @@ func (c *canvas) drawFooter(s Screen, y int) {
 	x := 1
 	if f := s.Filter; f != nil {
 		count := c.muted.on("  " + ofTotal(f.Shown, f.Total) + "   ")
+		if f.Uncounted {
+			count = "   "
+		}
 		query := c.key.on("/") + " " + c.fieldLine(f.Field, f.Typing, c.Width-cells.Width(count)-2) + count
 		c.put(x, y, query)
 		x += cells.Width(query)

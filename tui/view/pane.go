@@ -21,6 +21,8 @@ type Pane struct {
 	Blocks *Blocks
 	// Code is drawn around them.
 	Code *Code
+	// Log takes the place of the whole pane.
+	Log *CheckLog
 	// Tail shows the end of the body, wherever it was scrolled to.
 	Tail bool
 	// Earlier is a start of the body that is scrolled past, as far as the rest fills the pane.
@@ -60,6 +62,10 @@ func (c *canvas) drawPane(pane Pane, area rect, titled bool, spin string) {
 		return
 	}
 	c.spot(area, Spot{Kind: OnPane})
+	if pane.Log != nil {
+		c.drawCheckLog(pane.Log, area)
+		return
+	}
 	x, y, width, end := area.x+1, area.y, min(widest, area.width-3), area.y+area.height
 	var head []string
 	if titled && area.height >= heightForTitle {

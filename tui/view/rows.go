@@ -41,6 +41,8 @@ func (p Painter) TaskRow(card board.Card, key string, named bool) Row {
 	case len(card.Flags) > 0 && (card.Flags[0].Text == status.Text || card.Flags[0].Asks()): // the pane has it whole
 	case len(card.Flags) > 0:
 		row.reason = p.sentence(p.muted, p.line(card.Flags[0].Text))
+	case card.State == task.CIRed && card.FailureLine() != "":
+		row.reason = p.note(card.FailureLine())
 	case card.YourTurn && card.Cause.By == task.ByPoller:
 		row.reason = p.sentence(p.muted, p.line(card.Cause.Why))
 	case card.Stack.Parent != nil:
