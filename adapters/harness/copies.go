@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -128,7 +127,8 @@ func (c Copies) removeAbandonedCopies() {
 // copyCheckout copies the plain files that git does not ignore, as they are now.
 func (c Copies) copyCheckout(ctx context.Context, from, to string) error {
 	git := func(dir string, args ...string) ([]byte, error) {
-		return proc.Command{Name: "git", Args: args, Dir: dir, Unset: GitLocation(), Timeout: gitTimeout}.Output(ctx)
+		// The monitor may be a script that a writer has changed, and this git is not confined.
+		return proc.Command{Name: "git", Args: append([]string{"-c", "core.fsmonitor=false"}, args...), Dir: dir, Unset: GitLocation(), Timeout: gitTimeout}.Output(ctx)
 	}
 	names, err := git(from, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
@@ -137,8 +137,13 @@ func (c Copies) copyCheckout(ctx context.Context, from, to string) error {
 	if err := errors.Join(os.RemoveAll(to), os.MkdirAll(to, 0o700)); err != nil {
 		return err
 	}
+	checkout, err := os.OpenRoot(from)
+	if err != nil {
+		return err
+	}
+	defer checkout.Close()
 	for name := range strings.SplitSeq(string(names), "\x00") {
-		if err := errors.Join(ctx.Err(), copyFile(filepath.Join(from, name), filepath.Join(to, name))); err != nil {
+		if err := errors.Join(ctx.Err(), copyFile(checkout, name, filepath.Join(to, name))); err != nil {
 			return err
 		}
 	}
@@ -153,12 +158,13 @@ func (c Copies) copyCheckout(ctx context.Context, from, to string) error {
 	return err
 }
 
-func copyFile(from, to string) error {
-	info, err := os.Lstat(from)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && (!info.Mode().IsRegular() || info.Size() > maxCopiedFile) {
+// copyFile passes over a file that is gone, or whose folder has become a link that leads out of the checkout.
+func copyFile(checkout *os.Root, name, to string) error {
+	info, err := checkout.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxCopiedFile {
 		return nil
 	}
-	source, err := os.Open(from)
+	source, err := checkout.Open(name)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"pablo/core/agent"
@@ -37,6 +38,10 @@ func Guide(dir string) (name, content string) {
 	defer root.Close()
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
 		if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		// pablo reads it outside the sandbox, which would hide such a file.
+		if target, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err != nil || text.MayBeSecret(filepath.Base(target)) {
 			continue
 		}
 		if file, err := root.Open(name); err == nil {
