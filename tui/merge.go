@@ -63,7 +63,7 @@ func (d *mergeDialog) request() merge.Request {
 }
 
 func (d *mergeDialog) waits() bool {
-	return slices.ContainsFunc(d.plan.Blockers, func(blocker lifecycle.Enforced) bool { return blocker.ByForge })
+	return slices.ContainsFunc(d.plan.Blockers, func(blocker lifecycle.Enforced) bool { return blocker.ByForge || blocker.OnlyByAuto && !d.ignoring })
 }
 
 // passable reports whether passing pablo's own blockers would let it merge.

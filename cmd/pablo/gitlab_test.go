@@ -76,6 +76,8 @@ func (g *gitLab) play(ts *testscript.TestScript, what string, args []string) {
 		g.shop.Run(last().Branch, jobs...)
 	case "review":
 		last().Review(task.Login(args[0]), task.ReviewState(args[1]), args[2], args[3:]...)
+	case "thread":
+		last().Thread(task.Login(args[0]), "", 0, args[1])
 	case "log-out":
 		g.LogIn("revoked")
 	case "show":

@@ -15,6 +15,8 @@ type Enforced struct {
 	ByPablo bool
 	// Awaited is set if the forge's auto-merge waits for the forge's share of it.
 	Awaited bool
+	// OnlyByAuto is set if the forge would merge with it standing, but its auto-merge waits for all of it.
+	OnlyByAuto bool
 }
 
 // IgnorableKinds are those that can be pablo's own.
@@ -67,7 +69,7 @@ func (s TaskView) enforce(blocker Blocker) Enforced {
 		e.ByForge, e.Awaited = s.forgeObjects(), pr.MergeState == task.MergeBlocked
 	case BlockedByCI:
 		e.ByForge, e.ByPablo = s.whoWantsChecks()
-		e.Awaited = !s.showsOldHead()
+		e.Awaited, e.OnlyByAuto = !s.showsOldHead(), !e.ByForge && s.autoMergeAwaitsChecks()
 	case BlockedByReview:
 		e.ByForge, e.ByPablo = s.whoWantsReviews()
 		e.Awaited = true
@@ -88,6 +90,13 @@ func (s TaskView) whoWantsChecks() (forge, pablo bool) {
 	forge = s.showsOldHead() || slices.ContainsFunc(slices.Concat(lacking, ignored), required) ||
 		len(s.missingChecks()) > 0 && !s.hidden(task.PartChecks)
 	return forge, !forge || len(filter(lacking, required)) < len(lacking)
+}
+
+func (s TaskView) autoMergeAwaitsChecks() bool {
+	checks := s.Checks()
+	return len(checks.Failed) == 0 && len(checks.Unfinished) > 0 && !slices.ContainsFunc(checks.Unfinished, func(check task.Check) bool {
+		return !check.Running() || !slices.Contains(s.baseRules().AutoChecks, check.Name)
+	})
 }
 
 func (s TaskView) whoWantsReviews() (forge, pablo bool) {

@@ -93,6 +93,10 @@ func (p Plan) Decide(request Request) (task.Merge, error) {
 	var standing []lifecycle.Enforced
 	for _, blocker := range p.Blockers {
 		ignored := blocker.ByPablo && slices.Contains(request.Ignore, blocker.Kind)
+		if blocker.OnlyByAuto && request.Auto && !ignored {
+			merge.Auto = true
+			continue
+		}
 		if blocker.ByPablo && !ignored || blocker.ByForge && (!request.Auto || !blocker.Awaited) {
 			standing = append(standing, blocker)
 		}
@@ -140,15 +144,18 @@ func headMoved(pr task.PullRequest, judged task.SHA) error {
 // cure is the command that gets past all the blockers, if any does.
 func (p Plan) cure() string {
 	command, does := fmt.Sprintf("pablo merge %d", p.Task.ID), "merges it all the same"
-	if kinds := p.Ignorable(); len(kinds) > 0 {
-		command += " --ignore " + strings.Join(text.Strings(kinds), ",")
-	}
-	auto := p.Options.Queue
+	auto, kinds := p.Options.Queue, p.Ignorable()
 	for _, blocker := range p.Blockers {
 		if blocker.ByForge && (!blocker.Awaited || !p.Options.Auto && !p.Options.Queue) {
 			return ""
 		}
-		auto = auto || blocker.ByForge
+		if blocker.OnlyByAuto {
+			kinds = slices.DeleteFunc(kinds, func(kind lifecycle.BlockerKind) bool { return kind == blocker.Kind })
+		}
+		auto = auto || blocker.ByForge || blocker.OnlyByAuto
+	}
+	if len(kinds) > 0 {
+		command += " --ignore " + strings.Join(text.Strings(kinds), ",")
 	}
 	if auto {
 		command, does = command+" --auto", "has the forge merge it once its own rules are met"

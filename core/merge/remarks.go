@@ -20,7 +20,7 @@ func (p Plan) Remarks(decided task.Merge) (remarks []board.Remark) {
 			add(board.Warning, "ignored: "+blocker.Text)
 		case ignored:
 			add(board.Warning, blocker.Text+"; the forge waits only for what it requires")
-		case blocker.ByForge && !blocker.ByPablo && blocker.Awaited && !blocker.Yours:
+		case blocker.ByForge && !blocker.ByPablo && blocker.Awaited && !blocker.Yours, blocker.OnlyByAuto:
 			add(board.Busy, blocker.Text)
 		default:
 			add(board.Bad, blocker.Text)

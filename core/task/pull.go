@@ -100,6 +100,8 @@ type BranchRules struct {
 	Approvals int      `json:"approvals,omitempty"`
 	// Resolved wants every thread resolved.
 	Resolved bool `json:"resolved,omitempty"`
+	// AutoChecks are not required, but auto-merge waits for them.
+	AutoChecks []string `json:"auto_checks,omitempty"`
 	// OfProject is set if the same is required onto any branch, so that only Protected tells this one apart.
 	OfProject bool `json:"of_project,omitempty"`
 	Protected bool `json:"protected,omitempty"`

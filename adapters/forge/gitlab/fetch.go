@@ -88,9 +88,9 @@ func (f *Forge) readPull(ctx context.Context, answers lookUps, at place) (task.P
 	if err != nil || pull.Head == "" && pull.State == task.PullOpen {
 		return pull, cmp.Or(err, errPreparing)
 	}
-	required, err := f.readChecks(ctx, node, project, &pull)
+	awaited, err := f.readChecks(ctx, node, project, &pull)
 	if err == nil {
-		pull.Rules, err = f.readRules(ctx, node, project, pull, required)
+		pull.Rules, err = f.readRules(ctx, node, project, pull, awaited)
 	}
 	if err == nil {
 		err = f.readDiscussion(ctx, node, &pull)
@@ -180,7 +180,7 @@ func (n pullNode) reviewDecision() task.ReviewDecision {
 	return ""
 }
 
-func (f *Forge) readRules(ctx context.Context, n pullNode, project settings, pull task.PullRequest, required []string) (*task.BranchRules, error) {
+func (f *Forge) readRules(ctx context.Context, n pullNode, project settings, pull task.PullRequest, awaited []string) (*task.BranchRules, error) {
 	if !n.TargetBranchExists {
 		return nil, nil
 	}
@@ -188,7 +188,10 @@ func (f *Forge) readRules(ctx context.Context, n pullNode, project settings, pul
 	given := len(n.ApprovedBy.Nodes)
 	rules := &task.BranchRules{
 		Default: n.TargetBranch == project.Repository.RootRef, Approvals: min(given, n.ApprovalsRequired),
-		Checks: required, Resolved: project.OnlyAllowMergeIfAllDiscussionsAreResolved,
+		AutoChecks: awaited, Resolved: project.OnlyAllowMergeIfAllDiscussionsAreResolved,
+	}
+	if project.OnlyAllowMergeIfPipelineSucceeds {
+		rules.Checks, rules.AutoChecks = awaited, nil
 	}
 	if n.ApprovalsLeft > 0 {
 		rules.Approvals = given + n.ApprovalsLeft

@@ -47,7 +47,8 @@ func (f *Forge) Merge(ctx context.Context, pull task.PullRequest, merge task.Mer
 	}
 	// A server before 17.11 knows auto-merge only by its old name, and would merge at once.
 	req := request{method: "PUT", path: mergeRequestPath(pull.Ref, "/merge"), body: object{"sha": merge.Head, "auto_merge": merge.Auto, "merge_when_pipeline_succeeds": merge.Auto}}
-	if waits := pull.MergeState != task.MergeAllowed; merge.Method == "" {
+	if merge.Method == "" {
+		waits := pull.MergeState != task.MergeAllowed || pull.Rules != nil && len(pull.Rules.AutoChecks) > 0
 		req = request{method: "POST", path: "/merge_trains/merge_requests/" + strconv.Itoa(pull.Ref.Number), body: object{"sha": merge.Head, "auto_merge": waits, "when_pipeline_succeeds": waits}}
 	}
 	err := f.do(ctx, pull.Ref.Repo, req.method, req.path, req.body)

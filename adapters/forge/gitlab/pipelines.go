@@ -100,39 +100,53 @@ func askPipeline(host task.Host, p pipeline) *question {
 	return inProject(task.RepoAt(host, p.Project.FullPath), `item:pipeline(iid:$pipeline){`+pipelineFields+`}`, object{"pipeline": p.IID, "jobs": pageSize}, 0)
 }
 
-// checksOf lists a pipeline's jobs, with those of its child pipelines under the names of their triggers.
-// A pipeline in another project counts as its trigger does.
-func (f *Forge) checksOf(ctx context.Context, host task.Host, p pipeline, under string, mayFail bool) (checks []task.Check, _ error) {
+// checksOf lists a pipeline's jobs, with those of its child pipelines under the names of their triggers. A pipeline in
+// another project counts as its trigger does. awaited names the checks that the pipeline's own success still depends on.
+func (f *Forge) checksOf(ctx context.Context, host task.Host, p pipeline, under string, mayFail bool) (checks []task.Check, awaited []string, _ error) {
 	jobs, err := readOn(ctx, f.client, host, askPipeline(host, p), p.Page)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	add := func(check task.Check) {
+		if checks = append(checks, check); check.State.Verdict() != task.Green {
+			awaited = append(awaited, check.Name)
+		}
 	}
 	overall := stateOf(p.Status, mayFail)
 	for _, j := range slices.Backward(jobs) {
 		if j.Status == "CREATED" && !(task.Check{State: overall}).Running() {
 			continue // it waits behind a job that waits for a person
 		}
-		check, optional := p.check(j, under, mayFail || j.AllowFailure), mayFail || j.AllowFailure
-		var below []task.Check
-		if child := j.DownstreamPipeline; child != nil && child.Project.FullPath == p.Project.FullPath {
-			read, err := askItem[pipeline](ctx, f.client, askPipeline(host, *child))
-			if err == nil {
-				below, err = f.checksOf(ctx, host, read, path.Join(under, j.Name), optional)
-			}
-			if err != nil {
-				return nil, err
-			}
+		check := p.check(j, under, mayFail || j.AllowFailure)
+		below, awaitedBelow, err := f.checksBelow(ctx, host, p, j, under, mayFail)
+		if err != nil {
+			return nil, nil, err
 		}
 		if len(below) == 0 || !shown(check.State, below) {
-			checks = append(checks, check)
+			add(check)
 		}
-		checks = append(checks, below...)
+		// Unless told to depend on it, a trigger succeeds as soon as it has started its child.
+		if checks = append(checks, below...); check.State.Verdict() != task.Green {
+			awaited = append(awaited, awaitedBelow...)
+		}
 	}
 	if len(checks) == 0 || !shown(overall, checks) {
 		// A mistake in .gitlab-ci.yml fails a pipeline that has no jobs.
-		checks = append(checks, task.Check{Name: wholePipeline, Workflow: text.Line(under), State: overall, URL: p.url()})
+		add(task.Check{Name: wholePipeline, Workflow: text.Line(under), State: overall, URL: p.url()})
 	}
-	return checks, nil
+	return checks, awaited, nil
+}
+
+// checksBelow is checksOf the child pipeline that a job has started, if any.
+func (f *Forge) checksBelow(ctx context.Context, host task.Host, p pipeline, j job, under string, mayFail bool) ([]task.Check, []string, error) {
+	if j.DownstreamPipeline == nil || j.DownstreamPipeline.Project.FullPath != p.Project.FullPath {
+		return nil, nil, nil
+	}
+	child, err := askItem[pipeline](ctx, f.client, askPipeline(host, *j.DownstreamPipeline))
+	if err != nil {
+		return nil, nil, err
+	}
+	return f.checksOf(ctx, host, child, path.Join(under, j.Name), mayFail || j.AllowFailure)
 }
 
 // shown reports whether checks come to no better a verdict than the state of what they are part of.
@@ -141,30 +155,22 @@ func shown(state task.CheckState, checks []task.Check) bool {
 	return verdict == task.Green || slices.ContainsFunc(checks, func(c task.Check) bool { return c.State.Verdict() == verdict || c.State.Verdict() == task.Red })
 }
 
-// readChecks also names the checks without which GitLab will not merge. It is GitLab that says which pipeline is the head's:
+// readChecks also names the checks that a successful pipeline still takes. It is GitLab that says which pipeline is the head's:
 // one for merged results runs on a commit that is in neither branch.
-func (f *Forge) readChecks(ctx context.Context, n pullNode, project settings, pull *task.PullRequest) (required []string, err error) {
+func (f *Forge) readChecks(ctx context.Context, n pullNode, project settings, pull *task.PullRequest) (awaited []string, err error) {
 	switch p := n.HeadPipeline; {
 	case p != nil:
-		pull.Checks, err = f.checksOf(ctx, pull.Ref.Repo.Host, *p, "", false)
+		pull.Checks, awaited, err = f.checksOf(ctx, pull.Ref.Repo.Host, *p, "", false)
+		return awaited, err
 	case n.HasCi && !project.UserPermissions.ReadCommitStatus:
 		pull.Hidden = append(pull.Hidden, task.PartChecks)
 	case n.DetailedMergeStatus == "CI_STILL_RUNNING": // it is being made
 		pull.Checks = []task.Check{{Name: wholePipeline, State: task.CheckExpected}}
 	}
-	switch {
-	case !project.OnlyAllowMergeIfPipelineSucceeds:
-		return nil, err
-	case n.HeadPipeline == nil:
-		return []string{wholePipeline}, nil
+	if project.OnlyAllowMergeIfPipelineSucceeds {
+		awaited = []string{wholePipeline}
 	}
-	// A pipeline that has succeeded has done so whatever its children come to.
-	for _, check := range pull.Checks {
-		if n.HeadPipeline.Status != "SUCCESS" && check.State.Verdict() != task.Green && !slices.Contains(required, check.Name) {
-			required = append(required, check.Name)
-		}
-	}
-	return required, err
+	return awaited, nil
 }
 
 // BranchChecks lists the jobs of the last pipeline on the tip of a branch.
@@ -178,7 +184,7 @@ func (f *Forge) BranchChecks(ctx context.Context, repo task.Repo, name task.Bran
 	if err != nil || last.Page == nil || len(last.Page.Nodes) == 0 {
 		return nil, about(repo.String(), err)
 	}
-	checks, err := f.checksOf(ctx, repo.Host, last.Page.Nodes[0], "", false)
+	checks, _, err := f.checksOf(ctx, repo.Host, last.Page.Nodes[0], "", false)
 	return checks, about(repo.String(), err)
 }
 

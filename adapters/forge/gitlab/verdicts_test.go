@@ -89,8 +89,9 @@ func TestRules(t *testing.T) {
 	equal(t, "before any pipeline", *w.fetch(m).Rules, task.BranchRules{Default: true, Checks: []string{"pipeline"}, Approvals: 2, Resolved: true})
 	w.app.Run("work", &job{Name: "unit", Status: "FAILED"}, &job{Name: "audit", Status: "FAILED", AllowFailure: true})
 	equal(t, "the checks that GitLab waits for", w.fetch(m).Rules.Checks, []string{"unit"})
-	w.app.Run("work", &job{Name: "docs", Status: "SUCCESS", Downstream: w.app.Run("", &job{Name: "spell", Status: "FAILED"})})
-	equal(t, "those of a child that it ignores", w.fetch(m).Rules.Checks, nil)
+	w.app.Run("work", &job{Name: "docs", Status: "SUCCESS", Downstream: w.app.Run("", &job{Name: "spell", Status: "FAILED"})},
+		&job{Name: "api", Status: "RUNNING", Downstream: w.app.Run("", &job{Name: "load", Status: "RUNNING"})})
+	equal(t, "those of a child that it ignores, and of one that it depends on", w.fetch(m).Rules.Checks, []string{"load"})
 
 	w.app.Push("feature/below")
 	m.Target = "feature/below"
@@ -129,7 +130,9 @@ func TestMergeStatuses(t *testing.T) {
 }
 
 func verdicts(pull task.PullRequest) string {
-	return strings.Join(each(pull.Reviews, func(r task.Review) string { return fmt.Sprint(r.Author, " ", r.State, map[bool]string{true: " in reply"}[r.Reply]) }), ", ")
+	return strings.Join(each(pull.Reviews, func(r task.Review) string {
+		return fmt.Sprint(r.Author, " ", r.State, map[bool]string{true: " in reply"}[r.Reply])
+	}), ", ")
 }
 
 func TestReviews(t *testing.T) {

@@ -96,7 +96,7 @@ func (m *MergeRequest) accept(args arguments) answer {
 		return refuse(http.StatusUnauthorized, "Unauthorized")
 	case args["sha"] != nil && args.Text("sha") != string(m.head()):
 		return answer{http.StatusConflict, fields{"message": "SHA does not match HEAD of source branch: " + m.head()}}
-	case status == "MERGEABLE":
+	case status == "MERGEABLE" && (!auto || m.pipeline() == nil || m.pipeline().status() != "RUNNING"):
 		m.Merge(User)
 	case auto && status != "NOT_OPEN" && status != "CONFLICT":
 		m.AutoMerge = "merge_when_checks_pass"
