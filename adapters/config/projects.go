@@ -92,9 +92,14 @@ func repo(n node) (task.Repo, error) {
 func ParseRepo(written string) (task.Repo, error) {
 	rest := written
 	_, afterScheme, isURL := strings.Cut(rest, "://")
-	if isURL {
+	name, afterColon, _ := strings.Cut(rest, ":")
+	port, path, _ := strings.Cut(afterColon, "/")
+	switch {
+	case isURL:
 		rest = afterScheme
-	} else {
+	case port != "" && strings.Trim(port, "0123456789") == "" && strings.Contains(path, "/") && !strings.Contains(name, "@"):
+		isURL = true // but for its scheme
+	default:
 		rest = strings.Replace(rest, ":", "/", 1)
 	}
 	rest = rest[strings.LastIndex(rest, "@")+1:]

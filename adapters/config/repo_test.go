@@ -13,6 +13,7 @@ func TestARepositorysPathHasAnyDepth(t *testing.T) {
 		"git.example.com/acme/shop/tools/app":               nested,
 		"git@git.example.com:acme/shop/tools/app.git":       nested,
 		"https://Git.example.com:8443/acme/shop/tools/app/": nested,
+		"git.example.com:3000/acme/shop/tools/app":          nested,
 		"acme/shop/tools/app":                               {},
 		"https://git.example.com/acme/app/-/issues":         {},
 		"https://github.com/acme/app/pull/3":                {},

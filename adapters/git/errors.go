@@ -64,7 +64,7 @@ var diagnoses = []struct {
 	},
 	{
 		[]string{"terminal prompts disabled", "could not read Username", "could not read Password", "Authentication failed"},
-		"git has no valid login for the remote; run `gh auth setup-git`, or `git fetch` in a terminal",
+		"git has no valid login for the remote; run `git fetch` in a terminal, or set up a credential helper, as `gh auth setup-git` does for GitHub",
 	},
 	{
 		[]string{

@@ -40,7 +40,7 @@ func (c *Client) routes(ctx context.Context, clone string, want task.Repo, keys 
 	if len(candidates) == 0 {
 		return git.Routes{}, fmt.Errorf("%s has no remote; add one with `git remote add origin URL`", clone)
 	}
-	base, repo := chooseUpstream(candidates, c.asNamed(want))
+	base, repo := chooseUpstream(candidates, c.asNamed(want, candidates))
 	if repo == (task.Repo{}) {
 		return git.Routes{}, fmt.Errorf(`no remote of %s names a repository on a forge; set repo = "owner/name" for the project`, clone)
 	}

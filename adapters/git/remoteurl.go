@@ -72,12 +72,21 @@ func (c *Client) repoAt(ctx context.Context, config []setting, rewritten, writte
 	if !ok {
 		return task.Repo{}
 	}
-	host := forgeHost(at.host)
-	if at.overSSH && host != github {
-		host = forgeHost(c.sshHostName(ctx, valueOf(config, "core.sshcommand"), at.host))
+	names := []task.Host{forgeHost(at.host)}
+	if at.overSSH && names[0] != github {
+		names = slices.Insert(names, 0, forgeHost(c.sshHostName(ctx, valueOf(config, "core.sshcommand"), at.host)))
 	}
-	at.host = string(host)
-	return c.onSite(at)
+	for _, name := range names {
+		at.host = string(name)
+		if repo, found := c.onSite(at); found {
+			return repo
+		}
+	}
+	// Without a login to it, a bare IP address is the way to a forge, and not its name.
+	if _, notAnIP := netip.ParseAddr(string(names[0])); notAnIP == nil {
+		return task.RepoAt(names[len(names)-1], at.path)
+	}
+	return task.RepoAt(names[0], at.path)
 }
 
 func forgeHost(name string) task.Host {
@@ -101,9 +110,7 @@ func (c *Client) sshHostName(ctx context.Context, configured, alias string) stri
 	}
 	out, _ := command.Output(ctx) // an ssh that cannot say leaves the name as it is
 	for line := range strings.Lines(string(out)) {
-		name, ok := strings.CutPrefix(strings.TrimSpace(line), "hostname ")
-		// A bare IP address is the way to a forge, and not its name.
-		if _, notAnIP := netip.ParseAddr(name); ok && notAnIP != nil {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(line), "hostname "); ok {
 			return name
 		}
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"net/url"
+	"slices"
 	"strings"
 
 	"pablo/core/forge"
@@ -10,18 +11,18 @@ import (
 )
 
 // onSite names the repository at an address as the login that leads there does: its host has the port and the
-// path prefix of the web address, whichever way git goes. With no such login, the host is the bare name.
-func (c *Client) onSite(at address) task.Repo {
-	best, bestFit := task.RepoAt(task.Host(at.host), at.path), 0
-	if c.options.Sites == nil || best.Host == github {
-		return best
+// path prefix of the web address, whichever way git goes.
+func (c *Client) onSite(at address) (best task.Repo, found bool) {
+	if c.options.Sites == nil || task.Host(at.host) == github {
+		return best, false
 	}
+	bestFit := 0
 	for _, site := range c.options.Sites() {
 		if path, fit := at.on(site); fit > bestFit && strings.Contains(path, "/") {
 			best, bestFit = task.RepoAt(site.Host, path), fit
 		}
 	}
-	return best
+	return best, bestFit > 0
 }
 
 // on is the address's path on a site, and how well the two fit. Zero is not at all.
@@ -52,25 +53,27 @@ func usualPort(scheme string) string {
 	return "443"
 }
 
-// asNamed is the repository that the configuration names, which may leave out the port.
-func (c *Client) asNamed(want task.Repo) task.Repo {
+// asNamed is the repository that the configuration names, which has no port. Among the logins to one name, that of a remote comes first.
+func (c *Client) asNamed(want task.Repo, remotes []candidate) task.Repo {
 	if c.options.Sites == nil || want.Host == "" || want.Host == github {
 		return want
 	}
-	for _, site := range c.options.Sites() {
-		if site.Host.Is(want.Host) && !strings.Contains(want.Owner, "/") {
-			return want
-		}
-	}
-	best := want
+	best, found := want, false
 	for _, site := range c.options.Sites() {
 		web, err := url.Parse("//" + string(site.Host))
 		if err != nil {
 			continue
 		}
 		path, is := forge.Below(task.Host(web.Hostname()+web.Path), string(want.Host)+"/"+want.String())
-		if is && strings.Contains(path, "/") && (best == want || len(path) < len(best.String())) {
-			best = task.RepoAt(site.Host, path)
+		if !is || !strings.Contains(path, "/") {
+			continue
+		}
+		repo := task.RepoAt(site.Host, path)
+		if slices.ContainsFunc(remotes, func(r candidate) bool { return r.fetch.Is(repo) }) {
+			return repo
+		}
+		if !found || len(path) < len(best.String()) {
+			best, found = repo, true
 		}
 	}
 	return best

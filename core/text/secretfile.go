@@ -53,7 +53,7 @@ func kindOfFile(name string) fileKind {
 		return suspectFile
 	case EnvFile(name):
 		return secretFile
-	case isTranslation(name), strings.Contains(name, ".github/"):
+	case isTranslation(name), strings.Contains(name, ".github/"), strings.Contains(name, ".gitea/"), strings.Contains(name, ".forgejo/"):
 		return anyFile
 	case slices.Contains(dataEndings, ending) && slices.ContainsFunc(words, func(word string) bool {
 		return isAny(word, "secret", "secrets", "credentials", "creds", "token", "password", "passwords", "apikey")

@@ -226,7 +226,9 @@ func (b *base) judge(pull *task.PullRequest, h history, statuses []statusNode) {
 	switch {
 	case b.protection.UpToDate && h.pull.MergeBase != h.pull.Base.SHA:
 		pull.MergeState = task.MergeBehind
-	case b.protection.NoObjection && standing[changesRequested] > 0, b.protection.AllAnswered && standing[reviewRequested] > 0:
-		pull.MergeState = task.MergeBlocked
+	case b.protection.NoObjection && standing[changesRequested] > 0:
+		pull.MergeState, pull.BlockedBy = task.MergeBlocked, "a reviewer has requested changes"
+	case b.protection.AllAnswered && standing[reviewRequested] > 0:
+		pull.MergeState, pull.BlockedBy = task.MergeBlocked, "a requested review is still to come"
 	}
 }

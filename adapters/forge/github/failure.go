@@ -86,6 +86,14 @@ func authCommand(verb string, host task.Host) string {
 
 func loginCommand(host task.Host) string { return authCommand("login", host) }
 
+// orAnother is for a host that may be taken for GitHub only because no other forge's CLI is logged in to it.
+func orAnother(host task.Host) string {
+	if host == publicHost {
+		return ""
+	}
+	return "; if it is no GitHub, log in to it with that forge's own CLI, glab or tea"
+}
+
 func garbled(host task.Host, output string) error {
 	return fmt.Errorf("gh printed %q, which is no answer from %s; check that `gh api user` works and that no proxy is in the way", forgekit.Quote(output), host)
 }
@@ -94,7 +102,7 @@ func garbled(host task.Host, output string) error {
 func exitFailure(host task.Host, exit *proc.Error) error {
 	switch {
 	case exit.Code == exitNoToken:
-		return fmt.Errorf("gh is not logged in to %s; run `%s`", host, loginCommand(host))
+		return fmt.Errorf("gh is not logged in to %s; run `%s`%s", host, loginCommand(host), orAnother(host))
 	case forgekit.Says(exit.Stderr, "unknown flag"):
 		return failf(unknownFlag, "gh is too old (%s); update it", forgekit.Quote(text.FirstLine(exit.Stderr)))
 	}

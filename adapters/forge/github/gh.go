@@ -88,7 +88,7 @@ func (c client) call(ctx context.Context, req request) (*forgekit.Response, erro
 	exit, exited := errors.AsType[*proc.Error](err)
 	switch {
 	case errors.Is(err, proc.ErrNotInstalled):
-		return nil, fmt.Errorf("%w; install it from https://cli.github.com, then run `%s`", err, loginCommand(req.host))
+		return nil, fmt.Errorf("%w; install it from https://cli.github.com, then run `%s`%s", err, loginCommand(req.host), orAnother(req.host))
 	case res.Refused != nil:
 		return nil, res.Refused
 	case err != nil && !exited:

@@ -37,7 +37,7 @@ func (*Disk) PullTemplate(worktree string) (string, error) {
 }
 
 func findTemplate(top string) string {
-	places := slices.Concat(named(top, ".github"), []string{top}, named(top, "docs"))
+	places := slices.Concat(named(top, ".forgejo"), named(top, ".gitea"), named(top, ".github"), []string{top}, named(top, "docs"))
 	for _, place := range places {
 		for _, extension := range templateExtensions {
 			if found := publishable(top, named(place, templateName+extension)); len(found) > 0 {

@@ -72,7 +72,7 @@ func Tests() []string {
 // DefaultProtection covers existing tests, CI files and lint configuration.
 func DefaultProtection() Protection {
 	return Protection{Existing: Tests(), Always: []string{
-		".github/{workflows,actions}/**", "{.ci,.circleci,.buildkite,.gitlab/ci}/**", "{.gitlab-ci,.travis,azure-pipelines,bitbucket-pipelines}.yml",
+		".{github,gitea,forgejo}/{workflows,actions}/**", ".woodpecker/**", ".{woodpecker,drone}.{yml,yaml}", "{.ci,.circleci,.buildkite,.gitlab/ci}/**", "{.gitlab-ci,.travis,azure-pipelines,bitbucket-pipelines}.yml",
 		"**/Jenkinsfile", ".pre-commit-config.yaml",
 		"**/{.golangci,eslint.config,biome,.rubocop,phpstan,psalm,.swiftlint}.*", "**/{.eslint,.prettierrc,.stylelintrc,.markdownlint}*",
 		"**/{.flake8,.pylintrc,.shellcheckrc,.clang-tidy,staticcheck.conf}", "**/{.,}{ruff.toml,clippy.toml,mypy.ini}",
