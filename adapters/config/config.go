@@ -49,7 +49,9 @@ var _ settings.Config = (*Config)(nil)
 
 // New reads nothing yet.
 func New(paths Paths, choices Choices) *Config {
-	return &Config{paths: paths, choices: choices, good: defaults(paths)}
+	c := &Config{paths: paths, choices: choices, good: defaults(paths)}
+	c.good.settings.Unknown = true
+	return c
 }
 
 // Load parses again only if a file has changed. With an error, which is a *fault.ConfigError,

@@ -36,7 +36,9 @@ func measureBoard(e *exposition, s query.Snapshot) {
 	}
 	for _, card := range s.Board.Cards() {
 		tasks.add(1, string(card.Project), string(card.State))
-		yourTurn.add(oneIf(card.YourTurn), string(card.Project))
+		if !card.Unjudged {
+			yourTurn.add(oneIf(card.YourTurn), string(card.Project))
+		}
 		for _, flag := range card.Flags {
 			flags.add(1, string(card.Project), string(flag.Kind))
 		}
@@ -47,7 +49,7 @@ func measureBoard(e *exposition, s query.Snapshot) {
 	}
 	e.gauge("pablo_poll_troubles", "Distinct failures of the forges and trackers that are polled.").add(float64(len(s.Troubles)))
 	e.gauge("pablo_agents_paused", "1 while queued agents are kept from starting.").add(oneIf(s.Pause != nil))
-	e.gauge("pablo_cost_today_usd", "What agents have cost on this local day, across all projects.").add(float64(s.SpentToday))
+	e.gauge("pablo_cost_today_usd", "What agents have cost on this local day.").add(float64(s.SpentToday))
 }
 
 func measureRuns(e *exposition, s query.Snapshot, runs []query.RunView) {

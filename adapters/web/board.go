@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"slices"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -15,8 +16,9 @@ import (
 
 func (p *page) boardBody() g.Node {
 	tally := p.Board.Tally()
-	header := headline(summary(tally), h.ID("headline"), para("facts",
+	header := headline(p.summary(tally), h.ID("headline"), para("facts",
 		g.If(tally.Tasks > 0, fact(lifecycle.Count(tally.Tasks, "task"))),
+		fact(tally.InProgressWords()), fact(tally.WithAgentWords()),
 		g.If(tally.Requests > 0, fact(fmt.Sprint(tally.Requests, " to review"))),
 		with(timeline.Cost(p.SpentToday), func(cost string) g.Node { return fact(cost + " today") }),
 		either(p.Polled.IsZero(), fact("never polled"), fact("polled "+ago(p.Now, p.Polled))),
@@ -24,49 +26,58 @@ func (p *page) boardBody() g.Node {
 	if tally.Tasks == 0 {
 		return g.Group{header, p.requests(), emptyState("`pablo start ISSUE` or `pablo start \"some text\"` begins one.", "`pablo adopt --all` takes on your open pull requests.")}
 	}
-	yours := p.Board.Only(func(card board.Card) bool { return card.YourTurn }).Cards()
+	pressing := slices.DeleteFunc(p.Board.Ranked(), func(card *board.Card) bool { return !card.Next.Rank.NeedsYou() })
+	lanes := p.Board.Shown()
 	return g.Group{
 		header,
-		g.If(len(yours) > 0, h.Section(h.Class("turn"), h.ID("turn"), h.Aria("label", "Your turn"), g.Map(yours, p.card))),
-		h.Nav(h.Class("strip"), h.ID("strip"), h.Aria("label", "Lanes"), g.Map(p.Board.Lanes, laneCount)),
-		div("panel", h.ID("lanes"), g.Map(p.Board.Lanes, func(lane board.Lane) g.Node {
-			return g.If(len(lane.Cards) > 0, h.Section(h.Class("lane"), h.ID(laneID(lane)), h.H2(state(lane.Emoji, lane.State)), h.Div(g.Map(lane.Cards, p.row))))
+		g.If(len(pressing) > 0, h.Section(h.Class("turn"), h.ID("turn"), h.Aria("label", "Tasks that need you"), g.Map(pressing, p.card))),
+		h.Nav(h.Class("strip"), h.ID("strip"), h.Aria("label", "Lanes"), g.Map(lanes, laneCount)),
+		div("panel", h.ID("lanes"), g.Map(lanes, func(lane board.Lane) g.Node {
+			return g.If(len(lane.Cards) > 0, h.Section(h.Class("lane"), h.ID(laneID(lane)), h.H2(state(lane.Emoji, lane.Name)), h.Div(g.Map(lane.Cards, p.row))))
 		})),
 		p.requests(),
 	}
 }
 
-func summary(tally board.Tally) string {
+func (p *page) summary(tally board.Tally) string {
 	switch {
 	case tally.Tasks == 0:
 		return "No tasks"
-	case tally.YourTurn == 0:
+	case p.Board.Unjudged:
+		return "Tasks, as stored"
+	case tally.NeedYou == 0:
 		return "Nothing needs you"
-	case tally.YourTurn == 1:
+	case tally.NeedYou == 1:
 		return "1 task needs you"
 	default:
-		return fmt.Sprintf("%d tasks need you", tally.YourTurn)
+		return fmt.Sprintf("%d tasks need you", tally.NeedYou)
 	}
 }
 
-func state(emoji string, name task.State) g.Node { return g.Group{line(emoji), space(), line(name)} }
+func state(emoji, name string) g.Node { return g.Group{line(emoji), space(), line(name)} }
 
-func laneID(lane board.Lane) string { return "lane-" + text.Line(string(lane.State)) }
+func laneID(lane board.Lane) string { return "lane-" + text.Line(lane.Name) }
 
 func laneCount(lane board.Lane) g.Node {
-	count := g.Group{state(lane.Emoji, lane.State), space(), h.B(g.Textf("%d", len(lane.Cards)))}
-	return either(len(lane.Cards) > 0, h.A(h.Href("#"+laneID(lane)), count), g.If(!lane.Passing, h.Span(count)))
+	count := g.Group{state(lane.Emoji, lane.Name), space(), h.B(g.Textf("%d", len(lane.Cards)))}
+	id := h.ID("to-" + laneID(lane))
+	return either(len(lane.Cards) > 0, h.A(id, h.Href("#"+laneID(lane)), count), g.If(!lane.Passing, h.Span(id, h.TabIndex("-1"), count)))
 }
 
 func taskPath(id task.ID) g.Node { return h.Href(fmt.Sprint("/tasks/", id)) }
 
-func (p *page) card(c board.Card) g.Node {
+func (p *page) card(c *board.Card) g.Node {
 	return h.A(h.Class("card"), h.ID(fmt.Sprint("turn-", c.ID)), taskPath(c.ID),
-		para("top", span("key", line(c.Label())), span("state", state(c.Emoji, c.State)), span("age", line(age(p.Now, c.Since)))),
+		para("top", span("key", line(c.Name)), span("state", state(c.Emoji, c.StateName)), span("age", line(age(p.Now, c.Since)))),
 		h.H2(p.titled(c.Title, c.Project)),
-		div("why", either(len(c.Flags) > 0, flags(c.Flags), h.P(prose(c.Cause.Why)))),
-		para("foot", pill(c.Status()), news(c)),
+		nextStep(c.Next),
+		div("why", either(len(c.Flags) > 0, flags(c.Flags), h.P(prose(c.Cause.Why))), with(c.FailureLine(), func(cause string) g.Node { return para("cause", output(cause)) })),
+		para("foot", pill(c.Status()), news(*c)),
 	)
+}
+
+func nextStep(next board.Next) g.Node {
+	return g.If(next.Kind != "", para("step "+tone(next.Rank.Tone()), h.I(picture("arrow", "Next:")), h.Span(prose(next.Text))))
 }
 
 func news(c board.Card) g.Node {
@@ -74,15 +85,20 @@ func news(c board.Card) g.Node {
 }
 
 func (p *page) row(c board.Card) g.Node {
-	return h.A(either(c.YourTurn, h.Class("row yours"), h.Class("row")), h.ID(fmt.Sprint("task-", c.ID)), taskPath(c.ID),
-		span("key", g.If(c.YourTurn, h.I(picture("dot", "Your turn"))), line(c.Label())),
-		span("title", p.titled(c.Title, c.Project), g.If(!c.YourTurn, g.Group{space(), news(c)})),
+	pressing := c.Next.Rank.NeedsYou()
+	return h.A(either(pressing, h.Class("row yours"), h.Class("row")), h.ID(fmt.Sprint("task-", c.ID)), taskPath(c.ID),
+		span("key", g.If(pressing, h.I(picture("dot", "Needs you"))), line(c.Name)),
+		span("title", p.titled(c.Title, c.Project), g.If(!pressing, g.Group{space(), news(c)})),
 		span("pull", with(c.PR, func(pr *task.PullRequest) g.Node { return line(pr.Ref.String()) })),
 		span("ci", verdict(c.CIRemark())),
 		span("status", pill(c.Status())),
 		span("age", line(age(p.Now, c.Since))),
-		g.If(len(c.Flags) > 0 && !c.YourTurn, div("under", flags(c.Flags))),
+		g.If(!pressing && (len(c.Flags) > 0 || c.Next.Kind != ""), div("under", nextStep(c.Next), flags(c.Flags))),
 	)
+}
+
+func (p *page) qualified(project task.Project, key string) string {
+	return project.Qualify(key, len(p.Projects) > 1)
 }
 
 // titled names the project too, if there are several.

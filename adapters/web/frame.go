@@ -32,11 +32,15 @@ type page struct {
 	body    g.Node
 	// mistake is in the configuration, and failure is why the body is missing or old.
 	mistake, failure error
+	// asOf is when an old body was read.
+	asOf time.Time
+	// partial is set for a body that only adds to what the browser has.
+	partial bool
 }
 
 func (p *page) document() g.Node {
 	title := p.title + " · pablo"
-	if turn := p.Board.Tally().YourTurn; turn > 0 {
+	if turn := p.Board.Tally().NeedYou; turn > 0 {
 		title = fmt.Sprintf("(%d) %s", turn, title)
 	}
 	return h.Doctype(h.HTML(h.Lang("en"),
@@ -50,6 +54,7 @@ func (p *page) document() g.Node {
 				return h.Link(h.Rel("stylesheet"), h.Href("/static/"+sheet+".css"))
 			}),
 			h.Script(h.Src("/static/refresh.js"), h.Type("module")),
+			h.Script(h.Src("/static/copy.js"), h.Type("module")),
 			h.NoScript(h.Meta(g.Attr("http-equiv", "refresh"), h.Content("20"))),
 		),
 		h.Body(p.bar(), h.Main(h.Class("page"), p.banners(), p.body)),
@@ -64,7 +69,7 @@ func (p *page) bar() g.Node {
 	return h.Header(h.Class("bar"), div("page",
 		h.A(h.Class("brand"), h.Href("/"), g.Text("pablo"), g.If(p.project != "", space()), fact(p.project)),
 		h.Nav(
-			link(boardTab, "Board", p.Board.Tally().YourTurn, h.Class("yours"), h.Title("Your turn")),
+			link(boardTab, "Board", p.Board.Tally().NeedYou, h.Class("yours"), h.Title("Tasks that need you")),
 			link(inboxTab, "Inbox", len(p.Inbox.Items)),
 			link(runsTab, "Runs", len(p.Active), h.Title("Under way")),
 			link(closedTab, "Closed", 0),
@@ -73,14 +78,15 @@ func (p *page) bar() g.Node {
 }
 
 func (p *page) banners() g.Node {
-	return div("banners", h.Role("status"),
+	return div("banners", h.ID("banners"), h.Role("status"),
 		banner(board.Bad, "The dashboard has stopped.", h.ID("gone"), prose("This is the last that it showed; `pablo web` brings it back.")),
 		with(p.failure, func(err error) g.Node {
 			return banner(board.Bad, "The store cannot be read.", h.ID("failure"), prose(err.Error()),
-				g.If(p.body != nil, mutedNote(g.Textf("This is how things stood at %s.", clock(p.Now, p.Now)))))
+				g.If(p.body != nil, mutedNote(g.Textf("This is how things stood at %s.", clock(p.Now, p.asOf)))))
 		}),
 		with(p.mistake, func(err error) g.Node {
-			return banner(board.Bad, "The configuration has a mistake.", h.ID("mistake"), prose(err.Error()))
+			return banner(board.Bad, "The configuration has a mistake.", h.ID("mistake"), prose(err.Error()),
+				either(p.Board.Unjudged, mutedNote(g.Text("Until it is mended, pablo shows only what is stored, and judges nothing.")), mutedNote(g.Text("The last good settings still apply."))))
 		}),
 		g.Map(p.Troubles, func(trouble query.Trouble) g.Node {
 			return banner(board.Warning, "Polling fails.", prose(trouble.Text),
@@ -102,7 +108,7 @@ func (p *page) banners() g.Node {
 func (p *page) stale() bool {
 	const threeTimerPolls = 15 * time.Minute
 	long := func(since time.Time) bool { return p.Now.Sub(since) > max(threeTimerPolls, 3*p.PollInterval) }
-	return len(p.Troubles) == 0 && long(p.Polled) && slices.ContainsFunc(p.Board.Cards(), func(card board.Card) bool { return long(card.Created) })
+	return !p.Board.Unjudged && len(p.Troubles) == 0 && long(p.Polled) && slices.ContainsFunc(p.Board.Cards(), func(card board.Card) bool { return long(card.Created) })
 }
 
 func notFound(err error) g.Node {

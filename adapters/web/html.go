@@ -1,6 +1,8 @@
 package web
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -54,6 +56,16 @@ func safeURL(raw string) string {
 // externalLink is the attributes of a link to another site, or nothing if the URL is not safe.
 func externalLink(raw string) g.Node {
 	return with(safeURL(raw), func(target string) g.Node { return g.Group{h.Href(target), h.Rel("noreferrer")} })
+}
+
+// keyed is the id of one in a list, by which it keeps the focus however the list changes.
+func keyed(list string, identity ...any) g.Node {
+	return h.ID(fmt.Sprintf("%s-%.6x", list, sha256.Sum256(fmt.Appendln(nil, identity...))))
+}
+
+// copyable is a command or a path, which a click or a key copies.
+func copyable(id, words string) g.Node {
+	return h.Code(h.Class("copy"), h.ID(id), h.TabIndex("0"), h.Role("button"), h.Title("Copy"), output(words))
 }
 
 // with draws a value unless it is zero.

@@ -53,7 +53,7 @@ func (r runView) row() g.Node {
 	return h.A(h.Class("row run"), r.id("run"), r.link(),
 		span("name", span("muted", line(fmt.Sprint(r.ID))), space(), line(r.Name)),
 		span("status", verdict(timeline.Status(r.Status))),
-		span("title", span("key", line(r.Label)), space(), line(r.Title)),
+		span("title", span("key", line(r.TaskName)), space(), line(r.Title)),
 		span("figure", line(r.took())),
 		span("figure", line(timeline.Tokens(r.Usage.Tokens))),
 		span("figure", line(timeline.Cost(r.Usage.Cost))),
@@ -77,7 +77,7 @@ func (p *page) inboxBody() g.Node {
 
 func (p *page) item(item task.InboxItem) g.Node {
 	row := func(url, key, title, status string, updated time.Time) g.Node {
-		return h.A(h.Class("row item"), externalLink(url), span("key", line(key)), span("title", p.titled(title, item.Project)),
+		return h.A(h.Class("row item"), keyed("item", item.Project, key, url), externalLink(url), span("key", line(p.qualified(item.Project, key))), span("title", p.titled(title, item.Project)),
 			span("status", pill(board.Remark{Text: status})), span("age", line(age(p.Now, updated))))
 	}
 	switch issue, pull := item.Issue, item.Pull; {

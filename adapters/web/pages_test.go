@@ -55,7 +55,7 @@ func TestARunsPageHasTheEndOfItsLog(t *testing.T) {
 	s := newSite(t).busy()
 	s.shows("/tasks/1/runs/1", http.StatusOK, "5m00s", "137.5k", "$0.69", "build 1", "has been pruned")
 	s.log(1, "the first line\n"+strings.Repeat("one of many lines\n", 10_000)+"\x1b[31mthe <last> line\n")
-	s.lacks(s.shows("/tasks/1/runs/1", http.StatusOK, "pablo logs 1", "<pre>one of many lines\n", "the &lt;last&gt; line"), "the first line", "\x1b")
+	s.lacks(s.shows("/tasks/1/runs/1", http.StatusOK, "pablo logs 1", "\">one of many lines\n", "the &lt;last&gt; line"), "the first line", "\x1b")
 }
 
 func TestAHeldRunSaysHowToAnswer(t *testing.T) {
@@ -68,7 +68,7 @@ func TestAHeldRunSaysHowToAnswer(t *testing.T) {
 func TestWhatIsNotThere(t *testing.T) {
 	s := newSite(t).busy()
 	for path, want := range map[string]string{
-		"/tasks/9": "no task 9", "/tasks/x": "no such page", "/tasks/-1": "no such page", "/elsewhere": "no such page",
+		"/tasks/9": "no task", "/tasks/x": "no task", "/tasks/-1": "no task", "/tasks/%20": "no task", "/elsewhere": "no such page",
 		"/tasks/2/runs/1": "task 2 has no such run", "/static/none.css": "not found", "/static/..%2Fdashboard.go": "",
 	} {
 		if response := s.ask(http.MethodGet, path, nil); response.Code/100 != 4 || !strings.Contains(response.Body.String(), want) {
@@ -83,7 +83,7 @@ func TestOneProject(t *testing.T) {
 	s.lacks(s.shows("/", http.StatusOK, "Nothing needs you", "Drop version one"), "Export the orders")
 	s.lacks(s.shows("/metrics", http.StatusOK), "shop")
 	s.shows("/runs", http.StatusOK, "No runs yet")
-	s.shows("/tasks/1", http.StatusNotFound, "not in api")
+	s.shows("/tasks/1", http.StatusNotFound, "in project shop, not api")
 }
 
 func TestTroubleIsShownAboveTheBoard(t *testing.T) {
@@ -130,10 +130,13 @@ func TestOutsideTextStaysText(t *testing.T) {
 	hostile.Title, hostile.Request, hostile.Branch, hostile.Worktree, hostile.State = markup, markup+"?", markup, markup, markup
 	hostile.Cause.Why, hostile.Attention.Unread, hostile.Issue.Status, hostile.Issue.Ref.Key = markup, markup, markup, markup
 	hostile.Issue.URL, hostile.PR.URL, hostile.PR.Reviews[0].Author.Login = script, " "+script, markup
-	hostile.PR.Checks = []task.Check{{Name: markup, State: markup, Description: markup, URL: script}, {Name: "b", URL: "data:text/html,x"}}
+	hostile.PR.Checks = []task.Check{{Name: markup, State: task.CheckFailure, Description: markup, URL: script}, {Name: "a", State: markup}, {Name: "b", URL: "data:text/html,x"}}
+	hostile.CI.Failures = []task.Failure{{ID: hostile.PR.Checks[0].FailureID("abc"), Cause: markup, Command: markup, Error: markup}}
 	run.Name, run.Error, run.Report, run.Model, run.Phases[2].Attempts[0].Gates[1].Output = markup, markup, markup+"?", markup, markup
 	s.write(func(w storage.Writer) error {
-		return errors.Join(w.PutTask(hostile), w.PutRun(run), w.AddNote(1, task.Note{Text: markup}),
+		return errors.Join(w.PutTask(hostile), w.PutRun(run), w.AddNote(1, task.Note{Text: markup}), w.PutDiscussion(1, task.Discussion{Threads: []task.Thread{{
+			ID: "t", Path: markup, Line: 1, Code: "+```\n" + markup, Comments: []task.Comment{{Author: task.Account{Login: markup}, Body: markup + "\n```suggestion\n" + markup + "\n```"}},
+		}}}),
 			w.PutInbox(task.Inbox{Items: []task.InboxItem{{Issue: &task.Issue{Title: markup, URL: script}}}}))
 	})
 	s.log(1, markup)
@@ -154,6 +157,10 @@ func (withRun) Snapshot(context.Context, query.Filter) (query.Snapshot, error) {
 
 func (w withRun) Detail(context.Context, task.ID) (query.Detail, error) {
 	return query.Detail{Runs: []query.RunView{{Run: w.run}}}, nil
+}
+
+func (withRun) Named(context.Context, string, task.Project) (task.Task, error) {
+	return task.Task{}, nil
 }
 
 func (withRun) Log(context.Context, task.RunID, bool, io.Writer) error { return nil }

@@ -17,7 +17,7 @@ func (r runView) phases() g.Node {
 	return div("phases", r.id("phases"),
 		indexed(t.Lanes, r.phase),
 		para("axis", span("name", g.Text("total")), span("track", g.If(t.Shortened, g.Text("waits are drawn shortened"))), span("tries"),
-			span("figure", line(timeline.Took(t.Took))), span("figure", line(timeline.Cost(r.Usage.Cost)))),
+			span("figure", line(r.took())), span("figure", line(timeline.Cost(r.Usage.Cost)))),
 	)
 }
 

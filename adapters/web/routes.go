@@ -8,8 +8,6 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/query"
-	"pablo/core/task"
-	"pablo/core/text"
 )
 
 func (d *dashboard) board(_ *http.Request, p *page) error {
@@ -42,11 +40,7 @@ func (d *dashboard) closed(r *http.Request, p *page) error {
 
 func (d *dashboard) runs(r *http.Request, p *page) error {
 	p.title, p.tab = "Runs", runsTab
-	filter := query.RunFilter{Project: d.project}
-	if d.project == "" { // the limit counts the runs of all projects
-		filter.Limit = mostListed + 1
-	}
-	runs, err := d.views.Runs(r.Context(), filter)
+	runs, err := d.views.Runs(r.Context(), query.RunFilter{Project: d.project, Limit: mostListed + 1})
 	if besidesConfig(err) != nil {
 		return err
 	}
@@ -54,19 +48,14 @@ func (d *dashboard) runs(r *http.Request, p *page) error {
 	return nil
 }
 
+// detail takes any name that a command would.
 func (d *dashboard) detail(r *http.Request) (query.Detail, error) {
-	id, err := strconv.Atoi(r.PathValue("task"))
-	if err != nil || id < 1 {
-		return query.Detail{}, errNoPage
+	t, err := d.views.Named(r.Context(), r.PathValue("task"), d.project)
+	if besidesConfig(err) != nil {
+		return query.Detail{}, notFoundError{err}
 	}
-	detail, err := d.views.Detail(r.Context(), task.ID(id))
-	switch {
-	case besidesConfig(err) != nil:
-		return detail, notFoundError{err}
-	case d.project != "" && detail.Project != d.project:
-		return detail, notFoundError{fmt.Errorf("task %d is not in %s, to which this dashboard is narrowed", id, d.project)}
-	}
-	return detail, nil
+	detail, err := d.views.Detail(r.Context(), t.ID)
+	return detail, besidesConfig(err)
 }
 
 func (d *dashboard) task(r *http.Request, p *page) error {
@@ -75,7 +64,11 @@ func (d *dashboard) task(r *http.Request, p *page) error {
 	if err != nil {
 		return err
 	}
-	p.title, p.body = detail.Label()+" "+detail.Title, taskView{detail, p.Now}.body()
+	threads, err := d.views.StoredThreads(detail.ID)
+	if besidesConfig(err) != nil {
+		return err
+	}
+	p.title, p.body = detail.Name+" "+detail.Title, taskView{detail, threads, p.Now}.body()
 	return nil
 }
 
@@ -90,9 +83,15 @@ func (d *dashboard) run(r *http.Request, p *page) error {
 	if i < 0 {
 		return notFoundError{fmt.Errorf("task %d has no such run; `pablo runs %[1]d` lists them", detail.ID)}
 	}
-	const logShown = 32 << 10
-	run, log := runs[i], text.NewTail(logShown)
+	from, err := strconv.Atoi(r.URL.Query().Get("log"))
+	if err != nil {
+		from = -1
+	}
+	run, log := runs[i], newLogPart(from)
 	logErr := d.views.Log(r.Context(), run.ID, false, log)
-	p.title, p.body = fmt.Sprintf("%s on %s", run.Name, run.Label), run.body(log, logErr)
+	if logErr != nil && from >= 0 && run.Status.Active() {
+		return logErr // the page keeps what it has
+	}
+	p.title, p.body, p.partial = fmt.Sprintf("%s on %s", run.Name, board.Spoken(run.TaskName)), run.body(run.log(log, logErr)), from >= 0
 	return nil
 }

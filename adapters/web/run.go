@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -46,13 +45,13 @@ func usage(u task.Usage) g.Node {
 	return g.Group{with(timeline.Tokens(u.Tokens), func(n string) g.Node { return fact(n + " tokens") }), fact(timeline.Cost(u.Cost))}
 }
 
-func (r runView) body(log *text.Tail, logErr error) g.Node {
+func (r runView) body(log g.Node) g.Node {
 	total := func(name, figure string) g.Node {
 		return g.If(figure != "", div("panel", h.Dt(g.Text(name)), h.Dd(g.Text(figure))))
 	}
 	return g.Group{
 		h.Header(h.Class("heading"), h.ID("heading"),
-			para("facts", h.A(taskPath(r.Task), span("key", line(r.Label)), space(), line(r.Title))),
+			para("facts", h.A(taskPath(r.Task), span("key", line(r.TaskName)), space(), line(r.Title))),
 			h.H1(line(r.Name), mutedNote(g.Textf("run %d", r.ID))),
 			para("standing", pill(timeline.Status(r.Status)), since(r.now, r.Queued, r.Cause)),
 		),
@@ -64,21 +63,10 @@ func (r runView) body(log *text.Tail, logErr error) g.Node {
 			h.Section(h.Class("panel box inside"), h.ID("outcome"), r.outcome()),
 			g.If(r.Harness != "" || r.Resume != "", box("session",
 				h.H2(g.Text("Session "), h.Span(line(r.Harness), space(), line(r.Model))),
-				either(r.Resume != "", h.Code(h.Class("copy"), output(r.Resume)), para("muted", g.Text("There is none to reopen."))),
+				either(r.Resume != "", copyable("resume", r.Resume), para("muted", g.Text("There is none to reopen."))),
 			)),
-			box("log", h.H2(g.Text("Log "), g.If(log.Cut(), h.Span(prose(fmt.Sprintf("its end; `pablo logs %d` prints it all", r.ID))))), logBody(log, logErr)),
+			log,
 		),
-	}
-}
-
-func logBody(log *text.Tail, err error) g.Node {
-	switch lines := log.Lines(); {
-	case err != nil:
-		return para("muted", prose(err.Error()))
-	case strings.Trim(lines, "\n") == "":
-		return para("muted", g.Text("The log is empty."))
-	default:
-		return div("log", h.TabIndex("0"), h.Pre(output(lines)))
 	}
 }
 

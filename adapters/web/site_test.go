@@ -13,7 +13,10 @@ import (
 
 	"pablo/adapters/config"
 	"pablo/adapters/machine/files"
+	"pablo/adapters/machine/shell"
+	"pablo/adapters/sim"
 	"pablo/adapters/web"
+	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/storage"
 	"pablo/core/task"
@@ -38,7 +41,9 @@ func newSite(t *testing.T) *site {
 	paths, err := config.Locate(func(name string) string { return map[string]string{"PABLO_HOME": home, "HOME": home}[name] })
 	s := &site{T: t, paths: paths, ports: engine.Ports{
 		Config: config.New(paths, config.Choices{}), Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
-		RunFiles: files.New(paths.State), Clock: func() time.Time { return now },
+		Files: files.New(paths.State), RunFiles: files.New(paths.State), Shell: shell.Shell{},
+		Harnesses: map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{}},
+		Clock:     func() time.Time { return now },
 	}}
 	s.must(err)
 	s.Handler = web.Handler(engine.On(s.ports), "")
@@ -72,13 +77,13 @@ func (s *site) log(id task.RunID, text string) {
 func red() task.Task {
 	return task.Task{
 		ID: 1, Project: "shop", Title: "Export the orders", State: task.CIRed, Created: now.Add(-time.Hour), Since: now.Add(-12 * time.Minute),
-		Cause: task.Cause{By: task.ByPoller, Why: "check `unit` failed"}, CI: task.CIWatch{Verdict: task.Red, Head: "abc"},
+		Cause: task.Cause{By: task.ByPoller, Why: "check `unit` failed"}, CI: task.CIWatch{Verdict: task.Red, Head: "abc", Failures: []task.Failure{{ID: "7", Cause: "export_test.go:12: got 3 rows", Base: task.Red}}},
 		Workplace: task.Workplace{Branch: "export", Base: "main"},
 		Issue:     &task.Issue{Ref: task.IssueRef{Key: "WEB-7"}, URL: "https://tracker.example/7", Status: "Doing"},
 		PR: &task.PullRequest{
 			PullSummary: task.PullSummary{Ref: task.PullRef{Number: 31}, URL: "https://forge.example/31", State: task.PullOpen},
 			Head:        "abc", Base: "main", Mergeability: task.Conflicting,
-			Checks:  []task.Check{{Name: "lint", State: task.CheckSuccess}, {Name: "unit", State: task.CheckTimedOut, URL: "https://ci.example/1"}},
+			Checks:  []task.Check{{Name: "lint", State: task.CheckSuccess}, {ID: 7, Name: "unit", State: task.CheckTimedOut, URL: "https://ci.example/1"}},
 			Reviews: []task.Review{{ID: "r1", Author: task.Account{Login: "reviewer-a"}, State: task.ReviewApproved, At: now.Add(-time.Minute)}},
 		},
 	}

@@ -18,22 +18,24 @@ import (
 // taskView is a task at one moment. Its page lists the newest first.
 type taskView struct {
 	query.Detail
-	now time.Time
+	written []task.ThreadView
+	now     time.Time
 }
 
 func (t taskView) body() g.Node {
 	return g.Group{
 		h.Header(h.Class("heading"), h.ID("heading"),
-			para("facts", span("key", line(t.Label())), h.Span(line(t.Project))),
+			para("facts", span("key", line(t.Name)), h.Span(line(t.Project))),
 			h.H1(line(t.Title)),
-			para("standing", span("pill state", state(t.Emoji, t.State)), g.If(t.YourTurn, span("pill turn-pill", g.Text("your turn"))),
+			para("standing", span("pill state", state(t.Emoji, t.StateName)), g.If(t.Next.Rank.NeedsYou(), span("pill turn-pill", g.Text("your turn"))),
 				pill(t.Status()), since(t.now, t.Since, t.Cause)),
 			flags(t.Flags),
 		),
+		g.If(t.Next.Kind != "", h.Section(h.Class("panel box next"), h.ID("next"), h.Aria("label", "Next step"), nextStep(t.Next), copyable("next-command", t.Next.Command))),
 		div("columns", h.ID("columns"),
 			div("main",
 				g.If(t.Request != "" && t.Request != t.Title, box("request", h.H2(g.Text("Request")), div("markdown", g.Raw(markdown(t.Request))))),
-				t.runs(), t.history(),
+				t.causes(), t.threads(), t.runs(), t.history(),
 			),
 			h.Aside(g.Iff(t.Merge != nil, t.merge), g.Iff(t.PR != nil, t.checks), g.Iff(t.PR != nil, t.reviews), t.places()),
 		),
@@ -87,16 +89,40 @@ func (t taskView) history() g.Node {
 }
 
 func (t taskView) merge() g.Node {
-	return box("merge", h.H2(g.Text("Merge "), h.Span(line(t.MergeRemark().Text))), g.Map(t.Blockers(), func(blocker board.Remark) g.Node {
-		return div("entry", mark(blocker.Tone), h.Span(prose(blocker.Text)))
-	}))
+	standing := t.MergeRemark()
+	return box("merge", h.H2(g.Text("Merge "), pill(standing)),
+		g.Map(t.Blockers(), func(blocker board.Remark) g.Node {
+			return div("entry", mark(blocker.Tone), h.Span(prose(blocker.Text)))
+		}),
+		g.If(t.Merge.Ready(), div("entry", mark(board.Good), h.Span(g.Text("Nothing blocks "), h.Code(line(t.PR.Head.Short())), line(" → "+t.PR.Base)))),
+	)
+}
+
+// causes says why each failed check has failed, once for those that have failed alike.
+func (t taskView) causes() g.Node {
+	groups := t.FailuresByCause()
+	return g.If(len(groups) > 0, box("causes", h.H2(g.Text("Why CI is red")), g.Map(groups, func(group []lifecycle.FailedCheck) g.Node {
+		first, names := group[0], make([]string, len(group))
+		for i, failed := range group {
+			names[i] = failed.Name
+		}
+		return div("failure", keyed("cause", first.Name, first.ID),
+			para("standing", mark(board.Bad), h.B(line(lifecycle.Enumerate(names))),
+				g.Map(first.Remarks(t.Base), func(remark string) g.Node { return pill(board.Remark{Text: remark, Tone: board.Warning}) })),
+			g.If(first.Failure.Cause != "", h.Pre(output(first.Failure.Cause))),
+			g.If(first.Failure.Error != "", para("muted", prose(first.Failure.Error))),
+			g.If(first.Failure.Command != "", para("more muted", g.Text("The step ran "), h.Code(output(first.Failure.Command)))),
+		)
+	})))
 }
 
 func (t taskView) checks() g.Node {
+	seen := map[string]int{}
 	entries := func(checks []task.Check, t board.Tone) g.Node {
 		return g.Map(checks, func(check task.Check) g.Node {
-			return div("entry", mark(t),
-				h.A(externalLink(check.URL), with(safeURL(check.URL), h.Title), line(check.Name)),
+			seen[check.Name]++ // two workflows may each have a job of that name
+			return div("entry", keyed("check", check.Name, seen[check.Name]), mark(t),
+				h.A(keyed("to-check", check.Name, seen[check.Name]), externalLink(check.URL), with(safeURL(check.URL), h.Title), line(check.Name)),
 				span("muted", g.If(t == board.Quiet, g.Text("ignored, ")), lowerWords(check.State)),
 				g.If(check.Description != "" && t != board.Good, para("muted", line(check.Description))),
 			)
@@ -119,7 +145,7 @@ func (t taskView) reviews() g.Node {
 		}
 	}
 	count := fmt.Sprintf("%d of %s", len(t.Reviews.Approvals), lifecycle.Count(t.Reviews.Needed, "approval"))
-	return box("reviews", h.H2(g.Text("Reviews "), g.If(t.HasOpenPR() && !t.PR.Draft, fact(count))),
+	return box("reviews", h.H2(g.Text("Reviews "), g.If(t.HasOpenPR() && !t.PR.Draft && !t.Unjudged, fact(count))),
 		either(len(entries) > 0, entries, para("muted", g.Text("None yet."))))
 }
 
@@ -140,12 +166,13 @@ func (t taskView) places() g.Node {
 	place := func(name string, where ...g.Node) g.Node { return g.Group{h.Dt(g.Text(name)), h.Dd(where...)} }
 	return box("places", h.H2(g.Textf("Task %d", t.ID)), h.Dl(
 		with(t.Issue, func(issue *task.Issue) g.Node {
-			return place("Issue", h.A(externalLink(issue.URL), line(issue.Ref.Key)), mutedNote(line(issue.Status)))
+			return place("Issue", h.A(h.ID("to-issue"), externalLink(issue.URL), line(issue.Ref.Key)), mutedNote(line(issue.Status)))
 		}),
 		with(t.PR, func(pr *task.PullRequest) g.Node {
-			return place("Pull request", h.A(externalLink(pr.URL), line(pr.Ref.String())), mutedNote(either(pr.Draft && t.HasOpenPR(), g.Text("draft"), line(pr.State))))
+			return place("Pull request", h.A(h.ID("to-pull"), externalLink(pr.URL), line(pr.Ref.String())), mutedNote(either(pr.Draft && t.HasOpenPR(), g.Text("draft"), line(pr.State))))
 		}),
-		place("Branch", h.Code(h.Class("copy"), line(t.Branch)), mutedNote(line("onto "+t.Base))),
-		g.If(t.Worktree != "", place("Worktree", h.Code(h.Class("copy"), output(t.Worktree)))),
+		place("Branch", copyable("branch", string(t.Branch)), mutedNote(line("onto "+t.Base))),
+		g.If(t.HasWorktree, place("Worktree", copyable("worktree", t.Worktree))),
+		with(t.Resume(), func(command string) g.Node { return place("Session", copyable("resume", command)) }),
 	))
 }

@@ -15,6 +15,7 @@ import (
 
 	"pablo/adapters/config"
 	"pablo/adapters/machine/debuglog"
+	"pablo/cmd/cli/demo"
 	"pablo/core/engine"
 	"pablo/core/fault"
 	"pablo/core/ledger"
@@ -50,7 +51,11 @@ func newApp(io streams, getenv func(string) string) *app {
 			return nil, &fault.UsageError{Problem: err.Error()}
 		}
 		debugLog.SaveIn(paths.State)
-		return wire(paths, getenv), nil
+		w := wire(paths, getenv)
+		if getenv("PABLO_HOME") != "" && demo.IsHome(paths) {
+			w.config = demo.Visit(paths, &w.ports)
+		}
+		return w, nil
 	})}
 }
 

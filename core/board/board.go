@@ -14,6 +14,8 @@ type Board struct {
 	Lanes []Lane
 	// HasQA is set if any of its projects has testers.
 	HasQA bool
+	// Unjudged is set if its cards are.
+	Unjudged bool
 	// Awaited are the requests for the user's review, the longest waiting first, and Requests those that have no task yet.
 	Awaited, Requests []task.ReviewRequest
 }
@@ -95,7 +97,7 @@ func (b Board) Only(keep func(Card) bool) Board {
 			lanes[i].Cards = slices.DeleteFunc(slices.Clone(lane.Cards), drop)
 		}
 	}
-	return Board{Lanes: lanes, HasQA: b.HasQA}
+	return Board{Lanes: lanes, HasQA: b.HasQA, Unjudged: b.Unjudged}
 }
 
 // Tally counts a board's cards.

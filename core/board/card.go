@@ -38,6 +38,8 @@ type Card struct {
 	SinceReview string
 	// Session is one that the user has open in the task's folders.
 	Session *task.OpenSession
+	// Unjudged is set while the user's rules are not known. The card then has only what is stored.
+	Unjudged bool
 }
 
 // NewCard applies the rules to a task.
@@ -54,6 +56,13 @@ func NewCard(s lifecycle.TaskView) Card {
 	}
 	card.Next = triage{&card, &s}.next()
 	return card
+}
+
+// UnjudgedCard applies no rule that the user may have changed.
+func UnjudgedCard(s lifecycle.TaskView) Card {
+	t := s.Task()
+	row, _ := s.Rules.Table.Row(t.State)
+	return Card{Task: t, Name: t.Name(false), StateName: string(t.State), Emoji: row.Emoji, Checks: s.Checks(), Unjudged: true}
 }
 
 // Listed reports whether the card belongs on the board: it is open, or closed and flagged.
@@ -85,7 +94,7 @@ func (c Card) CIRemark() Remark {
 		progress = "no checks"
 	}
 	switch failed := c.Checks.Failed; {
-	case c.CI.Verdict == task.Unknown:
+	case c.CI.Verdict == task.Unknown, c.Unjudged:
 		return Remark{}
 	case len(failed) == 1:
 		return Remark{failed[0].Name, Bad}

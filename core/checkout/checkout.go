@@ -89,7 +89,12 @@ func (c *Checkouts) Env(t task.Task) []string {
 
 // HasWorktree tells the task's worktree from a folder in its place, such as a server leaves by writing its log.
 func (c *Checkouts) HasWorktree(t task.Task) bool {
-	return t.Worktree != "" && t.PendingWorktree == nil && c.files.Exists(filepath.Join(t.Worktree, ".git"))
+	return t.PendingWorktree == nil && c.IsCheckout(t.Worktree)
+}
+
+// IsCheckout reports whether a folder is the top of one.
+func (c *Checkouts) IsCheckout(dir string) bool {
+	return dir != "" && c.files.Exists(filepath.Join(dir, ".git"))
 }
 
 // Of is the folder that has the branch checked out, if any has.

@@ -60,6 +60,8 @@ type Ports struct {
 	CalledBy task.Agent
 	// InScript is set if this process was started by a command that pablo runs by itself, such as a gate or a teardown.
 	InScript bool
+	// OnlyLooks, if set, is why this process may change nothing.
+	OnlyLooks error
 }
 
 // Git is all that the parts need of a repository. Each is handed its own share.
@@ -71,12 +73,12 @@ type Git interface {
 	supervise.Git
 }
 
-// MayChange refuses an agent.
+// MayChange refuses an agent, and a process that only looks.
 func (p Ports) MayChange() error {
 	if p.CalledBy != "" {
 		return fmt.Errorf("an agent may not change anything through pablo, and PABLO_AGENT says that this is %s", p.CalledBy)
 	}
-	return nil
+	return p.OnlyLooks
 }
 
 // MustBeUser refuses all that pablo itself sets going. Only the user speaks or merges.

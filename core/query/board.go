@@ -42,6 +42,7 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 	if err := errors.Join(tasksErr, sharedErr, activeErr, inboxErr); err != nil {
 		return Snapshot{}, err
 	}
+	shared, active = narrowed(filter.Project, tasks, shared, active)
 	snapshot := Snapshot{
 		Now: q.ledger.Now(), Active: active, Inbox: lookup.Unclaimed(inbox, tasks, filter.Project), Agents: map[task.Project][]task.Agent{},
 		Several: q.ledger.Several(), Polled: shared.Polled, PollInterval: q.ledger.Settings.PollInterval, Troubles: troubles(shared), SpentToday: shared.Spend.On(q.ledger.Now()).Cost,
@@ -79,7 +80,7 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 		tables = append(tables, lifecycle.ReviewerTable())
 	}
 	snapshot.Board = board.New(cards, tables...)
-	snapshot.Board.HasQA = hasQA
+	snapshot.Board.HasQA, snapshot.Board.Unjudged = hasQA || q.ledger.Settings.Unknown, q.ledger.Settings.Unknown
 	snapshot.Board.Awaited = lookup.Awaited(shared.Reviews, tasks, filter.Project)
 	snapshot.Board.Requests = lookup.WithoutTask(snapshot.Board.Awaited, tasks)
 	return snapshot, nil
@@ -107,7 +108,7 @@ func (q *Queries) Detail(id task.ID) (Detail, error) {
 		notes, notesErr := r.Notes(id)
 		runs, runsErr := r.RunsOf(id)
 		tasks, tasksErr := r.Tasks()
-		detail := Detail{Card: q.cardsAmong(tasks)(t), History: history, Notes: notes}
+		detail := Detail{Card: q.cardsAmong(tasks)(t), History: history, Notes: notes, HasWorktree: q.checkouts.HasWorktree(t)}
 		for _, run := range runs {
 			detail.Runs = append(detail.Runs, q.runView(t, run))
 		}
@@ -125,8 +126,12 @@ func (q *Queries) Table(ctx context.Context, where lookup.Where) (lifecycle.Tabl
 // cardsAmong makes cards, each with its name and its place in a stack among the tasks given.
 func (q *Queries) cardsAmong(tasks []task.Task) func(task.Task) board.Card {
 	open, names := q.ledger.Sessions(), board.NewNames(tasks, q.ledger.Several())
+	newCard := board.NewCard
+	if q.ledger.Settings.Unknown {
+		newCard = board.UnjudgedCard
+	}
 	return func(t task.Task) board.Card {
-		card := board.NewCard(q.ledger.View(t).With(open))
+		card := newCard(q.ledger.View(t).With(open))
 		card.Name, card.Stack = names.Of(t), board.StackOf(t, tasks, names)
 		return card
 	}

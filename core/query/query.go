@@ -91,4 +91,6 @@ type Detail struct {
 	History []task.Transition
 	Notes   []task.Note
 	Runs    []RunView
+	// HasWorktree is set if that is on disk.
+	HasWorktree bool
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"pablo/core/agent"
@@ -20,22 +21,22 @@ type RunView struct {
 	Label, Title string
 	// TaskName is what views call its task.
 	TaskName string
-	// Resume is the line that reopens its session, if it has one.
+	// Resume is the line that reopens its session, if it has one whose folder is still there.
 	Resume string
 	// Diff is a writer's work so far, for a screen that has asked for it.
 	Diff string
 }
 
-// Duration is how long the run has been going, or went.
-func (v RunView) Duration(now time.Time) time.Duration {
-	switch {
-	case v.Started.IsZero():
-		return 0
-	case v.Ended.IsZero():
-		return now.Sub(v.Started)
-	default:
-		return v.Ended.Sub(v.Started)
+// Resume is the line that reopens the session of the agent that the user last dealt with, if any can be.
+func (d Detail) Resume() string {
+	var open []task.Run
+	lines := map[task.RunID]string{}
+	for _, view := range d.Runs {
+		if view.Resume != "" {
+			open, lines[view.ID] = append(open, view.Run), view.Resume
+		}
 	}
+	return lines[runs.LastDealtWith(open).ID]
 }
 
 // RunFilter says which runs to list.
@@ -49,7 +50,7 @@ type RunFilter struct {
 func (q *Queries) runView(t task.Task, run task.Run) RunView {
 	view := RunView{Run: run, Project: t.Project, Label: t.Label(), TaskName: t.Name(q.ledger.Several()), Title: t.Title}
 	name, session := run.Speaker()
-	if in := t.FolderFor(run); session != "" && in != "" {
+	if in := t.FolderFor(run); session != "" && !t.Untrusted && q.checkouts.IsCheckout(in) {
 		profile, _ := q.ledger.Project(t).ProfileIn(run, name)
 		run.Session, run.Harness = session, run.HarnessOf(name)
 		view.Resume = q.resumeLine(run, profile, in)
@@ -61,13 +62,19 @@ func (q *Queries) runView(t task.Task, run task.Run) RunView {
 func (q *Queries) Runs(filter RunFilter) ([]RunView, error) {
 	return current(q, func(r storage.Reader) (views []RunView, err error) {
 		var listed []task.Run
-		if filter.Task != 0 {
+		switch {
+		case filter.Task != 0:
 			listed, err = r.RunsOf(filter.Task)
-		} else {
+		case filter.Project != "": // the store's limit would count the other projects' too
+			listed, err = r.Runs(0)
+		default:
 			listed, err = r.Runs(filter.Limit)
 		}
 		tasks := map[task.ID]task.Task{}
-		for _, run := range listed {
+		for _, run := range slices.Backward(listed) {
+			if filter.Task == 0 && filter.Limit > 0 && len(views) == filter.Limit {
+				break
+			}
 			if _, have := tasks[run.Task]; !have {
 				tasks[run.Task], err = storage.FindTask(r, run.Task)
 				if err != nil {
@@ -78,6 +85,7 @@ func (q *Queries) Runs(filter RunFilter) ([]RunView, error) {
 				views = append(views, q.runView(t, run))
 			}
 		}
+		slices.Reverse(views)
 		return views, err
 	})
 }

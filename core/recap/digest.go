@@ -207,7 +207,7 @@ func (r Record) yourTurn(Period) (entry Entry) {
 }
 
 func (r Record) waiting(p Period) (entry Entry) {
-	if r.Open() && !r.YourTurn && r.State != task.Waiting {
+	if r.Open() && !r.YourTurn && !r.Unjudged && r.State != task.Waiting {
 		entry.add(r.Since, fmt.Sprintf("%s for %s", r.State, board.Age(p.Until.Sub(r.Since))))
 		entry.add(r.Since, r.Status().Text)
 	}

@@ -40,6 +40,8 @@ type Settings struct {
 	Defaults Project
 	// Projects are sorted by name.
 	Projects []Project
+	// Unknown is set for the defaults where they stand in for a configuration that could never be read. Nothing is judged by them.
+	Unknown bool
 }
 
 // Folders are pablo's own.

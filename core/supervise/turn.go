@@ -83,7 +83,7 @@ func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request a
 			}
 			return tx.EditShared(func(shared *task.Shared) {
 				if added.Cost > 0 || unpriced > 0 {
-					shared.Spend = shared.Spend.Plus(added.Cost, unpriced, s.ledger.Now())
+					shared.Spend = shared.Spend.Plus(s.task.Project, added.Cost, unpriced, s.ledger.Now())
 				}
 				spent = agent.Spent{Today: shared.Spend.On(s.ledger.Now()), Unpriced: run.Unpriced}
 			})

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"maps"
 	"time"
 )
 
@@ -60,6 +61,8 @@ type Spend struct {
 	Cost USD    `json:"cost"`
 	// Unpriced are the tokens that have no known cost.
 	Unpriced int `json:"unpriced,omitempty"`
+	// Of has each project's share.
+	Of map[Project]Spend `json:"of,omitempty"`
 }
 
 // On is what was spent on the day of now.
@@ -71,9 +74,16 @@ func (s Spend) On(now time.Time) Spend {
 }
 
 // Plus adds what was spent at now.
-func (s Spend) Plus(cost USD, unpriced int, now time.Time) Spend {
+func (s Spend) Plus(project Project, cost USD, unpriced int, now time.Time) Spend {
 	s = s.On(now)
-	return Spend{Day: s.Day, Cost: s.Cost + cost, Unpriced: s.Unpriced + unpriced}
+	plus := func(before Spend) Spend {
+		return Spend{Day: s.Day, Cost: before.Cost + cost, Unpriced: before.Unpriced + unpriced}
+	}
+	after := plus(s)
+	after.Of = map[Project]Spend{}
+	maps.Copy(after.Of, s.Of)
+	after.Of[project] = plus(s.Of[project])
+	return after
 }
 
 // Inbox is work that is the user's but has no task yet, as last fetched.

@@ -50,8 +50,6 @@ func newAxis(lanes []Lane) axis {
 	return a
 }
 
-func (a axis) took() time.Duration { return a.moments[len(a.moments)-1].Sub(a.moments[0]) }
-
 func (a axis) place(s *Stretch) { s.From, s.To = a.at(s.Start), a.at(s.End) }
 
 func (a axis) at(moment time.Time) float64 {

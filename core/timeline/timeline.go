@@ -12,7 +12,7 @@ import (
 // Timeline is a run's phases, a lane for each.
 type Timeline struct {
 	Lanes []Lane
-	// Took is from the start of the first phase to the end of the last.
+	// Took is the run's own duration, so that no view has two.
 	Took time.Duration
 	// Shortened is set when a long wait takes less than its share of the axis.
 	Shortened bool
@@ -55,10 +55,10 @@ func (t Try) RedGate() bool {
 
 // Of lays a run out. What is still under way ends at now.
 func Of(run task.Run, now time.Time) Timeline {
+	t := Timeline{Took: max(0, run.Duration(now))}
 	if run.Status != task.RunRunning {
 		now = run.Ended
 	}
-	var t Timeline
 	for _, phase := range run.Phases {
 		t.Lanes = append(t.Lanes, laneOf(phase, run.Status, now))
 	}
@@ -66,7 +66,7 @@ func Of(run task.Run, now time.Time) Timeline {
 		return t
 	}
 	axis := newAxis(t.Lanes)
-	t.Took, t.Shortened = axis.took(), axis.shortened
+	t.Shortened = axis.shortened
 	for i := range t.Lanes {
 		lane := &t.Lanes[i]
 		axis.place(&lane.Stretch)

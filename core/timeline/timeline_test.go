@@ -27,6 +27,7 @@ func TestANightOnHoldLeavesRoomForTheWork(t *testing.T) {
 	run := timelinetest.Delivery(1, 1, start)
 	land := &run.Phases[4]
 	land.Started, land.Ended = land.Started.Add(12*time.Hour), land.Ended.Add(12*time.Hour)
+	run.Ended = land.Ended
 	got := timeline.Of(run, land.Ended)
 	if review := got.Lanes[3]; review.To < 0.8 || !got.Shortened || got.Took != 12*time.Hour+5*time.Minute {
 		t.Errorf("the review ends at %v of %v, shortened: %v", review.To, got.Took, got.Shortened)

@@ -40,6 +40,10 @@ func building(status task.RunStatus, verdict task.PhaseVerdict, summary string) 
 	run := timelinetest.Delivery(1, 7, start)
 	run.Status, run.Phases = status, run.Phases[1:3]
 	run.Phases[0].Summary, run.Phases[1].Verdict, run.Phases[1].Summary = "", verdict, summary
+	run.Started, run.Ended = run.Phases[0].Started, run.Phases[1].Ended
+	if status.Active() {
+		run.Ended = time.Time{}
+	}
 	return run, &run.Phases[1]
 }
 

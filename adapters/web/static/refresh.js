@@ -30,7 +30,8 @@ function patchAttributes(old, fresh) {
   }
 }
 
-const kind = (node) => `${node.nodeName}#${node.id ?? ""}`;
+// A link with no id is known by its address, so that the focus is never left on one that has turned into another.
+const kind = (node) => `${node.nodeName}#${node.id || (node.getAttribute?.("href") ?? "")}`;
 
 function patchChildren(old, fresh) {
   const unclaimed = new Map();
@@ -56,21 +57,49 @@ function patchChildren(old, fresh) {
 function patch(old, fresh) {
   if (old.isEqualNode(fresh)) return;
   if (old.nodeType === Node.TEXT_NODE) return patchText(old, fresh);
+  if (old.id === "log-lines" && old.dataset.to === fresh.dataset.from) {
+    old.dataset.to = fresh.dataset.to;
+    return old.append(...fresh.childNodes);
+  }
   patchAttributes(old, fresh);
   patchChildren(old, fresh);
 }
 
+// holdLog returns what puts the log back where it was. Only a reader who is at its end is taken along.
+function holdLog() {
+  const log = document.getElementById("log-view");
+  if (!log || (log.scrollTop > -2 && !getSelection().containsNode(log, true))) return () => {};
+  const fromTop = log.scrollHeight + log.scrollTop;
+  return () => log.scrollTo({ top: fromTop - log.scrollHeight });
+}
+
+// holdFocus returns what gives it back to an element that has been moved, or made anew as a task in another lane is.
+function holdFocus() {
+  const focused = document.activeElement;
+  const within = focused.parentElement?.closest("[id]")?.id;
+  return () => {
+    if (focused === document.activeElement) return;
+    const near = focused.id ? document : document.getElementById(within);
+    const again = focused.isConnected ? focused : [...(near?.querySelectorAll("[id], a, summary") ?? [])].find((other) => (focused.id ? other.id === focused.id : kind(other) === kind(focused)));
+    again?.focus({ preventScroll: true });
+  };
+}
+
 async function refresh() {
-  const response = await fetch(location.pathname, { headers: { "If-None-Match": version }, signal: AbortSignal.timeout(20_000) });
+  const log = document.getElementById("log-lines");
+  const response = await fetch(location.pathname + (log ? `?log=${log.dataset.to}` : ""), { headers: { "If-None-Match": version }, signal: AbortSignal.timeout(20_000) });
   if (response.status === 304) return;
   if (!response.headers.get("Content-Type")?.startsWith("text/html")) throw new Error(response.statusText);
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  const focused = document.activeElement;
+  const held = [holdLog(), holdFocus()];
   behind = false;
-  document.title = fresh.title;
-  patch(document.body, fresh.body);
-  // A task that has changed lanes is a new element.
-  if (focused !== document.activeElement) (document.getElementById(focused.id) ?? focused).focus({ preventScroll: true });
+  // While the store cannot be read, nothing is newer than what the page has.
+  if (response.status === 503) patch(document.getElementById("banners"), fresh.getElementById("banners"));
+  else {
+    document.title = fresh.title;
+    patch(document.body, fresh.body);
+  }
+  for (const restore of held) restore();
   version = behind ? "" : (response.headers.get("ETag") ?? "");
 }
 

@@ -101,6 +101,7 @@ func (d *Demo) populate(ctx context.Context) error {
 		if p.repo, err = d.world.AddRepo(ctx, sim.NewRepo{Name: string(p.Name), Files: p.Files, LastNumber: p.LastPull}); err != nil {
 			return err
 		}
+		p.repo.AddLabels(p.Labels...)
 		clone := filepath.Join(home, "code", string(p.Name))
 		if err := p.repo.Clone(ctx, clone); err != nil {
 			return err
@@ -112,7 +113,7 @@ func (d *Demo) populate(ctx context.Context) error {
 			}
 		}
 	}
-	return os.WriteFile(filepath.Join(home, "pablo.toml"), []byte(configuration), 0o600)
+	return errors.Join(os.WriteFile(filepath.Join(home, "pablo.toml"), []byte(configuration), 0o600), os.WriteFile(filepath.Join(home, marker), []byte(markerWords), 0o600))
 }
 
 // publish puts a plot's issue in the tracker, or its pull request on the forge.
@@ -143,15 +144,19 @@ func (d *Demo) Home() string { return d.home }
 // Simulate takes the ports of the demo's home, and replaces each that reaches beyond it.
 // It returns the configuration that they then have.
 func (d *Demo) Simulate(paths config.Paths, ports *engine.Ports) *config.Config {
-	settings := config.New(paths, config.Choices{Trackers: []task.Tracker{sim.TrackerName}, Harnesses: []task.Harness{sim.HarnessName}})
+	settings := simulate(paths, ports, d.world, sim.Harness{Script: d.script, Sleep: d.clock.sleep})
 	ports.Git, ports.Clock, ports.CalledBy = d.git, d.clock.now, ""
-	ports.Forges, ports.ForgeAt = map[task.Forge]forge.Forge{task.GitHub: d.world.Forge()}, nil
-	ports.Trackers = map[task.Tracker]tracker.Tracker{sim.TrackerName: d.world.Tracker()}
-	ports.Harnesses = map[task.Harness]agent.Harness{sim.HarnessName: sim.Harness{Script: d.script, Sleep: d.clock.sleep}}
-	ports.Launchers = map[agent.Launcher]machine.Launcher{agent.Headless: d.supervisors}
-	ports.Processes, ports.Notifier = d.supervisors, noDesktop{}
-	ports.Config = settings
+	ports.Launchers, ports.Processes = map[agent.Launcher]machine.Launcher{agent.Headless: d.supervisors}, d.supervisors
 	d.ports, d.engine = *ports, engine.On(*ports)
+	return settings
+}
+
+func simulate(paths config.Paths, ports *engine.Ports, world *sim.World, harness sim.Harness) *config.Config {
+	settings := config.New(paths, config.Choices{Trackers: []task.Tracker{sim.TrackerName}, Harnesses: []task.Harness{sim.HarnessName}})
+	ports.Forges, ports.ForgeAt = map[task.Forge]forge.Forge{task.GitHub: world.Forge()}, nil
+	ports.Trackers = map[task.Tracker]tracker.Tracker{sim.TrackerName: world.Tracker()}
+	ports.Harnesses = map[task.Harness]agent.Harness{sim.HarnessName: harness}
+	ports.Notifier, ports.Config = noDesktop{}, settings
 	return settings
 }
 

@@ -23,6 +23,8 @@ const (
 	beginning = 4 * 24 * time.Hour
 	// hurriedAction is the time that an action is taken to last while the clock is hurried.
 	hurriedAction = 30 * time.Second
+	// awayFor is how long ago the user last looked, so that there is a digest to offer.
+	awayFor = 4 * time.Hour
 	// readAfter is the age at which the user is taken to have seen a task's news.
 	readAfter = 20 * time.Minute
 	// mostSteps is far more than any plot needs, and ends one that has got stuck.
@@ -47,9 +49,11 @@ func (d *Demo) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	d.clock.setBack(awayFor)
+	_, presentErr := d.engine.MarkPresent()
 	d.clock.release()
 	_, err = d.engine.RefreshInbox(ctx, "")
-	return errors.Join(err, d.markOldNewsRead(ctx), d.tick(ctx))
+	return errors.Join(presentErr, err, d.markOldNewsRead(ctx), d.tick(ctx))
 }
 
 func (d *Demo) playPast(ctx context.Context) error {

@@ -65,6 +65,9 @@ func (p *progress) wait(kind actionKind) time.Duration {
 	if wait, set := p.Waits[kind]; set {
 		return wait
 	}
+	if kind == merge && !p.Unattended && !p.Theirs {
+		return 90 * time.Second // the user gets to merge first
+	}
 	switch kind {
 	case startChecks, beginWork:
 		return 0

@@ -24,6 +24,7 @@ type project struct {
 	LastPull int `toml:"last_pull"`
 	// Checks finish in this order.
 	Checks []string
+	Labels []string
 	Files  sim.Files
 	Plots  []*plot `toml:"plot"`
 
