@@ -49,13 +49,7 @@ func (b *Box) linkHome() (string, error) {
 				return err
 			}
 		}
-		if err := os.MkdirAll(filepath.Dir(filepath.Join(home, name)), 0o700); err != nil {
-			return err
-		}
-		if err := os.Symlink(target, filepath.Join(home, name)); !os.IsExist(err) {
-			return err
-		}
-		return nil
+		return makeLink(target, filepath.Join(home, name))
 	}
 	for i, rule := range b.layout {
 		if rule.Access >= sandbox.Read && exists(source(rule)) {
@@ -76,6 +70,17 @@ func (b *Box) linkHome() (string, error) {
 		}
 	}
 	return home, nil
+}
+
+// makeLink leaves what is there already.
+func makeLink(target, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if err := os.Symlink(target, path); !os.IsExist(err) {
+		return err
+	}
+	return nil
 }
 
 // profile relies on the last rule that matches being the one that holds.
