@@ -34,7 +34,7 @@ func (m *model) draw() {
 	for _, j := range m.jobs {
 		s.Doing, s.List.Busy = append(s.Doing, capital(j.doing)), append(s.List.Busy, j.key)
 	}
-	if m.filtering || l.filter.String() != "" {
+	if m.filtering || l.filter.String() != "" && !m.readingCode() {
 		s.Filter = &view.Filter{Field: *l.filter.view(""), Typing: m.filtering, Shown: len(l.targets), Total: l.total}
 	}
 	if m.log != nil {

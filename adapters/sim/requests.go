@@ -36,3 +36,13 @@ func (w *World) requests(repos []task.Repo) (requests []task.ReviewRequest, _ er
 	}
 	return requests, nil
 }
+
+// Outdate marks the threads on a file as being about lines that have changed.
+func (p *Pull) Outdate(path string) {
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	for i := range p.threads {
+		p.threads[i].Outdated = p.threads[i].Outdated || p.threads[i].Path == path
+	}
+	p.touch()
+}

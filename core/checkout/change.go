@@ -100,7 +100,7 @@ func (c *Checkouts) Shifts(ctx context.Context, now Current, from task.SHA) ([]g
 	return files, err
 }
 
-// Generated goes by the base and the user's own checkout, so that a change cannot call a file generated unseen.
+// Generated goes by the base and the user's own checkout, since the change may be a stranger's.
 func (c *Checkouts) Generated(ctx context.Context, t task.Task, base task.SHA, files []git.FilePatch) []string {
 	paths := make([]string, len(files))
 	for i, file := range files {

@@ -40,7 +40,7 @@ func (q *Queue) CheckFlow(t task.Task, name task.Agent, flow task.Flow) error {
 
 // LaunchWorkflow runs a workflow for a task. If its last run was interrupted, and nothing else is asked for, that run goes on.
 func (q *Queue) LaunchWorkflow(t task.Task, name task.Agent, flow task.Flow) (run task.Run, _ task.Task, _ error) {
-	if err := q.CheckFlow(t, name, flow); err != nil {
+	if err := cmp.Or(q.ledger.View(t).MustBeMine(), q.CheckFlow(t, name, flow)); err != nil {
 		return run, t, err
 	}
 	t, err := q.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, s *lifecycle.Step) error {

@@ -207,14 +207,14 @@ func (p Painter) ThreadAtLine(thread task.ThreadView, gutter Gutter, adrift, unf
 		case adrift:
 			lines = p.Thread(thread, unfolded, nil).at(room)
 		default:
-			var bodies []Body
-			for _, comment := range thread.Comments {
-				bodies = append(bodies, p.threadComment(thread, comment, unfolded))
+			for i, comment := range thread.Comments {
+				said := p.threadComment(thread, comment, unfolded).at(room)
+				if i == len(thread.Comments)-1 && len(said) > 0 {
+					said[0] = p.cut(p.dotted(said[0], p.threadMarks(thread)), room)
+				}
+				lines = append(lines, said...)
 			}
-			lines = tight(append(bodies, p.draft(thread))...).at(room)
-			if len(lines) > 0 {
-				lines[0] = p.cut(p.dotted(lines[0], p.threadMarks(thread)), room)
-			}
+			lines = append(lines, p.draft(thread).at(room)...)
 		}
 		for i := range lines {
 			lines[i] = lead + lines[i]

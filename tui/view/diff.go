@@ -1,6 +1,9 @@
 package view
 
 import (
+	"slices"
+	"strings"
+
 	"pablo/core/git"
 	"pablo/tui/diff"
 )
@@ -15,9 +18,11 @@ func (p Painter) DiffBlocks(patch string) (bodies []Body) {
 	const longest = 200
 	files := filesOf(patch)
 	gutter := GutterFor(files)
+	// Nothing could be unfolded here, so what would be folded comes last instead.
+	slices.SortStableFunc(files, func(a, b *diff.File) int { return strings.Compare(a.Dull, b.Dull) })
 	for _, file := range files {
-		part := []Body{p.FileHeading(file, file.Dull != "")}
-		for i := 0; i < len(file.Lines) && file.Dull == ""; i++ {
+		part := []Body{p.FileHeading(file, false)}
+		for i := range file.Lines {
 			if i > 0 && file.Lines[i].Sign == '@' || len(part) == longest {
 				bodies, part = append(bodies, Cached(tight(part...))), nil
 			}

@@ -42,6 +42,9 @@ func (s situation) revise(ctx context.Context) error {
 		if _, err := s.pull.Repo.Push(ctx, s.project.commit(all, s.Branch, colleague)); err != nil {
 			return err
 		}
+		for _, e := range s.Rounds[s.written].Edits {
+			s.pull.Outdate(e.File)
+		}
 		s.written, answer = s.written+1, "Thanks. Have a look at what I have just pushed."
 	}
 	for _, thread := range s.facts.Written().Threads {
