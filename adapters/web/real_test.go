@@ -123,7 +123,7 @@ func (s *site) crowded() *site {
 	run.Ended, run.Usage = run.Started.Add(123*time.Hour), task.Usage{Tokens: 123_456_789, Cost: 1234.56, Steps: 12345}
 	run.Phases[0].Name = long
 	for i := range run.Phases {
-		run.Phases[i].Session = "s-42"
+		run.Phases[i].Harness, run.Phases[i].Session = sim.HarnessName, "s-42"
 	}
 	run.Harness, run.Session = sim.HarnessName, "s-42"
 	s.must(os.WriteFile(filepath.Join(wide.Worktree, ".git"), nil, 0o600))

@@ -11,6 +11,7 @@ import (
 
 func TestTheUserHandsOverMergesAndLooksBack(t *testing.T) {
 	v := open(t)
+	anotherProcessOnlyLooks(t, v)
 	ctx, away := t.Context(), v.snapshot().AwaySince
 	missed, err := v.engine.Digest("", recap.From(away))
 	v.must(err)

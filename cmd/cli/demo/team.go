@@ -75,7 +75,9 @@ func (s situation) test(context.Context) error {
 		verdict, words, s.struck = failedLabel, defect, true
 	}
 	s.say(tester, "adds the label `%s`: “%s”", verdict, words)
-	ticket.Comment(tester, words)
+	if s.card.Issue != nil || verdict == failedLabel { // on the pull request, it would want an answer before the merge
+		ticket.Comment(tester, words)
+	}
 	for _, label := range []string{failedLabel, passedLabel} {
 		ticket.Label(tester, label, label == verdict)
 	}
