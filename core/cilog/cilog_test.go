@@ -90,6 +90,7 @@ func TestTheStepsOfOtherRunners(t *testing.T) {
 	for runner, log := range map[string]string{
 		"GitLab":                 gitlab,
 		"GitLab with timestamps": strings.ReplaceAll(stamped(gitlab), "Z ", "Z 01O "),
+		"a transcript":           "$ make deps\nerror: the mirror is slow\n$ make check\nerror: no lid\n",
 		"Gitea": stamped("⭐ Run Main checkout\n::group::Fetching\n::endgroup::\nerror: no lid\n  ❌  Failure - Main make check\nexitcode '1': failure\n" +
 			"⭐ Run Post checkout\nfatal: not a repository\n🏁  Job failed\nJob 'unit' failed\n"),
 	} {

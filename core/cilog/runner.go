@@ -39,13 +39,16 @@ type runner struct {
 	timed bool
 	// quoting counts down the lines over which Travis may repeat a command, before it says how that has ended.
 	quoting int
-	// scripted is set inside the section in which GitLab runs the job's script.
-	scripted bool
+	// scripted is set where "$ " begins a step: in GitLab's section for the job's script, and in a log that begins so.
+	scripted, begun bool
 }
 
 // read takes each line in turn, and returns it without the runner's markup.
 func (r *runner) read(raw string) (line string, _ mark) {
 	line = strings.TrimRight(withoutTimestamp(raw), " \t\r\n")
+	if !r.begun {
+		r.begun, r.scripted = true, strings.HasPrefix(line, "$ ")
+	}
 	command := r.command
 	r.command = ""
 	name, rest, isMarkup := cutMarkup(line)
