@@ -205,7 +205,7 @@ func aRow(m *model, t target) string {
 func openTask(_ *model, t target) string { return unless(t.card.Open(), t.name+" is closed") }
 
 func openPull(_ *model, t target) string {
-	return unless(t.card.HasOpenPR(), t.name+" has no open pull request")
+	return unless(t.card.HasOpenPR(), t.name+" has no open "+t.card.Words().Pull)
 }
 
 func aQuestion(_ *model, t target) string {

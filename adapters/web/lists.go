@@ -84,8 +84,8 @@ func (p *page) item(item task.InboxItem) g.Node {
 	case issue != nil:
 		return row(issue.URL, string(issue.Ref.Key), issue.Title, issue.Status, issue.Updated)
 	case pull.Draft:
-		return row(pull.URL, pull.Ref.String(), pull.Title, "draft pull request", pull.Updated)
+		return row(pull.URL, pull.Ref.String(), pull.Title, "draft "+pull.Ref.Words().Pull, pull.Updated)
 	default:
-		return row(pull.URL, pull.Ref.String(), pull.Title, "pull request", pull.Updated)
+		return row(pull.URL, pull.Ref.String(), pull.Title, pull.Ref.Words().Pull, pull.Updated)
 	}
 }

@@ -169,7 +169,7 @@ func (t taskView) places() g.Node {
 			return place("Issue", h.A(h.ID("to-issue"), externalLink(issue.URL), line(issue.Ref.Key)), mutedNote(line(issue.Status)))
 		}),
 		with(t.PR, func(pr *task.PullRequest) g.Node {
-			return place("Pull request", h.A(h.ID("to-pull"), externalLink(pr.URL), line(pr.Ref.String())), mutedNote(either(pr.Draft && t.HasOpenPR(), g.Text("draft"), line(pr.State))))
+			return place(pr.Ref.Words().Title, h.A(h.ID("to-pull"), externalLink(pr.URL), line(pr.Ref.String())), mutedNote(either(pr.Draft && t.HasOpenPR(), g.Text("draft"), line(pr.State))))
 		}),
 		place("Branch", copyable("branch", string(t.Branch)), mutedNote(line("onto "+t.Base))),
 		g.If(t.HasWorktree, place("Worktree", copyable("worktree", t.Worktree))),

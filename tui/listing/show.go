@@ -85,7 +85,7 @@ func (p Printer) places(card board.Card) []string {
 		if card.OnlyWatched() {
 			state += ", by " + pr.Author.String()
 		}
-		field("pull", p.in(p.theme.Link, pr.URL), pr.Ref.String(), state)
+		field(pr.Ref.Words().Label, p.in(p.theme.Link, pr.URL), pr.Ref.String(), state)
 	}
 	return lines
 }

@@ -32,6 +32,8 @@ const (
 
 const oldestServer = "17.0"
 
+var errExpired = errors.New("glab's login has expired")
+
 // failure is a request that GitLab has turned down, with the HTTP status that says why, or that would.
 type failure struct {
 	status int
@@ -105,7 +107,7 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	case forgekit.Says(said, "unauthenticated"):
 		return loggedOut(host)
 	case forgekit.Says(said, "invalid_grant", "refresh token"):
-		return outagef("glab's login to %s has expired; run `%s`", host, loginCommand(host))
+		return outagef("%w; run `%s`", errExpired, loginCommand(host))
 	}
 	return forgekit.Outage(cmp.Or(forgekit.Unreachable(host, said), fmt.Errorf("asking %s: glab said: %s", host, forgekit.Quote(cmp.Or(said, exit.Error())))))
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -75,6 +77,17 @@ func TestAPartialAnswerFailsOnlyItsMergeRequest(t *testing.T) {
 	succeed(t, err)
 	failsWith(t, errors.Join(results[0].Err, results[1].Err), "Timeout on CiJob.name")
 	equal(t, "whether one was read", results[0].Err == nil || results[1].Err == nil, true)
+}
+
+func TestAGlabThatLosesTheRaceToRenewItsLoginIsRunAgain(t *testing.T) {
+	w := worldWith(t, gitlabtest.StandIn(t)) // not in parallel: a fork would hold the new script open for writing
+	script := filepath.Join(t.TempDir(), "renewing")
+	lines := "#!/bin/sh\nmkdir \"$0.tried\" 2>/dev/null || exec '" + w.options.Program + "' \"$@\"\necho 'oauth2: \"invalid_grant\"' >&2\nexit 1\n"
+	succeed(t, os.WriteFile(script, []byte(lines), 0o700))
+	w.options.Program = script
+	user, err := newForge(w).Login(t.Context(), host)
+	succeed(t, err)
+	equal(t, "the user", user, string(gitlabtest.User))
 }
 
 func TestDoctorLearnsOfAReadOnlyToken(t *testing.T) {

@@ -87,6 +87,16 @@ func (c *client) command(host task.Host, req request) (proc.Command, error) {
 
 // call returns a response with a 2xx status, or an error that names its cause and cure.
 func (c *client) call(ctx context.Context, host task.Host, req request) (*forgekit.Response, error) {
+	res, err := c.callOnce(ctx, host, req)
+	// A login through the browser is renewed every two hours. Of several glabs that try at once, one succeeds
+	// and stores the new one, and the others fail before they have sent anything.
+	if errors.Is(err, errExpired) && wait(ctx, time.Second) == nil {
+		return c.callOnce(ctx, host, req)
+	}
+	return res, err
+}
+
+func (c *client) callOnce(ctx context.Context, host task.Host, req request) (*forgekit.Response, error) {
 	cmd, err := c.command(host, req)
 	if err != nil {
 		return nil, fmt.Errorf("encoding a request to %s: %w", host, err)

@@ -3,9 +3,9 @@
 package gitlab_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"pablo/adapters/forge/gitlab"
@@ -41,22 +41,15 @@ func TestRealGlabFollowsARename(t *testing.T) { playRename(t, worldWith(t, realG
 // Every host here is the fake's own address.
 func TestRealGlabReachesAHostWithAPort(t *testing.T) {
 	const login = "        api_protocol: http\n        token: " + gitlabtest.Token + "\n"
-	for name, arrange := range map[string]func(address string) (settings string, env []string){
-		"in api_host": func(address string) (string, []string) {
-			return fmt.Sprintf("hosts:\n    127.0.0.1:\n        api_host: %s/lab\n%s", address, login), nil
-		},
-		"in its name": func(address string) (string, []string) {
-			return fmt.Sprintf("hosts:\n    %s:\n        subfolder: lab\n%s", address, login), nil
-		},
-		"in the environment": func(address string) (string, []string) {
-			return "", []string{"GITLAB_HOST=http://" + address + "/lab", "API_PROTOCOL=http", "GITLAB_TOKEN=" + gitlabtest.Token}
-		},
+	for name, c := range map[string]struct{ settings, env string }{
+		"in api_host":        {settings: "hosts:\n    127.0.0.1:\n        api_host: ADDRESS/lab\n" + login},
+		"in its name":        {settings: "hosts:\n    ADDRESS:\n        subfolder: lab\n" + login},
+		"in the environment": {env: "GITLAB_HOST=http://ADDRESS/lab API_PROTOCOL=http GITLAB_TOKEN=" + gitlabtest.Token},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := worldWith(t, realGlab(t))
-			settings, env := arrange(w.Address())
-			w.Configure(settings)
-			w.options.Env = append(w.options.Env, env...)
+			w.Configure(strings.ReplaceAll(c.settings, "ADDRESS", w.Address()))
+			w.options.Env = append(w.options.Env, strings.Fields(strings.ReplaceAll(c.env, "ADDRESS", w.Address()))...)
 			user, err := gitlab.NewForge(w.options).Login(t.Context(), task.Host(w.Address()+"/lab"))
 			succeed(t, err)
 			equal(t, "the user", user, string(gitlabtest.User))

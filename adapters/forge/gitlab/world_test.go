@@ -35,10 +35,9 @@ type world struct {
 	app     *gitlabtest.Project
 }
 
-const (
-	host  task.Host = "git.example.com/lab"
-	group           = "acme/platform"
-)
+const host task.Host = "git.example.com/lab"
+
+const group = "acme/platform"
 
 // audit is given each world's exchanges as its test ends. The tests on real tools set it.
 var audit = func(*testing.T, []gitlabtest.Exchange) {}
