@@ -44,7 +44,7 @@ func (c Command) run(m *model, t target) tea.Cmd {
 	if c.Terminal {
 		return m.openOutside(t, c.Name, find)
 	}
-	what := c.Name + " for " + t.name
+	what := "“" + c.Name + "” for " + t.name
 	return m.begin(job{key: t.key + view.Key(" command "+c.Name), doing: "running " + what}, func(ctx context.Context, w *world) result {
 		const keptBytes, keptLines = 4 << 10, 8
 		p, err := find(ctx, w)

@@ -223,6 +223,10 @@ func (p *picker) press(m *model, key tea.KeyMsg) tea.Cmd {
 		p.step(1)
 	case name == "up" || name == "ctrl+p" || name == "shift+tab" || name == "k" && untyped:
 		p.step(-1)
+	case name == "pgdown":
+		p.step(m.frame.Dialog.Shown)
+	case name == "pgup":
+		p.step(-m.frame.Dialog.Shown)
 	default:
 		p.filter.edit(key)
 		p.chosen = max(0, slices.IndexFunc(p.shown(), func(o option) bool {

@@ -104,6 +104,14 @@ func TestTheFilterSelectsTheTaskOfThatName(t *testing.T) {
 	})
 }
 
+func TestALongTitleTakesTheRoomOfTheStep(t *testing.T) {
+	const title = "Warn the buyer before a tea runs out, and not on the day"
+	scene(t, func(f *fake) { f.Task(sample.Red).Title = title }, func(c *cockpit) {
+		c.resize(160, 40)
+		c.sees(title, "fix · f")
+	})
+}
+
 func TestTheInboxShowsAnIssuesText(t *testing.T) {
 	scene(t, func(f *fake) { f.Issue.Body = "The kettle **whistles**." }, func(c *cockpit) {
 		c.press("tab G")
@@ -120,7 +128,7 @@ func TestACommandOfTheUsersGetsTheTask(t *testing.T) {
 	scene(t, own, func(c *cockpit) {
 		c.choose(sample.Red)
 		c.press("p")
-		c.sees("Ran preview for SHOP-412", "it says so")
+		c.sees("Ran “preview” for SHOP-412", "it says so")
 		c.press(": tig enter")
 		c.did("Run /trees/3 [env PABLO_TASK=3 sh -c make preview]", "Window shop-3-tig /trees/3 [env PABLO_TASK=3 sh -c tig]")
 		c.change(func() { c.failing["Run"] = errors.New("it exited with status 2") })

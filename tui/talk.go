@@ -79,6 +79,7 @@ func (d *tellDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 		}
 		r.then = func(m *model, _ bool) tea.Cmd {
 			if m.pane.of == d.of.key && d.about == "" {
+				m.pane.news = "" // a question that is answered is no news
 				m.pane.turnTo(slices.Index(m.tab.pages(), reportPage))
 			}
 			return nil

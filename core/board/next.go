@@ -100,6 +100,14 @@ func (n Next) Brief() string {
 	return strings.ReplaceAll(brief, "`", "")
 }
 
+// Verb is the step in one word.
+func (n Next) Verb() string {
+	if n.Kind == NextFollow {
+		return string(NextReview)
+	}
+	return string(n.Kind)
+}
+
 // NextOfRequest is the step for a request for review that has no task yet.
 func NextOfRequest(request task.ReviewRequest) Next {
 	name := request.Project.Qualify(request.Pull.Ref.String(), true)
@@ -395,7 +403,7 @@ func (c triage) forState() Next {
 func (c triage) ownWork() Next {
 	switch run := c.LastRun; {
 	case c.Session != nil:
-		return c.step(Unfinished, NextSession, "pablo open %d", fmt.Sprintf("go on, as %s waits", c.Session.Harness))
+		return c.step(Unfinished, NextSession, "pablo open %d", fmt.Sprintf("go back to %s, which waits for you", c.Session.Harness))
 	case c.PR == nil && run != nil && run.Name == task.TaskAnalyst && run.Status == task.RunDone:
 		return c.step(Unfinished, NextBuild, "pablo run build %d", "build it from the analysis").by(lifecycle.FixFresh)
 	}

@@ -102,6 +102,19 @@ func TestTheNextStep(t *testing.T) {
 	}
 }
 
+func TestASessionOfTheUsersChangesTheStep(t *testing.T) {
+	t.Parallel()
+	own := task.Task{State: task.InProgress, Workplace: task.Workplace{Worktree: "/tree"}}
+	for want, session := range map[board.Rank]task.OpenSession{
+		board.WithAgent: {Dir: "/tree", Working: true}, board.Blocking: {Dir: "/tree/app", Asks: true}, board.Unfinished: {Dir: "/tree"},
+	} {
+		view := lifecycle.View(own, lifecycle.DefaultRules(), now).With([]task.OpenSession{{Dir: "/trees", Asks: true}, session})
+		if next := board.NewCard(view).Next; next.Rank != want || (next.Kind == board.NextSession) == session.Working {
+			t.Errorf("with %+v, got %+v", session, next)
+		}
+	}
+}
+
 func TestStepsAreRankedAndCountedApart(t *testing.T) {
 	t.Parallel()
 	older := func(s *sample) { s.Task.Since = now.Add(-2 * time.Hour) }

@@ -153,7 +153,7 @@ func (c *canvas) drawStrip(lanes []board.Lane, remark string, y int) {
 	for _, form := range []struct {
 		named, empty bool
 		gap          int
-	}{{true, true, 3}, {false, true, 3}, {false, true, 1}, {false, false, 1}} {
+	}{{true, true, 3}, {false, true, 3}, {false, true, 2}, {false, true, 1}, {false, false, 1}} {
 		var pieces []piece
 		for _, lane := range lanes {
 			if len(lane.Cards) > 0 || form.empty && !lane.Passing {

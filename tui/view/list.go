@@ -47,7 +47,7 @@ type Table struct {
 	sections []Section
 	columns  []Column
 	widths   []int
-	// title is the room for a title and the briefest of its ends, and full that for the fullest.
+	// title is the room for a title and a brief end, and full that for the fullest.
 	label, title, full int
 }
 
@@ -61,7 +61,7 @@ func NewTable(columns []Column, sections []Section) Table {
 			t.full = max(t.full, title)
 			if len(row.ends) > 0 {
 				t.full = max(t.full, title+columnGap+cells.Width(row.ends[0]))
-				title += columnGap + cells.Width(row.ends[len(row.ends)-1])
+				title += columnGap + cells.Width(row.ends[len(row.ends)/2])
 			}
 			t.label, t.title = min(widestLabel, max(t.label, cells.Width(row.Label))), max(t.title, title)
 			for i, cell := range row.cells {
@@ -294,14 +294,14 @@ func (p Painter) columns(t Table, row Row, pointed bool) string {
 
 // end is the fullest wording that fits beside a title. The briefest may take some of the title's room, but not most.
 func (p Painter) end(wordings []string, title, room int) string {
-	const narrowestTitle = 16
+	const narrowestTitle, narrowestEnd = 26, 14
 	for i, wording := range wordings {
 		width := columnGap + cells.Width(wording)
 		switch most := max(room-title, min(room/2, room-narrowestTitle)); {
 		case wording == "":
 		case title+width <= room, i == len(wordings)-1 && width <= most:
 			return cells.Spaces(columnGap) + wording
-		case i == len(wordings)-1 && most >= narrowestTitle:
+		case i == len(wordings)-1 && most >= narrowestEnd:
 			return cells.Spaces(columnGap) + p.cut(wording, most-columnGap)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // TaskColumns are project, checks and age.
 func TaskColumns() []Column {
-	return []Column{{widest: 12, leaves: 110}, {widest: 12, leaves: 68}, {widest: 4, right: true, leaves: 36}}
+	return []Column{{widest: 12, leaves: 110}, {widest: 12, leaves: 76}, {widest: 4, right: true, leaves: 36}}
 }
 
 // TaskRow is a card on one line. key takes its next step, and named adds its project where its name does not.
@@ -32,8 +32,9 @@ func (p Painter) TaskRow(card board.Card, key string, named bool) Row {
 	switch {
 	case card.Next.Kind == "":
 		row.ends = []string{p.remark(status)}
-	case status.Tone == board.Busy: // it matters more than the step's last words
-		row.ends = []string{p.dotted(p.remark(status), p.step(card.Next.Rank, card.Next.Brief(), key)), p.step(card.Next.Rank, card.Next.Brief(), key)}
+	case status.Tone == board.Busy, card.Session != nil && card.Next.Kind != board.NextSession: // it matters more than the step's last words
+		row.ends = p.steps(card.Next, key)
+		row.ends[0] = p.dotted(p.remark(status), row.ends[1])
 	default:
 		row.ends = p.steps(card.Next, key)
 	}
@@ -51,9 +52,9 @@ func (p Painter) TaskRow(card board.Card, key string, named bool) Row {
 	return row
 }
 
-// steps are a next step in full, and in brief.
+// steps are a next step in full, in brief, and in a word.
 func (p Painter) steps(next board.Next, key string) []string {
-	return []string{p.step(next.Rank, next.Text, key), p.step(next.Rank, next.Brief(), key)}
+	return []string{p.step(next.Rank, next.Text, key), p.step(next.Rank, next.Brief(), key), p.step(next.Rank, next.Verb(), key)}
 }
 
 func (p Painter) step(rank board.Rank, text, key string) string {
