@@ -219,6 +219,9 @@ func (c triage) forFlag(flag task.Flag) Next {
 	case task.FlagSession:
 		return c.step(Blocking, NextSession, "pablo open %d", "end your session, so that the work can land")
 	case task.FlagUnanswered, task.FlagLateFeedback:
+		if c.State == task.TestingFailed && slices.Contains(c.Fixes, lifecycle.FixQA) { // a tester's comment is answered by the fix
+			return c.forQA()
+		}
 		return c.answer()
 	case task.FlagNewCommits:
 		return Next{Rank: Blocking, Kind: NextFollow, Text: "go on to the new commits", Command: c.view.ReviewCommand()}

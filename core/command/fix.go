@@ -40,9 +40,7 @@ func (c *Commands) Fix(ctx context.Context, t task.Task, request FixRequest) ([]
 		name, flow.Threads = gated.Address, request.Threads
 	case lifecycle.FixCI:
 		name = gated.Fix
-	case lifecycle.FixQA:
-		flow.Request = "Put right what the tester found"
-	case lifecycle.FixFresh:
+	case lifecycle.FixQA, lifecycle.FixFresh:
 	}
 	_, t, err := c.LaunchWorkflow(ctx, t, name, flow)
 	return nil, t, err
@@ -50,7 +48,11 @@ func (c *Commands) Fix(ctx context.Context, t task.Task, request FixRequest) ([]
 
 // LaunchWorkflow runs a workflow for a task. It refuses a mistake in the threads to address, which would otherwise fail a run.
 func (c *Commands) LaunchWorkflow(ctx context.Context, t task.Task, name task.Agent, flow task.Flow) (task.Run, task.Task, error) {
-	if s := c.ledger.View(t); name == gated.Address && t.HasOpenPR() && cmp.Or(s.MustBeOpen(), s.MustBeMine()) == nil {
+	s := c.ledger.View(t)
+	if name == gated.Build && flow.Request == "" && s.FailedQA() { // the task itself is built already
+		flow.Request = "Put right what the tester found"
+	}
+	if name == gated.Address && t.HasOpenPR() && cmp.Or(s.MustBeOpen(), s.MustBeMine()) == nil {
 		if err := c.checkThreads(ctx, t, flow.Threads); err != nil {
 			return task.Run{}, t, err
 		}
