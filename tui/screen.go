@@ -193,7 +193,7 @@ func (m *model) empty() view.Empty {
 	default:
 		var hints []view.Hint
 		if pulls > 0 {
-			hints = append(hints, m.hint("adopt-all", "adopt your "+lifecycle.Count(pulls, "open pull request")))
+			hints = append(hints, m.hint("adopt-all", "adopt your "+lifecycle.Count(pulls, "open "+m.snapshot.Inbox.Words().Pull)))
 		}
 		if items > pulls {
 			hints = append(hints, m.hint("next-tab", "see the "+lifecycle.Count(items-pulls, "issue")+" assigned to you"))
