@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pablo/core/fault"
+	"pablo/core/lookup"
 	"pablo/core/recap"
 	"pablo/core/storage"
 	"pablo/core/task"
@@ -15,7 +16,10 @@ import (
 func (q *Queries) Digest(project task.Project, since recap.Since) (recap.Digest, error) {
 	return current(q, func(r storage.Reader) (recap.Digest, error) {
 		period, records, err := q.records(r, project, since)
-		return recap.NewDigest(records, period), err
+		shared, sharedErr := r.Shared()
+		tasks, tasksErr := r.Tasks()
+		requests := lookup.WithoutTask(lookup.Awaited(shared.Reviews, tasks, project), tasks)
+		return recap.NewDigest(records, requests, period), errors.Join(err, sharedErr, tasksErr)
 	})
 }
 

@@ -63,21 +63,32 @@ func (d Digest) Summary() string {
 	return strings.Join(counts, ", ")
 }
 
-// NewDigest tells of the period.
-func NewDigest(records []Record, period Period) Digest {
+// NewDigest tells of the period. requests are those for the user's review that have no task.
+func NewDigest(records []Record, requests []task.ReviewRequest, period Period) Digest {
 	tell := func(about func(Record, Period) Entry) (entries []Entry) {
 		for _, r := range records {
 			if entry := about(r, period); !entry.At.IsZero() {
 				entries = append(entries, r.name(entry))
 			}
 		}
-		slices.SortStableFunc(entries, func(a, b Entry) int { return a.At.Compare(b.At) })
-		return entries
+		return oldestFirst(entries)
+	}
+	yours := tell(Record.yourTurn)
+	for _, request := range requests {
+		yours = append(yours, Entry{
+			Project: request.Project, Title: text.MaskSecrets(request.Pull.Title), Pull: &request.Pull, At: request.Since,
+			Details: []string{"review it for " + request.Pull.Author.String()},
+		})
 	}
 	return Digest{
 		Period: period, Merged: tell(Record.merged), Broke: tell(Record.broke), Reviewed: tell(Record.reviewed),
-		Done: tell(Record.done), YourTurn: tell(Record.yourTurn), Waiting: tell(Record.waiting),
+		Done: tell(Record.done), YourTurn: oldestFirst(yours), Waiting: tell(Record.waiting),
 	}
+}
+
+func oldestFirst(entries []Entry) []Entry {
+	slices.SortStableFunc(entries, func(a, b Entry) int { return a.At.Compare(b.At) })
+	return entries
 }
 
 // name says which task an entry is about. A digest is made to be pasted, so it is masked once more.
@@ -196,6 +207,10 @@ func (r Record) yourTurn(Period) (entry Entry) {
 	if !r.YourTurn {
 		return entry
 	}
+	if r.Next.Kind != "" {
+		entry.add(r.Since, r.Next.Text)
+		return entry
+	}
 	if len(r.Flags) == 0 || r.State == task.CIRed || r.State == task.RequestChanges || r.State == task.TestingFailed {
 		entry.add(r.Since, string(r.State))
 	}
@@ -208,7 +223,7 @@ func (r Record) yourTurn(Period) (entry Entry) {
 
 func (r Record) waiting(p Period) (entry Entry) {
 	if r.Open() && !r.YourTurn && !r.Unjudged && r.State != task.Waiting {
-		entry.add(r.Since, fmt.Sprintf("%s for %s", r.State, board.Age(p.Until.Sub(r.Since))))
+		entry.add(r.Since, fmt.Sprintf("%s for %s", r.StateName, board.Age(p.Until.Sub(r.Since))))
 		entry.add(r.Since, r.Status().Text)
 	}
 	return entry

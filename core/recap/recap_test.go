@@ -91,7 +91,8 @@ func TestDigest(t *testing.T) {
 		{At: ago(5), Text: "marked #2 ready for review, because CI passed", Deed: task.DeedChange}, reply, reply, reply,
 	}
 	got := map[string][][]string{}
-	digest := recap.NewDigest([]recap.Record{merged, parked}, recap.Period{Since: ago(20), Until: now})
+	asked := []task.ReviewRequest{{Pull: task.PullSummary{Author: task.Account{Login: "ann"}}, Since: ago(40)}}
+	digest := recap.NewDigest([]recap.Record{merged, parked}, asked, recap.Period{Since: ago(20), Until: now})
 	for _, section := range digest.Sections() {
 		for _, entry := range section.Entries {
 			got[section.Heading] = append(got[section.Heading], entry.Details)
@@ -99,7 +100,7 @@ func TestDigest(t *testing.T) {
 	}
 	equal(t, got, map[string][][]string{
 		"Merged": {nil}, "Broke": {{"it is ci-red", "merged since"}}, "Reviewed": {{"ann commented"}},
-		"Done in your name": {{"marked #2 ready for review", "replied 3 times"}}, "Your turn": {{"ci-red"}},
+		"Done in your name": {{"marked #2 ready for review", "replied 3 times"}}, "Your turn": {{"review it for ann"}, {"ci-red"}},
 	})
 	equal(t, digest.Summary(), "1 merged, 1 broke, 1 reviewed, 1 acted on")
 }

@@ -58,6 +58,7 @@ const (
 	review      actionKind = "review"
 	test        actionKind = "test"
 	merge       actionKind = "merge"
+	autoMerge   actionKind = "auto-merge"
 )
 
 // wait is how long someone takes over an action.

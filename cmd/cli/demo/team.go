@@ -29,6 +29,8 @@ func (s situation) teamsAction() *action {
 		return newAction(review, fmt.Sprint(stay, len(s.card.Reviews.Approvals)), s.review)
 	case s.card.InQAQueue:
 		return newAction(test, stay, s.test)
+	case s.card.State == task.NeedsTesting && s.facts.AutoMerge:
+		return newAction(autoMerge, stay, func(ctx context.Context) error { return s.pull.Merge(ctx, sim.User) })
 	case s.card.State == task.NeedsTesting && s.Unattended:
 		return newAction(merge, stay, s.mergeOwn)
 	case s.card.State == task.NeedsTesting:
