@@ -54,7 +54,7 @@ func (m *model) draw() {
 
 func (m *model) header() view.Header {
 	return view.Header{
-		Tally: m.snapshot.Board.Tally(), Unknown: m.snapshot.Now.IsZero(), Project: m.Where.Project, Tab: int(m.tab),
+		Tally: m.snapshot.Board.Tally(), Unknown: m.snapshot.Now.IsZero() || m.snapshot.Board.Unjudged, Project: m.Where.Project, Tab: int(m.tab),
 		Tabs:   []view.Tab{{Name: boardTab.String()}, {Name: inboxTab.String(), Count: len(m.snapshot.Inbox.Items)}, {Name: runsTab.String(), Count: len(m.snapshot.Active)}},
 		Polled: m.snapshot.Polled, Polling: m.poller.asked, Spent: m.snapshot.SpentToday,
 	}

@@ -134,7 +134,9 @@ func verdict(r board.Remark) g.Node {
 	return g.If(r.Text != "", span("verdict "+tone(r.Tone), mark(r.Tone), h.Span(line(r.Text))))
 }
 
-func pill(r board.Remark) g.Node { return g.If(r.Text != "", span("pill "+tone(r.Tone), h.Title(text.Line(r.Text)), line(r.Text))) }
+func pill(r board.Remark) g.Node {
+	return g.If(r.Text != "", span("pill "+tone(r.Tone), h.Title(text.Line(r.Text)), line(r.Text)))
+}
 
 func flags(all []task.Flag) g.Node {
 	return g.Map(all, func(flag task.Flag) g.Node {

@@ -147,6 +147,8 @@ func (p Painter) Reviews(card board.Card) Body {
 	}
 	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval"))
 	switch {
+	case card.Unjudged:
+		summary = "Reviews are counted once the configuration can be read."
 	case card.State == task.RequestChanges && card.Cause.By == task.ByPoller:
 		summary = card.Cause.Why
 	case card.PR.Draft:

@@ -1,8 +1,11 @@
 package demo
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
+	"pablo/core/git"
 	"pablo/core/handover"
 	merging "pablo/core/merge"
 	"pablo/core/recap"
@@ -24,7 +27,15 @@ func TestTheUserHandsOverMergesAndLooksBack(t *testing.T) {
 	choices, err := v.engine.DraftChoices(ctx, download)
 	v.must(err)
 	equal(t, "the first suggestion", choices.Reviewers[0].Login, "reviewer-b")
-	v.did(v.engine.Draft(ctx, download, handover.Request{Message: "Export", Labels: choices.Labels[:1], Reviewers: []task.Login{"reviewer-b"}}))
+	const secret = ".env.local"
+	v.must(os.WriteFile(filepath.Join(v.detail(download).Worktree, secret), []byte("KEY=1\n"), 0o600))
+	outcome, err := v.engine.Draft(ctx, download, handover.Request{Message: "Export", Labels: choices.Labels[:1], Reviewers: []task.Login{"reviewer-b"}, Leave: []string{secret}})
+	v.must(err)
+	equal(t, "the warnings", len(outcome.Warnings), 0)
+	left, err := v.engine.PlanDraft(ctx, download)
+	v.must(err)
+	equal(t, "what is uncommitted", left.Changes, []git.Change{{Path: secret, Kind: git.New}})
+	equal(t, "the files that would stop the next draft", len(left.Unfit), 1)
 	drafted, err := v.situation(ctx, download)
 	v.must(err)
 	equal(t, "its labels", drafted.facts.Labels, choices.Labels[:1])
