@@ -72,6 +72,11 @@ func (p *plot) phase(request agent.Request, id task.ID) (sim.Script, error) {
 		if request.Session == "" {
 			edits = append(slices.Clone(work.Edits), edit{File: files[0], New: unfinishedLine})
 		}
+		if _, place, onLine := strings.Cut(request.Prompt.Material, "This is about `"); onLine && request.Session == "" {
+			file, _, _ := strings.Cut(place, ":")
+			answer.Summary, answer.Changed = "Note the request. A simulated agent can do no more about it.", []string{file}
+			edits = []edit{{File: file, New: "// A real agent would have changed the line as you asked.\n"}}
+		}
 		if told := lastTold(request); told != "" && request.Session != "" {
 			answer.Summary, answer.Changed = "Note what was asked. A simulated agent can do no more about it.", files[:1]
 			edits = append(edits, edit{File: files[0], New: "// " + told + "\n"})
