@@ -14,7 +14,7 @@ func newAgent(a *app) *cobra.Command {
 		Use:   "agent NAME [TASK]",
 		Short: "Launch an agent for a task",
 		Long: `Launches an agent in the background, with the evidence as it is now. The built-in ones
-are task-analyst, ci-analyst, pr-feedback and task-feedback. The name setup runs the
+are task-analyst, ci-analyst, pr-feedback, task-feedback and review-guide. setup runs the
 project's setup command again.`,
 		Example:           "  pablo agent ci-analyst 3",
 		Args:              needs(1, 2),

@@ -48,7 +48,7 @@ func NewCard(s lifecycle.TaskView) Card {
 	card := Card{
 		Name: s.Task().Name(false), StateName: string(row.State),
 		Task: s.Task(), Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
-		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(), Fixes: s.Fixes(),
+		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(), Fixes: s.Fixes(), SinceReview: s.SinceReview(),
 		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(), Session: s.Session,
 	}
 	if row.State == task.NeedsTesting && !s.Rules.QA.Configured {

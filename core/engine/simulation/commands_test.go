@@ -14,6 +14,10 @@ import (
 func (w *world) poll() {
 	request := poll.Request{Now: w.chance(300)}
 	request.Quick = !request.Now && w.chance(200)
+	w.pollWith(request)
+}
+
+func (w *world) pollWith(request poll.Request) {
 	w.spawn(intent{role: polling}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Poll(ctx, request)
 		return err

@@ -5,11 +5,12 @@ import (
 	"time"
 
 	"pablo/core/storage"
+	"pablo/core/poll"
 	"pablo/core/task"
 )
 
 func (w *world) pollAndWait() {
-	w.poll()
+	w.pollWith(poll.Request{})
 	w.drain()
 }
 
