@@ -98,7 +98,7 @@ func TestASearchUnfoldsAndGoesRound(t *testing.T) {
 func TestTheCursorKeepsItsLineInAnotherRange(t *testing.T) {
 	inDiff(t, nil, func(c *cockpit) {
 		c.press("} }")
-		c.change(func() { c.Patch = listPatch[strings.Index(listPatch, "diff --git a/orders"):] })
+		c.change(func() { _, c.Patch, _ = strings.Cut(listPatch, "v1.1.0\n") })
 		c.press("=")
 		c.pass(time.Millisecond)
 		c.lacks("go.sum")

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"testing"
 
 	"pablo/core/intake"
 	"pablo/core/ledger"
@@ -14,4 +15,19 @@ func (f *fake) Review(ctx context.Context, request intake.ReviewRequest) (ledger
 
 func (f *fake) LookAt(id task.ID, commit task.SHA) error {
 	return f.call(context.Background(), "LookAt", id, commit.Short())
+}
+
+func TestARequestIsOnTheBoardUntilItsReviewIsBegun(t *testing.T) {
+	const url = "https://github.com/acme/shop/pull/230"
+	scene(t, func(f *fake) {
+		pull := task.PullSummary{Ref: task.PullRef{Number: 230}, URL: url, Title: "Cache the price list", Author: task.Account{Login: "colleague"}}
+		f.Rest.Board.Requests = []task.ReviewRequest{{Project: "shop", Pull: pull}}
+	}, func(c *cockpit) {
+		c.press("/ Cache enter")
+		c.sees("colleague asks for your review")
+		c.press("=")
+		c.sees("has no task yet")
+		c.press("v")
+		c.did("Review 1 " + url)
+	})
 }

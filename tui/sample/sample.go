@@ -18,7 +18,7 @@ import (
 
 // World answers the engine's views from its fields, under the default rules.
 type World struct {
-	// Rest is the snapshot but for its board and active runs.
+	// Rest is the snapshot but for its lanes and active runs.
 	Rest    query.Snapshot
 	Tasks   []task.Task
 	AllRuns []task.Run
@@ -63,6 +63,7 @@ func (w *World) Snapshot(context.Context, query.Filter) (query.Snapshot, error) 
 	}
 	snapshot := w.Rest
 	snapshot.Board = board.New(cards, lifecycle.BuiltIn())
+	snapshot.Board.Requests = w.Rest.Board.Requests
 	snapshot.Active = slices.DeleteFunc(slices.Clone(w.AllRuns), func(run task.Run) bool { return !run.Status.Active() })
 	return snapshot, nil
 }

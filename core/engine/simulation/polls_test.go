@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"pablo/core/storage"
 	"pablo/core/poll"
+	"pablo/core/storage"
 	"pablo/core/task"
 )
 
