@@ -27,6 +27,7 @@ const (
 	kindInbox        kind = 'i'
 	kindLessons      kind = 'l'
 	kindCheckHistory kind = 'k' // project's name
+	kindSummary      kind = 'U'
 	kindTask         kind = 'T' // task
 	kindArchived     kind = 'a' // task
 	kindTransition   kind = 'h' // task, entry

@@ -264,8 +264,7 @@ func (t *transaction) write(k key, body []byte) (added bool, err error) {
 	if err != nil || bytes.Equal(old, body) {
 		return false, err
 	}
-	t.changed = true
-	return old == nil, t.guard(func() error { return t.bucket.Put(k, withChecksum(k, body)) })
+	return old == nil, t.change(k, func() error { return t.bucket.Put(k, withChecksum(k, body)) })
 }
 
 // remove returns the record that it removed, or nil if there was none.
@@ -274,6 +273,16 @@ func (t *transaction) remove(k key) ([]byte, error) {
 	if err != nil || old == nil {
 		return nil, err
 	}
+	return old, t.change(k, func() error { return t.bucket.Delete(k) })
+}
+
+// change also drops the summary, if the record is one that it sums up.
+func (t *transaction) change(k key, edit func() error) error {
 	t.changed = true
-	return old, t.guard(func() error { return t.bucket.Delete(k) })
+	return t.guard(func() error {
+		if kind(k[0]) == kindTask {
+			return errors.Join(edit(), t.bucket.Delete(kindSummary.key()))
+		}
+		return edit()
+	})
 }

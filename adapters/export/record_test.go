@@ -47,7 +47,7 @@ func metrics(t testing.TB, runs ...query.RunView) string {
 	t.Helper()
 	red := board.Card{Task: task.Task{ID: 1, Project: "shop", State: task.CIRed}, YourTurn: true, Flags: []task.Flag{{Kind: task.FlagConflict}}}
 	snapshot := query.Snapshot{
-		Now: start.Add(2 * time.Hour), Polled: start, Projects: []task.Project{"api", "shop"}, SpentToday: 1.5,
+		Conditions: query.Conditions{Now: start.Add(2 * time.Hour), Polled: start, SpentToday: 1.5}, Projects: []task.Project{"api", "shop"},
 		Board: board.New([]board.Card{red}, lifecycle.BuiltIn()),
 	}
 	var out strings.Builder

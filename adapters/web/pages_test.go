@@ -152,7 +152,7 @@ type withRun struct {
 }
 
 func (withRun) Snapshot(context.Context, query.Filter) (query.Snapshot, error) {
-	return query.Snapshot{Now: now}, nil
+	return query.Snapshot{Conditions: query.Conditions{Now: now}}, nil
 }
 
 func (w withRun) Detail(context.Context, task.ID) (query.Detail, error) {

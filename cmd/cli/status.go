@@ -47,15 +47,15 @@ network, and prints no escape and no # for tmux to act on.`,
 		Example: `  pablo status
   tmux set -g status-right '#(pablo status)'`,
 		Args: needs(0, 0),
-		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
-			snapshot, err := e.Snapshot(ctx, query.Filter{Project: task.Project(a.project)})
+		RunE: a.withEngine(func(_ context.Context, e *engine.Engine, _ []string) error {
+			status, err := e.Status(task.Project(a.project))
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return printJSON(a, newStatusJSON(snapshot))
+				return printJSON(a, newStatusJSON(status))
 			}
-			a.print(a.printer(a.out).Status(snapshot))
+			a.print(a.printer(a.out).Status(status))
 			return nil
 		}),
 	}
@@ -63,18 +63,14 @@ network, and prints no escape and no # for tmux to act on.`,
 	return cmd
 }
 
-func newStatusJSON(s query.Snapshot) statusJSON {
-	tally := s.Board.Tally()
+func newStatusJSON(s query.Status) statusJSON {
 	j := statusJSON{
-		Tasks: tally.Tasks, YourTurn: tally.YourTurn, Unread: tally.Unread, Reviews: len(s.Board.Awaited), States: map[task.State]int{},
-		NeedYou: tally.NeedYou, InProgress: tally.InProgress, WithAgent: tally.WithAgent,
-		Next: list(s.Board.Ranked(), func(card *board.Card) rankedJSON { return rankedJSON{card.ID, card.Name, newNextJSON(card.Next)} }),
+		Tasks: s.Tasks, YourTurn: s.YourTurn, Unread: s.Unread, Reviews: s.Awaited, States: s.States,
+		NeedYou: s.NeedYou, InProgress: s.InProgress, WithAgent: s.WithAgent,
+		Next: list(s.Ranked, func(card board.Brief) rankedJSON { return rankedJSON{card.ID, card.Name, newNextJSON(card.Next)} }),
 		Runs: len(s.Active), Paused: s.Pause != nil, CostToday: s.SpentToday, Polled: timeJSON(s.Polled),
 		Troubles: list(s.Troubles, func(trouble query.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
 	}
-	_, j.Stale = listing.Stale(s)
-	for _, lane := range s.Board.Lanes {
-		j.States[lane.State] = len(lane.Cards)
-	}
+	_, j.Stale = listing.Stale(s.Conditions, s.Oldest)
 	return j
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"pablo/core/ledger"
 	"pablo/core/poll"
 )
 
@@ -17,6 +18,9 @@ func (e *Engine) Poll(ctx context.Context, request poll.Request) (poll.Report, e
 		when = ifItQueues // and it queues nothing
 	}
 	err = c.run(ctx, when, func() error { return poller.Poll(ctx) })
+	if err == nil && poller.HasLargeBoard() {
+		err = c.storeSummary()
+	}
 	if err != nil || !poller.HasCleanUp() {
 		return poller.TakeReport(), err
 	}
@@ -30,6 +34,16 @@ func (e *Engine) Poll(ctx context.Context, request poll.Request) (poll.Report, e
 	report := poller.TakeReport()
 	report.CleanUp = cleanUp
 	return report, nil
+}
+
+func (c *call) storeSummary() error {
+	return c.ledger.Update(func(tx *ledger.Tx) error {
+		summary, worthStoring, err := c.queries.Summarise(tx)
+		if !worthStoring {
+			return err
+		}
+		return tx.PutSummary(summary)
+	})
 }
 
 // SyncDue is the slow half of a poll. Call it after Poll.

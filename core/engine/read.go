@@ -46,6 +46,11 @@ func fetch[T any](ctx context.Context, e *Engine, id task.ID, get func(*query.Qu
 	return get(c.queries, ctx, t)
 }
 
+// Status is the board in brief.
+func (e *Engine) Status(project task.Project) (query.Status, error) {
+	return forScreen(e, project, func(q *query.Queries) (query.Status, error) { return q.Status(project) })
+}
+
 // Version differs whenever a snapshot could. Asking is cheap.
 func (e *Engine) Version() (uint64, error) {
 	version, err := e.ports.Store.Version()

@@ -85,6 +85,9 @@ func (tx *Tx) PutInbox(inbox task.Inbox) error { return tx.writer.PutInbox(inbox
 // PutLessons replaces the lessons.
 func (tx *Tx) PutLessons(lessons []task.Lesson) error { return tx.writer.PutLessons(lessons) }
 
+// PutSummary replaces the summary of the board.
+func (tx *Tx) PutSummary(summary task.StoredSummary) error { return tx.writer.PutSummary(summary) }
+
 // NextRunID gives out an id that no run has had.
 func (tx *Tx) NextRunID() (task.RunID, error) { return tx.writer.NextRunID() }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"pablo/core/board"
 	"pablo/core/lifecycle"
@@ -18,16 +19,7 @@ import (
 
 // Snapshot reads the board.
 func (q *Queries) Snapshot(filter Filter) (Snapshot, error) {
-	snapshot, err := current(q, func(r storage.Reader) (Snapshot, error) { return q.snapshot(r, filter) })
-	if err != nil {
-		return Snapshot{}, err
-	}
-	suspended := q.ledger.Locks.Suspended()
-	snapshot.Notices = append(snapshot.Notices, suspensions(suspended)...)
-	if i := slices.IndexFunc(suspended, storage.Holder.IsPolling); i >= 0 {
-		snapshot.SuspendedPoller = suspended[i].PID
-	}
-	return snapshot, nil
+	return current(q, func(r storage.Reader) (Snapshot, error) { return q.snapshot(r, filter) })
 }
 
 func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
@@ -37,53 +29,81 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 	}
 	tasks, tasksErr := list(r)
 	shared, sharedErr := r.Shared()
-	active, activeErr := r.ActiveRuns()
 	inbox, inboxErr := r.Inbox()
+	active, activeErr := r.ActiveRuns()
 	if err := errors.Join(tasksErr, sharedErr, activeErr, inboxErr); err != nil {
 		return Snapshot{}, err
 	}
 	shared, active = narrowed(filter.Project, tasks, shared, active)
+	conditions := q.conditions(shared, active, q.syncFailures(tasks, shared))
 	snapshot := Snapshot{
-		Now: q.ledger.Now(), Active: active, Inbox: lookup.Unclaimed(inbox, tasks, filter.Project), Agents: map[task.Project][]task.Agent{},
-		Several: q.ledger.Several(), Polled: shared.Polled, PollInterval: q.ledger.Settings.PollInterval, Troubles: troubles(shared), SpentToday: shared.Spend.On(q.ledger.Now()).Cost,
-		AwaySince: shared.AwaySince(q.ledger.Now()),
+		Conditions: conditions, Board: q.board(tasks, shared, filter, conditions.Now), Inbox: lookup.Unclaimed(inbox, tasks, filter.Project),
+		Agents: map[task.Project][]task.Agent{}, AwaySince: shared.AwaySince(conditions.Now), Several: q.ledger.Several(),
 	}
-	for _, name := range slices.Sorted(maps.Keys(shared.Syncs)) {
-		project, _ := q.ledger.Settings.Project(name)
-		if failure := shared.Syncs[name].Error; failure != "" && project.Sync.Every > 0 && slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Project == name && rebase.Syncable(t) }) {
-			snapshot.Notices = append(snapshot.Notices, failure)
+	for _, project := range q.ledger.Settings.Projects {
+		if filter.has(project.Name) {
+			snapshot.Projects, snapshot.Agents[project.Name] = append(snapshot.Projects, project.Name), project.AgentNames()
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(shared.Notices)) {
-		snapshot.Notices = append(snapshot.Notices, shared.Notices[key])
-	}
-	if runs.Paused(shared, snapshot.Now) {
-		snapshot.Pause = shared.Pause
-	}
+	return snapshot, nil
+}
+
+func (f Filter) has(project task.Project) bool { return f.Project == "" || project == f.Project }
+
+func (q *Queries) board(tasks []task.Task, shared task.Shared, filter Filter, now time.Time) board.Board {
 	tables := []lifecycle.Table{q.ledger.Settings.Defaults.Rules.Table}
 	hasQA := false
 	for _, project := range q.ledger.Settings.Projects {
-		if filter.Project == "" || project.Name == filter.Project {
-			snapshot.Projects, tables = append(snapshot.Projects, project.Name), append(tables, project.Rules.Table)
-			snapshot.Agents[project.Name] = project.AgentNames()
-			hasQA = hasQA || project.Rules.QA.Configured
+		if filter.has(project.Name) {
+			tables, hasQA = append(tables, project.Rules.Table), hasQA || project.Rules.QA.Configured
 		}
 	}
-	cardOf := q.cardsAmong(tasks)
+	cardOf := q.cardsAmong(tasks, now)
 	cards := make([]board.Card, 0, len(tasks))
 	for _, t := range tasks {
-		if card := cardOf(t); (filter.All || card.Listed()) && (filter.Project == "" || t.Project == filter.Project) {
+		if card := cardOf(t); (filter.All || card.Listed()) && filter.has(t.Project) {
 			cards = append(cards, card)
 		}
 	}
 	if slices.ContainsFunc(cards, func(card board.Card) bool { return card.IsReview() }) {
 		tables = append(tables, lifecycle.ReviewerTable())
 	}
-	snapshot.Board = board.New(cards, tables...)
-	snapshot.Board.HasQA, snapshot.Board.Unjudged = hasQA || q.ledger.Settings.Unknown, q.ledger.Settings.Unknown
-	snapshot.Board.Awaited = lookup.Awaited(shared.Reviews, tasks, filter.Project)
-	snapshot.Board.Requests = lookup.WithoutTask(snapshot.Board.Awaited, tasks)
-	return snapshot, nil
+	b := board.New(cards, tables...)
+	b.HasQA, b.Unjudged = hasQA || q.ledger.Settings.Unknown, q.ledger.Settings.Unknown
+	b.Awaited = lookup.Awaited(shared.Reviews, tasks, filter.Project)
+	b.Requests = lookup.WithoutTask(b.Awaited, tasks)
+	return b
+}
+
+func (q *Queries) conditions(shared task.Shared, active []task.Run, syncFailures []string) Conditions {
+	now, suspended := q.ledger.Now(), q.ledger.Locks.Suspended()
+	c := Conditions{
+		Now: now, Active: active, Polled: shared.Polled, PollInterval: q.ledger.Settings.PollInterval,
+		Troubles: troubles(shared), Notices: syncFailures, SpentToday: shared.Spend.On(now).Cost,
+	}
+	for _, key := range slices.Sorted(maps.Keys(shared.Notices)) {
+		c.Notices = append(c.Notices, shared.Notices[key])
+	}
+	c.Notices = append(c.Notices, suspensions(suspended)...)
+	if i := slices.IndexFunc(suspended, storage.Holder.IsPolling); i >= 0 {
+		c.SuspendedPoller = suspended[i].PID
+	}
+	if runs.Paused(shared, now) {
+		c.Pause = shared.Pause
+	}
+	return c
+}
+
+// syncFailures are those of the projects whose scheduled sync still has work.
+func (q *Queries) syncFailures(tasks []task.Task, shared task.Shared) (failures []string) {
+	for _, name := range slices.Sorted(maps.Keys(shared.Syncs)) {
+		project, _ := q.ledger.Settings.Project(name)
+		hasWork := func(t task.Task) bool { return t.Project == name && rebase.Syncable(t) }
+		if failure := shared.Syncs[name].Error; failure != "" && project.Sync.Every > 0 && slices.ContainsFunc(tasks, hasWork) {
+			failures = append(failures, failure)
+		}
+	}
+	return failures
 }
 
 func troubles(shared task.Shared) []Trouble {
@@ -108,7 +128,7 @@ func (q *Queries) Detail(id task.ID) (Detail, error) {
 		notes, notesErr := r.Notes(id)
 		runs, runsErr := r.RunsOf(id)
 		tasks, tasksErr := r.Tasks()
-		detail := Detail{Card: q.cardsAmong(tasks)(t), History: history, Notes: notes, HasWorktree: q.checkouts.HasWorktree(t)}
+		detail := Detail{Card: q.cardsAmong(tasks, q.ledger.Now())(t), History: history, Notes: notes, HasWorktree: q.checkouts.HasWorktree(t)}
 		for _, run := range runs {
 			detail.Runs = append(detail.Runs, q.runView(t, run))
 		}
@@ -124,14 +144,14 @@ func (q *Queries) Table(ctx context.Context, where lookup.Where) (lifecycle.Tabl
 }
 
 // cardsAmong makes cards, each with its name and its place in a stack among the tasks given.
-func (q *Queries) cardsAmong(tasks []task.Task) func(task.Task) board.Card {
+func (q *Queries) cardsAmong(tasks []task.Task, now time.Time) func(task.Task) board.Card {
 	open, names := q.ledger.Sessions(), board.NewNames(tasks, q.ledger.Several())
 	newCard := board.NewCard
 	if q.ledger.Settings.Unknown {
 		newCard = board.UnjudgedCard
 	}
 	return func(t task.Task) board.Card {
-		card := newCard(q.ledger.View(t).With(open))
+		card := newCard(lifecycle.View(t, q.ledger.Project(t).Rules, now).With(open))
 		card.Name, card.Stack = names.Of(t), board.StackOf(t, tasks, names)
 		return card
 	}

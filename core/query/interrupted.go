@@ -68,6 +68,9 @@ func (v interrupted) Tasks() ([]task.Task, error) {
 	return tasks, err
 }
 
+// Summary gives none, since the stored one has the runs as running.
+func (interrupted) Summary() (task.StoredSummary, error) { return task.StoredSummary{}, nil }
+
 func (v interrupted) task(t task.Task) task.Task {
 	for _, run := range v.ended {
 		if run.Task == t.ID {

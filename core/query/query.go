@@ -50,7 +50,7 @@ type Filter struct {
 
 // Snapshot is the store at one moment, with the rules applied. Making one asks no forge or tracker.
 type Snapshot struct {
-	Now   time.Time
+	Conditions
 	Board board.Board
 	// Projects are those that are configured.
 	Projects []task.Project
@@ -58,10 +58,17 @@ type Snapshot struct {
 	Several bool
 	// Agents are those that can be launched in each project.
 	Agents map[task.Project][]task.Agent
-	// Active are the runs that are queued or running.
-	Active []task.Run
 	// Inbox is as last fetched, less what has become a task since.
 	Inbox task.Inbox
+	// AwaySince is set once no cockpit has had a key for a long time.
+	AwaySince time.Time
+}
+
+// Conditions are what holds for the board as a whole.
+type Conditions struct {
+	Now time.Time
+	// Active are the runs that are queued or running.
+	Active []task.Run
 
 	Polled       time.Time
 	PollInterval time.Duration
@@ -74,8 +81,6 @@ type Snapshot struct {
 	// Pause is set while queued agents are kept from starting.
 	Pause      *task.Pause
 	SpentToday task.USD
-	// AwaySince is set once no cockpit has had a key for a long time.
-	AwaySince time.Time
 }
 
 // Trouble is a source that is failing.

@@ -47,7 +47,7 @@ func (q *Queries) records(r storage.Reader, project task.Project, since recap.Si
 	archived, err := r.Archived()
 	err = errors.Join(liveErr, err)
 	var records []recap.Record
-	cardOf := q.cardsAmong(live)
+	cardOf := q.cardsAmong(live, q.ledger.Now())
 	for _, t := range append(slices.DeleteFunc(archived, func(t task.Task) bool { return !period.Concerns(t) }), live...) {
 		if project == "" || t.Project == project {
 			history, historyErr := r.History(t.ID)

@@ -43,6 +43,8 @@ type Reader interface {
 	Shared() (task.Shared, error)
 	Inbox() (task.Inbox, error)
 	Lessons() ([]task.Lesson, error)
+	// Summary is the last that was put, or zero if a task has changed since.
+	Summary() (task.StoredSummary, error)
 	CheckHistory(project task.Project) (task.CheckHistory, error)
 }
 
@@ -62,6 +64,7 @@ type Writer interface {
 	PutShared(shared task.Shared) error
 	PutInbox(inbox task.Inbox) error
 	PutLessons(lessons []task.Lesson) error
+	PutSummary(summary task.StoredSummary) error
 	PutCheckHistory(project task.Project, history task.CheckHistory) error
 }
 

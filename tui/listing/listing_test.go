@@ -242,15 +242,20 @@ func TestStatus(t *testing.T) {
 	own.Name, own.Next.Rank = "WEB-9", board.Unfinished
 	running := []task.Run{{RunSummary: task.RunSummary{Status: task.RunRunning}}, {RunSummary: task.RunSummary{Status: task.RunQueued}}}
 	calm := sampleBoard().Only(func(card board.Card) bool { return !card.YourTurn })
+	for i := range calm.Lanes {
+		for j := range calm.Lanes[i].Cards {
+			calm.Lanes[i].Cards[j].Created = ago(600)
+		}
+	}
 	for want, snapshot := range map[string]query.Snapshot{
 		"no tasks": {},
-		"1 needs you: 🔴 WEB-7 · 2 tasks · 1 running":                    {Board: sampleBoard(), Polled: ago(5), Active: running},
-		"4 need you:  task 12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":           {Board: board.New([]board.Card{failing(), numbered, failing(), failing()}), Polled: now},
-		"1 needs you: 🔴 WEB-7 · 1 in progress: 🔴 WEB-9 · 2 tasks":       {Board: board.New([]board.Card{own, failing()}), Polled: now},
-		"nothing needs you · 1 task · ! stale, polled 2h ago":           {Board: calm, Polled: ago(120)},
+		"1 needs you: 🔴 WEB-7 · 2 tasks · 1 running":                    {Board: sampleBoard(), Conditions: query.Conditions{Polled: ago(5), Active: running}},
+		"4 need you:  task 12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":           {Board: board.New([]board.Card{failing(), numbered, failing(), failing()}), Conditions: query.Conditions{Polled: now}},
+		"1 needs you: 🔴 WEB-7 · 1 in progress: 🔴 WEB-9 · 2 tasks":       {Board: board.New([]board.Card{own, failing()}), Conditions: query.Conditions{Polled: now}},
+		"nothing needs you · 1 task · ! stale, polled 2h ago":           {Board: calm, Conditions: query.Conditions{Polled: ago(120)}},
 		"nothing needs you · 1 task · ! never polled":                   {Board: calm},
-		"nothing needs you · 1 task · ! agents paused · ! poll failing": {Board: calm, Polled: now, Pause: &task.Pause{}, Troubles: []query.Trouble{{Text: "offline"}}},
+		"nothing needs you · 1 task · ! agents paused · ! poll failing": {Board: calm, Conditions: query.Conditions{Polled: now, Pause: &task.Pause{}, Troubles: []query.Trouble{{Text: "offline"}}}},
 	} {
-		check(t, printer(t, "auto", 20).Status(snapshot), want)
+		check(t, printer(t, "auto", 20).Status(snapshot.Status()), want)
 	}
 }

@@ -22,9 +22,9 @@ const (
 )
 
 // Status is one short line for a status bar or a prompt. It has no escapes, and no # for tmux to act on.
-func (p Printer) Status(s query.Snapshot) string {
+func (p Printer) Status(s query.Status) string {
 	p = New(p.theme, 0, p.now)
-	tally, ranked := s.Board.Tally(), s.Board.Ranked()
+	tally, ranked := s.Tally, s.Ranked
 	needed := tally.NeedsYouWords() + p.named(ranked[:tally.NeedYou], mostNamed)
 	parts := []string{needed}
 	if tally.Tasks == 0 {
@@ -51,7 +51,7 @@ func (p Printer) Status(s query.Snapshot) string {
 }
 
 // named lists the first few cards after their count.
-func (p Printer) named(cards []*board.Card, most int) string {
+func (p Printer) named(cards []board.Brief, most int) string {
 	var names []string
 	for _, card := range cards[:max(0, min(most, len(cards)))] {
 		name := card.Name
@@ -69,9 +69,9 @@ func (p Printer) named(cards []*board.Card, most int) string {
 	return ": " + strings.Join(names, ", ")
 }
 
-func (p Printer) staleness(s query.Snapshot) string {
+func (p Printer) staleness(s query.Status) string {
 	s.Now = p.now
-	switch lastPoll, stale := Stale(s); {
+	switch lastPoll, stale := Stale(s.Conditions, s.Oldest); {
 	case s.SuspendedPoller != 0:
 		return p.dotted(fmt.Sprintf("poll suspended in process %d", s.SuspendedPoller), lastPoll)
 	case len(s.Troubles) > 0:
@@ -83,11 +83,11 @@ func (p Printer) staleness(s query.Snapshot) string {
 	}
 }
 
-// Stale reports whether polling seems to have stopped, and if so says since when.
-func Stale(s query.Snapshot) (lastPoll string, stale bool) {
+// Stale reports whether polling seems to have stopped, and if so says since when. oldest is when the oldest task was made.
+func Stale(s query.Conditions, oldest time.Time) (lastPoll string, stale bool) {
 	limit := max(staleAfter, 3*s.PollInterval)
 	switch {
-	case !slices.ContainsFunc(s.Board.Cards(), func(card board.Card) bool { return s.Now.Sub(card.Created) > limit }):
+	case oldest.IsZero() || s.Now.Sub(oldest) <= limit:
 		return "", false
 	case s.Polled.IsZero():
 		return "never polled", true

@@ -34,8 +34,8 @@ func Morning() *World {
 	agents := []task.Agent{task.CIAnalyst, task.PRFeedback, task.TaskAnalyst, task.TaskFeedback}
 	w := &World{
 		Rest: query.Snapshot{
-			Now: ago(0), Polled: ago(0), PollInterval: 30 * time.Second, SpentToday: 0.42,
-			Projects: []task.Project{"api", "shop"}, Agents: map[task.Project][]task.Agent{"api": agents, "shop": agents},
+			Conditions: query.Conditions{Now: ago(0), Polled: ago(0), PollInterval: 30 * time.Second, SpentToday: 0.42},
+			Projects:   []task.Project{"api", "shop"}, Agents: map[task.Project][]task.Agent{"api": agents, "shop": agents},
 			Inbox: task.Inbox{Fetched: ago(2), Items: []task.InboxItem{
 				{Project: "shop", Pull: &pull("shop", 220, "Bump the payment client").PullSummary},
 				{Project: "shop", Issue: issue("SHOP-440", "Gift cards expire a day early")},

@@ -4,8 +4,8 @@ package measure
 
 import (
 	"encoding/json"
-	"math"
 	"fmt"
+	"math"
 	"strconv"
 	"sync"
 	"testing"

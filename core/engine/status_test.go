@@ -1,0 +1,101 @@
+package engine_test
+
+import (
+	"fmt"
+	"reflect"
+	"testing"
+	"time"
+
+	"pablo/adapters/git"
+	"pablo/adapters/machine/files"
+	"pablo/adapters/sim"
+	"pablo/core/engine"
+	"pablo/core/forge"
+	"pablo/core/intake"
+	"pablo/core/poll"
+	"pablo/core/query"
+	"pablo/core/settings"
+	"pablo/core/storage"
+	"pablo/core/task"
+	"pablo/store"
+)
+
+// countingStore counts how often a view has read all tasks.
+type countingStore struct {
+	storage.Store
+	reads int
+}
+
+type countingReader struct {
+	storage.Reader
+	reads *int
+}
+
+func (s *countingStore) View(read func(storage.Reader) error) error {
+	return s.Store.View(func(r storage.Reader) error { return read(countingReader{r, &s.reads}) })
+}
+
+func (r countingReader) Tasks() ([]task.Task, error) {
+	*r.reads++
+	return r.Reader.Tasks()
+}
+
+func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
+	t.Parallel()
+	ctx, state, now := t.Context(), t.TempDir(), time.Now()
+	config, clock := &fixedConfig{settings: settings.Defaults()}, func() time.Time { return now }
+	config.settings.Notify.Enabled = false
+	world := sim.NewWorld(t.TempDir(), clock)
+	addProject(t, &config.settings, "shop", world)
+	rules := &config.settings.Projects[0].Rules
+	rules.Review.NudgeAfter = time.Hour
+	records, disk := &countingStore{Store: store.New(state)}, files.New(state)
+	e := engine.On(engine.Ports{
+		Config: config, Store: records, Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Clock: clock,
+		Git: git.New(git.Options{Env: world.GitEnv()}), Processes: sim.NewSupervisors(nil), Forges: map[task.Forge]forge.Forge{"shop": world.Forge()},
+	})
+	_, err := e.Adopt(ctx, intake.AdoptRequest{All: true})
+	must(t, err)
+	must(t, records.Update(func(w storage.Writer) error {
+		first, err := w.Task(1)
+		for id := task.ID(2); id <= 100 && err == nil; id++ {
+			first.ID, first.State, first.PR, first.Branch = id, task.InProgress, nil, task.Branch(fmt.Sprint("work-", id))
+			err = w.PutTask(first)
+		}
+		return err
+	}))
+	polled := func() {
+		_, err := e.Poll(ctx, poll.Request{})
+		must(t, err)
+	}
+	for _, step := range []struct {
+		name  string
+		take  func()
+		quick bool
+	}{
+		{"no poll yet", func() {}, false},
+		{"a poll", polled, true},
+		{"five minutes", func() { now = now.Add(5 * time.Minute) }, true},
+		{"a parked task", func() { _, err := e.Park(ctx, 2); must(t, err) }, false},
+		{"another poll", polled, true},
+		{"other rules", func() { rules.Review.MinApprovals = 2 }, false},
+		{"a poll under them", polled, true},
+		{"a long sleep", func() { now = now.Add(50 * time.Minute) }, false},
+		{"a poll just before a review is overdue", polled, false},
+		{"that moment", func() { now = now.Add(6 * time.Minute) }, false},
+		{"a poll after it", polled, true},
+	} {
+		step.take()
+		records.reads = 0
+		status, err := e.Status("")
+		must(t, err)
+		if quick := records.reads == 0; quick != step.quick {
+			t.Errorf("after %s, the tasks were read %d times", step.name, records.reads)
+		}
+		snapshot, err := e.Snapshot(ctx, query.Filter{})
+		must(t, err)
+		if want := snapshot.Status(); !reflect.DeepEqual(status, want) {
+			t.Errorf("after %s, the status is\n%+v, not\n%+v", step.name, status, want)
+		}
+	}
+}
