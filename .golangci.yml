@@ -71,6 +71,10 @@ linters:
           files: ["**/core/lifecycle/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, pablo/core/task]
+        cilog:
+          files: ["**/core/cilog/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, pablo/core/task, pablo/core/text]
         naming:
           files: ["**/core/naming/*.go", "!$test"]
           list-mode: strict
@@ -82,11 +86,11 @@ linters:
         agent:
           files: ["**/core/agent/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text]
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/cilog]
         runs-and-evidence:
           files: ["**/core/runs/*.go", "**/core/evidence/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent]
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent]
         ports:
           files: ["**/core/{fault,forge,tracker,git,machine,storage}/*.go", "!$test"]
           list-mode: strict
@@ -94,13 +98,14 @@ linters:
         workflow:
           files: ["**/core/workflow/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
         reading-parts:
           files: ["**/core/{timeline,recap,setup,tomlfile,settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
           deny:
             - { pkg: "pablo/core/worktree", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/queue", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/land", desc: "what only reads imports nothing that acts" }
+            - { pkg: "pablo/core/explain", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/effect", desc: "what only reads imports nothing that acts" }
         ways-in:
           files: ["**/core/**", "!**/core/engine/*.go", "!$test"]
@@ -129,6 +134,7 @@ linters:
             - { pkg: "pablo/core/worktree", desc: "outside core, a part is reached through the engine" }
             - { pkg: "pablo/core/queue", desc: "outside core, a part is reached through the engine" }
             - { pkg: "pablo/core/land", desc: "outside core, a part is reached through the engine" }
+            - { pkg: "pablo/core/explain", desc: "outside core, a part is reached through the engine" }
             - { pkg: "pablo/core/effect", desc: "outside core, a part is reached through the engine" }
             - { pkg: "pablo/core/supervise", desc: "outside core, a part is reached through the engine" }
         termguard:
