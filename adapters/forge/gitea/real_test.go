@@ -69,33 +69,40 @@ func (w *world) fetch(ref task.PullRef) task.PullRequest {
 	return pull
 }
 
+var fifty = flag.Bool("fifty", false, "count the calls of a quiet poll with 50 pull requests")
+
 func quietCalls(t *testing.T, w *world) {
+	repos, each := 1, 2
+	if *fifty {
+		repos, each = 5, 10
+	}
 	var probes []forge.Probe
 	var watches []tracker.Watch
-	var repos []task.Repo
-	issues := issueWorld{world: w}.Tracker()
-	for _, name := range []string{"shop", "api"} {
-		repo := w.AddRepo(name, true)
-		for _, branch := range []task.Branch{"one", "two"} {
-			known := w.fetch(w.opened(repo, branch))
+	for r := range repos {
+		repo := w.AddRepo(fmt.Sprint("app-", r), true)
+		for n := range each {
+			known := w.fetch(w.opened(repo, task.Branch(fmt.Sprint("work-", n))))
 			probes = append(probes, forge.Probe{Repo: repo, Number: known.Ref.Number, Known: &known})
-			watch := tracker.Watch{Ref: issueWorld{w, repo}.AddIssue("Work", ""), Since: known.Created}
-			issue := must(task.Only(issues.Observe(t.Context(), []tracker.Watch{watch})))
-			watch.Known = &issue
-			watches = append(watches, watch)
+			watches = append(watches, tracker.Watch{Ref: issueWorld{w, repo}.AddIssue("Work", ""), Since: known.Created})
 		}
-		repos, probes = append(repos, repo), append(probes, forge.Probe{Repo: repo, Branch: "no-pull-yet"})
+		probes = append(probes, forge.Probe{Repo: repo, Branch: "no-pull-yet"})
+	}
+	issues := issueWorld{world: w}.Tracker()
+	for i, issue := range must(issues.Observe(t.Context(), watches)) {
+		watches[i].Known = &issue.Value
 	}
 	w.door.Calls.Store(0)
-	probed := must(w.forge.Probe(t.Context(), repos[0].Host, probes))
+	probed := must(w.forge.Probe(t.Context(), probes[0].Repo.Host, probes))
 	must(issues.Observe(t.Context(), watches))
 	for i, probe := range probes {
 		if probed[i].Err != nil || probe.Known != nil && probed[i].Value.Fingerprint != probe.Known.Fingerprint {
 			t.Errorf("probe %d is not quiet: %+v", i, probed[i])
 		}
 	}
-	if calls := w.door.Calls.Load(); calls != 2+4+1 {
-		t.Errorf("%d calls, want one for each of 2 repositories, one for each of 4 pull requests, and one for all issues", calls)
+	calls := int(w.door.Calls.Load())
+	t.Logf("%d calls for %d pull requests with issues in %d repositories", calls, repos*each, repos)
+	if calls != repos+repos*each+1 {
+		t.Error("want one for each repository, one for each pull request, and one for all issues")
 	}
 }
 
@@ -150,12 +157,12 @@ func longConversation(t *testing.T, w *world) {
 	repo := w.AddRepo("app", true)
 	ref := w.opened(repo, "work")
 	w.Review(ref, "reviewer-a", task.ReviewCommented, "", "work.txt", "total.go")
-	for n := range 55 {
+	for n := range 22 { // the server is set to pages of 20
 		w.call("tester", "POST", repo, fmt.Sprintf("/issues/%d/comments", ref.Number), object{"body": fmt.Sprint(n)}, nil)
 		w.call("tester", "POST", repo, "/statuses/"+string(w.tips[repo.String()+" work"]), object{"context": fmt.Sprint(n), "state": "success"}, nil)
 	}
-	if pull := w.fetch(ref); len(pull.Written().Comments) != 55 || len(pull.Checks) != 55 {
-		t.Errorf("%d comments and %d checks, want 55 of each", len(pull.Written().Comments), len(pull.Checks))
+	if pull := w.fetch(ref); len(pull.Written().Comments) != 22 || len(pull.Checks) != 22 {
+		t.Errorf("%d comments and %d checks, want 22 of each", len(pull.Written().Comments), len(pull.Checks))
 	}
 }
 

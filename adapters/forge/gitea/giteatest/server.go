@@ -24,8 +24,9 @@ import (
 )
 
 const (
-	// User is who tea is logged in as, and Admin owns all else.
-	User  = "dev"
+	// User is who tea is logged in as.
+	User = "dev"
+	// Admin owns everything.
 	Admin = "maintainer"
 	// prefix is the path that the server is behind.
 	prefix   = "/forge"
@@ -99,6 +100,8 @@ INSTALL_LOCK = true
 ISSUE_INDEXER_TYPE = db
 [queue]
 TYPE = channel
+[api]
+MAX_RESPONSE_ITEMS = 20
 [cron.update_checker]
 ENABLED = false
 [log]
