@@ -115,8 +115,7 @@ func (w forgeCase) probe(probe forge.Probe) forge.Probed {
 
 func (w forgeCase) discussion(ref task.PullRef) task.Discussion {
 	w.t.Helper()
-	results, err := w.Forge().Discussions(w.t.Context(), w.repo.Host, []task.PullRef{ref})
-	return values(w.t, 1, results, err)[0]
+	return w.fetch(ref).Written()
 }
 
 func summaryRef(pull task.PullSummary) task.PullRef { return pull.Ref }
@@ -228,8 +227,6 @@ func batches(t *testing.T, w forgeCase) {
 
 	probed, err := w.Forge().Probe(t.Context(), w.repo.Host, each(refs, func(r task.PullRef) forge.Probe { return forge.Probe{Repo: r.Repo, Number: r.Number} }))
 	onlyMiddleMissing(t, probed, err)
-	talks, err := w.Forge().Discussions(t.Context(), w.repo.Host, refs)
-	onlyMiddleMissing(t, talks, err)
 	pulls, err = w.Forge().Fetch(t.Context(), w.repo.Host, nil)
 	values(t, 0, pulls, err)
 }

@@ -80,12 +80,6 @@ func (f simForge) Fetch(ctx context.Context, _ task.Host, pulls []task.PullRef) 
 	return batch(ctx, f.world, "Fetch", pulls, about(f.world, (*Pull).observe))
 }
 
-func (f simForge) Discussions(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error) {
-	return batch(ctx, f.world, "Discussions", pulls, about(f.world, func(p *Pull) (task.Discussion, error) {
-		return p.discussion(), nil
-	}))
-}
-
 func (f simForge) Mine(ctx context.Context, _ task.Host, repos []task.Repo) ([]task.PullSummary, error) {
 	return answer(ctx, f.world, "Mine", func() (mine []task.PullSummary, _ error) {
 		for _, repo := range repos {

@@ -43,10 +43,8 @@ type Forge interface {
 type Reader interface {
 	// Probe cheaply says which pull requests have changed, and finds those of branches.
 	Probe(ctx context.Context, host task.Host, probes []Probe) ([]task.Result[Probed], error)
-	// Fetch reads pull requests in full, through every page. A partial reply is that item's error.
+	// Fetch reads pull requests in full, each with its Discussion, through every page. A partial reply is that item's error.
 	Fetch(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.PullRequest], error)
-	// Discussions reads what was written on pull requests.
-	Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error)
 	// Mine lists the user's open pull requests in the repositories, through every page.
 	Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error)
 	// RepoIDs gives each repository's id, which is the same under any name that it has had.

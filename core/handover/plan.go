@@ -75,11 +75,11 @@ func (d *Drafter) Choices(ctx context.Context, id task.ID) (choices Choices, _ e
 	}
 	if t.HasOpenPR() {
 		// It is not masked, since it may be written back.
-		written, err := task.Only(d.forge(t.Project, t.Host()).Discussions(ctx, t.PR.Ref.Repo.Host, []task.PullRef{t.PR.Ref}))
+		pull, err := task.Only(d.forge(t.Project, t.Host()).Fetch(ctx, t.PR.Ref.Repo.Host, []task.PullRef{t.PR.Ref}))
 		if err != nil {
 			return choices, err
 		}
-		choices.Body = written.Body
+		choices.Body = pull.Written().Body
 	}
 	labeler, can := d.forge(t.Project, t.Host()).(forge.Labeler)
 	if !can {

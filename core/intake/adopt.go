@@ -168,16 +168,12 @@ func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adopt
 	if err != nil {
 		return nil, err
 	}
-	discussions, err := in.forge(wanted[0].repository.Name, host).Discussions(ctx, host, refs)
-	if err != nil {
-		return nil, err
-	}
 	var fit []adoption
 	var failures []error
 	routes := map[string]git.Routes{}
 	for i, a := range wanted {
 		a.pull = observe.MaskPull(pulls[i].Value)
-		err := cmp.Or(pulls[i].Err, discussions[i].Err)
+		err := pulls[i].Err
 		if _, known := routes[a.repository.Clone]; !known && err == nil {
 			routes[a.repository.Clone], err = in.git.Routes(ctx, a.repository.Clone, a.repository.Remotes.Upstream.Repo)
 		}
@@ -189,7 +185,7 @@ func (in *Intake) adoptPulls(ctx context.Context, host task.Host, wanted []adopt
 		}
 		failures = append(failures, err)
 		if err == nil {
-			a.mentioned = in.mentionedIssues(a.repository, a.pull.PullSummary, discussions[i].Value)
+			a.mentioned = in.mentionedIssues(a.repository, a.pull.PullSummary, pulls[i].Value.Written())
 			fit = append(fit, a)
 		}
 	}

@@ -110,9 +110,10 @@ func (o *Observer) owns(ctx context.Context, t task.Task, pull task.PullRequest)
 	return err == nil && len(work) > 0
 }
 
-// Discussion reads what was written on a pull request.
+// Discussion reads what was written on a pull request, unmasked.
 func (o *Observer) Discussion(ctx context.Context, project task.Project, ref task.PullRef) (task.Discussion, error) {
-	return task.Only(o.forge(project, ref.Repo.Host).Discussions(ctx, ref.Repo.Host, []task.PullRef{ref}))
+	pull, err := task.Only(o.forge(project, ref.Repo.Host).Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
+	return pull.Written(), err
 }
 
 // ReadIssue reads an issue with its comments.

@@ -29,17 +29,6 @@ func (f *Forge) fetchOne(ctx context.Context, ref task.PullRef) (task.PullReques
 	return task.Only(f.Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
 }
 
-// Discussions reads what was written on pull requests.
-func (f *Forge) Discussions(ctx context.Context, _ task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error) {
-	return forgekit.Each(ctx, pulls, func(ctx context.Context, ref task.PullRef) (talk task.Discussion, _ error) {
-		h, err := f.history(ctx, ref)
-		if err == nil {
-			talk, err = f.discussion(ctx, ref, h)
-		}
-		return talk, about(numbered(ref.Repo, ref.Number), err)
-	})
-}
-
 // history is a pull request with all that has happened to it.
 type history struct {
 	user    task.Login

@@ -2,7 +2,6 @@ package github
 
 import (
 	"cmp"
-	"context"
 	"strings"
 	"time"
 
@@ -10,23 +9,23 @@ import (
 	"pablo/core/text"
 )
 
-type discussionNode struct {
-	discussionFields
-	Body                    string
-	ClosingIssuesReferences list[placeNode] `gh:"optional"`
-}
-
 // discussionFields are the first pages of what was written on a pull request.
 type discussionFields struct {
-	Reviews       *page[reviewNode]
-	ReviewThreads page[threadNode]
-	Comments      page[commentNode]
+	Body                    string
+	ClosingIssuesReferences list[placeNode] `gh:"optional"`
+	Reviews                 *page[reviewNode]
+	ReviewThreads           page[threadNode]
+	Comments                page[commentNode]
 }
 
 // read goes through every page, since bots can bury a person's words overnight.
 func (n discussionFields) read(in *inquiry, ref task.PullRef, talk *task.Discussion) error {
 	if n.Reviews == nil && !in.withholds("reviews") {
 		return incomplete("reviews")
+	}
+	talk.Body = text.Clean(n.Body)
+	for _, issue := range n.ClosingIssuesReferences.Nodes {
+		talk.Closes = append(talk.Closes, issue.ref(ref.Repo.Host))
 	}
 	vars := numberVars(ref.Repo, ref.Number)
 	in.then(func() { markReplies(talk) })
@@ -96,22 +95,6 @@ type inlineNode struct {
 		State       string
 		SubmittedAt time.Time `gh:"optional"`
 	}
-}
-
-// Discussions reads what was written on pull requests, through every page.
-func (f *Forge) Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error) {
-	return batch(ctx, f.gh, host, wordyChunk, pulls, func(ref task.PullRef, talk *task.Discussion) *inquiry {
-		in := &inquiry{subject: numbered(ref.Repo, ref.Number)}
-		ask(in, opDiscussion, numberVars(ref.Repo, ref.Number), func(reply item[discussionNode]) error {
-			node := reply.Item
-			talk.Body = text.Clean(node.Body)
-			for _, issue := range node.ClosingIssuesReferences.Nodes {
-				talk.Closes = append(talk.Closes, issue.ref(host))
-			}
-			return node.read(in, ref, talk)
-		})
-		return in
-	})
 }
 
 func keepThreads(in *inquiry, talk *task.Discussion) func(threadNode) error {

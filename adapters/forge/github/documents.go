@@ -30,7 +30,6 @@ const (
 	opRepoName
 	opRequested
 	opRequestHistory
-	opDiscussion
 	opThreads
 	opThreadComments
 	opPullComments
@@ -126,11 +125,6 @@ var documents = [...]document{
 	opMine: {params: "$after:String", field: "viewer{page:pullRequests(states:[OPEN],first:100,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" +
 		pageInfo + " nodes{repository{id} ...Summary}}}"},
 
-	opDiscussion: {params: numberParams, field: inPull + `{body
-		closingIssuesReferences(first:100){nodes{...Place}}
-		reviews(first:100){` + pageInfo + ` nodes{...Review}}
-		reviewThreads(first:30){` + pageInfo + ` nodes{...Thread}}
-		comments(first:100){` + pageInfo + ` nodes{...Said}}}}`},
 	opThreads:        {params: pagedParams, field: inPull + "{page:reviewThreads(first:30,after:$after){" + pageInfo + " nodes{...Thread}}}}"},
 	opThreadComments: {params: "$id:ID! $after:String", field: "node(id:$id){...on PullRequestReviewThread{page:comments" + laterPage + " nodes{...Inline}}}}"},
 	opPullComments:   {params: pagedParams, field: inPull + "{page:comments" + laterPage + " nodes{...Said}}}}"},
@@ -188,7 +182,8 @@ var documents = [...]document{
 
 // fragments come before those that they use, and no name starts with another.
 var fragments = [...]struct{ name, body string }{
-	{"Facts", `on PullRequest{closedAt ...Summary ...Probe
+	{"Facts", `on PullRequest{closedAt body ...Summary ...Probe
+		closingIssuesReferences(first:20){nodes{...Place}}
 		labels(first:100){nodes{name}}
 		ready:timelineItems(last:1,itemTypes:[READY_FOR_REVIEW_EVENT]){nodes{...on ReadyForReviewEvent{createdAt}}}
 		drafted:timelineItems(last:1,itemTypes:[CONVERT_TO_DRAFT_EVENT]){nodes{...on ConvertToDraftEvent{createdAt}}}
@@ -196,7 +191,7 @@ var fragments = [...]struct{ name, body string }{
 		labeled:timelineItems(last:100,itemTypes:[LABELED_EVENT]){nodes{__typename ...Labeled}}
 		comments(first:100){` + pageInfo + ` nodes{...Said}}
 		reviews(first:100){` + pageInfo + ` nodes{...Review}}
-		reviewThreads(first:10){` + pageInfo + ` nodes{...Thread}}
+		reviewThreads(first:9){` + pageInfo + ` nodes{...Thread}}
 		baseRepository{defaultBranchRef{name}} baseRef{...Rules}
 		commits(last:1){nodes{commit{...Head}}}}`},
 	{"Probe", `on PullRequest{url state isDraft updatedAt headRefOid headRefName baseRefName mergeable mergeStateStatus reviewDecision

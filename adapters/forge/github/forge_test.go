@@ -1,7 +1,6 @@
 package github_test
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -37,9 +36,7 @@ func TestEveryPageIsRead(t *testing.T) {
 	succeed(t, err)
 	equal(t, "the branch's checks", onBranch, fetched.Checks)
 
-	results, err := w.Forge().Discussions(t.Context(), githubtest.Host, []task.PullRef{pull.Ref()})
-	succeed(t, errors.Join(err, results[0].Err))
-	talk := results[0].Value
+	talk := fetched.Written()
 	equal(t, "reviews, comments, threads and the longest's comments",
 		[]int{len(talk.Reviews), len(talk.Comments), len(talk.Threads), len(talk.Threads[0].Comments)}, []int{130, 130, 131, 130})
 }
@@ -92,9 +89,8 @@ func TestBotsGhostsAndUnsentReviews(t *testing.T) {
 		authors = append(authors, review.Author)
 	}
 	equal(t, "the authors", authors, []task.Account{{Login: "linter", Bot: true}, {}})
-	results, err := w.Forge().Discussions(t.Context(), githubtest.Host, []task.PullRef{pull.Ref()})
-	succeed(t, err)
-	equal(t, "written reviews and threads", []int{len(results[0].Value.Reviews), len(results[0].Value.Threads)}, []int{2, 0})
+	talk := w.fetch(pull.Ref()).Written()
+	equal(t, "written reviews and threads", []int{len(talk.Reviews), len(talk.Threads)}, []int{2, 0})
 }
 
 func TestLinkedIssues(t *testing.T) {
@@ -103,9 +99,7 @@ func TestLinkedIssues(t *testing.T) {
 	plans.AddIssue("Round the total", "")
 	w.app.Push("work")
 	pull := w.app.AddPull(githubtest.NewPull{Branch: "work", Body: "Fixes acme/plans#1"})
-	results, err := w.Forge().Discussions(t.Context(), githubtest.Host, []task.PullRef{pull.Ref()})
-	succeed(t, err)
-	equal(t, "what it closes", results[0].Value.Closes, []task.IssueRef{issueRef(plans.Name(), 1)})
+	equal(t, "what it closes", w.fetch(pull.Ref()).Written().Closes, []task.IssueRef{issueRef(plans.Name(), 1)})
 }
 
 func TestCreatingFromAFork(t *testing.T) {

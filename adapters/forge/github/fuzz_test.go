@@ -37,7 +37,7 @@ func FuzzPullReply(f *testing.F) {
 		seed = `{"item":{"id":"P","number":1,"url":"u","title":"T","state":"OPEN","isDraft":false,"createdAt":` + at + `,"updatedAt":` + at + `,
 "author":null,"viewerDidAuthor":true,"isCrossRepository":false,"headRepositoryOwner":null,"headRefName":"b","headRefOid":"a1","baseRefName":"main","mergeable":"MERGEABLE","isInMergeQueue":false,
 "mergeStateStatus":"CLEAN","autoMergeRequest":null,"baseRepository":null,"baseRef":{"refUpdateRule":null,"rules":{"nodes":[null]}},
-"reviewThreads":{"nodes":[],` + last + `},"labels":{"nodes":[{"name":"bug"}]},
+"body":"","reviewThreads":{"nodes":[],` + last + `},"labels":{"nodes":[{"name":"bug"}]},
 "ready":{"nodes":[{"createdAt":` + at + `}]},"drafted":{"nodes":[]},"labeled":{"nodes":[]},"comments":{"nodes":[],` + last + `},"reviews":{"nodes":[],` + last + `},
 "commits":{"nodes":[{"commit":{"oid":"a1","counts":null,"statusCheckRollup":{"contexts":{"nodes":[
 {"__typename":"StatusContext","context":"unit","state":"FAILURE","createdAt":` + at + `}],` + last + `}}}}]}}}`

@@ -154,9 +154,7 @@ func TestAnIssueThatSingleSignOnHidesIsLeftOut(t *testing.T) {
 	w.Fail(func(req githubtest.Request, answer func() githubtest.Reply) githubtest.Reply {
 		return explained(req, func() githubtest.Reply { return null(req, answer) })
 	})
-	results, err := w.Forge().Discussions(t.Context(), githubtest.Host, []task.PullRef{ref})
-	succeed(t, err)
-	equal(t, "the answer", results[0], task.Result[task.Discussion]{})
+	equal(t, "what it closes", w.fetch(ref).Written().Closes, nil)
 }
 
 func TestATransferredRepositoryKeepsItsOwnBranches(t *testing.T) {

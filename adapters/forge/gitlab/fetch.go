@@ -222,24 +222,3 @@ func (f *Forge) recheck(ctx context.Context, results []task.Result[task.PullRequ
 		}
 	}
 }
-
-// Discussions reads what was written on merge requests, with the issues that each closes.
-func (f *Forge) Discussions(ctx context.Context, host task.Host, pulls []task.PullRef) ([]task.Result[task.Discussion], error) {
-	fetched, err := f.Fetch(ctx, host, pulls)
-	if err != nil {
-		return nil, err
-	}
-	return forgekit.Each(ctx, fetched, func(ctx context.Context, pull task.Result[task.PullRequest]) (task.Discussion, error) {
-		if pull.Err != nil {
-			return task.Discussion{}, pull.Err
-		}
-		talk, ref := pull.Value.Written(), pull.Value.Ref
-		closed, err := list[linkedIssue](ctx, f.client, ref.Repo, mergeRequestPath(ref, "/closes_issues"))
-		for _, issue := range closed {
-			if own, is := issue.ref(ref.Repo); is { // one in Jira has no address here
-				talk.Closes = append(talk.Closes, own)
-			}
-		}
-		return talk, about(nameOf(ref), err)
-	})
-}

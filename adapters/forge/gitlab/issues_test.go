@@ -89,7 +89,7 @@ func TestWhatAnIssuePointsTo(t *testing.T) {
 
 	m := w.own()
 	m.Description = w.issues.Reference(read.Issue, w.app.Repo())
-	talk, err := task.Only(w.forge.Discussions(t.Context(), host, []task.PullRef{m.Ref()}))
+	pull, err := task.Only(w.forge.Fetch(t.Context(), host, []task.PullRef{m.Ref()}))
 	succeed(t, err)
-	equal(t, "what a merge request closes", talk.Closes, []task.IssueRef{w.issueRef(issue.IID)})
+	equal(t, "what a merge request closes", pull.Written().Closes, []task.IssueRef{w.issueRef(issue.IID)})
 }

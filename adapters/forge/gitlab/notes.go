@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 // note is what somebody wrote, or GitLab's record of what they did. It keeps those in English, whatever the user's language.
@@ -88,6 +90,7 @@ func (f *Forge) readDiscussion(ctx context.Context, n pullNode, pull *task.PullR
 		return err
 	}
 	talk := &task.Discussion{Body: asWritten(n.Description)}
+	talk.Closes = forgekit.Closed(talk.Body, tracker.Scope{Repo: pull.Ref.Repo}, (&Issues{f.client}).Parse)
 	var history []deed
 	var places []*position
 	for _, d := range discussions {

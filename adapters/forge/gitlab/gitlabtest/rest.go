@@ -33,7 +33,7 @@ func (s *Server) rest(asked Exchange, header http.Header) answer {
 	c := call{Exchange: asked, route: asked.Method, header: header}
 	_ = json.Unmarshal(asked.Body, &c.args) // there may be none
 	words := strings.Fields(`projects repository branches jobs trace labels wikis issues links merge_requests merge_trains merge notes discussions approve unapprove
-		resource_label_events resource_state_events closes_issues versions draft_notes bulk_publish cancel_merge_when_pipeline_succeeds`)
+		resource_label_events resource_state_events versions draft_notes bulk_publish cancel_merge_when_pipeline_succeeds`)
 	for step := range strings.SplitSeq(asked.Path, "/") {
 		if !slices.Contains(words, step) {
 			name, _ := url.PathUnescape(step) // the server has parsed it

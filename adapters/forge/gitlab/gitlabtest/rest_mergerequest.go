@@ -39,9 +39,6 @@ func (m *MergeRequest) rest(c call) answer {
 		m.unapprove(User)
 		m.Note(User, "unapproved this merge request")
 		return answer{status: http.StatusCreated}
-	case "GET closes_issues":
-		closed := filter(m.project.Issues, func(i *Issue) bool { return strings.Contains(m.Description+"\n", "Closes #"+itoa(i.IID)+"\n") })
-		return paged(c, closed, func(i *Issue) fields { return fields{"web_url": i.URL()} })
 	case "GET versions":
 		return paged(c, newestFirst(m.versions), version.fields)
 	case "GET versions *":
