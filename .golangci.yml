@@ -75,6 +75,10 @@ linters:
           files: ["**/core/cilog/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd, pablo/core/task, pablo/core/text]
+        sandbox:
+          files: ["**/core/sandbox/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, pablo/core/task, pablo/core/text]
         naming:
           files: ["**/core/naming/*.go", "!$test"]
           list-mode: strict
@@ -86,7 +90,7 @@ linters:
         agent:
           files: ["**/core/agent/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/cilog]
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/cilog]
         runs-and-evidence:
           files: ["**/core/runs/*.go", "**/core/evidence/*.go", "!$test"]
           list-mode: strict
@@ -94,7 +98,7 @@ linters:
         ports:
           files: ["**/core/{fault,forge,tracker,git,machine,storage}/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault]
+          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault]
         workflow:
           files: ["**/core/workflow/**", "!$test"]
           list-mode: strict
