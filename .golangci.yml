@@ -78,7 +78,7 @@ linters:
         sandbox:
           files: ["**/core/sandbox/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text]
+          allow: [$gostd, pablo/core/task, pablo/core/text, github.com/BurntSushi/toml]
         naming:
           files: ["**/core/naming/*.go", "!$test"]
           list-mode: strict
