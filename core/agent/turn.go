@@ -37,6 +37,8 @@ type Turn struct {
 	// Inbox, if set, has the user's messages. They follow the prompt, or steer the turn where the harness can.
 	Inbox Inbox
 	Mask  *text.Masker
+	// MaskReport, if set, masks a report that has a form to keep.
+	MaskReport func(*text.Masker, string) string
 	// Log receives the turn's events, masked.
 	Log io.Writer
 	// DayBudget is what all runs together may cost in a day. Zero is no limit.
@@ -131,7 +133,11 @@ func (t *runningTurn) unmasked() Progress {
 }
 
 func (t *runningTurn) mask(progress Progress) Progress {
-	progress.Report = strings.TrimSpace(t.Mask.Mask(progress.Report))
+	mask := t.MaskReport
+	if mask == nil {
+		mask = (*text.Masker).Mask
+	}
+	progress.Report = strings.TrimSpace(mask(t.Mask, progress.Report))
 	return progress
 }
 

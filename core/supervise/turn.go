@@ -9,6 +9,7 @@ import (
 	"pablo/core/ledger"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/workflow/envelope"
 )
 
 // running is a run under way.
@@ -93,6 +94,6 @@ func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request a
 	agents := s.ledger.Project(s.task).Agents
 	return agent.Turn{
 		Harness: harness, Request: request, Prompt: prompt, Mask: s.mask, Log: log, DayBudget: agents.DayBudget, DayTokens: agents.DayTokens, Record: record,
-		Inbox: &inbox{running: s, to: request.Name, answered: answered},
+		Inbox: &inbox{running: s, to: request.Name, answered: answered}, MaskReport: envelope.Mask,
 	}.Take(ctx)
 }

@@ -30,12 +30,16 @@ func lastObject(answer string) (string, error) {
 		} else if err != nil {
 			read = len(rest)
 		}
-		switch isEnvelope := strings.Contains(rest[:read], `"status"`) || strings.Contains(rest[:read], `"summary"`); {
-		case err != nil && isEnvelope:
+		switch meant := isEnvelope(rest[:read]); {
+		case err != nil && meant:
 			object, problem, garbled = "", fmt.Errorf("the JSON object is not valid: %w", err), true
-		case err == nil && (isEnvelope || !garbled): // else it is a part of the garbled one
+		case err == nil && (meant || !garbled): // else it is a part of the garbled one
 			object, problem, garbled = rest[:read], nil, false
 		}
 		rest = rest[read:]
 	}
+}
+
+func isEnvelope(object string) bool {
+	return strings.Contains(object, `"status"`) || strings.Contains(object, `"summary"`)
 }
