@@ -69,7 +69,9 @@ func (s TaskView) enforce(blocker Blocker) Enforced {
 		e.ByForge, e.Awaited = s.forgeObjects(), pr.MergeState == task.MergeBlocked
 	case BlockedByCI:
 		e.ByForge, e.ByPablo = s.whoWantsChecks()
-		e.Awaited, e.OnlyByAuto = !s.showsOldHead(), !e.ByForge && s.autoMergeAwaitsChecks()
+		// No wait mends a failed check, and the commit that does is not the one that was judged.
+		e.Awaited = !s.showsOldHead() && !slices.ContainsFunc(s.Checks().Failed, s.required)
+		e.OnlyByAuto = !e.ByForge && s.autoMergeAwaitsChecks()
 	case BlockedByReview:
 		e.ByForge, e.ByPablo = s.whoWantsReviews()
 		e.Awaited = true
@@ -82,14 +84,17 @@ func (s TaskView) enforce(blocker Blocker) Enforced {
 	return e
 }
 
+func (s TaskView) required(check task.Check) bool {
+	return slices.Contains(s.baseRules().Checks, check.Name)
+}
+
 func (s TaskView) whoWantsChecks() (forge, pablo bool) {
-	required := func(check task.Check) bool { return slices.Contains(s.baseRules().Checks, check.Name) }
 	checks := s.Checks()
 	lacking := slices.Concat(checks.Failed, checks.Unfinished)
 	ignored := filter(checks.Ignored, func(check task.Check) bool { return check.State.Verdict() != task.Green })
-	forge = s.showsOldHead() || slices.ContainsFunc(slices.Concat(lacking, ignored), required) ||
+	forge = s.showsOldHead() || slices.ContainsFunc(slices.Concat(lacking, ignored), s.required) ||
 		len(s.missingChecks()) > 0 && !s.hidden(task.PartChecks)
-	return forge, !forge || len(filter(lacking, required)) < len(lacking)
+	return forge, !forge || len(filter(lacking, s.required)) < len(lacking)
 }
 
 func (s TaskView) autoMergeAwaitsChecks() bool {
