@@ -43,8 +43,10 @@ func hasOpenPull(start Start) error {
 
 // feedback is what the builder is shown, as it stood when the run began.
 type feedback struct {
-	// Chosen must each get a reply. Reviews are the reviews' own texts, which may.
+	// Chosen must each get a reply. Reviews are the reviews' own texts, which may unless the work is Narrowed.
 	Chosen, Reviews []task.ThreadView
+	// Narrowed is set if the user has chosen some threads and left others out.
+	Narrowed bool
 }
 
 // address keeps the replies only once the commits that they speak of have a branch.
@@ -105,9 +107,18 @@ func (f *flow) readFeedback(ctx context.Context) (feedback, error) {
 			return asked, "", err
 		}
 		asked.Chosen, err = s.ToAddress(threads, f.asked.Threads)
+		waiting, _ := s.ToAddress(threads, nil) // with none, none is left out
+		asked.Narrowed = len(asked.Chosen) > 0 && slices.ContainsFunc(waiting, func(thread task.ThreadView) bool { return !has(asked.Chosen, thread.Short) })
 		asked.Reviews = slices.DeleteFunc(lifecycle.ReviewTexts(threads), func(review task.ThreadView) bool { return has(asked.Chosen, review.Short) })
 		return asked, fmt.Sprintf("read %s and the text of %s", lifecycle.Count(len(asked.Chosen), "thread"), lifecycle.Count(len(asked.Reviews), "review")), err
 	})
+}
+
+func (asked feedback) answerable() []task.ThreadView {
+	if asked.Narrowed {
+		return asked.Chosen
+	}
+	return slices.Concat(asked.Chosen, asked.Reviews)
 }
 
 func has(threads []task.ThreadView, id task.ShortID) bool {
@@ -117,14 +128,15 @@ func has(threads []task.ThreadView, id task.ShortID) bool {
 
 // split shares a long review out among sessions. The reviews' texts go to each.
 func (asked feedback) split() []feedback {
-	parts, size := []feedback{{Reviews: asked.Reviews}}, 0
+	empty := feedback{Reviews: asked.Reviews, Narrowed: asked.Narrowed}
+	parts, size := []feedback{empty}, 0
 	for _, thread := range asked.Chosen {
 		own := len(thread.Code)
 		for _, comment := range thread.Comments {
 			own += len(comment.Body)
 		}
 		if count := len(parts[len(parts)-1].Chosen); count == mostThreads || count > 0 && size+own > mostThreadsBytes {
-			parts, size = append(parts, feedback{Reviews: asked.Reviews}), 0
+			parts, size = append(parts, empty), 0
 		}
 		last := &parts[len(parts)-1]
 		last.Chosen, size = append(last.Chosen, thread), size+own
@@ -182,6 +194,9 @@ func (asked feedback) sections(named []string) []agent.Section {
 	for _, review := range asked.Reviews {
 		section := threadSection("The text of a review, with the id ", review)
 		section.Remark = "Do what it asks. Reply to it only if it raises something that no thread does."
+		if asked.Narrowed {
+			section.Remark = "It is background. Do only what the threads below ask, and give no reply to this."
+		}
 		sections = append(sections, section)
 	}
 	for _, thread := range asked.Chosen {
@@ -212,7 +227,7 @@ func (asked feedback) checkReplies(_ context.Context, p *proposal) error {
 	given := map[task.ShortID]bool{}
 	for _, reply := range p.Replies {
 		switch id := reply.Thread; {
-		case !has(asked.Chosen, id) && !has(asked.Reviews, id):
+		case !has(asked.answerable(), id):
 			problems = append(problems, fmt.Sprintf("%q is not one of your threads", text.Cut(string(id), 80)))
 		case given[id]:
 			problems = append(problems, fmt.Sprintf("thread %s has more than one reply", id))
@@ -253,7 +268,7 @@ func (f *flow) keepDrafts(ctx context.Context, asked feedback) error {
 	var drafts []task.DraftComment
 	var lines []string
 	replies := f.replies()
-	for _, thread := range slices.Concat(asked.Chosen, asked.Reviews) {
+	for _, thread := range asked.answerable() {
 		reply, answered := replies[thread.Short]
 		if !answered {
 			continue

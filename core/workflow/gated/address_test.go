@@ -76,6 +76,17 @@ func TestRepliesThatDoNotMatchGoBack(t *testing.T) {
 	}
 }
 
+func TestAReviewsTextIsAnsweredOnlyWithAllOfTheReview(t *testing.T) {
+	t.Parallel()
+	for want, chosen := range map[string][]task.ShortID{"Kept 1 draft": {"bbb"}, "Kept 3 drafts": {"aaa", "bbb"}} {
+		w := newWorld(t)
+		w.reviewed("aaa", "bbb")
+		w.threads = append(w.threads, task.ThreadView{Short: "rrr", Kind: task.ReviewText, Thread: task.Thread{Comments: []task.Comment{{Body: "Tidy it all"}}}})
+		w.agent(task.Builder, answers(nil, append(chosen, "rrr")...), answers(nil, chosen...))
+		w.ends(w.runWith(gated.Address, task.Flow{Threads: chosen}), task.RunDone, want)
+	}
+}
+
 func TestABuilderMayDisagreeAndChangeNothing(t *testing.T) {
 	w := setUp(t)
 	w.reviewed("aaa")
