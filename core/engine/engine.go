@@ -146,7 +146,7 @@ func (e *Engine) open() (*call, error) {
 		drafter:    drafter,
 		merger:     merge.New(l, checkouts, observer, effects, p.Git, forgeOf),
 		sender: func(speaker asuser.Speaker) *send.Sender {
-			return send.New(l, checkouts, observer, branches, effects, drafter, p.Git, p.Files, speaker)
+			return send.New(l, checkouts, observer, branches, effects, drafter, p.Git, speaker)
 		},
 		poller: poller,
 	}, err

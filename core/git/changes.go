@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -38,6 +39,19 @@ type Status struct {
 	Hidden []string
 }
 
+// MustBeOn refuses a worktree whose commits are not ready to be handed over as the task's branch.
+func (s Status) MustBeOn(branch task.Branch, worktree string) error {
+	switch conflicted := OfKind(s.Changes, Conflicted); {
+	case s.Operation != "":
+		return fmt.Errorf("a %s is in progress in %s; finish or abort it first", s.Operation, worktree)
+	case len(conflicted) > 0:
+		return fmt.Errorf("there are unresolved conflicts in %s; resolve them first", NameChanges(conflicted))
+	case s.Branch != branch:
+		return fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", worktree, branch)
+	}
+	return nil
+}
+
 // Change is one path that differs from HEAD.
 type Change struct {
 	Path string
@@ -47,6 +61,9 @@ type Change struct {
 	// Staged is set if the user has staged some of it.
 	Staged bool
 }
+
+// Untracked reports whether git has not been told of the file.
+func (c Change) Untracked() bool { return c.Kind == New && !c.Staged }
 
 // ChangedFile is a change as it is on disk.
 type ChangedFile struct {

@@ -139,15 +139,11 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 func (d *Drafter) checkWorktree(ctx context.Context, t task.Task, request Request) (git.Status, error) {
 	status, err := d.git.Status(ctx, t.Worktree)
 	taken, _ := request.split(status.Changes)
-	conflicted := git.OfKind(status.Changes, git.Conflicted)
+	if err == nil {
+		err = status.MustBeOn(t.Branch, t.Worktree)
+	}
 	switch {
 	case err != nil:
-	case status.Operation != "":
-		err = fmt.Errorf("a %s is in progress in %s; finish or abort it first", status.Operation, t.Worktree)
-	case len(conflicted) > 0:
-		err = fmt.Errorf("there are unresolved conflicts in %s; resolve them first", git.NameChanges(conflicted))
-	case status.Branch != t.Branch:
-		err = fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", t.Worktree, t.Branch)
 	case request.OnlyShown && !allAmong(taken, request.Shown):
 		err = errUnseenFiles
 	default:

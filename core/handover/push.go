@@ -43,8 +43,7 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 		push.Lease = theirs
 	}
 	if len(lost.commits) > 0 && !overwrite {
-		return nil, fmt.Errorf("this would drop %s from %s/%s: %s; %s and draft again, or drop it with `pablo draft %d --overwrite`",
-			lost.what, push.Remote.Name, push.Branch, nameCommits(lost.commits), lost.cure, t.ID)
+		return nil, lost.refusal(t)
 	}
 	before = []task.SHA{theirs}
 	for _, commit := range replaced[:min(len(replaced), remembered)] {
@@ -63,6 +62,11 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 type loss struct {
 	commits    []git.Replaced
 	what, cure string
+}
+
+func (l loss) refusal(t task.Task) error {
+	return fmt.Errorf("this would drop %s from %s/%s: %s; %s and try again, or drop it with `pablo draft %d --overwrite`",
+		l.what, t.Remotes.Push.Name, t.RemoteBranch(), nameCommits(l.commits), l.cure, t.ID)
 }
 
 func (d *Drafter) lossOf(ctx context.Context, t task.Task, theirs, head task.SHA) (loss, error) {

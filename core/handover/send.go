@@ -20,6 +20,15 @@ func (d *Drafter) Push(ctx context.Context, t task.Task, head task.SHA) (before 
 	return d.push(ctx, t, head, false)
 }
 
+// CheckPush refuses to replace remote with head if Push would. The task has its worktree.
+func (d *Drafter) CheckPush(ctx context.Context, t task.Task, remote, head task.SHA) error {
+	lost, err := d.lossOf(ctx, t, remote, head)
+	if err == nil && len(lost.commits) > 0 {
+		err = lost.refusal(t)
+	}
+	return err
+}
+
 // followRemotes makes sure that there is a remote to push to.
 func (d *Drafter) followRemotes(ctx context.Context, t task.Task) (task.Task, error) {
 	t, err := d.worktrees.FollowRemotes(ctx, t)

@@ -27,6 +27,8 @@ type Plan struct {
 	Diff    string
 	// Replaced are the remote's commits that the push takes off the branch, as after an amend or a rebase.
 	Replaced []git.Commit
+	// Untracked are the worktree's files that git does not know. They stay where they are.
+	Untracked []git.Change
 	// Drafts are the threads that have one, in the order of posting. Those that are Held stay drafts.
 	Drafts []task.ThreadView
 	// Unanswered are the threads that need an answer and have no draft.
@@ -41,6 +43,14 @@ type Plan struct {
 // Empty reports whether a send would do nothing.
 func (p Plan) Empty() bool {
 	return p.Review == nil && p.Then == lifecycle.KeepState && len(sendable(p.Drafts)) == 0
+}
+
+// LeftBehind names the untracked files for the user, who may have meant to add them. It is empty if there are none.
+func (p Plan) LeftBehind() string {
+	if len(p.Untracked) == 0 {
+		return ""
+	}
+	return "Not in git, and so not pushed: " + git.NameChanges(p.Untracked)
 }
 
 // Left is what will still need an answer afterwards. A new round answers a review's text.
@@ -85,6 +95,11 @@ func (s *Sender) Plan(ctx context.Context, t task.Task) (Plan, error) {
 	var newErr, oldErr error
 	plan.Commits, newErr = list(plan.Head, plan.Remote)
 	plan.Replaced, oldErr = list(plan.Remote, plan.Head)
+	if len(plan.Replaced) > 0 && s.checkouts.HasWorktree(t) { // the user is not asked to agree to what the push would refuse
+		if err := s.pusher.CheckPush(ctx, t, plan.Remote, plan.Head); err != nil {
+			return plan, err
+		}
+	}
 	excerpt := agent.NewHeadExcerpter(longestDiff)
 	masked := masker.PatchWriter(excerpt)
 	err = errors.Join(newErr, oldErr, s.git.Diff(ctx, clone, plan.Remote, plan.Head, masked), masked.Close())
@@ -109,7 +124,10 @@ func (s *Sender) plan(ctx context.Context, t task.Task) (Plan, task.PullRequest,
 	}
 	plan := Plan{Task: t.ID, Pull: pull.Ref, Head: pull.Head, Remote: pull.Head}
 	if !t.OnlyWatched() {
-		plan.Head, plan.Remote, err = s.toPush(ctx, t, pull)
+		plan.Untracked, err = s.untracked(ctx, t)
+		if err == nil {
+			plan.Head, plan.Remote, err = s.toPush(ctx, t, pull)
+		}
 		if err != nil {
 			return plan, pull, err
 		}
@@ -133,9 +151,6 @@ func (s *Sender) plan(ctx context.Context, t task.Task) (Plan, task.PullRequest,
 
 // toPush gives the commit that the remote's branch is to be at, and the one that it is at.
 func (s *Sender) toPush(ctx context.Context, t task.Task, pull task.PullRequest) (head, remote task.SHA, _ error) {
-	if err := s.mustBeCommitted(ctx, t); err != nil {
-		return "", "", err
-	}
 	clone := s.checkouts.Clone(t)
 	branches, err := s.git.Branches(ctx, clone)
 	tip := branches[t.Branch]
@@ -165,23 +180,19 @@ func (s *Sender) toPush(ctx context.Context, t task.Task, pull task.PullRequest)
 	return tip, remote, err
 }
 
-// mustBeCommitted keeps a reply from saying "fixed" of a fix that the push would leave behind.
-func (s *Sender) mustBeCommitted(ctx context.Context, t task.Task) error {
-	if t.Worktree == "" || !s.disk.Exists(t.Worktree) {
-		return nil
+// untracked refuses any other change, so that no reply says "fixed" of a fix that the push would leave behind.
+func (s *Sender) untracked(ctx context.Context, t task.Task) ([]git.Change, error) {
+	if !s.checkouts.HasWorktree(t) {
+		return nil, nil
 	}
 	status, err := s.git.Status(ctx, t.Worktree)
-	switch {
-	case err != nil:
-		return err
-	case status.Operation != "":
-		return fmt.Errorf("a %s is in progress in %s; finish or abort it first", status.Operation, t.Worktree)
-	case status.Branch != t.Branch:
-		return fmt.Errorf("%s is not on the task's branch; `git switch %s` there first", t.Worktree, t.Branch)
-	case len(status.Changes) > 0:
-		return fmt.Errorf("there are uncommitted changes (%s), which the push would leave behind; commit or stash them first", git.NameChanges(status.Changes))
+	if err == nil {
+		err = status.MustBeOn(t.Branch, t.Worktree)
 	}
-	return nil
+	if edits := slices.DeleteFunc(slices.Clone(status.Changes), git.Change.Untracked); err == nil && len(edits) > 0 {
+		err = fmt.Errorf("there are uncommitted changes (%s), which the push would leave behind; commit or stash them first", git.NameChanges(edits))
+	}
+	return status.Changes, err
 }
 
 // whyUnfounded holds back a draft that speaks of a commit which the remote will not have. One that the user has

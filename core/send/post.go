@@ -131,9 +131,7 @@ func (s *Sender) begin(t task.Task, pull task.PullRequest, batch []task.DraftCom
 		}
 		return drafts
 	})
-	for _, thread := range held {
-		s.warnHeld(t, thread)
-	}
+	s.warnHeld(t, held)
 	return begun, err
 }
 
@@ -207,8 +205,7 @@ func describe(pull task.PullRequest, threads []task.ThreadView) (task.Deed, stri
 		}
 		return task.DeedReply, "commented at " + lifecycle.Enumerate(places)
 	}
-	verb := map[task.ReviewState]string{task.ReviewApproved: "approved", task.ReviewChangesRequested: "requested changes to"}[review.Verdict]
-	did := fmt.Sprintf("%s %s at %s", cmp.Or(verb, "reviewed"), pull.Ref, review.Commit.Short())
+	did := lifecycle.DescribeVerdict(review.Verdict, pull.Ref) + " at " + review.Commit.Short()
 	if len(review.Lines) > 0 {
 		did += ", with " + lifecycle.Count(len(review.Lines), "comment")
 	}

@@ -84,11 +84,7 @@ func (s *Sender) submitReview(ctx context.Context, t task.Task, plan Plan, pull 
 	if err != nil {
 		return t, fmt.Errorf("%w\nwhat is not posted stays a draft; the same command goes on from there, and posts nothing twice", err)
 	}
-	for _, thread := range plan.Drafts {
-		if thread.Held != "" {
-			s.warnHeld(t, thread)
-		}
-	}
+	s.warnHeld(t, plan.Drafts)
 	if review.Verdict != "" && review.Commit != pull.Head {
 		s.ledger.Warnf("your review is of %s, and %s has been pushed since; `%s` goes on to that", review.Commit.Short(), pull.Head.Short(), s.ledger.View(t).ReviewCommand())
 	}

@@ -16,7 +16,6 @@ import (
 	"pablo/core/land"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
-	"pablo/core/machine"
 	"pablo/core/observe"
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -35,6 +34,8 @@ type Git interface {
 type Pusher interface {
 	// Push returns the commits that a lagging forge might still show as the head. The caller holds the task's lock.
 	Push(ctx context.Context, t task.Task, head task.SHA) (before []task.SHA, _ error)
+	// CheckPush refuses to replace remote with head if Push would.
+	CheckPush(ctx context.Context, t task.Task, remote, head task.SHA) error
 }
 
 // Sender keeps drafts and posts them.
@@ -46,18 +47,17 @@ type Sender struct {
 	effects   *effect.Runner
 	pusher    Pusher
 	git       Git
-	disk      machine.Disk
 	speaker   asuser.Speaker
 }
 
 // New makes the Sender of one call, on one task's forge.
 func New(
 	ledger *ledger.Ledger, checkouts *checkout.Checkouts, observer *observe.Observer, branches *land.Branches,
-	effects *effect.Runner, pusher Pusher, git Git, disk machine.Disk, speaker asuser.Speaker,
+	effects *effect.Runner, pusher Pusher, git Git, speaker asuser.Speaker,
 ) *Sender {
 	return &Sender{
 		ledger: ledger, checkouts: checkouts, observer: observer, branches: branches,
-		effects: effects, pusher: pusher, git: git, disk: disk, speaker: speaker,
+		effects: effects, pusher: pusher, git: git, speaker: speaker,
 	}
 }
 
@@ -106,11 +106,7 @@ func (s *Sender) carryOut(ctx context.Context, t task.Task, plan Plan, pull task
 	if err != nil {
 		return t, fmt.Errorf("%w\nwhat is not posted stays a draft; `pablo send %d` goes on from there, and posts nothing twice", err, t.ID)
 	}
-	for _, thread := range plan.Drafts {
-		if thread.Held != "" {
-			s.warnHeld(t, thread)
-		}
-	}
+	s.warnHeld(t, plan.Drafts)
 	since := t.Since
 	t, err = s.ledger.Change(t.ID, func(step *lifecycle.Step) error {
 		defer step.SeeDiscussion(pull)
@@ -143,9 +139,13 @@ func (s *Sender) push(ctx context.Context, t task.Task, head task.SHA) ([]task.S
 	return before, s.ledger.Record(t.ID, func(step *lifecycle.Step) { step.Notef("pushed %s to %s", head.Short(), t.RemoteBranch()) })
 }
 
-func (s *Sender) warnHeld(t task.Task, thread task.ThreadView) {
-	s.ledger.Warnf("the draft for %s is held back, as %s; read it with `pablo threads %d`, then write it again with `pablo reply %d --thread %s`",
-		name(thread), thread.Held, t.ID, t.ID, thread.Short)
+func (s *Sender) warnHeld(t task.Task, threads []task.ThreadView) {
+	for _, thread := range threads {
+		if thread.Held != "" {
+			s.ledger.Warnf("the draft for %s is held back, as %s; read it with `pablo threads %d`, then write it again with `pablo reply %d --thread %s`",
+				name(thread), thread.Held, t.ID, t.ID, thread.Short)
+		}
+	}
 }
 
 // name is a thread as the history calls it.

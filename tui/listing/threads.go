@@ -114,6 +114,9 @@ func (p Printer) SendPlan(plan send.Plan) string {
 	if left := plan.Left(); len(left) > 0 {
 		section("Left without an answer", p.Threads(left))
 	}
+	if len(plan.Untracked) > 0 {
+		blocks = append(blocks, p.in(p.theme.Warning, plan.LeftBehind()))
+	}
 	if plan.Working != "" {
 		blocks = append(blocks, p.in(p.theme.Warning, string(plan.Working)+" has yet to end, so its work is not in this."))
 	}

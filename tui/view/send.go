@@ -59,6 +59,7 @@ func (p Painter) SendSummary(plan send.Plan) Body {
 	return tight(lead, p.commits(plan.Commits, p.added.on("+")), p.commits(plan.Replaced, p.removed.on("-")), p.diffStat(plan.Diff),
 		When(plan.Review != nil && plan.Review.Commit != plan.Head, p.Warning("The author has pushed "+plan.Head.Short()+" since.")),
 		When(plan.Working != "", p.Warning("`"+string(plan.Working)+"` has yet to end. Its work will show here when it has.")),
+		When(len(plan.Untracked) > 0, p.Warning(plan.LeftBehind())),
 		When(held > 0, p.Warning(lifecycle.Count(held, "draft")+" will be held back.")),
 		When(unanswered != nil, p.Warning("Still without an answer: "+lifecycle.Enumerate(unanswered))))
 }
