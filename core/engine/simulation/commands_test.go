@@ -11,9 +11,12 @@ import (
 	"pablo/core/task"
 )
 
-func (w *world) poll() {
-	request := poll.Request{Now: w.chance(300)}
-	request.Quick = !request.Now && w.chance(200)
+func (w *world) poll() { w.pollFor(poll.Request{Now: w.chance(300)}) }
+
+// pollQuickly asks only about running checks, so nothing may count on it for other news.
+func (w *world) pollQuickly() { w.pollFor(poll.Request{Quick: true}) }
+
+func (w *world) pollFor(request poll.Request) {
 	w.pollWith(request)
 }
 

@@ -22,7 +22,7 @@ type event struct {
 
 func events() []event {
 	return []event{
-		{26, (*world).poll}, {16, (*world).nextStep},
+		{22, (*world).poll}, {16, (*world).nextStep}, {4, (*world).pollQuickly},
 		{2, (*world).start}, {2, (*world).adopt}, {12, (*world).anyCommand},
 		{5, onPull((*world).runCheck)}, {4, onPull((*world).review)}, {2, onPull((*world).testIt)},
 		{3, onPull((*world).toggleByHand)}, {1, onPull((*world).merge)}, {1, onPull((*world).closePull)}, {2, (*world).reopen},

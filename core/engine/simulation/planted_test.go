@@ -50,7 +50,6 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		t.Skip("it takes many seeds")
 	}
 	t.Parallel()
-	const mostSeeds = 1000
 	for _, b := range slices.Concat(bugs, speakingBugs) {
 		t.Run(b.name, func(t *testing.T) {
 			t.Parallel()

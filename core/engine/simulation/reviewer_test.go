@@ -300,7 +300,6 @@ func TestPlantedBugsOfReviewingAreCaught(t *testing.T) {
 		t.Skip("it takes many seeds")
 	}
 	t.Parallel()
-	const mostSeeds = 300
 	for _, b := range []bug{
 		{"a try at a review is not remembered", speaksOnce, func(p *engine.Ports) { p.Store = noTries{p.Store} }},
 		{"a stranger's code is trusted", onlyReviews, forgetting(func(t *task.Task) { t.Untrusted = false })},

@@ -29,6 +29,8 @@ const (
 	shortSeeds   = 20
 	linesShown   = 60
 	mostFailures = 5
+	// mostSeeds bounds a search for something that must happen.
+	mostSeeds = 1000
 )
 
 func TestMain(m *testing.M) {
@@ -136,7 +138,7 @@ func TestSeedsTakeEveryWayThroughTheTableAndMeetEveryFault(t *testing.T) {
 			unmet[fmt.Sprintf("%s → %s, by poller", from, to)] = true
 		}
 	}
-	for seed := uint64(1); seed <= *seeds && len(unmet) > 0; seed++ {
+	for seed := uint64(1); seed <= mostSeeds && len(unmet) > 0; seed++ {
 		trace := simulate(t, seed, newMemoryStore()).traceEnd(math.MaxInt)
 		for words := range unmet {
 			if strings.Contains(trace, words) {
