@@ -69,10 +69,14 @@ func (c *Client) prePush(ctx context.Context, push git.Push, run func(script, fo
 	if err != nil {
 		return err
 	}
-	update := fmt.Sprintf("%s %[1]s %s%s %s", push.Commit, heads, push.Branch, push.Lease)
 	// LFS's files take a login, so PublishConfined sends them.
-	script := fmt.Sprintf("echo %s | GIT_LFS_SKIP_PUSH=1 %s", shell.Quote(update), shell.Quote(resolve(filepath.Dir(file))+"/pre-push", push.Remote.Name, urlLogin().ReplaceAllString(url, "$1")))
+	script := fmt.Sprintf("echo %s | GIT_LFS_SKIP_PUSH=1 %s", shell.Quote(hookInput(push)), shell.Quote(resolve(filepath.Dir(file))+"/pre-push", push.Remote.Name, urlLogin().ReplaceAllString(url, "$1")))
 	return run(script, filepath.Dir(resolve(file)))
+}
+
+// hookInput is the line from which a pre-push hook learns what is pushed.
+func hookInput(push git.Push) string {
+	return fmt.Sprintf("%s %[1]s %s%s %s", push.Commit, heads, push.Branch, push.Lease)
 }
 
 // PublishConfined is Publish with no hooks but pre-push, which it leaves to run.
@@ -83,8 +87,7 @@ func (c *Client) PublishConfined(ctx context.Context, push git.Push, run func(sc
 	c = c.withoutHooks()
 	common, err := c.commonDir(ctx, push.Dir)
 	if err == nil && slices.ContainsFunc(namesIn(filepath.Join(common, "lfs", "objects")), func(name string) bool { return len(name) == 2 }) {
-		update := fmt.Sprintf("%s %[1]s %s%s %s\n", push.Commit, heads, push.Branch, push.Lease)
-		_, err = c.run(ctx, call{dir: push.Dir, reach: hooks, stdin: update, args: []string{"lfs", "pre-push", push.Remote.Name}})
+		_, err = c.run(ctx, call{dir: push.Dir, reach: hooks, stdin: hookInput(push) + "\n", args: []string{"lfs", "pre-push", push.Remote.Name}})
 	}
 	if err != nil {
 		return err

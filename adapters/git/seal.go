@@ -40,9 +40,11 @@ func (c *Client) Seal(ctx context.Context, dir, trusted string) error {
 	if err != nil || exists(filepath.Join(worktree.gitDir, sealNote)) {
 		return err
 	}
-	head, err := c.read(ctx, dir, "rev-parse", "--verify", "HEAD")
-	if err != nil {
-		return err
+	head := worktree.note("HEAD") // a detached one needs no process
+	if checkCommits(task.SHA(head)) != nil {
+		if head, err = c.read(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
+			return err
+		}
 	}
 	programs, err := c.settings(ctx, dir, programKeys)
 	if err != nil {
@@ -199,9 +201,24 @@ func (s seal) predates(file string) bool {
 // mustRunNothing refuses to bring an agent's version of a filter's script, or the like, to where git would run it unasked.
 func (c *Client) mustRunNothing(ctx context.Context, m movePlan) error {
 	programs, err := c.settings(ctx, m.worktree, programKeys+`|^include(if\..*)?\.path$`)
+	if err != nil || len(programs) == 0 {
+		return err
+	}
+	changes := m.changes
+	if m.Onto != "" {
+		own, err := c.Changed(ctx, m.Clone, workflow.Tree(m.Onto), workflow.Tree(m.To))
+		if err != nil {
+			return err
+		}
+		slices.Sort(own)
+		changes = slices.DeleteFunc(slices.Clone(changes), func(change difference) bool {
+			_, found := slices.BinarySearch(own, change.path)
+			return !found
+		})
+	}
 	for _, program := range programs {
 		words := strings.FieldsFunc(program.value, func(r rune) bool { return strings.ContainsRune(" \t\"';&|()<>=", r) })
-		for _, change := range m.changes {
+		for _, change := range changes {
 			if slices.ContainsFunc(words, func(word string) bool {
 				return strings.TrimLeft(word, "./") == strings.TrimLeft(change.path, ".") || word == filepath.Join(m.worktree, change.path) ||
 					word[0] == '$' && strings.HasSuffix(word, "/"+change.path)
@@ -210,7 +227,7 @@ func (c *Client) mustRunNothing(ctx context.Context, m movePlan) error {
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 // SwitchScratch takes a scratch worktree that has no changes to another commit.

@@ -203,6 +203,17 @@ func TestConfinedWorkRunsNothingAsItLands(t *testing.T) {
 	if obstacle, is := errors.AsType[*workflow.Obstacle](f.Client.Move(ctx, move)); !is || !strings.Contains(obstacle.Why, "tools/own.sh") {
 		t.Errorf("got %v", obstacle)
 	}
+
+	// After a rebase, the script may be the base's.
+	base := move.To
+	s.plant("y.txt")
+	move.Onto, move.To = move.From, commit()
+	if _, err := f.Client.CheckMove(ctx, move); err == nil {
+		t.Error("a script that the base lacks may land")
+	}
+	move.Onto = base
+	_, err := f.Client.CheckMove(ctx, move)
+	must(t, err)
 }
 
 func TestWritingToAPackageLeavesTheUsersStoreAlone(t *testing.T) {

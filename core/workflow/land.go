@@ -132,7 +132,10 @@ func (l Lander) keepWork(ctx context.Context, t task.Task, landing task.Landing)
 type try struct{ resumed, cut bool }
 
 func moveOf(t task.Task, landing task.Landing) Move {
-	return Move{Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since, Confined: landing.Confined}
+	return Move{
+		Clone: t.Clone, Branch: t.Branch, From: landing.From, To: landing.To, Optional: landing.Lease != "", Since: landing.Since,
+		Confined: landing.Confined, Onto: landing.ForkPoint.Commit,
+	}
 }
 
 func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, this try) error {

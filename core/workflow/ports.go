@@ -133,6 +133,8 @@ type Move struct {
 	AroundEdits bool
 	// Confined runs no hooks, and makes an obstacle of a change to a file that git would run, such as a filter.
 	Confined bool
+	// Onto is the commit that a rebase rests on. A file that is as it was there is no agent's.
+	Onto task.SHA
 }
 
 // Recovered is what was found of an earlier try at a move.
