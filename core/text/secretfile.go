@@ -34,6 +34,9 @@ var (
 
 func kindOfFile(name string) fileKind {
 	base := fileName(name)
+	if isWritten(base) {
+		return anyFile
+	}
 	ending := path.Ext(base)
 	isKey := ending == ".pem" || ending == ".key"
 	words := wordsOf(strings.TrimSuffix(base, ending))
@@ -41,7 +44,7 @@ func kindOfFile(name string) fileKind {
 		words, ending = wordsOf(base), ""
 	}
 	switch {
-	case isSample(base), isWritten(base), ending == ".pub":
+	case isSample(base), ending == ".pub":
 		return anyFile
 	case isKey && !hasWord(base, "private", "priv") && hasWord(base, "public", "pub", "pubkey"):
 		return anyFile
@@ -67,6 +70,11 @@ func kindOfFile(name string) fileKind {
 
 func matchesAny(base string, patterns []string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		// Every name in a worktree comes here, and its first or last letter rules out most patterns.
+		first, last := pattern[:1], pattern[len(pattern)-1:]
+		if first != "*" && first != "[" && !strings.HasPrefix(base, first) || last != "*" && last != "]" && !strings.HasSuffix(base, last) {
+			return false
+		}
 		matched, _ := path.Match(pattern, base) // the patterns are valid
 		return matched
 	})
