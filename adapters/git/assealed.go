@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"pablo/adapters/machine/files"
 	"pablo/core/text"
 	"pablo/core/workflow"
 )
@@ -114,7 +115,7 @@ func (s seal) aside() string   { return s.top + ".agent" }
 func (s seal) standIn() string { return s.top + ".sealed" }
 
 func (s seal) putBack() error {
-	err := removeTree(s.standIn())
+	err := files.RemoveTree(s.standIn())
 	if !exists(s.aside()) {
 		return nil // a container may have left files of root's there
 	}

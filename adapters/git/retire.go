@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"pablo/adapters/machine/files"
 	"pablo/core/task"
 )
 
@@ -25,7 +26,7 @@ const (
 func (c *Client) retire(ctx context.Context, clone string, record checkout) error {
 	head, err := c.inGitDir(ctx, record.gitDir, "rev-parse", "--quiet", "--verify", "HEAD")
 	if answeredNo(err) {
-		return removeTree(record.gitDir)
+		return files.RemoveTree(record.gitDir)
 	}
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"pablo/adapters/machine/files"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
@@ -61,11 +62,11 @@ func (c *Client) RemoveScratch(ctx context.Context, clone, path string) error {
 	}
 	noteRemoval(path)
 	linked, whole := linkedCheckout(path)
-	if err := removeTree(path); err != nil || gone(clone) {
+	if err := files.RemoveTree(path); err != nil || gone(clone) {
 		return err
 	}
 	if whole { // which is all that git would do
-		return removeTree(linked.gitDir)
+		return files.RemoveTree(linked.gitDir)
 	}
 	return c.unregister(ctx, clone, path)
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/proc"
 	"pablo/core/git"
 	"pablo/core/task"
@@ -158,7 +159,7 @@ func (w checkout) halfMade() bool { return w.gitDir != "" && w.note("locked") ==
 // worktree with files deleted. The registration goes last, and so leads the next try here.
 func (c *Client) discard(ctx context.Context, clone, path string) error {
 	doomed := trashName(path)
-	if err := removeTree(doomed); err != nil {
+	if err := files.RemoveTree(doomed); err != nil {
 		return err
 	}
 	if !vacant(path) {
@@ -166,7 +167,7 @@ func (c *Client) discard(ctx context.Context, clone, path string) error {
 		if err := os.Rename(path, doomed); err != nil {
 			return err
 		}
-		if err := removeTree(doomed); err != nil {
+		if err := files.RemoveTree(doomed); err != nil {
 			return err
 		}
 	}

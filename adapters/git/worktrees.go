@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"pablo/adapters/machine/files"
 	"pablo/core/git"
 	"pablo/core/task"
 )
@@ -175,7 +175,7 @@ func (c *Client) unregister(ctx context.Context, clone, path string) error {
 	switch {
 	case err != nil || record.gitDir == "":
 	case record.halfMade():
-		return removeTree(record.gitDir)
+		return files.RemoveTree(record.gitDir)
 	case !exists(filepath.Join(record.gitDir, removalNote)):
 		return c.retire(ctx, clone, record)
 	default:
@@ -189,15 +189,4 @@ func (c *Client) unregister(ctx context.Context, clone, path string) error {
 		return nil
 	}
 	return err
-}
-
-// removeTree also gets through the read-only folders that some package caches make.
-func removeTree(root string) error {
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what this could not open up
-		}
-		return nil
-	})
-	return os.RemoveAll(root)
 }

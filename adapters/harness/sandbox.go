@@ -2,6 +2,8 @@ package harness
 
 import (
 	"context"
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,17 +24,22 @@ func Ask(ctx context.Context, request agent.Request, needs sandbox.Needs, comman
 
 // confined runs an agent's process in the request's sandbox.
 func (p Program) confined(ctx context.Context, request agent.Request, emit func(agent.Event), command proc.Command) error {
+	if !request.Sandbox.Enabled {
+		return command.Run(ctx)
+	}
+	err := p.inside(ctx, request, emit, command)
+	if !errors.Is(err, confine.ErrCannotStart) || request.Profile.HasShell() {
+		return err
+	}
+	emit(agent.Logged{Line: "The sandbox cannot start, so this agent, which has no shell, runs without it. `pablo doctor` has the cure."})
+	if prompt, sent := command.Stdin.(*strings.Reader); sent {
+		_, _ = prompt.Seek(0, io.SeekStart)
+	}
+	return command.Run(ctx)
+}
+
+func (p Program) inside(ctx context.Context, request agent.Request, emit func(agent.Event), command proc.Command) error {
 	policy := request.Sandbox
-	if !policy.Enabled {
-		return command.Run(ctx)
-	}
-	if err := confine.Probe(ctx); err != nil {
-		if request.Profile.HasShell() || ctx.Err() != nil {
-			return err
-		}
-		emit(agent.Logged{Line: "The sandbox cannot start, so this agent, which has no shell, runs without it. `pablo doctor` has the cure."})
-		return command.Run(ctx)
-	}
 	policy.Worktree, policy.Evidence, policy.Harness = request.Dir, request.EvidenceDir, p.Needs
 	if path, err := proc.Find(p.Name); err == nil && filepath.IsAbs(path) {
 		policy.Harness.Programs = append(slices.Clone(p.Needs.Programs), path)
@@ -50,8 +57,7 @@ func (p Program) confined(ctx context.Context, request agent.Request, emit func(
 			return box.RunBeside(ctx, command)
 		}
 	}
-	err = box.Run(ctx, command)
-	return box.Explain(err)
+	return box.Explain(box.Run(ctx, command))
 }
 
 // watchLogins returns a function that puts a login file back if it has gained a way to run something outside.

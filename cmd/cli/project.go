@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pablo/adapters/machine/files"
 	"pablo/core/board"
 	"pablo/core/lifecycle"
 	"pablo/core/query"
@@ -107,10 +108,11 @@ func newProjectRemove(a *app) *cobra.Command {
 				return fmt.Errorf("project %s still has tasks; close them first (`pablo tasks --project %s` lists them)", name, name)
 			}
 			keptAt, err := w.config.Remove(name)
-			if err == nil {
-				a.print(fmt.Sprintf("removed project %s; a copy of its settings is in %s", name, keptAt))
+			if err != nil {
+				return err
 			}
-			return err
+			a.print(fmt.Sprintf("removed project %s; a copy of its settings is in %s", name, keptAt))
+			return files.New(w.paths.State).RemoveCaches(name)
 		}),
 	}
 }

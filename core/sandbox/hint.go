@@ -19,7 +19,7 @@ type Blocked struct {
 // Complains reports whether a line of a program's output may tell of a missing or forbidden file.
 func Complains(line string) bool {
 	return says(line, "no such", "not found", "not exist", "nonexistent", "enoent", "erofs", "read-only", "denied", "not permitted",
-		"cannot", "can't", "could not", "couldn't", "unable", "failed", "missing")
+		"cannot", "can't", "could not", "couldn't", "unable", "failed", "missing", "writable")
 }
 
 // says goes by the words around a line's paths. It is false for a line with none.
@@ -38,7 +38,7 @@ func Complaints(output, home string) (found []Blocked) {
 		if !Complains(line) {
 			continue
 		}
-		writing := says(line, "erofs", "read-only", "create", "mkdir", "touch", "write")
+		writing := says(line, "erofs", "read-only", "create", "mkdir", "touch", "write", "writable")
 		words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'`‘’:,;=()[]<>", r) })
 		// A path with spaces is whole between quotes, or between the colons of an error.
 		phrases := strings.FieldsFunc(strings.ReplaceAll(line, ": ", "\n"), func(r rune) bool { return strings.ContainsRune("\r\n\"'`‘’", r) })

@@ -15,7 +15,8 @@ func (p Policy) Withheld(environ []string) (names []string) {
 	for _, pair := range environ {
 		name, value, _ := strings.Cut(pair, "=")
 		// Without its proxy, a program has no network. Git's settings are numbered, and none may be missing.
-		exempt := strings.HasSuffix(strings.ToUpper(name), "_PROXY") || strings.HasPrefix(name, "GIT_CONFIG_KEY_") || matches(kept, name)
+		exempt := strings.HasSuffix(strings.ToUpper(name), "_PROXY") || strings.HasPrefix(name, "GIT_CONFIG_KEY_") || matches(kept, name) ||
+			slices.Contains(p.Read, value) || slices.Contains(p.Write, value) // it leads to what the user has opened
 		if !exempt && (namesLogin(name) || matches(leadOutside(), name) || mask.Mask(value) != value && !isLocalAddress(value)) {
 			names = append(names, name)
 		}

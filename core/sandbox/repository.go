@@ -12,6 +12,8 @@ type Repository struct {
 	Shared, Own string
 	// Borrowed are the folders of other repositories' objects that this one relies on.
 	Borrowed []string
+	// Stores are the submodules' folders of objects, which a PrivateGit has no copy of.
+	Stores []string
 	// Private is zero where the system cannot show one path at another.
 	Private PrivateGit
 }
@@ -46,10 +48,11 @@ func (r Repository) rules(p Policy) []Rule {
 			{Path: path.Join(r.Shared, "objects"), Access: Write, From: r.Private.Objects},
 			{Path: RealObjects, Access: Read, From: path.Join(r.Shared, "objects")},
 		},
-		each(Read, path.Join(r.Own, "modules")),
+		each(Read, r.Stores...),
 	)
 	if r.Own == r.Shared {
-		return append(rules, Rule{Path: path.Join(r.Own, "index"), Access: Read, From: path.Join(r.Private.Own, "index")})
+		return append(rules, Rule{Path: path.Join(r.Own, "index"), Access: Read, From: path.Join(r.Private.Own, "index")},
+			Rule{Path: path.Join(r.Own, "modules"), Access: Write, From: path.Join(r.Private.Own, "modules")})
 	}
 	return append(rules, Rule{Path: r.Own, Access: Write, From: r.Private.Own})
 }

@@ -49,7 +49,7 @@ func (p Policy) Rules(m Machine) []Rule {
 	home := m.Getenv("HOME")
 	rules := slices.Concat(
 		each(Read, system()...), each(Read, m.Tools...), each(Read, toolchains(m.Getenv)...),
-		each(Hidden, logins(m.Getenv)...), each(Hidden, p.Hidden...), each(Hidden, p.State),
+		each(Hidden, rehashHooks(m.Getenv)), each(Hidden, logins(m.Getenv)...), each(Hidden, p.Hidden...), each(Hidden, p.State),
 		each(Empty, home, m.Getenv("XDG_CONFIG_HOME"), m.Getenv("XDG_DATA_HOME"), m.Getenv("XDG_STATE_HOME")), each(Empty, p.Harness.Homes...),
 		[]Rule{{Path: "/tmp", Access: Write, From: m.Temporary}, {Path: "/var/tmp", Access: Empty}},
 		p.caches(home),
@@ -79,14 +79,14 @@ func (p Policy) caches(home string) (rules []Rule) {
 		names = slices.Concat(names, caches())
 	}
 	for _, name := range names {
-		from := path.Join(p.CacheDir(), strings.TrimPrefix(strings.ReplaceAll(name, "/", "-"), "."))
+		from := path.Join(CachesDir(p.State), string(p.Project), strings.TrimPrefix(strings.ReplaceAll(name, "/", "-"), "."))
 		rules = append(rules, Rule{Path: inHome(home, name), Access: Write, From: from, Make: true})
 	}
 	return rules
 }
 
-// CacheDir holds the project's caches.
-func (p Policy) CacheDir() string { return path.Join(p.State, "caches", string(p.Project)) }
+// CachesDir has a folder for each project's caches.
+func CachesDir(state string) string { return path.Join(state, "caches") }
 
 // each passes over what is not an absolute path, such as the value of a variable that is not set.
 func each(access Access, paths ...string) (rules []Rule) {
@@ -169,3 +169,6 @@ func (l Layout) At(name string) Rule {
 
 // Real reports whether the rule shows what is really at its path.
 func (r Rule) Real() bool { return r.Access >= Read && r.From == "" }
+
+// Cache reports whether the rule shows one of the project's caches, which holds whatever earlier programs have left.
+func (r Rule) Cache() bool { return r.Make && r.From != "" }

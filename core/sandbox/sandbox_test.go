@@ -43,6 +43,7 @@ func TestWhatEachPathIsToAWriter(t *testing.T) {
 		"/home/dev/state/pablo.db": "nothing nothing", "/home/dev/state/scratch/2": "nothing nothing", "/home/dev/.cache/go-build": "nothing nothing",
 		"/home/dev/diary": "nothing write", "/opt/shop/main.go": "nothing write", "/home/dev/.ssh/id_rsa": "nothing nothing", "/run/docker.sock": "nothing nothing",
 		"/home/dev/.config/glab-cli/config.yml": "nothing nothing", "/home/dev/.config/tea/config.yml": "nothing nothing",
+		"/home/dev/.pyenv/shims/pip": "read read", "/home/dev/.pyenv/pyenv.d/exec/pip-rehash.bash": "nothing nothing",
 		"/home/dev/.ai/settings": "read read", "/home/dev/.ai/sessions/1": "write write", "/home/dev/.ai/hooks": "nothing write",
 		"/opt/shop/.git/refs/stash": "read read", "/opt/shop/.git/refs/heads/main": "read read", "/opt/shop/.git/hooks/pre-push": "read read",
 		"/opt/shop/.git/config": "nothing nothing", "/opt/shop/.git/worktrees/1/commondir": "nothing nothing", "/opt/shop/.git/objects/ab": "nothing nothing",
@@ -80,8 +81,8 @@ func TestLoginsAreWithheld(t *testing.T) {
 	withheld := strings.Fields(`GH_TOKEN=x GITLAB_TOKEN=x GITLAB_ACCESS_TOKEN=x OAUTH_TOKEN=x GITEA_SERVER_TOKEN=x NPM_TOKEN=x STRIPE_SECRET_KEY=x PGPASSWORD=x AWS_PROFILE=live SSH_AUTH_SOCK=/s DBUS_SESSION_BUS_ADDRESS=x
 		OPENAI_API_KEY=x npm_config__authToken=x DATABASE_URL=postgres://app:Tr0ub4dor3xyz@db.example.com/live GOCACHE=/c`)
 	passed := strings.Fields(`PATH=/bin LANG=C GIT_AUTHOR_NAME=Dev GIT_CONFIG_KEY_0=a.b KEYBOARD=us TOKENIZERS_PARALLELISM=false ANTHROPIC_API_KEY=x WANTED_TOKEN=x
-		HTTPS_PROXY=http://dev:Tr0ub4dor3xyz@proxy.example.com TEST_DB=postgres://app:Tr0ub4dor3xyz@localhost/test PWD=/code`)
-	policy := sandbox.Policy{Settings: sandbox.Settings{Env: []string{"WANTED_TOKEN"}}, Harness: sandbox.Needs{Variables: []string{"ANTHROPIC_*"}}}
+		HTTPS_PROXY=http://dev:Tr0ub4dor3xyz@proxy.example.com TEST_DB=postgres://app:Tr0ub4dor3xyz@localhost/test PWD=/code KUBECONFIG=/opened`)
+	policy := sandbox.Policy{Settings: sandbox.Settings{Env: []string{"WANTED_TOKEN"}, Read: []string{"/opened"}}, Harness: sandbox.Needs{Variables: []string{"ANTHROPIC_*"}}}
 	got := policy.Withheld(slices.Concat(withheld, passed))
 	for i, pair := range withheld {
 		withheld[i], _, _ = strings.Cut(pair, "=")

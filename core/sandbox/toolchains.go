@@ -23,6 +23,11 @@ func toolchains(getenv func(string) string) (paths []string) {
 	return paths
 }
 
+// rehashHooks is the folder from which pyenv has its shims rewritten after `pip install`, which fails if they are read-only.
+func rehashHooks(getenv func(string) string) string {
+	return path.Join(cmp.Or(getenv("PYENV_ROOT"), inHome(getenv("HOME"), ".pyenv")), "pyenv.d/exec")
+}
+
 // caches are the folders in the home that tools download and build into. A project has its own of each.
 func caches() []string {
 	return strings.Fields(`.cache go .npm .cargo .m2/repository .gradle .yarn/berry .local/share/pnpm/store .bun/install/cache`)

@@ -56,7 +56,7 @@ func (w bubblewrap) wrap(b *Box, command proc.Command) (proc.Command, error) {
 		if around.Real() && !exists(rule.Path) {
 			continue // the place to mount it would have to be made among the user's own files
 		}
-		if around.Make && around.From != "" {
+		if around.Cache() {
 			if err := clearWay(around, rule.Path); err != nil {
 				return command, err
 			}
@@ -64,8 +64,13 @@ func (w bubblewrap) wrap(b *Box, command proc.Command) (proc.Command, error) {
 		args = append(args, b.mount(rule)...)
 	}
 	for _, link := range slices.Sorted(maps.Keys(b.links)) {
-		// A link in a cache would outlast the program.
-		if around := b.layout.At(link); !around.Real() && !around.Make {
+		switch around := b.layout.At(link); {
+		case around.Real():
+		case around.Cache(): // bubblewrap would refuse the one that is left from the last run
+			if err := linkInCache(around, link, b.links[link]); err != nil {
+				return command, err
+			}
+		default:
 			args = append(args, "--symlink", b.links[link], link)
 		}
 	}

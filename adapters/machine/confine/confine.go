@@ -2,10 +2,10 @@
 package confine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/proc"
 	"pablo/core/sandbox"
 )
@@ -40,6 +41,9 @@ func system() backEnd {
 // Nests reports whether a program can start a sandbox of its own inside this one.
 func Nests() bool { return system().mounts() }
 
+// ErrCannotStart is wrapped by the error of a sandbox in which nothing has run, or will.
+var ErrCannotStart = errors.New("the sandbox cannot start")
+
 // working holds the paths of the programs that have passed Probe in this process.
 var working sync.Map
 
@@ -59,10 +63,15 @@ func Probe(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil:
-		return fmt.Errorf("the sandbox cannot start: %w. %s. %s", err, backEnd.cure(err), sandbox.OptOut)
+		return cannotStart(backEnd, err)
 	}
 	working.Store(path, true)
 	return nil
+}
+
+// cannotStart does not wrap the failure, which would pass for the exit status of the program inside.
+func cannotStart(backEnd backEnd, failure error) error {
+	return fmt.Errorf("%w: %s. %s. %s", ErrCannotStart, failure.Error(), backEnd.cure(failure), sandbox.OptOut)
 }
 
 // Box is a sandbox that is ready for one program.
@@ -75,18 +84,16 @@ type Box struct {
 	layout     sandbox.Layout
 	// links maps the symbolic links on the way to the rules' paths to their targets.
 	links map[string]string
+	// plain are the paths that are known to be no links.
+	plain map[string]bool
 }
 
-// Open prepares a sandbox.
-func Open(ctx context.Context, policy sandbox.Policy) (*Box, error) {
-	if err := Probe(ctx); err != nil {
-		return nil, err
+// Open prepares a sandbox. Whether that can start is left for Run to find out, which spares a Probe where it can.
+func Open(ctx context.Context, policy sandbox.Policy) (_ *Box, err error) {
+	b := &Box{policy: policy, backEnd: system(), links: map[string]string{}, plain: map[string]bool{}}
+	if _, err := proc.Find(b.backEnd.program()); err != nil {
+		return nil, cannotStart(b.backEnd, err)
 	}
-	return open(ctx, policy, system())
-}
-
-func open(ctx context.Context, policy sandbox.Policy, backEnd backEnd) (_ *Box, err error) {
-	b := &Box{policy: policy, backEnd: backEnd, links: map[string]string{}}
 	if b.private, err = os.MkdirTemp("", "pablo-"); err == nil {
 		b.private = b.resolve(b.private)
 		if err = b.prepare(ctx); err != nil {
@@ -94,7 +101,7 @@ func open(ctx context.Context, policy sandbox.Policy, backEnd backEnd) (_ *Box, 
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("preparing the sandbox: %w", err)
+		return nil, cmp.Or(context.Cause(ctx), errors.New("preparing the sandbox: "+err.Error()))
 	}
 	return b, nil
 }
@@ -124,6 +131,7 @@ func (b *Box) prepare(ctx context.Context) (err error) {
 	for i, path := range policy.Write {
 		policy.Write[i] = b.resolve(path)
 	}
+	files.New(policy.State).UseCaches(policy.Project)
 	return b.arrange(policy.Rules(machine))
 }
 
@@ -141,6 +149,9 @@ func (b *Box) Run(ctx context.Context, command proc.Command) error {
 	err = scoped(func() error { return wrapped.Run(ctx) })
 	if failure, ran := errors.AsType[*proc.Error](err); ran {
 		failure.Name = command.Name
+		if broken := Probe(ctx); errors.Is(broken, ErrCannotStart) {
+			return broken
+		}
 	}
 	if kept := b.keepCommits(context.WithoutCancel(ctx)); kept != nil {
 		return errors.Join(err, fmt.Errorf("keeping what the agent did in git: %w", kept))
@@ -165,16 +176,4 @@ func (b *Box) withoutLogins(command proc.Command) proc.Command {
 }
 
 // Close removes what was made for the program.
-func (b *Box) Close() {
-	if os.RemoveAll(b.private) == nil {
-		return
-	}
-	// Go's module cache, for one, leaves folders that cannot be written to.
-	_ = filepath.WalkDir(b.private, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	os.RemoveAll(b.private)
-}
+func (b *Box) Close() { _ = files.RemoveTree(b.private) }

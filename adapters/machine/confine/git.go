@@ -105,13 +105,37 @@ func gitSettings(ctx context.Context, dir string) (map[string][]sandbox.GitSetti
 	return settings, err
 }
 
-// copyOwn leaves out the submodules, which are large and stay read-only, and pablo's own notes.
+// copyOwn leaves out pablo's own notes.
 func (b *Box) copyOwn() error {
 	r := b.repository
 	entries, err := os.ReadDir(r.Own)
 	for _, entry := range entries {
 		name := entry.Name()
 		if name != "modules" && !strings.HasPrefix(name, "pablo-") && !strings.HasSuffix(name, ".lock") && (r.Own != r.Shared || name == "index") {
+			err = errors.Join(err, copyPlain(r.Own, r.Private.Own, name, nil))
+		}
+	}
+	return errors.Join(err, b.copyModules("modules"))
+}
+
+// copyModules copies the submodules' git folders, since builds often run `git submodule update`, which rewrites their settings.
+func (b *Box) copyModules(folder string) (err error) {
+	r := &b.repository
+	isModule := isFile(filepath.Join(r.Own, folder, "HEAD"))
+	entries, _ := os.ReadDir(filepath.Join(r.Own, folder)) // most repositories have none
+	for _, entry := range entries {
+		switch name := filepath.Join(folder, entry.Name()); {
+		case !isModule || entry.Name() == "modules":
+			err = errors.Join(err, b.copyModules(name))
+		case entry.Name() == "objects", entry.Name() == "lfs":
+			r.Stores = append(r.Stores, filepath.Join(r.Own, name))
+		case entry.Name() == "config":
+			err = errors.Join(err, copyPlain(r.Own, r.Private.Own, name, func(_ string, content []byte) []byte {
+				return []byte(sandbox.WithoutLogins(string(content)))
+			}))
+		case entry.Name() == "refs": // git needs the folder even if it is empty
+			err = errors.Join(err, os.MkdirAll(filepath.Join(r.Private.Own, name), 0o700), copyPlain(r.Own, r.Private.Own, name, nil))
+		case slices.Contains([]string{"HEAD", "index", "packed-refs", "reftable", "shallow", "info"}, entry.Name()), strings.HasPrefix(entry.Name(), "sharedindex."):
 			err = errors.Join(err, copyPlain(r.Own, r.Private.Own, name, nil))
 		}
 	}

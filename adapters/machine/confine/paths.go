@@ -49,8 +49,12 @@ func (b *Box) resolve(path string) string {
 	for followed := 0; len(rest) > 0; {
 		next := filepath.Join(resolved, rest[0])
 		rest = rest[1:]
-		target, err := os.Readlink(next)
-		if err != nil || followed == mostLinks {
+		var target string
+		if !b.plain[next] {
+			target, _ = os.Readlink(next)
+			b.plain[next] = target == ""
+		}
+		if target == "" || followed == mostLinks {
 			resolved = next
 			continue
 		}
@@ -167,6 +171,21 @@ func clearWay(cache sandbox.Rule, path string) error {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// linkInCache repeats a link of the user's, such as a ~/.cargo/config.toml that leads to their dotfiles.
+func linkInCache(cache sandbox.Rule, link, target string) error {
+	name, inside := strings.CutPrefix(link, cache.Path+"/")
+	root, err := os.OpenRoot(cache.From)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if left, _ := root.Readlink(name); inside && left != target {
+		// If something else is in the way, only this link is missing.
+		_, _, _ = root.MkdirAll(filepath.Dir(name), 0o700), root.Remove(name), root.Symlink(target, name)
 	}
 	return nil
 }

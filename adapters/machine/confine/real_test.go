@@ -71,7 +71,7 @@ func TestRealSandbox(t *testing.T) {
 		"caches last, for one project": (*user).caches, "an analyst only reads": (*user).analyst,
 		"a rebase goes on, with no orders": (*user).rebase, "a hint names the line that works": (*user).hints,
 		"sockets are closed until opened": (*user).sockets, "linked homes and tools work": (*user).links,
-		"a stop leaves time for last words": (*user).stop,
+		"a stop leaves time for last words": (*user).stop, "submodules can be updated": (*user).submodules,
 	} {
 		t.Run(name, func(t *testing.T) { test(newUser(t)) })
 	}
@@ -162,6 +162,20 @@ func (u *user) rebase() {
 	u.git(u.clone, "fsck", "--strict")
 }
 
+func (u *user) submodules() {
+	kit := filepath.Join(u.home, "kit")
+	harnesstest.Commit(u.T, kit, map[string]string{"lid.txt": "lid\n"})
+	for _, u.scratch = range []string{u.scratch, u.clone} {
+		u.policy.Worktree = u.scratch
+		u.git(u.scratch, "-c", "protocol.file.allow=always", "submodule", "add", "--quiet", kit, "parts/kit")
+		inner := filepath.Join(u.scratch, "parts", "kit")
+		u.git(inner, "remote", "set-url", "origin", "https://dev:made-up@example.com/kit")
+		u.expect(`git submodule update --init --recursive && cd parts/kit && git config a.b c && git branch made && git log --format=%s && git remote get-url origin`,
+			"Begin\nhttps://example.com/kit")
+		harnesstest.Lacks(u.T, u.git(inner, "config", "--list")+u.git(inner, "branch"), "a.b=c", " made")
+	}
+}
+
 func (u *user) hints() {
 	data := filepath.Join(u.home, "data sets")
 	harnesstest.Write(u.T, data, map[string]string{"a.csv": "1,2"})
@@ -223,6 +237,15 @@ func (u *user) links() {
 	u.Setenv("HOME", linked)
 	u.Setenv("PATH", linked+"/.local/bin:"+linked+":"+os.Getenv("PATH"))
 	u.expect("tool; cat ~/apps/private ~/.local/share/private 2>/dev/null; git config user.name", "hellodev")
+
+	// This link lies in a cache, where the second run finds it.
+	harnesstest.Write(u.T, u.home, map[string]string{"dotfiles/cargo.toml": "[net]", ".cargo/env": ""})
+	if err := os.Symlink("../dotfiles/cargo.toml", filepath.Join(u.home, ".cargo/config.toml")); err != nil {
+		u.Fatal(err)
+	}
+	for range 2 {
+		u.expect("cat ~/.cargo/config.toml", "[net]")
+	}
 }
 
 func (u *user) stop() {

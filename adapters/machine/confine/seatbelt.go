@@ -44,7 +44,7 @@ func (b *Box) linkHome() (string, error) {
 		if !inside || around.Real() && around.Path != users {
 			return nil
 		}
-		if around.Make && around.From != "" {
+		if around.Cache() {
 			if err := clearWay(around, path); err != nil {
 				return err
 			}
@@ -100,7 +100,7 @@ func (b *Box) profile() string {
 	}
 	rules := slices.Concat(b.layout, []sandbox.Rule{{Path: b.private, Access: sandbox.Write}})
 	for _, rule := range b.layout {
-		if rule.Make && rule.From != "" {
+		if rule.Cache() {
 			rules = append(rules, sandbox.Rule{Path: b.resolve(rule.From), Access: rule.Access, Make: true})
 		}
 	}

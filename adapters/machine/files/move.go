@@ -21,7 +21,7 @@ func move(from, to string) error {
 	if err := duplicate(from, to); err != nil {
 		return err
 	}
-	_ = removeTree(from) // what stays is there twice
+	_ = RemoveTree(from) // what stays is there twice
 	return nil
 }
 
@@ -29,11 +29,11 @@ func move(from, to string) error {
 const partial = ".pablo-partial"
 
 func duplicate(from, to string) error {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(to), privateDir), removeTree(to+partial)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(to), privateDir), RemoveTree(to+partial)); err != nil {
 		return err
 	}
 	if err := copyTree(from, to+partial); err != nil {
-		return errors.Join(err, removeTree(to+partial))
+		return errors.Join(err, RemoveTree(to+partial))
 	}
 	if err := os.Rename(to+partial, to); err != nil {
 		return err
@@ -103,8 +103,11 @@ func syncFolder(dir string) error {
 	return folder.Close()
 }
 
-// removeTree also gets through read-only folders.
-func removeTree(root string) error {
+// RemoveTree also gets through read-only folders, such as those of Go's module cache.
+func RemoveTree(root string) error {
+	if os.RemoveAll(root) == nil {
+		return nil
+	}
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			_ = os.Chmod(path, privateDir) // RemoveAll reports what this could not open up

@@ -112,7 +112,7 @@ type usage struct {
 	written time.Time
 }
 
-// Prune deletes the files of runs older than 30 days, then the oldest until 500 MB are left.
+// Prune deletes the files of runs older than 30 days, then the oldest until 500 MB are left. With none to spare, it prunes the caches too.
 func (d *Disk) Prune(spare []task.RunID) error {
 	entries, err := os.ReadDir(d.RunsDir())
 	if err != nil && !absent(err) {
@@ -122,13 +122,17 @@ func (d *Disk) Prune(spare []task.RunID) error {
 	var total int64
 	for _, entry := range entries {
 		if id, err := strconv.Atoi(entry.Name()); err == nil {
-			run := d.measure(task.RunID(id))
+			run := measure(d.runDir(task.RunID(id)))
+			run.id = task.RunID(id)
 			runs, total = append(runs, run), total+run.bytes
 		}
 	}
 	slices.SortFunc(runs, func(a, b usage) int { return a.written.Compare(b.written) })
 
 	var failures []error
+	if len(spare) == 0 {
+		failures = append(failures, d.pruneCaches())
+	}
 	for _, run := range runs {
 		if slices.Contains(spare, run.id) || total <= maxRunsBytes && time.Since(run.written) <= maxRunAge {
 			continue
@@ -141,10 +145,9 @@ func (d *Disk) Prune(spare []task.RunID) error {
 	return errors.Join(failures...)
 }
 
-func (d *Disk) measure(id task.RunID) usage {
-	run := usage{id: id}
+func measure(dir string) (run usage) {
 	// Another process may be pruning too, so what cannot be looked at is passed over.
-	_ = filepath.Walk(d.runDir(id), func(_ string, info fs.FileInfo, err error) error {
+	_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil {
 			run.bytes += info.Size()
 			if info.ModTime().After(run.written) {

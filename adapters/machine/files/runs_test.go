@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -186,4 +187,27 @@ func TestPrune(t *testing.T) {
 			equal(t, left, c.left)
 		})
 	}
+}
+
+func TestPruneCaches(t *testing.T) {
+	t.Parallel()
+	state := t.TempDir()
+	disk := files.New(state)
+	for project, cache := range map[string]struct{ days, gigabytes int }{"fresh": {29, 9}, "huge": {1, 11}, "unused": {31, 0}, "used": {31, 0}} {
+		dir, then := filepath.Join(state, "caches", project), time.Now().AddDate(0, 0, -cache.days)
+		file := filepath.Join(dir, "go", "module")
+		must(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600), os.Truncate(file, int64(cache.gigabytes)*1e9)))
+		must(t, errors.Join(os.Chmod(filepath.Dir(file), 0o500), os.Chtimes(dir, then, then)))
+	}
+	t.Cleanup(func() { must(t, files.RemoveTree(state)) })
+	left := func() []string {
+		names, err := fs.Glob(os.DirFS(state), "caches*/*")
+		must(t, err)
+		return names
+	}
+	disk.UseCaches("used")
+	must(t, disk.Prune([]task.RunID{1}))
+	equal(t, len(left()), 4)
+	must(t, disk.Prune(nil))
+	equal(t, left(), []string{"caches/fresh", "caches/used"})
 }

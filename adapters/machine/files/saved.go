@@ -129,7 +129,7 @@ func isRepository(dir string) bool {
 }
 
 // DeleteSaved deletes a folder that was set aside.
-func (*Disk) DeleteSaved(saved task.Saved) error { return removeTree(saved.Place) }
+func (*Disk) DeleteSaved(saved task.Saved) error { return RemoveTree(saved.Place) }
 
 // pruneEmpty removes a folder if there are only empty folders in it.
 func pruneEmpty(dir string) {
