@@ -25,23 +25,35 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 	for repo, own := range byRepo {
 		lists[repo] = once(func(ctx context.Context) ([]pullNode, error) { return f.listFor(ctx, repo, own) })
 	}
-	return forgekit.Each(ctx, probes, func(ctx context.Context, probe forge.Probe) (probed forge.Probed, err error) {
-		if probe.Requests != nil {
-			probed.Requests, err = f.requests(ctx, host, *probe.Requests)
-		}
-		if err != nil || probe.Number == 0 && probe.Branch == "" {
-			return probed, err
+	// ids are those of the repositories, where the pull requests have told them in passing.
+	ids := &sync.Map{}
+	results, err := forgekit.Each(ctx, probes, func(ctx context.Context, probe forge.Probe) (probed forge.Probed, _ error) {
+		if probe.Number == 0 && probe.Branch == "" {
+			return probed, nil
 		}
 		listed, err := lists[probe.Repo](ctx)
-		if err == nil && probe.Branch != "" {
-			probed.Candidates, err = f.candidates(ctx, probe, listed)
+		if err == nil && probe.Number != 0 && indexOf(listed, probe.Number) < 0 {
+			var node pullNode
+			if node, err = get[pullNode](ctx, f.tea, probe.Repo, pullPath(probe.Number)); err != nil {
+				return probed, about(numbered(probe.Repo, probe.Number), err)
+			}
+			listed = append(slices.Clip(listed), node)
 		}
-		if err != nil || probe.Number == 0 {
-			return probed, about(probe.Repo.String(), err)
+		if err == nil && len(listed) > 0 {
+			ids.Store(probe.Repo, listed[0].Base.Repo.ID)
+			probed, err = f.probe(ctx, probe, listed)
 		}
-		probed.Fingerprint, err = f.fingerprint(ctx, probe, listed)
-		return probed, about(numbered(probe.Repo, probe.Number), err)
+		return probed, about(probe.Repo.String(), err)
 	})
+	for i := range results {
+		if asked := probes[i].Requests; asked != nil && results[i].Err == nil {
+			results[i].Value.Requests, results[i].Err = f.requests(ctx, host, *asked, ids)
+		}
+		if forgekit.IsOutage(results[i].Err) {
+			return nil, results[i].Err
+		}
+	}
+	return results, err
 }
 
 // once lets the items of a batch share an answer.
@@ -89,50 +101,47 @@ func indexOf(nodes []pullNode, number int) int {
 	return slices.IndexFunc(nodes, func(node pullNode) bool { return node.Number == number })
 }
 
-func (f *Forge) candidates(ctx context.Context, probe forge.Probe, listed []pullNode) (found []task.PullSummary, _ error) {
+func (f *Forge) probe(ctx context.Context, probe forge.Probe, listed []pullNode) (probed forge.Probed, err error) {
 	for _, node := range listed {
-		if node.Head.Label == string(probe.Branch) {
+		if probe.Branch != "" && node.Head.Label == string(probe.Branch) {
 			user, err := f.tea.user(ctx, probe.Repo.Host)
 			if err != nil {
-				return nil, err
+				return probed, err
 			}
-			found = append(found, node.summary(probe.Repo, user))
+			probed.Candidates = append(probed.Candidates, node.summary(probe.Repo, user))
 		}
 	}
-	slices.SortFunc(found, func(a, b task.PullSummary) int { return b.Ref.Number - a.Ref.Number })
-	return found, nil
-}
-
-func (f *Forge) fingerprint(ctx context.Context, probe forge.Probe, listed []pullNode) (_ task.Fingerprint, err error) {
-	var node pullNode
-	if i := indexOf(listed, probe.Number); i >= 0 {
-		node = listed[i]
-	} else {
-		node, err = get[pullNode](ctx, f.tea, probe.Repo, pullPath(probe.Number))
+	slices.SortFunc(probed.Candidates, func(a, b task.PullSummary) int { return b.Ref.Number - a.Ref.Number })
+	if probe.Number == 0 {
+		return probed, nil
+	}
+	i := indexOf(listed, probe.Number)
+	if i < 0 {
+		return probed, garbled(probe.Repo.Host, "another pull request")
 	}
 	var statuses []statusNode
-	if err == nil && node.open() && probe.Known != nil && probe.Known.Head == node.Head.SHA {
+	if node := listed[i]; node.open() && probe.Known != nil && probe.Known.Head == node.Head.SHA {
 		statuses, err = f.tea.statuses(ctx, probe.Repo, node.Head.SHA)
 	}
-	return node.fingerprint(statuses), err
+	probed.Fingerprint = listed[i].fingerprint(statuses)
+	return probed, err
 }
 
 func pullPath(number int) string { return fmt.Sprintf("/pulls/%d", number) }
 
 // requests searches the whole host, and reads only those that have changed.
-func (f *Forge) requests(ctx context.Context, host task.Host, probe forge.RequestsProbe) (waiting []task.ReviewRequest, _ error) {
+func (f *Forge) requests(ctx context.Context, host task.Host, probe forge.RequestsProbe, ids *sync.Map) (waiting []task.ReviewRequest, _ error) {
 	found, err := pages(ctx, f.tea, host, "repos/issues/search?type=pulls&state=open&review_requested=true", func(nodes []issueNode) []issueNode { return nodes })
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	nameOf := f.namer(host, probe.Repos)
 	results, err := forgekit.Each(ctx, found, func(ctx context.Context, node issueNode) (task.ReviewRequest, error) {
 		for _, known := range probe.Known {
 			if known.Pull.URL == node.URL && known.Pull.Updated.Equal(node.Updated) && slices.Contains(probe.Repos, known.Pull.Ref.Repo) {
 				return task.ReviewRequest{Pull: known.Pull, Since: known.Since}, nil
 			}
 		}
-		repo, err := nameOf(ctx, node.Repository)
+		repo, err := f.among(ctx, host, probe.Repos, node.Repository, ids)
 		if err != nil {
 			return task.ReviewRequest{}, err
 		}
@@ -148,20 +157,25 @@ func (f *Forge) requests(ctx context.Context, host task.Host, probe forge.Reques
 	return waiting, err
 }
 
-// namer finds which of the repositories a search has named. It may know one by a newer name, so ids decide where names do not.
-func (f *Forge) namer(host task.Host, repos []task.Repo) func(context.Context, repoNode) (task.Repo, error) {
-	return func(ctx context.Context, found repoNode) (task.Repo, error) {
-		if i := slices.IndexFunc(repos, task.RepoAt(host, found.FullName).Is); i >= 0 {
-			return repos[i], nil
-		}
-		for _, repo := range repos {
+// among finds which of the repositories a search has named. It may know one by a newer name, so ids decide where names do not.
+func (f *Forge) among(ctx context.Context, host task.Host, repos []task.Repo, found repoNode, ids *sync.Map) (task.Repo, error) {
+	if i := slices.IndexFunc(repos, task.RepoAt(host, found.FullName).Is); i >= 0 {
+		return repos[i], nil
+	}
+	for _, repo := range repos {
+		own, told := ids.Load(repo)
+		if !told {
 			node, err := remembered[repoNode](ctx, f.tea, host, under(repo, ""))
-			if node.ID == found.ID || forgekit.IsOutage(err) {
+			if forgekit.IsOutage(err) {
 				return repo, err
 			}
+			own = node.ID
 		}
-		return task.Repo{}, fault.ErrNotFound
+		if own == found.ID {
+			return repo, nil
+		}
 	}
+	return task.Repo{}, fault.ErrNotFound
 }
 
 func (f *Forge) request(ctx context.Context, ref task.PullRef) (task.ReviewRequest, error) {
