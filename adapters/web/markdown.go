@@ -30,11 +30,28 @@ var converter = sync.OnceValue(func() goldmark.Markdown {
 
 // markdown renders what anyone may have written. It loads nothing, runs nothing, and links only to the web.
 func markdown(source string) string {
-	source = masked(source)
 	var html strings.Builder
-	if converter().Convert([]byte(source), &html) != nil {
-		return "<pre>" + escaped(source) + "</pre>"
+	depth := 0
+	closeTo := func(wanted int) {
+		for ; depth > wanted; depth-- {
+			html.WriteString("</details>\n")
+		}
 	}
+	// Each piece is rendered by itself, so that no text can close an element of the page.
+	for _, piece := range markup.Pieces(masked(source)) {
+		if piece.Summary {
+			closeTo(piece.Depth - 1)
+			html.WriteString("<details><summary>" + escaped(piece.Text) + "</summary>\n")
+			depth++
+			continue
+		}
+		closeTo(piece.Depth)
+		blank := strings.Trim(piece.Text, " >\n") == ""
+		if !blank && converter().Convert([]byte(piece.Text), &html) != nil {
+			html.WriteString("<pre>" + escaped(piece.Text) + "</pre>")
+		}
+	}
+	closeTo(0)
 	return html.String()
 }
 
