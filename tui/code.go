@@ -142,39 +142,59 @@ func (m *model) noteLook(t target, p *codePage) tea.Cmd {
 }
 
 // readCode shows what git has at once, and reads again if a fetch then finds a newer base.
+// An empty page gets the start of a long change before the rest is read.
 func (m *model) readCode(ctx context.Context, t target, wait time.Duration) tea.Cmd {
 	w, p, number := m.world, m.pane.code, m.pane.fetch.number
 	wanted := p.version.wanted
 	if m.pane.full {
 		wait = 0
 	}
-	return w.background(func(context.Context) reply {
-		if !sleep(ctx, wait) {
-			return nil
-		}
-		change, err := w.Engine.Change(ctx, t.card.ID, wanted)
+	show := func(change query.Change, err error) reply {
 		files := diff.Prepare(change.Files, change.Generated)
 		change.Files = nil
 		return func(m *model) tea.Cmd {
-			f := &m.pane.fetch
-			if f.number != number {
-				return nil
+			switch {
+			case m.pane.fetch.number != number:
+			case !change.Partial:
+				m.showCode(t, p, change, files, err)
+				return m.fetchBase(ctx, t, p)
+			case m.pane.fetch.loading && len(p.files) == 0:
+				p.take(change, files)
 			}
-			f.loading, f.err, f.body = false, err, nil
-			if err != nil {
-				files = nil
-			}
-			shown := p.change.Commit
-			p.take(change, files)
-			if len(files) == 0 {
-				f.content = func(painter view.Painter) view.Body { return painter.Aside(nothingIn(change.Range)) }
-			}
-			if t.card.IsReview() && m.pane.full && shown != "" && shown != change.Commit && err == nil {
-				m.toast = &view.Toast{Tone: board.Warning, Text: fmt.Sprintf("This is now %s, which was pushed after %s", change.Commit.Short(), shown.Short())}
-			}
-			return m.fetchBase(ctx, t, p)
+			return nil
 		}
-	})
+	}
+	start := make(chan reply, 1)
+	return tea.Batch(w.background(func(context.Context) reply {
+		defer close(start)
+		if !sleep(ctx, wait) {
+			return nil
+		}
+		return show(w.Engine.Change(ctx, t.card.ID, wanted, func(change query.Change) { start <- show(change, nil) }))
+	}), w.background(func(context.Context) reply {
+		select {
+		case then := <-start:
+			return then
+		case <-ctx.Done():
+			return nil
+		}
+	}))
+}
+
+func (m *model) showCode(t target, p *codePage, change query.Change, files []*diff.File, err error) {
+	f := &m.pane.fetch
+	f.loading, f.err, f.body = false, err, nil
+	if err != nil {
+		files = nil
+	}
+	shown := p.change.Commit
+	p.take(change, files)
+	if len(files) == 0 {
+		f.content = func(painter view.Painter) view.Body { return painter.Aside(nothingIn(change.Range)) }
+	}
+	if t.card.IsReview() && m.pane.full && shown != "" && shown != change.Commit && err == nil {
+		m.toast = &view.Toast{Tone: board.Warning, Text: fmt.Sprintf("This is now %s, which was pushed after %s", change.Commit.Short(), shown.Short())}
+	}
 }
 
 func nothingIn(within query.Range) string {
@@ -226,6 +246,9 @@ func (p *codePage) take(change query.Change, files []*diff.File) {
 
 // placed sorts the threads by their places. One whose line is not shown goes under its file's heading.
 func (p *codePage) placed() []codeRow {
+	if p.change.Partial {
+		return nil
+	}
 	index := make(map[string]int, len(p.files))
 	for i, file := range p.files {
 		index[file.Path] = i

@@ -215,6 +215,9 @@ func (m *model) clickCode(spot view.Spot) {
 func (m *model) commentOnLine(t target) tea.Cmd {
 	p := m.pane.code
 	file, line := m.selectedLine()
+	if p.change.Partial {
+		return m.refuse("The diff is still being read; try again")
+	}
 	if line.New == 0 {
 		return m.refuse("A removed line cannot have a comment; choose one beside it")
 	}

@@ -79,6 +79,20 @@ func TestADiffIsReadByFileHunkAndThread(t *testing.T) {
 	})
 }
 
+func TestTheStartOfADiffIsReadBeforeTheRestHasCome(t *testing.T) {
+	var release func()
+	inDiff(t, func(f *fake) { release = f.hang("Diff") }, func(c *cockpit) {
+		c.press("} }")
+		c.cursorOn("Paging needs")
+		c.lacks("logo.png")
+		c.lacks("An offset skips rows")
+		release()
+		c.pass(time.Millisecond)
+		c.cursorOn("Paging needs")
+		c.sees("logo.png", "An offset skips rows")
+	})
+}
+
 func TestASearchUnfoldsAndGoesRound(t *testing.T) {
 	inDiff(t, nil, func(c *cockpit) {
 		c.press("tab / paging")

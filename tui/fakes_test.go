@@ -145,10 +145,13 @@ func (f *fake) Discussion(ctx context.Context, id task.ID) (task.Discussion, err
 	return f.Written, f.call(ctx, "Discussion", id)
 }
 
-func (f *fake) Change(ctx context.Context, id task.ID, within query.Range) (query.Change, error) {
+func (f *fake) Change(ctx context.Context, id task.ID, within query.Range, early func(query.Change)) (query.Change, error) {
 	f.mu.Lock()
-	change, _ := f.World.Change(ctx, id, within)
+	change, _ := f.World.Change(ctx, id, within, nil)
 	f.mu.Unlock()
+	if len(change.Files) > 2 {
+		early(query.Change{Range: change.Range, Ranges: change.Ranges, Commit: change.Commit, Files: change.Files[:2], Partial: true})
+	}
 	return change, f.call(ctx, "Diff", id, within)
 }
 

@@ -78,7 +78,7 @@ type Views interface {
 	Discussion(ctx context.Context, id task.ID) (task.Discussion, error)
 	Threads(ctx context.Context, id task.ID) ([]task.ThreadView, error)
 	PlanFix(ctx context.Context, id task.ID) (query.FixPlan, error)
-	Change(ctx context.Context, id task.ID, within query.Range) (query.Change, error)
+	Change(ctx context.Context, id task.ID, within query.Range, early func(query.Change)) (query.Change, error)
 	FetchBase(ctx context.Context, id task.ID) (moved bool, _ error)
 	WorkSoFar(ctx context.Context, id task.RunID) (string, error)
 	Digest(project task.Project, since recap.Since) (recap.Digest, error)

@@ -2,10 +2,13 @@ package tui
 
 import (
 	"io"
+	"runtime/debug"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
+
+	"pablo/tui/cells"
 )
 
 // rendererFPS is how often Bubble Tea's renderer wakes, which it does even when there is nothing to draw.
@@ -17,11 +20,13 @@ type eagerRenderer struct {
 	*model
 	onScreen []string
 	updates  int
+	inDiff   bool
 }
 
 func (r *eagerRenderer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	_, cmd := r.model.Update(msg)
 	r.updates++
+	r.paceCollector()
 	// This also comes when another program has given the terminal back.
 	if _, resized := msg.(tea.WindowSizeMsg); resized {
 		r.onScreen = nil
@@ -32,6 +37,18 @@ func (r *eagerRenderer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return r, cmd
 }
 
+func (r *eagerRenderer) paceCollector() {
+	was := r.inDiff
+	r.inDiff = r.pane.code != nil
+	switch {
+	case r.inDiff && !was:
+		debug.SetGCPercent(gcPercentInDiff)
+	case was && !r.inDiff:
+		debug.SetGCPercent(gcPercent)
+		r.freeMemory.Reset(freeMemoryAfter)
+	}
+}
+
 func (r *eagerRenderer) writeChanges(lines []string) {
 	var changes strings.Builder
 	for i, line := range lines {
@@ -40,7 +57,7 @@ func (r *eagerRenderer) writeChanges(lines []string) {
 		}
 		// On a full line, erasing would take its last cell.
 		changes.WriteString(ansi.CursorPosition(1, i+1) + line)
-		if ansi.StringWidth(line) < r.size.Width {
+		if cells.Width(line) < r.size.Width {
 			changes.WriteString(ansi.EraseLineRight)
 		}
 	}

@@ -18,6 +18,8 @@ import (
 
 const (
 	gcPercent = 20
+	// gcPercentInDiff is for while a diff is on show. Its lines are all live, so collecting often would only slow it.
+	gcPercentInDiff = 150
 	// signalGrace is how long an action of the user's may go on after a signal.
 	signalGrace = 30 * time.Second
 	// killGrace is how long cancelled work gets to end its processes.

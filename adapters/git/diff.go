@@ -64,17 +64,26 @@ func (c *Client) diffWorkingFiles(ctx context.Context, diff call) error {
 	if err != nil {
 		return err
 	}
+	if untracked != "" {
+		if err := index.intendToAdd(ctx, records(untracked)); err != nil {
+			return err
+		}
+	}
+	_, err = index.run(ctx, diff)
+	return err
+}
+
+func (i tempIndex) intendToAdd(ctx context.Context, untracked []string) error {
 	// A nested repository, the only folder that is listed, would fail the whole diff if it has no commit.
 	add := []string{"add", "--all", "--intent-to-add", "--sparse", "--ignore-errors", "--", "."}
-	for _, path := range records(untracked) {
+	for _, path := range untracked {
 		if strings.HasSuffix(path, "/") {
 			add = append(add, ":(exclude,literal)"+path)
 		}
 	}
 	// Status 1 is for a file that cannot be added. The rest still are.
-	if _, err := index.run(ctx, call{args: add}); err != nil && !answeredNo(err) {
+	if _, err := i.run(ctx, call{args: add}); !answeredNo(err) {
 		return err
 	}
-	_, err = index.run(ctx, diff)
-	return err
+	return nil
 }

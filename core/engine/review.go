@@ -25,9 +25,9 @@ func (e *Engine) LookAt(id task.ID, commit task.SHA) error {
 }
 
 // Change reads a range of a task's code.
-func (e *Engine) Change(ctx context.Context, id task.ID, within query.Range) (query.Change, error) {
+func (e *Engine) Change(ctx context.Context, id task.ID, within query.Range, early func(query.Change)) (query.Change, error) {
 	return fetch(ctx, e, id, func(q *query.Queries, ctx context.Context, t task.Task) (query.Change, error) {
-		return q.Change(ctx, t, within)
+		return q.Change(ctx, t, within, early)
 	})
 }
 

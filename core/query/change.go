@@ -1,13 +1,13 @@
 package query
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
-	"sync"
 
 	"pablo/core/agent"
 	"pablo/core/checkout"
@@ -15,8 +15,12 @@ import (
 	"pablo/core/task"
 )
 
-// longestChange is about 150,000 lines.
-const longestChange = 8 << 20
+const (
+	// longestChange is about 150,000 lines.
+	longestChange = 8 << 20
+	// startOfChange is several screens.
+	startOfChange = 64 << 10
+)
 
 // Range is a part of a task's change.
 type Range string
@@ -42,6 +46,8 @@ type Change struct {
 	Head task.SHA
 	// Anchors begin with the commit that a comment would be on.
 	Anchors []Anchor
+	// Partial is set on the start of a long change, which has no Generated or Anchors.
+	Partial bool
 }
 
 // Anchor relates the lines of a commit to those that are shown.
@@ -77,7 +83,8 @@ func (c Change) CommentOn(path string, line int) (draft task.DraftComment, commi
 }
 
 // Change reads a range of the task's code. It uses the network only for commits that this machine lacks.
-func (q *Queries) Change(ctx context.Context, t task.Task, wanted Range) (Change, error) {
+// While a long one is being read, early gets its start.
+func (q *Queries) Change(ctx context.Context, t task.Task, wanted Range, early func(Change)) (Change, error) {
 	now, err := q.checkouts.Current(ctx, t)
 	if err != nil {
 		return Change{}, err
@@ -104,12 +111,10 @@ func (q *Queries) Change(ctx context.Context, t task.Task, wanted Range) (Change
 	if slices.Contains(change.Ranges, wanted) {
 		change.Range = wanted
 	}
-	var anchoring sync.WaitGroup
-	if t.PR != nil {
-		change.Head = t.PR.Head
-		anchoring.Go(func() { change.Anchors = q.anchors(ctx, now, t.PR.Head) })
-	}
-	patch, err := q.patch(t, longestChange, func(w io.Writer) error {
+	start := &startWriter{full: func(patch string) {
+		early(Change{Range: change.Range, Ranges: change.Ranges, Commit: change.Commit, Files: git.ParsePatch(patch), Partial: true})
+	}}
+	patch, err := q.patch(t, longestChange, start, func(w io.Writer) error {
 		switch change.Range {
 		case NotPushed:
 			return q.checkouts.WriteUnpushed(ctx, t, now, base, pushed, w)
@@ -124,8 +129,26 @@ func (q *Queries) Change(ctx context.Context, t task.Task, wanted Range) (Change
 	})
 	change.Files = git.ParsePatch(patch)
 	change.Generated = q.checkouts.Generated(ctx, t, base, change.Files)
-	anchoring.Wait()
+	if t.PR != nil {
+		change.Head, change.Anchors = t.PR.Head, q.anchors(ctx, now, t.PR.Head)
+	}
 	return change, err
+}
+
+// startWriter hands over the first lines of what is written, if there are more.
+type startWriter struct {
+	full func(string)
+	text []byte
+}
+
+func (s *startWriter) Write(p []byte) (int, error) {
+	if len(s.text) < startOfChange {
+		s.text = append(s.text, p...)
+		if len(s.text) >= startOfChange {
+			s.full(string(s.text[:bytes.LastIndexByte(s.text[:startOfChange], '\n')+1]))
+		}
+	}
+	return len(p), nil
 }
 
 // lastReviewed is the commit of the user's last review if they are the reviewer, and else of the last by a person.
@@ -157,10 +180,10 @@ func (q *Queries) anchors(ctx context.Context, now checkout.Current, head task.S
 	return anchors
 }
 
-// patch is cleaned and masked. Of a longer one it is the start.
-func (q *Queries) patch(t task.Task, limit int, write func(io.Writer) error) (string, error) {
+// patch is cleaned and masked. Of a longer one it is the start. tee gets it as it comes.
+func (q *Queries) patch(t task.Task, limit int, tee io.Writer, write func(io.Writer) error) (string, error) {
 	excerpt := agent.NewHeadExcerpter(limit)
-	masked := q.checkouts.Masker(t).PatchWriter(excerpt)
+	masked := q.checkouts.Masker(t).PatchWriter(io.MultiWriter(excerpt, tee))
 	err := errors.Join(write(masked), masked.Close())
 	return excerpt.String(), err
 }

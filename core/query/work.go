@@ -17,5 +17,5 @@ func (q *Queries) WorkSoFar(ctx context.Context, id task.RunID) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	return q.patch(t, longestDiff, func(w io.Writer) error { return q.checkouts.WriteWork(ctx, t, run, w) })
+	return q.patch(t, longestDiff, io.Discard, func(w io.Writer) error { return q.checkouts.WriteWork(ctx, t, run, w) })
 }

@@ -8,8 +8,35 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Width is how many cells a line takes.
-func Width(s string) int { return ansi.StringWidth(s) }
+// Width is how many cells a line takes. Frames are mostly styles and ASCII, which need no parser.
+func Width(s string) (width int) {
+	for s != "" {
+		run, rest, styled := strings.Cut(s, "\x1b[")
+		end := 0
+		for end < len(rest) && rest[end] >= '0' && rest[end] <= ';' {
+			end++
+		}
+		switch {
+		case styled && !strings.HasPrefix(rest[end:], "m"), strings.IndexByte(run, ansi.ESC) >= 0:
+			return width + ansi.StringWidth(s)
+		case printableASCII(run):
+			width += len(run)
+		default:
+			width += ansi.StringWidth(run)
+		}
+		s = strings.TrimPrefix(rest[end:], "m")
+	}
+	return width
+}
+
+func printableASCII(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
 
 // Spaces is so many of them, or none for a negative count.
 func Spaces(count int) string { return strings.Repeat(" ", max(0, count)) }
@@ -18,6 +45,9 @@ func Spaces(count int) string { return strings.Repeat(" ", max(0, count)) }
 func Truncate(s string, width int, ellipsis string) string {
 	if width <= 0 {
 		return ""
+	}
+	if Width(s) <= width {
+		return s
 	}
 	if Width(ellipsis) >= width {
 		ellipsis = ""

@@ -3,6 +3,7 @@ package cells_test
 import (
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/google/go-cmp/cmp"
@@ -96,6 +97,17 @@ func TestAnyTextFitsAnyWidthAndWrappingLosesNone(t *testing.T) {
 			if got := ansi.Strip(strings.Join(lines, "")); width >= 4 && squash(got) != squash(s) {
 				t.Fatalf("%+q became %+q", s, got)
 			}
+		}
+	})
+}
+
+func FuzzWidthAgreesWithTheParser(f *testing.F) {
+	for _, s := range []string{"", "plain", "\x1b[1;38:5:2ma\x1b[0m│在庫\x1b[m", "a\x1b[Kb", "\x1b]8;;u\x1b[1m\x07a", "e\u0301\t\x7f", "a\x1b[", "a\x1b[1"} {
+		f.Add(s)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		if got, want := cells.Width(s), ansi.StringWidth(s); got != want && utf8.ValidString(s) {
+			t.Errorf("%q has %d cells, and not %d", s, want, got)
 		}
 	})
 }

@@ -42,7 +42,7 @@ var recentEmoji = &unicode.RangeTable{R32: []unicode.Range32{
 // nothing that terminals measure differently. A composed emoji becomes its first part, a flag its letters.
 func Safe(s string) string {
 	s = text.Clean(s)
-	if strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if utf8.RuneCountInString(s) < len(s) {
 		s = dropUnevenWidths(s)
 	}
 	return expandTabs(s)
@@ -75,6 +75,7 @@ func expandTabs(s string) string {
 		return s
 	}
 	var out strings.Builder
+	out.Grow(len(s) + (tabStop-1)*strings.Count(s, "\t"))
 	for line := range strings.Lines(s) {
 		column := 0
 		for more := true; more; {

@@ -114,7 +114,7 @@ func (w *World) PlanFix(ctx context.Context, id task.ID) (query.FixPlan, error) 
 }
 
 // Change is Patch, in the head of the task's pull request.
-func (w *World) Change(_ context.Context, id task.ID, within query.Range) (query.Change, error) {
+func (w *World) Change(_ context.Context, id task.ID, within query.Range, _ func(query.Change)) (query.Change, error) {
 	change := query.Change{Range: query.WholeChange, Ranges: []query.Range{query.WholeChange}, Files: git.ParsePatch(w.Patch)}
 	if pull := w.Task(id).PR; pull != nil {
 		change.Range, change.Ranges = cmp.Or(within, change.Range), append(change.Ranges, query.NotPushed, query.SinceReview)

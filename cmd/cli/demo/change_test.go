@@ -46,7 +46,7 @@ func TestEachRangeOfAChangeKnowsItsLines(t *testing.T) {
 		query.NotPushed:   "1 edited 2 committed 1 untracked",
 		query.SinceReview: "1 edited 2 committed 3 pushed 1 untracked",
 	} {
-		change, err = v.engine.Change(ctx, own.ID, within)
+		change, err = v.engine.Change(ctx, own.ID, within, func(query.Change) { t.Error("a short change came in parts") })
 		v.must(err)
 		var added []string
 		for _, file := range change.Files {
@@ -64,4 +64,13 @@ func TestEachRangeOfAChangeKnowsItsLines(t *testing.T) {
 	equal(t, "a draft", draft, task.DraftComment{Path: thread.Path, Line: 2, Commit: task.SHA(git("rev-parse", "HEAD"))})
 	_, committed := change.CommentOn(thread.Path, 1)
 	equal(t, "whether an edit can have a comment", committed, false)
+
+	prepend("z.txt", strings.Repeat("token = ghp_"+strings.Repeat("aB3x", 9)+"\n", 20_000))
+	var starts []query.Change
+	change, err = v.engine.Change(ctx, own.ID, query.NotPushed, func(start query.Change) { starts = append(starts, start) })
+	v.must(err)
+	equal(t, "the starts of a long change", len(starts), 1)
+	first, all := starts[0].Files[1].Lines, change.Files[1].Lines
+	equal(t, "its first lines", first, all[:len(first)])
+	equal(t, "whether they are few, and masked", len(first) < len(all)/4 && !strings.Contains(first[1].Text, "aB3x"), true)
 }

@@ -229,7 +229,7 @@ func answersTheUser(t *testing.T, v visit) {
 		t.Errorf("the analyst has answered %q", answer)
 	}
 	v.tell("SHOP-238", "Mind the green teas")
-	if change, err := v.engine.Change(ctx, v.id("SHOP-238"), ""); !strings.Contains(fmt.Sprint(change.Files), "+// Mind the green teas") {
+	if change, err := v.engine.Change(ctx, v.id("SHOP-238"), "", func(query.Change) {}); !strings.Contains(fmt.Sprint(change.Files), "+// Mind the green teas") {
 		t.Errorf("the builder's further pass has left %v: %v", change.Files, err)
 	}
 	v.did(v.engine.Resume(ctx, v.id("SHOP-204")))
