@@ -22,35 +22,27 @@ type running struct {
 }
 
 func (s *running) runAnalyst(ctx context.Context) error {
-	project := s.ledger.Project(s.task)
-	if s.run.Follows.First != 0 {
-		return s.followUpAnalyst(ctx)
-	}
+	project, followsUp := s.ledger.Project(s.task), s.run.Follows.First != 0
 	harness, profile, err := s.queue.HarnessFor(project, s.run.Name)
 	if err != nil {
 		return err
 	}
-	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.checkouts.Env(s.task), Tag: s.run.Tag}
-	if s.task.Untrusted { // a session manager would load the checkout's configuration
+	if followsUp {
+		profile.Writes = nil
+	}
+	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.checkouts.Env(s.task), Tag: s.run.Tag, Session: s.run.Follows.Session}
+	switch {
+	case s.task.Untrusted: // a session manager would load the checkout's configuration
 		request = s.distrust(request)
-	} else {
+	case !followsUp: // a session manager can only begin sessions
 		harness = s.queue.Hosted(harness, project, s.run)
 	}
 	_, err = s.takeTurn(ctx, harness, request, s.log, "", func() agent.Prompt {
+		if followsUp {
+			return agent.FollowUp(s.run.Name, profile, nil, s.mask)
+		}
 		return agent.Compose(s.run.Name, profile, s.pointToFolder(ctx, s.task, s.gatherer(s.task).For(ctx, s.run)), s.mask)
 	})
-	return err
-}
-
-// followUpAnalyst is always headless, since a session manager can only begin sessions.
-func (s *running) followUpAnalyst(ctx context.Context) error {
-	harness, profile, err := s.queue.HarnessFor(s.ledger.Project(s.task), s.run.Name)
-	if err != nil {
-		return err
-	}
-	profile.Writes = nil
-	request := agent.Request{Name: s.run.Name, Profile: profile, Dir: s.task.Worktree, Env: s.checkouts.Env(s.task), Tag: s.run.Tag, Session: s.run.Follows.Session}
-	_, err = s.takeTurn(ctx, harness, request, s.log, "", func() agent.Prompt { return agent.FollowUp(s.run.Name, profile, nil, s.mask) })
 	return err
 }
 
