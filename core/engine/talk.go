@@ -11,6 +11,9 @@ import (
 // Tell records a message for the agent of a run, or with none named, for the task's latest. It returns the run that will deliver it.
 func (e *Engine) Tell(ctx context.Context, id task.ID, to task.RunID, words string) (task.Run, ledger.Outcome, error) {
 	var run task.Run
+	if err := e.ports.MustBeUser(); err != nil { // a gate runs what an agent has written
+		return run, ledger.Outcome{}, err
+	}
 	outcome, err := e.onTask(ctx, id, func(c *call, t task.Task) (_ task.Task, err error) {
 		run, t, err = c.queue.Tell(t, to, words)
 		return t, err
