@@ -81,6 +81,8 @@ func (d Digest) leadUp(at int) (before []int) {
 			}
 		case l.sign == "^--- FAIL" && indent(earlier.text) > indent(l.text) && len(before) < mostDetails: // `go test -v`
 			before = slices.Insert(before, 0, i)
+		case l.sign == "^× " && earlier.sign == atPlace: // Biome
+			return []int{i}
 		default:
 			return before
 		}
@@ -132,7 +134,7 @@ func (d Digest) lastWords(taken []int, limit int) []int {
 // Errors are up to limit lines that best say why the log ends in failure.
 func (d Digest) Errors(limit int) (lines []string) {
 	for _, i := range d.causeLines(limit) {
-		lines = append(lines, text.Line(strings.TrimPrefix(d.lines[i].text, complaintMark)))
+		lines = append(lines, text.Line(strings.TrimPrefix(d.lines[i].text, ComplaintMark)))
 	}
 	return lines
 }

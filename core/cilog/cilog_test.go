@@ -57,9 +57,13 @@ func TestTheCauseAsEachToolReportsIt(t *testing.T) {
 		"rustc":      {"error[E0425]: no value `lid`\n --> src/kettle.rs:2:5\n  |\nerror: could not compile `kettle`\n", "error[E0425]: no value `lid`\n--> src/kettle.rs:2:5"},
 		"mocha": {"  ✓ reports an error: politely\n  1 failing\n  1) kettle boils:\n     AssertionError: 90 is not 100\n      at boil (kettle.js:3:1)\n",
 			"1) kettle boils:\nAssertionError: 90 is not 100"},
-		"python": {"Traceback (most recent call last):\n  File \"kettle.py\", line 2, in boil\n    heat(lid)\nNameError: no lid\n", "NameError: no lid"},
-		"docker": {"#4 0.51 Reading lists\n#4 2.10 E: Unable to locate package kettle\n#4 ERROR: process did not complete: exit code: 100\n", "#4 2.10 E: Unable to locate package kettle"},
-		"shell":  {"sh: 1: kettle: not found\nnpm ERR! code ELIFECYCLE\nnpm ERR! Failed at the boil script.\n", "sh: 1: kettle: not found"},
+		"python":     {"Traceback (most recent call last):\n  File \"kettle.py\", line 2, in boil\n    heat(lid)\nNameError: no lid\n", "NameError: no lid"},
+		"docker":     {"#4 0.51 Reading lists\n#4 2.10 E: Unable to locate package kettle\n#4 ERROR: process did not complete: exit code: 100\n", "#4 2.10 E: Unable to locate package kettle"},
+		"ruff":       {"F401 [*] `os` imported but unused\n --> kettle.py:1:8\n  |\n\nFound 1 error.\n", "F401 [*] `os` imported but unused\n--> kettle.py:1:8"},
+		"pre-commit": {"yaml" + strings.Repeat(".", 60) + "Passed\ntidy" + strings.Repeat(".", 60) + "Failed\n- hook id: tidy\n", "tidy..."},
+		"biome":      {"kettle.ts:3:7 lint/noLid ━━━\n\n  × No lid.\n\nFound 1 error.\n", "kettle.ts:3:7 lint/noLid ━━━\n× No lid."},
+		"coverage":   {"Jest: \"global\" coverage threshold for lines (80%) not met: 71%\n" + numbered("total %d", 6), "Jest: \"global\" coverage"},
+		"shell":      {"sh: 1: kettle: not found\nnpm ERR! code ELIFECYCLE\nnpm ERR! Failed at the boil script.\n", "sh: 1: kettle: not found"},
 	} {
 		log := step("install", "error: the mirror is slow, trying another\n", 0) + step("make check", numbered("compiling unit %d", 300)+c.output, 1) +
 			step("upload", "Error: nothing to upload\n", 0) + "Post job cleanup.\nfatal: not a repository\n"
@@ -90,7 +94,11 @@ func TestTheStepsOfOtherRunners(t *testing.T) {
 	for runner, log := range map[string]string{
 		"GitLab":                 gitlab,
 		"GitLab with timestamps": strings.ReplaceAll(stamped(gitlab), "Z ", "Z 01O "),
-		"a transcript":           "$ make deps\nerror: the mirror is slow\n$ make check\nerror: no lid\n",
+		"Jenkins": "[Pipeline] sh\n+ make deps\nerror: the mirror is slow\n[Pipeline] sh\n[2030-01-02T03:04:05.123Z] + make check\nerror: no lid\n[Pipeline] }\n" +
+			"[Pipeline] { (Declarative: Post Actions)\n[Pipeline] sh\n+ upload\nerror: no report\n[Pipeline] End of Pipeline\nERROR: script returned exit code 1\nFinished: FAILURE\n",
+		"Azure Pipelines": stamped("##[section]Starting: make deps\nerror: the mirror is slow\n##[section]Starting: make check\nerror: no lid\n##[error]Bash exited with code '1'.\n" +
+			"##[section]Starting: Finalize Job\nerror: nothing to end\n"),
+		"a transcript": "$ make deps\nerror: the mirror is slow\n$ make check\nerror: no lid\n",
 		"Gitea": stamped("⭐ Run Main checkout\n::group::Fetching\n::endgroup::\nerror: no lid\n  ❌  Failure - Main make check\nexitcode '1': failure\n" +
 			"⭐ Run Post checkout\nfatal: not a repository\n🏁  Job failed\nJob 'unit' failed\n"),
 	} {

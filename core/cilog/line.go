@@ -24,7 +24,7 @@ func withoutTimestamp(line string) string {
 
 func cutTimestamp(line string) (rest string, ok bool) {
 	stamp, rest, _ := strings.Cut(line, " ")
-	if !strings.HasSuffix(stamp, "Z") {
+	if stamp = strings.Trim(stamp, "[]"); !strings.HasSuffix(stamp, "Z") { // Jenkins has the brackets
 		return "", false
 	}
 	_, err := time.Parse(time.RFC3339Nano, stamp)
@@ -87,6 +87,13 @@ func place(line string) int {
 func numbered(line string) bool {
 	number, rest, _ := strings.Cut(line, ") ")
 	return rest != "" && number != "" && len(number) <= 3 && strings.Trim(number, "0123456789") == ""
+}
+
+// ruleCode reports whether a word is a linter's name for a rule: "F401", "PLR0913". With four digits after one letter, it is a log's level and date.
+func ruleCode(word string) bool {
+	number := strings.TrimLeft(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	letters := len(word) - len(number)
+	return letters >= 1 && letters <= 3 && (len(number) == 3 || len(number) == 4 && letters == 3) && strings.Trim(number, "0123456789") == ""
 }
 
 // lintEntry reports whether a line is as ESLint and its like list an error under a file's name: "  12:5  error  text".

@@ -29,8 +29,8 @@ const (
 	leastRank = 8
 )
 
-// complaintMark stays in an excerpt, where it tells the reader what the runner took for an error.
-const complaintMark = "##[error]"
+// ComplaintMark stays in an excerpt, where it tells the reader what the runner took for an error.
+const ComplaintMark = "##[error]"
 
 // step is one command of a job.
 type step struct {
@@ -155,9 +155,9 @@ func (r *Reader) take(raw string) {
 	case complaint:
 		rated := rate(content)
 		if rated.kind != aftermath && rated.weight < fault {
-			rated = rating{sign: sign{complaintMark, fault}}
+			rated = rating{sign: sign{ComplaintMark, fault}}
 		}
-		r.add(complaintMark+content, rated)
+		r.add(ComplaintMark+content, rated)
 		r.step.failed = true
 	case output:
 		if content != "" {

@@ -29,7 +29,7 @@ const (
 	namesFailedStep
 )
 
-// runner follows the steps in a log of GitHub Actions, GitLab, Gitea or Travis CI. Any other log is one step.
+// runner follows the steps in a log of GitHub Actions, GitLab, Gitea, Travis CI, Jenkins or Azure Pipelines. Any other log is one step.
 type runner struct {
 	// command is what a group called "Run …" runs, until the next line shows whether that is a step.
 	command string
@@ -41,6 +41,8 @@ type runner struct {
 	quoting int
 	// scripted is set where "$ " begins a step: in GitLab's section for the job's script, and in a log that begins so.
 	scripted, begun bool
+	// traced is set where Jenkins has begun a script, which echoes its commands after a "+", and posting after its last stage.
+	traced, posting bool
 }
 
 // read takes each line in turn, and returns it without the runner's markup.
@@ -65,7 +67,7 @@ func (r *runner) read(raw string) (line string, _ mark) {
 	case command != "" && (r.within != output || name == "endgroup"):
 		return command, opensStep
 	case isMarkup:
-		return rest, r.markup(name, rest)
+		return r.markup(name, rest)
 	case r.within != output:
 		return line, r.within
 	case line == "Post job cleanup." || line == "Cleaning up orphan processes":
@@ -75,6 +77,9 @@ func (r *runner) read(raw string) (line string, _ mark) {
 		return line, mark
 	}
 	if line, mark, known := gitea(line); known {
+		return line, mark
+	}
+	if line, mark, known := r.jenkins(line); known {
 		return line, mark
 	}
 	return r.travis(line)
@@ -93,19 +98,22 @@ func cutMarkup(line string) (name, rest string, is bool) {
 	return "", "", false
 }
 
-func (r *runner) markup(name, rest string) mark {
+// markup is that of GitHub Actions, and of Azure Pipelines, whose steps are sections.
+func (r *runner) markup(name, rest string) (string, mark) {
 	switch {
 	case name == "group" && strings.HasPrefix(rest, "Run "):
 		r.command = rest[len("Run "):]
-		return heading
-	case name == "error" && strings.HasPrefix(rest, "Process completed with exit code"):
-		return stepFailed
+		return rest, heading
+	case name == "section" && strings.HasPrefix(rest, "Starting: "):
+		return rest[len("Starting: "):], opensStep
+	case name == "error" && (strings.HasPrefix(rest, "Process completed with exit code") || strings.Contains(rest, " exited with code '")):
+		return rest, stepFailed
 	case name == "error":
-		return complaint
+		return rest, complaint
 	case name == "group", name == "warning":
-		return output
+		return rest, output
 	}
-	return chatter
+	return rest, chatter
 }
 
 func (r *runner) travis(line string) (string, mark) {

@@ -44,3 +44,19 @@ func gitea(line string) (_ string, _ mark, known bool) {
 	}
 	return line, output, false
 }
+
+// jenkins follows a pipeline, in which each shell script is a step.
+func (r *runner) jenkins(line string) (_ string, _ mark, known bool) {
+	switch {
+	case line == "[Pipeline] { (Declarative: Post Actions)", line == "[Pipeline] End of Pipeline":
+		r.traced, r.posting = false, true
+		return line, opensCleanUp, true
+	case strings.HasPrefix(line, "[Pipeline] "), strings.HasSuffix(line, " skipped due to earlier failure(s)"):
+		r.traced = line == "[Pipeline] sh" && !r.posting
+		return line, chatter, true
+	case r.traced && strings.HasPrefix(line, "+ "):
+		r.traced = false
+		return line[len("+ "):], opensStep, true
+	}
+	return line, output, false
+}

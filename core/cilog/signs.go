@@ -62,7 +62,7 @@ func allSigns() [][]sign {
 			"command not found", ": not found", "not installed", "error while loading", "No space left", "out of memory", "OutOfMemory", "^Killed", "core dumped",
 			"^No output has been received", "exceeded the maximum", "ould not resolve", "ERESOLVE", "ould reformat", "^Diff in ", "^Aborted",
 			"Cannot find module", "No module named", "flag provided but not defined", "nknown flag", "nknown option", "nrecognized option", "nrecognized argument", "ERR_PNPM_", "^npm error code E",
-			"^│ critical", "^│ high", "^│ moderate"),
+			"coverage threshold", "^│ critical", "^│ high", "^│ moderate"),
 		signs(trouble, "Error:", "error:", "Exception:", "ERROR", "FATAL", "FAIL", "ERR!", ": error ", "^error ", "^Error ", "^npm error", "^Traceback (most", "^Failed ", "Failure", "^diff --git ", "^[warn] ",
 			"No such file", "ermission denied", " denied ", "Could not ", "Could NOT ", "Couldn't ", "Cannot ", "Can't ", "Unable to ", "ailed to ", "timed out", "Timeout", "undefined:",
 			"^Expected", "not found", "Not Found", "(HTTP 4", "(HTTP 5", " failed", "vulnerabilit", "Violation", "exceeded"),
@@ -129,6 +129,8 @@ type rating struct {
 func rate(line string) rating {
 	said := message(line)
 	switch {
+	case strings.HasSuffix(said, "...Failed"): // pre-commit
+		return rating{sign: sign{"...Failed", verdict}}
 	case !hasWords(said) || isAdvice(said):
 		return rating{kind: filler}
 	case Passing(said):
@@ -175,6 +177,8 @@ func signByForm(said string) sign {
 		return sign{"test FAILED", verdict}
 	case name != first && len(name) > len("Error") && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception")):
 		return sign{"SomeError:", fault + 10}
+	case rest != "" && ruleCode(first):
+		return sign{"E501", fault}
 	case rest != "" && place(first) > 0:
 		return sign{atPlace, trouble + 10}
 	}
@@ -214,9 +218,12 @@ func isAftermath(said string, found sign) bool {
 	if startsWithAny(said, "make: ***", "make[") {
 		return !strings.Contains(said, "No rule")
 	}
+	if tally, is := strings.CutPrefix(strings.TrimPrefix(said, "[ERROR] "), "Found "); is && strings.Contains(tally, " error") && isDigit(tally[0]) {
+		return tally[0] != '0'
+	}
 	if said == "FAIL" || strings.HasPrefix(said, "✖ ") && strings.Contains(said, " problem") || startsWithAny(said, "FAIL\t", "exit status ", "BUILD FAIL", "** BUILD FAILED", "** TEST FAILED", "FAILURE: Build ", "FAILED (", "ELIFECYCLE", "rake aborted",
 		"error: could not compile", "error: aborting due", "error: test failed", "error: test run failed", "test result: FAILED", "ninja: build stopped", "collect2: ", "The operation was canceled",
-		"Finished: FAILURE", "Job '") {
+		"Finished: FAILURE", "× Some errors were emitted", "Job '") {
 		return true
 	}
 	return found.weight < verdict && containsAny(said, "exit code", "exit status", "exited with", "Exit code", "ommand failed", "non-zero exit")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 
 	"pablo/core/forge"
 	"pablo/core/task"
@@ -29,13 +30,14 @@ func (f *Forge) Annotations(ctx context.Context, repo task.Repo, check task.Chec
 	if json.Unmarshal(res.Body.Bytes(), &notes) != nil {
 		return nil, garbled(repo.Host, res.Body.String())
 	}
+	colour := regexp.MustCompile(`\^\[\[[0-9;]*[mK]`) // gh spells the escapes in JSON as "^["
 	var found []task.Annotation
 	for _, note := range notes {
 		if note.Path == ".github" { // where Actions files an error that names no file
 			note.Path, note.Line = "", 0
 		}
 		if note.Level == "failure" {
-			found = append(found, task.Annotation{Path: text.Line(note.Path), Line: note.Line, Message: text.Clean(note.Message)})
+			found = append(found, task.Annotation{Path: text.Line(note.Path), Line: note.Line, Message: text.Clean(colour.ReplaceAllString(note.Message, ""))})
 		}
 	}
 	return found, nil

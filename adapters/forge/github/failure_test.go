@@ -143,7 +143,7 @@ func retargeted(t *testing.T, w *world) {
 func logs(t *testing.T, w *world) {
 	pull := w.pull()
 	long := strings.Repeat("\x1b[32mok\x1b[0m\n", 20000)
-	pull.SetChecks(githubtest.Check{Name: "unit", State: task.CheckFailure, Log: long + "the end", Annotation: "No \x1b[31mlid"}, githubtest.Check{Name: "slow", State: task.CheckInProgress})
+	pull.SetChecks(githubtest.Check{Name: "unit", State: task.CheckFailure, Log: long + "the end", Annotation: "No \x1b[31mlid^[[0m"}, githubtest.Check{Name: "slow", State: task.CheckInProgress})
 	checks := w.fetch(pull.Ref()).Checks
 	var log strings.Builder
 	succeed(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log))
