@@ -210,15 +210,17 @@ func ownersOf(codeowners, file string) (owners []string) {
 
 // lessons are those about a gate that fails now, or about one of the files.
 func (f Facts) lessons() (lines []string) {
-	var failing []task.Signature
+	var failing []failure.Failure
 	for _, gate := range f.Gates {
 		if !gate.Passed {
-			failing = append(failing, failure.Gate(gate).Signature())
+			failing = append(failing, failure.Gate(gate))
 		}
 	}
+	recalled := failure.Recall(f.Lessons, failing)
 	for _, lesson := range slices.Backward(f.Lessons) {
 		concerned := slices.ContainsFunc(lesson.Files, func(file string) bool { return slices.Contains(f.Files, file) })
-		if (concerned || slices.Contains(failing, lesson.Signature)) && len(lines) < perFile {
+		concerned = concerned || slices.ContainsFunc(recalled, func(l task.Lesson) bool { return l.Signature == lesson.Signature })
+		if concerned && len(lines) < perFile {
 			lines = append(lines, "- "+Lesson(lesson))
 		}
 	}

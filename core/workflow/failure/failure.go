@@ -51,11 +51,16 @@ var incidental = sync.OnceValue(func() *regexp.Regexp {
 	}, "|"))
 })
 
-func sign(lines []string) task.Signature {
+func shapesOf(lines []string) []string {
 	shapes := make([]string, len(lines))
 	for i, line := range lines {
-		shapes[i] = strings.Join(strings.Fields(incidental().ReplaceAllString(line, " ")), " ")
+		shapes[i] = text.Line(incidental().ReplaceAllString(strings.TrimPrefix(line, cilog.ComplaintMark), " "))
 	}
+	return shapes
+}
+
+func sign(lines []string) task.Signature {
+	shapes := shapesOf(lines)
 	// Tests that run in parallel report in any order.
 	slices.Sort(shapes)
 	sum := sha256.Sum256([]byte(strings.Join(slices.Compact(shapes), "\n")))
@@ -75,10 +80,12 @@ func Exact(failures ...Failure) task.Signature {
 // Signature looks at the error alone, so that it is the same in another log or project.
 func (f Failure) Signature() task.Signature { return sign(f.errorLines()) }
 
+const betweenLines = " · "
+
 // Headline is the failure on one line.
 func (f Failure) Headline() string {
 	const longest = 200
-	return text.Cut(text.Line(strings.Join(f.errorLines(), " · ")), longest)
+	return text.Cut(text.Line(strings.Join(f.errorLines(), betweenLines)), longest)
 }
 
 func (f Failure) errorLines() []string {
@@ -96,6 +103,37 @@ func Stagnant(history []task.Signature) bool {
 	}
 	last := history[len(history)-stagnantAfter:]
 	return last[0] != "" && !slices.ContainsFunc(last, func(s task.Signature) bool { return s != last[0] })
+}
+
+// Recall picks the lessons that are about one of the failures: by signature, or else by having all the lines that
+// a lesson quotes. So a lesson outlasts a change in which lines are taken for the error.
+func Recall(lessons []task.Lesson, failures []Failure) []task.Lesson {
+	if len(lessons) == 0 {
+		return nil
+	}
+	signatures, outputs := make([]task.Signature, len(failures)), make([]string, len(failures))
+	for i, f := range failures {
+		signatures[i], outputs[i] = f.Signature(), "\n"+strings.Join(shapesOf(strings.Split(f.Output, "\n")), "\n")+"\n"
+	}
+	return slices.DeleteFunc(slices.Clone(lessons), func(lesson task.Lesson) bool {
+		return !slices.Contains(signatures, lesson.Signature) && !slices.ContainsFunc(outputs, quotedBy(lesson.Failure))
+	})
+}
+
+// quotedBy tests the shapes of an output, each between newlines, for those of a headline.
+func quotedBy(headline string) func(output string) bool {
+	end := "\n"
+	if whole, cut := strings.CutSuffix(headline, "…"); cut { // its last word may be half of one
+		headline, end = strings.TrimSuffix(whole[:max(0, strings.LastIndexByte(whole, ' '))], " ·"), ""
+	}
+	quoted := shapesOf(strings.Split(headline, betweenLines))
+	for i := range len(quoted) - 1 {
+		quoted[i] += "\n"
+	}
+	quoted[len(quoted)-1] += end
+	return func(output string) bool {
+		return strings.TrimSpace(quoted[0]) != "" && !slices.ContainsFunc(quoted, func(line string) bool { return !strings.Contains(output, "\n"+line) })
+	}
 }
 
 // Remember adds lessons to those that are known, keeping the newest for each signature, and no more than fit a list.

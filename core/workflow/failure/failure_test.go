@@ -57,3 +57,25 @@ func TestTheNewestLessonOfASignatureIsKept(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestALessonIsRecalledByTheLinesThatItQuotes(t *testing.T) {
+	t.Parallel()
+	now := failure.Failure{Output: "building\n--- FAIL: TestTax (0.31s)\n    tax_test.go:14: got 3\n    tax_test.go:15: expected a round sum\n##[error]no receipt\nFAIL"}
+	for quoted, want := range map[string]bool{
+		"--- FAIL: TestTax (0.01s) · tax_test.go:12: expected a round sum": true,
+		"--- FAIL: TestTax (0.01s) · tax_test.go:12: expected a rou…":      true,
+		"--- FAIL: TestTax (0.01s) · tax_t…":                               true,
+		"##[error]no receipt":                                              true,
+		"--- FAIL: TestTax (0.01s) · tax_test.go:12: got 5":                false,
+		"--- FAIL: Test": false,
+		"unbroken…":      false,
+		"":               false,
+	} {
+		if got := failure.Recall([]task.Lesson{{Signature: "of other lines", Failure: quoted}}, []failure.Failure{now}); (len(got) == 1) != want {
+			t.Errorf("%q: recalled should be %t", quoted, want)
+		}
+	}
+	if len(failure.Recall([]task.Lesson{{Signature: now.Signature()}}, []failure.Failure{now})) != 1 {
+		t.Error("a lesson is not recalled by its signature")
+	}
+}

@@ -103,10 +103,8 @@ func (f *flow) failureSection(heading, remark string, failures []failure.Failure
 			agent.Quote{Label: "The full log is in this file", Text: failed.Log})
 	}
 	lessons, err := f.host.Lessons()
-	for _, lesson := range lessons {
-		if slices.ContainsFunc(failures, func(failed failure.Failure) bool { return failed.Signature() == lesson.Signature }) {
-			section.Quotes = append(section.Quotes, agent.Quote{Label: "A lesson from when this failure was solved before", Text: brief.Lesson(lesson)})
-		}
+	for _, lesson := range failure.Recall(lessons, failures) {
+		section.Quotes = append(section.Quotes, agent.Quote{Label: "A lesson from when this failure was solved before", Text: brief.Lesson(lesson)})
 	}
 	return section, err
 }
