@@ -51,12 +51,12 @@ func (w materialWriter) failures(failures []Failure) block {
 // failure leads with the cause, and leaves the log whatever room remains.
 func (w materialWriter) failure(alike []Failure) block {
 	f := alike[0]
+	shown := strings.Split(f.Found.Cause, "\n")
 	var others strings.Builder
 	for _, other := range alike[1:] {
 		others.WriteString(describeCheck(other) + field("Full log", other.Path))
-		if other.Found.Cause != f.Found.Cause {
-			others.WriteString(field("Cause", other.Found.Cause))
-		}
+		own := slices.DeleteFunc(strings.Split(other.Found.Cause, "\n"), func(line string) bool { return slices.Contains(shown, line) })
+		others.WriteString(field("Where its cause differs", strings.Join(own, "\n")))
 	}
 	var log block = remark("No log is available for this check.")
 	if !f.Log.Empty() {

@@ -48,3 +48,17 @@ func TestAnOutdatedThreadComesWithItsCode(t *testing.T) {
 	contains(t, got, "> +boil(90)")
 	lacks(t, got, "pour()")
 }
+
+func TestAlikeChecksRepeatOnlyWhatDiffers(t *testing.T) {
+	t.Parallel()
+	var briefing agent.Briefing
+	for shard := range 4 {
+		log := fmt.Sprintf("--- FAIL: TestBoil\nit is lukewarm\ngot %d degrees", shard)
+		briefing.Failures = append(briefing.Failures, agent.Failure{Found: task.Failure{Cause: log}, Log: cilog.Of(log)})
+	}
+	got := material(briefing)
+	contains(t, got, "got 3 degrees")
+	if n := strings.Count(got, "lukewarm"); n != 2 {
+		t.Errorf("the shared line is there %d times, and not just in the cause and the log", n)
+	}
+}

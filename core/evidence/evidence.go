@@ -64,9 +64,7 @@ func wantedBy(run task.Run) wanted {
 		return wanted{issue: true}
 	case run.Name == task.TaskAnalyst:
 		return wanted{issue: true, related: true, diff: true}
-	case run.Name == task.Resolver:
-		return wanted{issue: true, diff: true}
-	case run.Name == task.ReviewGuide:
+	case run.Name == task.Resolver, run.Name == task.ReviewGuide:
 		return wanted{issue: true, diff: true}
 	case run.Name == task.CIAnalyst:
 		return wanted{issue: true, failures: true, earlier: true, diff: true}

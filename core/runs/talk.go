@@ -63,11 +63,10 @@ func Addressee(all []task.Run) task.Run {
 
 // Tell adds a message. Saying again what a crash left unsent does not have it sent twice.
 func Tell(run *task.Run, words string, now time.Time) error {
-	unsent := func(m task.Message) bool { return m.Delivery == task.Unsent }
-	if !run.Status.Active() && slices.ContainsFunc(run.Messages, func(m task.Message) bool { return unsent(m) && m.Text == words }) {
+	if !run.Status.Active() && slices.ContainsFunc(run.Messages, func(m task.Message) bool { return m.Waits() && m.Text == words }) {
 		return nil
 	}
-	if first := slices.IndexFunc(run.Messages, unsent); first >= 0 && len(run.Messages)-first >= mostUnsent && run.Status.Active() {
+	if first := slices.IndexFunc(run.Messages, task.Message.Waits); first >= 0 && len(run.Messages)-first >= mostUnsent && run.Status.Active() {
 		return fmt.Errorf("%d messages wait for run %d already; `pablo show %d` says when it has taken them", mostUnsent, run.ID, run.Task)
 	}
 	run.Messages = append(run.Messages, task.Message{At: now, Text: words, Delivery: task.Unsent, After: run.Hold.Question})
@@ -77,7 +76,7 @@ func Tell(run *task.Run, words string, now time.Time) error {
 // Send records the unsent messages as being given to an agent, and returns their texts. after is its last answer, if that will be replaced.
 func Send(run *task.Run, to task.Agent, after string) (texts []string) {
 	for i := range run.Messages {
-		if m := &run.Messages[i]; m.Delivery == task.Unsent {
+		if m := &run.Messages[i]; m.Waits() {
 			if len(texts) == 0 && m.After == "" {
 				m.After = after
 			}
@@ -101,7 +100,7 @@ func Settle(run *task.Run, delivery task.Delivery, after string) {
 // never sent again. The unsent ones outlast a crash, and a finished run passes them on.
 func giveUpMessages(run *task.Run) {
 	for i, m := range run.Messages {
-		if m.Delivery == task.Sending || m.Delivery == task.Unsent && run.Status != task.RunInterrupted && run.Status != task.RunDone {
+		if m.Delivery == task.Sending || m.Waits() && run.Status != task.RunInterrupted && run.Status != task.RunDone {
 			run.Messages[i].Delivery = task.Undelivered
 		}
 	}
@@ -116,9 +115,8 @@ func PassOn(ended, next *task.Run) {
 	if ended.Flow != nil {
 		next.Flow = &task.Flow{Request: ended.Flow.Request, Rosters: ended.Flow.Rosters, Ungated: ended.Flow.Ungated}
 	}
-	unsent := func(m task.Message) bool { return m.Delivery == task.Unsent }
-	next.Messages = slices.DeleteFunc(slices.Clone(ended.Messages), func(m task.Message) bool { return !unsent(m) })
-	ended.Messages = slices.DeleteFunc(ended.Messages, unsent)
+	next.Messages = slices.DeleteFunc(slices.Clone(ended.Messages), func(m task.Message) bool { return !m.Waits() })
+	ended.Messages = slices.DeleteFunc(ended.Messages, task.Message.Waits)
 }
 
 // Unfinished reports whether a workflow that has ended can go on where it stopped: after a crash, or at an agent's phase.

@@ -28,6 +28,9 @@ type Message struct {
 	After string `json:"after,omitempty"`
 }
 
+// Waits reports whether no turn has taken it yet.
+func (m Message) Waits() bool { return m.Delivery == Unsent }
+
 // FollowUp marks a run that goes on with the conversation of one that had finished.
 type FollowUp struct {
 	// First is the run that began the conversation.
@@ -42,9 +45,7 @@ type FollowUp struct {
 func (r Run) Conversation() RunID { return cmp.Or(r.Follows.First, r.ID) }
 
 // HasUnsent reports whether a message has yet to be given to the agent.
-func (r Run) HasUnsent() bool {
-	return slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Delivery == Unsent })
-}
+func (r Run) HasUnsent() bool { return slices.ContainsFunc(r.Messages, Message.Waits) }
 
 // DeliveryOf is how one of the run's messages stands. One that waits for a run that has ended is undelivered, until that goes on.
 func (r Run) DeliveryOf(m Message) Delivery {
