@@ -161,6 +161,9 @@ func (b *Box) Run(ctx context.Context, command proc.Command) error {
 
 // RunBeside runs a program that enforces the Layout itself, with the environment that it would have inside.
 func (b *Box) RunBeside(ctx context.Context, command proc.Command) error {
+	if err := Probe(ctx); err != nil { // the program would find out only once its model has been paid
+		return err
+	}
 	return b.withoutLogins(command).Run(ctx)
 }
 
