@@ -213,6 +213,9 @@ func (m *Merger) consequences(ctx context.Context, t task.Task) (all []string, _
 			all = append(all, "the uncommitted changes in "+git.NameChanges(status.Changes)+" are not merged; the worktree is kept with them")
 		}
 	}
+	if drafts := t.Unsent.Drafts; drafts > 0 {
+		all = append(all, fmt.Sprintf("it leaves %s unsent; run `pablo send %d` first to post what you have written", lifecycle.Count(drafts, "draft"), t.ID))
+	}
 	tasks, err := m.ledger.Tasks()
 	if err != nil {
 		return nil, err
