@@ -8,11 +8,11 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/board"
 	"pablo/core/command"
 	"pablo/core/lifecycle"
 	"pablo/core/query"
 	"pablo/core/task"
-	"pablo/core/workflow/gated"
 	"pablo/tui/view"
 )
 
@@ -216,18 +216,15 @@ func (m *model) roundHints(t target) (hints []view.Hint) {
 	if m.tab != boardTab || t.card == nil || !t.card.Open() || t.card.Parked != nil {
 		return nil
 	}
-	card, run := t.card, t.card.LastRun
-	wrote := run != nil && (run.Name == gated.Address || run.Name == gated.Build) && (card.PR == nil || run.Head == card.PR.Head)
+	card := t.card
 	switch {
-	case wrote && run.Status.Active():
-	case card.HasOpenPR() && (card.Unsent.Drafts > 0 || card.IsReview() || wrote && run.Status == task.RunDone):
+	case card.Next.Kind == board.NextSend, card.IsReview() && card.HasOpenPR():
 		hints = append(hints, m.hint("send", "send"))
-	case len(card.Fixes) > 0 && card.Fixes[0] == lifecycle.FixFresh:
-		if run != nil && run.Name == task.TaskAnalyst && run.Status == task.RunDone {
-			hints = append(hints, m.hint("fix", "build"))
-		}
-	case len(card.Fixes) > 0:
+	case len(card.Fixes) == 0, card.Next.Rank == board.WithAgent:
+	case card.Fixes[0] != lifecycle.FixFresh:
 		hints = append(hints, m.hint("fix", "fix"))
+	case card.LastRun != nil && card.LastRun.Name == task.TaskAnalyst && card.LastRun.Status == task.RunDone:
+		hints = append(hints, m.hint("fix", "build"))
 	}
 	if !m.amongThreads() && card.HasOpenPR() && (len(card.PR.OpenThreads) > 0 || slices.Contains(card.Fixes, lifecycle.FixFeedback)) {
 		hints = append(hints, m.hint("reply", "threads"))

@@ -11,7 +11,7 @@ import (
 // untrackedSecrets lists the new files that look like secrets, and that the user has not staged.
 // They are set aside with the ignored files, since a ref can be pushed.
 func (c *Client) untrackedSecrets(ctx context.Context, top string, changes []git.Change) ([]string, error) {
-	untracked := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return change.Kind != git.New || change.Staged })
+	untracked := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return !change.Untracked() })
 	if len(untracked) == 0 {
 		return nil, nil
 	}

@@ -49,11 +49,11 @@ func (p Printer) review(card board.Card) string {
 	if !card.IsReview() || !card.Open() {
 		return ""
 	}
-	lines := p.hanging(gap, p.line(card.SinceReview))
-	if card.SinceReview == "" {
-		lines = nil
+	var lines []string
+	if card.SinceReview != "" {
+		lines = p.hanging(gap, p.line(card.SinceReview))
 	}
-	if changes := card.Reviewing.Changes; card.SinceReview != "" && changes.Count > 0 && changes.To != card.Reviewing.Last.Commit {
+	if changes := card.Reviewing.Changes; lines != nil && changes.Count > 0 && changes.To != card.Reviewing.Last.Commit {
 		lines = append(lines, gap+p.in(p.theme.Muted, fmt.Sprintf("git range-diff %s/%s %s %s", card.Remotes.Upstream.Name, card.Base, changes.From.Short(), changes.To.Short())))
 	}
 	if card.Untrusted {
