@@ -50,6 +50,9 @@ func (a *app) send(ctx context.Context, e *engine.Engine, t task.Task, verdict v
 		}
 		if plan.Empty() && len(plan.Drafts) == 0 {
 			a.print(fmt.Sprintf("task %d has nothing to send", t.ID))
+			if plan.Working != "" {
+				a.hint("%s has yet to end; send its work then", plan.Working)
+			}
 		} else {
 			a.print(a.printer(a.out).SendPlan(plan))
 			agreed, err := a.agreeToSend(ctx, e, plan, yes)

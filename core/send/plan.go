@@ -78,9 +78,6 @@ const longestDiff = 512 << 10
 // Plan asks the forge and git what a send would do. It changes nothing.
 func (s *Sender) Plan(ctx context.Context, t task.Task) (Plan, error) {
 	plan, _, err := s.plan(ctx, t)
-	if run := t.LastRun; run != nil && run.Status.Active() && slices.Contains(gated.Names(), run.Name) {
-		plan.Working = run.Name
-	}
 	if err != nil || plan.Head == plan.Remote {
 		return plan, err
 	}
@@ -133,6 +130,12 @@ func (s *Sender) plan(ctx context.Context, t task.Task) (Plan, task.PullRequest,
 		}
 	}
 	plan.Then = view.AfterSend(plan.Head, plan.Remote, pull)
+	if run := t.LastRun; run != nil && run.Status.Active() && slices.Contains(gated.Names(), run.Name) {
+		plan.Working = run.Name
+	}
+	if plan.Working != "" && plan.Then == lifecycle.AskAgain { // the reviewers would find nothing done
+		plan.Then = lifecycle.KeepState
+	}
 	drafts, err := s.ledger.Drafts(t.ID)
 	for _, thread := range s.ledger.View(now).Threads(pull.Written(), drafts) {
 		switch {
