@@ -25,6 +25,9 @@ var guardHooks string
 // write to the checkout. In OpenCode 2 the second variable overrules the first.
 var noProjectConfig = []string{"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_CONFIG_PROJECT_DISABLE=1"}
 
+// noNpmRetries is needed since OpenCode 1 waits for npm, which may be out of reach, before it loads a plugin.
+const noNpmRetries = "npm_config_fetch_retries=0"
+
 // Harness is OpenCode, with the user's own providers and models but none of a checkout's configuration.
 type Harness struct {
 	harness.CLI
@@ -36,11 +39,12 @@ var _ agent.Harness = Harness{}
 // Describe is the harness's entry in the catalog.
 func Describe() catalog.Harness {
 	return catalog.Harness{
-		Name:    agent.OpenCode,
-		Program: catalog.Program{Name: program, Tested: "1.18", Variables: []string{"OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"}},
-		Open:    func(dir string) agent.Harness { return New(dir) },
-		Check:   checkFlags,
-		Command: slash.ForOpenCode,
+		Name:     agent.OpenCode,
+		Program:  catalog.Program{Name: program, Tested: "1.18", Variables: []string{extraConfig, "OPENCODE_CONFIG_DIR"}},
+		Open:     func(dir string) agent.Harness { return New(dir) },
+		Sessions: openSessions,
+		Check:    checkFlags,
+		Command:  slash.ForOpenCode,
 	}
 }
 
@@ -63,6 +67,9 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 		return err
 	}
 	version := majorVersionFor(ctx, request)
+	if err := h.installStatus(version); err != nil {
+		return err
+	}
 	place, err := h.copies(version).Enter(ctx, request, emit)
 	if err != nil {
 		return err
@@ -114,8 +121,8 @@ func invocation(version majorVersion, request agent.Request, guard harness.Guard
 		Interrupt: version == openCode2,
 	}
 	if profile.ReadOnly() {
-		// Pure mode would skip the guard. And before OpenCode 1 loads a plugin, it waits for npm, which may be out of reach.
-		start.Env = slices.Concat(start.Env, guard.Env, []string{"OPENCODE_PURE=0", "npm_config_fetch_retries=0"})
+		// Pure mode would skip the guard.
+		start.Env = slices.Concat(start.Env, guard.Env, []string{"OPENCODE_PURE=0", noNpmRetries})
 	}
 	// GitHub's models take the forge's token as their key. An agent with no shell cannot reach it.
 	if profile.ReadOnly() && strings.HasPrefix(profile.Model, "github-") {
@@ -128,7 +135,7 @@ func invocation(version majorVersion, request agent.Request, guard harness.Guard
 func (h Harness) Reopen(profile agent.Profile, _ string, session task.Session) []string {
 	// A session stays in the folder where it began, and edits made in a copy would be lost.
 	if session == "" || h.copies(openCode1).Of(session) != "" {
-		return append([]string{program}, harness.Flag("--model", profile.Model)...)
+		return h.forPerson(harness.Flag("--model", profile.Model))
 	}
-	return []string{program, "--session", string(session)}
+	return h.forPerson(harness.Flag("--session", session))
 }

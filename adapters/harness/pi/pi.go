@@ -84,7 +84,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	}
 	defer guard.Remove()
 
-	if err := installStatus(h.copies.StateDir); err != nil {
+	if err := harness.InstallStatus(h.copies.StateDir, statusHooks); err != nil {
 		emit(agent.Logged{Line: "A session that you open will not show on the board: " + err.Error()})
 	}
 	steering, err := newSteering(filepath.Dir(guard.File))

@@ -2,9 +2,6 @@ package pi
 
 import (
 	_ "embed"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"pablo/adapters/harness"
 	"pablo/core/agent"
@@ -12,32 +9,16 @@ import (
 )
 
 //go:embed status.js
-var statusScript string
-
-func statusDir(stateDir string) string { return filepath.Join(stateDir, "open") }
-
-func statusExtension(stateDir string) string { return filepath.Join(statusDir(stateDir), "status.js") }
+var statusHooks string
 
 func openSessions(stateDir string, _ func(string) string) []task.OpenSession {
-	return harness.OpenSessions(agent.Pi, statusDir(stateDir))
-}
-
-// installStatus is for a run to call, since Reopen is also asked by views, which write nothing.
-func installStatus(stateDir string) error {
-	script := fmt.Appendf(nil, "const FOLDER = %s;\n%s", harness.Encode(statusDir(stateDir)), statusScript)
-	if present, _ := os.ReadFile(statusExtension(stateDir)); string(present) == string(script) {
-		return nil
-	}
-	if err := os.MkdirAll(statusDir(stateDir), 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(statusExtension(stateDir), script, 0o600)
+	return harness.OpenSessions(agent.Pi, harness.StatusDir(stateDir))
 }
 
 // statusFlags have a person's session tell how it stands.
 func statusFlags(stateDir string) []string {
-	if !harness.Exists(statusExtension(stateDir)) {
+	if !harness.Exists(harness.StatusScript(stateDir)) {
 		return nil
 	}
-	return []string{"--extension", statusExtension(stateDir)}
+	return []string{"--extension", harness.StatusScript(stateDir)}
 }
