@@ -22,7 +22,7 @@ const (
 	labelFields = `labels(first:100){nodes{title}}`
 	// "approved" is left out: it is true when no rule asks for an approval, though nobody has given one.
 	factFields = probeFields + ` ` + summaryFields + ` description targetBranch targetBranchExists commitCount mergedAt ?closedAt autoMergeStrategy hasCi` +
-		` ?approvalsRequired ?approvalsLeft approvedBy{nodes{username bot}} ` + reviewerFields + ` ` + labelFields + ` ` + discussionPage + ` headPipeline{` + pipelineFields + `}`
+		` ?approvalsRequired ?approvalsLeft ?changeRequesters{nodes{username bot}} approvedBy{nodes{username bot}} ` + reviewerFields + ` ` + labelFields + ` ` + discussionPage + ` headPipeline{` + pipelineFields + `}`
 	settingFields = `onlyAllowMergeIfPipelineSucceeds onlyAllowMergeIfAllDiscussionsAreResolved repository{rootRef} userPermissions{readCommitStatus}`
 
 	issueFields = `id iid webUrl title state updatedAt ` + labelFields
@@ -36,7 +36,7 @@ const (
 	summaryCost  = 16
 	probeCost    = 28
 	reviewerCost = 9
-	factCost     = 160
+	factCost     = 164
 	issueCost    = 18
 	projectCost  = 2
 )

@@ -27,6 +27,8 @@ type pullNode struct {
 	Labels                                        labelList
 	Page                                          page[discussion]
 	HeadPipeline                                  *pipeline
+	// ChangeRequesters is null without the licence that makes their requests block a merge.
+	ChangeRequesters *page[account]
 }
 
 // settings are a project's. They hold for merge requests onto any of its branches.

@@ -57,7 +57,7 @@ type absentField struct {
 }
 
 var (
-	optionalField = forgekit.Pattern(`\?(\w+)(\{[^{}]*\})?`)
+	optionalField = forgekit.Pattern(`\?(\w+)(\{(?:[^{}]|\{[^{}]*\})*\})?`)
 	variable      = forgekit.Pattern(`\$\w+`)
 )
 

@@ -14,6 +14,8 @@ const (
 	unreviewed       = "UNREVIEWED"
 	reviewStarted    = "REVIEW_STARTED"
 	requestedChanges = "REQUESTED_CHANGES"
+	// unapproved is one whose approval was taken back. GitLab counts their review as requested again.
+	unapproved = "UNAPPROVED"
 )
 
 type reviewer struct {
@@ -69,7 +71,7 @@ func (f *Forge) readRequests(ctx context.Context, host task.Host, asked requestQ
 			return k.Pull.NodeID == string(node.ID) && k.Pull.Ref.Repo == repo && k.Pull.Updated.Equal(node.UpdatedAt)
 		})
 		switch {
-		case !wanted || !self.awaited():
+		case !wanted || !self.awaited() && self.MergeRequestInteraction.ReviewState != unapproved:
 		case same >= 0:
 			requests = append(requests, task.ReviewRequest{Pull: known[same].Pull, Since: known[same].Since})
 		default:
@@ -97,7 +99,7 @@ func (f *Forge) dateRequests(ctx context.Context, host task.Host, user task.Logi
 		}
 		request := task.ReviewRequest{Pull: node.summary(at.repo, user), Since: node.CreatedAt}
 		for _, n := range node.Notes.Nodes {
-			if asked, _ := n.reviewersChanged(); mentions(asked, user) && n.CreatedAt.After(request.Since) {
+			if n.asks(user) && n.CreatedAt.After(request.Since) {
 				request.Since = n.CreatedAt
 			}
 		}
@@ -106,6 +108,12 @@ func (f *Forge) dateRequests(ctx context.Context, host task.Host, user task.Logi
 		}
 	}
 	return requests, nil
+}
+
+// asks reports whether a note tells of a request for somebody's review, or of a push that has reset their approval.
+func (n note) asks(who task.Login) bool {
+	asked, _ := n.reviewersChanged()
+	return mentions(asked, who) || strings.HasPrefix(n.event(), "reset approvals from ") && mentions(n.event(), who)
 }
 
 // reviewersChanged has the parts of a system note that name who was asked for a review, and who no longer is.

@@ -104,21 +104,17 @@ func (n pullNode) readReviews(history []deed, talk *task.Discussion) {
 }
 
 // asTheyStand squares the notes with who approves and objects now. A push, a new request or its giver can take an approval
-// back, and removing a reviewer their objection. A verdict whose note is missing is dated by the merge request itself.
+// back, and an objection can go without a note. A verdict whose note is missing is dated by the merge request itself.
 func (n pullNode) asTheyStand(reviews []task.WrittenReview, history []deed) []task.WrittenReview {
 	standing := map[task.Login]task.ReviewState{}
 	for i, review := range slices.Backward(reviews) {
 		who := review.Author.Login
-		removed := func(d deed) bool {
-			_, names := d.reviewersChanged()
-			return d.CreatedAt.After(review.At) && mentions(names, who)
-		}
-		approves := slices.ContainsFunc(n.ApprovedBy.Nodes, func(a account) bool { return a.is(who) })
+		approves := isAmong(n.ApprovedBy.Nodes, who)
 		switch {
 		case review.State == task.ReviewCommented:
 			continue
 		case review.State == task.ReviewApproved && (!approves || standing[who] != ""),
-			review.State == task.ReviewChangesRequested && slices.ContainsFunc(history, removed):
+			review.State == task.ReviewChangesRequested && n.dropped(review.Review, standing[who] == "", history):
 			reviews[i].State = task.ReviewDismissed
 		}
 		if standing[who] == "" {
@@ -134,12 +130,40 @@ func (n pullNode) asTheyStand(reviews []task.WrittenReview, history []deed) []ta
 	for _, approver := range n.ApprovedBy.Nodes {
 		unnoted(approver, task.ReviewApproved)
 	}
-	for _, r := range n.Reviewers.Nodes {
-		if r.MergeRequestInteraction.ReviewState == requestedChanges {
-			unnoted(r.account, task.ReviewChangesRequested)
-		}
+	for _, objector := range n.objectors() {
+		unnoted(objector, task.ReviewChangesRequested)
 	}
 	return reviews
+}
+
+func isAmong(people []account, who task.Login) bool {
+	return slices.ContainsFunc(people, func(a account) bool { return a.is(who) })
+}
+
+// objectors are those whom GitLab shows as requesting changes.
+func (n pullNode) objectors() (people []account) {
+	if n.ChangeRequesters != nil {
+		return n.ChangeRequesters.Nodes
+	}
+	for _, r := range n.Reviewers.Nodes {
+		if r.MergeRequestInteraction.ReviewState == requestedChanges {
+			people = append(people, r.account)
+		}
+	}
+	return people
+}
+
+// dropped reports whether a request for changes is void. With a licence GitLab lists them: there one outlasts its
+// reviewer's removal, and its giver can take it back. Without, it goes with its reviewer.
+func (n pullNode) dropped(objection task.Review, isLast bool, history []deed) bool {
+	who := objection.Author.Login
+	if n.ChangeRequesters != nil {
+		return isLast && !isAmong(n.ChangeRequesters.Nodes, who)
+	}
+	return slices.ContainsFunc(history, func(d deed) bool {
+		_, removed := d.reviewersChanged()
+		return d.CreatedAt.After(objection.At) && mentions(removed, who)
+	})
 }
 
 // version is a merge request as it was after one push.

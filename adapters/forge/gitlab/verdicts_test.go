@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/forge"
 	"pablo/core/task"
 )
 
@@ -79,6 +80,24 @@ func TestAForksPipelineHasItsLogsAndRetriesThere(t *testing.T) {
 	equal(t, "the log", log.String(), "want 3")
 	succeed(t, w.forge.Rerun(t.Context(), w.app.Repo(), pull.Checks[0].WorkflowRun))
 	equal(t, "the checks", outcomes(w.fetch(m).Checks), "test/unit QUEUED")
+}
+
+func TestAPipelineForMergedResultsIsTheHeads(t *testing.T) {
+	w := newWorld(t)
+	fork := w.app.Fork("dev/app")
+	head := fork.Push("work")
+	m := w.app.Open(fork, "work", gitlabtest.User)
+	fork.Run("work", &job{Name: "unit", Status: "SUCCESS"})
+	known := w.fetch(m)
+	m.RunMerged(&job{Name: "unit", Status: "FAILED", Log: "clashes with main"})
+	equal(t, "whether the probe sees it", w.hasChanged(known), true)
+	pull := w.fetch(m)
+	equal(t, "the head and its checks", []any{pull.Head, outcomes(pull.Checks)}, []any{head, "test/unit FAILURE"})
+	var log strings.Builder
+	succeed(t, w.forge.CheckLog(t.Context(), w.app.Repo(), pull.Checks[0], &log))
+	equal(t, "the log", log.String(), "clashes with main")
+	fork.Push("work")
+	equal(t, "the checks after a push", outcomes(w.fetch(m).Checks), "")
 }
 
 func TestRules(t *testing.T) {
@@ -171,6 +190,34 @@ func TestReviews(t *testing.T) {
 	}
 }
 
+func TestWithALicenceGitLabListsWhoObjects(t *testing.T) {
+	w := newWorld(t)
+	w.app.Licensed = true
+	m := w.own()
+	for _, by := range []task.Login{"ann", "bo", "cy"} {
+		m.Review(by, task.ReviewChangesRequested, "")
+	}
+	m.Note("dev", "removed review request for @ann")
+	m.Review("cy", task.ReviewApproved, "")
+	m.Objectors = []task.Login{"ann", "dee"} // bo has taken theirs back, which leaves no note
+	equal(t, "the reviews", verdicts(w.fetch(m)), "dee CHANGES_REQUESTED, ann CHANGES_REQUESTED, bo DISMISSED, cy CHANGES_REQUESTED, cy APPROVED")
+}
+
+func TestAnApprovalThatAPushHasResetIsAwaitedAgain(t *testing.T) {
+	w := newWorld(t)
+	m := w.open("theirs", "colleague")
+	m.Ask("colleague", gitlabtest.User)
+	m.Review(gitlabtest.User, task.ReviewApproved, "")
+	since := func() []int64 {
+		probed, _ := w.probeQuietly([]forge.Probe{{Requests: &forge.RequestsProbe{Repos: []task.Repo{w.app.Repo()}}}})
+		return each(probed[0].Value.Requests, func(r task.ReviewRequest) int64 { return r.Since.Unix() })
+	}
+	equal(t, "the requests once it is approved", len(since()), 0)
+	m.ApprovedBy, m.Reviewers[0].State = nil, "UNAPPROVED"
+	reset := m.Note("colleague", "reset approvals from @ann, @dev, and @bo by pushing to the branch")
+	equal(t, "since when it waits", since(), []int64{reset.At.Unix()})
+}
+
 func TestThreads(t *testing.T) {
 	const source = "one\ntwo\nthree\nfour\nfive\nsix\n"
 	w := newWorld(t)
@@ -196,7 +243,7 @@ func TestThreads(t *testing.T) {
 	})
 	equal(t, "the code that GitLab sends", threads[0].Code, "+line 2")
 
-	w.Lacks = []string{"truncatedDiffLines", "approvalsRequired", "approvalsLeft", "resolvedDiscussionsCount"}
+	w.Lacks = []string{"truncatedDiffLines", "approvalsRequired", "approvalsLeft", "changeRequesters", "resolvedDiscussionsCount"}
 	old := w.fetch(m)
 	equal(t, "the code on an older Community Edition", old.Written().Threads[0].Code, " one\n two")
 	equal(t, "a change there", w.hasChanged(old), false)

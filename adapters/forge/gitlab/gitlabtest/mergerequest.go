@@ -19,12 +19,14 @@ type MergeRequest struct {
 	AutoMerge             string
 	Squash, RemovesSource bool
 	Reviewers             []*Reviewer
-	ApprovedBy            []task.Login
+	ApprovedBy, Objectors []task.Login
 	// Pending are the notes of the user's pending review.
 	Pending []*Discussion
 
 	source   *Project
 	versions []version
+	// merged is its last pipeline for merged results.
+	merged *Pipeline
 }
 
 // Reviewer is somebody who was asked, and what they have said since.
@@ -106,11 +108,13 @@ func (m *MergeRequest) Review(by task.Login, verdict task.ReviewState, summary s
 
 func (m *MergeRequest) judge(by task.Login, verdict task.ReviewState, at time.Time) {
 	note, state := "left review comments", "REVIEWED"
+	others := filter(m.Objectors, func(other task.Login) bool { return other != by })
 	switch verdict {
 	case task.ReviewApproved:
 		note, state, m.ApprovedBy = "approved this merge request", "APPROVED", append(m.ApprovedBy, by)
+		m.Objectors = others
 	case task.ReviewChangesRequested:
-		note, state = "requested changes", "REQUESTED_CHANGES"
+		note, state, m.Objectors = "requested changes", "REQUESTED_CHANGES", append(others, by)
 		m.unapprove(by)
 	default:
 	}
@@ -127,7 +131,20 @@ func (m *MergeRequest) Thread(by task.Login, path string, line int, body string)
 	return d
 }
 
-func (m *MergeRequest) pipeline() *Pipeline { return m.source.lastPipeline(m.Branch, m.head()) }
+// RunMerged starts a pipeline in the target's project, on a merge commit that is in neither branch.
+func (m *MergeRequest) RunMerged(jobs ...*Job) {
+	p := m.project
+	m.merged = p.Run(task.Branch("refs/merge-requests/"+itoa(m.IID)+"/merge"), jobs...)
+	m.merged.sha = task.SHA(p.git("", "commit-tree", string(m.head())+"^{tree}", "-m", "Merge", "-p", string(p.Tip(m.Target)), "-p", string(m.head())))
+	m.merged.source = m.head()
+}
+
+func (m *MergeRequest) pipeline() *Pipeline {
+	if m.merged != nil && m.merged.source == m.head() {
+		return m.merged
+	}
+	return m.source.lastPipeline(m.Branch, m.head())
+}
 
 // detailedStatus is the first thing that stands in the way.
 func (m *MergeRequest) detailedStatus() string {

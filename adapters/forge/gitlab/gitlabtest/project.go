@@ -27,6 +27,8 @@ type Project struct {
 	PipelineMustSucceed       bool
 	ThreadsMustBeResolved     bool
 	Approvals                 int
+	// Licensed has the project keep a list of those who request changes.
+	Licensed bool
 	// Guest keeps the user from merging, from approving and from reading pipelines.
 	Guest     bool
 	Protected []task.Branch
@@ -140,6 +142,8 @@ type Pipeline struct {
 	ref     task.Branch
 	sha     task.SHA
 	updated time.Time
+	// source is the head that a pipeline for merged results has merged.
+	source task.SHA
 }
 
 // Job is a job, a trigger if it has a Downstream, or a status from outside if it has a Target.

@@ -98,6 +98,10 @@ func (m *MergeRequest) view() object {
 	if p.Guest {
 		run = nil
 	}
+	var objectors any
+	if p.Licensed {
+		objectors = connection(m.Objectors, person)
+	}
 	left := max(0, p.Approvals-len(m.ApprovedBy))
 	return m.Noteable.view("MergeRequest", p.url("merge_requests", m.IID)).With(object{
 		"draft": m.Draft(), "sourceBranch": m.Branch, "targetBranch": m.Target, "targetBranchExists": p.Tip(m.Target) != "",
@@ -107,6 +111,7 @@ func (m *MergeRequest) view() object {
 		"autoMergeEnabled": m.AutoMerge != "", "autoMergeStrategy": orNull(m.AutoMerge, m.AutoMerge != ""),
 		"mergedAt": orNull(m.Updated, m.State == "merged"), "closedAt": orNull(m.Updated, m.State == "closed"),
 		"approved": left == 0, "approvalsRequired": p.Approvals, "approvalsLeft": left, "approvedBy": connection(m.ApprovedBy, person),
+		"changeRequesters": objectors,
 		"reviewers": connection(m.Reviewers, func(r *Reviewer) object {
 			return person(r.Login).With(object{"mergeRequestInteraction": object{"reviewState": r.State}})
 		}),
