@@ -143,7 +143,7 @@ var _ forge.Labeler = (*Forge)(nil)
 
 // DraftOptions has the labels of the repository and of its organisation, and the reviewers of the user's last pull requests.
 func (f *Forge) DraftOptions(ctx context.Context, repo task.Repo) (forge.DraftOptions, error) {
-	options := forge.DraftOptions{OwnerFiles: []string{"CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS"}, OwnerRegexps: true}
+	options := forge.DraftOptions{OwnerFiles: []string{"CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS"}, OwnerRegexps: true}
 	labels, err := all[labelNode](ctx, f.tea, repo, "/labels")
 	if err != nil {
 		return options, about(repo.String(), err)

@@ -63,6 +63,7 @@ func (c client) checks(host task.Host, statuses []statusNode) (found []task.Chec
 }
 
 // state also goes by the description, in which alone Actions say that a job was cancelled or has yet to start.
+// Gitea 1.27 has new words for some.
 func (n statusNode) state() task.CheckState {
 	switch n.Status {
 	case "success":
@@ -74,13 +75,14 @@ func (n statusNode) state() task.CheckState {
 	case "error":
 		return task.CheckError
 	case "failure":
-		if n.Description == "Has been cancelled" {
+		if n.Description == "Has been cancelled" || strings.HasPrefix(n.Description, "Canceled after ") {
 			return task.CheckCancelled
 		}
 		return task.CheckFailure
 	}
 	return cmp.Or(map[string]task.CheckState{
-		"Waiting to run": task.CheckQueued, "Has started running": task.CheckInProgress, "Blocked by required conditions": task.CheckWaiting,
+		"Waiting to run": task.CheckQueued, "Blocked by required conditions": task.CheckWaiting,
+		"Has started running": task.CheckInProgress, "In progress": task.CheckInProgress, "Canceling": task.CheckInProgress,
 	}[n.Description], task.CheckPending)
 }
 
@@ -120,26 +122,34 @@ type actionNode struct {
 	URL string `json:"html_url"`
 }
 
-// findRun finds the id of a run. A status has only the number in its address, which is the id since Gitea 1.26.
-// Before that, only the repository's owners may list the runs.
-func (f *Forge) findRun(ctx context.Context, repo task.Repo, run task.CIRun) (int64, error) {
-	const searched = 4
-	isRun := func(node actionNode) bool { return strings.HasSuffix(node.URL, "/actions/runs/"+id(run)) }
-	if node, err := get[actionNode](ctx, f.tea, repo, "/actions/runs/"+id(run)); isRun(node) || forgekit.IsOutage(err) {
-		return node.ID, err
-	}
+// findAction finds the id of the run or the job whose address ends so, on the first pages of a list.
+// These lists have no total in their head before Gitea 1.26.
+func (f *Forge) findAction(ctx context.Context, repo task.Repo, path, ending string, searched int) (int64, error) {
 	for number := 1; number <= searched; number++ {
 		r, err := ask[struct {
 			Runs []actionNode `json:"workflow_runs"`
-		}](ctx, f.tea, repo.Host, page(under(repo, "/actions/runs"), number))
-		if i := slices.IndexFunc(r.value.Runs, isRun); i >= 0 {
-			return r.value.Runs[i].ID, nil
+			Jobs []actionNode
+		}](ctx, f.tea, repo.Host, page(under(repo, path), number))
+		nodes := slices.Concat(r.value.Runs, r.value.Jobs)
+		if i := slices.IndexFunc(nodes, func(node actionNode) bool { return strings.HasSuffix(node.URL, ending) }); i >= 0 {
+			return nodes[i].ID, nil
 		}
-		if err != nil || len(r.value.Runs) == 0 {
+		if err != nil || len(nodes) == 0 {
 			return 0, cmp.Or(err, fault.ErrNotFound)
 		}
 	}
 	return 0, fault.ErrNotFound
+}
+
+// findRun finds the id of a run. A status has only the number in its address, which is the id since Gitea 1.26.
+// Before that, only the repository's owners may list the runs.
+func (f *Forge) findRun(ctx context.Context, repo task.Repo, run task.CIRun) (int64, error) {
+	const searched = 4
+	path := "/actions/runs/" + id(run)
+	if node, err := get[actionNode](ctx, f.tea, repo, path); strings.HasSuffix(node.URL, path) || forgekit.IsOutage(err) {
+		return node.ID, err
+	}
+	return f.findAction(ctx, repo, "/actions/runs", path, searched)
 }
 
 // outOfReach reports whether a server has said that it has no such thing, or none for this user.
@@ -171,14 +181,7 @@ func (f *Forge) findJob(ctx context.Context, repo task.Repo, check task.Check) (
 	if err != nil {
 		return 0, err
 	}
-	type jobsNode struct{ Jobs []actionNode }
-	jobs, err := get[jobsNode](ctx, f.tea, repo, "/actions/runs/"+id(run)+"/jobs")
-	for _, job := range jobs.Jobs {
-		if strings.HasSuffix(job.URL, check.URL[strings.LastIndex(check.URL, "/actions/runs/"):]) {
-			return job.ID, nil
-		}
-	}
-	return 0, cmp.Or(err, fault.ErrNotFound)
+	return f.findAction(ctx, repo, "/actions/runs/"+id(run)+"/jobs", check.URL[strings.LastIndex(check.URL, "/actions/runs/"):], mostPages)
 }
 
 func (f *Forge) logFromPage(ctx context.Context, repo task.Repo, path string, to io.Writer) error {

@@ -169,3 +169,29 @@ func TestANewRemarkIsNotHiddenInAResolvedThread(t *testing.T) {
 		t.Errorf("the threads are %+v", got)
 	}
 }
+
+func TestTheWordsOfActionsInEachVersion(t *testing.T) {
+	for status, want := range map[statusNode]task.CheckState{
+		{Status: "failure", Description: "Has been cancelled"}:  task.CheckCancelled,
+		{Status: "failure", Description: "Canceled after 12s"}:  task.CheckCancelled,
+		{Status: "failure", Description: "Failing after 12s"}:   task.CheckFailure,
+		{Status: "pending", Description: "Has started running"}: task.CheckInProgress,
+		{Status: "pending", Description: "In progress"}:         task.CheckInProgress,
+	} {
+		if got := status.state(); got != want {
+			t.Errorf("%q is %s, want %s", status.Description, got, want)
+		}
+	}
+}
+
+func TestAJobOnALaterPageHasItsLog(t *testing.T) {
+	f, _ := standIn(t, `"GET repos/acme/shop/actions/runs/9") answer 200 '{"id":9,"html_url":"https://x/acme/shop/actions/runs/9"}' ;;
+*runs/9/jobs*page=2) answer 200 '{"jobs":[{"id":61,"html_url":"https://x/acme/shop/actions/runs/9/jobs/61"}]}' ;;
+*runs/9/jobs*) answer 200 '{"jobs":[{"id":1,"html_url":"https://x/acme/shop/actions/runs/9/jobs/1"}]}' ;;
+*actions/jobs/61/logs) answer 200 'want 3' ;;`)
+	check := f.tea.checks(host, []statusNode{{Context: "CI / unit (push)", Status: "failure", URL: "/forge/acme/shop/actions/runs/9/jobs/61"}})[0]
+	var log strings.Builder
+	if err := f.CheckLog(t.Context(), shop, check, &log); err != nil || log.String() != "want 3" {
+		t.Errorf("the log is %q (%v)", log.String(), err)
+	}
+}

@@ -24,7 +24,7 @@ const (
 
 // OwnersFiles are where a repository may name its owners, in the order that forges look.
 func OwnersFiles() []string {
-	return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS", ".gitea/CODEOWNERS"}
+	return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS"}
 }
 
 // Commit is one commit of recent history.
