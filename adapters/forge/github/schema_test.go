@@ -18,11 +18,22 @@ import (
 
 func TestRealSchemaAllowsEveryDocument(t *testing.T) {
 	t.Parallel()
-	source, err := os.ReadFile(filepath.Join(os.Getenv("PABLO_TOOLS"), "npm/node_modules/@octokit/graphql-schema/schema.graphql"))
+	validate(t, "npm", "")
+}
+
+// No package has an Enterprise Server's schema. This is github.com's from when oldestServer came out.
+func TestRealOldSchemaLacksOnlyWhatHasAFallback(t *testing.T) {
+	t.Parallel()
+	const preview = "extend type PullRequest{mergeStateStatus:String!}" // which a header switches on
+	validate(t, "old-schema", preview, opHasDrafts, opMergeOptionsAndMethods, opIssueTextAndParent)
+}
+
+func validate(t *testing.T, folder, added string, lacking ...operation) {
+	source, err := os.ReadFile(filepath.Join(os.Getenv("PABLO_TOOLS"), folder, "node_modules/@octokit/graphql-schema/schema.graphql"))
 	if err != nil {
 		t.Fatalf("PABLO_TOOLS must name the folder of test tools: %v", err)
 	}
-	parsed, err := parser.ParseSchemas(validator.Prelude, &ast.Source{Input: string(source)})
+	parsed, err := parser.ParseSchemas(validator.Prelude, &ast.Source{Input: string(source) + added})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,8 +48,9 @@ func TestRealSchemaAllowsEveryDocument(t *testing.T) {
 	}
 	for op := range documents {
 		twice := compose([]question{{op: operation(op)}, {op: operation(op)}})
-		if _, problems := gqlparser.LoadQueryWithRules(schema, twice.Query, rules.NewDefaultRules()); problems != nil {
-			t.Errorf("%v\n%s", problems, twice.Query)
+		_, problems := gqlparser.LoadQueryWithRules(schema, twice.Query, rules.NewDefaultRules())
+		if lacks := slices.Contains(lacking, operation(op)); lacks != (problems != nil) {
+			t.Errorf("it should be refused: %t; got %v\n%s", lacks, problems, twice.Query)
 		}
 	}
 }
