@@ -55,6 +55,7 @@ const (
 	opMergeOptionsAndMethods
 	opMerge
 	opAutoMerge
+	opEnqueue
 	opIssue
 	opIssueSince
 	opIssueSinceAndCards
@@ -156,6 +157,8 @@ var documents = [...]document{
 	opMergeOptionsAndMethods: {params: numberParams, field: mergeOptionsField + " parameters{...on PullRequestParameters{allowedMergeMethods}}}}}}}"},
 	opMerge:                  {mutates: true, params: mergeParams, field: "mergePullRequest" + mergeInput},
 	opAutoMerge:              {mutates: true, params: mergeParams, field: "enablePullRequestAutoMerge" + mergeInput},
+	opEnqueue: {mutates: true, params: "$id:ID! $head:GitObjectID!",
+		field: "enqueuePullRequest(input:{pullRequestId:$id,expectedHeadOid:$head}){item:mergeQueueEntry{id}}"},
 
 	opComment: {mutates: true, params: "$id:ID! $body:String!", field: "addComment(input:{subjectId:$id,body:$body}){item:commentEdge{node{id}}}"},
 	opReply: {mutates: true, params: "$id:ID! $body:String!",

@@ -2,9 +2,11 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -77,7 +79,7 @@ func (f *Forge) MergeOptions(ctx context.Context, pull task.PullRequest) (task.M
 	return options, err
 }
 
-// Merge reaches the merge queue by switching auto-merge on, as gh does.
+// Merge reaches the merge queue by switching auto-merge on, as gh does, since only that waits for checks and reviews.
 func (f *Forge) Merge(ctx context.Context, pull task.PullRequest, merge task.Merge) (task.PullRequest, error) {
 	op, vars := opMerge, variables{"id": pull.NodeID, "head": merge.Head}
 	if merge.Auto {
@@ -87,10 +89,24 @@ func (f *Forge) Merge(ctx context.Context, pull task.PullRequest, merge task.Mer
 		vars["method"] = strings.ToUpper(string(merge.Method))
 	}
 	after, err := f.change(ctx, pull.Ref.Repo, numbered(pull.Ref.Repo, pull.Ref.Number), op, vars)
-	if causeOf(err) == rejected {
-		err = &asuser.RefusedError{Err: err}
+	if causeOf(err) != rejected {
+		return after, err
 	}
-	return after, err
+	if merge.Method == "" && forgekit.Says(err.Error(), "auto merge is not allowed") {
+		return f.enqueue(ctx, pull, merge.Head)
+	}
+	return after, &asuser.RefusedError{Err: err}
+}
+
+// enqueue is the way into the queue of a repository that allows no auto-merge. It takes only what is ready.
+func (f *Forge) enqueue(ctx context.Context, pull task.PullRequest, head task.SHA) (task.PullRequest, error) {
+	if _, err := write[identified](ctx, f, pull, opEnqueue, variables{"id": pull.NodeID, "head": head}); err != nil {
+		if causeOf(err) == rejected {
+			err = fmt.Errorf("%w; %s allows no auto-merge, so queue it once it is ready", err, pull.Ref.Repo)
+		}
+		return task.PullRequest{}, err
+	}
+	return task.Only(f.Fetch(ctx, pull.Ref.Repo.Host, []task.PullRef{pull.Ref}))
 }
 
 // dequeuedNode is a removal from the merge queue.

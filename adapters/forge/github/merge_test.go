@@ -1,11 +1,14 @@
 package github_test
 
 import (
+	"errors"
 	"slices"
+	"strings"
 	"testing"
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/forge/asuser"
 	"pablo/core/task"
 )
 
@@ -49,5 +52,23 @@ func TestLeavingTheQueueToMergeIsNoEjection(t *testing.T) {
 	pull.Dequeue("github-merge-queue[bot]", "merged")
 	if seen := w.fetch(pull.Ref()); seen.Ejection != nil || !seen.InMergeQueue {
 		t.Errorf("ejection %+v, in the queue %t", seen.Ejection, seen.InMergeQueue)
+	}
+}
+
+func TestAQueueWithoutAutoMergeTakesOnlyWhatIsReady(t *testing.T) {
+	w := standInWorld(t)
+	ref := w.pull().Ref()
+	w.app.Protect("main", githubtest.Protection{Approvals: 1})
+	queue := func(auto bool) (task.PullRequest, error) {
+		w.app.SetMergeOptions(task.MergeOptions{Queue: true, Auto: auto})
+		pull := w.fetch(ref)
+		return github.NewForge(w.options).Merge(t.Context(), pull, task.Merge{Pull: ref, Head: pull.Head, Auto: true})
+	}
+	_, err := queue(false)
+	if _, refused := errors.AsType[*asuser.RefusedError](err); !refused || !strings.Contains(err.Error(), "queue it once it is ready") {
+		t.Errorf("without auto-merge: %v", err)
+	}
+	if waiting, err := queue(true); err != nil || !waiting.AutoMerge {
+		t.Errorf("with it: auto-merge is %t (%v)", waiting.AutoMerge, err)
 	}
 }

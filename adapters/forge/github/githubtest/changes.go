@@ -30,6 +30,7 @@ func (s *Server) changes() object {
 		}),
 		"mergePullRequest":           s.changePull(Merged, (*Pull).askMerge),
 		"enablePullRequestAutoMerge": s.changePull(AutoMergeOn, (*Pull).askAutoMerge),
+		"enqueuePullRequest":         s.changePull(Enqueued, (*Pull).askEnqueue),
 		"addLabelsToLabelable":       s.addLabels,
 		"closeIssue":                 s.changeIssue(ClosedIssue, closed),
 		"reopenIssue":                s.changeIssue(ReopenedIssue, open),
@@ -82,7 +83,7 @@ func (s *Server) changePull(kind Mutation, change func(*Pull, arguments) *proble
 			return refused
 		}
 		s.mutations = append(s.mutations, kind)
-		return object{"pullRequest": p.show()}
+		return object{"pullRequest": p.show(), "mergeQueueEntry": object{"id": "entry"}}
 	}
 }
 

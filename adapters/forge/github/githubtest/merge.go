@@ -11,6 +11,7 @@ import (
 const (
 	Merged      Mutation = "merge"
 	AutoMergeOn Mutation = "auto-merge"
+	Enqueued    Mutation = "enqueue"
 )
 
 // SetMergeOptions replaces the repository's settings, which begin with every method, squash as the usual one, and auto-merge.
@@ -68,12 +69,25 @@ func (p *Pull) askAutoMerge(input arguments) *problem {
 	switch refused, clean := p.checkMerge(input), p.mergeState() == "CLEAN"; {
 	case refused != nil:
 		return refused
+	case !p.repo.mergeOptions().Auto:
+		return problemf(unprocessable, "Auto merge is not allowed for this repository")
 	case clean && !p.repo.mergeOptions().Queue:
 		return problemf(unprocessable, "Pull request is in clean status")
 	default:
 		p.queued, p.autoMerge, p.updated = clean, !clean, p.repo.s.tick()
 		return nil
 	}
+}
+
+func (p *Pull) askEnqueue(input arguments) *problem {
+	if refused := p.checkMerge(input); refused != nil {
+		return refused
+	}
+	if p.mergeState() != "CLEAN" || !p.repo.mergeOptions().Queue {
+		return problemf(unprocessable, "Pull request is not mergeable yet")
+	}
+	p.queued, p.updated = true, p.repo.s.tick()
+	return nil
 }
 
 // Method is the one that the user last asked to merge it with.
