@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -130,6 +131,26 @@ func actions() []action {
 	)
 }
 
+// helpFor is the help in the words of the target's forge.
+func (a action) helpFor(t target) string {
+	if a.topic == ownTopic {
+		return a.help
+	}
+	return strings.ReplaceAll(a.help, task.PullRef{}.Words().Pull, t.forgeWords().Pull)
+}
+
+func (t target) forgeWords() task.Words {
+	switch {
+	case t.card != nil:
+		return t.card.Words()
+	case t.request != nil:
+		return t.request.Pull.Ref.Words()
+	case t.item != nil && t.item.Pull != nil:
+		return t.item.Pull.Ref.Words()
+	}
+	return task.PullRef{}.Words()
+}
+
 func under(topic topic, actions []action) []action {
 	for i := range actions {
 		actions[i].topic = topic
@@ -239,7 +260,7 @@ func aSession(_ *model, t target) string {
 }
 
 func aURL(m *model, t target) string {
-	return unless(m.pageURL(t) != "", t.name+" has no issue or pull request to show")
+	return unless(m.pageURL(t) != "", t.name+" has no issue or "+t.forgeWords().Pull+" to show")
 }
 
 func pullsToAdopt(m *model, _ target) string {

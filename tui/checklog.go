@@ -70,7 +70,7 @@ func (m *model) loadCheckLog(t target, checks []lifecycle.FailedCheck, shown int
 
 func newCheckLog(t target, checks []lifecycle.FailedCheck, shown int, outline cilog.Outline) *checkLog {
 	l := &checkLog{of: t, checks: checks, shown: shown}
-	l.CheckLog = view.CheckLog{Label: t.card.Label(), Name: checks[shown].Name, Outline: outline, Open: make([]bool, len(outline.Steps))}
+	l.CheckLog = view.CheckLog{Label: t.card.Name, Name: checks[shown].Name, Outline: outline, Open: make([]bool, len(outline.Steps))}
 	if len(checks) > 1 {
 		l.Position = fmt.Sprintf("%d of %d failed checks", shown+1, len(checks))
 	}
@@ -128,7 +128,7 @@ func (m *model) pressInLog(key tea.KeyMsg) tea.Cmd {
 	case is("rerun"):
 		return m.rerunFromLog()
 	case is("help"):
-		return m.showHelp(target{})
+		return m.showHelp(l.of)
 	case is("back") && l.Sought != "":
 		l.clearSearch()
 	case is("back"), is("quit"):

@@ -38,7 +38,7 @@ func TestTheLogOpensAtTheCauseAndIsSearchedThroughFoldedSteps(t *testing.T) {
 		c.press("E")
 		c.sees("compiling", "error: no lid", "cleaning")
 		c.press("enter")
-		c.sees("+ make deps", "+ make check")
+		c.sees("SHOP-412", "▸ make deps", "▸ make check")
 		c.lacks("Teapot")
 		c.press("/ t e a p o t enter")
 		c.sees("no teapot left", "2 of 2")

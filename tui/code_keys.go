@@ -48,7 +48,7 @@ func aLine(m *model, _ target) string {
 }
 
 func ownWork(_ *model, t target) string {
-	return unless(!t.card.OnlyWatched(), t.name+" is somebody else's pull request")
+	return unless(!t.card.OnlyWatched(), t.name+" is somebody else's "+t.card.Words().Pull)
 }
 
 // openCode puts the diff on the full screen, and once it is there, goes through its ranges.

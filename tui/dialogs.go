@@ -269,7 +269,7 @@ func (s *textDialog) view(m *model) view.Dialog {
 	return view.Dialog{Title: s.title, Body: s.body(m), Wide: true, Hints: []view.Hint{{Key: "esc", Text: "close"}}}
 }
 
-func (m *model) showHelp(target) tea.Cmd {
+func (m *model) showHelp(t target) tea.Cmd {
 	return m.show(&textDialog{title: "Keys", body: func(m *model) view.Body {
 		var topics []view.Topic
 		for i, a := range m.actions {
@@ -278,7 +278,7 @@ func (m *model) showHelp(target) tea.Cmd {
 			}
 			if keys := m.keys.Keys(a.name); len(keys) > 0 {
 				last := &topics[len(topics)-1]
-				last.Hints = append(last.Hints, view.Hint{Key: strings.Join(keys[:min(2, len(keys))], " "), Text: a.help})
+				last.Hints = append(last.Hints, view.Hint{Key: strings.Join(keys[:min(2, len(keys))], " "), Text: a.helpFor(t)})
 			}
 		}
 		return m.painter.Help(topics)

@@ -12,6 +12,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/ledger"
+	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/tui/view"
 )
@@ -88,7 +89,7 @@ func describe(events []ledger.Event) string {
 		case i > 0 && events[i-1].Task == event.Task:
 			out.WriteString("; " + what)
 		case event.Label != "":
-			out.WriteString("\n" + board.Spoken(event.Label) + ": " + what)
+			out.WriteString("\n" + task.Spoken(event.Label) + ": " + what)
 		default:
 			out.WriteString("\n" + what)
 		}

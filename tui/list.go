@@ -157,11 +157,11 @@ func (m *model) taskGroups() []group {
 		g := group{Heading: view.Heading{Emoji: lane.Emoji, Name: lane.Name, YourTurn: lane.YourTurn}}
 		for i := range lane.Cards {
 			card := &lane.Cards[i]
-			words := []string{card.Project.Qualify(card.Name, true), board.Spoken(card.Name), card.Title, string(card.Branch), string(card.Project), card.StateName, card.Status().Text, card.Next.Text}
+			words := []string{card.Project.Qualify(card.Name, true), task.Spoken(card.Name), card.Title, string(card.Branch), string(card.Project), card.StateName, card.Status().Text, card.Next.Text}
 			if card.PR != nil {
 				words = append(words, card.Project.Qualify(card.PR.Ref.String(), true))
 			}
-			t := target{key: taskKey(card.ID), name: board.Spoken(card.Name), words: words, card: card}
+			t := target{key: taskKey(card.ID), name: task.Spoken(card.Name), words: words, card: card}
 			g.entries = append(g.entries, entry{t, m.painter.TaskRow(*card, m.keyOf(card.Next), len(m.snapshot.Projects) > 1)})
 		}
 		groups = append(groups, g)

@@ -5,7 +5,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"pablo/core/board"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/tui/view"
@@ -88,7 +87,7 @@ func (d *newTaskDialog) pickBase(m *model) tea.Cmd {
 			if card.Branch == d.base {
 				p.chosen = len(p.options)
 			}
-			o := d.choice(board.Spoken(card.Name), card.Title, card.Project, card.Branch)
+			o := d.choice(task.Spoken(card.Name), card.Title, card.Project, card.Branch)
 			o.words = []string{card.Title, string(card.Branch)}
 			p.options = append(p.options, o)
 		}

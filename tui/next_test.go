@@ -16,6 +16,17 @@ func (c *cockpit) footer() string {
 	return lines[len(lines)-1]
 }
 
+func TestThePaletteAndTheHelpSpeakOfMergeRequests(t *testing.T) {
+	scene(t, func(f *fake) { f.Task(sample.Criticised).PR.Ref.Sigil = task.MergeRequestSigil }, func(c *cockpit) {
+		c.choose(sample.Criticised)
+		for _, keys := range []string{": request", "esc ?"} {
+			c.press(keys)
+			c.sees("mark the merge request ready")
+			c.lacks("pull request")
+		}
+	})
+}
+
 func TestSpaceBeginsAtTheMostPressingAndGoesDown(t *testing.T) {
 	scene(t, nil, func(c *cockpit) {
 		if opened := newModel(context.Background(), c.model.Options).target().name; opened != "API-77" {

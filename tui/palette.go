@@ -18,7 +18,7 @@ func (m *model) showPalette(t target) tea.Cmd {
 	hints := m.fittingHints(t)
 	var fitting, available, moving, refused []option
 	for _, a := range m.actions {
-		o := option{Choice: view.Choice{Name: a.help, Key: m.keys.Label(a.name)}, words: []string{a.name}, refusal: a.refusalHere(m, t)}
+		o := option{Choice: view.Choice{Name: a.helpFor(t), Key: m.keys.Label(a.name)}, words: []string{a.name}, refusal: a.refusalHere(m, t)}
 		o.do = func(m *model) tea.Cmd {
 			if m.target().key != t.key {
 				return m.refuse(capital(t.name) + " has left the list, so that did nothing")

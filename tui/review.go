@@ -57,7 +57,7 @@ func (m *model) review(t target) tea.Cmd {
 		})
 	}
 	return m.ask(&prompt{
-		title: "Review a pull request", text: "It gets a worktree at its head, and a guide from an agent. None of its code runs.", verb: "review",
+		title: "Review a " + t.forgeWords().Pull, text: "It gets a worktree at its head, and a guide from an agent. None of its code runs.", verb: "review",
 		placeholder: "its URL or number",
 		do: func(m *model, answer string) tea.Cmd {
 			return m.create(creation{key: view.Key("review " + answer), name: answer, text: answer, review: true, where: m.Where})

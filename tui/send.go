@@ -142,7 +142,7 @@ func (d *sendDialog) layOut(m *model) {
 	case d.problem != "":
 		d.list.Bodies = []view.Body{p.Failure(capital(d.problem))}
 	case d.plan == nil:
-		d.list.Bodies = []view.Body{view.Stack(notice, p.Aside("Looking at the branch and the pull request…"))}
+		d.list.Bodies = []view.Body{view.Stack(notice, p.Aside("Looking at the branch and the "+d.of.forgeWords().Pull+"…"))}
 	default:
 		summary := view.Cached(view.Stack(notice, p.SendSummary(*d.plan)))
 		d.list.Bodies = []view.Body{func(width int) []string { return view.SpaceBelow(view.Stack(summary, d.review.view(p)))(width) }}

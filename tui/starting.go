@@ -54,7 +54,7 @@ func (m *model) create(c creation) tea.Cmd {
 	several := m.snapshot.Several
 	return m.begin(j, func(ctx context.Context, w *world) result {
 		outcome, err := c.call(ctx, w.Engine)
-		r := resultOf(outcome, err, "That is "+board.Spoken(outcome.Task.Name(several))+" already")
+		r := resultOf(outcome, err, "That is "+task.Spoken(outcome.Task.Name(several))+" already")
 		r.took = outcome.Task.ID != 0
 		ambiguous, _ := errors.AsType[*lookup.AmbiguousError](err)
 		if ambiguous != nil {

@@ -189,7 +189,7 @@ func (m *model) closeNow(t target, force bool) tea.Cmd {
 func (m *model) stopRun(t target) tea.Cmd {
 	return m.show(&confirmation{
 		title: "Stop " + t.name + "?", verb: "stop",
-		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, board.Spoken(t.run.TaskName), t.run.Title),
+		text: fmt.Sprintf("%s on %s: %s\n\nWhat it has reported so far is kept.", t.run.Name, task.Spoken(t.run.TaskName), t.run.Title),
 		do: func(m *model) tea.Cmd {
 			return m.begin(job{key: t.key, doing: "stopping " + t.name}, func(ctx context.Context, w *world) result {
 				run, err := w.Engine.StopRun(ctx, t.run.ID)

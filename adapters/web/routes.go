@@ -8,6 +8,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/query"
+	"pablo/core/task"
 )
 
 func (d *dashboard) board(_ *http.Request, p *page) error {
@@ -92,6 +93,6 @@ func (d *dashboard) run(r *http.Request, p *page) error {
 	if logErr != nil && from >= 0 && run.Status.Active() {
 		return logErr // the page keeps what it has
 	}
-	p.title, p.body, p.partial = fmt.Sprintf("%s on %s", run.Name, board.Spoken(run.TaskName)), run.body(run.log(log, logErr)), from >= 0
+	p.title, p.body, p.partial = fmt.Sprintf("%s on %s", run.Name, task.Spoken(run.TaskName)), run.body(run.log(log, logErr)), from >= 0
 	return nil
 }

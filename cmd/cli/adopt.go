@@ -93,7 +93,7 @@ func (a *app) adoptEach(ctx context.Context, e *engine.Engine, request intake.Ad
 		}
 		ids = append(ids, outcome.Task.ID)
 		if !quiet {
-			a.print(describeTask(outcome))
+			a.print(describeTask(e, outcome))
 		}
 	}
 	return ids, failures

@@ -44,6 +44,6 @@ func (a *app) runOrLatest(ctx context.Context, e *engine.Engine, args []string) 
 		return 0, usagef("there is no run here to take; name one that `pablo runs --all` lists")
 	}
 	latest := runs[len(runs)-1]
-	a.say(fmt.Sprintf("run %d: %s of task %d, %s", latest.ID, latest.Name, latest.Task, latest.Status))
+	a.say(fmt.Sprintf("run %d: %s of %s, %s", latest.ID, latest.Name, task.Spoken(latest.TaskName), latest.Status))
 	return latest.ID, nil
 }

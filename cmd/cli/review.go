@@ -134,7 +134,7 @@ has been pushed since. PR is a URL or a number, and can be left out in that work
 			case asJSON:
 				return printJSON(a, newTaskJSON(detail.Card))
 			}
-			a.print(describeTask(outcome))
+			a.print(describeTask(e, outcome))
 			if detail.SinceReview != "" {
 				a.print("  " + text.Line(detail.SinceReview))
 			}

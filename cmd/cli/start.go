@@ -51,7 +51,7 @@ was cut off.`,
 			if err := a.printOutcome(outcome, err); err != nil {
 				return err
 			}
-			a.print(describeTask(outcome))
+			a.print(describeTask(e, outcome))
 			a.hint("`cd \"$(pablo path %d)\"` goes there, and `pablo draft -m MESSAGE` then hands the work over", outcome.Task.ID)
 			return nil
 		}),
@@ -64,12 +64,12 @@ was cut off.`,
 }
 
 // describeTask says which task a start or an adoption has led to.
-func describeTask(outcome ledger.Outcome) string {
-	t := outcome.Task
-	lead := fmt.Sprintf("task %d is there already (%s)", t.ID, t.State)
+func describeTask(e *engine.Engine, outcome ledger.Outcome) string {
+	t, name := outcome.Task, task.Spoken(e.Name(outcome.Task))
+	lead := fmt.Sprintf("%s is there already (%s)", name, t.State)
 	for _, event := range outcome.Events {
 		if event.Transition != nil {
-			lead = fmt.Sprintf("task %d", t.ID)
+			lead = name
 		}
 	}
 	lines := fmt.Sprintf("%s: %s\n  branch    %s", lead, t.Title, t.Branch)

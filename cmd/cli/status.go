@@ -43,7 +43,7 @@ func newStatus(a *app) *cobra.Command {
 		Use:   "status",
 		Short: "Print one short line for a status bar or a prompt",
 		Long: `Says how many tasks need you and which, and whether polling has stopped. It uses no
-network, and prints no escape and no # for tmux to act on.`,
+network, and prints no escape and nothing for tmux to act on.`,
 		Example: `  pablo status
   tmux set -g status-right '#(pablo status)'`,
 		Args: needs(0, 0),

@@ -36,12 +36,12 @@ func (w materialWriter) passed(checks []task.Check) block {
 	return group{heading: "## Checks that passed"}.of(quote(count(len(checks), "check")+" on the same commit:", list))
 }
 
-func (w materialWriter) tested(tested task.Tested) block {
+func (w materialWriter) tested(tested task.Tested, words task.Words) block {
 	commits := field("When testing began", tested.From.Short())
 	if tested.To != tested.From {
 		commits += field("When the verdict was seen", tested.To.Short())
 	}
-	return group{heading: "## The commit that QA tested"}.of(w.quoted("The pull request's head:", commits))
+	return group{heading: "## The commit that QA tested"}.of(w.quoted("The "+words.Pull+"'s head:", commits))
 }
 
 func (w materialWriter) earlier(run *task.Run) block {

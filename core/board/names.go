@@ -46,11 +46,3 @@ func (n Names) Of(t task.Task) string {
 	}
 	return strconv.Itoa(int(t.ID))
 }
-
-// Spoken is a name within a sentence, where a bare id would read as a count: "task 6".
-func Spoken(name string) string {
-	if strings.Trim(name, "0123456789") == "" {
-		return "task " + name
-	}
-	return name
-}

@@ -46,10 +46,10 @@ func StackOf(t task.Task, tasks []task.Task, names Names) Stack {
 func (s Stack) String() string {
 	var parts, children []string
 	if s.Parent != nil {
-		parts = append(parts, "on "+Spoken(s.Parent.Name))
+		parts = append(parts, "on "+task.Spoken(s.Parent.Name))
 	}
 	for _, child := range s.Children {
-		children = append(children, Spoken(child.Name))
+		children = append(children, task.Spoken(child.Name))
 	}
 	if len(children) > 0 {
 		parts = append(parts, "under "+lifecycle.Enumerate(children))

@@ -82,7 +82,7 @@ func (c *Commands) explainWait(t task.Task) {
 		}
 	}
 	if t.PR == nil && !s.YourTurn() {
-		c.ledger.Warnf("task %d has no %s, so it may wait in %s for ever; `pablo draft %d` opens one", t.ID, t.Words().Pull, t.State, t.ID)
+		c.ledger.Warnf("%s has no %s, so it may wait in %s for ever; `pablo draft %d` opens one", c.ledger.Spoken(t), t.Words().Pull, t.State, t.ID)
 	}
 }
 

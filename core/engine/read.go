@@ -46,6 +46,12 @@ func fetch[T any](ctx context.Context, e *Engine, id task.ID, get func(*query.Qu
 	return get(c.queries, ctx, t)
 }
 
+// Name is what the screen calls a task.
+func (e *Engine) Name(t task.Task) string {
+	c, _ := e.open() // the last good settings will do
+	return t.Name(c.ledger.Several())
+}
+
 // Status is the board in brief.
 func (e *Engine) Status(project task.Project) (query.Status, error) {
 	return forScreen(e, project, func(q *query.Queries) (query.Status, error) { return q.Status(project) })

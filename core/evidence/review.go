@@ -13,7 +13,7 @@ import (
 func (g *gathering) forReviewer(ctx context.Context, discussion task.Discussion) {
 	pull := g.Task.PR
 	g.Sections = append(g.Sections, agent.Section{
-		Heading: "Who is who", Remark: "The pull request is somebody else's, and the developer is its reviewer.",
+		Heading: "Who is who", Remark: "The " + g.Task.Words().Pull + " is somebody else's, and the developer is its reviewer.",
 		Quotes: []agent.Quote{{Label: "Author", Text: pull.Author.String()}, {Label: "Reviewer", Text: string(pull.User)}},
 	})
 	g.Threads = slices.DeleteFunc(discussion.Threads, func(thread task.Thread) bool { return thread.Resolved && thread.Comments[0].Author.Login != pull.User })

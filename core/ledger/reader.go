@@ -31,6 +31,7 @@ func (r *Reader) Now() time.Time { return r.clock().Round(0) }
 // Project is the settings of a task's project.
 func (r *Reader) Project(t task.Task) settings.Project {
 	project, _ := r.Settings.Project(t.Project)
+	project.Rules.Several = r.Several()
 	return project
 }
 
@@ -38,6 +39,9 @@ func (r *Reader) Project(t task.Task) settings.Project {
 func (r *Reader) View(t task.Task) lifecycle.TaskView {
 	return lifecycle.View(t, r.Project(t).Rules, r.Now())
 }
+
+// Spoken is what a sentence calls a task.
+func (r *Reader) Spoken(t task.Task) string { return task.Spoken(t.Name(r.Several())) }
 
 // Several reports whether there are projects whose issues' numbers could clash.
 func (r *Reader) Several() bool { return len(r.Settings.Projects) > 1 }

@@ -61,7 +61,7 @@ func (s *Step) Resume() error {
 		return err
 	}
 	if t.Parked == nil {
-		return fmt.Errorf("task %d is not parked: it is in %s", t.ID, t.State)
+		return fmt.Errorf("%s is not parked: it is in %s", s.Spoken(), t.State)
 	}
 	parking, unplaced := *t.Parked, t.Unplaced
 	s.move(parking.From, Command("resumed"))
@@ -197,7 +197,7 @@ func (s TaskView) Finished() bool {
 // MustBeOpen refuses a closed task.
 func (s TaskView) MustBeOpen() error {
 	if !s.task.Open() {
-		return fmt.Errorf("task %d is closed; `pablo start` or `pablo adopt` makes a new one", s.task.ID)
+		return fmt.Errorf("%s is closed; `pablo start` or `pablo adopt` makes a new one", s.Spoken())
 	}
 	return nil
 }
@@ -217,7 +217,7 @@ func (s TaskView) MustBeMine() error {
 func (s TaskView) MustHavePull() error {
 	switch pr := s.task.PR; {
 	case pr == nil:
-		return fmt.Errorf("task %d has no %s yet; `pablo draft` opens one", s.task.ID, s.task.Words().Pull)
+		return fmt.Errorf("%s has no %s yet; `pablo draft` opens one", s.Spoken(), s.task.Words().Pull)
 	case pr.State == task.PullMerged:
 		return fmt.Errorf("%s is already merged; `pablo start` makes a new task", pr.Ref)
 	case pr.State == task.PullClosed:

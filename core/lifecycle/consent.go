@@ -105,7 +105,7 @@ func (s TaskView) Asked() []task.Effect {
 // Answer approves or denies all that waits for consent.
 func (s *Step) Answer(approve bool) error {
 	if !s.Asking() {
-		return fmt.Errorf("nothing on task %d is waiting for consent", s.task.ID)
+		return fmt.Errorf("nothing on %s is waiting for consent", s.Spoken())
 	}
 	s.answerQuestions(approve)
 	for _, effect := range s.Asked() {

@@ -37,7 +37,7 @@ func TestConsent(t *testing.T) {
 		"a question cannot be dismissed": func(s *story) { asking(s).dismiss().flagged(task.FlagConsent) },
 		"a question outlasts parking":    func(s *story) { asking(s).park().flagged().resume().flagged(task.FlagConsent) },
 		"an answer needs a question": func(s *story) {
-			s.drafted().refuses(func(step *lifecycle.Step) error { return step.Answer(true) }, "nothing on task 1 is waiting")
+			s.drafted().refuses(func(step *lifecycle.Step) error { return step.Answer(true) }, "nothing on WEB-7 is waiting")
 		},
 		"after deny, then waits for the user": func(s *story) {
 			asking(s).deny().polls(task.ReadyToReview).did().flagged().marksReady().polls(task.WaitingReview).did()

@@ -89,7 +89,7 @@ func (s TaskView) aim(draft *task.DraftComment, threads []task.ThreadView) error
 
 // NoSuchThread is the error for an id that names none.
 func (s TaskView) NoSuchThread(id task.ShortID) error {
-	return fmt.Errorf("task %d has no thread %q; `pablo threads %d --all` lists them", s.task.ID, id, s.task.ID)
+	return fmt.Errorf("%s has no thread %q; `pablo threads %d --all` lists them", s.Spoken(), id, s.task.ID)
 }
 
 // PostedAs finds the comment that a draft has become, if the forge shows one.

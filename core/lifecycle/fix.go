@@ -52,7 +52,7 @@ func (s TaskView) FailedQA() bool {
 // MustHaveFix refuses a fix that does not apply, as when the task has moved on since the user looked.
 func (s TaskView) MustHaveFix(fix Fix) error {
 	if !slices.Contains(s.Fixes(), fix) {
-		return fmt.Errorf("task %d has changed since you looked, and the %s no longer applies", s.task.ID, fix)
+		return fmt.Errorf("%s has changed since you looked, and the %s no longer applies", s.Spoken(), fix)
 	}
 	return nil
 }

@@ -234,7 +234,7 @@ func (s TaskView) MustBeReview() error {
 	case t.OnlyWatched():
 		return fmt.Errorf("task %d only watches %s; `%s` makes you its reviewer", t.ID, t.PR.Ref, s.ReviewCommand())
 	default:
-		return fmt.Errorf("task %d is your own work, so you cannot review it; `pablo reviews` lists what you can", t.ID)
+		return fmt.Errorf("%s is your own work, so you cannot review it; `pablo reviews` lists what you can", s.Spoken())
 	}
 }
 

@@ -19,7 +19,12 @@ type Rules struct {
 	Autonomy Autonomy
 	// Writers are the agents whose launch is a write.
 	Writers []task.Agent
+	// Several is set if there are other projects, whose issues' numbers could clash.
+	Several bool
 }
+
+// Spoken is what a sentence calls the task.
+func (s TaskView) Spoken() string { return task.Spoken(s.task.Name(s.Rules.Several)) }
 
 // Statuses lists the issue statuses that the rules wait for or set.
 func (r Rules) Statuses() []string {

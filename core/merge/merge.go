@@ -222,7 +222,7 @@ func (m *Merger) consequences(ctx context.Context, t task.Task) (all []string, _
 	}
 	for _, other := range tasks {
 		if other.Open() && other.Base == t.RemoteBranch() && t.IsBaseOf(other, other.Base) {
-			all = append(all, fmt.Sprintf("task %d is stacked on it; the next sync moves that onto %s", other.ID, t.PR.Base))
+			all = append(all, fmt.Sprintf("%s is stacked on it; the next sync moves that onto %s", m.ledger.Spoken(other), t.PR.Base))
 		}
 	}
 	runs, err := m.ledger.ActiveRuns()

@@ -58,7 +58,7 @@ func (p *Poller) announceTask(ctx context.Context, id task.ID) error {
 	case errors.Is(err, machine.ErrNoDesktop):
 		p.pending.Unheard = append(p.pending.Unheard, alert)
 	case err != nil:
-		p.ledger.Warnf("could not notify you about %s: %s", t.Label(), fault.Brief(err))
+		p.ledger.Warnf("could not notify you about %s: %s", p.ledger.Spoken(t), fault.Brief(err))
 	}
 	return nil
 }

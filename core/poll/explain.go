@@ -45,7 +45,7 @@ func (p *Poller) explainRed(ctx context.Context) error {
 			return
 		}
 		if err != nil {
-			p.ledger.Warnf("could not read the logs of %s: %s", t.Label(), fault.Brief(err))
+			p.ledger.Warnf("could not read the logs of %s: %s", p.ledger.Spoken(t), fault.Brief(err))
 		}
 		failures = append(failures, p.announceCause(ctx, t))
 	}

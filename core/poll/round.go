@@ -159,7 +159,7 @@ func (p *Poller) runEffects(ctx context.Context, seen *observe.Observation) {
 	t, err := p.ledger.Task(seen.Task.ID)
 	failure = cmp.Or(failure, err)
 	if failure != nil {
-		p.problem(fmt.Sprintf("task %d (%s): %s", seen.Task.ID, seen.Task.Branch, fault.Brief(failure)))
+		p.problem(fmt.Sprintf("%s (%s): %s", p.ledger.Spoken(*seen.Task), seen.Task.Branch, fault.Brief(failure)))
 	}
 	if err != nil {
 		return

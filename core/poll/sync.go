@@ -57,7 +57,7 @@ func (p *Poller) checkBranch(ctx context.Context, t task.Task, local *checkout.C
 		if unlock, err := p.ledger.Locks.TryLock(storage.TaskLock(t.ID)); err == nil {
 			unlock()
 			if err := p.branches.Continue(ctx, t); err != nil {
-				p.problem(fmt.Sprintf("task %d (%s): %s", t.ID, t.Branch, fault.Brief(err)))
+				p.problem(fmt.Sprintf("%s (%s): %s", p.ledger.Spoken(t), t.Branch, fault.Brief(err)))
 			}
 		}
 		return t

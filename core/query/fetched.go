@@ -13,7 +13,7 @@ const longestDiff = 512 << 10
 // IssueText fetches the task's issue.
 func (q *Queries) IssueText(ctx context.Context, t task.Task) (task.IssueText, error) {
 	if t.Issue == nil {
-		return task.IssueText{}, fmt.Errorf("task %d has no issue; `pablo link %d ISSUE` sets one", t.ID, t.ID)
+		return task.IssueText{}, fmt.Errorf("%s has no issue; `pablo link %d ISSUE` sets one", q.ledger.Spoken(t), t.ID)
 	}
 	return q.observer.ReadIssue(ctx, t.Issue.Ref)
 }

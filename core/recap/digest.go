@@ -3,6 +3,7 @@ package recap
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,7 +13,8 @@ import (
 	"pablo/core/text"
 )
 
-// Digest is what has happened in a period, and what waits now. Each list has a task at most once, oldest first.
+// Digest is what has happened in a period, and what waits now. Each list has a task at most once, oldest first,
+// except that YourTurn goes by rank.
 type Digest struct {
 	Period
 	Merged, Broke, Reviewed []Entry
@@ -26,12 +28,16 @@ type Entry struct {
 	Task    task.ID
 	Project task.Project
 	// Key is the issue's, if there is one.
-	Key   task.IssueKey
+	Key task.IssueKey
+	// Name is the task's, unless that is only its id, which tells a reader nothing.
+	Name  string
 	Title string
 	Pull  *task.PullSummary
 	// At is when the last of it happened, or since when it waits.
 	At      time.Time
 	Details []string
+
+	rank board.Rank
 }
 
 // Section is one of a digest's lists under its heading.
@@ -75,14 +81,16 @@ func NewDigest(records []Record, requests []task.ReviewRequest, period Period) D
 	}
 	yours := tell(Record.yourTurn)
 	for _, request := range requests {
+		next := board.NextOfRequest(request)
 		yours = append(yours, Entry{
 			Project: request.Project, Title: text.MaskSecrets(request.Pull.Title), Pull: &request.Pull, At: request.Since,
-			Details: []string{"review it for " + request.Pull.Author.String()},
+			Details: []string{next.Text}, rank: next.Rank,
 		})
 	}
+	slices.SortStableFunc(oldestFirst(yours), func(a, b Entry) int { return int(b.rank - a.rank) })
 	return Digest{
 		Period: period, Merged: tell(Record.merged), Broke: tell(Record.broke), Reviewed: tell(Record.reviewed),
-		Done: tell(Record.done), YourTurn: oldestFirst(yours), Waiting: tell(Record.waiting),
+		Done: tell(Record.done), YourTurn: yours, Waiting: tell(Record.waiting),
 	}
 }
 
@@ -96,6 +104,10 @@ func (r Record) name(entry Entry) Entry {
 	entry.Task, entry.Project, entry.Title = r.ID, r.Project, text.MaskSecrets(r.Title)
 	for i, detail := range entry.Details {
 		entry.Details[i] = text.MaskSecrets(detail)
+	}
+	entry.rank = r.Next.Rank
+	if r.Name != strconv.Itoa(int(r.ID)) {
+		entry.Name = r.Name
 	}
 	if r.Issue != nil {
 		entry.Key = r.Issue.Ref.Key

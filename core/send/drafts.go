@@ -126,7 +126,7 @@ func (s *Sender) Drop(t task.Task, id task.ShortID) (task.Task, error) {
 		}
 		i := indexOf(drafts, id)
 		if i < 0 {
-			return fmt.Errorf("task %d has no draft %q; `pablo threads %d` shows those that it has", t.ID, id, t.ID)
+			return fmt.Errorf("%s has no draft %q; `pablo threads %d` shows those that it has", step.Spoken(), id, t.ID)
 		}
 		step.Notef("dropped the draft %s%s", id, quoted(drafts[i]))
 		return tx.PutDrafts(step, slices.Delete(drafts, i, i+1))

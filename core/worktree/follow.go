@@ -77,7 +77,7 @@ func (m *Manager) FollowGit(ctx context.Context, tasks []task.Task) {
 		}
 		take := func(followed task.Task, err error) {
 			if err != nil {
-				m.ledger.Warnf("task %d: %s", t.ID, fault.Brief(err))
+				m.ledger.Warnf("%s: %s", m.ledger.Spoken(*t), fault.Brief(err))
 			} else {
 				*t = followed
 			}

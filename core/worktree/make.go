@@ -26,7 +26,7 @@ func (m *Manager) Open(ctx context.Context, id task.ID) (task.Task, error) {
 		return t, err
 	}
 	if m.ledger.ByAgent {
-		return t, fmt.Errorf("task %d has no worktree, and an agent may not make one", id)
+		return t, fmt.Errorf("%s has no worktree, and an agent may not make one", m.ledger.Spoken(t))
 	}
 	return m.ledger.Locked(ctx, id, func(t task.Task) (task.Task, error) { return m.Ensure(ctx, t) })
 }
@@ -48,7 +48,7 @@ func (m *Manager) Ensure(ctx context.Context, t task.Task) (task.Task, error) {
 		return m.ledger.Apply(t.ID, func(s *lifecycle.Step) { s.UseCheckout(existing) })
 	}
 	if !t.Open() {
-		return t, fmt.Errorf("task %d is closed, and its worktree is gone", t.ID)
+		return t, fmt.Errorf("%s is closed, and its worktree is gone", m.ledger.Spoken(t))
 	}
 	from, err := m.startingPoint(ctx, t)
 	if err != nil {

@@ -130,7 +130,7 @@ func (m *Manager) UndoAllPending(ctx context.Context) error {
 			return err
 		})
 		if failure != nil {
-			m.ledger.Warnf("task %d: %s", t.ID, fault.Brief(failure))
+			m.ledger.Warnf("%s: %s", m.ledger.Spoken(t), fault.Brief(failure))
 		}
 	}
 	return errors.Join(err, m.UndoStartsIfFree(ctx))

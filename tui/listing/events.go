@@ -15,8 +15,8 @@ func (p Printer) Events(events []ledger.Event) string {
 	return p.eventLines(events, func(event ledger.Event) string { return p.in(p.theme.Accent, event.Label) })
 }
 
-// News is what happened to any number of tasks. An issue's number does not tell a task from one in another
-// project, so each has its id. A terminal gets them under their titles, and a pipe gets lines that stand alone.
+// News is what happened to any number of tasks. A terminal gets them under their names and titles,
+// and a pipe gets lines that stand alone, with ids.
 func (p Printer) News(events []ledger.Event) string {
 	idWidth := 0
 	for _, event := range events {
@@ -35,15 +35,26 @@ func (p Printer) News(events []ledger.Event) string {
 		case event.Task == 0:
 			lines = append(lines, p.event(event))
 		case slices.IndexFunc(events, sameTask) == i:
-			lines = append(lines, cells.Truncate(spaced(name(event), p.in(p.theme.Strong, event.Title)), p.width, p.theme.Glyphs.Ellipsis))
+			lines = append(lines, cells.Truncate(spaced(p.in(p.theme.Accent, event.Label), p.in(p.theme.Strong, event.Title)), p.width, p.theme.Glyphs.Ellipsis))
 			for _, own := range events[i:] {
 				if sameTask(own) {
-					lines = append(lines, cells.Spaces(idWidth)+gap+p.event(own))
+					lines = append(lines, gap+p.event(own))
 				}
 			}
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// names are three cells: a person gets the task's name, and its project where that is needed. A pipe gets the id first.
+func (p Printer) names(id task.ID, name string, project task.Project, several bool) []string {
+	if !several || !p.piped() && project.Names(name) {
+		project = ""
+	}
+	if p.piped() {
+		return []string{strconv.Itoa(int(id)), p.key(id, name), p.line(string(project))}
+	}
+	return []string{p.in(p.theme.Accent, name), "", p.in(p.theme.Muted, string(project))}
 }
 
 // key is a task's label, unless that only repeats its id.

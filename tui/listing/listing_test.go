@@ -1,6 +1,7 @@
 package listing_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/query"
+	"pablo/core/recap"
 	"pablo/core/task"
 	"pablo/themes"
 	"pablo/tui/cells"
@@ -177,24 +179,24 @@ WEB-7  draft → 🔴 ci-red  unit failed
 func TestNewsTellsApartTasksWhoseIssuesHaveOneNumber(t *testing.T) {
 	t.Parallel()
 	events := []ledger.Event{
-		{Task: 3, Label: "#14", Title: "Upgrade", Emoji: "🔴", Transition: &sampleDetail().History[1]},
-		{Task: 10, Label: "#14", Title: "Round", Note: "removed the worktree"},
+		{Task: 3, Label: "app#14", Title: "Upgrade", Emoji: "🔴", Transition: &sampleDetail().History[1]},
+		{Task: 10, Label: "api#14", Title: "Round", Note: "removed the worktree"},
 		{Task: 5, Label: "5", Title: "Tidy", Note: "re-ran unit"},
-		{Task: 3, Label: "#14", Title: "Upgrade", Note: "launched ci-analyst"},
+		{Task: 3, Label: "app#14", Title: "Upgrade", Note: "launched ci-analyst"},
 	}
 	check(t, printer(t, "auto", 0).News(events), `
- 3  #14  draft → 🔴 ci-red  unit failed
-10  #14  removed the worktree
- 5       re-ran unit
- 3  #14  launched ci-analyst`)
+ 3  app#14  draft → 🔴 ci-red  unit failed
+10  api#14  removed the worktree
+ 5          re-ran unit
+ 3  app#14  launched ci-analyst`)
 	check(t, ansi.Strip(printer(t, "auto", 80).News(events)), `
- 3  #14  Upgrade
-    draft → 🔴 ci-red  unit failed
-    launched ci-analyst
-10  #14  Round
-    removed the worktree
- 5  Tidy
-    re-ran unit`)
+app#14  Upgrade
+  draft → 🔴 ci-red  unit failed
+  launched ci-analyst
+api#14  Round
+  removed the worktree
+5  Tidy
+  re-ran unit`)
 }
 
 func TestAFlagIsNotSaidTwice(t *testing.T) {
@@ -234,6 +236,20 @@ func TestListsFitEveryWidth(t *testing.T) {
 	}
 }
 
+func TestAPersonGetsOneNameForATask(t *testing.T) {
+	t.Parallel()
+	p := printer(t, "auto", 100)
+	runs := []query.RunView{{Project: "app", TaskName: "app#14"}, {Project: "app", TaskName: "WEB-7"}, {Project: "api", TaskName: "api#14"}}
+	table := ansi.Strip(p.Runs(runs))
+	check(t, fmt.Sprint(strings.Count(table, "app"), strings.Count(table, "api")), "2 1")
+	pull := &task.PullSummary{Ref: task.PullRef{Number: 20}}
+	digest := ansi.Strip(p.Digest(recap.Digest{Merged: []recap.Entry{
+		{Project: "app", Key: "#14", Name: "app#14", Title: "Upgrade", Pull: pull}, {Project: "api", Name: "api#20", Title: "Round", Pull: pull}, {Project: "api", Title: "Tidy"},
+	}}))
+	_, merged, _ := strings.Cut(digest, "Merged\n")
+	check(t, merged, "- app#14 Upgrade (#20)\n- api#20 Round\n- Tidy (api)")
+}
+
 func TestStatus(t *testing.T) {
 	t.Parallel()
 	numbered := failing()
@@ -250,7 +266,7 @@ func TestStatus(t *testing.T) {
 	for want, snapshot := range map[string]query.Snapshot{
 		"no tasks": {},
 		"1 needs you: 🔴 WEB-7 · 2 tasks · 1 running":                    {Board: sampleBoard(), Conditions: query.Conditions{Polled: ago(5), Active: running}},
-		"4 need you:  task 12, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":           {Board: board.New([]board.Card{failing(), numbered, failing(), failing()}), Conditions: query.Conditions{Polled: now}},
+		"4 need you:  app#40, 🔴 WEB-7, 🔴 WEB-7 +1 · 4 tasks":            {Board: board.New([]board.Card{failing(), numbered, failing(), failing()}), Conditions: query.Conditions{Polled: now}},
 		"1 needs you: 🔴 WEB-7 · 1 in progress: 🔴 WEB-9 · 2 tasks":       {Board: board.New([]board.Card{own, failing()}), Conditions: query.Conditions{Polled: now}},
 		"nothing needs you · 1 task · ! stale, polled 2h ago":           {Board: calm, Conditions: query.Conditions{Polled: ago(120)}},
 		"nothing needs you · 1 task · ! never polled":                   {Board: calm},

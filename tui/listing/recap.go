@@ -57,16 +57,16 @@ func (p Printer) Digest(d recap.Digest) string {
 
 func (p Printer) entry(entry recap.Entry, named bool) []string {
 	var where string
-	if named {
+	if named && !entry.Project.Names(entry.Name) {
 		where = string(entry.Project)
 	}
-	if entry.Pull != nil {
+	if entry.Pull != nil && (entry.Key != "" || entry.Name == "") {
 		where = cells.Join(" ", where, entry.Pull.Ref.String())
 	}
 	if where != "" {
 		where = "(" + where + ")"
 	}
-	name := cells.Join(" ", p.in(p.theme.Accent, string(entry.Key)), p.in(p.theme.Text, entry.Title), p.in(p.theme.Muted, where))
+	name := cells.Join(" ", p.in(p.theme.Accent, entry.Name), p.in(p.theme.Text, entry.Title), p.in(p.theme.Muted, where))
 	details := p.in(p.theme.Muted, strings.Join(entry.Details, "; "))
 	bullet := p.in(p.theme.Muted, "-") + " "
 	if oneLine := cells.Join(p.in(p.theme.Muted, ":")+" ", name, details); p.piped() || details == "" || cells.Width(bullet+oneLine) <= p.width {

@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,19 +20,11 @@ func (p Printer) Runs(runs []query.RunView) string {
 	projects := several(runs, func(run query.RunView) task.Project { return run.Project })
 	rows := make([][]string, len(runs))
 	for i, run := range runs {
-		if !projects {
-			run.Project = ""
-		}
-		// A pipe has the task's id as well, and a person only its name.
-		id, name := strconv.Itoa(int(run.Task)), p.key(run.Task, run.TaskName)
-		if !p.piped() {
-			id, name = p.in(t.Accent, run.TaskName), ""
-		}
-		rows[i] = []string{
-			strconv.Itoa(int(run.ID)), p.in(t.Text, string(run.Name)), p.runStatus(run.Status), id, name,
-			p.in(t.Muted, string(run.Project)), p.in(t.Text, run.Title), p.in(t.Muted, p.ago(run.Started)),
-			timeline.Took(run.Duration(p.now)), timeline.Tokens(run.Usage.Tokens), timeline.Cost(run.Usage.Cost),
-		}
+		rows[i] = slices.Concat(
+			[]string{strconv.Itoa(int(run.ID)), p.in(t.Text, string(run.Name)), p.runStatus(run.Status)},
+			p.names(run.Task, run.TaskName, run.Project, projects),
+			[]string{p.in(t.Text, run.Title), p.in(t.Muted, p.ago(run.Started)), timeline.Took(run.Duration(p.now)), timeline.Tokens(run.Usage.Tokens), timeline.Cost(run.Usage.Cost)},
+		)
 	}
 	table := p.table([]column{
 		{heading: "RUN", right: true}, {heading: "NAME", minWidth: 13}, {heading: "STATUS"}, {heading: "TASK", right: p.piped()}, {heading: "ISSUE", dropOrder: 3},

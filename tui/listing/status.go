@@ -17,8 +17,8 @@ const (
 	mostNamed = 3
 	// staleAfter is three of the timer's polls.
 	staleAfter = 15 * time.Minute
-	// harmless are the characters that mean nothing to tmux or in a prompt.
-	harmless = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_:"
+	// harmless are the characters that mean nothing to tmux or in a prompt. In a name, a # is before a digit.
+	harmless = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_:.#!"
 )
 
 // Status is one short line for a status bar or a prompt. It has no escapes, and no # for tmux to act on.
@@ -47,7 +47,18 @@ func (p Printer) Status(s query.Status) string {
 		parts = append(parts, p.verdict(board.Remark{Text: "agents paused", Tone: board.Warning}))
 	}
 	parts = append(parts, p.verdict(board.Remark{Text: p.staleness(s), Tone: board.Warning}))
-	return strings.ReplaceAll(cells.Line(p.dotted(parts...)), "#", "")
+	return withoutFormats(cells.Line(p.dotted(parts...)))
+}
+
+// withoutFormats keeps only a # that is before a digit, which tmux leaves as it is.
+func withoutFormats(line string) string {
+	parts := strings.Split(line, "#")
+	for i, part := range parts[1:] {
+		if strings.IndexAny(part, "0123456789") == 0 {
+			parts[i+1] = "#" + part
+		}
+	}
+	return strings.Join(parts, "")
 }
 
 // named lists the first few cards after their count.
@@ -56,9 +67,9 @@ func (p Printer) named(cards []board.Brief, most int) string {
 	for _, card := range cards[:max(0, min(most, len(cards)))] {
 		name := card.Name
 		if strings.Trim(name, harmless) != "" {
-			name = fmt.Sprint(card.ID) // "12" for "#12" would name another task
+			name = fmt.Sprint(card.ID)
 		}
-		names = append(names, p.theme.Emoji(task.State(card.StateName), card.Emoji)+" "+board.Spoken(name))
+		names = append(names, p.theme.Emoji(task.State(card.StateName), card.Emoji)+" "+task.Spoken(name))
 	}
 	switch more := len(cards) - len(names); {
 	case len(names) == 0:

@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"strconv"
 	"strings"
 
 	"pablo/core/board"
@@ -11,7 +10,7 @@ import (
 )
 
 // Sync is a line for each task's branch. A reason is wrapped and never cut, since it may hold its cure.
-func (p Printer) Sync(results []rebase.Result) string {
+func (p Printer) Sync(results []rebase.Result, nameOf func(task.Task) string) string {
 	if len(results) == 0 {
 		return p.theme.Muted.Render("there is no open task to sync")
 	}
@@ -19,15 +18,10 @@ func (p Printer) Sync(results []rebase.Result) string {
 	rows := make([][]string, len(results))
 	for i, result := range results {
 		t := result.Task
-		if !projects {
-			t.Project = ""
-		}
-		rows[i] = []string{
-			strconv.Itoa(int(t.ID)), p.key(t.ID, t.Label()), p.in(p.theme.Muted, string(t.Project)), p.line(string(t.Branch)), p.verdict(board.SyncRemark(result.SyncReport)),
-		}
+		rows[i] = append(p.names(t.ID, nameOf(t), t.Project, projects), p.line(string(t.Branch)), p.verdict(board.SyncRemark(result.SyncReport)))
 	}
 	var lines []string
-	for i, line := range p.table([]column{{right: true}, {dropOrder: 2}, {minWidth: 6, dropOrder: 1}, {minWidth: 12}, {minWidth: 30}}, rows) {
+	for i, line := range p.table([]column{{right: p.piped()}, {dropOrder: 2}, {minWidth: 6, dropOrder: 1}, {minWidth: 12}, {minWidth: 30}}, rows) {
 		switch why := board.SyncReason(results[i].SyncReport); {
 		case why == "":
 			lines = append(lines, line)

@@ -48,7 +48,7 @@ func (p Printer) taskRows(cards []board.Card) []string {
 			mark, title = t.Tone(rank.Tone()).Render(t.Glyphs.YourTurn), t.Strong
 		}
 		var key, project, pull string
-		if projects {
+		if projects && (p.piped() || !card.Project.Names(card.Name)) {
 			project = string(card.Project)
 		}
 		switch {

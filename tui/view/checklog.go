@@ -126,9 +126,9 @@ func (p Painter) logRow(l *CheckLog, place LogPlace, width int) []string {
 	const longestShown = 2000
 	step := l.Steps[place.Step]
 	if place.Line < 0 {
-		fold, title, count := "+", p.plain, p.muted.on("  "+lifecycle.Count(len(step.Lines), "line"))
+		fold, title, count := p.glyphs.Folded, p.plain, p.muted.on("  "+lifecycle.Count(len(step.Lines), "line"))
 		if l.Open[place.Step] {
-			fold, title = "-", p.strong
+			fold, title = p.glyphs.Unfolded, p.strong
 		}
 		if step.Failed {
 			count = "  " + p.mark(board.Bad) + count

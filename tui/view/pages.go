@@ -152,7 +152,7 @@ func (p Painter) Reviews(card board.Card) Body {
 	case card.State == task.RequestChanges && card.Cause.By == task.ByPoller:
 		summary = card.Cause.Why
 	case card.PR.Draft:
-		summary = "The pull request is a draft. Approvals are counted once it is marked ready."
+		summary = "The " + card.Words().Pull + " is a draft. Approvals are counted once it is marked ready."
 	}
 	bodies := []Body{p.Prose(summary)}
 	for _, review := range slices.Concat(card.Reviews.Feedback, card.Reviews.Approvals) {

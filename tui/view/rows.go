@@ -27,7 +27,7 @@ func (p Painter) TaskRow(card board.Card, key string, named bool) Row {
 	status := card.Status()
 	row := Row{
 		rank: card.Next.Rank, Unread: card.Attention.Unread != "", Label: p.line(card.Name), Title: p.line(card.Title),
-		cells: []string{p.project(card.Project, named && !strings.HasPrefix(card.Name, string(card.Project))), checks, p.muted.on(p.age(card.Since))},
+		cells: []string{p.project(card.Project, named && !card.Project.Names(card.Name)), checks, p.muted.on(p.age(card.Since))},
 	}
 	switch {
 	case card.Next.Kind == "":

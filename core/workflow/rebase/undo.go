@@ -23,7 +23,7 @@ func Undo(ctx context.Context, lander workflow.Lander, id task.ID) error {
 	case t.Landing != nil:
 		return unfinished
 	case last == nil || last.Undone:
-		return fmt.Errorf("task %d has no sync to undo", id)
+		return fmt.Errorf("%s has no sync to undo", s.Spoken())
 	case t.PR != nil && t.PR.State == task.PullMerged:
 		return s.MustHavePull()
 	}
