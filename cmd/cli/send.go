@@ -115,13 +115,15 @@ func (a *app) changeDraft(ctx context.Context, e *engine.Engine, plan send.Plan,
 			return a.printOutcome(e.KeepDraft(ctx, plan.Task, thread.Reply(text, thread.Draft.Resolve)))
 		}
 		switch {
-		case strings.HasPrefix("edit", verb):
+		case abbreviates(verb, "edit"):
 			return a.editDraft(thread, keep)
-		case strings.HasPrefix("keep", verb):
+		case abbreviates(verb, "keep"):
 			return keep(thread.Draft.Text)
-		case strings.HasPrefix("drop", verb):
+		case abbreviates(verb, "drop"):
 			return a.printOutcome(e.DropDraft(ctx, plan.Task, thread.Short))
 		}
 	}
 	return errors.New("answer y or n, or edit, drop or keep with the id of one draft")
 }
+
+func abbreviates(typed, word string) bool { return strings.HasPrefix(word, typed) }

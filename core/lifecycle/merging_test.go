@@ -10,13 +10,12 @@ import (
 )
 
 // enforces takes "KIND forge", "KIND pablo" or "KIND forge pablo" for each blocker.
-func (s *story) enforces(want ...string) *story {
+func (s *story) enforces(want ...string) {
 	view := s.poll().view()
 	var got []string
 	for _, b := range lifecycle.Begin(stored(s, view.Task()), view.Rules, view.Now).EnforcedBlockers(true) {
 		got = append(got, string(b.Kind)+map[bool]string{true: " forge"}[b.ByForge]+map[bool]string{true: " pablo"}[b.ByPablo])
-	}
-	return s.assert(slices.Equal(got, want), "the blockers are %q, want %q", got, want)
+	}.assert(slices.Equal(got, want), "the blockers are %q, want %q", got, want)
 }
 
 func TestWhoInsistsOnABlocker(t *testing.T) {

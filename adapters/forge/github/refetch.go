@@ -84,14 +84,6 @@ func knownReviews(in *inquiry, talk *task.Discussion) middle[reviewNode, task.Wr
 		ID    task.ReviewID
 		State string
 	}
-	update := func(reviews nodes[standing]) error {
-		for _, now := range reviews {
-			if i := slices.IndexFunc(talk.Reviews, func(r task.WrittenReview) bool { return r.ID == now.ID }); i >= 0 {
-				talk.Reviews[i].State = reviewState(now.State)
-			}
-		}
-		return nil
-	}
 	return middle[reviewNode, task.WrittenReview]{
 		lastPage: opLastReviews, known: in.known.Reviews,
 		knownID: func(r task.WrittenReview) string { return string(r.ID) }, nodeID: func(n reviewNode) string { return string(n.ID) },
@@ -104,7 +96,14 @@ func knownReviews(in *inquiry, talk *task.Discussion) middle[reviewNode, task.Wr
 				}
 			}
 			for some := range slices.Chunk(verdicts, mostIDs) {
-				ask(in, opReviewStates, variables{"ids": some}, update)
+				ask(in, opReviewStates, variables{"ids": some}, func(reviews nodes[standing]) error {
+					for _, now := range reviews {
+						if i := slices.IndexFunc(talk.Reviews, func(r task.WrittenReview) bool { return r.ID == now.ID }); i >= 0 {
+							talk.Reviews[i].State = reviewState(now.State)
+						}
+					}
+					return nil
+				})
 			}
 		},
 	}

@@ -62,7 +62,6 @@ func askRequests(in *inquiry, probe forge.RequestsProbe, probed *forge.Probed) {
 	})
 }
 
-//nolint:unparam // it is a pager's pick
 func pageItself[N any](reply page[N]) (page[N], error) { return reply, nil }
 
 func dateRequests(in *inquiry, known, requests []task.ReviewRequest) {

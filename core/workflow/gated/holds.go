@@ -58,6 +58,7 @@ func Release(s lifecycle.TaskView, run task.RunSummary) (why string, denied bool
 		if s.HoldAnswer(run.ID) == task.ConsentGiven {
 			return "since you approved", false
 		}
+	case task.HoldEnded:
 	}
 	return "", s.HoldAnswer(run.ID) == task.ConsentDenied
 }

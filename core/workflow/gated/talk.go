@@ -144,12 +144,14 @@ func (f *flow) asFurtherPass(a *assignment) {
 		subject, _, _ := strings.Cut(text.FirstLine(p.Summary), ". ")
 		return commitMessage(cmp.Or(subject, fmt.Sprint("Apply the changes of ", a.agent)), p.Summary)
 	}
-	judge := f.gatesPass
+	var judge check
 	switch a.agent {
 	case task.Planner:
 		judge = f.planPasses
 	case task.Tester:
 		judge = f.gatesFail
+	default:
+		judge = f.gatesPass
 	}
 	a.checks = []check{func(ctx context.Context, p *proposal) error {
 		if len(p.changes) == 0 {

@@ -19,7 +19,7 @@ func AlsoAsOrdinaryUser(t *testing.T) {
 		return
 	}
 	// The test's program and tools may be in root's home, so they are shown in a folder that anybody can enter.
-	place, err := os.MkdirTemp("", "pablo-nobody-")
+	place, err := os.MkdirTemp("", "pablo-nobody-") //nolint:usetesting // only root may enter the parent of t.TempDir
 	if err == nil {
 		t.Cleanup(func() { os.RemoveAll(place) })
 		err = os.Chmod(place, 0o755)
