@@ -144,3 +144,18 @@ func TestSubmittingAReview(t *testing.T) {
 	last := w.fetch(m).Written().Reviews[2]
 	equal(t, "a review by somebody for whom there is no room", []any{last.State, last.Commit}, []any{task.ReviewChangesRequested, pull.Head})
 }
+
+func TestACommentLeavesARequestForChangesStanding(t *testing.T) {
+	w := newWorld(t)
+	w.app.Licensed = true
+	m := w.open("theirs", "colleague")
+	m.Ask("colleague", gitlabtest.User)
+	after := func(verdict task.ReviewState) []any {
+		pull := w.fetch(m)
+		succeed(t, w.forge.Review(t.Context(), pull, asuser.Review{Commit: pull.Head, Verdict: verdict, Body: "Hm."}))
+		return []any{m.Reviewers[0].State, len(m.Objectors)}
+	}
+	equal(t, "a first comment", after(task.ReviewCommented), []any{"REVIEWED", 0})
+	equal(t, "a request for changes", after(task.ReviewChangesRequested), []any{"REQUESTED_CHANGES", 1})
+	equal(t, "a comment after it", after(task.ReviewCommented), []any{"REQUESTED_CHANGES", 1})
+}

@@ -46,10 +46,21 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 		return nil
 	}
 	publish := object{}
-	if review.Verdict == task.ReviewCommented && pull.Theirs {
+	// This state would also lift the user's request for changes, which a comment is not to do.
+	if review.Verdict == task.ReviewCommented && pull.Theirs && !objects(pull) {
 		publish["reviewer_state"] = "reviewed"
 	}
 	return about(nameOf(pull.Ref), f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/draft_notes/bulk_publish"), publish))
+}
+
+// objects reports whether the user's last verdict is a request for changes that still stands.
+func objects(pull task.PullRequest) bool {
+	for _, review := range slices.Backward(pull.Reviews) {
+		if review.Author.Login == pull.User && review.State != task.ReviewCommented {
+			return review.State == task.ReviewChangesRequested
+		}
+	}
+	return false
 }
 
 // prepareReview makes the notes to write, and sees to it that publishing would publish no others.

@@ -156,6 +156,7 @@ func (m *MergeRequest) restOfReview(c call) answer {
 		m.Pending = filter(m.Pending, func(d *Discussion) bool { return itoa(d.Notes[0].id) != c.names[1] })
 	case "POST draft_notes bulk_publish":
 		if c.args["reviewer_state"] == "reviewed" {
+			m.Objectors = slices.DeleteFunc(m.Objectors, func(who task.Login) bool { return who == User })
 			m.judge(User, task.ReviewCommented, s.tick())
 		}
 		for _, d := range m.Pending {
