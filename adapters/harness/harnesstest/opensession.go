@@ -5,8 +5,10 @@ package harnesstest
 import (
 	"context"
 	"os"
+	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,8 +18,8 @@ import (
 )
 
 // SeesSessions has a person reopen an analyst's session in a terminal, ask for more, and leave. trust settles what
-// the program would otherwise ask about a new user and a new folder.
-func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile agent.Profile, trust func(dir string)) {
+// the program would otherwise ask about a new user and a new folder. The model first gives the refusals, for the program to retry.
+func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile agent.Profile, trust func(dir string), refusals ...Reply) {
 	state, request, answer := t.TempDir(), NewRequest(t, profile), make(chan struct{})
 	standing := func() string {
 		switch open := described.Sessions(state, os.Getenv); {
@@ -35,7 +37,12 @@ func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile ag
 			t.Errorf("pablo's own run is taken for a session that is %s", got)
 		}
 	}}
-	tool.Offline(t, ownRun, Reply{Text: "Still the kettle.", Before: func() { <-answer }})
+	var asked atomic.Bool
+	last := Reply{Text: "Still the kettle.", Before: func() { <-answer; asked.Store(true) }}
+	for i := range refusals {
+		refusals[i].Before = func() { <-answer }
+	}
+	tool.Offline(t, slices.Concat([]Reply{ownRun}, refusals, []Reply{last})...)
 	release := sync.OnceFunc(func() { close(answer) })
 	defer release()
 	Commit(t, request.Dir, map[string]string{"README.md": "boils water"})
@@ -67,6 +74,10 @@ func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile ag
 	tmux("send-keys", "Enter")
 	await("working", "")
 	release()
+	await("waiting", "")
+	if !asked.Load() {
+		t.Error("the session is said to wait for the person before it has its answer")
+	}
 	await("waiting", "Still the kettle.")
 	tmux("kill-server")
 	await("closed", "")

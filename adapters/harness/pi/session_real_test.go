@@ -3,6 +3,7 @@
 package pi_test
 
 import (
+	"net/http"
 	"testing"
 
 	"pablo/adapters/harness/harnesstest"
@@ -11,5 +12,6 @@ import (
 )
 
 func TestRealAPersonsSessionIsSeen(t *testing.T) {
-	harnesstest.SeesSessions(t, harnesstest.Pi, pi.Describe(), agent.Profile{Model: "scripted/small"}, func(string) {})
+	overloaded := harnesstest.Reply{Status: http.StatusServiceUnavailable, Code: "overloaded_error", Text: "Overloaded"}
+	harnesstest.SeesSessions(t, harnesstest.Pi, pi.Describe(), agent.Profile{Model: "scripted/small"}, func(string) {}, overloaded)
 }
