@@ -131,6 +131,11 @@ func actions() []action {
 	)
 }
 
+// action is the built-in one of that name.
+func (m *model) action(name string) action {
+	return m.actions[slices.IndexFunc(m.actions, func(a action) bool { return a.name == name })]
+}
+
 // helpFor is the help in the words of the target's forge.
 func (a action) helpFor(t target) string {
 	if a.topic == ownTopic {

@@ -215,18 +215,12 @@ func (m *model) clickCode(spot view.Spot) {
 func (m *model) commentOnLine(t target) tea.Cmd {
 	p := m.pane.code
 	file, line := m.selectedLine()
-	if p.change.Partial {
-		return m.refuse("The diff is still being read; try again")
-	}
-	if line.New == 0 {
-		return m.refuse("A removed line cannot have a comment; choose one beside it")
-	}
-	draft, committed := p.change.CommentOn(file.Path, line.New)
-	if !committed {
-		return m.refuse("That line is not committed yet, so it cannot have a comment")
+	draft, err := p.change.CommentOn(file.Path, line.Old, line.New)
+	if err != nil {
+		return m.refuse(capital(err.Error()))
 	}
 	row, _ := p.selected()
-	thread := task.Thread{Path: file.Path, Line: line.New, Code: file.Quote(row.line)}
+	thread := task.Thread{Path: file.Path, Line: cmp.Or(line.New, line.Old), OnBase: draft.OnBase, Code: file.Quote(row.line)}
 	return m.showEditor(&replyEditor{of: t, thread: task.ThreadView{Thread: thread, Kind: task.OnlyDraft}, begins: draft})
 }
 
@@ -263,8 +257,7 @@ func (m *model) fixLine(t target) tea.Cmd {
 func (m *model) codeHints(t target) (hints []view.Hint) {
 	p := m.pane.code
 	add := func(applies bool, name, text string) {
-		i := slices.IndexFunc(m.actions, func(a action) bool { return a.name == name })
-		if applies && m.actions[i].refusal(m, t) == "" {
+		if applies && m.action(name).refusal(m, t) == "" {
 			hints = append(hints, m.hint(name, text))
 		}
 	}
@@ -274,7 +267,7 @@ func (m *model) codeHints(t target) (hints []view.Hint) {
 	add(len(p.search.found) > 0, "next-match", "next")
 	add(onHeading && p.folded[row.file], "open", "unfold")
 	_, line := m.selectedLine()
-	add(line != nil && line.New > 0, "reply", "comment")
+	add(line != nil, "reply", "comment")
 	add(true, "fix-line", "fix")
 	add(line != nil, "tell", "tell")
 	hints = append(hints, m.threadHints(t)...)

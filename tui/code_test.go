@@ -128,8 +128,7 @@ func TestTheCursorKeepsItsLineInAnotherRange(t *testing.T) {
 
 func TestALineTakesACommentOrGoesToAnAgent(t *testing.T) {
 	inDiff(t, nil, func(c *cockpit) {
-		c.press("} C")
-		c.sees("A removed line cannot have a comment")
+		c.press("}")
 		c.press("j C Why esc j C")
 		c.lacks("Why")
 		c.press("esc k C ? enter")
@@ -143,6 +142,21 @@ func TestALineTakesACommentOrGoesToAnAgent(t *testing.T) {
 				c.t.Fatalf("%s got %s", name, calls)
 			}
 		}
+	})
+}
+
+func TestARemovedLineTakesACommentInTheWholeChange(t *testing.T) {
+	inDiff(t, nil, func(c *cockpit) {
+		c.press("} C")
+		c.sees("orders/list.go:57 (removed)")
+		c.press("Needed enter")
+		if got := c.Drafts[0]; got.Line != 57 || !got.OnBase {
+			c.t.Fatalf("the draft is %+v", got)
+		}
+		c.press("=")
+		c.pass(time.Millisecond)
+		c.press("g } C")
+		c.sees("only in the whole change")
 	})
 }
 

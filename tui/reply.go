@@ -122,7 +122,7 @@ func (e *replyEditor) postable() bool {
 // have been shown that it is held back and want it sent all the same.
 func (e *replyEditor) draft() task.DraftComment {
 	draft := e.thread.Reply(e.text.String(), e.resolve)
-	draft.Path, draft.Line, draft.Commit = e.begins.Path, e.begins.Line, e.begins.Commit
+	draft.Path, draft.Line, draft.OnBase, draft.Commit = e.begins.Path, e.begins.Line, e.begins.OnBase, e.begins.Commit
 	old := e.thread.Draft
 	if old != nil && e.untouched() {
 		draft.Text, draft.By = old.Text, old.By

@@ -60,7 +60,10 @@ func submitting(t *testing.T, w forgeCase) {
 		holds(t, "a verdict on an old commit is refused", mergeRefused(err) && len(w.fetch(ref).Reviews) == 0)
 		seen = head
 	}
-	lines := []asuser.LineComment{{Path: "theirs.txt", Line: 1, Body: "Expire this."}, {Path: "README.md", Line: 1, Body: "And say so."}}
+	lines := []asuser.LineComment{
+		{Path: "theirs.txt", Line: 1, Body: "Expire this."}, {Path: "README.md", Line: 1, Body: "And say so."},
+		{Path: "README.md", Line: 1, OnBase: true, Body: "It said this."},
+	}
 	succeed(t, w.speaker().Review(t.Context(), w.fetch(ref), asuser.Review{Commit: seen, Verdict: task.ReviewChangesRequested, Body: "Two things.", Lines: lines}))
 	talk := w.fetch(ref).Written()
 	equal(t, "the reviews", each(talk.Reviews, func(r task.WrittenReview) string {
@@ -68,7 +71,7 @@ func submitting(t *testing.T, w forgeCase) {
 	}),
 		[]string{string(w.User()) + ": Two things. CHANGES_REQUESTED " + string(seen)})
 	equal(t, "the threads", each(talk.Threads, func(th task.Thread) asuser.LineComment {
-		return asuser.LineComment{Path: th.Path, Line: th.Line, Body: th.Comments[0].Body}
+		return asuser.LineComment{Path: th.Path, Line: th.Line, OnBase: th.OnBase, Body: th.Comments[0].Body}
 	}), lines)
 
 	own := w.fetch(w.opened("work"))

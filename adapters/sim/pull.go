@@ -42,8 +42,9 @@ type Remark struct {
 	Path string
 	Line int
 	Body string
-	// StartLine and Code are as in a task.Thread, and may be left out.
+	// StartLine, OnBase and Code are as in a task.Thread, and may be left out.
 	StartLine int
+	OnBase    bool
 	Code      string
 }
 
@@ -183,7 +184,7 @@ func (p *Pull) review(by task.Login, state task.ReviewState, body string, remark
 		comment.Review = review.ID
 		p.threads = append(p.threads, task.Thread{
 			ID: task.ThreadID(fmt.Sprint("thread-", p.world.nextID())), Path: text.Line(remark.Path), Line: remark.Line,
-			StartLine: remark.StartLine, Code: text.Clean(remark.Code),
+			StartLine: remark.StartLine, OnBase: remark.OnBase, Code: text.Clean(remark.Code),
 			Comments: []task.Comment{comment},
 		})
 	}

@@ -60,7 +60,7 @@ func (f simForge) Review(ctx context.Context, pull task.PullRequest, review asus
 		}
 		remarks := make([]Remark, len(review.Lines))
 		for i, line := range review.Lines {
-			remarks[i] = Remark{Path: line.Path, Line: line.Line, Body: line.Body}
+			remarks[i] = Remark{Path: line.Path, Line: line.Line, OnBase: line.OnBase, Body: line.Body}
 		}
 		p.review(User, review.Verdict, review.Body, remarks...)
 		last := &p.reviews[len(p.reviews)-1]

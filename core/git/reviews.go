@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -126,6 +127,11 @@ func Reversed(files []FilePatch) []FilePatch {
 		}
 	}
 	return reversed
+}
+
+// Touches reports whether a patch changes the file of that name.
+func Touches(files []FilePatch, path string) bool {
+	return slices.ContainsFunc(files, func(file FilePatch) bool { return file.Old == path || file.New == path })
 }
 
 // Carry finds where a line of the old files is after a patch. One that was changed or deleted is nowhere.

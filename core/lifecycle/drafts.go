@@ -53,7 +53,7 @@ func (s TaskView) Keep(talk task.Discussion, drafts []task.DraftComment, draft t
 // A task has one review at a time.
 func newDraftID(threads []task.ThreadView, drafts []task.DraftComment, draft task.DraftComment) task.ShortID {
 	for _, old := range drafts {
-		same := old.Thread == "" && old.Verdict == draft.Verdict && old.Path == draft.Path && old.Line == draft.Line && sameText(old.Text, draft.Text)
+		same := old.Thread == "" && old.Verdict == draft.Verdict && old.Begins().Place() == draft.Begins().Place() && sameText(old.Text, draft.Text)
 		if same || old.Verdict != "" && draft.Verdict != "" {
 			return old.ID
 		}
@@ -82,7 +82,8 @@ func (s TaskView) aim(draft *task.DraftComment, threads []task.ThreadView) error
 	case draft.Resolve:
 		return fmt.Errorf("%s is no thread on a line, so it cannot be resolved; an answer settles it", draft.ID)
 	case view.Kind == task.OnlyDraft && (view.Path != "" || view.Draft.Verdict != ""):
-		draft.Path, draft.Line, draft.Verdict, draft.Commit = view.Path, view.Line, view.Draft.Verdict, cmp.Or(draft.Commit, view.Draft.Commit)
+		draft.Path, draft.Line, draft.OnBase = view.Path, view.Line, view.OnBase
+		draft.Verdict, draft.Commit = view.Draft.Verdict, cmp.Or(draft.Commit, view.Draft.Commit)
 	}
 	return nil
 }
@@ -116,7 +117,7 @@ func (s TaskView) copiesOf(draft task.DraftComment, talk task.Discussion, moved 
 		there = thread.Comments
 	case draft.Path != "":
 		for _, thread := range talk.Threads {
-			if thread.Path == draft.Path && (thread.Line == draft.Line || moved) {
+			if thread.Path == draft.Path && (thread.Line == draft.Line && thread.OnBase == draft.OnBase || moved) {
 				there = append(there, thread.Comments[0])
 			}
 		}

@@ -24,7 +24,7 @@ func (s TaskView) Threads(talk task.Discussion, drafts []task.DraftComment) []ta
 		i, answers := places[draft.ID]
 		if !answers {
 			i = len(views)
-			views = append(views, task.ThreadView{Short: draft.ID, Kind: task.OnlyDraft, Thread: task.Thread{Path: draft.Path, Line: draft.Line}})
+			views = append(views, task.ThreadView{Short: draft.ID, Kind: task.OnlyDraft, Thread: draft.Begins()})
 		}
 		views[i].Draft, views[i].Held = &draft, whyHeld(draft, views[i])
 	}

@@ -73,13 +73,29 @@ func (c Change) Place(thread task.ThreadView) (path string, line int) {
 	return cmp.Or(path, thread.Path), line
 }
 
-// CommentOn begins a draft on a shown line. There is none for a line that is not committed.
-func (c Change) CommentOn(path string, line int) (draft task.DraftComment, committed bool) {
-	if len(c.Anchors) > 0 {
-		draft.Commit = c.Anchors[0].Commit
-		draft.Path, draft.Line, committed = git.Carry(git.Reversed(c.Anchors[0].Shifts), path, line)
+// CommentOn begins a draft on a shown line, which has these numbers before and after the change.
+func (c Change) CommentOn(path string, before, after int) (task.DraftComment, error) {
+	switch {
+	case c.Partial:
+		return task.DraftComment{}, errors.New("the diff is still being read; try again")
+	case len(c.Anchors) == 0:
+		return task.DraftComment{}, errors.New("git could not tell which commit has that line")
 	}
-	return draft, committed
+	anchor := c.Anchors[0]
+	draft := task.DraftComment{Commit: anchor.Commit, Path: path, Line: before, OnBase: after == 0}
+	committed := true
+	switch {
+	case !draft.OnBase:
+		draft.Path, draft.Line, committed = git.Carry(git.Reversed(anchor.Shifts), path, after)
+	case c.Range != WholeChange: // only there is it counted as the forge counts it
+		return draft, errors.New("a removed line can have a comment only in the whole change")
+	case git.Touches(anchor.Shifts, path):
+		return draft, errors.New("commit your edits to that file before you comment on a removed line")
+	}
+	if !committed {
+		return draft, errors.New("that line is not committed yet, so it cannot have a comment")
+	}
+	return draft, nil
 }
 
 // Change reads a range of the task's code. It uses the network only for commits that this machine lacks.

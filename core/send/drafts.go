@@ -104,7 +104,7 @@ func (s *Sender) answered(ctx context.Context, t task.Task, draft task.DraftComm
 // mustHaveLine spares the user a refusal by the forge, long after they have written the comment.
 func (s *Sender) mustHaveLine(ctx context.Context, t task.Task, draft task.DraftComment) error {
 	clone := s.checkouts.Clone(t)
-	if has, err := s.git.HasCommit(ctx, clone, draft.Commit); err != nil || !has {
+	if has, err := s.git.HasCommit(ctx, clone, draft.Commit); err != nil || !has || draft.OnBase {
 		return err
 	}
 	content, err := s.git.ReadBlob(ctx, clone, workflow.Tree(draft.Commit), draft.Path, longestFile)

@@ -179,7 +179,7 @@ func reviewOf(threads []task.ThreadView, pull task.PullRequest) asuser.Review {
 		if draft := thread.Draft; draft.Verdict != "" {
 			review.Commit, review.Verdict, review.Body = cmp.Or(draft.Commit, review.Commit), draft.Verdict, draft.Text
 		} else {
-			review.Lines = append(review.Lines, asuser.LineComment{Path: draft.Path, Line: draft.Line, Body: draft.Text})
+			review.Lines = append(review.Lines, asuser.LineComment{Path: draft.Path, Line: draft.Line, OnBase: draft.OnBase, Body: draft.Text})
 		}
 	}
 	return review

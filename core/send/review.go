@@ -109,7 +109,7 @@ func (s *Sender) keepVerdict(t task.Task, pull task.PullRequest, review Review) 
 func (s *Sender) keepOnLine(ctx context.Context, t task.Task, draft task.DraftComment) (task.Task, error) {
 	draft.Commit = cmp.Or(draft.Commit, t.Reviewing.Head)
 	t, _, err := s.keep(ctx, t, draft, true)
-	if err == nil && draft.ID == "" && s.outsideDiff(ctx, t, draft) {
+	if err == nil && draft.ID == "" && !draft.OnBase && s.outsideDiff(ctx, t, draft) {
 		s.ledger.Warnf("%s:%d is not in the diff of %s, so the forge may refuse a review with that comment", draft.Path, draft.Line, t.PR.Ref)
 	}
 	return t, err

@@ -12,6 +12,8 @@ type DraftComment struct {
 	// Path and Line are where it begins a new thread.
 	Path string `json:"path,omitempty"`
 	Line int    `json:"line,omitempty"`
+	// OnBase is set if Line is counted in the base, and the change removes it.
+	OnBase bool `json:"on_base,omitempty"`
 	// Verdict makes it the text of a review.
 	Verdict ReviewState `json:"verdict,omitempty"`
 	// Text may be empty if the draft resolves, or has a verdict.
@@ -30,12 +32,15 @@ type DraftComment struct {
 	Tried bool `json:"tried,omitempty"`
 }
 
+// Begins is the thread that the draft would begin.
+func (d DraftComment) Begins() Thread { return Thread{Path: d.Path, Line: d.Line, OnBase: d.OnBase} }
+
 // HasWords reports whether there is anything to post, besides resolving.
 func (d DraftComment) HasWords() bool { return d.Text != "" || d.Verdict != "" }
 
 // SaysTheSame reports whether both would do the same on the forge.
 func (d DraftComment) SaysTheSame(other DraftComment) bool {
-	return d.ID == other.ID && d.Thread == other.Thread && d.Path == other.Path && d.Line == other.Line &&
+	return d.ID == other.ID && d.Thread == other.Thread && d.Path == other.Path && d.Line == other.Line && d.OnBase == other.OnBase &&
 		d.Verdict == other.Verdict && d.Text == other.Text && d.Resolve == other.Resolve
 }
 

@@ -55,7 +55,11 @@ func (t Thread) Place() string {
 	if t.Line == 0 {
 		return t.Path
 	}
-	return t.Path + ":" + strconv.Itoa(t.Line)
+	place := t.Path + ":" + strconv.Itoa(t.Line)
+	if t.OnBase {
+		return place + " (removed)"
+	}
+	return place
 }
 
 // Reply begins a draft that answers the thread as it is in this view.

@@ -3,7 +3,6 @@ package worktree
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -143,10 +142,14 @@ func carry(drafts []task.DraftComment, patch []git.FilePatch, from, to task.SHA)
 		if draft.Path == "" || draft.Commit != from {
 			continue
 		}
-		if path, line, found := git.Carry(patch, draft.Path, draft.Line); found {
+		path, line, found := git.Carry(patch, draft.Path, draft.Line)
+		if draft.OnBase { // the patch cannot tell where the base's lines have gone
+			path, line, found = draft.Path, draft.Line, !git.Touches(patch, draft.Path)
+		}
+		if found {
 			drafts[i].Path, drafts[i].Line, drafts[i].Commit = path, line, to
 		} else {
-			lost = append(lost, fmt.Sprintf("%s:%d", draft.Path, draft.Line))
+			lost = append(lost, draft.Begins().Place())
 		}
 	}
 	return drafts, lost

@@ -17,7 +17,7 @@ import (
 // mark for pablo. It is read back as what it stands for, so that it counts as an answer and is never posted twice.
 
 var (
-	lineMark  = forgekit.Pattern(`(?m)^<!-- pablo line (\d{1,9}) (\S+) -->\n.*\n\n`)
+	lineMark  = forgekit.Pattern(`(?m)^<!-- pablo line (-?\d{1,9}) (\S+) -->\n.*\n\n`)
 	replyMark = forgekit.Pattern(`\A<!-- pablo reply (\S+) -->\n.*\n\n`)
 )
 
@@ -27,7 +27,11 @@ func quoted(place string) string { return "`` " + text.Line(place) + " ``" }
 func foldLines(review asuser.Review) string {
 	body := review.Body
 	for _, line := range review.Lines {
-		body += fmt.Sprintf("\n\n<!-- pablo line %d %s -->\n**%s**\n\n%s", line.Line, url.QueryEscape(line.Path), quoted(fmt.Sprintf("%s:%d", line.Path, line.Line)), line.Body)
+		number, place := line.Line, task.Thread{Path: line.Path, Line: line.Line, OnBase: line.OnBase}.Place()
+		if line.OnBase {
+			number = -number
+		}
+		body += fmt.Sprintf("\n\n<!-- pablo line %d %s -->\n**%s**\n\n%s", number, url.QueryEscape(line.Path), quoted(place), line.Body)
 	}
 	return strings.TrimLeft(body, "\n")
 }
@@ -57,7 +61,7 @@ func unfold(talk *task.Discussion) {
 			path, _ := url.QueryUnescape(mark[2]) // one that was tampered with is on no file
 			comment := review.Comment()
 			comment.ID, comment.Body = task.CommentID(fmt.Sprintf("%s-%d", review.ID, n)), strings.TrimRight(parts[n+1], "\n")
-			talk.Threads = append(talk.Threads, task.Thread{ID: task.ThreadID(comment.ID), Path: text.Line(path), Line: line, Commit: review.Commit, Comments: []task.Comment{comment}})
+			talk.Threads = append(talk.Threads, task.Thread{ID: task.ThreadID(comment.ID), Path: text.Line(path), Line: max(line, -line), OnBase: line < 0, Commit: review.Commit, Comments: []task.Comment{comment}})
 		}
 	}
 	slices.SortStableFunc(talk.Threads, func(a, b task.Thread) int { return a.Comments[0].At.Compare(b.Comments[0].At) })

@@ -90,7 +90,11 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 	if len(review.Lines) > 0 && (event != changesRequested || strings.TrimSpace(review.Body) != "") {
 		comments := make([]fields, len(review.Lines))
 		for i, line := range review.Lines {
-			comments[i] = fields{"path": line.Path, "new_position": line.Line, "body": line.Body}
+			position := "new_position"
+			if line.OnBase {
+				position = "old_position"
+			}
+			comments[i] = fields{"path": line.Path, position: line.Line, "body": line.Body}
 		}
 		body := fields{"event": event, "commit_id": review.Commit, "body": review.Body, "comments": comments}
 		if _, err := f.tea.change(ctx, pull.Ref.Repo, request{method: "POST", path: path, nested: body}); !errors.Is(err, errNoData) {

@@ -98,14 +98,14 @@ func TestNewerServersAndTeasAreUsed(t *testing.T) {
 	f, changes := standIn(t, `POST*) answer 201 '{"id":32}' ;;
 "GET repos/acme/shop/actions/runs/9") answer 200 '{"id":9,"html_url":"https://x/acme/shop/actions/runs/9"}' ;;`)
 	posted, err := f.Reply(t.Context(), pull, "31", "Yes, a=b.")
-	review := asuser.Review{Commit: "abc", Verdict: task.ReviewApproved, Lines: []asuser.LineComment{{Path: "a.go", Line: 2, Body: "Nice."}}}
+	review := asuser.Review{Commit: "abc", Verdict: task.ReviewApproved, Lines: []asuser.LineComment{{Path: "a.go", Line: 2, Body: "Nice."}, {Path: "a.go", Line: 3, OnBase: true, Body: "Why?"}}}
 	if err := errors.Join(err, f.Resolve(t.Context(), pull, "31"), f.Rerun(t.Context(), shop, 9), f.Review(t.Context(), pull, review)); err != nil || posted != "32" {
 		t.Fatal(posted, err)
 	}
 	const want = `POST work repos/acme/shop/pulls/7/comments/31/replies Yes, a=b.
 POST work repos/acme/shop/pulls/comments/31/resolve 
 POST work repos/acme/shop/actions/runs/9/rerun-failed-jobs 
-POST work repos/acme/shop/pulls/7/reviews {"body":"","comments":[{"body":"Nice.","new_position":2,"path":"a.go"}],"commit_id":"abc","event":"APPROVED"}`
+POST work repos/acme/shop/pulls/7/reviews {"body":"","comments":[{"body":"Nice.","new_position":2,"path":"a.go"},{"body":"Why?","old_position":3,"path":"a.go"}],"commit_id":"abc","event":"APPROVED"}`
 	if changes() != want {
 		t.Errorf("the changes were\n%s", changes())
 	}

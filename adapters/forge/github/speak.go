@@ -63,6 +63,9 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 	threads := make([]variables, len(review.Lines))
 	for i, line := range review.Lines {
 		threads[i] = variables{"path": line.Path, "line": line.Line, "side": "RIGHT", "body": line.Body}
+		if line.OnBase {
+			threads[i]["side"] = "LEFT"
+		}
 	}
 	vars := variables{"id": pull.NodeID, "commit": review.Commit, "event": event, "body": review.Body, "threads": threads}
 	_, err := write[identified](ctx, f, pull, opAddReview, vars)

@@ -178,15 +178,19 @@ func (f *Forge) lineNotes(ctx context.Context, pull task.PullRef, review asuser.
 		return nil, err
 	}
 	for _, line := range review.Lines {
-		i := slices.IndexFunc(seen.Diffs, func(file fileDiff) bool { return file.NewPath == line.Path && !file.Deleted })
+		i := slices.IndexFunc(seen.Diffs, func(file fileDiff) bool { return file.NewPath == line.Path && (line.OnBase || !file.Deleted) })
 		if i < 0 || seen.Diffs[i].Diff == "" && !seen.Diffs[i].Added && !seen.Diffs[i].Renamed {
 			return nil, fmt.Errorf("GitLab shows no diff of %s, so it takes no comment on its lines; say it in the review's text", line.Path)
 		}
 		at := object{
 			"position_type": "text", "base_sha": seen.Base, "start_sha": seen.Start, "head_sha": seen.Head,
-			"old_path": seen.Diffs[i].OldPath, "new_path": line.Path, "new_line": line.Line,
+			"old_path": seen.Diffs[i].OldPath, "new_path": line.Path,
 		}
-		if old := seen.Diffs[i].oldLine(line.Line); old > 0 {
+		old := line.Line
+		if !line.OnBase {
+			at["new_line"], old = line.Line, seen.Diffs[i].oldLine(line.Line)
+		}
+		if old > 0 {
 			at["old_line"] = old
 		}
 		notes = append(notes, object{"note": asText(line.Body), "position": at})

@@ -152,7 +152,8 @@ func (w forgeWorld) pull(ref task.PullRef) *gitlabtest.MergeRequest {
 }
 
 func (w forgeWorld) Push(repo task.Repo, branch task.Branch) task.SHA {
-	if branch == "theirs" { // what is reviewed needs lines
+	if branch == "theirs" { // what is reviewed needs lines, and one of the base to remove
+		w.project(repo).Push("main", "README.md", "one\n")
 		return w.project(repo).Push(branch, "theirs.txt", "one\n", "README.md", "two\n")
 	}
 	return w.project(repo).Push(branch)

@@ -60,10 +60,10 @@ func TestEachRangeOfAChangeKnowsItsLines(t *testing.T) {
 	}
 	_, line := change.Place(thread)
 	equal(t, "the thread's line", line, thread.Line+3)
-	draft, _ := change.CommentOn(thread.Path, 3)
+	draft, _ := change.CommentOn(thread.Path, 0, 3)
 	equal(t, "a draft", draft, task.DraftComment{Path: thread.Path, Line: 2, Commit: task.SHA(git("rev-parse", "HEAD"))})
-	_, committed := change.CommentOn(thread.Path, 1)
-	equal(t, "whether an edit can have a comment", committed, false)
+	_, err = change.CommentOn(thread.Path, 0, 1)
+	equal(t, "whether an edit can have a comment", err == nil, false)
 
 	prepend("z.txt", strings.Repeat("token = ghp_"+strings.Repeat("aB3x", 9)+"\n", 20_000))
 	var starts []query.Change

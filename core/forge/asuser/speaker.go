@@ -35,11 +35,12 @@ type Review struct {
 	Lines   []LineComment
 }
 
-// LineComment begins a thread on a line of the new version of a file.
+// LineComment begins a thread on a line of the new version of a file, or with OnBase, on one that is removed.
 type LineComment struct {
-	Path string
-	Line int
-	Body string
+	Path   string
+	Line   int
+	OnBase bool
+	Body   string
 }
 
 // ErrPending is for a reply that the forge has put in a review which the user has begun there. Nobody else sees it yet.

@@ -55,6 +55,7 @@ type thread struct {
 	id       int64
 	path     string
 	line     int
+	side     string
 	hunk     string
 	resolved bool
 	remarks  []remark

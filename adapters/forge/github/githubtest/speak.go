@@ -98,6 +98,7 @@ func (p *Pull) addReview(input arguments) any {
 	for _, line := range lines {
 		comment := arguments{"line": line}.Input("line")
 		t := p.newThread(comment.Text("path"), comment.Number("line"))
+		t.side = comment.Text("side")
 		t.remarks = []remark{{id: p.repo.s.newID(), body: comment.Text("body"), with: added}}
 	}
 	return object{"pullRequestReview": added.show()}

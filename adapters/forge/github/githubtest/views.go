@@ -235,7 +235,7 @@ func (r *review) show() object {
 func (t *thread) show() object {
 	return object{
 		"__typename": "PullRequestReviewThread", "id": nodeID(t.id), "path": t.path, "line": t.line, "originalLine": t.line,
-		"isResolved": t.resolved, "isOutdated": false, "startLine": nil, "originalStartLine": nil, "diffSide": "RIGHT",
+		"isResolved": t.resolved, "isOutdated": false, "startLine": nil, "originalStartLine": nil, "diffSide": cmp.Or(t.side, "RIGHT"),
 		"comments": listed(t.remarks, t.showRemark),
 	}
 }

@@ -150,7 +150,7 @@ func (m *MergeRequest) restOfReview(c call) answer {
 			return answer{http.StatusBadRequest, fields{"message": fields{"line_code": []string{"must be a valid line code"}}}}
 		}
 		d := m.Pend(c.args.Text("note"))
-		d.Resolvable, d.Path, d.Line, d.Head = at != nil, at.Text("new_path"), at.Number("new_line"), task.SHA(at.Text("head_sha"))
+		d.Resolvable, d.Path, d.Line, d.Head = at != nil, at.Text("new_path"), cmp.Or(at.Number("new_line"), -at.Number("old_line")), task.SHA(at.Text("head_sha"))
 		return created(view(d))
 	case "DELETE draft_notes *":
 		m.Pending = filter(m.Pending, func(d *Discussion) bool { return itoa(d.Notes[0].id) != c.names[1] })
@@ -171,6 +171,11 @@ func (m *MergeRequest) restOfReview(c call) answer {
 
 // hasLine wants the old number too of a line that was there before, and none of one that was added. It goes by git's blame.
 func (m *MergeRequest) hasLine(at arguments) bool {
+	if at["new_line"] == nil { // a removed line has only its old number
+		line := itoa(at.Number("old_line"))
+		_, err := m.project.tryGit("", "blame", "-L", line+","+line, at.Text("base_sha"), "--", at.Text("old_path"))
+		return err == nil
+	}
 	line, head := itoa(at.Number("new_line")), at.Text("head_sha")
 	blame, err := m.project.tryGit("", "blame", "--porcelain", "-L", line+","+line, at.Text("base_sha")+".."+head, "--", at.Text("new_path"))
 	if err != nil {
