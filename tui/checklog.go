@@ -139,7 +139,7 @@ func (m *model) pressInLog(key tea.KeyMsg) tea.Cmd {
 
 // rerunFromLog is for the log's own task, whichever row has come to be selected under it.
 func (m *model) rerunFromLog() tea.Cmd {
-	t, rerun := m.log.of, m.actions[slices.IndexFunc(m.actions, func(a action) bool { return a.name == "rerun" })]
+	t, rerun := m.log.of, m.action("rerun")
 	if why := rerun.refusal(m, t); why != "" {
 		return m.refuse(why)
 	}

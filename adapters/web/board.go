@@ -69,7 +69,7 @@ func taskPath(id task.ID) g.Node { return h.Href(fmt.Sprint("/tasks/", id)) }
 func (p *page) card(c *board.Card) g.Node {
 	return h.A(h.Class("card"), h.ID(fmt.Sprint("turn-", c.ID)), taskPath(c.ID),
 		para("top", span("key", line(c.Name)), span("state", state(c.Emoji, c.StateName)), span("age", line(age(p.Now, c.Since)))),
-		h.H2(p.titled(c.Title, c.Project)),
+		h.H2(p.titled(c.Name, c.Title, c.Project)),
 		nextStep(c.Next),
 		div("why", either(len(c.Flags) > 0, flags(c.Flags), h.P(prose(c.Cause.Why))), with(c.FailureLine(), func(cause string) g.Node { return para("cause", output(cause)) })),
 		para("foot", pill(c.Status()), news(*c)),
@@ -88,7 +88,7 @@ func (p *page) row(c board.Card) g.Node {
 	pressing := c.Next.Rank.NeedsYou()
 	return h.A(either(pressing, h.Class("row yours"), h.Class("row")), h.ID(fmt.Sprint("task-", c.ID)), taskPath(c.ID),
 		span("key", g.If(pressing, h.I(picture("dot", "Needs you"))), line(c.Name)),
-		span("title", p.titled(c.Title, c.Project), g.If(!pressing, g.Group{space(), news(c)})),
+		span("title", p.titled(c.Name, c.Title, c.Project), g.If(!pressing, g.Group{space(), news(c)})),
 		span("pull", with(c.PR, func(pr *task.PullRequest) g.Node { return line(pr.Ref.String()) })),
 		span("ci", verdict(c.CIRemark())),
 		span("status", pill(c.Status())),
@@ -102,6 +102,6 @@ func (p *page) qualified(project task.Project, key string) string {
 }
 
 // titled names the project too, if there are several.
-func (p *page) titled(title string, project task.Project) g.Node {
-	return g.Group{line(title), g.If(len(p.Projects) > 1, g.Group{g.Text("\u2002"), span("project", line(project))})}
+func (p *page) titled(name, title string, project task.Project) g.Node {
+	return g.Group{line(title), g.If(len(p.Projects) > 1 && !project.Names(name), g.Group{g.Text("\u2002"), span("project", line(project))})}
 }

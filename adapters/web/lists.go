@@ -77,7 +77,7 @@ func (p *page) inboxBody() g.Node {
 
 func (p *page) item(item task.InboxItem) g.Node {
 	row := func(url, key, title, status string, updated time.Time) g.Node {
-		return h.A(h.Class("row item"), keyed("item", item.Project, key, url), externalLink(url), span("key", line(p.qualified(item.Project, key))), span("title", p.titled(title, item.Project)),
+		return h.A(h.Class("row item"), keyed("item", item.Project, key, url), externalLink(url), span("key", line(p.qualified(item.Project, key))), span("title", p.titled(p.qualified(item.Project, key), title, item.Project)),
 			span("status", pill(board.Remark{Text: status})), span("age", line(age(p.Now, updated))))
 	}
 	switch issue, pull := item.Issue, item.Pull; {

@@ -27,6 +27,6 @@ func (p *page) request(request task.ReviewRequest) g.Node {
 	if pull.Draft {
 		status = "draft from "
 	}
-	return h.A(h.Class("row item"), keyed("request", request.Project, pull.URL), externalLink(pull.URL), span("key", line(p.qualified(request.Project, pull.Ref.String()))), span("title", p.titled(pull.Title, request.Project)),
+	return h.A(h.Class("row item"), keyed("request", request.Project, pull.URL), externalLink(pull.URL), span("key", line(p.qualified(request.Project, pull.Ref.String()))), span("title", p.titled(p.qualified(request.Project, pull.Ref.String()), pull.Title, request.Project)),
 		span("status", pill(board.Remark{Text: status + pull.Author.String()})), span("age", line(age(p.Now, request.Since))))
 }

@@ -25,7 +25,7 @@ type taskView struct {
 func (t taskView) body() g.Node {
 	return g.Group{
 		h.Header(h.Class("heading"), h.ID("heading"),
-			para("facts", span("key", line(t.Name)), h.Span(line(t.Project))),
+			para("facts", span("key", line(t.Name)), g.If(!t.Project.Names(t.Name), h.Span(line(t.Project)))),
 			h.H1(line(t.Title)),
 			para("standing", span("pill state", state(t.Emoji, t.StateName)), g.If(t.Next.Rank.NeedsYou(), span("pill turn-pill", g.Text("your turn"))),
 				pill(t.Status()), since(t.now, t.Since, t.Cause)),
