@@ -15,7 +15,8 @@ func (s *story) enforces(want ...string) {
 	var got []string
 	for _, b := range lifecycle.Begin(stored(s, view.Task()), view.Rules, view.Now).EnforcedBlockers(true) {
 		got = append(got, string(b.Kind)+map[bool]string{true: " forge"}[b.ByForge]+map[bool]string{true: " pablo"}[b.ByPablo])
-	}.assert(slices.Equal(got, want), "the blockers are %q, want %q", got, want)
+	}
+	s.assert(slices.Equal(got, want), "the blockers are %q, want %q", got, want)
 }
 
 func TestWhoInsistsOnABlocker(t *testing.T) {
