@@ -25,14 +25,26 @@ func (p *Poller) noteRed(answered []*observe.Observation) {
 	}
 }
 
+// holdAlerts keeps runs from sending the red checks' alerts. Only the poll can ring the terminal's bell, and rank them.
+func (p *Poller) holdAlerts() (release func()) {
+	var unlocks []func()
+	for _, seen := range p.red {
+		if unlock, err := p.ledger.Locks.TryLock(storage.AlertLock(seen.Task.ID)); err == nil {
+			unlocks = append(unlocks, unlock)
+		}
+	}
+	return func() {
+		for _, unlock := range unlocks {
+			unlock()
+		}
+	}
+}
+
 // explainRed finds the causes of the red checks, and sends each task's alert as soon as it has them.
 func (p *Poller) explainRed(ctx context.Context) error {
+	defer p.holdAlerts()()
 	var own, left []task.Task
 	for _, seen := range p.red {
-		// The alert is this poll's to send rather than a run's, since only it can ring the terminal's bell.
-		if unlock, err := p.ledger.Locks.TryLock(storage.AlertLock(seen.Task.ID)); err == nil {
-			defer unlock()
-		}
 		if p.request.Hurry && p.analystReads(*seen.Task) {
 			left = append(left, *seen.Task)
 		} else {

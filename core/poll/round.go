@@ -65,6 +65,7 @@ func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*
 	}
 	p.compareLocal(ctx, answered)
 	p.noteRed(answered)
+	defer p.holdAlerts()()
 	released := errors.Join(p.queue.Release(ctx), p.announceRequests(ctx, newRequests))
 	known := make([]*task.Task, 0, len(answered))
 	for _, seen := range answered {
