@@ -238,7 +238,7 @@ func (l *loop) revertIfWorse(ctx context.Context, p *proposal) error {
 	switch {
 	case len(broken) > 0:
 		p.attempt.RolledBack = true
-		if err := l.Git.Restore(ctx, l.work.Path, l.files); err != nil {
+		if err := l.rollBack(ctx, p.phase); err != nil {
 			return err
 		}
 		return &phaseFailure{fmt.Sprintf("rolled back, since it broke %s: %s", names(broken), broken[0].Headline())}
@@ -249,6 +249,15 @@ func (l *loop) revertIfWorse(ctx context.Context, p *proposal) error {
 		return &phaseFailure{describe(red)}
 	}
 	return nil
+}
+
+// rollBack takes back what a phase has changed. If the run has waited for a person in it, they may have edited
+// the files too, so those are saved as a scratch worktree's are when it is made anew.
+func (l *loop) rollBack(ctx context.Context, p *task.Phase) error {
+	if l.asked.Released.Phase != p.Name {
+		return l.Git.Restore(ctx, l.work.Path, l.files)
+	}
+	return l.checkOut(ctx, l.find("setup").Commit, l.work.Head)
 }
 
 // verify pushes, waits for CI, and reverts the push if a check that passed before it fails.
