@@ -15,7 +15,7 @@ func (e *Engine) Tell(ctx context.Context, id task.ID, to task.RunID, words stri
 		return run, ledger.Outcome{}, err
 	}
 	outcome, err := e.onTask(ctx, id, func(c *call, t task.Task) (_ task.Task, err error) {
-		run, t, err = c.queue.Tell(t, to, words)
+		run, t, err = c.queue.Tell(ctx, t, to, words)
 		return t, err
 	})
 	return run, outcome, err

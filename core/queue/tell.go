@@ -2,6 +2,7 @@ package queue
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +19,7 @@ import (
 )
 
 // Tell records a message for the agent of a run, or with none named, for the task's latest. It returns the run that will deliver it.
-func (q *Queue) Tell(t task.Task, id task.RunID, words string) (run task.Run, _ task.Task, _ error) {
+func (q *Queue) Tell(ctx context.Context, t task.Task, id task.RunID, words string) (run task.Run, _ task.Task, _ error) {
 	if len(words) > runs.LongestMessage {
 		return run, t, fault.Usagef("the message has %d bytes, and the most is %d; put long text in a file in the repository, and name that", len(words), runs.LongestMessage)
 	}
@@ -26,7 +27,12 @@ func (q *Queue) Tell(t task.Task, id task.RunID, words string) (run task.Run, _ 
 	if words == "" {
 		return run, t, fault.Usagef("the message is empty")
 	}
-	t, err := q.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, s *lifecycle.Step) error {
+	unlock, err := q.awaitSync(ctx, t, id)
+	if err != nil {
+		return run, t, err
+	}
+	defer unlock()
+	t, err = q.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, s *lifecycle.Step) error {
 		all, err := tx.RunsOf(t.ID)
 		if err := cmp.Or(err, s.MustBeOpen()); err != nil {
 			return err
@@ -42,6 +48,16 @@ func (q *Queue) Tell(t task.Task, id task.RunID, words string) (run task.Run, _ 
 		return err
 	})
 	return run, t, err
+}
+
+// awaitSync takes the task's lock for a message to the resolver. That may start a follow-up, which needs the
+// scratch worktree that a sync rebases in.
+func (q *Queue) awaitSync(ctx context.Context, t task.Task, id task.RunID) (unlock func(), _ error) {
+	all, err := q.ledger.RunsOf(t.ID)
+	if run, _ := addressee(t, all, id); err != nil || run.Name != task.Resolver {
+		return func() {}, err
+	}
+	return q.ledger.Locks.Lock(ctx, storage.TaskLock(t.ID))
 }
 
 // addressee is the latest run of the conversation that is meant.
