@@ -58,8 +58,11 @@ func (c *Client) TakeBackWorktree(ctx context.Context, worktree git.NewWorktree)
 // usedSince reports whether the folder holds anything that checking out and copying did not put there.
 func (c *Client) usedSince(ctx context.Context, worktree git.NewWorktree, tip task.SHA) (bool, error) {
 	if vacant(worktree.Path) {
-		why, err := c.stillInUse(ctx, worktree.Clone, worktree.Path)
-		return why != "", err
+		if why, err := c.stillInUse(ctx, worktree.Clone, worktree.Path); why != "" || err != nil {
+			return why != "", err
+		}
+		stranded, err := c.Stranded(ctx, git.Removal{Clone: worktree.Clone, Worktree: worktree.Path})
+		return len(stranded) > 0, err
 	}
 	common, record, err := c.recordOf(ctx, worktree.Clone, worktree.Path)
 	if err != nil {

@@ -70,6 +70,11 @@ func TestWorkDoneSinceIsNeverTakenBack(t *testing.T) {
 			b.Commit(b.folder(), "Mine", files{"long.txt": "mine\n"})
 			b.Git(b.folder(), "reset", "--hard", "HEAD~")
 		},
+		"the same, in a folder that was deleted": func(b begun) {
+			b.Commit(b.folder(), "Mine", files{"long.txt": "mine\n"})
+			b.Git(b.folder(), "reset", "--hard", "HEAD~")
+			must(b.t, os.RemoveAll(b.folder()))
+		},
 		"an edited copy": func(b begun) { b.Write(b.folder(), files{".env": "KEY=2\n"}) },
 	} {
 		t.Run(name, func(t *testing.T) {
