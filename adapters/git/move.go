@@ -32,10 +32,20 @@ type movePlan struct {
 // CheckMove returns a *workflow.Obstacle if Move would.
 func (c *Client) CheckMove(ctx context.Context, move workflow.Move) (string, error) {
 	m, err := c.planMove(ctx, move)
+	if err == nil && !move.Optional {
+		err = m.mustHaveFolder()
+	}
 	if err == nil && m.worktree != "" && !m.arrived {
 		_, err = c.checkWorktree(ctx, m)
 	}
 	return m.worktree, err
+}
+
+func (m movePlan) mustHaveFolder() error {
+	if m.away == "" || m.arrived {
+		return nil
+	}
+	return workflow.Obstaclef("its worktree is no longer at %s, and may have been moved; run `git worktree repair` where it is now, or `git worktree prune` if you deleted it", m.away)
 }
 
 func (c *Client) planMove(ctx context.Context, move workflow.Move) (movePlan, error) {
@@ -161,8 +171,8 @@ func (c *Client) Move(ctx context.Context, move workflow.Move) error {
 	if err != nil || m.missing {
 		return err
 	}
-	if m.away != "" && !m.arrived {
-		return workflow.Obstaclef("its worktree is no longer at %s, and may have been moved; run `git worktree repair` where it is now, or `git worktree prune` if you deleted it", m.away)
+	if err := m.mustHaveFolder(); err != nil {
+		return err
 	}
 	ctx, c = context.WithoutCancel(ctx), c.mover(move)
 	switch {

@@ -125,7 +125,7 @@ type Move struct {
 	Clone    string
 	Branch   task.Branch
 	From, To task.SHA
-	// Optional is set where the branch may exist only on its remote.
+	// Optional is set where the branch may exist only on its remote. CheckMove then also lets its folder be missing.
 	Optional bool
 	// Since lets the worktree hold untracked files that are older, and that the move does not touch.
 	Since time.Time

@@ -134,7 +134,9 @@ func (a *taskSync) mustBeFree(ctx context.Context) error {
 	if busy, err := a.Host.Busy(t.ID); err != nil || busy != "" {
 		return cmp.Or(err, workflow.Obstaclef("its run of %s is running, queued or held", busy))
 	}
-	if _, err := a.Git.CheckMove(ctx, workflow.Move{Clone: t.Clone, Branch: t.Branch, From: cmp.Or(a.local, a.plan.Tip), To: a.plan.Tip, Optional: true}); err != nil {
+	// A push is worth making even if the local branch cannot follow it. Nothing else is.
+	move := workflow.Move{Clone: t.Clone, Branch: t.Branch, From: cmp.Or(a.local, a.plan.Tip), To: a.plan.Tip, Optional: a.pushed != "" && !a.lagging()}
+	if _, err := a.Git.CheckMove(ctx, move); err != nil {
 		return err
 	}
 	switch {

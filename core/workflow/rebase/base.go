@@ -38,10 +38,15 @@ type droppedKey struct {
 // A remote that fails is an error only if it leaves no task to sync.
 func (r *repository) fetch(ctx context.Context, tasks []task.Task, patience time.Duration) error {
 	r.fetched, r.unreachable = map[task.Remote][]task.Branch{}, map[task.Remote]error{}
+	var remotes []task.Remote
 	want := func(remote task.Remote, branch task.Branch) {
-		if remote.Name != "" && !slices.Contains(r.fetched[remote], branch) {
-			r.fetched[remote] = append(r.fetched[remote], branch)
+		if remote.Name == "" || slices.Contains(r.fetched[remote], branch) {
+			return
 		}
+		if r.fetched[remote] == nil {
+			remotes = append(remotes, remote)
+		}
+		r.fetched[remote] = append(r.fetched[remote], branch)
 	}
 	for _, t := range tasks {
 		for _, member := range append(ancestors(r.host, t), t) {
@@ -50,8 +55,8 @@ func (r *repository) fetch(ctx context.Context, tasks []task.Task, patience time
 		}
 	}
 	r.remote, r.dropped = map[task.Remote]map[task.Branch]task.SHA{}, map[droppedKey][]task.SHA{}
-	for remote, branches := range r.fetched {
-		r.unreachable[remote] = within(ctx, patience, func(ctx context.Context) error { return r.git.Mirror(ctx, r.clone, remote, branches) })
+	for _, remote := range remotes {
+		r.unreachable[remote] = within(ctx, patience, func(ctx context.Context) error { return r.git.Mirror(ctx, r.clone, remote, r.fetched[remote]) })
 	}
 	if !slices.ContainsFunc(tasks, func(t task.Task) bool { return r.mustBeFetched(t) == nil }) {
 		return r.mustBeFetched(tasks[0])

@@ -140,3 +140,15 @@ func TestABranchIsNotMovedUnderAWorktreeThatWasMoved(t *testing.T) {
 	w.apply(job)
 	w.landed(job, trunk, "Work")
 }
+
+func TestABranchThatCanBeNeitherPushedNorMovedIsNotRebased(t *testing.T) {
+	w := setUp(t)
+	job := w.start("Unpushed", "")
+	w.commit(job, "Work", content{"work.txt": "work\n"})
+	w.push("main", content{"other.txt": "other\n"})
+	w.must(os.RemoveAll(job.Worktree))
+	w.skipped(job, "git worktree prune")
+	if notes := w.notes(job); strings.Contains(notes, "did not move") {
+		t.Errorf("it was rebased in vain: %s", notes)
+	}
+}

@@ -377,3 +377,6 @@ func contains(t testing.TB, got string, parts ...string) {
 
 // Log is the test's, not the engine's.
 func (w *world) Log(args ...any) { w.TB.Log(args...) }
+
+// Name is the test's too.
+func (w *world) Name() string { return w.TB.Name() }
