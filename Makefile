@@ -25,7 +25,7 @@ quick:
 # The simulation, at length.
 SEEDS ?= 100000
 soak:
-	go test ./core/engine/simulation -run '^TestSeeds$$' -count 1 -timeout 0 -seeds $(SEEDS)
+	go test ./core/engine/simulation -run '^TestSeeds(OfReviewing)?$$' -count 1 -timeout 0 -seeds $(SEEDS)
 
 # Each fuzz target in turn.
 FUZZTIME ?= 30s

@@ -11,14 +11,10 @@ import (
 	"pablo/core/task"
 )
 
-func (w *world) poll() { w.pollFor(poll.Request{Now: w.chance(300)}) }
+func (w *world) poll() { w.pollWith(poll.Request{Now: w.chance(300)}) }
 
 // pollQuickly asks only about running checks, so nothing may count on it for other news.
-func (w *world) pollQuickly() { w.pollFor(poll.Request{Quick: true}) }
-
-func (w *world) pollFor(request poll.Request) {
-	w.pollWith(request)
-}
+func (w *world) pollQuickly() { w.pollWith(poll.Request{Quick: true}) }
 
 func (w *world) pollWith(request poll.Request) {
 	w.spawn(intent{role: polling}, func(ctx context.Context, e *engine.Engine) error {
@@ -35,8 +31,9 @@ func (w *world) start() {
 	w.startOn(text)
 }
 
-func (w *world) startOn(text string) {
-	request := intake.StartRequest{Text: text}
+func (w *world) startOn(text string) { w.startAs(intake.StartRequest{Text: text}) }
+
+func (w *world) startAs(request intake.StartRequest) {
 	w.spawn(intent{role: starting, to: task.InProgress}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Start(ctx, request)
 		return err

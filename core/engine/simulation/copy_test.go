@@ -35,11 +35,14 @@ func newDetacher(t reflect.Type) func(reflect.Value) {
 	case kind == reflect.Struct && t != reflect.TypeFor[time.Time]():
 		return structDetacher(t)
 	case kind == reflect.Pointer:
+		inner := sync.OnceValue(func() func(reflect.Value) { return detacherOf(t.Elem()) })
 		return func(v reflect.Value) {
 			if !v.IsNil() {
 				own := reflect.New(t.Elem())
 				own.Elem().Set(v.Elem())
-				detach(own.Elem())
+				if detacher := inner(); detacher != nil {
+					detacher(own.Elem())
+				}
 				v.Set(own)
 			}
 		}

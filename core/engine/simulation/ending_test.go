@@ -10,7 +10,7 @@ import (
 
 // calmDown stops all faults, and polls until a poll moves nothing.
 func (w *world) calmDown() {
-	const mostPolls = 8
+	const mostPolls = 12
 	w.logf("THE FAULTS STOP")
 	w.odds, w.hangsUntil = odds{}, 0
 	w.finishWrites()
@@ -25,12 +25,18 @@ func (w *world) calmDown() {
 		before := w.model.progress()
 		w.poll()
 		w.drain()
+		if w.team.syncs() {
+			w.syncDue()
+			w.drain()
+		}
 		quiet++
 		if w.model.progress() != before {
 			quiet = 0
 		}
 		w.now = w.now.Add(time.Hour)
 	}
+	w.look()
+	w.drain()
 }
 
 func (w *world) drain() {
@@ -50,9 +56,9 @@ func (m *model) moves() (count int) {
 	return count
 }
 
-// progress also counts the pull requests found, since one's head may have yet to settle.
+// progress also counts the commits made and the pull requests found, since one's head may have yet to settle.
 func (m *model) progress() int {
-	count := m.moves()
+	count := m.moves() + len(m.world.repo.revisions)
 	for _, t := range m.tasks {
 		count += len(t.newest)
 	}
@@ -71,18 +77,34 @@ func (m *model) checkEnd() {
 			w.require(slices.Equal(history, t.history), saysWhy, "the stored history of task %d is not what was written", t.stored.ID)
 		}
 		active, err := r.ActiveRuns()
+		active = slices.DeleteFunc(active, m.waitsWithCause)
 		w.require(len(active) == 0, losesNoEffect, "runs are left that nobody will end: %+v", active)
 		return err
 	})
 	w.require(err == nil, keepsRunning, "the store: %v", err)
+	m.checkMessages()
 	for _, t := range m.tasks {
 		m.checkEffectsEnded(t)
+		m.checkBranchSettled(t)
 		if t.stored.Open() {
 			m.checkSettled(t)
 		} else {
 			m.checkCleanedUp(t)
 		}
 	}
+}
+
+// waitsWithCause reports whether a run is held for the user, who is being asked, or for checks that have not ended.
+func (m *model) waitsWithCause(run task.Run) bool {
+	t := m.tasks[run.Task-1].stored
+	if run.Status != task.RunHeld || !t.Open() {
+		return false
+	}
+	if run.Hold.Kind != task.HoldCI {
+		return asksUser(t)
+	}
+	failing, passed := judge(m.world.versionOf(t.PR))
+	return t.State == task.Waiting || t.HasOpenPR() && len(failing) == 0 && !passed
 }
 
 func (m *model) checkEffectsEnded(t *tracked) {

@@ -30,14 +30,37 @@ func events() []event {
 		{7, (*world).workLocally}, {3, (*world).workUnseen}, {2, onPull((*world).resetTooFar)}, {1, (*world).openForeign},
 		{3, onPull((*world).mergeFromTwoTerminals)}, {1, onPull((*world).eject)},
 		{2, onPull((*world).remark)}, {7, onPull((*world).answer)}, {1, (*world).finishWrites},
+		{2, onTask((*world).tell)}, {4, (*world).look},
 		{3, (*world).stall}, {2, (*world).hangTracker}, {1, (*world).sleep}, {1, (*world).jumpClock},
+	}
+}
+
+func (f focus) events() []event {
+	branches := func(syncs, agents int) []event {
+		return []event{
+			{4, (*world).advanceTrunk}, {8 * syncs, onTask((*world).sync)}, {3 * syncs, (*world).syncDue}, {2 * syncs, onTask((*world).undo)},
+			{2, onTask((*world).stack)}, {syncs, onPull((*world).share)}, {2 * syncs, onPull((*world).colleaguePushes)}, {1, onPull((*world).rebaseOnForge)},
+			{4 * agents, onTask((*world).runWorkflow)}, {3 * agents, onTask((*world).tell)}, {6 * agents, (*world).attendToRun},
+		}
+	}
+	switch f {
+	case onSpeaking:
+		return []event{{25, onPull((*world).answer)}, {4, onPull((*world).remark)}, {2, (*world).finishWrites}}
+	case onMerging:
+		return []event{{20, onPull((*world).makeReady)}, {10, onPull((*world).mergeFromTwoTerminals)}, {6, (*world).advanceTrunk}, {2, onTask((*world).stack)}}
+	case onSync:
+		return branches(3, 1)
+	case onAgents:
+		return branches(1, 3)
+	default:
+		return nil
 	}
 }
 
 // play runs one seed. Each seed leaves some kinds of event out, so that the others go further.
 func (w *world) play() {
 	var deck []func(*world)
-	for i, e := range events() {
+	for i, e := range append(events(), w.team.focus.events()...) {
 		if i < 2 || w.chance(800) {
 			deck = append(deck, slices.Repeat([]func(*world){e.happen}, e.weight)...)
 		}
@@ -95,10 +118,7 @@ func (w *world) nextStep() {
 		w.command(intent{role: pick(w, drafting, drafting, readying), task: t.ID})
 		return
 	case t.State == task.Draft, t.State == task.CIRed:
-		w.follow(pr)
-		w.addCheck(pr.Head, "lint", task.CheckSuccess)
-		w.addCheck(pr.Head, "unit", pick(w, task.CheckSuccess, task.CheckSuccess, task.CheckFailure))
-		w.now = w.now.Add(w.upTo(2 * settleTime))
+		w.runCI(pr)
 	case t.State == task.NeedsTesting:
 		pick(w, (*world).testIt, (*world).testIt, (*world).merge, (*world).mergeFromTwoTerminals)(w, pr)
 	default:
@@ -107,8 +127,18 @@ func (w *world) nextStep() {
 	w.poll()
 }
 
+func (w *world) runCI(pr *pull) {
+	w.follow(pr)
+	w.addCheck(pr.Head, "lint", task.CheckSuccess)
+	if w.team.protection.check == flakyCheck {
+		w.addCheck(pr.Head, flakyCheck, pick(w, task.CheckSuccess, task.CheckSuccess, task.CheckFailure))
+	}
+	w.addCheck(pr.Head, "unit", pick(w, task.CheckSuccess, task.CheckSuccess, task.CheckFailure))
+	w.now = w.now.Add(w.upTo(2 * settleTime))
+}
+
 func (w *world) runCheck(pr *pull) {
-	w.addCheck(pr.Head, pick(w, "unit", "unit", "lint", "Flaky browser"), pick(w,
+	w.addCheck(pr.Head, pick(w, "unit", "unit", "lint", flakyCheck), pick(w,
 		task.CheckSuccess, task.CheckSuccess, task.CheckSkipped, task.CheckFailure, task.CheckFailure, task.CheckTimedOut,
 		task.CheckCancelled, task.CheckQueued, "NEW_TO_PABLO"))
 }
@@ -164,12 +194,19 @@ func (w *world) toggleByHand(pr *pull) {
 func (w *world) merge(pr *pull) {
 	r := &w.repo
 	w.follow(pr)
-	r.remote[trunk] = r.commit(r.remote[trunk], r.workIn(pr.Head))
-	if w.chance(500) {
-		delete(r.remote, pr.Branch)
-	}
 	pr.State, pr.Ended, pr.InMergeQueue = task.PullMerged, w.stamp(), false
 	w.touch(pr)
+	// A squash has no history, so an edit that the branch made and reverted is kept by the pull request alone.
+	r.rescued |= r.revisions.at(pr.Head).ever &^ r.workIn(pr.Head)
+	w.push(pr.Base, r.commit(r.remote[pr.Base], r.workIn(pr.Head)))
+	if w.chance(500) {
+		return
+	}
+	delete(r.remote, pr.Branch)
+	for _, child := range where(w.pulls, func(child *pull) bool { return child.open() && child.Base == pr.Branch }) {
+		child.Base = pr.Base
+		w.touch(child)
+	}
 }
 
 func (w *world) closePull(pr *pull) {
@@ -178,7 +215,9 @@ func (w *world) closePull(pr *pull) {
 }
 
 func (w *world) reopen() {
-	if closed := where(w.pulls, func(pr *pull) bool { return pr.State == task.PullClosed && w.mayOpen(pr.Branch) }); len(closed) > 0 {
+	if closed := where(w.pulls, func(pr *pull) bool {
+		return pr.State == task.PullClosed && w.mayOpen(pr.Branch) && w.repo.remote[pr.Base] != ""
+	}); len(closed) > 0 {
 		pr := pick(w, closed...)
 		pr.State, pr.Ended, pr.Head = task.PullOpen, time.Time{}, w.repo.remote[pr.Branch]
 		w.touch(pr)
@@ -193,7 +232,7 @@ func (w *world) conflict(pr *pull) {
 
 func (w *world) colleaguePushes(pr *pull) {
 	w.logf("a colleague pushes")
-	w.push(pr.Branch, w.repo.commit(w.repo.remote[pr.Branch], w.repo.edit()))
+	w.push(pr.Branch, w.repo.commitBy(colleague, w.repo.remote[pr.Branch], w.repo.edit()))
 }
 
 // openForeign opens a pull request from another machine, for adopting.
@@ -207,12 +246,13 @@ func (tree *worktree) free() bool { return !tree.missing && tree.claimedBy.dead 
 
 // workLocally is the user in a worktree, where a closed task's is as likely as any.
 func (w *world) workLocally() {
-	r := &w.repo
-	trees := where(r.worktrees, (*worktree).free)
-	if len(trees) == 0 {
-		return
+	if trees := where(w.repo.worktrees, (*worktree).free); len(trees) > 0 {
+		w.workIn(pick(w, trees...))
 	}
-	tree := pick(w, trees...)
+}
+
+func (w *world) workIn(tree *worktree) {
+	r := &w.repo
 	branch, mine, theirs := tree.branch, r.local[tree.branch], r.remote[tree.branch]
 	act := pick(w, "edits", "edits", "commits", "commits", "amends", "pushes", "pushes", "pulls", "opens a pull request", "deletes the folder")
 	w.logf("the user, in %s, %s", tree.path, act)
@@ -223,13 +263,13 @@ func (w *world) workLocally() {
 		tree.dirty |= r.edit()
 		r.commitAll(tree)
 	case act == "amends" && own:
-		r.setBranch(branch, r.commit(r.revisions[mine].parent, r.workIn(mine)|r.edit()))
-	case act == "pushes" && own && mine != theirs && r.workIn(theirs)&^r.workIn(mine) == 0:
-		r.tracking[branch] = mine
+		r.setBranch(branch, r.commit(r.revisions.at(mine).parent, r.workIn(mine)|r.edit()))
+	case act == "pushes" && own && mine != theirs && r.revisions.at(theirs).ever&^r.revisions.at(mine).ever == 0:
+		w.track(branch, mine, true)
 		w.push(branch, mine)
 	case act == "pulls" && theirs != "" && !r.contains(mine, theirs):
-		r.tracking[branch] = theirs
-		r.setBranch(branch, r.commit(theirs, r.workIn(mine)))
+		w.track(branch, theirs, false)
+		r.setBranch(branch, r.commit(theirs, r.revisions.at(mine).ever&^r.revisions.at(theirs).ever))
 	case act == "opens a pull request" && w.mayOpen(branch):
 		w.openPull(branch, w.chance(500))
 	case act == "deletes the folder" && tree.dirty|tree.ignored == 0:

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"pablo/core/fault"
@@ -16,7 +16,10 @@ import (
 )
 
 const (
-	user task.Login = "dev"
+	user      task.Login = "dev"
+	colleague task.Login = "colleague"
+	// lookalike numbers a pull request from a stranger's fork, whose branch has the name of whichever is asked for.
+	lookalike = 999
 	// longestLag is how long a reply may go on showing what is no longer so.
 	longestLag = 2 * time.Minute
 )
@@ -32,19 +35,23 @@ type pull struct {
 	draftedByHand []time.Time
 }
 
-// version is a pull request at one time. Its fingerprint is its index.
+// version is a pull request at one time. Its title and its fingerprint are its index.
 type version struct {
 	task.PullRequest
 	of   *pull
 	born time.Time
 	// from is the moment at which it came to be, and shown the last at which a reply showed it.
 	from, shown int
+	// refusal is why the forge would not have merged it.
+	refusal string
 }
 
 func (w *world) publish(pr *pull) {
-	pr.Checks, pr.Fingerprint = w.checks[pr.Head], task.Fingerprint(fmt.Sprint(len(pr.versions), ";"))
-	w.logf("    %s is now v%s %s, draft %t, at %s", pr.Ref, pr.Fingerprint, pr.State, pr.Draft, pr.Head)
-	pr.versions = append(pr.versions, &version{PullRequest: *deepCopy(pr.PullRequest), of: pr, born: w.now, from: w.moment})
+	pr.Checks, pr.Title = w.checks[pr.Head], strconv.Itoa(len(pr.versions))
+	pr.Fingerprint, pr.OpenThreads = task.Fingerprint(pr.Title), pr.Written().OpenThreads()
+	refusal := w.rule(pr)
+	w.logf("    %s is now v%s %s, draft %t, at %s onto %s", pr.Ref, pr.Fingerprint, pr.State, pr.Draft, pr.Head, pr.Base)
+	pr.versions = append(pr.versions, &version{PullRequest: *deepCopy(pr.PullRequest), of: pr, born: w.now, from: w.moment, refusal: refusal})
 }
 
 // touch publishes a change that the forge dates. It dates none for checks or conflicts.
@@ -60,8 +67,7 @@ func (w *world) versionOf(stored *task.PullRequest) *version {
 	if stored == nil {
 		return nil
 	}
-	digits, _, _ := strings.Cut(string(stored.Fingerprint), ";")
-	index, _ := strconv.Atoi(digits)
+	index, _ := strconv.Atoi(stored.Title)
 	return w.pulls[stored.Ref.Number-1].versions[index]
 }
 
@@ -76,12 +82,16 @@ func (w *world) mayOpen(branch task.Branch) bool {
 }
 
 func (w *world) openPull(branch task.Branch, draft bool) *pull {
+	return w.openOnto(trunk, branch, draft)
+}
+
+func (w *world) openOnto(base, branch task.Branch, draft bool) *pull {
 	pr := &pull{openedReady: !draft || w.team.noDrafts}
 	pr.PullSummary = task.PullSummary{
 		Ref: task.PullRef{Repo: shop, Number: len(w.pulls) + 1}, State: task.PullOpen, Draft: !pr.openedReady,
-		Author: task.Account{Login: user}, Branch: branch, HeadOwner: shop.Owner, Created: w.stamp(),
+		Author: task.Account{Login: user}, Branch: branch, HeadOwner: w.homeOf(branch).Repo.Owner, Created: w.stamp(),
 	}
-	pr.Head, pr.Base, pr.Mergeability = w.repo.remote[branch], trunk, task.Mergeable
+	pr.Head, pr.Base, pr.Mergeability = w.repo.remote[branch], base, task.Mergeable
 	w.pulls = append(w.pulls, pr)
 	w.touch(pr)
 	return pr
@@ -95,6 +105,11 @@ func (w *world) push(branch task.Branch, tip task.SHA) {
 	for _, pr := range w.pullsOf(branch) {
 		if !w.chance(w.odds.stale) {
 			w.follow(pr)
+		}
+	}
+	for _, pr := range w.pulls {
+		if branch == trunk && w.team.protection.upToDate && pr.open() && pr.MergeState != task.MergeBehind {
+			w.publish(pr)
 		}
 	}
 }
@@ -196,12 +211,24 @@ func (f simForge) show(v *version) task.PullRequest {
 	return *deepCopy(v.PullRequest)
 }
 
-func (f simForge) pull(ref task.PullRef) *pull { return f.p.world.pulls[ref.Number-1] }
+func (f simForge) pull(ref task.PullRef) *pull {
+	if ref.Number == lookalike {
+		f.p.world.require(false, sparesOthers, "%s takes a stranger's pull request for the user's", f.p)
+		runtime.Goexit()
+	}
+	return f.p.world.pulls[ref.Number-1]
+}
 
 func (f simForge) Probe(_ context.Context, _ task.Host, probes []forge.Probe) ([]task.Result[forge.Probed], error) {
 	return batch(f.p, theForge, "Probe", probes, func(probe forge.Probe) (probed forge.Probed) {
 		if probe.Number != 0 {
 			probed.Fingerprint = f.show(f.replica(f.pull(task.PullRef{Number: probe.Number}))).Fingerprint
+		}
+		if w := f.p.world; probe.Branch != "" && w.team.forks {
+			probed.Candidates = []task.PullSummary{{
+				Ref: task.PullRef{Repo: shop, Number: lookalike}, State: task.PullOpen, Author: task.Account{Login: "stranger"}, Theirs: true,
+				Branch: probe.Branch, HeadOwner: "stranger", Created: w.now,
+			}}
 		}
 		for _, pr := range slices.Backward(f.p.world.pullsOf(probe.Branch)) {
 			probed.Candidates = append(probed.Candidates, f.replica(pr).PullSummary)
@@ -231,10 +258,10 @@ func (f simForge) Create(_ context.Context, wanted forge.NewPull) (task.PullRequ
 	if err := f.p.request(theForge, "Create"); err != nil {
 		return task.PullRequest{}, err
 	}
-	if !w.mayOpen(wanted.Branch) {
-		return task.PullRequest{}, errors.New("the branch is gone or has a pull request")
+	if !w.mayOpen(wanted.Branch) || w.tipOn(origin, wanted.Base) == "" {
+		return task.PullRequest{}, errors.New("the branch or the base is gone, or it has a pull request")
 	}
-	return f.changed(w.openPull(wanted.Branch, true))
+	return f.changed(w.openOnto(wanted.Base, wanted.Branch, true))
 }
 
 func (f simForge) changed(pr *pull) (task.PullRequest, error) {

@@ -1,9 +1,11 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"pablo/core/engine"
@@ -12,8 +14,9 @@ import (
 )
 
 const (
-	clone             = "/shop"
-	trunk task.Branch = "main"
+	clone                   = "/shop"
+	trunk       task.Branch = "main"
+	firstCommit task.SHA    = "c000000"
 )
 
 var shop = task.Repo{Host: "forge.test", Owner: "team", Name: "shop"}
@@ -23,7 +26,15 @@ type work uint64
 
 type revision struct {
 	parent task.SHA
-	work   work
+	// ever also has the edits that a later commit has reverted.
+	work, ever work
+	author     task.Login
+	// original is the commit of which rebases have made this one, or itself.
+	original task.SHA
+	// depth counts the commits under it.
+	depth int
+	// marked is set if it adds conflict markers.
+	marked bool
 }
 
 type worktree struct {
@@ -41,45 +52,81 @@ type worktree struct {
 	claimedBy *process
 }
 
+// revisions are in the order of their making, which their ids give.
+type revisions []revision
+
+// at is the zero revision for no commit.
+func (all revisions) at(sha task.SHA) *revision {
+	if sha == "" {
+		return &revision{}
+	}
+	index := 0
+	for _, digit := range []byte(sha[1:]) {
+		index = 10*index + int(digit-'0')
+	}
+	return &all[index]
+}
+
 // repository is the user's clone and its remote.
 type repository struct {
-	revisions               map[task.SHA]revision
+	revisions               revisions
 	local, remote, tracking map[task.Branch]task.SHA
 	reflog                  map[task.Branch][]task.SHA
 	worktrees               []*worktree
-	// done is all the work there has ever been, and rescued what refs of pablo's hold.
-	done, rescued work
+	scratches               map[string]*scratch
+	mirrors                 map[task.Remote]map[task.Branch]task.SHA
+	// sighted has the tips that a remote's branch was seen at, and says which were pushed from here.
+	sighted map[remoteBranch]map[task.SHA]bool
+	// made is all the edits there have ever been, done those of people, and rescued what refs of pablo's hold.
+	made, done, rescued work
 }
 
 func newRepository() repository {
 	r := repository{
-		revisions: map[task.SHA]revision{}, reflog: map[task.Branch][]task.SHA{},
-		local: map[task.Branch]task.SHA{}, remote: map[task.Branch]task.SHA{}, tracking: map[task.Branch]task.SHA{},
+		scratches: map[string]*scratch{}, sighted: map[remoteBranch]map[task.SHA]bool{}, mirrors: map[task.Remote]map[task.Branch]task.SHA{origin: {}, fork: {}},
+		reflog: map[task.Branch][]task.SHA{},
+		local:  map[task.Branch]task.SHA{}, remote: map[task.Branch]task.SHA{}, tracking: map[task.Branch]task.SHA{},
 	}
 	r.remote[trunk] = r.commit("", 0)
 	return r
 }
 
-// edit is empty once the bits are used up.
+// agentsEdit is empty once the bits are used up.
+func (r *repository) agentsEdit() work {
+	next := r.made + 1
+	r.made |= next
+	return next
+}
+
+// edit is a person's, which must never be lost.
 func (r *repository) edit() work {
-	next := r.done + 1
+	next := r.agentsEdit()
 	r.done |= next
 	return next
 }
 
 func (r *repository) commit(parent task.SHA, added work) task.SHA {
-	sha := task.SHA(fmt.Sprintf("c%06d", len(r.revisions)))
-	r.revisions[sha] = revision{parent, r.workIn(parent) | added}
+	return r.commitBy(user, parent, added)
+}
+
+func (r *repository) commitBy(author task.Login, parent task.SHA, added work) task.SHA {
+	return r.add(revision{parent: parent, work: r.workIn(parent) | added, author: author})
+}
+
+func (r *repository) add(made revision) task.SHA {
+	sha, parent := task.SHA(fmt.Sprintf("c%06d", len(r.revisions))), r.revisions.at(made.parent)
+	made.ever, made.depth, made.original = parent.ever|made.work, parent.depth+1, cmp.Or(made.original, sha)
+	r.revisions = append(r.revisions, made)
 	return sha
 }
 
-func (r *repository) workIn(sha task.SHA) work { return r.revisions[sha].work }
+func (r *repository) workIn(sha task.SHA) work { return r.revisions.at(sha).work }
 
 func (r *repository) contains(tip, sha task.SHA) bool {
-	for tip != "" && tip != sha {
-		tip = r.revisions[tip].parent
+	for range r.revisions.at(tip).depth - r.revisions.at(sha).depth {
+		tip = r.revisions.at(tip).parent
 	}
-	return tip != ""
+	return tip != "" && tip == sha
 }
 
 func (r *repository) setBranch(branch task.Branch, tip task.SHA) {
@@ -110,8 +157,11 @@ func (r *repository) lost() work {
 	}
 	for _, branches := range []map[task.Branch]task.SHA{r.local, r.remote} {
 		for _, tip := range branches {
-			held |= r.workIn(tip)
+			held |= r.revisions.at(tip).ever
 		}
+	}
+	for _, s := range r.scratches {
+		held |= s.files | r.revisions.at(s.head).ever
 	}
 	return r.done &^ held
 }
@@ -124,7 +174,9 @@ type simGit struct {
 }
 
 func (g simGit) checkNothingLost(did string) {
-	g.p.world.require(g.lost() == 0, keepsWork, "%s lost the edits %b by %s", g.p, g.lost(), did)
+	if lost := g.lost(); lost != 0 {
+		g.p.world.require(false, keepsWork, "%s lost %s by %s", g.p, lost.paths(), did)
+	}
 }
 
 func (simGit) Locate(_ context.Context, dir string) (git.Location, error) {
@@ -133,7 +185,7 @@ func (simGit) Locate(_ context.Context, dir string) (git.Location, error) {
 
 func (g simGit) Branches(context.Context, string) (map[task.Branch]task.SHA, error) {
 	g.p.block("Branches", nil)
-	return *deepCopy(g.local), nil
+	return maps.Clone(g.local), nil
 }
 
 func (simGit) CheckBranchName(context.Context, task.Branch) error { return nil }
@@ -191,7 +243,7 @@ func (g simGit) TakeBackWorktree(_ context.Context, made git.NewWorktree) (kept 
 		return false, err
 	}
 	tree, tip := g.worktreeAt(made.Path), g.local[made.Branch]
-	if made.From != "" && tip != "" && tip != made.From || tree != nil && (tree.staged != 0 || !tree.missing && (tree.dirty|tree.ignored|tree.stranded != 0 || tree.branch != made.Branch)) {
+	if made.From != "" && tip != "" && tip != made.From || tree != nil && (tree.staged|tree.stranded != 0 || !tree.missing && (tree.dirty|tree.ignored != 0 || tree.branch != made.Branch)) {
 		return true, nil
 	}
 	g.worktrees = slices.DeleteFunc(g.worktrees, func(other *worktree) bool { return other == tree })
@@ -231,6 +283,9 @@ func (g simGit) inWorktree(name, path string) (*worktree, error) {
 }
 
 func (g simGit) Status(_ context.Context, path string) (git.Status, error) {
+	if g.scratches[path] != nil {
+		return g.scratchStatus(path)
+	}
 	tree, err := g.inWorktree("Status", path)
 	if err != nil {
 		return git.Status{}, err
@@ -248,16 +303,22 @@ func (g simGit) Rescue(_ context.Context, _, path, _ string, also ...task.SHA) e
 		return err
 	}
 	if tree := g.worktreeAt(path); tree != nil {
-		g.rescued |= tree.dirty | g.workIn(g.local[tree.branch])
+		g.rescued |= tree.dirty | g.revisions.at(g.local[tree.branch]).ever
 		tree.claimedBy = g.p
 	}
+	if s := g.scratches[path]; s != nil {
+		g.rescued |= s.files | g.revisions.at(s.head).ever
+	}
 	for _, sha := range also {
-		g.rescued |= g.workIn(sha)
+		g.rescued |= g.revisions.at(sha).ever
 	}
 	return nil
 }
 
 func (g simGit) Irreplaceable(_ context.Context, path string, _ task.CopyStates) ([]string, error) {
+	if g.scratches[path] != nil {
+		return nil, nil
+	}
 	tree, err := g.inWorktree("Irreplaceable", path)
 	if err != nil || tree.ignored == 0 {
 		return nil, err

@@ -39,6 +39,10 @@ var errInjected = errors.New("it failed by the seed's choice")
 // try is the start of a call that may fail.
 func (p *process) try(name string) error {
 	p.enter(name)
+	return p.mayFail()
+}
+
+func (p *process) mayFail() error {
 	if !p.world.chance(p.world.odds.failure / 4) {
 		return nil
 	}
@@ -59,7 +63,7 @@ func (m simMachine) Load() (settings.Settings, error) { return m.p.world.setting
 
 func (m simMachine) Exists(path string) bool {
 	tree := m.p.world.repo.worktreeAt(strings.TrimSuffix(path, "/.git"))
-	return path == clone || tree != nil && !tree.missing
+	return path == clone || m.p.world.repo.scratches[strings.TrimSuffix(path, "/.git")] != nil || tree != nil && !tree.missing
 }
 
 func (m simMachine) Copy(string, string, []string) (task.Copies, error) { return nil, m.p.try("Copy") }
@@ -83,7 +87,14 @@ func (simMachine) PullTemplate(string) (string, error) { return "", nil }
 
 func (simMachine) CheckSandbox(context.Context) error { return nil }
 
-func (m simMachine) Run(_ context.Context, script machine.Script) error { return m.p.try(script.Text) }
+func (m simMachine) Run(_ context.Context, script machine.Script) error {
+	err := m.p.try(script.Text)
+	if w := m.p.world; script.Text == gate && (w.gateIsRed || w.chance(w.odds.blunder)) {
+		w.logf("    is red")
+		return errInjected
+	}
+	return err
+}
 
 func (simMachine) Line(string, []string) string { return "" }
 
@@ -137,28 +148,5 @@ func (m simMachine) KillTagged(string) error {
 func (m simMachine) Notify(_ context.Context, _ machine.NotifySettings, alert machine.Alert) error {
 	m.p.enter("Notify: " + alert.Text)
 	m.p.world.model.alerted(alert)
-	return nil
-}
-
-type harness struct {
-	agent.Harness
-	p *process
-}
-
-func (harness) Installed(agent.Profile) error { return nil }
-
-func (harness) Streams() bool { return true }
-
-func (h harness) Run(ctx context.Context, request agent.Request, emit func(agent.Event)) error {
-	w := h.p.world
-	h.p.enter("starts " + string(request.Name))
-	w.model.agentStarted(h.p.run)
-	if ctx.Err() == nil {
-		h.p.stalledUntil = w.turn + w.dice.IntN(6)
-	}
-	if err := errors.Join(h.p.try("the agent ends"), ctx.Err()); err != nil {
-		return err
-	}
-	emit(agent.Said{Text: "a report"})
 	return nil
 }

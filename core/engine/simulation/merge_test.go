@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"pablo/core/engine"
 	"pablo/core/forge"
@@ -63,6 +64,9 @@ func (f simForge) Merge(_ context.Context, known task.PullRequest, asked task.Me
 	case !pr.open(), pr.Draft, asked.Head != "" && asked.Head != pr.Head:
 		return task.PullRequest{}, &asuser.RefusedError{Err: errors.New("the pull request has changed")}
 	}
+	if refusal := w.refusal(pr); refusal != "" && !asked.Auto {
+		return task.PullRequest{}, &asuser.RefusedError{Err: errors.New(refusal)}
+	}
 	if judged := f.p.pulls[pr]; judged != nil {
 		w.require(pr.Head == judged.Head, mergesAsAsked, "%s was judged at %s, and merged at %s", pr.Ref, judged.Head, pr.Head)
 	}
@@ -75,6 +79,11 @@ func (f simForge) Merge(_ context.Context, known task.PullRequest, asked task.Me
 		}
 	} else {
 		w.merge(pr)
+	}
+	if w.chance(w.odds.failure) {
+		w.logf("    gets NO REPLY, and then nothing for a minute")
+		w.limited[theForge] = w.now.Add(time.Minute)
+		return task.PullRequest{}, errInjected
 	}
 	return f.changed(pr)
 }
@@ -91,10 +100,12 @@ func (m *model) merging(p *process, pr *pull) {
 	t := m.tasks[p.task-1]
 	w.require(judged.State == task.PullOpen && !judged.InMergeQueue && t.newest[pr].State != task.PullMerged, mergesAsAsked, "%s was known to be merged or queued", pr.Ref)
 	w.require(!judged.Draft && judged.Mergeability != task.Conflicting, mergesAsAsked, "%s was a draft, or conflicted", pr.Ref)
+	w.require(judged.refusal == "" || p.auto, readyIsTrue, "%s asked to merge %s, though %s", p, pr.Ref, judged.refusal)
+	awaited := p.auto && judged.refusal != ""
 	_, passed := judge(judged)
-	w.require(passed || slices.Contains(p.ignore, lifecycle.BlockedByCI), mergesAsAsked, "%s was not green as the forge showed it to %s", pr.Ref, p)
+	w.require(passed || awaited || slices.Contains(p.ignore, lifecycle.BlockedByCI), mergesAsAsked, "%s was not green as the forge showed it to %s", pr.Ref, p)
 	approved := slices.ContainsFunc(judged.Reviews, func(review task.Review) bool { return review.State == task.ReviewApproved })
-	w.require(approved || slices.Contains(p.ignore, lifecycle.BlockedByReview), mergesAsAsked, "%s had no approval as the forge showed it to %s", pr.Ref, p)
+	w.require(approved || awaited || slices.Contains(p.ignore, lifecycle.BlockedByReview), mergesAsAsked, "%s had no approval as the forge showed it to %s", pr.Ref, p)
 }
 
 // closedByMerge judges the one transition that the user's merge may make.

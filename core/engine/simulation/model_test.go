@@ -12,8 +12,9 @@ import (
 type model struct {
 	world *world
 	tasks []*tracked
-	runs  map[task.RunID]task.RunStatus
-	begun map[task.RunID]bool
+	// lastRuns are all runs as last written, by their ids.
+	lastRuns []task.Run
+	begun    map[task.RunID]bool
 	// firstSeen is the lowest that the laptop's clock has read since a head was first shown.
 	firstSeen map[task.SHA]time.Time
 	pushes    map[task.Branch][]task.SHA
@@ -23,7 +24,7 @@ type model struct {
 
 func newModel(w *world) model {
 	return model{
-		world: w, runs: map[task.RunID]task.RunStatus{}, begun: map[task.RunID]bool{},
+		world: w, begun: map[task.RunID]bool{},
 		firstSeen: map[task.SHA]time.Time{}, pushes: map[task.Branch][]task.SHA{},
 	}
 }
@@ -51,6 +52,10 @@ type tracked struct {
 	qaFrom, qaBy time.Time
 	// answered is the last `ready`, which may settle the QA signals before it.
 	answered time.Time
+	// approvals counts the times that the user has approved something.
+	approvals int
+	// resolving is the last conflict that the resolver was given.
+	resolving task.Evidence
 }
 
 // stay is one visit to a state, with what entering it has left to do.
@@ -80,6 +85,8 @@ type knowledge struct {
 	// obeyed is set once a command has made its own transition.
 	obeyed       bool
 	askedToMerge bool
+	// unshared is the branch that the forge has last said nobody else relies on.
+	unshared task.Branch
 	// acting is the task as the process last recorded it. What others record later, it cannot know.
 	acting *tracked
 }
@@ -128,14 +135,21 @@ func (m *model) committed(p *process, c commit) {
 			m.moved(p, t, transition)
 		}
 		w.require(stored.State == t.stay.state, saysWhy, "task %d is in %s, but its history ends in %s", stored.ID, stored.State, t.stay.state)
-		for _, run := range c.runs {
-			if run.Task == stored.ID {
-				m.ran(t, run)
+		for i, run := range c.runs {
+			writtenAgain := slices.ContainsFunc(c.runs[i+1:], func(later task.Run) bool { return later.ID == run.ID })
+			if run.Task == stored.ID && !writtenAgain {
+				m.ran(p, t, run)
 			}
 		}
 		m.checkDebts(t)
 		known := *t
 		p.acting = &known
+	}
+	for _, run := range c.runs {
+		if int(run.ID) > len(m.lastRuns) {
+			m.lastRuns = append(m.lastRuns, task.Run{})
+		}
+		m.lastRuns[run.ID-1] = run
 	}
 }
 
@@ -154,9 +168,15 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 	w, before := m.world, t.stored
 	t.stored = stored
 	if p.task == stored.ID {
+		if p.role == approving {
+			t.approvals++
+		}
 		t.everHeld = t.everHeld || p.hold
 		t.stay.allowed = t.stay.allowed || p.role == approving || p.role == closing
 		t.stay.waived = t.stay.waived || p.role == denying || p.role == dismissing && !stored.Open()
+	}
+	if landing := stored.Landing; landing != nil && landing.Pushed && (before.Landing == nil || !before.Landing.Pushed) && stored.PR != nil {
+		t.superseded = where(append(t.superseded, landing.Lease, stored.PR.Head), func(sha task.SHA) bool { return sha != landing.To })
 	}
 	was, is := w.versionOf(before.PR), w.versionOf(stored.PR)
 	if is == was {
@@ -189,19 +209,26 @@ func (m *model) byHand(t *tracked) bool {
 	})
 }
 
-func (m *model) ran(t *tracked, run task.Run) {
-	w := m.world
-	before, known := m.runs[run.ID]
-	m.runs[run.ID] = run.Status
+func (m *model) ran(p *process, t *tracked, run task.Run) {
+	w, known := m.world, int(run.ID) <= len(m.lastRuns)
+	var before task.RunStatus
+	if known {
+		before = m.lastRuns[run.ID-1].Status
+	}
 	if before != run.Status {
 		w.logf("    run %d of task %d, %s, is %s", run.ID, run.Task, run.Name, run.Status)
-		w.require(!known || before.Active() && run.Status != task.RunQueued, actsOnce, "run %d was %s and is now %s", run.ID, before, run.Status)
+		asked := p.role == telling || p.role == launching || p.role == approving
+		goesOn := run.Flow != nil && (before == task.RunHeld || before == task.RunRunning && run.HasUnsent() || !before.Active() && asked)
+		w.require(!known || goesOn || before.Active() && run.Status != task.RunQueued, actsOnce, "run %d was %s and is now %s", run.ID, before, run.Status)
+		if run.Status == task.RunDone {
+			m.checkLanded(t, run)
+		}
 	}
 	// An agent that was withdrawn before it started has yet to see its evidence.
 	if before == task.RunQueued && run.Status == task.RunStopped {
 		t.withdraw(run.ID)
 	}
-	if known || run.Name == task.Setup {
+	if known || run.Name == task.Setup || m.startedByHand(p, t, run) {
 		return
 	}
 	s := t.stay
@@ -219,11 +246,6 @@ func (t *tracked) withdraw(id task.RunID) {
 	for _, seen := range t.given {
 		t.launched.add(seen)
 	}
-}
-
-func (m *model) agentStarted(id task.RunID) {
-	m.world.require(!m.begun[id], actsOnce, "the agent of run %d was started twice", id)
-	m.begun[id] = true
 }
 
 func (m *model) alerted(alert machine.Alert) {

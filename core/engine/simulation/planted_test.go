@@ -35,13 +35,14 @@ var bugs = []bug{
 	{"every commit is taken for the user's own", keepsWork, func(p *engine.Ports) { p.Git = allMine{p.Git} }},
 	{"ignored files go with their worktree", keepsWork, func(p *engine.Ports) { p.Git = noIgnoredFiles{p.Git} }},
 	{"commits that only a reflog holds go with it", keepsWork, func(p *engine.Ports) { p.Git = noReflog{p.Git} }},
-	{"a reply in a thread counts as a review", saysWhy, func(p *engine.Ports) { p.Forges[task.GitHub] = noReplies{p.Forges[task.GitHub]} }},
+	{"a reply in a thread counts as a review", saysWhy, misreading(func(pr *task.PullRequest) {
+		for i := range pr.Reviews {
+			pr.Reviews[i].Reply = false
+		}
+	})},
 	{"a poll that got no answer goes on with what is stored", needsAnswer, func(p *engine.Ports) {
 		p.Forges[task.GitHub] = neverFails{p.Forges[task.GitHub], map[task.PullRef]task.PullRequest{}}
 	}},
-	{"a merge whose answer was lost is asked for again", mergesAsAsked, wrapMerger(func(f mergingForge) forge.Forge { return repeatsMerge{f} })},
-	{"a merge takes whatever the head is by then", mergesAsAsked, wrapMerger(func(f mergingForge) forge.Forge { return mergesAnyHead{f} })},
-	{"marking ready merges too", mergesAsAsked, wrapMerger(func(f mergingForge) forge.Forge { return mergesWhenReady{f} })},
 	{"a closed pull request's replacement is not looked for", convergence, func(p *engine.Ports) { p.Forges[task.GitHub] = noReplacements{p.Forges[task.GitHub]} }},
 }
 
@@ -50,23 +51,33 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		t.Skip("it takes many seeds")
 	}
 	t.Parallel()
-	for _, b := range slices.Concat(bugs, speakingBugs) {
-		t.Run(b.name, func(t *testing.T) {
-			t.Parallel()
-			for seed := uint64(1); seed <= mostSeeds; seed++ {
-				broken := b.play(t, seed)
-				if broken == nil || broken.promise != b.breaks {
-					continue
-				}
-				t.Logf("seed %d breaks %q: %s", seed, broken.promise, broken.how)
-				if simulate(t, seed, newMemoryStore()).broken != nil {
-					t.Errorf("seed %d fails without the bug too", seed)
-				}
-				return
-			}
-			t.Errorf("none of %d seeds breaks %q", mostSeeds, b.breaks)
-		})
+	for focus, planted := range map[focus][]bug{onStates: bugs, onSpeaking: speakingBugs, onMerging: mergingBugs, onSync: branchBugs, onAgents: agentBugs} {
+		for _, b := range planted {
+			t.Run(b.name, func(t *testing.T) {
+				t.Parallel()
+				b.hunt(t, focus)
+			})
+		}
 	}
+}
+
+func (b bug) hunt(t *testing.T, focus focus) {
+	for seed, played := uint64(1), 0; played < mostSeeds; seed++ {
+		if newWorld(seed, nil).team.focus != focus {
+			continue
+		}
+		played++
+		broken := b.play(t, seed)
+		if broken == nil || broken.promise != b.breaks {
+			continue
+		}
+		t.Logf("after %d seeds, seed %d breaks %q: %s", played, seed, broken.promise, broken.how)
+		if simulate(t, seed, newMemoryStore()).broken != nil {
+			t.Errorf("seed %d fails without the bug too", seed)
+		}
+		return
+	}
+	t.Errorf("none of %d seeds breaks %q", mostSeeds, b.breaks)
 }
 
 func (b bug) play(t *testing.T, seed uint64) (broken *violation) {
@@ -81,16 +92,21 @@ func (b bug) play(t *testing.T, seed uint64) (broken *violation) {
 
 // forgetting plants a store that loses a part of each task.
 func forgetting(forget func(*task.Task)) func(*engine.Ports) {
-	return func(p *engine.Ports) { p.Store = forgetfulStore{p.Store, forget} }
+	return tampering(func(w storage.Writer) storage.Writer { return forgetfulWriter{w, forget} })
 }
 
-type forgetfulStore struct {
+// tampering plants a store whose writes go through wrap.
+func tampering(wrap func(storage.Writer) storage.Writer) func(*engine.Ports) {
+	return func(p *engine.Ports) { p.Store = tamperedStore{p.Store, wrap} }
+}
+
+type tamperedStore struct {
 	storage.Store
-	forget func(*task.Task)
+	wrap func(storage.Writer) storage.Writer
 }
 
-func (s forgetfulStore) Update(write func(storage.Writer) error) error {
-	return s.Store.Update(func(w storage.Writer) error { return write(forgetfulWriter{w, s.forget}) })
+func (s tamperedStore) Update(write func(storage.Writer) error) error {
+	return s.Store.Update(func(w storage.Writer) error { return write(s.wrap(w)) })
 }
 
 type forgetfulWriter struct {
@@ -132,18 +148,6 @@ type noReflog struct{ engine.Git }
 func (g noReflog) Stranded(ctx context.Context, going git.Removal) ([]task.SHA, error) {
 	_, err := g.Git.Stranded(ctx, going)
 	return nil, err
-}
-
-type noReplies struct{ forge.Forge }
-
-func (f noReplies) Fetch(ctx context.Context, host task.Host, refs []task.PullRef) ([]task.Result[task.PullRequest], error) {
-	pulls, err := f.Forge.Fetch(ctx, host, refs)
-	for _, pr := range pulls {
-		for i := range pr.Value.Reviews {
-			pr.Value.Reviews[i].Reply = false
-		}
-	}
-	return pulls, err
 }
 
 // neverFails answers with what is stored, once the forge has failed to.

@@ -3,18 +3,12 @@ package simulation
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/core/workflow"
 )
-
-// byColleague ends the id of a commit that has another author.
-const byColleague = "-colleague"
 
 // resetTooFar has the user pull a colleague's commit, and then drop it in place of their own.
 // Only the remote holds it afterwards, so a push over it loses work.
@@ -25,17 +19,15 @@ func (w *world) resetTooFar(pr *pull) {
 		return
 	}
 	w.logf("a colleague pushes, and the user pulls that and resets it away")
-	theirs := task.SHA(fmt.Sprintf("c%06d%s", len(r.revisions), byColleague))
-	r.revisions[theirs] = revision{parent: mine, work: r.workIn(mine) | r.edit()}
+	theirs := r.commitBy(colleague, mine, r.edit())
 	w.push(pr.Branch, theirs)
-	r.tracking[pr.Branch] = theirs
+	w.track(pr.Branch, theirs, false)
 	r.setBranch(pr.Branch, theirs)
 	r.setBranch(pr.Branch, mine)
 }
 
-func (simGit) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
-	origin := task.Remote{Name: "origin", Repo: shop}
-	return task.Remotes{Upstream: origin, Push: origin}, nil
+func (g simGit) Remotes(context.Context, string, task.Repo) (task.Remotes, error) {
+	return g.p.world.remotes(), nil
 }
 
 func (g simGit) Routes(ctx context.Context, clone string, want task.Repo) (git.Routes, error) {
@@ -45,24 +37,36 @@ func (g simGit) Routes(ctx context.Context, clone string, want task.Repo) (git.R
 
 func (simGit) CheckedOut(string) task.Branch { return "" }
 
-func (g simGit) RemoteBranches(context.Context, string, task.Remote) (git.RemoteBranches, error) {
+func (g simGit) RemoteBranches(_ context.Context, _ string, remote task.Remote) (git.RemoteBranches, error) {
 	err := g.p.try("RemoteBranches")
-	return git.RemoteBranches{Default: trunk, Tips: *deepCopy(g.remote)}, err
+	tips := map[task.Branch]task.SHA{}
+	for branch := range g.remote {
+		if tip := g.p.world.tipOn(remote, branch); tip != "" {
+			tips[branch] = tip
+		}
+	}
+	return git.RemoteBranches{Default: trunk, Tips: tips}, err
 }
 
 func (g simGit) Fetch(ctx context.Context, dir string, remote task.Remote, branch task.Branch) (task.SHA, error) {
 	if err := g.p.try("git fetch"); err != nil {
 		return "", err
 	}
-	g.tracking[branch] = g.remote[branch]
+	if w := g.p.world; remote == w.homeOf(branch) {
+		w.track(branch, g.remote[branch], false)
+	}
 	return g.Tracking(ctx, dir, remote, branch)
 }
 
-func (g simGit) Tracking(_ context.Context, _ string, _ task.Remote, branch task.Branch) (task.SHA, error) {
-	if g.tracking[branch] == "" {
+func (g simGit) Tracking(_ context.Context, _ string, remote task.Remote, branch task.Branch) (task.SHA, error) {
+	tip := g.tracking[branch]
+	if w := g.p.world; remote != w.homeOf(branch) {
+		tip = w.tipOn(remote, branch)
+	}
+	if tip == "" {
 		return "", fault.ErrNotFound
 	}
-	return g.tracking[branch], nil
+	return tip, nil
 }
 
 func (g simGit) FetchPull(_ context.Context, _ string, _ task.Remote, pull task.PullRequest) (task.SHA, error) {
@@ -78,10 +82,17 @@ func (g simGit) Push(_ context.Context, push git.Push) error {
 	if theirs != push.Lease && (push.Lease != "" || !g.contains(push.Commit, theirs)) {
 		return errors.New("the push was rejected")
 	}
-	g.tracking[push.Branch] = push.Commit
-	g.p.world.push(push.Branch, push.Commit)
+	return g.update(push.Remote, push.Branch, push.Commit)
+}
+
+// update is a push that the remote has taken.
+func (g simGit) update(remote task.Remote, branch task.Branch, commit task.SHA) error {
+	w := g.p.world
+	w.require(branch != trunk && remote == w.homeOf(branch), sparesOthers, "%s pushes to %s on %s", g.p, branch, remote.Name)
+	w.track(branch, commit, true)
+	w.push(branch, commit)
 	g.checkNothingLost("pushing")
-	return g.p.world.reply()
+	return w.reply()
 }
 
 func (simGit) SetUpstream(context.Context, string, task.Branch, task.Remote, task.Branch) error {
@@ -93,8 +104,8 @@ func (simGit) Renamed(context.Context, string, task.Branch) (task.Branch, error)
 }
 
 func (g simGit) Commits(_ context.Context, _ string, tip task.SHA, outside ...task.SHA) (commits []git.Commit, _ error) {
-	for ; tip != "" && !slices.ContainsFunc(outside, func(other task.SHA) bool { return g.contains(other, tip) }); tip = g.revisions[tip].parent {
-		commits = append(commits, git.Commit{SHA: tip})
+	for _, sha := range g.between(tip, outside...) {
+		commits = append(commits, git.Commit{SHA: sha})
 	}
 	return commits, nil
 }
@@ -108,15 +119,13 @@ func (g simGit) EverHeld(_ context.Context, _ string, branch task.Branch, sha ta
 func (g simGit) Unmatched(ctx context.Context, dir string, old, head task.SHA, outside ...task.SHA) (unmatched []git.Replaced, _ error) {
 	commits, err := g.Commits(ctx, dir, old, append(outside, head)...)
 	for _, commit := range commits {
-		added := g.workIn(commit.SHA) &^ g.workIn(g.revisions[commit.SHA].parent)
+		added := g.workIn(commit.SHA) &^ g.workIn(g.revisions.at(commit.SHA).parent)
 		if added&^g.workIn(head) != 0 {
-			unmatched = append(unmatched, git.Replaced{SHA: commit.SHA, Mine: !strings.HasSuffix(string(commit.SHA), byColleague)})
+			unmatched = append(unmatched, git.Replaced{SHA: commit.SHA, Mine: g.revisions.at(commit.SHA).author == user})
 		}
 	}
 	return unmatched, err
 }
-
-func (simGit) Identities(context.Context, string) ([]workflow.Person, error) { return nil, nil }
 
 func (simGit) ReadChanges(context.Context, string, []git.Change, func(git.ChangedFile)) error {
 	return nil

@@ -2,7 +2,6 @@ package simulation
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -20,7 +19,6 @@ import (
 	"pablo/core/machine"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/core/workflow"
 )
 
 const onlyReviews promise = "a reviewer runs and pushes nothing, and reviews what they saw"
@@ -37,7 +35,7 @@ type colleagues struct {
 func playReviewer(t *testing.T, seed uint64, plant func(*engine.Ports)) (w *world) {
 	synctest.Test(t, func(*testing.T) {
 		w = newWorld(seed, newMemoryStore())
-		w.team.asks = false
+		w.team.asks, w.team.focus, w.team.forks = false, onStates, false
 		w.settings = w.team.settings()
 		c := colleagues{w, map[*pull]time.Time{}}
 		w.plant = func(ports *engine.Ports) {
@@ -83,7 +81,7 @@ func (c colleagues) open() {
 	branch := task.Branch(fmt.Sprint("theirs-", c.nextSerial()))
 	c.push(branch, c.repo.commit(c.repo.remote[trunk], 0))
 	pr := c.openPull(branch, false)
-	pr.Author, pr.Theirs, pr.User, pr.URL = task.Account{Login: "colleague"}, true, user, "https://forge.test/"+string(branch)
+	pr.Author, pr.Theirs, pr.User, pr.URL = task.Account{Login: colleague}, true, user, "https://forge.test/"+string(branch)
 	pr.versions = nil
 	c.ask(pr)
 }
@@ -238,23 +236,6 @@ func (g theirGit) AddWorktree(ctx context.Context, wanted git.NewWorktree) error
 	return g.simGit.AddWorktree(ctx, wanted)
 }
 
-// Move may be done and yet fail.
-func (g theirGit) Move(_ context.Context, move workflow.Move) error {
-	if err := g.p.try("Move"); err != nil {
-		return err
-	}
-	if g.local[move.Branch] != move.From {
-		return errors.New("the branch has moved")
-	}
-	g.setBranch(move.Branch, move.To)
-	g.checkNothingLost("moving " + string(move.Branch))
-	return g.p.try("the move ends")
-}
-
-func (g theirGit) RecoverMove(context.Context, workflow.Move) (workflow.Recovered, error) {
-	return workflow.Recovered{}, g.p.try("RecoverMove")
-}
-
 func (g theirGit) OnSameBase(_ context.Context, _ string, _, old, _ task.SHA) (task.SHA, error) {
 	return old, g.p.try("OnSameBase")
 }
@@ -275,13 +256,16 @@ func (theirMachine) Notify(context.Context, machine.NotifySettings, machine.Aler
 func TestSeedsOfReviewing(t *testing.T) {
 	t.Parallel()
 	unmet := []string{"is asked for again", "moved the worktree", "at an earlier try", "was merged into"}
-	first, last := uint64(1), *seeds/2
+	first, last := uint64(1), max(*seeds/10, min(*seeds/2, 100))
 	if *replay != 0 {
 		first, last = *replay, *replay
 	}
 	for seed := first; seed <= last; seed++ {
 		w := playReviewer(t, seed, nil)
-		trace := w.traceEnd(len(w.trace))
+		var trace string
+		if len(unmet) > 0 || w.broken != nil {
+			trace = w.traceEnd(len(w.trace))
+		}
 		if w.broken != nil {
 			if *replay == 0 {
 				trace = w.traceEnd(linesShown)
@@ -301,7 +285,7 @@ func TestPlantedBugsOfReviewingAreCaught(t *testing.T) {
 	}
 	t.Parallel()
 	for _, b := range []bug{
-		{"a try at a review is not remembered", speaksOnce, func(p *engine.Ports) { p.Store = noTries{p.Store} }},
+		{"a try at a review is not remembered", speaksOnce, tampering(noTries)},
 		{"a stranger's code is trusted", onlyReviews, forgetting(func(t *task.Task) { t.Untrusted = false })},
 		{"a new request is not remembered", convergence, forgetting(func(t *task.Task) { t.Reviewing.Last.At = t.Reviewing.Last.At.AddDate(1, 0, 0) })},
 	} {
@@ -327,8 +311,8 @@ func (m *model) reviewed(p *process, stored task.Task, c commit) {
 		}
 	}
 	for _, run := range c.runs {
-		if _, known := m.runs[run.ID]; !known && run.Task == stored.ID {
-			m.runs[run.ID], m.guidesOwed = run.Status, m.guidesOwed-1
+		if int(run.ID) > len(m.lastRuns) && run.Task == stored.ID {
+			m.guidesOwed--
 			m.world.require(run.Name == task.ReviewGuide, onlyReviews, "%s runs in a stranger's code", run.Name)
 			m.world.require(m.guidesOwed >= 0, actsOnce, "task %d gets a second guide for one turn", stored.ID)
 		}

@@ -68,12 +68,13 @@ type intent struct {
 type process struct {
 	intent
 	knowledge
-	mandate       mandate
-	world         *world
-	id            int
-	interrupt     context.CancelFunc
-	dead          bool
-	inTransaction bool
+	mandate   mandate
+	world     *world
+	id        int
+	interrupt context.CancelFunc
+	dead      bool
+	// unbroken is set while its calls do not wait for their turn, as in a transaction.
+	unbroken bool
 	// stalledUntil is the turn before which it makes no progress.
 	stalledUntil int
 }
@@ -81,6 +82,16 @@ type process struct {
 func (p *process) String() string { return fmt.Sprintf("[%d %s]", p.id, p.role) }
 
 func (p *process) stalled() bool { return p.stalledUntil > p.world.turn }
+
+func (p *process) goUnbroken() (end func()) {
+	was := p.unbroken
+	p.unbroken = true
+	return func() { p.unbroken = was }
+}
+
+func (p *process) waitingCalls() int {
+	return len(where(p.world.waiting, func(c *call) bool { return c.by == p }))
+}
 
 // call is a goroutine that waits at a port.
 type call struct {
@@ -103,12 +114,21 @@ func (w *world) spawn(what intent, work func(context.Context, *engine.Engine) er
 				w.require(false, keepsRunning, "%v, perhaps in a port's method that the simulation lacks\n%s", cause, debug.Stack())
 			}
 		}()
+		growStack()
 		p.block("exec", nil)
 		err := work(ctx, engine.On(p.ports()))
 		p.block("exit", nil)
 		w.logf("%s exits: %v", p, err)
 		w.bury(p)
 	}()
+}
+
+// growStack makes room at once for what the engine needs. Doubling up to that was a fifth of a seed's cost.
+//
+//go:noinline
+func growStack() {
+	var room [48 << 10]byte
+	runtime.KeepAlive(&room)
 }
 
 // enter is the start of every port call.
@@ -120,7 +140,7 @@ func (p *process) enter(name string) {
 func (p *process) block(name string, ready func() bool) {
 	w, c := p.world, &call{by: p, name: name, ready: ready, wake: make(chan struct{})}
 	w.mu.Lock()
-	waits := !p.dead && !p.inTransaction
+	waits := !p.dead && !p.unbroken
 	if waits {
 		w.waiting = append(w.waiting, c)
 	}

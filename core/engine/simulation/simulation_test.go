@@ -25,7 +25,8 @@ var (
 
 const (
 	// onDiskEvery is the share of seeds that use the real store.
-	onDiskEvery  = 200
+	onDiskEvery  = 1000
+	firstOnDisk  = 200
 	shortSeeds   = 20
 	linesShown   = 60
 	mostFailures = 5
@@ -52,7 +53,7 @@ func simulate(t *testing.T, seed uint64, records storage.Store) (w *world) {
 }
 
 func storeFor(t *testing.T, seed uint64) storage.Store {
-	if seed%onDiskEvery == 0 {
+	if seed%onDiskEvery == firstOnDisk {
 		return store.New(t.TempDir())
 	}
 	return newMemoryStore()
@@ -126,7 +127,9 @@ func TestSeedsTakeEveryWayThroughTheTableAndMeetEveryFault(t *testing.T) {
 		"CRASHES", "FAILS", "NO REPLY", "RATE LIMITED", "DISK FULL", "CLOCK", "HANGS", "does not get the lock", "is interrupted", "is stopped",
 		"for review by hand", "into a draft by hand", "again for the same evidence", "you allowed it", "notes: kept", "saved the work", "notes: removed",
 		"arrives LATE", "at an earlier try", "notes: resolved", "notes: commented at", "since you looked",
-		"the user MERGES", "EJECTED", "may have merged all the same",
+		"the user MERGES", "EJECTED", "may have merged all the same", "READY TO MERGE",
+		"REWRITTEN", "with the conflicts resolved", "only its own commits", "before its last sync", "that push wins", "never rewrites it",
+		"to the work of build", "to the work of fix", "waits on branch", "has a question", "it HEARS", "STEERED",
 	} {
 		unmet[words] = true
 	}

@@ -25,7 +25,8 @@ const (
 
 // speech is all that has been said in the user's name. Each text is written only once, so its words tell it apart.
 type speech struct {
-	said map[string]bool
+	// said has the pull request that each text is on. A draft that outlives one may be sent to its replacement.
+	said map[string]*pull
 	// underWay are requests that got no reply, and that the forge may yet carry out.
 	underWay []func()
 }
@@ -50,6 +51,10 @@ func (pr *pull) talk() *task.Discussion {
 
 func (pr *pull) thread(id task.ThreadID) *task.Thread {
 	return &pr.talk().Threads[slices.IndexFunc(pr.talk().Threads, func(thread task.Thread) bool { return thread.ID == id })]
+}
+
+func shortID(id task.ThreadID) task.ShortID {
+	return task.NewShortID(string(id), func(task.ShortID) bool { return false })
 }
 
 func (w *world) openThread(pr *pull, line int, first task.Comment) {
@@ -165,8 +170,8 @@ func (f simForge) speak(known task.PullRequest, name string, texts []string, wri
 	w.require(pushed, speaksOnce, "%s speaks before %s is pushed", p, p.mandate.after)
 	carryOut := func() {
 		for _, text := range texts {
-			w.require(!w.speech.said[text], speaksOnce, "%q is posted twice", text)
-			w.speech.said[text] = true
+			w.require(w.speech.said[text] != pr, speaksOnce, "%q is posted twice", text)
+			w.speech.said[text] = pr
 		}
 		write(pr)
 		w.touch(pr)
@@ -216,14 +221,14 @@ func (f simForge) Reply(_ context.Context, known task.PullRequest, id task.Threa
 func (f simForge) Resolve(_ context.Context, known task.PullRequest, id task.ThreadID) error {
 	draft := f.checkNothingNewer(known, id)
 	f.p.world.require(draft.Resolve, speaksOnce, "%s resolves %s unasked", f.p, id)
-	f.p.world.require(draft.Text == "" || f.p.world.speech.said[draft.Text], speaksOnce, "%s resolves %s without its reply", f.p, id)
+	f.p.world.require(draft.Text == "" || f.p.world.speech.said[draft.Text] != nil, speaksOnce, "%s resolves %s without its reply", f.p, id)
 	return f.speak(known, "Resolve", nil, func(pr *pull) { pr.thread(id).Resolved = true })
 }
 
 // checkNothingNewer holds a process to the thread as the forge last showed it. It returns the user's draft for that.
 func (f simForge) checkNothingNewer(known task.PullRequest, id task.ThreadID) (draft task.DraftComment) {
 	for _, asked := range f.p.mandate.drafts {
-		if asked.ID == task.NewShortID(string(id), func(task.ShortID) bool { return false }) {
+		if asked.ID == shortID(id) {
 			draft = asked
 		}
 	}
@@ -253,16 +258,12 @@ func (simGit) ReadBlob(context.Context, string, workflow.Tree, string, int) (str
 }
 
 var speakingBugs = []bug{
-	{"a try at posting is not remembered", speaksOnce, func(p *engine.Ports) { p.Store = noTries{p.Store} }},
+	{"a try at posting is not remembered", speaksOnce, tampering(noTries)},
 	{"a failed push is taken for done", speaksOnce, func(p *engine.Ports) { p.Git = pushNeverFails{p.Git} }},
 	{"an effect comments on the pull request", speaksOnce, func(p *engine.Ports) { p.Forges[task.GitHub] = chatty{p.Forges[task.GitHub]} }},
 }
 
-type noTries struct{ storage.Store }
-
-func (s noTries) Update(write func(storage.Writer) error) error {
-	return s.Store.Update(func(w storage.Writer) error { return write(noTriesWriter{w}) })
-}
+func noTries(w storage.Writer) storage.Writer { return noTriesWriter{w} }
 
 type noTriesWriter struct{ storage.Writer }
 

@@ -19,16 +19,14 @@ type watchedStore struct {
 
 func (s watchedStore) View(read func(storage.Reader) error) error {
 	s.p.block("View", nil)
-	s.p.inTransaction = true
-	defer func() { s.p.inTransaction = false }()
+	defer s.p.goUnbroken()()
 	return s.Store.View(read)
 }
 
 func (s watchedStore) Update(write func(storage.Writer) error) error {
 	w := s.p.world
 	s.p.block("Update", nil)
-	s.p.inTransaction = true
-	defer func() { s.p.inTransaction = false }()
+	defer s.p.goUnbroken()()
 	written := commit{transitions: map[task.ID][]task.Transition{}}
 	err := s.Store.Update(func(to storage.Writer) error {
 		written.Writer = to
@@ -104,6 +102,7 @@ type records struct {
 	archived map[task.ID]bool
 	history  map[task.ID][]task.Transition
 	shared   task.Shared
+	lessons  []task.Lesson
 	talks    map[task.ID]*task.Discussion
 	drafts   map[task.ID][]task.DraftComment
 }
@@ -179,6 +178,15 @@ func with[V any](old map[task.ID]V, id task.ID, value V) map[task.ID]V {
 	next[id] = value
 	return next
 }
+
+func (r *records) Lessons() ([]task.Lesson, error) { return *deepCopy(r.lessons), nil }
+
+func (r *records) PutLessons(lessons []task.Lesson) error {
+	r.lessons = *deepCopy(lessons)
+	return nil
+}
+
+func (*records) Inbox() (task.Inbox, error) { return task.Inbox{}, nil }
 
 func (*records) AddNote(task.ID, task.Note) error { return nil }
 

@@ -18,11 +18,29 @@ type team struct {
 	approvals, parallel int
 	asks, noDrafts      bool
 	// queue takes merges only through a merge queue.
-	queue bool
+	queue            bool
+	focus            focus
+	autoApply, holds bool
+	// forks pushes to a fork, and steers has a harness that takes messages in the middle of a turn.
+	forks, steers bool
+	protection    protection
 }
 
+// focus is what a seed has most of. Without one, the rarer windows take thousands of seeds to meet.
+type focus string
+
+const (
+	onStates   focus = ""
+	onSpeaking focus = "speaking"
+	onMerging  focus = "merging"
+	onSync     focus = "sync"
+	onAgents   focus = "agents"
+)
+
+func (t team) syncs() bool { return t.focus == onSync || t.focus == onAgents }
+
 // odds are in a thousand calls. Each seed switches some off, since one fault can hide another.
-type odds struct{ crash, failure, stale, diskFull int }
+type odds struct{ crash, failure, stale, diskFull, blunder int }
 
 // world is all that one seed runs in. Only one goroutine touches it at a time.
 type world struct {
@@ -38,9 +56,14 @@ type world struct {
 	// plant puts a bug into the ports of each process. It is nil in a sound world.
 	plant func(*engine.Ports)
 
-	pulls  []*pull
-	checks map[task.SHA][]task.Check
-	issues []*issue
+	pulls    []*pull
+	checks   map[task.SHA][]task.Check
+	issues   []*issue
+	uses     map[task.Branch]task.BranchUse
+	messages []*message
+	// script is what the next turns of writing agents do, in a scene.
+	script    []string
+	gateIsRed bool
 	// limited is when each source's rate limit ends.
 	limited map[source]time.Time
 	// hangsUntil is the turn before which the tracker answers no poll.
@@ -59,10 +82,12 @@ type world struct {
 
 const (
 	ignoredCheck  = "flaky"
+	flakyCheck    = "Flaky browser"
 	failedLabel   = "qa-failed"
 	failedComment = "QA failed"
 	failedStatus  = "Rejected"
 	mergedStatus  = "Done"
+	gate          = "make test"
 	settleTime    = 90 * time.Second
 )
 
@@ -70,12 +95,15 @@ func newWorld(seed uint64, store storage.Store) *world {
 	w := &world{
 		dice: rand.New(rand.NewPCG(seed, 0)), store: store, repo: newRepository(),
 		checks: map[task.SHA][]task.Check{}, limited: map[source]time.Time{},
-		speech: speech{said: map[string]bool{}},
+		uses:   map[task.Branch]task.BranchUse{},
+		speech: speech{said: map[string]*pull{}},
 		now:    time.Date(2030, time.March, 4, 9, 0, 0, 0, time.UTC),
 	}
 	w.locks, w.model = map[storage.LockName]*process{}, newModel(w)
 	w.team = team{approvals: pick(w, 1, 1, 2), parallel: pick(w, 1, 3), asks: w.chance(200), noDrafts: w.chance(100), queue: w.chance(200)}
-	w.odds = odds{crash: pick(w, 0, 5, 25), failure: pick(w, 0, 40, 150), stale: pick(w, 0, 100, 300), diskFull: pick(w, 0, 0, 20)}
+	w.team.focus, w.team.autoApply, w.team.holds = pick(w, onStates, onStates, onSpeaking, onMerging, onSync, onAgents), w.chance(600), w.chance(300)
+	w.team.forks, w.team.steers, w.team.protection = w.chance(200), w.chance(500), w.pickProtection()
+	w.odds = odds{blunder: pick(w, 0, 200, 400), crash: pick(w, 0, 5, 25), failure: pick(w, 0, 40, 150), stale: pick(w, 0, 100, 300), diskFull: pick(w, 0, 0, 20)}
 	w.settings = w.team.settings()
 	for number := range 3 {
 		w.addIssue(number + 1)
@@ -89,7 +117,13 @@ func (t team) settings() settings.Settings {
 	project := all.Defaults
 	project.Name, project.Path, project.Worktrees, project.Tracker = "shop", clone, "/worktrees", task.JiraTracker
 	project.Setup, project.Teardown = "setup", "teardown"
-	project.Sync.Every = 0
+	project.Sync.Every, project.Sync.AutoApply, project.Gates = 0, t.autoApply, []string{gate}
+	if t.syncs() {
+		project.Sync.Every = 5 * time.Minute
+	}
+	if t.holds {
+		project.Workflows.HoldAfter = []string{"build", "fix"}
+	}
 	project.Agents.MaxParallel = t.parallel
 
 	rules := &project.Rules
