@@ -25,7 +25,7 @@ Its pull request is left as it is.`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		outcome, err := e.Close(ctx, t.ID, force)
 		if err == nil && len(outcome.Events) == 0 {
-			result := fmt.Sprintf("%s is closed", task.Spoken(e.Name(t)))
+			result := fmt.Sprintf("%s is closed", task.Spoken(e.NameOf(t)))
 			if kept := outcome.Task.Ending.Kept; kept != "" {
 				result += ", and pablo has kept " + kept
 			}

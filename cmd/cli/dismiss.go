@@ -18,7 +18,7 @@ func newDismiss(a *app) *cobra.Command {
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		outcome, err := e.Dismiss(ctx, t.ID)
 		if err == nil && len(outcome.Events) == 0 {
-			a.print(fmt.Sprintf("%s has no flag", task.Spoken(e.Name(t))))
+			a.print(fmt.Sprintf("%s has no flag", task.Spoken(e.NameOf(t))))
 		}
 		return a.printOutcome(outcome, err)
 	})

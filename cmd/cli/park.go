@@ -19,7 +19,7 @@ func newPark(a *app) *cobra.Command {
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		outcome, err := e.Park(ctx, t.ID)
 		if err == nil && len(outcome.Events) == 0 {
-			a.print(fmt.Sprintf("%s is parked already", task.Spoken(e.Name(t))))
+			a.print(fmt.Sprintf("%s is parked already", task.Spoken(e.NameOf(t))))
 		}
 		return a.printOutcome(outcome, err)
 	})

@@ -49,7 +49,7 @@ func (a *app) send(ctx context.Context, e *engine.Engine, t task.Task, verdict v
 			return err
 		}
 		if plan.Empty() && len(plan.Drafts) == 0 {
-			a.print(fmt.Sprintf("%s has nothing to send", task.Spoken(e.Name(t))))
+			a.print(fmt.Sprintf("%s has nothing to send", task.Spoken(e.NameOf(t))))
 			if plan.Working != "" {
 				a.hint("%s has yet to end; send its work then", plan.Working)
 			}

@@ -99,7 +99,7 @@ func (a *app) sync(ctx context.Context, e *engine.Engine, args []string, options
 			return syncResultJSON{r.Task.ID, r.Task.Branch, newSyncJSON(&r.SyncReport)}
 		})))
 	case err == nil || len(outcome.Results) > 0:
-		a.print(a.printer(a.out).Sync(outcome.Results, e.Name))
+		a.print(a.printer(a.out).Sync(outcome.Results, e.NameOf))
 		if isTerminal(a.out) {
 			err = errors.Join(err, a.afterSync(ctx, e, request, outcome.Results))
 		}

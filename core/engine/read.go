@@ -46,8 +46,8 @@ func fetch[T any](ctx context.Context, e *Engine, id task.ID, get func(*query.Qu
 	return get(c.queries, ctx, t)
 }
 
-// Name is what the screen calls a task.
-func (e *Engine) Name(t task.Task) string {
+// NameOf is what the screen calls a task.
+func (e *Engine) NameOf(t task.Task) string {
 	c, _ := e.open() // the last good settings will do
 	return t.Name(c.ledger.Several())
 }
