@@ -39,7 +39,7 @@ func (w *world) refusal(pr *pull) string {
 	rules := w.team.protection
 	verdicts, passed := map[task.Login]task.ReviewState{}, false
 	for _, review := range pr.Reviews {
-		if review.State != task.ReviewCommented && review.Author.Login != user {
+		if review.State != task.ReviewCommented {
 			verdicts[review.Author.Login] = review.State
 		}
 	}

@@ -20,6 +20,7 @@ import (
 
 var (
 	seeds  = flag.Uint64("seeds", 200, "how many seeds to simulate")
+	skip   = flag.Uint64("skip", 0, "how many of the seeds have been simulated already")
 	replay = flag.Uint64("seed", 0, "simulate only this seed, and print its whole trace")
 )
 
@@ -76,6 +77,7 @@ func TestSeeds(t *testing.T) {
 		return
 	}
 	var last, failures atomic.Uint64
+	last.Store(*skip)
 	for worker := range runtime.GOMAXPROCS(0) {
 		t.Run(fmt.Sprint("worker ", worker), func(t *testing.T) {
 			t.Parallel()
