@@ -24,6 +24,9 @@ func aDraft(m *model, _ target) string {
 }
 
 func anOpenThread(m *model, _ target) string {
+	if thread := m.selectedRow().thread; thread != nil && !thread.Resolved && thread.Unresolvable != "" {
+		return thread.Unresolvable
+	}
 	return unless(len(m.selectedRow().resolvable()) > 0, "only an open thread on a file can be resolved")
 }
 
@@ -106,10 +109,6 @@ func (e *replyEditor) look() *view.Editor {
 	return &view.Editor{Field: *e.text.view("alt+enter starts a new line"), Resolve: e.resolve}
 }
 
-func (e *replyEditor) resolvable() bool {
-	return e.thread.Kind == task.InlineThread && !e.thread.Resolved
-}
-
 // postable is false where the words belong to a send or to a review, or speak of a commit that has yet to be pushed.
 func (e *replyEditor) postable() bool {
 	if draft := e.thread.Draft; draft != nil && (draft.Verdict != "" || draft.Commit != "") {
@@ -146,7 +145,7 @@ func (e *replyEditor) press(m *model, key tea.KeyMsg) tea.Cmd {
 	empty := strings.TrimSpace(e.text.String()) == "" && !e.resolve
 	switch {
 	case key.Type == tea.KeyTab:
-		e.resolve = !e.resolve && e.resolvable()
+		e.resolve = !e.resolve && e.thread.Resolvable()
 	case key.Type == tea.KeyCtrlS && e.postable() && !empty:
 		return e.submit(m, "replying on", Engine.Reply)
 	case !submits(key):
@@ -207,7 +206,7 @@ func (e *replyEditor) view(m *model) view.Dialog {
 	if e.postable() {
 		d.Hints = append(d.Hints, view.Hint{Key: "ctrl+s", Text: "post now"})
 	}
-	if e.resolvable() {
+	if e.thread.Resolvable() {
 		d.Hints = append(d.Hints, view.Hint{Key: "tab", Text: "resolve: " + yesOrNo(e.resolve)})
 	}
 	d.Hints = append(d.Hints, cancelHint())

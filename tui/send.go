@@ -236,7 +236,11 @@ func (d *sendDialog) submit(m *model) tea.Cmd {
 }
 
 func (d *sendDialog) view(*model) view.Dialog {
-	v := view.Dialog{Title: "Send " + d.of.name + " to " + d.of.card.PR.Ref.String(), Wide: true, Blocks: &d.list}
+	title := "Send " + d.of.name
+	if pull := d.of.card.PR.Ref.String(); pull != d.of.name {
+		title += " to " + pull
+	}
+	v := view.Dialog{Title: title, Wide: true, Blocks: &d.list}
 	if d.review.typing {
 		v.Field, v.Hints = d.review.text.view("what you have to say about the whole"), []view.Hint{{Key: "enter", Text: "done"}}
 		return v

@@ -45,7 +45,7 @@ func (r threadRow) resolvable() []task.ThreadView {
 	if r.thread != nil {
 		threads = append(threads, *r.thread)
 	}
-	return slices.DeleteFunc(threads, func(thread task.ThreadView) bool { return thread.Kind != task.InlineThread || thread.Resolved })
+	return slices.DeleteFunc(threads, func(thread task.ThreadView) bool { return !thread.Resolvable() })
 }
 
 // amongThreads reports whether the keys that move are moving among threads.

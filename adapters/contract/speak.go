@@ -38,6 +38,7 @@ func repliesAndResolving(t *testing.T, w forgeCase) {
 	holds(t, "a reply resolves nothing", len(after.OpenThreads) == 2)
 	holds(t, "a reply is no review of its own", len(after.Reviews) == 1 || after.Reviews[1].Reply)
 
+	holds(t, "a thread says beforehand whether it can be resolved", (thread.Unresolvable != "") == lacksOf(w.ForgeWorld).Resolving)
 	if lacksOf(w.ForgeWorld).Resolving {
 		cannot(t, "resolving", w.speaker().Resolve(t.Context(), before, thread.ID))
 	} else {

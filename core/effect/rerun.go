@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func rerunnable(rules lifecycle.CIRules, pull task.PullRequest) (_ []task.Check,
 	}
 	checks := slices.DeleteFunc(slices.Clone(broken), func(c task.Check) bool { return c.WorkflowRun == 0 })
 	if len(checks) == 0 {
-		return nil, fmt.Sprintf("the forge cannot re-run %s; do it at %s", lifecycle.NameChecks(broken), broken[0].URL)
+		return nil, fmt.Sprintf("the forge cannot re-run %s; do it at %s", lifecycle.NameChecks(broken), cmp.Or(broken[0].URL, "the service that reported it, or push again"))
 	}
 	return checks, ""
 }

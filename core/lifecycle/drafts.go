@@ -70,8 +70,10 @@ func (s TaskView) aim(draft *task.DraftComment, threads []task.ThreadView) error
 	switch {
 	case !found:
 		return s.NoSuchThread(draft.ID)
+	case draft.Resolve && draft.Text == "" && !view.Resolved && view.Unresolvable != "":
+		return fmt.Errorf("cannot resolve the thread at %s, as %s", view.Place(), view.Unresolvable)
 	case view.Kind == task.InlineThread:
-		draft.Thread = view.ID
+		draft.Thread, draft.Resolve = view.ID, draft.Resolve && (view.Resolved || view.Resolvable())
 		if draft.Seen == nil {
 			draft.Seen = view.Reply("", false).Seen
 		}

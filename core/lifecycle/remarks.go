@@ -19,6 +19,9 @@ type discussionReader struct {
 	user  task.Account
 	// watching is set on somebody else's pull request, where only what is said to the user concerns them.
 	watching bool
+	author   task.Account
+	// inText are the user's threads in which the forge takes no reply.
+	inText []task.Thread
 	// participants are the logins of all who have written on the pull request.
 	participants []string
 	// approvedAt is each account's last approval, even if it has since been dismissed.
@@ -27,9 +30,10 @@ type discussionReader struct {
 
 func (s TaskView) readerOf(pr task.PullRequest, talk task.Discussion) discussionReader {
 	r := discussionReader{
-		rules: s.Rules, user: userOf(pr), watching: pr.ReadAsWatcher,
+		rules: s.Rules, user: userOf(pr), watching: pr.ReadAsWatcher, author: pr.Author,
 		participants: participants(pr, talk), approvedAt: map[task.Account]time.Time{},
 	}
+	r.inText = filter(talk.Threads, func(thread task.Thread) bool { return thread.InText && r.byUser(thread.Comments[0]) })
 	for _, review := range filter(pr.Reviews, everApproved) {
 		r.approvedAt[review.Author] = latest(r.approvedAt[review.Author], review.At)
 	}
@@ -82,6 +86,14 @@ func (r discussionReader) needsAnswer(comment parsedComment, involved bool) bool
 	return containsFold(comment.mentions, string(r.user.Login)) || involved && !comment.addressesPeople(r.participants)
 }
 
+// mayAnswer reports whether the author has written after a thread of the user's that takes no reply: on its file,
+// or with no path in the conversation. They have nowhere else to answer it.
+func (r discussionReader) mayAnswer(comment task.Comment, path string) bool {
+	return sameAccount(comment.Author, r.author) && slices.ContainsFunc(r.inText, func(thread task.Thread) bool {
+		return (path == "" || path == thread.Path) && !comment.At.Before(thread.Comments[0].At)
+	})
+}
+
 // inThread finds the last comment that needs an answer since the user's reply. A reply of theirs that only calls
 // somebody else in is no answer, and nor is anybody else's: it may well agree.
 func (r discussionReader) inThread(thread task.Thread) (task.Remark, bool) {
@@ -97,7 +109,7 @@ func (r discussionReader) inThread(thread task.Thread) (task.Remark, bool) {
 			if !comment.addressesPeople(r.participants) || slices.ContainsFunc(comment.mentions, inThread) {
 				return task.Remark{}, false
 			}
-		case r.needsAnswer(comment, involved):
+		case r.needsAnswer(comment, involved || r.mayAnswer(written, thread.Path)):
 			remark := comment.remark()
 			remark.Place = thread.Place()
 			return remark, true
@@ -118,7 +130,7 @@ func (r discussionReader) inConversation(talk task.Discussion) (remarks []task.R
 			return remarks
 		case r.byUser(written):
 			answered = append(answered, comment.mentions...)
-		case r.needsAnswer(comment, !r.watching) && !containsFold(answered, authorLogin(written)):
+		case r.needsAnswer(comment, !r.watching || r.mayAnswer(written, "")) && !containsFold(answered, authorLogin(written)):
 			remarks = append(remarks, comment.remark())
 		}
 	}

@@ -37,6 +37,7 @@ func (s TaskView) written(talk task.Discussion) (views []task.ThreadView) {
 		return nil
 	}
 	r := s.readerOf(*s.task.PR, talk)
+	r.watching = s.task.OnlyWatched() // a pull request that is fresh from the forge has not been read as either
 	for _, thread := range talk.Threads {
 		_, waits := r.inThread(thread)
 		views = append(views, task.ThreadView{Thread: thread, Kind: task.InlineThread, NeedsAnswer: waits})

@@ -71,6 +71,10 @@ func (s *Sender) keep(ctx context.Context, t task.Task, draft task.DraftComment,
 		}
 		return err
 	})
+	if err == nil && draft.Resolve && !kept.Resolve {
+		thread, _ := lifecycle.FindThread(s.ledger.View(t).Threads(pull.Written(), nil), kept.ID)
+		s.ledger.Warnf("cannot resolve the thread at %s, as %s", name(thread), thread.Unresolvable)
+	}
 	return t, kept, err
 }
 

@@ -45,7 +45,7 @@ func (s *Sender) ApplySuggestion(ctx context.Context, id task.ID, short task.Sho
 		return s.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, step *lifecycle.Step) error {
 			step.SeeDiscussion(pull)
 			drafts, err := tx.Drafts(t.ID)
-			if err != nil || indexOf(drafts, short) >= 0 || thread.Resolved {
+			if err != nil || indexOf(drafts, short) >= 0 || !thread.Resolvable() {
 				return err
 			}
 			draft := thread.Reply("", true)

@@ -49,6 +49,10 @@ type Thread struct {
 	Resolved bool      `json:"resolved,omitempty"`
 	Outdated bool      `json:"outdated,omitempty"`
 	Comments []Comment `json:"comments"`
+	// InText is set if the forge has it only as part of a review's text, so that people answer it elsewhere.
+	InText bool `json:"in_text,omitempty"`
+	// Unresolvable says why pablo cannot resolve it, and what the user can do, if the forge knows that beforehand.
+	Unresolvable string `json:"unresolvable,omitempty"`
 }
 
 // CommentID is the forge's id of a comment.

@@ -50,6 +50,11 @@ type ThreadView struct {
 // Open reports whether the thread is listed by default.
 func (v ThreadView) Open() bool { return !v.Resolved || v.Draft != nil }
 
+// Resolvable reports whether it is still to be resolved, and pablo can do that.
+func (v ThreadView) Resolvable() bool {
+	return v.Kind == InlineThread && !v.Resolved && v.Unresolvable == ""
+}
+
 // Place is "file:line", or empty for what is on no file.
 func (t Thread) Place() string {
 	if t.Line == 0 {
@@ -64,7 +69,7 @@ func (t Thread) Place() string {
 
 // Reply begins a draft that answers the thread as it is in this view.
 func (v ThreadView) Reply(text string, resolve bool) DraftComment {
-	draft := DraftComment{ID: v.Short, Text: text, Resolve: resolve && v.Kind == InlineThread, Seen: []CommentID{}}
+	draft := DraftComment{ID: v.Short, Text: text, Resolve: resolve && v.Kind == InlineThread && v.Unresolvable == "", Seen: []CommentID{}}
 	for _, comment := range v.Comments {
 		draft.Seen = append(draft.Seen, comment.ID)
 	}

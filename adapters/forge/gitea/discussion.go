@@ -90,7 +90,7 @@ func (f *Forge) discussion(ctx context.Context, ref task.PullRef, h history) (ta
 		begins := func(thread task.Thread) bool { return thread.Comments[0].Review == review.ID }
 		talk.Reviews[i].Reply = review.State == task.ReviewCommented && strings.TrimSpace(review.Body) == "" && !slices.ContainsFunc(talk.Threads, begins)
 	}
-	return talk, nil
+	return talk, f.declareUnresolvable(ctx, ref.Repo.Host, text.Line(h.pull.URL), talk.Threads)
 }
 
 // review takes from the timeline when it was submitted, and whether anyone has dismissed it.

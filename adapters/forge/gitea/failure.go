@@ -105,7 +105,7 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 }
 
 // statusFailure explains a response whose status is not 2xx.
-func statusFailure(host task.Host, res *forgekit.Response) error {
+func statusFailure(host task.Host, as login, res *forgekit.Response) error {
 	var body struct{ Message string }
 	fromAPI := json.Unmarshal(res.Body.Bytes(), &body) == nil // a gateway answers in HTML, which is not worth quoting
 	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(body.Message), res.Status))
@@ -114,7 +114,7 @@ func statusFailure(host task.Host, res *forgekit.Response) error {
 	case status == statusTooMany:
 		return forgekit.Outage(failure{status, &fault.RateLimitError{Source: string(host), Until: time.Now().Add(forgekit.RetryAfter(res.Header))}})
 	case status == statusUnauthorized:
-		return forgekit.Outage(failf("%s refused tea's login: %s; run `tea login delete` and `%s`", host, said, loginCommand(host)))
+		return forgekit.Outage(failf("%s refused tea's login: %s; %s", host, said, as.renewal()))
 	case status == statusForbidden:
 		return failf("%s refused: %s; check the account's rights, and the scopes of tea's token", host, said)
 	case !fromAPI && (status == statusNotFound || status == statusNotAllowed):

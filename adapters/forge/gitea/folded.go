@@ -61,7 +61,7 @@ func unfold(talk *task.Discussion) {
 			path, _ := url.QueryUnescape(mark[2]) // one that was tampered with is on no file
 			comment := review.Comment()
 			comment.ID, comment.Body = task.CommentID(fmt.Sprintf("%s-%d", review.ID, n)), strings.TrimRight(parts[n+1], "\n")
-			talk.Threads = append(talk.Threads, task.Thread{ID: task.ThreadID(comment.ID), Path: text.Line(path), Line: max(line, -line), OnBase: line < 0, Commit: review.Commit, Comments: []task.Comment{comment}})
+			talk.Threads = append(talk.Threads, task.Thread{ID: task.ThreadID(comment.ID), Path: text.Line(path), Line: max(line, -line), OnBase: line < 0, Commit: review.Commit, InText: true, Comments: []task.Comment{comment}})
 		}
 	}
 	slices.SortStableFunc(talk.Threads, func(a, b task.Thread) int { return a.Comments[0].At.Compare(b.Comments[0].At) })

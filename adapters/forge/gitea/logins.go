@@ -30,6 +30,14 @@ type login struct {
 	SSH                string `json:"ssh_host"`
 }
 
+// renewal says how to replace a login that is refused.
+func (l login) renewal() string {
+	if l.Name == "" {
+		return "put a new token in " + tokenVariable
+	}
+	return fmt.Sprintf("run `tea login delete %s` and `tea login add --url %s`", l.Name, l.URL)
+}
+
 // logins is what tea last listed, and what was learned with them.
 type logins struct {
 	mu sync.Mutex

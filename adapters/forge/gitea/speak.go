@@ -16,8 +16,12 @@ import (
 
 var _ asuser.Speaker = (*Forge)(nil)
 
-// longestWrite is how long a server is given to finish a comment whose sender has gone.
-const longestWrite = 10 * time.Second
+const (
+	// longestWrite is how long a server is given to finish a comment whose sender has gone.
+	longestWrite = 10 * time.Second
+	// resolvesSince is the minor version of the first Gitea whose API resolves a thread.
+	resolvesSince = 26
+)
 
 // say posts words, and returns their id.
 func (f *Forge) say(ctx context.Context, pull task.PullRef, path, body string) (task.CommentID, error) {
@@ -56,14 +60,43 @@ func (f *Forge) Reply(ctx context.Context, pull task.PullRequest, thread task.Th
 	return f.say(ctx, pull.Ref, commentsPath(pull.Ref.Number), foldReply(pull, threads[i], body))
 }
 
+// unresolvable says why a thread cannot be resolved on a server with no route for that.
+func unresolvable(pullURL string, thread task.ThreadID) string {
+	if isFolded(thread) {
+		return "it is part of a review's text, which nobody can resolve"
+	}
+	return fmt.Sprintf("the API cannot before Gitea 1.26; a reply settles it, or resolve it at %s#issuecomment-%s", pullURL, thread)
+}
+
+// declareUnresolvable keeps drafts and dialogs from promising what Resolve would refuse.
+// Where the server does not tell its version, Resolve finds out.
+func (f *Forge) declareUnresolvable(ctx context.Context, host task.Host, pullURL string, threads []task.Thread) error {
+	if len(threads) == 0 {
+		return nil
+	}
+	server, err := remembered[struct{ Version string }](ctx, f.tea, host, "version")
+	if err != nil && !outOfReach(err) {
+		return err
+	}
+	// Forgejo counts its own versions from 7, and is simply tried.
+	var minor int
+	_, unknown := fmt.Sscanf(server.Version, "1.%d", &minor)
+	for i, thread := range threads {
+		if isFolded(thread.ID) || unknown == nil && minor < resolvesSince {
+			threads[i].Unresolvable = unresolvable(pullURL, thread.ID)
+		}
+	}
+	return nil
+}
+
 // Resolve works since Gitea 1.26.
 func (f *Forge) Resolve(ctx context.Context, pull task.PullRequest, thread task.ThreadID) error {
 	if isFolded(thread) {
-		return forge.Cannotf("it is part of a review's text, which nobody can resolve")
+		return &forge.CannotError{Reason: unresolvable(pull.URL, thread)}
 	}
 	_, err := f.tea.change(ctx, pull.Ref.Repo, request{method: "POST", path: fmt.Sprintf("/pulls/comments/%s/resolve", thread)})
 	if errors.Is(err, errNoRoute) {
-		return forge.Cannotf("%s does not let tea resolve one; do it at %s#issuecomment-%s", pull.Ref.Repo.Host, pull.URL, thread)
+		return &forge.CannotError{Reason: unresolvable(pull.URL, thread)}
 	}
 	return refused(err)
 }

@@ -112,7 +112,7 @@ func (c client) call(ctx context.Context, host task.Host, req request) (*forgeki
 	case res.Status == 0:
 		return nil, forgekit.Outage(garbled(host, out.chatter.String()))
 	case res.Status/100 != 2:
-		return nil, statusFailure(host, res)
+		return nil, statusFailure(host, as, res)
 	}
 	return res, nil
 }

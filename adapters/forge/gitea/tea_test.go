@@ -56,7 +56,7 @@ func TestFailuresNameTheirCure(t *testing.T) {
 		says            string
 		outage, refused bool
 	}{
-		`answer 401 '{"message":"token is required"}'`:                                       {"tea login add --url https://" + string(host), true, true},
+		`answer 401 '{"message":"token is required"}'`:                                       {"delete work` and `tea login add --url https://" + string(host), true, true},
 		`answer 403 '{"message":"lacks write:issue"}'`:                                       {"lacks write:issue", false, true},
 		`answer 429 '' 'Retry-After: 5` + "\n'":                                              {"rate limit", true, true},
 		`answer 500 '{"message":"oops"}'`:                                                    {"having trouble: oops", false, false},

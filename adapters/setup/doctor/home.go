@@ -27,7 +27,7 @@ func (v examination) configuration(loadErr error) []Finding {
 	case v.Project != "":
 		findings = append(findings, finding(Failed, "projects", "there is no project %s; `pablo project list` lists them", v.Project))
 	default:
-		findings = append(findings, finding(Note, "projects", "there is none yet; run `pablo project add` inside a repository"))
+		findings = append(findings, finding(Note, "projects", "there is none yet; a repository becomes one when you run `pablo` or `pablo start` in it"))
 	}
 	return findings
 }
