@@ -1,6 +1,7 @@
 package lifecycle_test
 
 import (
+	"strings"
 	"testing"
 
 	"pablo/core/lifecycle"
@@ -122,6 +123,17 @@ func TestSomebodyElsesPullRequestIsOnlyWatched(t *testing.T) {
 			watched(s).writes("ann", "Why three?").inThread(1, "ann", "Here.").unanswered(0)
 			s.writes("colleague", "@dev have a look").inThread(2, "dev", "Why?").inThread(2, "colleague", "Because.").unanswered(2).yourTurn(true)
 		},
+		"so does the author's word after a thread that takes no reply": func(s *story) {
+			watched(s).writes("colleague", "Ready.").inThread(1, "dev", "Why?").talk.Threads[0].InText = true
+			s.writes("ann", "Passing by.").inThread(2, "ann", "Here.").unanswered(0)
+			s.writes("colleague", "Because.").inThread(3, "colleague", "See here.").unanswered(2).yourTurn(true)
+		},
+		"the threads of a fresh fetch are read the same way": func(s *story) {
+			fresh := watched(s).writes("ann", "Why three?").task
+			fresh.PR = s.pr
+			threads := lifecycle.View(fresh, s.rules, s.now).Threads(s.talk, nil)
+			s.assert(len(threads) == 1 && !threads[0].NeedsAnswer, "the threads are %v", threads)
+		},
 		"the user's approval answers all of it": func(s *story) {
 			watched(s).writes("colleague", "@dev have a look").inThread(1, "dev", "Why?").inThread(1, "colleague", "Done.").unanswered(2)
 			s.approves("dev").saysInReview("").unanswered(0).yourTurn(false).writes("colleague", "@dev one more commit").unanswered(1)
@@ -140,4 +152,15 @@ func TestSomebodyElsesPullRequestIsOnlyWatched(t *testing.T) {
 			s.remarks("dev").polls(task.WaitingReview).objects("ann").polls(task.RequestChanges).did("mark-draft", "pr-feedback")
 		},
 	}.run(t)
+}
+
+func TestNoDraftPromisesToResolveWhatCannotBe(t *testing.T) {
+	s := newStory(t).inReview().inThread(1, "ann", "Why?").poll()
+	s.talk.Threads[0].Unresolvable = "the server is too old"
+	thread := s.view().Threads(s.talk, nil)[0]
+	s.assert(!thread.Reply("Because.", true).Resolve, "an agent's reply would resolve it")
+	_, kept, err := s.view().Keep(s.talk, nil, task.DraftComment{ID: thread.Short, Text: "Because.", Resolve: true})
+	s.assert(err == nil && kept.Text == "Because." && !kept.Resolve, "a reply is kept as %+v (%v)", kept, err)
+	_, _, err = s.view().Keep(s.talk, nil, task.DraftComment{ID: thread.Short, Resolve: true})
+	s.assert(err != nil && strings.Contains(err.Error(), "too old"), "resolving alone gives %v", err)
 }
