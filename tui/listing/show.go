@@ -109,6 +109,9 @@ func (p Printer) checks(card board.Card) []string {
 	failed := card.FailedChecks()
 	list := func(checks []task.Check, tone board.Tone) {
 		for i, check := range checks {
+			if tone == board.Bad && strings.TrimSpace(failed[i].Failure.Cause) == check.Description {
+				check.Description = "" // with no log, it is the cause below
+			}
 			lines = append(lines, p.hanging(gap, spaced(p.verdict(board.Remark{Text: check.Name, Tone: tone}), p.in(p.theme.Muted, words(check.State)), p.line(check.Description)))...)
 			if tone == board.Bad && check.URL != "" {
 				lines = append(lines, gap+gap+p.in(p.theme.Link, check.URL))

@@ -24,14 +24,16 @@ var (
 func quoted(place string) string { return "`` " + text.Line(place) + " ``" }
 
 // foldLines is the text of a review that holds its comments on lines.
-func foldLines(review asuser.Review) string {
-	body := review.Body
+func foldLines(pull task.PullRequest, review asuser.Review) string {
+	body, site := review.Body, strings.TrimSuffix(pull.URL, pullPath(pull.Ref.Number))
 	for _, line := range review.Lines {
-		number, place := line.Line, task.Thread{Path: line.Path, Line: line.Line, OnBase: line.OnBase}.Place()
+		number, place := line.Line, quoted(task.Thread{Path: line.Path, Line: line.Line, OnBase: line.OnBase}.Place())
 		if line.OnBase {
 			number = -number
+		} else {
+			place = fmt.Sprintf("[%s](%s/src/commit/%s/%s#L%d)", place, site, review.Commit, escaped(line.Path), line.Line)
 		}
-		body += fmt.Sprintf("\n\n<!-- pablo line %d %s -->\n**%s**\n\n%s", number, url.QueryEscape(line.Path), quoted(place), line.Body)
+		body += fmt.Sprintf("\n\n<!-- pablo line %d %s -->\n**%s**\n\n%s", number, url.QueryEscape(line.Path), place, line.Body)
 	}
 	return strings.TrimLeft(body, "\n")
 }

@@ -134,7 +134,7 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 			return refused(err)
 		}
 	}
-	_, err := f.tea.change(ctx, pull.Ref.Repo, request{method: "POST", path: path, fields: fields{"event": event, "commit_id": review.Commit, "body": foldLines(review)}})
+	_, err := f.tea.change(ctx, pull.Ref.Repo, request{method: "POST", path: path, fields: fields{"event": event, "commit_id": review.Commit, "body": foldLines(pull, review)}})
 	return refused(err)
 }
 

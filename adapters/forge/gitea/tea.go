@@ -203,9 +203,9 @@ func under(repo task.Repo, path string) string {
 	return "repos/" + url.PathEscape(repo.Owner) + "/" + url.PathEscape(repo.Name) + path
 }
 
-// escaped makes a branch's name part of a path.
-func escaped(branch task.Branch) string {
-	return strings.ReplaceAll(url.PathEscape(string(branch)), "%2F", "/")
+// escaped makes the name of a branch or file part of a path.
+func escaped[Name ~string](name Name) string {
+	return strings.ReplaceAll(url.PathEscape(string(name)), "%2F", "/")
 }
 
 // change is a request whose path is under the repository. It first asks for that one's present name: the
