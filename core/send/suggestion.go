@@ -45,10 +45,13 @@ func (s *Sender) ApplySuggestion(ctx context.Context, id task.ID, short task.Sho
 		return s.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, step *lifecycle.Step) error {
 			step.SeeDiscussion(pull)
 			drafts, err := tx.Drafts(t.ID)
-			if err != nil || indexOf(drafts, short) >= 0 || !thread.Resolvable() {
+			if err != nil || indexOf(drafts, short) >= 0 || thread.Resolved {
 				return err
 			}
 			draft := thread.Reply("", true)
+			if !draft.Resolve { // only words can settle it
+				draft.Text = "Applied, thanks."
+			}
 			draft.Commit = landing.To
 			_, err = tx.KeepDraft(step, pull.Written(), nil, draft)
 			return err
