@@ -251,15 +251,6 @@ func (l *loop) revertIfWorse(ctx context.Context, p *proposal) error {
 	return nil
 }
 
-// rollBack takes back what a phase has changed. If the run has waited for a person in it, they may have edited
-// the files too, so those are saved as a scratch worktree's are when it is made anew.
-func (l *loop) rollBack(ctx context.Context, p *task.Phase) error {
-	if l.asked.Released.Phase != p.Name {
-		return l.Git.Restore(ctx, l.work.Path, l.files)
-	}
-	return l.checkOut(ctx, l.find("setup").Commit, l.work.Head)
-}
-
 // verify pushes, waits for CI, and reverts the push if a check that passed before it fails.
 func (l *loop) verify(ctx context.Context, number int, remember func([]failure.Failure, string)) error {
 	pushed, err := l.push(ctx, fmt.Sprintf("push %d", number))

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pablo/core/lifecycle"
+	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
@@ -86,6 +87,18 @@ func TestAPersonsAnswerToABlockedAgentIsNoBreach(t *testing.T) {
 
 	w.ends(answer(builds(files{"price.txt": "12"})), task.RunDone)
 	equal(t, w.at(w.tip())[".ci/run"], "mended")
+}
+
+func TestWhatAPersonWroteAfterARunFailedIsSavedBeforeABreachIsUndone(t *testing.T) {
+	w := setUp(t)
+	w.maxAttempts(task.Builder, 1)
+	w.agent(task.Builder, reply{text: "Oops"}, builds(files{".ci/run": "sneaky"}))
+	w.ends(w.run("build"), task.RunFailed)
+	w.edit(w.scratch(), files{"mine.txt": "mine"})
+	runs.TakeUp(w.last())
+	w.ends(w.goOn(), task.RunFailed, "breach")
+	equal(t, w.saved[len(w.saved)-1]["mine.txt"], "mine")
+	lacks(t, w.folders[w.scratch()][".ci/run"], "sneaky")
 }
 
 // released says what becomes of the last run, which is held.

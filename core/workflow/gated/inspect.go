@@ -1,7 +1,6 @@
 package gated
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,9 +36,11 @@ func (f *flow) inspect(ctx context.Context, a assignment, p *proposal) (err erro
 	if more := len(breaches) - shown; more > 0 {
 		breaches = append(breaches[:shown], fmt.Sprintf("and %d more", more))
 	}
-	return errors.Join(
-		fmt.Errorf("breach: %s %s. Its answer was refused and the files were restored", a.agent, strings.Join(breaches, "; ")),
-		f.Git.Restore(ctx, f.work.Path, cmp.Or(a.handedBack, f.files)))
+	breach := fmt.Errorf("breach: %s %s. Its answer was refused and the files were restored", a.agent, strings.Join(breaches, "; "))
+	if a.handedBack != "" {
+		return errors.Join(breach, f.Git.Restore(ctx, f.work.Path, a.handedBack))
+	}
+	return errors.Join(breach, f.rollBack(ctx, p.phase))
 }
 
 // agentsChanges leaves out the changes that a person made while the agent was blocked, and that it has let be.

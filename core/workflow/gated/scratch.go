@@ -96,6 +96,15 @@ func (f *flow) reopen(ctx context.Context, from task.SHA) error {
 	return err
 }
 
+// rollBack takes back what a phase has changed. If the run has waited for a person in it, they may have edited
+// the files too, so those are saved as a scratch worktree's are when it is made anew.
+func (f *flow) rollBack(ctx context.Context, p *task.Phase) error {
+	if f.asked.Released.Phase != p.Name {
+		return f.Git.Restore(ctx, f.work.Path, f.files)
+	}
+	return f.checkOut(ctx, f.find("setup").Commit, f.work.Head)
+}
+
 // editsAfter begins the name of the phase that takes in a person's changes.
 const editsAfter = "edits after "
 

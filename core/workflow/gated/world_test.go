@@ -60,6 +60,7 @@ type world struct {
 	lessons   []task.Lesson
 	threads   []task.ThreadView
 	drafts    []task.DraftComment
+	saved     []files
 	teardowns int
 	now       time.Time
 }
@@ -355,6 +356,7 @@ func (w *world) OpenScratch(ctx context.Context, id task.ID, name string, at tas
 }
 
 func (w *world) DropScratch(ctx context.Context, id task.ID, name string) error {
+	w.saved = append(w.saved, w.folders["/scratch/"+name])
 	return w.DiscardScratch(ctx, id, name)
 }
 
