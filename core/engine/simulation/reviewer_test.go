@@ -182,7 +182,9 @@ func (c colleagues) checkEnd() {
 		}
 		c.require(t.State == want, convergence, "task %d ends in %s, not %s", t.ID, t.State, want)
 		follows := t.Reviewing.Head == pr.Head && c.repo.local[t.Branch] == pr.Head
-		c.require(!pr.open() || follows || t.Unsent.Drafts > 0 || t.Reviewing.Stuck != "", convergence, "the worktree of task %d is not at %s", t.ID, pr.Head)
+		// A crash can leave a task with no worktree, and once its review is sent nothing needs one.
+		unneeded := t.State == task.Reviewed && c.repo.local[t.Branch] == ""
+		c.require(!pr.open() || follows || unneeded || t.Unsent.Drafts > 0 || t.Reviewing.Stuck != "", convergence, "the worktree of task %d is not at %s", t.ID, pr.Head)
 	}
 }
 
