@@ -16,7 +16,7 @@ func FuzzFoldedText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, summary, path, remark, reply string) {
 		review := asuser.Review{Body: summary, Lines: []asuser.LineComment{{Path: path, Line: 7, Body: remark}}}
 		read := func(comments ...task.Comment) task.Discussion {
-			talk := task.Discussion{Comments: comments, Reviews: []task.WrittenReview{{Review: task.Review{ID: "review-1"}, Body: foldLines(review)}}}
+			talk := task.Discussion{Comments: comments, Reviews: []task.WrittenReview{{Review: task.Review{ID: "review-1"}, Body: foldLines(task.PullRequest{}, review)}}}
 			unfold(&talk)
 			return talk
 		}
