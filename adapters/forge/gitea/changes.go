@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ func (f *Forge) write(ctx context.Context, repo task.Repo, req request) (node pu
 
 func (f *Forge) edit(ctx context.Context, ref task.PullRef, changed fields) (pullNode, error) {
 	node, err := f.write(ctx, ref.Repo, request{method: "PATCH", path: pullPath(ref.Number), fields: changed})
-	return node, about(numbered(ref.Repo, ref.Number), err)
+	return node, forgekit.About(numbered(ref.Repo, ref.Number), err)
 }
 
 // Create opens a draft, which here is a pull request with a mark before its title. On a server that knows another mark, it is ready.
@@ -39,7 +40,7 @@ func (f *Forge) Create(ctx context.Context, pull forge.NewPull) (task.PullReques
 	}
 	node, err := f.write(ctx, repo, request{method: "POST", path: "/pulls", fields: fields{"head": head, "base": pull.Base, "title": draftMark + title, "body": pull.Body}})
 	if err != nil {
-		return task.PullRequest{}, about(fmt.Sprintf("opening a pull request from %s onto %s of %s", head, pull.Base, repo), err)
+		return task.PullRequest{}, forgekit.About(fmt.Sprintf("opening a pull request from %s onto %s of %s", head, pull.Base, repo), err)
 	}
 	ref := task.PullRef{Repo: repo, Number: node.Number}
 	if !node.Draft {
@@ -55,7 +56,7 @@ func (f *Forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool)
 	ref := pull.Ref
 	now, err := f.settled(ctx, ref)
 	if err != nil {
-		return pull, about(numbered(ref.Repo, ref.Number), err)
+		return pull, forgekit.About(numbered(ref.Repo, ref.Number), err)
 	}
 	if now.Draft != draft {
 		if err := f.retitle(ctx, ref, now.Title, draft); err != nil {
@@ -67,7 +68,7 @@ func (f *Forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool)
 		return after, err
 	}
 	_, err = f.tea.change(ctx, ref.Repo, request{method: "DELETE", path: pullPath(ref.Number) + "/merge"})
-	if err != nil && !errors.Is(err, fault.ErrNotFound) && statusOf(err) != statusForbidden { // it may be a maintainer's
+	if err != nil && !errors.Is(err, fault.ErrNotFound) && forgekit.StatusOf(err) != http.StatusForbidden { // it may be a maintainer's
 		return pull, err
 	}
 	return f.fetchOne(ctx, ref)
@@ -98,7 +99,7 @@ func (f *Forge) Describe(ctx context.Context, pull task.PullRequest, title, body
 	if title != "" {
 		now, err := get[pullNode](ctx, f.tea, pull.Ref.Repo, pullPath(pull.Ref.Number))
 		if err != nil {
-			return about(numbered(pull.Ref.Repo, pull.Ref.Number), err)
+			return forgekit.About(numbered(pull.Ref.Repo, pull.Ref.Number), err)
 		}
 		if now.Draft {
 			title = draftMark + withoutMark(title)
@@ -127,10 +128,10 @@ func (f *Forge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers
 			form = url.Values{"team_reviewers": {team}}
 		}
 		_, err := f.tea.change(ctx, pull.Repo, request{method: "POST", path: pullPath(pull.Number) + "/requested_reviewers", form: form})
-		if status := statusOf(err); status == statusNotFound || status == statusUnprocessable {
+		if status := forgekit.StatusOf(err); status == http.StatusNotFound || status == http.StatusUnprocessableEntity {
 			notAsked = append(notAsked, reviewer)
 		} else if err != nil {
-			return about(numbered(pull.Repo, pull.Number), err)
+			return forgekit.About(numbered(pull.Repo, pull.Number), err)
 		}
 	}
 	if len(notAsked) > 0 {
@@ -146,7 +147,7 @@ func (f *Forge) DraftOptions(ctx context.Context, repo task.Repo) (forge.DraftOp
 	options := forge.DraftOptions{OwnerFiles: []string{"CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS"}, OwnerRegexps: true}
 	labels, err := all[labelNode](ctx, f.tea, repo, "/labels")
 	if err != nil {
-		return options, about(repo.String(), err)
+		return options, forgekit.About(repo.String(), err)
 	}
 	shared, err := pages(ctx, f.tea, repo.Host, "orgs/"+url.PathEscape(repo.Owner)+"/labels", func(nodes []labelNode) []labelNode { return nodes })
 	if err != nil && !outOfReach(err) { // a person has none
@@ -189,7 +190,7 @@ func (f *Forge) AddLabels(ctx context.Context, pull task.PullRequest, labels []f
 	ref := pull.Ref
 	now, err := get[pullNode](ctx, f.tea, ref.Repo, pullPath(ref.Number))
 	if err != nil || len(labels) == 0 {
-		return about(numbered(ref.Repo, ref.Number), err)
+		return forgekit.About(numbered(ref.Repo, ref.Number), err)
 	}
 	var ids []string
 	for _, label := range now.Labels {
@@ -204,5 +205,5 @@ func (f *Forge) AddLabels(ctx context.Context, pull task.PullRequest, labels []f
 			err = fmt.Errorf("the label %s was not set, which takes the right to write in the repository", label.Name)
 		}
 	}
-	return about(numbered(ref.Repo, ref.Number), err)
+	return forgekit.About(numbered(ref.Repo, ref.Number), err)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -113,7 +114,7 @@ func (f *Forge) BranchChecks(ctx context.Context, repo task.Repo, branch task.Br
 		return nil, err
 	}
 	statuses, err := f.tea.statuses(ctx, repo, node.Commit.ID)
-	return f.tea.checks(repo.Host, statuses), about(repo.String(), err)
+	return f.tea.checks(repo.Host, statuses), forgekit.About(repo.String(), err)
 }
 
 // actionNode is a run or a job of Actions.
@@ -154,7 +155,7 @@ func (f *Forge) findRun(ctx context.Context, repo task.Repo, run task.CIRun) (in
 
 // outOfReach reports whether a server has said that it has no such thing, or none for this user.
 func outOfReach(err error) bool {
-	return errors.Is(err, fault.ErrNotFound) || errors.Is(err, errNoRoute) || statusOf(err) == statusForbidden
+	return errors.Is(err, fault.ErrNotFound) || errors.Is(err, errNoRoute) || forgekit.StatusOf(err) == http.StatusForbidden
 }
 
 // CheckLog streams the log of a job of Actions. Where the API does not lead to it, the job's page may, if the repository is public.

@@ -4,27 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
-	"time"
 
 	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
-	"pablo/core/fault"
-	"pablo/core/forge/asuser"
 	"pablo/core/task"
 	"pablo/core/text"
-)
-
-// Importing net/http for its constants would slow the start of every command.
-const (
-	statusUnauthorized  = 401
-	statusForbidden     = 403
-	statusNotFound      = 404
-	statusNotAllowed    = 405
-	statusUnprocessable = 422
-	statusTooMany       = 429
-	statusServerError   = 500
-	statusBadGateway    = 502
 )
 
 var (
@@ -33,40 +19,6 @@ var (
 	// errNoData is a tea that cannot send nested JSON.
 	errNoData = errors.New("this tea has no --data")
 )
-
-// failure is an error after which certainly nothing has changed. status is zero if the request was never sent.
-type failure struct {
-	status int
-	error
-}
-
-func (f failure) Unwrap() error { return f.error }
-
-func (f failure) Is(target error) bool {
-	return f.status == statusNotFound && target == fault.ErrNotFound
-}
-
-func unsent(err error) error { return failure{error: err} }
-
-func statusOf(err error) int {
-	f, _ := errors.AsType[failure](err)
-	return f.status
-}
-
-// refused marks the failures of which the user's own deeds need to know that they did nothing.
-func refused(err error) error {
-	if _, certain := errors.AsType[failure](err); certain {
-		return &asuser.RefusedError{Err: err}
-	}
-	return err
-}
-
-func about(subject string, err error) error {
-	if err == nil || forgekit.IsOutage(err) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", subject, err)
-}
 
 func numbered(repo task.Repo, number int) string { return fmt.Sprintf("%s#%d", repo, number) }
 
@@ -87,9 +39,9 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	case exit.Timeout > 0:
 		return forgekit.Outage(fmt.Errorf("%s did not answer within %s; check the network", host, exit.Timeout))
 	case forgekit.Says(said, "not defined: -data"):
-		return unsent(errNoData)
+		return forgekit.Unsent(errNoData)
 	case forgekit.Says(said, "not defined", "no help topic"):
-		return forgekit.Outage(unsent(fmt.Errorf("tea is too old (%s); install %s or later", forgekit.Quote(text.FirstLine(said)), oldestTea)))
+		return forgekit.Outage(forgekit.Unsent(fmt.Errorf("tea is too old (%s); install %s or later", forgekit.Quote(text.FirstLine(said)), oldestTea)))
 	}
 	if _, cause, namesURL := strings.Cut(said, `": `); namesURL {
 		said = cause
@@ -99,7 +51,7 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	case err == nil:
 		err = fmt.Errorf("asking %s: tea failed: %s", host, forgekit.Quote(said))
 	case forgekit.Says(said, "dial "):
-		err = unsent(err)
+		err = forgekit.Unsent(err)
 	}
 	return forgekit.Outage(err)
 }
@@ -109,22 +61,21 @@ func statusFailure(host task.Host, as login, res *forgekit.Response) error {
 	var body struct{ Message string }
 	fromAPI := json.Unmarshal(res.Body.Bytes(), &body) == nil // a gateway answers in HTML, which is not worth quoting
 	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(body.Message), res.Status))
-	failf := func(format string, args ...any) error { return failure{res.Status, fmt.Errorf(format, args...)} }
 	switch status := res.Status; {
-	case status == statusTooMany:
-		return forgekit.Outage(failure{status, &fault.RateLimitError{Source: string(host), Until: time.Now().Add(forgekit.RetryAfter(res.Header))}})
-	case status == statusUnauthorized:
-		return forgekit.Outage(failf("%s refused tea's login: %s; %s", host, said, as.renewal()))
-	case status == statusForbidden:
-		return failf("%s refused: %s; check the account's rights, and the scopes of tea's token", host, said)
-	case !fromAPI && (status == statusNotFound || status == statusNotAllowed):
-		return unsent(fmt.Errorf("%s: %w (HTTP %d); check the URL in `tea login list`", host, errNoRoute, status))
-	case status == statusNotFound:
-		return failf("not found on %s; check the name, and that the account in `tea login list` can see it", host)
-	case status >= statusBadGateway:
+	case status == http.StatusTooManyRequests:
+		return forgekit.RateLimited(host, res)
+	case status == http.StatusUnauthorized:
+		return forgekit.Outage(forgekit.Rejectf(res.Status, "%s refused tea's login: %s; %s", host, said, as.renewal()))
+	case status == http.StatusForbidden:
+		return forgekit.Rejectf(res.Status, "%s refused: %s; check the account's rights, and the scopes of tea's token", host, said)
+	case !fromAPI && (status == http.StatusNotFound || status == http.StatusMethodNotAllowed):
+		return forgekit.Unsent(fmt.Errorf("%s: %w (HTTP %d); check the URL in `tea login list`", host, errNoRoute, status))
+	case status == http.StatusNotFound:
+		return forgekit.Rejectf(res.Status, "not found on %s; check the name, and that the account in `tea login list` can see it", host)
+	case status >= http.StatusBadGateway:
 		return forgekit.Outage(fmt.Errorf("%s timed out or is down (HTTP %d); try again later", host, status))
-	case status >= statusServerError:
+	case status >= http.StatusInternalServerError:
 		return fmt.Errorf("%s is having trouble: %s; try again later", host, said)
 	}
-	return failf("%s answered: %s", host, said)
+	return forgekit.Rejectf(res.Status, "%s answered: %s", host, said)
 }

@@ -28,7 +28,7 @@ func (f *Forge) Limits() forge.Limits { return forge.Limits{LogsAtOnce: 4} }
 func (f *Forge) RepoIDs(ctx context.Context, _ task.Host, repos []task.Repo) ([]task.Result[string], error) {
 	return forgekit.Each(ctx, repos, func(ctx context.Context, repo task.Repo) (string, error) {
 		node, err := get[repoNode](ctx, f.tea, repo, "")
-		return id(node.ID), about(repo.String(), err)
+		return id(node.ID), forgekit.About(repo.String(), err)
 	})
 }
 
@@ -46,7 +46,7 @@ func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]
 				own = append(own, node.summary(repo, user))
 			}
 		}
-		return own, about(repo.String(), err)
+		return own, forgekit.About(repo.String(), err)
 	})
 	if err != nil {
 		return nil, err
@@ -76,14 +76,14 @@ func distinct[T comparable](items []T) (kept []T) {
 
 func (c client) branch(ctx context.Context, repo task.Repo, branch task.Branch) (branchNode, error) {
 	node, err := get[branchNode](ctx, c, repo, "/branches/"+escaped(branch))
-	return node, about(string(branch)+" of "+repo.String(), err)
+	return node, forgekit.About(string(branch)+" of "+repo.String(), err)
 }
 
 // BranchUse says what a branch means to other people.
 func (f *Forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branch) (task.BranchUse, error) {
 	settings, err := get[repoNode](ctx, f.tea, repo, "")
 	if err != nil {
-		return task.BranchUse{}, about(repo.String(), err)
+		return task.BranchUse{}, forgekit.About(repo.String(), err)
 	}
 	node, err := f.tea.branch(ctx, repo, branch)
 	if errors.Is(err, fault.ErrNotFound) {
@@ -106,5 +106,5 @@ func (f *Forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branc
 			use.BaseOf = append(use.BaseOf, task.PullRef{Repo: repo, Number: pull.Number})
 		}
 	}
-	return use, about(repo.String(), err)
+	return use, forgekit.About(repo.String(), err)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -61,13 +62,13 @@ func issuePath(number int) string { return fmt.Sprintf("/issues/%d", number) }
 func (i *Issues) get(ctx context.Context, ref task.IssueRef) (r reply[issueNode], err error) {
 	number, ok := forgekit.Number(strings.TrimPrefix(string(ref.Key), "#"))
 	if !ok || ref.Repo.Name == "" {
-		return r, failure{statusNotFound, fmt.Errorf("%q is not an issue on Gitea; give its URL", ref.Key)}
+		return r, forgekit.Rejectf(http.StatusNotFound, "%q is not an issue on Gitea; give its URL", ref.Key)
 	}
 	r, err = ask[issueNode](ctx, i.tea, ref.Repo.Host, request{path: under(ref.Repo, issuePath(number))})
 	if err == nil && r.value.Pull != nil {
-		err = failure{statusNotFound, fmt.Errorf("this is a pull request, not an issue; make a task of it with `pablo adopt %s`", text.Line(r.value.URL))}
+		err = forgekit.Rejectf(http.StatusNotFound, "this is a pull request, not an issue; make a task of it with `pablo adopt %s`", text.Line(r.value.URL))
 	}
-	return r, about(numbered(ref.Repo, number), err)
+	return r, forgekit.About(numbered(ref.Repo, number), err)
 }
 
 // Read fetches an issue with its comments. Issues have no parents here.
@@ -188,7 +189,7 @@ func (i *Issues) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.R
 		for _, node := range nodes {
 			issues = append(issues, node.issue(issueRef(repo, node.Number)))
 		}
-		return issues, about(repo.String(), err)
+		return issues, forgekit.About(repo.String(), err)
 	})
 }
 
@@ -206,5 +207,5 @@ func (i *Issues) SetStatus(ctx context.Context, ref task.IssueRef, status string
 		return false, err
 	}
 	_, err = i.tea.change(ctx, ref.Repo, request{method: "PATCH", path: issuePath(r.value.Number), fields: fields{"state": state}})
-	return err == nil, about(numbered(ref.Repo, r.value.Number), err)
+	return err == nil, forgekit.About(numbered(ref.Repo, r.value.Number), err)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -164,7 +165,7 @@ func (f *Forge) MissingAccess(ctx context.Context, repo task.Repo) (string, erro
 	for _, need := range [][2]string{{"/pulls?limit=1", "repository"}, {"/issues?limit=1", "issue"}} {
 		_, err := get[json.RawMessage](ctx, f.tea, repo, need[0])
 		switch {
-		case statusOf(err) == statusForbidden:
+		case forgekit.StatusOf(err) == http.StatusForbidden:
 			lacking = append(lacking, "write:"+need[1])
 		case err != nil && !errors.Is(err, fault.ErrNotFound):
 			return "", err

@@ -3,6 +3,7 @@ package gitea
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -44,7 +45,7 @@ func (f *Forge) MergeOptions(ctx context.Context, pull task.PullRequest) (task.M
 	repo := pull.Ref.Repo
 	settings, err := get[repoNode](ctx, f.tea, repo, "")
 	if err != nil {
-		return task.MergeOptions{}, about(repo.String(), err)
+		return task.MergeOptions{}, forgekit.About(repo.String(), err)
 	}
 	onto, err := f.tea.branch(ctx, repo, pull.Base)
 	options := task.MergeOptions{Auto: true, Forbidden: !onto.MayMerge}
@@ -71,8 +72,8 @@ func (f *Forge) Merge(ctx context.Context, pull task.PullRequest, merge task.Mer
 				return pull, fmt.Errorf("reading it after the merge: %s", err.Error())
 			}
 			return after, nil
-		case try == tries || statusOf(err) != statusNotAllowed || !forgekit.Says(err.Error(), "try again later") || pause(ctx, time.Second) != nil:
-			return pull, refused(err)
+		case try == tries || forgekit.StatusOf(err) != http.StatusMethodNotAllowed || !forgekit.Says(err.Error(), "try again later") || pause(ctx, time.Second) != nil:
+			return pull, forgekit.Refused(err)
 		}
 	}
 }
@@ -82,14 +83,14 @@ func (f *Forge) merge(ctx context.Context, merge task.Merge) error {
 	ref := merge.Pull
 	now, err := get[pullNode](ctx, f.tea, ref.Repo, pullPath(ref.Number))
 	if err != nil {
-		return unsent(err)
+		return forgekit.Unsent(err)
 	}
 	name := now.Base.Repo.styleFor(merge.Method)
 	switch {
 	case now.Head.SHA != merge.Head:
-		return unsent(fmt.Errorf("the head of %s is no longer %s", ref, merge.Head.Short()))
+		return forgekit.Unsent(fmt.Errorf("the head of %s is no longer %s", ref, merge.Head.Short()))
 	case name == "":
-		return unsent(fmt.Errorf("%s does not allow the method %s", ref.Repo, merge.Method))
+		return forgekit.Unsent(fmt.Errorf("%s does not allow the method %s", ref.Repo, merge.Method))
 	}
 	_, err = f.tea.change(ctx, ref.Repo, request{
 		method: "POST", path: pullPath(ref.Number) + "/merge", fields: fields{"Do": name, "head_commit_id": merge.Head, "merge_when_checks_succeed": merge.Auto},

@@ -35,7 +35,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 		if err == nil && probe.Number != 0 && indexOf(listed, probe.Number) < 0 {
 			var node pullNode
 			if node, err = get[pullNode](ctx, f.tea, probe.Repo, pullPath(probe.Number)); err != nil {
-				return probed, about(numbered(probe.Repo, probe.Number), err)
+				return probed, forgekit.About(numbered(probe.Repo, probe.Number), err)
 			}
 			listed = append(slices.Clip(listed), node)
 		}
@@ -43,7 +43,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 			ids.Store(probe.Repo, listed[0].Base.Repo.ID)
 			probed, err = f.probe(ctx, probe, listed)
 		}
-		return probed, about(probe.Repo.String(), err)
+		return probed, forgekit.About(probe.Repo.String(), err)
 	})
 	for i := range results {
 		if asked := probes[i].Requests; asked != nil && results[i].Err == nil {

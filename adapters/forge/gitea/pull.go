@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"sync"
@@ -21,7 +22,7 @@ func (f *Forge) Fetch(ctx context.Context, _ task.Host, pulls []task.PullRef) ([
 	bases := &sync.Map{}
 	return forgekit.Each(ctx, pulls, func(ctx context.Context, ref task.PullRef) (task.PullRequest, error) {
 		pull, err := f.fetch(ctx, ref, bases)
-		return pull, about(numbered(ref.Repo, ref.Number), err)
+		return pull, forgekit.About(numbered(ref.Repo, ref.Number), err)
 	})
 }
 
@@ -190,7 +191,7 @@ func (f *Forge) base(ctx context.Context, repo task.Repo, branch task.Branch) (*
 	b := &base{branchNode: node}
 	if err == nil && node.Rule != "" {
 		b.protection, err = get[protectionNode](ctx, f.tea, repo, "/branch_protections/"+url.PathEscape(node.Rule))
-		if status := statusOf(err); status == statusForbidden || status == statusNotFound {
+		if status := forgekit.StatusOf(err); status == http.StatusForbidden || status == http.StatusNotFound {
 			err = nil // a merge will still be refused, with the reason
 		}
 	}

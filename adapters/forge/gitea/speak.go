@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
@@ -27,7 +28,7 @@ const (
 func (f *Forge) say(ctx context.Context, pull task.PullRef, path, body string) (task.CommentID, error) {
 	res, err := f.tea.change(ctx, pull.Repo, request{method: "POST", path: path, fields: fields{"body": body}})
 	if err != nil {
-		return "", refused(err)
+		return "", forgekit.Refused(err)
 	}
 	var posted struct{ ID int64 }
 	if json.Unmarshal(res.Body.Bytes(), &posted) != nil || posted.ID == 0 {
@@ -49,7 +50,7 @@ func (f *Forge) Reply(ctx context.Context, pull task.PullRequest, thread task.Th
 	threads := pull.Written().Threads
 	i := slices.IndexFunc(threads, func(t task.Thread) bool { return t.ID == thread })
 	if i < 0 {
-		return "", refused(unsent(fmt.Errorf("the thread is no longer on %s", pull.URL)))
+		return "", forgekit.Refused(forgekit.Unsent(fmt.Errorf("the thread is no longer on %s", pull.URL)))
 	}
 	if !isFolded(thread) {
 		posted, err := f.say(ctx, pull.Ref, fmt.Sprintf("%s/comments/%s/replies", pullPath(pull.Ref.Number), thread), body)
@@ -98,7 +99,7 @@ func (f *Forge) Resolve(ctx context.Context, pull task.PullRequest, thread task.
 	if errors.Is(err, errNoRoute) {
 		return &forge.CannotError{Reason: unresolvable(pull.URL, thread)}
 	}
-	return refused(err)
+	return forgekit.Refused(err)
 }
 
 // Review submits a review in one request. The comments on lines go in its text if tea cannot send a list of them,
@@ -107,9 +108,9 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 	// The server would submit a pending review along with this one, and would leave one behind on refusing it as closed.
 	switch {
 	case pull.Written().PendingReview:
-		return refused(unsent(fmt.Errorf("you have begun a review at %s; submit or discard it first", pull.URL)))
+		return forgekit.Refused(forgekit.Unsent(fmt.Errorf("you have begun a review at %s; submit or discard it first", pull.URL)))
 	case pull.State != task.PullOpen && review.Verdict != task.ReviewCommented:
-		return refused(unsent(fmt.Errorf("%s is %s, and takes no verdict", pull.Ref, pull.State)))
+		return forgekit.Refused(forgekit.Unsent(fmt.Errorf("%s is %s, and takes no verdict", pull.Ref, pull.State)))
 	}
 	event := commented
 	switch review.Verdict {
@@ -131,11 +132,11 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 		}
 		body := fields{"event": event, "commit_id": review.Commit, "body": review.Body, "comments": comments}
 		if _, err := f.tea.change(ctx, pull.Ref.Repo, request{method: "POST", path: path, nested: body}); !errors.Is(err, errNoData) {
-			return refused(err)
+			return forgekit.Refused(err)
 		}
 	}
 	_, err := f.tea.change(ctx, pull.Ref.Repo, request{method: "POST", path: path, fields: fields{"event": event, "commit_id": review.Commit, "body": foldLines(pull, review)}})
-	return refused(err)
+	return forgekit.Refused(err)
 }
 
 // AwaitWrites waits until the server has finished, or given up on, the requests that were begun before.

@@ -79,7 +79,7 @@ func (c client) command(args ...string) proc.Command {
 func (c client) call(ctx context.Context, host task.Host, req request) (*forgekit.Response, error) {
 	as, err := c.loginFor(host)
 	if err != nil {
-		return nil, forgekit.Outage(unsent(err))
+		return nil, forgekit.Outage(forgekit.Unsent(err))
 	}
 	cmd := c.command("api", "--include", "--method", cmp.Or(req.method, "GET"))
 	if as.Name != "" {
@@ -91,7 +91,7 @@ func (c client) call(ctx context.Context, host task.Host, req request) (*forgeki
 	cleanUp, err := req.addTo(&cmd)
 	defer cleanUp()
 	if err != nil {
-		return nil, unsent(fmt.Errorf("preparing a request to %s: %w", host, err))
+		return nil, forgekit.Unsent(fmt.Errorf("preparing a request to %s: %w", host, err))
 	}
 	// tea prints the head on stderr before the body on stdout, so one pipe makes a whole response of them.
 	res := &forgekit.Response{Stream: req.stream}
@@ -102,7 +102,7 @@ func (c client) call(ctx context.Context, host task.Host, req request) (*forgeki
 	exit, exited := errors.AsType[*proc.Error](err)
 	switch {
 	case errors.Is(err, proc.ErrNotInstalled):
-		return nil, forgekit.Outage(unsent(notInstalled(host)))
+		return nil, forgekit.Outage(forgekit.Unsent(notInstalled(host)))
 	case res.Refused != nil:
 		return nil, res.Refused
 	case exited:
@@ -213,7 +213,7 @@ func escaped[Name ~string](name Name) string {
 func (c client) change(ctx context.Context, repo task.Repo, req request) (*forgekit.Response, error) {
 	now, err := get[repoNode](ctx, c, repo, "")
 	if err != nil {
-		return nil, unsent(about(repo.String(), err))
+		return nil, forgekit.Unsent(forgekit.About(repo.String(), err))
 	}
 	req.path = under(task.RepoAt(repo.Host, now.FullName), req.path)
 	return c.call(ctx, repo.Host, req)

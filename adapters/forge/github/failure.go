@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,21 +16,6 @@ import (
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/text"
-)
-
-// Importing net/http for its constants would slow the start of every command.
-const (
-	statusRedirect       = 300
-	statusMoved          = 307
-	statusUnauthorized   = 401
-	statusForbidden      = 403
-	statusNotFound       = 404
-	statusGone           = 410
-	statusUnprocessable  = 422
-	statusTooMany        = 429
-	statusServerError    = 500
-	statusBadGateway     = 502
-	statusGatewayTimeout = 504
 )
 
 const (
@@ -119,19 +105,19 @@ func (c client) statusFailure(host task.Host, res *forgekit.Response) error {
 	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(body.Message), res.Status))
 	limited := forgekit.Says(said, "rate limit") || res.Header["retry-after"] != "" || res.Header["x-ratelimit-remaining"] == "0"
 	switch status := res.Status; {
-	case status == statusTooMany, status == statusForbidden && limited:
+	case status == http.StatusTooManyRequests, status == http.StatusForbidden && limited:
 		return c.rateLimit(host, res, said)
-	case status == statusUnauthorized:
+	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%s refused gh's login: %s; run `%s`, or correct the token that the environment gives gh", host, said, loginCommand(host))
-	case status == statusForbidden:
+	case status == http.StatusForbidden:
 		return refusal(host, said, res.Header["x-github-sso"] != "")
-	case status == statusNotFound, status == statusGone:
+	case status == http.StatusNotFound, status == http.StatusGone:
 		return notFound(host, said)
-	case status == statusUnprocessable:
+	case status == http.StatusUnprocessableEntity:
 		return failf(rejected, "%s", said)
-	case status == statusBadGateway, status == statusGatewayTimeout:
+	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout:
 		return failf(tooHeavy, "%s timed out or is down (HTTP %d); try again later", host, status)
-	case status >= statusServerError:
+	case status >= http.StatusInternalServerError:
 		return fmt.Errorf("%s is having trouble: %s; try again later", host, said)
 	}
 	return fmt.Errorf("%s answered: %s", host, said)
@@ -151,7 +137,7 @@ func refusal(host task.Host, said string, sso bool) error {
 func (c client) rateLimit(host task.Host, res *forgekit.Response, said string) error {
 	now, wait := c.Now(), time.Duration(0)
 	// Every response says when the primary limit resets, also when another limit was met.
-	primary := res.Header["x-ratelimit-remaining"] == "0" || res.Status < statusRedirect && !forgekit.Says(said, "secondary")
+	primary := res.Header["x-ratelimit-remaining"] == "0" || res.Status < http.StatusMultipleChoices && !forgekit.Says(said, "secondary")
 	if seconds, err := strconv.Atoi(res.Header["retry-after"]); err == nil {
 		wait = time.Duration(seconds) * time.Second
 	} else if reset, err := strconv.ParseInt(res.Header["x-ratelimit-reset"], 10, 64); err == nil && primary {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -95,7 +96,7 @@ func (c client) call(ctx context.Context, req request) (*forgekit.Response, erro
 		return nil, err
 	case exited && exit.Timeout > 0:
 		return nil, failf(silent, "%s did not answer within %s; check the network", req.host, exit.Timeout)
-	case res.Status >= statusRedirect:
+	case res.Status >= http.StatusMultipleChoices:
 		return res, c.statusFailure(req.host, res)
 	case exited && res.Status != 0 && req.path == graphQLPath && json.Valid(res.Body.Bytes()):
 		return res, nil // gh fails on any GraphQL error, although most of the answer may be there
@@ -111,7 +112,7 @@ func (c client) call(ctx context.Context, req request) (*forgekit.Response, erro
 func (c client) post(ctx context.Context, repo task.Repo, path string, body any) error {
 	req := request{host: repo.Host, method: "POST", path: restPath(repo, path), body: body}
 	res, err := c.call(ctx, req)
-	if res == nil || res.Status != statusMoved {
+	if res == nil || res.Status != http.StatusTemporaryRedirect {
 		return err
 	}
 	// The repository was renamed, and gh cannot send its stdin twice.

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
 )
@@ -21,7 +23,7 @@ func (f *Forge) Create(ctx context.Context, pull forge.NewPull) (task.PullReques
 	subject := "opening a merge request in " + upstream.String()
 	target, err := get[project](ctx, f.client, upstream, "")
 	if err != nil {
-		return task.PullRequest{}, about(subject, err)
+		return task.PullRequest{}, forgekit.About(subject, err)
 	}
 	created, err := send[struct{ IID int }](ctx, f.client, cmp.Or(pull.Remotes.Push.Repo, upstream), "POST", "/merge_requests", object{
 		"target_project_id": target.ID, "source_branch": pull.Branch, "target_branch": pull.Base,
@@ -29,7 +31,7 @@ func (f *Forge) Create(ctx context.Context, pull forge.NewPull) (task.PullReques
 		"remove_source_branch": target.RemovesSource, "squash": target.SquashOption == "always" || target.SquashOption == "default_on",
 	})
 	if err != nil {
-		return task.PullRequest{}, about(subject, err)
+		return task.PullRequest{}, forgekit.About(subject, err)
 	}
 	// GitLab works a new merge request's commits out in the background.
 	const firstPause, longestPause = 250 * time.Millisecond, 8 * time.Second
@@ -66,8 +68,8 @@ func (f *Forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool)
 	now, err := f.modeOf(ctx, pull.Ref)
 	if err == nil && draft && now.AutoMergeEnabled {
 		err = f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/cancel_merge_when_pipeline_succeeds"), nil)
-		if status(err) == statusUnauthorized {
-			err = failf(statusForbidden, "auto-merge is on, and you may not cancel it; ask whoever set it")
+		if forgekit.StatusOf(err) == http.StatusUnauthorized {
+			err = forgekit.Rejectf(http.StatusForbidden, "auto-merge is on, and you may not cancel it; ask whoever set it")
 		}
 	}
 	if err == nil && now.Draft != draft {
@@ -76,7 +78,7 @@ func (f *Forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool)
 		err = f.mutate(ctx, pull.Ref.Repo, `mergeRequestSetDraft(input:{`+onMergeRequest+`,draft:$draft})`, vars)
 	}
 	if err != nil {
-		return task.PullRequest{}, about(nameOf(pull.Ref), err)
+		return task.PullRequest{}, forgekit.About(nameOf(pull.Ref), err)
 	}
 	after, err := f.fetch(ctx, pull.Ref)
 	if err == nil && after.Draft != draft && after.State == task.PullOpen {
@@ -86,7 +88,7 @@ func (f *Forge) SetDraft(ctx context.Context, pull task.PullRequest, draft bool)
 }
 
 func (f *Forge) update(ctx context.Context, pull task.PullRef, fields object) error {
-	return about(nameOf(pull), f.do(ctx, pull.Repo, "PUT", mergeRequestPath(pull, ""), fields))
+	return forgekit.About(nameOf(pull), f.do(ctx, pull.Repo, "PUT", mergeRequestPath(pull, ""), fields))
 }
 
 // Describe replaces the title and the description, leaving alone whichever is empty. A draft stays one, though its title is what makes it so.
@@ -95,7 +97,7 @@ func (f *Forge) Describe(ctx context.Context, pull task.PullRequest, title, body
 	if title != "" {
 		now, err := f.modeOf(ctx, pull.Ref)
 		if err != nil {
-			return about(nameOf(pull.Ref), err)
+			return forgekit.About(nameOf(pull.Ref), err)
 		}
 		if fields["title"] = title; now.Draft {
 			fields["title"] = asDraft(title)
@@ -133,7 +135,7 @@ func (f *Forge) RequestReviews(ctx context.Context, pull task.PullRef, logins []
 	if len(logins) == 0 {
 		return nil
 	}
-	return about("asking for reviews of "+nameOf(pull), f.requestReviews(ctx, pull, logins))
+	return forgekit.About("asking for reviews of "+nameOf(pull), f.requestReviews(ctx, pull, logins))
 }
 
 func (f *Forge) requestReviews(ctx context.Context, pull task.PullRef, logins []task.Login) error {

@@ -5,74 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
-	"time"
 
 	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
-	"pablo/core/fault"
-	"pablo/core/forge/asuser"
 	"pablo/core/task"
 	"pablo/core/text"
-)
-
-// Importing net/http for its constants would slow the start of every command.
-const (
-	statusRedirect      = 300
-	statusUnauthorized  = 401
-	statusForbidden     = 403
-	statusNotFound      = 404
-	statusNotAllowed    = 405
-	statusTimedOut      = 408
-	statusConflict      = 409
-	statusUnprocessable = 422
-	statusTooMany       = 429
-	statusServerError   = 500
 )
 
 const oldestServer = "17.0"
 
 var errExpired = errors.New("glab's login has expired")
-
-// failure is a request that GitLab has turned down, with the HTTP status that says why, or that would.
-type failure struct {
-	status int
-	text   string
-}
-
-func failf(status int, format string, args ...any) error {
-	return &failure{status: status, text: fmt.Sprintf(format, args...)}
-}
-
-func (f *failure) Error() string { return f.text }
-
-func (f *failure) Is(target error) bool {
-	return f.status == statusNotFound && target == fault.ErrNotFound
-}
-
-// status is zero for an error that is no failure.
-func status(err error) int {
-	if f, is := errors.AsType[*failure](err); is {
-		return f.status
-	}
-	return 0
-}
-
-// refusal marks an error after which certainly nothing was done.
-func refusal(err error) error {
-	if _, limited := errors.AsType[*fault.RateLimitError](err); limited || status(err) != 0 {
-		return &asuser.RefusedError{Err: err}
-	}
-	return err
-}
-
-// about names the subject of an error, unless that is the whole host's.
-func about(subject string, err error) error {
-	if err == nil || forgekit.IsOutage(err) {
-		return err
-	}
-	return fmt.Errorf("%s: %w", subject, err)
-}
 
 func outagef(format string, args ...any) error { return forgekit.Outage(fmt.Errorf(format, args...)) }
 
@@ -82,11 +26,11 @@ func loginCommand(host task.Host) string {
 }
 
 func loggedOut(host task.Host) error {
-	return forgekit.Outage(failf(statusUnauthorized, "glab is not logged in to %s; run `%s`", host, loginCommand(host)))
+	return forgekit.Outage(forgekit.Rejectf(http.StatusUnauthorized, "glab is not logged in to %s; run `%s`", host, loginCommand(host)))
 }
 
 func notFound(host task.Host) error {
-	return failf(statusNotFound, "not found on %s; check the name, and with `glab auth status` that this account can see it", host)
+	return forgekit.Rejectf(http.StatusNotFound, "not found on %s; check the name, and with `glab auth status` that this account can see it", host)
 }
 
 func garbled(host task.Host, res *forgekit.Response) error {
@@ -116,18 +60,18 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 func statusFailure(host task.Host, res *forgekit.Response) error {
 	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(complaint(res.Body.Bytes())), res.Status))
 	switch code := res.Status; {
-	case code == statusTooMany:
-		return forgekit.Outage(&fault.RateLimitError{Source: string(host), Until: time.Now().Add(forgekit.RetryAfter(res.Header))})
-	case code == statusUnauthorized:
-		return forgekit.Outage(failf(code, "%s refused glab's login: %s; run `%s`, or correct GITLAB_TOKEN", host, said, loginCommand(host)))
-	case code == statusForbidden:
-		return failf(code, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
-	case code == statusNotFound:
+	case code == http.StatusTooManyRequests:
+		return forgekit.RateLimited(host, res)
+	case code == http.StatusUnauthorized:
+		return forgekit.Outage(forgekit.Rejectf(code, "%s refused glab's login: %s; run `%s`, or correct GITLAB_TOKEN", host, said, loginCommand(host)))
+	case code == http.StatusForbidden:
+		return forgekit.Rejectf(code, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
+	case code == http.StatusNotFound:
 		return notFound(host)
-	case code >= statusServerError, code == statusTimedOut:
+	case code >= http.StatusInternalServerError, code == http.StatusRequestTimeout:
 		return fmt.Errorf("%s is having trouble: %s; try again later", host, said)
 	}
-	return failf(res.Status, "%s answered: %s", host, said)
+	return forgekit.Rejectf(res.Status, "%s answered: %s", host, said)
 }
 
 // complaint is the words of an error's body. Its message may be a text, a list, or a list for each field.
@@ -167,9 +111,9 @@ func (p problem) absent() string {
 func (p problem) failure(host task.Host) error {
 	switch said := forgekit.Quote(p.Message); {
 	case p.absent() != "":
-		return failf(statusUnprocessable, "%s is too old for this: %s; pablo needs GitLab %s or later, and a recent one to request changes", host, said, oldestServer)
+		return forgekit.Rejectf(http.StatusUnprocessableEntity, "%s is too old for this: %s; pablo needs GitLab %s or later, and a recent one to request changes", host, said, oldestServer)
 	case forgekit.Says(said, "permission"):
-		return failf(statusForbidden, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
+		return forgekit.Rejectf(http.StatusForbidden, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
 	default:
 		return fmt.Errorf("%s answered: %s", host, said)
 	}

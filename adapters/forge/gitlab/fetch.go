@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -63,7 +64,7 @@ func (f *Forge) Fetch(ctx context.Context, host task.Host, pulls []task.PullRef)
 	results, err := forgekit.Each(ctx, places, func(ctx context.Context, at place) (task.PullRequest, error) {
 		pull, err := f.readPull(ctx, answers, at)
 		pull.Fetched = asked
-		return pull, about(nameOf(pullRef(at.repo, at.number)), err)
+		return pull, forgekit.About(nameOf(pullRef(at.repo, at.number)), err)
 	})
 	f.recheck(ctx, results)
 	return results, err
@@ -75,7 +76,7 @@ func (f *Forge) fetch(ctx context.Context, pull task.PullRef) (task.PullRequest,
 
 func (f *Forge) readPull(ctx context.Context, answers lookUps, at place) (task.PullRequest, error) {
 	// One that is too much for GitLab must not fail those that were asked for with it.
-	if q := answers.of[at]; q.err != nil && status(q.err) != statusNotFound && q.vars["first"] != 1 {
+	if q := answers.of[at]; q.err != nil && forgekit.StatusOf(q.err) != http.StatusNotFound && q.vars["first"] != 1 {
 		answers = askPulls([]place{at}, 1)
 		if err := f.ask(ctx, at.repo.Host, answers.questions...); err != nil {
 			return task.PullRequest{}, err
@@ -202,7 +203,7 @@ func (f *Forge) readRules(ctx context.Context, n pullNode, project settings, pul
 		return rules, nil
 	}
 	base, err := f.branch(ctx, pull.Ref.Repo, pull.Base)
-	if status(err) == statusNotFound {
+	if forgekit.StatusOf(err) == http.StatusNotFound {
 		return nil, nil
 	}
 	rules.Protected, rules.OfProject = base.Protected, true

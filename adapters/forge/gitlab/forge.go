@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -133,7 +134,7 @@ func (f *Forge) RepoIDs(ctx context.Context, host task.Host, repos []task.Repo) 
 	}
 	return each(questions, func(q *question) task.Result[string] {
 		id, err := idIn(q)
-		return task.Result[string]{Value: string(id), Err: about(q.repo.String(), err)}
+		return task.Result[string]{Value: string(id), Err: forgekit.About(q.repo.String(), err)}
 	}), nil
 }
 
@@ -158,7 +159,7 @@ func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]
 		return nil, err
 	}
 	byID, err := projectsIn(ids)
-	if err != nil && (len(byID) == 0 || status(err) != statusNotFound) {
+	if err != nil && (len(byID) == 0 || forgekit.StatusOf(err) != http.StatusNotFound) {
 		return nil, err
 	}
 	nodes, err := readAll[summaryNode](ctx, f.client, host, own)
@@ -168,7 +169,7 @@ func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]
 			mine = append(mine, node.summary(repo, own.user))
 		}
 	}
-	return mine, about("your merge requests", err)
+	return mine, forgekit.About("your merge requests", err)
 }
 
 // projectsIn has the projects that askID has found, and the gravest error among the others.
@@ -178,8 +179,8 @@ func projectsIn(questions []*question) (byID map[int64]task.Repo, failed error) 
 		id, err := idIn(q)
 		if err == nil {
 			byID[id.number()] = cmp.Or(byID[id.number()], q.repo)
-		} else if failed == nil || status(failed) == statusNotFound {
-			failed = about(q.repo.String(), err)
+		} else if failed == nil || forgekit.StatusOf(failed) == http.StatusNotFound {
+			failed = forgekit.About(q.repo.String(), err)
 		}
 	}
 	return byID, failed
@@ -193,7 +194,7 @@ type branch struct {
 
 func (c *client) branch(ctx context.Context, repo task.Repo, name task.Branch) (branch, error) {
 	found, err := get[branch](ctx, c, repo, "/repository/branches/"+segment(string(name)))
-	return found, about(fmt.Sprintf("the branch %s of %s", name, repo), err)
+	return found, forgekit.About(fmt.Sprintf("the branch %s of %s", name, repo), err)
 }
 
 // BranchUse says what a branch means to other people. One that does not exist means nothing to them.
@@ -201,10 +202,10 @@ func (f *Forge) BranchUse(ctx context.Context, repo task.Repo, name task.Branch)
 	q := inProject(repo, `page:mergeRequests(targetBranches:$branches,state:opened,first:100,after:$after){`+more+` nodes{iid `+authorFields+`}}`, object{"branches": []task.Branch{name}}, 0)
 	onto, err := askAll[summaryNode](ctx, f.client, q)
 	if err != nil {
-		return task.BranchUse{}, about(repo.String(), err)
+		return task.BranchUse{}, forgekit.About(repo.String(), err)
 	}
 	tip, err := f.branch(ctx, repo, name)
-	if err != nil && status(err) != statusNotFound {
+	if err != nil && forgekit.StatusOf(err) != http.StatusNotFound {
 		return task.BranchUse{}, err
 	}
 	use := task.BranchUse{Default: tip.Default, Protected: tip.Protected}
@@ -229,7 +230,7 @@ func (f *Forge) MissingAccess(ctx context.Context, repo task.Repo) (string, erro
 	}
 	may, err := askOne[permissions](ctx, f.client, repo.Host, inProject(repo, "userPermissions{readMergeRequest}", nil, 0))
 	if err != nil {
-		return "", about(repo.String(), err)
+		return "", forgekit.About(repo.String(), err)
 	}
 	if !may.UserPermissions.ReadMergeRequest {
 		return fmt.Sprintf("this account may not read merge requests in %s; ask for the role Reporter or higher", repo), nil

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
@@ -114,7 +115,7 @@ func (c *client) callOnce(ctx context.Context, host task.Host, req request) (*fo
 		return nil, err
 	case exited && exit.Timeout > 0:
 		return nil, outagef("%s did not answer within %s; check the network", host, exit.Timeout)
-	case res.Status >= statusRedirect:
+	case res.Status >= http.StatusMultipleChoices:
 		return nil, statusFailure(host, res)
 	case exited && res.Status != 0 && req.path == graphQLPath && json.Valid(res.Body.Bytes()):
 		return res, nil // glab fails on any GraphQL error, although most of the answer may be there
@@ -140,7 +141,7 @@ func (c *client) follow(ctx context.Context, repo task.Repo, tried string) (bool
 		return true, nil
 	}
 	found, err := get[project](ctx, c, repo, "")
-	if status(err) == statusNotFound {
+	if forgekit.StatusOf(err) == http.StatusNotFound {
 		return false, nil
 	}
 	if err != nil || found.Path == "" || strings.EqualFold(found.Path, tried) {
@@ -155,7 +156,7 @@ func (c *client) rest(ctx context.Context, repo task.Repo, req request) (*forgek
 	tried, below := c.pathOf(repo), req.path
 	req.path = "projects/" + segment(tried) + below
 	res, err := c.call(ctx, repo.Host, req)
-	if status(err) != statusNotAllowed || !forgekit.Says(err.Error(), "moved") {
+	if forgekit.StatusOf(err) != http.StatusMethodNotAllowed || !forgekit.Says(err.Error(), "moved") {
 		return res, err
 	}
 	if moved, _ := c.follow(ctx, repo, tried); !moved { // the first error says more

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -185,7 +186,7 @@ func (c *client) askMoved(ctx context.Context, host task.Host, questions []*ques
 	var again []*question
 	gone := map[task.Repo]bool{}
 	for _, q := range questions {
-		if q.repo.Name == "" || status(q.err) != statusNotFound || gone[q.repo] {
+		if q.repo.Name == "" || forgekit.StatusOf(q.err) != http.StatusNotFound || gone[q.repo] {
 			continue
 		}
 		moved, err := c.follow(ctx, q.repo, q.tried)
@@ -243,7 +244,7 @@ func (c *client) mutate(ctx context.Context, repo task.Repo, mutation string, va
 	}
 	if len(got.Errors) > 0 {
 		err = got.Errors[0].failure(repo.Host)
-		if status(err) == statusForbidden && strings.Contains(mutation, "$path") { // as it is for a path that nothing has
+		if forgekit.StatusOf(err) == http.StatusForbidden && strings.Contains(mutation, "$path") { // as it is for a path that nothing has
 			if moved, _ := c.follow(ctx, repo, q.tried); moved {
 				return c.mutate(ctx, repo, mutation, vars)
 			}
@@ -253,7 +254,7 @@ func (c *client) mutate(ctx context.Context, repo task.Repo, mutation string, va
 	q.answer = got.Data[alias(0)]
 	outcome, err := read[struct{ Errors []string }](q)
 	if len(outcome.Errors) > 0 {
-		return failf(statusUnprocessable, "%s answered: %s", repo.Host, forgekit.Quote(strings.Join(outcome.Errors, "; ")))
+		return forgekit.Rejectf(http.StatusUnprocessableEntity, "%s answered: %s", repo.Host, forgekit.Quote(strings.Join(outcome.Errors, "; ")))
 	}
 	return err
 }

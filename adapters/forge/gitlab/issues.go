@@ -71,7 +71,7 @@ func (i *Issues) Observe(ctx context.Context, watches []tracker.Watch) ([]task.R
 			}
 			issue.Signals, err = i.signalsOf(ctx, watch.Ref)
 		}
-		return trackerkit.Since(withLabelStatuses(issue, watch.Statuses), watch), about(issueName(watch.Ref), err)
+		return trackerkit.Since(withLabelStatuses(issue, watch.Statuses), watch), forgekit.About(issueName(watch.Ref), err)
 	})
 }
 
@@ -108,7 +108,7 @@ func (i *Issues) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, e
 		issue.Parents, id = append(issue.Parents, parent), parent.Ref.ID
 	}
 	if err != nil {
-		return task.IssueText{}, about(issueName(ref), err)
+		return task.IssueText{}, forgekit.About(issueName(ref), err)
 	}
 	return issue, nil
 }
@@ -136,7 +136,7 @@ func (i *Issues) parentOf(ctx context.Context, near task.Repo, id string) (task.
 		field: `workItem(id:$workItem){widgets{...on WorkItemWidgetHierarchy{parent{id iid webUrl title description state updatedAt}}}}`,
 		vars:  object{"workItem": "gid://gitlab/WorkItem/" + id},
 	})
-	if status(err) != 0 && !forgekit.IsOutage(err) {
+	if forgekit.StatusOf(err) != 0 && !forgekit.IsOutage(err) {
 		return task.IssueText{}, nil
 	}
 	for _, widget := range item.Widgets {
@@ -173,6 +173,6 @@ func (i *Issues) Assigned(ctx context.Context, scopes []tracker.Scope) ([]task.R
 	return forgekit.Each(ctx, questions, func(ctx context.Context, q *question) ([]task.Issue, error) {
 		nodes, err := readAll[issueNode](ctx, i.client, host, q)
 		slices.SortFunc(nodes, func(a, b issueNode) int { return b.number() - a.number() })
-		return each(nodes, func(n issueNode) task.Issue { return n.issue(issueRef(place{q.repo, n.number()})) }), about(q.repo.String(), err)
+		return each(nodes, func(n issueNode) task.Issue { return n.issue(issueRef(place{q.repo, n.number()})) }), forgekit.About(q.repo.String(), err)
 	})
 }

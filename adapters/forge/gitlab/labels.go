@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -41,7 +42,7 @@ func (f *Forge) DraftOptions(ctx context.Context, repo task.Repo) (forge.DraftOp
 	fields := `page:mergeRequests(authorUsername:$user,first:20){nodes{approvedBy{nodes{username bot}} reviewers{nodes{username bot mergeRequestInteraction{reviewState}}}}}`
 	recent, err := askAll[reviewed](ctx, f.client, inProject(repo, fields, object{"user": user}, 0))
 	if err != nil {
-		return options, about(repo.String(), err)
+		return options, forgekit.About(repo.String(), err)
 	}
 	options.User = task.Login(user)
 	for _, pull := range recent {
@@ -58,7 +59,7 @@ func (f *Forge) DraftOptions(ctx context.Context, repo task.Repo) (forge.DraftOp
 		}
 	}
 	options.Labels, err = f.labelsOf(ctx, repo)
-	return options, about(repo.String(), err)
+	return options, forgekit.About(repo.String(), err)
 }
 
 // AddLabels keeps those that the merge request has. No label has a comma in its name.

@@ -3,9 +3,11 @@ package gitlab
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
 )
@@ -21,7 +23,7 @@ func (f *Forge) MergeOptions(ctx context.Context, pull task.PullRequest) (task.M
 	}
 	set, err := askItem[choice](ctx, f.client, inMergeRequest(pull.Ref, "squashOnMerge userPermissions{canMerge}"))
 	if err != nil {
-		return task.MergeOptions{}, about(nameOf(pull.Ref), err)
+		return task.MergeOptions{}, forgekit.About(nameOf(pull.Ref), err)
 	}
 	home, err := get[project](ctx, f.client, pull.Ref.Repo, "")
 	options := task.MergeOptions{Usual: task.MergeCommit, Auto: true, Queue: home.MergeTrains && home.MergedResults, Forbidden: !set.UserPermissions.CanMerge}
@@ -37,7 +39,7 @@ func (f *Forge) MergeOptions(ctx context.Context, pull task.PullRequest) (task.M
 	if set.SquashOnMerge {
 		options.Usual = task.Squash
 	}
-	return options, about(pull.Ref.Repo.String(), err)
+	return options, forgekit.About(pull.Ref.Repo.String(), err)
 }
 
 // Merge merges, sets auto-merge, or adds to the merge train.
@@ -52,14 +54,14 @@ func (f *Forge) Merge(ctx context.Context, pull task.PullRequest, merge task.Mer
 		req = request{method: "POST", path: "/merge_trains/merge_requests/" + strconv.Itoa(pull.Ref.Number), body: object{"sha": merge.Head, "auto_merge": waits, "when_pipeline_succeeds": waits}}
 	}
 	err := f.do(ctx, pull.Ref.Repo, req.method, req.path, req.body)
-	switch status(err) {
-	case statusUnauthorized: // the login has just worked
-		err = failf(statusForbidden, "you may not merge into %s; a maintainer has to", pull.Base)
-	case statusNotAllowed:
-		err = failf(statusNotAllowed, "GitLab will not merge it as it is now; %s says why", pull.URL)
+	switch forgekit.StatusOf(err) {
+	case http.StatusUnauthorized: // the login has just worked
+		err = forgekit.Rejectf(http.StatusForbidden, "you may not merge into %s; a maintainer has to", pull.Base)
+	case http.StatusMethodNotAllowed:
+		err = forgekit.Rejectf(http.StatusMethodNotAllowed, "GitLab will not merge it as it is now; %s says why", pull.URL)
 	}
 	if err != nil {
-		return task.PullRequest{}, refusal(about(nameOf(pull.Ref), err))
+		return task.PullRequest{}, forgekit.Refused(forgekit.About(nameOf(pull.Ref), err))
 	}
 	after, err := f.fetch(ctx, pull.Ref)
 	if err == nil && after.State == task.PullOpen && !after.AutoMerge && !after.InMergeQueue {

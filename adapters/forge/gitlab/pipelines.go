@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -182,10 +183,10 @@ func (f *Forge) BranchChecks(ctx context.Context, repo task.Repo, name task.Bran
 	fields := `page:pipelines(ref:$ref,sha:$sha,first:1){nodes{` + pipelineFields + `}}`
 	last, err := askOne[paged[pipeline]](ctx, f.client, repo.Host, inProject(repo, fields, object{"ref": name, "sha": tip.Commit.ID, "jobs": pageSize}, 0))
 	if err != nil || last.Page == nil || len(last.Page.Nodes) == 0 {
-		return nil, about(repo.String(), err)
+		return nil, forgekit.About(repo.String(), err)
 	}
 	checks, _, err := f.checksOf(ctx, repo.Host, last.Page.Nodes[0], "", false)
-	return checks, about(repo.String(), err)
+	return checks, forgekit.About(repo.String(), err)
 }
 
 // CheckLog streams the log of a job, from the fork if it ran there.
@@ -197,7 +198,7 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 		repo = ran
 	}
 	_, err := f.rest(ctx, repo, request{method: "GET", path: fmt.Sprintf("/jobs/%d/trace", check.ID), stream: to})
-	if status(err) == statusNotFound {
+	if forgekit.StatusOf(err) == http.StatusNotFound {
 		return forge.ErrNoLog
 	}
 	return err
@@ -207,5 +208,5 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 // GraphQL needs no project for it, and the pipeline may be a fork's.
 func (f *Forge) Rerun(ctx context.Context, repo task.Repo, run task.CIRun) error {
 	err := f.mutate(ctx, repo, `pipelineRetry(input:{id:$run})`, object{"run": fmt.Sprintf("gid://gitlab/Ci::Pipeline/%d", run)})
-	return about(fmt.Sprintf("retrying pipeline %d of %s", run, repo), err)
+	return forgekit.About(fmt.Sprintf("retrying pipeline %d of %s", run, repo), err)
 }

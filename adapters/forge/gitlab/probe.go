@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
 )
@@ -67,7 +68,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 		nodes, err := readAll[summaryNode](ctx, f.client, host, q)
 		slices.SortFunc(nodes, func(a, b summaryNode) int { return b.number() - a.number() })
 		summaries := each(nodes, func(node summaryNode) task.PullSummary { return node.summary(repo, q.user) })
-		candidates[repo] = task.Result[[]task.PullSummary]{Value: summaries, Err: about(repo.String(), err)}
+		candidates[repo] = task.Result[[]task.PullSummary]{Value: summaries, Err: forgekit.About(repo.String(), err)}
 	}
 	results := make([]task.Result[forge.Probed], len(probes))
 	for i, probe := range probes {
@@ -136,7 +137,7 @@ func askByNumber(probes []forge.Probe, wanted func(forge.Probe) bool) lookUps {
 
 func fingerprintIn(answers lookUps, probe forge.Probe) (task.Fingerprint, error) {
 	node, err := found[probeNode](answers, place{probe.Repo, probe.Number})
-	return node.fingerprint(), about(nameOf(pullRef(probe.Repo, probe.Number)), err)
+	return node.fingerprint(), forgekit.About(nameOf(pullRef(probe.Repo, probe.Number)), err)
 }
 
 // askCandidates has one question for all the branches of a project.

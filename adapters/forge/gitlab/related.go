@@ -27,7 +27,7 @@ func (i *Issues) Links(ctx context.Context, ref task.IssueRef) (links []task.Iss
 			links = append(links, task.IssueLink{Relation: inWords(other.LinkType), Ref: to})
 		}
 	}
-	return links, about(issueName(ref), err)
+	return links, forgekit.About(issueName(ref), err)
 }
 
 // Pages reads the pages that an issue links to in the wikis of projects on its own server.
@@ -40,7 +40,7 @@ func (i *Issues) Pages(ctx context.Context, issue task.IssueText, limit int) (pa
 		}
 		tried = append(tried, address)
 		read, err := get[struct{ Title, Content string }](ctx, i.client, repo, "/wikis/"+segment(strings.Join(below[1:], "/")))
-		if failed = errors.Join(failed, about(address, err)); err == nil {
+		if failed = errors.Join(failed, forgekit.About(address, err)); err == nil {
 			pages = append(pages, task.Page{Title: text.Line(read.Title), URL: address, Body: text.Clean(read.Content)})
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
 )
@@ -61,7 +62,7 @@ func (f *Forge) readRequests(ctx context.Context, host task.Host, asked requestQ
 	byID, _ := projectsIn(asked.ids) // one that is out of reach must not hide the others' requests
 	nodes, err := readAll[listed](ctx, f.client, host, asked.waiting)
 	if err != nil {
-		return nil, about("the requests for your review", err)
+		return nil, forgekit.About("the requests for your review", err)
 	}
 	var changed []place
 	for _, node := range nodes {
@@ -95,7 +96,7 @@ func (f *Forge) dateRequests(ctx context.Context, host task.Host, user task.Logi
 	for _, at := range places {
 		node, err := found[history](answers, at)
 		if err != nil {
-			return nil, about(nameOf(pullRef(at.repo, at.number)), err)
+			return nil, forgekit.About(nameOf(pullRef(at.repo, at.number)), err)
 		}
 		request := task.ReviewRequest{Pull: node.summary(at.repo, user), Since: node.CreatedAt}
 		for _, n := range node.Notes.Nodes {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
 )
@@ -75,7 +76,7 @@ func (i *Issues) SetStatus(ctx context.Context, ref task.IssueRef, status string
 	if err == nil && change != nil {
 		err = i.do(ctx, ref.Repo, "PUT", issuePath(ref), change)
 	}
-	return err == nil && change != nil, about(issueName(ref), err)
+	return err == nil && change != nil, forgekit.About(issueName(ref), err)
 }
 
 // changeTo is nil if the issue has the status already.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,11 +34,11 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 	unseen := true
 	if err == nil {
 		err = f.judge(ctx, pull, review)
-		unseen = status(err) != 0
+		unseen = forgekit.StatusOf(err) != 0
 	}
 	if err != nil {
 		_ = f.discard(ctx, pull.Ref, written) // the next try would do so
-		if err = about(nameOf(pull.Ref), err); unseen {
+		if err = forgekit.About(nameOf(pull.Ref), err); unseen {
 			return &asuser.RefusedError{Err: err}
 		}
 		return err
@@ -50,7 +51,7 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 	if review.Verdict == task.ReviewCommented && pull.Theirs && !objects(pull) {
 		publish["reviewer_state"] = "reviewed"
 	}
-	return about(nameOf(pull.Ref), f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/draft_notes/bulk_publish"), publish))
+	return forgekit.About(nameOf(pull.Ref), f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/draft_notes/bulk_publish"), publish))
 }
 
 // objects reports whether the user's last verdict is a request for changes that still stands.
@@ -113,7 +114,7 @@ func (f *Forge) judge(ctx context.Context, pull task.PullRequest, review asuser.
 			return err
 		}
 		err := f.mutate(ctx, pull.Ref.Repo, `mergeRequestRequestChanges(input:{`+onMergeRequest+`})`, iidOf(pull.Ref))
-		if status(err) == statusUnprocessable {
+		if forgekit.StatusOf(err) == http.StatusUnprocessableEntity {
 			return f.unlessNoted(ctx, pull, err)
 		}
 		return err
@@ -135,8 +136,8 @@ func (f *Forge) approve(ctx context.Context, pull task.PullRequest, commit task.
 		}
 	}
 	err := f.do(ctx, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/approve"), object{"sha": commit})
-	if status(err) == statusUnauthorized { // the login has just worked
-		err = failf(statusForbidden, "GitLab does not let you approve it, or wants your password for that; see %s", pull.URL)
+	if forgekit.StatusOf(err) == http.StatusUnauthorized { // the login has just worked
+		err = forgekit.Rejectf(http.StatusForbidden, "GitLab does not let you approve it, or wants your password for that; see %s", pull.URL)
 	}
 	if err != nil && standing >= 0 {
 		return fmt.Errorf("your earlier approval was taken back to make way for this one, but: %w", err)
