@@ -65,7 +65,8 @@ func (r reader) indexed(index key) ([]task.Run, error) {
 	}
 	runs := make([]task.Run, len(ids))
 	for i, id := range ids {
-		if runs[i], err = r.Run(id); err != nil {
+		runs[i], err = r.Run(id)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -97,7 +97,8 @@ func (t *transaction) open(path string, how access) error {
 		return explainOpen(path, err)
 	}
 	db.AllocSize = growthStep
-	if t.tx, err = db.Begin(how != reading); err != nil {
+	t.tx, err = db.Begin(how != reading)
+	if err != nil {
 		return errors.Join(err, db.Close())
 	}
 	t.db = db

@@ -97,7 +97,8 @@ func frames(value any) ([]string, error) {
 	glyphs := make([]string, len(list))
 	for i, frame := range list {
 		var err error
-		if glyphs[i], err = glyphUpTo(1)(frame); err != nil {
+		glyphs[i], err = glyphUpTo(1)(frame)
+		if err != nil {
 			return nil, err
 		}
 	}

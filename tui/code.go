@@ -216,7 +216,8 @@ func (m *model) fetchBase(ctx context.Context, t target, p *codePage) tea.Cmd {
 	return w.background(func(context.Context) reply {
 		moved, _ := w.Engine.FetchBase(ctx, t.card.ID) // the base that is here will do
 		return func(m *model) tea.Cmd {
-			if p.baseAsked = ctx.Err() == nil; moved && m.pane.code == p {
+			p.baseAsked = ctx.Err() == nil
+			if moved && m.pane.code == p {
 				m.pane.refetch()
 			}
 			return nil

@@ -76,14 +76,16 @@ func (p *codePage) clearSearch() bool {
 func (d *searchDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	p := d.page
 	if submits(key) {
-		if m.dialog = nil; len(p.search.found) > 0 {
+		m.dialog = nil
+		if len(p.search.found) > 0 {
 			p.goTo(p.search.next(d.from, 0))
 		}
 		return nil
 	}
 	p.search.field.edit(key)
 	p.search.reset(p.files)
-	if p.drawn = nil; len(p.search.found) == 0 {
+	p.drawn = nil
+	if len(p.search.found) == 0 {
 		p.blocks.Show(p.rowAt(d.from), d.above)
 	} else {
 		p.jump(p.rowAt(p.search.next(d.from, 0))) // a file unfolds only for the finished search

@@ -101,7 +101,8 @@ func (d *draftDialog) askForge(w *world) tea.Cmd {
 			if d.plan != plan {
 				return nil
 			}
-			if d.choicesErr = err; err != nil {
+			d.choicesErr = err
+			if err != nil {
 				return nil
 			}
 			d.choices, d.reviewers.options, d.labels.options = &choices, nil, nil

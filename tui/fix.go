@@ -49,7 +49,8 @@ func (m *model) fix(t target) tea.Cmd {
 	return w.background(func(ctx context.Context) reply {
 		plan, err := w.Engine.PlanFix(ctx, t.card.ID)
 		return func(m *model) tea.Cmd {
-			if d.err = err; err == nil {
+			d.err = err
+			if err == nil {
 				d.plan = &plan
 			}
 			for _, id := range plan.Chosen {

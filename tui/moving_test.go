@@ -144,6 +144,7 @@ func TestALogIsFollowedWhileItsRunGoesOn(t *testing.T) {
 
 func TestATaskIsReadOnlyOnceTheUserHasLooked(t *testing.T) {
 	scene(t, func(f *fake) { f.Task(sample.Analysed).Attention.Unread = "someone commented" }, func(c *cockpit) {
+		c.resize(140, 30) // for the header to have room for the count
 		c.pass(time.Hour)
 		c.sees("2 new", "someone commented")
 		c.press("j j j")

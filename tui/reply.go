@@ -210,7 +210,8 @@ func (e *replyEditor) view(m *model) view.Dialog {
 		d.Hints = append(d.Hints, view.Hint{Key: "tab", Text: "resolve: " + yesOrNo(e.resolve)})
 	}
 	d.Hints = append(d.Hints, cancelHint())
-	if d.InPlace = e.inPlace(m); d.InPlace {
+	d.InPlace = e.inPlace(m)
+	if d.InPlace {
 		m.pane.threads.blocks.RevealEnd()
 		return d
 	}

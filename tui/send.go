@@ -219,7 +219,8 @@ func (d *sendDialog) submit(m *model) tea.Cmd {
 		outcome, err := w.Engine.Send(ctx, shown)
 		r := resultOf(outcome, err, capital(t.name)+" had nothing left to send")
 		r.then = func(m *model, undisturbed bool) tea.Cmd {
-			if m.lastSend = d; err == nil {
+			m.lastSend = d
+			if err == nil {
 				m.lastSend = nil
 			}
 			if !errors.Is(err, send.ErrChanged) || !undisturbed {

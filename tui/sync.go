@@ -69,7 +69,8 @@ func (m *model) runDueSyncs(request poll.Request) tea.Cmd {
 			w.ring()
 		}
 		lines := slices.Concat(report.Problems, report.Warnings)
-		if err = besidesConfig(err); err != nil && ctx.Err() == nil {
+		err = besidesConfig(err)
+		if err != nil && ctx.Err() == nil {
 			lines = append(lines, err.Error())
 		}
 		if len(lines) == 0 {

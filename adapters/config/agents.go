@@ -92,7 +92,8 @@ func (l *loader) command(n node) ([]string, error) {
 	}
 	for i, w := range words {
 		if strings.HasPrefix(w, "~/") || i == 0 && strings.Contains(w, "/") {
-			if words[i], err = l.absolute(n, w); err != nil {
+			words[i], err = l.absolute(n, w)
+			if err != nil {
 				return nil, err
 			}
 		}

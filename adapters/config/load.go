@@ -89,7 +89,8 @@ func (l *loader) applyProjectFile(root node) error {
 }
 
 func (l *loader) finish() (err error) {
-	if l.settings.Defaults, err = l.top.finish(); err != nil {
+	l.settings.Defaults, err = l.top.finish()
+	if err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.projects)) {

@@ -142,7 +142,8 @@ func spelled[Word any](parse func(string) (Word, error)) parser[Word] {
 		if err != nil {
 			return word, err
 		}
-		if word, err = parse(s); err != nil {
+		word, err = parse(s)
+		if err != nil {
 			return word, stateTableError(n, err)
 		}
 		return word, nil

@@ -123,7 +123,8 @@ func copyIndexFile(from, to string) error {
 		return err
 	}
 	_, err = file.Write(content)
-	if err = errors.Join(err, file.Close(), os.Chtimes(to, info.ModTime(), info.ModTime())); err != nil {
+	err = errors.Join(err, file.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	if err != nil {
 		_ = os.Remove(to)
 	}
 	return err

@@ -100,7 +100,8 @@ func (r *worktreeMove) lockIndex() error {
 		return err
 	}
 	_, err = lock.WriteString(lockText)
-	if err = errors.Join(err, lock.Close()); err != nil {
+	err = errors.Join(err, lock.Close())
+	if err != nil {
 		_ = os.Remove(lock.Name())
 	}
 	return err

@@ -66,7 +66,8 @@ func (r *worktreeMove) recover(ctx context.Context, move workflow.Move) (edited 
 		}
 	}
 	if !r.indexHas(ctx, r.index(), move.To) {
-		if edited, err = r.rollBack(ctx, move); err != nil {
+		edited, err = r.rollBack(ctx, move)
+		if err != nil {
 			return nil, fmt.Errorf("%s is half moved, and could not be put back yet: %w", r.top, err)
 		}
 	}
@@ -147,7 +148,8 @@ func (r *worktreeMove) classifyFiles(ctx context.Context, changes []difference) 
 		}
 		pablos := whole[d.path]
 		if !pablos {
-			if pablos, err = r.truncated(ctx, d); err != nil {
+			pablos, err = r.truncated(ctx, d)
+			if err != nil {
 				return nil, nil, err
 			}
 		}

@@ -84,7 +84,8 @@ func cannotSign(err error) error {
 func (c *Client) Sign(ctx context.Context, dir string, onto task.SHA) (task.SHA, error) {
 	// An agent may have switched to a branch, which must not move.
 	head, err := c.read(ctx, dir, "rev-parse", "--verify", "HEAD")
-	if err = errors.Join(err, checkCommits(onto)); err != nil {
+	err = errors.Join(err, checkCommits(onto))
+	if err != nil {
 		return "", err
 	}
 	if signed, err := c.signs(ctx, dir); !signed {

@@ -23,7 +23,8 @@ func (c *Client) Stranded(ctx context.Context, going git.Removal) ([]task.SHA, e
 		return nil, err
 	}
 	if going.Worktree != "" && record.gitDir != "" && !record.halfMade() {
-		if logged, err = c.reflog(ctx, record.gitDir, "HEAD"); err != nil {
+		logged, err = c.reflog(ctx, record.gitDir, "HEAD")
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -77,7 +77,8 @@ func (c *Client) writeTrees(ctx context.Context, found inspection) (staged, file
 			return "", "", err
 		}
 	}
-	if staged, err = index.run(ctx, call{args: []string{"write-tree"}}); err != nil {
+	staged, err = index.run(ctx, call{args: []string{"write-tree"}})
+	if err != nil {
 		return "", "", err
 	}
 	if err := index.watch(ctx, found.unwatched); err != nil {

@@ -42,7 +42,8 @@ func (c *Client) Seal(ctx context.Context, dir, trusted string) error {
 	}
 	head := worktree.note("HEAD") // a detached one needs no process
 	if checkCommits(task.SHA(head)) != nil {
-		if head, err = c.read(ctx, dir, "rev-parse", "--verify", "HEAD"); err != nil {
+		head, err = c.read(ctx, dir, "rev-parse", "--verify", "HEAD")
+		if err != nil {
 			return err
 		}
 	}

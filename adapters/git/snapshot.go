@@ -139,7 +139,8 @@ func (c *Client) Restore(ctx context.Context, dir string, to workflow.Tree) erro
 	if err != nil || now == to {
 		return err
 	}
-	if now, err = b.restoreIgnoreRules(ctx, now, to); err != nil {
+	now, err = b.restoreIgnoreRules(ctx, now, to)
+	if err != nil {
 		return err
 	}
 	index, err := c.copyOfIndex(b.checkout, b.seen(now))

@@ -46,10 +46,12 @@ func (c *Client) inspect(ctx context.Context, dir string) (inspection, error) {
 func (c *Client) inspectFiles(ctx context.Context, worktree checkout) (inspection, error) {
 	found := inspection{checkout: worktree}
 	var err error
-	if found.Status, err = c.visibleStatus(ctx, worktree); err != nil {
+	found.Status, err = c.visibleStatus(ctx, worktree)
+	if err != nil {
 		return found, err
 	}
-	if found.submodules, found.unwatched, err = c.unusualEntries(ctx, worktree.top); err != nil {
+	found.submodules, found.unwatched, err = c.unusualEntries(ctx, worktree.top)
+	if err != nil {
 		return found, err
 	}
 	edited, err := c.editedAmong(ctx, worktree, found.unwatched)

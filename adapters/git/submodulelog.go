@@ -36,10 +36,12 @@ func (c *Client) bundleStranded(ctx context.Context, module, file string) (writt
 	if err != nil || out == "" {
 		return false, err
 	}
-	if out, err = c.inModule(ctx, module, slices.Concat([]string{"rev-list"}, strings.Fields(out), fetched)...); err != nil || out == "" {
+	out, err = c.inModule(ctx, module, slices.Concat([]string{"rev-list"}, strings.Fields(out), fetched)...)
+	if err != nil || out == "" {
 		return false, err
 	}
-	if out, err = c.inModule(ctx, module, append([]string{"merge-base", "--independent"}, strings.Fields(out)...)...); err != nil {
+	out, err = c.inModule(ctx, module, append([]string{"merge-base", "--independent"}, strings.Fields(out)...)...)
+	if err != nil {
 		return false, err
 	}
 	args := []string{"bundle", "create", "--quiet", file}

@@ -140,7 +140,8 @@ func (e *execution) resolve(source Object, field *ast.Field) any {
 	args := Arguments{}
 	for _, argument := range field.Arguments {
 		var err error
-		if args[argument.Name], err = argument.Value.Value(e.variables); err != nil {
+		args[argument.Name], err = argument.Value.Value(e.variables)
+		if err != nil {
 			return Problemf("", "%v", err)
 		}
 	}

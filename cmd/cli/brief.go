@@ -24,7 +24,8 @@ of the project's brief command. It runs the gates in the task's worktree, and no
   pablo brief --file upload/client.py --skip-gates`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) (err error) {
 		for i, written := range request.Files {
-			if request.Files[i], err = scope.CleanPath(written); err != nil {
+			request.Files[i], err = scope.CleanPath(written)
+			if err != nil {
 				return usagef("%s", err)
 			}
 		}

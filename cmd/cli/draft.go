@@ -38,7 +38,8 @@ outside the repository, unless you have staged it.`,
   pablo draft --hold`,
 	}, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) (err error) {
 		request.Message, request.Title = strings.Join(paragraphs, "\n\n"), text.Line(request.Title)
-		if request.Body, err = a.readBody(bodyFile); err != nil {
+		request.Body, err = a.readBody(bodyFile)
+		if err != nil {
 			return err
 		}
 		for _, name := range reviewers {
@@ -47,7 +48,8 @@ outside the repository, unless you have staged it.`,
 		a.progress("handing over")
 		outcome, err := e.Draft(ctx, t.ID, request)
 		if uncommitted, is := errors.AsType[*handover.UncommittedError](err); is && a.canAsk() {
-			if request.Message, err = a.askMessage(ctx, uncommitted.Changes); err != nil {
+			request.Message, err = a.askMessage(ctx, uncommitted.Changes)
+			if err != nil {
 				return err
 			}
 			request.OnlyShown, request.Shown = true, uncommitted.Changes
@@ -93,7 +95,8 @@ func (a *app) readBody(path string) (string, error) {
 	file := a.in
 	if path != "-" {
 		var err error
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return "", usagef("--body-file: %s", err)
 		}
 		defer file.Close()

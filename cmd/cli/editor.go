@@ -38,7 +38,8 @@ func (a *app) editDraft(thread task.ThreadView, use func(text string) error) err
 	}
 	_, err = file.WriteString(start)
 	text := ""
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		text, err = a.runEditor(file.Name())
 	}
 	switch {

@@ -50,7 +50,8 @@ func (a *app) export(ctx context.Context, e *engine.Engine, format string) error
 		cards := snapshot.Board.Cards()
 		details := make([]query.Detail, len(cards))
 		for i, card := range cards {
-			if details[i], err = e.Detail(ctx, card.ID); err != nil {
+			details[i], err = e.Detail(ctx, card.ID)
+			if err != nil {
 				return err
 			}
 		}

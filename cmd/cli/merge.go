@@ -47,7 +47,8 @@ Nothing passes the forge's, but --auto has the forge wait for them, or uses its 
 			return err
 		}
 		if !yes {
-			if request, err = a.confirmMerge(ctx, e, t.ID, request); err != nil {
+			request, err = a.confirmMerge(ctx, e, t.ID, request)
+			if err != nil {
 				return err
 			}
 		}

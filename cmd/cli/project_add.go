@@ -87,7 +87,8 @@ func (a *app) inspect(ctx context.Context, w *world, args []string, repo string)
 	}
 	var want task.Repo
 	if repo != "" {
-		if want, err = config.ParseRepo(repo); err != nil {
+		want, err = config.ParseRepo(repo)
+		if err != nil {
 			return inspect.Repository{}, usagef("--repo: %s", err)
 		}
 	}

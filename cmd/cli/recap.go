@@ -21,7 +21,8 @@ func (a *app) lookingBack(cmd *cobra.Command, usual recap.Since, show func(e *en
 	cmd.RunE = a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) (err error) {
 		since := usual
 		if cmd.Flags().Changed("since") {
-			if since, err = recap.ParseSince(words); err != nil {
+			since, err = recap.ParseSince(words)
+			if err != nil {
 				return err
 			}
 		}

@@ -70,7 +70,8 @@ func (a *app) reply(ctx context.Context, e *engine.Engine, t task.Task, options 
 		return a.printOutcome(e.DropDraft(ctx, t.ID, draft.ID))
 	case options.at != "":
 		var err error
-		if draft.Path, draft.Line, err = parsePlace(options.at); err != nil {
+		draft.Path, draft.Line, err = parsePlace(options.at)
+		if err != nil {
 			return err
 		}
 	}
@@ -122,7 +123,8 @@ func (a *app) threadToEdit(ctx context.Context, e *engine.Engine, t task.Task, d
 func parsePlace(place string) (file string, line int, _ error) {
 	colon := strings.LastIndex(place, ":")
 	line, err := strconv.Atoi(place[colon+1:])
-	if file = path.Clean(place[:max(0, colon)]); err != nil || line < 1 || file == "." || !filepath.IsLocal(file) {
+	file = path.Clean(place[:max(0, colon)])
+	if err != nil || line < 1 || file == "." || !filepath.IsLocal(file) {
 		return "", 0, usagef("--at takes a path from the top of the repository and a line, such as sync/retry.go:41, not %q", place)
 	}
 	return file, line, nil

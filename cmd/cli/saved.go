@@ -83,7 +83,8 @@ get a new branch and worktree.`,
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) (err error) {
 			var folder string
 			if len(args) > 1 {
-				if folder, err = filepath.Abs(args[1]); err != nil {
+				folder, err = filepath.Abs(args[1])
+				if err != nil {
 					return err
 				}
 			}

@@ -24,7 +24,8 @@ func withoutTimestamp(line string) string {
 
 func cutTimestamp(line string) (rest string, ok bool) {
 	stamp, rest, _ := strings.Cut(line, " ")
-	if stamp = strings.Trim(stamp, "[]"); !strings.HasSuffix(stamp, "Z") { // Jenkins has the brackets
+	stamp = strings.Trim(stamp, "[]")
+	if !strings.HasSuffix(stamp, "Z") { // Jenkins has the brackets
 		return "", false
 	}
 	_, err := time.Parse(time.RFC3339Nano, stamp)

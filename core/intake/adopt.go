@@ -24,17 +24,17 @@ func (in *Intake) Adopt(ctx context.Context, request AdoptRequest) (task.Task, e
 	if request.All && request.TakeOver {
 		return task.Task{}, fault.Usagef("--all adopts only your own pull requests; name the ones to take over")
 	}
-	n, err := in.projectsWithHere(ctx, request.Where)
-	if err == nil && len(n.All) == 0 {
-		err = n.WhyNone()
+	projects, err := in.projectsWithHere(ctx, request.Where)
+	if err == nil && len(projects.All) == 0 {
+		err = projects.WhyNone()
 	}
 	if err != nil {
 		return task.Task{}, err
 	}
 	if request.All {
-		return task.Task{}, in.adoptAll(ctx, n)
+		return task.Task{}, in.adoptAll(ctx, projects)
 	}
-	t, err := in.adoptOne(ctx, n, strings.TrimSpace(request.Text), request.TakeOver)
+	t, err := in.adoptOne(ctx, projects, strings.TrimSpace(request.Text), request.TakeOver)
 	switch {
 	case err != nil:
 	case request.TakeOver:
@@ -60,20 +60,20 @@ type adoption struct {
 	takeOver  bool
 }
 
-func (in *Intake) adoptAll(ctx context.Context, n lookup.Projects) error {
+func (in *Intake) adoptAll(ctx context.Context, projects lookup.Projects) error {
 	tasks, err := in.ledger.Tasks()
 	if err != nil {
 		return err
 	}
-	failures := slices.Clone(n.Broken)
-	hosts := byHost(n.All)
+	failures := slices.Clone(projects.Broken)
+	hosts := byHost(projects.All)
 	for _, host := range slices.Sorted(maps.Keys(hosts)) {
 		mine, err := in.forge(hosts[host][0].Name, host).Mine(ctx, host, upstreams(hosts[host]))
 		failures = append(failures, err)
 		slices.SortFunc(mine, func(a, b task.PullSummary) int { return a.Created.Compare(b.Created) })
 		var wanted []adoption
 		for _, pull := range mine {
-			s, err := n.Choose(n.OfRepo(pull.Ref.Repo), pull.URL)
+			s, err := projects.Choose(projects.OfRepo(pull.Ref.Repo), pull.URL)
 			if _, has := lookup.OwnerOfPull(tasks, pull); has {
 				continue
 			}
@@ -107,9 +107,9 @@ func upstreams(repositories []lookup.Repository) []task.Repo {
 	return repos
 }
 
-func (in *Intake) adoptOne(ctx context.Context, n lookup.Projects, name string, takeOver bool) (task.Task, error) {
-	n, name = n.Narrow(name)
-	wanted, err := in.identify(ctx, n, name)
+func (in *Intake) adoptOne(ctx context.Context, projects lookup.Projects, name string, takeOver bool) (task.Task, error) {
+	projects, name = projects.Narrow(name)
+	wanted, err := in.identify(ctx, projects, name)
 	if err != nil {
 		return task.Task{}, err
 	}
@@ -130,19 +130,19 @@ func (in *Intake) adoptOne(ctx context.Context, n lookup.Projects, name string, 
 }
 
 // identify finds the pull request that a URL, a number or a branch stands for. A branch may have none.
-func (in *Intake) identify(ctx context.Context, n lookup.Projects, name string) (adoption, error) {
-	if ref, isURL := in.parsePull(n, name); isURL {
-		fitting := in.projectsFor(ctx, n, ref.Repo)
+func (in *Intake) identify(ctx context.Context, projects lookup.Projects, name string) (adoption, error) {
+	if ref, isURL := in.parsePull(projects, name); isURL {
+		fitting := in.projectsFor(ctx, projects, ref.Repo)
 		if len(fitting) == 0 {
 			return adoption{}, fmt.Errorf("no project is for %s; run this inside its clone", ref.Repo)
 		}
-		s, err := n.Choose(fitting, name)
+		s, err := projects.Choose(fitting, name)
 		return adoption{repository: s, ref: task.PullRef{Repo: s.Remotes.Upstream.Repo, Number: ref.Number}}, err
 	}
 	if name == "" || lookup.LooksLikeURL(name) {
 		return adoption{}, fault.Usagef("%q is not a pull request's URL or number, nor a branch; for an issue use `pablo start`", name)
 	}
-	s, err := n.ChooseAny(name)
+	s, err := projects.ChooseAny(name)
 	if err != nil {
 		return adoption{}, err
 	}

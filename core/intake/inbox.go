@@ -20,7 +20,7 @@ import (
 // RefreshInbox asks for the user's assigned issues and open pull requests, and returns those that have
 // no task. What a failing source gave last time is kept, and the error says what failed.
 func (in *Intake) RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error) {
-	n, err := in.finder.Projects(ctx, lookup.Where{Project: project})
+	projects, err := in.finder.Projects(ctx, lookup.Where{Project: project})
 	if err != nil {
 		return task.Inbox{}, err
 	}
@@ -28,8 +28,8 @@ func (in *Intake) RefreshInbox(ctx context.Context, project task.Project) (task.
 	if err != nil {
 		return task.Inbox{}, err
 	}
-	fresh := freshInbox{answered: map[inboxPart]bool{}, failures: n.Broken}
-	for host, repositories := range byHost(n.All) {
+	fresh := freshInbox{answered: map[inboxPart]bool{}, failures: projects.Broken}
+	for host, repositories := range byHost(projects.All) {
 		if source := shared.Sources[task.ForgeSource(host)]; source.Limited && !lifecycle.DueAfter(source.FailedAt, source.RetryAt, in.ledger.Now()) {
 			fresh.fail(errors.New(source.Error))
 			continue

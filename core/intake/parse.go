@@ -13,8 +13,8 @@ import (
 )
 
 // parsePull recognises the URL of a pull request on the forge of any of the projects.
-func (in *Intake) parsePull(n lookup.Projects, url string) (task.PullRef, bool) {
-	for _, s := range n.All {
+func (in *Intake) parsePull(projects lookup.Projects, url string) (task.PullRef, bool) {
+	for _, s := range projects.All {
 		if ref, is := in.forge(s.Name, s.Remotes.Upstream.Repo.Host).ParsePull(url); is {
 			return ref, true
 		}
@@ -23,15 +23,15 @@ func (in *Intake) parsePull(n lookup.Projects, url string) (task.PullRef, bool) 
 }
 
 // interpret finds the project, and the issue if the text names one.
-func (in *Intake) interpret(ctx context.Context, n lookup.Projects, request StartRequest) (lookup.Repository, *task.IssueRef, error) {
-	if pull, isPull := in.parsePull(n, request.Text); isPull {
+func (in *Intake) interpret(ctx context.Context, projects lookup.Projects, request StartRequest) (lookup.Repository, *task.IssueRef, error) {
+	if pull, isPull := in.parsePull(projects, request.Text); isPull {
 		return lookup.Repository{}, nil, fault.Usagef("that is a %s; `pablo adopt %s` makes a task of it", pull.Words().Pull, request.Text)
 	}
-	n, request.Text = n.Narrow(request.Text)
+	projects, request.Text = projects.Narrow(request.Text)
 	var fitting []lookup.Repository
 	var elsewhere *task.IssueRef
 	refs := map[task.Project]task.IssueRef{}
-	for _, s := range n.All {
+	for _, s := range projects.All {
 		ref, isIssue := in.parseIssue(s, request.Text)
 		switch {
 		case !isIssue:
@@ -42,25 +42,25 @@ func (in *Intake) interpret(ctx context.Context, n lookup.Projects, request Star
 		}
 	}
 	if len(fitting) == 0 && elsewhere != nil {
-		fitting = slices.DeleteFunc(in.projectsFor(ctx, n, elsewhere.Repo), func(s lookup.Repository) bool { return refs[s.Name].Key == "" })
+		fitting = slices.DeleteFunc(in.projectsFor(ctx, projects, elsewhere.Repo), func(s lookup.Repository) bool { return refs[s.Name].Key == "" })
 	}
 	switch {
-	case len(n.All) == 0:
-		return lookup.Repository{}, nil, n.WhyNone()
+	case len(projects.All) == 0:
+		return lookup.Repository{}, nil, projects.WhyNone()
 	case len(fitting) > 0:
-		s, err := n.Choose(fitting, request.Text)
+		s, err := projects.Choose(fitting, request.Text)
 		ref := refs[s.Name]
 		return s, &ref, err
 	case elsewhere != nil && elsewhere.Repo == task.Repo{}:
-		return lookup.Repository{}, nil, errors.Join(append(n.Broken, fmt.Errorf(
+		return lookup.Repository{}, nil, errors.Join(append(projects.Broken, fmt.Errorf(
 			"no project's keys cover %s; add its key to a project's `keys`, or name the project to work in with --project", elsewhere.Key))...)
 	case elsewhere != nil:
-		return lookup.Repository{}, nil, errors.Join(append(n.Broken, fmt.Errorf(
+		return lookup.Repository{}, nil, errors.Join(append(projects.Broken, fmt.Errorf(
 			"no project is for %s; run this inside its clone, or name the project to work in with --project", elsewhere.Repo))...)
 	case lookup.LooksLikeURL(request.Text):
 		return lookup.Repository{}, nil, fault.Usagef("%s is not the URL of an issue in any project's tracker; check it, or describe the work in words", request.Text)
 	}
-	s, err := n.ChooseAny("the task")
+	s, err := projects.ChooseAny("the task")
 	return s, nil, err
 }
 

@@ -13,16 +13,16 @@ import (
 
 // projectsWithHere looks at the projects, and first makes one of the repository that the user is in.
 func (in *Intake) projectsWithHere(ctx context.Context, where lookup.Where) (lookup.Projects, error) {
-	n, err := in.finder.Projects(ctx, where)
-	if err != nil || n.Unregistered == "" {
-		return n, err
+	projects, err := in.finder.Projects(ctx, where)
+	if err != nil || projects.Unregistered == "" {
+		return projects, err
 	}
-	if s, err := in.register(ctx, n.Unregistered); err != nil {
-		n.Broken, n.NotAdded = append(n.Broken, err), err
+	if s, err := in.register(ctx, projects.Unregistered); err != nil {
+		projects.Broken, projects.NotAdded = append(projects.Broken, err), err
 	} else {
-		n.All, n.Here = append(n.All, s), s.Name
+		projects.All, projects.Here = append(projects.All, s), s.Name
 	}
-	return n, nil
+	return projects, nil
 }
 
 func (in *Intake) register(ctx context.Context, clone string) (lookup.Repository, error) {
@@ -59,8 +59,8 @@ func (in *Intake) register(ctx context.Context, clone string) (lookup.Repository
 // Register makes a project of the repository that the folder is in, unless it is one already or the
 // folder is in none.
 func (in *Intake) Register(ctx context.Context, dir string) error {
-	n, err := in.projectsWithHere(ctx, lookup.Where{Dir: dir})
-	for _, broken := range n.Broken {
+	projects, err := in.projectsWithHere(ctx, lookup.Where{Dir: dir})
+	for _, broken := range projects.Broken {
 		in.ledger.Warnf("%s", fault.Brief(broken))
 	}
 	return err

@@ -25,11 +25,11 @@ func (in *Intake) sameRepo(ctx context.Context, project task.Project, own, other
 }
 
 // projectsFor lists the projects whose upstream is the repository.
-func (in *Intake) projectsFor(ctx context.Context, n lookup.Projects, repo task.Repo) []lookup.Repository {
-	if named := n.OfRepo(repo); len(named) > 0 {
+func (in *Intake) projectsFor(ctx context.Context, projects lookup.Projects, repo task.Repo) []lookup.Repository {
+	if named := projects.OfRepo(repo); len(named) > 0 {
 		return named
 	}
-	return slices.DeleteFunc(slices.Clone(n.All), func(s lookup.Repository) bool { return !in.sameRepo(ctx, s.Name, s.Remotes.Upstream.Repo, repo) })
+	return slices.DeleteFunc(slices.Clone(projects.All), func(s lookup.Repository) bool { return !in.sameRepo(ctx, s.Name, s.Remotes.Upstream.Repo, repo) })
 }
 
 // TaskAt finds the open task that has the pull request or issue at a URL, under any name of its repository.

@@ -30,15 +30,15 @@ type ReviewRequest struct {
 
 // Review makes the user's task of reviewing a pull request, with a worktree at its head. One that exists is brought up to the head.
 func (in *Intake) Review(ctx context.Context, request ReviewRequest) (task.Task, error) {
-	n, err := in.projectsWithHere(ctx, request.Where)
-	if err == nil && len(n.All) == 0 {
-		err = n.WhyNone()
+	projects, err := in.projectsWithHere(ctx, request.Where)
+	if err == nil && len(projects.All) == 0 {
+		err = projects.WhyNone()
 	}
 	if err != nil {
 		return task.Task{}, err
 	}
-	n, name := n.Narrow(strings.TrimSpace(request.Text))
-	wanted, err := in.identify(ctx, n, name)
+	projects, name := projects.Narrow(strings.TrimSpace(request.Text))
+	wanted, err := in.identify(ctx, projects, name)
 	_, mistyped := errors.AsType[*fault.UsageError](err)
 	if mistyped || err == nil && wanted.ref.Number == 0 {
 		err = fault.Usagef("%q names no pull request; give its URL or number, which `pablo reviews` lists", name)

@@ -34,11 +34,11 @@ func (in *Intake) start(ctx context.Context, request StartRequest) (task.Task, e
 	case len(request.Text) > longestRequest:
 		return task.Task{}, fault.Usagef("the text is over %d KiB; shorten it, or put it in an issue", longestRequest>>10)
 	}
-	n, err := in.projectsWithHere(ctx, request.Where)
+	projects, err := in.projectsWithHere(ctx, request.Where)
 	if err != nil {
 		return task.Task{}, err
 	}
-	s, ref, err := in.interpret(ctx, n, request)
+	s, ref, err := in.interpret(ctx, projects, request)
 	if err != nil {
 		return task.Task{}, err
 	}

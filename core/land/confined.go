@@ -31,7 +31,8 @@ func (h host) PublishConfined(ctx context.Context, t task.Task, worktree string,
 		policy.Read = append(slices.Clone(policy.Read), folder)
 		masked := h.checkouts.Masker(t).Writer(output)
 		err := h.shell.Run(ctx, machine.Script{Text: script, Dir: push.Dir, Sandbox: policy, Output: masked})
-		if err = errors.Join(err, masked.Close()); err != nil {
+		err = errors.Join(err, masked.Close())
+		if err != nil {
 			return fmt.Errorf("your pre-push hook, which runs in the sandbox for an agent's work, refused: %w", output.Explain(err))
 		}
 		return nil

@@ -64,33 +64,33 @@ func (f *Finder) Projects(ctx context.Context, where Where) (Projects, error) {
 	if err := f.ledger.Settings.CheckProject(where.Project); err != nil {
 		return Projects{}, err
 	}
-	var n Projects
+	var projects Projects
 	for _, project := range f.ledger.Settings.Projects {
 		if where.Project != "" && project.Name != where.Project {
 			continue
 		}
 		if s, err := f.Repository(ctx, project); err != nil {
-			n.Broken = append(n.Broken, err)
+			projects.Broken = append(projects.Broken, err)
 		} else {
-			n.All = append(n.All, s)
+			projects.All = append(projects.All, s)
 		}
 	}
 	if where.Project != "" || where.Dir == "" {
-		return n, nil
+		return projects, nil
 	}
 	location, err := f.git.Locate(ctx, where.Dir)
 	if err != nil {
 		if !errors.Is(err, git.ErrNotARepository) {
-			n.Broken = append(n.Broken, err)
+			projects.Broken = append(projects.Broken, err)
 		}
-		return n, nil
+		return projects, nil
 	}
-	if here, found := nearest(n.All, location); found {
-		n.Here = here.Name
+	if here, found := nearest(projects.All, location); found {
+		projects.Here = here.Name
 	} else {
-		n.Unregistered = location.Clone
+		projects.Unregistered = location.Clone
 	}
-	return n, nil
+	return projects, nil
 }
 
 // nearest picks, among the projects of a monorepo, the innermost one that the place is in, or else the first.
@@ -105,29 +105,29 @@ func nearest(repositories []Repository, location git.Location) (best Repository,
 }
 
 // WhyNone explains why no project is left to choose from.
-func (n Projects) WhyNone() error {
-	if len(n.Broken) > 0 {
-		return errors.Join(n.Broken...)
+func (projects Projects) WhyNone() error {
+	if len(projects.Broken) > 0 {
+		return errors.Join(projects.Broken...)
 	}
 	return ErrNoProject
 }
 
 // ChooseAny is choose for a request that says nothing of its project, and so means the user's own repository.
-func (n Projects) ChooseAny(what string) (Repository, error) {
-	if n.NotAdded != nil {
-		return Repository{}, fmt.Errorf("%w; or name another project with --project", n.NotAdded)
+func (projects Projects) ChooseAny(what string) (Repository, error) {
+	if projects.NotAdded != nil {
+		return Repository{}, fmt.Errorf("%w; or name another project with --project", projects.NotAdded)
 	}
-	return n.Choose(n.All, what)
+	return projects.Choose(projects.All, what)
 }
 
 // Choose picks the only project that fits, or the user's own among several.
-func (n Projects) Choose(fitting []Repository, what string) (Repository, error) {
-	if i := slices.IndexFunc(fitting, func(s Repository) bool { return s.Name == n.Here }); i >= 0 {
+func (projects Projects) Choose(fitting []Repository, what string) (Repository, error) {
+	if i := slices.IndexFunc(fitting, func(s Repository) bool { return s.Name == projects.Here }); i >= 0 {
 		return fitting[i], nil
 	}
 	switch len(fitting) {
 	case 0:
-		return Repository{}, n.WhyNone()
+		return Repository{}, projects.WhyNone()
 	case 1:
 		return fitting[0], nil
 	}
@@ -139,14 +139,14 @@ func (n Projects) Choose(fitting []Repository, what string) (Repository, error) 
 }
 
 // Narrow takes shop#12 or acme/shop#12 apart, into the projects of that name and what is left for their tracker or forge.
-func (n Projects) Narrow(name string) (Projects, string) {
+func (projects Projects) Narrow(name string) (Projects, string) {
 	prefix, reference := cutReference(name)
-	named := slices.DeleteFunc(slices.Clone(n.All), func(s Repository) bool { return !namesRepo(prefix, s.Name, s.Remotes.Upstream.Repo) })
+	named := slices.DeleteFunc(slices.Clone(projects.All), func(s Repository) bool { return !namesRepo(prefix, s.Name, s.Remotes.Upstream.Repo) })
 	if len(named) == 0 || reference == "" {
-		return n, name
+		return projects, name
 	}
-	n.All, n.NotAdded = named, nil
-	return n, reference
+	projects.All, projects.NotAdded = named, nil
+	return projects, reference
 }
 
 // Sigils are the marks that forges write before the number of an issue or pull request.
@@ -170,8 +170,8 @@ func namesRepo(word string, project task.Project, repo task.Repo) bool {
 func IsNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 // OfRepo lists the projects whose pull requests go to repo.
-func (n Projects) OfRepo(repo task.Repo) []Repository {
-	return slices.DeleteFunc(slices.Clone(n.All), func(s Repository) bool { return !s.Remotes.Upstream.Repo.Is(repo) })
+func (projects Projects) OfRepo(repo task.Repo) []Repository {
+	return slices.DeleteFunc(slices.Clone(projects.All), func(s Repository) bool { return !s.Remotes.Upstream.Repo.Is(repo) })
 }
 
 func within(dir, parent string) bool {

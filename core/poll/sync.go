@@ -102,7 +102,7 @@ func (p *Poller) syncOnSchedule(ctx context.Context, name task.Project, agenda r
 	}
 	if err := rebase.Failures(results); err != nil && project.Sync.AutoApply {
 		p.problem(fault.Brief(err))
-	} else if err = errors.Join(failure, err); err != nil {
+	} else if err := errors.Join(failure, err); err != nil {
 		p.ledger.Warnf("%s", fault.Brief(err))
 	}
 	return edit(func(last task.Source) task.Source { return agenda.Ended(name, last, failure, p.ledger.Now()) })

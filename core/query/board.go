@@ -138,8 +138,8 @@ func (q *Queries) Detail(id task.ID) (Detail, error) {
 
 // Table is the state table of the project that is named or that the user is in, else the top-level one.
 func (q *Queries) Table(ctx context.Context, where lookup.Where) (lifecycle.Table, error) {
-	n, err := q.finder.Projects(ctx, where)
-	project, _ := q.ledger.Settings.Project(cmp.Or(where.Project, n.Here))
+	projects, err := q.finder.Projects(ctx, where)
+	project, _ := q.ledger.Settings.Project(cmp.Or(where.Project, projects.Here))
 	return project.Rules.Table, err
 }
 

@@ -37,7 +37,8 @@ func (q *Queue) Tell(ctx context.Context, t task.Task, id task.RunID, words stri
 		if err := cmp.Or(err, s.MustBeOpen()); err != nil {
 			return err
 		}
-		if run, err = addressee(t, all, id); err != nil {
+		run, err = addressee(t, all, id)
+		if err != nil {
 			return err
 		}
 		if err := cmp.Or(q.mustListen(s, all, run), runs.Tell(&run, words, s.Now)); err != nil {

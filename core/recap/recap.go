@@ -65,7 +65,8 @@ func ParseSince(words string) (Since, error) {
 		weeks, _ := strconv.Atoi(parts[1]) // zero if left out
 		days, _ := strconv.Atoi(parts[2])
 		rest, err := time.ParseDuration(parts[3])
-		if days += 7 * weeks; (err == nil || parts[3] == "") && (days > 0 || rest > 0) {
+		days += 7 * weeks
+		if (err == nil || parts[3] == "") && (days > 0 || rest > 0) {
 			return func(now time.Time) time.Time { return now.AddDate(0, 0, -days).Add(-rest) }, nil
 		}
 	}

@@ -91,7 +91,8 @@ func (j *job) setUp(ctx context.Context, scratch task.Scratch) error {
 	// The command is not confined, since it may need logins or start a server. So it sees nothing that an agent wrote.
 	var failure error
 	unseen, err := j.git.Afresh(ctx, scratch.Path, func() {
-		if failure = j.furnish(ctx, scratch); failure == nil {
+		failure = j.furnish(ctx, scratch)
+		if failure == nil {
 			j.Logf("running the setup command")
 			failure = setupError(j.script(ctx, scratch, project.Setup, sandbox.Policy{}))
 		}

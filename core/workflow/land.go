@@ -65,7 +65,7 @@ func (l Lander) Land(ctx context.Context, id task.ID, landing task.Landing) erro
 	if err != nil {
 		return err
 	}
-	return l.finish(ctx, s, landing, try{})
+	return l.finish(ctx, s, landing, earlierTry{})
 }
 
 // MustBeMine returns an *Obstacle for a pull request that is only watched.
@@ -102,7 +102,7 @@ func (l Lander) Resume(ctx context.Context, id task.ID) error {
 	if err != nil {
 		return l.postpone(t, landing, err)
 	}
-	err = l.finish(ctx, s, landing, try{resumed: true, cut: recovered.Cut})
+	err = l.finish(ctx, s, landing, earlierTry{resumed: true, halfMoved: recovered.Cut})
 	if _, blocked := errors.AsType[*Obstacle](err); blocked && landing.Kind == task.LandForward && t.Open() && !PushDenied(s, landing.From) {
 		err = cmp.Or(l.keepWork(ctx, t, landing), err)
 	}
@@ -110,7 +110,7 @@ func (l Lander) Resume(ctx context.Context, id task.ID) error {
 		return err
 	}
 	// It is an error, so that a draft stops for the user to look.
-	doubt := fmt.Errorf("you changed %s while a move of %s was cut off; pablo has kept that, but check that no part of it is missing", Name(recovered.Edited), t.Branch)
+	doubt := fmt.Errorf("you changed %s while a move of %s was cut off; pablo has kept that, but check that no part of it is missing", ListPaths(recovered.Edited), t.Branch)
 	_, err = l.Change(id, func(s *lifecycle.Step) error { s.Newsf("%s", doubt); return nil })
 	return cmp.Or(err, doubt)
 }
@@ -128,8 +128,8 @@ func (l Lander) keepWork(ctx context.Context, t task.Task, landing task.Landing)
 	return err
 }
 
-// try says what came before a try at a landing. cut is set if an earlier one had begun to write the worktree's files.
-type try struct{ resumed, cut bool }
+// earlierTry says what came before a landing. halfMoved is set if that had begun to write the worktree's files.
+type earlierTry struct{ resumed, halfMoved bool }
 
 func moveOf(t task.Task, landing task.Landing) Move {
 	return Move{
@@ -138,14 +138,14 @@ func moveOf(t task.Task, landing task.Landing) Move {
 	}
 }
 
-func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, this try) error {
+func (l Lander) finish(ctx context.Context, s lifecycle.TaskView, landing task.Landing, earlier earlierTry) error {
 	t, move := s.Task(), moveOf(s.Task(), landing)
-	move.AroundEdits = this.cut
-	if !t.Open() && !this.cut {
+	move.AroundEdits = earlier.halfMoved
+	if !t.Open() && !earlier.halfMoved {
 		return l.abandon(t, landing, Obstaclef("the task was closed"))
 	}
 	if landing.Lease != "" && !landing.Pushed {
-		if err := l.publish(ctx, s, landing, this.resumed); err != nil {
+		if err := l.publish(ctx, s, landing, earlier.resumed); err != nil {
 			return err
 		}
 		landing.Pushed = true
@@ -179,7 +179,8 @@ func (l Lander) publish(ctx context.Context, s lifecycle.TaskView, landing task.
 		}
 	}
 	worktree, err := l.Git.CheckMove(ctx, moveOf(t, landing))
-	if err = cmp.Or(MustBeMine(s), err); err != nil {
+	err = cmp.Or(MustBeMine(s), err)
+	if err != nil {
 		return l.abandon(t, landing, err)
 	}
 	if err := l.mustNotRewriteShared(ctx, t, landing); err != nil {

@@ -97,7 +97,7 @@ type Git interface {
 	// CheckMove returns an *Obstacle if Move would. It names the worktree that has the branch, if any has.
 	CheckMove(ctx context.Context, move Move) (worktree string, err error)
 	// Move moves a local branch and its worktree together, or returns an *Obstacle and changes nothing.
-	// After any other error, or a crash, Mend comes first.
+	// After any other error, or a crash, RecoverMove comes first.
 	Move(ctx context.Context, move Move) error
 	// RecoverMove makes a worktree whole again whose files a move was writing when it was cut off. It keeps
 	// what the user has edited since. After an error the worktree may still be half moved.

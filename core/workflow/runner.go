@@ -45,8 +45,8 @@ func (r *Runner) Tip(ctx context.Context) (task.SHA, error) {
 	return branches[r.Task.Branch], err
 }
 
-// Name lists a few paths on one line.
-func Name(paths []string) string { return text.Line(lifecycle.Enumerate(paths)) }
+// ListPaths lists a few paths on one line.
+func ListPaths(paths []string) string { return text.Line(lifecycle.Enumerate(paths)) }
 
 // Commit adds to the work what changed between two snapshots. What the setup left lying about stays out.
 func (r *Runner) Commit(ctx context.Context, work *Work, before, after Tree, message string) error {
@@ -79,7 +79,8 @@ func (r *Runner) Forward(ctx context.Context, work *Work, lease task.SHA) (*Asid
 		return nil, err
 	}
 	aside := &Aside{Why: fmt.Sprintf("%s could not take it (%s)", r.Task.Branch, obstacle.Why)}
-	if aside.Branch, err = r.branchFor(ctx, work.Head); err != nil {
+	aside.Branch, err = r.branchFor(ctx, work.Head)
+	if err != nil {
 		return nil, err
 	}
 	_, err = r.Change(r.Task.ID, func(s *lifecycle.Step) error { s.Newsf("the work of %s %s", r.Run.Name, aside); return nil })

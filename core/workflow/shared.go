@@ -70,7 +70,7 @@ func (a Authorship) MustBeMostlyMine(t task.Task) error {
 		return nil
 	}
 	return neverRewritten(t, fmt.Sprintf("is mostly other people's commits (%d of %d, by %s; a .mailmap can say that an address is yours)",
-		len(a.Others), len(a.Others)+a.Mine, Name(slices.Compact(slices.Sorted(slices.Values(a.Others))))))
+		len(a.Others), len(a.Others)+a.Mine, ListPaths(slices.Compact(slices.Sorted(slices.Values(a.Others))))))
 }
 
 func neverRewritten(t task.Task, since string) error {

@@ -307,7 +307,8 @@ func (c *canvas) drawFiles(code Code, area rect) {
 	current, folder := 0, ""
 	for i := max(0, code.File-area.height); i < min(len(code.Files), code.File+area.height); i++ {
 		if dir, _ := path.Split(code.Files[i].Path); dir != folder {
-			if folder = dir; dir != "" {
+			folder = dir
+			if dir != "" {
 				entries = append(entries, entry{i, dir})
 			}
 		}

@@ -86,7 +86,8 @@ func Each[Item, Value any](ctx context.Context, items []Item, answer func(contex
 		running.Go(func() {
 			defer func() { <-places }()
 			value, err := answer(ctx, item)
-			if results[i].Err = err; err == nil {
+			results[i].Err = err
+			if err == nil {
 				results[i].Value = value
 			} else if IsOutage(err) {
 				stop(err)

@@ -156,7 +156,8 @@ func (f *Forge) DraftOptions(ctx context.Context, repo task.Repo) (forge.DraftOp
 	for _, label := range append(labels, shared...) {
 		options.Labels = append(options.Labels, forge.Label{ID: id(label.ID), Name: text.Line(label.Name)})
 	}
-	if options.User, err = f.tea.user(ctx, repo.Host); err != nil {
+	options.User, err = f.tea.user(ctx, repo.Host)
+	if err != nil {
 		return options, err
 	}
 	options.Reviewers, err = f.recentReviewers(ctx, repo, options.User)

@@ -34,7 +34,8 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 		listed, err := lists[probe.Repo](ctx)
 		if err == nil && probe.Number != 0 && indexOf(listed, probe.Number) < 0 {
 			var node pullNode
-			if node, err = get[pullNode](ctx, f.tea, probe.Repo, pullPath(probe.Number)); err != nil {
+			node, err = get[pullNode](ctx, f.tea, probe.Repo, pullPath(probe.Number))
+			if err != nil {
 				return probed, forgekit.About(numbered(probe.Repo, probe.Number), err)
 			}
 			listed = append(slices.Clip(listed), node)

@@ -48,10 +48,12 @@ func (f *Forge) history(ctx context.Context, ref task.PullRef) (history, error) 
 
 func (f *Forge) historyOf(ctx context.Context, ref task.PullRef, node pullNode) (h history, err error) {
 	h.pull = node
-	if h.user, err = f.tea.user(ctx, ref.Repo.Host); err != nil {
+	h.user, err = f.tea.user(ctx, ref.Repo.Host)
+	if err != nil {
 		return h, err
 	}
-	if h.reviews, err = all[reviewNode](ctx, f.tea, ref.Repo, pullPath(ref.Number)+"/reviews"); err != nil {
+	h.reviews, err = all[reviewNode](ctx, f.tea, ref.Repo, pullPath(ref.Number)+"/reviews")
+	if err != nil {
 		return h, err
 	}
 	inline := 0
@@ -95,7 +97,8 @@ func (f *Forge) checked(ctx context.Context, ref task.PullRef) (pullNode, error)
 		return node, err
 	}
 	for n := 0; n < waits && err == nil && node.mayConflict(); n++ {
-		if err = pause(ctx, wait); err == nil {
+		err = pause(ctx, wait)
+		if err == nil {
 			node, err = f.settled(ctx, ref)
 		}
 	}
@@ -135,7 +138,8 @@ func (f *Forge) fetch(ctx context.Context, ref task.PullRef, bases *sync.Map) (t
 	case node.mayConflict():
 		pull.Mergeability = task.Conflicting
 	}
-	if pull.Head, err = f.head(ctx, ref, node); err != nil {
+	pull.Head, err = f.head(ctx, ref, node)
+	if err != nil {
 		return task.PullRequest{}, err
 	}
 	statuses, err := f.tea.statuses(ctx, ref.Repo, pull.Head)

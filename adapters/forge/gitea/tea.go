@@ -128,7 +128,8 @@ func (req request) addTo(cmd *proc.Command) (cleanUp func(), err error) {
 	case req.form != nil:
 		cmd.Args, req.path = append(cmd.Args, "--header", "Content-Type:application/x-www-form-urlencoded"), req.path+"?"+req.form.Encode()
 	case req.fields != nil:
-		if cmd.Dir, err = os.MkdirTemp("", "pablo-tea-"); err != nil {
+		cmd.Dir, err = os.MkdirTemp("", "pablo-tea-")
+		if err != nil {
 			return cleanUp, err
 		}
 		cleanUp = func() { _ = os.RemoveAll(cmd.Dir) }

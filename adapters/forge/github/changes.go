@@ -27,7 +27,8 @@ func (f *Forge) Create(ctx context.Context, pull forge.NewPull) (task.PullReques
 		vars["head"] = fork.Owner + ":" + string(pull.Branch)
 	case !fork.Is(upstream):
 		// A fork within the same organisation cannot be told by its owner.
-		if vars["headRepo"], err = f.repoID(ctx, fork); err != nil {
+		vars["headRepo"], err = f.repoID(ctx, fork)
+		if err != nil {
 			return task.PullRequest{}, err
 		}
 	}

@@ -122,7 +122,8 @@ func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Rep
 	asked := c.Now()
 	ask(in, op, vars, func(reply item[pullNode]) (err error) {
 		node := reply.Item
-		if *pull, err = node.facts(repo); err != nil {
+		*pull, err = node.facts(repo)
+		if err != nil {
 			return err
 		}
 		pull.Fetched = asked

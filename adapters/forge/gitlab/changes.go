@@ -99,7 +99,8 @@ func (f *Forge) Describe(ctx context.Context, pull task.PullRequest, title, body
 		if err != nil {
 			return forgekit.About(nameOf(pull.Ref), err)
 		}
-		if fields["title"] = title; now.Draft {
+		fields["title"] = title
+		if now.Draft {
 			fields["title"] = asDraft(title)
 		}
 	}

@@ -209,7 +209,8 @@ func list[N any](ctx context.Context, c *client, repo task.Repo, path string) (a
 			return nil, err
 		}
 		some, err := decode[[]N](repo.Host, res)
-		if all = append(all, some...); err != nil || res.Header["x-next-page"] == "" {
+		all = append(all, some...)
+		if err != nil || res.Header["x-next-page"] == "" {
 			return all, err
 		}
 	}

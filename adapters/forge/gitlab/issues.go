@@ -102,7 +102,8 @@ func (i *Issues) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, e
 	issue, err := i.readOne(ctx, ref)
 	for id := issue.Ref.ID; err == nil && len(issue.Parents) < mostParents; {
 		var parent task.IssueText
-		if parent, err = i.parentOf(ctx, ref.Repo, id); parent.Ref.ID == "" {
+		parent, err = i.parentOf(ctx, ref.Repo, id)
+		if parent.Ref.ID == "" {
 			break
 		}
 		issue.Parents, id = append(issue.Parents, parent), parent.Ref.ID

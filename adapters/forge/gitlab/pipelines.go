@@ -109,7 +109,8 @@ func (f *Forge) checksOf(ctx context.Context, host task.Host, p pipeline, under 
 		return nil, nil, err
 	}
 	add := func(check task.Check) {
-		if checks = append(checks, check); check.State.Verdict() != task.Green {
+		checks = append(checks, check)
+		if check.State.Verdict() != task.Green {
 			awaited = append(awaited, check.Name)
 		}
 	}
@@ -127,7 +128,8 @@ func (f *Forge) checksOf(ctx context.Context, host task.Host, p pipeline, under 
 			add(check)
 		}
 		// Unless told to depend on it, a trigger succeeds as soon as it has started its child.
-		if checks = append(checks, below...); check.State.Verdict() != task.Green {
+		checks = append(checks, below...)
+		if check.State.Verdict() != task.Green {
 			awaited = append(awaited, awaitedBelow...)
 		}
 	}

@@ -40,7 +40,8 @@ func (i *Issues) Pages(ctx context.Context, issue task.IssueText, limit int) (pa
 		}
 		tried = append(tried, address)
 		read, err := get[struct{ Title, Content string }](ctx, i.client, repo, "/wikis/"+segment(strings.Join(below[1:], "/")))
-		if failed = errors.Join(failed, forgekit.About(address, err)); err == nil {
+		failed = errors.Join(failed, forgekit.About(address, err))
+		if err == nil {
 			pages = append(pages, task.Page{Title: text.Line(read.Title), URL: address, Body: text.Clean(read.Content)})
 		}
 	}

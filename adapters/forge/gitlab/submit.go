@@ -27,7 +27,8 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 	var written []draftNote
 	for i := 0; err == nil && i < len(notes); i++ {
 		var draft draftNote
-		if draft, err = send[draftNote](ctx, f.client, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/draft_notes"), notes[i]); err == nil {
+		draft, err = send[draftNote](ctx, f.client, pull.Ref.Repo, "POST", mergeRequestPath(pull.Ref, "/draft_notes"), notes[i])
+		if err == nil {
 			written = append(written, draft)
 		}
 	}
@@ -38,7 +39,8 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 	}
 	if err != nil {
 		_ = f.discard(ctx, pull.Ref, written) // the next try would do so
-		if err = forgekit.About(nameOf(pull.Ref), err); unseen {
+		err = forgekit.About(nameOf(pull.Ref), err)
+		if unseen {
 			return &asuser.RefusedError{Err: err}
 		}
 		return err

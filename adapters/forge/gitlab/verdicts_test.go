@@ -237,7 +237,7 @@ func TestThreads(t *testing.T) {
 		`a.go:2 from 0 base=false outdated=false bot=false []`,
 		`a.go:5 from 3 base=false outdated=false bot=false ["-three" "-four" "-five" "+middle"]`,
 		`a.go:4 from 0 base=false outdated=false bot=false ["-line 4" "+vier"]`,
-		`a.go:3 from 0 base=true outdated=false bot=false []`,
+		`a.go:3 (removed) from 0 base=true outdated=false bot=false []`,
 		`a.go:1 from 0 base=false outdated=true bot=false []`,
 		` from 0 base=false outdated=false bot=true []`,
 	})

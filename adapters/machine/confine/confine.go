@@ -94,9 +94,11 @@ func Open(ctx context.Context, policy sandbox.Policy) (_ *Box, err error) {
 	if _, err := proc.Find(b.backEnd.program()); err != nil {
 		return nil, cannotStart(b.backEnd, err)
 	}
-	if b.private, err = os.MkdirTemp("", "pablo-"); err == nil {
+	b.private, err = os.MkdirTemp("", "pablo-")
+	if err == nil {
 		b.private = b.resolve(b.private)
-		if err = b.prepare(ctx); err != nil {
+		err = b.prepare(ctx)
+		if err != nil {
 			b.Close()
 		}
 	}

@@ -71,7 +71,8 @@ func (b *Box) resolve(path string) string {
 func tools(needs sandbox.Needs) []string {
 	var paths []string
 	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
-		if folder = filepath.Clean(folder); !filepath.IsAbs(folder) || folder == "/" {
+		folder = filepath.Clean(folder)
+		if !filepath.IsAbs(folder) || folder == "/" {
 			continue
 		}
 		paths = append(paths, folder)

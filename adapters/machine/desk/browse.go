@@ -45,10 +45,11 @@ func (d *Desk) browsers() [][]string {
 	var browsers [][]string
 	// By convention BROWSER is a list, in which %s stands for the address.
 	for command := range strings.SplitSeq(d.getenv("BROWSER"), ":") {
+		command = strings.TrimSpace(command)
 		if strings.Contains(command, "%s") {
 			script := strings.NewReplacer(`'%s'`, `"$1"`, `"%s"`, `"$1"`, "%s", `"$1"`).Replace(command)
 			browsers = append(browsers, []string{"sh", "-c", script, "sh"})
-		} else if command = strings.TrimSpace(command); command != "" {
+		} else if command != "" {
 			browsers = append(browsers, asWords(command))
 		}
 	}

@@ -96,7 +96,8 @@ func copyOne(source, target *os.Root, name string) (task.Digest, error) {
 		return "", err
 	}
 	digest, err := contentDigest(io.TeeReader(in, out))
-	if err = errors.Join(err, out.Chmod(info.Mode().Perm()), out.Close()); err != nil {
+	err = errors.Join(err, out.Chmod(info.Mode().Perm()), out.Close())
+	if err != nil {
 		return "", errors.Join(err, target.Remove(name))
 	}
 	return digest, nil

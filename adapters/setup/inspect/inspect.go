@@ -50,7 +50,8 @@ func (in Inspector) Inspect(ctx context.Context, dir string, want task.Repo) (Re
 		return Repository{}, err
 	}
 	r := Repository{Clone: location.Clone}
-	if r.Remotes, err = in.Git.Remotes(ctx, r.Clone, want); err != nil {
+	r.Remotes, err = in.Git.Remotes(ctx, r.Clone, want)
+	if err != nil {
 		return r, err
 	}
 	r.Signs.Forge = in.ForgeAt.Kind("", r.Remotes.Upstream.Repo.Host)
@@ -88,7 +89,8 @@ func (in Inspector) files(ctx context.Context, r *Repository) error {
 		out, err := in.Git.Run(ctx, r.Clone, "ls-files", "-z", "--others", "--ignored", "--directory", patterns)
 		return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), err
 	}
-	if r.Signs.Ignored, err = matching("--exclude-standard"); err != nil || !slices.Contains(r.Signs.Files, ".worktreeinclude") {
+	r.Signs.Ignored, err = matching("--exclude-standard")
+	if err != nil || !slices.Contains(r.Signs.Files, ".worktreeinclude") {
 		return err
 	}
 	wanted, err := matching("--exclude-from=" + filepath.Join(r.Clone, ".worktreeinclude"))
@@ -116,7 +118,8 @@ func (in Inspector) checks(ctx context.Context, r *Repository) error {
 		return err
 	}
 	r.Default = remote.Default
-	if r.Signs.Checks, err = ask.BranchChecks(ctx, upstream.Repo, r.Default); err != nil {
+	r.Signs.Checks, err = ask.BranchChecks(ctx, upstream.Repo, r.Default)
+	if err != nil {
 		return err
 	}
 	mine, err := ask.Mine(ctx, upstream.Repo.Host, []task.Repo{upstream.Repo})

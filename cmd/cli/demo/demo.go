@@ -98,7 +98,8 @@ func (d *Demo) populate(ctx context.Context) error {
 	d.world = sim.NewWorld(filepath.Join(home, "forge"), d.clock.now)
 	d.git = &quickGit{Client: git.New(git.Options{Env: d.world.GitEnv()}), forges: map[string]*sim.Repo{}, remotes: map[string]task.Remotes{}}
 	for _, p := range d.projects {
-		if p.repo, err = d.world.AddRepo(ctx, sim.NewRepo{Name: string(p.Name), Files: p.Files, LastNumber: p.LastPull}); err != nil {
+		p.repo, err = d.world.AddRepo(ctx, sim.NewRepo{Name: string(p.Name), Files: p.Files, LastNumber: p.LastPull})
+		if err != nil {
 			return err
 		}
 		p.repo.AddLabels(p.Labels...)

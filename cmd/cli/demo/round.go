@@ -124,7 +124,8 @@ func (d *Demo) fix(ctx context.Context, p *plot, request agent.Request, t task.T
 		script, err := d.resolve(ctx, p, request.Dir)
 		return script, true, err
 	case request.Name == task.Fixer:
-		if _, next = p.cure(func(r round) bool { return r.Failure != nil }); next.Message == "" {
+		_, next = p.cure(func(r round) bool { return r.Failure != nil })
+		if next.Message == "" {
 			answer = envelope{Status: "blocked", Summary: "The check failed before it reached the code, so no change can fix it. Re-run it."}
 		}
 	case request.Name == task.Builder && t.LastRun != nil && t.LastRun.Name == gated.Address:

@@ -143,7 +143,8 @@ func (f *flow) tryUntilPassing(ctx context.Context, a assignment, p *task.Phase,
 // firstTurn readies a phase's first turn, which begins a session unless it goes on with one.
 func (f *flow) firstTurn(ctx context.Context, a *assignment, p *task.Phase, turn *workflow.Turn) (err error) {
 	if f.releasedFrom(task.HoldBlocked, p.Name) {
-		if a.handedBack, err = f.Git.Snapshot(ctx, f.work.Path); err != nil {
+		a.handedBack, err = f.Git.Snapshot(ctx, f.work.Path)
+		if err != nil {
 			return err
 		}
 	}
@@ -191,8 +192,11 @@ func (f *flow) takeTurn(ctx context.Context, a assignment, turn workflow.Turn, p
 	}
 	if a.plain {
 		p.Summary = answer.Text
-	} else if p.Envelope, err = envelope.Parse(a.agent, answer.Text); err != nil {
-		return newObjection("The envelope is not valid", "pablo could not use your answer. Your files are as you left them, so do not redo the work: just answer again.", err.Error())
+	} else {
+		p.Envelope, err = envelope.Parse(a.agent, answer.Text)
+		if err != nil {
+			return newObjection("The envelope is not valid", "pablo could not use your answer. Your files are as you left them, so do not redo the work: just answer again.", err.Error())
+		}
 	}
 	p.attempt.Summary, p.phase.Summary = text.Cut(text.Line(p.Summary), longestSummary), p.Summary
 	if err := f.mustHaveReadAll(); err != nil {

@@ -29,18 +29,21 @@ func (f *flow) brief(ctx context.Context, name string, files []string) (string, 
 			}
 		}
 		facts := brief.Facts{Files: files, Gates: f.gates}
-		if facts.Tree, err = f.list(ctx, f.files); err != nil {
+		facts.Tree, err = f.list(ctx, f.files)
+		if err != nil {
 			return "", "", err
 		}
 		if len(files) == 0 {
 			touched, _ := f.touched(ctx) // a base that cannot be found only makes the brief shorter
 			facts.Files = append(Mentioned(f.request(), facts.Tree, touched), touched...)
 		}
-		if facts.Lessons, err = f.host.Lessons(); err != nil {
+		facts.Lessons, err = f.host.Lessons()
+		if err != nil {
 			return "", "", err
 		}
 		if f.settings.Brief != "" {
-			if facts.Extra, err = f.script(ctx, BriefScript(f.settings.Brief, facts.Files)); err != nil {
+			facts.Extra, err = f.script(ctx, BriefScript(f.settings.Brief, facts.Files))
+			if err != nil {
 				facts.Extra += "\nThe brief command failed: " + f.Brief(err)
 			}
 			if err := f.Git.Restore(ctx, f.work.Path, f.files); err != nil {
@@ -80,7 +83,8 @@ func BriefScript(command string, files []string) string {
 // WriteBrief adds the owners and the history at a commit to the facts, and lays them out.
 func WriteBrief(ctx context.Context, trees Trees, dir string, head task.SHA, facts brief.Facts) (_ string, err error) {
 	if len(facts.Files) > 0 {
-		if facts.History, err = trees.RecentCommits(ctx, dir, head, recentCommits); err != nil {
+		facts.History, err = trees.RecentCommits(ctx, dir, head, recentCommits)
+		if err != nil {
 			return "", err
 		}
 		owners := brief.OwnersFiles()

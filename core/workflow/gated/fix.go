@@ -109,7 +109,8 @@ func (l *loop) observe(ctx context.Context) error {
 		Pushes bool
 	}
 	seen, err := codePhase(ctx, l.flow, "observe", func(p *task.Phase) (seen observation, criterion string, err error) {
-		if seen.Pushes, err = l.isPushed(ctx, began.From); err != nil {
+		seen.Pushes, err = l.isPushed(ctx, began.From)
+		if err != nil {
 			return seen, "", err
 		}
 		unpushed := fmt.Errorf("%s has commits that CI has not seen, and the fix loop pushes only its own; `pablo draft` pushes them", l.Task.Branch)
@@ -130,7 +131,8 @@ func (l *loop) observe(ctx context.Context) error {
 	}
 	if l.pushes {
 		// With a red gate there is work to do whatever CI will say.
-		if l.now.CI, err = l.awaitCI(ctx, "ci", len(redGates(l.now.Gates)) == 0); err != nil {
+		l.now.CI, err = l.awaitCI(ctx, "ci", len(redGates(l.now.Gates)) == 0)
+		if err != nil {
 			return err
 		}
 	}

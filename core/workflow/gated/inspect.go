@@ -22,10 +22,12 @@ func (f *flow) inspect(ctx context.Context, a assignment, p *proposal) (err erro
 	if err != nil || p.files == f.files {
 		return err
 	}
-	if p.changes, err = f.trees.TreeChanges(ctx, f.work.Path, f.files, p.files); err != nil {
+	p.changes, err = f.trees.TreeChanges(ctx, f.work.Path, f.files, p.files)
+	if err != nil {
 		return err
 	}
-	if p.own, err = f.agentsChanges(ctx, a, p); err != nil {
+	p.own, err = f.agentsChanges(ctx, a, p)
+	if err != nil {
 		return err
 	}
 	breaches := a.scope.Breaches(p.own)

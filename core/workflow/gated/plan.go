@@ -105,7 +105,8 @@ func (f *flow) existing(ctx context.Context, files workflow.Tree) (func(path str
 // list gives the paths in a tree. It caches the last tree, which is often asked for twice.
 func (f *flow) list(ctx context.Context, files workflow.Tree) (_ []string, err error) {
 	if f.listed.tree != files {
-		if f.listed.paths, err = f.trees.TreeFiles(ctx, f.work.Path, files); err != nil {
+		f.listed.paths, err = f.trees.TreeFiles(ctx, f.work.Path, files)
+		if err != nil {
 			return nil, err
 		}
 		f.listed.tree = files
@@ -124,7 +125,8 @@ func (f *flow) lintPlan(ctx context.Context) error {
 	found, err := codePhase(ctx, f, "lint", func(*task.Phase) (found buildPlan, summary string, err error) {
 		found.Spec = f.spec
 		if found.Spec == "" {
-			if found.Spec, err = f.findPlan(ctx, true); err != nil || found.Spec == "" {
+			found.Spec, err = f.findPlan(ctx, true)
+			if err != nil || found.Spec == "" {
 				return found, "there is no plan, so the request is one step", err
 			}
 		}

@@ -29,7 +29,8 @@ type Preview struct {
 // Write lays out the brief for some files. With none, it is for those that the task has touched, planned or mentioned.
 func (p Preview) Write(ctx context.Context, files []string) (_ string, err error) {
 	facts := brief.Facts{Files: files, Lessons: p.Lessons}
-	if facts.Tree, err = p.Trees.TreeFiles(ctx, p.Task.Worktree, workflow.Tree(p.Head)); err != nil {
+	facts.Tree, err = p.Trees.TreeFiles(ctx, p.Task.Worktree, workflow.Tree(p.Head))
+	if err != nil {
 		return "", err
 	}
 	if len(files) == 0 {

@@ -31,10 +31,12 @@ func (f *flow) setUp(ctx context.Context) error {
 func (f *flow) setUpAt(ctx context.Context, choose func(tip task.SHA) (task.SHA, error)) (startPoint, error) {
 	f.work = &workflow.Work{}
 	began, err := codePhase(ctx, f, "setup", func(*task.Phase) (began startPoint, summary string, err error) {
-		if began.Start, err = f.Tip(ctx); err != nil {
+		began.Start, err = f.Tip(ctx)
+		if err != nil {
 			return began, "", err
 		}
-		if began.From, err = choose(began.Start); err != nil {
+		began.From, err = choose(began.Start)
+		if err != nil {
 			return began, "", err
 		}
 		err = f.checkOut(ctx, began.From, began.From)
@@ -49,7 +51,8 @@ func (f *flow) setUpAt(ctx context.Context, choose func(tip task.SHA) (task.SHA,
 
 // checkOut begins at the user's commit from, since a checkout runs filters and the setup, and neither is confined.
 func (f *flow) checkOut(ctx context.Context, from, at task.SHA) (err error) {
-	if f.work.Scratch, err = f.OpenScratch(ctx, f.Task.ID, f.scratchName(), from); err != nil {
+	f.work.Scratch, err = f.OpenScratch(ctx, f.Task.ID, f.scratchName(), from)
+	if err != nil {
 		return err
 	}
 	if at != from {

@@ -54,7 +54,8 @@ func (s Syncer) apply(ctx context.Context, r *repository, id task.ID) (task.Sync
 
 func (a *taskSync) run(ctx context.Context, r *repository, id task.ID) (err error) {
 	unfinished := a.lander().Resume(ctx, id)
-	if a.view, err = a.Host.View(id); err != nil {
+	a.view, err = a.Host.View(id)
+	if err != nil {
 		return err
 	}
 	a.task = a.view.Task()
@@ -71,7 +72,8 @@ func (a *taskSync) run(ctx context.Context, r *repository, id task.ID) (err erro
 	if err != nil {
 		return err
 	}
-	if a.comparison, err = r.compare(ctx, a.task, base); err != nil {
+	a.comparison, err = r.compare(ctx, a.task, base)
+	if err != nil {
 		return err
 	}
 	return a.act(ctx)

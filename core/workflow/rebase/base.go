@@ -91,7 +91,8 @@ func (r *repository) followBases(ctx context.Context, tasks []task.Task) (err er
 		if t.HasOpenPR() || t.ForkPoint.Parent != 0 || r.remote[t.Remotes.Upstream][t.Base] != "" || r.mustBeFetched(t) != nil {
 			continue
 		}
-		if tasks[i], err = r.host.FollowBase(ctx, t); err != nil {
+		tasks[i], err = r.host.FollowBase(ctx, t)
+		if err != nil {
 			return err
 		}
 		if err := r.fetchIfMissing(ctx, t.Remotes.Upstream, tasks[i].Base); err != nil {
@@ -104,7 +105,8 @@ func (r *repository) followBases(ctx context.Context, tasks []task.Task) (err er
 // read takes the tips as they are on this disk now.
 func (r *repository) read(ctx context.Context) (err error) {
 	for remote := range r.fetched {
-		if r.remote[remote], err = r.git.Mirrored(ctx, r.clone, remote); err != nil {
+		r.remote[remote], err = r.git.Mirrored(ctx, r.clone, remote)
+		if err != nil {
 			return err
 		}
 	}
@@ -273,7 +275,8 @@ func (r *repository) excludeDropped(ctx context.Context, b *base, past BaseHisto
 	key := droppedKey{b.Commit, past}
 	dropped, known := r.dropped[key]
 	if !known {
-		if dropped, err = r.git.Dropped(ctx, r.clone, b.Commit, past); err != nil {
+		dropped, err = r.git.Dropped(ctx, r.clone, b.Commit, past)
+		if err != nil {
 			return err
 		}
 		r.dropped[key] = dropped

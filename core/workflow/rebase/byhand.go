@@ -24,7 +24,7 @@ func (a *taskSync) landByHand(ctx context.Context, scratch task.Scratch, progres
 	a.plan = a.task.Sync.Resolution.Rebase
 	check := verifier{git: a.Git, dir: scratch.Path, plan: a.plan}
 	if len(progress.Edited) > 0 {
-		return workflow.Obstaclef("commit or undo your changes to %s in %s first", workflow.Name(progress.Edited), scratch.Path)
+		return workflow.Obstaclef("commit or undo your changes to %s in %s first", workflow.ListPaths(progress.Edited), scratch.Path)
 	}
 	if err := check.finished(ctx, progress); err != nil {
 		return err

@@ -47,7 +47,8 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 	c.local, c.pushed = r.local[t.Branch], r.remote[t.Remotes.Push][t.RemoteBranch()]
 	c.plan, c.stranded = task.Rebase{Lease: c.pushed, Onto: base.ForkPoint}, base.stranded
 	c.report = task.SyncReport{Base: base.Base, Local: c.local}
-	if c.plan.Tip, err = newer(ctx, r.git, t, c.local, c.pushed); err != nil {
+	c.plan.Tip, err = newer(ctx, r.git, t, c.local, c.pushed)
+	if err != nil {
 		return c, err
 	}
 	if c.pushed != "" && c.pushed != c.plan.Tip {
@@ -91,7 +92,8 @@ func (r *repository) compare(ctx context.Context, t task.Task, base base) (c com
 	if c.own == 0 {
 		return c, nil
 	}
-	if c.merge, err = r.git.Merge(ctx, r.clone, c.plan); err != nil {
+	c.merge, err = r.git.Merge(ctx, r.clone, c.plan)
+	if err != nil {
 		return c, err
 	}
 	if tried := t.Sync.Resolution; len(c.merge.Files) > 0 {
@@ -134,6 +136,6 @@ func (c *comparison) seeConflict(files []string) {
 	const kept = 50
 	c.report.Standing, c.report.Files = task.InConflict, nil
 	for _, path := range files[:min(len(files), kept)] {
-		c.report.Files = append(c.report.Files, workflow.Name([]string{path}))
+		c.report.Files = append(c.report.Files, workflow.ListPaths([]string{path}))
 	}
 }

@@ -63,13 +63,15 @@ func (r *resolverRun) resolve(ctx context.Context) (err error) {
 	if err := r.stillWanted(ctx, r.plan.Tip); err != nil {
 		return err
 	}
-	if r.merge, err = r.git.Merge(ctx, r.Task.Clone, r.plan); err != nil {
+	r.merge, err = r.git.Merge(ctx, r.Task.Clone, r.plan)
+	if err != nil {
 		return err
 	}
 	result, err := r.checkedResult(ctx)
 	// The user may have written while the gates ran.
 	for err == nil && r.Told() {
-		if err = r.git.Restore(ctx, r.dir, workflow.Tree(result)); err == nil {
+		err = r.git.Restore(ctx, r.dir, workflow.Tree(result))
+		if err == nil {
 			result, err = r.checkedResult(ctx)
 		}
 	}
@@ -100,7 +102,8 @@ func (r *resolverRun) checkedResult(ctx context.Context) (task.SHA, error) {
 	if result != progress.Head { // signing has made the commits from before the conflict anew
 		r.stops[0].Head = r.plan.Onto.Commit
 	}
-	if r.changes, err = r.git.RangeDiff(ctx, r.dir, r.plan, result); err != nil {
+	r.changes, err = r.git.RangeDiff(ctx, r.dir, r.plan, result)
+	if err != nil {
 		return "", err
 	}
 	return result, r.gate(ctx, result)
@@ -167,7 +170,7 @@ func (r *resolverRun) leaveToAPerson(ctx context.Context, stop Progress) error {
 		return nil
 	})
 	return cmp.Or(err, workflow.Obstaclef("a person must decide the conflict in %s; `pablo tell %d -m` says how, or `pablo open %[2]d` takes you to it, and once the rebase is finished there, `pablo sync %[2]d --apply` lands it",
-		workflow.Name(stop.Conflicts), r.Task.ID))
+		workflow.ListPaths(stop.Conflicts), r.Task.ID))
 }
 
 // describe gives both sides' intent: their commits on the conflicting files, with messages and patches.

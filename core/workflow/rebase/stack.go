@@ -19,7 +19,8 @@ func ForkPointOn(ctx context.Context, lander workflow.Lander, parent task.Task) 
 	}
 	var pushed task.SHA
 	if parent.Remotes.Push.Name != "" {
-		if pushed, err = lander.RemoteTip(ctx, parent); err != nil {
+		pushed, err = lander.RemoteTip(ctx, parent)
+		if err != nil {
 			return forkPoint, err
 		}
 	}

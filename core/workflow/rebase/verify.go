@@ -31,7 +31,7 @@ func (v verifier) finished(ctx context.Context, progress Progress) error {
 	onto := v.plan.Onto
 	switch {
 	case len(progress.Conflicts) > 0:
-		return workflow.Obstaclef("the rebase is not finished: %s still conflicts", workflow.Name(progress.Conflicts))
+		return workflow.Obstaclef("the rebase is not finished: %s still conflicts", workflow.ListPaths(progress.Conflicts))
 	case progress.Rebasing:
 		return workflow.Obstaclef("the rebase is not finished")
 	}
@@ -49,7 +49,7 @@ func (v verifier) rebased(ctx context.Context, progress Progress) error {
 	changed, err := v.git.Changed(ctx, v.dir, v.merge.Tree, workflow.Tree(progress.Head))
 	changed = slices.DeleteFunc(changed, v.conflicted)
 	if len(changed) > 0 {
-		return workflow.Obstaclef("the result differs from a clean merge in %s, which did not conflict", workflow.Name(changed))
+		return workflow.Obstaclef("the result differs from a clean merge in %s, which did not conflict", workflow.ListPaths(changed))
 	}
 	return err
 }
@@ -60,7 +60,7 @@ func (v verifier) resolved(ctx context.Context, progress Progress) error {
 		return err
 	}
 	if len(progress.Edited) > 0 {
-		return workflow.Obstaclef("there are uncommitted changes in %s", workflow.Name(progress.Edited))
+		return workflow.Obstaclef("there are uncommitted changes in %s", workflow.ListPaths(progress.Edited))
 	}
 	if err := v.noMarkers(ctx, progress.Head); err != nil {
 		return err

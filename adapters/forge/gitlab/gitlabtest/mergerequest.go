@@ -70,7 +70,8 @@ func (m *MergeRequest) Draft() bool { return strings.HasPrefix(strings.ToLower(m
 
 func (m *MergeRequest) retitle(title string) {
 	was := m.Draft()
-	if m.Title, m.Updated = title, m.project.s.tick(); was != m.Draft() {
+	m.Title, m.Updated = title, m.project.s.tick()
+	if was != m.Draft() {
 		m.Note(User, "marked this merge request as **"+map[bool]string{true: "draft", false: "ready"}[m.Draft()]+"**")
 	}
 }

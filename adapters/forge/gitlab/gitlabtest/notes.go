@@ -62,7 +62,8 @@ func (p *Project) newNoteable(iid int, title string, by task.Login) Noteable {
 // add leaves Updated alone, as GitLab does within a minute of the last change.
 func (n *Noteable) add(d *Discussion, note Note) *Note {
 	note.id = n.project.s.newID()
-	if d.Notes = append(d.Notes, &note); len(d.Notes) == 1 {
+	d.Notes = append(d.Notes, &note)
+	if len(d.Notes) == 1 {
 		n.Discussions = append(n.Discussions, d)
 	}
 	return &note
@@ -90,7 +91,8 @@ func (n *Noteable) Label(by task.Login, name string, on bool) {
 		return
 	}
 	action := "remove"
-	if n.Labels = filter(n.Labels, func(other string) bool { return other != name }); on {
+	n.Labels = filter(n.Labels, func(other string) bool { return other != name })
+	if on {
 		n.Labels, action = append(n.Labels, name), "add"
 	}
 	n.Updated = n.project.s.tick()
@@ -99,7 +101,8 @@ func (n *Noteable) Label(by task.Login, name string, on bool) {
 
 // SetState takes closed, reopened or merged.
 func (n *Noteable) SetState(by task.Login, state string) {
-	if n.State, n.Updated = state, n.project.s.tick(); state == "reopened" {
+	n.State, n.Updated = state, n.project.s.tick()
+	if state == "reopened" {
 		n.State = "opened"
 	}
 	n.events = append(n.events, event{by: by, at: n.Updated, state: state})

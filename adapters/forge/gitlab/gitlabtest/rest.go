@@ -77,7 +77,8 @@ func (p *Project) rest(c call) answer {
 	method, below, _ := strings.Cut(c.route, " ")
 	if rest, is := strings.CutPrefix(strings.TrimPrefix(below, "merge_trains "), "merge_requests *"); is {
 		m := p.mergeRequest(c.names[0])
-		if c.route = method + rest; m == nil {
+		c.route = method + rest
+		if m == nil {
 			return missing("Merge Request")
 		}
 		if strings.HasPrefix(below, "merge_trains") {
