@@ -13,10 +13,19 @@ func (s *Step) SeePush(old, pushed task.SHA) {
 	if t.PR == nil {
 		return
 	}
-	t.CI.Superseded = filter(union(t.CI.Superseded, []task.SHA{old, t.PR.Head}), func(sha task.SHA) bool { return sha != pushed })
+	t.CI.Superseded = filter(union(s.replacedHeads(), []task.SHA{old, t.PR.Head}), func(sha task.SHA) bool { return sha != pushed })
 	pr := *t.PR
 	pr.Mergeability, pr.Fingerprint = task.MergeUnknown, ""
 	t.PR, t.CI.Verdict = &pr, task.Unknown
+}
+
+// replacedHeads are those that a lagging forge may still show. An undo goes back to the head that it showed before,
+// so seeing that does not prove that it is past the undone one.
+func (s *Step) replacedHeads() []task.SHA {
+	if last := s.task.Sync.Last; last != nil && last.Undone && last.Pushed {
+		return union(s.task.CI.Superseded, []task.SHA{last.From})
+	}
+	return s.task.CI.Superseded
 }
 
 // seeBranch notices what a fresh observation of the pull request means for earlier questions, alerts and conflicts.
