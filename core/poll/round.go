@@ -56,6 +56,8 @@ func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*
 	if err != nil {
 		return err
 	}
+	p.noteRed(answered)
+	defer p.holdAlerts()() // before the effects start the analysts
 	for _, seen := range busy {
 		if seen.Task.Open() {
 			p.runEffects(ctx, seen)
@@ -64,8 +66,6 @@ func (p *Poller) round(ctx context.Context, survey *observe.Survey, answered []*
 		}
 	}
 	p.compareLocal(ctx, answered)
-	p.noteRed(answered)
-	defer p.holdAlerts()()
 	released := errors.Join(p.queue.Release(ctx), p.announceRequests(ctx, newRequests))
 	known := make([]*task.Task, 0, len(answered))
 	for _, seen := range answered {
