@@ -207,6 +207,10 @@ func (s *Step) LookAt(commit task.SHA) {
 	}
 }
 
+// ReviewAt records the commit that a review is about to be sent for, so that sending again is for the same one.
+// That is the commit of its comments on lines, which the worktree may have left.
+func (s *Step) ReviewAt(commit task.SHA) { s.task.Reviewing.Seen = commit }
+
 // Trust lets the pull request's code run.
 func (s *Step) Trust(copied task.Copies) {
 	s.task.Untrusted, s.task.Copied = false, copied

@@ -98,7 +98,7 @@ func (s *Sender) submitReview(ctx context.Context, t task.Task, plan Plan, pull 
 func (s *Sender) keepVerdict(t task.Task, pull task.PullRequest, review Review) (kept task.DraftComment, _ error) {
 	masker := s.checkouts.Masker(t)
 	_, err := s.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, step *lifecycle.Step) (err error) {
-		step.LookAt(review.Commit) // drafts may have been carried there, and a repeat must be of the same
+		step.ReviewAt(review.Commit)
 		kept, err = tx.KeepDraft(step, pull.Written(), masker, task.DraftComment{Verdict: review.Verdict, Text: review.Text, Commit: review.Commit})
 		return err
 	})
