@@ -54,5 +54,8 @@ func (e *Engine) SyncDue(ctx context.Context, request poll.Request) (poll.Report
 	}
 	poller := c.poller(request)
 	err = c.run(ctx, ifItQueues, func() error { return poller.SyncDue(ctx) })
+	if err == nil && poller.HasLargeBoard() {
+		err = c.storeSummary()
+	}
 	return poller.TakeReport(), err
 }

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"testing"
@@ -47,6 +48,7 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 	config.settings.Notify.Enabled = false
 	world := sim.NewWorld(t.TempDir(), clock)
 	addProject(t, &config.settings, "shop", world)
+	config.settings.Projects[0].Sync.Every = 0
 	rules := &config.settings.Projects[0].Rules
 	rules.Review.NudgeAfter = time.Hour
 	records, disk := &countingStore{Store: store.New(state)}, files.New(state)
@@ -78,6 +80,11 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 		{"five minutes", func() { now = now.Add(5 * time.Minute) }, true},
 		{"a parked task", func() { _, err := e.Park(ctx, 2); must(t, err) }, false},
 		{"another poll", polled, true},
+		{"a sync", func() {
+			_, parkErr := e.Park(ctx, 3)
+			_, err := e.SyncDue(ctx, poll.Request{})
+			must(t, errors.Join(parkErr, err))
+		}, true},
 		{"other rules", func() { rules.Review.MinApprovals = 2 }, false},
 		{"a poll under them", polled, true},
 		{"a long sleep", func() { now = now.Add(50 * time.Minute) }, false},
