@@ -86,6 +86,7 @@ func cpuTime(pid int) (total time.Duration) {
 func BenchmarkCockpitOf500(b *testing.B) {
 	const settling, idling = 8 * time.Second, 15 * time.Second
 	m := newComputer(b, 500)
+	m.configure(`poll.interval = "30s"`) // or the checks that have yet to settle would be polled while it should idle
 	var firstFrames []time.Duration
 	for range 9 {
 		s := m.openCockpit()

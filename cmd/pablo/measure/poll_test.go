@@ -86,7 +86,7 @@ func BenchmarkPointsOfAnHour(b *testing.B) {
 	b.Run("checks-always-running", func(b *testing.B) { pointsOfAnHour(b, true) })
 }
 
-// With running, a check ends each minute, and at that moment another pull request's begins.
+// With running, a check begins each minute, and takes two.
 func pointsOfAnHour(b *testing.B, running bool) {
 	m := newComputer(b, 50)
 	for _, pull := range m.pulls {
@@ -119,10 +119,10 @@ func pointsOfAnHour(b *testing.B, running bool) {
 		}
 		for ; running && minutes <= int(elapsed.Minutes()); minutes++ {
 			m.pulls[minutes%len(m.pulls)].SetChecks(checks(task.CheckSuccess)...)
-			m.pulls[(minutes+1)%len(m.pulls)].SetChecks(checks(task.CheckInProgress)...)
+			m.pulls[(minutes+2)%len(m.pulls)].SetChecks(checks(task.CheckInProgress)...)
 		}
 		report, err := e.Poll(b.Context(), request)
-		if err != nil || len(report.Problems) > 0 || report.ChecksRunning != running {
+		if err != nil || len(report.Problems) > 0 || elapsed > 5*time.Minute && report.ChecksRunning != running {
 			b.Fatal(err, report)
 		}
 		for ; inboxes <= int(elapsed.Minutes())/5; inboxes++ { // as the cockpit does

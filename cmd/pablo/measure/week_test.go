@@ -158,7 +158,9 @@ func (w *week) Poll(ctx context.Context, request poll.Request) (poll.Report, err
 		w.b.Error(err)
 		w.end()
 	}
-	return w.Engine.Poll(ctx, request)
+	report, err := w.Engine.Poll(ctx, request)
+	report.ChecksRunning = false // or the cockpit would wait nine real seconds
+	return report, err
 }
 
 func (w *week) act(ctx context.Context, passed time.Duration) error {
