@@ -63,7 +63,7 @@ func (c *Client) withVersions(ctx context.Context, dir string, commits []patch) 
 	if err := c.identify(ctx, dir, anywhere, others); err != nil {
 		return nil, err
 	}
-	out, err := c.read(ctx, dir, "rev-list", "--walk-reflogs", "--grep-reflog=^commit", since, "--branches")
+	out, err := c.read(ctx, dir, "rev-list", "--walk-reflogs", "--grep-reflog=^commit: ", since, "--branches")
 	if err != nil {
 		return nil, err
 	}

@@ -65,6 +65,6 @@ type Version struct {
 	Committed time.Time
 	// Patch is the same in versions that change the same lines.
 	Patch string
-	// MadeHere is set if `git commit` made it in this clone, and no rebase or fetch.
+	// MadeHere is set if `git commit` made it in this clone, and no amend, rebase or fetch.
 	MadeHere bool
 }

@@ -13,7 +13,7 @@ type Version struct {
 	Committer Person
 	Committed time.Time
 	Patch     string
-	// MadeHere is set if `git commit` made it in the user's clone, which says which of two in one second came first.
+	// MadeHere is set for the first version, if it was committed in the user's clone. That says which of two in one second came first.
 	MadeHere bool
 }
 
