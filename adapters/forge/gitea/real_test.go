@@ -170,7 +170,9 @@ func privateLogs(t *testing.T, w *world) {
 	w.server.Call(t, giteatest.User, "POST", "user/repos", object{"name": w.org, "private": true}, nil)
 	own, theirs := task.Repo{Host: forge.HostAt(w.door.URL), Owner: giteatest.User, Name: w.org}, w.emptyRepo("app")
 	w.call(giteatest.Admin, "PATCH", theirs, "", object{"private": true}, nil)
-	for repo, want := range map[task.Repo]error{own: nil, theirs: forge.ErrNoLog} {
+	// In this order, since the server's very first run can be found by its number, which is also its id.
+	for _, repo := range []task.Repo{own, theirs} {
+		want := map[task.Repo]error{theirs: forge.ErrNoLog}[repo]
 		w.commit(repo, contract.Trunk, map[string]string{".gitea/workflows/ci.yml": strings.Replace(workflow, "workflow_dispatch", "push", 1)})
 		w.server.AddRunner(t, repo.String()).Finish(t, "failure", "want 3")
 		check := must(w.forge.BranchChecks(t.Context(), repo, contract.Trunk))[0]

@@ -368,7 +368,7 @@ func TestAMessageToTheResolverAtAnyPointOfASyncLeavesItsScratchWorktreeAlone(t *
 			r := &w.repo
 			r.made = 1<<2 - 1 // the next edit clashes, as does each third
 			w.handOverFirstTask()
-			w.push(trunk, r.commitBy(colleague, r.remote[trunk], r.edit()|r.edit()|r.edit()))
+			w.push(trunk, r.commitBy(colleague, r.remote[trunk], r.edits(3)))
 			w.syncAs(command.SyncRequest{Task: 1, Apply: true})
 			w.drain()
 			w.advanceTrunk()

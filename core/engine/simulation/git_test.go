@@ -105,6 +105,13 @@ func (r *repository) edit() work {
 	return next
 }
 
+func (r *repository) edits(count int) (all work) {
+	for range count {
+		all |= r.edit()
+	}
+	return all
+}
+
 func (r *repository) commit(parent task.SHA, added work) task.SHA {
 	return r.commitBy(user, parent, added)
 }

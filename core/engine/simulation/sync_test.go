@@ -35,7 +35,7 @@ func (w *world) advanceTrunk() {
 func (w *world) sync(t task.Task) {
 	// Most branches that are worth a sync have work of their own, and a pull request.
 	if tree := w.repo.worktreeAt(t.Worktree); tree != nil && tree.free() && (t.PR == nil || tree.dirty != 0) && w.chance(700) {
-		tree.dirty |= w.repo.edit() | w.repo.edit()
+		tree.dirty |= w.repo.edits(2)
 		w.command(intent{role: drafting, task: t.ID})
 		w.run(mostSteps)
 	}

@@ -115,7 +115,7 @@ func (m *MergeRequest) judge(by task.Login, verdict task.ReviewState, at time.Ti
 		note, state, m.ApprovedBy = "approved this merge request", "APPROVED", append(m.ApprovedBy, by)
 		m.Objectors = others
 	case task.ReviewChangesRequested:
-		note, state, m.Objectors = "requested changes", "REQUESTED_CHANGES", append(others, by)
+		note, state, m.Objectors = "requested changes", "REQUESTED_CHANGES", slices.Concat(others, []task.Login{by})
 		m.unapprove(by)
 	default:
 	}
