@@ -165,6 +165,7 @@ func (r Real) writes(t *testing.T) {
 	Commit(t, clone, map[string]string{"kettle.txt": "warm\n"})
 	Commit(t, request.Dir, map[string]string{"kettle.txt": "hot\n"})
 	base := Git(t, clone, "rev-parse", "HEAD")
+	Git(t, request.Dir, "switch", "--detach") // as every scratch worktree is
 	if (proc.Command{Name: "git", Args: []string{"rebase", base}, Dir: request.Dir}).Run(t.Context()) == nil {
 		t.Fatal("the rebase should stop at a conflict")
 	}
@@ -173,8 +174,8 @@ func (r Real) writes(t *testing.T) {
 	request.Profile.Writes = []string{"**"}
 	result := Run(t.Context(), harness, request)
 	r.expectAnswer(t, result, "Fixed.", 5)
-	if got := Git(t, clone, "diff", "--name-only", base+"..task") + " " + Git(t, clone, "rev-list", "--count", base+"..task"); got != "fix.txt\nkettle.txt 2" {
-		t.Errorf("the branch has %q\n%s", got, result.Log)
+	if got := Git(t, request.Dir, "diff", "--name-only", base+"..HEAD") + " " + Git(t, request.Dir, "rev-list", "--count", base+"..HEAD"); got != "fix.txt\nkettle.txt 2" {
+		t.Errorf("the worktree has %q\n%s", got, result.Log)
 	}
 	Contains(t, model.Requests()[4], "agents-may-not-push")
 	Lacks(t, Git(t, remote, "for-each-ref"), "refs/")
