@@ -25,7 +25,7 @@ type Response struct {
 
 func (r *Response) Write(p []byte) (int, error) {
 	if r.Body.Len()+len(p) > proc.MaxOutput {
-		r.Refused = fmt.Errorf("the forge's answer is longer than %d MiB", proc.MaxOutput>>20)
+		r.Refused = fmt.Errorf("the forge's CLI printed more than %d MiB; check that it works by itself, and that no proxy is in the way", proc.MaxOutput>>20)
 		return 0, r.Refused
 	}
 	r.Body.Write(p)
