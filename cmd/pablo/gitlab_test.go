@@ -16,6 +16,9 @@ import (
 )
 
 func TestGitLabStories(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a process for each request is slow")
+	}
 	t.Parallel()
 	tellGitLabStories(t, gitlabtest.StandIn(t))
 }

@@ -54,6 +54,9 @@ func worldWith(t *testing.T, glab string) *world {
 }
 
 func newWorld(t *testing.T) *world {
+	if testing.Short() {
+		t.Skip("a process for each request is slow")
+	}
 	t.Parallel()
 	return worldWith(t, gitlabtest.StandIn(t))
 }
@@ -115,6 +118,9 @@ func (w *world) processes(do func()) int {
 }
 
 func TestContracts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a process for each request is slow")
+	}
 	t.Parallel()
 	runContracts(t, gitlabtest.StandIn)
 }
