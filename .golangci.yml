@@ -64,45 +64,45 @@ linters:
             - { pkg: "pablo/adapters", desc: "core declares interfaces; adapters implement them" }
             - { pkg: "pablo/store", desc: "core declares interfaces; the store implements them" }
         leaves:
-          files: ["**/core/task/*.go", "**/core/text/*.go", "**/core/markup/*.go", "**/adapters/machine/proc/*.go", "!$test"]
+          files: ["**/core/task/*.go", "**/core/text/*.go", "**/core/{english,lists,markup}/*.go", "**/adapters/machine/proc/*.go", "!$test"]
           deny:
             - { pkg: "pablo/", desc: "this package imports nothing of pablo's" }
         lifecycle:
           files: ["**/core/lifecycle/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task]
         cilog:
           files: ["**/core/cilog/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text]
         sandbox:
           files: ["**/core/sandbox/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, github.com/BurntSushi/toml]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, github.com/BurntSushi/toml]
         naming:
           files: ["**/core/naming/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, golang.org/x/text]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, golang.org/x/text]
         board:
           files: ["**/core/board/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/lifecycle]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/lifecycle]
         agent:
           files: ["**/core/agent/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/cilog]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/cilog]
         runs-and-evidence:
           files: ["**/core/runs/*.go", "**/core/evidence/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent]
         ports:
           files: ["**/core/{fault,forge,tracker,git,machine,storage}/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault]
         workflow:
           files: ["**/core/workflow/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
         reading-parts:
           files: ["**/core/{timeline,recap,setup,tomlfile,settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
           deny:

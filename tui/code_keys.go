@@ -8,8 +8,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/english"
 	"pablo/core/ledger"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/tui/diff"
@@ -171,7 +171,7 @@ func (m *model) pickFile(target) tea.Cmd {
 	for i, file := range p.files {
 		about := fmt.Sprintf("+%d -%d %s", file.Added, file.Removed, cmp.Or(file.Dull, file.Note))
 		if p.open[i] > 0 {
-			about += " " + lifecycle.Count(p.open[i], "thread")
+			about += " " + english.Count(p.open[i], "thread")
 		}
 		files.options = append(files.options, option{Choice: view.Choice{Name: file.Path, Note: about}, do: func(*model) tea.Cmd {
 			p.goTo(place{max(0, slices.IndexFunc(p.files, func(now *diff.File) bool { return now.Path == file.Path })), heading})

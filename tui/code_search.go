@@ -7,7 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/tui/diff"
 	"pablo/tui/view"
 )
@@ -39,7 +39,7 @@ func (s *codeSearch) progress(cursor place) string {
 	case there:
 		return fmt.Sprintf("%d of %d", i+1, len(s.found))
 	}
-	return lifecycle.Count(len(s.found), "line")
+	return english.Count(len(s.found), "line")
 }
 
 // next goes round the ends. With a direction of zero, it may be the place itself.

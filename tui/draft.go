@@ -9,8 +9,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/english"
 	"pablo/core/handover"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/tui/view"
@@ -321,7 +321,7 @@ func (d *draftDialog) form(p view.Painter, tall int) []view.Body {
 	}
 	commit := p.Prose("Nothing is uncommitted. This pushes " + string(d.of.card.Branch) + " and makes its " + d.of.card.Words().Pull + " a draft.")
 	if all := len(d.plan.Changes); all > 0 {
-		count := lifecycle.Count(all, "file")
+		count := english.Count(all, "file")
 		if ticked := d.ticked(); ticked < all {
 			count = fmt.Sprintf("%d of %s", ticked, count)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/command"
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/query"
 	"pablo/core/task"
@@ -194,7 +195,7 @@ func (d *fixDialog) view(*model) view.Dialog {
 		v.Hints = []view.Hint{{Key: "enter", Text: "start"}}
 	}
 	if d.hasBoxes() {
-		v.Title += fmt.Sprintf(": %d of %s", len(d.chosen()), lifecycle.Count(len(d.plan.Threads), "thread"))
+		v.Title += fmt.Sprintf(": %d of %s", len(d.chosen()), english.Count(len(d.plan.Threads), "thread"))
 		v.Hints = append(v.Hints, view.Hint{Key: "tab", Text: "tick"})
 	}
 	if len(d.of.card.Fixes) > 1 {

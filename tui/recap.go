@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/fault"
 	"pablo/core/recap"
 	"pablo/tui/keymap"
 	"pablo/tui/listing"
@@ -95,7 +96,7 @@ func (m *model) countMissed(since time.Time) tea.Cmd {
 	return w.background(func(context.Context) reply {
 		digest, err := w.Engine.Digest(w.Where.Project, recap.From(since))
 		return func(m *model) tea.Cmd {
-			if besidesConfig(err) == nil && m.away.since.Equal(since) {
+			if fault.BesidesConfig(err) == nil && m.away.since.Equal(since) {
 				m.away.summary = digest.Summary()
 			}
 			return nil
@@ -139,7 +140,7 @@ func (m *model) showRecap(title string, read func(*world) (func(listing.Printer)
 	return w.background(func(context.Context) reply {
 		write, err := read(w)
 		return func(m *model) tea.Cmd {
-			if err := besidesConfig(err); err != nil {
+			if err := fault.BesidesConfig(err); err != nil {
 				body = m.painter.Failure(errorText(err))
 			} else {
 				body, d.piped = m.painter.Printed(write), m.painter.Piped(write)

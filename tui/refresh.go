@@ -11,7 +11,8 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/fault"
 	"pablo/core/poll"
 	"pablo/core/query"
 	"pablo/core/settings"
@@ -137,7 +138,7 @@ func (m *model) beginPoll(quick bool) tea.Cmd {
 		report, err := w.pollOnce(ctx, request)
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			return tea.Batch(m.applyReading(fresh), m.polled(request, report, besidesConfig(err)), m.runDueSyncs(request), m.cleanUp(report))
+			return tea.Batch(m.applyReading(fresh), m.polled(request, report, fault.BesidesConfig(err)), m.runDueSyncs(request), m.cleanUp(report))
 		}
 	})
 }
@@ -232,7 +233,7 @@ func (m *model) pollNews(request poll.Request, report poll.Report, err error) (v
 	case len(report.Events) == 0:
 		return view.Toast{Tone: board.Good, Text: "Polled: nothing new"}, true
 	default:
-		return view.Toast{Tone: board.Good, Text: "Polled: " + lifecycle.Count(len(report.Events), "change")}, true
+		return view.Toast{Tone: board.Good, Text: "Polled: " + english.Count(len(report.Events), "change")}, true
 	}
 }
 
@@ -256,7 +257,7 @@ func (m *model) register() tea.Cmd {
 		outcome, err := w.Engine.Register(ctx, w.Where.Dir)
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
-			m.troubles.register = strings.TrimSpace(strings.Join(append(outcome.Warnings, errorText(besidesConfig(err))), "\n"))
+			m.troubles.register = strings.TrimSpace(strings.Join(append(outcome.Warnings, errorText(fault.BesidesConfig(err))), "\n"))
 			cmd := tea.Batch(m.applyReading(fresh), m.refreshInbox())
 			if len(outcome.Events) == 0 {
 				return cmd
@@ -279,7 +280,7 @@ func (m *model) refreshInbox() tea.Cmd {
 		fresh := w.read()
 		return func(m *model) tea.Cmd {
 			again := m.inbox.again
-			m.inbox, m.troubles.inbox = inboxState{asked: true, round: round}, errorText(besidesConfig(err))
+			m.inbox, m.troubles.inbox = inboxState{asked: true, round: round}, errorText(fault.BesidesConfig(err))
 			if again {
 				return tea.Batch(m.applyReading(fresh), m.refreshInbox())
 			}

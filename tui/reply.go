@@ -8,8 +8,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/english"
 	"pablo/core/ledger"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/tui/view"
 )
@@ -259,7 +259,7 @@ func (m *model) applySuggestion(t target) tea.Cmd {
 
 func (m *model) resolveThreads(t target) tea.Cmd {
 	threads := m.selectedRow().resolvable()
-	c := &confirmation{title: "Resolve " + lifecycle.Count(len(threads), "thread") + "?", verb: "resolve", text: "This is done at once, in your name, and with no reply."}
+	c := &confirmation{title: "Resolve " + english.Count(len(threads), "thread") + "?", verb: "resolve", text: "This is done at once, in your name, and with no reply."}
 	for _, thread := range threads {
 		c.items = append(c.items, thread.Place()+"  "+thread.Comments[0].Body)
 	}

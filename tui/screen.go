@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/tui/view"
 )
@@ -193,10 +193,10 @@ func (m *model) empty() view.Empty {
 	default:
 		var hints []view.Hint
 		if pulls > 0 {
-			hints = append(hints, m.hint("adopt-all", "adopt your "+lifecycle.Count(pulls, "open "+m.snapshot.Inbox.Words().Pull)))
+			hints = append(hints, m.hint("adopt-all", "adopt your "+english.Count(pulls, "open "+m.snapshot.Inbox.Words().Pull)))
 		}
 		if items > pulls {
-			hints = append(hints, m.hint("next-tab", "see the "+lifecycle.Count(items-pulls, "issue")+" assigned to you"))
+			hints = append(hints, m.hint("next-tab", "see the "+english.Count(items-pulls, "issue")+" assigned to you"))
 		}
 		return view.Empty{Title: "No tasks yet", Hints: append(hints, start)}
 	}

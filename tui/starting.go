@@ -10,9 +10,9 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/board"
+	"pablo/core/english"
 	"pablo/core/intake"
 	"pablo/core/ledger"
-	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/task"
 	"pablo/tui/view"
@@ -116,7 +116,7 @@ func (m *model) unadopted() []string {
 func (m *model) adoptAll(target) tea.Cmd {
 	pulls := m.unadopted()
 	return m.show(&confirmation{
-		title: "Adopt " + lifecycle.Count(len(pulls), m.snapshot.Inbox.Words().Pull) + "?", items: pulls, verb: "adopt",
+		title: "Adopt " + english.Count(len(pulls), m.snapshot.Inbox.Words().Pull) + "?", items: pulls, verb: "adopt",
 		text: "Nothing changes on the forge, and no agent starts until something new happens.",
 		do: func(m *model) tea.Cmd {
 			return m.begin(job{key: "inbox", doing: "adopting your " + m.snapshot.Inbox.Words().Pull + "s"}, adoptAllPulls)
@@ -132,7 +132,7 @@ func adoptAllPulls(ctx context.Context, w *world) result {
 			adopted[event.Task] = true
 		}
 	}
-	outcome.Events = []ledger.Event{{Note: "Adopted " + lifecycle.Count(len(adopted), "pull request")}}
+	outcome.Events = []ledger.Event{{Note: "Adopted " + english.Count(len(adopted), "pull request")}}
 	r := resultOf(outcome, err, "")
 	r.then = func(m *model, undisturbed bool) tea.Cmd {
 		if undisturbed && r.toast.Tone != board.Bad {

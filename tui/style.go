@@ -22,7 +22,7 @@ type style struct {
 func loadStyle(p Preferences, terminal themes.Terminal) style {
 	var s style
 	s.theme, s.themeErr = themes.Load(cmp.Or(p.Theme, themes.Auto), terminal)
-	if besidesConfig(s.themeErr) != nil {
+	if fault.BesidesConfig(s.themeErr) != nil {
 		s.themeErr = p.ThemeAt.blame(s.themeErr)
 	}
 	// The key of a command is the user's own binding, and so wins over a default.

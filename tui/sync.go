@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/command"
+	"pablo/core/fault"
 	"pablo/core/poll"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
@@ -69,7 +70,7 @@ func (m *model) runDueSyncs(request poll.Request) tea.Cmd {
 			w.ring()
 		}
 		lines := slices.Concat(report.Problems, report.Warnings)
-		err = besidesConfig(err)
+		err = fault.BesidesConfig(err)
 		if err != nil && ctx.Err() == nil {
 			lines = append(lines, err.Error())
 		}

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -143,10 +142,10 @@ func (w *world) read() reading {
 	version, _ := w.Engine.Version() // if this fails, so does the snapshot
 	r := reading{number: w.readings.Add(1)}
 	r.snapshot, r.err = w.Engine.Snapshot(w.backgroundCtx, query.Filter{Project: w.Where.Project})
-	r.err = besidesConfig(r.err)
+	r.err = fault.BesidesConfig(r.err)
 	if r.err == nil && w.wantsRuns.Load() {
 		runs, err := w.Engine.Runs(w.backgroundCtx, query.RunFilter{Project: w.Where.Project, Limit: runsListed})
-		r.runs, r.err = &runs, besidesConfig(err)
+		r.runs, r.err = &runs, fault.BesidesConfig(err)
 	}
 	if r.err == nil {
 		w.lastRead.Store(version)
@@ -157,15 +156,7 @@ func (w *world) read() reading {
 
 func (w *world) readDetail(id task.ID) (query.Detail, error) {
 	detail, err := w.Engine.Detail(w.backgroundCtx, id)
-	return detail, besidesConfig(err)
-}
-
-// besidesConfig drops a mistake in the configuration, which has a banner of its own.
-func besidesConfig(err error) error {
-	if _, is := errors.AsType[*fault.ConfigError](err); is {
-		return nil
-	}
-	return err
+	return detail, fault.BesidesConfig(err)
 }
 
 func (w *world) ring() {

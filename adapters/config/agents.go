@@ -68,7 +68,7 @@ func (l *loader) prompt(n node) (string, error) {
 func writesOf(name task.Agent) parser[[]string] {
 	return func(n node) ([]string, error) {
 		globs, err := list(rootGlob)(n)
-		if len(globs) > 0 && slices.Contains(agent.Analysts(), name) {
+		if len(globs) > 0 && slices.Contains(task.Analysts(), name) {
 			return nil, n.Errorf("%s runs in the worktree that you work in, so it is always read-only: remove this", name)
 		}
 		return globs, err

@@ -116,7 +116,7 @@ func (l *loader) agentsKeys(s *scope) schema {
 	for _, name := range slices.Sorted(maps.Keys(s.profiles)) {
 		keys = append(keys, l.runKeys(s.profiles[name])...)
 	}
-	for _, name := range agent.Analysts() {
+	for _, name := range task.Analysts() {
 		keys = append(keys, into("analyst_model", &s.profiles[name].Model, line))
 	}
 	return append(keys, key{name: anyName, open: func(n node) (schema, error) { return l.openAgent(s, n) }})

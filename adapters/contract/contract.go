@@ -67,14 +67,6 @@ func failsWith(t *testing.T, err error, phrase string) {
 	}
 }
 
-func each[T, U any](items []T, pick func(T) U) []U {
-	picked := make([]U, len(items))
-	for i, item := range items {
-		picked[i] = pick(item)
-	}
-	return picked
-}
-
 // tamed checks what has become of hostile.
 func tamed(t *testing.T, texts ...string) {
 	t.Helper()

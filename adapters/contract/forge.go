@@ -9,6 +9,7 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/core/fault"
 	"pablo/core/forge"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -208,7 +209,7 @@ func candidates(t *testing.T, w forgeCase) {
 	w.End(old, task.PullClosed)
 	other, current := w.opened("other"), w.opened("work")
 	both := w.probe(forge.Probe{Repo: w.repo, Number: other.Number, Branch: "work"})
-	equal(t, "the candidates", each(both.Candidates, summaryRef), []task.PullRef{current, old})
+	equal(t, "the candidates", lists.Map(both.Candidates, summaryRef), []task.PullRef{current, old})
 	equal(t, "the newest", both.Candidates[0], w.fetch(current).PullSummary)
 	equal(t, "the older one's state", both.Candidates[1].State, task.PullClosed)
 	equal(t, "the fingerprint asked for with them", both.Fingerprint, w.fetch(other).Fingerprint)
@@ -225,7 +226,7 @@ func batches(t *testing.T, w forgeCase) {
 	equal(t, "the order", []task.PullRef{pulls[0].Value.Ref, pulls[3].Value.Ref}, []task.PullRef{second, first})
 	holds(t, "the error names the lost repository", strings.Contains(pulls[1].Err.Error(), lost.String()))
 
-	probed, err := w.Forge().Probe(t.Context(), w.repo.Host, each(refs, func(r task.PullRef) forge.Probe { return forge.Probe{Repo: r.Repo, Number: r.Number} }))
+	probed, err := w.Forge().Probe(t.Context(), w.repo.Host, lists.Map(refs, func(r task.PullRef) forge.Probe { return forge.Probe{Repo: r.Repo, Number: r.Number} }))
 	onlyMiddleMissing(t, probed, err)
 	pulls, err = w.Forge().Fetch(t.Context(), w.repo.Host, nil)
 	values(t, 0, pulls, err)
@@ -234,13 +235,13 @@ func batches(t *testing.T, w forgeCase) {
 func onlyMiddleMissing[T any](t *testing.T, results []task.Result[T], err error) {
 	t.Helper()
 	succeed(t, err)
-	equal(t, "which are not found", each(results, func(r task.Result[T]) bool { return errors.Is(r.Err, fault.ErrNotFound) }), []bool{false, true, true, false})
+	equal(t, "which are not found", lists.Map(results, func(r task.Result[T]) bool { return errors.Is(r.Err, fault.ErrNotFound) }), []bool{false, true, true, false})
 	succeed(t, errors.Join(results[0].Err, results[3].Err))
 }
 
 func checks(t *testing.T, w forgeCase) {
 	outcomes := func(checks []task.Check) []string {
-		return slices.Sorted(slices.Values(each(checks, func(c task.Check) string { return c.Name + " " + string(c.State) })))
+		return slices.Sorted(slices.Values(lists.Map(checks, func(c task.Check) string { return c.Name + " " + string(c.State) })))
 	}
 	ref := w.opened("work")
 	w.SetChecks(w.repo, Trunk, Job{Name: "nightly", State: task.CheckQueued})
@@ -278,16 +279,16 @@ func reviews(t *testing.T, w forgeCase) {
 	w.Review(ref, "reviewer-b", task.ReviewApproved, "")
 	w.Comment(ref, "tester", "Trying it now.")
 	found := w.fetch(ref).Reviews
-	equal(t, "the reviews", each(found, func(r task.Review) string { return r.Author.String() + " " + string(r.State) }),
+	equal(t, "the reviews", lists.Map(found, func(r task.Review) string { return r.Author.String() + " " + string(r.State) }),
 		[]string{"reviewer-a CHANGES_REQUESTED", "reviewer-b APPROVED"})
 	holds(t, "each has its own id and time", found[0].ID != found[1].ID && found[0].At.Before(found[1].At))
 
 	talk, head := w.discussion(ref), w.fetch(ref).Head
 	equal(t, "the written reviews", talk.Reviews, []task.WrittenReview{{Review: found[0], Body: "Not yet.", Commit: head}, {Review: found[1], Commit: head}})
-	equal(t, "the comments", each(talk.Comments, commentBody), []string{"Trying it now."})
-	equal(t, "the threads", each(talk.Threads, func(th task.Thread) string { return th.Path }), []string{"total.go"})
+	equal(t, "the comments", lists.Map(talk.Comments, commentBody), []string{"Trying it now."})
+	equal(t, "the threads", lists.Map(talk.Threads, func(th task.Thread) string { return th.Path }), []string{"total.go"})
 	equal(t, "the thread's line", talk.Threads[0].Line, 1)
-	equal(t, "the review that it came with", each(talk.Threads[0].Comments, func(c task.Comment) task.ReviewID { return c.Review }), []task.ReviewID{found[0].ID})
+	equal(t, "the review that it came with", lists.Map(talk.Threads[0].Comments, func(c task.Comment) task.ReviewID { return c.Review }), []task.ReviewID{found[0].ID})
 
 	succeed(t, w.Forge().RequestReviews(t.Context(), ref, nil))
 	succeed(t, w.Forge().RequestReviews(t.Context(), ref, []task.Login{"reviewer-a", "reviewer-b"}))
@@ -302,7 +303,7 @@ func pullSignals(t *testing.T, w forgeCase) {
 	w.Label(ref, "planner", "urgent", true)
 	pull := w.fetch(ref)
 	equal(t, "the labels", pull.Labels, []string{"urgent"})
-	equal(t, "the signals", each(pull.Signals, describeSignal), []string{"tester label broken", "tester comment Off by a cent.", "planner label urgent"})
+	equal(t, "the signals", lists.Map(pull.Signals, describeSignal), []string{"tester label broken", "tester comment Off by a cent.", "planner label urgent"})
 }
 
 func endings(t *testing.T, w forgeCase) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pablo/core/forge"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -35,7 +36,7 @@ func labelling(t *testing.T, w forgeCase) {
 	equal(t, "the user", options.User, w.User())
 	equal(t, "who reviewed the user's pull requests there", options.Reviewers, []task.Login{"reviewer-a", "reviewer-a"})
 	holds(t, "it knows where CODEOWNERS may be", slices.Contains(options.OwnerFiles, "CODEOWNERS"))
-	equal(t, "the labels", each(options.Labels, func(label forge.Label) string { return label.Name }), []string{"bug", "needs docs", "urgent"})
+	equal(t, "the labels", lists.Map(options.Labels, func(label forge.Label) string { return label.Name }), []string{"bug", "needs docs", "urgent"})
 
 	succeed(t, labeler.AddLabels(t.Context(), w.fetch(second), options.Labels[:1]))
 	for range 2 {

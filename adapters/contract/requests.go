@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"pablo/core/forge"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -26,7 +27,7 @@ func reviewRequests(t *testing.T, w forgeCase) {
 	w.End(ended, task.PullClosed)
 
 	first := w.requests(nil, lost, w.repo)
-	equal(t, "the requests", each(first, func(r task.ReviewRequest) task.PullSummary { return r.Pull }), []task.PullSummary{w.fetch(asked).PullSummary})
+	equal(t, "the requests", lists.Map(first, func(r task.ReviewRequest) task.PullSummary { return r.Pull }), []task.PullSummary{w.fetch(asked).PullSummary})
 	holds(t, "a request is dated by its asking", first[0].Since.After(first[0].Pull.Created))
 	w.Comment(asked, "colleague", "Any news?")
 	equal(t, "its date, after a comment", w.requests(first, w.repo)[0].Since, first[0].Since)

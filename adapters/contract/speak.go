@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pablo/core/forge/asuser"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -31,9 +32,9 @@ func repliesAndResolving(t *testing.T, w forgeCase) {
 	succeed(t, w.speaker().Comment(t.Context(), before, words))
 	after := w.fetch(ref)
 	talk := after.Written()
-	equal(t, "the thread", each(talk.Threads[0].Comments, saidBy), []string{saidBy(thread.Comments[0]), user + words})
-	equal(t, "its comments' ids", each(talk.Threads[0].Comments, func(c task.Comment) task.CommentID { return c.ID }), []task.CommentID{thread.Comments[0].ID, id})
-	equal(t, "the conversation", each(talk.Comments, saidBy), []string{user + words})
+	equal(t, "the thread", lists.Map(talk.Threads[0].Comments, saidBy), []string{saidBy(thread.Comments[0]), user + words})
+	equal(t, "its comments' ids", lists.Map(talk.Threads[0].Comments, func(c task.Comment) task.CommentID { return c.ID }), []task.CommentID{thread.Comments[0].ID, id})
+	equal(t, "the conversation", lists.Map(talk.Comments, saidBy), []string{user + words})
 	holds(t, "each comment has its own id", id != "" && id != thread.Comments[0].ID && talk.Comments[0].ID != "" && talk.Comments[0].ID != id)
 	holds(t, "a reply resolves nothing", len(after.OpenThreads) == 2)
 	holds(t, "a reply is no review of its own", len(after.Reviews) == 1 || after.Reviews[1].Reply)
@@ -67,11 +68,11 @@ func submitting(t *testing.T, w forgeCase) {
 	}
 	succeed(t, w.speaker().Review(t.Context(), w.fetch(ref), asuser.Review{Commit: seen, Verdict: task.ReviewChangesRequested, Body: "Two things.", Lines: lines}))
 	talk := w.fetch(ref).Written()
-	equal(t, "the reviews", each(talk.Reviews, func(r task.WrittenReview) string {
+	equal(t, "the reviews", lists.Map(talk.Reviews, func(r task.WrittenReview) string {
 		return saidBy(r.Comment()) + " " + string(r.State) + " " + string(r.Commit)
 	}),
 		[]string{string(w.User()) + ": Two things. CHANGES_REQUESTED " + string(seen)})
-	equal(t, "the threads", each(talk.Threads, func(th task.Thread) asuser.LineComment {
+	equal(t, "the threads", lists.Map(talk.Threads, func(th task.Thread) asuser.LineComment {
 		return asuser.LineComment{Path: th.Path, Line: th.Line, OnBase: th.OnBase, Body: th.Comments[0].Body}
 	}), lines)
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"pablo/core/fault"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/tracker"
 )
@@ -128,7 +129,7 @@ func naming(t *testing.T, w trackerCase) {
 		holds(t, fmt.Sprintf("%q is free text", text), !ok)
 	}
 	body := "Some words.\n\n" + w.Tracker().Reference(issue, w.Scope().Repo)
-	equal(t, "what a reference mentions", each(w.Tracker().Mentioned("work", "Round it", body, w.Scope()), refKey), []task.IssueKey{ref.Key})
+	equal(t, "what a reference mentions", lists.Map(w.Tracker().Mentioned("work", "Round it", body, w.Scope()), refKey), []task.IssueKey{ref.Key})
 	branch := task.Branch(strings.TrimPrefix(string(ref.Key), "#") + "-round-the-total")
 	equal(t, "what a branch mentions", w.Tracker().Mentioned(branch, "", "", w.Scope()), []task.IssueRef{ref})
 	equal(t, "what plain words mention", w.Tracker().Mentioned("work", "Round it", "Some words.", w.Scope()), nil)
@@ -151,9 +152,9 @@ func reading(t *testing.T, w trackerCase) {
 	holds(t, "it is the issue asked for", issue.Ref.Is(ref) && issue.Ref.Key == ref.Key)
 	equal(t, "the words", []string{issue.Title, issue.Body, issue.Status}, []string{"Round the total", "Half up.\n\nAlways.", fresh})
 	equal(t, "the labels", issue.Labels, []string{"urgent"})
-	equal(t, "the comments", each(issue.Comments, commentBody), []string{"Also in the basket.", "And on the invoice."})
+	equal(t, "the comments", lists.Map(issue.Comments, commentBody), []string{"Also in the basket.", "And on the invoice."})
 	equal(t, "the last comment's author", issue.Comments[1].Author, task.Account{Login: "tester"})
-	equal(t, "the parents", each(issue.Parents, func(p task.IssueText) string { return p.Body }), parents)
+	equal(t, "the parents", lists.Map(issue.Parents, func(p task.IssueText) string { return p.Body }), parents)
 	for _, parent := range issue.Parents {
 		equal(t, "a parent's parents", parent.Parents, nil)
 	}
@@ -173,7 +174,7 @@ func issueSignals(t *testing.T, w trackerCase) {
 
 	all := p.poll()[0]
 	equal(t, "the labels", all.Labels, []string{"urgent"})
-	equal(t, "all signals", each(all.Signals, kindAndText), []string{"label broken", "comment Off by a cent.", "label urgent"})
+	equal(t, "all signals", lists.Map(all.Signals, kindAndText), []string{"label broken", "comment Off by a cent.", "label urgent"})
 	equal(t, "the comment's author", all.Signals[1].Author, task.Account{Login: "tester"})
 	p.watches[0].Since = all.Signals[1].At
 	equal(t, "those from the second on", p.poll()[0].Signals, all.Signals[1:])
@@ -190,7 +191,7 @@ func leftovers(t *testing.T, w trackerCase) {
 	before := p.poll()[0]
 	w.Comment(ref, "dev", "Fixed.")
 	after := p.poll()[0]
-	equal(t, "the signals", each(after.Signals, kindAndText), []string{"status " + finished, "label broken", "comment Fixed."})
+	equal(t, "the signals", lists.Map(after.Signals, kindAndText), []string{"status " + finished, "label broken", "comment Fixed."})
 	equal(t, "those from before the edit", after.Signals[:2], before.Signals)
 }
 
@@ -201,7 +202,7 @@ func unseenStatus(t *testing.T, w trackerCase) {
 	w.Comment(ref, "tester", "Before.")
 	w.setStatus(ref, finished, fresh)
 	w.Comment(ref, "tester", "After.")
-	equal(t, "the signals", each(p.poll()[0].Signals, kindAndText), []string{"comment Before.", "status " + finished, "status " + fresh, "comment After."})
+	equal(t, "the signals", lists.Map(p.poll()[0].Signals, kindAndText), []string{"comment Before.", "status " + finished, "status " + fresh, "comment After."})
 }
 
 func quietPoll(t *testing.T, w trackerCase) {
@@ -213,7 +214,7 @@ func quietPoll(t *testing.T, w trackerCase) {
 	w.Comment(busy, "tester", "Off by a cent.")
 	after := p.poll()
 	equal(t, "the quiet one", after[0], before[0])
-	equal(t, "the busy one's signals", each(after[1].Signals, signalText), []string{"Off by a cent."})
+	equal(t, "the busy one's signals", lists.Map(after[1].Signals, signalText), []string{"Off by a cent."})
 }
 
 func observing(t *testing.T, w trackerCase) {
@@ -235,7 +236,7 @@ func assigned(t *testing.T, w trackerCase) {
 	results, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{w.Scope()})
 	// A list need not say when an issue was edited.
 	listed := func(issue task.Issue) task.Issue { issue.Updated, issue.Memo = time.Time{}, ""; return issue }
-	equal(t, "the assigned issues", each(values(t, 1, results, err)[0], listed), []task.Issue{listed(w.observe(own, time.Time{}))})
+	equal(t, "the assigned issues", lists.Map(values(t, 1, results, err)[0], listed), []task.Issue{listed(w.observe(own, time.Time{}))})
 }
 
 func statuses(t *testing.T, w trackerCase) {
@@ -246,7 +247,7 @@ func statuses(t *testing.T, w trackerCase) {
 	p.poll()
 	w.setStatus(ref, strings.ToUpper(finished), fresh)
 	issue := p.poll()[0]
-	equal(t, "the statuses entered", each(ofKind(issue, task.StatusEntered), signalText), []string{finished, fresh})
+	equal(t, "the statuses entered", lists.Map(ofKind(issue, task.StatusEntered), signalText), []string{finished, fresh})
 	equal(t, "the status", issue.Status, fresh)
 
 	for _, news := range []bool{true, false} {

@@ -10,6 +10,7 @@ import (
 	"pablo/adapters/tracker/trackerkit"
 	"pablo/adapters/tracker/trackertest"
 	"pablo/core/fault"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/tracker"
 )
@@ -164,10 +165,10 @@ func manyPages(t *testing.T, w cliCase) {
 		w.Comment(ref, "tester", said[i])
 		w.Enter(ref, "tester", trackertest.Fresh)
 	}
-	equal(t, "the comments", each(w.asks.read(ref).Comments, commentBody), said)
+	equal(t, "the comments", lists.Map(w.asks.read(ref).Comments, commentBody), said)
 	p := w.asks.watch(ref)
 	before := ofKind(p.poll()[0], task.Commented)
-	equal(t, "the signals", each(before, signalText), said)
+	equal(t, "the signals", lists.Map(before, signalText), said)
 
 	w.Comment(ref, "tester", "One more.")
 	after := ofKind(p.poll()[0], task.Commented)
@@ -181,7 +182,7 @@ func manyPages(t *testing.T, w cliCase) {
 func inboxKeys(t *testing.T, w cliCase) {
 	w.Move(w.addIssues(2)[0], "OPS-7")
 	results, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{{Keys: []string{"ops"}}, {Keys: []string{`" OR key = "SHOP-2`}}, {}})
-	counts := each(values(t, 3, results, err), func(issues []task.Issue) int { return len(issues) })
+	counts := lists.Map(values(t, 3, results, err), func(issues []task.Issue) int { return len(issues) })
 	equal(t, "the numbers of issues", counts, []int{1, 0, 2})
 }
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/core/lists"
 )
 
 // CLI is an agent's program that reports each step as it goes. A harness embeds it.
@@ -53,7 +53,7 @@ func (b ToolNames) For(profile agent.Profile) []string {
 		tools = append(tools, b.Writing...)
 	}
 	return slices.DeleteFunc(tools, func(tool string) bool {
-		return len(profile.Tools) > 0 && !slices.ContainsFunc(profile.Tools, func(wanted string) bool { return strings.EqualFold(wanted, tool) })
+		return len(profile.Tools) > 0 && !lists.ContainsFold(profile.Tools, tool)
 	})
 }
 

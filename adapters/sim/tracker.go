@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pablo/core/fault"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/tracker"
@@ -118,7 +119,7 @@ func issueRef(key string) task.IssueRef {
 
 func inScope(ref task.IssueRef, scope tracker.Scope) bool {
 	prefix, _, _ := strings.Cut(string(ref.Key), "-")
-	return slices.ContainsFunc(scope.Keys, func(key string) bool { return strings.EqualFold(key, prefix) })
+	return lists.ContainsFold(scope.Keys, prefix)
 }
 
 func (simTracker) Parse(words string, scope tracker.Scope) (task.IssueRef, bool) {

@@ -8,7 +8,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/timeline"
@@ -17,7 +17,7 @@ import (
 func (p *page) boardBody() g.Node {
 	tally := p.Board.Tally()
 	header := headline(p.summary(tally), h.ID("headline"), para("facts",
-		g.If(tally.Tasks > 0, fact(lifecycle.Count(tally.Tasks, "task"))),
+		g.If(tally.Tasks > 0, fact(english.Count(tally.Tasks, "task"))),
 		fact(tally.InProgressWords()), fact(tally.WithAgentWords()),
 		g.If(tally.Requests > 0, fact(fmt.Sprint(tally.Requests, " to review"))),
 		with(timeline.Cost(p.SpentToday), func(cost string) g.Node { return fact(cost + " today") }),

@@ -19,6 +19,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/query"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // Views is the part of the engine that reads the store, and never the network.
@@ -96,12 +97,12 @@ func (d *dashboard) serve(fill func(*http.Request, *page) error) http.HandlerFun
 // read fills a page in, or while the store cannot be read, takes it as it was.
 func (d *dashboard) read(r *http.Request, fill func(*http.Request, *page) error) (_ *page, status int) {
 	snapshot, err := d.views.Snapshot(r.Context(), query.Filter{Project: d.project})
-	unreadable := besidesConfig(err)
+	unreadable := fault.BesidesConfig(err)
 	if unreadable == nil {
 		d.known.Store(&snapshot)
 	}
 	p := &page{Snapshot: *d.known.Load(), project: d.project, mistake: mistakeIn(err)}
-	err = besidesConfig(fill(r, p))
+	err = fault.BesidesConfig(fill(r, p))
 	_, absent := errors.AsType[notFoundError](err)
 	last, seen := d.pages.find(r.URL.Path)
 	_, byName := strconv.Atoi(r.PathValue("task"))
@@ -129,19 +130,11 @@ func mistakeIn(err error) error {
 	return nil
 }
 
-// besidesConfig drops a mistake in the configuration, since the views still answer with one.
-func besidesConfig(err error) error {
-	if mistakeIn(err) != nil {
-		return nil
-	}
-	return err
-}
-
 func (d *dashboard) metrics(w http.ResponseWriter, r *http.Request) {
 	snapshot, snapshotErr := d.views.Snapshot(r.Context(), query.Filter{Project: d.project})
 	runs, runsErr := d.views.Runs(r.Context(), query.RunFilter{Project: d.project})
-	if err := cmp.Or(besidesConfig(snapshotErr), besidesConfig(runsErr)); err != nil {
-		http.Error(w, masked(err.Error()), http.StatusServiceUnavailable)
+	if err := cmp.Or(fault.BesidesConfig(snapshotErr), fault.BesidesConfig(runsErr)); err != nil {
+		http.Error(w, text.MaskSecrets(err.Error()), http.StatusServiceUnavailable)
 		return
 	}
 	w.Header().Set("Content-Type", export.PrometheusType)

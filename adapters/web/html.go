@@ -20,13 +20,11 @@ import (
 
 func line[Text ~string](s Text) g.Node { return g.Text(text.Line(string(s))) }
 
-func masked(s string) string { return text.NewMasker().Mask(s) }
-
-func output(s string) g.Node { return g.Text(strings.Trim(masked(s), "\n")) }
+func output(s string) g.Node { return g.Text(strings.Trim(text.MaskSecrets(s), "\n")) }
 
 // prose is a reason or an error, in which backticks mark code and nothing else is markup.
 func prose(sentence string) g.Node {
-	sentence = strings.TrimSpace(masked(sentence))
+	sentence = strings.TrimSpace(text.MaskSecrets(sentence))
 	parts := strings.Split(sentence, "`")
 	if len(parts)%2 == 0 {
 		return g.Text(sentence)
@@ -37,11 +35,6 @@ func prose(sentence string) g.Node {
 		}
 		return g.Text(part)
 	})
-}
-
-// lowerWords makes words of a constant such as TIMED_OUT.
-func lowerWords[Text ~string](state Text) g.Node {
-	return line(strings.ToLower(strings.ReplaceAll(string(state), "_", " ")))
 }
 
 // safeURL is empty for anything but a web address. It refuses a user name too, which can disguise the host.

@@ -41,8 +41,8 @@ func (r runView) log(l *logPart, err error) g.Node {
 	// A line that is still being written may end in half a letter, or half a secret.
 	whole, from := strings.LastIndexByte(kept, '\n')+1, l.size-len(kept)
 	body := div("log", h.ID("log-view"), h.TabIndex("0"), h.Role("region"), h.Aria("label", "Log"), h.Pre(
-		h.Span(h.ID("log-lines"), h.Data("from", fmt.Sprint(from)), h.Data("to", fmt.Sprint(from+whole)), g.Text(masked(kept[:whole]))),
-		h.Span(g.Text(masked(kept[whole:]))),
+		h.Span(h.ID("log-lines"), h.Data("from", fmt.Sprint(from)), h.Data("to", fmt.Sprint(from+whole)), g.Text(text.MaskSecrets(kept[:whole]))),
+		h.Span(g.Text(text.MaskSecrets(kept[whole:]))),
 	))
 	switch {
 	case err != nil:

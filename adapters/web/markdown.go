@@ -12,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/util"
 
 	"pablo/core/markup"
+	"pablo/core/text"
 )
 
 var converter = sync.OnceValue(func() goldmark.Markdown {
@@ -38,7 +39,7 @@ func markdown(source string) string {
 		}
 	}
 	// Each piece is rendered by itself, so that no text can close an element of the page.
-	for _, piece := range markup.Pieces(masked(source)) {
+	for _, piece := range markup.Pieces(text.MaskSecrets(source)) {
 		if piece.Summary {
 			closeTo(piece.Depth - 1)
 			html.WriteString("<details><summary>" + escaped(piece.Text) + "</summary>\n")

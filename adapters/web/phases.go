@@ -7,7 +7,7 @@ import (
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/timeline"
 )
@@ -48,7 +48,7 @@ func (r runView) phase(position int, lane timeline.Lane) g.Node {
 
 func track(lane timeline.Lane) g.Node {
 	work := lane.Work()
-	return h.SVG(picture("track", lane.Standing.Text+" after "+lifecycle.Count(len(work), "attempt")),
+	return h.SVG(picture("track", lane.Standing.Text+" after "+english.Count(len(work), "attempt")),
 		bar("wait", lane.Stretch, g.Attr("y", "7"), h.Height("2")),
 		g.Map(work, func(try timeline.Try) g.Node {
 			return bar(tone(try.Standing.Tone), try.Stretch, h.Height("16"), g.Attr("rx", "4"),

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"pablo/core/board"
+	"pablo/core/fault"
 	"pablo/core/query"
 	"pablo/core/task"
 )
@@ -30,7 +31,7 @@ func (d *dashboard) inbox(_ *http.Request, p *page) error {
 func (d *dashboard) closed(r *http.Request, p *page) error {
 	p.title, p.tab = "Closed", closedTab
 	all, err := d.views.Snapshot(r.Context(), query.Filter{Project: d.project, All: true})
-	if besidesConfig(err) != nil {
+	if fault.BesidesConfig(err) != nil {
 		return err
 	}
 	cards := slices.DeleteFunc(all.Board.Cards(), board.Card.Open)
@@ -42,7 +43,7 @@ func (d *dashboard) closed(r *http.Request, p *page) error {
 func (d *dashboard) runs(r *http.Request, p *page) error {
 	p.title, p.tab = "Runs", runsTab
 	runs, err := d.views.Runs(r.Context(), query.RunFilter{Project: d.project, Limit: mostListed + 1})
-	if besidesConfig(err) != nil {
+	if fault.BesidesConfig(err) != nil {
 		return err
 	}
 	p.body = runsBody(viewsOf(runs, nil, p.Now))
@@ -52,11 +53,11 @@ func (d *dashboard) runs(r *http.Request, p *page) error {
 // detail takes any name that a command would.
 func (d *dashboard) detail(r *http.Request) (query.Detail, error) {
 	t, err := d.views.Named(r.Context(), r.PathValue("task"), d.project)
-	if besidesConfig(err) != nil {
+	if fault.BesidesConfig(err) != nil {
 		return query.Detail{}, notFoundError{err}
 	}
 	detail, err := d.views.Detail(r.Context(), t.ID)
-	return detail, besidesConfig(err)
+	return detail, fault.BesidesConfig(err)
 }
 
 func (d *dashboard) task(r *http.Request, p *page) error {
@@ -66,7 +67,7 @@ func (d *dashboard) task(r *http.Request, p *page) error {
 		return err
 	}
 	threads, err := d.views.StoredThreads(detail.ID)
-	if besidesConfig(err) != nil {
+	if fault.BesidesConfig(err) != nil {
 		return err
 	}
 	p.title, p.body = detail.Name+" "+detail.Title, taskView{detail, threads, p.Now}.body()

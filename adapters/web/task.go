@@ -9,6 +9,7 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"pablo/core/board"
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/query"
 	"pablo/core/task"
@@ -107,7 +108,7 @@ func (t taskView) causes() g.Node {
 			names[i] = failed.Name
 		}
 		return div("failure", keyed("cause", first.Name, first.ID),
-			para("standing", mark(board.Bad), h.B(line(lifecycle.Enumerate(names))),
+			para("standing", mark(board.Bad), h.B(line(english.Some(names))),
 				g.Map(first.Remarks(t.Base), func(remark string) g.Node { return pill(board.Remark{Text: remark, Tone: board.Warning}) })),
 			g.If(first.Failure.Cause != "", h.Pre(output(first.Failure.Cause))),
 			g.If(first.Failure.Error != "", para("muted", prose(first.Failure.Error))),
@@ -123,7 +124,7 @@ func (t taskView) checks() g.Node {
 			seen[check.Name]++ // two workflows may each have a job of that name
 			return div("entry", keyed("check", check.Name, seen[check.Name]), mark(t),
 				h.A(keyed("to-check", check.Name, seen[check.Name]), externalLink(check.URL), with(safeURL(check.URL), h.Title), line(check.Name)),
-				span("muted", g.If(t == board.Quiet, g.Text("ignored, ")), lowerWords(check.State)),
+				span("muted", g.If(t == board.Quiet, g.Text("ignored, ")), line(english.Constant(check.State))),
 				g.If(check.Description != "" && t != board.Good, para("muted", line(check.Description))),
 			)
 		})
@@ -141,10 +142,10 @@ func (t taskView) reviews() g.Node {
 	for _, review := range slices.Backward(t.PR.Reviews) {
 		if review.State != task.ReviewPending && !review.Reply {
 			entries = append(entries, div("entry", mark(t.reviewTone(review)),
-				h.Span(line(review.Author.String()), mutedNote(lowerWords(review.State))), span("muted", line(age(t.now, review.At)))))
+				h.Span(line(review.Author.String()), mutedNote(line(english.Constant(review.State)))), span("muted", line(age(t.now, review.At)))))
 		}
 	}
-	count := fmt.Sprintf("%d of %s", len(t.Reviews.Approvals), lifecycle.Count(t.Reviews.Needed, "approval"))
+	count := fmt.Sprintf("%d of %s", len(t.Reviews.Approvals), english.Count(t.Reviews.Needed, "approval"))
 	return box("reviews", h.H2(g.Text("Reviews "), g.If(t.HasOpenPR() && !t.PR.Draft && !t.Unjudged, fact(count))),
 		either(len(entries) > 0, entries, para("muted", g.Text("None yet."))))
 }

@@ -10,8 +10,9 @@ import (
 	h "maragu.dev/gomponents/html"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // threads lists those that are open, oldest first. The bots' are one fold, unless the user has drafted an answer.
@@ -30,7 +31,7 @@ func (t taskView) threads() g.Node {
 		counts += fmt.Sprintf(", %d settled", settled)
 	}
 	return g.If(len(t.written) > 0, box("threads", h.H2(g.Text("Threads "), fact(counts)), people,
-		g.If(len(bots) > 0, h.Details(h.Class("thread"), h.ID("bots"), h.Summary(span("muted", g.Text(lifecycle.Count(len(bots), "remark")+" from bots"))), bots)),
+		g.If(len(bots) > 0, h.Details(h.Class("thread"), h.ID("bots"), h.Summary(span("muted", g.Text(english.Count(len(bots), "remark")+" from bots"))), bots)),
 		g.If(len(t.written) > len(people)+len(bots), para("more muted", prose(fmt.Sprintf("`pablo threads %d --all` lists them all.", t.ID)))),
 	))
 }
@@ -46,7 +47,7 @@ func (t taskView) thread(thread task.ThreadView) g.Node {
 	name := cmp.Or(thread.Place(), map[task.ThreadKind]string{task.ReviewText: "Review"}[thread.Kind], "Comment")
 	return h.Details(h.Class("thread"), h.ID("thread-"+string(thread.Short)), g.If(!thread.Bot || standing.Text != "", h.Open()),
 		h.Summary(h.B(line(name)), pill(standing), g.If(thread.Outdated, pill(board.Remark{Text: "outdated"})), span("muted id", line(thread.Short))),
-		g.If(thread.Code != "", div("markdown", g.Raw(markdown(asDiff(thread.Code))))),
+		g.If(thread.Code != "", div("markdown", g.Raw(markdown(text.Fenced("diff", thread.Code))))),
 		g.Map(thread.Comments, func(comment task.Comment) g.Node {
 			return div("comment", para("facts", h.B(line(comment.Author.String())), fact(ago(t.now, comment.At))),
 				div("markdown", g.Raw(markdown(withSuggestion(thread.Thread, comment)))))
@@ -63,15 +64,6 @@ func (t taskView) thread(thread task.ThreadView) g.Node {
 	)
 }
 
-// asDiff has a fence that no line of the diff can close.
-func asDiff(diff string) string {
-	fence := "```"
-	for strings.Contains(diff, fence) {
-		fence += fence
-	}
-	return "\n" + fence + "diff\n" + strings.TrimSuffix(diff, "\n") + "\n" + fence + "\n"
-}
-
 // withSuggestion is a comment's words, with a diff in the place of its suggestion.
 func withSuggestion(thread task.Thread, comment task.Comment) string {
 	diff, suggests := thread.SuggestionDiff(comment)
@@ -82,5 +74,5 @@ func withSuggestion(thread task.Thread, comment task.Comment) string {
 	proposed, _ := comment.Suggestion()
 	const fences = 2
 	after := strings.SplitN(rest+"\n", "\n", len(proposed)+fences+1)
-	return strings.TrimRight(before, "`") + asDiff(strings.Join(diff, "\n")) + after[len(after)-1]
+	return strings.TrimRight(before, "`") + "\n" + text.Fenced("diff", strings.Join(diff, "\n")) + "\n" + after[len(after)-1]
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/english"
+	"pablo/core/fault"
 	"pablo/core/intake"
 	"pablo/core/ledger"
-	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/task"
 )
@@ -31,7 +32,7 @@ somebody else opened is only watched, unless you take it over.`,
 		ValidArgsFunction: a.completeEach(inboxNames(true)),
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			if request.All == (len(args) > 0) {
-				return usagef("name pull requests or branches, or give --all")
+				return fault.Usagef("name pull requests or branches, or give --all")
 			}
 			var ids []task.ID
 			var err error
@@ -66,7 +67,7 @@ func (a *app) adoptAll(ctx context.Context, e *engine.Engine, request intake.Ado
 		a.print(a.printer(a.out).News(outcome.Events))
 		switch {
 		case len(ids) > 0:
-			a.hint("adopted %s; `pablo` opens the cockpit", lifecycle.Count(len(ids), "pull request"))
+			a.hint("adopted %s; `pablo` opens the cockpit", english.Count(len(ids), "pull request"))
 		case err == nil:
 			a.print("you have no open pull request that is not a task already")
 			a.hint("only projects are searched; run this inside another clone to add it")

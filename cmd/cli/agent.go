@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -23,7 +24,7 @@ project's setup command again.`,
 			t, err := a.resolve(ctx, e, args[1:])
 			if err != nil && len(args) == 1 {
 				if _, notATask := e.Resolve(ctx, args[0], a.where()); notATask == nil {
-					return usagef("the agent's name comes first, as in `pablo agent ci-analyst %s`", args[0])
+					return fault.Usagef("the agent's name comes first, as in `pablo agent ci-analyst %s`", args[0])
 				}
 			}
 			if err != nil {

@@ -107,7 +107,7 @@ func (a *app) checkProject(ctx context.Context, w *world) error {
 		return nil
 	}
 	_, err := w.unattended().Snapshot(ctx, query.Filter{Project: task.Project(a.project)})
-	if _, mistyped := errors.AsType[*fault.UsageError](err); !mistyped {
+	if !fault.IsUsage(err) {
 		return nil
 	}
 	return err
@@ -154,7 +154,7 @@ func (a *app) resolve(ctx context.Context, e *engine.Engine, args []string) (tas
 func (a *app) taskOrAll(ctx context.Context, e *engine.Engine, args []string, all bool) (task.ID, error) {
 	switch {
 	case all && len(args) > 0:
-		return 0, usagef("name a task or give --all, not both")
+		return 0, fault.Usagef("name a task or give --all, not both")
 	case all:
 		return 0, nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"pablo/core/command"
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/workflow/scope"
 )
@@ -26,7 +27,7 @@ of the project's brief command. It runs the gates in the task's worktree, and no
 		for i, written := range request.Files {
 			request.Files[i], err = scope.CleanPath(written)
 			if err != nil {
-				return usagef("%s", err)
+				return fault.Usagef("%s", err)
 			}
 		}
 		a.progress("working the brief out")

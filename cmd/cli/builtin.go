@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"pablo/core/fault"
 )
 
 // finishBuiltIns gives cobra's own commands their examples, and has them refuse what they do not know.
@@ -28,7 +30,7 @@ func finishCompletion(cmd *cobra.Command) {
 	cmd.Short, cmd.Example = "Print a shell's completion script", "  source <(pablo completion bash)"
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
-		return usagef("name a shell: bash, zsh, fish or powershell")
+		return fault.Usagef("name a shell: bash, zsh, fish or powershell")
 	}
 	for _, shell := range cmd.Commands() {
 		shell.Example = fmt.Sprintf("  pablo completion %s > pablo.%[1]s", shell.Name())

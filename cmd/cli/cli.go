@@ -4,7 +4,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -38,7 +37,7 @@ func Main() int {
 		return exitDone
 	}
 	if !a.parsed {
-		err = usagef("%s\nSee `%s --help`.", err, ran.CommandPath())
+		err = fault.Usagef("%s\nSee `%s --help`.", err, ran.CommandPath())
 	}
 	if !errors.Is(err, errReported) {
 		a.printError(err.Error())
@@ -50,19 +49,15 @@ func exitStatus(err error) int {
 	if status, is := errors.AsType[statusError](err); is {
 		return int(status)
 	}
-	_, usage := errors.AsType[*fault.UsageError](err)
-	_, configuration := errors.AsType[*fault.ConfigError](err)
-	if usage || configuration {
+	if _, configuration := errors.AsType[*fault.ConfigError](err); configuration || fault.IsUsage(err) {
 		return exitUsage
 	}
 	return exitFailed
-}
-
-func usagef(format string, args ...any) error {
-	return &fault.UsageError{Problem: fmt.Sprintf(format, args...)}
 }
 
 // Root is the tree of commands, for writing their manual.
 func Root() *cobra.Command {
 	return newRoot(newApp(streams{os.Stdin, os.Stdout, os.Stderr}, os.Getenv))
 }
+
+func usagef(format string, args ...any) error { return fault.Usagef(format, args...) }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/handover"
 	"pablo/core/task"
@@ -97,7 +98,7 @@ func (a *app) readBody(path string) (string, error) {
 		var err error
 		file, err = os.Open(path)
 		if err != nil {
-			return "", usagef("--body-file: %s", err)
+			return "", fault.Usagef("--body-file: %s", err)
 		}
 		defer file.Close()
 	}
@@ -105,11 +106,11 @@ func (a *app) readBody(path string) (string, error) {
 	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
 	raw, err := io.ReadAll(io.LimitReader(decoded, bytesPerCharacter*handover.LongestBody+1))
 	if err != nil {
-		return "", usagef("--body-file: %s", err)
+		return "", fault.Usagef("--body-file: %s", err)
 	}
 	body := strings.TrimSpace(text.Clean(string(raw)))
 	if len([]rune(body)) > handover.LongestBody {
-		return "", usagef("--body-file: %s has over %d characters, which a pull request cannot hold; shorten it", path, handover.LongestBody)
+		return "", fault.Usagef("--body-file: %s has over %d characters, which a pull request cannot hold; shorten it", path, handover.LongestBody)
 	}
 	return body, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/desk"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/themes"
 	"pablo/tui/listing"
@@ -20,7 +21,7 @@ const scissors = "# ------------------------ >8 ------------------------"
 // If that fails, the file stays.
 func (a *app) editDraft(thread task.ThreadView, use func(text string) error) error {
 	if !a.canAsk() && a.getenv("VISUAL") == "" && a.getenv("EDITOR") == "" {
-		return usagef("there is no terminal to open an editor in; give the text with -m")
+		return fault.Usagef("there is no terminal to open an editor in; give the text with -m")
 	}
 	start := ""
 	if thread.Draft != nil {

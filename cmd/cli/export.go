@@ -9,6 +9,7 @@ import (
 
 	"pablo/adapters/export"
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/query"
 	"pablo/core/task"
 )
@@ -30,7 +31,7 @@ func newExport(a *app) *cobra.Command {
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, _ []string) error {
 			format = strings.ToLower(format)
 			if !slices.Contains(formats, format) {
-				return usagef("give --format otlp, prometheus or jsonl")
+				return fault.Usagef("give --format otlp, prometheus or jsonl")
 			}
 			return a.export(ctx, e, format)
 		}),

@@ -9,7 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -64,7 +65,7 @@ func newForget(a *app) *cobra.Command {
 		Example: "  pablo lessons forget 3fa9c01b77de\n  pablo lessons forget --all --project shop",
 		RunE: a.withEngine(func(_ context.Context, e *engine.Engine, args []string) error {
 			if all == (len(args) > 0) {
-				return usagef("name the lessons by their signatures, or give --all")
+				return fault.Usagef("name the lessons by their signatures, or give --all")
 			}
 			signatures := list(args, func(arg string) task.Signature { return task.Signature(arg) })
 			if all {
@@ -77,7 +78,7 @@ func newForget(a *app) *cobra.Command {
 			if err := e.ForgetLessons(signatures); err != nil {
 				return err
 			}
-			a.print("forgot " + lifecycle.Count(len(signatures), "lesson"))
+			a.print("forgot " + english.Count(len(signatures), "lesson"))
 			return nil
 		}),
 	}

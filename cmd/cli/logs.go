@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -41,7 +42,7 @@ func (a *app) runOrLatest(ctx context.Context, e *engine.Engine, args []string) 
 		return 0, err
 	}
 	if len(runs) == 0 {
-		return 0, usagef("there is no run here to take; name one that `pablo runs --all` lists")
+		return 0, fault.Usagef("there is no run here to take; name one that `pablo runs --all` lists")
 	}
 	latest := runs[len(runs)-1]
 	a.say(fmt.Sprintf("run %d: %s of %s, %s", latest.ID, latest.Name, task.Spoken(latest.TaskName), latest.Status))

@@ -87,7 +87,7 @@ func (a *app) recordTimerRun(w *world, report poll.Report, failure error) {
 	if failure != nil {
 		problems = append([]string{failure.Error()}, problems...)
 	}
-	if err := scheduler.RecordRun(w.paths.State, text.NewMasker().Mask(strings.Join(problems, "; "))); err != nil {
+	if err := scheduler.RecordRun(w.paths.State, text.MaskSecrets(strings.Join(problems, "; "))); err != nil {
 		a.warn([]string{err.Error()})
 	}
 }

@@ -44,7 +44,7 @@ func (a *app) themeOrKeysError() error {
 }
 
 func (a *app) printError(problem string) {
-	a.say(a.printer(a.err).Error(text.NewMasker().Mask(text.WithCure(problem))))
+	a.say(a.printer(a.err).Error(text.MaskSecrets(text.WithCure(problem))))
 }
 
 func (a *app) warn(warnings []string) {

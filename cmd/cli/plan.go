@@ -12,7 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/workflow/plan"
 )
@@ -23,7 +24,7 @@ func newPlan(a *app) *cobra.Command {
 		Short:   "Check a plan",
 		Example: "  pablo plan lint specs/retry.md",
 		Args:    unknownCommand,
-		RunE:    func(*cobra.Command, []string) error { return usagef("usage: pablo plan lint FILE") },
+		RunE:    func(*cobra.Command, []string) error { return fault.Usagef("usage: pablo plan lint FILE") },
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "lint FILE",
@@ -55,7 +56,7 @@ func (a *app) lintPlan(ctx context.Context, e *engine.Engine, path string) error
 	linted, err := e.LintPlan(ctx, task.Project(a.project), plan.Decode(string(document)), folder, a.where().Dir)
 	switch {
 	case err == nil:
-		a.print(fmt.Sprintf("%s passes, with %s", path, lifecycle.Count(len(linted.Steps), "step")))
+		a.print(fmt.Sprintf("%s passes, with %s", path, english.Count(len(linted.Steps), "step")))
 		return nil
 	case exitStatus(err) == exitUsage:
 		return err

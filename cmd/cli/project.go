@@ -10,7 +10,7 @@ import (
 
 	"pablo/adapters/machine/files"
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/listing"
@@ -80,7 +80,7 @@ func newProjectList(a *app) *cobra.Command {
 				if !w.ports.Files.Exists(p.Path) {
 					return listing.Item{Tone: board.Bad, Name: string(p.Name), Detail: p.Path + " is gone"}
 				}
-				return listing.Item{Tone: board.Good, Name: string(p.Name), Detail: fmt.Sprintf("%s, tracker %s, %s", p.Path, p.Tracker, lifecycle.Count(p.Tasks, "task"))}
+				return listing.Item{Tone: board.Good, Name: string(p.Name), Detail: fmt.Sprintf("%s, tracker %s, %s", p.Path, p.Tracker, english.Count(p.Tasks, "task"))}
 			})))
 			return nil
 		}),

@@ -89,7 +89,7 @@ func (a *app) inspect(ctx context.Context, w *world, args []string, repo string)
 	if repo != "" {
 		want, err = config.ParseRepo(repo)
 		if err != nil {
-			return inspect.Repository{}, usagef("--repo: %s", err)
+			return inspect.Repository{}, fault.Usagef("--repo: %s", err)
 		}
 	}
 	a.progress("looking at the repository")
@@ -124,7 +124,7 @@ func (a *app) addProject(w *world, clone string, form projectForm, ownRepo, ownB
 	}
 	if err := w.config.Add(project); err != nil {
 		if mistake, is := errors.AsType[*fault.ConfigError](err); is {
-			return usagef("nothing was added: %s", mistake.Problem)
+			return fault.Usagef("nothing was added: %s", mistake.Problem)
 		}
 		return err
 	}

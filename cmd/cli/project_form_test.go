@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"pablo/core/fault"
 )
 
 func TestAFormIsAskedAgainUntilItIsAcceptedOrLeftAsItIs(t *testing.T) {
@@ -32,7 +34,7 @@ func TestAFormIsAskedAgainUntilItIsAcceptedOrLeftAsItIs(t *testing.T) {
 				return nil
 			}
 			fmt.Fprintln(keyboard, c.typed[1])
-			return usagef("no such tracker")
+			return fault.Usagef("no such tracker")
 		})
 		if (err != nil) != c.refused || !slices.Equal(submitted, c.submitted) {
 			t.Errorf("%s: submitted %q, and ended with %v", name, submitted, err)

@@ -10,6 +10,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/intake"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
@@ -114,7 +115,7 @@ has been pushed since. PR is a URL or a number, and can be left out in that work
 			} else if t, err := e.Resolve(ctx, "", a.where()); err == nil && t.PR != nil {
 				request.Text = fmt.Sprint(t.Project, t.PR.Ref)
 			} else {
-				return usagef("name a pull request; `pablo reviews` lists those that wait for you")
+				return fault.Usagef("name a pull request; `pablo reviews` lists those that wait for you")
 			}
 			a.progress("fetching the pull request")
 			outcome, err := a.inProject(ctx, func(where lookup.Where) (ledger.Outcome, error) {

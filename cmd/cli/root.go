@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 )
 
 // version is set by the Makefile.
@@ -56,7 +57,7 @@ No configuration is needed. Settings go in ~/.config/pablo/pablo.toml, and
 			case once.enabled:
 				return a.pollOnce(cmd.Context(), once)
 			case once.dryRun:
-				return usagef("--dry-run goes with --once")
+				return fault.Usagef("--dry-run goes with --once")
 			case once.json || !isTerminal(a.in) || !isTerminal(a.out):
 				return a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 					a.registerHere(ctx, e)

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
@@ -36,7 +37,7 @@ func newRun(a *app) *cobra.Command {
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, args []string) error {
 			name := task.Agent(args[0])
 			if _, err := gated.Find(name); err != nil {
-				return usagef("%s", err)
+				return fault.Usagef("%s", err)
 			}
 			t, err := a.resolve(ctx, e, args[1:])
 			if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/query"
 	"pablo/core/task"
 )
@@ -64,7 +65,7 @@ func (a *app) onRun(cmd *cobra.Command, run func(context.Context, *engine.Engine
 func (a *app) runNamed(ctx context.Context, e *engine.Engine, name string) (task.RunID, error) {
 	number, err := strconv.Atoi(name)
 	if err != nil || number < 1 {
-		return 0, usagef("%q is not a run's number; `pablo runs` lists them", name)
+		return 0, fault.Usagef("%q is not a run's number; `pablo runs` lists them", name)
 	}
 	id := task.RunID(number)
 	if a.project == "" {

@@ -10,7 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -63,7 +64,7 @@ branch holds. Nothing of this expires.`,
 }
 
 func describeSaved(s task.Saved) string {
-	what := lifecycle.Enumerate(s.Files)
+	what := english.Some(s.Files)
 	if s.Ref != "" {
 		what = "commits under " + s.Ref
 	}
@@ -106,7 +107,7 @@ func newDeleteSaved(a *app) *cobra.Command {
 		Example:    "  pablo saved delete task-3\n  pablo saved delete --all --project shop",
 		RunE: a.withEngine(func(ctx context.Context, e *engine.Engine, names []string) error {
 			if all == (len(names) > 0) {
-				return usagef("give the names that `pablo saved` lists, or --all")
+				return fault.Usagef("give the names that `pablo saved` lists, or --all")
 			}
 			if all {
 				listed, _, err := e.Saved(ctx, task.Project(a.project))

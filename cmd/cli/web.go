@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
@@ -29,7 +28,7 @@ token that it prints.`,
 		Args: needs(0, 0),
 		RunE: a.withWorld(func(ctx context.Context, w *world, _ []string) error {
 			if port < 0 || port > math.MaxUint16 {
-				return usagef("%d is no port; name one from 1 to %d, or 0 for any that is free", port, math.MaxUint16)
+				return fault.Usagef("%d is no port; name one from 1 to %d, or 0 for any that is free", port, math.MaxUint16)
 			}
 			return a.serveWeb(ctx, w.unattended(), w.paths.State, uint16(port))
 		}),
@@ -42,7 +41,7 @@ func (a *app) serveWeb(ctx context.Context, e *engine.Engine, stateDir string, p
 	project := task.Project(a.project)
 	// A broken configuration or store is shown on the page, and can be fixed while it is up.
 	_, trouble := e.Snapshot(ctx, query.Filter{Project: project})
-	if _, usage := errors.AsType[*fault.UsageError](trouble); usage {
+	if fault.IsUsage(trouble) {
 		return trouble
 	}
 	access, err := web.OwnAccess(stateDir)

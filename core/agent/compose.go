@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -53,7 +54,7 @@ func describeLimits(profile Profile) string {
 		rules = "\n- Change only files that match: `" + strings.Join(profile.Writes, "`, `") + "`."
 	}
 	if steps := profile.Limits.MaxSteps; steps > 0 {
-		rules += fmt.Sprintf("\n- You are stopped after %s, and each round of tool calls is one. Answer well before then, even if only in part.", count(steps, "step"))
+		rules += fmt.Sprintf("\n- You are stopped after %s, and each round of tool calls is one. Answer well before then, even if only in part.", english.Count(steps, "step"))
 	}
 	return rules
 }

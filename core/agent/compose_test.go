@@ -69,7 +69,7 @@ func everywhere(words string, items int) agent.Briefing {
 func TestInstructions(t *testing.T) {
 	t.Parallel()
 	const rule = "Never act as the developer"
-	for _, name := range agent.Analysts() {
+	for _, name := range task.Analysts() {
 		got := agent.Compose(name, agent.DefaultSettings().Default, agent.Briefing{}, nil).Instructions
 		if name != task.ReviewGuide { // it gives no verdict to lead with
 			contains(t, got, "First, in one or two sentences")

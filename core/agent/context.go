@@ -3,6 +3,8 @@ package agent
 import (
 	"strings"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -18,8 +20,8 @@ func (w materialWriter) related(related task.Related) block {
 		return group{heading: "### Page"}.of(w.quoted("Details:", field("Title", page.Title)+field("Link", page.URL)), w.quoted("Text:", page.Body))
 	}
 	return group{}.of(
-		group{heading: "## Linked issues", floor: linkedFloor}.of(each(related.Issues, linked)...),
-		group{heading: "## Pages that the issue links to", floor: linkedFloor}.of(each(related.Pages, page)...),
+		group{heading: "## Linked issues", floor: linkedFloor}.of(lists.Map(related.Issues, linked)...),
+		group{heading: "## Pages that the issue links to", floor: linkedFloor}.of(lists.Map(related.Pages, page)...),
 	)
 }
 
@@ -33,7 +35,7 @@ func (w materialWriter) passed(checks []task.Check) block {
 	if len(list) > longest {
 		list = startOf(list, longest) + " " + omission
 	}
-	return group{heading: "## Checks that passed"}.of(quote(count(len(checks), "check")+" on the same commit:", list))
+	return group{heading: "## Checks that passed"}.of(quote(english.Count(len(checks), "check")+" on the same commit:", list))
 }
 
 func (w materialWriter) tested(tested task.Tested, words task.Words) block {

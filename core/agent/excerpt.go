@@ -2,9 +2,9 @@ package agent
 
 import (
 	"bytes"
-	"fmt"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/text"
 )
 
@@ -77,11 +77,4 @@ func (e *Excerpter) excerpt() string {
 
 func startsFile(line string) bool { return strings.HasPrefix(line, "diff --git ") }
 
-func linesLeftOut(n int) string { return "[… " + count(n, "line") + " left out …]\n" }
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
+func linesLeftOut(n int) string { return "[… " + english.Count(n, "line") + " left out …]\n" }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pablo/core/cilog"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -45,7 +46,7 @@ func distinct(failures []Failure) (groups [][]Failure) {
 }
 
 func (w materialWriter) failures(failures []Failure) block {
-	return group{heading: "## Failing checks", floor: failureFloor}.of(each(distinct(failures), w.failure)...)
+	return group{heading: "## Failing checks", floor: failureFloor}.of(lists.Map(distinct(failures), w.failure)...)
 }
 
 // failure leads with the cause, and leaves the log whatever room remains.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -39,7 +40,7 @@ func (w materialWriter) material(b Briefing) block {
 		w.passed(b.Passed),
 		w.tested(b.Tested, b.Task.Words()),
 		w.earlier(b.Earlier),
-		group{heading: "## Reviews", floor: commentFloor, newestLast: true}.of(each(b.Reviews, w.review)...),
+		group{heading: "## Reviews", floor: commentFloor, newestLast: true}.of(lists.Map(b.Reviews, w.review)...),
 		w.threads(b.Threads, b.Reviews),
 		w.comments("## Comments on the "+b.Task.Words().Pull, b.Remarks),
 		w.comments("## Comments since testing began", b.Comments),
@@ -81,7 +82,7 @@ func (w materialWriter) parents(issue *task.IssueText) block {
 		return nil
 	}
 	return group{heading: "## Parent issues, nearest first", floor: parentFloor}.of(
-		each(issue.Parents, func(parent task.IssueText) block { return w.issueText("### Parent", parent) })...)
+		lists.Map(issue.Parents, func(parent task.IssueText) block { return w.issueText("### Parent", parent) })...)
 }
 
 func (w materialWriter) issueText(heading string, issue task.IssueText) block {
@@ -95,7 +96,7 @@ func (w materialWriter) issueText(heading string, issue task.IssueText) block {
 
 func (w materialWriter) comments(heading string, comments []task.Comment) block {
 	oldestFirst := slices.SortedStableFunc(slices.Values(comments), func(a, b task.Comment) int { return a.At.Compare(b.At) })
-	return group{heading: heading, floor: commentFloor, newestLast: true}.of(each(oldestFirst, w.comment)...)
+	return group{heading: heading, floor: commentFloor, newestLast: true}.of(lists.Map(oldestFirst, w.comment)...)
 }
 
 func (w materialWriter) comment(c task.Comment) block {
@@ -137,7 +138,7 @@ func (w materialWriter) threads(threads []task.Thread, reviews []task.WrittenRev
 	ordered := slices.SortedStableFunc(slices.Values(threads), func(a, b task.Thread) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
-	return group{heading: "## Inline threads", floor: threadFloor}.of(each(ordered, w.thread)...)
+	return group{heading: "## Inline threads", floor: threadFloor}.of(lists.Map(ordered, w.thread)...)
 }
 
 func (w materialWriter) thread(t task.Thread) block {
@@ -180,14 +181,6 @@ func field(name, value string) string {
 		return ""
 	}
 	return name + ": " + value + "\n"
-}
-
-func each[T any](items []T, layOut func(T) block) []block {
-	blocks := make([]block, len(items))
-	for i, item := range items {
-		blocks[i] = layOut(item)
-	}
-	return blocks
 }
 
 func diffHeading(b Briefing) string {

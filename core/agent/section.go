@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -25,7 +26,7 @@ func FollowUp(name task.Agent, profile Profile, sections []Section, mask *text.M
 }
 
 func (w materialWriter) sections(sections []Section) block {
-	return group{}.of(each(sections, func(section Section) block {
+	return group{}.of(lists.Map(sections, func(section Section) block {
 		var parts []block
 		if section.Remark != "" {
 			parts = append(parts, remark(section.Remark))

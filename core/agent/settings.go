@@ -72,11 +72,6 @@ type Limits struct {
 	MaxAttempts int
 }
 
-// Analysts lists the built-in read-only agents.
-func Analysts() []task.Agent {
-	return []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback, task.ReviewGuide}
-}
-
 // DefaultSettings are the agents where nothing is configured.
 func DefaultSettings() Settings {
 	profile := Profile{
@@ -85,7 +80,7 @@ func DefaultSettings() Settings {
 		Limits:   Limits{Timeout: 15 * time.Minute, Silence: 5 * time.Minute, MaxSteps: 40, MaxTokens: 600_000, Budget: 2, TokenBudget: 3_000_000, MaxAttempts: 3},
 	}
 	settings := Settings{Default: profile, Profiles: map[task.Agent]Profile{}, MaxParallel: 3, DayBudget: 10, DayTokens: 15_000_000}
-	for _, name := range Analysts() {
+	for _, name := range task.Analysts() {
 		settings.Profiles[name] = profile
 	}
 	for _, name := range PhaseAgents() {

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"pablo/core/english"
 	"pablo/core/task"
 )
 
@@ -83,9 +84,9 @@ func (w *Watch) Tick(awake time.Duration, streams bool) error {
 	}
 	switch limits := w.profile.Limits; {
 	case streams && reached(w.quiet, limits.Silence):
-		w.trip(RailSilence, "the agent said nothing for %s; the model's quota may be spent, or its provider down", shortDuration(limits.Silence))
+		w.trip(RailSilence, "the agent said nothing for %s; the model's quota may be spent, or its provider down", english.Duration(limits.Silence))
 	case reached(w.elapsed, limits.Timeout):
-		w.trip(RailTimeout, "the agent had not finished after %s", shortDuration(limits.Timeout))
+		w.trip(RailTimeout, "the agent had not finished after %s", english.Duration(limits.Timeout))
 	}
 	return w.verdict()
 }
@@ -173,8 +174,3 @@ func (w *Watch) verdict() error {
 }
 
 func reached[T ~int | ~int64 | ~float64](used, limit T) bool { return limit > 0 && used >= limit }
-
-// shortDuration spells a duration as the configuration does: 15m, not 15m0s.
-func shortDuration(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
-}

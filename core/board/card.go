@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -116,7 +117,7 @@ func (c Card) Status() Remark {
 	case running >= 0:
 		return Remark{string(active[running].Name), Busy}
 	case c.Unsent.Drafts > 0 && c.Open() && c.Parked == nil && (len(c.Flags) == 0 || c.Flags[0].Kind == task.FlagUnanswered):
-		return Remark{lifecycle.Count(c.Unsent.Drafts, "draft") + " to send", Good}
+		return Remark{english.Count(c.Unsent.Drafts, "draft") + " to send", Good}
 	case len(c.Flags) > 0:
 		return c.flagRemark()
 	case c.Session != nil && c.Session.Working:

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -18,9 +19,9 @@ func (c Card) MergeRemark() Remark {
 	case box.Ready():
 		return Remark{box.Automatic, Good}
 	case box.Automatic == "":
-		return Remark{lifecycle.Count(len(box.Blockers), "blocker"), Quiet}
+		return Remark{english.Count(len(box.Blockers), "blocker"), Quiet}
 	default:
-		return Remark{lifecycle.Count(len(box.Blockers), "blocker") + ", and " + box.Automatic, Quiet}
+		return Remark{english.Count(len(box.Blockers), "blocker") + ", and " + box.Automatic, Quiet}
 	}
 }
 

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -179,10 +181,9 @@ func (c triage) next() Next {
 // inHand reports whether an agent is seeing to a step of that rank. An analyst only prepares the user's step, and a
 // run that waits for CI answers nobody.
 func (c triage) inHand(rank Rank) bool {
-	analysts := []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback, task.ReviewGuide}
 	return c.Session != nil && c.Session.Working && rank != Blocking || slices.ContainsFunc(c.ActiveRuns(), func(run task.RunSummary) bool {
 		switch {
-		case slices.Contains(analysts, run.Name):
+		case slices.Contains(task.Analysts(), run.Name):
 			return !rank.NeedsYou()
 		case run.Status == task.RunHeld:
 			return rank != Blocking
@@ -195,7 +196,7 @@ func (c triage) forDrafts() Next {
 	switch drafts := c.Unsent.Drafts; {
 	case !c.Open() || !c.HasOpenPR():
 	case drafts > 0 && c.IsReview():
-		return c.step(Blocking, NextSend, "pablo send %d --comment", "send your review, with "+lifecycle.Count(drafts, "comment"))
+		return c.step(Blocking, NextSend, "pablo send %d --comment", "send your review, with "+english.Count(drafts, "comment"))
 	case drafts == 1:
 		return c.step(Blocking, NextSend, "pablo send %d", "send 1 reply")
 	case drafts > 1:
@@ -282,11 +283,7 @@ func (c triage) base() task.Branch {
 func (c triage) answer() Next {
 	var threads, comments int
 	var authors []string
-	from := func(author task.Account) {
-		if !slices.Contains(authors, author.String()) {
-			authors = append(authors, author.String())
-		}
-	}
+	from := func(author task.Account) { authors = lists.Union(authors, author.String()) }
 	for _, remark := range c.view.Unanswered() {
 		from(remark.Author)
 		if remark.Place != "" {
@@ -305,14 +302,14 @@ func (c triage) answer() Next {
 	what := "the review"
 	switch {
 	case threads > 0 && comments > 0:
-		what = lifecycle.Count(threads, "thread") + " and " + lifecycle.Count(comments, "comment")
+		what = english.Count(threads, "thread") + " and " + english.Count(comments, "comment")
 	case threads > 0:
-		what = lifecycle.Count(threads, "thread")
+		what = english.Count(threads, "thread")
 	case comments > 0:
-		what = lifecycle.Count(comments, "comment")
+		what = english.Count(comments, "comment")
 	}
 	if len(authors) > 0 {
-		what += " from " + lifecycle.Enumerate(authors)
+		what += " from " + english.Some(authors)
 	}
 	if c.OnlyWatched() { // no agent may work on somebody else's branch
 		return c.step(Blocking, NextReply, "pablo threads %d", "answer "+what)
@@ -344,7 +341,7 @@ func (c triage) forBlocker(blocker lifecycle.Blocker) Next {
 	case lifecycle.BlockedByUnpushed:
 		return c.sendCommits(NearlyDone)
 	case lifecycle.BlockedByThreads:
-		return c.step(NearlyDone, NextReply, "pablo threads %d", "resolve "+lifecycle.Count(len(c.PR.OpenThreads), "thread"))
+		return c.step(NearlyDone, NextReply, "pablo threads %d", "resolve "+english.Count(len(c.PR.OpenThreads), "thread"))
 	default:
 		return c.step(Broken, NextRead, "pablo show %d", "see what blocks the merge")
 	}
@@ -371,7 +368,7 @@ func (c triage) sendCommits(rank Rank) Next {
 	if c.Local.Unpushed == 0 {
 		return c.step(rank, NextSend, "pablo send %d", "send the fix")
 	}
-	return c.step(rank, NextSend, "pablo send %d", "send "+lifecycle.Count(c.Local.Unpushed, "commit"))
+	return c.step(rank, NextSend, "pablo send %d", "send "+english.Count(c.Local.Unpushed, "commit"))
 }
 
 func (c triage) forState() Next {

@@ -1,7 +1,7 @@
 package board
 
 import (
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 )
 
@@ -10,7 +10,7 @@ func (c Card) reviewRemark() Remark {
 	r, run := c.Reviewing, c.LastRun
 	switch {
 	case c.Unsent.Drafts > 0:
-		return Remark{lifecycle.Count(c.Unsent.Drafts, "draft") + " to send", Warning}
+		return Remark{english.Count(c.Unsent.Drafts, "draft") + " to send", Warning}
 	case c.State == task.Reviewed && r.Last.Commit != c.PR.Head:
 		return Remark{"pushed since", Quiet}
 	case c.State == task.Reviewed && r.Last.State == task.ReviewApproved:

@@ -3,7 +3,7 @@ package board
 import (
 	"strings"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 )
 
@@ -52,7 +52,7 @@ func (s Stack) String() string {
 		children = append(children, task.Spoken(child.Name))
 	}
 	if len(children) > 0 {
-		parts = append(parts, "under "+lifecycle.Enumerate(children))
+		parts = append(parts, "under "+english.Some(children))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -3,7 +3,7 @@ package board
 import (
 	"fmt"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 )
 
@@ -17,11 +17,11 @@ func SyncRemark(report task.SyncReport) Remark {
 	case report.Standing == task.UpToDate:
 		return Remark{fmt.Sprintf("up to date with %s", report.Base), Good}
 	case report.Standing == task.InConflict:
-		return Remark{fmt.Sprintf("conflicting with %s in %s", report.Base, lifecycle.Enumerate(report.Files)), Bad}
+		return Remark{fmt.Sprintf("conflicting with %s in %s", report.Base, english.Some(report.Files)), Bad}
 	case report.Standing == task.Behind && report.Behind == 0:
 		return Remark{fmt.Sprintf("behind %s, which was rewritten", report.Base), Warning}
 	case report.Standing == task.Behind:
-		return Remark{fmt.Sprintf("%s behind %s", lifecycle.Count(report.Behind, "commit"), report.Base), Warning}
+		return Remark{fmt.Sprintf("%s behind %s", english.Count(report.Behind, "commit"), report.Base), Warning}
 	case report.Action == task.SyncFailed:
 		return Remark{"not compared", Bad}
 	default:

@@ -1,9 +1,10 @@
 package cilog
 
 import (
-	"fmt"
 	"slices"
 	"strings"
+
+	"pablo/core/english"
 )
 
 // Digest is what is worth keeping of a log. The zero value is that of an empty one.
@@ -71,12 +72,7 @@ func (d Digest) Excerpt(limit int, prefix string) string {
 // String is an excerpt of a size that suits one part of a prompt.
 func (d Digest) String() string { return d.Excerpt(12<<10, "") }
 
-func leftOut(lines int) string {
-	if lines == 1 {
-		return "[… 1 line left out …]\n"
-	}
-	return fmt.Sprintf("[… %d lines left out …]\n", lines)
-}
+func leftOut(lines int) string { return "[… " + english.Count(lines, "line") + " left out …]\n" }
 
 // Covers reports whether another log adds nothing to this one, as when each job of a matrix fails alike:
 // its cause and each of its sure errors are here too, though their numbers may differ.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
@@ -127,7 +128,7 @@ func (e *Runner) dropScratches(ctx context.Context, t task.Task) (result, error)
 	if err := e.worktrees.RemoveScratches(ctx, t); err != nil || len(t.Scratches) == 0 {
 		return result{}, err
 	}
-	return result{did: "removed " + lifecycle.Count(len(t.Scratches), "scratch worktree")}, nil
+	return result{did: "removed " + english.Count(len(t.Scratches), "scratch worktree")}, nil
 }
 
 func (e *Runner) stopRuns(ctx context.Context, t task.Task) (result, error) {
@@ -135,5 +136,5 @@ func (e *Runner) stopRuns(ctx context.Context, t task.Task) (result, error) {
 	if len(stopped) == 0 {
 		return result{}, err
 	}
-	return result{did: "stopped " + lifecycle.Enumerate(stopped)}, err
+	return result{did: "stopped " + english.Some(stopped)}, err
 }

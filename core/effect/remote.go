@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/ledger"
@@ -83,7 +84,7 @@ func (e *Runner) markReady(ctx context.Context, t task.Task, effect task.Effect)
 			notAsked, reviewers = nil, slices.DeleteFunc(reviewers, func(login task.Login) bool { return slices.Contains(outsiders.Reviewers, login) })
 		}
 		if notAsked == nil && len(reviewers) > 0 {
-			did = append(did, fmt.Sprintf("asked %s to review again", lifecycle.Enumerate(text.Strings(reviewers))))
+			did = append(did, fmt.Sprintf("asked %s to review again", english.Some(text.Strings(reviewers))))
 		}
 	}
 	return result{did: strings.Join(did, " and "), record: func(_ *ledger.Tx, s *lifecycle.Step) error {

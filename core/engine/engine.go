@@ -191,8 +191,7 @@ func (c *call) run(ctx context.Context, when queueing, work func() error) error 
 	c.ledger.Queued = start
 	reaped := when != ifItQueues && c.queue.Reap()
 	err := work()
-	_, mistyped := errors.AsType[*fault.UsageError](err)
-	if (reaped || when == always) && !mistyped {
+	if (reaped || when == always) && !fault.IsUsage(err) {
 		start()
 	}
 	return cmp.Or(err, startErr)

@@ -50,3 +50,17 @@ func Brief(err error) string { return text.Brief(err.Error()) }
 func Usagef(format string, args ...any) error {
 	return &UsageError{Problem: fmt.Sprintf(format, args...)}
 }
+
+// IsUsage reports whether an error is a *UsageError.
+func IsUsage(err error) bool {
+	_, is := errors.AsType[*UsageError](err)
+	return is
+}
+
+// BesidesConfig drops a mistake in the configuration, despite which the engine answers a screen.
+func BesidesConfig(err error) error {
+	if _, is := errors.AsType[*ConfigError](err); is {
+		return nil
+	}
+	return err
+}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -22,7 +22,7 @@ func NameChanges(changes []Change) string {
 	for i, change := range changes {
 		paths[i] = text.Line(change.Path)
 	}
-	return lifecycle.Enumerate(paths)
+	return english.Some(paths)
 }
 
 // Status is the state of a worktree.

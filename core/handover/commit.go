@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -112,7 +113,7 @@ func (d *Drafter) tellLeftBehind(ctx context.Context, t task.Task, request Reque
 		d.ledger.Warnf("%s changed during the draft, perhaps by a git hook, and that is not committed or pushed; look at it, and draft again", git.NameChanges(changed))
 	}
 	if len(status.Hidden) > 0 {
-		d.ledger.Warnf("this is not in the %s: %s", t.Words().Pull, text.Line(lifecycle.Enumerate(status.Hidden)))
+		d.ledger.Warnf("this is not in the %s: %s", t.Words().Pull, text.Line(english.Some(status.Hidden)))
 	}
 }
 

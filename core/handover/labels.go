@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/lifecycle"
@@ -57,7 +58,7 @@ func (d *Drafter) findLabels(ctx context.Context, t task.Task, names []string) (
 // labelAndAsk follows a handover, which stands whatever becomes of this.
 func (d *Drafter) labelAndAsk(ctx context.Context, t task.Task, labels []forge.Label, reviewers []task.Login) error {
 	var did []string
-	if names := lifecycle.Enumerate(labelNames(labels)); len(labels) > 0 {
+	if names := english.Some(labelNames(labels)); len(labels) > 0 {
 		if err := d.forge(t.Project, t.Host()).(forge.Labeler).AddLabels(ctx, *t.PR, labels); err != nil {
 			d.ledger.Warnf("could not label %s: %s; `pablo draft %d --label NAME` tries again", t.PR.Ref, fault.Brief(err), t.ID)
 		} else {
@@ -73,7 +74,7 @@ func (d *Drafter) labelAndAsk(ctx context.Context, t task.Task, labels []forge.L
 		}
 	}
 	if len(reviewers) > 0 {
-		did = append(did, fmt.Sprintf("asked %s to review %s", lifecycle.Enumerate(text.Strings(reviewers)), t.PR.Ref))
+		did = append(did, fmt.Sprintf("asked %s to review %s", english.Some(text.Strings(reviewers)), t.PR.Ref))
 	}
 	if len(did) == 0 {
 		return nil

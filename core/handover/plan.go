@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/forge"
 	"pablo/core/git"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -137,7 +137,7 @@ func suggest(owners, earlier []task.Login, user task.Login) []Suggestion {
 	for i, login := range people {
 		var why []string
 		if files := of(login).files; files > 0 {
-			why = append(why, "owns "+lifecycle.Count(files, "file"))
+			why = append(why, "owns "+english.Count(files, "file"))
 		}
 		if reviews := of(login).reviews; reviews > 0 {
 			why = append(why, fmt.Sprintf("reviewed %d of yours", reviews))

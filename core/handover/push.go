@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
@@ -123,5 +124,5 @@ func nameCommits(commits []git.Replaced) string {
 		}
 		names[i] = fmt.Sprintf("%s (%s, by %s)", commit.SHA.Short(), text.Line(commit.Subject), text.Line(by))
 	}
-	return text.MaskSecrets(lifecycle.Enumerate(names))
+	return text.MaskSecrets(english.Some(names))
 }

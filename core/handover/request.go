@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/git"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -81,7 +81,7 @@ type UnfitFile struct{ Path, Why string }
 
 func (e *UnfitFilesError) Error() string {
 	const most = 20
-	lines := []string{fmt.Sprintf("nothing is committed, because of %s:", lifecycle.Count(len(e.Files), "file"))}
+	lines := []string{fmt.Sprintf("nothing is committed, because of %s:", english.Count(len(e.Files), "file"))}
 	for _, file := range e.Files[:min(len(e.Files), most)] {
 		lines = append(lines, "  "+text.Line(file.Path)+" "+file.Why)
 	}

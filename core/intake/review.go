@@ -3,7 +3,6 @@ package intake
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,8 +38,7 @@ func (in *Intake) Review(ctx context.Context, request ReviewRequest) (task.Task,
 	}
 	projects, name := projects.Narrow(strings.TrimSpace(request.Text))
 	wanted, err := in.identify(ctx, projects, name)
-	_, mistyped := errors.AsType[*fault.UsageError](err)
-	if mistyped || err == nil && wanted.ref.Number == 0 {
+	if fault.IsUsage(err) || err == nil && wanted.ref.Number == 0 {
 		err = fault.Usagef("%q names no pull request; give its URL or number, which `pablo reviews` lists", name)
 	}
 	if err != nil {

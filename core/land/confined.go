@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/english"
 	"pablo/core/git"
-	"pablo/core/lifecycle"
 	"pablo/core/machine"
 	"pablo/core/sandbox"
 	"pablo/core/task"
@@ -25,7 +25,7 @@ func (h host) PublishConfined(ctx context.Context, t task.Task, worktree string,
 		role = sandbox.Analyst
 	}
 	return h.git.PublishConfined(ctx, push, func(script, folder string) error {
-		ctx, cancel := context.WithTimeoutCause(ctx, hookTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(hookTimeout)))
+		ctx, cancel := context.WithTimeoutCause(ctx, hookTimeout, fmt.Errorf("it did not finish within %s", english.Duration(hookTimeout)))
 		defer cancel()
 		policy, output := h.checkouts.Sandbox(t, role, push.Dir), machine.NewTail()
 		policy.Read = append(slices.Clone(policy.Read), folder)

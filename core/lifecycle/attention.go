@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -21,15 +22,15 @@ func (s TaskView) dismissed(flag task.Flag) bool {
 // Dismiss hides the present flags and returns them. A question stays, since hiding it would leave the task stuck in silence.
 func (s *Step) Dismiss() []task.Flag {
 	t := &s.task
-	flags := filter(s.Flags(), func(flag task.Flag) bool { return !flag.Asks() })
+	flags := lists.Filter(s.Flags(), func(flag task.Flag) bool { return !flag.Asks() })
 	for _, flag := range flags {
 		s.Notef("you dismissed: %s", flag.Text)
 		if flag.Kind == task.FlagUnanswered {
 			continue // those are settled together, below
 		}
-		t.Attention.Dismissed = filter(t.Attention.Dismissed, func(d task.Dismissal) bool { return d.Evidence != flag.Evidence })
+		t.Attention.Dismissed = lists.Filter(t.Attention.Dismissed, func(d task.Dismissal) bool { return d.Evidence != flag.Evidence })
 		t.Attention.Dismissed = append(t.Attention.Dismissed, task.Dismissal{Kind: flag.Kind, Evidence: flag.Evidence, At: s.Now})
-		t.Attention.Alerted = filter(t.Attention.Alerted, func(e task.Evidence) bool { return e != flag.Evidence })
+		t.Attention.Alerted = lists.Filter(t.Attention.Alerted, func(e task.Evidence) bool { return e != flag.Evidence })
 	}
 	if remarks := s.Unanswered(); len(remarks) > 0 {
 		t.Attention.DismissedUpTo = remarks[len(remarks)-1].At
@@ -52,8 +53,8 @@ func (s *Step) forgetResolvedConflict() {
 // forgetReadyToMerge lets "ready to merge" be announced again, even if it was dismissed.
 func (s *Step) forgetReadyToMerge() {
 	attention := &s.task.Attention
-	attention.Alerted = filter(attention.Alerted, func(e task.Evidence) bool { return !aboutReadyToMerge(e) })
-	attention.Dismissed = filter(attention.Dismissed, func(d task.Dismissal) bool { return !aboutReadyToMerge(d.Evidence) })
+	attention.Alerted = lists.Filter(attention.Alerted, func(e task.Evidence) bool { return !aboutReadyToMerge(e) })
+	attention.Dismissed = lists.Filter(attention.Dismissed, func(d task.Dismissal) bool { return !aboutReadyToMerge(d.Evidence) })
 }
 
 func aboutReadyToMerge(evidence task.Evidence) bool {
@@ -83,7 +84,7 @@ func (s *Step) markAnnounced(upTo time.Time) {
 	}
 	for _, flag := range s.Flags() {
 		if flag.Kind == task.FlagUnanswered || flag.Kind == task.FlagMergeBlocked {
-			s.task.Attention.Alerted = union(s.task.Attention.Alerted, []task.Evidence{flag.Evidence})
+			s.task.Attention.Alerted = lists.Union(s.task.Attention.Alerted, flag.Evidence)
 		}
 	}
 }
@@ -105,7 +106,7 @@ func (s *Step) Announce() (news string) {
 	}
 	fresh := func(evidence ...task.Evidence) bool {
 		known := len(attention.Alerted)
-		attention.Alerted = union(attention.Alerted, evidence)
+		attention.Alerted = lists.Union(attention.Alerted, evidence...)
 		return len(attention.Alerted) > known
 	}
 	for _, flag := range slices.Backward(s.Flags()) {

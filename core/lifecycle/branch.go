@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"cmp"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -13,7 +15,7 @@ func (s *Step) SeePush(old, pushed task.SHA) {
 	if t.PR == nil {
 		return
 	}
-	t.CI.Superseded = filter(union(s.replacedHeads(), []task.SHA{old, t.PR.Head}), func(sha task.SHA) bool { return sha != pushed })
+	t.CI.Superseded = lists.Filter(lists.Union(s.replacedHeads(), old, t.PR.Head), func(sha task.SHA) bool { return sha != pushed })
 	pr := *t.PR
 	pr.Mergeability, pr.Fingerprint = task.MergeUnknown, ""
 	t.PR, t.CI.Verdict = &pr, task.Unknown
@@ -23,7 +25,7 @@ func (s *Step) SeePush(old, pushed task.SHA) {
 // so seeing that does not prove that it is past the undone one.
 func (s *Step) replacedHeads() []task.SHA {
 	if last := s.task.Sync.Last; last != nil && last.Undone && last.Pushed {
-		return union(s.task.CI.Superseded, []task.SHA{last.From})
+		return lists.Union(s.task.CI.Superseded, last.From)
 	}
 	return s.task.CI.Superseded
 }
@@ -89,14 +91,14 @@ func (s *Step) SeeSync(report task.SyncReport) {
 }
 
 func (s *Step) forgetResolver() {
-	s.task.FailedRuns = filter(s.task.FailedRuns, func(run task.RunSummary) bool { return run.Name != task.Resolver })
+	s.task.FailedRuns = lists.Filter(s.task.FailedRuns, func(run task.RunSummary) bool { return run.Name != task.Resolver })
 }
 
 func describeConflict(report task.SyncReport) string {
 	if len(report.Files) == 0 {
 		return "conflicts with " + string(report.Base)
 	}
-	return "conflicts with " + string(report.Base) + " in " + Enumerate(report.Files)
+	return "conflicts with " + string(report.Base) + " in " + english.Some(report.Files)
 }
 
 // conflictFlags gives one flag, whether the forge has found the conflict, or a sync, or both.

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -14,10 +15,10 @@ const worstSkew = 48 * time.Hour
 // which belong to other tasks.
 func (s TaskView) OwnCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
 	free := s.free(candidates, taken)
-	if open, found := find(free, func(c task.PullSummary) bool { return c.State == task.PullOpen }); found {
+	if open, found := lists.Find(free, func(c task.PullSummary) bool { return c.State == task.PullOpen }); found {
 		return open, true
 	}
-	return find(free, func(c task.PullSummary) bool {
+	return lists.Find(free, func(c task.PullSummary) bool {
 		if known := s.task.PR; known != nil {
 			return c.Ref.Number > known.Ref.Number
 		}
@@ -29,7 +30,7 @@ func (s TaskView) OwnCandidate(candidates []task.PullSummary, taken func(task.Pu
 // local clock is ahead. Its commits can tell, on a branch that began with the task.
 func (s TaskView) DoubtfulCandidate(candidates []task.PullSummary, taken func(task.PullRef) bool) (task.PullSummary, bool) {
 	t := s.task
-	return find(s.free(candidates, taken), func(c task.PullSummary) bool {
+	return lists.Find(s.free(candidates, taken), func(c task.PullSummary) bool {
 		return t.MadeBranch && t.ForkPoint.Commit != "" && c.State == task.PullMerged && s.Predates(c) && t.Created.Sub(c.Created) < worstSkew
 	})
 }
@@ -40,7 +41,7 @@ func (s TaskView) Predates(pull task.PullSummary) bool {
 }
 
 func (s TaskView) free(candidates []task.PullSummary, taken func(task.PullRef) bool) []task.PullSummary {
-	return filter(candidates, func(c task.PullSummary) bool {
+	return lists.Filter(candidates, func(c task.PullSummary) bool {
 		return strings.EqualFold(c.HeadOwner, s.task.Remotes.Push.Repo.Owner) && !taken(c.Ref) && !s.replaced(c)
 	})
 }

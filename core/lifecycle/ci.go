@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -20,7 +22,7 @@ type Checks struct {
 func (c Checks) Total() int { return len(c.Failed) + len(c.Unfinished) + len(c.Passed) }
 
 func (c Checks) unfinishedAs(state task.CheckState) []task.Check {
-	return filter(c.Unfinished, func(check task.Check) bool { return check.State == state })
+	return lists.Filter(c.Unfinished, func(check task.Check) bool { return check.State == state })
 }
 
 // Broken lists those that a re-run could mend.
@@ -135,7 +137,7 @@ func (s *Step) judgeCI() {
 		watch.Superseded = nil
 	}
 	if len(watch.Reruns) > 0 && !s.hidden(task.PartChecks) {
-		watch.Reruns = each(s.waitingReruns(), checkID)
+		watch.Reruns = lists.Map(s.waitingReruns(), checkID)
 	}
 	s.forgetPastFailures()
 	watch.FirstSeen = earliest(watch.FirstSeen, s.Now) // the clock may have been set back
@@ -155,7 +157,7 @@ func (s TaskView) ciRed() (task.Cause, bool) {
 	head := s.task.PR.Head
 	return task.Cause{
 		Why: fmt.Sprintf("%s failed on %s", NameChecks(failed), head.Short()),
-		Evidence: each(failed, func(check task.Check) task.Evidence {
+		Evidence: lists.Map(failed, func(check task.Check) task.Evidence {
 			return task.Evidence(fmt.Sprintf("check:%s:%s/%s", head, check.Workflow, check.Name))
 		}),
 	}, true
@@ -190,9 +192,9 @@ func (s TaskView) AlsoFailsIn(others []task.Check) bool {
 
 // NameChecks is "check `unit`" or "checks `unit` and `lint`".
 func NameChecks(checks []task.Check) string {
-	names := union(nil, each(checks, func(check task.Check) string { return "`" + check.Name + "`" }))
+	names := lists.Union(nil, lists.Map(checks, func(check task.Check) string { return "`" + check.Name + "`" })...)
 	if len(names) == 1 {
 		return "check " + names[0]
 	}
-	return "checks " + Enumerate(names)
+	return "checks " + english.Some(names)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -83,8 +85,8 @@ func (s *Step) HandOver(h Handover) {
 	t := &s.task
 	repeated := t.State == task.Draft && t.PR != nil && t.PR.Ref.Is(h.PR.Ref) && t.PR.Head == h.Pushed && t.Held == h.Hold
 	s.OwnPull(h.PR)
-	earlier := union(s.replacedHeads(), append(slices.Clip(h.Before), h.PR.Head, t.PR.Head))
-	t.CI.Superseded = filter(earlier, func(sha task.SHA) bool { return sha != h.Pushed })
+	earlier := lists.Union(s.replacedHeads(), append(slices.Clip(h.Before), h.PR.Head, t.PR.Head)...)
+	t.CI.Superseded = lists.Filter(earlier, func(sha task.SHA) bool { return sha != h.Pushed })
 	t.CI.Verdict, t.Held = task.Unknown, h.Hold
 	t.Local, t.Unsent.Pushed = task.Local{Parent: t.Local.Parent}, ""
 	if repeated && t.PR.Draft {
@@ -112,12 +114,12 @@ func (s *Step) Ready() error {
 	s.rememberReviewers()
 	approvals := s.roundVerdicts().Approvals
 	t.Round.After, t.Unsent.Pushed = s.lastReviewAt(), ""
-	t.Round.Kept = each(approvals, func(review task.Review) task.ReviewID { return review.ID })
-	t.Spent = filter(t.Spent, func(e task.Evidence) bool { return !slices.Contains(each(approvals, reviewEvidence), e) })
+	t.Round.Kept = lists.Map(approvals, func(review task.Review) task.ReviewID { return review.ID })
+	t.Spent = lists.Filter(t.Spent, func(e task.Evidence) bool { return !slices.Contains(lists.Map(approvals, reviewEvidence), e) })
 	s.spendFailedRound()
 	why := "marked ready by hand"
 	if len(approvals) > 0 {
-		why += ", keeping " + Count(len(approvals), "approval")
+		why += ", keeping " + english.Count(len(approvals), "approval")
 	}
 	s.Enter(task.ReadyToReview, Command("%s", why))
 	return nil

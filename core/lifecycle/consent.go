@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -89,7 +90,7 @@ func (s *Step) decline(effect task.Effect, answer task.Consent) {
 
 // reviseDeclined drops a declined effect once the user has done it, and revives one that [autonomy] no longer forbids.
 func (s *Step) reviseDeclined() {
-	s.task.Effects = filter(s.task.Effects, func(e task.Effect) bool { return !e.Declined() || !s.satisfied(e) })
+	s.task.Effects = lists.Filter(s.task.Effects, func(e task.Effect) bool { return !e.Declined() || !s.satisfied(e) })
 	for i, effect := range s.task.Effects {
 		if effect.Consent == task.ConsentNever && s.level(effect) != Never {
 			s.task.Effects[i].Consent = ""
@@ -99,7 +100,7 @@ func (s *Step) reviseDeclined() {
 
 // Asked lists the effects that wait for consent.
 func (s TaskView) Asked() []task.Effect {
-	return filter(s.task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
+	return lists.Filter(s.task.Effects, func(e task.Effect) bool { return e.Consent == task.ConsentAsked })
 }
 
 // Answer approves or denies all that waits for consent.

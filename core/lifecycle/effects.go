@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -102,7 +104,7 @@ func (s *Step) Succeed(effect task.Effect, did string, because task.Cause) {
 	}
 	s.remove(effect)
 	if parked := s.task.Parked; parked != nil { // it was under way when the task was parked
-		parked.Effects = filter(parked.Effects, func(e task.Effect) bool { return !e.Is(effect) })
+		parked.Effects = lists.Filter(parked.Effects, func(e task.Effect) bool { return !e.Is(effect) })
 	}
 }
 
@@ -160,7 +162,7 @@ func (s TaskView) Describe(effect task.Effect) string {
 	switch effect.Verb {
 	case task.MarkReady:
 		if reviewers := s.Rerequest(); len(reviewers) > 0 && s.satisfied(effect) {
-			return "ask " + Enumerate(each(reviewers, func(login task.Login) string { return string(login) })) + " to review " + pull + " again"
+			return "ask " + english.Some(lists.Map(reviewers, func(login task.Login) string { return string(login) })) + " to review " + pull + " again"
 		}
 		return "mark " + pull + " ready for review"
 	case task.MarkDraft:
@@ -206,9 +208,9 @@ func (s *Step) edit(effect task.Effect, change func(*task.Effect)) {
 }
 
 func (s *Step) remove(effect task.Effect) {
-	s.task.Effects = filter(s.task.Effects, func(e task.Effect) bool { return !e.Is(effect) })
+	s.task.Effects = lists.Filter(s.task.Effects, func(e task.Effect) bool { return !e.Is(effect) })
 }
 
 func (s *Step) drop(verb task.Verb) {
-	s.task.Effects = filter(s.task.Effects, func(e task.Effect) bool { return e.Verb != verb })
+	s.task.Effects = lists.Filter(s.task.Effects, func(e task.Effect) bool { return e.Verb != verb })
 }

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -31,7 +32,7 @@ func (s *Step) EnforcedBlockers(issueKnown bool) []Enforced {
 		_ = s.Resume() // it is open and parked, so nothing can refuse
 	}
 	s.Advance(&Pass{IssueKnown: issueKnown})
-	blockers := each(s.MergeBox().Blockers, s.enforce)
+	blockers := lists.Map(s.MergeBox().Blockers, s.enforce)
 	has := func(kind BlockerKind) bool {
 		return slices.ContainsFunc(blockers, func(b Enforced) bool { return b.Kind == kind })
 	}
@@ -51,7 +52,7 @@ func (s *Step) EnforcedBlockers(issueKnown bool) []Enforced {
 	if s.forgeObjects() && !slices.ContainsFunc(blockers, func(b Enforced) bool { return b.ByForge }) {
 		add(BlockedByForge, s.forgeBlocker())
 	}
-	return filter(blockers, func(b Enforced) bool { return b.ByForge || b.ByPablo })
+	return lists.Filter(blockers, func(b Enforced) bool { return b.ByForge || b.ByPablo })
 }
 
 func (s TaskView) forgeObjects() bool {
@@ -91,10 +92,10 @@ func (s TaskView) required(check task.Check) bool {
 func (s TaskView) whoWantsChecks() (forge, pablo bool) {
 	checks := s.Checks()
 	lacking := slices.Concat(checks.Failed, checks.Unfinished)
-	ignored := filter(checks.Ignored, func(check task.Check) bool { return check.State.Verdict() != task.Green })
+	ignored := lists.Filter(checks.Ignored, func(check task.Check) bool { return check.State.Verdict() != task.Green })
 	forge = s.showsOldHead() || slices.ContainsFunc(slices.Concat(lacking, ignored), s.required) ||
 		len(s.missingChecks()) > 0 && !s.hidden(task.PartChecks)
-	return forge, !forge || len(filter(lacking, s.required)) < len(lacking)
+	return forge, !forge || len(lists.Filter(lacking, s.required)) < len(lacking)
 }
 
 func (s TaskView) autoMergeAwaitsChecks() bool {
@@ -108,7 +109,7 @@ func (s TaskView) whoWantsReviews() (forge, pablo bool) {
 	objects := func(review task.Review) bool { return review.State == task.ReviewChangesRequested }
 	forgeHeeds := func(review task.Review) bool { return s.baseRules().Approvals > 0 && !review.Outsider }
 	reviews := s.Reviews()
-	forge = s.forgeLacks() > 0 || slices.ContainsFunc(filter(s.forgeVerdicts(), objects), forgeHeeds)
-	objections := filter(reviews.Feedback, objects)
-	return forge, !forge || reviews.Needed-len(reviews.Approvals) > s.forgeLacks() || len(filter(objections, forgeHeeds)) < len(objections)
+	forge = s.forgeLacks() > 0 || slices.ContainsFunc(lists.Filter(s.forgeVerdicts(), objects), forgeHeeds)
+	objections := lists.Filter(reviews.Feedback, objects)
+	return forge, !forge || reviews.Needed-len(reviews.Approvals) > s.forgeLacks() || len(lists.Filter(objections, forgeHeeds)) < len(objections)
 }

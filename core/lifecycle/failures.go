@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -28,7 +29,7 @@ func (s TaskView) FailedChecks() []FailedCheck {
 
 // WithFailures joins the failed checks with what the task has stored about them.
 func (c Checks) WithFailures(t task.Task) []FailedCheck {
-	return each(c.Failed, func(check task.Check) FailedCheck {
+	return lists.Map(c.Failed, func(check task.Check) FailedCheck {
 		id, failed := check.FailureID(t.PR.Head), FailedCheck{Check: check}
 		if i := slices.IndexFunc(t.CI.Failures, func(f task.Failure) bool { return f.ID == id }); i >= 0 {
 			failed.Failure = t.CI.Failures[i]
@@ -53,7 +54,7 @@ func (s TaskView) Unexplained() []FailedCheck {
 	if s.task.CI.Verdict != task.Red || !s.task.Open() || !s.task.HasOpenPR() {
 		return nil
 	}
-	return filter(s.FailedChecks(), func(f FailedCheck) bool {
+	return lists.Filter(s.FailedChecks(), func(f FailedCheck) bool {
 		unsettled := f.Failure.Error != "" || f.Failure.Base == task.Pending
 		return f.Failure.ID == "" || unsettled && f.Failure.Attempts < mostLogAttempts && Due(f.Failure.RetryAt, s.Now)
 	})
@@ -61,7 +62,7 @@ func (s TaskView) Unexplained() []FailedCheck {
 
 // WithoutLogs lists the failed checks of whose logs there is no copy.
 func (s TaskView) WithoutLogs() []FailedCheck {
-	return filter(s.FailedChecks(), func(f FailedCheck) bool { return !f.Failure.HasLog })
+	return lists.Filter(s.FailedChecks(), func(f FailedCheck) bool { return !f.Failure.HasLog })
 }
 
 // HasUnreadFailures reports whether a failed check has yet to be looked at for the first time.
@@ -83,7 +84,7 @@ func (s *Step) forgetPastFailures() {
 		return
 	}
 	current := s.FailedChecks()
-	s.task.CI.Failures = filter(s.task.CI.Failures, func(f task.Failure) bool {
+	s.task.CI.Failures = lists.Filter(s.task.CI.Failures, func(f task.Failure) bool {
 		return slices.ContainsFunc(current, func(check FailedCheck) bool { return check.Failure.ID == f.ID })
 	})
 }
@@ -125,7 +126,7 @@ func (r CIRules) VerdictIn(others []task.Check, check task.Check) task.Verdict {
 		return task.Red
 	case has(sorted.Unfinished):
 		return task.Pending
-	case has(filter(sorted.Passed, func(other task.Check) bool { return other.State == task.CheckSuccess })):
+	case has(lists.Filter(sorted.Passed, func(other task.Check) bool { return other.State == task.CheckSuccess })):
 		return task.Green
 	}
 	return task.Unknown

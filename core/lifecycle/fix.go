@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -65,7 +66,7 @@ func (s TaskView) ToAddress(threads []task.ThreadView, named []task.ShortID) ([]
 			return nil, s.NoSuchThread(id)
 		}
 	}
-	chosen := filter(threads, func(thread task.ThreadView) bool {
+	chosen := lists.Filter(threads, func(thread task.ThreadView) bool {
 		switch {
 		case named != nil:
 			return slices.Contains(named, thread.Short)
@@ -83,7 +84,7 @@ func (s TaskView) ToAddress(threads []task.ThreadView, named []task.ShortID) ([]
 
 // ReviewTexts are what the reviews that have yet to be answered say beside their threads.
 func ReviewTexts(threads []task.ThreadView) []task.ThreadView {
-	return filter(threads, func(thread task.ThreadView) bool { return thread.Kind == task.ReviewText && !thread.Resolved })
+	return lists.Filter(threads, func(thread task.ThreadView) bool { return thread.Kind == task.ReviewText && !thread.Resolved })
 }
 
 // Reports picks from the task's runs, oldest first, the analysts' reports that still hold for a fix: the
@@ -91,11 +92,11 @@ func ReviewTexts(threads []task.ThreadView) []task.ThreadView {
 func (s TaskView) Reports(runs []task.Run, fix Fix) (reports []task.Run) {
 	t := s.task
 	reported := func(run task.Run) bool { return run.Status == task.RunDone && run.Report != "" }
-	if analyses := filter(runs, func(run task.Run) bool { return run.Name == task.TaskAnalyst && reported(run) }); len(analyses) > 0 && fix != FixConflict {
+	if analyses := lists.Filter(runs, func(run task.Run) bool { return run.Name == task.TaskAnalyst && reported(run) }); len(analyses) > 0 && fix != FixConflict {
 		reports = append(reports, analyses[len(analyses)-1])
 	}
 	analyst := map[Fix]task.Agent{FixFeedback: task.PRFeedback, FixQA: task.TaskFeedback, FixCI: task.CIAnalyst}[fix]
-	diagnoses := filter(runs, func(run task.Run) bool { return run.Name == analyst })
+	diagnoses := lists.Filter(runs, func(run task.Run) bool { return run.Name == analyst })
 	if len(diagnoses) == 0 || t.PR == nil {
 		return reports
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -28,7 +30,7 @@ func (s TaskView) Flags() []task.Flag {
 	default:
 		flags = append(flags, s.conflictFlags()...)
 	}
-	return filter(flags, func(flag task.Flag) bool { return !s.dismissed(flag) })
+	return lists.Filter(flags, func(flag task.Flag) bool { return !s.dismissed(flag) })
 }
 
 // YourTurn reports whether the task waits for its owner.
@@ -62,7 +64,7 @@ func (s TaskView) effectFlags() []task.Flag {
 }
 
 func (s TaskView) runFlags() []task.Flag {
-	return each(s.task.FailedRuns, func(run task.RunSummary) task.Flag {
+	return lists.Map(s.task.FailedRuns, func(run task.RunSummary) task.Flag {
 		return flagf(task.FlagRunFailed, strconv.Itoa(int(run.ID)), "%s %s: %s (`pablo logs %d`)", run.Name, run.Status, run.Error, run.ID)
 	})
 }
@@ -78,7 +80,7 @@ func (s TaskView) closedFlags() []task.Flag {
 	}
 	if ending.Merged && !s.task.OnlyWatched() {
 		merged := s.task.PR.Ended
-		failures := filter(s.qaFailures(merged, true), func(signal qaSignal) bool { return signal.At.Sub(merged) <= WatchAfterMerge })
+		failures := lists.Filter(s.qaFailures(merged, true), func(signal qaSignal) bool { return signal.At.Sub(merged) <= WatchAfterMerge })
 		flags = append(flags, qaFailureFlags("after the merge", failures)...)
 	}
 	return flags
@@ -88,7 +90,7 @@ func qaFailureFlags(when string, failures []qaSignal) []task.Flag {
 	if len(failures) == 0 {
 		return nil
 	}
-	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(each(failures, qaSignal.evidence)), "QA failed %s: %s", when, describeQASignals(failures))}
+	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(lists.Map(failures, qaSignal.evidence)), "QA failed %s: %s", when, describeQASignals(failures))}
 }
 
 const checksHidden = "pablo may not read its checks; `pablo doctor` says why"
@@ -103,9 +105,9 @@ func (s TaskView) ciFlags() []task.Flag {
 	}
 	checks := s.Checks()
 	unfinished, unapproved, manual := checks.Unfinished, checks.unfinishedAs(task.CheckAwaitingApproval), checks.unfinishedAs(task.CheckManual)
-	cancelled := filter(checks.unfinishedAs(task.CheckCancelled), func(check task.Check) bool { return !s.awaitsRerun(check) })
+	cancelled := lists.Filter(checks.unfinishedAs(task.CheckCancelled), func(check task.Check) bool { return !s.awaitsRerun(check) })
 	id := func(checks []task.Check) string {
-		return fmt.Sprint(t.PR.Head, each(checks, func(check task.Check) string { return fmt.Sprint(check.Name, check.ID) }))
+		return fmt.Sprint(t.PR.Head, lists.Map(checks, func(check task.Check) string { return fmt.Sprint(check.Name, check.ID) }))
 	}
 	switch stuck := s.stuck(unfinished); {
 	case len(unapproved) > 0:
@@ -116,7 +118,7 @@ func (s TaskView) ciFlags() []task.Flag {
 		return []task.Flag{flagf(task.FlagCIStuck, id(cancelled), "%s cancelled; `pablo rerun`, or set %s", NameChecks(cancelled), s.ignoreLine(cancelled))}
 	case stuck && len(unfinished) > 0:
 		return []task.Flag{flagf(task.FlagCIStuck, id(unfinished), "%s pending for over %s; if that is normal, set %s",
-			NameChecks(unfinished), Span(s.Rules.CI.StuckAfter), s.ignoreLine(unfinished))}
+			NameChecks(unfinished), english.Duration(s.Rules.CI.StuckAfter), s.ignoreLine(unfinished))}
 	case stuck && s.showsOldHead():
 		return []task.Flag{flagf(task.FlagCIStuck, id(nil), "the forge still shows %s, from before the last push; `pablo draft` pushes again", t.PR.Head.Short())}
 	}
@@ -124,7 +126,7 @@ func (s TaskView) ciFlags() []task.Flag {
 }
 
 func describeUnapproved(runs []task.Check) string {
-	return fmt.Sprintf("a maintainer must approve %s before it runs", Enumerate(each(runs, func(run task.Check) string { return "`" + run.Name + "`" })))
+	return fmt.Sprintf("a maintainer must approve %s before it runs", english.Some(lists.Map(runs, func(run task.Check) string { return "`" + run.Name + "`" })))
 }
 
 func describeManual(jobs []task.Check) string {
@@ -142,8 +144,8 @@ func (s TaskView) stuck(unfinished []task.Check) bool {
 }
 
 func (s TaskView) ignoreLine(checks []task.Check) string {
-	names := union(s.Rules.CI.IgnoreChecks, each(checks, func(check task.Check) string { return check.Name }))
-	return fmt.Sprintf("ci.ignore_checks = [%s]", strings.Join(each(names, strconv.Quote), ", "))
+	names := lists.Union(s.Rules.CI.IgnoreChecks, lists.Map(checks, func(check task.Check) string { return check.Name })...)
+	return fmt.Sprintf("ci.ignore_checks = [%s]", strings.Join(lists.Map(names, strconv.Quote), ", "))
 }
 
 func (s TaskView) heldDraftFlags() []task.Flag {
@@ -170,11 +172,11 @@ func (s TaskView) reviewFlags() []task.Flag {
 	if round := s.roundReviews(); len(round) > 0 {
 		since = latest(since, round[len(round)-1].At)
 	}
-	since = latest(since, each(s.task.PR.Reviews, func(review task.Review) time.Time { return review.ApprovedUntil })...)
+	since = latest(since, lists.Map(s.task.PR.Reviews, func(review task.Review) time.Time { return review.ApprovedUntil })...)
 	if !s.overdue(since) {
 		return nil
 	}
-	return []task.Flag{flagf(task.FlagNoReview, strconv.FormatInt(since.Unix(), 10), "no review for over %s", Span(s.Rules.Review.NudgeAfter))}
+	return []task.Flag{flagf(task.FlagNoReview, strconv.FormatInt(since.Unix(), 10), "no review for over %s", english.Duration(s.Rules.Review.NudgeAfter))}
 }
 
 func (s TaskView) qaFlags() []task.Flag {
@@ -187,7 +189,7 @@ func (s TaskView) qaFlags() []task.Flag {
 		flags = qaFailureFlags(when, s.qaFailedBeforeAdoption())
 	}
 	if late := s.lateFeedback(); len(late) > 0 {
-		flags = append(flags, flagf(task.FlagLateFeedback, fmt.Sprint(each(late, reviewEvidence)), "new feedback: %s", describeFeedback(late)))
+		flags = append(flags, flagf(task.FlagLateFeedback, fmt.Sprint(lists.Map(late, reviewEvidence)), "new feedback: %s", describeFeedback(late)))
 	}
 	return flags
 }

@@ -171,12 +171,3 @@ func TestAlerts(t *testing.T) {
 		},
 	}.run(t)
 }
-
-func TestSpanSpellsDurationsAsTheConfigurationDoes(t *testing.T) {
-	t.Parallel()
-	for _, want := range []string{"0s", "30s", "10m", "1m30s", "2h", "1h10m", "48h"} {
-		if d, _ := time.ParseDuration(want); lifecycle.Span(d) != want {
-			t.Errorf("got %s, want %s", lifecycle.Span(d), want)
-		}
-	}
-}

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -67,16 +68,16 @@ func WithOutcomes(history task.CheckHistory, outcomes []CheckOutcome) task.Check
 			record = history[i]
 			history = slices.Delete(history, i, i+1)
 		}
-		record.Commits = union(record.Commits, commit)
+		record.Commits = lists.Union(record.Commits, commit...)
 		record.Commits = record.Commits[max(0, len(record.Commits)-commitsKept):]
 		if outcome.Failed {
-			record.Failed = union(record.Failed, commit)
+			record.Failed = lists.Union(record.Failed, commit...)
 		}
 		if outcome.Passed && slices.Contains(record.Failed, outcome.Commit) {
-			record.Flaked = union(record.Flaked, commit)
+			record.Flaked = lists.Union(record.Flaked, commit...)
 		}
 		kept := func(commit string) bool { return slices.Contains(record.Commits, commit) }
-		record.Failed, record.Flaked = filter(record.Failed, kept), filter(record.Flaked, kept)
+		record.Failed, record.Flaked = lists.Filter(record.Failed, kept), lists.Filter(record.Flaked, kept)
 		history = append(history, record)
 	}
 	return history[max(0, len(history)-checksKept):]

@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"pablo/core/lists"
 )
 
 // holds reports whether a label holds a merge up. Case and punctuation do not matter, and a name from
 // merge.hold_labels may be some of the label's words, as in "S-blocked" or "do not merge yet".
 func (r MergeRules) holds(label string) bool {
-	parts := each(strings.FieldsFunc(label, func(r rune) bool { return strings.ContainsRune("/:|()[],", r) }), wordsOf)
+	parts := lists.Map(strings.FieldsFunc(label, func(r rune) bool { return strings.ContainsRune("/:|()[],", r) }), wordsOf)
 	whole := strings.Join(slices.Concat(parts...), "")
 	return slices.ContainsFunc(r.HoldLabels, func(name string) bool {
 		letters := strings.Join(wordsOf(name), "")

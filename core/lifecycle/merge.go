@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -77,7 +79,7 @@ func (s TaskView) MergeBox() *MergeBox {
 		add(BlockedByUnpushed, yourBlockerf("%s not pushed", countWithVerb(local.Unpushed, "commit", "is", "are")))
 	}
 	add(BlockedByParent, s.parentBlocker())
-	if label, held := find(pr.Labels, s.Rules.Merge.holds); held {
+	if label, held := lists.Find(pr.Labels, s.Rules.Merge.holds); held {
 		add(BlockedByHold, blockerf("it has the label `%s`", label))
 	}
 	switch {
@@ -101,18 +103,18 @@ func yourBlockerf(format string, args ...any) Blocker {
 // countWithVerb is "1 commit is" or "2 commits are".
 func countWithVerb(n int, noun, one, many string) string {
 	if n == 1 {
-		return Count(n, noun) + " " + one
+		return english.Count(n, noun) + " " + one
 	}
-	return Count(n, noun) + " " + many
+	return english.Count(n, noun) + " " + many
 }
 
 func (s TaskView) ciBlocker() Blocker {
 	checks, missing := s.Checks(), s.missingChecks()
 	// The forge goes on requiring a check that the user ignores.
-	required := filter(checks.Ignored, func(check task.Check) bool {
+	required := lists.Filter(checks.Ignored, func(check task.Check) bool {
 		return check.State.Verdict() != task.Green && slices.Contains(s.baseRules().Checks, check.Name)
 	})
-	failed := slices.Concat(checks.Failed, filter(required, func(check task.Check) bool { return check.State.Verdict() == task.Red }))
+	failed := slices.Concat(checks.Failed, lists.Filter(required, func(check task.Check) bool { return check.State.Verdict() == task.Red }))
 	cancelled, unapproved := checks.unfinishedAs(task.CheckCancelled), checks.unfinishedAs(task.CheckAwaitingApproval)
 	switch {
 	case s.showsOldHead():
@@ -142,20 +144,20 @@ func (s TaskView) ciBlocker() Blocker {
 
 func (s TaskView) reviewBlocker() Blocker {
 	// On the forge, a request for changes from an earlier round stands until its author approves.
-	objections := filter(s.forgeVerdicts(), func(review task.Review) bool {
+	objections := lists.Filter(s.forgeVerdicts(), func(review task.Review) bool {
 		return review.State == task.ReviewChangesRequested && (s.counts(review) || s.baseRules().Approvals > 0)
 	})
 	reviews := s.Reviews()
-	objections = union(objections, filter(reviews.Feedback, func(review task.Review) bool { return review.State == task.ReviewChangesRequested }))
+	objections = lists.Union(objections, lists.Filter(reviews.Feedback, func(review task.Review) bool { return review.State == task.ReviewChangesRequested })...)
 	switch lacking := max(reviews.Needed-len(reviews.Approvals), s.forgeLacks()); {
 	case len(objections) > 0:
 		return blockerf("%s", describeFeedback(objections))
 	case s.hidden(task.PartReviews):
 		return yourBlockerf("pablo may not read its reviews; `pablo doctor` says why")
 	case lacking > 0 && len(reviews.Approvals) > 0:
-		return blockerf("it needs %s", Count(lacking, "more approval"))
+		return blockerf("it needs %s", english.Count(lacking, "more approval"))
 	case lacking > 0:
-		return blockerf("it needs %s", Count(lacking, "approval"))
+		return blockerf("it needs %s", english.Count(lacking, "approval"))
 	}
 	return Blocker{}
 }
@@ -165,12 +167,12 @@ func (s TaskView) threadsBlocker() Blocker {
 		return blockerf("the next poll reads its comments, now that it is yours")
 	}
 	if remarks := s.Unanswered(); len(remarks) > 0 {
-		authors := union(nil, each(remarks, func(remark task.Remark) string { return remark.Author.String() }))
-		threads, noun := len(filter(remarks, func(remark task.Remark) bool { return remark.Place != "" })), "comment"
+		authors := lists.Union(nil, lists.Map(remarks, func(remark task.Remark) string { return remark.Author.String() })...)
+		threads, noun := len(lists.Filter(remarks, func(remark task.Remark) bool { return remark.Place != "" })), "comment"
 		if threads == len(remarks) {
 			noun = "thread"
 		}
-		return blockerf("%s an answer, from %s", countWithVerb(len(remarks), noun, "needs", "need"), Enumerate(authors))
+		return blockerf("%s an answer, from %s", countWithVerb(len(remarks), noun, "needs", "need"), english.Some(authors))
 	}
 	if open := len(s.task.PR.OpenThreads); open > 0 && s.baseRules().Resolved {
 		return yourBlockerf("%s not resolved", countWithVerb(open, "thread", "is", "are"))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -152,7 +153,7 @@ func (s *Step) SeeIssue(issue task.Issue) {
 	isStatus := func(signal task.Signal) bool { return signal.Kind == task.StatusEntered }
 	// A tracker that keeps no history of statuses gets one from what pablo has seen.
 	if known := s.task.Issue; known != nil && known.Ref.Is(issue.Ref) && !slices.ContainsFunc(issue.Signals, isStatus) {
-		issue.Signals = append(issue.Signals, filter(known.Signals, isStatus)...)
+		issue.Signals = append(issue.Signals, lists.Filter(known.Signals, isStatus)...)
 		if known.Status != issue.Status {
 			issue.Signals = append(issue.Signals, task.Signal{Kind: task.StatusEntered, Text: issue.Status, At: issue.Updated})
 		}

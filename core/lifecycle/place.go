@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -49,7 +50,7 @@ func (s TaskView) existingEvidence() []task.Evidence {
 					cause, holds = s.conflicting()
 				}
 				if holds && check.When.Fact != QAFailed {
-					evidence, states = union(evidence, cause.Evidence), union(states, []task.State{s.endOfChain(check.Goto)})
+					evidence, states = lists.Union(evidence, cause.Evidence...), lists.Union(states, s.endOfChain(check.Goto))
 				}
 			}
 		}

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -49,7 +50,7 @@ func (s *Step) Withdraw(topic task.Topic) {
 
 // RecordAttempt records an attempt at an allowed action, so that one that keeps failing is retried with back-off.
 func (s *Step) RecordAttempt(topic task.Topic) {
-	s.task.Questions = each(s.task.Questions, func(question task.Question) task.Question {
+	s.task.Questions = lists.Map(s.task.Questions, func(question task.Question) task.Question {
 		if question.Topic == topic {
 			question.Attempts++
 			question.RetryAt = s.Now.Add(Backoff(question.Attempts))
@@ -59,7 +60,7 @@ func (s *Step) RecordAttempt(topic task.Topic) {
 }
 
 func (s *Step) forgetQuestion(topic task.Topic) {
-	s.task.Questions = filter(s.task.Questions, func(q task.Question) bool { return q.Topic != topic })
+	s.task.Questions = lists.Filter(s.task.Questions, func(q task.Question) bool { return q.Topic != topic })
 }
 
 func (s *Step) withdrawQuestions() {
@@ -74,11 +75,11 @@ func (s *Step) withdrawQuestions() {
 func (s TaskView) Asking() bool { return len(s.Asked()) > 0 || len(s.openQuestions()) > 0 }
 
 func (s TaskView) openQuestions() []task.Question {
-	return filter(s.task.Questions, func(q task.Question) bool { return q.Consent == task.ConsentAsked })
+	return lists.Filter(s.task.Questions, func(q task.Question) bool { return q.Consent == task.ConsentAsked })
 }
 
 func (s *Step) answerQuestions(approve bool) {
-	s.task.Questions = each(s.task.Questions, func(question task.Question) task.Question {
+	s.task.Questions = lists.Map(s.task.Questions, func(question task.Question) task.Question {
 		switch {
 		case question.Consent != task.ConsentAsked:
 		case approve:
@@ -93,7 +94,7 @@ func (s *Step) answerQuestions(approve bool) {
 }
 
 func (s TaskView) questionFlags() []task.Flag {
-	return each(s.openQuestions(), func(question task.Question) task.Flag {
+	return lists.Map(s.openQuestions(), func(question task.Question) task.Flag {
 		if question.By != "" {
 			return flagf(task.FlagQuestion, string(question.Topic)+string(question.Evidence), "%s asks: %s", question.By, question.Words)
 		}

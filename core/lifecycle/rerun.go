@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -20,14 +21,14 @@ func StillRunning(check task.Check, all []task.Check) bool {
 
 // RerunLater keeps checks for a re-run when their workflow run has ended.
 func (s *Step) RerunLater(checks []task.Check) {
-	s.task.CI.Reruns = union(s.task.CI.Reruns, each(checks, checkID))
+	s.task.CI.Reruns = lists.Union(s.task.CI.Reruns, lists.Map(checks, checkID)...)
 	s.task.Revision++ // a poll under way may not have seen them yet
 }
 
 // Reran forgets that checks were waiting for a re-run.
 func (s *Step) Reran(checks []task.Check) {
-	done := each(checks, checkID)
-	s.task.CI.Reruns = filter(s.task.CI.Reruns, func(id int64) bool { return !slices.Contains(done, id) })
+	done := lists.Map(checks, checkID)
+	s.task.CI.Reruns = lists.Filter(s.task.CI.Reruns, func(id int64) bool { return !slices.Contains(done, id) })
 }
 
 func (s TaskView) awaitsRerun(check task.Check) bool {
@@ -38,12 +39,12 @@ func (s TaskView) waitingReruns() []task.Check {
 	if len(s.task.CI.Reruns) == 0 || !s.task.HasOpenPR() {
 		return nil
 	}
-	return filter(s.Checks().Broken(), s.awaitsRerun)
+	return lists.Filter(s.Checks().Broken(), s.awaitsRerun)
 }
 
 // DueReruns lists the waiting checks whose workflow run has ended.
 func (s TaskView) DueReruns() []task.Check {
-	return filter(s.waitingReruns(), func(check task.Check) bool { return !StillRunning(check, s.task.PR.Checks) })
+	return lists.Filter(s.waitingReruns(), func(check task.Check) bool { return !StillRunning(check, s.task.PR.Checks) })
 }
 
 func (s *Step) queueDueReruns() {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -29,7 +31,7 @@ func (s TaskView) Reviews() Reviews {
 // roundVerdicts sorts each reviewer's latest review of the round. On a draft, that is the round before it became one.
 func (s TaskView) roundVerdicts() Reviews {
 	var reviews Reviews
-	round := filter(s.roundReviews(), func(review task.Review) bool { return !s.commentByApprover(review) })
+	round := lists.Filter(s.roundReviews(), func(review task.Review) bool { return !s.commentByApprover(review) })
 	for _, review := range lastOfEach(round) {
 		switch {
 		case s.replacedByDismissed(review):
@@ -80,13 +82,13 @@ func (s TaskView) replacedByDismissed(review task.Review) bool {
 // dateDismissals fills in ApprovedUntil, since the forge's list shows neither what a dismissed review was nor when it
 // was dismissed. One that pablo never saw in force is taken for an approval, as it is approvals that a push dismisses.
 func dateDismissals(pr task.PullRequest, known *task.PullRequest) []task.Review {
-	return each(pr.Reviews, func(review task.Review) task.Review {
+	return lists.Map(pr.Reviews, func(review task.Review) task.Review {
 		if review.State != task.ReviewDismissed {
 			return review
 		}
 		review.ApprovedUntil = pr.Updated
 		if known != nil {
-			before, seen := find(known.Reviews, func(other task.Review) bool { return other.ID == review.ID })
+			before, seen := lists.Find(known.Reviews, func(other task.Review) bool { return other.ID == review.ID })
 			if seen && before.State != task.ReviewApproved {
 				review.ApprovedUntil = before.ApprovedUntil
 			}
@@ -110,8 +112,8 @@ func (s TaskView) needed(approvals []task.Review) int {
 
 // forgeVerdicts are the approvals and requests for changes that the forge counts, of whatever round.
 func (s TaskView) forgeVerdicts() []task.Review {
-	verdicts := lastOfEach(filter(s.task.PR.Reviews, isVerdict))
-	return filter(verdicts, func(review task.Review) bool { return !review.Outsider && review.State != task.ReviewDismissed })
+	verdicts := lastOfEach(lists.Filter(s.task.PR.Reviews, isVerdict))
+	return lists.Filter(verdicts, func(review task.Review) bool { return !review.Outsider && review.State != task.ReviewDismissed })
 }
 
 // forgeLacks is how many more approvals the forge wants. The count comes from the base's rules, while
@@ -120,7 +122,7 @@ func (s TaskView) forgeLacks() int {
 	decision, required := s.task.PR.ReviewDecision, s.baseRules().Approvals
 	lacking := 0
 	if required > 0 {
-		lacking = required - len(filter(s.forgeVerdicts(), func(review task.Review) bool { return review.State == task.ReviewApproved }))
+		lacking = required - len(lists.Filter(s.forgeVerdicts(), func(review task.Review) bool { return review.State == task.ReviewApproved }))
 	}
 	if decision == task.DecidedReviewRequired || decision == task.DecidedChangesRequested && required > 0 {
 		return max(1, lacking)
@@ -137,7 +139,7 @@ func (s TaskView) inRound(keep func(task.Review) bool) []task.Review {
 		return nil
 	}
 	start := s.roundStart()
-	round := filter(pr.Reviews, func(review task.Review) bool {
+	round := lists.Filter(pr.Reviews, func(review task.Review) bool {
 		within := review.At.After(start) && (!pr.Draft || !review.At.After(pr.DraftAt))
 		return keep(review) && (within || slices.Contains(s.task.Round.Kept, review.ID))
 	})
@@ -171,13 +173,13 @@ func listsAccount(list []string, account task.Account) bool {
 	bare := func(login string) string {
 		return strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(login), "@"), "[bot]")
 	}
-	return slices.Contains(each(list, bare), bare(string(account.Login)))
+	return slices.Contains(lists.Map(list, bare), bare(string(account.Login)))
 }
 
 func reviewEvidence(review task.Review) task.Evidence { return task.Evidence("review:" + review.ID) }
 
 func (s TaskView) unspent(reviews []task.Review) []task.Review {
-	return filter(reviews, func(review task.Review) bool { return !s.spent(reviewEvidence(review)) })
+	return lists.Filter(reviews, func(review task.Review) bool { return !s.spent(reviewEvidence(review)) })
 }
 
 func (s TaskView) feedback() (task.Cause, bool) {
@@ -185,7 +187,7 @@ func (s TaskView) feedback() (task.Cause, bool) {
 	if len(fresh) == 0 {
 		return task.Cause{}, false
 	}
-	cause := task.Cause{Why: describeFeedback(fresh), Evidence: each(fresh, reviewEvidence)}
+	cause := task.Cause{Why: describeFeedback(fresh), Evidence: lists.Map(fresh, reviewEvidence)}
 	// Include the reviewer's earlier reviews, since the last one may say only "see above".
 	for _, review := range s.roundReviews() {
 		if slices.ContainsFunc(fresh, func(last task.Review) bool { return sameAccount(last.Author, review.Author) }) {
@@ -196,7 +198,7 @@ func (s TaskView) feedback() (task.Cause, bool) {
 }
 
 func describeFeedback(feedback []task.Review) string {
-	return Enumerate(each(feedback, func(review task.Review) string {
+	return english.Some(lists.Map(feedback, func(review task.Review) string {
 		if review.State == task.ReviewChangesRequested {
 			return review.Author.String() + " requested changes"
 		}
@@ -213,9 +215,9 @@ func (s TaskView) approved() (task.Cause, bool) {
 		return task.Cause{}, false
 	}
 	return task.Cause{
-		Why:      Enumerate(each(reviews.Approvals, func(review task.Review) string { return review.Author.String() })) + " approved",
-		Evidence: each(reviews.Approvals, reviewEvidence),
-		Reviews:  each(reviews.Approvals, func(review task.Review) task.ReviewID { return review.ID }),
+		Why:      english.Some(lists.Map(reviews.Approvals, func(review task.Review) string { return review.Author.String() })) + " approved",
+		Evidence: lists.Map(reviews.Approvals, reviewEvidence),
+		Reviews:  lists.Map(reviews.Approvals, func(review task.Review) task.ReviewID { return review.ID }),
 		At:       s.approvedAt(),
 	}, true
 }
@@ -227,7 +229,7 @@ func (s TaskView) approvedAt() time.Time {
 	all := pr.Reviews
 	var at time.Time
 	for n := len(round); n > 0; n-- {
-		pr.Reviews = filter(all, func(review task.Review) bool { return !review.At.After(round[n-1].At) })
+		pr.Reviews = lists.Filter(all, func(review task.Review) bool { return !review.At.After(round[n-1].At) })
 		s.task.PR = &pr
 		if !s.roundVerdicts().Approved() || s.spent(reviewEvidence(round[n-1])) {
 			break
@@ -265,7 +267,7 @@ func (s *Step) rememberReviewers() {
 	}
 	for _, review := range s.inRound(reviewed) {
 		if review.Author.Login != "" && !review.Author.Bot {
-			s.task.Round.Reviewers = union(s.task.Round.Reviewers, []task.Login{review.Author.Login})
+			s.task.Round.Reviewers = lists.Union(s.task.Round.Reviewers, review.Author.Login)
 		}
 	}
 }
@@ -275,14 +277,14 @@ func (s TaskView) Rerequest() []task.Login {
 	if !s.Rules.Review.Rerequest {
 		return nil
 	}
-	kept := filter(s.roundVerdicts().Approvals, func(review task.Review) bool { return slices.Contains(s.task.Round.Kept, review.ID) })
-	return filter(s.task.Round.Reviewers, func(login task.Login) bool {
+	kept := lists.Filter(s.roundVerdicts().Approvals, func(review task.Review) bool { return slices.Contains(s.task.Round.Kept, review.ID) })
+	return lists.Filter(s.task.Round.Reviewers, func(login task.Login) bool {
 		return !slices.ContainsFunc(kept, func(review task.Review) bool { return review.Author.Login == login })
 	})
 }
 
 func (s TaskView) lastReviewAt() time.Time {
-	return latest(time.Time{}, each(s.task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
+	return latest(time.Time{}, lists.Map(s.task.PR.Reviews, func(review task.Review) time.Time { return review.At })...)
 }
 
 // BeginReview notes that the round has begun. datedByForge is whether the forge recorded the time, as it does on marking ready.

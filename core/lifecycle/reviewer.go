@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -185,7 +187,7 @@ func (s *Step) Followed(to task.SHA) {
 	r := &s.task.Reviewing
 	if r.Head != to {
 		s.Notef("moved the worktree from %s to %s, which was pushed to %s", r.Head.Short(), to.Short(), s.task.PR.Ref)
-		earlier := union(r.Earlier, []task.SHA{r.Head})
+		earlier := lists.Union(r.Earlier, r.Head)
 		r.Earlier = earlier[max(0, len(earlier)-earlierHeadsKept):]
 	}
 	r.Head, r.MovingTo, r.Stuck = to, "", ""
@@ -274,6 +276,6 @@ func (s TaskView) SinceReview() string {
 		return "only its base has changed " + since
 	default:
 		names := slices.Concat(changes.Files, make([]string, changes.Count-len(changes.Files)))
-		return fmt.Sprintf("%s changed %s: %s", Count(changes.Count, "file"), since, Enumerate(names))
+		return fmt.Sprintf("%s changed %s: %s", english.Count(changes.Count, "file"), since, english.Some(names))
 	}
 }

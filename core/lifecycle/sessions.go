@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -31,8 +32,8 @@ func (s TaskView) MustBeUnattended() error {
 }
 
 func (s TaskView) sessionFlags() []task.Flag {
-	held := filter(s.task.ActiveRuns(), func(run task.RunSummary) bool { return run.Hold.Kind == task.HoldSession })
-	return each(held, func(run task.RunSummary) task.Flag {
+	held := lists.Filter(s.task.ActiveRuns(), func(run task.RunSummary) bool { return run.Hold.Kind == task.HoldSession })
+	return lists.Map(held, func(run task.RunSummary) task.Flag {
 		return flagf(task.FlagSession, fmt.Sprint(run.ID), "the work of %s lands once you end your session: %s", run.Name, run.Hold.Why)
 	})
 }

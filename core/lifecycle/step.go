@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -91,7 +92,7 @@ func (s *Step) move(to task.State, cause task.Cause) {
 	s.Transitions = append(s.Transitions, task.Transition{At: s.Now, From: t.State, To: to, By: cause.By, Why: cause.Why})
 	t.State, t.Since, t.Cause = to, s.Now, cause
 	t.Effects, t.Parked, t.FailedRuns = nil, nil, nil
-	t.Spent = union(t.Spent, cause.Evidence)
+	t.Spent = lists.Union(t.Spent, cause.Evidence...)
 	t.Revision++
 	// End the user's turn here, so that a flag in the new state raises an alert even at the very next poll.
 	t.Attention.YourTurn = t.Attention.YourTurn && s.row().YourTurn

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -57,7 +58,7 @@ func BuiltIn() Table {
 	}
 }
 
-var builtInStates = each(BuiltIn(), func(row Row) task.State { return row.State })
+var builtInStates = lists.Map(BuiltIn(), func(row Row) task.State { return row.State })
 
 // Row finds a state's row. A state that has left the table gets an empty one, so its tasks stay visible.
 func (t Table) Row(state task.State) (row Row, known bool) {

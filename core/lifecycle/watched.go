@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -11,7 +12,7 @@ import (
 func (s *Step) followWatched() {
 	t := &s.task
 	t.Spent, t.Held, t.Unplaced = nil, false, false
-	t.Effects = filter(t.Effects, func(effect task.Effect) bool { return !s.reservedForAuthor(effect) })
+	t.Effects = lists.Filter(t.Effects, func(effect task.Effect) bool { return !s.reservedForAuthor(effect) })
 	if state, cause := s.placement(); s.endOfChain(state) != t.State {
 		cause.By, cause.Evidence = task.ByPoller, nil
 		s.moveWithoutEffects(s.endOfChain(state), cause)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pablo/core/git"
+	"pablo/core/lists"
 	"pablo/core/settings"
 	"pablo/core/task"
 	"pablo/core/tracker"
@@ -163,7 +164,7 @@ func cutReference(name string) (prefix, reference string) {
 
 // namesRepo reports whether a word is what a person would put before the # of an issue or pull request.
 func namesRepo(word string, project task.Project, repo task.Repo) bool {
-	return word != "" && slices.ContainsFunc([]string{repo.String(), repo.Name, string(project)}, func(name string) bool { return strings.EqualFold(word, name) })
+	return word != "" && lists.ContainsFold([]string{repo.String(), repo.Name, string(project)}, word)
 }
 
 // IsNumber reports whether s is all digits.

@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/checkout"
 	"pablo/core/effect"
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
@@ -214,7 +215,7 @@ func (m *Merger) consequences(ctx context.Context, t task.Task) (all []string, _
 		}
 	}
 	if drafts := t.Unsent.Drafts; drafts > 0 {
-		all = append(all, fmt.Sprintf("it leaves %s unsent; run `pablo send %d` first to post what you have written", lifecycle.Count(drafts, "draft"), t.ID))
+		all = append(all, fmt.Sprintf("it leaves %s unsent; run `pablo send %d` first to post what you have written", english.Count(drafts, "draft"), t.ID))
 	}
 	tasks, err := m.ledger.Tasks()
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -171,7 +172,7 @@ type BlockedError struct {
 }
 
 func (e *BlockedError) Error() string {
-	lines := []string{fmt.Sprintf("%s cannot merge yet, because of %s:", e.Pull, lifecycle.Count(len(e.Blockers), "blocker"))}
+	lines := []string{fmt.Sprintf("%s cannot merge yet, because of %s:", e.Pull, english.Count(len(e.Blockers), "blocker"))}
 	for _, blocker := range e.Blockers {
 		line := fmt.Sprintf("  %s: %s", blocker.Kind, text.Line(blocker.Text))
 		if blocker.ByForge && slices.Contains(lifecycle.IgnorableKinds(), blocker.Kind) {

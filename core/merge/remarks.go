@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pablo/core/board"
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -38,14 +39,14 @@ func met(s lifecycle.TaskView, blockers []lifecycle.Enforced) (all []string) {
 		return slices.ContainsFunc(blockers, func(blocker lifecycle.Enforced) bool { return blocker.Kind == kind })
 	}
 	if passed := s.Checks().Passed; len(passed) > 0 && !blocked(lifecycle.BlockedByCI) {
-		all = append(all, lifecycle.Count(len(passed), "check")+" passed")
+		all = append(all, english.Count(len(passed), "check")+" passed")
 	}
 	var approvers []string
 	for _, review := range s.Reviews().Approvals {
 		approvers = append(approvers, review.Author.String())
 	}
 	if len(approvers) > 0 {
-		all = append(all, "approved by "+lifecycle.Enumerate(approvers))
+		all = append(all, "approved by "+english.Some(approvers))
 	}
 	if s.Rules.QA.Configured && !blocked(lifecycle.BlockedByQA) {
 		all = append(all, "QA has passed it")

@@ -20,6 +20,7 @@ import (
 	"pablo/core/sandbox"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
 )
@@ -129,7 +130,7 @@ func setupError(output string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the setup command failed in the scratch worktree: %w\n\n%s", err, workflow.Fenced("", output))
+	return fmt.Errorf("the setup command failed in the scratch worktree: %w\n\n%s", err, text.Fenced("", output))
 }
 
 func (j *job) Script(ctx context.Context, scratch task.Scratch, command string) (string, error) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pablo/core/checkout"
+	"pablo/core/english"
 	"pablo/core/explain"
 	"pablo/core/git"
 	"pablo/core/land"
@@ -174,7 +175,7 @@ func (s *running) runSetup(ctx context.Context) error {
 // runScript runs one of the project's commands as a part of the run. Its output is masked, and goes to the log too.
 func (s *running) runScript(ctx context.Context, script machine.Script) error {
 	const timeout = 30 * time.Minute
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(timeout)))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it did not finish within %s", english.Duration(timeout)))
 	defer cancel()
 	masked := s.mask.Writer(io.MultiWriter(script.Output, s.log))
 	script.Tag, script.Output = s.run.Tag, masked

@@ -17,9 +17,6 @@ const (
 	Reviewed State = "reviewed"
 )
 
-// ReviewGuide is the agent that reads somebody else's pull request ahead of its reviewer.
-const ReviewGuide Agent = "review-guide"
-
 // FollowHead is the effect that brings a reviewer's worktree to the pull request's head.
 const FollowHead Verb = "follow-head"
 

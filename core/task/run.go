@@ -17,10 +17,16 @@ const (
 	CIAnalyst    Agent = "ci-analyst"
 	PRFeedback   Agent = "pr-feedback"
 	TaskFeedback Agent = "task-feedback"
+	ReviewGuide  Agent = "review-guide"
 	CommitWriter Agent = "commit-writer"
 	Resolver     Agent = "rebase-conflict-resolver"
 	Setup        Agent = "setup"
 )
+
+// Analysts lists the built-in read-only agents.
+func Analysts() []Agent {
+	return []Agent{TaskAnalyst, CIAnalyst, PRFeedback, TaskFeedback, ReviewGuide}
+}
 
 // Harness names a program that runs agents.
 type Harness string

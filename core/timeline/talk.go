@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 )
 
@@ -35,5 +35,5 @@ func Steps(run task.Run) string {
 	if run.Status != task.RunRunning || run.Usage.Steps == 0 {
 		return ""
 	}
-	return lifecycle.Count(run.Usage.Steps, "step")
+	return english.Count(run.Usage.Steps, "step")
 }

@@ -4,10 +4,10 @@ package tracker
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -41,7 +41,7 @@ type Scope struct {
 // Covers reports whether a key such as SHOP-12 is the project's. With no Keys, all are.
 func (s Scope) Covers(key task.IssueKey) bool {
 	prefix, _, _ := strings.Cut(string(key), "-")
-	return len(s.Keys) == 0 || slices.ContainsFunc(s.Keys, func(own string) bool { return strings.EqualFold(own, prefix) })
+	return len(s.Keys) == 0 || lists.ContainsFold(s.Keys, prefix)
 }
 
 // Watch asks about one issue.

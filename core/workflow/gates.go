@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"pablo/core/task"
 	"pablo/core/text"
@@ -20,7 +19,7 @@ func (g *RedGate) Error() string {
 	if g.Output == "" {
 		return failed
 	}
-	return failed + "\n\n" + Fenced("", g.Output)
+	return failed + "\n\n" + text.Fenced("", g.Output)
 }
 
 // Gate runs the project's gates in order, and returns a *RedGate for the first that fails.
@@ -36,13 +35,4 @@ func (r *Runner) Gate(ctx context.Context, scratch task.Scratch) error {
 		}
 	}
 	return nil
-}
-
-// Fenced is a Markdown code block that nothing in content can close.
-func Fenced(language, content string) string {
-	fence := "```"
-	for strings.Contains(content, fence) {
-		fence += "`"
-	}
-	return fence + language + "\n" + strings.Trim(content, "\n") + "\n" + fence
 }

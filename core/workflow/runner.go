@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"pablo/core/agent"
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -46,7 +47,7 @@ func (r *Runner) Tip(ctx context.Context) (task.SHA, error) {
 }
 
 // ListPaths lists a few paths on one line.
-func ListPaths(paths []string) string { return text.Line(lifecycle.Enumerate(paths)) }
+func ListPaths(paths []string) string { return text.Line(english.Some(paths)) }
 
 // Commit adds to the work what changed between two snapshots. What the setup left lying about stays out.
 func (r *Runner) Commit(ctx context.Context, work *Work, before, after Tree, message string) error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
@@ -92,7 +93,7 @@ func (m *Manager) UnsavedWork(ctx context.Context, t task.Task, left Leftovers) 
 		case len(status.Changes) > 0:
 			return "it has uncommitted changes in " + git.NameChanges(status.Changes), nil
 		case len(status.Hidden) > 0:
-			return text.Line(lifecycle.Enumerate(status.Hidden)), nil
+			return text.Line(english.Some(status.Hidden)), nil
 		case status.Branch != "" && status.Branch != t.Branch:
 			return fmt.Sprintf("it is in use for branch %s", status.Branch), nil
 		}
@@ -103,9 +104,9 @@ func (m *Manager) UnsavedWork(ctx context.Context, t task.Task, left Leftovers) 
 		case err != nil:
 			return "", err
 		case len(unsaved) > 0 && t.Ending.Merged:
-			return fmt.Sprintf("it has %s that %s did not merge", lifecycle.Count(len(unsaved), "commit"), t.PR.Ref), nil
+			return fmt.Sprintf("it has %s that %s did not merge", english.Count(len(unsaved), "commit"), t.PR.Ref), nil
 		case len(unsaved) > 0:
-			return fmt.Sprintf("it has %s not pushed", lifecycle.Count(len(unsaved), "commit")), nil
+			return fmt.Sprintf("it has %s not pushed", english.Count(len(unsaved), "commit")), nil
 		}
 	}
 	return "", nil

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/fault"
 	"pablo/core/git"
-	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -88,9 +88,9 @@ func (m *Manager) RestoreSaved(ctx context.Context, name, folder, here string) (
 	taken, err := m.files.Restore(saved, folder)
 	if err == nil && len(taken) > 0 {
 		err = fmt.Errorf("%s already has %s, so that stays in %s, and only the rest is restored; move it away or name another folder",
-			folder, text.Line(lifecycle.Enumerate(taken)), saved.Place)
+			folder, text.Line(english.Some(taken)), saved.Place)
 	}
-	return fmt.Sprintf("restored %s in %s", text.Line(lifecycle.Enumerate(saved.Files)), folder), err
+	return fmt.Sprintf("restored %s in %s", text.Line(english.Some(saved.Files)), folder), err
 }
 
 func (m *Manager) restoreRef(ctx context.Context, saved task.Saved, folder string) (string, error) {

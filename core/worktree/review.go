@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/git"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
@@ -130,7 +131,7 @@ func (m *Manager) patchForDrafts(ctx context.Context, t task.Task, to task.SHA) 
 	}
 	patch := git.ParsePatch(text.String())
 	if _, lost := carry(drafts, patch, from, to); len(lost) > 0 && t.Reviewing.MovingTo == "" {
-		return nil, workflow.Obstaclef("it changes the line of your draft at %s; send your review of %s first, or drop that draft", lifecycle.Enumerate(lost), from.Short())
+		return nil, workflow.Obstaclef("it changes the line of your draft at %s; send your review of %s first, or drop that draft", english.Some(lost), from.Short())
 	}
 	return patch, nil
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"pablo/core/english"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -71,7 +72,7 @@ func (m *Manager) saveFiles(ctx context.Context, t task.Task, worktree, what, di
 		return failure
 	}
 	err := m.ledger.Record(t.ID, func(s *lifecycle.Step) {
-		s.Newsf("saved %s %s (`pablo saved restore %s` gets that back) in %s", what, text.Line(lifecycle.Enumerate(saved.Files)), saved.Name, saved.Place)
+		s.Newsf("saved %s %s (`pablo saved restore %s` gets that back) in %s", what, text.Line(english.Some(saved.Files)), saved.Name, saved.Place)
 	})
 	return errors.Join(failure, err)
 }
@@ -92,7 +93,7 @@ func (m *Manager) saveReflog(ctx context.Context, t task.Task, going git.Removal
 		short[i] = tip.Short()
 	}
 	return m.ledger.Record(t.ID, func(s *lifecycle.Step) {
-		s.Notef("saved %s, which no branch holds, under %s", lifecycle.Enumerate(short), ref)
+		s.Notef("saved %s, which no branch holds, under %s", english.Some(short), ref)
 	})
 }
 

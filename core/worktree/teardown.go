@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/machine"
 	"pablo/core/task"
 )
@@ -19,7 +19,7 @@ func (m *Manager) NeedsTeardown(t task.Task) bool {
 
 // RunTeardown runs the project's teardown command in a worktree.
 func (m *Manager) RunTeardown(ctx context.Context, t task.Task, dir string, env []string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, teardownTimeout, fmt.Errorf("it did not finish within %s", lifecycle.Span(teardownTimeout)))
+	ctx, cancel := context.WithTimeoutCause(ctx, teardownTimeout, fmt.Errorf("it did not finish within %s", english.Duration(teardownTimeout)))
 	defer cancel()
 	output := machine.NewTail()
 	masked := m.checkouts.Masker(t).Writer(output)

@@ -12,7 +12,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/recap"
 	"pablo/core/task"
 	"pablo/core/timeline"
@@ -83,7 +83,7 @@ func (p Printer) Stats(s recap.Stats) string {
 	figure := func(label, value, remark string) []string {
 		return []string{p.in(p.theme.Text, label), p.in(p.theme.Strong, value), p.in(p.theme.Muted, remark)}
 	}
-	merged, sentBack, runs := "of "+lifecycle.Count(s.Tasks, "task"), "", 0
+	merged, sentBack, runs := "of "+english.Count(s.Tasks, "task"), "", 0
 	if s.Merged > 0 {
 		merged += ", in a median of " + span(s.ToMerge)
 	}
@@ -92,16 +92,16 @@ func (p Printer) Stats(s recap.Stats) string {
 	}
 	var states, agents []bar
 	for _, state := range s.States {
-		states = append(states, bar{string(state.State), state.Time.Seconds(), span(state.Time), lifecycle.Count(state.Tasks, "task"), p.stateStyle(state.State)})
+		states = append(states, bar{string(state.State), state.Time.Seconds(), span(state.Time), english.Count(state.Tasks, "task"), p.stateStyle(state.State)})
 	}
 	for _, agent := range s.Agents {
 		runs += agent.Runs
-		agents = append(agents, bar{string(agent.Name), float64(agent.Cost), dollars(agent.Cost), lifecycle.Count(agent.Runs, "run"), p.theme.Busy})
+		agents = append(agents, bar{string(agent.Name), float64(agent.Cost), dollars(agent.Cost), english.Count(agent.Runs, "run"), p.theme.Busy})
 	}
 	figures := [][]string{
 		figure("Merged", strconv.Itoa(s.Merged), merged), figure("Rounds of review", strconv.Itoa(s.Rounds), sentBack),
 		figure("Red CI", strconv.Itoa(s.RedCI), ""), figure("Failed QA", strconv.Itoa(s.FailedQA), ""),
-		figure("Agents", dollars(s.Cost), "for "+lifecycle.Count(runs, "run")),
+		figure("Agents", dollars(s.Cost), "for "+english.Count(runs, "run")),
 	}
 	charts := p.charts(states, agents)
 	return cells.Join("\n\n",

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"pablo/core/board"
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/query"
@@ -112,7 +113,7 @@ func (p Printer) checks(card board.Card) []string {
 			if tone == board.Bad && strings.TrimSpace(failed[i].Failure.Cause) == check.Description {
 				check.Description = "" // with no log, it is the cause below
 			}
-			lines = append(lines, p.hanging(gap, spaced(p.verdict(board.Remark{Text: check.Name, Tone: tone}), p.in(p.theme.Muted, words(check.State)), p.line(check.Description)))...)
+			lines = append(lines, p.hanging(gap, spaced(p.verdict(board.Remark{Text: check.Name, Tone: tone}), p.in(p.theme.Muted, english.Constant(check.State)), p.line(check.Description)))...)
 			if tone == board.Bad && check.URL != "" {
 				lines = append(lines, gap+gap+p.in(p.theme.Link, check.URL))
 			}
@@ -156,16 +157,11 @@ func checkNames(checks []task.Check) string {
 	return strings.Join(names, ", ")
 }
 
-// words turns a forge's TIMED_OUT into "timed out".
-func words[State ~string](state State) string {
-	return strings.ToLower(strings.ReplaceAll(string(state), "_", " "))
-}
-
 func (p Printer) reviewsSummary(card board.Card) string {
 	if !card.HasOpenPR() || card.PR.Draft {
 		return ""
 	}
-	return p.in(p.theme.Muted, fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval")))
+	return p.in(p.theme.Muted, fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), english.Count(card.Reviews.Needed, "approval")))
 }
 
 // reviews marks those that count in this round, and those that sent the task back. The others are muted.
@@ -176,7 +172,7 @@ func (p Printer) reviews(card board.Card) []string {
 	var lines []string
 	for _, review := range card.PR.Reviews {
 		same := func(other task.Review) bool { return other.ID == review.ID }
-		what := review.Author.String() + " " + words(review.State)
+		what := review.Author.String() + " " + english.Constant(review.State)
 		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+whyNotCounted(review, card.PR.Author))
 		switch {
 		case review.State == task.ReviewPending, review.Reply:

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/cells"
@@ -37,7 +37,7 @@ func (p Printer) Status(s query.Status) string {
 		parts = append(parts, tally.InProgressWords()+p.named(ranked[tally.NeedYou:], mostNamed-tally.NeedYou))
 	}
 	if tally.Tasks > 0 {
-		parts = append(parts, lifecycle.Count(tally.Tasks, "task"))
+		parts = append(parts, english.Count(tally.Tasks, "task"))
 	}
 	running := slices.DeleteFunc(slices.Clone(s.Active), func(run task.Run) bool { return run.Status != task.RunRunning })
 	if len(running) > 0 {

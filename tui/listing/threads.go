@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/git"
-	"pablo/core/lifecycle"
 	"pablo/core/send"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -103,7 +103,7 @@ func (p Printer) SendPlan(plan send.Plan) string {
 		blocks = append(blocks, strings.Join(append([]string{p.in(p.theme.Strong, title)}, lines...), "\n"))
 	}
 	if len(plan.Commits) > 0 {
-		section(fmt.Sprintf("Push %s to %s", lifecycle.Count(len(plan.Commits), "commit"), plan.Pull), append(p.commits(plan.Commits), p.diff(plan.Diff)...)...)
+		section(fmt.Sprintf("Push %s to %s", english.Count(len(plan.Commits), "commit"), plan.Pull), append(p.commits(plan.Commits), p.diff(plan.Diff)...)...)
 	}
 	if len(plan.Replaced) > 0 {
 		section("Take off the remote's branch", p.commits(plan.Replaced)...)

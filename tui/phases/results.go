@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/timeline"
 	"pablo/tui/cells"
@@ -76,7 +76,7 @@ func (p painter) gate(gate task.GateResult, most int) []string {
 	}
 	margin, printed := gap+gap+p.Faint.Render(p.Glyphs.Vertical)+" ", strings.Split(output, "\n")
 	if len(printed) > most+1 {
-		printed = append(printed[:most], p.Glyphs.Ellipsis+" "+lifecycle.Count(len(printed)-most, "more line"))
+		printed = append(printed[:most], p.Glyphs.Ellipsis+" "+english.Count(len(printed)-most, "more line"))
 	}
 	for _, line := range printed {
 		for _, piece := range cells.Break(line, p.width-cells.Width(margin)) {

@@ -8,7 +8,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/cilog"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/text"
 	"pablo/tui/cells"
 )
@@ -126,7 +126,7 @@ func (p Painter) logRow(l *CheckLog, place LogPlace, width int) []string {
 	const longestShown = 2000
 	step := l.Steps[place.Step]
 	if place.Line < 0 {
-		fold, title, count := p.glyphs.Folded, p.plain, p.muted.on("  "+lifecycle.Count(len(step.Lines), "line"))
+		fold, title, count := p.glyphs.Folded, p.plain, p.muted.on("  "+english.Count(len(step.Lines), "line"))
 		if l.Open[place.Step] {
 			fold, title = p.glyphs.Unfolded, p.strong
 		}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"pablo/core/board"
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/tui/cells"
@@ -32,7 +33,7 @@ func (p Painter) Causes(card board.Card, keys FailureKeys, mostShown int) Body {
 		bodies = append(bodies, hanging(p.mark(board.Bad)+" ", tight(head, p.failure(first, card.Base, keys.Rerun))))
 	}
 	if more := len(groups) - mostShown; more > 0 {
-		bodies = append(bodies, p.Aside("The Checks page has "+lifecycle.Count(more, "more cause")+"."))
+		bodies = append(bodies, p.Aside("The Checks page has "+english.Count(more, "more cause")+"."))
 	}
 	return tight(bodies...)
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/timeline"
 	"pablo/tui/cells"
@@ -43,9 +43,9 @@ func (c *canvas) drawHeader(h Header, spin int) (omitted string) {
 	if h.Tally.Unread > 0 {
 		unread = c.accent.on(fmt.Sprintf("%d new", h.Tally.Unread))
 	}
-	name, tasks := c.badge.on(" pablo ")+"  ", c.muted.on(lifecycle.Count(h.Tally.Tasks, "task"))
+	name, tasks := c.badge.on(" pablo ")+"  ", c.muted.on(english.Count(h.Tally.Tasks, "task"))
 	if h.Project != "" {
-		tasks = c.note(lifecycle.Count(h.Tally.Tasks, "task") + " in " + string(h.Project))
+		tasks = c.note(english.Count(h.Tally.Tasks, "task") + " in " + string(h.Project))
 	}
 	if h.Tally.Requests > 0 {
 		if h.Tally.NeedYou == 0 { // they do

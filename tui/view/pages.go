@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline"
@@ -130,7 +130,7 @@ func (p Painter) Checks(card board.Card) Body {
 }
 
 func (p Painter) check(check task.Check, tone board.Tone, widest int) Body {
-	name, state := p.plain, strings.ReplaceAll(strings.ToLower(string(check.State)), "_", " ")
+	name, state := p.plain, english.Constant(check.State)
 	if tone == board.Quiet {
 		name, state = p.muted, "ignored, "+state
 	}
@@ -145,7 +145,7 @@ func (p Painter) Reviews(card board.Card) Body {
 	if card.PR == nil {
 		return p.Aside("No " + card.Words().Pull + " yet, so no reviews.")
 	}
-	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), lifecycle.Count(card.Reviews.Needed, "approval"))
+	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), english.Count(card.Reviews.Needed, "approval"))
 	switch {
 	case card.Unjudged:
 		summary = "Reviews are counted once the configuration can be read."
@@ -163,7 +163,7 @@ func (p Painter) Reviews(card board.Card) Body {
 
 func (p Painter) review(review task.Review) Body {
 	tone := map[task.ReviewState]board.Tone{task.ReviewApproved: board.Good, task.ReviewChangesRequested: board.Bad, task.ReviewCommented: board.Warning}[review.State]
-	verdict := p.tones[tone].on(p.line(strings.ReplaceAll(strings.ToLower(string(review.State)), "_", " ")))
+	verdict := p.tones[tone].on(p.line(english.Constant(review.State)))
 	return hanging(p.mark(tone)+" ", wrapped(p.dotted(p.author(review.Author), verdict, p.note(p.ago(review.At)))))
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"pablo/core/board"
+	"pablo/core/english"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/send"
@@ -33,7 +34,7 @@ func (p Painter) SendSummary(plan send.Plan) Body {
 	var steps []string
 	step := func(count int, verb, noun string) {
 		if count > 0 {
-			steps = append(steps, verb+" "+lifecycle.Count(count, noun))
+			steps = append(steps, verb+" "+english.Count(count, noun))
 		}
 	}
 	step(len(plan.Commits), "push", "commit")
@@ -47,10 +48,8 @@ func (p Painter) SendSummary(plan send.Plan) Body {
 		steps = append(steps, string(plan.Then))
 	}
 	lead := p.Prose("There is nothing to send.")
-	if last := len(steps) - 1; last > 0 {
-		lead = p.Prose("This will " + strings.Join(steps[:last], ", ") + " and " + steps[last] + ".")
-	} else if last == 0 {
-		lead = p.Prose("This will " + steps[0] + ".")
+	if len(steps) > 0 {
+		lead = p.Prose("This will " + english.All(steps) + ".")
 	}
 	var unanswered []string
 	for _, thread := range plan.Left() {
@@ -60,8 +59,8 @@ func (p Painter) SendSummary(plan send.Plan) Body {
 		When(plan.Review != nil && plan.Review.Commit != plan.Head, p.Warning("The author has pushed "+plan.Head.Short()+" since.")),
 		When(plan.Working != "", p.Warning("`"+string(plan.Working)+"` has yet to end. Its work will show here when it has.")),
 		When(len(plan.Untracked) > 0, p.Warning(plan.LeftBehind())),
-		When(held > 0, p.Warning(lifecycle.Count(held, "draft")+" will be held back.")),
-		When(unanswered != nil, p.Warning("Still without an answer: "+lifecycle.Enumerate(unanswered))))
+		When(held > 0, p.Warning(english.Count(held, "draft")+" will be held back.")),
+		When(unanswered != nil, p.Warning("Still without an answer: "+english.Some(unanswered))))
 }
 
 func (p Painter) commits(commits []git.Commit, mark string) Body {
@@ -85,7 +84,7 @@ func (p Painter) diffStat(patch string) Body {
 		names[i] = file.Path
 	}
 	return When(len(files) > 0, func(width int) []string {
-		return []string{p.cut("  "+total+" "+p.note("in "+lifecycle.Enumerate(names)), width)}
+		return []string{p.cut("  "+total+" "+p.note("in "+english.Some(names)), width)}
 	})
 }
 

@@ -76,5 +76,5 @@ func commandLine(words []string) string {
 		}
 	}
 	// The words are masked together, since a flag may say that the next one is a secret.
-	return text.Cut(text.Line(text.NewMasker().Mask(strings.Join(shown, " "))), longestCommand)
+	return text.Cut(text.Line(text.MaskSecrets(strings.Join(shown, " "))), longestCommand)
 }

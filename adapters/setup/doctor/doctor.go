@@ -123,7 +123,7 @@ type examination struct {
 }
 
 func finding(status Status, name, format string, args ...any) Finding {
-	return Finding{Name: name, Status: status, Detail: text.Line(text.NewMasker().Mask(fmt.Sprintf(format, args...)))}
+	return Finding{Name: name, Status: status, Detail: text.Line(text.MaskSecrets(fmt.Sprintf(format, args...)))}
 }
 
 // verdict is a failure with the error, or else OK with the detail.
@@ -132,14 +132,4 @@ func verdict(name string, err error, format string, args ...any) []Finding {
 		return []Finding{finding(Failed, name, "%s", err)}
 	}
 	return []Finding{finding(OK, name, format, args...)}
-}
-
-func distinct[T comparable](items []T) []T {
-	var kept []T
-	for _, item := range items {
-		if !slices.Contains(kept, item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }

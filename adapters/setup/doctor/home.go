@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"pablo/adapters/machine/debuglog"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -21,7 +21,7 @@ const littleSpace = 500 << 20
 const muchSaved = 500_000_000
 
 func (v examination) configuration(loadErr error) []Finding {
-	findings := verdict("configuration", cmp.Or(loadErr, v.Screen()), "%s; settings go in %s", lifecycle.Count(len(v.settings.Projects), "project"), v.ConfigFile)
+	findings := verdict("configuration", cmp.Or(loadErr, v.Screen()), "%s; settings go in %s", english.Count(len(v.settings.Projects), "project"), v.ConfigFile)
 	switch {
 	case loadErr != nil, len(v.projects) > 0:
 	case v.Project != "":
@@ -42,7 +42,7 @@ func (v examination) store(context.Context) []Finding {
 		}
 		return err
 	})
-	findings := verdict("store", cmp.Or(err, writable(v.StateDir)), "%s in %s", lifecycle.Count(len(tasks), "task"), v.StateDir)
+	findings := verdict("store", cmp.Or(err, writable(v.StateDir)), "%s in %s", english.Count(len(tasks), "task"), v.StateDir)
 	findings = append(findings, finding(OK, "debug log", "%s", debuglog.Path(v.StateDir)))
 	var disk syscall.Statfs_t
 	if syscall.Statfs(v.StateDir, &disk) == nil {

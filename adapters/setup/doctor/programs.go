@@ -11,6 +11,7 @@ import (
 	"pablo/adapters/catalog"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -71,7 +72,7 @@ func (v examination) needed() []string {
 	for _, profile := range v.profiles() {
 		needed = append(needed, v.programOf(profile))
 	}
-	return distinct(needed)
+	return lists.Distinct(needed)
 }
 
 // outdated finds the programs that lack something that pablo uses. One that does not run has its own finding.

@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"pablo/adapters/machine/proc"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/settings"
 	"pablo/core/task"
 )
@@ -33,7 +34,7 @@ func (v examination) place(ctx context.Context, projects []settings.Project) (ho
 		kind := projects[0].Forge
 		return []forgeHost{{kind, v.Programs.forges[kind].PublicHost}}
 	}
-	return distinct(hosts)
+	return lists.Distinct(hosts)
 }
 
 // beforeAnyProject expects the first to be on a host that a forge's CLI lists as logged in, or else on the usual one.
@@ -46,7 +47,7 @@ func (v examination) beforeAnyProject(defaults settings.Project) (inUse []settin
 		}
 	}
 	if len(hosts) > 0 {
-		return inUse, distinct(hosts)
+		return inUse, lists.Distinct(hosts)
 	}
 	usual := defaults.On("", nil)
 	return []settings.Project{usual}, []forgeHost{{usual.Forge, v.Programs.forges[usual.Forge].PublicHost}}
@@ -73,7 +74,7 @@ func (v examination) temporaryWorktrees(context.Context) []Finding {
 	if len(names) == 0 {
 		return nil
 	}
-	return []Finding{finding(Note, "worktrees", "those of %s are under /tmp, which a restart may empty; set worktrees to somewhere durable", lifecycle.Enumerate(names))}
+	return []Finding{finding(Note, "worktrees", "those of %s are under /tmp, which a restart may empty; set worktrees to somewhere durable", english.Some(names))}
 }
 
 // repository tries what start and draft will need, with nobody there to type a passphrase.

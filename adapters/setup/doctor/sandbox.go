@@ -9,6 +9,7 @@ import (
 	"pablo/adapters/machine/confine"
 	"pablo/adapters/machine/shell"
 	"pablo/core/agent"
+	"pablo/core/lists"
 	"pablo/core/machine"
 	"pablo/core/sandbox"
 	"pablo/core/settings"
@@ -35,11 +36,11 @@ func (v examination) sandbox(ctx context.Context) (findings []Finding) {
 			}
 		}
 	}
-	return append(verdict(name, nil, "a command ran inside it"), distinct(findings)...)
+	return append(verdict(name, nil, "a command ran inside it"), lists.Distinct(findings)...)
 }
 
 func needsSandbox(project settings.Project) bool {
-	return len(project.Gates) > 0 || slices.ContainsFunc(agent.Analysts(), func(name task.Agent) bool {
+	return len(project.Gates) > 0 || slices.ContainsFunc(task.Analysts(), func(name task.Agent) bool {
 		profile := project.Agents.Profiles[name]
 		return profile.Harness != agent.NoHarness && profile.HasShell()
 	})

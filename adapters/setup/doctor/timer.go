@@ -10,7 +10,8 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/machine/scheduler"
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -50,7 +51,7 @@ func (v examination) timerTools(job scheduler.Job) []Finding {
 			slices.ContainsFunc(filepath.SplitList(job.Path()), func(dir string) bool { return executable(filepath.Join(dir, program)) })
 	})
 	if len(missing) > 0 {
-		return verdict(name, fmt.Errorf("it lacks %s; %s", lifecycle.Enumerate(missing), reinstall), "")
+		return verdict(name, fmt.Errorf("it lacks %s; %s", english.Some(missing), reinstall), "")
 	}
 	return verdict(name, nil, "has what your shell has of the tools needed")
 }
@@ -89,7 +90,7 @@ func (v examination) timerLogin(ctx context.Context) []Finding {
 			}
 		}
 	}
-	return distinct(findings)
+	return lists.Distinct(findings)
 }
 
 func (v examination) timerRun() []Finding {

@@ -10,7 +10,8 @@ import (
 	"pablo/adapters/harness"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/tracker"
 )
@@ -47,7 +48,7 @@ func (v examination) loginChecks() []check {
 			for _, account := range v.accounts(name, v.Ports.Trackers[name]) {
 				findings = append(findings, login(v.Programs.Trackers[name], account, "")(ctx)...)
 			}
-			return distinct(findings)
+			return lists.Distinct(findings)
 		})
 	}
 	return checks
@@ -90,7 +91,7 @@ func (v examination) trackers() []task.Tracker {
 			names = append(names, project.Tracker)
 		}
 	}
-	return distinct(names)
+	return lists.Distinct(names)
 }
 
 // profiles are those of every agent that can run.
@@ -130,7 +131,7 @@ func (v examination) harness(ctx context.Context, profile agent.Profile) []Findi
 	program, known := v.Programs.Harnesses[profile.Harness]
 	if err := v.Ports.Harnesses[profile.Harness].Installed(profile); err != nil || !known {
 		if others := v.installedHarnesses(); err != nil && len(others) > 0 {
-			err = fmt.Errorf("%w; you have %s, so agents.harness = %q in %s would do", err, lifecycle.Enumerate(others), others[0], v.ConfigFile)
+			err = fmt.Errorf("%w; you have %s, so agents.harness = %q in %s would do", err, english.Some(others), others[0], v.ConfigFile)
 		}
 		return verdict(name, err, "%s", v.programOf(profile))
 	}
@@ -163,7 +164,7 @@ func (v examination) installedHarnesses() (names []string) {
 
 func (v examination) analystModel(context.Context) []Finding {
 	for _, project := range v.inUse {
-		for _, name := range agent.Analysts() {
+		for _, name := range task.Analysts() {
 			profile := project.Agents.Profiles[name]
 			if profile.Harness != agent.NoHarness && profile.Model == project.Agents.Default.Model {
 				return []Finding{finding(Note, "analysts", "they use your main model; set agents.analyst_model to a cheaper one, since they run often")}
@@ -180,7 +181,7 @@ func (v examination) launcherPrograms() []string {
 			programs = append(programs, program)
 		}
 	}
-	return distinct(programs)
+	return lists.Distinct(programs)
 }
 
 func (v examination) launchers(context.Context) []Finding {

@@ -99,7 +99,7 @@ func (r renderer) block(n node) string {
 		return r.list(n)
 	case "codeBlock":
 		code := renderer{plain: true}.inlines(n.Content)
-		fence := fenceFor(code, "```")
+		fence := text.Fence(code, "```")
 		return fence + text.Line(strings.ReplaceAll(n.attr("language"), "`", "")) + "\n" + strings.TrimSuffix(code, "\n") + "\n" + fence
 	case "blockquote":
 		return prefixed(r.blocks(n.Content, "\n\n"), "> ", "> ")
@@ -186,12 +186,4 @@ func prefixed(block, first, rest string) string {
 		first = rest
 	}
 	return strings.Join(lines, "\n")
-}
-
-// fenceFor lengthens a run of backticks until the code does not hold it.
-func fenceFor(code, fence string) string {
-	for strings.Contains(code, fence) {
-		fence += "`"
-	}
-	return fence
 }

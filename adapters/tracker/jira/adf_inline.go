@@ -71,7 +71,7 @@ func (r renderer) marked(n node) string {
 		marks[mark.Type] = mark
 	}
 	if _, code := marks["code"]; code {
-		fence, pad := fenceFor(words, "`"), ""
+		fence, pad := text.Fence(words, "`"), ""
 		if len(fence) > 1 {
 			pad = " "
 		}

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/english"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -110,7 +112,7 @@ func (f *flow) readFeedback(ctx context.Context) (feedback, error) {
 		waiting, _ := s.ToAddress(threads, nil) // with none, none is left out
 		asked.Narrowed = len(asked.Chosen) > 0 && slices.ContainsFunc(waiting, func(thread task.ThreadView) bool { return !has(asked.Chosen, thread.Short) })
 		asked.Reviews = slices.DeleteFunc(lifecycle.ReviewTexts(threads), func(review task.ThreadView) bool { return has(asked.Chosen, review.Short) })
-		return asked, fmt.Sprintf("read %s and the text of %s", lifecycle.Count(len(asked.Chosen), "thread"), lifecycle.Count(len(asked.Reviews), "review")), err
+		return asked, fmt.Sprintf("read %s and the text of %s", english.Count(len(asked.Chosen), "thread"), english.Count(len(asked.Reviews), "review")), err
 	})
 }
 
@@ -147,7 +149,7 @@ func (asked feedback) split() []feedback {
 func (asked feedback) paths() (paths []string) {
 	for _, thread := range asked.Chosen {
 		if thread.Path != "" {
-			paths = appendNew(paths, thread.Path)
+			paths = lists.Union(paths, thread.Path)
 		}
 	}
 	return paths
@@ -283,7 +285,7 @@ func (f *flow) keepDrafts(ctx context.Context, asked feedback) error {
 	}
 	summary, err := f.summaryPhase(ctx, "drafts", func(*task.Phase) (string, error) {
 		kept, err := f.host.KeepDrafts(ctx, drafts)
-		summary := "Kept " + lifecycle.Count(kept, "draft")
+		summary := "Kept " + english.Count(kept, "draft")
 		if left := len(drafts) - kept; left > 0 {
 			summary += fmt.Sprintf(", and left out %d whose thread has a draft of yours or is gone", left)
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -51,7 +51,7 @@ func (f *flow) brief(ctx context.Context, name string, files []string) (string, 
 			}
 		}
 		written, err := WriteBrief(ctx, f.trees, f.work.Path, f.work.Head, facts)
-		return written, "looked into " + lifecycle.Count(len(facts.Files), "file"), err
+		return written, "looked into " + english.Count(len(facts.Files), "file"), err
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"pablo/core/agent"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -81,7 +81,7 @@ func names(failures []failure.Failure) string {
 	for i, f := range failures {
 		all[i] = text.Line(f.Name)
 	}
-	return lifecycle.Enumerate(all)
+	return english.Some(all)
 }
 
 // describe leads with one line that can stand alone, and goes on with the output.
@@ -89,7 +89,7 @@ func describe(failures []failure.Failure) string {
 	parts := []string{fmt.Sprintf("%s (%s)", failures[0].Headline(), names(failures))}
 	for _, f := range failures {
 		if f.Output != "" {
-			parts = append(parts, workflow.Fenced("", f.Output))
+			parts = append(parts, text.Fenced("", f.Output))
 		}
 	}
 	return strings.Join(parts, "\n\n")

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/text"
 	"pablo/core/workflow"
 	"pablo/core/workflow/scope"
@@ -93,5 +93,5 @@ func (f *flow) checkDeclaredFiles(ctx context.Context, p *proposal, declared []s
 	if err != nil || len(missing) == 0 {
 		return err
 	}
-	return newObjection("A declared file is missing", "Your answer names files that are not in the checkout, or that git ignores. Write them, or correct the answer.", lifecycle.Enumerate(missing))
+	return newObjection("A declared file is missing", "Your answer names files that are not in the checkout, or that git ignores. Write them, or correct the answer.", english.Some(missing))
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"pablo/core/agent"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/plan"
@@ -135,7 +135,7 @@ func (f *flow) lintPlan(ctx context.Context) error {
 			err = fmt.Errorf("%s does not pass `plan lint`: %w", found.Spec, mistakes)
 		}
 		found.Steps = steps
-		return found, fmt.Sprintf("%s passes, with %s", found.Spec, lifecycle.Count(len(steps), "step")), err
+		return found, fmt.Sprintf("%s passes, with %s", found.Spec, english.Count(len(steps), "step")), err
 	})
 	f.spec, f.steps, f.agreed = found.Spec, found.Steps, workflow.Tree(f.find("lint").Tree)
 	return err

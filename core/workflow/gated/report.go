@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -24,7 +24,7 @@ func (f *flow) report() string {
 		parts = append(parts, strings.Join(lines, "\n"))
 	}
 	if n := turns(f.phases); n > 0 {
-		cost := "Agents took " + lifecycle.Count(n, "turn")
+		cost := "Agents took " + english.Count(n, "turn")
 		if used := total(f.phases); used.Tokens > 0 || used.Cost > 0 {
 			cost += fmt.Sprintf(" and %d tokens, and cost $%.2f", used.Tokens, used.Cost)
 		}
@@ -47,11 +47,4 @@ func turns(phases []*task.Phase) (n int) {
 		}
 	}
 	return n
-}
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

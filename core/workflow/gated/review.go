@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"pablo/core/agent"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow/envelope"
@@ -82,9 +83,9 @@ func (f *flow) verdict(ctx context.Context) error {
 		var grave, findings []string
 		for _, review := range f.reviews {
 			for _, finding := range review.Findings {
-				findings = appendNew(findings, "- "+text.Line(finding.String()))
+				findings = lists.Union(findings, "- "+text.Line(finding.String()))
 				if review.Verdict == envelope.Reject {
-					grave = appendNew(grave, finding.Name)
+					grave = lists.Union(grave, finding.Name)
 				}
 			}
 		}
@@ -95,7 +96,7 @@ func (f *flow) verdict(ctx context.Context) error {
 		case len(f.reviews) == 0:
 			return "Both reviews are turned off.", nil
 		case len(findings) > 0:
-			return fmt.Sprintf("The review approves, with %s:\n\n%s", lifecycle.Count(len(findings), "remark"), list), nil
+			return fmt.Sprintf("The review approves, with %s:\n\n%s", english.Count(len(findings), "remark"), list), nil
 		}
 		return "The review approves.", nil
 	})

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"pablo/core/agent"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/workflow/plan"
 	"pablo/core/workflow/scope"
@@ -66,7 +66,7 @@ func (s Settings) Roster(name task.Roster, agents agent.Settings) (map[task.Agen
 	for _, known := range s.RosterNames() {
 		names = append(names, string(known))
 	}
-	return nil, fmt.Errorf("there is no roster %q, only %s; [rosters.NAME.AGENT] adds one", name, lifecycle.Enumerate(names))
+	return nil, fmt.Errorf("there is no roster %q, only %s; [rosters.NAME.AGENT] adds one", name, english.Some(names))
 }
 
 // PlanRules are what a plan is held to, given the files that exist and who builds.

@@ -7,7 +7,6 @@ import (
 	"pablo/core/agent"
 	"pablo/core/task"
 	"pablo/core/text"
-	"pablo/core/workflow"
 	"pablo/core/workflow/envelope"
 	"pablo/core/workflow/scope"
 )
@@ -49,7 +48,7 @@ func (f *flow) answerSection(name task.Agent) agent.Section {
 		sample.Deviations, sample.Replies = nil, []envelope.Reply{{Thread: "its id", Text: "What you changed, or why not.", Resolve: true}}
 	}
 	return agent.Section{Heading: "Your answer", Remark: "End your last message with one JSON object of this shape, with nothing after it. " +
-		"It is all that is passed on, and paths in it start from the root of the checkout.\n\n" + workflow.Fenced("json", sample.String()) +
+		"It is all that is passed on, and paths in it start from the root of the checkout.\n\n" + text.Fenced("json", sample.String()) +
 		"\n\nIf only a person can clear your way, give the `status` \"blocked\" instead, and say in `summary` what you need from them."}
 }
 

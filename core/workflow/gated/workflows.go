@@ -8,10 +8,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -116,14 +116,7 @@ func (w Workflow) Check(start Start) ([]agent.Profile, error) {
 func (w Workflow) rosters(start Start) []task.Roster {
 	switch {
 	case len(start.Rosters) > 0:
-		var distinct []task.Roster
-		for _, roster := range start.Rosters {
-			roster = cmp.Or(roster, DefaultRoster)
-			if !slices.Contains(distinct, roster) {
-				distinct = append(distinct, roster)
-			}
-		}
-		return distinct
+		return lists.Distinct(lists.Map(start.Rosters, func(roster task.Roster) task.Roster { return cmp.Or(roster, DefaultRoster) }))
 	case w.compares:
 		return start.Settings.RosterNames()
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
@@ -72,7 +72,7 @@ func within(ctx context.Context, patience time.Duration, ask func(context.Contex
 	if patience == 0 {
 		return ask(ctx)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("the remote did not answer within %s; `pablo sync` waits longer", lifecycle.Span(patience)))
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("the remote did not answer within %s; `pablo sync` waits longer", english.Duration(patience)))
 	defer cancel()
 	return ask(ctx)
 }

@@ -226,10 +226,10 @@ func (r *resolverRun) gate(ctx context.Context, result task.SHA) error {
 func (r *resolverRun) report() string {
 	parts := slices.DeleteFunc(slices.Clone(r.answers), func(answer string) bool { return answer == "" })
 	if r.changes != "" {
-		parts = append(parts, "## What the resolution changed", workflow.Fenced("range-diff", text.Cut(r.changes, longestRangeDiff)))
+		parts = append(parts, "## What the resolution changed", text.Fenced("range-diff", text.Cut(r.changes, longestRangeDiff)))
 	}
 	if r.resume != "" {
-		parts = append(parts, "## Its session", fmt.Sprintf("`pablo open %d` runs this:", r.Task.ID), workflow.Fenced("sh", r.resume))
+		parts = append(parts, "## Its session", fmt.Sprintf("`pablo open %d` runs this:", r.Task.ID), text.Fenced("sh", r.resume))
 	}
 	return strings.Join(parts, "\n\n")
 }

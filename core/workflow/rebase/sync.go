@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -103,7 +104,7 @@ func (s Syncer) Sync(ctx context.Context, tasks []task.Task) ([]Result, error) {
 
 // dryRun is the dry run.
 func (s Syncer) dryRun(ctx context.Context, r *repository, tasks []task.Task) ([]Result, error) {
-	s.tellf("comparing %s", lifecycle.Count(len(tasks), "task"))
+	s.tellf("comparing %s", english.Count(len(tasks), "task"))
 	compared, failures := s.compareAll(ctx, r, tasks)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
