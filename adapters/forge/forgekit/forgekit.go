@@ -1,4 +1,4 @@
-// Package forgekit holds what the adapters of forges share: the output of their CLIs, references to issues,
+// Package forgekit holds what the adapters of forges share: running their CLIs, references to issues,
 // and batches of calls.
 package forgekit
 

@@ -12,6 +12,8 @@ import (
 
 // Response takes in what `gh api --include` and its like print: a status line, headers, a blank line, the body.
 type Response struct {
+	// Notices are what the CLI printed before the head. Until that is whole, all is in Body.
+	Notices string
 	// Status is zero until a whole head has been read.
 	Status int
 	// Header has its names in lower case.
@@ -40,11 +42,13 @@ func (r *Response) Write(p []byte) (int, error) {
 
 // readHead takes lines with either ending: gh ends the status line in a bare newline, and the others in CRLF.
 func (r *Response) readHead() {
-	if !bytes.HasPrefix(r.Body.Bytes(), []byte("HTTP/")) {
+	const mostNotices = 8 << 10
+	start := strings.Index("\n"+string(r.Body.Bytes()[:min(r.Body.Len(), mostNotices)]), "\nHTTP/")
+	if start < 0 {
 		return
 	}
 	status, header, length := 0, map[string]string{}, 0
-	for line := range bytes.Lines(r.Body.Bytes()) {
+	for line := range bytes.Lines(r.Body.Bytes()[start:]) {
 		words := strings.Fields(string(line))
 		switch {
 		case length == 0 && len(words) > 1:
@@ -52,7 +56,7 @@ func (r *Response) readHead() {
 		case status == 0 || !bytes.HasSuffix(line, []byte("\n")):
 			return
 		case len(words) == 0:
-			r.Status, r.Header = status, header
+			r.Status, r.Header, r.Notices = status, header, string(r.Body.Next(start))
 			r.Body.Next(length + len(line))
 			return
 		default:

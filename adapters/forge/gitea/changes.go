@@ -22,7 +22,7 @@ import (
 func (f *Forge) write(ctx context.Context, repo task.Repo, req request) (node pullNode, _ error) {
 	res, err := f.tea.change(ctx, repo, req)
 	if err == nil && (json.Unmarshal(res.Body.Bytes(), &node) != nil || node.Number == 0) {
-		err = garbled(repo.Host, res.Body.String())
+		err = cli.Garbled(repo.Host, res.Body.String())
 	}
 	return node, err
 }

@@ -22,22 +22,12 @@ var (
 
 func numbered(repo task.Repo, number int) string { return fmt.Sprintf("%s#%d", repo, number) }
 
-func loginCommand(host task.Host) string { return "tea login add --url https://" + string(host) }
-
-func notInstalled(host task.Host) error {
-	return fmt.Errorf("tea is %w; install it from https://gitea.com/gitea/tea, then run `%s`", proc.ErrNotInstalled, loginCommand(host))
-}
-
-func garbled(host task.Host, output string) error {
-	return fmt.Errorf("tea printed %q, which is no answer from %s; check that `tea api user` works and that no proxy is in the way", forgekit.Quote(output), host)
-}
+func howToLogIn(host task.Host) string { return "`tea login add --url https://" + string(host) + "`" }
 
 // exitFailure explains a tea that failed with no whole response to show for it.
 func exitFailure(host task.Host, exit *proc.Error) error {
 	said := strings.TrimLeft(exit.Stderr, "0123456789/: ") // tea dates its errors, which would make news of each
 	switch {
-	case exit.Timeout > 0:
-		return forgekit.Outage(fmt.Errorf("%s did not answer within %s; check the network", host, exit.Timeout))
 	case forgekit.Says(said, "not defined: -data"):
 		return forgekit.Unsent(errNoData)
 	case forgekit.Says(said, "not defined", "no help topic"):

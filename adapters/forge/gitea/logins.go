@@ -1,6 +1,7 @@
 package gitea
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -49,23 +50,11 @@ type logins struct {
 	answers sync.Map
 }
 
-func (c client) getenv(name string) string {
-	for _, pair := range slices.Backward(c.Env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	if slices.Contains(c.Unset, name) {
-		return ""
-	}
-	return os.Getenv(name)
-}
-
 // configStamp is empty if tea has no configuration. Debian's tea is an editor, which must not be started on a guess.
 func (c client) configStamp() (stamp string) {
-	home := c.getenv("HOME")
+	home := c.Getenv("HOME")
 	for _, path := range []string{
-		filepath.Join(c.getenv("XDG_CONFIG_HOME"), "tea/config.yml"), filepath.Join(home, ".config/tea/config.yml"),
+		filepath.Join(c.Getenv("XDG_CONFIG_HOME"), "tea/config.yml"), filepath.Join(home, ".config/tea/config.yml"),
 		filepath.Join(home, "Library/Application Support/tea/config.yml"), filepath.Join(home, ".tea/tea.yml"),
 	} {
 		if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) {
@@ -77,8 +66,8 @@ func (c client) configStamp() (stamp string) {
 
 // listLogins has the one that tea prefers first. It asks tea again only once its configuration has changed.
 func (c client) listLogins() (rows []login, _ error) {
-	if address := c.getenv(urlVariable); address != "" && c.getenv(tokenVariable) != "" {
-		rows = []login{{URL: address, SSH: c.getenv("GITEA_INSTANCE_SSH_HOST")}}
+	if address := c.Getenv(urlVariable); address != "" && c.Getenv(tokenVariable) != "" {
+		rows = []login{{URL: address, SSH: c.Getenv("GITEA_INSTANCE_SSH_HOST")}}
 	}
 	l, stamp := c.logins, c.configStamp()
 	l.mu.Lock()
@@ -86,7 +75,7 @@ func (c client) listLogins() (rows []login, _ error) {
 	if stamp != l.stamp {
 		var listed []login
 		if stamp != "" {
-			out, err := c.command("logins", "list", "--output", "json").Output(context.Background())
+			out, err := cli.Command(c.Options, "logins", "list", "--output", "json").Output(context.Background())
 			if err != nil {
 				return rows, err
 			}
@@ -115,13 +104,13 @@ func (c client) loginFor(host task.Host) (login, error) {
 	if i := slices.IndexFunc(rows, func(row login) bool { return forge.HostAt(row.URL).Is(host) }); i >= 0 {
 		return rows[i], nil
 	}
-	if _, missing := proc.Find(c.Program); missing != nil {
-		return login{}, notInstalled(host)
+	if _, missing := proc.Find(cmp.Or(c.Program, program)); missing != nil {
+		return login{}, cli.NotInstalled(host)
 	}
 	if err != nil {
 		return login{}, fmt.Errorf("tea cannot list its logins: %s; mend its config.yml", fault.Brief(err))
 	}
-	return login{}, fmt.Errorf("tea is not logged in to %s; run `%s`, or if that is no Gitea or Forgejo, set the project's forge", host, loginCommand(host))
+	return login{}, fmt.Errorf("tea is not logged in to %s; run %s, or if that is no Gitea or Forgejo, set the project's forge", host, howToLogIn(host))
 }
 
 // remembered asks once for something that stays the same for a login.
@@ -148,7 +137,7 @@ func remembered[T any](ctx context.Context, c client, host task.Host, path strin
 func (c client) user(ctx context.Context, host task.Host) (task.Login, error) {
 	user, err := remembered[*userNode](ctx, c, host, "user")
 	if err == nil && user.account().Login == "" {
-		err = garbled(host, "no account")
+		err = cli.Garbled(host, "no account")
 	}
 	return user.account().Login, err
 }
@@ -174,5 +163,5 @@ func (f *Forge) MissingAccess(ctx context.Context, repo task.Repo) (string, erro
 	if len(lacking) == 0 {
 		return "", nil
 	}
-	return fmt.Sprintf("tea's token may not read %s; make one that has %s, and run `%s`", repo, strings.Join(lacking, " and "), loginCommand(repo.Host)), nil
+	return fmt.Sprintf("tea's token may not read %s; make one that has %s, and run %s", repo, strings.Join(lacking, " and "), howToLogIn(repo.Host)), nil
 }

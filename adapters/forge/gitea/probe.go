@@ -118,7 +118,7 @@ func (f *Forge) probe(ctx context.Context, probe forge.Probe, listed []pullNode)
 	}
 	i := indexOf(listed, probe.Number)
 	if i < 0 {
-		return probed, garbled(probe.Repo.Host, "another pull request")
+		return probed, cli.Garbled(probe.Repo.Host, "another pull request")
 	}
 	var statuses []statusNode
 	if node := listed[i]; node.open() && probe.Known != nil && probe.Known.Head == node.Head.SHA {

@@ -71,12 +71,12 @@ func (f *Forge) settled(ctx context.Context, ref task.PullRef) (pullNode, error)
 	for try := 1; ; try++ {
 		r, err := ask[pullNode](ctx, f.tea, ref.Repo.Host, request{path: under(ref.Repo, pullPath(ref.Number))})
 		if err == nil && r.value.Number != ref.Number {
-			err = garbled(ref.Repo.Host, "another pull request")
+			err = cli.Garbled(ref.Repo.Host, "another pull request")
 		}
 		if err != nil || try == tries || !r.now.Equal(r.value.Updated) {
 			return r.value, err
 		}
-		if err := pause(ctx, time.Until(time.Now().Truncate(time.Second).Add(time.Second))); err != nil {
+		if err := forgekit.Pause(ctx, time.Until(time.Now().Truncate(time.Second).Add(time.Second))); err != nil {
 			return r.value, err
 		}
 	}
@@ -97,7 +97,7 @@ func (f *Forge) checked(ctx context.Context, ref task.PullRef) (pullNode, error)
 		return node, err
 	}
 	for n := 0; n < waits && err == nil && node.mayConflict(); n++ {
-		err = pause(ctx, wait)
+		err = forgekit.Pause(ctx, wait)
 		if err == nil {
 			node, err = f.settled(ctx, ref)
 		}

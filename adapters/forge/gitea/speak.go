@@ -32,7 +32,7 @@ func (f *Forge) say(ctx context.Context, pull task.PullRef, path, body string) (
 	}
 	var posted struct{ ID int64 }
 	if json.Unmarshal(res.Body.Bytes(), &posted) != nil || posted.ID == 0 {
-		return "", garbled(pull.Repo.Host, res.Body.String())
+		return "", cli.Garbled(pull.Repo.Host, res.Body.String())
 	}
 	return task.CommentID(id(posted.ID)), nil
 }
@@ -141,5 +141,5 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 
 // AwaitWrites waits until the server has finished, or given up on, the requests that were begun before.
 func (f *Forge) AwaitWrites(ctx context.Context) error {
-	return pause(ctx, min(longestWrite, f.tea.Timeout))
+	return f.tea.AwaitWrites(ctx, longestWrite)
 }

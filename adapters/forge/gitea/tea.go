@@ -24,23 +24,15 @@ import (
 )
 
 const (
-	program        = "tea"
-	defaultTimeout = 15 * time.Second
+	program = "tea"
 	// A merge or a log takes as long as the repository is large.
 	patience = 4
 )
 
-// Options say how to run tea. The zero value runs the one on PATH, as the user.
-type Options struct {
-	// Program is tea's name or path.
-	Program string
-	// Env holds NAME=value pairs to add to tea's environment.
-	Env []string
-	// Unset names variables that it is not to inherit.
-	Unset []string
-	// Timeout is the deadline of one request. A change or a log may take several times as long.
-	Timeout time.Duration
-}
+// Options say how to run tea.
+type Options = forgekit.Options
+
+var cli = forgekit.CLI{Name: program, Source: "https://gitea.com/gitea/tea", HowToLogIn: howToLogIn, Explain: exitFailure, Timeout: 15 * time.Second}
 
 // client runs tea.
 type client struct {
@@ -49,8 +41,6 @@ type client struct {
 }
 
 func newClient(options Options) client {
-	options.Program = cmp.Or(options.Program, program)
-	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
 	return client{Options: options, logins: &logins{}}
 }
 
@@ -70,18 +60,13 @@ type request struct {
 	stream io.Writer
 }
 
-func (c client) command(args ...string) proc.Command {
-	// In a repository, tea would first read its remotes.
-	return proc.Command{Name: c.Program, Args: args, Dir: "/", Unset: c.Unset, Env: append([]string{"NO_COLOR=1"}, c.Env...), Timeout: c.Timeout}
-}
-
 // call returns a response with a 2xx status, or an error that names its cause and cure.
 func (c client) call(ctx context.Context, host task.Host, req request) (*forgekit.Response, error) {
 	as, err := c.loginFor(host)
 	if err != nil {
 		return nil, forgekit.Outage(forgekit.Unsent(err))
 	}
-	cmd := c.command("api", "--include", "--method", cmp.Or(req.method, "GET"))
+	cmd := cli.Command(c.Options, "api", "--include", "--method", cmp.Or(req.method, "GET"))
 	if as.Name != "" {
 		cmd.Args = append(cmd.Args, "--login", as.Name)
 	}
@@ -95,23 +80,16 @@ func (c client) call(ctx context.Context, host task.Host, req request) (*forgeki
 	}
 	// tea prints the head on stderr before the body on stdout, so one pipe makes a whole response of them.
 	res := &forgekit.Response{Stream: req.stream}
-	out := &fromHead{to: res}
-	cmd.Stdout, cmd.Stderr = out, out
-	cmd.Mask = func(string) string { return out.chatter.String() }
-	err = cmd.Run(ctx)
-	exit, exited := errors.AsType[*proc.Error](err)
-	switch {
-	case errors.Is(err, proc.ErrNotInstalled):
-		return nil, forgekit.Outage(forgekit.Unsent(notInstalled(host)))
-	case res.Refused != nil:
-		return nil, res.Refused
-	case exited:
-		return nil, exitFailure(host, exit)
-	case err != nil:
+	cmd.Stderr, cmd.Mask = res, func(all string) string {
+		if res.Status == 0 {
+			return all
+		}
+		return res.Notices
+	}
+	if err := cli.Run(ctx, host, req.path, cmd, res); err != nil {
 		return nil, err
-	case res.Status == 0:
-		return nil, forgekit.Outage(garbled(host, out.chatter.String()))
-	case res.Status/100 != 2:
+	}
+	if res.Status/100 != 2 {
 		return nil, statusFailure(host, as, res)
 	}
 	return res, nil
@@ -146,32 +124,6 @@ func (req request) addTo(cmd *proc.Command) (cleanUp func(), err error) {
 	return cleanUp, err
 }
 
-// fromHead passes on what begins with a status line. Before that, tea may print notices of its own.
-type fromHead struct {
-	to      io.Writer
-	chatter bytes.Buffer
-	begun   bool
-}
-
-func (f *fromHead) Write(p []byte) (int, error) {
-	const mostChatter = 8 << 10
-	if f.begun {
-		return f.to.Write(p)
-	}
-	if f.chatter.Len() > mostChatter {
-		return len(p), nil
-	}
-	f.chatter.Write(p)
-	at := strings.Index("\n"+f.chatter.String(), "\nHTTP/")
-	if at < 0 {
-		return len(p), nil
-	}
-	_, err := f.to.Write(f.chatter.Bytes()[at:])
-	f.begun = true
-	f.chatter.Truncate(at)
-	return len(p), err
-}
-
 // reply is a response's body, with what its head says.
 type reply[T any] struct {
 	value T
@@ -187,7 +139,7 @@ func ask[T any](ctx context.Context, c client, host task.Host, req request) (r r
 		return r, err
 	}
 	if json.Unmarshal(res.Body.Bytes(), &r.value) != nil {
-		return r, forgekit.Outage(garbled(host, res.Body.String()))
+		return r, forgekit.Outage(cli.Garbled(host, res.Body.String()))
 	}
 	r.now, _ = time.Parse(time.RFC1123, res.Header["date"]) // without it, nothing counts as just changed
 	_, _ = fmt.Sscan(res.Header["x-total-count"], &r.total) // only lists have it
@@ -218,14 +170,4 @@ func (c client) change(ctx context.Context, repo task.Repo, req request) (*forge
 	}
 	req.path = under(task.RepoAt(repo.Host, now.FullName), req.path)
 	return c.call(ctx, repo.Host, req)
-}
-
-// pause waits, unless the context ends first.
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -28,7 +28,7 @@ func (f *Forge) Annotations(ctx context.Context, repo task.Repo, check task.Chec
 		Level         string `json:"annotation_level"`
 	}
 	if json.Unmarshal(res.Body.Bytes(), &notes) != nil {
-		return nil, garbled(repo.Host, res.Body.String())
+		return nil, cli.Garbled(repo.Host, res.Body.String())
 	}
 	colour := regexp.MustCompile(`\^\[\[[0-9;]*[mK]`) // gh spells the escapes in JSON as "^["
 	var found []task.Annotation

@@ -73,7 +73,7 @@ func (c *commitChecks) latestAttempt(repo task.Repo, run task.CIRun) (map[int64]
 func (c client) getJSON(ctx context.Context, host task.Host, path string, into any) error {
 	res, err := c.call(ctx, request{host: host, method: "GET", path: path})
 	if err == nil && json.Unmarshal(res.Body.Bytes(), into) != nil {
-		return garbled(host, res.Body.String())
+		return cli.Garbled(host, res.Body.String())
 	}
 	return err
 }

@@ -7,10 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 )
-
-const graphQLPath = "graphql"
 
 // How many questions go in one request. GitHub's ten seconds bind long before its node limit does.
 const (
@@ -142,7 +141,7 @@ func (p *chunkSizer) timedOut(sent int, why cause) bool {
 // send makes one request, and hands each question its answer or fails its inquiry. It returns an
 // error, having handed out nothing, if the request failed as a whole.
 func (c client) send(ctx context.Context, host task.Host, questions []question) error {
-	req := request{host: host, method: "POST", path: graphQLPath, body: compose(questions)}
+	req := request{host: host, method: "POST", path: forgekit.GraphQLPath, body: compose(questions)}
 	if host != publicHost { // an older server has mergeStateStatus only as a preview, which gh's own commands ask for too
 		req.flags = []string{"--header", "Accept: application/vnd.github.merge-info-preview+json"}
 	}
@@ -159,13 +158,13 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 		Message string
 	}
 	if json.Unmarshal(res.Body.Bytes(), &reply) != nil {
-		return garbled(host, res.Body.String())
+		return cli.Garbled(host, res.Body.String())
 	}
 	if reply.Message != "" {
 		reply.Errors = append(reply.Errors, problem{Message: reply.Message})
 	}
 	if i := slices.IndexFunc(reply.Errors, problem.rateLimited); i >= 0 {
-		return c.rateLimit(host, res, reply.Errors[i].Message)
+		return rateLimit(host, res, reply.Errors[i].Message)
 	}
 	problems := map[string][]problem{}
 	for _, p := range reply.Errors {
@@ -176,7 +175,7 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 		problems[p.alias()] = append(problems[p.alias()], p)
 	}
 	if len(reply.Data) == 0 {
-		return garbled(host, res.Body.String())
+		return cli.Garbled(host, res.Body.String())
 	}
 	for i, q := range questions {
 		q.about.scopes = res.Header["x-oauth-scopes"]

@@ -60,6 +60,9 @@ func causeOf(err error) cause {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return f.cause
 	}
+	if errors.Is(err, forgekit.ErrSilent) {
+		return silent
+	}
 	return unexplained
 }
 
@@ -72,23 +75,20 @@ func authCommand(verb string, host task.Host) string {
 
 func loginCommand(host task.Host) string { return authCommand("login", host) }
 
-// orAnother is for a host that may be taken for GitHub only because no other forge's CLI is logged in to it.
-func orAnother(host task.Host) string {
+// howToLogIn allows for a host that is taken for GitHub only because no other forge's CLI is logged in to it.
+func howToLogIn(host task.Host) string {
+	how := "`" + loginCommand(host) + "`"
 	if host == publicHost {
-		return ""
+		return how
 	}
-	return "; if it is no GitHub, log in to it with that forge's own CLI, glab or tea"
-}
-
-func garbled(host task.Host, output string) error {
-	return fmt.Errorf("gh printed %q, which is no answer from %s; check that `gh api user` works and that no proxy is in the way", forgekit.Quote(output), host)
+	return how + "; if it is no GitHub, log in to it with that forge's own CLI, glab or tea"
 }
 
 // exitFailure explains a gh that failed with no whole response to show for it.
 func exitFailure(host task.Host, exit *proc.Error) error {
 	switch {
 	case exit.Code == exitNoToken:
-		return fmt.Errorf("gh is not logged in to %s; run `%s`%s", host, loginCommand(host), orAnother(host))
+		return fmt.Errorf("gh is not logged in to %s; run %s", host, howToLogIn(host))
 	case forgekit.Says(exit.Stderr, "unknown flag"):
 		return failf(unknownFlag, "gh is too old (%s); update it", forgekit.Quote(text.FirstLine(exit.Stderr)))
 	}
@@ -99,14 +99,14 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 }
 
 // statusFailure explains a response whose status is not 2xx.
-func (c client) statusFailure(host task.Host, res *forgekit.Response) error {
+func statusFailure(host task.Host, res *forgekit.Response) error {
 	var body struct{ Message string }
 	_ = json.Unmarshal(res.Body.Bytes(), &body) // a gateway answers in HTML, which is not worth quoting
 	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(body.Message), res.Status))
 	limited := forgekit.Says(said, "rate limit") || res.Header["retry-after"] != "" || res.Header["x-ratelimit-remaining"] == "0"
 	switch status := res.Status; {
 	case status == http.StatusTooManyRequests, status == http.StatusForbidden && limited:
-		return c.rateLimit(host, res, said)
+		return rateLimit(host, res, said)
 	case status == http.StatusUnauthorized:
 		return fmt.Errorf("%s refused gh's login: %s; run `%s`, or correct the token that the environment gives gh", host, said, loginCommand(host))
 	case status == http.StatusForbidden:
@@ -134,8 +134,8 @@ func refusal(host task.Host, said string, sso bool) error {
 	return failf(forbidden, "%s refused: %s; `%s` shows the account and its scopes", host, said, authCommand("status", host))
 }
 
-func (c client) rateLimit(host task.Host, res *forgekit.Response, said string) error {
-	now, wait := c.Now(), time.Duration(0)
+func rateLimit(host task.Host, res *forgekit.Response, said string) error {
+	now, wait := time.Now(), time.Duration(0)
 	// Every response says when the primary limit resets, also when another limit was met.
 	primary := res.Header["x-ratelimit-remaining"] == "0" || res.Status < http.StatusMultipleChoices && !forgekit.Says(said, "secondary")
 	if seconds, err := strconv.Atoi(res.Header["retry-after"]); err == nil {

@@ -80,10 +80,8 @@ func hostErrors(t *testing.T, w *world) {
 }
 
 func rateLimits(t *testing.T, w *world) {
-	// The local clock is a day out, and must not lengthen or shorten a wait.
+	// The local clock is years out, and must not lengthen or shorten a wait.
 	server := time.Date(2031, time.March, 3, 12, 0, 0, 0, time.UTC)
-	local := server.Add(24 * time.Hour)
-	w.options.Now = func() time.Time { return local }
 	date, reset := "Date: "+server.Format(http.TimeFormat), "X-Ratelimit-Reset: "+strconv.FormatInt(server.Add(20*time.Minute).Unix(), 10)
 	const secondary = `{"message":"You have exceeded a secondary rate limit."}`
 	ref := w.pull().Ref()
@@ -103,9 +101,12 @@ func rateLimits(t *testing.T, w *world) {
 		"a bare 429":          {reply(429, ""), time.Minute},
 	} {
 		w.Fail(c.fault)
+		before := time.Now()
 		_, err := w.fetchAll(ref)
-		limit, _ := errors.AsType[*fault.RateLimitError](err)
-		equal(t, name, limit, &fault.RateLimitError{Source: "github.com", Until: local.Add(c.wait)})
+		limit, is := errors.AsType[*fault.RateLimitError](err)
+		if !is || limit.Source != "github.com" || limit.Until.Before(before.Add(c.wait)) || limit.Until.After(time.Now().Add(c.wait)) {
+			t.Errorf("%s: got %v, want a wait of %s", name, err, c.wait)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ func FuzzResponse(f *testing.F) {
 		if whole.Status != pieces.Status || whole.Body.String() != pieces.Body.String() {
 			t.Errorf("split at %d, it reads as %d %q, and whole as %d %q", split, pieces.Status, &pieces.Body, whole.Status, &whole.Body)
 		}
-		if said := newClient(Options{}).statusFailure(publicHost, &whole).Error(); strings.ContainsAny(said, "\x1b\n") {
+		if said := statusFailure(publicHost, &whole).Error(); strings.ContainsAny(said, "\x1b\n") {
 			t.Errorf("the error is %q", said)
 		}
 	})
@@ -44,7 +44,7 @@ func FuzzPullReply(f *testing.F) {
 	)
 	read := func(reply string) (pull task.PullRequest, _ error) {
 		in := &inquiry{}
-		newClient(Options{}).askPull(in, 0, variables{}, fuzzedRepo, &pull)
+		client{}.askPull(in, 0, variables{}, fuzzedRepo, &pull)
 		err := in.unasked[0].take([]byte(reply))
 		in.unasked = in.unasked[1:]
 		if err == nil && len(refill(nil, []*inquiry{in})) > 0 {

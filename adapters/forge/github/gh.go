@@ -4,10 +4,8 @@ package github
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,41 +14,23 @@ import (
 	"time"
 
 	"pablo/adapters/forge/forgekit"
-	"pablo/adapters/machine/proc"
 	"pablo/core/task"
 )
 
-const (
-	publicHost task.Host = "github.com"
-	// GitHub itself gives up on a query after ten seconds.
-	defaultTimeout = 15 * time.Second
-)
+const publicHost task.Host = "github.com"
 
-// Options say how to run gh. The zero value runs the one on PATH, as the user.
-type Options struct {
-	// Program is gh's name or path.
-	Program string
-	// Env holds NAME=value pairs to add to gh's environment.
-	Env []string
-	// Unset names variables that it is not to inherit.
-	Unset []string
-	// Timeout is the deadline of one request. A log may take several times as long.
-	Timeout time.Duration
-	// Now is the local clock.
-	Now func() time.Time
+// Options say how to run gh.
+type Options = forgekit.Options
+
+var cli = forgekit.CLI{
+	Name: program, Source: "https://cli.github.com", HowToLogIn: howToLogIn, Explain: exitFailure,
+	Env:     []string{"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_SPINNER_DISABLED=1", "GH_TELEMETRY=false", "GH_PAGER=cat"},
+	Unset:   []string{"GH_FORCE_TTY", "GH_DEBUG", "DEBUG", "GH_REPO"},
+	Timeout: 15 * time.Second, // GitHub itself gives up on a query after ten
 }
 
 // client runs gh.
-type client Options
-
-func newClient(options Options) client {
-	options.Program = cmp.Or(options.Program, program)
-	options.Timeout = cmp.Or(options.Timeout, defaultTimeout)
-	if options.Now == nil {
-		options.Now = time.Now
-	}
-	return client(options)
-}
+type client struct{ Options }
 
 // request is one run of `gh api`.
 type request struct {
@@ -60,23 +40,16 @@ type request struct {
 	body  any
 	flags []string
 	// stream receives the body of a successful response, which is then not kept.
-	stream  io.Writer
-	timeout time.Duration
+	stream io.Writer
 }
 
 // call returns a response with a 2xx status, or an error that names its cause and cure.
 func (c client) call(ctx context.Context, req request) (*forgekit.Response, error) {
-	res := &forgekit.Response{Stream: req.stream}
-	cmd := proc.Command{
-		Name:  c.Program,
-		Args:  append([]string{"api", req.path, "--hostname", string(req.host), "--method", req.method, "--include"}, req.flags...),
-		Unset: append([]string{"GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "DEBUG", "GH_REPO"}, c.Unset...),
-		Env: append([]string{
-			"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_SPINNER_DISABLED=1", "GH_TELEMETRY=false", "NO_COLOR=1", "GH_PAGER=cat",
-		}, c.Env...),
-		Stdout:    res,
-		LogStderr: true,
-		Timeout:   cmp.Or(req.timeout, c.Timeout),
+	const timeoutsPerLog = 8
+	cmd := cli.Command(c.Options, append([]string{"api", req.path, "--hostname", string(req.host), "--method", req.method, "--include"}, req.flags...)...)
+	cmd.LogStderr = true
+	if req.stream != nil {
+		cmd.Timeout *= timeoutsPerLog
 	}
 	if req.body != nil {
 		body, err := json.Marshal(req.body)
@@ -85,25 +58,12 @@ func (c client) call(ctx context.Context, req request) (*forgekit.Response, erro
 		}
 		cmd.Args, cmd.Stdin = append(cmd.Args, "--input", "-"), bytes.NewReader(body)
 	}
-	err := cmd.Run(ctx)
-	exit, exited := errors.AsType[*proc.Error](err)
-	switch {
-	case errors.Is(err, proc.ErrNotInstalled):
-		return nil, fmt.Errorf("%w; install it from https://cli.github.com, then run `%s`%s", err, loginCommand(req.host), orAnother(req.host))
-	case res.Refused != nil:
-		return nil, res.Refused
-	case err != nil && !exited:
+	res := &forgekit.Response{Stream: req.stream}
+	if err := cli.Run(ctx, req.host, req.path, cmd, res); err != nil {
 		return nil, err
-	case exited && exit.Timeout > 0:
-		return nil, failf(silent, "%s did not answer within %s; check the network", req.host, exit.Timeout)
-	case res.Status >= http.StatusMultipleChoices:
-		return res, c.statusFailure(req.host, res)
-	case exited && res.Status != 0 && req.path == graphQLPath && json.Valid(res.Body.Bytes()):
-		return res, nil // gh fails on any GraphQL error, although most of the answer may be there
-	case exited:
-		return nil, exitFailure(req.host, exit)
-	case res.Status == 0:
-		return nil, garbled(req.host, res.Body.String())
+	}
+	if res.Status >= http.StatusMultipleChoices {
+		return res, statusFailure(req.host, res)
 	}
 	return res, nil
 }

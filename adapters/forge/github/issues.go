@@ -32,7 +32,7 @@ type Issues struct{ gh client }
 var _ tracker.Tracker = (*Issues)(nil)
 
 // NewIssues starts no process: a missing gh shows at the first request.
-func NewIssues(options Options) *Issues { return &Issues{gh: newClient(options)} }
+func NewIssues(options Options) *Issues { return &Issues{gh: client{options}} }
 
 type issueNode struct {
 	ID, URL, Title, State string

@@ -12,7 +12,6 @@ import (
 
 // CheckLog streams the log of a job, which is there as soon as the job ends, before its run does.
 func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, to io.Writer) error {
-	const timeoutsPerLog = 8
 	if check.ID == 0 || check.WorkflowRun == 0 {
 		return forge.ErrNoLog
 	}
@@ -20,7 +19,7 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 		host: repo.Host, method: "GET", path: restPath(repo, fmt.Sprintf("actions/jobs/%d/logs", check.ID)),
 		// A recent gh prints a coloured log only with this flag, and an older one does not know it.
 		flags:  []string{"--allow-escape-sequences"},
-		stream: to, timeout: timeoutsPerLog * f.gh.Timeout,
+		stream: to,
 	}
 	_, err := f.gh.call(ctx, req)
 	if causeOf(err) == unknownFlag {

@@ -119,7 +119,7 @@ func (n pullNode) facts(repo task.Repo) (task.PullRequest, error) {
 
 // askPull reads a pull request into pull, from an operation that answers with its facts.
 func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Repo, pull *task.PullRequest) {
-	asked := c.Now()
+	asked := time.Now()
 	ask(in, op, vars, func(reply item[pullNode]) (err error) {
 		node := reply.Item
 		*pull, err = node.facts(repo)

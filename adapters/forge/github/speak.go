@@ -74,10 +74,5 @@ func (f *Forge) Review(ctx context.Context, pull task.PullRequest, review asuser
 
 // AwaitWrites waits until GitHub has finished, or given up on, the requests that were begun before.
 func (f *Forge) AwaitWrites(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(min(longestWrite, f.gh.Timeout)):
-		return nil
-	}
+	return f.gh.AwaitWrites(ctx, longestWrite)
 }

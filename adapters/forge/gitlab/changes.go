@@ -37,22 +37,13 @@ func (f *Forge) Create(ctx context.Context, pull forge.NewPull) (task.PullReques
 	const firstPause, longestPause = 250 * time.Millisecond, 8 * time.Second
 	for pause := firstPause; ; pause *= 2 {
 		opened, err := f.fetch(ctx, pullRef(upstream, created.IID))
-		if !errors.Is(err, errPreparing) || pause > longestPause || wait(ctx, pause) != nil {
+		if !errors.Is(err, errPreparing) || pause > longestPause || forgekit.Pause(ctx, pause) != nil {
 			return opened, err
 		}
 	}
 }
 
 func asDraft(title string) string { return draftMark + draftPrefix().ReplaceAllString(title, "") }
-
-func wait(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(pause):
-		return nil
-	}
-}
 
 func iidOf(pull task.PullRef) object { return object{"iid": strconv.Itoa(pull.Number)} }
 

@@ -24,7 +24,7 @@ func DescribeForge() catalog.Forge {
 	return catalog.Forge{
 		Name: task.GitLab, PublicHost: publicHost, Tokens: tokens(),
 		Program: catalog.Program{Name: program, Variables: []string{"GLAB_CONFIG_DIR", "GITLAB_HOST", "GITLAB_API_HOST", "GITLAB_SUBFOLDER", "GITLAB_SSH_HOST", "API_PROTOCOL"}},
-		Sites:   func() []forge.Site { return each(Options{}.sites(), func(s site) forge.Site { return s.Site }) },
+		Sites:   func() []forge.Site { return each(new(client).sites(), func(s site) forge.Site { return s.Site }) },
 		Likely:  func(host task.Host) bool { return strings.Contains(machine(string(host)), "gitlab") },
 		Open:    func(unset []string) forge.Forge { return NewForge(Options{Unset: unset}) },
 	}

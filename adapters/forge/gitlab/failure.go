@@ -20,13 +20,13 @@ var errExpired = errors.New("glab's login has expired")
 
 func outagef(format string, args ...any) error { return forgekit.Outage(fmt.Errorf(format, args...)) }
 
-func loginCommand(host task.Host) string {
+func howToLogIn(host task.Host) string {
 	name, _, _ := strings.Cut(string(host), "/")
-	return "glab auth login --hostname " + name
+	return "`glab auth login --hostname " + name + "`"
 }
 
 func loggedOut(host task.Host) error {
-	return forgekit.Outage(forgekit.Rejectf(http.StatusUnauthorized, "glab is not logged in to %s; run `%s`", host, loginCommand(host)))
+	return forgekit.Outage(forgekit.Rejectf(http.StatusUnauthorized, "glab is not logged in to %s; run %s", host, howToLogIn(host)))
 }
 
 func notFound(host task.Host) error {
@@ -34,7 +34,7 @@ func notFound(host task.Host) error {
 }
 
 func garbled(host task.Host, res *forgekit.Response) error {
-	return outagef("glab printed %q, which is no answer from %s; check that `glab api user` works and that no proxy is in the way", forgekit.Quote(res.Body.String()), host)
+	return forgekit.Outage(cli.Garbled(host, res.Body.String()))
 }
 
 func endless(host task.Host) error {
@@ -51,7 +51,7 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	case forgekit.Says(said, "unauthenticated"):
 		return loggedOut(host)
 	case forgekit.Says(said, "invalid_grant", "refresh token"):
-		return outagef("%w; run `%s`", errExpired, loginCommand(host))
+		return outagef("%w; run %s", errExpired, howToLogIn(host))
 	}
 	return forgekit.Outage(cmp.Or(forgekit.Unreachable(host, said), fmt.Errorf("asking %s: glab said: %s", host, forgekit.Quote(cmp.Or(said, exit.Error())))))
 }
@@ -63,7 +63,7 @@ func statusFailure(host task.Host, res *forgekit.Response) error {
 	case code == http.StatusTooManyRequests:
 		return forgekit.RateLimited(host, res)
 	case code == http.StatusUnauthorized:
-		return forgekit.Outage(forgekit.Rejectf(code, "%s refused glab's login: %s; run `%s`, or correct GITLAB_TOKEN", host, said, loginCommand(host)))
+		return forgekit.Outage(forgekit.Rejectf(code, "%s refused glab's login: %s; run %s, or correct GITLAB_TOKEN", host, said, howToLogIn(host)))
 	case code == http.StatusForbidden:
 		return forgekit.Rejectf(code, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
 	case code == http.StatusNotFound:

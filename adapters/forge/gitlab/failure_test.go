@@ -37,7 +37,7 @@ func runFailures(t *testing.T, glab func(testing.TB) string) {
 		// certain is whether a comment was certainly not posted.
 		certain bool
 	}{
-		"no glab":         {func(w *world) { w.options.Program = "no-such-glab" }, "install it from", false},
+		"no glab":         {func(w *world) { w.options.Program = "no-such-glab" }, "install it from", true},
 		"no token":        {func(w *world) { w.LogIn("") }, "glab is not logged in to git.example.com/lab; run `glab auth login", true},
 		"a revoked token": {func(w *world) { w.LogIn("revoked") }, "refused glab's login", true},
 		"the rate limit":  {func(w *world) { w.Fault = answering(429, "text/plain", "Retry later") }, "rate limit", true},

@@ -241,8 +241,8 @@ func (f *Forge) MissingAccess(ctx context.Context, repo task.Repo) (string, erro
 		token, _ = decode[struct{ Scopes []string }](repo.Host, res)
 	}
 	if slices.Contains(token.Scopes, "read_api") && !slices.Contains(token.Scopes, "api") {
-		return fmt.Sprintf("glab's token has the scopes %s, and without api pablo can only look; run `%s` with another",
-			text.Line(strings.Join(token.Scopes, ", ")), loginCommand(repo.Host)), nil
+		return fmt.Sprintf("glab's token has the scopes %s, and without api pablo can only look; run %s with another",
+			text.Line(strings.Join(token.Scopes, ", ")), howToLogIn(repo.Host)), nil
 	}
 	return "", nil
 }

@@ -5,7 +5,6 @@ package gitlab
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,23 +23,19 @@ import (
 )
 
 const (
-	// GitLab itself gives up on a query after thirty seconds.
-	defaultTimeout = 35 * time.Second
-	pageSize       = 100
+	pageSize = 100
 	// mostPages ends a listing whose pages never do.
 	mostPages = 500
 )
 
-// Options say how to run glab. The zero value runs the one on PATH, as the user.
-type Options struct {
-	// Program is glab's name or path.
-	Program string
-	// Env holds NAME=value pairs to add to glab's environment.
-	Env []string
-	// Unset names variables that it is not to inherit.
-	Unset []string
-	// Timeout is the deadline of one request. A log may take several times as long.
-	Timeout time.Duration
+// Options say how to run glab.
+type Options = forgekit.Options
+
+var cli = forgekit.CLI{
+	Name: program, Source: "https://gitlab.com/gitlab-org/cli", HowToLogIn: howToLogIn, Explain: exitFailure,
+	Env:     []string{"GLAB_NO_PROMPT=1", "GLAB_CHECK_UPDATE=false", "GLAB_SEND_TELEMETRY=false"},
+	Unset:   []string{"DEBUG", "GLAB_DEBUG", "GLAB_DEBUG_HTTP", "GITLAB_REPO", "GIT_DIR"},
+	Timeout: 35 * time.Second, // GitLab itself gives up on a query after thirty
 }
 
 // client runs glab, and remembers what it has learnt about servers.
@@ -65,16 +60,8 @@ type object = map[string]any
 func (c *client) command(host task.Host, req request) (proc.Command, error) {
 	const timeoutsPerLog = 4
 	flags, env := c.aimAt(host)
-	cmd := proc.Command{
-		Name: cmp.Or(c.Program, program),
-		Args: append([]string{"api", req.path, "--method", req.method, "--include"}, flags...),
-		// In a checkout, glab would take settings and a host from it.
-		Dir:       "/",
-		Unset:     append([]string{"DEBUG", "GLAB_DEBUG", "GLAB_DEBUG_HTTP", "CLICOLOR_FORCE", "GITLAB_REPO", "GIT_DIR"}, c.Unset...),
-		Env:       append(append([]string{"GLAB_NO_PROMPT=1", "GLAB_CHECK_UPDATE=false", "GLAB_SEND_TELEMETRY=false", "NO_COLOR=1"}, c.Env...), env...),
-		LogStderr: true,
-		Timeout:   cmp.Or(c.Timeout, defaultTimeout),
-	}
+	cmd := cli.Command(c.Options, append([]string{"api", req.path, "--method", req.method, "--include"}, flags...)...)
+	cmd.Env, cmd.LogStderr = append(cmd.Env, env...), true
 	if req.stream != nil {
 		cmd.Timeout *= timeoutsPerLog
 	}
@@ -91,7 +78,7 @@ func (c *client) call(ctx context.Context, host task.Host, req request) (*forgek
 	res, err := c.callOnce(ctx, host, req)
 	// A login through the browser is renewed every two hours. Of several glabs that try at once, one succeeds
 	// and stores the new one, and the others fail before they have sent anything.
-	if errors.Is(err, errExpired) && wait(ctx, time.Second) == nil {
+	if errors.Is(err, errExpired) && forgekit.Pause(ctx, time.Second) == nil {
 		return c.callOnce(ctx, host, req)
 	}
 	return res, err
@@ -103,26 +90,11 @@ func (c *client) callOnce(ctx context.Context, host task.Host, req request) (*fo
 		return nil, fmt.Errorf("encoding a request to %s: %w", host, err)
 	}
 	res := &forgekit.Response{Stream: req.stream}
-	cmd.Stdout = res
-	err = cmd.Run(ctx)
-	exit, exited := errors.AsType[*proc.Error](err)
-	switch {
-	case errors.Is(err, proc.ErrNotInstalled):
-		return nil, outagef("%w; install it from https://gitlab.com/gitlab-org/cli, then run `%s`", err, loginCommand(host))
-	case res.Refused != nil:
-		return nil, res.Refused
-	case err != nil && !exited:
+	if err := cli.Run(ctx, host, req.path, cmd, res); err != nil {
 		return nil, err
-	case exited && exit.Timeout > 0:
-		return nil, outagef("%s did not answer within %s; check the network", host, exit.Timeout)
-	case res.Status >= http.StatusMultipleChoices:
+	}
+	if res.Status >= http.StatusMultipleChoices {
 		return nil, statusFailure(host, res)
-	case exited && res.Status != 0 && req.path == graphQLPath && json.Valid(res.Body.Bytes()):
-		return res, nil // glab fails on any GraphQL error, although most of the answer may be there
-	case exited:
-		return nil, exitFailure(host, exit)
-	case res.Status == 0:
-		return nil, garbled(host, res)
 	}
 	return res, nil
 }

@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	graphQLPath = "graphql"
 	// GitLab takes a complexity of 250 and 10,000 characters. The rest is for what compose adds.
 	mostCost   = 246
 	mostLength = 8000
@@ -105,7 +104,7 @@ type reply struct {
 // run makes one request, and another if the server lacks a field that can be done without.
 func (c *client) run(ctx context.Context, host task.Host, operation string, questions []*question) (reply, error) {
 	document := c.compose(host, operation, questions)
-	res, err := c.call(ctx, host, request{method: "POST", path: graphQLPath, body: document})
+	res, err := c.call(ctx, host, request{method: "POST", path: forgekit.GraphQLPath, body: document})
 	if err != nil {
 		return reply{}, err
 	}

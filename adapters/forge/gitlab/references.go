@@ -13,8 +13,8 @@ import (
 )
 
 // hosts are those whose addresses are taken for GitLab's. An address alone does not say where a server's path prefix ends.
-func (o Options) hosts(more ...task.Host) []task.Host {
-	return slices.Concat(more, each(o.sites(), func(s site) task.Host { return s.Host }), []task.Host{publicHost})
+func (c *client) hosts(more ...task.Host) []task.Host {
+	return slices.Concat(more, each(c.sites(), func(s site) task.Host { return s.Host }), []task.Host{publicHost})
 }
 
 // projectAt takes a path of any depth, and refuses what cannot be a project's.

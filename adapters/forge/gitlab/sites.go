@@ -19,21 +19,12 @@ type site struct {
 	name string
 }
 
-func (o Options) getenv(name string) string {
-	for _, pair := range slices.Backward(o.Env) {
-		if value, is := strings.CutPrefix(pair, name+"="); is {
-			return value
-		}
-	}
-	return os.Getenv(name)
-}
-
 // settings is glab's configuration file, from the first place that glab looks in.
-func (o Options) settings() string {
-	dirs := []string{o.getenv("GLAB_CONFIG_DIR")}
-	if home := o.getenv("HOME"); dirs[0] == "" {
+func (c *client) settings() string {
+	dirs := []string{c.Getenv("GLAB_CONFIG_DIR")}
+	if home := c.Getenv("HOME"); dirs[0] == "" {
 		usual := filepath.Join(home, ".config")
-		dirs = []string{usual, cmp.Or(o.getenv("XDG_CONFIG_HOME"), usual), filepath.Join(home, "Library", "Application Support")}
+		dirs = []string{usual, cmp.Or(c.Getenv("XDG_CONFIG_HOME"), usual), filepath.Join(home, "Library", "Application Support")}
 		for i := range dirs {
 			dirs[i] = filepath.Join(dirs[i], "glab-cli")
 		}
@@ -71,8 +62,8 @@ func hostsIn(settings string) (names []string, of map[string]map[string]string) 
 }
 
 // sites are the hosts in glab's configuration, and the one that its environment names.
-func (o Options) sites() (sites []site) {
-	names, of := hostsIn(o.settings())
+func (c *client) sites() (sites []site) {
+	names, of := hostsIn(c.settings())
 	for _, name := range names {
 		if publicHost.Is(task.Host(name)) && of[name]["login"] == "" { // glab lists it for everyone
 			continue
@@ -88,9 +79,9 @@ func (o Options) sites() (sites []site) {
 		}
 		sites = append(sites, site{forge.Site{Host: forge.HostAt(address), SSH: of[name]["ssh_host"]}, name})
 	}
-	named := forge.HostAt(cmp.Or(o.getenv("GITLAB_HOST"), o.getenv("GITLAB_URI"), o.getenv("GL_HOST")))
+	named := forge.HostAt(cmp.Or(c.Getenv("GITLAB_HOST"), c.Getenv("GITLAB_URI"), c.Getenv("GL_HOST")))
 	if named != "" && !slices.ContainsFunc(sites, func(s site) bool { return named.Is(s.Host) || named.Is(task.Host(s.name)) }) {
-		sites = append(sites, site{Site: forge.Site{Host: named, SSH: o.getenv("GITLAB_SSH_HOST")}})
+		sites = append(sites, site{Site: forge.Site{Host: named, SSH: c.Getenv("GITLAB_SSH_HOST")}})
 	}
 	return sites
 }
@@ -101,8 +92,8 @@ func machine(address string) string {
 }
 
 // aimAt is what makes glab call a host.
-func (o Options) aimAt(host task.Host) (flags, env []string) {
-	sites := o.sites()
+func (c *client) aimAt(host task.Host) (flags, env []string) {
+	sites := c.sites()
 	name, _, below := strings.Cut(string(host), "/")
 	i := slices.IndexFunc(sites, func(s site) bool { return s.Host.Is(host) })
 	switch {

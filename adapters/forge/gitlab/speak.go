@@ -1,7 +1,6 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -41,5 +40,5 @@ func (f *Forge) Resolve(ctx context.Context, pull task.PullRequest, thread task.
 
 // AwaitWrites waits until GitLab has finished, or given up on, the requests that were begun before.
 func (f *Forge) AwaitWrites(ctx context.Context) error {
-	return wait(ctx, cmp.Or(f.Timeout, longestWrite))
+	return f.Options.AwaitWrites(ctx, longestWrite)
 }

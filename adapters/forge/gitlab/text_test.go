@@ -56,9 +56,9 @@ no_prompt: false
 	if err := os.WriteFile(filepath.Join(dir, "config.yml"), []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	options := Options{Env: []string{"GLAB_CONFIG_DIR=" + dir, "GITLAB_HOST=https://env.example.com/x", "GITLAB_SSH_HOST="}}
-	got := strings.Join(each(options.sites(), func(s site) string {
-		flags, env := options.aimAt(s.Host)
+	glab := &client{Options: Options{Env: []string{"GLAB_CONFIG_DIR=" + dir, "GITLAB_HOST=https://env.example.com/x", "GITLAB_SSH_HOST="}}}
+	got := strings.Join(each(glab.sites(), func(s site) string {
+		flags, env := glab.aimAt(s.Host)
 		return fmt.Sprint(s.Site, flags, env)
 	}), "\n")
 	want := `{gitlab.com } [--hostname gitlab.com] []
@@ -73,7 +73,7 @@ no_prompt: false
 	if err := os.WriteFile(filepath.Join(dir, "config.yml"), []byte(strings.Replace(settings, "!!null made-up", "", 1)), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if first := options.sites()[0]; first.Host == publicHost {
+	if first := glab.sites()[0]; first.Host == publicHost {
 		t.Errorf("%s counts with no login", first.Host)
 	}
 }

@@ -195,6 +195,19 @@ func (c Command) prepare(ctx context.Context) *exec.Cmd {
 	return cmd
 }
 
+// Getenv is a variable as the command would get it.
+func (c Command) Getenv(name string) string {
+	for _, pair := range slices.Backward(c.Env) {
+		if value, is := strings.CutPrefix(pair, name+"="); is {
+			return value
+		}
+	}
+	if c.unsets(name) {
+		return ""
+	}
+	return os.Getenv(name)
+}
+
 func (c Command) unsets(pair string) bool {
 	name, _, _ := strings.Cut(pair, "=")
 	return slices.ContainsFunc(c.Unset, func(pattern string) bool {
