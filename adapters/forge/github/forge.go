@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"pablo/core/fault"
 	"pablo/core/forge"
@@ -12,7 +13,11 @@ import (
 )
 
 // Forge is GitHub's pull requests. It is safe for concurrent use.
-type Forge struct{ gh client }
+type Forge struct {
+	gh client
+	// crowded has the hosts on which more requests for review wait for the user than a page holds.
+	crowded sync.Map
+}
 
 var _ forge.Forge = (*Forge)(nil)
 
@@ -39,7 +44,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 	chunk := lightChunk
 	for _, probe := range probes {
 		if probe.Requests != nil { // its questions must not push a task's into another request
-			chunk += len(probe.Requests.Repos) + 1
+			chunk += 2 * len(probe.Requests.Repos)
 		}
 	}
 	return batch(ctx, f.gh, host, chunk, probes, func(probe forge.Probe, probed *forge.Probed) *inquiry {
@@ -53,7 +58,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 		}
 		if probe.Requests != nil {
 			in.subject = "searching " + string(host)
-			askRequests(in, *probe.Requests, probed)
+			f.askRequests(in, host, *probe.Requests, probed)
 		}
 		return in
 	})

@@ -12,49 +12,64 @@ import (
 
 // askRequests finds the pull requests that wait for the user's review. Only a search knows the user's teams, and
 // it costs one connection. The time of a request costs one for each pull request, so it is read only after a change.
-func askRequests(in *inquiry, probe forge.RequestsProbe, probed *forge.Probed) {
+//
+// No search names two repositories: the older syntax takes that for either and the advanced one for both, and which a
+// host speaks changes with time. So one search covers the host, unless the user's requests there fill over a page.
+func (f *Forge) askRequests(in *inquiry, host task.Host, probe forge.RequestsProbe, probed *forge.Probed) {
+	const waiting = "is:pr is:open archived:false review-requested:@me sort:created-asc"
 	type repoName struct {
 		ID            string
 		NameWithOwner string
 	}
 	var found []ownNode
-	search := func(names []string) {
-		query := "is:pr is:open archived:false review-requested:@me sort:created-asc repo:" + strings.Join(names, " repo:")
-		paging(in, opRequested, variables{"query": query}, pageItself[ownNode], func(node ownNode) error {
-			// The index lags behind a merge, though the node does not.
-			if node.State == "OPEN" && !slices.ContainsFunc(found, func(seen ownNode) bool { return seen.ID == node.ID }) {
-				found = append(found, node)
-			}
-			return nil
-		}).start()
+	keep := func(node ownNode) error {
+		if !slices.ContainsFunc(found, func(seen ownNode) bool { return seen.ID == node.ID }) {
+			found = append(found, node)
+		}
+		return nil
+	}
+	searched := map[string]bool{}
+	searchIn := func(name string) {
+		if key := strings.ToLower(name); !searched[key] {
+			searched[key] = true
+			paging(in, opRequested, variables{"query": waiting + " repo:" + name}, pageItself[ownNode], keep).start()
+		}
 	}
 	// A repository that is out of reach must not hide the others' requests.
 	in.tolerates = func(p problem) bool { return p.Type == "NOT_FOUND" || p.Type == "FORBIDDEN" }
+	_, crowded := f.crowded.Load(host)
 	byID := map[string]task.Repo{}
-	var names, newNames []string
+	var presentNames []string
 	for _, repo := range probe.Repos {
-		names = append(names, repo.String())
 		ask(in, opRepoName, repoVars(repo), func(reply *repoName) error {
-			if reply == nil {
-				return nil
-			}
-			byID[reply.ID] = cmp.Or(byID[reply.ID], repo)
-			if !strings.EqualFold(reply.NameWithOwner, repo.String()) {
-				newNames = append(newNames, reply.NameWithOwner)
+			if reply != nil {
+				byID[reply.ID], presentNames = cmp.Or(byID[reply.ID], repo), append(presentNames, reply.NameWithOwner)
 			}
 			return nil
 		})
+		if crowded {
+			searchIn(repo.String())
+		}
 	}
-	search(names)
+	if !crowded {
+		ask(in, opRequested, variables{"query": waiting}, func(first page[ownNode]) error {
+			found, crowded = first.Nodes, first.PageInfo.HasNextPage
+			return nil
+		})
+	}
 	in.then(func() {
-		if len(newNames) > 0 { // a search does not follow a rename
-			search(newNames)
+		if crowded {
+			f.crowded.Store(host, true)
+			for _, name := range presentNames { // a search does not follow a rename
+				searchIn(name)
+			}
 		}
 	})
 	in.then(func() {
 		for _, node := range found {
 			repo, wanted := byID[node.Repository.ID]
-			if pull, err := node.summary(repo); wanted && err == nil && pull.Theirs {
+			// The index lags behind a merge, though the node does not.
+			if pull, err := node.summary(repo); wanted && err == nil && pull.Theirs && pull.State == task.PullOpen {
 				probed.Requests = append(probed.Requests, task.ReviewRequest{Pull: pull})
 			}
 		}

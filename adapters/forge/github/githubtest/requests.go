@@ -49,7 +49,8 @@ func showReviewer(name string) object {
 	return showActor(task.Login(name))
 }
 
-// search finds only the open pull requests that wait for the user's review. As on GitHub, it knows no repository by a former name.
+// search finds only the open pull requests that wait for the user's review. As on GitHub, it knows no repository
+// by a former name. It has the advanced syntax, in which every qualifier must hold.
 func (s *Server) search(host task.Host) resolver {
 	return func(args arguments) any {
 		terms := strings.Fields(args.Text("query"))
@@ -57,7 +58,10 @@ func (s *Server) search(host task.Host) resolver {
 			return problemf(unprocessable, "The fake cannot search for %q.", args.Text("query"))
 		}
 		return connection(args, filter(s.allPulls(), func(p *Pull) bool {
-			return p.state == open && p.repo.name.Host == host && slices.Contains(terms, "repo:"+p.repo.name.String()) && p.awaitsUser()
+			elsewhere := slices.ContainsFunc(terms, func(term string) bool {
+				return strings.HasPrefix(term, "repo:") && term != "repo:"+p.repo.name.String()
+			})
+			return p.state == open && p.repo.name.Host == host && !elsewhere && p.awaitsUser()
 		}), (*Pull).show)
 	}
 }
