@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 
 	"pablo/core/task"
 )
@@ -13,7 +14,17 @@ func (s *Step) SetLanding(landing *task.Landing) { s.task.Landing = landing }
 func (s *Step) SetForkPoint(point task.ForkPoint) { s.task.ForkPoint = point }
 
 // SetResolution records a conflict that the resolver has been given.
-func (s *Step) SetResolution(resolution task.Resolution) { s.task.Sync.Resolution = &resolution }
+func (s *Step) SetResolution(resolution task.Resolution) {
+	s.task.Sync.Resolution = &resolution
+	if resolution.Run != 0 {
+		s.noteLaunch(task.Resolver, resolution.Conflict)
+	}
+}
+
+// ResolverHad reports whether the resolver was ever given a conflict. One that it resolved comes back with an undo or a reset.
+func (s TaskView) ResolverHad(conflict task.Evidence) bool {
+	return slices.Contains(s.task.Launched[task.Resolver], conflict)
+}
 
 // GiveUpResolution records that the conflict is a person's to decide, and whether the rebase waits for them.
 func (s *Step) GiveUpResolution(leftStopped bool) {

@@ -29,15 +29,17 @@ func (s TaskView) OnceKey(action task.Action) task.Agent {
 }
 
 // NoteLaunch records that the agent needs no further launch for the present evidence.
-func (s *Step) NoteLaunch(name task.Agent) {
+func (s *Step) NoteLaunch(name task.Agent) { s.noteLaunch(name, s.task.Cause.Evidence...) }
+
+func (s *Step) noteLaunch(name task.Agent, evidence ...task.Evidence) {
 	t := &s.task
-	if len(t.Cause.Evidence) == 0 {
+	if len(evidence) == 0 {
 		return
 	}
 	if t.Launched == nil {
 		t.Launched = map[task.Agent][]task.Evidence{}
 	}
-	t.Launched[name] = union(t.Launched[name], t.Cause.Evidence)
+	t.Launched[name] = union(t.Launched[name], evidence)
 }
 
 // AskedFor is the cause of a run that the user launches. It carries what brought the task to its state.

@@ -177,8 +177,8 @@ func (a *taskSync) mustBeNew() error {
 		return workflow.Obstaclef("you undid its last sync; `pablo sync %d --apply` rebases it again", t.ID)
 	case again && tried.Unresolvable && !a.Retry:
 		return workflow.Obstaclef("run %d has left this conflict to you; `pablo open %d` takes you to it, and `pablo sync %d --retry` tries again", tried.Run, t.ID, t.ID)
-	case again && byPoller:
-		return workflow.Obstaclef("run %d has had this conflict already; `pablo sync %d --apply` tries again", tried.Run, t.ID)
+	case byPoller && (again || a.report.Standing != task.UpToDate && a.view.ResolverHad(a.conflict())):
+		return workflow.Obstaclef("the resolver has had this conflict already; `pablo sync %d --apply` tries again", t.ID)
 	}
 	return nil
 }
