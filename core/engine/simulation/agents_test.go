@@ -283,8 +283,8 @@ func (m *model) startedByHand(p *process, t *tracked, run task.Run) bool {
 		p.obeyed = true
 	case run.Name == task.Resolver:
 		conflict := t.stored.Sync.Resolution.Conflict
-		w.require(run.Cause.By == task.ByUser || conflict != t.resolving, actsOnce, "the resolver gets the conflict %s again, unasked", conflict)
-		t.resolving = conflict
+		w.require(run.Cause.By == task.ByUser || !slices.Contains(t.conflicts, conflict), actsOnce, "the resolver gets the conflict %s again, unasked", conflict)
+		t.conflicts = append(t.conflicts, conflict)
 	default:
 		return false
 	}

@@ -35,7 +35,7 @@ func newDetacher(t reflect.Type) func(reflect.Value) {
 	case kind == reflect.Struct && t != reflect.TypeFor[time.Time]():
 		return structDetacher(t)
 	case kind == reflect.Pointer:
-		inner := sync.OnceValue(func() func(reflect.Value) { return detacherOf(t.Elem()) })
+		inner := elemDetacher(t)
 		return func(v reflect.Value) {
 			if !v.IsNil() {
 				own := reflect.New(t.Elem())
@@ -47,9 +47,9 @@ func newDetacher(t reflect.Type) func(reflect.Value) {
 			}
 		}
 	case kind == reflect.Slice:
-		return detachSlice
+		return sliceDetacher(t)
 	case kind == reflect.Map:
-		return detachMap
+		return mapDetacher(t)
 	}
 	return nil
 }
@@ -75,32 +75,45 @@ func structDetacher(t reflect.Type) func(reflect.Value) {
 	}
 }
 
-func detachSlice(v reflect.Value) {
-	length := v.Len()
-	if length == 0 {
-		v.SetZero()
-		return
-	}
-	v.SetCap(length)
-	v.Grow(1) // which moves it
-	if detacher := detacherOf(v.Type().Elem()); detacher != nil {
-		for i := range length {
-			detacher(v.Index(i))
+// elemDetacher waits for its first use, since a type may hold itself.
+func elemDetacher(t reflect.Type) func() func(reflect.Value) {
+	return sync.OnceValue(func() func(reflect.Value) { return detacherOf(t.Elem()) })
+}
+
+func sliceDetacher(t reflect.Type) func(reflect.Value) {
+	inner := elemDetacher(t)
+	return func(v reflect.Value) {
+		length := v.Len()
+		if length == 0 {
+			v.SetZero()
+			return
+		}
+		v.SetCap(length)
+		v.Grow(1) // which moves it
+		if detacher := inner(); detacher != nil {
+			for i := range length {
+				detacher(v.Index(i))
+			}
 		}
 	}
 }
 
-func detachMap(v reflect.Value) {
-	if v.Len() == 0 {
-		v.SetZero()
-		return
+func mapDetacher(t reflect.Type) func(reflect.Value) {
+	inner := elemDetacher(t)
+	return func(v reflect.Value) {
+		if v.Len() == 0 {
+			v.SetZero()
+			return
+		}
+		own, key, value := reflect.MakeMap(t), reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
+		for entry := v.MapRange(); entry.Next(); {
+			key.SetIterKey(entry)
+			value.SetIterValue(entry)
+			if detacher := inner(); detacher != nil {
+				detacher(value)
+			}
+			own.SetMapIndex(key, value)
+		}
+		v.Set(own)
 	}
-	own := reflect.MakeMap(v.Type())
-	for key, shared := range v.Seq2() {
-		value := reflect.New(shared.Type()).Elem()
-		value.Set(shared)
-		detach(value)
-		own.SetMapIndex(key, value)
-	}
-	v.Set(own)
 }

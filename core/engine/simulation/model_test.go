@@ -54,8 +54,8 @@ type tracked struct {
 	answered time.Time
 	// approvals counts the times that the user has approved something.
 	approvals int
-	// resolving is the last conflict that the resolver was given.
-	resolving task.Evidence
+	// conflicts are those that the resolver was given.
+	conflicts []task.Evidence
 }
 
 // stay is one visit to a state, with what entering it has left to do.

@@ -43,6 +43,15 @@ var bugs = []bug{
 	{"a poll that got no answer goes on with what is stored", needsAnswer, func(p *engine.Ports) {
 		p.Forges[task.GitHub] = neverFails{p.Forges[task.GitHub], map[task.PullRef]task.PullRequest{}}
 	}},
+	{"a consent that was only asked for is taken as given", peopleOutrank, forgetting(func(t *task.Task) {
+		for i, effect := range t.Effects {
+			if effect.Consent == task.ConsentAsked {
+				t.Effects[i].Consent = task.ConsentGiven
+			}
+		}
+	})},
+	{"an alert is not remembered", actsOnce, forgetting(func(t *task.Task) { t.Attention = task.Attention{} })},
+	{"a lock is not given back", keepsRunning, func(p *engine.Ports) { p.Locks = neverUnlocks{p.Locks} }},
 	{"a closed pull request's replacement is not looked for", convergence, func(p *engine.Ports) { p.Forges[task.GitHub] = noReplacements{p.Forges[task.GitHub]} }},
 }
 
@@ -118,6 +127,13 @@ func (w forgetfulWriter) PutTask(t task.Task) error {
 	kept := deepCopy(t)
 	w.forget(kept)
 	return w.Writer.PutTask(*kept)
+}
+
+type neverUnlocks struct{ storage.Locks }
+
+func (l neverUnlocks) Lock(ctx context.Context, name storage.LockName) (func(), error) {
+	_, err := l.Locks.Lock(ctx, name)
+	return func() {}, err
 }
 
 type allMerged struct{ engine.Git }

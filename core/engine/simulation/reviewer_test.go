@@ -4,9 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,21 +30,25 @@ type colleagues struct {
 	asked map[*pull]time.Time
 }
 
+func asReviewer(w *world, plant func(*engine.Ports)) colleagues {
+	w.team.asks, w.team.focus, w.team.forks = false, onStates, false
+	w.settings = w.team.settings()
+	c := colleagues{w, map[*pull]time.Time{}}
+	w.plant = func(ports *engine.Ports) {
+		p := ports.Git.(simGit).p
+		ports.Git, ports.Forges[task.GitHub] = theirGit{ports.Git.(simGit)}, theirForge{simForge{p: p}, c}
+		ports.Shell, ports.Notifier = theirMachine{simMachine{p: p}}, theirMachine{simMachine{p: p}}
+		if plant != nil {
+			plant(ports)
+		}
+	}
+	return c
+}
+
 func playReviewer(t *testing.T, seed uint64, plant func(*engine.Ports)) (w *world) {
 	synctest.Test(t, func(*testing.T) {
 		w = newWorld(seed, newMemoryStore())
-		w.team.asks, w.team.focus, w.team.forks = false, onStates, false
-		w.settings = w.team.settings()
-		c := colleagues{w, map[*pull]time.Time{}}
-		w.plant = func(ports *engine.Ports) {
-			p := ports.Git.(simGit).p
-			ports.Git, ports.Forges[task.GitHub] = theirGit{ports.Git.(simGit)}, theirForge{simForge{p: p}, c}
-			ports.Shell, ports.Notifier = theirMachine{simMachine{p: p}}, theirMachine{simMachine{p: p}}
-			if plant != nil {
-				plant(ports)
-			}
-		}
-		c.play()
+		asReviewer(w, plant).play()
 	})
 	return w
 }
@@ -128,8 +130,10 @@ func (c colleagues) taskOf(pr *pull) (id task.ID) {
 	return id
 }
 
-func (c colleagues) comment(pr *pull) {
-	id, draft := c.taskOf(pr), task.DraftComment{Path: "cart.go", Line: 1, Text: fmt.Sprint("remark ", c.nextSerial())}
+func (c colleagues) comment(pr *pull) { c.commentAt(c.taskOf(pr), "") }
+
+func (c colleagues) commentAt(id task.ID, commit task.SHA) {
+	draft := task.DraftComment{Path: "cart.go", Line: 1, Commit: commit, Text: fmt.Sprint("remark ", c.nextSerial())}
 	c.spawn(intent{role: replying, task: id}, func(ctx context.Context, e *engine.Engine) error {
 		_, err := e.Reply(ctx, id, draft)
 		return err
@@ -142,25 +146,29 @@ func (c colleagues) submit(pr *pull) {
 	id, text := c.taskOf(pr), fmt.Sprint("verdict ", c.nextSerial())
 	verdict := pick(c.world, task.ReviewApproved, task.ReviewChangesRequested, task.ReviewCommented)
 	for range pick(c.world, 1, 2, 3) {
-		c.spawnSpeaker(intent{role: sending, task: id}, func(ctx context.Context, e *engine.Engine, p *process) error {
-			plan, err := e.PlanSend(ctx, id)
-			if err != nil {
-				return err
-			}
-			plan.Review.Verdict, plan.Review.Text = verdict, text
-			p.mandate.drafts = []task.DraftComment{{Verdict: verdict, Text: text, Commit: plan.Review.Commit}}
-			for _, thread := range plan.Drafts {
-				p.mandate.drafts = append(p.mandate.drafts, *thread.Draft)
-			}
-			_, err = e.Send(ctx, plan)
-			return err
-		})
+		c.sendReview(id, verdict, text)
 		c.run(pick(c.world, mostSteps, c.dice.IntN(40)))
 		if c.chance(200) {
 			c.pushMore(pr)
 		}
 	}
 	c.drain()
+}
+
+func (c colleagues) sendReview(id task.ID, verdict task.ReviewState, text string) {
+	c.spawnSpeaker(intent{role: sending, task: id}, func(ctx context.Context, e *engine.Engine, p *process) error {
+		plan, err := e.PlanSend(ctx, id)
+		if err != nil {
+			return err
+		}
+		plan.Review.Verdict, plan.Review.Text = verdict, text
+		p.mandate.drafts = []task.DraftComment{{Verdict: verdict, Text: text, Commit: plan.Review.Commit}}
+		for _, thread := range plan.Drafts {
+			p.mandate.drafts = append(p.mandate.drafts, *thread.Draft)
+		}
+		_, err = e.Send(ctx, plan)
+		return err
+	})
 }
 
 func lastOwnReview(pr *pull) (at time.Time) {
@@ -257,28 +265,15 @@ func (theirMachine) Notify(context.Context, machine.NotifySettings, machine.Aler
 
 func TestSeedsOfReviewing(t *testing.T) {
 	t.Parallel()
-	unmet := []string{"is asked for again", "moved the worktree", "at an earlier try", "was merged into"}
-	first, last := uint64(1), max(*seeds/10, min(*seeds/2, 100))
-	if *replay != 0 {
-		first, last = *replay, *replay
+	eachSeed(t, func(t *testing.T, seed uint64) *world { return playReviewer(t, seed, nil) })
+}
+
+func TestSeedsTakeEveryWayThroughAReview(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many seeds")
 	}
-	for seed := first; seed <= last; seed++ {
-		w := playReviewer(t, seed, nil)
-		var trace string
-		if len(unmet) > 0 || w.broken != nil {
-			trace = w.traceEnd(len(w.trace))
-		}
-		if w.broken != nil {
-			if *replay == 0 {
-				trace = w.traceEnd(linesShown)
-			}
-			t.Fatalf("seed %d breaks %q: %s\nreplay it with -seed %[1]d\n%[4]s", seed, w.broken.promise, w.broken.how, trace)
-		}
-		unmet = slices.DeleteFunc(unmet, func(words string) bool { return strings.Contains(trace, words) })
-	}
-	if len(unmet) > 0 && !testing.Short() && *replay == 0 {
-		t.Errorf("no trace has %q", unmet)
-	}
+	t.Parallel()
+	meetAll(t, []string{"is asked for again", "moved the worktree", "at an earlier try", "was merged into"}, func(seed uint64) *world { return playReviewer(t, seed, nil) })
 }
 
 func TestPlantedBugsOfReviewingAreCaught(t *testing.T) {
@@ -289,6 +284,7 @@ func TestPlantedBugsOfReviewingAreCaught(t *testing.T) {
 	for _, b := range []bug{
 		{"a try at a review is not remembered", speaksOnce, tampering(noTries)},
 		{"a stranger's code is trusted", onlyReviews, forgetting(func(t *task.Task) { t.Untrusted = false })},
+		{"a review is of whatever the head is by then", onlyReviews, func(p *engine.Ports) { p.Forges[task.GitHub] = reviewsHead{p.Forges[task.GitHub].(theirForge)} }},
 		{"a new request is not remembered", convergence, forgetting(func(t *task.Task) { t.Reviewing.Last.At = t.Reviewing.Last.At.AddDate(1, 0, 0) })},
 	} {
 		caught := false
@@ -300,6 +296,13 @@ func TestPlantedBugsOfReviewingAreCaught(t *testing.T) {
 			t.Errorf("%s, and none of %d seeds breaks %q", b.name, mostSeeds, b.breaks)
 		}
 	}
+}
+
+type reviewsHead struct{ theirForge }
+
+func (f reviewsHead) Review(ctx context.Context, known task.PullRequest, review asuser.Review) error {
+	review.Commit = known.Head
+	return f.theirForge.Review(ctx, known, review)
 }
 
 // reviewed holds a reviewer's task to the rules of any other for its runs and its reasons.
@@ -319,4 +322,28 @@ func (m *model) reviewed(p *process, stored task.Task, c commit) {
 			m.world.require(m.guidesOwed >= 0, actsOnce, "task %d gets a second guide for one turn", stored.ID)
 		}
 	}
+}
+
+func TestAReviewThatItsCommentsHoldAtAnOldCommitIsSentOnce(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		c := asReviewer(w, nil)
+		c.open()
+		pr := c.pulls[0]
+		c.begin(pr)
+		c.drain()
+		old := pr.Head
+		c.pushMore(pr)
+		c.follow(pr)
+		c.pollAndWait()
+		// The user writes on the diff that is still on their screen.
+		c.commentAt(1, old)
+		c.drain()
+		for range 2 {
+			c.sendReview(1, task.ReviewApproved, "Fine.")
+			c.drain()
+		}
+		reviews := pr.Written().Reviews
+		c.require(len(reviews) == 1 && reviews[0].Commit == old, speaksOnce, "the reviews are %+v", reviews)
+	})
 }

@@ -114,7 +114,7 @@ func (w *world) spawn(what intent, work func(context.Context, *engine.Engine) er
 				w.require(false, keepsRunning, "%v, perhaps in a port's method that the simulation lacks\n%s", cause, debug.Stack())
 			}
 		}()
-		growStack()
+		growStack(false)
 		p.block("exec", nil)
 		err := work(ctx, engine.On(p.ports()))
 		p.block("exit", nil)
@@ -124,11 +124,14 @@ func (w *world) spawn(what intent, work func(context.Context, *engine.Engine) er
 }
 
 // growStack makes room at once for what the engine needs. Doubling up to that was a fifth of a seed's cost.
+// The room is reserved even if it is not used, and then nothing has to clear it.
 //
 //go:noinline
-func growStack() {
-	var room [48 << 10]byte
-	runtime.KeepAlive(&room)
+func growStack(use bool) {
+	if use {
+		var room [100 << 10]byte
+		runtime.KeepAlive(&room)
+	}
 }
 
 // enter is the start of every port call.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -26,11 +27,11 @@ var (
 
 const (
 	// onDiskEvery is the share of seeds that use the real store.
-	onDiskEvery  = 1000
-	firstOnDisk  = 200
-	shortSeeds   = 20
-	linesShown   = 60
-	mostFailures = 5
+	onDiskEvery = 1000
+	firstOnDisk = 200
+	shortSeeds  = 20
+	linesShown  = 60
+	tracesShown = 5
 	// mostSeeds bounds a search for something that must happen.
 	mostSeeds = 1000
 )
@@ -38,6 +39,7 @@ const (
 func TestMain(m *testing.M) {
 	// A seed keeps little and discards much, so the collector's default would slow it down.
 	debug.SetGCPercent(800)
+	runtime.MemProfileRate = 0 // unless -memprofilerate is given
 	flag.Parse()
 	if testing.Short() {
 		*seeds = min(*seeds, shortSeeds)
@@ -60,35 +62,37 @@ func storeFor(t *testing.T, seed uint64) storage.Store {
 	return newMemoryStore()
 }
 
-func report(t *testing.T, seed uint64, w *world, lines int) {
-	t.Helper()
-	t.Errorf("seed %d breaks %q: %s\nreplay it with: go test ./core/engine/simulation -run TestSeeds -v -seed %d\n%s",
-		seed, w.broken.promise, w.broken.how, seed, w.traceEnd(lines))
-}
-
-func TestSeeds(t *testing.T) {
-	t.Parallel()
-	if seed := *replay; seed != 0 {
-		w := simulate(t, seed, storeFor(t, seed))
-		t.Log(w.traceEnd(math.MaxInt))
-		if w.broken != nil {
-			report(t, seed, w, 0)
-		}
-		return
+// eachSeed plays the seeds that the flags ask for on all processors, and lists every one that fails.
+func eachSeed(t *testing.T, play func(*testing.T, uint64) *world) {
+	name, last := t.Name(), *seeds
+	var seed, failures atomic.Uint64
+	seed.Store(*skip)
+	if *replay != 0 {
+		seed.Store(*replay - 1)
+		last = *replay
 	}
-	var last, failures atomic.Uint64
-	last.Store(*skip)
 	for worker := range runtime.GOMAXPROCS(0) {
 		t.Run(fmt.Sprint("worker ", worker), func(t *testing.T) {
 			t.Parallel()
-			for seed := last.Add(1); seed <= *seeds && failures.Load() < mostFailures; seed = last.Add(1) {
-				if w := simulate(t, seed, storeFor(t, seed)); w.broken != nil {
-					failures.Add(1)
-					report(t, seed, w, linesShown)
+			for n := seed.Add(1); n <= last; n = seed.Add(1) {
+				w := play(t, n)
+				switch {
+				case *replay != 0:
+					t.Log(w.traceEnd(math.MaxInt))
+				case w.broken != nil && failures.Add(1) <= tracesShown:
+					t.Log(w.traceEnd(linesShown))
+				}
+				if w.broken != nil {
+					t.Errorf("seed %d breaks %q: %s\nreplay it with: go test ./core/engine/simulation -run '%s$' -v -seed %[1]d", n, w.broken.promise, w.broken.how, name)
 				}
 			}
 		})
 	}
+}
+
+func TestSeeds(t *testing.T) {
+	t.Parallel()
+	eachSeed(t, func(t *testing.T, seed uint64) *world { return simulate(t, seed, storeFor(t, seed)) })
 }
 
 func sameTrace(t *testing.T, seed uint64, first, second storage.Store) {
@@ -124,34 +128,33 @@ func TestSeedsTakeEveryWayThroughTheTableAndMeetEveryFault(t *testing.T) {
 		t.Skip("it takes all the seeds")
 	}
 	t.Parallel()
-	unmet := map[string]bool{}
-	for _, words := range []string{
+	unmet := []string{
 		"CRASHES", "FAILS", "NO REPLY", "RATE LIMITED", "DISK FULL", "CLOCK", "HANGS", "does not get the lock", "is interrupted", "is stopped",
 		"for review by hand", "into a draft by hand", "again for the same evidence", "you allowed it", "notes: kept", "saved the work", "notes: removed",
 		"arrives LATE", "at an earlier try", "notes: resolved", "notes: commented at", "since you looked",
 		"the user MERGES", "EJECTED", "may have merged all the same", "READY TO MERGE",
 		"REWRITTEN", "with the conflicts resolved", "only its own commits", "before its last sync", "that push wins", "never rewrites it",
 		"to the work of build", "to the work of fix", "waits on branch", "has a question", "it HEARS", "STEERED",
-	} {
-		unmet[words] = true
 	}
 	for from, destinations := range map[task.State][]task.State{
 		task.Draft: {task.CIRed, task.ReadyToReview}, task.CIRed: {task.ReadyToReview}, task.ReadyToReview: {task.WaitingReview},
 		task.WaitingReview: {task.CIRed, task.RequestChanges, task.NeedsTesting}, task.NeedsTesting: {task.TestingFailed, task.Closed},
 	} {
 		for _, to := range destinations {
-			unmet[fmt.Sprintf("%s → %s, by poller", from, to)] = true
+			unmet = append(unmet, fmt.Sprintf("%s → %s, by poller", from, to))
 		}
 	}
+	meetAll(t, unmet, func(seed uint64) *world { return simulate(t, seed, newMemoryStore()) })
+}
+
+// meetAll plays seeds until their traces have had all the words.
+func meetAll(t *testing.T, unmet []string, play func(uint64) *world) {
+	t.Helper()
 	for seed := uint64(1); seed <= mostSeeds && len(unmet) > 0; seed++ {
-		trace := simulate(t, seed, newMemoryStore()).traceEnd(math.MaxInt)
-		for words := range unmet {
-			if strings.Contains(trace, words) {
-				delete(unmet, words)
-			}
-		}
+		trace := play(seed).traceEnd(math.MaxInt)
+		unmet = slices.DeleteFunc(unmet, func(words string) bool { return strings.Contains(trace, words) })
 	}
-	for words := range unmet {
-		t.Errorf("no trace has %q", words)
+	if len(unmet) > 0 {
+		t.Errorf("no trace has %q", unmet)
 	}
 }

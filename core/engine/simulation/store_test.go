@@ -77,16 +77,13 @@ type memoryStore struct {
 	now records
 }
 
-func newMemoryStore() *memoryStore {
-	return &memoryStore{now: records{archived: map[task.ID]bool{}, history: map[task.ID][]task.Transition{}}}
-}
+func newMemoryStore() *memoryStore { return &memoryStore{} }
 
 func (s *memoryStore) View(read func(storage.Reader) error) error { return read(&s.now) }
 
 func (s *memoryStore) Update(write func(storage.Writer) error) error {
 	next := s.now
 	next.tasks, next.runs = slices.Clone(next.tasks), slices.Clone(next.runs)
-	next.archived, next.history = maps.Clone(next.archived), maps.Clone(next.history)
 	err := write(&next)
 	if err == nil {
 		s.now = next
@@ -140,17 +137,19 @@ func (r *records) NextTaskID() (task.ID, error) {
 
 func (r *records) PutTask(t task.Task) error {
 	r.tasks[t.ID-1] = deepCopy(t)
-	delete(r.archived, t.ID)
+	if r.archived[t.ID] {
+		r.archived = with(r.archived, t.ID, false)
+	}
 	return nil
 }
 
 func (r *records) Archive(id task.ID) error {
-	r.archived[id] = true
+	r.archived = with(r.archived, id, true)
 	return nil
 }
 
 func (r *records) AddTransition(id task.ID, transition task.Transition) error {
-	r.history[id] = append(r.history[id], transition)
+	r.history = with(r.history, id, append(r.history[id], transition))
 	return nil
 }
 

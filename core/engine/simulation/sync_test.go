@@ -61,11 +61,15 @@ func (w *world) syncDue() {
 }
 
 func (w *world) undo(t task.Task) {
-	w.spawn(intent{role: undoing, task: t.ID}, func(ctx context.Context, e *engine.Engine) error {
-		_, err := e.UndoSync(ctx, t.ID)
+	w.undoSync(t.ID)
+	w.interfere(t)
+}
+
+func (w *world) undoSync(id task.ID) {
+	w.spawn(intent{role: undoing, task: id}, func(ctx context.Context, e *engine.Engine) error {
+		_, err := e.UndoSync(ctx, id)
 		return err
 	})
-	w.interfere(t)
 }
 
 // interfere aims at the windows of a landing: something happens to its branch between two of its steps.

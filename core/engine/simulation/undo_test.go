@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"testing"
+	"time"
 
 	"pablo/core/command"
 	"pablo/core/task"
@@ -20,7 +21,7 @@ func TestAnUndoneHeadThatTheForgeShowsLateIsNotJudged(t *testing.T) {
 			return w.model.tasks[0].stored.Sync.Last.To
 		}
 		undone := rebase()
-		w.undo(w.model.tasks[0].stored)
+		w.undoSync(1)
 		w.drain()
 		w.pollAndWait()
 		rebase()
@@ -31,5 +32,31 @@ func TestAnUndoneHeadThatTheForgeShowsLateIsNotJudged(t *testing.T) {
 			w.now = w.now.Add(settleTime)
 		}
 		w.expectState(task.Draft)
+	})
+}
+
+func TestAConflictWhoseResolutionWasUndoneWaitsForTheUser(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		r := &w.repo
+		w.team.focus, w.team.autoApply = onSync, true
+		w.settings = w.team.settings()
+		r.made = 1<<2 - 1 // the next edit clashes, as does each third
+		w.handOverFirstTask()
+		w.push(trunk, r.commitBy(colleague, r.remote[trunk], r.edits(3)))
+		resolversAfter := func(sync func()) int {
+			w.now = w.now.Add(time.Hour)
+			w.pollAndWait()
+			sync()
+			w.drain()
+			return len(where(w.model.lastRuns, func(run task.Run) bool { return run.Name == task.Resolver }))
+		}
+		w.require(resolversAfter(w.syncDue) == 1 && w.model.tasks[0].stored.Sync.Last != nil, losesNoEffect, "the schedule resolved nothing")
+		w.undoSync(1)
+		w.drain()
+		w.push(w.pulls[0].Branch, r.commit(r.remote[w.pulls[0].Branch], 0))
+		w.require(resolversAfter(w.syncDue) == 1, actsOnce, "the schedule resolved it again")
+		byHand := func() { w.syncAs(command.SyncRequest{Task: 1, Apply: true}) }
+		w.require(resolversAfter(byHand) == 2, losesNoEffect, "the user cannot have it resolved again")
 	})
 }
