@@ -79,7 +79,7 @@ func wire(paths config.Paths, getenv func(string) string) *world {
 		Forges: opened.Forges, ForgeAt: adapters.ForgeAt, Trackers: opened.Trackers, Harnesses: opened.Harnesses, Launchers: opened.Launchers,
 		Store: store.New(paths.State), Locks: store.NewLocks(paths.State),
 		Files: disk, RunFiles: disk, Shell: shell.Shell{}, Processes: supervisor.Processes{},
-		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")), InScript: getenv("PABLO_TASK") != "",
+		Notifier: notify.New(getenv), Clock: time.Now, CalledBy: task.Agent(getenv("PABLO_AGENT")), InScript: getenv("PABLO_TASK") != "" && getenv("PABLO_BY") != "user",
 		Git: newGit(false), OpenSessions: func() []task.OpenSession { return adapters.OpenSessions(home) },
 	}
 	configuration := config.New(paths, config.Choices{

@@ -80,6 +80,7 @@ func (c *Checkouts) Clone(t task.Task) string {
 func (c *Checkouts) Env(t task.Task) []string {
 	return []string{
 		"PABLO_TASK=" + strconv.Itoa(int(t.ID)),
+		"PABLO_BY=pablo", // whatever a command of the user's has handed down
 		"PABLO_BRANCH=" + string(t.Branch),
 		"PABLO_WORKTREE=" + t.Worktree,
 		"PABLO_REPO=" + c.Clone(t),

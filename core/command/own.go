@@ -28,7 +28,7 @@ func (c *Commands) Surroundings(ctx context.Context, id task.ID) (Surroundings, 
 		pull, pullURL = strconv.Itoa(t.PR.Ref.Number), t.PR.URL
 	}
 	return Surroundings{t.Worktree, append(c.checkouts.Env(t),
-		"PABLO_PROJECT="+string(t.Project), "PABLO_TITLE="+t.Title, "PABLO_STATE="+string(t.State), "PABLO_BASE="+string(t.Base),
+		"PABLO_BY=user", "PABLO_PROJECT="+string(t.Project), "PABLO_TITLE="+t.Title, "PABLO_STATE="+string(t.State), "PABLO_BASE="+string(t.Base),
 		"PABLO_ISSUE="+issue, "PABLO_ISSUE_URL="+issueURL, "PABLO_PR="+pull, "PABLO_PR_URL="+pullURL,
 	)}, nil
 }
