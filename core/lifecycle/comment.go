@@ -94,6 +94,17 @@ func (c parsedComment) onlyPointsToThreads() bool {
 		})
 }
 
+// onlySaysItWorks reports whether a comment is a verdict such as "Tested on staging, works fine", with no word besides.
+func (c parsedComment) onlySaysItWorks() bool {
+	const (
+		verdicts = "works good fine lgtm passed passes verified approved +1 👍 ✅ 🎉"
+		padding  = "it this all everything is looks and for to me as expected now well great tested qa on in staging locally thanks thank you -"
+	)
+	isVerdict := func(word string) bool { return oneOf(word, verdicts) }
+	return !strings.ContainsAny(c.Body, "?`") && slices.ContainsFunc(c.rest, isVerdict) &&
+		!slices.ContainsFunc(c.rest, func(word string) bool { return !isVerdict(word) && !oneOf(word, padding) })
+}
+
 func oneOf(word, list string) bool {
 	for listed := range strings.FieldsSeq(list) {
 		if listed == word {

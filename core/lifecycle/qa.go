@@ -120,6 +120,12 @@ func (s TaskView) qaFailedBeforeAdoption() []qaSignal {
 	return filter(s.qaFailures(after, true), func(signal qaSignal) bool { return !signal.At.After(s.task.QA.Adopted) })
 }
 
+// passes reports whether a signal is one by which a tester passes a task.
+func (s TaskView) passes(signal task.Signal) bool {
+	return signal.Kind == task.LabelAdded && strings.EqualFold(signal.Text, s.Rules.QA.PassedLabel) ||
+		signal.Kind == task.StatusEntered && containsFold(s.Rules.QA.PassedStatus, signal.Text)
+}
+
 // qaPassed finds a sign of a pass that is not left over from an earlier round.
 func (s TaskView) qaPassed() (qaSignal, bool) {
 	rules := s.Rules.QA

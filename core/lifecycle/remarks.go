@@ -24,7 +24,7 @@ type discussionReader struct {
 	inText []task.Thread
 	// participants are the logins of all who have written on the pull request.
 	participants []string
-	// approvedAt is each account's last approval, even if it has since been dismissed.
+	// approvedAt is each account's last approval or pass in QA, even if it has since been dismissed.
 	approvedAt map[task.Account]time.Time
 }
 
@@ -36,6 +36,13 @@ func (s TaskView) readerOf(pr task.PullRequest, talk task.Discussion) discussion
 	r.inText = filter(talk.Threads, func(thread task.Thread) bool { return thread.InText && r.byUser(thread.Comments[0]) })
 	for _, review := range filter(pr.Reviews, everApproved) {
 		r.approvedAt[review.Author] = latest(r.approvedAt[review.Author], review.At)
+	}
+	signals := pr.Signals
+	if s.task.Issue != nil {
+		signals = slices.Concat(signals, s.task.Issue.Signals)
+	}
+	for _, signal := range filter(signals, s.passes) {
+		r.approvedAt[signal.Author] = latest(r.approvedAt[signal.Author], signal.At)
 	}
 	return r
 }
@@ -130,6 +137,7 @@ func (r discussionReader) inConversation(talk task.Discussion) (remarks []task.R
 			return remarks
 		case r.byUser(written):
 			answered = append(answered, comment.mentions...)
+		case written.Review == "" && comment.onlySaysItWorks():
 		case r.needsAnswer(comment, !r.watching || r.mayAnswer(written, "")) && !containsFold(answered, authorLogin(written)):
 			remarks = append(remarks, comment.remark())
 		}
