@@ -16,9 +16,9 @@ import (
 )
 
 type replyOptions struct {
-	thread, at          string
-	paragraphs          []string
-	resolve, keep, drop bool
+	thread, at                   string
+	paragraphs                   []string
+	removed, resolve, keep, drop bool
 }
 
 func newReply(a *app) *cobra.Command {
@@ -40,6 +40,7 @@ thread's draft if there is one. A thread has one draft, and a new text replaces 
 	flags := cmd.Flags()
 	flags.StringVar(&options.thread, "thread", "", "answer the thread of this `id`")
 	flags.StringVar(&options.at, "at", "", "begin a thread at this `FILE:LINE`")
+	flags.BoolVar(&options.removed, "removed", false, "the line is one that the change removes, counted in the base")
 	flags.StringArrayVarP(&options.paragraphs, "message", "m", nil, "the `text`")
 	flags.BoolVar(&options.resolve, "resolve", false, "resolve the thread too")
 	flags.BoolVar(&options.keep, "draft", false, "keep it for send")
@@ -62,10 +63,12 @@ thread's draft if there is one. A thread has one draft, and a new text replaces 
 }
 
 func (a *app) reply(ctx context.Context, e *engine.Engine, t task.Task, options replyOptions) error {
-	draft := task.DraftComment{ID: task.ShortID(options.thread), Text: strings.Join(options.paragraphs, "\n\n"), Resolve: options.resolve}
+	draft := task.DraftComment{ID: task.ShortID(options.thread), Text: strings.Join(options.paragraphs, "\n\n"), Resolve: options.resolve, OnBase: options.removed}
 	switch {
 	case options.thread == "" && (options.resolve || options.drop):
 		return usagef("--resolve and --drop go with --thread")
+	case options.at == "" && options.removed:
+		return usagef("--removed goes with --at")
 	case options.drop:
 		return a.printOutcome(e.DropDraft(ctx, t.ID, draft.ID))
 	case options.at != "":
@@ -90,7 +93,8 @@ func (a *app) reply(ctx context.Context, e *engine.Engine, t task.Task, options 
 		return err
 	}
 	return a.editDraft(thread, func(text string) error {
-		draft.Text, draft.Seen = text, thread.Reply(text, false).Seen
+		shown := thread.Reply(text, false)
+		draft.Text, draft.Seen, draft.Read = text, shown.Seen, shown.Read
 		draft.Resolve = draft.Resolve || options.keep && thread.Draft != nil && thread.Draft.Resolve
 		return a.printOutcome(deliver(draft))
 	})
@@ -110,7 +114,7 @@ func (a *app) threadToEdit(ctx context.Context, e *engine.Engine, t task.Task, d
 		return task.ThreadView{}, view.MustHavePull()
 	}
 	if draft.ID == "" {
-		return task.ThreadView{Thread: task.Thread{Path: draft.Path, Line: draft.Line}}, nil
+		return task.ThreadView{Thread: draft.Begins()}, nil
 	}
 	threads, err := a.threads(ctx, e, t)
 	thread, found := lifecycle.FindThread(threads, draft.ID)

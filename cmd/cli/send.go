@@ -22,7 +22,7 @@ func newSend(a *app) *cobra.Command {
 		Short: "Push, post the drafts, and begin the next round",
 		Long: `Shows the unpushed diff and the drafts, which you can edit or drop, and asks. It then
 pushes as "pablo draft" does, posts, resolves, and begins the next round. With no new
-commit it ends as "pablo ready" does. A draft whose thread has a newer comment is held
+commit it ends as "pablo ready" does. A draft whose thread has changed since is held
 back. If a send is cut off, run it again: nothing is posted twice.
 
 As the reviewer, it submits your drafts on lines as one review, and never pushes.`,

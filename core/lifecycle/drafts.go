@@ -14,6 +14,9 @@ import (
 // It returns the drafts, and the new one as it is kept.
 func (s TaskView) Keep(talk task.Discussion, drafts []task.DraftComment, draft task.DraftComment) ([]task.DraftComment, task.DraftComment, error) {
 	threads := s.Threads(talk, drafts)
+	if s.task.PR != nil {
+		draft.Pull = s.task.PR.Ref.Number
+	}
 	draft.Text = strings.TrimLeft(strings.TrimRight(draft.Text, " \t\n"), "\n")
 	if draft.ID == "" {
 		draft.ID = newDraftID(threads, drafts, draft)
@@ -67,6 +70,9 @@ func newDraftID(threads []task.ThreadView, drafts []task.DraftComment, draft tas
 // aim fills in where a draft goes, from the thread that it names.
 func (s TaskView) aim(draft *task.DraftComment, threads []task.ThreadView) error {
 	view, found := FindThread(threads, draft.ID)
+	if all := view.Reply("", false); draft.Seen == nil {
+		draft.Seen, draft.Read = all.Seen, all.Read
+	}
 	switch {
 	case !found:
 		return s.NoSuchThread(draft.ID)
@@ -74,9 +80,6 @@ func (s TaskView) aim(draft *task.DraftComment, threads []task.ThreadView) error
 		return fmt.Errorf("cannot resolve the thread at %s, as %s", view.Place(), view.Unresolvable)
 	case view.Kind == task.InlineThread:
 		draft.Thread, draft.Resolve = view.ID, draft.Resolve && (view.Resolved || view.Resolvable())
-		if draft.Seen == nil {
-			draft.Seen = view.Reply("", false).Seen
-		}
 		// Saying the thread's last words again would be saying them twice.
 		if last := view.Comments[len(view.Comments)-1]; sameAccount(last.Author, userOf(*s.task.PR)) && sameText(last.Body, draft.Text) {
 			draft.Seen = filter(draft.Seen, func(id task.CommentID) bool { return id != last.ID })

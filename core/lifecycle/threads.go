@@ -26,7 +26,7 @@ func (s TaskView) Threads(talk task.Discussion, drafts []task.DraftComment) []ta
 			i = len(views)
 			views = append(views, task.ThreadView{Short: draft.ID, Kind: task.OnlyDraft, Thread: draft.Begins()})
 		}
-		views[i].Draft, views[i].Held = &draft, whyHeld(draft, views[i])
+		views[i].Draft, views[i].Held = &draft, s.whyHeld(draft, views[i])
 	}
 	return views
 }
@@ -75,16 +75,20 @@ func (r discussionReader) answeredByName(comment task.Comment, talk task.Discuss
 	})
 }
 
-func whyHeld(draft task.DraftComment, view task.ThreadView) string {
-	if draft.Thread == "" {
-		return ""
+func (s TaskView) whyHeld(draft task.DraftComment, view task.ThreadView) string {
+	if pr := s.task.PR; pr != nil && draft.Pull != 0 && draft.Pull != pr.Ref.Number {
+		earlier := task.PullRef{Number: draft.Pull, Sigil: pr.Ref.Sigil}.String()
+		if draft.Tried {
+			return "it may be posted on " + earlier + " already"
+		}
+		return "it was written for " + earlier
 	}
-	if view.Kind == task.OnlyDraft {
+	if view.Kind == task.OnlyDraft && (draft.Thread != "" || len(draft.Read) > 0) {
 		return "its thread is gone"
 	}
 	for _, comment := range slices.Backward(view.Comments) {
-		if !slices.Contains(draft.Seen, comment.ID) {
-			return comment.Author.String() + " has written since"
+		if missed := draft.Missed(comment); missed != "" {
+			return comment.Author.String() + " has " + missed + " since"
 		}
 	}
 	return ""

@@ -1,8 +1,10 @@
 package send
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,7 +24,7 @@ func (s *Sender) Keep(ctx context.Context, t task.Task, draft task.DraftComment)
 		return t, err
 	}
 	if draft.Path != "" && t.IsReview() {
-		return s.keepOnLine(ctx, t, draft)
+		draft.Commit = cmp.Or(draft.Commit, t.Reviewing.Head) // a reviewer counts lines in the author's commit
 	}
 	if draft.Path != "" && draft.Commit == "" {
 		branches, err := s.git.Branches(ctx, s.checkouts.Clone(t))
@@ -47,6 +49,9 @@ func (s *Sender) keep(ctx context.Context, t task.Task, draft task.DraftComment,
 		}
 		if err := s.mustHaveLine(ctx, t, draft); err != nil {
 			return t, kept, err
+		}
+		if (t.IsReview() || draft.OnBase) && draft.ID == "" && s.outsideDiff(ctx, t, draft) {
+			s.ledger.Warnf("%s is not in the diff of %s, so the forge may refuse a review with that comment", draft.Begins().Place(), pull.Ref)
 		}
 	}
 	masker := s.checkouts.Masker(t)
@@ -78,8 +83,8 @@ func (s *Sender) keep(ctx context.Context, t task.Task, draft task.DraftComment,
 	return t, kept, err
 }
 
-// answered is the pull request with the discussion that a draft answers. The stored one will do if the draft says
-// which comments its writer saw, or if the forge is out of reach.
+// answered is the pull request with the discussion that a draft answers. The stored one will do if it is what the
+// draft's writer saw, or if the forge is out of reach.
 func (s *Sender) answered(ctx context.Context, t task.Task, draft task.DraftComment) (task.PullRequest, error) {
 	talk, err := s.ledger.Discussion(t.ID)
 	if err != nil {
@@ -95,7 +100,8 @@ func (s *Sender) answered(ctx context.Context, t task.Task, draft task.DraftComm
 	stored := *t.PR
 	stored.Discussion = talk
 	thread, known := lifecycle.FindThread(s.ledger.View(t).Threads(*talk, drafts), draft.ID)
-	if known && (thread.Kind == task.OnlyDraft || draft.Seen != nil && len(draft.Seen) <= len(thread.Comments)) {
+	asStored := draft.Seen != nil && maps.Equal(draft.Read, thread.Reply("", false).Read)
+	if known && (thread.Kind == task.OnlyDraft || asStored) {
 		return stored, nil
 	}
 	pull, err := s.fetch(ctx, t)

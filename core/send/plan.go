@@ -219,7 +219,7 @@ func (p Plan) holds(shown Plan) bool {
 	sameDraft := func(a, b task.ThreadView) bool { return a.Held == b.Held && a.Draft.SaysTheSame(*b.Draft) }
 	unseen := func(now task.ThreadView) bool {
 		before, found := lifecycle.FindThread(shown.Unanswered, now.Short)
-		return !found || len(now.Comments) > len(before.Comments)
+		return !found || !slices.EqualFunc(now.Comments, before.Comments, func(a, b task.Comment) bool { return a.Body == b.Body })
 	}
 	sameCommit := (p.Review == nil) == (shown.Review == nil) && (p.Review == nil || p.Review.Commit == shown.Review.Commit)
 	return sameCommit && p.Pull.Is(shown.Pull) && p.Head == shown.Head && p.Remote == shown.Remote && p.Then == shown.Then &&

@@ -125,7 +125,8 @@ func (s *Sender) begin(t task.Task, pull task.PullRequest, batch []task.DraftCom
 			case thread.Held != "":
 				held = append(held, thread)
 			default:
-				drafts[indexOf(drafts, shown.ID)].Tried = true
+				draft := &drafts[indexOf(drafts, shown.ID)]
+				draft.Tried, draft.Pull = true, pull.Ref.Number
 				begun = append(begun, thread)
 			}
 		}

@@ -105,16 +105,6 @@ func (s *Sender) keepVerdict(t task.Task, pull task.PullRequest, review Review) 
 	return kept, err
 }
 
-// keepOnLine keeps a reviewer's comment on a line, which is counted in the author's commit and not in any of their own.
-func (s *Sender) keepOnLine(ctx context.Context, t task.Task, draft task.DraftComment) (task.Task, error) {
-	draft.Commit = cmp.Or(draft.Commit, t.Reviewing.Head)
-	t, _, err := s.keep(ctx, t, draft, true)
-	if err == nil && draft.ID == "" && !draft.OnBase && s.outsideDiff(ctx, t, draft) {
-		s.ledger.Warnf("%s:%d is not in the diff of %s, so the forge may refuse a review with that comment", draft.Path, draft.Line, t.PR.Ref)
-	}
-	return t, err
-}
-
 // outsideDiff is false when in doubt. It fetches nothing.
 func (s *Sender) outsideDiff(ctx context.Context, t task.Task, draft task.DraftComment) bool {
 	var patch strings.Builder
@@ -124,6 +114,11 @@ func (s *Sender) outsideDiff(ctx context.Context, t task.Task, draft task.DraftC
 		return false
 	}
 	return !slices.ContainsFunc(git.ParsePatch(patch.String()), func(file git.FilePatch) bool {
-		return file.New == draft.Path && slices.ContainsFunc(file.Lines, func(line git.PatchLine) bool { return line.New == draft.Line })
+		return cmp.Or(file.New, file.Old) == draft.Path && slices.ContainsFunc(file.Lines, func(line git.PatchLine) bool {
+			if draft.OnBase {
+				return line.Old == draft.Line && line.New == 0
+			}
+			return line.New == draft.Line
+		})
 	})
 }

@@ -1,5 +1,10 @@
 package task
 
+import (
+	"hash/crc32"
+	"slices"
+)
+
 // LongestComment is the most characters in a draft. It is GitHub's limit, which is the lowest among the forges.
 const LongestComment = 65536
 
@@ -7,6 +12,8 @@ const LongestComment = 65536
 type DraftComment struct {
 	// ID is that of the thread which it answers. A draft that answers nothing is given one when it is first kept.
 	ID ShortID `json:"id"`
+	// Pull is the number of the pull request that it is for, which another may have replaced since.
+	Pull int `json:"pull,omitempty"`
 	// Thread is the forge's id of an inline thread. It is filled in when the draft is kept.
 	Thread ThreadID `json:"thread,omitempty"`
 	// Path and Line are where it begins a new thread.
@@ -28,9 +35,24 @@ type DraftComment struct {
 	// and any other by the user with the same text is the draft itself.
 	// If it is nil when the draft is kept, it is taken to be all that there are.
 	Seen []CommentID `json:"seen,omitempty"`
+	// Read has a checksum of each comment that it answers, as its writer saw it.
+	Read map[CommentID]uint32 `json:"read,omitempty"`
 	// Tried is set once it has been given to the forge, unless that is known to have failed.
 	Tried bool `json:"tried,omitempty"`
 }
+
+// Missed says what a comment's author has done that the draft's writer has not seen, if anything.
+func (d DraftComment) Missed(comment Comment) string {
+	switch sum, read := d.Read[comment.ID]; {
+	case read && sum != comment.checksum():
+		return "edited a comment"
+	case d.Thread != "" && !slices.Contains(d.Seen, comment.ID):
+		return "written"
+	}
+	return ""
+}
+
+func (c Comment) checksum() uint32 { return crc32.ChecksumIEEE([]byte(c.Body)) }
 
 // Begins is the thread that the draft would begin.
 func (d DraftComment) Begins() Thread { return Thread{Path: d.Path, Line: d.Line, OnBase: d.OnBase} }

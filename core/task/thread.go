@@ -70,8 +70,9 @@ func (t Thread) Place() string {
 // Reply begins a draft that answers the thread as it is in this view.
 func (v ThreadView) Reply(text string, resolve bool) DraftComment {
 	draft := DraftComment{ID: v.Short, Text: text, Resolve: resolve && v.Kind == InlineThread && v.Unresolvable == "", Seen: []CommentID{}}
+	draft.Read = make(map[CommentID]uint32, len(v.Comments))
 	for _, comment := range v.Comments {
-		draft.Seen = append(draft.Seen, comment.ID)
+		draft.Seen, draft.Read[comment.ID] = append(draft.Seen, comment.ID), comment.checksum()
 	}
 	return draft
 }

@@ -36,13 +36,13 @@ func (p Painter) Thread(thread task.ThreadView, unfolded bool, editor *Editor) B
 }
 
 // Answered is a draft under the beginning of what it answers, so that a round fits one screen with its diff.
-// One that is held back has in full the comments that are newer than it.
+// One that is held back has in full the comments that are new or edited since.
 func (p Painter) Answered(thread task.ThreadView) Body {
 	name, last := p.accent.on(p.line(threadName(thread))), len(thread.Comments)-1
 	if thread.Held != "" {
 		bodies := []Body{wrapped(name)}
 		for _, comment := range thread.Comments {
-			bodies = append(bodies, When(!slices.Contains(thread.Draft.Seen, comment.ID), p.threadComment(thread, comment, false)))
+			bodies = append(bodies, When(thread.Draft.Missed(comment) != "", p.threadComment(thread, comment, false)))
 		}
 		return tight(append(bodies, p.draft(thread))...)
 	}

@@ -170,7 +170,7 @@ func (f simForge) speak(known task.PullRequest, name string, texts []string, wri
 	w.require(pushed, speaksOnce, "%s speaks before %s is pushed", p, p.mandate.after)
 	carryOut := func() {
 		for _, text := range texts {
-			w.require(w.speech.said[text] != pr, speaksOnce, "%q is posted twice", text)
+			w.require(w.speech.said[text] == nil, speaksOnce, "%q is posted twice", text)
 			w.speech.said[text] = pr
 		}
 		write(pr)

@@ -3,6 +3,7 @@ package gated_test
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"testing"
@@ -53,6 +54,7 @@ func TestAddressGivesTheChosenThreadsAndKeepsTheirReplies(t *testing.T) {
 	contains(t, w.told(task.Builder, 1), "Thread bbb", "remark bbb", "code of bbb", "Tidy it all", "the analysis", "the summary", "Be brief", "Keep the name", `"replies"`)
 	lacks(t, w.told(task.Builder, 1), "remark aaa")
 	want := task.DraftComment{ID: "bbb", Text: "answer to bbb", Resolve: true, By: task.Builder, Commit: w.tip(), Seen: []task.CommentID{"bbb"}}
+	want.Read = map[task.CommentID]uint32{"bbb": crc32.ChecksumIEEE([]byte("remark bbb"))}
 	equal(t, fmt.Sprint(w.drafts), fmt.Sprint([]task.DraftComment{want}))
 }
 
