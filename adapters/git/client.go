@@ -77,6 +77,8 @@ type call struct {
 	reach reach
 	// discover has git search for the repository, even if dir looks like a git folder.
 	discover bool
+	// sealed is set once config overrides every program of the user's.
+	sealed bool
 	// config holds key=value pairs that override the user's.
 	config []string
 	env    []string
@@ -183,11 +185,15 @@ func (c *Client) command(ctx context.Context, k call) proc.Command {
 		// With safe.bareRepository=explicit, git uses a bare repository only when it is named.
 		command.Args = []string{"--git-dir=."}
 	}
-	for _, pair := range slices.Concat(k.config, distrustIn(k.dir)) {
-		command.Args = append(command.Args, "-c", pair)
-	}
+	config := slices.Concat(k.config, distrustIn(k.dir))
 	if c.hookless {
-		command.Args = append(command.Args, "-c", noHooks)
+		config = append(config, noHooks)
+	}
+	if !k.sealed && k.mayRunHooks() && slices.Contains(config, noHooks) {
+		config = append(config, c.configuredHooksOff(ctx, k.dir)...)
+	}
+	for _, pair := range config {
+		command.Args = append(command.Args, "-c", pair)
 	}
 	command.Args = append(command.Args, k.args...)
 	return command

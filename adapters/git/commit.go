@@ -9,6 +9,9 @@ import (
 	"pablo/core/fault"
 )
 
+// inUTF8 has a commit say what its message is written in. Git converts nothing.
+const inUTF8 = "i18n.commitEncoding=UTF-8"
+
 // CommitAll commits every change but to the paths given, untracked files included, and runs the hooks. With nothing to
 // commit it does nothing. If it fails, what was staged before is staged again, and only that.
 func (c *Client) CommitAll(ctx context.Context, dir, message string, except ...string) error {
@@ -42,7 +45,7 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string, except ...s
 	defer staged.remove()
 
 	// The other kinds of cleanup take a line such as "#12 Retry" for a comment.
-	commit := call{dir: worktree.top, reach: hooks, config: config, stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}}
+	commit := call{dir: worktree.top, reach: hooks, config: append(config, inUTF8), stdin: message, args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}}
 	if len(except) > 0 {
 		return c.commitAllBut(ctx, staged, commit, except)
 	}

@@ -64,5 +64,5 @@ func (c *Client) commitAsUser(ctx context.Context, dir string, parent task.SHA, 
 	if signed {
 		args = slices.Insert(args, 1, "--gpg-sign")
 	}
-	return c.run(ctx, call{dir: dir, stdin: strings.TrimSpace(message) + "\n", args: args})
+	return c.run(ctx, call{dir: dir, config: []string{inUTF8}, stdin: strings.TrimSpace(message) + "\n", args: args})
 }

@@ -27,7 +27,7 @@ func (f *failure) Unwrap() error { return f.process }
 // contended is what git says when another git is changing the same thing.
 var contended = []string{
 	".lock': File exists", "but expected", "reference already exists", "incorrect old value",
-	"could not lock config file", "shallow file has changed",
+	"cannot lock references", "could not lock config file", "shallow file has changed",
 	// Another worktree is half made.
 	"/commondir", "bad object worktrees/",
 }
@@ -80,6 +80,10 @@ var diagnoses = []struct {
 	{
 		[]string{".lock': File exists", "could not lock config file"},
 		"another git is at work here; try again, or delete the lock file if none is running",
+	},
+	{
+		[]string{"cannot lock references"},
+		"another git is at work here; try again, or delete reftable/tables.list.lock in the git folder if none is running",
 	},
 	{
 		[]string{"unknown option", "unknown switch"},

@@ -49,6 +49,10 @@ quotePath = true
 abbrev = 5
 [commit]
 cleanup = strip
+[worktree]
+useRelativePaths = true
+[merge]
+conflictStyle = zdiff3
 [safe]
 bareRepository = explicit`
 

@@ -36,22 +36,7 @@ func executable(file string) string {
 	return file
 }
 
-// CommitHooks names the hooks that would check a commit of the user's in a checkout.
-func (c *Client) CommitHooks(ctx context.Context, dir string) (names []string, _ error) {
-	for _, name := range []string{"pre-commit", "commit-msg"} {
-		file, err := c.hook(ctx, dir, name)
-		if err != nil {
-			return nil, err
-		}
-		// husky has a stub for every hook in .husky/_, and those in use beside that.
-		if folder := filepath.Dir(file); file != "" && (filepath.Base(folder) != "_" || exists(filepath.Join(folder, "..", name))) {
-			names = append(names, name)
-		}
-	}
-	return names, nil
-}
-
-// prePush hands run the pre-push hook of a checkout, if it has one.
+// prePush hands run the pre-push hooks of a checkout as one script, if it has any.
 func (c *Client) prePush(ctx context.Context, push git.Push, run func(script, folder string) error) error {
 	borrowed, giveBack, err := c.borrowHooks(ctx, push.Dir)
 	if err != nil {
@@ -62,16 +47,30 @@ func (c *Client) prePush(ctx context.Context, push git.Push, run func(script, fo
 	for _, setting := range borrowed {
 		file = executable(filepath.Join(strings.TrimPrefix(setting, "core.hooksPath="), "pre-push"))
 	}
-	if err != nil || file == "" {
+	if err != nil {
+		return err
+	}
+	commands, err := c.configuredHooks(ctx, push.Dir, "pre-push")
+	var programs []string
+	for _, command := range commands {
+		programs = append(programs, shell.Quote("sh", "-c", command+` "$@"`, "pre-push"))
+	}
+	folder := push.Dir
+	if file != "" {
+		programs, folder = append(programs, shell.Quote(resolve(filepath.Dir(file))+"/pre-push")), filepath.Dir(resolve(file))
+	}
+	if err != nil || programs == nil {
 		return err
 	}
 	url, err := c.read(ctx, push.Dir, "remote", "get-url", "--push", "--", push.Remote.Name)
 	if err != nil {
 		return err
 	}
-	// LFS's files take a login, so PublishConfined sends them.
-	script := fmt.Sprintf("echo %s | GIT_LFS_SKIP_PUSH=1 %s", shell.Quote(hookInput(push)), shell.Quote(resolve(filepath.Dir(file))+"/pre-push", push.Remote.Name, urlLogin().ReplaceAllString(url, "$1")))
-	return run(script, filepath.Dir(resolve(file)))
+	for i, program := range programs {
+		// LFS's files take a login, so PublishConfined sends them.
+		programs[i] = fmt.Sprintf("echo %s | GIT_LFS_SKIP_PUSH=1 %s %s", shell.Quote(hookInput(push)), program, shell.Quote(push.Remote.Name, urlLogin().ReplaceAllString(url, "$1")))
+	}
+	return run(strings.Join(programs, " && "), folder)
 }
 
 // hookInput is the line from which a pre-push hook learns what is pushed.

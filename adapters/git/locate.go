@@ -119,14 +119,22 @@ func (c *Client) openCheckout(ctx context.Context, worktree string) (checkout, e
 
 // linkedCheckout spares a process for the usual worktree, which names a git folder that names it in turn.
 func linkedCheckout(dir string) (checkout, bool) {
-	link, err := os.ReadFile(filepath.Join(dir, ".git"))
-	gitDir, named := strings.CutPrefix(strings.TrimSuffix(string(link), "\n"), "gitdir: ")
-	if err != nil || !named {
+	gitDir, linked := linkedGitDir(dir)
+	if !linked {
 		return checkout{}, false
 	}
-	top := resolve(dir)
-	found := checkout{top: top, gitDir: resolve(under(top, gitDir))}
+	found := checkout{top: resolve(dir), gitDir: resolve(gitDir)}
 	return found, found.pointsBack() && found.note("HEAD") != "" && found.note("commondir") != ""
+}
+
+// linkedGitDir is the git folder that a .git file names. A relative one starts from where dir really is.
+func linkedGitDir(dir string) (_ string, linked bool) {
+	link, _ := os.ReadFile(filepath.Join(dir, ".git")) // most folders have none
+	gitDir, linked := strings.CutPrefix(strings.TrimRight(string(link), "\r\n"), "gitdir: ")
+	if linked && !filepath.IsAbs(gitDir) {
+		gitDir = filepath.Join(resolve(dir), gitDir)
+	}
+	return gitDir, linked
 }
 
 // note reads a one-line file that git keeps for a worktree. It is empty if there is none.

@@ -238,7 +238,7 @@ func (c *Client) withBranchLocked(ctx context.Context, m movePlan, work func() e
 		return err
 	}
 	answers, output := io.Pipe()
-	k := call{dir: cmp.Or(m.worktree, m.Clone), reach: hooks, stdout: output, config: []string{"core.filesRefLockTimeout=2000"}, args: []string{
+	k := call{dir: cmp.Or(m.worktree, m.Clone), reach: hooks, stdout: output, config: awaitRefLocks, args: []string{
 		"update-ref", "--create-reflog", "-m", "pablo: move from " + m.From.Short(), "--stdin",
 	}}
 	command := c.command(ctx, k)

@@ -56,7 +56,7 @@ func (r *worktreeMove) unlockBranch(move workflow.Move) error {
 
 // recover keeps a move whose files were all written, and takes any other back. It names the files that it has left as the user's.
 func (r *worktreeMove) recover(ctx context.Context, move workflow.Move) (edited []string, err error) {
-	if operation := r.operation(); operation != "" {
+	if operation := r.client.operation(ctx, r.checkout); operation != "" {
 		return nil, fmt.Errorf("a %s is in progress in %s, which may be half moved; finish or abort it first", operation, r.top)
 	}
 	// Git writes the index last. If the lock is gone, the user may have staged something since.

@@ -89,7 +89,12 @@ func (c *Client) checkPublished(ctx context.Context, dir, name string, pointers 
 	path := pointers[0].path
 	module := filepath.Join(worktree.top, path, ".git") // if it was cloned in place
 	if !isGitDir(module) {
-		module = filepath.Join(worktree.gitDir, "modules", name)
+		// Git notes the folder where it does not go by the name.
+		noted, err := c.read(ctx, dir, "config", "--default="+filepath.Join(worktree.gitDir, "modules", name), "submodule."+name+".gitdir")
+		if err != nil {
+			return err
+		}
+		module = under(worktree.top, noted)
 	}
 	url, err := c.read(ctx, dir, "config", "--get", "submodule."+name+".url")
 	if !isGitDir(module) || answeredNo(err) {

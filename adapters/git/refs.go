@@ -13,6 +13,9 @@ import (
 
 const heads = "refs/heads/"
 
+// awaitRefLocks is for an update that is not tried again. With reftable, all refs have one lock.
+var awaitRefLocks = []string{"core.filesRefLockTimeout=2000", "reftable.lockTimeout=2000"}
+
 func trackingRef(remote task.Remote, branch task.Branch) string {
 	return "refs/remotes/" + remote.Name + "/" + string(branch)
 }
@@ -115,13 +118,13 @@ func (c *Client) tip(ctx context.Context, dir, ref string) (task.SHA, error) {
 
 // createRef fails if the ref exists. It starts a reflog, which a bare repository would not.
 func (c *Client) createRef(ctx context.Context, dir, ref string, at task.SHA, why string) error {
-	_, err := c.read(ctx, dir, "update-ref", "--no-deref", "--create-reflog", "-m", why, ref, string(at), "")
+	_, err := c.run(ctx, call{dir: dir, config: awaitRefLocks, args: []string{"update-ref", "--no-deref", "--create-reflog", "-m", why, ref, string(at), ""}})
 	return err
 }
 
 // deleteRef fails if the ref has moved.
 func (c *Client) deleteRef(ctx context.Context, dir, ref string, at task.SHA) error {
-	_, err := c.read(ctx, dir, "update-ref", "--no-deref", "-d", ref, string(at))
+	_, err := c.run(ctx, call{dir: dir, config: awaitRefLocks, args: []string{"update-ref", "--no-deref", "-d", ref, string(at)}})
 	return err
 }
 

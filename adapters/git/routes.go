@@ -99,14 +99,18 @@ func (c *Client) branchLog(ctx context.Context, clone string, branch task.Branch
 	return entries, err
 }
 
-// CheckedOut is the branch of a linked worktree, or empty. It starts no process, so every poll may ask.
-func (*Client) CheckedOut(worktree string) task.Branch {
+// CheckedOut is the branch of a linked worktree, or empty. It starts no process but with reftable, so every poll may ask.
+func (c *Client) CheckedOut(worktree string) task.Branch {
 	linked, is := linkedCheckout(worktree)
 	if !is {
 		return ""
 	}
 	name, onBranch := strings.CutPrefix(linked.note("HEAD"), "ref: "+heads)
-	if !onBranch || name == ".invalid" { // which is all that the file says with reftable
+	if name == ".invalid" { // which is all that the file says with reftable
+		ref, _ := c.inGitDir(context.Background(), linked.gitDir, "symbolic-ref", "--quiet", "HEAD") // a detached HEAD has none
+		name, onBranch = strings.CutPrefix(ref, heads)
+	}
+	if !onBranch {
 		return ""
 	}
 	return task.Branch(name)

@@ -27,7 +27,7 @@ var inScratch = []string{
 
 // ScratchEnv gives an agent's git the settings that pablo's has in a scratch worktree.
 func (*Client) ScratchEnv() []string {
-	return []string{"GIT_CONFIG_PARAMETERS='" + strings.Join(inScratch, "' '") + "'"}
+	return []string{"GIT_CONFIG_PARAMETERS='" + strings.Join(append(commitHooksOff(), inScratch...), "' '") + "'"}
 }
 
 // scratch runs a command that writes in a scratch worktree. Filters, as for LFS, may go to the network.

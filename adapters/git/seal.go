@@ -118,9 +118,8 @@ func (s seal) defuse(program setting) string {
 // sealOver finds the seal of the worktree that holds dir. The outermost counts, since an agent can imitate one within.
 func sealOver(dir string) (found seal, sealed bool) {
 	for ; filepath.IsAbs(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		link, _ := os.ReadFile(filepath.Join(dir, ".git")) // most folders have none
-		if gitDir, linked := strings.CutPrefix(strings.TrimSuffix(string(link), "\n"), "gitdir: "); linked {
-			s := seal{checkout: checkout{top: dir, gitDir: under(dir, gitDir)}}
+		if gitDir, linked := linkedGitDir(dir); linked {
+			s := seal{checkout: checkout{top: dir, gitDir: gitDir}}
 			if json.Unmarshal([]byte(s.note(sealNote)), &s) == nil {
 				found, sealed = s, true
 			}
@@ -138,7 +137,7 @@ func (c *Client) guard(ctx context.Context, k call) (call, error) {
 	if err := s.mend(); err != nil {
 		return k, err
 	}
-	k.config = slices.Concat(k.config, s.Config, inScratch)
+	k.sealed, k.config = true, slices.Concat(k.config, s.Config, inScratch)
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return !filepath.IsAbs(folder) })
 	k.env = append(slices.Clip(k.env), "PABLO_TRUSTED="+s.Trusted, "PATH="+strings.Join(path, string(filepath.ListSeparator)))
 	if !s.owns(k.dir) {
@@ -180,13 +179,12 @@ func (s seal) owns(dir string) bool {
 	case info.IsDir():
 		return s.predates(filepath.Join(link, "config")) && gone(filepath.Join(link, "commondir")) && gone(filepath.Join(link, "config.worktree"))
 	}
-	return info.Mode().IsRegular() && s.leadsToAModule(link)
+	return info.Mode().IsRegular() && s.leadsToAModule(dir)
 }
 
-func (s seal) leadsToAModule(link string) bool {
-	content, _ := os.ReadFile(link) // without it, the answer is no
-	gitDir := under(filepath.Dir(link), strings.TrimPrefix(strings.TrimSuffix(string(content), "\n"), "gitdir: "))
-	return strings.HasPrefix(resolve(gitDir), resolve(filepath.Join(s.gitDir, "modules"))+"/")
+func (s seal) leadsToAModule(dir string) bool {
+	gitDir, linked := linkedGitDir(dir)
+	return linked && strings.HasPrefix(resolve(gitDir), resolve(filepath.Join(s.gitDir, "modules"))+"/")
 }
 
 func (s seal) foreign(dir string) error {

@@ -77,7 +77,7 @@ func TestGitEntersNoRepositoryThatAnAgentMade(t *testing.T) {
 	f.Commit(f.Clone, "Modules", files{".gitmodules": ""})
 	s, ctx := seal(t, f, nil), t.Context()
 	s.plant("lib/own")
-	agent := exec.CommandContext(ctx, "sh", "-ec", `cd lib; git init -q; echo 'a filter=own' > .gitattributes; echo a > a; git add .
+	agent := exec.CommandContext(ctx, "sh", "-ec", `cd lib; git init -q --object-format=$(git rev-parse --show-object-format); echo 'a filter=own' > .gitattributes; echo a > a; git add .
 		git -c user.name=a -c user.email=a@example.com commit -qm Inner; git -C .. add lib
 		echo b > a; git config filter.own.clean ./own; git config core.fsmonitor ./own`)
 	agent.Dir, agent.Env = s.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}

@@ -206,7 +206,7 @@ func (b scratchWorktree) accept(ctx context.Context, tree workflow.Tree, whole b
 		if err := replaceIndexFile(b.seen(tree), b.accepted()); err != nil {
 			return err
 		}
-		if whole && b.operation() == "" {
+		if whole && b.client.operation(ctx, b.checkout) == "" {
 			return replaceIndexFile(b.seen(tree), b.index())
 		}
 	}

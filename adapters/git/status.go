@@ -84,7 +84,7 @@ func (c *Client) visibleStatus(ctx context.Context, worktree checkout) (git.Stat
 		return git.Status{}, err
 	}
 	status := parseStatus(records(out))
-	status.Operation = worktree.operation()
+	status.Operation = c.operation(ctx, worktree)
 	return status, nil
 }
 
@@ -149,9 +149,15 @@ var operationMarks = []struct{ file, operation string }{
 	{"BISECT_LOG", "bisect"},
 }
 
-func (w checkout) operation() string {
+func (c *Client) operation(ctx context.Context, w checkout) string {
+	// Reftable holds two of the marks as refs. Each comes with a message, which is a file.
+	ask := exists(filepath.Join(w.gitDir, "MERGE_MSG")) && exists(filepath.Join(w.gitDir, "reftable"))
+	isRef := func(name string) bool {
+		_, err := c.inGitDir(ctx, w.gitDir, "rev-parse", "--quiet", "--verify", name)
+		return !answeredNo(err)
+	}
 	for _, mark := range operationMarks {
-		if exists(filepath.Join(w.gitDir, mark.file)) {
+		if exists(filepath.Join(w.gitDir, mark.file)) || ask && strings.HasSuffix(mark.file, "_HEAD") && isRef(mark.file) {
 			return mark.operation
 		}
 	}

@@ -24,7 +24,7 @@ func (c *Client) withoutPrograms(ctx context.Context, clone string) ([]string, e
 	for _, filter := range filters {
 		config = append(config, filter.key+"=", filter.key[:strings.LastIndexByte(filter.key, '.')]+".required=false")
 	}
-	return config, err
+	return append(config, c.configuredHooksOff(ctx, clone)...), err
 }
 
 // addUntrusted is worktreeAdd with none of those programs.
@@ -45,12 +45,11 @@ func (c *Client) addUntrusted(ctx context.Context, k call, path string, at task.
 
 // distrustIn is the settings for git in a folder. There are none unless that is an untrusted worktree.
 func distrustIn(dir string) []string {
-	link, _ := os.ReadFile(filepath.Join(dir, ".git"))
-	gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
+	gitDir, linked := linkedGitDir(dir)
 	if !linked {
 		return nil
 	}
-	return slices.Collect(strings.FieldsFuncSeq(checkout{gitDir: under(dir, gitDir)}.note(untrustedNote), func(r rune) bool { return r == '\n' }))
+	return slices.Collect(strings.FieldsFuncSeq(checkout{gitDir: gitDir}.note(untrustedNote), func(r rune) bool { return r == '\n' }))
 }
 
 // Trust makes an untrusted worktree one like any other, with its submodules.

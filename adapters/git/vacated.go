@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"pablo/adapters/machine/shell"
 )
@@ -33,7 +32,7 @@ func (c *Client) stillInUse(ctx context.Context, clone, path string) (string, er
 
 // workIn describes what only a worktree's git folder holds.
 func (c *Client) workIn(ctx context.Context, record checkout) (string, error) {
-	if operation := record.operation(); operation != "" {
+	if operation := c.operation(ctx, record); operation != "" {
 		return "a " + operation + " in progress", nil
 	}
 	if exists(record.index()) {
@@ -53,8 +52,7 @@ func (c *Client) workIn(ctx context.Context, record checkout) (string, error) {
 func (w checkout) findIn(parent string) string {
 	for _, name := range namesIn(parent) {
 		dir := filepath.Join(parent, name)
-		link, _ := os.ReadFile(filepath.Join(dir, ".git")) // most have none
-		if gitDir, named := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: "); named && samePath(under(dir, gitDir), w.gitDir) {
+		if gitDir, linked := linkedGitDir(dir); linked && samePath(gitDir, w.gitDir) {
 			return dir
 		}
 	}

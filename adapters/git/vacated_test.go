@@ -7,8 +7,12 @@ import (
 	"pablo/core/git"
 )
 
+// movable links a worktree so that git still works in it at another depth.
+const movable = "[worktree]\nuseRelativePaths = false"
+
 func TestAMovedWorktreeKeepsItsRegistration(t *testing.T) {
 	f := setUp(t)
+	f.Configure(movable)
 	worktree, moved := f.worktree("work"), f.Path("moved")
 	must(t, os.Rename(worktree, moved))
 	f.Write(moved, files{"README.md": "staged"})
@@ -39,6 +43,7 @@ func TestARenamedWorktreeIsFound(t *testing.T) {
 
 func TestAWorktreeThatWasMovedOutOfSightSharesNothingWithItsSuccessor(t *testing.T) {
 	f := setUp(t)
+	f.Configure(movable)
 	worktree, moved := f.worktree("work"), f.Path("far", "away")
 	f.Commit(worktree, "Work", files{"work.txt": "work"})
 	tip := f.Head(worktree)
@@ -56,6 +61,7 @@ func TestAWorktreeThatWasMovedOutOfSightSharesNothingWithItsSuccessor(t *testing
 
 func TestAWorktreeThatWasMovedOutOfSightOutlastsItsTask(t *testing.T) {
 	f := setUp(t)
+	f.Configure(movable)
 	worktree, moved := f.worktree("work"), f.Path("far", "away")
 	f.Commit(worktree, "Work", files{"work.txt": "work"})
 	tip := f.Head(worktree)

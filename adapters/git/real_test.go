@@ -1,0 +1,111 @@
+//go:build realtools
+
+package git_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"pablo/adapters/git/gittest"
+	"pablo/core/git"
+	"pablo/core/task"
+	"pablo/core/workflow"
+)
+
+// useGit puts one of the installed versions first on PATH.
+func useGit(t *testing.T, name string) {
+	t.Helper()
+	bin := filepath.Join(os.Getenv("PABLO_TOOLS"), name, "bin")
+	if !exists(bin, "git") {
+		t.Fatal("set PABLO_TOOLS to the folder of the test tools")
+	}
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+}
+
+func TestRealThePackagesTestsPassOnOtherGits(t *testing.T) {
+	for name, formats := range map[string][]string{
+		"oldest-git": nil,
+		"newest-git": {"GIT_DEFAULT_HASH=sha256", "GIT_DEFAULT_REF_FORMAT=reftable"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			useGit(t, name)
+			suite := exec.CommandContext(t.Context(), os.Args[0], "-test.skip=^TestReal")
+			suite.Env = append(os.Environ(), formats...)
+			if out, err := suite.CombinedOutput(); err != nil {
+				t.Errorf("%v:\n%s", err, out)
+			}
+		})
+	}
+}
+
+func TestRealConfiguredHooksRunOnlyWhereOthersDo(t *testing.T) {
+	useGit(t, "newest-git")
+	f, ctx := fixture{gittest.NewRepo(t), t}, t.Context()
+	next := f.Commit(f.Clone, "Next", files{"next": "next\n"})
+	log := f.Path("ran")
+	for _, event := range strings.Fields("post-checkout post-index-change reference-transaction post-rewrite post-commit pre-commit pre-push") {
+		f.Configure("[hook \"my " + event + "\"]\nevent = " + event + "\ncommand = echo " + event + " >>" + log)
+	}
+	f.Configure("[hook \"off\"]\nevent = pre-push\ncommand = false\nenabled = false")
+	ran := func() string {
+		content, _ := os.ReadFile(log)
+		must(t, os.RemoveAll(log))
+		return string(content)
+	}
+
+	mine := f.worktree("mine")
+	contains(t, ran(), "post-checkout")
+
+	theirs := f.Path("theirs")
+	must(t, f.Client.AddWorktree(ctx, git.NewWorktree{Clone: f.Clone, Path: theirs, From: next, Untrusted: true}))
+	f.Write(theirs, files{"new": "new\n"})
+	must(t, f.Client.Diff(ctx, theirs, f.First, "", new(strings.Builder)))
+	equal(t, ran(), "")
+
+	onto := f.Commit(mine, "Mine", files{"mine": "mine\n"})
+	tip := f.Commit(f.Clone, "Later", files{"later": "later\n"})
+	ran()
+	scratch := f.Path("scratch")
+	must(t, f.Client.AddScratch(ctx, f.Clone, scratch, tip))
+	_, err := f.Client.Rebase(ctx, scratch, "main", task.Rebase{Tip: tip, Onto: task.ForkPoint{Commit: onto}})
+	must(t, err)
+	equal(t, ran(), "")
+
+	agent := exec.CommandContext(ctx, "git", "commit", "--allow-empty", "-m", "An agent's")
+	agent.Dir, agent.Env = scratch, append(f.Env, f.Client.ScratchEnv()...)
+	must(t, agent.Run())
+	equal(t, strings.Contains(ran(), "-commit"), false)
+
+	work := f.Head(scratch)
+	must(t, f.Client.Move(ctx, workflow.Move{Clone: f.Clone, Branch: "mine", From: onto, To: work, Confined: true}))
+	equal(t, ran(), "")
+
+	push := git.Push{Dir: mine, Remote: f.Origin, Branch: "main", Commit: work, Lease: f.First}
+	f.Git(f.Bare, "config", "hook.my reference-transaction.enabled", "false")
+	must(t, f.Client.PublishConfined(ctx, push, func(script, _ string) error {
+		must(t, exec.CommandContext(ctx, "sh", "-c", script).Run())
+		equal(t, ran(), "pre-push origin "+f.Bare+"\n")
+		return nil
+	}))
+	equal(t, ran(), "")
+
+	f.Configure("[hook \"strict\"]\nevent = pre-push\ncommand = false")
+	push.Commit, push.Lease = onto, work
+	refused(t, f.Client.PublishConfined(ctx, push, func(script, _ string) error { return exec.CommandContext(ctx, "sh", "-c", script).Run() }), "exit status 1")
+	equal(t, f.Tip("main"), work)
+}
+
+func TestRealASubmoduleIsFoundWhereverGitKeepsIt(t *testing.T) {
+	useGit(t, "newest-git")
+	f := fixture{gittest.NewRepo(t), t}
+	f.Git(f.Clone, "config", "core.repositoryFormatVersion", "1")
+	f.Git(f.Clone, "config", "extensions.submodulePathConfig", "true")
+	f.Git(f.Clone, "submodule", "add", f.World.Repo("lib").URL, "lib")
+	f.Git(f.Clone, "submodule", "add", "--name", "lib/hooks", f.World.Repo("other").URL, "other")
+	f.Commit(filepath.Join(f.Clone, "other"), "Only here", nil)
+	f.Commit(f.Clone, "Add both", nil)
+	refused(t, f.push(f.Clone, "main", ""), "nobody could fetch")
+}
