@@ -249,8 +249,7 @@ func aFlag(_ *model, t target) string {
 }
 
 func failedChecks(_ *model, t target) string {
-	cancelled := slices.ContainsFunc(t.card.Checks.Unfinished, func(c task.Check) bool { return c.State == task.CheckCancelled })
-	return unless(cancelled || len(t.card.Checks.Failed) > 0, t.name+" has no failed or cancelled check")
+	return unless(len(t.card.Checks.Failed)+len(t.card.Cancelled()) > 0, t.name+" has no failed or cancelled check")
 }
 
 func activeRun(_ *model, t target) string {

@@ -5,6 +5,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"pablo/core/lookup"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/tui/view"
@@ -43,14 +44,8 @@ func (d *newTaskDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	}
 	m.dialog = nil
 	c := creation{key: view.Key("new " + answer), name: "“" + text.Cut(text.FirstLine(answer), longestName) + "”", text: answer, base: d.base, typed: true, where: m.Where}
-	c.where.Project, c.adopt = d.project, looksLikePull(answer)
+	c.where.Project, c.adopt = d.project, lookup.LooksLikePull(answer)
 	return m.create(c)
-}
-
-// looksLikePull goes by the part of the address that each forge has before the number.
-func looksLikePull(s string) bool {
-	isURL := (strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://")) && len(strings.Fields(s)) == 1
-	return isURL && (strings.Contains(s, "/pull/") || strings.Contains(s, "/pulls/") || strings.Contains(s, "/merge_requests/"))
 }
 
 // choice is an option that leads back to the dialog.

@@ -23,7 +23,7 @@ type Reviewing interface {
 
 // withRequests puts the requests for review after the user's own work, and before the reviews that they have begun.
 func (m *model) withRequests(lanes []group) []group {
-	g := group{Heading: view.Heading{Emoji: "📬", Name: "review requested"}}
+	g := group{Heading: view.Heading{Emoji: board.RequestsEmoji, Name: board.RequestsName}}
 	for i := range m.snapshot.Board.Requests {
 		request := &m.snapshot.Board.Requests[i]
 		pull := request.Pull

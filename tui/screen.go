@@ -134,7 +134,7 @@ func (m *model) fittingHints(t target) []view.Hint {
 	case t.card != nil || t.run != nil:
 		last = []view.Hint{m.hint("open", "read")}
 	}
-	if m.tab == boardTab && t.card != nil && slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagConflict }) {
+	if m.tab == boardTab && t.card != nil && t.card.Flagged(task.FlagConflict) {
 		first = append(first, m.hint("sync", "rebase"))
 	}
 	if m.tab == boardTab && t.card != nil && offersMerge(*t.card) {

@@ -15,6 +15,7 @@ import (
 	"pablo/core/query"
 	"pablo/core/runs"
 	"pablo/core/task"
+	"pablo/core/timeline"
 	"pablo/tui/view"
 )
 
@@ -95,33 +96,13 @@ func (d *tellDialog) name() string {
 
 func (d *tellDialog) view(m *model) view.Dialog {
 	v := view.Dialog{
-		Title: fmt.Sprintf("Tell %s of %s", d.name(), d.of.name), Body: view.Stack(m.painter.Aside(whatFollows(d.to)), m.painter.Quoted(d.about)), Field: d.message.view("your message"),
+		Title: fmt.Sprintf("Tell %s of %s", d.name(), d.of.name), Body: view.Stack(m.painter.Aside(timeline.WhatFollows(d.to)), m.painter.Quoted(d.about)), Field: d.message.view("your message"),
 		Hints: []view.Hint{{Key: "enter", Text: "send"}, {Key: "alt+enter", Text: "new line"}, cancelHint()},
 	}
 	if question := d.to.Hold.Question; question != "" {
 		v.Title, v.Body, v.Field.Placeholder = fmt.Sprintf("Answer %s of %s", d.name(), d.of.name), m.painter.Prose(question), "your answer"
 	}
 	return v
-}
-
-// whatFollows says what a message will do.
-func whatFollows(run task.Run) string {
-	writes := len(run.Phases) > 0 || run.Flow != nil || run.Name == task.Resolver
-	switch {
-	case run.ID == 0:
-		return "It goes to the latest agent, in its own session."
-	case run.Status == task.RunQueued:
-		return "It reads this when it starts."
-	case run.Status == task.RunRunning:
-		return "It is working, and reads this after its current step or turn."
-	case run.Status == task.RunHeld:
-		return "It is held, and reads this as it goes on."
-	case runs.Unfinished(run):
-		return "It goes on where it stopped, in the same session."
-	case writes:
-		return "It makes another pass in the same session, with the same scope and gates."
-	}
-	return "It answers in the same session, and changes nothing."
 }
 
 // report is the Report page of a task. It begins with earlier, which is scrolled past until the user goes back.
@@ -152,7 +133,7 @@ func (m *model) writerOf(t target) task.RunSummary {
 }
 
 func hasQuestion(t target) bool {
-	return t.card != nil && slices.ContainsFunc(t.card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagQuestion })
+	return t.card != nil && t.card.Flagged(task.FlagQuestion)
 }
 
 func aSyncToUndo(_ *model, t target) string {

@@ -21,7 +21,7 @@ func (p *page) boardBody() g.Node {
 		fact(tally.InProgressWords()), fact(tally.WithAgentWords()),
 		g.If(tally.Requests > 0, fact(fmt.Sprint(tally.Requests, " to review"))),
 		with(timeline.Cost(p.SpentToday), func(cost string) g.Node { return fact(cost + " today") }),
-		either(p.Polled.IsZero(), fact("never polled"), fact("polled "+ago(p.Now, p.Polled))),
+		either(p.Polled.IsZero(), fact("never polled"), fact("polled "+board.Ago(p.Now, p.Polled))),
 	))
 	if tally.Tasks == 0 {
 		return g.Group{header, p.requests(), emptyState("`pablo start ISSUE` or `pablo start \"some text\"` begins one.", "`pablo adopt --all` takes on your open pull requests.")}
@@ -68,7 +68,7 @@ func taskPath(id task.ID) g.Node { return h.Href(fmt.Sprint("/tasks/", id)) }
 
 func (p *page) card(c *board.Card) g.Node {
 	return h.A(h.Class("card"), h.ID(fmt.Sprint("turn-", c.ID)), taskPath(c.ID),
-		para("top", span("key", line(c.Name)), span("state", state(c.Emoji, c.StateName)), span("age", line(age(p.Now, c.Since)))),
+		para("top", span("key", line(c.Name)), span("state", state(c.Emoji, c.StateName)), span("age", line(board.Since(p.Now, c.Since)))),
 		h.H2(p.titled(c.Name, c.Title, c.Project)),
 		nextStep(c.Next),
 		div("why", either(len(c.Flags) > 0, flags(c.Flags), h.P(prose(c.Cause.Why))), with(c.FailureLine(), func(cause string) g.Node { return para("cause", output(cause)) })),
@@ -92,7 +92,7 @@ func (p *page) row(c board.Card) g.Node {
 		span("pull", with(c.PR, func(pr *task.PullRequest) g.Node { return line(pr.Ref.String()) })),
 		span("ci", verdict(c.CIRemark())),
 		span("status", pill(c.Status())),
-		span("age", line(age(p.Now, c.Since))),
+		span("age", line(board.Since(p.Now, c.Since))),
 		g.If(!pressing && (len(c.Flags) > 0 || c.Next.Kind != ""), div("under", nextStep(c.Next), flags(c.Flags))),
 	)
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	g "maragu.dev/gomponents"
@@ -90,7 +89,7 @@ func (p *page) banners() g.Node {
 		}),
 		g.Map(p.Troubles, func(trouble query.Trouble) g.Node {
 			return banner(board.Warning, "Polling fails.", prose(trouble.Text),
-				with(ago(p.Now, trouble.Answered), func(when string) g.Node { return mutedNote(g.Textf("It last answered %s.", when)) }))
+				with(board.Ago(p.Now, trouble.Answered), func(when string) g.Node { return mutedNote(g.Textf("It last answered %s.", when)) }))
 		}),
 		g.If(p.stale(), banner(board.Warning, "Nothing is polling.", h.ID("stale"),
 			prose("The dashboard only shows the store: open the cockpit, or let `pablo install` set up the timer."))),
@@ -106,9 +105,8 @@ func (p *page) banners() g.Node {
 
 // stale reports whether there have been tasks to poll for a good while, and no poll.
 func (p *page) stale() bool {
-	const threeTimerPolls = 15 * time.Minute
-	long := func(since time.Time) bool { return p.Now.Sub(since) > max(threeTimerPolls, 3*p.PollInterval) }
-	return !p.Board.Unjudged && len(p.Troubles) == 0 && long(p.Polled) && slices.ContainsFunc(p.Board.Cards(), func(card board.Card) bool { return long(card.Created) })
+	_, stale := p.Stale(p.Board.Oldest())
+	return stale && !p.Board.Unjudged && len(p.Troubles) == 0
 }
 
 func notFound(err error) g.Node {

@@ -57,14 +57,14 @@ func (r runView) row() g.Node {
 		span("figure", line(r.took())),
 		span("figure", line(timeline.Tokens(r.Usage.Tokens))),
 		span("figure", line(timeline.Cost(r.Usage.Cost))),
-		span("age", line(age(r.now, r.Queued))),
+		span("age", line(board.Since(r.now, r.Queued))),
 		g.If(why != "", para("under muted", prose(timeline.Gist(why)))),
 	)
 }
 
 func (p *page) inboxBody() g.Node {
 	inbox := p.Inbox
-	header := headline("Inbox", para("facts", g.If(!inbox.Fetched.IsZero(), fact("fetched "+ago(p.Now, inbox.Fetched)))))
+	header := headline("Inbox", para("facts", g.If(!inbox.Fetched.IsZero(), fact("fetched "+board.Ago(p.Now, inbox.Fetched)))))
 	switch {
 	case len(inbox.Items) > 0:
 		return g.Group{header, div("panel", g.Map(inbox.Items, p.item)), para("aside", prose("`pablo start ISSUE` or `pablo adopt PR` makes a task of one."))}
@@ -78,7 +78,7 @@ func (p *page) inboxBody() g.Node {
 func (p *page) item(item task.InboxItem) g.Node {
 	row := func(url, key, title, status string, updated time.Time) g.Node {
 		return h.A(h.Class("row item"), keyed("item", item.Project, key, url), externalLink(url), span("key", line(p.qualified(item.Project, key))), span("title", p.titled(p.qualified(item.Project, key), title, item.Project)),
-			span("status", pill(board.Remark{Text: status})), span("age", line(age(p.Now, updated))))
+			span("status", pill(board.Remark{Text: status})), span("age", line(board.Since(p.Now, updated))))
 	}
 	switch issue, pull := item.Issue, item.Pull; {
 	case issue != nil:

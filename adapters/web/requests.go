@@ -17,7 +17,7 @@ func (p *page) requests() g.Node {
 		return nil
 	}
 	return g.Group{
-		div("panel", h.ID("requests"), h.Section(h.Class("lane"), h.H2(state("📬", "review requested")), h.Div(g.Map(requests, p.request)))),
+		div("panel", h.ID("requests"), h.Section(h.Class("lane"), h.H2(state(board.RequestsEmoji, board.RequestsName)), h.Div(g.Map(requests, p.request)))),
 		para("aside", prose(fmt.Sprintf("`pablo review %s%s` begins with the oldest.", requests[0].Project, requests[0].Pull.Ref))),
 	}
 }
@@ -28,5 +28,5 @@ func (p *page) request(request task.ReviewRequest) g.Node {
 		status = "draft from "
 	}
 	return h.A(h.Class("row item"), keyed("request", request.Project, pull.URL), externalLink(pull.URL), span("key", line(p.qualified(request.Project, pull.Ref.String()))), span("title", p.titled(p.qualified(request.Project, pull.Ref.String()), pull.Title, request.Project)),
-		span("status", pill(board.Remark{Text: status + pull.Author.String()})), span("age", line(age(p.Now, request.Since))))
+		span("status", pill(board.Remark{Text: status + pull.Author.String()})), span("age", line(board.Since(p.Now, request.Since))))
 }

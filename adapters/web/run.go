@@ -25,7 +25,7 @@ type runView struct {
 func viewsOf(runs []query.RunView, pr *task.PullRequest, now time.Time) []runView {
 	views := make([]runView, len(runs))
 	for i, run := range runs {
-		views[i] = runView{run, now, run.Name == task.CIAnalyst && pr != nil && run.Head != "" && run.Head != pr.Head}
+		views[i] = runView{run, now, timeline.Outdated(run.Run, pr)}
 	}
 	return views
 }
@@ -38,7 +38,7 @@ func (r runView) took() string { return timeline.Took(r.Duration(r.now)) }
 
 // since is when something began, and why.
 func since(now, then time.Time, cause task.Cause) g.Node {
-	return span("muted", line(ago(now, then)), g.If(cause.Why != "", g.Group{g.Text(": "), prose(cause.Why)}))
+	return span("muted", line(board.Ago(now, then)), g.If(cause.Why != "", g.Group{g.Text(": "), prose(cause.Why)}))
 }
 
 func usage(u task.Usage) g.Node {

@@ -53,7 +53,7 @@ func (t taskView) runs() g.Node {
 	for _, r := range slices.Backward(viewsOf(t.Runs, t.PR, t.now)) {
 		r.RunView = r.BesideQuestion()
 		panels = append(panels, h.Details(h.Class("panel"), r.id("run"), g.If(!reported && (r.Name != task.Setup || r.Status != task.RunDone), h.Open()),
-			h.Summary(h.H2(line(r.Name)), verdict(timeline.Status(r.Status)), span("facts", fact(ago(r.now, r.Queued)), fact(r.took()), usage(r.Usage))),
+			h.Summary(h.H2(line(r.Name)), verdict(timeline.Status(r.Status)), span("facts", fact(board.Ago(r.now, r.Queued)), fact(r.took()), usage(r.Usage))),
 			div("inside", r.outcome(), para("more", h.A(r.link(), g.Textf("Run %d and its log", r.ID)))),
 		))
 		reported = reported || r.Name != task.Setup && r.Report != ""
@@ -61,29 +61,18 @@ func (t taskView) runs() g.Node {
 	return panels
 }
 
-// historyEntry is a transition or a note.
-type historyEntry struct {
-	at   time.Time
-	move bool
-	what g.Node
-}
-
 func (t taskView) history() g.Node {
-	var moments []historyEntry
-	for _, move := range t.History {
-		moments = append(moments, historyEntry{move.At, true, g.Group{
-			h.P(g.If(move.From != "", g.Group{span("muted", line(move.From+" →")), space()}), h.B(line(move.To)), g.If(move.By == task.ByUser, mutedNote(g.Text("by you")))),
-			h.P(prose(move.Why)),
-		}})
-	}
-	for _, note := range t.Notes {
-		moments = append(moments, historyEntry{note.At, false, para("muted", prose(note.Text))})
-	}
-	slices.SortStableFunc(moments, func(a, b historyEntry) int { return a.at.Compare(b.at) })
 	// They are numbered from the oldest, so that each keeps its id as more are added.
-	items := indexed(moments, func(i int, m historyEntry) g.Node {
-		return h.Li(h.ID(fmt.Sprint("moment-", i+1)), g.If(m.move, h.Class("move")),
-			h.Time(h.DateTime(m.at.Format(time.RFC3339)), line(clock(t.now, m.at))), h.Div(m.what))
+	items := indexed(t.Moments(), func(i int, m query.Moment) g.Node {
+		what := para("muted", prose(m.Note))
+		if move := m.Move; move != nil {
+			what = g.Group{
+				h.P(g.If(move.From != "", g.Group{span("muted", line(move.From+" →")), space()}), h.B(line(move.To)), g.If(move.By == task.ByUser, mutedNote(g.Text("by you")))),
+				h.P(prose(move.Why)),
+			}
+		}
+		return h.Li(h.ID(fmt.Sprint("moment-", i+1)), g.If(m.Move != nil, h.Class("move")),
+			h.Time(h.DateTime(m.At.Format(time.RFC3339)), line(clock(t.now, m.At))), h.Div(what))
 	})
 	slices.Reverse(items)
 	return g.If(len(items) > 0, box("history", h.H2(g.Text("History")), h.Ol(h.Class("history"), items)))
@@ -139,28 +128,12 @@ func (t taskView) checks() g.Node {
 
 func (t taskView) reviews() g.Node {
 	var entries g.Group
-	for _, review := range slices.Backward(t.PR.Reviews) {
-		if review.State != task.ReviewPending && !review.Reply {
-			entries = append(entries, div("entry", mark(t.reviewTone(review)),
-				h.Span(line(review.Author.String()), mutedNote(line(english.Constant(review.State)))), span("muted", line(age(t.now, review.At)))))
-		}
+	for _, review := range slices.Backward(t.Verdicts()) {
+		entries = append(entries, div("entry", mark(review.Tone),
+			h.Span(line(review.Author.String()), mutedNote(line(english.Constant(review.State)))), span("muted", line(board.Since(t.now, review.At)))))
 	}
-	count := fmt.Sprintf("%d of %s", len(t.Reviews.Approvals), english.Count(t.Reviews.Needed, "approval"))
-	return box("reviews", h.H2(g.Text("Reviews "), g.If(t.HasOpenPR() && !t.PR.Draft && !t.Unjudged, fact(count))),
+	return box("reviews", h.H2(g.Text("Reviews "), g.If(t.HasOpenPR() && !t.PR.Draft && !t.Unjudged, fact(t.ApprovalWords()))),
 		either(len(entries) > 0, entries, para("muted", g.Text("None yet."))))
-}
-
-// reviewTone marks the reviews that count in this round, and those that sent the task back.
-func (t taskView) reviewTone(review task.Review) board.Tone {
-	same := func(other task.Review) bool { return other.ID == review.ID }
-	switch {
-	case slices.ContainsFunc(t.Reviews.Approvals, same):
-		return board.Good
-	case slices.ContainsFunc(t.Reviews.Feedback, same), review.State != task.ReviewApproved && slices.Contains(t.Cause.Reviews, review.ID):
-		return board.Bad
-	default:
-		return board.Quiet
-	}
 }
 
 func (t taskView) places() g.Node {
@@ -170,7 +143,7 @@ func (t taskView) places() g.Node {
 			return place("Issue", h.A(h.ID("to-issue"), externalLink(issue.URL), line(issue.Ref.Key)), mutedNote(line(issue.Status)))
 		}),
 		with(t.PR, func(pr *task.PullRequest) g.Node {
-			return place(pr.Ref.Words().Title, h.A(h.ID("to-pull"), externalLink(pr.URL), line(pr.Ref.String())), mutedNote(either(pr.Draft && t.HasOpenPR(), g.Text("draft"), line(pr.State))))
+			return place(pr.Ref.Words().Title, h.A(h.ID("to-pull"), externalLink(pr.URL), line(pr.Ref.String())), mutedNote(line(board.PullStatus(pr.PullSummary))))
 		}),
 		place("Branch", copyable("branch", string(t.Branch)), mutedNote(line("onto "+t.Base))),
 		g.If(t.HasWorktree, place("Worktree", copyable("worktree", t.Worktree))),

@@ -49,7 +49,7 @@ func (t taskView) thread(thread task.ThreadView) g.Node {
 		h.Summary(h.B(line(name)), pill(standing), g.If(thread.Outdated, pill(board.Remark{Text: "outdated"})), span("muted id", line(thread.Short))),
 		g.If(thread.Code != "", div("markdown", g.Raw(markdown(text.Fenced("diff", thread.Code))))),
 		g.Map(thread.Comments, func(comment task.Comment) g.Node {
-			return div("comment", para("facts", h.B(line(comment.Author.String())), fact(ago(t.now, comment.At))),
+			return div("comment", para("facts", h.B(line(comment.Author.String())), fact(board.Ago(t.now, comment.At))),
 				div("markdown", g.Raw(markdown(withSuggestion(thread.Thread, comment)))))
 		}),
 		with(thread.Draft, func(draft *task.DraftComment) g.Node {

@@ -9,7 +9,6 @@ import (
 	"pablo/core/engine"
 	"pablo/core/query"
 	"pablo/core/task"
-	"pablo/tui/listing"
 )
 
 type statusJSON struct {
@@ -71,6 +70,6 @@ func newStatusJSON(s query.Status) statusJSON {
 		Runs: len(s.Active), Paused: s.Pause != nil, CostToday: s.SpentToday, Polled: timeJSON(s.Polled),
 		Troubles: list(s.Troubles, func(trouble query.Trouble) string { return trouble.Text }), Notices: list(s.Notices, same),
 	}
-	_, j.Stale = listing.Stale(s.Conditions, s.Oldest)
+	_, j.Stale = s.Stale(s.Oldest)
 	return j
 }

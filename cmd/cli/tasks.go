@@ -11,7 +11,6 @@ import (
 	"pablo/core/engine"
 	"pablo/core/query"
 	"pablo/core/task"
-	"pablo/tui/listing"
 )
 
 type tasksOptions struct{ all, mine, json bool }
@@ -65,7 +64,7 @@ func (a *app) warnIfStale(snapshot query.Snapshot) {
 	for _, trouble := range snapshot.Troubles {
 		a.warn([]string{"the last poll failed: " + trouble.Text})
 	}
-	if age, stale := listing.Stale(snapshot.Conditions, snapshot.Board.Oldest()); stale && len(snapshot.Troubles) == 0 {
+	if age, stale := snapshot.Stale(snapshot.Board.Oldest()); stale && len(snapshot.Troubles) == 0 {
 		a.warn([]string{"this may be out of date (" + age + "); `pablo --once` polls now, and `pablo install` every five minutes"})
 	}
 }

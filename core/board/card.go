@@ -2,10 +2,8 @@
 package board
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"pablo/core/english"
 	"pablo/core/lifecycle"
@@ -119,7 +117,7 @@ func (c Card) Status() Remark {
 	case c.Unsent.Drafts > 0 && c.Open() && c.Parked == nil && (len(c.Flags) == 0 || c.Flags[0].Kind == task.FlagUnanswered):
 		return Remark{english.Count(c.Unsent.Drafts, "draft") + " to send", Good}
 	case len(c.Flags) > 0:
-		return c.flagRemark()
+		return c.flagRemark(c.Flags[0])
 	case c.Session != nil && c.Session.Working:
 		return Remark{string(c.Session.Harness) + " working", Busy}
 	case c.Session != nil:
@@ -184,63 +182,4 @@ func (c Card) reportRemark() Remark {
 func (c Card) workedOnHead() bool {
 	analysts := []task.Agent{task.TaskAnalyst, task.CIAnalyst, task.PRFeedback, task.TaskFeedback}
 	return c.PR != nil && c.LastRun.Head == c.PR.Head && !slices.Contains(analysts, c.LastRun.Name)
-}
-
-func (c Card) flagRemark() Remark {
-	switch flag := c.Flags[0]; flag.Kind {
-	case task.FlagEffectFailed:
-		return Remark{"action failed", Bad}
-	case task.FlagRunFailed:
-		return Remark{"run failed", Bad}
-	case task.FlagConflict:
-		return Remark{"conflicts", Bad}
-	case task.FlagQAFailed:
-		return Remark{"QA failed", Bad}
-	case task.FlagQuestion:
-		return Remark{"has a question", Warning}
-	case task.FlagConsent:
-		return Remark{"needs consent", Warning}
-	case task.FlagHeld, task.FlagSession:
-		return Remark{"held for you", Warning}
-	case task.FlagWorkKept:
-		return Remark{"work kept", Warning}
-	case task.FlagPullClosed:
-		return Remark{"closed unmerged", Warning}
-	case task.FlagCIStuck:
-		return Remark{"CI stuck", Warning}
-	case task.FlagNoReview:
-		return Remark{"review overdue", Warning}
-	case task.FlagLateFeedback:
-		return Remark{"new feedback", Warning}
-	case task.FlagNewCommits:
-		return Remark{"new commits", Warning}
-	case task.FlagUnanswered:
-		return Remark{"needs an answer", Warning}
-	case task.FlagMergeBlocked:
-		return Remark{cmp.Or(blockerWords(c.blockerOf(flag)), "cannot merge"), Warning}
-	case task.FlagEjected:
-		return Remark{"out of the queue", Bad}
-	case task.FlagUnknownState:
-		return Remark{"unknown state", Warning}
-	case task.FlagReadyToMerge:
-		return Remark{"ready to merge", Good}
-	}
-	return Remark{string(c.Flags[0].Kind), Warning}
-}
-
-// Age is a duration in at most four characters: "8s", "25m", "5h", "3d".
-func Age(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(0, d/time.Second))
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < 2*day:
-		return fmt.Sprintf("%dh", d/time.Hour)
-	case d < 365*day:
-		return fmt.Sprintf("%dd", d/day)
-	default:
-		return fmt.Sprintf("%dy", d/(365*day))
-	}
 }

@@ -318,7 +318,7 @@ func (c triage) answer() Next {
 }
 
 func (c triage) forCI() Next {
-	cancelled := slices.DeleteFunc(slices.Clone(c.Checks.Unfinished), func(check task.Check) bool { return check.State != task.CheckCancelled })
+	cancelled := c.Cancelled()
 	switch {
 	case c.onlyFlakes():
 		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run the flaky "+lifecycle.NameChecks(c.Checks.Failed))

@@ -1,6 +1,9 @@
 package board
 
 import (
+	"fmt"
+	"slices"
+
 	"pablo/core/english"
 	"pablo/core/task"
 )
@@ -23,3 +26,49 @@ func (c Card) reviewRemark() Remark {
 		return Remark{"for " + c.PR.Author.String(), Quiet}
 	}
 }
+
+// Verdict is somebody's review of the pull request.
+type Verdict struct {
+	task.Review
+	// Tone is Good for an approval that counts in this round, Bad for what counts against it or sent the task back, and else Quiet.
+	Tone Tone
+}
+
+// Verdicts lists the reviews that were submitted, oldest first.
+func (c Card) Verdicts() (verdicts []Verdict) {
+	if c.PR == nil {
+		return nil
+	}
+	for _, review := range c.PR.Reviews {
+		tone, same := Quiet, func(other task.Review) bool { return other.ID == review.ID }
+		switch {
+		case review.State == task.ReviewPending, review.Reply:
+			continue
+		case slices.ContainsFunc(c.Reviews.Approvals, same):
+			tone = Good
+		case slices.ContainsFunc(c.Reviews.Feedback, same), review.State != task.ReviewApproved && slices.Contains(c.Cause.Reviews, review.ID):
+			tone = Bad
+		}
+		verdicts = append(verdicts, Verdict{review, tone})
+	}
+	return verdicts
+}
+
+// ApprovalWords is "1 of 2 approvals".
+func (c Card) ApprovalWords() string {
+	return fmt.Sprintf("%d of %s", len(c.Reviews.Approvals), english.Count(c.Reviews.Needed, "approval"))
+}
+
+// PullStatus is a pull request's state, or "draft".
+func PullStatus(pull task.PullSummary) string {
+	if pull.Draft && pull.State == task.PullOpen {
+		return "draft"
+	}
+	return string(pull.State)
+}
+
+// The heading of the requests for review that have no task yet.
+const (
+	RequestsName  = "review requested"
+	RequestsEmoji = "📬"
+)

@@ -159,3 +159,9 @@ func LooksLikeURL(s string) bool {
 	host, _, hasPath := strings.Cut(s, "/")
 	return !strings.ContainsAny(s, " \n") && (strings.Contains(s, "://") || hasPath && strings.HasSuffix(host, ".com"))
 }
+
+// LooksLikePull goes by the part of the address that each forge has before the number.
+func LooksLikePull(s string) bool {
+	isURL := (strings.HasPrefix(s, "https://") || strings.HasPrefix(s, "http://")) && len(strings.Fields(s)) == 1
+	return isURL && (strings.Contains(s, "/pull/") || strings.Contains(s, "/pulls/") || strings.Contains(s, "/merge_requests/"))
+}

@@ -75,3 +75,8 @@ func Cost(usd task.USD) string {
 		return fmt.Sprintf("$%.2f", usd)
 	}
 }
+
+// Outdated reports whether a run is a diagnosis of CI on an earlier commit than the pull request's head.
+func Outdated(run task.Run, pr *task.PullRequest) bool {
+	return run.Name == task.CIAnalyst && pr != nil && run.Head != "" && run.Head != pr.Head
+}

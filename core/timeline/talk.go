@@ -5,6 +5,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/english"
+	"pablo/core/runs"
 	"pablo/core/task"
 )
 
@@ -36,4 +37,24 @@ func Steps(run task.Run) string {
 		return ""
 	}
 	return english.Count(run.Usage.Steps, "step")
+}
+
+// WhatFollows says what a message will do.
+func WhatFollows(run task.Run) string {
+	writes := len(run.Phases) > 0 || run.Flow != nil || run.Name == task.Resolver
+	switch {
+	case run.ID == 0:
+		return "It goes to the latest agent, in its own session."
+	case run.Status == task.RunQueued:
+		return "It reads this when it starts."
+	case run.Status == task.RunRunning:
+		return "It is working, and reads this after its current step or turn."
+	case run.Status == task.RunHeld:
+		return "It is held, and reads this as it goes on."
+	case runs.Unfinished(run):
+		return "It goes on where it stopped, in the same session."
+	case writes:
+		return "It makes another pass in the same session, with the same scope and gates."
+	}
+	return "It answers in the same session, and changes nothing."
 }

@@ -62,17 +62,6 @@ func (p Printer) review(card board.Card) string {
 	return p.section("Your review", p.in(p.theme.Muted, "of "+card.Reviewing.Seen.Short()), lines)
 }
 
-func reviewSteps(card board.Card) []step {
-	if card.State == task.Reviewed {
-		return []step{{"pablo close %d", "stop following it"}}
-	}
-	return []step{
-		{`cd "$(pablo path %d)"`, "read it"},
-		{"pablo reply %d --at FILE:LINE", "draft a comment"},
-		{"pablo send %d --approve", "send your review; or --request-changes, or --comment"},
-	}
-}
-
 // reviewPlan ends what a reviewer's send would do.
 func (p Printer) reviewPlan(plan send.Plan) string {
 	review := plan.Review

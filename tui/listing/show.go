@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"pablo/core/board"
 	"pablo/core/english"
@@ -79,10 +78,7 @@ func (p Printer) places(card board.Card) []string {
 		field("issue", p.in(p.theme.Link, issue.URL), issue.Status)
 	}
 	if pr := card.PR; pr != nil {
-		state := string(pr.State)
-		if pr.Draft && pr.State == task.PullOpen {
-			state = "draft"
-		}
+		state := board.PullStatus(pr.PullSummary)
 		if card.OnlyWatched() {
 			state += ", by " + pr.Author.String()
 		}
@@ -161,26 +157,16 @@ func (p Printer) reviewsSummary(card board.Card) string {
 	if !card.HasOpenPR() || card.PR.Draft {
 		return ""
 	}
-	return p.in(p.theme.Muted, fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), english.Count(card.Reviews.Needed, "approval")))
+	return p.in(p.theme.Muted, card.ApprovalWords())
 }
 
-// reviews marks those that count in this round, and those that sent the task back. The others are muted.
-func (p Printer) reviews(card board.Card) []string {
-	if card.PR == nil {
-		return nil
-	}
-	var lines []string
-	for _, review := range card.PR.Reviews {
-		same := func(other task.Review) bool { return other.ID == review.ID }
+// reviews mutes those that do not count.
+func (p Printer) reviews(card board.Card) (lines []string) {
+	for _, review := range card.Verdicts() {
 		what := review.Author.String() + " " + english.Constant(review.State)
-		line := p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+whyNotCounted(review, card.PR.Author))
-		switch {
-		case review.State == task.ReviewPending, review.Reply:
-			continue
-		case slices.ContainsFunc(card.Reviews.Approvals, same):
-			line = p.verdict(board.Remark{Text: what, Tone: board.Good})
-		case slices.ContainsFunc(card.Reviews.Feedback, same), review.State != task.ReviewApproved && slices.Contains(card.Cause.Reviews, review.ID):
-			line = p.verdict(board.Remark{Text: what, Tone: board.Bad})
+		line := p.verdict(board.Remark{Text: what, Tone: review.Tone})
+		if review.Tone == board.Quiet {
+			line = p.in(p.theme.Muted, p.theme.Glyphs.Separator+" "+what+whyNotCounted(review.Review, card.PR.Author))
 		}
 		lines = append(lines, p.hanging(gap, spaced(line, p.in(p.theme.Muted, p.ago(review.At))))...)
 	}
@@ -200,37 +186,28 @@ func whyNotCounted(review task.Review, author task.Account) string {
 	return ""
 }
 
-func (p Printer) history(d query.Detail) []string {
-	type entry struct {
-		at   time.Time
-		text string
-	}
-	var entries []entry
-	for _, move := range d.History {
-		by := ""
-		if move.By == task.ByUser {
-			by = p.theme.Muted.Render("(you)")
-		}
-		entries = append(entries, entry{move.At, spaced(p.move(move, p.in(p.theme.Strong, string(move.To))), p.line(move.Why), by)})
-	}
-	for _, note := range d.Notes {
-		entries = append(entries, entry{note.At, p.in(p.theme.Muted, note.Text)})
-	}
-	slices.SortStableFunc(entries, func(x, y entry) int { return x.at.Compare(y.at) })
-	layout := "Jan _2 15:04"
-	if len(entries) > 0 && entries[0].at.In(p.now.Location()).Year() != p.now.Year() {
+func (p Printer) history(d query.Detail) (lines []string) {
+	moments, layout := d.Moments(), "Jan _2 15:04"
+	if len(moments) > 0 && moments[0].At.In(p.now.Location()).Year() != p.now.Year() {
 		layout = "2006 " + layout
 	}
-	var lines []string
-	for _, e := range entries {
-		lines = append(lines, p.hanging(gap+p.theme.Muted.Render(e.at.In(p.now.Location()).Format(layout))+gap, e.text)...)
+	for _, m := range moments {
+		what := p.in(p.theme.Muted, m.Note)
+		if move := m.Move; move != nil {
+			by := ""
+			if move.By == task.ByUser {
+				by = p.theme.Muted.Render("(you)")
+			}
+			what = spaced(p.move(*move, p.in(p.theme.Strong, string(move.To))), p.line(move.Why), by)
+		}
+		lines = append(lines, p.hanging(gap+p.theme.Muted.Render(m.At.In(p.now.Location()).Format(layout))+gap, what)...)
 	}
 	return lines
 }
 
 func (p Printer) runSummary(run query.RunView, pr *task.PullRequest) string {
 	var outdated, used string
-	if run.Name == task.CIAnalyst && pr != nil && run.Head != "" && run.Head != pr.Head {
+	if timeline.Outdated(run.Run, pr) {
 		outdated = p.in(p.theme.Warning, fmt.Sprintf("outdated: about %s, and the head is now %s", run.Head.Short(), pr.Head.Short()))
 	}
 	if run.Usage.Tokens > 0 {
@@ -263,6 +240,22 @@ func (p Printer) report(source string) []string {
 func indented(indent string, lines []string) []string {
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(indent+line, " ")
+	}
+	return lines
+}
+
+// next is for a person. A pipe may lead to an agent, which is not to be prompted to act.
+func (p Printer) next(d query.Detail) []string {
+	if p.piped() {
+		return nil
+	}
+	steps, widest := d.Suggestions(), 0
+	for _, s := range steps {
+		widest = max(widest, len(s.Command))
+	}
+	var lines []string
+	for _, s := range steps {
+		lines = append(lines, p.hanging(gap+cells.Fit(p.in(p.theme.Accent, s.Command), widest, "")+gap, p.in(p.theme.Muted, s.Purpose))...)
 	}
 	return lines
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"pablo/core/board"
 	"pablo/core/english"
@@ -15,8 +14,6 @@ import (
 
 const (
 	mostNamed = 3
-	// staleAfter is three of the timer's polls.
-	staleAfter = 15 * time.Minute
 	// harmless are the characters that mean nothing to tmux or in a prompt. In a name, a # is before a digit.
 	harmless = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_:.#!"
 )
@@ -82,7 +79,7 @@ func (p Printer) named(cards []board.Brief, most int) string {
 
 func (p Printer) staleness(s query.Status) string {
 	s.Now = p.now
-	switch lastPoll, stale := Stale(s.Conditions, s.Oldest); {
+	switch lastPoll, stale := s.Stale(s.Oldest); {
 	case s.SuspendedPoller != 0:
 		return p.dotted(fmt.Sprintf("poll suspended in process %d", s.SuspendedPoller), lastPoll)
 	case len(s.Troubles) > 0:
@@ -91,20 +88,5 @@ func (p Printer) staleness(s query.Status) string {
 		return "stale, " + lastPoll
 	default:
 		return lastPoll
-	}
-}
-
-// Stale reports whether polling seems to have stopped, and if so says since when. oldest is when the oldest task was made.
-func Stale(s query.Conditions, oldest time.Time) (lastPoll string, stale bool) {
-	limit := max(staleAfter, 3*s.PollInterval)
-	switch {
-	case oldest.IsZero() || s.Now.Sub(oldest) <= limit:
-		return "", false
-	case s.Polled.IsZero():
-		return "never polled", true
-	case s.Now.Sub(s.Polled) > limit:
-		return "polled " + board.Age(s.Now.Sub(s.Polled)) + " ago", true
-	default:
-		return "", false
 	}
 }

@@ -87,7 +87,7 @@ func (p Printer) flags(card board.Card, indent, above string) []string {
 		if flag.Text == card.Status().Text && strings.Contains(above, flag.Text) {
 			continue
 		}
-		style := p.theme.Tone(board.Card{Flags: []task.Flag{flag}}.Status().Tone)
+		style := p.theme.Tone(board.FlagTone(flag))
 		lines = append(lines, p.hanging(indent+style.Render(p.theme.Glyphs.Flag)+" ", p.in(style, flag.Text))...)
 	}
 	return lines

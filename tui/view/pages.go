@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"pablo/core/board"
 	"pablo/core/english"
@@ -27,7 +26,7 @@ func (p Painter) Status(card board.Card, news string) Body {
 		if boxed && (flag.Kind == task.FlagMergeBlocked || flag.Kind == task.FlagReadyToMerge) {
 			continue
 		}
-		tone := board.Card{Flags: []task.Flag{flag}}.Status().Tone
+		tone := board.FlagTone(flag)
 		bodies = append(bodies, hanging(p.tones[tone].on(p.glyphs.Flag)+" ", p.text(p.tones[tone], flag.Text)))
 	}
 	bodies = append(bodies, p.openSession(card.Session))
@@ -59,8 +58,7 @@ func (p Painter) Report(detail query.Detail, launchKey string) Body {
 		if run.Name == task.Setup && !run.Status.Active() || len(bodies) > 0 && run.Report == "" {
 			continue
 		}
-		outdated := detail.Outdated && detail.LastRun != nil && detail.LastRun.ID == run.ID ||
-			run.Name == task.CIAnalyst && run.Head != "" && detail.PR != nil && run.Head != detail.PR.Head
+		outdated := detail.Outdated && detail.LastRun != nil && detail.LastRun.ID == run.ID || timeline.Outdated(run.Run, detail.PR)
 		warning := fmt.Sprintf("outdated: this is about %s, not the latest commit", run.Head.Short())
 		stale := hanging(p.mark(board.Warning)+" ", wrapped(p.dotted(p.tones[board.Warning].on(p.line(warning)), p.hint(Hint{launchKey, "run it again"}))))
 		bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.markdown(run.BesideQuestion().Report))
@@ -145,7 +143,7 @@ func (p Painter) Reviews(card board.Card) Body {
 	if card.PR == nil {
 		return p.Aside("No " + card.Words().Pull + " yet, so no reviews.")
 	}
-	summary := fmt.Sprintf("%d of %s", len(card.Reviews.Approvals), english.Count(card.Reviews.Needed, "approval"))
+	summary := card.ApprovalWords()
 	switch {
 	case card.Unjudged:
 		summary = "Reviews are counted once the configuration can be read."
@@ -209,26 +207,19 @@ func (p Painter) IssueText(issue task.IssueText) Body {
 
 // History is the task's transitions and notes, the latest first.
 func (p Painter) History(detail query.Detail) Body {
-	type moment struct {
-		at   time.Time
-		body Body
-	}
-	var moments []moment
-	for _, t := range detail.History {
-		move := p.strong.on(p.line(string(t.To)))
-		if t.From != "" {
-			move = p.note(string(t.From)+" "+p.glyphs.Arrow) + " " + move
-		}
-		moments = append(moments, moment{t.At, tight(wrapped(p.dotted(move, p.note(string(t.By)))), p.Prose(t.Why))})
-	}
-	for _, note := range detail.Notes {
-		moments = append(moments, moment{note.At, p.Aside(note.Text)})
-	}
-	slices.SortStableFunc(moments, func(a, b moment) int { return a.at.Compare(b.at) })
 	var bodies []Body
+	moments := detail.Moments()
 	for _, m := range slices.Backward(moments) {
-		when := cells.FitRight(p.Clock(m.at), max(len(p.Clock(m.at)), len(p.Clock(moments[0].at))), "")
-		bodies = append(bodies, hanging(p.muted.on(when)+"  ", m.body))
+		body := p.Aside(m.Note)
+		if t := m.Move; t != nil {
+			move := p.strong.on(p.line(string(t.To)))
+			if t.From != "" {
+				move = p.note(string(t.From)+" "+p.glyphs.Arrow) + " " + move
+			}
+			body = tight(wrapped(p.dotted(move, p.note(string(t.By)))), p.Prose(t.Why))
+		}
+		when := cells.FitRight(p.Clock(m.At), max(len(p.Clock(m.At)), len(p.Clock(moments[0].At))), "")
+		bodies = append(bodies, hanging(p.muted.on(when)+"  ", body))
 	}
 	return tight(bodies...)
 }

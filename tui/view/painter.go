@@ -118,28 +118,9 @@ func (p Painter) note(s string) string { return p.muted.on(p.line(s)) }
 
 func (p Painter) mark(tone board.Tone) string { return p.tones[tone].on(p.theme.Mark(tone)) }
 
-// age counts no seconds, which would be wrong a moment after they were drawn.
-func (p Painter) age(since time.Time) string {
-	switch d := p.Now.Sub(since); {
-	case since.IsZero():
-		return ""
-	case d < time.Minute:
-		return "now"
-	default:
-		return board.Age(d)
-	}
-}
+func (p Painter) age(since time.Time) string { return board.Since(p.Now, since) }
 
-func (p Painter) ago(since time.Time) string {
-	switch age := p.age(since); age {
-	case "":
-		return ""
-	case "now":
-		return "just now"
-	default:
-		return age + " ago"
-	}
-}
+func (p Painter) ago(since time.Time) string { return board.Ago(p.Now, since) }
 
 // Clock is a time of day, with its date unless that is today's.
 func (p Painter) Clock(t time.Time) string {

@@ -34,7 +34,7 @@ type Pane struct {
 func (p Painter) TaskPane(card board.Card, key string) Pane {
 	state, pull := p.emoji(card.StateName, card.Emoji)+p.plain.on(p.line(card.StateName)), ""
 	if card.PR != nil {
-		pull = p.note(pullStatus(card.PR.PullSummary) + " as " + card.PR.Ref.String())
+		pull = p.note(board.PullStatus(card.PR.PullSummary) + " as " + card.PR.Ref.String())
 	}
 	pane := Pane{label: p.line(card.Name), title: p.line(card.Title), facts: p.dotted(state, pull, p.note(string(card.Project)), p.note(string(card.Branch)), p.note(card.Stack.String()))}
 	if next := card.Next; next.Kind != "" {

@@ -20,7 +20,7 @@ func (p Painter) RequestRow(request task.ReviewRequest, key string, several bool
 // RequestPane begins the pane of a request.
 func (p Painter) RequestPane(request task.ReviewRequest, name string) Pane {
 	pull := request.Pull
-	return Pane{label: p.line(name), title: p.line(pull.Title), facts: p.dotted(p.note(pullStatus(pull)), p.note(string(request.Project)), p.note(string(pull.Branch)))}
+	return Pane{label: p.line(name), title: p.line(pull.Title), facts: p.dotted(p.note(board.PullStatus(pull)), p.note(string(request.Project)), p.note(string(pull.Branch)))}
 }
 
 // Request says who waits, and what beginning the review would do.

@@ -83,18 +83,11 @@ func InboxColumns() []Column {
 // InboxRow is an issue or a pull request on one line. named adds its project.
 func (p Painter) InboxRow(item task.InboxItem, named bool) Row {
 	if pull := item.Pull; pull != nil {
-		return Row{Label: p.line(item.Project.Qualify(pull.Ref.String(), named)), Title: p.line(pull.Title), cells: []string{"", p.note(pullStatus(*pull)), p.note(p.age(pull.Updated))}}
+		return Row{Label: p.line(item.Project.Qualify(pull.Ref.String(), named)), Title: p.line(pull.Title), cells: []string{"", p.note(board.PullStatus(*pull)), p.note(p.age(pull.Updated))}}
 	}
 	issue := item.Issue
 	name := item.Project.Qualify(string(issue.Ref.Key), named)
 	return Row{Label: p.line(name), Title: p.line(issue.Title), cells: []string{p.project(item.Project, named && name == string(issue.Ref.Key)), p.note(issue.Status), p.note(p.age(issue.Updated))}}
-}
-
-func pullStatus(pull task.PullSummary) string {
-	if pull.Draft && pull.State == task.PullOpen {
-		return "draft"
-	}
-	return string(pull.State)
 }
 
 // RunColumns are agent, status, duration, tokens, cost and age.
@@ -114,8 +107,6 @@ func (p Painter) RunRow(run query.RunView) Row {
 }
 
 func (p Painter) runStatus(status task.RunStatus) string {
-	tone := map[task.RunStatus]board.Tone{
-		task.RunRunning: board.Busy, task.RunDone: board.Good, task.RunFailed: board.Bad, task.RunStopped: board.Warning, task.RunInterrupted: board.Warning,
-	}[status]
+	tone := timeline.Status(status).Tone
 	return p.mark(tone) + " " + p.tones[tone].on(p.line(string(status)))
 }
