@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 
 	"pablo/core/english"
 	"pablo/core/lists"
@@ -15,19 +16,19 @@ func (s *Step) SeePush(old, pushed task.SHA) {
 	if t.PR == nil {
 		return
 	}
-	t.CI.Superseded = lists.Filter(lists.Union(s.replacedHeads(), old, t.PR.Head), func(sha task.SHA) bool { return sha != pushed })
+	s.supersede(pushed, old, t.PR.Head)
 	pr := *t.PR
 	pr.Mergeability, pr.Fingerprint = task.MergeUnknown, ""
 	t.PR, t.CI.Verdict = &pr, task.Unknown
 }
 
-// replacedHeads are those that a lagging forge may still show. An undo goes back to the head that it showed before,
-// so seeing that does not prove that it is past the undone one.
-func (s *Step) replacedHeads() []task.SHA {
-	if last := s.task.Sync.Last; last != nil && last.Undone && last.Pushed {
-		return lists.Union(s.task.CI.Superseded, last.From)
+// supersede lists the heads that a lagging forge may still show after a push.
+func (s *Step) supersede(pushed task.SHA, earlier ...task.SHA) {
+	watch := &s.task.CI
+	if slices.Contains(watch.Superseded, pushed) {
+		watch.WentBack = s.Now
 	}
-	return s.task.CI.Superseded
+	watch.Superseded = lists.Filter(lists.Union(watch.Superseded, earlier...), func(sha task.SHA) bool { return sha != pushed })
 }
 
 // seeBranch notices what a fresh observation of the pull request means for earlier questions, alerts and conflicts.

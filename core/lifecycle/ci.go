@@ -13,6 +13,9 @@ import (
 // requiredCheckWait is how long a required check that has not reported holds green back. Some never report on a draft.
 const requiredCheckWait = 10 * time.Minute
 
+// longestLag is how long a forge is taken to need, at most, to show a push.
+const longestLag = 5 * time.Minute
+
 // Checks are one commit's checks, sorted by what they mean. Superseded re-runs are gone.
 type Checks struct {
 	Failed, Unfinished, Passed, Ignored []task.Check
@@ -133,8 +136,8 @@ func (s *Step) judgeCI() {
 	if watch.Head != head {
 		watch.Head, watch.FirstSeen, watch.PendingSince = head, s.Now, time.Time{}
 	}
-	if !s.showsOldHead() {
-		watch.Superseded = nil
+	if !s.showsOldHead() && earliest(s.asked, s.Now).Sub(watch.WentBack) > longestLag {
+		watch.Superseded, watch.WentBack = nil, time.Time{}
 	}
 	if len(watch.Reruns) > 0 && !s.hidden(task.PartChecks) {
 		watch.Reruns = lists.Map(s.waitingReruns(), checkID)

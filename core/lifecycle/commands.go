@@ -85,8 +85,7 @@ func (s *Step) HandOver(h Handover) {
 	t := &s.task
 	repeated := t.State == task.Draft && t.PR != nil && t.PR.Ref.Is(h.PR.Ref) && t.PR.Head == h.Pushed && t.Held == h.Hold
 	s.OwnPull(h.PR)
-	earlier := lists.Union(s.replacedHeads(), append(slices.Clip(h.Before), h.PR.Head, t.PR.Head)...)
-	t.CI.Superseded = lists.Filter(earlier, func(sha task.SHA) bool { return sha != h.Pushed })
+	s.supersede(h.Pushed, append(slices.Clip(h.Before), h.PR.Head, t.PR.Head)...)
 	t.CI.Verdict, t.Held = task.Unknown, h.Hold
 	t.Local, t.Unsent.Pushed = task.Local{Parent: t.Local.Parent}, ""
 	if repeated && t.PR.Draft {

@@ -138,6 +138,8 @@ type CIWatch struct {
 	PendingSince time.Time `json:"pending_since,omitzero"`
 	// Superseded are heads from before the last handover, which a lagging forge may still report.
 	Superseded []SHA `json:"superseded,omitempty"`
+	// WentBack is when one of them was pushed again, as by an undo. For a while, a reply that shows it may be from before the others.
+	WentBack time.Time `json:"went_back,omitzero"`
 	// Reruns are the ids of the checks to run again once their workflow run has ended.
 	Reruns []int64 `json:"reruns,omitempty"`
 	// Failures are what is known about the checks that fail now.

@@ -8,31 +8,51 @@ import (
 	"pablo/core/task"
 )
 
-func TestAnUndoneHeadThatTheForgeShowsLateIsNotJudged(t *testing.T) {
+func TestAnUndoneHeadIsJudgedOnlyOnceTheForgeHasHadTimeToPassIt(t *testing.T) {
 	t.Parallel()
-	scene(t, func(w *world) {
-		w.handOverFirstTask()
-		pr := w.pulls[0]
-		pr.Branch = "lagging" // so that it follows no push
-		rebase := func() task.SHA {
-			w.advanceTrunk()
-			w.syncAs(command.SyncRequest{Task: 1, Apply: true})
-			w.drain()
-			return w.model.tasks[0].stored.Sync.Last.To
-		}
-		undone := rebase()
-		w.undoSync(1)
-		w.drain()
-		w.pollAndWait()
-		rebase()
-		pr.Branch, pr.Head = w.model.tasks[0].stored.Branch, undone
-		w.touch(pr)
-		for range 2 {
-			w.pollAndWait()
-			w.now = w.now.Add(settleTime)
-		}
-		w.expectState(task.Draft)
-	})
+	for name, c := range map[string]struct {
+		rebasedAgain bool
+		later        time.Duration
+		want         task.State
+	}{
+		"shown late":                     {want: task.Draft},
+		"shown late, after another push": {rebasedAgain: true, want: task.Draft},
+		"pushed again by hand":           {later: time.Hour, want: task.WaitingReview},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scene(t, func(w *world) {
+				w.handOverFirstTask()
+				pr, first := w.pulls[0], w.model.tasks[0]
+				pr.Branch = "lagging" // so that it follows no push
+				rebase := func() task.SHA {
+					w.advanceTrunk()
+					w.syncAs(command.SyncRequest{Task: 1, Apply: true})
+					w.drain()
+					return first.stored.Sync.Last.To
+				}
+				undone := rebase()
+				w.undoSync(1)
+				w.drain()
+				w.addCheck(pr.Head, "unit", task.CheckQueued)
+				w.now = w.now.Add(c.later)
+				w.pollAndWait()
+				if c.rebasedAgain {
+					rebase()
+				}
+				if c.later > 0 {
+					w.push(first.stored.Branch, undone)
+					first.superseded = nil
+				}
+				pr.Branch, pr.Head = first.stored.Branch, undone
+				w.touch(pr)
+				for range 2 {
+					w.pollAndWait()
+					w.now = w.now.Add(settleTime)
+				}
+				w.expectState(c.want)
+			})
+		})
+	}
 }
 
 func TestAConflictWhoseResolutionWasUndoneWaitsForTheUser(t *testing.T) {
