@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/cilog"
 	"pablo/core/lifecycle"
 	"pablo/tui/keymap"
+	"pablo/tui/search"
 	"pablo/tui/view"
 )
 
@@ -25,7 +25,7 @@ type checkLog struct {
 
 	search  field
 	typing  bool
-	matches []view.LogPlace
+	matches search.Matches[view.LogPlace]
 	// match is the position of the one that was shown last.
 	match int
 }
@@ -96,19 +96,18 @@ func (m *model) pressInLog(key tea.KeyMsg) tea.Cmd {
 	if l.typing {
 		return m.pressInSearch(key)
 	}
-	is := func(action string) bool { return !key.Paste && slices.Contains(m.keys.Actions(name), action) }
-	page := max(1, m.frame.Pane.Shown/2)
-	for action, by := range map[string]int{"down": 1, "up": -1, "top": -farthest, "bottom": farthest} {
-		if is(action) {
-			l.Move(by)
-			return nil
-		}
+	is := func(action string) bool { return slices.Contains(m.keys.Actions(name), action) }
+	steps, scroll := m.movement(key, m.frame.Pane.Shown)
+	switch {
+	case key.Paste:
+		return nil
+	case steps != 0:
+		l.Move(steps)
+		return nil
 	}
 	switch m.toast = nil; {
-	case is("scroll-down"):
-		l.Scroll(page)
-	case is("scroll-up"):
-		l.Scroll(-page)
+	case scroll != 0:
+		l.Scroll(scroll)
 	case is("open"):
 		l.Fold(!l.Open[l.Place(l.Cursor).Step])
 	case is("right"), is("left"):
@@ -160,11 +159,11 @@ func (m *model) pressInSearch(key tea.KeyMsg) tea.Cmd {
 		l.clearSearch()
 	case !submits(key):
 		l.search.edit(key)
-		l.Sought = l.search.String()
+		l.Sought = search.AnyCase(l.search.String())
 	case l.Sought == "":
 		l.clearSearch()
 	default:
-		l.typing, l.matches = false, l.find(strings.ToLower(l.Sought))
+		l.typing, l.matches = false, l.find()
 		if len(l.matches) == 0 {
 			return m.refuse("The log does not have that")
 		}
@@ -174,13 +173,13 @@ func (m *model) pressInSearch(key tea.KeyMsg) tea.Cmd {
 }
 
 // find looks into folded steps too.
-func (l *checkLog) find(lower string) (matches []view.LogPlace) {
+func (l *checkLog) find() (matches []view.LogPlace) {
 	for i, step := range l.Steps {
-		if strings.Contains(strings.ToLower(step.Title), lower) {
+		if l.Sought.Found(step.Title) != nil {
 			matches = append(matches, view.LogPlace{Step: i, Line: -1})
 		}
 		for j, line := range step.Lines {
-			if strings.Contains(strings.ToLower(line.Text), lower) {
+			if l.Sought.Found(line.Text) != nil {
 				matches = append(matches, view.LogPlace{Step: i, Line: j})
 			}
 		}
@@ -193,14 +192,9 @@ func (l *checkLog) nextMatch(direction int) {
 	if len(l.matches) == 0 {
 		return
 	}
-	at, onOne := slices.BinarySearchFunc(l.matches, l.Place(l.Cursor), func(a, b view.LogPlace) int {
-		return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Line, b.Line))
-	})
-	if onOne || direction < 0 {
-		at += direction
-	}
-	l.match = (at + len(l.matches)) % len(l.matches)
-	l.Show(l.matches[l.match])
+	next := l.matches.Next(l.Place(l.Cursor), direction)
+	l.match, _ = l.matches.Index(next)
+	l.Show(next)
 }
 
 // showLog puts the log in the place of the list and the pane.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -61,12 +62,7 @@ type place struct{ file, line int }
 
 const heading = -1
 
-func (a place) compare(b place) int {
-	if a.file != b.file {
-		return a.file - b.file
-	}
-	return a.line - b.line
-}
+func (a place) Compare(b place) int { return cmp.Or(a.file-b.file, a.line-b.line) }
 
 // codeRow is a place, or a thread beneath one.
 type codeRow struct {
@@ -273,7 +269,7 @@ func (p *codePage) placed() []codeRow {
 			rows = append(rows, codeRow{place{file, line}, thread})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b codeRow) int { return a.compare(b.place) })
+	slices.SortStableFunc(rows, func(a, b codeRow) int { return a.Compare(b.place) })
 	return rows
 }
 
@@ -330,7 +326,7 @@ func (p *codePage) listFile(i int, threads []codeRow) []codeRow {
 
 // rowAt is the row of a place, or if that is folded away, of its file.
 func (p *codePage) rowAt(at place) int {
-	i, found := slices.BinarySearchFunc(p.rows, at, func(row codeRow, at place) int { return row.compare(at) })
+	i, found := slices.BinarySearchFunc(p.rows, at, func(row codeRow, at place) int { return row.Compare(at) })
 	if !found {
 		i = max(0, i-1)
 	}

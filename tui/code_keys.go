@@ -47,10 +47,6 @@ func aLine(m *model, _ target) string {
 	return unless(line != nil, "select a line of code first")
 }
 
-func ownWork(_ *model, t target) string {
-	return unless(!t.card.OnlyWatched(), t.name+" is somebody else's "+t.card.Words().Pull)
-}
-
 // openCode puts the diff on the full screen, and once it is there, goes through its ranges.
 func (m *model) openCode(t target) tea.Cmd {
 	if m.readingCode() {
@@ -144,7 +140,7 @@ func nextMatch(direction int) func(*model, target) tea.Cmd {
 		case p.search.text == "":
 			return seekCode(direction, (*codePage).isThread)(m, t)
 		case len(p.search.found) > 0:
-			p.goTo(p.search.next(row.place, direction))
+			p.goTo(p.search.found.Next(row.place, direction))
 		}
 		return nil
 	}

@@ -2,35 +2,35 @@ package tui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/english"
 	"pablo/tui/diff"
+	"pablo/tui/search"
 	"pablo/tui/view"
 )
 
 // codeSearch is the places in a diff that have a text, folded ones included.
 type codeSearch struct {
 	field field
-	text  diff.Search
-	found []place
+	text  search.Text
+	found search.Matches[place]
 }
 
 // reset looks for what the field has.
 func (s *codeSearch) reset(files []*diff.File) {
-	s.text, s.found = diff.Search(strings.ReplaceAll(s.field.String(), "\n", " ")), s.found[:0]
+	s.text, s.found = search.Text(strings.ReplaceAll(s.field.String(), "\n", " ")), s.found[:0]
 	for i := 0; i < len(files) && s.text != ""; i++ {
-		for line := range s.text.In(files[i]) {
+		for line := range files[i].Matching(s.text) {
 			s.found = append(s.found, place{i, line})
 		}
 	}
 }
 
 func (s *codeSearch) progress(cursor place) string {
-	i, there := slices.BinarySearchFunc(s.found, cursor, place.compare)
+	i, there := s.found.Index(cursor)
 	switch {
 	case s.text == "":
 		return ""
@@ -40,15 +40,6 @@ func (s *codeSearch) progress(cursor place) string {
 		return fmt.Sprintf("%d of %d", i+1, len(s.found))
 	}
 	return english.Count(len(s.found), "line")
-}
-
-// next goes round the ends. With a direction of zero, it may be the place itself.
-func (s *codeSearch) next(from place, direction int) place {
-	i, there := slices.BinarySearchFunc(s.found, from, place.compare)
-	if there || direction < 0 {
-		i += direction
-	}
-	return s.found[(i+len(s.found))%len(s.found)]
 }
 
 // searchDialog takes the text in the page's own bar, and moves as it is typed.
@@ -78,7 +69,7 @@ func (d *searchDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	if submits(key) {
 		m.dialog = nil
 		if len(p.search.found) > 0 {
-			p.goTo(p.search.next(d.from, 0))
+			p.goTo(p.search.found.Next(d.from, 0))
 		}
 		return nil
 	}
@@ -88,7 +79,7 @@ func (d *searchDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	if len(p.search.found) == 0 {
 		p.blocks.Show(p.rowAt(d.from), d.above)
 	} else {
-		p.jump(p.rowAt(p.search.next(d.from, 0))) // a file unfolds only for the finished search
+		p.jump(p.rowAt(p.search.found.Next(d.from, 0))) // a file unfolds only for the finished search
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -163,90 +162,6 @@ func (p *prompt) view(m *model) view.Dialog {
 	return view.Dialog{Title: p.title, Body: m.painter.Aside(p.text), Field: p.field.view(p.placeholder), Hints: []view.Hint{{Key: "enter", Text: p.verb}, cancelHint()}}
 }
 
-// option is one of a picker's choices.
-type option struct {
-	view.Choice
-	do reply
-	// words find it besides its name.
-	words []string
-	// refusal is why it cannot be chosen.
-	refusal string
-}
-
-// picker asks for one of several options. Typing narrows them.
-type picker struct {
-	title, verb string
-	options     []option
-	filter      field
-	// chosen is a position among those shown.
-	chosen int
-	// placeholder and wide are as in a view.Dialog.
-	placeholder string
-	wide        bool
-	// other, if set, makes an option of what is typed.
-	other func(typed string) option
-	// back is the dialog that esc returns to, if any.
-	back dialog
-}
-
-func (p *picker) cancel(m *model) { m.show(p.back) }
-
-func (p *picker) shown() []option {
-	names := make([][]string, len(p.options))
-	for i, o := range p.options {
-		names[i] = append([]string{o.Name}, o.words...)
-	}
-	var shown []option
-	for i, kept := range matching(p.filter.String(), names) {
-		if kept {
-			shown = append(shown, p.options[i])
-		}
-	}
-	if typed := strings.TrimSpace(p.filter.String()); p.other != nil && typed != "" && !slices.ContainsFunc(shown, func(o option) bool { return o.Name == typed }) {
-		shown = append(shown, p.other(typed))
-	}
-	return shown
-}
-
-func (p *picker) step(by int) { p.chosen = max(0, min(p.chosen+by, len(p.shown())-1)) }
-
-func (p *picker) press(m *model, key tea.KeyMsg) tea.Cmd {
-	name, untyped := keymap.Name(key), p.filter.String() == "" && p.other == nil
-	m.refusal = ""
-	switch shown := p.shown(); {
-	case submits(key) && len(shown) > 0 && shown[p.chosen].refusal != "":
-		m.refusal = shown[p.chosen].refusal
-	case submits(key) && len(shown) > 0:
-		m.dialog = nil
-		return shown[p.chosen].do(m)
-	case name == "down" || name == "ctrl+n" || name == "tab" || name == "j" && untyped:
-		p.step(1)
-	case name == "up" || name == "ctrl+p" || name == "shift+tab" || name == "k" && untyped:
-		p.step(-1)
-	case name == "pgdown":
-		p.step(m.frame.Dialog.Shown)
-	case name == "pgup":
-		p.step(-m.frame.Dialog.Shown)
-	default:
-		p.filter.edit(key)
-		p.chosen = max(0, slices.IndexFunc(p.shown(), func(o option) bool {
-			return o.Name == p.filter.String() || slices.Contains(o.words, p.filter.String())
-		}))
-	}
-	return nil
-}
-
-func (p *picker) view(m *model) view.Dialog {
-	d := view.Dialog{Title: p.title, Chosen: p.chosen, Wide: p.wide, Field: p.filter.view(cmp.Or(p.placeholder, "type to narrow")), Hints: []view.Hint{{Key: "enter", Text: p.verb}, cancelHint()}}
-	for _, o := range p.shown() {
-		d.Choices = append(d.Choices, o.Choice)
-	}
-	if len(d.Choices) == 0 {
-		d.Body = m.painter.Aside("Nothing matches.")
-	}
-	return d
-}
-
 // textDialog is something to read.
 type textDialog struct {
 	title string
@@ -254,10 +169,9 @@ type textDialog struct {
 }
 
 func (s *textDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
-	page := max(1, m.frame.Dialog.Shown/2)
-	moves := map[string]int{"down": 1, "up": -1, "scroll-down": page, "next-turn": page, "scroll-up": -page, "top": -farthest, "bottom": farthest}
+	steps, scroll := m.movement(key, m.frame.Dialog.Shown)
+	m.dialogViewport.Scroll(steps + scroll)
 	for _, name := range m.keys.Actions(keymap.Name(key)) {
-		m.dialogViewport.Scroll(moves[name])
 		if slices.Contains([]string{"open", "back", "help", "messages", "quit"}, name) {
 			m.dialog = nil
 		}
@@ -267,52 +181,4 @@ func (s *textDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 
 func (s *textDialog) view(m *model) view.Dialog {
 	return view.Dialog{Title: s.title, Body: s.body(m), Wide: true, Hints: []view.Hint{{Key: "esc", Text: "close"}}}
-}
-
-func (m *model) showHelp(t target) tea.Cmd {
-	return m.show(&textDialog{title: "Keys", body: func(m *model) view.Body {
-		var topics []view.Topic
-		for i, a := range m.actions {
-			if i == 0 || m.actions[i-1].topic != a.topic {
-				topics = append(topics, view.Topic{Name: string(a.topic)})
-			}
-			if keys := m.keys.Keys(a.name); len(keys) > 0 {
-				last := &topics[len(topics)-1]
-				last.Hints = append(last.Hints, view.Hint{Key: strings.Join(keys[:min(2, len(keys))], " "), Text: a.helpFor(t)})
-			}
-		}
-		return m.painter.Help(topics)
-	}})
-}
-
-func (m *model) showMessages(target) tea.Cmd {
-	m.toast = nil
-	return m.show(&textDialog{title: "Messages", body: func(m *model) view.Body { return m.painter.Messages(m.banners(true), m.messages) }})
-}
-
-// quitDialog holds a quit back until the user's actions have ended.
-type quitDialog struct{}
-
-func (m *model) quit(target) tea.Cmd {
-	_, m.forcedQuit = m.dialog.(*quitDialog)
-	if m.forcedQuit || len(m.unfinished()) == 0 {
-		return tea.Quit
-	}
-	return m.show(&quitDialog{})
-}
-
-func (*quitDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
-	if keymap.Name(key) == "q" {
-		return m.quit(target{})
-	}
-	return nil
-}
-
-func (*quitDialog) view(m *model) view.Dialog {
-	still := view.Toast{Tone: board.Warning, Text: "Still " + strings.Join(m.unfinished(), ", ") + "."}
-	return view.Dialog{
-		Title: "Quitting",
-		Body:  view.Stack(m.painter.Message(still), m.painter.Prose("pablo quits as soon as that is done.")),
-		Hints: []view.Hint{{Key: "q", Text: "cut it off now"}, {Key: "esc", Text: "stay"}},
-	}
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,7 +9,6 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"pablo/core/board"
 	"pablo/core/command"
 	"pablo/core/english"
 	"pablo/core/lifecycle"
@@ -17,11 +17,8 @@ import (
 	"pablo/tui/view"
 )
 
-func aFix(_ *model, t target) string {
-	if t.card.OnlyWatched() {
-		return t.name + " is somebody else's " + t.card.Words().Pull
-	}
-	return unless(len(t.card.Fixes) > 0, t.name+" has no feedback, red check, QA failure or conflict to fix")
+func aFix(m *model, t target) string {
+	return cmp.Or(ownWork(m, t), unless(len(t.card.Fixes) > 0, t.name+" has no feedback, red check, QA failure or conflict to fix"))
 }
 
 // fixDialog shows what an agent will get, and takes an instruction.
@@ -211,25 +208,4 @@ func (d *fixDialog) view(*model) view.Dialog {
 // cancel keeps the instruction for the next time.
 func (d *fixDialog) cancel(m *model) {
 	m.dialog, m.unsent[d.key()] = nil, d.instruction.String()
-}
-
-// roundHints are the next key of a round: send once there is something to send, and until then fix.
-func (m *model) roundHints(t target) (hints []view.Hint) {
-	if m.tab != boardTab || t.card == nil || !t.card.Open() || t.card.Parked != nil {
-		return nil
-	}
-	card := t.card
-	switch {
-	case card.Next.Kind == board.NextSend, card.IsReview() && card.HasOpenPR():
-		hints = append(hints, m.hint("send", "send"))
-	case len(card.Fixes) == 0, card.Next.Rank == board.WithAgent:
-	case card.Fixes[0] != lifecycle.FixFresh:
-		hints = append(hints, m.hint("fix", "fix"))
-	case card.LastRun != nil && card.LastRun.Name == task.TaskAnalyst && card.LastRun.Status == task.RunDone:
-		hints = append(hints, m.hint("fix", "build"))
-	}
-	if !m.amongThreads() && card.HasOpenPR() && (len(card.PR.OpenThreads) > 0 || slices.Contains(card.Fixes, lifecycle.FixFeedback)) {
-		hints = append(hints, m.hint("reply", "threads"))
-	}
-	return hints
 }

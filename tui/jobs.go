@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -169,41 +168,15 @@ func (m *model) command(t target, verb string, call func(context.Context, Engine
 	})
 }
 
-// say shows a message, and keeps it for the list of messages.
-func (m *model) say(toast view.Toast) tea.Cmd {
-	m.remember(toast)
-	return m.flash(toast)
-}
-
-func (m *model) remember(toast view.Toast) {
-	const kept = 50
-	toast.At = m.painter.Now
-	m.messages = append(m.messages[max(0, len(m.messages)-kept+1):], toast)
-}
-
-// refuse says why a key did nothing.
-func (m *model) refuse(why string) tea.Cmd { return m.flash(view.Toast{Text: why}) }
-
-// flash shows a message. A warning, an error or a quote stays until their next action.
-func (m *model) flash(toast view.Toast) tea.Cmd {
-	const shownFor = 6 * time.Second
-	m.toast = &toast
-	if toast.Lasting() {
-		return nil
+// warning adds one to a result, if there is one.
+func (r result) warning(text string) result {
+	if text != "" && r.toast.Tone != board.Bad {
+		r.toast.Tone, r.toast.Text = board.Warning, strings.TrimSpace(r.toast.Text+"\n"+capital(text))
 	}
-	return m.after(shownFor, func(m *model) tea.Cmd {
-		if m.toast == &toast {
-			m.toast = nil
-		}
-		return nil
-	})
+	return r
 }
 
-// capital begins a sentence of pablo's own, whose first letter is ASCII. A name such as app#11 stays as it is.
-func capital(s string) string {
-	first, _, _ := strings.Cut(s, " ")
-	if s == "" || s[0] < 'a' || s[0] > 'z' || strings.ContainsAny(strings.TrimRight(first, ":"), "#!:") {
-		return s
-	}
-	return strings.ToUpper(s[:1]) + s[1:]
+// busy reports whether a job with that key is under way.
+func (m *model) busy(key view.Key) bool {
+	return slices.ContainsFunc(m.jobs, func(j job) bool { return j.key == key })
 }

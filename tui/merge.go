@@ -24,11 +24,6 @@ type mergeDialog struct {
 	ignoring bool
 }
 
-// offersMerge reports whether merging is the next thing to do.
-func offersMerge(card board.Card) bool {
-	return card.Merge != nil && card.Merge.Ready() && card.Merge.Automatic == "" && !card.OnlyWatched()
-}
-
 func (m *model) merge(t target) tea.Cmd {
 	d, w := &mergeDialog{of: t}, m.world
 	m.show(d)

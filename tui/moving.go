@@ -2,6 +2,8 @@ package tui
 
 import (
 	tea "github.com/charmbracelet/bubbletea"
+
+	"pablo/tui/keymap"
 )
 
 // farthest is a step beyond the end of any list or page.
@@ -114,4 +116,14 @@ func (m *model) back(target) tea.Cmd {
 	}
 	m.toast = nil
 	return nil
+}
+
+// movement is what a key for moving means in a view of that height, however the user has bound it.
+func (m *model) movement(key tea.KeyMsg, height int) (steps, scroll int) {
+	half := max(1, height/2)
+	for _, action := range m.keys.Actions(keymap.Name(key)) {
+		steps += map[string]int{"down": 1, "up": -1, "top": -farthest, "bottom": farthest}[action]
+		scroll += map[string]int{"scroll-down": half, "next-turn": half, "scroll-up": -half}[action]
+	}
+	return steps, scroll
 }

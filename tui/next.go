@@ -77,12 +77,3 @@ func (m *model) nextTurn(from target) tea.Cmd {
 	}
 	return m.flash(view.Toast{Text: fmt.Sprintf("%d of %d: %s", i+1, len(rows), rows[i].next().Text)})
 }
-
-// nextHint leads the footer.
-func (m *model) nextHint(t target) []view.Hint {
-	next := t.next()
-	if next.Kind == "" || m.pane.full && next.Action() == "open" {
-		return nil
-	}
-	return []view.Hint{{Key: m.keyOf(next), Text: next.Brief()}}
-}

@@ -47,3 +47,19 @@ func (m *model) showPalette(t target) tea.Cmd {
 	p.options = slices.Concat(fitting, available, refused, moving)
 	return m.show(p)
 }
+
+func (m *model) showHelp(t target) tea.Cmd {
+	return m.show(&textDialog{title: "Keys", body: func(m *model) view.Body {
+		var topics []view.Topic
+		for i, a := range m.actions {
+			if i == 0 || m.actions[i-1].topic != a.topic {
+				topics = append(topics, view.Topic{Name: string(a.topic)})
+			}
+			if keys := m.keys.Keys(a.name); len(keys) > 0 {
+				last := &topics[len(topics)-1]
+				last.Hints = append(last.Hints, view.Hint{Key: strings.Join(keys[:min(2, len(keys))], " "), Text: a.helpFor(t)})
+			}
+		}
+		return m.painter.Help(topics)
+	}})
+}

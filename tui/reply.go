@@ -280,8 +280,3 @@ func (m *model) resolveThreads(t target) tea.Cmd {
 	}
 	return m.show(c)
 }
-
-// busy reports whether a job with that key is under way.
-func (m *model) busy(key view.Key) bool {
-	return slices.ContainsFunc(m.jobs, func(j job) bool { return j.key == key })
-}

@@ -64,7 +64,3 @@ func (m *model) review(t target) tea.Cmd {
 		},
 	})
 }
-
-func notAReview(_ *model, t target) string {
-	return unless(!t.card.IsReview(), "you are the reviewer of "+t.name+", so its branch is left to its author")
-}

@@ -7,7 +7,6 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/english"
-	"pablo/core/task"
 	"pablo/tui/view"
 )
 
@@ -99,76 +98,6 @@ func (m *model) banners(all bool) []view.Banner {
 	}
 	add(board.Quiet, m.Banner, view.Hint{})
 	return banners
-}
-
-func (m *model) hint(action, text string) view.Hint {
-	return view.Hint{Key: m.keys.Label(action), Text: text}
-}
-
-// hints are the footer's: the next step, what else fits the selection, and the ways to all the rest.
-func (m *model) hints() []view.Hint {
-	if m.filtering {
-		return []view.Hint{{Key: "enter", Text: "keep"}, {Key: "esc", Text: "clear"}}
-	}
-	hints := m.fittingHints(m.target())
-	if !m.pane.full {
-		hints = append(hints, m.hint("next-turn", "next"), m.hint("new", "new"), m.hint("filter", "filter"))
-	}
-	return withKeys(append(hints, m.hint("palette", "all"), m.hint("help", "help")))
-}
-
-func (m *model) fittingHints(t target) []view.Hint {
-	first, turning := m.nextHint(t), []view.Hint{m.hint("back", "back"), m.hint("right", "next page")}
-	var outside, rest, last []view.Hint
-	switch {
-	case m.readingCode():
-		return m.codeHints(t)
-	case m.amongThreads():
-		return slices.Concat(m.threadHints(t), m.roundHints(t), turning)
-	case m.pane.full:
-		first = append(first, turning...)
-	case t.item != nil && t.item.Pull != nil:
-		first = []view.Hint{m.hint("open", "adopt"), m.hint("adopt-all", "adopt all")}
-	case t.item != nil:
-		first = []view.Hint{m.hint("open", "start")}
-	case t.card != nil || t.run != nil:
-		last = []view.Hint{m.hint("open", "read")}
-	}
-	if m.tab == boardTab && t.card != nil && t.card.Flagged(task.FlagConflict) {
-		first = append(first, m.hint("sync", "rebase"))
-	}
-	if m.tab == boardTab && t.card != nil && offersMerge(*t.card) {
-		first = append(first, m.hint("merge", "merge"))
-	}
-	first = append(first, m.talkHints(t)...)
-	first = append(first, m.roundHints(t)...)
-	for _, a := range m.actions {
-		if a.hint == "" || !a.on.Overlaps(m.tab.scope()) || a.refusal(m, t) != "" || a.when != nil && t.card != nil && !a.when(t.card) {
-			continue
-		}
-		switch hint := m.hint(a.name, a.hint); {
-		case hasQuestion(t) && a.name == "approve": // a question is answered in words
-		case a.urgent:
-			first = append(first, hint)
-		case a.topic == outsideTopic:
-			outside = append(outside, hint)
-		case a.name == "park" && t.card.Parked != nil:
-			first = append(first, m.hint(a.name, "resume"))
-		default:
-			rest = append(rest, hint)
-		}
-	}
-	return slices.Concat(first, rest, last, outside)
-}
-
-// withKeys has each key once, and leaves out the actions that the user has unbound.
-func withKeys(hints []view.Hint) (kept []view.Hint) {
-	for _, hint := range hints {
-		if hint.Key != "" && !slices.ContainsFunc(kept, func(h view.Hint) bool { return h.Key == hint.Key }) {
-			kept = append(kept, hint)
-		}
-	}
-	return kept
 }
 
 // empty says why a list has no rows, and what to press.

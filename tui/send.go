@@ -184,14 +184,10 @@ func (d *sendDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	case name == "x" && thread != nil:
 		return m.dropDraftOf(d.of, *thread, d)
 	default:
-		half := max(1, m.frame.Dialog.Shown/2)
-		for _, action := range m.keys.Actions(name) {
-			if by, steps := map[string]int{"down": 1, "up": -1, "top": -farthest, "bottom": farthest}[action]; steps {
-				d.list.Step(by)
-			}
-			if by, scrolls := map[string]int{"scroll-down": half, "next-turn": half, "scroll-up": -half}[action]; scrolls {
-				d.list.Scroll(by)
-			}
+		if steps, scroll := m.movement(key, m.frame.Dialog.Shown); steps != 0 {
+			d.list.Step(steps)
+		} else if scroll != 0 {
+			d.list.Scroll(scroll)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"pablo/core/board"
 	"pablo/core/command"
 	"pablo/core/fault"
+	"pablo/core/ledger"
 	"pablo/core/poll"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
@@ -82,4 +84,20 @@ func (m *model) runDueSyncs(request poll.Request) tea.Cmd {
 			return nil
 		}
 	})
+}
+
+func aSyncToUndo(_ *model, t target) string {
+	last := t.card.Sync.Last
+	return unless(last != nil && !last.Undone, t.name+" has no rebase to undo")
+}
+
+func (m *model) undoSync(t target) tea.Cmd {
+	last := t.card.Sync.Last
+	text := fmt.Sprintf("%s goes back from %s to %s, unless it has changed since.", t.card.Branch, last.To.Short(), last.From.Short())
+	if last.Pushed {
+		text += " That is pushed too."
+	}
+	return m.show(&confirmation{title: "Undo the rebase of " + t.name + "?", text: text, verb: "undo", do: func(m *model) tea.Cmd {
+		return m.command(t, "undoing the rebase of", func(ctx context.Context, e Engine) (ledger.Outcome, error) { return e.UndoSync(ctx, t.card.ID) })
+	}})
 }

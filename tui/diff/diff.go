@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/git"
 	"pablo/tui/cells"
+	"pablo/tui/search"
 	"pablo/tui/syntax"
 )
 
@@ -124,7 +125,7 @@ func (f *File) read(lines []git.PatchLine) {
 			}
 		}
 		if line.Old+line.New > 0 {
-			line.lower = lower(line.Text)
+			line.lower = search.Lower(line.Text)
 		}
 		f.Lines[i], f.Highest = line, max(f.Highest, line.Old, line.New)
 	}

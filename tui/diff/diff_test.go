@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pablo/core/git"
+	"pablo/tui/search"
 	"pablo/tui/syntax"
 )
 
@@ -72,9 +73,9 @@ func TestWhatIsFolded(t *testing.T) {
 func TestACapitalMakesASearchExact(t *testing.T) {
 	t.Parallel()
 	const text = "İ Ärger ärger"
-	for search, want := range map[Search]string{"ärger": "İ [Ärger] [ärger]", "Ärger": "İ [Ärger] ärger", "x": text} {
-		if got := bracketed(text, search.Found(text)); got != want {
-			t.Errorf("%s finds %s", search, got)
+	for sought, want := range map[search.Text]string{"ärger": "İ [Ärger] [ärger]", "Ärger": "İ [Ärger] ärger", "x": text} {
+		if got := bracketed(text, sought.Found(text)); got != want {
+			t.Errorf("%s finds %s", sought, got)
 		}
 	}
 }

@@ -193,16 +193,3 @@ func (b *Blocks) window() Scroll {
 	}
 	return window
 }
-
-// Lazy makes a body only when it is first laid out, and then caches it.
-func Lazy(build func() Body) Body {
-	return Cached(func(width int) []string { return build().at(width) })
-}
-
-// Ticked puts a box before a body.
-func (p Painter) Ticked(on bool, body Body) Body {
-	if on {
-		return hanging(p.muted.on("[")+p.key.on("x")+p.muted.on("] "), body)
-	}
-	return hanging(p.muted.on("[ ] "), body)
-}

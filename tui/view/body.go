@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"pablo/core/board"
@@ -21,7 +22,8 @@ func (b Body) at(width int) []string {
 // Stack puts a blank line between bodies.
 func Stack(bodies ...Body) Body { return joined([]string{""}, bodies) }
 
-func tight(bodies ...Body) Body { return joined(nil, bodies) }
+// Above puts bodies one under the other.
+func Above(bodies ...Body) Body { return joined(nil, bodies) }
 
 func joined(gap []string, bodies []Body) Body {
 	return func(width int) (lines []string) {
@@ -68,7 +70,8 @@ func hanging(lead string, body Body) Body {
 
 func (p Painter) text(in style, s string) Body { return wrapped(p.sentence(in, s)) }
 
-func (p Painter) markdown(source string) Body {
+// Markdown is what a person or an agent has written.
+func (p Painter) Markdown(source string) Body {
 	return When(strings.TrimSpace(source) != "", func(width int) []string { return markdown.Render(source, width, p.theme) })
 }
 
@@ -80,6 +83,9 @@ func (p Painter) Aside(s string) Body { return p.text(p.muted, s) }
 
 // Failure is an error in place of what was wanted.
 func (p Painter) Failure(s string) Body { return p.marked(board.Bad, s) }
+
+// Warning is something that the user should know before they go on.
+func (p Painter) Warning(s string) Body { return p.marked(board.Warning, s) }
 
 func (p Painter) marked(tone board.Tone, s string) Body { return hanging(p.mark(tone)+" ", p.Prose(s)) }
 
@@ -106,5 +112,34 @@ func code(in style, s string) Body {
 			}
 		}
 		return lines
+	}
+}
+
+// Blank is an empty line.
+func Blank(int) []string { return []string{""} }
+
+// SpaceAbove puts a blank line before a body.
+func SpaceAbove(body Body) Body { return Above(Blank, body) }
+
+// SpaceBelow puts a blank line after a body.
+func SpaceBelow(body Body) Body { return Above(body, Blank) }
+
+// Indented sets a body in, as a member of a group.
+func Indented(body Body) Body { return hanging("  ", body) }
+
+// Lazy makes a body only when it is first laid out, and then caches it.
+func Lazy(build func() Body) Body {
+	return Cached(func(width int) []string { return build().at(width) })
+}
+
+// titled is empty if its body is.
+func (p Painter) titled(title string, body Body) Body {
+	return func(width int) []string {
+		lines := body.at(width)
+		if len(lines) == 0 {
+			return nil
+		}
+		name := p.note(title) + " "
+		return slices.Insert(lines, 0, name+p.rule(width-cells.Width(name)))
 	}
 }

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"pablo/core/english"
 	"pablo/core/text"
 	"pablo/tui/cells"
+	"pablo/tui/search"
 )
 
 // CheckLog is a failed check's log, with its steps folded or open. It may have a million lines, so only
@@ -22,14 +24,17 @@ type CheckLog struct {
 	Open []bool
 	// Cursor and top count rows: a step's title is one, and so is each line of a step that is open.
 	Cursor, top int
-	// Sought is highlighted, in any letter case.
-	Sought string
+	// Sought is highlighted.
+	Sought search.Text
 	// jumped has the next frame show some of what precedes the cursor, and much of what follows.
 	jumped bool
 }
 
 // LogPlace is a line of a step, or with Line at -1 its title.
 type LogPlace struct{ Step, Line int }
+
+// Compare orders places as the log does.
+func (a LogPlace) Compare(b LogPlace) int { return cmp.Or(a.Step-b.Step, a.Line-b.Line) }
 
 // Rows is how many there are as the steps are folded now.
 func (l *CheckLog) Rows() int { return l.row(LogPlace{len(l.Steps), -1}) }
@@ -141,7 +146,7 @@ func (p Painter) logRow(l *CheckLog, place LogPlace, width int) []string {
 	}
 	shown := line.Text
 	if len(shown) > longestShown { // a minified file is shown around what is sought
-		if at := strings.Index(strings.ToLower(shown), strings.ToLower(l.Sought)); at > longestShown/2 && at < len(shown) {
+		if at := slices.Index(l.Sought.Found(shown), true); at > longestShown/2 {
 			shown = "…" + strings.ToValidUTF8(shown[at-longestShown/10:], "")
 		}
 		shown = text.Cut(shown, longestShown)
@@ -159,19 +164,18 @@ func (p Painter) logRow(l *CheckLog, place LogPlace, width int) []string {
 }
 
 // found highlights what is sought in a safe text.
-func (p Painter) found(in style, s, sought string) string {
-	lower, sought := strings.ToLower(s), strings.ToLower(sought)
-	if sought == "" || len(lower) != len(s) {
-		return in.on(s)
-	}
+func (p Painter) found(in style, s string, sought search.Text) string {
 	var out strings.Builder
-	for {
-		at := strings.Index(lower, sought)
-		if at < 0 {
-			return out.String() + in.on(s)
+	for found := sought.Found(s); len(found) > 0; {
+		run, end := in, slices.Index(found, !found[0])
+		if found[0] {
+			run = p.bar
 		}
-		end := at + len(sought)
-		out.WriteString(in.on(s[:at]) + p.bar.on(s[at:end]))
-		s, lower = s[end:], lower[end:]
+		if end < 0 {
+			end = len(found)
+		}
+		out.WriteString(run.on(s[:end]))
+		s, found = s[end:], found[end:]
 	}
+	return out.String() + in.on(s)
 }

@@ -15,6 +15,7 @@ import (
 	"pablo/themes"
 	"pablo/tui/cells"
 	"pablo/tui/diff"
+	"pablo/tui/search"
 	"pablo/tui/syntax"
 )
 
@@ -83,7 +84,7 @@ func (g Gutter) numbers(before, after, width int) string {
 }
 
 // CodeLine is one of a file's lines, wrapped under its number.
-func (p Painter) CodeLine(file *diff.File, index int, gutter Gutter, search diff.Search) Body {
+func (p Painter) CodeLine(file *diff.File, index int, gutter Gutter, sought search.Text) Body {
 	return func(width int) []string {
 		line := &file.Lines[index]
 		numbers := gutter.numbers(line.Old, line.New, width)
@@ -94,7 +95,7 @@ func (p Painter) CodeLine(file *diff.File, index int, gutter Gutter, search diff
 			return []string{p.cut(numbers+"  "+p.note(line.Text), width)}
 		}
 		in := p.codeStyles().bySign[line.Sign]
-		lines := p.wrapCode(line.Text, p.stylesOf(file, line, search), in.text[syntax.Plain], max(2, width-len(numbers)-2))
+		lines := p.wrapCode(line.Text, p.stylesOf(file, line, sought), in.text[syntax.Plain], max(2, width-len(numbers)-2))
 		lead, indent := in.number.on(numbers)+in.sign.on(string(line.Sign)+" "), cells.Spaces(len(numbers))+in.sign.on("  ")
 		for i := range lines {
 			lines[i], lead = lead+lines[i], indent
@@ -104,9 +105,9 @@ func (p Painter) CodeLine(file *diff.File, index int, gutter Gutter, search diff
 }
 
 // stylesOf gives the style of each byte of a line.
-func (p Painter) stylesOf(file *diff.File, line *diff.Line, search diff.Search) func(at int) *style {
+func (p Painter) stylesOf(file *diff.File, line *diff.Line, sought search.Text) func(at int) *style {
 	all := p.codeStyles()
-	in, kinds, changed, found := all.bySign[line.Sign], file.Colours(line), line.Changed(), search.Found(line.Text)
+	in, kinds, changed, found := all.bySign[line.Sign], file.Colours(line), line.Changed(), sought.Found(line.Text)
 	return func(at int) *style {
 		switch {
 		case found != nil && found[at]:
@@ -349,6 +350,3 @@ func (p Painter) fileEntry(code Code, i, width int) string {
 	}
 	return line
 }
-
-// Quoted is Markdown that goes to an agent with the user's words.
-func (p Painter) Quoted(source string) Body { return p.markdown(source) }

@@ -24,13 +24,13 @@ func (p Painter) DiffBlocks(patch string) (bodies []Body) {
 		part := []Body{p.FileHeading(file, false)}
 		for i := range file.Lines {
 			if i > 0 && file.Lines[i].Sign == '@' || len(part) == longest {
-				bodies, part = append(bodies, Cached(tight(part...))), nil
+				bodies, part = append(bodies, Cached(Above(part...))), nil
 			}
 			if !file.Needless(i) {
 				part = append(part, p.CodeLine(file, i, gutter, ""))
 			}
 		}
-		bodies = append(bodies, Cached(tight(part...)))
+		bodies = append(bodies, Cached(Above(part...)))
 	}
 	return bodies
 }

@@ -30,12 +30,12 @@ func (p Painter) Causes(card board.Card, keys FailureKeys, mostShown int) Body {
 			left := p.dotted(p.strong.on(p.line(strings.Join(names, ", "))), p.note(first.Failure.Command))
 			return []string{p.dotted(p.cut(left, width-cells.Width(p.dotted("x", hint))+1), hint)}
 		}
-		bodies = append(bodies, hanging(p.mark(board.Bad)+" ", tight(head, p.failure(first, card.Base, keys.Rerun))))
+		bodies = append(bodies, hanging(p.mark(board.Bad)+" ", Above(head, p.failure(first, card.Base, keys.Rerun))))
 	}
 	if more := len(groups) - mostShown; more > 0 {
 		bodies = append(bodies, p.Aside("The Checks page has "+english.Count(more, "more cause")+"."))
 	}
-	return tight(bodies...)
+	return Above(bodies...)
 }
 
 // failure is a cause, under what speaks for running the check again.
@@ -47,7 +47,7 @@ func (p Painter) failure(failed lifecycle.FailedCheck, base task.Branch, rerunKe
 	if len(remarks) > 0 && failed.WorkflowRun != 0 {
 		remarks = append(remarks, p.hint(Hint{rerunKey, "re-run"}))
 	}
-	return tight(wrapped(p.dotted(remarks...)), p.cause(failed.Failure.Cause),
+	return Above(wrapped(p.dotted(remarks...)), p.cause(failed.Failure.Cause),
 		When(failed.Failure.Error != "", p.Aside("The log could not be read: "+failed.Failure.Error)))
 }
 
@@ -62,5 +62,5 @@ func (p Painter) cause(cause string) Body {
 			return lines
 		})
 	}
-	return tight(bodies...)
+	return Above(bodies...)
 }

@@ -36,19 +36,19 @@ func (p Painter) FixIntro(fix lifecycle.Fix, card board.Card, plan *query.FixPla
 	run := card.LastRun
 	gates := p.Aside("Gates: `" + strings.Join(plan.Gates, "`, `") + "`")
 	if len(plan.Gates) == 0 {
-		gates = When(fix == lifecycle.FixFresh || fix == lifecycle.FixQA, p.marked(board.Warning, "The project has no gates, so nothing checks the work."))
+		gates = When(fix == lifecycle.FixFresh || fix == lifecycle.FixQA, p.Warning("The project has no gates, so nothing checks the work."))
 	}
 	var notes []Body
 	if run != nil && run.Status.Active() {
-		notes = append(notes, p.marked(board.Warning, string(run.Name)+" is still "+string(run.Status)+", so its result is not among this."))
+		notes = append(notes, p.Warning(string(run.Name)+" is still "+string(run.Status)+", so its result is not among this."))
 	}
 	if resolution := card.Sync.Resolution; fix == lifecycle.FixConflict && resolution != nil && resolution.Unresolvable {
-		notes = append(notes, p.marked(board.Warning, "It has left this conflict to you. With an instruction it begins again."))
+		notes = append(notes, p.Warning("It has left this conflict to you. With an instruction it begins again."))
 	}
 	if fix == lifecycle.FixFeedback && len(plan.Threads)+len(plan.Reviews) == 0 {
-		notes = append(notes, p.marked(board.Warning, "No thread is open, and no review waits for an answer."))
+		notes = append(notes, p.Warning("No thread is open, and no review waits for an answer."))
 	}
-	return tight(append([]Body{p.Prose(intro), gates}, notes...)...)
+	return Above(append([]Body{p.Prose(intro), gates}, notes...)...)
 }
 
 // FixMaterial is what the agent gets besides threads.
@@ -65,7 +65,7 @@ func (p Painter) FixMaterial(fix lifecycle.Fix, card board.Card, plan query.FixP
 		for _, check := range card.Checks.Failed {
 			checks = append(checks, p.marked(board.Bad, check.Name))
 		}
-		bodies = append(bodies, p.titled("failing checks", tight(checks...)))
+		bodies = append(bodies, p.titled("failing checks", Above(checks...)))
 	case lifecycle.FixConflict:
 		if i := slices.IndexFunc(card.Flags, func(flag task.Flag) bool { return flag.Kind == task.FlagConflict }); i >= 0 {
 			bodies = append(bodies, p.titled("conflict", p.Prose(card.Flags[i].Text)))
@@ -73,18 +73,10 @@ func (p Painter) FixMaterial(fix lifecycle.Fix, card board.Card, plan query.FixP
 	case lifecycle.FixQA:
 		bodies = append(bodies, When(card.State == task.TestingFailed, p.titled("failure", p.Prose(card.Cause.Why))))
 	case lifecycle.FixFresh:
-		bodies = append(bodies, p.titled("task", p.markdown(cmp.Or(card.Request, card.Title))))
+		bodies = append(bodies, p.titled("task", p.Markdown(cmp.Or(card.Request, card.Title))))
 	}
 	for _, run := range slices.Backward(plan.Reports[fix]) {
-		bodies = append(bodies, p.titled("report of "+string(run.Name), p.markdown(run.Report)))
+		bodies = append(bodies, p.titled("report of "+string(run.Name), p.Markdown(run.Report)))
 	}
 	return Stack(bodies...)
 }
-
-// SpaceAbove puts a blank line before a body.
-func SpaceAbove(body Body) Body { return tight(blank, body) }
-
-// SpaceBelow puts a blank line after a body.
-func SpaceBelow(body Body) Body { return tight(body, blank) }
-
-func blank(int) []string { return []string{""} }

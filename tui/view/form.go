@@ -57,14 +57,8 @@ func (p Painter) Ticks(ticks []Tick, cursor int) Body {
 		}
 		bodies = append(bodies, p.Ticked(ticks[i].On, func(width int) []string { return []string{p.cut(name+"  "+p.note(ticks[i].Note), width)} }))
 	}
-	return tight(append(bodies, When(len(ticks) > most, p.Aside(ofTotal(cursor+1, len(ticks)))))...)
+	return Above(append(bodies, When(len(ticks) > most, p.Aside(ofTotal(cursor+1, len(ticks)))))...)
 }
-
-// Above puts bodies one under the other.
-func Above(bodies ...Body) Body { return tight(bodies...) }
-
-// Blank is an empty line.
-func Blank(int) []string { return []string{""} }
 
 // Change is a file that may be committed. unfit says why it must not be.
 func (p Painter) Change(change git.Change, ticked bool, unfit string) Body {
@@ -79,5 +73,13 @@ func (p Painter) Change(change git.Change, ticked bool, unfit string) Body {
 	}
 	name := func(width int) []string { return cells.Break(path.on(p.line(change.Path)), width) }
 	lead := kind.on(p.fit(string(change.Kind), max(len(change.Kind), len(git.Modified)))) + " "
-	return p.Ticked(ticked, hanging(lead, tight(name, When(unfit != "" && ticked, p.Failure(unfit+"; untick it, or `git add` it")))))
+	return p.Ticked(ticked, hanging(lead, Above(name, When(unfit != "" && ticked, p.Failure(unfit+"; untick it, or `git add` it")))))
+}
+
+// Ticked puts a box before a body.
+func (p Painter) Ticked(on bool, body Body) Body {
+	if on {
+		return hanging(p.muted.on("[")+p.key.on("x")+p.muted.on("] "), body)
+	}
+	return hanging(p.muted.on("[ ] "), body)
 }

@@ -73,7 +73,7 @@ func (p Painter) Help(topics []Topic) Body {
 			if len(columns[shortest]) > 0 {
 				columns[shortest] = append(columns[shortest], "")
 			}
-			columns[shortest] = append(columns[shortest], tight(p.text(p.strong, topic.Name), p.hintList(topic.Hints)).at(each)...)
+			columns[shortest] = append(columns[shortest], Above(p.text(p.strong, topic.Name), p.hintList(topic.Hints)).at(each)...)
 		}
 		for x, column := range columns {
 			for y, line := range column {

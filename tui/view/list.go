@@ -309,7 +309,7 @@ func (p Painter) end(wordings []string, title, room int) string {
 }
 
 func (c *canvas) drawEmpty(e Empty, area rect) {
-	lines := Stack(tight(c.text(c.strong, e.Title), c.Aside(e.Text)), c.hintList(e.Hints)).at(area.width - 4)
+	lines := Stack(Above(c.text(c.strong, e.Title), c.Aside(e.Text)), c.hintList(e.Hints)).at(area.width - 4)
 	lines = lines[:max(0, min(len(lines), area.height))]
 	widest := 0
 	for _, line := range lines {

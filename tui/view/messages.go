@@ -57,7 +57,7 @@ func (p Painter) banner(b Banner) Body {
 // Message is a toast in full.
 func (p Painter) Message(t Toast) Body {
 	quote := When(t.Quote != "", code(p.accent, t.Quote))
-	return hanging(p.sign(t.Tone), tight(p.Prose(t.Text), quote))
+	return hanging(p.sign(t.Tone), Above(p.Prose(t.Text), quote))
 }
 
 // Messages is every banner and every message in full, the latest first.
@@ -90,7 +90,7 @@ func (c *canvas) drawBanners(s Screen, y int) (rows int) {
 	for i, b := range s.Banners {
 		bodies[i] = c.banner(b)
 	}
-	lines := c.limitLines(tight(bodies...).at(c.Width-2), max(1, (c.Height-2)/5), c.Width-2, s.MoreKey)
+	lines := c.limitLines(Above(bodies...).at(c.Width-2), max(1, (c.Height-2)/5), c.Width-2, s.MoreKey)
 	for i, line := range lines {
 		c.put(1, y+i, line)
 	}

@@ -35,7 +35,7 @@ func (p Painter) Status(card board.Card, news string) Body {
 	}
 	// A cause that was the user's own action is left out, to leave room for the report.
 	why := When(card.Cause.By == task.ByPoller || card.LastRun == nil, wrapped(p.dotted(p.sentence(p.plain, card.Cause.Why), p.muted.on(p.ago(card.Since)))))
-	return Stack(tight(append(bodies, why, p.SinceReview(card))...), When(boxed, p.MergeBox(card)))
+	return Stack(Above(append(bodies, why, p.SinceReview(card))...), When(boxed, p.MergeBox(card)))
 }
 
 // MergeBox is what stands between the pull request and its merge.
@@ -44,11 +44,7 @@ func (p Painter) MergeBox(card board.Card) Body {
 	if card.Merge != nil && (card.Merge.Ready() || card.Merge.Automatic != "") {
 		lines = slices.Insert(lines, 0, remark)
 	}
-	bodies := make([]Body, len(lines))
-	for i, line := range lines {
-		bodies[i] = hanging(p.mark(line.Tone)+" ", wrapped(p.sentence(p.plain, line.Text)))
-	}
-	return p.titled("merge", tight(bodies...))
+	return p.titled("merge", p.Findings(lines))
 }
 
 // Report is the latest agent's answer. Until that has one, it is the one before.
@@ -61,13 +57,13 @@ func (p Painter) Report(detail query.Detail, launchKey string) Body {
 		outdated := detail.Outdated && detail.LastRun != nil && detail.LastRun.ID == run.ID || timeline.Outdated(run.Run, detail.PR)
 		warning := fmt.Sprintf("outdated: this is about %s, not the latest commit", run.Head.Short())
 		stale := hanging(p.mark(board.Warning)+" ", wrapped(p.dotted(p.tones[board.Warning].on(p.line(warning)), p.hint(Hint{launchKey, "run it again"}))))
-		bodies = append(bodies, tight(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.markdown(run.BesideQuestion().Report))
+		bodies = append(bodies, Above(p.byline(run), When(outdated, stale)), p.phases(run.Run), p.Markdown(run.BesideQuestion().Report))
 		if run.Report != "" || len(run.Phases) > 0 {
 			break
 		}
 	}
 	if len(bodies) == 0 {
-		return Stack(p.markdown(detail.Request), wrapped(p.dotted(p.muted.on("No agent has reported"), p.hint(Hint{launchKey, "launch one"}))))
+		return Stack(p.Markdown(detail.Request), wrapped(p.dotted(p.muted.on("No agent has reported"), p.hint(Hint{launchKey, "launch one"}))))
 	}
 	return Stack(bodies...)
 }
@@ -78,17 +74,17 @@ func (p Painter) byline(run query.RunView) Body {
 		status = p.runStatus(run.Status)
 	}
 	facts := p.dotted(name, status, p.note(p.ago(run.Ended)), p.note(timeline.Steps(run.Run)), p.note(tokens(run.Usage.Tokens)), p.note(timeline.Cost(run.Usage.Cost)))
-	return tight(wrapped(facts), p.doing(run.Run))
+	return Above(wrapped(facts), p.doing(run.Run))
 }
 
 // Run is one run's report, with why it ran and how it ended.
 func (p Painter) Run(run query.RunView) Body {
 	facts := p.dotted(p.note(fmt.Sprint("run ", run.ID)), p.note(timeline.Took(run.Duration(p.Now))), p.note(run.Cause.Why))
-	report := p.markdown(run.Report)
+	report := p.Markdown(run.Report)
 	if run.Report == "" && len(run.Phases) == 0 {
 		report = p.Aside("No report.")
 	}
-	return Stack(p.messages(run.Run, run.Messages), tight(p.byline(run), wrapped(facts), When(run.Error != "", p.Failure(run.Error))), p.phases(run.Run), report)
+	return Stack(p.messages(run.Run, run.Messages), Above(p.byline(run), wrapped(facts), When(run.Error != "", p.Failure(run.Error))), p.phases(run.Run), report)
 }
 
 func (p Painter) phases(run task.Run) Body {
@@ -124,7 +120,7 @@ func (p Painter) Checks(card board.Card) Body {
 			rows = append(rows, p.check(check, kind.tone, widest))
 		}
 	}
-	return Stack(wrapped(p.dotted(append(counts, p.note("on "+card.PR.Head.Short()))...)), tight(rows...))
+	return Stack(wrapped(p.dotted(append(counts, p.note("on "+card.PR.Head.Short()))...)), Above(rows...))
 }
 
 func (p Painter) check(check task.Check, tone board.Tone, widest int) Body {
@@ -135,7 +131,7 @@ func (p Painter) check(check task.Check, tone board.Tone, widest int) Body {
 	head := func(width int) []string {
 		return []string{p.fit(name.on(p.line(check.Name)), min(widest, width*2/3)) + "  " + p.dotted(p.note(state), p.note(check.Workflow))}
 	}
-	return hanging(p.mark(tone)+" ", tight(head, When(tone == board.Bad, tight(p.Aside(check.Description), p.Aside(check.URL)))))
+	return hanging(p.mark(tone)+" ", Above(head, When(tone == board.Bad, Above(p.Aside(check.Description), p.Aside(check.URL)))))
 }
 
 // Reviews is each reviewer's last word in this round.
@@ -156,7 +152,7 @@ func (p Painter) Reviews(card board.Card) Body {
 	for _, review := range slices.Concat(card.Reviews.Feedback, card.Reviews.Approvals) {
 		bodies = append(bodies, p.review(review))
 	}
-	return tight(bodies...)
+	return Above(bodies...)
 }
 
 func (p Painter) review(review task.Review) Body {
@@ -170,37 +166,25 @@ func (p Painter) author(who task.Account) string { return p.strong.on(p.line(who
 func (p Painter) comments(comments []task.Comment) Body {
 	bodies := make([]Body, len(comments))
 	for i, c := range comments {
-		bodies[i] = tight(wrapped(p.dotted(p.author(c.Author), p.note(p.ago(c.At)))), p.markdown(c.Body))
+		bodies[i] = Above(wrapped(p.dotted(p.author(c.Author), p.note(p.ago(c.At)))), p.Markdown(c.Body))
 	}
 	return Stack(bodies...)
-}
-
-// titled is empty if its body is.
-func (p Painter) titled(title string, body Body) Body {
-	return func(width int) []string {
-		lines := body.at(width)
-		if len(lines) == 0 {
-			return nil
-		}
-		name := p.note(title) + " "
-		return slices.Insert(lines, 0, name+p.rule(width-cells.Width(name)))
-	}
 }
 
 // Issue is what the store knows of the task's issue.
 func (p Painter) Issue(card board.Card) Body {
 	if card.Issue == nil {
-		return Stack(p.Aside("This task has no issue."), p.markdown(card.Request))
+		return Stack(p.Aside("This task has no issue."), p.Markdown(card.Request))
 	}
 	issue := card.Issue
-	return tight(wrapped(p.dotted(p.accent.on(p.line(string(issue.Ref.Key))), p.plain.on(p.line(issue.Status)), p.note(strings.Join(issue.Labels, ", ")))), p.Aside(issue.URL))
+	return Above(wrapped(p.dotted(p.accent.on(p.line(string(issue.Ref.Key))), p.plain.on(p.line(issue.Status)), p.note(strings.Join(issue.Labels, ", ")))), p.Aside(issue.URL))
 }
 
 // IssueText is an issue's words, and those of its parents.
 func (p Painter) IssueText(issue task.IssueText) Body {
-	bodies := []Body{p.text(p.strong, issue.Title), p.markdown(issue.Body), p.titled("comments", p.comments(issue.Comments))}
+	bodies := []Body{p.text(p.strong, issue.Title), p.Markdown(issue.Body), p.titled("comments", p.comments(issue.Comments))}
 	for _, parent := range issue.Parents {
-		bodies = append(bodies, p.titled("part of "+string(parent.Ref.Key), Stack(p.text(p.strong, parent.Title), p.markdown(parent.Body))))
+		bodies = append(bodies, p.titled("part of "+string(parent.Ref.Key), Stack(p.text(p.strong, parent.Title), p.Markdown(parent.Body))))
 	}
 	return Stack(bodies...)
 }
@@ -216,21 +200,21 @@ func (p Painter) History(detail query.Detail) Body {
 			if t.From != "" {
 				move = p.note(string(t.From)+" "+p.glyphs.Arrow) + " " + move
 			}
-			body = tight(wrapped(p.dotted(move, p.note(string(t.By)))), p.Prose(t.Why))
+			body = Above(wrapped(p.dotted(move, p.note(string(t.By)))), p.Prose(t.Why))
 		}
 		when := cells.FitRight(p.Clock(m.At), max(len(p.Clock(m.At)), len(p.Clock(moments[0].At))), "")
 		bodies = append(bodies, hanging(p.muted.on(when)+"  ", body))
 	}
-	return tight(bodies...)
+	return Above(bodies...)
 }
 
 // InboxItem says what taking an item on would do.
 func (p Painter) InboxItem(item task.InboxItem, key string) Body {
 	if pull := item.Pull; pull != nil {
-		return Stack(tight(p.text(p.strong, pull.Title), p.Aside(string(pull.Branch)), p.Aside(pull.URL)),
+		return Stack(Above(p.text(p.strong, pull.Title), p.Aside(string(pull.Branch)), p.Aside(pull.URL)),
 			p.hintList([]Hint{{key, "adopts it: nothing changes on the forge, and no agent starts until something new happens"}}))
 	}
-	return tight(wrapped(p.dotted(p.note(strings.Join(item.Issue.Labels, ", ")), p.note(item.Issue.URL))),
+	return Above(wrapped(p.dotted(p.note(strings.Join(item.Issue.Labels, ", ")), p.note(item.Issue.URL))),
 		p.hintList([]Hint{{key, "starts it: a branch, a worktree and an analysis"}}))
 }
 

@@ -27,7 +27,7 @@ func (p Painter) RequestPane(request task.ReviewRequest, name string) Pane {
 func (p Painter) Request(request task.ReviewRequest, begin, browse string) Body {
 	pull := request.Pull
 	return Stack(
-		tight(wrapped(p.dotted(p.author(pull.Author)+p.plain.on(" asks for your review"), p.note(p.ago(request.Since)))), p.Aside(pull.URL)),
+		Above(wrapped(p.dotted(p.author(pull.Author)+p.plain.on(" asks for your review"), p.note(p.ago(request.Since)))), p.Aside(pull.URL)),
 		p.hintList([]Hint{{begin, "begins the review: a worktree at its head, and a guide from an agent. None of its code runs."}, {browse, "opens it in the browser"}}),
 	)
 }

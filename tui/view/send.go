@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"pablo/core/board"
 	"pablo/core/english"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
@@ -12,9 +11,6 @@ import (
 	"pablo/core/task"
 	"pablo/tui/cells"
 )
-
-// Warning is something that the user should know before they go on.
-func (p Painter) Warning(s string) Body { return p.marked(board.Warning, s) }
 
 // SendSummary is all that a send would do, in a few lines above the drafts and the diff.
 func (p Painter) SendSummary(plan send.Plan) Body {
@@ -55,7 +51,7 @@ func (p Painter) SendSummary(plan send.Plan) Body {
 	for _, thread := range plan.Left() {
 		unanswered = append(unanswered, threadName(thread)+" by "+thread.Comments[0].Author.String())
 	}
-	return tight(lead, p.commits(plan.Commits, p.added.on("+")), p.commits(plan.Replaced, p.removed.on("-")), p.diffStat(plan.Diff),
+	return Above(lead, p.commits(plan.Commits, p.added.on("+")), p.commits(plan.Replaced, p.removed.on("-")), p.diffStat(plan.Diff),
 		When(plan.Review != nil && plan.Review.Commit != plan.Head, p.Warning("The author has pushed "+plan.Head.Short()+" since.")),
 		When(plan.Working != "", p.Warning("`"+string(plan.Working)+"` has yet to end. Its work will show here when it has.")),
 		When(len(plan.Untracked) > 0, p.Warning(plan.LeftBehind())),
@@ -98,5 +94,5 @@ func (p Painter) Verdict(all []task.ReviewState, chosen task.ReviewState, messag
 			choices[i] = p.key.on("(" + p.glyphs.YourTurn + ") " + names[verdict])
 		}
 	}
-	return tight(wrapped(strings.Join(choices, "   ")), wrapped(p.plain.on(cells.Safe(strings.TrimSpace(message)))))
+	return Above(wrapped(strings.Join(choices, "   ")), wrapped(p.plain.on(cells.Safe(strings.TrimSpace(message)))))
 }

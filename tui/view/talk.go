@@ -34,7 +34,7 @@ func (p Painter) Conversation(talk []query.RunView, status Body) (earlier, now B
 
 // answer is what a run has done and said.
 func (p Painter) answer(run query.RunView) Body {
-	return Stack(p.byline(run), p.phases(run.Run), p.markdown(run.Report))
+	return Stack(p.byline(run), p.phases(run.Run), p.Markdown(run.Report))
 }
 
 func (p Painter) messages(run task.Run, messages []task.Message) Body {
@@ -47,14 +47,14 @@ func (p Painter) messages(run task.Run, messages []task.Message) Body {
 
 // before is what the agent had said just before a message.
 func (p Painter) before(run task.Run, m task.Message) Body {
-	return When(m.After != "", tight(p.text(p.tones[board.Busy], string(timeline.Listener(run, m))), p.markdown(m.After)))
+	return When(m.After != "", Above(p.text(p.tones[board.Busy], string(timeline.Listener(run, m))), p.Markdown(m.After)))
 }
 
 // message has a bar beside it, which tells the user's words from the agent's.
 func (p Painter) message(run task.Run, m task.Message) Body {
 	delivery := timeline.Delivery(run, m)
 	head := p.dotted(p.accent.on("you"), p.note(p.ago(m.At)), p.tones[delivery.Tone].on(delivery.Text))
-	body := tight(wrapped(head), wrapped(p.strong.on(p.safe(m.Text))))
+	body := Above(wrapped(head), wrapped(p.strong.on(p.safe(m.Text))))
 	return func(width int) []string {
 		lines := slices.Clone(body.at(width - 2))
 		for i, line := range lines {
@@ -84,5 +84,5 @@ func (p Painter) openSession(session *task.OpenSession) Body {
 	case session.Working:
 		return p.marked(board.Busy, "Your "+string(session.Harness)+" session is working")
 	}
-	return p.marked(board.Warning, "Your "+string(session.Harness)+" session waits for you")
+	return p.Warning("Your " + string(session.Harness) + " session waits for you")
 }

@@ -28,11 +28,11 @@ func (p Painter) Thread(thread task.ThreadView, unfolded bool, editor *Editor) B
 		bodies = append(bodies, p.threadComment(thread, comment, unfolded))
 	}
 	if editor == nil {
-		return tight(append(bodies, p.draft(thread))...)
+		return Above(append(bodies, p.draft(thread))...)
 	}
 	const tallest = 8
 	label := p.dotted(p.key.on("your reply"), p.resolves(editor.Resolve))
-	return tight(append(bodies, wrapped(label), hanging(p.key.on(">")+" ", p.field(editor.Field, tallest)))...)
+	return Above(append(bodies, wrapped(label), hanging(p.key.on(">")+" ", p.field(editor.Field, tallest)))...)
 }
 
 // Answered is a draft under the beginning of what it answers, so that a round fits one screen with its diff.
@@ -44,7 +44,7 @@ func (p Painter) Answered(thread task.ThreadView) Body {
 		for _, comment := range thread.Comments {
 			bodies = append(bodies, When(thread.Draft.Missed(comment) != "", p.threadComment(thread, comment, false)))
 		}
-		return tight(append(bodies, p.draft(thread))...)
+		return Above(append(bodies, p.draft(thread))...)
 	}
 	if last >= 0 {
 		name = p.dotted(name, p.author(thread.Comments[last].Author), p.gist(thread.Comments[last], p.muted))
@@ -57,7 +57,7 @@ func (p Painter) Answered(thread task.ThreadView) Body {
 		return lines
 	}
 	answer := p.dotted(p.plain.on(cells.Safe(thread.Draft.Text)), p.resolves(thread.Draft.Resolve))
-	return tight(remark, hanging("  "+p.tones[board.Busy].on(p.glyphs.Arrow)+" ", wrapped(answer)))
+	return Above(remark, hanging("  "+p.tones[board.Busy].on(p.glyphs.Arrow)+" ", wrapped(answer)))
 }
 
 // gist is a comment's beginning on one line. No more is laid out, since a bot's may be pages long.
@@ -150,7 +150,7 @@ func (p Painter) threadComment(thread task.ThreadView, comment task.Comment, unf
 	if suggests {
 		remark = p.note("suggests a change")
 	}
-	return tight(wrapped(p.dotted(p.author(comment.Author), p.note(p.ago(comment.At)), remark)), hanging("  ", p.comment(comment.Body, options)))
+	return Above(wrapped(p.dotted(p.author(comment.Author), p.note(p.ago(comment.At)), remark)), hanging("  ", p.comment(comment.Body, options)))
 }
 
 func (p Painter) comment(source string, options markdown.CommentOptions) Body {
@@ -175,8 +175,8 @@ func (p Painter) draft(thread task.ThreadView) Body {
 		whose = p.line(string(draft.By)) + "'s"
 	}
 	label := p.dotted(p.tones[board.Busy].on(whose+" draft"), p.resolves(draft.Resolve))
-	return tight(wrapped(label), hanging("  ", wrapped(p.plain.on(cells.Safe(draft.Text)))),
-		When(thread.Held != "", p.marked(board.Warning, "Held back: "+thread.Held+". Edit it, or keep it as it is, to send it.")))
+	return Above(wrapped(label), hanging("  ", wrapped(p.plain.on(cells.Safe(draft.Text)))),
+		When(thread.Held != "", p.Warning("Held back: "+thread.Held+". Edit it, or keep it as it is, to send it.")))
 }
 
 // Group is the line that stands for several threads.
@@ -204,6 +204,3 @@ func (p Painter) GroupTitle(name, noun string, threads []task.ThreadView) Body {
 func (p Painter) Description(d task.Discussion) Body {
 	return p.titled("description", p.comment(d.Body, markdown.CommentOptions{Unfolded: true}))
 }
-
-// Indented sets a body in, as a member of a group.
-func Indented(body Body) Body { return hanging("  ", body) }
