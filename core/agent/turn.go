@@ -90,9 +90,11 @@ func (t *runningTurn) run(ctx context.Context) error {
 
 	masked := t.Mask.Writer(t.Log)
 	defer masked.Close()
+	var logged []byte // kept for its room
 	failure := t.Harness.Run(running, t.Request, func(event Event) {
 		if line := LogLine(event); line != "" {
-			_, _ = io.WriteString(masked, line+"\n") // a full disk must not cost the report
+			logged = append(append(logged[:0], line...), '\n')
+			_, _ = masked.Write(logged) // a full disk must not cost the report
 		}
 		t.courier.observe(event, t.watch)
 		if err := t.watch.Observe(event); err != nil {

@@ -32,6 +32,7 @@ func (m *Masker) maskClean(s string) string {
 	}
 	slices.SortFunc(secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
+	out.Grow(len(s))
 	done := 0
 	for _, secret := range secrets {
 		if secret.start >= done {
@@ -40,7 +41,8 @@ func (m *Masker) maskClean(s string) string {
 		}
 		done = max(done, secret.end)
 	}
-	return out.String() + s[done:]
+	out.WriteString(s[done:])
+	return out.String()
 }
 
 type span struct{ start, end int }

@@ -38,7 +38,7 @@ func announced(value string, earlier [3]string) bool {
 		return false
 	}
 	const shortestToken = 16
-	if isPassword && stated && hasDigit(value) && letters(value) != "" && !number().MatchString(value) && !isVariable(value) {
+	if isPassword && stated && hasDigit(value) && letters(value) != "" && !isNumber(value) && !isVariable(value) {
 		return true
 	}
 	return (isPassword || len(value) >= shortestToken) && looksRandom(value)

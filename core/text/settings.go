@@ -111,6 +111,12 @@ func isVariable(value string) bool {
 	return !hasDigit(strings.TrimRight(value, "0123456789")) && variable().MatchString(value)
 }
 
+func isNumber(value string) bool { return !isLetter(value[0]) && number().MatchString(value) }
+
+func isVersion(value string) bool {
+	return strings.Contains(value, ".") && version().MatchString(value)
+}
+
 func isReference(value string) bool {
 	return value != "" && strings.IndexByte(`\${<[#%*.xX~/h`, value[0]) >= 0 && reference().MatchString(value)
 }
@@ -119,7 +125,7 @@ func isReference(value string) bool {
 func (s setting) secret(kind nameKind) bool {
 	v := s.value
 	switch {
-	case len(v) < shortestNamedSecret, isOrdinary(v), version().MatchString(v), s.namesAResource():
+	case len(v) < shortestNamedSecret, isOrdinary(v), isVersion(v), s.namesAResource():
 		return false
 	case kind == secretName && s.beginsWithASign():
 		return true
@@ -127,7 +133,7 @@ func (s setting) secret(kind nameKind) bool {
 		return false
 	case kind == lookupKey:
 		return looksRandom(v)
-	case number().MatchString(v):
+	case isNumber(v):
 		return (s.quoted || s.literal || isUpper(s.name)) && kind == secretName && !strings.HasPrefix(v, "0x") || len(v) > 24
 	case kind == doubtful:
 		return s.isToken()

@@ -121,7 +121,7 @@ func valueAfter(s string, nameStart, nameEnd, separator int) (start int, assigns
 	case nameEnd-nameStart < len("pwd"), rest == "":
 		return 0, false
 	case c == ' ':
-		isSet := hasEnding(s[:nameStart], "ENV ", " set ") && strings.Contains(s[nameStart:nameEnd], "_")
+		isSet := strings.Contains(s[nameStart:nameEnd], "_") && hasEnding(s[:nameStart], "ENV ", " set ")
 		assigns = (strings.HasPrefix(s[nameStart:], "--") || isSet) && rest[0] != '-'
 	case c == ',':
 		argument := strings.TrimLeft(rest, " ")
@@ -134,7 +134,10 @@ func valueAfter(s string, nameStart, nameEnd, separator int) (start int, assigns
 	default: // not a comparison, C++'s ::, or the line number after a file's name
 		assigns = rest[0] != c && (c == '=' || nameStart == 0 || s[nameStart-1] != '/')
 	}
-	return len(s) - len(strings.TrimLeft(rest, " \t")), assigns
+	if !assigns {
+		return 0, false
+	}
+	return len(s) - len(strings.TrimLeft(rest, " \t")), true
 }
 
 var anotherName = lazily(`^["'][A-Z]+(?:_[A-Z]+)+["']`)
@@ -152,7 +155,7 @@ func valueAt(s string, start int, inTag bool) (value span, quoted bool) {
 		}
 	}
 	end := start
-	for ; end < len(s) && strings.IndexByte(" \t\n\"'`", s[end]) < 0; end++ {
+	for ; end < len(s) && (isAlphanumeric(s[end]) || strings.IndexByte(" \t\n\"'`", s[end]) < 0); end++ {
 		if c := s[end]; inTag && c == '<' || (c == '&' || c == ';' || c == ',') && nextSetting().MatchString(s[end+1:min(len(s), end+33)]) {
 			break
 		}

@@ -39,10 +39,36 @@ func lazily(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
+// prefixed is a token that is one of the prefixes, and then at least so many letters, digits and signs.
+// It is found some times faster than a pattern is.
+func prefixed(least int, signs string, prefixes ...string) shape {
+	return shape{prefixes, func(found []span, s string) []span {
+		for _, prefix := range prefixes {
+			for from := 0; ; {
+				i := strings.Index(s[from:], prefix)
+				if i < 0 {
+					break
+				}
+				start, body := from+i, from+i+len(prefix)
+				for from = body; from < len(s) && (isAlphanumeric(s[from]) || strings.IndexByte(signs, s[from]) >= 0); {
+					from++
+				}
+				if from-body >= least {
+					found = append(found, span{start, from})
+				} else {
+					from = body
+				}
+			}
+		}
+		return found
+	}}
+}
+
 // tokens are shapes that nothing but a secret has.
 var tokens = []shape{
-	newShape(`(gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-	newShape(`((?:lin_api_|ATATT3)[\w=-]{20,})`, "lin_api_", "ATATT3"),
+	prefixed(20, "", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"),
+	prefixed(20, "_", "github_pat_"),
+	prefixed(20, "_=-", "lin_api_", "ATATT3"),
 	// GitLab's newer ones end in a version and a checksum, each after a dot, and a job's may be a JWT.
 	newShape(`((?:gl(?:pat|rtr?|ptt|dt|cbt|oas|soat|ft|ffct|imt|wt|agent)-|GR1348941)[\w=-]{20,}(?:\.[\w-]{2,}){0,2})`,
 		"glpat-", "glrt", "glptt-", "gldt-", "glcbt-", "gloas-", "glsoat-", "glft-", "glffct-", "glimt-", "glwt-", "glagent-", "GR1348941"),
