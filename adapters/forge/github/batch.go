@@ -6,12 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 )
 
-// How many questions go in one request. GitHub's ten seconds bind long before its node limit does.
+// How many questions go in the first request. GitHub's ten seconds bind long before its node limit does.
 const (
 	lightChunk = 100
 	pullChunk  = 17
@@ -58,19 +59,20 @@ func lookUpOne[R any](ctx context.Context, c client, host task.Host, subject str
 
 // settle sends questions in serial chunks until each inquiry is answered or has failed.
 func (c client) settle(ctx context.Context, host task.Host, chunk int, inquiries ...*inquiry) error {
-	speed := chunkSizer{most: chunk, size: chunk}
+	speed := chunkSizer{first: chunk, size: chunk}
 	for _, in := range inquiries {
 		in.get = func(path string, into any) error { return c.getJSON(ctx, host, path, into) }
 	}
 	var last error
 	for queue := refill(nil, inquiries); len(queue) > 0; queue = refill(queue, inquiries) {
 		sent := queue[:min(speed.next(), len(queue))]
+		began := time.Now()
 		last = c.send(ctx, host, sent)
 		switch why := causeOf(last); {
 		case ctx.Err() != nil && last != nil:
 			return context.Cause(ctx)
 		case last == nil:
-			speed.answered()
+			speed.answered(len(sent), time.Since(began))
 			queue = queue[len(sent):]
 		case why != tooHeavy && why != silent, !speed.timedOut(len(sent), why):
 			abandon(queue, last)
@@ -108,9 +110,12 @@ func abandon(questions []question, err error) {
 	}
 }
 
-// chunkSizer sizes chunks. It halves them on a timeout, and tells a heavy query from a host that is down.
+// chunkSizer sizes chunks. It doubles them while answers come quickly, halves them on a timeout, and tells a heavy
+// query from a host that is down.
 type chunkSizer struct {
-	most, size int
+	first, size int
+	// strained is set by any timeout, after which chunks no longer grow.
+	strained bool
 	// timeouts counts those in a row that a chunk's size does not explain.
 	timeouts int
 }
@@ -123,7 +128,13 @@ func (p *chunkSizer) next() int {
 	return p.size
 }
 
-func (p *chunkSizer) answered() { p.timeouts = 0 }
+func (p *chunkSizer) answered(sent int, took time.Duration) {
+	const quick = 2 * time.Second // twice this is still far from GitHub's limit
+	p.timeouts = 0
+	if took < quick && !p.strained {
+		p.size = max(p.size, min(2*sent, lightChunk))
+	}
+}
 
 // timedOut reports whether the host is worth another request.
 func (p *chunkSizer) timedOut(sent int, why cause) bool {
@@ -131,9 +142,9 @@ func (p *chunkSizer) timedOut(sent int, why cause) bool {
 	if sent == 1 || why == silent {
 		p.timeouts++
 	}
-	p.size = sent / 2
+	p.size, p.strained = sent/2, true
 	if sent == 1 {
-		p.size = p.most // the heavy one is found, and the others need not suffer for it
+		p.size = p.first // the heavy one is found, and the others need not suffer for it
 	}
 	return p.timeouts < mostStrikes
 }

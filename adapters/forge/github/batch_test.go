@@ -15,7 +15,7 @@ import (
 	"pablo/core/tracker"
 )
 
-func TestAPollOfFiftyTakesFiveProcesses(t *testing.T) {
+func TestAPollOfFiftyTakesAtMostFiveProcesses(t *testing.T) {
 	w := standInWorld(t)
 	pulls, refs := w.pulls(50)
 	pulls[0].SetChecks(shards(8)...)
@@ -30,10 +30,11 @@ func TestAPollOfFiftyTakesFiveProcesses(t *testing.T) {
 	equal(t, "the processes of a probe", w.Requests(), 1)
 	fetched, err := w.fetchAll(refs...)
 	succeed(t, err)
-	equal(t, "those of a probe and a fetch", w.Requests(), 4)
+	afterFetch := w.Requests()
+	equal(t, "whether the fetch took at most three", afterFetch <= 4, true)
 	observed, err := w.Tracker().Observe(t.Context(), watches)
 	succeed(t, err)
-	equal(t, "those of the whole poll", w.Requests(), 5)
+	equal(t, "those of the issues", w.Requests()-afterFetch, 1)
 	equal(t, "the failures", [][]int{failed(probed), failed(fetched), failed(observed)}, [][]int{nil, nil, nil})
 }
 
