@@ -105,16 +105,17 @@ func (o *Observer) askForge(ctx context.Context, host task.Host, group []*Observ
 	return misses, err
 }
 
-// fetch builds on the stored discussions where the forge can. The fetch that comes after some quiet minutes reads all.
+// fetch builds on what is stored where the forge can. The fetch that comes after some quiet minutes reads all.
 func (o *Observer) fetch(ctx context.Context, ask forge.Reader, host task.Host, changed []*Observation, refs []task.PullRef) ([]task.Result[task.PullRequest], error) {
 	refetcher, can := ask.(forge.Refetcher)
 	if !can {
 		return ask.Fetch(ctx, host, refs)
 	}
-	known := make([]*task.Discussion, len(refs))
+	known := make([]*task.PullRequest, len(refs))
 	for i, seen := range changed {
 		if t := seen.Task; t.PR != nil && t.PR.Ref.Is(refs[i]) && o.ledger.View(*t).FetchedLately() {
-			known[i], _ = o.ledger.Discussion(t.ID) // without it, all is read
+			known[i] = new(*t.PR)
+			known[i].Discussion, _ = o.ledger.Discussion(t.ID) // without it, all of that is read
 		}
 	}
 	return refetcher.Refetch(ctx, host, refs, known)

@@ -31,8 +31,8 @@ type inquiry struct {
 	err error
 	// lost is set when the whole request failed, so that err says nothing about the subject.
 	lost bool
-	// known is a pull request's discussion as it was last read, if it may be built on.
-	known task.Discussion
+	// known is the pull request as it was last read, if it may be built on.
+	known *task.PullRequest
 	// scopes are the token's, as the last reply named them. A fine-grained token has none.
 	scopes string
 }

@@ -64,18 +64,28 @@ type fingerprintParts struct {
 	hidden bool
 }
 
+// fingerprint begins with the digest of an open pull request's checks, so that a fetch can tell if those have changed.
 func (p fingerprintParts) fingerprint() task.Fingerprint {
-	hash, n := sha256.New(), p.pull
-	fmt.Fprintln(hash, n.URL, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName)
-	if n.State == "OPEN" {
-		fmt.Fprintln(hash, n.Mergeable, n.MergeStateStatus, n.ReviewDecision, n.IsInMergeQueue, n.AutoMergeRequest != nil)
-		fmt.Fprintln(hash, p.head.LastSuites.Nodes, watchedThreads(p.open), p.hidden)
-		if counts := p.head.Counts; counts != nil {
-			checks := counts.Contexts
-			fmt.Fprintln(hash, canonical(checks.CheckRunCountsByState), canonical(checks.StatusContextCountsByState), checks.Nodes)
-		}
+	n := p.pull
+	facts := []any{n.URL, n.State, n.IsDraft, n.UpdatedAt.Unix(), n.HeadRefOid, n.HeadRefName, n.BaseRefName}
+	if n.State != "OPEN" {
+		return task.Fingerprint(digest(facts))
 	}
-	return task.Fingerprint(hex.EncodeToString(hash.Sum(nil)[:12]))
+	return task.Fingerprint(p.head.digest() + digest(facts, n.Mergeable, n.MergeStateStatus, n.ReviewDecision, n.IsInMergeQueue,
+		n.AutoMergeRequest != nil, watchedThreads(p.open), p.hidden))
+}
+
+func (n checkCountsNode) digest() string {
+	if n.Counts == nil {
+		return digest(n.LastSuites.Nodes)
+	}
+	checks := n.Counts.Contexts
+	return digest(n.LastSuites.Nodes, canonical(checks.CheckRunCountsByState), canonical(checks.StatusContextCountsByState), checks.Nodes)
+}
+
+func digest(parts ...any) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
+	return hex.EncodeToString(sum[:8])
 }
 
 func (in *inquiry) withholdsCheckCounts() bool { return in.withholds("counts", "lastSuites") }

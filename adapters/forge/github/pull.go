@@ -135,10 +135,17 @@ func (c client) askPull(in *inquiry, op operation, vars variables, repo task.Rep
 		}
 		checks := &commitChecks{in: in}
 		readHead := func(head headNode) error {
-			return checks.read(repo, head, func() {
+			done := func() {
 				complete(pull, checks)
 				pull.Fingerprint = fingerprintParts{node.probeNode, head.checkCountsNode, pull.OpenThreads, in.withholdsCheckCounts()}.fingerprint()
-			})
+			}
+			known, same := knownChecks(in, head)
+			if !same {
+				return checks.read(repo, head, done)
+			}
+			checks.checks = known
+			in.then(done)
+			return nil
 		}
 		return cmp.Or(node.read(in, pull.Ref, pull.Discussion), node.findHead(checks, repo, readHead))
 	})

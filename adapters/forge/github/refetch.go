@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"pablo/core/forge"
@@ -13,16 +14,34 @@ import (
 var _ forge.Refetcher = (*Forge)(nil)
 
 // Refetch reads the first and the last page of each long list, and takes the rest from what is known.
-func (f *Forge) Refetch(ctx context.Context, host task.Host, pulls []task.PullRef, known []*task.Discussion) ([]task.Result[task.PullRequest], error) {
-	earlier := map[task.PullRef]*task.Discussion{}
-	for i, talk := range known {
-		earlier[pulls[i]] = talk
+func (f *Forge) Refetch(ctx context.Context, host task.Host, pulls []task.PullRef, known []*task.PullRequest) ([]task.Result[task.PullRequest], error) {
+	earlier := map[task.PullRef]*task.PullRequest{}
+	for i, pull := range known {
+		earlier[pulls[i]] = pull
 	}
 	return batch(ctx, f.gh, host, pullChunk, pulls, func(ref task.PullRef, pull *task.PullRequest) *inquiry {
-		in := &inquiry{subject: numbered(ref.Repo, ref.Number), known: *cmp.Or(earlier[ref], &task.Discussion{})}
+		in := &inquiry{subject: numbered(ref.Repo, ref.Number), known: earlier[ref]}
 		f.gh.askPull(in, opPull, numberVars(ref.Repo, ref.Number), ref.Repo, pull)
 		return in
 	})
+}
+
+func (in *inquiry) knownDiscussion() task.Discussion {
+	if in.known == nil {
+		return task.Discussion{}
+	}
+	return in.known.Written()
+}
+
+// knownChecks spares a head with many checks their later pages, if they had all ended and its summary of them is the same.
+func knownChecks(in *inquiry, head headNode) (_ []task.Check, same bool) {
+	known := in.known
+	if known == nil || head.StatusCheckRollup == nil || !head.StatusCheckRollup.Contexts.PageInfo.HasNextPage {
+		return nil, false
+	}
+	same = known.Head == head.Oid && strings.HasPrefix(string(known.Fingerprint), head.digest()) &&
+		!slices.Contains(known.Hidden, task.PartChecks) && !slices.ContainsFunc(known.Checks, task.Check.Running)
+	return known.Checks, same
 }
 
 // threadsAPage is small, since each brings its comments.
@@ -72,7 +91,7 @@ func (m middle[N, T]) read(p *pager[item[paged[N]], N], first page[N]) error {
 
 func knownComments(in *inquiry, talk *task.Discussion) middle[commentNode, task.Comment] {
 	return middle[commentNode, task.Comment]{
-		lastPage: opLastComments, known: in.known.Comments,
+		lastPage: opLastComments, known: in.knownDiscussion().Comments,
 		knownID: func(c task.Comment) string { return string(c.ID) }, nodeID: func(n commentNode) string { return string(n.ID) },
 		reuse: func(between []task.Comment) { talk.Comments = append(talk.Comments, between...) },
 	}
@@ -85,7 +104,7 @@ func knownReviews(in *inquiry, talk *task.Discussion) middle[reviewNode, task.Wr
 		State string
 	}
 	return middle[reviewNode, task.WrittenReview]{
-		lastPage: opLastReviews, known: in.known.Reviews,
+		lastPage: opLastReviews, known: in.knownDiscussion().Reviews,
 		knownID: func(r task.WrittenReview) string { return string(r.ID) }, nodeID: func(n reviewNode) string { return string(n.ID) },
 		reuse: func(between []task.WrittenReview) {
 			var verdicts []task.ReviewID
@@ -124,12 +143,13 @@ func (o threadOutline) fits(thread task.Thread) bool {
 // knownThreads asks for every thread's outline ahead of the last page, and reads again those that have changed.
 // That is worth it only for many.
 func knownThreads(in *inquiry, talk *task.Discussion) middle[threadNode, task.Thread] {
-	if len(in.known.Threads) <= mostIDs {
+	known := in.knownDiscussion().Threads
+	if len(known) <= mostIDs {
 		return middle[threadNode, task.Thread]{}
 	}
 	outlines := map[task.ThreadID]threadOutline{}
 	in.tolerates = gone
-	for some := range slices.Chunk(in.known.Threads, mostIDs) {
+	for some := range slices.Chunk(known, mostIDs) {
 		ids := make([]task.ThreadID, len(some))
 		for i, thread := range some {
 			ids[i] = thread.ID
@@ -142,7 +162,7 @@ func knownThreads(in *inquiry, talk *task.Discussion) middle[threadNode, task.Th
 		})
 	}
 	return middle[threadNode, task.Thread]{
-		lastPage: opLastThreads, known: in.known.Threads,
+		lastPage: opLastThreads, known: known,
 		knownID: func(t task.Thread) string { return string(t.ID) }, nodeID: func(n threadNode) string { return n.ID },
 		reuse: func(between []task.Thread) {
 			places, changed := map[string]int{}, []task.ThreadID(nil)

@@ -11,13 +11,10 @@ import (
 	"pablo/core/task"
 )
 
-func TestALongDiscussionIsReadAgainInThreeRequests(t *testing.T) {
+func TestALongDiscussionIsReadAgainInFewRequests(t *testing.T) {
 	w := standInWorld(t)
-	pull, checks := w.pull(), make([]githubtest.Check, 300)
-	for i := range checks {
-		checks[i] = githubtest.Check{Name: fmt.Sprint("shard ", i), State: task.CheckSuccess}
-	}
-	pull.SetChecks(checks...)
+	pull := w.pull()
+	pull.SetChecks(shards(300)...)
 	remark := func(state task.ReviewState, line int) {
 		pull.Review("reviewer-a", state, "", githubtest.Inline{Path: "a.go", Line: line, Body: fmt.Sprint("About line ", line)})
 	}
@@ -25,27 +22,53 @@ func TestALongDiscussionIsReadAgainInThreeRequests(t *testing.T) {
 		pull.Comment("reviewer-b", fmt.Sprint("Note ", i))
 		remark(map[bool]task.ReviewState{true: task.ReviewApproved, false: task.ReviewCommented}[i == 120], i+1)
 	}
-	known := w.fetch(pull.Ref())
-	for _, change := range []struct {
-		name  string
-		make  func()
-		cheap bool
-	}{
-		{"a comment", func() { pull.Comment("reviewer-a", "Still wanted?") }, true},
-		{"a new thread, and a reply in an old one", func() { remark(task.ReviewCommented, 900); remark(task.ReviewCommented, 120) }, true},
-		{"old threads resolved, and an old approval dismissed", func() { pull.Resolve(); pull.DismissReviews() }, true},
-		{"an old thread deleted for a new one", func() { pull.DeleteThread("a.go", 100); remark(task.ReviewCommented, 901) }, false},
+	w.refetchAfter(pull, []change{
+		{"a comment", func() { pull.Comment("reviewer-a", "Still wanted?") }, 3},
+		{"a new thread, and a reply in an old one", func() { remark(task.ReviewCommented, 900); remark(task.ReviewCommented, 120) }, 3},
+		{"old threads resolved, and an old approval dismissed", func() { pull.Resolve(); pull.DismissReviews() }, 3},
+		{"an old thread deleted for a new one", func() { pull.DeleteThread("a.go", 100); remark(task.ReviewCommented, 901) }, 0},
 		{"more than a page of comments", func() {
 			for range 101 {
 				pull.Comment("reviewer-b", "And another.")
 			}
-		}, false},
-	} {
+		}, 0},
+	})
+}
+
+func TestManyChecksAreReadAgainOnlyIfTheyMayHaveChanged(t *testing.T) {
+	w := standInWorld(t)
+	pull, checks := w.pull(), shards(500)
+	for i := range checks {
+		checks[i].State = task.CheckSuccess
+	}
+	pull.SetChecks(checks...)
+	w.refetchAfter(pull, []change{
+		{"a comment", func() { pull.Comment("reviewer-a", "Still wanted?") }, 1},
+		{"a check on a later page fails", func() { checks[250].State = task.CheckFailure; pull.SetChecks(checks...) }, 0},
+		{"one begins again", func() { checks[150].State = task.CheckInProgress; pull.SetChecks(checks...) }, 0},
+		{"it ends as another begins", func() {
+			checks[150].State, checks[151].State = task.CheckSuccess, task.CheckInProgress
+			pull.SetChecks(checks...)
+		}, 0},
+	})
+}
+
+type change struct {
+	name string
+	make func()
+	// most is how many requests it may take to read, or zero for any number.
+	most int
+}
+
+// refetchAfter checks that, after each change, building on what was known gives what a full fetch does.
+func (w *world) refetchAfter(pull *githubtest.Pull, changes []change) {
+	t, known := w.t, w.fetch(pull.Ref())
+	for _, change := range changes {
 		change.make()
 		before := w.Requests()
-		got, err := task.Only(github.NewForge(w.options).Refetch(t.Context(), githubtest.Host, []task.PullRef{pull.Ref()}, []*task.Discussion{known.Discussion}))
+		got, err := task.Only(github.NewForge(w.options).Refetch(t.Context(), githubtest.Host, []task.PullRef{pull.Ref()}, []*task.PullRequest{&known}))
 		succeed(t, err)
-		if requests := w.Requests() - before; change.cheap && requests > 3 {
+		if requests := w.Requests() - before; change.most > 0 && requests > change.most {
 			t.Errorf("%s: %d requests", change.name, requests)
 		}
 		known = w.fetch(pull.Ref())
