@@ -6,7 +6,7 @@ const (
 	// quickInterval brings the end of a check to the screen in five seconds, on average.
 	quickInterval = 9 * time.Second
 	// quickInARow makes the full polls rarer meanwhile, which pays for the quick ones.
-	quickInARow = 4
+	quickInARow = 5
 )
 
 // Pace times the polls of one who keeps polling: sooner for running checks, and then later for all else.

@@ -14,7 +14,7 @@ func TestPaceFollowsRunningChecks(t *testing.T) {
 	// Each letter is a poll's report: r if checks are running.
 	for reports, want := range map[string]string{
 		"..":      "30s full, 30s full",
-		"rrrrrr":  "9s quick, 9s quick, 9s quick, 9s quick, 9s full, 9s quick",
+		"rrrrrrr": "9s quick, 9s quick, 9s quick, 9s quick, 9s quick, 9s full, 9s quick",
 		"r..":     "9s quick, 21s full, 30s full",
 		"rrrr..r": "9s quick, 9s quick, 9s quick, 9s quick, 9s full, 30s full, 9s quick",
 	} {
