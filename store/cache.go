@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 	"reflect"
+	"slices"
 	"sync"
 
 	"pablo/core/task"
@@ -13,55 +14,52 @@ import (
 // and few tasks change between reads. It is keyed by a hash of the stored bytes, so it cannot be out of date,
 // whichever process has written.
 type taskCache struct {
-	mu      sync.Mutex
-	decoded map[digest]*task.Task
+	mu sync.Mutex
+	// decoded is replaced and never edited, since readers share it. sums has the digest of each.
+	decoded []task.Task
+	sums    []digest
 }
 
 type digest uint64
 
 var digestSeed = maphash.MakeSeed()
 
-// tasks reads those that are not archived, and forgets any others.
-func (c *taskCache) tasks(t *transaction) ([]task.Task, error) {
+// peek reads those that are not archived, and forgets any others.
+func (c *taskCache) peek(t *transaction) ([]task.Task, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var stored, unknown []digest
+	known := make(map[digest]*task.Task, len(c.sums))
+	for i, sum := range c.sums {
+		known[sum] = &c.decoded[i]
+	}
+	var sums []digest
+	var unknown []int
 	var bodies [][]byte
 	err := t.walk(kindTask.key(), kindTask.key(), func(_ key, body []byte) bool {
 		sum := digest(maphash.Bytes(digestSeed, body))
-		stored = append(stored, sum)
-		if c.decoded[sum] == nil {
-			unknown, bodies = append(unknown, sum), append(bodies, bytes.Clone(body))
+		if known[sum] == nil {
+			unknown, bodies = append(unknown, len(sums)), append(bodies, bytes.Clone(body))
 		}
+		sums = append(sums, sum)
 		return true
 	})
 	if err != nil {
 		return nil, err
 	}
-	fresh := make([]*task.Task, len(bodies))
-	if err := decodeInto(bodies, func(i int) *task.Task { fresh[i] = new(task.Task); return fresh[i] }); err != nil {
+	if slices.Equal(sums, c.sums) {
+		return c.decoded, nil
+	}
+	tasks := make([]task.Task, len(sums))
+	for i, sum := range sums {
+		if same := known[sum]; same != nil {
+			tasks[i] = *same
+		}
+	}
+	if err := decodeInto(bodies, func(i int) *task.Task { return &tasks[unknown[i]] }); err != nil {
 		return nil, err
 	}
-	if len(unknown) > 0 || len(stored) != len(c.decoded) {
-		c.renew(stored, unknown, fresh)
-	}
-	tasks := make([]task.Task, len(stored))
-	for i, sum := range stored {
-		tasks[i] = *c.decoded[sum]
-		deepCopy(reflect.ValueOf(&tasks[i]).Elem())
-	}
+	c.decoded, c.sums = tasks, sums
 	return tasks, nil
-}
-
-func (c *taskCache) renew(stored, unknown []digest, fresh []*task.Task) {
-	kept := make(map[digest]*task.Task, len(stored))
-	for _, sum := range stored {
-		kept[sum] = c.decoded[sum]
-	}
-	for i, sum := range unknown {
-		kept[sum] = fresh[i]
-	}
-	c.decoded = kept
 }
 
 // deepCopy replaces all that a value points to with copies, so that the caller may change it. A pull request's

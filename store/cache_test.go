@@ -56,11 +56,11 @@ func TestChangingWhatWasReadChangesNoLaterReading(t *testing.T) {
 	want, err := json.Marshal(stored)
 	must(t, err)
 	for range 3 {
-		mine := read(t, s, storage.Reader.Tasks)[0]
+		mine := &read(t, s, storage.Reader.Tasks)[0]
 		got, err := json.Marshal(mine)
 		must(t, err)
 		same(t, string(got), string(want))
-		scribble(reflect.ValueOf(&mine).Elem(), "mine")
+		scribble(reflect.ValueOf(mine).Elem(), "mine")
 	}
 }
 
@@ -69,7 +69,7 @@ func TestAReadingHasWhatAnotherProcessWroteAndNothingThatWasRolledBack(t *testin
 	s := newStore(t)
 	other := New(filepath.Dir(s.Path()))
 	must(t, addTasks(s, "one", "two"))
-	read(t, s, storage.Reader.Tasks)
+	earlier := read(t, s, storage.Reader.PeekTasks)
 	must(t, other.Update(func(w storage.Writer) error {
 		must(t, w.Archive(1))
 		return w.PutTask(task.Task{ID: 2, Title: "owt"})
@@ -82,6 +82,7 @@ func TestAReadingHasWhatAnotherProcessWroteAndNothingThatWasRolledBack(t *testin
 	})
 	same(t, read(t, s, storage.Reader.Tasks), []task.Task{{ID: 2, Title: "owt"}})
 	same(t, len(s.cache.decoded), 1)
+	same(t, []string{earlier[0].Title, earlier[1].Title}, []string{"one", "two"})
 }
 
 func TestTheVersionOfAStoreAtRestNeedsNoTransaction(t *testing.T) {

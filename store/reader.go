@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"runtime"
 	"sync"
 
@@ -17,7 +18,13 @@ type reader struct {
 	cache *taskCache
 }
 
-func (r reader) Tasks() ([]task.Task, error) { return r.cache.tasks(r.tx) }
+func (r reader) PeekTasks() ([]task.Task, error) { return r.cache.peek(r.tx) }
+
+func (r reader) Tasks() ([]task.Task, error) {
+	tasks, err := r.PeekTasks()
+	deepCopy(reflect.ValueOf(&tasks).Elem())
+	return tasks, err
+}
 
 func (r reader) Archived() ([]task.Task, error) { return list[task.Task](r.tx, kindArchived.key()) }
 

@@ -1,8 +1,10 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -33,6 +35,7 @@ type Lane struct {
 }
 
 // New lays cards out by the tables of all projects. A state that is in no table gets a lane as well.
+// The board keeps the list that it is given, in another order.
 func New(cards []Card, tables ...lifecycle.Table) Board {
 	var b Board
 	for _, table := range tables {
@@ -40,21 +43,16 @@ func New(cards []Card, tables ...lifecycle.Table) Board {
 			b.lane(row)
 		}
 	}
-	// A card is large, so each is copied once, into a lane of the right size.
-	order, sizes := make([]*Card, len(cards)), map[task.State]int{}
 	for i := range cards {
-		card := &cards[i]
-		b.lane(lifecycle.Row{State: card.State, Emoji: card.Emoji})
-		order[i] = card
-		sizes[card.State]++
+		b.lane(lifecycle.Row{State: cards[i].State, Emoji: cards[i].Emoji})
 	}
-	slices.SortFunc(order, ByRank)
-	for _, card := range order {
-		lane := b.lane(lifecycle.Row{State: card.State})
-		if lane.Cards == nil {
-			lane.Cards = make([]Card, 0, sizes[card.State])
+	sort.Slice(cards, func(i, j int) bool { // by index, since a card is too large to copy for each comparison
+		return cmp.Or(cmp.Compare(cards[i].State, cards[j].State), ByRank(&cards[i], &cards[j])) < 0
+	})
+	for first, end := 0, 1; end <= len(cards); end++ {
+		if state := cards[first].State; end == len(cards) || cards[end].State != state {
+			b.lane(lifecycle.Row{State: state}).Cards, first = cards[first:end:end], end
 		}
-		lane.Cards = append(lane.Cards, *card)
 	}
 	slices.SortStableFunc(b.Lanes, func(x, y Lane) int { return trueFirst(x.State != task.Closed, y.State != task.Closed) })
 	return b

@@ -36,9 +36,9 @@ func (s *countingStore) View(read func(storage.Reader) error) error {
 	return s.Store.View(func(r storage.Reader) error { return read(countingReader{r, &s.reads}) })
 }
 
-func (r countingReader) Tasks() ([]task.Task, error) {
+func (r countingReader) PeekTasks() ([]task.Task, error) {
 	*r.reads++
-	return r.Reader.Tasks()
+	return r.Reader.PeekTasks()
 }
 
 func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {

@@ -120,7 +120,7 @@ func (in *Intake) storeInbox(fresh freshInbox, project task.Project) (inbox task
 		if len(fresh.answered) > 0 {
 			stored.Fetched = in.ledger.Now()
 		}
-		tasks, err := tx.Tasks()
+		tasks, err := tx.PeekTasks()
 		inbox = lookup.Unclaimed(stored, tasks, project)
 		if err != nil || in.ledger.ByAgent {
 			return err

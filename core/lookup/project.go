@@ -171,8 +171,13 @@ func namesRepo(word string, project task.Project, repo task.Repo) bool {
 func IsNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
 // OfRepo lists the projects whose pull requests go to repo.
-func (projects Projects) OfRepo(repo task.Repo) []Repository {
-	return slices.DeleteFunc(slices.Clone(projects.All), func(s Repository) bool { return !s.Remotes.Upstream.Repo.Is(repo) })
+func (projects Projects) OfRepo(repo task.Repo) (fitting []Repository) {
+	for i := range projects.All {
+		if projects.All[i].Remotes.Upstream.Repo.Is(repo) {
+			fitting = append(fitting, projects.All[i])
+		}
+	}
+	return fitting
 }
 
 func within(dir, parent string) bool {

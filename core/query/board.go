@@ -23,7 +23,7 @@ func (q *Queries) Snapshot(filter Filter) (Snapshot, error) {
 }
 
 func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
-	list := storage.Reader.Tasks
+	list := storage.Reader.PeekTasks
 	if filter.All {
 		list = storage.AllTasks
 	}
@@ -127,7 +127,7 @@ func (q *Queries) Detail(id task.ID) (Detail, error) {
 		history, historyErr := r.History(id)
 		notes, notesErr := r.Notes(id)
 		runs, runsErr := r.RunsOf(id)
-		tasks, tasksErr := r.Tasks()
+		tasks, tasksErr := r.PeekTasks()
 		detail := Detail{Card: q.cardsAmong(tasks, q.ledger.Now())(t), History: history, Notes: notes, HasWorktree: q.checkouts.HasWorktree(t)}
 		for _, run := range runs {
 			detail.Runs = append(detail.Runs, q.runView(t, run))

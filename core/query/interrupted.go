@@ -68,6 +68,8 @@ func (v interrupted) Tasks() ([]task.Task, error) {
 	return tasks, err
 }
 
+func (v interrupted) PeekTasks() ([]task.Task, error) { return v.Tasks() }
+
 // Summary gives none, since the stored one has the runs as running.
 func (interrupted) Summary() (task.StoredSummary, error) { return task.StoredSummary{}, nil }
 

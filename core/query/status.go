@@ -54,7 +54,7 @@ func (q *Queries) Summarise(r storage.Reader) (_ task.StoredSummary, worthStorin
 	if err := errors.Join(sharedErr, storedErr); err != nil || q.holds(stored, shared, summaryLasts/2) {
 		return stored, false, err
 	}
-	tasks, err := r.Tasks()
+	tasks, err := r.PeekTasks()
 	if err != nil {
 		return stored, false, err
 	}

@@ -23,6 +23,8 @@ type Store interface {
 type Reader interface {
 	// Tasks lists those that are not archived. Its cost does not grow with the archive or the history.
 	Tasks() ([]task.Task, error)
+	// PeekTasks is Tasks for one who only looks. Other readers share the list, so nothing in it may be changed.
+	PeekTasks() ([]task.Task, error)
 	Archived() ([]task.Task, error)
 	// Task finds one, archived or not, or returns ErrNotFound.
 	Task(id task.ID) (task.Task, error)

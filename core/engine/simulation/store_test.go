@@ -108,6 +108,8 @@ func (r *records) Tasks() ([]task.Task, error) {
 	return copies(r.tasks, func(t *task.Task) bool { return !r.archived[t.ID] }), nil
 }
 
+func (r *records) PeekTasks() ([]task.Task, error) { return r.Tasks() }
+
 func (r *records) Archived() ([]task.Task, error) {
 	return copies(r.tasks, func(t *task.Task) bool { return r.archived[t.ID] }), nil
 }
