@@ -22,6 +22,7 @@ import (
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/tracker"
+	"pablo/core/workflow"
 	"pablo/core/worktree"
 )
 
@@ -29,6 +30,8 @@ import (
 type Git interface {
 	git.Reader
 	git.Committer
+	// ReadBlob gives at most limit bytes of a file in a tree.
+	ReadBlob(ctx context.Context, dir string, tree workflow.Tree, path string, limit int) (string, error)
 	// Touched lists the files that are new or changed in head since its merge base with base.
 	Touched(ctx context.Context, dir string, base, head task.SHA) ([]string, error)
 }

@@ -13,6 +13,7 @@ import (
 	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/workflow"
 )
 
 // Plan is what a draft would do, as far as is known without asking the forge.
@@ -89,21 +90,30 @@ func (d *Drafter) Choices(ctx context.Context, id task.ID) (choices Choices, _ e
 	if err != nil {
 		return choices, err
 	}
-	var owners []task.Login
-	if file := d.templates.CodeOwners(t.Worktree, options.OwnerFiles); file != "" {
-		owners = ownersOf(file, options.OwnerRegexps, d.touched(ctx, t))
-	}
-	choices.Reviewers, choices.Labels = suggest(owners, options.Reviewers, options.User), labelNames(options.Labels)
+	choices.Reviewers, choices.Labels = suggest(d.owners(ctx, t, options), options.Reviewers, options.User), labelNames(options.Labels)
 	return choices, nil
 }
 
+// owners goes by the base's CODEOWNERS, since a branch cannot choose its own reviewers.
+func (d *Drafter) owners(ctx context.Context, t task.Task, options forge.DraftOptions) []task.Login {
+	const longestFile = 3 << 20
+	base, err := d.git.Tracking(ctx, d.checkouts.Clone(t), t.Remotes.Upstream, t.Base)
+	if err != nil {
+		return nil
+	}
+	for _, place := range options.OwnerFiles {
+		if file, err := d.git.ReadBlob(ctx, t.Worktree, workflow.Tree(base), place, longestFile); err == nil {
+			return ownersOf(file, options.OwnerRegexps, d.touched(ctx, t, base))
+		}
+	}
+	return nil
+}
+
 // touched lists what the pull request would change, as far as git can say: it is only for suggestions.
-func (d *Drafter) touched(ctx context.Context, t task.Task) (paths []string) {
+func (d *Drafter) touched(ctx context.Context, t task.Task, base task.SHA) []string {
 	const most = 500
 	status, _ := d.git.Status(ctx, t.Worktree)
-	if base, err := d.git.Tracking(ctx, d.checkouts.Clone(t), t.Remotes.Upstream, t.Base); err == nil {
-		paths, _ = d.git.Touched(ctx, t.Worktree, base, status.Head)
-	}
+	paths, _ := d.git.Touched(ctx, t.Worktree, base, status.Head)
 	for _, change := range status.Changes {
 		paths = append(paths, change.Path)
 	}

@@ -28,8 +28,6 @@ type Disk interface {
 type Templates interface {
 	// PullTemplate is the repository's pull request template, or empty.
 	PullTemplate(worktree string) (string, error)
-	// CodeOwners is the first of the files that a worktree has and that can be read, or empty.
-	CodeOwners(worktree string, places []string) string
 }
 
 // WorktreeFiles brings ignored files into worktrees, and saves them from those that go.

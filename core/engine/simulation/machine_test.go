@@ -81,8 +81,6 @@ func (m simMachine) SetAside(id task.ID, path string, names []string) (task.Save
 	return task.Saved{Task: id, Files: names}, nil
 }
 
-func (simMachine) CodeOwners(string, []string) string { return "" }
-
 func (simMachine) PullTemplate(string) (string, error) { return "", nil }
 
 func (simMachine) CheckSandbox(context.Context) error { return nil }
