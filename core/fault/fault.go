@@ -64,3 +64,13 @@ func BesidesConfig(err error) error {
 	}
 	return err
 }
+
+// HiddenError is the failure of a confined program that has complained of a path which the sandbox keeps from it.
+type HiddenError struct {
+	Err error
+	// Hint names the path and the cure.
+	Hint string
+}
+
+func (e *HiddenError) Error() string { return e.Err.Error() }
+func (e *HiddenError) Unwrap() error { return e.Err }

@@ -145,6 +145,9 @@ func (j *job) script(ctx context.Context, scratch task.Scratch, command string, 
 	err := j.runScript(ctx, machine.Script{
 		Text: command, Dir: j.checkouts.CommandDir(ctx, j.task, scratch.Path), Env: j.checkouts.ScratchEnv(j.task, scratch), Sandbox: policy, Output: &output,
 	})
+	if hidden, is := errors.AsType[*fault.HiddenError](err); is {
+		hidden.Hint = j.mask.Mask(hidden.Hint)
+	}
 	return output.Digest().String(), err
 }
 

@@ -91,6 +91,8 @@ type GateResult struct {
 	Took    time.Duration `json:"took"`
 	// Output is the telling part of what a failing gate printed, masked.
 	Output string `json:"output,omitempty"`
+	// Hidden names a path that it complained of and that the sandbox keeps from it, with the cure.
+	Hidden string `json:"hidden,omitempty"`
 }
 
 // HoldKind is what a held run waits for.

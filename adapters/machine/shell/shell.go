@@ -11,6 +11,7 @@ import (
 
 	"pablo/adapters/machine/confine"
 	"pablo/adapters/machine/proc"
+	"pablo/core/fault"
 	"pablo/core/machine"
 	"pablo/core/sandbox"
 	"pablo/core/text"
@@ -26,7 +27,11 @@ func (Shell) Run(ctx context.Context, script machine.Script) error {
 	err := Attached(ctx, script, nil, nil)
 	// The caller has the output, and masks it.
 	if failure, ran := errors.AsType[*proc.Error](err); ran {
-		return fmt.Errorf("it exited with status %d", failure.Code)
+		exited := fmt.Errorf("it exited with status %d", failure.Code)
+		if hidden, is := errors.AsType[*fault.HiddenError](err); is {
+			return &fault.HiddenError{Err: exited, Hint: hidden.Hint}
+		}
+		return exited
 	}
 	return err
 }
@@ -61,6 +66,7 @@ func Attached(ctx context.Context, script machine.Script, input io.Reader, errs 
 	if _, ran := errors.AsType[*proc.Error](err); ran && errs != nil {
 		if hint := box.Hint(said.String() + saidAsErrors.String()); hint != "" {
 			fmt.Fprintln(errs, "pablo:", hint)
+			return &fault.HiddenError{Err: err, Hint: hint}
 		}
 	}
 	return err

@@ -236,6 +236,12 @@ func (l *loop) revertIfWorse(ctx context.Context, p *proposal) error {
 		return err
 	}
 	red, before := redGates(p.attempt.Gates), redGates(l.now.Gates)
+	hidden := slices.IndexFunc(p.attempt.Gates, func(gate task.GateResult) bool { return gate.Hidden != "" })
+	if hidden >= 0 && failure.Exact(red...) == failure.Exact(before...) {
+		if err := l.unmendable(p.attempt.Gates[hidden]); err != nil {
+			return err
+		}
+	}
 	broken := slices.DeleteFunc(slices.Clone(red), func(f failure.Failure) bool { return failure.Among(before, f.Name) })
 	switch {
 	case len(broken) > 0:

@@ -1,13 +1,16 @@
 package gated
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"pablo/core/agent"
 	"pablo/core/english"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -31,6 +34,7 @@ func (f *flow) runGates(ctx context.Context, p *task.Phase, attempt *task.Attemp
 		if err != nil {
 			result.Output = strings.TrimSpace(output + "\n" + f.Brief(err))
 		}
+		result.Hidden = hiddenFrom(err)
 		attempt.Gates = append(attempt.Gates, result)
 		f.trace(p, Event{Kind: GateRan, Attempt: len(p.Attempts), Gate: &result})
 	}
@@ -52,11 +56,48 @@ func (f *flow) gatesPass(ctx context.Context, p *proposal) error {
 	if len(red) == 0 {
 		return nil
 	}
+	if err := f.mustBeMendable(ctx, p); err != nil {
+		return err
+	}
 	section, err := f.failureSection("A gate is red", "pablo ran the project's gates on your work. Find the cause and mend it. Do not weaken a gate.", red)
 	if err != nil {
 		return err
 	}
 	return &objection{why: describe(red), section: section, signature: failure.Exact(red...)}
+}
+
+// mustBeMendable stops the run if a gate fails on a hidden path without the agent's work too. Otherwise the complaint
+// is a passing remark, or the agent's own doing. Frozen tests fail without that work in any case.
+func (f *flow) mustBeMendable(ctx context.Context, p *proposal) error {
+	i := slices.IndexFunc(f.gates, func(gate task.GateResult) bool { return gate.Hidden != "" })
+	if i < 0 || len(f.frozen) > 0 {
+		return nil
+	}
+	gate := f.gates[i]
+	f.Logf("running the gate %s without the agent's work", text.Line(gate.Command))
+	failed := f.Git.Restore(ctx, f.work.Path, f.files)
+	if failed == nil {
+		_, failed = f.script(ctx, gate.Command)
+	}
+	if err := f.Git.Restore(context.WithoutCancel(ctx), f.work.Path, p.files); err != nil || hiddenFrom(failed) != gate.Hidden {
+		return cmp.Or(err, context.Cause(ctx))
+	}
+	return f.unmendable(gate)
+}
+
+// unmendable ends a run, unless the user has taken it up again in spite of that.
+func (f *flow) unmendable(gate task.GateResult) error {
+	if f.asked.Released.Kind == task.HoldEnded {
+		return nil
+	}
+	return fmt.Errorf("%s; no agent can mend that, so the run stops at the gate `%s`\n\n%s", gate.Hidden, text.Line(gate.Command), text.Fenced("", gate.Output))
+}
+
+func hiddenFrom(err error) string {
+	if hidden, is := errors.AsType[*fault.HiddenError](err); is {
+		return hidden.Hint
+	}
+	return ""
 }
 
 // gatesPassIfChanged is gatesPass for an agent that may leave the files as they are.

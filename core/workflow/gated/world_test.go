@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
 	"pablo/core/task"
@@ -301,6 +302,8 @@ func (s supervisor) Script(ctx context.Context, scratch task.Scratch, command st
 	case command == slowGate:
 		<-ctx.Done()
 		return "", context.Cause(ctx)
+	case command == dataGate, command == noisyGate && here["price.txt"] == "13":
+		return "cat: /data/prices: No such file", &fault.HiddenError{Err: exited, Hint: "the sandbox hides /data/prices"}
 	case command == priceGate && here["price.txt"] != "12":
 		return "error: the price is " + here["price.txt"], exited
 	case command == lintGate && here["broken"] != "":
