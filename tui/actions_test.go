@@ -217,7 +217,7 @@ func TestAnAgentsMessageNeverReplacesWhatWasTypedMeanwhile(t *testing.T) {
 		c.sees("asking…")
 		release()
 		c.press("enter")
-		c.same(c.made("SuggestMessage"), "SuggestMessage 1")
+		c.same(c.made("SuggestMessage"), "SuggestMessage 1 []")
 		c.same(c.made("Draft"), `Draft 1 "mine" false`)
 	})
 }

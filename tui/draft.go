@@ -201,13 +201,13 @@ func (d *draftDialog) ticked() (count int) {
 
 // ask has an agent write the message. It is only ever a proposal: nothing is committed until the user accepts it.
 func (d *draftDialog) ask(m *model) tea.Cmd {
-	if d.asking || d.plan == nil || len(d.plan.Changes) == 0 {
+	if d.asking || d.plan == nil || d.ticked() == 0 {
 		return nil
 	}
 	d.asking, m.drafting[d.of.key] = true, d // it is paid for, so it outlives the dialog
-	w, id, before := m.world, d.of.card.ID, d.message.String()
+	w, id, before, leave := m.world, d.of.card.ID, d.message.String(), d.request().Leave
 	return w.background(func(ctx context.Context) reply {
-		message, err := w.Engine.SuggestMessage(ctx, id)
+		message, err := w.Engine.SuggestMessage(ctx, id, leave)
 		return func(m *model) tea.Cmd {
 			d.asking = false
 			switch {

@@ -52,6 +52,13 @@ func TestDraftSendsWhatWasFilledIn(t *testing.T) {
 	})
 }
 
+func TestTheAgentIsToldWhichFilesStayOut(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		c.press("d down a ctrl+g space ctrl+g")
+		c.same(c.made("SuggestMessage"), "SuggestMessage 1 [orders/routes.go]")
+	})
+}
+
 func TestADraftNeedsNoForgeAndAsksNobodyUnbidden(t *testing.T) {
 	scene(t, func(f *fake) { f.failing["DraftChoices"] = errors.New("offline") }, func(c *cockpit) {
 		c.press("d")

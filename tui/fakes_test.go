@@ -289,8 +289,8 @@ func (f *fake) LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, 
 	return 9, outcome, err
 }
 
-func (f *fake) SuggestMessage(ctx context.Context, id task.ID) (string, error) {
-	return "Write orders as CSV", f.call(ctx, "SuggestMessage", id)
+func (f *fake) SuggestMessage(ctx context.Context, id task.ID, leave []string) (string, error) {
+	return "Write orders as CSV", f.call(ctx, "SuggestMessage", id, leave)
 }
 
 func (f *fake) StopRun(ctx context.Context, id task.RunID) (task.Run, error) {

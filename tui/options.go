@@ -114,7 +114,7 @@ type Commands interface {
 	LaunchWorkflow(ctx context.Context, id task.ID, name task.Agent, flow task.Flow) (task.RunID, ledger.Outcome, error)
 	Tell(ctx context.Context, id task.ID, to task.RunID, words string) (task.Run, ledger.Outcome, error)
 	UndoSync(ctx context.Context, id task.ID) (ledger.Outcome, error)
-	SuggestMessage(ctx context.Context, id task.ID) (string, error)
+	SuggestMessage(ctx context.Context, id task.ID, leave []string) (string, error)
 	StopRun(ctx context.Context, id task.RunID) (task.Run, error)
 	PauseAgents(ctx context.Context, pause bool) error
 	Session(ctx context.Context, id task.ID) (command.Session, error)

@@ -37,6 +37,16 @@ func (c *Client) Diff(ctx context.Context, dir string, base, head task.SHA, to i
 	return c.diffWorkingFiles(ctx, diff)
 }
 
+// DiffUncommitted writes what the working files add to HEAD, but for some paths.
+func (c *Client) DiffUncommitted(ctx context.Context, dir string, except []string, to io.Writer) error {
+	diff := plainDiff(dir, "HEAD", to)
+	diff.args = append(diff.args, "--", ".")
+	for _, path := range except {
+		diff.args = append(diff.args, ":(exclude,literal)"+path)
+	}
+	return c.diffWorkingFiles(ctx, diff)
+}
+
 // plainDiff begins a diff from a commit, in the same form whatever the user has configured.
 func plainDiff(dir, start string, to io.Writer) call {
 	return call{

@@ -16,9 +16,13 @@ import (
 
 // LaunchAgent runs an agent, or the setup command, for a task.
 func (e *Engine) LaunchAgent(ctx context.Context, id task.ID, name task.Agent) (task.RunID, ledger.Outcome, error) {
+	return e.launchAgent(ctx, id, name, nil)
+}
+
+func (e *Engine) launchAgent(ctx context.Context, id task.ID, name task.Agent, withheld []string) (task.RunID, ledger.Outcome, error) {
 	var run task.Run
 	outcome, err := e.onTask(ctx, id, func(c *call, t task.Task) (_ task.Task, err error) {
-		run, t, err = c.queue.LaunchAgent(t, name)
+		run, t, err = c.queue.LaunchAgent(t, name, withheld...)
 		return t, err
 	})
 	return run.ID, outcome, err
@@ -104,10 +108,10 @@ func (e *Engine) WatchRun(ctx context.Context, id task.RunID, show func(query.Ru
 	}
 }
 
-// SuggestMessage has an agent write the commit message for a task's uncommitted changes, and waits for it.
+// SuggestMessage has an agent write the commit message for a task's uncommitted changes but those to leave, and waits for it.
 // It is a run like any other, so it queues, keeps to the rails and counts towards the day's cost.
-func (e *Engine) SuggestMessage(ctx context.Context, id task.ID) (string, error) {
-	runID, _, err := e.LaunchAgent(ctx, id, task.CommitWriter)
+func (e *Engine) SuggestMessage(ctx context.Context, id task.ID, leave []string) (string, error) {
+	runID, _, err := e.launchAgent(ctx, id, task.CommitWriter, leave)
 	if err != nil {
 		return "", err
 	}

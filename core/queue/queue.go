@@ -141,7 +141,7 @@ func (q *Queue) Pause(pause bool) error {
 }
 
 // LaunchAgent runs an agent, or the setup command, for a task.
-func (q *Queue) LaunchAgent(t task.Task, name task.Agent) (run task.Run, _ task.Task, _ error) {
+func (q *Queue) LaunchAgent(t task.Task, name task.Agent, withheld ...string) (run task.Run, _ task.Task, _ error) {
 	if name != task.Setup || q.ledger.Project(t).Setup == "" {
 		if _, _, err := q.HarnessFor(q.ledger.Project(t), name); err != nil {
 			return run, t, err
@@ -156,7 +156,11 @@ func (q *Queue) LaunchAgent(t task.Task, name task.Agent) (run task.Run, _ task.
 			return fmt.Errorf("%s is already %s for this task; see `pablo logs %d`", name, active[i].Status, active[i].ID)
 		}
 		run, err = tx.QueueRun(s, name, s.AskedFor())
-		return err
+		if err != nil {
+			return err
+		}
+		run.Withheld = withheld
+		return tx.PutRun(run)
 	})
 	return run, t, err
 }

@@ -38,6 +38,8 @@ type Policy struct {
 	State string
 	// Hidden are the user's checkouts and pablo's folders, which may lie anywhere.
 	Hidden []string
+	// Private are files that an analyst sees no more than secret ones, from the top of the worktree.
+	Private []string
 	// Harness is zero for a gate.
 	Harness Needs
 }

@@ -3,6 +3,7 @@ package supervise
 import (
 	"context"
 	"io"
+	"slices"
 
 	"pablo/core/evidence"
 	"pablo/core/lifecycle"
@@ -43,7 +44,13 @@ func (s sources) Uncommitted(ctx context.Context, to io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return s.git.Diff(ctx, s.task.Worktree, status.Head, "", to)
+	except := slices.Clone(s.run.Withheld)
+	for _, change := range status.Changes {
+		if change.From != "" && slices.Contains(s.run.Withheld, change.Path) {
+			except = append(except, change.From)
+		}
+	}
+	return s.git.DiffUncommitted(ctx, s.task.Worktree, except, to)
 }
 
 func (s sources) Related(ctx context.Context, issue task.IssueText) (task.Related, error) {

@@ -33,6 +33,8 @@ type Git interface {
 	gated.Trees
 	git.Reader
 	git.Scratches
+	// DiffUncommitted writes what the working files add to HEAD, but for some paths.
+	DiffUncommitted(ctx context.Context, dir string, except []string, to io.Writer) error
 }
 
 // Announce sends the alert that has waited for the cause of a task's red check.

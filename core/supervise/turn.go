@@ -50,6 +50,7 @@ func (s *running) runAnalyst(ctx context.Context) error {
 func (s *running) takeTurn(ctx context.Context, harness agent.Harness, request agent.Request, log io.Writer, answered string, prompt func() agent.Prompt) (_ agent.Progress, err error) {
 	request.Title = fmt.Sprintf("%s: %s %s", request.Name, s.task.Label(), s.task.Title)
 	request.Sandbox = s.checkouts.Sandbox(s.task, request.Profile.Role(), request.Dir)
+	request.Sandbox.Private = s.run.Withheld
 	// An analyst that goes on has no evidence but that of its first run.
 	evidenceOf := s.run.ID
 	if s.run.Follows.ReadOnly {

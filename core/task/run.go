@@ -104,6 +104,8 @@ type Run struct {
 	Usage   Usage   `json:"usage,omitzero"`
 	// Report is the agent's answer, or so much of it as there is, as Markdown.
 	Report string `json:"report,omitempty"`
+	// Withheld are paths in the worktree that the user keeps from its agent.
+	Withheld []string `json:"withheld,omitempty"`
 	// Flow is set for a workflow.
 	Flow *Flow `json:"flow,omitempty"`
 	// Phases are those that a workflow has begun, in order.

@@ -116,7 +116,7 @@ func (b *Box) prepare(ctx context.Context) (err error) {
 	var searching sync.WaitGroup
 	searching.Go(func() { machine.Tools = tools(b.policy.Harness) })
 	if b.policy.Role == sandbox.Analyst {
-		searching.Go(func() { machine.Secrets = secretFiles(b.policy.Worktree) })
+		searching.Go(func() { machine.Secrets = secretFiles(b.policy.Worktree, b.policy.Private) })
 	}
 	err = errors.Join(b.prepareGit(ctx, machine.StandIns), b.copySettings(machine.StandIns))
 	searching.Wait()

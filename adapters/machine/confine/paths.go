@@ -125,10 +125,10 @@ func linksIn(folder string) (links []string) {
 }
 
 // secretFiles leaves out a link that leads out of the worktree, which a branch could aim at anything.
-func secretFiles(worktree string) []string {
+func secretFiles(worktree string, withheld []string) []string {
 	top, _ := filepath.EvalSymlinks(worktree)
 	var paths []string
-	for _, name := range files.SecretsIn(worktree) {
+	for _, name := range append(files.SecretsIn(worktree), withheld...) {
 		if resolved, err := filepath.EvalSymlinks(filepath.Join(top, name)); err == nil && sandbox.Within(top, resolved) && isFile(resolved) {
 			paths = append(paths, resolved)
 		}

@@ -130,7 +130,8 @@ func (u *user) caches() {
 func (u *user) analyst() {
 	u.policy.Role, u.policy.Evidence = sandbox.Analyst, filepath.Join(u.policy.State, "runs", "1", "evidence")
 	harnesstest.Write(u.T, u.policy.Evidence, map[string]string{"log": "lukewarm\n"})
-	harnesstest.Write(u.T, u.scratch, map[string]string{"app/.env": "PIN=secret\n", ".env.example": "PIN=yours\n", "kettle.txt": "hot\n"})
+	harnesstest.Write(u.T, u.scratch, map[string]string{"app/.env": "PIN=secret\n", ".env.example": "PIN=yours\n", "kettle.txt": "hot\n", "my notes": "secret\n"})
+	u.policy.Private = []string{"my notes", "deleted.txt"}
 	u.expect(`touch new 2>/dev/null || echo refused; grep -rh -e PIN -e secret .; git diff --name-only; cat `+shell.Quote(u.policy.Evidence)+`/log`, "refused\nPIN=yours\nkettle.txt\nlukewarm")
 
 	u.scratch, u.policy.Worktree = u.clone, u.clone
