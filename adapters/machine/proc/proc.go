@@ -113,9 +113,6 @@ func (c Command) run(ctx context.Context) error {
 	cmd.Stdout, cmd.Stderr = c.Stdout, stderr
 	if c.Stderr != nil {
 		cmd.Stderr = io.MultiWriter(stderr, c.Stderr)
-		if reflect.ValueOf(c.Stderr).Comparable() && c.Stdout == c.Stderr {
-			cmd.Stdout = cmd.Stderr // one pipe keeps the two in order
-		}
 	}
 	cmd.WaitDelay = pipeGrace
 	cmd.Cancel = func() error {
@@ -125,8 +122,8 @@ func (c Command) run(ctx context.Context) error {
 		return killTree(cmd.Process.Pid, c.Tag, c.Wrapper)
 	}
 
-	err := cmd.Run()
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+	err := runToEnd(cmd, c.Stderr != nil && reflect.ValueOf(c.Stderr).Comparable() && c.Stdout == c.Stderr)
+	if err == nil {
 		return nil
 	}
 	if ctx.Err() != nil {
