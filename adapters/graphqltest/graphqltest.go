@@ -130,7 +130,7 @@ func (o Object) is(kind string) bool {
 
 func (e *execution) resolve(source Object, field *ast.Field) any {
 	value, known := source[field.Name]
-	if !known {
+	if !known && field.Name != "__typename" {
 		return Problemf("", "The fake has no field '%s' on %v", field.Name, source["__typename"])
 	}
 	resolve, lazy := value.(Resolver)

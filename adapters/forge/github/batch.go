@@ -152,7 +152,9 @@ func (p *chunkSizer) timedOut(sent int, why cause) bool {
 // send makes one request, and hands each question its answer or fails its inquiry. It returns an
 // error, having handed out nothing, if the request failed as a whole.
 func (c client) send(ctx context.Context, host task.Host, questions []question) error {
-	req := request{host: host, method: "POST", path: forgekit.GraphQLPath, body: compose(questions)}
+	document := compose(questions)
+	document.Query = c.optional.Fit(host, document.Query)
+	req := request{host: host, method: "POST", path: forgekit.GraphQLPath, body: document}
 	if host != publicHost { // an older server has mergeStateStatus only as a preview, which gh's own commands ask for too
 		req.flags = []string{"--header", "Accept: application/vnd.github.merge-info-preview+json"}
 	}
@@ -176,6 +178,12 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 	}
 	if i := slices.IndexFunc(reply.Errors, problem.rateLimited); i >= 0 {
 		return rateLimit(host, res, reply.Errors[i].Message)
+	}
+	for _, p := range reply.Errors {
+		c.optional.Learn(host, p.Message)
+	}
+	if len(reply.Data) == 0 && c.optional.Fit(host, document.Query) != document.Query {
+		return c.send(ctx, host, questions)
 	}
 	problems := map[string][]problem{}
 	for _, p := range reply.Errors {

@@ -15,7 +15,7 @@ func (f *Forge) BranchUse(ctx context.Context, repo task.Repo, branch task.Branc
 		DefaultBranchRef *named
 		Ref              *struct {
 			RefUpdateRule *struct{}
-			Rules         list[rule]
+			Rules         list[rule] `gh:"optional"`
 		}
 		PullRequests list[struct {
 			Number          int

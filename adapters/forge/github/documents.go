@@ -3,6 +3,8 @@ package github
 import (
 	"fmt"
 	"strings"
+
+	"pablo/adapters/forge/forgekit"
 )
 
 // operation names a row of documents. Nothing else can be sent, so testing the table tests it all.
@@ -52,7 +54,6 @@ const (
 	opResolve
 	opAddReview
 	opMergeOptions
-	opMergeOptionsAndMethods
 	opMerge
 	opAutoMerge
 	opEnqueue
@@ -62,7 +63,6 @@ const (
 	opCards
 	opMoveCard
 	opIssueText
-	opIssueTextAndParent
 	opIssueComments
 	opAssigned
 	opCloseIssue
@@ -92,8 +92,9 @@ const (
 	inCommit = inRepo + "{item:object(oid:$commit)"
 	timeline = `page:timelineItems(first:100,after:$after,since:$since,itemTypes:[LABELED_EVENT,ISSUE_COMMENT,CLOSED_EVENT,REOPENED_EVENT]){` + pageInfo + `
 		nodes{__typename ...Labeled ...Said ...on ClosedEvent{createdAt actor{...Who}} ...on ReopenedEvent{createdAt actor{...Who}}}}`
+	// place is spelled out under a field that may be left out, since GitHub refuses a fragment that nothing uses.
+	place        = "{number repository{name owner{login}}}"
 	cardsOfIssue = "projectItems(first:10,includeArchived:false)"
-	issueText    = "__typename ...Issue ...on Issue{body comments(first:100){" + pageInfo + " nodes{...Said}}}"
 )
 
 var documents = [...]document{
@@ -153,10 +154,11 @@ var documents = [...]document{
 	opAddLabels: {mutates: true, params: "$id:ID! $labels:[ID!]!",
 		field: "addLabelsToLabelable(input:{labelableId:$id,labelIds:$labels}){item:labelable{...on PullRequest{id}}}"},
 
-	opMergeOptions:           {params: numberParams, field: mergeOptionsField + "}}}}}"},
-	opMergeOptionsAndMethods: {params: numberParams, field: mergeOptionsField + " parameters{...on PullRequestParameters{allowedMergeMethods}}}}}}}"},
-	opMerge:                  {mutates: true, params: mergeParams, field: "mergePullRequest" + mergeInput},
-	opAutoMerge:              {mutates: true, params: mergeParams, field: "enablePullRequestAutoMerge" + mergeInput},
+	opMergeOptions: {params: numberParams, field: inRepo + `{squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed autoMergeAllowed
+		viewerDefaultMergeMethod viewerPermission item:pullRequest(number:$number){isMergeQueueEnabled baseRef{refUpdateRule{requiresLinearHistory}
+		rules(first:100){nodes{type parameters{...on PullRequestParameters{allowedMergeMethods}}}}}}}`},
+	opMerge:     {mutates: true, params: mergeParams, field: "mergePullRequest" + mergeInput},
+	opAutoMerge: {mutates: true, params: mergeParams, field: "enablePullRequestAutoMerge" + mergeInput},
 	opEnqueue: {mutates: true, params: "$id:ID! $head:GitObjectID!",
 		field: "enqueuePullRequest(input:{pullRequestId:$id,expectedHeadOid:$head}){item:mergeQueueEntry{id}}"},
 
@@ -174,9 +176,8 @@ var documents = [...]document{
 		`{nodes{...Card project{id field(name:"Status"){...on ProjectV2SingleSelectField{id options{id name}}}}}}}}`},
 	opMoveCard: {mutates: true, params: "$project:ID! $card:ID! $field:ID! $option:String!", field: `updateProjectV2ItemFieldValue(
 		input:{projectId:$project,itemId:$card,fieldId:$field,value:{singleSelectOptionId:$option}}){item:projectV2Item{...Card}}`},
-	opIssueText:          {params: numberParams, field: inEither + "{" + issueText + "}}"},
-	opIssueTextAndParent: {params: numberParams, field: inEither + "{" + issueText + " ...on Issue{parent{...Place}}}}"},
-	opIssueComments:      {params: pagedParams, field: inIssue + "{page:comments" + laterPage + " nodes{...Said}}}}"},
+	opIssueText:     {params: numberParams, field: inEither + "{__typename ...Issue ...on Issue{body comments(first:100){" + pageInfo + " nodes{...Said}} parent" + place + "}}}"},
+	opIssueComments: {params: pagedParams, field: inIssue + "{page:comments" + laterPage + " nodes{...Said}}}}"},
 	opAssigned: {params: repoParams + "$login:String! $after:String", field: inRepo +
 		"{page:issues(states:[OPEN],filterBy:{assignee:$login},first:100,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" + pageInfo + " nodes{...Issue}}}"},
 	opCloseIssue:  {mutates: true, params: "$id:ID!", field: "closeIssue(input:{issueId:$id}){item:issue{id}}"},
@@ -221,10 +222,15 @@ var fragments = [...]struct{ name, body string }{
 	{"Review", "on PullRequestReview{id state submittedAt body commit{oid} authorCanPushToRepository author{...Who}}"},
 	{"Issue", "on Issue{id number url title state updatedAt labels(first:100){nodes{name}}}"},
 	{"Card", `on ProjectV2Item{id status:fieldValueByName(name:"Status"){...on ProjectV2ItemFieldSingleSelectValue{name updatedAt}}}`},
-	{"Place", "on Issue{number repository{name owner{login}}}"},
+	{"Place", "on Issue" + place},
 	{"Labeled", "on LabeledEvent{createdAt label{name} actor{...Who}}"},
 	{"Said", "on IssueComment{id createdAt body author{...Who}}"},
 	{"Who", "on Actor{__typename login}"},
+}
+
+// newerFields are those that an Enterprise Server from oldestServer on may lack.
+func newerFields() *forgekit.OptionalFields {
+	return &forgekit.OptionalFields{Names: []string{"rules", "allowedMergeMethods", "parent"}}
 }
 
 // variables are the only way for outside text into a query.

@@ -193,7 +193,7 @@ func (p problem) failure(host task.Host) error {
 		return forge.ErrNoDrafts
 	case p.Type == "UNPROCESSABLE":
 		return failf(rejected, "%s answered: %s", host, said)
-	case forgekit.Says(said, "doesn't exist on type"):
+	case forgekit.UnknownField(said) != "":
 		return failf(unknownField, "%s is too old for this query: %s; pablo needs Enterprise Server %s or later", host, said, oldestServer)
 	}
 	return fmt.Errorf("%s answered: %s", host, said)

@@ -22,7 +22,7 @@ type Forge struct {
 var _ forge.Forge = (*Forge)(nil)
 
 // NewForge starts no process: a missing gh shows at the first request.
-func NewForge(options Options) *Forge { return &Forge{gh: client{options}} }
+func NewForge(options Options) *Forge { return &Forge{gh: newClient(options)} }
 
 // Limits are those of github.com, which an Enterprise Server has too unless its owner has changed them.
 func (f *Forge) Limits() forge.Limits { return forge.Limits{FileSize: 100 << 20, LogsAtOnce: 4} }

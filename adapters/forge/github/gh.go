@@ -30,7 +30,12 @@ var cli = forgekit.CLI{
 }
 
 // client runs gh.
-type client struct{ Options }
+type client struct {
+	Options
+	optional *forgekit.OptionalFields
+}
+
+func newClient(options Options) client { return client{options, newerFields()} }
 
 // request is one run of `gh api`.
 type request struct {

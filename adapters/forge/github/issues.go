@@ -32,7 +32,7 @@ type Issues struct{ gh client }
 var _ tracker.Tracker = (*Issues)(nil)
 
 // NewIssues starts no process: a missing gh shows at the first request.
-func NewIssues(options Options) *Issues { return &Issues{gh: client{options}} }
+func NewIssues(options Options) *Issues { return &Issues{gh: newClient(options)} }
 
 type issueNode struct {
 	ID, URL, Title, State string
@@ -122,13 +122,10 @@ func watchIssue(watch tracker.Watch, issue *task.Issue, withCards bool) *inquiry
 
 // Read fetches an issue with all its comments, and its parents likewise.
 func (i *Issues) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
-	issue, next, err := i.readOne(ctx, ref, opIssueTextAndParent)
-	if causeOf(err) == unknownField { // an Enterprise Server from before sub-issues
-		issue, next, err = i.readOne(ctx, ref, opIssueText)
-	}
+	issue, next, err := i.readOne(ctx, ref)
 	for err == nil && next != nil && len(issue.Parents) < mostParents {
 		var parent task.IssueText
-		parent, next, err = i.readOne(ctx, next.ref(ref.Repo.Host), opIssueTextAndParent)
+		parent, next, err = i.readOne(ctx, next.ref(ref.Repo.Host))
 		if errors.Is(err, fault.ErrNotFound) || causeOf(err) == forbidden {
 			return issue, nil // the work can go on without a parent that the user may not see
 		}
@@ -140,7 +137,7 @@ func (i *Issues) Read(ctx context.Context, ref task.IssueRef) (task.IssueText, e
 	return issue, nil
 }
 
-func (i *Issues) readOne(ctx context.Context, ref task.IssueRef, op operation) (issue task.IssueText, parent *placeNode, err error) {
+func (i *Issues) readOne(ctx context.Context, ref task.IssueRef) (issue task.IssueText, parent *placeNode, err error) {
 	type kind struct {
 		Kind string `json:"__typename"`
 	}
@@ -152,7 +149,7 @@ func (i *Issues) readOne(ctx context.Context, ref task.IssueRef, op operation) (
 	}
 	in, vars := aboutIssue(ref)
 	in.tolerates = func(p problem) bool { return p.within("parent") }
-	ask(in, op, vars, func(reply item[json.RawMessage]) error {
+	ask(in, opIssueText, vars, func(reply item[json.RawMessage]) error {
 		if found, _ := decode[kind](reply.Item); found.Kind == "PullRequest" {
 			return failf(missing, "this is a pull request, not an issue; make a task of it with `pablo adopt https://%s/%s/pull/%d`", ref.Repo.Host, ref.Repo, vars["number"])
 		}

@@ -12,10 +12,7 @@ import (
 	"pablo/core/text"
 )
 
-// mergeOptionsField takes what to ask of each of the base's rules, since an older server has no allowedMergeMethods.
 const (
-	mergeOptionsField = inRepo + `{squashMergeAllowed mergeCommitAllowed rebaseMergeAllowed autoMergeAllowed viewerDefaultMergeMethod viewerPermission
-		item:pullRequest(number:$number){isMergeQueueEnabled baseRef{refUpdateRule{requiresLinearHistory} rules(first:100){nodes{type`
 	mergeParams = "$id:ID! $head:GitObjectID! $method:PullRequestMergeMethod"
 	mergeInput  = "(input:{pullRequestId:$id,expectedHeadOid:$head,mergeMethod:$method}){item:pullRequest{...Facts}}"
 )
@@ -61,11 +58,7 @@ func (n *mergeRulesNode) allow(method task.MergeMethod) bool {
 // MergeOptions goes by the repository's settings and the base's rules. The usual method is the one that the user last merged with there.
 func (f *Forge) MergeOptions(ctx context.Context, pull task.PullRequest) (task.MergeOptions, error) {
 	repo := pull.Ref.Repo
-	subject, vars := numbered(repo, pull.Ref.Number), numberVars(repo, pull.Ref.Number)
-	node, err := lookUpOne[mergeOptionsNode](ctx, f.gh, repo.Host, subject, opMergeOptionsAndMethods, vars)
-	if causeOf(err) == unknownField {
-		node, err = lookUpOne[mergeOptionsNode](ctx, f.gh, repo.Host, subject, opMergeOptions, vars)
-	}
+	node, err := lookUpOne[mergeOptionsNode](ctx, f.gh, repo.Host, numbered(repo, pull.Ref.Number), opMergeOptions, numberVars(repo, pull.Ref.Number))
 	options := task.MergeOptions{
 		Usual: task.MergeMethod(strings.ToLower(node.ViewerDefaultMergeMethod)), Auto: node.AutoMergeAllowed, Queue: node.Item.IsMergeQueueEnabled,
 		Forbidden: node.ViewerPermission == "READ" || node.ViewerPermission == "TRIAGE",

@@ -72,3 +72,22 @@ func TestAQueueWithoutAutoMergeTakesOnlyWhatIsReady(t *testing.T) {
 		t.Errorf("with it: auto-merge is %t (%v)", waiting.AutoMerge, err)
 	}
 }
+
+// Enterprise Server 3.12 has rulesets, but does not say which apply to a branch.
+func TestAServerWithoutABranchsRules(t *testing.T) {
+	w := standInWorld(t)
+	ref, gh, ctx := w.pull().Ref(), github.NewForge(w.options), t.Context()
+	w.app.Protect("main", githubtest.Protection{Checks: []string{"unit"}})
+	w.Fail(githubtest.When("rules(", reply(200, `{"errors":[{"path":["fragment Rules","rules"],"message":"Field 'rules' doesn't exist on type 'Ref'"}]}`)))
+	pull, err := task.Only(gh.Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
+	succeed(t, err)
+	equal(t, "the required checks", pull.Rules.Checks, []string{"unit"})
+	use, err := gh.BranchUse(ctx, ref.Repo, "main")
+	succeed(t, err)
+	equal(t, "that the base is protected", use.Protected, true)
+	_, err = gh.MergeOptions(ctx, pull)
+	succeed(t, err)
+	equal(t, "the requests, of which one learns what it lacks", w.Requests(), 4)
+	_, err = w.Forge().SetDraft(ctx, pull, true)
+	succeed(t, err)
+}

@@ -21,11 +21,11 @@ func TestRealSchemaAllowsEveryDocument(t *testing.T) {
 	validate(t, "npm", "")
 }
 
-// No package has an Enterprise Server's schema. This is github.com's from when oldestServer came out.
+// No package has an Enterprise Server's schema. This is github.com's from December 2023, before oldestServer came out.
 func TestRealOldSchemaLacksOnlyWhatHasAFallback(t *testing.T) {
 	t.Parallel()
-	const preview = "extend type PullRequest{mergeStateStatus:String!}" // which a header switches on
-	validate(t, "old-schema", preview, opHasDrafts, opMergeOptionsAndMethods, opIssueTextAndParent)
+	const alsoThere = "extend type PullRequest{mergeStateStatus:String! isInMergeQueue:Boolean! isMergeQueueEnabled:Boolean!}"
+	validate(t, "old-schema", alsoThere, opHasDrafts)
 }
 
 func validate(t *testing.T, folder, added string, lacking ...operation) {
@@ -46,9 +46,15 @@ func validate(t *testing.T, folder, added string, lacking ...operation) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	optional := newerFields()
+	for name, owner := range map[string]string{"rules": "Ref", "allowedMergeMethods": "PullRequestParameters", "parent": "Issue"} {
+		if schema.Types[owner].Fields.ForName(name) == nil {
+			optional.Learn("", "Field '"+name+"' doesn't exist on type '"+owner+"'")
+		}
+	}
 	for op := range documents {
 		twice := compose([]question{{op: operation(op)}, {op: operation(op)}})
-		_, problems := gqlparser.LoadQueryWithRules(schema, twice.Query, rules.NewDefaultRules())
+		_, problems := gqlparser.LoadQueryWithRules(schema, optional.Fit("", twice.Query), rules.NewDefaultRules())
 		if lacks := slices.Contains(lacking, operation(op)); lacks != (problems != nil) {
 			t.Errorf("it should be refused: %t; got %v\n%s", lacks, problems, twice.Query)
 		}

@@ -100,17 +100,9 @@ type problem struct {
 	Path []any
 }
 
-// absent is the name of the field that the server says it does not have, if that is the problem.
-func (p problem) absent() string {
-	if words := strings.Split(p.Message, "'"); len(words) > 1 && strings.Contains(p.Message, "doesn't exist on type") {
-		return words[1]
-	}
-	return ""
-}
-
 func (p problem) failure(host task.Host) error {
 	switch said := forgekit.Quote(p.Message); {
-	case p.absent() != "":
+	case forgekit.UnknownField(p.Message) != "":
 		return forgekit.Rejectf(http.StatusUnprocessableEntity, "%s is too old for this: %s; pablo needs GitLab %s or later, and a recent one to request changes", host, said, oldestServer)
 	case forgekit.Says(said, "permission"):
 		return forgekit.Rejectf(http.StatusForbidden, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)

@@ -22,7 +22,7 @@ type Forge struct{ *client }
 var _ forge.Forge = (*Forge)(nil)
 
 // NewForge starts no process: a missing glab shows at the first request.
-func NewForge(options Options) *Forge { return &Forge{&client{Options: options}} }
+func NewForge(options Options) *Forge { return &Forge{newClient(options)} }
 
 // Limits has none for files, as that is up to each server, plan and project.
 func (f *Forge) Limits() forge.Limits { return forge.Limits{LogsAtOnce: 4} }

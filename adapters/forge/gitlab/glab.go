@@ -41,9 +41,12 @@ var cli = forgekit.CLI{
 // client runs glab, and remembers what it has learnt about servers.
 type client struct {
 	Options
-	// moved has the present path of each task.Repo that was renamed, and lacking each absentField.
-	moved, lacking sync.Map
+	optional *forgekit.OptionalFields
+	// moved has the present path of each task.Repo that was renamed.
+	moved sync.Map
 }
+
+func newClient(options Options) *client { return &client{Options: options, optional: optionalFields()} }
 
 // request is one run of `glab api`.
 type request struct {

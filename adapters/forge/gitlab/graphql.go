@@ -24,7 +24,7 @@ const (
 
 // question is one field at the root of a query. Several go in one request, as far as GitLab's limits allow.
 type question struct {
-	// field has its variables as $name. A field in it that only some servers have is written ?name or ?name{fields}.
+	// field has its variables as $name.
 	field string
 	vars  object
 	// repo, if set, gives $path.
@@ -50,16 +50,7 @@ func inMergeRequest(pull task.PullRef, fields string) *question {
 	return inProject(pull.Repo, "item:mergeRequest(iid:$iid){"+fields+"}", object{"iid": strconv.Itoa(pull.Number)}, mostCost)
 }
 
-// absentField is one that a server has turned out not to have.
-type absentField struct {
-	host task.Host
-	name string
-}
-
-var (
-	optionalField = forgekit.Pattern(`\?(\w+)(\{(?:[^{}]|\{[^{}]*\})*\})?`)
-	variable      = forgekit.Pattern(`\$\w+`)
-)
+var variable = forgekit.Pattern(`\$\w+`)
 
 // compose makes one document of questions. A query also asks who the user is, since without a login GitLab answers as to a stranger.
 func (c *client) compose(host task.Host, operation string, questions []*question) object {
@@ -70,14 +61,7 @@ func (c *client) compose(host task.Host, operation string, questions []*question
 	}
 	for i, q := range questions {
 		q.tried = c.pathOf(q.repo)
-		field := optionalField().ReplaceAllStringFunc(q.field, func(optional string) string {
-			name, _, _ := strings.Cut(optional[1:], "{")
-			if _, absent := c.lacking.Load(absentField{host, name}); absent {
-				return ""
-			}
-			return optional[1:]
-		})
-		fields = append(fields, alias(i)+":"+variable().ReplaceAllStringFunc(field, func(written string) string {
+		fields = append(fields, alias(i)+":"+variable().ReplaceAllStringFunc(c.optional.Fit(host, q.field), func(written string) string {
 			name, own := written[1:], written[1:]+strconv.Itoa(i)
 			if _, seen := values[own]; !seen {
 				declared, values[own] = append(declared, "$"+own+":"+typeOf(name)), q.vars[name]
@@ -113,9 +97,7 @@ func (c *client) run(ctx context.Context, host task.Host, operation string, ques
 		err = garbled(host, res)
 	}
 	for _, p := range got.Errors {
-		if name := p.absent(); name != "" {
-			c.lacking.Store(absentField{host, name}, true)
-		}
+		c.optional.Learn(host, p.Message)
 	}
 	if got.Data == nil && c.compose(host, operation, questions)["query"] != document["query"] {
 		return c.run(ctx, host, operation, questions)

@@ -20,7 +20,7 @@ type Issues struct{ *client }
 var _ tracker.Tracker = (*Issues)(nil)
 
 // NewIssues starts no process: a missing glab shows at the first request.
-func NewIssues(options Options) *Issues { return &Issues{&client{Options: options}} }
+func NewIssues(options Options) *Issues { return &Issues{newClient(options)} }
 
 type issueNode struct {
 	numbered
