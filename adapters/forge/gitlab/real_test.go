@@ -45,6 +45,7 @@ func TestRealGlabReachesAHostWithAPort(t *testing.T) {
 		"in api_host":        {settings: "hosts:\n    127.0.0.1:\n        api_host: ADDRESS/lab\n" + login},
 		"in its name":        {settings: "hosts:\n    ADDRESS:\n        subfolder: lab\n" + login},
 		"in the environment": {env: "GITLAB_HOST=http://ADDRESS/lab API_PROTOCOL=http GITLAB_TOKEN=" + gitlabtest.Token},
+		"in parts there":     {env: "GITLAB_HOST=127.0.0.1 GITLAB_API_HOST=ADDRESS GITLAB_SUBFOLDER=lab API_PROTOCOL=http GITLAB_TOKEN=" + gitlabtest.Token},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := worldWith(t, realGlab(t))

@@ -25,6 +25,7 @@ func (c *client) settings() string {
 	if home := c.Getenv("HOME"); dirs[0] == "" {
 		usual := filepath.Join(home, ".config")
 		dirs = []string{usual, cmp.Or(c.Getenv("XDG_CONFIG_HOME"), usual), filepath.Join(home, "Library", "Application Support")}
+		dirs = append(dirs, filepath.SplitList(cmp.Or(c.Getenv("XDG_CONFIG_DIRS"), "/etc/xdg"))...)
 		for i := range dirs {
 			dirs[i] = filepath.Join(dirs[i], "glab-cli")
 		}
@@ -68,22 +69,33 @@ func (c *client) sites() (sites []site) {
 		if publicHost.Is(task.Host(name)) && of[name]["login"] == "" { // glab lists it for everyone
 			continue
 		}
-		address, api := name, of[name]["api_host"]
-		// A port or a path can only be given with the API's address. On another machine, that says nothing of the web's.
-		if machine(api) == machine(name) {
-			address = api
-		}
-		if folder := strings.Trim(of[name]["subfolder"], "/"); folder != "" {
-			address, _, _ = strings.Cut(address, "/")
-			address += "/" + folder
-		}
-		sites = append(sites, site{forge.Site{Host: forge.HostAt(address), SSH: of[name]["ssh_host"]}, name})
+		sites = append(sites, site{c.siteAt(name, of[name]), name})
 	}
 	named := forge.HostAt(cmp.Or(c.Getenv("GITLAB_HOST"), c.Getenv("GITLAB_URI"), c.Getenv("GL_HOST")))
 	if named != "" && !slices.ContainsFunc(sites, func(s site) bool { return named.Is(s.Host) || named.Is(task.Host(s.name)) }) {
-		sites = append(sites, site{Site: forge.Site{Host: named, SSH: c.Getenv("GITLAB_SSH_HOST")}})
+		sites = append(sites, site{Site: c.siteAt(string(named), nil)})
 	}
 	return sites
+}
+
+// siteAt says where a host with some settings is. As in glab, the environment overrides those.
+func (c *client) siteAt(address string, settings map[string]string) forge.Site {
+	setting := func(name string) string {
+		if publicHost.Is(task.Host(address)) {
+			return settings[name]
+		}
+		return cmp.Or(c.Getenv("GITLAB_"+strings.ToUpper(name)), settings[name])
+	}
+	api, folder, ssh := setting("api_host"), strings.Trim(setting("subfolder"), "/"), setting("ssh_host")
+	// A port or a path can only be given with the API's address. On another machine, that says nothing of the web's.
+	if machine(api) == machine(address) {
+		address = api
+	}
+	if folder != "" {
+		address, _, _ = strings.Cut(address, "/")
+		address += "/" + folder
+	}
+	return forge.Site{Host: forge.HostAt(address), SSH: ssh}
 }
 
 // machine is an address without its port and path.
@@ -99,7 +111,7 @@ func (c *client) aimAt(host task.Host) (flags, env []string) {
 	switch {
 	case i >= 0 && sites[i].name != "":
 		name = sites[i].name
-	case below:
+	case below && (i < 0 || c.Getenv("GITLAB_API_HOST") == ""):
 		env = []string{"GITLAB_API_HOST=" + string(host)}
 	}
 	switch {

@@ -1,6 +1,7 @@
 package gitlab
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -75,5 +76,20 @@ no_prompt: false
 	}
 	if first := glab.sites()[0]; first.Host == publicHost {
 		t.Errorf("%s counts with no login", first.Host)
+	}
+}
+
+func TestSitesThatTheSystemOrTheEnvironmentDescribes(t *testing.T) {
+	system := t.TempDir()
+	settings := []byte("hosts:\n    gitlab.com:\n        user: dev\n    git.example.com:\n        subfolder: old\n")
+	if err := errors.Join(os.Mkdir(filepath.Join(system, "glab-cli"), 0o700), os.WriteFile(filepath.Join(system, "glab-cli", "config.yml"), settings, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	glab := newClient(Options{Unset: []string{"*"}, Env: []string{
+		"HOME=" + t.TempDir(), "XDG_CONFIG_DIRS=" + system, "GITLAB_HOST=env.example.com", "GITLAB_API_HOST=env.example.com:8443", "GITLAB_SUBFOLDER=lab",
+	}})
+	const want = "[gitlab.com git.example.com/lab env.example.com:8443/lab]"
+	if got := fmt.Sprint(glab.hosts()[:3]); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
