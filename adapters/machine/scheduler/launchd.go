@@ -17,9 +17,12 @@ const (
 	label = "pablo.poll"
 	// For some seconds after a bootout, launchd still holds the label and refuses to load it.
 	loadTries = 15
+	// stillStopping is the status of a bootout whose job has yet to end: EINPROGRESS on macOS.
+	stillStopping = 36
 )
 
 // AbandonProcessGroup lets the supervisors of agents outlive the poll that launched them.
+// With any other ProcessType, launchd throttles them and their gates.
 const plist = `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <!-- %s -->
@@ -34,6 +37,7 @@ const plist = `<?xml version="1.0" encoding="UTF-8"?>
   <key>StartInterval</key><integer>%d</integer>
   <key>RunAtLoad</key><true/>
   <key>AbandonProcessGroup</key><true/>
+  <key>ProcessType</key><string>Interactive</string>
 </dict>
 </plist>
 `
@@ -47,8 +51,12 @@ type launchd struct {
 
 func (launchd) Name() string { return "launchd" }
 
-func (launchd) Available(context.Context) bool {
-	_, err := proc.Find("launchctl")
+// Available is false for a user who is logged in only by ssh, and so has no domain for agents.
+func (l launchd) Available(ctx context.Context) bool {
+	err := run(ctx, "launchctl", "print", l.domain())
+	if refusal, ran := errors.AsType[*proc.Error](err); ran {
+		return !strings.Contains(refusal.Stderr, "Domain does not support") && !strings.Contains(refusal.Stderr, "Could not find domain")
+	}
 	return err == nil
 }
 
@@ -74,6 +82,8 @@ func (l launchd) Install(ctx context.Context, job Job) error {
 		}
 		tries = loadTries
 	}
+	// A label that was once disabled stays so, whatever becomes of its file. If this fails, loading says why.
+	_ = run(ctx, "launchctl", "enable", l.domain()+"/"+label)
 	for {
 		err := run(ctx, "launchctl", "bootstrap", l.domain(), l.Files()[0])
 		tries--
@@ -89,7 +99,11 @@ func (l launchd) Install(ctx context.Context, job Job) error {
 }
 
 func (l launchd) bootOut(ctx context.Context) error {
-	return run(ctx, "launchctl", "bootout", l.domain()+"/"+label)
+	err := run(ctx, "launchctl", "bootout", l.domain()+"/"+label)
+	if refusal, ran := errors.AsType[*proc.Error](err); ran && refusal.Code == stillStopping {
+		return nil
+	}
+	return err
 }
 
 func (l launchd) Stop(ctx context.Context) error {

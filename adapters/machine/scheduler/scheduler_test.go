@@ -24,7 +24,7 @@ func script(t *testing.T, path, body string) {
 // awkwardJob has a program that prints its argument and what it was given as PABLO_HOME.
 func awkwardJob(t *testing.T) scheduler.Job {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), "my 100%h tools & more", "pablo")
+	program := filepath.Join(t.TempDir(), "o'brien's 100%h ${tools} & more", "pablo")
 	script(t, program, `printf '%s %s' "$1" "$PABLO_HOME"`)
 	return scheduler.Job{Program: program, Env: []string{"PATH=/a b/50%:/usr/bin:/bin", `PABLO_HOME=/it's "<here>" $x`}}
 }

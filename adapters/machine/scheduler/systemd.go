@@ -59,7 +59,7 @@ func (s systemd) Install(ctx context.Context, job Job) error {
 	for _, pair := range job.Env {
 		fmt.Fprintf(&environment, "Environment=%s\n", unitQuote(pair))
 	}
-	contents := []string{fmt.Sprintf(service, owned.Notice, &environment, unitQuote(job.Program)), timer}
+	contents := []string{fmt.Sprintf(service, owned.Notice, &environment, execWords(job.Program)), timer}
 	// Half of a pair must not be written beside someone else's other half.
 	for _, file := range s.Files() {
 		if _, err := owned.Read(file); err != nil {
@@ -74,10 +74,23 @@ func (s systemd) Install(ctx context.Context, job Job) error {
 	if err := systemctl(ctx, "daemon-reload"); err != nil {
 		return err
 	}
-	return systemctl(ctx, "enable", "--now", timerUnit)
+	err := systemctl(ctx, "enable", "--now", timerUnit)
+	// systemd goes by its own XDG_CONFIG_HOME, and one that is set in a shell's profile is not that.
+	if err != nil && systemctl(ctx, append([]string{"link"}, s.Files()...)...) == nil {
+		err = systemctl(ctx, "enable", "--now", timerUnit)
+	}
+	return err
 }
 
-func (systemd) Stop(ctx context.Context) error { return systemctl(ctx, "disable", "--now", timerUnit) }
+func (systemd) Stop(ctx context.Context) error {
+	if err := systemctl(ctx, "disable", "--now", timerUnit); err != nil {
+		return err
+	}
+	// A poll that has failed would stay on systemd's list, and a link would dangle. Mostly there is neither.
+	_ = systemctl(ctx, "reset-failed", serviceUnit)
+	_ = systemctl(ctx, "disable", serviceUnit)
+	return nil
+}
 
 func (s systemd) Installed() (job Job, installed bool) {
 	content, _ := owned.Read(s.Files()[0])
@@ -86,7 +99,7 @@ func (s systemd) Installed() (job Job, installed bool) {
 		case "Environment":
 			job.Env = append(job.Env, unitUnquote(value))
 		case "ExecStart":
-			job.Program = unitUnquote(strings.TrimSuffix(value, " --once"))
+			job.Program = programOf(strings.TrimSuffix(value, " --once"))
 		}
 	}
 	return job, content != ""
@@ -97,6 +110,23 @@ func (systemd) Active(ctx context.Context) error {
 		return errors.New("systemd says that " + timerUnit + " is not active")
 	}
 	return nil
+}
+
+const byEnv = "/usr/bin/env "
+
+// execWords starts a program. systemd takes a quote or a backslash only in an argument, and expands a $ only there.
+func execWords(program string) string {
+	if !strings.ContainsAny(program, `'"\`) {
+		return unitQuote(program)
+	}
+	return byEnv + unitQuote(strings.ReplaceAll(program, "$", "$$"))
+}
+
+func programOf(words string) string {
+	if argument, found := strings.CutPrefix(words, byEnv); found {
+		words = strings.ReplaceAll(argument, "$$", "$")
+	}
+	return unitUnquote(words)
 }
 
 func unitQuote(s string) string {
