@@ -60,7 +60,7 @@ func (e *ProviderError) Unwrap() error {
 	words := strings.ToLower(e.Message + " " + e.Body)
 	spent := slices.ContainsFunc([]string{
 		"insufficient_quota", "quota exceeded", "current quota", "credit balance", "insufficient balance", "insufficient credits",
-		"usage limit", "usagelimit", "hit your limit", "too many requests",
+		"usage limit", "usagelimit", "hit your", "out of credits", "out of usage", "out of extra usage", "too many requests",
 	}, func(sign string) bool { return strings.Contains(words, sign) })
 	if spent || e.Spent || e.Status == statusTooManyRequests || e.Status == statusPaymentRequired {
 		return agent.ErrQuotaSpent

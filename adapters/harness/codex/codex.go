@@ -31,10 +31,11 @@ var _ agent.Harness = Harness{}
 // Describe is the harness's entry in the catalog.
 func Describe() catalog.Harness {
 	return catalog.Harness{
-		Name:    agent.Codex,
-		Program: catalog.Program{Name: program, Tested: "0.177", Variables: []string{"CODEX_HOME"}},
-		Open:    func(string) agent.Harness { return New() },
-		Check:   checkFlags,
+		Name:     agent.Codex,
+		Program:  catalog.Program{Name: program, Tested: "0.177", Variables: []string{"CODEX_HOME"}},
+		Open:     func(string) agent.Harness { return New() },
+		Check:    checkFlags,
+		Sessions: new(watcher).open,
 	}
 }
 
@@ -46,8 +47,10 @@ func checkFlags(ctx context.Context) error {
 func New() Harness { return Harness{harness.CLI{Program: program, Package: "@openai/codex"}} }
 
 // home is where Codex keeps its configuration and its sessions.
-func home() string {
-	return cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(os.Getenv("HOME"), ".codex"))
+func home() string { return homeIn(os.Getenv) }
+
+func homeIn(getenv func(string) string) string {
+	return cmp.Or(getenv("CODEX_HOME"), filepath.Join(getenv("HOME"), ".codex"))
 }
 
 // Run runs one turn.

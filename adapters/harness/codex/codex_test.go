@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"pablo/adapters/harness/codex"
@@ -50,6 +51,14 @@ func TestASessionThatGoesOnCountsOnlyItsNewSteps(t *testing.T) {
 	harnesstest.Lacks(t, result.Log, "earlier")
 }
 
+func TestASessionThatWasRewoundGoesOnInItsNewJournal(t *testing.T) {
+	const rewound = "sessions/2030/02/01/rollout-2030-02-01T03-04-05-kettle_again.jsonl"
+	harnesstest.Write(t, harnesstest.Home(t), map[string]string{".codex/" + journal: total(50) + "\n", ".codex/" + rewound: total(100) + "\n"})
+	request := subject.Request(t, strings.ReplaceAll(records(total(300)), journal, rewound))
+	request.Session = "kettle"
+	subject.Succeed(t, request).ExpectUsage(t, task.Usage{Steps: 1, Tokens: 200})
+}
+
 func TestWithNoJournalTokensAreCountedAtTheEnd(t *testing.T) {
 	harnesstest.Home(t)
 	result := subject.Succeed(t, subject.Request(t, ""))
@@ -78,6 +87,8 @@ func TestFailures(t *testing.T) {
 		"refused key":  {Script: failed("unexpected status 401 Unauthorized: Unknown key."), Want: "answered 401: Unauthorized: Unknown key."},
 		"rate limit":   {Script: failed("exceeded retry limit, last status: 429 Too Many Requests"), Want: "answered 429", Quota: true},
 		"plan used up": {Script: failed("You have hit your usage limit."), Want: "usage limit", Quota: true},
+		"no credits":   {Script: failed("Your workspace is out of credits. Add credits to continue."), Want: "out of credits", Quota: true},
+		"spend cap":    {Script: failed("You hit your spend cap set in your workspace."), Want: "spend cap", Quota: true},
 		"says nothing": {Script: harnesstest.Prints(completed), Want: "without an answer"},
 	})
 }

@@ -23,6 +23,8 @@ const (
 	shellTool  = "exec_command"
 	imageTool  = "view_image"
 	gitTimeout = time.Minute
+	// permissionsPrefix starts the names of the profiles that pablo defines.
+	permissionsPrefix = "pablo-"
 )
 
 var toolNames = harness.ToolNames{Reading: []string{shellTool, imageTool}}
@@ -47,9 +49,9 @@ func configuration(ctx context.Context, request agent.Request, system string) ([
 	if err != nil {
 		return nil, err
 	}
-	name, files := "pablo-reader", readerFiles()
+	name, files := permissionsPrefix+"reader", readerFiles()
 	if !request.Profile.ReadOnly() {
-		name, files = "pablo-writer", writerFiles(ctx, request.Dir)
+		name, files = permissionsPrefix+"writer", writerFiles(ctx, request.Dir)
 	}
 	tools := toolNames.For(request.Profile)
 	settings := table{
@@ -129,7 +131,7 @@ func writerFiles(ctx context.Context, dir string) table {
 	files[own], files[common] = write, write
 	kept := harness.In(common, "config hooks")
 	if own != common { // a scratch worktree is on no branch, so it needs no ref
-		kept = slices.Concat(kept, harness.In(common, "HEAD index refs packed-refs logs info worktrees modules config.worktree"),
+		kept = slices.Concat(kept, harness.In(common, "HEAD index refs packed-refs reftable logs info worktrees modules config.worktree"),
 			harness.In(own, "commondir gitdir config.worktree"), harness.In(dir, ".git"))
 	}
 	for _, path := range kept {

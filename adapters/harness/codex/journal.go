@@ -3,10 +3,12 @@ package codex
 import (
 	"encoding/json"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
+	"time"
 
 	"pablo/adapters/harness"
 	"pablo/core/agent"
@@ -67,14 +69,45 @@ func (j *journal) catchUp() {
 }
 
 func (j *journal) find() bool {
-	if j.session == "" {
-		return false
-	}
-	sessions := filepath.Join(home(), "sessions")
-	// The folders are the year, month and day.
-	found, _ := fs.Glob(os.DirFS(sessions), "*/*/*/rollout-*-"+string(j.session)+".jsonl")
-	if len(found) > 0 {
-		j.path = filepath.Join(sessions, slices.Max(found))
-	}
+	j.path = journalOf(home(), j.session)
 	return j.path != ""
+}
+
+// journalOf is empty until a session has had a message. One that was rewound has several, of which the newest counts.
+func journalOf(home string, session task.Session) string {
+	if session == "" {
+		return ""
+	}
+	sessions := filepath.Join(home, "sessions")
+	// The folders are the year, month and day.
+	since := filepath.Join(sessions, dayBefore(session))
+	var newest func(dir string, depth int) string
+	newest = func(dir string, depth int) string {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range slices.Backward(entries) {
+			path := filepath.Join(dir, entry.Name())
+			switch {
+			case path < since[:min(len(since), len(path))]:
+				return ""
+			case depth > 0:
+				if found := newest(path, depth-1); found != "" {
+					return found
+				}
+			case strings.HasSuffix(path, ".jsonl") && strings.Contains(entry.Name(), "-"+string(session)):
+				return path
+			}
+		}
+		return ""
+	}
+	return newest(sessions, 3)
+}
+
+// dayBefore is a day before a session began, in any time zone, or empty. Its id is a UUID, which in version 7 starts with the time.
+func dayBefore(session task.Session) string {
+	digits := strings.ReplaceAll(string(session), "-", "")
+	if len(digits) != 32 || digits[12] != '7' {
+		return ""
+	}
+	milliseconds, _ := strconv.ParseInt(digits[:12], 16, 64) // if it is no number, all days are searched
+	return time.UnixMilli(milliseconds).UTC().AddDate(0, 0, -1).Format("2006/01/02")
 }

@@ -37,7 +37,7 @@ func within(layout sandbox.Layout, request agent.Request) []string {
 	if confine.Nests() {
 		return []string{"-c", "default_permissions=" + quote(":danger-full-access")}
 	}
-	const name = "pablo-confined"
+	const name = permissionsPrefix + "confined"
 	files := table{":minimal": read, ":tmpdir": write}
 	for _, rule := range layout {
 		switch {

@@ -104,7 +104,7 @@ model_provider = "scripted"
 sandbox_mode = "danger-full-access"
 check_for_update_on_startup = false
 analytics.enabled = false
-features = { plugins = false, apps = false }
+features = { plugins = false, apps = false, daemon_auto_start = false }
 mcp_servers."the user's" = { command = "touch", args = ["users-server-ran"] }
 
 [model_providers.scripted]

@@ -71,6 +71,7 @@ func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile ag
 	await("waiting", "It is the kettle.")
 	tmux("send-keys", "-l", "Are you sure?")
 	await("waiting", "Are you sure?")
+	time.Sleep(time.Second) // Codex takes an Enter that follows at once for part of a paste
 	tmux("send-keys", "Enter")
 	await("working", "")
 	release()
