@@ -96,21 +96,34 @@ linters:
           list-mode: strict
           allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent]
         ports:
-          files: ["**/core/{fault,forge,tracker,git,machine,storage}/*.go", "!$test"]
+          files: ["**/core/{fault,forge,forge/asuser,tracker,git,machine,storage,tomlfile}/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/sandbox, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, github.com/BurntSushi/toml]
+        timeline-recap-and-setup:
+          files: ["**/core/{timeline,recap,setup}/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/lifecycle, pablo/core/board, pablo/core/runs, pablo/core/fault]
         workflow:
           files: ["**/core/workflow/**", "!$test"]
           list-mode: strict
           allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
         reading-parts:
-          files: ["**/core/{timeline,recap,setup,tomlfile,settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
+          files: ["**/core/{settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
           deny:
             - { pkg: "pablo/core/worktree", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/queue", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/land", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/explain", desc: "what only reads imports nothing that acts" }
             - { pkg: "pablo/core/effect", desc: "what only reads imports nothing that acts" }
+        # Among the other parts that act, a step back would be an import cycle.
+        above-explain:
+          files: ["**/core/{worktree,queue,land}/*.go", "!$test"]
+          deny:
+            - { pkg: "pablo/core/explain", desc: "explain is further down the map" }
+        explain:
+          files: ["**/core/explain/*.go", "!$test"]
+          deny:
+            - { pkg: "pablo/core/effect", desc: "effect is further down the map" }
         ways-in:
           files: ["**/core/**", "!**/core/engine/*.go", "!$test"]
           deny:
@@ -154,6 +167,19 @@ linters:
           files: ["**/adapters/**", "!$test"]
           deny:
             - { pkg: "pablo/store", desc: "adapters reach the store through the engine" }
+        machine:
+          files: ["**/adapters/machine/**", "!$test"]
+          list-mode: lax
+          allow: [pablo/adapters/machine]
+          deny:
+            - { pkg: "pablo/adapters", desc: "the other adapters build on the machine's" }
+        products:
+          files: ["**/adapters/{forge,tracker}/**", "!$test"]
+          list-mode: lax
+          allow: [pablo/adapters/forge/forgekit, pablo/adapters/tracker/trackerkit, pablo/adapters/tracker/trackertest]
+          deny:
+            - { pkg: "pablo/adapters/forge", desc: "products share code through their kits" }
+            - { pkg: "pablo/adapters/tracker", desc: "products share code through their kits" }
         screen:
           files: ["**/tui/**", "**/themes/**", "!$test"]
           deny:
