@@ -59,5 +59,3 @@ func exitStatus(err error) int {
 func Root() *cobra.Command {
 	return newRoot(newApp(streams{os.Stdin, os.Stdout, os.Stderr}, os.Getenv))
 }
-
-func usagef(format string, args ...any) error { return fault.Usagef(format, args...) }

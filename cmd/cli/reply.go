@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -54,7 +55,7 @@ thread's draft if there is one. A thread has one draft, and a new text replaces 
 		// A script's empty variable must not turn a reply into a comment for everybody.
 		for _, name := range []string{"thread", "at"} {
 			if flag := flags.Lookup(name); flag.Changed && flag.Value.String() == "" {
-				return usagef("--%s is empty", name)
+				return fault.Usagef("--%s is empty", name)
 			}
 		}
 		return run(cmd, args)
@@ -66,9 +67,9 @@ func (a *app) reply(ctx context.Context, e *engine.Engine, t task.Task, options 
 	draft := task.DraftComment{ID: task.ShortID(options.thread), Text: strings.Join(options.paragraphs, "\n\n"), Resolve: options.resolve, OnBase: options.removed}
 	switch {
 	case options.thread == "" && (options.resolve || options.drop):
-		return usagef("--resolve and --drop go with --thread")
+		return fault.Usagef("--resolve and --drop go with --thread")
 	case options.at == "" && options.removed:
-		return usagef("--removed goes with --at")
+		return fault.Usagef("--removed goes with --at")
 	case options.drop:
 		return a.printOutcome(e.DropDraft(ctx, t.ID, draft.ID))
 	case options.at != "":
@@ -129,7 +130,7 @@ func parsePlace(place string) (file string, line int, _ error) {
 	line, err := strconv.Atoi(place[colon+1:])
 	file = path.Clean(place[:max(0, colon)])
 	if err != nil || line < 1 || file == "." || !filepath.IsLocal(file) {
-		return "", 0, usagef("--at takes a path from the top of the repository and a line, such as sync/retry.go:41, not %q", place)
+		return "", 0, fault.Usagef("--at takes a path from the top of the repository and a line, such as sync/retry.go:41, not %q", place)
 	}
 	return file, line, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pablo/core/engine"
+	"pablo/core/fault"
 	"pablo/core/send"
 	"pablo/core/task"
 )
@@ -80,7 +81,7 @@ func (a *app) agreeToSend(ctx context.Context, e *engine.Engine, plan send.Plan,
 		return true, nil
 	}
 	if !a.canAsk() {
-		return false, usagef("there is no terminal to ask on, so nothing was sent; add --yes to send this")
+		return false, fault.Usagef("there is no terminal to ask on, so nothing was sent; add --yes to send this")
 	}
 	choices := "y, n"
 	if len(plan.Drafts) > 0 {

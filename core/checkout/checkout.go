@@ -98,12 +98,6 @@ func (c *Checkouts) IsCheckout(dir string) bool {
 	return dir != "" && c.files.Exists(filepath.Join(dir, ".git"))
 }
 
-// Of is the folder that has the branch checked out, if any has.
-func (c *Checkouts) Of(ctx context.Context, clone string, branch task.Branch) (string, error) {
-	worktrees, err := c.git.Worktrees(ctx, clone)
-	return git.CheckoutOf(worktrees, branch), err
-}
-
 // A project may be one folder of a monorepo. A worktree is still of the whole repository, and the
 // project's files and commands belong in that folder of it.
 

@@ -129,3 +129,19 @@ func (s *Step) Announce() (news string) {
 	attention.Alerted = attention.Alerted[max(0, len(attention.Alerted)-alertsKept-len(s.task.Cause.Evidence)):]
 	return news
 }
+
+// MarkRead notes that the user has seen the news given. Newer news stays unread.
+func (s *Step) MarkRead(news string) {
+	if s.task.Attention.Unread == news {
+		s.task.Attention.Unread = ""
+	}
+}
+
+func (s *Step) markLastNoteUnread() { s.task.Attention.Unread = s.Notes[len(s.Notes)-1].Text }
+
+// TellOfWorkflow marks the task unread for a workflow that a state has launched, if the user wants to hear of writes.
+func (s *Step) TellOfWorkflow(name task.Agent) {
+	if s.Rules.Autonomy.Write == Tell {
+		s.task.Attention.Unread = "launched " + string(name)
+	}
+}

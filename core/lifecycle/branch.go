@@ -133,3 +133,6 @@ func (s TaskView) landingFlags() []task.Flag {
 	}
 	return nil
 }
+
+// SyncAgain has the next poll sync the task, without waiting for the schedule.
+func (s *Step) SyncAgain() { s.task.Sync.Due = true }

@@ -195,9 +195,20 @@ func (s TaskView) AlsoFailsIn(others []task.Check) bool {
 
 // NameChecks is "check `unit`" or "checks `unit` and `lint`".
 func NameChecks(checks []task.Check) string {
-	names := lists.Union(nil, lists.Map(checks, func(check task.Check) string { return "`" + check.Name + "`" })...)
+	names := lists.Distinct(lists.Map(checks, func(check task.Check) string { return "`" + check.Name + "`" }))
 	if len(names) == 1 {
 		return "check " + names[0]
 	}
 	return "checks " + english.Some(names)
+}
+
+// ChecksRunning reports whether CI is about to give its verdict on the user's own pull request. A status
+// that waits for a person can be pending for days, so this holds for an hour at most.
+func (s TaskView) ChecksRunning() bool {
+	t := s.task
+	if t.CI.Verdict != task.Pending || !t.Open() || !t.HasOpenPR() || t.OnlyWatched() || t.State == task.Waiting || s.Now.Sub(t.CI.PendingSince) > time.Hour {
+		return false
+	}
+	unfinished := s.Checks().Unfinished
+	return len(unfinished) == 0 || slices.ContainsFunc(unfinished, task.Check.Running)
 }

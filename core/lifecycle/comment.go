@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -74,7 +75,7 @@ func (c parsedComment) addressesPeople(participants []string) bool {
 	switch {
 	case len(c.to) == 0:
 		return false
-	case c.greets, slices.ContainsFunc(c.to, func(name string) bool { return containsFold(participants, name) }):
+	case c.greets, slices.ContainsFunc(c.to, func(name string) bool { return lists.ContainsFold(participants, name) }):
 		return true
 	case len(c.rest) == 0, c.rest[0] == "this":
 		return c.to[0] == strings.ToLower(c.to[0])

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -32,7 +33,7 @@ func (s TaskView) Keep(talk task.Discussion, drafts []task.DraftComment, draft t
 	if draft.Thread == "" {
 		before := talk
 		if answered, _ := FindThread(threads, draft.ID); len(answered.Comments) > 0 { // a comment is not given the same answer twice
-			before.Comments = filter(talk.Comments, func(comment task.Comment) bool { return !comment.At.After(answered.Comments[0].At) })
+			before.Comments = lists.Filter(talk.Comments, func(comment task.Comment) bool { return !comment.At.After(answered.Comments[0].At) })
 		}
 		draft.Seen = s.copiesOf(draft, before, true)
 	}
@@ -42,9 +43,9 @@ func (s TaskView) Keep(talk task.Discussion, drafts []task.DraftComment, draft t
 	}
 	// The old draft may be on the forge already. Writing it again must not make a second one of it.
 	old := drafts[i]
-	posted := filter(s.copiesOf(old, talk, old.Tried), func(id task.CommentID) bool { return !slices.Contains(old.Seen, id) })
+	posted := lists.Filter(s.copiesOf(old, talk, old.Tried), func(id task.CommentID) bool { return !slices.Contains(old.Seen, id) })
 	if sameText(old.Text, draft.Text) {
-		draft.Seen = filter(draft.Seen, func(id task.CommentID) bool { return !slices.Contains(posted, id) })
+		draft.Seen = lists.Filter(draft.Seen, func(id task.CommentID) bool { return !slices.Contains(posted, id) })
 	}
 	if len(posted) == 0 || sameText(old.Text, draft.Text) {
 		draft.Tried = old.Tried
@@ -82,7 +83,7 @@ func (s TaskView) aim(draft *task.DraftComment, threads []task.ThreadView) error
 		draft.Thread, draft.Resolve = view.ID, draft.Resolve && (view.Resolved || view.Resolvable())
 		// Saying the thread's last words again would be saying them twice.
 		if last := view.Comments[len(view.Comments)-1]; sameAccount(last.Author, userOf(*s.task.PR)) && sameText(last.Body, draft.Text) {
-			draft.Seen = filter(draft.Seen, func(id task.CommentID) bool { return id != last.ID })
+			draft.Seen = lists.Filter(draft.Seen, func(id task.CommentID) bool { return id != last.ID })
 		}
 	case draft.Resolve:
 		return fmt.Errorf("%s is no thread on a line, so it cannot be resolved; an answer settles it", draft.ID)
@@ -100,7 +101,7 @@ func (s TaskView) NoSuchThread(id task.ShortID) error {
 
 // PostedAs finds the comment that a draft has become, if the forge shows one.
 func (s TaskView) PostedAs(draft task.DraftComment, talk task.Discussion) (task.CommentID, bool) {
-	return find(s.copiesOf(draft, talk, draft.Tried), func(id task.CommentID) bool { return !slices.Contains(draft.Seen, id) })
+	return lists.Find(s.copiesOf(draft, talk, draft.Tried), func(id task.CommentID) bool { return !slices.Contains(draft.Seen, id) })
 }
 
 // copiesOf lists the user's comments that say what a draft says, where it would say it.
@@ -118,7 +119,7 @@ func (s TaskView) copiesOf(draft task.DraftComment, talk task.Discussion, moved 
 		}
 	case draft.Text == "":
 	case draft.Thread != "":
-		thread, _ := find(talk.Threads, func(thread task.Thread) bool { return thread.ID == draft.Thread })
+		thread, _ := lists.Find(talk.Threads, func(thread task.Thread) bool { return thread.ID == draft.Thread })
 		there = thread.Comments
 	case draft.Path != "":
 		for _, thread := range talk.Threads {
@@ -130,10 +131,10 @@ func (s TaskView) copiesOf(draft task.DraftComment, talk task.Discussion, moved 
 		there = talk.Comments
 	}
 	user := userOf(*s.task.PR)
-	copies := filter(there, func(comment task.Comment) bool {
+	copies := lists.Filter(there, func(comment task.Comment) bool {
 		return sameAccount(comment.Author, user) && sameText(comment.Body, draft.Text)
 	})
-	return each(copies, func(comment task.Comment) task.CommentID { return comment.ID })
+	return lists.Map(copies, func(comment task.Comment) task.CommentID { return comment.ID })
 }
 
 // sameText allows for what a forge does to white space.

@@ -10,31 +10,6 @@ import (
 	"pablo/core/task"
 )
 
-const maxBackoff = 30 * time.Minute
-
-// Backoff is the wait after a number of failures in a row: none after the first, then doubling.
-func Backoff(failures int) time.Duration {
-	if failures <= 1 {
-		return 0
-	}
-	return min(time.Minute<<min(failures-2, 10), maxBackoff)
-}
-
-// Due reports whether a wait is over. One that is longer than any back-off means that the clock was set back.
-func Due(retryAt, now time.Time) bool {
-	return !now.Before(retryAt) || retryAt.Sub(now) > 2*time.Hour
-}
-
-// DueAfter is Due for a wait whose beginning is known, so that no setting back of the clock prolongs it.
-func DueAfter(failedAt, retryAt, now time.Time) bool {
-	return now.Before(failedAt) || Due(retryAt, now)
-}
-
-// BackedOff is DueAfter for a wait that was the Backoff of so many failures.
-func BackedOff(failures int, retryAt, now time.Time) bool {
-	return DueAfter(retryAt.Add(-Backoff(failures)), retryAt, now)
-}
-
 // NextEffect picks the first effect that may run now, leaving out those already tried. On the way it
 // asks for consent where the rules want it.
 func (s *Step) NextEffect(tried []task.Effect) (task.Effect, bool) {
@@ -99,7 +74,7 @@ func (s *Step) Succeed(effect task.Effect, did string, because task.Cause) {
 			s.markDeed(task.DeedChange)
 		}
 		if because.By == task.ByPoller && s.level(effect) == Tell {
-			s.task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
+			s.markLastNoteUnread()
 		}
 	}
 	s.remove(effect)

@@ -167,7 +167,7 @@ func (s TaskView) threadsBlocker() Blocker {
 		return blockerf("the next poll reads its comments, now that it is yours")
 	}
 	if remarks := s.Unanswered(); len(remarks) > 0 {
-		authors := lists.Union(nil, lists.Map(remarks, func(remark task.Remark) string { return remark.Author.String() })...)
+		authors := lists.Distinct(lists.Map(remarks, func(remark task.Remark) string { return remark.Author.String() }))
 		threads, noun := len(lists.Filter(remarks, func(remark task.Remark) bool { return remark.Place != "" })), "comment"
 		if threads == len(remarks) {
 			noun = "thread"

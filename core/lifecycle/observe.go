@@ -195,3 +195,6 @@ func (s TaskView) filterComments(signals []task.Signal) []task.Signal {
 	}
 	return kept
 }
+
+// SetFetched dates a pull request that was fetched again and found unchanged.
+func (s *Step) SetFetched(at time.Time) { s.task.PR.Fetched = at }

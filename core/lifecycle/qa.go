@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -68,7 +70,7 @@ func (signal qaSignal) String() string {
 }
 
 func describeQASignals(signals []qaSignal) string {
-	return Enumerate(each(signals, qaSignal.String))
+	return english.Some(lists.Map(signals, qaSignal.String))
 }
 
 // qaFailures lists the signals of failure that came after a time.
@@ -76,17 +78,17 @@ func (s TaskView) qaFailures(after time.Time, withIssue bool) []qaSignal {
 	rules := s.Rules.QA
 	var failures []qaSignal
 	for _, source := range s.signalSources(withIssue) {
-		if added, dated := source.last(task.LabelAdded, rules.FailedLabel); dated && containsFold(source.Labels, rules.FailedLabel) {
+		if added, dated := source.last(task.LabelAdded, rules.FailedLabel); dated && lists.ContainsFold(source.Labels, rules.FailedLabel) {
 			failures = append(failures, added)
 		}
 		for _, signal := range source.Signals {
 			if signal.Kind == task.Commented && containsText(signal.Text, rules.FailedComment) ||
-				signal.Kind == task.StatusEntered && containsFold(rules.FailedStatus, signal.Text) {
+				signal.Kind == task.StatusEntered && lists.ContainsFold(rules.FailedStatus, signal.Text) {
 				failures = append(failures, qaSignal{source, signal})
 			}
 		}
 	}
-	return filter(failures, func(signal qaSignal) bool { return signal.At.After(after) })
+	return lists.Filter(failures, func(signal qaSignal) bool { return signal.At.After(after) })
 }
 
 func (s TaskView) qaFailed(withIssue bool) (task.Cause, bool) {
@@ -98,16 +100,16 @@ func (s TaskView) qaFailed(withIssue bool) (task.Cause, bool) {
 	if after.IsZero() { // a table that checks for a failure without ever taking a baseline
 		after = s.task.Since
 	}
-	fresh := filter(s.qaFailures(after, withIssue), func(signal qaSignal) bool { return !s.spent(signal.evidence()) })
-	return task.Cause{Why: "QA failed: " + describeQASignals(fresh), Evidence: each(fresh, qaSignal.evidence)}, len(fresh) > 0
+	fresh := lists.Filter(s.qaFailures(after, withIssue), func(signal qaSignal) bool { return !s.spent(signal.evidence()) })
+	return task.Cause{Why: "QA failed: " + describeQASignals(fresh), Evidence: lists.Map(fresh, qaSignal.evidence)}, len(fresh) > 0
 }
 
 // spendFailedRound marks every signal of a failed QA round as used. A kept approval restores the old baseline,
 // so the round's other signals would otherwise fail the next round too.
 func (s *Step) spendFailedRound() {
-	signals := each(s.qaFailures(s.task.QA.Baseline, true), qaSignal.evidence)
+	signals := lists.Map(s.qaFailures(s.task.QA.Baseline, true), qaSignal.evidence)
 	if slices.ContainsFunc(signals, s.spent) {
-		s.task.Spent = union(s.task.Spent, signals)
+		s.task.Spent = lists.Union(s.task.Spent, signals...)
 	}
 }
 
@@ -117,24 +119,24 @@ func (s TaskView) qaFailedBeforeAdoption() []qaSignal {
 	if pass, passed := s.qaPassed(); passed {
 		after = latest(after, pass.At)
 	}
-	return filter(s.qaFailures(after, true), func(signal qaSignal) bool { return !signal.At.After(s.task.QA.Adopted) })
+	return lists.Filter(s.qaFailures(after, true), func(signal qaSignal) bool { return !signal.At.After(s.task.QA.Adopted) })
 }
 
 // passes reports whether a signal is one by which a tester passes a task.
 func (s TaskView) passes(signal task.Signal) bool {
 	return signal.Kind == task.LabelAdded && strings.EqualFold(signal.Text, s.Rules.QA.PassedLabel) ||
-		signal.Kind == task.StatusEntered && containsFold(s.Rules.QA.PassedStatus, signal.Text)
+		signal.Kind == task.StatusEntered && lists.ContainsFold(s.Rules.QA.PassedStatus, signal.Text)
 }
 
 // qaPassed finds a sign of a pass that is not left over from an earlier round.
 func (s TaskView) qaPassed() (qaSignal, bool) {
 	rules := s.Rules.QA
 	for _, source := range s.signalSources(true) {
-		if added, dated := source.last(task.LabelAdded, rules.PassedLabel); containsFold(source.Labels, rules.PassedLabel) && (!dated || added.At.After(s.roundStart())) {
+		if added, dated := source.last(task.LabelAdded, rules.PassedLabel); lists.ContainsFold(source.Labels, rules.PassedLabel) && (!dated || added.At.After(s.roundStart())) {
 			return added, true
 		}
 	}
-	if issue := s.task.Issue; issue != nil && containsFold(rules.PassedStatus, issue.Status) {
+	if issue := s.task.Issue; issue != nil && lists.ContainsFold(rules.PassedStatus, issue.Status) {
 		entered, dated := s.signalSources(true)[0].last(task.StatusEntered, issue.Status)
 		return entered, !dated || entered.At.After(s.roundStart())
 	}
@@ -158,7 +160,7 @@ func (s TaskView) lateFeedback() []task.Review {
 	if s.task.State != task.NeedsTesting {
 		return nil
 	}
-	return filter(s.unspent(s.Reviews().Feedback), func(review task.Review) bool {
+	return lists.Filter(s.unspent(s.Reviews().Feedback), func(review task.Review) bool {
 		waits := review.State == task.ReviewChangesRequested || review.Author.Bot ||
 			slices.ContainsFunc(s.Unanswered(), func(remark task.Remark) bool { return remark.Author == review.Author })
 		return waits && review.At.After(s.task.QA.Baseline)
@@ -176,7 +178,7 @@ func (s TaskView) LastActivity() time.Time {
 		at = latest(at, s.task.Issue.Updated)
 	}
 	for _, source := range s.signalSources(true) {
-		at = latest(at, each(source.Signals, func(signal task.Signal) time.Time { return signal.At })...)
+		at = latest(at, lists.Map(source.Signals, func(signal task.Signal) time.Time { return signal.At })...)
 	}
 	return at
 }
@@ -193,7 +195,7 @@ func (s TaskView) signalCause(signal qaSignal, dated bool) (task.Cause, bool) {
 	undated := signal
 	undated.At = time.Time{}
 	// The undated form is spent too, for when the event has scrolled out of view.
-	evidence := union([]task.Evidence{signal.evidence()}, []task.Evidence{undated.evidence()})
+	evidence := lists.Union([]task.Evidence{signal.evidence()}, undated.evidence())
 	cause := task.Cause{Why: signal.String(), Evidence: evidence}
 	if dated {
 		cause.At = signal.At
@@ -203,7 +205,7 @@ func (s TaskView) signalCause(signal qaSignal, dated bool) (task.Cause, bool) {
 
 func (s TaskView) hasLabel(name string, withIssue bool) (task.Cause, bool) {
 	for _, source := range s.signalSources(withIssue) {
-		if cause, fresh := s.signalCause(source.last(task.LabelAdded, name)); fresh && containsFold(source.Labels, name) {
+		if cause, fresh := s.signalCause(source.last(task.LabelAdded, name)); fresh && lists.ContainsFold(source.Labels, name) {
 			return cause, true
 		}
 	}
@@ -216,3 +218,24 @@ func (s TaskView) hasStatus(name string) (task.Cause, bool) {
 	}
 	return s.signalCause(s.signalSources(true)[0].last(task.StatusEntered, name))
 }
+
+// containsText reports whether s contains a part, in any letter case. Nothing contains the empty part.
+func containsText(s, part string) bool {
+	return part != "" && strings.Contains(strings.ToLower(s), strings.ToLower(part))
+}
+
+// noteTested keeps the commit that QA is given, and the one that the task leaves QA with. The task has yet to move.
+func (s *Step) noteTested(to task.State) {
+	if s.task.PR == nil || to == task.Waiting || s.task.State == task.Waiting && s.task.Tested.From != "" && s.task.Tested.To == "" {
+		return // parking ends no round of QA, and resuming begins none
+	}
+	switch next, _ := s.Rules.Table.Row(to); {
+	case next.does(task.QABaseline):
+		s.task.Tested = task.Tested{From: s.task.PR.Head}
+	case s.row().does(task.QABaseline):
+		s.task.Tested.To = s.task.PR.Head
+	}
+}
+
+// SetBaseline replaces the guess of when QA's round began.
+func (s *Step) SetBaseline(at time.Time) { s.task.QA = task.QAWindow{Baseline: at} }

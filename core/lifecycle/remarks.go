@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -33,15 +34,15 @@ func (s TaskView) readerOf(pr task.PullRequest, talk task.Discussion) discussion
 		rules: s.Rules, user: userOf(pr), watching: pr.ReadAsWatcher, author: pr.Author,
 		participants: participants(pr, talk), approvedAt: map[task.Account]time.Time{},
 	}
-	r.inText = filter(talk.Threads, func(thread task.Thread) bool { return thread.InText && r.byUser(thread.Comments[0]) })
-	for _, review := range filter(pr.Reviews, everApproved) {
+	r.inText = lists.Filter(talk.Threads, func(thread task.Thread) bool { return thread.InText && r.byUser(thread.Comments[0]) })
+	for _, review := range lists.Filter(pr.Reviews, everApproved) {
 		r.approvedAt[review.Author] = latest(r.approvedAt[review.Author], review.At)
 	}
 	signals := pr.Signals
 	if s.task.Issue != nil {
 		signals = slices.Concat(signals, s.task.Issue.Signals)
 	}
-	for _, signal := range filter(signals, s.passes) {
+	for _, signal := range lists.Filter(signals, s.passes) {
 		r.approvedAt[signal.Author] = latest(r.approvedAt[signal.Author], signal.At)
 	}
 	return r
@@ -65,10 +66,10 @@ func (s TaskView) unansweredIn(pr task.PullRequest, talk task.Discussion) []task
 }
 
 func participants(pr task.PullRequest, talk task.Discussion) []string {
-	logins := append(each(pr.Reviews, func(review task.Review) string { return string(review.Author.Login) }), string(pr.Author.Login))
-	logins = union(logins, each(talk.Comments, authorLogin))
+	logins := append(lists.Map(pr.Reviews, func(review task.Review) string { return string(review.Author.Login) }), string(pr.Author.Login))
+	logins = lists.Union(logins, lists.Map(talk.Comments, authorLogin)...)
 	for _, thread := range talk.Threads {
-		logins = union(logins, each(thread.Comments, authorLogin))
+		logins = lists.Union(logins, lists.Map(thread.Comments, authorLogin)...)
 	}
 	return logins
 }
@@ -90,7 +91,7 @@ func (r discussionReader) needsAnswer(comment parsedComment, involved bool) bool
 	if r.approvedAt[comment.Author].After(comment.At) || r.watching && r.approvedAt[r.user].After(comment.At) {
 		return false
 	}
-	return containsFold(comment.mentions, string(r.user.Login)) || involved && !comment.addressesPeople(r.participants)
+	return lists.ContainsFold(comment.mentions, string(r.user.Login)) || involved && !comment.addressesPeople(r.participants)
 }
 
 // mayAnswer reports whether the author has written after a thread of the user's that takes no reply: on its file,
@@ -108,7 +109,7 @@ func (r discussionReader) inThread(thread task.Thread) (task.Remark, bool) {
 		return task.Remark{}, false
 	}
 	involved := !r.watching || slices.ContainsFunc(thread.Comments, r.byUser)
-	inThread := func(name string) bool { return containsFold(each(thread.Comments, authorLogin), name) }
+	inThread := func(name string) bool { return lists.ContainsFold(lists.Map(thread.Comments, authorLogin), name) }
 	for _, written := range slices.Backward(thread.Comments) {
 		switch comment := parseComment(written); {
 		case r.ignores(comment):
@@ -138,7 +139,7 @@ func (r discussionReader) inConversation(talk task.Discussion) (remarks []task.R
 		case r.byUser(written):
 			answered = append(answered, comment.mentions...)
 		case written.Review == "" && comment.onlySaysItWorks():
-		case r.needsAnswer(comment, !r.watching || r.mayAnswer(written, "")) && !containsFold(answered, authorLogin(written)):
+		case r.needsAnswer(comment, !r.watching || r.mayAnswer(written, "")) && !lists.ContainsFold(answered, authorLogin(written)):
 			remarks = append(remarks, comment.remark())
 		}
 	}
@@ -179,7 +180,7 @@ func (s TaskView) Unanswered() []task.Remark {
 	if !s.task.Open() || !s.task.HasOpenPR() {
 		return nil
 	}
-	return filter(s.task.PR.Unanswered, func(remark task.Remark) bool {
+	return lists.Filter(s.task.PR.Unanswered, func(remark task.Remark) bool {
 		lastRound := remark.Review != "" && remark.Place == "" && !remark.At.After(s.task.Round.After)
 		return !lastRound && remark.At.After(s.task.Attention.DismissedUpTo)
 	})
@@ -188,12 +189,12 @@ func (s TaskView) Unanswered() []task.Remark {
 // remarkFlags gives one flag for each person, with the last thing that they said.
 func (s TaskView) remarkFlags() (flags []task.Flag) {
 	late := s.lateFeedback()
-	remarks := filter(s.Unanswered(), func(remark task.Remark) bool {
+	remarks := lists.Filter(s.Unanswered(), func(remark task.Remark) bool {
 		told := s.StateIsYourTurn() && slices.Contains(s.task.Cause.Reviews, remark.Review)
 		return !told && !slices.ContainsFunc(late, func(review task.Review) bool { return review.ID == remark.Review })
 	})
-	for _, author := range union(nil, each(remarks, func(remark task.Remark) task.Account { return remark.Author })) {
-		own := filter(remarks, func(remark task.Remark) bool { return remark.Author == author })
+	for _, author := range lists.Union(nil, lists.Map(remarks, func(remark task.Remark) task.Account { return remark.Author })...) {
+		own := lists.Filter(remarks, func(remark task.Remark) bool { return remark.Author == author })
 		last := own[len(own)-1]
 		flags = append(flags, flagf(task.FlagUnanswered, fmt.Sprint(author, ":", last.At.Unix()), "%s wrote %s", author, quoteRemarks(own)))
 	}

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -39,7 +40,7 @@ func (s *Step) noteLaunch(name task.Agent, evidence ...task.Evidence) {
 	if t.Launched == nil {
 		t.Launched = map[task.Agent][]task.Evidence{}
 	}
-	t.Launched[name] = union(t.Launched[name], evidence)
+	t.Launched[name] = lists.Union(t.Launched[name], evidence...)
 }
 
 // AskedFor is the cause of a run that the user launches. It carries what brought the task to its state.
@@ -62,19 +63,19 @@ func (s *Step) SeeRun(run task.RunSummary) {
 	t := &s.task
 	setup := run.Name == task.Setup
 	if !setup {
-		active := filter(t.ActiveRuns(), func(other task.RunSummary) bool { return other.ID != run.ID })
+		active := lists.Filter(t.ActiveRuns(), func(other task.RunSummary) bool { return other.ID != run.ID })
 		if t.LastRun == nil || t.LastRun.ID <= run.ID {
 			t.LastRun = &run
 		}
-		t.EarlierRuns = filter(append(active, run), func(other task.RunSummary) bool { return other.ID != t.LastRun.ID && other.Status.Active() })
+		t.EarlierRuns = lists.Filter(append(active, run), func(other task.RunSummary) bool { return other.ID != t.LastRun.ID && other.Status.Active() })
 	}
 	s.seeHold(run)
 	if run.Status.Active() || run.Status == task.RunStopped {
-		t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return failed.ID != run.ID }) // it was resumed
+		t.FailedRuns = lists.Filter(t.FailedRuns, func(failed task.RunSummary) bool { return failed.ID != run.ID }) // it was resumed
 		return
 	}
 	// A run clears only earlier failures of its own sort: setups clear setups, and agents clear agents.
-	t.FailedRuns = filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup || failed.ID > run.ID })
+	t.FailedRuns = lists.Filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup || failed.ID > run.ID })
 	switch {
 	case run.Status != task.RunDone && t.Open():
 		t.FailedRuns = append(t.FailedRuns, run)
@@ -95,9 +96,22 @@ func (s TaskView) ReviewsForAgent(cause task.Cause) []task.ReviewID {
 		return cause.Reviews
 	}
 	asks := func(review task.Review) bool { return s.counts(review) && review.State != task.ReviewApproved }
-	reviews := filter(s.roundReviews(), asks)
+	reviews := lists.Filter(s.roundReviews(), asks)
 	if len(reviews) == 0 {
-		reviews = filter(s.task.PR.Reviews, asks)
+		reviews = lists.Filter(s.task.PR.Reviews, asks)
 	}
-	return each(reviews, func(review task.Review) task.ReviewID { return review.ID })
+	return lists.Map(reviews, func(review task.Review) task.ReviewID { return review.ID })
+}
+
+// ForgetLaunch lets a withdrawn run's checks be diagnosed should they fail again, unless another of the runs has them too.
+func (s *Step) ForgetLaunch(withdrawn task.Run, runs []task.Run) {
+	undiagnosed := func(e task.Evidence) bool {
+		return slices.Contains(withdrawn.Cause.Evidence, e) && !slices.ContainsFunc(runs, func(run task.Run) bool {
+			neverRan := run.Status == task.RunStopped && run.Started.IsZero()
+			return run.Name == withdrawn.Name && !neverRan && slices.Contains(run.Cause.Evidence, e)
+		})
+	}
+	if seen := s.task.Launched[withdrawn.Name]; seen != nil {
+		s.task.Launched[withdrawn.Name] = slices.DeleteFunc(seen, undiagnosed)
+	}
 }

@@ -115,7 +115,7 @@ func (s *Step) Notef(format string, args ...any) {
 // Newsf is Notef, and marks the task unread.
 func (s *Step) Newsf(format string, args ...any) {
 	s.Notef(format, args...)
-	s.task.Attention.Unread = s.Notes[len(s.Notes)-1].Text
+	s.markLastNoteUnread()
 }
 
 func (s TaskView) row() Row {

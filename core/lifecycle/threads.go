@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -43,7 +44,7 @@ func (s TaskView) written(talk task.Discussion) (views []task.ThreadView) {
 		views = append(views, task.ThreadView{Thread: thread, Kind: task.InlineThread, NeedsAnswer: waits})
 	}
 	var lastAnswer time.Time
-	for _, comment := range filter(talk.Comments, r.byUser) {
+	for _, comment := range lists.Filter(talk.Comments, r.byUser) {
 		if parsed := parseComment(comment); !parsed.command && len(parsed.to) == 0 {
 			lastAnswer = latest(lastAnswer, comment.At)
 		}
@@ -71,7 +72,7 @@ func (s TaskView) written(talk task.Discussion) (views []task.ThreadView) {
 // answeredByName reports whether the user has since written a comment that names this one's author.
 func (r discussionReader) answeredByName(comment task.Comment, talk task.Discussion) bool {
 	return slices.ContainsFunc(talk.Comments, func(later task.Comment) bool {
-		return later.At.After(comment.At) && r.byUser(later) && containsFold(parseComment(later).mentions, authorLogin(comment))
+		return later.At.After(comment.At) && r.byUser(later) && lists.ContainsFold(parseComment(later).mentions, authorLogin(comment))
 	})
 }
 
@@ -96,5 +97,5 @@ func (s TaskView) whyHeld(draft task.DraftComment, view task.ThreadView) string 
 
 // FindThread finds a thread by what the user calls it.
 func FindThread(threads []task.ThreadView, id task.ShortID) (task.ThreadView, bool) {
-	return find(threads, func(view task.ThreadView) bool { return view.Short == id })
+	return lists.Find(threads, func(view task.ThreadView) bool { return view.Short == id })
 }

@@ -97,3 +97,6 @@ func (s *Step) scratch(name string) *task.Scratch {
 	}
 	return &s.task.Scratches[i]
 }
+
+// ConfirmStart records that the start has returned, so that the same request makes a new task from now on.
+func (s *Step) ConfirmStart() { s.task.Unconfirmed = "" }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/english"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
@@ -122,7 +123,7 @@ func (s *Sender) mustHaveLine(ctx context.Context, t task.Task, draft task.Draft
 		return fmt.Errorf("%s has no file %s; give its path from the top of the repository", draft.Commit.Short(), text.Line(draft.Path))
 	}
 	if count := len(slices.Collect(strings.Lines(content))); draft.Line > count && len(content) < longestFile {
-		return fmt.Errorf("%s has only %s in %s", text.Line(draft.Path), lifecycle.Count(count, "line"), draft.Commit.Short())
+		return fmt.Errorf("%s has only %s in %s", text.Line(draft.Path), english.Count(count, "line"), draft.Commit.Short())
 	}
 	return nil
 }

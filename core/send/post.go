@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/english"
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
 	"pablo/core/ledger"
@@ -204,11 +205,11 @@ func describe(pull task.PullRequest, threads []task.ThreadView) (task.Deed, stri
 		for i, line := range review.Lines {
 			places[i] = fmt.Sprintf("%s:%d", line.Path, line.Line)
 		}
-		return task.DeedReply, "commented at " + lifecycle.Enumerate(places)
+		return task.DeedReply, "commented at " + english.Some(places)
 	}
 	did := lifecycle.DescribeVerdict(review.Verdict, pull.Ref) + " at " + review.Commit.Short()
 	if len(review.Lines) > 0 {
-		did += ", with " + lifecycle.Count(len(review.Lines), "comment")
+		did += ", with " + english.Count(len(review.Lines), "comment")
 	}
 	return task.DeedReview, did
 }

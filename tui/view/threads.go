@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"pablo/core/board"
-	"pablo/core/lifecycle"
+	"pablo/core/english"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/tui/cells"
@@ -194,10 +194,10 @@ func (p Painter) GroupTitle(name, noun string, threads []task.ThreadView) Body {
 	for _, thread := range threads {
 		if thread.Draft != nil {
 			drafts++
-			drafted = p.tones[board.Busy].on(lifecycle.Count(drafts, "draft"))
+			drafted = p.tones[board.Busy].on(english.Count(drafts, "draft"))
 		}
 	}
-	return wrapped(p.dotted(p.strong.on(p.line(name)), p.note(lifecycle.Count(len(threads), noun)), drafted))
+	return wrapped(p.dotted(p.strong.on(p.line(name)), p.note(english.Count(len(threads), noun)), drafted))
 }
 
 // Description is the pull request's own text.

@@ -36,14 +36,27 @@ func (d *Disk) logPath(id task.RunID) string { return filepath.Join(d.runDir(id)
 // AppendLog opens a run's log, for any number of goroutines to write to.
 // Past a cap it keeps the start and, once closed, the end.
 func (d *Disk) AppendLog(id task.RunID) (io.WriteCloser, error) {
+	file, err := d.appendTo(id, d.logPath(id))
+	if err != nil {
+		return nil, err
+	}
+	return capped(file)
+}
+
+// AppendTrace opens a run's file of events, one JSON object a line.
+func (d *Disk) AppendTrace(id task.RunID) (io.WriteCloser, error) {
+	return d.appendTo(id, filepath.Join(d.runDir(id), "events.jsonl"))
+}
+
+func (d *Disk) appendTo(id task.RunID, path string) (*os.File, error) {
 	if err := os.MkdirAll(d.runDir(id), privateDir); err != nil {
 		return nil, fmt.Errorf("making the folder of run %d: %w", id, err)
 	}
-	file, err := os.OpenFile(d.logPath(id), os.O_WRONLY|os.O_CREATE|os.O_APPEND, privateFile)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, privateFile)
 	if err != nil {
 		return nil, fmt.Errorf("opening the log of run %d: %w", id, err)
 	}
-	return capped(file)
+	return file, nil
 }
 
 // OpenLog reads a run's log. At its end, a later Read gives what was added since.

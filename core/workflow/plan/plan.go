@@ -28,7 +28,6 @@ const fence = "+++"
 // Plan is Markdown with steps in its TOML front matter.
 type Plan struct {
 	Steps []Step
-	Body  string
 }
 
 // Step is one commit's worth of work.
@@ -60,7 +59,7 @@ func Parse(document string) (Plan, error) {
 	if len(document) > MaxSize {
 		return Plan{}, fmt.Errorf("a plan may have %d KiB: split the work", MaxSize>>10)
 	}
-	front, body, err := split(document)
+	front, err := frontMatter(document)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -77,7 +76,7 @@ func Parse(document string) (Plan, error) {
 	case len(matter.Steps) > MaxSteps:
 		return Plan{}, fmt.Errorf("there are %d steps, and a plan may have %d: split the work", len(matter.Steps), MaxSteps)
 	}
-	p := Plan{Body: body, Steps: make([]Step, len(matter.Steps))}
+	p := Plan{Steps: make([]Step, len(matter.Steps))}
 	var mistakes []error
 	for i, table := range matter.Steps {
 		for _, mistake := range p.Steps[i].read(meta, table) {
@@ -90,23 +89,23 @@ func Parse(document string) (Plan, error) {
 	return p, nil
 }
 
-// split keeps the front matter on its own line numbers.
-func split(document string) (front, body string, err error) {
+// frontMatter keeps the front matter on its own line numbers.
+func frontMatter(document string) (string, error) {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(document, "\ufeff")), "\n")
 	isFence := func(line string) bool { return strings.TrimSpace(line) == fence }
 	open := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
 	switch {
 	case open < 0:
-		return "", "", errors.New("the plan is empty")
+		return "", errors.New("the plan is empty")
 	case !isFence(lines[open]):
-		return "", "", errors.New("there is no front matter: begin with a +++ line, the [[step]] tables, and another +++ line")
+		return "", errors.New("there is no front matter: begin with a +++ line, the [[step]] tables, and another +++ line")
 	}
 	lines[open] = ""
 	end := slices.IndexFunc(lines, isFence)
 	if end < 0 {
-		return "", "", errors.New("the front matter never ends: close it with a +++ line")
+		return "", errors.New("the front matter never ends: close it with a +++ line")
 	}
-	return strings.Join(lines[:end], "\n") + "\n", strings.TrimSpace(strings.Join(lines[end+1:], "\n")), nil
+	return strings.Join(lines[:end], "\n") + "\n", nil
 }
 
 func (s *Step) read(meta toml.MetaData, table map[string]toml.Primitive) (mistakes []string) {

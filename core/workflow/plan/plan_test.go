@@ -43,7 +43,7 @@ func expect(t *testing.T, err error, want string) {
 
 func TestAPlanIsReadFromAnyEditor(t *testing.T) {
 	t.Parallel()
-	want := plan.Plan{Body: "# Why", Steps: []plan.Step{{
+	want := plan.Plan{Steps: []plan.Step{{
 		Title: "Move it", Create: []string{"new/a.go"}, Delete: []string{"a.go"}, Model: "large", Effort: "high", Reason: "It is subtle",
 	}}}
 	for _, written := range []string{document(sample), "\ufeff\r\n" + strings.ReplaceAll(document(sample), "\n", " \r\n")} {

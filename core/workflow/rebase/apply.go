@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"pablo/core/english"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -236,7 +237,7 @@ func (a *taskSync) finding() string {
 	case a.left > 0:
 		return "on a base that is no longer there"
 	}
-	return fmt.Sprintf("%s behind %s", lifecycle.Count(a.report.Behind, "commit"), a.report.Base)
+	return fmt.Sprintf("%s behind %s", english.Count(a.report.Behind, "commit"), a.report.Base)
 }
 
 // catchUp brings a local branch that is only behind up to its remote.
