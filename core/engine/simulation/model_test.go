@@ -178,6 +178,11 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 	if landing := stored.Landing; landing != nil && landing.Pushed && (before.Landing == nil || !before.Landing.Pushed) && stored.PR != nil {
 		t.superseded = where(append(t.superseded, landing.Lease, stored.PR.Head), func(sha task.SHA) bool { return sha != landing.To })
 	}
+	// A fix loop may hear from git that the forge lags, and then sets its head aside like one that pablo has replaced.
+	if pr := stored.PR; pr != nil && p.role == supervising && slices.Contains(stored.CI.Superseded, pr.Head) && !slices.Contains(before.CI.Superseded, pr.Head) {
+		tip := w.repo.mirrors[w.homeOf(pr.Branch)][pr.Branch]
+		t.superseded = where(append(t.superseded, pr.Head), func(sha task.SHA) bool { return sha != tip })
+	}
 	was, is := w.versionOf(before.PR), w.versionOf(stored.PR)
 	if is == was {
 		return
