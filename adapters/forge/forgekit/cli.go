@@ -64,10 +64,24 @@ func (c CLI) Command(o Options, args ...string) proc.Command {
 	}
 }
 
+// Runner stands in for starting a CLI, which is too slow for fuzzing.
+type Runner func(context.Context, proc.Command) error
+
+type runnerKey struct{}
+
+// WithRunner has every request that is made with the context go to run.
+func WithRunner(ctx context.Context, run Runner) context.Context {
+	return context.WithValue(ctx, runnerKey{}, run)
+}
+
 // Run has a command print the response to a request for a path into res. Whatever its status, a response is no error.
 func (c CLI) Run(ctx context.Context, host task.Host, path string, cmd proc.Command, res *Response) error {
 	cmd.Stdout = res
-	err := cmd.Run(ctx)
+	run, replaced := ctx.Value(runnerKey{}).(Runner)
+	if !replaced {
+		run = func(ctx context.Context, cmd proc.Command) error { return cmd.Run(ctx) }
+	}
+	err := run(ctx, cmd)
 	exit, exited := errors.AsType[*proc.Error](err)
 	switch {
 	case errors.Is(err, proc.ErrNotInstalled):

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // sitting is the longest pause between the notes of one review. Submitting one writes them all at once.
@@ -88,7 +89,7 @@ func (n pullNode) readReviews(history []deed, talk *task.Discussion) {
 			continue
 		}
 		if review.At.After(pushed) {
-			review.Commit = n.DiffHeadSha
+			review.Commit = task.SHA(text.Line(string(n.DiffHeadSha)))
 		}
 		for _, done := range deeds {
 			cameWith[done.comment().ID] = review.ID
@@ -193,7 +194,7 @@ func (f *Forge) placeOwnReviews(ctx context.Context, pull task.PullRequest) erro
 	for i, review := range reviews {
 		then := slices.IndexFunc(versions, func(v version) bool { return !v.CreatedAt.Truncate(time.Second).After(review.At) })
 		if isOwn(review) && then >= 0 {
-			reviews[i].Commit = versions[then].Head
+			reviews[i].Commit = task.SHA(text.Line(string(versions[then].Head)))
 		}
 	}
 	return err
