@@ -12,7 +12,7 @@ import (
 )
 
 // rendererFPS is how often Bubble Tea's renderer wakes, which it does even when there is nothing to draw.
-const rendererFPS = 4
+const rendererFPS = 1
 
 // eagerRenderer is the model as Bubble Tea gets it. That renderer draws only at its ticks, so it is either slow to show a key
 // or costly when idle. Each frame is therefore written at once, and the renderer follows slowly with the same lines.

@@ -106,36 +106,48 @@ func (e *Explainer) failures(ctx context.Context, t task.Task, due []lifecycle.F
 	if err != nil {
 		return nil, err
 	}
-	onBase, _ := e.forge(t.Project, t.Host()).BranchChecks(ctx, t.PR.Ref.Repo, t.Base) // without them, the base's verdict is unknown
+	var onBase []task.Check
 	mask, found := e.checkouts.Masker(t), make([]task.Failure, len(due))
-	sideBySide(due, e.logsAtOnce(t), func(i int, failed lifecycle.FailedCheck) {
-		f, notBefore := failed.Failure, time.Time{}
-		if !f.HasLog {
-			f, notBefore = e.read(ctx, t, failed, mask)
-		}
-		f.Base, f.Flakes = e.ledger.Project(t).Rules.CI.VerdictIn(onBase, failed.Check), lifecycle.FlakinessIn(history, failed.Check)
-		f.Attempts = failed.Failure.Attempts + 1
-		f.RetryAt = e.ledger.Now().Add(lifecycle.Backoff(f.Attempts))
-		if notBefore.After(f.RetryAt) {
-			f.RetryAt = notBefore
-		}
-		found[i] = f
+	e.together(t, func() {
+		onBase, _ = e.forge(t.Project, t.Host()).BranchChecks(ctx, t.PR.Ref.Repo, t.Base) // without them, the base's verdict is unknown
+	}, func() {
+		sideBySide(due, e.logsAtOnce(t), func(i int, failed lifecycle.FailedCheck) { found[i] = e.attempt(ctx, t, failed, mask) })
 	})
+	for i, failed := range due {
+		found[i].Base, found[i].Flakes = e.ledger.Project(t).Rules.CI.VerdictIn(onBase, failed.Check), lifecycle.FlakinessIn(history, failed.Check)
+	}
 	return found, context.Cause(ctx) // being told to stop is no log's fault
+}
+
+// attempt reads a check's log unless that is at hand, and says when to try again.
+func (e *Explainer) attempt(ctx context.Context, t task.Task, failed lifecycle.FailedCheck, mask *text.Masker) task.Failure {
+	f, notBefore := failed.Failure, time.Time{}
+	if !f.HasLog {
+		f, notBefore = e.read(ctx, t, failed, mask)
+	}
+	f.Attempts = failed.Failure.Attempts + 1
+	f.RetryAt = e.ledger.Now().Add(lifecycle.Backoff(f.Attempts))
+	if notBefore.After(f.RetryAt) {
+		f.RetryAt = notBefore
+	}
+	return f
 }
 
 func (e *Explainer) read(ctx context.Context, t task.Task, failed lifecycle.FailedCheck, mask *text.Masker) (failure task.Failure, notBefore time.Time) {
 	failure.ID = failed.FailureID(t.PR.Head)
-	digest, err := e.download(ctx, t, failed.Check, mask)
+	var digest cilog.Digest
+	var annotations []task.Annotation
+	var err error
+	e.together(t, func() { digest, err = e.download(ctx, t, failed.Check, mask) }, func() {
+		if annotator, is := e.forge(t.Project, t.Host()).(forge.Annotator); is {
+			annotations, _ = annotator.Annotations(ctx, t.PR.Ref.Repo, failed.Check) // they only add to the log
+		}
+	})
 	if err != nil && !errors.Is(err, forge.ErrNoLog) {
 		failure.Error = mask.Mask(fault.Brief(err))
 		if limit, limited := errors.AsType[*fault.RateLimitError](err); limited {
 			notBefore = limit.Until
 		}
-	}
-	var annotations []task.Annotation
-	if annotator, is := e.forge(t.Project, t.Host()).(forge.Annotator); is && notBefore.IsZero() {
-		annotations, _ = annotator.Annotations(ctx, t.PR.Ref.Repo, failed.Check) // they only add to the log
 	}
 	if digest.Empty() {
 		annotations = append(annotations, task.Annotation{Message: failed.Description})
@@ -197,6 +209,11 @@ func (e *Explainer) CopyLog(ctx context.Context, t task.Task, failed lifecycle.F
 
 func (e *Explainer) logsAtOnce(t task.Task) int {
 	return e.forge(t.Project, t.Host()).Limits().LogsAtOnce
+}
+
+// together makes requests that do not depend on each other at once, if the forge allows any to be.
+func (e *Explainer) together(t task.Task, requests ...func()) {
+	sideBySide(requests, e.logsAtOnce(t), func(_ int, request func()) { request() })
 }
 
 // sideBySide works on so many items at a time, and with fewer than two starts no goroutine.
