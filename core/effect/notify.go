@@ -35,6 +35,6 @@ func (e *Runner) notify(ctx context.Context, t task.Task, effect task.Effect) (r
 // Alert notifies the user of a task's news, and returns what it has sent.
 func (e *Runner) Alert(ctx context.Context, t task.Task, news string) (machine.Alert, error) {
 	title := fmt.Sprintf("%s %s: %s", t.Name(e.ledger.Several()), board.NewCard(e.ledger.View(t)).StateName, t.Title)
-	alert := machine.Alert{Title: title, Text: news, Env: e.checkouts.Env(t)}
+	alert := machine.Alert{Task: t.ID, Title: title, Text: news, Env: e.checkouts.Env(t)}
 	return alert, e.notifier.Notify(ctx, e.ledger.Settings.Notify, alert)
 }

@@ -112,6 +112,7 @@ type Notifier interface {
 
 // Alert says that a task has become the user's turn.
 type Alert struct {
+	Task        task.ID
 	Title, Text string
 	// Env holds the task's variables as NAME=value pairs.
 	Env []string
