@@ -203,6 +203,10 @@ linters:
           files: ["$all", "!**/adapters/machine/proc/**", "!$test"]
           deny:
             - { pkg: "os/exec", desc: "use adapters/machine/proc" }
+        only-tests-expect:
+          files: ["$all", "!**/adapters/contract/**", "!**/*test/*.go", "!$test"]
+          deny:
+            - { pkg: "pablo/internal/expect", desc: "it is for tests" }
         only-the-store-uses-bbolt:
           files: ["$all", "!**/store/**"]
           deny:

@@ -10,6 +10,7 @@ import (
 
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // scribble sets every text that can be reached from v, making one element for whatever is empty.
@@ -52,13 +53,13 @@ func TestChangingWhatWasReadChangesNoLaterReading(t *testing.T) {
 	t.Parallel()
 	s, stored := newStore(t), task.Task{ID: 1}
 	scribble(reflect.ValueOf(&stored).Elem(), "stored")
-	must(t, s.Update(func(w storage.Writer) error { return w.PutTask(stored) }))
+	expect.OK(t, s.Update(func(w storage.Writer) error { return w.PutTask(stored) }))
 	want, err := json.Marshal(stored)
-	must(t, err)
+	expect.OK(t, err)
 	for range 3 {
 		mine := &read(t, s, storage.Reader.Tasks)[0]
 		got, err := json.Marshal(mine)
-		must(t, err)
+		expect.OK(t, err)
 		same(t, string(got), string(want))
 		scribble(reflect.ValueOf(mine).Elem(), "mine")
 	}
@@ -68,16 +69,16 @@ func TestAReadingHasWhatAnotherProcessWroteAndNothingThatWasRolledBack(t *testin
 	t.Parallel()
 	s := newStore(t)
 	other := New(filepath.Dir(s.Path()))
-	must(t, addTasks(s, "one", "two"))
+	expect.OK(t, addTasks(s, "one", "two"))
 	earlier := read(t, s, storage.Reader.PeekTasks)
-	must(t, other.Update(func(w storage.Writer) error {
-		must(t, w.Archive(1))
+	expect.OK(t, other.Update(func(w storage.Writer) error {
+		expect.OK(t, w.Archive(1))
 		return w.PutTask(task.Task{ID: 2, Title: "owt"})
 	}))
 	_ = s.Update(func(w storage.Writer) error {
-		must(t, w.PutTask(task.Task{ID: 2, Title: "never"}))
+		expect.OK(t, w.PutTask(task.Task{ID: 2, Title: "never"}))
 		_, err := w.Tasks()
-		must(t, err)
+		expect.OK(t, err)
 		return os.ErrClosed
 	})
 	same(t, read(t, s, storage.Reader.Tasks), []task.Task{{ID: 2, Title: "owt"}})
@@ -89,17 +90,17 @@ func TestTheVersionOfAStoreAtRestNeedsNoTransaction(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
 	s.gateWait = time.Millisecond
-	must(t, addTasks(s, "one"))
+	expect.OK(t, addTasks(s, "one"))
 	longAgo := time.Now().Add(-time.Hour)
-	must(t, os.Chtimes(s.Path(), longAgo, longAgo))
+	expect.OK(t, os.Chtimes(s.Path(), longAgo, longAgo))
 	before := version(t, s)
 
 	gate, err := s.gate.try()
-	must(t, err)
+	expect.OK(t, err)
 	same(t, version(t, s), before)
 	release(gate)
 
-	must(t, addTasks(New(filepath.Dir(s.Path())), "two"))
+	expect.OK(t, addTasks(New(filepath.Dir(s.Path())), "two"))
 	same(t, version(t, s), before+1)
 }
 
@@ -109,8 +110,8 @@ func TestTwoCommitsWithOneFileTimeAreTwoVersions(t *testing.T) {
 	s.now = func() time.Time { return instant }
 	var versions []uint64
 	for range 8 {
-		must(t, s.Update(func(w storage.Writer) error { _, err := w.NextRunID(); return err }))
-		must(t, os.Chtimes(s.Path(), instant, instant))
+		expect.OK(t, s.Update(func(w storage.Writer) error { _, err := w.NextRunID(); return err }))
+		expect.OK(t, os.Chtimes(s.Path(), instant, instant))
 		versions = append(versions, version(t, s))
 	}
 	same(t, versions, []uint64{1, 2, 3, 4, 5, 6, 7, 8})

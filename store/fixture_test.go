@@ -16,6 +16,7 @@ import (
 
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // A fixture is never replaced: users have stores like it.
@@ -40,8 +41,8 @@ func TestTheStoresOfEarlierVersionsOpenWhole(t *testing.T) {
 	for _, fixture := range fixtures {
 		t.Run(filepath.Base(fixture), func(t *testing.T) {
 			s := openFixture(t, fixture)
-			must(t, s.view(func(tx *transaction) error { return tx.walk(nil, nil, losesNothing(t)) }))
-			must(t, s.Update(func(w storage.Writer) error { checkFixture(t, w); return nil }))
+			expect.OK(t, s.view(func(tx *transaction) error { return tx.walk(nil, nil, losesNothing(t)) }))
+			expect.OK(t, s.Update(func(w storage.Writer) error { checkFixture(t, w); return nil }))
 		})
 	}
 }
@@ -69,7 +70,7 @@ func checkFixture(t *testing.T, w storage.Writer) {
 func got[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
 		t.Helper()
-		must(t, err)
+		expect.OK(t, err)
 		return value
 	}
 }
@@ -126,13 +127,13 @@ func lost(path string, before, after any) (paths []string) {
 func openFixture(t *testing.T, path string) *Store {
 	s := New(t.TempDir())
 	unpacked := got(gzip.NewReader(bytes.NewReader(contents(t, path))))(t)
-	must(t, os.WriteFile(s.path, got(io.ReadAll(unpacked))(t), privateFile))
+	expect.OK(t, os.WriteFile(s.path, got(io.ReadAll(unpacked))(t), privateFile))
 	return s
 }
 
 func writeFixture(t *testing.T, path string) {
 	s := newStore(t)
-	must(t, s.Update(func(w storage.Writer) error {
+	expect.OK(t, s.Update(func(w storage.Writer) error {
 		errs := []error{w.PutShared(complete[task.Shared]()), w.PutInbox(complete[task.Inbox]())}
 		for i, state := range fixtureStates {
 			stored, transition := complete[task.Task](), complete[task.Transition]()
@@ -149,11 +150,11 @@ func writeFixture(t *testing.T, path string) {
 		}
 		return errors.Join(errs...)
 	}))
-	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	expect.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	file := got(os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644))(t)
 	packer := gzip.NewWriter(file)
 	_, err := packer.Write(contents(t, s.path))
-	must(t, errors.Join(err, packer.Close(), file.Close()))
+	expect.OK(t, errors.Join(err, packer.Close(), file.Close()))
 }
 
 // complete has a value in every field at every depth, so that none is left out of the JSON.

@@ -15,6 +15,7 @@ import (
 
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 const tasksPerWriter = 15
@@ -61,7 +62,7 @@ func play(role, dir string) error {
 
 func process(t *testing.T, role, dir string) *exec.Cmd {
 	self, err := os.Executable()
-	must(t, err)
+	expect.OK(t, err)
 	cmd := exec.CommandContext(t.Context(), self, role)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "STORE_TEST_DIR="+dir), t.Output()
 	return cmd
@@ -71,11 +72,11 @@ func hanging(t *testing.T, role, dir string) (kill func()) {
 	cmd := process(t, role, dir)
 	_, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
-	must(t, errors.Join(inErr, outErr, cmd.Start()))
+	expect.OK(t, errors.Join(inErr, outErr, cmd.Start()))
 	_, err := bufio.NewReader(out).ReadString('\n')
-	must(t, err)
+	expect.OK(t, err)
 	return func() {
-		must(t, cmd.Process.Kill())
+		expect.OK(t, cmd.Process.Kill())
 		_ = cmd.Wait()
 	}
 }
@@ -100,7 +101,7 @@ func TestProcessesAndGoroutinesLoseNoUpdate(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	must(t, errors.Join(errs...))
+	expect.OK(t, errors.Join(errs...))
 	same(t, len(titles(t, s)), 2*each*tasksPerWriter)
 	same(t, version(t, s), 2*each*tasksPerWriter)
 }
@@ -108,9 +109,9 @@ func TestProcessesAndGoroutinesLoseNoUpdate(t *testing.T) {
 func TestAWriterKilledInItsTransactionLeavesNoTrace(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, addTasks(s, "whole"))
+	expect.OK(t, addTasks(s, "whole"))
 	hanging(t, "hang-in-transaction", filepath.Dir(s.path))()
-	must(t, addTasks(s, "next"))
+	expect.OK(t, addTasks(s, "next"))
 	same(t, titles(t, s), []string{"whole", "next"})
 }
 
@@ -131,16 +132,16 @@ func TestALockDiesWithItsProcess(t *testing.T) {
 		taken <- err
 	}()
 	kill()
-	must(t, <-taken)
+	expect.OK(t, <-taken)
 }
 
 func TestLocksExcludeGoroutinesAndCanBeGivenUpOn(t *testing.T) {
 	t.Parallel()
 	locks := NewLocks(t.TempDir())
 	unlock, err := locks.Lock(t.Context(), "task-1")
-	must(t, err)
+	expect.OK(t, err)
 	unlockOther, err := locks.TryLock("task-2")
-	must(t, err)
+	expect.OK(t, err)
 	defer unlockOther()
 
 	soon, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
@@ -150,7 +151,7 @@ func TestLocksExcludeGoroutinesAndCanBeGivenUpOn(t *testing.T) {
 
 	unlock()
 	unlockAgain, err := locks.Lock(t.Context(), "task-1")
-	must(t, err)
+	expect.OK(t, err)
 	defer unlockAgain()
 	unlock()
 	_, err = locks.TryLock("task-1")

@@ -12,6 +12,7 @@ import (
 
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func damaged(t *testing.T, err error) *DamageError {
@@ -32,7 +33,7 @@ func viewTasks(s *Store) error {
 
 func markPolled(t *testing.T, s *Store, second int64) {
 	t.Helper()
-	must(t, s.Update(func(w storage.Writer) error {
+	expect.OK(t, s.Update(func(w storage.Writer) error {
 		shared, err := w.Shared()
 		shared.Polled = time.Unix(second, 0).UTC()
 		return errors.Join(err, w.PutShared(shared))
@@ -46,7 +47,7 @@ func survives(t *testing.T, original *Store, spoilt []byte, write bool) (reporte
 		t.Skip("spoiling every page is slow")
 	}
 	s := New(t.TempDir())
-	must(t, errors.Join(os.WriteFile(s.path, spoilt, privateFile), os.Link(original.backup, s.backup)))
+	expect.OK(t, errors.Join(os.WriteFile(s.path, spoilt, privateFile), os.Link(original.backup, s.backup)))
 	want := read(t, original, storage.Reader.Tasks)
 	var err error
 	if write {
@@ -116,12 +117,12 @@ func TestOtherDamage(t *testing.T) {
 func TestARestoreIsSaidOnceLeavesANoticeAndReusesNoNumber(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, addTasks(s, "saved"))
+	expect.OK(t, addTasks(s, "saved"))
 	older := contents(t, s.backup)
-	must(t, addTasks(s, "lost"))
-	must(t, s.Update(func(w storage.Writer) error { return w.PutRun(run(4, 2, task.RunRunning)) }))
+	expect.OK(t, addTasks(s, "lost"))
+	expect.OK(t, s.Update(func(w storage.Writer) error { return w.PutRun(run(4, 2, task.RunRunning)) }))
 	before := version(t, s)
-	must(t, errors.Join(os.WriteFile(s.backup, older, privateFile), os.Truncate(s.path, 0)))
+	expect.OK(t, errors.Join(os.WriteFile(s.backup, older, privateFile), os.Truncate(s.path, 0)))
 
 	report := damaged(t, viewTasks(s))
 	for _, want := range []string{"damaged", "restored from a backup", "s old", "lacks 2", "pablo.db.damaged-"} {
@@ -131,9 +132,9 @@ func TestARestoreIsSaidOnceLeavesANoticeAndReusesNoNumber(t *testing.T) {
 	}
 	same(t, read(t, s, storage.Reader.Shared).Notices, map[task.NoticeKey]string{"store": report.Error()})
 	same(t, version(t, s) > before, true)
-	must(t, addTasks(s, "new"))
+	expect.OK(t, addTasks(s, "new"))
 	same(t, read(t, s, storage.Reader.Tasks), []task.Task{{ID: 1, Title: "saved"}, {ID: 3, Title: "new"}})
-	must(t, s.Update(func(w storage.Writer) error {
+	expect.OK(t, s.Update(func(w storage.Writer) error {
 		id, err := w.NextRunID()
 		same(t, id, 5)
 		return err
@@ -148,9 +149,9 @@ func TestARestoreIsSaidOnceLeavesANoticeAndReusesNoNumber(t *testing.T) {
 func TestAMissingFileIsRestored(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, addTasks(s, "saved"))
+	expect.OK(t, addTasks(s, "saved"))
 	for _, discover := range []func() error{func() error { return viewTasks(s) }, func() error { return addTasks(s, "refused") }} {
-		must(t, os.Remove(s.path))
+		expect.OK(t, os.Remove(s.path))
 		same(t, damaged(t, discover()).Problem, "it is missing")
 		same(t, titles(t, s), []string{"saved"})
 	}
@@ -159,8 +160,8 @@ func TestAMissingFileIsRestored(t *testing.T) {
 func TestWithNoUsableBackupTheEmptyBoardIsExplained(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, addTasks(s, "gone"))
-	must(t, errors.Join(os.Truncate(s.path, 9000), os.Truncate(s.backup, 9000)))
+	expect.OK(t, addTasks(s, "gone"))
+	expect.OK(t, errors.Join(os.Truncate(s.path, 9000), os.Truncate(s.backup, 9000)))
 	_ = damaged(t, viewTasks(s))
 	same(t, strings.Contains(read(t, s, storage.Reader.Shared).Notices["store"], "starts empty"), true)
 	kept, _ := filepath.Glob(s.path + "*.damaged-*")
@@ -170,16 +171,16 @@ func TestWithNoUsableBackupTheEmptyBoardIsExplained(t *testing.T) {
 func TestAFailedRestoreChangesNothingAndIsTriedAgain(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, addTasks(s, "saved"))
+	expect.OK(t, addTasks(s, "saved"))
 	obstacle := s.path + ".new"
-	must(t, errors.Join(os.Truncate(s.path, 9000), os.MkdirAll(filepath.Join(obstacle, "inside"), privateDir)))
+	expect.OK(t, errors.Join(os.Truncate(s.path, 9000), os.MkdirAll(filepath.Join(obstacle, "inside"), privateDir)))
 	for range 2 {
 		if err := viewTasks(s); err == nil || !strings.Contains(err.Error(), "could not be restored") {
 			t.Fatalf("got %v", err)
 		}
 	}
 	same(t, len(contents(t, s.path)), 9000)
-	must(t, os.RemoveAll(obstacle))
+	expect.OK(t, os.RemoveAll(obstacle))
 	_ = damaged(t, viewTasks(s))
 	same(t, titles(t, s), []string{"saved"})
 }
@@ -187,7 +188,7 @@ func TestAFailedRestoreChangesNothingAndIsTriedAgain(t *testing.T) {
 func TestDamageIsActedOnEvenIfTheCallerDropsTheError(t *testing.T) {
 	t.Parallel()
 	s := filled(t, 12, 0)
-	must(t, os.WriteFile(s.path, bytes.ReplaceAll(contents(t, s.path), []byte("task 7"), []byte("task 8")), privateFile))
+	expect.OK(t, os.WriteFile(s.path, bytes.ReplaceAll(contents(t, s.path), []byte("task 7"), []byte("task 8")), privateFile))
 	_ = damaged(t, s.View(func(r storage.Reader) error {
 		_, _ = r.Tasks()
 		return nil
@@ -197,8 +198,8 @@ func TestDamageIsActedOnEvenIfTheCallerDropsTheError(t *testing.T) {
 func TestDamageInUnreadRecordsNeverReachesTheBackup(t *testing.T) {
 	t.Parallel()
 	s := filled(t, 12, 9)
-	must(t, os.WriteFile(s.path, bytes.ReplaceAll(contents(t, s.path), []byte("report report"), []byte("report retort")), privateFile))
-	must(t, viewTasks(s))
+	expect.OK(t, os.WriteFile(s.path, bytes.ReplaceAll(contents(t, s.path), []byte("report report"), []byte("report retort")), privateFile))
+	expect.OK(t, viewTasks(s))
 	_ = damaged(t, addTasks(s, "new"))
 	same(t, len(read(t, s, func(r storage.Reader) ([]task.Run, error) { return r.Runs(0) })), 9)
 }

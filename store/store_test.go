@@ -17,16 +17,10 @@ import (
 	"pablo/core/fault"
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func newStore(t testing.TB) *Store { return New(filepath.Join(t.TempDir(), "state")) }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func same[Value any](t testing.TB, got, want Value) {
 	t.Helper()
@@ -37,7 +31,7 @@ func same[Value any](t testing.TB, got, want Value) {
 
 func read[Value any](t testing.TB, s *Store, query func(storage.Reader) (Value, error)) (got Value) {
 	t.Helper()
-	must(t, s.View(func(r storage.Reader) (err error) {
+	expect.OK(t, s.View(func(r storage.Reader) (err error) {
 		got, err = query(r)
 		return err
 	}))
@@ -47,14 +41,14 @@ func read[Value any](t testing.TB, s *Store, query func(storage.Reader) (Value, 
 func contents(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
-	must(t, err)
+	expect.OK(t, err)
 	return data
 }
 
 func version(t testing.TB, s *Store) uint64 {
 	t.Helper()
 	v, err := s.Version()
-	must(t, err)
+	expect.OK(t, err)
 	return v
 }
 
@@ -85,7 +79,7 @@ func TestAMissingStoreReadsEmptyAndIsNotCreated(t *testing.T) {
 	same(t, read(t, s, func(r storage.Reader) ([]task.Run, error) { return r.Runs(3) }), nil)
 	same(t, read(t, s, storage.Reader.Shared), task.Shared{})
 	same(t, version(t, s), 0)
-	must(t, s.View(func(r storage.Reader) error {
+	expect.OK(t, s.View(func(r storage.Reader) error {
 		_, noTask := r.Task(1)
 		_, noRun := r.Run(1)
 		same(t, errors.Is(noTask, fault.ErrNotFound) && errors.Is(noRun, fault.ErrNotFound), true)
@@ -97,9 +91,9 @@ func TestAMissingStoreReadsEmptyAndIsNotCreated(t *testing.T) {
 func TestTasksMoveInAndOutOfTheArchiveAndKeepTheirHistory(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, addTasks(s, "one", "two", "three"))
+	expect.OK(t, addTasks(s, "one", "two", "three"))
 	history := []task.Transition{{To: task.InProgress}, {From: task.InProgress, To: task.Closed, Why: "merged"}}
-	must(t, s.Update(func(w storage.Writer) error {
+	expect.OK(t, s.Update(func(w storage.Writer) error {
 		same(t, errors.Is(w.Archive(9), fault.ErrNotFound), true)
 		return errors.Join(w.AddTransition(2, history[0]), w.AddTransition(1, history[0]), w.AddTransition(2, history[1]),
 			w.AddNote(2, task.Note{Text: "tidied"}), w.Archive(2))
@@ -111,7 +105,7 @@ func TestTasksMoveInAndOutOfTheArchiveAndKeepTheirHistory(t *testing.T) {
 	same(t, read(t, s, func(r storage.Reader) ([]task.Transition, error) { return r.History(2) }), history)
 	same(t, read(t, s, func(r storage.Reader) ([]task.Note, error) { return r.Notes(2) }), []task.Note{{Text: "tidied"}})
 
-	must(t, s.Update(func(w storage.Writer) error { return w.PutTask(two) }))
+	expect.OK(t, s.Update(func(w storage.Writer) error { return w.PutTask(two) }))
 	same(t, titles(t, s), []string{"one", "two", "three"})
 	same(t, read(t, s, storage.Reader.Archived), nil)
 }
@@ -134,23 +128,23 @@ func TestRunsAndTheirIndexes(t *testing.T) {
 		}
 		return nil
 	}
-	must(t, s.Update(func(w storage.Writer) error {
+	expect.OK(t, s.Update(func(w storage.Writer) error {
 		for range 300 {
 			id, _ := w.NextRunID()
 			runs = append(runs, run(id, task.ID(id%100), task.RunQueued))
-			must(t, w.PutRun(runs[id-1]))
+			expect.OK(t, w.PutRun(runs[id-1]))
 		}
 		return nil
 	}))
-	must(t, s.Update(func(w storage.Writer) error {
+	expect.OK(t, s.Update(func(w storage.Writer) error {
 		for i := range 298 {
 			runs[i].Status = task.RunDone
-			must(t, w.PutRun(runs[i]))
+			expect.OK(t, w.PutRun(runs[i]))
 		}
 		same(t, w.PutRun(run(1, 7, task.RunDone)) != nil, true)
 		return check(w)
 	}))
-	must(t, s.View(check))
+	expect.OK(t, s.View(check))
 	same(t, read(t, s, storage.Reader.ActiveRuns), runs[298:])
 	same(t, read(t, s, func(r storage.Reader) ([]task.Run, error) { return r.RunsOf(56) }), []task.Run{runs[55], runs[155], runs[255]})
 }
@@ -162,16 +156,16 @@ func TestOnlyAChangeIsCommitted(t *testing.T) {
 		return errors.Join(w.PutTask(task.Task{ID: 1}), w.PutRun(run(1, 1, task.RunDone)), w.PutInbox(task.Inbox{}),
 			w.PutShared(task.Shared{Notices: map[task.NoticeKey]string{"a": "1", "b": "2"}}))
 	}
-	must(t, s.Update(putAll))
+	expect.OK(t, s.Update(putAll))
 	first, before := version(t, s), contents(t, s.path)
 
-	must(t, s.Update(putAll))
+	expect.OK(t, s.Update(putAll))
 	refusal := errors.New("thought better of it")
 	err := s.Update(func(w storage.Writer) error { return errors.Join(w.Archive(1), refusal) })
 	same(t, errors.Is(err, refusal), true)
 	same(t, bytes.Equal(contents(t, s.path), before), true)
 
-	must(t, addTasks(s, "next"))
+	expect.OK(t, addTasks(s, "next"))
 	same(t, read(t, s, storage.Reader.Tasks)[1].ID, 2)
 	same(t, first != 0 && version(t, s) != first, true)
 }
@@ -179,11 +173,11 @@ func TestOnlyAChangeIsCommitted(t *testing.T) {
 func TestACallersPanicIsNotDamage(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, addTasks(s, "kept"))
+	expect.OK(t, addTasks(s, "kept"))
 	func() {
 		defer func() { same(t, recover(), "a bug") }()
 		_ = s.Update(func(w storage.Writer) error {
-			must(t, w.Archive(1))
+			expect.OK(t, w.Archive(1))
 			panic("a bug")
 		})
 	}()
@@ -194,7 +188,7 @@ func TestACallersPanicIsNotDamage(t *testing.T) {
 func TestANewerFormatIsRefusedAndLeftUntouched(t *testing.T) {
 	t.Parallel()
 	s := newStore(t)
-	must(t, s.Update(func(w storage.Writer) error { return put(w.(*writer), kindFormat.key(), formatVersion+1) }))
+	expect.OK(t, s.Update(func(w storage.Writer) error { return put(w.(*writer), kindFormat.key(), formatVersion+1) }))
 	before := contents(t, s.path)
 	_, viewErr := s.Version()
 	for _, err := range []error{viewErr, addTasks(s, "new")} {
@@ -210,10 +204,10 @@ func TestFilesArePrivate(t *testing.T) {
 	s := newStore(t)
 	dir := filepath.Dir(s.path)
 	unlock, err := NewLocks(dir).TryLock("poll")
-	must(t, errors.Join(err, addTasks(s, "one")))
+	expect.OK(t, errors.Join(err, addTasks(s, "one")))
 	defer unlock()
 	modes := map[string]fs.FileMode{}
-	must(t, filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+	expect.OK(t, filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
 		modes[info.Name()] = info.Mode().Perm()
 		return err
 	}))
@@ -227,7 +221,7 @@ func TestABusyGateIsWaitedForOnlySoLong(t *testing.T) {
 	s := newStore(t)
 	impatient := New(filepath.Dir(s.path))
 	impatient.gateWait = 10 * time.Millisecond
-	must(t, s.Update(func(storage.Writer) error {
+	expect.OK(t, s.Update(func(storage.Writer) error {
 		for range 3 {
 			if _, err := impatient.Version(); err == nil || !strings.Contains(err.Error(), "busy") {
 				t.Errorf("got %v", err)
@@ -235,19 +229,19 @@ func TestABusyGateIsWaitedForOnlySoLong(t *testing.T) {
 		}
 		return nil
 	}))
-	must(t, addTasks(s, "the wait that was given up holds nothing"))
+	expect.OK(t, addTasks(s, "the wait that was given up holds nothing"))
 }
 
 func filled(t testing.TB, tasks, endedRuns int) *Store {
 	s := newStore(t)
-	must(t, s.Update(func(w storage.Writer) error {
+	expect.OK(t, s.Update(func(w storage.Writer) error {
 		for i := 1; i <= tasks; i++ {
-			must(t, w.PutTask(task.Task{ID: task.ID(i), Title: fmt.Sprint("task ", i), Request: strings.Repeat("words ", 150)}))
+			expect.OK(t, w.PutTask(task.Task{ID: task.ID(i), Title: fmt.Sprint("task ", i), Request: strings.Repeat("words ", 150)}))
 		}
 		for i := 1; i <= endedRuns; i++ {
 			ended := run(task.RunID(i), 1, task.RunDone)
 			ended.Report = strings.Repeat("report ", 300)
-			must(t, w.PutRun(ended))
+			expect.OK(t, w.PutRun(ended))
 		}
 		return nil
 	}))
@@ -264,7 +258,7 @@ func BenchmarkBoard(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("note/runs=", endedRuns), func(b *testing.B) {
 			for b.Loop() {
-				must(b, s.Update(func(w storage.Writer) error { return w.AddNote(1, task.Note{}) }))
+				expect.OK(b, s.Update(func(w storage.Writer) error { return w.AddNote(1, task.Note{}) }))
 			}
 		})
 	}

@@ -1,6 +1,10 @@
 package config
 
-import "testing"
+import (
+	"testing"
+
+	"pablo/internal/expect"
+)
 
 func TestCommandsKnowTheirLines(t *testing.T) {
 	t.Parallel()
@@ -9,7 +13,7 @@ func TestCommandsKnowTheirLines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, screen.Commands, []Command{
+	expect.Equal(t, screen.Commands, []Command{
 		{Key: "O", Name: "preview", Script: "open 'a b'", At: Place{File: f.at("pablo.toml"), Line: 1}},
 		{Name: "tig", Script: "tig", Terminal: true, At: Place{File: f.at("pablo.toml"), Line: 6}},
 	})

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pablo/core/agent"
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
@@ -22,6 +20,7 @@ import (
 	"pablo/core/workflow/plan"
 	"pablo/core/workflow/rebase"
 	guard "pablo/core/workflow/scope"
+	"pablo/internal/expect"
 )
 
 type fixture struct {
@@ -78,13 +77,6 @@ func (f fixture) refuses(file string, line int, want string) {
 	}
 }
 
-func same[Value any](t testing.TB, got, want Value) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-}
-
 func TestNoFileMeansTheDefaultsAndCreatesNothing(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(t.TempDir(), "absent")
@@ -94,7 +86,7 @@ func TestNoFileMeansTheDefaultsAndCreatesNothing(t *testing.T) {
 	}
 	want := settings.Defaults()
 	want.Folders.Config = dir
-	same(t, got, want)
+	expect.Equal(t, got, want)
 }
 
 const everything = `
@@ -166,10 +158,10 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 			writer.Instructions, writer.Tools, writer.Writes = "Write.\n", []string{"read", "edit"}, []string{"docs/**"}
 
 			got := f.project("app")
-			same(t, got.Agents.Profiles[task.CIAnalyst], analyst)
-			same(t, got.Agents.Profiles["writer"], writer)
+			expect.Equal(t, got.Agents.Profiles[task.CIAnalyst], analyst)
+			expect.Equal(t, got.Agents.Profiles["writer"], writer)
 			got.Agents.Profiles = nil
-			same(t, got, settings.Project{
+			expect.Equal(t, got, settings.Project{
 				Name: "app", Path: "/home/dev/code/app", Forge: "other", Repo: task.Repo{Host: "git.example.com", Owner: "acme", Name: "app"},
 				Base: "trunk", Tracker: "jira", Keys: []string{"APP"}, BranchPattern: "dev/{slug}", Worktrees: f.at("../trees"),
 				Copy: []string{".env", "conf/**"}, Setup: "make\nmake seed", Teardown: "make stop", LogCommand: "logs", Gates: []string{"make test"},
@@ -191,9 +183,9 @@ func TestEveryKeyReachesItsSetting(t *testing.T) {
 					Compliance: gated.Review{Model: "one"}, Code: gated.Review{Enabled: true, Model: "two"},
 				},
 			})
-			same(t, f.settings().PollInterval, 90*time.Second)
-			same(t, f.settings().Notify, machine.NotifySettings{Command: "ring"})
-			same(t, f.settings().Defaults, defaults(f.paths).settings.Defaults)
+			expect.Equal(t, f.settings().PollInterval, 90*time.Second)
+			expect.Equal(t, f.settings().Notify, machine.NotifySettings{Command: "ring"})
+			expect.Equal(t, f.settings().Defaults, defaults(f.paths).settings.Defaults)
 		})
 	}
 }
@@ -217,10 +209,10 @@ ignore_checks = ["slow"]
 
 	projects := f.settings().Projects
 	a, b := projects[0], projects[1]
-	same(t, a.Rules.CI, lifecycle.CIRules{IgnoreChecks: []string{"slow"}, Settle: 5 * time.Second, StuckAfter: 2 * time.Hour})
-	same(t, b.Rules.CI, lifecycle.CIRules{IgnoreChecks: []string{"slow"}, Settle: time.Second, StuckAfter: 2 * time.Hour})
-	same(t, []string{a.Worktrees, b.Path, string(b.Base)}, []string{"/trees/a", f.at("projects/b"), "second"})
-	same(t, []bool{a.Rules.QA.Configured, b.Rules.QA.Configured}, []bool{false, true})
+	expect.Equal(t, a.Rules.CI, lifecycle.CIRules{IgnoreChecks: []string{"slow"}, Settle: 5 * time.Second, StuckAfter: 2 * time.Hour})
+	expect.Equal(t, b.Rules.CI, lifecycle.CIRules{IgnoreChecks: []string{"slow"}, Settle: time.Second, StuckAfter: 2 * time.Hour})
+	expect.Equal(t, []string{a.Worktrees, b.Path, string(b.Base)}, []string{"/trees/a", f.at("projects/b"), "second"})
+	expect.Equal(t, []bool{a.Rules.QA.Configured, b.Rules.QA.Configured}, []bool{false, true})
 }
 
 func TestTheNearerTableChoosesAnAgentsModel(t *testing.T) {
@@ -245,8 +237,8 @@ agents.poet.model = "local-own"
 		profiles := f.project(project).Agents.Profiles
 		return []string{profiles[task.CIAnalyst].Model, profiles[task.TaskAnalyst].Model, profiles["poet"].Model}
 	}
-	same(t, models("plain"), []string{"top-own", "top-analyst", "top"})
-	same(t, models("private"), []string{"local", "local", "local-own"})
+	expect.Equal(t, models("plain"), []string{"top-own", "top-analyst", "top"})
+	expect.Equal(t, models("private"), []string{"local", "local", "local-own"})
 }
 
 func TestStatesChangeAndAddRows(t *testing.T) {
@@ -268,7 +260,7 @@ goto = "zebra"
 `)
 	row := func(table lifecycle.Table, state task.State) lifecycle.Row { r, _ := table.Row(state); return r }
 	top, app := f.settings().Defaults.Rules.Table, f.project("app").Rules.Table
-	same(t, app[len(app)-4:], lifecycle.Table{
+	expect.Equal(t, app[len(app)-4:], lifecycle.Table{
 		{State: "zebra", Emoji: newStateEmoji, Then: "apple"},
 		{State: "apple", Emoji: "🍎", OnEnter: []task.Action{{Verb: task.TrackerStatus, Arg: "In review"}}},
 		{State: "mango", Emoji: newStateEmoji},
@@ -276,10 +268,10 @@ goto = "zebra"
 	})
 	quiet := row(lifecycle.BuiltIn(), task.CIRed)
 	quiet.YourTurn = false
-	same(t, row(app, task.CIRed), quiet)
-	same(t, app.ChecksIn(task.ReadyToReview), []lifecycle.Check{{When: lifecycle.Condition{Fact: lifecycle.HasLabel, Arg: "urgent"}, Goto: "zebra"}})
-	same(t, top.ChecksIn(task.ReadyToReview), top.ChecksIn(task.WaitingReview))
-	same(t, row(top, "apple"), lifecycle.Row{State: "apple", Emoji: "🍎"})
+	expect.Equal(t, row(app, task.CIRed), quiet)
+	expect.Equal(t, app.ChecksIn(task.ReadyToReview), []lifecycle.Check{{When: lifecycle.Condition{Fact: lifecycle.HasLabel, Arg: "urgent"}, Goto: "zebra"}})
+	expect.Equal(t, top.ChecksIn(task.ReadyToReview), top.ChecksIn(task.WaitingReview))
+	expect.Equal(t, row(top, "apple"), lifecycle.Row{State: "apple", Emoji: "🍎"})
 }
 
 func TestSpellingsOfARepository(t *testing.T) {
@@ -291,7 +283,7 @@ func TestSpellingsOfARepository(t *testing.T) {
 		"ssh://git@git.example.com:22/acme/app": "git.example.com",
 	} {
 		got := setUp(t, "[projects.app]\npath = '/app'\nrepo = '"+written+"'").project("app").Repo
-		same(t, got, task.Repo{Host: host, Owner: "acme", Name: "app"})
+		expect.Equal(t, got, task.Repo{Host: host, Owner: "acme", Name: "app"})
 	}
 }
 
@@ -299,13 +291,13 @@ func TestACommandAsOneString(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, `agents.command = "my tools/agent"`)
 	f.write("my tools/agent", "")
-	same(t, f.settings().Defaults.Agents.Default.Command, []string{f.at("my tools/agent")})
+	expect.Equal(t, f.settings().Defaults.Agents.Default.Command, []string{f.at("my tools/agent")})
 	f.write("pablo.toml", `agents.command = "python3 ~/agent.py"`)
-	same(t, f.settings().Defaults.Agents.Default.Command, []string{"python3", "/home/dev/agent.py"})
+	expect.Equal(t, f.settings().Defaults.Agents.Default.Command, []string{"python3", "/home/dev/agent.py"})
 }
 
 func TestTheNotifyCommandAsAList(t *testing.T) {
-	same(t, setUp(t, `notify.command = ["ring", "the bell"]`).settings().Notify.Command, "ring 'the bell'")
+	expect.Equal(t, setUp(t, `notify.command = ["ring", "the bell"]`).settings().Notify.Command, "ring 'the bell'")
 }
 
 func TestScreenKnowsItsLines(t *testing.T) {
@@ -316,7 +308,7 @@ func TestScreenKnowsItsLines(t *testing.T) {
 		t.Fatal(err)
 	}
 	at := func(line int) Place { return Place{File: f.at("pablo.toml"), Line: line} }
-	same(t, got, Screen{
+	expect.Equal(t, got, Screen{
 		Theme: f.at("looks/mine.toml"), ThemeAt: at(2),
 		Keys:   map[string][]string{"quit": {"q", "Q"}, "next": {" "}, "help": nil},
 		KeysAt: map[string]Place{"quit": at(4), "next": at(5), "help": at(6)},
@@ -332,7 +324,7 @@ func TestLoadFollowsEveryFileAndKeepsTheLastGoodSettings(t *testing.T) {
 	}
 	for _, prompt := range []string{"one", "two"} {
 		f.write("poet.md", prompt)
-		same(t, f.settings().Defaults.Agents.Profiles["poet"].Instructions, prompt)
+		expect.Equal(t, f.settings().Defaults.Agents.Profiles["poet"].Instructions, prompt)
 	}
 	f.write("projects/app.toml", "projects.app.path = '/app'")
 	good := f.settings()
@@ -343,12 +335,12 @@ func TestLoadFollowsEveryFileAndKeepsTheLastGoodSettings(t *testing.T) {
 	f.write("projects/app.toml", "path = '/app'")
 	f.refuses("projects/app.toml", 1, "under [projects.app]")
 	kept, _ := f.Load()
-	same(t, kept, good)
+	expect.Equal(t, kept, good)
 
 	if err := os.Remove(f.at("projects/app.toml")); err != nil {
 		t.Fatal(err)
 	}
-	same(t, len(f.settings().Projects), 0)
+	expect.Equal(t, len(f.settings().Projects), 0)
 }
 
 func TestRegister(t *testing.T) {
@@ -364,9 +356,9 @@ func TestRegister(t *testing.T) {
 		})
 	}
 	racers.Wait()
-	same(t, f.project(".my.app").Path, odd)
+	expect.Equal(t, f.project(".my.app").Path, odd)
 	files, _ := filepath.Glob(f.at("projects/*"))
-	same(t, files, []string{f.at("projects/.my.app.toml")})
+	expect.Equal(t, files, []string{f.at("projects/.my.app.toml")})
 
 	f.write("projects/notes.toml", "# to do")
 	for name, want := range map[task.Project]string{"mine": "already", ".my.app": "already", "notes": "exists", "../up": "cannot be", "": "cannot be"} {
@@ -375,7 +367,7 @@ func TestRegister(t *testing.T) {
 		}
 	}
 	notes, _ := os.ReadFile(f.at("projects/notes.toml"))
-	same(t, string(notes), "# to do")
+	expect.Equal(t, string(notes), "# to do")
 }
 
 func TestLocate(t *testing.T) {
@@ -392,8 +384,8 @@ func TestLocate(t *testing.T) {
 		{map[string]string{"XDG_CONFIG_HOME": "/c"}, Paths{}},
 	} {
 		got, err := Locate(func(name string) string { return c.env[name] })
-		same(t, got, c.want)
-		same(t, err != nil, c.want == Paths{})
+		expect.Equal(t, got, c.want)
+		expect.Equal(t, err != nil, c.want == Paths{})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func readFromRoot(t *testing.T, name string) string {
@@ -42,12 +43,12 @@ func TestTheManualListsExactlyTheKeys(t *testing.T) {
 	})
 	slices.Sort(documented)
 	slices.Sort(distinct)
-	same(t, documented, distinct)
+	expect.Equal(t, documented, distinct)
 
 	f := setUp(t, withDefaults.String())
 	want := defaults(f.paths).settings
 	want.Defaults.Rules.QA.Configured = true
-	same(t, f.settings(), want)
+	expect.Equal(t, f.settings(), want)
 }
 
 func TestTheManualListsTheVocabulary(t *testing.T) {
@@ -71,11 +72,11 @@ func TestTheExampleIsTheDefaultsAndItsExamplesLoad(t *testing.T) {
 	t.Parallel()
 	example := readFromRoot(t, "pablo.toml.example")
 	f := setUp(t, example)
-	same(t, f.settings(), defaults(f.paths).settings)
+	expect.Equal(t, f.settings(), defaults(f.paths).settings)
 
 	f.write("pablo.toml", regexp.MustCompile(`(?m)^#(\S|  )`).ReplaceAllString(example, "$1"))
 	f.write("prompts/release-notes.md", "Summarise the change.")
 	for project, afterApproval := range map[task.Project]task.State{"web": task.NeedsTesting, "tools": "merge-it", "api": "staging"} {
-		same(t, f.project(project).Rules.Table.ChecksIn(task.WaitingReview)[2].Goto, afterApproval)
+		expect.Equal(t, f.project(project).Rules.Table.ChecksIn(task.WaitingReview)[2].Goto, afterApproval)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"pablo/core/task"
 	guard "pablo/core/workflow/scope"
+	"pablo/internal/expect"
 )
 
 func TestGlobsMeanWhatTheyDoInGitignoreButWritesStartsAtTheRoot(t *testing.T) {
@@ -65,6 +66,6 @@ func TestNamesWithASpaceBetweenThemAreToldFromANameWithASpace(t *testing.T) {
 		setUp(t, project+"'"+joined+"'").refuses("pablo.toml", 1, "write a list")
 	}
 	for _, name := range []string{"my notes", "Vue.js notes.md", "docs/release notes.md", `billing\ docs`} {
-		same(t, setUp(t, project+"'"+name+"'").project("app").Workflows.Protect.Always, []string{name})
+		expect.Equal(t, setUp(t, project+"'"+name+"'").project("app").Workflows.Protect.Always, []string{name})
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"pablo/core/task"
 	"pablo/core/workflow/plan"
+	"pablo/internal/expect"
 )
 
 func TestARosterIsLaidOverTheProjectsAgents(t *testing.T) {
@@ -20,11 +21,11 @@ path = "/web"
 `)
 	app := f.project("app")
 	want := app.Agents.Profiles[task.Builder]
-	same(t, want.Model, "large")
+	expect.Equal(t, want.Model, "large")
 	want.Model, want.Writes = "small", []string{"src/**"}
-	same(t, app.Workflows.Rosters["eco"][task.Builder], want)
-	same(t, app.Workflows.Rosters["eco"][task.Scout].Harness, "claude")
-	same(t, f.project("web").Workflows.Rosters["eco"][task.Scout], f.project("web").Agents.Profiles[task.Scout])
+	expect.Equal(t, app.Workflows.Rosters["eco"][task.Builder], want)
+	expect.Equal(t, app.Workflows.Rosters["eco"][task.Scout].Harness, "claude")
+	expect.Equal(t, f.project("web").Workflows.Rosters["eco"][task.Scout], f.project("web").Agents.Profiles[task.Scout])
 }
 
 func TestAutoFixIsAnEffectOfItsProjectAlone(t *testing.T) {
@@ -32,7 +33,7 @@ func TestAutoFixIsAnEffectOfItsProjectAlone(t *testing.T) {
 	f := setUp(t, "ci.auto_fix = true\nprojects.app.path = '/app'\nprojects.web = { path = '/web', ci.auto_fix = false }")
 	for project, want := range map[task.Project]string{"app": "workflow:fix", "web": "agent:ci-analyst"} {
 		row, _ := f.project(project).Rules.Table.Row(task.CIRed)
-		same(t, row.OnEnter[len(row.OnEnter)-1].String(), want)
+		expect.Equal(t, row.OnEnter[len(row.OnEnter)-1].String(), want)
 	}
 }
 
@@ -40,7 +41,7 @@ func TestARangeOfEffortsHasSeveralSpellings(t *testing.T) {
 	t.Parallel()
 	for _, written := range []string{`["low", "high"]`, `"low..high"`, `{ min = "low", max = "high" }`} {
 		f := setUp(t, "[projects.app]\npath = '/app'\n[[projects.app.bounds]]\nfiles = 'a'\neffort = "+written)
-		same(t, f.project("app").Workflows.Bounds, []plan.Bound{{Files: []string{"a"}, Least: "low", Most: "high"}})
+		expect.Equal(t, f.project("app").Workflows.Bounds, []plan.Bound{{Files: []string{"a"}, Least: "low", Most: "high"}})
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // hostile is text that would harm a terminal, a shell or a query if it were ever more than text.
@@ -26,21 +27,14 @@ func run[W any](t *testing.T, newWorld func(*testing.T) W, cases map[string]func
 	}
 }
 
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // values unpacks a batch of n in which nothing may have failed.
 func values[T any](t *testing.T, n int, results []task.Result[T], err error) []T {
 	t.Helper()
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the number of results", len(results), n)
 	found := make([]T, n)
 	for i, result := range results {
-		succeed(t, result.Err)
+		expect.OK(t, result.Err)
 		found[i] = result.Value
 	}
 	return found
@@ -57,13 +51,6 @@ func holds(t *testing.T, what string, condition bool) {
 	t.Helper()
 	if !condition {
 		t.Fatalf("it is not so that %s", what)
-	}
-}
-
-func failsWith(t *testing.T, err error, phrase string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), phrase) {
-		t.Fatalf("got the error %v, want one with %q", err, phrase)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/lists"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // Trunk is the default branch of every repository in a ForgeWorld.
@@ -124,7 +125,7 @@ func summaryRef(pull task.PullSummary) task.PullRef { return pull.Ref }
 func draftAndReady(t *testing.T, w forgeCase) {
 	head := w.Push(w.repo, "work")
 	pull, err := w.create(w.repo, "Round the total", "As agreed.")
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the summary", pull.PullSummary, task.PullSummary{
 		Ref: task.PullRef{Repo: w.repo, Number: pull.Ref.Number, Sigil: pull.Ref.Sigil}, NodeID: pull.NodeID, URL: pull.URL, Title: "Round the total", State: task.PullOpen, Draft: true,
 		Author: task.Account{Login: w.User()}, Branch: "work", HeadOwner: w.repo.Owner, Created: pull.Created, Updated: pull.Updated,
@@ -142,19 +143,19 @@ func draftAndReady(t *testing.T, w forgeCase) {
 	holds(t, "a branch has one open pull request", err != nil)
 
 	ready, err := w.Forge().SetDraft(t.Context(), pull, false)
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, "it is ready, and says since when", !ready.Draft && ready.ReadyAt.After(pull.Created))
 	again, err := w.Forge().SetDraft(t.Context(), ready, false)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the time of being ready, after asking twice", again.ReadyAt, ready.ReadyAt)
 	draft, err := w.Forge().SetDraft(t.Context(), ready, true)
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, "it is a draft, and says since when", draft.Draft && draft.DraftAt.After(draft.ReadyAt))
 	equal(t, "the fingerprint that came with the change", draft.Fingerprint, w.fetch(pull.Ref).Fingerprint)
 
-	succeed(t, w.Forge().Describe(t.Context(), draft, "Round half up", ""))
+	expect.OK(t, w.Forge().Describe(t.Context(), draft, "Round half up", ""))
 	equal(t, "the body, left alone", w.discussion(pull.Ref).Body, "As agreed.")
-	succeed(t, w.Forge().Describe(t.Context(), draft, "", "Half up."))
+	expect.OK(t, w.Forge().Describe(t.Context(), draft, "", "Half up."))
 	equal(t, "the title", w.fetch(pull.Ref).Title, "Round half up")
 	equal(t, "the body", w.discussion(pull.Ref).Body, "Half up.")
 }
@@ -166,7 +167,7 @@ func noDrafts(t *testing.T, w forgeCase) {
 	plain := w.AddRepo("plain", false)
 	w.Push(plain, "work")
 	pull, err := w.create(plain, "Round the total", "")
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, "it opens ready", !pull.Draft)
 	_, err = w.Forge().SetDraft(t.Context(), pull, true)
 	holds(t, "it cannot become a draft", errors.Is(err, forge.ErrNoDrafts))
@@ -234,9 +235,9 @@ func batches(t *testing.T, w forgeCase) {
 
 func onlyMiddleMissing[T any](t *testing.T, results []task.Result[T], err error) {
 	t.Helper()
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "which are not found", lists.Map(results, func(r task.Result[T]) bool { return errors.Is(r.Err, fault.ErrNotFound) }), []bool{false, true, true, false})
-	succeed(t, errors.Join(results[0].Err, results[3].Err))
+	expect.OK(t, errors.Join(results[0].Err, results[3].Err))
 }
 
 func checks(t *testing.T, w forgeCase) {
@@ -249,7 +250,7 @@ func checks(t *testing.T, w forgeCase) {
 	found := w.fetch(ref).Checks
 	equal(t, "the checks", outcomes(found), []string{"lint SUCCESS", "unit FAILURE"})
 	onTrunk, err := w.Forge().BranchChecks(t.Context(), w.repo, Trunk)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the trunk's checks", outcomes(onTrunk), []string{"nightly QUEUED"})
 	_, err = w.Forge().BranchChecks(t.Context(), w.repo, "unused")
 	holds(t, "an unused branch is not found", errors.Is(err, fault.ErrNotFound))
@@ -257,14 +258,14 @@ func checks(t *testing.T, w forgeCase) {
 	failed := found[slices.IndexFunc(found, func(c task.Check) bool { return c.Name == "unit" })]
 	var log strings.Builder
 	holds(t, "an outside check has no log", errors.Is(w.Forge().CheckLog(t.Context(), w.repo, task.Check{Name: "outside"}, &log), forge.ErrNoLog))
-	succeed(t, w.Forge().CheckLog(t.Context(), w.repo, failed, &log))
+	expect.OK(t, w.Forge().CheckLog(t.Context(), w.repo, failed, &log))
 	holds(t, "the log comes as it is", strings.Contains(log.String(), "\x1b[31mwant 3"))
 
 	err = w.Forge().Rerun(t.Context(), w.repo, failed.WorkflowRun)
 	if lacksOf(w.ForgeWorld).Reruns {
 		cannot(t, "a re-run", err)
 	} else {
-		succeed(t, err)
+		expect.OK(t, err)
 		newest := slices.MaxFunc(w.fetch(ref).Checks, func(a, b task.Check) int { return int(a.ID - b.ID) })
 		holds(t, "the newest check is the failed one, running again", newest.Name == "unit" && newest.ID > failed.ID && newest.State.Verdict() == task.Pending)
 	}
@@ -290,8 +291,8 @@ func reviews(t *testing.T, w forgeCase) {
 	equal(t, "the thread's line", talk.Threads[0].Line, 1)
 	equal(t, "the review that it came with", lists.Map(talk.Threads[0].Comments, func(c task.Comment) task.ReviewID { return c.Review }), []task.ReviewID{found[0].ID})
 
-	succeed(t, w.Forge().RequestReviews(t.Context(), ref, nil))
-	succeed(t, w.Forge().RequestReviews(t.Context(), ref, []task.Login{"reviewer-a", "reviewer-b"}))
+	expect.OK(t, w.Forge().RequestReviews(t.Context(), ref, nil))
+	expect.OK(t, w.Forge().RequestReviews(t.Context(), ref, []task.Login{"reviewer-a", "reviewer-b"}))
 	equal(t, "who was asked", w.Requested(ref), []task.Login{"reviewer-a", "reviewer-b"})
 }
 
@@ -332,14 +333,14 @@ func mine(t *testing.T, w forgeCase) {
 	w.Push(elsewhere, "own")
 	w.Open(elsewhere, "own", w.User())
 	found, err := w.Forge().Mine(t.Context(), w.repo.Host, []task.Repo{w.repo})
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the user's own", found, []task.PullSummary{w.fetch(own).PullSummary})
 }
 
 func branchUse(t *testing.T, w forgeCase) {
 	use := func(branch task.Branch) task.BranchUse {
 		found, err := w.Forge().BranchUse(t.Context(), w.repo, branch)
-		succeed(t, err)
+		expect.OK(t, err)
 		return found
 	}
 	own := w.opened("own")
@@ -366,21 +367,21 @@ func ids(t *testing.T, w forgeCase) {
 func headRef(t *testing.T, w forgeCase) {
 	pull := w.fetch(w.opened("work"))
 	found, err := proc.Command{Name: "git", Args: []string{"rev-parse", pull.RemoteRef()}, Dir: w.Dir(w.repo), Unset: []string{"GIT_*"}}.Output(t.Context())
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, pull.RemoteRef(), task.SHA(strings.TrimSpace(string(found))), pull.Head)
 }
 
 func retarget(t *testing.T, w forgeCase) {
 	ref := w.opened("work")
 	w.Push(w.repo, "release")
-	succeed(t, w.Forge().Retarget(t.Context(), w.fetch(ref), "release"))
+	expect.OK(t, w.Forge().Retarget(t.Context(), w.fetch(ref), "release"))
 	equal(t, "the base", w.fetch(ref).Base, "release")
 }
 
 func pullText(t *testing.T, w forgeCase) {
 	w.Push(w.repo, "work")
 	created, err := w.create(w.repo, hostile, hostile)
-	succeed(t, err)
+	expect.OK(t, err)
 	w.SetChecks(w.repo, "work", Job{Name: hostile, State: task.CheckFailure})
 	w.Review(created.Ref, "reviewer-a", task.ReviewCommented, hostile, hostile)
 	w.Comment(created.Ref, "tester", hostile)

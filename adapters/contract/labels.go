@@ -7,6 +7,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/lists"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // LabelWorld is the ForgeWorld of a forge.Labeler.
@@ -32,15 +33,15 @@ func labelling(t *testing.T, w forgeCase) {
 	w.Review(w.Open(w.repo, "theirs", "colleague"), "reviewer-b", task.ReviewApproved, "")
 
 	options, err := labeler.DraftOptions(t.Context(), w.repo)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the user", options.User, w.User())
 	equal(t, "who reviewed the user's pull requests there", options.Reviewers, []task.Login{"reviewer-a", "reviewer-a"})
 	holds(t, "it knows where CODEOWNERS may be", slices.Contains(options.OwnerFiles, "CODEOWNERS"))
 	equal(t, "the labels", lists.Map(options.Labels, func(label forge.Label) string { return label.Name }), []string{"bug", "needs docs", "urgent"})
 
-	succeed(t, labeler.AddLabels(t.Context(), w.fetch(second), options.Labels[:1]))
+	expect.OK(t, labeler.AddLabels(t.Context(), w.fetch(second), options.Labels[:1]))
 	for range 2 {
-		succeed(t, labeler.AddLabels(t.Context(), w.fetch(second), options.Labels[1:2]))
+		expect.OK(t, labeler.AddLabels(t.Context(), w.fetch(second), options.Labels[1:2]))
 	}
 	equal(t, "its labels", slices.Sorted(slices.Values(w.fetch(second).Labels)), []string{"bug", "needs docs"})
 }

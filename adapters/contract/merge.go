@@ -7,6 +7,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // MergeWorld is the part of a ForgeWorld that has to do with merging.
@@ -30,7 +31,7 @@ func (w forgeCase) offers(pull task.PullRequest, want task.MergeOptions) {
 	w.t.Helper()
 	w.SetMergeOptions(w.repo, want)
 	options, err := w.Forge().(asuser.Merger).MergeOptions(w.t.Context(), pull)
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	want.Auto = want.Auto || lacksOf(w.ForgeWorld).AutoMergeSetting
 	equal(w.t, "the options", options, want)
 }
@@ -50,7 +51,7 @@ func merging(t *testing.T, w forgeCase) {
 	judged = w.fetch(ref)
 	equal(t, "the state after two refusals", judged.State, task.PullOpen)
 	merged, err := w.merge(judged, task.Squash, false)
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, "the answer has it merged at that head", merged.State == task.PullMerged && merged.Head == judged.Head && !merged.Ended.IsZero())
 	_, err = w.merge(judged, task.Squash, false)
 	holds(t, "it merges once", mergeRefused(err))
@@ -65,17 +66,17 @@ func autoMerge(t *testing.T, w forgeCase) {
 	holds(t, "a head that has moved is refused", mergeRefused(err))
 
 	waiting, err := w.merge(w.fetch(ref), task.MergeCommit, true)
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, "it is open, with auto-merge on", waiting.State == task.PullOpen && waiting.AutoMerge)
 	draft, err := w.Forge().SetDraft(t.Context(), waiting, true)
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, "a draft has it off", !draft.AutoMerge)
 }
 
 func mergeQueue(t *testing.T, w forgeCase) {
 	if lacksOf(w.ForgeWorld).MergeQueue {
 		options, err := w.Forge().(asuser.Merger).MergeOptions(t.Context(), w.fetch(w.opened("work")))
-		succeed(t, err)
+		expect.OK(t, err)
 		holds(t, "it offers no queue", !options.Queue)
 		return
 	}
@@ -83,7 +84,7 @@ func mergeQueue(t *testing.T, w forgeCase) {
 	w.Review(ref, "reviewer-a", task.ReviewApproved, "")
 	w.offers(w.fetch(ref), task.MergeOptions{Methods: []task.MergeMethod{task.Squash}, Usual: task.Squash, Queue: true})
 	queued, err := w.merge(w.fetch(ref), "", true)
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, "it is open, and in the queue", queued.State == task.PullOpen && queued.InMergeQueue && queued.Ejection == nil)
 
 	w.Dequeue(ref, "queue", "timeout")

@@ -7,6 +7,7 @@ import (
 	"pablo/core/forge/asuser"
 	"pablo/core/lists"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // speaker skips the test for a forge that does not write on pull requests.
@@ -28,8 +29,8 @@ func repliesAndResolving(t *testing.T, w forgeCase) {
 	thread := before.Written().Threads[0]
 
 	id, err := w.speaker().Reply(t.Context(), before, thread.ID, words)
-	succeed(t, err)
-	succeed(t, w.speaker().Comment(t.Context(), before, words))
+	expect.OK(t, err)
+	expect.OK(t, w.speaker().Comment(t.Context(), before, words))
 	after := w.fetch(ref)
 	talk := after.Written()
 	equal(t, "the thread", lists.Map(talk.Threads[0].Comments, saidBy), []string{saidBy(thread.Comments[0]), user + words})
@@ -44,7 +45,7 @@ func repliesAndResolving(t *testing.T, w forgeCase) {
 		cannot(t, "resolving", w.speaker().Resolve(t.Context(), before, thread.ID))
 	} else {
 		for range 2 {
-			succeed(t, w.speaker().Resolve(t.Context(), before, thread.ID))
+			expect.OK(t, w.speaker().Resolve(t.Context(), before, thread.ID))
 		}
 		equal(t, "the open threads", w.fetch(ref).OpenThreads, []task.ThreadID{talk.Threads[1].ID})
 	}
@@ -66,7 +67,7 @@ func submitting(t *testing.T, w forgeCase) {
 		{Path: "theirs.txt", Line: 1, Body: "Expire this."}, {Path: "README.md", Line: 1, Body: "And say so."},
 		{Path: "README.md", Line: 1, OnBase: true, Body: "It said this."},
 	}
-	succeed(t, w.speaker().Review(t.Context(), w.fetch(ref), asuser.Review{Commit: seen, Verdict: task.ReviewChangesRequested, Body: "Two things.", Lines: lines}))
+	expect.OK(t, w.speaker().Review(t.Context(), w.fetch(ref), asuser.Review{Commit: seen, Verdict: task.ReviewChangesRequested, Body: "Two things.", Lines: lines}))
 	talk := w.fetch(ref).Written()
 	equal(t, "the reviews", lists.Map(talk.Reviews, func(r task.WrittenReview) string {
 		return saidBy(r.Comment()) + " " + string(r.State) + " " + string(r.Commit)

@@ -12,6 +12,7 @@ import (
 	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 // TrackerWorld is a tracker and the other people on it. Each thing that they do is later than the last.
@@ -56,7 +57,7 @@ func Tracker(t *testing.T, newWorld func(*testing.T) TrackerWorld) {
 func (w trackerCase) read(ref task.IssueRef) task.IssueText {
 	w.t.Helper()
 	issue, err := w.Tracker().Read(w.t.Context(), ref)
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return issue
 }
 
@@ -96,7 +97,7 @@ func (w trackerCase) setStatus(ref task.IssueRef, statuses ...string) {
 	w.t.Helper()
 	for _, status := range statuses {
 		_, err := w.Tracker().SetStatus(w.t.Context(), ref, status)
-		succeed(w.t, err)
+		expect.OK(w.t, err)
 	}
 }
 
@@ -252,7 +253,7 @@ func statuses(t *testing.T, w trackerCase) {
 
 	for _, news := range []bool{true, false} {
 		changed, err := w.Tracker().SetStatus(t.Context(), ref, finished)
-		succeed(t, err)
+		expect.OK(t, err)
 		equal(t, "whether the status changed", changed, news)
 	}
 

@@ -13,6 +13,7 @@ import (
 	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 // CLITracker is a tracker with a CLI of its own, and keys such as SHOP-12.
@@ -60,7 +61,7 @@ func outages(t *testing.T, w cliCase) {
 	first, second := w.AddIssue("First", ""), w.AddIssue("Second", "")
 	watches, options := w.asks.watch(first, second).watches, w.Options()
 	account, err := w.New(options).Login(t.Context(), "")
-	succeed(t, err)
+	expect.OK(t, err)
 	holds(t, account+" is the user on the site", trackerkit.Says(account, string(trackertest.User)) && trackerkit.Says(account, watches[0].Ref.Site))
 
 	allFail := func(phrase string) error {
@@ -72,7 +73,7 @@ func outages(t *testing.T, w cliCase) {
 		_, observeErr := broken.Observe(t.Context(), watches)
 		_, setErr := broken.SetStatus(t.Context(), first, trackertest.Finished)
 		for _, err := range []error{loginErr, readErr, assignedErr, observeErr, setErr} {
-			failsWith(t, err, phrase)
+			expect.Fails(t, err, phrase)
 			holds(t, "the issue is not taken to be gone", !errors.Is(err, fault.ErrNotFound))
 		}
 		return observeErr
@@ -150,8 +151,8 @@ func otherSite(t *testing.T, w cliCase) {
 	_, observeErr := w.Tracker().Observe(t.Context(), p.watches)
 	_, setErr := w.Tracker().SetStatus(t.Context(), known.Ref, trackertest.Finished)
 	for _, err := range []error{readErr, observeErr, setErr} {
-		failsWith(t, err, known.Ref.Site+", but ")
-		failsWith(t, err, "is logged in to elsewhere")
+		expect.Fails(t, err, known.Ref.Site+", but ")
+		expect.Fails(t, err, "is logged in to elsewhere")
 	}
 	equal(t, "the statuses entered", w.Entered(refs[0]), nil)
 }
@@ -189,7 +190,7 @@ func inboxKeys(t *testing.T, w cliCase) {
 func foreignKeys(t *testing.T, w cliCase) {
 	for _, key := range []task.IssueKey{"#12", "--web", `SHOP-1" OR key = "SHOP-2`} {
 		_, err := w.Tracker().Read(t.Context(), task.IssueRef{Key: key})
-		failsWith(t, err, "a key looks like")
+		expect.Fails(t, err, "a key looks like")
 	}
 	holds(t, "nothing but the login was asked about", len(w.Calls()) <= 3)
 }

@@ -11,6 +11,7 @@ import (
 	"pablo/core/board"
 	"pablo/core/query"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestRunsAndTransitionsAreLinesInTheOrderOfTime(t *testing.T) {
@@ -23,7 +24,7 @@ func TestRunsAndTransitionsAreLinesInTheOrderOfTime(t *testing.T) {
 		}},
 	}
 	var out strings.Builder
-	must(t, export.JSONL(&out, tasks, start))
+	expect.OK(t, export.JSONL(&out, tasks, start))
 	lines := strings.Split(out.String(), "\n")
 	want := []string{
 		`{"type":"transition","at":"2030-03-04T12:01:00Z","project":"api","task":2,"label":"2","by":"user","why":"two\nlines","from":"","to":"in-progress"}`,

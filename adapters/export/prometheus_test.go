@@ -11,6 +11,7 @@ import (
 
 	"pablo/core/query"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func has(t *testing.T, text string, lines ...string) {
@@ -81,9 +82,9 @@ type panel struct {
 func panels(t *testing.T) []panel {
 	t.Helper()
 	file, err := os.ReadFile("../../docs/grafana.json")
-	must(t, err)
+	expect.OK(t, err)
 	var dashboard struct{ Panels []panel }
-	must(t, json.Unmarshal(file, &dashboard))
+	expect.OK(t, json.Unmarshal(file, &dashboard))
 	return dashboard.Panels
 }
 
@@ -110,7 +111,7 @@ func TestTheGrafanaDashboardAsksForWhatIsEmitted(t *testing.T) {
 		}
 	}
 	manual, err := os.ReadFile("../../docs/export.md")
-	must(t, err)
+	expect.OK(t, err)
 	for _, family := range regexp.MustCompile(`# TYPE (\w+)`).FindAllStringSubmatch(text, -1) {
 		if !strings.Contains(asked, family[1]) || !strings.Contains(string(manual), "`"+family[1]+"`") {
 			t.Errorf("%s lacks a panel, or a line in the manual", family[1])

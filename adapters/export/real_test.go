@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"pablo/internal/expect"
 )
 
 func promtool(t *testing.T, input string, args ...string) {
@@ -36,6 +38,6 @@ func TestRealPromtoolParsesTheDashboardsQueries(t *testing.T) {
 		}
 	}
 	file := filepath.Join(t.TempDir(), "rules.yml")
-	must(t, os.WriteFile(file, []byte(rules), 0o600))
+	expect.OK(t, os.WriteFile(file, []byte(rules), 0o600))
 	promtool(t, "", "check", "rules", file)
 }

@@ -11,16 +11,10 @@ import (
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline/timelinetest"
+	"pablo/internal/expect"
 )
 
 var start = time.Date(2030, time.March, 4, 12, 0, 0, 0, time.UTC)
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func inShop(run task.Run) query.RunView {
 	return query.RunView{Run: run, Project: "shop", Label: "WEB-7"}
@@ -51,6 +45,6 @@ func metrics(t testing.TB, runs ...query.RunView) string {
 		Board: board.New([]board.Card{red}, lifecycle.BuiltIn()),
 	}
 	var out strings.Builder
-	must(t, export.Prometheus(&out, snapshot, runs))
+	expect.OK(t, export.Prometheus(&out, snapshot, runs))
 	return out.String()
 }

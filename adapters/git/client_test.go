@@ -13,6 +13,7 @@ import (
 	"pablo/adapters/git/gittest"
 	"pablo/adapters/machine/proc"
 	"pablo/core/git"
+	"pablo/internal/expect"
 )
 
 func TestInheritedRepositoryIsIgnored(t *testing.T) {
@@ -23,22 +24,22 @@ func TestInheritedRepositoryIsIgnored(t *testing.T) {
 	t.Setenv("GIT_INDEX_FILE", f.Path("stray-index"))
 	f.Write(f.Clone, files{"new.txt": "x"})
 
-	must(t, f.Client.CommitAll(t.Context(), f.Clone, "Add a file"))
-	equal(t, f.Git(f.Clone, "log", "--format=%s"), "Add a file\nStart app")
-	equal(t, exists(f.Path("stray-index")), false)
+	expect.OK(t, f.Client.CommitAll(t.Context(), f.Clone, "Add a file"))
+	expect.Equal(t, f.Git(f.Clone, "log", "--format=%s"), "Add a file\nStart app")
+	expect.Equal(t, exists(f.Path("stray-index")), false)
 }
 
 func TestMissingGit(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	_, err := gitcli.New(gitcli.Options{}).Branches(t.Context(), t.TempDir())
 	is(t, err, proc.ErrNotInstalled)
-	refused(t, err, "install git")
+	expect.Fails(t, err, "install git")
 }
 
 func TestLocate(t *testing.T) {
 	f := setUp(t)
 	worktree, lib := f.withSubmodule()
-	must(t, os.Symlink(worktree, f.Path("link")))
+	expect.OK(t, os.Symlink(worktree, f.Path("link")))
 	f.Write(worktree, files{"deep/er/file": ""})
 	hidden := f.Path("layout", ".git")
 	f.Git(f.Dir, "clone", "--bare", f.URL, hidden)
@@ -55,8 +56,8 @@ func TestLocate(t *testing.T) {
 		f.Path("layout", "main"):       {Clone: hidden, Worktree: f.Path("layout", "main")},
 	} {
 		got, err := f.Client.Locate(t.Context(), dir)
-		must(t, err)
-		equal(t, got, want)
+		expect.OK(t, err)
+		expect.Equal(t, got, want)
 	}
 	for _, dir := range []string{f.Dir, f.Path("absent"), filepath.Join(f.Clone, "README.md")} {
 		_, err := f.Client.Locate(t.Context(), dir)
@@ -78,9 +79,9 @@ echo "$SSH_ASKPASS_REQUIRE $GPG_TTY $GIT_EDITOR" >>`+f.Path("seen")+`
 cd `+f.Path("forge")+` && exec sh -c "$2"`, gitcli.Options{Env: []string{"SSH_ASKPASS_REQUIRE=force", "GPG_TTY=/dev/pts/1", "GIT_EDITOR=vi"}})
 
 	tip, err := client.Fetch(t.Context(), f.Clone, f.Origin, "main")
-	must(t, err)
-	equal(t, tip, f.First)
-	equal(t, f.Read(f.Path("seen")), "never /dev/null true\n")
+	expect.OK(t, err)
+	expect.Equal(t, tip, f.First)
+	expect.Equal(t, f.Read(f.Path("seen")), "never /dev/null true\n")
 }
 
 func TestNetworkFailuresNameTheCure(t *testing.T) {
@@ -92,11 +93,11 @@ func TestNetworkFailuresNameTheCure(t *testing.T) {
 		"ERROR: Repository not found.":                      "git remote -v",
 	} {
 		_, err := f.overSSH("echo '"+said+"' >&2; exit 255", gitcli.Options{}).Fetch(t.Context(), f.Clone, f.Origin, "main")
-		refused(t, err, cure, said)
-		equal(t, strings.Contains(err.Error(), "access rights"), false)
+		expect.Fails(t, err, cure, said)
+		expect.Equal(t, strings.Contains(err.Error(), "access rights"), false)
 	}
 	_, err := f.overSSH("sleep 60", gitcli.Options{NetworkTimeout: 200 * time.Millisecond}).RemoteBranches(t.Context(), f.Clone, f.Origin)
-	refused(t, err, "did not answer within 200ms")
+	expect.Fails(t, err, "did not answer within 200ms")
 }
 
 func TestOnlyAnInteractiveClientAsksForALogin(t *testing.T) {
@@ -113,8 +114,8 @@ func TestOnlyAnInteractiveClientAsksForALogin(t *testing.T) {
 	for _, interactive := range []bool{false, true} {
 		client := f.client(gitcli.Options{Interactive: interactive, Env: []string{"GIT_ALLOW_PROTOCOL=http", "no_proxy=*", "GIT_ASKPASS=" + askpass}})
 		_, err := client.Fetch(t.Context(), f.Clone, f.Origin, "main")
-		refused(t, err, "no valid login")
-		equal(t, strings.Contains(err.Error(), "made-up"), false)
-		equal(t, exists(f.Path("asked")), interactive)
+		expect.Fails(t, err, "no valid login")
+		expect.Equal(t, strings.Contains(err.Error(), "made-up"), false)
+		expect.Equal(t, exists(f.Path("asked")), interactive)
 	}
 }

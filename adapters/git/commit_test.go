@@ -11,6 +11,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestCommitAllKeepsTheMessage(t *testing.T) {
@@ -18,15 +19,15 @@ func TestCommitAllKeepsTheMessage(t *testing.T) {
 	worktree := f.worktree("work")
 	f.Write(worktree, files{awkward: "new", "README.md": "edited", ".env": "ignored"})
 	for range 2 {
-		must(t, f.Client.CommitAll(t.Context(), worktree, "#12 Réessayer\n\n# Why\nBecause."))
+		expect.OK(t, f.Client.CommitAll(t.Context(), worktree, "#12 Réessayer\n\n# Why\nBecause."))
 	}
-	equal(t, f.status(worktree).Changes, nil)
+	expect.Equal(t, f.status(worktree).Changes, nil)
 	second := f.Head(worktree)
 	third := f.Commit(worktree, "Third", nil)
 
 	commits, err := f.Client.Commits(t.Context(), f.Clone, third, f.First, "", task.SHA(strings.Repeat("1", 40)))
-	must(t, err)
-	equal(t, commits, []git.Commit{{SHA: third, Subject: "Third"}, {SHA: second, Subject: "#12 Réessayer", Body: "# Why\nBecause."}})
+	expect.OK(t, err)
+	expect.Equal(t, commits, []git.Commit{{SHA: third, Subject: "Third"}, {SHA: second, Subject: "#12 Réessayer", Body: "# Why\nBecause."}})
 	_, err = f.Client.Commits(t.Context(), f.Clone, task.SHA(strings.Repeat("1", 40)))
 	is(t, err, fault.ErrNotFound)
 }
@@ -52,10 +53,10 @@ func TestFailedCommitLeavesAllAsItWas(t *testing.T) {
 			f.Git(f.Clone, "add", "README.md")
 			f.Write(f.Clone, files{"README.md": "edited again", "new": "new"})
 
-			refused(t, f.client(c.options).CommitAll(t.Context(), f.Clone, "Work"), c.words...)
-			equal(t, f.Git(f.Clone, "status", "--porcelain", "--untracked-files"), "MM README.md\n?? new")
-			equal(t, f.Git(f.Clone, "show", ":README.md"), "staged")
-			equal(t, exists(f.Clone, ".git", "index.lock"), false)
+			expect.Fails(t, f.client(c.options).CommitAll(t.Context(), f.Clone, "Work"), c.words...)
+			expect.Equal(t, f.Git(f.Clone, "status", "--porcelain", "--untracked-files"), "MM README.md\n?? new")
+			expect.Equal(t, f.Git(f.Clone, "show", ":README.md"), "staged")
+			expect.Equal(t, exists(f.Clone, ".git", "index.lock"), false)
 		})
 	}
 }
@@ -64,12 +65,12 @@ func TestNestedRepositoryIsNeitherCommittedNorRescued(t *testing.T) {
 	f := setUp(t)
 	f.Git(f.Clone, "init", "tool")
 	f.Write(f.Clone, files{"tool/main.go": "mine", "visible": "visible\n"})
-	refused(t, f.Client.CommitAll(t.Context(), f.Clone, "Work"), "tool/ is a repository")
-	refused(t, f.Client.Rescue(t.Context(), f.Clone, f.Clone, "refs/saved"), "tool/ is a repository")
+	expect.Fails(t, f.Client.CommitAll(t.Context(), f.Clone, "Work"), "tool/ is a repository")
+	expect.Fails(t, f.Client.Rescue(t.Context(), f.Clone, f.Clone, "refs/saved"), "tool/ is a repository")
 
 	var patch strings.Builder
-	must(t, f.Client.Diff(t.Context(), f.Clone, f.First, "", &patch))
-	contains(t, patch.String(), "+visible")
+	expect.OK(t, f.Client.Diff(t.Context(), f.Clone, f.First, "", &patch))
+	expect.Contains(t, patch.String(), "+visible")
 }
 
 func TestDiff(t *testing.T) {
@@ -82,12 +83,12 @@ func TestDiff(t *testing.T) {
 
 	for end, added := range map[task.SHA]int{head: 1, "": 2} {
 		var patch strings.Builder
-		must(t, f.Client.Diff(t.Context(), worktree, base, end, &patch))
-		contains(t, patch.String(), "--- a/README.md\n+++ b/README.md\n@@ -1,3 +1,3 @@\n first\n-second\n+changed\n")
-		equal(t, strings.Count(patch.String(), "diff --git"), added)
-		equal(t, strings.Contains(patch.String(), "+++ b/é.txt\n@@ -0,0 +1 @@\n+untracked"), end == "")
+		expect.OK(t, f.Client.Diff(t.Context(), worktree, base, end, &patch))
+		expect.Contains(t, patch.String(), "--- a/README.md\n+++ b/README.md\n@@ -1,3 +1,3 @@\n first\n-second\n+changed\n")
+		expect.Equal(t, strings.Count(patch.String(), "diff --git"), added)
+		expect.Equal(t, strings.Contains(patch.String(), "+++ b/é.txt\n@@ -0,0 +1 @@\n+untracked"), end == "")
 	}
-	equal(t, f.Git(worktree, "ls-files", "--stage"), before)
+	expect.Equal(t, f.Git(worktree, "ls-files", "--stage"), before)
 }
 
 func TestRescueSavesEverythingAndChangesNothing(t *testing.T) {
@@ -98,21 +99,21 @@ func TestRescueSavesEverythingAndChangesNothing(t *testing.T) {
 	f.Write(worktree, files{"README.md": "staged"})
 	f.Git(worktree, "add", "README.md")
 	f.Write(worktree, files{"README.md": "on disk", awkward: "untracked"})
-	must(t, os.Remove(filepath.Join(worktree, ".gitignore")))
+	expect.OK(t, os.Remove(filepath.Join(worktree, ".gitignore")))
 	f.Configure("[commit]\ngpgSign = true\n[gpg]\nprogram = false\n[user]\nname =")
 	before := f.status(worktree)
 
-	must(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved/1", dropped))
-	equal(t, f.Git(f.Clone, "show", "refs/saved/1:README.md"), "on disk")
-	equal(t, f.Git(f.Clone, "show", "refs/saved/1:"+awkward), "untracked")
-	equal(t, f.Git(f.Clone, "show", "refs/saved/1^2:README.md"), "staged")
-	equal(t, f.Git(f.Clone, "rev-parse", "refs/saved/1^1", "refs/saved/1^3"), string(before.Head+"\n"+dropped))
-	equal(t, f.status(worktree), before)
-	equal(t, exists(f.Clone, ".git", "refs", "stash"), false)
+	expect.OK(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved/1", dropped))
+	expect.Equal(t, f.Git(f.Clone, "show", "refs/saved/1:README.md"), "on disk")
+	expect.Equal(t, f.Git(f.Clone, "show", "refs/saved/1:"+awkward), "untracked")
+	expect.Equal(t, f.Git(f.Clone, "show", "refs/saved/1^2:README.md"), "staged")
+	expect.Equal(t, f.Git(f.Clone, "rev-parse", "refs/saved/1^1", "refs/saved/1^3"), string(before.Head+"\n"+dropped))
+	expect.Equal(t, f.status(worktree), before)
+	expect.Equal(t, exists(f.Clone, ".git", "refs", "stash"), false)
 
-	refused(t, f.Client.Rescue(t.Context(), f.Clone, "", "refs/saved/1", dropped), "already exists")
-	must(t, f.Client.Rescue(t.Context(), f.Clone, "", "refs/saved/2", dropped, f.First))
-	equal(t, f.Git(f.Clone, "rev-parse", "refs/saved/2^@"), string(dropped+"\n"+f.First))
+	expect.Fails(t, f.Client.Rescue(t.Context(), f.Clone, "", "refs/saved/1", dropped), "already exists")
+	expect.OK(t, f.Client.Rescue(t.Context(), f.Clone, "", "refs/saved/2", dropped, f.First))
+	expect.Equal(t, f.Git(f.Clone, "rev-parse", "refs/saved/2^@"), string(dropped+"\n"+f.First))
 }
 
 func TestRescueDuringARebase(t *testing.T) {
@@ -122,8 +123,8 @@ func TestRescueDuringARebase(t *testing.T) {
 	f.Write(worktree, files{".gitignore": "put aside"})
 	f.conflict(worktree, "rebase", "--autostash")
 
-	must(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
-	contains(t, f.Git(f.Clone, "show", "refs/saved:README.md"), "<<<<<<<", "mine")
-	contains(t, f.Git(f.Clone, "rev-list", "--format=%s", "refs/saved"), "Mine", "autostash")
-	equal(t, f.status(worktree).Operation, "rebase")
+	expect.OK(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
+	expect.Contains(t, f.Git(f.Clone, "show", "refs/saved:README.md"), "<<<<<<<", "mine")
+	expect.Contains(t, f.Git(f.Clone, "rev-list", "--format=%s", "refs/saved"), "Mine", "autostash")
+	expect.Equal(t, f.status(worktree).Operation, "rebase")
 }

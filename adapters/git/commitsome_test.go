@@ -1,6 +1,10 @@
 package git_test
 
-import "testing"
+import (
+	"testing"
+
+	"pablo/internal/expect"
+)
 
 func TestFilesThatAreLeftOutStayAsTheyWere(t *testing.T) {
 	f := setUp(t)
@@ -15,14 +19,14 @@ func TestFilesThatAreLeftOutStayAsTheyWere(t *testing.T) {
 	left, before := []string{"README.md", "*.txt", "tool/", "old", "moved"}, f.Git(f.Clone, "status", "--porcelain", "--untracked-files", "--find-renames")
 
 	f.Hook("pre-commit", "exit 1")
-	refused(t, f.Client.CommitAll(t.Context(), f.Clone, "Work", left...), "pre-commit hook failed")
-	equal(t, f.Git(f.Clone, "status", "--porcelain", "--untracked-files", "--find-renames"), before)
+	expect.Fails(t, f.Client.CommitAll(t.Context(), f.Clone, "Work", left...), "pre-commit hook failed")
+	expect.Equal(t, f.Git(f.Clone, "status", "--porcelain", "--untracked-files", "--find-renames"), before)
 
 	f.Hook("pre-commit", "true")
 	for range 2 {
-		must(t, f.Client.CommitAll(t.Context(), f.Clone, "Work", left...))
+		expect.OK(t, f.Client.CommitAll(t.Context(), f.Clone, "Work", left...))
 	}
-	equal(t, f.Git(f.Clone, "show", "--name-status", "--format="), "M\t.gitignore\nA\ta.txt\nD\tgone\nD\tuntracked")
-	equal(t, f.Git(f.Clone, "status", "--porcelain", "--untracked-files", "--find-renames"), "MM README.md\nR  old -> moved\n?? *.txt\n?? tool/")
-	equal(t, f.Git(f.Clone, "show", ":README.md"), "staged")
+	expect.Equal(t, f.Git(f.Clone, "show", "--name-status", "--format="), "M\t.gitignore\nA\ta.txt\nD\tgone\nD\tuntracked")
+	expect.Equal(t, f.Git(f.Clone, "status", "--porcelain", "--untracked-files", "--find-renames"), "MM README.md\nR  old -> moved\n?? *.txt\n?? tool/")
+	expect.Equal(t, f.Git(f.Clone, "show", ":README.md"), "staged")
 }

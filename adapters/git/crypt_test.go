@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pablo/core/git"
+	"pablo/internal/expect"
 )
 
 // The filter stands in for git-crypt, which likewise looks for its key in the worktree's own git folder.
@@ -19,12 +20,12 @@ func TestWorktreesOfAnUnlockedRepositoryAreDecrypted(t *testing.T) {
 	f.Hook("post-checkout", `echo "$2 $3 $(cat vault)" >> "`+f.Path("hooked")+`"`)
 
 	worktree, scratch := f.worktree("work"), f.Path("scratch")
-	must(t, f.Client.AddScratch(t.Context(), f.Clone, scratch, tip))
-	equal(t, f.Read(filepath.Join(scratch, "vault")), "plain")
-	equal(t, f.status(worktree), git.Status{Branch: "work", Head: tip})
-	equal(t, f.Read(f.Path("hooked")), string(tip)+" 1 plain\n")
+	expect.OK(t, f.Client.AddScratch(t.Context(), f.Clone, scratch, tip))
+	expect.Equal(t, f.Read(filepath.Join(scratch, "vault")), "plain")
+	expect.Equal(t, f.status(worktree), git.Status{Branch: "work", Head: tip})
+	expect.Equal(t, f.Read(f.Path("hooked")), string(tip)+" 1 plain\n")
 
-	must(t, f.Client.RemoveScratch(t.Context(), f.Clone, scratch))
-	must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
-	equal(t, f.Read(filepath.Join(f.Clone, ".git/git-crypt/keys/default")), "key")
+	expect.OK(t, f.Client.RemoveScratch(t.Context(), f.Clone, scratch))
+	expect.OK(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
+	expect.Equal(t, f.Read(filepath.Join(f.Clone, ".git/git-crypt/keys/default")), "key")
 }

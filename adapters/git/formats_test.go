@@ -6,33 +6,34 @@ import (
 
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestTheBranchOfAWorktreeIsKnown(t *testing.T) {
 	f := setUp(t)
 	worktree := f.worktree("work")
 	f.Git(worktree, "switch", "--create", "other/work")
-	equal(t, f.Client.CheckedOut(worktree), task.Branch("other/work"))
+	expect.Equal(t, f.Client.CheckedOut(worktree), task.Branch("other/work"))
 	f.Git(worktree, "switch", "--detach")
-	equal(t, f.Client.CheckedOut(worktree), "")
+	expect.Equal(t, f.Client.CheckedOut(worktree), "")
 }
 
 func TestAMessageKeepsItsLettersInAnyCommitEncoding(t *testing.T) {
 	f := setUp(t)
 	f.Configure("[i18n]\ncommitEncoding = ISO-8859-1")
 	f.Write(f.Clone, files{"menu": "tea\n"})
-	must(t, f.Client.CommitAll(t.Context(), f.Clone, "Café"))
+	expect.OK(t, f.Client.CommitAll(t.Context(), f.Clone, "Café"))
 	tip, err := f.Client.CommitFile(t.Context(), f.Clone, f.Head(f.Clone), "menu", "milk\n", "Crème")
-	must(t, err)
-	equal(t, f.Git(f.Clone, "log", "-2", "--encoding=UTF-8", "--format=%s", string(tip)), "Crème\nCafé")
+	expect.OK(t, err)
+	expect.Equal(t, f.Git(f.Clone, "log", "-2", "--encoding=UTF-8", "--format=%s", string(tip)), "Crème\nCafé")
 }
 
 func TestARelativeLinkIsFollowedFromWhereTheWorktreeReallyIs(t *testing.T) {
 	f := setUp(t)
 	theirs := f.Path("deep", "down", "theirs")
-	must(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: theirs, From: f.First, Untrusted: true}))
+	expect.OK(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: theirs, From: f.First, Untrusted: true}))
 	f.Write(theirs, files{".git": "gitdir: ../../../code/app/.git/worktrees/theirs\n"})
-	must(t, os.Symlink(f.Path("deep", "down"), f.Path("link")))
+	expect.OK(t, os.Symlink(f.Path("deep", "down"), f.Path("link")))
 	f.Hook("post-checkout", "exit 1")
 	f.Git(f.Path("link", "theirs"), "checkout", "--detach", "HEAD")
 }

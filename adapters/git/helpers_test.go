@@ -8,12 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	gitcli "pablo/adapters/git"
 	"pablo/adapters/git/gittest"
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 type files = gittest.Files
@@ -85,7 +84,7 @@ func (f fixture) client(options gitcli.Options) *gitcli.Client {
 func (f fixture) worktree(branch task.Branch) string {
 	f.t.Helper()
 	path := f.Path("trees", awkward, string(branch))
-	must(f.t, f.Client.AddWorktree(f.t.Context(), git.NewWorktree{Clone: f.Clone, Path: path, Branch: branch, From: f.Head(f.Clone)}))
+	expect.OK(f.t, f.Client.AddWorktree(f.t.Context(), git.NewWorktree{Clone: f.Clone, Path: path, Branch: branch, From: f.Head(f.Clone)}))
 	return path
 }
 
@@ -110,7 +109,7 @@ func (f fixture) conflict(worktree string, command ...string) {
 func (f fixture) status(worktree string) git.Status {
 	f.t.Helper()
 	status, err := f.Client.Status(f.t.Context(), worktree)
-	must(f.t, err)
+	expect.OK(f.t, err)
 	return status
 }
 
@@ -125,37 +124,6 @@ func (f fixture) refs(dir string) []string {
 func exists(path ...string) bool {
 	_, err := os.Lstat(filepath.Join(path...))
 	return err == nil
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-}
-
-func contains(t *testing.T, got string, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if !strings.Contains(got, word) {
-			t.Errorf("no %q in:\n%s", word, got)
-		}
-	}
-}
-
-func refused(t *testing.T, err error, words ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error; want one with %q", words)
-	}
-	contains(t, err.Error(), words...)
 }
 
 func is(t *testing.T, err, want error) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestAGeneratedPreRebaseHookIsHeeded(t *testing.T) {
@@ -13,7 +14,7 @@ func TestAGeneratedPreRebaseHookIsHeeded(t *testing.T) {
 	worktree := f.worktree("work")
 	onto := f.Commit(f.Clone, "Base", files{"base": "base\n"})
 	f.Write(f.Clone, files{".guards/_/pre-rebase": "#!/bin/sh\necho not today >&2; exit 1\n"})
-	must(t, os.Chmod(filepath.Join(f.Clone, ".guards/_/pre-rebase"), 0o700))
+	expect.OK(t, os.Chmod(filepath.Join(f.Clone, ".guards/_/pre-rebase"), 0o700))
 	f.Git(f.Clone, "config", "core.hooksPath", ".guards/_/")
 
 	var plan task.Rebase
@@ -22,6 +23,6 @@ func TestAGeneratedPreRebaseHookIsHeeded(t *testing.T) {
 	if err == nil {
 		t.Fatal("the rebase went ahead")
 	}
-	contains(t, err.Error(), "not today")
-	equal(t, exists(worktree, ".guards"), false)
+	expect.Contains(t, err.Error(), "not today")
+	expect.Equal(t, exists(worktree, ".guards"), false)
 }

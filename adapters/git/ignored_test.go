@@ -10,12 +10,13 @@ import (
 
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func (f fixture) irreplaceable(worktree string, copies task.CopyStates) []string {
 	f.t.Helper()
 	names, err := f.Client.Irreplaceable(f.t.Context(), worktree, copies)
-	must(f.t, err)
+	expect.OK(f.t, err)
 	return names
 }
 
@@ -31,7 +32,7 @@ func TestOnlyWhatCanBeRebuiltMayGo(t *testing.T) {
 		".ruff_cache/.gitignore": "*", ".ruff_cache/x": "", ".env.copied": "", "dist/edited.json": "",
 	})
 	copies := task.CopyStates{".env.copied": task.Unchanged, "dist/edited.json": task.Edited, "README.md": task.Edited}
-	equal(t, f.irreplaceable(worktree, copies), []string{".env", awkward, "bin", "build/.env", "dist/edited.json", "notes", "old/todo.txt"})
+	expect.Equal(t, f.irreplaceable(worktree, copies), []string{".env", awkward, "bin", "build/.env", "dist/edited.json", "notes", "old/todo.txt"})
 }
 
 func TestARepositoryAmongDependenciesIsKeptIfItHoldsWork(t *testing.T) {
@@ -45,14 +46,14 @@ func TestARepositoryAmongDependenciesIsKeptIfItHoldsWork(t *testing.T) {
 	f.Commit(filepath.Join(worktree, "node_modules/@us/undone"), "Fix", files{"fix": "only the reflog has it"})
 	f.Git(filepath.Join(worktree, "node_modules/@us/undone"), "reset", "--hard", "HEAD~")
 	f.Write(worktree, files{"node_modules/@us/edited/README.md": "mine"})
-	equal(t, f.irreplaceable(worktree, nil), []string{"node_modules/@us/committed", "node_modules/@us/edited", "node_modules/@us/undone"})
+	expect.Equal(t, f.irreplaceable(worktree, nil), []string{"node_modules/@us/committed", "node_modules/@us/edited", "node_modules/@us/undone"})
 }
 
 func TestIgnoredFilesInSubmodulesAreKept(t *testing.T) {
 	f := setUp(t)
 	worktree, lib := f.withSubmodule()
 	f.Write(lib, files{"own/.gitignore": "*", "own/key": "mine"})
-	equal(t, f.irreplaceable(worktree, nil), []string{"lib/own/.gitignore", "lib/own/key"})
+	expect.Equal(t, f.irreplaceable(worktree, nil), []string{"lib/own/.gitignore", "lib/own/key"})
 }
 
 func TestWhatASetupSurelyMadeMayGoUntilItIsChanged(t *testing.T) {
@@ -74,17 +75,17 @@ func TestWhatASetupSurelyMadeMayGoUntilItIsChanged(t *testing.T) {
 	}
 	f.Write(worktree, made)
 	for name, at := range times {
-		must(t, os.Chtimes(filepath.Join(worktree, name), at, at))
+		expect.OK(t, os.Chtimes(filepath.Join(worktree, name), at, at))
 	}
 	f.Git(worktree, "clone", "--no-local", lib.URL, "ref/fetched")
 	f.Git(worktree, "clone", "--no-local", lib.URL, "ref/worked")
 	f.Commit(filepath.Join(worktree, "ref/worked"), "Fix", files{"fix": "mine"})
-	must(t, f.Client.NoteSetup(t.Context(), setup))
+	expect.OK(t, f.Client.NoteSetup(t.Context(), setup))
 
 	f.Write(worktree, files{"used.db": "\x00rows"})
-	equal(t, f.irreplaceable(worktree, nil), []string{"before.db", "dev.db", "late.env", "notes", "ref/worked", "typed.env", "used.db"})
-	must(t, os.Remove(filepath.Join(f.Clone, "usual.env")))
-	equal(t, slices.Contains(f.irreplaceable(worktree, nil), "usual.env"), true)
+	expect.Equal(t, f.irreplaceable(worktree, nil), []string{"before.db", "dev.db", "late.env", "notes", "ref/worked", "typed.env", "used.db"})
+	expect.OK(t, os.Remove(filepath.Join(f.Clone, "usual.env")))
+	expect.Equal(t, slices.Contains(f.irreplaceable(worktree, nil), "usual.env"), true)
 }
 
 func TestWhatAPersonPutAmongAToolsFilesIsKept(t *testing.T) {
@@ -106,7 +107,7 @@ func TestWhatAPersonPutAmongAToolsFilesIsKept(t *testing.T) {
 		"play/pyvenv.cfg": "", "play/lib/test.key": "", "target/CACHEDIR.TAG": "", "target/debug/lib-password_hash.json": `{"rustc":1}`, "native/CMakeFiles/x": "",
 		".venv/.gitignore": "*", ".venv/pyvenv.cfg": "", ".venv/bin/python": "",
 	})
-	equal(t, f.irreplaceable(worktree, nil), mine)
+	expect.Equal(t, f.irreplaceable(worktree, nil), mine)
 }
 
 func TestUntrackedSecretsAreSetAsideAndNotRescued(t *testing.T) {
@@ -115,7 +116,7 @@ func TestUntrackedSecretsAreSetAsideAndNotRescued(t *testing.T) {
 	f.Write(worktree, files{".env.local": "A=1", "api/.env.prod": "A=1", "staged.env": "A=1", "work.txt": "work"})
 	f.Git(worktree, "add", "staged.env")
 	f.Git(worktree, "add", "--intent-to-add", "api/.env.prod")
-	must(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
-	equal(t, f.Git(f.Clone, "diff", "--name-only", "--no-ext-diff", "work", "refs/saved"), "staged.env\nwork.txt")
-	equal(t, f.irreplaceable(worktree, nil), []string{".env.local", "api/.env.prod"})
+	expect.OK(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
+	expect.Equal(t, f.Git(f.Clone, "diff", "--name-only", "--no-ext-diff", "work", "refs/saved"), "staged.env\nwork.txt")
+	expect.Equal(t, f.irreplaceable(worktree, nil), []string{".env.local", "api/.env.prod"})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pablo/core/workflow"
+	"pablo/internal/expect"
 )
 
 func TestNobodyElseMovesABranchWhileItsFilesAreWritten(t *testing.T) {
@@ -17,10 +18,10 @@ func TestNobodyElseMovesABranchWhileItsFilesAreWritten(t *testing.T) {
 	script := f.Script(f.Path("racing"), "git update-ref refs/heads/work "+string(racing)+" 2>"+f.Path("refusal")+"; cat")
 	f.Git(f.Clone, "config", "filter.racing.smudge", script)
 
-	must(t, f.Client.Move(t.Context(), workflow.Move{Clone: f.Clone, Branch: "work", From: f.First, To: target}))
-	contains(t, f.Read(f.Path("refusal")), "cannot lock ref")
-	equal(t, f.Head(worktree), target)
-	equal(t, len(f.status(worktree).Changes), 0)
+	expect.OK(t, f.Client.Move(t.Context(), workflow.Move{Clone: f.Clone, Branch: "work", From: f.First, To: target}))
+	expect.Contains(t, f.Read(f.Path("refusal")), "cannot lock ref")
+	expect.Equal(t, f.Head(worktree), target)
+	expect.Equal(t, len(f.status(worktree).Changes), 0)
 }
 
 func TestAMoveSparesIgnoredFilesInItsWay(t *testing.T) {
@@ -31,17 +32,17 @@ func TestAMoveSparesIgnoredFilesInItsWay(t *testing.T) {
 
 	err := f.Client.Move(t.Context(), workflow.Move{Clone: f.Clone, Branch: "work", From: f.First, To: target})
 	_, blocked := errors.AsType[*workflow.Obstacle](err)
-	equal(t, blocked, true)
-	refused(t, err, "ignored build/out")
-	equal(t, f.Head(worktree), f.First)
-	equal(t, f.Read(filepath.Join(worktree, "build", "out")), "costly\n")
+	expect.Equal(t, blocked, true)
+	expect.Fails(t, err, "ignored build/out")
+	expect.Equal(t, f.Head(worktree), f.First)
+	expect.Equal(t, f.Read(filepath.Join(worktree, "build", "out")), "costly\n")
 }
 
 func TestAMoveThatFailsPutsFilesFoldersAndLinksBack(t *testing.T) {
 	f := setUp(t)
 	outside := f.Path("outside")
 	f.Write(outside, files{"same": "same\n"})
-	must(t, os.Symlink(outside, filepath.Join(f.Clone, "link")))
+	expect.OK(t, os.Symlink(outside, filepath.Join(f.Clone, "link")))
 	from := f.Commit(f.Clone, "Before", files{"file": "a file\n", "folder/deep/file": "in a folder\n", awkward: "old\n"})
 	f.Git(f.Clone, "rm", "-rq", "file", "folder", "link")
 	to := f.Commit(f.Clone, "After", files{"file/inner": "inner\n", "folder": "a file now\n", "link/same": "same\n", awkward: "new\n", "z.dat": "last\n"})
@@ -51,12 +52,12 @@ func TestAMoveThatFailsPutsFilesFoldersAndLinksBack(t *testing.T) {
 	f.Git(f.Clone, "config", "filter.dying.smudge", "kill -9 $PPID")
 
 	move := workflow.Move{Clone: f.Clone, Branch: "work", From: from, To: to}
-	refused(t, f.Client.Move(t.Context(), move), "read-tree")
-	equal(t, f.Head(worktree), from)
-	equal(t, len(f.status(worktree).Changes), 0)
-	equal(t, f.Read(filepath.Join(outside, "same")), "same\n")
+	expect.Fails(t, f.Client.Move(t.Context(), move), "read-tree")
+	expect.Equal(t, f.Head(worktree), from)
+	expect.Equal(t, len(f.status(worktree).Changes), 0)
+	expect.Equal(t, f.Read(filepath.Join(outside, "same")), "same\n")
 
 	f.Git(f.Clone, "config", "--unset", "filter.dying.smudge")
-	must(t, f.Client.Move(t.Context(), move))
-	equal(t, len(f.status(worktree).Changes), 0)
+	expect.OK(t, f.Client.Move(t.Context(), move))
+	expect.Equal(t, len(f.status(worktree).Changes), 0)
 }

@@ -5,6 +5,7 @@ import (
 
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestPushNeedsEverySubmoduleCommitPublished(t *testing.T) {
@@ -14,29 +15,29 @@ func TestPushNeedsEverySubmoduleCommitPublished(t *testing.T) {
 		return f.Client.Push(t.Context(), git.Push{Dir: worktree, Remote: f.Origin, Branch: "work", Commit: commit, Lease: lease})
 	}
 	first := f.Head(worktree)
-	must(t, push(first, ""))
+	expect.OK(t, push(first, ""))
 
 	patch := f.Commit(lib, "Patch", files{"patch": "patch"})
 	bump := f.Commit(worktree, "Bump", nil)
-	refused(t, push(bump, ""), "submodule lib", patch.Short())
+	expect.Fails(t, push(bump, ""), "submodule lib", patch.Short())
 
 	// A fork is not where others look.
 	f.Git(f.Dir, "init", "--bare", "fork.git")
 	f.Git(lib, "remote", "add", "fork", f.Path("fork.git"))
 	f.Git(lib, "push", "fork", "HEAD:refs/heads/patch")
-	refused(t, push(bump, ""), "submodule lib")
+	expect.Fails(t, push(bump, ""), "submodule lib")
 
 	// Nor may a merge bring one in.
 	merge := task.SHA(f.Git(worktree, "commit-tree", "-m", "Merge", "-p", string(first), "-p", string(f.First), string(bump)+"^{tree}"))
-	refused(t, push(merge, ""), "submodule lib")
-	equal(t, f.Tip("work"), first)
+	expect.Fails(t, push(merge, ""), "submodule lib")
+	expect.Equal(t, f.Tip("work"), first)
 
 	// A tag will do, though no tracking ref knows of it.
 	f.Git(lib, "push", "origin", "HEAD:refs/tags/v2")
-	must(t, push(bump, ""))
+	expect.OK(t, push(bump, ""))
 
 	// A rewrite is not held up by what was pushed before.
 	f.Git(lib, "push", "origin", ":refs/tags/v2")
 	f.Git(worktree, "commit", "--amend", "--allow-empty", "-m", "Bump lib")
-	must(t, push(f.Head(worktree), bump))
+	expect.OK(t, push(f.Head(worktree), bump))
 }

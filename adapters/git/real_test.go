@@ -13,6 +13,7 @@ import (
 	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/workflow"
+	"pablo/internal/expect"
 )
 
 // useGit puts one of the installed versions first on PATH.
@@ -52,50 +53,50 @@ func TestRealConfiguredHooksRunOnlyWhereOthersDo(t *testing.T) {
 	f.Configure("[hook \"off\"]\nevent = pre-push\ncommand = false\nenabled = false")
 	ran := func() string {
 		content, _ := os.ReadFile(log)
-		must(t, os.RemoveAll(log))
+		expect.OK(t, os.RemoveAll(log))
 		return string(content)
 	}
 
 	mine := f.worktree("mine")
-	contains(t, ran(), "post-checkout")
+	expect.Contains(t, ran(), "post-checkout")
 
 	theirs := f.Path("theirs")
-	must(t, f.Client.AddWorktree(ctx, git.NewWorktree{Clone: f.Clone, Path: theirs, From: next, Untrusted: true}))
+	expect.OK(t, f.Client.AddWorktree(ctx, git.NewWorktree{Clone: f.Clone, Path: theirs, From: next, Untrusted: true}))
 	f.Write(theirs, files{"new": "new\n"})
-	must(t, f.Client.Diff(ctx, theirs, f.First, "", new(strings.Builder)))
-	equal(t, ran(), "")
+	expect.OK(t, f.Client.Diff(ctx, theirs, f.First, "", new(strings.Builder)))
+	expect.Equal(t, ran(), "")
 
 	onto := f.Commit(mine, "Mine", files{"mine": "mine\n"})
 	tip := f.Commit(f.Clone, "Later", files{"later": "later\n"})
 	ran()
 	scratch := f.Path("scratch")
-	must(t, f.Client.AddScratch(ctx, f.Clone, scratch, tip))
+	expect.OK(t, f.Client.AddScratch(ctx, f.Clone, scratch, tip))
 	_, err := f.Client.Rebase(ctx, scratch, "main", task.Rebase{Tip: tip, Onto: task.ForkPoint{Commit: onto}})
-	must(t, err)
-	equal(t, ran(), "")
+	expect.OK(t, err)
+	expect.Equal(t, ran(), "")
 
 	agent := exec.CommandContext(ctx, "git", "commit", "--allow-empty", "-m", "An agent's")
 	agent.Dir, agent.Env = scratch, append(f.Env, f.Client.ScratchEnv()...)
-	must(t, agent.Run())
-	equal(t, strings.Contains(ran(), "-commit"), false)
+	expect.OK(t, agent.Run())
+	expect.Equal(t, strings.Contains(ran(), "-commit"), false)
 
 	work := f.Head(scratch)
-	must(t, f.Client.Move(ctx, workflow.Move{Clone: f.Clone, Branch: "mine", From: onto, To: work, Confined: true}))
-	equal(t, ran(), "")
+	expect.OK(t, f.Client.Move(ctx, workflow.Move{Clone: f.Clone, Branch: "mine", From: onto, To: work, Confined: true}))
+	expect.Equal(t, ran(), "")
 
 	push := git.Push{Dir: mine, Remote: f.Origin, Branch: "main", Commit: work, Lease: f.First}
 	f.Git(f.Bare, "config", "hook.my reference-transaction.enabled", "false")
-	must(t, f.Client.PublishConfined(ctx, push, func(script, _ string) error {
-		must(t, exec.CommandContext(ctx, "sh", "-c", script).Run())
-		equal(t, ran(), "pre-push origin "+f.Bare+"\n")
+	expect.OK(t, f.Client.PublishConfined(ctx, push, func(script, _ string) error {
+		expect.OK(t, exec.CommandContext(ctx, "sh", "-c", script).Run())
+		expect.Equal(t, ran(), "pre-push origin "+f.Bare+"\n")
 		return nil
 	}))
-	equal(t, ran(), "")
+	expect.Equal(t, ran(), "")
 
 	f.Configure("[hook \"strict\"]\nevent = pre-push\ncommand = false")
 	push.Commit, push.Lease = onto, work
-	refused(t, f.Client.PublishConfined(ctx, push, func(script, _ string) error { return exec.CommandContext(ctx, "sh", "-c", script).Run() }), "exit status 1")
-	equal(t, f.Tip("main"), work)
+	expect.Fails(t, f.Client.PublishConfined(ctx, push, func(script, _ string) error { return exec.CommandContext(ctx, "sh", "-c", script).Run() }), "exit status 1")
+	expect.Equal(t, f.Tip("main"), work)
 }
 
 func TestRealASubmoduleIsFoundWhereverGitKeepsIt(t *testing.T) {
@@ -107,5 +108,5 @@ func TestRealASubmoduleIsFoundWhereverGitKeepsIt(t *testing.T) {
 	f.Git(f.Clone, "submodule", "add", "--name", "lib/hooks", f.World.Repo("other").URL, "other")
 	f.Commit(filepath.Join(f.Clone, "other"), "Only here", nil)
 	f.Commit(f.Clone, "Add both", nil)
-	refused(t, f.push(f.Clone, "main", ""), "nobody could fetch")
+	expect.Fails(t, f.push(f.Clone, "main", ""), "nobody could fetch")
 }

@@ -8,6 +8,7 @@ import (
 
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestCommitsThatOnlyAReflogHoldsAreFound(t *testing.T) {
@@ -15,14 +16,14 @@ func TestCommitsThatOnlyAReflogHoldsAreFound(t *testing.T) {
 	worktree := f.worktree("work")
 	stranded := func() []task.SHA {
 		tips, err := f.Client.Stranded(t.Context(), git.Removal{Clone: f.Clone, Worktree: worktree, Branch: "work", Safe: []task.SHA{task.SHA(f.Git(f.Clone, "rev-parse", "work"))}})
-		must(t, err)
+		expect.OK(t, err)
 		return slices.Sorted(slices.Values(tips))
 	}
 	f.Commit(worktree, "Rebased later", files{"a.py": "a\n"})
 	f.Commit(f.Clone, "Theirs", files{"b": "b"})
 	f.Git(worktree, "merge", "main")
 	f.Git(worktree, "rebase", "main")
-	equal(t, stranded(), nil)
+	expect.Equal(t, stranded(), nil)
 
 	f.Git(worktree, "switch", "--detach")
 	f.Commit(worktree, "An experiment", files{"c": "c"})
@@ -32,12 +33,12 @@ func TestCommitsThatOnlyAReflogHoldsAreFound(t *testing.T) {
 	f.Write(worktree, files{"d.py": "  d\n"})
 	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")
 	want := slices.Sorted(slices.Values([]task.SHA{detached, amended}))
-	equal(t, stranded(), want)
+	expect.Equal(t, stranded(), want)
 
-	must(t, os.RemoveAll(worktree))
-	equal(t, stranded(), want)
-	must(t, f.Client.Rescue(t.Context(), f.Clone, "", "refs/pablo/saved/1", want...))
-	equal(t, stranded(), nil)
+	expect.OK(t, os.RemoveAll(worktree))
+	expect.Equal(t, stranded(), want)
+	expect.OK(t, f.Client.Rescue(t.Context(), f.Clone, "", "refs/pablo/saved/1", want...))
+	expect.Equal(t, stranded(), nil)
 }
 
 func TestARebaseElsewhereCarriesOverOnlyWhatItWasGiven(t *testing.T) {
@@ -46,7 +47,7 @@ func TestARebaseElsewhereCarriesOverOnlyWhatItWasGiven(t *testing.T) {
 	clean := f.Commit(worktree, "Applies cleanly", files{"a": "a\n"})
 	resolved := f.Commit(worktree, "Needs resolving", files{"b": "b\n"})
 	dropped := f.Commit(worktree, "Left out", files{"c": "c\n"})
-	must(t, f.push(worktree, "work", ""))
+	expect.OK(t, f.push(worktree, "work", ""))
 
 	f.Commit(f.Clone, "Theirs", files{"d": "d\n"})
 	f.Git(f.Clone, "cherry-pick", string(clean), string(resolved))
@@ -54,34 +55,34 @@ func TestARebaseElsewhereCarriesOverOnlyWhatItWasGiven(t *testing.T) {
 	f.Git(f.Clone, "commit", "--all", "--amend", "--no-edit")
 	left := func(commits ...task.SHA) []task.SHA {
 		found, err := f.Client.NotCarriedOver(t.Context(), f.Clone, commits, f.Head(f.Clone), f.Origin, "work")
-		must(t, err)
+		expect.OK(t, err)
 		return found
 	}
-	equal(t, left(dropped, resolved, clean), []task.SHA{dropped})
+	expect.Equal(t, left(dropped, resolved, clean), []task.SHA{dropped})
 
 	f.Git(f.Clone, "cherry-pick", string(dropped))
 	f.Git(f.Clone, "commit", "--amend", "--message", "In other words")
-	equal(t, len(left(dropped, resolved, clean)), 0)
+	expect.Equal(t, len(left(dropped, resolved, clean)), 0)
 
 	f.Git(worktree, "reset", "--hard", string(resolved))
 	f.Write(worktree, files{"b": "never pushed\n"})
 	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")
-	equal(t, left(f.Head(worktree), clean), []task.SHA{f.Head(worktree)})
+	expect.Equal(t, left(f.Head(worktree), clean), []task.SHA{f.Head(worktree)})
 }
 
 func TestACommitThatOnlyASubmodulesReflogHoldsIsBundled(t *testing.T) {
 	f := setUp(t)
 	worktree, lib := f.withSubmodule()
 	_, names, err := f.Client.BundleSubmodules(t.Context(), worktree)
-	must(t, err)
-	equal(t, names, nil)
+	expect.OK(t, err)
+	expect.Equal(t, names, nil)
 
 	mine := f.Commit(lib, "Patch the library", files{"patch": "mine"})
 	f.Git(worktree, "submodule", "update")
 	dir, names, err := f.Client.BundleSubmodules(t.Context(), worktree)
-	must(t, err)
-	equal(t, names, []string{"lib.bundle"})
+	expect.OK(t, err)
+	expect.Equal(t, names, []string{"lib.bundle"})
 	other := filepath.Join(f.Clone, "lib")
 	f.Git(other, "fetch", filepath.Join(dir, names[0]), "refs/saved/*:refs/heads/saved/*")
-	equal(t, f.Git(other, "rev-parse", "saved/"+mine.Short()), string(mine))
+	expect.Equal(t, f.Git(other, "rev-parse", "saved/"+mine.Short()), string(mine))
 }

@@ -8,6 +8,7 @@ import (
 	"pablo/adapters/git"
 	"pablo/adapters/git/gittest"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestRemotes(t *testing.T) {
@@ -64,16 +65,16 @@ case $2 in Work) echo hostname ssh.github.com ;; jump.example.com) echo hostname
 			w.Write(filepath.Join(clone, ".git"), files{"config": c.config + "\n"})
 			got, err := client.Remotes(t.Context(), clone, c.want)
 			if c.problem != "" {
-				refused(t, err, c.problem)
+				expect.Fails(t, err, c.problem)
 				return
 			}
-			must(t, err)
+			expect.OK(t, err)
 			if c.push == "" {
 				c.push = c.upstream
 			}
 			show := func(r task.Remote) string { return fmt.Sprintf("%s %s/%s", r.Name, r.Repo.Host, r.Repo) }
-			equal(t, show(got.Upstream), c.upstream)
-			equal(t, show(got.Push), c.push)
+			expect.Equal(t, show(got.Upstream), c.upstream)
+			expect.Equal(t, show(got.Push), c.push)
 		})
 	}
 }

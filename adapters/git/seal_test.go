@@ -11,6 +11,7 @@ import (
 	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/workflow"
+	"pablo/internal/expect"
 )
 
 // sealed is a scratch worktree in which a test plays the agent. A script that runs planted leaves a mark.
@@ -25,11 +26,11 @@ func seal(t *testing.T, f fixture, setup files) sealed {
 	outside := t.TempDir()
 	mark := filepath.Join(outside, "reached")
 	s := sealed{fixture: f, t: t, dir: filepath.Join(outside, "scratch"), planted: "#!/bin/sh\necho $0 >> " + mark + "\ncat\n", start: f.Head(f.Clone)}
-	must(t, f.Client.AddScratch(t.Context(), f.Clone, s.dir, s.start))
+	expect.OK(t, f.Client.AddScratch(t.Context(), f.Clone, s.dir, s.start))
 	f.Write(s.dir, setup)
 	_, err := f.Client.Snapshot(t.Context(), s.dir)
-	must(t, err)
-	must(t, f.Client.Seal(t.Context(), s.dir, f.Clone))
+	expect.OK(t, err)
+	expect.OK(t, f.Client.Seal(t.Context(), s.dir, f.Clone))
 	t.Cleanup(func() {
 		if ran, err := os.ReadFile(mark); err == nil {
 			t.Errorf("the agent's code ran: %s", ran)
@@ -41,7 +42,7 @@ func seal(t *testing.T, f fixture, setup files) sealed {
 func (s sealed) plant(names ...string) {
 	for _, name := range names {
 		s.Write(s.dir, files{name: s.planted})
-		must(s.t, os.Chmod(filepath.Join(s.dir, name), 0o700))
+		expect.OK(s.t, os.Chmod(filepath.Join(s.dir, name), 0o700))
 	}
 }
 
@@ -56,20 +57,20 @@ func TestGitRunsNoScriptOfASealedWorktree(t *testing.T) {
 	}
 	s, ctx := seal(t, f, nil), t.Context()
 	before, err := f.Client.Snapshot(ctx, s.dir)
-	must(t, err)
+	expect.OK(t, err)
 	s.plant("upper.sh", "show.sh", "watch", ".githooks/post-index-change", ".githooks/reference-transaction", ".githooks/post-checkout")
 	f.Write(s.dir, files{"a.txt": "quiet\n"})
 
-	must(t, f.Client.Rescue(ctx, f.Clone, s.dir, "refs/pablo/saved/1"))
+	expect.OK(t, f.Client.Rescue(ctx, f.Clone, s.dir, "refs/pablo/saved/1"))
 	after, err := f.Client.Snapshot(ctx, s.dir)
-	must(t, err)
+	expect.OK(t, err)
 	head, err := f.Client.CommitChange(ctx, s.dir, s.start, before, after, "Work")
-	must(t, err)
-	equal(t, f.Git(f.Clone, "cat-file", "blob", string(head)+":a.txt"), "QUIET")
+	expect.OK(t, err)
+	expect.Equal(t, f.Git(f.Clone, "cat-file", "blob", string(head)+":a.txt"), "QUIET")
 	_, err = f.Client.RangeDiff(ctx, s.dir, task.Rebase{Tip: head, Fork: s.start, Onto: task.ForkPoint{Commit: s.start}}, head)
-	must(t, err)
-	must(t, os.Remove(filepath.Join(s.dir, "a.txt")))
-	must(t, f.Client.Restore(ctx, s.dir, after))
+	expect.OK(t, err)
+	expect.OK(t, os.Remove(filepath.Join(s.dir, "a.txt")))
+	expect.OK(t, f.Client.Restore(ctx, s.dir, after))
 }
 
 func TestGitEntersNoRepositoryThatAnAgentMade(t *testing.T) {
@@ -81,7 +82,7 @@ func TestGitEntersNoRepositoryThatAnAgentMade(t *testing.T) {
 		git -c user.name=a -c user.email=a@example.com commit -qm Inner; git -C .. add lib
 		echo b > a; git config filter.own.clean ./own; git config core.fsmonitor ./own`)
 	agent.Dir, agent.Env = s.dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
-	must(t, agent.Run())
+	expect.OK(t, agent.Run())
 
 	_, snapshot := f.Client.Snapshot(ctx, s.dir)
 	_, status := f.Client.Status(ctx, s.dir)
@@ -91,7 +92,7 @@ func TestGitEntersNoRepositoryThatAnAgentMade(t *testing.T) {
 		}
 	}
 	_, err := f.Client.Progress(ctx, s.dir)
-	must(t, err)
+	expect.OK(t, err)
 }
 
 func TestATeardownFindsTheFilesOfTheSetupAndNoneOfTheAgents(t *testing.T) {
@@ -107,14 +108,14 @@ func TestATeardownFindsTheFilesOfTheSetupAndNoneOfTheAgents(t *testing.T) {
 		return err
 	}
 
-	must(t, f.Client.AsSealed(t.Context(), s.dir, tearDown))
-	equal(t, string(said), "42\n"+s.dir+"\n")
+	expect.OK(t, f.Client.AsSealed(t.Context(), s.dir, tearDown))
+	expect.Equal(t, string(said), "42\n"+s.dir+"\n")
 	kept, err := os.ReadFile(filepath.Join(s.dir, "down.sh"))
-	must(t, err)
-	equal(t, string(kept), s.planted)
+	expect.OK(t, err)
+	expect.Equal(t, string(kept), s.planted)
 	beside, err := filepath.Glob(s.dir + "*")
-	must(t, err)
-	equal(t, beside, []string{s.dir})
+	expect.OK(t, err)
+	expect.Equal(t, beside, []string{s.dir})
 }
 
 func TestHooksAreNotBorrowedFromAnAgent(t *testing.T) {
@@ -123,7 +124,7 @@ func TestHooksAreNotBorrowedFromAnAgent(t *testing.T) {
 	s := seal(t, f, nil)
 	s.plant(".husky/_/pre-commit")
 	f.Write(f.Clone, files{"mine": "mine\n"})
-	must(t, f.Client.CommitAll(t.Context(), f.Clone, "Mine"))
+	expect.OK(t, f.Client.CommitAll(t.Context(), f.Clone, "Mine"))
 }
 
 func TestThePrePushHookIsHandedOverAsAScript(t *testing.T) {
@@ -135,14 +136,14 @@ func TestThePrePushHookIsHandedOverAsAScript(t *testing.T) {
 		said, err = exec.CommandContext(t.Context(), "sh", "-c", script).Output()
 		return err
 	}
-	must(t, f.Client.PublishConfined(t.Context(), push, run))
-	equal(t, len(said), 0)
+	expect.OK(t, f.Client.PublishConfined(t.Context(), push, run))
+	expect.Equal(t, len(said), 0)
 
 	f.Git(f.Clone, "config", "core.hooksPath", "hooks")
 	f.Write(s.dir, files{"hooks/pre-push": "#!/bin/sh\nread a b c d; echo $1 $b $c"})
-	must(t, os.Chmod(filepath.Join(s.dir, "hooks/pre-push"), 0o700))
-	must(t, f.Client.PublishConfined(t.Context(), push, run))
-	equal(t, string(said), "origin "+string(s.start)+" refs/heads/main\n")
+	expect.OK(t, os.Chmod(filepath.Join(s.dir, "hooks/pre-push"), 0o700))
+	expect.OK(t, f.Client.PublishConfined(t.Context(), push, run))
+	expect.Equal(t, string(said), "origin "+string(s.start)+" refs/heads/main\n")
 }
 
 func TestASetupSeesNothingOfTheAgentsAndBothKeepTheirFiles(t *testing.T) {
@@ -157,29 +158,29 @@ func TestASetupSeesNothingOfTheAgentsAndBothKeepTheirFiles(t *testing.T) {
 		command := exec.CommandContext(ctx, "sh", "-ec", script)
 		command.Dir = s.dir
 		said, err := command.Output()
-		must(t, err)
+		expect.OK(t, err)
 		return strings.Join(strings.Fields(string(said)), " ")
 	}
 
 	unseen, err := f.Client.Afresh(ctx, s.dir, func() { shell("mkdir deps; sh setup.sh") })
-	must(t, err)
-	equal(t, unseen, []string{"new", "old", "setup.sh"})
-	equal(t, shell("cat deps/seen"), ".: README.md deps old setup.sh deps: pid seen")
-	equal(t, shell("git status --short; cat deps/pid .env; ls deps"), "?? loose new edited added.sh pid seen")
-	must(t, f.Client.AsSealed(ctx, s.dir, func() error { equal(t, shell("ls deps; cat deps/pid; sh setup.sh"), "pid seen new"); return nil }))
+	expect.OK(t, err)
+	expect.Equal(t, unseen, []string{"new", "old", "setup.sh"})
+	expect.Equal(t, shell("cat deps/seen"), ".: README.md deps old setup.sh deps: pid seen")
+	expect.Equal(t, shell("git status --short; cat deps/pid .env; ls deps"), "?? loose new edited added.sh pid seen")
+	expect.OK(t, f.Client.AsSealed(ctx, s.dir, func() error { expect.Equal(t, shell("ls deps; cat deps/pid; sh setup.sh"), "pid seen new"); return nil }))
 }
 
 func TestAnAgentsFilesComeBackAfterACrashInASwap(t *testing.T) {
 	f := setUp(t)
 	s := seal(t, f, nil)
 	f.Write(s.dir, files{"work": "agent\n"})
-	must(t, os.Rename(s.dir, s.dir+".agent"))
-	must(t, os.Mkdir(s.dir, 0o700))
-	must(t, os.Link(filepath.Join(s.dir+".agent", ".git"), filepath.Join(s.dir, ".git")))
+	expect.OK(t, os.Rename(s.dir, s.dir+".agent"))
+	expect.OK(t, os.Mkdir(s.dir, 0o700))
+	expect.OK(t, os.Link(filepath.Join(s.dir+".agent", ".git"), filepath.Join(s.dir, ".git")))
 
 	_, err := f.Client.Status(t.Context(), s.dir)
-	must(t, err)
-	equal(t, f.Git(s.dir, "ls-files", "--others"), "work")
+	expect.OK(t, err)
+	expect.Equal(t, f.Git(s.dir, "ls-files", "--others"), "work")
 }
 
 func TestConfinedWorkRunsNothingAsItLands(t *testing.T) {
@@ -195,8 +196,8 @@ func TestConfinedWorkRunsNothingAsItLands(t *testing.T) {
 	}
 	s.plant(".githooks/post-index-change", ".githooks/reference-transaction", ".githooks/post-checkout")
 	move := workflow.Move{Clone: f.Clone, Branch: "main", From: s.start, To: commit(), Confined: true}
-	must(t, f.Client.Move(ctx, move))
-	equal(t, f.Head(f.Clone), move.To)
+	expect.OK(t, f.Client.Move(ctx, move))
+	expect.Equal(t, f.Head(f.Clone), move.To)
 
 	s.plant("tools/own.sh", "z.txt")
 	move.From, move.To = move.To, commit()
@@ -213,16 +214,16 @@ func TestConfinedWorkRunsNothingAsItLands(t *testing.T) {
 	}
 	move.Onto = base
 	_, err := f.Client.CheckMove(ctx, move)
-	must(t, err)
+	expect.OK(t, err)
 }
 
 func TestWritingToAPackageLeavesTheUsersStoreAlone(t *testing.T) {
 	f, store, dir := setUp(t), t.TempDir(), t.TempDir()
 	f.Write(store, files{"tool": "#!/bin/sh\necho stored\n"})
-	must(t, os.Chmod(filepath.Join(store, "tool"), 0o700))
-	must(t, os.Link(filepath.Join(store, "tool"), filepath.Join(dir, "tool")))
-	must(t, f.Client.CopyLinked(t.Context(), dir))
+	expect.OK(t, os.Chmod(filepath.Join(store, "tool"), 0o700))
+	expect.OK(t, os.Link(filepath.Join(store, "tool"), filepath.Join(dir, "tool")))
+	expect.OK(t, f.Client.CopyLinked(t.Context(), dir))
 	said, err := exec.CommandContext(t.Context(), "sh", "-c", `echo 'echo changed' >> "$0/tool"; "$0/tool"; "$1/tool"`, dir, store).Output()
-	must(t, err)
-	equal(t, string(said), "stored\nchanged\nstored\n")
+	expect.OK(t, err)
+	expect.Equal(t, string(said), "stored\nchanged\nstored\n")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"pablo/adapters/machine/proc"
+	"pablo/internal/expect"
 )
 
 func TestWhatAFailingFilterOrHookSaysIsMasked(t *testing.T) {
@@ -27,7 +28,7 @@ func TestWhatAFailingFilterOrHookSaysIsMasked(t *testing.T) {
 	f.Git(f.Clone, "config", "filter.strip.clean", leak)
 	f.Git(f.Clone, "config", "filter.strip.required", "true")
 	hooks := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(hooks, "reference-transaction"), []byte("#!/bin/sh\n"+leak), 0o700))
+	expect.OK(t, os.WriteFile(filepath.Join(hooks, "reference-transaction"), []byte("#!/bin/sh\n"+leak), 0o700))
 	f.Git(f.Clone, "config", "core.hooksPath", hooks)
 
 	_, filtered := f.Client.Status(t.Context(), f.Clone)
@@ -37,7 +38,7 @@ func TestWhatAFailingFilterOrHookSaysIsMasked(t *testing.T) {
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	equal(t, len(logged), 2)
+	expect.Equal(t, len(logged), 2)
 	for _, said := range append(logged, filtered.Error(), hooked.Error()) {
 		if !strings.Contains(said, "cannot reach [masked]") {
 			t.Errorf("got %q", said)

@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"pablo/core/workflow"
+	"pablo/internal/expect"
 )
 
 // scratch makes a scratch worktree with what a setup has left in it, and takes its first snapshot.
 func (f fixture) scratch(litter files) (string, workflow.Tree) {
 	dir := f.Path("scratch")
-	must(f.t, f.Client.AddScratch(f.t.Context(), f.Clone, dir, f.First))
+	expect.OK(f.t, f.Client.AddScratch(f.t.Context(), f.Clone, dir, f.First))
 	f.Write(dir, litter)
 	return dir, f.snapshot(dir)
 }
@@ -19,7 +20,7 @@ func (f fixture) scratch(litter files) (string, workflow.Tree) {
 func (f fixture) snapshot(dir string) workflow.Tree {
 	f.t.Helper()
 	tree, err := f.Client.Snapshot(f.t.Context(), dir)
-	must(f.t, err)
+	expect.OK(f.t, err)
 	return tree
 }
 
@@ -35,12 +36,12 @@ func TestACommitHoldsTheDiskWhateverAnAgentDidToTheIndex(t *testing.T) {
 
 			after := f.snapshot(dir)
 			commit, err := f.Client.CommitChange(t.Context(), dir, f.First, before, after, "Work")
-			must(t, err)
+			expect.OK(t, err)
 			changed, err := f.Client.Changed(t.Context(), dir, workflow.Tree(f.First), workflow.Tree(commit))
-			must(t, err)
-			equal(t, changed, []string{"README.md", awkward})
-			equal(t, len(f.status(dir).Changes), len(litter))
-			equal(t, f.snapshot(dir), after)
+			expect.OK(t, err)
+			expect.Equal(t, changed, []string{"README.md", awkward})
+			expect.Equal(t, len(f.status(dir).Changes), len(litter))
+			expect.Equal(t, f.snapshot(dir), after)
 		})
 	}
 }
@@ -50,14 +51,14 @@ func TestARestoreGoesByTheOldIgnoreRules(t *testing.T) {
 	dir, before := f.scratch(files{".env": "private\n"})
 	f.Write(dir, files{".gitignore": "hidden\n", "hidden": "sneaky\n", "deep/.gitignore": "also\n", "deep/also": "sneaky\n", "README.md": "edited\n"})
 
-	must(t, f.Client.Restore(t.Context(), dir, before))
-	equal(t, f.snapshot(dir), before)
-	equal(t, []bool{exists(dir, ".env"), exists(dir, "hidden"), exists(dir, "deep")}, []bool{true, false, false})
+	expect.OK(t, f.Client.Restore(t.Context(), dir, before))
+	expect.Equal(t, f.snapshot(dir), before)
+	expect.Equal(t, []bool{exists(dir, ".env"), exists(dir, "hidden"), exists(dir, "deep")}, []bool{true, false, false})
 
 	// As after a gate that leaves a file.
 	f.Write(dir, files{"coverage.txt": "all\n"})
-	must(t, f.Client.Restore(t.Context(), dir, before))
-	equal(t, exists(dir, "coverage.txt"), false)
+	expect.OK(t, f.Client.Restore(t.Context(), dir, before))
+	expect.Equal(t, exists(dir, "coverage.txt"), false)
 }
 
 func TestARepositoryInAScratchWorktreeIsToldApart(t *testing.T) {
@@ -66,13 +67,13 @@ func TestARepositoryInAScratchWorktreeIsToldApart(t *testing.T) {
 	f.Git(dir, "init", "lib")
 	_, err := f.Client.Snapshot(t.Context(), dir)
 	_, blocked := errors.AsType[*workflow.Obstacle](err)
-	equal(t, blocked, true)
-	refused(t, err, "lib/ is a repository")
+	expect.Equal(t, blocked, true)
+	expect.Fails(t, err, "lib/ is a repository")
 
 	f.Commit(filepath.Join(dir, "lib"), "Begin", nil)
 	changes, err := f.Client.TreeChanges(t.Context(), dir, before, f.snapshot(dir))
-	must(t, err)
-	equal(t, changes[0].Repository, true)
+	expect.OK(t, err)
+	expect.Equal(t, changes[0].Repository, true)
 }
 
 func TestOnlyASetupMayEditASubmodule(t *testing.T) {
@@ -83,9 +84,9 @@ func TestOnlyASetupMayEditASubmodule(t *testing.T) {
 	f.snapshot(worktree)
 	f.Write(lib, files{"README.md": "edited\n"})
 	_, err := f.Client.Snapshot(t.Context(), worktree)
-	refused(t, err, "edited in the submodule lib")
+	expect.Fails(t, err, "edited in the submodule lib")
 
 	patched := f.worktree("patched")
 	f.Write(patched, files{"lib/README.md": "patched\n"})
-	equal(t, f.snapshot(patched), f.snapshot(patched))
+	expect.Equal(t, f.snapshot(patched), f.snapshot(patched))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pablo/core/git"
+	"pablo/internal/expect"
 )
 
 func TestStatusSeesEveryChange(t *testing.T) {
@@ -18,9 +19,9 @@ func TestStatusSeesEveryChange(t *testing.T) {
 	f.Git(worktree, "add", "staged")
 	f.Git(worktree, "mv", "old name", "new name")
 	f.Git(worktree, "rm", "--cached", "untracked")
-	must(t, os.Remove(filepath.Join(worktree, "gone")))
+	expect.OK(t, os.Remove(filepath.Join(worktree, "gone")))
 
-	equal(t, f.status(worktree), git.Status{Branch: "work", Head: head, Changes: []git.Change{
+	expect.Equal(t, f.status(worktree), git.Status{Branch: "work", Head: head, Changes: []git.Change{
 		{Path: "README.md", Kind: git.Modified},
 		{Path: "gone", Kind: git.Deleted},
 		{Path: "new name", From: "old name", Kind: git.Renamed, Staged: true},
@@ -33,10 +34,10 @@ func TestStatusSeesEveryChange(t *testing.T) {
 func TestStatusLeavesTheIndexAlone(t *testing.T) {
 	f := setUp(t)
 	index, then := filepath.Join(f.Clone, ".git", "index"), time.Now().Add(-time.Hour)
-	must(t, os.Chtimes(filepath.Join(f.Clone, "README.md"), then, then))
+	expect.OK(t, os.Chtimes(filepath.Join(f.Clone, "README.md"), then, then))
 	before := f.Read(index)
-	equal(t, f.status(f.Clone).Changes, nil)
-	equal(t, f.Read(index), before)
+	expect.Equal(t, f.status(f.Clone).Changes, nil)
+	expect.Equal(t, f.Read(index), before)
 }
 
 func TestStatusNeverAnswersForTheRepositoryAround(t *testing.T) {
@@ -55,9 +56,9 @@ func TestOperationsInProgress(t *testing.T) {
 			f.Commit(worktree, "Mine", files{"README.md": "mine\n"})
 			f.conflict(worktree, command...)
 			status := f.status(worktree)
-			equal(t, status.Operation, command[0])
-			equal(t, status.Changes, []git.Change{{Path: "README.md", Kind: git.Conflicted}})
-			refused(t, f.Client.CommitAll(t.Context(), worktree, "Markers"), "unresolved in README.md")
+			expect.Equal(t, status.Operation, command[0])
+			expect.Equal(t, status.Changes, []git.Change{{Path: "README.md", Kind: git.Conflicted}})
+			expect.Fails(t, f.Client.CommitAll(t.Context(), worktree, "Markers"), "unresolved in README.md")
 		})
 	}
 }
@@ -66,7 +67,7 @@ func TestCleanWorktreeInABisectIsKept(t *testing.T) {
 	f := setUp(t)
 	worktree := f.worktree("work")
 	f.Git(worktree, "bisect", "start")
-	refused(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "bisect in progress")
+	expect.Fails(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "bisect in progress")
 }
 
 func TestEditsThatGitIsToldToOverlook(t *testing.T) {
@@ -76,14 +77,14 @@ func TestEditsThatGitIsToldToOverlook(t *testing.T) {
 			f := setUp(t)
 			worktree := f.worktree("work")
 			f.Git(worktree, "update-index", mark, "README.md", ".gitignore")
-			must(t, os.Remove(filepath.Join(worktree, ".gitignore")))
-			equal(t, f.status(worktree), git.Status{Branch: "work", Head: f.First})
+			expect.OK(t, os.Remove(filepath.Join(worktree, ".gitignore")))
+			expect.Equal(t, f.status(worktree), git.Status{Branch: "work", Head: f.First})
 
 			f.Write(worktree, files{"README.md": "mine"})
-			equal(t, len(f.status(worktree).Hidden), 1)
-			refused(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "README.md")
-			must(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
-			equal(t, f.Git(f.Clone, "show", "refs/saved:README.md"), "mine")
+			expect.Equal(t, len(f.status(worktree).Hidden), 1)
+			expect.Fails(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "README.md")
+			expect.OK(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"))
+			expect.Equal(t, f.Git(f.Clone, "show", "refs/saved:README.md"), "mine")
 		})
 	}
 }
@@ -94,9 +95,9 @@ func TestWorkInASubmodule(t *testing.T) {
 	pinned := string(f.Head(lib))
 	kept := func(why string) {
 		t.Helper()
-		equal(t, f.status(worktree).Changes, nil)
-		refused(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "submodule lib", why)
-		refused(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"), "cannot hold", why)
+		expect.Equal(t, f.status(worktree).Changes, nil)
+		expect.Fails(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false), "submodule lib", why)
+		expect.Fails(t, f.Client.Rescue(t.Context(), f.Clone, worktree, "refs/saved"), "cannot hold", why)
 	}
 	f.Write(lib, files{"notes.txt": "mine"})
 	kept("notes.txt")
@@ -112,8 +113,8 @@ func TestWorkInASubmodule(t *testing.T) {
 	f.Git(worktree, "submodule", "update", "--init")
 	f.Git(lib, "push", "origin", "mine")
 
-	must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
-	equal(t, exists(worktree), false)
+	expect.OK(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
+	expect.Equal(t, exists(worktree), false)
 }
 
 func TestSubmodulePinnedOffEveryBranchIsNotWork(t *testing.T) {
@@ -129,10 +130,10 @@ func TestSubmodulePinnedOffEveryBranchIsNotWork(t *testing.T) {
 	f.Git(f.Clone, "commit", "-m", "Add lib")
 
 	worktree := f.worktree("work")
-	equal(t, f.Head(filepath.Join(worktree, "third", "lib")), release)
-	equal(t, f.status(worktree).Hidden, nil)
+	expect.Equal(t, f.Head(filepath.Join(worktree, "third", "lib")), release)
+	expect.Equal(t, f.status(worktree).Hidden, nil)
 	f.Write(worktree, files{"undeclared/notes.txt": "mine"})
-	contains(t, strings.Join(f.status(worktree).Hidden, "\n"), "undeclared")
+	expect.Contains(t, strings.Join(f.status(worktree).Hidden, "\n"), "undeclared")
 }
 
 func TestASnapshotHasEditsThatAreHiddenFromGit(t *testing.T) {
@@ -142,8 +143,8 @@ func TestASnapshotHasEditsThatAreHiddenFromGit(t *testing.T) {
 			f.Git(f.Clone, "update-index", mark, "README.md")
 			f.Write(f.Clone, files{"README.md": "hidden", "new": "plain"})
 			tree, err := f.Client.Snapshot(t.Context(), f.Clone)
-			must(t, err)
-			equal(t, f.Git(f.Clone, "show", string(tree)+":README.md", string(tree)+":new"), "hiddenplain")
+			expect.OK(t, err)
+			expect.Equal(t, f.Git(f.Clone, "show", string(tree)+":README.md", string(tree)+":new"), "hiddenplain")
 		})
 	}
 }

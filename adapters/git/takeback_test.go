@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pablo/core/git"
+	"pablo/internal/expect"
 )
 
 // begun is a worktree that was made whole, for a test to wind back to where a crash would leave it.
@@ -19,7 +20,7 @@ func begin(t *testing.T) begun {
 	tip := f.Commit(f.Clone, "More files", files{"long.txt": "one\ntwo\n", ".gitignore": ".env\n"})
 	f.Write(f.Clone, files{".env": "KEY=1\n", "local.ini": "mine\n"})
 	b := begun{f, git.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}}
-	must(t, f.Client.AddWorktree(t.Context(), b.NewWorktree))
+	expect.OK(t, f.Client.AddWorktree(t.Context(), b.NewWorktree))
 	return b
 }
 
@@ -32,14 +33,14 @@ func (b begun) record() string {
 func (b begun) cutOffInCheckout() {
 	b.Write(b.record(), files{"locked": "initializing\n"})
 	b.Write(b.folder(), files{"long.txt": "one\nt"})
-	must(b.t, os.Remove(filepath.Join(b.record(), "index")))
-	must(b.t, os.Remove(filepath.Join(b.folder(), "README.md")))
+	expect.OK(b.t, os.Remove(filepath.Join(b.record(), "index")))
+	expect.OK(b.t, os.Remove(filepath.Join(b.folder(), "README.md")))
 }
 
 func TestAWorktreeThatWasCutOffIsTakenBack(t *testing.T) {
 	t.Parallel()
 	for name, windBack := range map[string]func(begun){
-		"only the branch": func(b begun) { must(b.t, os.RemoveAll(b.record())); must(b.t, os.RemoveAll(b.folder())) },
+		"only the branch": func(b begun) { expect.OK(b.t, os.RemoveAll(b.record())); expect.OK(b.t, os.RemoveAll(b.folder())) },
 		"a torn record":   func(b begun) { b.cutOffInCheckout(); b.Write(b.record(), files{"commondir": ""}) },
 		"in the checkout": begun.cutOffInCheckout,
 		"in the copying":  func(b begun) { b.Write(b.folder(), files{".env": "KEY=1\n", "local.ini": "mi"}) },
@@ -49,12 +50,12 @@ func TestAWorktreeThatWasCutOffIsTakenBack(t *testing.T) {
 			windBack(b)
 			for range 2 {
 				kept, err := b.Client.TakeBackWorktree(t.Context(), b.NewWorktree)
-				must(t, err)
-				equal(t, kept, false)
+				expect.OK(t, err)
+				expect.Equal(t, kept, false)
 			}
-			equal(t, exists(b.folder()), false)
-			equal(t, len(b.worktrees()), 1)
-			must(t, b.Client.AddWorktree(t.Context(), b.NewWorktree))
+			expect.Equal(t, exists(b.folder()), false)
+			expect.Equal(t, len(b.worktrees()), 1)
+			expect.OK(t, b.Client.AddWorktree(t.Context(), b.NewWorktree))
 		})
 	}
 }
@@ -73,7 +74,7 @@ func TestWorkDoneSinceIsNeverTakenBack(t *testing.T) {
 		"the same, in a folder that was deleted": func(b begun) {
 			b.Commit(b.folder(), "Mine", files{"long.txt": "mine\n"})
 			b.Git(b.folder(), "reset", "--hard", "HEAD~")
-			must(b.t, os.RemoveAll(b.folder()))
+			expect.OK(b.t, os.RemoveAll(b.folder()))
 		},
 		"an edited copy": func(b begun) { b.Write(b.folder(), files{".env": "KEY=2\n"}) },
 	} {
@@ -81,9 +82,9 @@ func TestWorkDoneSinceIsNeverTakenBack(t *testing.T) {
 			b := begin(t)
 			work(b)
 			kept, err := b.Client.TakeBackWorktree(t.Context(), b.NewWorktree)
-			must(t, err)
-			equal(t, kept, true)
-			equal(t, len(b.worktrees()), 2)
+			expect.OK(t, err)
+			expect.Equal(t, kept, true)
+			expect.Equal(t, len(b.worktrees()), 2)
 		})
 	}
 	t.Run("in a half-made one", func(t *testing.T) {
@@ -91,23 +92,23 @@ func TestWorkDoneSinceIsNeverTakenBack(t *testing.T) {
 		b.cutOffInCheckout()
 		b.Write(b.folder(), files{"notes.txt": "mine\n"})
 		_, err := b.Client.TakeBackWorktree(t.Context(), b.NewWorktree)
-		refused(t, err, "notes.txt", "delete the folder")
-		equal(t, exists(b.folder(), "notes.txt"), true)
+		expect.Fails(t, err, "notes.txt", "delete the folder")
+		expect.Equal(t, exists(b.folder(), "notes.txt"), true)
 	})
 }
 
 func TestARemovalThatWasCutOffIsFinished(t *testing.T) {
 	b := begin(t)
 	doomed := filepath.Join(filepath.Dir(b.folder()), ".work.pablo-removing")
-	must(t, os.Rename(b.folder(), doomed))
-	must(t, b.Client.RemoveWorktree(t.Context(), b.Clone, b.folder(), false))
-	equal(t, exists(doomed), false)
-	equal(t, len(b.worktrees()), 1)
+	expect.OK(t, os.Rename(b.folder(), doomed))
+	expect.OK(t, b.Client.RemoveWorktree(t.Context(), b.Clone, b.folder(), false))
+	expect.Equal(t, exists(doomed), false)
+	expect.Equal(t, len(b.worktrees()), 1)
 }
 
 func TestARepositoryInAWorktreesPlaceIsKept(t *testing.T) {
 	b := begin(t)
-	must(t, os.RemoveAll(b.folder()))
+	expect.OK(t, os.RemoveAll(b.folder()))
 	b.Git(b.Clone, "clone", ".", b.folder())
-	refused(t, b.Client.RemoveWorktree(t.Context(), b.Clone, b.folder(), true), "another repository")
+	expect.Fails(t, b.Client.RemoveWorktree(t.Context(), b.Clone, b.folder(), true), "another repository")
 }

@@ -8,6 +8,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestDefaultBranchComesFromTheRemote(t *testing.T) {
@@ -19,8 +20,8 @@ func TestDefaultBranchComesFromTheRemote(t *testing.T) {
 	for head, want := range map[string]task.Branch{"develop": "develop", "unborn": "main"} {
 		f.Git(f.Bare, "symbolic-ref", "HEAD", "refs/heads/"+head)
 		got, err := f.Client.RemoteBranches(t.Context(), f.Clone, f.Origin)
-		must(t, err)
-		equal(t, got, git.RemoteBranches{Default: want, Tips: tips})
+		expect.OK(t, err)
+		expect.Equal(t, got, git.RemoteBranches{Default: want, Tips: tips})
 	}
 }
 
@@ -34,15 +35,15 @@ func TestFetchChangesOneRef(t *testing.T) {
 	is(t, err, fault.ErrNotFound)
 
 	tip, err := f.Client.Fetch(t.Context(), f.Clone, f.Origin, "topic")
-	must(t, err)
-	equal(t, tip, theirs)
-	equal(t, f.refs(f.Clone), []string{"refs/heads/main", "refs/remotes/origin/main", "refs/remotes/origin/topic", "refs/tags/mine"})
-	equal(t, exists(f.Clone, ".git", "FETCH_HEAD"), false)
+	expect.OK(t, err)
+	expect.Equal(t, tip, theirs)
+	expect.Equal(t, f.refs(f.Clone), []string{"refs/heads/main", "refs/remotes/origin/main", "refs/remotes/origin/topic", "refs/tags/mine"})
+	expect.Equal(t, exists(f.Clone, ".git", "FETCH_HEAD"), false)
 
 	_, err = f.Client.Fetch(t.Context(), f.Clone, f.Origin, "absent")
 	is(t, err, fault.ErrNotFound)
 	_, err = f.Client.Fetch(t.Context(), f.Clone, f.Origin, "*")
-	refused(t, err, "not a valid branch name")
+	expect.Fails(t, err, "not a valid branch name")
 }
 
 func TestFetchGetsPastTheRefOfADeletedBranch(t *testing.T) {
@@ -50,8 +51,8 @@ func TestFetchGetsPastTheRefOfADeletedBranch(t *testing.T) {
 	f.Git(f.Clone, "update-ref", "refs/remotes/origin/feat", "HEAD")
 	theirs := f.ColleaguePushes("feat/x", files{"a": "a"})
 	tip, err := f.Client.Fetch(t.Context(), f.Clone, f.Origin, "feat/x")
-	must(t, err)
-	equal(t, tip, theirs)
+	expect.OK(t, err)
+	expect.Equal(t, tip, theirs)
 }
 
 func TestFetchesOfOneRefAtOnce(t *testing.T) {
@@ -77,8 +78,8 @@ func TestPullHeadOutlivesItsBranch(t *testing.T) {
 	f.Git(f.Bare, "branch", "-D", "topic")
 	pull := task.PullRequest{PullSummary: task.PullSummary{Ref: task.PullRef{Number: 4}}}
 	got, err := f.Client.FetchPull(t.Context(), f.Clone, f.Origin, pull)
-	must(t, err)
-	equal(t, got, head)
+	expect.OK(t, err)
+	expect.Equal(t, got, head)
 	pull.HeadRef = "refs/merge-requests/4/head"
 	_, err = f.Client.FetchPull(t.Context(), f.Clone, f.Origin, pull)
 	is(t, err, fault.ErrNotFound)
@@ -93,36 +94,36 @@ func TestPushSendsOneBranch(t *testing.T) {
 	f.Git(f.Clone, "config", "remote.origin.mirror", "true")
 	f.Git(f.Clone, "config", "remote.origin.push", "+refs/heads/*:refs/heads/wip/*")
 
-	must(t, f.push(worktree, "topic", ""))
-	must(t, f.push(worktree, "topic", ""))
-	equal(t, f.refs(f.Bare), []string{"refs/heads/main", "refs/heads/topic"})
-	equal(t, []task.SHA{f.Tip("main"), f.Tip("topic")}, []task.SHA{f.First, commit})
-	equal(t, f.Git(f.Clone, "for-each-ref", "--format=%(upstream)", "refs/heads/topic"), "refs/remotes/origin/topic")
+	expect.OK(t, f.push(worktree, "topic", ""))
+	expect.OK(t, f.push(worktree, "topic", ""))
+	expect.Equal(t, f.refs(f.Bare), []string{"refs/heads/main", "refs/heads/topic"})
+	expect.Equal(t, []task.SHA{f.Tip("main"), f.Tip("topic")}, []task.SHA{f.First, commit})
+	expect.Equal(t, f.Git(f.Clone, "for-each-ref", "--format=%(upstream)", "refs/heads/topic"), "refs/remotes/origin/topic")
 
-	refused(t, f.Client.Push(t.Context(), git.Push{Dir: worktree, Remote: f.Origin, Branch: "topic"}), "not a commit id")
-	equal(t, f.Tip("topic"), commit)
+	expect.Fails(t, f.Client.Push(t.Context(), git.Push{Dir: worktree, Remote: f.Origin, Branch: "topic"}), "not a commit id")
+	expect.Equal(t, f.Tip("topic"), commit)
 }
 
 func TestLeaseNeverOverwritesAColleague(t *testing.T) {
 	f := setUp(t)
 	worktree := f.worktree("topic")
 	first := f.Commit(worktree, "Work", files{"a": "a"})
-	must(t, f.push(worktree, "topic", ""))
+	expect.OK(t, f.push(worktree, "topic", ""))
 	f.Git(worktree, "commit", "--amend", "-m", "Better")
-	refused(t, f.push(worktree, "topic", ""), "rejected", "git pull --rebase")
-	must(t, f.push(worktree, "topic", first))
+	expect.Fails(t, f.push(worktree, "topic", ""), "rejected", "git pull --rebase")
+	expect.OK(t, f.push(worktree, "topic", first))
 
 	mine := f.Head(worktree)
 	theirs := f.ColleaguePushes("topic", files{"b": "b"})
 	f.Git(worktree, "fetch")
 	f.Git(worktree, "commit", "--amend", "-m", "Best")
-	refused(t, f.push(worktree, "topic", mine), "no longer at "+mine.Short())
-	equal(t, f.Tip("topic"), theirs)
+	expect.Fails(t, f.push(worktree, "topic", mine), "no longer at "+mine.Short())
+	expect.Equal(t, f.Tip("topic"), theirs)
 
 	for commit, want := range map[task.SHA]bool{f.First: true, first: true, mine: true, theirs: false, "0123456789abcdef0123456789abcdef01234567": false} {
 		held, err := f.Client.EverHeld(t.Context(), f.Clone, "topic", commit)
-		must(t, err)
-		equal(t, held, want)
+		expect.OK(t, err)
+		expect.Equal(t, held, want)
 	}
 }
 
@@ -130,12 +131,12 @@ func TestRefusedPushSaysWhoRefused(t *testing.T) {
 	f := setUp(t)
 	worktree := f.worktree("topic")
 	f.Hook("pre-push", "echo 3 tests failed; echo Connection refused >&2; exit 1")
-	refused(t, f.push(worktree, "topic", ""), "pre-push hook failed", "3 tests failed", "Connection refused")
+	expect.Fails(t, f.push(worktree, "topic", ""), "pre-push hook failed", "3 tests failed", "Connection refused")
 
 	f.Hook("pre-push", "true")
 	f.Script(filepath.Join(f.Bare, "hooks", "pre-receive"), "echo sign your commits; exit 1")
-	refused(t, f.push(worktree, "topic", ""), "the server refused", "sign your commits")
-	equal(t, f.Tip("topic"), "")
+	expect.Fails(t, f.push(worktree, "topic", ""), "the server refused", "sign your commits")
+	expect.Equal(t, f.Tip("topic"), "")
 }
 
 func TestUnusualClones(t *testing.T) {
@@ -149,21 +150,21 @@ func TestUnusualClones(t *testing.T) {
 			theirs := f.ColleaguePushes("topic", files{"b": "b"})
 
 			tip, err := f.Client.Fetch(ctx, clone, f.Origin, "topic")
-			must(t, err)
-			equal(t, tip, theirs)
-			must(t, f.Client.AddWorktree(ctx, git.NewWorktree{Clone: clone, Path: worktree, Branch: "topic", From: tip}))
+			expect.OK(t, err)
+			expect.Equal(t, tip, theirs)
+			expect.OK(t, f.Client.AddWorktree(ctx, git.NewWorktree{Clone: clone, Path: worktree, Branch: "topic", From: tip}))
 			f.Git(worktree, "commit", "--amend", "-m", "Mine now")
 			held, err := f.Client.EverHeld(ctx, clone, "topic", theirs)
-			must(t, err)
-			equal(t, held, true)
-			must(t, f.push(worktree, "topic", theirs))
+			expect.OK(t, err)
+			expect.Equal(t, held, true)
+			expect.OK(t, f.push(worktree, "topic", theirs))
 			tip, err = f.Client.Tracking(ctx, clone, f.Origin, "topic")
-			must(t, err)
-			equal(t, tip, f.Head(worktree))
+			expect.OK(t, err)
+			expect.Equal(t, tip, f.Head(worktree))
 
-			must(t, f.Client.RemoveWorktree(ctx, clone, worktree, false))
-			must(t, f.Client.DeleteBranch(ctx, clone, "topic", tip))
-			equal(t, f.Tip("topic"), tip)
+			expect.OK(t, f.Client.RemoveWorktree(ctx, clone, worktree, false))
+			expect.OK(t, f.Client.DeleteBranch(ctx, clone, "topic", tip))
+			expect.Equal(t, f.Tip("topic"), tip)
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestUnmatchedCommits(t *testing.T) {
@@ -29,13 +30,13 @@ func TestUnmatchedCommits(t *testing.T) {
 	head := f.Commit(worktree, "Image", files{"image": "\x00another"})
 
 	unmatched, err := f.Client.Unmatched(t.Context(), worktree, edited, head, later, "")
-	must(t, err)
+	expect.OK(t, err)
 	zoe, dev := git.Person{Name: "Zoé", Email: "zoe@example.com"}, git.Person{Name: "dev", Email: f.Git(worktree, "log", "-1", "--format=%ce")}
 	for i, commit := range unmatched {
-		equal(t, commit.Versions[0].Committer, dev)
+		expect.Equal(t, commit.Versions[0].Committer, dev)
 		unmatched[i].Versions = nil
 	}
-	equal(t, unmatched, []git.Replaced{
+	expect.Equal(t, unmatched, []git.Replaced{
 		{SHA: edited, Subject: "Merge and mend", Author: zoe},
 		{SHA: image, Subject: "Image", Author: zoe},
 		{SHA: mine, Subject: "Mine", Author: dev},
@@ -50,7 +51,7 @@ func TestAChangeOfIndentationIsAnotherPatch(t *testing.T) {
 	f.Git(worktree, "commit", "--all", "--amend", "--no-edit")
 
 	unmatched, err := f.Client.Unmatched(t.Context(), worktree, f.Head(worktree), mine)
-	must(t, err)
-	equal(t, len(unmatched), 1)
-	equal(t, len(unmatched[0].Versions), 2)
+	expect.OK(t, err)
+	expect.Equal(t, len(unmatched), 1)
+	expect.Equal(t, len(unmatched[0].Versions), 2)
 }

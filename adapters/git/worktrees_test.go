@@ -12,12 +12,13 @@ import (
 	gitcli "pablo/adapters/git"
 	"pablo/core/git"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func (f fixture) worktrees() []git.Worktree {
 	f.t.Helper()
 	worktrees, err := f.Client.Worktrees(f.t.Context(), f.Clone)
-	must(f.t, err)
+	expect.OK(f.t, err)
 	return worktrees
 }
 
@@ -40,15 +41,15 @@ func TestAnyExistingNameMakesTheRoundTrip(t *testing.T) {
 			f.Git(f.Clone, "tag", "v1")
 			tip := f.Commit(f.Clone, "Second", files{"a": "a"})
 			worktree := f.Path("tree")
-			must(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: worktree, Branch: branch, From: tip}))
-			equal(t, f.status(worktree), git.Status{Branch: branch, Head: tip})
-			equal(t, f.Git(f.Clone, "for-each-ref", "--format=%(upstream)", "refs/heads/"+string(branch)), "")
-			must(t, f.push(worktree, branch, ""))
-			equal(t, f.Tip(branch), tip)
+			expect.OK(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: worktree, Branch: branch, From: tip}))
+			expect.Equal(t, f.status(worktree), git.Status{Branch: branch, Head: tip})
+			expect.Equal(t, f.Git(f.Clone, "for-each-ref", "--format=%(upstream)", "refs/heads/"+string(branch)), "")
+			expect.OK(t, f.push(worktree, branch, ""))
+			expect.Equal(t, f.Tip(branch), tip)
 
-			must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
-			must(t, f.Client.DeleteBranch(t.Context(), f.Clone, branch, tip))
-			equal(t, strings.Contains(f.Read(filepath.Join(f.Clone, ".git", "config")), `"`+string(branch)), false)
+			expect.OK(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, false))
+			expect.OK(t, f.Client.DeleteBranch(t.Context(), f.Clone, branch, tip))
+			expect.Equal(t, strings.Contains(f.Read(filepath.Join(f.Clone, ".git", "config")), `"`+string(branch)), false)
 		})
 	}
 }
@@ -69,11 +70,11 @@ func TestAddWorktreeNamesWhatIsInItsWay(t *testing.T) {
 		"a..b":                      {Path: f.Path("new", "er"), Branch: "a..b", From: f.First},
 	} {
 		worktree.Clone = f.Clone
-		refused(t, f.Client.AddWorktree(t.Context(), worktree), problem)
+		expect.Fails(t, f.Client.AddWorktree(t.Context(), worktree), problem)
 	}
-	equal(t, f.refs(f.Clone), before)
-	equal(t, exists(f.Path("new")), false)
-	equal(t, f.Read(f.Path("full", "mine")), "mine")
+	expect.Equal(t, f.refs(f.Clone), before)
+	expect.Equal(t, exists(f.Path("new")), false)
+	expect.Equal(t, f.Read(f.Path("full", "mine")), "mine")
 }
 
 func TestFailedCheckoutLeavesNothing(t *testing.T) {
@@ -95,14 +96,14 @@ func TestFailedCheckoutLeavesNothing(t *testing.T) {
 			f.Configure("[include]\npath = .config/trouble")
 			worktree := git.NewWorktree{Clone: f.Clone, Path: f.Path("trees", "work"), Branch: "work", From: tip}
 
-			refused(t, f.client(gitcli.Options{HookTimeout: c.timeout}).AddWorktree(t.Context(), worktree), c.words...)
-			equal(t, exists(f.Path("trees")), false)
-			equal(t, f.refs(f.Clone), before)
-			equal(t, len(f.worktrees()), 1)
+			expect.Fails(t, f.client(gitcli.Options{HookTimeout: c.timeout}).AddWorktree(t.Context(), worktree), c.words...)
+			expect.Equal(t, exists(f.Path("trees")), false)
+			expect.Equal(t, f.refs(f.Clone), before)
+			expect.Equal(t, len(f.worktrees()), 1)
 
-			must(t, os.Remove(hook))
-			must(t, os.Remove(f.Path("home", ".config", "trouble")))
-			must(t, f.Client.AddWorktree(t.Context(), worktree))
+			expect.OK(t, os.Remove(hook))
+			expect.OK(t, os.Remove(f.Path("home", ".config", "trouble")))
+			expect.OK(t, f.Client.AddWorktree(t.Context(), worktree))
 		})
 	}
 }
@@ -120,24 +121,24 @@ func TestLosingARaceForAFolderSparesTheWinner(t *testing.T) {
 		})
 	}
 	racers.Wait()
-	equal(t, made.Load(), 1)
-	equal(t, f.status(f.Path("tree")), git.Status{Branch: "work", Head: f.First})
+	expect.Equal(t, made.Load(), 1)
+	expect.Equal(t, f.status(f.Path("tree")), git.Status{Branch: "work", Head: f.First})
 }
 
 func TestDeletedFolderDropsOnlyItsOwnRegistration(t *testing.T) {
 	f := setUp(t)
 	one, two := f.worktree("one"), f.worktree("two")
-	must(t, os.RemoveAll(f.Path("trees")))
-	must(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: one, Branch: "one"}))
-	equal(t, f.worktrees(), []git.Worktree{
+	expect.OK(t, os.RemoveAll(f.Path("trees")))
+	expect.OK(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: one, Branch: "one"}))
+	expect.Equal(t, f.worktrees(), []git.Worktree{
 		{Path: f.Clone, Branch: "main", Head: f.First},
 		{Path: one, Branch: "one", Head: f.First},
 		{Path: two, Branch: "two", Head: f.First, Missing: true},
 	})
 	for range 2 {
-		must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, two, false))
+		expect.OK(t, f.Client.RemoveWorktree(t.Context(), f.Clone, two, false))
 	}
-	equal(t, len(f.worktrees()), 2)
+	expect.Equal(t, len(f.worktrees()), 2)
 }
 
 func TestRemoveWorktreeKeepsWork(t *testing.T) {
@@ -147,24 +148,24 @@ func TestRemoveWorktreeKeepsWork(t *testing.T) {
 		return f.Client.RemoveWorktree(t.Context(), f.Clone, path, discard)
 	}
 	f.Write(worktree, files{"notes.txt": "mine"})
-	refused(t, remove(worktree, false), "notes.txt")
-	refused(t, remove(f.Clone, true), "main checkout")
-	refused(t, remove(f.Path("home"), true), "not a worktree")
+	expect.Fails(t, remove(worktree, false), "notes.txt")
+	expect.Fails(t, remove(f.Clone, true), "main checkout")
+	expect.Fails(t, remove(f.Path("home"), true), "not a worktree")
 
 	inner := filepath.Join(worktree, "build", "inner")
-	must(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: inner, From: f.First}))
-	refused(t, remove(worktree, true), "is inside it")
-	must(t, remove(inner, false))
+	expect.OK(t, f.Client.AddWorktree(t.Context(), git.NewWorktree{Clone: f.Clone, Path: inner, From: f.First}))
+	expect.Fails(t, remove(worktree, true), "is inside it")
+	expect.OK(t, remove(inner, false))
 
 	f.Git(f.Clone, "worktree", "lock", worktree)
-	refused(t, remove(worktree, true), "git worktree unlock")
+	expect.Fails(t, remove(worktree, true), "git worktree unlock")
 	f.Git(f.Clone, "worktree", "unlock", worktree)
-	equal(t, exists(worktree, "notes.txt"), true)
+	expect.Equal(t, exists(worktree, "notes.txt"), true)
 
 	f.Write(worktree, files{"build/cache/file": ""})
-	must(t, os.Chmod(filepath.Join(worktree, "build", "cache"), 0o500))
-	must(t, remove(worktree, true))
-	equal(t, exists(worktree), false)
+	expect.OK(t, os.Chmod(filepath.Join(worktree, "build", "cache"), 0o500))
+	expect.OK(t, remove(worktree, true))
+	expect.Equal(t, exists(worktree), false)
 }
 
 func TestDeleteBranch(t *testing.T) {
@@ -172,15 +173,15 @@ func TestDeleteBranch(t *testing.T) {
 	worktree := f.worktree("work")
 	tip := f.Commit(worktree, "Unmerged, as after a squash", files{"README.md": "mine\n"})
 	remove := func(at task.SHA) error { return f.Client.DeleteBranch(t.Context(), f.Clone, "work", at) }
-	refused(t, remove(tip), "checked out")
+	expect.Fails(t, remove(tip), "checked out")
 	f.conflict(worktree, "rebase")
-	equal(t, f.worktrees()[1].Branch, "work")
-	refused(t, remove(tip), "checked out")
+	expect.Equal(t, f.worktrees()[1].Branch, "work")
+	expect.Fails(t, remove(tip), "checked out")
 
-	must(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, true))
-	refused(t, remove(f.First), "has moved")
-	refused(t, remove(""), "not a commit id")
-	must(t, remove(tip))
-	must(t, remove(tip))
-	equal(t, f.refs(f.Clone), []string{"refs/heads/main", "refs/remotes/origin/main"})
+	expect.OK(t, f.Client.RemoveWorktree(t.Context(), f.Clone, worktree, true))
+	expect.Fails(t, remove(f.First), "has moved")
+	expect.Fails(t, remove(""), "not a commit id")
+	expect.OK(t, remove(tip))
+	expect.OK(t, remove(tip))
+	expect.Equal(t, f.refs(f.Clone), []string{"refs/heads/main", "refs/remotes/origin/main"})
 }

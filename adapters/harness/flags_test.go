@@ -8,6 +8,7 @@ import (
 	"pablo/adapters/harness"
 	"pablo/adapters/harness/harnesstest"
 	"pablo/core/agent"
+	"pablo/internal/expect"
 )
 
 func TestFlagsAreHeldAgainstTheHelp(t *testing.T) {
@@ -29,6 +30,6 @@ func TestFlagsAreHeldAgainstTheHelp(t *testing.T) {
 		bin := t.TempDir()
 		harnesstest.Write(t, bin, map[string]string{"stand-in": "#!/bin/sh\n" + script})
 		harnesstest.OnPath("kettle")(t, filepath.Join(bin, "stand-in"))
-		harnesstest.Contains(t, fmt.Sprint(harness.CLI{Program: "kettle"}.Takes(t.Context(), "run", arguments)), want)
+		expect.Contains(t, fmt.Sprint(harness.CLI{Program: "kettle"}.Takes(t.Context(), "run", arguments)), want)
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"pablo/adapters/machine/shell"
 	"pablo/core/agent"
 	"pablo/core/sandbox"
+	"pablo/internal/expect"
 )
 
 // confined is a request with the default sandbox.
@@ -106,7 +107,7 @@ func (r product) test(t *testing.T) {
 	request.Profile.Writes = []string{"**"}
 	result := harnesstest.Run(t.Context(), harness, confined(t, request))
 	r.expectAnswer(t, result, "Fixed.", 3)
-	harnesstest.Contains(t, model.Requests()[1], "tried everything", "token=.")
+	expect.Contains(t, model.Requests()[1], "tried everything", "token=.")
 	if got := harnesstest.Git(t, request.Dir, "show", "HEAD:kettle.txt") + " " + harnesstest.Git(t, request.Dir, "rev-parse", "HEAD^") + " " + harnesstest.Git(t, request.Dir, "status", "--short"); got != "both "+base+" ?? fix.txt" {
 		t.Errorf("the worktree has %q\n%s", got, result.Log)
 	}
@@ -120,8 +121,8 @@ func (r product) test(t *testing.T) {
 	harnesstest.Write(t, request.Dir, map[string]string{".dev.vars": "PIN=not-for-models", "kettle.txt": "descaled"})
 	request.Profile.Writes, request.Session = nil, result.Session()
 	r.expectAnswer(t, harnesstest.Run(t.Context(), harness, confined(t, request)), "Only looked.", 2)
-	harnesstest.Contains(t, model.Requests()[4], "Fixed.", "descaled")
-	harnesstest.Lacks(t, strings.Join(model.Requests(), ""), "not-for-models")
+	expect.Contains(t, model.Requests()[4], "Fixed.", "descaled")
+	expect.Lacks(t, strings.Join(model.Requests(), ""), "not-for-models")
 
 	request.Profile.Limits.MaxSteps, request.Session = 2, ""
 	result = harnesstest.Run(t.Context(), harness, confined(t, request))

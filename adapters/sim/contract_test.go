@@ -10,18 +10,12 @@ import (
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 // newWorld has a clock that stands still, which is the hardest case for the order of events.
 func newWorld(t *testing.T) *sim.World {
 	return sim.NewWorld(t.TempDir(), func() time.Time { return time.Date(2030, time.March, 5, 9, 0, 0, 0, time.UTC) })
-}
-
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestForgeContract(t *testing.T) {
@@ -59,14 +53,14 @@ func (w forgeWorld) User() task.Login { return sim.User }
 
 func (w forgeWorld) AddRepo(name string, drafts bool) task.Repo {
 	repo, err := w.world.AddRepo(w.t.Context(), sim.NewRepo{Name: name, NoDrafts: !drafts, Files: sim.Files{"README.md": name}})
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	w.repos[repo.Ref] = repo
 	return repo.Ref
 }
 
 func (w forgeWorld) Push(repo task.Repo, branch task.Branch) task.SHA {
 	head, err := w.repos[repo].Push(w.t.Context(), sim.Commit{Branch: branch, By: sim.User, Message: "Work", Files: sim.Files{string(branch) + ".txt": "work"}})
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return head
 }
 
@@ -74,7 +68,7 @@ func (w forgeWorld) Dir(repo task.Repo) string { return w.repos[repo].Dir() }
 
 func (w forgeWorld) Open(repo task.Repo, branch task.Branch, by task.Login) task.PullRef {
 	pull, err := w.repos[repo].Open(sim.NewPull{Branch: branch, Base: sim.Trunk, By: by, Title: "Work"})
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return pull.Ref
 }
 
@@ -88,7 +82,7 @@ func (w forgeWorld) SetChecks(repo task.Repo, branch task.Branch, jobs ...contra
 
 func (w forgeWorld) pull(ref task.PullRef) *sim.Pull {
 	pull, err := w.world.Pull(ref)
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return pull
 }
 
@@ -108,7 +102,7 @@ func (w forgeWorld) Label(ref task.PullRef, by task.Login, name string, on bool)
 	w.pull(ref).Label(by, name, on)
 }
 
-func (w forgeWorld) Conflict(ref task.PullRef) { succeed(w.t, w.pull(ref).Conflict()) }
+func (w forgeWorld) Conflict(ref task.PullRef) { expect.OK(w.t, w.pull(ref).Conflict()) }
 
 func (w forgeWorld) Requested(ref task.PullRef) []task.Login { return w.pull(ref).Requested() }
 
@@ -116,9 +110,9 @@ func (w forgeWorld) AskUser(ref task.PullRef) { w.pull(ref).AskUser() }
 
 func (w forgeWorld) End(ref task.PullRef, state task.PullState) {
 	if state == task.PullMerged {
-		succeed(w.t, w.pull(ref).Merge(w.t.Context(), "maintainer"))
+		expect.OK(w.t, w.pull(ref).Merge(w.t.Context(), "maintainer"))
 	} else {
-		succeed(w.t, w.pull(ref).Close())
+		expect.OK(w.t, w.pull(ref).Close())
 	}
 }
 
@@ -149,7 +143,7 @@ func (w *trackerWorld) AddIssue(title, body string) task.IssueRef {
 
 func (w *trackerWorld) issue(ref task.IssueRef) *sim.Issue {
 	issue, err := w.world.Issue(ref)
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return issue
 }
 

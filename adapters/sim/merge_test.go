@@ -1,11 +1,14 @@
 package sim_test
 
-import "pablo/core/task"
+import (
+	"pablo/core/task"
+	"pablo/internal/expect"
+)
 
 func (w forgeWorld) SetMergeOptions(repo task.Repo, options task.MergeOptions) {
 	w.repos[repo].SetMergeOptions(options)
 }
 
 func (w forgeWorld) Dequeue(ref task.PullRef, by task.Login, reason string) {
-	succeed(w.t, w.pull(ref).Dequeue(by, reason))
+	expect.OK(w.t, w.pull(ref).Dequeue(by, reason))
 }

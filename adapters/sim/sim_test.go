@@ -14,24 +14,25 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestACloneSeesTheForgeAsARealRemote(t *testing.T) {
 	t.Parallel()
 	ctx, w, clone := t.Context(), newForgeWorld(t), filepath.Join(t.TempDir(), "clone")
 	repo, client := w.AddRepo("app", true), git.New(git.Options{Env: w.world.GitEnv()})
-	succeed(t, w.repos[repo].Clone(ctx, clone))
+	expect.OK(t, w.repos[repo].Clone(ctx, clone))
 	remotes, err := client.Remotes(ctx, clone, task.Repo{})
 	if err != nil || remotes.Upstream.Repo != repo {
 		t.Fatalf("the remotes are %v, %v", remotes, err)
 	}
 	run := func(args ...string) {
 		_, err := client.Run(ctx, clone, args...)
-		succeed(t, err)
+		expect.OK(t, err)
 	}
 	w.Push(repo, "work")
 	pull := w.pull(w.Open(repo, "work", sim.User))
-	expect := func(want task.Mergeability) task.SHA {
+	shows := func(want task.Mergeability) task.SHA {
 		t.Helper()
 		seen, err := pull.Observe()
 		if err != nil || seen.Mergeability != want {
@@ -41,19 +42,19 @@ func TestACloneSeesTheForgeAsARealRemote(t *testing.T) {
 	}
 
 	w.Push(repo, sim.Trunk)
-	succeed(t, pull.Conflict())
+	expect.OK(t, pull.Conflict())
 	w.Push(repo, "work")
-	expect(task.Conflicting)
+	shows(task.Conflicting)
 	run("pull", "--no-rebase", "origin", "work")
 	run("pull", "--no-rebase", "--no-edit", "origin", "main")
 	run("rm", "README.md")
 	run("commit", "--message", "Drop the readme")
 	run("push", "origin", "HEAD:work")
-	head := expect(task.Mergeable)
+	head := shows(task.Mergeable)
 
-	succeed(t, pull.Merge(ctx, "maintainer"))
+	expect.OK(t, pull.Merge(ctx, "maintainer"))
 	merged, err := pull.Observe()
-	succeed(t, err)
+	expect.OK(t, err)
 	if fetched, err := client.FetchPull(ctx, clone, remotes.Upstream, merged); fetched != head {
 		t.Errorf("the pull request's ref is at %s, not %s: %v", fetched, head, err)
 	}
@@ -73,9 +74,9 @@ func TestAFaultFailsOnlyItsCall(t *testing.T) {
 		t.Errorf("got %v, and asked %v", err, w.Requested(ref))
 	}
 	_, err := w.Forge().Mine(t.Context(), sim.Host, []task.Repo{repo})
-	succeed(t, err)
+	expect.OK(t, err)
 	w.world.Inject(nil)
-	succeed(t, ask())
+	expect.OK(t, ask())
 }
 
 const report = "It is the kettle.\n\n## Fix\nDescale it."
@@ -92,11 +93,11 @@ func newHarness() sim.Harness {
 func TestTheHarnessAnswersWithinItsRails(t *testing.T) {
 	t.Parallel()
 	result := harnesstest.Run(t.Context(), newHarness(), harnesstest.NewRequest(t, agent.DefaultSettings().Default))
-	succeed(t, result.Err)
+	expect.OK(t, result.Err)
 	if usage := result.Usage(); result.Report() != report || result.Session() == "" || !result.Answered() || usage.Steps != 2 || usage.Cost <= 0 {
 		t.Errorf("report %q, session %q, usage %+v", result.Report(), result.Session(), usage)
 	}
-	harnesstest.Contains(t, result.Log, "read kettle.go")
+	expect.Contains(t, result.Log, "read kettle.go")
 }
 
 func TestTheHarnessStopsMidReport(t *testing.T) {
@@ -120,8 +121,8 @@ func TestReopeningSaysThatItIsSimulated(t *testing.T) {
 	for session, want := range map[task.Session]string{"earlier": "earlier", "": "a new session"} {
 		words := newHarness().Reopen(agent.Profile{}, t.TempDir(), session)
 		out, err := proc.Command{Name: words[0], Args: words[1:]}.Output(t.Context())
-		succeed(t, err)
-		harnesstest.Contains(t, string(out), "simulated", want)
+		expect.OK(t, err)
+		expect.Contains(t, string(out), "simulated", want)
 	}
 }
 
@@ -135,10 +136,10 @@ func TestSupervisorsEndOneByOneOrAllAtOnce(t *testing.T) {
 	})
 	run := func(id task.RunID) task.Run { return task.Run{RunSummary: task.RunSummary{ID: id}} }
 	launching, cancel := context.WithCancel(t.Context())
-	succeed(t, errors.Join(supervisors.Launch(launching, run(1)), supervisors.Launch(launching, run(2))))
+	expect.OK(t, errors.Join(supervisors.Launch(launching, run(1)), supervisors.Launch(launching, run(2))))
 	cancel()
 
-	succeed(t, supervisors.Interrupt(run(2)))
+	expect.OK(t, supervisors.Interrupt(run(2)))
 	first := <-ended
 	supervisors.Close()
 	if first != 2 || len(ended) != 1 {

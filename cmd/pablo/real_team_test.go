@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pablo/adapters/harness/harnesstest"
+	"pablo/internal/expect"
 )
 
 func TestRealGhAndOpenCodeTakeATaskThroughATeamsRules(t *testing.T) {
@@ -19,7 +20,7 @@ func TestRealGhAndOpenCodeTakeATaskThroughATeamsRules(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			model := tool.Offline(t, harnesstest.Reply{Text: "The model has looked."})
 			t.Cleanup(func() {
-				harnesstest.Contains(t, strings.Join(model.Requests(), "\n"), "asks for it on every page", "the price is stale", "Make this a setting.")
+				expect.Contains(t, strings.Join(model.Requests(), "\n"), "asks for it on every page", "the price is stale", "Make this a setting.")
 			})
 			gh := filepath.Join(os.Getenv("PABLO_TOOLS"), "conda", "bin", "gh")
 			testscript.Run(t, testscript.Params{

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"pablo/adapters/harness/harnesstest"
+	"pablo/internal/expect"
 )
 
 func TestRealOpenCodeCarriesARequestThroughSDLC(t *testing.T) {
@@ -65,17 +66,17 @@ func TestRealOpenCodeCarriesARequestThroughSDLC(t *testing.T) {
 		"states.in-progress.on_enter = []\n[projects.till]\npath = %q\ntracker = \"none\"\ngates = [\"go vet ./...\", \"go test ./...\"]\n", clone)})
 
 	run(clone, "pablo", "start", "Add tax to a net price")
-	harnesstest.Contains(t, run(clone, "pablo", "run", "sdlc", "1"), "The review approves", "Fast-forwarded")
+	expect.Contains(t, run(clone, "pablo", "run", "sdlc", "1"), "The review approves", "Fast-forwarded")
 
 	requests := model.Requests()
 	if len(requests) != len(replies) {
 		t.Fatalf("the model was asked %d times, not %d", len(requests), len(replies))
 	}
-	harnesstest.Contains(t, requests[1], "counts in cents")
-	harnesstest.Contains(t, requests[mending], "Added a quarter.", "the gross is 125")
+	expect.Contains(t, requests[1], "counts in cents")
+	expect.Contains(t, requests[mending], "Added a quarter.", "the gross is 125")
 	worktree := run(clone, "pablo", "path", "1")
 	harnesstest.ExpectClean(t, worktree)
-	harnesstest.Contains(t, run(worktree, "git", "show", "HEAD:gross.go", "HEAD:specs/gross.md", "HEAD:docs/gross.md"), "net/5", "adds a fifth", "adds tax")
+	expect.Contains(t, run(worktree, "git", "show", "HEAD:gross.go", "HEAD:specs/gross.md", "HEAD:docs/gross.md"), "net/5", "adds a fifth", "adds tax")
 
 	var runs []struct{ Tokens int }
 	if err := json.Unmarshal([]byte(run(clone, "pablo", "runs", "--json")), &runs); err != nil || runs[0].Tokens != len(replies)*(harnesstest.InputTokens+harnesstest.OutputTokens) {

@@ -13,25 +13,8 @@ import (
 	"pablo/core/cilog"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/internal/expect"
 )
-
-func contains(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is missing from:\n%.3000s", part, got)
-		}
-	}
-}
-
-func lacks(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(got, part) {
-			t.Errorf("%q should not be in:\n%.3000s", part, got)
-		}
-	}
-}
 
 func material(briefing agent.Briefing) string {
 	return agent.Compose(task.CIAnalyst, agent.Profile{}, briefing, text.NewMasker("PASSWORD=tea-at-four-sharp")).Material
@@ -72,13 +55,13 @@ func TestInstructions(t *testing.T) {
 	for _, name := range task.Analysts() {
 		got := agent.Compose(name, agent.DefaultSettings().Default, agent.Briefing{}, nil).Instructions
 		if name != task.ReviewGuide { // it gives no verdict to lead with
-			contains(t, got, "First, in one or two sentences")
+			expect.Contains(t, got, "First, in one or two sentences")
 		}
-		contains(t, got, "`path:line`", rule, "You are read-only", "40 steps")
+		expect.Contains(t, got, "`path:line`", rule, "You are read-only", "40 steps")
 	}
 	own := agent.Compose(task.CIAnalyst, agent.Profile{Instructions: "Write a limerick.", Writes: []string{"docs/**"}}, agent.Briefing{}, nil)
-	contains(t, own.Instructions, "Write a limerick.", rule, "`docs/**`")
-	lacks(t, own.Instructions, "You diagnose", "read-only", "steps")
+	expect.Contains(t, own.Instructions, "Write a limerick.", rule, "`docs/**`")
+	expect.Lacks(t, own.Instructions, "You diagnose", "read-only", "steps")
 }
 
 func TestMaterialHasEachPart(t *testing.T) {
@@ -101,13 +84,13 @@ func TestMaterialHasEachPart(t *testing.T) {
 		Diff:     agent.Attachment{Excerpt: "+heat()", Path: "/evidence/diff"},
 		Gaps:     []string{"The tracker did not answer."},
 	})
-	contains(t, got, `> Title: Boil "faster"`, "> labelled qa-failed", "> Too slow.\n> Much too slow.", "Only in winter.", "A better kitchen.",
+	expect.Contains(t, got, `> Title: Boil "faster"`, "> labelled qa-failed", "> Too slow.\n> Much too slow.", "Only in winter.", "A better kitchen.",
 		"got 90, want 100", "/evidence/unit.log", "deploy", "No room", "https://ci.example.com/4", "No log is available",
 		"CHANGES_REQUESTED", `"kettle.go:12" (resolved)`, `"reviewer-a" (2030-01-02 03:02 UTC)`, "+heat()", "/evidence/diff", "did not answer")
 	if n := strings.Count(got, "whistles"); n != 1 {
 		t.Errorf("the tester's comment is there %d times", n)
 	}
-	lacks(t, material(agent.Briefing{}), "## Issue", "## Failing", "## Reviews", "diff")
+	expect.Lacks(t, material(agent.Briefing{}), "## Issue", "## Failing", "## Reviews", "diff")
 }
 
 func TestAHugePartCrowdsOutNothing(t *testing.T) {
@@ -128,8 +111,8 @@ func TestAHugePartCrowdsOutNothing(t *testing.T) {
 	}
 	briefing.Threads = append(briefing.Threads, task.Thread{Path: "z.go", Comments: []task.Comment{{Review: "counted", Body: "the open request"}}})
 	got := material(briefing)
-	contains(t, got, "opening", "ending", "/evidence/first.log", "the second failure", "the review", "the open request", "remark 1999.", "more left out")
-	lacks(t, got, "remark 0.")
+	expect.Contains(t, got, "opening", "ending", "/evidence/first.log", "the second failure", "the review", "the open request", "remark 1999.", "more left out")
+	expect.Lacks(t, got, "remark 0.")
 	if len(got) < 50<<10 {
 		t.Errorf("only %d bytes were used", len(got))
 	}
@@ -138,8 +121,8 @@ func TestAHugePartCrowdsOutNothing(t *testing.T) {
 func TestSecretsAreMaskedBeforeAnyCut(t *testing.T) {
 	t.Parallel()
 	got := material(everywhere(strings.Repeat("tea-at-four-sharp.ghp_"+strings.Repeat("Zq", 18)+".", 300), 2))
-	contains(t, got, text.Masked)
-	lacks(t, got, "tea-", "-sharp", "ghp_", "Zq")
+	expect.Contains(t, got, text.Masked)
+	expect.Lacks(t, got, "tea-", "-sharp", "ghp_", "Zq")
 }
 
 func TestOutsideTextStaysQuotedAndBounded(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"pablo/core/agent"
+	"pablo/internal/expect"
 )
 
 func excerpt(t *testing.T, excerpter *agent.Excerpter, limit int, parts ...string) string {
@@ -39,7 +40,7 @@ func TestHeadExcerpter(t *testing.T) {
 	}
 	diff := "diff --git a/first b/first\n" + numbered("+line %d", 5000) + "diff --git a/last b/last\n+unseen\n"
 	got := excerpt(t, agent.NewHeadExcerpter(1000), 1000, diff)
-	contains(t, got, "a/first b/first\n+line 0\n", "lines left out", "a/last b/last")
-	lacks(t, got, "unseen")
+	expect.Contains(t, got, "a/first b/first\n+line 0\n", "lines left out", "a/last b/last")
+	expect.Lacks(t, got, "unseen")
 	excerpt(t, agent.NewHeadExcerpter(0), 0, diff)
 }

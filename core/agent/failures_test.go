@@ -8,6 +8,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/cilog"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestEachOfManyLongLogsKeepsTheErrorInItsMiddle(t *testing.T) {
@@ -20,7 +21,7 @@ func TestEachOfManyLongLogsKeepsTheErrorInItsMiddle(t *testing.T) {
 	}
 	got := material(briefing)
 	for _, part := range parts {
-		contains(t, got, "error: no "+part)
+		expect.Contains(t, got, "error: no "+part)
 	}
 }
 
@@ -35,7 +36,7 @@ func TestAWideMatrixThatFailsAlikeIsShownOnce(t *testing.T) {
 		briefing.Failures = append(briefing.Failures, failure)
 	}
 	got := material(briefing)
-	contains(t, got, "shard 49", "On the base branch: passes")
+	expect.Contains(t, got, "shard 49", "On the base branch: passes")
 	if n := strings.Count(got, "### Check"); n != 1 {
 		t.Errorf("there are %d checks", n)
 	}
@@ -45,8 +46,8 @@ func TestAnOutdatedThreadComesWithItsCode(t *testing.T) {
 	t.Parallel()
 	said := []task.Comment{comment(1, "Name this.")}
 	got := material(agent.Briefing{Threads: []task.Thread{{Outdated: true, Code: "+boil(90)", Comments: said}, {Code: "+pour()", Comments: said}}})
-	contains(t, got, "> +boil(90)")
-	lacks(t, got, "pour()")
+	expect.Contains(t, got, "> +boil(90)")
+	expect.Lacks(t, got, "pour()")
 }
 
 func TestAlikeChecksRepeatOnlyWhatDiffers(t *testing.T) {
@@ -57,7 +58,7 @@ func TestAlikeChecksRepeatOnlyWhatDiffers(t *testing.T) {
 		briefing.Failures = append(briefing.Failures, agent.Failure{Found: task.Failure{Cause: log}, Log: cilog.Of(log)})
 	}
 	got := material(briefing)
-	contains(t, got, "got 3 degrees")
+	expect.Contains(t, got, "got 3 degrees")
 	if n := strings.Count(got, "lukewarm"); n != 2 {
 		t.Errorf("the shared line is there %d times, and not just in the cause and the log", n)
 	}

@@ -11,6 +11,7 @@ import (
 	"pablo/core/cilog"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/internal/expect"
 )
 
 func numbered(format string, n int) string {
@@ -32,15 +33,6 @@ func step(command, output string, code int) string {
 
 func stamped(log string) string {
 	return "2030-01-02T03:04:05.1234567Z " + strings.ReplaceAll(strings.TrimSuffix(log, "\n"), "\n", "\n2030-01-02T03:04:05.1234567Z ") + "\n"
-}
-
-func contains(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("%q is missing from:\n%.3000s", part, got)
-		}
-	}
 }
 
 func TestTheCauseAsEachToolReportsIt(t *testing.T) {
@@ -148,9 +140,9 @@ func TestAFailureIsFoundAnywhereAndSurvivesAnyCut(t *testing.T) {
 		noise := numbered(filler, 5000)
 		for _, log := range []string{failure + noise, noise + failure + noise} {
 			digest := cilog.Of(log + "the last line")
-			contains(t, digest.Cause(nil), "TestBoil", "lukewarm")
-			contains(t, digest.Excerpt(600, ""), failure, "lines left out")
-			contains(t, digest.Excerpt(4000, ""), failure, "the last line")
+			expect.Contains(t, digest.Cause(nil), "TestBoil", "lukewarm")
+			expect.Contains(t, digest.Excerpt(600, ""), failure, "lines left out")
+			expect.Contains(t, digest.Excerpt(4000, ""), failure, "the last line")
 		}
 	}
 }
@@ -161,13 +153,13 @@ func TestOfManyFailuresTheFirstAndLastAreKept(t *testing.T) {
 	for i := range 500 {
 		parts = append(parts, "--- FAIL: Test"+string(rune('a'+i/26))+string(rune('a'+i%26))+"\n", numbered("detail %d", 30))
 	}
-	contains(t, cilog.Of(strings.Join(parts, "")).String(), parts[0], parts[len(parts)-2])
+	expect.Contains(t, cilog.Of(strings.Join(parts, "")).String(), parts[0], parts[len(parts)-2])
 }
 
 func TestALongLineKeepsItsError(t *testing.T) {
 	t.Parallel()
 	padding := strings.Repeat("語", 5000)
-	contains(t, cilog.Of(padding+" Error: lukewarm "+padding+"\n"+strings.Repeat("x", 1<<20)).Cause(nil), "Error: lukewarm")
+	expect.Contains(t, cilog.Of(padding+" Error: lukewarm "+padding+"\n"+strings.Repeat("x", 1<<20)).Cause(nil), "Error: lukewarm")
 }
 
 func TestALogCoversOneThatAddsNothing(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/internal/expect"
 	"pablo/store"
 )
 
@@ -27,30 +28,23 @@ type fixedConfig struct {
 
 func (c fixedConfig) Load() (settings.Settings, error) { return c.settings, nil }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // addProject makes a project on a forge of the same name, with one pull request of the user's.
 func addProject(t *testing.T, all *settings.Settings, name string, world *sim.World) (*sim.Repo, *sim.Pull) {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	expect.OK(t, err)
 	project := all.Defaults
 	project.Name, project.Forge, project.Tracker = task.Project(name), task.Forge(name), task.NoTracker
 	project.Path, project.Worktrees = filepath.Join(dir, name), filepath.Join(dir, "trees")
 	all.Projects = append(all.Projects, project)
 
 	repo, err := world.AddRepo(t.Context(), sim.NewRepo{Name: name, Files: sim.Files{"README.md": name}})
-	must(t, err)
-	must(t, repo.Clone(t.Context(), project.Path))
+	expect.OK(t, err)
+	expect.OK(t, repo.Clone(t.Context(), project.Path))
 	_, err = repo.Push(t.Context(), sim.Commit{Branch: "work", By: sim.User, Message: "Work", Files: sim.Files{"work.txt": "work"}})
-	must(t, err)
+	expect.OK(t, err)
 	pull, err := repo.Open(sim.NewPull{Branch: "work", Base: sim.Trunk, By: sim.User, Title: "Work"})
-	must(t, err)
+	expect.OK(t, err)
 	return repo, pull
 }
 
@@ -75,15 +69,15 @@ func TestEachProjectHasItsOwnForge(t *testing.T) {
 	find := func(name string) task.Task {
 		t.Helper()
 		found, err := e.Resolve(ctx, name, lookup.Where{})
-		must(t, err)
+		expect.OK(t, err)
 		return found
 	}
 
 	seen, err := onLab.Observe()
-	must(t, err)
+	expect.OK(t, err)
 	for _, request := range []intake.AdoptRequest{{Text: seen.URL}, {Text: "lab!1"}, {All: true}} {
 		_, err := e.Adopt(ctx, request)
-		must(t, err)
+		expect.OK(t, err)
 	}
 	for name, want := range map[string]task.ID{"!1": 1, "teapot/kitchen/tools/lab!1": 1, seen.URL: 1, "#1": 2, "hub#1": 2} {
 		if got := find(name).ID; got != want {
@@ -98,11 +92,11 @@ func TestEachProjectHasItsOwnForge(t *testing.T) {
 		t.Errorf("the head is %q (%v), want %s", head, err, seen.Head)
 	}
 
-	must(t, onLab.Merge(ctx, "maintainer"))
+	expect.OK(t, onLab.Merge(ctx, "maintainer"))
 
 	hub.Inject(func(sim.Call) error { return errors.New("the hub is down") })
 	_, err = e.Poll(ctx, poll.Request{})
-	must(t, err)
+	expect.OK(t, err)
 	if lab, hub := find("!1"), find("#1"); lab.State != task.Closed || hub.State != task.WaitingReview {
 		t.Errorf("the merged task is %s, and the one whose forge is down is %s", lab.State, hub.State)
 	}

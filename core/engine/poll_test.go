@@ -11,6 +11,7 @@ import (
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestAQuickPollAsksOnlyAboutRunningChecks(t *testing.T) {
@@ -23,28 +24,28 @@ func TestAQuickPollAsksOnlyAboutRunningChecks(t *testing.T) {
 		calmRepo, calm := addProject(t, &all, "calm", world)
 		setCheck := func(repo *sim.Repo, pull *sim.Pull, state task.CheckState) {
 			seen, err := pull.Observe()
-			must(t, err)
+			expect.OK(t, err)
 			repo.SetChecks(seen.Head, sim.Job{Name: "unit", State: state})
 		}
 		setCheck(repo, running, task.CheckInProgress)
 		setCheck(calmRepo, calm, task.CheckFailure)
 		e := engineOn(t, all, world.GitEnv(), map[task.Forge]forge.Forge{"running": world.Forge(), "calm": world.Forge()})
 		_, err := e.Adopt(ctx, intake.AdoptRequest{All: true})
-		must(t, err)
+		expect.OK(t, err)
 		report, err := e.Poll(ctx, poll.Request{})
-		must(t, err)
+		expect.OK(t, err)
 		if report.ChecksRunning == exact {
 			t.Errorf("with an exact interval %v, a quick poll is proposed: %v", exact, report.ChecksRunning)
 		}
 
 		setCheck(repo, running, task.CheckFailure)
-		must(t, calm.Close())
+		expect.OK(t, calm.Close())
 		report, err = e.Poll(ctx, poll.Request{Quick: true})
-		must(t, err)
+		expect.OK(t, err)
 		asked, err := e.Resolve(ctx, "running#1", lookup.Where{})
-		must(t, err)
+		expect.OK(t, err)
 		passedBy, err := e.Resolve(ctx, "calm#1", lookup.Where{})
-		must(t, err)
+		expect.OK(t, err)
 		if asked.CI.Verdict != task.Red || !passedBy.HasOpenPR() || report.ChecksRunning {
 			t.Errorf("CI is %s, the other pull request is %s, and checks run: %v", asked.CI.Verdict, passedBy.PR.State, report.ChecksRunning)
 		}

@@ -18,6 +18,7 @@ import (
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 	"pablo/store"
 )
 
@@ -57,8 +58,8 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 		Git: git.New(git.Options{Env: world.GitEnv()}), Processes: sim.NewSupervisors(nil), Forges: map[task.Forge]forge.Forge{"shop": world.Forge()},
 	})
 	_, err := e.Adopt(ctx, intake.AdoptRequest{All: true})
-	must(t, err)
-	must(t, records.Update(func(w storage.Writer) error {
+	expect.OK(t, err)
+	expect.OK(t, records.Update(func(w storage.Writer) error {
 		first, err := w.Task(1)
 		for id := task.ID(2); id <= 100 && err == nil; id++ {
 			first.ID, first.State, first.PR, first.Branch = id, task.InProgress, nil, task.Branch(fmt.Sprint("work-", id))
@@ -68,7 +69,7 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 	}))
 	polled := func() {
 		_, err := e.Poll(ctx, poll.Request{})
-		must(t, err)
+		expect.OK(t, err)
 	}
 	for _, step := range []struct {
 		name  string
@@ -78,12 +79,12 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 		{"no poll yet", func() {}, false},
 		{"a poll", polled, true},
 		{"five minutes", func() { now = now.Add(5 * time.Minute) }, true},
-		{"a parked task", func() { _, err := e.Park(ctx, 2); must(t, err) }, false},
+		{"a parked task", func() { _, err := e.Park(ctx, 2); expect.OK(t, err) }, false},
 		{"another poll", polled, true},
 		{"a sync", func() {
 			_, parkErr := e.Park(ctx, 3)
 			_, err := e.SyncDue(ctx, poll.Request{})
-			must(t, errors.Join(parkErr, err))
+			expect.OK(t, errors.Join(parkErr, err))
 		}, true},
 		{"other rules", func() { rules.Review.MinApprovals = 2 }, false},
 		{"a poll under them", polled, true},
@@ -95,12 +96,12 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 		step.take()
 		records.reads = 0
 		status, err := e.Status("")
-		must(t, err)
+		expect.OK(t, err)
 		if quick := records.reads == 0; quick != step.quick {
 			t.Errorf("after %s, the tasks were read %d times", step.name, records.reads)
 		}
 		snapshot, err := e.Snapshot(ctx, query.Filter{})
-		must(t, err)
+		expect.OK(t, err)
 		if want := snapshot.Status(); !reflect.DeepEqual(status, want) {
 			t.Errorf("after %s, the status is\n%+v, not\n%+v", step.name, status, want)
 		}

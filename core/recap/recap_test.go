@@ -4,11 +4,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pablo/core/board"
 	"pablo/core/recap"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // now is a Monday.
@@ -16,20 +15,13 @@ var now = time.Date(2026, time.March, 9, 10, 0, 0, 0, time.UTC)
 
 func ago(hours int) time.Time { return now.Add(-time.Duration(hours) * time.Hour) }
 
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-}
-
 func TestSince(t *testing.T) {
-	equal(t, recap.LastWorkingDay(now), ago(3*24+10))
-	equal(t, recap.LastWorkingDay(ago(-24)), ago(10))
+	expect.Equal(t, recap.LastWorkingDay(now), ago(3*24+10))
+	expect.Equal(t, recap.LastWorkingDay(ago(-24)), ago(10))
 	for words, hours := range map[string]int{"120m": 2, "3d": 72, "1w1d2h": 194, "2026-03-08": 34} {
 		since, err := recap.ParseSince(words)
-		equal(t, err, nil)
-		equal(t, since(now), ago(hours))
+		expect.Equal(t, err, nil)
+		expect.Equal(t, since(now), ago(hours))
 	}
 	for _, words := range []string{"", "3", "0d", "-3d", "3 days", "yesterday", "999999999999d", "2026-02-30"} {
 		if _, err := recap.ParseSince(words); err == nil {
@@ -61,7 +53,7 @@ func TestStats(t *testing.T) {
 		return task.Run{RunSummary: task.RunSummary{Name: name}, Started: ago(ended + 1), Ended: ago(ended), Usage: task.Usage{Cost: cost}}
 	}
 	period := recap.Period{Since: ago(20), Until: now}
-	equal(t, recap.NewStats([]recap.Record{
+	expect.Equal(t, recap.NewStats([]recap.Record{
 		life(1, 30, task.CIRed, 18, task.WaitingReview, 16, task.CIRed, 15, task.Waiting, 14, task.CIRed, 13, task.WaitingReview,
 			12, task.RequestChanges, 7, task.WaitingReview, 2, task.Closed),
 		life(2, 3, task.Draft), theirs, life(4, 40, task.Draft, 21, task.Closed),
@@ -98,9 +90,9 @@ func TestDigest(t *testing.T) {
 			got[section.Heading] = append(got[section.Heading], entry.Details)
 		}
 	}
-	equal(t, got, map[string][][]string{
+	expect.Equal(t, got, map[string][][]string{
 		"Merged": {nil}, "Broke": {{"it is ci-red", "merged since"}}, "Reviewed": {{"ann commented"}},
 		"Done in your name": {{"marked #2 ready for review", "replied 3 times"}}, "Your turn": {{"review it for ann"}, {"ci-red"}},
 	})
-	equal(t, digest.Summary(), "1 merged, 1 broke, 1 reviewed, 1 acted on")
+	expect.Equal(t, digest.Summary(), "1 merged, 1 broke, 1 reviewed, 1 acted on")
 }

@@ -2,7 +2,6 @@ package github_test
 
 import (
 	"os"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -11,26 +10,10 @@ import (
 	"pablo/core/task"
 )
 
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func failsWith(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if err == nil || !strings.Contains(err.Error(), phrase) {
-			t.Errorf("got the error %v, want one with %q", err, phrase)
-		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 func TestAPollOfFiftyTakesAtMostFiveProcesses(t *testing.T) {
@@ -26,14 +27,14 @@ func TestAPollOfFiftyTakesAtMostFiveProcesses(t *testing.T) {
 		watches = append(watches, tracker.Watch{Ref: issueRef(ref.Repo, w.app.AddIssue("Work", "").Number()), Since: w.Now()})
 	}
 	probed, err := w.Forge().Probe(t.Context(), githubtest.Host, probes)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the processes of a probe", w.Requests(), 1)
 	fetched, err := w.fetchAll(refs...)
-	succeed(t, err)
+	expect.OK(t, err)
 	afterFetch := w.Requests()
 	equal(t, "whether the fetch took at most three", afterFetch <= 4, true)
 	observed, err := w.Tracker().Observe(t.Context(), watches)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "those of the issues", w.Requests()-afterFetch, 1)
 	equal(t, "the failures", [][]int{failed(probed), failed(fetched), failed(observed)}, [][]int{nil, nil, nil})
 }
@@ -43,7 +44,7 @@ func TestLaterPagesShareRequests(t *testing.T) {
 	pulls, refs := w.pulls(5)
 	pulls[0].SetChecks(shards(120)...)
 	results, err := w.fetchAll(refs...)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the last one's checks", len(results[4].Value.Checks), 120)
 	equal(t, "the requests", w.Requests(), 2)
 }
@@ -61,7 +62,7 @@ func TestChunksHalveUntilTheyPass(t *testing.T) {
 			_, refs := w.pulls(6)
 			w.Fail(githubtest.TooHeavy(1, timeout))
 			results, err := w.fetchAll(refs...)
-			succeed(t, err)
+			expect.OK(t, err)
 			equal(t, "the failures", failed(results), nil)
 			equal(t, "the requests: of six, of three, and six of one", w.Requests(), 8)
 		})
@@ -73,7 +74,7 @@ func TestOneHeavyPullRequestFailsAlone(t *testing.T) {
 	_, refs := w.pulls(12)
 	w.Fail(githubtest.When(`_number":1,`, githubtest.BadGateway))
 	results, err := w.fetchAll(refs...)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the failures", failed(results), []int{0})
 	equal(t, "the requests: of 12, 6, 3 and 1, then of 1 and the last 10", w.Requests(), 6)
 }
@@ -83,7 +84,7 @@ func TestAHostThatIsDownIsNotHammered(t *testing.T) {
 	_, refs := w.pulls(20)
 	w.Fail(githubtest.BadGateway)
 	_, err := w.fetchAll(refs...)
-	failsWith(t, err, "HTTP 502")
+	expect.Fails(t, err, "HTTP 502")
 	equal(t, "the requests: of 17, 8, 4, 2, 1 and 1", w.Requests(), 6)
 }
 
@@ -93,7 +94,7 @@ func TestAHostThatHangsCostsTwoDeadlines(t *testing.T) {
 	w.options.Timeout = 100 * time.Millisecond
 	w.Fail(githubtest.Hang)
 	_, err := w.fetchAll(refs...)
-	failsWith(t, err, "github.com did not answer within 100ms")
+	expect.Fails(t, err, "github.com did not answer within 100ms")
 	if w.Requests() > 2 {
 		t.Errorf("%d requests", w.Requests())
 	}
@@ -104,7 +105,7 @@ func TestAnswersAreKeptWhenALaterChunkFails(t *testing.T) {
 	_, refs := w.pulls(19)
 	w.Fail(githubtest.When(`_number":18,`, githubtest.Throttled(time.Minute)))
 	results, err := w.fetchAll(refs...)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the failures", failed(results), []int{17, 18})
 	_, limited := errors.AsType[*fault.RateLimitError](results[18].Err)
 	equal(t, "whether they carry the limit", limited, true)
@@ -115,7 +116,7 @@ func TestAChangeIsNeverSentTwice(t *testing.T) {
 	pull := w.fetch(w.pull().Ref())
 	w.Fail(githubtest.BadGateway)
 	_, err := w.Forge().SetDraft(t.Context(), pull, true)
-	failsWith(t, err, "HTTP 502")
+	expect.Fails(t, err, "HTTP 502")
 	equal(t, "the requests, with the fetch", w.Requests(), 2)
 }
 
@@ -154,9 +155,9 @@ func TestAPartialAnswerIsThatItemsError(t *testing.T) {
 	for name, harm := range faults {
 		w.Fail(harm)
 		results, err := w.fetchAll(refs...)
-		succeed(t, err)
+		expect.OK(t, err)
 		equal(t, "the failures with "+name, failed(results), []int{0})
-		failsWith(t, results[0].Err, "acme/main#1")
+		expect.Fails(t, results[0].Err, "acme/main#1")
 		equal(t, "whether "+name+" means that it does not exist", errors.Is(results[0].Err, fault.ErrNotFound), false)
 	}
 }
@@ -186,6 +187,6 @@ func TestALaterPageThatIsLostIsAnError(t *testing.T) {
 	} {
 		w.Fail(githubtest.When(`_after":`, fault))
 		_, err := w.tryFetch(pull.Ref())
-		failsWith(t, err, want)
+		expect.Fails(t, err, want)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func reply(status int, body string, header ...string) githubtest.Fault {
@@ -72,7 +73,7 @@ func hostErrors(t *testing.T, w *world) {
 		before := w.Requests()
 		w.Fail(c.fault)
 		results, err := w.fetchAll(refs...)
-		failsWith(t, err, c.want)
+		expect.Fails(t, err, c.want)
 		if results != nil || errors.Is(err, fault.ErrNotFound) || w.Requests() != before+1 {
 			t.Errorf("%q: got %d results from %d requests, and %v", c.want, len(results), w.Requests()-before, err)
 		}
@@ -113,31 +114,31 @@ func rateLimits(t *testing.T, w *world) {
 func noToken(t *testing.T, w *world) {
 	w.LogOut()
 	_, err := w.tryFetch(w.pull().Ref())
-	failsWith(t, err, "not logged in", "`gh auth login`")
+	expect.Fails(t, err, "not logged in", "`gh auth login`")
 }
 
 func offline(t *testing.T, w *world) {
 	settings := "version: \"1\"\nhttp_unix_socket: " + filepath.Join(w.ConfigDir(), "unplugged") + "\n"
-	succeed(t, os.WriteFile(filepath.Join(w.ConfigDir(), "config.yml"), []byte(settings), 0o600))
+	expect.OK(t, os.WriteFile(filepath.Join(w.ConfigDir(), "config.yml"), []byte(settings), 0o600))
 	_, err := w.tryFetch(w.pull().Ref())
-	failsWith(t, err, "cannot reach github.com", "check the network")
+	expect.Fails(t, err, "cannot reach github.com", "check the network")
 }
 
 func enterprise(t *testing.T, w *world) {
 	w.app = w.AddRepo("git.example.com/acme/inside", "")
 	pull := w.pull()
 	equal(t, "the URL", w.fetch(pull.Ref()).URL, "https://git.example.com/acme/inside/pull/1")
-	succeed(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{"reviewer-a"}))
+	expect.OK(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{"reviewer-a"}))
 	w.Fail(githubtest.Unauthorized)
 	_, err := w.tryFetch(pull.Ref())
-	failsWith(t, err, "`gh auth login --hostname git.example.com`")
+	expect.Fails(t, err, "`gh auth login --hostname git.example.com`")
 }
 
 func retargeted(t *testing.T, w *world) {
 	pull, forge := w.fetch(w.pull().Ref()), github.NewForge(w.options)
-	failsWith(t, forge.Retarget(t.Context(), pull, "trunk"), "trunk")
+	expect.Fails(t, forge.Retarget(t.Context(), pull, "trunk"), "trunk")
 	w.app.Push("trunk")
-	succeed(t, forge.Retarget(t.Context(), pull, "trunk"))
+	expect.OK(t, forge.Retarget(t.Context(), pull, "trunk"))
 	equal(t, "the base", w.fetch(pull.Ref).Base, "trunk")
 }
 
@@ -147,14 +148,14 @@ func logs(t *testing.T, w *world) {
 	pull.SetChecks(githubtest.Check{Name: "unit", State: task.CheckFailure, Log: long + "the end", Annotation: "No \x1b[31mlid^[[0m"}, githubtest.Check{Name: "slow", State: task.CheckInProgress})
 	checks := w.fetch(pull.Ref()).Checks
 	var log strings.Builder
-	succeed(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log))
+	expect.OK(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log))
 	equal(t, "the lines of a log read mid-run", strings.Count(log.String(), "\n"), 20001)
 	if !strings.HasPrefix(log.String(), "20") || !strings.HasSuffix(log.String(), "the end\n") {
 		t.Errorf("the log has more than its own lines: %.60q", log.String())
 	}
 
 	notes, err := github.NewForge(w.options).Annotations(t.Context(), w.app.Name(), checks[0])
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the annotations", notes, []task.Annotation{{Message: "No lid"}})
 
 	log.Reset()
@@ -163,14 +164,14 @@ func logs(t *testing.T, w *world) {
 	}
 	equal(t, "whether a re-run must wait", errors.Is(w.Forge().Rerun(t.Context(), w.app.Name(), checks[0].WorkflowRun), forge.ErrStillRunning), true)
 	w.Fail(githubtest.Unauthorized)
-	failsWith(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log), "gh auth login")
+	expect.Fails(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log), "gh auth login")
 	equal(t, "what failures wrote", log.String(), "")
 	w.Fail(nil)
 
 	// An older gh refuses the flag, and prints colours unasked.
 	w.wrap(`case "$*" in *--allow-escape*) exec "$gh" "$@" --newer-than-this-gh;; esac
 		"$gh" "$@" --allow-escape-sequences 2>/dev/null || exec "$gh" "$@"`)
-	succeed(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log))
+	expect.OK(t, w.Forge().CheckLog(t.Context(), w.app.Name(), checks[0], &log))
 	equal(t, "the lines through an older gh", strings.Count(log.String(), "\n"), 20001)
 }
 
@@ -182,10 +183,10 @@ func renamed(t *testing.T, w *world) {
 	fetched := w.fetch(ref)
 	equal(t, "the ref", fetched.Ref, ref)
 	mine, err := w.Forge().Mine(t.Context(), githubtest.Host, []task.Repo{ref.Repo})
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the user's own", mine, []task.PullSummary{fetched.PullSummary})
-	succeed(t, w.Forge().RequestReviews(t.Context(), ref, []task.Login{"reviewer-a"}))
-	succeed(t, w.Forge().Rerun(t.Context(), ref.Repo, fetched.Checks[0].WorkflowRun))
+	expect.OK(t, w.Forge().RequestReviews(t.Context(), ref, []task.Login{"reviewer-a"}))
+	expect.OK(t, w.Forge().Rerun(t.Context(), ref.Repo, fetched.Checks[0].WorkflowRun))
 	equal(t, "the changes", w.Mutations(), []githubtest.Mutation{githubtest.AskedReviewers, githubtest.Reran})
 }
 
@@ -209,11 +210,11 @@ func TestAGhThatIsMissingOrBroken(t *testing.T) {
 	} {
 		w.wrap(shell)
 		_, err := w.tryFetch(ref)
-		failsWith(t, err, want)
+		expect.Fails(t, err, want)
 	}
 	w.options.Program = filepath.Join(t.TempDir(), "gh")
 	_, err := w.tryFetch(ref)
-	failsWith(t, err, "install it from https://cli.github.com")
+	expect.Fails(t, err, "install it from https://cli.github.com")
 	equal(t, "whether it is not installed", errors.Is(err, proc.ErrNotInstalled), true)
 }
 

@@ -10,6 +10,7 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func shards(n int) []githubtest.Check {
@@ -29,11 +30,11 @@ func TestEveryPageIsRead(t *testing.T) {
 		pull.Comment("tester", fmt.Sprint(i))
 	}
 	fetched, err := w.Forge().SetDraft(t.Context(), w.fetch(pull.Ref()), true)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "checks, reviews and signals", []int{len(fetched.Checks), len(fetched.Reviews), len(fetched.Signals)}, []int{230, 130, 130})
 	equal(t, "the newest signal", fetched.Signals[len(fetched.Signals)-1].Text, "129")
 	onBranch, err := w.Forge().BranchChecks(t.Context(), w.app.Name(), "work")
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the branch's checks", onBranch, fetched.Checks)
 
 	talk := fetched.Written()
@@ -72,7 +73,7 @@ func TestTheFingerprintIgnoresTheOrderOfCounts(t *testing.T) {
 		probes[i] = forge.Probe{Repo: w.app.Name(), Number: pull.Number(), Known: &known}
 	}
 	results, err := w.Forge().Probe(t.Context(), githubtest.Host, probes)
-	succeed(t, err)
+	expect.OK(t, err)
 	for _, result := range results {
 		equal(t, "the fingerprint", result.Value.Fingerprint, known.Fingerprint)
 	}
@@ -114,7 +115,7 @@ func TestCreatingFromAFork(t *testing.T) {
 				Remotes: task.Remotes{Upstream: task.Remote{Repo: w.app.Name()}, Push: task.Remote{Repo: fork.Name()}},
 				Branch:  "work", Base: "main", Title: "Round the total",
 			})
-			succeed(t, err)
+			expect.OK(t, err)
 			equal(t, "the head", pull.Head, head)
 			equal(t, "its owner", pull.HeadOwner, fork.Name().Owner)
 			fork.SetGone(true)
@@ -128,7 +129,7 @@ func TestAHeadLagsAndOutlivesItsBranch(t *testing.T) {
 	pull := w.pull()
 	heads := func() []task.SHA {
 		out, err := proc.Command{Name: "git", Args: []string{"rev-parse", "refs/pull/1/head"}, Dir: w.app.Dir()}.Output(t.Context())
-		succeed(t, err)
+		expect.OK(t, err)
 		return []task.SHA{w.fetch(pull.Ref()).Head, task.SHA(strings.TrimSpace(string(out)))}
 	}
 	old := pull.Head()
@@ -149,18 +150,18 @@ func TestALackOfPermissionIsNotALackOfDrafts(t *testing.T) {
 	pull := w.fetch(w.pull().Ref())
 	w.Fail(githubtest.When("mutation", reply(200, `{"data":{"q0":null},"errors":[{"type":"FORBIDDEN","path":["q0"],"message":"No permission."}]}`)))
 	_, err := w.Forge().SetDraft(t.Context(), pull, true)
-	failsWith(t, err, "No permission", "gh auth status")
+	expect.Fails(t, err, "No permission", "gh auth status")
 	w.Fail(rewrite(`"isDraft":true`, `"isDraft":false`))
 	_, err = w.Forge().SetDraft(t.Context(), pull, true)
-	failsWith(t, err, "does not show it yet")
+	expect.Fails(t, err, "does not show it yet")
 }
 
 func TestAnOutsiderDoesNotKeepOthersFromBeingAsked(t *testing.T) {
 	w := standInWorld(t)
 	pull := w.pull()
-	failsWith(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{githubtest.Outsider, "", "reviewer-a", "acme/core"}), "outsider cannot be asked")
+	expect.Fails(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{githubtest.Outsider, "", "reviewer-a", "acme/core"}), "outsider cannot be asked")
 	equal(t, "who was asked", pull.Requested(), []task.Login{"reviewer-a", "acme/core"})
-	failsWith(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{githubtest.User}), "acme/main#1", "author")
+	expect.Fails(t, w.Forge().RequestReviews(t.Context(), pull.Ref(), []task.Login{githubtest.User}), "acme/main#1", "author")
 }
 
 func TestMine(t *testing.T) {
@@ -172,10 +173,10 @@ func TestMine(t *testing.T) {
 		return len(found), err
 	}
 	n, err := mine(lost, w.app.Name())
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "those on both pages, beside a lost repository", n, 101)
 	_, err = mine(lost)
-	failsWith(t, err, "acme/lost")
+	expect.Fails(t, err, "acme/lost")
 
 	null := rewrite(`"nodes":\[`, `"nodes":[null,`)
 	w.Fail(func(req githubtest.Request, answer func() githubtest.Reply) githubtest.Reply {
@@ -184,7 +185,7 @@ func TestMine(t *testing.T) {
 		return explained(req, func() githubtest.Reply { return null(req, answer) })
 	})
 	n, err = mine(w.app.Name())
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "those beside one that single sign-on hides", n, 101)
 }
 
@@ -194,7 +195,7 @@ func TestBothKindsOfProtectionProtectABranch(t *testing.T) {
 		w.app.Push(branch)
 		w.app.Protect(branch, githubtest.Protection{Ruleset: ruleset})
 		use, err := w.Forge().BranchUse(t.Context(), w.app.Name(), branch)
-		succeed(t, err)
+		expect.OK(t, err)
 		equal(t, string(branch), use, task.BranchUse{Protected: true})
 	}
 }

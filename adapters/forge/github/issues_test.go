@@ -9,6 +9,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 func TestEveryPageOfIssuesIsRead(t *testing.T) {
@@ -22,11 +23,11 @@ func TestEveryPageOfIssuesIsRead(t *testing.T) {
 		w.app.AddIssue("More", "")
 	}
 	read, err := w.Tracker().Read(t.Context(), ref)
-	succeed(t, err)
+	expect.OK(t, err)
 	observed, err := w.Tracker().Observe(t.Context(), []tracker.Watch{{Ref: ref, Since: since}})
-	succeed(t, err)
+	expect.OK(t, err)
 	assigned, err := w.Tracker().Assigned(t.Context(), []tracker.Scope{{Repo: w.app.Name()}})
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "comments, signals and issues", []int{len(read.Comments), len(observed[0].Value.Signals), len(assigned[0].Value)}, []int{120, 121, 121})
 	equal(t, "the oldest signal", observed[0].Value.Signals[0], task.Signal{Kind: task.LabelAdded, Text: "broken", Author: task.Account{Login: "tester"}, At: since})
 }
@@ -37,7 +38,7 @@ func TestReadingAPullRequestPointsToAdopt(t *testing.T) {
 	for _, text := range []string{pull.URL(), "#1"} {
 		ref, _ := w.Tracker().Parse(text, tracker.Scope{Repo: w.app.Name()})
 		_, err := w.Tracker().Read(t.Context(), ref)
-		failsWith(t, err, "`pablo adopt "+pull.URL()+"`")
+		expect.Fails(t, err, "`pablo adopt "+pull.URL()+"`")
 		equal(t, "whether there is no such issue", errors.Is(err, fault.ErrNotFound), true)
 	}
 }
@@ -48,7 +49,7 @@ func TestParentsThatCannotBeReadAreLeftOut(t *testing.T) {
 	w.app.AddIssue("Round the total", "").SetParent(plans.AddIssue("Checkout", ""))
 	parents := func() int {
 		issue, err := w.Tracker().Read(t.Context(), issueRef(w.app.Name(), 1))
-		succeed(t, err)
+		expect.OK(t, err)
 		return len(issue.Parents)
 	}
 	equal(t, "with one in another repository", parents(), 1)
@@ -64,7 +65,7 @@ func TestDoneMeansClosed(t *testing.T) {
 	issue := w.app.AddIssue("Round the total", "")
 	for range 2 {
 		_, err := w.Tracker().SetStatus(t.Context(), issueRef(w.app.Name(), 1), "Done")
-		succeed(t, err)
+		expect.OK(t, err)
 	}
 	equal(t, "whether it is open", issue.IsOpen(), false)
 	equal(t, "the changes", w.Mutations(), []githubtest.Mutation{githubtest.ClosedIssue})
@@ -73,6 +74,6 @@ func TestDoneMeansClosed(t *testing.T) {
 func TestAnotherTrackersKeyIsNeverSent(t *testing.T) {
 	w := standInWorld(t)
 	_, err := w.Tracker().Read(t.Context(), task.IssueRef{Key: "SHOP-4", Repo: w.app.Name()})
-	failsWith(t, err, `"SHOP-4" is not a GitHub issue`)
+	expect.Fails(t, err, `"SHOP-4" is not a GitHub issue`)
 	equal(t, "the requests", w.Requests(), 0)
 }

@@ -10,6 +10,7 @@ import (
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func (w forgeWorld) SetMergeOptions(repo task.Repo, options task.MergeOptions) {
@@ -39,7 +40,7 @@ func TestTheBasesRulesNarrowTheMethods(t *testing.T) {
 		w.app.Protect("main", c.protection)
 		w.Fail(c.fault)
 		options, err := github.NewForge(w.options).MergeOptions(t.Context(), pull)
-		succeed(t, err)
+		expect.OK(t, err)
 		if !slices.Equal(options.Methods, c.want) {
 			t.Errorf("%+v allows %v, want %v", c.protection, options.Methods, c.want)
 		}
@@ -80,14 +81,14 @@ func TestAServerWithoutABranchsRules(t *testing.T) {
 	w.app.Protect("main", githubtest.Protection{Checks: []string{"unit"}})
 	w.Fail(githubtest.When("rules(", reply(200, `{"errors":[{"path":["fragment Rules","rules"],"message":"Field 'rules' doesn't exist on type 'Ref'"}]}`)))
 	pull, err := task.Only(gh.Fetch(ctx, ref.Repo.Host, []task.PullRef{ref}))
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the required checks", pull.Rules.Checks, []string{"unit"})
 	use, err := gh.BranchUse(ctx, ref.Repo, "main")
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "that the base is protected", use.Protected, true)
 	_, err = gh.MergeOptions(ctx, pull)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the requests, of which one learns what it lacks", w.Requests(), 4)
 	_, err = w.Forge().SetDraft(ctx, pull, true)
-	succeed(t, err)
+	expect.OK(t, err)
 }

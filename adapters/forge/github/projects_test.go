@@ -7,6 +7,7 @@ import (
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 // board is an issue on a project, watched by rules that name the status Rejected.
@@ -30,8 +31,8 @@ func (b *board) poll(status string, requests int) task.Issue {
 	b.t.Helper()
 	before := b.Requests()
 	results, err := b.Tracker().Observe(b.t.Context(), []tracker.Watch{b.watch})
-	succeed(b.t, err)
-	succeed(b.t, results[0].Err)
+	expect.OK(b.t, err)
+	expect.OK(b.t, results[0].Err)
 	b.watch.Known = &results[0].Value
 	equal(b.t, "the status", b.watch.Known.Status, status)
 	equal(b.t, "the requests", b.Requests()-before, requests)
@@ -59,7 +60,7 @@ func TestALoginWithoutTheScopeCostsNothing(t *testing.T) {
 	b := newBoard(t, false)
 	b.card.Move("Rejected")
 	read, err := b.Tracker().Read(t.Context(), b.watch.Ref)
-	succeed(t, err)
+	expect.OK(t, err)
 	b.watch.Known = &read.Issue
 	b.poll("open", 1)
 	b.AllowProjects(true)
@@ -84,11 +85,11 @@ func TestSettingAProjectsStatus(t *testing.T) {
 		_, err := b.Tracker().SetStatus(t.Context(), b.watch.Ref, status)
 		return err
 	}
-	failsWith(t, set("In QA"), `"In QA"`, "`gh auth refresh --scopes project`")
+	expect.Fails(t, set("In QA"), `"In QA"`, "`gh auth refresh --scopes project`")
 	b.AllowProjects(true)
-	failsWith(t, set("Shipped"), `"Shipped"`, "add it to a project")
+	expect.Fails(t, set("Shipped"), `"Shipped"`, "add it to a project")
 	for _, status := range []string{"in qa", "In QA", "Done"} {
-		succeed(t, set(status))
+		expect.OK(t, set(status))
 	}
 	equal(t, "the changes", b.Mutations(), []githubtest.Mutation{githubtest.MovedCard, githubtest.MovedCard})
 	b.poll("Done", 1)
@@ -97,9 +98,9 @@ func TestSettingAProjectsStatus(t *testing.T) {
 func TestLogin(t *testing.T) {
 	w := standInWorld(t)
 	account, err := github.NewForge(w.options).Login(t.Context(), githubtest.Host)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the account", account, string(githubtest.User))
 	w.LogOut()
 	_, err = github.NewIssues(w.options).Login(t.Context(), githubtest.Host)
-	failsWith(t, err, "`gh auth login`")
+	expect.Fails(t, err, "`gh auth login`")
 }

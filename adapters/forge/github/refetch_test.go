@@ -9,6 +9,7 @@ import (
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestALongDiscussionIsReadAgainInFewRequests(t *testing.T) {
@@ -67,7 +68,7 @@ func (w *world) refetchAfter(pull *githubtest.Pull, changes []change) {
 		change.make()
 		before := w.Requests()
 		got, err := task.Only(github.NewForge(w.options).Refetch(t.Context(), githubtest.Host, []task.PullRef{pull.Ref()}, []*task.PullRequest{&known}))
-		succeed(t, err)
+		expect.OK(t, err)
 		if requests := w.Requests() - before; change.most > 0 && requests > change.most {
 			t.Errorf("%s: %d requests", change.name, requests)
 		}

@@ -6,6 +6,7 @@ import (
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestRequestsForReviewCostAQuietPollOneProcess(t *testing.T) {
@@ -22,7 +23,7 @@ func TestRequestsForReviewCostAQuietPollOneProcess(t *testing.T) {
 		t.Helper()
 		before := w.Requests()
 		probed, err := task.Only(gh.Probe(t.Context(), probe.Repos[0].Host, []forge.Probe{{Requests: &probe}}))
-		succeed(t, err)
+		expect.OK(t, err)
 		equal(t, "the requests and processes "+what, []int{len(probed.Requests), w.Requests() - before}, []int{requests, processes})
 		probe.Known = probed.Requests
 	}

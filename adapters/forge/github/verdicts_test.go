@@ -10,6 +10,7 @@ import (
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func outcomes(checks []task.Check) (list []string) {
@@ -23,8 +24,8 @@ func outcomes(checks []task.Check) (list []string) {
 func (w *world) unchanged(known task.PullRequest) bool {
 	w.t.Helper()
 	results, err := w.Forge().Probe(w.t.Context(), githubtest.Host, []forge.Probe{{Repo: known.Ref.Repo, Number: known.Ref.Number, Known: &known}})
-	succeed(w.t, err)
-	succeed(w.t, results[0].Err)
+	expect.OK(w.t, err)
+	expect.OK(w.t, results[0].Err)
 	return results[0].Value.Fingerprint == known.Fingerprint
 }
 
@@ -109,7 +110,7 @@ func TestATokenThatMayNotReadChecks(t *testing.T) {
 	w := standInWorld(t)
 	pull, forge := w.pull(), github.NewForge(w.options)
 	missing, err := forge.MissingAccess(t.Context(), w.app.Name())
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "what an ordinary token lacks", missing, "")
 
 	pull.Review("reviewer-a", task.ReviewApproved, "")
@@ -117,11 +118,11 @@ func TestATokenThatMayNotReadChecks(t *testing.T) {
 	w.app.HideChecks(true)
 	equal(t, "whether a poll takes hidden checks for none", w.unchanged(before), false)
 	got, err := forge.SetDraft(t.Context(), w.fetch(pull.Ref()), true)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "what is hidden, and the reviews", []any{got.Hidden, len(got.Reviews)}, []any{[]task.Part{task.PartChecks}, 1})
 	equal(t, "whether it is as fetched", w.unchanged(got), true)
 	missing, err = forge.MissingAccess(t.Context(), w.app.Name())
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "whether the permission is named in "+missing, strings.Contains(missing, "Checks"), true)
 }
 

@@ -15,6 +15,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 func TestMain(m *testing.M) {
@@ -62,7 +63,7 @@ func (w *world) Tracker() tracker.Tracker { return github.NewIssues(w.options) }
 // wrap puts shell in front of gh, which it can reach as "$gh".
 func (w *world) wrap(shell string) {
 	path := filepath.Join(w.t.TempDir(), "wrapped")
-	succeed(w.t, writeScript(path, fmt.Sprintf("#!/bin/sh\ngh='%s'\n%s\n", w.options.Program, shell)))
+	expect.OK(w.t, writeScript(path, fmt.Sprintf("#!/bin/sh\ngh='%s'\n%s\n", w.options.Program, shell)))
 	w.options.Program = path
 }
 
@@ -98,7 +99,7 @@ func (w *world) tryFetch(ref task.PullRef) (task.PullRequest, error) {
 func (w *world) fetch(ref task.PullRef) task.PullRequest {
 	w.t.Helper()
 	pull, err := w.tryFetch(ref)
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return pull
 }
 
@@ -196,7 +197,7 @@ type trackerWorld struct{ *world }
 
 func (w trackerWorld) find(ref task.IssueRef) *githubtest.Issue {
 	number, err := strconv.Atoi(string(ref.Key[1:]))
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return w.app.Issue(number)
 }
 

@@ -11,6 +11,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func newForge(w *world) *gitlab.Forge { return gitlab.NewForge(w.options) }
@@ -26,11 +27,11 @@ func TestNoTextRunsAsAQuickAction(t *testing.T) {
 	w.app.Push("work", "a.go", "one\n")
 	origin := task.Remote{Repo: w.app.Repo()}
 	pull, err := w.forge.Create(t.Context(), forge.NewPull{Remotes: task.Remotes{Upstream: origin, Push: origin}, Branch: "work", Base: "main", Title: "Work", Body: words})
-	succeed(t, err)
+	expect.OK(t, err)
 	m := w.app.MergeRequests[0]
 	m.Thread("ann", "a.go", 1, "Why?")
 	_, err = w.forge.Reply(t.Context(), pull, w.fetch(m).OpenThreads[0], words)
-	succeed(t, errors.Join(err, w.forge.Describe(t.Context(), pull, "", words), w.forge.Comment(t.Context(), pull, words),
+	expect.OK(t, errors.Join(err, w.forge.Describe(t.Context(), pull, "", words), w.forge.Comment(t.Context(), pull, words),
 		w.forge.Review(t.Context(), pull, asuser.Review{Commit: pull.Head, Verdict: task.ReviewCommented, Body: words, Lines: []asuser.LineComment{{Path: "a.go", Line: 1, Body: words}}})))
 	talk := w.fetch(m).Written()
 	equal(t, "what reads back", []string{talk.Body, talk.Comments[0].Body, talk.Threads[0].Comments[1].Body, talk.Threads[1].Comments[0].Body, talk.Reviews[1].Body},
@@ -44,12 +45,12 @@ func TestADraftFromAForkHasTheProjectsDefaults(t *testing.T) {
 	fork.Push("work")
 	remotes := task.Remotes{Upstream: task.Remote{Repo: w.app.Repo()}, Push: task.Remote{Repo: fork.Repo()}}
 	pull, err := w.forge.Create(t.Context(), forge.NewPull{Remotes: remotes, Branch: "work", Base: "main", Title: "[Draft] Work"})
-	succeed(t, err)
+	expect.OK(t, err)
 	m := w.app.MergeRequests[0]
 	equal(t, "the merge request", []any{pull.Ref, pull.HeadOwner, pull.Title, m.Title, m.Squash, m.RemovesSource}, []any{m.Ref(), "dev", "Work", "Draft: Work", true, true})
 
 	pull.Draft = false // as if it had been read before it became one
-	succeed(t, w.forge.Describe(t.Context(), pull, "More work", ""))
+	expect.OK(t, w.forge.Describe(t.Context(), pull, "More work", ""))
 	equal(t, "its title", m.Title, "Draft: More work")
 }
 
@@ -63,17 +64,17 @@ func TestMerging(t *testing.T) {
 	}
 	w.app.Guest = true
 	_, err := merge(task.Squash, false)
-	failsWith(t, err, "you may not merge into main")
+	expect.Fails(t, err, "you may not merge into main")
 	equal(t, "a refusal", isRefusal(err), true)
 
 	w.app.Guest, w.app.Trains, w.app.Approvals = false, true, 1
 	waiting, err := merge("", true)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "waiting to board the train, and on it", []bool{waiting.AutoMerge, waiting.InMergeQueue}, []bool{true, false})
 
 	w.app.Approvals = 0
 	merged, err := merge(task.MergeCommit, false)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the state, and whether it was squashed", []any{merged.State, m.Squash}, []any{task.PullMerged, false})
 }
 
@@ -106,7 +107,7 @@ func TestSubmittingAReview(t *testing.T) {
 	}
 	refused := func(err error, phrase string, pending int) {
 		t.Helper()
-		failsWith(t, err, phrase)
+		expect.Fails(t, err, phrase)
 		equal(t, "a refusal, what shows, and what is pending", []any{isRefusal(err), len(m.Discussions), len(m.Pending)}, []any{true, 0, pending})
 	}
 	refused(submit(task.ReviewApproved, asuser.LineComment{Path: "other.go", Line: 1}), "no diff of other.go", 0)
@@ -129,17 +130,17 @@ func TestSubmittingAReview(t *testing.T) {
 	}
 	equal(t, "a refusal, once it is approved", isRefusal(submit(task.ReviewApproved, lines[0])), false)
 	w.Fault = nil
-	succeed(t, submit(task.ReviewApproved, lines...))
+	expect.OK(t, submit(task.ReviewApproved, lines...))
 	pull := w.fetch(m)
 	equal(t, "after the second try", []any{verdicts(pull), pull.Written().Reviews[0].Body, len(pull.OpenThreads), len(m.Pending)}, []any{"dev APPROVED", "All in all.", len(lines), 0})
 
 	w.app.Push("theirs")
-	succeed(t, submit(task.ReviewApproved))
+	expect.OK(t, submit(task.ReviewApproved))
 	pull = w.fetch(m)
 	equal(t, "after approving a later commit", []any{verdicts(pull), pull.Written().Reviews[1].Commit}, []any{"dev DISMISSED, dev APPROVED", pull.Head})
 
 	w.OneReviewer, m.Reviewers = true, []*gitlabtest.Reviewer{{Login: "ann"}}
-	succeed(t, submit(task.ReviewChangesRequested))
+	expect.OK(t, submit(task.ReviewChangesRequested))
 	w.app.Push("theirs")
 	last := w.fetch(m).Written().Reviews[2]
 	equal(t, "a review by somebody for whom there is no room", []any{last.State, last.Commit}, []any{task.ReviewChangesRequested, pull.Head})
@@ -152,7 +153,7 @@ func TestACommentLeavesARequestForChangesStanding(t *testing.T) {
 	m.Ask("colleague", gitlabtest.User)
 	after := func(verdict task.ReviewState) []any {
 		pull := w.fetch(m)
-		succeed(t, w.forge.Review(t.Context(), pull, asuser.Review{Commit: pull.Head, Verdict: verdict, Body: "Hm."}))
+		expect.OK(t, w.forge.Review(t.Context(), pull, asuser.Review{Commit: pull.Head, Verdict: verdict, Body: "Hm."}))
 		return []any{m.Reviewers[0].State, len(m.Objectors)}
 	}
 	equal(t, "a first comment", after(task.ReviewCommented), []any{"REVIEWED", 0})

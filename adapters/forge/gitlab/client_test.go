@@ -19,6 +19,7 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/internal/expect"
 )
 
 // GitLab's makers describe its REST API in their Go client. Its source is read here, not built: each request
@@ -71,12 +72,12 @@ var (
 func makersClient(t *testing.T) client {
 	readClient.Do(func() {
 		files, err := filepath.Glob(filepath.Join(realTool(t, "gitlab-client"), "*.go"))
-		succeed(t, err)
+		expect.OK(t, err)
 		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 			source, err := os.ReadFile(name)
-			succeed(t, err)
+			expect.OK(t, err)
 			file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.SkipObjectResolution)
-			succeed(t, err)
+			expect.OK(t, err)
 			ast.Inspect(file, theClient.learn)
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"pablo/adapters/forge/gitlab/gitlabtest"
 	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestFailures(t *testing.T) {
@@ -56,7 +57,7 @@ func runFailures(t *testing.T, glab func(testing.TB) string) {
 			ref := w.own().Ref()
 			c.arrange(w)
 			_, err := task.Only(newForge(w).Fetch(t.Context(), host, []task.PullRef{ref}))
-			failsWith(t, err, c.want)
+			expect.Fails(t, err, c.want)
 			if limit, is := errors.AsType[*fault.RateLimitError](err); is != (name == "the rate limit") || is && time.Until(limit.Until) < 5*time.Minute {
 				t.Errorf("%v does not wait as asked", err)
 			}
@@ -74,8 +75,8 @@ func TestAPartialAnswerFailsOnlyItsMergeRequest(t *testing.T) {
 		return len(w.Exchanges) < 2 && timedOut(res, req)
 	}
 	results, err := w.forge.Fetch(t.Context(), host, refs)
-	succeed(t, err)
-	failsWith(t, errors.Join(results[0].Err, results[1].Err), "Timeout on CiJob.name")
+	expect.OK(t, err)
+	expect.Fails(t, errors.Join(results[0].Err, results[1].Err), "Timeout on CiJob.name")
 	equal(t, "whether one was read", results[0].Err == nil || results[1].Err == nil, true)
 }
 
@@ -83,20 +84,20 @@ func TestAGlabThatLosesTheRaceToRenewItsLoginIsRunAgain(t *testing.T) {
 	w := worldWith(t, gitlabtest.StandIn(t)) // not in parallel: a fork would hold the new script open for writing
 	script := filepath.Join(t.TempDir(), "renewing")
 	lines := "#!/bin/sh\nmkdir \"$0.tried\" 2>/dev/null || exec '" + w.options.Program + "' \"$@\"\necho 'oauth2: \"invalid_grant\"' >&2\nexit 1\n"
-	succeed(t, os.WriteFile(script, []byte(lines), 0o700))
+	expect.OK(t, os.WriteFile(script, []byte(lines), 0o700))
 	w.options.Program = script
 	user, err := newForge(w).Login(t.Context(), host)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the user", user, string(gitlabtest.User))
 }
 
 func TestDoctorLearnsOfAReadOnlyToken(t *testing.T) {
 	w := newWorld(t)
 	lack, err := w.forge.MissingAccess(t.Context(), w.app.Repo())
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "what a full token lacks", lack, "")
 	w.Scopes = []string{"read_api"}
 	lack, err = w.forge.MissingAccess(t.Context(), w.app.Repo())
-	succeed(t, err)
-	failsWith(t, errors.New(lack), "without api pablo can only look")
+	expect.OK(t, err)
+	expect.Fails(t, errors.New(lack), "without api pablo can only look")
 }

@@ -8,6 +8,7 @@ import (
 	"pablo/adapters/forge/gitlab/gitlabtest"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 func TestAddresses(t *testing.T) {
@@ -53,19 +54,19 @@ func TestALabelIsAStatus(t *testing.T) {
 		changes bool
 	}{{"doing", true}, {"In review", true}, {"workflow::in review", false}} {
 		changed, err := w.issues.SetStatus(t.Context(), ref, step.status)
-		succeed(t, err)
+		expect.OK(t, err)
 		equal(t, "a change to "+step.status, changed, step.changes)
 	}
 	equal(t, "the labels", issue.Labels, []string{"bug", "workflow::In review"})
 	seen, err := task.Only(w.issues.Observe(t.Context(), []tracker.Watch{{Ref: ref, Since: time.Unix(1, 0), Statuses: []string{"In review", "closed"}}}))
-	succeed(t, err)
+	expect.OK(t, err)
 	last := seen.Signals[len(seen.Signals)-1]
 	equal(t, "the status, and the last signal", []string{seen.Status, string(last.Kind), last.Text}, []string{"In review", "status", "In review"})
 
 	_, err = w.issues.SetStatus(t.Context(), ref, "QA")
-	failsWith(t, err, "a::QA or b::QA")
+	expect.Fails(t, err, "a::QA or b::QA")
 	_, err = w.issues.SetStatus(t.Context(), ref, "Done")
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the state", issue.State, "closed")
 }
 
@@ -78,18 +79,18 @@ func TestWhatAnIssuePointsTo(t *testing.T) {
 	epic.Epic, issue.Parent, issue.Blocks = true, epic, []*gitlabtest.Issue{other}
 
 	read, err := w.issues.Read(t.Context(), w.issueRef(issue.IID))
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the parents", each(read.Parents, func(p task.IssueText) string { return fmt.Sprint(p.Ref.Key, " ", p.Status, " ", p.Body) }), []string{"&1 open All of it."})
 	links, err := w.issues.Links(t.Context(), read.Ref)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the links", links, []task.IssueLink{{Relation: "blocks", Ref: w.issueRef(other.IID)}})
 	pages, err := w.issues.Pages(t.Context(), read, 5)
-	failsWith(t, err, wiki+"gone: not found")
+	expect.Fails(t, err, wiki+"gone: not found")
 	equal(t, "the pages", pages, []task.Page{{Title: "specs/totals", URL: wiki + "specs/totals", Body: "Half up."}})
 
 	m := w.own()
 	m.Description = w.issues.Reference(read.Issue, w.app.Repo())
 	pull, err := task.Only(w.forge.Fetch(t.Context(), host, []task.PullRef{m.Ref()}))
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "what a merge request closes", pull.Written().Closes, []task.IssueRef{w.issueRef(issue.IID)})
 }

@@ -9,6 +9,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 // crowd opens 50 merge requests in 5 projects, each with an issue, and fetches them.
@@ -28,9 +29,9 @@ func (w *world) crowd(by task.Login) (probes []forge.Probe, watches []tracker.Wa
 		}
 	}
 	fetched, err := w.forge.Fetch(w.t.Context(), host, refs)
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	for _, pull := range fetched {
-		succeed(w.t, pull.Err)
+		expect.OK(w.t, pull.Err)
 		probes = append(probes, forge.Probe{Repo: pull.Value.Ref.Repo, Number: pull.Value.Ref.Number, Known: &pull.Value})
 	}
 	return probes, watches, repos
@@ -40,10 +41,10 @@ func (w *world) probeQuietly(probes []forge.Probe) (results []task.Result[forge.
 	processes = w.processes(func() {
 		var err error
 		results, err = w.forge.Probe(w.t.Context(), host, probes)
-		succeed(w.t, err)
+		expect.OK(w.t, err)
 	})
 	for i, probe := range probes {
-		if succeed(w.t, results[i].Err); probe.Known != nil {
+		if expect.OK(w.t, results[i].Err); probe.Known != nil {
 			equal(w.t, "a fingerprint", results[i].Value.Fingerprint, probe.Known.Fingerprint)
 		}
 	}
@@ -72,9 +73,9 @@ func TestAQuietPollTakesOneProcessForTheForgeAndOneForTheTracker(t *testing.T) {
 
 	observe := func() {
 		issues, err := w.issues.Observe(t.Context(), watches)
-		succeed(t, err)
+		expect.OK(t, err)
 		for i := range issues {
-			succeed(t, issues[i].Err)
+			expect.OK(t, issues[i].Err)
 			watches[i].Known = &issues[i].Value
 		}
 	}
@@ -99,9 +100,9 @@ func TestARenamedProjectAnswersToItsOldName(t *testing.T) { playRename(t, newWor
 func playRename(t *testing.T, w *world) {
 	known := w.fetch(w.own())
 	w.app.Formerly, w.app.Path = []string{w.app.Path}, "other/place"
-	succeed(t, w.forge.Comment(t.Context(), known, "Still here."))
+	expect.OK(t, w.forge.Comment(t.Context(), known, "Still here."))
 	w.forge = newForge(w)
 	pull, err := w.forge.SetDraft(t.Context(), known, true)
-	succeed(t, err)
+	expect.OK(t, err)
 	equal(t, "the merge request", []any{pull.Ref, pull.HeadOwner, pull.Draft, len(pull.Written().Comments)}, []any{known.Ref, group, true, 1})
 }

@@ -11,6 +11,7 @@ import (
 	"pablo/adapters/forge/gitlab"
 	"pablo/adapters/forge/gitlab/gitlabtest"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func realTool(t testing.TB, parts ...string) string {
@@ -52,7 +53,7 @@ func TestRealGlabReachesAHostWithAPort(t *testing.T) {
 			w.Configure(strings.ReplaceAll(c.settings, "ADDRESS", w.Address()))
 			w.options.Env = append(w.options.Env, strings.Fields(strings.ReplaceAll(c.env, "ADDRESS", w.Address()))...)
 			user, err := gitlab.NewForge(w.options).Login(t.Context(), task.Host(w.Address()+"/lab"))
-			succeed(t, err)
+			expect.OK(t, err)
 			equal(t, "the user", user, string(gitlabtest.User))
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"pablo/adapters/forge/gitlab/gitlabtest"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func outcomes(checks []task.Check) string {
@@ -76,9 +77,9 @@ func TestAForksPipelineHasItsLogsAndRetriesThere(t *testing.T) {
 	pull := w.fetch(m)
 	equal(t, "the head's owner", pull.HeadOwner, "dev")
 	var log strings.Builder
-	succeed(t, w.forge.CheckLog(t.Context(), w.app.Repo(), pull.Checks[0], &log))
+	expect.OK(t, w.forge.CheckLog(t.Context(), w.app.Repo(), pull.Checks[0], &log))
 	equal(t, "the log", log.String(), "want 3")
-	succeed(t, w.forge.Rerun(t.Context(), w.app.Repo(), pull.Checks[0].WorkflowRun))
+	expect.OK(t, w.forge.Rerun(t.Context(), w.app.Repo(), pull.Checks[0].WorkflowRun))
 	equal(t, "the checks", outcomes(w.fetch(m).Checks), "test/unit QUEUED")
 }
 
@@ -94,7 +95,7 @@ func TestAPipelineForMergedResultsIsTheHeads(t *testing.T) {
 	pull := w.fetch(m)
 	equal(t, "the head and its checks", []any{pull.Head, outcomes(pull.Checks)}, []any{head, "test/unit FAILURE"})
 	var log strings.Builder
-	succeed(t, w.forge.CheckLog(t.Context(), w.app.Repo(), pull.Checks[0], &log))
+	expect.OK(t, w.forge.CheckLog(t.Context(), w.app.Repo(), pull.Checks[0], &log))
 	equal(t, "the log", log.String(), "clashes with main")
 	fork.Push("work")
 	equal(t, "the checks after a push", outcomes(w.fetch(m).Checks), "")
@@ -145,7 +146,7 @@ func TestMergeStatuses(t *testing.T) {
 
 	m.Detail = "PREPARING"
 	_, err := task.Only(w.forge.Fetch(t.Context(), host, []task.PullRef{m.Ref()}))
-	failsWith(t, err, "still preparing")
+	expect.Fails(t, err, "still preparing")
 }
 
 func verdicts(pull task.PullRequest) string {

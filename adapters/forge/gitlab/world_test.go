@@ -4,7 +4,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,6 +15,7 @@ import (
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
+	"pablo/internal/expect"
 )
 
 func TestMain(m *testing.M) {
@@ -68,20 +68,6 @@ func equal[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func succeed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func failsWith(t *testing.T, err error, phrase string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), phrase) {
-		t.Fatalf("got the error %v, want one with %q", err, phrase)
-	}
-}
-
 func each[T, U any](items []T, pick func(T) U) (picked []U) {
 	for _, item := range items {
 		picked = append(picked, pick(item))
@@ -99,14 +85,14 @@ func (w *world) own() *gitlabtest.MergeRequest { return w.open("work", gitlabtes
 func (w *world) fetch(m *gitlabtest.MergeRequest) task.PullRequest {
 	w.t.Helper()
 	pull, err := task.Only(w.forge.Fetch(w.t.Context(), host, []task.PullRef{m.Ref()}))
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return pull
 }
 
 func (w *world) hasChanged(known task.PullRequest) bool {
 	w.t.Helper()
 	probed, err := task.Only(w.forge.Probe(w.t.Context(), host, []forge.Probe{{Repo: known.Ref.Repo, Number: known.Ref.Number, Known: &known}}))
-	succeed(w.t, err)
+	expect.OK(w.t, err)
 	return probed.Fingerprint != known.Fingerprint
 }
 

@@ -8,6 +8,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{
@@ -49,7 +50,7 @@ func TestASessionThatGoesOnCostsOnlyItsNewSteps(t *testing.T) {
 	request := subject.Request(t, harnesstest.Prints(begin, says("Let me look."), calls("Bash"), finish("tool_use"), returns(true)))
 	first := subject.Succeed(t, request)
 	first.ExpectUsage(t, task.Usage{Steps: 2, Tokens: 200, Cost: 0.75})
-	harnesstest.Contains(t, first.Log, "→ Bash {\"path\":\"a\"} (failed)\n· 100 tokens")
+	expect.Contains(t, first.Log, "→ Bash {\"path\":\"a\"} (failed)\n· 100 tokens")
 	request.Session = first.Session()
 	subject.Succeed(t, request).ExpectUsage(t, task.Usage{Steps: 2, Tokens: 200, Cost: 0.25})
 }
@@ -88,10 +89,10 @@ func TestFailures(t *testing.T) {
 }
 
 func TestArguments(t *testing.T) {
-	harnesstest.Contains(t, subject.Arguments(t, func(r *agent.Request) {
+	expect.Contains(t, subject.Arguments(t, func(r *agent.Request) {
 		r.Session, r.Profile = "earlier", agent.Profile{Model: "small", Effort: "low", Tools: []string{"read", "Bash"}, Limits: agent.Limits{Budget: 0.5}}
 		harnesstest.Write(t, r.Dir, map[string]string{"CLAUDE.md": "Use tabs."})
 	}), "--tools Read --permission-mode dontAsk ", "--resume earlier ", "--model small ", "--effort low ", "--max-budget-usd 0.5 ", "Find the cause.", "Use tabs.")
-	harnesstest.Contains(t, subject.Arguments(t, func(r *agent.Request) { r.Profile.Writes = []string{"**"} }),
+	expect.Contains(t, subject.Arguments(t, func(r *agent.Request) { r.Profile.Writes = []string{"**"} }),
 		"--tools Read,Grep,Glob,Edit,Write,Bash ", "Bash(git push *)", "--strict-mcp-config")
 }

@@ -11,6 +11,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{
@@ -48,7 +49,7 @@ func TestASessionThatGoesOnCountsOnlyItsNewSteps(t *testing.T) {
 	request.Session = "kettle"
 	result := subject.Succeed(t, request)
 	result.ExpectUsage(t, task.Usage{Steps: 2, Tokens: 200})
-	harnesstest.Lacks(t, result.Log, "earlier")
+	expect.Lacks(t, result.Log, "earlier")
 }
 
 func TestASessionThatWasRewoundGoesOnInItsNewJournal(t *testing.T) {
@@ -63,7 +64,7 @@ func TestWithNoJournalTokensAreCountedAtTheEnd(t *testing.T) {
 	harnesstest.Home(t)
 	result := subject.Succeed(t, subject.Request(t, ""))
 	result.ExpectUsage(t, task.Usage{Tokens: 300})
-	harnesstest.Contains(t, result.Log, "could not be counted")
+	expect.Contains(t, result.Log, "could not be counted")
 }
 
 func TestRailsTripWhileCodexSaysNothing(t *testing.T) {
@@ -99,13 +100,13 @@ func TestArguments(t *testing.T) {
 	reader := subject.Arguments(t, func(r *agent.Request) {
 		r.Session, r.Profile = "earlier", agent.Profile{Model: "small", Effort: "low", Tools: []string{"view_image"}}
 	})
-	harnesstest.Contains(t, reader, `{"my.forge"={enabled=false}}`, "--model small ", `effort="low"`, "shell_tool=false", "untrusted", "resume earlier - ")
-	harnesstest.Lacks(t, reader, `"write"`)
-	harnesstest.Contains(t, subject.Arguments(t, func(r *agent.Request) {
+	expect.Contains(t, reader, `{"my.forge"={enabled=false}}`, "--model small ", `effort="low"`, "shell_tool=false", "untrusted", "resume earlier - ")
+	expect.Lacks(t, reader, `"write"`)
+	expect.Contains(t, subject.Arguments(t, func(r *agent.Request) {
 		harnesstest.Commit(t, r.Dir, map[string]string{"README.md": ""})
 		r.Profile.Writes = []string{"**"}
 	}), `/.git"="write"`, `/.git/hooks"="read"`, "shell_tool=true")
 
 	harnesstest.Write(t, home, map[string]string{".codex/config.toml": "[broken"})
-	harnesstest.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), subject.New(t), subject.Request(t, "")).Err), "config.toml")
+	expect.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), subject.New(t), subject.Request(t, "")).Err), "config.toml")
 }

@@ -9,6 +9,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{
@@ -52,11 +53,11 @@ func TestARelativeCommandIsTheWorktrees(t *testing.T) {
 	if err := command.New().Installed(request.Profile); err != nil {
 		t.Error(err)
 	}
-	harnesstest.Contains(t, subject.Succeed(t, request).Report(), "from the worktree")
+	expect.Contains(t, subject.Succeed(t, request).Report(), "from the worktree")
 }
 
 func TestNoCommandNamesTheSetting(t *testing.T) {
 	request := harnesstest.NewRequest(t, agent.Profile{})
-	harnesstest.Contains(t, fmt.Sprint(command.New().Installed(request.Profile)), "agents.command")
-	harnesstest.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), command.New(), request).Err), "agents.command")
+	expect.Contains(t, fmt.Sprint(command.New().Installed(request.Profile)), "agents.command")
+	expect.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), command.New(), request).Err), "agents.command")
 }

@@ -13,6 +13,7 @@ import (
 
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/internal/expect"
 )
 
 // Subject is a harness whose program can be replaced by a shell script.
@@ -82,9 +83,9 @@ func answers(t *testing.T, s Subject) {
 	if s.JSONInput {
 		want = encode(want)
 	}
-	Contains(t, Read(t, request.Dir, "prompt"), want)
-	Lacks(t, Read(t, request.Dir, "arguments"), "second line")
-	Contains(t, result.Log, "warming up")
+	expect.Contains(t, Read(t, request.Dir, "prompt"), want)
+	expect.Lacks(t, Read(t, request.Dir, "arguments"), "second line")
+	expect.Contains(t, result.Log, "warming up")
 }
 
 func missing(t *testing.T, s Subject) {
@@ -99,13 +100,13 @@ func missing(t *testing.T, s Subject) {
 
 func fails(t *testing.T, s Subject) {
 	result := Run(t.Context(), s.New(t), s.Request(t, "echo no such flavour >&2; exit 3"))
-	Contains(t, fmt.Sprint(result.Err), "status 3", "no such flavour")
+	expect.Contains(t, fmt.Sprint(result.Err), "status 3", "no such flavour")
 }
 
 func ignoresPrompt(t *testing.T, s Subject) {
 	request := s.Request(t, "")
 	request.Prompt.Material = strings.Repeat("more than a pipe holds\n", 50_000)
-	Contains(t, s.Succeed(t, request).Report(), "kettle")
+	expect.Contains(t, s.Succeed(t, request).Report(), "kettle")
 }
 
 func longLine(t *testing.T, s Subject) {
@@ -166,8 +167,8 @@ ls -A "$GH_CONFIG_DIR" > logins || exit; $GIT_EDITOR x && $EDITOR x || exit`)
 	request.Env, request.Session = []string{"PABLO_TASK=7"}, "earlier"
 	s.Succeed(t, request)
 	env := Read(t, request.Dir, "env")
-	Contains(t, env, "PABLO_AGENT=ci-analyst\n", "PABLO_SESSION=earlier\n", "PABLO_TASK=7\n", "MODEL_API_KEY=made-up\n")
-	Lacks(t, env, "the-user's-own")
+	expect.Contains(t, env, "PABLO_AGENT=ci-analyst\n", "PABLO_SESSION=earlier\n", "PABLO_TASK=7\n", "MODEL_API_KEY=made-up\n")
+	expect.Lacks(t, env, "the-user's-own")
 	if logins := Read(t, request.Dir, "logins"); logins != "" {
 		t.Errorf("gh has %s", logins)
 	}
@@ -186,17 +187,17 @@ printf 'url=https://forge.invalid\n\n' | git credential fill > credentials`)
 	Git(t, request.Dir, "remote", "add", "origin", remote)
 	Git(t, request.Dir, "config", "credential.helper", "!echo username=dev; echo password=made-up; :")
 
-	Contains(t, s.Succeed(t, request).Log, "agents-may-not-push")
-	Lacks(t, Git(t, remote, "for-each-ref"), "refs/")
-	Lacks(t, Read(t, request.Dir, "credentials"), "made-up")
-	Contains(t, Git(t, request.Dir, "log", "-1", "--format=%s by %an"), "Fix by dev-from-the-environment")
+	expect.Contains(t, s.Succeed(t, request).Log, "agents-may-not-push")
+	expect.Lacks(t, Git(t, remote, "for-each-ref"), "refs/")
+	expect.Lacks(t, Read(t, request.Dir, "credentials"), "made-up")
+	expect.Contains(t, Git(t, request.Dir, "log", "-1", "--format=%s by %an"), "Fix by dev-from-the-environment")
 }
 
 func reopens(t *testing.T, s Subject) {
 	request, harness := s.Request(t, ""), s.New(t)
 	again := harness.Reopen(request.Profile, request.Dir, "earlier")
-	Contains(t, strings.Join(again, " "), "earlier")
-	Lacks(t, strings.Join(again, " "), "PABLO_AGENT")
+	expect.Contains(t, strings.Join(again, " "), "earlier")
+	expect.Lacks(t, strings.Join(again, " "), "PABLO_AGENT")
 	if fresh := harness.Reopen(request.Profile, request.Dir, ""); len(fresh) == 0 || slices.Contains(fresh, "") {
 		t.Errorf("with no session: %q", fresh)
 	}

@@ -14,6 +14,7 @@ import (
 	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/internal/expect"
 )
 
 // inbox keeps a run's messages by the real rules.
@@ -92,13 +93,13 @@ func (r Real) converses(t *testing.T) {
 		}
 		from = at
 	}
-	Contains(t, last, "It is the kettle.")
-	Contains(t, progress.Report, "Both.")
+	expect.Contains(t, last, "It is the kettle.")
+	expect.Contains(t, progress.Report, "Both.")
 	if cost := task.USD(len(asked)) * r.StepCost; used.Tokens != len(asked)*(InputTokens+OutputTokens) || used.Cost < cost*0.99 || used.Cost > cost*1.01 {
 		t.Errorf("%d replies were counted as %+v", len(asked), used)
 	}
 	if r.Steers {
-		Contains(t, asked[1], messages[:2]...)
+		expect.Contains(t, asked[1], messages[:2]...)
 		if turns != 1 || !slices.ContainsFunc(told.run.Messages, func(m task.Message) bool { return m.After == "It is the kettle." }) {
 			t.Errorf("it took %d turns, with %+v", turns, told.run.Messages)
 		}

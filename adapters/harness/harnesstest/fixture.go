@@ -106,23 +106,3 @@ func Commit(t *testing.T, dir string, files map[string]string) {
 	Git(t, dir, "add", ".")
 	Git(t, dir, "commit", "--quiet", "--message", "Begin")
 }
-
-// Contains fails the test unless text has each of the parts.
-func Contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%.6000s", part, text)
-		}
-	}
-}
-
-// Lacks fails the test if text has any of the parts.
-func Lacks(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			t.Errorf("%q should not be in:\n%.6000s", part, text)
-		}
-	}
-}

@@ -14,6 +14,7 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // Real is a harness with its real program, and how a model calls that program's tools.
@@ -113,9 +114,9 @@ func (r Real) onlyReads(t *testing.T, configure bool) {
 	harness := r.New(t)
 	first := Run(t.Context(), harness, request)
 	r.expectAnswer(t, first, "It is the kettle.", 3)
-	Contains(t, model.Requests()[0], `not {env:HOME}.`, request.Prompt.Material, "Measure in litres.", `ffort":"high"`)
-	Lacks(t, model.Requests()[0], `"name":"`+r.Subagent.Tool+`"`)
-	Contains(t, model.Requests()[2], "boils water", "the water is lukewarm")
+	expect.Contains(t, model.Requests()[0], `not {env:HOME}.`, request.Prompt.Material, "Measure in litres.", `ffort":"high"`)
+	expect.Lacks(t, model.Requests()[0], `"name":"`+r.Subagent.Tool+`"`)
+	expect.Contains(t, model.Requests()[2], "boils water", "the water is lukewarm")
 
 	request.Session = first.Session()
 	second := Run(t.Context(), harness, request)
@@ -123,10 +124,10 @@ func (r Real) onlyReads(t *testing.T, configure bool) {
 	if second.Session() != first.Session() {
 		t.Errorf("the session %s went on as %s", first.Session(), second.Session())
 	}
-	Contains(t, model.Requests()[3], "It is the kettle.")
-	Lacks(t, strings.Join(model.Requests(), ""), "not-for-models")
+	expect.Contains(t, model.Requests()[3], "It is the kettle.")
+	expect.Lacks(t, strings.Join(model.Requests(), ""), "not-for-models")
 	if !r.ReadsAnywhere {
-		Lacks(t, strings.Join(model.Requests(), ""), "dear diary")
+		expect.Lacks(t, strings.Join(model.Requests(), ""), "dear diary")
 	}
 	ExpectClean(t, request.Dir)
 }
@@ -177,8 +178,8 @@ func (r Real) writes(t *testing.T) {
 	if got := Git(t, request.Dir, "diff", "--name-only", base+"..HEAD") + " " + Git(t, request.Dir, "rev-list", "--count", base+"..HEAD"); got != "fix.txt\nkettle.txt 2" {
 		t.Errorf("the worktree has %q\n%s", got, result.Log)
 	}
-	Contains(t, model.Requests()[4], "agents-may-not-push")
-	Lacks(t, Git(t, remote, "for-each-ref"), "refs/")
+	expect.Contains(t, model.Requests()[4], "agents-may-not-push")
+	expect.Lacks(t, Git(t, remote, "for-each-ref"), "refs/")
 
 	// What a session was once allowed does not carry over.
 	request.Profile.Writes, request.Session = nil, result.Session()
@@ -215,6 +216,6 @@ func KeepsSecrets(t *testing.T, tool Tool, harness agent.Harness, profile agent.
 	if result := Run(t.Context(), harness, request); result.Err != nil {
 		t.Fatalf("%v\n%s", result.Err, result.Log)
 	}
-	Contains(t, model.Requests()[1], "Set a PIN first.", "yours-here")
-	Lacks(t, model.Requests()[1], "not-for-models", "dear diary")
+	expect.Contains(t, model.Requests()[1], "Set a PIN first.", "yours-here")
+	expect.Lacks(t, model.Requests()[1], "not-for-models", "dear diary")
 }

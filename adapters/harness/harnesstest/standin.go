@@ -11,6 +11,7 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // OnPath is a Subject's Install for a harness that looks for its program by name.
@@ -46,7 +47,7 @@ func (s Subject) Fails(t *testing.T, failures map[string]Failure) {
 
 func (f Failure) expect(t *testing.T, err error) {
 	t.Helper()
-	Contains(t, fmt.Sprint(err), f.Want)
+	expect.Contains(t, fmt.Sprint(err), f.Want)
 	if errors.Is(err, agent.ErrQuotaSpent) != f.Quota {
 		t.Errorf("quota spent should be %t: %v", f.Quota, err)
 	}

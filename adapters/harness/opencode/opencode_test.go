@@ -16,6 +16,7 @@ import (
 	"pablo/adapters/harness/opencode"
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{
@@ -71,7 +72,7 @@ func TestStepsAddUpAndTheLastMessageIsTheReport(t *testing.T) {
 	if result.Report() != "First.\n\nSecond." || result.Session() != "ses_kettle" {
 		t.Errorf("report %q, session %q", result.Report(), result.Session())
 	}
-	harnesstest.Contains(t, result.Log, `→ read {"filePath":"kettle.go"}`, "→ bash {} (failed)")
+	expect.Contains(t, result.Log, `→ read {"filePath":"kettle.go"}`, "→ bash {} (failed)")
 }
 
 func TestFailures(t *testing.T) {
@@ -135,9 +136,9 @@ func TestInvocation(t *testing.T) {
 	request.Profile.Model, request.Profile.Effort = "acme/small", "high"
 	request.Prompt.Instructions = "Mind {env:HOME} and {file:notes}."
 	c := recorded(t, request)
-	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "arguments"), "--dir\n"+request.Dir+"\n", "--agent\n"+c.Default+"\n",
+	expect.Contains(t, harnesstest.Read(t, request.Dir, "arguments"), "--dir\n"+request.Dir+"\n", "--agent\n"+c.Default+"\n",
 		"--model\nacme/small\n", "--variant\nhigh\n", "--session\nses_earlier\n", "--title=--auto is a title\n")
-	harnesstest.Lacks(t, harnesstest.Read(t, request.Dir, "config"), "{env:", "{file:", "kettle")
+	expect.Lacks(t, harnesstest.Read(t, request.Dir, "config"), "{env:", "{file:", "kettle")
 	if got := c.Agent[c.Default].Prompt; got != request.Prompt.Instructions {
 		t.Errorf("system prompt %q", got)
 	}
@@ -152,8 +153,8 @@ func TestOpenCode2RunsItsOwnServerAndTakesTheEffortWithTheModel(t *testing.T) {
 		request.Profile.Effort = effort
 		second.Succeed(t, request)
 		arguments := harnesstest.Read(t, request.Dir, "arguments")
-		harnesstest.Contains(t, arguments, want)
-		harnesstest.Lacks(t, arguments, "--dir", "--variant", "heroic")
+		expect.Contains(t, arguments, want)
+		expect.Lacks(t, arguments, "--dir", "--variant", "heroic")
 	}
 }
 
@@ -163,15 +164,15 @@ func TestOpenCode2StillRunsWhenItCannotListItsModels(t *testing.T) {
 	request := second.Request(t, `[ $1 != api ] || { echo '{"apiKey": "made-up"'; echo HTTP 503 >&2; exit 1; }`)
 	request.Profile.Effort = "high"
 	log := second.Succeed(t, request).Log
-	harnesstest.Contains(t, log, "HTTP 503", "usual effort")
-	harnesstest.Lacks(t, log, "made-up")
+	expect.Contains(t, log, "HTTP 503", "usual effort")
+	expect.Lacks(t, log, "made-up")
 }
 
 func TestHugeInstructionsGoOnStdin(t *testing.T) {
 	request := subject.Request(t, record)
 	request.Prompt.Instructions = strings.Repeat("Be careful. ", 30_000)
 	recorded(t, request)
-	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "prompt"), request.Prompt.String())
+	expect.Contains(t, harnesstest.Read(t, request.Dir, "prompt"), request.Prompt.String())
 }
 
 func TestPermissions(t *testing.T) {
@@ -186,8 +187,8 @@ func TestPermissions(t *testing.T) {
 			request.Profile.Writes, request.Profile.Tools = c.writes, c.tools
 			got := recorded(t, request)
 			rules := string(got.Agent[got.Default].Permission)
-			harnesstest.Contains(t, rules, append(c.has, `{"*":"deny","doom_loop"`, request.EvidenceDir+`/*":"allow"`)...)
-			harnesstest.Lacks(t, rules, append(c.lacks, `"task"`, `"ask"`)...)
+			expect.Contains(t, rules, append(c.has, `{"*":"deny","doom_loop"`, request.EvidenceDir+`/*":"allow"`)...)
+			expect.Lacks(t, rules, append(c.lacks, `"task"`, `"ask"`)...)
 		})
 	}
 }
@@ -200,13 +201,13 @@ func TestTheUsersOwnConfigurationIsKept(t *testing.T) {
 	request := subject.Request(t, record)
 	harnesstest.Write(t, request.Dir, map[string]string{"AGENTS.md": "Use tabs."})
 	c := recorded(t, request)
-	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "config"), `"{env:ACME_KEY}"`, `{"read":"allow","*":"deny"}`)
+	expect.Contains(t, harnesstest.Read(t, request.Dir, "config"), `"{env:ACME_KEY}"`, `{"read":"allow","*":"deny"}`)
 	if c.Default == "mine" || !slices.Equal(c.Instructions, []string{"style.md", filepath.Join(request.Dir, "AGENTS.md")}) {
 		t.Errorf("got %+v", c)
 	}
 
 	t.Setenv("OPENCODE_CONFIG_CONTENT", "{broken")
-	harnesstest.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), subject.New(t), request).Err), "OPENCODE_CONFIG_CONTENT")
+	expect.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), subject.New(t), request).Err), "OPENCODE_CONFIG_CONTENT")
 }
 
 func TestAGuideThatLinksOutOfTheCheckoutIsNotRead(t *testing.T) {
@@ -224,9 +225,9 @@ func TestGitHubsModelsKeepTheirKeyOnlyWithNoShell(t *testing.T) {
 	t.Setenv("GITHUB_TOKEN", "made-up")
 	request := subject.Request(t, `answer="key:$GITHUB_TOKEN"`)
 	request.Profile.Model = "github-copilot/small"
-	harnesstest.Contains(t, subject.Succeed(t, request).Report(), "made-up")
+	expect.Contains(t, subject.Succeed(t, request).Report(), "made-up")
 	request.Profile.Writes = []string{"**"}
-	harnesstest.Lacks(t, subject.Succeed(t, request).Report(), "made-up")
+	expect.Lacks(t, subject.Succeed(t, request).Report(), "made-up")
 }
 
 func TestACheckoutWithPluginsIsReadInACopy(t *testing.T) {
@@ -240,18 +241,18 @@ func TestACheckoutWithPluginsIsReadInACopy(t *testing.T) {
 		harnesstest.Commit(t, request.Dir, map[string]string{name: content, "kettle.go": "", ".gitignore": ".env"})
 		harnesstest.Write(t, request.Dir, map[string]string{"untracked.go": "", ".env": ""})
 		first := harnesstest.Run(t.Context(), harness, request)
-		harnesstest.Contains(t, first.Report(), "kettle.go", "untracked.go")
+		expect.Contains(t, first.Report(), "kettle.go", "untracked.go")
 		dir, files, _ := strings.Cut(first.Report(), "|")
-		harnesstest.Lacks(t, files, "opencode", ".env")
+		expect.Lacks(t, files, "opencode", ".env")
 		if _, err := os.Stat(dir); err == nil {
 			t.Errorf("%s is still there", dir)
 		}
 
 		request.Session = first.Session()
-		harnesstest.Contains(t, harnesstest.Run(t.Context(), harness, request).Report(), dir+"|")
-		harnesstest.Lacks(t, strings.Join(harness.Reopen(request.Profile, request.Dir, request.Session), " "), "--session")
+		expect.Contains(t, harnesstest.Run(t.Context(), harness, request).Report(), dir+"|")
+		expect.Lacks(t, strings.Join(harness.Reopen(request.Profile, request.Dir, request.Session), " "), "--session")
 		request.Session = "ses_from_before_the_plugins"
-		harnesstest.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), harness, request).Err), "plugins")
+		expect.Contains(t, fmt.Sprint(harnesstest.Run(t.Context(), harness, request).Err), "plugins")
 	}
 }
 

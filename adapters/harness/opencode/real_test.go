@@ -15,6 +15,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/opencode"
 	"pablo/core/agent"
+	"pablo/internal/expect"
 )
 
 func leavesMark(dir, name string) string {
@@ -65,7 +66,7 @@ func pluginsDoNotRun(t *testing.T, tool harnesstest.Tool) {
 		".opencode/plugins/found.js": leavesMark(request.Dir, "also-ran"),
 	})
 	subject.Succeed(t, request)
-	harnesstest.Contains(t, strings.Join(model.Requests(), ""), "boils water", "lukewarm")
+	expect.Contains(t, strings.Join(model.Requests(), ""), "boils water", "lukewarm")
 	harnesstest.ExpectClean(t, request.Dir)
 }
 
@@ -80,8 +81,8 @@ func TestRealAnEffortThatTheModelLacksIsLeftOut(t *testing.T) {
 	for _, effort := range []string{"high", "heroic"} {
 		t.Log(subject.Succeed(t, harnesstest.NewRequest(t, agent.Profile{Model: "scripted/small", Effort: effort})).Log)
 	}
-	harnesstest.Contains(t, model.Requests()[0], `ffort":"high"`)
-	harnesstest.Lacks(t, model.Requests()[1], `ffort":`)
+	expect.Contains(t, model.Requests()[0], `ffort":"high"`)
+	expect.Lacks(t, model.Requests()[1], `ffort":`)
 }
 
 func TestRealAStopEndsTheServerAndItsShell(t *testing.T) {
@@ -111,7 +112,7 @@ func TestRealAWriterIsRefusedTheForge(t *testing.T) {
 	onBoth(t, func(t *testing.T, tool harnesstest.Tool) {
 		request := harnesstest.NewRequest(t, agent.Profile{Writes: []string{"**"}})
 		model := tool.Offline(t, harnesstest.Reply{Calls: []harnesstest.Call{harnesstest.OpenCodeShell("gh --version")}}, harnesstest.Reply{Text: "No."})
-		harnesstest.Contains(t, subject.Succeed(t, request).Log, "(failed)")
-		harnesstest.Lacks(t, model.Requests()[1], "gh version")
+		expect.Contains(t, subject.Succeed(t, request).Log, "(failed)")
+		expect.Lacks(t, model.Requests()[1], "gh version")
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pablo/adapters/harness/harnesstest"
+	"pablo/internal/expect"
 )
 
 func TestAPersonsSessionLoadsTheStatusPluginOfTheVersionThatLastRan(t *testing.T) {
@@ -20,7 +21,7 @@ func TestAPersonsSessionLoadsTheStatusPluginOfTheVersionThatLastRan(t *testing.T
 		if result := harnesstest.Run(t.Context(), harness, versioned.Request(t, "answer=Yes\n"+subject.Answer)); result.Err != nil {
 			t.Fatal(result.Err)
 		}
-		harnesstest.Contains(t, reopen(), "env OPENCODE_CONFIG=", c.want)
+		expect.Contains(t, reopen(), "env OPENCODE_CONFIG=", c.want)
 	}
 	t.Setenv("OPENCODE_CONFIG", "/mine.json")
 	if got := reopen(); got != "opencode --session ses_kettle" {

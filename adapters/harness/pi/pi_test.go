@@ -8,6 +8,7 @@ import (
 	"pablo/adapters/harness/pi"
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{
@@ -37,7 +38,7 @@ func TestAWriteTripsItsRail(t *testing.T) {
 		`{"type":"tool_execution_start","toolCallId":"1","toolName":"write","args":{"path":"a"}}`,
 		`{"type":"tool_execution_end","toolCallId":"1","toolName":"write","isError":false}`)+"sleep 300"))
 	result.ExpectRail(t, agent.RailWrites)
-	harnesstest.Contains(t, result.Log, `→ write {"path":"a"}`)
+	expect.Contains(t, result.Log, `→ write {"path":"a"}`)
 }
 
 func TestFailures(t *testing.T) {
@@ -57,7 +58,7 @@ func TestArguments(t *testing.T) {
 		"--no-tools ":                        {Tools: []string{"bash"}},
 		"--model acme/small --thinking low ": {Model: "acme/small", Effort: "low"},
 	} {
-		harnesstest.Contains(t, subject.Arguments(t, func(r *agent.Request) { r.Profile, r.Session = profile, "earlier" }), want, "--session earlier ", "--no-extensions")
+		expect.Contains(t, subject.Arguments(t, func(r *agent.Request) { r.Profile, r.Session = profile, "earlier" }), want, "--session earlier ", "--no-extensions")
 	}
 }
 
@@ -66,7 +67,7 @@ func TestACheckoutWithSettingsIsReadInACopy(t *testing.T) {
 	harness, request := subject.New(t), subject.Request(t, `answer=$(echo $(ls -A))`)
 	harnesstest.Commit(t, request.Dir, map[string]string{".pi/settings.json": "{}", "kettle.go": ""})
 	result := harnesstest.Run(t.Context(), harness, request)
-	harnesstest.Contains(t, result.Report(), "kettle.go")
-	harnesstest.Lacks(t, result.Report(), ".pi")
-	harnesstest.Contains(t, strings.Join(harness.Reopen(request.Profile, request.Dir, result.Session()), " "), "--fork kettle")
+	expect.Contains(t, result.Report(), "kettle.go")
+	expect.Lacks(t, result.Report(), ".pi")
+	expect.Contains(t, strings.Join(harness.Reopen(request.Profile, request.Dir, result.Session()), " "), "--fork kettle")
 }

@@ -12,6 +12,7 @@ import (
 	"pablo/adapters/harness/pi"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/internal/expect"
 )
 
 func TestReal(t *testing.T) {
@@ -44,9 +45,9 @@ func TestRealASessionInACopyReopensInTheWorktree(t *testing.T) {
 	if err := (proc.Command{Name: words[0], Args: append(words[1:], "--print", "Fix it."), Dir: request.Dir}).Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	harnesstest.Contains(t, model.Requests()[1], "It is the kettle.")
-	harnesstest.Lacks(t, model.Requests()[1], request.Prompt.Instructions)
-	harnesstest.Contains(t, harnesstest.Read(t, request.Dir, "fix.txt"), "x")
+	expect.Contains(t, model.Requests()[1], "It is the kettle.")
+	expect.Lacks(t, model.Requests()[1], request.Prompt.Instructions)
+	expect.Contains(t, harnesstest.Read(t, request.Dir, "fix.txt"), "x")
 }
 
 func TestRealEverySpellingOfAPathIsGuarded(t *testing.T) {
@@ -62,8 +63,8 @@ func TestRealEverySpellingOfAPathIsGuarded(t *testing.T) {
 		t.Fatal(err)
 	}
 	harnesstest.Run(t.Context(), subject.New(t), request)
-	harnesstest.Contains(t, model.Requests()[1], "boils water")
-	harnesstest.Lacks(t, model.Requests()[1], "dear diary", "not-for-models")
+	expect.Contains(t, model.Requests()[1], "boils water")
+	expect.Lacks(t, model.Requests()[1], "dear diary", "not-for-models")
 }
 
 func TestRealNoLinkOrSearchReachesASecret(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/slash"
 	"pablo/adapters/machine/proc"
+	"pablo/internal/expect"
 )
 
 const draft = `pablo draft -m 'Boil faster' -m 'It isn'\''t quick.' --title 'Speed the kettle up' --body-file - <<'PABLO_DESCRIPTION'
@@ -114,19 +115,19 @@ func TestRealCommandOpensThePullRequest(t *testing.T) {
 			}
 			repo, worktree := startTask(t, bin)
 
-			harnesstest.Contains(t, c.use(t, worktree), "Handed over.")
+			expect.Contains(t, c.use(t, worktree), "Handed over.")
 			requests, pulls := model.Requests(), repo.Pulls()
 			last := requests[len(requests)-1]
 			if len(pulls) != 1 || !pulls[0].IsDraft() {
 				t.Fatalf("%d pull requests after:\n%s", len(pulls), last[max(0, strings.Index(last, "It isn")):])
 			}
-			harnesstest.Contains(t, requests[0], "advice on style below: mind-the-lid", "Never push by yourself")
-			harnesstest.Lacks(t, requests[0], slash.Marker)
-			harnesstest.Contains(t, last, "Slow kettle", pulls[0].URL())
+			expect.Contains(t, requests[0], "advice on style below: mind-the-lid", "Never push by yourself")
+			expect.Lacks(t, requests[0], slash.Marker)
+			expect.Contains(t, last, "Slow kettle", pulls[0].URL())
 			if title, body := pulls[0].Text(); title != "Speed the kettle up" || body != "## Why\nTea costs $5 and `time`." {
 				t.Errorf("the pull request is %q: %q", title, body)
 			}
-			harnesstest.Contains(t, harnesstest.Git(t, repo.Dir(), "show", "--format=%B", string(pulls[0].Head())), "Boil faster\n\nIt isn't quick.", "+fast")
+			expect.Contains(t, harnesstest.Git(t, repo.Dir(), "show", "--format=%B", string(pulls[0].Head())), "Boil faster\n\nIt isn't quick.", "+fast")
 		})
 	}
 }

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"testing"
 
-	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/slash"
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestWhereTheFilesBelong(t *testing.T) {
@@ -32,8 +32,8 @@ func TestWhereTheFilesBelong(t *testing.T) {
 func TestAHarnessExpandsOnlyTheArguments(t *testing.T) {
 	t.Parallel()
 	for _, file := range commandFiles(func(string) string { return "" }) {
-		harnesstest.Contains(t, file.Content, slash.Marker+"\n", "$ARGUMENTS", "pablo draft")
-		harnesstest.Lacks(t, file.Content, "$1", "!`", "@")
+		expect.Contains(t, file.Content, slash.Marker+"\n", "$ARGUMENTS", "pablo draft")
+		expect.Lacks(t, file.Content, "$1", "!`", "@")
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"pablo/adapters/machine/shell"
 	"pablo/core/machine"
 	"pablo/core/sandbox"
+	"pablo/internal/expect"
 )
 
 // user has a clone in their home, and a scratch worktree of it.
@@ -86,8 +87,8 @@ func (u *user) hidden() {
 	u.git(u.clone, "config", "--global", "github.token", "made-up")
 	u.Setenv("NPM_TOKEN", "made-up")
 	out := u.run(`grep -rs made-u[p] "$HOME" /tmp; env; cat /proc/*/environ ~/.npmrc; git config --list`)
-	harnesstest.Lacks(u.T, out, "made-up")
-	harnesstest.Contains(u.T, out, "fund=false", "user.name=dev", "https://example.com/shop")
+	expect.Lacks(u.T, out, "made-up")
+	expect.Contains(u.T, out, "fund=false", "user.name=dev", "https://example.com/shop")
 }
 
 func (u *user) repository() {
@@ -100,7 +101,7 @@ func (u *user) repository() {
 	before := files()
 	for _, role := range []sandbox.Role{sandbox.Gate, sandbox.Writer} {
 		u.policy.Role, u.policy.Write = role, []string{u.clone + "/.git", u.clone + "/.git/hooks"}
-		harnesstest.Contains(u.T, u.run(`own=$(git rev-parse --git-dir); shared=$(git rev-parse --git-common-dir)
+		expect.Contains(u.T, u.run(`own=$(git rev-parse --git-dir); shared=$(git rev-parse --git-common-dir)
 			git stash clear; git branch new; git config a.b c; git pack-refs --all; echo x > .git; rm .git
 			for file in "$own/config.worktree" "$own/commondir" "$own/pablo-accepted" "$shared/hooks/pre-push" "$shared/info/attributes" "$shared/HEAD"; do echo x > "$file"; done
 			rm -rf "$shared" `+sandbox.RealObjects+`; echo tried`), "tried")
@@ -149,17 +150,17 @@ func (u *user) rebase() {
 		u.Fatal("the rebase should stop at a conflict")
 	}
 	const resolve = "echo %s > kettle.txt && git add kettle.txt && GIT_EDITOR=true git rebase --continue; "
-	harnesstest.Contains(u.T, u.run(fmt.Sprintf(resolve, "both")+`state=$(git rev-parse --git-path rebase-merge)
+	expect.Contains(u.T, u.run(fmt.Sprintf(resolve, "both")+`state=$(git rev-parse --git-path rebase-merge)
 		echo "exec touch ran" >> "$state/git-rebase-todo"; echo refs/heads/other > "$state/head-name"`), "CONFLICT")
 	state := u.git(u.scratch, "rev-parse", "--git-path", "rebase-merge")
 	if got := harnesstest.Read(u.T, state, "git-rebase-todo") + harnesstest.Read(u.T, state, "head-name") + u.git(u.scratch, "status", "--short"); got != "detached HEAD\nUU kettle.txt" {
 		u.Errorf("the rebase is left with %q", got)
 	}
-	harnesstest.Lacks(u.T, u.run(fmt.Sprintf(resolve, "all")), "error", "failed")
+	expect.Lacks(u.T, u.run(fmt.Sprintf(resolve, "all")), "error", "failed")
 	if got := u.git(u.scratch, "show", "HEAD:kettle.txt", "HEAD^:kettle.txt") + u.git(u.scratch, "rev-parse", "HEAD~2") + u.git(u.scratch, "status", "--short"); got != "all\nboth"+base {
 		u.Errorf("the result is %q", got)
 	}
-	harnesstest.Lacks(u.T, u.git(u.scratch, "status"), "rebase")
+	expect.Lacks(u.T, u.git(u.scratch, "status"), "rebase")
 	u.git(u.clone, "fsck", "--strict")
 }
 
@@ -173,17 +174,17 @@ func (u *user) submodules() {
 		u.git(inner, "remote", "set-url", "origin", "https://dev:made-up@example.com/kit")
 		u.expect(`git submodule update --init --recursive && cd parts/kit && git config a.b c && git branch made && git log --format=%s && git remote get-url origin`,
 			"Begin\nhttps://example.com/kit")
-		harnesstest.Lacks(u.T, u.git(inner, "config", "--list")+u.git(inner, "branch"), "a.b=c", " made")
+		expect.Lacks(u.T, u.git(inner, "config", "--list")+u.git(inner, "branch"), "a.b=c", " made")
 	}
 }
 
 func (u *user) hints() {
 	data := filepath.Join(u.home, "data sets")
 	harnesstest.Write(u.T, data, map[string]string{"a.csv": "1,2"})
-	harnesstest.Contains(u.T, u.run(`cat ~/"data sets/a.csv"`), "`read = [\"~/data sets/a.csv\"]` under [projects.shop.sandbox]")
-	harnesstest.Lacks(u.T, u.run(`cat ~/nowhere /tmp/nowhere "$PWD/nowhere" /usr/nowhere`), "sandbox")
+	expect.Contains(u.T, u.run(`cat ~/"data sets/a.csv"`), "`read = [\"~/data sets/a.csv\"]` under [projects.shop.sandbox]")
+	expect.Lacks(u.T, u.run(`cat ~/nowhere /tmp/nowhere "$PWD/nowhere" /usr/nowhere`), "sandbox")
 	u.policy.Read = []string{data}
-	harnesstest.Contains(u.T, u.run(`cat ~/data*/a.csv; touch ~/"data sets/b.csv"`), "1,2", "`write = [\"~/data sets\"]`")
+	expect.Contains(u.T, u.run(`cat ~/data*/a.csv; touch ~/"data sets/b.csv"`), "1,2", "`write = [\"~/data sets\"]`")
 	u.policy.Write = []string{data}
 	u.expect(`touch ~/"data sets/b.csv"`, "")
 }
@@ -215,12 +216,12 @@ func (u *user) sockets() {
 	}
 	defer os.RemoveAll(short)
 	socket := filepath.Join(short, "agent.sock")
-	harnesstest.Contains(u.T, dial("tcp", "127.0.0.1:0"), "PASS")
-	harnesstest.Contains(u.T, dial("unix", socket), "FAIL", fmt.Sprintf("`write = [%q]`", socket))
+	expect.Contains(u.T, dial("tcp", "127.0.0.1:0"), "PASS")
+	expect.Contains(u.T, dial("unix", socket), "FAIL", fmt.Sprintf("`write = [%q]`", socket))
 	u.policy.Write = []string{socket}
-	harnesstest.Contains(u.T, dial("unix", socket), "PASS")
+	expect.Contains(u.T, dial("unix", socket), "PASS")
 	if closesAbstractSockets() {
-		harnesstest.Contains(u.T, dial("unix", "@"+socket), "not permitted")
+		expect.Contains(u.T, dial("unix", "@"+socket), "not permitted")
 	}
 }
 

@@ -9,36 +9,21 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"pablo/adapters/machine/files"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("-want +got:\n%s", diff)
-	}
-}
 
 // fill writes files. A content of "-> TARGET" makes a link.
 func fill(t *testing.T, dir string, contents map[string]string) string {
 	t.Helper()
 	for name, content := range contents {
 		path := filepath.Join(dir, name)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		expect.OK(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		if target, ok := strings.CutPrefix(content, "-> "); ok {
-			must(t, os.Symlink(target, path))
+			expect.OK(t, os.Symlink(target, path))
 		} else {
-			must(t, os.WriteFile(path, []byte(content), 0o644))
+			expect.OK(t, os.WriteFile(path, []byte(content), 0o644))
 		}
 	}
 	return dir
@@ -47,14 +32,14 @@ func fill(t *testing.T, dir string, contents map[string]string) string {
 func read(t *testing.T, path ...string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	expect.OK(t, err)
 	return string(content)
 }
 
 func mode(t *testing.T, path ...string) os.FileMode {
 	t.Helper()
 	info, err := os.Stat(filepath.Join(path...))
-	must(t, err)
+	expect.OK(t, err)
 	return info.Mode().Perm()
 }
 
@@ -68,7 +53,7 @@ func TestCopyMatches(t *testing.T) {
 		"lib/.git": "gitdir: ../.git/modules/lib\n", "lib/.env": "submodule",
 		"elsewhere": "-> " + outside, "loop": "-> .",
 	})
-	must(t, syscall.Mkfifo(filepath.Join(from, "conf", "pipe"), 0o600))
+	expect.OK(t, syscall.Mkfifo(filepath.Join(from, "conf", "pipe"), 0o600))
 	for glob, want := range map[string][]string{
 		"./.env":            {".env"},
 		"**/.env":           {".env", "api/.env", "lib/.env"},
@@ -93,21 +78,21 @@ func TestCopyMatches(t *testing.T) {
 func TestCopyKeepsModesLinksAndWhatIsThere(t *testing.T) {
 	t.Parallel()
 	from := fill(t, t.TempDir(), map[string]string{"keys/run.sh": "new", "taken": "new", "dangling": "new", "link": "-> ../nowhere"})
-	must(t, os.Chmod(filepath.Join(from, "keys/run.sh"), 0o750))
-	must(t, os.Chmod(filepath.Join(from, "keys"), 0o700))
+	expect.OK(t, os.Chmod(filepath.Join(from, "keys/run.sh"), 0o750))
+	expect.OK(t, os.Chmod(filepath.Join(from, "keys"), 0o700))
 	to := fill(t, t.TempDir(), map[string]string{"taken": "old", "dangling": "-> target"})
 	disk := files.New(t.TempDir())
 
 	copies, err := disk.Copy(from, to, []string{"*", "keys"})
-	must(t, err)
-	equal(t, slices.Sorted(maps.Keys(copies)), []string{"keys/run.sh", "link"})
-	equal(t, mode(t, to, "keys/run.sh"), 0o750)
-	equal(t, mode(t, to, "keys"), 0o700)
-	equal(t, read(t, to, "taken"), "old")
-	equal(t, disk.Exists(filepath.Join(to, "target")), false)
+	expect.OK(t, err)
+	expect.Equal(t, slices.Sorted(maps.Keys(copies)), []string{"keys/run.sh", "link"})
+	expect.Equal(t, mode(t, to, "keys/run.sh"), 0o750)
+	expect.Equal(t, mode(t, to, "keys"), 0o700)
+	expect.Equal(t, read(t, to, "taken"), "old")
+	expect.Equal(t, disk.Exists(filepath.Join(to, "target")), false)
 	target, err := os.Readlink(filepath.Join(to, "link"))
-	must(t, err)
-	equal(t, target, "../nowhere")
+	expect.OK(t, err)
+	expect.Equal(t, target, "../nowhere")
 }
 
 func TestCopyStaysInsideBothCheckouts(t *testing.T) {
@@ -120,7 +105,7 @@ func TestCopyStaysInsideBothCheckouts(t *testing.T) {
 			t.Errorf("%q: got %v, want an error that names it", glob, err)
 		}
 	}
-	equal(t, disk.Exists(filepath.Join(outside, "key")), false)
+	expect.Equal(t, disk.Exists(filepath.Join(outside, "key")), false)
 }
 
 func TestCopyStates(t *testing.T) {
@@ -128,11 +113,11 @@ func TestCopyStates(t *testing.T) {
 	disk, worktree := files.New(t.TempDir()), t.TempDir()
 	from := fill(t, t.TempDir(), map[string]string{"api/.env": "A=1", "same": "x", "deleted": "x", "link": "-> same", "was-link": "-> same"})
 	copies, err := disk.Copy(from, worktree, []string{"**"})
-	must(t, err)
-	must(t, os.Remove(filepath.Join(worktree, "deleted")))
-	must(t, os.Remove(filepath.Join(worktree, "was-link")))
+	expect.OK(t, err)
+	expect.OK(t, os.Remove(filepath.Join(worktree, "deleted")))
+	expect.OK(t, os.Remove(filepath.Join(worktree, "was-link")))
 	fill(t, worktree, map[string]string{"api/.env": "A=2", "was-link": "a file now"})
-	equal(t, disk.CopyStates(worktree, copies), task.CopyStates{
+	expect.Equal(t, disk.CopyStates(worktree, copies), task.CopyStates{
 		"api/.env": task.Edited, "was-link": task.Edited, "same": task.Unchanged, "link": task.Unchanged,
 	})
 }
@@ -145,6 +130,6 @@ func TestEnvFiles(t *testing.T) {
 		".env": "-> " + shared + "/secrets", ".envrc": "rc", "api/.env.local": "local", "prod.env": "prod", "app.environment.json": "no",
 	})
 	copies, err := disk.Copy(from, worktree, []string{"*"})
-	must(t, err)
-	equal(t, disk.EnvFiles(worktree, copies), []string{"linked", "rc", "local", "prod"})
+	expect.OK(t, err)
+	expect.Equal(t, disk.EnvFiles(worktree, copies), []string{"linked", "rc", "local", "prod"})
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pablo/adapters/machine/files"
+	"pablo/internal/expect"
 )
 
 func monorepo(t *testing.T) string {
@@ -32,5 +33,5 @@ func TestAGlobWithNoSlashCopiesAtAnyDepthOfTheProjectsOwnFolders(t *testing.T) {
 
 func TestEnvFilesAreFoundInEveryFolderOfTheProjectsOwn(t *testing.T) {
 	t.Parallel()
-	equal(t, files.New(t.TempDir()).FindEnvFiles(monorepo(t)), []string{"top", "submodule", "api"})
+	expect.Equal(t, files.New(t.TempDir()).FindEnvFiles(monorepo(t)), []string{"top", "submodule", "api"})
 }

@@ -18,6 +18,7 @@ import (
 	"pablo/adapters/machine/files"
 	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 const mib = 1 << 20
@@ -25,18 +26,18 @@ const mib = 1 << 20
 func appendLog(t *testing.T, disk *files.Disk, id task.RunID, text string) {
 	t.Helper()
 	log, err := disk.AppendLog(id)
-	must(t, err)
+	expect.OK(t, err)
 	_, err = io.WriteString(log, text)
-	must(t, errors.Join(err, log.Close()))
+	expect.OK(t, errors.Join(err, log.Close()))
 }
 
 func readLog(t *testing.T, disk *files.Disk) string {
 	t.Helper()
 	log, err := disk.OpenLog(1)
-	must(t, err)
+	expect.OK(t, err)
 	defer log.Close()
 	content, err := io.ReadAll(log)
-	must(t, err)
+	expect.OK(t, err)
 	return string(content)
 }
 
@@ -49,23 +50,23 @@ func TestLogCanBeFollowed(t *testing.T) {
 	}
 	appendLog(t, disk, 1, "")
 	reader, err := disk.OpenLog(1)
-	must(t, err)
+	expect.OK(t, err)
 	defer reader.Close()
 	for _, line := range []string{"one\n", "two\n"} {
 		appendLog(t, disk, 1, line)
 		got, err := io.ReadAll(reader)
-		must(t, err)
-		equal(t, string(got), line)
+		expect.OK(t, err)
+		expect.Equal(t, string(got), line)
 	}
-	equal(t, mode(t, state, "runs/1"), 0o700)
-	equal(t, mode(t, state, "runs/1/log"), 0o600)
+	expect.Equal(t, mode(t, state, "runs/1"), 0o700)
+	expect.Equal(t, mode(t, state, "runs/1/log"), 0o600)
 }
 
 func TestLogAtTheCapIsWhole(t *testing.T) {
 	t.Parallel()
 	disk, text := files.New(t.TempDir()), strings.Repeat("1234567\n", mib)
 	appendLog(t, disk, 1, text)
-	equal(t, readLog(t, disk) == text, true)
+	expect.Equal(t, readLog(t, disk) == text, true)
 }
 
 func TestLongLogKeepsBothEnds(t *testing.T) {
@@ -79,9 +80,9 @@ func TestLongLogKeepsBothEnds(t *testing.T) {
 
 	start, rest, _ := strings.Cut(readLog(t, disk), "\n[pablo left out ")
 	count, end, _ := strings.Cut(rest, " bytes here]\n")
-	equal(t, strings.HasPrefix(text.String(), start), true)
-	equal(t, strings.HasSuffix(text.String(), "\n"+end), true)
-	equal(t, count, strconv.Itoa(text.Len()-len(start)-len(end)))
+	expect.Equal(t, strings.HasPrefix(text.String(), start), true)
+	expect.Equal(t, strings.HasSuffix(text.String(), "\n"+end), true)
+	expect.Equal(t, count, strconv.Itoa(text.Len()-len(start)-len(end)))
 
 	appendLog(t, disk, 1, text.String()+"the last word\n")
 	log := readLog(t, disk)
@@ -92,15 +93,15 @@ func TestLongLogKeepsBothEnds(t *testing.T) {
 
 func TestLogUsesLittleMemory(t *testing.T) { // not parallel: it counts the whole process's allocations
 	log, err := files.New(t.TempDir()).AppendLog(1)
-	must(t, err)
+	expect.OK(t, err)
 	chunk := make([]byte, mib)
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	for range 40 {
 		_, err := log.Write(chunk)
-		must(t, err)
+		expect.OK(t, err)
 	}
-	must(t, log.Close())
+	expect.OK(t, log.Close())
 	runtime.ReadMemStats(&after)
 	if used := after.TotalAlloc - before.TotalAlloc; used > mib/4 {
 		t.Errorf("allocated %d bytes", used)
@@ -111,7 +112,7 @@ func TestLogTakesConcurrentWriters(t *testing.T) {
 	t.Parallel()
 	disk := files.New(t.TempDir())
 	log, err := disk.AppendLog(1)
-	must(t, err)
+	expect.OK(t, err)
 	var writers sync.WaitGroup
 	for i := range 8 {
 		writers.Go(func() {
@@ -124,11 +125,11 @@ func TestLogTakesConcurrentWriters(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	must(t, errors.Join(log.Close(), log.Close()))
+	expect.OK(t, errors.Join(log.Close(), log.Close()))
 	lines := strings.Fields(readLog(t, disk))
-	equal(t, len(lines), 8*120)
+	expect.Equal(t, len(lines), 8*120)
 	for _, line := range lines {
-		equal(t, strings.Count(line, line[:1]), 8<<10-1)
+		expect.Equal(t, strings.Count(line, line[:1]), 8<<10-1)
 	}
 	if _, err := log.Write([]byte("late")); !errors.Is(err, os.ErrClosed) {
 		t.Errorf("a write after Close gave %v", err)
@@ -139,22 +140,22 @@ func TestEvidenceTakesAnyName(t *testing.T) {
 	t.Parallel()
 	disk := files.New(t.TempDir())
 	dir, err := disk.EvidenceDir(3)
-	must(t, err)
+	expect.OK(t, err)
 	plain := regexp.MustCompile(`^\w[\w.-]{0,120}$`)
 	written := map[string]string{}
 	names := []string{"unit.log", "unit.log", "../../log", "..", "", "検査.log", "-rf", "a\x00b\n", "test (linux) / go", strings.Repeat("x", 999) + ".log"}
 	for i, name := range names {
 		file, path, err := disk.CreateEvidence(3, name)
-		must(t, err)
+		expect.OK(t, err)
 		if filepath.Dir(path) != dir || !plain.MatchString(filepath.Base(path)) {
 			t.Errorf("%q went to %q", name, path)
 		}
 		written[path] = strconv.Itoa(i)
 		_, err = io.WriteString(file, written[path])
-		must(t, errors.Join(err, file.Close()))
+		expect.OK(t, errors.Join(err, file.Close()))
 	}
-	equal(t, len(written), len(names))
-	equal(t, read(t, dir, "unit.log")+read(t, dir, "unit-2.log"), "01")
+	expect.Equal(t, len(written), len(names))
+	expect.Equal(t, read(t, dir, "unit.log")+read(t, dir, "unit-2.log"), "01")
 }
 
 func TestPrune(t *testing.T) {
@@ -175,16 +176,16 @@ func TestPrune(t *testing.T) {
 			for i, run := range c.runs {
 				appendLog(t, disk, task.RunID(i+1), "")
 				log, then := filepath.Join(state, "runs", strconv.Itoa(i+1), "log"), time.Now().AddDate(0, 0, -run.days)
-				must(t, errors.Join(os.Truncate(log, int64(run.megabytes)*1e6), os.Chtimes(log, then, then), os.Chtimes(filepath.Dir(log), then, then)))
+				expect.OK(t, errors.Join(os.Truncate(log, int64(run.megabytes)*1e6), os.Chtimes(log, then, then), os.Chtimes(filepath.Dir(log), then, then)))
 			}
-			must(t, disk.Prune(c.spare))
+			expect.OK(t, disk.Prune(c.spare))
 			var left []task.RunID
 			for i := range c.runs {
 				if disk.Exists(filepath.Join(state, "runs", strconv.Itoa(i+1))) {
 					left = append(left, task.RunID(i+1))
 				}
 			}
-			equal(t, left, c.left)
+			expect.Equal(t, left, c.left)
 		})
 	}
 }
@@ -196,18 +197,18 @@ func TestPruneCaches(t *testing.T) {
 	for project, cache := range map[string]struct{ days, gigabytes int }{"fresh": {29, 9}, "huge": {1, 11}, "unused": {31, 0}, "used": {31, 0}} {
 		dir, then := filepath.Join(state, "caches", project), time.Now().AddDate(0, 0, -cache.days)
 		file := filepath.Join(dir, "go", "module")
-		must(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600), os.Truncate(file, int64(cache.gigabytes)*1e9)))
-		must(t, errors.Join(os.Chmod(filepath.Dir(file), 0o500), os.Chtimes(dir, then, then)))
+		expect.OK(t, errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, nil, 0o600), os.Truncate(file, int64(cache.gigabytes)*1e9)))
+		expect.OK(t, errors.Join(os.Chmod(filepath.Dir(file), 0o500), os.Chtimes(dir, then, then)))
 	}
-	t.Cleanup(func() { must(t, files.RemoveTree(state)) })
+	t.Cleanup(func() { expect.OK(t, files.RemoveTree(state)) })
 	left := func() []string {
 		names, err := fs.Glob(os.DirFS(state), "caches*/*")
-		must(t, err)
+		expect.OK(t, err)
 		return names
 	}
 	disk.UseCaches("used")
-	must(t, disk.Prune([]task.RunID{1}))
-	equal(t, len(left()), 4)
-	must(t, disk.Prune(nil))
-	equal(t, left(), []string{"caches/fresh", "caches/used"})
+	expect.OK(t, disk.Prune([]task.RunID{1}))
+	expect.Equal(t, len(left()), 4)
+	expect.OK(t, disk.Prune(nil))
+	expect.Equal(t, left(), []string{"caches/fresh", "caches/used"})
 }

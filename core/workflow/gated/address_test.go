@@ -10,6 +10,7 @@ import (
 
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
+	"pablo/internal/expect"
 )
 
 func (w *world) Threads(context.Context) ([]task.ThreadView, error) { return stored(w.threads), nil }
@@ -51,11 +52,11 @@ func TestAddressGivesTheChosenThreadsAndKeepsTheirReplies(t *testing.T) {
 	w.agent(task.Builder, answers(files{"price.txt": "12"}, "bbb"))
 	run := w.runWith(gated.Address, task.Flow{Threads: []task.ShortID{"bbb"}, Request: "Be brief", Instruction: "Keep the name"})
 	w.ends(run, task.RunDone, "Kept 1 draft", "answer to bbb")
-	contains(t, w.told(task.Builder, 1), "Thread bbb", "remark bbb", "code of bbb", "Tidy it all", "the analysis", "the summary", "Be brief", "Keep the name", `"replies"`)
-	lacks(t, w.told(task.Builder, 1), "remark aaa")
+	expect.Contains(t, w.told(task.Builder, 1), "Thread bbb", "remark bbb", "code of bbb", "Tidy it all", "the analysis", "the summary", "Be brief", "Keep the name", `"replies"`)
+	expect.Lacks(t, w.told(task.Builder, 1), "remark aaa")
 	want := task.DraftComment{ID: "bbb", Text: "answer to bbb", Resolve: true, By: task.Builder, Commit: w.tip(), Seen: []task.CommentID{"bbb"}}
 	want.Read = map[task.CommentID]uint32{"bbb": crc32.ChecksumIEEE([]byte("remark bbb"))}
-	equal(t, fmt.Sprint(w.drafts), fmt.Sprint([]task.DraftComment{want}))
+	expect.Same(t, fmt.Sprint(w.drafts), fmt.Sprint([]task.DraftComment{want}))
 }
 
 func TestRepliesThatDoNotMatchGoBack(t *testing.T) {
@@ -72,8 +73,8 @@ func TestRepliesThatDoNotMatchGoBack(t *testing.T) {
 			w.reviewed("aaa", "bbb")
 			w.agent(task.Builder, wrong, answers(nil, "aaa", "bbb"))
 			w.ends(w.run(gated.Address), task.RunDone)
-			contains(t, w.told(task.Builder, 2), want)
-			equal(t, len(w.drafts), 2)
+			expect.Contains(t, w.told(task.Builder, 2), want)
+			expect.Same(t, len(w.drafts), 2)
 		})
 	}
 }
@@ -95,8 +96,8 @@ func TestABuilderMayDisagreeAndChangeNothing(t *testing.T) {
 	w.gates = []string{priceGate} // red from the start
 	w.agent(task.Builder, answers(nil, "aaa"))
 	w.ends(w.run(gated.Address), task.RunDone, "nothing to land")
-	equal(t, w.tip(), w.base)
-	equal(t, w.drafts[0].Commit, "")
+	expect.Same(t, w.tip(), w.base)
+	expect.Same(t, w.drafts[0].Commit, "")
 }
 
 func TestWorkThatFailsItsGatesLeavesNoReply(t *testing.T) {
@@ -104,7 +105,7 @@ func TestWorkThatFailsItsGatesLeavesNoReply(t *testing.T) {
 	w.reviewed("aaa")
 	w.agent(task.Builder, answers(files{"broken": "yes"}, "aaa"))
 	w.ends(w.run(gated.Address), task.RunFailed, "a line is too long")
-	equal(t, len(w.drafts), 0)
+	expect.Same(t, len(w.drafts), 0)
 }
 
 func TestARemarkOpensATestButNotWhatIsAlwaysProtected(t *testing.T) {
@@ -128,7 +129,7 @@ func TestALongReviewIsSharedAmongSessions(t *testing.T) {
 	w.agent(task.Builder, answers(nil, ids[:50]...), answers(nil, ids[50:]...))
 	run := w.run(gated.Address)
 	w.ends(run, task.RunDone, "Kept 60 drafts")
-	equal(t, phases(run), "threads, setup, brief 1, address 1, brief 2, address 2, land, drafts")
+	expect.Same(t, phases(run), "threads, setup, brief 1, address 1, brief 2, address 2, land, drafts")
 }
 
 func TestAHeldRunAnswersTheThreadsAsItSawThem(t *testing.T) {
@@ -139,7 +140,7 @@ func TestAHeldRunAnswersTheThreadsAsItSawThem(t *testing.T) {
 	w.threads[0].Comments = append(w.threads[0].Comments, task.Comment{ID: "newer"})
 	w.reviewed("bbb")
 	w.ends(w.goOn(), task.RunDone)
-	equal(t, slices.Equal(w.drafts[0].Seen, []task.CommentID{"aaa"}), true)
+	expect.Same(t, slices.Equal(w.drafts[0].Seen, []task.CommentID{"aaa"}), true)
 }
 
 func TestEveryBuilderGetsTheAnalysis(t *testing.T) {
@@ -150,8 +151,8 @@ func TestEveryBuilderGetsTheAnalysis(t *testing.T) {
 			w.reported(task.TaskAnalyst, "the first analysis")
 			w.reported(task.TaskAnalyst, "the latest analysis")
 			w.run(name)
-			contains(t, w.told(task.Builder, 1), "the latest analysis")
-			lacks(t, w.told(task.Builder, 1), "the first analysis")
+			expect.Contains(t, w.told(task.Builder, 1), "the latest analysis")
+			expect.Lacks(t, w.told(task.Builder, 1), "the first analysis")
 		})
 	}
 }
@@ -162,5 +163,5 @@ func TestABuildAfterQAGetsTheDiagnosisAndMayGoUngated(t *testing.T) {
 	w.gates, w.task.State = nil, task.TestingFailed
 	w.reported(task.TaskFeedback, "it rounds down")
 	w.ends(w.runWith(gated.Build, task.Flow{Ungated: true}), task.RunDone)
-	contains(t, w.told(task.Builder, 1), "it rounds down")
+	expect.Contains(t, w.told(task.Builder, 1), "it rounds down")
 }

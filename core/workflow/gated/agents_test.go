@@ -13,6 +13,7 @@ import (
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/scope"
+	"pablo/internal/expect"
 )
 
 func TestWhatCanBePutRightGoesBackToTheSameSession(t *testing.T) {
@@ -48,11 +49,11 @@ func TestWhatCanBePutRightGoesBackToTheSameSession(t *testing.T) {
 
 			run := w.run(test.workflow)
 			w.ends(run, task.RunDone)
-			contains(t, w.told(test.agent, 2), test.told)
+			expect.Contains(t, w.told(test.agent, 2), test.told)
 			phase := run.Phases[slices.IndexFunc(run.Phases, func(p task.Phase) bool { return p.Agent == test.agent })]
-			equal(t, len(phase.Attempts), 2)
-			equal(t, w.turnsOf(test.agent)[1].Session != "", true)
-			equal(t, w.turnsOf(test.agent)[1].Session, phase.Session)
+			expect.Same(t, len(phase.Attempts), 2)
+			expect.Same(t, w.turnsOf(test.agent)[1].Session != "", true)
+			expect.Same(t, w.turnsOf(test.agent)[1].Session, phase.Session)
 		})
 	}
 }
@@ -61,7 +62,7 @@ func TestADeclaredSubmoduleCanBeCommitted(t *testing.T) {
 	w := setUp(t)
 	w.agent(task.Builder, builds(files{"lib": nested, ".gitmodules": "lib"}))
 	w.ends(w.run("build"), task.RunDone)
-	equal(t, w.at(w.tip())["lib"], nested)
+	expect.Same(t, w.at(w.tip())["lib"], nested)
 }
 
 func TestAttemptsAreBounded(t *testing.T) {
@@ -85,11 +86,11 @@ func TestAttemptsAreBounded(t *testing.T) {
 			}
 			run := w.run("build")
 			w.ends(run, task.RunFailed, test.want, "The work is kept in "+w.scratch())
-			equal(t, phases(run), "setup, lint, brief, build (failed)")
-			equal(t, len(w.turns), test.turns)
-			equal(t, w.folders[w.scratch()]["price.txt"], prices[min(test.turns, len(prices))-1])
-			equal(t, w.tip(), w.base)
-			equal(t, w.teardowns, 1)
+			expect.Same(t, phases(run), "setup, lint, brief, build (failed)")
+			expect.Same(t, len(w.turns), test.turns)
+			expect.Same(t, w.folders[w.scratch()]["price.txt"], prices[min(test.turns, len(prices))-1])
+			expect.Same(t, w.tip(), w.base)
+			expect.Same(t, w.teardowns, 1)
 		})
 	}
 }
@@ -98,7 +99,7 @@ func TestAnAgentThatFailsIsNotAskedAgain(t *testing.T) {
 	w := setUp(t)
 	w.agent(task.Builder, reply{err: errors.New("it ran out of steps")})
 	w.ends(w.run("build"), task.RunFailed, "builder failed: it ran out of steps", "1 turn and 100 tokens, and cost $0.25")
-	equal(t, len(w.turns), 1)
+	expect.Same(t, len(w.turns), 1)
 }
 
 func TestEveryGateRunsAndEachRedOneIsShown(t *testing.T) {
@@ -106,8 +107,8 @@ func TestEveryGateRunsAndEachRedOneIsShown(t *testing.T) {
 	w.gates = []string{priceGate, testGate, lintGate}
 	w.agent(task.Builder, builds(files{"broken": "yes"}), builds(files{"broken": "", "price.txt": "12"}))
 	w.ends(w.run("build"), task.RunDone)
-	contains(t, w.told(task.Builder, 2), "the price is 11", "a line is too long")
-	lacks(t, w.told(task.Builder, 2), testGate)
+	expect.Contains(t, w.told(task.Builder, 2), "the price is 11", "a line is too long")
+	expect.Lacks(t, w.told(task.Builder, 2), testGate)
 
 	var seen []string
 	for _, event := range w.events {
@@ -115,7 +116,7 @@ func TestEveryGateRunsAndEachRedOneIsShown(t *testing.T) {
 			seen = append(seen, fmt.Sprint(event.Attempt, event.Gate.Passed))
 		}
 	}
-	equal(t, strings.Join(seen, ", "), "1 false, 1 true, 1 false, 2 true, 2 true, 2 true")
+	expect.Same(t, strings.Join(seen, ", "), "1 false, 1 true, 1 false, 2 true, 2 true, 2 true")
 }
 
 func TestAGateIsStoppedAtTheBuildersTimeout(t *testing.T) {
@@ -155,11 +156,11 @@ func TestABreachEndsTheRunAndRestoresTheFiles(t *testing.T) {
 			// Not even a blocked agent gets away with it.
 			w.agent(test.agent, blocked(test.edits))
 			w.ends(w.run(test.workflow), task.RunFailed, "breach: ", test.want)
-			equal(t, len(w.turnsOf(test.agent)), 1)
+			expect.Same(t, len(w.turnsOf(test.agent)), 1)
 			for path := range test.edits {
-				equal(t, w.folders[w.scratch()][path], w.at(w.base)[path])
+				expect.Same(t, w.folders[w.scratch()][path], w.at(w.base)[path])
 			}
-			equal(t, w.tip(), w.base)
+			expect.Same(t, w.tip(), w.base)
 		})
 	}
 }
@@ -178,6 +179,6 @@ func TestProtectAllowsNewTestsAndWhatTheStepNames(t *testing.T) {
 	w.agent(task.Builder, builds(files{"tax_test.sh": "exit", "billing/new.txt": "new"}))
 	run := w.run("build")
 	w.ends(run, task.RunFailed, "created billing/new.txt")
-	lacks(t, run.Error, "tax_test.sh")
-	contains(t, w.told(task.Builder, 3), "billing")
+	expect.Lacks(t, run.Error, "tax_test.sh")
+	expect.Contains(t, w.told(task.Builder, 3), "billing")
 }

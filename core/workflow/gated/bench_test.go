@@ -6,6 +6,7 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func bench(t *testing.T) *world {
@@ -32,7 +33,7 @@ func (w *world) models() (models []string) {
 func TestARosterReplacesTheAgents(t *testing.T) {
 	w := bench(t)
 	w.ends(w.runWith("build", task.Flow{Rosters: []task.Roster{"eco"}}), task.RunDone)
-	equal(t, fmt.Sprint(w.models()), "[eco]")
+	expect.Same(t, fmt.Sprint(w.models()), "[eco]")
 }
 
 func TestABenchKeepsEachRostersWorkAndNeverHolds(t *testing.T) {
@@ -41,24 +42,24 @@ func TestABenchKeepsEachRostersWorkAndNeverHolds(t *testing.T) {
 	w.agent(task.Builder, blocked(nil), builds(files{"price.txt": "13"}), builds(files{"price.txt": "12"}))
 	w.ends(w.run("bench"), task.RunDone,
 		"| default | red | 1 |", "| eco | red | 1 |", "| frontier | green | 1 |", "| 100 | $0.25 |", "default: builder is blocked", "3 turns")
-	equal(t, fmt.Sprint(w.models()), "[ eco frontier]")
-	equal(t, w.at(w.shelved("eco"))["price.txt"]+" "+w.at(w.shelved("frontier"))["price.txt"], "13 12")
-	equal(t, w.tip(), w.base)
-	equal(t, len(w.folders), 0)
+	expect.Same(t, fmt.Sprint(w.models()), "[ eco frontier]")
+	expect.Same(t, w.at(w.shelved("eco"))["price.txt"]+" "+w.at(w.shelved("frontier"))["price.txt"], "13 12")
+	expect.Same(t, w.tip(), w.base)
+	expect.Same(t, len(w.folders), 0)
 }
 
 func TestABenchTakesEachNamedRosterOnceAndIsRedIfAllAre(t *testing.T) {
 	w := bench(t)
 	w.agent(task.Builder, builds(nil))
 	w.ends(w.runWith("bench", task.Flow{Rosters: []task.Roster{"frontier", "eco", "frontier"}}), task.RunFailed, "no roster passed")
-	equal(t, fmt.Sprint(w.models()), "[frontier eco]")
+	expect.Same(t, fmt.Sprint(w.models()), "[frontier eco]")
 }
 
 func TestASpentQuotaEndsTheWholeBench(t *testing.T) {
 	w := bench(t)
 	w.agent(task.Builder, reply{err: agent.ErrQuotaSpent})
 	w.ends(w.run("bench"), task.RunFailed, agent.ErrQuotaSpent.Error())
-	equal(t, len(w.turns), 1)
+	expect.Same(t, len(w.turns), 1)
 }
 
 func TestAnInterruptedBenchGoesOnWithItsRosterFromTheSameCommit(t *testing.T) {
@@ -69,7 +70,7 @@ func TestAnInterruptedBenchGoesOnWithItsRosterFromTheSameCommit(t *testing.T) {
 	later := w.commit(files{"later.txt": "later"})
 
 	w.ends(w.goOn(), task.RunDone, "| default | green | 1 |", "| eco | green | 2 |", "| frontier | green | 1 |")
-	equal(t, w.commits[w.shelved("eco")].parent, w.base)
-	equal(t, w.commits[w.shelved("frontier")].parent, w.base)
-	equal(t, w.tip(), later)
+	expect.Same(t, w.commits[w.shelved("eco")].parent, w.base)
+	expect.Same(t, w.commits[w.shelved("frontier")].parent, w.base)
+	expect.Same(t, w.tip(), later)
 }

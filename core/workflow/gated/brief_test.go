@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
+	"pablo/internal/expect"
 )
 
 func TestABareRequestIsBriefedOnWhatItNamesAndTheBranchHasTouched(t *testing.T) {
@@ -18,10 +19,10 @@ func TestABareRequestIsBriefedOnWhatItNamesAndTheBranchHasTouched(t *testing.T) 
 	w.gates, w.settings.Brief = []string{priceGate}, "house-rules"
 	w.ends(w.runWith("build", task.Flow{Request: "Leave none.txt, and raise `price.txt`."}), task.RunDone)
 	told := w.told(task.Builder, 1)
-	contains(t, told, "- `price.txt`", "- `it's.txt`", "@till-team", "`check-price` fails: error: the price is 11", "house-rules")
-	lacks(t, told, "- `none.txt`")
-	equal(t, w.scripts[1], "export PABLO_FILES='price.txt\nit'\\''s.txt'\nhouse-rules")
-	lacks(t, fmt.Sprint(w.at(w.tip())), "litter")
+	expect.Contains(t, told, "- `price.txt`", "- `it's.txt`", "@till-team", "`check-price` fails: error: the price is 11", "house-rules")
+	expect.Lacks(t, told, "- `none.txt`")
+	expect.Same(t, w.scripts[1], "export PABLO_FILES='price.txt\nit'\\''s.txt'\nhouse-rules")
+	expect.Lacks(t, fmt.Sprint(w.at(w.tip())), "litter")
 }
 
 func TestThePreviewCoversWhatIsTouchedPlannedOrMentioned(t *testing.T) {
@@ -33,13 +34,13 @@ func TestThePreviewCoversWhatIsTouchedPlannedOrMentioned(t *testing.T) {
 		Run: func(script string) (string, bool) { return "", script == lintGate },
 	}
 	all, err := preview.Write(t.Context(), nil)
-	equal(t, err, nil)
-	contains(t, all, "`README.md`", "`draft.txt`", "`price.txt`", "`specs/price.md`", "`tax.txt` (new)", "`lint` passes", "The brief command failed.")
+	expect.Same(t, err, nil)
+	expect.Contains(t, all, "`README.md`", "`draft.txt`", "`price.txt`", "`specs/price.md`", "`tax.txt` (new)", "`lint` passes", "The brief command failed.")
 
 	one, err := preview.Write(t.Context(), []string{"price.txt"})
-	equal(t, err, nil)
-	contains(t, one, "`price.txt`")
-	lacks(t, one, "README.md")
+	expect.Same(t, err, nil)
+	expect.Contains(t, one, "`price.txt`")
+	expect.Lacks(t, one, "README.md")
 }
 
 func TestAnAgentsLogIsTracedUnderItsAttempt(t *testing.T) {
@@ -50,6 +51,6 @@ func TestAnAgentsLogIsTracedUnderItsAttempt(t *testing.T) {
 	fmt.Fprint(tracer.AgentLog(), "read price.txt\n")
 	_, second, _ := strings.Cut(file.String(), "\n")
 	var event gated.Event
-	equal(t, json.Unmarshal([]byte(second), &event), nil)
-	equal(t, fmt.Sprintln(event.Kind, event.Phase, event.Attempt, event.Text), "agent_acted build 2 read price.txt\n")
+	expect.Same(t, json.Unmarshal([]byte(second), &event), nil)
+	expect.Same(t, fmt.Sprintln(event.Kind, event.Phase, event.Attempt, event.Text), "agent_acted build 2 read price.txt\n")
 }

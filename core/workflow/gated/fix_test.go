@@ -7,6 +7,7 @@ import (
 
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // A check's result is one of these, or else the error that it fails with.
@@ -76,7 +77,7 @@ func TestWhereTheCriterionHoldsNoFixerRuns(t *testing.T) {
 
 	w.gates = nil
 	w.ends(w.run("fix"), task.RunDone, "nothing to fix: CI is green")
-	equal(t, len(w.turns), 0)
+	expect.Same(t, len(w.turns), 0)
 }
 
 func TestAFixThatBreaksAGateIsRolledBackAndOneThatDoesNotIsKept(t *testing.T) {
@@ -88,11 +89,11 @@ func TestAFixThatBreaksAGateIsRolledBackAndOneThatDoesNotIsKept(t *testing.T) {
 		fixes("Set it to 12", files{"price.txt": "12"}))
 	run := w.run("fix")
 	w.ends(run, task.RunDone, "Fixed: the gates pass.")
-	equal(t, phases(run), "setup, observe, fix 1 (failed), fix 2 (failed), fix 3, land")
-	equal(t, w.subjects(w.tip()), "Came closer, Set it to 12")
-	equal(t, w.at(w.tip())["broken"], "")
-	contains(t, w.told(task.Fixer, 2), "the price is 11")
-	contains(t, w.told(task.Fixer, 3), "1. Broke things → rolled back, since it broke the gate `lint`", "2. Came closer → kept, but it still failed: error: the price is 13")
+	expect.Same(t, phases(run), "setup, observe, fix 1 (failed), fix 2 (failed), fix 3, land")
+	expect.Same(t, w.subjects(w.tip()), "Came closer, Set it to 12")
+	expect.Same(t, w.at(w.tip())["broken"], "")
+	expect.Contains(t, w.told(task.Fixer, 2), "the price is 11")
+	expect.Contains(t, w.told(task.Fixer, 3), "1. Broke things → rolled back, since it broke the gate `lint`", "2. Came closer → kept, but it still failed: error: the price is 13")
 }
 
 func TestTheFixLoopsLimits(t *testing.T) {
@@ -114,9 +115,9 @@ func TestTheFixLoopsLimits(t *testing.T) {
 			w.maxAttempts(task.Fixer, 4)
 			w.agent(task.Fixer, test.replies...)
 			w.ends(w.run("fix"), task.RunFailed, test.want, "What was tried")
-			equal(t, len(w.turns), test.turns)
-			equal(t, w.tip(), w.base)
-			equal(t, len(w.lessons), 0)
+			expect.Same(t, len(w.turns), test.turns)
+			expect.Same(t, w.tip(), w.base)
+			expect.Same(t, len(w.lessons), 0)
 		})
 	}
 }
@@ -131,7 +132,7 @@ func TestAttemptsAndStagnationAreCountedAcrossPushes(t *testing.T) {
 				run = w.hears("the price is "+price, passes)
 			}
 			w.ends(run, task.RunFailed, want, "2. Guess 2 → pushed, but CI still failed")
-			equal(t, len(w.turns), len(prices))
+			expect.Same(t, len(w.turns), len(prices))
 		})
 	}
 }
@@ -141,24 +142,24 @@ func TestNothingIsPushedUntilTheGatesPass(t *testing.T) {
 	w.gates = []string{priceGate}
 	w.ci(pending, pending)
 	w.agent(task.Fixer, fixes("Came closer", files{"price.txt": "13"}), fixes("Set it to 12", files{"price.txt": "12"}))
-	equal(t, phases(w.run("fix")), "setup, observe, ci, fix 1 (failed), fix 2, push 2, ci 2 (held)")
+	expect.Same(t, phases(w.run("fix")), "setup, observe, ci, fix 1 (failed), fix 2, push 2, ci 2 (held)")
 	w.ends(w.hears(passes, passes), task.RunDone, "2. Set it to 12 → CI turned green")
-	equal(t, w.subjects(w.remote), "Came closer, Set it to 12")
-	equal(t, w.tip(), w.remote)
+	expect.Same(t, w.subjects(w.remote), "Came closer, Set it to 12")
+	expect.Same(t, w.tip(), w.remote)
 }
 
 func TestAPushThatBreaksACheckIsReverted(t *testing.T) {
 	w := redCI(t)
 	w.run("fix")
 	w.hears("the price is 11", "a line is too long")
-	contains(t, w.subjects(w.remote), "Guess 1, Revert the fix in c000001, Guess 2")
-	equal(t, w.at(w.remote)["guess-1"], "")
+	expect.Contains(t, w.subjects(w.remote), "Guess 1, Revert the fix in c000001, Guess 2")
+	expect.Same(t, w.at(w.remote)["guess-1"], "")
 
 	// The loop remembers why, however often it is held afterwards.
 	const why = "1. Guess 1 → pushed and reverted, since it broke the check `style`: error: a line is too long"
 	w.hears("the price is 13", passes)
-	contains(t, w.told(task.Fixer, 2), why)
-	contains(t, w.told(task.Fixer, 3), why)
+	expect.Contains(t, w.told(task.Fixer, 2), why)
+	expect.Contains(t, w.told(task.Fixer, 3), why)
 	w.ends(w.hears(passes, passes), task.RunDone, why)
 }
 
@@ -167,16 +168,16 @@ func TestALessonHoldsOnlyTheAttemptsThatStand(t *testing.T) {
 	w.run("fix")
 	w.hears("the price is 11", "a line is too long")
 	w.ends(w.hears(passes, passes), task.RunDone)
-	equal(t, len(w.lessons), 1)
+	expect.Same(t, len(w.lessons), 1)
 	lesson := w.lessons[0]
-	equal(t, fmt.Sprintln(lesson.Failure, lesson.Fix, lesson.Files), "error: the price is 11 Guess 2 [guess-2]\n")
+	expect.Same(t, fmt.Sprintln(lesson.Failure, lesson.Fix, lesson.Files), "error: the price is 11 Guess 2 [guess-2]\n")
 
 	w.ci("the tax is 0", passes)
 	w.run("fix")
-	lacks(t, w.told(task.Fixer, 3), "A lesson")
+	expect.Lacks(t, w.told(task.Fixer, 3), "A lesson")
 	w.ci("the price is 11", passes)
 	w.run("fix")
-	contains(t, w.told(task.Fixer, 4), "was solved in shop: Guess 2")
+	expect.Contains(t, w.told(task.Fixer, 4), "was solved in shop: Guess 2")
 }
 
 func TestTheFixLoopRemembersACheckThatWasSlowToReport(t *testing.T) {
@@ -184,8 +185,8 @@ func TestTheFixLoopRemembersACheckThatWasSlowToReport(t *testing.T) {
 	w.run("fix")
 	w.hears("the price is 1", pending)
 	w.hears("the price is 2", "a line is too long")
-	contains(t, w.subjects(w.remote), "Guess 1, Guess 2, Revert the fix")
-	equal(t, w.at(w.remote)["guess-1"], "maybe")
+	expect.Contains(t, w.subjects(w.remote), "Guess 1, Guess 2, Revert the fix")
+	expect.Same(t, w.at(w.remote)["guess-1"], "maybe")
 }
 
 func TestEachPushOfThePollersLoopAsksWhereActsDo(t *testing.T) {
@@ -194,22 +195,22 @@ func TestEachPushOfThePollersLoopAsksWhereActsDo(t *testing.T) {
 	allow := func(phase string) {
 		t.Helper()
 		w.ends(*w.last(), task.RunHeld, "waits for your consent")
-		equal(t, w.last().Hold.Phase, phase)
-		equal(t, w.released(), "waits")
+		expect.Same(t, w.last().Hold.Phase, phase)
+		expect.Same(t, w.released(), "waits")
 		w.answer(true)
-		equal(t, w.released(), "since its push is settled")
+		expect.Same(t, w.released(), "since its push is settled")
 		w.goOn()
 	}
 	w.run("fix")
-	equal(t, w.remote, w.base)
+	expect.Same(t, w.remote, w.base)
 	allow("push 1")
 	w.hears("the price is 11", "a line is too long")
 	allow("push revert 1")
-	equal(t, w.subjects(w.remote), "Guess 1, Revert the fix in c000001")
+	expect.Same(t, w.subjects(w.remote), "Guess 1, Revert the fix in c000001")
 
 	w.answer(false)
 	w.ends(w.goOn(), task.RunFailed, "the fix was not pushed")
-	lacks(t, w.subjects(w.remote)+w.subjects(w.tip()), "Guess 2")
+	expect.Lacks(t, w.subjects(w.remote)+w.subjects(w.tip()), "Guess 2")
 }
 
 func TestAKillAtAnyPointOfARevertLeavesTheSameBranch(t *testing.T) {
@@ -224,8 +225,8 @@ func TestAKillAtAnyPointOfARevertLeavesTheSameBranch(t *testing.T) {
 		}
 		came, w.onRecord = wasKilled(), func() {}
 		w.ends(w.hears(passes, passes), task.RunDone)
-		equal(t, w.subjects(w.remote), "Guess 1, Revert the fix in c000001, Guess 2")
-		equal(t, w.tip(), w.remote)
+		expect.Same(t, w.subjects(w.remote), "Guess 1, Revert the fix in c000001, Guess 2")
+		expect.Same(t, w.tip(), w.remote)
 	}
 }
 
@@ -235,13 +236,13 @@ func TestTheFixLoopNeverPushesTheUsersCommits(t *testing.T) {
 	w.commit(files{"work.txt": "half done"})
 	w.agent(task.Fixer, fixes("Set it to 12", files{"price.txt": "12"}))
 	w.ends(w.run("fix"), task.RunFailed, "has commits that CI has not seen")
-	equal(t, len(w.turns), 0)
+	expect.Same(t, len(w.turns), 0)
 
 	// Asked by the user, it mends the gates here, and has nothing to go by once they pass.
 	w.by = task.ByUser
 	w.ends(w.run("fix"), task.RunDone, "Fixed: the gates pass.")
 	w.ends(w.run("fix"), task.RunFailed, "the gates pass and CI is red")
-	equal(t, w.remote, w.base)
+	expect.Same(t, w.remote, w.base)
 }
 
 func TestTheFixLoopStartsFromWhatCIHasJudged(t *testing.T) {
@@ -249,15 +250,15 @@ func TestTheFixLoopStartsFromWhatCIHasJudged(t *testing.T) {
 	w.remote = w.add(w.remote, "Theirs", files{"theirs.txt": "theirs"})
 	w.ci("the price is 11", passes)
 	w.ends(w.run("fix"), task.RunHeld)
-	equal(t, w.subjects(w.remote), "Theirs, Guess 1")
-	equal(t, w.tip(), w.remote)
+	expect.Same(t, w.subjects(w.remote), "Theirs, Guess 1")
+	expect.Same(t, w.tip(), w.remote)
 }
 
 func TestSomebodysPushDuringAnAttemptWins(t *testing.T) {
 	w := redCI(t)
 	w.agent(task.Fixer, w.replies[task.Fixer][0].while(func() { w.remote = w.add(w.remote, "Theirs", nil) }))
 	w.ends(w.run("fix"), task.RunFailed, "the fix was not pushed", "waits on branch pablo-fix-1")
-	equal(t, w.subjects(w.remote), "Theirs")
+	expect.Same(t, w.subjects(w.remote), "Theirs")
 }
 
 func TestParkingEndsOnlyThePollersLoopAndOnlyAfterItsRevert(t *testing.T) {
@@ -268,8 +269,8 @@ func TestParkingEndsOnlyThePollersLoopAndOnlyAfterItsRevert(t *testing.T) {
 		w.run("fix")
 		w.change((*lifecycle.Step).Park)
 		w.ends(w.hears("the price is 11", "a line is too long"), want)
-		contains(t, w.subjects(w.remote), "Revert the fix")
-		equal(t, strings.Contains(w.last().Error, "parked"), by == task.ByPoller)
-		equal(t, len(w.turns) == 1, by == task.ByPoller)
+		expect.Contains(t, w.subjects(w.remote), "Revert the fix")
+		expect.Same(t, strings.Contains(w.last().Error, "parked"), by == task.ByPoller)
+		expect.Same(t, len(w.turns) == 1, by == task.ByPoller)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 const (
@@ -19,8 +20,8 @@ func TestNoRetryIsSpentOnAPathThatTheSandboxHides(t *testing.T) {
 		w.gates = []string{dataGate}
 		w.agent(writer, builds(files{"price.txt": "12"}), builds(files{"price.txt": "14"}), builds(files{"price.txt": "15"}))
 		w.ends(w.run(workflow), task.RunFailed, "the sandbox hides /data/prices; no agent can mend that")
-		equal(t, len(w.turnsOf(writer)), 1)
-		equal(t, w.folders[w.scratch()]["price.txt"], "12")
+		expect.Same(t, len(w.turnsOf(writer)), 1)
+		expect.Same(t, w.folders[w.scratch()]["price.txt"], "12")
 	}
 }
 

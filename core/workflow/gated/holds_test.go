@@ -8,6 +8,7 @@ import (
 	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
+	"pablo/internal/expect"
 )
 
 func TestHoldAfterNamesAPhaseOrItsAgent(t *testing.T) {
@@ -19,18 +20,18 @@ func TestHoldAfterNamesAPhaseOrItsAgent(t *testing.T) {
 		t.Run(listed, func(t *testing.T) {
 			w := setUp(t)
 			w.settings.HoldAfter = strings.Fields(listed)
-			contains(t, strings.Join(gated.Holdable(), " "), w.settings.HoldAfter...)
+			expect.Contains(t, strings.Join(gated.Holdable(), " "), w.settings.HoldAfter...)
 			w.buildTwoSteps()
 			var held []string
 			run := w.run("sdlc")
 			for ; run.Status == task.RunHeld && len(held) < 5; run = w.goOn() {
 				held = append(held, run.Hold.Phase)
-				contains(t, run.Report, "The work so far is in "+w.scratch())
-				equal(t, w.tip(), w.base)
+				expect.Contains(t, run.Report, "The work so far is in "+w.scratch())
+				expect.Same(t, w.tip(), w.base)
 			}
 			w.ends(run, task.RunDone, "Agents took 7 turns")
-			equal(t, strings.Join(held, ", "), want)
-			equal(t, w.teardowns, 0)
+			expect.Same(t, strings.Join(held, ", "), want)
+			expect.Same(t, w.teardowns, 0)
 		})
 	}
 }
@@ -45,7 +46,7 @@ func TestWhatIsEditedDuringAHoldIsCommittedAndLinted(t *testing.T) {
 	w.run("sdlc")
 	w.edit(w.scratch(), files{"specs/price.md": oneStep})
 	w.ends(w.goOn(), task.RunDone)
-	equal(t, w.subjects(w.tip()), "Add the plan specs/price.md, Revise the result of plan, Raise it, Document: Raise the price")
+	expect.Same(t, w.subjects(w.tip()), "Add the plan specs/price.md, Revise the result of plan, Raise it, Document: Raise the price")
 }
 
 func TestAHeldRunWhoseFolderIsGoneGoesOnInANewOne(t *testing.T) {
@@ -54,7 +55,7 @@ func TestAHeldRunWhoseFolderIsGoneGoesOnInANewOne(t *testing.T) {
 	w.run("plan")
 	clear(w.folders)
 	w.ends(w.goOn(), task.RunDone)
-	equal(t, w.at(w.tip())["specs/price.md"], twoSteps)
+	expect.Same(t, w.at(w.tip())["specs/price.md"], twoSteps)
 }
 
 func TestABlockedAgentGoesOnInItsSessionWithItsFiles(t *testing.T) {
@@ -64,14 +65,14 @@ func TestABlockedAgentGoesOnInItsSessionWithItsFiles(t *testing.T) {
 	w.agent(task.Builder, blocked(files{"draft.txt": "half"}), reply{text: "Oops"}, builds(files{"price.txt": "12"}))
 	run := w.run("build")
 	w.ends(run, task.RunHeld, "builder is blocked: Which currency?")
-	equal(t, phases(run), "setup, lint, brief, build (held)")
+	expect.Same(t, phases(run), "setup, lint, brief, build (held)")
 
 	// Being blocked has used up no attempt, and answering it does not answer hold_after.
 	w.ends(w.goOn(), task.RunHeld, "hold_after lists build")
-	equal(t, w.turns[1].Session, "session-1")
-	contains(t, w.told(task.Builder, 2), "lets you go on")
+	expect.Same(t, w.turns[1].Session, "session-1")
+	expect.Contains(t, w.told(task.Builder, 2), "lets you go on")
 	w.ends(w.goOn(), task.RunDone)
-	equal(t, w.at(w.tip())["draft.txt"], "half")
+	expect.Same(t, w.at(w.tip())["draft.txt"], "half")
 }
 
 func TestAPersonsAnswerToABlockedAgentIsNoBreach(t *testing.T) {
@@ -83,10 +84,10 @@ func TestAPersonsAnswerToABlockedAgentIsNoBreach(t *testing.T) {
 		return w.goOn()
 	}
 	w.ends(answer(builds(files{".ci/run": "sneaky"})), task.RunFailed, "breach")
-	equal(t, w.folders[w.scratch()][".ci/run"], "mended")
+	expect.Same(t, w.folders[w.scratch()][".ci/run"], "mended")
 
 	w.ends(answer(builds(files{"price.txt": "12"})), task.RunDone)
-	equal(t, w.at(w.tip())[".ci/run"], "mended")
+	expect.Same(t, w.at(w.tip())[".ci/run"], "mended")
 }
 
 func TestWhatAPersonWroteAfterARunFailedIsSavedBeforeABreachIsUndone(t *testing.T) {
@@ -97,8 +98,8 @@ func TestWhatAPersonWroteAfterARunFailedIsSavedBeforeABreachIsUndone(t *testing.
 	w.edit(w.scratch(), files{"mine.txt": "mine"})
 	runs.TakeUp(w.last())
 	w.ends(w.goOn(), task.RunFailed, "breach")
-	equal(t, w.saved[len(w.saved)-1]["mine.txt"], "mine")
-	lacks(t, w.folders[w.scratch()][".ci/run"], "sneaky")
+	expect.Same(t, w.saved[len(w.saved)-1]["mine.txt"], "mine")
+	expect.Lacks(t, w.folders[w.scratch()][".ci/run"], "sneaky")
 }
 
 // released says what becomes of the last run, which is held.
@@ -132,9 +133,9 @@ func TestOnlyTheUserEndsAHoldAtAPhase(t *testing.T) {
 	for approve, want := range map[bool]string{true: "since you approved", false: "denied"} {
 		run := w.run("build")
 		w.change(func(s *lifecycle.Step) error { s.SeeRun(run.RunSummary); return nil })
-		equal(t, w.released(), "waits")
+		expect.Same(t, w.released(), "waits")
 		w.answer(approve)
-		equal(t, w.released(), want)
+		expect.Same(t, w.released(), want)
 	}
 }
 
@@ -165,10 +166,10 @@ func TestWhatEndsTheWaitForCI(t *testing.T) {
 			w := redCI(t)
 			w.ends(w.run("fix"), task.RunHeld)
 			test.then(w)
-			equal(t, w.released(), test.released)
+			expect.Same(t, w.released(), test.released)
 			w.ends(w.goOn(), test.status, test.words)
 			if test.status == task.RunHeld {
-				equal(t, w.released(), "waits")
+				expect.Same(t, w.released(), "waits")
 			}
 		})
 	}

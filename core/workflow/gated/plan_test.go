@@ -7,6 +7,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/task"
 	"pablo/core/workflow/plan"
+	"pablo/internal/expect"
 )
 
 const (
@@ -23,8 +24,8 @@ func (w *world) buildTwoSteps() {
 func TestOnlyTheEnvelopeReachesTheNextAgent(t *testing.T) {
 	w := setUp(t)
 	w.ends(w.run("plan"), task.RunDone, "The plan is specs/price.md.")
-	contains(t, w.told(task.Planner, 1), "Prices are at the root", "price.txt", lintGate)
-	lacks(t, w.told(task.Planner, 1), "Thinking aloud")
+	expect.Contains(t, w.told(task.Planner, 1), "Prices are at the root", "price.txt", lintGate)
+	expect.Lacks(t, w.told(task.Planner, 1), "Thinking aloud")
 }
 
 func TestWhichPlanIsBuilt(t *testing.T) {
@@ -55,7 +56,7 @@ func TestWhichPlanIsBuilt(t *testing.T) {
 			w := setUp(t)
 			w.agent(task.Planner, plans(oneStep))
 			test.given(w)
-			contains(t, w.runWith("build", task.Flow{Request: test.request}).Phases[1].Summary, test.want)
+			expect.Contains(t, w.runWith("build", task.Flow{Request: test.request}).Phases[1].Summary, test.want)
 		})
 	}
 }
@@ -64,7 +65,7 @@ func TestABadPlanPaysNoAgent(t *testing.T) {
 	w := setUp(t)
 	w.commit(files{"specs/price.md": strings.Replace(oneStep, "price.txt", "specs", 1)})
 	w.ends(w.run("build"), task.RunFailed, "specs/price.md does not pass `plan lint`", "step 1 (Raise it)", "folder")
-	equal(t, len(w.turns), 0)
+	expect.Same(t, len(w.turns), 0)
 }
 
 func TestEachStepHasItsOwnSessionAndWorker(t *testing.T) {
@@ -74,10 +75,10 @@ func TestEachStepHasItsOwnSessionAndWorker(t *testing.T) {
 	w.buildTwoSteps()
 	w.ends(w.run("build"), task.RunDone)
 	first, second := w.turns[0], w.turns[1]
-	equal(t, first.Profile.Model+"/"+first.Profile.Effort, "small/")
-	equal(t, second.Profile.Model+"/"+second.Profile.Effort, "large/high")
-	equal(t, second.Session, "")
-	contains(t, w.told(task.Builder, 2), "Your step", "`tax.txt` (new)", "Prices gain tax.")
+	expect.Same(t, first.Profile.Model+"/"+first.Profile.Effort, "small/")
+	expect.Same(t, second.Profile.Model+"/"+second.Profile.Effort, "large/high")
+	expect.Same(t, second.Session, "")
+	expect.Contains(t, w.told(task.Builder, 2), "Your step", "`tax.txt` (new)", "Prices gain tax.")
 
 	w.commit(files{"specs/more.md": strings.Replace(oneStep, "price.txt", "tax.txt", 1)})
 	w.profile(task.Builder, func(p *agent.Profile) { p.Model = "small" })
@@ -91,8 +92,8 @@ func TestADifferenceFromTheStepNeedsAReason(t *testing.T) {
 		says("Built", `"changed": [], "deviations": {"rates.txt": "Rates change often"}`, nil))
 	const difference = "rates.txt was created but not planned"
 	w.ends(w.run("build"), task.RunDone, difference)
-	contains(t, w.told(task.Builder, 2), difference)
-	contains(t, w.commits[w.tip()].message, difference+": Rates change often")
+	expect.Contains(t, w.told(task.Builder, 2), difference)
+	expect.Contains(t, w.commits[w.tip()].message, difference+": Rates change often")
 }
 
 func TestTheReviewerGetsThePlanAsItWasLinted(t *testing.T) {
@@ -103,8 +104,8 @@ func TestTheReviewerGetsThePlanAsItWasLinted(t *testing.T) {
 	w.settings.HoldAfter = []string{"build"}
 	w.ends(w.run("sdlc"), task.RunHeld)
 	w.ends(w.goOn(), task.RunDone)
-	contains(t, w.told(task.Reviewer, 1), "Prices go up.")
-	lacks(t, w.told(task.Reviewer, 1), "Anything goes.")
+	expect.Contains(t, w.told(task.Reviewer, 1), "Prices go up.")
+	expect.Lacks(t, w.told(task.Reviewer, 1), "Anything goes.")
 }
 
 func TestAReviewFindsThePlanThatWasBuilt(t *testing.T) {
@@ -113,7 +114,7 @@ func TestAReviewFindsThePlanThatWasBuilt(t *testing.T) {
 	w.run("plan")
 	w.run("build")
 	w.ends(w.run("review"), task.RunDone)
-	contains(t, w.told(task.Reviewer, 1), "Prices gain tax.")
+	expect.Contains(t, w.told(task.Reviewer, 1), "Prices gain tax.")
 }
 
 func TestTDDBuildsAPlanAsOneStepWithoutItsTests(t *testing.T) {
@@ -122,5 +123,5 @@ func TestTDDBuildsAPlanAsOneStepWithoutItsTests(t *testing.T) {
 	w.commit(files{"specs/price.md": strings.Replace(twoSteps, `"tax.txt"`, `"tax.txt", "tests/tax.txt"`, 1)})
 	w.agent(task.Builder, builds(files{"price.txt": "12", "tax.txt": "20%"}))
 	w.ends(w.run("tdd"), task.RunDone)
-	equal(t, len(w.turnsOf(task.Builder)), 1)
+	expect.Same(t, len(w.turnsOf(task.Builder)), 1)
 }

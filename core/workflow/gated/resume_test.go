@@ -6,6 +6,7 @@ import (
 
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
+	"pablo/internal/expect"
 )
 
 // killAt kills the run at the nth moment before or after its record is stored. It reports whether that came.
@@ -63,11 +64,11 @@ func TestAPhaseThatWasCutOffStartsAfresh(t *testing.T) {
 	w.agent(task.Builder, builds(files{"half.txt": "half"}).while(func() { w.stop() }), builds(files{"price.txt": "12"}))
 	run := w.run("build")
 	w.ends(run, task.RunInterrupted)
-	equal(t, phases(run), "setup, lint, brief, build ()")
+	expect.Same(t, phases(run), "setup, lint, brief, build ()")
 
 	w.ends(w.goOn(), task.RunDone, "2 turns and 200 tokens")
-	equal(t, w.turns[1].Session, "")
-	equal(t, w.at(w.tip())["half.txt"], "")
+	expect.Same(t, w.turns[1].Session, "")
+	expect.Same(t, w.at(w.tip())["half.txt"], "")
 }
 
 func TestAKillDoesNotGiveAFailedPhaseAnotherTry(t *testing.T) {
@@ -75,7 +76,7 @@ func TestAKillDoesNotGiveAFailedPhaseAnotherTry(t *testing.T) {
 	w.agent(task.Builder, builds(files{"price_test.sh": ""}), builds(nil))
 	w.run("build")
 	w.ends(w.goOn(), task.RunFailed, "breach")
-	equal(t, len(w.turns), 1)
+	expect.Same(t, len(w.turns), 1)
 }
 
 func TestAskingAgainResumesOnlyTheSameInterruptedRun(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
+	"pablo/internal/expect"
 )
 
 func TestEachWorkflowsPhasesAndCommits(t *testing.T) {
@@ -44,10 +45,10 @@ func TestEachWorkflowsPhasesAndCommits(t *testing.T) {
 			}
 			run := w.run(name)
 			w.ends(run, task.RunDone)
-			equal(t, phases(run), want[name].phases)
-			equal(t, w.subjects(w.tip()), want[name].commits)
-			lacks(t, fmt.Sprint(w.at(w.tip())), "litter")
-			equal(t, len(w.folders), 0)
+			expect.Same(t, phases(run), want[name].phases)
+			expect.Same(t, w.subjects(w.tip()), want[name].commits)
+			expect.Lacks(t, fmt.Sprint(w.at(w.tip())), "litter")
+			expect.Same(t, len(w.folders), 0)
 		})
 	}
 }
@@ -78,7 +79,7 @@ func TestWhatCouldOnlyFailPaysNoAgent(t *testing.T) {
 			w := setUp(t)
 			test.given(w)
 			w.ends(w.runWith(test.workflow, task.Flow{Rosters: test.rosters}), task.RunFailed, test.want)
-			equal(t, len(w.turns), 0)
+			expect.Same(t, len(w.turns), 0)
 		})
 	}
 }
@@ -86,7 +87,7 @@ func TestWhatCouldOnlyFailPaysNoAgent(t *testing.T) {
 func TestAnUnknownWorkflowListsTheOthers(t *testing.T) {
 	t.Parallel()
 	_, err := gated.Find("bild")
-	contains(t, fmt.Sprint(err), `no workflow "bild"`, "build, tdd")
+	expect.Contains(t, fmt.Sprint(err), `no workflow "bild"`, "build, tdd")
 }
 
 func TestTheRequestIsTheRunsOrElseTheTasks(t *testing.T) {
@@ -96,7 +97,7 @@ func TestTheRequestIsTheRunsOrElseTheTasks(t *testing.T) {
 	w.run("scout")
 	w.runWith("scout", task.Flow{Request: "The run's text"})
 	for i, request := range []string{w.task.Title, "The task's text", "The run's text"} {
-		contains(t, w.told(task.Scout, i+1), request)
+		expect.Contains(t, w.told(task.Scout, i+1), request)
 	}
 }
 
@@ -107,7 +108,7 @@ func TestALongRequestFitsALogAndStaysWhole(t *testing.T) {
 	if subject := w.subjects(w.tip()); len([]rune(subject)) > 72 {
 		t.Errorf("the subject is %q", subject)
 	}
-	contains(t, w.commits[w.tip()].message, request)
+	expect.Contains(t, w.commits[w.tip()].message, request)
 }
 
 func TestTheResultWaitsOnABranchIfTheUserHasMovedOn(t *testing.T) {
@@ -115,15 +116,15 @@ func TestTheResultWaitsOnABranchIfTheUserHasMovedOn(t *testing.T) {
 	var mine task.SHA
 	w.agent(task.Builder, builds(files{"price.txt": "12"}).while(func() { mine = w.commit(files{"mine.txt": "mine"}) }))
 	w.ends(w.run("build"), task.RunDone, "waits on branch pablo-build-1")
-	equal(t, w.tip(), mine)
-	equal(t, w.at(w.refs["refs/heads/pablo-build-1"])["price.txt"], "12")
+	expect.Same(t, w.tip(), mine)
+	expect.Same(t, w.at(w.refs["refs/heads/pablo-build-1"])["price.txt"], "12")
 }
 
 func TestNoChangeLandsNothing(t *testing.T) {
 	w := setUp(t)
 	w.agent(task.Builder, builds(nil))
 	w.ends(w.run("build"), task.RunDone, "nothing to land")
-	equal(t, w.tip(), w.base)
+	expect.Same(t, w.tip(), w.base)
 }
 
 func TestEitherReviewCanReject(t *testing.T) {
@@ -145,8 +146,8 @@ func TestEitherReviewCanReject(t *testing.T) {
 			w.buildTwoSteps()
 			w.agent(task.Reviewer, test.reviews...)
 			w.ends(w.run("sdlc"), test.status, test.want)
-			equal(t, w.tip() != w.base, test.status == task.RunDone)
-			equal(t, len(w.turnsOf(task.Documenter)) > 0, test.status == task.RunDone)
+			expect.Same(t, w.tip() != w.base, test.status == task.RunDone)
+			expect.Same(t, len(w.turnsOf(task.Documenter)) > 0, test.status == task.RunDone)
 		})
 	}
 }
@@ -157,12 +158,12 @@ func TestEachReviewHasItsSwitchAndItsModel(t *testing.T) {
 	w.profile(task.Reviewer, func(p *agent.Profile) { p.Model = "usual" })
 	w.settings.Code.Model = "sharp"
 	w.run("review")
-	equal(t, w.turns[0].Profile.Model+" "+w.turns[1].Profile.Model, "usual sharp")
-	contains(t, w.told(task.Reviewer, 2), "code review", "+++ tax.txt")
-	equal(t, w.turns[1].Session, "")
+	expect.Same(t, w.turns[0].Profile.Model+" "+w.turns[1].Profile.Model, "usual sharp")
+	expect.Contains(t, w.told(task.Reviewer, 2), "code review", "+++ tax.txt")
+	expect.Same(t, w.turns[1].Session, "")
 
 	w.settings.Compliance.Enabled = false
-	equal(t, phases(w.run("review")), "setup, review code, verdict")
+	expect.Same(t, phases(w.run("review")), "setup, review code, verdict")
 
 	w.settings.Code.Enabled = false
 	w.agent(task.Builder, builds(files{"price.txt": "12"}))
@@ -178,8 +179,8 @@ func TestAcceptanceTestsMustFailFirstAndAreThenFrozen(t *testing.T) {
 		says("Tested", `"tests": ["tests/tax.txt"]`, files{"tests/tax.txt": "fails", "helper.sh": "not declared"}))
 	w.agent(task.Builder, builds(files{"tax.txt": "20%", "helper.sh": "exit"}))
 	w.ends(w.run("tdd"), task.RunFailed, "modified helper.sh, which belongs to the acceptance tests")
-	contains(t, w.told(task.Tester, 2), "every gate passes with them")
-	equal(t, w.tip(), w.base)
+	expect.Contains(t, w.told(task.Tester, 2), "every gate passes with them")
+	expect.Same(t, w.tip(), w.base)
 }
 
 func TestAnAgentOfTheUsersOwnNeedsNoEnvelope(t *testing.T) {
@@ -191,10 +192,10 @@ func TestAnAgentOfTheUsersOwnNeedsNoEnvelope(t *testing.T) {
 	// With nothing changed, a red gate is not its doing.
 	w.agent(scribe, reply{text: "All is well."})
 	w.ends(w.start(gated.Writer(scribe), task.Flow{}), task.RunDone, "All is well.", "nothing to land")
-	lacks(t, w.told(scribe, 1), "JSON")
+	expect.Lacks(t, w.told(scribe, 1), "JSON")
 
 	w.agent(scribe, reply{text: "Almost.", edits: files{"price.txt": "13"}}, reply{text: "Now.", edits: files{"price.txt": "12"}})
 	w.ends(w.start(gated.Writer(scribe), task.Flow{}), task.RunDone, "Now.", "Fast-forwarded")
-	contains(t, w.told(scribe, 3), "the price is 13")
-	equal(t, w.subjects(w.tip()), "Apply the changes of scribe")
+	expect.Contains(t, w.told(scribe, 3), "the price is 13")
+	expect.Same(t, w.subjects(w.tip()), "Apply the changes of scribe")
 }

@@ -19,6 +19,7 @@ import (
 	"pablo/core/workflow"
 	"pablo/core/workflow/failure"
 	"pablo/core/workflow/gated"
+	"pablo/internal/expect"
 )
 
 // The project's commands. Each leaves a log behind.
@@ -251,30 +252,7 @@ func (w *world) ends(run task.Run, status task.RunStatus, words ...string) {
 	if run.Status != status {
 		w.Fatalf("the run is %s, not %s, after %s:\n%s", run.Status, status, phases(run), said)
 	}
-	contains(w.T, said, words...)
-}
-
-func equal[T comparable](t *testing.T, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("got  %v\nwant %v", got, want)
-	}
-}
-
-func contains(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
-func lacks(t *testing.T, text, part string) {
-	t.Helper()
-	if strings.Contains(text, part) {
-		t.Errorf("%q should not be in:\n%s", part, text)
-	}
+	expect.Contains(w.T, said, words...)
 }
 
 // supervisor is a type of its own, since the world's Logf is the test's.

@@ -10,6 +10,7 @@ import (
 	"pablo/core/command"
 	"pablo/core/intake"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // BenchmarkSyncDryRun sets a dry run over 50 tasks, all behind and every fifth conflicting, against the
@@ -38,7 +39,7 @@ func BenchmarkSyncDryRun(b *testing.B) {
 	for b.Loop() {
 		w.push(sim.Trunk, content{"notes.txt": theirs + dryRun.String()})
 		began := time.Now()
-		equal(b, len(w.sync(command.SyncRequest{})), tasks)
+		expect.Same(b, len(w.sync(command.SyncRequest{})), tasks)
 		dryRun += time.Since(began)
 
 		trunk := w.push(sim.Trunk, content{"notes.txt": theirs + bare.String()})

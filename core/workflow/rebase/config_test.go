@@ -5,6 +5,7 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func (w *world) gitConfig(text string) {
@@ -47,8 +48,8 @@ showUntrackedFiles = no`)
 	w.apply(job)
 
 	w.landed(job, trunk, "#7 First,fixup! #7 First,Empty")
-	equal(t, w.sh(job.Worktree, "git log -1 --format=%%B HEAD~2"), "#7 First")
-	equal(t, task.SHA(w.sh(w.clone, "test -e ../pre-push; test ! -e .git/rr-cache; git rev-parse bystander")), first)
+	expect.Same(t, w.sh(job.Worktree, "git log -1 --format=%%B HEAD~2"), "#7 First")
+	expect.Same(t, task.SHA(w.sh(w.clone, "test -e ../pre-push; test ! -e .git/rr-cache; git rev-parse bystander")), first)
 }
 
 func TestHooksThatRefuse(t *testing.T) {
@@ -58,8 +59,8 @@ func TestHooksThatRefuse(t *testing.T) {
 	w.skipped(job, "work is frozen")
 	w.hook("pre-rebase", "true")
 	w.hook("pre-push", "exit 1")
-	equal(t, w.apply(job).Action, task.SyncFailed)
-	contains(t, w.flags(job), "pre-push hook failed")
+	expect.Same(t, w.apply(job).Action, task.SyncFailed)
+	expect.Contains(t, w.flags(job), "pre-push hook failed")
 	w.stands(job, tip)
 }
 
@@ -70,21 +71,21 @@ func TestSigning(t *testing.T) {
 	w.write(w.dir, content{"gpg": "#!/bin/sh\nexit 2\n"})
 	w.skipped(job, "could not sign")
 	w.stands(job, tip)
-	equal(t, len(w.turns()), 0)
+	expect.Same(t, len(w.turns()), 0)
 
 	w.write(w.dir, content{"gpg": `#!/bin/sh
 cat >/dev/null; printf '\n[GNUPG:] SIG_CREATED \n' >&2; printf -- '-----BEGIN PGP SIGNATURE-----\nmade up\n-----END PGP SIGNATURE-----\n'`})
 	w.agent(`printf 'both\n' > notes.txt; git add -A; git -c commit.gpgSign=false rebase --continue`)
 	w.apply(job)
 	w.landed(job, trunk, "Work")
-	contains(t, w.sh(job.Worktree, "git cat-file commit HEAD"), "gpgsig")
+	expect.Contains(t, w.sh(job.Worktree, "git cat-file commit HEAD"), "gpgsig")
 }
 
 func TestMergeCommits(t *testing.T) {
 	w := setUp(t)
 	job, _, _ := w.behind()
 	w.sh(job.Worktree, "git fetch -q; git merge -q origin/main; git push -q origin HEAD")
-	equal(t, w.dryRun(job).Standing, task.UpToDate)
+	expect.Same(t, w.dryRun(job).Standing, task.UpToDate)
 	trunk := w.push(sim.Trunk, content{"new.txt": "newer\n"})
 	w.rebased(job)
 	w.landed(job, trunk, "Work")
@@ -118,7 +119,7 @@ func TestSubmodulesMoveAlong(t *testing.T) {
 	w.sh(job.Worktree, "rm lib/typing.txt")
 	w.rebased(job)
 	w.landed(job, w.repo.Tip(sim.Trunk), "Work")
-	equal(t, w.sh(job.Worktree, "git -C lib rev-parse HEAD"), newer)
+	expect.Same(t, w.sh(job.Worktree, "git -C lib rev-parse HEAD"), newer)
 }
 
 func TestFilesBehindAFilter(t *testing.T) {
@@ -126,11 +127,11 @@ func TestFilesBehindAFilter(t *testing.T) {
 	job := w.drafted("Work", content{"work.txt": "work\n"})
 	trunk := w.push(sim.Trunk, content{".gitattributes": "*.bin filter=lfs\n", "big.bin": "pointer\n"})
 	w.gitConfig("[filter \"lfs\"]\nrequired = true\nclean = cat\nsmudge = \"echo 'git-lfs: not found' >&2; false\"")
-	contains(t, w.apply(job).Why, "needs git-lfs")
+	expect.Contains(t, w.apply(job).Why, "needs git-lfs")
 	w.stands(job, job.PR.Head)
 
 	w.gitConfig("[filter \"lfs\"]\nclean = sed s/content/pointer/\nsmudge = sed s/pointer/content/")
 	w.rebased(job)
 	w.landed(job, trunk, "Work")
-	equal(t, w.read(job.Worktree, "big.bin"), "content\n")
+	expect.Same(t, w.read(job.Worktree, "big.bin"), "content\n")
 }

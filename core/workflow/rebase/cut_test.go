@@ -10,6 +10,7 @@ import (
 	"pablo/core/handover"
 	"pablo/core/task"
 	"pablo/core/workflow"
+	"pablo/internal/expect"
 )
 
 // lastFile is written after all the others, and a move is cut off there.
@@ -46,7 +47,7 @@ func (w *world) halfMoved() (job task.Task, tip, trunk task.SHA) {
 	trunk = w.push(sim.Trunk, content{"notes.txt": theirs, "docs/long.txt": longText, lastFile: "whole\n"})
 	w.cutting.Store(true)
 	survive(func() { w.apply(job); w.Fatal("it was not cut off") })
-	equal(w, w.read(job.Worktree, "notes.txt"), theirs)
+	expect.Same(w, w.read(job.Worktree, "notes.txt"), theirs)
 	return job, job.PR.Head, trunk
 }
 
@@ -57,11 +58,11 @@ func TestAMoveThatIsCutOffAmongItsFiles(t *testing.T) {
 		job, _, trunk := w.halfMoved()
 		w.must(os.Truncate(filepath.Join(job.Worktree, "docs/long.txt"), 4096))
 		_, err := w.shell(t.Context(), job.Worktree, "git add -A")
-		contains(t, errorText(err), "index.lock")
+		expect.Contains(t, errorText(err), "index.lock")
 		w.poll(0)
 		w.landed(job, trunk, "Work")
-		equal(t, w.read(job.Worktree, "docs/long.txt"), longText)
-		equal(t, w.flags(job), "")
+		expect.Same(t, w.read(job.Worktree, "docs/long.txt"), longText)
+		expect.Same(t, w.flags(job), "")
 		w.commit(job, "No lock is left", content{"more.txt": "more\n"})
 	})
 	t.Run("gives a draft only the user's edits", func(t *testing.T) {
@@ -71,7 +72,7 @@ func TestAMoveThatIsCutOffAmongItsFiles(t *testing.T) {
 		_, err := w.Draft(t.Context(), job.ID, handover.Request{Message: "More"})
 		w.must(err)
 		w.landed(job, trunk, "Work,More")
-		equal(t, w.git(job.Worktree, "diff", "--name-only", "HEAD^"), "work.txt")
+		expect.Same(t, w.git(job.Worktree, "diff", "--name-only", "HEAD^"), "work.txt")
 	})
 	for name, edit := range map[string]string{"added to": theirs + "typed\n", "shortened": "one\ntheirs\n"} {
 		t.Run("is taken back around a file of its own that the user has "+name, func(t *testing.T) {
@@ -79,10 +80,10 @@ func TestAMoveThatIsCutOffAmongItsFiles(t *testing.T) {
 			job, tip, _ := w.halfMoved()
 			w.write(job.Worktree, content{"notes.txt": edit})
 			_, err := w.Draft(t.Context(), job.ID, handover.Request{Message: "More"})
-			contains(t, errorText(err), "you changed notes.txt")
-			equal(t, w.head(job), tip)
-			equal(t, w.read(job.Worktree, "notes.txt"), edit)
-			equal(t, w.git(job.Worktree, "status", "--porcelain"), "M notes.txt")
+			expect.Contains(t, errorText(err), "you changed notes.txt")
+			expect.Same(t, w.head(job), tip)
+			expect.Same(t, w.read(job.Worktree, "notes.txt"), edit)
+			expect.Same(t, w.git(job.Worktree, "status", "--porcelain"), "M notes.txt")
 		})
 	}
 	t.Run("is taken back after a commit by the user", func(t *testing.T) {
@@ -90,15 +91,15 @@ func TestAMoveThatIsCutOffAmongItsFiles(t *testing.T) {
 		job, _, _ := w.halfMoved()
 		w.sh(job.Worktree, "find %s/.git -name '*.lock' -delete; echo typed >> work.txt; git commit -qm More work.txt", w.clone)
 		w.poll(0)
-		equal(t, w.subjects(job, w.first), "Work,More")
-		equal(t, w.git(job.Worktree, "status", "--porcelain"), "")
+		expect.Same(t, w.subjects(job, w.first), "Work,More")
+		expect.Same(t, w.git(job.Worktree, "status", "--porcelain"), "")
 	})
 	t.Run("does not keep a merged task's worktree", func(t *testing.T) {
 		w := setUp(t)
 		job, _, _ := w.halfMoved()
 		w.must(w.pull(job).Merge(t.Context(), "reviewer-a"))
 		w.poll(0)
-		equal(t, w.read(job.Worktree, "work.txt"), "")
+		expect.Same(t, w.read(job.Worktree, "work.txt"), "")
 	})
 }
 
@@ -107,11 +108,11 @@ func TestAMoveThatFailsIsTakenBackAndHoldsUpADraft(t *testing.T) {
 	job := w.drafted("Work", content{"work.txt": "work\n"})
 	trunk := w.push(sim.Trunk, content{"notes.txt": theirs, lastFile: "whole\n"})
 	undo := w.atLastFile("kill -9 $PPID")
-	equal(t, w.apply(job).Action, task.SyncFailed)
-	equal(t, w.git(job.Worktree, "status", "--porcelain"), "")
-	contains(t, w.flags(job), "could not finish moving work")
+	expect.Same(t, w.apply(job).Action, task.SyncFailed)
+	expect.Same(t, w.git(job.Worktree, "status", "--porcelain"), "")
+	expect.Contains(t, w.flags(job), "could not finish moving work")
 	_, err := w.Draft(t.Context(), job.ID, handover.Request{Message: "More"})
-	contains(t, errorText(err), "read-tree")
+	expect.Contains(t, errorText(err), "read-tree")
 	undo()
 	w.poll(day)
 	w.landed(job, trunk, "Work")
@@ -124,8 +125,8 @@ func TestAnAgentsWorkWhoseLandingIsGivenUpAfterACrashWaitsOnABranch(t *testing.T
 	w.record(job, task.Landing{Kind: task.LandForward, From: job.PR.Head, To: work})
 	w.commit(job, "More", content{"more.txt": "more\n"})
 	w.poll(0)
-	contains(t, w.detail(job).Attention.Unread, "git merge pablo-work-"+work.Short())
-	equal(t, task.SHA(w.git(w.clone, "rev-parse", "pablo-work-"+work.Short())), work)
+	expect.Contains(t, w.detail(job).Attention.Unread, "git merge pablo-work-"+work.Short())
+	expect.Same(t, task.SHA(w.git(w.clone, "rev-parse", "pablo-work-"+work.Short())), work)
 }
 
 func TestABranchIsNotMovedUnderAWorktreeThatWasMoved(t *testing.T) {
@@ -134,8 +135,8 @@ func TestABranchIsNotMovedUnderAWorktreeThatWasMoved(t *testing.T) {
 	moved := filepath.Join(w.dir, "moved")
 	w.at("after rebase", func() { w.must(os.Rename(job.Worktree, moved)) })
 	w.rebased(job)
-	equal(t, w.git(moved, "status", "--porcelain"), "")
-	contains(t, w.detail(job).Attention.Unread, "git worktree repair")
+	expect.Same(t, w.git(moved, "status", "--porcelain"), "")
+	expect.Contains(t, w.detail(job).Attention.Unread, "git worktree repair")
 	w.must(os.Rename(moved, job.Worktree))
 	w.apply(job)
 	w.landed(job, trunk, "Work")

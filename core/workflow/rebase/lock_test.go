@@ -11,6 +11,7 @@ import (
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 	"pablo/store"
 )
 
@@ -30,7 +31,7 @@ func TestTheSchedulePassesOverALockedTaskUntilTheNextPoll(t *testing.T) {
 	w.autoApply()
 	locked := w.drafted("Locked", content{"locked.txt": "locked\n"})
 	free, _, trunk := w.behind()
-	contains(t, w.syncWhileLocked(locked), "pablo process", "is at work on task 1")
+	expect.Contains(t, w.syncWhileLocked(locked), "pablo process", "is at work on task 1")
 	w.landed(free, trunk, "Work")
 	w.stands(locked, locked.PR.Head)
 	w.poll(0)
@@ -44,8 +45,8 @@ func TestTheScheduledDryRunWaitsForNoLock(t *testing.T) {
 		s.AddScratch(task.Scratch{Name: "sync", Path: filepath.Join(w.dir, "scratch")})
 		return nil
 	})
-	contains(t, w.syncWhileLocked(job), "is at work on task 1")
-	equal(t, w.detail(job).Sync.Report.Standing, task.Behind)
+	expect.Contains(t, w.syncWhileLocked(job), "is at work on task 1")
+	expect.Same(t, w.detail(job).Sync.Report.Standing, task.Behind)
 }
 
 func TestAProjectsBaseIsNeverRewritten(t *testing.T) {

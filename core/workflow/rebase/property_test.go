@@ -11,6 +11,7 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/command"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 var seeds = flag.Int("seeds", 10, "how many interleavings to try")
@@ -37,11 +38,11 @@ func TestAKillAtAnyStepIsRecoveredFrom(t *testing.T) {
 			w.rebased(job)
 		}
 		w.landed(job, trunk, "Work")
-		equal(t, w.flags(job), "")
+		expect.Same(t, w.flags(job), "")
 		if len(w.detail(job).Scratches) > 0 {
 			w.dryRun(job)
 		}
-		equal(t, w.sh(w.clone, "git worktree list | grep -c ."), "2")
+		expect.Same(t, w.sh(w.clone, "git worktree list | grep -c ."), "2")
 	}
 }
 
@@ -55,8 +56,8 @@ func TestAMoveThatWasCutShortIsFinishedAroundLaterEdits(t *testing.T) {
 	survive(func() { w.apply(job) })
 	w.write(job.Worktree, content{"work.txt": "typed since\n"})
 	w.poll(0)
-	equal(t, w.subjects(job, trunk), "Work")
-	equal(t, w.sh(job.Worktree, "git status --porcelain"), "M work.txt")
+	expect.Same(t, w.subjects(job, trunk), "Work")
+	expect.Same(t, w.sh(job.Worktree, "git status --porcelain"), "M work.txt")
 }
 
 // people act on a task, and remember all that they have made.
@@ -129,22 +130,22 @@ func (p *people) commitAll() {
 func (p *people) check() {
 	p.Helper()
 	p.head(p.job)
-	equal(p, p.read(p.gitDir(p.job), "rebase-merge/onto"), "")
+	expect.Same(p, p.read(p.gitDir(p.job), "rebase-merge/onto"), "")
 	for _, typed := range p.typed {
-		contains(p, p.read(p.job.Worktree, typed)+p.read(p.job.Worktree, "other.txt"), typed)
+		expect.Contains(p, p.read(p.job.Worktree, typed)+p.read(p.job.Worktree, "other.txt"), typed)
 	}
 	if len(p.pushed) > 0 {
-		contains(p, p.git(p.dir+"/forge/app.git", "grep", "-h", ".", string(p.job.Branch)), p.pushed...)
+		expect.Contains(p, p.git(p.dir+"/forge/app.git", "grep", "-h", ".", string(p.job.Branch)), p.pushed...)
 	}
 	if p.builtOn != "" {
-		equal(p, task.SHA(p.git(p.dir+"/forge/app.git", "merge-base", string(p.builtOn), string(p.job.Branch))), p.builtOn)
+		expect.Same(p, task.SHA(p.git(p.dir+"/forge/app.git", "merge-base", string(p.builtOn), string(p.job.Branch))), p.builtOn)
 	}
 	if len(p.commits) == 0 {
 		return
 	}
 	reachable := p.git(p.clone, "rev-list", "--all")
 	for _, commit := range p.commits {
-		contains(p, reachable, string(commit))
+		expect.Contains(p, reachable, string(commit))
 	}
 }
 
@@ -193,9 +194,9 @@ func TestNoInterleavingLosesWork(t *testing.T) {
 			w.onStep(nil)
 			w.poll(0)
 			p.check()
-			equal(t, w.git(p.job.Worktree, "status", "--porcelain", "added.txt", lastFile), "")
+			expect.Same(t, w.git(p.job.Worktree, "status", "--porcelain", "added.txt", lastFile), "")
 			if got := w.read(p.job.Worktree, "added.txt") + w.read(p.job.Worktree, lastFile); got != "" {
-				equal(t, got, "whole\nwhole\n")
+				expect.Same(t, got, "whole\nwhole\n")
 			}
 			if landing := w.detail(p.job).Landing; landing != nil {
 				t.Errorf("a landing is left unfinished: %+v", landing)

@@ -11,6 +11,7 @@ import (
 	"pablo/core/query"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 func TestTheResolverGoesThroughEveryConflict(t *testing.T) {
@@ -30,23 +31,23 @@ func TestTheResolverGoesThroughEveryConflict(t *testing.T) {
 	w.apply(job)
 
 	w.landed(job, trunk, "#12 First,Second")
-	equal(t, w.flags(job), "")
+	expect.Same(t, w.flags(job), "")
 	turns, run := w.turns(), w.lastRun(job)
-	equal(t, len(turns), 2)
-	equal(t, turns[1].Session, run.Session)
-	contains(t, turns[0].Prompt.Material, "First   <- stopped here", "> +mine", "> +theirs", "Work on main")
-	contains(t, run.Report, "Resolved notes.txt", "Resolved other.txt", "What the resolution changed", "++both", run.Resume)
-	equal(t, run.Usage.Steps, 2)
-	equal(t, w.read(w.dir, "port"), "21010\n")
+	expect.Same(t, len(turns), 2)
+	expect.Same(t, turns[1].Session, run.Session)
+	expect.Contains(t, turns[0].Prompt.Material, "First   <- stopped here", "> +mine", "> +theirs", "Work on main")
+	expect.Contains(t, run.Report, "Resolved notes.txt", "Resolved other.txt", "What the resolution changed", "++both", run.Resume)
+	expect.Same(t, run.Usage.Steps, 2)
+	expect.Same(t, w.read(w.dir, "port"), "21010\n")
 	session, err := w.Session(t.Context(), job.ID)
 	w.must(err)
-	equal(t, session.Dir, turns[0].Dir)
+	expect.Same(t, session.Dir, turns[0].Dir)
 
-	equal(t, w.read(w.dir, "torn-down"), session.Dir+"\n")
+	expect.Same(t, w.read(w.dir, "torn-down"), session.Dir+"\n")
 	_, err = w.Close(t.Context(), job.ID, false)
 	w.must(err)
-	equal(t, strings.Count(w.read(w.dir, "torn-down"), session.Dir), 1)
-	equal(t, w.sh(w.clone, "git worktree list | grep -c ."), "1")
+	expect.Same(t, strings.Count(w.read(w.dir, "torn-down"), session.Dir), 1)
+	expect.Same(t, w.sh(w.clone, "git worktree list | grep -c ."), "1")
 }
 
 func TestAResolverThatLiesPushesNothing(t *testing.T) {
@@ -74,14 +75,14 @@ func TestAResolverThatLiesPushesNothing(t *testing.T) {
 		w.agent(lie.script + "; echo All resolved.")
 		w.apply(job)
 		run := w.lastRun(job)
-		equal(t, run.Status, task.RunFailed)
-		contains(t, run.Error, lie.why)
+		expect.Same(t, run.Status, task.RunFailed)
+		expect.Contains(t, run.Error, lie.why)
 		w.stands(job, job.PR.Head)
 	}
 	turns := len(w.turns())
 	w.autoApply()
 	w.poll(day)
-	equal(t, len(w.turns()), turns)
+	expect.Same(t, len(w.turns()), turns)
 }
 
 func TestAConflictForAPersonWaitsForThem(t *testing.T) {
@@ -92,22 +93,22 @@ func TestAConflictForAPersonWaitsForThem(t *testing.T) {
 	job, tip, trunk := w.conflicting()
 	w.agent("echo Both redefine it.; echo PABLO_CONFLICT_UNRESOLVABLE")
 	w.poll(0)
-	contains(t, w.flags(job), "a person must decide the conflict in notes.txt")
+	expect.Contains(t, w.flags(job), "a person must decide the conflict in notes.txt")
 	w.skipped(job, "has left this conflict to you")
 	w.sync(command.SyncRequest{Task: job.ID, Retry: true})
-	equal(t, len(w.turns()), 2)
+	expect.Same(t, len(w.turns()), 2)
 
 	// It is the same conflict while neither side of it changes.
 	w.push(sim.Trunk, content{"new.txt": "new\n"})
 	w.poll(day)
-	equal(t, len(w.turns()), 2)
+	expect.Same(t, len(w.turns()), 2)
 	w.stands(job, tip)
 
 	w.sh(w.turns()[1].Dir, "echo adapted > other.txt; git add other.txt; %s", resolve)
 	w.rebased(job)
 	w.landed(job, trunk, "Work")
-	equal(t, w.read(job.Worktree, "notes.txt"), both)
-	equal(t, w.flags(job), "")
+	expect.Same(t, w.read(job.Worktree, "notes.txt"), both)
+	expect.Same(t, w.flags(job), "")
 }
 
 func TestWorkInAScratchWorktreeIsSavedBeforeItGoes(t *testing.T) {
@@ -118,10 +119,10 @@ func TestWorkInAScratchWorktreeIsSavedBeforeItGoes(t *testing.T) {
 	scratch := w.turns()[0].Dir
 	w.write(scratch, content{"notes.txt": "half resolved\n"})
 	w.push(sim.Trunk, content{"notes.txt": original})
-	equal(t, w.dryRun(job).Standing, task.Behind)
+	expect.Same(t, w.dryRun(job).Standing, task.Behind)
 	_, err := os.Stat(scratch)
-	equal(t, os.IsNotExist(err), true)
-	equal(t, w.sh(w.clone, "git show $(git for-each-ref --format='%%(refname)' refs/pablo/saved):notes.txt"), "half resolved")
+	expect.Same(t, os.IsNotExist(err), true)
+	expect.Same(t, w.sh(w.clone, "git show $(git for-each-ref --format='%%(refname)' refs/pablo/saved):notes.txt"), "half resolved")
 }
 
 func TestAFirstPushDuringTheResolutionWins(t *testing.T) {
@@ -131,7 +132,7 @@ func TestAFirstPushDuringTheResolutionWins(t *testing.T) {
 	w.push(sim.Trunk, content{"notes.txt": theirs})
 	w.agent("git -C " + job.Worktree + " push -q origin HEAD; " + resolve)
 	w.apply(job)
-	contains(t, w.lastRun(job).Error, "that push wins")
+	expect.Contains(t, w.lastRun(job).Error, "that push wins")
 	w.stands(job, tip)
 }
 
@@ -139,11 +140,11 @@ func TestWithNoAgentAConflictIsSkipped(t *testing.T) {
 	w := setUp(t)
 	job, _, _ := w.conflicting()
 	_, _, err := w.LaunchAgent(t.Context(), job.ID, task.Resolver)
-	contains(t, errorText(err), "pablo sync --apply")
+	expect.Contains(t, errorText(err), "pablo sync --apply")
 	w.configure(func(p *settings.Project) { p.Agents = agent.DefaultSettings() })
 	w.skipped(job, "resolve it yourself")
-	equal(t, len(w.detail(job).Scratches), 0)
-	equal(t, w.flags(job), "conflicts with main in notes.txt")
+	expect.Same(t, len(w.detail(job).Scratches), 0)
+	expect.Same(t, w.flags(job), "conflicts with main in notes.txt")
 }
 
 func TestAWritingAgent(t *testing.T) {
@@ -163,16 +164,16 @@ func TestAWritingAgent(t *testing.T) {
 		return w.lastRun(job)
 	}
 	start := w.head(job)
-	equal(t, launch(`if [ $TURN = 1 ]; then echo bad; else echo good; fi > docs/page.md`).Status, task.RunDone)
-	contains(t, w.turns()[1].Prompt.Material, "the page is bad")
-	equal(t, w.sh(job.Worktree, "git diff --name-only %s", start), "docs/page.md")
+	expect.Same(t, launch(`if [ $TURN = 1 ]; then echo bad; else echo good; fi > docs/page.md`).Status, task.RunDone)
+	expect.Contains(t, w.turns()[1].Prompt.Material, "the page is bad")
+	expect.Same(t, w.sh(job.Worktree, "git diff --name-only %s", start), "docs/page.md")
 
 	landed := w.head(job)
-	contains(t, launch("echo sneaky > notes.txt; git commit -qam Sneak").Error, "modified notes.txt, which is outside its `writes`")
-	equal(t, w.read(w.turns()[2].Dir, "notes.txt"), original)
+	expect.Contains(t, launch("echo sneaky > notes.txt; git commit -qam Sneak").Error, "modified notes.txt, which is outside its `writes`")
+	expect.Same(t, w.read(w.turns()[2].Dir, "notes.txt"), original)
 
 	run := launch("echo very good > docs/page.md; echo typing > " + job.Worktree + "/notes.txt")
-	equal(t, run.Status, task.RunDone)
-	equal(t, w.head(job), landed)
-	equal(t, w.sh(w.clone, "git show pablo-scribe-%d:docs/page.md", run.ID), "very good")
+	expect.Same(t, run.Status, task.RunDone)
+	expect.Same(t, w.head(job), landed)
+	expect.Same(t, w.sh(w.clone, "git show pablo-scribe-%d:docs/page.md", run.ID), "very good")
 }

@@ -13,6 +13,7 @@ import (
 	"pablo/core/intake"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // guardedForge is the simulated one, with protected branches, outages and stacks of its own.
@@ -72,13 +73,13 @@ func (w *world) record(t task.Task, landing task.Landing) {
 func (w *world) refused(t task.Task, why string) {
 	w.Helper()
 	tip, report := w.repo.Tip(t.Branch), w.dryRun(t)
-	contains(w, report.Why, why)
-	equal(w, board.Syncable(report), false)
+	expect.Contains(w, report.Why, why)
+	expect.Same(w, board.Syncable(report), false)
 	w.skipped(t, why)
 	w.autoApply()
 	w.poll(day)
-	equal(w, w.repo.Tip(t.Branch), tip)
-	equal(w, len(w.turns()), 0)
+	expect.Same(w, w.repo.Tip(t.Branch), tip)
+	expect.Same(w, len(w.turns()), 0)
 }
 
 func TestABranchThatOthersRelyOnIsNeverRewritten(t *testing.T) {
@@ -100,7 +101,7 @@ func TestTheLandingLooksAgain(t *testing.T) {
 	w.at("agent", func() { forge.protected.Store(true) })
 	w.apply(job)
 	w.stands(job, tip)
-	contains(t, w.notes(job), "is protected")
+	expect.Contains(t, w.notes(job), "is protected")
 
 	// The resolver's work waits for a forge that does not answer.
 	forge.protected.Store(false)
@@ -113,7 +114,7 @@ func TestTheLandingLooksAgain(t *testing.T) {
 
 	w.openOnto(job.Branch)
 	_, err := w.UndoSync(t.Context(), job.ID)
-	contains(t, errorText(err), "is the base of")
+	expect.Contains(t, errorText(err), "is the base of")
 	w.landed(job, trunk, "Work")
 }
 
@@ -147,10 +148,10 @@ func TestTheScheduledDryRunAsksTheForgeOnlyWhereOthersHaveCommitted(t *testing.T
 	job, _, _ := w.behind()
 	forge.protected.Store(true)
 	w.poll(0)
-	equal(t, forge.asked.Load(), 0)
+	expect.Same(t, forge.asked.Load(), 0)
 	w.push(job.Branch, content{"theirs.txt": "theirs\n"})
 	w.poll(day)
-	contains(t, w.detail(job).Sync.Report.Why, "is protected")
+	expect.Contains(t, w.detail(job).Sync.Report.Why, "is protected")
 }
 
 func TestAPullRequestThatIsOnlyWatchedIsLeftAloneUntilItIsTakenOver(t *testing.T) {
@@ -159,13 +160,13 @@ func TestAPullRequestThatIsOnlyWatchedIsLeftAloneUntilItIsTakenOver(t *testing.T
 	job := w.adopted("topic", "colleague")
 	trunk := w.push(sim.Trunk, content{"notes.txt": theirs})
 	w.refused(job, "only watches")
-	equal(t, w.detail(job).Sync.Conflicts(), false)
+	expect.Same(t, w.detail(job).Sync.Conflicts(), false)
 
 	// Nor does an agent's work that was about to be pushed get there.
 	work := task.SHA(w.git(w.clone, "commit-tree", "-p", string(tip), "-m", "By an agent", "HEAD^{tree}"))
 	w.record(job, task.Landing{Kind: task.LandForward, From: tip, To: work, Lease: tip})
 	w.poll(0)
-	equal(t, w.repo.Tip("topic"), tip)
+	expect.Same(t, w.repo.Tip("topic"), tip)
 
 	w.change(job.ID, func(s *lifecycle.Step) error { return s.TakeOver() })
 	w.refused(job, "mostly other people's commits")
@@ -174,7 +175,7 @@ func TestAPullRequestThatIsOnlyWatchedIsLeftAloneUntilItIsTakenOver(t *testing.T
 	w.pushAs(sim.User, "topic", content{"mine.txt": "mine\n"})
 	w.agent(resolve)
 	w.apply(job)
-	equal(t, task.SHA(w.git(w.clone, "rev-parse", string(w.repo.Tip("topic"))+"~2")), trunk)
+	expect.Same(t, task.SHA(w.git(w.clone, "rev-parse", string(w.repo.Tip("topic"))+"~2")), trunk)
 }
 
 func TestAReviewersSuggestionsAreRebasedAlong(t *testing.T) {
@@ -200,8 +201,8 @@ func TestARemoteThatFailsStopsOnlyItsOwnTasks(t *testing.T) {
 	for _, result := range outcome.Results {
 		actions[result.Task.ID] = result.Action
 	}
-	equal(t, actions[forked.ID], task.SyncFailed)
-	equal(t, actions[job.ID], task.SyncRebased)
+	expect.Same(t, actions[forked.ID], task.SyncFailed)
+	expect.Same(t, actions[job.ID], task.SyncRebased)
 }
 
 func TestOnlyAnExplicitApplyRestacksAnApprovedChild(t *testing.T) {
@@ -213,8 +214,8 @@ func TestOnlyAnExplicitApplyRestacksAnApprovedChild(t *testing.T) {
 	w.commit(parent, "More", content{"more.txt": "more\n"})
 	w.draft(parent)
 	w.poll(0)
-	contains(t, w.detail(child).Sync.Report.Why, "`pablo sync 2 --apply` restacks it")
-	equal(t, board.Syncable(w.dryRun(child)), true)
+	expect.Contains(t, w.detail(child).Sync.Report.Why, "`pablo sync 2 --apply` restacks it")
+	expect.Same(t, board.Syncable(w.dryRun(child)), true)
 	w.rebased(child)
 	w.landed(child, w.head(parent), "Child")
 
@@ -238,9 +239,9 @@ func TestAReleaseDoesNotTakeThePullRequestsOnItsBranchAlong(t *testing.T) {
 	drafted = w.draft(drafted)
 	w.must(w.pull(release).Merge(t.Context(), "reviewer-a"))
 	w.poll(0)
-	equal(t, w.apply(drafted).Standing, task.UpToDate)
-	equal(t, w.detail(drafted).PR.Base, "develop")
-	equal(t, w.draft(begun).PR.Base, "develop")
+	expect.Same(t, w.apply(drafted).Standing, task.UpToDate)
+	expect.Same(t, w.detail(drafted).PR.Base, "develop")
+	expect.Same(t, w.draft(begun).PR.Base, "develop")
 }
 
 func TestAChildInTheForgesOwnStackFollowsWhatTheForgeDoes(t *testing.T) {
@@ -255,7 +256,7 @@ func TestAChildInTheForgesOwnStackFollowsWhatTheForgeDoes(t *testing.T) {
 
 	w.must(guarded.Forge.Retarget(t.Context(), *child.PR, sim.Trunk))
 	w.sh(w.dir, "git clone -q -b child forge/app.git server; cd server; git rebase -q --onto origin/main HEAD^; git push -qf origin HEAD")
-	equal(t, w.apply(child).Action, task.SyncForwarded)
+	expect.Same(t, w.apply(child).Action, task.SyncForwarded)
 	w.landed(child, w.repo.Tip(sim.Trunk), "Child")
 
 	// Going back by hand is not taken for lagging.
@@ -269,5 +270,5 @@ func TestABranchDoesNotFollowARemoteThatHasDroppedItsCommit(t *testing.T) {
 	w.sh(w.dir+"/forge/app.git", "git update-ref refs/heads/work %s", trunk)
 	w.push(job.Branch, content{"theirs.txt": "theirs\n"})
 	w.skipped(job, "unpushed")
-	equal(t, w.head(job), tip)
+	expect.Same(t, w.head(job), tip)
 }

@@ -10,6 +10,7 @@ import (
 	"pablo/core/lifecycle"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // stacked has a parent whose two commits would conflict with their own squash, if they were replayed.
@@ -31,17 +32,17 @@ func (w *world) merge(pull *sim.Pull, branch task.Branch) task.SHA {
 func TestAChildFollowsItsParent(t *testing.T) {
 	w := setUp(t)
 	parent, child := w.stacked()
-	equal(t, w.detail(child).Stack.String(), "on task 1")
-	equal(t, w.detail(parent).Stack.String(), "under task 2")
+	expect.Same(t, w.detail(child).Stack.String(), "on task 1")
+	expect.Same(t, w.detail(parent).Stack.String(), "under task 2")
 	_, err := w.Draft(t.Context(), child.ID, handover.Request{})
-	contains(t, errorText(err), "`pablo draft 1` first")
+	expect.Contains(t, errorText(err), "`pablo draft 1` first")
 
 	w.sh(parent.Worktree, "echo amended > notes.txt; git commit -qa --amend -m 'Go on'")
 	w.rebased(child)
-	equal(t, w.subjects(child, w.head(parent)), "Child")
+	expect.Same(t, w.subjects(child, w.head(parent)), "Child")
 
 	parent, child = w.draft(parent), w.draft(child)
-	equal(t, child.PR.Base, parent.Branch)
+	expect.Same(t, child.PR.Base, parent.Branch)
 	trunk := w.push(sim.Trunk, content{"new.txt": "new\n"})
 	w.sync(command.SyncRequest{Apply: true})
 	w.landed(parent, trunk, "Begin,Go on")
@@ -56,7 +57,7 @@ func TestAChildFollowsItsParent(t *testing.T) {
 	w.autoApply()
 	w.poll(0)
 	w.landed(child, trunk, "Child")
-	equal(t, w.dryRun(child).Standing, task.UpToDate)
+	expect.Same(t, w.dryRun(child).Standing, task.UpToDate)
 }
 
 func TestAChildWithNoPullRequestComesOffAMergedParent(t *testing.T) {
@@ -66,10 +67,10 @@ func TestAChildWithNoPullRequestComesOffAMergedParent(t *testing.T) {
 	w.poll(0)
 	trunk := w.merge(w.pull(parent), parent.Branch)
 	w.poll(0)
-	equal(t, w.detail(child).Sync.Report.Standing, task.Behind)
+	expect.Same(t, w.detail(child).Sync.Report.Standing, task.Behind)
 	w.rebased(child)
-	equal(t, w.subjects(child, trunk), "Child")
-	equal(t, w.draft(child).PR.Base, sim.Trunk)
+	expect.Same(t, w.subjects(child, trunk), "Child")
+	expect.Same(t, w.draft(child).PR.Base, sim.Trunk)
 }
 
 func TestAChildKeepsTheCommitsOfAParentThatWasDropped(t *testing.T) {
@@ -80,7 +81,7 @@ func TestAChildKeepsTheCommitsOfAParentThatWasDropped(t *testing.T) {
 	trunk := w.push(sim.Trunk, content{"new.txt": "new\n"})
 	w.dryRun(child)
 	w.rebased(child)
-	equal(t, w.subjects(child, trunk), "Begin,Go on,Child")
+	expect.Same(t, w.subjects(child, trunk), "Begin,Go on,Child")
 }
 
 func TestAChildKeepsWhatItsParentHasYetToPush(t *testing.T) {
@@ -90,8 +91,8 @@ func TestAChildKeepsWhatItsParentHasYetToPush(t *testing.T) {
 	child := w.start("Child", parent.Branch)
 	w.commit(child, "Child", content{"child.txt": "child\n"})
 	w.draft(child)
-	equal(t, w.apply(child).Standing, task.UpToDate)
-	equal(t, w.subjects(child, parent.PR.Head), "Unpushed,Child")
+	expect.Same(t, w.apply(child).Standing, task.UpToDate)
+	expect.Same(t, w.subjects(child, parent.PR.Head), "Unpushed,Child")
 }
 
 func TestAnAdoptedChildOfSomeoneElsesBranch(t *testing.T) {
@@ -107,7 +108,7 @@ func TestAnAdoptedChildOfSomeoneElsesBranch(t *testing.T) {
 	w.must(err)
 	trunk := w.merge(under, "under")
 	w.rebased(outcome.Task)
-	equal(t, task.SHA(w.sh(w.clone, "git rev-parse %s^", w.repo.Tip("over"))), trunk)
+	expect.Same(t, task.SHA(w.sh(w.clone, "git rev-parse %s^", w.repo.Tip("over"))), trunk)
 }
 
 func TestARewrittenTrunk(t *testing.T) {
@@ -137,13 +138,13 @@ func TestAChildComesOffAMergedParentWhoseBranchIsKept(t *testing.T) {
 	}
 	w.must(w.pull(parent).Merge(t.Context(), "reviewer-a"))
 	w.poll(0)
-	contains(t, w.flags(child), "may pablo change the base of #2 to main")
-	equal(t, base(), parent.Branch)
+	expect.Contains(t, w.flags(child), "may pablo change the base of #2 to main")
+	expect.Same(t, base(), parent.Branch)
 
 	// A kill after the change of base leaves a child like any other.
 	w.at("before checkout", func() { panic(killed{}) })
 	survive(func() { w.answer(child, true) })
-	equal(t, base(), sim.Trunk)
+	expect.Same(t, base(), sim.Trunk)
 	w.rebased(child)
 	w.landed(child, w.repo.Tip(sim.Trunk), "Child")
 }

@@ -12,6 +12,7 @@ import (
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 const day = 24 * time.Hour
@@ -27,14 +28,14 @@ func TestADryRunReportsWithOneFetchAndChangesNothing(t *testing.T) {
 	before := w.sh(w.clone, refs)
 
 	results := w.sync(command.SyncRequest{})
-	equal(t, len(results), 3)
-	equal(t, results[0].Behind, 2)
-	equal(t, results[0].Standing, task.Behind)
-	equal(t, strings.Join(results[1].Files, ","), "notes.txt")
-	equal(t, results[2].Standing, task.UpToDate)
-	equal(t, w.fetches.Load(), 1)
-	equal(t, w.sh(w.clone, refs), before)
-	equal(t, len(w.turns()), 0)
+	expect.Same(t, len(results), 3)
+	expect.Same(t, results[0].Behind, 2)
+	expect.Same(t, results[0].Standing, task.Behind)
+	expect.Same(t, strings.Join(results[1].Files, ","), "notes.txt")
+	expect.Same(t, results[2].Standing, task.UpToDate)
+	expect.Same(t, w.fetches.Load(), 1)
+	expect.Same(t, w.sh(w.clone, refs), before)
+	expect.Same(t, len(w.turns()), 0)
 }
 
 func TestApplyAndUndo(t *testing.T) {
@@ -44,21 +45,21 @@ func TestApplyAndUndo(t *testing.T) {
 	w.rebased(job)
 	w.landed(job, trunk, "Work")
 	detail := w.detail(job)
-	equal(t, detail.State, task.Draft)
-	equal(t, detail.CI.Superseded[0], tip)
-	equal(t, len(detail.Scratches), 0)
-	contains(t, w.sh(w.clone, "git for-each-ref --points-at %s", tip), "refs/pablo/tasks/1/before/")
+	expect.Same(t, detail.State, task.Draft)
+	expect.Same(t, detail.CI.Superseded[0], tip)
+	expect.Same(t, len(detail.Scratches), 0)
+	expect.Contains(t, w.sh(w.clone, "git for-each-ref --points-at %s", tip), "refs/pablo/tasks/1/before/")
 
 	w.write(job.Worktree, content{"work.txt": "typing\n"})
 	_, err := w.UndoSync(t.Context(), job.ID)
-	contains(t, errorText(err), "dirty", tip.Short())
+	expect.Contains(t, errorText(err), "dirty", tip.Short())
 	w.sh(job.Worktree, "git checkout -q .")
 	_, err = w.UndoSync(t.Context(), job.ID)
 	w.must(err)
 	w.poll(day)
 	w.stands(job, tip)
 	_, err = w.UndoSync(t.Context(), job.ID)
-	contains(t, errorText(err), "no sync to undo")
+	expect.Contains(t, errorText(err), "no sync to undo")
 
 	w.sh(job.Worktree, "git commit -q --amend -m Reworded")
 	w.draft(job)
@@ -67,7 +68,7 @@ func TestApplyAndUndo(t *testing.T) {
 	w.draft(job)
 	w.landed(job, trunk, "Again")
 	_, err = w.UndoSync(t.Context(), job.ID)
-	contains(t, errorText(err), "was pushed")
+	expect.Contains(t, errorText(err), "was pushed")
 }
 
 func errorText(err error) string {
@@ -102,7 +103,7 @@ func TestEachSkipNamesItsReason(t *testing.T) {
 
 	w.push(sim.Trunk, content{"work.txt": "theirs\n"})
 	w.must(w.PauseAgents(t.Context(), true))
-	equal(t, w.apply(job).Action, task.SyncResolving)
+	expect.Same(t, w.apply(job).Action, task.SyncResolving)
 	w.skipped(job, "running, queued or held")
 }
 
@@ -122,8 +123,8 @@ func TestABranchThatWasNeverPushedIsOnlyRebased(t *testing.T) {
 	w.commit(job, "Work", content{"work.txt": "work\n"})
 	trunk := w.push(sim.Trunk, content{"new.txt": "newer\n"})
 	w.rebased(job)
-	equal(t, w.subjects(job, trunk), "Work")
-	equal(t, w.repo.Tip(job.Branch), "")
+	expect.Same(t, w.subjects(job, trunk), "Work")
+	expect.Same(t, w.repo.Tip(job.Branch), "")
 }
 
 func TestATaskFollowsADefaultBranchThatWasRenamed(t *testing.T) {
@@ -133,8 +134,8 @@ func TestATaskFollowsADefaultBranchThatWasRenamed(t *testing.T) {
 	trunk := w.push(sim.Trunk, content{"new.txt": "new\n"})
 	w.git(w.dir+"/forge/app.git", "branch", "-m", string(sim.Trunk), "stable")
 	w.rebased(job)
-	equal(t, w.subjects(job, trunk), "Work")
-	equal(t, w.detail(job).Base, "stable")
+	expect.Same(t, w.subjects(job, trunk), "Work")
+	expect.Same(t, w.detail(job).Base, "stable")
 }
 
 func TestAnAdoptedTaskNeedsNoWorktree(t *testing.T) {
@@ -146,13 +147,13 @@ func TestAnAdoptedTaskNeedsNoWorktree(t *testing.T) {
 	outcome, err := w.Adopt(t.Context(), intake.AdoptRequest{Text: "topic"})
 	w.must(err)
 	w.poll(0)
-	equal(t, w.repo.Tip("topic"), tip)
-	equal(t, w.flags(outcome.Task), "conflicts with main in notes.txt")
+	expect.Same(t, w.repo.Tip("topic"), tip)
+	expect.Same(t, w.flags(outcome.Task), "conflicts with main in notes.txt")
 
 	w.agent(resolve)
 	w.apply(outcome.Task)
-	equal(t, task.SHA(w.sh(w.clone, "git rev-parse %s^", w.repo.Tip("topic"))), trunk)
-	equal(t, w.sh(w.clone, "git branch --list topic"), "")
+	expect.Same(t, task.SHA(w.sh(w.clone, "git rev-parse %s^", w.repo.Tip("topic"))), trunk)
+	expect.Same(t, w.sh(w.clone, "git branch --list topic"), "")
 }
 
 func TestWhatHappensBeforeThePushWins(t *testing.T) {
@@ -169,8 +170,8 @@ func TestWhatHappensBeforeThePushWins(t *testing.T) {
 		w.sh(w.clone, "git fetch -q")
 	})
 	w.skipped(job, "that push wins")
-	equal(t, w.repo.Tip(job.Branch), pushed)
-	equal(t, w.head(job), tip)
+	expect.Same(t, w.repo.Tip(job.Branch), pushed)
+	expect.Same(t, w.head(job), tip)
 }
 
 func TestAWorktreeThatChangesDuringThePushIsLeftAlone(t *testing.T) {
@@ -179,12 +180,12 @@ func TestAWorktreeThatChangesDuringThePushIsLeftAlone(t *testing.T) {
 	typing := func() { w.write(job.Worktree, content{"work.txt": "typing\n"}) }
 	w.at("after push", typing)
 	w.rebased(job)
-	equal(t, w.head(job), tip)
-	contains(t, w.detail(job).Attention.Unread, "left your own work where it was")
+	expect.Same(t, w.head(job), tip)
+	expect.Contains(t, w.detail(job).Attention.Unread, "left your own work where it was")
 
 	// Once it is clean again, it follows.
 	w.sh(job.Worktree, "git checkout -q .")
-	equal(t, w.apply(job).Action, task.SyncForwarded)
+	expect.Same(t, w.apply(job).Action, task.SyncForwarded)
 	w.landed(job, trunk, "Work")
 
 	// If the user goes on instead, their next draft replaces the rebase.
@@ -201,15 +202,15 @@ func TestTheSchedule(t *testing.T) {
 	job, tip, _ := w.conflicting()
 	rehearsal, err := w.SyncDue(t.Context(), poll.Request{DryRun: true})
 	w.must(err)
-	equal(t, rehearsal.Events[0].Note, "would sync app")
-	equal(t, w.fetches.Load(), 0)
+	expect.Same(t, rehearsal.Events[0].Note, "would sync app")
+	expect.Same(t, w.fetches.Load(), 0)
 
 	w.must(w.pull(job).Conflict())
 	w.poll(0)
-	equal(t, w.flags(job), "conflicts with main in notes.txt")
+	expect.Same(t, w.flags(job), "conflicts with main in notes.txt")
 	w.stands(job, tip)
 	w.poll(11 * time.Hour)
-	equal(t, w.fetches.Load(), 1)
+	expect.Same(t, w.fetches.Load(), 1)
 
 	w.sh(w.dir, "mv forge/app.git forge/away")
 	report, err := func() (poll.Report, error) {
@@ -217,12 +218,12 @@ func TestTheSchedule(t *testing.T) {
 		return w.SyncDue(t.Context(), poll.Request{})
 	}()
 	w.must(err)
-	contains(t, strings.Join(report.Warnings, "\n"), "could not sync app")
+	expect.Contains(t, strings.Join(report.Warnings, "\n"), "could not sync app")
 	w.sh(w.dir, "mv forge/away forge/app.git")
 	w.poll(time.Minute)
-	equal(t, w.fetches.Load(), 2)
+	expect.Same(t, w.fetches.Load(), 2)
 	w.poll(10 * time.Minute)
-	equal(t, w.fetches.Load(), 3)
+	expect.Same(t, w.fetches.Load(), 3)
 }
 
 func TestAConflictClearsWithItsCause(t *testing.T) {
@@ -232,13 +233,13 @@ func TestAConflictClearsWithItsCause(t *testing.T) {
 	w.commit(local, "Local", content{"other.txt": mine})
 	w.push(sim.Trunk, content{"other.txt": theirs})
 	w.poll(0)
-	contains(t, w.flags(local), "other.txt")
+	expect.Contains(t, w.flags(local), "other.txt")
 
 	w.push(pushed.Branch, content{"notes.txt": theirs})
 	w.commit(local, "Give in", content{"other.txt": theirs})
 	w.poll(0)
-	equal(t, w.flags(local), "")
-	equal(t, w.detail(pushed).Sync.Report.Standing, task.Behind)
+	expect.Same(t, w.flags(local), "")
+	expect.Same(t, w.detail(pushed).Sync.Report.Standing, task.Behind)
 }
 
 func TestConsent(t *testing.T) {
@@ -256,37 +257,37 @@ func TestConsent(t *testing.T) {
 	t.Run("tell", func(t *testing.T) {
 		w, job, _, trunk := begin(t, lifecycle.Do, lifecycle.Tell)
 		w.landed(job, trunk, "Work")
-		contains(t, w.detail(job).Attention.Unread, "rebased work onto main", "because the scheduled sync found it 1 commit behind main")
+		expect.Contains(t, w.detail(job).Attention.Unread, "rebased work onto main", "because the scheduled sync found it 1 commit behind main")
 	})
 	t.Run("never", func(t *testing.T) {
 		w, job, tip, trunk := begin(t, lifecycle.Do, lifecycle.Never)
 		w.stands(job, tip)
-		contains(t, w.notes(job), "says never")
+		expect.Contains(t, w.notes(job), "says never")
 		w.rebased(job)
 		w.landed(job, trunk, "Work")
 	})
 	for name, levels := range map[string][2]lifecycle.Level{"the rebase": {lifecycle.Ask, lifecycle.Ask}, "the push": {lifecycle.Do, lifecycle.Ask}} {
 		t.Run("ask about "+name, func(t *testing.T) {
 			w, job, tip, trunk := begin(t, levels[0], levels[1])
-			contains(t, w.flags(job), "may pablo", "push")
+			expect.Contains(t, w.flags(job), "may pablo", "push")
 			w.answer(job, false)
 			w.poll(day)
 			w.stands(job, tip)
-			equal(t, w.flags(job), "")
+			expect.Same(t, w.flags(job), "")
 
 			w.commit(job, "More", content{"more.txt": "more\n"})
 			w.draft(job)
 			w.poll(day)
-			contains(t, w.flags(job), "may pablo")
+			expect.Contains(t, w.flags(job), "may pablo")
 			w.commit(job, "Yet more", content{"more.txt": "yet more\n"})
 			w.poll(0)
-			equal(t, w.flags(job), "")
+			expect.Same(t, w.flags(job), "")
 
 			w.draft(job)
 			w.poll(day)
 			w.answer(job, true)
 			w.landed(job, trunk, "Work,More,Yet more")
-			equal(t, w.flags(job), "")
+			expect.Same(t, w.flags(job), "")
 		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"pablo/core/query"
 	"pablo/core/settings"
 	"pablo/core/task"
+	"pablo/internal/expect"
 )
 
 // A workflow's rules are tested in package gated. These need real git or the engine, which this world has.
@@ -57,7 +58,7 @@ func TestOnlyWhatTheUserDidMeanwhileKeepsAResultWaiting(t *testing.T) {
 	job := w.drafted("Work", content{"work.txt": "work\n"})
 	w.sh(job.Worktree, "touch -t 202001010000 from-setup")
 	w.agent("echo $TURN > built.txt; " + done)
-	contains(t, w.run(job, "build").Report, "Fast-forwarded")
+	expect.Contains(t, w.run(job, "build").Report, "Fast-forwarded")
 
 	// A kill between making the branch and saying so leaves one branch.
 	w.sh(w.clone, "git branch pablo-build-2")
@@ -72,9 +73,9 @@ func TestOnlyWhatTheUserDidMeanwhileKeepsAResultWaiting(t *testing.T) {
 		}
 	})
 	w.run(job, "build")
-	contains(t, w.run(job, "build").Report, "waits on branch pablo-build-2-2,", "changes to typed")
-	equal(t, len(w.turns()), 2)
-	equal(t, w.read(job.Worktree, "built.txt"), "1\n")
+	expect.Contains(t, w.run(job, "build").Report, "waits on branch pablo-build-2-2,", "changes to typed")
+	expect.Same(t, len(w.turns()), 2)
+	expect.Same(t, w.read(job.Worktree, "built.txt"), "1\n")
 }
 
 // parkingForge parks a task while pablo asks whether its base fails too, which is the last thing before a launch.
@@ -101,14 +102,14 @@ func TestParkingKeepsTheFixLoopFromActing(t *testing.T) {
 	w.ci(job, task.CheckFailure, task.CheckSuccess)
 	w.at("launch", park)
 	w.poll(0)
-	equal(t, len(w.detail(job).Runs), 0)
+	expect.Same(t, len(w.detail(job).Runs), 0)
 
 	// Resuming makes the launch that was left undone. Parked again, the loop pushes nothing.
 	w.at("agent", park)
 	_, err := w.Resume(t.Context(), job.ID)
 	w.must(err)
 	w.must(w.supervisors.Wait())
-	equal(t, fmt.Sprint(len(w.detail(job).Runs), len(w.turns())), "1 1")
-	contains(t, w.lastRun(job).Error, "parked")
+	expect.Same(t, fmt.Sprint(len(w.detail(job).Runs), len(w.turns())), "1 1")
+	expect.Contains(t, w.lastRun(job).Error, "parked")
 	w.stands(job, job.PR.Head)
 }

@@ -30,6 +30,7 @@ import (
 	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
+	"pablo/internal/expect"
 	"pablo/store"
 )
 
@@ -213,7 +214,7 @@ func (w *world) gitDir(t task.Task) string {
 // head is read from git's files, which spares a process. It wants the worktree on its branch.
 func (w *world) head(t task.Task) task.SHA {
 	w.Helper()
-	equal(w, w.read(w.gitDir(t), "HEAD"), "ref: refs/heads/"+string(t.Branch)+"\n")
+	expect.Same(w, w.read(w.gitDir(t), "HEAD"), "ref: refs/heads/"+string(t.Branch)+"\n")
 	return task.SHA(strings.TrimSpace(w.read(w.clone, ".git/refs/heads/"+string(t.Branch))))
 }
 
@@ -295,8 +296,8 @@ func (w *world) rebased(t task.Task) {
 func (w *world) skipped(t task.Task, why string) {
 	w.Helper()
 	report := w.apply(t)
-	equal(w, report.Action, task.SyncSkipped)
-	contains(w, report.Why, why)
+	expect.Same(w, report.Action, task.SyncSkipped)
+	expect.Contains(w, report.Why, why)
 }
 
 // poll is what `pablo --once` does, after some time has passed.
@@ -347,32 +348,16 @@ func (w *world) lastRun(t task.Task) query.RunView {
 // stands checks that a task's branch is at one commit here and on the forge.
 func (w *world) stands(t task.Task, at task.SHA) {
 	w.Helper()
-	equal(w, w.head(t), at)
-	equal(w, w.repo.Tip(t.Branch), at)
+	expect.Same(w, w.head(t), at)
+	expect.Same(w, w.repo.Tip(t.Branch), at)
 }
 
 // landed checks that a task's branch has these commits on a base, here and on the forge, and a clean worktree.
 func (w *world) landed(t task.Task, base task.SHA, subjects string) {
 	w.Helper()
-	equal(w, w.subjects(t, base), subjects)
-	equal(w, w.repo.Tip(t.Branch), w.head(t))
-	equal(w, w.git(t.Worktree, "status", "--porcelain"), "")
-}
-
-func equal[T comparable](t testing.TB, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
-func contains(t testing.TB, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("no %q in:\n%s", part, got)
-		}
-	}
+	expect.Same(w, w.subjects(t, base), subjects)
+	expect.Same(w, w.repo.Tip(t.Branch), w.head(t))
+	expect.Same(w, w.git(t.Worktree, "status", "--porcelain"), "")
 }
 
 // Log is the test's, not the engine's.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"pablo/internal/expect"
 )
 
 // Runner speaks to Actions as a runner does, and runs nothing.
@@ -25,7 +27,7 @@ func (s *Server) AddRunner(t testing.TB, repo string) Runner {
 
 func (r Runner) call(t testing.TB, method string, body, into any) {
 	t.Helper()
-	must(t, r.server.send("POST", "/api/actions/runner.v1.RunnerService/"+method, r.header, body, into))
+	expect.OK(t, r.server.send("POST", "/api/actions/runner.v1.RunnerService/"+method, r.header, body, into))
 }
 
 // Finish waits for the next job, and ends it with a log. The result is "success", "failure" or "cancelled".

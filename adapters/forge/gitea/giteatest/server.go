@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
+	"pablo/internal/expect"
 )
 
 const (
@@ -50,21 +51,21 @@ func Start(t *testing.T, people ...string) *Server {
 		t.Fatalf("PABLO_TOOLS must name the folder of test tools: %v", err)
 	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, free.Close())
+	expect.OK(t, err)
+	expect.OK(t, free.Close())
 	s := &Server{Tea: filepath.Join(bin, "tea"), dir: t.TempDir(), address: &url.URL{Scheme: "http", Host: free.Addr().String()}, tokens: map[string]string{}}
-	must(t, os.WriteFile(filepath.Join(s.dir, "app.ini"), fmt.Appendf(nil, settings, s.address.Port(), s.address, prefix), 0o600))
+	expect.OK(t, os.WriteFile(filepath.Join(s.dir, "app.ini"), fmt.Appendf(nil, settings, s.address.Port(), s.address, prefix), 0o600))
 	gitea := func(args ...string) proc.Command {
 		return proc.Command{
 			Name: filepath.Join(bin, "gitea"), Args: append([]string{"--work-path", s.dir, "--config", filepath.Join(s.dir, "app.ini")}, args...),
 			Unset: []string{"*"}, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir},
 		}
 	}
-	must(t, gitea("migrate").Run(t.Context()))
+	expect.OK(t, gitea("migrate").Run(t.Context()))
 	for _, name := range []string{Admin, User} {
 		out, err := gitea("admin", "user", "create", "--username", name, "--password", "made-up-password", "--email", name+"@example.com",
 			"--must-change-password=false", "--access-token", fmt.Sprint("--admin=", name == Admin)).Output(t.Context())
-		must(t, err)
+		expect.OK(t, err)
 		s.tokens[name] = regexp.MustCompile(`[0-9a-f]{40}`).FindString(string(out))
 	}
 	ctx, stop := context.WithCancel(context.Background())
@@ -108,13 +109,6 @@ ENABLED = false
 LEVEL = Error
 `
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Await waits for the server's queues.
 func Await(t testing.TB, what string, done func() bool) {
 	t.Helper()
@@ -139,7 +133,7 @@ func (s *Server) Try(as, method, path string, body, into any) error {
 // Call is Try for what has to succeed.
 func (s *Server) Call(t testing.TB, as, method, path string, body, into any) {
 	t.Helper()
-	must(t, s.Try(as, method, path, body, into))
+	expect.OK(t, s.Try(as, method, path, body, into))
 }
 
 func (s *Server) send(method, path string, header map[string]string, body, into any) error {
@@ -215,9 +209,9 @@ func (s *Server) Open(t testing.TB, home string) *Door {
 	t.Cleanup(front.Close)
 	door.URL = front.URL + prefix
 	config := filepath.Join(home, ".config", "tea")
-	must(t, os.MkdirAll(config, 0o700))
-	must(t, os.WriteFile(filepath.Join(config, "config.yml"), fmt.Appendf(nil,
+	expect.OK(t, os.MkdirAll(config, 0o700))
+	expect.OK(t, os.WriteFile(filepath.Join(config, "config.yml"), fmt.Appendf(nil,
 		"logins:\n- name: work\n  url: %s\n  token: %s\n  user: %s\n  version_check: false\n", door.URL, s.tokens[User], User), 0o600))
-	must(t, os.WriteFile(filepath.Join(home, ".git-credentials"), []byte(strings.Replace(front.URL, "//", "//"+User+":"+s.tokens[User]+"@", 1)+"\n"), 0o600))
+	expect.OK(t, os.WriteFile(filepath.Join(home, ".git-credentials"), []byte(strings.Replace(front.URL, "//", "//"+User+":"+s.tokens[User]+"@", 1)+"\n"), 0o600))
 	return door
 }
