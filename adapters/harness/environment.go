@@ -27,6 +27,9 @@ func withheld(keep []string) []string {
 		"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_PAT", "GITHUB_PAT",
 		"GITHUB_PERSONAL_ACCESS_TOKEN", "HOMEBREW_GITHUB_API_TOKEN", "JIRA_API_TOKEN", "LINEAR_API_KEY", "LINEAR_API_TOKEN",
 		"SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_ASKPASS",
+		// pablo may have been called from a session of Claude Code's, whose editor and messages are not the agent's.
+		"CLAUDECODE", "CLAUDE_PID", "CLAUDE_EFFORT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ATTENDED",
+		"CLAUDE_CODE_CHILD_*", "CLAUDE_CODE_MESSAGING_*",
 		// These would overrule gitSettings.
 		"GIT_CONFIG_PARAMETERS", "GIT_ALLOW_PROTOCOL",
 	), func(name string) bool { return slices.Contains(keep, name) })

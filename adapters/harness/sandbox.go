@@ -106,7 +106,7 @@ func ProviderKeys() []string {
 func WithProvider(needs sandbox.Needs, model string, settings ...string) sandbox.Needs {
 	said := model + "\n" + strings.Join(settings, "\n")
 	if provider, _, named := strings.Cut(model, "/"); named {
-		needs.Variables = append(needs.Variables, strings.ToUpper(strings.ReplaceAll(provider, "-", "_"))+"_API_KEY")
+		needs.Variables = append(needs.Variables, keyOf(provider))
 	}
 	words := strings.FieldsFunc(said, func(r rune) bool { return r != '_' && (r < 'A' || r > 'Z') && (r < '0' || r > '9') })
 	for _, word := range words {
@@ -115,15 +115,31 @@ func WithProvider(needs sandbox.Needs, model string, settings ...string) sandbox
 		}
 	}
 	home := os.Getenv("HOME")
-	if strings.Contains(said, "amazon-bedrock") || strings.Contains(said, "CLAUDE_CODE_USE_BEDROCK") {
+	says := func(signs ...string) bool {
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(said, sign) })
+	}
+	if says("amazon-bedrock", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS") {
 		needs.Variables = append(needs.Variables, "AWS_*")
 		needs.Settings = append(needs.Settings, filepath.Join(home, ".aws"), os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), os.Getenv("AWS_CONFIG_FILE"))
 	}
-	if strings.Contains(said, "google-vertex") || strings.Contains(said, "CLAUDE_CODE_USE_VERTEX") {
+	if says("google-vertex", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD") {
 		needs.Variables = append(needs.Variables, "GOOGLE_*")
 		needs.Settings = append(needs.Settings, filepath.Join(home, ".config/gcloud/application_default_credentials.json"), os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"))
 	}
 	return needs
+}
+
+// keyOf is the variable that holds a provider's key.
+func keyOf(provider string) string {
+	switch provider {
+	case "huggingface":
+		return "HF_TOKEN"
+	case "github-copilot":
+		return "COPILOT_GITHUB_TOKEN"
+	case "cloudflare-workers-ai", "cloudflare-ai-gateway":
+		return "CLOUDFLARE_API_KEY"
+	}
+	return strings.ToUpper(strings.ReplaceAll(provider, "-", "_")) + "_API_KEY"
 }
 
 // Contents joins those of the files that can be read.

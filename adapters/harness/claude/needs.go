@@ -32,8 +32,8 @@ func needs(request agent.Request) sandbox.Needs {
 	var login struct{ Env, APIKeyHelper json.RawMessage }
 	_ = json.Unmarshal([]byte(harness.Contents(settings)), &login) // Claude Code reports a broken file
 	said := []string{string(login.Env), string(login.APIKeyHelper)}
-	for _, name := range []string{"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX"} {
-		if os.Getenv(name) != "" {
+	for _, pair := range os.Environ() {
+		if name, value, _ := strings.Cut(pair, "="); value != "" && strings.HasPrefix(name, "CLAUDE_CODE_USE_") {
 			said = append(said, name)
 		}
 	}

@@ -47,3 +47,13 @@ func TestRealEachTurnOfASessionHasTheWholeBudget(t *testing.T) {
 		}
 	}
 }
+
+func TestRealARunThatBeganInAnEditorsSessionHasItsOwnLogin(t *testing.T) {
+	harnesstest.Claude.Offline(t, harnesstest.Reply{Text: "The kettle."})
+	for name, value := range map[string]string{"CLAUDECODE": "1", "CLAUDE_CODE_CHILD_SESSION": "1", "CLAUDE_CODE_ENTRYPOINT": "claude-vscode"} {
+		t.Setenv(name, value)
+	}
+	if err := harnesstest.Run(t.Context(), subject.New(t), harnesstest.NewRequest(t, agent.Profile{Model: model})).Err; err != nil {
+		t.Error(err)
+	}
+}

@@ -58,6 +58,9 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	if err := h.Installed(request.Profile); err != nil {
 		return err
 	}
+	if err := awaitRelease(ctx, request.Session, emit); err != nil {
+		return err
+	}
 	// A writer may write to its temporary folder, so that must not be the one that others use.
 	temporary, err := os.MkdirTemp("", "pablo-codex-")
 	if err != nil {

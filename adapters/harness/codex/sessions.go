@@ -2,10 +2,12 @@ package codex
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -28,7 +30,7 @@ func (w *watcher) open(_ string, getenv func(string) string) (open []task.OpenSe
 	defer w.mu.Unlock()
 	home, known := homeIn(getenv), w.known
 	w.known = nil
-	for _, lock := range heldLocks(filepath.Join(home, "thread-writer-locks")) {
+	for _, lock := range heldLocks(home) {
 		session := task.Session(strings.TrimSuffix(lock.Name(), ".lock"))
 		s := known[session].following(journalOf(home, session))
 		if w.known == nil {
@@ -44,9 +46,31 @@ func (w *watcher) open(_ string, getenv func(string) string) (open []task.OpenSe
 	return open
 }
 
+// awaitRelease keeps a run from writing to a session beside a person. In the sandbox, Codex would not see their lock.
+func awaitRelease(ctx context.Context, session task.Session, emit func(agent.Event)) error {
+	// Codex's server holds a session for a minute after its last window has closed.
+	const patience, every = 90 * time.Second, 200 * time.Millisecond
+	its := func(lock os.FileInfo) bool { return lock.Name() == string(session)+".lock" }
+	for waited := time.Duration(0); session != "" && slices.ContainsFunc(heldLocks(home()), its); waited += every {
+		if waited == 0 {
+			emit(agent.Logged{Line: "Waiting for Codex to let go of the session, which you have had open."})
+		}
+		if waited > patience {
+			return errors.New("you have the session open in Codex; say it there, or close it and try again")
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(every):
+		}
+	}
+	return nil
+}
+
 // heldLocks leaves out the files that a Codex has left behind.
-func heldLocks(dir string) (held []os.FileInfo) {
+func heldLocks(home string) (held []os.FileInfo) {
 	const turns = ".coordination.lock"
+	dir := filepath.Join(home, "thread-writer-locks")
 	entries, _ := os.ReadDir(dir) // there is none before Codex has run
 	if len(entries) < 2 {
 		return nil

@@ -11,7 +11,35 @@ import (
 
 	"pablo/adapters/harness/codex"
 	"pablo/adapters/harness/harnesstest"
+	"pablo/core/agent"
 )
+
+// hold locks a session as Codex does.
+func hold(t *testing.T, home, id string) (release func()) {
+	harnesstest.Write(t, home, map[string]string{"thread-writer-locks/.coordination.lock": "", "thread-writer-locks/" + id + ".lock": ""})
+	lock, err := os.Open(filepath.Join(home, "thread-writer-locks", id+".lock"))
+	if err != nil || syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) != nil {
+		t.Fatal("cannot lock", err)
+	}
+	t.Cleanup(func() { lock.Close() })
+	return func() { _ = syscall.Flock(int(lock.Fd()), syscall.LOCK_UN) }
+}
+
+func TestARunWaitsForASessionThatAPersonHolds(t *testing.T) {
+	release := hold(t, filepath.Join(harnesstest.Home(t), ".codex"), "kettle")
+	request := subject.Request(t, "")
+	request.Session = "kettle"
+	waited := false
+	err := subject.New(t).Run(t.Context(), request, func(event agent.Event) {
+		if logged, is := event.(agent.Logged); is && strings.HasPrefix(logged.Line, "Waiting") {
+			waited = true
+			release()
+		}
+	})
+	if err != nil || !waited {
+		t.Errorf("waited: %v, %v", waited, err)
+	}
+}
 
 func TestAPersonsSessionIsSeenWhileCodexHoldsIt(t *testing.T) {
 	const (
@@ -28,12 +56,8 @@ func TestAPersonsSessionIsSeenWhileCodexHoldsIt(t *testing.T) {
 	reopened := `{"type":"event_msg","payload":{"type":"thread_settings_applied","thread_settings":{"cwd":"/other"}}}` + "\n"
 
 	home := t.TempDir()
-	harnesstest.Write(t, home, map[string]string{"thread-writer-locks/.coordination.lock": "", "thread-writer-locks/" + id + ".lock": "", "sessions/2027/01/01/other": ""})
-	lock, err := os.Open(filepath.Join(home, "thread-writer-locks", id+".lock"))
-	if err != nil || syscall.Flock(int(lock.Fd()), syscall.LOCK_EX) != nil {
-		t.Fatal(err)
-	}
-	defer lock.Close()
+	harnesstest.Write(t, home, map[string]string{"sessions/2027/01/01/other": ""})
+	release := hold(t, home, id)
 
 	watching, journal := codex.Describe(), ""
 	expect := func(when, want string) {
@@ -56,8 +80,6 @@ func TestAPersonsSessionIsSeenWhileCodexHoldsIt(t *testing.T) {
 		harnesstest.Write(t, home, map[string]string{file: journal})
 		expect(step.when, step.want)
 	}
-	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_UN); err != nil {
-		t.Fatal(err)
-	}
+	release()
 	expect("once Codex has ended", "[]")
 }

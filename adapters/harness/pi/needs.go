@@ -1,8 +1,10 @@
 package pi
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"pablo/adapters/harness"
 	"pablo/core/agent"
@@ -12,11 +14,17 @@ import (
 func needs(request agent.Request, guard harness.Guard) sandbox.Needs {
 	home := harness.Folder("PI_CODING_AGENT_DIR", configDir, "agent")
 	settings := harness.In(home, "settings.json models.json")
+	var chosen struct{ DefaultProvider string }
+	_ = json.Unmarshal([]byte(harness.Contents(settings[0])), &chosen) // pi reports a broken file
+	model := request.Profile.Model
+	if !strings.Contains(model, "/") && chosen.DefaultProvider != "" {
+		model = chosen.DefaultProvider + "/" + model
+	}
 	return harness.WithProvider(sandbox.Needs{
 		Homes:     []string{home},
 		Settings:  append(harness.In(home, "settings.json models.json SYSTEM.md APPEND_SYSTEM.md bin"), guard.Dir()),
 		Logins:    []string{filepath.Join(home, "auth.json")},
 		Sessions:  []string{filepath.Join(home, "sessions"), os.Getenv("PI_CODING_AGENT_SESSION_DIR")},
 		Variables: harness.ProviderKeys(),
-	}, request.Profile.Model, harness.Contents(settings...))
+	}, model, harness.Contents(settings...))
 }

@@ -12,13 +12,14 @@ import (
 
 // line is one event of `pi --mode json`.
 type line struct {
-	Type    string          `json:"type"`
-	Session task.Session    `json:"id"`
-	Message message         `json:"message"`
-	Call    string          `json:"toolCallId"`
-	Tool    string          `json:"toolName"`
-	Args    json.RawMessage `json:"args"`
-	IsError bool            `json:"isError"`
+	Type    string                `json:"type"`
+	Session task.Session          `json:"id"`
+	Message message               `json:"message"`
+	Call    string                `json:"toolCallId"`
+	Tool    string                `json:"toolName"`
+	Args    json.RawMessage       `json:"args"`
+	IsError bool                  `json:"isError"`
+	Result  struct{ Usage spent } `json:"result"`
 }
 
 type message struct {
@@ -30,10 +31,16 @@ type message struct {
 	Content      json.RawMessage
 	StopReason   string
 	ErrorMessage string
-	Usage        struct {
-		Input, Output, CacheRead, CacheWrite int
-		Cost                                 struct{ Total task.USD }
-	}
+	Usage        spent
+}
+
+type spent struct {
+	Input, Output, CacheRead, CacheWrite int
+	Cost                                 struct{ Total task.USD }
+}
+
+func (s spent) usage(steps int) task.Usage {
+	return task.Usage{Steps: steps, Tokens: s.Input + s.Output + s.CacheRead + s.CacheWrite, Cost: s.Cost.Total}
 }
 
 // turn translates one run's events.
@@ -45,6 +52,7 @@ type turn struct {
 	calls map[string]string
 	// refusal is the last step's only, since pi tries again after some.
 	refusal error
+	ending  harness.Ending
 }
 
 func (t *turn) read(event line) {
@@ -68,6 +76,8 @@ func (t *turn) read(event line) {
 		delete(t.calls, event.Call)
 	case event.Type == "turn_end":
 		t.endStep(event.Message)
+	case event.Type == "compaction_end": // summing up a long session is a call of the model too
+		t.End(event.Result.Usage.usage(0), t.ending)
 	}
 }
 
@@ -91,11 +101,10 @@ func (t *turn) readReply(reply message) {
 }
 
 func (t *turn) endStep(reply message) {
-	used := reply.Usage
-	usage := task.Usage{Steps: 1, Tokens: used.Input + used.Output + used.CacheRead + used.CacheWrite, Cost: used.Cost.Total}
-	t.refusal = nil
+	usage := reply.Usage.usage(1)
+	t.refusal, t.ending = nil, harness.EndingOf(reply.StopReason)
 	if reply.StopReason == "error" {
 		t.refusal, usage.Steps = harness.Refusal(cmp.Or(reply.ErrorMessage, "no reason given")), 0
 	}
-	t.End(usage, harness.EndingOf(reply.StopReason))
+	t.End(usage, t.ending)
 }

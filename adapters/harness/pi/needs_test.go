@@ -1,0 +1,25 @@
+package pi
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"pablo/adapters/harness"
+	"pablo/core/agent"
+)
+
+func TestTheKeyOfTheProviderInUseIsLeftToPi(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("PI_CODING_AGENT_DIR", home)
+	if err := os.WriteFile(filepath.Join(home, "settings.json"), []byte(`{"defaultProvider": "nvidia"}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for model, want := range map[string]string{"": "NVIDIA_API_KEY", "huggingface/small": "HF_TOKEN"} {
+		got := needs(agent.Request{Profile: agent.Profile{Model: model}}, harness.Guard{}).Variables
+		if !slices.Contains(got, want) || slices.Contains(got, "NVIDIA_API_KEY") && slices.Contains(got, "HF_TOKEN") {
+			t.Errorf("with the model %q it gets %v, want %s alone", model, got, want)
+		}
+	}
+}
