@@ -164,9 +164,21 @@ func copyPlain(from, to, top string, edit func(name string, content []byte) []by
 			return err
 		}
 		target := filepath.Join(to, name)
+		if holds(target, content, info.ModTime()) { // replacing a file waits for the disk
+			return nil
+		}
 		next := target + ".new"
 		return errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.WriteFile(next, content, 0o600), os.Chtimes(next, info.ModTime(), info.ModTime()), os.Rename(next, target))
 	})
+}
+
+func holds(file string, content []byte, modified time.Time) bool {
+	info, err := os.Lstat(file)
+	if err != nil || !info.Mode().IsRegular() || !info.ModTime().Equal(modified) {
+		return false
+	}
+	held, err := os.ReadFile(file)
+	return err == nil && bytes.Equal(held, content)
 }
 
 // overlook keeps git from taking a tracked file that is hidden for one that was emptied, and showing what it held.
