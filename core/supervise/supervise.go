@@ -69,23 +69,11 @@ func New(
 	}
 }
 
-// claimTimeout covers a supervisor that holds the run's lock only to find that it is too early.
-const claimTimeout = 2 * time.Second
-
 // Run owns a queued run from its start to its recorded end. It does nothing if the run is someone
 // else's or must still wait. The run's log is copied to echo, if set.
 func (s *Supervisor) Run(ctx context.Context, id task.RunID, echo io.Writer) (supervised bool, _ error) {
-	run, err := s.ledger.Run(id)
-	if err != nil || run.Status != task.RunQueued {
-		return false, err
-	}
-	waitCtx, cancel := context.WithTimeout(ctx, claimTimeout)
-	defer cancel()
-	unlock, err := s.ledger.Locks.Lock(waitCtx, storage.RunLock(id))
-	if err != nil {
-		if waitCtx.Err() != nil {
-			err = nil
-		}
+	run, unlock, err := s.lockQueued(ctx, id)
+	if unlock == nil {
 		return false, err
 	}
 	defer unlock()
@@ -100,6 +88,26 @@ func (s *Supervisor) Run(ctx context.Context, id task.RunID, echo io.Writer) (su
 		return false, err
 	}
 	return true, s.finishRun(ctx, run, s.execute(ctx, run, echo))
+}
+
+// lockQueued has no unlock for a run that is not queued, or no longer. The lock's holder may be about to leave the run
+// queued, because it came too early or has just held it, and then nobody else is there to start it.
+func (s *Supervisor) lockQueued(ctx context.Context, id task.RunID) (run task.Run, unlock func(), err error) {
+	const looks, lookEvery = 30, 2 * time.Second
+	for range looks {
+		run, err = s.ledger.Run(id)
+		if err != nil || run.Status != task.RunQueued || ctx.Err() != nil {
+			return run, nil, err
+		}
+		waitCtx, cancel := context.WithTimeout(ctx, lookEvery)
+		unlock, err = s.ledger.Locks.Lock(waitCtx, storage.RunLock(id))
+		gaveUp := err != nil && waitCtx.Err() != nil
+		cancel()
+		if !gaveUp {
+			return run, unlock, err
+		}
+	}
+	return run, nil, nil
 }
 
 // execute runs the agent or the setup command. Its error is why the run failed.
