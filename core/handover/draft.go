@@ -121,14 +121,18 @@ func (d *Drafter) handOver(ctx context.Context, t task.Task, request Request) (t
 	if err != nil {
 		return t, err
 	}
+	head := status.Head
 	if taken, _ := request.split(status.Changes); len(taken) > 0 {
-		status.Head, err = d.commitAll(ctx, t, request)
+		head, err = d.commitAll(ctx, t, request)
 		if err != nil {
 			return t, err
 		}
 	}
-	handover, err := d.publish(ctx, t, status.Head, request)
+	handover, err := d.publish(ctx, t, head, request)
 	if err != nil {
+		if head != status.Head {
+			d.ledger.Warnf("your changes stay committed as %s", head.Short())
+		}
 		return t, err
 	}
 	t, err = d.ledger.Apply(t.ID, func(s *lifecycle.Step) { s.HandOver(handover) })
