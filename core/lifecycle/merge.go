@@ -195,7 +195,7 @@ func (s TaskView) parentBlocker() Blocker {
 	switch parent, pr := s.task.Local.Parent, s.task.PR; {
 	case parent.ID == 0 || parent.Branch != pr.Base:
 	case !parent.Merged:
-		return blockerf("it is stacked on task %d, which has not merged", parent.ID)
+		return blockerf("it is stacked on %s, which has not merged", parent.Branch)
 	case pr.Rules != nil: // the forge has kept the parent's branch, and would merge into that
 		return yourBlockerf("its base is still %s, which has merged; `pablo sync %d --apply` moves it on", pr.Base, s.task.ID)
 	}
