@@ -43,7 +43,7 @@ func aCheckLog(_ *model, t target) string {
 	case failed[0].Failure.ID == "":
 		return "pablo has yet to read the log of " + failed[0].Name
 	default:
-		return cmp.Or(failed[0].Failure.Error, "the forge holds no log of "+failed[0].Name+"; set log_command to fetch it")
+		return cmp.Or(failed[0].Failure.Error, "the forge holds no log of "+failed[0].Name+"; set ci.log_command to fetch it")
 	}
 }
 

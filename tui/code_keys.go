@@ -52,8 +52,7 @@ func (m *model) openCode(t target) tea.Cmd {
 	if m.readingCode() {
 		return m.nextRange(t)
 	}
-	m.pane.full = true
-	m.pane.turnTo(slices.Index(m.tab.pages(), diffPage))
+	m.visit(diffPage)
 	return nil
 }
 

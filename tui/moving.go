@@ -105,7 +105,7 @@ func (m *model) back(target) tea.Cmd {
 	case m.toast != nil && m.toast.Lasting():
 	case m.readingCode() && m.pane.code.clearSearch():
 	case m.pane.full:
-		m.pane.full = false
+		m.pane.leave()
 	case l.filter.String() != "":
 		l.filter = field{}
 		m.relist()

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -42,7 +43,10 @@ type pane struct {
 	of   view.Key
 	full bool
 	// page is a position in the tab's pages.
-	page     int
+	page int
+	// visiting is set while a key has the full screen on another page than before, to which `back` returns.
+	visiting bool
+	before   int
 	viewport view.Viewport
 	// tail keeps the end of a growing page in view.
 	tail bool
@@ -92,6 +96,24 @@ func (p *pane) follow(t target) {
 		p.news = t.card.Attention.Unread
 	}
 	p.full = p.full && t.key != ""
+	p.visiting = p.visiting && p.full
+}
+
+// visit puts a page on the full screen.
+func (m *model) visit(to page) {
+	p := &m.pane
+	if !p.full {
+		p.full, p.visiting, p.before = true, true, p.page
+	}
+	p.turnTo(slices.Index(m.tab.pages(), to))
+}
+
+// leave ends the full screen.
+func (p *pane) leave() {
+	if p.visiting && p.page != p.before {
+		p.turnTo(p.before)
+	}
+	p.full = false
 }
 
 func (p *pane) turnTo(page int) {

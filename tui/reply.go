@@ -25,7 +25,7 @@ func aDraft(m *model, _ target) string {
 
 func anOpenThread(m *model, _ target) string {
 	if thread := m.selectedRow().thread; thread != nil && !thread.Resolved && thread.Unresolvable != "" {
-		return thread.Unresolvable
+		return "pablo cannot resolve this thread, as " + thread.Unresolvable
 	}
 	return unless(len(m.selectedRow().resolvable()) > 0, "only an open thread on a file can be resolved")
 }
@@ -62,8 +62,7 @@ func (m *model) reply(t target) tea.Cmd {
 	case m.readingCode() && row.thread == nil:
 		return m.refuse("Select a line or a thread first")
 	case !m.amongThreads() && !m.readingCode():
-		m.pane.turnTo(slices.Index(m.tab.pages(), reviewsPage))
-		m.pane.full = true
+		m.visit(reviewsPage)
 		return nil
 	case row.thread != nil:
 		return m.editReply(t, *row.thread, nil)

@@ -332,3 +332,24 @@ func BenchmarkThreadKey(b *testing.B) {
 		})
 	}
 }
+
+func TestBackReturnsToThePageThatAKeyLeft(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		on := func(want page) { t.Helper(); c.same([]string{string(c.model.page())}, string(want)) }
+		c.press("G C esc")
+		on(reportPage)
+		c.press("] = esc")
+		on(checksPage)
+		c.press("enter l esc")
+		on(reviewsPage)
+	})
+}
+
+func TestTheThreadsOpenOnTheFirstThatWaitsForAnAnswer(t *testing.T) {
+	scene(t, func(f *fake) { drafted(f); f.Drafts = f.Drafts[:1] }, func(c *cockpit) {
+		c.press("G C")
+		if row := c.model.selectedRow(); row.key != c.model.pane.threads.rows[2].key || row.thread.Draft != nil {
+			t.Errorf("the cursor is on %q:\n%s", row.key, c.screen())
+		}
+	})
+}

@@ -39,6 +39,11 @@ func (r threadRow) folds() bool {
 	return r.group != nil || r.thread != nil && slices.ContainsFunc(r.thread.Comments, func(c task.Comment) bool { return markdown.Folds(c.Body) })
 }
 
+// waits reports whether the row is a thread whose answer has yet to be written.
+func (r threadRow) waits() bool {
+	return r.thread != nil && r.thread.NeedsAnswer && r.thread.Draft == nil
+}
+
 // resolvable lists the row's threads that are open and can be resolved.
 func (r threadRow) resolvable() []task.ThreadView {
 	threads := slices.Clone(r.group)
@@ -94,10 +99,14 @@ func (m *model) loadThreads(t target) tea.Cmd {
 			if err == nil {
 				p.threads = threads
 			}
-			if !p.read {
-				p.rows, p.read = nil, true // so that the first thread is selected
+			first := !p.read
+			if first {
+				p.rows, p.read = nil, true // so that no row stays selected
 			}
 			m.listThreads(p)
+			if i := slices.IndexFunc(p.rows, threadRow.waits); first && i >= 0 {
+				p.blocks.Select(i)
+			}
 			return nil
 		}
 	})

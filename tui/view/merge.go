@@ -21,12 +21,18 @@ func (p Painter) Findings(remarks []board.Remark) Body {
 	return Above(lists.Map(remarks, func(remark board.Remark) Body { return p.marked(remark.Tone, remark.Text) })...)
 }
 
-// Methods is a row of radio buttons.
+// Methods is the choice of how to merge.
 func (p Painter) Methods(methods []task.MergeMethod, chosen task.MergeMethod) Body {
-	buttons := make([]string, len(methods))
-	for i, method := range methods {
-		buttons[i] = p.muted.on("( ) " + lifecycle.MethodName(method))
+	return p.radioButtons(lists.Map(methods, lifecycle.MethodName), slices.Index(methods, chosen))
+}
+
+func (p Painter) radioButtons(names []string, chosen int) Body {
+	buttons := make([]string, len(names))
+	for i, name := range names {
+		buttons[i] = p.muted.on("( ) " + name)
+		if i == chosen {
+			buttons[i] = p.accent.on("("+p.glyphs.YourTurn+") ") + p.strong.on(name)
+		}
 	}
-	buttons[slices.Index(methods, chosen)] = p.accent.on("("+p.glyphs.Bullet+") ") + p.strong.on(lifecycle.MethodName(chosen))
 	return wrapped(strings.Join(buttons, "   "))
 }

@@ -2,11 +2,13 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pablo/core/english"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/send"
 	"pablo/core/task"
 	"pablo/tui/cells"
@@ -87,12 +89,6 @@ func (p Painter) diffStat(patch string) Body {
 // Verdict is a reviewer's choice among all, with their message.
 func (p Painter) Verdict(all []task.ReviewState, chosen task.ReviewState, message string) Body {
 	names := map[task.ReviewState]string{task.ReviewCommented: "Comment", task.ReviewApproved: "Approve", task.ReviewChangesRequested: "Request changes"}
-	choices := make([]string, len(all))
-	for i, verdict := range all {
-		choices[i] = p.muted.on("( ) " + names[verdict])
-		if verdict == chosen {
-			choices[i] = p.key.on("(" + p.glyphs.YourTurn + ") " + names[verdict])
-		}
-	}
-	return Above(wrapped(strings.Join(choices, "   ")), wrapped(p.plain.on(cells.Safe(strings.TrimSpace(message)))))
+	choices := lists.Map(all, func(verdict task.ReviewState) string { return names[verdict] })
+	return Above(p.radioButtons(choices, slices.Index(all, chosen)), wrapped(p.plain.on(cells.Safe(strings.TrimSpace(message)))))
 }
