@@ -26,6 +26,11 @@ func (r reader) Tasks() ([]task.Task, error) {
 	return tasks, err
 }
 
+func (r reader) TaskCount() (count int, _ error) {
+	err := r.tx.walk(kindTask.key(), kindTask.key(), func(key, []byte) bool { count++; return true })
+	return count, err
+}
+
 func (r reader) Archived() ([]task.Task, error) { return list[task.Task](r.tx, kindArchived.key()) }
 
 func (r reader) Task(id task.ID) (task.Task, error) {

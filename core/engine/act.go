@@ -22,6 +22,7 @@ func (e *Engine) act(ctx context.Context, when queueing, do func(*call) (task.Ta
 		t, err = do(c)
 		return err
 	})
+	c.summarise()
 	outcome := c.ledger.TakeOutcome()
 	outcome.Task = t
 	return outcome, err

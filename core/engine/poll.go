@@ -5,6 +5,7 @@ import (
 
 	"pablo/core/ledger"
 	"pablo/core/poll"
+	"pablo/core/storage"
 )
 
 // Poll observes every task once, makes the transitions that are due and runs their effects.
@@ -18,8 +19,8 @@ func (e *Engine) Poll(ctx context.Context, request poll.Request) (poll.Report, e
 		when = ifItQueues // and it queues nothing
 	}
 	err = c.run(ctx, when, func() error { return poller.Poll(ctx) })
-	if err == nil && poller.HasLargeBoard() {
-		err = c.storeSummary()
+	if !request.DryRun {
+		c.summarise()
 	}
 	if err != nil || !poller.HasCleanUp() {
 		return poller.TakeReport(), err
@@ -36,8 +37,13 @@ func (e *Engine) Poll(ctx context.Context, request poll.Request) (poll.Report, e
 	return report, nil
 }
 
-func (c *call) storeSummary() error {
-	return c.ledger.Update(func(tx *ledger.Tx) error {
+// summarise spares `status` the reading of more tasks than a status bar can wait for. Should it fail, `status` reads them.
+func (c *call) summarise() {
+	const many = 100
+	if count, _ := ledger.Read(&c.ledger.Reader, storage.Reader.TaskCount); count < many {
+		return
+	}
+	_ = c.ledger.Update(func(tx *ledger.Tx) error {
 		summary, worthStoring, err := c.queries.Summarise(tx)
 		if !worthStoring {
 			return err
@@ -54,8 +60,8 @@ func (e *Engine) SyncDue(ctx context.Context, request poll.Request) (poll.Report
 	}
 	poller := c.poller(request)
 	err = c.run(ctx, ifItQueues, func() error { return poller.SyncDue(ctx) })
-	if err == nil && poller.HasLargeBoard() {
-		err = c.storeSummary()
+	if !request.DryRun {
+		c.summarise()
 	}
 	return poller.TakeReport(), err
 }

@@ -71,6 +71,13 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 		_, err := e.Poll(ctx, poll.Request{})
 		expect.OK(t, err)
 	}
+	retitle := func() {
+		expect.OK(t, records.Update(func(w storage.Writer) error {
+			changed, err := w.Task(3)
+			changed.Title += "!"
+			return errors.Join(err, w.PutTask(changed))
+		}))
+	}
 	for _, step := range []struct {
 		name  string
 		take  func()
@@ -79,12 +86,13 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 		{"no poll yet", func() {}, false},
 		{"a poll", polled, true},
 		{"five minutes", func() { now = now.Add(5 * time.Minute) }, true},
-		{"a parked task", func() { _, err := e.Park(ctx, 2); expect.OK(t, err) }, false},
+		{"a parked task", func() { _, err := e.Park(ctx, 2); expect.OK(t, err) }, true},
+		{"a change by no command", retitle, false},
 		{"another poll", polled, true},
 		{"a sync", func() {
-			_, parkErr := e.Park(ctx, 3)
+			retitle()
 			_, err := e.SyncDue(ctx, poll.Request{})
-			expect.OK(t, errors.Join(parkErr, err))
+			expect.OK(t, err)
 		}, true},
 		{"other rules", func() { rules.Review.MinApprovals = 2 }, false},
 		{"a poll under them", polled, true},

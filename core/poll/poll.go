@@ -36,12 +36,6 @@ func (p *Poller) Poll(ctx context.Context) error {
 // HasCleanUp reports whether the poll has found closed tasks with effects to run, or red checks with logs to read.
 func (p *Poller) HasCleanUp() bool { return len(p.closing)+len(p.red) > 0 }
 
-// HasLargeBoard reports whether the poll has gone through more tasks than a status bar can read while pablo starts.
-func (p *Poller) HasLargeBoard() bool {
-	const large = 100
-	return p.tasks >= large && !p.request.DryRun && !p.request.Quick
-}
-
 // Poller is one poll.
 type Poller struct {
 	ledger    *ledger.Ledger
@@ -60,8 +54,6 @@ type Poller struct {
 	polled time.Time
 	// upstreams are the projects' repositories.
 	upstreams map[task.Project]task.Upstream
-	// tasks is how many there were.
-	tasks int
 	// closing are the closed tasks that have effects to run.
 	closing []*observe.Observation
 	// red are the tasks whose failed checks have logs to read.
@@ -144,7 +136,6 @@ func (p *Poller) run(ctx context.Context) error {
 		return err
 	}
 	p.polled, p.upstreams = shared.Polled, p.findUpstreams(ctx, shared.Reviews.Upstreams)
-	p.tasks = len(tasks)
 	requests := task.ReviewRequests{Waiting: shared.Reviews.Waiting, Upstreams: p.upstreams}
 	scope := observe.Scope{Project: p.request.Project, RunningChecks: p.request.Quick, Now: p.request.Now}
 	survey := p.observer.BeginSurvey(ctx, tasks, shared.Sources, requests, scope)

@@ -25,7 +25,6 @@ func (p *Poller) syncDue(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	p.tasks = len(tasks)
 	var agenda rebase.Agenda
 	local := p.checkouts.Comparer(nil)
 	for _, t := range tasks {

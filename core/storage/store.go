@@ -25,6 +25,8 @@ type Reader interface {
 	Tasks() ([]task.Task, error)
 	// PeekTasks is Tasks for one who only looks. Other readers share the list, so nothing in it may be changed.
 	PeekTasks() ([]task.Task, error)
+	// TaskCount is the length of that list, and costs next to nothing.
+	TaskCount() (int, error)
 	Archived() ([]task.Task, error)
 	// Task finds one, archived or not, or returns ErrNotFound.
 	Task(id task.ID) (task.Task, error)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pablo/core/fault"
+	"pablo/core/lists"
 	"pablo/core/storage"
 	"pablo/core/task"
 )
@@ -109,6 +110,10 @@ func (r *records) Tasks() ([]task.Task, error) {
 }
 
 func (r *records) PeekTasks() ([]task.Task, error) { return r.Tasks() }
+
+func (r *records) TaskCount() (int, error) {
+	return len(lists.Filter(r.tasks, func(t *task.Task) bool { return !r.archived[t.ID] })), nil
+}
 
 func (r *records) Archived() ([]task.Task, error) {
 	return copies(r.tasks, func(t *task.Task) bool { return r.archived[t.ID] }), nil
