@@ -31,6 +31,8 @@ const (
 const (
 	blocks     = "blocks"
 	breaksGate = "breaks the gate"
+	edits      = "edits"
+	idles      = "changes nothing"
 )
 
 // message is something that the user has typed for an agent. Each text is written only once.
@@ -121,7 +123,7 @@ func (w *world) workInScratch(t task.Task, at task.Scratch) bool {
 		return true
 	}
 	for _, run := range w.model.lastRuns {
-		if run.Task == t.ID && string(run.Name) == at.Name && (run.Hold.Kind == task.HoldAfter || run.Hold.Kind == task.HoldBlocked) {
+		if run.Task == t.ID && string(run.Name) == at.Name && run.Status == task.RunHeld {
 			w.logf("the user edits in %s", at.Path)
 			s.files |= w.repo.edit()
 		}
@@ -190,6 +192,7 @@ func (h harness) work(request agent.Request) string {
 		return "a report"
 	case len(s.todo) > 0:
 		return w.resolve(s)
+	case act == idles:
 	case act != "" || w.chance(800):
 		s.files |= r.agentsEdit()
 	}
@@ -359,6 +362,42 @@ func TestWhatTheUserWroteForABlockedFixerOutlastsARollback(t *testing.T) {
 		w.drain()
 		w.require(strings.Contains(w.traceEnd(len(w.trace)), "saved what was in the scratch worktree"), keepsWork, "nothing was saved")
 	})
+}
+
+func TestWhatTheUserWroteInAHeldFixOutlastsAGreenEnd(t *testing.T) {
+	t.Parallel()
+	for _, held := range []task.HoldKind{task.HoldAfter, task.HoldCI} {
+		scene(t, func(w *world) {
+			last := func() task.Run { return w.model.lastRuns[len(w.model.lastRuns)-1] }
+			ci := func(state task.CheckState) {
+				w.addCheck(w.pulls[0].Head, "unit", state)
+				for range 2 {
+					w.pollAndWait()
+					w.now = w.now.Add(settleTime)
+				}
+			}
+			w.team.holds = held == task.HoldAfter
+			w.settings = w.team.settings()
+			w.handOverFirstTask()
+			ci(task.CheckFailure)
+			w.script = []string{edits, idles}
+			w.launch(1, gated.Fix)
+			w.drain()
+			if held == task.HoldAfter { // a follow-up has its round though nothing is red
+				w.command(intent{role: approving, task: 1})
+				w.drain()
+				ci(task.CheckSuccess)
+				w.tell(w.model.tasks[0].stored)
+				w.drain()
+			}
+			w.require(last().Hold.Kind == held, convergence, "%s is %s: %+v", last().Name, last().Status, last().Hold)
+			w.repo.scratches["/scratch/1-fix"].files |= w.repo.edit()
+			w.command(intent{role: approving, task: 1})
+			w.drain()
+			ci(task.CheckSuccess)
+			w.require(last().Status == task.RunDone && len(w.repo.scratches) == 0, convergence, "%s is %s: %s", last().Name, last().Status, last().Error)
+		})
+	}
 }
 
 func TestAMessageToTheResolverAtAnyPointOfASyncLeavesItsScratchWorktreeAlone(t *testing.T) {

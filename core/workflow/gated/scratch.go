@@ -86,12 +86,15 @@ func (f *flow) reopen(ctx context.Context, from task.SHA) error {
 	if released.Kind == task.HoldEnded { // what its setup had started was ended with it
 		return f.SetUp(ctx, f.work.Scratch)
 	}
-	if released.Kind != task.HoldAfter {
+	if released.Kind == task.HoldBlocked { // the agent goes on with whatever is there
 		return nil
 	}
 	now, err := f.Git.Snapshot(ctx, f.work.Path)
 	if err != nil || now == f.files {
 		return err
+	}
+	if released.Kind != task.HoldAfter { // what it waited for is about a commit, so edits are saved and not taken in
+		return f.checkOut(ctx, from, f.work.Head)
 	}
 	_, err = f.summaryPhase(ctx, editsAfter+released.Phase, func(*task.Phase) (string, error) {
 		return "took in what you changed while the run was held", f.commit(ctx, now, "Revise the result of "+released.Phase)
@@ -146,6 +149,19 @@ func (f *flow) land(ctx context.Context) error {
 	return err
 }
 
+// mayHoldEdits reports whether a person may have left something in the scratch worktree that has not landed.
+func (f *flow) mayHoldEdits(ctx context.Context) bool {
+	unlanded := false
+	for _, p := range f.ownPhases() {
+		unlanded = strings.HasPrefix(p.Name, editsAfter) || unlanded && p.Name != "land" && !isPush(p)
+	}
+	if unlanded || f.asked.Released.Kind == "" {
+		return unlanded
+	}
+	now, err := f.Git.Snapshot(ctx, f.work.Path)
+	return err != nil || now != f.files
+}
+
 // cleanUp clears the scratch worktree away after a green run, and keeps it after any other.
 func (f *flow) cleanUp(ctx context.Context, failure error) error {
 	if f.work == nil || f.work.Path == "" {
@@ -154,6 +170,8 @@ func (f *flow) cleanUp(ctx context.Context, failure error) error {
 	_, held := errors.AsType[*Held](failure)
 	var untidy error
 	switch {
+	case failure == nil && f.mayHoldEdits(ctx):
+		untidy = f.DropScratch(ctx, f.Task.ID, f.work.Name)
 	case failure == nil:
 		untidy = f.DiscardScratch(ctx, f.Task.ID, f.work.Name)
 	case held:
