@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -254,7 +255,7 @@ func (t *tracked) withdraw(id task.RunID) {
 }
 
 func (m *model) alerted(alert machine.Alert) {
-	t := m.tasks[alert.Task-1]
+	t := where(m.tasks, func(t *tracked) bool { return slices.Contains(alert.Env, fmt.Sprint("PABLO_TASK=", t.stored.ID)) })[0]
 	t.alerts[alert.Text]++
 	occasions := where(t.history, func(move task.Transition) bool { return move.Why == alert.Text })
 	if len(occasions) > 0 && occasions[0].To == task.CIRed {
