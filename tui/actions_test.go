@@ -27,7 +27,7 @@ func TestKeysCallTheEngine(t *testing.T) {
 		{sample.Red, "p p", []string{"Park 3", "Resume 3"}},
 		{sample.Red, "R", []string{"Rerun 3"}},
 		{sample.Red, "m j enter", []string{"Move 3 waiting"}},
-		{sample.Red, "m needs enter", []string{"Move 3 needs-testing"}},
+		{sample.Red, "m approved enter", []string{"Move 3 needs-testing"}},
 		{sample.Red, "m zzz enter esc", nil},
 		{sample.Red, "a enter enter", []string{`LaunchWorkflow 3 fix ""`}},
 		{sample.Red, "a j enter", []string{"LaunchAgent 3 ci-analyst"}},

@@ -82,7 +82,7 @@ func describe(events []ledger.Event) string {
 	for i, event := range events {
 		what := event.Note
 		if t := event.Transition; t != nil {
-			what = fmt.Sprintf("%s, now %s", t.Why, t.To)
+			what = fmt.Sprintf("%s, now %s", t.Why, event.Naming.Of(t.To))
 		}
 		switch {
 		case i > 0 && events[i-1].Task == event.Task:

@@ -44,12 +44,12 @@ func (m *model) ready(t target) tea.Cmd {
 }
 
 func (m *model) move(t target) tea.Cmd {
-	p := &picker{title: "Move " + t.name + " from " + string(t.card.State), verb: "move"}
+	p := &picker{title: "Move " + t.name + " from " + t.card.StateName, verb: "move"}
 	for _, lane := range m.snapshot.Board.Lanes {
 		if lane.State == t.card.State || !slices.Contains(t.card.Destinations, lane.State) {
 			continue
 		}
-		choice := view.Choice{Emoji: lane.Emoji, Name: string(lane.State)}
+		choice := view.Choice{Emoji: t.card.Naming.Emoji(lane.State, lane.Emoji), Name: t.card.Naming.Of(lane.State)}
 		if lane.YourTurn {
 			choice.Note = "your turn"
 		}

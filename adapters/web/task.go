@@ -67,7 +67,7 @@ func (t taskView) history() g.Node {
 		what := para("muted", prose(m.Note))
 		if move := m.Move; move != nil {
 			what = g.Group{
-				h.P(g.If(move.From != "", g.Group{span("muted", line(move.From+" →")), space()}), h.B(line(move.To)), g.If(move.By == task.ByUser, mutedNote(g.Text("by you")))),
+				h.P(g.If(move.From != "", g.Group{span("muted", line(t.Naming.Of(move.From)+" →")), space()}), h.B(line(t.Naming.Of(move.To))), g.If(move.By == task.ByUser, mutedNote(g.Text("by you")))),
 				h.P(prose(move.Why)),
 			}
 		}

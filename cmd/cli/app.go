@@ -211,7 +211,7 @@ func (a *app) action(cmd *cobra.Command, do func(*engine.Engine, context.Context
 	return a.onTask(cmd, func(ctx context.Context, e *engine.Engine, t task.Task, _ []string) error {
 		outcome, err := do(e, ctx, t.ID)
 		if err == nil && len(outcome.Events) == 0 && len(outcome.Warnings) == 0 {
-			a.print(fmt.Sprintf("%s stays in %s", task.Spoken(e.NameOf(t)), outcome.Task.State))
+			a.print(fmt.Sprintf("%s stays in %s", task.Spoken(e.NameOf(t)), e.StateName(outcome.Task)))
 		}
 		return a.printOutcome(outcome, err)
 	})

@@ -66,7 +66,7 @@ was cut off.`,
 // describeTask says which task a start or an adoption has led to.
 func describeTask(e *engine.Engine, outcome ledger.Outcome) string {
 	t, name := outcome.Task, task.Spoken(e.NameOf(outcome.Task))
-	lead := fmt.Sprintf("%s is there already (%s)", name, t.State)
+	lead := fmt.Sprintf("%s is there already (%s)", name, e.StateName(t))
 	for _, event := range outcome.Events {
 		if event.Transition != nil {
 			lead = name

@@ -3,13 +3,8 @@ package board
 import (
 	"slices"
 
+	"pablo/core/lifecycle"
 	"pablo/core/task"
-)
-
-// In a project with no QA, nobody tests a task in needs-testing, so it is shown as what it is.
-const (
-	approvedName  = "approved"
-	approvedEmoji = "👍"
 )
 
 // Shown is the lanes as views head them. Tasks that are approved and have no QA to wait for get one of their own.
@@ -19,19 +14,19 @@ func (b Board) Shown() []Lane {
 		return b.Lanes
 	}
 	tested, approved := b.Lanes[i], b.Lanes[i]
-	approved.Name, approved.Emoji = approvedName, approvedEmoji
+	approved.Name, approved.Emoji = lifecycle.ApprovedName, lifecycle.ApprovedEmoji
 	// Each frame asks, and a card is large, so they are copied only where there are both sorts.
 	only := func(wanted bool) []Card {
 		cards, kept := b.Lanes[i].Cards, 0
 		for j := range cards {
-			if (cards[j].StateName == approvedName) == wanted {
+			if (cards[j].StateName == lifecycle.ApprovedName) == wanted {
 				kept++
 			}
 		}
 		if kept == 0 || kept == len(cards) {
 			return cards[:kept]
 		}
-		return slices.DeleteFunc(slices.Clone(cards), func(card Card) bool { return (card.StateName == approvedName) != wanted })
+		return slices.DeleteFunc(slices.Clone(cards), func(card Card) bool { return (card.StateName == lifecycle.ApprovedName) != wanted })
 	}
 	tested.Cards, approved.Cards = only(false), only(true)
 	var lanes []Lane

@@ -15,12 +15,14 @@ type Card struct {
 	task.Task
 	// Name is what every view calls the task, and StateName its state.
 	Name, StateName string
-	Emoji           string
-	Next            Next
-	YourTurn        bool
-	Flags           []task.Flag
-	Checks          lifecycle.Checks
-	Reviews         lifecycle.Reviews
+	// Naming is for its other states.
+	Naming   lifecycle.Naming
+	Emoji    string
+	Next     Next
+	YourTurn bool
+	Flags    []task.Flag
+	Checks   lifecycle.Checks
+	Reviews  lifecycle.Reviews
 	// Merge is nil with no open pull request.
 	Merge *lifecycle.MergeBox
 	// Outdated is set when the latest diagnosis is about an earlier commit.
@@ -45,13 +47,10 @@ type Card struct {
 func NewCard(s lifecycle.TaskView) Card {
 	row, _ := s.Rules.Table.Row(s.Task().State)
 	card := Card{
-		Name: s.Task().Name(false), StateName: string(row.State),
-		Task: s.Task(), Emoji: row.Emoji, YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
+		Name: s.Task().Name(false), StateName: s.StateName(), Naming: s.Rules.Naming(),
+		Task: s.Task(), Emoji: s.Rules.Naming().Emoji(row.State, row.Emoji), YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
 		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(), Fixes: s.Fixes(), SinceReview: s.SinceReview(),
 		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(), Session: s.Session,
-	}
-	if row.State == task.NeedsTesting && !s.Rules.QA.Configured {
-		card.StateName, card.Emoji = approvedName, approvedEmoji
 	}
 	card.Next = triage{&card, &s}.next()
 	return card
@@ -125,7 +124,7 @@ func (c Card) Status() Remark {
 	case run != nil && run.Status == task.RunQueued:
 		return Remark{string(run.Name) + " queued", Quiet}
 	case c.Parked != nil:
-		return Remark{"parked from " + string(c.Parked.From), Quiet}
+		return Remark{"parked from " + c.Naming.Of(c.Parked.From), Quiet}
 	case c.IsReview() && c.Open():
 		return c.reviewRemark()
 	case c.OnlyWatched() && c.Open():

@@ -396,7 +396,7 @@ func (c triage) forState() Next {
 	case task.TestingFailed:
 		return c.forQA()
 	default:
-		return c.step(NearlyDone, NextMove, "pablo move %d STATE", "move it on from "+string(c.State))
+		return c.step(NearlyDone, NextMove, "pablo move %d STATE", "move it on from "+c.StateName)
 	}
 }
 

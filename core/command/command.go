@@ -82,7 +82,7 @@ func (c *Commands) explainWait(t task.Task) {
 		}
 	}
 	if t.PR == nil && !s.YourTurn() {
-		c.ledger.Warnf("%s has no %s, so it may wait in %s for ever; `pablo draft %d` opens one", c.ledger.Spoken(t), t.Words().Pull, t.State, t.ID)
+		c.ledger.Warnf("%s has no %s, so it may wait in %s for ever; `pablo draft %d` opens one", c.ledger.Spoken(t), t.Words().Pull, s.StateName(), t.ID)
 	}
 }
 
@@ -100,6 +100,9 @@ func (c *Commands) Resume(ctx context.Context, id task.ID) (task.Task, error) {
 func (c *Commands) Move(ctx context.Context, id task.ID, to task.State) (task.Task, error) {
 	return c.transition(ctx, id, func(s *lifecycle.Step) error {
 		states := s.Rules.Table.Destinations()
+		if to == lifecycle.ApprovedName && !slices.Contains(states, to) {
+			to = task.NeedsTesting
+		}
 		switch {
 		case to == task.Closed:
 			return fault.Usagef("a task is not moved to closed; `pablo close %d` closes it", id)

@@ -16,3 +16,9 @@ func (e *Engine) Named(ctx context.Context, name string, project task.Project) (
 func (e *Engine) StoredThreads(id task.ID) ([]task.ThreadView, error) {
 	return forScreen(e, "", func(q *query.Queries) ([]task.ThreadView, error) { return q.StoredThreads(id) })
 }
+
+// StateName is what the screen calls a task's state.
+func (e *Engine) StateName(t task.Task) string {
+	c, _ := e.open() // the last good settings will do
+	return c.ledger.View(t).StateName()
+}

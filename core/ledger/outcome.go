@@ -14,6 +14,7 @@ type Event struct {
 	Label      string
 	Title      string
 	Emoji      string
+	Naming     lifecycle.Naming
 	Transition *task.Transition
 	Note       string
 }
@@ -37,7 +38,7 @@ func (l *Ledger) Report(steps ...*lifecycle.Step) {
 }
 
 func (l *Ledger) eventsOf(s *lifecycle.Step) []Event {
-	about := Event{Task: s.Task().ID, Label: s.Task().Name(l.Several()), Title: s.Task().Title}
+	about := Event{Task: s.Task().ID, Label: s.Task().Name(l.Several()), Title: s.Task().Title, Naming: s.Rules.Naming()}
 	var notes, moves []Event
 	for _, note := range s.Notes {
 		event := about
@@ -47,7 +48,7 @@ func (l *Ledger) eventsOf(s *lifecycle.Step) []Event {
 	for _, transition := range s.Transitions {
 		row, _ := s.Rules.Table.Row(transition.To)
 		event := about
-		event.Transition, event.Emoji = &transition, row.Emoji
+		event.Transition, event.Emoji = &transition, about.Naming.Emoji(transition.To, row.Emoji)
 		moves = append(moves, event)
 	}
 	// Notes lead up to a move, but nothing comes before a task's first.

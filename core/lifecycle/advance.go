@@ -80,7 +80,7 @@ func (s TaskView) thenWhy() string {
 	if s.task.PR != nil && !s.task.PR.Draft && s.row().does(task.MarkReady) {
 		return fmt.Sprintf("%s is ready for review", s.task.PR.Ref)
 	}
-	return fmt.Sprintf("%s is done (%s)", s.task.State, s.task.Cause.Why)
+	return fmt.Sprintf("%s is done (%s)", s.StateName(), s.task.Cause.Why)
 }
 
 func (s *Step) check(pass *Pass) bool {

@@ -63,7 +63,7 @@ func (s *Step) Resume() error {
 		return err
 	}
 	if t.Parked == nil {
-		return fmt.Errorf("%s is not parked: it is in %s", s.Spoken(), t.State)
+		return fmt.Errorf("%s is not parked: it is in %s", s.Spoken(), s.StateName())
 	}
 	parking, unplaced := *t.Parked, t.Unplaced
 	s.move(parking.From, Command("resumed"))

@@ -39,6 +39,7 @@ func TestATestersPassNeedsNoAnswer(t *testing.T) {
 		"It worked for me on staging": 1, "👎": 1, "works ❌": 1, "Works\n```\npanic: nil map\n```": 1, "It is on staging": 1,
 	} {
 		newStory(t).inReview().writes("tess", body).unanswered(want)
+		newStory(t).inReview().approves("ann").polls(task.NeedsTesting).remarks("tess").saysInReview(body).unanswered(want)
 	}
 	s := newStory(t).inReview()
 	s.rules.QA.PassedLabel = "qa-passed"

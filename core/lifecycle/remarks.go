@@ -138,7 +138,7 @@ func (r discussionReader) inConversation(talk task.Discussion) (remarks []task.R
 			return remarks
 		case r.byUser(written):
 			answered = append(answered, comment.mentions...)
-		case written.Review == "" && comment.onlySaysItWorks():
+		case comment.onlySaysItWorks():
 		case r.needsAnswer(comment, !r.watching || r.mayAnswer(written, "")) && !lists.ContainsFold(answered, authorLogin(written)):
 			remarks = append(remarks, comment.remark())
 		}

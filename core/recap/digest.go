@@ -174,7 +174,7 @@ func (r Record) standing() string {
 	if !r.Open() && r.Ending.Merged {
 		return "merged since"
 	}
-	return "now " + string(r.State)
+	return "now " + r.Naming.Of(r.State)
 }
 
 func (r Record) reviewed(p Period) (entry Entry) {
@@ -224,7 +224,7 @@ func (r Record) yourTurn(Period) (entry Entry) {
 		return entry
 	}
 	if len(r.Flags) == 0 || r.State == task.CIRed || r.State == task.RequestChanges || r.State == task.TestingFailed {
-		entry.add(r.Since, string(r.State))
+		entry.add(r.Since, r.Naming.Of(r.State))
 	}
 	for _, flag := range r.Flags {
 		what, _, _ := strings.Cut(flag.Text, "; ") // the cure is for the user, not for their team

@@ -60,8 +60,8 @@ func TestStats(t *testing.T) {
 	}, []task.Run{run("builder", 3, 1), run("builder", 4, 0.5), run("builder", 21, 9), run(task.Setup, 3, 0)}, period), recap.Stats{
 		Period: period, Tasks: 2, Merged: 1, ToMerge: 28 * time.Hour, Rounds: 2, SentBack: 1, RedCI: 1, Cost: 1.5,
 		States: []recap.StateTime{
-			{State: task.WaitingReview, Time: 8 * time.Hour, Tasks: 1}, {State: task.RequestChanges, Time: 5 * time.Hour, Tasks: 1},
-			{State: task.CIRed, Time: 4 * time.Hour, Tasks: 1}, {State: task.Draft, Time: 3 * time.Hour, Tasks: 1}, {State: task.Waiting, Time: time.Hour, Tasks: 1},
+			once(task.WaitingReview, 8*time.Hour), once(task.RequestChanges, 5*time.Hour),
+			once(task.CIRed, 4*time.Hour), once(task.Draft, 3*time.Hour), once(task.Waiting, time.Hour),
 		},
 		Agents: []recap.AgentCost{{Name: "builder", Runs: 2, Cost: 1.5}},
 	})
@@ -95,4 +95,8 @@ func TestDigest(t *testing.T) {
 		"Done in your name": {{"marked #2 ready for review", "replied 3 times"}}, "Your turn": {{"review it for ann"}, {"ci-red"}},
 	})
 	expect.Equal(t, digest.Summary(), "1 merged, 1 broke, 1 reviewed, 1 acted on")
+}
+
+func once(state task.State, spent time.Duration) recap.StateTime {
+	return recap.StateTime{State: state, Names: []string{string(state)}, Time: spent, Tasks: 1}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -30,6 +31,8 @@ type Stats struct {
 // StateTime is how long tasks have been in a state, all together.
 type StateTime struct {
 	State task.State
+	// Names has two where projects call it differently.
+	Names []string
 	Time  time.Duration
 	Tasks int
 }
@@ -54,7 +57,8 @@ func NewStats(records []Record, runs []task.Run, period Period) Stats {
 			toMerge = append(toMerge, max(0, r.Since.Sub(r.began())))
 		}
 		for state, spent := range r.timeInStates(period) {
-			states[state] = StateTime{State: state, Time: states[state].Time + spent, Tasks: states[state].Tasks + 1}
+			names := lists.Union(states[state].Names, r.Naming.Of(state))
+			states[state] = StateTime{State: state, Names: names, Time: states[state].Time + spent, Tasks: states[state].Tasks + 1}
 		}
 		stats.count(r.History)
 	}

@@ -82,7 +82,7 @@ func (p Printer) eventLines(events []ledger.Event, name func(ledger.Event) strin
 
 func (p Printer) event(event ledger.Event) string {
 	if move := event.Transition; move != nil {
-		return spaced(p.move(*move, p.state(move.To, event.Emoji)), p.in(p.theme.Muted, move.Why))
+		return spaced(p.move(event.Naming.Of(move.From), p.state(task.State(event.Naming.Of(move.To)), event.Emoji)), p.in(p.theme.Muted, move.Why))
 	}
 	return p.line(event.Note)
 }

@@ -57,8 +57,8 @@ func (p Printer) Error(message string) string {
 	return p.theme.Bad.Bold(true).Render("error:") + " " + strings.TrimSpace(text.Clean(message))
 }
 
-func (p Printer) move(move task.Transition, to string) string {
-	return strings.TrimLeft(p.line(string(move.From))+" "+p.theme.Muted.Render(p.theme.Glyphs.Arrow)+" "+to, " ")
+func (p Printer) move(from, to string) string {
+	return strings.TrimLeft(p.line(from)+" "+p.theme.Muted.Render(p.theme.Glyphs.Arrow)+" "+to, " ")
 }
 
 func (p Printer) state(state task.State, emoji string) string {

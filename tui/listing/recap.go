@@ -92,7 +92,7 @@ func (p Printer) Stats(s recap.Stats) string {
 	}
 	var states, agents []bar
 	for _, state := range s.States {
-		states = append(states, bar{string(state.State), state.Time.Seconds(), span(state.Time), english.Count(state.Tasks, "task"), p.stateStyle(state.State)})
+		states = append(states, bar{strings.Join(state.Names, " or "), state.Time.Seconds(), span(state.Time), english.Count(state.Tasks, "task"), p.stateStyle(state.State)})
 	}
 	for _, agent := range s.Agents {
 		runs += agent.Runs

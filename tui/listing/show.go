@@ -198,7 +198,7 @@ func (p Printer) history(d query.Detail) (lines []string) {
 			if move.By == task.ByUser {
 				by = p.theme.Muted.Render("(you)")
 			}
-			what = spaced(p.move(*move, p.in(p.theme.Strong, string(move.To))), p.line(move.Why), by)
+			what = spaced(p.move(d.Naming.Of(move.From), p.in(p.theme.Strong, d.Naming.Of(move.To))), p.line(move.Why), by)
 		}
 		lines = append(lines, p.hanging(gap+p.theme.Muted.Render(m.At.In(p.now.Location()).Format(layout))+gap, what)...)
 	}

@@ -196,9 +196,9 @@ func (p Painter) History(detail query.Detail) Body {
 	for _, m := range slices.Backward(moments) {
 		body := p.Aside(m.Note)
 		if t := m.Move; t != nil {
-			move := p.strong.on(p.line(string(t.To)))
+			move := p.strong.on(p.line(detail.Naming.Of(t.To)))
 			if t.From != "" {
-				move = p.note(string(t.From)+" "+p.glyphs.Arrow) + " " + move
+				move = p.note(detail.Naming.Of(t.From)+" "+p.glyphs.Arrow) + " " + move
 			}
 			body = Above(wrapped(p.dotted(move, p.note(string(t.By)))), p.Prose(t.Why))
 		}
