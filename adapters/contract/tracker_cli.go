@@ -12,6 +12,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/lists"
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/tracker"
 	"pablo/internal/expect"
 )
@@ -62,7 +63,7 @@ func outages(t *testing.T, w cliCase) {
 	watches, options := w.asks.watch(first, second).watches, w.Options()
 	account, err := w.New(options).Login(t.Context(), "")
 	expect.OK(t, err)
-	holds(t, account+" is the user on the site", trackerkit.Says(account, string(trackertest.User)) && trackerkit.Says(account, watches[0].Ref.Site))
+	holds(t, account+" is the user on the site", text.Says(account, string(trackertest.User)) && text.Says(account, watches[0].Ref.Site))
 
 	allFail := func(phrase string) error {
 		t.Helper()

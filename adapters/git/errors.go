@@ -3,10 +3,8 @@ package git
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"pablo/adapters/machine/proc"
 	"pablo/core/text"
@@ -142,7 +140,7 @@ func advise(reach reach, process *proc.Error, hook string) string {
 	return ""
 }
 
-var urlLogin = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(https?://)[^/\s]*@`) })
+var urlLogin = text.Pattern(`(?i)(https?://)[^/\s]*@`)
 
 // shown makes what git, a hook or a server said fit for the screen and the log.
 func shown(said string) string {

@@ -3,11 +3,9 @@ package harness
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"pablo/core/agent"
 	"pablo/core/text"
@@ -40,9 +38,7 @@ func Refusal(words string) *ProviderError {
 	return refusal
 }
 
-var statusPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|API Error: |unexpected status |last status: )([45]\d\d)\b:? ?`)
-})
+var statusPattern = text.Pattern(`(^|API Error: |unexpected status |last status: )([45]\d\d)\b:? ?`)
 
 func (e *ProviderError) Error() string {
 	what := "the model's provider failed"

@@ -3,10 +3,8 @@ package sim
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"pablo/core/fault"
@@ -25,7 +23,7 @@ const (
 	Done       = "Done"
 )
 
-var keyPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[A-Za-z]+-\d+\b`) })
+var keyPattern = text.Pattern(`\b[A-Za-z]+-\d+\b`)
 
 // Issue is an issue in the tracker.
 type Issue struct {

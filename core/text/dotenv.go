@@ -71,14 +71,14 @@ func upToQuote(s string, quote byte) (before string, found bool) {
 }
 
 // plainValue is an address of this machine, or another variable.
-var plainValue = lazily(`^(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?[a-z/]*$|^\$\{\w+\}$`)
+var plainValue = Pattern(`^(?:\w+://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?[a-z/]*$|^\$\{\w+\}$`)
 
 var (
 	// plainNames are more last words of settings that are no secrets.
 	plainNames = strings.Fields(`address app backend branch channel class cluster command email engine from group home image index kind model namespace options opts
 		origin origins profile project queue root schema service stage table tag target theme title topic uri url zone`)
 	// place is an address, a path or a dotted name.
-	place = lazily(`^(?:\w+://\S*|[~.]*/[\w./:-]*|[a-z\d_-]+(?:[./:@,]+[a-z\d_-]+)+/?)$`)
+	place = Pattern(`^(?:\w+://\S*|[~.]*/[\w./:-]*|[a-z\d_-]+(?:[./:@,]+[a-z\d_-]+)+/?)$`)
 )
 
 // worthHiding judges a value that will be hidden wherever it turns up. QUEUE=payments is a word that

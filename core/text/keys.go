@@ -6,12 +6,12 @@ import "strings"
 const keyPatience = 100
 
 var (
-	keyBegins = lazily(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
+	keyBegins = Pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
 	// keyLine is a full line of a key, and keyEnd a line that may be its short last one, after a log's or a diff's prefix.
-	keyLine = lazily(`[A-Za-z0-9+/]{40,}=*`)
-	keyEnd  = lazily(`^(?:\S*[\d|:\]]\S* +|[#\w.-]+ +[\d.|]+ +|[-+ \t"'])*[A-Za-z0-9+/=]+(?:\\[nr]|["',+\s])*$`)
+	keyLine = Pattern(`[A-Za-z0-9+/]{40,}=*`)
+	keyEnd  = Pattern(`^(?:\S*[\d|:\]]\S* +|[#\w.-]+ +[\d.|]+ +|[-+ \t"'])*[A-Za-z0-9+/=]+(?:\\[nr]|["',+\s])*$`)
 	// bareKey is the start of a key of any length, with nothing but line ends before it.
-	bareKey = lazily(`^(?:\s|\\[nr])+[A-Za-z0-9+/=]{8,}(?:\s|\\[nr])*$`)
+	bareKey = Pattern(`^(?:\s|\\[nr])+[A-Za-z0-9+/=]{8,}(?:\s|\\[nr])*$`)
 )
 
 // findKeys finds the bodies of private keys. Code or an error that only names a key's first line has none.

@@ -25,10 +25,10 @@ type patch struct {
 
 func (p *patch) Close() error { return errors.Join(p.Lines.Close(), p.out.Close()) }
 
-var settingName = lazily(`^.\s*(?:export )?"?[A-Za-z_][\w.-]{0,39}"?(?: ?= ?|: )[^=\s]`)
+var settingName = Pattern(`^.\s*(?:export )?"?[A-Za-z_][\w.-]{0,39}"?(?: ?= ?|: )[^=\s]`)
 
 // templateLine has no value of its own.
-var templateLine = lazily(`^\s*(?:[\w.-]+: *)?"?\{\{[^"'{}]*\}\}"?\s*$`)
+var templateLine = Pattern(`^\s*(?:[\w.-]+: *)?"?\{\{[^"'{}]*\}\}"?\s*$`)
 
 func (p *patch) take(piece []byte) error {
 	continues := p.inLine

@@ -37,12 +37,12 @@ var (
 	// keyWithBody tells a private key from code that only names its first line.
 	keyWithBody = newShape(`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\[nr]|["',+]|[\w-]+: .*)*([A-Za-z0-9+/=]{40}|[A-Za-z0-9+/=]{8,}(?:\s|\\[nr])+-----END )`)
 	// placeholder also takes a value that SOPS has encrypted.
-	placeholder = lazily(`(?i)example|your[-_]|x{8}|0{12}|^ENC\[`)
+	placeholder = Pattern(`(?i)example|your[-_]|x{8}|0{12}|^ENC\[`)
 	// madeUp is a password for development, a word for people to read, or a script's colour code.
-	madeUp = lazily(`(?i:test|dummy|fake|sample|change|replace|insecure|^dev|^local|^(?:my)?[-_]?(?:pass|secret)[a-z]*$)|^\p{Lu}\PN*$|^\\`)
+	madeUp = Pattern(`(?i:test|dummy|fake|sample|change|replace|insecure|^dev|^local|^(?:my)?[-_]?(?:pass|secret)[a-z]*$)|^\p{Lu}\PN*$|^\\`)
 	// ownMachine follows a password that opens nothing elsewhere.
-	ownMachine     = lazily(`^@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+)\b`)
-	secretManifest = lazily(`(?m)^kind: Secret\s*$`)
+	ownMachine     = Pattern(`^@(?:localhost|127\.0\.0\.1|[\w.-]*example\.\w+)\b`)
+	secretManifest = Pattern(`(?m)^kind: Secret\s*$`)
 )
 
 // holdsToken reports whether s has a private key, or a token in a shape that nothing else has.
@@ -67,7 +67,7 @@ func holdsLogin(s string, onlyRandom bool) bool {
 	})
 }
 
-var namedValue = lazily(`([\w.-]+)["']?\s*[:=]\s*(?:"([^"]*)"|'([^']*)'|(\S.*))`)
+var namedValue = Pattern(`([\w.-]+)["']?\s*[:=]\s*(?:"([^"]*)"|'([^']*)'|(\S.*))`)
 
 // holdsValue judges a file that is named after secrets, where a value needs no telling name of its own.
 func holdsValue(s string) bool {

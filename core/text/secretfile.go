@@ -84,7 +84,7 @@ func matchesAny(base string, patterns []string) bool {
 func MayBeSecret(name string) bool { return kindOfFile(name) >= suspectFile }
 
 // envWithoutDot is env.local and its like. A bare env is a program or a folder.
-var envWithoutDot = lazily(`^env[._-](?:local|dev|development|prod|production|staging|test|secrets?|backup|bak|old|orig|save)\b`)
+var envWithoutDot = Pattern(`^env[._-](?:local|dev|development|prod|production|staging|test|secrets?|backup|bak|old|orig|save)\b`)
 
 // EnvFile reports whether a path is named like a .env file that holds real values.
 func EnvFile(name string) bool {

@@ -92,13 +92,13 @@ func appendWords(words []string, name string) []string {
 
 var (
 	// reference is a variable, a template, a path, an address, or a value that was hidden before.
-	reference = lazily(`^(?:\\?\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+[A-Z][A-Za-z]*|\d)(?:$|[-/.:\[])|[{<]|\[(?:\W|[A-Za-z]+\b|$)|#\{|%[({]|%[a-z]$|%\w+%$|\*{3}|\.{2}|(?i:x{4,}$)|(?:~|\.|/[a-z]+)/|https?://)`)
+	reference = Pattern(`^(?:\\?\$[{(]|\$(?:[A-Z_][A-Z\d_]*|[a-z_]+|[a-z]+[A-Z][A-Za-z]*|\d)(?:$|[-/.:\[])|[{<]|\[(?:\W|[A-Za-z]+\b|$)|#\{|%[({]|%[a-z]$|%\w+%$|\*{3}|\.{2}|(?i:x{4,}$)|(?:~|\.|/[a-z]+)/|https?://)`)
 	// expression is a call, an index, a member, a pointer or an operator of some programming language.
-	expression = lazily(`^[*&!@:(]*[A-Za-z_]\w*(?:[(\[{<]|!\(|(?:\??\.|::|->)[A-Za-z_]\w*(?:$|[^\w@#$%]))|^[*&!@:(-]+[A-Za-z_]*$|^[(/]\W`)
+	expression = Pattern(`^[*&!@:(]*[A-Za-z_]\w*(?:[(\[{<]|!\(|(?:\??\.|::|->)[A-Za-z_]\w*(?:$|[^\w@#$%]))|^[*&!@:(-]+[A-Za-z_]*$|^[(/]\W`)
 	// variable is a name made of words, or a type.
-	variable = lazily(`^(?:_*[A-Za-z][a-z]*(?:_*[A-Z][a-z]+|_[a-z]+|[A-Z]+)*_?[?!=]?|[A-Z_]+|(?i:u?int|float|bytes|base|sha|utf|[iu])-?\d+|[A-Za-z_]*(?i:password|secret|token|key)\d)$`)
-	number   = lazily(`^(?:0x[[:xdigit:]]+|-?[\d.]+[a-z]{0,2})$`)
-	version  = lazily(`^[\^~<>=v]*\d{1,4}\.\d{1,4}\.[\dx]{1,4}(?:[-+][\w.]+)?$`)
+	variable = Pattern(`^(?:_*[A-Za-z][a-z]*(?:_*[A-Z][a-z]+|_[a-z]+|[A-Z]+)*_?[?!=]?|[A-Z_]+|(?i:u?int|float|bytes|base|sha|utf|[iu])-?\d+|[A-Za-z_]*(?i:password|secret|token|key)\d)$`)
+	number   = Pattern(`^(?:0x[[:xdigit:]]+|-?[\d.]+[a-z]{0,2})$`)
+	version  = Pattern(`^[\^~<>=v]*\d{1,4}\.\d{1,4}\.[\dx]{1,4}(?:[-+][\w.]+)?$`)
 )
 
 // A pattern takes microseconds to refuse a long value, so each is first asked what a glance can tell.

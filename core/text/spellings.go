@@ -1,8 +1,6 @@
 package text
 
-import (
-	"strings"
-)
+import "strings"
 
 const (
 	longestName = 80
@@ -75,7 +73,7 @@ func endsLine(after string) bool {
 }
 
 // label is the first half of name: X, value: Y. A diff may have the old value between them.
-var label = lazily(`(?i:name|key)\\?["']? *[:=] *\\?["']?([\w.:-]+)(?:[^\w\n]+|[^\w\n]*\n(?:-[^\w\n]*[Vv]alue.*\n)?[^\n]*)$`)
+var label = Pattern(`(?i:name|key)\\?["']? *[:=] *\\?["']?([\w.:-]+)(?:[^\w\n]+|[^\w\n]*\n(?:-[^\w\n]*[Vv]alue.*\n)?[^\n]*)$`)
 
 // nameOfValue is the name that Kubernetes, ECS or .NET puts in a field of its own, before the value's.
 func nameOfValue(before string) string {
@@ -140,9 +138,9 @@ func valueAfter(s string, nameStart, nameEnd, separator int) (start int, assigns
 	return len(s) - len(strings.TrimLeft(rest, " \t")), true
 }
 
-var anotherName = lazily(`^["'][A-Z]+(?:_[A-Z]+)+["']`)
+var anotherName = Pattern(`^["'][A-Z]+(?:_[A-Z]+)+["']`)
 
-var nextSetting = lazily(`^[A-Za-z][\w .-]{0,30}=|^"`)
+var nextSetting = Pattern(`^[A-Za-z][\w .-]{0,30}=|^"`)
 
 // valueAt measures the value that begins at start.
 func valueAt(s string, start int, inTag bool) (value span, quoted bool) {

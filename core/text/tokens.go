@@ -1,10 +1,8 @@
 package text
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // shape is a kind of secret that can be told by its looks.
@@ -16,7 +14,7 @@ type shape struct {
 
 // newShape takes a pattern whose first group is the secret.
 func newShape(pattern string, hints ...string) shape {
-	compiled := lazily(pattern)
+	compiled := Pattern(pattern)
 	return shape{hints, func(found []span, s string) []span {
 		for _, match := range compiled().FindAllStringSubmatchIndex(s, -1) {
 			if match[2] < match[3] && !isReference(s[match[2]:match[3]]) {
@@ -29,14 +27,10 @@ func newShape(pattern string, hints ...string) shape {
 
 // except leaves out the finds that match a pattern.
 func (s shape) except(pattern string) shape {
-	harmless := lazily(pattern)
+	harmless := Pattern(pattern)
 	return shape{s.hints, func(found []span, text string) []span {
 		return append(found, slices.DeleteFunc(s.find(nil, text), func(at span) bool { return harmless().MatchString(text[at.start:at.end]) })...)
 	}}
-}
-
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // prefixed is a token that is one of the prefixes, and then at least so many letters, digits and signs.

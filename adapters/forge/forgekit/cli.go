@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -91,7 +92,7 @@ func (c CLI) Run(ctx context.Context, host task.Host, path string, cmd proc.Comm
 	case err != nil && !exited:
 		return err
 	case exited && exit.Timeout > 0:
-		return Outage(fmt.Errorf("%s %w within %s; check the network", host, ErrSilent, exit.Timeout))
+		return fault.Outage(fmt.Errorf("%s %w within %s; check the network", host, ErrSilent, exit.Timeout))
 	case res.Status >= http.StatusMultipleChoices:
 		return nil
 	case exited && res.Status != 0 && path == GraphQLPath && json.Valid(res.Body.Bytes()):
@@ -99,14 +100,14 @@ func (c CLI) Run(ctx context.Context, host task.Host, path string, cmd proc.Comm
 	case exited:
 		return c.Explain(host, exit)
 	case res.Status == 0:
-		return Outage(c.Garbled(host, res.Body.String()))
+		return fault.Outage(c.Garbled(host, res.Body.String()))
 	}
 	return nil
 }
 
 // NotInstalled names the cure for a CLI that is not on PATH.
 func (c CLI) NotInstalled(host task.Host) error {
-	return Outage(Unsent(fmt.Errorf("%s is %w; install it from %s, then run %s", c.Name, proc.ErrNotInstalled, c.Source, c.HowToLogIn(host))))
+	return fault.Outage(Unsent(fmt.Errorf("%s is %w; install it from %s, then run %s", c.Name, proc.ErrNotInstalled, c.Source, c.HowToLogIn(host))))
 }
 
 // Garbled is for output that the forge cannot have sent.

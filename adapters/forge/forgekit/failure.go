@@ -47,12 +47,12 @@ func Refused(err error) error {
 
 // RateLimited is the outage that a response with status 429 tells of.
 func RateLimited(host task.Host, res *Response) error {
-	return Outage(rejection{res.Status, &fault.RateLimitError{Source: string(host), Until: time.Now().Add(RetryAfter(res.Header))}})
+	return fault.Outage(rejection{res.Status, &fault.RateLimitError{Source: string(host), Until: time.Now().Add(RetryAfter(res.Header))}})
 }
 
 // About names the subject of an error, unless that is the whole host's.
 func About(subject string, err error) error {
-	if err == nil || IsOutage(err) {
+	if err == nil || fault.IsOutage(err) {
 		return err
 	}
 	return fmt.Errorf("%s: %w", subject, err)

@@ -5,13 +5,13 @@ package forgekit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -25,24 +25,12 @@ const (
 
 // Quote makes a forge's or a CLI's words fit for an error.
 func Quote(said string) string {
-	var shapes *text.Masker
-	return strings.TrimSuffix(text.Cut(text.Line(shapes.Mask(said)), longestQuote), ".")
-}
-
-// Says reports whether any of the lower-case phrases is in what was said.
-func Says(said string, phrases ...string) bool {
-	said = strings.ToLower(said)
-	for _, phrase := range phrases {
-		if strings.Contains(said, phrase) {
-			return true
-		}
-	}
-	return false
+	return strings.TrimSuffix(text.Cut(text.Line(text.MaskSecrets(said)), longestQuote), ".")
 }
 
 // Unreachable explains what a CLI said when it failed, if that was for the network. Otherwise it is nil.
 func Unreachable(host task.Host, stderr string) error {
-	if !Says(stderr, "error connecting", "dial ", "connection re", "tls", "timeout", "eof", "no such host", "unreachable") {
+	if !text.Says(stderr, "error connecting", "dial ", "connection re", "tls", "timeout", "eof", "no such host", "unreachable") {
 		return nil
 	}
 	return fmt.Errorf("cannot reach %s (%s); check the network", host, Quote(text.FirstLine(stderr)))
@@ -57,19 +45,6 @@ func RetryAfter(header map[string]string) time.Duration {
 // Wait keeps a wait for a rate limit within reason.
 func Wait(asked time.Duration) time.Duration {
 	return cmp.Or(min(max(asked, 0), longestWait), defaultWait)
-}
-
-// Outage marks a failure that any other request to the host would meet too.
-func Outage(err error) error { return outage{err} }
-
-type outage struct{ error }
-
-func (o outage) Unwrap() error { return o.error }
-
-// IsOutage reports whether Outage has marked the error.
-func IsOutage(err error) bool {
-	_, is := errors.AsType[outage](err)
-	return is
 }
 
 // Each answers a batch with a call for each item, a few at a time. An Outage ends it, and is the error of the whole.
@@ -89,7 +64,7 @@ func Each[Item, Value any](ctx context.Context, items []Item, answer func(contex
 			results[i].Err = err
 			if err == nil {
 				results[i].Value = value
-			} else if IsOutage(err) {
+			} else if fault.IsOutage(err) {
 				stop(err)
 			}
 		})

@@ -5,27 +5,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/tracker"
 )
-
-// Pattern is compiled when it is first used.
-func Pattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 const referenceForms = `(https?://[^\s/]+(?:/[\w.-]+){2,}/(?:issues|work_items)/\d+|[\w.-]+(?:/[\w.-]+)+#\d+|#\d+)\b`
 
 var (
-	closingReference = Pattern(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+` + referenceForms)
-	anyReference     = Pattern(`(?:^|[^\w&/#.-])` + referenceForms)
+	closingReference = text.Pattern(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+` + referenceForms)
+	anyReference     = text.Pattern(`(?:^|[^\w&/#.-])` + referenceForms)
 	// Templates explain themselves in comments, with sample numbers.
-	notProse = Pattern("(?s)<!--.*?-->|```.*?```|`[^`\n]*`")
+	notProse = text.Pattern("(?s)<!--.*?-->|```.*?```|`[^`\n]*`")
 
-	leadingNumber = Pattern(`(?i)^(?:(?:issues?|gh)[-_]?)?#?([1-9]\d{0,6})(?:[-_]|$)`)
-	dateOrVersion = Pattern(`^(?:(?:19|20)\d\d[-_](?:\d\d?|\d{4}|[qQ]\d)(?:[-_]|$)|\d\d?[-_]\d\d?[-_](?:19|20)\d\d|\d+(?:[-_](?:\d+|x|stable))+$)`)
+	leadingNumber = text.Pattern(`(?i)^(?:(?:issues?|gh)[-_]?)?#?([1-9]\d{0,6})(?:[-_]|$)`)
+	dateOrVersion = text.Pattern(`^(?:(?:19|20)\d\d[-_](?:\d\d?|\d{4}|[qQ]\d)(?:[-_]|$)|\d\d?[-_]\d\d?[-_](?:19|20)\d\d|\d+(?:[-_](?:\d+|x|stable))+$)`)
 )
 
 // Mentioned lists the issues that follow a closing keyword, then the one that the branch is named

@@ -37,8 +37,8 @@ func (c client) statuses(ctx context.Context, repo task.Repo, commit task.SHA) (
 }
 
 var (
-	jobPath    = forgekit.Pattern(`^/(?:[^/]+/)+actions/runs/(\d{1,12})/jobs/\d+$`)
-	jobContext = forgekit.Pattern(`^(.*?) ?/ (.+) \((\w+)\)$`)
+	jobPath    = text.Pattern(`^/(?:[^/]+/)+actions/runs/(\d{1,12})/jobs/\d+$`)
+	jobContext = text.Pattern(`^(.*?) ?/ (.+) \((\w+)\)$`)
 )
 
 // checks is one for each status, in their order.
@@ -147,7 +147,7 @@ func (f *Forge) findAction(ctx context.Context, repo task.Repo, path, ending str
 func (f *Forge) findRun(ctx context.Context, repo task.Repo, run task.CIRun) (int64, error) {
 	const searched = 4
 	path := "/actions/runs/" + id(run)
-	if node, err := get[actionNode](ctx, f.tea, repo, path); strings.HasSuffix(node.URL, path) || forgekit.IsOutage(err) {
+	if node, err := get[actionNode](ctx, f.tea, repo, path); strings.HasSuffix(node.URL, path) || fault.IsOutage(err) {
 		return node.ID, err
 	}
 	return f.findAction(ctx, repo, "/actions/runs", path, searched)
@@ -211,7 +211,7 @@ func (f *Forge) Rerun(ctx context.Context, repo task.Repo, run task.CIRun) error
 	switch {
 	case outOfReach(err):
 		return forge.Cannotf("%s does not let tea re-run a job", repo.Host)
-	case err != nil && forgekit.Says(err.Error(), "is not done"):
+	case err != nil && text.Says(err.Error(), "is not done"):
 		return forge.ErrStillRunning
 	}
 	return err

@@ -5,9 +5,9 @@ import (
 	"sync"
 
 	"pablo/adapters/catalog"
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/tracker"
 )
 
@@ -53,5 +53,5 @@ func DescribeTracker() catalog.Tracker {
 
 // likely also takes a host with a port or a path: only a login that has since gone can have given it one.
 func likely(host task.Host) bool {
-	return forgekit.Says(string(host), "gitea", "forgejo") || strings.ContainsAny(string(host), ":/")
+	return text.Says(string(host), "gitea", "forgejo") || strings.ContainsAny(string(host), ":/")
 }

@@ -9,6 +9,7 @@ import (
 
 	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -28,10 +29,10 @@ func howToLogIn(host task.Host) string { return "`tea login add --url https://" 
 func exitFailure(host task.Host, exit *proc.Error) error {
 	said := strings.TrimLeft(exit.Stderr, "0123456789/: ") // tea dates its errors, which would make news of each
 	switch {
-	case forgekit.Says(said, "not defined: -data"):
+	case text.Says(said, "not defined: -data"):
 		return forgekit.Unsent(errNoData)
-	case forgekit.Says(said, "not defined", "no help topic"):
-		return forgekit.Outage(forgekit.Unsent(fmt.Errorf("tea is too old (%s); install %s or later", forgekit.Quote(text.FirstLine(said)), oldestTea)))
+	case text.Says(said, "not defined", "no help topic"):
+		return fault.Outage(forgekit.Unsent(fmt.Errorf("tea is too old (%s); install %s or later", forgekit.Quote(text.FirstLine(said)), oldestTea)))
 	}
 	if _, cause, namesURL := strings.Cut(said, `": `); namesURL {
 		said = cause
@@ -40,10 +41,10 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	switch {
 	case err == nil:
 		err = fmt.Errorf("asking %s: tea failed: %s", host, forgekit.Quote(said))
-	case forgekit.Says(said, "dial "):
+	case text.Says(said, "dial "):
 		err = forgekit.Unsent(err)
 	}
-	return forgekit.Outage(err)
+	return fault.Outage(err)
 }
 
 // statusFailure explains a response whose status is not 2xx.
@@ -55,7 +56,7 @@ func statusFailure(host task.Host, as login, res *forgekit.Response) error {
 	case status == http.StatusTooManyRequests:
 		return forgekit.RateLimited(host, res)
 	case status == http.StatusUnauthorized:
-		return forgekit.Outage(forgekit.Rejectf(res.Status, "%s refused tea's login: %s; %s", host, said, as.renewal()))
+		return fault.Outage(forgekit.Rejectf(res.Status, "%s refused tea's login: %s; %s", host, said, as.renewal()))
 	case status == http.StatusForbidden:
 		return forgekit.Rejectf(res.Status, "%s refused: %s; check the account's rights, and the scopes of tea's token", host, said)
 	case !fromAPI && (status == http.StatusNotFound || status == http.StatusMethodNotAllowed):
@@ -63,7 +64,7 @@ func statusFailure(host task.Host, as login, res *forgekit.Response) error {
 	case status == http.StatusNotFound:
 		return forgekit.Rejectf(res.Status, "not found on %s; check the name, and that the account in `tea login list` can see it", host)
 	case status >= http.StatusBadGateway:
-		return forgekit.Outage(fmt.Errorf("%s timed out or is down (HTTP %d); try again later", host, status))
+		return fault.Outage(fmt.Errorf("%s timed out or is down (HTTP %d); try again later", host, status))
 	case status >= http.StatusInternalServerError:
 		return fmt.Errorf("%s is having trouble: %s; try again later", host, said)
 	}

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -17,8 +16,8 @@ import (
 // mark for pablo. It is read back as what it stands for, so that it counts as an answer and is never posted twice.
 
 var (
-	lineMark  = forgekit.Pattern(`(?m)^<!-- pablo line (-?\d{1,9}) (\S+) -->\n.*\n\n`)
-	replyMark = forgekit.Pattern(`\A<!-- pablo reply (\S+) -->\n.*\n\n`)
+	lineMark  = text.Pattern(`(?m)^<!-- pablo line (-?\d{1,9}) (\S+) -->\n.*\n\n`)
+	replyMark = text.Pattern(`\A<!-- pablo reply (\S+) -->\n.*\n\n`)
 )
 
 func quoted(place string) string { return "`` " + text.Line(place) + " ``" }

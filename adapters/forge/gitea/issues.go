@@ -137,7 +137,7 @@ func (i *Issues) Observe(ctx context.Context, watches []tracker.Watch) ([]task.R
 	return forgekit.Each(ctx, watches, func(ctx context.Context, watch tracker.Watch) (task.Issue, error) {
 		if m, usable := memoOf(watch); usable {
 			changed, err := searches[watch.Ref.Repo.Owner](ctx)
-			if forgekit.IsOutage(err) {
+			if fault.IsOutage(err) {
 				return task.Issue{}, err
 			}
 			if err == nil && unchanged(*watch.Known, m, changed) {

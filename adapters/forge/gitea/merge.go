@@ -10,6 +10,7 @@ import (
 	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 var _ asuser.Merger = (*Forge)(nil)
@@ -72,7 +73,7 @@ func (f *Forge) Merge(ctx context.Context, pull task.PullRequest, merge task.Mer
 				return pull, fmt.Errorf("reading it after the merge: %s", err.Error())
 			}
 			return after, nil
-		case try == tries || forgekit.StatusOf(err) != http.StatusMethodNotAllowed || !forgekit.Says(err.Error(), "try again later") || forgekit.Pause(ctx, time.Second) != nil:
+		case try == tries || forgekit.StatusOf(err) != http.StatusMethodNotAllowed || !text.Says(err.Error(), "try again later") || forgekit.Pause(ctx, time.Second) != nil:
 			return pull, forgekit.Refused(err)
 		}
 	}

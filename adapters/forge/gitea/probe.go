@@ -50,7 +50,7 @@ func (f *Forge) Probe(ctx context.Context, host task.Host, probes []forge.Probe)
 		if asked := probes[i].Requests; asked != nil && results[i].Err == nil {
 			results[i].Value.Requests, results[i].Err = f.requests(ctx, host, *asked, ids)
 		}
-		if forgekit.IsOutage(results[i].Err) {
+		if fault.IsOutage(results[i].Err) {
 			return nil, results[i].Err
 		}
 	}
@@ -167,7 +167,7 @@ func (f *Forge) among(ctx context.Context, host task.Host, repos []task.Repo, fo
 		own, told := ids.Load(repo)
 		if !told {
 			node, err := remembered[repoNode](ctx, f.tea, host, under(repo, ""))
-			if forgekit.IsOutage(err) {
+			if fault.IsOutage(err) {
 				return repo, err
 			}
 			own = node.ID

@@ -20,6 +20,7 @@ import (
 
 	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
+	"pablo/core/fault"
 	"pablo/core/task"
 )
 
@@ -64,7 +65,7 @@ type request struct {
 func (c client) call(ctx context.Context, host task.Host, req request) (*forgekit.Response, error) {
 	as, err := c.loginFor(host)
 	if err != nil {
-		return nil, forgekit.Outage(forgekit.Unsent(err))
+		return nil, fault.Outage(forgekit.Unsent(err))
 	}
 	cmd := cli.Command(c.Options, "api", "--include", "--method", cmp.Or(req.method, "GET"))
 	if as.Name != "" {
@@ -139,7 +140,7 @@ func ask[T any](ctx context.Context, c client, host task.Host, req request) (r r
 		return r, err
 	}
 	if json.Unmarshal(res.Body.Bytes(), &r.value) != nil {
-		return r, forgekit.Outage(cli.Garbled(host, res.Body.String()))
+		return r, fault.Outage(cli.Garbled(host, res.Body.String()))
 	}
 	r.now, _ = time.Parse(time.RFC1123, res.Header["date"]) // without it, nothing counts as just changed
 	_, _ = fmt.Sscan(res.Header["x-total-count"], &r.total) // only lists have it

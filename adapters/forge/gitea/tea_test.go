@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
@@ -69,8 +68,8 @@ func TestFailuresNameTheirCure(t *testing.T) {
 		f, _ := standIn(t, `POST*) `+reply+` ;;`)
 		err := f.Comment(t.Context(), pull, "Hello.")
 		_, refused := errors.AsType[*asuser.RefusedError](err)
-		if err == nil || !strings.Contains(err.Error(), want.says) || forgekit.IsOutage(err) != want.outage || refused != want.refused {
-			t.Errorf("%s gives %v (outage %t, refused %t), want %+v", reply, err, forgekit.IsOutage(err), refused, want)
+		if err == nil || !strings.Contains(err.Error(), want.says) || fault.IsOutage(err) != want.outage || refused != want.refused {
+			t.Errorf("%s gives %v (outage %t, refused %t), want %+v", reply, err, fault.IsOutage(err), refused, want)
 		}
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // Create opens a draft pull request, or a ready one where the repository has no drafts.
@@ -102,7 +102,7 @@ func (f *Forge) Describe(ctx context.Context, pull task.PullRequest, title, body
 func (f *Forge) Retarget(ctx context.Context, pull task.PullRequest, base task.Branch) error {
 	vars := variables{"id": pull.NodeID, "base": base}
 	_, err := lookUpOne[item[identified]](ctx, f.gh, pull.Ref.Repo.Host, numbered(pull.Ref.Repo, pull.Ref.Number), opRetarget, vars)
-	if err != nil && forgekit.Says(err.Error(), "part of a stack") {
+	if err != nil && text.Says(err.Error(), "part of a stack") {
 		return forge.ErrStacked
 	}
 	return err
@@ -127,7 +127,7 @@ func (f *Forge) RequestReviews(ctx context.Context, pull task.PullRef, reviewers
 	switch {
 	case err == nil:
 		return nil
-	case causeOf(err) != rejected || !forgekit.Says(err.Error(), "collaborator"):
+	case causeOf(err) != rejected || !text.Says(err.Error(), "collaborator"):
 		return fmt.Errorf("asking for reviews of %s: %w", numbered(pull.Repo, pull.Number), err)
 	case len(reviewers) == 1:
 		return &forge.NotAskedError{Reviewers: reviewers}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -234,7 +233,7 @@ func (c *commitChecks) askWhyCancelled() {
 			for _, job := range jobs {
 				for _, note := range job.Annotations.Nodes {
 					i := slices.IndexFunc(c.checks, func(check task.Check) bool { return check.ID == job.DatabaseID })
-					if i >= 0 && forgekit.Says(note.Message, "exceeded the maximum execution time") {
+					if i >= 0 && text.Says(note.Message, "exceeded the maximum execution time") {
 						c.checks[i].State, c.checks[i].Description = task.CheckTimedOut, text.Line(note.Message)
 					}
 				}

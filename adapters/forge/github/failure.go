@@ -89,7 +89,7 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	switch {
 	case exit.Code == exitNoToken:
 		return fmt.Errorf("gh is not logged in to %s; run %s", host, howToLogIn(host))
-	case forgekit.Says(exit.Stderr, "unknown flag"):
+	case text.Says(exit.Stderr, "unknown flag"):
 		return failf(unknownFlag, "gh is too old (%s); update it", forgekit.Quote(text.FirstLine(exit.Stderr)))
 	}
 	if err := forgekit.Unreachable(host, exit.Stderr); err != nil {
@@ -103,7 +103,7 @@ func statusFailure(host task.Host, res *forgekit.Response) error {
 	var body struct{ Message string }
 	_ = json.Unmarshal(res.Body.Bytes(), &body) // a gateway answers in HTML, which is not worth quoting
 	said := strings.TrimSpace(fmt.Sprintf("%s (HTTP %d)", forgekit.Quote(body.Message), res.Status))
-	limited := forgekit.Says(said, "rate limit") || res.Header["retry-after"] != "" || res.Header["x-ratelimit-remaining"] == "0"
+	limited := text.Says(said, "rate limit") || res.Header["retry-after"] != "" || res.Header["x-ratelimit-remaining"] == "0"
 	switch status := res.Status; {
 	case status == http.StatusTooManyRequests, status == http.StatusForbidden && limited:
 		return rateLimit(host, res, said)
@@ -128,7 +128,7 @@ func notFound(host task.Host, said string) error {
 }
 
 func refusal(host task.Host, said string, sso bool) error {
-	if sso || forgekit.Says(said, "saml") {
+	if sso || text.Says(said, "saml") {
 		return failf(forbidden, "%s; authorise gh for the organisation's single sign-on with `%s`", said, authCommand("refresh", host))
 	}
 	return failf(forbidden, "%s refused: %s; `%s` shows the account and its scopes", host, said, authCommand("status", host))
@@ -137,7 +137,7 @@ func refusal(host task.Host, said string, sso bool) error {
 func rateLimit(host task.Host, res *forgekit.Response, said string) error {
 	now, wait := time.Now(), time.Duration(0)
 	// Every response says when the primary limit resets, also when another limit was met.
-	primary := res.Header["x-ratelimit-remaining"] == "0" || res.Status < http.StatusMultipleChoices && !forgekit.Says(said, "secondary")
+	primary := res.Header["x-ratelimit-remaining"] == "0" || res.Status < http.StatusMultipleChoices && !text.Says(said, "secondary")
 	if seconds, err := strconv.Atoi(res.Header["retry-after"]); err == nil {
 		wait = time.Duration(seconds) * time.Second
 	} else if reset, err := strconv.ParseInt(res.Header["x-ratelimit-reset"], 10, 64); err == nil && primary {
@@ -170,7 +170,7 @@ func (p problem) within(field string) bool {
 }
 
 func (p problem) rateLimited() bool {
-	return p.Type == "RATE_LIMIT" || p.Type == "RATE_LIMITED" || len(p.Path) == 0 && forgekit.Says(p.Message, "rate limit")
+	return p.Type == "RATE_LIMIT" || p.Type == "RATE_LIMITED" || len(p.Path) == 0 && text.Says(p.Message, "rate limit")
 }
 
 // subjectDepth is the longest path of the thing that was asked for. Anything deeper is a detail of it.
@@ -181,15 +181,15 @@ func (p problem) withholdsDetail() bool { return p.Type == "FORBIDDEN" && len(p.
 func (p problem) failure(host task.Host) error {
 	said := forgekit.Quote(p.Message)
 	switch {
-	case p.Type == "RESOURCE_LIMITS_EXCEEDED", p.Type == "MAX_NODE_LIMIT_EXCEEDED", forgekit.Says(said, "timeout"), forgekit.Says(said, "timed out"):
+	case p.Type == "RESOURCE_LIMITS_EXCEEDED", p.Type == "MAX_NODE_LIMIT_EXCEEDED", text.Says(said, "timeout"), text.Says(said, "timed out"):
 		return failf(tooHeavy, "%s gave up on the query: %s", host, said)
 	case p.Type == "NOT_FOUND" && len(p.Path) <= subjectDepth:
 		return notFound(host, said)
-	case p.Type == "INSUFFICIENT_SCOPES" && forgekit.Says(p.Message, "project'"):
+	case p.Type == "INSUFFICIENT_SCOPES" && text.Says(p.Message, "project'"):
 		return failf(noProjectScope, "gh's login may not use GitHub Projects; run `%s --scopes project`", authCommand("refresh", host))
 	case p.Type == "FORBIDDEN", p.Type == "INSUFFICIENT_SCOPES":
 		return refusal(host, said, false)
-	case forgekit.Says(said, "draft pull requests are not supported"):
+	case text.Says(said, "draft pull requests are not supported"):
 		return forge.ErrNoDrafts
 	case p.Type == "UNPROCESSABLE":
 		return failf(rejected, "%s answered: %s", host, said)

@@ -8,8 +8,8 @@ import (
 	"reflect"
 	"slices"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // mostPages stops a connection that never ends.
@@ -112,7 +112,7 @@ func (n *nodes[N]) UnmarshalJSON(data []byte) error {
 const mostIDs = 100
 
 // gone is the error for a node that was deleted between two questions.
-func gone(p problem) bool { return p.Type == "NOT_FOUND" && forgekit.Says(p.Message, "global id") }
+func gone(p problem) bool { return p.Type == "NOT_FOUND" && text.Says(p.Message, "global id") }
 
 // page is a part of a connection that is read to its end.
 type page[N any] struct {

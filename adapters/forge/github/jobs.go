@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // CheckLog streams the log of a job, which is there as soon as the job ends, before its run does.
@@ -35,7 +35,7 @@ func (f *Forge) CheckLog(ctx context.Context, repo task.Repo, check task.Check, 
 // Rerun runs the failed jobs of a workflow run again, or returns forge.ErrStillRunning.
 func (f *Forge) Rerun(ctx context.Context, repo task.Repo, workflowRun task.CIRun) error {
 	err := f.gh.post(ctx, repo, fmt.Sprintf("actions/runs/%d/rerun-failed-jobs", workflowRun), nil)
-	if causeOf(err) == forbidden && forgekit.Says(err.Error(), "already running") {
+	if causeOf(err) == forbidden && text.Says(err.Error(), "already running") {
 		err = forge.ErrStillRunning
 	}
 	if err != nil {

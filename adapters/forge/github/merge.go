@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
 	"pablo/core/text"
@@ -85,7 +84,7 @@ func (f *Forge) Merge(ctx context.Context, pull task.PullRequest, merge task.Mer
 	if causeOf(err) != rejected {
 		return after, err
 	}
-	if merge.Method == "" && forgekit.Says(err.Error(), "auto merge is not allowed") {
+	if merge.Method == "" && text.Says(err.Error(), "auto merge is not allowed") {
 		return f.enqueue(ctx, pull, merge.Head)
 	}
 	return after, &asuser.RefusedError{Err: err}

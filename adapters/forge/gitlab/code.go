@@ -6,14 +6,13 @@ import (
 	"strconv"
 	"strings"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
 const linesAbove = 3
 
-var rangedSuggestion = forgekit.Pattern("(?m)^([ \t]*```+[ \t]*suggestion):-(\\d{1,3})\\+(\\d{1,3})[ \t]*$")
+var rangedSuggestion = text.Pattern("(?m)^([ \t]*```+[ \t]*suggestion):-(\\d{1,3})\\+(\\d{1,3})[ \t]*$")
 
 // coverSuggestion puts a thread on the lines that its newest suggestion replaces. GitLab counts those from the line
 // that was commented on, in each suggestion, while pablo applies a plain one to its thread's lines.

@@ -10,6 +10,7 @@ import (
 
 	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -18,7 +19,7 @@ const oldestServer = "17.0"
 
 var errExpired = errors.New("glab's login has expired")
 
-func outagef(format string, args ...any) error { return forgekit.Outage(fmt.Errorf(format, args...)) }
+func outagef(format string, args ...any) error { return fault.Outage(fmt.Errorf(format, args...)) }
 
 func howToLogIn(host task.Host) string {
 	name, _, _ := strings.Cut(string(host), "/")
@@ -26,7 +27,7 @@ func howToLogIn(host task.Host) string {
 }
 
 func loggedOut(host task.Host) error {
-	return forgekit.Outage(forgekit.Rejectf(http.StatusUnauthorized, "glab is not logged in to %s; run %s", host, howToLogIn(host)))
+	return fault.Outage(forgekit.Rejectf(http.StatusUnauthorized, "glab is not logged in to %s; run %s", host, howToLogIn(host)))
 }
 
 func notFound(host task.Host) error {
@@ -34,7 +35,7 @@ func notFound(host task.Host) error {
 }
 
 func garbled(host task.Host, res *forgekit.Response) error {
-	return forgekit.Outage(cli.Garbled(host, res.Body.String()))
+	return fault.Outage(cli.Garbled(host, res.Body.String()))
 }
 
 func endless(host task.Host) error {
@@ -46,14 +47,14 @@ func exitFailure(host task.Host, exit *proc.Error) error {
 	// glab frames an error with blank lines and a heading, and wraps it.
 	said := strings.TrimPrefix(strings.Join(strings.Fields(text.Clean(exit.Stderr)), " "), "ERROR ")
 	switch {
-	case forgekit.Says(said, "unknown flag", "unknown command"):
+	case text.Says(said, "unknown flag", "unknown command"):
 		return outagef("glab is too old (%s); update it", forgekit.Quote(said))
-	case forgekit.Says(said, "unauthenticated"):
+	case text.Says(said, "unauthenticated"):
 		return loggedOut(host)
-	case forgekit.Says(said, "invalid_grant", "refresh token"):
+	case text.Says(said, "invalid_grant", "refresh token"):
 		return outagef("%w; run %s", errExpired, howToLogIn(host))
 	}
-	return forgekit.Outage(cmp.Or(forgekit.Unreachable(host, said), fmt.Errorf("asking %s: glab said: %s", host, forgekit.Quote(cmp.Or(said, exit.Error())))))
+	return fault.Outage(cmp.Or(forgekit.Unreachable(host, said), fmt.Errorf("asking %s: glab said: %s", host, forgekit.Quote(cmp.Or(said, exit.Error())))))
 }
 
 // statusFailure explains a response whose status is not 2xx.
@@ -63,7 +64,7 @@ func statusFailure(host task.Host, res *forgekit.Response) error {
 	case code == http.StatusTooManyRequests:
 		return forgekit.RateLimited(host, res)
 	case code == http.StatusUnauthorized:
-		return forgekit.Outage(forgekit.Rejectf(code, "%s refused glab's login: %s; run %s, or correct GITLAB_TOKEN", host, said, howToLogIn(host)))
+		return fault.Outage(forgekit.Rejectf(code, "%s refused glab's login: %s; run %s, or correct GITLAB_TOKEN", host, said, howToLogIn(host)))
 	case code == http.StatusForbidden:
 		return forgekit.Rejectf(code, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
 	case code == http.StatusNotFound:
@@ -104,7 +105,7 @@ func (p problem) failure(host task.Host) error {
 	switch said := forgekit.Quote(p.Message); {
 	case forgekit.UnknownField(p.Message) != "":
 		return forgekit.Rejectf(http.StatusUnprocessableEntity, "%s is too old for this: %s; pablo needs GitLab %s or later, and a recent one to request changes", host, said, oldestServer)
-	case forgekit.Says(said, "permission"):
+	case text.Says(said, "permission"):
 		return forgekit.Rejectf(http.StatusForbidden, "%s refused: %s; check the account's role, and that its token has the scope api", host, said)
 	default:
 		return fmt.Errorf("%s answered: %s", host, said)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pablo/adapters/forge/forgekit"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -58,7 +59,7 @@ func (f *Forge) Fetch(ctx context.Context, host task.Host, pulls []task.PullRef)
 	asked := time.Now()
 	places := each(pulls, func(ref task.PullRef) place { return place{ref.Repo, ref.Number} })
 	answers := askPulls(places, atOnce)
-	if err := f.ask(ctx, host, answers.questions...); err != nil && (forgekit.IsOutage(err) || len(pulls) == 1) {
+	if err := f.ask(ctx, host, answers.questions...); err != nil && (fault.IsOutage(err) || len(pulls) == 1) {
 		return nil, err
 	}
 	results, err := forgekit.Each(ctx, places, func(ctx context.Context, at place) (task.PullRequest, error) {

@@ -62,7 +62,7 @@ type summaryNode struct {
 	summaryFieldsNode
 }
 
-var draftPrefix = forgekit.Pattern(`(?i)^(?:\s*(?:\[draft\]|\(draft\)|draft:)\s*)+`)
+var draftPrefix = text.Pattern(`(?i)^(?:\s*(?:\[draft\]|\(draft\)|draft:)\s*)+`)
 
 // summary keeps the repository that was asked about, since a renamed one answers to its old name.
 func (n summaryNode) summary(repo task.Repo, user task.Login) task.PullSummary {

@@ -20,6 +20,7 @@ import (
 	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/machine/proc"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 const (
@@ -131,7 +132,7 @@ func (c *client) rest(ctx context.Context, repo task.Repo, req request) (*forgek
 	tried, below := c.pathOf(repo), req.path
 	req.path = "projects/" + segment(tried) + below
 	res, err := c.call(ctx, repo.Host, req)
-	if forgekit.StatusOf(err) != http.StatusMethodNotAllowed || !forgekit.Says(err.Error(), "moved") {
+	if forgekit.StatusOf(err) != http.StatusMethodNotAllowed || !text.Says(err.Error(), "moved") {
 		return res, err
 	}
 	if moved, _ := c.follow(ctx, repo, tried); !moved { // the first error says more

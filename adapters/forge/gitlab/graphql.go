@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"pablo/adapters/forge/forgekit"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -50,7 +51,7 @@ func inMergeRequest(pull task.PullRef, fields string) *question {
 	return inProject(pull.Repo, "item:mergeRequest(iid:$iid){"+fields+"}", object{"iid": strconv.Itoa(pull.Number)}, mostCost)
 }
 
-var variable = forgekit.Pattern(`\$\w+`)
+var variable = text.Pattern(`\$\w+`)
 
 // compose makes one document of questions. A query also asks who the user is, since without a login GitLab answers as to a stranger.
 func (c *client) compose(host task.Host, operation string, questions []*question) object {
@@ -109,7 +110,7 @@ func (c *client) run(ctx context.Context, host task.Host, operation string, ques
 func (c *client) askTogether(ctx context.Context, host task.Host, questions []*question) error {
 	got, err := c.run(ctx, host, "query", questions)
 	if err == nil && got.Data == nil {
-		if half := len(questions) / 2; half > 0 && forgekit.Says(got.Errors[0].Message, "complexity") {
+		if half := len(questions) / 2; half > 0 && text.Says(got.Errors[0].Message, "complexity") {
 			return cmp.Or(c.askTogether(ctx, host, questions[:half]), c.askTogether(ctx, host, questions[half:]))
 		}
 		err = got.Errors[0].failure(host)
@@ -172,7 +173,7 @@ func (c *client) askMoved(ctx context.Context, host task.Host, questions []*ques
 		}
 		moved, err := c.follow(ctx, q.repo, q.tried)
 		switch {
-		case forgekit.IsOutage(err):
+		case fault.IsOutage(err):
 			return err
 		case err != nil:
 			q.err = err

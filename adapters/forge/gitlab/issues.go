@@ -9,6 +9,7 @@ import (
 
 	"pablo/adapters/forge/forgekit"
 	"pablo/adapters/tracker/trackerkit"
+	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/tracker"
@@ -137,7 +138,7 @@ func (i *Issues) parentOf(ctx context.Context, near task.Repo, id string) (task.
 		field: `workItem(id:$workItem){widgets{...on WorkItemWidgetHierarchy{parent{id iid webUrl title description state updatedAt}}}}`,
 		vars:  object{"workItem": "gid://gitlab/WorkItem/" + id},
 	})
-	if forgekit.StatusOf(err) != 0 && !forgekit.IsOutage(err) {
+	if forgekit.StatusOf(err) != 0 && !fault.IsOutage(err) {
 		return task.IssueText{}, nil
 	}
 	for _, widget := range item.Widgets {

@@ -80,7 +80,7 @@ func (p pipeline) check(j job, under string, mayFail bool) task.Check {
 	switch {
 	case check.State == task.CheckNeutral:
 		check.Description = inWords(j.Status) + ", which is allowed"
-	case check.State == task.CheckFailure && forgekit.Says(j.FailureMessage, "exceeded the maximum execution time"):
+	case check.State == task.CheckFailure && text.Says(j.FailureMessage, "exceeded the maximum execution time"):
 		check.State = task.CheckTimedOut
 		fallthrough
 	case j.Status == "FAILED":

@@ -3,7 +3,6 @@ package gitlab
 import (
 	"strings"
 
-	"pablo/adapters/forge/forgekit"
 	"pablo/core/text"
 )
 
@@ -12,10 +11,10 @@ const slash = "&#47;"
 
 var (
 	// Any word will do, as GitLab keeps adding actions. A path or a comment in code is none.
-	quickAction = forgekit.Pattern(`^/[\pL\pN_-]+(?:[\s\pZ]|$)`)
-	plainFence  = forgekit.Pattern("^```[^`]*$")
+	quickAction = text.Pattern(`^/[\pL\pN_-]+(?:[\s\pZ]|$)`)
+	plainFence  = text.Pattern("^```[^`]*$")
 	// These can hold what looks like a fence, or end one.
-	otherBlock = forgekit.Pattern("^\\s*(?:<|>>>|\\$\\$|\\\\\\[|---|\\+\\+\\+|;;;)|```|~~~")
+	otherBlock = text.Pattern("^\\s*(?:<|>>>|\\$\\$|\\\\\\[|---|\\+\\+\\+|;;;)|```|~~~")
 )
 
 // asText keeps GitLab from running a line such as /merge in a description or a comment.

@@ -16,7 +16,7 @@ var (
 	_ tracker.Linker = (*Issues)(nil)
 	_ tracker.Wiki   = (*Issues)(nil)
 
-	wikiAddress = forgekit.Pattern(`https?://[^\s<>()\[\]"]+/-/wikis/[^\s<>()\[\]"#?]*[^\s<>()\[\]"#?.,;:!]`)
+	wikiAddress = text.Pattern(`https?://[^\s<>()\[\]"]+/-/wikis/[^\s<>()\[\]"#?]*[^\s<>()\[\]"#?.,;:!]`)
 )
 
 // Links lists an issue's linked items.

@@ -12,6 +12,7 @@ import (
 	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // draftNote is a comment of a pending review, which only its author sees.
@@ -210,7 +211,7 @@ type fileDiff struct {
 	Diff    string
 }
 
-var hunkHead = forgekit.Pattern(`^@@ -\d+(?:,\d+)? \+(\d+)(,0)?`)
+var hunkHead = text.Pattern(`^@@ -\d+(?:,\d+)? \+(\d+)(,0)?`)
 
 // oldLine is the number that a line had before, or zero if it was added. GitLab finds an unchanged line only by both.
 func (d fileDiff) oldLine(line int) int {

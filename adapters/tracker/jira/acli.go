@@ -60,7 +60,7 @@ func siteIn(status []byte) string {
 
 // reason is why acli failed, which it sometimes prints on stdout.
 func reason(reply trackerkit.Reply) string {
-	if trackerkit.Says(reply.Stderr, "command execution failed", "exited with status") && len(bytes.TrimSpace(reply.Stdout)) > 0 {
+	if text.Says(reply.Stderr, "command execution failed", "exited with status") && len(bytes.TrimSpace(reply.Stdout)) > 0 {
 		return string(reply.Stdout)
 	}
 	return reply.Stderr
@@ -79,7 +79,7 @@ func (s session) search(ctx context.Context, jql, bound string) ([]item, error) 
 	switch said := reason(reply); {
 	case err != nil:
 		return nil, err
-	case reply.Failed && trackerkit.Says(said, "jql query", "does not exist", "is invalid", "not allowed"):
+	case reply.Failed && text.Says(said, "jql query", "does not exist", "is invalid", "not allowed"):
 		return nil, &refusedError{said}
 	case reply.Failed:
 		return nil, s.acli.Explain(said)
@@ -120,7 +120,7 @@ func (s session) view(ctx context.Context, ref task.IssueRef) (item, error) {
 		return item{}, err
 	case whole && (ref.ID == "" || ref.ID == found.ID):
 		return found, nil
-	case whole, reply.Failed && trackerkit.Says(reason(reply), "does not exist"):
+	case whole, reply.Failed && text.Says(reason(reply), "does not exist"):
 		return item{}, fmt.Errorf("%s was %w on %s; check the key, and that %s may see it", ref.Key, fault.ErrNotFound, s.site, s.email)
 	case reply.Failed:
 		return item{}, s.acli.Explain(reason(reply))

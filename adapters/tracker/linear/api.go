@@ -10,6 +10,7 @@ import (
 
 	"pablo/adapters/tracker/trackerkit"
 	"pablo/core/fault"
+	"pablo/core/text"
 )
 
 // mostPages stops a connection that never ends.
@@ -71,9 +72,9 @@ func ask[R any](ctx context.Context, c client, op operation, vars variables) (R,
 func (c client) explain(p problem) error {
 	kind := p.Extensions.Type + " " + p.Extensions.Code
 	switch said := cmp.Or(p.Extensions.UserPresentableMessage, p.Message); {
-	case trackerkit.Says(p.Message, "entity not found"):
+	case text.Says(p.Message, "entity not found"):
 		return fault.ErrNotFound
-	case trackerkit.Says(kind, "forbidden"):
+	case text.Says(kind, "forbidden"):
 		return fmt.Errorf("the login may not do this on Linear (%s); run `%s` with a key that may", trackerkit.Quote(said), c.cli.LogIn)
 	default:
 		return c.cli.Explain(kind + " " + said)

@@ -79,15 +79,15 @@ func (c CLI) Patient() CLI {
 // Explain makes an error that names the cure out of what the CLI said when it failed.
 func (c CLI) Explain(said string) error {
 	switch quoted := Quote(said); {
-	case Says(said, "rate limit", "ratelimited", "too many requests"):
-		return outage{&fault.RateLimitError{Source: c.Service, Until: time.Now().Add(limitWait)}}
-	case Says(said, "unauthorized", "authenticat", "no api key", "not found in credentials"):
+	case text.Says(said, "rate limit", "ratelimited", "too many requests"):
+		return fault.Outage(&fault.RateLimitError{Source: c.Service, Until: time.Now().Add(limitWait)})
+	case text.Says(said, "unauthorized", "authenticat", "no api key", "not found in credentials"):
 		return outagef("%s is not logged in to %s; run `%s`", c.Name, c.Service, c.LogIn)
-	case Says(said, "unknown flag", "unknown option", "unknown command"):
+	case text.Says(said, "unknown flag", "unknown option", "unknown command"):
 		return outagef("%s is too old, or another program of that name (%s); get the current one from %s", c.Name, quoted, c.Download)
-	case Says(said, "dial tcp", "no such host", "connection re", "error sending request", "fetch failed", "timeout", "unreachable"):
+	case text.Says(said, "dial tcp", "no such host", "connection re", "error sending request", "fetch failed", "timeout", "unreachable"):
 		return outagef("cannot reach %s (%s); check the network", c.Service, quoted)
-	case Says(said, "bad gateway", "service unavailable", "internal server error"):
+	case text.Says(said, "bad gateway", "service unavailable", "internal server error"):
 		return outagef("%s is having trouble (%s); try again later", c.Service, quoted)
 	default:
 		return fmt.Errorf("%s said %q; if that lasts, check the network and run `%s`", c.Name, quoted, c.LogIn)
@@ -99,32 +99,10 @@ func (c CLI) Garbled(output []byte) error {
 	return fmt.Errorf("%s printed %q, which is no whole answer from %s; check that no proxy is in the way, and update %s", c.Name, Quote(string(output)), c.Service, c.Name)
 }
 
-// outage is a failure that any other request would meet too.
-type outage struct{ error }
-
-func (o outage) Unwrap() error { return o.error }
-
-func outagef(format string, args ...any) error { return outage{fmt.Errorf(format, args...)} }
-
-func isOutage(err error) bool {
-	_, is := errors.AsType[outage](err)
-	return is
-}
-
-// Says reports whether any of the lower-case phrases is in what was said.
-func Says(said string, phrases ...string) bool {
-	said = strings.ToLower(said)
-	for _, phrase := range phrases {
-		if strings.Contains(said, phrase) {
-			return true
-		}
-	}
-	return false
-}
+func outagef(format string, args ...any) error { return fault.Outage(fmt.Errorf(format, args...)) }
 
 // Quote makes a tracker's or a CLI's words fit for an error.
 func Quote(said string) string {
-	var shapes *text.Masker
-	said = strings.TrimPrefix(strings.TrimPrefix(text.Line(shapes.Mask(said)), "✗ "), "Error: ")
+	said = strings.TrimPrefix(strings.TrimPrefix(text.Line(text.MaskSecrets(said)), "✗ "), "Error: ")
 	return strings.TrimSuffix(text.Cut(said, longestQuote), ".")
 }

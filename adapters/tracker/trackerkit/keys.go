@@ -3,29 +3,24 @@ package trackerkit
 import (
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"pablo/core/fault"
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/tracker"
 )
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	wholeKey = lazyPattern(`^[A-Za-z][A-Za-z0-9_]{0,31}-[1-9]\d{0,8}$`)
+	wholeKey = text.Pattern(`^[A-Za-z][A-Za-z0-9_]{0,31}-[1-9]\d{0,8}$`)
 	// What follows the number is taken too, so that v-1.2 and ab-12x can be told from keys.
-	keyLike = lazyPattern(`[A-Za-z0-9][A-Za-z0-9_]*?-\d+(?:\.\d|[A-Za-z])?`)
-	anyURL  = lazyPattern(`https?://[^\s<>()\[\]"']*[^\s<>()\[\]"'.,;:!?]`)
+	keyLike = text.Pattern(`[A-Za-z0-9][A-Za-z0-9_]*?-\d+(?:\.\d|[A-Za-z])?`)
+	anyURL  = text.Pattern(`https?://[^\s<>()\[\]"']*[^\s<>()\[\]"'.,;:!?]`)
 	// Templates explain themselves in comments, with sample keys.
-	notProse = lazyPattern("(?s)<!--.*?-->|```.*?```")
+	notProse = text.Pattern("(?s)<!--.*?-->|```.*?```")
 	// lookalike has the shape of a key and seldom is one.
-	lookalike = lazyPattern(`^(?:UTF|SHA|ISO|RFC|CVE|CWE|GHSA|AES|HTTP|TLS|PEP|GPT|RELEASE|HOTFIX|FIX|PATCH|ISSUE|PR)-`)
+	lookalike = text.Pattern(`^(?:UTF|SHA|ISO|RFC|CVE|CWE|GHSA|AES|HTTP|TLS|PEP|GPT|RELEASE|HOTFIX|FIX|PATCH|ISSUE|PR)-`)
 )
 
 // Key is the text as a key, if it has the shape of one.

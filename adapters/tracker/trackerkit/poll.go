@@ -43,7 +43,7 @@ func (p Poll) Observe(ctx context.Context, watches []tracker.Watch) ([]task.Resu
 		}
 		looking.Go(func() error {
 			issue, err := p.Look(ctx, watch)
-			if isOutage(err) || ctx.Err() != nil {
+			if fault.IsOutage(err) || ctx.Err() != nil {
 				return err
 			}
 			results[i] = task.Result[task.Issue]{Value: Since(issue, watch), Err: err}
@@ -73,7 +73,7 @@ func (p Poll) probe(ctx context.Context, watches []tracker.Watch) ([]string, err
 	var unchanged []string
 	for chunk := range slices.Chunk(known, probeChunk) {
 		ids, err := p.Unchanged(ctx, chunk)
-		if isOutage(err) {
+		if fault.IsOutage(err) {
 			return nil, err
 		}
 		unchanged = append(unchanged, ids...) // after any other error, looking at each tells more

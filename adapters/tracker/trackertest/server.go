@@ -17,6 +17,7 @@ import (
 
 	"pablo/adapters/tracker/trackerkit"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 const socketVariable = "FAKE_TRACKER_SOCKET"
@@ -140,7 +141,7 @@ func (s *Server) SwitchSite(site string) {
 func (s *Server) Fail(part string, fault Fault) {
 	defer s.lock()()
 	s.fault = func(call Call, answer func() Reply) Reply {
-		if fault != nil && slices.ContainsFunc(call.Args, func(arg string) bool { return trackerkit.Says(arg, part) }) {
+		if fault != nil && slices.ContainsFunc(call.Args, func(arg string) bool { return text.Says(arg, part) }) {
 			return fault(call, answer)
 		}
 		return answer()
