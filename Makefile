@@ -63,10 +63,10 @@ dist:
 	rm -rf dist && mkdir -p dist/stage
 	go run ./cmd/reference man >dist/stage/pablo.1
 	gzip -9nk dist/stage/pablo.1
-	cp -R README.md pablo.toml.example docs dist/stage
+	cp -R README.md CHANGELOG.md pablo.toml.example docs dist/stage
 	set -e; for os in linux darwin; do for arch in amd64 arm64; do \
 	  GOOS=$$os GOARCH=$$arch $(BUILD) -o dist/stage/pablo ./cmd/pablo; \
-	  tar -C dist/stage -czf dist/pablo_$(VERSION)_$${os}_$$arch.tar.gz pablo pablo.1 README.md pablo.toml.example docs; \
+	  tar -C dist/stage -czf dist/pablo_$(VERSION)_$${os}_$$arch.tar.gz pablo pablo.1 README.md CHANGELOG.md pablo.toml.example docs; \
 	  if [ $$os = linux ]; then VERSION=$(VERSION) ARCH=$$arch $(NFPM) package -f .ci/deb.yaml -p deb -t dist; fi; \
 	done; done
 	rm -r dist/stage

@@ -13,4 +13,5 @@ contents:
   - { src: dist/stage/pablo.1.gz, dst: /usr/share/man/man1/pablo.1.gz }
   - { src: dist/stage/pablo.toml.example, dst: /usr/share/doc/pablo/pablo.toml.example }
   - { src: dist/stage/README.md, dst: /usr/share/doc/pablo/README.md }
+  - { src: dist/stage/CHANGELOG.md, dst: /usr/share/doc/pablo/CHANGELOG.md }
   - { src: dist/stage/docs, dst: /usr/share/doc/pablo/docs, type: tree }
