@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,7 +77,7 @@ func TestRealConfiguredHooksRunOnlyWhereOthersDo(t *testing.T) {
 	expect.Equal(t, ran(), "")
 
 	agent := exec.CommandContext(ctx, "git", "commit", "--allow-empty", "-m", "An agent's")
-	agent.Dir, agent.Env = scratch, append(f.Env, f.Client.ScratchEnv()...)
+	agent.Dir, agent.Env = scratch, slices.Concat(f.Env, f.Client.ScratchEnv())
 	expect.OK(t, agent.Run())
 	expect.Equal(t, strings.Contains(ran(), "-commit"), false)
 
