@@ -61,10 +61,8 @@ func TestTheManualListsTheVocabulary(t *testing.T) {
 	for _, word := range lifecycle.Effects() {
 		effects = append(effects, task.Action{Verb: word.Name, Arg: argument[word.Named]}.String())
 	}
-	for _, words := range [][]string{conditions, effects} {
-		if want := ": `" + strings.Join(words, "`, `") + "`."; !strings.Contains(readFromRoot(t, "docs/configuration.md"), want) {
-			t.Errorf("docs/configuration.md should say%s", want)
-		}
+	for _, word := range append(conditions, effects...) {
+		expect.Contains(t, readFromRoot(t, "docs/lifecycle.md"), "\n| `"+word+"` |")
 	}
 }
 
@@ -76,7 +74,7 @@ func TestTheExampleIsTheDefaultsAndItsExamplesLoad(t *testing.T) {
 
 	f.write("pablo.toml", regexp.MustCompile(`(?m)^#(\S|  )`).ReplaceAllString(example, "$1"))
 	f.write("prompts/release-notes.md", "Summarise the change.")
-	for project, afterApproval := range map[task.Project]task.State{"web": task.NeedsTesting, "tools": "merge-it", "api": "staging"} {
+	for project, afterApproval := range map[task.Project]task.State{"web": task.NeedsTesting, "api": "staging"} {
 		expect.Equal(t, f.project(project).Rules.Table.ChecksIn(task.WaitingReview)[2].Goto, afterApproval)
 	}
 }

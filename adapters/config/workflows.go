@@ -52,7 +52,7 @@ func (s *scope) finishWorkflows() error {
 			}
 		}
 	}
-	fix := task.Action{Verb: task.LaunchWorkflow, Arg: string(gated.Fix)}
+	fix := task.Action{Verb: task.LaunchWorkflow, Arg: string(task.FixWorkflow)}
 	if row, _ := s.Rules.Table.Row(task.CIRed); s.autoFix && !slices.Contains(row.OnEnter, fix) {
 		row.OnEnter = append(slices.Clip(row.OnEnter), fix)
 		s.Rules.Table = s.Rules.Table.With(row)
