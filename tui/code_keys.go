@@ -11,7 +11,6 @@ import (
 	"pablo/core/english"
 	"pablo/core/ledger"
 	"pablo/core/task"
-	"pablo/core/workflow/gated"
 	"pablo/tui/diff"
 	"pablo/tui/view"
 )
@@ -241,7 +240,7 @@ func (m *model) fixLine(t target) tea.Cmd {
 		text: "`builder` gets the line and your words. Gates run if the project has any. Its commits land on your branch, and nothing is pushed.",
 		do: func(m *model, words string) tea.Cmd {
 			return m.command(t, "fixing", func(ctx context.Context, e Engine) (ledger.Outcome, error) {
-				_, outcome, err := e.LaunchWorkflow(ctx, t.card.ID, gated.Build, task.Flow{Request: words + "\n\n" + about, Ungated: true})
+				_, outcome, err := e.LaunchWorkflow(ctx, t.card.ID, task.BuildWorkflow, task.Flow{Request: words + "\n\n" + about, Ungated: true})
 				return outcome, err
 			})
 		},

@@ -63,7 +63,7 @@ func aFlag(_ *model, t target) string {
 }
 
 func failedChecks(_ *model, t target) string {
-	return unless(len(t.card.Checks.Failed)+len(t.card.Cancelled()) > 0, t.name+" has no failed or cancelled check")
+	return unless(len(t.card.Checks.Broken()) > 0, t.name+" has no failed or cancelled check")
 }
 
 func activeRun(_ *model, t target) string {

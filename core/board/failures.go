@@ -5,8 +5,6 @@ import (
 	"strings"
 
 	"pablo/core/lifecycle"
-	"pablo/core/lists"
-	"pablo/core/task"
 )
 
 // FailedChecks lists the checks that fail, with what pablo has found out about each.
@@ -43,9 +41,4 @@ func (c Card) FailureLine() string {
 func (c Card) onlyFlakes() bool {
 	failed := c.FailedChecks()
 	return len(failed) > 0 && !slices.ContainsFunc(failed, func(f lifecycle.FailedCheck) bool { return f.Failure.Flakes.Times == 0 || f.WorkflowRun == 0 })
-}
-
-// Cancelled lists the checks that were.
-func (c Card) Cancelled() []task.Check {
-	return lists.Filter(c.Checks.Unfinished, func(check task.Check) bool { return check.State == task.CheckCancelled })
 }

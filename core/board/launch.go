@@ -25,15 +25,15 @@ func (c Card) Fitting() []task.Agent {
 	case c.OnlyWatched():
 		return names
 	case c.State == task.RequestChanges:
-		return withAnalyst(task.PRFeedback, "address")
+		return withAnalyst(task.PRFeedback, task.AddressWorkflow)
 	case c.State == task.TestingFailed:
-		return withAnalyst(task.TaskFeedback, "build")
+		return withAnalyst(task.TaskFeedback, task.BuildWorkflow)
 	case len(c.Checks.Failed) > 0:
-		return withAnalyst(task.CIAnalyst, "fix")
+		return withAnalyst(task.CIAnalyst, task.FixWorkflow)
 	case c.Next.Kind == NextAnswer:
-		return append(names, "address", task.PRFeedback)
+		return append(names, task.AddressWorkflow, task.PRFeedback)
 	case c.PR == nil:
-		return withAnalyst(task.TaskAnalyst, "build", "plan", "sdlc")
+		return withAnalyst(task.TaskAnalyst, task.BuildWorkflow, task.PlanWorkflow, task.SDLCWorkflow)
 	}
-	return append(names, "review", "build")
+	return append(names, task.ReviewWorkflow, task.BuildWorkflow)
 }

@@ -318,14 +318,13 @@ func (c triage) answer() Next {
 }
 
 func (c triage) forCI() Next {
-	cancelled := c.Cancelled()
-	switch {
+	switch broken := c.Checks.Broken(); {
 	case c.onlyFlakes():
 		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run the flaky "+lifecycle.NameChecks(c.Checks.Failed))
 	case len(c.Checks.Failed) > 0:
 		return c.step(Broken, NextFix, "pablo run fix %d", "fix "+lifecycle.NameChecks(c.Checks.Failed)).by(lifecycle.FixCI)
-	case len(cancelled) > 0:
-		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run "+lifecycle.NameChecks(cancelled))
+	case len(broken) > 0: // cancelled
+		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run "+lifecycle.NameChecks(broken))
 	}
 	return c.step(Broken, NextRead, "pablo show %d", "see what holds up CI")
 }
@@ -360,7 +359,7 @@ func (c triage) hasFix() bool {
 		return false
 	}
 	run := c.LastRun
-	built := run != nil && (run.Name == "build" || run.Name == "address") && run.Status == task.RunDone && run.Head == c.PR.Head
+	built := run != nil && (run.Name == task.BuildWorkflow || run.Name == task.AddressWorkflow) && run.Status == task.RunDone && run.Head == c.PR.Head
 	return built || c.Local.Unpushed > 0 && c.Local.Tip != c.PR.Head
 }
 

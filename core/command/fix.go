@@ -8,7 +8,6 @@ import (
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
 	"pablo/core/task"
-	"pablo/core/workflow/gated"
 	"pablo/core/workflow/rebase"
 )
 
@@ -30,16 +29,16 @@ func (c *Commands) Fix(ctx context.Context, t task.Task, request FixRequest) ([]
 		return nil, t, fault.Usagef("the instruction has %d bytes, and the most is %d; put long text in a file in the repository, and name that", len(request.Instruction), runs.LongestMessage)
 	}
 	// Its dialog has said so if there are no gates.
-	name, flow := gated.Build, task.Flow{Instruction: request.Instruction, Ungated: true}
+	name, flow := task.BuildWorkflow, task.Flow{Instruction: request.Instruction, Ungated: true}
 	switch request.Fix {
 	case lifecycle.FixConflict:
 		// An instruction is the decision that a resolver which gave up has asked for.
 		results, err := c.Sync(ctx, SyncRequest{Task: t.ID, Apply: true, Retry: request.Instruction != "", Instruction: c.checkouts.Masker(t).Mask(request.Instruction)})
 		return results, t, err
 	case lifecycle.FixFeedback:
-		name, flow.Threads = gated.Address, request.Threads
+		name, flow.Threads = task.AddressWorkflow, request.Threads
 	case lifecycle.FixCI:
-		name = gated.Fix
+		name = task.FixWorkflow
 	case lifecycle.FixQA, lifecycle.FixFresh:
 	}
 	_, t, err := c.LaunchWorkflow(ctx, t, name, flow)
@@ -49,10 +48,10 @@ func (c *Commands) Fix(ctx context.Context, t task.Task, request FixRequest) ([]
 // LaunchWorkflow runs a workflow for a task. It refuses a mistake in the threads to address, which would otherwise fail a run.
 func (c *Commands) LaunchWorkflow(ctx context.Context, t task.Task, name task.Agent, flow task.Flow) (task.Run, task.Task, error) {
 	s := c.ledger.View(t)
-	if name == gated.Build && flow.Request == "" && s.FailedQA() { // the task itself is built already
+	if name == task.BuildWorkflow && flow.Request == "" && s.FailedQA() { // the task itself is built already
 		flow.Request = "Put right what the tester found"
 	}
-	if name == gated.Address && t.HasOpenPR() && cmp.Or(s.MustBeOpen(), s.MustBeMine()) == nil {
+	if name == task.AddressWorkflow && t.HasOpenPR() && cmp.Or(s.MustBeOpen(), s.MustBeMine()) == nil {
 		if err := c.checkThreads(ctx, t, flow.Threads); err != nil {
 			return task.Run{}, t, err
 		}

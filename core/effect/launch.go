@@ -10,7 +10,6 @@ import (
 	"pablo/core/queue"
 	"pablo/core/runs"
 	"pablo/core/task"
-	"pablo/core/workflow/gated"
 )
 
 // launch queues a state's agent. The run is made in the transaction that ends the effect, so it is made once.
@@ -45,7 +44,7 @@ func (e *Runner) skipLaunch(ctx context.Context, t task.Task, name task.Agent, e
 		return result{}, true, err
 	case e.ledger.View(t).AlreadyLaunched(name):
 		return noted("did not launch %s again for the same evidence", name), true, nil
-	case (name == task.CIAnalyst || name == gated.Fix) && t.Cause.By == task.ByPoller && e.baseFailsAlike(ctx, t):
+	case (name == task.CIAnalyst || name == task.FixWorkflow) && t.Cause.By == task.ByPoller && e.baseFailsAlike(ctx, t):
 		return result{record: func(_ *ledger.Tx, s *lifecycle.Step) error {
 			s.Newsf("%s also failing on the base branch %s, so no %s was launched", lifecycle.NameChecks(s.Checks().Failed), t.Base, name)
 			return nil

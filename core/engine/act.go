@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"pablo/core/command"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/ledger"
+	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/task"
 )
@@ -46,6 +48,15 @@ func change[T any](e *Engine, do func(*call) (T, error)) (T, error) {
 		return none, err
 	}
 	return read(e, do)
+}
+
+// record is change with nothing to return.
+func (e *Engine) record(do func(*call) error) error {
+	c, err := e.openToChange()
+	if err != nil {
+		return err
+	}
+	return do(c)
 }
 
 // inWorktree makes a call that needs a task's worktree. If that has to be made, its setup is started.
@@ -177,32 +188,47 @@ func (e *Engine) DeleteSaved(ctx context.Context, names []string) ([]task.Saved,
 
 // MarkRead notes that the user has seen a task's news.
 func (e *Engine) MarkRead(id task.ID, news string) error {
-	c, err := e.openToChange()
-	if err != nil {
-		return err
-	}
-	return c.commands.MarkRead(id, news)
+	return e.record(func(c *call) error { return c.commands.MarkRead(id, news) })
 }
 
 // DismissNotices clears the notices.
 func (e *Engine) DismissNotices() error {
-	c, err := e.openToChange()
-	if err != nil {
-		return err
-	}
-	return c.commands.DismissNotices()
+	return e.record(func(c *call) error { return c.commands.DismissNotices() })
 }
 
 // ForgetLessons drops lessons of the fix loop.
 func (e *Engine) ForgetLessons(signatures []task.Signature) error {
-	c, err := e.openToChange()
-	if err != nil {
-		return err
-	}
-	return c.commands.ForgetLessons(signatures)
+	return e.record(func(c *call) error { return c.commands.ForgetLessons(signatures) })
 }
 
 // RefreshInbox asks for the user's work that has no task, and stores the list.
 func (e *Engine) RefreshInbox(ctx context.Context, project task.Project) (task.Inbox, error) {
 	return read(e, func(c *call) (task.Inbox, error) { return c.intake.RefreshInbox(ctx, project) })
+}
+
+// Surroundings is what a command of the user's needs to run for a task.
+func (e *Engine) Surroundings(ctx context.Context, id task.ID) (command.Surroundings, error) {
+	return inWorktree(ctx, e, func(c *call) (command.Surroundings, error) { return c.commands.Surroundings(ctx, id) })
+}
+
+// MarkPresent notes that the user is at a cockpit, and says since when they have been away, if they have.
+func (e *Engine) MarkPresent() (awaySince time.Time, _ error) {
+	c, err := e.openToChange()
+	if err != nil {
+		return awaySince, err
+	}
+	err = c.ledger.ChangeShared(func(shared *task.Shared) {
+		awaySince, shared.Present = shared.AwaySince(c.ledger.Now()), c.ledger.Now()
+	})
+	return awaySince, err
+}
+
+// Review makes the task of reviewing somebody else's pull request, or brings it up to the head.
+func (e *Engine) Review(ctx context.Context, request intake.ReviewRequest) (ledger.Outcome, error) {
+	return e.act(ctx, always, func(c *call) (task.Task, error) { return c.intake.Review(ctx, request) })
+}
+
+// LookAt notes that the user has read a reviewer's task at a commit, so that their review is of that.
+func (e *Engine) LookAt(id task.ID, commit task.SHA) error {
+	return e.record(func(c *call) error { return c.ledger.Record(id, func(s *lifecycle.Step) { s.LookAt(commit) }) })
 }

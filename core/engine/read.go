@@ -7,9 +7,11 @@ import (
 	"hash/fnv"
 	"io"
 
+	"pablo/core/cilog"
 	"pablo/core/lifecycle"
 	"pablo/core/lookup"
 	"pablo/core/query"
+	"pablo/core/recap"
 	"pablo/core/task"
 	"pablo/core/workflow/plan"
 )
@@ -139,4 +141,80 @@ func (e *Engine) Saved(ctx context.Context, project task.Project) (_ []task.Save
 	}
 	all, err := c.worktrees.Saved(ctx, project)
 	return all, c.ledger.TakeOutcome().Warnings, err
+}
+
+// InboxText fetches an issue that has no task yet.
+func (e *Engine) InboxText(ctx context.Context, ref task.IssueRef) (task.IssueText, error) {
+	c, _ := e.open() // the last good settings will do
+	return c.queries.InboxText(ctx, ref)
+}
+
+// CheckLog reads pablo's copy of a failed check's log. The last good settings will do.
+func (e *Engine) CheckLog(_ context.Context, id task.ID, failure task.FailureID) (cilog.Outline, error) {
+	c, _ := e.open()
+	return c.queries.CheckLog(id, failure)
+}
+
+// Named is Resolve for a screen: it asks no forge, and goes on despite a mistake in the configuration.
+func (e *Engine) Named(ctx context.Context, name string, project task.Project) (task.Task, error) {
+	return forScreen(e, project, func(q *query.Queries) (task.Task, error) { return q.Named(ctx, name, project) })
+}
+
+// StoredThreads lists a task's threads as of the last poll.
+func (e *Engine) StoredThreads(id task.ID) ([]task.ThreadView, error) {
+	return forScreen(e, "", func(q *query.Queries) ([]task.ThreadView, error) { return q.StoredThreads(id) })
+}
+
+// StateName is what the screen calls a task's state.
+func (e *Engine) StateName(t task.Task) string {
+	c, _ := e.open() // the last good settings will do
+	return c.ledger.View(t).StateName()
+}
+
+// PlanFix is what an agent would get for each of a task's fixes.
+func (e *Engine) PlanFix(ctx context.Context, id task.ID) (query.FixPlan, error) {
+	return fetch(ctx, e, id, (*query.Queries).PlanFix)
+}
+
+// Run reads one run.
+func (e *Engine) Run(_ context.Context, id task.RunID) (query.RunView, error) {
+	return read(e, func(c *call) (query.RunView, error) { return c.queries.Run(id) })
+}
+
+// WorkSoFar is what a writer that is at work has changed.
+func (e *Engine) WorkSoFar(ctx context.Context, id task.RunID) (string, error) {
+	c, _ := e.open() // the last good settings will do
+	return c.queries.WorkSoFar(ctx, id)
+}
+
+// Digest tells what has happened, and what waits.
+func (e *Engine) Digest(project task.Project, since recap.Since) (recap.Digest, error) {
+	return forScreen(e, project, func(q *query.Queries) (recap.Digest, error) { return q.Digest(project, since) })
+}
+
+// Stats adds up what has happened.
+func (e *Engine) Stats(project task.Project, since recap.Since) (recap.Stats, error) {
+	return forScreen(e, project, func(q *query.Queries) (recap.Stats, error) { return q.Stats(project, since) })
+}
+
+// Change reads a range of a task's code.
+func (e *Engine) Change(ctx context.Context, id task.ID, within query.Range, early func(query.Change)) (query.Change, error) {
+	return fetch(ctx, e, id, func(q *query.Queries, ctx context.Context, t task.Task) (query.Change, error) {
+		return q.Change(ctx, t, within, early)
+	})
+}
+
+// FetchBase reports whether the commit that a task's Change is measured from was out of date.
+func (e *Engine) FetchBase(ctx context.Context, id task.ID) (bool, error) {
+	return fetch(ctx, e, id, (*query.Queries).FetchBase)
+}
+
+// Threads lists what was written on a task's pull request as of the last poll, with the drafts.
+func (e *Engine) Threads(ctx context.Context, id task.ID) ([]task.ThreadView, error) {
+	return fetch(ctx, e, id, (*query.Queries).Threads)
+}
+
+// FreshThreads is Threads as the forge has them now.
+func (e *Engine) FreshThreads(ctx context.Context, id task.ID) ([]task.ThreadView, error) {
+	return fetch(ctx, e, id, (*query.Queries).FreshThreads)
 }

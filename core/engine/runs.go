@@ -7,6 +7,7 @@ import (
 	"io"
 	"time"
 
+	"pablo/core/command"
 	"pablo/core/handover"
 	"pablo/core/ledger"
 	"pablo/core/poll"
@@ -122,4 +123,26 @@ func (e *Engine) SuggestMessage(ctx context.Context, id task.ID, leave []string)
 		return "", err
 	}
 	return handover.SuggestedMessage(run)
+}
+
+// Fix sets an agent to one of a task's fixes. Only a conflict's has Results.
+func (e *Engine) Fix(ctx context.Context, id task.ID, request command.FixRequest) (done command.SyncOutcome, err error) {
+	done.Outcome, err = e.onTask(ctx, id, func(c *call, t task.Task) (_ task.Task, err error) {
+		done.Results, t, err = c.commands.Fix(ctx, t, request)
+		return t, err
+	})
+	return done, err
+}
+
+// Tell records a message for the agent of a run, or with none named, for the task's latest. It returns the run that will deliver it.
+func (e *Engine) Tell(ctx context.Context, id task.ID, to task.RunID, words string) (task.Run, ledger.Outcome, error) {
+	var run task.Run
+	if err := e.ports.MustBeUser(); err != nil { // a gate runs what an agent has written
+		return run, ledger.Outcome{}, err
+	}
+	outcome, err := e.onTask(ctx, id, func(c *call, t task.Task) (_ task.Task, err error) {
+		run, t, err = c.queue.Tell(ctx, t, to, words)
+		return t, err
+	})
+	return run, outcome, err
 }

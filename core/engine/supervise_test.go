@@ -14,6 +14,7 @@ import (
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
+	"pablo/internal/expect"
 	"pablo/store"
 )
 
@@ -37,7 +38,7 @@ func TestARunStartsThoughItsLastSupervisorIsSlowToLeave(t *testing.T) {
 	state := t.TempDir()
 	records, disk := store.New(state), files.New(state)
 	run := task.Run{RunSummary: task.RunSummary{Name: task.Setup, Status: task.RunQueued}}
-	must(t, records.Update(func(w storage.Writer) error {
+	expect.OK(t, records.Update(func(w storage.Writer) error {
 		run.Task, _ = w.NextTaskID()
 		run.ID, _ = w.NextRunID()
 		work := task.Task{ID: run.Task, State: task.InProgress}
@@ -49,9 +50,9 @@ func TestARunStartsThoughItsLastSupervisorIsSlowToLeave(t *testing.T) {
 			Config: fixedConfig{settings: settings.Defaults()}, Store: records, Files: disk, RunFiles: disk, Clock: time.Now,
 			Locks: lateLocks{store.NewLocks(state), time.Now().Add(9 * time.Second)}, Git: git.New(git.Options{}), Processes: sim.NewSupervisors(nil),
 		})
-		must(t, e.Supervise(t.Context(), run.ID, nil))
+		expect.OK(t, e.Supervise(t.Context(), run.ID, nil))
 	})
-	must(t, records.View(func(r storage.Reader) (err error) { run, err = r.Run(run.ID); return err }))
+	expect.OK(t, records.View(func(r storage.Reader) (err error) { run, err = r.Run(run.ID); return err }))
 	if run.Started.IsZero() {
 		t.Errorf("the run is still %s", run.Status)
 	}

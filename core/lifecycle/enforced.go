@@ -46,7 +46,7 @@ func (s *Step) EnforcedBlockers(issueKnown bool) []Enforced {
 		add(BlockedByQA, blockerf("pablo could not read %s, where QA may have failed it", s.task.Label()))
 	}
 	if s.hidden(task.PartLabels) {
-		add(BlockedByHold, yourBlockerf("pablo may not read its labels; `pablo doctor` says why"))
+		add(BlockedByHold, yourBlockerf("%s", mayNotRead(task.PartLabels)))
 	}
 	// The merge box takes any of the first kinds to explain the forge's block, but passing one of pablo's own leaves that.
 	if s.forgeObjects() && !slices.ContainsFunc(blockers, func(b Enforced) bool { return b.ByForge }) {

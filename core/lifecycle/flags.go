@@ -93,12 +93,14 @@ func qaFailureFlags(when string, failures []qaSignal) []task.Flag {
 	return []task.Flag{flagf(task.FlagQAFailed, fmt.Sprint(lists.Map(failures, qaSignal.evidence)), "QA failed %s: %s", when, describeQASignals(failures))}
 }
 
-const checksHidden = "pablo may not read its checks; `pablo doctor` says why"
+func mayNotRead(part task.Part) string {
+	return "pablo may not read its " + string(part) + "; `pablo doctor` says why"
+}
 
 func (s TaskView) ciFlags() []task.Flag {
 	t := s.task
 	if s.hidden(task.PartChecks) && t.State == task.Draft {
-		return []task.Flag{flagf(task.FlagCIStuck, "hidden"+string(t.PR.Head), "%s, and `pablo ready` goes on without them", checksHidden)}
+		return []task.Flag{flagf(task.FlagCIStuck, "hidden"+string(t.PR.Head), "%s, and `pablo ready` goes on without them", mayNotRead(task.PartChecks))}
 	}
 	if t.CI.Verdict != task.Pending || !s.checksFor(CIGreen) && !s.checksFor(CIRed) {
 		return nil

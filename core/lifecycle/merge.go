@@ -112,7 +112,7 @@ func (s TaskView) ciBlocker() Blocker {
 	checks, missing := s.Checks(), s.missingChecks()
 	// The forge goes on requiring a check that the user ignores.
 	required := lists.Filter(checks.Ignored, func(check task.Check) bool {
-		return check.State.Verdict() != task.Green && slices.Contains(s.baseRules().Checks, check.Name)
+		return check.State.Verdict() != task.Green && s.required(check)
 	})
 	failed := slices.Concat(checks.Failed, lists.Filter(required, func(check task.Check) bool { return check.State.Verdict() == task.Red }))
 	cancelled, unapproved := checks.unfinishedAs(task.CheckCancelled), checks.unfinishedAs(task.CheckAwaitingApproval)
@@ -124,7 +124,7 @@ func (s TaskView) ciBlocker() Blocker {
 	case len(failed) > 0:
 		return yourBlockerf("%s failed", NameChecks(failed))
 	case s.hidden(task.PartChecks):
-		return yourBlockerf("%s", checksHidden)
+		return yourBlockerf("%s", mayNotRead(task.PartChecks))
 	case len(cancelled) > 0:
 		return yourBlockerf("%s cancelled; `pablo rerun %d` runs it again", NameChecks(cancelled), s.task.ID)
 	case len(unapproved) > 0:
@@ -153,7 +153,7 @@ func (s TaskView) reviewBlocker() Blocker {
 	case len(objections) > 0:
 		return blockerf("%s", describeFeedback(objections))
 	case s.hidden(task.PartReviews):
-		return yourBlockerf("pablo may not read its reviews; `pablo doctor` says why")
+		return yourBlockerf("%s", mayNotRead(task.PartReviews))
 	case lacking > 0 && len(reviews.Approvals) > 0:
 		return blockerf("it needs %s", english.Count(lacking, "more approval"))
 	case lacking > 0:
@@ -183,7 +183,7 @@ func (s TaskView) threadsBlocker() Blocker {
 func (s TaskView) qaBlocker() Blocker {
 	_, passed := s.qaPassed()
 	switch {
-	case s.task.State == task.TestingFailed, s.checksFor(QAFailed) && len(s.qaFailedBeforeAdoption()) > 0:
+	case s.FailedQA():
 		return blockerf("QA has failed it")
 	case s.Rules.QA.Configured && !passed:
 		return blockerf("QA has not passed it")
@@ -211,7 +211,7 @@ func (s TaskView) forgeBlocker() Blocker {
 	case pr.MergeState == task.MergeUndecided:
 		return blockerf("the forge has yet to say whether it can merge")
 	case s.hidden(task.PartLabels):
-		return yourBlockerf("pablo may not read its labels; `pablo doctor` says why")
+		return yourBlockerf("%s", mayNotRead(task.PartLabels))
 	}
 	return Blocker{}
 }

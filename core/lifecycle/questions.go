@@ -1,8 +1,6 @@
 package lifecycle
 
 import (
-	"slices"
-
 	"pablo/core/lists"
 	"pablo/core/task"
 )
@@ -33,11 +31,7 @@ func (s *Step) Permit(level Level, cause task.Cause, question task.Question) tas
 
 // Question finds the one on a topic, answered or not.
 func (s TaskView) Question(topic task.Topic) (task.Question, bool) {
-	i := slices.IndexFunc(s.task.Questions, func(q task.Question) bool { return q.Topic == topic })
-	if i < 0 {
-		return task.Question{}, false
-	}
-	return s.task.Questions[i], true
+	return lists.Find(s.task.Questions, func(q task.Question) bool { return q.Topic == topic })
 }
 
 // Withdraw takes back a question that events have overtaken, or forgets its answer.

@@ -14,3 +14,13 @@ type Flow struct {
 	// Released is the hold that the run last went on from. It is zero after an interruption.
 	Released Hold `json:"released,omitzero"`
 }
+
+// The workflows that rules refer to. A run is named after its workflow, as after its agent.
+const (
+	AddressWorkflow Agent = "address"
+	BuildWorkflow   Agent = "build"
+	FixWorkflow     Agent = "fix"
+	PlanWorkflow    Agent = "plan"
+	ReviewWorkflow  Agent = "review"
+	SDLCWorkflow    Agent = "sdlc"
+)

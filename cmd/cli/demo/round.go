@@ -12,7 +12,6 @@ import (
 	"pablo/core/agent"
 	merging "pablo/core/merge"
 	"pablo/core/task"
-	"pablo/core/workflow/gated"
 )
 
 // objection is a review that asks for changes. The next round makes the one that its first remark asks for.
@@ -76,7 +75,7 @@ func (s situation) address(ctx context.Context) error {
 		return err
 	}
 	s.say(sim.User, "presses `f`, which is `pablo run address`")
-	_, outcome, err := s.engine.LaunchWorkflow(ctx, s.card.ID, gated.Address, task.Flow{})
+	_, outcome, err := s.engine.LaunchWorkflow(ctx, s.card.ID, task.AddressWorkflow, task.Flow{})
 	s.relay(outcome.Events)
 	if err == nil {
 		s.written, s.writtenOn, s.struck = s.written+1, s.facts.Head, false
@@ -128,7 +127,7 @@ func (d *Demo) fix(ctx context.Context, p *plot, request agent.Request, t task.T
 		if next.Message == "" {
 			answer = envelope{Status: "blocked", Summary: "The check failed before it reached the code, so no change can fix it. Re-run it."}
 		}
-	case request.Name == task.Builder && t.LastRun != nil && t.LastRun.Name == gated.Address:
+	case request.Name == task.Builder && t.LastRun != nil && t.LastRun.Name == task.AddressWorkflow:
 		next, answer.Replies, err = d.replies(ctx, p, request, t.ID)
 	case request.Name == task.Builder && t.State == task.TestingFailed:
 		_, next = p.cure(func(r round) bool { return r.Defect != "" })

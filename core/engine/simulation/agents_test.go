@@ -17,7 +17,6 @@ import (
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/envelope"
-	"pablo/core/workflow/gated"
 )
 
 const tellsOnce promise = "an agent hears each message once, or the user is told that it has not"
@@ -44,9 +43,9 @@ type message struct {
 }
 
 func (w *world) runWorkflow(t task.Task) {
-	name := pick(w, gated.Build, gated.Build, gated.Fix, gated.Fix, gated.Address)
-	if open := where(w.pullsOf(t.Branch), (*pull).open); len(open) > 0 && name != gated.Build {
-		if name == gated.Fix {
+	name := pick(w, task.BuildWorkflow, task.BuildWorkflow, task.FixWorkflow, task.FixWorkflow, task.AddressWorkflow)
+	if open := where(w.pullsOf(t.Branch), (*pull).open); len(open) > 0 && name != task.BuildWorkflow {
+		if name == task.FixWorkflow {
 			w.addCheck(open[0].Head, "unit", task.CheckFailure)
 		} else {
 			w.remark(open[0])
@@ -355,7 +354,7 @@ func TestWhatTheUserWroteForABlockedFixerOutlastsARollback(t *testing.T) {
 		w.addCheck(w.pulls[0].Head, "unit", task.CheckFailure)
 		w.pollAndWait()
 		w.script = []string{blocks, breaksGate}
-		w.launch(1, gated.Fix)
+		w.launch(1, task.FixWorkflow)
 		w.drain()
 		w.repo.scratches["/scratch/1-fix"].files |= w.repo.edit()
 		w.command(intent{role: approving, task: 1})
@@ -381,7 +380,7 @@ func TestWhatTheUserWroteInAHeldFixOutlastsAGreenEnd(t *testing.T) {
 			w.handOverFirstTask()
 			ci(task.CheckFailure)
 			w.script = []string{edits, idles}
-			w.launch(1, gated.Fix)
+			w.launch(1, task.FixWorkflow)
 			w.drain()
 			if held == task.HoldAfter { // a follow-up has its round though nothing is red
 				w.command(intent{role: approving, task: 1})

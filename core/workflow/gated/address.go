@@ -19,9 +19,6 @@ import (
 	"pablo/core/workflow/scope"
 )
 
-// Address is the name of the workflow for a review's feedback.
-const Address task.Agent = "address"
-
 // One session gets no more threads than fit its material whole, with their replies in one envelope.
 const (
 	mostThreads      = 50
@@ -30,7 +27,7 @@ const (
 
 func addressWorkflow() Workflow {
 	return Workflow{
-		Name: Address, About: "make the changes that a review asks for, and draft the replies; nothing is sent",
+		Name: task.AddressWorkflow, About: "make the changes that a review asks for, and draft the replies; nothing is sent",
 		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{hasOpenPull}, goal: "Address the review", replies: true,
 		steps: []step{(*flow).address}, followUp: []step{(*flow).setUpAgain, (*flow).followUp, (*flow).land, (*flow).reviseDrafts},
 	}

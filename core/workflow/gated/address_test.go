@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"pablo/core/task"
-	"pablo/core/workflow/gated"
 	"pablo/internal/expect"
 )
 
@@ -50,7 +49,7 @@ func TestAddressGivesTheChosenThreadsAndKeepsTheirReplies(t *testing.T) {
 	w.reported(task.TaskAnalyst, "the analysis")
 	w.reported(task.PRFeedback, "the summary")
 	w.agent(task.Builder, answers(files{"price.txt": "12"}, "bbb"))
-	run := w.runWith(gated.Address, task.Flow{Threads: []task.ShortID{"bbb"}, Request: "Be brief", Instruction: "Keep the name"})
+	run := w.runWith(task.AddressWorkflow, task.Flow{Threads: []task.ShortID{"bbb"}, Request: "Be brief", Instruction: "Keep the name"})
 	w.ends(run, task.RunDone, "Kept 1 draft", "answer to bbb")
 	expect.Contains(t, w.told(task.Builder, 1), "Thread bbb", "remark bbb", "code of bbb", "Tidy it all", "the analysis", "the summary", "Be brief", "Keep the name", `"replies"`)
 	expect.Lacks(t, w.told(task.Builder, 1), "remark aaa")
@@ -72,7 +71,7 @@ func TestRepliesThatDoNotMatchGoBack(t *testing.T) {
 			w := setUp(t)
 			w.reviewed("aaa", "bbb")
 			w.agent(task.Builder, wrong, answers(nil, "aaa", "bbb"))
-			w.ends(w.run(gated.Address), task.RunDone)
+			w.ends(w.run(task.AddressWorkflow), task.RunDone)
 			expect.Contains(t, w.told(task.Builder, 2), want)
 			expect.Same(t, len(w.drafts), 2)
 		})
@@ -86,7 +85,7 @@ func TestAReviewsTextIsAnsweredOnlyWithAllOfTheReview(t *testing.T) {
 		w.reviewed("aaa", "bbb")
 		w.threads = append(w.threads, task.ThreadView{Short: "rrr", Kind: task.ReviewText, Thread: task.Thread{Comments: []task.Comment{{Body: "Tidy it all"}}}})
 		w.agent(task.Builder, answers(nil, append(chosen, "rrr")...), answers(nil, chosen...))
-		w.ends(w.runWith(gated.Address, task.Flow{Threads: chosen}), task.RunDone, want)
+		w.ends(w.runWith(task.AddressWorkflow, task.Flow{Threads: chosen}), task.RunDone, want)
 	}
 }
 
@@ -95,7 +94,7 @@ func TestABuilderMayDisagreeAndChangeNothing(t *testing.T) {
 	w.reviewed("aaa")
 	w.gates = []string{priceGate} // red from the start
 	w.agent(task.Builder, answers(nil, "aaa"))
-	w.ends(w.run(gated.Address), task.RunDone, "nothing to land")
+	w.ends(w.run(task.AddressWorkflow), task.RunDone, "nothing to land")
 	expect.Same(t, w.tip(), w.base)
 	expect.Same(t, w.drafts[0].Commit, "")
 }
@@ -104,7 +103,7 @@ func TestWorkThatFailsItsGatesLeavesNoReply(t *testing.T) {
 	w := setUp(t)
 	w.reviewed("aaa")
 	w.agent(task.Builder, answers(files{"broken": "yes"}, "aaa"))
-	w.ends(w.run(gated.Address), task.RunFailed, "a line is too long")
+	w.ends(w.run(task.AddressWorkflow), task.RunFailed, "a line is too long")
 	expect.Same(t, len(w.drafts), 0)
 }
 
@@ -115,7 +114,7 @@ func TestARemarkOpensATestButNotWhatIsAlwaysProtected(t *testing.T) {
 		w.reviewed("aaa")
 		w.gates, w.threads[0].Path = nil, path
 		w.agent(task.Builder, answers(files{path: "false"}, "aaa"))
-		w.ends(w.run(gated.Address), status)
+		w.ends(w.run(task.AddressWorkflow), status)
 	}
 }
 
@@ -127,7 +126,7 @@ func TestALongReviewIsSharedAmongSessions(t *testing.T) {
 	}
 	w.reviewed(ids...)
 	w.agent(task.Builder, answers(nil, ids[:50]...), answers(nil, ids[50:]...))
-	run := w.run(gated.Address)
+	run := w.run(task.AddressWorkflow)
 	w.ends(run, task.RunDone, "Kept 60 drafts")
 	expect.Same(t, phases(run), "threads, setup, brief 1, address 1, brief 2, address 2, land, drafts")
 }
@@ -136,7 +135,7 @@ func TestAHeldRunAnswersTheThreadsAsItSawThem(t *testing.T) {
 	w := setUp(t)
 	w.reviewed("aaa")
 	w.agent(task.Builder, blocked(nil), answers(nil, "aaa"))
-	w.ends(w.run(gated.Address), task.RunHeld)
+	w.ends(w.run(task.AddressWorkflow), task.RunHeld)
 	w.threads[0].Comments = append(w.threads[0].Comments, task.Comment{ID: "newer"})
 	w.reviewed("bbb")
 	w.ends(w.goOn(), task.RunDone)
@@ -162,6 +161,6 @@ func TestABuildAfterQAGetsTheDiagnosisAndMayGoUngated(t *testing.T) {
 	w.reviewed()
 	w.gates, w.task.State = nil, task.TestingFailed
 	w.reported(task.TaskFeedback, "it rounds down")
-	w.ends(w.runWith(gated.Build, task.Flow{Ungated: true}), task.RunDone)
+	w.ends(w.runWith(task.BuildWorkflow, task.Flow{Ungated: true}), task.RunDone)
 	expect.Contains(t, w.told(task.Builder, 1), "it rounds down")
 }

@@ -14,12 +14,9 @@ import (
 	"pablo/core/workflow/scope"
 )
 
-// Build is the name of the workflow that builds a plan or a request.
-const Build task.Agent = "build"
-
 func buildWorkflow() Workflow {
 	return Workflow{
-		Name: Build, About: "build each step of the plan, or the request, until the gates pass",
+		Name: task.BuildWorkflow, About: "build each step of the plan, or the request, until the gates pass",
 		Agents: []task.Agent{task.Builder}, needs: []func(Start) error{hasGates},
 		steps: []step{(*flow).setUp, (*flow).lintPlan, (*flow).build, (*flow).land},
 	}

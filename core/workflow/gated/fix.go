@@ -16,12 +16,9 @@ import (
 	"pablo/core/workflow/scope"
 )
 
-// Fix is the name of the fix loop.
-const Fix task.Agent = "fix"
-
 func fixWorkflow() Workflow {
 	return Workflow{
-		Name: Fix, About: "mend red gates and red CI, one small change at a time",
+		Name: task.FixWorkflow, About: "mend red gates and red CI, one small change at a time",
 		Agents: []task.Agent{task.Fixer}, needs: []func(Start) error{hasGatesOrChecks},
 		steps: []step{(*flow).fix}, followUp: []step{(*flow).fix},
 	}

@@ -18,7 +18,7 @@ import (
 
 func planWorkflow() Workflow {
 	return Workflow{
-		Name: "plan", About: "write a plan into specs/ that passes `plan lint`",
+		Name: task.PlanWorkflow, About: "write a plan into specs/ that passes `plan lint`",
 		Agents: []task.Agent{task.Scout, task.Planner},
 		steps:  []step{(*flow).setUp, (*flow).scout, (*flow).plan, (*flow).land},
 	}

@@ -17,7 +17,7 @@ import (
 
 func reviewWorkflow() Workflow {
 	return Workflow{
-		Name: "review", About: "hold the branch against its plan, and review its code",
+		Name: task.ReviewWorkflow, About: "hold the branch against its plan, and review its code",
 		Agents: []task.Agent{task.Reviewer}, needs: []func(Start) error{hasReview},
 		steps:    []step{(*flow).setUp, (*flow).findBuiltPlan, (*flow).review, (*flow).verdict},
 		followUp: []step{(*flow).setUp, (*flow).followUp},

@@ -10,7 +10,7 @@ import (
 
 func sdlcWorkflow() Workflow {
 	return Workflow{
-		Name: "sdlc", About: "plan, build, review and document the request",
+		Name: task.SDLCWorkflow, About: "plan, build, review and document the request",
 		Agents: []task.Agent{task.Scout, task.Planner, task.Builder, task.Reviewer, task.Documenter},
 		needs:  []func(Start) error{hasGates},
 		steps: []step{

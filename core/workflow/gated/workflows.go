@@ -93,7 +93,7 @@ func (w Workflow) Check(start Start) ([]agent.Profile, error) {
 		return nil, fmt.Errorf("%s takes one roster; bench compares several", w.Name)
 	}
 	if start.Threads != nil && !w.replies {
-		return nil, fmt.Errorf("%s answers no threads; %s does", w.Name, Address)
+		return nil, fmt.Errorf("%s answers no threads; %s does", w.Name, task.AddressWorkflow)
 	}
 	var used []agent.Profile
 	for _, roster := range w.rosters(start) {

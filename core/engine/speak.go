@@ -6,20 +6,9 @@ import (
 
 	"pablo/core/forge/asuser"
 	"pablo/core/ledger"
-	"pablo/core/query"
 	"pablo/core/send"
 	"pablo/core/task"
 )
-
-// Threads lists what was written on a task's pull request as of the last poll, with the drafts.
-func (e *Engine) Threads(ctx context.Context, id task.ID) ([]task.ThreadView, error) {
-	return fetch(ctx, e, id, (*query.Queries).Threads)
-}
-
-// FreshThreads is Threads as the forge has them now.
-func (e *Engine) FreshThreads(ctx context.Context, id task.ID) ([]task.ThreadView, error) {
-	return fetch(ctx, e, id, (*query.Queries).FreshThreads)
-}
 
 // speak makes a call in the user's name. It is the only place that gets a Speaker, so no other call can reach one.
 func (e *Engine) speak(ctx context.Context, id task.ID, when queueing, do func(*send.Sender, task.Task) (task.Task, error)) (ledger.Outcome, error) {
