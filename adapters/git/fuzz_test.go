@@ -47,3 +47,16 @@ func FuzzWorktreeList(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAuthor(f *testing.F) {
+	f.Add("Ann Lee", "ann@example.com", "Bob <bob@example.com>", "Mend <it>\x1f")
+	f.Fuzz(func(t *testing.T, name, address, coAuthors, subject string) {
+		if strings.ContainsAny(name+address, "<>\n\x1f") || strings.Contains(coAuthors, "\x1f") { // git takes the first three out of a name
+			return
+		}
+		got := authored(name + " <" + address + ">\x1f" + coAuthors + "\x1f" + subject + "\n")
+		if got.By.Name != strings.TrimSpace(name) || got.By.Email != address || got.CoAuthored != (coAuthors != "") || got.Subject != strings.TrimSpace(subject) {
+			t.Errorf("it is read as %+v", got)
+		}
+	})
+}

@@ -4,9 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/tracker"
 )
 
 // What pablo cannot read back, it would post again.
@@ -30,6 +32,39 @@ func FuzzFoldedText(f *testing.F) {
 		talk := read(task.Comment{Body: foldReply(task.PullRequest{}, threads[0], reply)})
 		if said := talk.Threads[0].Comments; len(talk.Comments) != 0 || said[len(said)-1].Body != reply {
 			t.Errorf("the reply is read back as %+v", talk)
+		}
+	})
+}
+
+func FuzzFailure(f *testing.F) {
+	f.Add("HTTP/1.1 429 Slow\nRetry-After: 99999999999\n\n")
+	f.Add("HTTP/1.1 422 No\n\n" + `{"message":"a\u001b[2J\nb","errors":["c"]}`)
+	f.Add("HTTP/1.1 403 No\n\n" + `{"message":"a\u001b[2J\nb","error":"a\u001b[2J\nb"}`)
+	f.Fuzz(func(t *testing.T, output string) {
+		var res forgekit.Response
+		_, _ = res.Write([]byte(output))
+		if said := statusFailure(host, login{}, &res).Error(); said != text.Clean(said) || strings.Contains(said, "\n") || len(said) > 2000 {
+			t.Errorf("the error is %q", said)
+		}
+	})
+}
+
+func FuzzReferences(f *testing.F) {
+	for _, seed := range []string{"#12", "acme/app#3", "https://" + string(host) + "/acme/app/pulls/4/files", "Fixes https://elsewhere.example/a/b/issues/1"} {
+		f.Add(seed)
+	}
+	issues := NewIssues(Options{Env: []string{"HOME=" + f.TempDir(), "XDG_CONFIG_HOME=", tokenVariable + "="}})
+	f.Fuzz(func(t *testing.T, words string) {
+		scope := tracker.Scope{Repo: shop}
+		refs := issues.Mentioned(task.Branch(words), words, words, scope)
+		if ref, is := issues.Parse(words, scope); is {
+			refs = append(refs, ref)
+		}
+		for _, ref := range refs {
+			again, _ := issues.Parse(ref.Repo.String()+string(ref.Key), scope)
+			if ref.Repo.Host != host || again != ref || strings.Contains(under(ref.Repo, "/"), "/../") {
+				t.Errorf("%q is read as %+v, and that as %+v", words, ref, again)
+			}
 		}
 	})
 }

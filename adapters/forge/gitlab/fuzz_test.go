@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/adapters/forge/forgekit"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -67,6 +68,19 @@ func FuzzSettingsKeepNoToken(f *testing.F) {
 					t.Errorf("%s keeps the token", name)
 				}
 			}
+		}
+	})
+}
+
+func FuzzFailure(f *testing.F) {
+	f.Add("HTTP/1.1 429 Slow\nRetry-After: 99999999999\n\n")
+	f.Add("HTTP/1.1 422 No\n\n" + `{"message":{"a\u001b[2J":["b\n",{"c":1}]}}`)
+	f.Add("HTTP/1.1 403 No\n\n" + `{"message":"a\u001b[2J\nb","error":"a\u001b[2J\nb"}`)
+	f.Fuzz(func(t *testing.T, output string) {
+		var res forgekit.Response
+		_, _ = res.Write([]byte(output))
+		if said := statusFailure(publicHost, &res).Error(); said != text.Clean(said) || strings.Contains(said, "\n") || len(said) > 2000 {
+			t.Errorf("the error is %q", said)
 		}
 	})
 }

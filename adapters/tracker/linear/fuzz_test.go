@@ -26,3 +26,15 @@ func FuzzIssue(f *testing.F) {
 		}
 	})
 }
+
+func FuzzDotenv(f *testing.F) {
+	f.Add("# a\nexport A = b # c\nB=${A:-d}", "lin_api_$A#x")
+	f.Fuzz(func(t *testing.T, others, value string) {
+		if strings.ContainsAny(value, "'\n") || len(others) > 200 { // a value may double with each line
+			return
+		}
+		if got := parseDotenv(others + "\nLINEAR_API_KEY='" + value + "'\n")["LINEAR_API_KEY"]; got != value {
+			t.Errorf("%q is read as %q", value, got)
+		}
+	})
+}
