@@ -179,6 +179,10 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 	if landing := stored.Landing; landing != nil && landing.Pushed && (before.Landing == nil || !before.Landing.Pushed) && stored.PR != nil {
 		t.superseded = where(append(t.superseded, landing.Lease, stored.PR.Head), func(sha task.SHA) bool { return sha != landing.To })
 	}
+	// A handover that goes back to the head from before a sync may make no transition.
+	if p.role == drafting && slices.Contains(before.CI.Superseded, p.head) && !slices.Contains(stored.CI.Superseded, p.head) {
+		t.superseded = where(slices.Concat(t.superseded, stored.CI.Superseded), func(sha task.SHA) bool { return sha != p.head })
+	}
 	// A fix loop may hear from git that the forge lags, and then sets its head aside like one that pablo has replaced.
 	if pr := stored.PR; pr != nil && p.role == supervising && slices.Contains(stored.CI.Superseded, pr.Head) && !slices.Contains(before.CI.Superseded, pr.Head) {
 		tip := w.repo.mirrors[w.homeOf(pr.Branch)][pr.Branch]
