@@ -160,7 +160,7 @@ func (c client) send(ctx context.Context, host task.Host, questions []question) 
 	}
 	res, err := c.call(ctx, req)
 	if causeOf(err) == missing {
-		return fmt.Errorf("%s has no GitHub API; check the repository's remote", host)
+		return noAPI(host)
 	}
 	if err != nil {
 		return err

@@ -75,20 +75,38 @@ func authCommand(verb string, host task.Host) string {
 
 func loginCommand(host task.Host) string { return authCommand("login", host) }
 
-// howToLogIn allows for a host that is taken for GitHub only because no other forge's CLI is logged in to it.
-func howToLogIn(host task.Host) string {
-	how := "`" + loginCommand(host) + "`"
-	if host == publicHost {
-		return how
+func howToLogIn(host task.Host) string { return "`" + loginCommand(host) + "`" }
+
+// unlessUnclaimed puts the likelier cause first for a host that is taken for GitHub only because no other forge's CLI is logged in to it.
+func unlessUnclaimed(host task.Host, err error) error {
+	if text.Says(string(host), "github", ".ghe.com") {
+		return err
 	}
-	return how + "; if it is no GitHub, log in to it with that forge's own CLI, glab or tea"
+	return unclaimed{host, err}
+}
+
+type unclaimed struct {
+	host task.Host
+	err  error
+}
+
+func (u unclaimed) Unwrap() error { return u.err }
+
+func (u unclaimed) Error() string {
+	cause, _, _ := strings.Cut(u.err.Error(), ";") // without its own cure
+	return fmt.Sprintf("no forge's CLI is logged in to %s (%s); run %s for GitHub, `glab auth login --hostname %[1]s` for GitLab, "+
+		"or `tea login add --url https://%[1]s` for Gitea or Forgejo", u.host, cause, howToLogIn(u.host))
+}
+
+func noAPI(host task.Host) error {
+	return unlessUnclaimed(host, fmt.Errorf("%s has no GitHub API; check the repository's remote", host))
 }
 
 // exitFailure explains a gh that failed with no whole response to show for it.
 func exitFailure(host task.Host, exit *proc.Error) error {
 	switch {
 	case exit.Code == exitNoToken:
-		return fmt.Errorf("gh is not logged in to %s; run %s", host, howToLogIn(host))
+		return unlessUnclaimed(host, fmt.Errorf("gh is not logged in to %s; run %s", host, howToLogIn(host)))
 	case text.Says(exit.Stderr, "unknown flag"):
 		return failf(unknownFlag, "gh is too old (%s); update it", forgekit.Quote(text.FirstLine(exit.Stderr)))
 	}
@@ -193,6 +211,8 @@ func (p problem) failure(host task.Host) error {
 		return forge.ErrNoDrafts
 	case p.Type == "UNPROCESSABLE":
 		return failf(rejected, "%s answered: %s", host, said)
+	case text.Says(said, "doesn't exist on type 'query'"): // GitLab has GraphQL at the same path
+		return noAPI(host)
 	case forgekit.UnknownField(said) != "":
 		return failf(unknownField, "%s is too old for this query: %s; pablo needs Enterprise Server %s or later", host, said, oldestServer)
 	}

@@ -231,3 +231,24 @@ func TestCancellingEndsARequest(t *testing.T) {
 	equal(t, "whether it was cancelled", errors.Is(err, context.Canceled), true)
 	equal(t, "the requests", w.Requests(), 1)
 }
+
+func TestAHostThatMayBeNoGitHubNamesEachForgesLogin(t *testing.T) {
+	w := standInWorld(t)
+	login := func(host task.Host) error {
+		_, err := github.NewForge(w.options).Login(t.Context(), host)
+		return err
+	}
+	fails := func(cause string) {
+		t.Helper()
+		expect.Fails(t, login("git.example.com"), "no forge's CLI is logged in to git.example.com ("+cause, "`gh auth login", "`glab auth login", "`tea login add")
+	}
+	w.Fail(reply(404, "404 page not found"))
+	fails("git.example.com has no GitHub API)")
+	w.Fail(reply(200, `{"errors":[{"message":"Field 'viewer' doesn't exist on type 'Query'"}]}`))
+	fails("git.example.com has no GitHub API)")
+	w.LogOut()
+	fails("gh is not logged in")
+	w.options.Program = filepath.Join(t.TempDir(), "gh")
+	fails("gh is not installed")
+	expect.Fails(t, login("acme.ghe.com"), "install it from https://cli.github.com")
+}

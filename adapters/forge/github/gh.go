@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"pablo/adapters/forge/forgekit"
+	"pablo/adapters/machine/proc"
 	"pablo/core/task"
 )
 
@@ -64,10 +66,13 @@ func (c client) call(ctx context.Context, req request) (*forgekit.Response, erro
 		cmd.Args, cmd.Stdin = append(cmd.Args, "--input", "-"), bytes.NewReader(body)
 	}
 	res := &forgekit.Response{Stream: req.stream}
-	if err := cli.Run(ctx, req.host, req.path, cmd, res); err != nil {
+	err := cli.Run(ctx, req.host, req.path, cmd, res)
+	switch {
+	case errors.Is(err, proc.ErrNotInstalled):
+		return nil, unlessUnclaimed(req.host, err)
+	case err != nil:
 		return nil, err
-	}
-	if res.Status >= http.StatusMultipleChoices {
+	case res.Status >= http.StatusMultipleChoices:
 		return res, statusFailure(req.host, res)
 	}
 	return res, nil
