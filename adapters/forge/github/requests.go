@@ -22,17 +22,16 @@ func (f *Forge) askRequests(in *inquiry, host task.Host, probe forge.RequestsPro
 		NameWithOwner string
 	}
 	var found []ownNode
-	keep := func(node ownNode) error {
-		if !slices.ContainsFunc(found, func(seen ownNode) bool { return seen.ID == node.ID }) {
-			found = append(found, node)
-		}
-		return nil
-	}
 	searched := map[string]bool{}
 	searchIn := func(name string) {
 		if key := strings.ToLower(name); !searched[key] {
 			searched[key] = true
-			paging(in, opRequested, variables{"query": waiting + " repo:" + name}, pageItself[ownNode], keep).start()
+			paging(in, opRequested, variables{"query": waiting + " repo:" + name}, pageItself[ownNode], func(node ownNode) error {
+				if !slices.ContainsFunc(found, func(seen ownNode) bool { return seen.ID == node.ID }) {
+					found = append(found, node)
+				}
+				return nil
+			}).start()
 		}
 	}
 	// A repository that is out of reach must not hide the others' requests.
