@@ -2,6 +2,7 @@ package pi
 
 import (
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,7 +25,22 @@ func needs(request agent.Request, guard harness.Guard) sandbox.Needs {
 		Homes:     []string{home},
 		Settings:  append(harness.In(home, "settings.json models.json SYSTEM.md APPEND_SYSTEM.md bin"), guard.Dir()),
 		Logins:    []string{filepath.Join(home, "auth.json")},
-		Sessions:  []string{filepath.Join(home, "sessions"), os.Getenv("PI_CODING_AGENT_SESSION_DIR")},
+		Sessions:  append(sessionFolders(filepath.Join(home, "sessions"), request), os.Getenv("PI_CODING_AGENT_SESSION_DIR")),
 		Variables: harness.ProviderKeys(),
 	}, model, harness.Contents(settings...))
+}
+
+// sessionFolders are the one that pi names after the agent's folder, and that of a session which began elsewhere.
+// The others hold the code of other projects.
+func sessionFolders(sessions string, request agent.Request) []string {
+	dir, _ := filepath.EvalSymlinks(request.Dir)
+	name := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(dir, "/"))
+	folders := []string{filepath.Join(sessions, "--"+name+"--")}
+	if request.Session != "" {
+		found, _ := fs.Glob(os.DirFS(sessions), "*/*_"+string(request.Session)+".jsonl")
+		for _, file := range found {
+			folders = append(folders, filepath.Join(sessions, filepath.Dir(file)))
+		}
+	}
+	return folders
 }
