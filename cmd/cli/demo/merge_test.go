@@ -38,6 +38,11 @@ func TestTheUserHandsOverMergesAndLooksBack(t *testing.T) {
 	const secret = ".env.local"
 	v.must(os.WriteFile(filepath.Join(v.detail(download).Worktree, secret), []byte("KEY=1\n"), 0o600))
 	v.leavesOut(download)
+	around, err := v.engine.Surroundings(ctx, download)
+	v.must(err)
+	if slices.Index(around.Env, "PABLO_BY=user") < slices.Index(around.Env, "PABLO_BY=pablo") {
+		t.Errorf("a command of the user's may not speak, with %v", around.Env)
+	}
 	outcome, err := v.engine.Draft(ctx, download, handover.Request{Message: "Export", Labels: choices.Labels[:1], Reviewers: []task.Login{"reviewer-b"}, Leave: []string{secret}})
 	v.must(err)
 	equal(t, "the warnings", len(outcome.Warnings), 0)
