@@ -7,6 +7,7 @@ import (
 	"pablo/core/intake"
 	"pablo/core/ledger"
 	"pablo/core/task"
+	"pablo/tui/sample"
 )
 
 func (f *fake) Review(ctx context.Context, request intake.ReviewRequest) (ledger.Outcome, error) {
@@ -29,5 +30,24 @@ func TestARequestIsOnTheBoardUntilItsReviewIsBegun(t *testing.T) {
 		c.sees("has no task yet")
 		c.press("v")
 		c.did("Review 1 " + url)
+	})
+}
+
+func TestAReviewerIsNotOfferedTheAuthorsWork(t *testing.T) {
+	scene(t, func(f *fake) {
+		t := f.Task(sample.Criticised)
+		t.State, t.Owned, t.PR.Theirs, t.Reviewing = task.InReview, false, true, task.Reviewing{Head: t.PR.Head}
+	}, func(c *cockpit) {
+		c.choose(sample.Criticised)
+		for _, key := range []string{"D", "M", "s"} {
+			c.press(key)
+			c.sees("You are the reviewer")
+			c.press("esc")
+		}
+		c.press("a")
+		c.sees("read the issue and the code")
+		c.lacks("diagnose the failed checks")
+		c.lacks("sdlc")
+		c.did()
 	})
 }

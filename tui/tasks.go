@@ -10,6 +10,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/ledger"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/tui/view"
@@ -67,7 +68,7 @@ func (m *model) launch(t target) tea.Cmd {
 		choice := view.Choice{Name: string(name), Note: agentAbout(name)}
 		p.options = append(p.options, option{Choice: choice, do: func(m *model) tea.Cmd { return m.launchAgent(t, name) }})
 	}
-	for _, workflow := range gated.All() {
+	for _, workflow := range workflowsFor(*t.card) {
 		choice := view.Choice{Name: string(workflow.Name), Note: workflow.About}
 		p.options = append(p.options, option{Choice: choice, do: func(m *model) tea.Cmd { return m.askRequest(t, workflow) }})
 	}
@@ -110,11 +111,19 @@ func (m *model) askRequest(t target, workflow gated.Workflow) tea.Cmd {
 	})
 }
 
+// workflowsFor has none for somebody else's branch.
+func workflowsFor(card board.Card) []gated.Workflow {
+	if card.OnlyWatched() {
+		return nil
+	}
+	return gated.All()
+}
+
 // launchable adds the setup command where it has failed, since running it again is the cure.
 func (m *model) launchable(card board.Card) []task.Agent {
-	agents := m.snapshot.Agents[card.Project]
+	agents := lists.Filter(m.snapshot.Agents[card.Project], func(name task.Agent) bool { return !slices.Contains(card.Barred, name) })
 	if slices.ContainsFunc(card.FailedRuns, func(run task.RunSummary) bool { return run.Name == task.Setup }) {
-		return append(slices.Clip(agents), task.Setup)
+		return append(agents, task.Setup)
 	}
 	return agents
 }

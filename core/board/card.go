@@ -32,6 +32,8 @@ type Card struct {
 	InReviewQueue, InQAQueue bool
 	// Fixes are what an agent can be set to, the most fitting first.
 	Fixes []lifecycle.Fix
+	// Barred are the agents that may not be launched.
+	Barred []task.Agent
 	// Destinations are the states that the task can be moved to.
 	Destinations []task.State
 	Stack        Stack
@@ -50,7 +52,7 @@ func NewCard(s lifecycle.TaskView) Card {
 		Name: s.Task().Name(false), StateName: s.StateName(), Naming: s.Rules.Naming(),
 		Task: s.Task(), Emoji: s.Rules.Naming().Emoji(row.State, row.Emoji), YourTurn: s.YourTurn(), Flags: s.Flags(), Merge: s.MergeBox(),
 		Checks: s.Checks(), Reviews: s.Reviews(), Outdated: s.Outdated(), Asking: s.Asking(), Fixes: s.Fixes(), SinceReview: s.SinceReview(),
-		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(), Session: s.Session,
+		InReviewQueue: s.InReviewQueue(), InQAQueue: s.InQAQueue(), Destinations: s.Rules.Table.Destinations(), Session: s.Session, Barred: s.Barred(),
 	}
 	card.Next = triage{&card, &s}.next()
 	return card
@@ -92,7 +94,7 @@ func (c Card) CIRemark() Remark {
 		progress = "no checks"
 	}
 	switch failed := c.Checks.Failed; {
-	case c.CI.Verdict == task.Unknown, c.Unjudged:
+	case c.CI.Verdict == task.Unknown, c.Unjudged, c.CI.Verdict == task.Pending && !c.Open(): // no poll will see those end
 		return Remark{}
 	case len(failed) == 1:
 		return Remark{failed[0].Name, Bad}
@@ -125,6 +127,8 @@ func (c Card) Status() Remark {
 		return Remark{string(run.Name) + " queued", Quiet}
 	case c.Parked != nil:
 		return Remark{"parked from " + c.Naming.Of(c.Parked.From), Quiet}
+	case run != nil && run.Hold.Kind == task.HoldCI && c.State == task.CIRed:
+		return Remark{string(run.Name) + " waits for CI", Quiet}
 	case c.IsReview() && c.Open():
 		return c.reviewRemark()
 	case c.OnlyWatched() && c.Open():

@@ -30,6 +30,7 @@ func TestStatusIsTheThingMostWorthKnowing(t *testing.T) {
 		{card(1, task.CIRed, ran(task.CIAnalyst, task.RunDone, "abc")), "diagnosis ready", board.Good},
 		{card(1, task.CIRed, ran(task.CIAnalyst, task.RunDone, "old")), "diagnosis outdated", board.Warning},
 		{card(1, task.CIRed, ran(task.TaskAnalyst, task.RunDone, "")), "", board.Quiet},
+		{card(1, task.CIRed, ran("fix", task.RunHeld, "old"), func(s *sample) { s.Task.LastRun.Hold.Kind = task.HoldCI }), "fix waits for CI", board.Quiet},
 		{card(1, task.Waiting, parked), "parked from ci-red", board.Quiet},
 		{card(1, task.Draft), "waiting for CI", board.Quiet},
 		{card(1, task.Draft, held), "held as a draft", board.Quiet},
@@ -102,5 +103,12 @@ func TestAge(t *testing.T) {
 		if got := board.Age(d); got != want {
 			t.Errorf("%s: got %s, want %s", d, got, want)
 		}
+	}
+}
+
+func TestAClosedTaskWaitsForNoChecks(t *testing.T) {
+	t.Parallel()
+	if got := card(1, task.Closed, merged, func(s *sample) { s.Task.CI.Verdict = task.Pending }).CIRemark(); got.Text != "" {
+		t.Errorf("got %+v", got)
 	}
 }

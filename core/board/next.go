@@ -96,7 +96,7 @@ func (n Next) Action() string {
 // Brief is the text without its last few words, for where there is little room.
 func (n Next) Brief() string {
 	brief := n.Text
-	for _, joint := range []string{" from ", " with ", " for ", " and ", ", ", " ("} {
+	for _, joint := range []string{", ", " from ", " with ", " for ", " and ", " ("} {
 		brief, _, _ = strings.Cut(brief, joint)
 	}
 	return strings.ReplaceAll(brief, "`", "")

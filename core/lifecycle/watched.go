@@ -26,9 +26,17 @@ func (s TaskView) reservedForAuthor(effect task.Effect) bool {
 	return s.task.OnlyWatched() && !guides && slices.Contains(own, effect.Verb)
 }
 
-// MayLaunch refuses an agent that does an author's work on somebody else's pull request.
+// Barred lists the agents that would do an author's work on somebody else's pull request.
+func (s TaskView) Barred() []task.Agent {
+	if s.MustBeMine() == nil {
+		return nil
+	}
+	return append([]task.Agent{task.CIAnalyst, task.PRFeedback, task.TaskFeedback}, s.Rules.Writers...)
+}
+
+// MayLaunch refuses an agent that is barred.
 func (s TaskView) MayLaunch(name task.Agent) error {
-	if slices.Contains([]task.Agent{task.CIAnalyst, task.PRFeedback, task.TaskFeedback}, name) || slices.Contains(s.Rules.Writers, name) {
+	if slices.Contains(s.Barred(), name) {
 		return s.MustBeMine()
 	}
 	return nil
