@@ -366,35 +366,37 @@ func TestWhatTheUserWroteForABlockedFixerOutlastsARollback(t *testing.T) {
 func TestWhatTheUserWroteInAHeldFixOutlastsAGreenEnd(t *testing.T) {
 	t.Parallel()
 	for _, held := range []task.HoldKind{task.HoldAfter, task.HoldCI} {
-		scene(t, func(w *world) {
-			last := func() task.Run { return w.model.lastRuns[len(w.model.lastRuns)-1] }
-			ci := func(state task.CheckState) {
-				w.addCheck(w.pulls[0].Head, "unit", state)
-				for range 2 {
-					w.pollAndWait()
-					w.now = w.now.Add(settleTime)
+		t.Run(string(held), func(t *testing.T) {
+			scene(t, func(w *world) {
+				last := func() task.Run { return w.model.lastRuns[len(w.model.lastRuns)-1] }
+				ci := func(state task.CheckState) {
+					w.addCheck(w.pulls[0].Head, "unit", state)
+					for range 2 {
+						w.pollAndWait()
+						w.now = w.now.Add(settleTime)
+					}
 				}
-			}
-			w.team.holds = held == task.HoldAfter
-			w.settings = w.team.settings()
-			w.handOverFirstTask()
-			ci(task.CheckFailure)
-			w.script = []string{edits, idles}
-			w.launch(1, task.FixWorkflow)
-			w.drain()
-			if held == task.HoldAfter { // a follow-up has its round though nothing is red
+				w.team.holds = held == task.HoldAfter
+				w.settings = w.team.settings()
+				w.handOverFirstTask()
+				ci(task.CheckFailure)
+				w.script = []string{edits, idles}
+				w.launch(1, task.FixWorkflow)
+				w.drain()
+				if held == task.HoldAfter { // a follow-up has its round though nothing is red
+					w.command(intent{role: approving, task: 1})
+					w.drain()
+					ci(task.CheckSuccess)
+					w.tell(w.model.tasks[0].stored)
+					w.drain()
+				}
+				w.require(last().Hold.Kind == held, convergence, "%s is %s: %+v", last().Name, last().Status, last().Hold)
+				w.repo.scratches["/scratch/1-fix"].files |= w.repo.edit()
 				w.command(intent{role: approving, task: 1})
 				w.drain()
 				ci(task.CheckSuccess)
-				w.tell(w.model.tasks[0].stored)
-				w.drain()
-			}
-			w.require(last().Hold.Kind == held, convergence, "%s is %s: %+v", last().Name, last().Status, last().Hold)
-			w.repo.scratches["/scratch/1-fix"].files |= w.repo.edit()
-			w.command(intent{role: approving, task: 1})
-			w.drain()
-			ci(task.CheckSuccess)
-			w.require(last().Status == task.RunDone && len(w.repo.scratches) == 0, convergence, "%s is %s: %s", last().Name, last().Status, last().Error)
+				w.require(last().Status == task.RunDone && len(w.repo.scratches) == 0, convergence, "%s is %s: %s", last().Name, last().Status, last().Error)
+			})
 		})
 	}
 }

@@ -336,7 +336,10 @@ func TestAReviewThatItsCommentsHoldAtAnOldCommitIsSentOnce(t *testing.T) {
 		c.pushMore(pr)
 		c.follow(pr)
 		c.pollAndWait()
-		// The user writes on the diff that is still on their screen.
+		c.begin(pr)
+		c.drain()
+		c.require(c.tasks()[0].Reviewing.Seen == pr.Head, convergence, "the user has not been shown %s", pr.Head)
+		// They write on the diff that another terminal still shows.
 		c.commentAt(1, old)
 		c.drain()
 		for range 2 {

@@ -23,6 +23,7 @@ var (
 	seeds  = flag.Uint64("seeds", 200, "how many seeds to simulate")
 	skip   = flag.Uint64("skip", 0, "how many of the seeds have been simulated already")
 	replay = flag.Uint64("seed", 0, "simulate only this seed, and print its whole trace")
+	only   = flag.String("focus", "", "leave out the seeds whose focus is not in this list: states, speaking, merging, sync, agents")
 )
 
 const (
@@ -75,6 +76,9 @@ func eachSeed(t *testing.T, play func(*testing.T, uint64) *world) {
 		t.Run(fmt.Sprint("worker ", worker), func(t *testing.T) {
 			t.Parallel()
 			for n := seed.Add(1); n <= last; n = seed.Add(1) {
+				if *only != "" && !strings.Contains(*only, string(newWorld(n, nil).team.focus)) {
+					continue
+				}
 				w := play(t, n)
 				switch {
 				case *replay != 0:

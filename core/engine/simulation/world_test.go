@@ -30,7 +30,7 @@ type team struct {
 type focus string
 
 const (
-	onStates   focus = ""
+	onStates   focus = "states"
 	onSpeaking focus = "speaking"
 	onMerging  focus = "merging"
 	onSync     focus = "sync"
