@@ -3,12 +3,13 @@ package themes
 import (
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
+
+	"pablo/core/text"
 )
 
 // Terminal is what a theme has to suit. The zero value is a pipe.
@@ -63,7 +64,7 @@ func Detect(w io.Writer, getenv func(string) string) Terminal {
 func profile(getenv func(string) string) Profile {
 	name := getenv("TERM")
 	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+		return text.HasAny(name, parts...)
 	}
 	// GNU screen passes COLORTERM on from the terminal outside it, but cannot show those colours.
 	inScreen := strings.HasPrefix(name, "screen") && getenv("TMUX") == ""

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"pablo/adapters/machine/files"
 )
 
 // glob reads a line of .gitignore, and refuses what would match nothing in silence. One that is held to the root has a slash in it.
@@ -25,7 +27,7 @@ func glob(n node) (string, error) {
 		return "", n.Errorf(`%q names no file: write "**" for all of them`, written)
 	case !filepath.IsLocal(pattern) || top == "~" || top == "$HOME":
 		return "", n.Errorf("%q is outside the repository: write a path from its root", written)
-	case pattern != written && isFolder("/"+top):
+	case pattern != written && files.IsFolder("/"+top):
 		return "", n.Errorf(`%q may be outside the repository: write a path from its root, beginning with "./"`, written)
 	case !doublestar.ValidatePattern(pattern):
 		return "", n.Errorf("%q is not a valid pattern: close each [ and {, or put a backslash before it", written)
@@ -66,9 +68,4 @@ func (s *scope) refuseJoinedGlobs() error {
 		return s.at.Errorf(`%q is more than one glob: write a list, as in ["%s"], or put a backslash before a space in a name`, pattern, strings.Join(words, `", "`))
 	}
 	return nil
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

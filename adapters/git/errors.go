@@ -3,7 +3,6 @@ package git
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"pablo/adapters/machine/proc"
@@ -121,7 +120,7 @@ func explain(k call, err error, hook string) error {
 
 func advise(reach reach, process *proc.Error, hook string) string {
 	switch {
-	case containsAny(process.Stderr, missingLFS):
+	case text.HasAny(process.Stderr, missingLFS...):
 		return "this repository needs git-lfs, which is not on PATH; install it and try again"
 	case hook != "" && process.Timeout > 0:
 		return fmt.Sprintf("the %s hook did not finish within %s; run it by hand to see what it waits for", hook, process.Timeout)
@@ -133,7 +132,7 @@ func advise(reach reach, process *proc.Error, hook string) string {
 		return fmt.Sprintf("did not finish within %s; run it in a terminal to see what it waits for", process.Timeout)
 	}
 	for _, diagnosis := range diagnoses {
-		if containsAny(process.Stderr, diagnosis.signs) {
+		if text.HasAny(process.Stderr, diagnosis.signs...) {
 			return diagnosis.advice
 		}
 	}
@@ -150,17 +149,13 @@ func shown(said string) string {
 // says reports whether git itself, and not a hook, failed with one of the signs.
 func says(err error, signs ...string) bool {
 	f, ok := errors.AsType[*failure](err)
-	return ok && f.hook == "" && containsAny(f.process.Stderr, signs)
+	return ok && f.hook == "" && text.HasAny(f.process.Stderr, signs...)
 }
 
 // answeredNo reports status 1, with which git's questions say no. Status 128 is a real failure.
 func answeredNo(err error) bool {
 	f, ok := errors.AsType[*failure](err)
 	return ok && f.process.Code == 1
-}
-
-func containsAny(s string, signs []string) bool {
-	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(s, sign) })
 }
 
 // some names the first few of a list.

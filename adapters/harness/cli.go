@@ -2,7 +2,6 @@ package harness
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"pablo/adapters/machine/proc"
@@ -55,10 +54,4 @@ func (b ToolNames) For(profile agent.Profile) []string {
 	return slices.DeleteFunc(tools, func(tool string) bool {
 		return len(profile.Tools) > 0 && !lists.ContainsFold(profile.Tools, tool)
 	})
-}
-
-// Exists reports whether a file or folder is there.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"pablo/adapters/harness"
 	"pablo/adapters/harness/harnesstest"
+	"pablo/adapters/machine/files"
 	"pablo/core/agent"
 )
 
@@ -22,11 +23,11 @@ func TestACopyRunsNothingOfTheCheckoutAndTakesNothingFromOutside(t *testing.T) {
 	}
 
 	place, err := harness.Copies{StateDir: t.TempDir(), In: func(string) bool { return true }}.Enter(t.Context(), request, func(agent.Event) {})
-	if err != nil || !harness.Exists(filepath.Join(place.Dir, "watch")) {
+	if err != nil || !files.Exists(filepath.Join(place.Dir, "watch")) {
 		t.Fatalf("there is no copy: %v", err)
 	}
 	for _, file := range []string{filepath.Join(request.Dir, "ran"), filepath.Join(place.Dir, "notes", "diary")} {
-		if harness.Exists(file) {
+		if files.Exists(file) {
 			t.Errorf("%s is there", file)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 	"pablo/core/sandbox"
+	"pablo/core/text"
 )
 
 // Ask runs a harness's program in the agent's folder for something other than a turn, such as its version.
@@ -115,14 +116,11 @@ func WithProvider(needs sandbox.Needs, model string, settings ...string) sandbox
 		}
 	}
 	home := os.Getenv("HOME")
-	says := func(signs ...string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(said, sign) })
-	}
-	if says("amazon-bedrock", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS") {
+	if text.HasAny(said, "amazon-bedrock", "CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS") {
 		needs.Variables = append(needs.Variables, "AWS_*")
 		needs.Settings = append(needs.Settings, filepath.Join(home, ".aws"), os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), os.Getenv("AWS_CONFIG_FILE"))
 	}
-	if says("google-vertex", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD") {
+	if text.HasAny(said, "google-vertex", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD") {
 		needs.Variables = append(needs.Variables, "GOOGLE_*")
 		needs.Settings = append(needs.Settings, filepath.Join(home, ".config/gcloud/application_default_credentials.json"), os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"))
 	}

@@ -43,7 +43,7 @@ func newIssues(a *app) *cobra.Command {
 					return err
 				}
 			default:
-				a.print(a.printer(a.out).Inbox(inbox))
+				a.print(a.printer(a.out).Issues(inbox))
 				if len(inbox.Items) > 0 && failure == nil {
 					a.hint("`pablo start KEY` in its repository, or `pablo start URL` anywhere, begins one")
 				}

@@ -3,6 +3,8 @@ package cilog
 import (
 	"slices"
 	"strings"
+
+	"pablo/core/text"
 )
 
 // mark is what a line means to the CI runner that has written the log.
@@ -136,7 +138,7 @@ func (r *runner) travis(line string) (string, mark) {
 	case strings.HasSuffix(line, `" exited with 0.`):
 		r.quoting = 0
 		return line, stepPassed
-	case containsAny(line, `" exited with `, `" failed and exited with `):
+	case text.HasAny(line, `" exited with `, `" failed and exited with `):
 		r.quoting = 0
 		return line, stepFailed
 	case !quoting || strings.Contains(line, `" failed`): // it is tried again

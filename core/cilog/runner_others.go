@@ -1,6 +1,10 @@
 package cilog
 
-import "strings"
+import (
+	"strings"
+
+	"pablo/core/text"
+)
 
 // gitlab follows the sections of GitLab's runner. In that of the job's script, each command is a step.
 func (r *runner) gitlab(line string) (_ string, _ mark, known bool) {
@@ -20,7 +24,7 @@ func (r *runner) gitlab(line string) (_ string, _ mark, known bool) {
 		return "", chatter, true
 	case r.scripted && strings.HasPrefix(line, "$ "):
 		return line[len("$ "):], opensStep, true
-	case failed && !containsAny(reason, "exit code", "exit status"): // a time limit, or the runner's own failure
+	case failed && !text.HasAny(reason, "exit code", "exit status"): // a time limit, or the runner's own failure
 		return line, complaint, true
 	}
 	return line, output, false

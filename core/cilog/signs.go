@@ -3,6 +3,8 @@ package cilog
 import (
 	"strings"
 	"sync"
+
+	"pablo/core/text"
 )
 
 // The weights say how surely a line states why a job has failed.
@@ -149,11 +151,11 @@ func rate(line string) rating {
 	case isAftermath(said, found):
 		return rating{kind: aftermath}
 	case found.weight == 0:
-	case containsAny(said, " 0 fail", " 0 error", "Failures: 0", "Failed: 0", "no errors", "No errors", " 0 vulnerab", "XFAIL") || startsWithAny(said, "0 ", "checking ", "-- Performing", "-- Looking"):
+	case text.HasAny(said, " 0 fail", " 0 error", "Failures: 0", "Failed: 0", "no errors", "No errors", " 0 vulnerab", "XFAIL") || startsWithAny(said, "0 ", "checking ", "-- Performing", "-- Looking"):
 		return rating{kind: success}
-	case found.words == atPlace && containsAny(said, "warning", "note:"): // a warning fails only a strict build
+	case found.words == atPlace && text.HasAny(said, "warning", "note:"): // a warning fails only a strict build
 		found.weight = trouble - 10
-	case found.weight < fault && containsAny(said, "warning", "WARN", "Warning", "note:", "DEBUG", "INFO"):
+	case found.weight < fault && text.HasAny(said, "warning", "WARN", "Warning", "note:", "DEBUG", "INFO"):
 		found.weight = min(found.weight, suspicion)
 	}
 	return rating{sign: found, at: at + len(line) - len(said)}
@@ -189,7 +191,7 @@ func signByForm(said string) sign {
 func Passing(line string) bool {
 	line = strings.TrimSpace(line)
 	return startsWithAny(line, "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "--- PASS", "--- SKIP", "PASS", "SKIP", "ok ", "ok\t", "? ", "✓", "✔", "√", "[ RUN  ", "[       OK ]", "(pass)") ||
-		containsAny(line, " PASSED", "... ok", " SKIPPED", "' passed (")
+		text.HasAny(line, " PASSED", "... ok", " SKIPPED", "' passed (")
 }
 
 func isFrame(said string) bool {
@@ -213,7 +215,7 @@ func isAdvice(said string) bool {
 func isAftermath(said string, found sign) bool {
 	if rest, is := strings.CutPrefix(said, "npm ERR!"); is {
 		// npm's own errors have a code other than ELIFECYCLE, and all else that it says here is about a script of the project's.
-		return !containsAny(rest, "404", "notarget", "ERESOLVE", "ould not", "in sync", "Missing", "Invalid", "ENOENT", "EACCES", "EINTEGRITY", "network")
+		return !text.HasAny(rest, "404", "notarget", "ERESOLVE", "ould not", "in sync", "Missing", "Invalid", "ENOENT", "EACCES", "EINTEGRITY", "network")
 	}
 	if startsWithAny(said, "make: ***", "make[") {
 		return !strings.Contains(said, "No rule")
@@ -226,5 +228,5 @@ func isAftermath(said string, found sign) bool {
 		"Finished: FAILURE", "× Some errors were emitted", "Job '") {
 		return true
 	}
-	return found.weight < verdict && containsAny(said, "exit code", "exit status", "exited with", "Exit code", "ommand failed", "non-zero exit")
+	return found.weight < verdict && text.HasAny(said, "exit code", "exit status", "exited with", "Exit code", "ommand failed", "non-zero exit")
 }

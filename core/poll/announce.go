@@ -54,11 +54,16 @@ func (p *Poller) announceTask(ctx context.Context, id task.ID) error {
 		return err
 	}
 	alert, err := p.effects.Alert(ctx, t, news)
+	p.alerted(alert, p.ledger.Spoken(t), err)
+	return nil
+}
+
+// alerted leaves an alert that found no desktop to the terminal's bell.
+func (p *Poller) alerted(alert machine.Alert, about string, err error) {
 	switch {
 	case errors.Is(err, machine.ErrNoDesktop):
 		p.pending.Unheard = append(p.pending.Unheard, alert)
 	case err != nil:
-		p.ledger.Warnf("could not notify you about %s: %s", p.ledger.Spoken(t), fault.Brief(err))
+		p.ledger.Warnf("could not notify you about %s: %s", about, fault.Brief(err))
 	}
-	return nil
 }

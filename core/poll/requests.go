@@ -3,15 +3,12 @@ package poll
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"pablo/core/fault"
 	"pablo/core/lookup"
-	"pablo/core/machine"
 	"pablo/core/observe"
 	"pablo/core/task"
 )
@@ -72,12 +69,7 @@ func (p *Poller) announceRequests(ctx context.Context, requests []task.ReviewReq
 			continue
 		}
 		alert, err := p.effects.AlertOfRequest(ctx, request)
-		switch {
-		case errors.Is(err, machine.ErrNoDesktop):
-			p.pending.Unheard = append(p.pending.Unheard, alert)
-		case err != nil:
-			p.ledger.Warnf("could not notify you about %s: %s", pull.Ref, fault.Brief(err))
-		}
+		p.alerted(alert, pull.Ref.String(), err)
 	}
 	return err
 }

@@ -24,17 +24,3 @@ func (q *Queries) Named(ctx context.Context, name string, project task.Project) 
 	}
 	return t, err
 }
-
-// StoredThreads is Threads without the forge, so an archived task has none.
-func (q *Queries) StoredThreads(id task.ID) ([]task.ThreadView, error) {
-	talk, err := q.ledger.Discussion(id)
-	if err != nil || talk == nil {
-		return nil, err
-	}
-	t, err := q.ledger.Task(id)
-	if err != nil {
-		return nil, err
-	}
-	drafts, err := q.ledger.Drafts(id)
-	return q.ledger.View(t).Threads(*talk, drafts), err
-}

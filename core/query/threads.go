@@ -16,8 +16,7 @@ func (q *Queries) Threads(ctx context.Context, t task.Task) ([]task.ThreadView, 
 	case talk == nil:
 		return q.FreshThreads(ctx, t)
 	}
-	drafts, err := q.ledger.Drafts(t.ID)
-	return q.ledger.View(t).Threads(*talk, drafts), err
+	return q.withDrafts(t, *talk)
 }
 
 // FreshThreads is Threads as the forge has them now.
@@ -29,7 +28,24 @@ func (q *Queries) FreshThreads(ctx context.Context, t task.Task) ([]task.ThreadV
 	if err != nil {
 		return nil, err
 	}
-	drafts, err := q.ledger.Drafts(t.ID)
 	t.PR = &pull
-	return q.ledger.View(t).Threads(pull.Written(), drafts), err
+	return q.withDrafts(t, pull.Written())
+}
+
+// StoredThreads is Threads without the forge, so an archived task has none.
+func (q *Queries) StoredThreads(id task.ID) ([]task.ThreadView, error) {
+	talk, err := q.ledger.Discussion(id)
+	if err != nil || talk == nil {
+		return nil, err
+	}
+	t, err := q.ledger.Task(id)
+	if err != nil {
+		return nil, err
+	}
+	return q.withDrafts(t, *talk)
+}
+
+func (q *Queries) withDrafts(t task.Task, talk task.Discussion) ([]task.ThreadView, error) {
+	drafts, err := q.ledger.Drafts(t.ID)
+	return q.ledger.View(t).Threads(talk, drafts), err
 }

@@ -10,15 +10,10 @@ import (
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
-	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
-
-func flowStart(project settings.Project, t task.Task, flow task.Flow) gated.Start {
-	return gated.Start{Flow: flow, Task: t, Gates: project.Gates, Agents: project.Agents, Settings: project.Workflows}
-}
 
 // CheckFlow refuses what could only fail, before anything is queued.
 func (q *Queue) CheckFlow(t task.Task, name task.Agent, flow task.Flow) error {
@@ -26,7 +21,7 @@ func (q *Queue) CheckFlow(t task.Task, name task.Agent, flow task.Flow) error {
 	if err != nil {
 		return &fault.UsageError{Problem: err.Error()}
 	}
-	profiles, err := w.Check(flowStart(q.ledger.Project(t), t, flow))
+	profiles, err := w.Check(q.ledger.Project(t).FlowStart(t, flow))
 	if err != nil {
 		return &fault.UsageError{Problem: err.Error()}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"pablo/core/text"
 )
 
 // Blocked is a path that a program has complained of, and that it could have used outside.
@@ -29,7 +31,7 @@ func says(line string, phrases ...string) bool {
 	}
 	words := slices.DeleteFunc(strings.Fields(strings.ToLower(line)), func(word string) bool { return strings.Contains(word, "/") })
 	line = strings.Join(words, " ")
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
+	return text.HasAny(line, phrases...)
 }
 
 // Complaints finds the paths on such lines.

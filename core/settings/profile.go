@@ -3,6 +3,7 @@ package settings
 import (
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/core/workflow/gated"
 )
 
 // ProfileIn is an agent's profile in the roster that a run last used, or the default one if that roster is gone.
@@ -20,4 +21,9 @@ func (p Project) ProfileIn(run task.Run, name task.Agent) (agent.Profile, bool) 
 	}
 	profile, known := profiles[name]
 	return profile, known
+}
+
+// FlowStart is what a workflow is checked against before it runs.
+func (p Project) FlowStart(t task.Task, flow task.Flow) gated.Start {
+	return gated.Start{Flow: flow, Task: t, Gates: p.Gates, Agents: p.Agents, Settings: p.Workflows}
 }

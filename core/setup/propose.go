@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // Signs are what a repository shows of how its team works.
@@ -91,10 +92,9 @@ func filesToCopy(signs Signs) []string {
 			return strings.HasSuffix(p, "/") || name != ".env" && name != ".envrc" && !strings.HasPrefix(name, ".env.")
 		})
 	}
-	asGlob := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
 	var globs []string
 	for _, p := range paths {
-		globs = append(globs, asGlob.Replace(strings.TrimSuffix(p, "/")))
+		globs = append(globs, text.LiteralGlob(strings.TrimSuffix(p, "/")))
 	}
 	return globs
 }

@@ -7,6 +7,7 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/workflow/gated"
 )
 
@@ -27,7 +28,7 @@ func (s *Supervisor) pointToFolder(ctx context.Context, t task.Task, briefing ag
 func (s *Supervisor) workflowSettings(ctx context.Context, t task.Task) gated.Settings {
 	settings := s.ledger.Project(t).Workflows
 	if folder := s.checkouts.FolderOf(ctx, s.ledger.Project(t), t.Clone); folder != "" {
-		literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(folder)
+		literal := text.LiteralGlob(folder)
 		globs := slices.Clone(settings.Protect.Always)
 		for _, glob := range settings.Protect.Always {
 			if !strings.HasPrefix(glob, "**/") {

@@ -24,7 +24,7 @@ func (s *running) runsNothing(project settings.Project) bool {
 	if err != nil {
 		return false
 	}
-	profiles, err := w.Check(gated.Start{Flow: *s.run.Flow, Task: s.task, Gates: project.Gates, Agents: project.Agents, Settings: project.Workflows})
+	profiles, err := w.Check(project.FlowStart(s.task, *s.run.Flow))
 	return err == nil && !slices.ContainsFunc(profiles, agent.Profile.HasShell)
 }
 

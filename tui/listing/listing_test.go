@@ -89,7 +89,6 @@ func sampleDetail() query.Detail {
 func sampleInbox() task.Inbox {
 	return task.Inbox{Items: []task.InboxItem{
 		{Issue: &task.Issue{Ref: task.IssueRef{Key: "WEB-9"}, Title: "Sort by price", Status: "To do", URL: "http://i.test/9", Updated: ago(5)}},
-		{Pull: &task.PullSummary{Ref: task.PullRef{Number: 4}, Title: "Bump", Draft: true, URL: "http://f.test/4", Updated: ago(90)}},
 	}}
 }
 
@@ -162,9 +161,8 @@ RUN  NAME         STATUS    TASK  ISSUE  TITLE  STARTED   TOOK  TOKENS    COST
   2  pr-feedback  ✗ failed     3         Drop
      out of quota
      fell back to headless`)
-	check(t, p.Inbox(sampleInbox()), `
-WEB-9  Sort by price  To do               5m  http://i.test/9
-#4     Bump           draft pull request  1h  http://f.test/4`)
+	check(t, p.Issues(sampleInbox()), `
+WEB-9  Sort by price  To do  5m  http://i.test/9`)
 	check(t, p.Events([]ledger.Event{
 		{Note: "added a project"},
 		{Task: 12, Label: "WEB-7", Emoji: "🔴", Transition: &sampleDetail().History[1]},
@@ -216,7 +214,7 @@ func TestAFlagIsNotSaidTwice(t *testing.T) {
 func TestEmptyListsSayWhatToDo(t *testing.T) {
 	t.Parallel()
 	p := printer(t, "auto", 80)
-	if !strings.Contains(p.Tasks(board.Board{}), "pablo start") || !strings.Contains(p.Runs(nil), "pablo agent") || p.Inbox(task.Inbox{}) == "" || p.Events(nil) != "" {
+	if !strings.Contains(p.Tasks(board.Board{}), "pablo start") || !strings.Contains(p.Runs(nil), "pablo agent") || p.Issues(task.Inbox{}) == "" || p.Events(nil) != "" {
 		t.Error("an empty list gives no hint, or no events give a line")
 	}
 }
@@ -225,7 +223,7 @@ func TestListsFitEveryWidth(t *testing.T) {
 	t.Parallel()
 	for width := 1; width <= 110; width++ {
 		p := printer(t, "gruvbox", width)
-		for line := range strings.SplitSeq(strings.Join([]string{p.Tasks(sampleBoard()), p.Runs(sampleRuns()), p.Inbox(sampleInbox())}, "\n"), "\n") {
+		for line := range strings.SplitSeq(strings.Join([]string{p.Tasks(sampleBoard()), p.Runs(sampleRuns()), p.Issues(sampleInbox())}, "\n"), "\n") {
 			if cells.Width(line) > width {
 				t.Fatalf("at %d: %q", width, line)
 			}

@@ -93,8 +93,8 @@ func (p Printer) flags(card board.Card, indent, above string) []string {
 	return lines
 }
 
-// Inbox is the work that has no task yet, each with the address that `start` or `adopt` takes.
-func (p Printer) Inbox(inbox task.Inbox) string {
+// Issues is an inbox that has no pull requests, each with the address that `start` takes.
+func (p Printer) Issues(inbox task.Inbox) string {
 	if len(inbox.Items) == 0 {
 		return "no issue that is assigned to you is waiting for a task"
 	}
@@ -102,7 +102,7 @@ func (p Printer) Inbox(inbox task.Inbox) string {
 	projects := several(inbox.Items, func(item task.InboxItem) task.Project { return item.Project })
 	rows := make([][]string, len(inbox.Items))
 	for i, item := range inbox.Items {
-		issue := asIssue(item)
+		issue := item.Issue
 		if !projects {
 			item.Project = ""
 		}
@@ -113,15 +113,4 @@ func (p Printer) Inbox(inbox task.Inbox) string {
 	}
 	columns := []column{{}, {minWidth: 8, dropOrder: 4}, {minWidth: 28}, {minWidth: 12, dropOrder: 3}, {right: true, dropOrder: 2}, {dropOrder: 1}}
 	return strings.Join(p.table(columns, rows), "\n")
-}
-
-func asIssue(item task.InboxItem) task.Issue {
-	if item.Issue != nil {
-		return *item.Issue
-	}
-	pull, status := item.Pull, item.Pull.Ref.Words().Pull
-	if pull.Draft {
-		status = "draft " + status
-	}
-	return task.Issue{Ref: task.IssueRef{Key: task.IssueKey(pull.Ref.String())}, URL: pull.URL, Title: pull.Title, Status: status, Updated: pull.Updated}
 }

@@ -14,6 +14,7 @@ import (
 	"pablo/adapters/forge/forgekit"
 	"pablo/core/fault"
 	"pablo/core/forge"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -171,17 +172,17 @@ func (f *Forge) recentReviewers(ctx context.Context, repo task.Repo, user task.L
 		return nil, err
 	}
 	pulls = slices.DeleteFunc(pulls, func(pull pullNode) bool { return !pull.User.is(user) })
-	lists, err := forgekit.Each(ctx, pulls, func(ctx context.Context, pull pullNode) ([]reviewNode, error) {
+	answers, err := forgekit.Each(ctx, pulls, func(ctx context.Context, pull pullNode) ([]reviewNode, error) {
 		return all[reviewNode](ctx, f.tea, repo, pullPath(pull.Number)+"/reviews")
 	})
-	for _, list := range lists {
+	for _, list := range answers {
 		var own []task.Login
 		for _, review := range list.Value {
 			if by := review.User.account(); by.Login != "" && !by.Bot && !review.User.is(user) && (review.isVerdict() || review.State == commented) {
 				own = append(own, by.Login)
 			}
 		}
-		reviewers, err = append(reviewers, distinct(own)...), cmp.Or(err, list.Err)
+		reviewers, err = append(reviewers, lists.Distinct(own)...), cmp.Or(err, list.Err)
 	}
 	return reviewers, err
 }
@@ -200,7 +201,7 @@ func (f *Forge) AddLabels(ctx context.Context, pull task.PullRequest, labels []f
 	for _, label := range labels {
 		ids = append(ids, label.ID)
 	}
-	after, err := f.write(ctx, ref.Repo, request{method: "PATCH", path: pullPath(ref.Number), form: url.Values{"labels": distinct(ids)}})
+	after, err := f.write(ctx, ref.Repo, request{method: "PATCH", path: pullPath(ref.Number), form: url.Values{"labels": lists.Distinct(ids)}})
 	for _, label := range labels {
 		if err == nil && !slices.ContainsFunc(after.Labels, func(has labelNode) bool { return id(has.ID) == label.ID }) {
 			err = fmt.Errorf("the label %s was not set, which takes the right to write in the repository", label.Name)

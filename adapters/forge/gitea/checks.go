@@ -18,6 +18,7 @@ import (
 	"pablo/adapters/forge/forgekit"
 	"pablo/core/fault"
 	"pablo/core/forge"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -104,7 +105,7 @@ func requiredChecks(patterns []string, statuses []statusNode, found []task.Check
 			names = append(names, text.Line(pattern))
 		}
 	}
-	return distinct(names)
+	return lists.Distinct(names)
 }
 
 // BranchChecks lists the checks on the tip of a branch.

@@ -10,6 +10,7 @@ import (
 	"pablo/adapters/forge/forgekit"
 	"pablo/core/fault"
 	"pablo/core/forge"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -34,8 +35,8 @@ func (f *Forge) RepoIDs(ctx context.Context, _ task.Host, repos []task.Repo) ([]
 
 // Mine lists the user's open pull requests in the repositories, oldest first. A repository that is gone has none, unless all are gone.
 func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]task.PullSummary, error) {
-	repos = distinct(repos)
-	lists, err := forgekit.Each(ctx, repos, func(ctx context.Context, repo task.Repo) (own []task.PullSummary, _ error) {
+	repos = lists.Distinct(repos)
+	answers, err := forgekit.Each(ctx, repos, func(ctx context.Context, repo task.Repo) (own []task.PullSummary, _ error) {
 		user, err := f.tea.user(ctx, host)
 		if err != nil {
 			return nil, err
@@ -52,8 +53,8 @@ func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]
 		return nil, err
 	}
 	var mine []task.PullSummary
-	anyFound := slices.ContainsFunc(lists, func(list task.Result[[]task.PullSummary]) bool { return list.Err == nil })
-	for _, list := range lists {
+	anyFound := slices.ContainsFunc(answers, func(list task.Result[[]task.PullSummary]) bool { return list.Err == nil })
+	for _, list := range answers {
 		if list.Err != nil && (!anyFound || !errors.Is(list.Err, fault.ErrNotFound)) {
 			return nil, list.Err
 		}
@@ -63,15 +64,6 @@ func (f *Forge) Mine(ctx context.Context, host task.Host, repos []task.Repo) ([]
 		return cmp.Or(a.Created.Compare(b.Created), a.Ref.Number-b.Ref.Number)
 	})
 	return mine, nil
-}
-
-func distinct[T comparable](items []T) (kept []T) {
-	for _, item := range items {
-		if !slices.Contains(kept, item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
 }
 
 func (c client) branch(ctx context.Context, repo task.Repo, branch task.Branch) (branchNode, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"pablo/adapters/harness"
+	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
@@ -49,13 +50,13 @@ func configuration(ctx context.Context, request agent.Request, system string) ([
 	if err != nil {
 		return nil, err
 	}
-	name, files := permissionsPrefix+"reader", readerFiles()
+	name, access := permissionsPrefix+"reader", readerFiles()
 	if !request.Profile.ReadOnly() {
-		name, files = permissionsPrefix+"writer", writerFiles(ctx, request.Dir)
+		name, access = permissionsPrefix+"writer", writerFiles(ctx, request.Dir)
 	}
 	tools := toolNames.For(request.Profile)
 	settings := table{
-		"default_permissions": quote(name), "permissions." + name + ".filesystem": files.String(), "approval_policy": quote("never"),
+		"default_permissions": quote(name), "permissions." + name + ".filesystem": access.String(), "approval_policy": quote("never"),
 		"developer_instructions": quote(system),
 		// Codex loads the servers and hooks of a checkout that the user has once trusted, whatever branch it is on.
 		"projects": distrust(request.Dir).String(),
@@ -119,25 +120,25 @@ func readerFiles() table {
 // writerFiles is for when pablo's sandbox is off. It lets git commit, which in a linked worktree writes outside the folder.
 // What git would later run outside the sandbox stays as it is.
 func writerFiles(ctx context.Context, dir string) table {
-	files := table{":root": read, ":workspace_roots": write, ":tmpdir": write}
+	access := table{":root": read, ":workspace_roots": write, ":tmpdir": write}
 	out, err := proc.Command{
 		Name: "git", Args: []string{"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"},
 		Dir: dir, Unset: harness.GitLocation(), Timeout: gitTimeout,
 	}.Output(ctx)
 	own, common, found := strings.Cut(strings.TrimSuffix(string(out), "\n"), "\n")
 	if err != nil || !found {
-		return files
+		return access
 	}
-	files[own], files[common] = write, write
+	access[own], access[common] = write, write
 	kept := harness.In(common, "config hooks")
 	if own != common { // a scratch worktree is on no branch, so it needs no ref
 		kept = slices.Concat(kept, harness.In(common, "HEAD index refs packed-refs reftable logs info worktrees modules config.worktree"),
 			harness.In(own, "commondir gitdir config.worktree"), harness.In(dir, ".git"))
 	}
 	for _, path := range kept {
-		if harness.Exists(path) || filepath.Base(path) == "config.worktree" { // Codex puts an empty file in the place of a missing one
-			files[path] = read
+		if files.Exists(path) || filepath.Base(path) == "config.worktree" { // Codex puts an empty file in the place of a missing one
+			access[path] = read
 		}
 	}
-	return files
+	return access
 }

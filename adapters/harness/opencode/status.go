@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"pablo/adapters/harness"
+	"pablo/adapters/machine/files"
 	"pablo/core/agent"
 	"pablo/core/task"
 )
@@ -42,9 +43,9 @@ func (h Harness) forPerson(flags []string) []string {
 	one, two := h.statusConfig(openCode1), h.statusConfig(openCode2)
 	switch {
 	case !slices.Contains([]string{"", one, two}, os.Getenv(extraConfig)):
-	case harness.Exists(one):
+	case files.Exists(one):
 		return append([]string{"env", extraConfig + "=" + one, noNpmRetries}, words...)
-	case harness.Exists(two):
+	case files.Exists(two):
 		return slices.Concat([]string{"env", extraConfig + "=" + two}, words, []string{"--standalone"})
 	}
 	return words

@@ -11,6 +11,7 @@ import (
 
 	"pablo/adapters/catalog"
 	"pablo/adapters/harness"
+	"pablo/adapters/machine/files"
 	"pablo/core/agent"
 	"pablo/core/task"
 )
@@ -126,7 +127,7 @@ func (h Harness) Reopen(profile agent.Profile, dir string, session task.Session)
 	switch {
 	case session == "":
 		return append(start, harness.Flag("--model", profile.Model)...)
-	case h.copies.Of(session) != "" || !harness.Exists(dir):
+	case h.copies.Of(session) != "" || !files.Exists(dir):
 		// A session stays in the folder where it began, but a fork of it starts in the current one.
 		return append(start, "--fork", string(session), "--tools", ownTools)
 	default:

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	"pablo/adapters/harness"
+	"pablo/adapters/machine/files"
 	"pablo/core/agent"
 	"pablo/core/task"
 )
@@ -17,7 +18,7 @@ func openSessions(stateDir string, _ func(string) string) []task.OpenSession {
 
 // statusFlags have a person's session tell how it stands.
 func statusFlags(stateDir string) []string {
-	if !harness.Exists(harness.StatusScript(stateDir)) {
+	if !files.Exists(harness.StatusScript(stateDir)) {
 		return nil
 	}
 	return []string{"--extension", harness.StatusScript(stateDir)}

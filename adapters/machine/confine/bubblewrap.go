@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/proc"
 	"pablo/core/sandbox"
 )
@@ -53,7 +54,7 @@ func (w bubblewrap) wrap(b *Box, command proc.Command) (proc.Command, error) {
 	var args []string
 	for i, rule := range b.layout {
 		around := b.layout[:i].At(rule.Path)
-		if around.Real() && !exists(rule.Path) {
+		if around.Real() && !files.Exists(rule.Path) {
 			continue // the place to mount it would have to be made among the user's own files
 		}
 		if around.Cache() {
@@ -93,7 +94,7 @@ func (b *Box) mount(rule sandbox.Rule) []string {
 		return []string{"--bind", source(rule), rule.Path}
 	case rule.Access == sandbox.Read:
 		return []string{"--ro-bind", source(rule), rule.Path}
-	case rule.Access == sandbox.Empty || isFolder(rule.Path):
+	case rule.Access == sandbox.Empty || files.IsFolder(rule.Path):
 		return []string{"--tmpfs", rule.Path}
 	}
 	return []string{"--ro-bind", b.blank(), rule.Path}
@@ -102,7 +103,7 @@ func (b *Box) mount(rule sandbox.Rule) []string {
 // blank is an empty file. /dev/null would make a search fail, since devices cannot be opened through such a mount.
 func (b *Box) blank() string {
 	file := filepath.Join(b.private, "blank")
-	if !exists(file) {
+	if !files.Exists(file) {
 		_ = os.WriteFile(file, nil, 0o400) // bubblewrap refuses to start without it
 	}
 	return file

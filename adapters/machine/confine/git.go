@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/proc"
 	"pablo/core/sandbox"
 )
@@ -39,10 +40,10 @@ func (b *Box) findRepository() sandbox.Repository {
 		return b.resolve(path)
 	}
 	own := b.resolve(filepath.Join(b.policy.Worktree, ".git"))
-	if !isFolder(own) {
+	if !files.IsFolder(own) {
 		own = follow(b.policy.Worktree, ".git", "gitdir: ")
 	}
-	if own == "" || !exists(filepath.Join(own, "HEAD")) {
+	if own == "" || !files.Exists(filepath.Join(own, "HEAD")) {
 		return sandbox.Repository{}
 	}
 	found := sandbox.Repository{Own: own, Shared: follow(own, "commondir", "")}
@@ -121,7 +122,7 @@ func (b *Box) copyOwn() error {
 // copyModules copies the submodules' git folders, since builds often run `git submodule update`, which rewrites their settings.
 func (b *Box) copyModules(folder string) (err error) {
 	r := &b.repository
-	isModule := isFile(filepath.Join(r.Own, folder, "HEAD"))
+	isModule := files.IsFile(filepath.Join(r.Own, folder, "HEAD"))
 	entries, _ := os.ReadDir(filepath.Join(r.Own, folder)) // most repositories have none
 	for _, entry := range entries {
 		switch name := filepath.Join(folder, entry.Name()); {
@@ -184,7 +185,7 @@ func holds(file string, content []byte, modified time.Time) bool {
 // overlook keeps git from taking a tracked file that is hidden for one that was emptied, and showing what it held.
 func (b *Box) overlook(ctx context.Context, secrets []string) error {
 	index := filepath.Join(b.repository.Private.Own, "index")
-	if len(secrets) == 0 || b.repository.Private.Own == "" || !exists(index) {
+	if len(secrets) == 0 || b.repository.Private.Own == "" || !files.Exists(index) {
 		return nil
 	}
 	top := b.resolve(b.policy.Worktree)
@@ -205,14 +206,14 @@ func (b *Box) keepCommits(ctx context.Context) error {
 	if b.policy.Role != sandbox.Writer || r.Private.Own == "" || r.Own == r.Shared {
 		return nil
 	}
-	if !isFile(filepath.Join(r.Private.Own, "HEAD")) {
+	if !files.IsFile(filepath.Join(r.Private.Own, "HEAD")) {
 		return nil // it has wrecked its copy, which must not pass for a rebase that has ended
 	}
 	if err := b.keepObjects(ctx); err != nil {
 		return err
 	}
 	// Only pablo begins a rebase, so one of the writer's own is not left for a person to go on with.
-	rebasing := exists(filepath.Join(r.Own, "rebase-merge"))
+	rebasing := files.Exists(filepath.Join(r.Own, "rebase-merge"))
 	shared, _ := fs.Glob(os.DirFS(r.Private.Own), "sharedindex.*")
 	var err error
 	for _, name := range slices.Concat(shared, sandbox.Progress()) {
@@ -231,7 +232,7 @@ func (b *Box) keep(top string) error {
 	if top == "rebase-merge" {
 		entries, _ := os.ReadDir(filepath.Join(own, top))
 		for _, entry := range entries {
-			if name := top + "/" + entry.Name(); !sandbox.Orders(name) && !exists(filepath.Join(private, name)) {
+			if name := top + "/" + entry.Name(); !sandbox.Orders(name) && !files.Exists(filepath.Join(private, name)) {
 				os.Remove(filepath.Join(own, name))
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/proc"
 	"pablo/core/sandbox"
 )
@@ -26,7 +27,7 @@ func (b *Box) Explain(err error) error {
 func (b *Box) Hint(output string) string {
 	home := os.Getenv("HOME")
 	for _, blocked := range slices.Backward(sandbox.Complaints(output, home)) {
-		if blocked.Writing && !exists(blocked.Path) {
+		if blocked.Writing && !files.Exists(blocked.Path) {
 			blocked.Path = filepath.Dir(blocked.Path)
 		}
 		info, err := os.Stat(blocked.Path)

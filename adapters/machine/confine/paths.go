@@ -27,7 +27,7 @@ func (b *Box) arrange(rules []sandbox.Rule) error {
 			}
 		}
 		// With no mounts, a rule can be for a file that is still to be made.
-		if exists(source(rule)) || rule.Access == sandbox.Empty || !b.backEnd.mounts() {
+		if files.Exists(source(rule)) || rule.Access == sandbox.Empty || !b.backEnd.mounts() {
 			present = append(present, rule)
 		}
 	}
@@ -42,7 +42,7 @@ func source(rule sandbox.Rule) string {
 	return rule.Path
 }
 
-// resolve follows the links in as much of a path as exists, and notes them.
+// resolve follows the links in as much of a path as files.Exists, and notes them.
 func (b *Box) resolve(path string) string {
 	const mostLinks = 40
 	resolved, rest := "/", strings.Split(path, "/")
@@ -90,9 +90,9 @@ func tools(needs sandbox.Needs) []string {
 }
 
 // programs are those that are files, with their installations.
-func programs(files []string) (paths []string) {
-	for _, file := range files {
-		if resolved, err := filepath.EvalSymlinks(file); err == nil && isFile(resolved) {
+func programs(named []string) (paths []string) {
+	for _, file := range named {
+		if resolved, err := filepath.EvalSymlinks(file); err == nil && files.IsFile(resolved) {
 			paths = append(paths, file, installation(filepath.Dir(resolved)))
 		}
 	}
@@ -107,8 +107,8 @@ func installation(folder string) string {
 	prefix := filepath.Dir(folder)
 	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
 	// The home and a checkout may have a bin and a lib too.
-	shared := sandbox.Within(prefix, filepath.Join(home, ".local")) || exists(filepath.Join(prefix, ".git"))
-	if !strings.HasSuffix(folder, "bin") || shared || !exists(filepath.Join(prefix, "lib")) {
+	shared := sandbox.Within(prefix, filepath.Join(home, ".local")) || files.Exists(filepath.Join(prefix, ".git"))
+	if !strings.HasSuffix(folder, "bin") || shared || !files.Exists(filepath.Join(prefix, "lib")) {
 		return ""
 	}
 	return prefix
@@ -129,7 +129,7 @@ func secretFiles(worktree string, withheld []string) []string {
 	top, _ := filepath.EvalSymlinks(worktree)
 	var paths []string
 	for _, name := range append(files.SecretsIn(worktree), withheld...) {
-		if resolved, err := filepath.EvalSymlinks(filepath.Join(top, name)); err == nil && sandbox.Within(top, resolved) && isFile(resolved) {
+		if resolved, err := filepath.EvalSymlinks(filepath.Join(top, name)); err == nil && sandbox.Within(top, resolved) && files.IsFile(resolved) {
 			paths = append(paths, resolved)
 		}
 	}
@@ -189,19 +189,4 @@ func linkInCache(cache sandbox.Rule, link, target string) error {
 		_, _, _ = root.MkdirAll(filepath.Dir(name), 0o700), root.Remove(name), root.Symlink(target, name)
 	}
 	return nil
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

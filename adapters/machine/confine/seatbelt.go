@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/adapters/machine/files"
 	"pablo/adapters/machine/proc"
 	"pablo/core/sandbox"
 )
@@ -52,7 +53,7 @@ func (b *Box) linkHome() (string, error) {
 		return makeLink(target, filepath.Join(home, name))
 	}
 	for i, rule := range b.layout {
-		if rule.Access >= sandbox.Read && exists(source(rule)) {
+		if rule.Access >= sandbox.Read && files.Exists(source(rule)) {
 			if err := link(rule.Path, source(rule), b.layout[:i].At(rule.Path)); err != nil {
 				return "", err
 			}

@@ -47,12 +47,6 @@ func absent(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
-// isFile follows links. Opening anything else, such as a named pipe, could wait for ever.
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
 func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

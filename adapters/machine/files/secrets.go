@@ -38,7 +38,7 @@ func (*Disk) FindEnvFiles(checkout string) []string {
 func readEnvFiles(dir string, names []string) (contents []string) {
 	for _, name := range names {
 		file := filepath.Join(dir, name)
-		if !text.EnvFile(name) || !isFile(file) {
+		if !text.EnvFile(name) || !IsFile(file) {
 			continue
 		}
 		if content, err := readText(file); err == nil {

@@ -65,7 +65,7 @@ func findTemplate(top string) string {
 func publishable(top string, paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {
 		target, err := filepath.EvalSymlinks(path)
-		if err != nil || !isFile(target) {
+		if err != nil || !IsFile(target) {
 			return true
 		}
 		inside, ok := strings.CutPrefix(target, top+string(filepath.Separator))

@@ -14,6 +14,7 @@ import (
 	"pablo/adapters/machine/owned"
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/machine/shell"
+	"pablo/core/text"
 )
 
 // Interval is the time between polls.
@@ -109,7 +110,7 @@ func recordable(name, value string) bool {
 	case name == "SSH_AUTH_SOCK":
 		// A socket with a random name is gone at the next login, and would hide the scheduler's own.
 		random := []string{"/tmp/", "/var/folders/", "/com.apple.launchd.", "/.ssh/agent/s."}
-		return !slices.ContainsFunc(random, func(part string) bool { return strings.Contains(value, part) })
+		return !text.HasAny(value, random...)
 	}
 	return true
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -75,7 +76,7 @@ func (r *Repo) addCheck(sha task.SHA, run int64, check Check) {
 
 func (r *Repo) showCommit(sha task.SHA) object {
 	commit := object{"__typename": "Commit", "oid": sha, "statusCheckRollup": nil, "checkSuites": listed(r.suites(sha), (*checkRun).showSuite)}
-	if checks := filter(r.checks[sha], func(c *checkRun) bool { return !c.Suite }); len(checks) > 0 {
+	if checks := lists.Filter(r.checks[sha], func(c *checkRun) bool { return !c.Suite }); len(checks) > 0 {
 		commit["statusCheckRollup"] = object{"contexts": func(args arguments) any {
 			return connection(args, checks, r.showCheck).With(object{
 				"checkRunCountsByState": countStates(checks, false), "statusContextCountsByState": countStates(checks, true),
@@ -90,7 +91,7 @@ func (r *Repo) showCommit(sha task.SHA) object {
 
 // suites has one check for each run, with the run's state.
 func (r *Repo) suites(sha task.SHA) (suites []*checkRun) {
-	for _, check := range filter(r.checks[sha], func(c *checkRun) bool { return !c.Status }) {
+	for _, check := range lists.Filter(r.checks[sha], func(c *checkRun) bool { return !c.Status }) {
 		switch i := slices.IndexFunc(suites, func(other *checkRun) bool { return other.run == check.run }); {
 		case i < 0:
 			suites = append(suites, check)
@@ -141,7 +142,7 @@ func (r *Repo) showCheck(c *checkRun) object {
 			"description": nil, "targetUrl": fmt.Sprintf("https://ci.example.com/%d", c.id),
 		}
 	}
-	notes := filter([]string{c.Annotation}, func(note string) bool { return note != "" })
+	notes := lists.Filter([]string{c.Annotation}, func(note string) bool { return note != "" })
 	return c.showState().With(object{
 		"__typename": "CheckRun", "id": nodeID(c.id), "databaseId": c.id, "name": c.Name, "startedAt": c.Started,
 		"title": nil, "detailsUrl": r.url("actions/runs/%d/job/%d", c.run, c.id), "checkSuite": c.showSuite(),

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -57,7 +58,7 @@ func (s *Server) search(host task.Host) resolver {
 		if !slices.Contains(terms, "review-requested:@me") {
 			return problemf(unprocessable, "The fake cannot search for %q.", args.Text("query"))
 		}
-		return connection(args, filter(s.allPulls(), func(p *Pull) bool {
+		return connection(args, lists.Filter(s.allPulls(), func(p *Pull) bool {
 			elsewhere := slices.ContainsFunc(terms, func(term string) bool {
 				return strings.HasPrefix(term, "repo:") && term != "repo:"+p.repo.name.String()
 			})

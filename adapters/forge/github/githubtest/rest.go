@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -82,7 +83,7 @@ func (r *Repo) jobLog(id int64) Reply {
 
 func (r *Repo) latestJobs(run int64) Reply {
 	for _, checks := range r.checks {
-		jobs := filter(checks, func(c *checkRun) bool { return c.run == run && c.Attempt > 0 })
+		jobs := lists.Filter(checks, func(c *checkRun) bool { return c.run == run && c.Attempt > 0 })
 		var latest []object
 		for _, job := range jobs {
 			if job.Attempt == jobs[len(jobs)-1].Attempt {
@@ -99,7 +100,7 @@ func (r *Repo) latestJobs(run int64) Reply {
 // rerun queues the failed jobs again. As on GitHub, their old rows stay.
 func (r *Repo) rerun(run int64) Reply {
 	for sha, checks := range r.checks {
-		jobs := filter(checks, func(c *checkRun) bool { return c.run == run && !c.Status })
+		jobs := lists.Filter(checks, func(c *checkRun) bool { return c.run == run && !c.Status })
 		if len(jobs) == 0 {
 			continue
 		}

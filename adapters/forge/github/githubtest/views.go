@@ -9,14 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
 func nodeID(id int64) string { return fmt.Sprintf("N_%d", id) }
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
 
 func orNull(at time.Time) *time.Time {
 	if at.IsZero() {
@@ -28,7 +25,7 @@ func orNull(at time.Time) *time.Time {
 func (s *Server) queries(host task.Host) object {
 	return object{
 		"viewer": showActor(User).With(object{"pullRequests": func(args arguments) any {
-			return showPulls(args, filter(s.allPulls(), func(p *Pull) bool { return p.author == User && p.repo.name.Host == host }))
+			return showPulls(args, lists.Filter(s.allPulls(), func(p *Pull) bool { return p.author == User && p.repo.name.Host == host }))
 		}}),
 		"repository": func(args arguments) any {
 			name := task.Repo{Host: host, Owner: args.Text("owner"), Name: args.Text("name")}
@@ -104,7 +101,7 @@ func showActor(login task.Login) object {
 func showLabel(name string) object { return object{"name": name} }
 
 func showPulls(args arguments, pulls []*Pull) object {
-	return connection(args, filter(pulls, func(p *Pull) bool {
+	return connection(args, lists.Filter(pulls, func(p *Pull) bool {
 		return args.Allows("states", p.state) && cmp.Or(task.Branch(args.Text("headRefName")), p.branch) == p.branch &&
 			cmp.Or(task.Branch(args.Text("baseRefName")), p.base) == p.base
 	}), (*Pull).show)
@@ -131,7 +128,7 @@ func (r *Repo) show() object {
 		"issueOrPullRequest": numbered("an issue or pull request", true, true),
 		"pullRequests":       func(args arguments) any { return showPulls(args, r.pulls) },
 		"issues": func(args arguments) any {
-			return connection(args, filter(r.issues, func(i *Issue) bool {
+			return connection(args, lists.Filter(r.issues, func(i *Issue) bool {
 				return args.Allows("states", i.state) && cmp.Or(task.Login(args.Input("filterBy").Text("assignee")), i.assignee) == i.assignee
 			}), (*Issue).show)
 		},
@@ -149,10 +146,10 @@ func (t *Ticket) show(kind string) object {
 		"author": showActor(t.author), "createdAt": t.created, "updatedAt": t.updated, "closedAt": orNull(t.ended),
 		"repository": func(arguments) any { return t.repo.show() },
 		"labels":     listed(t.labels, showLabel),
-		"comments":   listed(filter(t.timeline, func(e event) bool { return e.kind == "IssueComment" }), event.show),
+		"comments":   listed(lists.Filter(t.timeline, func(e event) bool { return e.kind == "IssueComment" }), event.show),
 		"timelineItems": func(args arguments) any {
 			since, _ := time.Parse(time.RFC3339, args.Text("since")) // zero if not given
-			return connection(args, filter(t.timeline, func(e event) bool { return args.Allows("itemTypes", e.itemType()) && !e.at.Before(since) }), event.show)
+			return connection(args, lists.Filter(t.timeline, func(e event) bool { return args.Allows("itemTypes", e.itemType()) && !e.at.Before(since) }), event.show)
 		},
 	}
 }

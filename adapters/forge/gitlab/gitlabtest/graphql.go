@@ -12,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"pablo/adapters/graphqltest"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -109,7 +110,7 @@ func (s *Server) mergeRequests(keep func(*MergeRequest) bool) graphqltest.Resolv
 	return func(args arguments) any {
 		var all []*MergeRequest
 		for _, p := range s.projects {
-			all = append(all, filter(p.MergeRequests, func(m *MergeRequest) bool {
+			all = append(all, lists.Filter(p.MergeRequests, func(m *MergeRequest) bool {
 				return keep(m) && args.Allows("iids", itoa(m.IID)) && args.Allows("sourceBranches", string(m.Branch)) && args.Allows("targetBranches", string(m.Target)) &&
 					(args["state"] == nil || args["state"] == m.State) && (args["authorUsername"] == nil || args["authorUsername"] == string(m.Author))
 			})...)

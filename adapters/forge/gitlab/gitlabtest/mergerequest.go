@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -92,7 +93,7 @@ func (m *MergeRequest) reviewer(login task.Login) *Reviewer {
 }
 
 func (m *MergeRequest) unapprove(by task.Login) {
-	m.ApprovedBy = filter(m.ApprovedBy, func(other task.Login) bool { return other != by })
+	m.ApprovedBy = lists.Filter(m.ApprovedBy, func(other task.Login) bool { return other != by })
 }
 
 // Review submits one, with a thread on line 1 of each of the files.
@@ -109,7 +110,7 @@ func (m *MergeRequest) Review(by task.Login, verdict task.ReviewState, summary s
 
 func (m *MergeRequest) judge(by task.Login, verdict task.ReviewState, at time.Time) {
 	note, state := "left review comments", "REVIEWED"
-	others := filter(m.Objectors, func(other task.Login) bool { return other != by })
+	others := lists.Filter(m.Objectors, func(other task.Login) bool { return other != by })
 	switch verdict {
 	case task.ReviewApproved:
 		note, state, m.ApprovedBy = "approved this merge request", "APPROVED", append(m.ApprovedBy, by)

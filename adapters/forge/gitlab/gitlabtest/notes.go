@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -91,7 +92,7 @@ func (n *Noteable) Label(by task.Login, name string, on bool) {
 		return
 	}
 	action := "remove"
-	n.Labels = filter(n.Labels, func(other string) bool { return other != name })
+	n.Labels = lists.Filter(n.Labels, func(other string) bool { return other != name })
 	if on {
 		n.Labels, action = append(n.Labels, name), "add"
 	}

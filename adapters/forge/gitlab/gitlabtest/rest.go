@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -121,7 +122,7 @@ func (p *Project) rest(c call) answer {
 }
 
 func (p *Project) recheck(c call) answer {
-	listed := filter(p.MergeRequests, func(m *MergeRequest) bool { return slices.Contains(c.Query["iids[]"], itoa(m.IID)) })
+	listed := lists.Filter(p.MergeRequests, func(m *MergeRequest) bool { return slices.Contains(c.Query["iids[]"], itoa(m.IID)) })
 	for _, m := range listed {
 		if m.Status == "UNCHECKED" && c.Query.Get("with_merge_status_recheck") == "true" {
 			m.Status = ""
@@ -152,7 +153,7 @@ func (n *Noteable) rest(c call) answer {
 	if !ofLabels && c.route != "GET resource_state_events" {
 		return missing("Route")
 	}
-	return paged(c, filter(n.events, func(e event) bool { return ofLabels == (e.label != "") }), func(e event) fields {
+	return paged(c, lists.Filter(n.events, func(e event) bool { return ofLabels == (e.label != "") }), func(e event) fields {
 		view := fields{"user": fields{"username": e.by}, "created_at": e.at.Format("2006-01-02T15:04:05") + ".250Z"}
 		if ofLabels {
 			view["action"], view["label"] = e.action, fields{"name": e.label}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -153,7 +154,7 @@ func (m *MergeRequest) restOfReview(c call) answer {
 		d.Resolvable, d.Path, d.Line, d.Head = at != nil, at.Text("new_path"), cmp.Or(at.Number("new_line"), -at.Number("old_line")), task.SHA(at.Text("head_sha"))
 		return created(view(d))
 	case "DELETE draft_notes *":
-		m.Pending = filter(m.Pending, func(d *Discussion) bool { return itoa(d.Notes[0].id) != c.names[1] })
+		m.Pending = lists.Filter(m.Pending, func(d *Discussion) bool { return itoa(d.Notes[0].id) != c.names[1] })
 	case "POST draft_notes bulk_publish":
 		if c.args["reviewer_state"] == "reviewed" {
 			m.Objectors = slices.DeleteFunc(m.Objectors, func(who task.Login) bool { return who == User })

@@ -202,10 +202,6 @@ func each[T, U any](items []T, pick func(T) U) []U {
 	return picked
 }
 
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
 func newestFirst[T any](items []T) []T {
 	items = slices.Clone(items)
 	slices.Reverse(items)

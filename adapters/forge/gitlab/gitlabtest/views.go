@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -44,7 +45,7 @@ func (p *Project) view() object {
 		"mergeRequest":  func(args arguments) any { return p.mergeRequest(args.Text("iid")).view() },
 		"issue":         func(args arguments) any { return p.issue(args.Text("iid")).view() },
 		"issues": func(args arguments) any {
-			return connection(filter(newestFirst(p.Issues), func(i *Issue) bool {
+			return connection(lists.Filter(newestFirst(p.Issues), func(i *Issue) bool {
 				return !i.Epic && args.Allows("iids", itoa(i.IID)) && args.Allows("assigneeUsernames", string(i.Assignee)) && (args["state"] == nil || args["state"] == i.State)
 			}), (*Issue).view)(args)
 		},
@@ -52,7 +53,7 @@ func (p *Project) view() object {
 			return find(p.pipelines, func(run *Pipeline) bool { return run.iid() == args["iid"] }).view()
 		},
 		"pipelines": func(args arguments) any {
-			return connection(filter(newestFirst(p.pipelines), func(run *Pipeline) bool {
+			return connection(lists.Filter(newestFirst(p.pipelines), func(run *Pipeline) bool {
 				return string(run.ref) == args["ref"] && string(run.sha) == args["sha"]
 			}), (*Pipeline).view)(args)
 		},
@@ -115,7 +116,7 @@ func (m *MergeRequest) view() object {
 		"reviewers": connection(m.Reviewers, func(r *Reviewer) object {
 			return person(r.Login).With(object{"mergeRequestInteraction": object{"reviewState": r.State}})
 		}),
-		"resolvedDiscussionsCount": len(filter(m.Discussions, func(d *Discussion) bool { return d.Resolved })),
+		"resolvedDiscussionsCount": len(lists.Filter(m.Discussions, func(d *Discussion) bool { return d.Resolved })),
 		"discussions":              connection(m.Discussions, m.discussionView),
 		"hasCi":                    hasCI, "headPipeline": run.view(),
 		"squashOnMerge": m.squashes(), "userPermissions": object{"canMerge": !p.Guest},
@@ -142,12 +143,12 @@ func (run *Pipeline) view() object {
 	if run == nil {
 		return nil
 	}
-	triggers := filter(run.Jobs, func(job *Job) bool { return job.Downstream != nil })
+	triggers := lists.Filter(run.Jobs, func(job *Job) bool { return job.Downstream != nil })
 	return object{
 		"id": gid("Ci::Pipeline", run.id), "iid": run.iid(), "status": run.status(), "updatedAt": run.updated, "project": run.project.view(),
 		"downstream": connection(triggers, func(job *Job) object { return job.Downstream.view() }),
 		"jobs": func(args arguments) any {
-			return connection(filter(newestFirst(run.Jobs), func(job *Job) bool { return args.Allows("statuses", job.Status) }), run.jobView)(args)
+			return connection(lists.Filter(newestFirst(run.Jobs), func(job *Job) bool { return args.Allows("statuses", job.Status) }), run.jobView)(args)
 		},
 	}
 }
