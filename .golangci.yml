@@ -206,7 +206,7 @@ linters:
         only-tests-expect:
           files: ["$all", "!**/adapters/contract/**", "!**/*test/*.go", "!$test"]
           deny:
-            - { pkg: "pablo/internal/expect", desc: "it is for tests" }
+            - { pkg: "pablo/core/expect", desc: "it is for tests" }
         only-the-store-uses-bbolt:
           files: ["$all", "!**/store/**"]
           deny:

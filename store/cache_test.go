@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // scribble sets every text that can be reached from v, making one element for whatever is empty.

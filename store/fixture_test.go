@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // A fixture is never replaced: users have stores like it.

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 const tasksPerWriter = 15

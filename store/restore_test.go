@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func damaged(t *testing.T, err error) *DamageError {

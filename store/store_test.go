@@ -14,10 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func newStore(t testing.TB) *Store { return New(filepath.Join(t.TempDir(), "state")) }

@@ -3,7 +3,7 @@ package config
 import (
 	"testing"
 
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestCommandsKnowTheirLines(t *testing.T) {

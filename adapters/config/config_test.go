@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/machine"
@@ -20,7 +21,6 @@ import (
 	"pablo/core/workflow/plan"
 	"pablo/core/workflow/rebase"
 	guard "pablo/core/workflow/scope"
-	"pablo/internal/expect"
 )
 
 type fixture struct {

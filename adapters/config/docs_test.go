@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func readFromRoot(t *testing.T, name string) string {

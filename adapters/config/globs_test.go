@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/task"
 	guard "pablo/core/workflow/scope"
-	"pablo/internal/expect"
 )
 
 func TestGlobsMeanWhatTheyDoInGitignoreButWritesStartsAtTheRoot(t *testing.T) {

@@ -3,9 +3,9 @@ package config
 import (
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/workflow/plan"
-	"pablo/internal/expect"
 )
 
 func TestARosterIsLaidOverTheProjectsAgents(t *testing.T) {

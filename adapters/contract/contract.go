@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // hostile is text that would harm a terminal, a shell or a query if it were ever more than text.

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"pablo/adapters/machine/proc"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/lists"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // Trunk is the default branch of every repository in a ForgeWorld.

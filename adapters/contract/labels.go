@@ -4,10 +4,10 @@ import (
 	"slices"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/lists"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // LabelWorld is the ForgeWorld of a forge.Labeler.

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // MergeWorld is the part of a ForgeWorld that has to do with merging.

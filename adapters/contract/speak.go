@@ -4,10 +4,10 @@ import (
 	"errors"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/forge/asuser"
 	"pablo/core/lists"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // speaker skips the test for a forge that does not write on pull requests.

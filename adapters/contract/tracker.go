@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 // TrackerWorld is a tracker and the other people on it. Each thing that they do is later than the last.

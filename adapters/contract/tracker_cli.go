@@ -9,12 +9,12 @@ import (
 
 	"pablo/adapters/tracker/trackerkit"
 	"pablo/adapters/tracker/trackertest"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 // CLITracker is a tracker with a CLI of its own, and keys such as SHOP-12.

@@ -9,9 +9,9 @@ import (
 
 	"pablo/adapters/export"
 	"pablo/core/board"
+	"pablo/core/expect"
 	"pablo/core/query"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestRunsAndTransitionsAreLinesInTheOrderOfTime(t *testing.T) {

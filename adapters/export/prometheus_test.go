@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/query"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func has(t *testing.T, text string, lines ...string) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func promtool(t *testing.T, input string, args ...string) {

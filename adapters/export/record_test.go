@@ -7,11 +7,11 @@ import (
 
 	"pablo/adapters/export"
 	"pablo/core/board"
+	"pablo/core/expect"
 	"pablo/core/lifecycle"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/core/timeline/timelinetest"
-	"pablo/internal/expect"
 )
 
 var start = time.Date(2030, time.March, 4, 12, 0, 0, 0, time.UTC)

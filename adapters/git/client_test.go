@@ -12,8 +12,8 @@ import (
 	gitcli "pablo/adapters/git"
 	"pablo/adapters/git/gittest"
 	"pablo/adapters/machine/proc"
+	"pablo/core/expect"
 	"pablo/core/git"
-	"pablo/internal/expect"
 )
 
 func TestInheritedRepositoryIsIgnored(t *testing.T) {

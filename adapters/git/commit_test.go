@@ -8,10 +8,10 @@ import (
 	"time"
 
 	gitcli "pablo/adapters/git"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestCommitAllKeepsTheMessage(t *testing.T) {

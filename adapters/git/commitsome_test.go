@@ -3,7 +3,7 @@ package git_test
 import (
 	"testing"
 
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestFilesThatAreLeftOutStayAsTheyWere(t *testing.T) {

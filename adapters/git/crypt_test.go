@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/git"
-	"pablo/internal/expect"
 )
 
 // The filter stands in for git-crypt, which likewise looks for its key in the worktree's own git folder.

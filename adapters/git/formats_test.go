@@ -4,9 +4,9 @@ import (
 	"os"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestTheBranchOfAWorktreeIsKnown(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 
 	gitcli "pablo/adapters/git"
 	"pablo/adapters/git/gittest"
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 type files = gittest.Files

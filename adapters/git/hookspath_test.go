@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestAGeneratedPreRebaseHookIsHeeded(t *testing.T) {

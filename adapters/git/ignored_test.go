@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func (f fixture) irreplaceable(worktree string, copies task.CopyStates) []string {

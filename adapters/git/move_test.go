@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/workflow"
-	"pablo/internal/expect"
 )
 
 func TestNobodyElseMovesABranchWhileItsFilesAreWritten(t *testing.T) {

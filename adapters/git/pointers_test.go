@@ -3,9 +3,9 @@ package git_test
 import (
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestPushNeedsEverySubmoduleCommitPublished(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"testing"
 
 	"pablo/adapters/git/gittest"
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/workflow"
-	"pablo/internal/expect"
 )
 
 // useGit puts one of the installed versions first on PATH.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestCommitsThatOnlyAReflogHoldsAreFound(t *testing.T) {

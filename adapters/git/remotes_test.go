@@ -7,8 +7,8 @@ import (
 
 	"pablo/adapters/git"
 	"pablo/adapters/git/gittest"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestRemotes(t *testing.T) {

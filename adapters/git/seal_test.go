@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/workflow"
-	"pablo/internal/expect"
 )
 
 // sealed is a scratch worktree in which a test plays the agent. A script that runs planted leaves a mark.

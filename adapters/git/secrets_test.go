@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"pablo/adapters/machine/proc"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestWhatAFailingFilterOrHookSaysIsMasked(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/workflow"
-	"pablo/internal/expect"
 )
 
 // scratch makes a scratch worktree with what a setup has left in it, and takes its first snapshot.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/git"
-	"pablo/internal/expect"
 )
 
 func TestStatusSeesEveryChange(t *testing.T) {

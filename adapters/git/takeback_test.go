@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/git"
-	"pablo/internal/expect"
 )
 
 // begun is a worktree that was made whole, for a test to wind back to where a crash would leave it.

@@ -5,10 +5,10 @@ import (
 	"sync"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestDefaultBranchComesFromTheRemote(t *testing.T) {

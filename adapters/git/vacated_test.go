@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/git"
-	"pablo/internal/expect"
 )
 
 // movable links a worktree so that git still works in it at another depth.

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	gitcli "pablo/adapters/git"
+	"pablo/core/expect"
 	"pablo/core/git"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func (f fixture) worktrees() []git.Worktree {

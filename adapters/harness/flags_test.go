@@ -8,7 +8,7 @@ import (
 	"pablo/adapters/harness"
 	"pablo/adapters/harness/harnesstest"
 	"pablo/core/agent"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestFlagsAreHeldAgainstTheHelp(t *testing.T) {

@@ -19,8 +19,8 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/machine/shell"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/sandbox"
-	"pablo/internal/expect"
 )
 
 // confined is a request with the default sandbox.

@@ -7,10 +7,10 @@ import (
 
 	"pablo/adapters/contract"
 	"pablo/adapters/sim"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 // newWorld has a clock that stands still, which is the hardest case for the order of events.

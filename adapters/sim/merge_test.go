@@ -1,8 +1,8 @@
 package sim_test
 
 import (
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func (w forgeWorld) SetMergeOptions(repo task.Repo, options task.MergeOptions) {

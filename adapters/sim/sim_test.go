@@ -13,8 +13,8 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/sim"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestACloneSeesTheForgeAsARealRemote(t *testing.T) {

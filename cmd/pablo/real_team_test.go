@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pablo/adapters/harness/harnesstest"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestRealGhAndOpenCodeTakeATaskThroughATeamsRules(t *testing.T) {

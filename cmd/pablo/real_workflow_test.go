@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"pablo/adapters/harness/harnesstest"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestRealOpenCodeCarriesARequestThroughSDLC(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/cilog"
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/text"
-	"pablo/internal/expect"
 )
 
 func material(briefing agent.Briefing) string {

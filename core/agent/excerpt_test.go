@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"pablo/core/agent"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func excerpt(t *testing.T, excerpter *agent.Excerpter, limit int, parts ...string) string {

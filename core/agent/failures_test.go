@@ -7,8 +7,8 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/cilog"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestEachOfManyLongLogsKeepsTheErrorInItsMiddle(t *testing.T) {

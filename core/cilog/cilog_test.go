@@ -9,9 +9,9 @@ import (
 	"unicode/utf8"
 
 	"pablo/core/cilog"
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/text"
-	"pablo/internal/expect"
 )
 
 func numbered(format string, n int) string {

@@ -11,13 +11,13 @@ import (
 	"pablo/adapters/machine/shell"
 	"pablo/adapters/sim"
 	"pablo/core/engine"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/intake"
 	"pablo/core/lookup"
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/task"
-	"pablo/internal/expect"
 	"pablo/store"
 )
 

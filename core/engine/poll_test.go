@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"pablo/adapters/sim"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/intake"
 	"pablo/core/lookup"
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestAQuickPollAsksOnlyAboutRunningChecks(t *testing.T) {

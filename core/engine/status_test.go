@@ -11,6 +11,7 @@ import (
 	"pablo/adapters/machine/files"
 	"pablo/adapters/sim"
 	"pablo/core/engine"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/intake"
 	"pablo/core/poll"
@@ -18,7 +19,6 @@ import (
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 	"pablo/store"
 )
 

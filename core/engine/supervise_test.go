@@ -11,10 +11,10 @@ import (
 	"pablo/adapters/machine/files"
 	"pablo/adapters/sim"
 	"pablo/core/engine"
+	"pablo/core/expect"
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 	"pablo/store"
 )
 

@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"pablo/core/board"
+	"pablo/core/expect"
 	"pablo/core/recap"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // now is a Monday.

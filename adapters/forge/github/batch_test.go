@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 func TestAPollOfFiftyTakesAtMostFiveProcesses(t *testing.T) {

@@ -14,10 +14,10 @@ import (
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/adapters/machine/proc"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/forge"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func reply(status int, body string, header ...string) githubtest.Fault {

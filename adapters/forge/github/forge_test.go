@@ -8,9 +8,9 @@ import (
 
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/adapters/machine/proc"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func shards(n int) []githubtest.Check {

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 func TestEveryPageOfIssuesIsRead(t *testing.T) {

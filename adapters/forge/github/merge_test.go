@@ -8,9 +8,9 @@ import (
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func (w forgeWorld) SetMergeOptions(repo task.Repo, options task.MergeOptions) {

@@ -5,9 +5,9 @@ import (
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 // board is an issue on a project, watched by rules that name the status Rejected.

@@ -8,8 +8,8 @@ import (
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestALongDiscussionIsReadAgainInFewRequests(t *testing.T) {

@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestRequestsForReviewCostAQuietPollOneProcess(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func outcomes(checks []task.Check) (list []string) {

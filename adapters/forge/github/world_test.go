@@ -12,10 +12,10 @@ import (
 	"pablo/adapters/contract"
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 func TestMain(m *testing.M) {

@@ -8,10 +8,10 @@ import (
 
 	"pablo/adapters/forge/gitlab"
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/forge/asuser"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func newForge(w *world) *gitlab.Forge { return gitlab.NewForge(w.options) }

@@ -19,7 +19,7 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/gitlab/gitlabtest"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 // GitLab's makers describe its REST API in their Go client. Its source is read here, not built: each request

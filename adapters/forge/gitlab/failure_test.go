@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestFailures(t *testing.T) {

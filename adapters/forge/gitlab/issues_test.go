@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 func TestAddresses(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/task"
 	"pablo/core/tracker"
-	"pablo/internal/expect"
 )
 
 // crowd opens 50 merge requests in 5 projects, each with an issue, and fetches them.

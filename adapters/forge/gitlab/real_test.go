@@ -10,8 +10,8 @@ import (
 
 	"pablo/adapters/forge/gitlab"
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func realTool(t testing.TB, parts ...string) string {

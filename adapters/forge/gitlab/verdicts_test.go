@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"pablo/adapters/forge/gitlab/gitlabtest"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func outcomes(checks []task.Check) string {

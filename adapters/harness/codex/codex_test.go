@@ -10,8 +10,8 @@ import (
 	"pablo/adapters/harness/codex"
 	"pablo/adapters/harness/harnesstest"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{

@@ -9,7 +9,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 var subject = harnesstest.Subject{

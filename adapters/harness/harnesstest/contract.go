@@ -13,7 +13,7 @@ import (
 
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 // Subject is a harness whose program can be replaced by a shell script.

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/text"
-	"pablo/internal/expect"
 )
 
 // inbox keeps a run's messages by the real rules.

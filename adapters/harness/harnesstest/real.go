@@ -13,8 +13,8 @@ import (
 
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // Real is a harness with its real program, and how a model calls that program's tools.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // OnPath is a Subject's Install for a harness that looks for its program by name.

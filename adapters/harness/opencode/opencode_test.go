@@ -15,8 +15,8 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/opencode"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{

@@ -15,7 +15,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/opencode"
 	"pablo/core/agent"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func leavesMark(dir, name string) string {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"pablo/adapters/harness/harnesstest"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestAPersonsSessionLoadsTheStatusPluginOfTheVersionThatLastRan(t *testing.T) {

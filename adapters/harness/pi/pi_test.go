@@ -7,8 +7,8 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/pi"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 var subject = harnesstest.Subject{

@@ -12,7 +12,7 @@ import (
 	"pablo/adapters/harness/pi"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func TestReal(t *testing.T) {

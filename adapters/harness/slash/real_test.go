@@ -14,7 +14,7 @@ import (
 	"pablo/adapters/harness/harnesstest"
 	"pablo/adapters/harness/slash"
 	"pablo/adapters/machine/proc"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 const draft = `pablo draft -m 'Boil faster' -m 'It isn'\''t quick.' --title 'Speed the kettle up' --body-file - <<'PABLO_DESCRIPTION'

@@ -6,8 +6,8 @@ import (
 
 	"pablo/adapters/harness/slash"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestWhereTheFilesBelong(t *testing.T) {

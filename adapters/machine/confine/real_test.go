@@ -20,9 +20,9 @@ import (
 	"pablo/adapters/machine/confine/confinetest"
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/machine/shell"
+	"pablo/core/expect"
 	"pablo/core/machine"
 	"pablo/core/sandbox"
-	"pablo/internal/expect"
 )
 
 // user has a clone in their home, and a scratch worktree of it.

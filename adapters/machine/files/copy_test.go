@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"pablo/adapters/machine/files"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // fill writes files. A content of "-> TARGET" makes a link.

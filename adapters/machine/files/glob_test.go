@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"pablo/adapters/machine/files"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 func monorepo(t *testing.T) string {

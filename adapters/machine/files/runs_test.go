@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"pablo/adapters/machine/files"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 const mib = 1 << 20

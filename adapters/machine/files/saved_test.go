@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"pablo/adapters/machine/files"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 // otherDisk is a folder that no rename reaches from a test's own.

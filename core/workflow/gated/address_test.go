@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func (w *world) Threads(context.Context) ([]task.ThreadView, error) { return stored(w.threads), nil }

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 	"pablo/core/workflow/scope"
-	"pablo/internal/expect"
 )
 
 func TestWhatCanBePutRightGoesBackToTheSameSession(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func bench(t *testing.T) *world {

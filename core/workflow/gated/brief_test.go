@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
-	"pablo/internal/expect"
 )
 
 func TestABareRequestIsBriefedOnWhatItNamesAndTheBranchHasTouched(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // A check's result is one of these, or else the error that it fails with.

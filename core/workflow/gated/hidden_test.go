@@ -3,8 +3,8 @@ package gated_test
 import (
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 const (

@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
-	"pablo/internal/expect"
 )
 
 func TestHoldAfterNamesAPhaseOrItsAgent(t *testing.T) {

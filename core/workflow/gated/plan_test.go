@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/workflow/plan"
-	"pablo/internal/expect"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
-	"pablo/internal/expect"
 )
 
 // killAt kills the run at the nth moment before or after its record is stored. It reports whether that came.

@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
-	"pablo/internal/expect"
 )
 
 func TestEachWorkflowsPhasesAndCommits(t *testing.T) {

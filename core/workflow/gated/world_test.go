@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/fault"
 	"pablo/core/lifecycle"
 	"pablo/core/runs"
@@ -19,7 +20,6 @@ import (
 	"pablo/core/workflow"
 	"pablo/core/workflow/failure"
 	"pablo/core/workflow/gated"
-	"pablo/internal/expect"
 )
 
 // The project's commands. Each leaves a log behind.

@@ -8,9 +8,9 @@ import (
 	"pablo/adapters/machine/proc"
 	"pablo/adapters/sim"
 	"pablo/core/command"
+	"pablo/core/expect"
 	"pablo/core/intake"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // BenchmarkSyncDryRun sets a dry run over 50 tasks, all behind and every fifth conflicting, against the

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"pablo/adapters/sim"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func (w *world) gitConfig(text string) {

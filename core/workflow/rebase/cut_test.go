@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"pablo/adapters/sim"
+	"pablo/core/expect"
 	"pablo/core/handover"
 	"pablo/core/task"
 	"pablo/core/workflow"
-	"pablo/internal/expect"
 )
 
 // lastFile is written after all the others, and a move is cut off there.

@@ -6,12 +6,12 @@ import (
 	"testing"
 
 	"pablo/adapters/sim"
+	"pablo/core/expect"
 	"pablo/core/lifecycle"
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/storage"
 	"pablo/core/task"
-	"pablo/internal/expect"
 	"pablo/store"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/command"
+	"pablo/core/expect"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 var seeds = flag.Int("seeds", 10, "how many interleavings to try")

@@ -8,10 +8,10 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/agent"
 	"pablo/core/command"
+	"pablo/core/expect"
 	"pablo/core/query"
 	"pablo/core/settings"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 func TestTheResolverGoesThroughEveryConflict(t *testing.T) {

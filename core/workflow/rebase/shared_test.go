@@ -9,11 +9,11 @@ import (
 	"pablo/adapters/sim"
 	"pablo/core/board"
 	"pablo/core/command"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/intake"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // guardedForge is the simulated one, with protected branches, outages and stacks of its own.

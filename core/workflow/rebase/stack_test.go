@@ -5,12 +5,12 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/command"
+	"pablo/core/expect"
 	"pablo/core/handover"
 	"pablo/core/intake"
 	"pablo/core/lifecycle"
 	"pablo/core/settings"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // stacked has a parent whose two commits would conflict with their own squash, if they were replayed.

@@ -7,12 +7,12 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/command"
+	"pablo/core/expect"
 	"pablo/core/intake"
 	"pablo/core/lifecycle"
 	"pablo/core/poll"
 	"pablo/core/settings"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 const day = 24 * time.Hour

@@ -7,12 +7,12 @@ import (
 
 	"pablo/adapters/sim"
 	"pablo/core/agent"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/lifecycle"
 	"pablo/core/query"
 	"pablo/core/settings"
 	"pablo/core/task"
-	"pablo/internal/expect"
 )
 
 // A workflow's rules are tested in package gated. These need real git or the engine, which this world has.

@@ -20,6 +20,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/command"
 	"pablo/core/engine"
+	"pablo/core/expect"
 	"pablo/core/forge"
 	"pablo/core/handover"
 	"pablo/core/intake"
@@ -30,7 +31,6 @@ import (
 	"pablo/core/storage"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
-	"pablo/internal/expect"
 	"pablo/store"
 )
 

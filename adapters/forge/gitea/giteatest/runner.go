@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 // Runner speaks to Actions as a runner does, and runs nothing.

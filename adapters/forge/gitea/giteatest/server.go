@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"pablo/adapters/machine/proc"
-	"pablo/internal/expect"
+	"pablo/core/expect"
 )
 
 const (
