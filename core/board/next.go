@@ -151,6 +151,14 @@ func (n Next) by(fix lifecycle.Fix) Next {
 	return n
 }
 
+// fix leads to the evidence where no agent can be set to it.
+func (c triage) fix(fix lifecycle.Fix, command, what string) Next {
+	if c.view.Rules.NoBuilder {
+		return c.step(Broken, NextRead, "pablo show %d", "fix "+what)
+	}
+	return c.step(Broken, NextFix, command, "fix "+what).by(fix)
+}
+
 func (c triage) next() Next {
 	if c.State == task.Waiting {
 		return Next{}
@@ -311,7 +319,7 @@ func (c triage) answer() Next {
 	if len(authors) > 0 {
 		what += " from " + english.Some(authors)
 	}
-	if c.OnlyWatched() { // no agent may work on somebody else's branch
+	if c.OnlyWatched() || c.view.Rules.NoBuilder { // no agent can work on the branch
 		return c.step(Blocking, NextReply, "pablo threads %d", "answer "+what)
 	}
 	return c.step(Blocking, NextAnswer, "pablo run address %d", "answer "+what).by(lifecycle.FixFeedback)
@@ -322,7 +330,7 @@ func (c triage) forCI() Next {
 	case c.onlyFlakes():
 		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run the flaky "+lifecycle.NameChecks(c.Checks.Failed))
 	case len(c.Checks.Failed) > 0:
-		return c.step(Broken, NextFix, "pablo run fix %d", "fix "+lifecycle.NameChecks(c.Checks.Failed)).by(lifecycle.FixCI)
+		return c.fix(lifecycle.FixCI, "pablo run fix %d", lifecycle.NameChecks(c.Checks.Failed))
 	case len(broken) > 0: // cancelled
 		return c.step(Broken, NextRerun, "pablo rerun %d", "re-run "+lifecycle.NameChecks(broken))
 	}
@@ -350,7 +358,7 @@ func (c triage) forQA() Next {
 	if c.hasFix() {
 		return c.sendCommits(Broken)
 	}
-	return c.step(Broken, NextFix, "pablo run build %d", "fix what QA found").by(lifecycle.FixQA)
+	return c.fix(lifecycle.FixQA, "pablo run build %d", "what QA found")
 }
 
 // hasFix reports whether there are commits that the pull request lacks. A builder's count before the poll has seen them.
@@ -403,7 +411,7 @@ func (c triage) ownWork() Next {
 	switch run := c.LastRun; {
 	case c.Session != nil:
 		return c.step(Unfinished, NextSession, "pablo open %d", fmt.Sprintf("go back to %s, which waits for you", c.Session.Harness))
-	case c.PR == nil && run != nil && run.Name == task.TaskAnalyst && run.Status == task.RunDone:
+	case c.PR == nil && run != nil && run.Name == task.TaskAnalyst && run.Status == task.RunDone && !c.view.Rules.NoBuilder:
 		return c.step(Unfinished, NextBuild, "pablo run build %d", "build it from the analysis").by(lifecycle.FixFresh)
 	}
 	return c.step(Unfinished, NextDraft, "pablo draft %d -m MESSAGE", "finish it and hand it over")

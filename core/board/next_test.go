@@ -200,3 +200,19 @@ func TestABriefStepEndsInAWord(t *testing.T) {
 		}
 	}
 }
+
+func TestWithAgentsOffNoStepStartsOne(t *testing.T) {
+	t.Parallel()
+	off := func(s *sample) { s.Rules.NoBuilder = true }
+	analysed := ran(task.RunSummary{ID: 1, Name: task.TaskAnalyst, Status: task.RunDone})
+	for want, card := range map[string]board.Card{
+		"reply: answer 2 threads from reviewer-a": card(1, task.RequestChanges, off, threads(2)),
+		"read: fix check `unit`":                  card(1, task.CIRed, off, red),
+		"read: fix what QA found":                 card(1, task.TestingFailed, off),
+		"draft: finish it and hand it over":       card(1, task.InProgress, off, noPull, analysed),
+	} {
+		if got := fmt.Sprintf("%s: %s", card.Next.Kind, card.Next.Text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package ledger
 import (
 	"time"
 
+	"pablo/core/agent"
 	"pablo/core/lifecycle"
 	"pablo/core/settings"
 	"pablo/core/storage"
@@ -32,6 +33,7 @@ func (r *Reader) Now() time.Time { return r.clock().Round(0) }
 func (r *Reader) Project(t task.Task) settings.Project {
 	project, _ := r.Settings.Project(t.Project)
 	project.Rules.Several = r.Several()
+	project.Rules.NoBuilder = project.Agents.Profiles[task.Builder].Harness == agent.NoHarness
 	return project
 }
 

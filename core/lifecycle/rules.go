@@ -21,6 +21,8 @@ type Rules struct {
 	Writers []task.Agent
 	// Several is set if there are other projects, whose issues' numbers could clash.
 	Several bool
+	// NoBuilder is set if the user has switched off the agent that would do their work.
+	NoBuilder bool
 }
 
 // Spoken is what a sentence calls the task.
