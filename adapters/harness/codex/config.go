@@ -24,6 +24,8 @@ const (
 	shellTool  = "exec_command"
 	imageTool  = "view_image"
 	gitTimeout = time.Minute
+	// systemConfig lies under the user's own.
+	systemConfig = "/etc/codex/config.toml"
 	// permissionsPrefix starts the names of the profiles that pablo defines.
 	permissionsPrefix = "pablo-"
 )
@@ -46,7 +48,7 @@ func quote(s string) string { return string(harness.Encode(s)) }
 
 // configuration is the flags that overrule the user's config.toml. They are the same for a session that goes on.
 func configuration(ctx context.Context, request agent.Request, system string) ([]string, error) {
-	servers, err := withoutServers()
+	servers, err := withoutServers(systemConfig, filepath.Join(home(), "config.toml"))
 	if err != nil {
 		return nil, err
 	}
@@ -78,18 +80,19 @@ func configuration(ctx context.Context, request agent.Request, system string) ([
 	return flags, nil
 }
 
-// withoutServers has to name each of the user's MCP servers, since tables are merged and never replaced.
-func withoutServers() (table, error) {
-	var config struct {
-		Servers map[string]toml.Primitive `toml:"mcp_servers"`
-	}
-	path := filepath.Join(home(), "config.toml")
-	if _, err := toml.DecodeFile(path, &config); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("cannot tell which MCP servers to switch off, so correct %s: %w", path, err)
-	}
+// withoutServers has to name each MCP server in the files, since tables are merged and never replaced.
+func withoutServers(files ...string) (table, error) {
 	servers := table{}
-	for name := range config.Servers {
-		servers[name] = "{enabled=false}"
+	for _, path := range files {
+		var config struct {
+			Servers map[string]toml.Primitive `toml:"mcp_servers"`
+		}
+		if _, err := toml.DecodeFile(path, &config); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("cannot tell which MCP servers to switch off, so correct %s: %w", path, err)
+		}
+		for name := range config.Servers {
+			servers[name] = "{enabled=false}"
+		}
 	}
 	return servers, nil
 }
