@@ -353,3 +353,23 @@ func TestTheThreadsOpenOnTheFirstThatWaitsForAnAnswer(t *testing.T) {
 		}
 	})
 }
+
+func TestAReviewWithNoWordsAsksForThem(t *testing.T) {
+	scene(t, func(f *fake) { f.reviewed = true }, func(c *cockpit) {
+		c.press("G S tab tab enter")
+		c.sees("what you have to say about the whole")
+		c.press("No enter enter")
+		c.same([]string{string(c.sent.Review.Verdict), c.sent.Review.Text}, string(task.ReviewChangesRequested), "No")
+	})
+}
+
+func TestAReviewersRepliesNeedNoReview(t *testing.T) {
+	scene(t, func(f *fake) { f.reviewed = true; drafted(f) }, func(c *cockpit) {
+		c.press("G S")
+		c.lacks("submit your review")
+		c.press("tab")
+		c.sees("submit your review")
+		c.press("tab tab enter")
+		c.did("Send 7 2")
+	})
+}

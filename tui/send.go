@@ -144,7 +144,7 @@ func (d *sendDialog) layOut(m *model) {
 	case d.plan == nil:
 		d.list.Bodies = []view.Body{view.Stack(notice, p.Aside("Looking at the branch and the "+d.of.forgeWords().Pull+"…"))}
 	default:
-		summary := view.Cached(view.Stack(notice, p.SendSummary(*d.plan)))
+		summary := view.Cached(view.Stack(notice, p.SendSummary(d.filled())))
 		d.list.Bodies = []view.Body{func(width int) []string { return view.SpaceBelow(view.Stack(summary, d.review.view(p)))(width) }}
 		for _, thread := range d.plan.Drafts {
 			d.list.Bodies = append(d.list.Bodies, view.Lazy(func() view.Body { return p.Answered(thread) }))
@@ -156,6 +156,15 @@ func (d *sendDialog) layOut(m *model) {
 			d.list.Bodies = append(d.list.Bodies, file)
 		}
 	}
+}
+
+// filled is the plan with a reviewer's verdict and message.
+func (d *sendDialog) filled() send.Plan {
+	plan := *d.plan
+	if plan.Review != nil {
+		plan.Review = &send.Review{Commit: plan.Review.Commit, Verdict: d.review.verdict, Text: strings.TrimSpace(d.review.text.String())}
+	}
+	return plan
 }
 
 // selected is nil unless the cursor is on a draft.
@@ -172,6 +181,7 @@ func (d *sendDialog) sendable() bool {
 
 func (d *sendDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	if d.plan != nil && d.review.press(key) {
+		d.layOut(m)
 		return nil
 	}
 	switch name, thread := keymap.Name(key), d.selected(); {
@@ -202,13 +212,16 @@ func (d *sendDialog) cancel(m *model) {
 }
 
 func (d *sendDialog) submit(m *model) tea.Cmd {
-	t, shown := d.of, *d.plan
+	t, shown := d.of, d.filled()
+	if shown.Review != nil && shown.SaysNothing() {
+		d.review.typing = true
+		return nil
+	}
 	if m.busy(t.key) {
 		d.notice = "Another action on this task is still under way."
 		d.layOut(m)
 		return nil
 	}
-	shown.Review = d.review.filled(shown.Review)
 	// A plan that is still on its way would be of the time before the send.
 	m.dialog, d.plan, d.asked, d.planning = nil, nil, d.asked+1, false
 	return m.begin(job{key: t.key, doing: "sending " + t.name}, func(ctx context.Context, w *world) result {
@@ -297,15 +310,6 @@ func (f *reviewForm) press(key tea.KeyMsg) bool {
 		return false
 	}
 	return true
-}
-
-func (f *reviewForm) filled(review *send.Review) *send.Review {
-	if review == nil {
-		return nil
-	}
-	filled := *review
-	filled.Verdict, filled.Text = f.verdict, strings.TrimSpace(f.text.String())
-	return &filled
 }
 
 func (f *reviewForm) view(p view.Painter) view.Body {

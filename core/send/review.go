@@ -47,6 +47,20 @@ func (p Plan) lineDrafts() []task.DraftComment {
 	return slices.DeleteFunc(sendable(p.Drafts), func(draft task.DraftComment) bool { return draft.Path == "" })
 }
 
+// wordless reports whether the verdict is one that needs words, and has none.
+func (p Plan) wordless() bool {
+	needsWords := p.Review.Verdict != "" && p.Review.Verdict != task.ReviewApproved
+	return needsWords && strings.TrimSpace(p.Review.Text) == "" && len(p.lineDrafts()) == 0
+}
+
+// OnlyReplies reports whether a reviewer's plan submits no review, since all that it has to say is in its replies.
+func (p Plan) OnlyReplies() bool {
+	return p.Review.Verdict == task.ReviewCommented && p.wordless() && len(sendable(p.Drafts)) > 0
+}
+
+// SaysNothing reports whether a reviewer's plan needs a message.
+func (p Plan) SaysNothing() bool { return p.wordless() && !p.OnlyReplies() }
+
 // CheckReview says what a reviewer's plan lacks before it can be sent.
 func (p Plan) CheckReview() error {
 	lines := p.lineDrafts()
@@ -67,11 +81,14 @@ func (s *Sender) submitReview(ctx context.Context, t task.Task, plan Plan, pull 
 	}
 	drafts, review := sendable(plan.Drafts), *plan.Review
 	review.Text = strings.TrimSpace(review.Text)
+	if plan.OnlyReplies() {
+		review.Verdict = ""
+	}
 	switch alone := len(plan.lineDrafts()) == 0; {
 	case review.Verdict == "":
 	case alone && s.ledger.View(t).HasReviewed(pull, review.Commit, review.Verdict, s.checkouts.Masker(t).Mask(review.Text)):
 		s.ledger.Notef("you have %s at %s already, so that is not sent again", lifecycle.DescribeVerdict(review.Verdict, pull.Ref), review.Commit.Short())
-	case alone && review.Text == "" && review.Verdict != task.ReviewApproved:
+	case plan.SaysNothing():
 		return t, fault.Usagef("that review would say nothing; give it a message, or draft a comment on a line")
 	default:
 		verdict, err := s.keepVerdict(t, pull, review)

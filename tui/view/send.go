@@ -40,6 +40,7 @@ func (p Painter) SendSummary(plan send.Plan) Body {
 	step(comments, "post", "comment")
 	step(resolves, "resolve", "thread")
 	switch {
+	case plan.Review != nil && plan.OnlyReplies():
 	case plan.Review != nil:
 		steps = append(steps, "submit your review of "+plan.Review.Commit.Short())
 	case plan.Then != lifecycle.KeepState:
