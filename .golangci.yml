@@ -106,7 +106,7 @@ linters:
         workflow:
           files: ["**/core/workflow/**", "!$test"]
           list-mode: strict
-          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
+          allow: [$gostd, pablo/core/english, pablo/core/lists, pablo/core/task, pablo/core/text, pablo/core/cilog, pablo/core/lifecycle, pablo/core/agent, pablo/core/fault, pablo/core/forge, pablo/core/git, pablo/core/workflow, github.com/BurntSushi/toml, github.com/bmatcuk/doublestar, golang.org/x/text]
         reading-parts:
           files: ["**/core/{settings,ledger,checkout,lookup,observe,query}/*.go", "!$test"]
           deny:

@@ -134,7 +134,7 @@ func (c *Client) checkOut(ctx context.Context, worktree git.NewWorktree, start t
 			return err
 		}
 	}
-	return c.initSubmodules(ctx, worktree.Path)
+	return c.UpdateSubmodules(ctx, worktree.Path)
 }
 
 // claim is an empty folder that no other pablo is filling, so all that appears in it may be deleted again.

@@ -2,8 +2,11 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 
+	"pablo/core/git"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/workflow"
 )
@@ -29,7 +32,7 @@ func authored(line string) workflow.Authored {
 
 // Identities lists the names and addresses that the user commits under: the present ones, those that
 // they override in the configuration, and what .mailmap makes of each.
-func (c *Client) Identities(ctx context.Context, dir string) ([]workflow.Person, error) {
+func (c *Client) Identities(ctx context.Context, dir string) ([]git.Person, error) {
 	present, err := c.read(ctx, dir, "var", "GIT_AUTHOR_IDENT")
 	if err != nil {
 		return nil, err
@@ -43,19 +46,11 @@ func (c *Client) Identities(ctx context.Context, dir string) ([]workflow.Person,
 		contacts += "<" + address.value + ">\n"
 	}
 	mapped, err := c.run(ctx, call{dir: dir, stdin: contacts, args: []string{"check-mailmap", "--stdin"}})
-	return people(contacts + mapped), err
+	return lists.Map(slices.Collect(strings.Lines(contacts+mapped)), person), err
 }
 
 // person reads "Name <address>".
-func person(line string) workflow.Person {
+func person(line string) git.Person {
 	name, address, _ := strings.Cut(line, "<")
-	return workflow.Person{Name: strings.TrimSpace(name), Email: strings.TrimRight(address, ">\n")}
-}
-
-func people(lines string) []workflow.Person {
-	var found []workflow.Person
-	for line := range strings.Lines(lines) {
-		found = append(found, person(line))
-	}
-	return found
+	return git.Person{Name: strings.TrimSpace(name), Email: strings.TrimRight(address, ">\n")}
 }

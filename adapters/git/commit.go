@@ -66,14 +66,31 @@ func (c *Client) CommitAll(ctx context.Context, dir, message string, except ...s
 	return err
 }
 
-// fallbackIdentity makes saving work independent of the user having an identity.
-var fallbackIdentity = []string{
-	"GIT_AUTHOR_NAME=pablo", "GIT_AUTHOR_EMAIL=pablo@localhost",
-	"GIT_COMMITTER_NAME=pablo", "GIT_COMMITTER_EMAIL=pablo@localhost",
+// commitAllBut commits from an index of its own, so that what the user has staged of the other files stays staged.
+func (c *Client) commitAllBut(ctx context.Context, index tempIndex, commit call, left []string) error {
+	specs := func(magic string) string { return magic + strings.Join(left, "\x00"+magic) + "\x00" }
+	leftSpecs, restSpecs := specs(":(literal)"), ".\x00"+specs(":(exclude,literal)")
+	on := func(specs string, args ...string) call {
+		return call{dir: index.worktree.top, reach: hooks, stdin: specs, args: append(args, "--pathspec-from-file=-", "--pathspec-file-nul")}
+	}
+	for _, step := range []call{on(restSpecs, "add", "--all", "--sparse"), on(leftSpecs, "reset", "--quiet", "HEAD")} {
+		if _, err := index.run(ctx, step); err != nil {
+			return err
+		}
+	}
+	if _, err := index.run(ctx, call{args: anythingStaged()}); !answeredNo(err) {
+		return err
+	}
+	if _, err := index.run(ctx, commit); err != nil {
+		return err
+	}
+	if _, err := c.runRetrying(context.WithoutCancel(ctx), on(restSpecs, "reset", "--quiet", "HEAD")); err != nil {
+		return fmt.Errorf("the commit is made, but git's index is not up to date, which `git reset` mends: %w", err)
+	}
+	return nil
 }
 
-// operationCommits name commits that only an unfinished operation may hold.
-var operationCommits = []string{
-	"MERGE_HEAD", "MERGE_AUTOSTASH",
-	"rebase-merge/orig-head", "rebase-merge/autostash", "rebase-apply/orig-head", "rebase-apply/autostash",
+// anythingStaged answers no if something is.
+func anythingStaged() []string {
+	return []string{"diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"}
 }

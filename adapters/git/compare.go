@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/rebase"
@@ -184,9 +185,5 @@ func (c *Client) RangeDiff(ctx context.Context, dir string, plan task.Rebase, re
 }
 
 func literally(paths []string) []string {
-	specs := make([]string, len(paths))
-	for i, path := range paths {
-		specs[i] = ":(literal)" + path
-	}
-	return specs
+	return lists.Map(paths, func(path string) string { return ":(literal)" + path })
 }

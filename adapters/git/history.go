@@ -38,7 +38,10 @@ func (c *Client) Commits(ctx context.Context, clone string, tip task.SHA, outsid
 	if !has {
 		return nil, fmt.Errorf("commit %q was %w in %s", tip.Short(), fault.ErrNotFound, clone)
 	}
-	out, err := c.walk(ctx, clone, tip, outside, "--date-order", "--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%s%x00%b%x00")
+	if err := checkCommits(present(outside)...); err != nil {
+		return nil, err
+	}
+	out, err := c.walk(ctx, clone, []task.SHA{tip}, outside, "--date-order", "--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%s%x00%b%x00")
 	if err != nil {
 		return nil, err
 	}
@@ -70,21 +73,8 @@ func (c *Client) EverHeld(ctx context.Context, clone string, branch task.Branch,
 	if err != nil {
 		return false, err
 	}
-	beyond, err := c.walk(ctx, clone, commit, append(commitsIn(log), tip), "--max-count=1")
+	beyond, err := c.walk(ctx, clone, []task.SHA{commit}, append(commitsIn(log), tip), "--max-count=1")
 	return err == nil && beyond == "", err
-}
-
-func (c *Client) walk(ctx context.Context, dir string, tip task.SHA, outside []task.SHA, options ...string) (string, error) {
-	outside = present(outside)
-	if err := checkCommits(outside...); err != nil {
-		return "", err
-	}
-	var revisions strings.Builder
-	fmt.Fprintln(&revisions, tip)
-	for _, commit := range outside {
-		fmt.Fprintf(&revisions, "^%s\n", commit)
-	}
-	return c.run(ctx, call{dir: dir, stdin: revisions.String(), args: slices.Concat([]string{"rev-list", "--ignore-missing"}, options, []string{"--stdin"})})
 }
 
 // present leaves out empty ids and repeats.
@@ -105,4 +95,29 @@ func commitsIn(list string) []task.SHA {
 		commits = append(commits, task.SHA(commit))
 	}
 	return commits
+}
+
+// walk runs rev-list on the commits under any of tips and under none of outside. One that is not in the repository is passed over.
+func (c *Client) walk(ctx context.Context, dir string, tips, outside []task.SHA, options ...string) (string, error) {
+	return c.run(ctx, call{dir: dir, stdin: revisionLines(tips, outside), args: slices.Concat([]string{"rev-list", "--ignore-missing"}, options, []string{"--stdin"})})
+}
+
+// revisions lists the commits under any of tips and under none of outside.
+func (c *Client) revisions(ctx context.Context, dir string, tips, outside []task.SHA, options ...string) ([]task.SHA, error) {
+	if len(tips) == 0 {
+		return nil, nil
+	}
+	out, err := c.walk(ctx, dir, tips, outside, options...)
+	return commitsIn(out), err
+}
+
+func revisionLines(tips, outside []task.SHA) string {
+	var lines strings.Builder
+	for _, commit := range present(tips) {
+		fmt.Fprintln(&lines, commit)
+	}
+	for _, commit := range present(outside) {
+		fmt.Fprintf(&lines, "^%s\n", commit)
+	}
+	return lines.String()
 }

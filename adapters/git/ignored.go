@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"pablo/core/git"
+	"pablo/core/lists"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // Irreplaceable lists what no ref is to hold and nothing could make again: ignored files and folders,
@@ -193,11 +195,18 @@ func isRepositoryTop(entries []fs.DirEntry) bool {
 	return has(".git") || has("HEAD") && has("objects") && has("refs")
 }
 
-func namesIn(dir string) []string {
-	entries, _ := os.ReadDir(dir) // one that cannot be read has none to offer
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
+// untrackedSecrets lists the new files that look like secrets, and that the user has not staged.
+// They are set aside with the ignored files, since a ref can be pushed.
+func (c *Client) untrackedSecrets(ctx context.Context, top string, changes []git.Change) ([]string, error) {
+	untracked := lists.Filter(changes, func(change git.Change) bool { return change.Untracked() })
+	if len(untracked) == 0 {
+		return nil, nil
 	}
-	return names
+	var secrets []string
+	err := c.ReadChanges(ctx, top, untracked, func(file git.ChangedFile) {
+		if text.WhySecret(file.Path, file.Start) != "" {
+			secrets = append(secrets, file.Path)
+		}
+	})
+	return secrets, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/fault"
 	"pablo/core/git"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/workflow/rebase"
 )
@@ -38,7 +39,7 @@ func (c *Client) Mirror(ctx context.Context, clone string, remote task.Remote, b
 		},
 	}
 	_, err := c.runRetrying(ctx, fetch)
-	if !says(err, "exists; cannot create", "refname conflict", "git remote prune") {
+	if !metClash(err) {
 		return err
 	}
 	for _, branch := range branches {
@@ -52,13 +53,7 @@ func (c *Client) Mirror(ctx context.Context, clone string, remote task.Remote, b
 
 // Mirrored maps the remote's branches to their tips as last mirrored or published.
 func (c *Client) Mirrored(ctx context.Context, clone string, remote task.Remote) (map[task.Branch]task.SHA, error) {
-	prefix := mirrorRef(remote, "")
-	refs, err := c.refs(ctx, clone, prefix)
-	tips := make(map[task.Branch]task.SHA, len(refs))
-	for ref, tip := range refs {
-		tips[task.Branch(strings.TrimPrefix(ref, prefix))] = tip
-	}
-	return tips, err
+	return c.branchesUnder(ctx, clone, mirrorRef(remote, ""))
 }
 
 // Track brings the user's tracking ref of a branch up to its mirror, as a fetch would.
@@ -127,17 +122,10 @@ func (c *Client) Dropped(ctx context.Context, clone string, tip task.SHA, past r
 	if err != nil {
 		return nil, err
 	}
-	var revisions strings.Builder
-	for _, commit := range present(append(held, past.Head)) {
-		if commit != tip && checkCommits(commit) == nil && (past.Mine || !slices.Contains(pushed, commit)) {
-			fmt.Fprintln(&revisions, commit)
-		}
-	}
-	if revisions.Len() == 0 {
-		return nil, nil
-	}
-	out, err := c.run(ctx, call{dir: clone, stdin: revisions.String() + "^" + string(tip) + "\n", args: []string{"rev-list", "--ignore-missing", "--stdin"}})
-	return commitsIn(out), err
+	once := lists.Filter(append(held, past.Head), func(commit task.SHA) bool {
+		return commit != tip && checkCommits(commit) == nil && (past.Mine || !slices.Contains(pushed, commit))
+	})
+	return c.revisions(ctx, clone, once, []task.SHA{tip})
 }
 
 // pastTips lists where refs, which need not exist, are and lately were, and which of that came by a push from here.

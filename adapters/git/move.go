@@ -14,6 +14,7 @@ import (
 
 	"pablo/core/fault"
 	"pablo/core/git"
+	"pablo/core/text"
 	"pablo/core/workflow"
 )
 
@@ -149,7 +150,7 @@ func (c *Client) checkIgnoredInTheWay(ctx context.Context, m movePlan) error {
 		for place := d.path; place != "."; place = path.Dir(place) {
 			if info, err := os.Lstat(filepath.Join(m.worktree, place)); err == nil && (place == d.path || !info.IsDir()) {
 				if d.oldMode == submoduleMode {
-					return workflow.Obstaclef("the submodule %s would be replaced by a file", some([]string{place}))
+					return workflow.Obstaclef("the submodule %s would be replaced by a file", text.Line(place))
 				}
 				taken = append(taken, place)
 			}

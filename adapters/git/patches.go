@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pablo/core/git"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -31,9 +32,8 @@ func (p patch) writtenWith(other patch) bool {
 
 // patches lists, newest first, the commits under tips or what options name, and under none of outside.
 func (c *Client) patches(ctx context.Context, dir string, tips, outside []task.SHA, options ...string) ([]patch, error) {
-	out, err := c.run(ctx, call{dir: dir, stdin: revisionLines(tips, outside), args: slices.Concat([]string{
-		"rev-list", "--ignore-missing", "--date-order", "--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%P%x00%aN%x00%aE%x00%cN%x00%cE%x00%at%x00%ct%x00%s%x00",
-	}, options, []string{"--stdin"})})
+	format := []string{"--date-order", "--encoding=UTF-8", "--no-commit-header", "--format=%H%x00%P%x00%aN%x00%aE%x00%cN%x00%cE%x00%at%x00%ct%x00%s%x00"}
+	out, err := c.walk(ctx, dir, tips, outside, append(format, options...)...)
 	var patches []patch
 	for fields := records(out); len(fields) >= 9; fields = fields[9:] {
 		// A commit may have no valid date.
@@ -100,5 +100,5 @@ func fingerprint(diff string) string {
 
 // writtenWithAny keeps the patches that may be versions of others.
 func writtenWithAny(patches, others []patch) []patch {
-	return slices.DeleteFunc(slices.Clone(patches), func(p patch) bool { return !slices.ContainsFunc(others, p.writtenWith) })
+	return lists.Filter(patches, func(p patch) bool { return slices.ContainsFunc(others, p.writtenWith) })
 }

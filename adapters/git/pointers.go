@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pablo/core/git"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -27,7 +28,7 @@ func (c *Client) checkSubmoduleCommits(ctx context.Context, push git.Push) error
 	if !exists(filepath.Join(push.Dir, ".gitmodules")) {
 		return nil
 	}
-	declared, err := c.settings(ctx, push.Dir, `^submodule\..*\.path$`, "--file", ".gitmodules")
+	declared, err := c.declaredSubmodules(ctx, push.Dir)
 	if err != nil || declared == nil {
 		return err
 	}
@@ -48,7 +49,7 @@ func (c *Client) checkSubmoduleCommits(ctx context.Context, push git.Push) error
 		pointers = slices.DeleteFunc(pointers, func(p submoduleCommit) bool { return slices.Contains(out, p) })
 	}
 	for _, path := range paths {
-		own := slices.DeleteFunc(slices.Clone(pointers), func(p submoduleCommit) bool { return p.path != path })
+		own := lists.Filter(pointers, func(p submoduleCommit) bool { return p.path == path })
 		if len(own) == 0 {
 			continue
 		}

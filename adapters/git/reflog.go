@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/task"
 )
@@ -82,22 +83,67 @@ func (c *Client) inGitDir(ctx context.Context, dir string, args ...string) (stri
 	return c.run(ctx, k)
 }
 
-// revisions lists the commits under any of tips and under none of outside.
-func (c *Client) revisions(ctx context.Context, dir string, tips, outside []task.SHA, options ...string) ([]task.SHA, error) {
-	if len(tips) == 0 {
-		return nil, nil
+// Renamed finds the branch that once had the old name. A rename takes the reflog along, and says so in it.
+func (c *Client) Renamed(ctx context.Context, clone string, old task.Branch) (task.Branch, error) {
+	out, err := c.read(ctx, clone, "log", "--walk-reflogs", "--branches", "--no-show-signature", "--format=%gD",
+		"--fixed-strings", "--grep-reflog=renamed refs/heads/"+string(old)+" to refs/heads/", "--")
+	if err != nil {
+		return "", err
 	}
-	out, err := c.run(ctx, call{dir: dir, stdin: revisionLines(tips, outside), args: slices.Concat([]string{"rev-list", "--ignore-missing"}, options, []string{"--stdin"})})
-	return commitsIn(out), err
+	// The newest comes first, in case the name has been used again since.
+	selector, _, _ := strings.Cut(out, "\n")
+	name, _, found := strings.Cut(strings.TrimPrefix(selector, "refs/heads/"), "@{")
+	if !found {
+		return "", fmt.Errorf("branch %s: %w", old, fault.ErrNotFound)
+	}
+	return task.Branch(name), nil
 }
 
-func revisionLines(tips, outside []task.SHA) string {
-	var lines strings.Builder
-	for _, commit := range present(tips) {
-		fmt.Fprintln(&lines, commit)
+// PushedTo reports whether a local branch has been pushed to the remote's branch under the name that it has now.
+func (c *Client) PushedTo(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) (bool, error) {
+	_, pushed, err := c.pastTips(ctx, clone, []string{trackingRef(remote, branch)})
+	if err != nil || pushed == nil {
+		return false, err
 	}
-	for _, commit := range present(outside) {
-		fmt.Fprintf(&lines, "^%s\n", commit)
+	moves, err := c.branchLog(ctx, clone, local)
+	for _, m := range moves {
+		// What was pushed before this was another branch's, or had another name.
+		if strings.HasPrefix(m.why, createdFrom) || strings.Contains(m.why, "renamed "+heads+string(branch)+" to ") {
+			break
+		}
+		if slices.Contains(pushed, m.to) {
+			return true, nil
+		}
 	}
-	return lines.String()
+	return false, err
+}
+
+const createdFrom = "branch: Created from "
+
+// BegunHere reports whether a branch was made in this clone, and is no checkout of a remote's branch of its name.
+func (c *Client) BegunHere(ctx context.Context, clone string, branch task.Branch) (bool, error) {
+	moves, err := c.branchLog(ctx, clone, branch)
+	if len(moves) == 0 {
+		return false, err
+	}
+	from, created := strings.CutPrefix(moves[len(moves)-1].why, createdFrom)
+	return created && !strings.HasSuffix(from, "/"+string(branch)), err
+}
+
+// reflogEntry is one change of a branch.
+type reflogEntry struct {
+	to  task.SHA
+	why string
+}
+
+// branchLog is a branch's reflog, newest first.
+func (c *Client) branchLog(ctx context.Context, clone string, branch task.Branch) ([]reflogEntry, error) {
+	out, err := c.run(ctx, call{dir: clone, config: plainLog, args: []string{"log", "--walk-reflogs", "--no-color", "--format=%H %gs", heads + string(branch), "--"}})
+	var entries []reflogEntry
+	for line := range strings.SplitSeq(out, "\n") {
+		if commit, why, found := strings.Cut(line, " "); found {
+			entries = append(entries, reflogEntry{task.SHA(commit), why})
+		}
+	}
+	return entries, err
 }

@@ -22,13 +22,17 @@ func trackingRef(remote task.Remote, branch task.Branch) string {
 
 // Branches maps each local branch to its tip.
 func (c *Client) Branches(ctx context.Context, clone string) (map[task.Branch]task.SHA, error) {
-	refs, err := c.refs(ctx, clone, heads)
+	return c.branchesUnder(ctx, clone, heads)
+}
+
+func (c *Client) branchesUnder(ctx context.Context, clone, prefix string) (map[task.Branch]task.SHA, error) {
+	refs, err := c.refs(ctx, clone, prefix)
 	if err != nil {
 		return nil, err
 	}
 	branches := make(map[task.Branch]task.SHA, len(refs))
 	for ref, tip := range refs {
-		branches[task.Branch(strings.TrimPrefix(ref, heads))] = tip
+		branches[task.Branch(strings.TrimPrefix(ref, prefix))] = tip
 	}
 	return branches, nil
 }
@@ -79,7 +83,7 @@ func (c *Client) DeleteBranch(ctx context.Context, clone string, branch task.Bra
 	if i := slices.IndexFunc(registered, func(r registration) bool { return r.holds(branch) }); i >= 0 {
 		return fmt.Errorf("branch %s is kept: it is checked out in %s", branch, registered[i].Path)
 	}
-	if err := c.deleteRef(ctx, clone, ref, tip); err != nil {
+	if err := c.DeleteRef(ctx, clone, ref, tip); err != nil {
 		return err
 	}
 	_, err = c.runRetrying(ctx, call{dir: clone, args: []string{"config", "--local", "--remove-section", "branch." + string(branch)}})
@@ -122,8 +126,11 @@ func (c *Client) createRef(ctx context.Context, dir, ref string, at task.SHA, wh
 	return err
 }
 
-// deleteRef fails if the ref has moved.
-func (c *Client) deleteRef(ctx context.Context, dir, ref string, at task.SHA) error {
+// DeleteRef fails if the ref has moved.
+func (c *Client) DeleteRef(ctx context.Context, dir, ref string, at task.SHA) error {
+	if err := checkCommits(at); err != nil {
+		return err
+	}
 	_, err := c.run(ctx, call{dir: dir, config: awaitRefLocks, args: []string{"update-ref", "--no-deref", "-d", ref, string(at)}})
 	return err
 }

@@ -108,3 +108,15 @@ func (c *Client) commitTree(ctx context.Context, dir, tree, message string, pare
 	commit, err := c.run(ctx, call{dir: dir, env: fallbackIdentity, args: append(args, tree)})
 	return task.SHA(commit), err
 }
+
+// fallbackIdentity makes saving work independent of the user having an identity.
+var fallbackIdentity = []string{
+	"GIT_AUTHOR_NAME=pablo", "GIT_AUTHOR_EMAIL=pablo@localhost",
+	"GIT_COMMITTER_NAME=pablo", "GIT_COMMITTER_EMAIL=pablo@localhost",
+}
+
+// operationCommits name commits that only an unfinished operation may hold.
+var operationCommits = []string{
+	"MERGE_HEAD", "MERGE_AUTOSTASH",
+	"rebase-merge/orig-head", "rebase-merge/autostash", "rebase-apply/orig-head", "rebase-apply/autostash",
+}

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -66,8 +64,5 @@ func (w checkout) takeName() error {
 
 // freeName is for a worktree whose folder pablo has deleted itself.
 func (w checkout) freeName() error {
-	if err := os.Remove(w.nameFile()); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return removeFiles(w.nameFile())
 }

@@ -50,55 +50,6 @@ func onForge(candidates []candidate, name string) bool {
 	return slices.ContainsFunc(candidates, func(r candidate) bool { return r.name == name && (r.push.Name != "" || len(candidates) == 1) })
 }
 
-// PushedTo reports whether a local branch has been pushed to the remote's branch under the name that it has now.
-func (c *Client) PushedTo(ctx context.Context, clone string, local task.Branch, remote task.Remote, branch task.Branch) (bool, error) {
-	_, pushed, err := c.pastTips(ctx, clone, []string{trackingRef(remote, branch)})
-	if err != nil || pushed == nil {
-		return false, err
-	}
-	moves, err := c.branchLog(ctx, clone, local)
-	for _, m := range moves {
-		// What was pushed before this was another branch's, or had another name.
-		if strings.HasPrefix(m.why, createdFrom) || strings.Contains(m.why, "renamed "+heads+string(branch)+" to ") {
-			break
-		}
-		if slices.Contains(pushed, m.to) {
-			return true, nil
-		}
-	}
-	return false, err
-}
-
-const createdFrom = "branch: Created from "
-
-// BegunHere reports whether a branch was made in this clone, and is no checkout of a remote's branch of its name.
-func (c *Client) BegunHere(ctx context.Context, clone string, branch task.Branch) (bool, error) {
-	moves, err := c.branchLog(ctx, clone, branch)
-	if len(moves) == 0 {
-		return false, err
-	}
-	from, created := strings.CutPrefix(moves[len(moves)-1].why, createdFrom)
-	return created && !strings.HasSuffix(from, "/"+string(branch)), err
-}
-
-// reflogEntry is one change of a branch.
-type reflogEntry struct {
-	to  task.SHA
-	why string
-}
-
-// branchLog is a branch's reflog, newest first.
-func (c *Client) branchLog(ctx context.Context, clone string, branch task.Branch) ([]reflogEntry, error) {
-	out, err := c.run(ctx, call{dir: clone, config: plainLog, args: []string{"log", "--walk-reflogs", "--no-color", "--format=%H %gs", heads + string(branch), "--"}})
-	var entries []reflogEntry
-	for line := range strings.SplitSeq(out, "\n") {
-		if commit, why, found := strings.Cut(line, " "); found {
-			entries = append(entries, reflogEntry{task.SHA(commit), why})
-		}
-	}
-	return entries, err
-}
-
 // CheckedOut is the branch of a linked worktree, or empty. It starts no process but with reftable, so every poll may ask.
 func (c *Client) CheckedOut(worktree string) task.Branch {
 	linked, is := linkedCheckout(worktree)
@@ -114,4 +65,10 @@ func (c *Client) CheckedOut(worktree string) task.Branch {
 		return ""
 	}
 	return task.Branch(name)
+}
+
+// PushesToUpstream reports whether push.default has git push a branch to its upstream, whatever that is called.
+func (c *Client) PushesToUpstream(ctx context.Context, clone string) (bool, error) {
+	mode, err := c.read(ctx, clone, "config", "--default=simple", "push.default")
+	return mode == "upstream" || mode == "tracking", err
 }

@@ -31,11 +31,3 @@ func (c *Client) SavedRefs(ctx context.Context, clone, prefix string) ([]task.Sa
 	}
 	return all, nil
 }
-
-// DeleteRef deletes a ref that is still at the commit.
-func (c *Client) DeleteRef(ctx context.Context, clone, ref string, at task.SHA) error {
-	if err := checkCommits(at); err != nil {
-		return err
-	}
-	return c.deleteRef(ctx, clone, ref, at)
-}

@@ -71,40 +71,6 @@ func (c *Client) RemoveScratch(ctx context.Context, clone, path string) error {
 	return c.unregister(ctx, clone, path)
 }
 
-// UpdateSubmodules checks a scratch worktree's submodules out as its HEAD has them.
-func (c *Client) UpdateSubmodules(ctx context.Context, dir string) error {
-	return c.initSubmodules(ctx, dir)
-}
-
-// difference is one path that differs between two trees.
-type difference struct{ path, oldMode, newMode, oldID, newID string }
-
-const (
-	noMode        = "000000"
-	submoduleMode = "160000"
-)
-
-func (c *Client) differences(ctx context.Context, dir string, from, to workflow.Tree) ([]difference, error) {
-	out, err := c.read(ctx, dir, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "--end-of-options", string(from), string(to), "--")
-	var found []difference
-	for fields := records(out); len(fields) >= 2; fields = fields[2:] {
-		if facts := strings.Fields(strings.TrimPrefix(fields[0], ":")); len(facts) >= 4 {
-			found = append(found, difference{fields[1], facts[0], facts[1], facts[2], facts[3]})
-		}
-	}
-	return found, err
-}
-
-// Changed lists the paths that differ between two trees. A rename is two paths.
-func (c *Client) Changed(ctx context.Context, dir string, from, to workflow.Tree) ([]string, error) {
-	found, err := c.differences(ctx, dir, from, to)
-	var paths []string
-	for _, d := range found {
-		paths = append(paths, d.path)
-	}
-	return paths, err
-}
-
 // CommitChange commits the difference between two snapshots on top of parent, and detaches HEAD there.
 func (c *Client) CommitChange(ctx context.Context, dir string, parent task.SHA, from, to workflow.Tree, message string) (task.SHA, error) {
 	b, err := c.openScratch(ctx, dir)
@@ -160,4 +126,13 @@ func (c *Client) treeWith(ctx context.Context, worktree checkout, parent task.SH
 		return "", err
 	}
 	return index.run(ctx, call{args: []string{"write-tree"}})
+}
+
+// SwitchScratch takes a scratch worktree that has no changes to another commit.
+func (c *Client) SwitchScratch(ctx context.Context, dir string, to task.SHA) error {
+	if err := checkCommits(to); err != nil {
+		return err
+	}
+	_, err := c.scratch(ctx, dir, "checkout", "--quiet", "--force", "--detach", string(to))
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/workflow"
 )
 
@@ -188,7 +189,7 @@ func (s seal) leadsToAModule(dir string) bool {
 }
 
 func (s seal) foreign(dir string) error {
-	return workflow.Obstaclef("%s is a repository of its own, whose files a commit would leave out", some([]string{strings.TrimPrefix(dir, s.top+"/")}))
+	return nestedRepository(strings.TrimPrefix(dir, s.top+"/"))
 }
 
 // predates goes by the time of a file's last change of any kind, which no program can set.
@@ -222,18 +223,9 @@ func (c *Client) mustRunNothing(ctx context.Context, m movePlan) error {
 				return strings.TrimLeft(word, "./") == strings.TrimLeft(change.path, ".") || word == filepath.Join(m.worktree, change.path) ||
 					word[0] == '$' && strings.HasSuffix(word, "/"+change.path)
 			}) {
-				return workflow.Obstaclef("it changes %s, which git would run for %s before you have read it", some([]string{change.path}), program.key)
+				return workflow.Obstaclef("it changes %s, which git would run for %s before you have read it", text.Line(change.path), program.key)
 			}
 		}
 	}
 	return nil
-}
-
-// SwitchScratch takes a scratch worktree that has no changes to another commit.
-func (c *Client) SwitchScratch(ctx context.Context, dir string, to task.SHA) error {
-	if err := checkCommits(to); err != nil {
-		return err
-	}
-	_, err := c.scratch(ctx, dir, "checkout", "--quiet", "--force", "--detach", string(to))
-	return err
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"pablo/core/text"
 	"pablo/core/workflow"
 )
 
@@ -115,7 +115,7 @@ func addAll(ctx context.Context, index tempIndex, options ...string) (string, er
 	if f, ran := errors.AsType[*failure](err); ran {
 		if said, _, nested := strings.Cut(f.process.Stderr, "' does not have a commit checked out"); nested {
 			_, folder, _ := strings.Cut(said[strings.LastIndexByte(said, '\n')+1:], "'")
-			return out, workflow.Obstaclef("%s is a repository of its own, whose files a commit would leave out", some([]string{folder}))
+			return out, nestedRepository(folder)
 		}
 	}
 	return out, err
@@ -226,11 +226,6 @@ func replaceIndexFile(from, to string) error {
 	return os.Rename(next, to)
 }
 
-func removeFiles(paths ...string) error {
-	for _, file := range paths {
-		if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
+func nestedRepository(folder string) error {
+	return workflow.Obstaclef("%s is a repository of its own, whose files a commit would leave out", text.Line(folder))
 }

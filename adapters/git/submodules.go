@@ -13,11 +13,12 @@ import (
 // its remote, even where no branch there holds it, as with a tag or a shallow clone.
 const fetchedRefs = "refs/pablo/fetched/"
 
-func (c *Client) initSubmodules(ctx context.Context, top string) error {
+// UpdateSubmodules checks a worktree's submodules out as its HEAD has them.
+func (c *Client) UpdateSubmodules(ctx context.Context, top string) error {
 	if !exists(filepath.Join(top, ".gitmodules")) || len(distrustIn(top)) > 0 {
 		return nil
 	}
-	declared, err := c.settings(ctx, top, `^submodule\..*\.path$`, "--file", ".gitmodules")
+	declared, err := c.declaredSubmodules(ctx, top)
 	if err != nil {
 		return err
 	}
@@ -131,4 +132,9 @@ func modulesIn(dir string) []string {
 		}
 	}
 	return modules
+}
+
+// declaredSubmodules lists the path settings of .gitmodules.
+func (c *Client) declaredSubmodules(ctx context.Context, top string) ([]setting, error) {
+	return c.settings(ctx, top, `^submodule\..*\.path$`, "--file", ".gitmodules")
 }

@@ -51,7 +51,7 @@ func (c *Client) Fetch(ctx context.Context, clone string, remote task.Remote, br
 	}
 	from, to := heads+string(branch), trackingRef(remote, branch)
 	tip, err := c.fetch(ctx, clone, remote, from, to)
-	if says(err, "exists; cannot create", "refname conflict", "git remote prune") {
+	if metClash(err) {
 		err = c.pruneInTheWay(ctx, clone, remote, to)
 		if err == nil {
 			tip, err = c.fetch(ctx, clone, remote, from, to)
@@ -113,7 +113,7 @@ func (c *Client) dropClashes(ctx context.Context, clone, prefix, ref string) err
 	}
 	for other, tip := range tracked {
 		if clash(ref, other) {
-			if err := c.deleteRef(ctx, clone, other, tip); err != nil {
+			if err := c.DeleteRef(ctx, clone, other, tip); err != nil {
 				return err
 			}
 		}
@@ -207,4 +207,9 @@ func (c *Client) replaceUpstream(ctx context.Context, dir string, local task.Bra
 		}
 	}
 	return nil
+}
+
+// metClash reports whether a fetch has failed on a ref whose name rules the new one out.
+func metClash(err error) bool {
+	return says(err, "exists; cannot create", "refname conflict", "git remote prune")
 }

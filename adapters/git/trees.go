@@ -82,3 +82,32 @@ func (c *Client) RecentCommits(ctx context.Context, dir string, tip task.SHA, li
 	}
 	return commits, err
 }
+
+const (
+	noMode        = "000000"
+	submoduleMode = "160000"
+)
+
+// difference is one path that differs between two trees.
+type difference struct{ path, oldMode, newMode, oldID, newID string }
+
+func (c *Client) differences(ctx context.Context, dir string, from, to workflow.Tree) ([]difference, error) {
+	out, err := c.read(ctx, dir, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", "--end-of-options", string(from), string(to), "--")
+	var found []difference
+	for fields := records(out); len(fields) >= 2; fields = fields[2:] {
+		if facts := strings.Fields(strings.TrimPrefix(fields[0], ":")); len(facts) >= 4 {
+			found = append(found, difference{fields[1], facts[0], facts[1], facts[2], facts[3]})
+		}
+	}
+	return found, err
+}
+
+// Changed lists the paths that differ between two trees. A rename is two paths.
+func (c *Client) Changed(ctx context.Context, dir string, from, to workflow.Tree) ([]string, error) {
+	found, err := c.differences(ctx, dir, from, to)
+	var paths []string
+	for _, d := range found {
+		paths = append(paths, d.path)
+	}
+	return paths, err
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"pablo/core/git"
@@ -81,4 +82,13 @@ func (c *Client) withVersions(ctx context.Context, dir string, commits []patch) 
 		}
 	}
 	return replaced, nil
+}
+
+// Unpushed counts the commits under tip that head has neither as they are nor rebased.
+func (c *Client) Unpushed(ctx context.Context, clone string, tip, head task.SHA) (int, error) {
+	out, err := c.read(ctx, clone, "rev-list", "--count", "--cherry-pick", "--right-only", "--end-of-options", string(head+"..."+tip), "--")
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(out)
 }

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -58,8 +56,8 @@ func (c *Client) Trust(ctx context.Context, worktree string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(filepath.Join(found.gitDir, untrustedNote)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := removeFiles(filepath.Join(found.gitDir, untrustedNote)); err != nil {
 		return err
 	}
-	return c.initSubmodules(ctx, worktree)
+	return c.UpdateSubmodules(ctx, worktree)
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	g "maragu.dev/gomponents"
@@ -11,13 +10,14 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
 
 // threads lists those that are open, oldest first. The bots' are one fold, unless the user has drafted an answer.
 func (t taskView) threads() g.Node {
-	open := slices.DeleteFunc(slices.Clone(t.written), func(thread task.ThreadView) bool { return !thread.Open() })
+	open := lists.Filter(t.written, task.ThreadView.Open)
 	var people, bots g.Group
 	for _, thread := range open[:min(len(open), mostListed)] {
 		if thread.Bot && thread.Draft == nil && !thread.NeedsAnswer {

@@ -11,6 +11,7 @@ import (
 
 	"pablo/core/engine"
 	"pablo/core/fault"
+	"pablo/core/lists"
 	"pablo/core/send"
 	"pablo/core/task"
 )
@@ -109,7 +110,7 @@ func (a *app) agreeToSend(ctx context.Context, e *engine.Engine, plan send.Plan,
 
 // changeDraft takes the start of a verb, and as much of an id as tells the drafts apart.
 func (a *app) changeDraft(ctx context.Context, e *engine.Engine, plan send.Plan, verb, id string) error {
-	meant := slices.DeleteFunc(slices.Clone(plan.Drafts), func(thread task.ThreadView) bool { return !strings.HasPrefix(string(thread.Short), id) })
+	meant := lists.Filter(plan.Drafts, func(thread task.ThreadView) bool { return strings.HasPrefix(string(thread.Short), id) })
 	if len(meant) == 1 {
 		thread := meant[0]
 		keep := func(text string) error {

@@ -45,9 +45,6 @@ type Commit struct {
 	Subject, Body string
 }
 
-// Person is an author or a committer, as .mailmap names them.
-type Person struct{ Name, Email string }
-
 // Replaced is a commit that a push would drop.
 type Replaced struct {
 	SHA     task.SHA

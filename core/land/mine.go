@@ -15,11 +15,7 @@ func (b *Branches) MarkMine(ctx context.Context, t task.Task, commits []git.Repl
 	}
 	user, err := b.git.Identities(ctx, t.Worktree)
 	for i, commit := range commits {
-		var versions []workflow.Version
-		for _, v := range commit.Versions {
-			versions = append(versions, workflow.Version{Committer: workflow.Person(v.Committer), Committed: v.Committed, Patch: v.Patch, MadeHere: v.MadeHere})
-		}
-		if workflow.IsMine(t, user, workflow.Person(commit.Author), versions) {
+		if workflow.IsMine(t, user, commit.Author, commit.Versions) {
 			commits[i].Mine = true
 		}
 	}

@@ -142,7 +142,7 @@ func (projects Projects) Choose(fitting []Repository, what string) (Repository, 
 // Narrow takes shop#12 or acme/shop#12 apart, into the projects of that name and what is left for their tracker or forge.
 func (projects Projects) Narrow(name string) (Projects, string) {
 	prefix, reference := cutReference(name)
-	named := slices.DeleteFunc(slices.Clone(projects.All), func(s Repository) bool { return !namesRepo(prefix, s.Name, s.Remotes.Upstream.Repo) })
+	named := lists.Filter(projects.All, func(s Repository) bool { return namesRepo(prefix, s.Name, s.Remotes.Upstream.Repo) })
 	if len(named) == 0 || reference == "" {
 		return projects, name
 	}

@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/board"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -162,7 +163,7 @@ func (r Record) broke(p Period) (entry Entry) {
 		entry.add(r.PR.Ejection.At, "the "+r.PR.Ref.Words().Queue+" dropped it")
 	}
 	if r.Open() && r.HasOpenPR() && r.State != task.CIRed && r.State != task.Waiting {
-		failed := slices.DeleteFunc(slices.Clone(r.Checks.Failed), func(check task.Check) bool { return !p.has(check.Started) })
+		failed := lists.Filter(r.Checks.Failed, func(check task.Check) bool { return p.has(check.Started) })
 		if len(failed) > 0 && last != task.CIRed {
 			entry.add(failed[0].Started, lifecycle.NameChecks(failed)+" failed")
 		}

@@ -74,3 +74,7 @@ func (s sources) FailedChecks(ctx context.Context) ([]lifecycle.FailedCheck, err
 func (s sources) CheckLog(ctx context.Context, failed lifecycle.FailedCheck, to io.Writer) (found bool, _ error) {
 	return s.explainer.CopyLog(ctx, s.task, failed, to)
 }
+
+func (s sources) ChangesSinceReview(ctx context.Context, to io.Writer) error {
+	return s.checkouts.WriteChanges(ctx, s.task, s.task.Reviewing.Since(), s.task.Reviewing.Head, to)
+}

@@ -16,6 +16,7 @@ import (
 	"pablo/core/land"
 	"pablo/core/ledger"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/machine"
 	"pablo/core/observe"
 	"pablo/core/queue"
@@ -226,9 +227,5 @@ func (s *Supervisor) Prune() error {
 	if err != nil {
 		return err
 	}
-	spare := make([]task.RunID, len(active))
-	for i, run := range active {
-		spare[i] = run.ID
-	}
-	return s.runFiles.Prune(spare)
+	return s.runFiles.Prune(lists.Map(active, func(run task.Run) task.RunID { return run.ID }))
 }

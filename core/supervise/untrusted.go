@@ -1,18 +1,12 @@
 package supervise
 
 import (
-	"context"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"pablo/core/agent"
 )
-
-func (s sources) ChangesSinceReview(ctx context.Context, to io.Writer) error {
-	return s.checkouts.WriteChanges(ctx, s.task, s.task.Reviewing.Since(), s.task.Reviewing.Head, to)
-}
 
 // distrust keeps a stranger's checkout from choosing what its reader is told, or what is run to read it.
 // The guide for agents, and any script that agents.command names by a relative path, are the user's own checkout's.

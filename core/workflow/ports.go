@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
@@ -90,7 +91,7 @@ type Git interface {
 	// Authors has the author of each commit under tip and under none of outside, merges aside.
 	Authors(ctx context.Context, dir string, tip task.SHA, outside ...task.SHA) ([]Authored, error)
 	// Identities lists the names and addresses that the user commits under.
-	Identities(ctx context.Context, dir string) ([]Person, error)
+	Identities(ctx context.Context, dir string) ([]git.Person, error)
 	// Keep points a ref, given by its full name, at a commit.
 	Keep(ctx context.Context, clone, ref string, commit task.SHA) error
 

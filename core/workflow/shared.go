@@ -6,32 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"pablo/core/git"
 	"pablo/core/task"
 )
 
-// Person is who a commit is by.
-type Person struct{ Name, Email string }
-
-// login is the account in a forge's private address, such as 123+ada@users.noreply.github.com.
-func (p Person) login() string {
-	account, host, _ := strings.Cut(p.Email, "@")
-	if !strings.Contains(host, "noreply.") {
-		return ""
-	}
-	return account[strings.LastIndexByte(account, '+')+1:]
-}
-
-// is goes by the name as well, since one person has an address for each machine, employer and forge.
-func (p Person) is(other Person) bool {
-	same := func(a, b string) bool { return a != "" && strings.EqualFold(a, b) }
-	return same(p.Email, other.Email) || same(p.Name, other.Name) || same(p.login(), other.login()) || same(p.login(), other.Name)
-}
-
-func (p Person) isBot() bool { return strings.Contains(p.Name+p.Email, "[bot]") }
-
 // Authored is a commit, as far as it says whose work a branch is.
 type Authored struct {
-	By      Person
+	By      git.Person
 	Subject string
 	// CoAuthored is set if it has a Co-authored-by trailer.
 	CoAuthored bool
@@ -52,11 +33,11 @@ type Authorship struct {
 }
 
 // CountAuthors sorts a task's commits into the user's and other people's. user are the identities that git knows.
-func CountAuthors(t task.Task, user []Person, commits []Authored) (count Authorship) {
+func CountAuthors(t task.Task, user []git.Person, commits []Authored) (count Authorship) {
 	for _, commit := range commits {
-		if commit.By.isUser(t, user) {
+		if commit.By.IsUser(t, user) {
 			count.Mine++
-		} else if !commit.By.isBot() && !commit.isSuggestion() {
+		} else if !commit.By.IsBot() && !commit.isSuggestion() {
 			count.Others = append(count.Others, commit.By.Email)
 		}
 	}

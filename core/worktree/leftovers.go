@@ -11,6 +11,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -176,10 +177,7 @@ func (m *Manager) unmerged(ctx context.Context, t task.Task, merged task.PullReq
 		return nil, err
 	}
 	// Someone may have rebased the branch on the forge before merging it.
-	ids := make([]task.SHA, len(commits))
-	for i, commit := range commits {
-		ids[i] = commit.SHA
-	}
+	ids := lists.Map(commits, func(commit git.Commit) task.SHA { return commit.SHA })
 	ids, err = m.git.NotCarriedOver(ctx, clone, ids, merged.Head, t.Remotes.Push, t.RemoteBranch())
 	return slices.DeleteFunc(commits, func(commit git.Commit) bool { return !slices.Contains(ids, commit.SHA) }), err
 }

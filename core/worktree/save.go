@@ -10,6 +10,7 @@ import (
 	"pablo/core/english"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 )
@@ -88,10 +89,7 @@ func (m *Manager) saveReflog(ctx context.Context, t task.Task, going git.Removal
 	if err := m.git.Rescue(ctx, going.Clone, "", ref, tips...); err != nil {
 		return err
 	}
-	short := make([]string, len(tips))
-	for i, tip := range tips {
-		short[i] = tip.Short()
-	}
+	short := lists.Map(tips, task.SHA.Short)
 	return m.ledger.Record(t.ID, func(s *lifecycle.Step) {
 		s.Notef("saved %s, which no branch holds, under %s", english.Some(short), ref)
 	})

@@ -2,11 +2,11 @@ package listing
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"pablo/core/board"
 	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/query"
 	"pablo/core/task"
 	"pablo/tui/cells"
@@ -36,7 +36,7 @@ func (p Printer) Status(s query.Status) string {
 	if tally.Tasks > 0 {
 		parts = append(parts, english.Count(tally.Tasks, "task"))
 	}
-	running := slices.DeleteFunc(slices.Clone(s.Active), func(run task.Run) bool { return run.Status != task.RunRunning })
+	running := lists.Filter(s.Active, func(run task.Run) bool { return run.Status == task.RunRunning })
 	if len(running) > 0 {
 		parts = append(parts, fmt.Sprintf("%d running", len(running)))
 	}

@@ -19,7 +19,7 @@ import (
 // sandbox only notes one that cannot start until the configuration has something that needs it.
 func (v examination) sandbox(ctx context.Context) (findings []Finding) {
 	const name = "sandbox"
-	confined := slices.DeleteFunc(slices.Clone(v.inUse), func(p settings.Project) bool { return !p.Sandbox.Enabled })
+	confined := lists.Filter(v.inUse, func(p settings.Project) bool { return p.Sandbox.Enabled })
 	if len(confined) == 0 {
 		return []Finding{finding(Note, name, "it is switched off, so agents that write and gates run as you, with your files and keys")}
 	}

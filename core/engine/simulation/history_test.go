@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pablo/core/git"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/brief"
@@ -73,12 +74,12 @@ func (r *repository) common(tip task.SHA, others ...task.SHA) task.SHA {
 	return tip
 }
 
-func person(login task.Login) workflow.Person {
-	return workflow.Person{Name: string(login), Email: string(login) + "@shop.test"}
+func person(login task.Login) git.Person {
+	return git.Person{Name: string(login), Email: string(login) + "@shop.test"}
 }
 
-func (simGit) Identities(context.Context, string) ([]workflow.Person, error) {
-	return []workflow.Person{person(user)}, nil
+func (simGit) Identities(context.Context, string) ([]git.Person, error) {
+	return []git.Person{person(user)}, nil
 }
 
 func (g simGit) Authors(_ context.Context, _ string, tip task.SHA, outside ...task.SHA) (authors []workflow.Authored, _ error) {

@@ -65,11 +65,7 @@ func (f *flow) address(ctx context.Context) error {
 	}
 	parts := asked.split()
 	for i, part := range parts {
-		number := ""
-		if len(parts) > 1 {
-			number = fmt.Sprintf(" %d", i+1)
-		}
-		if err := f.addressPart(ctx, number, part); err != nil {
+		if err := f.addressPart(ctx, numbered(i, len(parts)), part); err != nil {
 			return err
 		}
 	}
@@ -172,7 +168,7 @@ func (f *flow) addressPart(ctx context.Context, number string, asked feedback) e
 			}
 			return sections, err
 		},
-		checks:  []check{asked.checkReplies, f.gatesPassIfChanged},
+		checks:  []check{asked.checkReplies, ifChanged(f.gatesPass)},
 		message: func(p *proposal) string { return commitMessage(f.workflow.goal, p.Summary) },
 	})
 	return err

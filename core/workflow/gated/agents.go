@@ -228,3 +228,13 @@ func (f *flow) takeTurn(ctx context.Context, a assignment, turn workflow.Turn, p
 }
 
 const longestSummary = 600
+
+// ifChanged spares an agent that has left the files as they are.
+func ifChanged(judge check) check {
+	return func(ctx context.Context, p *proposal) error {
+		if len(p.changes) == 0 {
+			return nil
+		}
+		return judge(ctx, p)
+	}
+}

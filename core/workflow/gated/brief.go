@@ -35,14 +35,14 @@ func (f *flow) brief(ctx context.Context, name string, files []string) (string, 
 		}
 		if len(files) == 0 {
 			touched, _ := f.touched(ctx) // a base that cannot be found only makes the brief shorter
-			facts.Files = append(Mentioned(f.request(), facts.Tree, touched), touched...)
+			facts.Files = append(mentioned(f.request(), facts.Tree, touched), touched...)
 		}
 		facts.Lessons, err = f.host.Lessons()
 		if err != nil {
 			return "", "", err
 		}
 		if f.settings.Brief != "" {
-			facts.Extra, err = f.script(ctx, BriefScript(f.settings.Brief, facts.Files))
+			facts.Extra, err = f.script(ctx, briefScript(f.settings.Brief, facts.Files))
 			if err != nil {
 				facts.Extra += "\nThe brief command failed: " + f.Brief(err)
 			}
@@ -50,13 +50,13 @@ func (f *flow) brief(ctx context.Context, name string, files []string) (string, 
 				return "", "", err
 			}
 		}
-		written, err := WriteBrief(ctx, f.trees, f.work.Path, f.work.Head, facts)
+		written, err := writeBrief(ctx, f.trees, f.work.Path, f.work.Head, facts)
 		return written, "looked into " + english.Count(len(facts.Files), "file"), err
 	})
 }
 
-// Mentioned lists the files of a sorted tree that a text names, apart from some.
-func Mentioned(request string, tree, apartFrom []string) (files []string) {
+// mentioned lists the files of a sorted tree that a text names, apart from some.
+func mentioned(request string, tree, apartFrom []string) (files []string) {
 	for word := range strings.FieldsSeq(request) {
 		path := pathIn(word)
 		if _, found := slices.BinarySearch(tree, path); found && !slices.Contains(files, path) && !slices.Contains(apartFrom, path) {
@@ -73,15 +73,15 @@ func pathIn(word string) string {
 	return path
 }
 
-// BriefScript gives the project's brief command the files, one a line, in PABLO_FILES.
-func BriefScript(command string, files []string) string {
+// briefScript gives the project's brief command the files, one a line, in PABLO_FILES.
+func briefScript(command string, files []string) string {
 	const most = 200 // the script is one argument, whose size is limited
 	list := strings.Join(files[:min(len(files), most)], "\n")
 	return "export PABLO_FILES='" + strings.ReplaceAll(list, "'", `'\''`) + "'\n" + command
 }
 
-// WriteBrief adds the owners and the history at a commit to the facts, and lays them out.
-func WriteBrief(ctx context.Context, trees Trees, dir string, head task.SHA, facts brief.Facts) (_ string, err error) {
+// writeBrief adds the owners and the history at a commit to the facts, and lays them out.
+func writeBrief(ctx context.Context, trees Trees, dir string, head task.SHA, facts brief.Facts) (_ string, err error) {
 	if len(facts.Files) > 0 {
 		facts.History, err = trees.RecentCommits(ctx, dir, head, recentCommits)
 		if err != nil {

@@ -2,7 +2,6 @@ package gated
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,11 +28,7 @@ func (f *flow) build(ctx context.Context) error {
 		steps = []plan.Step{{Title: text.FirstLine(f.request())}}
 	}
 	for i, step := range steps {
-		number := ""
-		if len(steps) > 1 {
-			number = fmt.Sprintf(" %d", i+1)
-		}
-		if err := f.buildStep(ctx, number, step); err != nil {
+		if err := f.buildStep(ctx, numbered(i, len(steps)), step); err != nil {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -266,7 +267,7 @@ func (l *loop) verify(ctx context.Context, number int, remember func([]failure.F
 	if err != nil {
 		return err
 	}
-	broken := slices.DeleteFunc(slices.Clone(ci.Failed), func(f failure.Failure) bool { return !slices.Contains(l.whenPushed.CI.Passed, f.Name) })
+	broken := lists.Filter(ci.Failed, func(f failure.Failure) bool { return slices.Contains(l.whenPushed.CI.Passed, f.Name) })
 	if len(broken) == 0 {
 		// A check that has yet to report on this commit still counts as one that passed.
 		l.now.CI = checks{Failed: ci.Failed, Passed: slices.Concat(l.whenPushed.CI.Passed, ci.Passed)}

@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"pablo/core/agent"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -72,14 +72,8 @@ type journal struct {
 	phases []*task.Phase
 }
 
-func (j *journal) save() error { return j.host.Record(j.record()) }
-
-func (j *journal) record() []task.Phase {
-	phases := make([]task.Phase, len(j.phases))
-	for i, phase := range j.phases {
-		phases[i] = *phase
-	}
-	return phases
+func (j *journal) save() error {
+	return j.host.Record(lists.Map(j.phases, func(p *task.Phase) task.Phase { return *p }))
 }
 
 // Job runs the workflow from its start, or from where its record ends. Its error is a *Held for a hold.
@@ -120,7 +114,7 @@ func (f *flow) notef(format string, args ...any) {
 
 // ownPhases lists this flow's phases.
 func (f *flow) ownPhases() []*task.Phase {
-	return slices.DeleteFunc(slices.Clone(f.phases), func(p *task.Phase) bool { return p.Roster != f.benchRoster })
+	return lists.Filter(f.phases, func(p *task.Phase) bool { return p.Roster == f.benchRoster })
 }
 
 func (f *flow) find(name string) *task.Phase {

@@ -11,6 +11,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/english"
 	"pablo/core/fault"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow"
@@ -100,14 +101,6 @@ func hiddenFrom(err error) string {
 	return ""
 }
 
-// gatesPassIfChanged is gatesPass for an agent that may leave the files as they are.
-func (f *flow) gatesPassIfChanged(ctx context.Context, p *proposal) error {
-	if len(p.changes) == 0 {
-		return nil
-	}
-	return f.gatesPass(ctx, p)
-}
-
 func redGates(gates []task.GateResult) (red []failure.Failure) {
 	for _, gate := range gates {
 		if !gate.Passed {
@@ -118,11 +111,7 @@ func redGates(gates []task.GateResult) (red []failure.Failure) {
 }
 
 func names(failures []failure.Failure) string {
-	all := make([]string, len(failures))
-	for i, f := range failures {
-		all[i] = text.Line(f.Name)
-	}
-	return english.Some(all)
+	return english.Some(lists.Map(failures, func(f failure.Failure) string { return text.Line(f.Name) }))
 }
 
 // describe leads with one line that can stand alone, and goes on with the output.

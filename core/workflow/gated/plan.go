@@ -10,6 +10,7 @@ import (
 
 	"pablo/core/agent"
 	"pablo/core/english"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/workflow"
 	"pablo/core/workflow/plan"
@@ -37,10 +38,7 @@ func (f *flow) plan(ctx context.Context) error {
 }
 
 func (f *flow) plannerMaterial() ([]agent.Section, error) {
-	var bounds []string
-	for _, bound := range f.settings.Bounds {
-		bounds = append(bounds, bound.String())
-	}
+	bounds := lists.Map(f.settings.Bounds, plan.Bound.String)
 	builder := f.profiles[task.Builder]
 	return []agent.Section{
 		{Heading: "What the scout found", Quotes: []agent.Quote{

@@ -41,13 +41,13 @@ func (p Preview) Write(ctx context.Context, files []string) (_ string, err error
 		facts.Gates = append(facts.Gates, task.GateResult{Command: command, Passed: passed, Output: output})
 	}
 	if p.Settings.Brief != "" {
-		output, worked := p.Run(BriefScript(p.Settings.Brief, facts.Files))
+		output, worked := p.Run(briefScript(p.Settings.Brief, facts.Files))
 		facts.Extra = output
 		if !worked {
 			facts.Extra += "\nThe brief command failed."
 		}
 	}
-	return WriteBrief(ctx, p.Trees, p.Task.Worktree, p.Head, facts)
+	return writeBrief(ctx, p.Trees, p.Task.Worktree, p.Head, facts)
 }
 
 func (p Preview) files(ctx context.Context, tree []string) (files []string) {
@@ -61,7 +61,7 @@ func (p Preview) files(ctx context.Context, tree []string) (files []string) {
 			files = append(files, parsed.Whole("").Files()...)
 		}
 	}
-	files = slices.Concat(files, p.Uncommitted, Mentioned(p.Task.Title+" "+p.Task.Request, tree, nil))
+	files = slices.Concat(files, p.Uncommitted, mentioned(p.Task.Title+" "+p.Task.Request, tree, nil))
 	slices.Sort(files)
 	return slices.Compact(files)
 }

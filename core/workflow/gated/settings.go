@@ -8,6 +8,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/english"
 	"pablo/core/task"
+	"pablo/core/text"
 	"pablo/core/workflow/plan"
 	"pablo/core/workflow/scope"
 )
@@ -42,11 +43,7 @@ func DefaultSettings() Settings {
 
 // Holdable lists what hold_after may name.
 func Holdable() []string {
-	names := []string{"plan", "test", "build", "review", "document", "fix", "address"}
-	for _, name := range agent.PhaseAgents() {
-		names = append(names, string(name))
-	}
-	return names
+	return append([]string{"plan", "test", "build", "review", "document", "fix", "address"}, text.Strings(agent.PhaseAgents())...)
 }
 
 // RosterNames lists the rosters, the default one first.
@@ -62,11 +59,7 @@ func (s Settings) Roster(name task.Roster, agents agent.Settings) (map[task.Agen
 	if profiles, known := s.Rosters[name]; known {
 		return profiles, nil
 	}
-	var names []string
-	for _, known := range s.RosterNames() {
-		names = append(names, string(known))
-	}
-	return nil, fmt.Errorf("there is no roster %q, only %s; [rosters.NAME.AGENT] adds one", name, english.Some(names))
+	return nil, fmt.Errorf("there is no roster %q, only %s; [rosters.NAME.AGENT] adds one", name, english.Some(text.Strings(s.RosterNames())))
 }
 
 // PlanRules are what a plan is held to, given the files that exist and who builds.

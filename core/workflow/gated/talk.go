@@ -153,12 +153,7 @@ func (f *flow) asFurtherPass(a *assignment) {
 	default:
 		judge = f.gatesPass
 	}
-	a.checks = []check{func(ctx context.Context, p *proposal) error {
-		if len(p.changes) == 0 {
-			return nil
-		}
-		return judge(ctx, p)
-	}}
+	a.checks = []check{ifChanged(judge)}
 }
 
 func passName(phase string, number int) string { return fmt.Sprintf("%s, pass %d", phase, number) }

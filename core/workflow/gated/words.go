@@ -2,9 +2,11 @@ package gated
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"pablo/core/agent"
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
 	"pablo/core/workflow/envelope"
@@ -66,4 +68,34 @@ func commitMessage(subject string, paragraphs ...string) string {
 		}
 	}
 	return message
+}
+
+// numbered ends the name of one of several like phases.
+func numbered(i, of int) string {
+	if of == 1 {
+		return ""
+	}
+	return fmt.Sprintf(" %d", i+1)
+}
+
+// reportSections give what the analysts have found, which has been paid for.
+func (f *flow) reportSections(fix lifecycle.Fix) (sections []agent.Section, _ error) {
+	runs, err := f.host.Runs()
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.View(f.Task.ID)
+	if err != nil {
+		return nil, err
+	}
+	if fix == lifecycle.FixFresh && s.FailedQA() {
+		fix = lifecycle.FixQA
+	}
+	for _, run := range s.Reports(runs, fix) {
+		sections = append(sections, agent.Section{
+			Heading: "The report of " + string(run.Name), Remark: "Another agent wrote this earlier. Start from it, and check it against the code.",
+			Quotes: []agent.Quote{{Label: "Report", Text: run.Report}},
+		})
+	}
+	return sections, nil
 }

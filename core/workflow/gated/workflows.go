@@ -13,6 +13,7 @@ import (
 	"pablo/core/agent"
 	"pablo/core/lists"
 	"pablo/core/task"
+	"pablo/core/text"
 )
 
 // All lists the workflows. A new one is a file and a line here.
@@ -59,23 +60,17 @@ type step func(*flow, context.Context) error
 
 // Names lists the workflows' names.
 func Names() []task.Agent {
-	var names []task.Agent
-	for _, w := range All() {
-		names = append(names, w.Name)
-	}
-	return names
+	return lists.Map(All(), func(w Workflow) task.Agent { return w.Name })
 }
 
 // Find finds a workflow by its name.
 func Find(name task.Agent) (Workflow, error) {
-	var names []string
 	for _, w := range All() {
 		if w.Name == name {
 			return w, nil
 		}
-		names = append(names, string(w.Name))
 	}
-	return Workflow{}, fmt.Errorf("there is no workflow %q; the workflows are %s", name, strings.Join(names, ", "))
+	return Workflow{}, fmt.Errorf("there is no workflow %q; the workflows are %s", name, strings.Join(text.Strings(Names()), ", "))
 }
 
 // Start is what a workflow would start from.

@@ -13,14 +13,7 @@ func Writer(name task.Agent) Workflow {
 }
 
 func (f *flow) write(ctx context.Context) error {
-	result, err := f.runAgentPhase(ctx, assignment{name: "write", agent: f.Run.Name, plain: true, checks: []check{
-		func(ctx context.Context, p *proposal) error {
-			if len(p.changes) == 0 {
-				return nil
-			}
-			return f.gatesPass(ctx, p)
-		},
-	}})
+	result, err := f.runAgentPhase(ctx, assignment{name: "write", agent: f.Run.Name, plain: true, checks: []check{ifChanged(f.gatesPass)}})
 	f.notef("%s", result.Summary)
 	return err
 }

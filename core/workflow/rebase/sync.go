@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pablo/core/english"
+	"pablo/core/git"
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/workflow"
@@ -139,7 +140,7 @@ func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task
 			bases[i], failures[i] = r.baseOf(ctx, t)
 		}
 	}
-	user := sync.OnceValues(func() ([]workflow.Person, error) { return s.Git.Identities(ctx, r.clone) })
+	user := sync.OnceValues(func() ([]git.Person, error) { return s.Git.Identities(ctx, r.clone) })
 	thorough := s.Cause.By == task.ByUser && len(tasks) <= fewTasks
 	var comparing sync.WaitGroup
 	for first := range comparers {
@@ -160,7 +161,7 @@ func (s Syncer) compareAll(ctx context.Context, r *repository, tasks []task.Task
 
 // reportShared puts in a dry run's report that the branch is shared. Asking the forge takes a request for each
 // branch, so unless it is to be thorough it does that only where somebody else has committed, or it was shared before.
-func (s Syncer) reportShared(ctx context.Context, t task.Task, c *comparison, user func() ([]workflow.Person, error), thorough bool) {
+func (s Syncer) reportShared(ctx context.Context, t task.Task, c *comparison, user func() ([]git.Person, error), thorough bool) {
 	identities, unknown := user()
 	count := workflow.CountAuthors(t, identities, c.authors)
 	refusal := cmp.Or(unknown, count.MustBeMostlyMine(t))

@@ -10,6 +10,7 @@ import (
 
 	gql "pablo/adapters/graphqltest"
 	"pablo/adapters/tracker/trackertest"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -133,7 +134,7 @@ func showEvent(event task.Signal) gql.Object {
 }
 
 func (w workspace) relations(related func(*trackertest.Issue) bool, field string) gql.Resolver {
-	others := slices.DeleteFunc(slices.Clone(w.Issues), func(other *trackertest.Issue) bool { return !related(other) })
+	others := lists.Filter(w.Issues, related)
 	return connection(others, func(other *trackertest.Issue) gql.Object { return gql.Object{"type": "blocks", field: w.show(other)} })
 }
 
