@@ -25,8 +25,9 @@ func (e *Runner) refetchPull(ctx context.Context, t task.Task, effect task.Effec
 		return t, false, err
 	}
 	t, err = e.ledger.Apply(t.ID, func(s *lifecycle.Step) {
-		// What the user has just typed outranks what anyone did on the forge before.
-		if s.Task().Cause.By == task.ByUser && effect.Attempts == 0 && !effect.Begun && pull.State == task.PullOpen {
+		// What the user has just typed outranks what anyone did on the forge before, if this effect is what they typed.
+		typed := s.Task().Cause.By == task.ByUser && slices.ContainsFunc(s.Task().Effects, effect.Is)
+		if typed && effect.Attempts == 0 && !effect.Begun && pull.State == task.PullOpen {
 			s.OwnPull(pull)
 		} else if !s.SeePull(pull) {
 			waits = true
