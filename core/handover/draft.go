@@ -23,6 +23,7 @@ import (
 	"pablo/core/text"
 	"pablo/core/tracker"
 	"pablo/core/workflow"
+	"pablo/core/workflow/rebase"
 	"pablo/core/worktree"
 )
 
@@ -32,6 +33,8 @@ type Git interface {
 	git.Committer
 	// ReadBlob gives at most limit bytes of a file in a tree.
 	ReadBlob(ctx context.Context, dir string, tree workflow.Tree, path string, limit int) (string, error)
+	// Dropped lists the commits that a branch once had, and that tip has not.
+	Dropped(ctx context.Context, clone string, tip task.SHA, past rebase.BaseHistory) ([]task.SHA, error)
 	// Touched lists the files that are new or changed in head since its merge base with base.
 	Touched(ctx context.Context, dir string, base, head task.SHA) ([]string, error)
 }

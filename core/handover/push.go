@@ -12,12 +12,15 @@ import (
 	"pablo/core/lifecycle"
 	"pablo/core/task"
 	"pablo/core/text"
+	"pablo/core/workflow/rebase"
 )
+
+// remembered bounds the commits of one kind that a handover sets aside as old heads.
+const remembered = 20
 
 // push replaces the user's own earlier commits, and others only with overwrite.
 // It returns the commits that a lagging forge might still show as the head.
 func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrite bool) (before []task.SHA, _ error) {
-	const remembered = 20
 	clone := d.checkouts.Clone(t)
 	push := git.Push{Dir: t.Worktree, Remote: t.Remotes.Push, Local: t.Branch, Branch: t.RemoteBranch(), Commit: head}
 	theirs, err := d.git.Fetch(ctx, clone, push.Remote, push.Branch)
@@ -29,7 +32,7 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 	}
 	if theirs == head {
 		d.worktrees.SetUpstream(ctx, t)
-		return nil, nil
+		return d.EarlierHeads(ctx, t, head)
 	}
 	replaced, err := d.git.Commits(ctx, clone, theirs, head)
 	if err != nil {
@@ -57,6 +60,25 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 		s.Notef("overwrote %s, as you asked; %s/%s was at %s", nameCommits(lost.commits), push.Remote.Name, push.Branch, theirs.Short())
 	})
 	return before, err
+}
+
+// EarlierHeads is what Push would have returned, for a head that was pushed by hand or by a try that was cut off.
+func (d *Drafter) EarlierHeads(ctx context.Context, t task.Task, head task.SHA) ([]task.SHA, error) {
+	if !t.HasOpenPR() || t.PR.Head == head {
+		return nil, nil
+	}
+	clone := d.checkouts.Clone(t)
+	dropped, err := d.git.Dropped(ctx, clone, head, rebase.BaseHistory{Remote: t.Remotes.Push, Branch: t.RemoteBranch(), Mine: true})
+	if err != nil {
+		return nil, err
+	}
+	base, _ := d.git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base) // it only shortens the walk
+	added, err := d.git.Commits(ctx, clone, head, t.PR.Head, base)
+	earlier := slices.Clip(dropped[:min(len(dropped), remembered)])
+	for _, commit := range added[:min(len(added), remembered)] {
+		earlier = append(earlier, commit.SHA)
+	}
+	return earlier, err
 }
 
 // loss is what a push would take from the remote that is not the user's to drop.

@@ -34,6 +34,8 @@ type Git interface {
 type Pusher interface {
 	// Push returns the commits that a lagging forge might still show as the head. The caller holds the task's lock.
 	Push(ctx context.Context, t task.Task, head task.SHA) (before []task.SHA, _ error)
+	// EarlierHeads returns the same for a head that is pushed already.
+	EarlierHeads(ctx context.Context, t task.Task, head task.SHA) ([]task.SHA, error)
 	// CheckPush refuses to replace remote with head if Push would.
 	CheckPush(ctx context.Context, t task.Task, remote, head task.SHA) error
 }
@@ -96,6 +98,8 @@ func (s *Sender) carryOut(ctx context.Context, t task.Task, plan Plan, pull task
 			return t, err
 		}
 		pull, err = s.fetch(ctx, t) // hooks can make a push take minutes
+	} else if plan.Then == lifecycle.NextRound {
+		handover.Before, err = s.pusher.EarlierHeads(ctx, t, plan.Head)
 	}
 	if err == nil {
 		err = s.settle(t, pull, func(task.DraftComment) bool { return true })

@@ -111,3 +111,58 @@ func TestASlowCommandBringsNoReplacedPullRequestBack(t *testing.T) {
 		})
 	}
 }
+
+func TestAnEffectThatAMoveHasOvertakenHidesNoDraftByHand(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.command(intent{role: readying, task: 1})
+		w.drain()
+		pr, first := w.pulls[0], w.model.tasks[0]
+		pr.Reviews = []task.Review{{ID: "review", Author: task.Account{Login: "reviewer-a"}, State: task.ReviewChangesRequested, At: w.stamp()}}
+		w.touch(pr)
+		w.poll()
+		poller := w.processes[0]
+		for (first.stored.State != task.RequestChanges || w.waiting[0].name != "Fetch") && w.step() {
+			continue
+		}
+		poller.stalledUntil = w.turn + 2
+		w.command(intent{role: moving, task: 1, to: task.WaitingReview})
+		w.run(mostSteps)
+		w.toggleByHand(pr)
+		w.drain()
+		w.require(first.stored.Held, peopleOutrank, "the draft is not held")
+	})
+}
+
+func TestAHandoverOfWhatIsPushedAlreadyJudgesNoHeadBeforeIt(t *testing.T) {
+	t.Parallel()
+	for _, amends := range []bool{false, true} {
+		scene(t, func(w *world) {
+			w.handOverFirstTask()
+			r, pr := &w.repo, w.pulls[0]
+			branch, first := pr.Branch, pr.Head
+			push := func(parent task.SHA, added work) task.SHA {
+				pr.Branch = "lagging" // so that it does not follow
+				r.setBranch(branch, r.commit(parent, added))
+				w.track(branch, r.local[branch], true)
+				w.push(branch, r.local[branch])
+				pr.Branch = branch
+				return r.local[branch]
+			}
+			between := push(first, r.edit())
+			push(map[bool]task.SHA{false: between, true: first}[amends], r.workIn(between)|r.edit())
+			w.command(intent{role: parking, task: 1})
+			w.drain()
+			w.command(intent{role: drafting, task: 1})
+			w.drain()
+			pr.Head = between
+			w.touch(pr)
+			for range 2 {
+				w.pollAndWait()
+				w.now = w.now.Add(settleTime)
+			}
+			w.expectState(task.Draft)
+		})
+	}
+}
