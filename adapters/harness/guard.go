@@ -38,4 +38,16 @@ func NewGuard(hooks string, request agent.Request) (Guard, error) {
 }
 
 // Remove deletes the script.
-func (g Guard) Remove() { os.RemoveAll(filepath.Dir(g.File)) }
+func (g Guard) Remove() { os.RemoveAll(g.Dir()) }
+
+// Dir is the folder of the script, which the harness has to be able to read.
+func (g Guard) Dir() string { return filepath.Dir(g.File) }
+
+// SecretNames match the names of the files that an agent's tools may not read. A * stands for any characters.
+func SecretNames() []string {
+	return []string{
+		"*.env", "*.env.*", "*.envrc",
+		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx", "*.jks",
+		"credentials.json", "client_secret*.json", ".netrc", ".pgpass", ".pypirc", ".git-credentials", "*.tfstate",
+	}
+}

@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -54,10 +53,10 @@ func (e *ProviderError) Error() string {
 // Unwrap gives agent.ErrQuotaSpent if other runs would be refused too. Not all providers say so with a 429.
 func (e *ProviderError) Unwrap() error {
 	words := strings.ToLower(e.Message + " " + e.Body)
-	spent := slices.ContainsFunc([]string{
+	spent := text.HasAny(words,
 		"insufficient_quota", "quota exceeded", "current quota", "credit balance", "insufficient balance", "insufficient credits",
 		"usage limit", "usagelimit", "hit your", "out of credits", "out of usage", "out of extra usage", "too many requests",
-	}, func(sign string) bool { return strings.Contains(words, sign) })
+	)
 	if spent || e.Spent || e.Status == statusTooManyRequests || e.Status == statusPaymentRequired {
 		return agent.ErrQuotaSpent
 	}

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,10 +56,7 @@ func sessionFolders(projects string, request agent.Request) []string {
 	}
 	folders := []string{filepath.Join(projects, name.String())}
 	if request.Session != "" {
-		found, _ := fs.Glob(os.DirFS(projects), "*/"+string(request.Session)+".jsonl")
-		for _, file := range found {
-			folders = append(folders, filepath.Join(projects, filepath.Dir(file)))
-		}
+		folders = append(folders, harness.FoldersWith(projects, string(request.Session)+".jsonl")...)
 	}
 	return folders
 }

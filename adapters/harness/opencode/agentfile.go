@@ -23,6 +23,3 @@ func AnalystFile(evidenceRoot string) string {
 func AgentsDir(getenv func(string) string) string {
 	return filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(getenv("HOME"), ".config")), program, "agents")
 }
-
-// RunsPlugins reports whether OpenCode would run code of the checkout's own when started there.
-func RunsPlugins(checkout string) bool { return hasPlugins(checkout) }

@@ -56,7 +56,7 @@ func configuration(users, name, system string, request agent.Request, guard harn
 		// Language servers and formatters run the project's own code.
 		config["lsp"], config["formatter"] = literal(false), literal(false)
 		// An agent with a shell would only walk round the guard.
-		plugin := url.URL{Scheme: "file", Path: filepath.Dir(guard.File)}
+		plugin := url.URL{Scheme: "file", Path: guard.Dir()}
 		config["plugin"] = harness.Encode(append(extended.Plugin, literal(plugin.String())))
 	}
 	return string(harness.Encode(config)), nil

@@ -4,9 +4,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"pablo/adapters/harness"
+	"pablo/core/text"
 )
 
 const (
@@ -21,12 +21,12 @@ var configFiles = []string{"opencode.json", "opencode.jsonc"}
 func (h Harness) copies(version majorVersion) harness.Copies {
 	return harness.Copies{
 		StateDir: h.stateDir, Hazard: "OpenCode plugins", Without: append([]string{configDir}, configFiles...),
-		In: func(checkout string) bool { return version == openCode1 && hasPlugins(checkout) },
+		In: func(checkout string) bool { return version == openCode1 && RunsPlugins(checkout) },
 	}
 }
 
-// hasPlugins errs towards yes.
-func hasPlugins(checkout string) bool {
+// RunsPlugins reports whether OpenCode would run code of the checkout's own when started there. It errs towards yes.
+func RunsPlugins(checkout string) bool {
 	for _, name := range []string{"plugin", "plugins"} {
 		if _, err := os.Lstat(filepath.Join(checkout, configDir, name)); err == nil {
 			return true
@@ -47,7 +47,5 @@ func namesPlugins(configFile string) bool {
 	}
 	content, err := os.ReadFile(configFile)
 	// A reference is a repository that OpenCode would clone, and an escape could spell either key.
-	return err != nil || slices.ContainsFunc([]string{`"plugin`, `"reference`, `\u00`}, func(sign string) bool {
-		return strings.Contains(string(content), sign)
-	})
+	return err != nil || text.HasAny(string(content), `"plugin`, `"reference`, `\u00`)
 }

@@ -2,7 +2,6 @@ package pi
 
 import (
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,10 +36,7 @@ func sessionFolders(sessions string, request agent.Request) []string {
 	name := strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(dir, "/"))
 	folders := []string{filepath.Join(sessions, "--"+name+"--")}
 	if request.Session != "" {
-		found, _ := fs.Glob(os.DirFS(sessions), "*/*_"+string(request.Session)+".jsonl")
-		for _, file := range found {
-			folders = append(folders, filepath.Join(sessions, filepath.Dir(file)))
-		}
+		folders = append(folders, harness.FoldersWith(sessions, "*_"+string(request.Session)+".jsonl")...)
 	}
 	return folders
 }

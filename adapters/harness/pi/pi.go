@@ -88,7 +88,7 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	if err := harness.InstallStatus(h.copies.StateDir, statusHooks); err != nil {
 		emit(agent.Logged{Line: "A session that you open will not show on the board: " + err.Error()})
 	}
-	steering, err := newSteering(filepath.Dir(guard.File))
+	steering, err := newSteering(guard.Dir())
 	if err != nil {
 		return err
 	}
