@@ -105,10 +105,6 @@ type commitChecks struct {
 
 // read calls done once the checks are complete.
 func (c *commitChecks) read(repo task.Repo, head headNode, done func()) error {
-	type laterChecks struct{ StatusCheckRollup rollupNode }
-	pick := func(reply item[laterChecks]) (page[*checkNode], error) {
-		return reply.Item.StatusCheckRollup.Contexts, nil
-	}
 	keepSuite := func(suite suiteNode) error { c.suites = append(c.suites, suite); return nil }
 	c.nodeIDs = map[int64]string{}
 	c.in.then(func() {
@@ -120,9 +116,32 @@ func (c *commitChecks) read(repo task.Repo, head headNode, done func()) error {
 	})
 	vars := repoVars(repo).with("commit", head.Oid)
 	return cmp.Or(
-		paging(c.in, opChecks, vars, pick, c.keep).from(cmp.Or(head.StatusCheckRollup, new(rollupNode)).Contexts),
+		c.readPages(vars, head),
 		paging(c.in, opSuites, vars, itemPage[suiteNode], keepSuite).from(head.CheckSuites),
 	)
+}
+
+// readPages asks for the last page together with the second, which saves a request where there are three or more.
+func (c *commitChecks) readPages(vars variables, head headNode) error {
+	type laterChecks struct{ StatusCheckRollup rollupNode }
+	type lastChecks struct {
+		StatusCheckRollup struct{ Contexts lastPage[*checkNode] }
+	}
+	var last lastPage[*checkNode]
+	first := cmp.Or(head.StatusCheckRollup, new(rollupNode)).Contexts
+	if first.PageInfo.HasNextPage && head.total() > 2*len(first.Nodes) {
+		ask(c.in, opLastChecks, vars, func(reply item[lastChecks]) error { last = reply.Item.StatusCheckRollup.Contexts; return nil })
+	}
+	read := len(first.Nodes)
+	pick := func(reply item[laterChecks]) (page[*checkNode], error) {
+		next := reply.Item.StatusCheckRollup.Contexts
+		read += len(next.Nodes)
+		if rest := last.TotalCount - read; next.PageInfo.HasNextPage && rest > 0 && rest <= len(last.Nodes) {
+			next = page[*checkNode]{Nodes: append(next.Nodes, last.Nodes[len(last.Nodes)-rest:]...)}
+		}
+		return next, nil
+	}
+	return paging(c.in, opChecks, vars, pick, c.keep).from(first)
 }
 
 func (c *commitChecks) keep(node *checkNode) error {

@@ -35,6 +35,7 @@ const (
 	opThreads
 	opThreadComments
 	opPullComments
+	opLastChecks
 	opLastComments
 	opLastReviews
 	opLastThreads
@@ -131,6 +132,7 @@ var documents = [...]document{
 	opThreadComments: {params: "$id:ID! $after:String", field: "node(id:$id){...on PullRequestReviewThread{page:comments" + laterPage + " nodes{...Inline}}}}"},
 	opPullComments:   {params: pagedParams, field: inPull + "{page:comments" + laterPage + " nodes{...Said}}}}"},
 
+	opLastChecks:     {params: commitParams, field: inCommit + "{...on Commit{statusCheckRollup{contexts(last:100){totalCount nodes{...Check}}}}}}"},
 	opLastComments:   {params: numberParams, field: inPull + "{page:comments(last:100){totalCount nodes{...Said}}}}"},
 	opLastReviews:    {params: numberParams, field: inPull + "{page:reviews(last:100){totalCount nodes{...Review}}}}"},
 	opLastThreads:    {params: numberParams, field: inPull + "{page:reviewThreads(last:30){totalCount nodes{...Thread}}}}"},

@@ -83,6 +83,16 @@ func (n checkCountsNode) digest() string {
 	return digest(n.LastSuites.Nodes, canonical(checks.CheckRunCountsByState), canonical(checks.StatusContextCountsByState), checks.Nodes)
 }
 
+// total is zero if the counts are withheld.
+func (n checkCountsNode) total() (total int) {
+	if n.Counts != nil {
+		for _, some := range slices.Concat(n.Counts.Contexts.CheckRunCountsByState, n.Counts.Contexts.StatusContextCountsByState) {
+			total += some.Count
+		}
+	}
+	return total
+}
+
 func digest(parts ...any) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
 	return hex.EncodeToString(sum[:8])

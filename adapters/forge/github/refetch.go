@@ -44,8 +44,8 @@ func knownChecks(in *inquiry, head headNode) (_ []task.Check, same bool) {
 	return known.Checks, same
 }
 
-// threadsAPage is small, since each brings its comments.
-const threadsAPage = 30
+// Pages of threads are small, since each brings its comments.
+const threadsAtFirst, threadsAPage = 9, 30
 
 // lastPage is the end of a connection.
 type lastPage[N any] struct {
@@ -141,10 +141,10 @@ func (o threadOutline) fits(thread task.Thread) bool {
 }
 
 // knownThreads asks for every thread's outline ahead of the last page, and reads again those that have changed.
-// That is worth it only for many.
+// That is worth it only for more than two pages.
 func knownThreads(in *inquiry, talk *task.Discussion) middle[threadNode, task.Thread] {
 	known := in.knownDiscussion().Threads
-	if len(known) <= mostIDs {
+	if len(known) <= threadsAtFirst+threadsAPage {
 		return middle[threadNode, task.Thread]{}
 	}
 	outlines := map[task.ThreadID]threadOutline{}

@@ -9,6 +9,7 @@ import (
 	"pablo/adapters/forge/github"
 	"pablo/adapters/forge/github/githubtest"
 	"pablo/core/expect"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -52,6 +53,31 @@ func TestManyChecksAreReadAgainOnlyIfTheyMayHaveChanged(t *testing.T) {
 			pull.SetChecks(checks...)
 		}, 0},
 	})
+}
+
+func TestAMiddlingDiscussionWithRunningChecksTakesTwoRequests(t *testing.T) {
+	w := standInWorld(t)
+	pull := w.pull()
+	for line := range 80 {
+		pull.Review("reviewer-a", task.ReviewCommented, "", githubtest.Inline{Path: "a.go", Line: line + 1, Body: "Why?"})
+	}
+	checks := shards(300)
+	checks[150].State = task.CheckInProgress
+	pull.SetChecks(checks...)
+	w.refetchAfter(pull, []change{
+		{"a comment", func() { pull.Comment("reviewer-a", "Still wanted?") }, 2},
+		{"a check fails", func() { checks[150].State = task.CheckFailure; pull.SetChecks(checks...) }, 2},
+	})
+}
+
+func TestChecksThatAreReadFromBothEndsComeOnceEach(t *testing.T) {
+	w := standInWorld(t)
+	for _, count := range []int{201, 300, 301} {
+		pull, checks := w.pull(), shards(count)
+		pull.SetChecks(checks...)
+		got := lists.Map(w.fetch(pull.Ref()).Checks, func(check task.Check) string { return check.Name })
+		expect.Equal(t, got, lists.Map(checks, func(check githubtest.Check) string { return check.Name }))
+	}
 }
 
 type change struct {
