@@ -10,6 +10,7 @@ import (
 	"pablo/adapters/git"
 	"pablo/adapters/machine/files"
 	"pablo/adapters/sim"
+	"pablo/core/agent"
 	"pablo/core/engine"
 	"pablo/core/expect"
 	"pablo/core/forge"
@@ -50,8 +51,9 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 	world := sim.NewWorld(t.TempDir(), clock)
 	addProject(t, &config.settings, "shop", world)
 	config.settings.Projects[0].Sync.Every = 0
-	rules := &config.settings.Projects[0].Rules
-	rules.Review.NudgeAfter = time.Hour
+	docs := config.settings.Projects[0] // of the same repository
+	docs.Name = "docs"
+	config.settings.Projects[0].Rules.Review.NudgeAfter = time.Hour
 	records, disk := &countingStore{Store: store.New(state)}, files.New(state)
 	e := engine.On(engine.Ports{
 		Config: config, Store: records, Locks: store.NewLocks(state), Files: disk, RunFiles: disk, Clock: clock,
@@ -59,10 +61,12 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 	})
 	_, err := e.Adopt(ctx, intake.AdoptRequest{All: true})
 	expect.OK(t, err)
+	config.settings.Projects = append(config.settings.Projects, docs)
 	expect.OK(t, records.Update(func(w storage.Writer) error {
 		first, err := w.Task(1)
 		for id := task.ID(2); id <= 100 && err == nil; id++ {
 			first.ID, first.State, first.PR, first.Branch = id, task.InProgress, nil, task.Branch(fmt.Sprint("work-", id))
+			first.Project = config.settings.Projects[id%2].Name
 			err = w.PutTask(first)
 		}
 		return err
@@ -94,24 +98,28 @@ func TestStatusOfALargeBoardIsQuickAndNeverOutOfDate(t *testing.T) {
 			_, err := e.SyncDue(ctx, poll.Request{})
 			expect.OK(t, err)
 		}, true},
-		{"other rules", func() { rules.Review.MinApprovals = 2 }, false},
+		{"other rules", func() { config.settings.Projects[0].Rules.Review.MinApprovals = 2 }, false},
 		{"a poll under them", polled, true},
+		{"switching the builder off", func() { docs.Agents.Profiles[task.Builder] = agent.Profile{Harness: agent.NoHarness} }, false},
+		{"a poll without it", polled, true},
 		{"a long sleep", func() { now = now.Add(50 * time.Minute) }, false},
 		{"a poll just before a review is overdue", polled, false},
 		{"that moment", func() { now = now.Add(6 * time.Minute) }, false},
 		{"a poll after it", polled, true},
 	} {
 		step.take()
-		records.reads = 0
-		status, err := e.Status("")
-		expect.OK(t, err)
-		if quick := records.reads == 0; quick != step.quick {
-			t.Errorf("after %s, the tasks were read %d times", step.name, records.reads)
-		}
-		snapshot, err := e.Snapshot(ctx, query.Filter{})
-		expect.OK(t, err)
-		if want := snapshot.Status(); !reflect.DeepEqual(status, want) {
-			t.Errorf("after %s, the status is\n%+v, not\n%+v", step.name, status, want)
+		for _, project := range []task.Project{"", "shop", "docs"} {
+			records.reads = 0
+			status, err := e.Status(project)
+			expect.OK(t, err)
+			if quick := records.reads == 0; quick != step.quick {
+				t.Errorf("after %s, the tasks were read %d times for %q", step.name, records.reads, project)
+			}
+			snapshot, err := e.Snapshot(ctx, query.Filter{Project: project})
+			expect.OK(t, err)
+			if want := snapshot.Status(); !reflect.DeepEqual(status, want) || want.Tasks == 0 {
+				t.Errorf("after %s, the status of %q is\n%+v, not\n%+v", step.name, project, status, want)
+			}
 		}
 	}
 }

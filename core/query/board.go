@@ -34,7 +34,7 @@ func (q *Queries) snapshot(r storage.Reader, filter Filter) (Snapshot, error) {
 	if err := errors.Join(tasksErr, sharedErr, activeErr, inboxErr); err != nil {
 		return Snapshot{}, err
 	}
-	shared, active = narrowed(filter.Project, tasks, shared, active)
+	shared, active = shareOf(filter.Project, tasks).narrow(shared, active)
 	conditions := q.conditions(shared, active, q.syncFailures(tasks, shared))
 	snapshot := Snapshot{
 		Conditions: conditions, Board: q.board(tasks, shared, filter, conditions.Now), Inbox: lookup.Unclaimed(inbox, tasks, filter.Project),
@@ -61,7 +61,10 @@ func (q *Queries) board(tasks []task.Task, shared task.Shared, filter Filter, no
 	cardOf := q.cardsAmong(tasks, now)
 	cards := make([]board.Card, 0, len(tasks))
 	for _, t := range tasks {
-		if card := cardOf(t); (filter.All || card.Listed()) && filter.has(t.Project) {
+		if !filter.has(t.Project) {
+			continue
+		}
+		if card := cardOf(t); filter.All || card.Listed() {
 			cards = append(cards, card)
 		}
 	}
