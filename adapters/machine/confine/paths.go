@@ -42,7 +42,7 @@ func source(rule sandbox.Rule) string {
 	return rule.Path
 }
 
-// resolve follows the links in as much of a path as files.Exists, and notes them.
+// resolve follows the links in as much of a path as exists, and notes them.
 func (b *Box) resolve(path string) string {
 	const mostLinks = 40
 	resolved, rest := "/", strings.Split(path, "/")
