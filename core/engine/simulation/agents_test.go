@@ -401,6 +401,38 @@ func TestWhatTheUserWroteInAHeldFixOutlastsAGreenEnd(t *testing.T) {
 	}
 }
 
+func TestARunThatFailedAtAnyWriteLosesNoEditOnceItIsTakenUp(t *testing.T) {
+	t.Parallel()
+	for steps := range 12 {
+		scene(t, func(w *world) {
+			run := func() task.Run { return w.model.lastRuns[len(w.model.lastRuns)-1] }
+			w.handOverFirstTask()
+			w.launch(1, task.BuildWorkflow)
+			for !strings.Contains(w.traceEnd(1), "starts builder") && w.step() {
+				continue
+			}
+			w.kill(w.last)
+			w.launch(1, task.BuildWorkflow) // which makes its scratch worktree anew
+			for !strings.Contains(w.traceEnd(1), "RemoveScratch") && w.step() {
+				continue
+			}
+			w.run(steps)
+			w.odds.diskFull = 1000
+			w.step()
+			w.odds.diskFull = 0
+			w.drain()
+			w.script = []string{blocks}
+			w.tell(w.model.tasks[0].stored)
+			w.drain()
+			if run().Hold.Kind == task.HoldBlocked {
+				w.repo.scratches["/scratch/1-build"].files |= w.repo.edit()
+			}
+			w.command(intent{role: closing, task: 1})
+			w.drain()
+		})
+	}
+}
+
 func TestAMessageToTheResolverAtAnyPointOfASyncLeavesItsScratchWorktreeAlone(t *testing.T) {
 	t.Parallel()
 	for steps, overtaken := 0, true; overtaken && !t.Failed(); steps += 2 {

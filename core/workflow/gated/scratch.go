@@ -57,7 +57,8 @@ func (f *flow) checkOut(ctx context.Context, from, at task.SHA) (err error) {
 	}
 	if at != from {
 		if err := f.host.Advance(ctx, f.work.Scratch, at); err != nil {
-			return err
+			f.work.Path = "" // it lacks the work so far, and a run that is taken up again must not go on in it
+			return errors.Join(err, f.DiscardScratch(context.WithoutCancel(ctx), f.Task.ID, f.scratchName()))
 		}
 	}
 	f.work.Head = at
@@ -77,7 +78,7 @@ func (f *flow) reopen(ctx context.Context, from task.SHA) error {
 		}
 	}
 	released := f.asked.Released
-	i := slices.IndexFunc(f.Task.Scratches, func(s task.Scratch) bool { return s.Name == f.scratchName() })
+	i := slices.IndexFunc(f.Task.Scratches, func(s task.Scratch) bool { return s.Name == f.scratchName() && s.Made })
 	if released.Kind == "" || i < 0 || !f.host.Exists(f.Task.Scratches[i].Path) {
 		f.Logf("going on from %s in a fresh checkout", f.work.Head.Short())
 		return f.checkOut(ctx, from, f.work.Head)
