@@ -26,6 +26,9 @@ func (s TaskView) ResolverHad(conflict task.Evidence) bool {
 	return slices.Contains(s.task.Launched[task.Resolver], conflict)
 }
 
+// SetRefusal records a rebase that the schedule need not make again.
+func (s *Step) SetRefusal(refusal task.Refusal) { s.task.Sync.Refused = &refusal }
+
 // GiveUpResolution records that the conflict is a person's to decide, and whether the rebase waits for them.
 func (s *Step) GiveUpResolution(leftStopped bool) {
 	if tried := s.task.Sync.Resolution; tried != nil {
@@ -52,7 +55,7 @@ func (s *Step) Landed(landing task.Landing, did string) {
 	}
 	switch landing.Kind {
 	case task.LandRebase:
-		t.Sync.Resolution = nil
+		t.Sync.Resolution, t.Sync.Refused = nil, nil
 		s.SeeSync(task.SyncReport{Standing: task.UpToDate, Base: landing.ForkPoint.Base, Tip: landing.To, Local: landing.To, Action: task.SyncRebased, Pushed: landing.Pushed})
 	case task.LandUndo:
 		t.Sync.Report, t.Sync.Due = nil, true

@@ -94,11 +94,19 @@ type Rewrite struct {
 	Undone bool `json:"undone,omitempty"`
 }
 
+// Refusal is a rebase that was made and could not land, as it never will while both ends stay.
+type Refusal struct {
+	Tip  SHA    `json:"tip"`
+	Onto SHA    `json:"onto"`
+	Why  string `json:"why"`
+}
+
 // Sync is what pablo remembers about keeping a branch up with its base.
 type Sync struct {
 	Report     *SyncReport `json:"report,omitempty"`
 	Resolution *Resolution `json:"resolution,omitempty"`
 	Last       *Rewrite    `json:"last,omitempty"`
+	Refused    *Refusal    `json:"refused,omitempty"`
 	// Due asks for another look before the schedule's next, since the report no longer holds.
 	Due bool `json:"due,omitempty"`
 }

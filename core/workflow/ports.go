@@ -147,6 +147,10 @@ type Recovered struct {
 }
 
 // Obstacle is a reason to leave a branch alone. It is nobody's failure.
-type Obstacle struct{ Why string }
+type Obstacle struct {
+	Why string
+	// Lasting is set if it lies in the commits, so that the same work would meet it again.
+	Lasting bool
+}
 
 func (o *Obstacle) Error() string { return o.Why }

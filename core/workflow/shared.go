@@ -50,12 +50,14 @@ func (a Authorship) MustBeMostlyMine(t task.Task) error {
 	if len(a.Others) <= a.Mine {
 		return nil
 	}
-	return neverRewritten(t, fmt.Sprintf("is mostly other people's commits (%d of %d, by %s; a .mailmap can say that an address is yours)",
+	obstacle := neverRewritten(t, fmt.Sprintf("is mostly other people's commits (%d of %d, by %s; a .mailmap can say that an address is yours)",
 		len(a.Others), len(a.Others)+a.Mine, ListPaths(slices.Compact(slices.Sorted(slices.Values(a.Others))))))
+	obstacle.Lasting = true
+	return obstacle
 }
 
-func neverRewritten(t task.Task, since string) error {
-	return Obstaclef("%s %s, so pablo never rewrites it; merge its base into it yourself", t.RemoteBranch(), since)
+func neverRewritten(t task.Task, since string) *Obstacle {
+	return &Obstacle{Why: fmt.Sprintf("%s %s, so pablo never rewrites it; merge its base into it yourself", t.RemoteBranch(), since)}
 }
 
 // MustBeUnused returns an *Obstacle for a branch that the settings or the forge show other people to rely on.

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
+	"testing"
+	"time"
 
 	"pablo/core/command"
 	"pablo/core/engine"
@@ -203,4 +206,25 @@ type pushesUpstream struct{ engine.Git }
 
 func (g pushesUpstream) Publish(ctx context.Context, dir string, _ task.Remote, branch task.Branch, commit, lease task.SHA) error {
 	return g.Git.Publish(ctx, dir, origin, branch, commit, lease)
+}
+
+func TestTheScheduleMakesARebaseThatCannotLandOnlyOnce(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.team.focus, w.team.autoApply = onSync, true
+		w.settings = w.team.settings()
+		w.handOverFirstTask()
+		r, pr := &w.repo, w.pulls[0]
+		// Half is the user's, until the rebase drops what the base has already.
+		w.push(trunk, r.commitBy(colleague, r.remote[trunk], r.workIn(pr.Head)))
+		w.colleaguePushes(pr)
+		for range 3 {
+			w.now = w.now.Add(time.Hour)
+			w.pollAndWait()
+			w.syncDue()
+			w.drain()
+		}
+		rebases, report := strings.Count(w.traceEnd(len(w.trace)), "] Rebase"), w.model.tasks[0].stored.Sync.Report
+		w.require(rebases == 1 && strings.Contains(report.Why, "mostly other people's"), actsOnce, "%d rebases end in %+v", rebases, report)
+	})
 }

@@ -110,7 +110,18 @@ func (a *taskSync) act(ctx context.Context) error {
 	if err := a.catchUp(ctx); err != nil || a.report.Standing == task.UpToDate {
 		return err
 	}
-	return a.rebase(ctx)
+	return a.keepRefusal(a.rebase(ctx))
+}
+
+// keepRefusal spares the schedule a rebase whose result showed that it cannot land.
+func (a *taskSync) keepRefusal(stopped error) error {
+	obstacle, blocked := errors.AsType[*workflow.Obstacle](stopped)
+	if !blocked || !obstacle.Lasting {
+		return stopped
+	}
+	refusal := task.Refusal{Tip: a.plan.Tip, Onto: a.plan.Onto.Commit, Why: a.Host.Brief(stopped)}
+	_, err := a.Host.Change(a.task.ID, func(s *lifecycle.Step) error { s.SetRefusal(refusal); return nil })
+	return cmp.Or(err, stopped)
 }
 
 // allowPush takes a sync that the user has typed for the answer to a rebase that waits to be pushed.
@@ -167,7 +178,7 @@ func (a *taskSync) mustNotBeShared(ctx context.Context) error {
 // mustBeNew keeps a sync from repeating what has failed, or what the user has turned down.
 func (a *taskSync) mustBeNew() error {
 	t, byPoller := a.task, a.Cause.By == task.ByPoller
-	tried, last := t.Sync.Resolution, t.Sync.Last
+	tried, last, refused := t.Sync.Resolution, t.Sync.Last, t.Sync.Refused
 	again := a.report.Standing == task.InConflict && tried != nil && tried.Run != 0 && tried.Conflict == a.conflict()
 	switch {
 	case byPoller && a.view.Session != nil:
@@ -176,6 +187,8 @@ func (a *taskSync) mustBeNew() error {
 		return workflow.Obstaclef("you did not allow its push; `pablo sync %d --apply` rebases it", t.ID)
 	case byPoller && last != nil && last.Undone && last.To == a.plan.Tip:
 		return workflow.Obstaclef("you undid its last sync; `pablo sync %d --apply` rebases it again", t.ID)
+	case byPoller && refused != nil && refused.Tip == a.plan.Tip && refused.Onto == a.plan.Onto.Commit:
+		return &workflow.Obstacle{Why: refused.Why}
 	case again && tried.Unresolvable && !a.Retry:
 		return workflow.Obstaclef("run %d has left this conflict to you; `pablo open %d` takes you to it, and `pablo sync %d --retry` tries again", tried.Run, t.ID, t.ID)
 	case byPoller && (again || a.report.Standing != task.UpToDate && a.view.ResolverHad(a.conflict())):
@@ -320,7 +333,7 @@ func (a *taskSync) handToResolver(ctx context.Context, scratch task.Scratch, pro
 
 func (a *taskSync) land(ctx context.Context, result task.SHA) error {
 	if a.task.HasOpenPR() && result == a.plan.Onto.Commit {
-		return workflow.Obstaclef("%s has all its changes already, and pushing that would close %s", a.plan.Onto.Base, a.task.PR.Ref)
+		return &workflow.Obstacle{Why: fmt.Sprintf("%s has all its changes already, and pushing that would close %s", a.plan.Onto.Base, a.task.PR.Ref), Lasting: true}
 	}
 	if a.pushed != "" {
 		a.tellf("pushing %s", a.task.RemoteBranch())
