@@ -33,6 +33,8 @@ type inquiry struct {
 	lost bool
 	// known is the pull request as it was last read, if it may be built on.
 	known *task.PullRequest
+	// outlines are those of its threads as they are now, if there are many.
+	outlines map[task.ThreadID]threadOutline
 	// scopes are the token's, as the last reply named them. A fine-grained token has none.
 	scopes string
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pablo/core/forge"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -21,6 +22,7 @@ func (f *Forge) Refetch(ctx context.Context, host task.Host, pulls []task.PullRe
 	}
 	return batch(ctx, f.gh, host, pullChunk, pulls, func(ref task.PullRef, pull *task.PullRequest) *inquiry {
 		in := &inquiry{subject: numbered(ref.Repo, ref.Number), known: earlier[ref]}
+		askOutlines(in)
 		f.gh.askPull(in, opPull, numberVars(ref.Repo, ref.Number), ref.Repo, pull)
 		return in
 	})
@@ -60,7 +62,7 @@ type middle[N, T any] struct {
 	knownID  func(T) string
 	nodeID   func(N) string
 	// reuse stands in for the pager's keep.
-	reuse func([]T)
+	reuse func([]T) error
 }
 
 // read goes through every page after all, if something in between is new or gone.
@@ -82,9 +84,7 @@ func (m middle[N, T]) read(p *pager[item[paged[N]], N], first page[N]) error {
 		if !joins || len(fresh)+len(between) != last.TotalCount {
 			return p.from(first)
 		}
-		err := p.from(page[N]{Nodes: first.Nodes})
-		m.reuse(between)
-		return cmp.Or(err, p.from(page[N]{Nodes: last.Nodes}))
+		return cmp.Or(p.from(page[N]{Nodes: first.Nodes}), m.reuse(between), p.from(page[N]{Nodes: last.Nodes}))
 	})
 	return nil
 }
@@ -93,7 +93,7 @@ func knownComments(in *inquiry, talk *task.Discussion) middle[commentNode, task.
 	return middle[commentNode, task.Comment]{
 		lastPage: opLastComments, known: in.knownDiscussion().Comments,
 		knownID: func(c task.Comment) string { return string(c.ID) }, nodeID: func(n commentNode) string { return string(n.ID) },
-		reuse: func(between []task.Comment) { talk.Comments = append(talk.Comments, between...) },
+		reuse: func(between []task.Comment) error { talk.Comments = append(talk.Comments, between...); return nil },
 	}
 }
 
@@ -106,7 +106,7 @@ func knownReviews(in *inquiry, talk *task.Discussion) middle[reviewNode, task.Wr
 	return middle[reviewNode, task.WrittenReview]{
 		lastPage: opLastReviews, known: in.knownDiscussion().Reviews,
 		knownID: func(r task.WrittenReview) string { return string(r.ID) }, nodeID: func(n reviewNode) string { return string(n.ID) },
-		reuse: func(between []task.WrittenReview) {
+		reuse: func(between []task.WrittenReview) error {
 			var verdicts []task.ReviewID
 			for _, review := range between {
 				talk.Reviews = insertByTime(talk.Reviews, review, func(r task.WrittenReview) time.Time { return r.At })
@@ -124,6 +124,7 @@ func knownReviews(in *inquiry, talk *task.Discussion) middle[reviewNode, task.Wr
 					return nil
 				})
 			}
+			return nil
 		},
 	}
 }
@@ -140,50 +141,51 @@ func (o threadOutline) fits(thread task.Thread) bool {
 	return o.IsOutdated == thread.Outdated && cmp.Or(o.Line, o.OriginalLine) == thread.Line && o.Comments.TotalCount == len(thread.Comments)
 }
 
-// knownThreads asks for every thread's outline ahead of the last page, and reads again those that have changed.
-// That is worth it only for more than two pages.
-func knownThreads(in *inquiry, talk *task.Discussion) middle[threadNode, task.Thread] {
+// askOutlines goes ahead of the pull request itself. It is worth it only for more than two pages of threads.
+func askOutlines(in *inquiry) {
 	known := in.knownDiscussion().Threads
 	if len(known) <= threadsAtFirst+threadsAPage {
+		return
+	}
+	in.outlines, in.tolerates = map[task.ThreadID]threadOutline{}, gone
+	for some := range slices.Chunk(known, mostIDs) {
+		ask(in, opThreadOutlines, variables{"ids": lists.Map(some, threadID)}, func(found nodes[threadOutline]) error {
+			for _, outline := range found {
+				in.outlines[outline.ID] = outline
+			}
+			return nil
+		})
+	}
+}
+
+func threadID(thread task.Thread) string { return string(thread.ID) }
+
+// knownThreads reads again, ahead of the last page, those that no longer fit their outlines.
+func knownThreads(in *inquiry, talk *task.Discussion) middle[threadNode, task.Thread] {
+	if in.outlines == nil {
 		return middle[threadNode, task.Thread]{}
 	}
-	outlines := map[task.ThreadID]threadOutline{}
-	in.tolerates = gone
-	for some := range slices.Chunk(known, mostIDs) {
-		ids := make([]task.ThreadID, len(some))
-		for i, thread := range some {
-			ids[i] = thread.ID
-		}
-		ask(in, opThreadOutlines, variables{"ids": ids}, func(found nodes[threadOutline]) error {
-			for _, outline := range found {
-				outlines[outline.ID] = outline
+	known, reread := in.knownDiscussion().Threads, map[string]threadNode{}
+	changed := lists.Filter(known, func(thread task.Thread) bool { return !in.outlines[thread.ID].fits(thread) })
+	for some := range slices.Chunk(changed, threadsAPage) {
+		ask(in, opThreadsByID, variables{"ids": lists.Map(some, threadID)}, func(threads nodes[threadNode]) error {
+			for _, node := range threads {
+				reread[node.ID] = node
 			}
 			return nil
 		})
 	}
 	return middle[threadNode, task.Thread]{
-		lastPage: opLastThreads, known: known,
-		knownID: func(t task.Thread) string { return string(t.ID) }, nodeID: func(n threadNode) string { return n.ID },
-		reuse: func(between []task.Thread) {
-			places, changed := map[string]int{}, []task.ThreadID(nil)
+		lastPage: opLastThreads, known: known, knownID: threadID, nodeID: func(n threadNode) string { return n.ID },
+		reuse: func(between []task.Thread) (err error) {
 			for _, thread := range between {
-				outline := outlines[thread.ID]
-				if !outline.fits(thread) {
-					places[string(thread.ID)], changed = len(talk.Threads), append(changed, thread.ID)
-				}
-				thread.Resolved = outline.IsResolved
+				thread.Resolved = in.outlines[thread.ID].IsResolved
 				talk.Threads = append(talk.Threads, thread)
+				if node, found := reread[threadID(thread)]; found {
+					err = cmp.Or(err, keepThread(in, talk, node, len(talk.Threads)-1))
+				}
 			}
-			for some := range slices.Chunk(changed, threadsAPage) {
-				ask(in, opThreadsByID, variables{"ids": some}, func(threads nodes[threadNode]) (err error) {
-					for _, node := range threads {
-						if place, asked := places[node.ID]; asked {
-							err = cmp.Or(err, keepThread(in, talk, node, place))
-						}
-					}
-					return err
-				})
-			}
+			return err
 		},
 	}
 }

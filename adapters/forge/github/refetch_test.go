@@ -66,6 +66,9 @@ func TestAMiddlingDiscussionWithRunningChecksTakesTwoRequests(t *testing.T) {
 	pull.SetChecks(checks...)
 	w.refetchAfter(pull, []change{
 		{"a comment", func() { pull.Comment("reviewer-a", "Still wanted?") }, 2},
+		{"a reply in an old thread", func() {
+			pull.Review("reviewer-b", task.ReviewCommented, "", githubtest.Inline{Path: "a.go", Line: 30, Body: "Because."})
+		}, 2},
 		{"a check fails", func() { checks[150].State = task.CheckFailure; pull.SetChecks(checks...) }, 2},
 	})
 }
