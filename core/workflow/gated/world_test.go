@@ -331,7 +331,7 @@ func (*world) Lock(context.Context, task.ID) (func(), error) { return func() {},
 
 func (w *world) OpenScratch(ctx context.Context, id task.ID, name string, at task.SHA) (task.Scratch, error) {
 	err := w.DropScratch(ctx, id, name)
-	scratch := task.Scratch{Name: name, Path: "/scratch/" + name, At: at}
+	scratch := task.Scratch{Name: name, Path: "/scratch/" + name, At: at, Made: true}
 	w.task.Scratches, w.folders[scratch.Path] = append(w.task.Scratches, scratch), w.at(at)
 	return scratch, err
 }
