@@ -90,7 +90,7 @@ func (c candidate) owner(tasks []task.Task) (task.Task, bool) {
 	if owner, found := lookup.OwnerOfPull(tasks, pull); found {
 		return owner, true
 	}
-	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return hasWorkOf(other, t) }); i >= 0 {
+	if i := slices.IndexFunc(tasks, func(other task.Task) bool { return hasWorkOf(other, t) || c.replacesPullOf(other) }); i >= 0 {
 		return tasks[i], true
 	}
 	return task.Task{}, false
@@ -101,6 +101,16 @@ func (c candidate) owner(tasks []task.Task) (task.Task, bool) {
 func hasWorkOf(other, adopted task.Task) bool {
 	awaitsPull := !other.HasOpenPR() && other.Remotes.Push.Name == adopted.Remotes.Push.Name
 	return other.Open() && other.Clone == adopted.Clone && other.Branch == adopted.Branch && (awaitsPull || adopted.Remotes.Branch != "")
+}
+
+// replacesPullOf reports whether the pull request of an open task must have been closed since the last poll,
+// as no forge has two open ones between the same branches.
+func (c candidate) replacesPullOf(other task.Task) bool {
+	if c.pull == nil || c.pull.State != task.PullOpen || !other.Open() || !other.HasOpenPR() {
+		return false
+	}
+	known := other.PR
+	return known.Branch == c.pull.Branch && known.Base == c.pull.Base && known.HeadOwner == c.pull.HeadOwner && known.Ref.Repo.Is(c.pull.Ref.Repo)
 }
 
 func (c candidate) create(tx *ledger.Tx, comparer *checkout.Comparer, others []task.Task) (task.Task, error) {

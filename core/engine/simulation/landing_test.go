@@ -209,10 +209,10 @@ func (m *model) publishing(p *process, branch task.Branch, commit task.SHA) {
 	w.require(2*len(others) <= len(own), sparesOthers, "%s rewrites %s, where other people wrote %d of %d commits", p, branch, len(others), len(own))
 }
 
-// taskOn is the open task of a branch, or else its last.
+// taskOn is the open task of a branch, or else its last. Pull requests onto two bases may have a task each.
 func (m *model) taskOn(branch task.Branch) (found *tracked) {
 	for _, t := range m.tasks {
-		if t.stored.Branch == branch && (found == nil || !found.stored.Open()) {
+		if t.stored.Branch == branch && (found == nil || !found.stored.Open() || found.stored.Landing == nil && t.stored.Landing != nil) {
 			found = t
 		}
 	}

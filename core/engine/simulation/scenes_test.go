@@ -166,3 +166,16 @@ func TestAHandoverOfWhatIsPushedAlreadyJudgesNoHeadBeforeIt(t *testing.T) {
 		})
 	}
 }
+
+func TestAdoptingAReplacementBeforeAPollHasSeenTheClosingMakesNoSecondTask(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.closePull(w.pulls[0])
+		replacement := w.openPull(w.pulls[0].Branch, true)
+		w.adoptPull(replacement)
+		w.drain()
+		w.pollAndWait()
+		w.require(len(w.model.tasks) == 1 && w.model.tasks[0].stored.PR.Ref == replacement.Ref, actsOnce, "there are %d tasks", len(w.model.tasks))
+	})
+}
