@@ -56,6 +56,8 @@ type Needs struct {
 	Logins []string
 	// Sessions are folders that it writes to. They are made if need be.
 	Sessions []string
+	// Apart maps folders that all projects share to those that it writes to in their place.
+	Apart map[string]string
 	// Homes are its own folders. Apart from the paths above, they begin empty and are thrown away.
 	Homes []string
 	// Caches are folders in the home that persist for the project, even for an analyst.

@@ -60,6 +60,9 @@ func (p Policy) Rules(m Machine) []Rule {
 	for _, folder := range p.Harness.Sessions {
 		rules = append(rules, Rule{Path: folder, Access: Write, Make: true})
 	}
+	for folder, own := range p.Harness.Apart {
+		rules = append(rules, Rule{Path: folder, Access: Write, From: own})
+	}
 	// No setting opens what git would obey outside, or a stash.
 	opened := slices.DeleteFunc(slices.Clone(p.Write), func(name string) bool { return Within(m.Repository.Shared, name) })
 	worktree := Write

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"pablo/adapters/harness"
 	"pablo/core/agent"
@@ -41,22 +43,29 @@ func needs(request agent.Request) sandbox.Needs {
 
 // sessionFolders are the one that is named after the agent's folder, and that of a session which began elsewhere.
 func sessionFolders(projects string, request agent.Request) []string {
-	const longestName = 200
 	dir, _ := filepath.EvalSymlinks(request.Dir)
-	var name strings.Builder
-	for _, r := range dir {
-		if (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') {
-			r = '-'
-		}
-		name.WriteRune(r)
-	}
-	// Claude Code shortens a long name with a hash of its own, and counts an emoji as two characters.
-	if name.Len() > longestName || strings.ContainsFunc(dir, func(r rune) bool { return r > 0xffff }) {
-		return []string{projects}
-	}
-	folders := []string{filepath.Join(projects, name.String())}
+	folders := []string{filepath.Join(projects, folderName(dir))}
 	if request.Session != "" {
 		folders = append(folders, harness.FoldersWith(projects, string(request.Session)+".jsonl")...)
 	}
 	return folders
+}
+
+// folderName spells a path as Claude Code does, which counts in UTF-16 and ends a name that is too long with a hash.
+func folderName(dir string) string {
+	const longest = 200
+	var name []rune
+	var hash int32
+	for _, unit := range utf16.Encode([]rune(dir)) {
+		r := rune(unit)
+		hash = 31*hash + r
+		if (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') {
+			r = '-'
+		}
+		name = append(name, r)
+	}
+	if len(name) <= longest {
+		return string(name)
+	}
+	return string(name[:longest]) + "-" + strings.TrimPrefix(strconv.FormatInt(int64(hash), 36), "-")
 }

@@ -73,9 +73,14 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	if err != nil {
 		return err
 	}
-	turn := newTurn(request)
+	own, err := newOwnSessions(request)
+	if err != nil {
+		return err
+	}
+	turn := newTurn(request, own)
+	defer func() { own.leave(turn.journal.session) }()
 	return turn.Outcome(ctx, harness.Program{
-		Name: program, Args: arguments(request, overrides), Needs: needs(),
+		Name: program, Args: arguments(request, overrides), Needs: needs(own),
 		OwnSandbox: func(layout sandbox.Layout) []string {
 			return arguments(request, slices.Concat(overrides, within(layout, request)))
 		},

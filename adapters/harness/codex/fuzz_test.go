@@ -11,7 +11,7 @@ import (
 func FuzzOutput(f *testing.F) {
 	f.Setenv("CODEX_HOME", f.TempDir())
 	streamtest.Fuzz(f, func() (*harness.Turn, func(line)) {
-		t := newTurn(agent.Request{})
+		t := newTurn(agent.Request{}, "")
 		return &t.Turn, t.read
 	},
 		`{"type":"turn.started"}`,

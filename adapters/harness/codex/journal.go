@@ -43,13 +43,14 @@ func (t tokens) sum() int { return t.Input + t.Output }
 // and of calls that the sandbox refused.
 type journal struct {
 	session task.Session
+	own     ownSessions
 	path    string
 	offset  int64
 	lines   io.Writer
 }
 
-func newJournal(session task.Session, each func(entry)) *journal {
-	return &journal{session: session, lines: harness.JSONLines(func(agent.Event) {}, each)}
+func newJournal(session task.Session, own ownSessions, each func(entry)) *journal {
+	return &journal{session: session, own: own, lines: harness.JSONLines(func(agent.Event) {}, each)}
 }
 
 // catchUp reads what has been added. A file that cannot be read now may be there at the next call.
@@ -69,6 +70,7 @@ func (j *journal) catchUp() {
 }
 
 func (j *journal) find() bool {
+	j.own.publish(j.session)
 	j.path = journalOf(home(), j.session)
 	return j.path != ""
 }
@@ -78,7 +80,7 @@ func journalOf(home string, session task.Session) string {
 	if session == "" {
 		return ""
 	}
-	sessions := filepath.Join(home, "sessions")
+	sessions := sessionsIn(home)
 	// The folders are the year, month and day.
 	since := filepath.Join(sessions, dayBefore(session))
 	var newest func(dir string, depth int) string

@@ -12,7 +12,7 @@ import (
 	"pablo/core/sandbox"
 )
 
-func needs() sandbox.Needs {
+func needs(own ownSessions) sandbox.Needs {
 	// A variable that only an MCP server names is no login of Codex's.
 	var config struct {
 		Provider  string         `toml:"model_provider"`
@@ -23,7 +23,7 @@ func needs() sandbox.Needs {
 		Homes:     []string{home()},
 		Settings:  harness.In(home(), "config.toml AGENTS.md"),
 		Logins:    []string{filepath.Join(home(), "auth.json")},
-		Sessions:  []string{filepath.Join(home(), "sessions")},
+		Apart:     map[string]string{sessionsIn(home()): string(own)},
 		Variables: []string{"OPENAI_*", "CODEX_*"},
 	}, "", fmt.Sprint(config))
 }

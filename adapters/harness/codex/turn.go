@@ -43,9 +43,9 @@ type turn struct {
 	calls map[string]agent.ToolUsed
 }
 
-func newTurn(request agent.Request) *turn {
+func newTurn(request agent.Request, own ownSessions) *turn {
 	t := &turn{readOnly: request.Profile.ReadOnly(), calls: map[string]agent.ToolUsed{}}
-	t.journal = newJournal(request.Session, t.readEntry)
+	t.journal = newJournal(request.Session, own, t.readEntry)
 	t.journal.catchUp()
 	t.live = true
 	return t

@@ -15,9 +15,10 @@ import (
 	"pablo/adapters/catalog"
 	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
+	"pablo/core/sandbox"
 )
 
-// SeesSessions has a person reopen an analyst's session in a terminal, ask for more, and leave. trust settles what
+// SeesSessions has a person reopen a confined agent's session in a terminal, ask for more, and leave. trust settles what
 // the program would otherwise ask about a new user and a new folder. The model first gives the refusals, for the program to retry.
 func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile agent.Profile, trust func(dir string), refusals ...Reply) {
 	state, request, answer := t.TempDir(), NewRequest(t, profile), make(chan struct{})
@@ -47,6 +48,7 @@ func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile ag
 	defer release()
 	Commit(t, request.Dir, map[string]string{"README.md": "boils water"})
 	harness := described.Open(state)
+	request.Sandbox = sandbox.Policy{Settings: sandbox.Settings{Enabled: true}, Role: profile.Role(), Project: "kettle", State: state}
 	result := Run(t.Context(), harness, request)
 	if result.Err != nil {
 		t.Fatal(result.Err)

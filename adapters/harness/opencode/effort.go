@@ -1,20 +1,13 @@
 package opencode
 
 import (
+	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"io"
-	"math"
-	"os"
-
 	"slices"
 	"strings"
-	"time"
 
-	"pablo/adapters/harness"
-	"pablo/adapters/machine/proc"
 	"pablo/core/agent"
 )
 
@@ -31,17 +24,17 @@ func (m model) name() string { return m.ProviderID + "/" + m.ID }
 
 // fitEffort gives the profile that OpenCode 2 can take. There an effort is a variant of a named model,
 // and one that the model lacks fails the run, where OpenCode 1 goes on without it.
-func fitEffort(ctx context.Context, request agent.Request, emit func(agent.Event)) agent.Profile {
+func fitEffort(ctx context.Context, d database, request agent.Request, emit func(agent.Event)) agent.Profile {
 	profile := request.Profile
 	if profile.Effort == "" || strings.Contains(profile.Model, "#") {
 		profile.Effort = ""
 		return profile
 	}
 	var why string
-	chosen, err := findModel(ctx, request)
+	chosen, err := findModel(ctx, d, request)
 	// On a busy machine OpenCode gives up on this question, although a run would wait.
 	for tries := 1; err != nil && tries < mostTries; tries++ {
-		chosen, err = findModel(ctx, request)
+		chosen, err = findModel(ctx, d, request)
 	}
 	switch {
 	case err != nil && profile.Model != "":
@@ -60,34 +53,23 @@ func fitEffort(ctx context.Context, request agent.Request, emit func(agent.Event
 }
 
 // findModel gives the default model for an empty name, and nothing for an unknown one, which the run will report.
-func findModel(ctx context.Context, request agent.Request) (model, error) {
+func findModel(ctx context.Context, d database, request agent.Request) (model, error) {
 	name := request.Profile.Model
 	if name == "" {
-		return ask[model](ctx, request, "/api/model/default")
+		return get[model](ctx, d, request, "/api/model/default")
 	}
-	models, err := ask[[]model](ctx, request, "/api/model")
+	models, err := get[[]model](ctx, d, request, "/api/model")
 	if i := slices.IndexFunc(models, func(m model) bool { return m.name() == name }); i >= 0 {
 		return models[i], nil
 	}
 	return model{}, err
 }
 
-// ask keeps the reply out of logs and errors, since it holds the providers' keys.
-func ask[T any](ctx context.Context, request agent.Request, path string) (T, error) {
+func get[T any](ctx context.Context, d database, request agent.Request, path string) (T, error) {
 	var reply struct{ Data T }
-	// OpenCode exits before a long reply has got through a pipe, so it writes to a file that has no name.
-	out, err := os.CreateTemp("", "pablo-opencode-")
-	if err != nil {
-		return reply.Data, err
-	}
-	defer out.Close()
-	os.Remove(out.Name())
-	err = harness.Ask(ctx, request, needs(request), proc.Command{
-		Name: program, Args: []string{"api", "--standalone", "get", path}, Env: noProjectConfig,
-		Stdout: out, Tag: rand.Text(), Timeout: time.Minute,
-	})
+	out, err := d.ask(ctx, request, nil, "api", "--standalone", "get", path)
 	if err == nil {
-		err = json.NewDecoder(io.NewSectionReader(out, 0, math.MaxInt64)).Decode(&reply)
+		err = json.NewDecoder(bytes.NewReader(out)).Decode(&reply)
 	}
 	return reply.Data, err
 }

@@ -11,23 +11,43 @@ import (
 	"pablo/core/sandbox"
 )
 
+func dataDir() string {
+	return filepath.Join(harness.Folder("XDG_DATA_HOME", ".local", "share"), program)
+}
+
+func loginFile() string { return filepath.Join(dataDir(), "auth.json") }
+
+func (d database) needs(request agent.Request, readable ...string) sandbox.Needs {
+	needed := needs(request, readable...)
+	if d.keysOnly {
+		needed.Logins = nil
+	}
+	// A database needs its whole folder.
+	if d.dir != "" {
+		needed.Sessions = []string{d.dir}
+		return needed
+	}
+	needed.Sessions = []string{dataDir()}
+	if file := os.Getenv(databaseVariable); filepath.IsAbs(file) {
+		needed.Sessions = append(needed.Sessions, filepath.Dir(file))
+	}
+	// These hold other checkouts' files. The snapshots are repositories, which can also run hooks.
+	needed.Homes = append(needed.Homes, harness.In(dataDir(), "snapshot worktree repos bin tool-output shell plans")...)
+	return needed
+}
+
+// needs leaves out the database.
 func needs(request agent.Request, readable ...string) sandbox.Needs {
 	config := filepath.Join(harness.Folder("XDG_CONFIG_HOME", ".config"), program)
-	data := filepath.Join(harness.Folder("XDG_DATA_HOME", ".local", "share"), program)
 	state := filepath.Join(harness.Folder("XDG_STATE_HOME", ".local", "state"), program)
 	needed := sandbox.Needs{
 		Settings: append(readable, os.Getenv("OPENCODE_CONFIG")),
 		// The model that was last chosen is the default. The rest of that folder leads to the background service.
-		Copies: []string{filepath.Join(state, "model.json")},
-		Logins: []string{filepath.Join(data, "auth.json")},
-		// The database needs its whole folder. The snapshots are repositories, which hold other checkouts' files and can run hooks.
-		Sessions:  []string{data},
-		Homes:     harness.In(data, "snapshot worktree repos bin"),
+		Copies:    []string{filepath.Join(state, "model.json")},
+		Logins:    []string{loginFile()},
+		Homes:     []string{dataDir()},
 		Caches:    []string{".cache/" + program},
 		Variables: harness.ProviderKeys(),
-	}
-	if database := os.Getenv("OPENCODE_DB"); filepath.IsAbs(database) {
-		needed.Sessions = append(needed.Sessions, filepath.Dir(database))
 	}
 	said := os.Getenv(configVariable) + harness.Contents(os.Getenv("OPENCODE_CONFIG"))
 	for _, folder := range []string{config, os.Getenv("OPENCODE_CONFIG_DIR"), filepath.Join(os.Getenv("HOME"), configDir)} {

@@ -77,20 +77,27 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	defer place.Leave()
 	request.Dir = place.Dir
 
-	lock, err := h.lockFirstStart(ctx, path)
+	db, err := h.databaseFor(ctx, version, request, emit)
+	if err != nil {
+		return err
+	}
+	lock, err := h.lockFirstStart(ctx, path, db)
 	if err != nil {
 		return err
 	}
 	defer lock.release()
+	if err := db.importKeys(ctx, request); err != nil {
+		return err
+	}
 	if version == openCode2 {
-		request.Profile = fitEffort(ctx, request, emit)
+		request.Profile = fitEffort(ctx, db, request, emit)
 	}
 	guard, err := harness.NewGuard(guardHooks, request)
 	if err != nil {
 		return err
 	}
 	defer guard.Remove()
-	start, err := invocation(version, request, guard)
+	start, err := invocation(version, db, request, guard)
 	if err != nil {
 		return err
 	}
@@ -98,13 +105,17 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	turn := &turn{model: request.Profile.Model}
 	turn.started = func(session task.Session) {
 		lock.markSetUp()
+		if err := h.noteDatabase(session, db); err != nil {
+			turn.Emit(agent.Logged{Line: err.Error()})
+			return
+		}
 		place.Start(session, turn.Emit)
 	}
 	start.Stdout = harness.Reading(&turn.Turn, turn.read)
 	return turn.Outcome(ctx, start.Run(ctx, request, emit))
 }
 
-func invocation(version majorVersion, request agent.Request, guard harness.Guard) (harness.Program, error) {
+func invocation(version majorVersion, db database, request agent.Request, guard harness.Guard) (harness.Program, error) {
 	profile := request.Profile
 	system, message := harness.Split(request.Prompt)
 	// OpenCode merges agents of the same name, and nobody can have written rules for this one.
@@ -115,8 +126,8 @@ func invocation(version majorVersion, request agent.Request, guard harness.Guard
 	}
 
 	start := harness.Program{
-		Name: program, Args: version.arguments(request, name), Stdin: message, Needs: needs(request, guard.Dir()),
-		Env: slices.Concat([]string{configVariable + "=" + config}, noProjectConfig),
+		Name: program, Args: version.arguments(request, name), Stdin: message, Needs: db.needs(request, guard.Dir()),
+		Env: slices.Concat([]string{configVariable + "=" + config}, noProjectConfig, db.env()),
 		// OpenCode 2 takes a session that was ended in any other way for one to pick up again.
 		Interrupt: version == openCode2,
 	}
@@ -135,7 +146,7 @@ func invocation(version majorVersion, request agent.Request, guard harness.Guard
 func (h Harness) Reopen(profile agent.Profile, _ string, session task.Session) []string {
 	// A session stays in the folder where it began, and edits made in a copy would be lost.
 	if session == "" || h.copies(openCode1).Of(session) != "" {
-		return h.forPerson(harness.Flag("--model", profile.Model))
+		return h.forPerson(nil, harness.Flag("--model", profile.Model))
 	}
-	return h.forPerson(harness.Flag("--session", session))
+	return h.forPerson(h.databaseOf(session).env(), harness.Flag("--session", session))
 }

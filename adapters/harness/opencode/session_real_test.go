@@ -13,7 +13,7 @@ import (
 func TestRealAPersonsSessionIsSeen(t *testing.T) {
 	for name, tool := range harnesstest.OpenCodes {
 		t.Run(name, func(t *testing.T) {
-			harnesstest.SeesSessions(t, tool, opencode.Describe(), agent.Profile{}, func(string) {})
+			harnesstest.SeesSessions(t, tool, opencode.Describe(), agent.Profile{Writes: []string{"**"}}, func(string) {})
 		})
 	}
 }

@@ -26,11 +26,15 @@ type startLock struct {
 	once         sync.Once
 }
 
-func (h Harness) lockFirstStart(ctx context.Context, programPath string) (*startLock, error) {
-	if err := os.MkdirAll(h.stateDir, 0o700); err != nil {
+func (h Harness) lockFirstStart(ctx context.Context, programPath string, db database) (*startLock, error) {
+	name := filepath.Join(h.stateDir, "first-run.lock")
+	if db.dir != "" {
+		name = db.dir + ".lock" // beside it, where no agent can write
+	}
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return nil, fmt.Errorf("preparing to start OpenCode: %w", err)
 	}
-	file, err := os.OpenFile(filepath.Join(h.stateDir, "first-run.lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("preparing to start OpenCode: %w", err)
 	}
@@ -62,7 +66,7 @@ func lock(ctx context.Context, file *os.File) error {
 
 // installation changes with the program, and with the place of its database.
 func installation(programPath string) string {
-	id := fmt.Sprintln(programPath, os.Getenv("HOME"), os.Getenv("XDG_DATA_HOME"), os.Getenv("OPENCODE_DB"))
+	id := fmt.Sprintln(programPath, os.Getenv("HOME"), os.Getenv("XDG_DATA_HOME"), os.Getenv(databaseVariable))
 	if info, err := os.Stat(programPath); err == nil {
 		id += fmt.Sprintln(info.Size(), info.ModTime().UnixNano())
 	}

@@ -38,15 +38,20 @@ func (h Harness) installStatus(version majorVersion) error {
 }
 
 // forPerson is the command for a person's session, which tells how it stands unless the user has a use for extraConfig.
-func (h Harness) forPerson(flags []string) []string {
-	words := append([]string{program}, flags...)
+func (h Harness) forPerson(env, flags []string) []string {
 	one, two := h.statusConfig(openCode1), h.statusConfig(openCode2)
 	switch {
 	case !slices.Contains([]string{"", one, two}, os.Getenv(extraConfig)):
 	case files.Exists(one):
-		return append([]string{"env", extraConfig + "=" + one, noNpmRetries}, words...)
+		env = append(env, extraConfig+"="+one, noNpmRetries)
 	case files.Exists(two):
-		return slices.Concat([]string{"env", extraConfig + "=" + two}, words, []string{"--standalone"})
+		env = append(env, extraConfig+"="+two)
 	}
-	return words
+	if len(env) == 0 {
+		return append([]string{program}, flags...)
+	}
+	if files.Exists(two) { // the background service has an environment of its own
+		flags = append(flags, "--standalone")
+	}
+	return slices.Concat([]string{"env"}, env, []string{program}, flags)
 }
