@@ -91,6 +91,9 @@ type Consumed struct {
 	Final bool
 }
 
+// Paid is a cost that is told apart from its step.
+type Paid struct{ Cost task.USD }
+
 // Logged is a line for the run's log only, such as the harness's stderr.
 type Logged struct{ Line string }
 
@@ -98,5 +101,6 @@ func (SessionStarted) event() {}
 func (Said) event()           {}
 func (ToolUsed) event()       {}
 func (StepBegan) event()      {}
+func (Paid) event()           {}
 func (Consumed) event()       {}
 func (Logged) event()         {}

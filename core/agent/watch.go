@@ -61,6 +61,8 @@ func (w *Watch) Observe(event Event) error {
 	case ToolUsed:
 		w.call = ToolBegan{event.Tool, event.Input}
 		w.checkCall(event)
+	case Paid:
+		w.usage.Cost += event.Cost
 	case Consumed:
 		w.inStep, w.answered = false, event.Final
 		w.usage = w.usage.Plus(event.Usage)

@@ -64,6 +64,9 @@ func (h Harness) Run(ctx context.Context, request agent.Request, emit func(agent
 	}
 	defer input.Release()
 	input.Send(userLine(message))
+	if request.Session != "" {
+		input.Send(costQuestion(beforeRun))
+	}
 	turn := newTurn(request, input)
 	return turn.Outcome(ctx, harness.Program{
 		Name: program, Args: arguments(request, system), Needs: needs(request),
@@ -87,7 +90,7 @@ func arguments(request agent.Request, system string) []string {
 		harness.Flag("--model", profile.Model), harness.Flag("--effort", profile.Effort), harness.Flag("--resume", request.Session),
 		harness.Flag("--add-dir", request.EvidenceDir), permissions(profile),
 	)
-	// Claude Code tells the cost only at the end, so it has to keep to the budget itself.
+	// A step's cost is told late, so Claude Code keeps to the budget itself.
 	if budget := profile.Limits.Budget; budget > 0 {
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(float64(budget), 'f', -1, 64))
 	}

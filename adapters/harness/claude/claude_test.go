@@ -64,6 +64,18 @@ func TestASessionThatGoesOnHasACostInOlderVersions(t *testing.T) {
 	}
 }
 
+func TestACostThatIsToldOnTheWayCountsOnce(t *testing.T) {
+	told := func(id, total string) string {
+		return `{"type":"control_response","response":{"request_id":"` + id + `","response":{"text":"Total cost:   \$` + total + `"}}}`
+	}
+	steps := harnesstest.Prints(told("before-run", "0.5000"), told("after-step", "0.6250"))
+	for ending, cost := range map[string]task.USD{"exit 1": 0.125, harnesstest.Prints(result(`"subtype":"success"`)) + "exit": 0.25} {
+		request := subject.Request(t, steps+ending)
+		request.Session = "earlier"
+		harnesstest.Run(t.Context(), subject.New(t), request).ExpectUsage(t, task.Usage{Cost: cost})
+	}
+}
+
 func TestAReplyThatWasNotStreamedCounts(t *testing.T) {
 	script := harnesstest.Prints(says("Done."), result(`"usage":{"input_tokens":70}`)) + "exit"
 	subject.Succeed(t, subject.Request(t, script)).ExpectUsage(t, task.Usage{Tokens: 70, Cost: 0.75})

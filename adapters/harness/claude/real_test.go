@@ -3,6 +3,7 @@
 package claude_test
 
 import (
+	"math"
 	"testing"
 
 	"pablo/adapters/harness/claude"
@@ -45,6 +46,19 @@ func TestRealEachTurnOfASessionHasTheWholeBudget(t *testing.T) {
 		if result.Err != nil {
 			t.Fatal(result.Err)
 		}
+	}
+}
+
+func TestRealARunThatIsKilledHasTheCostOfItsSteps(t *testing.T) {
+	shell := func(line string) harnesstest.Reply {
+		return harnesstest.Reply{Calls: []harnesstest.Call{harnesstest.Calling("Bash", "command", line)}}
+	}
+	harnesstest.Claude.Offline(t, harnesstest.Reply{Text: "The kettle."}, shell("true"), shell("sleep 1; kill -KILL $PPID"))
+	request := harnesstest.NewRequest(t, agent.Profile{Model: model, Writes: []string{"**"}})
+	request.Session = subject.Succeed(t, request).Session()
+	result := harnesstest.Run(t.Context(), subject.New(t), request)
+	if cost := result.Usage().Cost; result.Err == nil || math.Abs(float64(cost)-2*stepCost) > 1e-6 {
+		t.Errorf("it cost $%g, and ended with %v\n%s", cost, result.Err, result.Log)
 	}
 }
 

@@ -25,6 +25,8 @@ type line struct {
 	Synthetic bool `json:"is_api_error_message"`
 	// Echo marks a message of pablo's, which has now joined the conversation.
 	Echo bool `json:"isReplay"`
+	// Response answers a question of pablo's.
+	Response response `json:"response"`
 	retry
 	result
 }
@@ -95,7 +97,8 @@ type turn struct {
 	mu      sync.Mutex
 	unheard []string
 	// paid is the session's cost as of the last result. A message that comes during the answer gets a result of its own.
-	paid *task.USD
+	paid  *task.USD
+	meter meter
 
 	// calls are those that have no result yet, by id.
 	calls map[string]block
@@ -164,6 +167,10 @@ func (t *turn) read(event line) {
 				t.readBlock(part, event.Type == "assistant")
 			}
 		}
+	case "control_response":
+		if t.paid == nil {
+			t.Emit(agent.Paid{Cost: t.meter.read(event.Response)})
+		}
 	case "result":
 		t.input.Close() // it then answers what it still has, and ends
 		t.endStep()
@@ -192,6 +199,10 @@ func (t *turn) readPartial(event partial) {
 		t.Begin()
 	case "message_delta":
 		t.used, t.stopReason = t.used.updated(event.Usage), event.Delta.StopReason
+	case "message_stop":
+		if len(t.calls) > 0 { // after an answer comes the result, which is not rounded
+			t.input.Send(costQuestion(afterStep))
+		}
 	}
 }
 
@@ -243,6 +254,7 @@ func (t *turn) conclude(subtype string, r result) {
 	if r.IsError {
 		ending = harness.GoesOn
 	}
+	usage.Cost = t.meter.settle(usage.Cost)
 	t.End(usage, ending)
 }
 
