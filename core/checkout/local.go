@@ -65,6 +65,12 @@ func (v *Comparer) unpushed(ctx context.Context, t task.Task, tip task.SHA) (int
 	return git.Unpushed(ctx, clone, tip, head)
 }
 
+// HeadIsPushed reports whether the remote's branch, as last seen, is at the head that the forge shows.
+func (v *Comparer) HeadIsPushed(ctx context.Context, t task.Task) bool {
+	tip, err := v.checkouts.git.Tracking(ctx, v.checkouts.Clone(t), t.Remotes.Push, t.RemoteBranch())
+	return err == nil && tip == t.PR.Head
+}
+
 // Parent is the task under one with an open pull request. It does not ask git.
 func (v *Comparer) Parent(t task.Task) task.Parent {
 	base, known := t.PR.Base, t.Local.Parent

@@ -3,13 +3,14 @@ package lifecycle
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"pablo/core/english"
 	"pablo/core/lists"
 	"pablo/core/task"
 )
 
-// SeePush records that pablo has replaced the remote branch's tip. Replies that still show the old tip are ignored from now on.
+// SeePush records that a push has replaced the remote branch's tip. Replies that still show the old tip are ignored from now on.
 func (s *Step) SeePush(old, pushed task.SHA) {
 	t := &s.task
 	t.Revision++
@@ -28,6 +29,7 @@ func (s *Step) supersede(pushed task.SHA, earlier ...task.SHA) {
 	if slices.Contains(watch.Superseded, pushed) {
 		watch.WentBack = s.Now
 	}
+	watch.PendingSince = time.Time{}
 	watch.Superseded = lists.Filter(lists.Union(watch.Superseded, earlier...), func(sha task.SHA) bool { return sha != pushed })
 }
 

@@ -74,6 +74,12 @@ func (s TaskView) Checks() Checks {
 // showsOldHead reports whether the forge still shows a head from before the last handover.
 func (s TaskView) showsOldHead() bool { return slices.Contains(s.task.CI.Superseded, s.task.PR.Head) }
 
+// KeepsOldHead reports whether it has done so for longer than it lags, so that the head may have been pushed back.
+func (s TaskView) KeepsOldHead() bool {
+	since := s.task.CI.PendingSince
+	return s.showsOldHead() && !since.IsZero() && s.Now.Sub(since) > longestLag
+}
+
 func (s TaskView) verdict() task.Verdict {
 	checks := s.Checks()
 	switch {

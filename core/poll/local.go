@@ -20,12 +20,17 @@ func (p *Poller) compareLocal(ctx context.Context, observations []*observe.Obser
 			continue
 		}
 		local := view.Local(ctx, *t)
-		if local == t.Local {
+		pushedBack := p.ledger.View(*t).KeepsOldHead() && view.HeadIsPushed(ctx, *t)
+		if local == t.Local && !pushedBack {
 			continue
 		}
 		changed, err := p.ledger.Apply(t.ID, func(s *lifecycle.Step) {
-			if s.Task().Revision == t.Revision {
-				s.SeeLocal(local)
+			if s.Task().Revision != t.Revision {
+				return
+			}
+			s.SeeLocal(local)
+			if pushedBack {
+				s.SeePush(t.PR.Head, t.PR.Head)
 			}
 		})
 		if err != nil {

@@ -188,6 +188,11 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 		tip := w.repo.mirrors[w.homeOf(pr.Branch)][pr.Branch]
 		t.superseded = where(append(t.superseded, pr.Head), func(sha task.SHA) bool { return sha != tip })
 	}
+	// A poll may hear from git that a replaced head is back.
+	if pr := stored.PR; pr != nil && p.role == polling && slices.Contains(before.CI.Superseded, pr.Head) && w.repo.tracking[pr.Branch] == pr.Head &&
+		!slices.Contains(stored.CI.Superseded, pr.Head) && w.tipOn(w.homeOf(pr.Branch), pr.Branch) == pr.Head {
+		t.superseded = where(t.superseded, func(sha task.SHA) bool { return sha != pr.Head })
+	}
 	was, is := w.versionOf(before.PR), w.versionOf(stored.PR)
 	if is == was {
 		return

@@ -55,6 +55,30 @@ func TestAnUndoneHeadIsJudgedOnlyOnceTheForgeHasHadTimeToPassIt(t *testing.T) {
 	}
 }
 
+func TestAHeadThatWasPushedBackBeforeAnyPollIsJudged(t *testing.T) {
+	t.Parallel()
+	for pushedBack, want := range map[bool]task.State{true: task.WaitingReview, false: task.Draft} {
+		scene(t, func(w *world) {
+			w.handOverFirstTask()
+			pr, branch := w.pulls[0], w.model.tasks[0].stored.Branch
+			pr.Branch = "lagging" // so that it follows no push
+			w.advanceTrunk()
+			w.syncAs(command.SyncRequest{Task: 1, Apply: true})
+			w.drain()
+			if pushedBack {
+				w.push(branch, pr.Head)
+				w.repo.tracking[branch] = pr.Head
+			}
+			pr.Branch = branch
+			for range 3 {
+				w.pollAndWait()
+				w.now = w.now.Add(10 * time.Minute)
+			}
+			w.expectState(want)
+		})
+	}
+}
+
 func TestAConflictWhoseResolutionWasUndoneWaitsForTheUser(t *testing.T) {
 	t.Parallel()
 	scene(t, func(w *world) {
