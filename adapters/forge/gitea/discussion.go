@@ -110,19 +110,25 @@ func (h history) review(i int) task.Review {
 		return review
 	}
 	// The author's next verdict makes the server call this one dismissed, and a new request makes it unofficial.
-	var replaced, askedAgain bool
+	var replaced bool
+	var askedAgain time.Time
 	for _, later := range h.reviews {
 		if later.ID > node.ID && later.User.is(review.Author.Login) {
-			replaced, askedAgain = replaced || later.isVerdict(), askedAgain || later.State == reviewRequested
+			replaced = replaced || later.isVerdict()
+			if later.State == reviewRequested {
+				askedAgain = later.Begun.UTC()
+			}
 		}
 	}
-	review.Outsider = !node.Official && !replaced && !askedAgain
+	review.Outsider = !node.Official && !replaced && askedAgain.IsZero()
 	switch {
 	case node.Dismissed && (!replaced || !dismissed.IsZero()):
 		review.State = task.ReviewDismissed
 		if node.State == approved {
 			review.ApprovedUntil = cmp.Or(dismissed, h.pull.Updated.UTC())
 		}
+	case node.State == approved && !node.Official && !replaced && !askedAgain.IsZero():
+		review.State, review.ApprovedUntil = task.ReviewDismissed, askedAgain
 	case node.State == approved:
 		review.State = task.ReviewApproved
 	default:

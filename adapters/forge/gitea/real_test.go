@@ -38,6 +38,7 @@ func TestRealGitea(t *testing.T) {
 		"the calls of a quiet poll":              quietCalls,
 		"a renamed repository takes changes":     renamed,
 		"reviews as the server keeps them":       keptReviews,
+		"an approver who is asked again":         askedAgain,
 		"a long conversation is read to its end": longConversation,
 		"a private repository's logs":            privateLogs,
 	} {
@@ -150,6 +151,24 @@ func keptReviews(t *testing.T, w *world) {
 	}
 	if between := talk.Comments[0].At; !pull.Reviews[0].At.After(between) || !talk.Threads[0].Comments[0].At.After(between) {
 		t.Errorf("a review is dated %s, by its beginning and not its submission", pull.Reviews[0].At)
+	}
+}
+
+func askedAgain(t *testing.T, w *world) {
+	repo := w.AddRepo("app", true)
+	ref := w.opened(repo, "work")
+	w.call(giteatest.Admin, "POST", repo, "/branch_protections", object{"rule_name": "main", "required_approvals": 1}, nil)
+	w.Review(ref, "reviewer-a", task.ReviewApproved, "")
+	for _, step := range []struct {
+		method string
+		counts bool
+		want   task.ReviewState
+	}{{"POST", false, task.ReviewDismissed}, {"DELETE", true, task.ReviewApproved}} {
+		w.do(giteatest.User, step.method, ref, "/pulls/%d/requested_reviewers", object{"reviewers": []string{"reviewer-a"}})
+		pull := w.fetch(ref)
+		if counts := pull.ReviewDecision != task.DecidedReviewRequired; counts != step.counts || pull.Reviews[0].State != step.want {
+			t.Errorf("after a %s of the request, the server counts the approval: %t, and it is %+v", step.method, counts, pull.Reviews)
+		}
 	}
 }
 
