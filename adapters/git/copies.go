@@ -34,7 +34,7 @@ func (c *Client) withoutCopies(ctx context.Context, dir string, commits, tips, l
 	if err != nil {
 		return nil, err
 	}
-	oldest, err := c.mergeBase(ctx, dir, "--octopus", commits)
+	oldest, err := c.mergeBase(ctx, dir, commits)
 	if err != nil {
 		return nil, err
 	}

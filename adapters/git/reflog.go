@@ -45,20 +45,34 @@ func (c *Client) Stranded(ctx context.Context, going git.Removal) ([]task.SHA, e
 	if err != nil || len(unheld) == 0 {
 		return nil, err
 	}
-	return c.mergeBase(ctx, going.Clone, "--independent", unheld)
+	return c.independent(ctx, call{dir: going.Clone}, unheld)
 }
 
-// mergeBase is empty for commits that have no ancestor in common.
-func (c *Client) mergeBase(ctx context.Context, dir, mode string, commits []task.SHA) ([]task.SHA, error) {
-	args := []string{"merge-base", mode}
-	for _, commit := range commits {
-		args = append(args, string(commit))
-	}
-	out, err := c.read(ctx, dir, args...)
-	if answeredNo(err) {
-		return nil, nil
-	}
+// independent lists those of the commits that lie under none of the others. at says where git runs.
+func (c *Client) independent(ctx context.Context, at call, commits []task.SHA) ([]task.SHA, error) {
+	at.args, at.stdin = []string{"rev-list", "--stdin"}, strings.ReplaceAll(revisionLines(commits, nil), "\n", "^!\n")
+	out, err := c.run(ctx, at)
 	return commitsIn(out), err
+}
+
+// mergeBase is empty for commits that have no ancestor in common. Git takes them only as arguments, so it gets some at a time.
+func (c *Client) mergeBase(ctx context.Context, dir string, commits []task.SHA) (base []task.SHA, _ error) {
+	const atOnce = 2000
+	for some := range slices.Chunk(commits, atOnce) {
+		args := []string{"merge-base", "--octopus"}
+		for _, commit := range slices.Concat(base, some) {
+			args = append(args, string(commit))
+		}
+		out, err := c.read(ctx, dir, args...)
+		if answeredNo(err) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		base = commitsIn(out)
+	}
+	return base, nil
 }
 
 // reflog lists where a ref is and has been. It is empty for one that does not exist.

@@ -36,16 +36,18 @@ func (c *Client) bundleStranded(ctx context.Context, module, file string) (writt
 	if err != nil || out == "" {
 		return false, err
 	}
-	out, err = c.inModule(ctx, module, slices.Concat([]string{"rev-list"}, strings.Fields(out), fetched)...)
+	unheld := moduleCall(module, slices.Concat([]string{"rev-list", "--stdin"}, fetched)...)
+	unheld.stdin = revisionLines(commitsIn(out), nil)
+	out, err = c.run(ctx, unheld)
 	if err != nil || out == "" {
 		return false, err
 	}
-	out, err = c.inModule(ctx, module, append([]string{"merge-base", "--independent"}, strings.Fields(out)...)...)
+	tips, err := c.independent(ctx, moduleCall(module), commitsIn(out))
 	if err != nil {
 		return false, err
 	}
 	args := []string{"bundle", "create", "--quiet", file}
-	for _, tip := range commitsIn(out) {
+	for _, tip := range tips {
 		ref := "refs/saved/" + tip.Short()
 		if _, err := c.inModule(ctx, module, "update-ref", ref, string(tip)); err != nil {
 			return false, err

@@ -116,7 +116,11 @@ func (c *Client) unpushedIn(ctx context.Context, gitDir string) ([]string, error
 
 // inModule runs git in a submodule's git folder, whose own core.worktree may name a folder that is gone.
 func (c *Client) inModule(ctx context.Context, gitDir string, args ...string) (string, error) {
-	return c.run(ctx, call{dir: gitDir, args: args, env: []string{"GIT_WORK_TREE=."}})
+	return c.run(ctx, moduleCall(gitDir, args...))
+}
+
+func moduleCall(gitDir string, args ...string) call {
+	return call{dir: gitDir, args: args, env: []string{"GIT_WORK_TREE=."}}
 }
 
 // modulesIn finds the git folders at any depth. A submodule's name may hold slashes.
