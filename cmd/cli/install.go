@@ -72,7 +72,11 @@ func (a *app) installTimer(ctx context.Context, w *world) (_ listing.Item, cronL
 			return installed("timer", strings.Join(s.Files(), ", "), s.Install(ctx, job)), ""
 		}
 	}
-	return listing.Item{Tone: board.Warning, Name: "timer", Detail: "neither systemd nor launchd runs for you here; add this line with `crontab -e`:"}, job.CronLine() + "\n"
+	cronLine, err = job.CronLine(w.paths.State)
+	if err != nil {
+		return installed("timer", "", err), ""
+	}
+	return listing.Item{Tone: board.Warning, Name: "timer", Detail: "neither systemd nor launchd runs for you here; add this line with `crontab -e`:"}, cronLine + "\n"
 }
 
 // installCommands serves the harnesses that are configured, and those that the user merely has.
@@ -120,7 +124,7 @@ func (a *app) uninstall(ctx context.Context, w *world) (removed []string, err er
 			err = errors.Join(err, fmt.Errorf("%s: %w", s.Name(), timerErr))
 		}
 	}
-	paths := slices.Concat(adapters.Files(w.home), list(a.completions(), func(c completion) string { return c.path }))
+	paths := slices.Concat(adapters.Files(w.home), []string{scheduler.CronScript(w.paths.State)}, list(a.completions(), func(c completion) string { return c.path }))
 	for _, path := range paths {
 		gone, removeErr := owned.Remove(path)
 		err = errors.Join(err, removeErr)

@@ -130,10 +130,20 @@ func stablePath() (string, error) {
 	return self, nil
 }
 
-// CronLine is the job for a machine with no scheduler that pablo knows.
-func (j Job) CronLine() string {
-	command := shell.Quote(slices.Concat([]string{"env"}, j.Env, []string{j.Program, "--once"})...)
-	return "*/5 * * * * " + strings.ReplaceAll(command, "%", `\%`) + " >/dev/null 2>&1"
+// CronScript holds a job that is too long for a line of cron's.
+func CronScript(stateDir string) string { return filepath.Join(stateDir, "cron.sh") }
+
+// CronLine is the job for a machine with no scheduler that pablo knows. It writes the CronScript if it needs that.
+func (j Job) CronLine(stateDir string) (string, error) {
+	const longest = 990 // cron reads a command into 1,000 bytes
+	line := func(command string) string {
+		return "*/5 * * * * " + strings.ReplaceAll(command, "%", `\%`) + " >/dev/null 2>&1"
+	}
+	command, script := shell.Quote(slices.Concat([]string{"env"}, j.Env, []string{j.Program, "--once"})...), CronScript(stateDir)
+	if len(line(command)) <= longest {
+		return line(command), nil
+	}
+	return line(shell.Quote("sh", script)), owned.Write(script, "# "+owned.Notice+"\nexec "+command+"\n")
 }
 
 // Uninstall stops the timer and removes its files, if they are pablo's.

@@ -56,13 +56,20 @@ func TestAJobReadsBackAsItWasInstalled(t *testing.T) {
 }
 
 func TestTheCronLineRunsTheJob(t *testing.T) {
-	line := awkwardJob(t).CronLine()
-	if strings.Count(line, "%") != strings.Count(line, `\%`) {
-		t.Errorf("cron would end the command at a bare %%: %s", line)
-	}
-	command := strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(line, `\%`, "%"), "*/5 * * * * "), " >/dev/null 2>&1")
-	if out, err := exec.Command("sh", "-c", command).CombinedOutput(); err != nil || string(out) != `--once /it's "<here>" $x` {
-		t.Errorf("%v: %s", err, out)
+	for _, more := range []int{0, 100} {
+		job := awkwardJob(t)
+		job.Env[0] += strings.Repeat(":/opt/tool/bin", more)
+		line, err := job.CronLine(filepath.Dir(job.Program))
+		if err != nil || len(line) >= 1000 {
+			t.Errorf("cron would not read all %d bytes: %v", len(line), err)
+		}
+		if strings.Count(line, "%") != strings.Count(line, `\%`) {
+			t.Errorf("cron would end the command at a bare %%: %s", line)
+		}
+		command := strings.TrimSuffix(strings.TrimPrefix(strings.ReplaceAll(line, `\%`, "%"), "*/5 * * * * "), " >/dev/null 2>&1")
+		if out, err := exec.Command("sh", "-c", command).CombinedOutput(); err != nil || string(out) != `--once /it's "<here>" $x` {
+			t.Errorf("%v: %s", err, out)
+		}
 	}
 }
 
