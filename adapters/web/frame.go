@@ -81,7 +81,7 @@ func (p *page) banners() g.Node {
 		banner(board.Bad, "The dashboard has stopped.", h.ID("gone"), prose("This is the last that it showed; `pablo web` brings it back.")),
 		with(p.failure, func(err error) g.Node {
 			return banner(board.Bad, "The store cannot be read.", h.ID("failure"), prose(err.Error()),
-				g.If(p.body != nil, mutedNote(g.Textf("This is how things stood at %s.", clock(p.Now, p.asOf)))))
+				g.If(p.body != nil, mutedNote(g.Textf("This is how things stood at %s.", board.Clock(p.Now, p.asOf)))))
 		}),
 		with(p.mistake, func(err error) g.Node {
 			return banner(board.Bad, "The configuration has a mistake.", h.ID("mistake"), prose(err.Error()),
@@ -97,7 +97,7 @@ func (p *page) banners() g.Node {
 			if pause.Until.IsZero() {
 				return banner(board.Warning, "Agents are paused.", prose(pause.Why))
 			}
-			return banner(board.Warning, "Agents are paused until "+clock(p.Now, pause.Until)+".", prose(pause.Why))
+			return banner(board.Warning, "Agents are paused until "+board.Clock(p.Now, pause.Until)+".", prose(pause.Why))
 		}),
 		g.Map(p.Notices, func(notice string) g.Node { return banner(board.Quiet, "", prose(notice)) }),
 	)

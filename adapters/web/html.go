@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
-	"time"
 
 	g "maragu.dev/gomponents"
 	h "maragu.dev/gomponents/html"
@@ -137,17 +136,4 @@ func flags(all []task.Flag) g.Node {
 		t := board.FlagTone(flag)
 		return para("flag "+tone(t), mark(t), h.Span(prose(flag.Text)))
 	})
-}
-
-// clock leaves out as much of the date as is today's.
-func clock(now, then time.Time) string {
-	then = then.In(now.Location())
-	switch {
-	case then.Year() != now.Year():
-		return then.Format("Jan 2 2006 15:04")
-	case then.YearDay() != now.YearDay():
-		return then.Format("Jan 2 15:04")
-	default:
-		return then.Format("15:04")
-	}
 }

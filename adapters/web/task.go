@@ -72,7 +72,7 @@ func (t taskView) history() g.Node {
 			}
 		}
 		return h.Li(h.ID(fmt.Sprint("moment-", i+1)), g.If(m.Move != nil, h.Class("move")),
-			h.Time(h.DateTime(m.At.Format(time.RFC3339)), line(clock(t.now, m.At))), h.Div(what))
+			h.Time(h.DateTime(m.At.Format(time.RFC3339)), line(board.Clock(t.now, m.At))), h.Div(what))
 	})
 	slices.Reverse(items)
 	return g.If(len(items) > 0, box("history", h.H2(g.Text("History")), h.Ol(h.Class("history"), items)))

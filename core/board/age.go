@@ -45,3 +45,16 @@ func Ago(now, then time.Time) string {
 		return since + " ago"
 	}
 }
+
+// Clock is a time of day. It leaves out as much of the date as is today's.
+func Clock(now, then time.Time) string {
+	then = then.In(now.Location())
+	switch {
+	case then.Year() != now.Year():
+		return then.Format("Jan 2 2006 15:04")
+	case then.YearDay() != now.YearDay():
+		return then.Format("Jan 2 15:04")
+	default:
+		return then.Format("15:04")
+	}
+}

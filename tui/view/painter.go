@@ -123,13 +123,7 @@ func (p Painter) age(since time.Time) string { return board.Since(p.Now, since) 
 func (p Painter) ago(since time.Time) string { return board.Ago(p.Now, since) }
 
 // Clock is a time of day, with its date unless that is today's.
-func (p Painter) Clock(t time.Time) string {
-	t = t.In(p.Now.Location())
-	if t.Format(time.DateOnly) == p.Now.Format(time.DateOnly) {
-		return t.Format("15:04")
-	}
-	return t.Format("Jan 2 15:04")
-}
+func (p Painter) Clock(t time.Time) string { return board.Clock(p.Now, t) }
 
 func tokens(count int) string {
 	if count <= 0 {
