@@ -56,11 +56,11 @@ func (m *model) moves() (count int) {
 	return count
 }
 
-// progress also counts the commits made or pushed and the pull requests found, since one's head may have yet to settle.
+// progress also counts the commits made or pushed and the heads found, since one may have yet to settle.
 func (m *model) progress() int {
 	count := m.moves() + len(m.world.repo.revisions)
 	for _, t := range m.tasks {
-		count += len(t.newest)
+		count += t.heads
 	}
 	for _, pushes := range m.pushes {
 		count += len(pushes)

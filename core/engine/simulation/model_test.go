@@ -55,6 +55,8 @@ type tracked struct {
 	answered time.Time
 	// approvals counts the times that the user has approved something.
 	approvals int
+	// heads counts the changes of its pull request, or of that one's head.
+	heads int
 	// conflicts are those that the resolver was given.
 	conflicts []task.Evidence
 }
@@ -199,6 +201,9 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 	}
 	w.logf("%s records %s v%s for task %d", p, is.Ref, is.Fingerprint, stored.ID)
 	t.dateDismissals(was, is)
+	if was == nil || was.of != is.of || was.Head != is.Head {
+		t.heads++
+	}
 	if newest := t.newest[is.of]; newest == nil || newest.from < is.from {
 		t.newest[is.of] = is
 	}
