@@ -382,11 +382,12 @@ func (c triage) forState() Next {
 	if !c.view.StateIsYourTurn() {
 		return Next{}
 	}
+	if c.IsReview() { // not by its state, whose name a team's table may also have
+		return c.step(Blocking, NextReview, "pablo show %d", "review it for "+c.PR.Author.String())
+	}
 	switch c.State {
 	case task.InProgress:
 		return c.ownWork()
-	case task.InReview:
-		return c.step(Blocking, NextReview, "pablo show %d", "review it for "+c.PR.Author.String())
 	case task.RequestChanges:
 		if c.hasFix() && len(c.view.Unanswered()) == 0 {
 			return c.sendCommits(Blocking)

@@ -55,7 +55,9 @@ func TestTheNextStep(t *testing.T) {
 	reviewing := func(s *sample) {
 		s.Task.Reviewing, s.Rules.Table = task.Reviewing{Head: "abc", Seen: "abc"}, lifecycle.ReviewerTable()
 	}
-	staging := func(s *sample) { s.Rules.Table = s.Rules.Table.With(lifecycle.Row{State: "staging", YourTurn: true}) }
+	added := func(s *sample) {
+		s.Rules.Table = s.Rules.Table.With(lifecycle.Row{State: s.Task.State, YourTurn: true})
+	}
 	asks := held(task.Hold{Kind: task.HoldBlocked, Agent: task.Builder, Question: "Which?"})
 	for name, test := range map[string]struct {
 		card board.Card
@@ -80,7 +82,9 @@ func TestTheNextStep(t *testing.T) {
 		"a conflict before red":  {card(1, task.CIRed, red, conflicting), board.Broken, "sync: resolve the conflicts with main"},
 		"a failed run":           {card(1, task.InProgress, ran(run(1, "build", task.RunFailed))), board.Broken, "read: see why build failed"},
 		"approved":               {card(1, task.NeedsTesting, noQA, reviewed(task.ReviewApproved)), board.NearlyDone, "merge: merge"},
-		"a team's own state":     {card(1, "staging", staging), board.NearlyDone, "move: move it on from staging"},
+		"a team's own state":     {card(1, "staging", added), board.NearlyDone, "move: move it on from staging"},
+		"a team's own reviewing": {card(1, task.InReview, added, noPull), board.NearlyDone, "move: move it on from reviewing"},
+		"a team's own reviewed":  {card(1, task.Reviewed, added), board.NearlyDone, "move: move it on from reviewed"},
 		"analysed":               {card(1, task.InProgress, noPull, ran(run(1, task.TaskAnalyst, task.RunDone))), board.Unfinished, "build: build it from the analysis"},
 		"built":                  {card(1, task.InProgress, noPull, ran(run(1, "build", task.RunDone))), board.Unfinished, "draft: finish it and hand it over"},
 		"being analysed":         {card(1, task.InProgress, noPull, ran(run(1, task.TaskAnalyst, task.RunRunning))), board.WithAgent, ": "},

@@ -11,7 +11,8 @@ const (
 	AsReviewer Role = "reviewer"
 )
 
-// The states of a reviewer's task, besides waiting and closed. They are in no team's table.
+// The states of a reviewer's task, besides waiting and closed. A team may give its own states the same names,
+// so only IsReview tells the role.
 const (
 	InReview State = "reviewing"
 	Reviewed State = "reviewed"
