@@ -27,7 +27,7 @@ func startTmux(t *testing.T) (server, *Desk) {
 	t.Cleanup(func() { s.run("kill-server"); os.RemoveAll(dir) })
 	pane := s.run("-f", os.DevNull, "new-session", "-d", "-s", "mine", "-x", "200", "-P", "-F", "#{pane_id}", "cat")
 	s.run("new-session", "-d", "-s", "other", "cat")
-	env := variables{"TMUX": s.socket + ",0,0", "TMUX_PANE": pane}
+	env := variables{"TMUX": s.socket + ",0,0", "TMUX_PANE": pane, "PABLO_HOME": "/another home"}
 	return s, New(func(name string) string { return env[name] })
 }
 
@@ -102,4 +102,11 @@ func TestRealWindowStaysOnlyForAQuickFailure(t *testing.T) {
 	s.until("1", count...)
 	s.open(d, "a", t.TempDir(), "true")
 	s.until("1", count...)
+}
+
+func TestRealWindowHasThisPablosHome(t *testing.T) {
+	t.Parallel()
+	s, d := startTmux(t)
+	s.open(d, "a", t.TempDir(), "sh", "-c", `echo "[$PABLO_HOME]"; cat`)
+	s.until("[/another home]", "capture-pane", "-p", "-t", "mine:")
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pablo/adapters/machine/proc"
@@ -38,7 +39,7 @@ func (d *Desk) Window(ctx context.Context, name, dir string, words []string) (op
 	// tmux expands formats in a name, and in a folder given with -c.
 	title := strings.ReplaceAll(text.Line(name), "#", "##")
 	show := d.tmux(
-		append([]string{"new-window", "-n", title, "--", "sh", "-c", windowScript, "pablo", dir}, words...),
+		slices.Concat([]string{"new-window", "-n", title, "--", "env"}, d.homeVariables(), []string{"sh", "-c", windowScript, "pablo", dir}, words),
 		[]string{"set-option", "-w", windowOption, mark},
 	)
 	for line := range strings.SplitSeq(string(windows), "\n") {
@@ -50,6 +51,16 @@ func (d *Desk) Window(ctx context.Context, name, dir string, words []string) (op
 		return false, fmt.Errorf("opening a window: %w", err)
 	}
 	return true, nil
+}
+
+// homeVariables lead a pablo in a window to this one's home. A window otherwise has only the server's environment.
+func (d *Desk) homeVariables() (set []string) {
+	for _, name := range []string{"PABLO_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME"} {
+		if value := d.getenv(name); value != "" {
+			set = append(set, name+"="+value)
+		}
+	}
+	return set
 }
 
 // tmux runs commands, in order, on the server and session that pablo is in.
