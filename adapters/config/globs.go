@@ -60,7 +60,11 @@ func (s *scope) refuseJoinedGlobs() error {
 		return err == nil
 	}
 	isNoName := func(word string) bool { return path.Ext(word) == "" && !exists(word) }
-	for _, pattern := range slices.Concat(s.Workflows.Protect.Always, s.Copy) {
+	patterns := slices.Concat(s.Workflows.Protect.Always, s.Copy)
+	for _, name := range s.agentNames() {
+		patterns = append(patterns, s.profiles[name].Writes...)
+	}
+	for _, pattern := range patterns {
 		words := strings.Fields(pattern)
 		if len(words) < 2 || strings.Contains(pattern, `\ `) || exists(pattern) || slices.ContainsFunc(words, isNoName) {
 			continue

@@ -65,6 +65,7 @@ func TestNamesWithASpaceBetweenThemAreToldFromANameWithASpace(t *testing.T) {
 	for _, joined := range []string{"billing docs", "rates.txt go.mod", "billing go.mod"} {
 		setUp(t, project+"'"+joined+"'").refuses("pablo.toml", 1, "write a list")
 	}
+	setUp(t, project+"[]\nagents.builder.writes = 'src/*.go docs/*.md'").refuses("pablo.toml", 1, "write a list")
 	for _, name := range []string{"my notes", "Vue.js notes.md", "docs/release notes.md", `billing\ docs`} {
 		expect.Equal(t, setUp(t, project+"'"+name+"'").project("app").Workflows.Protect.Always, []string{name})
 	}

@@ -26,6 +26,7 @@ var mistakes = []struct {
 	{"[agents]\nmax-parallel = 2", 2, `did you mean "max_parallel"?`},
 	{"[agents]\nprompt = 'a.md'", 2, "belongs under [agents.NAME]"},
 	{"[agents.ci-analyst]\nmax_parallel = 1", 2, "belongs under [agents]"},
+	{"[agents.ci-analyst]\nbudget_tokens.day = 1", 2, "budget_tokens.day belongs under [agents]"},
 	{"[agents]\nbudget_usd = {\n  run = 1,\n  dya = 2,\n}", 4, `did you mean "day"?`},
 	{"# a = b\nnotify.command = '''\n[x]\ny = \"\n''''' # [\n[ci] # ]\nsetle = '1s'", 7, `"settle"`},
 	{app + "setup = \"a \\\" = [\"\nbsae = ''", 4, `"base"`},

@@ -66,6 +66,9 @@ func (keys schema) cureFor(unknown node, prefix string) string {
 			return fmt.Sprintf("did you mean %q?", below)
 		}
 	}
+	if _, found := tableOf(prefix + name); found { // several tables may have its last word
+		name = prefix + name
+	}
 	switch table, found := tableOf(name); {
 	case !found:
 		return Suggest(name, siblings)
