@@ -28,6 +28,7 @@ func finishBuiltIns(root *cobra.Command) {
 
 func finishCompletion(cmd *cobra.Command) {
 	cmd.Short, cmd.Example = "Print a shell's completion script", "  source <(pablo completion bash)"
+	cmd.Long = "Prints the completion script for bash, zsh, fish or powershell. `pablo install` sets it up for you."
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(*cobra.Command, []string) error {
 		return fault.Usagef("name a shell: bash, zsh, fish or powershell")

@@ -21,7 +21,7 @@ func newTasks(a *app) *cobra.Command {
 		Use:        "tasks",
 		SuggestFor: []string{"list", "ls", "board"},
 		Short:      "List the tasks, and whose turn each is",
-		Long:       "Lists the tasks in lanes by state, as of the last poll, and marks those that are your turn.\nIt uses no network.",
+		Long:       "Lists the tasks in lanes by state, as of the last poll, and marks those that need you.\nIt uses no network.",
 		Example: `  pablo tasks --mine
   pablo tasks --all --json`,
 		Args: needs(0, 0),

@@ -38,9 +38,10 @@ func manPage(root *cobra.Command) string {
 	return string(md2man.Render([]byte(source)))
 }
 
+// manual leaves out a command that only groups others, and so has nothing to explain.
 func manual(cmd *cobra.Command) string {
 	var out strings.Builder
-	if cmd.Runnable() && (!cmd.HasSubCommands() || !cmd.HasParent()) {
+	if !cmd.HasSubCommands() || cmd.Long != "" {
 		fmt.Fprintf(&out, "## %s\n\n", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
 		about := cmd.Long
 		if about == "" {
@@ -56,7 +57,7 @@ func manual(cmd *cobra.Command) string {
 		out.WriteString("```\n\n")
 	}
 	for _, sub := range cmd.Commands() {
-		if !sub.Hidden {
+		if !sub.Hidden && cmd.Name() != "completion" { // whose shells each explain themselves at length
 			out.WriteString(manual(sub))
 		}
 	}

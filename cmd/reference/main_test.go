@@ -20,7 +20,7 @@ func TestTheDocsHaveEveryCommandAsItIs(t *testing.T) {
 
 func TestTheManPageHasItsTitleAndCommands(t *testing.T) {
 	page := manPage(cli.Root())
-	for _, want := range []string{".TH PABLO 1", ".SH NAME", ".SS pablo project add [PATH]", "--body-file"} {
+	for _, want := range []string{".TH PABLO 1", ".SH NAME", ".SS pablo project add [PATH]", "--body-file", ".SS pablo saved\n", ".SS pablo lessons\n"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("no %q in the man page", want)
 		}
