@@ -14,7 +14,7 @@ import (
 type Board struct {
 	// Lanes follow the state tables, empty ones included.
 	Lanes []Lane
-	// HasQA is set if any of its projects has testers.
+	// HasQA is set if any of its projects calls needs-testing by that name.
 	HasQA bool
 	// Unjudged is set if its cards are.
 	Unjudged bool

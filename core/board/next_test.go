@@ -149,8 +149,10 @@ func TestWithNoQAAnApprovedTaskIsNotSaidToNeedTesting(t *testing.T) {
 		}
 		return names
 	}
+	nameTaken := func(s *sample) { s.Rules.Table = s.Rules.Table.With(lifecycle.Row{State: lifecycle.ApprovedName}) }
 	for want, got := range map[string][]string{
-		"[approved0]": headings(false), "[needs-testing0]": headings(true), "[approved1]": headings(false, card(1, task.NeedsTesting, noQA)),
+		"[needs-testing1]": headings(true, card(1, task.NeedsTesting, noQA, nameTaken)),
+		"[approved0]":      headings(false), "[needs-testing0]": headings(true), "[approved1]": headings(false, card(1, task.NeedsTesting, noQA)),
 		"[needs-testing1 approved1]": headings(true, card(1, task.NeedsTesting, noQA), card(2, task.NeedsTesting)),
 	} {
 		if fmt.Sprint(got) != want {

@@ -9,14 +9,19 @@ const (
 )
 
 // Naming gives a project's states the names that people see. Configuration and JSON keep their own.
-type Naming struct{ noQA bool }
+type Naming struct {
+	// SaysApproved is set if needs-testing goes by ApprovedName.
+	SaysApproved bool
+}
 
-// Naming is that of the rules' project.
-func (r Rules) Naming() Naming { return Naming{noQA: !r.QA.Configured} }
+// Naming is that of the rules' project. A team's own state keeps its name to itself.
+func (r Rules) Naming() Naming {
+	return Naming{SaysApproved: !r.QA.Configured && r.Table.index(ApprovedName) < 0}
+}
 
 // Of is what a state is called.
 func (n Naming) Of(state task.State) string {
-	if n.noQA && state == task.NeedsTesting {
+	if n.SaysApproved && state == task.NeedsTesting {
 		return ApprovedName
 	}
 	return string(state)

@@ -55,7 +55,7 @@ func (q *Queries) board(tasks []task.Task, shared task.Shared, filter Filter, no
 	hasQA := false
 	for _, project := range q.ledger.Settings.Projects {
 		if filter.has(project.Name) {
-			tables, hasQA = append(tables, project.Rules.Table), hasQA || project.Rules.QA.Configured
+			tables, hasQA = append(tables, project.Rules.Table), hasQA || !project.Rules.Naming().SaysApproved
 		}
 	}
 	cardOf := q.cardsAmong(tasks, now)
