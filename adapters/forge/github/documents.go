@@ -137,7 +137,7 @@ var documents = [...]document{
 	opLastReviews:    {params: numberParams, field: inPull + "{page:reviews(last:100){totalCount nodes{...Review}}}}"},
 	opLastThreads:    {params: numberParams, field: inPull + "{page:reviewThreads(last:30){totalCount nodes{...Thread}}}}"},
 	opReviewStates:   {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on PullRequestReview{id state}}"},
-	opThreadOutlines: {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on PullRequestReviewThread{id line originalLine isResolved isOutdated comments(last:1){totalCount}}}"},
+	opThreadOutlines: {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...on PullRequestReviewThread{id line originalLine isResolved isOutdated comments(last:1){totalCount nodes{id}}}}"},
 	opThreadsByID:    {params: "$ids:[ID!]!", field: "nodes(ids:$ids){...Thread}"},
 
 	opCreate: {mutates: true, params: "$repo:ID! $headRepo:ID $head:String! $base:String! $title:String! $body:String $draft:Boolean",

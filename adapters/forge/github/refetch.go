@@ -134,11 +134,14 @@ type threadOutline struct {
 	ID                     task.ThreadID
 	Line, OriginalLine     int `gh:"optional"`
 	IsResolved, IsOutdated bool
-	Comments               struct{ TotalCount int }
+	Comments               lastPage[identified]
 }
 
+// fits looks at the last comment too, since one that replaces a deleted one leaves the count as it was.
 func (o threadOutline) fits(thread task.Thread) bool {
-	return o.IsOutdated == thread.Outdated && cmp.Or(o.Line, o.OriginalLine) == thread.Line && o.Comments.TotalCount == len(thread.Comments)
+	last := identified{ID: string(thread.Comments[len(thread.Comments)-1].ID)}
+	return o.IsOutdated == thread.Outdated && cmp.Or(o.Line, o.OriginalLine) == thread.Line &&
+		o.Comments.TotalCount == len(thread.Comments) && slices.Contains(o.Comments.Nodes, last)
 }
 
 // askOutlines goes ahead of the pull request itself. It is worth it only for more than two pages of threads.

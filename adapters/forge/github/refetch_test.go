@@ -69,6 +69,10 @@ func TestAMiddlingDiscussionWithRunningChecksTakesTwoRequests(t *testing.T) {
 		{"a reply in an old thread", func() {
 			pull.Review("reviewer-b", task.ReviewCommented, "", githubtest.Inline{Path: "a.go", Line: 30, Body: "Because."})
 		}, 2},
+		{"that reply deleted for another", func() {
+			pull.DeleteReply("a.go", 30)
+			pull.Review("reviewer-a", task.ReviewCommented, "", githubtest.Inline{Path: "a.go", Line: 30, Body: "Still, why?"})
+		}, 2},
 		{"a check fails", func() { checks[150].State = task.CheckFailure; pull.SetChecks(checks...) }, 2},
 	})
 }

@@ -290,3 +290,10 @@ func (p *Pull) DeleteThread(path string, line int) {
 	defer p.repo.s.lock()()
 	p.threads = slices.DeleteFunc(p.threads, func(t *thread) bool { return t.path == path && t.line == line })
 }
+
+// DeleteReply removes the last comment of the thread on a line.
+func (p *Pull) DeleteReply(path string, line int) {
+	defer p.repo.s.lock()()
+	t := p.threads[slices.IndexFunc(p.threads, func(t *thread) bool { return t.path == path && t.line == line })]
+	t.remarks = t.remarks[:len(t.remarks)-1]
+}
