@@ -133,9 +133,6 @@ func (s *Sender) plan(ctx context.Context, t task.Task) (Plan, task.PullRequest,
 	if run := t.LastRun; run != nil && run.Status.Active() && slices.Contains(gated.Names(), run.Name) {
 		plan.Working = run.Name
 	}
-	if plan.Working != "" && plan.Then == lifecycle.AskAgain { // the reviewers would find nothing done
-		plan.Then = lifecycle.KeepState
-	}
 	drafts, err := s.ledger.Drafts(t.ID)
 	for _, thread := range s.ledger.View(now).Threads(pull.Written(), drafts) {
 		switch {
@@ -145,6 +142,10 @@ func (s *Sender) plan(ctx context.Context, t task.Task) (Plan, task.PullRequest,
 		case thread.NeedsAnswer:
 			plan.Unanswered = append(plan.Unanswered, thread)
 		}
+	}
+	allHeld := len(plan.Drafts) > 0 && len(sendable(plan.Drafts)) == 0
+	if plan.Then == lifecycle.AskAgain && (plan.Working != "" || allHeld) { // the reviewers would find nothing done
+		plan.Then = lifecycle.KeepState
 	}
 	if t.IsReview() {
 		planReview(t, &plan)
