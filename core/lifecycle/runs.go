@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"strings"
 
 	"pablo/core/lists"
 	"pablo/core/task"
@@ -76,10 +77,12 @@ func (s *Step) SeeRun(run task.RunSummary) {
 	}
 	// A run clears only earlier failures of its own sort: setups clear setups, and agents clear agents.
 	t.FailedRuns = lists.Filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup || failed.ID > run.ID })
+	// The news that its work could not land says more than that it has ended.
+	aside := strings.Contains(t.Attention.Unread, string(task.Run{RunSummary: run}.AsideBranch()))
 	switch {
 	case run.Status != task.RunDone && t.Open():
 		t.FailedRuns = append(t.FailedRuns, run)
-	case run.Status == task.RunDone && !setup:
+	case run.Status == task.RunDone && !setup && !aside:
 		t.Attention.Unread = string(run.Name) + " has reported"
 	}
 }
