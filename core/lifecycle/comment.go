@@ -16,6 +16,8 @@ type parsedComment struct {
 	firstLine string
 	// command is set for one such as /deploy, which is for a bot.
 	command bool
+	// besides are the @names on its lines that are no commands.
+	besides []string
 	// to are the @names that it begins with, and mentions are all of its @names.
 	to, mentions []string
 	// greets is set if a word such as "cc", or a comma after a name, shows that to are people.
@@ -40,8 +42,12 @@ func parseComment(comment task.Comment) parsedComment {
 		if parsed.firstLine == "" {
 			parsed.firstLine, parsed.command = shorten(line), isCommand(words[0])
 		}
+		before := len(parsed.mentions)
 		for _, word := range words {
 			parsed.add(word)
+		}
+		if !isCommand(words[0]) {
+			parsed.besides = append(parsed.besides, parsed.mentions[before:]...)
 		}
 	}
 	if parsed.firstLine == "" { // nothing but code, such as a suggested change

@@ -80,9 +80,10 @@ func (r discussionReader) byUser(comment task.Comment) bool {
 	return sameAccount(comment.Author, r.user)
 }
 
-// ignores leaves out bots, and the commands that people give them.
+// ignores leaves out bots, and the commands that people give them, unless they go on to speak to the user.
 func (r discussionReader) ignores(comment parsedComment) bool {
-	return comment.Author.Bot || listsAccount(r.rules.Review.Ignore, comment.Author) || comment.command
+	onlyCommand := comment.command && !lists.ContainsFold(comment.besides, string(r.user.Login))
+	return comment.Author.Bot || listsAccount(r.rules.Review.Ignore, comment.Author) || onlyCommand
 }
 
 // needsAnswer reports whether somebody's comment is for the user, and no approval has settled it.
