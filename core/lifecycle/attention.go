@@ -32,14 +32,29 @@ func (s *Step) Dismiss() []task.Flag {
 		t.Attention.Dismissed = append(t.Attention.Dismissed, task.Dismissal{Kind: flag.Kind, Evidence: flag.Evidence, At: s.Now})
 		t.Attention.Alerted = lists.Filter(t.Attention.Alerted, func(e task.Evidence) bool { return e != flag.Evidence })
 	}
-	if remarks := s.Unanswered(); len(remarks) > 0 {
-		t.Attention.DismissedUpTo = remarks[len(remarks)-1].At
+	if slices.ContainsFunc(flags, aboutRemarks) {
+		s.dismissRemarks()
 	}
 	if !t.Open() && len(flags) > 0 && len(s.Asked()) == 0 {
 		t.Effects = nil // the user has taken over what was left
 	}
 	t.Attention.YourTurn = s.YourTurn()
 	return flags
+}
+
+func aboutRemarks(flag task.Flag) bool {
+	return flag.Kind == task.FlagUnanswered || flag.Kind == task.FlagLateFeedback
+}
+
+// dismissRemarks settles all that needs an answer, and names what had no flag to be named by.
+func (s *Step) dismissRemarks() {
+	remarks := s.Unanswered()
+	if unflagged := lists.Filter(remarks, s.toldByState); len(unflagged) > 0 {
+		s.Notef("you dismissed from the review: %s", quoteRemarks(unflagged))
+	}
+	if len(remarks) > 0 {
+		s.task.Attention.DismissedUpTo = remarks[len(remarks)-1].At
+	}
 }
 
 // forgetResolvedConflict ends the dismissal of a conflict that is gone, so that one on the same commit is flagged again.

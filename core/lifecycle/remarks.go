@@ -183,16 +183,24 @@ func (s TaskView) Unanswered() []task.Remark {
 	}
 	return lists.Filter(s.task.PR.Unanswered, func(remark task.Remark) bool {
 		lastRound := remark.Review != "" && remark.Place == "" && !remark.At.After(s.task.Round.After)
-		return !lastRound && remark.At.After(s.task.Attention.DismissedUpTo)
+		return !lastRound && !s.dismissedRemark(remark)
 	})
+}
+
+func (s TaskView) dismissedRemark(remark task.Remark) bool {
+	return !remark.At.After(s.task.Attention.DismissedUpTo)
+}
+
+// toldByState reports whether a remark is of the review that has made it the user's turn.
+func (s TaskView) toldByState(remark task.Remark) bool {
+	return s.StateIsYourTurn() && slices.Contains(s.task.Cause.Reviews, remark.Review)
 }
 
 // remarkFlags gives one flag for each person, with the last thing that they said.
 func (s TaskView) remarkFlags() (flags []task.Flag) {
 	late := s.lateFeedback()
 	remarks := lists.Filter(s.Unanswered(), func(remark task.Remark) bool {
-		told := s.StateIsYourTurn() && slices.Contains(s.task.Cause.Reviews, remark.Review)
-		return !told && !slices.ContainsFunc(late, func(review task.Review) bool { return review.ID == remark.Review })
+		return !s.toldByState(remark) && !slices.ContainsFunc(late, func(review task.Review) bool { return review.ID == remark.Review })
 	})
 	for _, author := range lists.Union(nil, lists.Map(remarks, func(remark task.Remark) task.Account { return remark.Author })...) {
 		own := lists.Filter(remarks, func(remark task.Remark) bool { return remark.Author == author })

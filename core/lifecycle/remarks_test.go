@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -55,6 +56,21 @@ func TestWhatSettlesARemark(t *testing.T) {
 		"that person's later approval": func(s *story) { asked(s).approves("bob").unanswered(1).approves("ann").unanswered(0) },
 		"dismissing, until more is said": func(s *story) {
 			asked(s).approves("bob").poll().dismiss().unanswered(0).blocked().writes("ann", "Still, why?").unanswered(1)
+		},
+		"in the list of threads too": func(s *story) {
+			waiting := func() int {
+				return len(lists.Filter(s.view().Threads(s.talk, nil), func(thread task.ThreadView) bool { return thread.NeedsAnswer }))
+			}
+			asked(s).inThread(1, "ann", "And here?").poll().dismiss().assert(waiting() == 0, "some need an answer")
+			s.inThread(1, "ann", "Still, why?").poll().assert(waiting() == 1, "the new comment needs none")
+		},
+		"not dismissing what has no flag": func(s *story) {
+			s.inReview().objects("ann").inThread(1, "ann", "Here.").talk.Threads[0].Comments[0].Review = s.pr.Reviews[0].ID
+			s.polls(task.RequestChanges).flagged().dismiss().unanswered(2)
+		},
+		"or only with a word of it": func(s *story) {
+			s.inReview().objects("ann").polls(task.RequestChanges).writes("bob", "Why three?").poll().dismiss().unanswered(0)
+			s.assert(strings.Contains(strings.Join(s.notes, "\n"), "you dismissed from the review"), "the review was settled in silence")
 		},
 		"in a thread, a reply there": func(s *story) {
 			s.inReview().inThread(1, "ann", "Why?").writes("dev", "Thanks all.").unanswered(1).inThread(1, "dev", "Because.").unanswered(0)

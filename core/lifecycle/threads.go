@@ -40,8 +40,8 @@ func (s TaskView) written(talk task.Discussion) (views []task.ThreadView) {
 	r := s.readerOf(*s.task.PR, talk)
 	r.watching = s.task.OnlyWatched() // a pull request that is fresh from the forge has not been read as either
 	for _, thread := range talk.Threads {
-		_, waits := r.inThread(thread)
-		views = append(views, task.ThreadView{Thread: thread, Kind: task.InlineThread, NeedsAnswer: waits})
+		remark, waits := r.inThread(thread)
+		views = append(views, task.ThreadView{Thread: thread, Kind: task.InlineThread, NeedsAnswer: waits && !s.dismissedRemark(remark)})
 	}
 	var lastAnswer time.Time
 	for _, comment := range lists.Filter(talk.Comments, r.byUser) {
@@ -49,7 +49,7 @@ func (s TaskView) written(talk task.Discussion) (views []task.ThreadView) {
 			lastAnswer = latest(lastAnswer, comment.At)
 		}
 	}
-	asking := r.inConversation(talk)
+	asking := slices.DeleteFunc(r.inConversation(talk), s.dismissedRemark)
 	add := func(kind task.ThreadKind, comment task.Comment, ofLastRound bool) {
 		waits := !ofLastRound && slices.ContainsFunc(asking, func(remark task.Remark) bool {
 			return remark.At.Equal(comment.At) && remark.Author == comment.Author && remark.Review == comment.Review
