@@ -1,6 +1,11 @@
 package lifecycle
 
-import "pablo/core/task"
+import (
+	"slices"
+
+	"pablo/core/lists"
+	"pablo/core/task"
+)
 
 // AfterSend is how a send ends.
 type AfterSend string
@@ -45,6 +50,25 @@ func (s *Step) SeeDiscussion(pull task.PullRequest) {
 	pull.ReadAsWatcher, pull.Reviews = pr.ReadAsWatcher, dateDismissals(pull, &pr)
 	pr.Unanswered, pr.OpenThreads = s.unansweredIn(pull, *pull.Discussion), pull.OpenThreads
 	s.task.PR, s.Discussion = &pr, pull.Discussion
+}
+
+// SettledUnseen quotes the remarks that needed an answer before the user spoke and need none after, though the task
+// had not heard of them. No flag will ever show those.
+func (s TaskView) SettledUnseen(before, after task.PullRequest) []string {
+	unanswered := func(pull task.PullRequest) []task.Remark {
+		trial := Step{TaskView: s}
+		trial.SeeDiscussion(pull)
+		return trial.Unanswered()
+	}
+	flagged := slices.Concat(s.Unanswered(), unanswered(after))
+	settled := slices.DeleteFunc(unanswered(before), func(remark task.Remark) bool {
+		return slices.ContainsFunc(flagged, func(other task.Remark) bool {
+			return other.Author == remark.Author && other.At.Equal(remark.At) && other.Text == remark.Text
+		})
+	})
+	return lists.Map(settled, func(remark task.Remark) string {
+		return remark.Author.String() + " wrote " + quoteRemarks([]task.Remark{remark})
+	})
 }
 
 // Spoke records what was done on the forge in the user's name. A fetch from before it is out of date.

@@ -158,6 +158,7 @@ func (s *Sender) Reply(ctx context.Context, t task.Task, draft task.DraftComment
 	if t.IsReview() && draft.Path != "" { // a reviewer's comments on lines go with their verdict
 		return s.Keep(ctx, t, draft)
 	}
+	polled := s.ledger.View(t)
 	t, kept, err := s.keep(ctx, t, draft, false)
 	if err != nil {
 		return t, err
@@ -167,12 +168,16 @@ func (s *Sender) Reply(ctx context.Context, t task.Task, draft task.DraftComment
 		return t, nil
 	}
 	return s.ledger.Locked(ctx, t.ID, func(t task.Task) (task.Task, error) {
-		pull, err := s.fetch(ctx, t)
+		var pull task.PullRequest
+		before, err := s.fetch(ctx, t)
 		if err == nil {
-			pull, err = s.post(ctx, t, pull, []task.DraftComment{kept})
+			pull, err = s.post(ctx, t, before, []task.DraftComment{kept})
 		}
 		if err != nil {
 			return t, fmt.Errorf("%w\nit is kept as the draft %s; the same command or `pablo send %d` tries again, and posts nothing twice", err, kept.ID, t.ID)
+		}
+		for _, remark := range polled.SettledUnseen(before, pull) {
+			s.ledger.Warnf("that also settles what came since the last poll: %s", remark)
 		}
 		return s.ledger.Apply(t.ID, func(step *lifecycle.Step) { step.SeeDiscussion(pull) })
 	})
