@@ -95,7 +95,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 		s.task.CI.Head = "" // its workflows start anew, though the commit is the same
 	}
 	s.seeBranch(pr)
-	s.seeOwnReview(pr)
+	s.SeeOwnReview(pr)
 	pr.Reviews, pr.Ejection = dateDismissals(pr, known), standingEjection(pr, known)
 	takenOver := s.unreadSinceTakeOver()
 	if talk := pr.Discussion; talk != nil {

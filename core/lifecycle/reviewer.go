@@ -47,8 +47,8 @@ func (s *Step) SeeRequest(at time.Time) {
 	}
 }
 
-// seeOwnReview notices the user's latest review, even if they wrote it in the browser.
-func (s *Step) seeOwnReview(pr task.PullRequest) {
+// SeeOwnReview notices the user's latest review, even if they wrote it in the browser.
+func (s *Step) SeeOwnReview(pr task.PullRequest) {
 	if s.task.IsReview() {
 		s.task.Reviewing = withOwnReviews(s.task.Reviewing, pr)
 	}

@@ -67,6 +67,7 @@ func (s *Sender) clearDoubts(ctx context.Context, t task.Task, pull task.PullReq
 func (s *Sender) settle(t task.Task, pull task.PullRequest, among func(task.DraftComment) bool) error {
 	talk := pull.Written()
 	return s.editDrafts(t, func(step *lifecycle.Step, drafts []task.DraftComment) []task.DraftComment {
+		step.SeeOwnReview(pull) // once its draft is gone, a forge that lags must not get it again
 		threads := step.Threads(talk, nil)
 		for i, draft := range drafts {
 			if !among(draft) {

@@ -350,3 +350,30 @@ func TestAReviewThatItsCommentsHoldAtAnOldCommitIsSentOnce(t *testing.T) {
 		c.require(len(reviews) == 1 && reviews[0].Commit == old, speaksOnce, "the reviews are %+v", reviews)
 	})
 }
+
+func TestAReviewThatWasFoundOnTheForgeIsNotSentAgainWhenThatLags(t *testing.T) {
+	t.Parallel()
+	for steps, cutOff := 0, true; cutOff && !t.Failed(); steps++ {
+		scene(t, func(w *world) {
+			c := asReviewer(w, nil)
+			c.open()
+			pr := c.pulls[0]
+			c.begin(pr)
+			c.drain()
+			c.sendReview(1, task.ReviewApproved, "Fine.")
+			for len(pr.Reviews) == 0 && c.step() {
+				continue
+			}
+			c.kill(c.last)
+			c.sendReview(1, task.ReviewApproved, "Fine.")
+			finder := c.processes[0]
+			if cutOff = !c.run(steps); cutOff {
+				c.kill(finder)
+			}
+			c.odds.stale = 1000
+			c.sendReview(1, task.ReviewApproved, "Fine.")
+			c.drain()
+			c.require(len(pr.Reviews) == 1, speaksOnce, "the reviews are %+v", pr.Reviews)
+		})
+	}
+}
