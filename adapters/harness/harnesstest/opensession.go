@@ -82,6 +82,13 @@ func SeesSessions(t *testing.T, tool Tool, described catalog.Harness, profile ag
 		t.Error("the session is said to wait for the person before it has its answer")
 	}
 	await("waiting", "Still the kettle.")
-	tmux("kill-server")
+	// The program writes to its home until it has ended, which the pane stays to show.
+	tmux("set-option", "-w", "remain-on-exit", "on")
+	tmux("run-shell", "kill -HUP -#{pane_pid}")
 	await("closed", "")
+	for deadline := time.Now().Add(patience); tmux("display-message", "-p", "#{pane_dead}") == "0\n"; time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the program outlasts a hangup")
+		}
+	}
 }
