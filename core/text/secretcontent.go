@@ -4,11 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // WhySecret says what makes a file one that must not be pushed, as in "x holds a private key or a token".
 // It is empty for any other file. name is a path in a repository.
 func WhySecret(name string, content []byte) string {
+	content, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), content) // what is malformed is replaced
 	s, kind := string(content), kindOfFile(name)
 	switch {
 	case kind == secretFile:

@@ -33,6 +33,7 @@ func TestOnlyKeysAndTokensCountAsASecretInSourceCode(t *testing.T) {
 		`{"private_key": "` + strings.ReplaceAll(key, "\n", `\n`) + `"}`:            true,
 		keyBegin + "\r\nc2hvcnQga2V5\r\n-----END PRIVATE KEY-----":                  true,
 		keyBegin + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0\n\n" + filler: true,
+		"\xff\xfe" + strings.Join(strings.Split(token, ""), "\x00") + "\x00":        true, // UTF-16
 		"const token = '" + token + "'":                                             true,
 		`if strings.HasPrefix(pem, "` + keyBegin + `") {`:                           false,
 		`password = "hunter2-for-tests"; url = "postgres://app:app@localhost/app"`:  false,
