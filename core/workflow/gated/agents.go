@@ -209,7 +209,7 @@ func (f *flow) takeTurn(ctx context.Context, a assignment, turn workflow.Turn, p
 			Agent: a.agent, Question: text.Cut(text.Line(p.Summary), longestQuestion),
 		}}
 	}
-	if err := f.checkCommittable(a, p); err != nil {
+	if err := f.checkCommittable(ctx, a, p); err != nil {
 		return err
 	}
 	for _, check := range a.checks {

@@ -18,7 +18,7 @@ import (
 
 func TestWhatCanBePutRightGoesBackToTheSameSession(t *testing.T) {
 	t.Parallel()
-	right := builds(files{"price.txt": "12", "broken": "", "lib": "", ".env": ""})
+	right := builds(files{"price.txt": "12", "broken": "", "lib": "", ".env": "", ".env.bak": ""})
 	for name, test := range map[string]struct {
 		workflow, agent task.Agent
 		wrong           reply
@@ -30,6 +30,7 @@ func TestWhatCanBePutRightGoesBackToTheSameSession(t *testing.T) {
 		"a repository":       {"build", task.Builder, builds(files{"lib": nested}), "lib is a repository of its own"},
 		"a submodule's file": {"build", task.Builder, builds(files{"lib": unstorable}), "lib is in a submodule"},
 		"a private file":     {"build", task.Builder, builds(files{".env": "TOKEN=local"}), ".env is one of the developer's private files"},
+		"a copy of it":       {"build", task.Builder, builds(files{".env.bak": "TOKEN=local"}), ".env.bak is named like a file of secrets"},
 		"a missing plan":     {"plan", task.Planner, says("Planned", `"spec": "specs/price.md"`, nil), "A declared file is missing"},
 		"a garbled plan":     {"plan", task.Planner, plans("Just do it."), "does not pass `plan lint`"},
 		"an impossible plan": {"plan", task.Planner, plans(strings.Replace(oneStep, "modify", "create", 1)), "creates price.txt, which exists"},

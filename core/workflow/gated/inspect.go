@@ -58,7 +58,8 @@ func (f *flow) agentsChanges(ctx context.Context, a assignment, p *proposal) (ow
 }
 
 // checkCommittable objects to what is within the scope, but would do harm in a commit.
-func (f *flow) checkCommittable(a assignment, p *proposal) error {
+func (f *flow) checkCommittable(ctx context.Context, a assignment, p *proposal) error {
+	const mostRead = 8 << 20
 	declared := slices.Contains(scope.Paths(p.changes), ".gitmodules")
 	var problems []string
 	for _, change := range p.own {
@@ -69,6 +70,14 @@ func (f *flow) checkCommittable(a assignment, p *proposal) error {
 			problems = append(problems, path+" is a repository of its own, whose files a commit would leave out")
 		case copied && change.Kind != scope.Modified && change.Kind != scope.Deleted:
 			problems = append(problems, path+" is one of the developer's private files, and .gitignore no longer covers it")
+		case change.Kind == scope.Created && !change.Repository:
+			content, err := f.trees.ReadBlob(ctx, f.work.Path, p.files, change.Path, mostRead)
+			if err != nil {
+				return err
+			}
+			if why := text.WhySecret(change.Path, []byte(content)); why != "" {
+				problems = append(problems, path+" "+why)
+			}
 		}
 	}
 	if problems == nil {
