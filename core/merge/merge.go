@@ -157,7 +157,7 @@ func (m *Merger) carryOut(ctx context.Context, plan Plan, request Request) (task
 		return t, err
 	}
 	if merge.Auto && t.PR.AutoMerge {
-		m.ledger.Notef("auto-merge is on for %s already", t.PR.Ref)
+		m.ledger.Notef("auto-merge is on for %s already, and keeps the method that it was given", t.PR.Ref)
 		return t, nil
 	}
 	_, err = m.ledger.Change(t.ID, func(s *lifecycle.Step) error {
