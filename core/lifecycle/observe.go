@@ -22,7 +22,7 @@ const (
 // It returns false, and changes nothing, for a reply that is older than what is stored.
 func (s *Step) SeePull(pr task.PullRequest) bool {
 	known := s.task.PR
-	if s.olderThanStored(pr) {
+	if s.OlderThanStored(pr) {
 		return false
 	}
 	if known == nil || !known.Ref.Is(pr.Ref) {
@@ -53,8 +53,8 @@ func (s *Step) SeePull(pr task.PullRequest) bool {
 	return true
 }
 
-// olderThanStored reports whether a reply lacks a change that pablo has already seen.
-func (s TaskView) olderThanStored(pr task.PullRequest) bool {
+// OlderThanStored reports whether a reply lacks a change that pablo has already seen.
+func (s TaskView) OlderThanStored(pr task.PullRequest) bool {
 	known := s.task.PR
 	if known == nil || !known.Ref.Is(pr.Ref) {
 		return s.replaced(pr.PullSummary)
@@ -80,7 +80,7 @@ func (s *Step) OwnPull(pr task.PullRequest) {
 	}
 	s.task.Unplaced = false
 	s.task.Revision++
-	if !s.olderThanStored(pr) {
+	if !s.OlderThanStored(pr) {
 		s.storePull(pr)
 	}
 }

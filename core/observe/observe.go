@@ -64,6 +64,9 @@ func (o *Observer) FindPull(ctx context.Context, t task.Task) (pull task.PullReq
 		return pull, false, nil
 	}
 	pull, err = o.FetchPull(ctx, t.Project, ref)
+	if err == nil && t.PR != nil && o.ledger.View(t).OlderThanStored(pull) { // a reply that lags reopens nothing
+		return *t.PR, true, nil
+	}
 	return pull, err == nil && o.owns(ctx, t, pull), err
 }
 

@@ -113,7 +113,7 @@ func (p *Poller) classify(seen *observe.Observation) finding {
 func (p *Poller) markFetched(tx *ledger.Tx, refetched []*observe.Observation) error {
 	for _, seen := range refetched {
 		t, err := tx.Task(seen.Task.ID)
-		if err == nil && t.Revision == seen.Task.Revision && t.PR.Fingerprint == seen.Task.PR.Fingerprint {
+		if err == nil && t.Revision == seen.Task.Revision && fingerprint(t) == fingerprint(*seen.Task) {
 			tx.Begin(t).SetFetched(p.ledger.Now())
 		}
 		if err != nil {
@@ -121,6 +121,13 @@ func (p *Poller) markFetched(tx *ledger.Tx, refetched []*observe.Observation) er
 		}
 	}
 	return nil
+}
+
+func fingerprint(t task.Task) task.Fingerprint {
+	if t.PR == nil {
+		return ""
+	}
+	return t.PR.Fingerprint
 }
 
 // decide records one task's news, and reports whether it has effects to run.
@@ -132,7 +139,8 @@ func (p *Poller) decide(seen *observe.Observation) (hasEffects bool, err error) 
 			if err := p.checkTurn(tx); err != nil {
 				return err
 			}
-			seen.Overtaken = s.Task().Revision != seen.Task.Revision
+			// "Nothing has changed" says nothing of a pull request that another process has stored since.
+			seen.Overtaken = s.Task().Revision != seen.Task.Revision || seen.Pull == nil && fingerprint(s.Task()) != fingerprint(*seen.Task)
 			confirmed = !seen.Overtaken && seen.Apply(s, &seen.Pass)
 			return nil
 		})

@@ -286,7 +286,7 @@ func (m *model) checkDebts(t *tracked) {
 	}
 	// An effect that was under way when the task was parked is paid, even if its pull request is replaced before the resume.
 	if pr := t.stored.PR; pr != nil && s.state == task.Waiting && t.parked != nil {
-		t.parked.owesReady, t.parked.owesDraft = t.parked.owesReady && pr.Draft, t.parked.owesDraft && !pr.Draft
+		t.parked.owesReady, t.parked.owesDraft = t.parked.owesReady && pr.Draft, t.parked.owesDraft && !pr.Draft && pr.State == task.PullOpen
 	}
 	if s.owesAgent != "" && gone(task.LaunchAgent) {
 		w.require(s.by == task.ByPoller && len(t.launched.lacking(s.evidence)) == 0, losesNoEffect, "task %d never got its %s", id, s.owesAgent)

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -178,4 +179,45 @@ func TestAdoptingAReplacementBeforeAPollHasSeenTheClosingMakesNoSecondTask(t *te
 		w.pollAndWait()
 		w.require(len(w.model.tasks) == 1 && w.model.tasks[0].stored.PR.Ref == replacement.Ref, actsOnce, "there are %d tasks", len(w.model.tasks))
 	})
+}
+
+func TestADraftHandsNothingOverInAPullRequestThatItKnowsToBeClosed(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.closePull(w.pulls[0])
+		w.pollAndWait()
+		w.repo.worktrees[0].dirty = w.repo.edit()
+		w.odds.stale = 1000
+		w.command(intent{role: drafting, task: 1})
+		w.drain()
+		w.odds.stale = 0
+		w.require(len(w.pulls) == 2, losesNoEffect, "there are %d pull requests", len(w.pulls))
+	})
+}
+
+func TestAPollConfirmsNoFactsThatACommandHasStoredSinceItBegan(t *testing.T) {
+	t.Parallel()
+	for steps, overtaken := 0, true; overtaken && !t.Failed(); steps++ {
+		scene(t, func(w *world) {
+			w.handOverFirstTask()
+			w.merge(w.pulls[0])
+			w.command(intent{role: moving, task: 1, to: task.ReadyToReview})
+			mover := w.processes[0]
+			overtaken = !w.run(steps)
+			mover.stalledUntil = w.turn + 1
+			w.odds.stale = 1000
+			w.poll()
+			poller := w.processes[len(w.processes)-1]
+			for !slices.ContainsFunc(w.waiting, func(c *call) bool { return c.by == poller && c.name == "Probe" }) && w.step() {
+				continue
+			}
+			mover.stalledUntil, poller.stalledUntil = 0, w.turn+1
+			w.run(mostSteps)
+			poller.stalledUntil = 0
+			w.drain()
+			w.odds.stale = 0
+			w.require(w.model.tasks[0].stored.Open(), needsAnswer, "a poll that was shown no merge has closed the task")
+		})
+	}
 }
