@@ -180,8 +180,9 @@ var documents = [...]document{
 		input:{projectId:$project,itemId:$card,fieldId:$field,value:{singleSelectOptionId:$option}}){item:projectV2Item{...Card}}`},
 	opIssueText:     {params: numberParams, field: inEither + "{__typename ...Issue ...on Issue{body comments(first:100){" + pageInfo + " nodes{...Said}} parent" + place + "}}}"},
 	opIssueComments: {params: pagedParams, field: inIssue + "{page:comments" + laterPage + " nodes{...Said}}}}"},
+	// GitHub charges for the size of the page that is asked for, and few people have 50 issues in one repository.
 	opAssigned: {params: repoParams + "$login:String! $after:String", field: inRepo +
-		"{page:issues(states:[OPEN],filterBy:{assignee:$login},first:100,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" + pageInfo + " nodes{...Issue}}}"},
+		"{page:issues(states:[OPEN],filterBy:{assignee:$login},first:50,after:$after,orderBy:{field:CREATED_AT,direction:DESC}){" + pageInfo + " nodes{...Issue}}}"},
 	opCloseIssue:  {mutates: true, params: "$id:ID!", field: "closeIssue(input:{issueId:$id}){item:issue{id}}"},
 	opReopenIssue: {mutates: true, params: "$id:ID!", field: "reopenIssue(input:{issueId:$id}){item:issue{id}}"},
 }
