@@ -118,7 +118,8 @@ func isVersion(value string) bool {
 }
 
 func isReference(value string) bool {
-	return value != "" && strings.IndexByte(`\${<[#%*.xX~/h`, value[0]) >= 0 && reference().MatchString(value)
+	mayBe := value != "" && strings.IndexByte(`\${<[#%*.xX~/`, value[0]) >= 0 || strings.HasPrefix(value, "http")
+	return mayBe && reference().MatchString(value)
 }
 
 // secret tells a secret from code that handles one, and from an error about one.
@@ -169,8 +170,11 @@ func (s setting) misspeltCode() bool {
 // beginsWithASign tells a password such as {x7Kq2mPz from a template or an expression.
 func (s setting) beginsWithASign() bool {
 	sign, rest := s.value[:1], s.value[1:]
+	if !strings.ContainsAny(sign, "{<([!*&@") {
+		return false
+	}
 	isWord := isAlphanumeric(rest[0]) && !strings.ContainsAny(rest, " .([") && !mentionsSecret(rest)
-	return strings.ContainsAny(sign, "{<([!*&@") && isWord && (looksRandom(rest) || s.literal && isUpper(s.name) && !s.closed && hasDigit(rest))
+	return isWord && (looksRandom(rest) || s.literal && isUpper(s.name) && !s.closed && hasDigit(rest))
 }
 
 // isCode judges a bare value.

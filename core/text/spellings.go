@@ -59,7 +59,9 @@ func findNamed(found []span, s string) []span {
 			candidate.literal = candidate.isLiteral(after)
 		}
 		if candidate.secret(kind) {
-			value, _ = valueAt(s, start, c == '>')
+			if len(near) < len(s) {
+				value, _ = valueAt(s, start, c == '>')
+			}
 			found, i = append(found, value), value.end-1
 		}
 	}
