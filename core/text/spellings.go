@@ -30,7 +30,7 @@ type setting struct {
 func findNamed(found []span, s string) []span {
 	for i := 0; i < len(s); i++ {
 		c := s[i]
-		if c != '=' && c != ':' && c != '>' && c != ' ' && c != ',' || i == 0 || c == ' ' && !isLetter(s[i-1]) {
+		if i == 0 || !mayEndName(s[i-1], c) {
 			continue
 		}
 		nameStart, nameEnd := nameBefore(s, i)
@@ -66,6 +66,11 @@ func findNamed(found []span, s string) []span {
 		}
 	}
 	return found
+}
+
+// mayEndName reports whether c could stand between a name and its value.
+func mayEndName(before, c byte) bool {
+	return c == '=' || c == ':' || c == '>' || c == ',' || c == ' ' && isLetter(before)
 }
 
 // endsLine reports whether only a comment, if anything, comes before the next line.
