@@ -68,7 +68,7 @@ func (c *parsedComment) add(word string) {
 		c.to = append(c.to, name)
 		// A capital suggests an annotation, as in "@Override, too".
 		c.greets = c.greets || strings.HasSuffix(word, ",") && name == strings.ToLower(name)
-	case oneOf(bare, "cc fyi hey hi ping"):
+	case oneOf(bare, "cc /cc fyi hey hi ping"):
 		c.greets = true
 	case !oneOf(bare, "and &"):
 		c.rest = []string{bare}
@@ -121,10 +121,10 @@ func oneOf(word, list string) bool {
 	return false
 }
 
-// isCommand tells /retest from a sentence that begins with a path.
+// isCommand tells /retest from a sentence that begins with a path, and from /cc, which speaks to people.
 func isCommand(word string) bool {
 	name, slashed := strings.CutPrefix(word, "/")
-	return slashed && name != "" && !strings.ContainsFunc(name, func(r rune) bool { return !inName(r) && r != ':' })
+	return slashed && name != "" && !oneOf(name, "cc tmp etc usr var opt home root proc") && !strings.ContainsFunc(name, func(r rune) bool { return !inName(r) && r != ':' })
 }
 
 func mention(word string) (name string, found bool) {

@@ -23,6 +23,7 @@ func TestWhichWordsNeedAnAnswer(t *testing.T) {
 		"@bob can you look?": 0, "cc @acme/payments": 0, "/retest": 0, "/deploy staging": 0, "> @dev said so\n@bob do you agree?": 0, "@developer hello": 0,
 		"@Override is missing on close(), so it leaks": 1, "@types/node should be a dev dependency": 1, "@param names are wrong": 1, "@Nullable": 1,
 		"@Override, too": 1, "@Override this method": 1, "@bob this is your area": 0, "@ts-ignore hides a bug": 1, "@bob is this right?": 0, "@bob, over to the database team": 0, "@bob": 0,
+		"/cc @dev": 1, "/cc @bob": 0, "/tmp is not writable": 1,
 		"/retest\n\n@dev is it your change?": 1, "/retest\n@bob is it your change?": 0, "/assign @dev": 0, "/lgtm\n/assign @dev": 0,
 	} {
 		newStory(t).inReview().writes("ann", body).unanswered(want).is(task.WaitingReview).yourTurn(want > 0)
