@@ -18,7 +18,7 @@ func (c *Client) TreeChanges(ctx context.Context, dir string, from, to workflow.
 	var changes []scope.Change
 	for fields := records(out); len(fields) >= 2; fields = fields[2:] {
 		facts := strings.Fields(fields[0]) // both modes, both ids, and a letter
-		change := scope.Change{Kind: scope.Modified, Path: fields[1], Repository: facts[1] == submoduleMode}
+		change := scope.Change{Kind: scope.Modified, Path: fields[1], Repository: facts[1] == submoduleMode, Link: facts[1] == linkMode}
 		switch letter := facts[4][0]; {
 		case letter == 'A':
 			change.Kind = scope.Created
@@ -85,6 +85,7 @@ func (c *Client) RecentCommits(ctx context.Context, dir string, tip task.SHA, li
 
 const (
 	noMode        = "000000"
+	linkMode      = "120000"
 	submoduleMode = "160000"
 )
 

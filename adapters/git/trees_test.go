@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"os"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -41,4 +42,22 @@ func TestTreesAreReadWhateverTheirNames(t *testing.T) {
 	expect(start, "tw", err)
 	commits, err := client.RecentCommits(ctx, dir, after, 5)
 	expect(commits, []brief.Commit{{Author: w.Git(dir, "log", "-1", "--format=%an"), Files: []string{"added", "gone", "new\tname", "old name", "é/kept"}}}, err)
+}
+
+func TestTreeChangesTellALink(t *testing.T) {
+	t.Parallel()
+	w := gittest.New(t)
+	dir := w.Path("links")
+	w.Git(w.Path(), "init", dir)
+	before := w.Commit(dir, "First", gittest.Files{"kept": "one\n"})
+	if err := os.Symlink("/opt/prices", w.Path("links", "lib")); err != nil {
+		t.Fatal(err)
+	}
+	w.Git(dir, "add", "lib")
+	after := w.Commit(dir, "Second", gittest.Files{"kept": "two\n"})
+	changes, err := git.New(git.Options{Env: w.Env}).TreeChanges(t.Context(), dir, workflow.Tree(before), workflow.Tree(after))
+	want := []scope.Change{{Kind: scope.Modified, Path: "kept"}, {Kind: scope.Created, Path: "lib", Link: true}}
+	if diff := cmp.Diff(want, changes); err != nil || diff != "" {
+		t.Errorf("%v\n%s", err, diff)
+	}
 }

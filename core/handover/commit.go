@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,9 +42,7 @@ func (d *Drafter) checkFiles(ctx context.Context, t task.Task, changes []git.Cha
 func whyUnfit(file git.ChangedFile, copied task.Copies, largest int64) string {
 	switch {
 	case file.Link != "":
-		if path.IsAbs(file.Link) || !filepath.IsLocal(path.Join(path.Dir(file.Path), file.Link)) {
-			return fmt.Sprintf("links to %s, which only this machine has", text.Line(file.Link))
-		}
+		return text.WhyLocalLink(file.Path, file.Link)
 	case largest > 0 && file.Size > largest && file.Filter != "lfs":
 		return fmt.Sprintf("is %d MB, and the forge takes at most %d", file.Size>>20, largest>>20)
 	case file.Kind == git.Modified, strings.Contains(file.Filter, "crypt"): // git-crypt and transcrypt commit it encrypted

@@ -2,6 +2,7 @@ package text
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,6 +31,14 @@ func WhySecret(name string, content []byte) string {
 		return "holds what looks like a secret"
 	}
 	return ""
+}
+
+// WhyLocalLink says what makes a symbolic link one that must not be pushed. It is empty for one within the repository.
+func WhyLocalLink(name, target string) string {
+	if !path.IsAbs(target) && filepath.IsLocal(path.Join(path.Dir(name), target)) {
+		return ""
+	}
+	return "links to " + Line(target) + ", which only this machine has"
 }
 
 func showsExamples(name string) bool {

@@ -31,6 +31,7 @@ func TestWhatCanBePutRightGoesBackToTheSameSession(t *testing.T) {
 		"a submodule's file": {"build", task.Builder, builds(files{"lib": unstorable}), "lib is in a submodule"},
 		"a private file":     {"build", task.Builder, builds(files{".env": "TOKEN=local"}), ".env is one of the developer's private files"},
 		"a copy of it":       {"build", task.Builder, builds(files{".env.bak": "TOKEN=local"}), ".env.bak is named like a file of secrets"},
+		"a link":             {"build", task.Builder, builds(files{"lib": outsideLink}), "lib links to /opt/prices"},
 		"a missing plan":     {"plan", task.Planner, says("Planned", `"spec": "specs/price.md"`, nil), "A declared file is missing"},
 		"a garbled plan":     {"plan", task.Planner, plans("Just do it."), "does not pass `plan lint`"},
 		"an impossible plan": {"plan", task.Planner, plans(strings.Replace(oneStep, "modify", "create", 1)), "creates price.txt, which exists"},

@@ -70,12 +70,12 @@ func (f *flow) checkCommittable(ctx context.Context, a assignment, p *proposal) 
 			problems = append(problems, path+" is a repository of its own, whose files a commit would leave out")
 		case copied && change.Kind != scope.Modified && change.Kind != scope.Deleted:
 			problems = append(problems, path+" is one of the developer's private files, and .gitignore no longer covers it")
-		case change.Kind == scope.Created && !change.Repository:
+		case change.Link, change.Kind == scope.Created && !change.Repository:
 			content, err := f.trees.ReadBlob(ctx, f.work.Path, p.files, change.Path, mostRead)
 			if err != nil {
 				return err
 			}
-			if why := text.WhySecret(change.Path, []byte(content)); why != "" {
+			if why := whyUnfit(change, content); why != "" {
 				problems = append(problems, path+" "+why)
 			}
 		}
@@ -84,6 +84,13 @@ func (f *flow) checkCommittable(ctx context.Context, a assignment, p *proposal) 
 		return nil
 	}
 	return uncommittable(strings.Join(problems, "\n"))
+}
+
+func whyUnfit(change scope.Change, content string) string {
+	if change.Link {
+		return text.WhyLocalLink(change.Path, content)
+	}
+	return text.WhySecret(change.Path, []byte(content))
 }
 
 func uncommittable(detail string) error {

@@ -18,6 +18,8 @@ const (
 	// As a file's content, nested makes it a repository of its own, and unstorable something that no tree can hold.
 	nested     = "(a repository)"
 	unstorable = "(an edit in a submodule)"
+	// outsideLink makes it a symbolic link to that place.
+	outsideLink = "/opt/prices"
 )
 
 // files maps paths to contents. In an edit, no content deletes the file.
@@ -147,7 +149,7 @@ func (r *repo) Restore(_ context.Context, dir string, to workflow.Tree) error {
 func (r *repo) TreeChanges(_ context.Context, _ string, from, to workflow.Tree) (changes []scope.Change, _ error) {
 	before, after := r.trees[from], r.trees[to]
 	for _, path := range slices.Sorted(maps.Keys(before.with(after))) {
-		change := scope.Change{Kind: scope.Modified, Path: path, Repository: after[path] == nested}
+		change := scope.Change{Kind: scope.Modified, Path: path, Repository: after[path] == nested, Link: after[path] == outsideLink}
 		switch {
 		case before[path] == after[path]:
 			continue

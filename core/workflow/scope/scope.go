@@ -32,6 +32,8 @@ type Change struct {
 	From string
 	// Repository is set where the path now holds a submodule, or another repository, and not a file.
 	Repository bool
+	// Link is set where it now holds a symbolic link.
+	Link bool
 }
 
 // Split gives a rename as its deletion and its creation, and any other change as it is.
