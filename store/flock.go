@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"pablo/core/storage"
@@ -29,7 +30,7 @@ func newFileLock(path string) *fileLock {
 
 // try returns the locked file, or storage.ErrLocked.
 func (l *fileLock) try() (*os.File, error) {
-	return l.take(syscall.LOCK_EX | syscall.LOCK_NB)
+	return l.take(lockNow)
 }
 
 // wait blocks in the kernel, which wakes waiters in turn where polling would starve some of them.
@@ -42,50 +43,66 @@ func (l *fileLock) wait(ctx context.Context) (*os.File, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-
-	type outcome struct {
-		file *os.File
-		err  error
-	}
-	taken := make(chan outcome)
+	var inKernel sync.WaitGroup
+	file, err := l.take(func(file *os.File) error { return lockUnlessDone(ctx, file, &inKernel) })
 	go func() {
-		file, err := l.take(syscall.LOCK_EX)
+		inKernel.Wait()
 		<-l.waiter
-		select {
-		case taken <- outcome{file, err}:
-		case <-ctx.Done():
-			if err == nil {
-				release(file)
-			}
-		}
 	}()
-	select {
-	case got := <-taken:
-		return got.file, got.err
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return file, err
 }
 
 // take tries again if the last holder has deleted the file. Otherwise two processes could each lock a file of that name.
-func (l *fileLock) take(how int) (*os.File, error) {
+// When lock fails, it sees to it that the file is closed.
+func (l *fileLock) take(lock func(*os.File) error) (*os.File, error) {
 	for {
 		file, err := l.open()
 		if err != nil {
 			return nil, err
 		}
-		if err := flock(file, how); err != nil {
-			file.Close()
-			if errors.Is(err, syscall.EWOULDBLOCK) {
-				return nil, storage.ErrLocked
-			}
-			return nil, &fs.PathError{Op: "lock", Path: l.path, Err: err}
+		if err := lock(file); err != nil {
+			return nil, err
 		}
 		if !deleted(file) {
 			return file, nil
 		}
 		release(file)
 	}
+}
+
+func lockNow(file *os.File) error { return lockOrClose(file, syscall.LOCK_EX|syscall.LOCK_NB) }
+
+// lockUnlessDone leaves a goroutine behind if ctx ends first. That one has only an open file, so it makes nothing on disk.
+func lockUnlessDone(ctx context.Context, file *os.File, inKernel *sync.WaitGroup) error {
+	locked := make(chan error)
+	inKernel.Go(func() {
+		err := lockOrClose(file, syscall.LOCK_EX)
+		select {
+		case locked <- err:
+		case <-ctx.Done():
+			if err == nil {
+				release(file)
+			}
+		}
+	})
+	select {
+	case err := <-locked:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func lockOrClose(file *os.File, how int) error {
+	err := flock(file, how)
+	if err == nil {
+		return nil
+	}
+	file.Close()
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return storage.ErrLocked
+	}
+	return &fs.PathError{Op: "lock", Path: file.Name(), Err: err}
 }
 
 func deleted(file *os.File) bool {

@@ -2,8 +2,10 @@ package store
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -63,4 +65,27 @@ func TestALockSaysWhoHasIt(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), want.String()) {
 		t.Errorf("after giving up: %v", err)
 	}
+}
+
+func TestAWaitThatWasGivenUpMakesNoFile(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	unlock, err := NewLocks(dir).TryLock("task-3")
+	same(t, err, nil)
+
+	lock := newFileLock(filepath.Join(dir, "locks", "task-3"+lockSuffix))
+	ctx, giveUp := context.WithCancel(t.Context())
+	go func() {
+		for len(lock.waiter) == 0 {
+			runtime.Gosched()
+		}
+		giveUp()
+	}()
+	_, err = lock.wait(ctx)
+	same(t, errors.Is(err, context.Canceled), true)
+
+	unlock()
+	lock.waiter <- struct{}{} // once the abandoned wait has ended
+	left, _ := filepath.Glob(filepath.Join(dir, "locks", "*"))
+	same(t, left, nil)
 }
