@@ -40,13 +40,13 @@ func parseComment(comment task.Comment) parsedComment {
 		}
 		words := strings.Fields(line)
 		if parsed.firstLine == "" {
-			parsed.firstLine, parsed.command = shorten(line), isCommand(words[0])
+			parsed.firstLine, parsed.command = shorten(line), isCommand(words)
 		}
 		before := len(parsed.mentions)
 		for _, word := range words {
 			parsed.add(word)
 		}
-		if !isCommand(words[0]) {
+		if !isCommand(words) {
 			parsed.besides = append(parsed.besides, parsed.mentions[before:]...)
 		}
 	}
@@ -121,10 +121,20 @@ func oneOf(word, list string) bool {
 	return false
 }
 
-// isCommand tells /retest from a sentence that begins with a path, and from /cc, which speaks to people.
-func isCommand(word string) bool {
-	name, slashed := strings.CutPrefix(word, "/")
-	return slashed && name != "" && !oneOf(name, "cc tmp etc usr var opt home root proc") && !strings.ContainsFunc(name, func(r rune) bool { return !inName(r) && r != ':' })
+// isCommand tells a line such as "/deploy staging" from a sentence that begins with a path, and from /cc, which speaks to people.
+func isCommand(words []string) bool {
+	name, slashed := strings.CutPrefix(words[0], "/")
+	if !slashed || name == "" || oneOf(name, "cc tmp etc usr var opt home root proc") || strings.ContainsFunc(name, func(r rune) bool { return !inName(r) && r != ':' }) {
+		return false
+	}
+	return !slices.ContainsFunc(words[1:], marksSentence)
+}
+
+func marksSentence(word string) bool {
+	const marks = "is are was were has have does did can could should would will must not no still now also the a an it this that " +
+		"returns gives throws fails needs seems looks takes shows redirects crashes hangs broke broken missing"
+	word = strings.ToLower(strings.TrimRight(word, ",.:;!"))
+	return oneOf(word, marks) || strings.HasSuffix(word, "?") || strings.HasSuffix(word, "n't") || strings.HasSuffix(word, "n’t")
 }
 
 func mention(word string) (name string, found bool) {

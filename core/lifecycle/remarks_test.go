@@ -24,6 +24,8 @@ func TestWhichWordsNeedAnAnswer(t *testing.T) {
 		"@Override is missing on close(), so it leaks": 1, "@types/node should be a dev dependency": 1, "@param names are wrong": 1, "@Nullable": 1,
 		"@Override, too": 1, "@Override this method": 1, "@bob this is your area": 0, "@ts-ignore hides a bug": 1, "@bob is this right?": 0, "@bob, over to the database team": 0, "@bob": 0,
 		"/cc @dev": 1, "/cc @bob": 0, "/tmp is not writable": 1,
+		"/health returns 500": 1, "/login doesn't load": 1, "/orders or /order?": 1, "/api should be versioned": 1, "/metrics: still public": 1,
+		"/test pull-e2e pull-unit pull-lint": 0, "/hold cancel": 0, "/azp run main-ci": 0, "/cherry-pick release-1.4": 0, "/deploy to staging": 0,
 		"/retest\n\n@dev is it your change?": 1, "/retest\n@bob is it your change?": 0, "/assign @dev": 0, "/lgtm\n/assign @dev": 0,
 	} {
 		newStory(t).inReview().writes("ann", body).unanswered(want).is(task.WaitingReview).yourTurn(want > 0)
