@@ -80,6 +80,18 @@ func MethodName(method task.MergeMethod) string {
 	return string(method)
 }
 
+// seeAutoMergeEnd tells a user who counts on the forge to merge that it will not.
+func (s *Step) seeAutoMergeEnd(pr task.PullRequest) {
+	if !s.task.PR.AutoMerge || pr.AutoMerge || pr.InMergeQueue || pr.State != task.PullOpen || s.task.OnlyWatched() {
+		return
+	}
+	why := ""
+	if pr.Draft {
+		why = ", since it became a draft"
+	}
+	s.Newsf("auto-merge is now off for %s%s; `pablo merge %d --auto` switches it on again", pr.Ref, why, s.task.ID)
+}
+
 // standingEjection is the removal from the merge queue that the user has yet to act on. The forge goes on showing
 // the last one for ever, and may show none at all.
 func standingEjection(pr task.PullRequest, known *task.PullRequest) *task.Ejection {

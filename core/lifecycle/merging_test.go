@@ -2,6 +2,7 @@ package lifecycle_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -88,6 +89,29 @@ func TestAMergeWhoseAnswerWasLost(t *testing.T) {
 		"is given up if the forge never shows it": func(s *story) {
 			asked(s).wait(10 * time.Minute).polls(task.NeedsTesting)
 			s.assert(s.view().Task().Merging == nil, "it is still on record")
+		},
+	}.run(t)
+}
+
+func TestTheEndOfAutoMergeIsTold(t *testing.T) {
+	switches := func(s *story, on bool) *story {
+		s.pr.AutoMerge = on
+		s.touch()
+		return s
+	}
+	waiting := func(s *story) *story { return switches(switches(s.inQA(), true).poll(), false) }
+	silent := func(s *story) {
+		s.poll().assert(!strings.Contains(s.task.Attention.Unread, "auto-merge"), "the news is %q", s.task.Attention.Unread)
+	}
+	stories{
+		"by the forge": func(s *story) { waiting(s).poll().noted("auto-merge is now off for #31; `pablo merge") },
+		"by a draft": func(s *story) {
+			waiting(s).marksDraft().poll().noted("auto-merge is now off for #31, since it became a draft")
+		},
+		"not by the merge": func(s *story) { silent(waiting(s).becomes(task.PullMerged)) },
+		"nor by the queue": func(s *story) {
+			waiting(s).pr.InMergeQueue = true
+			silent(s)
 		},
 	}.run(t)
 }

@@ -91,6 +91,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 	case known == nil:
 	case known.Ref.Is(pr.Ref):
 		keepLastKnown(&pr, known)
+		s.seeAutoMergeEnd(pr)
 	default:
 		s.task.CI.Head = "" // its workflows start anew, though the commit is the same
 	}
