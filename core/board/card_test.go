@@ -54,7 +54,7 @@ func TestEachFlagHasWordsOfItsOwn(t *testing.T) {
 	said := map[string]bool{}
 	for _, kind := range []task.FlagKind{
 		task.FlagEffectFailed, task.FlagRunFailed, task.FlagConflict, task.FlagConsent, task.FlagHeld, task.FlagWorkKept, task.FlagPullClosed,
-		task.FlagCIStuck, task.FlagNoReview, task.FlagReadyToMerge, task.FlagLateFeedback, task.FlagQAFailed, task.FlagUnknownState,
+		task.FlagCIStuck, task.FlagNoReview, task.FlagReadyToMerge, task.FlagLateFeedback, task.FlagQAFailed, task.FlagUnknownState, task.FlagWorkAside,
 	} {
 		got := board.Card{Flags: []task.Flag{{Kind: kind}}}.Status()
 		if got.Text == string(kind) || said[got.Text] || got.Tone < board.Good {

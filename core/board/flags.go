@@ -33,6 +33,8 @@ func (c Card) flagRemark(flag task.Flag) Remark {
 		return Remark{"held for you", Warning}
 	case task.FlagWorkKept:
 		return Remark{"work kept", Warning}
+	case task.FlagWorkAside:
+		return Remark{"work not landed", Warning}
 	case task.FlagPullClosed:
 		return Remark{"closed unmerged", Warning}
 	case task.FlagCIStuck:

@@ -203,6 +203,7 @@ func (c triage) inHand(rank Rank) bool {
 func (c triage) forDrafts() Next {
 	switch drafts := c.Unsent.Drafts; {
 	case !c.Open() || !c.HasOpenPR():
+	case c.Flagged(task.FlagWorkAside): // a send would hold back the replies that speak of that work
 	case drafts > 0 && c.IsReview():
 		return c.step(Blocking, NextSend, "pablo send %d --comment", "send your review, with "+english.Count(drafts, "comment"))
 	case drafts == 1:
@@ -236,6 +237,8 @@ func (c triage) forFlag(flag task.Flag) Next {
 		return Next{Rank: Blocking, Kind: NextFollow, Text: "go on to the new commits", Command: c.view.ReviewCommand()}
 	case task.FlagRunFailed:
 		return c.step(Broken, NextRead, "pablo show %d", fmt.Sprintf("see why %s failed", c.FailedRuns[0].Name))
+	case task.FlagWorkAside: // before the step that it was done for, which would only have it done again
+		return c.step(Blocking, NextRead, "pablo show %d", "take in the work that did not land")
 	case task.FlagEffectFailed:
 		return c.step(Broken, NextRead, "pablo show %d", "see what pablo could not do")
 	case task.FlagConflict:
@@ -361,18 +364,13 @@ func (c triage) forQA() Next {
 	return c.fix(lifecycle.FixQA, "pablo run build %d", "what QA found")
 }
 
-// hasFix reports whether there are commits that the pull request lacks. A builder's count before the poll has seen them.
+// hasFix reports whether there are commits that the pull request lacks.
 func (c triage) hasFix() bool {
-	if !c.HasOpenPR() {
-		return false
-	}
-	run := c.LastRun
-	built := run != nil && (run.Name == task.BuildWorkflow || run.Name == task.AddressWorkflow) && run.Status == task.RunDone && run.Head == c.PR.Head
-	return built || c.Local.Unpushed > 0 && c.Local.Tip != c.PR.Head
+	return c.HasOpenPR() && (c.Local.Uncounted || c.Local.Unpushed > 0 && c.Local.Tip != c.PR.Head)
 }
 
 func (c triage) sendCommits(rank Rank) Next {
-	if c.Local.Unpushed == 0 {
+	if c.Local.Uncounted {
 		return c.step(rank, NextSend, "pablo send %d", "send the fix")
 	}
 	return c.step(rank, NextSend, "pablo send %d", "send "+english.Count(c.Local.Unpushed, "commit"))

@@ -51,6 +51,9 @@ func TestTheNextStep(t *testing.T) {
 	}
 	drafts := func(s *sample) { s.Task.Unsent.Drafts = 2 }
 	unpushed := func(s *sample) { s.Task.Local = task.Local{Unpushed: 1, Tip: "def"} }
+	landed := func(s *sample) { s.Task.Local.Uncounted = true }
+	aside := func(s *sample) { s.Task.Asides = []task.Aside{{Branch: "pablo-build-1", Run: 1}} }
+	built := ran(task.RunSummary{ID: 1, Name: task.BuildWorkflow, Status: task.RunDone, Head: card(1, task.CIRed).PR.Head})
 	theirs := func(s *sample) { s.Task.PR.Theirs, s.Task.PR.Author.Login = true, "colleague" }
 	reviewing := func(s *sample) {
 		s.Task.Reviewing, s.Rules.Table = task.Reviewing{Head: "abc", Seen: "abc"}, lifecycle.ReviewerTable()
@@ -79,6 +82,10 @@ func TestTheNextStep(t *testing.T) {
 		"red":                    {card(1, task.CIRed, red), board.Broken, "fix: fix check `unit`"},
 		"red while diagnosed":    {card(1, task.CIRed, red, ran(run(1, task.CIAnalyst, task.RunRunning))), board.Broken, "fix: fix check `unit`"},
 		"red with a fix":         {card(1, task.CIRed, red, unpushed), board.Broken, "send: send 1 commit"},
+		"red with a fix just in": {card(1, task.CIRed, red, built, landed), board.Broken, "send: send the fix"},
+		"red and nothing built":  {card(1, task.CIRed, red, built), board.Broken, "fix: fix check `unit`"},
+		"red with a fix aside":   {card(1, task.CIRed, red, built, aside), board.Blocking, "read: take in the work that did not land"},
+		"replies to work aside":  {card(1, task.RequestChanges, threads(2), drafts, aside), board.Blocking, "read: take in the work that did not land"},
 		"a conflict before red":  {card(1, task.CIRed, red, conflicting), board.Broken, "sync: resolve the conflicts with main"},
 		"a failed run":           {card(1, task.InProgress, ran(run(1, "build", task.RunFailed))), board.Broken, "read: see why build failed"},
 		"approved":               {card(1, task.NeedsTesting, noQA, reviewed(task.ReviewApproved)), board.NearlyDone, "merge: merge"},

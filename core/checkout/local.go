@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"pablo/core/lists"
 	"pablo/core/task"
 )
 
@@ -39,7 +40,7 @@ func (v *Comparer) Add(t *task.Task) {
 // Local is for a task with an open pull request.
 func (v *Comparer) Local(ctx context.Context, t task.Task) task.Local {
 	local := t.Local
-	local.Parent = v.Parent(t)
+	local.Parent, local.Uncounted = v.Parent(t), false
 	switch tip := v.Tip(ctx, t); {
 	case tip == "", tip == t.PR.Head:
 		return task.Local{Parent: local.Parent}
@@ -63,6 +64,19 @@ func (v *Comparer) unpushed(ctx context.Context, t task.Task, tip task.SHA) (int
 		return 0, err
 	}
 	return git.Unpushed(ctx, clone, tip, head)
+}
+
+// SettledAsides lists the work that waits no longer: the task's branch has its commits, or its own branch is gone.
+func (v *Comparer) SettledAsides(ctx context.Context, t task.Task) []task.Aside {
+	return lists.Filter(t.Asides, func(aside task.Aside) bool {
+		clone, tip := v.checkouts.Clone(t), v.Tip(ctx, t)
+		work := v.branches[clone][aside.Branch]
+		if tip == "" || work == "" {
+			return tip != "" // without the task's own branch, git may have failed
+		}
+		missing, err := v.checkouts.git.Unpushed(ctx, clone, work, tip)
+		return err == nil && missing == 0
+	})
 }
 
 // HeadIsPushed reports whether the remote's branch, as last seen, is at the head that the forge shows.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"pablo/core/english"
@@ -173,6 +174,18 @@ func (s *Step) close(cause task.Cause, merged bool) {
 	}
 	s.queue(task.Action{Verb: task.Teardown})
 	s.queue(task.Action{Verb: task.CleanUp})
+	s.noteWhatIsLeft()
+}
+
+// noteWhatIsLeft names the work and the words that never reached the pull request.
+func (s *Step) noteWhatIsLeft() {
+	left := lists.Map(s.task.Asides, func(aside task.Aside) string { return "an agent's work on branch " + string(aside.Branch) })
+	if drafts := s.task.Unsent.Drafts; drafts > 0 {
+		left = append(left, fmt.Sprintf("%s, which `pablo threads %d` shows", english.Count(drafts, "unsent draft"), s.task.ID))
+	}
+	if len(left) > 0 {
+		s.Notef("it leaves %s", strings.Join(left, " and "))
+	}
 }
 
 // Polled reports whether the poller still asks about the task. A merged one is polled once more after WatchAfterMerge,

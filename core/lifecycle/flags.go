@@ -14,7 +14,7 @@ import (
 
 // Flags lists what calls for the user's attention and has not been dismissed, most pressing first.
 func (s TaskView) Flags() []task.Flag {
-	flags := slices.Concat(s.effectFlags(), s.questionFlags(), s.sessionFlags(), s.landingFlags(), s.runFlags(), s.closedFlags())
+	flags := slices.Concat(s.effectFlags(), s.questionFlags(), s.sessionFlags(), s.landingFlags(), s.asideFlags(), s.runFlags(), s.closedFlags())
 	if _, known := s.Rules.Table.Row(s.task.State); !known {
 		flags = append(flags, flagf(task.FlagUnknownState, string(s.task.State), "the state %s is no longer in the table; `pablo move` the task", s.task.State))
 	}

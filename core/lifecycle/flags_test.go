@@ -171,12 +171,3 @@ func TestAlerts(t *testing.T) {
 		},
 	}.run(t)
 }
-
-func TestTheEndOfARunKeepsTheNewsThatItsWorkDidNotLand(t *testing.T) {
-	const news = "the work of build waits on branch pablo-build-7"
-	s := newStory(t).inReview().change(func(step *lifecycle.Step) { step.Newsf(news) })
-	s.ran(7, task.BuildWorkflow, task.RunDone)
-	s.assert(s.task.Attention.Unread == news, "the news is %q", s.task.Attention.Unread)
-	s.ran(8, task.BuildWorkflow, task.RunDone)
-	s.assert(s.task.Attention.Unread == "build has reported", "the news is %q", s.task.Attention.Unread)
-}

@@ -60,6 +60,7 @@ func (s *Step) Landed(landing task.Landing, did string) {
 	case task.LandUndo:
 		t.Sync.Report, t.Sync.Due = nil, true
 	case task.LandForward:
+		t.Local.Uncounted = !landing.Pushed && t.HasOpenPR()
 		s.RecheckConflict()
 	case task.LandCatchUp:
 	}

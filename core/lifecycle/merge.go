@@ -75,9 +75,7 @@ func (s TaskView) MergeBox() *MergeBox {
 	add(BlockedByThreads, s.threadsBlocker())
 	explained := !box.Ready() // the blockers so far would explain a block by the forge
 	add(BlockedByQA, s.qaBlocker())
-	if local := s.task.Local; local.Unpushed > 0 && local.Tip != pr.Head {
-		add(BlockedByUnpushed, yourBlockerf("%s not pushed", countWithVerb(local.Unpushed, "commit", "is", "are")))
-	}
+	add(BlockedByUnpushed, s.unpushedBlocker())
 	add(BlockedByParent, s.parentBlocker())
 	if label, held := lists.Find(pr.Labels, s.Rules.Merge.holds); held {
 		add(BlockedByHold, blockerf("it has the label `%s`", label))
@@ -187,6 +185,16 @@ func (s TaskView) qaBlocker() Blocker {
 		return blockerf("QA has failed it")
 	case s.Rules.QA.Configured && !passed:
 		return blockerf("QA has not passed it")
+	}
+	return Blocker{}
+}
+
+func (s TaskView) unpushedBlocker() Blocker {
+	switch local := s.task.Local; {
+	case local.Uncounted:
+		return yourBlockerf("an agent's work is not pushed")
+	case local.Unpushed > 0 && local.Tip != s.task.PR.Head:
+		return yourBlockerf("%s not pushed", countWithVerb(local.Unpushed, "commit", "is", "are"))
 	}
 	return Blocker{}
 }

@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"slices"
-	"strings"
 
 	"pablo/core/lists"
 	"pablo/core/task"
@@ -78,7 +77,7 @@ func (s *Step) SeeRun(run task.RunSummary) {
 	// A run clears only earlier failures of its own sort: setups clear setups, and agents clear agents.
 	t.FailedRuns = lists.Filter(t.FailedRuns, func(failed task.RunSummary) bool { return (failed.Name == task.Setup) != setup || failed.ID > run.ID })
 	// The news that its work could not land says more than that it has ended.
-	aside := strings.Contains(t.Attention.Unread, string(task.Run{RunSummary: run}.AsideBranch()))
+	aside := slices.ContainsFunc(t.Asides, func(aside task.Aside) bool { return aside.Run == run.ID })
 	switch {
 	case run.Status != task.RunDone && t.Open():
 		t.FailedRuns = append(t.FailedRuns, run)

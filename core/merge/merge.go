@@ -121,7 +121,8 @@ func (m *Merger) refresh(ctx context.Context, t task.Task) (_ task.Task, issueKn
 	}
 	fresh := t
 	fresh.PR = &pull
-	local := m.checkouts.Comparer(tasks).Local(ctx, fresh)
+	comparer := m.checkouts.Comparer(tasks)
+	local, settled := comparer.Local(ctx, fresh), comparer.SettledAsides(ctx, fresh)
 	var issue task.Issue
 	if t.Issue != nil && pull.State == task.PullOpen {
 		issue, err = m.observer.FetchIssue(ctx, fresh)
@@ -141,6 +142,7 @@ func (m *Merger) refresh(ctx context.Context, t task.Task) (_ task.Task, issueKn
 			s.SeeIssue(issue)
 		}
 		s.SeeLocal(local)
+		s.ForgetAsides(settled)
 		return nil
 	})
 	return t, issueKnown, err
@@ -213,6 +215,9 @@ func (m *Merger) consequences(ctx context.Context, t task.Task) (all []string, _
 		if status, err := m.git.Status(ctx, t.Worktree); err == nil && len(status.Changes) > 0 {
 			all = append(all, "the uncommitted changes in "+git.NameChanges(status.Changes)+" are not merged; the worktree is kept with them")
 		}
+	}
+	for _, aside := range t.Asides {
+		all = append(all, fmt.Sprintf("an agent's work on branch %s is not merged; that branch is kept", aside.Branch))
 	}
 	if drafts := t.Unsent.Drafts; drafts > 0 {
 		all = append(all, fmt.Sprintf("it leaves %s unsent; run `pablo send %d` first to post what you have written", english.Count(drafts, "draft"), t.ID))

@@ -8,7 +8,7 @@ import (
 	"pablo/core/observe"
 )
 
-// compareLocal brings each open pull request's Local up to date, once the forge's news is in.
+// compareLocal takes in what has become of each open task's local branches, once the forge's news is in.
 func (p *Poller) compareLocal(ctx context.Context, observations []*observe.Observation) {
 	view := p.checkouts.Comparer(nil)
 	for _, seen := range observations {
@@ -16,12 +16,14 @@ func (p *Poller) compareLocal(ctx context.Context, observations []*observe.Obser
 	}
 	for _, seen := range observations {
 		t := seen.Task
-		if !t.Open() || !t.HasOpenPR() || t.IsReview() || p.request.Project != "" && t.Project != p.request.Project {
+		if !t.Open() || t.IsReview() || p.request.Project != "" && t.Project != p.request.Project {
 			continue
 		}
-		local := view.Local(ctx, *t)
-		pushedBack := p.ledger.View(*t).KeepsOldHead() && view.HeadIsPushed(ctx, *t)
-		if local == t.Local && !pushedBack {
+		local, pushedBack, settled := t.Local, false, view.SettledAsides(ctx, *t)
+		if t.HasOpenPR() {
+			local, pushedBack = view.Local(ctx, *t), p.ledger.View(*t).KeepsOldHead() && view.HeadIsPushed(ctx, *t)
+		}
+		if local == t.Local && !pushedBack && len(settled) == 0 {
 			continue
 		}
 		changed, err := p.ledger.Apply(t.ID, func(s *lifecycle.Step) {
@@ -29,6 +31,7 @@ func (p *Poller) compareLocal(ctx context.Context, observations []*observe.Obser
 				return
 			}
 			s.SeeLocal(local)
+			s.ForgetAsides(settled)
 			if pushedBack {
 				s.SeePush(t.PR.Head, t.PR.Head)
 			}

@@ -15,6 +15,7 @@ const (
 	FlagHeld         FlagKind = "held"
 	FlagSession      FlagKind = "session"
 	FlagWorkKept     FlagKind = "work-kept"
+	FlagWorkAside    FlagKind = "work-aside"
 	FlagPullClosed   FlagKind = "pull-closed"
 	FlagCIStuck      FlagKind = "ci-stuck"
 	FlagNoReview     FlagKind = "no-review"

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -67,6 +68,18 @@ type Landing struct {
 	Attempts int       `json:"attempts,omitempty"`
 	Error    string    `json:"error,omitempty"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`
+}
+
+// Aside is an agent's work that could not land, and waits on a branch of its own.
+type Aside struct {
+	Branch Branch `json:"branch"`
+	// Run is zero if the run was no longer there.
+	Run RunID  `json:"run,omitempty"`
+	Why string `json:"why"`
+}
+
+func (a Aside) String() string {
+	return fmt.Sprintf("waits on branch %s, since %s; `git merge %[1]s` takes it in", a.Branch, a.Why)
 }
 
 // Topic names something that pablo may ask about, apart from a state's effects.

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"fmt"
 	"time"
 )
 
@@ -120,6 +119,3 @@ type Run struct {
 	// Unpriced are its tokens since then that have no known cost.
 	Unpriced int `json:"unpriced,omitempty"`
 }
-
-// AsideBranch is where the run's work waits if it cannot land.
-func (r Run) AsideBranch() Branch { return Branch(fmt.Sprintf("pablo-%s-%d", r.Name, r.ID)) }

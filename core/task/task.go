@@ -85,6 +85,8 @@ type Task struct {
 	Scratches []Scratch  `json:"scratches,omitempty"`
 	Landing   *Landing   `json:"landing,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
+	// Asides last until the task's branch has their commits, or their own is deleted.
+	Asides []Aside `json:"asides,omitempty"`
 	// Merging is the merge that the forge has been asked for, until the pull request shows what came of it.
 	Merging *Merge `json:"merging,omitempty"`
 
@@ -152,6 +154,8 @@ type Local struct {
 	Unpushed int `json:"unpushed,omitempty"`
 	Tip      SHA `json:"tip,omitempty"`
 	Head     SHA `json:"head,omitempty"`
+	// Uncounted is set when an agent's commits have landed since they were counted.
+	Uncounted bool `json:"uncounted,omitempty"`
 	// Parent is the task whose branch is the pull request's base.
 	Parent Parent `json:"parent,omitzero"`
 }

@@ -117,13 +117,13 @@ func (l Lander) Resume(ctx context.Context, id task.ID) error {
 
 // keepWork puts an agent's commits on a branch, where their landing is given up and their run is no longer there to do that.
 func (l Lander) keepWork(ctx context.Context, t task.Task, landing task.Landing) error {
-	aside := &Aside{Branch: task.Branch("pablo-work-" + landing.To.Short()), Why: fmt.Sprintf("%s could not take it", t.Branch)}
+	aside := task.Aside{Branch: task.Branch("pablo-work-" + landing.To.Short()), Why: fmt.Sprintf("%s could not take it", t.Branch)}
 	branches, err := l.Git.Branches(ctx, t.Clone)
 	if err == nil && branches[aside.Branch] != landing.To {
 		err = l.Git.Keep(ctx, t.Clone, "refs/heads/"+string(aside.Branch), landing.To)
 	}
 	if err == nil {
-		_, err = l.Change(t.ID, func(s *lifecycle.Step) error { s.Newsf("an agent's work %s", aside); return nil })
+		_, err = l.Change(t.ID, func(s *lifecycle.Step) error { s.SetAside(aside); return nil })
 	}
 	return err
 }

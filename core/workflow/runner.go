@@ -58,19 +58,9 @@ func (r *Runner) Commit(ctx context.Context, work *Work, before, after Tree, mes
 	return err
 }
 
-// Aside is work that could not land, and waits on a branch of its own.
-type Aside struct {
-	Branch task.Branch
-	Why    string
-}
-
-func (a *Aside) String() string {
-	return fmt.Sprintf("waits on branch %s, since %s; `git merge %[1]s` takes it in", a.Branch, a.Why)
-}
-
 // Forward fast-forwards the task's branch and worktree to the work, and with a lease, the remote's branch too.
 // If the user has changed any of them meanwhile, it puts the work on a branch of its own, and returns that.
-func (r *Runner) Forward(ctx context.Context, work *Work, lease task.SHA) (*Aside, error) {
+func (r *Runner) Forward(ctx context.Context, work *Work, lease task.SHA) (*task.Aside, error) {
 	err := r.LandLocked(ctx, task.Landing{
 		Kind: task.LandForward, Cause: r.Run.Cause, From: work.Start, To: work.Head, Lease: lease, Since: r.Run.Started,
 		Did: fmt.Sprintf("fast-forwarded %s to the work of %s", r.Task.Branch, r.Run.Name),
@@ -79,12 +69,12 @@ func (r *Runner) Forward(ctx context.Context, work *Work, lease task.SHA) (*Asid
 	if !blocked {
 		return nil, err
 	}
-	aside := &Aside{Why: fmt.Sprintf("%s could not take it (%s)", r.Task.Branch, obstacle.Why)}
+	aside := &task.Aside{Run: r.Run.ID, Why: fmt.Sprintf("%s could not take it (%s)", r.Task.Branch, obstacle.Why)}
 	aside.Branch, err = r.branchFor(ctx, work.Head)
 	if err != nil {
 		return nil, err
 	}
-	_, err = r.Change(r.Task.ID, func(s *lifecycle.Step) error { s.Newsf("the work of %s %s", r.Run.Name, aside); return nil })
+	_, err = r.Change(r.Task.ID, func(s *lifecycle.Step) error { s.SetAside(*aside); return nil })
 	return aside, err
 }
 
@@ -94,7 +84,7 @@ func (r *Runner) branchFor(ctx context.Context, commit task.SHA) (task.Branch, e
 	if err != nil {
 		return "", err
 	}
-	first := r.Run.AsideBranch()
+	first := task.Branch(fmt.Sprintf("pablo-%s-%d", r.Run.Name, r.Run.ID))
 	for name, n := first, 2; ; name, n = task.Branch(fmt.Sprintf("%s-%d", first, n)), n+1 {
 		switch branches[name] {
 		case commit:

@@ -136,7 +136,7 @@ func (f *flow) land(ctx context.Context) error {
 		if err := f.awaitSession(); err != nil {
 			return "", err
 		}
-		var aside *workflow.Aside
+		var aside *task.Aside
 		tip, err := f.Tip(ctx)
 		if err != nil || tip != f.work.Head { // else it landed just before a kill
 			aside, err = f.Forward(ctx, f.work, "")

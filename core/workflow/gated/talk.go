@@ -91,7 +91,8 @@ func (f *flow) setUpAgain(ctx context.Context) error {
 		}
 		// A green run's work has either landed, and the user has since chosen another tip, or waits on a branch.
 		branches, err := f.Git.Branches(ctx, f.Task.Clone)
-		if err != nil || last.Status == task.RunDone && branches[last.AsideBranch()] != work {
+		waits := slices.ContainsFunc(f.Task.Asides, func(aside task.Aside) bool { return branches[aside.Branch] == work })
+		if err != nil || last.Status == task.RunDone && !waits {
 			return tip, err
 		}
 		if builds, err := f.Git.Contains(ctx, f.Task.Clone, work, tip); err != nil || !builds {
