@@ -35,7 +35,9 @@ A comment on the pull request, or a review's text, is open until you have answer
 			a.print(fmt.Sprintf("%s has no open threads", t.PR.Ref))
 		default:
 			a.print(a.printer(a.out).Threads(threads))
-			a.hint("`pablo reply %d --thread ID` answers one, and `pablo send %d` posts the drafts", t.ID, t.ID)
+			if t.Open() {
+				a.hint("`pablo reply %d --thread ID` answers one, and `pablo send %d` posts the drafts", t.ID, t.ID)
+			}
 		}
 		return nil
 	})
