@@ -55,6 +55,9 @@ func (m *model) send(t target) tea.Cmd {
 	d := m.lastSend
 	if d == nil || d.of.key != t.key {
 		d = &sendDialog{}
+		if message, kept := m.unsent[reviewKey(t)]; kept {
+			d.review.text = fieldOf(message)
+		}
 	}
 	d.of, d.notice, m.lastSend = t, "", d
 	d.layOut(m)
@@ -70,6 +73,9 @@ func (m *model) send(t target) tea.Cmd {
 		return nil
 	}))
 }
+
+// reviewKey is where a review's message waits, since the dialog itself is soon forgotten.
+func reviewKey(t target) view.Key { return t.key + " review" }
 
 func (d *sendDialog) look(m *model) tea.Cmd {
 	d.asked, d.planning = d.asked+1, true
@@ -181,6 +187,7 @@ func (d *sendDialog) sendable() bool {
 
 func (d *sendDialog) press(m *model, key tea.KeyMsg) tea.Cmd {
 	if d.plan != nil && d.review.press(key) {
+		m.unsent[reviewKey(d.of)] = d.review.text.String()
 		d.layOut(m)
 		return nil
 	}
@@ -231,6 +238,7 @@ func (d *sendDialog) submit(m *model) tea.Cmd {
 			m.lastSend = d
 			if err == nil {
 				m.lastSend = nil
+				delete(m.unsent, reviewKey(t))
 			}
 			if !errors.Is(err, send.ErrChanged) || !undisturbed {
 				return nil
@@ -288,7 +296,7 @@ func (f *reviewForm) begin(review *send.Review) {
 		return
 	}
 	f.verdict = cmp.Or(review.Verdict, task.ReviewCommented)
-	if review.Text != "" {
+	if review.Text != "" && f.text.String() == "" {
 		f.text = fieldOf(review.Text)
 	}
 }

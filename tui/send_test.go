@@ -24,3 +24,22 @@ func TestSendFillsInOnceTheAgentHasEnded(t *testing.T) {
 		c.lacks("has yet to end")
 	})
 }
+
+func TestAReviewsMessageIsKeptUntilItIsSent(t *testing.T) {
+	scene(t, func(f *fake) { f.reviewed = true }, func(c *cockpit) {
+		c.press("G S m Thorough enter esc")
+		c.pass(2 * time.Minute)
+		c.press("S")
+		c.sees("Thorough")
+		c.press("esc")
+		c.choose(sample.Red)
+		c.press("S")
+		c.sees("Request changes")
+		c.lacks("Thorough")
+		c.press("esc G S enter")
+		c.same([]string{c.sent.Review.Text}, "Thorough")
+		c.press("S")
+		c.sees("Request changes")
+		c.lacks("Thorough")
+	})
+}
