@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"pablo/core/english"
+	"pablo/tui/cells"
 	"pablo/tui/diff"
 	"pablo/tui/search"
 	"pablo/tui/view"
@@ -21,7 +22,7 @@ type codeSearch struct {
 
 // reset looks for what the field has.
 func (s *codeSearch) reset(files []*diff.File) {
-	s.text, s.found = search.Text(strings.ReplaceAll(s.field.String(), "\n", " ")), s.found[:0]
+	s.text, s.found = search.Text(strings.ReplaceAll(cells.Safe(s.field.String()), "\n", " ")), s.found[:0]
 	for i := 0; i < len(files) && s.text != ""; i++ {
 		for line := range files[i].Matching(s.text) {
 			s.found = append(s.found, place{i, line})

@@ -252,3 +252,12 @@ func BenchmarkDiffKey(b *testing.B) {
 		})
 	}
 }
+
+func TestAPastedTabFindsTheSpacesThatStandForIt(t *testing.T) {
+	inDiff(t, nil, func(c *cockpit) {
+		c.press("/")
+		c.paste("\tconst size")
+		c.press("enter")
+		c.cursorOn("const size")
+	})
+}

@@ -21,6 +21,9 @@ type field struct {
 	suggested bool
 }
 
+// heldTab stands for a tab inside the text area, which would turn one into spaces. Unicode reserves it for such use.
+const heldTab = "\ufdd0"
+
 func fieldOf(s string) field {
 	area := textarea.New()
 	area.MaxHeight = 0
@@ -68,7 +71,7 @@ func (f field) String() string {
 	if f.area == nil {
 		return ""
 	}
-	return f.area.Value()
+	return strings.ReplaceAll(f.area.Value(), heldTab, "\t")
 }
 
 func (f field) view(placeholder string) *view.Field {
@@ -88,7 +91,7 @@ func (f *field) insert(s string) {
 	s = text.Clean(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(s))
 	lines := strings.SplitN(s, "\n", max(1, mostLines-f.area.LineCount()+1))
 	lines[len(lines)-1] = strings.ReplaceAll(lines[len(lines)-1], "\n", " ")
-	f.area.InsertString(strings.Join(lines, "\n"))
+	f.area.InsertString(strings.ReplaceAll(strings.Join(lines, "\n"), "\t", heldTab))
 }
 
 func (f *field) edit(pressed tea.KeyMsg) {

@@ -29,6 +29,7 @@ func TestKeysEditAField(t *testing.T) {
 		{"one\ntwo", "ctrl+a left delete", "one|two"},
 		{"one\ntwo", "delete ctrl+u", "one\n|"},
 		{"日本\n語です", "left space alt+enter", "日本\n語で \n|す"},
+		{"all:\n\techo\ta", "left left", "all:\n\techo|\ta"},
 		{"one", "enter ctrl+v", "one|"},
 		{"a\r\nb\x1b[31mc\x1b]0;title\a", "", "a\nbc|"},
 	} {
@@ -55,7 +56,7 @@ func TestAVeryLongPasteKeepsEveryWord(t *testing.T) {
 func TestWhatIsTypedLandsAtTheCursorThatIsDrawn(t *testing.T) {
 	t.Parallel()
 	keys := strings.Fields("left right alt+b alt+f home end backspace delete ctrl+w ctrl+u ctrl+k ctrl+t ctrl+n ctrl+p ctrl+home ctrl+end alt+enter space")
-	texts := []string{"", "a", "日本語 ", "\n \n", strings.Repeat("long", 20), strings.Repeat("some words ", 8)}
+	texts := []string{"", "a", "日本語 ", "\n \n", "\t", strings.Repeat("long", 20), strings.Repeat("some words ", 8)}
 	rapid.Check(t, func(t *rapid.T) {
 		var f field
 		for range 30 {

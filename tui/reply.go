@@ -131,7 +131,7 @@ func (e *replyEditor) draft() task.DraftComment {
 	return draft
 }
 
-// untouched allows for the field, which turns tabs into spaces.
+// untouched allows for the field, which drops control characters.
 func (e *replyEditor) untouched() bool {
 	before := ""
 	if e.thread.Draft != nil {
