@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,6 +51,26 @@ func Safe(s string) string {
 
 // Line is Safe on a single line, for titles and names.
 func Line(s string) string { return text.Line(Safe(s)) }
+
+// Code is Safe for a line of code, in which a character that takes no room can change what it does.
+// Such a one is spelled out, unless it joins the letters of a script or the parts of an emoji.
+func Code(s string) string {
+	if utf8.RuneCountInString(s) == len(s) {
+		return Safe(s)
+	}
+	var out strings.Builder
+	var last rune
+	for _, r := range s {
+		joins := (r == joiner || r == nonJoiner) && last >= utf8.RuneSelf
+		if r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, recentEmoji) && !joins {
+			fmt.Fprintf(&out, "<%U>", r)
+		} else {
+			out.WriteRune(r)
+		}
+		last = r
+	}
+	return Safe(out.String())
+}
 
 func dropUnevenWidths(s string) string {
 	joined := false

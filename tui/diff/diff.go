@@ -102,7 +102,7 @@ func (f *File) read(lines []git.PatchLine) {
 	f.Lines = make([]Line, len(lines))
 	var before, after syntax.State
 	for i, from := range lines {
-		line := Line{Sign: from.Text[0], Text: cells.Safe(from.Text[1:]), Old: from.Old, New: from.New}
+		line := Line{Sign: from.Text[0], Text: cells.Code(from.Text[1:]), Old: from.Old, New: from.New}
 		switch {
 		case line.Sign == '@':
 			_, line.Text, _ = strings.Cut(line.Text, " @@")

@@ -48,6 +48,18 @@ func TestChangedWords(t *testing.T) {
 	}
 }
 
+func TestACharacterThatTakesNoRoomIsSpelledOut(t *testing.T) {
+	t.Parallel()
+	for code, want := range map[string]string{
+		"if admin\u200b {": "if admin<U+200B> {", "is\u200dAdmin": "is<U+200D>Admin", "// ok\U000e0041": "// ok<U+E0041>",
+		"\u0645\u200c\u0631": "\u0645\u200c\u0631", "👩\u200d💻": "👩",
+	} {
+		if got := fileOf("a.go", "+"+code).Lines[1].Text; got != want {
+			t.Errorf("%q is drawn as %q, want %q", code, got, want)
+		}
+	}
+}
+
 func TestEachSideHasItsOwnState(t *testing.T) {
 	t.Parallel()
 	f := fileOf("a.go", "-/* old\n-func\n+func")
