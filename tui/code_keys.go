@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -167,7 +168,7 @@ func (m *model) pickFile(target) tea.Cmd {
 		if p.open[i] > 0 {
 			about += " " + english.Count(p.open[i], "thread")
 		}
-		files.options = append(files.options, option{Choice: view.Choice{Name: file.Path, Note: about}, do: func(*model) tea.Cmd {
+		files.options = append(files.options, option{Choice: view.Choice{Name: file.Path, Note: about, Path: true}, do: func(*model) tea.Cmd {
 			p.goTo(place{max(0, slices.IndexFunc(p.files, func(now *diff.File) bool { return now.Path == file.Path })), heading})
 			return nil
 		}})
@@ -236,7 +237,7 @@ func (m *model) fixLine(t target) tea.Cmd {
 	file, line := m.selectedLine()
 	about := m.aboutLine()
 	return m.ask(&prompt{
-		title: fmt.Sprintf("Change %s:%d", file.Path, cmp.Or(line.New, line.Old)), placeholder: "what should change", verb: "start",
+		title: fmt.Sprintf("Change %s:%d", path.Base(file.Path), cmp.Or(line.New, line.Old)), placeholder: "what should change", verb: "start",
 		text: "`builder` gets the line and your words. Gates run if the project has any. Its commits land on your branch, and nothing is pushed.",
 		do: func(m *model, words string) tea.Cmd {
 			return m.command(t, "fixing", func(ctx context.Context, e Engine) (ledger.Outcome, error) {

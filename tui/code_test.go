@@ -261,3 +261,17 @@ func TestAPastedTabFindsTheSpacesThatStandForIt(t *testing.T) {
 		c.cursorOn("const size")
 	})
 }
+
+func TestALongPathKeepsItsFilesName(t *testing.T) {
+	long := strings.Repeat("folder/", 20) + "list.go"
+	inDiff(t, func(f *fake) {
+		f.Patch, f.Written.Threads[0].Path = strings.ReplaceAll(listPatch, "orders/list.go", long), long
+	}, func(c *cockpit) {
+		for _, step := range [][2]string{
+			{"", "/list.go  +3 -1 "}, {"F", "/list.go  +3 -1 1 thread"}, {"esc n V", "• list.go:58 An offset"}, {"esc k f", "Change list.go:58"}, {"esc esc f", "/list.go:58 · reviewer-a"},
+		} {
+			c.press(step[0])
+			c.sees(step[1])
+		}
+	})
+}

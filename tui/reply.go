@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -260,7 +261,7 @@ func (m *model) resolveThreads(t target) tea.Cmd {
 	threads := m.selectedRow().resolvable()
 	c := &confirmation{title: "Resolve " + english.Count(len(threads), "thread") + "?", verb: "resolve", text: "This is done at once, in your name, and with no reply."}
 	for _, thread := range threads {
-		c.items = append(c.items, thread.Place()+"  "+thread.Comments[0].Body)
+		c.items = append(c.items, path.Base(thread.Place())+"  "+thread.Comments[0].Body)
 	}
 	if slices.ContainsFunc(threads, func(thread task.ThreadView) bool { return thread.Draft != nil && thread.Draft.Text != "" }) {
 		c.text += " A draft there is dropped."

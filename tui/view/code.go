@@ -161,7 +161,7 @@ func (p Painter) FileHeading(file *diff.File, folded bool) Body {
 			counts = p.lineCounts(file.Added, file.Removed)
 		}
 		facts := p.dotted(counts, p.note(file.Note), p.note(file.Dull))
-		name := p.endOf(file.Path, max(width/2, width-cells.Width(facts)-4))
+		name := p.endOf(file.Path, max(width/2, width-cells.Width(facts)-5))
 		title := p.key.on(mark) + " " + p.strong.on(name) + "  " + facts + " "
 		return []string{p.cut(title+p.rule(width-cells.Width(title)), width)}
 	}

@@ -35,6 +35,8 @@ type Choice struct {
 	Emoji, Key, Name, Note string
 	// Faint sets it back from those that matter now.
 	Faint bool
+	// Path is set for the name of a file, which is shortened from its start.
+	Path bool
 }
 
 // Field is text being typed, on either side of its cursor.
@@ -137,6 +139,9 @@ func (p Painter) choices(d Dialog, width int) []string {
 		name, key := p.plain, p.key
 		if choice.Faint {
 			name, key = p.muted, p.muted
+		}
+		if choice.Path {
+			choice.Name = p.endOf(choice.Name, widest)
 		}
 		line := name.on(p.fit(p.line(choice.Name), widest)) + cells.Spaces(columnGap) + p.note(choice.Note)
 		if widestKey > 0 {

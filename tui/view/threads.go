@@ -78,9 +78,11 @@ func (p Painter) ThreadExcerpt(thread task.ThreadView) Body {
 	if more := len(thread.Comments) - 1; more > 0 {
 		replies = p.note(fmt.Sprintf("%d more", more))
 	}
-	title := p.dotted(p.accent.on(p.line(threadName(thread))), p.author(first.Author), replies, p.threadMarks(thread))
-	gist := p.gist(first, p.plain)
-	return func(width int) []string { return []string{p.cut(title, width), p.cut(gist, width)} }
+	facts, gist := p.dotted(p.author(first.Author), replies, p.threadMarks(thread)), p.gist(first, p.plain)
+	return func(width int) []string {
+		name := p.endOf(threadName(thread), max(width/2, width-cells.Width(facts)-len(" . ")))
+		return []string{p.cut(p.dotted(p.accent.on(name), facts), width), p.cut(gist, width)}
+	}
 }
 
 func threadName(thread task.ThreadView) string {
