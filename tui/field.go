@@ -64,7 +64,7 @@ func suggestion(s string) field { return field{area: fieldOf(s).area, suggested:
 
 // editsText reports whether a key with alt means something in a field.
 func editsText(pressed tea.KeyMsg) bool {
-	return slices.Contains([]string{"alt+enter", "alt+backspace", "alt+b", "alt+f", "alt+left", "alt+right"}, pressed.String())
+	return slices.Contains([]string{"alt+enter", "alt+backspace", "alt+delete", "alt+d", "alt+b", "alt+f", "alt+left", "alt+right"}, pressed.String())
 }
 
 func (f field) String() string {

@@ -55,7 +55,7 @@ func TestAVeryLongPasteKeepsEveryWord(t *testing.T) {
 
 func TestWhatIsTypedLandsAtTheCursorThatIsDrawn(t *testing.T) {
 	t.Parallel()
-	keys := strings.Fields("left right alt+b alt+f home end backspace delete ctrl+w ctrl+u ctrl+k ctrl+t ctrl+n ctrl+p ctrl+home ctrl+end alt+enter space")
+	keys := strings.Fields("left right alt+b alt+f alt+d home end backspace delete ctrl+w ctrl+u ctrl+k ctrl+t ctrl+n ctrl+p ctrl+home ctrl+end alt+enter space")
 	texts := []string{"", "a", "日本語 ", "\n \n", "\t", strings.Repeat("long", 20), strings.Repeat("some words ", 8)}
 	rapid.Check(t, func(t *rapid.T) {
 		var f field
@@ -70,5 +70,13 @@ func TestWhatIsTypedLandsAtTheCursorThatIsDrawn(t *testing.T) {
 				t.Fatalf("%q into %+v gave %+v", text, was, is)
 			}
 		}
+	})
+}
+
+func TestAShellsKeyToDeleteAWordStaysInTheField(t *testing.T) {
+	scene(t, nil, func(c *cockpit) {
+		c.press("n one space two space three ctrl+a alt+d alt+delete")
+		c.sees("New task", "three")
+		c.lacks("two three")
 	})
 }
