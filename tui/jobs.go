@@ -28,6 +28,8 @@ type job struct {
 	ended chan view.Toast
 	// from is the dialog whose text it acts on, if any.
 	from typedDialog
+	// words are the user's, where no dialog comes back with them. A failure quotes them, since their task may have left the board.
+	words string
 }
 
 // unseenError is what to print after the cockpit has quit, if the job failed or was cut off.
@@ -129,7 +131,7 @@ func (m *model) finish(j job, r result, undisturbed bool) tea.Cmd {
 		return nil
 	}
 	if r.toast.Tone == board.Bad {
-		r.toast.Text = capital(j.doing) + " failed: " + r.toast.Text
+		r.toast.Text, r.toast.Quote = capital(j.doing)+" failed: "+r.toast.Text, cmp.Or(r.toast.Quote, j.words)
 	}
 	if _, leaving := m.dialog.(*quitDialog); leaving {
 		if r.toast.Tone == board.Good && len(m.unfinished()) == 0 {

@@ -174,7 +174,7 @@ func (e *replyEditor) cancel(m *model) {
 func (e *replyEditor) submit(m *model, verb string, call func(Engine, context.Context, task.ID, task.DraftComment) (ledger.Outcome, error)) tea.Cmd {
 	e.cancel(m)
 	t, draft := e.of, e.draft()
-	return m.changeThread(job{key: e.key(), doing: verb + " " + t.name}, e.from, func(m *model) { delete(m.unsent, e.key()) },
+	return m.changeThread(job{key: e.key(), doing: verb + " " + t.name, words: draft.Text}, e.from, func(m *model) { delete(m.unsent, e.key()) },
 		func(ctx context.Context, engine Engine) (ledger.Outcome, error) {
 			return call(engine, ctx, t.card.ID, draft)
 		})

@@ -231,7 +231,7 @@ func (d *sendDialog) submit(m *model) tea.Cmd {
 	}
 	// A plan that is still on its way would be of the time before the send.
 	m.dialog, d.plan, d.asked, d.planning = nil, nil, d.asked+1, false
-	return m.begin(job{key: t.key, doing: "sending " + t.name}, func(ctx context.Context, w *world) result {
+	return m.begin(job{key: t.key, doing: "sending " + t.name, words: d.review.text.String()}, func(ctx context.Context, w *world) result {
 		outcome, err := w.Engine.Send(ctx, shown)
 		r := resultOf(outcome, err, capital(t.name)+" had nothing left to send")
 		r.then = func(m *model, undisturbed bool) tea.Cmd {

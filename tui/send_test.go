@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -41,5 +42,18 @@ func TestAReviewsMessageIsKeptUntilItIsSent(t *testing.T) {
 		c.press("S")
 		c.sees("Request changes")
 		c.lacks("Thorough")
+	})
+}
+
+func TestAFailureQuotesTheWordsThatItLeavesUnsent(t *testing.T) {
+	scene(t, func(f *fake) {
+		f.reviewed, f.failing["Send"], f.failing["KeepDraft"] = true, errors.New("it is closed"), errors.New("it is closed")
+	}, func(c *cockpit) {
+		c.press("G S m Thorough enter enter")
+		c.sees("it is closed", "Thorough")
+		c.press("C C Tomorrow enter")
+		c.sees("it is closed", "Tomorrow")
+		c.press("!")
+		c.sees("Thorough", "Tomorrow")
 	})
 }
