@@ -39,10 +39,10 @@ func (m *model) flash(toast view.Toast) tea.Cmd {
 	})
 }
 
-// capital begins a sentence of pablo's own, whose first letter is ASCII. A name such as app#11 stays as it is.
+// capital begins a sentence of pablo's own, whose first letter is ASCII. A name such as app#11 or pablo stays as it is.
 func capital(s string) string {
 	first, _, _ := strings.Cut(s, " ")
-	if s == "" || s[0] < 'a' || s[0] > 'z' || strings.ContainsAny(strings.TrimRight(first, ":"), "#!:") {
+	if s == "" || s[0] < 'a' || s[0] > 'z' || first == "pablo" || strings.ContainsAny(strings.TrimRight(first, ":"), "#!:") {
 		return s
 	}
 	return strings.ToUpper(s[:1]) + s[1:]
