@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -131,7 +132,7 @@ func (e *replyEditor) draft() task.DraftComment {
 	return draft
 }
 
-// untouched allows for the field, which turns tabs into spaces.
+// untouched allows for the field, which drops control characters.
 func (e *replyEditor) untouched() bool {
 	before := ""
 	if e.thread.Draft != nil {
@@ -173,7 +174,7 @@ func (e *replyEditor) cancel(m *model) {
 func (e *replyEditor) submit(m *model, verb string, call func(Engine, context.Context, task.ID, task.DraftComment) (ledger.Outcome, error)) tea.Cmd {
 	e.cancel(m)
 	t, draft := e.of, e.draft()
-	return m.changeThread(job{key: e.key(), doing: verb + " " + t.name}, e.from, func(m *model) { delete(m.unsent, e.key()) },
+	return m.changeThread(job{key: e.key(), doing: verb + " " + t.name, words: draft.Text}, e.from, func(m *model) { delete(m.unsent, e.key()) },
 		func(ctx context.Context, engine Engine) (ledger.Outcome, error) {
 			return call(engine, ctx, t.card.ID, draft)
 		})
@@ -260,7 +261,7 @@ func (m *model) resolveThreads(t target) tea.Cmd {
 	threads := m.selectedRow().resolvable()
 	c := &confirmation{title: "Resolve " + english.Count(len(threads), "thread") + "?", verb: "resolve", text: "This is done at once, in your name, and with no reply."}
 	for _, thread := range threads {
-		c.items = append(c.items, thread.Place()+"  "+thread.Comments[0].Body)
+		c.items = append(c.items, path.Base(thread.Place())+"  "+thread.Comments[0].Body)
 	}
 	if slices.ContainsFunc(threads, func(thread task.ThreadView) bool { return thread.Draft != nil && thread.Draft.Text != "" }) {
 		c.text += " A draft there is dropped."

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -22,5 +23,37 @@ func TestSendFillsInOnceTheAgentHasEnded(t *testing.T) {
 		c.pass(2 * time.Second)
 		c.sees("It now pages by a cursor.")
 		c.lacks("has yet to end")
+	})
+}
+
+func TestAReviewsMessageIsKeptUntilItIsSent(t *testing.T) {
+	scene(t, func(f *fake) { f.reviewed = true }, func(c *cockpit) {
+		c.press("G S m Thorough enter esc")
+		c.pass(2 * time.Minute)
+		c.press("S")
+		c.sees("Thorough")
+		c.press("esc")
+		c.choose(sample.Red)
+		c.press("S")
+		c.sees("Request changes")
+		c.lacks("Thorough")
+		c.press("esc G S enter")
+		c.same([]string{c.sent.Review.Text}, "Thorough")
+		c.press("S")
+		c.sees("Request changes")
+		c.lacks("Thorough")
+	})
+}
+
+func TestAFailureQuotesTheWordsThatItLeavesUnsent(t *testing.T) {
+	scene(t, func(f *fake) {
+		f.reviewed, f.failing["Send"], f.failing["KeepDraft"] = true, errors.New("it is closed"), errors.New("it is closed")
+	}, func(c *cockpit) {
+		c.press("G S m Thorough enter enter")
+		c.sees("it is closed", "Thorough")
+		c.press("C C Tomorrow enter")
+		c.sees("it is closed", "Tomorrow")
+		c.press("!")
+		c.sees("Thorough", "Tomorrow")
 	})
 }
