@@ -96,6 +96,9 @@ func (n Next) Action() string {
 // Brief is the text without its last few words, for where there is little room.
 func (n Next) Brief() string {
 	brief := n.Text
+	if verb, _, several := strings.Cut(brief, " checks `"); several {
+		return verb + " checks"
+	}
 	for _, joint := range []string{", ", " from ", " with ", " for ", " and ", " ("} {
 		brief, _, _ = strings.Cut(brief, joint)
 	}

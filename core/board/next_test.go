@@ -207,6 +207,7 @@ func TestABriefStepEndsInAWord(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{
 		"send your review, with 1 comment": "send your review", "answer 2 threads and 1 comment from ann, bo and cy": "answer 2 threads", "fix check `unit`": "fix check unit",
+		"fix checks `unit` and `lint`": "fix checks",
 	} {
 		if got := (board.Next{Text: text}).Brief(); got != want {
 			t.Errorf("%q: got %q", text, got)
