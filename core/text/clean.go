@@ -2,6 +2,7 @@
 package text
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,6 +33,23 @@ func Clean(s string) string {
 		s = s[size:]
 	}
 	return out.String()
+}
+
+// spellControls is Clean for a line of code: it writes <U+001B> where Clean drops, and says whether it has.
+// How the file begins and ends its lines is left out.
+func spellControls(line string) (spelled string, has bool) {
+	var out strings.Builder
+	for i, r := range line {
+		switch {
+		case !unsafe(r):
+			out.WriteRune(r)
+		case line[i:] == "\r\n", r == '\ufeff' && i <= len("+"):
+		default:
+			fmt.Fprintf(&out, "<%U>", r)
+			has = true
+		}
+	}
+	return out.String(), has
 }
 
 // Line is Clean on a single line, for titles and names.

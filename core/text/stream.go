@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"strings"
@@ -82,7 +83,8 @@ func (s *stream) maskLine(line string) string {
 // emit goes by the cleaned lines, since a bare carriage return ends one too.
 func (s *stream) emit(raw string) error {
 	s.masked = s.masked[:0]
-	for line := range strings.Lines(Clean(raw)) {
+	clean := Clean(raw)
+	for line := range strings.Lines(clean) {
 		if last := len(s.masked) - 1; s.ofPatch && last >= 0 {
 			s.masked[last] = ' '
 		}
@@ -96,9 +98,29 @@ func (s *stream) emit(raw string) error {
 		}
 		s.earlier = [2]string{s.earlier[1], line}
 	}
+	if s.ofPatch && clean != raw {
+		s.showControls(raw)
+	}
 	if len(s.masked) == 0 {
 		return nil
 	}
 	_, err := s.out.Write(s.masked)
 	return err
+}
+
+// showControls redoes a line of code that cleaning has changed, or an escape sequence could hide code from its reviewer.
+// Spelled out, a control could keep a secret from being recognised, so a line with a secret only says that it has some.
+func (s *stream) showControls(raw string) {
+	spelled, has := spellControls(raw)
+	switch {
+	case !has:
+	case !bytes.Contains(s.masked, []byte(Masked)):
+		s.masked = append(s.masked[:0], s.masker.maskClean(spelled)...)
+	default:
+		line, ends := bytes.CutSuffix(s.masked, []byte("\n"))
+		s.masked = append(line, " <control characters, and what they enclose, left out>"...)
+		if ends {
+			s.masked = append(s.masked, '\n')
+		}
+	}
 }
