@@ -73,7 +73,7 @@ outside the repository, unless you have staged it.`,
 	cmd.Flags().StringSliceVar(&reviewers, "reviewer", nil, "ask this `login`, or team as ORG/NAME, for a review")
 	cmd.Flags().StringSliceVar(&request.Labels, "label", nil, "add the label of this `name`")
 	cmd.Flags().BoolVar(&request.Hold, "hold", false, "watch CI, but leave it a draft until you say ready")
-	cmd.Flags().BoolVar(&request.Overwrite, "overwrite", false, "push even if that drops other people's commits")
+	cmd.Flags().BoolVar(&request.Overwrite, "overwrite", false, "push even if that drops or rewrites others' work")
 	completeFlag(cmd, "body-file", fileNames)
 	return cmd
 }

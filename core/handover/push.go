@@ -41,13 +41,13 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 	var lost loss
 	if len(replaced) > 0 {
 		lost, err = d.lossOf(ctx, t, theirs, head)
+		if err == nil && !overwrite {
+			err = d.mayReplace(ctx, t, lost)
+		}
 		if err != nil {
 			return nil, err
 		}
 		push.Lease = theirs
-	}
-	if len(lost.commits) > 0 && !overwrite {
-		return nil, lost.refusal(t)
 	}
 	before = []task.SHA{theirs}
 	for _, commit := range replaced[:min(len(replaced), remembered)] {
@@ -60,6 +60,20 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 		s.Notef("overwrote %s, as you asked; %s/%s was at %s", nameCommits(lost.commits), push.Remote.Name, push.Branch, theirs.Short())
 	})
 	return before, err
+}
+
+// mayReplace refuses a forced push that loses work, or rewrites a branch on which other people build.
+func (d *Drafter) mayReplace(ctx context.Context, t task.Task, lost loss) error {
+	if len(lost.commits) > 0 {
+		return lost.refusal(t)
+	}
+	why, err := d.branches.Lander(t.Project).WhyUsed(ctx, t)
+	if why == "" {
+		return err
+	}
+	remote, branch := t.Remotes.Push.Name, t.RemoteBranch()
+	return fmt.Errorf("this would rewrite %s/%s, which %s; take its commits in with `git pull --no-rebase %[1]s %[2]s` and try again, or rewrite it with `pablo draft %[4]d --overwrite`",
+		remote, branch, why, t.ID)
 }
 
 // EarlierHeads is what Push would have returned, for a head that was pushed by hand or by a try that was cut off.

@@ -24,7 +24,7 @@ type Request struct {
 	Labels    []string
 	// Leave are the paths of changes that stay uncommitted.
 	Leave []string
-	// Overwrite lets the push drop commits that are not the user's own.
+	// Overwrite lets the push drop commits that are not the user's own, and rewrite a branch that others rely on.
 	Overwrite bool
 	// With OnlyShown, nothing is committed if there is a change besides those that the user was Shown.
 	OnlyShown bool

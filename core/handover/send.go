@@ -23,10 +23,10 @@ func (d *Drafter) Push(ctx context.Context, t task.Task, head task.SHA) (before 
 // CheckPush refuses to replace remote with head if Push would. The task has its worktree.
 func (d *Drafter) CheckPush(ctx context.Context, t task.Task, remote, head task.SHA) error {
 	lost, err := d.lossOf(ctx, t, remote, head)
-	if err == nil && len(lost.commits) > 0 {
-		err = lost.refusal(t)
+	if err != nil {
+		return err
 	}
-	return err
+	return d.mayReplace(ctx, t, lost)
 }
 
 // followRemotes makes sure that there is a remote to push to.

@@ -63,21 +63,30 @@ func neverRewritten(t task.Task, since string) *Obstacle {
 // MustBeUnused returns an *Obstacle for a branch that the settings or the forge show other people to rely on.
 // If the forge cannot be asked, its error is no obstacle.
 func (l Lander) MustBeUnused(ctx context.Context, t task.Task) error {
+	why, err := l.WhyUsed(ctx, t)
+	if why != "" {
+		return neverRewritten(t, why)
+	}
+	return err
+}
+
+// WhyUsed says how other people rely on a task's branch, as in "is protected". It is empty if they do not.
+func (l Lander) WhyUsed(ctx context.Context, t task.Task) (string, error) {
 	if l.IsProjectBase(t.RemoteBranch()) {
-		return neverRewritten(t, "is the project's base")
+		return "is the project's base", nil
 	}
 	use, err := l.BranchUse(ctx, t.Remotes.Push.Repo, t.RemoteBranch())
 	switch {
 	case err != nil:
-		return fmt.Errorf("the forge could not say whether other people rely on %s: %w", t.RemoteBranch(), err)
+		return "", fmt.Errorf("the forge could not say whether other people rely on %s: %w", t.RemoteBranch(), err)
 	case use.Default:
-		return neverRewritten(t, "is the default branch")
+		return "is the default branch", nil
 	case use.Protected:
-		return neverRewritten(t, "is protected")
+		return "is protected", nil
 	case len(use.BaseOf) > 0:
-		return neverRewritten(t, fmt.Sprintf("is the base of somebody else's %s, %s", t.Words().Pull, use.BaseOf[0]))
+		return fmt.Sprintf("is the base of somebody else's %s, %s", t.Words().Pull, use.BaseOf[0]), nil
 	}
-	return nil
+	return "", nil
 }
 
 // MustNotBeShared returns an *Obstacle if a pushed branch is not the user's alone to rewrite. Its own
