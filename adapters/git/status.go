@@ -91,7 +91,7 @@ func (c *Client) visibleStatus(ctx context.Context, worktree checkout) (git.Stat
 func parseStatus(records []string) git.Status {
 	var status git.Status
 	position := map[string]int{}
-	add := func(record string, fieldsBeforePath int, kind git.ChangeKind, staged bool) {
+	add := func(record string, fieldsBeforePath int, kind git.ChangeKind, letters string) {
 		fields := strings.SplitN(record, " ", fieldsBeforePath+1)
 		path := fields[len(fields)-1]
 		if i, twice := position[path]; twice { // dropped from the index, and still on disk
@@ -99,7 +99,8 @@ func parseStatus(records []string) git.Status {
 			return
 		}
 		position[path] = len(status.Changes)
-		status.Changes = append(status.Changes, git.Change{Path: path, Kind: kind, Staged: staged})
+		staged := letters[0] != '.'
+		status.Changes = append(status.Changes, git.Change{Path: path, Kind: kind, Staged: staged, EditedSince: staged && letters[1] != '.'})
 	}
 	for i := 0; i < len(records); i++ {
 		record := records[i]
@@ -111,16 +112,16 @@ func parseStatus(records []string) git.Status {
 		case kind == "#" && field == "branch.head" && value != "(detached)":
 			status.Branch = task.Branch(value)
 		case kind == "1":
-			add(record, 8, changeKind(field), field[0] != '.')
+			add(record, 8, changeKind(field), field)
 		case kind == "2":
-			add(record, 9, changeKind(field), field[0] != '.')
+			add(record, 9, changeKind(field), field)
 			if i++; i < len(records) {
 				status.Changes[len(status.Changes)-1].From = records[i]
 			}
 		case kind == "u":
-			add(record, 10, git.Conflicted, false)
+			add(record, 10, git.Conflicted, "..")
 		case kind == "?":
-			add(record, 1, git.New, false)
+			add(record, 1, git.New, "..")
 		}
 	}
 	return status

@@ -60,6 +60,8 @@ type Change struct {
 	From string
 	// Staged is set if the user has staged some of it.
 	Staged bool
+	// EditedSince is set if it has changed again after that.
+	EditedSince bool
 }
 
 // Untracked reports whether git has not been told of the file.

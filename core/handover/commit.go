@@ -22,7 +22,9 @@ func newFirst(changes []git.Change) []git.Change {
 
 // checkFiles stops at what would do harm once pushed. What the user has staged is their choice.
 func (d *Drafter) checkFiles(ctx context.Context, t task.Task, changes []git.Change) error {
-	unstaged := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool { return change.Staged || change.Kind == git.Deleted })
+	unstaged := slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool {
+		return change.Staged && !change.EditedSince || change.Kind == git.Deleted
+	})
 	if len(unstaged) == 0 {
 		return nil
 	}
