@@ -84,6 +84,7 @@ type Handover struct {
 func (s *Step) HandOver(h Handover) {
 	t := &s.task
 	repeated := t.State == task.Draft && t.PR != nil && t.PR.Ref.Is(h.PR.Ref) && t.PR.Head == h.Pushed && t.Held == h.Hold
+	polled := t.PR
 	s.OwnPull(h.PR)
 	s.supersede(h.Pushed, append(slices.Clip(h.Before), h.PR.Head, t.PR.Head)...)
 	t.CI.Verdict, t.Held = task.Unknown, h.Hold
@@ -102,6 +103,7 @@ func (s *Step) HandOver(h Handover) {
 		s.drop(task.MarkDraft)
 	}
 	t.Round = task.Round{After: s.lastReviewAt(), Reviewers: t.Round.Reviewers}
+	t.PR.Unheard = unheardTexts(polled, *t.PR)
 }
 
 // Ready marks the pull request ready as it is. The feedback so far is answered, and the approvals stand.
@@ -112,7 +114,7 @@ func (s *Step) Ready() error {
 	}
 	s.rememberReviewers()
 	approvals := s.roundVerdicts().Approvals
-	t.Round.After, t.Unsent.Pushed = s.lastReviewAt(), ""
+	t.Round.After, t.PR.Unheard, t.Unsent.Pushed = s.lastReviewAt(), nil, ""
 	t.Round.Kept = lists.Map(approvals, func(review task.Review) task.ReviewID { return review.ID })
 	t.Spent = lists.Filter(t.Spent, func(e task.Evidence) bool { return !slices.Contains(lists.Map(approvals, reviewEvidence), e) })
 	s.spendFailedRound()

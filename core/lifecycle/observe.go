@@ -116,6 +116,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 // keepLastKnown fills in what the forge has not worked out again yet, or no longer shows.
 func keepLastKnown(pr, known *task.PullRequest) {
 	pr.Mergeability, pr.Updated = cmp.Or(pr.Mergeability, known.Mergeability), latest(pr.Updated, known.Updated)
+	pr.Unheard = known.Unheard
 	if pr.MergeState == task.MergeUndecided && pr.Head == known.Head && pr.Draft == known.Draft {
 		pr.MergeState = cmp.Or(known.MergeState, pr.MergeState)
 	}

@@ -182,9 +182,24 @@ func (s TaskView) Unanswered() []task.Remark {
 		return nil
 	}
 	return lists.Filter(s.task.PR.Unanswered, func(remark task.Remark) bool {
-		lastRound := remark.Review != "" && remark.Place == "" && !remark.At.After(s.task.Round.After)
+		lastRound := remark.Review != "" && remark.Place == "" && s.answeredByRound(remark.Review, remark.At)
 		return !lastRound && !s.dismissedRemark(remark)
 	})
+}
+
+func (s TaskView) answeredByRound(review task.ReviewID, at time.Time) bool {
+	return !at.After(s.task.Round.After) && !slices.Contains(s.task.PR.Unheard, review)
+}
+
+// unheardTexts lists the reviews whose text needs an answer, and has come since the pull request was polled.
+func unheardTexts(polled *task.PullRequest, now task.PullRequest) (unheard []task.ReviewID) {
+	for _, remark := range now.Unanswered {
+		same := func(known task.Remark) bool { return known.Review == remark.Review }
+		if remark.Review != "" && remark.Place == "" && (polled == nil || !slices.ContainsFunc(polled.Unanswered, same)) {
+			unheard = append(unheard, remark.Review)
+		}
+	}
+	return unheard
 }
 
 func (s TaskView) dismissedRemark(remark task.Remark) bool {

@@ -80,6 +80,11 @@ func TestWhatSettlesARemark(t *testing.T) {
 		"a new round answers a review's text, but not its threads": func(s *story) {
 			s.inReview().objects("ann").inThread(1, "ann", "Here.").unanswered(2).draft().unanswered(1)
 		},
+		"nor a text that came since the last poll": func(s *story) {
+			s.inReview().objects("ann").polls(task.RequestChanges).remarks("bob").saysInReview("This drops the table.").draft()
+			s.unanswered(1).saying("bob wrote “This drops the table.”").assert(len(lifecycle.ReviewTexts(s.view().Threads(s.talk, nil))) == 1, "it is not listed")
+			s.draft().unanswered(0).remarks("cy").draft().unanswered(1).ready().unanswered(0)
+		},
 		"the review that moved the task is not flagged as well": func(s *story) { s.inReview().objects("ann").polls(task.RequestChanges).flagged() },
 		"machines and testers' verdicts never need one": func(s *story) {
 			s.rules.Review.Ignore, s.rules.Review.AllowBots, s.rules.QA.FailedComment = []string{"jenkins"}, []string{"lint"}, "QA failed"

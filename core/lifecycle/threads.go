@@ -62,7 +62,7 @@ func (s TaskView) written(talk task.Discussion) (views []task.ThreadView) {
 	}
 	for _, review := range talk.Reviews {
 		if strings.TrimSpace(review.Body) != "" {
-			add(task.ReviewText, review.Comment(), !review.At.After(s.task.Round.After))
+			add(task.ReviewText, review.Comment(), s.answeredByRound(review.ID, review.At))
 		}
 	}
 	slices.SortStableFunc(views, func(a, b task.ThreadView) int { return a.Comments[0].At.Compare(b.Comments[0].At) })

@@ -176,9 +176,7 @@ func (s *Sender) Reply(ctx context.Context, t task.Task, draft task.DraftComment
 		if err != nil {
 			return t, fmt.Errorf("%w\nit is kept as the draft %s; the same command or `pablo send %d` tries again, and posts nothing twice", err, kept.ID, t.ID)
 		}
-		for _, remark := range polled.SettledUnseen(before, pull) {
-			s.ledger.Warnf("that also settles what came since the last poll: %s", remark)
-		}
+		s.warnSettled(polled, before, pull)
 		return s.ledger.Apply(t.ID, func(step *lifecycle.Step) { step.SeeDiscussion(pull) })
 	})
 }

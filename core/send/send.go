@@ -104,6 +104,7 @@ func (s *Sender) carryOut(ctx context.Context, t task.Task, plan Plan, pull task
 	if err == nil {
 		err = s.settle(t, pull, func(task.DraftComment) bool { return true })
 	}
+	before := pull
 	if err == nil {
 		pull, err = s.post(ctx, t, pull, sendable(plan.Drafts))
 	}
@@ -111,6 +112,7 @@ func (s *Sender) carryOut(ctx context.Context, t task.Task, plan Plan, pull task
 		return t, fmt.Errorf("%w\nwhat is not posted stays a draft; `pablo send %d` goes on from there, and posts nothing twice", err, t.ID)
 	}
 	s.warnHeld(t, plan.Drafts)
+	s.warnSettled(s.ledger.View(t), before, pull)
 	since := t.Since
 	t, err = s.ledger.Change(t.ID, func(step *lifecycle.Step) error {
 		defer step.SeeDiscussion(pull)
@@ -149,6 +151,12 @@ func (s *Sender) warnHeld(t task.Task, threads []task.ThreadView) {
 			s.ledger.Warnf("the draft for %s is held back, as %s; read it with `pablo threads %d`, then write it again with `pablo reply %d --thread %s`",
 				name(thread), thread.Held, t.ID, t.ID, thread.Short)
 		}
+	}
+}
+
+func (s *Sender) warnSettled(polled lifecycle.TaskView, before, after task.PullRequest) {
+	for _, remark := range polled.SettledUnseen(before, after) {
+		s.ledger.Warnf("that also settles what came since the last poll: %s", remark)
 	}
 }
 
