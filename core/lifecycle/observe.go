@@ -99,7 +99,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 	pr.Reviews, pr.Ejection = dateDismissals(pr, known), standingEjection(pr, known)
 	takenOver := s.unreadSinceTakeOver()
 	if talk := pr.Discussion; talk != nil {
-		pr.ReadAsWatcher = pr.Theirs && !s.task.Owned
+		pr.ReadAsWatcher, pr.ThreadsRead = pr.Theirs && !s.task.Owned, lastInThreads(pr.ThreadsRead, *talk)
 		pr.Discussion, pr.Unanswered, s.Discussion = nil, s.unansweredIn(pr, *talk), talk
 	}
 	pr.Signals = s.filterComments(pr.Signals)
@@ -116,7 +116,7 @@ func (s *Step) storePull(pr task.PullRequest) {
 // keepLastKnown fills in what the forge has not worked out again yet, or no longer shows.
 func keepLastKnown(pr, known *task.PullRequest) {
 	pr.Mergeability, pr.Updated = cmp.Or(pr.Mergeability, known.Mergeability), latest(pr.Updated, known.Updated)
-	pr.Unheard = known.Unheard
+	pr.Unheard, pr.ThreadsRead = known.Unheard, known.ThreadsRead
 	if pr.MergeState == task.MergeUndecided && pr.Head == known.Head && pr.Draft == known.Draft {
 		pr.MergeState = cmp.Or(known.MergeState, pr.MergeState)
 	}

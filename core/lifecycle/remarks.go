@@ -27,12 +27,17 @@ type discussionReader struct {
 	participants []string
 	// approvedAt is each account's last approval or pass in QA, even if it has since been dismissed.
 	approvedAt map[task.Account]time.Time
+	// known is the pull request as it was last read, if it was.
+	known *task.PullRequest
 }
 
 func (s TaskView) readerOf(pr task.PullRequest, talk task.Discussion) discussionReader {
 	r := discussionReader{
 		rules: s.Rules, user: userOf(pr), watching: pr.ReadAsWatcher, author: pr.Author,
 		participants: participants(pr, talk), approvedAt: map[task.Account]time.Time{},
+	}
+	if known := s.task.PR; known != nil && known.Ref.Is(pr.Ref) {
+		r.known = known
 	}
 	r.inText = lists.Filter(talk.Threads, func(thread task.Thread) bool { return thread.InText && r.byUser(thread.Comments[0]) })
 	for _, review := range lists.Filter(pr.Reviews, everApproved) {
@@ -106,7 +111,8 @@ func (r discussionReader) mayAnswer(comment task.Comment, path string) bool {
 // inThread finds the last comment that needs an answer since the user's reply. A reply of theirs that only calls
 // somebody else in is no answer, and nor is anybody else's: it may well agree.
 func (r discussionReader) inThread(thread task.Thread) (task.Remark, bool) {
-	if thread.Resolved {
+	late := func(comment task.Comment) bool { return r.afterResolving(thread, comment) }
+	if thread.Resolved && !slices.ContainsFunc(thread.Comments, late) {
 		return task.Remark{}, false
 	}
 	involved := !r.watching || slices.ContainsFunc(thread.Comments, r.byUser)
@@ -118,13 +124,49 @@ func (r discussionReader) inThread(thread task.Thread) (task.Remark, bool) {
 			if !comment.addressesPeople(r.participants) || slices.ContainsFunc(comment.mentions, inThread) {
 				return task.Remark{}, false
 			}
+		case thread.Resolved && (!late(written) || onlyThanks(comment)):
 		case r.needsAnswer(comment, involved || r.mayAnswer(written, thread.Path)):
 			remark := comment.remark()
 			remark.Place = thread.Place()
+			if thread.Resolved {
+				remark.InResolved = thread.ID
+			}
 			return remark, true
 		}
 	}
 	return task.Remark{}, false
+}
+
+// afterResolving reports whether a comment came when its thread was resolved already. No forge dates the resolving,
+// so this goes by what pablo had read before.
+func (r discussionReader) afterResolving(thread task.Thread, comment task.Comment) bool {
+	switch known := r.known; {
+	case known == nil:
+		return false
+	case comment.At.After(known.ThreadsRead):
+		return !thread.Comments[0].At.After(known.ThreadsRead) && !slices.Contains(known.OpenThreads, thread.ID)
+	default:
+		return slices.ContainsFunc(known.Unanswered, func(remark task.Remark) bool {
+			return remark.InResolved == thread.ID && !comment.At.Before(remark.At)
+		})
+	}
+}
+
+// onlyThanks reports whether a comment says no more than "Great, thanks" or "Looks good".
+func onlyThanks(comment parsedComment) bool {
+	said := len(comment.rest) > 0
+	comment.rest = append(slices.Clip(comment.rest), "good")
+	return said && comment.onlySaysItWorks()
+}
+
+// lastInThreads is the time of the newest comment in a thread, unless read is later.
+func lastInThreads(read time.Time, talk task.Discussion) time.Time {
+	for _, thread := range talk.Threads {
+		for _, comment := range thread.Comments {
+			read = latest(read, comment.At)
+		}
+	}
+	return read
 }
 
 // inConversation reads the comments and the texts of reviews as one list. The user's comment answers everybody,

@@ -77,6 +77,13 @@ func TestWhatSettlesARemark(t *testing.T) {
 			s.inReview().inThread(1, "ann", "Why?").writes("dev", "Thanks all.").unanswered(1).inThread(1, "dev", "Because.").unanswered(0)
 			s.inThread(1, "ann", "Really?").inThread(1, "lint[bot]", "Too long.").unanswered(1).resolves(1).unanswered(0)
 		},
+		"resolving, but only what was said before it": func(s *story) {
+			s.inQA().inThread(1, "bob", "Cap it.").poll().inThread(1, "bob", "To 30 s.").resolves(1).unanswered(0).unanswered(0)
+			s.inThread(1, "bob", "Great, thanks!").unanswered(0).inThread(1, "bob", "No, it is still wrong.").unanswered(1).unanswered(1).blocked(lifecycle.BlockedByThreads)
+			s.assert(len(lists.Filter(s.view().Threads(s.talk, nil), func(v task.ThreadView) bool { return v.Kind == task.InlineThread && v.Open() })) == 1, "it is not listed")
+			s.inThread(1, "cy", "Thanks").unanswered(1).inThread(1, "dev", "Now it is capped.").unanswered(0)
+			s.inThread(2, "bob", "Never mind.").resolves(2).unanswered(0).unanswered(0)
+		},
 		"a new round answers a review's text, but not its threads": func(s *story) {
 			s.inReview().objects("ann").inThread(1, "ann", "Here.").unanswered(2).draft().unanswered(1)
 		},

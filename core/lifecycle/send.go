@@ -49,6 +49,7 @@ func (s *Step) SeeDiscussion(pull task.PullRequest) {
 	pr := *s.task.PR
 	pull.ReadAsWatcher, pull.Reviews = pr.ReadAsWatcher, dateDismissals(pull, &pr)
 	pr.Unanswered, pr.OpenThreads = s.unansweredIn(pull, *pull.Discussion), pull.OpenThreads
+	pr.ThreadsRead = lastInThreads(pr.ThreadsRead, *pull.Discussion)
 	s.task.PR, s.Discussion = &pr, pull.Discussion
 }
 

@@ -47,7 +47,7 @@ func NewFixPlan(s lifecycle.TaskView, runs []task.Run, threads []task.ThreadView
 		plan.Chosen = append(plan.Chosen, thread.Short)
 	}
 	for _, thread := range threads {
-		if !thread.Resolved && (thread.Kind == task.InlineThread || thread.Kind == task.PlainComment) {
+		if (!thread.Resolved || thread.NeedsAnswer) && (thread.Kind == task.InlineThread || thread.Kind == task.PlainComment) {
 			plan.Threads = append(plan.Threads, thread)
 		}
 	}

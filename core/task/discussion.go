@@ -78,6 +78,8 @@ type Remark struct {
 	Place string `json:"place,omitempty"`
 	// Review is the one that it came with, if any.
 	Review ReviewID `json:"review,omitempty"`
+	// InResolved is its thread, if that was resolved before it was written.
+	InResolved ThreadID `json:"in_resolved,omitempty"`
 }
 
 // OpenThreads lists the threads that are not resolved.

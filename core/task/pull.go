@@ -161,6 +161,8 @@ type PullRequest struct {
 	OpenThreads []ThreadID  `json:"open_threads,omitempty"`
 	// Unanswered are oldest first.
 	Unanswered []Remark `json:"unanswered,omitempty"`
+	// ThreadsRead is the time of the newest comment that pablo has read in a thread.
+	ThreadsRead time.Time `json:"threads_read,omitzero"`
 	// Unheard are the reviews whose text pablo first read during the last handover, which is therefore no answer to it.
 	Unheard []ReviewID `json:"unheard,omitempty"`
 	// ReadAsWatcher is set if Unanswered holds only what was said to User, not all that its author must answer.

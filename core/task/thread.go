@@ -48,7 +48,7 @@ type ThreadView struct {
 }
 
 // Open reports whether the thread is listed by default.
-func (v ThreadView) Open() bool { return !v.Resolved || v.Draft != nil }
+func (v ThreadView) Open() bool { return !v.Resolved || v.NeedsAnswer || v.Draft != nil }
 
 // Resolvable reports whether it is still to be resolved, and pablo can do that.
 func (v ThreadView) Resolvable() bool {
