@@ -3,6 +3,7 @@ package lifecycle_test
 import (
 	"testing"
 
+	"pablo/core/lifecycle"
 	"pablo/core/task"
 )
 
@@ -47,4 +48,21 @@ func TestATestersPassNeedsNoAnswer(t *testing.T) {
 	s.onPull(task.LabelAdded, "qa-passed")
 	s.pr.Signals[len(s.pr.Signals)-1].Author = s.talk.Comments[0].Author
 	s.unanswered(1).writes("tess", "Wait, one cart is wrong.").unanswered(2)
+}
+
+func TestWordsAloneDoNotPublishADraftThatAPersonKeeps(t *testing.T) {
+	ends := func(s *story, want lifecycle.AfterSend) {
+		s.t.Helper()
+		got := s.view().AfterSend(s.pr.Head, s.pr.Head, s.fetched())
+		s.assert(got == want, "a send would %s", got)
+	}
+	stories{
+		"parked while CI runs":  func(s *story) { ends(s.drafted().park(), lifecycle.KeepState) },
+		"made a draft by hand":  func(s *story) { ends(s.inReview().marksDraft().poll(), lifecycle.KeepState) },
+		"adopted as a draft":    func(s *story) { ends(s.opens(true).adopt(), lifecycle.KeepState) },
+		"but one with a review": func(s *story) { ends(s.opens(false).objects("ann").marksDraft().adopt(), lifecycle.AskAgain) },
+		"or that pablo has made": func(s *story) {
+			ends(s.inReview().objects("ann").polls(task.RequestChanges).poll(), lifecycle.AskAgain)
+		},
+	}.run(t)
 }

@@ -23,6 +23,9 @@ const (
 func (s TaskView) AfterSend(head, remote task.SHA, pull task.PullRequest) AfterSend {
 	t, reviews, fresh := s.task, s.roundVerdicts(), s
 	fresh.task.PR = &pull
+	if t.Parked != nil {
+		t.State = t.Parked.From
+	}
 	switch {
 	case t.OnlyWatched():
 		return KeepState
@@ -31,6 +34,8 @@ func (s TaskView) AfterSend(head, remote task.SHA, pull task.PullRequest) AfterS
 	case reviews.Approved(), fresh.roundVerdicts().Approved(), t.State == task.NeedsTesting && len(reviews.Feedback) == 0:
 		return KeepState
 	case t.State == task.Draft, t.State == task.CIRed: // a round has begun, and green checks will ask the reviewers
+		return KeepState
+	case t.Held, t.State == task.InProgress && pull.Draft && !slices.ContainsFunc(pull.Reviews, s.counts): // a person keeps it a draft
 		return KeepState
 	case s.ReadyAlready(pull):
 		return KeepState
