@@ -79,24 +79,27 @@ func (v ThreadView) Reply(text string, resolve bool) DraftComment {
 
 // Suggestion is the code that a comment proposes in place of its thread's lines. No lines at all delete them.
 func (c Comment) Suggestion() (lines []string, found bool) {
-	fence, suggests := "", false
+	fence, indent, suggests := "", 0, false
 	for line := range strings.Lines(c.Body) {
 		line = strings.TrimSuffix(line, "\n")
 		bare := strings.TrimSpace(line)
 		switch info := strings.TrimLeft(bare, "`"); {
 		case fence == "" && strings.HasPrefix(bare, "```"):
 			fence, suggests = bare[:len(bare)-len(info)], strings.TrimSpace(info) == "suggestion"
+			indent = leadingSpaces(line)
 		case fence != "" && info == "" && len(bare) >= len(fence):
 			if suggests {
 				return lines, true
 			}
 			fence = ""
 		case suggests:
-			lines = append(lines, line)
+			lines = append(lines, line[min(indent, leadingSpaces(line)):]) // as in a list, the fence's indent is Markdown's
 		}
 	}
 	return nil, false
 }
+
+func leadingSpaces(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
 // Suggested is the thread's newest comment that has a suggestion.
 func (t Thread) Suggested() (Comment, bool) {

@@ -23,6 +23,7 @@ func TestSuggestionDiff(t *testing.T) {
 	thread := task.Thread{StartLine: 2, Line: 3, Code: " one\n two\n-gone\n+three"}
 	for body, want := range map[string]string{
 		"So:\n```suggestion\n\tx\n\ny\n```\nthanks":    "-two|-three|+\tx|+|+y",
+		"- So:\n  ```suggestion\n  a\n    b\n\n  ```":  "-two|-three|+a|+  b|+",
 		"```suggestion\n```":                           "-two|-three",
 		"````suggestion\n```go\n```\n````":             "-two|-three|+```go|+```",
 		"```go\na\n```\n```suggestion\nb\n```":         "-two|-three|+b",
