@@ -28,7 +28,7 @@ func (q *Queries) FreshThreads(ctx context.Context, t task.Task) ([]task.ThreadV
 	if err != nil {
 		return nil, err
 	}
-	t.PR = &pull
+	t.PR = new(pull.ReadAfter(*t.PR))
 	return q.withDrafts(t, pull.Written())
 }
 

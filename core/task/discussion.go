@@ -92,6 +92,12 @@ func (d Discussion) OpenThreads() (open []ThreadID) {
 	return open
 }
 
+// ReadAfter gives a fresh pull request what pablo had read of its discussion before, which tells what is new in it.
+func (p PullRequest) ReadAfter(known PullRequest) PullRequest {
+	p.OpenThreads, p.Unanswered, p.ThreadsRead, p.Unheard = known.OpenThreads, known.Unanswered, known.ThreadsRead, known.Unheard
+	return p
+}
+
 // Written is the discussion that came with the pull request, if any did.
 func (p PullRequest) Written() Discussion {
 	if p.Discussion == nil {
