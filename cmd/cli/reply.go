@@ -93,6 +93,9 @@ func (a *app) reply(ctx context.Context, e *engine.Engine, t task.Task, options 
 	if err != nil {
 		return err
 	}
+	if old := thread.Draft; !options.keep && old != nil && old.Commit != "" && old.Path == "" && old.Verdict == "" {
+		return fault.Usagef("that draft speaks of %s, so it goes with its push; edit it with --draft, and run `pablo send %d`", old.Commit.Short(), t.ID)
+	}
 	return a.editDraft(thread, func(text string) error {
 		shown := thread.Reply(text, false)
 		draft.Text, draft.Seen, draft.Read = text, shown.Seen, shown.Read

@@ -34,8 +34,34 @@ func (s *Sender) Keep(ctx context.Context, t task.Task, draft task.DraftComment)
 		}
 		draft.Commit = branches[t.Branch] // the user counts lines in their own checkout
 	}
+	if draft.ID != "" && draft.Commit == "" {
+		commit, err := s.spokenOf(ctx, t, draft.ID)
+		if err != nil {
+			return t, err
+		}
+		draft.Commit = commit
+	}
 	t, _, err := s.keep(ctx, t, draft, true)
 	return t, err
+}
+
+// spokenOf is the commit that a thread's draft speaks of, which an edit does not change. If the branch has lost
+// that commit there is none, since writing the draft again is how the user frees it.
+func (s *Sender) spokenOf(ctx context.Context, t task.Task, id task.ShortID) (task.SHA, error) {
+	drafts, err := s.ledger.Drafts(t.ID)
+	i := indexOf(drafts, id)
+	if i < 0 || drafts[i].Commit == "" || inReview(drafts[i]) {
+		return "", err
+	}
+	clone := s.checkouts.Clone(t)
+	branches, err := s.git.Branches(ctx, clone)
+	if err != nil {
+		return "", err
+	}
+	if missing, err := s.git.Unpushed(ctx, clone, drafts[i].Commit, branches[t.Branch]); err == nil && missing == 0 {
+		return drafts[i].Commit, nil
+	}
+	return "", nil
 }
 
 // keep stores a draft for later, or for the moment until it is posted.
