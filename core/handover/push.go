@@ -42,7 +42,7 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 	if len(replaced) > 0 {
 		lost, err = d.lossOf(ctx, t, theirs, head)
 		if err == nil && !overwrite {
-			err = d.mayReplace(ctx, t, lost)
+			err = d.mayReplace(ctx, t, theirs, head, lost)
 		}
 		if err != nil {
 			return nil, err
@@ -62,10 +62,17 @@ func (d *Drafter) push(ctx context.Context, t task.Task, head task.SHA, overwrit
 	return before, err
 }
 
-// mayReplace refuses a forced push that loses work, or rewrites a branch on which other people build.
-func (d *Drafter) mayReplace(ctx context.Context, t task.Task, lost loss) error {
+// mayReplace refuses a forced push that loses work, empties the pull request, or rewrites a branch on which other people build.
+func (d *Drafter) mayReplace(ctx context.Context, t task.Task, theirs, head task.SHA, lost loss) error {
 	if len(lost.commits) > 0 {
 		return lost.refusal(t)
+	}
+	clone := d.checkouts.Clone(t)
+	if base, err := d.git.Tracking(ctx, clone, t.Remotes.Upstream, t.Base); err == nil && t.HasOpenPR() {
+		if empty, _ := d.git.Contains(ctx, clone, base, head); empty {
+			return fmt.Errorf("%s has no commit beyond %s, so this would empty %s, which closes it; `git reset --keep %s` brings its work back, or `pablo draft %d --overwrite` pushes all the same",
+				t.Branch, t.Base, t.PR.Ref, theirs.Short(), t.ID)
+		}
 	}
 	why, err := d.branches.Lander(t.Project).WhyUsed(ctx, t)
 	if why == "" {

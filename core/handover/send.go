@@ -26,7 +26,7 @@ func (d *Drafter) CheckPush(ctx context.Context, t task.Task, remote, head task.
 	if err != nil {
 		return err
 	}
-	return d.mayReplace(ctx, t, lost)
+	return d.mayReplace(ctx, t, remote, head, lost)
 }
 
 // followRemotes makes sure that there is a remote to push to.
