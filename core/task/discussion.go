@@ -78,6 +78,8 @@ type Remark struct {
 	Place string `json:"place,omitempty"`
 	// Review is the one that it came with, if any.
 	Review ReviewID `json:"review,omitempty"`
+	// InResolved is its thread, if that was resolved before it was written.
+	InResolved ThreadID `json:"in_resolved,omitempty"`
 }
 
 // OpenThreads lists the threads that are not resolved.
@@ -88,6 +90,12 @@ func (d Discussion) OpenThreads() (open []ThreadID) {
 		}
 	}
 	return open
+}
+
+// ReadAfter gives a fresh pull request what pablo had read of its discussion before, which tells what is new in it.
+func (p PullRequest) ReadAfter(known PullRequest) PullRequest {
+	p.OpenThreads, p.Unanswered, p.ThreadsRead, p.Unheard = known.OpenThreads, known.Unanswered, known.ThreadsRead, known.Unheard
+	return p
 }
 
 // Written is the discussion that came with the pull request, if any did.
