@@ -95,6 +95,7 @@ func outages(t *testing.T, w cliCase) {
 	w.Set(trackertest.Hanging)
 	options.Timeout = 50 * time.Millisecond
 	_ = allFail("did not answer within")
+	options = w.Options() // with its ample timeout, which a busy machine needs even to find that a program is missing
 	options.Program += "-missing"
 	_ = allFail("install it from https://")
 }
