@@ -108,7 +108,7 @@ func (s *Sender) commitSuggestion(ctx context.Context, t task.Task, pull task.Pu
 		return task.Landing{}, err
 	}
 	if i := slices.IndexFunc(unpushed, func(commit git.Commit) bool { return commit.Subject == "Apply "+what }); i >= 0 {
-		return task.Landing{}, fmt.Errorf("%s has applied it already", unpushed[i].SHA.Short())
+		return task.Landing{}, fmt.Errorf("%s has applied a suggestion there already; make any further change by hand", unpushed[i].SHA.Short())
 	}
 	reviewed, theirErr := s.git.ReadBlob(ctx, clone, workflow.Tree(cmp.Or(thread.Commit, head)), thread.Path, longestFile)
 	local, localErr := s.git.ReadBlob(ctx, clone, workflow.Tree(tip), thread.Path, longestFile)

@@ -83,11 +83,12 @@ func (c Comment) Suggestion() (lines []string, found bool) {
 	for line := range strings.Lines(c.Body) {
 		line = strings.TrimSuffix(line, "\n")
 		bare := strings.TrimSpace(line)
-		switch info := strings.TrimLeft(bare, "`"); {
-		case fence == "" && strings.HasPrefix(bare, "```"):
+		switch {
+		case fence == "" && (strings.HasPrefix(bare, "```") || strings.HasPrefix(bare, "~~~")):
+			info := strings.TrimLeft(bare, bare[:1])
 			fence, suggests = bare[:len(bare)-len(info)], strings.TrimSpace(info) == "suggestion"
 			indent = leadingSpaces(line)
-		case fence != "" && info == "" && len(bare) >= len(fence):
+		case fence != "" && strings.HasPrefix(bare, fence) && strings.Trim(bare, fence) == "":
 			if suggests {
 				return lines, true
 			}

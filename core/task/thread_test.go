@@ -29,6 +29,8 @@ func TestSuggestionDiff(t *testing.T) {
 		"```go\na\n```\n```suggestion\nb\n```":         "-two|-three|+b",
 		"````md\n```suggestion\nan example\n```\n````": "",
 		"> ```suggestion\n> quoted\n> ```":             "",
+		"~~~suggestion\n```\n~~~":                      "-two|-three|+```",
+		"~~~\n```suggestion\nan example\n```\n~~~":     "",
 		"```suggestion\nnever closed":                  "",
 	} {
 		got, found := thread.SuggestionDiff(task.Comment{Body: body})
