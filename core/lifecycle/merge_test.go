@@ -78,7 +78,7 @@ func TestLabelsThatHoldAMerge(t *testing.T) {
 		"do-not-merge": true, "DO NOT MERGE": true, "do_not_merge": true, "DoNotMerge": true, "Don’t merge": true, "dont-merge": true, "DNM": true,
 		"🚫 do not merge yet": true, ":no_entry: do not merge": true, "do-not-merge/hold": true, "status: on hold": true, "[WIP]": true, "blocked": true,
 		"merge": false, "threshold": false, "holdings": false, "unblocked": false, "swipe": false, "ready to merge": false, "🚫": false,
-		"status-do-not-merge": true, "PR - do not merge": true, "S-blocked": true, "blocked by backend": true, "DoNotMergeYet": true, "not ready, do not merge": true,
+		"status-do-not-merge": true, "PR - do not merge": true, "S-blocked": true, "not ready to merge": true, "blocked by backend": true, "DoNotMergeYet": true, "not ready, do not merge": true,
 		"no merge": true, "do not merge: conflicts": true, "no merge conflicts": false, "not blocked": false, "no longer blocked": false, "not-on-hold": false,
 	} {
 		s := newStory(t).inQA().onPull(task.LabelAdded, label).poll()

@@ -104,7 +104,7 @@ func DefaultRules() Rules {
 		CI:       CIRules{Settle: 90 * time.Second, StuckAfter: 2 * time.Hour},
 		Review:   ReviewRules{Rerequest: true, NudgeAfter: 24 * time.Hour},
 		QA:       QARules{FailedLabel: "qa-failed"},
-		Merge:    MergeRules{HoldLabels: []string{"do not merge", "don't merge", "no merge", "dnm", "hold", "on hold", "blocked", "wip", "work in progress"}},
+		Merge:    MergeRules{HoldLabels: []string{"do not merge", "don't merge", "no merge", "dnm", "hold", "on hold", "blocked", "wip", "work in progress", "not ready"}},
 		Autonomy: Autonomy{Write: Do, Act: Tell, Delete: Tell},
 	}
 }
