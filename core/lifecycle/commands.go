@@ -179,11 +179,14 @@ func (s *Step) close(cause task.Cause, merged bool) {
 	s.noteWhatIsLeft()
 }
 
-// noteWhatIsLeft names the work and the words that never reached the pull request.
+// noteWhatIsLeft names what a closed task no longer shows: work and words that never reached the forge, and a merge that may yet come.
 func (s *Step) noteWhatIsLeft() {
 	left := lists.Map(s.task.Asides, func(aside task.Aside) string { return "an agent's work on branch " + string(aside.Branch) })
 	if drafts := s.task.Unsent.Drafts; drafts > 0 {
 		left = append(left, fmt.Sprintf("%s, which `pablo threads %d` shows", english.Count(drafts, "unsent draft"), s.task.ID))
+	}
+	if pr := s.task.PR; s.task.HasOpenPR() && (pr.AutoMerge || pr.InMergeQueue) {
+		left = append(left, pr.Ref.String()+" set to merge by itself")
 	}
 	if len(left) > 0 {
 		s.Notef("it leaves %s", strings.Join(left, " and "))

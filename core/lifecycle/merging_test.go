@@ -108,8 +108,9 @@ func TestTheEndOfAutoMergeIsTold(t *testing.T) {
 		"by a draft": func(s *story) {
 			waiting(s).marksDraft().poll().noted("auto-merge is now off for #31, since it became a draft")
 		},
-		"not by the merge": func(s *story) { silent(waiting(s).becomes(task.PullMerged)) },
-		"nor by the queue": func(s *story) {
+		"not by the merge":                    func(s *story) { silent(waiting(s).becomes(task.PullMerged)) },
+		"and so is that it outlasts the task": func(s *story) { switches(s.inQA(), true).poll().close().noted("it leaves #31 set to merge by itself") },
+		"not by the queue": func(s *story) {
 			waiting(s).pr.InMergeQueue = true
 			silent(s)
 		},
