@@ -154,6 +154,29 @@ func (s *Sender) mustHaveLine(ctx context.Context, t task.Task, draft task.Draft
 	return nil
 }
 
+// mustCountAlike refuses a comment that is posted at once on a line which unpushed commits have moved or changed.
+// The user counts lines in their checkout, and the forge in the pull request.
+func (s *Sender) mustCountAlike(ctx context.Context, t task.Task, draft task.DraftComment) error {
+	if draft.Path == "" || draft.Commit != "" || draft.OnBase || !t.HasOpenPR() {
+		return nil
+	}
+	clone := s.checkouts.Clone(t)
+	local := s.checkouts.Comparer(nil).Local(ctx, t)
+	if local.Unpushed == 0 {
+		return nil
+	}
+	upToLine := func(commit task.SHA) []string {
+		content, _ := s.git.ReadBlob(ctx, clone, workflow.Tree(commit), draft.Path, longestFile) // a file that is missing has no lines
+		lines := slices.Collect(strings.Lines(content))
+		return lines[:min(len(lines), draft.Line)]
+	}
+	if slices.Equal(upToLine(local.Tip), upToLine(t.PR.Head)) {
+		return nil
+	}
+	return fmt.Errorf("your unpushed commits change %s down to line %d, so %s has another line there; keep the comment with --draft, and `pablo send %d` posts it with them",
+		text.Line(draft.Path), draft.Line, t.PR.Ref, t.ID)
+}
+
 // Drop forgets a draft. The history keeps its text.
 func (s *Sender) Drop(t task.Task, id task.ShortID) (task.Task, error) {
 	return s.ledger.ChangeWith(t.ID, func(tx *ledger.Tx, step *lifecycle.Step) error {
@@ -183,6 +206,9 @@ func quoted(draft task.DraftComment) string {
 func (s *Sender) Reply(ctx context.Context, t task.Task, draft task.DraftComment) (task.Task, error) {
 	if t.IsReview() && draft.Path != "" { // a reviewer's comments on lines go with their verdict
 		return s.Keep(ctx, t, draft)
+	}
+	if err := s.mustCountAlike(ctx, t, draft); err != nil {
+		return t, err
 	}
 	polled := s.ledger.View(t)
 	t, kept, err := s.keep(ctx, t, draft, false)

@@ -12,6 +12,7 @@ import (
 	"pablo/core/fault"
 	"pablo/core/git"
 	"pablo/core/lifecycle"
+	"pablo/core/lists"
 	"pablo/core/task"
 	"pablo/core/workflow/gated"
 )
@@ -33,7 +34,9 @@ type Plan struct {
 	Drafts []task.ThreadView
 	// Unanswered are the threads that need an answer and have no draft.
 	Unanswered []task.ThreadView
-	Then       lifecycle.AfterSend
+	// Polled are the reviews that the task had heard of before the plan.
+	Polled []task.ReviewID
+	Then   lifecycle.AfterSend
 	// Working is a workflow that has yet to end, whose commits and replies are not in the plan.
 	Working task.Agent
 	// Review is set for a task in which the user is the reviewer.
@@ -53,10 +56,10 @@ func (p Plan) LeftBehind() string {
 	return "Not in git, and so not pushed: " + git.NameChanges(p.Untracked)
 }
 
-// Left is what will still need an answer afterwards. A new round answers a review's text.
+// Left is what will still need an answer afterwards. A new round answers the text of a review that was polled.
 func (p Plan) Left() []task.ThreadView {
 	return slices.DeleteFunc(slices.Clone(p.Unanswered), func(thread task.ThreadView) bool {
-		return thread.Kind == task.ReviewText && p.Then != lifecycle.KeepState
+		return thread.Kind == task.ReviewText && p.Then != lifecycle.KeepState && slices.Contains(p.Polled, thread.Comments[0].Review)
 	})
 }
 
@@ -115,11 +118,12 @@ func (s *Sender) plan(ctx context.Context, t task.Task) (Plan, task.PullRequest,
 		return Plan{}, pull, err
 	}
 	now := t
-	now.PR = &pull
+	now.PR = new(pull.ReadAfter(*t.PR))
 	if err := s.ledger.View(now).MustHavePull(); err != nil {
 		return Plan{}, pull, err
 	}
 	plan := Plan{Task: t.ID, Pull: pull.Ref, Head: pull.Head, Remote: pull.Head}
+	plan.Polled = lists.Map(t.PR.Reviews, func(review task.Review) task.ReviewID { return review.ID })
 	if !t.OnlyWatched() {
 		plan.Untracked, err = s.untracked(ctx, t)
 		if err == nil {
@@ -202,8 +206,11 @@ func (s *Sender) untracked(ctx context.Context, t task.Task) ([]git.Change, erro
 // whyUnfounded holds back a draft that speaks of a commit which the remote will not have. One that the user has
 // since reworked into the commits of this push is theirs to judge, as they see both.
 func (s *Sender) whyUnfounded(ctx context.Context, t task.Task, plan Plan, draft task.DraftComment) string {
-	if draft.Commit == "" || draft.Commit == plan.Head || draft.Path != "" || draft.Verdict != "" {
+	if draft.Commit == "" || draft.Commit == plan.Head || draft.Verdict != "" {
 		return ""
+	}
+	if draft.Path != "" {
+		return s.whyLineIsGone(ctx, t, plan, draft.Commit)
 	}
 	clone := s.checkouts.Clone(t)
 	if missing, err := s.git.Unpushed(ctx, clone, draft.Commit, plan.Head); err == nil && missing == 0 {
@@ -213,6 +220,17 @@ func (s *Sender) whyUnfounded(ctx context.Context, t task.Task, plan Plan, draft
 		return ""
 	}
 	return "it speaks of " + draft.Commit.Short() + ", which is not on the branch"
+}
+
+// whyLineIsGone holds back a comment on a line of the user's own commit, once they have amended or rebased that away.
+func (s *Sender) whyLineIsGone(ctx context.Context, t task.Task, plan Plan, commit task.SHA) string {
+	if t.OnlyWatched() {
+		return ""
+	}
+	if has, err := s.git.Contains(ctx, s.checkouts.Clone(t), plan.Head, commit); err != nil || has {
+		return ""
+	}
+	return "its line was counted in " + commit.Short() + ", which is no longer on the branch"
 }
 
 // holds reports whether a plan that was made just now is still the one that was shown.

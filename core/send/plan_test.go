@@ -7,13 +7,19 @@ import (
 	"pablo/core/task"
 )
 
-func TestAReviewsTextIsAnsweredByTheNextRound(t *testing.T) {
-	plan := Plan{Then: lifecycle.NextRound, Unanswered: []task.ThreadView{{Kind: task.ReviewText}, {Kind: task.InlineThread}}}
-	if left := plan.Left(); len(left) != 1 || left[0].Kind != task.InlineThread {
+func TestAPolledReviewsTextIsAnsweredByTheNextRound(t *testing.T) {
+	review := func(id task.ReviewID) task.ThreadView {
+		return task.ThreadView{Kind: task.ReviewText, Short: task.ShortID(id), Thread: task.Thread{Comments: []task.Comment{{Review: id}}}}
+	}
+	plan := Plan{
+		Then: lifecycle.NextRound, Polled: []task.ReviewID{"polled"},
+		Unanswered: []task.ThreadView{review("polled"), review("new"), {Kind: task.InlineThread, Short: "thread"}},
+	}
+	if left := plan.Left(); len(left) != 2 || left[0].Short != "new" || left[1].Short != "thread" {
 		t.Errorf("left after a push: %v", left)
 	}
 	plan.Then = lifecycle.KeepState
-	if len(plan.Left()) != 2 {
+	if len(plan.Left()) != 3 {
 		t.Errorf("left after words alone: %v", plan.Left())
 	}
 }

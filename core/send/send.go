@@ -147,10 +147,14 @@ func (s *Sender) push(ctx context.Context, t task.Task, head task.SHA) ([]task.S
 
 func (s *Sender) warnHeld(t task.Task, threads []task.ThreadView) {
 	for _, thread := range threads {
-		if thread.Held != "" {
-			s.ledger.Warnf("the draft for %s is held back, as %s; read it with `pablo threads %d`, then write it again with `pablo reply %d --thread %s`",
-				name(thread), thread.Held, t.ID, t.ID, thread.Short)
+		if thread.Held == "" {
+			continue
 		}
+		again := fmt.Sprintf("write it again with `pablo reply %d --thread %s`", t.ID, thread.Short)
+		if thread.Draft.Path != "" && !t.OnlyWatched() { // an edit would keep its line and its commit
+			again = fmt.Sprintf("drop it with `pablo reply %d --thread %s --drop`, and write it anew with --at", t.ID, thread.Short)
+		}
+		s.ledger.Warnf("the draft for %s is held back, as %s; read it with `pablo threads %d`, then %s", name(thread), thread.Held, t.ID, again)
 	}
 }
 

@@ -98,10 +98,10 @@ func threadName(thread task.ThreadView) string {
 func (p Painter) threadMarks(thread task.ThreadView) string {
 	var marks []string
 	switch {
-	case thread.Resolved && thread.Kind == task.InlineThread:
-		marks = append(marks, p.tones[board.Good].on("resolved"))
 	case thread.NeedsAnswer && thread.Draft == nil:
 		marks = append(marks, p.tones[board.Warning].on("needs an answer"))
+	case thread.Resolved && thread.Kind == task.InlineThread:
+		marks = append(marks, p.tones[board.Good].on("resolved"))
 	}
 	if thread.Outdated {
 		marks = append(marks, p.note("outdated"))
