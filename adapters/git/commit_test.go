@@ -40,7 +40,7 @@ func TestFailedCommitLeavesAllAsItWas(t *testing.T) {
 		words        []string
 	}{
 		"failing hook": {hook: `printf '\033[31mlint failed\n'; exit 1`, words: []string{"commit-msg hook failed", "\nlint failed"}},
-		"hanging hook": {hook: "sleep 60", options: gitcli.Options{HookTimeout: 2 * time.Second}, words: []string{"commit-msg hook did not finish"}},
+		"hanging hook": {hook: "sleep 60", options: gitcli.Options{HookTimeout: 5 * time.Second}, words: []string{"commit-msg hook did not finish"}},
 		"no identity":  {options: gitcli.Options{Env: []string{"GIT_AUTHOR_NAME="}}, words: []string{"user.name"}},
 		"locked key":   {config: "[commit]\ngpgSign = true\n[gpg]\nprogram = false", words: []string{"unlock your signing key"}},
 	} {

@@ -85,7 +85,7 @@ func TestFailedCheckoutLeavesNothing(t *testing.T) {
 		words        []string
 	}{
 		"failing hook": {hook: "echo no licence; touch left; exit 3", words: []string{"post-checkout hook failed", "no licence"}},
-		"hanging hook": {hook: "echo waiting; sleep 60", timeout: 2 * time.Second, words: []string{"post-checkout hook did not finish", "waiting"}},
+		"hanging hook": {hook: "echo waiting; sleep 60", timeout: 5 * time.Second, words: []string{"post-checkout hook did not finish", "waiting"}},
 		"missing lfs":  {config: "[filter \"lfs\"]\nrequired = true\nprocess = /absent/git-lfs filter-process", words: []string{"needs git-lfs"}},
 	} {
 		t.Run(name, func(t *testing.T) {
