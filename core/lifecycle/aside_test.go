@@ -11,8 +11,8 @@ import (
 func TestWorkThatDidNotLand(t *testing.T) {
 	aside := task.Aside{Branch: "pablo-build-7", Run: 7, Why: "you had moved on"}
 	waits := func(s *story) *story { return s.change(func(step *lifecycle.Step) { step.SetAside(aside) }) }
-	unread := func(s *story, part string) *story {
-		return s.assert(strings.Contains(s.task.Attention.Unread, part), "the news is %q", s.task.Attention.Unread)
+	unread := func(s *story, part string) {
+		s.assert(strings.Contains(s.task.Attention.Unread, part), "the news is %q", s.task.Attention.Unread)
 	}
 	stories{
 		"is flagged, whatever the task goes through": func(s *story) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -117,10 +118,7 @@ func (s *stream) showControls(raw string) {
 	case !bytes.Contains(s.masked, []byte(Masked)):
 		s.masked = append(s.masked[:0], s.masker.maskClean(spelled)...)
 	default:
-		line, ends := bytes.CutSuffix(s.masked, []byte("\n"))
-		s.masked = append(line, " <control characters, and what they enclose, left out>"...)
-		if ends {
-			s.masked = append(s.masked, '\n')
-		}
+		end := len(bytes.TrimSuffix(s.masked, []byte("\n")))
+		s.masked = slices.Insert(s.masked, end, []byte(" <control characters, and what they enclose, left out>")...)
 	}
 }
