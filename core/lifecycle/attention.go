@@ -35,8 +35,9 @@ func (s *Step) Dismiss() []task.Flag {
 	if slices.ContainsFunc(flags, aboutRemarks) {
 		s.dismissRemarks()
 	}
-	if !t.Open() && len(flags) > 0 && len(s.Asked()) == 0 {
-		t.Effects = nil // the user has taken over what was left
+	// The user takes over what was left, but not before the agents are stopped: nothing else would end them.
+	if !t.Open() && len(flags) > 0 && len(s.Asked()) == 0 && !s.pending(task.StopRuns) {
+		t.Effects = nil
 	}
 	t.Attention.YourTurn = s.YourTurn()
 	return flags

@@ -159,6 +159,11 @@ func TestClosing(t *testing.T) {
 			s.flagged(task.FlagWorkKept).yourTurn(true).assert(!s.view().Finished(), "finished")
 			s.dismiss().assert(s.view().Finished(), "not finished")
 		},
+		"a dismissal leaves no agent running": func(s *story) {
+			s.drafted().broken = task.StopRuns
+			s.close().flagged(task.FlagEffectFailed).dismiss().broken = ""
+			s.wait(time.Minute).poll().did("stop-runs", "teardown", "clean-up")
+		},
 		"a merged task is watched for two weeks": func(s *story) {
 			s.drafted().becomes(task.PullMerged).poll().wait(14*day-time.Second).assert(s.view().Polled(), "not watched")
 			s.poll().assert(s.view().Polled(), "not watched").wait(time.Second).poll().assert(s.view().Finished(), "not finished")
