@@ -163,7 +163,7 @@ func (m *Merger) carryOut(ctx context.Context, plan Plan, request Request) (task
 		return t, nil
 	}
 	_, err = m.ledger.Change(t.ID, func(s *lifecycle.Step) error {
-		if s.Task().Revision != t.Revision {
+		if now := s.Task(); now.Revision != t.Revision || !now.HasOpenPR() {
 			return errOvertaken
 		}
 		s.AskMerge(merge)

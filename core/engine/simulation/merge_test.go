@@ -137,6 +137,27 @@ func TestACrashAtAnyPointOfAMergeLeavesItToTheUser(t *testing.T) {
 	}
 }
 
+func TestAMergeIsNotAskedForOnceAnotherCommandHasSeenOne(t *testing.T) {
+	t.Parallel()
+	scene(t, func(w *world) {
+		w.handOverFirstTask()
+		w.command(intent{role: readying, task: 1})
+		w.drain()
+		w.spawnMerge(intent{role: merging, task: 1, ignore: lifecycle.IgnorableKinds()})
+		merger := w.processes[0]
+		for !slices.ContainsFunc(w.waiting, func(c *call) bool { return c.by == merger && c.name == "MergeOptions" }) && w.step() {
+			continue
+		}
+		merger.stalledUntil = w.turn + 1
+		w.merge(w.pulls[0])
+		w.command(intent{role: readying, task: 1})
+		w.run(mostSteps)
+		merger.stalledUntil = 0
+		w.drain()
+		w.require(!merger.askedToMerge, mergesAsAsked, "it asked for a merge that the task knew of")
+	})
+}
+
 // mergingForge is a forge that the bugs below can wrap.
 type mergingForge interface {
 	forge.Forge
