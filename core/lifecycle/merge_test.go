@@ -129,3 +129,12 @@ func TestABlockerIsFlaggedInATeamsOwnStateAfterTheApproval(t *testing.T) {
 	s := newStory(t).state(task.WaitingReview, "approved → staging").state("staging")
 	s.inReview().approves("ann").polls("staging").flagged().ci(red).polls("staging").flagged(task.FlagMergeBlocked)
 }
+
+func TestResolvingTheLastThreadOutdatesTheForgesVerdict(t *testing.T) {
+	t.Parallel()
+	s := newStory(t).inQA().requires(task.BranchRules{Resolved: true}).inThread(1, "lint[bot]", "Too long.")
+	s.pr.MergeState = task.MergeBlocked
+	s.poll().blocked(lifecycle.BlockedByThreads).resolves(1).change(func(step *lifecycle.Step) { step.SeeDiscussion(s.fetched()) })
+	s.blocked(lifecycle.BlockedByForge).flagged().pr.MergeState = task.MergeAllowed
+	s.poll().blocked().flagged(task.FlagReadyToMerge)
+}

@@ -53,6 +53,9 @@ func (s *Step) SeeDiscussion(pull task.PullRequest) {
 	}
 	pr := *s.task.PR
 	pull.ReadAsWatcher, pull.Reviews = pr.ReadAsWatcher, dateDismissals(pull, &pr)
+	if s.baseRules().Resolved && len(pr.OpenThreads) > 0 && len(pull.OpenThreads) == 0 {
+		pr.MergeState = task.MergeUndecided // the forge's verdict was about the open threads
+	}
 	pr.Unanswered, pr.OpenThreads = s.unansweredIn(pull, *pull.Discussion), pull.OpenThreads
 	pr.ThreadsRead = lastInThreads(pr.ThreadsRead, *pull.Discussion)
 	s.task.PR, s.Discussion = &pr, pull.Discussion
