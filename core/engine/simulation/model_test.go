@@ -181,6 +181,11 @@ func (m *model) recorded(p *process, t *tracked, stored task.Task) {
 	if landing := stored.Landing; landing != nil && landing.Pushed && (before.Landing == nil || !before.Landing.Pushed) && stored.PR != nil {
 		t.superseded = where(append(t.superseded, landing.Lease, stored.PR.Head), func(sha task.SHA) bool { return sha != landing.To })
 	}
+	// A landing that was cut off after its push has put its head there all the same.
+	if landing, pr := stored.Landing, stored.PR; landing != nil && pr != nil && pr.Head == landing.To && w.tipOn(w.homeOf(pr.Branch), pr.Branch) == landing.To &&
+		!slices.Contains(stored.CI.Superseded, pr.Head) {
+		t.superseded = where(t.superseded, func(sha task.SHA) bool { return sha != landing.To })
+	}
 	// A handover that goes back to the head from before a sync may make no transition.
 	if p.role == drafting && slices.Contains(before.CI.Superseded, p.head) && !slices.Contains(stored.CI.Superseded, p.head) {
 		t.superseded = where(slices.Concat(t.superseded, stored.CI.Superseded), func(sha task.SHA) bool { return sha != p.head })
