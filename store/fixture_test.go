@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -38,7 +39,9 @@ func TestTheStoresOfEarlierVersionsOpenWhole(t *testing.T) {
 	}
 	fixtures, _ := filepath.Glob(filepath.Join("testdata", "*.db.gz"))
 	same(t, len(fixtures) > 0, true)
-	for _, fixture := range fixtures {
+	today := filepath.Join(t.TempDir(), "today.db.gz") // so that the next fixture can be written when it is due
+	writeFixture(t, today)
+	for _, fixture := range append(fixtures, today) {
 		t.Run(filepath.Base(fixture), func(t *testing.T) {
 			s := openFixture(t, fixture)
 			expect.OK(t, s.view(func(tx *transaction) error { return tx.walk(nil, nil, losesNothing(t)) }))
@@ -81,6 +84,8 @@ func losesNothing(t *testing.T) func(key, []byte) bool {
 		kindTask: reflect.TypeFor[task.Task](), kindArchived: reflect.TypeFor[task.Task](), kindRun: reflect.TypeFor[task.Run](),
 		kindTransition: reflect.TypeFor[task.Transition](), kindNote: reflect.TypeFor[task.Note](),
 		kindShared: reflect.TypeFor[task.Shared](), kindInbox: reflect.TypeFor[task.Inbox](), kindCounters: reflect.TypeFor[counters](),
+		kindDrafts: reflect.TypeFor[[]task.DraftComment](), kindDiscussion: reflect.TypeFor[task.Discussion](),
+		kindLessons: reflect.TypeFor[[]task.Lesson](), kindCheckHistory: reflect.TypeFor[task.CheckHistory](),
 	}
 	return func(k key, body []byte) bool {
 		of, structured := types[kind(k[0])]
@@ -94,7 +99,7 @@ func losesNothing(t *testing.T) func(key, []byte) bool {
 		if err = errors.Join(err, json.Unmarshal(body, &before), json.Unmarshal(rewritten, &after)); err != nil {
 			t.Errorf("a stored %s: %v", of, err)
 		}
-		for _, path := range lost(of.Name(), before, after) {
+		for _, path := range lost(of.String(), before, after) {
 			t.Errorf("%s is lost: a stored field must not be renamed or dropped", path)
 		}
 		return !t.Failed()
@@ -134,7 +139,11 @@ func openFixture(t *testing.T, path string) *Store {
 func writeFixture(t *testing.T, path string) {
 	s := newStore(t)
 	expect.OK(t, s.Update(func(w storage.Writer) error {
-		errs := []error{w.PutShared(complete[task.Shared]()), w.PutInbox(complete[task.Inbox]())}
+		errs := []error{
+			w.PutShared(complete[task.Shared]()), w.PutInbox(complete[task.Inbox]()),
+			w.PutLessons(complete[[]task.Lesson]()), w.PutCheckHistory("shop", complete[task.CheckHistory]()),
+			w.PutDrafts(1, complete[[]task.DraftComment]()), w.PutDiscussion(1, complete[task.Discussion]()),
+		}
 		for i, state := range fixtureStates {
 			stored, transition := complete[task.Task](), complete[task.Transition]()
 			stored.ID, stored.State, transition.To = task.ID(i+1), state, state
@@ -163,24 +172,26 @@ func complete[Record any]() (record Record) {
 	return record
 }
 
-func fill(v reflect.Value, name string) {
+// fill goes only once into a type that holds itself. within are the structs around v.
+func fill(v reflect.Value, name string, within ...reflect.Type) {
 	switch kind := v.Kind(); {
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(fixtureTime))
+	case len(within) > 1 && slices.Contains(within[:len(within)-1], v.Type()):
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			fill(v.Field(i), v.Type().Field(i).Name)
+			fill(v.Field(i), v.Type().Field(i).Name, append(slices.Clip(within), v.Type())...)
 		}
 	case kind == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
-		fill(v.Elem(), name)
+		fill(v.Elem(), name, within...)
 	case kind == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
-		fill(v.Index(0), name)
+		fill(v.Index(0), name, within...)
 	case kind == reflect.Map:
 		key, value := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
 		fill(key, name)
-		fill(value, name)
+		fill(value, name, within...)
 		v.Set(reflect.MakeMap(v.Type()))
 		v.SetMapIndex(key, value)
 	case kind == reflect.String:
